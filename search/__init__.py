@@ -1,0 +1,1 @@
+"""Collections, ingestion, indexes and the question pipeline."""

@@ -1,0 +1,123 @@
+"""The values that pass between stages, and the protocols that a stage's methods implement."""
+
+import datetime
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, Protocol
+
+from search.messages import Message
+
+Depth = Literal["fast", "auto", "deep"]
+Origin = Literal["source", "model", "user"]
+
+
+@dataclass(frozen=True)
+class Filters:
+    """Which documents may be searched. Dates are inclusive, and leave out undated documents."""
+
+    sources: tuple[str, ...] = ()
+    exclude_sources: tuple[str, ...] = ()
+    after: datetime.date | None = None
+    before: datetime.date | None = None
+
+    def __bool__(self) -> bool:
+        return bool(self.sources or self.exclude_sources or self.after or self.before)
+
+
+@dataclass(frozen=True)
+class Turn:
+    """An earlier question of the same session."""
+
+    question: str
+    standalone: str
+    answer: str
+    titles: tuple[str, ...] = ()  # of the documents that the answer cited
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    depth: Depth = "auto"
+    limit: int = 10
+    filters: Filters = Filters()
+    history: tuple[Turn, ...] = ()  # oldest first
+
+
+@dataclass(frozen=True)
+class Subquery:
+    id: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Plan:
+    standalone: str  # the question, with whatever it borrows from earlier turns filled in
+    subqueries: tuple[Subquery, ...]
+    summary: bool = False  # the question asks for an overview of a document, not for a fact
+
+    @classmethod
+    def of(cls, standalone: str, texts: Sequence[str], summary: bool = False) -> "Plan":
+        subqueries = (Subquery(f"q{number}", text) for number, text in enumerate(dict.fromkeys(texts), 1))
+        return cls(standalone, tuple(subqueries), summary)
+
+
+@dataclass(frozen=True)
+class Passage:
+    id: int
+    document: int
+    source: str
+    title: str
+    heading: str
+    text: str
+    start: int = 0  # offset of `text` in the document's text
+    page: int | None = None
+    date: datetime.date | None = None
+    url: str = ""
+
+
+@dataclass(frozen=True)
+class Evidence:
+    passage: Passage
+    score: float
+    kept: bool = False  # given to the answerer
+    signals: dict[str, float] = field(default_factory=dict)  # the raw scores behind `score`, by name
+    subqueries: tuple[str, ...] = ()  # ids of those that found it
+
+
+@dataclass(frozen=True)
+class Citation:
+    passage: int
+    quote: str  # an exact substring of the passage's text
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """One sentence of an answer. A model's is Markdown without citation marks; any other is plain text."""
+
+    text: str
+    origin: Origin
+    citations: tuple[Citation, ...] = ()
+    gap: str = " "  # the white space between the previous sentence and this one
+
+
+@dataclass(frozen=True)
+class Draft:
+    """The unfinished, unchecked sentence that a model is writing. It replaces the previous draft."""
+
+    text: str
+
+
+class Planner(Protocol):
+    def plan(self, question: Question) -> Plan:
+        """Raises `Problem` if it cannot; the run then falls back to the model-free planner, with a notice."""
+
+
+class Answerer(Protocol):
+    def answer(
+        self, question: Question, plan: Plan, evidence: Sequence[Evidence]
+    ) -> Iterator[Sentence | Draft | Message]:
+        """Stream an answer from the kept evidence, best first. A `Message` is a notice for the reader.
+
+        To yield no sentence is to abstain. After a `Problem`, the run drops what was yielded and falls back to the
+        extractive answerer, with the problem as a notice.
+        """

@@ -1,0 +1,1 @@
+"""Sentences, search terms and languages of English and Chinese text."""

@@ -1,0 +1,62 @@
+"""Sentence boundaries in English and Chinese, as offsets, so that a quote is always the text's own words."""
+
+import re
+
+Span = tuple[int, int]
+
+_CLOSERS = "\"'”’」』）)\\]"
+_END = re.compile(
+    rf"[。！？]+[{_CLOSERS}]*"
+    rf"|(?<![.!?])[.!?]+[{_CLOSERS}]*(?:\[\d{{1,3}}\])*(?=\s)"
+    r"|(?<=[\u4e00-\u9fff])[!?]+"
+    r"|\n"
+)
+_ABBREVIATION = re.compile(
+    r"(?:^|[\s(\[])(?:[A-Z]|(?:[A-Za-z]\.)+[A-Za-z]|(?i:mr|mrs|ms|dr|prof|st|mt|vs|cf|fig|figs|eq|eqs|ref|refs|vol|pp"
+    r"|approx|ca|al|rev|gen|col|lt|sgt|capt|gov|sen|jr|sr|v|c))$"
+)
+_BEFORE_NUMBER = re.compile(r"\b(?i:no|nos|p|art|sec|ch|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)$")
+_LIST_NUMBER = re.compile(r"\s*(?:\d{1,3}(?:\.\d{1,3})*|[a-z])")
+_NEXT = re.compile(r"\s*(\S{0,12})")
+_OPENERS = {"《": "》", "「": "」", "（": "）"}
+
+
+def spans(text: str) -> list[Span]:
+    """Each sentence's start and end, without the white space around it. A line break always ends a sentence."""
+    found: list[Span] = []
+    start = 0
+    for mark in _END.finditer(text):
+        if _ends_sentence(text, start, mark):
+            found.append(trimmed(text, start, mark.end()))
+            start = mark.end()
+    found.append(trimmed(text, start, len(text)))
+    return [(start, end) for start, end in found if start < end]
+
+
+def sentences(text: str) -> list[str]:
+    return [text[start:end] for start, end in spans(text)]
+
+
+def trimmed(text: str, start: int, end: int) -> Span:
+    piece = text[start:end]
+    start += len(piece) - len(piece.lstrip())
+    return start, start + len(piece.strip())
+
+
+def _ends_sentence(text: str, start: int, mark: re.Match[str]) -> bool:
+    if mark[0] == "\n":
+        return True
+    before = text[max(start, mark.start() - 24) : mark.start()]
+    if mark[0][0] in "！？":  # titles and asides may hold these: 《你好！》是一首歌。
+        return not any(before.rfind(opener) > before.rfind(closer) for opener, closer in _OPENERS.items())
+    if mark[0][0] != ".":
+        return True
+    following = match[1] if (match := _NEXT.match(text, mark.end())) else ""
+    if mark[0] == ".":
+        if _ABBREVIATION.search(before) or (following[:1].isdigit() and _BEFORE_NUMBER.search(before)):
+            return False
+        if mark.start() - start < 24 and _LIST_NUMBER.fullmatch(before):
+            return False
+    # "etc. and" goes on, but "mRNA" and "p53" can open a sentence, as anything can after a free-standing stop.
+    goes_on = following[:1].islower() and following.islower() and not any(map(str.isdigit, following))
+    return not goes_on or before[-1:].isspace() or (before.islower() and before[-5:].isalpha())

@@ -1,0 +1,55 @@
+"""Search terms: English stems, whole identifiers, and Chinese characters and bigrams."""
+
+import re
+import threading
+import unicodedata
+
+import Stemmer
+
+from search.text.language import UNSPACED
+from search.text.stopwords import CHINESE_QUESTION_WORDS, ENGLISH
+
+LONGEST_TERM = 64
+
+_PART = rf"[^\W_{UNSPACED}]+"
+_TOKEN = re.compile(rf"([{UNSPACED}]+)|({_PART}(?:(?:[-_./:@]|(?<=\d),(?=\d{{3}}(?!\d))){_PART})*)")
+_SEPARATOR = re.compile(r"[-_./:@]")
+_IDENTIFIER = re.compile(r"[\d_@]")
+_ACCENT = re.compile("[\u0300-\u036f\u00ad]")
+_QUESTION_WORD = re.compile("|".join(CHINESE_QUESTION_WORDS))
+_local = threading.local()  # a stemmer keeps state, so threads cannot share one
+
+
+def terms(text: str) -> list[str]:
+    """The terms of a passage, in order and with repeats."""
+    return _terms(text, keep_stopwords=False) or _terms(text, keep_stopwords=True)
+
+
+def query_terms(text: str) -> list[str]:
+    """The distinct terms of a query, without the words that only make it a question."""
+    return list(dict.fromkeys(terms(_QUESTION_WORD.sub(" ", text)) or terms(text)))
+
+
+def is_identifier(term: str) -> bool:
+    """Whether a term is a code such as `kb-4417` or `max_tokens`, for which a near match is a wrong one."""
+    return bool(_IDENTIFIER.search(term)) and any(map(str.isalpha, term)) and len(term) > 3
+
+
+def _terms(text: str, keep_stopwords: bool) -> list[str]:
+    if not hasattr(_local, "stem"):
+        _local.stem = Stemmer.Stemmer("english").stemWord
+    stem = _local.stem
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
+    found: list[str] = []
+    for run, word in _TOKEN.findall(text.casefold()):
+        if run:
+            found += run
+            found += map(str.__add__, run, run[1:])
+            continue
+        word = word.replace(",", "")
+        parts = _SEPARATOR.split(word)
+        if len(parts) > 1 and _IDENTIFIER.search(word):
+            found.append(word[:LONGEST_TERM])
+        found += [stem(part[:LONGEST_TERM]) for part in parts if keep_stopwords or part not in ENGLISH]
+    return found
