@@ -107,6 +107,11 @@ class Draft:
     text: str
 
 
+@dataclass(frozen=True)
+class Restart:
+    """What the answerer has yielded so far was not the answer, and is dropped."""
+
+
 class Planner(Protocol):
     def plan(self, question: Question) -> Plan:
         """Raises `Problem` if it cannot; the run then falls back to the model-free planner, with a notice."""
@@ -115,7 +120,7 @@ class Planner(Protocol):
 class Answerer(Protocol):
     def answer(
         self, question: Question, plan: Plan, evidence: Sequence[Evidence]
-    ) -> Iterator[Sentence | Draft | Message]:
+    ) -> Iterator[Sentence | Draft | Restart | Message]:
         """Stream an answer from the kept evidence, best first. A `Message` is a notice for the reader.
 
         To yield no sentence is to abstain. After a `Problem`, the run drops what was yielded and falls back to the
