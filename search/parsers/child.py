@@ -1,0 +1,56 @@
+"""The process that `sandbox` starts: a file on standard input, its blocks as JSON on standard output."""
+
+import contextlib
+import json
+import logging
+import os
+import resource
+import sys
+import threading
+import time
+import warnings
+from typing import Any
+
+from search.messages import Problem
+from search.parsers import formats
+from search.parsers.sandbox import OUT_OF_MEMORY
+
+
+def watch(parent: int, memory: int) -> None:
+    """End this process once its parent is gone, or it is over its memory where the kernel does not enforce that."""
+    while os.getppid() == parent:
+        if sys.platform == "darwin" and resource.getrusage(resource.RUSAGE_SELF).ru_maxrss > memory:
+            os._exit(OUT_OF_MEMORY)
+        time.sleep(0.2)
+    os._exit(1)
+
+
+def reply(name: str, data: bytes) -> dict[str, Any]:
+    try:
+        parsed = formats.parse(name, data)
+    except Problem as problem:
+        return {"problem": problem.message.to_json()}
+    return {
+        "title": parsed.title,
+        "date": parsed.date and parsed.date.isoformat(),
+        "blocks": [(block.kind, block.text, block.level, block.page) for block in parsed.blocks],
+    }
+
+
+def main(name: str, parent: int, memory: int) -> None:
+    threading.Thread(target=watch, args=(parent, memory), daemon=True).start()
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    with contextlib.suppress(ValueError):  # macOS refuses, and so does Linux under a stricter limit
+        resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
+    warnings.simplefilter("ignore")
+    logging.disable()
+    try:
+        with contextlib.redirect_stdout(sys.stderr):
+            result = reply(name, sys.stdin.buffer.read())
+        sys.stdout.write(json.dumps(result))
+    except MemoryError:
+        os._exit(OUT_OF_MEMORY)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], int(sys.argv[2]), int(sys.argv[3]))

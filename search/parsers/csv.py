@@ -1,0 +1,48 @@
+"""CSV and TSV, with any of the usual separators."""
+
+import csv
+import io
+import re
+from collections import Counter
+from itertools import islice
+
+from search.messages import Problem
+from search.messages import gettext_noop as _
+from search.parsers.blocks import Parsed
+from search.parsers.limits import MAX_TEXT_CHARS, check_text_length
+from search.parsers.strings import clean, decode
+from search.parsers.tables import Row, table_blocks
+
+SEPARATORS = "\t;,|"  # on a tie the earlier wins: commas are the likeliest to be part of the values
+SAMPLE_CHARS, SAMPLE_ROWS = 200_000, 200
+
+_DECLARATION = re.compile(r'"?sep=(.)"?[,;\t ]*\n', re.IGNORECASE)
+
+
+def parse(data: bytes) -> Parsed:
+    text = clean(decode(data))
+    check_text_length(len(text))
+    csv.field_size_limit(MAX_TEXT_CHARS)
+    if declaration := _DECLARATION.match(text):
+        separator, text = declaration[1], text[declaration.end() :]
+    else:
+        separator = max(SEPARATORS, key=lambda candidate: _regularity(text[:SAMPLE_CHARS], candidate))
+    return Parsed(table_blocks(_rows(text, separator), expect_header=True))
+
+
+def _regularity(sample: str, separator: str) -> int:
+    """How many rows this separator cuts into the same number of cells. `csv.Sniffer` is misled by title rows."""
+    rows = islice(csv.reader(io.StringIO(sample), delimiter=separator, skipinitialspace=True), SAMPLE_ROWS)
+    return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
+
+
+def _rows(text: str, separator: str) -> list[Row]:
+    # The empty line after the text comes back as an empty row, unless an open quote swallows it.
+    reader = csv.reader([*io.StringIO(text), "\n"], delimiter=separator, skipinitialspace=True)
+    rows, start, end = [], 0, 0
+    for cells in reader:
+        rows.append(Row(cells))
+        start, end = end + 1, reader.line_num
+    if rows[-1].cells:
+        raise Problem(_("A quotation mark in the row at line %(line)s is never closed. Close or remove it."), line=start)
+    return rows

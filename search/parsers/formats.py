@@ -1,0 +1,81 @@
+"""Chooses a file's parser by its extension, and holds every parser's result to the same standard."""
+
+import importlib
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+from search.messages import Problem
+from search.messages import gettext_noop as _
+from search.parsers import limits
+from search.parsers.blocks import Block, Parsed
+from search.parsers.metadata import meaningful_title
+from search.parsers.strings import clean, squeeze, squeeze_lines
+
+# Each of these modules has `parse(data: bytes) -> Parsed`.
+MODULES = {
+    ".csv": "csv",
+    ".docx": "docx",
+    ".epub": "epub",
+    ".htm": "html",
+    ".html": "html",
+    ".log": "plain",
+    ".markdown": "markdown",
+    ".md": "markdown",
+    ".pdf": "pdf",
+    ".pptx": "pptx",
+    ".text": "plain",
+    ".tsv": "csv",
+    ".txt": "plain",
+    ".xhtml": "html",
+    ".xlsm": "xlsx",
+    ".xlsx": "xlsx",
+}
+SUFFIXES = frozenset({*MODULES, ".jsonl"})
+
+
+def check_file(name: str, data: bytes) -> str:
+    """Return the file's extension, once its type and size show that it is worth opening."""
+    suffix = PurePosixPath(name).suffix.lower()
+    if suffix == ".jsonl":
+        raise Problem(_("A JSONL file holds one document a line, so it cannot be read as a single document."))
+    if suffix not in MODULES:
+        raise Problem(
+            _("Files of this type cannot be read. Save it as one of: %(types)s."), types=", ".join(sorted(SUFFIXES))
+        )
+    if not data:
+        raise Problem(_("The file is empty. Check that it was saved or copied completely."))
+    limits.check_file_size(len(data))
+    return suffix
+
+
+def parse(name: str, data: bytes) -> Parsed:
+    """Parse in this process, with no limit on time or memory."""
+    suffix = check_file(name, data)
+    module = importlib.import_module(f"search.parsers.{MODULES[suffix]}")
+    try:
+        parsed: Parsed = module.parse(data)
+    except Problem:
+        raise
+    except MemoryError:
+        raise limits.out_of_memory() from None
+    except RecursionError:
+        raise limits.too_deep() from None
+    except Exception as error:  # the libraries raise all kinds of errors on damaged files
+        raise Problem(
+            _("The file is damaged, or is not really a %(type)s file (%(error)s). Open it and save it again."),
+            type=suffix,
+            error=squeeze(str(error))[:120] or type(error).__name__,
+        ) from error
+    limits.check_text_length(sum(len(block.text) for block in parsed.blocks))
+    blocks = [block for block in map(_tidy, parsed.blocks) if block.text]
+    if not blocks:
+        raise Problem(_("The file has no text. If it holds only pictures, run text recognition (OCR) on it first."))
+    return Parsed(blocks, meaningful_title(parsed.title), parsed.date)
+
+
+def _tidy(block: Block) -> Block:
+    if block.kind == "code":
+        text = clean(block.text).rstrip().lstrip("\n")
+    else:
+        text = squeeze(block.text) if block.kind == "heading" else squeeze_lines(block.text)
+    return block if text == block.text else replace(block, text=text)

@@ -1,0 +1,78 @@
+"""JSON Lines: one document a line."""
+
+import io
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from search.messages import Problem
+from search.messages import gettext_noop as _
+from search.parsers import limits
+from search.parsers.strings import clean, decode, squeeze
+
+SOURCE_KEYS = ("source", "_id", "id")
+TEXT_KEYS = ("text", "content", "contents", "body")
+
+
+def read_records(data: bytes) -> Iterator[tuple[int, dict[str, Any] | Problem]]:
+    """Each line's number, from 1, with its `source`, `title`, `text`, `date` and `url`, or with what is wrong with it.
+
+    Raises `Problem` if the file as a whole is empty or is not text.
+    """
+    text = decode(data)
+    if not text or text.isspace():
+        raise Problem(_("The file is empty. Check that it was saved or copied completely."))
+    for number, line in enumerate(io.StringIO(text, newline=None), 1):
+        if line := line.strip().strip("\ufeff\x1a"):
+            try:
+                yield number, _record(_load(line, number), number)
+            except Problem as problem:
+                yield number, problem
+
+
+def _load(line: str, number: int) -> dict[str, Any]:
+    try:
+        # Numbers stay as written, so that the ids 1.10 and 1.1 differ.
+        fields = json.loads(line, strict=False, parse_float=str, parse_int=str)
+    except json.JSONDecodeError as error:
+        raise Problem(
+            _("Line %(line)s is not valid JSON at column %(column)s. Write one whole JSON object on each line."),
+            line=number,
+            column=error.colno,
+        ) from None
+    except RecursionError:
+        raise limits.too_deep() from None
+    if not isinstance(fields, dict):
+        raise Problem(_("Line %(line)s is not a JSON object. Write one whole JSON object on each line."), line=number)
+    return fields
+
+
+def _record(fields: dict[str, Any], number: int) -> dict[str, Any]:
+    named = {key.strip().lower(): value for key, value in fields.items()}
+
+    def first(*keys: str, separator: str = ", ") -> str:
+        return next(filter(str.strip, (_text(named.get(key), separator) for key in keys)), "")
+
+    if any(key in named for key in TEXT_KEYS):
+        text = first(*TEXT_KEYS, separator="\n\n")
+    else:
+        values = ((squeeze(key), squeeze(_text(value, ", "))) for key, value in fields.items())
+        text = "; ".join(f"{key}: {value}" for key, value in values if value)
+    limits.check_text_length(len(text))
+    title = squeeze(first("title"))
+    if not text and not title:
+        raise Problem(_('Line %(line)s has no text. Put the document in its "text" field.'), line=number)
+    return {
+        "source": first(*SOURCE_KEYS).strip(),
+        "title": title,
+        "text": text,
+        "date": first("date").strip() or None,
+        "url": first("url").strip(),
+    }
+
+
+def _text(value: object, separator: str) -> str:
+    """A scalar or a list of scalars as text. Anything else is empty."""
+    values = value if isinstance(value, list) else [value]
+    parts = (json.dumps(item) if isinstance(item, bool) else item for item in values)
+    return clean(separator.join(part for part in parts if isinstance(part, str)))

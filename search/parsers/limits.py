@@ -1,0 +1,50 @@
+"""How much one file may cost, and what its owner is told when it costs more."""
+
+from search.messages import Problem
+from search.messages import gettext_noop as _
+
+MB = 1024 * 1024
+
+MAX_FILE_BYTES = 100 * MB
+MAX_UNPACKED_BYTES = 500 * MB
+MAX_TEXT_CHARS = 10_000_000
+MAX_SECONDS = 180
+MAX_MEMORY_BYTES = 2048 * MB
+MAX_DEPTH = 200  # of nested elements; below libxml2's own limit, past which it drops text without failing
+
+
+def check_file_size(size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise Problem(
+            _("The file is larger than the limit of %(limit)s MB. Split it into smaller files."),
+            limit=MAX_FILE_BYTES // MB,
+        )
+
+
+def check_text_length(length: int) -> None:
+    if length > MAX_TEXT_CHARS:
+        raise Problem(
+            _("The document has more than the limit of %(limit)s characters of text. Split it into smaller ones."),
+            limit=f"{MAX_TEXT_CHARS:,}",
+        )
+
+
+def too_deep() -> Problem:
+    return Problem(
+        _("The file's content is nested deeper than the limit of %(limit)s levels. Save it as PDF or plain text."),
+        limit=MAX_DEPTH,
+    )
+
+
+def too_slow() -> Problem:
+    return Problem(
+        _("Reading the file took longer than the limit of %(limit)s seconds. Split it into smaller files."),
+        limit=MAX_SECONDS,
+    )
+
+
+def out_of_memory() -> Problem:
+    return Problem(
+        _("Reading the file needed more than the limit of %(limit)s MB of memory. Split it into smaller files."),
+        limit=MAX_MEMORY_BYTES // MB,
+    )

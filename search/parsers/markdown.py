@@ -1,0 +1,59 @@
+"""Markdown, read through the HTML that it renders to, since it may hold HTML of its own."""
+
+import re
+import tomllib
+from datetime import date
+from html import escape
+from typing import Any
+
+import yaml
+from lxml.html import defs
+from markdown_it import MarkdownIt
+
+from search.parsers import limits
+from search.parsers.blocks import Parsed
+from search.parsers.markup import BLOCK_TAGS, element_blocks, read_html
+from search.parsers.metadata import choose_title, stated_date
+from search.parsers.strings import clean, decode
+
+_FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.*?)\n(?:\1|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
+_TAG = re.compile(r"</?([\w-]+)")
+_FOOTNOTE = re.compile(r"\[\^[\w-]{1,30}\]:?")
+_FOOTNOTE_TEXT = re.compile(r"^\[\^[\w-]{1,30}\]:[ \t]*", re.MULTILINE)
+
+
+def parse(data: bytes) -> Parsed:
+    text = clean(decode(data))
+    limits.check_text_length(len(text))
+    fields, text = _front_matter(text)
+    markdown = MarkdownIt("commonmark", {"maxNesting": limits.MAX_DEPTH * 2}).enable(["table", "strikethrough"])
+    tokens = markdown.parse(_FOOTNOTE_TEXT.sub("\n", text))
+    for token in tokens:
+        for part in (token, *(token.children or ())):
+            if part.type == "text":
+                part.content = _FOOTNOTE.sub("", part.content)
+            elif part.type == "html_inline" and _is_placeholder(part.content):
+                part.content = escape(part.content)
+    blocks = element_blocks(read_html("<body>" + markdown.renderer.render(tokens, markdown.options, {})))
+    return Parsed(blocks, choose_title(fields.get("title"), blocks), stated_date(fields.get("date")))
+
+
+def _is_placeholder(html: str) -> bool:
+    """Whether a tag is meant to be read, as in `List<String>` or `<your name>`."""
+    tag = _TAG.match(html)
+    return tag is not None and (tag[1] == "title" or tag[1].lower() not in defs.tags | BLOCK_TAGS)
+
+
+def _front_matter(text: str) -> tuple[dict[str, Any], str]:
+    """The fields of a leading YAML or TOML block, and the text after it."""
+    match = _FRONT_MATTER.match(text)
+    if not match:
+        return {}, text
+    try:
+        # BaseLoader builds only strings, lists and dictionaries.
+        fields = tomllib.loads(match[2]) if match[1] == "+++" else yaml.load(match[2], yaml.BaseLoader)
+    except (yaml.YAMLError, tomllib.TOMLDecodeError):
+        return {}, text
+    if not isinstance(fields, dict):
+        return {}, text
+    return {key.lower(): value for key, value in fields.items() if isinstance(value, str | date)}, text[match.end() :]

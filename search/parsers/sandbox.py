@@ -1,0 +1,53 @@
+"""Parses each file in a process of its own, so that a hang, a crash or a memory blow-up fails only that file."""
+
+import datetime
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from search.messages import Problem
+from search.messages import gettext_noop as _
+from search.parsers import limits
+from search.parsers.blocks import Block, Parsed
+from search.parsers.formats import check_file
+
+# -P keeps the working directory, which may be a folder of documents, off the import path.
+COMMAND = [sys.executable, "-P", "-m", "search.parsers.child"]
+OUT_OF_MEMORY = 3  # the child's exit status
+
+
+def parse_file(name: str, data: bytes) -> Parsed:
+    """The file's blocks, never none. Raises `Problem` for whatever goes wrong with the file."""
+    suffix = check_file(name, data)
+    try:
+        child = subprocess.run(
+            [*COMMAND, f"file{suffix}", str(os.getpid()), str(limits.MAX_MEMORY_BYTES)],
+            input=data,
+            stdout=subprocess.PIPE,
+            timeout=limits.MAX_SECONDS,
+            env=_environment(),
+            check=False,
+        )
+    except subprocess.TimeoutExpired:
+        raise limits.too_slow() from None
+    if child.returncode == OUT_OF_MEMORY:
+        raise limits.out_of_memory()
+    if child.returncode != 0:
+        raise Problem(
+            _("The parser crashed on this file (status %(status)s). It may be damaged: open it and save it again."),
+            status=child.returncode,
+        )
+    reply = json.loads(child.stdout)
+    if "problem" in reply:
+        raise Problem(reply["problem"]["template"], **reply["problem"]["values"])
+    date = datetime.date.fromisoformat(reply["date"]) if reply["date"] else None
+    return Parsed([Block(*fields) for fields in reply["blocks"]], reply["title"], date)
+
+
+def _environment() -> dict[str, str]:
+    """What Python needs to start and find this package, and none of the server's secrets."""
+    environment = {key: value for key, value in os.environ.items() if key.startswith(("PYTHON", "LD_", "DYLD_", "HOME"))}
+    paths = [os.environ.get("PYTHONPATH"), str(Path(__file__).resolve().parents[2])]
+    return environment | {"PYTHONPATH": os.pathsep.join(filter(None, paths)), "OPENBLAS_NUM_THREADS": "1"}

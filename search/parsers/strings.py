@@ -1,0 +1,66 @@
+"""Decoding, cleaning and joining the text that parsers find."""
+
+import re
+from collections.abc import Iterable
+
+from search.messages import Problem
+from search.messages import gettext_noop as _
+
+# Fewer candidates make short files decode reliably: most legacy code pages accept any bytes at all.
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "gb18030", "big5", "cp932", "cp1252", "cp1251"]
+
+_LINE_BREAK = re.compile("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
+_CONTROL = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
+_TYPOGRAPHY = str.maketrans(
+    {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st", "\xad": "", "\u200b": ""}
+)
+UNSPACED = re.compile("[\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff]")
+BULLET = re.compile(r"[•◦▪▫■□●○◆◇►▶➢➤✓‣⁃\uf000-\uf0ff]\s*|[-*+–·]\s+")
+NUMBERING = re.compile(
+    r"(?:\d{1,3}(?:\.\d{1,2})*[.)]|\d{1,2}(?:\.\d{1,2})+(?=\s+[^\sa-z\d])|\(\w{1,3}\)|[a-z][.)]|\[\d{1,3}\](?=\s+[^\sa-z]))\s"
+    r"|[\d一二三四五六七八九十]{1,3}[、．）](?!\d)|\d{1,2}\.(?=[\u4e00-\u9fff])|[（(][\d一二三四五六七八九十]{1,3}[）)]"
+)
+_SENTENCE_END = re.compile(r"[.!?:。！？：；…][\"'”’)）」]*(?: ?\[[\d,– -]{1,12}\]){0,5}$")
+
+
+def clean(text: str) -> str:
+    """Remove control characters and lone surrogates. Tabs stay, and every kind of line break becomes `\\n`."""
+    return _CONTROL.sub("", _LINE_BREAK.sub("\n", text))
+
+
+def decode(data: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(data, cp_isolation=ENCODINGS).best()
+    if match is None:
+        raise Problem(_("The file is not text in a known encoding. Save it as UTF-8."))
+    return str(match).removeprefix("\ufeff")
+
+
+def squeeze(text: str) -> str:
+    """Clean text on one line, with single spaces and without ligatures or invisible break hints."""
+    if not text.isascii():
+        text = text.translate(_TYPOGRAPHY)
+    return " ".join(clean(text).split())
+
+
+def squeeze_lines(text: str) -> str:
+    """Like `squeeze`, for text whose line breaks are meant."""
+    return "\n".join(filter(None, map(squeeze, clean(text).split("\n"))))
+
+
+def unwrap(lines: Iterable[str]) -> str:
+    """Join wrapped lines, with no space inside Chinese or Japanese text or after a hyphen within a word."""
+    parts: list[str] = []
+    for line in filter(None, map(str.strip, lines)):
+        if parts:
+            last = parts[-1]
+            hyphenated = last.endswith("-") and last[-2:-1].isalnum()
+            if not (hyphenated or UNSPACED.match(last[-1]) or UNSPACED.match(line[0])):
+                parts.append(" ")
+        parts.append(line)
+    return "".join(parts)
+
+
+def ends_sentence(text: str) -> bool:
+    return _SENTENCE_END.search(text[-80:]) is not None

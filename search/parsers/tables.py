@@ -1,0 +1,159 @@
+"""Turns a grid of cells, from any format, into rows that carry their header."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import zip_longest
+
+from search.parsers.blocks import Block
+from search.parsers.limits import check_text_length
+from search.parsers.strings import ends_sentence, squeeze
+
+# None stands for a cell that is merged into its left neighbour. A cell merged downwards repeats its text.
+Cells = Sequence[str | None]
+
+MAX_LABEL_CHARS = 100
+MAX_HEADER_ROWS = 3
+CAPTION_LEVEL = 6  # the lowest, so that a table's title ends no section of the document around it
+
+_VALUE = re.compile(r"[^\w]{0,3}\d[\d\s.,:/'’%()+\-–€$£¥年月日]*(?:[Ee][+-]?\d+)?|\S+@\S+|https?://\S+")
+_PERIOD = re.compile(r"(?:19|20)\d\d(?:[-/–年]\d{0,4}(?:[-/月]\d{0,2}日?)?)?")
+
+
+@dataclass
+class Row:
+    cells: Cells
+    page: int | None = None
+    is_header: bool = False  # if the format says so
+    filled: list[str] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.cells = [cell and squeeze(cell) for cell in self.cells]
+        self.filled = [cell for cell in self.cells if cell]
+
+
+def table_blocks(rows: Sequence[Row], *, expect_header: bool = False) -> list[Block]:
+    """One block a row. `expect_header` settles doubtful cases, for formats whose tables nearly always have one."""
+    blocks, length = [], 0
+    for table in _split(rows):
+        for block in _blocks(table, expect_header):
+            length += len(block.text)
+            check_text_length(length)  # a long header, repeated on every row, multiplies the text
+            blocks.append(block)
+    return blocks
+
+
+def is_value(cell: str | None) -> bool:
+    """Whether the cell is a number, date or address, which would be an odd name for a column."""
+    return bool(cell and len(cell) <= MAX_LABEL_CHARS and _VALUE.fullmatch(cell))
+
+
+def starts_table(row: Row, previous: Row) -> bool:
+    """Whether `row` is a new header: it has names wherever the previous row has values."""
+    below_values = [cell for cell, above in zip_longest(row.cells, previous.cells) if is_value(above)]
+    return len(row.filled) > 1 and bool(below_values) and all(below_values) and not any(map(is_value, row.filled))
+
+
+def _split(rows: Sequence[Row]) -> Iterator[list[Row]]:
+    """Drop empty rows, and cut where a gap is followed by another table's titles and header."""
+    table: list[Row] = []
+    previous, gap = None, None
+    for row in rows:
+        if not row.filled:
+            gap = len(table) if gap is None else gap
+            continue
+        if len(row.filled) > 1:
+            if gap and previous and starts_table(row, previous):
+                yield table[:gap]
+                table = table[gap:]
+            previous, gap = row, None
+        table.append(row)
+    if table:
+        yield table
+
+
+def _blocks(rows: list[Row], expect_header: bool) -> Iterator[Block]:
+    counts = Counter(len(row.filled) for row in rows if len(row.filled) > 1)
+    if not counts:
+        yield from (Block("text", row.filled[0], page=row.page) for row in rows)
+        return
+    usual = max(counts, key=lambda count: (counts[count], count))
+    start = next(index for index, row in enumerate(rows) if not _is_title(row, usual))
+    for row in rows[:start]:
+        if len(row.filled) == 1 and len(row.filled[0]) <= MAX_LABEL_CHARS and not ends_sentence(row.filled[0]):
+            yield Block("heading", row.filled[0], CAPTION_LEVEL, row.page)
+        else:
+            yield Block("text", _unlabelled(row), page=row.page)
+    rows = rows[start:]
+    header = rows[: _header_depth(rows, expect_header)]
+    labels = _labels(header)
+    body = [row for row in rows[len(header) :] if all(row.filled != above.filled for above in header)]
+    for row in body or header:
+        spans_table = len(row.filled) == 1 and None in row.cells
+        text = _labelled(row, labels) if header and body and not spans_table else _unlabelled(row)
+        yield Block("row", text, page=row.page)
+
+
+def _is_title(row: Row, usual: int) -> bool:
+    if len(row.filled) == 1:
+        return usual > 2 or bool(row.cells[0]) or None in row.cells
+    return len(row.filled) * 2 < usual and None not in row.cells and not row.is_header
+
+
+def _header_depth(rows: list[Row], expect_header: bool) -> int:
+    marked = next((index for index, row in enumerate(rows) if not row.is_header), 0)
+    if 0 < marked <= MAX_HEADER_ROWS:
+        return marked
+    if len(rows) < 2 or not _names_columns(rows[0], expect_header) or _are_pairs(rows, expect_header):
+        return 0
+    depth = 1
+    while depth < min(MAX_HEADER_ROWS, len(rows) - 1) and _subdivides(rows[depth], rows[depth - 1]):
+        depth += 1
+    return depth
+
+
+def _names_columns(row: Row, expect_header: bool) -> bool:
+    values = [cell for cell in row.filled if is_value(cell)]
+    periods = len(values) > 1 and len(set(values)) == len(values) and all(map(_PERIOD.fullmatch, values))
+    if values and not periods and (not expect_header or len(values) * 3 >= len(row.filled)):
+        return False
+    return expect_header or all(len(cell) <= MAX_LABEL_CHARS for cell in row.filled)
+
+
+def _are_pairs(rows: list[Row], expect_header: bool) -> bool:
+    """Whether the table lists names and their values. Unlike a column's values, those are of mixed kinds."""
+    pairs = [row.filled for row in rows if len(row.filled) == 2]
+    if not pairs or any(len(row.filled) > 2 for row in rows):
+        return False
+    if all(name.endswith((":", "：")) for name, _ in pairs):
+        return True
+    if expect_header or any(is_value(name) for name, _ in pairs):
+        return False
+    return 0 < sum(is_value(value) for _, value in pairs[1:]) < (len(pairs) - 1) * 0.7
+
+
+def _subdivides(row: Row, above: Row) -> bool:
+    """Whether `row` names the columns under a merged header cell."""
+    under_merge = any(cell and upper is None for cell, upper in zip(row.cells, above.cells, strict=False))
+    return under_merge and _names_columns(row, expect_header=False)
+
+
+def _labels(header: list[Row]) -> list[str]:
+    spread = []
+    for row in header:
+        cells: list[str] = []
+        for cell in row.cells:
+            cells.append("".join(cells[-1:]) if cell is None else cell.rstrip(":： "))
+        spread.append(cells)
+    return [" ".join(dict.fromkeys(filter(None, column))) for column in zip_longest(*spread)]
+
+
+def _labelled(row: Row, labels: list[str]) -> str:
+    return "; ".join(f"{label}: {cell}" if label else cell for label, cell in zip_longest(labels, row.cells) if cell)
+
+
+def _unlabelled(row: Row) -> str:
+    if len(row.filled) == 2 and not is_value(row.filled[0]):
+        return f"{row.filled[0].rstrip(':： ')}: {row.filled[1]}"
+    return "; ".join(row.filled)
