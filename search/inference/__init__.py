@@ -1,0 +1,1 @@
+"""Encoders and rerankers: exported once with torch, served as int8 ONNX without it."""

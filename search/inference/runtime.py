@@ -1,0 +1,103 @@
+"""Exported models at work.
+
+Each text runs alone and unpadded on one core, with as many at once as there are cores. That wastes nothing on padding,
+and a text's vector does not depend on its neighbours, as it would in a quantised batch.
+"""
+
+import json
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from tokenizers import Encoding, Tokenizer
+
+Floats = NDArray[np.float32]
+
+QUESTION_TOKENS = 96  # of a pair; the rest of the window is the passage's
+
+
+@cache
+def _cores(process: int) -> ThreadPoolExecutor:
+    """One pool a process: threads do not survive a fork."""
+    count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return ThreadPoolExecutor(min(count or 1, 16), thread_name_prefix="inference")
+
+
+class _Model:
+    def __init__(self, folder: Path) -> None:
+        import onnxruntime
+
+        self._facts = json.loads((folder / "model.json").read_text(encoding="utf-8"))
+        self.name: str = self._facts["name"]
+        self.window: int = self._facts["window"]
+        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self._tokenizer.no_padding()
+        self._tokenizer.no_truncation()
+        self._tokenizer.encode_special_tokens = True  # "[SEP]" in a document is ordinary text
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.enable_mem_pattern = False  # it would plan memory anew for every length
+        options.log_severity_level = 3
+        self._session = onnxruntime.InferenceSession(folder / "model.onnx", options, ["CPUExecutionProvider"])
+        self._inputs = [node.name for node in self._session.get_inputs()]
+
+    def count(self, texts: Sequence[str]) -> list[int]:
+        """Each text's length in tokens."""
+        return [len(self._tokens(text)) for text in texts]
+
+    def _tokens(self, text: str, most: int | None = None) -> Encoding:
+        tokens = self._tokenizer.encode(text, add_special_tokens=False)
+        if most is not None:
+            tokens.truncate(most)
+        return tokens
+
+    def _run(self, texts: Sequence[str], question: Encoding | None = None) -> Floats:
+        marks = self._tokenizer.num_special_tokens_to_add(question is not None)
+        room = self.window - marks - len(question or ())
+
+        def one(text: str) -> Floats:
+            own = self._tokens(text, room)
+            tokens = self._tokenizer.post_process(*([own] if question is None else [question, own]))
+            feed = {
+                "ids": np.array([tokens.ids], np.int64),
+                "types": np.array([tokens.type_ids], np.int64) * self._facts["typed"],
+                "question_length": np.array(len(tokens) - len(own) - 1, np.int64),
+            }
+            return self._session.run(None, {name: feed[name] for name in self._inputs})[0]  # type: ignore[no-any-return]
+
+        outputs = np.empty((len(texts), self._facts["dimensions"]), np.float32)
+        longest_first = sorted(range(len(texts)), key=lambda at: -len(texts[at]))
+        spread = _cores(os.getpid()).map if len(texts) > 1 else map
+        for at, output in zip(longest_first, spread(one, [texts[at] for at in longest_first]), strict=True):
+            outputs[at] = output
+        return outputs
+
+
+class Encoder(_Model):
+    """Texts to unit vectors."""
+
+    @property
+    def dimensions(self) -> int:
+        return int(self._facts["dimensions"])
+
+    @property
+    def room(self) -> int:
+        """How many of a passage's tokens the model reads."""
+        marks: int = self._tokenizer.num_special_tokens_to_add(False)
+        return self.window - marks - self.count([self._facts["passage_prompt"]])[0]
+
+    def queries(self, texts: Sequence[str]) -> Floats:
+        return self._run([self._facts["query_prompt"] + text for text in texts])
+
+    def passages(self, texts: Sequence[str]) -> Floats:
+        return self._run([self._facts["passage_prompt"] + text for text in texts])
+
+
+class Reranker(_Model):
+    def scores(self, question: str, texts: Sequence[str]) -> Floats:
+        """How well each text answers the question, as a logit."""
+        return self._run(texts, self._tokens(question, min(QUESTION_TOKENS, self.window // 2)))[:, 0]
