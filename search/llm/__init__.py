@@ -1,0 +1,1 @@
+"""Planning and answering with a language model on any OpenAI-compatible server."""

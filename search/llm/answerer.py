@@ -1,0 +1,72 @@
+"""Answers written by a language model, with every citation checked against the evidence."""
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+
+from search.llm.client import Server, TokenLimit, connect
+from search.llm.composer import Composer
+from search.llm.dialect import Prompt
+from search.llm.failures import ContextExceeded
+from search.llm.prompts import answer_prompt, size
+from search.llm.support import Checker, Similarity
+from search.messages import Message
+from search.messages import gettext_noop as _
+from search.pipeline.types import Draft, Evidence, Passage, Plan, Question, Restart, Sentence
+
+SHRINK = 0.6  # of a request that the server found too long, for the next try
+
+Output = Sentence | Draft | Restart | Message
+
+
+class ModelAnswerer:
+    """`similarity` gives a multilingual embedder's cosine between a sentence and each of several quotes."""
+
+    def __init__(self, server: Server, similarity: Similarity | None = None) -> None:
+        self.server = server
+        self.similarity = similarity
+
+    def answer(self, question: Question, plan: Plan, evidence: Sequence[Evidence]) -> Iterator[Output]:
+        passages = [item.passage for item in evidence if item.kept and item.passage.text.strip()]
+        if not passages:
+            return
+        deadline = time.monotonic() + self.server.timeout
+        context = self.server.context_tokens
+        answered = False
+        while True:
+            prompt, sources = answer_prompt(question, plan, passages, context)  # raises once nothing fits
+            started = False
+            try:
+                for output in self._write(prompt, plan, sources, deadline):
+                    started = True
+                    answered = isinstance(output, Sentence) or (answered and not isinstance(output, Restart))
+                    yield output
+                break
+            except ContextExceeded:
+                # From the prompt's own size, so that the evidence shrinks and not just the room left for the reply.
+                context = int((size(prompt) - prompt.max_tokens) * SHRINK * 1.25)
+                if started:
+                    answered = False
+                    yield Restart()
+        if answered and len(sources) < len(passages):
+            yield Message(
+                _("Only %(read)s of the %(kept)s passages fitted in the language model's context."),
+                {"read": len(sources), "kept": len(passages)},
+            )
+
+    def _write(self, prompt: Prompt, plan: Plan, sources: list[Passage], deadline: float) -> Iterator[Output]:
+        checker = Checker(plan.standalone, sources, self.similarity)
+        titles = [f"{source.title} {source.heading}" for source in sources]
+        composer, out_of_tokens = Composer(checker, titles), False
+        with closing(connect(self.server).stream(prompt, deadline)) as reply:
+            for event in reply:
+                if isinstance(event, Restart):
+                    composer = Composer(checker, titles)
+                    yield event
+                elif isinstance(event, TokenLimit):
+                    out_of_tokens = True
+                else:
+                    yield from composer.feed(event)
+                    if composer.stopped:
+                        break
+        yield from composer.close(out_of_tokens)

@@ -1,0 +1,109 @@
+"""What a server's refusal means, in words that a reader can act on."""
+
+import re
+from dataclasses import dataclass
+
+from search.messages import Problem
+from search.messages import gettext_noop as _
+
+_TOO_LONG = re.compile(
+    r"context[ _-]?(?:length|size|window|limit)|maximum model length|too many (?:input )?tokens|token count.{0,40}exceed"
+    r"|(?:prompt|input|messages?) (?:is |are )?too (?:long|large)|`inputs` tokens",
+    re.IGNORECASE,
+)
+_NO_MODEL = re.compile(
+    r"model.{0,120}(?:not[ _]found|not exist|not available)|(?:unknown|invalid|no such)[ _]model|not a valid model",
+    re.IGNORECASE,
+)
+_BAD_KEY = re.compile(r"api[ _-]?key", re.IGNORECASE)
+_KEY_LIKE = re.compile(r"\b(?:sk|gsk|hf|org)[-_][\w*.-]{6,}|\S*\*{3}\S*|(?<=Bearer )\S+")
+
+
+class ContextExceeded(Problem):
+    def __init__(self) -> None:
+        super().__init__(_("The request is too long for the language model. Check its context size in the settings."))
+
+
+class UnknownModel(Problem):
+    pass
+
+
+class WrongAddress(Problem):
+    def __init__(self) -> None:
+        super().__init__(
+            _("The language model's address does not answer as an OpenAI-compatible server. Most end in /v1: check it.")
+        )
+
+
+class CutShort(Problem):
+    def __init__(self) -> None:
+        super().__init__(_("The language model's reply broke off. Try again, or check the server's log."))
+
+
+class OutOfTokens(Problem):
+    def __init__(self) -> None:
+        super().__init__(
+            _(
+                "The language model reached its token limit before it gave an answer. "
+                "Raise its context size, or choose a model that reasons less."
+            )
+        )
+
+
+@dataclass
+class Refusal(Exception):
+    """An error from the server, as an HTTP status or inside a stream. Its text may hold the key."""
+
+    status: int
+    text: str
+    parameter: str = ""
+    code: str = ""
+
+    @classmethod
+    def of(cls, status: int, body: object) -> "Refusal":
+        if isinstance(body, list) and body:
+            body = body[0]
+        if isinstance(body, dict) and body.get("error"):
+            body = body["error"]
+        if not isinstance(body, dict):
+            return cls(status, str(body or ""))
+        detail = body.get("message") or body.get("detail") or ""
+        if isinstance(detail, list):  # a validator's report, which also echoes the request
+            detail = "; ".join(f"{item.get('loc')} {item.get('msg')}" for item in detail if isinstance(item, dict))
+        return cls(status, str(detail), str(body.get("param") or ""), str(body.get("code") or ""))
+
+    @property
+    def summary(self) -> str:
+        return f"{self.code} {self.text[:2000]}"
+
+    @property
+    def too_long(self) -> bool:
+        return self.status == 413 or (self.status != 429 and bool(_TOO_LONG.search(self.summary)))
+
+    def problem(self, model: str, key: str) -> Problem:
+        if self.status in (401, 403) or (self.status == 400 and _BAD_KEY.search(self.summary)):
+            return Problem(_("The language model's server refused the API key. Check the key and its permissions."))
+        if self.status == 429:
+            return Problem(_("The language model's server is over its rate limit or quota. Try again later."))
+        if self.too_long:
+            return ContextExceeded()
+        if _NO_MODEL.search(self.summary):
+            return UnknownModel(_("The server has no language model called “%(model)s”. Check the name."), model=model)
+        if self.status in (404, 405, 501) or 300 <= self.status < 400:
+            return WrongAddress()
+        detail = "" if self.text.lstrip().startswith("<") else without_key(self.text, key)
+        detail = f"{self.status}: {detail}" if detail else str(self.status)
+        if self.status >= 500:
+            return Problem(
+                _("The language model's server failed (%(detail)s). Try again, or check its log."), detail=detail
+            )
+        return Problem(
+            _("The language model's server refused the request (%(detail)s). Check the model's settings."),
+            detail=detail,
+        )
+
+
+def without_key(text: str, key: str) -> str:
+    """A server's words, made short and safe to show."""
+    text = _KEY_LIKE.sub("…", (text.replace(key, "…") if key else text)[:400])
+    return "".join(filter(str.isprintable, " ".join(text.split())))[:200]
