@@ -44,5 +44,7 @@ def _rows(text: str, separator: str) -> list[Row]:
         rows.append(Row(cells))
         start, end = end + 1, reader.line_num
     if rows[-1].cells:
-        raise Problem(_("A quotation mark in the row at line %(line)s is never closed. Close or remove it."), line=start)
+        raise Problem(
+            _("A quotation mark in the row at line %(line)s is never closed. Close or remove it."), line=start
+        )
     return rows

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from search.messages import Problem
 from search.messages import gettext_noop as _
-from search.parsers import limits
+from search.parsers import faults, limits
 from search.parsers.blocks import Block, Parsed
 from search.parsers.metadata import meaningful_title
 from search.parsers.strings import clean, squeeze, squeeze_lines
@@ -43,7 +43,7 @@ def check_file(name: str, data: bytes) -> str:
             _("Files of this type cannot be read. Save it as one of: %(types)s."), types=", ".join(sorted(SUFFIXES))
         )
     if not data:
-        raise Problem(_("The file is empty. Check that it was saved or copied completely."))
+        raise faults.empty()
     limits.check_file_size(len(data))
     return suffix
 
@@ -69,7 +69,7 @@ def parse(name: str, data: bytes) -> Parsed:
     limits.check_text_length(sum(len(block.text) for block in parsed.blocks))
     blocks = [block for block in map(_tidy, parsed.blocks) if block.text]
     if not blocks:
-        raise Problem(_("The file has no text. If it holds only pictures, run text recognition (OCR) on it first."))
+        raise faults.no_text()
     return Parsed(blocks, meaningful_title(parsed.title), parsed.date)
 
 

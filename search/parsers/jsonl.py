@@ -7,7 +7,7 @@ from typing import Any
 
 from search.messages import Problem
 from search.messages import gettext_noop as _
-from search.parsers import limits
+from search.parsers import faults, limits
 from search.parsers.strings import clean, decode, squeeze
 
 SOURCE_KEYS = ("source", "_id", "id")
@@ -21,7 +21,7 @@ def read_records(data: bytes) -> Iterator[tuple[int, dict[str, Any] | Problem]]:
     """
     text = decode(data)
     if not text or text.isspace():
-        raise Problem(_("The file is empty. Check that it was saved or copied completely."))
+        raise faults.empty()
     for number, line in enumerate(io.StringIO(text, newline=None), 1):
         if line := line.strip().strip("\ufeff\x1a"):
             try:

@@ -15,7 +15,9 @@ MAX_HEADING_CHARS = 200
 
 _HEADING = re.compile(r"(#{1,6})[ \t]+(\S.*)")
 _RULE = re.compile(r"([=\-~*_])\1{2,}")
-_RECORD = re.compile(r"\[?\d{1,4}[-/:.]\d\d?[-/:.]\d|[A-Z][a-z]{2} +\d\d? \d\d:|[\w.-]{1,30}(?:[:=] ?\S|：)|\S.*\t|[{|]")
+_RECORD = re.compile(
+    r"\[?\d{1,4}[-/:.]\d\d?[-/:.]\d|[A-Z][a-z]{2} +\d\d? \d\d:|[\w.-]{1,30}(?:[:=] ?\S|：)|\S.*\t|[{|]"
+)
 
 
 def parse_text(text: str) -> list[Block]:

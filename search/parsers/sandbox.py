@@ -48,6 +48,8 @@ def parse_file(name: str, data: bytes) -> Parsed:
 
 def _environment() -> dict[str, str]:
     """What Python needs to start and find this package, and none of the server's secrets."""
-    environment = {key: value for key, value in os.environ.items() if key.startswith(("PYTHON", "LD_", "DYLD_", "HOME"))}
+    environment = {
+        key: value for key, value in os.environ.items() if key.startswith(("PYTHON", "LD_", "DYLD_", "HOME"))
+    }
     paths = [os.environ.get("PYTHONPATH"), str(Path(__file__).resolve().parents[2])]
     return environment | {"PYTHONPATH": os.pathsep.join(filter(None, paths)), "OPENBLAS_NUM_THREADS": "1"}

@@ -1,0 +1,95 @@
+"""Reading order: cuts a page into stretches of single columns."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
+from statistics import median
+
+from search.parsers.pdf.aligned import with_tables
+from search.parsers.pdf.geometry import Flow, Page, Table, Text, to_lines
+from search.parsers.tables import is_value
+
+MAX_CUTS = 5  # inside one another
+GUTTERS_TRIED = 8
+MIN_PROSE_WIDTH = 11  # in font sizes
+
+Items = list[Text | Table]
+
+
+def flows(page: Page) -> Iterator[Flow]:
+    for region in _regions([*(span for span in page.spans if not span.sideways), *page.tables], MAX_CUTS):
+        lines = to_lines(item for item in region if isinstance(item, Text))
+        items: Items = [*lines, *(item for item in region if isinstance(item, Table))]
+        items.sort(key=lambda item: item.middle)
+        yield Flow(page.number, list(with_tables(items, page.number)))
+    yield from (Flow(page.number, [span]) for span in page.spans if span.sideways)
+
+
+def _regions(items: Items, cuts: int) -> Iterator[Items]:
+    """Cut at the gutter that puts the most into columns, then cut each piece likewise."""
+    starts = Counter(round(item.left) for item in items)
+    gutters = [left - 2 for left, count in starts.most_common(GUTTERS_TRIED) if count > 1] if cuts else []
+    score, pieces = max((_cut(items, x) for x in gutters), key=lambda cut: cut[0], default=(0, []))
+    if score:
+        for piece in pieces:
+            yield from _regions(piece, cuts - 1)
+    elif items:
+        yield items
+
+
+def _cut(items: Items, x: float) -> tuple[int, list[Items]]:
+    """How many items stand in columns on either side of `x`, and the pieces in reading order."""
+    score = 0
+    pieces: list[Items] = [[]]
+    for band in _bands(items, x):
+        left = [item for item in band if item.right <= x]
+        right = [item for item in band if item.left >= x]
+        if len(left) + len(right) == len(band) and _are_columns(left, right):
+            score += len(band)
+            pieces += [left, right, []]
+        else:
+            pieces[-1] += band
+    return score, pieces
+
+
+def _bands(items: Items, x: float) -> Iterator[Items]:
+    """From top to bottom, the rows that something crosses `x` in, and the stretches between them."""
+    crossing = sorted((item for item in items if item.left < x < item.right), key=lambda item: item.top)
+    others = sorted((item for item in items if not item.left < x < item.right), key=lambda item: -item.middle)
+    for bar in crossing:
+        above: Items = []
+        beside: Items = [bar]
+        while others and others[-1].middle < bar.bottom:
+            (above if others[-1].middle < bar.top else beside).append(others.pop())
+        yield from (above, beside)
+    yield others
+
+
+def _are_columns(left: Items, right: Items) -> bool:
+    """Tell columns from the cells of a table, which are short and are drawn row by row."""
+    fewest = min(len(left), len(right))
+    if not fewest or max(len(left), len(right)) < 2:
+        return False
+    tops, bottoms = zip(
+        *((min(i.top for i in side), max(i.bottom for i in side)) for side in (left, right)), strict=True
+    )
+    if max(tops) >= min(bottoms):
+        return False
+    for side in (left, right):
+        if (
+            sum(isinstance(item, Text) and (len(item.text) < 3 or is_value(item.text)) for item in side)
+            > len(side) * 0.7
+        ):
+            return False
+    drawn = sorted([*((item.order, 0) for item in left), *((item.order, 1) for item in right)])
+    switches = sum(before[1] != after[1] for before, after in pairwise(drawn))
+    if switches <= max(1, fewest / 3):
+        return fewest > 1 or max(bottoms) - min(tops) > 50 or any(isinstance(i, Table) for i in (*left, *right))
+    return fewest >= 3 and _is_prose(left) and _is_prose(right)
+
+
+def _is_prose(items: Items) -> bool:
+    texts = [item for item in items if isinstance(item, Text)]
+    if not texts or median(text.width / text.style.size for text in texts) < MIN_PROSE_WIDTH:
+        return False
+    return sum(not (text.text[0].isupper() or text.text[0].isdigit()) for text in texts) > len(texts) / 3

@@ -1,0 +1,135 @@
+"""Text and tables with their places on a page, in points, with y growing downwards."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import NamedTuple
+
+from search.parsers.strings import UNSPACED
+from search.parsers.tables import Row
+
+SPAN_GAP = 0.9  # of the font size: wider than a space, narrower than a gutter
+
+
+class Style(NamedTuple):
+    size: float
+    bold: bool = False
+    italic: bool = False
+    monospace: bool = False
+
+
+@dataclass(slots=True, eq=False)
+class Box:
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    @property
+    def middle(self) -> float:
+        return (self.top + self.bottom) / 2
+
+    def level_with(self, other: "Box") -> bool:
+        overlap = min(self.bottom, other.bottom) - max(self.top, other.top)
+        return overlap > min(self.bottom - self.top, other.bottom - other.top) / 2
+
+
+@dataclass(slots=True, eq=False)
+class Text(Box):
+    """A word, a span of words with no wide gap between them, or a line of spans."""
+
+    text: str
+    style: Style
+    order: int  # in which the file draws it
+    spaced: bool = True  # from the text drawn before it
+    sideways: bool = False
+    parts: Sequence["Text"] = ()
+
+
+@dataclass(slots=True, eq=False)
+class Table(Box):
+    rows: list[Row]
+    order: int
+    edges: Sequence[float] = ()  # of its columns, if they are ruled
+
+
+@dataclass
+class Page:
+    number: int
+    top: float
+    bottom: float
+    spans: list[Text]
+    tables: list[Table]
+
+
+@dataclass
+class Flow:
+    """A stretch of one column: lines and tables, from top to bottom."""
+
+    page: int
+    items: list[Text | Table] = field(default_factory=list)
+
+
+def main_style(texts: Iterable[Text]) -> Style:
+    counts: Counter[Style] = Counter()
+    for text in texts:
+        counts[text.style] += len(text.text)
+    return max(counts, key=counts.__getitem__, default=Style(10))
+
+
+def join(parts: Sequence[Text], *, keep_parts: bool = False) -> Text:
+    """One text from neighbours on a line. It is bold or italic only if all of its words are."""
+    pieces = [parts[0].text]
+    for before, part in pairwise(parts):
+        gap = (part.left - before.right) / part.style.size
+        spaced = part.spaced or gap > 0.2 if part.order == before.order + 1 else gap > 0.15
+        in_chinese = gap < SPAN_GAP / 2 and UNSPACED.match(before.text[-1]) and UNSPACED.match(part.text[0])
+        pieces.append(" " + part.text if spaced and not in_chinese else part.text)
+    style = main_style(parts)
+    worded = [part.style for part in parts if any(map(str.isalpha, part.text))] or [style]
+    upright = [part for part in parts if part.style.size == style.size]  # no superscripts
+    return Text(
+        min(part.left for part in parts),
+        min(part.top for part in upright),
+        max(part.right for part in parts),
+        max(part.bottom for part in upright),
+        "".join(pieces),
+        Style(style.size, all(s.bold for s in worded), all(s.italic for s in worded), all(s.monospace for s in worded)),
+        parts[0].order,
+        parts[0].spaced,
+        parts[0].sideways,
+        parts if keep_parts else (),
+    )
+
+
+def to_spans(words: Iterable[Text]) -> list[Text]:
+    groups: list[list[Text]] = []
+    for word in words:
+        if groups and _follows(word, groups[-1][-1]):
+            groups[-1].append(word)
+        else:
+            groups.append([word])
+    return [join(group) for group in groups]
+
+
+def _follows(word: Text, before: Text) -> bool:
+    if word.sideways or before.sideways:
+        return word.sideways and before.sideways and word.order == before.order + 1
+    gap = max(word.left - before.right, before.left - word.right)  # to the left in Arabic and Hebrew
+    return word.level_with(before) and gap < SPAN_GAP * max(word.style.size, before.style.size)
+
+
+def to_lines(spans: Iterable[Text]) -> list[Text]:
+    """Spans joined into lines, from top to bottom. Each line keeps its spans as `parts`."""
+    groups: list[list[Text]] = []
+    for span in sorted(spans, key=lambda span: span.middle):
+        if groups and span.level_with(groups[-1][0]) and not (span.sideways or groups[-1][0].sideways):
+            groups[-1].append(span)
+        else:
+            groups.append([span])
+    return [join(sorted(group, key=lambda span: span.left), keep_parts=True) for group in groups]

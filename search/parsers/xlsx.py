@@ -1,0 +1,102 @@
+"""Excel workbooks: each visible sheet as a table, with values as the sheet shows them."""
+
+import datetime
+import io
+import re
+from bisect import bisect_right
+from decimal import ROUND_HALF_UP, Context, Decimal
+from typing import Any
+
+from openpyxl import load_workbook
+from openpyxl.utils import range_boundaries
+from openpyxl.utils.escape import unescape
+
+from search.parsers.archives import office_properties, open_archive
+from search.parsers.blocks import Block, Parsed
+from search.parsers.limits import check_text_length
+from search.parsers.tables import Row, table_blocks
+
+Grid = dict[int, dict[int, str | None]]  # by row and column, holding only the cells in use
+
+_DEFAULT_NAME = re.compile(r"(?:sheet|tabelle|feuil|hoja|foglio|planilha|blad|лист|工作表|シート) ?\d*", re.IGNORECASE)
+_MERGE = re.compile(rb"""mergeCell\s+ref=["']([A-Z]+\d+:[A-Z]+\d+)""")
+_CURRENCY = re.compile(r"\[\$([^\]-]*)[^\]]*\]")
+_DECORATION = re.compile(r"\[[^\]]*\]|[_*].|[\\\"]")
+_NUMBER = re.compile(r"([^#0?]*)([#0,]+)(?:\.(0*)(#*))?([^#0?]*)")
+
+
+def parse(data: bytes) -> Parsed:
+    title, date = office_properties(open_archive(data))
+    workbook = load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
+    blocks: list[Block] = []
+    for sheet in workbook.worksheets:
+        if sheet.sheet_state == "visible" and (table := table_blocks(_rows(sheet), expect_header=True)):
+            # After another sheet even a default name is needed, to end that sheet's section.
+            if blocks or not _DEFAULT_NAME.fullmatch(sheet.title):
+                blocks.append(Block("heading", sheet.title, 1))
+            blocks.extend(table)
+    return Parsed(blocks, title, date)
+
+
+def _rows(sheet: Any) -> list[Row]:
+    sheet.reset_dimensions()  # many programs state a wrong size
+    grid: Grid = {}
+    length = 0
+    for cells in sheet.iter_rows():
+        for cell in cells:
+            if cell.value is not None and cell.data_type != "e" and (text := shown(cell.value, cell.number_format)):
+                grid.setdefault(cell.row, {})[cell.column] = text
+                length += len(text)
+        check_text_length(length)
+    columns = sorted({column for cells in grid.values() for column in cells})
+    _merge(sheet, grid, columns)
+    rows = []
+    for number, cells in sorted(grid.items()):
+        if number - 1 not in grid:
+            rows.append(Row([]))
+        rows.append(Row([cells.get(column, "") for column in columns[: bisect_right(columns, max(cells))]]))
+    return rows
+
+
+def _merge(sheet: Any, grid: Grid, columns: list[int]) -> None:
+    """Spread merged cells. openpyxl lists them only in the mode that builds every cell of the sheet in memory."""
+    with sheet._get_source() as source:
+        ranges = _MERGE.findall(source.read())
+    numbers = sorted(grid)
+    for reference in ranges:
+        left, top, right, bottom = range_boundaries(reference.decode())
+        if text := grid.get(top, {}).get(left):
+            spanned = columns[bisect_right(columns, left) : bisect_right(columns, right)]
+            for number in numbers[bisect_right(numbers, top - 1) : bisect_right(numbers, bottom)]:
+                grid[number] |= {left: text, **dict.fromkeys(spanned)}
+
+
+def shown(value: object, number_format: str | None) -> str:
+    """A cell's text. Dates are written year first, whatever their format, since that order reads only one way."""
+    match value:
+        case bool():
+            return str(value).upper()
+        case int() | float():
+            return _number(Decimal(f"{value:.15g}" if isinstance(value, float) else value), number_format or "")
+        case datetime.datetime():
+            return f"{value.date()} {shown(value.time(), None)}".removesuffix(" 00:00")
+        case datetime.time():
+            return value.isoformat("seconds" if value.second else "minutes")
+        case datetime.timedelta():
+            minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
+            return f"{'-' * (value.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}".removesuffix(":00")
+    return unescape(str(value)).strip()
+
+
+def _number(value: Decimal, number_format: str) -> str:
+    """Apply a format's decimals, grouping, leading zeros, percent sign and unit. Other formats give the bare number."""
+    pattern = _NUMBER.fullmatch(_DECORATION.sub("", _CURRENCY.sub(r"\1", number_format.split(";")[0])))
+    if not pattern or pattern[2].endswith(","):
+        return f"{value:f}"
+    prefix, whole, fixed, optional, suffix = pattern.groups("")
+    if "%" in suffix and '"%' not in number_format and "\\%" not in number_format:
+        value *= 100
+    rounded = abs(value).quantize(Decimal(1).scaleb(-len(fixed + optional)), context=Context(400, ROUND_HALF_UP))
+    integer, _, decimals = format(rounded, ",f" if "," in whole else "f").partition(".")
+    digits = f"{integer.zfill(whole.count('0'))}.{decimals.rstrip('0').ljust(len(fixed), '0')}".rstrip(".")
+    return f"{'-' * (value < 0)}{prefix.lstrip()}{digits}{suffix.rstrip()}"
