@@ -1,0 +1,28 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand
+
+from whetstone.accounts import actions
+from whetstone.addresses import local_url
+from whetstone.console import say
+from whetstone.home import Home
+from whetstone.supervisor import instance
+
+
+class Command(BaseCommand):
+    help = "Print a new sign-in link. It works once, within an hour. Creates the user if new."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "username", metavar="USERNAME", nargs="?", default=actions.OWNER, help="who signs in (default: owner)"
+        )
+
+    def handle(self, *, username: str, **options: Any) -> None:
+        path = actions.create_link(actions.ensure_user(username))
+        site = instance.running_url(Home(settings.WHETSTONE_HOME)) or settings.WHETSTONE_URL
+        if not site:
+            say("Whetstone is not running. The link works once you start `whetstone up`.")
+        self.stdout.write((site or local_url(settings.WHETSTONE_HOST, settings.WHETSTONE_PORT)) + path)

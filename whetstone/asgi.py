@@ -1,0 +1,30 @@
+"""The web process: pooled database connections, and the models loaded before the first request."""
+
+import warnings
+from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
+
+from django.conf import settings
+from django.core.asgi import get_asgi_application
+from django.db import connections
+
+
+def warm() -> None:
+    from search import startup
+
+    try:
+        import_module(settings.ROOT_URLCONF)
+        startup.warm()
+    finally:
+        connections.close_all()
+
+
+# WhiteNoise's files are small, so Django may as well read each one whole.
+warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronous iterators")
+
+settings.DATABASES["default"]["OPTIONS"]["pool"] = settings.WEB_DATABASE_POOL
+application = get_asgi_application()
+
+# The server imports this module inside its event loop, where Django refuses to query.
+with ThreadPoolExecutor(1) as executor:
+    executor.submit(warm).result()

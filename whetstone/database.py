@@ -1,0 +1,69 @@
+"""Checking a database and bringing its schema up to date."""
+
+from django.core.management import call_command
+from django.db import DatabaseError, ProgrammingError, connection
+from django.db.migrations.executor import MigrationExecutor
+
+from search.messages import Problem
+from whetstone.console import first_line, say
+
+# The two-key form of an advisory lock cannot collide with the one-key form.
+MIGRATION_LOCK = (0x57484554, 0x4D494752)
+OLDEST_PGVECTOR = (0, 8)
+
+
+def check_external() -> None:
+    try:
+        connection.ensure_connection()
+    except DatabaseError as error:
+        raise Problem(
+            "Cannot reach the database (%(cause)s). "
+            "Check WHETSTONE_DATABASE_URL, or unset it to use the embedded database.",
+            cause=first_line(error),
+        ) from error
+
+
+def migrate() -> None:
+    """Apply pending migrations. The lock is in the database, so it also holds between machines."""
+    if not _has_pending_migrations():
+        return
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_advisory_lock(%s, %s)", MIGRATION_LOCK)
+        if _has_pending_migrations():
+            say("Updating the database schema...")
+            _enable_pgvector()
+            call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
+    except ProgrammingError as error:
+        raise Problem(
+            "Cannot update the database schema (%(cause)s). Whetstone needs a database of its own, owned by its user.",
+            cause=first_line(error),
+        ) from error
+    finally:
+        # Ending the session releases the lock, whatever state the session is in.
+        connection.close()
+
+
+def _has_pending_migrations() -> bool:
+    executor = MigrationExecutor(connection)
+    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+
+
+def _enable_pgvector() -> None:
+    with connection.cursor() as cursor:
+        try:
+            cursor.execute("CREATE EXTENSION IF NOT EXISTS vector")
+        except DatabaseError as error:
+            raise Problem(
+                "The database lacks pgvector (%(cause)s). "
+                "Install pgvector on its server, then run CREATE EXTENSION vector in it as a superuser.",
+                cause=first_line(error),
+            ) from error
+        cursor.execute("SELECT extversion FROM pg_extension WHERE extname = 'vector'")
+        (version,) = cursor.fetchone()
+    if tuple(int(part) for part in version.split(".")[:2]) < OLDEST_PGVECTOR:
+        raise Problem(
+            "The database has pgvector %(version)s, and Whetstone needs 0.8 or later. "
+            "Upgrade it on the server, then run ALTER EXTENSION vector UPDATE.",
+            version=version,
+        )

@@ -1,0 +1,14 @@
+from typing import Any
+
+from django.core.management import BaseCommand
+
+from search import startup
+from whetstone.accounts import actions
+
+
+class Command(BaseCommand):
+    help = "Download the models and queue the manual as a first collection. `up` does this itself."
+    requires_system_checks = []
+
+    def handle(self, **options: Any) -> None:
+        startup.prepare(actions.ensure_user(actions.OWNER))
