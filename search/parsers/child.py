@@ -5,6 +5,7 @@ import json
 import logging
 import os
 import resource
+import signal
 import sys
 import threading
 import time
@@ -12,7 +13,7 @@ import warnings
 from typing import Any
 
 from search.messages import Problem
-from search.parsers import formats
+from search.parsers import formats, limits
 from search.parsers.sandbox import OUT_OF_MEMORY
 
 
@@ -39,6 +40,7 @@ def reply(name: str, data: bytes) -> dict[str, Any]:
 
 def main(name: str, parent: int, memory: int) -> None:
     threading.Thread(target=watch, args=(parent, memory), daemon=True).start()
+    signal.alarm(limits.MAX_SECONDS + 5)  # for an orphan that is stuck where that thread cannot run
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     with contextlib.suppress(ValueError):  # macOS refuses, and so does Linux under a stricter limit
         resource.setrlimit(resource.RLIMIT_AS, (memory, memory))

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 
+from charset_normalizer.utils import any_specified_encoding
 from lxml import etree
 from lxml.html import HtmlElement
 
@@ -26,14 +27,14 @@ DATE_FIELDS = (
 FURNITURE_ROLES = {"banner", "complementary", "contentinfo", "dialog", "menu", "menubar", "navigation", "search"}
 _FURNITURE_NAME = re.compile(
     r"(?:^|[\s_-])(?:nav|navbar|navbox|navigation|menu|breadcrumbs?|sidebar|footer|printfooter|cookies?|consent|share"
-    r"|social|related|advert|ads|toc|pagination|dropdown|editsection|catlinks|noprint|skip|sr-only|visually-hidden)"
+    r"|social|related|advert|ads|toc|pagination|dropdown|editsection|backlink|catlinks|noprint|skip|sr-only|visually-hidden)"
     r"(?:$|[\s_-])",
     re.IGNORECASE,
 )
 
 
 def parse(data: bytes) -> Parsed:
-    root = read_html(decode(data))
+    root = read_html(decode(data, any_specified_encoding(data) or "utf_8"))
     meta = {
         (tag.get("property") or tag.get("name") or tag.get("itemprop") or "").lower(): tag.get("content", "")
         for tag in root.iter("meta")

@@ -17,11 +17,15 @@ TEXT_KEYS = ("text", "content", "contents", "body")
 def read_records(data: bytes) -> Iterator[tuple[int, dict[str, Any] | Problem]]:
     """Each line's number, from 1, with its `source`, `title`, `text`, `date` and `url`, or with what is wrong with it.
 
-    Raises `Problem` if the file as a whole is empty or is not text.
+    A file that is empty, or is not text, has its problem on line 1.
     """
-    text = decode(data)
+    try:
+        text = decode(data)
+    except Problem as problem:
+        yield 1, problem
+        return
     if not text or text.isspace():
-        raise faults.empty()
+        yield 1, faults.empty()
     for number, line in enumerate(io.StringIO(text, newline=None), 1):
         if line := line.strip().strip("\ufeff\x1a"):
             try:

@@ -13,10 +13,14 @@ from search.parsers.tables import Row, table_blocks
 HEADINGS = {f"h{level}": level for level in range(1, 7)}
 BLOCK_TAGS = {
     *HEADINGS,
-    *"address article aside blockquote body caption center dd details div dl dt fieldset figcaption figure".split(),
-    *"footer form header hgroup hr legend li main nav ol p pre section summary table td th tr ul".split(),
-}
-UNREAD_TAGS = set("annotation audio canvas head iframe rp rt script select style svg template textarea video".split())
+    "address", "article", "aside", "blockquote", "body", "caption", "center", "dd", "details", "div", "dl", "dt",
+    "fieldset", "figcaption", "figure", "footer", "form", "header", "hgroup", "hr", "legend", "li", "main", "nav",
+    "ol", "p", "pre", "section", "summary", "table", "td", "th", "tr", "ul",
+}  # fmt: skip
+UNREAD_TAGS = {
+    "annotation", "audio", "canvas", "head", "iframe", "rp", "rt", "script", "select", "style", "svg", "template",
+    "textarea", "video",
+}  # fmt: skip
 MAX_SPAN = 100
 MAX_CELL_CHARS = 1500
 
@@ -90,9 +94,8 @@ class _Reader:
             if text := _flat_text(element):
                 self.blocks.append(Block("heading", text, HEADINGS[element.tag]))
         elif element.tag == "pre":
-            for line_break in element.iter("br"):
-                line_break.tail = "\n" + (line_break.tail or "")
-            self.blocks.append(Block("code", str(element.text_content())))
+            parts = element.xpath(".//text() | .//br")
+            self.blocks.append(Block("code", "".join(part if isinstance(part, str) else "\n" for part in parts)))
         elif element.tag == "table" and _holds_data(element):
             self.blocks.extend(Block("text", _flat_text(caption)) for caption in element.findall("caption"))
             self.blocks.extend(table_blocks(_rows(element)))

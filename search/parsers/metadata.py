@@ -14,7 +14,8 @@ _PLACEHOLDER = re.compile(
     | \.(docx?|pptx?|xlsx?|pdf|rtf|txt|odt|indd|qxd|dvi|tex|e?ps|ai|cdr|html?|png|jpe?g|tiff?)$
     | ^[a-z]:\\ | ^[\W\d_]*$
     | ^\W*(untitled(\ \w+)?|no\ title|title|unknown|unspecified|none|null|(new\ |word\ )?document|(work)?book|sheet
-      |slide|layout|(powerpoint[ -])?(presentation|präsentation|演示文稿)|无标题(文档)?|未命名|幻灯片|文档|工作簿)[\W\d]*$""",
+      |slide|layout|(powerpoint[ -])?(presentation|präsentation|演示文稿)
+      |无标题(文档)?|未命名|幻灯片|文档|工作簿)[\W\d]*$""",
     re.IGNORECASE | re.VERBOSE,
 )
 _DATE = re.compile(r"(?:D:)?(\d{4})(?:[-/.年](\d\d?)[-/.月](\d\d?)|(\d\d)(\d\d))")

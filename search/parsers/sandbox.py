@@ -36,7 +36,7 @@ def parse_file(name: str, data: bytes) -> Parsed:
         raise limits.out_of_memory()
     if child.returncode != 0:
         raise Problem(
-            _("The parser crashed on this file (status %(status)s). It may be damaged: open it and save it again."),
+            _("The parser crashed on this file (status %(status)s). It may be damaged or too complex: save it again."),
             status=child.returncode,
         )
     reply = json.loads(child.stdout)

@@ -7,31 +7,34 @@ from search.messages import Problem
 from search.messages import gettext_noop as _
 
 # Fewer candidates make short files decode reliably: most legacy code pages accept any bytes at all.
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "gb18030", "big5", "cp932", "cp1252", "cp1251"]
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "gb18030", "big5", "cp1252"]
+MAX_MESS = 0.5  # the default takes short UTF-8 text with emoji or symbols for something else
 
 _LINE_BREAK = re.compile("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
-_CONTROL = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
+_CONTROL = re.compile("\x1b\\[[0-9;]{0,20}m|[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
 _TYPOGRAPHY = str.maketrans(
     {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st", "\xad": "", "\u200b": ""}
 )
 UNSPACED = re.compile("[\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff]")
-BULLET = re.compile(r"[•◦▪▫■□●○◆◇►▶➢➤✓‣⁃\uf000-\uf0ff]\s*|[-*+–·]\s+")
+BULLET = re.compile(r"[•◦▪▫■●○◆◇►▶➢➤‣⁃\uf000-\uf0ff]\s*|[-*+–·]\s+")
 NUMBERING = re.compile(
-    r"(?:\d{1,3}(?:\.\d{1,2})*[.)]|\d{1,2}(?:\.\d{1,2})+(?=\s+[^\sa-z\d])|\(\w{1,3}\)|[a-z][.)]|\[\d{1,3}\](?=\s+[^\sa-z]))\s"
+    r"(?:\d{1,3}(?:\.\d{1,2})*[.)]|\d{1,2}(?:\.\d{1,2})+(?=\s+[^\sa-z\d])"
+    r"|\(\w{1,3}\)|[a-z][.)]|\[\d{1,3}\](?=\s+[^\sa-z]))\s"
     r"|[\d一二三四五六七八九十]{1,3}[、．）](?!\d)|\d{1,2}\.(?=[\u4e00-\u9fff])|[（(][\d一二三四五六七八九十]{1,3}[）)]"
 )
+LEADER = re.compile(r"[.·](?: ?[.·]){5,}")  # the dots between an entry and its page or price
 _SENTENCE_END = re.compile(r"[.!?:。！？：；…][\"'”’)）」]*(?: ?\[[\d,– -]{1,12}\]){0,5}$")
 
 
 def clean(text: str) -> str:
-    """Remove control characters and lone surrogates. Tabs stay, and every kind of line break becomes `\\n`."""
+    """Remove control characters, colour codes and lone surrogates. Tabs stay, and every kind of line break becomes `\\n`."""
     return _CONTROL.sub("", _LINE_BREAK.sub("\n", text))
 
 
-def decode(data: bytes) -> str:
+def decode(data: bytes, *also_try: str) -> str:
     from charset_normalizer import from_bytes
 
-    match = from_bytes(data, cp_isolation=ENCODINGS).best()
+    match = from_bytes(data, cp_isolation=[*ENCODINGS, *also_try], threshold=MAX_MESS).best()
     if match is None:
         raise Problem(_("The file is not text in a known encoding. Save it as UTF-8."))
     return str(match).removeprefix("\ufeff")
@@ -55,7 +58,7 @@ def unwrap(lines: Iterable[str]) -> str:
     for line in filter(None, map(str.strip, lines)):
         if parts:
             last = parts[-1]
-            hyphenated = last.endswith("-") and last[-2:-1].isalnum()
+            hyphenated = last.endswith("-") and last[-2:-1].isalnum() and not line.startswith(("and ", "or "))
             if not (hyphenated or UNSPACED.match(last[-1]) or UNSPACED.match(line[0])):
                 parts.append(" ")
         parts.append(line)

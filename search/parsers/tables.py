@@ -17,8 +17,10 @@ MAX_LABEL_CHARS = 100
 MAX_HEADER_ROWS = 3
 CAPTION_LEVEL = 6  # the lowest, so that a table's title ends no section of the document around it
 
-_VALUE = re.compile(r"[^\w]{0,3}\d[\d\s.,:/'’%()+\-–€$£¥年月日]*(?:[Ee][+-]?\d+)?|\S+@\S+|https?://\S+")
-_PERIOD = re.compile(r"(?:19|20)\d\d(?:[-/–年]\d{0,4}(?:[-/月]\d{0,2}日?)?)?")
+_VALUE = re.compile(
+    r"(?i:[-–—]+|n/?a|tb[cd]|null)|[^\w]{0,3}\d[\d\s.,:/'’%()+\-–€$£¥年月日]*(?:[Ee][+-]?\d+)?|\S+@\S+|https?://\S+"
+)
+_PERIOD = re.compile(r"(?:19|20)\d\d(?: ?[-/–年][-/–\d 月日]{0,12})?")
 
 
 @dataclass
@@ -31,6 +33,10 @@ class Row:
     def __post_init__(self) -> None:
         self.cells = [cell and squeeze(cell) for cell in self.cells]
         self.filled = [cell for cell in self.cells if cell]
+
+    @property
+    def spans_table(self) -> bool:
+        return len(self.filled) == 1 and self.cells.count(None) * 2 >= len(self.cells)
 
 
 def table_blocks(rows: Sequence[Row], *, expect_header: bool = False) -> list[Block]:
@@ -52,21 +58,24 @@ def is_value(cell: str | None) -> bool:
 def starts_table(row: Row, previous: Row) -> bool:
     """Whether `row` is a new header: it has names wherever the previous row has values."""
     below_values = [cell for cell, above in zip_longest(row.cells, previous.cells) if is_value(above)]
-    return len(row.filled) > 1 and bool(below_values) and all(below_values) and not any(map(is_value, row.filled))
+    named = bool(below_values) and "" not in below_values and len(row.cells) >= len(previous.cells)
+    return named and len(set(row.filled)) > 1 and not any(map(is_value, row.filled))
 
 
 def _split(rows: Sequence[Row]) -> Iterator[list[Row]]:
-    """Drop empty rows, and cut where a gap is followed by another table's titles and header."""
+    """Drop empty rows, and cut where another table's header follows a gap or a title, or has an empty corner."""
     table: list[Row] = []
     previous, gap = None, None
     for row in rows:
+        if gap is None and (not row.filled or row.spans_table):
+            gap = len(table)
         if not row.filled:
-            gap = len(table) if gap is None else gap
             continue
         if len(row.filled) > 1:
-            if gap and previous and starts_table(row, previous):
-                yield table[:gap]
-                table = table[gap:]
+            if previous and (gap or (previous.cells[0] and not row.cells[0])) and starts_table(row, previous):
+                cut = gap or len(table)
+                yield table[:cut]
+                table = table[cut:]
             previous, gap = row, None
         table.append(row)
     if table:
@@ -90,8 +99,7 @@ def _blocks(rows: list[Row], expect_header: bool) -> Iterator[Block]:
     labels = _labels(header)
     body = [row for row in rows[len(header) :] if all(row.filled != above.filled for above in header)]
     for row in body or header:
-        spans_table = len(row.filled) == 1 and None in row.cells
-        text = _labelled(row, labels) if header and body and not spans_table else _unlabelled(row)
+        text = _labelled(row, labels) if header and body and not row.spans_table else _unlabelled(row)
         yield Block("row", text, page=row.page)
 
 
@@ -106,6 +114,11 @@ def _header_depth(rows: list[Row], expect_header: bool) -> int:
     if 0 < marked <= MAX_HEADER_ROWS:
         return marked
     if len(rows) < 2 or not _names_columns(rows[0], expect_header) or _are_pairs(rows, expect_header):
+        return 0
+    if _groups_columns(rows):
+        rows[0].cells = [cell or None for cell in rows[0].cells]
+        return 2
+    if not expect_header and None not in rows[0].cells and _repeats_below(rows[0], rows[1]):
         return 0
     depth = 1
     while depth < min(MAX_HEADER_ROWS, len(rows) - 1) and _subdivides(rows[depth], rows[depth - 1]):
@@ -133,10 +146,19 @@ def _are_pairs(rows: list[Row], expect_header: bool) -> bool:
     return 0 < sum(is_value(value) for _, value in pairs[1:]) < (len(pairs) - 1) * 0.7
 
 
+def _repeats_below(row: Row, below: Row) -> bool:
+    return any(cell and cell == lower for cell, lower in zip(row.cells, below.cells, strict=False))
+
+
+def _groups_columns(rows: list[Row]) -> bool:
+    """Whether the first row names groups of columns without merging cells, as it must in CSV."""
+    return len(rows) > 2 and len(rows[0].filled) < len(rows[1].filled) - 1 and starts_table(rows[1], rows[2])
+
+
 def _subdivides(row: Row, above: Row) -> bool:
     """Whether `row` names the columns under a merged header cell."""
     under_merge = any(cell and upper is None for cell, upper in zip(row.cells, above.cells, strict=False))
-    return under_merge and _names_columns(row, expect_header=False)
+    return under_merge and len(row.filled) > 1 and _names_columns(row, expect_header=False)
 
 
 def _labels(header: list[Row]) -> list[str]:

@@ -64,7 +64,7 @@ def _merge(sheet: Any, grid: Grid, columns: list[int]) -> None:
         ranges = _MERGE.findall(source.read())
     numbers = sorted(grid)
     for reference in ranges:
-        left, top, right, bottom = range_boundaries(reference.decode())
+        left, top, right, bottom = (bound or 0 for bound in range_boundaries(reference.decode()))
         if text := grid.get(top, {}).get(left):
             spanned = columns[bisect_right(columns, left) : bisect_right(columns, right)]
             for number in numbers[bisect_right(numbers, top - 1) : bisect_right(numbers, bottom)]:

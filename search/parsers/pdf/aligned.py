@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from statistics import median
 
 from search.parsers.pdf.geometry import Table, Text
-from search.parsers.strings import BULLET, NUMBERING, unwrap
+from search.parsers.strings import BULLET, LEADER, NUMBERING, unwrap
 from search.parsers.tables import Row, is_value
 
 MIN_ROWS = 3
@@ -34,7 +34,7 @@ def with_tables(items: list[Text | Table], page: int) -> Iterator[Text | Table]:
 
 def _fit(line: Text, above: Text, columns: list[Column]) -> list[Column]:
     """The columns widened to hold this line too, or none if it runs across them."""
-    if line.top - above.bottom > MAX_ROW_GAP * line.style.size:
+    if line.top - above.bottom > MAX_ROW_GAP * line.style.size or line.style.size > above.style.size * 1.25:
         return []
     widened: list[Column] = []
     for left, right in sorted([*columns, *((part.left, part.right) for part in line.parts)]):
@@ -68,7 +68,7 @@ def _finish(run: list[Text], columns: list[Column], page: int) -> Iterator[Text 
 def _is_table(lines: list[Text]) -> bool:
     """Lists with hanging numbers, and loosely justified text, also have gaps that line up."""
     rows = [line.parts for line in lines if len(line.parts) > 1]
-    if len(rows) < max(MIN_ROWS, len(lines) / 3):
+    if len(rows) < max(MIN_ROWS, len(lines) / 3) or any(LEADER.search(line.text) for line in lines):
         return False
     if median(map(len, rows)) >= 3:
         return True

@@ -83,9 +83,15 @@ def _are_columns(left: Items, right: Items) -> bool:
             return False
     drawn = sorted([*((item.order, 0) for item in left), *((item.order, 1) for item in right)])
     switches = sum(before[1] != after[1] for before, after in pairwise(drawn))
-    if switches <= max(1, fewest / 3):
+    if switches <= max(1, fewest / 3) and not _reads_across(left, right):
         return fewest > 1 or max(bottoms) - min(tops) > 50 or any(isinstance(i, Table) for i in (*left, *right))
     return fewest >= 3 and _is_prose(left) and _is_prose(right)
+
+
+def _reads_across(left: Items, right: Items) -> bool:
+    """Whether the file goes from the last of the left side straight on along the same line."""
+    last, first = max(left, key=lambda item: item.order), min(right, key=lambda item: item.order)
+    return isinstance(last, Text) and isinstance(first, Text) and last.level_with(first)
 
 
 def _is_prose(items: Items) -> bool:

@@ -19,7 +19,7 @@ MAX_RULE_THICKNESS = 3
 MAX_PATH_SEGMENTS = 5000
 LINE_END_HYPHENS = (0x02, 0xFFFE)  # PDFium's marks
 
-_BOLD = re.compile(rb"bold|black|heavy|demi|-medi\b|-mediital|cmbx|sfbx", re.IGNORECASE)
+_BOLD = re.compile(rb"bold|black|heavy|demi|-medi\b|-mediital|cmb[x\d]|sfbx", re.IGNORECASE)
 _ITALIC = re.compile(rb"ital|oblique|-it\b|cmti", re.IGNORECASE)
 _MONOSPACE = re.compile(rb"courier|mono(?!type)|consol|menlo|cmtt|sftt|nimbusmon", re.IGNORECASE)
 _ACCENTS = dict(zip("´¨ˆ˜¸ˇ", "\u0301\u0308\u0302\u0303\u0327\u030c", strict=True))

@@ -1,7 +1,7 @@
 """Text and tables with their places on a page, in points, with y growing downwards."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from search.parsers.strings import UNSPACED
 from search.parsers.tables import Row
 
 SPAN_GAP = 0.9  # of the font size: wider than a space, narrower than a gutter
+MAX_JUSTIFIED_GAP = 5
 
 
 class Style(NamedTuple):
@@ -114,7 +115,27 @@ def to_spans(words: Iterable[Text]) -> list[Text]:
             groups[-1].append(word)
         else:
             groups.append([word])
-    return [join(group) for group in groups]
+    return [join(group) for group in _rejoin_justified(groups)]
+
+
+def _rejoin_justified(groups: list[list[Text]]) -> Iterator[list[Text]]:
+    """A narrow justified column can set every word far from the next, but all equally far."""
+    start = 0
+    while start < len(groups):
+        end = start + 1
+        gaps = []
+        while end < len(groups) and len(groups[end]) <= 3 and groups[end][0].level_with(groups[start][0]):
+            gaps.append((groups[end][0].left - groups[end - 1][-1].right) / groups[start][0].style.size)
+            if not 0 < gaps[-1] < MAX_JUSTIFIED_GAP or abs(gaps[-1] - gaps[0]) > 0.06:
+                break
+            end += 1
+        words = [word for group in groups[start:end] for word in group]
+        is_prose = any(word.text[0].islower() or word.text[-1] in ",." for word in words)
+        if end - start >= 3 and is_prose and not any(word.spaced for group in groups[start:end] for word in group[1:]):
+            yield words
+        else:
+            yield from groups[start:end]
+        start = end
 
 
 def _follows(word: Text, before: Text) -> bool:

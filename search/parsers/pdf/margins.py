@@ -47,7 +47,8 @@ def _set_apart(lines: list[Text]) -> list[Text]:
     """The outermost few lines, as far as there is a gap between them and the rest."""
     for count in range(min(MAX_LINES, len(lines)), 0, -1):
         line = lines[count - 1]
-        if count == len(lines) or abs(lines[count].middle - line.middle) > line.style.size * 1.7:
+        needed = 1 if count == 1 and _PAGE_NUMBER.fullmatch(line.text) else 1.7
+        if count == len(lines) or abs(lines[count].middle - line.middle) > line.style.size * needed:
             return [line for line in lines[:count] if len(line.text) <= MAX_LINE_CHARS]
     return []
 

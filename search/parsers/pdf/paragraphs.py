@@ -6,15 +6,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from search.parsers.pdf.geometry import Flow, Style, Table, Text
-from search.parsers.strings import BULLET, NUMBERING, UNSPACED, ends_sentence
+from search.parsers.pdf.geometry import MAX_JUSTIFIED_GAP, Flow, Style, Table, Text, main_style
+from search.parsers.strings import BULLET, LEADER, NUMBERING, UNSPACED, ends_sentence
 
 NEIGHBOURS = 4  # the lines above and below that show where a column's right edge is
 MIN_WRAPPED_WIDTH = 12  # in font sizes
 MAX_INTERRUPTIONS = 30  # captions, labels and footnotes between the halves of a paragraph
 
 CAPTION = re.compile(r"(?:fig(?:ure|\.)?|table|[图表]) ?[\dIVX][\d.-]*(?:[.:：]|\s+[^\sa-z]|$)", re.IGNORECASE)
-_LEADER = re.compile(r"(?:[.·…] ?){4}\s*\d+$")
 
 
 @dataclass
@@ -30,6 +29,7 @@ class Paragraph:
 
 def paragraphs(flows: list[Flow], body: Style) -> list[Paragraph | Table]:
     pitches = _pitches(flows)
+    usual = main_style(item for flow in flows for item in flow.items if isinstance(item, Text))
     result: list[Paragraph | Table] = []
     unfinished: Paragraph | None = None
     unfinished_at, unfinished_flow = 0, None
@@ -37,7 +37,7 @@ def paragraphs(flows: list[Flow], body: Style) -> list[Paragraph | Table]:
         for item in _within(flow, pitches, body):
             if len(result) > unfinished_at + MAX_INTERRUPTIONS or (unfinished and flow.page > unfinished.page + 2):
                 unfinished = None
-            if isinstance(item, Paragraph) and _is_running_text(item, body):
+            if isinstance(item, Paragraph) and _is_running_text(item, usual):
                 near = len(result) == unfinished_at and flow is not unfinished_flow
                 if unfinished and _resumes(item, unfinished, near):
                     unfinished.lines += item.lines
@@ -89,7 +89,7 @@ def _continues(line: Text, paragraph: Paragraph, pitches: dict[float, float], bo
     size, pitch = line.style.size, line.bottom - above.bottom
     ended = ends_sentence(above.text)
     mid_sentence = not ended and line.text[0].islower()
-    if abs(size - above.style.size) > size * (0.2 if mid_sentence else 0.08) or _LEADER.search(above.text[-30:]):
+    if abs(size - above.style.size) > size * (0.2 if mid_sentence else 0.08) or LEADER.search(above.text):
         return False
     usual = max(pitches.get(size, size * 1.4), size)
     if pitch > (usual * 1.2 + 0.5 if ended else max(usual * 1.3, size * (2.4 if mid_sentence else 1.7))):
@@ -105,10 +105,14 @@ def _continues(line: Text, paragraph: Paragraph, pitches: dict[float, float], bo
         return False
     if size > body.size * 1.15 and line.style == above.style:
         return not ended or full
-    if line.style[1:3] != above.style[1:3] and not (full and (mid_sentence or len(paragraph.lines) > 1 and not ended)):
+    if line.style[1:3] != above.style[1:3] and not (
+        full and (mid_sentence or (len(paragraph.lines) > 1 and not ended))
+    ):
         return False
     if mid_sentence:
         return full or above.width > max((paragraph.edge - above.left) * 0.6, size * MIN_WRAPPED_WIDTH)
+    if any(part.left - before.right > size * MAX_JUSTIFIED_GAP for before, part in pairwise(above.parts)):
+        return False
     shift = line.left - above.left
     hangs = len(paragraph.lines) == 1 and is_item(paragraph)
     if ended and ((shift > size * 0.7 and not hangs) or (shift < -size * 0.7 and len(paragraph.lines) > 1)):
@@ -140,7 +144,7 @@ def _resumes(paragraph: Paragraph, unfinished: Paragraph, near: bool) -> bool:
         return True
     indented = len(paragraph.lines) > 1 and line.left > paragraph.lines[1].left + line.style.size * 0.7
     is_prose = len(paragraph.lines) > 1 or ends_sentence(line.text)
-    return near and is_prose and not indented and not _LEADER.search(above.text[-30:])
+    return near and is_prose and not indented and not LEADER.search(above.text)
 
 
 def is_item(paragraph: Paragraph) -> bool:

@@ -31,7 +31,7 @@ def take_tables(words: list[Text], rules: list[Box], page: int) -> tuple[list[Ta
             for column in range(bisect_right(xs, cell[0]) - 1, bisect_right(xs, cell[2]) - 1)
         }
         inside: dict[Cell, list[Text]] = defaultdict(list)
-        outside = []
+        outside: list[Text] = []
         for word in words:
             x = word.left + min(word.width, word.style.size) / 2
             cell = owners.get((bisect_right(ys, word.middle) - 1, bisect_right(xs, x) - 1))

@@ -7,22 +7,23 @@ from search.parsers.blocks import Block
 from search.parsers.pdf.geometry import Flow, Style, Table, Text, main_style
 from search.parsers.pdf.hyphens import Speller
 from search.parsers.pdf.paragraphs import CAPTION, Paragraph, is_code, is_item, paragraphs
-from search.parsers.strings import BULLET
+from search.parsers.strings import BULLET, LEADER
 from search.parsers.tables import CAPTION_LEVEL, starts_table, table_blocks
 
 MAX_HEADING_CHARS = 200
 MAX_BODY_SIZE_HEADING_CHARS = 90
+MIN_BODY_SHARE = 0.2
 EDGE_TOLERANCE = 4
 
 _SECTION = re.compile(
-    r"(?:[IVX]{1,4}\.|\d{1,2}\.?) +[A-Z][A-Z ,&-]{4,}$|第[\d一二三四五六七八九十]+[章节]|[一二三四五六七八九十]+、"
+    r"(?:[IVX]{1,4}\.|\d{1,2}\.?) *[A-Z][A-Z ,&-]{4,}$|第[\d一二三四五六七八九十]+[章节]|[一二三四五六七八九十]+、"
 )
 _SECTION_NUMBER = re.compile(r"\d{1,2}((?:\.\d{1,2})*)\.?\s")
 
 
 def to_blocks(flows: list[Flow]) -> list[Block]:
     lines = [item for flow in flows for item in flow.items if isinstance(item, Text)]
-    body = main_style(lines)
+    body = _body_style(lines)
     speller = Speller(line.text for line in lines)
     items = _join_tables(paragraphs(flows, body))
     texts = {
@@ -45,6 +46,7 @@ def to_blocks(flows: list[Flow]) -> list[Block]:
         elif len(item.lines) > 1 and all(is_code(line, body) for line in item.lines):
             blocks.append(Block("code", "\n".join(line.text for line in item.lines), page=item.page))
         elif any(map(str.isalnum, text)):
+            text = LEADER.sub(" … ", text)
             bullet = BULLET.match(text)
             blocks.append(
                 Block("item" if is_item(item) else "text", text[bullet.end() if bullet else 0 :], page=item.page)
@@ -52,24 +54,35 @@ def to_blocks(flows: list[Flow]) -> list[Block]:
     return blocks
 
 
+def _body_style(lines: list[Text]) -> Style:
+    """The largest type that much of the text is in, so that plenty of small print does not make the rest headings."""
+    usual = main_style(lines)
+    larger = [line for line in lines if usual.size < line.style.size <= usual.size * 1.5 and not line.style.bold]
+    common = sum(len(line.text) for line in larger) > sum(len(line.text) for line in lines) * MIN_BODY_SHARE
+    return main_style(larger) if common else usual
+
+
 def _is_heading(paragraph: Paragraph, text: str, following: Paragraph | Table | None, body: Style) -> bool:
     style = paragraph.style
     if paragraph.lines[0].sideways or len(text) > MAX_HEADING_CHARS or sum(map(str.isalpha, text)) < 2:
         return False
-    if text.endswith(tuple(".,;。，；")) or CAPTION.match(text) or BULLET.match(text):
+    if text.endswith(tuple(".,;。，；")) or CAPTION.match(text) or BULLET.match(text) or LEADER.search(text):
         return False
     if style.size > body.size * 1.15:
         return len(paragraph.lines) <= 4
-    if style.size < body.size * 0.8 or len(text) > MAX_BODY_SIZE_HEADING_CHARS or len(paragraph.lines) > 2:
+    if style.size < body.size * 0.65 or len(text) > MAX_BODY_SIZE_HEADING_CHARS or len(paragraph.lines) > 2:
         return False
-    if text[0].islower() or following is None:
+    if text[0].islower():
         return False
     if _SECTION.match(text) and len(paragraph.lines) == 1 and not re.search(r"[，：]|\d$", text):
         return True
+    leads_prose = isinstance(following, Paragraph) and len(following.lines) > 1 and not following.style.italic
+    if leads_prose and re.fullmatch(r"[A-Z][A-Z &-]{5,}|\d\d?(?:\.\d\d?)+ [A-Z][^:]{2,50}", text):
+        return True
     if style.size < body.size * 0.95:
         return False
-    leads_prose = isinstance(following, Paragraph) and len(following.lines) > 1 and not following.style.italic
-    return (style.bold and not body.bold) or (style.italic and not body.italic and leads_prose and "@" not in text)
+    emboldened = style.bold and not body.bold and (following is not None or is_item(paragraph))
+    return emboldened or (style.italic and not body.italic and leads_prose and "@" not in text)
 
 
 def _rank(style: Style, text: str) -> tuple[float, bool, int]:

@@ -1,0 +1,37 @@
+import pytest
+
+from search.messages import Problem
+from tests.search.parsers.builders import texts
+
+CLEAN = 'City,Staff\nZürich,55\n"São Paulo, SP",7\n'
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        CLEAN,
+        CLEAN.encode("utf-8-sig"),
+        CLEAN.encode("utf-16"),
+        CLEAN.encode("cp1252"),
+        CLEAN.replace("\n", "\r"),
+        "City;Staff\r\nZürich;55\r\n;\r\nSão Paulo, SP;7",
+        "City\tStaff\nZürich\t55\nSão Paulo, SP\t7\n",
+        "sep=|\nCity|Staff\nZürich|55\nSão Paulo, SP|7\n",
+        ',City, Staff,\n,Zürich, 55,\n, "São Paulo, SP", 7,\n',
+    ],
+)
+def test_every_dialect_gives_the_same_rows(data):
+    assert texts("a.CSV", data) == ["City: Zürich; Staff: 55", "City: São Paulo, SP; Staff: 7"]
+
+
+def test_decimal_commas_are_not_separators():
+    assert texts("a.csv", "Item;Price\nTea;1,5\nJam;2,5\n") == ["Item: Tea; Price: 1,5", "Item: Jam; Price: 2,5"]
+
+
+def test_group_names_above_the_header():
+    assert texts("a.csv", "Day,,Night,\nIn,Out,In,Out\n1,2,3,4") == ["Day In: 1; Day Out: 2; Night In: 3; Night Out: 4"]
+
+
+def test_an_open_quote_names_its_line():
+    with pytest.raises(Problem, match="line 3"):
+        texts("a.csv", 'City,Staff\nOslo,55\n"Lima,7\nRome,9\n')

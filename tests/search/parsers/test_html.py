@@ -1,0 +1,63 @@
+import datetime
+
+import pytest
+
+from search.messages import Problem
+from search.parsers.formats import parse
+from tests.search.parsers.builders import read, texts
+
+PAGE = """<html><head><title>Ducks | Bird Site</title>
+<meta property="article:published_time" content="2024-02-03T10:00Z">
+<script>track()</script></head><body><nav><a href="/">Home</a></nav><div class="cookie-banner">Accept?</div>
+<h1>Ducks<a href="#ducks">¶</a></h1><p>Ducks <b>swim</b>
+in ponds of 10<sup>3</sup> litres.<sup><a href="#n1">[1]</a></sup></p><p hidden>Unseen</p>
+<ol start="2"><li><p>Mallard</p><ul><li>Drake</li></ul></li></ol><pre>a[0]<br>  b</pre>
+<table><tr><th>Kind<th>Pond<tr><td rowspan="2">Teal<td>North<tr><td>South</table>
+<footer>© Birds</footer></body></html>"""
+
+
+def test_a_page_without_its_site():
+    parsed = parse("a.html", PAGE.encode())
+    assert (parsed.title, parsed.date) == ("Ducks", datetime.date(2024, 2, 3))
+    assert read("a.html", PAGE) == [
+        ("heading", "Ducks"),
+        ("text", "Ducks swim in ponds of 10³ litres."),
+        ("item", "2. Mallard"),
+        ("item", "Drake"),
+        ("code", "a[0]\n  b"),
+        ("row", "Kind: Teal; Pond: North"),
+        ("row", "Kind: Teal; Pond: South"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "Soup is served.",
+        '<div class="has-sidebar menu"><p>Soup is served.</p></div>',
+        '<nav><a href="/">Soup is served.</a></nav>',
+        "<main></main><form><div>Soup is served.</div></form>",
+        "<html><body></body></html><p>Soup is served.</p>",
+        "<title>Lunch</title><article>Soup is served.</article>",
+        "<table><tr><td><table><tr><td>Soup is served.</td></tr></table></td></tr></table>",
+    ],
+)
+def test_an_unusual_page_keeps_its_body(page):
+    assert read("a.html", page) == [("text", "Soup is served.")]
+
+
+def test_row_headers_name_their_values():
+    assert texts("a.html", "<table><tr><th>Class<td>Aves<tr><th>Order<td>Anseriformes</table>") == [
+        "Class: Aves",
+        "Order: Anseriformes",
+    ]
+
+
+def test_a_declared_encoding_is_read():
+    text = "Москва — столица России."
+    assert texts("a.html", f'<meta charset="windows-1251"><p>{text}'.encode("cp1251")) == [text]
+
+
+def test_deep_nesting_is_refused():
+    with pytest.raises(Problem, match="200 levels"):
+        parse("a.html", b"<div>" * 5000 + b"Deep")

@@ -1,0 +1,19 @@
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from search.parsers.strings import clean, squeeze
+
+
+def test_clean_keeps_tabs_lines_and_full_width_punctuation():
+    assert clean("a\0\ud800\x07\tb\r\n\x1b[32m好，（是）\x1b[0m") == "a\tb\n好，（是）"
+
+
+def test_squeeze_expands_ligatures():
+    assert squeeze(" oﬃce\xa0 ﬂo\xador ") == "office floor"
+
+
+@settings(derandomize=True, deadline=None, database=None)
+@given(st.text(st.characters() | st.characters(categories=["Cc", "Cs"])))
+def test_clean_text_can_be_stored_and_stays_clean(text):
+    assert b"\0" not in clean(text).encode()
+    assert clean(clean(text)) == clean(text)
