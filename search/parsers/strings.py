@@ -19,7 +19,8 @@ UNSPACED = re.compile("[\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef\U00
 BULLET = re.compile(r"[•◦▪▫■●○◆◇►▶➢➤‣⁃\uf000-\uf0ff]\s*|[-*+–·]\s+")
 NUMBERING = re.compile(
     r"(?:\d{1,3}(?:\.\d{1,2})*[.)]|\d{1,2}(?:\.\d{1,2})+(?=\s+[^\sa-z\d])"
-    r"|\(\w{1,3}\)|[a-z][.)]|\[\d{1,3}\](?=\s+[^\sa-z]))\s"
+    r"|\(\w{1,3}\)|[a-z][.)]"
+    r"|\[\d{1,3}\](?=\s+[^\sa-z]))\s"
     r"|[\d一二三四五六七八九十]{1,3}[、．）](?!\d)|\d{1,2}\.(?=[\u4e00-\u9fff])|[（(][\d一二三四五六七八九十]{1,3}[）)]"
 )
 LEADER = re.compile(r"[.·](?: ?[.·]){5,}")  # the dots between an entry and its page or price
@@ -27,7 +28,7 @@ _SENTENCE_END = re.compile(r"[.!?:。！？：；…][\"'”’)）」]*(?: ?\[[
 
 
 def clean(text: str) -> str:
-    """Remove control characters, colour codes and lone surrogates. Tabs stay, and every kind of line break becomes `\\n`."""
+    """Remove control characters, colour codes and lone surrogates. Tabs stay, and line breaks become `\\n`."""
     return _CONTROL.sub("", _LINE_BREAK.sub("\n", text))
 
 

@@ -30,7 +30,8 @@ def parse(data: bytes) -> Parsed:
     drop_running_text(pages)
     blocks = to_blocks([flow for page in pages for flow in flows(page)])
     title, date = (_metadata(document, key) for key in ("Title", "CreationDate"))
-    return Parsed(blocks, choose_title(title, blocks), stated_date(date))
+    opening = [block for block in blocks if block.kind == "heading" and block.page in (1, 2)]  # after a cover sheet too
+    return Parsed(blocks, choose_title(title, opening), stated_date(date))
 
 
 def _open(data: bytes) -> pdfium.PdfDocument:

@@ -70,6 +70,8 @@ def _is_table(lines: list[Text]) -> bool:
     rows = [line.parts for line in lines if len(line.parts) > 1]
     if len(rows) < max(MIN_ROWS, len(lines) / 3) or any(LEADER.search(line.text) for line in lines):
         return False
+    if all(line.style.monospace for line in lines) and any(line.text.endswith(tuple(";,{")) for line in lines):
+        return False  # code
     if median(map(len, rows)) >= 3:
         return True
     markers = sum(bool(BULLET.match(row[0].text + " ") or NUMBERING.fullmatch(row[0].text + " ")) for row in rows)

@@ -7,14 +7,15 @@ from typing import Any
 
 from search.parsers.pdf.geometry import Box, Table, Text, to_lines, to_spans
 from search.parsers.strings import unwrap
-from search.parsers.tables import Row
+from search.parsers.tables import Row, is_value
 
 TOLERANCE = 3
 MAX_CROSSINGS = 20_000  # more make a drawing, and cost quadratic time
 MIN_FILLED = 0.15  # the grid of a chart is emptier
-MAX_CELL_LINES = 25  # more make a frame around the page's text
+MAX_CELL_LINES = 25  # more make a frame around a column of text
 
 Edge = dict[str, Any]
+Band = list[list[Text] | None]  # the lines of each cell between two level rules
 Cell = tuple[float, float, float, float]  # left, top, right, bottom
 
 
@@ -36,29 +37,46 @@ def take_tables(words: list[Text], rules: list[Box], page: int) -> tuple[list[Ta
             x = word.left + min(word.width, word.style.size) / 2
             cell = owners.get((bisect_right(ys, word.middle) - 1, bisect_right(xs, x) - 1))
             (inside[cell] if cell else outside).append(word)
-        lines = {cell: [line.text for line in to_lines(to_spans(found))] for cell, found in inside.items()}
+        lines = {cell: to_lines(to_spans(found)) for cell, found in inside.items()}
         if len(xs) < 3 or len(lines) < max(2, len(cells) * MIN_FILLED):
             continue
-        if len(cells) < 8 and max(map(len, lines.values())) > MAX_CELL_LINES:
+        counts = [len(found) for found in lines.values()]
+        if sum(count for count in counts if count > MAX_CELL_LINES) > sum(counts) * 0.6:
             continue
-        texts = {cell: _cell_text(found) for cell, found in lines.items()}
         rows = []
         for row in range(len(ys) - 1):
             placed = [owners.get((row, column)) for column in range(len(xs) - 1)]
-            grid = [
-                None if cell and cell[0] < x else texts.get(cell, "") if cell else ""
-                for cell, x in zip(placed, xs, strict=False)
-            ]
-            if any(cell in texts and cell[1] == ys[row] for cell in placed if cell):
-                rows.append(Row(grid, page))
+            if any(cell in lines and cell[1] == ys[row] for cell in placed if cell):
+                band = [
+                    [] if cell is None else None if cell[0] < x else lines.get(cell, [])
+                    for cell, x in zip(placed, xs, strict=False)
+                ]
+                merges_down = any(cell[1] < ys[row] or cell[3] > ys[row + 1] for cell in placed if cell)
+                for part in [band] if merges_down else _unruled_rows(band):
+                    rows.append(Row([None if cell is None else _cell_text(cell) for cell in part], page))
         order = min(found[0].order for found in inside.values())
         tables.append(Table(xs[0], ys[0], xs[-1], ys[-1], rows, order, xs))
         words = outside
     return tables, words
 
 
-def _cell_text(lines: list[str]) -> str:
+def _unruled_rows(band: Band) -> list[Band]:
+    """Split what lies between two rules into rows, if it has a stack of numbers and a like stack beside it."""
+    filled = [cell for cell in band if cell]
+    for stack in filled:
+        numeric = len(stack) > 1 and all(is_value(line.text) for line in stack) and " " in _cell_text(stack)
+        if numeric and all(len(cell) >= len(stack) for cell in filled) and len(filled) > 1:
+            tops = [line.top for line in stack[1:]]
+            return [
+                [cell and [line for line in cell if bisect_right(tops, line.middle) == row] for cell in band]
+                for row in range(len(stack))
+            ]
+    return [band]
+
+
+def _cell_text(cell: list[Text]) -> str:
     """A narrow cell wraps even inside a number."""
+    lines = [line.text for line in cell]
     number = "".join(lines)
     return number if re.fullmatch(r"-?\d{1,3}(?:,\d{3})+(?:\.\d+)?%?", number) else unwrap(lines)
 

@@ -107,6 +107,18 @@ def test_a_header_carries_over_a_page_break(repeated):
     assert [(block.page, block.text) for block in parse("a.pdf", pdf.data()).blocks] == list(enumerate(ROWS, 1))
 
 
+def test_rows_with_no_rule_between_them_stay_apart():
+    pdf = Pdf().table(TABLE, ruled=False)
+    pdf.canvas.grid([72, 192, 312, 432], [642, 624, 588])
+    assert texts("a.pdf", pdf.data()) == ROWS
+
+
+def test_rules_between_columns_make_no_table():
+    pdf = Pdf().lines(LEFT * 7).lines(LEFT * 7 + RIGHT, x=320)
+    pdf.canvas.grid([60, 310, 560], [200, 660])
+    assert read("a.pdf", pdf.data()) == [("text", " ".join(LEFT * 14 + RIGHT))]
+
+
 def test_a_frame_around_text_is_no_table():
     pdf = Pdf().lines(RIGHT)
     pdf.canvas.rect(60, 580, 300, 80)

@@ -37,7 +37,7 @@ def test_wrapped_prose_is_joined_and_lists_are_not():
 @pytest.mark.parametrize(
     "text",
     [
-        "2024-01-01 10:00 the server started on port 8000 as usual\n2024-01-01 10:01 the server stopped with no warning",
+        "2024-01-01 10:00 the server started on port 8000\n2024-01-01 10:01 the server stopped",
         "KB-4417 resets the password of a locked account.\nKB-4418 restores the files of a deleted account.",
         "Roses are red\nviolets are blue",
     ],

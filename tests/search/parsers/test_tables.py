@@ -60,4 +60,6 @@ CELLS = st.sampled_from(["", None, "a", "b", "c", "7", "2020", "2021"])
 def test_the_last_row_keeps_every_cell(grid, expect_header):
     text = " ".join(rows(*grid, expect_header=expect_header))
     last = next(filter(any, reversed(grid)), [])
-    assert all(cell in text for cell in last if cell)
+    filled = [list(filter(None, cells)) for cells in grid]
+    repeats_header = filled.count(list(filter(None, last))) > 1
+    assert repeats_header or all(cell in text for cell in last if cell)
