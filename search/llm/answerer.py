@@ -14,7 +14,7 @@ from search.messages import Message
 from search.messages import gettext_noop as _
 from search.pipeline.types import Draft, Evidence, Passage, Plan, Question, Restart, Sentence
 
-SHRINK = 0.6  # of a request that the server found too long, for the next try
+SHRINK = 0.75  # of a prompt that the server found too long: the context for the next prompt and its reply
 
 Output = Sentence | Draft | Restart | Message
 
@@ -44,7 +44,7 @@ class ModelAnswerer:
                 break
             except ContextExceeded:
                 # From the prompt's own size, so that the evidence shrinks and not just the room left for the reply.
-                context = int((size(prompt) - prompt.max_tokens) * SHRINK * 1.25)
+                context = int((size(prompt) - prompt.max_tokens) * SHRINK)
                 if started:
                     answered = False
                     yield Restart()
@@ -56,7 +56,7 @@ class ModelAnswerer:
 
     def _write(self, prompt: Prompt, plan: Plan, sources: list[Passage], deadline: float) -> Iterator[Output]:
         checker = Checker(plan.standalone, sources, self.similarity)
-        titles = [f"{source.title} {source.heading}" for source in sources]
+        titles = [f"{source.title} {source.heading} {source.date or ''}" for source in sources]
         composer, out_of_tokens = Composer(checker, titles), False
         with closing(connect(self.server).stream(prompt, deadline)) as reply:
             for event in reply:

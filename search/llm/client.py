@@ -144,9 +144,7 @@ class Client:
             if connected:
                 raise CutShort from None
             raise Problem(
-                _(
-                    "The language model's server cannot be reached. Check its address and certificate, and that it is running."
-                )
+                _("The language model's server cannot be reached. Check its address, and that it is running.")
             ) from None
 
 

@@ -112,7 +112,7 @@ class Composer:
             self._declined, self._abstained, citations = True, not self._supported, ()
             text = "" if AGREED.search(text) else text
         self._gap = max(piece.gap, self._gap, key=lambda gap: gap.count("\n"))
-        if self._abstained or self._is_clutter(text):
+        if self._abstained or self._is_clutter(text, piece.numbered):
             return
         self._held.append(Sentence(text, "model", citations, "" if first else self._gap))
         self._gap = ""
@@ -122,12 +122,12 @@ class Composer:
             held, self._held, self._draft = self._held, [], ""
             yield from held
 
-    def _is_clutter(self, text: str) -> bool:
-        """Whether it is stray punctuation, or the model's own list of sources."""
+    def _is_clutter(self, text: str, numbered: bool) -> bool:
+        """Whether it is stray punctuation, a source's label copied from the prompt, or a list of sources."""
         if _SOURCE_LIST.fullmatch(text):
             self._in_source_list = True
             return True
-        if self._in_source_list and content(_BULLET.sub("", text)) <= self._titles:
+        if (numbered or self._in_source_list) and content(_BULLET.sub("", text)) <= self._titles:
             return True
         return not _WORD.search(_BULLET.sub("", text + " ")) and not _RULE.fullmatch(text)
 

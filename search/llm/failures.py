@@ -7,8 +7,8 @@ from search.messages import Problem
 from search.messages import gettext_noop as _
 
 _TOO_LONG = re.compile(
-    r"context[ _-]?(?:length|size|window|limit)|maximum model length|too many (?:input )?tokens|token count.{0,40}exceed"
-    r"|(?:prompt|input|messages?) (?:is |are )?too (?:long|large)|`inputs` tokens",
+    r"context[ _-]?(?:length|size|window|limit)|maximum model length|too many (?:input )?tokens"
+    r"|token count.{0,40}exceed|(?:prompt|input|messages?) (?:is |are )?too (?:long|large)|`inputs` tokens",
     re.IGNORECASE,
 )
 _NO_MODEL = re.compile(

@@ -96,7 +96,7 @@ def _proposal(reply: str) -> dict[str, Any]:
 
 def _standalone(question: Question, rewrite: str, said: str) -> str:
     own, new = content(question.text) - _CONVERSATIONAL, content(rewrite)
-    keeps_numbers = all(number & offered_numbers(rewrite) for number in stated_numbers(question.text))
+    keeps_numbers = stated_numbers(question.text) <= offered_numbers(rewrite)
     if not (_follows(rewrite, question.text, said) and keeps_numbers and _share(own, new) >= KNOWN):
         raise _unusable()
     added = new - content(question.text)
@@ -110,13 +110,13 @@ def _standalone(question: Question, rewrite: str, said: str) -> str:
 
 def _follows(text: str, question: str, said: str) -> bool:
     """Whether a text is in the question's language, and made of the conversation's words and numbers."""
-    terms, numbers = content(text), offered_numbers(said)
+    terms = content(text)
     return (
         bool(terms)
         and len(text) <= len(question) + LONGEST_ADDITION
         and is_chinese(text) == is_chinese(question)
         and _share(terms, content(said)) >= KNOWN
-        and all(number & numbers for number in stated_numbers(text))
+        and stated_numbers(text) <= offered_numbers(said)
     )
 
 

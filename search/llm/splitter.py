@@ -25,6 +25,7 @@ class Piece:
     prose: str  # `text` with its code blanked
     numbers: tuple[int, ...] = ()
     ended: bool = True  # false of a last sentence that lacks its full stop
+    numbered: bool = False  # a mark comes before it, as before a source's title in the prompt
 
 
 class Splitter:
@@ -64,13 +65,14 @@ class Splitter:
             stop = end + sum(mark.width for mark in own if mark.at <= end)
             trailing = [mark for mark in own if mark.at > end]
             self._pending = self._pending[trailing[-1].end if trailing else stop :]
-        if any(mark.at <= start for mark in own) and "\n" in gap:
+        numbered = any(mark.at <= start for mark in own)
+        if numbered and "\n" in gap:
             gap = gap.rstrip(" ")
         if own and (lead_in := _LEAD_IN.match(text)):  # "According to [1], it…" has lost its object
             text, prose = lead_in[1].upper() + text[lead_in.end() :], prose[lead_in.start(1) :]
         numbers = tuple(dict.fromkeys(number for mark in own for number in mark.numbers))
         ended = following is not None or bool(_ENDED.search(text) and not clean.open_fence)
-        return Piece(gap, text, prose, numbers, ended)
+        return Piece(gap, text, prose, numbers, ended, numbered)
 
 
 def _for_boundaries(prose: str) -> str:

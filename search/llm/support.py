@@ -3,9 +3,10 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cached_property
 
-from search.llm.words import Number, content, offered_numbers, stated_numbers
+from search.llm.words import content, offered_numbers, stated_numbers
 from search.pipeline.types import Citation, Passage
 from search.text.language import foreign_share, is_chinese
 from search.text.sentences import spans
@@ -27,7 +28,7 @@ MOST_EMBEDDED = 32
 
 _NOT_SAID = re.compile(r"\A\s*(?:\d{1,3}[.)、]|[-*+>#]+)\s+|^\s*(?:```|~~~).*|(?<=\])\([^\s()]*\)", re.MULTILINE)
 _YES_OR_NO = re.compile(r"\W*(?:yes|no|是的?|不是|对|否|可以|不可以|有|没有)\W*", re.IGNORECASE)
-_NAME = re.compile(r"(?<=[\w,;] )[A-Z][a-z]{2,}|\A[A-Z][a-z]{2,}(?= [A-Z][a-z])")
+_NAME = re.compile(r"(?<=[\w,;] )[A-Z][a-z]{2,}\b|\A[A-Z][a-z]{2,}(?= [A-Z][a-z])")
 _FILLER = content("according based source passage answer mention state provided however therefore additionally yes")
 
 
@@ -35,7 +36,7 @@ _FILLER = content("according based source passage answer mention state provided 
 class _Claim:
     text: str
     terms: frozenset[str]
-    numbers: list[Number]
+    numbers: frozenset[Decimal]
     names: frozenset[str]
 
 
@@ -46,7 +47,7 @@ class _Quote:
     length: int  # in sentences
     own: frozenset[str]
     terms: frozenset[str]  # with those of the title and heading, which a sentence of the passage takes for granted
-    numbers: Number
+    numbers: frozenset[Decimal]
 
 
 class _Source:
@@ -106,9 +107,9 @@ class Checker:
         kept = self._completed(claim, kept, cited)
         alone = [quote for quote in best.values() if self._holds(claim, [quote], UNCITED)]
         rival = self._best(claim, alone, [])
-        if self._holds(claim, kept, CITED):
-            if rival is None or _share(claim.terms, [rival]) < _share(claim.terms, kept) + BETTER:
-                return kept
+        beaten = rival is not None and _share(claim.terms, [rival]) >= _share(claim.terms, kept) + BETTER
+        if self._holds(claim, kept, CITED) and not beaten:
+            return kept
         if rival:
             return [rival]
         together = self._completed(claim, [], self._sources)[:2]  # more, and any words can be found somewhere
@@ -136,7 +137,7 @@ class Checker:
             return share - 0.3 * _missing(claim, [*chosen, quote]) - 0.12 * quote.length + 0.05 * near
 
         def adds(quote: _Quote) -> bool:
-            return bool(wanted & quote.own) or (not chosen and any(number & quote.numbers for number in claim.numbers))
+            return bool(wanted & quote.own) or (not chosen and bool(claim.numbers & quote.numbers))
 
         return max(filter(adds, quotes), key=worth, default=None)
 
@@ -145,14 +146,8 @@ class Checker:
             return False
         # A number counts as found however it is written.
         terms = frozenset(term for term in claim.terms if not stated_numbers(term))
-        found = len(claim.numbers)
-        return _share(terms, quotes, found) >= share and (
-            _share(terms - self._asked, quotes, len(self._new_numbers(claim))) >= BEYOND_QUESTION
-        )
-
-    def _new_numbers(self, claim: _Claim) -> list[Number]:
-        asked = offered_numbers(self._question)
-        return [number for number in claim.numbers if not number & asked]
+        beyond = _share(terms - self._asked, quotes, len(claim.numbers - offered_numbers(self._question)))
+        return _share(terms, quotes, len(claim.numbers)) >= share and beyond >= BEYOND_QUESTION
 
     def _across_languages(self, claim: _Claim, cited: list[_Source]) -> list[_Quote]:
         language = _language(claim.text)
@@ -182,8 +177,7 @@ def _anchored(claim: _Claim, source: _Source) -> _Quote | None:
     """With no embedder, all there is to compare is what translation leaves alone: numbers and untranslated names."""
 
     def anchors(quote: _Quote) -> int:
-        offered = offered_numbers(quote.text)
-        return len(claim.terms & quote.own) + sum(bool(number & offered) for number in claim.numbers)
+        return len(claim.terms & quote.own) + len(claim.numbers & offered_numbers(quote.text))
 
     quotes = [quote for quote in source.quotes if not _missing(claim, [quote]) and anchors(quote)]
     return max(quotes, key=lambda quote: (anchors(quote), -quote.length), default=None)
@@ -196,7 +190,7 @@ def _share(terms: frozenset[str], quotes: list[_Quote], found: int = 0) -> float
 
 def _missing(claim: _Claim, quotes: list[_Quote]) -> int:
     """How many of the claim's numbers no quote gives."""
-    return sum(not any(number & quote.numbers for quote in quotes) for number in claim.numbers)
+    return len(claim.numbers.difference(*(quote.numbers for quote in quotes)))
 
 
 def _language(text: str) -> tuple[bool, bool]:

@@ -1,5 +1,7 @@
 """The words and numbers by which a model's text is compared with what it was given."""
 
+# ruff: noqa: SIM905
+
 import re
 import unicodedata
 from decimal import Decimal
@@ -7,12 +9,13 @@ from decimal import Decimal
 from search.text.stopwords import ENGLISH
 from search.text.terms import query_terms, terms
 
-_EMPTY = frozenset(terms(" ".join(ENGLISH))) | frozenset("的了是在和与及或也都就而被把这那其它他她有为")
+_EMPTY = frozenset(terms(" ".join(ENGLISH)))
+_PARTICLES = frozenset(
+    "的了是在和与及或也都就而被把这那其它他她有为"
+)  # with their bigrams, which any rewording changes
 
-_ONES = (
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen "
-    "eighteen nineteen"
-).split()
+_ONES = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
+    seventeen eighteen nineteen""".split()
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth".split()
 _MONTHS = "january february march april may june july august september october november december".split()
@@ -30,26 +33,24 @@ _NUMBER = re.compile(
     r"|(?P<han>[零〇一二两三四五六七八九十][零〇一二两三四五六七八九十百千万亿]{0,15})(?P<unit>[年月日天岁名位次人个座条米元倍届])?"
 )
 
-Number = frozenset[Decimal]  # its readings: "1.5 million" is 1.5 or 1,500,000
-
 
 def content(text: str) -> frozenset[str]:
     """The terms that say what a text is about."""
-    return frozenset(query_terms(text)) - _EMPTY
+    return frozenset(filter(_PARTICLES.isdisjoint, query_terms(text))) - _EMPTY
 
 
-def stated_numbers(text: str) -> list[Number]:
+def stated_numbers(text: str) -> frozenset[Decimal]:
     """The numbers that a sentence commits itself to. "One", "second" and "十分" are too often something else."""
-    return [number for number, certain in _numbers(text) if certain]
+    return frozenset(number for number, certain in _numbers(text) if certain)
 
 
-def offered_numbers(text: str) -> Number:
+def offered_numbers(text: str) -> frozenset[Decimal]:
     """Every number that a source can be read as giving."""
-    return frozenset(value for number, _certain in _numbers(text) for value in number)
+    return frozenset(number for number, _certain in _numbers(text))
 
 
-def _numbers(text: str) -> list[tuple[Number, bool]]:
-    found: list[tuple[Number, bool]] = []
+def _numbers(text: str) -> list[tuple[Decimal, bool]]:
+    found: list[tuple[Decimal, bool]] = []
     text = re.sub("([¼-¾⅐-⅞])", r" \1", text)  # or 6½ would be normalised to 61/2
     for match in _NUMBER.finditer(unicodedata.normalize("NFKC", text.replace("，", "、")).lower()):
         if match["digits"]:
@@ -62,7 +63,7 @@ def _numbers(text: str) -> list[tuple[Number, bool]]:
         else:
             value = Decimal(_han_value(match["han"]))
             certain = value > 1 and bool(match["unit"])
-        found.append((frozenset({value, value * _SCALES.get(match["scale"], 1)}), certain))
+        found.append((value * _SCALES.get(match["scale"], 1), certain))
     return found
 
 
