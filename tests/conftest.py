@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import tempfile
@@ -21,6 +22,8 @@ hypothesis.settings.load_profile("repeatable")
 
 
 def pytest_configure(config):
+    # A run that is terminated unwinds as on Ctrl-C, and so stops its services.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     for name in list(os.environ):
         if name.startswith(("WHETSTONE_", "OPENAI_", "CELERY_")) and name != "WHETSTONE_CHROMIUM":
             del os.environ[name]

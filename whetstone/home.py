@@ -61,7 +61,7 @@ class Home:
             ) from error
         if self.run.stat().st_uid != os.geteuid():
             raise Problem(
-                "%(home)s belongs to another user. Run Whetstone as that user, or set WHETSTONE_HOME to your own folder.",
+                "%(home)s belongs to another user. Run as that user, or set WHETSTONE_HOME to a folder of yours.",
                 home=str(self.path),
             )
 

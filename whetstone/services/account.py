@@ -1,4 +1,4 @@
-"""The system user that the services run as: whoever runs Whetstone, or `nobody` under root, which PostgreSQL refuses."""
+"""The user that the services run as: whoever runs Whetstone, or `nobody` under root, which PostgreSQL refuses."""
 
 import os
 import pwd

@@ -1,0 +1,47 @@
+import stat
+
+import pytest
+from django.conf import settings
+from django.db import connection
+from kombu.exceptions import OperationalError
+
+from whetstone.celery import app
+from whetstone.home import Home
+
+
+def test_postgres_is_private_and_set_up_for_search(db):
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT current_setting('listen_addresses'), current_setting('jit'), current_setting('server_encoding'),"
+            " current_setting('server_version_num')::int / 10000, lower('É')"
+        )
+        assert cursor.fetchone() == ("", "off", "UTF8", 18, "é")
+    assert stat.S_IMODE(Home(settings.WHETSTONE_HOME).sockets.stat().st_mode) == 0o700
+
+
+def test_valkey_is_private_and_evicts_nothing(embedded_services):
+    with app.connection_for_write() as broker:
+        options = broker.default_channel.client.config_get("port", "maxmemory-policy")
+    assert options == {"port": "0", "maxmemory-policy": "noeviction"}
+
+
+def test_publishing_to_a_dead_broker_gives_up(free_port):
+    with app.connection_for_write(f"redis://127.0.0.1:{free_port}/0") as broker, pytest.raises(OperationalError):
+        app.send_task("search.tasks.sweep", connection=broker)
+
+
+def test_a_worker_takes_the_scheduled_task(worker, eventually, capfd):
+    app.send_task(settings.CELERY_BEAT_SCHEDULE["sweep"]["task"])
+    with app.connection_for_write() as broker:
+        # The queue, and the messages that await acknowledgement.
+        client = broker.default_channel.client
+        eventually(lambda: worker.poll() is not None or not client.exists("whetstone", "unacked"), "the worker")
+    assert worker.poll() is None
+    assert "ERROR" not in capfd.readouterr().err
+
+
+def test_the_secret_key_is_made_once_and_private(tmp_path):
+    key = Home(tmp_path).secret_key()
+    assert len(key) > 50
+    assert Home(tmp_path).secret_key() == key
+    assert stat.S_IMODE((tmp_path / "secret-key").stat().st_mode) == 0o600
