@@ -1,6 +1,6 @@
 """Export a sentence-transformers model as int8 ONNX. Runs as a process of its own, so that torch leaves with it.
 
-    python -m search.inference.export {encoder,reranker} NAME FOLDER
+python -m search.inference.export {encoder,reranker} NAME FOLDER
 """
 
 import json

@@ -4,6 +4,7 @@ Each text runs alone and unpadded on one core, with as many at once as there are
 and a text's vector does not depend on its neighbours, as it would in a quantised batch.
 """
 
+import hashlib
 import json
 import os
 from collections.abc import Sequence
@@ -18,6 +19,7 @@ from tokenizers import Encoding, Tokenizer
 Floats = NDArray[np.float32]
 
 QUESTION_TOKENS = 96  # of a pair; the rest of the window is the passage's
+_tokenizers: dict[bytes, Tokenizer] = {}
 
 
 @cache
@@ -27,6 +29,18 @@ def _cores(process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(min(count or 1, 16), thread_name_prefix="inference")
 
 
+def _tokenizer(path: Path) -> Tokenizer:
+    """Models with the same vocabulary share one tokenizer: a multilingual one takes 280 MB."""
+    digest = hashlib.sha256(path.read_bytes()).digest()
+    if digest not in _tokenizers:
+        tokenizer = Tokenizer.from_file(str(path))
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+        tokenizer.encode_special_tokens = True  # "[SEP]" in a document is ordinary text
+        _tokenizers[digest] = tokenizer
+    return _tokenizers[digest]
+
+
 class _Model:
     def __init__(self, folder: Path) -> None:
         import onnxruntime
@@ -34,10 +48,7 @@ class _Model:
         self._facts = json.loads((folder / "model.json").read_text(encoding="utf-8"))
         self.name: str = self._facts["name"]
         self.window: int = self._facts["window"]
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self._tokenizer.no_padding()
-        self._tokenizer.no_truncation()
-        self._tokenizer.encode_special_tokens = True  # "[SEP]" in a document is ordinary text
+        self._tokenizer = _tokenizer(folder / "tokenizer.json")
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.enable_mem_pattern = False  # it would plan memory anew for every length
@@ -48,6 +59,11 @@ class _Model:
     def count(self, texts: Sequence[str]) -> list[int]:
         """Each text's length in tokens."""
         return [len(self._tokens(text)) for text in texts]
+
+    def reads(self, text: str) -> bool:
+        """Whether the model has words for this text. An English one has none for most Chinese."""
+        tokens = self._tokens(text).tokens
+        return sum(token in ("[UNK]", "<unk>") for token in tokens) <= 0.2 * len(tokens)
 
     def _tokens(self, text: str, most: int | None = None) -> Encoding:
         tokens = self._tokenizer.encode(text, add_special_tokens=False)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import NamedTuple
 
-from search.ingest.layout import Part, statements
+from search.ingest.layout import Part, statements, with_context
 from search.text.sentences import trimmed
 
 Count = Callable[[Sequence[str]], list[int]]
@@ -28,10 +28,6 @@ class Chunk:
     @property
     def indexed(self) -> str:
         return with_context(self.context, self.text)
-
-
-def with_context(context: str, text: str) -> str:
-    return f"{context}\n{text}" if context else text
 
 
 class _Unit(NamedTuple):

@@ -43,3 +43,7 @@ def statements(text: str, parts: Sequence[Part]) -> list[Part]:
         else:
             found.append(part)
     return found
+
+
+def with_context(context: str, text: str) -> str:
+    return f"{context}\n{text}" if context else text

@@ -2,9 +2,10 @@
 
 import datetime
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, Protocol
 
+from search.ingest.layout import Part, with_context
 from search.messages import Message
 
 Depth = Literal["fast", "auto", "deep"]
@@ -73,6 +74,15 @@ class Passage:
     page: int | None = None
     date: datetime.date | None = None
     url: str = ""
+    context: str = ""  # the title and headings that it was indexed with
+    parts: tuple[Part, ...] = ()  # its sentences, rows and headings, as offsets into `text`
+
+    @property
+    def indexed(self) -> str:
+        return with_context(self.context, self.text)
+
+    def page_at(self, offset: int) -> int | None:
+        return next((part.page for part in self.parts if offset < part.end), self.page)
 
 
 @dataclass(frozen=True)
@@ -82,6 +92,7 @@ class Evidence:
     kept: bool = False  # given to the answerer
     signals: dict[str, float] = field(default_factory=dict)  # the raw scores behind `score`, by name
     subqueries: tuple[str, ...] = ()  # ids of those that found it
+    deleted: bool = False  # its document is gone, and so is its text
 
 
 @dataclass(frozen=True)
@@ -110,6 +121,27 @@ class Draft:
 @dataclass(frozen=True)
 class Restart:
     """What the answerer has yielded so far was not the answer, and is dropped."""
+
+
+@dataclass(frozen=True)
+class Record:
+    """A run's three stages, as far as they have got. Stored as JSON, so a new field needs a default."""
+
+    plan: Plan | None = None
+    evidence: tuple[Evidence, ...] | None = None
+    sentences: tuple[Sentence, ...] = ()
+    draft: str = ""
+    abstained: bool = False
+    model: str = ""  # the language model that wrote the answer, if one did
+    notices: tuple[Message, ...] = ()
+    timings_ms: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def answer(self) -> str:
+        return "".join(sentence.gap + sentence.text for sentence in self.sentences).strip()
+
+    def with_notice(self, *notices: Message) -> "Record":
+        return replace(self, notices=(*self.notices, *(notice for notice in notices if notice not in self.notices)))
 
 
 class Planner(Protocol):

@@ -35,3 +35,8 @@ def foreign_share(text: str) -> float:
         return 1.0
     foreign = unspaced + sum(bool(_OTHER_SCRIPT.match(word)) for word in words)
     return foreign / max(1.0, unspaced + len(words))
+
+
+def width(text: str) -> int:
+    """Length in Latin letters: a Chinese character takes about as long to read as two and a half."""
+    return len(text) + 3 * len(_UNSPACED.findall(text)) // 2

@@ -25,9 +25,14 @@ def terms(text: str) -> list[str]:
     return _terms(text, keep_stopwords=False) or _terms(text, keep_stopwords=True)
 
 
+def content_terms(text: str) -> list[str]:
+    """The distinct terms that say what a query is about. There may be none."""
+    return list(dict.fromkeys(_terms(_QUESTION_WORD.sub(" ", text), keep_stopwords=False)))
+
+
 def query_terms(text: str) -> list[str]:
-    """The distinct terms of a query, without the words that only make it a question."""
-    return list(dict.fromkeys(terms(_QUESTION_WORD.sub(" ", text)) or terms(text)))
+    """What to search for: "to be or not to be" has little else than its function words."""
+    return content_terms(text) or list(dict.fromkeys(terms(text)))
 
 
 def is_identifier(term: str) -> bool:

@@ -1,0 +1,113 @@
+from typing import Any, cast
+
+from django.contrib.auth.models import User
+from django.http import Http404
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from search import access
+from search.api import idempotency
+from search.api.requests import Page, paged, valid
+from search.collections import actions
+from search.ingest import queue
+from search.models import Collection, Role
+
+_MEMBER_ROLES = {"reader": Role.READER, "contributor": Role.CONTRIBUTOR}
+
+
+class CollectionChange(serializers.Serializer[Any]):
+    name = serializers.CharField(max_length=120, required=False)
+    description = serializers.CharField(max_length=500, required=False, allow_blank=True)
+    public = serializers.BooleanField(required=False, help_text="Anyone who can reach the server may search it.")
+    languages = serializers.ChoiceField(Collection.Languages.values, required=False)
+    encoder = serializers.CharField(max_length=200, required=False, allow_blank=True, help_text="Operators only.")
+    reranker = serializers.CharField(max_length=200, required=False, allow_blank=True, help_text="Operators only.")
+    methods = serializers.DictField(child=serializers.CharField(), required=False, help_text="Stage to method.")
+
+
+class NewCollection(CollectionChange):
+    slug = serializers.SlugField(max_length=64)
+
+
+class CollectionSummary(NewCollection):
+    owner = serializers.CharField(source="owner.username")
+
+
+class CollectionDetail(CollectionSummary):
+    documents = serializers.IntegerField(source="progress.documents")
+    passages = serializers.IntegerField(source="progress.passages")
+    pending = serializers.IntegerField(source="progress.pending", help_text="Jobs of any kind that are due or running.")
+    failed = serializers.IntegerField(source="progress.failed", help_text="Documents that could not be added.")
+    index_error = serializers.CharField(source="progress.index_error", help_text="Why a new index was not built.")
+
+    def to_representation(self, collection: Any) -> Any:
+        collection.progress = queue.progress(collection)
+        return super().to_representation(collection)
+
+
+class Member(serializers.Serializer[Any]):
+    username = serializers.CharField(max_length=150)
+    role = serializers.ChoiceField(list(_MEMBER_ROLES), default="reader")
+
+
+class Collections(APIView):
+    @extend_schema(operation_id="list_collections", parameters=[Page], responses=paged(CollectionSummary))
+    def get(self, request: Request) -> Response:
+        """The collections that you may search."""
+        return Page.of(request, access.collections(request.user).select_related("owner"), CollectionSummary)
+
+    @extend_schema(request=NewCollection, parameters=[idempotency.HEADER], responses={201: CollectionDetail})
+    def post(self, request: Request) -> Response:
+        """Make a collection. You own it."""
+        fields, owner = valid(NewCollection, request.data), cast(User, request.user)
+        made, _ = idempotency.once(request, lambda: CollectionDetail(actions.create(owner, **fields)).data)
+        return Response(made, 201)
+
+
+class OneCollection(APIView):
+    @extend_schema(responses=CollectionDetail)
+    def get(self, request: Request, slug: str) -> Response:
+        """A collection, with how much is in it and how much work is pending."""
+        return Response(CollectionDetail(access.collection(request.user, slug)).data)
+
+    @extend_schema(request=CollectionChange, responses=CollectionDetail)
+    def patch(self, request: Request, slug: str) -> Response:
+        """Change its settings."""
+        collection = access.collection(request.user, slug, Role.OWNER)
+        actions.update(collection, cast(User, request.user), **valid(CollectionChange, request.data))
+        return Response(CollectionDetail(collection).data)
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, slug: str) -> Response:
+        """Delete it, with its documents and runs."""
+        actions.delete(access.collection(request.user, slug, Role.OWNER))
+        return Response(status=204)
+
+
+class Members(APIView):
+    @extend_schema(responses=Member(many=True))
+    def get(self, request: Request, slug: str) -> Response:
+        """The members, without the owner."""
+        members = access.collection(request.user, slug, Role.OWNER).memberships.order_by("user__username")
+        pairs = members.values_list("user__username", "role")
+        return Response([{"username": name, "role": Role(role).name.lower()} for name, role in pairs])
+
+    @extend_schema(request=Member, parameters=[idempotency.HEADER], responses={201: Member})
+    def post(self, request: Request, slug: str) -> Response:
+        """Add someone who has an account, or change their role."""
+        collection, member = access.collection(request.user, slug, Role.OWNER), valid(Member, request.data)
+        role = _MEMBER_ROLES[member["role"]]
+        idempotency.once(request, lambda: actions.add_member(collection, member["username"], role).pk)
+        return Response(member, 201)
+
+
+class OneMember(APIView):
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, slug: str, username: str) -> Response:
+        """Withdraw a member's access, to their old runs too."""
+        if not actions.remove_member(access.collection(request.user, slug, Role.OWNER), username):
+            raise Http404("There is no such member.")
+        return Response(status=204)

@@ -1,0 +1,162 @@
+from typing import Any
+
+from django.core.files.uploadedfile import UploadedFile
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.exceptions import NotFound, ParseError, ValidationError
+from rest_framework.parsers import JSONParser, MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from search import access, limits, parsers
+from search.api import idempotency
+from search.api.errors import TooLarge
+from search.api.requests import Page, paged, valid
+from search.ingest import actions, intake
+from search.models import Job, Role
+
+_ENVELOPE_BYTES = 1 << 16  # around a file of the largest size
+
+
+class NewDocument(serializers.Serializer[Any]):
+    source = serializers.CharField(help_text="Identifies the document. The same source replaces it.")
+    title = serializers.CharField(required=False)
+    text = serializers.CharField()
+    date = serializers.DateField(required=False)
+    url = serializers.URLField(required=False)
+
+
+class Upload(serializers.Serializer[Any]):
+    file = serializers.FileField()
+    source = serializers.CharField(required=False, help_text="The file's name, if not given.")  # type: ignore[assignment]
+    url = serializers.URLField(required=False)
+
+
+class JobState(serializers.Serializer[Any]):
+    id = serializers.IntegerField(allow_null=True)
+    source = serializers.CharField()  # type: ignore[assignment]
+    status = serializers.ChoiceField(Job.Status.values)
+    progress = serializers.IntegerField(help_text="Per cent.")
+    replaces = serializers.BooleanField(help_text="The collection already had this source.")
+    embedded = serializers.IntegerField(help_text="Passages that were new or changed.")
+    error = serializers.CharField()
+
+
+class Accepted(serializers.Serializer[Any]):
+    jobs = JobState(many=True)
+
+
+class DocumentSummary(serializers.Serializer[Any]):
+    id = serializers.IntegerField()
+    source = serializers.CharField()  # type: ignore[assignment]
+    title = serializers.CharField()
+    url = serializers.CharField()
+    date = serializers.DateField(allow_null=True)
+    characters = serializers.IntegerField()
+    updated = serializers.DateTimeField()
+
+
+class DocumentDetail(DocumentSummary):
+    text = serializers.CharField()
+
+
+class DocumentQuery(Page):
+    source = serializers.CharField(required=False, help_text="Only the document with this source.")  # type: ignore[assignment]
+
+
+class JobQuery(Page):
+    status = serializers.ChoiceField(Job.Status.values, required=False)
+
+
+class Documents(APIView):
+    parser_classes = [JSONParser, MultiPartParser]
+
+    @extend_schema(operation_id="list_documents", parameters=[DocumentQuery], responses=paged(DocumentSummary))
+    def get(self, request: Request, slug: str) -> Response:
+        """The documents that can be searched."""
+        documents = access.collection(request.user, slug).documents.defer("text", "layout").order_by("source")
+        if source := valid(DocumentQuery, request.query_params).get("source"):
+            documents = documents.filter(source=intake.source_name(source))
+        return Page.of(request, documents, DocumentSummary)
+
+    @extend_schema(
+        request={"application/json": NewDocument(many=True), "multipart/form-data": Upload},
+        parameters=[idempotency.HEADER],
+        responses={202: Accepted},
+    )
+    def post(self, request: Request, slug: str) -> Response:
+        """Add or replace documents. Each gets a job, in the order sent; a bad one fails alone."""
+        collection = access.collection(request.user, slug, Role.CONTRIBUTOR)
+        if int(request.headers.get("Content-Length") or 0) > parsers.MAX_FILE_BYTES + _ENVELOPE_BYTES:
+            raise TooLarge(intake.too_large().message.translated())
+
+        def submit() -> Any:
+            return Accepted({"jobs": actions.submit(collection, _jobs(request))}).data
+
+        return Response(idempotency.once(request, submit)[0], 202)
+
+
+def _jobs(request: Request) -> list[Job]:
+    data: Any = request.data
+    files: list[UploadedFile] = request.FILES.getlist("file")
+    if files:
+        source, url = (request.POST.get(name, "") for name in ("source", "url"))
+        if len(files) > 1 and (source or url):
+            raise ValidationError({"source": ["A source or url can go with one file only."]})
+        return [intake.from_file(file, source, url) for file in files]
+    if not isinstance(data, list):
+        raise ParseError("Send a JSON list of documents, or a file in the multipart field `file`.")
+    if len(data) > limits.DOCUMENTS_PER_REQUEST:
+        raise TooLarge(f"Send at most {limits.DOCUMENTS_PER_REQUEST:,} documents at a time.")
+    return [intake.from_record(record, f"(item {number})") for number, record in enumerate(data, 1)]
+
+
+class OneDocument(APIView):
+    @extend_schema(responses=DocumentDetail)
+    def get(self, request: Request, slug: str, id: int) -> Response:
+        """A document, with the text that was read from it."""
+        return Response(DocumentDetail(access.document(request.user, slug, id)).data)
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, slug: str, id: int) -> Response:
+        """Delete it at once from search and from old runs."""
+        actions.delete_document(access.document(request.user, slug, id, Role.CONTRIBUTOR))
+        return Response(status=204)
+
+
+class Jobs(APIView):
+    @extend_schema(parameters=[JobQuery], responses=paged(JobState))
+    def get(self, request: Request, slug: str) -> Response:
+        """Ingestion jobs, newest first. Those that succeeded are listed for a day."""
+        jobs = access.collection(request.user, slug, Role.CONTRIBUTOR).jobs.defer("text", "layout").order_by("-pk")
+        if status := valid(JobQuery, request.query_params).get("status"):
+            jobs = jobs.filter(status=status)
+        return Page.of(request, jobs, JobState)
+
+
+class OneJob(APIView):
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, slug: str, id: int) -> Response:
+        """Cancel a job, or clear an ended one from the list."""
+        collection = access.collection(request.user, slug, Role.CONTRIBUTOR)
+        if not (job := collection.jobs.filter(pk=id)).exists():
+            raise NotFound("There is no such job.")
+        actions.dismiss(collection, job)
+        return Response(status=204)
+
+
+class JobRetry(APIView):
+    @extend_schema(request=None, parameters=[idempotency.HEADER], responses={202: JobState})
+    def post(self, request: Request, slug: str, id: int) -> Response:
+        """Queue a failed job again."""
+        collection = access.collection(request.user, slug, Role.CONTRIBUTOR)
+
+        def retry() -> Any:
+            if not (job := collection.jobs.filter(pk=id)).exists():
+                raise NotFound("There is no such job.")
+            if not actions.retry(collection, job):
+                raise ParseError("This job has not failed, or was refused on arrival: send the document again.")
+            return JobState(job.get()).data
+
+        return Response(idempotency.once(request, retry)[0], 202)

@@ -1,0 +1,43 @@
+"""Every refusal as JSON: `detail`, or the messages by field."""
+
+from typing import Any
+
+from django.core import exceptions as django
+from django.http import HttpRequest, JsonResponse
+from django.views.decorators.csrf import csrf_exempt
+from rest_framework import exceptions
+from rest_framework.response import Response
+from rest_framework.serializers import as_serializer_error
+from rest_framework.views import exception_handler
+
+from search.runs.actions import Busy
+
+
+class Unavailable(exceptions.APIException):
+    status_code = 503
+
+
+class TooLarge(exceptions.APIException):
+    status_code = 413
+
+
+class KeyReused(exceptions.APIException):
+    status_code = 422
+
+
+def handle(error: Exception, context: dict[str, Any]) -> Response | None:
+    match error:
+        case django.ValidationError():
+            error = exceptions.ValidationError(as_serializer_error(error))
+        case Busy():
+            error = exceptions.Throttled(60, str(error))
+        case django.RequestDataTooBig():
+            error = TooLarge("The request is too large. Send fewer documents at a time.")
+        case RecursionError():
+            error = exceptions.ParseError("The JSON is nested too deeply.")
+    return exception_handler(error, context)
+
+
+@csrf_exempt
+def no_such_route(request: HttpRequest) -> JsonResponse:
+    return JsonResponse({"detail": "There is no such route. Paths end with a slash; /api/v1/ lists them."}, status=404)

@@ -1,0 +1,53 @@
+"""`Idempotency-Key`: a repeated POST gets the first one's result and changes nothing."""
+
+import hashlib
+import json
+from collections.abc import Callable
+from typing import Any
+
+from django.core.files.uploadedfile import UploadedFile
+from django.db import transaction
+from drf_spectacular.utils import OpenApiParameter
+from rest_framework.exceptions import ParseError
+from rest_framework.request import Request
+
+from search.api.errors import KeyReused
+from search.models import Receipt
+
+HEADER = OpenApiParameter(
+    "Idempotency-Key",
+    location=OpenApiParameter.HEADER,
+    description="A repeat with the same key and body, within a day, gets the first reply and changes nothing.",
+)
+
+
+@transaction.atomic
+def once(request: Request, act: Callable[[], Any]) -> tuple[Any, bool]:
+    """The JSON result of `act`, and whether it was called just now.
+
+    The receipt commits with the action or not at all, and a repeat that arrives meanwhile waits on its unique key.
+    """
+    key = request.headers.get(HEADER.name, "")
+    if not key:
+        return act(), True
+    if len(key) > 255 or not key.isprintable():
+        raise ParseError("The Idempotency-Key must be printable and at most 255 characters long.")
+    digest = _digest(request)
+    receipt, fresh = Receipt.objects.get_or_create(user=request.user, key=key, defaults={"request": digest})
+    if fresh:
+        receipt.result = act()
+        receipt.save(update_fields=["result"])
+    elif receipt.request != digest:
+        raise KeyReused("This Idempotency-Key was already used for a different request.")
+    return receipt.result, fresh
+
+
+def _digest(request: Request) -> str:
+    def describe(file: UploadedFile) -> list[str | None]:
+        content = hashlib.sha256()
+        for chunk in file.chunks():
+            content.update(chunk)
+        return [file.name, content.hexdigest()]
+
+    body = dict(request.data.lists()) if hasattr(request.data, "lists") else request.data
+    return hashlib.sha256(json.dumps([request.path, body], sort_keys=True, default=describe).encode()).hexdigest()

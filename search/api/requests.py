@@ -1,0 +1,33 @@
+"""Checking a request's fields, and paging a list."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from drf_spectacular.utils import inline_serializer
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+Kind = type[serializers.Serializer[Any]]
+
+
+def valid(kind: Kind, data: Any) -> dict[str, Any]:
+    serializer = kind(data=data)
+    serializer.is_valid(raise_exception=True)
+    return dict(serializer.validated_data)
+
+
+class Page(serializers.Serializer[Any]):
+    offset = serializers.IntegerField(min_value=0, max_value=2**31, default=0)
+    limit = serializers.IntegerField(min_value=1, max_value=1000, default=100)
+
+    @classmethod
+    def of(cls, request: Request, rows: QuerySet[Any], kind: Kind) -> Response:
+        page = valid(Page, request.query_params)
+        shown = rows[page["offset"] : page["offset"] + page["limit"]]
+        return Response({"count": rows.count(), "results": kind(shown, many=True).data})
+
+
+def paged(kind: Kind) -> Any:
+    """The schema of `Page.of`."""
+    return inline_serializer(f"{kind.__name__}Page", {"count": serializers.IntegerField(), "results": kind(many=True)})

@@ -1,0 +1,58 @@
+"""The server-sent events of a run: `run`, `plan`, `evidence`, then `draft`, `sentence` or `restart`, and `done`."""
+
+import json
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from rest_framework.renderers import BaseRenderer
+
+from search.models import Run
+from search.runs.export import as_json
+from search.runs.streaming import Event
+
+
+class EventStreamRenderer(BaseRenderer):
+    """Lets a client ask for a stream. It renders only refusals; runs stream by themselves."""
+
+    media_type = "text/event-stream"
+    format = "sse"
+
+    def render(
+        self, data: Any, accepted_media_type: str | None = None, renderer_context: Mapping[str, Any] | None = None
+    ) -> str:
+        return f"event: error\ndata: {json.dumps(data)}\n\n"
+
+
+class RunEvents:
+    """Tells one client what is new each time the run changes."""
+
+    def __init__(self) -> None:
+        self._told: set[str] = set()
+        self._sentences: list[Any] = []
+        self._draft = ""
+
+    def __call__(self, run: Run) -> Iterator[Event]:
+        return ((name, json.dumps(data)) for name, data in self._news(run))
+
+    def _news(self, run: Run) -> Iterator[tuple[str, Any]]:
+        whole, record = as_json(run), run.record
+        stages = {
+            "run": {"id": whole["id"], "session": whole["session"]},
+            "plan": record.plan and whole["plan"],
+            "evidence": None if record.evidence is None else whole["evidence"],
+        }
+        for name, data in stages.items():
+            if data is not None and name not in self._told:
+                self._told.add(name)
+                yield name, data
+        sentences = whole["answer"]["sentences"]
+        if sentences[: len(self._sentences)] != self._sentences:
+            self._sentences = []
+            yield "restart", {}
+        for sentence in sentences[len(self._sentences) :]:
+            yield "sentence", sentence
+        if record.draft and record.draft != self._draft:
+            yield "draft", {"text": record.draft}
+        self._sentences, self._draft = sentences, record.draft
+        if run.status != Run.Status.RUNNING:
+            yield "done", whole

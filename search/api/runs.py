@@ -1,0 +1,116 @@
+import time
+from typing import Any, get_args
+from uuid import UUID
+
+from django.db import connection
+from django.http.response import HttpResponseBase
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.renderers import JSONRenderer
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from search import access, limits
+from search.api import idempotency
+from search.api.errors import Unavailable
+from search.api.requests import Page, paged, valid
+from search.api.run_events import EventStreamRenderer, RunEvents
+from search.api.run_schema import RunDetail
+from search.models import Run
+from search.pipeline.types import Depth, Filters
+from search.runs import actions, execution
+from search.runs.export import as_json
+from search.runs.streaming import stream
+
+
+class RunFilters(serializers.Serializer[Any]):
+    sources = serializers.ListField(child=serializers.CharField(), max_length=limits.SOURCES_PER_FILTER, default=())
+    exclude_sources = serializers.ListField(
+        child=serializers.CharField(), max_length=limits.SOURCES_PER_FILTER, default=()
+    )
+    after = serializers.DateField(default=None, allow_null=True, help_text="On or after. Leaves out undated ones.")
+    before = serializers.DateField(default=None, allow_null=True, help_text="On or before. Leaves out undated ones.")
+
+    def to_internal_value(self, data: Any) -> Filters:
+        given = super().to_internal_value(data)
+        if unknown := data.keys() - self.fields.keys():  # a misspelt filter would silently search everything
+            raise serializers.ValidationError({name: ["There is no such filter."] for name in unknown})
+        return Filters(tuple(given["sources"]), tuple(given["exclude_sources"]), given["after"], given["before"])
+
+
+class NewRun(serializers.Serializer[Any]):
+    collection = serializers.SlugField()
+    question = serializers.CharField(max_length=limits.QUESTION_CHARS)
+    session = serializers.CharField(
+        max_length=limits.SESSION_CHARS,
+        required=False,
+        allow_blank=True,
+        allow_null=True,
+        help_text="An earlier run's, or any name of yours. The question follows up your last one in it.",
+    )
+    depth = serializers.ChoiceField(get_args(Depth), default="auto")
+    limit = serializers.IntegerField(min_value=1, max_value=limits.PASSAGES_LISTED, default=10)
+    learn = serializers.BooleanField(default=True, help_text="False makes a private search, which teaches nothing.")
+    filters = RunFilters(required=False)
+
+
+class RunSummary(serializers.Serializer[Any]):
+    id = serializers.UUIDField()
+    collection = serializers.CharField(source="collection.slug")
+    session = serializers.CharField()
+    question = serializers.CharField()
+    created = serializers.DateTimeField()
+
+
+def _streams(request: Request) -> bool:
+    return isinstance(request.accepted_renderer, EventStreamRenderer)
+
+
+class Runs(APIView):
+    renderer_classes = [JSONRenderer, EventStreamRenderer]
+
+    @extend_schema(
+        operation_id="list_runs", parameters=[Page], responses={(200, "application/json"): paged(RunSummary)}
+    )
+    def get(self, request: Request) -> Response:
+        """Your own runs, newest first."""
+        return Page.of(request, access.own_runs(request.user).defer("record_data"), RunSummary)
+
+    @extend_schema(request=NewRun, parameters=[idempotency.HEADER], responses={201: RunDetail})
+    def post(self, request: Request) -> HttpResponseBase:
+        """Ask a question. With `Accept: text/event-stream` the run comes as events, the last of which is `done`."""
+        fields = valid(NewRun, request.data)
+        collection = access.collection(request.user, fields.pop("collection"))
+        asker = actions.Asker(request.user)
+        run_id, fresh = idempotency.once(request, lambda: str(actions.ask(asker, collection, **fields).pk))
+        run = access.run(request.user, run_id)
+        if _streams(request):
+            if fresh:
+                execution.start(run)
+            return stream(request.user, run.pk, RunEvents(), status=201)
+        if fresh:
+            execution.carry_out(run)
+        while run.status == Run.Status.RUNNING:  # a repeat, while the first request is still at work
+            connection.close()
+            time.sleep(0.2)
+            run = access.run(request.user, run_id)
+        if run.status == Run.Status.FAILED:
+            raise Unavailable(run.record.notices[-1].translated())
+        return Response(as_json(run), 201)
+
+
+class OneRun(APIView):
+    renderer_classes = [JSONRenderer, EventStreamRenderer]
+
+    @extend_schema(responses=RunDetail)
+    def get(self, request: Request, id: UUID) -> HttpResponseBase:
+        """A run. With `Accept: text/event-stream`, its events from the beginning; the work is never done again."""
+        run = access.run(request.user, id)
+        return stream(request.user, run.pk, RunEvents()) if _streams(request) else Response(as_json(run))
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, id: UUID) -> Response:
+        """Delete a run of your own."""
+        actions.delete(actions.Asker(request.user), access.run(request.user, id))
+        return Response(status=204)

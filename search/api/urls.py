@@ -1,0 +1,22 @@
+from django.urls import path, re_path
+from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
+
+from search.api import collections, documents, errors, runs
+
+app_name = "api"
+urlpatterns = [
+    path("", SpectacularSwaggerSplitView.as_view(url_name="api:schema"), name="docs"),
+    path("schema/", SpectacularAPIView.as_view(), name="schema"),
+    path("collections/", collections.Collections.as_view()),
+    path("collections/<slug:slug>/", collections.OneCollection.as_view()),
+    path("collections/<slug:slug>/members/", collections.Members.as_view()),
+    path("collections/<slug:slug>/members/<str:username>/", collections.OneMember.as_view()),
+    path("collections/<slug:slug>/documents/", documents.Documents.as_view()),
+    path("collections/<slug:slug>/documents/<int:id>/", documents.OneDocument.as_view()),
+    path("collections/<slug:slug>/jobs/", documents.Jobs.as_view()),
+    path("collections/<slug:slug>/jobs/<int:id>/", documents.OneJob.as_view()),
+    path("collections/<slug:slug>/jobs/<int:id>/retry/", documents.JobRetry.as_view()),
+    path("runs/", runs.Runs.as_view()),
+    path("runs/<uuid:id>/", runs.OneRun.as_view()),
+    re_path("", errors.no_such_route),
+]

@@ -1,0 +1,109 @@
+"""Every change to a collection itself, and to who may use it."""
+
+import hashlib
+import secrets
+from datetime import timedelta
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.core.exceptions import ValidationError
+from django.db import IntegrityError, transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from search import access
+from search.index import lifecycle, writing
+from search.ingest.actions import delete_files, discard
+from search.ingest.queue import wake
+from search.models import Collection, Index, Invitation, Membership, Passage, Role
+from search.pipeline.methods import Methods
+
+INVITATION_LIFE = timedelta(days=7)
+
+
+def create(owner: User, slug: str, **fields: Any) -> Collection:
+    """Raises ValidationError, by field."""
+    collection = Collection(owner=owner, slug=slug, name=slug)
+    _assign(collection, owner, fields)
+    try:
+        with transaction.atomic():
+            collection.save()
+    except IntegrityError:
+        raise ValidationError({"slug": _("A collection with this address already exists.")}) from None
+    return collection
+
+
+@transaction.atomic
+def update(collection: Collection, by: User, **fields: Any) -> None:
+    """Raises ValidationError, by field. Other models mean a new index, which is built in the background."""
+    _assign(collection, by, fields)
+    collection.save(update_fields=list(fields))
+    if fields.keys() & {"languages", "encoder", "reranker"} and collection.indexes.exists():
+        lifecycle.retire(collection.indexes.filter(state=Index.State.FAILED))
+        lifecycle.reconsider(collection.pk)
+        wake(collection.pk)
+
+
+def _assign(collection: Collection, by: User, fields: dict[str, Any]) -> None:
+    for name, value in fields.items():
+        if name in ("encoder", "reranker") and value != getattr(collection, name):
+            access.require_operator(by)  # it makes the server download and run that model
+        setattr(collection, name, value)
+    collection.name = collection.name or collection.slug
+    collection.full_clean(exclude=["owner"], validate_unique=False)
+    try:
+        Methods.named(collection.methods)
+    except ValueError as error:
+        raise ValidationError({"methods": str(error)}) from None
+
+
+@transaction.atomic
+def delete(collection: Collection) -> None:
+    writing.lock(collection.pk)
+    discard(collection.jobs.all())
+    delete_files(collection.documents.values_list("file", flat=True))
+    lifecycle.retire(collection.indexes.all())
+    Passage.objects.filter(index__collection=collection).delete()
+    collection.runs.only("pk").delete()
+    collection.delete()
+
+
+def add_member(collection: Collection, username: str, role: Role = Role.READER) -> Membership:
+    """Add someone who has an account, or change their role."""
+    user = User.objects.filter(username=username, is_active=True).first()
+    if user is None:
+        raise ValidationError({"username": _("Nobody has that username. Send them an invitation link instead.")})
+    if user == collection.owner:
+        raise ValidationError({"username": _("That is the collection's owner.")})
+    return Membership.objects.update_or_create(collection=collection, user=user, defaults={"role": role})[0]
+
+
+def remove_member(collection: Collection, username: str) -> bool:
+    return bool(collection.memberships.filter(user__username=username).delete()[0])
+
+
+def invite(collection: Collection, role: Role = Role.READER) -> str:
+    """The secret for a one-time link. Only its digest is stored."""
+    secret = secrets.token_urlsafe(24)
+    collection.invitations.create(digest=_digest(secret), role=role, expires=timezone.now() + INVITATION_LIFE)
+    return secret
+
+
+def find_invitation(secret: str) -> Invitation | None:
+    return Invitation.objects.filter(digest=_digest(secret), expires__gt=timezone.now()).first()
+
+
+@transaction.atomic
+def accept(invitation: Invitation, user: User) -> bool:
+    """False if someone else has just used it. It is not spent on a person who would gain nothing by it."""
+    collection = invitation.collection
+    if user == collection.owner or collection.memberships.filter(user=user, role__gte=invitation.role).exists():
+        return True
+    if not Invitation.objects.filter(pk=invitation.pk).delete()[0]:
+        return False
+    add_member(collection, user.username, Role(invitation.role))
+    return True
+
+
+def _digest(secret: str) -> str:
+    return hashlib.sha256(secret.encode()).hexdigest()

@@ -1,0 +1,49 @@
+"""Which encoder and reranker a collection should have."""
+
+from typing import NamedTuple
+
+from django.conf import settings
+from django.db.models import Count, F, Sum
+
+from search.models import Collection, Index, Job
+
+
+class Pair(NamedTuple):
+    encoder: str
+    reranker: str
+
+
+ENGLISH = Pair("sentence-transformers/all-MiniLM-L6-v2", "cross-encoder/ms-marco-MiniLM-L6-v2")
+MULTILINGUAL = Pair(
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
+)
+
+# Shares of foreign text. The gap keeps a collection near the line from being rebuilt with each upload.
+_TO_MULTILINGUAL, _BACK_TO_ENGLISH = 0.05, 0.01
+
+
+def pair_of(index: Index) -> Pair:
+    return Pair(index.encoder, index.reranker)
+
+
+def configured(default: Pair = ENGLISH) -> Pair:
+    return Pair(settings.WHETSTONE_ENCODER or default.encoder, settings.WHETSTONE_RERANKER or default.reranker)
+
+
+def wanted(collection: Collection, current: Index | None) -> Pair:
+    if collection.languages == Collection.Languages.AUTO:
+        was_multilingual = current is not None and bool(set(pair_of(current)) & set(MULTILINGUAL))
+        multilingual = _foreign_share(collection) >= (_BACK_TO_ENGLISH if was_multilingual else _TO_MULTILINGUAL)
+    else:
+        multilingual = collection.languages == Collection.Languages.MULTILINGUAL
+    default = configured(MULTILINGUAL if multilingual else ENGLISH)
+    return Pair(collection.encoder or default.encoder, collection.reranker or default.reranker)
+
+
+def _foreign_share(collection: Collection) -> float:
+    """By documents or by length, whichever is larger, over what is indexed and what is about to be."""
+    sums = {"all": Count("pk"), "some": Sum("foreign"), "size": Sum("characters")}
+    sums["some_size"] = Sum(F("foreign") * F("characters"))
+    parts = [collection.documents.aggregate(**sums), collection.jobs.filter(status=Job.Status.READ).aggregate(**sums)]
+    total = {name: sum(part[name] or 0 for part in parts) for name in sums}
+    return float(max(total["some"] / max(1, total["all"]), total["some_size"] / max(1, total["size"])))

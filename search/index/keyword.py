@@ -1,0 +1,92 @@
+"""BM25 over a postings table (Robertson and Zaragoza, 2009, with Lucene's non-negative IDF)."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+
+from django.db import connection
+
+from search.index import tables
+from search.models import Index, Passage
+from search.pipeline.types import Filters
+
+K1, B = 1.2, 0.75
+POSTINGS_READ = 5_000  # for each term, best first: a word in more passages than this says little
+_TYPICAL_LENGTH = 120  # only orders a term's postings; scores use the true average
+
+_SEARCH = """
+WITH scored AS MATERIALIZED (
+    SELECT passage, sum(weight * frequency / (frequency + %(flat)s + %(slope)s * length)) AS score
+    FROM unnest(%(terms)s::text[], %(weights)s::float8[]) AS wanted (word, weight), LATERAL (
+        SELECT passage, frequency, length FROM {postings}
+        WHERE term = word AND {allowed} ORDER BY impact DESC LIMIT %(read)s
+    ) AS best
+    GROUP BY passage
+)
+(SELECT * FROM scored ORDER BY score DESC, passage LIMIT %(count)s)
+UNION ALL SELECT * FROM scored WHERE passage IN (SELECT unnest(%(also)s::bigint[]))
+"""
+_COUNT_IN = """
+INSERT INTO {terms} AS known SELECT * FROM unnest(%(terms)s::text[], %(counts)s::integer[])
+ON CONFLICT (term) DO UPDATE SET passages = known.passages + excluded.passages
+"""
+_REMOVE = """
+WITH gone AS (DELETE FROM {postings} WHERE passage = ANY(%(passages)s) RETURNING term, frequency)
+SELECT term, count(*), sum(frequency) FROM gone GROUP BY term
+"""
+
+
+def idf(passages: int, holding: int) -> float:
+    return math.log(1 + (max(passages, holding) - holding + 0.5) / (holding + 0.5))
+
+
+def frequencies(index: Index, terms: Sequence[str]) -> dict[str, int]:
+    """In how many passages each term occurs. Unknown terms are left out."""
+    found = tables.execute(index, "SELECT term, passages FROM {terms} WHERE term = ANY(%(t)s)", {"t": list(terms)})
+    return dict(found)
+
+
+def search(
+    index: Index, weights: Mapping[str, float], filters: Filters, count: int, also: Sequence[int] = ()
+) -> dict[int, float]:
+    """The best passages' scores, given each term's IDF, and the scores of those in `also` that match at all."""
+    if not weights or not index.term_count:
+        return {}
+    allowed, values = tables.restriction(index, filters)
+    values |= {
+        "terms": list(weights),
+        "weights": [weight * (K1 + 1) for weight in weights.values()],
+        "flat": K1 * (1 - B),
+        "slope": K1 * B * index.passage_count / index.term_count,
+        "read": POSTINGS_READ,
+        "count": count,
+        "also": list(also),
+    }
+    return dict(tables.execute(index, _SEARCH, values, allowed=allowed))
+
+
+def add(index: Index, passages: Iterable[tuple[Passage, Counter[str]]]) -> int:
+    """Returns how many terms they hold together."""
+    holding: Counter[str] = Counter()
+    total = 0
+    statement = tables.sql(index, "COPY {postings} (passage, document, frequency, length, impact, term) FROM STDIN")
+    with connection.cursor() as cursor, cursor.copy(statement) as copy:
+        for passage, counts in passages:
+            length = counts.total()
+            damping = K1 * (1 - B + B * length / _TYPICAL_LENGTH)
+            for term, count in counts.items():
+                impact = int(1000 * count / (count + damping))
+                copy.write_row((passage.pk, passage.document_id, count, length, impact, term))
+            holding.update(counts.keys())
+            total += length
+    tables.execute(index, _COUNT_IN, {"terms": list(holding), "counts": list(holding.values())})
+    return total
+
+
+def remove(index: Index, passages: list[int]) -> int:
+    """Returns how many terms they held together."""
+    lost = tables.execute(index, _REMOVE, {"passages": passages})
+    terms = [term for term, _, _ in lost]
+    tables.execute(index, _COUNT_IN, {"terms": terms, "counts": [-holding for _, holding, _ in lost]})
+    tables.execute(index, "DELETE FROM {terms} WHERE term = ANY(%(terms)s) AND passages <= 0", {"terms": terms})
+    return sum(occurrences for _, _, occurrences in lost)

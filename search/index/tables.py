@@ -1,0 +1,67 @@
+"""Each index has tables of its own.
+
+So vectors have a fixed dimension and an HNSW graph to themselves, the planner's statistics describe one collection,
+and dropping an index is instant. They hold only what `whetstone reindex` can derive again from the documents.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.db import connection
+from django.db.models import QuerySet
+
+from search.models import Document, Index
+from search.pipeline.types import Filters
+
+_CREATE = """
+CREATE TABLE {postings} (
+    passage bigint NOT NULL, document bigint NOT NULL,
+    frequency smallint NOT NULL, length smallint NOT NULL, impact smallint NOT NULL, term text COLLATE "C" NOT NULL
+);
+CREATE INDEX ON {postings} (term, impact DESC) INCLUDE (passage, document, frequency, length);
+CREATE INDEX ON {postings} (passage);
+CREATE TABLE {terms} (term text COLLATE "C" PRIMARY KEY, passages integer NOT NULL) WITH (fillfactor = 70);
+CREATE TABLE {vectors} (passage bigint PRIMARY KEY, document bigint NOT NULL, embedding halfvec({dimensions}) NOT NULL);
+ALTER TABLE {vectors} ALTER embedding SET STORAGE MAIN;
+CREATE INDEX ON {vectors} (document)
+"""
+
+
+def sql(index: Index, statement: str, **fragments: str) -> str:
+    """Fill in the index's table names. Fragments are SQL written here, never input."""
+    names = {name: f"search_ix{index.pk:d}_{name}" for name in ("postings", "terms", "vectors", "graph")}
+    return statement.format(**names, dimensions=int(index.dimensions), **fragments)
+
+
+def execute(index: Index, statement: str, values: Mapping[str, Any] | None = None, **fragments: str) -> list[Any]:
+    with connection.cursor() as cursor:
+        cursor.execute(sql(index, statement, **fragments), values)
+        return cursor.fetchall() if cursor.description else []
+
+
+def create(index: Index) -> None:
+    execute(index, _CREATE)
+
+
+def drop(index: Index) -> None:
+    execute(index, "DROP TABLE IF EXISTS {postings}, {terms}, {vectors}")
+
+
+def vacuum(index: Index) -> None:
+    """Fresh statistics, and a visibility map that lets keyword search read the index alone."""
+    execute(index, "VACUUM (ANALYZE) {postings}, {terms}, {vectors}")
+
+
+def allowed_documents(index: Index, filters: Filters) -> QuerySet[Document]:
+    given = {"source__in": filters.sources, "date__gte": filters.after, "date__lte": filters.before}
+    documents = Document.objects.filter(collection=index.collection_id).exclude(source__in=filters.exclude_sources)
+    return documents.filter(**{lookup: value for lookup, value in given.items() if value})
+
+
+def restriction(index: Index, filters: Filters) -> tuple[str, dict[str, Any]]:
+    """A condition on the `document` column, and its values."""
+    if not filters:
+        return "true", {}
+    query, positional = allowed_documents(index, filters).values("pk").query.sql_with_params()
+    values = {f"filter{number}": value for number, value in enumerate(positional)}
+    return f"document IN ({query % tuple(f'%({name})s' for name in values)})", values

@@ -1,0 +1,99 @@
+"""Put documents into an index and take them out. Slow work (`prepare`) happens before the transaction (`write`)."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from django.db.models import F
+
+from search.index import dense, keyword
+from search.inference import store
+from search.inference.runtime import Floats
+from search.ingest.chunking import Chunk, chunks
+from search.models import Collection, Document, Index, Passage
+from search.models.documents import Content
+from search.text.terms import terms
+
+_BATCH = 128  # passages between reports of progress
+
+
+@dataclass
+class Prepared:
+    """How a document's passages differ from those that the index has for its source."""
+
+    kept: list[tuple[int, Chunk]] = field(default_factory=list)
+    fresh: list[Chunk] = field(default_factory=list)
+    vectors: list[Floats] = field(default_factory=list)  # of `fresh`
+    stale: list[int] = field(default_factory=list)
+
+
+def lock(collection_id: int) -> bool:
+    """Take the turn to write to a collection, until the transaction ends. False if it has been deleted."""
+    return bool(Collection.objects.select_for_update(no_key=True).filter(pk=collection_id).values_list("pk"))
+
+
+def prepare(index: Index, contents: Sequence[Content], report: Callable[[float], None] | None = None) -> list[Prepared]:
+    encoder = store.encoder(index.encoder)
+    known: dict[str, dict[tuple[str, str], list[int]]] = defaultdict(lambda: defaultdict(list))
+    same = Document.objects.filter(collection=index.collection_id, source__in=[each.source for each in contents])
+    existing = index.passages.filter(document__in=same).order_by("-start")
+    for pk, source, context, text in existing.values_list("pk", "document__source", "context", "text"):
+        known[source][context, text].append(pk)
+
+    plans = []
+    for content in contents:
+        plan, unmatched = Prepared(), known[content.source]
+        for chunk in chunks(content.title, content.text, content.parts, encoder.count, encoder.room):
+            if twins := unmatched.get((chunk.context, chunk.text)):
+                plan.kept.append((twins.pop(), chunk))
+            else:
+                plan.fresh.append(chunk)
+        plan.stale = [pk for twins in unmatched.values() for pk in twins]
+        plans.append(plan)
+
+    waiting = [(plan, chunk) for plan in plans for chunk in plan.fresh]
+    for start in range(0, len(waiting), _BATCH):
+        if report and start:
+            report(start / len(waiting))
+        batch = waiting[start : start + _BATCH]
+        for (plan, _), vector in zip(batch, encoder.passages([chunk.indexed for _, chunk in batch]), strict=True):
+            plan.vectors.append(vector)
+    return plans
+
+
+def write(index: Index, plans: Sequence[tuple[Document, Prepared]]) -> None:
+    """Call it in a transaction that holds `lock`."""
+
+    def row(document: Document, chunk: Chunk, pk: int | None = None) -> Passage:
+        fields = {name: getattr(chunk, name) for name in ("start", "text", "heading", "context", "parts")}
+        return Passage(pk=pk, index=index, document=document, **fields)
+
+    _remove(index, [pk for _, plan in plans for pk in plan.stale])
+    moved = [row(document, chunk, pk) for document, plan in plans for pk, chunk in plan.kept]
+    Passage.objects.bulk_update(moved, ["start", "heading", "parts"], batch_size=200)
+
+    fresh = [(row(document, chunk), chunk) for document, plan in plans for chunk in plan.fresh]
+    rows = Passage.objects.bulk_create([passage for passage, _ in fresh], batch_size=500)
+    dense.add(index, rows, [vector for _, plan in plans for vector in plan.vectors])
+    length = keyword.add(index, ((passage, Counter(terms(chunk.indexed))) for passage, chunk in fresh))
+    _count(index, len(rows), length)
+
+
+def remove_documents(index: Index, documents: Sequence[int]) -> None:
+    """Call it in a transaction that holds `lock`."""
+    _remove(index, list(index.passages.filter(document__in=documents).values_list("pk", flat=True)))
+
+
+def _remove(index: Index, passages: list[int]) -> None:
+    if passages:
+        dense.remove(index, passages)
+        _count(index, -len(passages), -keyword.remove(index, passages))
+        Passage.objects.filter(pk__in=passages).delete()
+
+
+def _count(index: Index, passages: int, length: int) -> None:
+    Index.objects.filter(pk=index.pk).update(
+        passage_count=F("passage_count") + passages,
+        term_count=F("term_count") + length,
+        changes=F("changes") + abs(passages),
+    )

@@ -1,0 +1,102 @@
+"""Every change to a collection's documents that a person can ask for."""
+
+from collections.abc import Iterable, Sequence
+
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.db.models import QuerySet
+from django.http import Http404
+
+from search.index import lifecycle, writing
+from search.ingest.queue import wake
+from search.models import Collection, Document, Index, Job
+from search.runs import redaction
+
+
+@transaction.atomic
+def submit(collection: Collection, jobs: Sequence[Job]) -> Sequence[Job]:
+    """Queue jobs from `intake`. Each takes the place of an earlier job for its source, in this call or before it.
+
+    A refused job never displaces one that is under way: it is reported to the caller and not stored.
+    """
+    if not writing.lock(collection.pk):
+        raise Http404
+    sources = [job.source for job in jobs]
+    taken = existing_sources(collection, sources)
+    under_way = set(collection.jobs.filter(source__in=sources, status__in=Job.PENDING).values_list("source", flat=True))
+    latest: dict[str, Job] = {}
+    for job in jobs:
+        job.collection = collection
+        if job.status != Job.Status.FAILED:
+            job.replaces = job.source in taken or job.source in under_way
+            under_way.add(job.source)
+        elif job.source in under_way:
+            continue
+        latest[job.source] = job
+    discard(collection.jobs.filter(source__in=latest))
+    Job.objects.bulk_create(latest.values(), batch_size=200)
+    delete_files(job.file.name for job in jobs if job.pk is None)
+    wake(collection.pk)
+    return jobs
+
+
+def existing_sources(collection: Collection, sources: Sequence[str]) -> set[str]:
+    """Those of the sources that an upload would replace."""
+    documents = collection.documents.filter(source__in=sources).values_list("source", flat=True)
+    jobs = collection.jobs.filter(source__in=sources, status__in=Job.PENDING).values_list("source", flat=True)
+    return {*documents, *jobs}
+
+
+@transaction.atomic
+def retry(collection: Collection, jobs: QuerySet[Job]) -> int:
+    """Queue again those of the jobs that failed and can be retried, and count them."""
+    failed = jobs.filter(collection=collection, status=Job.Status.FAILED)
+    fresh = {"problem": None, "interruptions": 0, "progress": 0}
+    count = failed.exclude(text="").update(status=Job.Status.READ, **fresh)
+    count += failed.exclude(file="").update(status=Job.Status.QUEUED, **fresh)
+    wake(collection.pk)
+    return count
+
+
+@transaction.atomic
+def dismiss(collection: Collection, jobs: QuerySet[Job]) -> None:
+    """Cancel jobs, or clear ended ones from the list. Documents that are already in stay."""
+    writing.lock(collection.pk)
+    discard(jobs.filter(collection=collection))
+
+
+@transaction.atomic
+def delete_document(document: Document) -> None:
+    """Take the document out of search, storage and old runs, and cancel any new version on its way."""
+    writing.lock(document.collection_id)
+    found = Document.objects.filter(pk=document.pk)
+    files = list(found.select_for_update().values_list("file", flat=True))  # waits for runs that are saving quotes
+    for index in Index.objects.filter(collection=document.collection_id):
+        writing.remove_documents(index, [document.pk])
+    discard(Job.objects.filter(collection=document.collection_id, source=document.source))
+    redaction.forget(document.pk)
+    found.only("pk").delete()
+    delete_files(files)
+    wake(document.collection_id)
+
+
+@transaction.atomic
+def reindex(collection: Collection) -> None:
+    """Build the collection's index afresh from its documents. The old one serves until then."""
+    lifecycle.reconsider(collection.pk, force=True)
+    wake(collection.pk)
+
+
+def discard(jobs: QuerySet[Job]) -> None:
+    delete_files(jobs.exclude(file="").values_list("file", flat=True))
+    jobs.delete()
+
+
+def delete_files(names: Iterable[str | None]) -> None:
+    doomed = [name for name in names if name]
+
+    def delete() -> None:
+        for name in doomed:
+            default_storage.delete(name)
+
+    transaction.on_commit(delete, robust=True)

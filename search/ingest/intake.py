@@ -1,0 +1,114 @@
+"""Check what was sent, and make an unsaved job of it. Input that cannot be used makes a job that has failed."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+from pathlib import PurePosixPath
+from typing import Any
+
+from django.core.files import File
+
+from search import limits, parsers
+from search.ingest.layout import lay_out
+from search.messages import Problem
+from search.messages import gettext_noop as _
+from search.models import Job
+from search.parsers.blocks import Block
+from search.text.dates import parse_date
+from search.text.language import foreign_share
+
+_WEB_ADDRESS = re.compile(r"https?://[^\s/]\S*", re.IGNORECASE)
+
+
+def source_name(source: str) -> str:
+    """One spelling for a name, whichever system typed it."""
+    return unicodedata.normalize("NFC", parsers.clean(source)).strip()
+
+
+def from_record(record: Any, place: str) -> Job:
+    """`place` names a record that has no usable source of its own."""
+    job = Job(source=place[-limits.SOURCE_CHARS :])
+    try:
+        if not isinstance(record, Mapping):
+            raise Problem(_("A document must be an object with a source and a text."))
+        job.source = _source(_field(record, "source"))
+        job.title = tidy_title(_field(record, "title"))
+        job.url = _url(_field(record, "url"), job.source)
+        if date := _field(record, "date").strip():
+            job.date = parse_date(date)
+        text = _field(record, "text")
+        if len(text) > parsers.MAX_TEXT_CHARS:
+            raise _too_long("text", parsers.MAX_TEXT_CHARS)
+        fill(job, parsers.parse_text(text))
+    except Problem as problem:
+        fail(job, problem)
+    return job
+
+
+def from_file(file: "File[bytes]", source: str = "", url: str = "") -> Job:
+    """The file's own name tells its format, and is its source unless another is given."""
+    filename = source_name(PurePosixPath(file.name or "").name)[-limits.SOURCE_CHARS :]
+    job = Job(source=filename, filename=filename)
+    try:
+        job.source = _source(source or filename)
+        job.url = _url(url, job.source)
+        if job.suffix not in parsers.SUFFIXES:
+            raise Problem(
+                _("This kind of file cannot be read. Save it as one of these: %(kinds)s."),
+                kinds=", ".join(sorted(parsers.SUFFIXES)),
+            )
+        if file.size > parsers.MAX_FILE_BYTES:
+            raise too_large()
+        job.file.save(filename, file, save=False)
+    except Problem as problem:
+        fail(job, problem)
+    return job
+
+
+def fill(job: Job, blocks: Iterable[Block]) -> None:
+    job.text, job.layout = lay_out(blocks)
+    if not job.text:
+        raise Problem(_("The document has no text."))
+    job.characters, job.foreign, job.status = len(job.text), foreign_share(job.text), Job.Status.READ
+
+
+def fail(job: Job, problem: Problem) -> None:
+    job.status, job.problem = Job.Status.FAILED, problem.message.to_json()
+
+
+def tidy_title(title: str) -> str:
+    return " ".join(title.split())[: limits.TITLE_CHARS]
+
+
+def too_large() -> Problem:
+    return Problem(_("The file is larger than %(limit)s MB. Split it."), limit=parsers.MAX_FILE_BYTES >> 20)
+
+
+def _field(record: Mapping[str, Any], name: str) -> str:
+    value = record.get(name)
+    if isinstance(value, bool) or not isinstance(value, str | int | None):
+        raise Problem(_("The field “%(field)s” must be a string."), field=name)
+    return "" if value is None else parsers.clean(str(value))
+
+
+def _source(source: str) -> str:
+    if not (source := source_name(source)):
+        raise Problem(_("The document has no source: the name or address that identifies it."))
+    if len(source) > limits.SOURCE_CHARS:
+        raise _too_long("source", limits.SOURCE_CHARS)
+    return source
+
+
+def _url(url: str, source: str) -> str:
+    """Only web addresses, since pages link to it."""
+    if not (url := parsers.clean(url).strip().replace(" ", "%20")):
+        return source if _WEB_ADDRESS.fullmatch(source) else ""
+    if len(url) > limits.URL_CHARS:
+        raise _too_long("url", limits.URL_CHARS)
+    if not _WEB_ADDRESS.fullmatch(url):
+        raise Problem(_("The url must start with http:// or https://."))
+    return url
+
+
+def _too_long(field: str, limit: int) -> Problem:
+    return Problem(_("The field “%(field)s” has more than %(limit)s characters."), field=field, limit=f"{limit:,}")

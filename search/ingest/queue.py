@@ -1,0 +1,63 @@
+"""The work that is due for a collection. It is state in PostgreSQL; a Celery message only says "look now"."""
+
+import logging
+from dataclasses import dataclass
+
+from celery import current_app
+from django.db import transaction
+from django.db.models import Count
+from kombu.exceptions import OperationalError
+
+from search.index import lifecycle
+from search.models import Collection, Index, Job
+
+log = logging.getLogger(__name__)
+
+
+def wake(collection_id: int) -> None:
+    def send() -> None:
+        try:
+            # It may expire unread behind a long job; the sweep sends another for as long as work is due.
+            current_app.send_task("search.tasks.ingest", [collection_id], expires=60)
+        except OperationalError as error:
+            log.warning("The broker is unreachable (%s). Queued documents go in when it is back.", error)
+
+    transaction.on_commit(send)
+
+
+def collections_with_work() -> set[int]:
+    jobs = Job.objects.filter(status__in=Job.PENDING).values_list("collection", flat=True).distinct()
+    indexes = Index.objects.filter(lifecycle.HAS_WORK).values_list("collection", flat=True)
+    return {pk for pk in (*jobs, *indexes) if pk is not None}
+
+
+@dataclass(frozen=True)
+class Progress:
+    documents: int
+    passages: int
+    pending: int  # jobs of any kind that are due or running
+    waiting: int  # of those, documents
+    done: int  # documents that went in lately
+    failed: int
+    rebuilt: int | None  # per cent of the documents, while a new index is being built beside the live one
+    index_error: str
+
+
+def progress(collection: Collection) -> Progress:
+    # Work moves from jobs to indexes, so reading in that order never finds both idle too early.
+    jobs = dict(collection.jobs.values_list("status").annotate(Count("pk")))
+    upkeep = collection.indexes.filter(lifecycle.HAS_WORK).count()
+    indexes = {index.state: index for index in collection.indexes.all()}
+    live, building, failed = (indexes.get(state) for state in ("live", "building", "failed"))
+    documents = collection.documents.count()
+    waiting = sum(jobs.get(status, 0) for status in Job.PENDING)
+    return Progress(
+        documents=documents,
+        passages=live.passage_count if live else 0,
+        pending=waiting + upkeep,
+        waiting=waiting,
+        done=jobs.get(Job.Status.DONE, 0),
+        failed=jobs.get(Job.Status.FAILED, 0),
+        rebuilt=100 - 100 * lifecycle.missing(building).count() // documents if building and documents else None,
+        index_error=failed.error if failed else "",
+    )

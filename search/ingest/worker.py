@@ -1,0 +1,115 @@
+"""Work through a collection's due jobs. Safe to run twice, at once, or after a kill at any point."""
+
+import logging
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+
+from django.db import InterfaceError, OperationalError, connection
+from django.db.models import F, QuerySet
+
+from search.index import lifecycle
+from search.ingest import indexing, reading
+from search.ingest.batching import next_batch
+from search.messages import Problem
+from search.messages import gettext_noop as _
+from search.models import Index, Job
+
+log = logging.getLogger(__name__)
+
+MOST_INTERRUPTIONS = 3
+_READ_AHEAD = 25  # files read before any is indexed, so that the models are chosen on a fair sample
+_LOCK_SPACE = 0x5748_0001
+
+
+def drain(collection_id: int, seconds: float) -> bool:
+    """Work for about that long. False if someone else is at it; True otherwise, whether or not work is left."""
+    with _only_worker(collection_id) as ours:
+        if ours:
+            deadline = time.monotonic() + seconds
+            _recover(Job.objects.filter(collection=collection_id))
+            while _step(collection_id) and time.monotonic() < deadline:
+                pass
+        return ours
+
+
+@contextmanager
+def _only_worker(collection_id: int) -> Iterator[bool]:
+    """PostgreSQL frees the lock when its holder dies, so no heartbeat is needed."""
+    key = [_LOCK_SPACE, collection_id]
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_try_advisory_lock(%s, %s::integer)", key)
+        (ours,) = cursor.fetchone()
+        try:
+            yield ours
+        finally:
+            if ours:
+                cursor.execute("SELECT pg_advisory_unlock(%s, %s::integer)", key)
+
+
+def _recover(jobs: QuerySet[Job]) -> None:
+    """A job that is under way when the lock is free has lost its worker."""
+    for lost, back in ((Job.Status.READING, Job.Status.QUEUED), (Job.Status.INDEXING, Job.Status.READ)):
+        jobs.filter(status=lost).update(status=back, progress=0, interruptions=F("interruptions") + 1)
+    hopeless = jobs.filter(status__in=Job.PENDING, interruptions__gte=MOST_INTERRUPTIONS)
+    _fail(hopeless, Problem(_("The worker stopped again and again on this document. Retry it, or split it.")))
+
+
+def _step(collection_id: int) -> bool:
+    jobs, indexes = Job.objects.filter(collection=collection_id), Index.objects.filter(collection=collection_id)
+    read = jobs.filter(status=Job.Status.READ)
+    if read[:_READ_AHEAD].count() < _READ_AHEAD and (job := jobs.filter(status=Job.Status.QUEUED).first()):
+        _attempt([job], Job.Status.READING, partial(reading.read, job))
+        return True
+
+    # A job that has been interrupted goes alone, so that it cannot take others down with it again.
+    batch = list(read.filter(interruptions__gt=0)[:1]) or next_batch(read)
+    if batch:
+        lifecycle.reconsider(collection_id)
+    if building := indexes.filter(state=Index.State.BUILDING).first():
+        _build_some(building)
+    live = indexes.filter(state=Index.State.LIVE).first()
+    if batch and live:
+        _attempt(batch, Job.Status.INDEXING, partial(indexing.index_jobs, live, batch))
+    elif batch and (failed := indexes.filter(state=Index.State.FAILED).first()):
+        read.update(status=Job.Status.FAILED, problem=failed.problem)
+        lifecycle.retire(indexes)  # so that a retry fetches the models again
+    elif not batch and not building:
+        if not (live and indexes.filter(lifecycle.HAS_WORK).exists()):
+            return False
+        lifecycle.reconsider(collection_id)
+        lifecycle.tune(live)
+    return True
+
+
+def _attempt(jobs: Sequence[Job], status: Job.Status, work: Callable[[], None]) -> None:
+    rows = Job.objects.filter(pk__in=[job.pk for job in jobs])
+    rows.update(status=status)
+    if problem := _problem_in(work):
+        if len(jobs) == 1:
+            _fail(rows, problem)
+        else:
+            rows.update(status=Job.Status.READ, interruptions=F("interruptions") + 1)
+
+
+def _build_some(index: Index) -> None:
+    if problem := _problem_in(partial(lifecycle.build_some, index)):
+        lifecycle.fail(index, problem)
+
+
+def _problem_in(work: Callable[[], None]) -> Problem | None:
+    try:
+        work()
+    except Problem as problem:
+        return problem
+    except (OperationalError, InterfaceError):
+        raise  # the database's trouble, not the document's: it counts as an interruption
+    except Exception as error:
+        log.exception("Ingestion failed")
+        return Problem(_("An unexpected error (%(kind)s); the server's log has more."), kind=type(error).__name__)
+    return None
+
+
+def _fail(jobs: QuerySet[Job], problem: Problem) -> None:
+    jobs.update(status=Job.Status.FAILED, problem=problem.message.to_json(), progress=0)

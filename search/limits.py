@@ -1,0 +1,12 @@
+"""Limits on requests. Those on files are in search/parsers/limits.py."""
+
+QUESTION_CHARS = 2_000
+SESSION_CHARS = 64
+SOURCE_CHARS = 500
+TITLE_CHARS = 500
+URL_CHARS = 2_000
+DOCUMENTS_PER_REQUEST = 1_000
+SOURCES_PER_FILTER = 200
+PASSAGES_LISTED = 100
+QUESTIONS_PER_MINUTE = 6_000  # for one account: more than one script can ask without pause
+ANONYMOUS_QUESTIONS_PER_MINUTE = 60  # for one address

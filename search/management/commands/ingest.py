@@ -1,0 +1,62 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.core.management import BaseCommand
+from django.utils import timezone
+
+from search.collections import actions as collections
+from search.ingest import actions, queue, sources
+from search.management.terminal import finish, operator, stderr
+from search.messages import Problem
+from search.models import Collection, Job
+
+_LISTED = 50
+
+
+class Command(BaseCommand):
+    help = "Add files, folders, URLs or a BEIR corpus.jsonl to a collection. Exits with 1 if any of them failed."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("named", metavar="SOURCE", nargs="+")
+        parser.add_argument("--collection", required=True, metavar="SLUG", help="made for `owner` if it is new")
+
+    def handle(self, *, named: list[str], **options: Any) -> None:
+        if absent := [source for source in named if not sources.is_url(source) and not Path(source).exists()]:
+            raise Problem("There is no file or folder '%(path)s'. Nothing was added.", path=absent[0])
+        collection, started = _collection(options["collection"]), timezone.now()
+        seen: set[str] = set()
+        unstored = []
+        for source in named:
+            for job in sources.jobs_from(source, lambda name: stderr.print(f"skipped  {name}: not a known format")):
+                if job.source in seen:
+                    stderr.print(f"twice    {job.source}: the later one counts. Name their folders to keep both.")
+                seen.add(job.source)
+                unstored += [job for job in actions.submit(collection, [job]) if job.pk is None]
+        finish(collection, "Indexing")
+
+        jobs = collection.jobs.filter(created__gte=started).defer("text", "layout").order_by("pk")
+        failed = [*jobs.filter(status=Job.Status.FAILED), *unstored]
+        done = jobs.filter(status=Job.Status.DONE)
+        for job in done[:_LISTED]:
+            stderr.print(f"{'replaced' if job.replaces else 'added':8} {job.source} ({job.embedded} passages embedded)")
+        for job in failed[:_LISTED]:
+            stderr.print(f"failed   {job.source}: {job.error}")
+        progress = queue.progress(collection)
+        self.stdout.write(
+            f"{done.filter(replaces=False).count()} added, {done.filter(replaces=True).count()} replaced, "
+            f"{len(failed)} failed. {collection.slug} has {progress.documents} documents in {progress.passages} passages."
+        )
+        if progress.index_error:
+            raise Problem("The collection keeps its earlier models. %(cause)s", cause=progress.index_error)
+        if failed or not seen:
+            raise SystemExit(1)
+
+
+def _collection(slug: str) -> Collection:
+    try:
+        return Collection.objects.filter(slug=slug).first() or collections.create(operator(), slug)
+    except ValidationError:
+        raise Problem("A collection's slug has up to 64 letters, digits, hyphens and underscores.") from None

@@ -1,0 +1,40 @@
+"""What the commands share. They act as the server's operator, who can reach every collection."""
+
+import time
+
+from django.contrib.auth.models import User
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+
+from search.ingest import queue, worker
+from search.messages import Problem
+from search.models import Collection
+
+stderr = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
+
+
+def operator() -> User:
+    """The first user, who owns what commands make."""
+    return User.objects.get_or_create(username="owner", defaults={"is_staff": True, "password": "!"})[0]
+
+
+def collection_named(slug: str) -> Collection:
+    if collection := Collection.objects.filter(slug=slug).first():
+        return collection
+    known = ", ".join(Collection.objects.values_list("slug", flat=True)[:20]) or "none"
+    raise Problem("There is no collection '%(slug)s'. There are: %(known)s.", slug=slug, known=known)
+
+
+def finish(collection: Collection, label: str) -> None:
+    """Wait until nothing is pending, doing the work here whenever no worker is at it."""
+    columns = (TextColumn(label), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
+    with Progress(*columns, console=stderr, transient=True, disable=not stderr.is_terminal) as bar:
+        task, most = bar.add_task(label, total=None), 0
+        while (progress := queue.progress(collection)).pending:
+            most = max(most, progress.waiting)
+            if progress.waiting:
+                bar.update(task, total=most, completed=most - progress.waiting)
+            elif progress.rebuilt is not None:
+                bar.update(task, total=100, completed=progress.rebuilt)
+            if not worker.drain(collection.pk, seconds=1):
+                time.sleep(0.3)

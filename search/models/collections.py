@@ -1,0 +1,70 @@
+from typing import TYPE_CHECKING
+
+from django.conf import settings
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+if TYPE_CHECKING:
+    from search.models.indexes import Index
+
+
+class Role(models.IntegerChoices):
+    """Each role may do all that the lower ones may."""
+
+    READER = 10, _("Can search")
+    CONTRIBUTOR = 20, _("Can search and change documents")
+    OWNER = 30, _("Owner")
+
+
+MEMBER_ROLES = [choice for choice in Role.choices if choice[0] != Role.OWNER]
+
+
+class Collection(models.Model):
+    class Languages(models.TextChoices):
+        AUTO = "auto", _("Follow the documents")
+        ENGLISH = "english", _("English only (faster)")
+        MULTILINGUAL = "multilingual", _("Chinese, English and other languages")
+
+    slug = models.SlugField(max_length=64, unique=True)
+    name = models.CharField(max_length=120)
+    description = models.CharField(max_length=500, blank=True)
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="owned_collections")
+    public = models.BooleanField(default=False)
+    languages = models.CharField(max_length=16, choices=Languages, default=Languages.AUTO)
+    encoder = models.CharField(max_length=200, blank=True)  # a model's name; blank leaves it to `languages`
+    reranker = models.CharField(max_length=200, blank=True)
+    methods = models.JSONField(default=dict, blank=True)  # stage to method, where it is not the default
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["name", "id"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def live_index(self) -> "Index | None":
+        return self.indexes.filter(state="live").first()
+
+
+class Membership(models.Model):
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="memberships")
+    role = models.PositiveSmallIntegerField(choices=MEMBER_ROLES, default=Role.READER)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["collection", "user"], name="one_membership")]
+
+    def __str__(self) -> str:
+        return f"{self.user} in {self.collection}"
+
+
+class Invitation(models.Model):
+    """A link that makes one person a member, and gives them an account if they have none."""
+
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="invitations")
+    digest = models.CharField(max_length=64, unique=True)  # of the link's secret
+    role = models.PositiveSmallIntegerField(choices=MEMBER_ROLES, default=Role.READER)
+    expires = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"Invitation to {self.collection}"

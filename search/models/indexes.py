@@ -1,0 +1,54 @@
+from django.db import models
+
+from search.messages import Message
+from search.models.collections import Collection
+from search.models.documents import Document
+
+
+class Index(models.Model):
+    """A collection's passages, postings and vectors for one encoder. A new one is built beside the live one."""
+
+    class State(models.TextChoices):
+        BUILDING = "building"
+        LIVE = "live"
+        FAILED = "failed"
+        RETIRED = "retired"  # kept for a minute, for the searches that are still reading it
+
+    collection = models.ForeignKey(Collection, models.SET_NULL, null=True, related_name="indexes")
+    state = models.CharField(max_length=10, choices=State, default=State.BUILDING)
+    encoder = models.CharField(max_length=200)
+    reranker = models.CharField(max_length=200)
+    dimensions = models.PositiveSmallIntegerField(default=0)  # 0 until the models are fetched and its tables made
+    passage_count = models.PositiveIntegerField(default=0)
+    term_count = models.PositiveBigIntegerField(default=0)
+    changes = models.PositiveIntegerField(default=0)  # passages added or removed since it was last tuned
+    calibration = models.JSONField(default=dict)
+    problem = models.JSONField(null=True, blank=True)
+    retired = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["collection", "state"], condition=~models.Q(state="retired"), name="one_index_a_state"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"index-{self.pk}"
+
+    @property
+    def error(self) -> str:
+        return Message(**self.problem).translated() if self.problem else ""
+
+
+class Passage(models.Model):
+    index = models.ForeignKey(Index, models.DO_NOTHING, related_name="passages")
+    document = models.ForeignKey(Document, models.DO_NOTHING, related_name="passages")
+    start = models.PositiveIntegerField()  # in the document's text
+    text = models.TextField()
+    heading = models.TextField()
+    context = models.TextField()
+    parts = models.JSONField()
+
+    def __str__(self) -> str:
+        return self.text[:60]

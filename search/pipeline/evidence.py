@@ -1,0 +1,63 @@
+"""The evidence stage: retrieve for each subquery, rerank where it can matter, merge, and choose what to keep."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from search.pipeline import overview
+from search.pipeline.resources import Resources
+from search.pipeline.retrievers import Retriever
+from search.pipeline.types import Depth, Evidence, Plan, Question, Subquery
+
+RERANKED: dict[Depth, int] = {"fast": 0, "auto": 10, "deep": 30}  # at most, for all subqueries together
+KEPT = 5  # for one subquery; each further one adds two
+_FEWEST_RERANKED = 3
+_REACH = 12.0
+
+
+@dataclass(frozen=True)
+class Finder:
+    resources: Resources
+    retriever: Retriever
+
+    def find(self, question: Question, plan: Plan) -> list[Evidence]:
+        if plan.summary and (whole := overview.evidence(self.resources.corpus, question)):
+            return whole
+        lists = [self._ranked(subquery, question, len(plan.subqueries)) for subquery in plan.subqueries]
+        kept = KEPT + 2 * (len(lists) - 1)
+        return [replace(item, kept=rank < kept) for rank, item in enumerate(merged(lists)[: question.limit])]
+
+    def _ranked(self, subquery: Subquery, question: Question, subqueries: int) -> list[Evidence]:
+        most = RERANKED[question.depth] and max(_FEWEST_RERANKED, RERANKED[question.depth] // subqueries)
+        hits = {hit.passage: hit for hit in self.retriever.retrieve(subquery.text, question.filters)}
+        passages = self.resources.corpus.passages(list(hits)[: max(most, question.limit)])
+        found = [Evidence(each, hits[each.id].score, False, hits[each.id].signals, (subquery.id,)) for each in passages]
+        if not (most and found and self.resources.reranker().reads(subquery.text)):
+            return found
+        if question.depth == "auto":
+            reach = self.resources.calibration.rerank_weight * _REACH
+            most = max(_FEWEST_RERANKED, sum(item.score > found[0].score - reach for item in found[:most]))
+        return self._reranked(subquery.text, found[:most]) + found[most:]
+
+    def _reranked(self, query: str, found: Sequence[Evidence]) -> list[Evidence]:
+        """The cross-encoder adds to the first stage's score and never replaces it: alone it loses on some text."""
+        logits = self.resources.reranker().scores(query, [item.passage.indexed for item in found]).tolist()
+        weight, lowest = self.resources.calibration.rerank_weight, min(logits)
+        rescored = [
+            replace(item, score=item.score + weight * (logit - lowest), signals=item.signals | {"reranker": logit})
+            for item, logit in zip(found, logits, strict=True)
+        ]
+        return sorted(rescored, key=lambda item: -item.score)
+
+
+def merged(lists: Sequence[Sequence[Evidence]]) -> list[Evidence]:
+    """One ranking in which each subquery's best passage stands level with the first subquery's."""
+    best: dict[int, Evidence] = {}
+    level = next((found[0].score for found in lists if found), 0.0)
+    for found in lists:
+        for item in found:
+            item = replace(item, score=level - (found[0].score - item.score))
+            if known := best.get(item.passage.id):
+                better = item if item.score > known.score else known
+                item = replace(better, subqueries=known.subqueries + item.subqueries)
+            best[item.passage.id] = item
+    return sorted(best.values(), key=lambda item: -item.score)

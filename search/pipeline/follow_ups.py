@@ -1,0 +1,127 @@
+"""The model-free planner: search for the user's words, with the subject filled in if they leave it to the last turn."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+
+from search.pipeline import overview
+from search.pipeline.resources import Resources
+from search.pipeline.retrievers import weighted_terms
+from search.pipeline.types import Plan, Question, Turn
+from search.text.language import HAN, is_chinese
+from search.text.stopwords import CHINESE_QUESTION_WORDS, ENGLISH
+from search.text.terms import content_terms, query_terms, terms
+
+_PRONOUN = re.compile(
+    r"\b(?:[Ii]ts?|[Tt]hey|[Tt]hem|[Tt]heir|[Hh]e|[Hh]im|[Hh]is|[Ss]he|[Hh]er)\b"
+    r"|\b[Tt]h(?:is|at|ese|ose)\b(?=\W*$| (?:is|was|are|were|mean|work|happen)\b)"
+    r"|(?<![其吉])[他她它][们們]?|[这這那该該][个個些家本部位篇种座]"
+)
+_PERSON = re.compile(r"he|him|his|she|her", re.IGNORECASE)
+_ELLIPSIS = re.compile(
+    r"(?:(?:and )?(?:what|how) about|and(?: for| in)?) (?P<english>[^?]+?)\W*|那么?(?P<chinese>.+?)呢\W*|(?P<bare>.{1,8})呢\W*",
+    re.IGNORECASE,
+)
+_ASKS = re.compile(
+    r"\b(?:what|who|when|where|why|how|which|is|are|does|do|did|can)\b|" + "|".join(CHINESE_QUESTION_WORDS[:-1])
+)
+_WORD = re.compile(rf"[^\W{HAN}]+(?:[-.][^\W{HAN}]+)*")
+_NUMBER = re.compile(r"\d[\d.,]*\d|\d")
+_FULL_NAME = re.compile(r"\b[A-Z][a-z]+(?: [A-Z][a-z]+)+")
+_CHINESE_SUBJECT = re.compile(
+    r"(?:请问)?(《[^》]+》|.{2,}?(?=[的是有在于与和为，]|" + "|".join(CHINESE_QUESTION_WORDS) + "))"
+)
+_FILLER = ENGLISH | {"many", "much", "long", "often", "tell", "explain", "describe", "please", "must", "may", "not"}
+_NEARLY_BEST = 0.7
+
+
+@dataclass(frozen=True)
+class RulePlanner:
+    resources: Resources
+
+    def plan(self, question: Question) -> Plan:
+        if overview.is_request(question.text):
+            return Plan.of(question.text, [question.text], summary=True)
+        standalone = self._standalone(question) if question.history else question.text
+        return Plan.of(standalone, [standalone])
+
+    def _standalone(self, question: Question) -> str:
+        text, last = question.text, question.history[-1]
+        topic = subject(last)
+        own = set(query_terms(text))
+        if not topic or (set(terms(topic)) <= own and not _ELLIPSIS.fullmatch(text)):
+            return text
+        if filled := _with_ellipsis_filled(text, last, topic) or _with_pronoun_filled(text, last, topic):
+            return filled
+        if not content_terms(text):  # "Why?"
+            return f"{text} {last.standalone}"
+        return f"{topic} {text}" if not _names(text) and self._goes_on(question, topic) else text
+
+    def _goes_on(self, question: Question, topic: str) -> bool:
+        """With no pronoun to tell, the subject is the same if it comes up in what the new words find."""
+        corpus = self.resources.corpus
+        scores = corpus.keyword(weighted_terms(corpus, question.text), question.filters, 20)
+        likely = [pk for pk, score in scores.items() if score >= _NEARLY_BEST * max(scores.values())]
+        wanted = set(terms(topic))
+        return any(wanted <= set(terms(passage.indexed)) for passage in corpus.passages(likely))
+
+
+def subject(turn: Turn) -> str:
+    """What a question was about: a name in it, its words that are in a cited title, or its first noun phrase."""
+    text = turn.standalone
+    if is_chinese(text):
+        return _shared(text, turn.titles) or (match[1] if (match := _CHINESE_SUBJECT.match(text)) else "")
+    titled = set(terms(" ".join(turn.titles)))
+    in_title = _runs(text, lambda word: set(terms(word)) <= titled)
+    return next(iter(_names(text) or in_title or _runs(text, lambda word: True)), "")
+
+
+def _with_ellipsis_filled(text: str, last: Turn, topic: str) -> str:
+    """`What about Bergen?` asks the last question again of something else."""
+    match = _ELLIPSIS.fullmatch(text)
+    if not match or _ASKS.search((new := match[match.lastgroup or 0]).lower()) or _PRONOUN.search(new):
+        return ""
+    if (number := _NUMBER.search(new)) and (old := _NUMBER.search(last.standalone)) and len(query_terms(new)) < 4:
+        return last.standalone.replace(old[0], number[0], 1)
+    if is_chinese(last.standalone):  # nothing marks a name, so the new words may be a subject or an aspect
+        return f"{topic} {new}"
+    names = _names(last.standalone)
+    if new[0].isupper() and names:
+        return last.standalone.replace(names[-1], new, 1)
+    return f"{topic} {new}" if names else last.standalone.replace(topic, new, 1)
+
+
+def _with_pronoun_filled(text: str, last: Turn, topic: str) -> str:
+    pronoun = _PRONOUN.search(text)
+    if not pronoun or _names(text[: pronoun.start()]) or len(content_terms(text[: pronoun.start()])) > 4:
+        return ""  # it points inside its own question
+    if _PERSON.fullmatch(pronoun[0]) and last.standalone.lower().startswith("who"):
+        topic = next((name for name in _FULL_NAME.findall(last.answer) if name not in last.standalone), topic)
+    owns = "'s" if pronoun[0].lower() in ("its", "their", "his") else ""
+    return text[: pronoun.start()] + topic + owns + text[pronoun.end() :]
+
+
+def _names(text: str) -> list[str]:
+    first = match[0] if (match := _WORD.search(text)) else ""
+    return _runs(text, lambda word: not word.islower() and not word.isdigit() and (word != first or not word.istitle()))
+
+
+def _runs(text: str, wanted: Callable[[str], bool]) -> list[str]:
+    """Stretches of adjacent content words that pass the test."""
+    spans: list[list[int]] = []
+    for word in _WORD.finditer(text):
+        if word[0].lower() in _FILLER or not wanted(word[0]):
+            continue
+        if spans and text[spans[-1][1] : word.start()] == " ":
+            spans[-1][1] = word.end()
+        else:
+            spans.append([word.start(), word.end()])
+    return [text[start:end] for start, end in spans]
+
+
+def _shared(text: str, titles: tuple[str, ...]) -> str:
+    """The longest stretch of the text that is also in a title."""
+    matches = (SequenceMatcher(None, text, title, autojunk=False).find_longest_match() for title in titles)
+    longest = max((text[match.a : match.a + match.size] for match in matches), key=len, default="")
+    return longest.strip() if len(longest.strip()) > 1 else ""

@@ -1,0 +1,103 @@
+"""Summaries without a language model: find the document that is meant, then its key passages and sentences."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from search.inference.runtime import Encoder, Floats
+from search.pipeline.corpus import Corpus, Titled
+from search.pipeline.quotes import Quote, quotes_in
+from search.pipeline.types import Evidence, Question
+from search.text.terms import content_terms, terms
+
+_REQUEST = re.compile(
+    r"^\W*(?:please |(?:can|could|would) you (?:please )?|give me |write |provide |i (?:want|need) )*"
+    r"(?:summari[sz]e|sum up|tl;?dr|(?:an? |the )?(?:\w+ )?(?:summary|overview|gist)(?= of\b|\W*$))"
+    r"|^\W*what(?:'s| is| are) (?:the )?(?:key|main) (?:points|ideas|takeaways|findings)(?= of\b| in\b|\W*$)"
+    r"|^\W*what(?:'s| is| are) (?=.+ about\W*$)"
+    r"|^\W*(?:请|帮我|给我|麻烦|简要|简单|地)*(?:总结|總結|概括|概述|归纳|摘要)(?:一下)?"
+    r"|(?:总结|概括|概述)一下\W*$|的?(?:主要内容|摘要|要点|大意)(?:是什么|有哪些)?\W*$|(?:主要)?[讲说][了的]是?些?什么\W*$",
+    re.IGNORECASE,
+)
+# Words for a document that do not tell which one.
+_ANY_DOCUMENT = re.compile(
+    r"\b(?:please|briefly|about|documents?|files?|papers?|articles?|reports?|texts?|pages?|posts?|books?)\b"
+    r"|[这那该本][篇份个本]?|文档|文件|文章|论文|内容|一下|它",
+    re.IGNORECASE,
+)
+_PASSAGES_COMPARED, _PASSAGES_KEPT, _SENTENCES_COMPARED, SENTENCES = 400, 6, 40, 5
+_NOVELTY = 0.35  # how much being unlike what is already chosen counts, beside being typical
+
+
+def is_request(question: str) -> bool:
+    return bool(_REQUEST.search(question))
+
+
+def evidence(corpus: Corpus, question: Question) -> list[Evidence]:
+    """Key passages of the document that the question names. None if it names a topic, not a document."""
+    if not (meant := _document(corpus, question)):
+        return []
+    vectors = corpus.vectors(ids := corpus.passages_of(meant.document, _PASSAGES_COMPARED))
+    passages = corpus.passages([pk for pk in ids if pk in vectors])
+    if not passages:
+        return []
+    matrix = np.stack([vectors[passage.id] for passage in passages])
+    prose = np.array([any(map(_is_prose, quotes_in(passage))) for passage in passages])
+    early = 0.2 / (1 + np.maximum(0, prose.cumsum() - 1))  # openings say what a document is about
+    merit = _typical(matrix) + early + 0.5 * prose
+    chosen = _varied(matrix, merit, question.limit)
+    found = [Evidence(passages[at], 1 / rank, subqueries=("q1",)) for rank, at in enumerate(chosen, 1)]
+    return [replace(item, kept=rank < _PASSAGES_KEPT) for rank, item in enumerate(found)]
+
+
+def key_sentences(encoder: Encoder, kept: Sequence[Evidence]) -> list[Quote]:
+    """Sentences that are typical of the passages and unlike each other, in the documents' order."""
+    every = [quote for item in kept for quote in quotes_in(item.passage) if quote.kind != "heading"]
+    prose = list(filter(_is_prose, every))
+    quotes = list({quote.text: quote for quote in prose or every}.values())[:_SENTENCES_COMPARED]
+    if not quotes:
+        return []
+    matrix = encoder.passages([quote.text for quote in quotes])
+    merit = _typical(matrix) + np.array([0.1 * quote.opens - 0.15 * quote.leans_back for quote in quotes])
+    chosen = [quotes[at] for at in _varied(matrix, merit, SENTENCES)]
+    return sorted(chosen, key=lambda quote: quote.place)
+
+
+def _document(corpus: Corpus, question: Question) -> Titled | None:
+    named = _REQUEST.sub(" ", question.text)
+    subject = content_terms(_ANY_DOCUMENT.sub(" ", named))
+    if not subject:  # "summarise it": the document last cited, or else the latest
+        titles = question.history[-1].titles[:1] if question.history else ()
+        latest = corpus.titled(titles, question.filters) or corpus.titled((), question.filters)
+        return min(latest, key=lambda each: each.title not in titles, default=None)
+    # Stems lose their last letter as well, since that of "study" is "studi".
+    candidates = corpus.titled([term[:-1] if len(term) > 4 else term for term in subject[:20]], question.filters)
+    wanted, all_named = set(subject), set(content_terms(named))
+
+    def fit(each: Titled) -> tuple[float, int, int]:
+        own = set(terms(f"{each.title} {each.source}"))
+        return len(wanted & own) / len(wanted), len(all_named & own), -len(own)
+
+    best = max(candidates, key=fit, default=None)
+    return best if best and fit(best)[0] >= 0.66 else None
+
+
+def _is_prose(quote: Quote) -> bool:
+    return quote.kind in ("text", "item") and 50 <= quote.width <= 450 and quote.is_sentence
+
+
+def _typical(matrix: Floats) -> Floats:
+    centre = matrix.mean(0)
+    return matrix @ centre / np.linalg.norm(centre)  # type: ignore[no-any-return]
+
+
+def _varied(matrix: Floats, merit: Floats, count: int) -> list[int]:
+    """Maximal marginal relevance (Carbonell and Goldstein, 1998)."""
+    chosen: list[int] = []
+    while len(chosen) < min(count, len(matrix)):
+        gain = merit - _NOVELTY * (matrix @ matrix[chosen].T).max(1, initial=0)
+        gain[chosen] = -np.inf
+        chosen.append(int(gain.argmax()))
+    return chosen

@@ -1,0 +1,53 @@
+"""The pieces of a passage that an extractive answer can be made of."""
+
+import re
+from dataclasses import dataclass
+
+from search.parsers.blocks import Kind
+from search.pipeline.types import Passage
+from search.text.language import width
+
+_LEANS_BACK = re.compile(
+    r"(?:He|She|It|They|His|Her|Its|Their|This|These|Those|That|Such|However|But|Thus|Therefore|Also|Instead)\b"
+    r"|[他她它其这這该該此]|因此|所以|但|而|然而"
+)
+_FULL_STOP = re.compile(r"[.!?。！？][\"'”’」』）)\]\d\[]*$")
+
+
+@dataclass(frozen=True)
+class Quote:
+    passage: Passage
+    start: int
+    end: int
+    kind: Kind
+
+    @property
+    def text(self) -> str:
+        return self.passage.text[self.start : self.end]
+
+    @property
+    def width(self) -> int:
+        return width(self.text)
+
+    @property
+    def place(self) -> tuple[int, int]:
+        return self.passage.document, self.passage.start + self.start
+
+    @property
+    def opens(self) -> bool:
+        """Whether it is the first of a paragraph."""
+        return self.passage.text[: self.start].endswith("\n") or self.passage.start + self.start == 0
+
+    @property
+    def leans_back(self) -> bool:
+        """Whether it needs the sentence before it to be understood."""
+        return bool(_LEANS_BACK.match(self.text))
+
+    @property
+    def is_sentence(self) -> bool:
+        return bool(_FULL_STOP.search(self.text[-12:]))
+
+
+def quotes_in(passage: Passage) -> list[Quote]:
+    found = (Quote(passage, part.start, part.end, part.kind) for part in passage.parts)
+    return [quote for quote in found if any(map(str.isalnum, quote.text))]

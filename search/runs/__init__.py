@@ -1,0 +1,1 @@
+"""Stored runs: asking, carrying out, watching and redacting them."""

@@ -1,0 +1,113 @@
+"""Carry out a stored run.
+
+Progress goes to the run's row and streams only read that row. So a stream can be dropped, reopened or served by
+another process without the work starting again.
+"""
+
+import logging
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from datetime import timedelta
+
+from django.db import connection, transaction
+from django.utils import timezone
+
+from search.assembly import assemble
+from search.messages import Message, Problem
+from search.messages import gettext_noop as _
+from search.models import Document, Job, Run
+from search.pipeline.types import Plan, Question, Record, Turn
+from search.runs.actions import thread
+from search.runs.redaction import without
+
+log = logging.getLogger(__name__)
+
+TURNS_REMEMBERED = 3
+_DRAFT_SECONDS = 0.08
+_ABANDONED_AFTER = timedelta(minutes=10)
+_BROKEN = Message(_("This search was cut short by a fault on the server. Ask again."))
+_EMPTY = Message(_("This collection has no documents yet."))
+_STILL_ADDING = Message(_("Some documents were still being added, and were not searched."))
+_background = ThreadPoolExecutor(16, thread_name_prefix="run")
+
+
+def start(run: Run) -> None:
+    """Carry it out in the background, for someone who watches."""
+
+    def work() -> None:
+        try:
+            carry_out(Run.objects.select_related("collection").get(pk=run.pk), watched=True)
+        except Exception:
+            log.exception("Run %s was lost", run.pk)
+        finally:
+            connection.close()
+
+    transaction.on_commit(lambda: _background.submit(work))
+
+
+def carry_out(run: Run, watched: bool = False) -> None:
+    """When it returns the run is done, or has failed with a notice that says why."""
+    record, saved_at = Record(), 0.0
+    try:
+        for record in _records(run):
+            if watched and record.plan and (not record.draft or time.monotonic() - saved_at > _DRAFT_SECONDS):
+                _save(run, record, Run.Status.RUNNING)
+                saved_at = time.monotonic()
+    except Problem as problem:
+        _save(run, _failed(record, problem.message), Run.Status.FAILED)
+    except Exception:
+        log.exception("Run %s failed", run.pk)
+        _save(run, _failed(record, _BROKEN), Run.Status.FAILED)
+    else:
+        _save(run, record, Run.Status.DONE)
+
+
+def fail_abandoned() -> None:
+    """End the runs whose process was killed."""
+    for run in Run.objects.filter(status=Run.Status.RUNNING, updated__lt=timezone.now() - _ABANDONED_AFTER):
+        _save(run, _failed(run.record, _BROKEN), Run.Status.FAILED)
+
+
+def _records(run: Run) -> Iterator[Record]:
+    index = run.collection.live_index()
+    waiting = run.collection.jobs.filter(status__in=Job.PENDING).exists()
+    notices = [_STILL_ADDING] if waiting else []
+    if not (index and index.passage_count):
+        plan = Plan.of(run.question, [run.question])
+        yield Record(plan, evidence=(), abstained=True).with_notice(*notices or [_EMPTY])
+        return
+    run.release = str(index)
+    pipeline = assemble(run.collection, index)
+    for record in pipeline.run(_question(run)):
+        yield record.with_notice(*notices)
+        if pipeline.model and not connection.in_atomic_block:
+            connection.close()  # back to the pool while the language model thinks
+
+
+def _failed(record: Record, why: Message) -> Record:
+    return replace(record, sentences=(), draft="").with_notice(why)
+
+
+def _question(run: Run) -> Question:
+    history = []
+    for earlier in thread(run, TURNS_REMEMBERED):
+        record = earlier.record
+        cited = {citation.passage for sentence in record.sentences for citation in sentence.citations}
+        titles = dict.fromkeys(item.passage.title for item in record.evidence or () if item.passage.id in cited)
+        standalone = record.plan.standalone if record.plan else earlier.question
+        history.append(Turn(earlier.question, standalone, record.answer, tuple(filter(None, titles))))
+    return Question(run.question, run.depth, run.limit, run.filters, tuple(history))  # type: ignore[arg-type]
+
+
+@transaction.atomic
+def _save(run: Run, record: Record, status: Run.Status) -> None:
+    """A document that was deleted during the search is blanked here; one deleted later, by `redaction.forget`."""
+    if quoted := {item.passage.document for item in record.evidence or ()}:
+        with connection.cursor() as cursor:
+            cursor.execute(f"SELECT id FROM {Document._meta.db_table} WHERE id = ANY(%s) FOR KEY SHARE", [list(quoted)])
+            record = without(record, quoted - {pk for (pk,) in cursor.fetchall()})
+    run.record, run.status, run.updated = record, status, timezone.now()
+    changed = {name: getattr(run, name) for name in ("record_data", "documents", "status", "release", "updated")}
+    Run.objects.filter(pk=run.pk, status=Run.Status.RUNNING).update(**changed)

@@ -1,0 +1,63 @@
+"""A run as the JSON that the API and `whetstone ask --json` give."""
+
+from typing import Any
+
+from search.models import Run
+from search.pipeline.types import Citation, Evidence, Passage
+
+
+def as_json(run: Run) -> dict[str, Any]:
+    record = run.record
+    evidence = record.evidence or ()
+    passages = {item.passage.id: item.passage for item in evidence}
+    sentences = [
+        {
+            "id": f"s{number}",
+            "text": sentence.text,
+            "origin": sentence.origin,
+            "citations": [_citation(citation, passages[citation.passage]) for citation in sentence.citations],
+        }
+        for number, sentence in enumerate(record.sentences, 1)
+    ]
+    return {
+        "id": str(run.pk),
+        "parent": str(run.parent_id) if run.parent_id else None,
+        "collection": run.collection.slug,
+        "session": run.session,
+        "question": run.question,
+        "status": run.status,
+        "created": run.created.isoformat(),
+        "depth": run.depth,
+        "limit": run.limit,
+        "learn": run.learn,
+        "filters": run.filter_data,
+        "release": run.release,
+        "timings_ms": record.timings_ms,
+        "notices": [notice.translated() for notice in record.notices],
+        "plan": [{"id": step.id, "text": step.text} for step in (record.plan.subqueries if record.plan else ())],
+        "evidence": [_evidence(item) for item in evidence],
+        "answer": {"text": record.answer, "abstained": record.abstained, "sentences": sentences},
+    }
+
+
+def _evidence(item: Evidence) -> dict[str, Any]:
+    passage = item.passage
+    return {
+        "passage": passage.id,
+        "document": passage.document,
+        "source": passage.source,
+        "title": passage.title,
+        "heading": passage.heading,
+        "page": passage.page,
+        "date": passage.date.isoformat() if passage.date else None,
+        "url": passage.url,
+        "text": passage.text,
+        "score": item.score,
+        "kept": item.kept,
+        "deleted": item.deleted,
+    }
+
+
+def _citation(citation: Citation, passage: Passage) -> dict[str, Any]:
+    page = passage.page_at(passage.text.find(citation.quote))
+    return {"passage": citation.passage, "quote": citation.quote, "page": page}

@@ -1,0 +1,58 @@
+"""What `whetstone up` does before it serves."""
+
+import logging
+from contextlib import suppress
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.core.files.base import ContentFile
+from django.db import transaction
+
+from search.collections import actions as collections
+from search.index import choice
+from search.inference import store
+from search.ingest import actions, intake
+from search.messages import Problem
+from search.models import Collection, Index
+
+log = logging.getLogger(__name__)
+
+MANUAL = "manual"
+
+
+def prepare(owner: User) -> None:
+    """Fetch the models that searches will need, and bring the manual up to date."""
+    for pair in {choice.configured(), *_in_use()}:
+        store.fetch("encoder", pair.encoder)
+        store.fetch("reranker", pair.reranker)
+    _add_manual(owner)
+
+
+def warm() -> None:
+    """Load the models of live indexes, so that the first search does not wait for them."""
+    for pair in _in_use():
+        try:
+            store.encoder(pair.encoder)
+            store.reranker(pair.reranker)
+        except Problem as problem:
+            log.warning("%s", problem)
+
+
+def _in_use() -> set[choice.Pair]:
+    return {choice.pair_of(index) for index in Index.objects.filter(state=Index.State.LIVE)}
+
+
+@transaction.atomic
+def _add_manual(owner: User) -> None:
+    """Added until the owner first signs in, so that it can be deleted for good. It follows the installed version."""
+    pages = {f"{MANUAL}/{path.name}": path.read_bytes() for path in sorted(settings.WHETSTONE_MANUAL.glob("*.md"))}
+    manual = Collection.objects.filter(slug=MANUAL).first()
+    if manual is None and owner.last_login is None:
+        manual = collections.create(owner, MANUAL, name="Whetstone manual", description="How to use and run Whetstone.")
+    elif manual is None or manual.owner != owner or not manual.documents.filter(source__in=pages).exists():
+        return
+    for document in manual.documents.filter(source__in=pages).exclude(file="").only("source", "file"):
+        with suppress(FileNotFoundError), document.file.open("rb") as file:
+            if file.read() == pages[document.source]:
+                del pages[document.source]
+    actions.submit(manual, [intake.from_file(ContentFile(data, source), source) for source, data in pages.items()])

@@ -1,0 +1,30 @@
+"""Dates as people write them."""
+
+import datetime
+import re
+
+from dateutil import parser
+
+from search.messages import Problem
+from search.messages import gettext_noop as _
+
+_YEAR_FIRST = re.compile(r"\d{4}")
+_CHINESE_MARK = re.compile(r"\s*[年月]\s*")
+
+
+def parse_date(written: str) -> datetime.date:
+    """A missing month or day is the first. Where day and month could be either way round, it does not guess."""
+    text = _CHINESE_MARK.sub("-", written.strip()).rstrip("-日号 ")[:64]
+    orders = [False] if _YEAR_FIRST.match(text) else [False, True]
+    try:
+        dates = {
+            parser.parse(text, default=datetime.datetime(1, 1, 1), dayfirst=day_first, ignoretz=True).date()
+            for day_first in orders
+        }
+    except (ValueError, ArithmeticError):
+        dates = set()
+    if len(dates) > 1:
+        raise Problem(_("The date “%(date)s” can be read in two ways. Write it as YYYY-MM-DD."), date=written[:64])
+    if not dates or min(dates).year == 1:
+        raise Problem(_("“%(date)s” is not a date. Write it as YYYY-MM-DD."), date=written[:64])
+    return dates.pop()
