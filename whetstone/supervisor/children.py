@@ -22,6 +22,7 @@ class Child:
     command: list[str]
     home: Home
     stop_signal: signal.Signals = signal.SIGTERM
+    stdout: int | None = None
     process: subprocess.Popen[bytes] | None = field(default=None, init=False)
 
     def start(self) -> None:
@@ -30,6 +31,7 @@ class Child:
             self.command,
             env={**os.environ, MARK: f"{self.home.tag}/{self.name}"},
             stdin=subprocess.DEVNULL,
+            stdout=self.stdout,
             start_new_session=True,
         )
 

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import subprocess
 import sys
 import threading
 import time
@@ -57,7 +58,8 @@ def _serve(stack: ExitStack, host: str, port_number: int, announce: Callable[[st
     preparation = Child("Preparation", commands.prepare(), home)
     web = Child("The web server", commands.web(host, port_number), home)
     # On SIGQUIT a worker hands its tasks back to the broker; on SIGTERM it would finish them first.
-    worker = Child("The worker", commands.worker(), home, signal.SIGQUIT)
+    # It logs to stderr; its stdout holds only advice about pressing Ctrl-C again, which does not apply here.
+    worker = Child("The worker", commands.worker(), home, signal.SIGQUIT, stdout=subprocess.DEVNULL)
     scheduler = Child("The scheduler", commands.scheduler(), home)
     stack.callback(children.stop, [preparation, web, worker, scheduler], home)
 
