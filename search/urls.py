@@ -2,4 +2,5 @@ from django.urls import include, path
 
 urlpatterns = [
     path("api/v1/", include("search.api.urls")),
+    path("", include("search.pages.urls")),
 ]

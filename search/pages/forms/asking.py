@@ -1,0 +1,75 @@
+from typing import Any
+
+from django import forms
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext_lazy as _
+
+from search import limits
+from search.models import Collection, Run
+from search.parsers import clean
+from search.pipeline.types import Filters
+from search.runs import actions, execution
+
+DEPTHS = {
+    "fast": (_("Quick"), _("One search, at once")),
+    "auto": (_("Balanced"), _("Digs deeper when needed")),
+    "deep": (_("Thorough"), _("Slower, for hard questions")),
+}
+
+
+class SourcesField(forms.Field):
+    widget = forms.MultipleHiddenInput
+
+    def to_python(self, value: Any) -> tuple[str, ...]:
+        sources = tuple(dict.fromkeys(clean(source)[: limits.SOURCE_CHARS] for source in value or () if source))
+        if len(sources) > limits.SOURCES_PER_FILTER:
+            raise ValidationError(_("Choose at most %(limit)s documents.") % {"limit": limits.SOURCES_PER_FILTER})
+        return sources
+
+
+class AskForm(forms.Form):
+    """The search box. The question itself is checked by `actions.ask`."""
+
+    question = forms.CharField(required=False)
+    depth = forms.ChoiceField(choices=[(name, words[0]) for name, words in DEPTHS.items()], required=False)
+    sources = SourcesField(required=False)
+    exclude_sources = SourcesField(required=False)
+    after = forms.DateField(required=False, widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"))
+    before = forms.DateField(required=False, widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"))
+    private = forms.BooleanField(required=False)
+
+    depths = DEPTHS
+    question_chars = limits.QUESTION_CHARS
+    status = 400  # of the page that shows its errors
+
+    @staticmethod
+    def options_of(run: Run) -> dict[str, Any]:
+        return {"depth": run.depth, "private": not run.learn, **vars(run.filters)}
+
+    def clean(self) -> None:
+        after, before = self.cleaned_data.get("after"), self.cleaned_data.get("before")
+        if after and before and after > before:
+            raise ValidationError(_("The first date is later than the last. Swap them."))
+
+    def submit(self, asker: actions.Asker, collection: Collection, follows: Run | None = None) -> Run | None:
+        """The run, started; or None, with the reason among the form's errors."""
+        if not self.is_valid():
+            return None
+        given = self.cleaned_data
+        options = {
+            "depth": given["depth"] or "auto",
+            "learn": not given["private"],
+            "filters": Filters(given["sources"], given["exclude_sources"], given["after"], given["before"]),
+            **({"limit": follows.limit} if follows else {}),
+        }
+        try:
+            run = actions.ask(asker, collection, given["question"], follows=follows, **options)
+        except ValidationError as error:
+            self.add_error(None, error.messages[0])
+        except actions.Busy as busy:
+            self.add_error(None, str(busy))
+            self.status = 429
+        else:
+            execution.start(run)
+            return run
+        return None

@@ -1,0 +1,80 @@
+from typing import Any
+
+from django import forms
+from django.core.exceptions import ValidationError
+from django.http import QueryDict
+from django.utils.translation import gettext_lazy as _
+
+from search.models import Collection
+
+_WITHOUT_MODEL = {"planner": "rules", "answerer": "extractive"}
+
+
+def show_errors(form: forms.Form, error: ValidationError) -> None:
+    """Put an action's errors beside their fields, or on top where the form has no such field."""
+    for name, messages in error.message_dict.items():
+        for message in messages:
+            form.add_error(name if name in form.fields else None, message)
+
+
+class NewCollectionForm(forms.Form):
+    name = forms.CharField(label=_("Name"), max_length=120)
+    slug = forms.SlugField(
+        label=_("Address"),
+        max_length=64,
+        required=False,
+        help_text=_("Used in links, commands and the API. Leave it empty to take the suggestion."),
+    )
+
+
+class SettingsForm(forms.Form):
+    name = forms.CharField(label=_("Name"), max_length=120)
+    description = forms.CharField(label=_("Description"), max_length=500, required=False)
+    public = forms.BooleanField(
+        label=_("Public"),
+        required=False,
+        help_text=_(
+            "Anyone who can reach this server can search it, read and download every document, and open links to "
+            "its answers, without signing in."
+        ),
+    )
+    use_model = forms.BooleanField(
+        label=_("Use the language model"),
+        required=False,
+        help_text=_(
+            "If one is connected, questions and the passages found are sent to its server. "
+            "Otherwise answers are quoted from the documents."
+        ),
+    )
+    languages = forms.ChoiceField(
+        label=_("Languages"),
+        choices=Collection.Languages.choices,
+        help_text=_("A change rebuilds the index in the background. Searching goes on meanwhile."),
+    )
+    encoder = forms.CharField(
+        label=_("Embedding model"),
+        max_length=200,
+        required=False,
+        help_text=_("A sentence-transformers model, which the server downloads. Leave it empty for the default."),
+    )
+    reranker = forms.CharField(
+        label=_("Reranking model"),
+        max_length=200,
+        required=False,
+        help_text=_("A cross-encoder, which the server downloads. Leave it empty for the default."),
+    )
+
+    def __init__(self, collection: Collection, data: QueryDict | None = None, *, operator: bool) -> None:
+        initial = {name: getattr(collection, name, None) for name in self.base_fields}
+        initial["use_model"] = any(collection.methods.get(stage, "auto") == "auto" for stage in _WITHOUT_MODEL)
+        super().__init__(data, initial=initial)
+        self._methods = collection.methods
+        if not operator:
+            del self.fields["encoder"], self.fields["reranker"]
+
+    def changes(self) -> dict[str, Any]:
+        changes = {name: self.cleaned_data[name] for name in self.changed_data}
+        if "use_model" in changes:
+            others = {stage: name for stage, name in self._methods.items() if stage not in _WITHOUT_MODEL}
+            changes["methods"] = others if changes.pop("use_model") else others | _WITHOUT_MODEL
+        return changes

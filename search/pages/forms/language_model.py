@@ -1,0 +1,57 @@
+from django import forms
+from django.core.exceptions import ValidationError
+from django.http import QueryDict
+from django.utils.translation import gettext_lazy as _
+
+from search.llm.client import OPENAI_URL, Server
+
+
+class ServerForm(forms.Form):
+    model = forms.CharField(label=_("Model"), max_length=200, widget=forms.TextInput({"placeholder": "qwen3:8b"}))
+    base_url = forms.CharField(
+        label=_("Base URL"),
+        max_length=500,
+        required=False,
+        widget=forms.URLInput({"placeholder": OPENAI_URL}),
+        help_text=_("For Ollama on this machine it is http://localhost:11434/v1. Leave it empty for OpenAI."),
+    )
+    api_key = forms.CharField(
+        label=_("API key"),
+        max_length=500,
+        required=False,
+        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+        help_text=_("A local server usually needs none. The key is never shown again."),
+    )
+    forget_key = forms.BooleanField(label=_("Forget the stored key"), required=False)
+    context_tokens = forms.IntegerField(
+        label=_("Context size"),
+        min_value=512,
+        max_value=10_000_000,
+        initial=Server.context_tokens,
+        help_text=_("The tokens that the server allows for a prompt and its reply together."),
+    )
+
+    def __init__(self, saved: Server | None, data: QueryDict | None = None) -> None:
+        shown = {name: getattr(saved, name) for name in ("model", "base_url", "context_tokens")} if saved else {}
+        super().__init__(data, initial=shown)
+        self._saved = saved
+        if saved and saved.api_key:
+            self.fields["api_key"].help_text = _(
+                "A key is stored. Leave this empty to keep it. If you change the base URL, enter the key again."
+            )
+        else:
+            del self.fields["forget_key"]
+
+    def clean_base_url(self) -> str:
+        address: str = self.cleaned_data["base_url"].rstrip("/")
+        if address and not address.lower().startswith(("http://", "https://")):
+            raise ValidationError(_("The url must start with http:// or https://."))
+        return address
+
+    def server(self) -> Server:
+        """A stored key goes only to the address that it was entered for."""
+        given, saved = self.cleaned_data, self._saved
+        key = given["api_key"]
+        if not key and saved and saved.base_url.rstrip("/") == given["base_url"] and not given.get("forget_key"):
+            key = saved.api_key
+        return Server(given["model"], given["base_url"], key, given["context_tokens"])

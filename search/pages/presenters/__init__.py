@@ -1,0 +1,1 @@
+"""Stored values, shaped for templates."""

@@ -1,0 +1,71 @@
+"""An answer's sentences as HTML. Only a model's are Markdown; what any other holds stays text."""
+
+import re
+import secrets
+from collections.abc import Sequence
+from typing import Any
+
+from django.utils.html import escape, format_html
+from django.utils.safestring import SafeString, mark_safe
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from search.pipeline.types import Sentence
+
+_SAFE_LINK = re.compile(r"https?://|mailto:", re.IGNORECASE)
+_FENCE_END = re.compile(r"(?:^|\n)([ \t]*)(?:`{3,}|~{3,})\Z")
+_STARTS_BLOCK = re.compile(r"\d{1,3}[.)]\s|[-*+]\s|[|#]|```")
+
+
+class _Markdown(MarkdownIt):
+    def validateLink(self, url: str) -> bool:
+        return bool(_SAFE_LINK.match(url))
+
+
+def _link(renderer: Any, tokens: Sequence[Token], at: int, *rest: Any) -> str:
+    return format_html('<a href="{}" target="_blank" rel="noopener noreferrer nofollow">', tokens[at].attrs["href"])
+
+
+def _code(renderer: Any, tokens: Sequence[Token], at: int, *rest: Any) -> str:
+    return format_html('<pre tabindex="0"><code>{}</code></pre>', tokens[at].content)
+
+
+_markdown = _Markdown("js-default", {"html": False, "breaks": True}).disable(["image", "reference", "lheading"])
+# With these, no attribute holds a model's text but a percent-encoded address, so a slot can never land in one.
+_markdown.add_render_rule("link_open", _link)
+_markdown.add_render_rule("fence", _code)
+_markdown.add_render_rule("heading_open", lambda *_: "<h3>")
+_markdown.add_render_rule("heading_close", lambda *_: "</h3>")
+
+
+def render(sentences: Sequence[tuple[Sentence, str]], draft: str = "") -> SafeString:
+    """Each sentence comes with the HTML of its citation marks.
+
+    A list or table spans sentences, so the whole is rendered at once, with unguessable slots where our HTML goes.
+    """
+    key, slots = secrets.token_hex(8), []
+
+    def slot(html: str) -> str:
+        slots.append(html)
+        return f"⸢{key}{len(slots) - 1}⸣"  # in punctuation, so that `**Done.**` before it still closes
+
+    source = ""
+    for sentence, marks in sentences:
+        if sentence.origin != "model":
+            text = slot(f'<span class="verbatim">{escape(sentence.text)}</span>{marks}')
+        else:
+            text = _marked(sentence.text, slot(marks)) if marks else sentence.text
+        source += sentence.gap + text
+    if draft:
+        gap = "\n\n" if _STARTS_BLOCK.match(draft) or _FENCE_END.search(source) or source.endswith("|") else " "
+        source += gap + slot(format_html('<span class="draft">{}</span>', draft))
+    html = _markdown.render(source.strip())
+    return mark_safe(re.sub(rf"⸢{key}(\d+)⸣", lambda match: slots[int(match[1])], html))
+
+
+def _marked(text: str, slot: str) -> str:
+    if fence := _FENCE_END.search(text):
+        return f"{text}\n{fence[1]}{slot}"
+    if text.startswith("|") and text.endswith("|"):
+        return f"{text[:-1].rstrip()}{slot} |"
+    return text + slot

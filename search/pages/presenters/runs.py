@@ -1,0 +1,157 @@
+"""A run as its page shows it: numbered sources, and an answer whose marks point into them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from urllib.parse import urlencode
+
+from django.urls import reverse
+from django.utils.html import format_html_join
+from django.utils.safestring import SafeString
+from django.utils.translation import get_language
+from django.utils.translation import gettext as _
+
+from search.models import Run
+from search.pages.forms.asking import DEPTHS
+from search.pages.presenters import prose
+from search.pages.presenters.language import language_of
+from search.pipeline.types import Evidence, Passage, Sentence
+
+NEAREST = 3
+_CONTEXT_CHARS = 160  # of the passage, on each side of a quote in its preview
+
+
+@dataclass(frozen=True)
+class Source:
+    number: int
+    evidence: Evidence
+    url: str
+
+    @property
+    def passage(self) -> Passage:
+        return self.evidence.passage
+
+    @property
+    def name(self) -> str:
+        return self.passage.title or self.passage.source
+
+    @property
+    def heading(self) -> str:
+        return "" if self.passage.heading == self.name else self.passage.heading
+
+
+@dataclass(frozen=True)
+class Quote:
+    id: str
+    source: Source
+    start: int  # in the passage
+    end: int
+
+    @property
+    def url(self) -> str:
+        return f"{self.source.url}&{urlencode({'from': self.start, 'to': self.end})}#quote"
+
+    @property
+    def page(self) -> int | None:
+        return self.source.passage.page_at(self.start)
+
+    @property
+    def text(self) -> str:
+        return self.source.passage.text[self.start : self.end]
+
+    @property
+    def before(self) -> str:
+        text = self.source.passage.text[: self.start]
+        return text if len(text) <= _CONTEXT_CHARS else "…" + text[-_CONTEXT_CHARS:].split(" ", 1)[-1]
+
+    @property
+    def after(self) -> str:
+        text = self.source.passage.text[self.end :]
+        return text if len(text) <= _CONTEXT_CHARS else text[:_CONTEXT_CHARS].rsplit(" ", 1)[0] + "…"
+
+
+class Turn:
+    def __init__(self, run: Run) -> None:
+        self.run, self.record = run, run.record
+        self.running = run.status == Run.Status.RUNNING
+        self.failed = run.status == Run.Status.FAILED
+        self.depth = DEPTHS[run.depth][0] if run.depth != "auto" else ""
+
+    @cached_property
+    def passages(self) -> list[Source]:
+        """Those given to the answerer come first, so numbers are settled before the answer starts."""
+        ranked = sorted(self.record.evidence or (), key=lambda item: not item.kept)
+        return [Source(number, item, self._url(item.passage)) for number, item in enumerate(ranked, 1)]
+
+    @property
+    def sources(self) -> list[Source]:
+        return [source for source in self.passages if source.evidence.kept]
+
+    @property
+    def nearest(self) -> list[Source]:
+        return self.passages[:NEAREST]
+
+    @property
+    def searches(self) -> list[str]:
+        """What was searched for, unless that is just the question."""
+        texts = [subquery.text for subquery in self.record.plan.subqueries] if self.record.plan else []
+        return [] if texts == [self.run.question] else texts
+
+    @property
+    def question_language(self) -> str:
+        """The interface language that is the question's own, if there is one."""
+        return {"zh-Hans": "zh-hans", "en": "en"}.get(language_of(self.run.question)) or get_language() or "en"
+
+    @property
+    def quotes(self) -> list[Quote]:
+        return [quote for _sentence, quotes in self._cited for quote in quotes]
+
+    @property
+    def html(self) -> SafeString:
+        return prose.render([(sentence, _marks(quotes)) for sentence, quotes in self._cited], self.record.draft)
+
+    @property
+    def plain(self) -> str:
+        """For the clipboard."""
+        text = "".join(
+            sentence.gap + sentence.text + "".join(dict.fromkeys(f" [{quote.source.number}]" for quote in quotes))
+            for sentence, quotes in self._cited
+        )
+        cited = {quote.source.number: quote.source for quote in self.quotes}
+        lines = (f"[{number}] {cited[number].name} {cited[number].passage.url}".strip() for number in sorted(cited))
+        return "\n".join([text.strip(), "", *lines]).strip()
+
+    @cached_property
+    def _cited(self) -> list[tuple[Sentence, list[Quote]]]:
+        sources = {source.passage.id: source for source in self.passages if not source.evidence.deleted}
+        cited = []
+        for position, sentence in enumerate(self.record.sentences):
+            quotes: list[Quote] = []
+            for citation in sentence.citations:
+                source = sources.get(citation.passage)
+                if source and (start := source.passage.text.find(citation.quote)) >= 0:
+                    name = f"{self.run.pk.hex[:8]}-{position}-{len(quotes)}"
+                    quotes.append(Quote(name, source, start, start + len(citation.quote)))
+            cited.append((sentence, quotes))
+        return cited
+
+    def _url(self, passage: Passage) -> str:
+        path = reverse("document", args=[self.run.collection.slug, passage.document])
+        return f"{path}?{urlencode({'run': self.run.pk, 'passage': passage.id})}"
+
+
+def _marks(quotes: list[Quote]) -> str:
+    label = _("Source %(number)s: %(title)s")
+    # The word joiner keeps a mark on the line of its sentence.
+    return format_html_join(
+        "",
+        '&#8288;<a class="cite" id="cite-{0}" href="{1}" data-preview="quote-{0}" data-reader aria-label="{2}">{3}</a>',
+        (
+            (
+                quote.id,
+                quote.url,
+                label % {"number": quote.source.number, "title": quote.source.name},
+                quote.source.number,
+            )
+            for quote in quotes
+        ),
+    )

@@ -1,0 +1,35 @@
+"""The list of collections, and making one."""
+
+from django.core.exceptions import ValidationError
+from django.db.models import Count
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from search import access
+from search.collections import actions
+from search.pages.actions import free_slug
+from search.pages.forms.collections import NewCollectionForm, show_errors
+from search.pages.requests import page, paged, signed_in, typed
+
+
+@page("GET", "POST")
+def collections(request: HttpRequest) -> HttpResponse:
+    form = NewCollectionForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        owner, name = signed_in(request), form.cleaned_data["name"]
+        try:
+            return redirect(
+                "search", actions.create(owner, form.cleaned_data["slug"] or free_slug(name), name=name).slug
+            )
+        except ValidationError as error:
+            show_errors(form, error)
+    readable = access.collections(request.user).select_related("owner").annotate(size=Count("documents"))
+    context = {"rows": paged(request, readable.order_by("name", "pk")), "form": form}
+    return render(request, "collections/list.html", context, status=400 if form.errors else 200)
+
+
+@page("GET")
+def suggest(request: HttpRequest) -> HttpResponse:
+    signed_in(request)
+    name = typed(request, "name")
+    return HttpResponse(free_slug(name) if name else "", content_type="text/plain; charset=utf-8")

@@ -1,0 +1,36 @@
+"""The list of a collection's documents."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from search import access
+from search.ingest import actions
+from search.models import Role
+from search.pages.presenters.jobs import activity
+from search.pages.presenters.sources import named
+from search.pages.requests import page, paged, typed
+
+
+@page("GET")
+def documents(request: HttpRequest, slug: str) -> HttpResponse:
+    collection, words = access.collection(request.user, slug), typed(request)
+    may_change = access.collections(request.user, Role.CONTRIBUTOR).contains(collection)
+    context = {
+        "collection": collection,
+        "may_change": may_change,
+        "activity": activity(collection, watched=False) if may_change else None,
+        "rows": paged(request, named(collection, words).order_by("-updated", "-pk")),
+        "words": words,
+    }
+    return render(request, "collections/documents.html", context)
+
+
+@page("POST")
+def delete(request: HttpRequest, slug: str, document_id: int) -> HttpResponse:
+    document = access.document(request.user, slug, document_id, Role.CONTRIBUTOR)
+    actions.delete_document(document)
+    messages.success(request, _("“%(name)s” is deleted.") % {"name": document.name})
+    return redirect(reverse("documents", args=[slug], query=request.GET))

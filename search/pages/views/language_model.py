@@ -1,0 +1,78 @@
+"""The operator's page for connecting a language model."""
+
+import re
+from typing import Any
+
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.db import connection
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.debug import sensitive_post_parameters
+
+from search import access, language_model
+from search.llm.client import OPENAI_URL, Server, check
+from search.messages import Problem
+from search.pages.forms.language_model import ServerForm
+from search.pages.requests import is_fragment, page
+
+
+@sensitive_post_parameters()
+@page("GET", "POST")
+def edit(request: HttpRequest) -> HttpResponse:
+    access.require_operator(request.user)
+    if request.method != "POST":
+        return _page(request, ServerForm(language_model.saved()))
+    _require_editable()
+    form = ServerForm(language_model.saved(), request.POST)
+    if not form.is_valid():
+        return _page(request, form)
+    language_model.connect(form.server())
+    messages.success(request, _("The language model is connected."))
+    return redirect("settings")
+
+
+@sensitive_post_parameters()
+@page("POST")
+def test(request: HttpRequest) -> HttpResponse:
+    """Try the environment's server, or else what the form holds, without saving it."""
+    access.require_operator(request.user)
+    fixed = language_model.from_environment()
+    form = ServerForm(language_model.saved(), None if fixed else request.POST)
+    if server := fixed or (form.server() if form.is_valid() else None):
+        outcome = _try(server)
+    else:
+        outcome = {"problem": " ".join(f"{field.label}: {field.errors[0]}" for field in form if field.errors)}
+    return render(request, "settings/_test.html", outcome) if is_fragment(request) else _page(request, form, **outcome)
+
+
+@page("POST")
+def disconnect(request: HttpRequest) -> HttpResponse:
+    access.require_operator(request.user)
+    _require_editable()
+    language_model.disconnect()
+    messages.success(request, _("The language model is disconnected. Answers are quoted from the documents."))
+    return redirect("settings")
+
+
+def _try(server: Server) -> dict[str, str]:
+    if not connection.in_atomic_block:
+        connection.close()  # back to the pool while the model thinks
+    try:
+        return {"reply": check(server)}
+    except Problem as problem:
+        return {"problem": problem.message.translated()}
+
+
+def _require_editable() -> None:
+    if language_model.from_environment():
+        raise PermissionDenied(_("The environment sets the language model, so it cannot be changed here."))
+
+
+def _page(request: HttpRequest, form: ServerForm, **outcome: Any) -> HttpResponse:
+    context: dict[str, Any] = {"form": form, "fixed": bool(language_model.from_environment()), **outcome}
+    if server := language_model.connected():
+        address = re.sub(r"//[^/]*@", "//", server.base_url or OPENAI_URL)  # without any password in it
+        context["connected"] = {"model": server.model, "address": address, "context_tokens": server.context_tokens}
+    return render(request, "settings/page.html", context, status=400 if form.errors else 200)

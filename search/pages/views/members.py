@@ -1,0 +1,73 @@
+"""Who may use a collection, as its owner manages it."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.core.exceptions import BadRequest, ValidationError
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from search import access
+from search.collections import actions
+from search.models import Collection, Role
+from search.models.collections import MEMBER_ROLES
+from search.pages.actions import revoke_invitation
+from search.pages.forms.collections import show_errors
+from search.pages.forms.members import MemberForm, RoleForm
+from search.pages.requests import page
+from search.parsers import clean
+
+
+@page("GET", "POST")
+def members(request: HttpRequest, slug: str) -> HttpResponse:
+    """A POST adds a member or changes one's role."""
+    collection = access.collection(request.user, slug, Role.OWNER)
+    form = MemberForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        try:
+            member = actions.add_member(collection, form.cleaned_data["username"], Role(form.cleaned_data["role"]))
+        except ValidationError as error:
+            show_errors(form, error)
+        else:
+            messages.success(request, _("Access for %(name)s is saved.") % {"name": member.user.username})
+            return redirect("members", slug)
+    return _page(request, collection, form)
+
+
+@page("POST")
+def remove(request: HttpRequest, slug: str) -> HttpResponse:
+    collection = access.collection(request.user, slug, Role.OWNER)
+    if actions.remove_member(collection, clean(request.POST.get("username", ""))):
+        messages.success(request, _("The member is removed."))
+    return redirect("members", slug)
+
+
+@page("POST")
+def invite(request: HttpRequest, slug: str) -> HttpResponse:
+    collection, form = access.collection(request.user, slug, Role.OWNER), RoleForm(request.POST)
+    if not form.is_valid():
+        raise BadRequest
+    # Rendered at once: carrying the secret over a redirect would store it in the session.
+    path = reverse("invitation", args=[actions.invite(collection, Role(form.cleaned_data["role"]))])
+    return _page(request, collection, MemberForm(), new_link=request.build_absolute_uri(path))
+
+
+@page("POST")
+def revoke(request: HttpRequest, slug: str, invitation_id: int) -> HttpResponse:
+    revoke_invitation(access.collection(request.user, slug, Role.OWNER), invitation_id)
+    messages.success(request, _("The invitation is revoked."))
+    return redirect("members", slug)
+
+
+def _page(request: HttpRequest, collection: Collection, form: MemberForm, **more: Any) -> HttpResponse:
+    context = {
+        "collection": collection,
+        "members": collection.memberships.select_related("user").order_by("user__username"),
+        "invitations": collection.invitations.filter(expires__gt=timezone.now()).order_by("-expires"),
+        "roles": MEMBER_ROLES,
+        "form": form,
+    }
+    return render(request, "collections/members.html", context | more, status=400 if form.errors else 200)

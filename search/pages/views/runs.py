@@ -1,0 +1,56 @@
+"""A run's page and its stream."""
+
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+from django.middleware.csrf import get_token
+from django.shortcuts import redirect, render
+from django.utils.translation import get_language
+
+from search import access
+from search.models import Run
+from search.pages.forms.asking import AskForm
+from search.pages.presenters.regions import RegionEvents
+from search.pages.presenters.runs import Turn
+from search.pages.requests import asker, own_runs, page
+from search.runs import actions
+from search.runs.streaming import stream
+
+
+@page("GET", "POST")
+def run(request: HttpRequest, run_id: UUID) -> HttpResponse:
+    """A POST asks a follow-up."""
+    found = access.run(request.user, run_id)
+    if request.method != "POST":
+        return _page(request, found, AskForm(initial=AskForm.options_of(found)))
+    return _ask(request, found, AskForm(request.POST), follows=found)
+
+
+@page("POST")
+def again(request: HttpRequest, run_id: UUID) -> HttpResponse:
+    found = access.run(request.user, run_id)
+    form = AskForm({"question": found.question, **AskForm.options_of(found)})
+    return _ask(request, found, form, follows=found.previous if own_runs(request).contains(found) else None)
+
+
+@page("GET")
+def events(request: HttpRequest, run_id: UUID) -> StreamingHttpResponse:
+    found = access.run(request.user, run_id)
+    return stream(request.user, found.pk, RegionEvents(get_language(), get_token(request)))
+
+
+def _ask(request: HttpRequest, shown: Run, form: AskForm, follows: Run | None) -> HttpResponse:
+    if started := form.submit(asker(request), shown.collection, follows):
+        return redirect("run", started.pk)
+    return _page(request, shown, form)
+
+
+def _page(request: HttpRequest, shown: Run, form: AskForm) -> HttpResponse:
+    own = own_runs(request).contains(shown)
+    context = {
+        "collection": shown.collection,
+        "turn": Turn(shown),
+        "earlier": [Turn(earlier) for earlier in actions.thread(shown)] if own else [],
+        "form": form,
+    }
+    return render(request, "run/page.html", context, status=form.status if form.is_bound else 200)

@@ -1,0 +1,74 @@
+"""The search page."""
+
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from search import access, limits
+from search.models import Collection, Role
+from search.pages.forms.asking import AskForm
+from search.pages.presenters import sources as source_names
+from search.pages.presenters.jobs import activity
+from search.pages.requests import asker, own_runs, page, typed
+from search.parsers import clean
+from search.startup import MANUAL
+
+_LAST_USED = "collection"
+# The manual is in English, so its examples are too. docs/searching.md answers them.
+EXAMPLES = (
+    "How do I add my own documents?",
+    "Who can open a link to an answer?",
+    "What is a private search?",
+    "How do I invite someone to a collection?",
+)
+
+
+@page("GET")
+def home(request: HttpRequest) -> HttpResponse:
+    readable = access.collections(request.user)
+    collection = (
+        readable.filter(slug=request.session.get(_LAST_USED, "")).first()
+        or readable.filter(pk__in=own_runs(request).values("collection")[:1]).first()
+        or access.collections(request.user, Role.CONTRIBUTOR).exclude(slug=MANUAL).first()
+        or readable.exclude(slug=MANUAL).first()
+        or readable.first()
+    )
+    if collection:
+        return _page(request, collection, AskForm(initial={"question": typed(request)}))
+    if not request.user.is_authenticated:
+        raise PermissionDenied
+    return render(request, "search/welcome.html")
+
+
+@page("GET", "POST")
+def search(request: HttpRequest, slug: str) -> HttpResponse:
+    collection = access.collection(request.user, slug)
+    if request.user.is_authenticated and request.session.get(_LAST_USED) != slug:
+        request.session[_LAST_USED] = slug
+    if request.method != "POST":
+        return _page(request, collection, AskForm(initial={"question": typed(request)}))
+    form = AskForm(request.POST)
+    if run := form.submit(asker(request), collection):
+        return redirect("run", run.pk)
+    return _page(request, collection, form)
+
+
+@page("GET")
+def sources(request: HttpRequest, slug: str) -> HttpResponse:
+    collection = access.collection(request.user, slug)
+    chosen = [clean(source) for source in request.GET.getlist("sources")[: limits.SOURCES_PER_FILTER]]
+    return render(
+        request, "search/_sources.html", {"choices": source_names.choices(collection, chosen, typed(request))}
+    )
+
+
+def _page(request: HttpRequest, collection: Collection, form: AskForm) -> HttpResponse:
+    context = {
+        "collection": collection,
+        "collections": access.collections(request.user),
+        "may_change": access.collections(request.user, Role.CONTRIBUTOR).contains(collection),
+        "activity": activity(collection, watched=False),
+        "examples": EXAMPLES if collection.slug == MANUAL else (),
+        "form": form,
+    }
+    return render(request, "search/page.html", context, status=form.status if form.is_bound else 200)

@@ -1,0 +1,42 @@
+"""`{% icon "name" %}`: a line drawing on a 24-unit grid, in the colour of the text around it."""
+
+from django import template
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+
+register = template.Library()
+
+_RING = "M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18z"
+PATHS = {
+    "alert": f"{_RING}M12 7.5v5.5M12 16.4v.1",
+    "ask": "M12 19V5M6 11l6-6 6 6",
+    "back": "M19 12H5M11 6l-6 6 6 6",
+    "check": "M5 12.5l4.5 4.5L19 7.5",
+    "close": "M6 6l12 12M18 6L6 18",
+    "collection": "M12 4l9 4.5-9 4.5-9-4.5zM3 12.5l9 4.5 9-4.5M3 16.5L12 21l9-4.5",
+    "copy": "M9 9h11v11H9zM5 15H4V4h11v1",
+    "down": "M7 10l5 5 5-5",
+    "external": "M14 4h6v6M20 4l-9 9M18 14v6H4V6h6",
+    "file": "M6 3h8l5 5v13H6zM14 3v5h5M9.5 13h6M9.5 17h4",
+    "folder": "M3 5h6l2 3h10v11H3z",
+    "globe": f"{_RING}M3 12h18M12 3c-5 5-5 13 0 18M12 3c5 5 5 13 0 18",
+    "history": f"{_RING}M12 7v5l3.5 2",
+    "keyboard": "M3 6h18v12H3zM7 10h.1M12 10h.1M17 10h.1M8 14.5h8",
+    "link": "M10 14l4-4M11 7l2-2a4.2 4.2 0 0 1 6 6l-2 2M13 17l-2 2a4.2 4.2 0 0 1-6-6l2-2",
+    "lock": "M5 11h14v9H5zM8 11V8a4 4 0 0 1 8 0v3",
+    "menu": "M4 7h16M4 12h16M4 17h16",
+    "options": "M4 8h9M17 8h3M4 16h3M11 16h9M15 6a2 2 0 1 0 0 4 2 2 0 0 0 0-4zM9 14a2 2 0 1 0 0 4 2 2 0 0 0 0-4z",
+    "person": "M12 4a4 4 0 1 0 0 8 4 4 0 0 0 0-8zM4.5 20.5c1-6.5 14-6.5 15 0",
+    "plus": "M12 5v14M5 12h14",
+    "quote": "M4 5v14M9 7h11M9 12h11M9 17h7",
+    "retry": "M19.5 13a7.5 7.5 0 1 1-2-6.2L20 9M20 4v5h-5",
+    "search": "M11 4a7 7 0 1 0 0 14 7 7 0 0 0 0-14zM16 16l5 5",
+    "theme": f"{_RING}M12 3v18M12 8l4-4M12 13l7-7M12 18l8.5-8.5",
+    "trash": "M4 7h16M9 7V4h6v3M6 7l1 13h10l1-13M10 11v5M14 11v5",
+    "upload": "M12 15V4M7.5 8.5L12 4l4.5 4.5M4 15v5h16v-5",
+}
+
+
+@register.simple_tag
+def icon(name: str) -> SafeString:
+    return format_html('<svg class="icon" viewBox="0 0 24 24" aria-hidden="true"><path d="{}"/></svg>', PATHS[name])

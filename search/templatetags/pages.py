@@ -1,0 +1,52 @@
+"""What several pages show: the recent threads, the place that dropped files go to, and the language of a text."""
+
+from typing import Any
+
+from django import template
+from django.contrib.auth.models import User
+from django.http import HttpRequest
+
+from search import access, parsers
+from search.ingest import intake
+from search.models import Collection, Role
+from search.pages.actions import find_personal
+from search.pages.presenters import sources
+from search.pages.presenters.language import language_of
+from search.pages.requests import own_runs
+from search.startup import MANUAL
+
+THREADS = 12
+
+register = template.Library()
+register.filter("lang", language_of)
+
+
+@register.simple_tag
+def recent_threads(request: HttpRequest) -> list[dict[str, Any]]:
+    """Each is named after an early question and opens at its latest."""
+    threads: dict[str, dict[str, Any]] = {}
+    for run in own_runs(request).values("id", "session", "question")[: 10 * THREADS]:
+        threads.setdefault(run["session"], dict(run))["question"] = run["question"]
+    return list(threads.values())[:THREADS]
+
+
+@register.simple_tag
+def source_choices(collection: Collection, chosen: list[str] | None) -> list[tuple[str, bool]]:
+    return sources.choices(collection, [parsers.clean(source) for source in chosen or ()])
+
+
+@register.simple_tag
+def drop_target(user: access.Viewer, collection: Collection | str) -> dict[str, Any]:
+    """`here` is the page's collection if files may go into it. Otherwise they go to `personal` or one of `others`."""
+    if not isinstance(user, User):
+        return {}
+    writable = access.collections(user, Role.CONTRIBUTOR).exclude(slug=MANUAL)
+    target: dict[str, Any] = {
+        "suffixes": ", ".join(sorted(parsers.SUFFIXES)),
+        "max_bytes": parsers.MAX_FILE_BYTES,
+        "too_large": intake.too_large().message.translated(),
+    }
+    if isinstance(collection, Collection) and writable.contains(collection):
+        return target | {"here": collection}
+    personal = find_personal(user)
+    return target | {"personal": personal, "others": writable.exclude(pk=personal.pk) if personal else writable}

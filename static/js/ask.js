@@ -1,0 +1,45 @@
+// The search box: Enter asks, and options that are not the default show as chips.
+import { isComposing, make, on } from "./dom.js";
+
+const box = () => document.querySelector("[data-ask]");
+
+function showChips() {
+  const form = box();
+  if (!form) return;
+  const ticked = [...form.querySelectorAll("[data-chip]:checked")].map((input) => input.dataset.chip);
+  const filled = [...form.querySelectorAll("[data-chip-from-field] input")]
+    .filter((input) => input.value)
+    .map((input) => `${input.labels[0].textContent} ${input.value}`);
+  const chips = [...ticked, ...filled].map((text) => make("span", { className: "chip", textContent: text }));
+  form.querySelector("[data-chips]").replaceChildren(...chips);
+}
+
+on("keydown", "[data-ask] textarea", (event, field) => {
+  if (event.key !== "Enter" || event.shiftKey || isComposing(event)) return;
+  event.preventDefault();
+  if (field.value.trim()) field.form.requestSubmit();
+});
+
+on("keydown", "[data-ask] [type=search]", (event) => event.key === "Enter" && event.preventDefault());
+
+// A second Enter while the next page loads would ask twice.
+let askedAt = -Infinity;
+on("submit", "[data-ask]", (event) => {
+  if (event.timeStamp - askedAt < 2000) event.preventDefault();
+  else askedAt = event.timeStamp;
+});
+
+on("click", "[data-keeps-question]", (event, link) => {
+  const { value } = box().elements.question;
+  link.search = value ? new URLSearchParams({ q: value }) : "";
+});
+
+document.addEventListener(
+  "toggle",
+  ({ target }) => target.open && target.querySelector(":scope > .options")?.scrollIntoView({ block: "nearest" }),
+  true,
+);
+
+on("change", "[data-ask]", showChips);
+addEventListener("pageshow", showChips);
+showChips();

@@ -1,0 +1,9 @@
+// What a run's page loads.
+import "./citations.js";
+import "./reader.js";
+import "./stream.js";
+
+// A follow-up opens at its own question. A reload or a step back keeps the reader's place.
+if (document.querySelector(".earlier") && performance.getEntriesByType("navigation")[0]?.type === "navigate") {
+  document.getElementById("turn").scrollIntoView();
+}
