@@ -10,7 +10,7 @@ from search.index import tables
 from search.models import Index, Passage
 from search.pipeline.types import Filters
 
-K1, B = 1.2, 0.75
+K1, B = 1.2, 0.6
 POSTINGS_READ = 5_000  # for each term, best first: a word in more passages than this says little
 _TYPICAL_LENGTH = 120  # only orders a term's postings; scores use the true average
 

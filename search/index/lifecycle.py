@@ -1,5 +1,6 @@
 """An index's life: built beside the live one, swapped in when whole, tuned after changes, then retired and dropped."""
 
+from dataclasses import asdict
 from datetime import timedelta
 
 from django.db import transaction
@@ -81,7 +82,7 @@ def tune(index: Index) -> None:
         dense.ensure_graph(index)
         tables.vacuum(index)
         measured = calibration.measure(PostgresCorpus(index), store.encoder(index.encoder))
-        Index.objects.filter(pk=index.pk).update(calibration=measured.to_json())
+        Index.objects.filter(pk=index.pk).update(calibration=asdict(measured))
 
 
 def retire(indexes: QuerySet[Index]) -> None:

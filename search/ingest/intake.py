@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -41,7 +41,23 @@ def from_record(record: Any, place: str) -> Job:
             raise _too_long("text", parsers.MAX_TEXT_CHARS)
         fill(job, parsers.parse_text(text))
     except Problem as problem:
-        fail(job, problem)
+        _fail(job, problem)
+    return job
+
+
+def from_lines(data: bytes, source: str) -> Iterator[Job]:
+    """A job for each line of a JSONL file. A line with no source of its own is named by its place."""
+    for number, record in parsers.read_records(data):
+        place = f"{source[: limits.SOURCE_CHARS - 12]}#{number}"
+        if isinstance(record, Problem):
+            yield refused(place, record)
+        else:
+            yield from_record(record | {"source": record["source"] or place}, place)
+
+
+def refused(source: str, problem: Problem) -> Job:
+    job = Job(source=source_name(source)[-limits.SOURCE_CHARS :])
+    _fail(job, problem)
     return job
 
 
@@ -61,7 +77,7 @@ def from_file(file: "File[bytes]", source: str = "", url: str = "") -> Job:
             raise too_large()
         job.file.save(filename, file, save=False)
     except Problem as problem:
-        fail(job, problem)
+        _fail(job, problem)
     return job
 
 
@@ -72,7 +88,7 @@ def fill(job: Job, blocks: Iterable[Block]) -> None:
     job.characters, job.foreign, job.status = len(job.text), foreign_share(job.text), Job.Status.READ
 
 
-def fail(job: Job, problem: Problem) -> None:
+def _fail(job: Job, problem: Problem) -> None:
     job.status, job.problem = Job.Status.FAILED, problem.message.to_json()
 
 

@@ -7,7 +7,6 @@ from django.db import transaction
 
 from search import limits, parsers
 from search.ingest import actions, intake
-from search.messages import Problem
 from search.models import Job
 
 _SAVED = ["title", "date", "text", "layout", "characters", "foreign", "status"]
@@ -30,20 +29,11 @@ def read(job: Job) -> None:
 @transaction.atomic
 def _expand(job: Job, data: bytes) -> None:
     """Each line becomes a job of its own, so that a bad one fails alone."""
-
-    def line(number: int, record: dict[str, object] | Problem) -> Job:
-        place = f"{job.source[: limits.SOURCE_CHARS - 12]}#{number}"
-        if not isinstance(record, Problem):
-            return intake.from_record(record | {"source": record["source"] or place}, place)
-        failed = Job(source=place)
-        intake.fail(failed, record)
-        return failed
-
     jobs = job.collection.jobs
     if not jobs.filter(pk=job.pk).exists():
         return
     actions.dismiss(job.collection, jobs.filter(source__startswith=f"{job.source}#", status=Job.Status.FAILED))
-    lines = (line(number, record) for number, record in parsers.read_records(data))
+    lines = intake.from_lines(data, job.source)
     count = 0
     while batch := list(islice(lines, limits.DOCUMENTS_PER_REQUEST)):
         count += len(actions.submit(job.collection, batch))

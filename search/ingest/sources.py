@@ -10,7 +10,7 @@ import httpx
 from django.core.files import File
 from django.core.files.base import ContentFile
 
-from search import limits, parsers
+from search import parsers
 from search.ingest import intake
 from search.messages import Problem
 from search.messages import gettext_noop as _
@@ -52,21 +52,21 @@ def _file(path: Path, source: str) -> Job:
         with path.open("rb") as file:
             return intake.from_file(File(file), source)
     except OSError as error:
-        return _failed(source, Problem(_("The file cannot be opened (%(cause)s)."), cause=error.strerror or ""))
+        return intake.refused(source, Problem(_("The file cannot be opened (%(cause)s)."), cause=error.strerror or ""))
 
 
 def _download(url: str) -> Job:
     try:
         with httpx.stream("GET", url, follow_redirects=True, timeout=30, headers={"User-Agent": "Whetstone"}) as reply:
             if reply.is_error:
-                return _failed(url, _not_downloaded(f"{reply.status_code} {reply.reason_phrase}"))
+                return intake.refused(url, _not_downloaded(f"{reply.status_code} {reply.reason_phrase}"))
             data = bytearray()
             for piece in reply.iter_bytes():
                 data += piece
                 if len(data) > parsers.MAX_FILE_BYTES:
-                    return _failed(url, intake.too_large())
+                    return intake.refused(url, intake.too_large())
     except (httpx.HTTPError, httpx.InvalidURL) as error:
-        return _failed(url, _not_downloaded(str(error) or type(error).__name__))
+        return intake.refused(url, _not_downloaded(str(error) or type(error).__name__))
     return intake.from_file(ContentFile(bytes(data), _filename(reply)), url)
 
 
@@ -81,9 +81,3 @@ def _filename(reply: httpx.Response) -> str:
 
 def _not_downloaded(cause: str) -> Problem:
     return Problem(_("The address could not be downloaded (%(cause)s)."), cause=cause)
-
-
-def _failed(source: str, problem: Problem) -> Job:
-    job = Job(source=intake.source_name(source)[-limits.SOURCE_CHARS :])
-    intake.fail(job, problem)
-    return job

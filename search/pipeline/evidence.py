@@ -3,15 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from search.inference.runtime import Reranker
 from search.pipeline import overview
 from search.pipeline.resources import Resources
 from search.pipeline.retrievers import Retriever
 from search.pipeline.types import Depth, Evidence, Plan, Question, Subquery
 
-RERANKED: dict[Depth, int] = {"fast": 0, "auto": 10, "deep": 30}  # at most, for all subqueries together
+RERANKED: dict[Depth, int] = {"fast": 0, "auto": 8, "deep": 24}  # at most, for all subqueries together
 KEPT = 5  # for one subquery; each further one adds two
-_FEWEST_RERANKED = 3
-_REACH = 12.0
+_FEWEST_RERANKED = 2
+_RERANK_WEIGHT = 0.06  # for each unit of the cross-encoder's logit
+_REACH = 0.55  # `auto` reranks only passages this close to the best: the cross-encoder hardly ever makes up more
 
 
 @dataclass(frozen=True)
@@ -28,25 +30,24 @@ class Finder:
 
     def _ranked(self, subquery: Subquery, question: Question, subqueries: int) -> list[Evidence]:
         most = RERANKED[question.depth] and max(_FEWEST_RERANKED, RERANKED[question.depth] // subqueries)
-        hits = {hit.passage: hit for hit in self.retriever.retrieve(subquery.text, question.filters)}
-        passages = self.resources.corpus.passages(list(hits)[: max(most, question.limit)])
-        found = [Evidence(each, hits[each.id].score, False, hits[each.id].signals, (subquery.id,)) for each in passages]
+        found = self.retriever.retrieve(subquery.text, question.filters, max(most, question.limit))
+        found = [replace(item, subqueries=(subquery.id,)) for item in found]
         if not (most and found and self.resources.reranker().reads(subquery.text)):
             return found
         if question.depth == "auto":
-            reach = self.resources.calibration.rerank_weight * _REACH
-            most = max(_FEWEST_RERANKED, sum(item.score > found[0].score - reach for item in found[:most]))
-        return self._reranked(subquery.text, found[:most]) + found[most:]
+            most = max(_FEWEST_RERANKED, sum(item.score > found[0].score - _REACH for item in found[:most]))
+        return reranked(self.resources.reranker(), subquery.text, found[:most]) + found[most:]
 
-    def _reranked(self, query: str, found: Sequence[Evidence]) -> list[Evidence]:
-        """The cross-encoder adds to the first stage's score and never replaces it: alone it loses on some text."""
-        logits = self.resources.reranker().scores(query, [item.passage.indexed for item in found]).tolist()
-        weight, lowest = self.resources.calibration.rerank_weight, min(logits)
-        rescored = [
-            replace(item, score=item.score + weight * (logit - lowest), signals=item.signals | {"reranker": logit})
-            for item, logit in zip(found, logits, strict=True)
-        ]
-        return sorted(rescored, key=lambda item: -item.score)
+
+def reranked(reranker: Reranker, query: str, found: Sequence[Evidence]) -> list[Evidence]:
+    """The cross-encoder adds to the first stage's score and never replaces it: alone it loses on some kinds of text."""
+    logits = reranker.scores(query, [item.passage.indexed for item in found]).tolist()
+    lowest = min(logits)
+    rescored = [
+        replace(item, score=item.score + _RERANK_WEIGHT * (logit - lowest), signals=item.signals | {"reranker": logit})
+        for item, logit in zip(found, logits, strict=True)
+    ]
+    return sorted(rescored, key=lambda item: -item.score)
 
 
 def merged(lists: Sequence[Sequence[Evidence]]) -> list[Evidence]:

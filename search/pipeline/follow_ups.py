@@ -7,8 +7,8 @@ from difflib import SequenceMatcher
 
 from search.pipeline import overview
 from search.pipeline.resources import Resources
-from search.pipeline.retrievers import weighted_terms
 from search.pipeline.types import Plan, Question, Turn
+from search.pipeline.wording import Wording
 from search.text.language import HAN, is_chinese
 from search.text.stopwords import CHINESE_QUESTION_WORDS, ENGLISH
 from search.text.terms import content_terms, query_terms, terms
@@ -20,7 +20,8 @@ _PRONOUN = re.compile(
 )
 _PERSON = re.compile(r"he|him|his|she|her", re.IGNORECASE)
 _ELLIPSIS = re.compile(
-    r"(?:(?:and )?(?:what|how) about|and(?: for| in)?) (?P<english>[^?]+?)\W*|那么?(?P<chinese>.+?)呢\W*|(?P<bare>.{1,8})呢\W*",
+    r"(?:(?:and )?(?:what|how) about|and(?: for| in)?) (?P<english>[^?]+?)\W*"
+    r"|那么?(?P<chinese>.+?)呢\W*|(?P<bare>.{1,8})呢\W*",
     re.IGNORECASE,
 )
 _ASKS = re.compile(
@@ -61,7 +62,7 @@ class RulePlanner:
     def _goes_on(self, question: Question, topic: str) -> bool:
         """With no pronoun to tell, the subject is the same if it comes up in what the new words find."""
         corpus = self.resources.corpus
-        scores = corpus.keyword(weighted_terms(corpus, question.text), question.filters, 20)
+        scores = corpus.keyword(Wording(corpus, question.text).weights, question.filters, 20)
         likely = [pk for pk, score in scores.items() if score >= _NEARLY_BEST * max(scores.values())]
         wanted = set(terms(topic))
         return any(wanted <= set(terms(passage.indexed)) for passage in corpus.passages(likely))

@@ -44,6 +44,15 @@ class Quote:
         return bool(_LEANS_BACK.match(self.text))
 
     @property
+    def leads_on(self) -> bool:
+        """Whether it only opens what comes next, as a question or the start of a list does."""
+        return self.text.endswith(("?", "？", ":", "："))
+
+    def follows(self, other: "Quote") -> bool:
+        """Whether it goes on from the quote just before it in the passage."""
+        return self.kind != "heading" and (other.leads_on or "\n" not in self.passage.text[other.end : self.start])
+
+    @property
     def is_sentence(self) -> bool:
         return bool(_FULL_STOP.search(self.text[-12:]))
 

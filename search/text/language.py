@@ -40,3 +40,7 @@ def foreign_share(text: str) -> float:
 def width(text: str) -> int:
     """Length in Latin letters: a Chinese character takes about as long to read as two and a half."""
     return len(text) + 3 * len(_UNSPACED.findall(text)) // 2
+
+
+def is_unspaced(term: str) -> bool:
+    return bool(_UNSPACED.match(term))

@@ -15,6 +15,7 @@ _PART = rf"[^\W_{UNSPACED}]+"
 _TOKEN = re.compile(rf"([{UNSPACED}]+)|({_PART}(?:(?:[-_./:@]|(?<=\d),(?=\d{{3}}(?!\d))){_PART})*)")
 _SEPARATOR = re.compile(r"[-_./:@]")
 _IDENTIFIER = re.compile(r"[\d_@]")
+_CODE = re.compile(r"(?<![A-Za-z])[A-Z]{2,}[-_](\d{3,})(?![A-Za-z\d])")
 _ACCENT = re.compile("[\u0300-\u036f\u00ad]")
 _QUESTION_WORD = re.compile("|".join(CHINESE_QUESTION_WORDS))
 _local = threading.local()  # a stemmer keeps state, so threads cannot share one
@@ -35,9 +36,9 @@ def query_terms(text: str) -> list[str]:
     return content_terms(text) or list(dict.fromkeys(terms(text)))
 
 
-def is_identifier(term: str) -> bool:
-    """Whether a term is a code such as `kb-4417` or `max_tokens`, for which a near match is a wrong one."""
-    return bool(_IDENTIFIER.search(term)) and any(map(str.isalpha, term)) and len(term) > 3
+def codes(text: str) -> set[str]:
+    """The numbers of codes such as `KB-4417`, for which a near match is a wrong one."""
+    return set(_CODE.findall(unicodedata.normalize("NFKC", text)))
 
 
 def _terms(text: str, keep_stopwords: bool) -> list[str]:

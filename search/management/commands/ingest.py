@@ -47,7 +47,8 @@ class Command(BaseCommand):
         progress = queue.progress(collection)
         self.stdout.write(
             f"{done.filter(replaces=False).count()} added, {done.filter(replaces=True).count()} replaced, "
-            f"{len(failed)} failed. {collection.slug} has {progress.documents} documents in {progress.passages} passages."
+            f"{len(failed)} failed. "
+            f"{collection.slug} has {progress.documents} documents in {progress.passages} passages."
         )
         if progress.index_error:
             raise Problem("The collection keeps its earlier models. %(cause)s", cause=progress.index_error)

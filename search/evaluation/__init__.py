@@ -1,0 +1,1 @@
+"""Measure configurations of the real pipeline on a labelled data set."""

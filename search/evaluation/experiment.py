@@ -1,0 +1,97 @@
+"""Run one configuration over the queries, and score it. Labels are used only after the pipeline has answered."""
+
+import re
+import time
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import cast, get_args
+
+import ir_measures
+import numpy as np
+
+from search.assembly import resources
+from search.evaluation.beir import Query
+from search.models import Index
+from search.pipeline.extractive import MOST_WIDTH
+from search.pipeline.methods import Methods
+from search.pipeline.types import Depth, Question, Record
+from search.text.language import width
+
+MEASURES = {"nDCG@10": ir_measures.nDCG @ 10, "Recall@5": ir_measures.R @ 5, "MRR@10": ir_measures.RR @ 10}
+_PASSAGES = 50
+
+
+@dataclass(frozen=True)
+class Configuration:
+    name: str
+    depth: Depth
+    methods: Methods
+
+    @classmethod
+    def parse(cls, text: str) -> "Configuration":
+        """From `stage=method,...,depth=...`. Raises ValueError."""
+        pairs = [pair.partition("=") for pair in text.replace(" ", "").split(",")]
+        names = {stage: name for stage, _, name in pairs}
+        if (depth := names.pop("depth", "auto")) not in get_args(Depth):
+            raise ValueError(f"There is no depth “{depth}”. Choose from: {', '.join(get_args(Depth))}.")
+        return cls(text.replace(" ", ""), cast(Depth, depth), Methods.named(names))
+
+
+@dataclass
+class Outcome:
+    configuration: Configuration
+    rankings: dict[str, list[str]] = field(default_factory=dict)  # sources, best first, by query
+    scores: dict[str, list[float]] = field(default_factory=dict)  # by measure, in the order of the queries
+    milliseconds: list[float] = field(default_factory=list)
+
+    def trec_lines(self) -> Iterator[str]:
+        """Scores are by rank, so that a tool that sorts by score keeps the order."""
+        for query, sources in self.rankings.items():
+            for rank, source in enumerate(sources, 1):
+                ids = (re.sub(r"\s", "%20", each) for each in (query, source))
+                yield "{} Q0 {} {} {} {}\n".format(*ids, rank, len(sources) + 1 - rank, self.configuration.name)
+
+
+def carry_out(index: Index, configuration: Configuration, queries: Iterable[Query]) -> Outcome:
+    outcome, asked = Outcome(configuration), []
+    hits, refusals = [], []
+    for query in queries:
+        started = time.perf_counter()
+        pipeline = configuration.methods.pipeline(resources(index))
+        *_, record = pipeline.run(Question(query.text, configuration.depth, _PASSAGES))
+        outcome.milliseconds.append(1000 * (time.perf_counter() - started))
+        outcome.rankings[query.id] = list(dict.fromkeys(item.passage.source for item in record.evidence or ()))
+        asked.append(query)
+        refusals.append(float(record.abstained))
+        hits += [float(holds_answer(record, query.answers))] if query.answers else []
+    answers = {"Answer hit": hits, "Refused": refusals}
+    return replace(outcome, scores=ranking_scores(asked, outcome.rankings) | {k: v for k, v in answers.items() if v})
+
+
+def ranking_scores(queries: Sequence[Query], rankings: dict[str, list[str]]) -> dict[str, list[float]]:
+    labels = {query.id: query.grades for query in queries}
+    run = {query: {source: -float(rank) for rank, source in enumerate(found)} for query, found in rankings.items()}
+    measured = {
+        (each.measure, each.query_id): each.value for each in ir_measures.iter_calc(MEASURES.values(), labels, run)
+    }
+    return {name: [measured.get((measure, query.id), 0.0) for query in queries] for name, measure in MEASURES.items()}
+
+
+def holds_answer(record: Record, answers: Sequence[str]) -> bool:
+    """Only an answer's opening counts, since whole passages would always hold the right words."""
+    opening = record.answer[:MOST_WIDTH]
+    while width(opening) > MOST_WIDTH:
+        opening = opening[:-1]
+    return any(_letters(answer) and _letters(answer) in _letters(opening) for answer in answers)
+
+
+def paired_interval(scores: Sequence[float], baseline: Sequence[float]) -> tuple[float, float]:
+    """A 95% bootstrap interval for the mean gain over the baseline on the same queries."""
+    gains, chance = np.subtract(scores, baseline), np.random.default_rng(0)
+    low, high = np.percentile([chance.choice(gains, len(gains)).mean() for _ in range(2000)], [2.5, 97.5])
+    return float(low), float(high)
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"\W+", "", unicodedata.normalize("NFKC", text).lower())
