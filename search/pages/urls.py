@@ -1,4 +1,6 @@
+from django.templatetags.static import static
 from django.urls import include, path
+from django.views.generic import RedirectView
 
 from search.pages.views import (
     collection_settings,
@@ -37,6 +39,7 @@ in_collection = [
 
 urlpatterns = [
     path("", search.home, name="home"),
+    path("favicon.ico", RedirectView.as_view(url=static("favicon.svg"))),  # asked for by a tab that shows a PDF
     path("c/<slug:slug>/", include(in_collection)),
     path("collections/", collections.collections, name="collections"),
     path("collections/suggest/", collections.suggest, name="suggest-slug"),

@@ -84,6 +84,8 @@ async function sendAll(url, items, replaced) {
     const report = (share) => (status.querySelector("progress").value = (at + share) / items.length);
     const error = await send(url, item, replaced.has(item.source), report);
     if (error) refuse(item.source, error);
+    // A reply on its way may say that nothing is pending, and so end the polling before the last file is seen.
+    if (at === items.length - 1 && byId("jobs")) htmx.trigger("#jobs", "htmx:abort");
     htmx.trigger(document.body, "uploaded");
   }
   removeEventListener("beforeunload", holdPage);

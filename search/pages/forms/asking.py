@@ -56,7 +56,7 @@ class AskForm(forms.Form):
         if not self.is_valid():
             return None
         given = self.cleaned_data
-        options = {
+        options: dict[str, Any] = {
             "depth": given["depth"] or "auto",
             "learn": not given["private"],
             "filters": Filters(given["sources"], given["exclude_sources"], given["after"], given["before"]),

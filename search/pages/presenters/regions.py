@@ -1,6 +1,6 @@
 """The parts of a run's page that change while it runs. The page and its stream render the same templates."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from django.template.loader import render_to_string
 from django.utils import translation
@@ -17,7 +17,7 @@ class RegionEvents:
 
     def __init__(self, language: str | None, csrf_token: str) -> None:
         self._language, self._csrf_token = language, csrf_token
-        self._sent: dict[str, str] = {}
+        self._sent: Mapping[str, str] = {}
 
     def __call__(self, run: Run) -> Iterator[Event]:
         with translation.override(self._language):

@@ -1,5 +1,6 @@
 """A run as its page shows it: numbered sources, and an answer whose marks point into them."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from urllib.parse import urlencode
@@ -18,6 +19,9 @@ from search.pipeline.types import Evidence, Passage, Sentence
 
 NEAREST = 3
 _CONTEXT_CHARS = 160  # of the passage, on each side of a quote in its preview
+_BLANK_LINES = re.compile(r"\n{2,}")
+_FIRST_WORD = re.compile(r"\A\S{0,20}\s")
+_LAST_WORD = re.compile(r"\s\S{0,20}\Z")
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,15 @@ class Source:
     @property
     def heading(self) -> str:
         return "" if self.passage.heading == self.name else self.passage.heading
+
+    @property
+    def body_start(self) -> int:
+        """Where the passage goes on after its headings, which are shown apart."""
+        return next((part.start for part in self.passage.parts if part.kind != "heading"), 0)
+
+    @property
+    def body(self) -> str:
+        return self.passage.text[self.body_start :]
 
 
 @dataclass(frozen=True)
@@ -60,13 +73,13 @@ class Quote:
 
     @property
     def before(self) -> str:
-        text = self.source.passage.text[: self.start]
-        return text if len(text) <= _CONTEXT_CHARS else "…" + text[-_CONTEXT_CHARS:].split(" ", 1)[-1]
+        text = _BLANK_LINES.sub("\n", self.source.passage.text[self.source.body_start : self.start])
+        return text if len(text) <= _CONTEXT_CHARS else "…" + _FIRST_WORD.sub("", text[-_CONTEXT_CHARS:])
 
     @property
     def after(self) -> str:
-        text = self.source.passage.text[self.end :]
-        return text if len(text) <= _CONTEXT_CHARS else text[:_CONTEXT_CHARS].rsplit(" ", 1)[0] + "…"
+        text = _BLANK_LINES.sub("\n", self.source.passage.text[self.end :])
+        return text if len(text) <= _CONTEXT_CHARS else _LAST_WORD.sub("", text[:_CONTEXT_CHARS]) + "…"
 
 
 class Turn:
