@@ -36,7 +36,7 @@ class Stock:
                     copy.write_row((number, text, Vector(vector).to_text()))
             cursor.execute("CREATE INDEX ON stock USING hnsw (embedding vector_cosine_ops)")
             cursor.execute("SET hnsw.ef_search = 100")
-        return vectors  # type: ignore[no-any-return]
+        return vectors
 
     def candidates(self, query: str, count: int) -> list[int]:
         """An even fusion of min-max scaled scores."""

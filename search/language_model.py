@@ -16,7 +16,7 @@ def from_environment() -> Server | None:
 
 def saved() -> Server | None:
     row = LanguageModel.objects.first()
-    return row and Server(row.model, row.base_url, row.api_key, row.context_tokens)
+    return Server(row.model, row.base_url, row.api_key, row.context_tokens) if row else None
 
 
 def connected() -> Server | None:

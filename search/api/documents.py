@@ -20,7 +20,7 @@ _ENVELOPE_BYTES = 1 << 16  # around a file of the largest size
 
 
 class NewDocument(serializers.Serializer[Any]):
-    source = serializers.CharField(help_text="Identifies the document. The same source replaces it.")
+    source = serializers.CharField(help_text="Identifies the document. The same source replaces it.")  # type: ignore[assignment]
     title = serializers.CharField(required=False)
     text = serializers.CharField()
     date = serializers.DateField(required=False)

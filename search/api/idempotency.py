@@ -33,7 +33,7 @@ def once(request: Request, act: Callable[[], Any]) -> tuple[Any, bool]:
     if len(key) > 255 or not key.isprintable():
         raise ParseError("The Idempotency-Key must be printable and at most 255 characters long.")
     digest = _digest(request)
-    receipt, fresh = Receipt.objects.get_or_create(user=request.user, key=key, defaults={"request": digest})
+    receipt, fresh = Receipt.objects.get_or_create(user_id=request.user.pk, key=key, defaults={"request": digest})
     if fresh:
         receipt.result = act()
         receipt.save(update_fields=["result"])

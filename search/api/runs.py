@@ -25,9 +25,9 @@ from search.runs.streaming import stream
 
 
 class RunFilters(serializers.Serializer[Any]):
-    sources = serializers.ListField(child=serializers.CharField(), max_length=limits.SOURCES_PER_FILTER, default=())
+    sources = serializers.ListField(child=serializers.CharField(), max_length=limits.SOURCES_PER_FILTER, default=list)
     exclude_sources = serializers.ListField(
-        child=serializers.CharField(), max_length=limits.SOURCES_PER_FILTER, default=()
+        child=serializers.CharField(), max_length=limits.SOURCES_PER_FILTER, default=list
     )
     after = serializers.DateField(default=None, allow_null=True, help_text="On or after. Leaves out undated ones.")
     before = serializers.DateField(default=None, allow_null=True, help_text="On or before. Leaves out undated ones.")

@@ -11,13 +11,13 @@ import torch
 from torch import Tensor, nn
 
 FAMILIES = ("bert", "roberta", "xlm-roberta")
-FEWEST_ANCHORS = 24  # a single sentence is hardly condensed at all
+FEWEST_ANCHORS = 20
 _OTHERS_SAY = 0.3  # weight of the attention from all tokens, beside that from the question's
 
 
 def kept_shares(layers: int) -> list[float]:
     """The share of passage tokens that each layer hands on. Matching happens early, so the first sixth keeps all."""
-    by_depth = (1.0, 0.65, 0.6, 0.55, 0.5, 0.5)
+    by_depth = (1.0, 0.8, 0.45, 0.5, 0.5, 0.5)
     return [by_depth[6 * layer // layers] ** (6 / layers) for layer in range(layers)]
 
 
@@ -41,7 +41,7 @@ class CondensingReranker(nn.Module):
             states = layer.output(layer.intermediate(states), states)
         first, _ = self._attend(last, states[:1], states, members)
         first = last.output(last.intermediate(first), first)[None]
-        return self.model.classifier(first if base.pooler is None else base.pooler(first))[0]  # type: ignore[no-any-return]
+        return self.model.classifier(first if base.pooler is None else base.pooler(first))[0]
 
     def _attend(self, layer: Any, askers: Tensor, states: Tensor, members: Tensor) -> tuple[Tensor, Tensor]:
         heads, width = self.model.config.num_attention_heads, self.model.config.hidden_size
@@ -63,7 +63,7 @@ def _condense(states: Tensor, members: Tensor, attention: Tensor, cut: Tensor, s
     kept = torch.minimum(count, (count * share).clamp(min=FEWEST_ANCHORS)).long()
     anchors = passage[weight.argsort(descending=True)[:kept]]
     nearest = (anchors @ passage.T - (anchors * anchors).sum(1, keepdim=True) / 2).argmax(0)
-    belongs = (nearest[None] == torch.arange(kept)[:, None]).float()  # type: ignore[call-overload]
+    belongs = (nearest[None] == torch.arange(kept)[:, None]).float()
     weighted = belongs * weight
     merged = weighted @ passage / weighted.sum(1, keepdim=True).clamp(min=1e-12)
     sizes = (belongs * members[cut:]).sum(1).clamp(min=1e-6)

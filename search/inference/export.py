@@ -47,7 +47,7 @@ class _Encoder(nn.Module):
 
 class _Reranker(_Encoder):
     def forward(self, ids: Tensor, types: Tensor, question_length: Tensor) -> Tensor:
-        return self.model(**_features(ids, types, self.typed)).logits[0]  # type: ignore[no-any-return]
+        return self.model(**_features(ids, types, self.typed)).logits[0]
 
 
 def _features(ids: Tensor, types: Tensor, typed: bool) -> dict[str, Tensor]:
@@ -55,7 +55,7 @@ def _features(ids: Tensor, types: Tensor, typed: bool) -> dict[str, Tensor]:
 
 
 def export(kind: str, name: str, folder: Path) -> None:
-    model: Any = (SentenceTransformer if kind == "encoder" else CrossEncoder)(name, **_LOADING)  # type: ignore[arg-type]
+    model: Any = (SentenceTransformer if kind == "encoder" else CrossEncoder)(name, **_LOADING)
     transformer, tokenizer = model.transformers_model, model.tokenizer
     transformer.set_input_embeddings(_Int8Embedding(transformer.get_input_embeddings()))
     typed = getattr(transformer.config, "type_vocab_size", 0) > 1

@@ -73,17 +73,17 @@ class _Model:
 
     def _run(self, texts: Sequence[str], question: Encoding | None = None) -> Floats:
         marks = self._tokenizer.num_special_tokens_to_add(question is not None)
-        room = self.window - marks - len(question or ())
+        room, join = self.window - marks - len(question or ()), self._tokenizer.post_process
 
         def one(text: str) -> Floats:
             own = self._tokens(text, room)
-            tokens = self._tokenizer.post_process(*([own] if question is None else [question, own]))
+            tokens = join(own) if question is None else join(question, own)
             feed = {
                 "ids": np.array([tokens.ids], np.int64),
                 "types": np.array([tokens.type_ids], np.int64) * self._facts["typed"],
                 "question_length": np.array(len(tokens) - len(own) - 1, np.int64),
             }
-            return self._session.run(None, {name: feed[name] for name in self._inputs})[0]  # type: ignore[no-any-return]
+            return self._session.run(None, {name: feed[name] for name in self._inputs})[0]
 
         outputs = np.empty((len(texts), self._facts["dimensions"]), np.float32)
         longest_first = sorted(range(len(texts)), key=lambda at: -len(texts[at]))

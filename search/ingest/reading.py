@@ -20,7 +20,7 @@ def read(job: Job) -> None:
         _expand(job, data)
         return
     parsed = parsers.parse_file(job.filename, data)
-    job.title = intake.tidy_title(parsed.title or re.sub(r"[_\s]+", " ", job.filename.removesuffix(job.suffix)))
+    job.title = intake.tidy_title(parsed.title or re.sub(r"[_\s]+", " ", job.filename[: -len(job.suffix)]))
     job.date = parsed.date
     intake.fill(job, parsed.blocks)
     row.update(**{name: getattr(job, name) for name in _SAVED})

@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from search.messages import Message
-from search.messages import gettext_noop as _
 from search.pipeline import overview, sufficiency
 from search.pipeline.quotes import Quote, quotes_in
 from search.pipeline.resources import Resources
@@ -20,12 +18,6 @@ _SHORTLIST = {"fast": 8, "auto": 8, "deep": 16}
 _MARGIN = 3.0
 _OTHER_LANGUAGE, _ASKS_BACK, _SCRAP = 1.0, 1.5, 2.0
 _WRAPPED = re.compile(r"\s+")
-_UNREAD = Message(
-    _(
-        "This collection's models do not read the question's language, so only its exact words were searched for. "
-        "The owner can change the languages in the collection's settings."
-    )
-)
 
 
 @dataclass(frozen=True)
@@ -42,9 +34,8 @@ class _Candidate:
 class ExtractiveAnswerer:
     resources: Resources
 
-    def answer(self, question: Question, plan: Plan, evidence: Sequence[Evidence]) -> Iterator[Sentence | Message]:
+    def answer(self, question: Question, plan: Plan, evidence: Sequence[Evidence]) -> Iterator[Sentence]:
         query = plan.standalone
-        readable = self.resources.encoder().reads(query)
         if plan.summary and not evidence[0].signals:  # a whole document, not the result of a search
             yield from _sentences(overview.key_sentences(self.resources.encoder(), evidence))
             return
@@ -59,8 +50,8 @@ class ExtractiveAnswerer:
             }
             best_logit = max(logits)
         if not (shortlist and sufficiency.answers(query, wording, evidence, best_logit)):
-            yield from () if readable else [_UNREAD]
-        elif plan.summary:
+            return
+        if plan.summary:
             yield from _sentences(overview.key_sentences(self.resources.encoder(), evidence))
         else:
             yield from _sentences(_chosen({each: merits[each] for each in shortlist}))

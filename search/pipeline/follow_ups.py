@@ -53,7 +53,11 @@ class RulePlanner:
         own = set(query_terms(text))
         if not topic or (set(terms(topic)) <= own and not _ELLIPSIS.fullmatch(text)):
             return text
-        if filled := _with_ellipsis_filled(text, last, topic) or _with_pronoun_filled(text, last, topic):
+
+        def is_title(words: str) -> bool:
+            return bool(self.resources.corpus.titled([words], question.filters))
+
+        if filled := _with_ellipsis_filled(text, last, topic, is_title) or _with_pronoun_filled(text, last, topic):
             return filled
         if not content_terms(text):  # "Why?"
             return f"{text} {last.standalone}"
@@ -78,15 +82,15 @@ def subject(turn: Turn) -> str:
     return next(iter(_names(text) or in_title or _runs(text, lambda word: True)), "")
 
 
-def _with_ellipsis_filled(text: str, last: Turn, topic: str) -> str:
+def _with_ellipsis_filled(text: str, last: Turn, topic: str, is_title: Callable[[str], bool]) -> str:
     """`What about Bergen?` asks the last question again of something else."""
     match = _ELLIPSIS.fullmatch(text)
     if not match or _ASKS.search((new := match[match.lastgroup or 0]).lower()) or _PRONOUN.search(new):
         return ""
     if (number := _NUMBER.search(new)) and (old := _NUMBER.search(last.standalone)) and len(query_terms(new)) < 4:
         return last.standalone.replace(old[0], number[0], 1)
-    if is_chinese(last.standalone):  # nothing marks a name, so the new words may be a subject or an aspect
-        return f"{topic} {new}"
+    if is_chinese(last.standalone):  # no capitals mark a name, but a document's title does
+        return last.standalone.replace(topic, new, 1) if is_title(new) else f"{topic} {new}"
     names = _names(last.standalone)
     if new[0].isupper() and names:
         return last.standalone.replace(names[-1], new, 1)

@@ -40,7 +40,7 @@ class Methods:
     def pipeline(self, resources: Resources) -> Pipeline:
         def similarity(sentence: str, quotes: Sequence[str]) -> list[float]:
             vectors = resources.encoder().passages([sentence, *quotes])
-            return (vectors[1:] @ vectors[0]).tolist()  # type: ignore[no-any-return]
+            return (vectors[1:] @ vectors[0]).tolist()
 
         rules, extractive, server = RulePlanner(resources), ExtractiveAnswerer(resources), resources.server
         plans, writes = self.planner == "auto", self.answerer == "auto"

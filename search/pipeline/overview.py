@@ -90,7 +90,7 @@ def _is_prose(quote: Quote) -> bool:
 
 def _typical(matrix: Floats) -> Floats:
     centre = matrix.mean(0)
-    return matrix @ centre / np.linalg.norm(centre)  # type: ignore[no-any-return]
+    return matrix @ centre / np.linalg.norm(centre)
 
 
 def _varied(matrix: Floats, merit: Floats, count: int) -> list[int]:

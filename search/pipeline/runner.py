@@ -11,6 +11,12 @@ from search.pipeline.types import Answerer, Draft, Planner, Question, Record, Re
 
 _PLANNED_WITHOUT = Message(_("Your words were searched for as typed."))
 _ANSWERED_WITHOUT = Message(_("This answer is quoted from the sources instead."))
+_UNREAD = Message(
+    _(
+        "This collection's models do not read the question's language, so only its exact words were searched for. "
+        "The owner can change the languages in the collection's settings."
+    )
+)
 
 
 @dataclass(frozen=True)
@@ -44,6 +50,8 @@ class Pipeline:
 
     def evidence(self, question: Question, record: Record) -> Iterator[Record]:
         assert record.plan
+        if not record.plan.summary and not self.finder.resources.encoder().reads(record.plan.standalone):
+            record = record.with_notice(_UNREAD)
         yield replace(record, evidence=tuple(self.finder.find(question, record.plan)))
 
     def answer(self, question: Question, record: Record) -> Iterator[Record]:

@@ -8,14 +8,15 @@ from dateutil import parser
 from search.messages import Problem
 from search.messages import gettext_noop as _
 
-_YEAR_FIRST = re.compile(r"\d{4}")
+_YEAR_FIRST = re.compile(r"\d{4}(?:[-/.](\d\d?))?")
 _CHINESE_MARK = re.compile(r"\s*[年月]\s*")
 
 
 def parse_date(written: str) -> datetime.date:
     """A missing month or day is the first. Where day and month could be either way round, it does not guess."""
     text = _CHINESE_MARK.sub("-", written.strip()).rstrip("-日号 ")[:64]
-    orders = [False] if _YEAR_FIRST.match(text) else [False, True]
+    year_first = _YEAR_FIRST.match(text)
+    orders = [False] if year_first else [False, True]
     try:
         dates = {
             parser.parse(text, default=datetime.datetime(1, 1, 1), dayfirst=day_first, ignoretz=True).date()
@@ -25,6 +26,6 @@ def parse_date(written: str) -> datetime.date:
         dates = set()
     if len(dates) > 1:
         raise Problem(_("The date “%(date)s” can be read in two ways. Write it as YYYY-MM-DD."), date=written[:64])
-    if not dates or min(dates).year == 1:
+    if not dates or min(dates).year == 1 or (year_first and int(year_first[1] or 0) > 12):
         raise Problem(_("“%(date)s” is not a date. Write it as YYYY-MM-DD."), date=written[:64])
     return dates.pop()

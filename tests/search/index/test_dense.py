@@ -1,0 +1,49 @@
+import numpy as np
+import pytest
+from django.db import connection, transaction
+
+from search.index import dense, tables
+from search.models import Document, Index, Passage
+from search.pipeline.types import Filters
+
+COUNT = 3000
+
+
+@pytest.fixture
+def filled(make_collection, monkeypatch):
+    """An index with a graph over synthetic vectors. Every tenth belongs to the document "rare"."""
+    monkeypatch.setattr(dense, "EXACT_UP_TO", 100)
+    collection = make_collection()
+    index = Index.objects.create(collection=collection, dimensions=12, passage_count=COUNT)
+    rare, common = (Document.objects.create(collection=collection, source=name) for name in ("rare", "common"))
+    matrix = np.random.default_rng(0).normal(size=(COUNT, 12)).astype(np.float32)
+    matrix /= np.linalg.norm(matrix, axis=1, keepdims=True)
+    tables.create(index)
+    dense.add(index, [Passage(pk=at, document=common if at % 10 else rare) for at in range(COUNT)], list(matrix))
+    dense.ensure_graph(index)
+    tables.vacuum(index)
+    return index, matrix
+
+
+def graph_scans(index):
+    return tables.execute(index, "SELECT pg_stat_get_xact_numscans('{graph}'::regclass)")[0][0]
+
+
+def test_a_large_index_is_searched_through_its_graph(filled):
+    index, matrix = filled
+    with transaction.atomic():
+        before = graph_scans(index)
+        found = dense.search(index, matrix[5], Filters(), 10)
+        assert graph_scans(index) > before
+    assert len(set(found) & set(np.argsort(-matrix @ matrix[5])[:10])) >= 9  # half precision can swap near ties
+    assert found[5] == pytest.approx(1, abs=0.002)
+    assert dense.vectors(index, [5])[5] == pytest.approx(matrix[5], abs=0.001)
+
+
+def test_a_narrow_filter_still_fills_the_list(filled):
+    index, matrix = filled
+    with transaction.atomic():
+        connection.cursor().execute("SET LOCAL enable_sort = off")  # so that the planner cannot avoid the graph
+        found = dense.search(index, matrix[5], Filters(sources=("rare",)), 100)
+    exact = 10 * np.argsort(-matrix[::10] @ matrix[5])[:100]
+    assert len(found) == 100 and len(set(found) & set(exact)) >= 95

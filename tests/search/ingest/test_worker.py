@@ -1,0 +1,158 @@
+import json
+import time
+
+import pytest
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from django.db import connections
+
+from search import tasks
+from search.index import writing
+from search.ingest import actions, intake, queue
+from search.ingest import worker as ingestion
+from search.models import Job
+from tests.search.samples import OFFICES, report, sources
+
+
+def upload(collection, **files):
+    jobs = [intake.from_file(ContentFile(data, name.replace("_", "."))) for name, data in files.items()]
+    return actions.submit(collection, jobs)
+
+
+def states(collection):
+    return {job.source: job.error or job.status for job in collection.jobs.all()}
+
+
+def wait_until(condition):
+    for _ in range(1200):
+        if condition():
+            return
+        time.sleep(0.1)
+    pytest.fail("It never happened.")
+
+
+def test_a_real_worker_ingests_and_a_bad_file_fails_alone(worker, make_collection, ask):
+    collection = make_collection()
+    upload(
+        collection, tides_md=b"# Tides\n\nHigh water is at noon.", empty_txt=b"", cut_pdf=b"%PDF-1.4 1 0", a_exe=b"MZ"
+    )
+    wait_until(lambda: not queue.progress(collection).pending)
+    found = states(collection)
+    assert found.pop("tides.md") == "done"
+    assert "empty" in found["empty.txt"] and "truncated" in found["cut.pdf"] and ".docx" in found["a.exe"]
+    assert ask(collection, "When is high water?").record.answer == "High water is at noon."
+
+
+def test_the_sweep_finds_a_job_whose_message_was_lost(worker, make_collection):
+    collection = make_collection()
+    job = intake.from_record(OFFICES[0], "")
+    job.collection = collection
+    job.save()
+    tasks.sweep.delay()
+    wait_until(lambda: not queue.progress(collection).pending)
+    assert collection.documents.get().source == "oslo"
+
+
+def test_only_changed_passages_are_embedded_again(make_collection, add, ask):
+    paragraphs = report(80)
+    collection = make_collection([{"source": "river", "text": "\n\n".join(paragraphs)}])
+    before, document = set(collection.live_index().passages.values_list("pk", flat=True)), collection.documents.get()
+    paragraphs[3] = "Station 3 was washed away by the flood of the glacier lake."
+    (job,) = add(collection, [{"source": "river", "text": "\n\n".join(paragraphs)}])
+
+    job.refresh_from_db()
+    changed, passages = collection.documents.get(), collection.live_index().passages.all()
+    assert job.replaces and changed.pk == document.pk
+    assert len(before) >= 12 and 1 <= job.embedded <= 3
+    assert len({passage.pk for passage in passages} - before) == job.embedded
+    assert all(changed.text[passage.start :].startswith(passage.text) for passage in passages)
+    assert "washed away" in ask(collection, "What happened in the flood?").record.answer
+
+
+def test_a_failed_replacement_leaves_the_old_version(make_collection, ask):
+    collection = make_collection()
+    upload(collection, a_txt=b"The ferry leaves at nine.")
+    ingestion.drain(collection.pk, 60)
+    upload(collection, a_txt=b" ")
+    ingestion.drain(collection.pk, 60)
+    assert collection.jobs.get().status == "failed"
+    assert "nine" in ask(collection, "When does the ferry leave?").record.answer
+    assert default_storage.exists(collection.documents.get().file.name)
+
+
+def test_a_refused_resend_does_not_displace_a_waiting_job(make_collection):
+    collection = make_collection()
+    actions.submit(collection, [intake.from_record(OFFICES[0], "")])
+    (refused,) = actions.submit(collection, [intake.from_record({"source": "oslo", "text": ""}, "")])
+    assert refused.error == "The document has no text."
+    assert states(collection) == {"oslo": "read"}
+
+
+def test_each_line_of_jsonl_is_a_document_and_fails_alone(make_collection):
+    collection = make_collection()
+    lines = [json.dumps({"_id": 7, "title": "Tides", "text": "High at noon."}), "{oops", json.dumps({"text": "Low."})]
+    upload(collection, corpus_jsonl="\n".join(lines).encode("utf-16"))
+    ingestion.drain(collection.pk, 60)
+    assert set(collection.documents.values_list("source", flat=True)) == {"7", "corpus.jsonl#3"}
+    assert collection.jobs.get(status="failed").source == "corpus.jsonl#2"
+
+
+def test_a_job_that_keeps_killing_its_worker_fails_and_can_be_retried(make_collection):
+    collection = make_collection()
+    deadly, innocent = actions.submit(collection, [intake.from_record(each, "") for each in OFFICES[:2]])
+    Job.objects.filter(pk=deadly.pk).update(status="indexing", interruptions=ingestion.MOST_INTERRUPTIONS - 1)
+    Job.objects.filter(pk=innocent.pk).update(status="indexing")
+    ingestion.drain(collection.pk, 60)
+    assert "stopped again and again" in states(collection)["oslo"] and states(collection)["bergen"] == "done"
+
+    assert actions.retry(collection, collection.jobs.all()) == 1
+    ingestion.drain(collection.pk, 60)
+    assert states(collection) == {"oslo": "done", "bergen": "done"}
+
+
+def test_an_unexpected_error_fails_only_the_document_that_causes_it(make_collection, monkeypatch):
+    prepare = writing.prepare
+
+    def fragile(index, contents, report=None):
+        if any(content.source == "bergen" for content in contents):
+            raise MemoryError
+        return prepare(index, contents, report)
+
+    monkeypatch.setattr(writing, "prepare", fragile)
+    found = states(make_collection(OFFICES))
+    assert "MemoryError" in found.pop("bergen")
+    assert set(found.values()) == {"done"}
+
+
+def test_a_document_deleted_while_its_new_version_is_embedded_stays_deleted(make_collection, add, monkeypatch):
+    collection, prepare = make_collection(OFFICES[:1]), writing.prepare
+
+    def overtaken(*arguments):
+        plans = prepare(*arguments)
+        actions.delete_document(collection.documents.get())
+        return plans
+
+    monkeypatch.setattr(writing, "prepare", overtaken)
+    add(collection, [{"source": "oslo", "text": "A second version."}])
+    assert not collection.documents.exists() and collection.live_index().passage_count == 0
+
+
+def test_one_worker_at_a_time_has_a_collection(make_collection):
+    collection, other = make_collection(), connections.create_connection("default")
+    actions.submit(collection, [intake.from_record(OFFICES[0], "")])
+    other.cursor().execute("SELECT pg_advisory_lock(%s, %s)", [ingestion._LOCK_SPACE, collection.pk])
+    assert ingestion.drain(collection.pk, 60) is False
+    assert states(collection) == {"oslo": "read"}
+    other.cursor().execute("SELECT pg_advisory_unlock_all()")
+    other.close()
+    assert ingestion.drain(collection.pk, 60) and states(collection) == {"oslo": "done"}
+
+
+def test_deleting_removes_the_file_and_the_words(make_collection, ask):
+    collection = make_collection(OFFICES)
+    upload(collection, a_txt=b"The zeppelin hangar is closed.")
+    ingestion.drain(collection.pk, 60)
+    document = collection.documents.get(source="a.txt")
+    actions.delete_document(document)
+    assert not default_storage.exists(document.file.name)
+    assert "a.txt" not in sources(ask(collection, "zeppelin hangar"))

@@ -1,0 +1,63 @@
+from datetime import date
+
+import pytest
+
+from search.pipeline.evidence import merged
+from search.pipeline.types import Evidence, Filters, Passage
+from tests.search.samples import CHINESE, OFFICES, sources
+
+
+def test_meaning_finds_what_words_do_not(make_collection, ask):
+    assert sources(ask(make_collection(OFFICES), "vacation allowance"))[0] == "leave"
+
+
+def test_an_exact_identifier_ranks_first_and_a_near_one_is_no_answer(make_collection, ask):
+    numbers = range(4400, 4440)
+    collection = make_collection(
+        [{"source": str(n), "text": f"Article KB-{n} fixes a printer fault."} for n in numbers]
+    )
+    for depth in ("fast", "auto", "deep"):
+        assert sources(ask(collection, "KB-4417", depth=depth))[0] == "4417"
+        assert sources(ask(collection, "what printer fault does kb-4417 fix?", depth=depth))[0] == "4417"
+    assert ask(collection, "What does KB-4471 fix?").record.abstained
+
+
+def test_keyword_search_finds_a_chinese_word_inside_a_sentence(make_collection, ask):
+    collection = make_collection(CHINESE, languages="english")
+    run = ask(collection, "读书会")
+    assert sources(run)[0] == "白鹭" and "每周六" in run.record.answer
+    assert "do not read the question's language" in str(ask(collection, "鲸鱼吃什么？").record.notices[0])
+
+
+def test_filters(make_collection, ask):
+    collection = make_collection(OFFICES)
+    cases = {
+        Filters(sources=("bergen", "leave", "100%'s")): {"bergen", "leave"},
+        Filters(exclude_sources=("oslo", "history")): {"bergen", "leave"},
+        Filters(after=date(2023, 6, 15)): {"bergen"},
+        Filters(before=date(2023, 6, 14)): {"oslo"},
+        Filters(sources=("oslo",), after=date(2022, 1, 1)): set(),
+    }
+    assert {filters: set(sources(ask(collection, "office canteen", filters=filters))) for filters in cases} == cases
+
+
+def test_only_fast_goes_without_the_reranker_and_limit_only_shortens_the_list(make_collection, ask):
+    collection = make_collection(OFFICES)
+    runs = {depth: ask(collection, "canteen", depth=depth).record.evidence for depth in ("fast", "auto", "deep")}
+    assert [sum("reranker" in item.signals for item in found) for found in runs.values()] == [0, 2, 4]
+    assert ask(collection, "canteen", limit=1).record.evidence == runs["auto"][:1]
+
+
+def test_each_subquery_brings_its_best_passage_to_the_top():
+    def found(subquery, **scores):
+        passages = {name: Passage(ord(name), 1, name, "", "", "") for name in scores}
+        return [Evidence(passages[name], score, subqueries=(subquery,)) for name, score in scores.items()]
+
+    ranking = merged([found("q1", a=3.0, b=2.5, c=1.0), [], found("q3", d=1.0, c=0.9)])
+    assert [(item.passage.source, item.subqueries) for item in ranking] == [
+        ("a", ("q1",)),
+        ("d", ("q3",)),
+        ("c", ("q1", "q3")),
+        ("b", ("q1",)),
+    ]
+    assert [item.score for item in ranking] == pytest.approx([3.0, 3.0, 2.9, 2.5])

@@ -1,0 +1,79 @@
+from django.core.files.base import ContentFile
+
+from search.ingest import actions, intake, worker
+from search.pipeline.types import Filters
+from tests.search.samples import CHINESE, OFFICES, sources
+
+BEES = """# Keeping bees
+
+Beekeeping is the care of honey bee colonies in hives made by people. It gives honey and wax, and pollinates crops.
+
+# The hive
+
+A hive holds one queen, a few hundred drones and many thousands of worker bees. The paint may be any colour.
+
+# The year
+
+In spring the colony grows quickly and the beekeeper must stop it from swarming. Honey is taken from the hive in late
+summer, when most of the cells are capped. In winter the bees cluster together and live on their stores of honey.
+"""
+
+
+def test_every_sentence_is_an_exact_quote_from_a_kept_passage(make_collection, ask):
+    collection = make_collection(OFFICES)
+    for depth in ("fast", "auto", "deep"):
+        record = ask(collection, "When do unused holiday days expire?", depth=depth).record
+        kept = {item.passage.id: item.passage.text for item in record.evidence if item.kept}
+        assert "end of March" in record.answer and 2 <= len(record.sentences) <= 3
+        for sentence in record.sentences:
+            (citation,) = sentence.citations
+            assert sentence.origin == "source" and sentence.text == citation.quote in kept[citation.passage]
+
+
+def test_a_sentence_that_starts_with_a_pronoun_brings_the_one_before_it(make_collection, ask):
+    answer = ask(make_collection(OFFICES), "How many people does the Bergen office employ?").record.answer
+    assert answer.startswith("The Bergen office opened in 2011 on a hillside. It employs 23 people.")
+
+
+def test_it_abstains_on_what_the_documents_do_not_hold(make_collection, ask):
+    collection = make_collection(OFFICES)
+    for depth in ("fast", "auto"):
+        for question in ("What is the boiling point of mercury?", "???"):
+            record = ask(collection, question, depth=depth).record
+            assert record.abstained and not record.sentences
+
+
+def test_an_empty_collection_says_so(make_collection, ask):
+    record = ask(make_collection(), "Anything?").record
+    assert record.abstained and [str(notice) for notice in record.notices] == ["This collection has no documents yet."]
+
+
+def test_a_chinese_question_gets_the_chinese_version_of_the_answer(make_collection, ask):
+    english = {"source": "en", "text": "Qingshan Tea Factory was founded in 1986 and employs 120 people."}
+    collection = make_collection([*CHINESE, english])
+    answer = ask(collection, "青山茶厂有多少员工？").record.answer
+    assert "一百二十人" in answer and " " not in answer
+    assert ask(collection, "When was the Qingshan tea factory founded?").record.answer == english["text"]
+    assert ask(collection, "火星的直径是多少？").record.abstained
+
+
+def test_a_table_row_is_quoted_with_its_header(make_collection, ask):
+    collection = make_collection()
+    table = b"Name,Company\nAda Berg,Fjord Inc. Ltd\nOla Dahl,Kvist AS\nEva Lund,Tind AS\n"
+    actions.submit(collection, [intake.from_file(ContentFile(table, "staff.csv"))])
+    worker.drain(collection.pk, 60)
+    assert ask(collection, "Where does Ada Berg work?").record.answer == "Name: Ada Berg; Company: Fjord Inc. Ltd"
+
+
+def test_a_summary_is_key_sentences_of_the_named_document_in_its_order(make_collection, ask):
+    collection = make_collection([{"source": "bees.md", "title": "Keeping bees", "text": BEES}, *OFFICES])
+    run = ask(collection, "Please summarise the article on keeping bees")
+    places = [" ".join(BEES.split()).index(sentence.text) for sentence in run.record.sentences]
+    assert set(sources(run)) == {"bees.md"}
+    assert len(places) >= 4 and places == sorted(places)
+    assert run.record.answer.startswith("Beekeeping is the care") and "paint" not in run.record.answer
+
+    before = ask(collection, "How many days of paid holiday do staff get?")
+    assert set(sources(ask(collection, "Summarize it", follows=before))) == {"leave"}
+    assert set(sources(ask(collection, "总结一下这篇文档", filters=Filters(sources=("oslo",))))) == {"oslo"}
+    assert ask(collection, "Summarize the treaty of Westphalia").record.abstained
