@@ -54,8 +54,8 @@ class Fp32Corpus(PostgresCorpus):
 
 
 class Fp32Models:
-    def __init__(self, stock: Stock) -> None:
-        self._stock = stock
+    def __init__(self, stock: Stock, multilingual: bool) -> None:
+        self._stock, self.multilingual = stock, multilingual
         self._logits: dict[tuple[str, str], float] = {}
 
     def reads(self, text: str) -> bool:
@@ -84,7 +84,7 @@ def compare(folder: Path, split: str, count: int) -> str:
         passages = ours.corpus.passages(list(index.passages.order_by("pk").values_list("pk", flat=True)))
         with clock.timing("stock ingest"):
             matrix = stock.ingest([passage.indexed for passage in passages])
-        models: Any = Fp32Models(stock)
+        models: Any = Fp32Models(stock, ours.encoder().multilingual)
         fp32 = replace(ours, corpus=Fp32Corpus(index, [each.id for each in passages], matrix), encoder=lambda: models)
 
         rankings: dict[str, dict[str, list[str]]] = defaultdict(dict)
@@ -98,7 +98,9 @@ def compare(folder: Path, split: str, count: int) -> str:
                 found["auto"] = Finder(ours, Hybrid(ours)).find(Question(text, limit=CANDIDATES), Plan.of(text, [text]))
             with clock.timing("stock search"):
                 stock.candidates(text, CANDIDATES)  # timed, but ours are reranked, so that both score the same pairs
-                models.scores(text, [item.passage.indexed for item in candidates])
+                logits = models.scores(text, [item.passage.indexed for item in candidates])
+            found["stock alone"] = [candidates[at] for at in np.argsort(-logits)]
+            found["alone"] = sorted(found["search"], key=lambda item: -item.signals["reranker"])
             time.sleep(0.2)  # torch's threads spin for a while after their work
             found["stock search"] = reranked(models, text, Hybrid(fp32).retrieve(text, Filters(), CANDIDATES))
             time.sleep(0.2)
@@ -113,17 +115,23 @@ def _sources(evidence: Sequence[Evidence]) -> list[str]:
 
 
 def _table(clock: Clock, quality: dict[str, list[float]]) -> str:
-    ours, theirs = clock["ingest"][0], clock["stock ingest"][0]
-    lines = [
-        "| | Stock | Whetstone | Faster by | nDCG@10, stock | nDCG@10, Whetstone | Difference (95%) |",
-        "|---|---|---|---|---|---|---|",
-        f"| Ingestion | {theirs:.0f} s | {ours:.0f} s | {theirs / ours:.1f}× | | | |",
-    ]
-    theirs, baseline = median(clock["stock search"]), quality["stock search"]
-    for label, name in ((f"Search, all {CANDIDATES} reranked", "search"), ("Search at depth `auto`", "auto")):
-        ours, (low, high) = median(clock[name]), paired_interval(quality[name], baseline)
-        lines.append(
-            f"| {label} | {1000 * theirs:.0f} ms | {1000 * ours:.0f} ms | {theirs / ours:.1f}× "
-            f"| {fmean(baseline):.3f} | {fmean(quality[name]):.3f} | {low:+.3f} to {high:+.3f} |"
-        )
-    return "\n".join(lines)
+    def timed(label: str, ours: str, theirs: str) -> str:
+        own, other = median(clock[ours]), median(clock[theirs])
+        return f"| {label} | {other:.3g} s | {own:.3g} s | {other / own:.1f}× |"
+
+    def scored(label: str, ours: str, theirs: str) -> str:
+        low, high = paired_interval(quality[ours], quality[theirs])
+        return f"| {label} | {fmean(quality[theirs]):.3f} | {fmean(quality[ours]):.3f} | {low:+.3f} to {high:+.3f} |"
+
+    return "\n".join(
+        [
+            "| Time | Stock | Whetstone | Faster by |\n|---|---|---|---|",
+            timed("Ingestion", "ingest", "stock ingest"),
+            timed(f"Search, the same {CANDIDATES} candidates reranked", "search", "stock search"),
+            timed("Search at depth `auto`, which reranks fewer", "auto", "stock search"),
+            "\n| nDCG@10 | Stock fp32 models | As served | Difference (95%) |\n|---|---|---|---|",
+            scored(f"Whetstone's ranking, {CANDIDATES} reranked", "search", "stock search"),
+            scored("The same, against depth `auto`", "auto", "stock search"),
+            scored("The cross-encoder alone on the same candidates", "alone", "stock alone"),
+        ]
+    )

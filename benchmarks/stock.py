@@ -10,6 +10,7 @@ from django.db import connection
 from pgvector import Vector
 from sentence_transformers import CrossEncoder, SentenceTransformer
 
+from search.index import dense
 from search.index.choice import Pair
 from search.inference.runtime import Floats
 
@@ -34,7 +35,8 @@ class Stock:
             with cursor.copy("COPY stock FROM STDIN") as copy:
                 for number, (text, vector) in enumerate(zip(texts, vectors, strict=True)):
                     copy.write_row((number, text, Vector(vector).to_text()))
-            cursor.execute("CREATE INDEX ON stock USING hnsw (embedding vector_cosine_ops)")
+            if len(texts) >= dense.GRAPH_FROM:  # as Whetstone does
+                cursor.execute("CREATE INDEX ON stock USING hnsw (embedding vector_cosine_ops)")
             cursor.execute("SET hnsw.ef_search = 100")
         return vectors
 
@@ -43,10 +45,10 @@ class Stock:
         vector = Vector(np.asarray(self.encoder.encode(query, normalize_embeddings=True))).to_text()
         with connection.cursor() as cursor:
             cursor.execute("SELECT id, embedding <=> %s::vector AS far FROM stock ORDER BY far LIMIT 100", [vector])
-            dense = {number: -far for number, far in cursor.fetchall()}
+            near = {number: -far for number, far in cursor.fetchall()}
         numbers, scores = self._bm25.retrieve(self._tokens([query]), k=min(100, len(self.texts)), show_progress=False)
         fused: dict[int, float] = {}
-        for found in (dense, dict(zip(numbers[0].tolist(), scores[0].tolist(), strict=True))):
+        for found in (near, dict(zip(numbers[0].tolist(), scores[0].tolist(), strict=True))):
             low, high = min(found.values()), max(found.values())
             for number, score in found.items():
                 fused[number] = fused.get(number, 0) + (score - low) / (high - low or 1)

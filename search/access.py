@@ -24,10 +24,6 @@ def collections(user: Viewer, at_least: Role = Role.READER) -> QuerySet[Collecti
     return Collection.objects.filter(allowed)
 
 
-def role(user: Viewer, found: Collection) -> Role | None:
-    return next((role for role in sorted(Role, reverse=True) if collections(user, role).contains(found)), None)
-
-
 def collection(user: Viewer, slug: str, at_least: Role = Role.READER) -> Collection:
     if found := collections(user, at_least).filter(slug=slug).first():
         return found

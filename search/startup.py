@@ -9,7 +9,7 @@ from django.core.files.base import ContentFile
 from django.db import transaction
 
 from search.collections import actions as collections
-from search.index import choice
+from search.index import choice, lifecycle
 from search.inference import store
 from search.ingest import actions, intake
 from search.messages import Problem
@@ -25,6 +25,8 @@ def prepare(owner: User) -> None:
     for pair in {choice.configured(), *_in_use()}:
         store.fetch("encoder", pair.encoder)
         store.fetch("reranker", pair.reranker)
+    for collection_id in Index.objects.filter(state=Index.State.LIVE).values_list("collection", flat=True):
+        lifecycle.reconsider(collection_id)  # settings or the index format may have changed
     _add_manual(owner)
 
 

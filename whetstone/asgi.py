@@ -8,6 +8,8 @@ from django.conf import settings
 from django.core.asgi import get_asgi_application
 from django.db import connections
 
+from whetstone.request_size import size_limited
+
 
 def warm() -> None:
     from search import startup
@@ -23,7 +25,7 @@ def warm() -> None:
 warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronous iterators")
 
 settings.DATABASES["default"]["OPTIONS"]["pool"] = settings.WEB_DATABASE_POOL
-application = get_asgi_application()
+application = size_limited(get_asgi_application(), settings.LARGEST_REQUEST)
 
 # The server imports this module inside its event loop, where Django refuses to query.
 with ThreadPoolExecutor(1) as executor:

@@ -47,7 +47,7 @@ WHETSTONE_BROKER_URL = text("WHETSTONE_BROKER_URL")
 WHETSTONE_ENCODER = text("WHETSTONE_ENCODER")
 WHETSTONE_RERANKER = text("WHETSTONE_RERANKER")
 WHETSTONE_LLM_MODEL = text("WHETSTONE_LLM_MODEL")
-WHETSTONE_LLM_CONTEXT = env.int("WHETSTONE_LLM_CONTEXT", default=4096)
+WHETSTONE_LLM_CONTEXT = env.int("WHETSTONE_LLM_CONTEXT") if text("WHETSTONE_LLM_CONTEXT") else 4096
 OPENAI_BASE_URL = text("OPENAI_BASE_URL")
 OPENAI_API_KEY = text("OPENAI_API_KEY")
 
@@ -79,6 +79,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whetstone.middleware.content_security_policy",
+    "whetstone.middleware.refuse_nul",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
@@ -143,6 +144,7 @@ MEDIA_ROOT = home.uploads
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 DATA_UPLOAD_MAX_MEMORY_SIZE = 100 * 1024 * 1024
+LARGEST_REQUEST = DATA_UPLOAD_MAX_MEMORY_SIZE + 1024 * 1024  # the largest file, in its envelope
 DATA_UPLOAD_MAX_NUMBER_FILES = 1000
 
 # Security

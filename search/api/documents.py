@@ -9,14 +9,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from search import access, limits, parsers
+from search import access, limits
 from search.api import idempotency
 from search.api.errors import TooLarge
 from search.api.requests import Page, paged, valid
 from search.ingest import actions, intake
 from search.models import Job, Role
-
-_ENVELOPE_BYTES = 1 << 16  # around a file of the largest size
 
 
 class NewDocument(serializers.Serializer[Any]):
@@ -88,8 +86,6 @@ class Documents(APIView):
     def post(self, request: Request, slug: str) -> Response:
         """Add or replace documents. Each gets a job, in the order sent; a bad one fails alone."""
         collection = access.collection(request.user, slug, Role.CONTRIBUTOR)
-        if int(request.headers.get("Content-Length") or 0) > parsers.MAX_FILE_BYTES + _ENVELOPE_BYTES:
-            raise TooLarge(intake.too_large().message.translated())
 
         def submit() -> Any:
             return Accepted({"jobs": actions.submit(collection, _jobs(request))}).data

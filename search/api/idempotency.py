@@ -3,8 +3,9 @@
 import hashlib
 import json
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
+from django.contrib.auth.models import User
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from drf_spectacular.utils import OpenApiParameter
@@ -13,6 +14,7 @@ from rest_framework.request import Request
 
 from search.api.errors import KeyReused
 from search.models import Receipt
+from search.parsers import clean
 
 HEADER = OpenApiParameter(
     "Idempotency-Key",
@@ -33,13 +35,23 @@ def once(request: Request, act: Callable[[], Any]) -> tuple[Any, bool]:
     if len(key) > 255 or not key.isprintable():
         raise ParseError("The Idempotency-Key must be printable and at most 255 characters long.")
     digest = _digest(request)
-    receipt, fresh = Receipt.objects.get_or_create(user_id=request.user.pk, key=key, defaults={"request": digest})
+    receipt, fresh = Receipt.objects.get_or_create(user=cast(User, request.user), key=key, defaults={"request": digest})
     if fresh:
         receipt.result = act()
         receipt.save(update_fields=["result"])
     elif receipt.request != digest:
         raise KeyReused("This Idempotency-Key was already used for a different request.")
     return receipt.result, fresh
+
+
+def forget(request: Request, came_to_nothing: Callable[[Any], bool]) -> None:
+    """Let the same request be tried again, if its first result has since failed."""
+    if key := request.headers.get(HEADER.name, ""):
+        receipt = Receipt.objects.filter(
+            user=cast(User, request.user), request=_digest(request), key=clean(key)
+        ).first()
+        if receipt and came_to_nothing(receipt.result):
+            receipt.delete()
 
 
 def _digest(request: Request) -> str:

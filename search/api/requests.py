@@ -17,6 +17,16 @@ def valid(kind: Kind, data: Any) -> dict[str, Any]:
     return dict(serializer.validated_data)
 
 
+class Strict(serializers.Serializer[Any]):
+    """Refuses unknown fields, where a misspelt one would silently widen a search or make it less private."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        given = super().to_internal_value(data)
+        if unknown := data.keys() - self.fields.keys():
+            raise serializers.ValidationError({ascii(name)[1:-1]: ["There is no such field."] for name in unknown})
+        return given
+
+
 class Page(serializers.Serializer[Any]):
     offset = serializers.IntegerField(min_value=0, max_value=2**31, default=0)
     limit = serializers.IntegerField(min_value=1, max_value=1000, default=100)

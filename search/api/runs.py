@@ -14,7 +14,7 @@ from rest_framework.views import APIView
 from search import access, limits
 from search.api import idempotency
 from search.api.errors import Unavailable
-from search.api.requests import Page, paged, valid
+from search.api.requests import Page, Strict, paged, valid
 from search.api.run_events import EventStreamRenderer, RunEvents
 from search.api.run_schema import RunDetail
 from search.models import Run
@@ -23,8 +23,10 @@ from search.runs import actions, execution
 from search.runs.export import as_json
 from search.runs.streaming import stream
 
+_REPEAT_WAITS = 30  # seconds
 
-class RunFilters(serializers.Serializer[Any]):
+
+class RunFilters(Strict):
     sources = serializers.ListField(child=serializers.CharField(), max_length=limits.SOURCES_PER_FILTER, default=list)
     exclude_sources = serializers.ListField(
         child=serializers.CharField(), max_length=limits.SOURCES_PER_FILTER, default=list
@@ -34,12 +36,10 @@ class RunFilters(serializers.Serializer[Any]):
 
     def to_internal_value(self, data: Any) -> Filters:
         given = super().to_internal_value(data)
-        if unknown := data.keys() - self.fields.keys():  # a misspelt filter would silently search everything
-            raise serializers.ValidationError({name: ["There is no such filter."] for name in unknown})
         return Filters(tuple(given["sources"]), tuple(given["exclude_sources"]), given["after"], given["before"])
 
 
-class NewRun(serializers.Serializer[Any]):
+class NewRun(Strict):
     collection = serializers.SlugField()
     question = serializers.CharField(max_length=limits.QUESTION_CHARS)
     session = serializers.CharField(
@@ -83,6 +83,9 @@ class Runs(APIView):
         fields = valid(NewRun, request.data)
         collection = access.collection(request.user, fields.pop("collection"))
         asker = actions.Asker(request.user)
+        idempotency.forget(
+            request, lambda earlier: not Run.objects.filter(pk=earlier).exclude(status="failed").exists()
+        )
         run_id, fresh = idempotency.once(request, lambda: str(actions.ask(asker, collection, **fields).pk))
         run = access.run(request.user, run_id)
         if _streams(request):
@@ -91,7 +94,10 @@ class Runs(APIView):
             return stream(request.user, run.pk, RunEvents(), status=201)
         if fresh:
             execution.carry_out(run)
+        deadline = time.monotonic() + _REPEAT_WAITS
         while run.status == Run.Status.RUNNING:  # a repeat, while the first request is still at work
+            if time.monotonic() > deadline:
+                raise Unavailable("The first request with this Idempotency-Key has not ended. Try again later.")
             connection.close()
             time.sleep(0.2)
             run = access.run(request.user, run_id)

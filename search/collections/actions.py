@@ -89,6 +89,10 @@ def invite(collection: Collection, role: Role = Role.READER) -> str:
     return secret
 
 
+def revoke_invitation(collection: Collection, invitation_id: int) -> None:
+    collection.invitations.filter(pk=invitation_id).delete()
+
+
 def find_invitation(secret: str) -> Invitation | None:
     return Invitation.objects.filter(digest=_digest(secret), expires__gt=timezone.now()).first()
 

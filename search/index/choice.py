@@ -1,5 +1,6 @@
 """Which encoder and reranker a collection should have."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from django.conf import settings
@@ -32,12 +33,22 @@ def configured(default: Pair = ENGLISH) -> Pair:
 
 def wanted(collection: Collection, current: Index | None) -> Pair:
     if collection.languages == Collection.Languages.AUTO:
-        was_multilingual = current is not None and bool(set(pair_of(current)) & set(MULTILINGUAL))
-        multilingual = _foreign_share(collection) >= (_BACK_TO_ENGLISH if was_multilingual else _TO_MULTILINGUAL)
+        multilingual = _foreign_share(collection) >= (
+            _BACK_TO_ENGLISH if _is_multilingual(current) else _TO_MULTILINGUAL
+        )
     else:
         multilingual = collection.languages == Collection.Languages.MULTILINGUAL
     default = configured(MULTILINGUAL if multilingual else ENGLISH)
     return Pair(collection.encoder or default.encoder, collection.reranker or default.reranker)
+
+
+def may_change(live: Index | None, arriving: Sequence[Job]) -> bool:
+    """A cheap test, since `wanted` reads the whole collection. A turn back to English waits for the next tuning."""
+    return live is None or (not _is_multilingual(live) and any(job.foreign >= _TO_MULTILINGUAL for job in arriving))
+
+
+def _is_multilingual(index: Index | None) -> bool:
+    return index is not None and bool(set(pair_of(index)) & set(MULTILINGUAL))
 
 
 def _foreign_share(collection: Collection) -> float:

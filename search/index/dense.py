@@ -12,6 +12,7 @@ from search.models import Index, Passage
 from search.pipeline.types import Filters
 
 EXACT_UP_TO = 10_000  # passages, in the index or passing a filter
+GRAPH_FROM = 8_000  # an index is tuned only after a fifth has changed, so this comes earlier
 _EF_SEARCH = 200
 
 # The graph serves only a bare ascending distance, so `+ 0` forces an exact scan.
@@ -63,7 +64,7 @@ def remove(index: Index, passages: list[int]) -> None:
 
 def ensure_graph(index: Index) -> None:
     """Build the graph in one go, once the index is large enough to need it. Searches and deletions go on meanwhile."""
-    if index.passage_count < 0.8 * EXACT_UP_TO or tables.execute(index, _GRAPH_IS_VALID):
+    if index.passage_count < GRAPH_FROM or tables.execute(index, _GRAPH_IS_VALID):
         return
     tables.execute(index, "SET max_parallel_maintenance_workers = 0")  # faulty before pgvector 0.8.4
     tables.execute(index, "DROP INDEX CONCURRENTLY IF EXISTS {graph}")  # left invalid by an interrupted build

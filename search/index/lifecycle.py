@@ -15,6 +15,8 @@ from search.messages import Problem
 from search.models import Collection, Document, Index, Passage
 from search.pipeline import calibration
 
+# Raise it when chunking, terms, the tables or an encoder's export change. Each index is then rebuilt at the next start.
+FORMAT = 1
 _GRACE = timedelta(minutes=1)
 # An index that is being built, or of which a fifth has changed since it was tuned.
 HAS_WORK = Q(state=Index.State.BUILDING) | Q(state=Index.State.LIVE, changes__gt=F("passage_count") / 5)
@@ -29,11 +31,15 @@ def reconsider(collection_id: int, force: bool = False) -> None:
         indexes = {index.state: index for index in collection.indexes.exclude(state=Index.State.RETIRED)}
         live = indexes.pop(Index.State.LIVE, None)
         pair = choice.wanted(collection, indexes.get(Index.State.BUILDING, live))
-        if not force and any(choice.pair_of(index) == pair for index in indexes.values()):
+
+        def suits(index: Index | None) -> bool:
+            return not force and index is not None and (choice.pair_of(index), index.format) == (pair, FORMAT)
+
+        if any(map(suits, indexes.values())):
             return
         retire(collection.indexes.exclude(state=Index.State.LIVE))
-        if force or live is None or choice.pair_of(live) != pair:
-            Index.objects.create(collection=collection, encoder=pair.encoder, reranker=pair.reranker)
+        if not suits(live):
+            Index.objects.create(collection=collection, format=FORMAT, **pair._asdict())
 
 
 def missing(index: Index) -> QuerySet[Document]:
@@ -47,6 +53,8 @@ def build_some(index: Index) -> None:
     assert index.collection_id is not None
     if not index.dimensions:
         store.fetch("reranker", index.reranker)
+        if _only_reranker_swapped(index):
+            return
         index.dimensions = store.encoder(index.encoder).dimensions
         with transaction.atomic():
             if Index.objects.filter(pk=index.pk, state=Index.State.BUILDING).update(dimensions=index.dimensions):
@@ -69,20 +77,34 @@ def build_some(index: Index) -> None:
             building.update(state=Index.State.LIVE)
 
 
-def fail(index: Index, problem: Problem) -> None:
-    building = Index.objects.filter(pk=index.pk, state=Index.State.BUILDING)
-    building.update(state=Index.State.FAILED, problem=problem.message.to_json())
+@transaction.atomic
+def _only_reranker_swapped(index: Index) -> bool:
+    """Nothing stored depends on the reranker, so a new one joins the live index."""
+    same = Index.objects.filter(collection=index.collection_id, encoder=index.encoder, format=index.format)
+    building, live = same.filter(pk=index.pk, state=Index.State.BUILDING), same.filter(state=Index.State.LIVE)
+    if not (writing.lock(index.collection_id or 0) and building.exists()):
+        return False
+    swapped = live.exclude(reranker=index.reranker).update(reranker=index.reranker)
+    if swapped:
+        retire(building)
+    return bool(swapped)
+
+
+def give_up(index: Index, problem: Problem) -> None:
+    """A new index is then failed. A live one serves untuned until more of it changes."""
+    row = Index.objects.filter(pk=index.pk)
+    row.filter(state=Index.State.BUILDING).update(state=Index.State.FAILED, problem=problem.message.to_json())
+    row.update(changes=0)
 
 
 def tune(index: Index) -> None:
-    """Marked as done first: search works untuned, so a failure here must not repeat for ever."""
     index.refresh_from_db()
-    Index.objects.filter(pk=index.pk).update(changes=F("changes") - index.changes)
+    measured = calibration.Calibration()
     if index.passage_count:
         dense.ensure_graph(index)
         tables.vacuum(index)
         measured = calibration.measure(PostgresCorpus(index), store.encoder(index.encoder))
-        Index.objects.filter(pk=index.pk).update(calibration=asdict(measured))
+    Index.objects.filter(pk=index.pk).update(calibration=asdict(measured), changes=F("changes") - index.changes)
 
 
 def retire(indexes: QuerySet[Index]) -> None:

@@ -16,6 +16,8 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Encoding, Tokenizer
 
+from search.text.language import is_chinese
+
 Floats = NDArray[np.float32]
 
 QUESTION_TOKENS = 96  # of a pair; the rest of the window is the passage's
@@ -49,6 +51,8 @@ class _Model:
         self.name: str = self._facts["name"]
         self.window: int = self._facts["window"]
         self._tokenizer = _tokenizer(folder / "tokenizer.json")
+        # An English vocabulary has a few common Chinese characters, but not these.
+        self.multilingual = not {"[UNK]", "<unk>"} & set(self._tokens("磨砺锋利").tokens)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.enable_mem_pattern = False  # it would plan memory anew for every length
@@ -60,10 +64,8 @@ class _Model:
         """Each text's length in tokens."""
         return [len(self._tokens(text)) for text in texts]
 
-    def reads(self, text: str) -> bool:
-        """Whether the model has words for this text. An English one has none for most Chinese."""
-        tokens = self._tokens(text).tokens
-        return sum(token in ("[UNK]", "<unk>") for token in tokens) <= 0.2 * len(tokens)
+    def reads(self, question: str) -> bool:
+        return self.multilingual or not is_chinese(question)
 
     def _tokens(self, text: str, most: int | None = None) -> Encoding:
         tokens = self._tokenizer.encode(text, add_special_tokens=False)

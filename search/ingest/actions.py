@@ -44,7 +44,8 @@ def existing_sources(collection: Collection, sources: Sequence[str]) -> set[str]
     """Those of the sources that an upload would replace."""
     documents = collection.documents.filter(source__in=sources).values_list("source", flat=True)
     jobs = collection.jobs.filter(source__in=sources, status__in=Job.PENDING).values_list("source", flat=True)
-    return {*documents, *jobs}
+    origins = collection.documents.filter(origin__in=sources).values_list("origin", flat=True).distinct()
+    return {*documents, *jobs, *origins}
 
 
 @transaction.atomic
@@ -65,19 +66,23 @@ def dismiss(collection: Collection, jobs: QuerySet[Job]) -> None:
     discard(jobs.filter(collection=collection))
 
 
-@transaction.atomic
 def delete_document(document: Document) -> None:
-    """Take the document out of search, storage and old runs, and cancel any new version on its way."""
-    writing.lock(document.collection_id)
-    found = Document.objects.filter(pk=document.pk)
-    files = list(found.select_for_update().values_list("file", flat=True))  # waits for runs that are saving quotes
-    for index in Index.objects.filter(collection=document.collection_id):
-        writing.remove_documents(index, [document.pk])
-    discard(Job.objects.filter(collection=document.collection_id, source=document.source))
-    redaction.forget(document.pk)
+    delete_documents(document.collection_id, [document.pk])
+
+
+@transaction.atomic
+def delete_documents(collection_id: int, ids: Sequence[int]) -> None:
+    """Take documents out of search, storage and old runs, and cancel any new versions on their way."""
+    writing.lock(collection_id)
+    found = Document.objects.filter(collection=collection_id, pk__in=ids)
+    # The locks wait for runs that are saving quotes, and keep the sweep from dropping an index meanwhile.
+    delete_files(found.select_for_update().order_by("pk").values_list("file", flat=True))
+    for index in Index.objects.filter(collection=collection_id).select_for_update(no_key=True):
+        writing.remove_documents(index, ids)
+    discard(Job.objects.filter(collection=collection_id, source__in=found.values("source")))
+    redaction.forget(set(ids))
     found.only("pk").delete()
-    delete_files(files)
-    wake(document.collection_id)
+    wake(collection_id)
 
 
 @transaction.atomic

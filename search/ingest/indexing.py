@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from django.db import transaction
 
-from search.index import lifecycle, writing
+from search.index import writing
 from search.ingest import actions
 from search.models import Document, Index, Job
 from search.models.documents import Content
@@ -42,7 +42,6 @@ def index_jobs(index: Index, jobs: Sequence[Job]) -> None:
             job.embedded = len(plan.fresh)
         rows.update(status=Job.Status.DONE, progress=100, text="", layout=[], file="")
         Job.objects.bulk_update([job for job, _ in ready], ["embedded"])
-        lifecycle.reconsider(collection_id)
 
 
 def _save_documents(collection_id: int, jobs: Sequence[Job]) -> list[Document]:

@@ -45,14 +45,23 @@ def from_record(record: Any, place: str) -> Job:
     return job
 
 
-def from_lines(data: bytes, source: str) -> Iterator[Job]:
-    """A job for each line of a JSONL file. A line with no source of its own is named by its place."""
+def from_lines(data: bytes, origin: str) -> Iterator[Job]:
+    """A job for each line of a JSONL file.
+
+    A bare `id` means something only within its file, and so does a line number, which names a line that has no name
+    or the same as an earlier one.
+    """
+    stem, taken = origin[: limits.SOURCE_CHARS - 100], set()
     for number, record in parsers.read_records(data):
-        place = f"{source[: limits.SOURCE_CHARS - 12]}#{number}"
+        place = f"{stem}#line-{number}"
         if isinstance(record, Problem):
-            yield refused(place, record)
+            job = refused(place, record)
         else:
-            yield from_record(record | {"source": record["source"] or place}, place)
+            source = source_name(record["source"] or (record["id"] and f"{stem}#{record['id']}"))
+            job = from_record(record | {"source": source if source and source not in taken else place}, place)
+        taken.add(job.source)
+        job.origin = origin
+        yield job
 
 
 def refused(source: str, problem: Problem) -> Job:

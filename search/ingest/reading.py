@@ -6,6 +6,7 @@ from itertools import islice
 from django.db import transaction
 
 from search import limits, parsers
+from search.index import writing
 from search.ingest import actions, intake
 from search.models import Job
 
@@ -26,17 +27,20 @@ def read(job: Job) -> None:
     row.update(**{name: getattr(job, name) for name in _SAVED})
 
 
-@transaction.atomic
 def _expand(job: Job, data: bytes) -> None:
-    """Each line becomes a job of its own, so that a bad one fails alone."""
-    jobs = job.collection.jobs
-    if not jobs.filter(pk=job.pk).exists():
-        return
-    actions.dismiss(job.collection, jobs.filter(source__startswith=f"{job.source}#", status=Job.Status.FAILED))
-    lines = intake.from_lines(data, job.source)
-    count = 0
+    """Each line becomes a job of its own, so that a bad one fails alone. Safe to repeat after an interruption."""
+    collection, row = job.collection, Job.objects.filter(pk=job.pk)
+    actions.dismiss(collection, collection.jobs.filter(origin=job.source))
+    dropped = dict(collection.documents.filter(origin=job.source).values_list("source", "pk"))
+    lines, flawless = intake.from_lines(data, job.source), True
     while batch := list(islice(lines, limits.DOCUMENTS_PER_REQUEST)):
-        count += len(actions.submit(job.collection, batch))
-    if not count:
-        intake.fill(job, [])
-    actions.discard(jobs.filter(pk=job.pk))
+        with transaction.atomic():
+            if not (writing.lock(collection.pk) and row.exists()):
+                return
+            actions.submit(collection, batch)
+        for line in batch:
+            dropped.pop(line.source, None)
+            flawless &= line.status != Job.Status.FAILED
+    if flawless:  # otherwise a document may be missing only because its line could not be read
+        actions.delete_documents(collection.pk, list(dropped.values()))
+    actions.dismiss(collection, row)

@@ -9,7 +9,7 @@ from functools import partial
 from django.db import InterfaceError, OperationalError, connection
 from django.db.models import F, QuerySet
 
-from search.index import lifecycle
+from search.index import choice, lifecycle
 from search.ingest import indexing, reading
 from search.ingest.batching import next_batch
 from search.messages import Problem
@@ -65,10 +65,10 @@ def _step(collection_id: int) -> bool:
 
     # A job that has been interrupted goes alone, so that it cannot take others down with it again.
     batch = list(read.filter(interruptions__gt=0)[:1]) or next_batch(read)
-    if batch:
+    if batch and choice.may_change(indexes.filter(state=Index.State.LIVE).first(), batch):
         lifecycle.reconsider(collection_id)
     if building := indexes.filter(state=Index.State.BUILDING).first():
-        _build_some(building)
+        _tend(building, lifecycle.build_some)
     live = indexes.filter(state=Index.State.LIVE).first()
     if batch and live:
         _attempt(batch, Job.Status.INDEXING, partial(indexing.index_jobs, live, batch))
@@ -79,7 +79,7 @@ def _step(collection_id: int) -> bool:
         if not (live and indexes.filter(lifecycle.HAS_WORK).exists()):
             return False
         lifecycle.reconsider(collection_id)
-        lifecycle.tune(live)
+        _tend(live, lifecycle.tune)
     return True
 
 
@@ -93,9 +93,16 @@ def _attempt(jobs: Sequence[Job], status: Job.Status, work: Callable[[], None]) 
             rows.update(status=Job.Status.READ, interruptions=F("interruptions") + 1)
 
 
-def _build_some(index: Index) -> None:
-    if problem := _problem_in(partial(lifecycle.build_some, index)):
-        lifecycle.fail(index, problem)
+def _tend(index: Index, work: Callable[[Index], None]) -> None:
+    """Each attempt counts as interrupted until it returns, so that one that kills its worker is not tried for ever."""
+    row = Index.objects.filter(pk=index.pk)
+    row.update(interruptions=F("interruptions") + 1)
+    problem: Problem | None = Problem(_("The worker stopped again and again on this index. It may need more memory."))
+    if index.interruptions < MOST_INTERRUPTIONS:
+        problem = _problem_in(partial(work, index))
+    if problem:
+        lifecycle.give_up(index, problem)
+    row.update(interruptions=0)
 
 
 def _problem_in(work: Callable[[], None]) -> Problem | None:

@@ -1,7 +1,5 @@
 """The words and numbers by which a model's text is compared with what it was given."""
 
-# ruff: noqa: SIM905
-
 import re
 import unicodedata
 from decimal import Decimal

@@ -20,6 +20,7 @@ class Content(models.Model):
     """A document's content, both while it waits in a job and once it can be searched."""
 
     source = models.CharField(max_length=limits.SOURCE_CHARS)
+    origin = models.CharField(max_length=limits.SOURCE_CHARS, blank=True)  # the JSONL file that it is a line of
     title = models.CharField(max_length=limits.TITLE_CHARS, blank=True)
     url = models.CharField(max_length=limits.URL_CHARS, blank=True)
     date = models.DateField(null=True, blank=True)
@@ -54,6 +55,7 @@ class Document(Content):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["collection", "source"], name="one_document_a_source")]
+        indexes = [models.Index(fields=["collection", "origin"], name="document_origin")]
 
     def __str__(self) -> str:
         return self.source

@@ -1,3 +1,5 @@
+import zlib
+
 from django.db import models
 
 from search.messages import Message
@@ -18,11 +20,13 @@ class Index(models.Model):
     state = models.CharField(max_length=10, choices=State, default=State.BUILDING)
     encoder = models.CharField(max_length=200)
     reranker = models.CharField(max_length=200)
+    format = models.PositiveSmallIntegerField()  # of its passages, terms and tables: see `lifecycle.FORMAT`
     dimensions = models.PositiveSmallIntegerField(default=0)  # 0 until the models are fetched and its tables made
     passage_count = models.PositiveIntegerField(default=0)
     term_count = models.PositiveBigIntegerField(default=0)
     changes = models.PositiveIntegerField(default=0)  # passages added or removed since it was last tuned
     calibration = models.JSONField(default=dict)
+    interruptions = models.PositiveSmallIntegerField(default=0)  # of its building or tuning, in a row
     problem = models.JSONField(null=True, blank=True)
     retired = models.DateTimeField(null=True, blank=True)
 
@@ -35,6 +39,11 @@ class Index(models.Model):
 
     def __str__(self) -> str:
         return f"index-{self.pk}"
+
+    @property
+    def release(self) -> str:
+        """An opaque name for what answers searches."""
+        return f"{self.pk}-{zlib.crc32(self.reranker.encode()):08x}"
 
     @property
     def error(self) -> str:

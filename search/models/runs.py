@@ -61,7 +61,7 @@ class Run(models.Model):
     @record.setter
     def record(self, record: Record) -> None:
         self.record_data = _RECORD.dump_python(record, mode="json")
-        self.documents = sorted({item.passage.document for item in record.evidence or ()})
+        self.documents = sorted(record.documents)
 
     @property
     def filters(self) -> Filters:

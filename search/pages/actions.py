@@ -40,10 +40,6 @@ def ensure_personal(user: User) -> Collection:
     return collections.create(user, slug, name=_("My documents"))
 
 
-def revoke_invitation(collection: Collection, invitation_id: int) -> None:
-    collection.invitations.filter(pk=invitation_id).delete()
-
-
 @transaction.atomic
 def join_as_newcomer(invitation: Invitation, user: User) -> bool:
     """Store the account and its membership together. False, with neither, if the invitation has just been used."""

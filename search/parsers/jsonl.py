@@ -10,12 +10,11 @@ from search.messages import gettext_noop as _
 from search.parsers import faults, limits
 from search.parsers.strings import clean, decode, squeeze
 
-SOURCE_KEYS = ("source", "_id", "id")
 TEXT_KEYS = ("text", "content", "contents", "body")
 
 
 def read_records(data: bytes) -> Iterator[tuple[int, dict[str, Any] | Problem]]:
-    """Each line's number, from 1, with its `source`, `title`, `text`, `date` and `url`, or with what is wrong with it.
+    """Each line's number, from 1, with its `source`, `id`, `title`, `text`, `date` and `url`, or with its fault.
 
     A file that is empty, or is not text, has its problem on line 1.
     """
@@ -67,7 +66,8 @@ def _record(fields: dict[str, Any], number: int) -> dict[str, Any]:
     if not text and not title:
         raise Problem(_('Line %(line)s has no text. Put the document in its "text" field.'), line=number)
     return {
-        "source": first(*SOURCE_KEYS).strip(),
+        "source": first("_id", "source").strip(),
+        "id": first("id").strip(),
         "title": title,
         "text": text,
         "date": first("date").strip() or None,

@@ -15,7 +15,7 @@ from search.text.terms import terms
 MOST_SENTENCES, MOST_WIDTH = 3, 500
 _SHORTLIST = {"fast": 8, "auto": 8, "deep": 16}
 # Merit is in log-odds that a sentence holds the answer, fitted on four training splits together.
-_MARGIN = 3.0
+_MARGIN, _ROW_MARGIN = 2.0, 1.0
 _OTHER_LANGUAGE, _ASKS_BACK, _SCRAP = 1.0, 1.5, 2.0
 _WRAPPED = re.compile(r"\s+")
 
@@ -68,7 +68,12 @@ def _candidates(query: str, wording: Wording, evidence: Sequence[Evidence]) -> I
             after = quotes[at + 1] if at + 1 < len(quotes) and quotes[at + 1].follows(quote) else None
             # A heading or a question repeats the question's words without answering it.
             scrap = quote.kind == "heading" or quote.text.strip(" .") == item.passage.title.strip(" .")
-            form = _SCRAP * 3 * scrap + _SCRAP * (quote.width < 20) + _ASKS_BACK * quote.text.endswith(("?", "？"))
+            form = (
+                _SCRAP * 3 * scrap
+                + _SCRAP * (quote.width < 20)
+                + (not quote.whole)
+                + _ASKS_BACK * quote.text.endswith(("?", "？"))
+            )
             lead_in = quotes[at - 1].text if at and quote.kind != "row" else ""
             around = wording.covered(quote.text, lead_in, item.passage.context, *headings)
             yield _Candidate(quote, before, after, prior - form, wording.covered(quote.text), around)
@@ -90,10 +95,10 @@ def _chosen(merits: dict[_Candidate, float]) -> list[Quote]:
     elif best.quote.leads_on:
         add(best.after)
     for other in others:
-        if merits[other] > merits[best] - _MARGIN:
+        if merits[other] > merits[best] - (_ROW_MARGIN if other.quote.kind == "row" else _MARGIN) and other.quote.whole:
             add(other.quote, other.before if other.quote.leans_back else None)
     for context in (best.after, best.before):
-        if len(chosen) == 1 and best.quote.kind == "text":
+        if len(chosen) == 1 and best.quote.kind == "text" and context and context.whole:
             add(context)
     return _in_reading_order(chosen)
 

@@ -44,7 +44,7 @@ class Methods:
 
         rules, extractive, server = RulePlanner(resources), ExtractiveAnswerer(resources), resources.server
         plans, writes = self.planner == "auto", self.answerer == "auto"
-        across = similarity if server and resources.encoder().reads("磨刀石让刀刃锋利") else None
+        across = similarity if server and resources.encoder().multilingual else None
         return Pipeline(
             planner=ModelPlanner(server) if server and plans else rules,
             finder=Finder(resources, RETRIEVERS[self.retriever](resources)),

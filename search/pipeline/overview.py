@@ -28,6 +28,7 @@ _ANY_DOCUMENT = re.compile(
     re.IGNORECASE,
 )
 _PASSAGES_COMPARED, _PASSAGES_KEPT, _SENTENCES_COMPARED, SENTENCES = 400, 6, 40, 5
+_MOST_WIDTH = 900
 _NOVELTY = 0.35  # how much being unlike what is already chosen counts, beside being typical
 
 
@@ -62,6 +63,8 @@ def key_sentences(encoder: Encoder, kept: Sequence[Evidence]) -> list[Quote]:
     matrix = encoder.passages([quote.text for quote in quotes])
     merit = _typical(matrix) + np.array([0.1 * quote.opens - 0.15 * quote.leans_back for quote in quotes])
     chosen = [quotes[at] for at in _varied(matrix, merit, SENTENCES)]
+    while len(chosen) > 2 and sum(quote.width for quote in chosen) > _MOST_WIDTH:
+        chosen.pop()
     return sorted(chosen, key=lambda quote: quote.place)
 
 

@@ -53,6 +53,11 @@ class Quote:
         return self.kind != "heading" and (other.leads_on or "\n" not in self.passage.text[other.end : self.start])
 
     @property
+    def whole(self) -> bool:
+        """False for a caption, a label, or a piece of a sentence that was too long for one passage."""
+        return self.kind != "heading" and (self.kind != "text" or self.is_sentence)
+
+    @property
     def is_sentence(self) -> bool:
         return bool(_FULL_STOP.search(self.text[-12:]))
 

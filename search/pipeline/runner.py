@@ -49,10 +49,11 @@ class Pipeline:
         yield replace(record, plan=plan)
 
     def evidence(self, question: Question, record: Record) -> Iterator[Record]:
-        assert record.plan
-        if not record.plan.summary and not self.finder.resources.encoder().reads(record.plan.standalone):
+        plan = record.plan
+        assert plan
+        if not plan.summary and not self.finder.resources.encoder().reads(plan.standalone):
             record = record.with_notice(_UNREAD)
-        yield replace(record, evidence=tuple(self.finder.find(question, record.plan)))
+        yield replace(record, evidence=tuple(self.finder.find(question, plan)))
 
     def answer(self, question: Question, record: Record) -> Iterator[Record]:
         if self.answerer is not self.plain_answerer:
@@ -71,7 +72,8 @@ def _written(answerer: Answerer, question: Question, start: Record) -> Iterator[
     for output in answerer.answer(question, start.plan, kept) if kept else ():
         match output:
             case Sentence():
-                record = replace(record, sentences=(*record.sentences, output), draft="")
+                sentence = replace(output, id=f"s{len(record.sentences) + 1}")
+                record = replace(record, sentences=(*record.sentences, sentence), draft="")
             case Draft():
                 record = replace(record, draft=output.text)
             case Restart():

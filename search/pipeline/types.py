@@ -109,6 +109,7 @@ class Sentence:
     origin: Origin
     citations: tuple[Citation, ...] = ()
     gap: str = " "  # the white space between the previous sentence and this one
+    id: str = ""  # given by the run, and never changed
 
 
 @dataclass(frozen=True)
@@ -129,6 +130,7 @@ class Record:
 
     plan: Plan | None = None
     evidence: tuple[Evidence, ...] | None = None
+    borrowed: tuple[int, ...] = ()  # documents whose words may have come into the plan from earlier answers
     sentences: tuple[Sentence, ...] = ()
     draft: str = ""
     abstained: bool = False
@@ -139,6 +141,16 @@ class Record:
     @property
     def answer(self) -> str:
         return "".join(sentence.gap + sentence.text for sentence in self.sentences).strip()
+
+    @property
+    def documents(self) -> set[int]:
+        """Those whose words it holds."""
+        return {*self.borrowed, *(item.passage.document for item in self.evidence or ())}
+
+    @property
+    def cited(self) -> list[Passage]:
+        ids = {citation.passage for sentence in self.sentences for citation in sentence.citations}
+        return [item.passage for item in self.evidence or () if item.passage.id in ids]
 
     def with_notice(self, *notices: Message) -> "Record":
         return replace(self, notices=(*self.notices, *(notice for notice in notices if notice not in self.notices)))

@@ -70,7 +70,8 @@ def delete(asker: Asker, run: Run) -> None:
     if not access.own_runs(asker.user, asker.visitor).contains(run):
         raise PermissionDenied(_("Only the person who asked can delete an answer."))
     with transaction.atomic():
-        Run.objects.filter(previous=run).update(previous=run.previous_id)
+        # Another person's follow-up must not be joined to a question that was never shared.
+        Run.objects.filter(previous=run, user=run.user_id, visitor=run.visitor).update(previous=run.previous_id)
         run.delete()
 
 

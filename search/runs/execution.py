@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import timedelta
+from typing import cast
 
 from django.db import connection, transaction
 from django.utils import timezone
@@ -17,8 +18,8 @@ from django.utils import timezone
 from search.assembly import assemble
 from search.messages import Message, Problem
 from search.messages import gettext_noop as _
-from search.models import Document, Job, Run
-from search.pipeline.types import Plan, Question, Record, Turn
+from search.models import Job, Run
+from search.pipeline.types import Depth, Plan, Question, Record, Turn
 from search.runs.actions import thread
 from search.runs.redaction import without
 
@@ -26,7 +27,7 @@ log = logging.getLogger(__name__)
 
 TURNS_REMEMBERED = 3
 _DRAFT_SECONDS = 0.08
-_ABANDONED_AFTER = timedelta(minutes=10)
+_ABANDONED_AFTER = timedelta(minutes=3)  # a language model is given one
 _BROKEN = Message(_("This search was cut short by a fault on the server. Ask again."))
 _EMPTY = Message(_("This collection has no documents yet."))
 _STILL_ADDING = Message(_("Some documents were still being added, and were not searched."))
@@ -78,10 +79,13 @@ def _records(run: Run) -> Iterator[Record]:
         plan = Plan.of(run.question, [run.question])
         yield Record(plan, evidence=(), abstained=True).with_notice(*notices or [_EMPTY])
         return
-    run.release = str(index)
+    run.release = index.release
     pipeline = assemble(run.collection, index)
-    for record in pipeline.run(_question(run)):
-        yield record.with_notice(*notices)
+    earlier = thread(run, TURNS_REMEMBERED)
+    borrowed = {pk for each in earlier for pk in (*each.record.borrowed, *(p.document for p in each.record.cited))}
+    question = Question(run.question, cast(Depth, run.depth), run.limit, run.filters, tuple(map(_turn, earlier)))
+    for record in pipeline.run(question):
+        yield replace(record, borrowed=tuple(sorted(borrowed))).with_notice(*notices)
         if pipeline.model and not connection.in_atomic_block:
             connection.close()  # back to the pool while the language model thinks
 
@@ -90,24 +94,21 @@ def _failed(record: Record, why: Message) -> Record:
     return replace(record, sentences=(), draft="").with_notice(why)
 
 
-def _question(run: Run) -> Question:
-    history = []
-    for earlier in thread(run, TURNS_REMEMBERED):
-        record = earlier.record
-        cited = {citation.passage for sentence in record.sentences for citation in sentence.citations}
-        titles = dict.fromkeys(item.passage.title for item in record.evidence or () if item.passage.id in cited)
-        standalone = record.plan.standalone if record.plan else earlier.question
-        history.append(Turn(earlier.question, standalone, record.answer, tuple(filter(None, titles))))
-    return Question(run.question, run.depth, run.limit, run.filters, tuple(history))  # type: ignore[arg-type]
+def _turn(run: Run) -> Turn:
+    record = run.record
+    titles = tuple(dict.fromkeys(passage.title for passage in record.cited if passage.title))
+    return Turn(run.question, record.plan.standalone if record.plan else run.question, record.answer, titles)
 
 
 @transaction.atomic
 def _save(run: Run, record: Record, status: Run.Status) -> None:
     """A document that was deleted during the search is blanked here; one deleted later, by `redaction.forget`."""
-    if quoted := {item.passage.document for item in record.evidence or ()}:
+    if quoted := record.documents:
         with connection.cursor() as cursor:
-            cursor.execute(f"SELECT id FROM {Document._meta.db_table} WHERE id = ANY(%s) FOR KEY SHARE", [list(quoted)])
-            record = without(record, quoted - {pk for (pk,) in cursor.fetchall()})
+            cursor.execute(
+                "SELECT id FROM search_document WHERE id = ANY(%s) ORDER BY id FOR KEY SHARE", [list(quoted)]
+            )
+            record = without(record, quoted - {pk for (pk,) in cursor.fetchall()}, run.question)
     run.record, run.status, run.updated = record, status, timezone.now()
     changed = {name: getattr(run, name) for name in ("record_data", "documents", "status", "release", "updated")}
     Run.objects.filter(pk=run.pk, status=Run.Status.RUNNING).update(**changed)

@@ -12,12 +12,12 @@ def as_json(run: Run) -> dict[str, Any]:
     passages = {item.passage.id: item.passage for item in evidence}
     sentences = [
         {
-            "id": f"s{number}",
+            "id": sentence.id,
             "text": sentence.text,
             "origin": sentence.origin,
             "citations": [_citation(citation, passages[citation.passage]) for citation in sentence.citations],
         }
-        for number, sentence in enumerate(record.sentences, 1)
+        for sentence in record.sentences
     ]
     return {
         "id": str(run.pk),

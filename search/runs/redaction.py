@@ -6,18 +6,21 @@ from dataclasses import replace
 from search.messages import Message
 from search.messages import gettext_noop as _
 from search.models import Run
-from search.pipeline.types import Evidence, Passage, Record
+from search.pipeline.types import Evidence, Passage, Plan, Record
 
 _NOTICE = Message(_("A document that this answer drew on has been deleted, and its words with it."))
 
 
-def forget(document_id: int) -> None:
-    for run in Run.objects.filter(documents__contains=[document_id]).order_by("pk").select_for_update().iterator(200):
-        run.record = without(run.record, {document_id})
+def forget(documents: Set[int]) -> None:
+    quoting = Run.objects.filter(documents__overlap=list(documents)).order_by("pk")
+    for run in quoting.select_for_update().iterator(200):
+        run.record = without(run.record, documents, run.question)
         run.save(update_fields=["record_data", "documents", "updated"])
 
 
-def without(record: Record, documents: Set[int]) -> Record:
+def without(record: Record, documents: Set[int], question: str) -> Record:
+    if record.plan and not documents.isdisjoint(record.borrowed):
+        record = replace(record, plan=Plan.of(question, [question], record.plan.summary))
     gone = [item for item in record.evidence or () if item.passage.document in documents]
     if not gone:
         return record

@@ -7,7 +7,7 @@ Span = tuple[int, int]
 _CLOSERS = "\"'”’」』）)\\]"
 _END = re.compile(
     rf"[。！？]+[{_CLOSERS}]*"
-    rf"|(?<![.!?])[.!?]+[{_CLOSERS}]*(?:\[\d{{1,3}}\])*(?=\s)"
+    rf"|(?<![.!?])[.!?]+[{_CLOSERS}]*(?: ?\[\d{{1,3}}\]){{0,9}}(?=\s)"
     r"|(?<=[\u4e00-\u9fff])[!?]+"
     r"|\n"
 )
@@ -17,6 +17,7 @@ _ABBREVIATION = re.compile(
 )
 _BEFORE_NUMBER = re.compile(r"\b(?i:no|nos|p|art|sec|ch|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)$")
 _LIST_NUMBER = re.compile(r"\s*(?:\d{1,3}(?:\.\d{1,3})*|[a-z])")
+_LISTED_INLINE = re.compile(r"(?<!\d)[:：;；]\s?\d{1,2}$")
 _NEXT = re.compile(r"\s*(\S{0,12})")
 _OPENERS = {"《": "》", "「": "」", "（": "）"}
 
@@ -55,7 +56,7 @@ def _ends_sentence(text: str, start: int, mark: re.Match[str]) -> bool:
     if mark[0] == ".":
         if _ABBREVIATION.search(before) or (following[:1].isdigit() and _BEFORE_NUMBER.search(before)):
             return False
-        if mark.start() - start < 24 and _LIST_NUMBER.fullmatch(before):
+        if (mark.start() - start < 24 and _LIST_NUMBER.fullmatch(before)) or _LISTED_INLINE.search(before):
             return False
     # "etc. and" goes on, but "mRNA" and "p53" can open a sentence, as anything can after a free-standing stop.
     goes_on = following[:1].islower() and following.islower() and not any(map(str.isdigit, following))

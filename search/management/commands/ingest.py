@@ -27,6 +27,7 @@ class Command(BaseCommand):
         if absent := [source for source in named if not sources.is_url(source) and not Path(source).exists()]:
             raise Problem("There is no file or folder '%(path)s'. Nothing was added.", path=absent[0])
         collection, started = _collection(options["collection"]), timezone.now()
+        before = collection.documents.count()
         seen: set[str] = set()
         unstored = []
         for source in named:
@@ -45,8 +46,11 @@ class Command(BaseCommand):
         for job in failed[:_LISTED]:
             stderr.print(f"failed   {job.source}: {job.error}")
         progress = queue.progress(collection)
+        added = done.filter(replaces=False).count()
+        if (removed := before + added - progress.documents) > 0:
+            stderr.print(f"removed  {removed} documents that their JSONL file no longer holds")
         self.stdout.write(
-            f"{done.filter(replaces=False).count()} added, {done.filter(replaces=True).count()} replaced, "
+            f"{added} added, {done.filter(replaces=True).count()} replaced, "
             f"{len(failed)} failed. "
             f"{collection.slug} has {progress.documents} documents in {progress.passages} passages."
         )

@@ -14,7 +14,6 @@ from search import access
 from search.collections import actions
 from search.models import Collection, Role
 from search.models.collections import MEMBER_ROLES
-from search.pages.actions import revoke_invitation
 from search.pages.forms.collections import show_errors
 from search.pages.forms.members import MemberForm, RoleForm
 from search.pages.requests import page
@@ -57,7 +56,7 @@ def invite(request: HttpRequest, slug: str) -> HttpResponse:
 
 @page("POST")
 def revoke(request: HttpRequest, slug: str, invitation_id: int) -> HttpResponse:
-    revoke_invitation(access.collection(request.user, slug, Role.OWNER), invitation_id)
+    actions.revoke_invitation(access.collection(request.user, slug, Role.OWNER), invitation_id)
     messages.success(request, _("The invitation is revoked."))
     return redirect("members", slug)
 

@@ -71,8 +71,8 @@ def test_an_upload_is_named_by_its_file_or_its_source(api, collection):
 def test_limits_are_refused_by_name(api, collection, monkeypatch):
     reply = api.post(URL, [{}] * (limits.DOCUMENTS_PER_REQUEST + 1))
     assert reply.status_code == 413 and "1,000" in reply.json()["detail"]
-    monkeypatch.setattr(parsers, "MAX_FILE_BYTES", 1 << 20)
-    reply = api.post(URL, {"file": SimpleUploadedFile("a.txt", b"x" * (2 << 20))}, format="multipart")
-    assert reply.status_code == 413 and "1 MB" in reply.json()["detail"]
     assert api.post(URL, OFFICES[0]).status_code == 400
     assert not collection.jobs.exists()
+    monkeypatch.setattr(parsers, "MAX_FILE_BYTES", 1 << 20)
+    reply = api.post(URL, {"file": SimpleUploadedFile("a.txt", b"x" * (2 << 20))}, format="multipart")
+    assert "1 MB" in reply.json()["jobs"][0]["error"] and not collection.jobs.get().file

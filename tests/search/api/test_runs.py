@@ -44,7 +44,7 @@ def test_a_run_has_the_documented_shape_and_reads_back_the_same(api):
 
 def test_bad_fields_are_named(api):
     bad = {"question": "x" * (limits.QUESTION_CHARS + 1), "depth": "deepest", "limit": 0, "filters": {"source": ["a"]}}
-    for field, value in [*bad.items(), ("question", "\x07"), ("filters", {"after": "soon"})]:
+    for field, value in [*bad.items(), ("question", "\x07"), ("lern", False), ("filters", {"after": "soon"})]:
         reply = api.post(URL, HOLIDAY | {field: value})
         assert (reply.status_code, list(reply.json())) == (400, [field])
     assert not Run.objects.exists()
@@ -61,6 +61,13 @@ def test_filters_and_sessions(api):
 def test_a_repeat_with_the_same_key_is_the_same_run(api):
     first, second = (api.post(URL, HOLIDAY, headers={"Idempotency-Key": "k"}).json() for _ in range(2))
     assert first == second and Run.objects.count() == 1
+
+
+def test_a_repeat_of_a_failed_search_is_tried_again(api):
+    first = api.post(URL, HOLIDAY, headers={"Idempotency-Key": "k"}).json()
+    Run.objects.update(status="failed")
+    second = api.post(URL, HOLIDAY, headers={"Idempotency-Key": "k"}).json()
+    assert second["id"] != first["id"] and second["answer"] == first["answer"]
 
 
 def test_too_many_questions_get_a_429(api, monkeypatch):

@@ -1,6 +1,5 @@
 from django.utils import timezone
 
-from search import access
 from search.collections import actions
 from search.models import Role
 
@@ -11,7 +10,7 @@ def test_an_invitation_admits_one_person_and_is_not_spent_on_the_owner(make_coll
     secret = actions.invite(collection, Role.CONTRIBUTOR)
     invitation = actions.find_invitation(secret)
     assert [actions.accept(invitation, user) for user in (owner, mia, max_)] == [True, True, False]
-    assert [access.role(user, collection) for user in (owner, mia, max_)] == [Role.OWNER, Role.CONTRIBUTOR, None]
+    assert list(collection.memberships.values_list("user", "role")) == [(mia.pk, Role.CONTRIBUTOR)]
     assert actions.find_invitation(secret) is None
 
 

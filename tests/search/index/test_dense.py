@@ -13,8 +13,9 @@ COUNT = 3000
 def filled(make_collection, monkeypatch):
     """An index with a graph over synthetic vectors. Every tenth belongs to the document "rare"."""
     monkeypatch.setattr(dense, "EXACT_UP_TO", 100)
+    monkeypatch.setattr(dense, "GRAPH_FROM", 80)
     collection = make_collection()
-    index = Index.objects.create(collection=collection, dimensions=12, passage_count=COUNT)
+    index = Index.objects.create(collection=collection, format=1, dimensions=12, passage_count=COUNT)
     rare, common = (Document.objects.create(collection=collection, source=name) for name in ("rare", "common"))
     matrix = np.random.default_rng(0).normal(size=(COUNT, 12)).astype(np.float32)
     matrix /= np.linalg.norm(matrix, axis=1, keepdims=True)

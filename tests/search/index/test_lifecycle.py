@@ -4,6 +4,7 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
+from search import startup
 from search.collections import actions as collections
 from search.index import choice, lifecycle
 from search.ingest import actions, intake, queue, worker
@@ -53,7 +54,7 @@ def test_the_old_index_serves_until_one_of_another_dimension_is_whole(
     collections.update(collection, operator, encoder=narrow_encoder)
     lifecycle.build_some(collection.indexes.get(state="building"))
     assert queue.progress(collection).pending == 1
-    assert ask(collection, "paid holiday").release == str(old)
+    assert ask(collection, "paid holiday").release == old.release
 
     # These arrive after the new index has taken in the earlier versions.
     actions.submit(collection, [intake.from_record({"source": "leave", "text": "Holiday is now 30 days."}, "")])
@@ -62,7 +63,7 @@ def test_the_old_index_serves_until_one_of_another_dimension_is_whole(
     new = collection.live_index()
     assert (new.dimensions, new.passage_count, queue.progress(collection).pending) == (96, 3, 0)
     run = ask(collection, "How many days is the holiday?")
-    assert run.release == str(new) != str(old) and "30 days" in run.record.answer and "bergen" not in sources(run)
+    assert run.release == new.release != old.release and "30 days" in run.record.answer and "bergen" not in sources(run)
 
 
 def test_a_model_that_cannot_be_fetched_names_the_remedy_and_loses_nothing(make_collection, operator, ask, tmp_path):
@@ -79,6 +80,46 @@ def test_a_model_that_cannot_be_fetched_names_the_remedy_and_loses_nothing(make_
 
     collections.update(collection, operator, reranker="")
     assert queue.progress(collection).index_error == ""
+
+
+def test_another_reranker_joins_the_live_index_without_embedding_anything(make_collection, operator):
+    collection = make_collection(OFFICES)
+    old = collection.live_index()
+    collections.update(collection, operator, reranker=choice.MULTILINGUAL.reranker)
+    worker.drain(collection.pk, 600)
+    new = collection.live_index()
+    assert (new.pk, new.reranker) == (old.pk, choice.MULTILINGUAL.reranker) and new.release != old.release
+    assert queue.progress(collection).pending == 0
+
+
+def test_an_index_of_an_older_format_is_rebuilt_at_the_next_start(make_collection, owner):
+    collection = make_collection(OFFICES)
+    collection.indexes.update(format=lifecycle.FORMAT - 1)
+    owner.last_login = timezone.now()
+    startup.prepare(owner)
+    worker.drain(collection.pk, 600)
+    assert (collection.live_index().format, collection.live_index().passage_count) == (lifecycle.FORMAT, 4)
+
+
+def test_a_build_that_keeps_killing_its_worker_is_given_up(make_collection, add):
+    collection = make_collection(OFFICES[:1])
+    actions.reindex(collection)
+    collection.indexes.filter(state="building").update(interruptions=worker.MOST_INTERRUPTIONS)
+    add(collection, OFFICES[1:])
+    progress = queue.progress(collection)
+    assert (progress.documents, progress.pending) == (4, 0) and "again and again" in progress.index_error
+
+
+def test_tuning_counts_as_pending_until_it_has_ended(make_collection, add, monkeypatch):
+    collection, measure, pending = make_collection(OFFICES[:1]), lifecycle.calibration.measure, []
+
+    def watched(*arguments):
+        pending.append(queue.progress(collection).pending)
+        return measure(*arguments)
+
+    monkeypatch.setattr(lifecycle.calibration, "measure", watched)
+    add(collection, OFFICES[1:])
+    assert pending == [1] and queue.progress(collection).pending == 0
 
 
 def test_a_deleted_collection_leaves_no_rows_or_tables(make_collection, ask):

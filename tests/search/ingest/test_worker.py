@@ -93,8 +93,25 @@ def test_each_line_of_jsonl_is_a_document_and_fails_alone(make_collection):
     lines = [json.dumps({"_id": 7, "title": "Tides", "text": "High at noon."}), "{oops", json.dumps({"text": "Low."})]
     upload(collection, corpus_jsonl="\n".join(lines).encode("utf-16"))
     ingestion.drain(collection.pk, 60)
-    assert set(collection.documents.values_list("source", flat=True)) == {"7", "corpus.jsonl#3"}
-    assert collection.jobs.get(status="failed").source == "corpus.jsonl#2"
+    assert set(collection.documents.values_list("source", flat=True)) == {"7", "corpus.jsonl#line-3"}
+    assert collection.jobs.get(status="failed").source == "corpus.jsonl#line-2"
+
+
+def test_jsonl_files_keep_their_own_documents_and_a_new_version_drops_old_lines(make_collection):
+    collection = make_collection()
+
+    def add(**files):
+        upload(collection, **{name: "\n".join(map(json.dumps, rows)).encode() for name, rows in files.items()})
+        ingestion.drain(collection.pk, 60)
+        return set(collection.documents.values_list("source", flat=True))
+
+    one, two, shared = {"id": 1, "text": "One."}, {"id": 2, "text": "Two."}, {"source": "wiki", "text": "Same."}
+    others = {"b.jsonl#1", "wiki", "b.jsonl#line-3"}
+    assert add(a_jsonl=[one, two], b_jsonl=[one, shared, shared]) == {"a.jsonl#1", "a.jsonl#2", *others}
+    assert actions.existing_sources(collection, ["a.jsonl", "c.jsonl"]) == {"a.jsonl"}
+    assert add(a_jsonl=[one, "a broken line"]) == {"a.jsonl#1", "a.jsonl#2", *others}
+    assert add(a_jsonl=[two]) == {"a.jsonl#2", *others}
+    assert not collection.jobs.filter(status="failed").exists()
 
 
 def test_a_job_that_keeps_killing_its_worker_fails_and_can_be_retried(make_collection):

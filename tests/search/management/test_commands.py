@@ -45,7 +45,7 @@ def test_ingest_a_folder_then_ask_and_reindex(folder, capsys):
     capsys.readouterr()
     call_command("ask", "When does the ferry leave?", "--json", collection="c")
     run = json.loads(capsys.readouterr().out)
-    assert run["answer"]["text"] == "The ferry leaves at nine." and run["release"] != str(old)
+    assert run["answer"]["text"] == "The ferry leaves at nine." and run["release"] != old.release
 
 
 def test_ingest_urls_of_which_one_fails(folder, capsys):

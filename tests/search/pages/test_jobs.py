@@ -23,7 +23,7 @@ def test_failures_name_their_cause_and_can_be_retried_or_cleared(olive, notes):
 
 
 def test_a_failed_rebuild_is_shown(olive, notes):
-    Index.objects.create(collection=notes, state="failed", problem=PROBLEM)
+    Index.objects.create(collection=notes, format=1, state="failed", problem=PROBLEM)
     assert "could not be rebuilt" in olive.get("/c/notes/documents/").text
 
 

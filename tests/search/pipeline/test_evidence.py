@@ -3,6 +3,7 @@ from datetime import date
 import pytest
 
 from search.pipeline.evidence import merged
+from search.pipeline.retrievers import across_languages
 from search.pipeline.types import Evidence, Filters, Passage
 from tests.search.samples import CHINESE, OFFICES, sources
 
@@ -27,6 +28,12 @@ def test_keyword_search_finds_a_chinese_word_inside_a_sentence(make_collection, 
     run = ask(collection, "读书会")
     assert sources(run)[0] == "白鹭" and "每周六" in run.record.answer
     assert "do not read the question's language" in str(ask(collection, "鲸鱼吃什么？").record.notices[0])
+
+
+def test_a_passage_in_the_other_language_is_credited_by_its_rank_in_meaning():
+    worded = {1: 2.0, 2: 1.0, 7: 0.0, 8: 0.0, 9: 0.1}
+    cosines = {7: 0.9, 2: 0.6, 8: 0.5, 1: 0.4, 9: 0.3}
+    assert across_languages(worded, cosines, {7, 8, 9}) == {7: 1.5, 8: 0.75, 9: 0.1}
 
 
 def test_filters(make_collection, ask):

@@ -5,8 +5,10 @@ from django.utils import timezone
 from search.index import tables
 from search.ingest import actions as documents
 from search.ingest import intake
-from search.models import Run
-from search.runs import actions, execution
+from search.models import Collection, Run
+from search.pipeline.types import Citation, Evidence, Filters, Passage, Record, Sentence
+from search.runs import actions, execution, redaction
+from search.runs.export import as_json
 from tests.search.samples import OFFICES
 
 
@@ -37,3 +39,30 @@ def test_following_up_a_shared_run_reveals_none_of_its_askers_other_questions(ma
     theirs = ask(collection, "What does it serve?", user=django_user_model.objects.create_user("mia"), follows=shared)
     assert actions.thread(theirs) == [shared] and theirs.session != shared.session
     assert "Bergen" in theirs.record.plan.standalone
+
+
+def test_deleting_a_shared_run_joins_up_only_its_askers_thread(make_collection, ask, owner, django_user_model):
+    collection = make_collection(OFFICES, public=True)
+    private = ask(collection, "A private matter")
+    shared = ask(collection, "When did the Bergen office open?", follows=private)
+    own = ask(collection, "What does it serve?", follows=shared)
+    theirs = ask(collection, "What does it serve?", user=django_user_model.objects.create_user("mia"), follows=shared)
+    actions.delete(actions.Asker(owner), shared)
+    assert [actions.thread(Run.objects.get(pk=run.pk)) for run in (own, theirs)] == [[private], []]
+
+
+def test_a_name_borrowed_from_a_deleted_document_leaves_the_plan(make_collection, ask):
+    collection = make_collection(OFFICES)
+    first = ask(collection, "Who founded Nordlys Tools?")
+    second = ask(collection, "Where does she park?", follows=first, filters=Filters(sources=("oslo",)))
+    assert "Ingrid Halvorsen" in second.record.plan.standalone
+    documents.delete_document(collection.documents.get(source="history"))
+    assert "Halvorsen" not in str(list(Run.objects.values_list("record_data")))
+
+
+def test_a_sentence_keeps_its_id_when_an_earlier_one_is_blanked():
+    evidence = tuple(Evidence(Passage(pk, pk, "source", "", "", "Words."), 1.0, kept=True) for pk in (1, 2))
+    sentences = tuple(Sentence("Words.", "source", (Citation(pk, "Words."),), id=f"s{pk}") for pk in (1, 2))
+    run = Run(collection=Collection(slug="notes"), created=timezone.now())
+    run.record = redaction.without(Record(evidence=evidence, sentences=sentences), {1}, "Why?")
+    assert [sentence["id"] for sentence in as_json(run)["answer"]["sentences"]] == ["s2"]
