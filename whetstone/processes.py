@@ -19,9 +19,12 @@ def find(matches: Callable[[psutil.Process], bool]) -> list[psutil.Process]:
 
 
 def is_alive(process: psutil.Process) -> bool:
-    """A zombie counts as dead: in a container, nothing may ever reap it."""
+    """A zombie counts as dead, since in a container nothing may ever reap it, but only once its threads have ended.
+
+    Linux reports a zombie as soon as the main thread ends. Ports, files and locks are held until the last one does.
+    """
     try:
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+        return process.is_running() and (process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1)
     except psutil.NoSuchProcess:
         return False
 

@@ -97,3 +97,14 @@ def test_a_busy_port_names_the_remedy_before_anything_starts(installation):
     assert result.stderr.startswith(f"whetstone: Port {port} is in use.")
     assert "--port" in result.stderr
     assert not (installation.home.path / "postgresql").exists()
+
+
+def test_a_failed_start_stops_the_services_of_a_killed_command(installation):
+    with installation.start("shell", "-v0", "-c", "import time; print('ready', flush=True); time.sleep(600)") as killed:
+        killed.stdout.readline()
+        killed.kill()
+    assert installation.processes("bin/postgres")
+
+    with socket.create_server(("127.0.0.1", 0)) as holder:
+        assert installation.run("up", "--port", str(holder.getsockname()[1])).returncode == 1
+    assert installation.processes() == []

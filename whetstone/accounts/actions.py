@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from search.messages import Problem
 from whetstone.accounts.models import SignInLink, Token, digest_of
+from whetstone.console import say
 
 OWNER = "owner"
 LINK_LIFETIME = timedelta(hours=1)
@@ -18,7 +19,7 @@ LINK_LIFETIME = timedelta(hours=1)
 LAST_USED_PRECISION = timedelta(minutes=5)
 
 
-def ensure_user(username: str) -> User:
+def ensure_user(username: str, *, announce: bool = False) -> User:
     """The user of that name, created if new. `owner` is staff: an operator of the installation."""
     username = User.normalize_username(username)
     try:
@@ -26,7 +27,9 @@ def ensure_user(username: str) -> User:
     except ValidationError:
         raise Problem("A username has 1 to 150 letters, digits and @ . + - _ characters.") from None
     defaults = {"password": make_password(None), "is_staff": username == OWNER}
-    user, _ = User.objects.get_or_create(username=username, defaults=defaults)
+    user, created = User.objects.get_or_create(username=username, defaults=defaults)
+    if created and announce:
+        say(f"There was no account '{username}', so it has been created.")
     return user
 
 

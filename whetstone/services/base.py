@@ -80,6 +80,12 @@ class Service(ABC):
                 if not locks.is_held(self._users_lock):
                     self._stop()
 
+    def stop_if_unused(self) -> None:
+        """Stop a server that a killed command left behind, unless another command has since joined it."""
+        with locks.exclusive(self._control_lock):
+            if not locks.is_held(self._users_lock):
+                self._stop()
+
     def is_running(self) -> bool:
         return self._server is not None and processes.is_alive(self._server)
 

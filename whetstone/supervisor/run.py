@@ -19,7 +19,7 @@ from whetstone.accounts import actions
 from whetstone.addresses import local_url
 from whetstone.console import say
 from whetstone.home import Home
-from whetstone.runtime import backing_services
+from whetstone.runtime import backing_services, embedded_services
 from whetstone.supervisor import children, commands, instance, port
 from whetstone.supervisor.children import Child
 from whetstone.supervisor.watch import Watch, check_all
@@ -47,6 +47,9 @@ def _serve(stack: ExitStack, host: str, port_number: int, announce: Callable[[st
     site = settings.WHETSTONE_URL or address
     home.create()
     stack.enter_context(instance.claim(home, site))
+    # A supervisor that was killed leaves its services running. They must stop even if this start never joins them.
+    for service in embedded_services():
+        stack.callback(service.stop_if_unused)
     # The web server of a supervisor that was killed still holds the port.
     children.end_orphans(home)
     port.check_free(host, port_number)

@@ -32,6 +32,15 @@ def test_the_command_prints_a_working_token(username, is_staff, capsys):
     assert secret not in str(Token.objects.values().get())
 
 
+@pytest.mark.parametrize("command", ["token", "login"])
+def test_a_command_says_when_it_creates_an_account(command, capsys):
+    for is_new in (True, False):
+        call_command(command, "ownre")
+        printed = capsys.readouterr()
+        assert len(printed.out.split()) == 1
+        assert ("no account 'ownre'" in printed.err) == is_new
+
+
 @pytest.mark.parametrize("authorization", ["", "Bearer", "Bearer wst_unknown", "Bearer é é", "Basic YTpi"])
 def test_anything_else_is_unauthorised(authorization):
     response = who(authorization)

@@ -21,7 +21,7 @@ class Command(BaseCommand):
         )
 
     def handle(self, *, username: str, **options: Any) -> None:
-        path = actions.create_link(actions.ensure_user(username))
+        path = actions.create_link(actions.ensure_user(username, announce=True))
         site = instance.running_url(Home(settings.WHETSTONE_HOME)) or settings.WHETSTONE_URL
         if not site:
             say("Whetstone is not running. The link works once you start `whetstone up`.")

@@ -14,4 +14,4 @@ class Command(BaseCommand):
         parser.add_argument("username", metavar="USERNAME", help="whose token it is")
 
     def handle(self, *, username: str, **options: Any) -> None:
-        self.stdout.write(actions.create_token(actions.ensure_user(username)))
+        self.stdout.write(actions.create_token(actions.ensure_user(username, announce=True)))
