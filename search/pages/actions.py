@@ -37,7 +37,9 @@ def ensure_personal(user: User) -> Collection:
     if found := find_personal(user):
         return found
     slug = f"{_PERSONAL}-{secrets.token_hex(4)}" if Collection.objects.filter(slug=_PERSONAL).exists() else _PERSONAL
-    return collections.create(user, slug, name=_("My documents"))
+    # Earlier ones, since shared, keep their names, which may be in another language.
+    earlier = access.collections(user, Role.OWNER).filter(slug__startswith=_PERSONAL).count()
+    return collections.create(user, slug, name=_("My documents") + (f" {earlier + 1}" if earlier else ""))
 
 
 @transaction.atomic

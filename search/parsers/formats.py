@@ -1,6 +1,7 @@
 """Chooses a file's parser by its extension, and holds every parser's result to the same standard."""
 
 import importlib
+import re
 from dataclasses import replace
 from pathlib import PurePosixPath
 
@@ -31,6 +32,7 @@ MODULES = {
     ".xlsx": "xlsx",
 }
 SUFFIXES = frozenset({*MODULES, ".jsonl"})
+_WEB_PAGE = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype\s+html|html|head|body)\b", re.IGNORECASE)
 
 
 def check_file(name: str, data: bytes) -> str:
@@ -61,10 +63,13 @@ def parse(name: str, data: bytes) -> Parsed:
     except RecursionError:
         raise limits.too_deep() from None
     except Exception as error:  # the libraries raise all kinds of errors on damaged files
+        if MODULES[suffix] != "html" and _WEB_PAGE.match(data):
+            raise Problem(
+                _("The file is a web page, and not really a %(type)s file. Download it again, or rename it to .html."),
+                type=suffix,
+            ) from error
         raise Problem(
-            _("The file is damaged, or is not really a %(type)s file (%(error)s). Open it and save it again."),
-            type=suffix,
-            error=squeeze(str(error))[:120] or type(error).__name__,
+            _("The file is damaged, or is not really a %(type)s file. Open it and save it again."), type=suffix
         ) from error
     limits.check_text_length(sum(len(block.text) for block in parsed.blocks))
     blocks = [block for block in map(_tidy, parsed.blocks) if block.text]

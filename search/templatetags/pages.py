@@ -5,6 +5,7 @@ from typing import Any
 from django import template
 from django.contrib.auth.models import User
 from django.http import HttpRequest
+from django.utils.translation import gettext as _
 
 from search import access, parsers
 from search.ingest import intake
@@ -19,6 +20,14 @@ THREADS = 12
 
 register = template.Library()
 register.filter("lang", language_of)
+
+
+@register.filter
+def name_for(collection: Collection, viewer: access.Viewer) -> str:
+    """Names are not unique, so another person's collection carries its owner's. Visitors are shown no usernames."""
+    if not viewer.is_authenticated or collection.owner_id == viewer.pk:
+        return collection.name
+    return _("%(name)s (%(owner)s)") % {"name": collection.name, "owner": collection.owner.username}
 
 
 @register.simple_tag
@@ -40,7 +49,7 @@ def drop_target(user: access.Viewer, collection: Collection | str) -> dict[str, 
     """`here` is the page's collection if files may go into it. Otherwise they go to `personal` or one of `others`."""
     if not isinstance(user, User):
         return {}
-    writable = access.collections(user, Role.CONTRIBUTOR).exclude(slug=MANUAL)
+    writable = access.collections(user, Role.CONTRIBUTOR).exclude(slug=MANUAL).select_related("owner")
     target: dict[str, Any] = {
         "suffixes": ", ".join(sorted(parsers.SUFFIXES)),
         "max_bytes": parsers.MAX_FILE_BYTES,

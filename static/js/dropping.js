@@ -3,7 +3,8 @@ import { byId, on } from "./dom.js";
 import { toast, words } from "./toast.js";
 import { upload } from "./uploads.js";
 
-const isHidden = (name) => name.startsWith(".");
+// Hidden files, and the lock files that Office keeps beside open documents. `whetstone ingest` passes over the same.
+const isHidden = (name) => name.startsWith(".") || name.startsWith("~$");
 const hasFiles = (event) => event.dataTransfer?.types.includes("Files");
 let depth = 0; // dragenter and dragleave fire for every element that is crossed
 
@@ -26,7 +27,8 @@ async function dropped(transfer) {
   const items = [...transfer.items].filter((item) => item.kind === "file");
   const lists = items.map((item) => {
     const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
-    return entry?.isDirectory ? filesIn(entry) : [{ file, source: file.name }];
+    if (entry?.isDirectory) return filesIn(entry);
+    return isHidden(file.name) ? [] : [{ file, source: file.name }];
   });
   return (await Promise.all(lists)).flat();
 }
@@ -51,7 +53,7 @@ document.addEventListener("drop", (event) => {
 
 on("click", "[data-chooses]", (event, button) => byId(button.dataset.chooses).click());
 on("change", "#file-picker, #folder-picker", (event, picker) => {
-  const files = [...picker.files].filter((file) => !file.webkitRelativePath.split("/").slice(1).some(isHidden));
+  const files = [...picker.files].filter((file) => ![file.name, ...file.webkitRelativePath.split("/").slice(1)].some(isHidden));
   upload(files.map((file) => ({ file, source: file.webkitRelativePath || file.name })));
   picker.value = "";
 });

@@ -16,6 +16,7 @@ def test_from_a_dropped_file_to_the_cited_words(browse, worker, owner, tmp_path)
     (tmp_path / "pond/deep").mkdir(parents=True)
     (tmp_path / "pond/deep/newts.txt").write_text("Newts hide under stones.")
     (tmp_path / "pond/.hidden.txt").write_text("Not a document.")
+    (tmp_path / "pond/~$notes.txt").write_text("Not a document either.")
     with browse() as page:
         page.get_by_label("Question", exact=True).fill("What do ducks eat?")
         page.evaluate(DROP, {"ducks.md": "Ponds are wet. Ducks eat grass and snails.", "a.png": "x", "b.pdf": "x"})
@@ -35,10 +36,13 @@ def test_from_a_dropped_file_to_the_cited_words(browse, worker, owner, tmp_path)
         page.keyboard.press("Escape")
         expect(page.locator("#reader")).to_be_hidden()
 
-        page.evaluate(DROP, {"ducks.md": "Ducks eat bread.", "geese.md": "Geese honk."})
+        page.evaluate(
+            DROP, {"ducks.md": "Ducks eat bread.", "geese.md": "Geese honk.", ".DS_Store": "x", "~$a.md": "x"}
+        )
         expect(page.locator("#replace li")).to_have_text(["ducks.md"])
         page.get_by_role("button", name="Keep the old").click()
         expect(page.locator("#document-count")).to_have_text("2 documents")
+        expect(page.locator("#sending")).not_to_contain_text(".DS_Store")
         expect(page.locator("#jobs")).not_to_contain_text("Replaced")
         page.evaluate(DROP, {"ducks.md": "Ducks eat bread."})
         page.get_by_role("button", name="Replace", exact=True).click()

@@ -129,9 +129,8 @@ class Turn:
             sentence.gap + sentence.text + "".join(dict.fromkeys(f" [{quote.source.number}]" for quote in quotes))
             for sentence, quotes in self._cited
         )
-        cited = {quote.source.number: quote.source for quote in self.quotes}
-        lines = (f"[{number}] {cited[number].name} {cited[number].passage.url}".strip() for number in sorted(cited))
-        return "\n".join([text.strip(), "", *lines]).strip()
+        lines = (_reference(source, self.quotes) for source in self.passages)
+        return "\n".join([text.strip(), "", *filter(None, lines)]).strip()
 
     @cached_property
     def _cited(self) -> list[tuple[Sentence, list[Quote]]]:
@@ -150,6 +149,16 @@ class Turn:
     def _url(self, passage: Passage) -> str:
         path = reverse("document", args=[self.run.collection.slug, passage.document])
         return f"{path}?{urlencode({'run': self.run.pk, 'passage': passage.id})}"
+
+
+def _reference(source: Source, quotes: list[Quote]) -> str:
+    """The line that lets a reader find a source without the site. Empty if none of the quotes is from it."""
+    own = [quote for quote in quotes if quote.source.number == source.number]
+    if not own:
+        return ""
+    pages = [_("Page %(page)s") % {"page": page} for page in sorted({quote.page for quote in own if quote.page})]
+    parts = dict.fromkeys([source.name, source.passage.source, *pages, source.passage.url])
+    return f"[{source.number}] " + " · ".join(filter(None, parts))
 
 
 def _marks(quotes: list[Quote]) -> str:

@@ -8,8 +8,10 @@ from django.core.exceptions import PermissionDenied
 from django.db import connection
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.debug import sensitive_post_parameters
+from django_htmx.http import HttpResponseClientRedirect
 
 from search import access, language_model
 from search.llm.client import OPENAI_URL, Server, check
@@ -27,10 +29,12 @@ def edit(request: HttpRequest) -> HttpResponse:
     _require_editable()
     form = ServerForm(language_model.saved(), request.POST)
     if not form.is_valid():
-        return _page(request, form)
+        return _show(request, form, _faults(form)) if is_fragment(request) else _page(request, form)
+    if problem := _try(form.server()).get("problem"):
+        return _show(request, form, {"problem": _("Nothing was saved. %(cause)s") % {"cause": problem}})
     language_model.connect(form.server())
     messages.success(request, _("The language model is connected."))
-    return redirect("settings")
+    return HttpResponseClientRedirect(reverse("settings")) if is_fragment(request) else redirect("settings")
 
 
 @sensitive_post_parameters()
@@ -40,11 +44,8 @@ def test(request: HttpRequest) -> HttpResponse:
     access.require_operator(request.user)
     fixed = language_model.from_environment()
     form = ServerForm(language_model.saved(), None if fixed else request.POST)
-    if server := fixed or (form.server() if form.is_valid() else None):
-        outcome = _try(server)
-    else:
-        outcome = {"problem": " ".join(f"{field.label}: {field.errors[0]}" for field in form if field.errors)}
-    return render(request, "settings/_test.html", outcome) if is_fragment(request) else _page(request, form, **outcome)
+    server = fixed or (form.server() if form.is_valid() else None)
+    return _show(request, form, _try(server) if server else _faults(form))
 
 
 @page("POST")
@@ -63,6 +64,15 @@ def _try(server: Server) -> dict[str, str]:
         return {"reply": check(server)}
     except Problem as problem:
         return {"problem": problem.message.translated()}
+
+
+def _faults(form: ServerForm) -> dict[str, str]:
+    return {"problem": " ".join(f"{field.label}: {field.errors[0]}" for field in form if field.errors)}
+
+
+def _show(request: HttpRequest, form: ServerForm, outcome: dict[str, str]) -> HttpResponse:
+    """A fragment leaves the form alone, and with it a typed key, which no page repeats."""
+    return render(request, "settings/_test.html", outcome) if is_fragment(request) else _page(request, form, **outcome)
 
 
 def _require_editable() -> None:

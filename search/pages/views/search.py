@@ -3,6 +3,7 @@
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext_lazy as _
 
 from search import access, limits
 from search.models import Collection, Role
@@ -14,12 +15,12 @@ from search.parsers import clean
 from search.startup import MANUAL
 
 _LAST_USED = "collection"
-# The manual is in English, so its examples are too. docs/searching.md answers them.
+# The manual answers these in each language of the interface.
 EXAMPLES = (
-    "How do I add my own documents?",
-    "Who can open a link to an answer?",
-    "What is a private search?",
-    "How do I invite someone to a collection?",
+    _("How do I add my own documents?"),
+    _("Who can open a link to an answer?"),
+    _("What is a private search?"),
+    _("How do I invite someone to a collection?"),
 )
 
 
@@ -65,10 +66,10 @@ def sources(request: HttpRequest, slug: str) -> HttpResponse:
 def _page(request: HttpRequest, collection: Collection, form: AskForm) -> HttpResponse:
     context = {
         "collection": collection,
-        "collections": access.collections(request.user),
+        "collections": access.collections(request.user).select_related("owner"),
         "may_change": access.collections(request.user, Role.CONTRIBUTOR).contains(collection),
         "activity": activity(collection, watched=False),
-        "examples": EXAMPLES if collection.slug == MANUAL else (),
+        "examples": [str(example) for example in EXAMPLES] if collection.slug == MANUAL else (),
         "form": form,
     }
     return render(request, "search/page.html", context, status=form.status if form.is_bound else 200)

@@ -33,7 +33,7 @@ def test_a_key_is_kept_but_never_shown(staff, scripted):
 
 def test_a_stored_key_does_not_follow_a_changed_address(staff, scripted):
     language_model.connect(Server("test-model", scripted.url, KEY))
-    with ScriptedServer("OK") as other:
+    with ScriptedServer(default="OK") as other:
         staff.post("/settings/test/", form(other.url))
         staff.post("/settings/", form(other.url))
     assert "authorization" not in other.requests[0].headers
@@ -45,6 +45,19 @@ def test_testing_shows_the_reply_or_the_problem_and_saves_nothing(staff, scripte
     assert "refused the API key" in staff.post("/settings/test/", form(scripted.url)).text
     assert "&lt;b&gt;OK" in staff.post("/settings/test/", form(scripted.url)).text
     assert language_model.saved() is None
+
+
+@pytest.mark.parametrize("headers", [{}, {"HX-Request": "true"}])
+def test_connecting_saves_only_a_server_that_answers(staff, scripted, free_port, headers):
+    unreachable = form(f"http://127.0.0.1:{free_port}/v1")
+    assert "Nothing was saved." in staff.post("/settings/", unreachable, headers=headers).text
+    assert language_model.saved() is None
+
+    reply = staff.post("/settings/", form(scripted.url), headers=headers)
+    assert reply["HX-Redirect" if headers else "Location"] == "/settings/"
+    scripted.add(Error(401))
+    assert "refused the API key" in staff.post("/settings/", form(scripted.url, api_key=KEY), headers=headers).text
+    assert language_model.saved() == Server("test-model", scripted.url, "")
 
 
 def test_the_environment_makes_it_read_only(staff, scripted, settings):

@@ -1,7 +1,10 @@
+from dataclasses import replace
+
 from search.ingest.actions import delete_document
 from search.messages import Message
 from search.models import Document, Run
 from search.pages.presenters.regions import RegionEvents
+from search.pages.presenters.runs import Turn
 from search.pipeline.types import Filters, Plan
 
 HOSTILE = "<img src=x onerror=alert(1)> **bold** [a](javascript:alert(1))"
@@ -21,6 +24,21 @@ def test_it_names_the_model_and_what_was_searched_for(olive, answered):
     html = olive.get(f"/runs/{run.pk}/").text
     assert "Written by tiny-1" in html
     assert "duck diet</q>" in html
+
+
+def test_a_copied_answer_says_where_each_source_is(answered):
+    run = answered()
+    (evidence,) = run.record.evidence
+
+    def copied(**fields):
+        passage = replace(evidence.passage, **fields)
+        run.record = replace(run.record, evidence=(replace(evidence, passage=passage),))
+        return Turn(run).plain
+
+    assert copied(title="") == "Ducks eat grass. [1]\n\n[1] ducks.md"
+    url = "https://example.com/ducks"
+    assert copied(title="Ducks", page=3, url=url).endswith(f"[1] Ducks · ducks.md · Page 3 · {url}")
+    assert copied(title="Ducks", source=url, page=None, url=url).endswith(f"[1] Ducks · {url}")
 
 
 def test_hostile_text_stays_text(olive, answered, store):

@@ -74,3 +74,10 @@ def test_the_source_filter_keeps_what_is_ticked(olive, store):
 def test_pages_are_not_cached_and_refuse_other_methods(olive):
     assert "private" in olive.get("/c/notes/")["Cache-Control"]
     assert olive.put("/c/notes/").status_code == 405
+
+
+def test_the_manuals_examples_follow_the_interface(olive, owner):
+    owner.owned_collections.update(slug="manual")
+    assert 'value="What is a private search?" lang="en"' in olive.get("/c/manual/").text
+    chinese = olive.get("/c/manual/", headers={"Accept-Language": "zh-CN"}).text
+    assert 'value="什么是私密搜索？" lang="zh-Hans"' in chinese

@@ -1,7 +1,7 @@
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from search.collections import actions
-from search.models import Collection, Job
+from search.models import Collection, Job, Role
 
 
 def prepare(client, **drop):
@@ -23,6 +23,18 @@ def test_a_drop_does_not_default_to_a_collection_that_has_been_published(olive, 
     first = Collection.objects.get(slug=prepare(olive).json()["collection"])
     actions.update(first, owner, public=True)
     assert prepare(olive).json()["collection"] != first.slug
+
+
+def test_collections_of_one_name_can_be_told_apart(olive, reader, owner, django_user_model):
+    shared = Collection.objects.get(slug=prepare(olive).json()["collection"])
+    shared.memberships.create(user=django_user_model.objects.get(username="rita"), role=Role.CONTRIBUTOR)
+
+    html = reader.get("/c/notes/").text
+    assert '<option value="">A new private collection</option>' in html
+    assert "My documents (olive)</option>" in html
+    assert "My documents (olive)</span>" in html
+    assert "(olive)" not in olive.get("/c/notes/").text
+    assert Collection.objects.get(slug=prepare(olive).json()["collection"]).name == "My documents 2"
 
 
 def test_it_names_what_would_be_replaced_as_the_browser_spelt_it(olive, store):
