@@ -18,6 +18,8 @@ from search.models import Collection, Index
 log = logging.getLogger(__name__)
 
 MANUAL = "manual"
+# Its Chinese page is found by keywords, which spares a first start the multilingual models.
+_MANUAL_SETTINGS = {"name": "Whetstone manual", "description": "How to use and run Whetstone.", "languages": "english"}
 
 
 def prepare(owner: User) -> None:
@@ -50,7 +52,7 @@ def _add_manual(owner: User) -> None:
     pages = {f"{MANUAL}/{path.name}": path.read_bytes() for path in sorted(settings.WHETSTONE_MANUAL.glob("*.md"))}
     manual = Collection.objects.filter(slug=MANUAL).first()
     if manual is None and owner.last_login is None:
-        manual = collections.create(owner, MANUAL, name="Whetstone manual", description="How to use and run Whetstone.")
+        manual = collections.create(owner, MANUAL, **_MANUAL_SETTINGS)
     elif manual is None or manual.owner != owner or not manual.documents.filter(source__in=pages).exists():
         return
     for document in manual.documents.filter(source__in=pages).exclude(file="").only("source", "file"):

@@ -10,7 +10,8 @@ from search.pipeline.retrievers import Retriever
 from search.pipeline.types import Depth, Evidence, Plan, Question, Subquery
 
 RERANKED: dict[Depth, int] = {"fast": 0, "auto": 8, "deep": 24}  # at most, for all subqueries together
-KEPT = 5  # for one subquery; each further one adds two
+KEPT = 5  # at most, for one subquery; each further one adds two
+_KEPT_SHARE = 0.5  # of the best passage's score
 _FEWEST_RERANKED = 2
 _RERANK_WEIGHT = 0.06  # for each unit of the cross-encoder's logit
 _REACH = 0.55  # `auto` reranks only passages this close to the best: the cross-encoder hardly ever makes up more
@@ -22,11 +23,12 @@ class Finder:
     retriever: Retriever
 
     def find(self, question: Question, plan: Plan) -> list[Evidence]:
-        if plan.summary and (whole := overview.evidence(self.resources.corpus, question)):
+        if plan.summary and (whole := overview.evidence(self.resources.corpus, question, plan.standalone)):
             return whole
         lists = [self._ranked(subquery, question, len(plan.subqueries)) for subquery in plan.subqueries]
-        kept = KEPT + 2 * (len(lists) - 1)
-        return [replace(item, kept=rank < kept) for rank, item in enumerate(merged(lists)[: question.limit])]
+        found, most = merged(lists)[: question.limit], KEPT + 2 * (len(lists) - 1)
+        least = min(found[0].score, _KEPT_SHARE * found[0].score) if found else 0
+        return [replace(item, kept=rank < most and item.score >= least) for rank, item in enumerate(found)]
 
     def _ranked(self, subquery: Subquery, question: Question, subqueries: int) -> list[Evidence]:
         most = RERANKED[question.depth] and max(_FEWEST_RERANKED, RERANKED[question.depth] // subqueries)

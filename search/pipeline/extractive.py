@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from search.messages import Message
+from search.messages import gettext_noop as _
 from search.pipeline import overview, sufficiency
 from search.pipeline.quotes import Quote, quotes_in
 from search.pipeline.resources import Resources
@@ -15,8 +17,8 @@ from search.text.terms import terms
 MOST_SENTENCES, MOST_WIDTH = 3, 500
 _SHORTLIST = {"fast": 8, "auto": 8, "deep": 16}
 # Merit is in log-odds that a sentence holds the answer, fitted on four training splits together.
-_MARGIN, _ROW_MARGIN = 2.0, 1.0
-_OTHER_LANGUAGE, _ASKS_BACK, _SCRAP = 1.0, 1.5, 2.0
+_MARGIN, _MARGIN_APART = 2.6, 1.2
+_OTHER_LANGUAGE, _TITLED = 1.0, 1.5
 _WRAPPED = re.compile(r"\s+")
 
 
@@ -34,58 +36,62 @@ class _Candidate:
 class ExtractiveAnswerer:
     resources: Resources
 
-    def answer(self, question: Question, plan: Plan, evidence: Sequence[Evidence]) -> Iterator[Sentence]:
-        query = plan.standalone
-        if plan.summary and not evidence[0].signals:  # a whole document, not the result of a search
-            yield from _sentences(overview.key_sentences(self.resources.encoder(), evidence))
+    def answer(self, question: Question, plan: Plan, evidence: Sequence[Evidence]) -> Iterator[Sentence | Message]:
+        query, encoder = plan.standalone, self.resources.encoder()
+        # "Tell me more" is planned as the last question again, and should not get the same sentences.
+        said = " ".join(turn.answer for turn in question.history if turn.standalone == query != question.text)
+        if plan.summary and not evidence[0].signals:  # whole documents, not the result of a search
+            yield from _sentences(overview.key_sentences(encoder, evidence, said))
             return
         wording = Wording(self.resources.corpus, query)
-        merits = {each: each.prior + 4 * each.own + 3.5 * each.around for each in _candidates(query, wording, evidence)}
-        shortlist = sorted(merits, key=lambda each: -merits[each])[: _SHORTLIST[question.depth]]
-        best_logit = None
-        if shortlist and question.depth != "fast" and self.resources.reranker().reads(query):
-            logits = self.resources.reranker().scores(query, [each.quote.text for each in shortlist]).tolist()
-            merits = {
-                each: each.prior + 0.37 * logit + 2 * each.around for each, logit in zip(shortlist, logits, strict=True)
-            }
-            best_logit = max(logits)
-        if not (shortlist and sufficiency.answers(query, wording, evidence, best_logit)):
+        fresh = (each for each in _candidates(query, wording, evidence) if not each.quote.is_in(said))
+        merits = {each: each.prior + 4 * each.own + 3.5 * each.around for each in fresh}
+        merits = dict(sorted(merits.items(), key=lambda item: -item[1])[: _SHORTLIST[question.depth]])
+        logits: dict[int, float] = {}
+        if question.depth != "fast" and self.resources.reranker().reads(query):
+            scores = self.resources.reranker().scores(query, [each.quote.text for each in merits]).tolist()
+            for logit, each in sorted(zip(scores, merits, strict=True), key=lambda pair: pair[0]):
+                merits[each] = each.prior + 0.37 * logit + 2 * each.around
+                logits[each.quote.passage.id] = logit
+        if not (merits and sufficiency.answers(query, wording, evidence, logits)):
             return
-        if plan.summary:
-            yield from _sentences(overview.key_sentences(self.resources.encoder(), evidence))
-        else:
-            yield from _sentences(_chosen({each: merits[each] for each in shortlist}))
+        quotes = overview.key_sentences(encoder, evidence, said) if plan.summary else _chosen(merits, said)
+        yield from _sentences(quotes)
+        if absent := sufficiency.unmentioned(query, [quote.passage for quote in quotes]):
+            yield Message(_("The sources quoted do not mention %(names)s."), {"names": ", ".join(absent[:5])})
 
 
 def _candidates(query: str, wording: Wording, evidence: Sequence[Evidence]) -> Iterator[_Candidate]:
     best, chinese = max(item.score for item in evidence), is_chinese(query)
     for item in evidence:
-        quotes = quotes_in(item.passage)
+        quotes, title = quotes_in(item.passage), item.passage.title
         headings = [quote.text for quote in quotes if quote.kind == "heading"]
         prior = 1.4 * (item.score - best) - _OTHER_LANGUAGE * (chinese != is_chinese(item.passage.text))
         for at, quote in enumerate(quotes):
             before = quotes[at - 1] if at and quote.follows(quotes[at - 1]) else None
             after = quotes[at + 1] if at + 1 < len(quotes) and quotes[at + 1].follows(quote) else None
-            # A heading or a question repeats the question's words without answering it.
-            scrap = quote.kind == "heading" or quote.text.strip(" .") == item.passage.title.strip(" .")
-            form = (
-                _SCRAP * 3 * scrap
-                + _SCRAP * (quote.width < 20)
-                + (not quote.whole)
-                + _ASKS_BACK * quote.text.endswith(("?", "？"))
-            )
+            own = wording.covered(quote.text)
+            # All of a document is about its title, so to name it again is no sign of holding the answer.
+            titled = own + wording.covered(title) - wording.covered(quote.text, title)
             lead_in = quotes[at - 1].text if at and quote.kind != "row" else ""
             around = wording.covered(quote.text, lead_in, item.passage.context, *headings)
-            yield _Candidate(quote, before, after, prior - form, wording.covered(quote.text), around)
+            yield _Candidate(quote, before, after, prior - _flaws(quote) - _TITLED * titled, own, around)
 
 
-def _chosen(merits: dict[_Candidate, float]) -> list[Quote]:
+def _flaws(quote: Quote) -> float:
+    """A heading or a question repeats the question's words without answering it."""
+    if quote.kind == "heading" or quote.text.strip(" .") == quote.passage.title.strip(" ."):
+        return 7.0
+    return 2.0 * (quote.width < 12) + 1.0 * (not quote.whole) + 1.5 * quote.text.endswith(("?", "？"))
+
+
+def _chosen(merits: dict[_Candidate, float], said: str) -> list[Quote]:
     best, *others = sorted(merits, key=lambda each: -merits[each])
     chosen = [best.quote]
 
     def add(*quotes: Quote | None) -> None:
         """All of them or none."""
-        new = [quote for quote in quotes if quote and quote not in chosen]
+        new = [quote for quote in quotes if quote and quote not in chosen and not quote.is_in(said)]
         fits = sum(quote.width + 1 for quote in (*chosen, *new)) <= MOST_WIDTH
         if fits and len(chosen) + len(new) <= MOST_SENTENCES and not any(_repeats(quote, chosen) for quote in new):
             chosen.extend(new)
@@ -95,7 +101,9 @@ def _chosen(merits: dict[_Candidate, float]) -> list[Quote]:
     elif best.quote.leads_on:
         add(best.after)
     for other in others:
-        if merits[other] > merits[best] - (_ROW_MARGIN if other.quote.kind == "row" else _MARGIN) and other.quote.whole:
+        # Another row or another document is more often about something else than the next sentence is.
+        apart = other.quote.kind == "row" or other.quote.passage.document != best.quote.passage.document
+        if other.quote.whole and merits[other] > merits[best] - (_MARGIN_APART if apart else _MARGIN):
             add(other.quote, other.before if other.quote.leans_back else None)
     for context in (best.after, best.before):
         if len(chosen) == 1 and best.quote.kind == "text" and context and context.whole:

@@ -9,8 +9,9 @@ from search.pipeline import overview
 from search.pipeline.resources import Resources
 from search.pipeline.types import Plan, Question, Turn
 from search.pipeline.wording import Wording
-from search.text.language import HAN, is_chinese
-from search.text.stopwords import CHINESE_QUESTION_WORDS, ENGLISH
+from search.text.language import is_chinese
+from search.text.names import names, phrases
+from search.text.stopwords import CHINESE_QUESTION_WORDS
 from search.text.terms import content_terms, query_terms, terms
 
 _PRONOUN = re.compile(
@@ -27,13 +28,19 @@ _ELLIPSIS = re.compile(
 _ASKS = re.compile(
     r"\b(?:what|who|when|where|why|how|which|is|are|does|do|did|can)\b|" + "|".join(CHINESE_QUESTION_WORDS[:-1])
 )
-_WORD = re.compile(rf"[^\W{HAN}]+(?:[-.][^\W{HAN}]+)*")
+_MORE = re.compile(
+    r"(?:(?:can you |please )?(?:tell me|say|explain|give me) )?"
+    r"(?:more(?: details?)?|go on|continue|(?:anything|what) else)"
+    r"(?: about (?:it|that|this|them))?(?:,? please)?\W*"
+    r"|请?(?:继续|还有[吗呢]|更多|再?(?:详细|多|展开)[说讲一点些]+)\W*",
+    re.IGNORECASE,
+)
+_ENDS_IN_NOUNS = re.compile(r"\b(?:is|are|was|were) (?:the )?(?P<nouns>(?:[\w-]+ ){0,3}[\w-]+(?<!ed)(?<!rn))\W*$")
 _NUMBER = re.compile(r"\d[\d.,]*\d|\d")
 _FULL_NAME = re.compile(r"\b[A-Z][a-z]+(?: [A-Z][a-z]+)+")
 _CHINESE_SUBJECT = re.compile(
     r"(?:请问)?(《[^》]+》|.{2,}?(?=[的是有在于与和为，]|" + "|".join(CHINESE_QUESTION_WORDS) + "))"
 )
-_FILLER = ENGLISH | {"many", "much", "long", "often", "tell", "explain", "describe", "please", "must", "may", "not"}
 _NEARLY_BEST = 0.7
 
 
@@ -42,13 +49,14 @@ class RulePlanner:
     resources: Resources
 
     def plan(self, question: Question) -> Plan:
-        if overview.is_request(question.text):
-            return Plan.of(question.text, [question.text], summary=True)
-        standalone = self._standalone(question) if question.history else question.text
-        return Plan.of(standalone, [standalone])
+        follows = question.history and not overview.is_request(question.text)
+        standalone = self._standalone(question) if follows else question.text
+        return Plan.of(standalone, [standalone], summary=overview.is_request(standalone))
 
     def _standalone(self, question: Question) -> str:
         text, last = question.text, question.history[-1]
+        if _MORE.fullmatch(text):
+            return last.standalone
         topic = subject(last)
         own = set(query_terms(text))
         if not topic or (set(terms(topic)) <= own and not _ELLIPSIS.fullmatch(text)):
@@ -61,7 +69,7 @@ class RulePlanner:
             return filled
         if not content_terms(text):  # "Why?"
             return f"{text} {last.standalone}"
-        return f"{topic} {text}" if not _names(text) and self._goes_on(question, topic) else text
+        return f"{topic} {text}" if not names(text) and self._goes_on(question, topic) else text
 
     def _goes_on(self, question: Question, topic: str) -> bool:
         """With no pronoun to tell, the subject is the same if it comes up in what the new words find."""
@@ -77,9 +85,11 @@ def subject(turn: Turn) -> str:
     text = turn.standalone
     if is_chinese(text):
         return _shared(text, turn.titles) or (match[1] if (match := _CHINESE_SUBJECT.match(text)) else "")
+    if (match := _ENDS_IN_NOUNS.search(text)) and names(text) and phrases(text)[-1:] == [match["nouns"]]:
+        return match["nouns"]  # "When is the Cupertino board meeting?"
     titled = set(terms(" ".join(turn.titles)))
-    in_title = _runs(text, lambda word: set(terms(word)) <= titled)
-    return next(iter(_names(text) or in_title or _runs(text, lambda word: True)), "")
+    in_title = phrases(text, lambda word: set(terms(word)) <= titled)
+    return next(iter(names(text) or in_title or phrases(text)), "")
 
 
 def _with_ellipsis_filled(text: str, last: Turn, topic: str, is_title: Callable[[str], bool]) -> str:
@@ -91,38 +101,20 @@ def _with_ellipsis_filled(text: str, last: Turn, topic: str, is_title: Callable[
         return last.standalone.replace(old[0], number[0], 1)
     if is_chinese(last.standalone):  # no capitals mark a name, but a document's title does
         return last.standalone.replace(topic, new, 1) if is_title(new) else f"{topic} {new}"
-    names = _names(last.standalone)
-    if new[0].isupper() and names:
-        return last.standalone.replace(names[-1], new, 1)
-    return f"{topic} {new}" if names else last.standalone.replace(topic, new, 1)
+    known = names(last.standalone)
+    if new[0].isupper() and known:
+        return last.standalone.replace(known[-1], new, 1)
+    return f"{topic} {new}" if known else last.standalone.replace(topic, new, 1)
 
 
 def _with_pronoun_filled(text: str, last: Turn, topic: str) -> str:
     pronoun = _PRONOUN.search(text)
-    if not pronoun or _names(text[: pronoun.start()]) or len(content_terms(text[: pronoun.start()])) > 4:
+    if not pronoun or names(text[: pronoun.start()]) or len(content_terms(text[: pronoun.start()])) > 4:
         return ""  # it points inside its own question
     if _PERSON.fullmatch(pronoun[0]) and last.standalone.lower().startswith("who"):
         topic = next((name for name in _FULL_NAME.findall(last.answer) if name not in last.standalone), topic)
     owns = "'s" if pronoun[0].lower() in ("its", "their", "his") else ""
     return text[: pronoun.start()] + topic + owns + text[pronoun.end() :]
-
-
-def _names(text: str) -> list[str]:
-    first = match[0] if (match := _WORD.search(text)) else ""
-    return _runs(text, lambda word: not word.islower() and not word.isdigit() and (word != first or not word.istitle()))
-
-
-def _runs(text: str, wanted: Callable[[str], bool]) -> list[str]:
-    """Stretches of adjacent content words that pass the test."""
-    spans: list[list[int]] = []
-    for word in _WORD.finditer(text):
-        if word[0].lower() in _FILLER or not wanted(word[0]):
-            continue
-        if spans and text[spans[-1][1] : word.start()] == " ":
-            spans[-1][1] = word.end()
-        else:
-            spans.append([word.start(), word.end()])
-    return [text[start:end] for start, end in spans]
 
 
 def _shared(text: str, titles: tuple[str, ...]) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 from search.inference.runtime import Encoder, Floats
 from search.pipeline.corpus import Corpus, Titled
 from search.pipeline.quotes import Quote, quotes_in
-from search.pipeline.types import Evidence, Question
+from search.pipeline.types import Evidence, Passage, Question
 from search.text.terms import content_terms, terms
 
 _REQUEST = re.compile(
@@ -23,12 +23,13 @@ _REQUEST = re.compile(
 )
 # Words for a document that do not tell which one.
 _ANY_DOCUMENT = re.compile(
-    r"\b(?:please|briefly|about|documents?|files?|papers?|articles?|reports?|texts?|pages?|posts?|books?)\b"
-    r"|[这那该本][篇份个本]?|文档|文件|文章|论文|内容|一下|它",
+    r"\b(?:please|briefly|about|documents?|files?|papers?|articles?|reports?|texts?|pages?|posts?|books?|collection|everything)\b"
+    r"|[这那该本][篇份个本些]?|所有|全部|知识库|文档|文件|文章|论文|内容|一下|它",
     re.IGNORECASE,
 )
 _PASSAGES_COMPARED, _PASSAGES_KEPT, _SENTENCES_COMPARED, SENTENCES = 400, 6, 40, 5
 _MOST_WIDTH = 900
+_ALL_DOCUMENTS = re.compile(r"\b(?:documents|files|papers|collection|everything)\b|些|所有|全部|知识库", re.IGNORECASE)
 _NOVELTY = 0.35  # how much being unlike what is already chosen counts, beside being typical
 
 
@@ -36,11 +37,17 @@ def is_request(question: str) -> bool:
     return bool(_REQUEST.search(question))
 
 
-def evidence(corpus: Corpus, question: Question) -> list[Evidence]:
-    """Key passages of the document that the question names. None if it names a topic, not a document."""
-    if not (meant := _document(corpus, question)):
-        return []
-    vectors = corpus.vectors(ids := corpus.passages_of(meant.document, _PASSAGES_COMPARED))
+def evidence(corpus: Corpus, question: Question, request: str) -> list[Evidence]:
+    """Key passages of the document that is named, or one of each of the latest. Nothing if it names a topic."""
+    meant = _documents(corpus, question, request)[: question.limit]
+    each = question.limit if len(meant) == 1 else 1
+    passages = [passage for titled in meant for passage in _key_passages(corpus, titled.document, each)]
+    found = [Evidence(passage, 1 / rank, subqueries=("q1",)) for rank, passage in enumerate(passages, 1)]
+    return [replace(item, kept=rank < _PASSAGES_KEPT or len(meant) > 1) for rank, item in enumerate(found)]
+
+
+def _key_passages(corpus: Corpus, document: int, count: int) -> list[Passage]:
+    vectors = corpus.vectors(ids := corpus.passages_of(document, _PASSAGES_COMPARED if count > 1 else _PASSAGES_KEPT))
     passages = corpus.passages([pk for pk in ids if pk in vectors])
     if not passages:
         return []
@@ -48,14 +55,15 @@ def evidence(corpus: Corpus, question: Question) -> list[Evidence]:
     prose = np.array([any(map(_is_prose, quotes_in(passage))) for passage in passages])
     early = 0.2 / (1 + np.maximum(0, prose.cumsum() - 1))  # openings say what a document is about
     merit = _typical(matrix) + early + 0.5 * prose
-    chosen = _varied(matrix, merit, question.limit)
-    found = [Evidence(passages[at], 1 / rank, subqueries=("q1",)) for rank, at in enumerate(chosen, 1)]
-    return [replace(item, kept=rank < _PASSAGES_KEPT) for rank, item in enumerate(found)]
+    return [passages[at] for at in _varied(matrix, merit, count)]
 
 
-def key_sentences(encoder: Encoder, kept: Sequence[Evidence]) -> list[Quote]:
+def key_sentences(encoder: Encoder, kept: Sequence[Evidence], said: str) -> list[Quote]:
     """Sentences that are typical of the passages and unlike each other, in the documents' order."""
     every = [quote for item in kept for quote in quotes_in(item.passage) if quote.kind != "heading"]
+    every = [quote for quote in every if not quote.is_in(said)]
+    if not kept[0].signals and len({item.passage.document for item in kept}) > 1:
+        return _one_from_each(every)
     prose = list(filter(_is_prose, every))
     quotes = list({quote.text: quote for quote in prose or every}.values())[:_SENTENCES_COMPARED]
     if not quotes:
@@ -68,13 +76,22 @@ def key_sentences(encoder: Encoder, kept: Sequence[Evidence]) -> list[Quote]:
     return sorted(chosen, key=lambda quote: quote.place)
 
 
-def _document(corpus: Corpus, question: Question) -> Titled | None:
-    named = _REQUEST.sub(" ", question.text)
+def _one_from_each(quotes: Sequence[Quote]) -> list[Quote]:
+    first: dict[int, Quote] = {}
+    for quote in sorted(quotes, key=lambda quote: not _is_prose(quote)):
+        first.setdefault(quote.passage.document, quote)
+    return list(first.values())
+
+
+def _documents(corpus: Corpus, question: Question, request: str) -> list[Titled]:
+    named = _REQUEST.sub(" ", request)
     subject = content_terms(_ANY_DOCUMENT.sub(" ", named))
+    if not subject and _ALL_DOCUMENTS.search(named):
+        return corpus.titled((), question.filters)
     if not subject:  # "summarise it": the document last cited, or else the latest
         titles = question.history[-1].titles[:1] if question.history else ()
         latest = corpus.titled(titles, question.filters) or corpus.titled((), question.filters)
-        return min(latest, key=lambda each: each.title not in titles, default=None)
+        return sorted(latest, key=lambda each: each.title not in titles)[:1]
     # Stems lose their last letter as well, since that of "study" is "studi".
     candidates = corpus.titled([term[:-1] if len(term) > 4 else term for term in subject[:20]], question.filters)
     wanted, all_named = set(subject), set(content_terms(named))
@@ -84,7 +101,7 @@ def _document(corpus: Corpus, question: Question) -> Titled | None:
         return len(wanted & own) / len(wanted), len(all_named & own), -len(own)
 
     best = max(candidates, key=fit, default=None)
-    return best if best and fit(best)[0] >= 0.66 else None
+    return [best] if best and fit(best)[0] >= 0.66 else []
 
 
 def _is_prose(quote: Quote) -> bool:

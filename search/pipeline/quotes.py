@@ -48,6 +48,9 @@ class Quote:
         """Whether it only opens what comes next, as a question or the start of a list does."""
         return self.text.endswith(("?", "？", ":", "："))
 
+    def is_in(self, answer: str) -> bool:
+        return " ".join(self.text.split()) in answer
+
     def follows(self, other: "Quote") -> bool:
         """Whether it goes on from the quote just before it in the passage."""
         return self.kind != "heading" and (other.leads_on or "\n" not in self.passage.text[other.end : self.start])

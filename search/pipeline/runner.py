@@ -38,6 +38,8 @@ class Pipeline:
             for record in stage(question, record):  # noqa: B020 (a stage starts from the last one's final record)
                 record = replace(record, timings_ms=record.timings_ms | {name: _since(started)})
                 yield record
+        if record.abstained and not self.finder.resources.encoder().reads(question.text):
+            yield record.with_notice(_UNREAD)
 
     def plan(self, question: Question, record: Record) -> Iterator[Record]:
         planner = self.plain_planner if question.depth == "fast" else self.planner
@@ -49,11 +51,8 @@ class Pipeline:
         yield replace(record, plan=plan)
 
     def evidence(self, question: Question, record: Record) -> Iterator[Record]:
-        plan = record.plan
-        assert plan
-        if not plan.summary and not self.finder.resources.encoder().reads(plan.standalone):
-            record = record.with_notice(_UNREAD)
-        yield replace(record, evidence=tuple(self.finder.find(question, plan)))
+        assert record.plan
+        yield replace(record, evidence=tuple(self.finder.find(question, record.plan)))
 
     def answer(self, question: Question, record: Record) -> Iterator[Record]:
         if self.answerer is not self.plain_answerer:

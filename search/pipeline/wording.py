@@ -16,7 +16,10 @@ class Wording:
         known = corpus.idf(asked)
         self.weights = dict(sorted(known.items(), key=lambda item: -item[1])[:MOST_TERMS])
         # A Chinese word is counted about three times over, as characters and as bigrams.
-        self.mass = sum(weight / (3 if is_unspaced(term) else 1) for term, weight in self.weights.items()) or 1.0
+        # Words that no document has count too, or one stray match would look like a full one.
+        unseen = {term: corpus.unseen_idf for term in asked if term not in known and not is_unspaced(term[1:])}
+        weighed = (self.weights | unseen).items()
+        self.mass = sum(weight / (3 if is_unspaced(term) else 1) for term, weight in weighed) or 1.0
         self._whole = sum(self.weights.values()) + corpus.unseen_idf * (len(asked) - len(known)) or 1.0
         in_order = pairwise(term for term in terms(query) if term in self.weights)
         self._pairs = {pair: (self.weights[pair[0]] + self.weights[pair[1]]) / 2 for pair in in_order}

@@ -13,9 +13,11 @@ _END = re.compile(
 )
 _ABBREVIATION = re.compile(
     r"(?:^|[\s(\[])(?:[A-Z]|(?:[A-Za-z]\.)+[A-Za-z]|(?i:mr|mrs|ms|dr|prof|st|mt|vs|cf|fig|figs|eq|eqs|ref|refs|vol|pp"
-    r"|approx|ca|al|rev|gen|col|lt|sgt|capt|gov|sen|jr|sr|v|c))$"
+    r"|approx|dept|ca|al|rev|gen|col|lt|sgt|capt|gov|sen|jr|sr|v|c))$"
 )
-_BEFORE_NUMBER = re.compile(r"\b(?i:no|nos|p|art|sec|ch|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)$")
+_BEFORE_NUMBER = re.compile(
+    r"\b(?i:no|nos|p|ext|tel|est|rm|min|max|art|sec|ch|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)$"
+)
 _LIST_NUMBER = re.compile(r"\s*(?:\d{1,3}(?:\.\d{1,3})*|[a-z])")
 _LISTED_INLINE = re.compile(r"(?<!\d)[:：;；]\s?\d{1,2}$")
 _NEXT = re.compile(r"\s*(\S{0,12})")
@@ -52,6 +54,8 @@ def _ends_sentence(text: str, start: int, mark: re.Match[str]) -> bool:
         return not any(before.rfind(opener) > before.rfind(closer) for opener, closer in _OPENERS.items())
     if mark[0][0] != ".":
         return True
+    if 0 <= before.rfind("(") > before.rfind(")") and mark[0] == "." and len(before.rpartition("(")[2]) < 6:
+        return False  # (Ed. Code 35145)
     following = match[1] if (match := _NEXT.match(text, mark.end())) else ""
     if mark[0] == ".":
         if _ABBREVIATION.search(before) or (following[:1].isdigit() and _BEFORE_NUMBER.search(before)):

@@ -77,3 +77,23 @@ def test_a_summary_is_key_sentences_of_the_named_document_in_its_order(make_coll
     assert set(sources(ask(collection, "Summarize it", follows=before))) == {"leave"}
     assert set(sources(ask(collection, "总结一下这篇文档", filters=Filters(sources=("oslo",))))) == {"oslo"}
     assert ask(collection, "Summarize the treaty of Westphalia").record.abstained
+
+
+def test_tell_me_more_brings_other_sentences_on_the_same_subject(make_collection, ask):
+    collection = make_collection([{"source": "bees.md", "title": "Keeping bees", "text": BEES}, *OFFICES])
+    first = ask(collection, "When is honey taken from the hive?")
+    more = ask(collection, "Tell me more", follows=first).record
+    assert {passage.source for passage in more.cited} == {"bees.md"}
+    assert not any(sentence.text in first.record.answer for sentence in more.sentences)
+
+
+def test_an_answer_about_another_place_or_year_says_so(make_collection, ask):
+    collection = make_collection(OFFICES)
+    near_miss = ask(collection, "What did the Oslo canteen serve on Fridays in 2019?").record
+    assert [str(notice) for notice in near_miss.notices] == ["The sources quoted do not mention 2019."]
+    assert ask(collection, "What does the Oslo canteen serve on Fridays?").record.notices == ()
+
+
+def test_a_summary_of_the_collection_quotes_each_document(make_collection, ask):
+    record = ask(make_collection(OFFICES), "What are these documents about?").record
+    assert sorted(passage.source for passage in record.cited) == sorted(each["source"] for each in OFFICES)

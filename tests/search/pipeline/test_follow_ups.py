@@ -9,6 +9,7 @@ from tests.search.samples import CHINESE, OFFICES
 OSLO = Turn(*["When did the Oslo office open?"] * 2, "In 1998.", ("The Oslo office",))
 DUCKS = Turn(*["On which continents are ducks found?"] * 2, "All but one.", ("Duck",))
 FOUNDER = Turn(*["Who founded Nordlys Tools?"] * 2, "Nordlys Tools was founded by Ingrid Halvorsen.")
+MEETING = Turn(*["When is the Bergen board meeting?"] * 2, "On Monday.")
 SALES = Turn(*["What were sales in 2019?"] * 2, "High.")
 TEA = Turn(*["青山茶厂的厂长是谁？"] * 2, "厂长是林秀兰。", ("青山茶厂",))
 
@@ -19,6 +20,9 @@ FOLLOW_UPS = {
     (OSLO, "How many days of holiday do staff get?"): "How many days of holiday do staff get?",
     (OSLO, "When did Bergen open and what does it serve?"): "When did Bergen open and what does it serve?",
     (OSLO, "Why?"): "Why? When did the Oslo office open?",
+    (OSLO, "Tell me more"): "When did the Oslo office open?",
+    (MEETING, "Where is it?"): "Where is Bergen board meeting?",
+    (TEA, "详细说说"): "青山茶厂的厂长是谁？",
     (DUCKS, "What do they eat?"): "What do ducks eat?",
     (DUCKS, "And geese?"): "On which continents are geese found?",
     (FOUNDER, "Where was she born?"): "Where was Ingrid Halvorsen born?",

@@ -14,6 +14,7 @@ from search.text.sentences import sentences, spans
         ["Pears, plums, etc. are sold here."],
         ["flow past a wing .", "the lift was measured ."],
         ["Ducks dive. [9][10]", "It has two steps: 1. Open it; 2. Shut it.", "We left at 9:30.", "It rained."],
+        ["Call 252-3000, ext. 61200 today (Ed. Code 54).", "Thanks."],
         ["1. Open the valve."],
         ["Ducks swim.[3]", "Geese fly."],
         ["他来了。", "“你好吗？”", "《你好！》是一首歌。"],
