@@ -51,7 +51,7 @@ class NewRun(Strict):
     )
     depth = serializers.ChoiceField(get_args(Depth), default="auto")
     limit = serializers.IntegerField(min_value=1, max_value=limits.PASSAGES_LISTED, default=10)
-    learn = serializers.BooleanField(default=True, help_text="False makes a private search, which teaches nothing.")
+    learn = serializers.BooleanField(default=True, help_text="False marks a private search, never to be learned from.")
     filters = RunFilters(required=False)
 
 

@@ -15,6 +15,7 @@ from search.text.language import is_chinese
 from search.text.terms import terms
 
 MOST_SENTENCES, MOST_WIDTH = 3, 500
+_MOST_WIDTH_TO_MAKE_SENSE = 650
 _SHORTLIST = {"fast": 8, "auto": 8, "deep": 16}
 # Merit is in log-odds that a sentence holds the answer, fitted on four training splits together.
 _MARGIN, _MARGIN_APART = 2.6, 1.2
@@ -50,9 +51,9 @@ class ExtractiveAnswerer:
         logits: dict[int, float] = {}
         if question.depth != "fast" and self.resources.reranker().reads(query):
             scores = self.resources.reranker().scores(query, [each.quote.text for each in merits]).tolist()
-            for logit, each in sorted(zip(scores, merits, strict=True), key=lambda pair: pair[0]):
-                merits[each] = each.prior + 0.37 * logit + 2 * each.around
-                logits[each.quote.passage.id] = logit
+            merits = _rescored(dict(zip(merits, scores, strict=True)))
+            for each, logit in zip(merits, scores, strict=True):
+                logits[each.quote.passage.id] = max(logit, logits.get(each.quote.passage.id, logit))
         if not (merits and sufficiency.answers(query, wording, evidence, logits)):
             return
         quotes = overview.key_sentences(encoder, evidence, said) if plan.summary else _chosen(merits, said)
@@ -78,6 +79,17 @@ def _candidates(query: str, wording: Wording, evidence: Sequence[Evidence]) -> I
             yield _Candidate(quote, before, after, prior - _flaws(quote) - _TITLED * titled, own, around)
 
 
+def _rescored(logits: dict[_Candidate, float]) -> dict[_Candidate, float]:
+    """The cross-encoder cannot know what "it" is, so a sentence that leans back shares the one before's logit."""
+    by_quote = {each.quote: logit for each, logit in logits.items()}
+    merits = {}
+    for each, logit in logits.items():
+        if each.before and each.quote.leans_back:
+            logit = max(logit, (logit + by_quote.get(each.before, logit)) / 2)
+        merits[each] = each.prior + 0.37 * logit + 2 * each.around
+    return merits
+
+
 def _flaws(quote: Quote) -> float:
     """A heading or a question repeats the question's words without answering it."""
     if quote.kind == "heading" or quote.text.strip(" .") == quote.passage.title.strip(" ."):
@@ -89,15 +101,15 @@ def _chosen(merits: dict[_Candidate, float], said: str) -> list[Quote]:
     best, *others = sorted(merits, key=lambda each: -merits[each])
     chosen = [best.quote]
 
-    def add(*quotes: Quote | None) -> None:
+    def add(*quotes: Quote | None, room: int = MOST_WIDTH) -> None:
         """All of them or none."""
         new = [quote for quote in quotes if quote and quote not in chosen and not quote.is_in(said)]
-        fits = sum(quote.width + 1 for quote in (*chosen, *new)) <= MOST_WIDTH
+        fits = sum(quote.width + 1 for quote in (*chosen, *new)) <= room
         if fits and len(chosen) + len(new) <= MOST_SENTENCES and not any(_repeats(quote, chosen) for quote in new):
             chosen.extend(new)
 
     if best.quote.leans_back:
-        add(best.before)
+        add(best.before, room=_MOST_WIDTH_TO_MAKE_SENSE)
     elif best.quote.leads_on:
         add(best.after)
     for other in others:
@@ -105,6 +117,8 @@ def _chosen(merits: dict[_Candidate, float], said: str) -> list[Quote]:
         apart = other.quote.kind == "row" or other.quote.passage.document != best.quote.passage.document
         if other.quote.whole and merits[other] > merits[best] - (_MARGIN_APART if apart else _MARGIN):
             add(other.quote, other.before if other.quote.leans_back else None)
+    if best.after and best.after.leans_back and best.after.whole:
+        add(best.after)
     for context in (best.after, best.before):
         if len(chosen) == 1 and best.quote.kind == "text" and context and context.whole:
             add(context)

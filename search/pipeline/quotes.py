@@ -8,7 +8,8 @@ from search.pipeline.types import Passage
 from search.text.language import width
 
 _LEANS_BACK = re.compile(
-    r"(?:He|She|It|They|His|Her|Its|Their|This|These|Those|That|Such|However|But|Thus|Therefore|Also|Instead)\b"
+    r"(?:He|She|It|They|His|Her|Its|Their|This|These|Those|That|Such|However|But|Thus|Therefore|Also|Instead"
+    r"|(?:All|Most|Many|Some|Both) (?:of )?(?:this|these|them))\b"
     r"|[他她它其这這该該此]|因此|所以|但|而|然而"
 )
 _FULL_STOP = re.compile(r"[.!?。！？][\"'”’」』）)\]\d\[]*$")

@@ -9,7 +9,7 @@ from search.text.names import names, years
 from search.text.terms import codes, terms
 
 # In the cross-encoder's logits.
-_ALL_WORDING, _SENTENCE_DISCOUNT, _ENOUGH = 8.0, 2.0, -0.5
+_ALL_WORDING, _SENTENCE_DISCOUNT, _ENOUGH = 8.0, 2.0, -1.5
 _OFF_TOPIC_COSINE, _OFF_TOPIC_SLOPE = 0.3, 15.0
 # Without the cross-encoder.
 _ENOUGH_WITH_COSINE, _ENOUGH_WORDING_ALONE = 0.75, 0.4
