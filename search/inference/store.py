@@ -40,6 +40,10 @@ def fetch(kind: Kind, name: str) -> Path:
     return target
 
 
+def is_fetched(encoder: str, reranker: str) -> bool:
+    return folder("encoder", encoder).exists() and folder("reranker", reranker).exists()
+
+
 def encoder(name: str) -> Encoder:
     path = fetch("encoder", name)
     with _loading:

@@ -9,6 +9,7 @@ from django.db.models import Count
 from kombu.exceptions import OperationalError
 
 from search.index import lifecycle
+from search.inference import store
 from search.models import Collection, Index, Job
 
 log = logging.getLogger(__name__)
@@ -39,6 +40,7 @@ class Progress:
     waiting: int  # of those, documents
     done: int  # documents that went in lately
     failed: int
+    fetching: bool  # a model is being downloaded and exported
     rebuilt: int | None  # per cent of the documents, while a new index is being built beside the live one
     index_error: str
 
@@ -58,6 +60,7 @@ def progress(collection: Collection) -> Progress:
         waiting=waiting,
         done=jobs.get(Job.Status.DONE, 0),
         failed=jobs.get(Job.Status.FAILED, 0),
+        fetching=bool(building and not store.is_fetched(building.encoder, building.reranker)),
         rebuilt=100 - 100 * lifecycle.missing(building).count() // documents if building and documents else None,
         index_error=failed.error if failed else "",
     )

@@ -41,7 +41,7 @@ class ExtractiveAnswerer:
         query, encoder = plan.standalone, self.resources.encoder()
         # "Tell me more" is planned as the last question again, and should not get the same sentences.
         said = " ".join(turn.answer for turn in question.history if turn.standalone == query != question.text)
-        if plan.summary and not evidence[0].signals:  # whole documents, not the result of a search
+        if overview.is_whole(evidence):
             yield from _sentences(overview.key_sentences(encoder, evidence, said))
             return
         wording = Wording(self.resources.corpus, query)

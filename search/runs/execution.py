@@ -25,7 +25,7 @@ from search.runs.redaction import without
 
 log = logging.getLogger(__name__)
 
-TURNS_REMEMBERED = 3
+TURNS_REMEMBERED = 4
 _DRAFT_SECONDS = 0.08
 _ABANDONED_AFTER = timedelta(minutes=3)  # a language model is given one
 _BROKEN = Message(_("This search was cut short by a fault on the server. Ask again."))

@@ -52,8 +52,9 @@ def test_the_old_index_serves_until_one_of_another_dimension_is_whole(
     settings.WHETSTONE_MODELS = tmp_path
 
     collections.update(collection, operator, encoder=narrow_encoder)
+    assert queue.progress(collection).fetching
     lifecycle.build_some(collection.indexes.get(state="building"))
-    assert queue.progress(collection).pending == 1
+    assert (queue.progress(collection).pending, queue.progress(collection).fetching) == (1, False)
     assert ask(collection, "paid holiday").release == old.release
 
     # These arrive after the new index has taken in the earlier versions.
