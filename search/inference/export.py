@@ -3,6 +3,7 @@
 python -m search.inference.export {encoder,reranker} NAME FOLDER
 """
 
+import gc
 import json
 import logging
 import sys
@@ -28,8 +29,9 @@ class _Int8Embedding(nn.Module):
     def __init__(self, embedding: nn.Embedding) -> None:
         super().__init__()
         weight = embedding.weight.detach()
-        self.scale = nn.Buffer(weight.abs().amax(1, keepdim=True).clamp(min=1e-9) / 127)
-        self.table = nn.Buffer((weight / self.scale).round().to(torch.int8))
+        self.scale = nn.Buffer(torch.linalg.vector_norm(weight, torch.inf, 1, keepdim=True).clamp(min=1e-9) / 127)
+        blocks = zip(weight.split(4096), self.scale.split(4096), strict=True)  # no second copy of the whole in fp32
+        self.table = nn.Buffer(torch.cat([(rows / scale).round().to(torch.int8) for rows, scale in blocks]))
 
     def forward(self, ids: Tensor) -> Tensor:
         return self.table[ids].float() * self.scale[ids]
@@ -55,6 +57,23 @@ def _features(ids: Tensor, types: Tensor, typed: bool) -> dict[str, Tensor]:
 
 
 def export(kind: str, name: str, folder: Path) -> None:
+    with tempfile.TemporaryDirectory(dir=folder) as scratch:
+        full = Path(scratch, "full.onnx")
+        _trace(kind, name, full, folder)
+        gc.collect()  # torch's copy of the model goes before the quantiser makes its own
+        quantize_dynamic(
+            full,
+            folder / "model.onnx",
+            op_types_to_quantize=["MatMul"],
+            weight_type=QuantType.QInt8,
+            per_channel=True,
+            reduce_range=True,  # eight-bit weights overflow on x86 processors without VNNI
+            use_external_data_format=True,  # mapped, not read: unused token vectors cost no memory
+        )
+
+
+def _trace(kind: str, name: str, full: Path, folder: Path) -> None:
+    """Write the fp32 graph to `full`, and the tokenizer and the model's facts into the folder."""
     model: Any = (SentenceTransformer if kind == "encoder" else CrossEncoder)(name, **_LOADING)
     transformer, tokenizer = model.transformers_model, model.tokenizer
     transformer.set_input_embeddings(_Int8Embedding(transformer.get_input_embeddings()))
@@ -71,21 +90,11 @@ def export(kind: str, name: str, folder: Path) -> None:
 
     ids = torch.tensor([tokenizer(_SAMPLE)["input_ids"]])
     sample = (ids, torch.zeros_like(ids), torch.tensor(4))
-    with tempfile.TemporaryDirectory(dir=folder) as scratch, torch.no_grad():
+    lengths = {"ids": {1: "length"}, "types": {1: "length"}}
+    names = ["ids", "types", "question_length"]
+    with torch.no_grad():
         outputs = module.eval()(*sample).numel()
-        full = Path(scratch, "full.onnx")
-        lengths = {"ids": {1: "length"}, "types": {1: "length"}}
-        names = ["ids", "types", "question_length"]
         torch.onnx.export(module, sample, full, input_names=names, dynamic_axes=lengths, opset_version=17, dynamo=False)
-        quantize_dynamic(
-            full,
-            folder / "model.onnx",
-            op_types_to_quantize=["MatMul"],
-            weight_type=QuantType.QInt8,
-            per_channel=True,
-            reduce_range=True,  # eight-bit weights overflow on x86 processors without VNNI
-            use_external_data_format=True,  # mapped, not read: unused token vectors cost no memory
-        )
     tokenizer.backend_tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
     prompts = model.prompts if kind == "encoder" else {}
     facts = {

@@ -18,7 +18,7 @@ from search.text.language import width
 PROBES = 128
 _PROBE_WIDTH, _NEIGHBOURS = 70, 100
 _USUAL_FOUND, _USUAL_SHARPNESS, _PRIOR_PROBES = 0.5, 28.0, 8
-_WEIGHT_IF_ALL_FOUND = 3.2
+_WEIGHT_IF_ALL_FOUND = 3.7
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from search.text.terms import terms
 Scores = Mapping[int, float]  # by passage
 
 CANDIDATES = 100  # from each of keyword and dense search
-_LOOKED_AT, _NEAREST_LOOKED_AT, _LEADERS = 20, 6, 3
+_LOOKED_AT, _NEAREST_LOOKED_AT, _LEADERS = 30, 6, 3
 _SENTENCE_WEIGHT, _PHRASE_WEIGHT, _CLUSTER_WEIGHT = 0.3, 0.3, 0.4
 _CREDIT_ACROSS = 0.75
 
