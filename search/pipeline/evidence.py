@@ -9,12 +9,12 @@ from search.pipeline.resources import Resources
 from search.pipeline.retrievers import Retriever
 from search.pipeline.types import Depth, Evidence, Plan, Question, Subquery
 
-RERANKED: dict[Depth, int] = {"fast": 0, "auto": 8, "deep": 24}  # at most, for all subqueries together
+RERANKED: dict[Depth, int] = {"fast": 0, "auto": 12, "deep": 24}  # at most, for all subqueries together
 KEPT = 5  # at most, for one subquery; each further one adds two
 _KEPT_SHARE = 0.5  # of the best passage's score
 _FEWEST_RERANKED = 2
 _RERANK_WEIGHT = 0.06  # for each unit of the cross-encoder's logit
-_REACH = 0.55  # `auto` reranks only passages this close to the best: the cross-encoder hardly ever makes up more
+_REACH = 0.7  # `auto` reranks only passages this close to the best: the cross-encoder hardly ever makes up more
 
 
 @dataclass(frozen=True)
