@@ -48,10 +48,13 @@ class Installation:
     def up(self, port, **env):
         """Start the site. Returns its supervisor and the sign-in link that it printed."""
         output = self.root / "up.log"
+        # Under nohup the site would inherit an ignored hang-up, and rightly go on ignoring it.
+        inherited = signal.signal(signal.SIGHUP, signal.SIG_DFL)
         with output.open("w") as file:
             supervisor = subprocess.Popen(
                 [*COMMAND, "up", "--port", str(port)], env=self.env | env, stdout=file, stderr=file
             )
+        signal.signal(signal.SIGHUP, inherited)
         self.supervisors.append(supervisor)
 
         def link():
