@@ -9,6 +9,7 @@ from functools import cached_property
 from search.llm.words import content, offered_numbers, stated_numbers
 from search.pipeline.types import Citation, Passage
 from search.text.language import foreign_share, is_chinese
+from search.text.names import names
 from search.text.sentences import spans
 
 Similarity = Callable[[str, Sequence[str]], Sequence[float]]
@@ -85,6 +86,8 @@ class Checker:
         self._asked = content(question)
         self._sources = [_Source(passage) for passage in passages]
         self._similarity = similarity
+        # The question's names, as far as any source has them.
+        self._subjects = content(" ".join(names(question))) & frozenset().union(*(s.terms for s in self._sources))
 
     def citations(self, sentence: str, numbers: Sequence[int]) -> tuple[Citation, ...]:
         cited = [self._sources[number - 1] for number in numbers if 0 < number <= len(self._sources)]
@@ -98,8 +101,8 @@ class Checker:
 
     def _claim(self, sentence: str) -> _Claim:
         text = _NOT_SAID.sub("", sentence)
-        names = content(" ".join(_NAME.findall(text.replace("*", "")))) - self._asked - _FILLER
-        return _Claim(text, content(text) - _FILLER, stated_numbers(text), names)
+        added = content(" ".join(_NAME.findall(text.replace("*", "")))) - self._asked - _FILLER
+        return _Claim(text, content(text) - _FILLER, stated_numbers(text), added)
 
     def _by_terms(self, claim: _Claim, cited: list[_Source]) -> list[_Quote]:
         best = {source: quote for source in self._sources if (quote := self._best(claim, source.quotes, []))}
@@ -144,6 +147,9 @@ class Checker:
     def _holds(self, claim: _Claim, quotes: list[_Quote], share: float) -> bool:
         if not quotes or _missing(claim, quotes) or claim.names.difference(*(quote.source.terms for quote in quotes)):
             return False
+        subjects = self._subjects & claim.terms
+        if subjects and all(subjects.isdisjoint(quote.source.terms) for quote in quotes):
+            return False  # the words fit, but the passage is about something else
         # A number counts as found however it is written.
         terms = frozenset(term for term in claim.terms if not stated_numbers(term))
         beyond = _share(terms - self._asked, quotes, len(claim.numbers - offered_numbers(self._question)))
