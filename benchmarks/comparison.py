@@ -22,7 +22,7 @@ from search.inference.runtime import Floats
 from search.models import Index
 from search.pipeline.evidence import Finder, reranked
 from search.pipeline.retrievers import Hybrid
-from search.pipeline.types import Evidence, Filters, Plan, Question
+from search.pipeline.types import Evidence, Filters, Plan, Question, Record
 
 CANDIDATES = 20
 
@@ -95,7 +95,8 @@ def compare(folder: Path, split: str, count: int) -> str:
                 found = {"search": reranked(ours.reranker(), text, candidates)}
             with clock.timing("auto"):
                 ours = assembly.resources(index)
-                found["auto"] = Finder(ours, Hybrid(ours)).find(Question(text, limit=CANDIDATES), Plan.of(text, [text]))
+                question, planned = Question(text, limit=CANDIDATES), Record(Plan.of(text, [text]))
+                found["auto"] = list(Finder(ours, Hybrid(ours)).find(question, planned).evidence or ())
             with clock.timing("stock search"):
                 stock.candidates(text, CANDIDATES)  # timed, but ours are reranked, so that both score the same pairs
                 logits = models.scores(text, [item.passage.indexed for item in candidates])

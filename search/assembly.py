@@ -1,11 +1,12 @@
 """Put together the pipeline that serves a collection."""
 
+from dataclasses import replace
 from functools import cache, partial
 
-from search import language_model
+from search import language_model, learning
 from search.index.corpus import PostgresCorpus
 from search.inference import store
-from search.models import Collection, Index
+from search.models import Index, Run
 from search.pipeline.calibration import Calibration
 from search.pipeline.methods import Methods
 from search.pipeline.resources import Resources
@@ -22,5 +23,8 @@ def resources(index: Index) -> Resources:
     )
 
 
-def assemble(collection: Collection, index: Index) -> Pipeline:
-    return Methods.named(collection.methods).pipeline(resources(index))
+def assemble(run: Run, index: Index) -> Pipeline:
+    """With what has been learned, as far as it counts for the run's asker."""
+    plain = resources(index)
+    taught = replace(plain, lifts=partial(learning.installed().lifts, run, index, plain))
+    return Methods.named(run.collection.methods).pipeline(taught)

@@ -63,6 +63,7 @@ INSTALLED_APPS = [
     "whetstone",
     "whetstone.accounts",
     "search",
+    "feedback",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -228,4 +229,7 @@ CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 # The schedule is kept in memory: there is no file for a hard kill to corrupt.
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
-CELERY_BEAT_SCHEDULE = {"sweep": {"task": "search.tasks.sweep", "schedule": 15, "options": {"expires": 15}}}
+CELERY_BEAT_SCHEDULE = {
+    task: {"task": task, "schedule": 15, "options": {"expires": 15}}
+    for task in ("search.tasks.sweep", "feedback.tasks.sweep")
+}

@@ -7,5 +7,6 @@ urlpatterns = [
     path("healthz", healthz, name="healthz"),
     path("language/", set_language, name="set_language"),
     path("accounts/", include("whetstone.accounts.urls")),
+    path("", include("feedback.urls")),
     path("", include("search.urls")),
 ]

@@ -8,7 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from search import access
+from search import access, learning
 from search.api import idempotency
 from search.api.requests import Page, paged, valid
 from search.collections import actions
@@ -39,12 +39,13 @@ class CollectionSummary(NewCollection):
 class CollectionDetail(CollectionSummary):
     documents = serializers.IntegerField(source="progress.documents")
     passages = serializers.IntegerField(source="progress.passages")
-    pending = serializers.IntegerField(source="progress.pending", help_text="Jobs of any kind that are due or running.")
+    pending = serializers.IntegerField(help_text="Jobs of any kind that are due or running.")
     failed = serializers.IntegerField(source="progress.failed", help_text="Documents that could not be added.")
     index_error = serializers.CharField(source="progress.index_error", help_text="Why a new index was not built.")
 
     def to_representation(self, collection: Any) -> Any:
         collection.progress = queue.progress(collection)
+        collection.pending = collection.progress.pending + learning.installed().pending(collection)
         return super().to_representation(collection)
 
 

@@ -10,6 +10,7 @@ from rest_framework.response import Response
 from rest_framework.serializers import as_serializer_error
 from rest_framework.views import exception_handler
 
+from search.edits.vocabulary import Refused
 from search.runs.actions import Busy
 
 
@@ -29,6 +30,8 @@ def handle(error: Exception, context: dict[str, Any]) -> Response | None:
     match error:
         case django.ValidationError():
             error = exceptions.ValidationError(as_serializer_error(error))
+        case Refused():
+            error = exceptions.ValidationError({error.path: [error.problem.message.translated()]})
         case Busy():
             error = exceptions.Throttled(60, str(error))
         case django.RequestDataTooBig():

@@ -1,5 +1,6 @@
 """Checking a request's fields, and paging a list."""
 
+from functools import cache
 from typing import Any
 
 from django.db.models import QuerySet
@@ -38,6 +39,7 @@ class Page(serializers.Serializer[Any]):
         return Response({"count": rows.count(), "results": kind(shown, many=True).data})
 
 
+@cache
 def paged(kind: Kind) -> Any:
     """The schema of `Page.of`."""
     return inline_serializer(f"{kind.__name__}Page", {"count": serializers.IntegerField(), "results": kind(many=True)})

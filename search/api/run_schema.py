@@ -4,15 +4,26 @@ from typing import Any
 
 from rest_framework import serializers as s
 
+from search.edits.vocabulary import STAGES
 from search.models import Run
 
 
 class Subquery(s.Serializer[Any]):
     id = s.CharField()
     text = s.CharField()
+    answer = s.CharField(required=False, help_text="Only if the user gave one.")
 
 
-class Evidence(s.Serializer[Any]):
+class StandingEdit(s.Serializer[Any]):
+    """With the edit's own fields besides."""
+
+    id = s.CharField(help_text="What `undo` takes.")
+    run = s.UUIDField(help_text="The version that it made.")
+    stage = s.ChoiceField(STAGES)
+    op = s.CharField()
+
+
+class Passage(s.Serializer[Any]):
     passage = s.IntegerField()
     document = s.IntegerField()
     source = s.CharField()  # type: ignore[assignment]
@@ -22,7 +33,14 @@ class Evidence(s.Serializer[Any]):
     date = s.DateField(allow_null=True)
     url = s.CharField(allow_blank=True)
     text = s.CharField()
+
+
+class Evidence(Passage):
     score = s.FloatField(help_text="Comparable within one run only.")
+    shares = s.DictField(child=s.FloatField(), help_text="The parts of the score, by name.")
+    subqueries = s.ListField(child=s.CharField(), help_text="Those that found it.")
+    grade = s.IntegerField(allow_null=True, help_text="From a `label` edit.")
+    pinned = s.BooleanField()
     kept = s.BooleanField(help_text="The answerer was given it.")
     deleted = s.BooleanField(help_text="Its document has since been deleted, so its text is blank.")
 
@@ -58,6 +76,9 @@ class RunDetail(s.Serializer[Any]):
     limit = s.IntegerField()
     learn = s.BooleanField()
     filters = s.DictField()
+    style = s.DictField()  # type: ignore[assignment]
+    edits = StandingEdit(many=True, help_text="Those that stand in this version, oldest first.")
+    reused = s.ListField(child=s.ChoiceField(STAGES), help_text="Stages taken whole from an earlier version.")
     release = s.CharField(allow_blank=True, help_text="An opaque name for the models and index that answered.")
     timings_ms = s.DictField(child=s.FloatField())
     notices = s.ListField(child=s.CharField())

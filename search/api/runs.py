@@ -1,4 +1,5 @@
 import time
+from collections.abc import Callable
 from typing import Any, get_args
 from uuid import UUID
 
@@ -17,8 +18,9 @@ from search.api.errors import Unavailable
 from search.api.requests import Page, Strict, paged, valid
 from search.api.run_events import EventStreamRenderer, RunEvents
 from search.api.run_schema import RunDetail
+from search.edits.vocabulary import Format, Length
 from search.models import Run
-from search.pipeline.types import Depth, Filters
+from search.pipeline.types import Depth, Filters, Style
 from search.runs import actions, execution
 from search.runs.export import as_json
 from search.runs.streaming import stream
@@ -39,6 +41,16 @@ class RunFilters(Strict):
         return Filters(tuple(given["sources"]), tuple(given["exclude_sources"]), given["after"], given["before"])
 
 
+class RunStyle(Strict):
+    length = serializers.ChoiceField(get_args(Length), required=False)
+    format = serializers.ChoiceField(get_args(Format), required=False)
+    language = serializers.CharField(max_length=limits.LANGUAGE_CHARS, required=False, allow_blank=True)
+    instruction = serializers.CharField(max_length=limits.NOTE_CHARS, required=False, allow_blank=True)
+
+    def to_internal_value(self, data: Any) -> Style:
+        return Style(**super().to_internal_value(data))
+
+
 class NewRun(Strict):
     collection = serializers.SlugField()
     question = serializers.CharField(max_length=limits.QUESTION_CHARS)
@@ -52,11 +64,15 @@ class NewRun(Strict):
     depth = serializers.ChoiceField(get_args(Depth), default="auto")
     limit = serializers.IntegerField(min_value=1, max_value=limits.PASSAGES_LISTED, default=10)
     learn = serializers.BooleanField(default=True, help_text="False marks a private search, never to be learned from.")
-    filters = RunFilters(required=False)
+    filters = RunFilters(
+        required=False, help_text="Left out, a follow-up keeps those that an edit set. `{}` clears them."
+    )
+    style = RunStyle(required=False, help_text="Left out, a follow-up keeps the session's.")  # type: ignore[assignment]
 
 
 class RunSummary(serializers.Serializer[Any]):
     id = serializers.UUIDField()
+    parent = serializers.UUIDField(source="parent_id", allow_null=True)  # type: ignore[assignment]
     collection = serializers.CharField(source="collection.slug")
     session = serializers.CharField()
     question = serializers.CharField()
@@ -65,6 +81,35 @@ class RunSummary(serializers.Serializer[Any]):
 
 def _streams(request: Request) -> bool:
     return isinstance(request.accepted_renderer, EventStreamRenderer)
+
+
+def reply_with(request: Request, store: Callable[[], tuple[Run, bool]]) -> HttpResponseBase:
+    """Carry out the run that `store` gives, unless it says that the run is not new, or the request is a repeat."""
+    stored: list[tuple[Run, bool]] = []
+
+    def act() -> str:
+        stored.append(store())
+        return str(stored[0][0].pk)
+
+    idempotency.forget(request, lambda earlier: not Run.objects.filter(pk=earlier).exclude(status="failed").exists())
+    run_id, _ = idempotency.once(request, act)
+    run, fresh = stored[0] if stored else (access.run(request.user, run_id), False)
+    if _streams(request):
+        if fresh:
+            execution.start(run)
+        return stream(request.user, run.pk, RunEvents(), status=201)
+    if fresh:
+        execution.carry_out(run)
+    deadline = time.monotonic() + _REPEAT_WAITS
+    while run.status == Run.Status.RUNNING:  # a repeat, while the first request is still at work
+        if time.monotonic() > deadline:
+            raise Unavailable("The first such request has not ended. Try again later.")
+        connection.close()
+        time.sleep(0.2)
+        run = access.run(request.user, run_id)
+    if run.status == Run.Status.FAILED:
+        raise Unavailable(run.record.notices[-1].translated())
+    return Response(as_json(run), 201)
 
 
 class Runs(APIView):
@@ -82,28 +127,7 @@ class Runs(APIView):
         """Ask a question. With `Accept: text/event-stream` the run comes as events, the last of which is `done`."""
         fields = valid(NewRun, request.data)
         collection = access.collection(request.user, fields.pop("collection"))
-        asker = actions.Asker(request.user)
-        idempotency.forget(
-            request, lambda earlier: not Run.objects.filter(pk=earlier).exclude(status="failed").exists()
-        )
-        run_id, fresh = idempotency.once(request, lambda: str(actions.ask(asker, collection, **fields).pk))
-        run = access.run(request.user, run_id)
-        if _streams(request):
-            if fresh:
-                execution.start(run)
-            return stream(request.user, run.pk, RunEvents(), status=201)
-        if fresh:
-            execution.carry_out(run)
-        deadline = time.monotonic() + _REPEAT_WAITS
-        while run.status == Run.Status.RUNNING:  # a repeat, while the first request is still at work
-            if time.monotonic() > deadline:
-                raise Unavailable("The first request with this Idempotency-Key has not ended. Try again later.")
-            connection.close()
-            time.sleep(0.2)
-            run = access.run(request.user, run_id)
-        if run.status == Run.Status.FAILED:
-            raise Unavailable(run.record.notices[-1].translated())
-        return Response(as_json(run), 201)
+        return reply_with(request, lambda: (actions.ask(actions.Asker(request.user), collection, **fields), True))
 
 
 class OneRun(APIView):
@@ -117,6 +141,6 @@ class OneRun(APIView):
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, id: UUID) -> Response:
-        """Delete a run of your own."""
+        """Delete a run of your own, with your other versions of it and the feedback that you gave on them."""
         actions.delete(actions.Asker(request.user), access.run(request.user, id))
         return Response(status=204)

@@ -9,6 +9,7 @@ from search.index import dense, keyword, tables
 from search.inference.runtime import Floats
 from search.ingest.layout import Part
 from search.models import Index
+from search.pipeline import anchors
 from search.pipeline.corpus import Titled
 from search.pipeline.types import Filters, Passage
 
@@ -23,6 +24,7 @@ class PostgresCorpus:
     def __init__(self, index: Index) -> None:
         self._index = index
         self._holding: dict[str, int] = {}
+        self._passages: dict[int, Passage] = {}
 
     def idf(self, terms: Sequence[str]) -> dict[str, float]:
         if unknown := [term for term in terms if term not in self._holding]:
@@ -48,12 +50,16 @@ class PostgresCorpus:
         return dense.vectors(self._index, passages)
 
     def passages(self, ids: Sequence[int]) -> list[Passage]:
-        found = {}
-        for row in self._index.passages.filter(pk__in=ids).values(*_OWN, *_BORROWED):
+        found = self._passages
+        for row in self._index.passages.filter(pk__in=set(ids) - found.keys()).values(*_OWN, *_BORROWED):
             fields = {name.removeprefix("document__"): value for name, value in row.items()}
             parts = tuple(Part(*part) for part in fields.pop("parts"))
             found[fields["id"]] = Passage(**fields, parts=parts, page=parts[0].page)
         return [found[pk] for pk in ids if pk in found]
+
+    def successor(self, document: int, text: str) -> int | None:
+        rows = self._index.passages.filter(document=document).order_by("start").values_list("pk", "text")
+        return anchors.holder(text, dict(rows))
 
     def passages_of(self, document: int, most: int) -> list[int]:
         ids = list(self._index.passages.filter(document=document).order_by("start").values_list("pk", flat=True))

@@ -41,6 +41,8 @@ def search(index: Index, vector: Floats, filters: Filters, count: int) -> dict[i
 
 
 def similarities(index: Index, vector: Floats, passages: Sequence[int]) -> dict[int, float]:
+    if not passages:
+        return {}
     return dict(tables.execute(index, _SIMILARITY, {"vector": _text(vector), "passages": list(passages)}))
 
 

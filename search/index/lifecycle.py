@@ -7,6 +7,7 @@ from django.db import transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
+from search import signals
 from search.index import choice, dense, tables, writing
 from search.index.corpus import PostgresCorpus
 from search.inference import store
@@ -75,6 +76,7 @@ def build_some(index: Index) -> None:
         else:
             retire(Index.objects.filter(collection=index.collection_id, state=Index.State.LIVE))
             building.update(state=Index.State.LIVE)
+            signals.passages_replaced.send(Index, collection_id=index.collection_id)
 
 
 @transaction.atomic

@@ -7,6 +7,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.http import Http404
 
+from search import signals
 from search.index import lifecycle, writing
 from search.ingest.queue import wake
 from search.models import Collection, Document, Index, Job
@@ -81,6 +82,7 @@ def delete_documents(collection_id: int, ids: Sequence[int]) -> None:
         writing.remove_documents(index, ids)
     discard(Job.objects.filter(collection=collection_id, source__in=found.values("source")))
     redaction.forget(set(ids))
+    signals.documents_deleted.send(Document, collection_id=collection_id, ids=ids)
     found.only("pk").delete()
     wake(collection_id)
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from django.db import transaction
 
+from search import signals
 from search.index import writing
 from search.ingest import actions
 from search.models import Document, Index, Job
@@ -42,6 +43,8 @@ def index_jobs(index: Index, jobs: Sequence[Job]) -> None:
             job.embedded = len(plan.fresh)
         rows.update(status=Job.Status.DONE, progress=100, text="", layout=[], file="")
         Job.objects.bulk_update([job for job, _ in ready], ["embedded"])
+        if any(plan.stale or (plan.fresh and job.replaces) for job, plan in ready):
+            signals.passages_replaced.send(Index, collection_id=collection_id)
 
 
 def _save_documents(collection_id: int, jobs: Sequence[Job]) -> list[Document]:

@@ -1,29 +1,17 @@
 """The work that is due for a collection. It is state in PostgreSQL; a Celery message only says "look now"."""
 
-import logging
 from dataclasses import dataclass
 
-from celery import current_app
-from django.db import transaction
 from django.db.models import Count
-from kombu.exceptions import OperationalError
 
+from search import background
 from search.index import lifecycle
 from search.inference import store
 from search.models import Collection, Index, Job
 
-log = logging.getLogger(__name__)
-
 
 def wake(collection_id: int) -> None:
-    def send() -> None:
-        try:
-            # It may expire unread behind a long job; the sweep sends another for as long as work is due.
-            current_app.send_task("search.tasks.ingest", [collection_id], expires=60)
-        except OperationalError as error:
-            log.warning("The broker is unreachable (%s). Queued documents go in when it is back.", error)
-
-    transaction.on_commit(send)
+    background.wake("search.tasks.ingest", collection_id)
 
 
 def collections_with_work() -> set[int]:

@@ -2,13 +2,13 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from functools import partial
 
-from django.db import InterfaceError, OperationalError, connection
+from django.db import InterfaceError, OperationalError
 from django.db.models import F, QuerySet
 
+from search import background
 from search.index import choice, lifecycle
 from search.ingest import indexing, reading
 from search.ingest.batching import next_batch
@@ -20,32 +20,18 @@ log = logging.getLogger(__name__)
 
 MOST_INTERRUPTIONS = 3
 _READ_AHEAD = 25  # files read before any is indexed, so that the models are chosen on a fair sample
-_LOCK_SPACE = 0x5748_0001
+LOCK_SPACE = 0x5748_0001
 
 
 def drain(collection_id: int, seconds: float) -> bool:
     """Work for about that long. False if someone else is at it; True otherwise, whether or not work is left."""
-    with _only_worker(collection_id) as ours:
+    with background.alone(LOCK_SPACE, collection_id) as ours:
         if ours:
             deadline = time.monotonic() + seconds
             _recover(Job.objects.filter(collection=collection_id))
             while _step(collection_id) and time.monotonic() < deadline:
                 pass
         return ours
-
-
-@contextmanager
-def _only_worker(collection_id: int) -> Iterator[bool]:
-    """PostgreSQL frees the lock when its holder dies, so no heartbeat is needed."""
-    key = [_LOCK_SPACE, collection_id]
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_try_advisory_lock(%s, %s::integer)", key)
-        (ours,) = cursor.fetchone()
-        try:
-            yield ours
-        finally:
-            if ours:
-                cursor.execute("SELECT pg_advisory_unlock(%s, %s::integer)", key)
 
 
 def _recover(jobs: QuerySet[Job]) -> None:

@@ -12,11 +12,11 @@ from search.llm.prompts import answer_prompt, size
 from search.llm.support import Checker, Similarity
 from search.messages import Message
 from search.messages import gettext_noop as _
-from search.pipeline.types import Draft, Evidence, Passage, Plan, Question, Restart, Sentence
+from search.pipeline.types import Draft, Evidence, Passage, Plan, Prompted, Question, Restart, Sentence
 
 SHRINK = 0.75  # of a prompt that the server found too long: the context for the next prompt and its reply
 
-Output = Sentence | Draft | Restart | Message
+Output = Sentence | Draft | Restart | Prompted | Message
 
 
 class ModelAnswerer:
@@ -36,6 +36,7 @@ class ModelAnswerer:
         while True:
             prompt, sources = answer_prompt(question, plan, passages, context)  # raises once nothing fits
             started = False
+            yield Prompted(prompt.system, prompt.user)
             try:
                 for output in self._write(prompt, plan, sources, deadline):
                     started = True

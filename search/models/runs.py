@@ -7,10 +7,11 @@ from django.db import models
 from pydantic import TypeAdapter
 
 from search.models.collections import Collection
-from search.pipeline.types import Filters, Record
+from search.pipeline.types import Filters, Record, Style
 
 _RECORD = TypeAdapter(Record)
 _FILTERS = TypeAdapter(Filters)
+_STYLE = TypeAdapter(Style)
 
 
 class Run(models.Model):
@@ -28,11 +29,15 @@ class Run(models.Model):
     session = models.CharField(max_length=64)
     previous = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")  # the run that it follows up
     parent = models.ForeignKey("self", models.SET_NULL, null=True, related_name="children")
+    family = models.UUIDField(default=uuid.uuid4)  # shared by a run and all its corrected versions
+    submission = models.CharField(max_length=64, blank=True)  # a digest of the edits that made it, to know a repeat
     question = models.TextField()
     depth = models.CharField(max_length=4)
     limit = models.PositiveSmallIntegerField()
     learn = models.BooleanField(default=True)
     filter_data = models.JSONField(default=dict)
+    filters_carry = models.BooleanField(default=False)  # they come from an edit, so follow-ups keep them
+    style_data = models.JSONField(default=dict)
     release = models.CharField(max_length=64, blank=True)
     status = models.CharField(max_length=10, choices=Status, default=Status.RUNNING)
     record_data = models.JSONField(default=dict)
@@ -40,11 +45,14 @@ class Run(models.Model):
     created = models.DateTimeField(auto_now_add=True)
     updated = models.DateTimeField(auto_now=True)
 
+    _decoded: tuple[object, Record] | None = None  # the record, and the JSON that it stands for
+
     class Meta:
         ordering = ["-created"]
         indexes = [
             models.Index(fields=["user", "-created"], name="run_history"),
             models.Index(fields=["session"], name="run_session"),
+            models.Index(fields=["family"], name="run_family"),
             models.Index(fields=["visitor"], condition=models.Q(user=None), name="run_visitor"),
             models.Index(fields=["updated"], condition=models.Q(status="running"), name="run_running"),
             GinIndex(fields=["documents"], name="run_documents"),
@@ -55,12 +63,14 @@ class Run(models.Model):
 
     @property
     def record(self) -> Record:
-        """Decoded on each access."""
-        return _RECORD.validate_python(self.record_data)
+        if self._decoded is None or self._decoded[0] is not self.record_data:
+            self._decoded = self.record_data, _RECORD.validate_python(self.record_data)
+        return self._decoded[1]
 
     @record.setter
     def record(self, record: Record) -> None:
         self.record_data = _RECORD.dump_python(record, mode="json")
+        self._decoded = self.record_data, record
         self.documents = sorted(record.documents)
 
     @property
@@ -70,3 +80,11 @@ class Run(models.Model):
     @filters.setter
     def filters(self, filters: Filters) -> None:
         self.filter_data = _FILTERS.dump_python(filters, mode="json", exclude_defaults=True)
+
+    @property
+    def style(self) -> Style:
+        return _STYLE.validate_python(self.style_data)
+
+    @style.setter
+    def style(self, style: Style) -> None:
+        self.style_data = _STYLE.dump_python(style, mode="json", exclude_defaults=True)

@@ -37,6 +37,9 @@ class Corpus(Protocol):
     def passages(self, ids: Sequence[int]) -> list[Passage]:
         """In the order asked, without any that have just been deleted."""
 
+    def successor(self, document: int, text: str) -> int | None:
+        """The passage that now holds most of an earlier passage's text, if one does."""
+
     def passages_of(self, document: int, most: int) -> list[int]:
         """A document's passages in order, evenly thinned if there are too many."""
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from search.messages import Message
 from search.messages import gettext_noop as _
@@ -15,12 +15,24 @@ from search.text.language import is_chinese
 from search.text.terms import terms
 
 MOST_SENTENCES, MOST_WIDTH = 3, 500
-_MOST_WIDTH_TO_MAKE_SENSE = 650
+_ROOM_TO_MAKE_SENSE = 150  # beyond the width, for the sentence that a pronoun points into
 _SHORTLIST = {"fast": 8, "auto": 8, "deep": 16}
 # Merit is in log-odds that a sentence holds the answer, fitted on four training splits together.
 _MARGIN, _MARGIN_APART = 2.6, 1.2
 _OTHER_LANGUAGE, _TITLED = 1.0, 1.5
+_VOUCHED = 8.0  # for a passage that the user pinned, raised or called relevant
 _WRAPPED = re.compile(r"\s+")
+
+
+@dataclass(frozen=True)
+class _Size:
+    sentences: int
+    width: int
+    margin: float = 0  # added to the usual ones
+
+
+_SIZES = {"short": _Size(1, MOST_WIDTH), "medium": _Size(MOST_SENTENCES, MOST_WIDTH), "long": _Size(7, 1400, 3.0)}
+_NEEDS_MODEL = Message(_("Tables, translation and instructions need a language model, so they were not applied."))
 
 
 @dataclass(frozen=True)
@@ -38,28 +50,67 @@ class ExtractiveAnswerer:
     resources: Resources
 
     def answer(self, question: Question, plan: Plan, evidence: Sequence[Evidence]) -> Iterator[Sentence | Message]:
-        query, encoder = plan.standalone, self.resources.encoder()
         # "Tell me more" is planned as the last question again, and should not get the same sentences.
-        said = " ".join(turn.answer for turn in question.history if turn.standalone == query != question.text)
+        again = (turn.answer for turn in question.history if turn.standalone == plan.standalone != question.text)
+        said = " ".join((*again, *(flag.text for flag in question.flags)))
+        # The user's order counts: each passage takes the score of its place.
+        scores = sorted((item.score for item in evidence), reverse=True)
+        evidence = [replace(item, score=score) for item, score in zip(evidence, scores, strict=True)]
+        quotes: list[Quote] = []
+        absent: list[str] = []
         if overview.is_whole(evidence):
-            yield from _sentences(overview.key_sentences(encoder, evidence, said))
-            return
-        wording = Wording(self.resources.corpus, query)
+            quotes = self._key_sentences(question, evidence, said)
+        else:
+            for query, own in _parts(plan, evidence):
+                if chosen := self._quotes(question, query, own, said, plan.summary):
+                    absent += sufficiency.unmentioned(query, [quote.passage for quote in chosen])
+                    quotes += [quote for quote in chosen if quote not in quotes]
+        yield from _sentences(quotes, bullets=question.style.format != "prose")
+        if absent:
+            names = ", ".join(list(dict.fromkeys(absent))[:5])
+            yield Message(_("The sources quoted do not mention %(names)s."), {"names": names})
+        if quotes and question.style.needs_model:
+            yield _NEEDS_MODEL
+
+    def _key_sentences(self, question: Question, evidence: Sequence[Evidence], said: str) -> list[Quote]:
+        return overview.key_sentences(self.resources.encoder(), evidence, said, question.style.length)
+
+    def _quotes(
+        self, question: Question, query: str, evidence: Sequence[Evidence], said: str, summary: bool
+    ) -> list[Quote]:
+        wording, size = Wording(self.resources.corpus, query), _SIZES[question.style.length]
+        pinned = [item.passage.id for item in evidence if item.pinned]
         fresh = (each for each in _candidates(query, wording, evidence) if not each.quote.is_in(said))
         merits = {each: each.prior + 4 * each.own + 3.5 * each.around for each in fresh}
-        merits = dict(sorted(merits.items(), key=lambda item: -item[1])[: _SHORTLIST[question.depth]])
+        ranked = sorted(merits, key=lambda each: -merits[each])
+        shortlist = ranked[: max(_SHORTLIST[question.depth], 2 * size.sentences)] + _best_of_each(ranked, pinned)
+        merits = {each: merits[each] for each in shortlist}
         logits: dict[int, float] = {}
         if question.depth != "fast" and self.resources.reranker().reads(query):
             scores = self.resources.reranker().scores(query, [each.quote.text for each in merits]).tolist()
             merits = _rescored(dict(zip(merits, scores, strict=True)))
             for each, logit in zip(merits, scores, strict=True):
                 logits[each.quote.passage.id] = max(logit, logits.get(each.quote.passage.id, logit))
-        if not (merits and sufficiency.answers(query, wording, evidence, logits)):
-            return
-        quotes = overview.key_sentences(encoder, evidence, said) if plan.summary else _chosen(merits, said)
-        yield from _sentences(quotes)
-        if absent := sufficiency.unmentioned(query, [quote.passage for quote in quotes]):
-            yield Message(_("The sources quoted do not mention %(names)s."), {"names": ", ".join(absent[:5])})
+        vouched = any(item.vouched for item in evidence)
+        if not (merits and (vouched or sufficiency.answers(query, wording, evidence, logits))):
+            return []
+        return self._key_sentences(question, evidence, said) if summary else _chosen(merits, said, size, pinned)
+
+
+def _parts(plan: Plan, evidence: Sequence[Evidence]) -> Iterator[tuple[str, Sequence[Evidence]]]:
+    """What to answer, and from what. Each search of a plan that the user made is answered in turn."""
+    if not plan.edited:
+        yield plan.standalone, evidence
+        return
+    first = plan.subqueries[0].id  # takes the passages that no search found
+    for step in plan.subqueries:
+        if own := [item for item in evidence if step.id in (item.subqueries or (first,))]:
+            yield plan.query(step), own
+
+
+def _best_of_each(ranked: Sequence[_Candidate], passages: Sequence[int]) -> list[_Candidate]:
+    best = {each.quote.passage.id: each for each in reversed(ranked)}
+    return [best[pk] for pk in passages if pk in best]
 
 
 def _candidates(query: str, wording: Wording, evidence: Sequence[Evidence]) -> Iterator[_Candidate]:
@@ -68,6 +119,7 @@ def _candidates(query: str, wording: Wording, evidence: Sequence[Evidence]) -> I
         quotes, title = quotes_in(item.passage), item.passage.title
         headings = [quote.text for quote in quotes if quote.kind == "heading"]
         prior = 1.4 * (item.score - best) - _OTHER_LANGUAGE * (chinese != is_chinese(item.passage.text))
+        prior += _VOUCHED * item.vouched
         for at, quote in enumerate(quotes):
             before = quotes[at - 1] if at and quote.follows(quotes[at - 1]) else None
             after = quotes[at + 1] if at + 1 < len(quotes) and quotes[at + 1].follows(quote) else None
@@ -97,30 +149,31 @@ def _flaws(quote: Quote) -> float:
     return 2.0 * (quote.width < 12) + 1.0 * (not quote.whole) + 1.5 * quote.text.endswith(("?", "？"))
 
 
-def _chosen(merits: dict[_Candidate, float], said: str) -> list[Quote]:
-    best, *others = sorted(merits, key=lambda each: -merits[each])
-    chosen = [best.quote]
+def _chosen(merits: dict[_Candidate, float], said: str, size: _Size, pinned: Sequence[int]) -> list[Quote]:
+    """Each pinned passage gets a sentence, whatever the size."""
+    best, *others = ranked = sorted(merits, key=lambda each: -merits[each])
+    chosen = list(dict.fromkeys(each.quote for each in (best, *_best_of_each(ranked, pinned))))
 
-    def add(*quotes: Quote | None, room: int = MOST_WIDTH) -> None:
+    def add(*quotes: Quote | None, room: int = size.width, most: int = size.sentences) -> None:
         """All of them or none."""
         new = [quote for quote in quotes if quote and quote not in chosen and not quote.is_in(said)]
         fits = sum(quote.width + 1 for quote in (*chosen, *new)) <= room
-        if fits and len(chosen) + len(new) <= MOST_SENTENCES and not any(_repeats(quote, chosen) for quote in new):
+        if fits and len(chosen) + len(new) <= most and not any(_repeats(quote, chosen) for quote in new):
             chosen.extend(new)
 
     if best.quote.leans_back:
-        add(best.before, room=_MOST_WIDTH_TO_MAKE_SENSE)
+        add(best.before, room=size.width + _ROOM_TO_MAKE_SENSE, most=max(2, size.sentences))
     elif best.quote.leads_on:
-        add(best.after)
+        add(best.after, most=max(2, size.sentences))
     for other in others:
         # Another row or another document is more often about something else than the next sentence is.
         apart = other.quote.kind == "row" or other.quote.passage.document != best.quote.passage.document
-        if other.quote.whole and merits[other] > merits[best] - (_MARGIN_APART if apart else _MARGIN):
+        if other.quote.whole and merits[other] > merits[best] - size.margin - (_MARGIN_APART if apart else _MARGIN):
             add(other.quote, other.before if other.quote.leans_back else None)
     if best.after and best.after.leans_back and best.after.whole:
         add(best.after)
     for context in (best.after, best.before):
-        if len(chosen) == 1 and best.quote.kind == "text" and context and context.whole:
+        if (len(chosen) == 1 or size.margin) and best.quote.kind == "text" and context and context.whole:
             add(context)
     return _in_reading_order(chosen)
 
@@ -138,10 +191,12 @@ def _in_reading_order(chosen: Sequence[Quote]) -> list[Quote]:
     return sorted(chosen, key=lambda quote: (passages.index(quote.passage.id), quote.start))
 
 
-def _sentences(quotes: Sequence[Quote]) -> Iterator[Sentence]:
+def _sentences(quotes: Sequence[Quote], bullets: bool) -> Iterator[Sentence]:
     for at, quote in enumerate(quotes):
         last = quotes[at - 1]
-        if not at:
+        if bullets:
+            gap = "\n- "
+        elif not at:
             gap = ""
         elif last.is_sentence and quote.kind == last.kind == "text":
             gap = "" if last.text[-1] in "。！？" else " "

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
+from search.edits.vocabulary import Length
 from search.inference.runtime import Encoder, Floats
 from search.pipeline.corpus import Corpus, Titled
 from search.pipeline.quotes import Quote, quotes_in
@@ -27,8 +27,8 @@ _ANY_DOCUMENT = re.compile(
     r"|[这那该本][篇份个本些]?|所有|全部|知识库|文档|文件|文章|论文|内容|一下|它",
     re.IGNORECASE,
 )
-_PASSAGES_COMPARED, _PASSAGES_KEPT, _SENTENCES_COMPARED, _SENTENCES = 400, 6, 40, 5
-_MOST_WIDTH = 900
+_PASSAGES_COMPARED, _PASSAGES_KEPT, _SENTENCES_COMPARED = 400, 6, 40
+_SENTENCES, _WIDTH_OF_EACH = {"short": 2, "medium": 5, "long": 10}, 180
 _KEY = "key_passage"
 _ALL_DOCUMENTS = re.compile(r"\b(?:documents|files|papers|collection|everything)\b|些|所有|全部|知识库", re.IGNORECASE)
 _NOVELTY = 0.35  # how much being unlike what is already chosen counts, beside being typical
@@ -43,16 +43,17 @@ def evidence(corpus: Corpus, question: Question, request: str) -> list[Evidence]
     meant = _documents(corpus, question, request)[: question.limit]
     each = question.limit if len(meant) == 1 else 1
     passages = [passage for titled in meant for passage in _key_passages(corpus, titled.document, each)]
-    found = [
-        Evidence(passage, 1 / rank, signals={_KEY: rank}, subqueries=("q1",))
-        for rank, passage in enumerate(passages, 1)
-    ]
-    return [replace(item, kept=rank < _PASSAGES_KEPT or len(meant) > 1) for rank, item in enumerate(found)]
+    return [Evidence(passage, 1 / rank, signals={_KEY: rank}) for rank, passage in enumerate(passages, 1)]
+
+
+def enough(found: Sequence[Evidence]) -> int:
+    """How many key passages a summary is made from."""
+    return len(found) if len({item.passage.document for item in found}) > 1 else _PASSAGES_KEPT
 
 
 def is_whole(found: Sequence[Evidence]) -> bool:
     """Whether the passages stand for whole documents, and are not the result of a search."""
-    return _KEY in found[0].signals
+    return any(_KEY in item.signals for item in found)
 
 
 def _key_passages(corpus: Corpus, document: int, count: int) -> list[Passage]:
@@ -67,7 +68,7 @@ def _key_passages(corpus: Corpus, document: int, count: int) -> list[Passage]:
     return [passages[at] for at in _varied(matrix, merit, count)]
 
 
-def key_sentences(encoder: Encoder, kept: Sequence[Evidence], said: str) -> list[Quote]:
+def key_sentences(encoder: Encoder, kept: Sequence[Evidence], said: str, length: Length) -> list[Quote]:
     """Sentences that are typical of the passages and unlike each other, in the documents' order."""
     every = [quote for item in kept for quote in quotes_in(item.passage) if quote.kind != "heading"]
     every = [quote for quote in every if not quote.is_in(said)]
@@ -79,8 +80,8 @@ def key_sentences(encoder: Encoder, kept: Sequence[Evidence], said: str) -> list
         return []
     matrix = encoder.passages([quote.text for quote in quotes])
     merit = _typical(matrix) + np.array([0.1 * quote.opens - 0.15 * quote.leans_back for quote in quotes])
-    chosen = [quotes[at] for at in _varied(matrix, merit, _SENTENCES)]
-    while len(chosen) > 2 and sum(quote.width for quote in chosen) > _MOST_WIDTH:
+    chosen = [quotes[at] for at in _varied(matrix, merit, _SENTENCES[length])]
+    while len(chosen) > 2 and sum(quote.width for quote in chosen) > _SENTENCES[length] * _WIDTH_OF_EACH:
         chosen.pop()
     return sorted(chosen, key=lambda quote: quote.place)
 

@@ -4,7 +4,7 @@ Scores share one scale, on which a passage of average length that holds each wor
 The weights here were chosen on the training splits of six data sets together: see docs/evaluation.md.
 """
 
-from collections.abc import Mapping, Set
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -26,31 +26,31 @@ _CREDIT_ACROSS = 0.75
 
 
 class Retriever(Protocol):
-    def retrieve(self, query: str, filters: Filters, count: int) -> list[Evidence]:
-        """At most `count`, best first. The order does not depend on `count`."""
+    def retrieve(self, query: str, filters: Filters, count: int, also: Sequence[int] = ()) -> list[Evidence]:
+        """The best `count`, and those in `also` that the filters allow, best first. Neither argument changes the order."""
 
 
 @dataclass(frozen=True)
 class Keyword:
     resources: Resources
 
-    def retrieve(self, query: str, filters: Filters, count: int) -> list[Evidence]:
+    def retrieve(self, query: str, filters: Filters, count: int, also: Sequence[int] = ()) -> list[Evidence]:
         corpus = self.resources.corpus
         wording = Wording(corpus, query)
-        bm25 = corpus.keyword(wording.weights, filters, CANDIDATES)
-        scores = {pk: score / wording.mass for pk, score in bm25.items()}
-        return _evidence(corpus.passages(_best(scores, count)), scores, keyword=bm25)
+        bm25 = corpus.keyword(wording.weights, filters, CANDIDATES, also)
+        scores = {pk: bm25.get(pk, 0) / wording.mass for pk in (*bm25, *also)}
+        return _evidence(corpus, filters, {*_best(scores, count), *also}, {"keyword": scores}, keyword=bm25)
 
 
 @dataclass(frozen=True)
 class Dense:
     resources: Resources
 
-    def retrieve(self, query: str, filters: Filters, count: int) -> list[Evidence]:
-        corpus = self.resources.corpus
-        cosines = corpus.nearest(self.resources.encoder().queries([query])[0], filters, CANDIDATES)
+    def retrieve(self, query: str, filters: Filters, count: int, also: Sequence[int] = ()) -> list[Evidence]:
+        corpus, vector = self.resources.corpus, self.resources.vector(query)
+        cosines = corpus.nearest(vector, filters, CANDIDATES) | corpus.similarities(vector, also)
         scores = {pk: self.resources.calibration.dense_weight * cosine for pk, cosine in cosines.items()}
-        return _evidence(corpus.passages(_best(scores, count)), scores, dense=cosines)
+        return _evidence(corpus, filters, {*_best(scores, count), *also}, {"dense": scores}, dense=cosines)
 
 
 @dataclass(frozen=True)
@@ -63,26 +63,30 @@ class Hybrid:
 
     resources: Resources
 
-    def retrieve(self, query: str, filters: Filters, count: int) -> list[Evidence]:
+    def retrieve(self, query: str, filters: Filters, count: int, also: Sequence[int] = ()) -> list[Evidence]:
         corpus, encoder = self.resources.corpus, self.resources.encoder()
         if not encoder.reads(query):
-            return Keyword(self.resources).retrieve(query, filters, count)
-        wording, vector = Wording(corpus, query), encoder.queries([query])[0]
+            return Keyword(self.resources).retrieve(query, filters, count, also)
+        wording, vector = Wording(corpus, query), self.resources.vector(query)
         cosines = corpus.nearest(vector, filters, CANDIDATES)
-        bm25 = corpus.keyword(wording.weights, filters, CANDIDATES, also=list(cosines))
-        cosines |= corpus.similarities(vector, [passage for passage in bm25 if passage not in cosines])
+        bm25 = corpus.keyword(wording.weights, filters, CANDIDATES, also=[*cosines, *also])
+        cosines |= corpus.similarities(vector, [passage for passage in (*bm25, *also) if passage not in cosines])
         weight = self.resources.calibration.dense_weight
-        fused = {pk: bm25.get(pk, 0) / wording.mass + weight * cosine for pk, cosine in cosines.items()}
+        words = {pk: bm25.get(pk, 0) / wording.mass for pk in cosines}
+        meaning = {pk: weight * cosine for pk, cosine in cosines.items()}
+        fused = {pk: words[pk] + meaning[pk] for pk in cosines}
         looked_at = {*_best(fused, _LOOKED_AT), *_best(cosines, _NEAREST_LOOKED_AT if encoder.multilingual else 0)}
-        passages = corpus.passages(sorted({*_best(fused, count), *looked_at}))
+        passages = corpus.passages(sorted({*_best(fused, count), *looked_at, *also}))
         close = [passage for passage in passages if passage.id in looked_at]
-        worded = {each.id: bm25.get(each.id, 0) / wording.mass + _nearness(wording, each) for each in close}
+        worded = {each.id: words[each.id] + _nearness(wording, each) for each in close}
         if encoder.multilingual:
             other = {each.id for each in close if is_chinese(each.text) != is_chinese(query)}
             worded |= across_languages(worded, cosines, other)
         likeness = _likeness(corpus, [pk for pk in _best(fused, len(fused)) if pk in worded])
-        fused |= {pk: worded[pk] + weight * (cosines[pk] + _CLUSTER_WEIGHT * like) for pk, like in likeness.items()}
-        return _evidence(passages, fused, keyword=bm25, dense=cosines)[:count]
+        words |= worded
+        meaning |= {pk: weight * (cosines[pk] + _CLUSTER_WEIGHT * like) for pk, like in likeness.items()}
+        wanted = {*_best({pk: words[pk] + meaning[pk] for pk in cosines}, count), *also}
+        return _evidence(corpus, filters, wanted, {"keyword": words, "dense": meaning}, keyword=bm25, dense=cosines)
 
 
 def across_languages(worded: Scores, cosines: Scores, other: Set[int]) -> dict[int, float]:
@@ -119,8 +123,11 @@ def _best(scores: Scores, count: int) -> list[int]:
     return sorted(scores, key=lambda pk: (-scores[pk], pk))[:count]
 
 
-def _evidence(passages: list[Passage], scores: Scores, **signals: Scores) -> list[Evidence]:
-    return [
-        Evidence(passage, scores[passage.id], signals={name: raw.get(passage.id, 0.0) for name, raw in signals.items()})
-        for passage in sorted(passages, key=lambda passage: (-scores[passage.id], passage.id))
-    ]
+def _evidence(
+    corpus: Corpus, filters: Filters, wanted: Set[int], shares: Mapping[str, Scores], **signals: Scores
+) -> list[Evidence]:
+    found = []
+    for passage in filter(filters.allows, corpus.passages(sorted(wanted))):
+        own, raw = ({name: each.get(passage.id, 0.0) for name, each in kind.items()} for kind in (shares, signals))
+        found.append(Evidence(passage, sum(own.values()), signals=raw, shares=own))
+    return sorted(found, key=lambda item: -item.score)

@@ -1,13 +1,15 @@
 """Question to plan to evidence to answer, with the record so far after each step."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
+from search.edits import mending, plans
+from search.edits import vocabulary as v
 from search.messages import Message, Problem
 from search.messages import gettext_noop as _
 from search.pipeline.evidence import Finder
-from search.pipeline.types import Answerer, Draft, Planner, Question, Record, Restart, Sentence
+from search.pipeline.types import Answerer, Draft, Planner, Prompted, Question, Record, Restart, Sentence
 
 _PLANNED_WITHOUT = Message(_("Your words were searched for as typed."))
 _ANSWERED_WITHOUT = Message(_("This answer is quoted from the sources instead."))
@@ -30,18 +32,24 @@ class Pipeline:
     plain_answerer: Answerer
     model: str = ""  # the language model that is called on, if any
 
-    def run(self, question: Question) -> Iterator[Record]:
-        record = Record()
+    def run(self, question: Question, record: Record | None = None, earlier: Record | None = None) -> Iterator[Record]:
+        """`record` has the edits to apply. Of an `earlier` version, all is reused that they leave as it was."""
+        record = record or Record()
+        question = replace(question, flags=mending.flags(record.edits))
         yield record
         for name, stage in (("plan", self.plan), ("evidence", self.evidence), ("answer", self.answer)):
             started = time.perf_counter()
-            for record in stage(question, record):  # noqa: B020 (a stage starts from the last one's final record)
+            for record in stage(question, record, earlier):  # noqa: B020 (a stage starts from the last one's record)
                 record = replace(record, timings_ms=record.timings_ms | {name: _since(started)})
                 yield record
         if record.abstained and not self.finder.resources.encoder().reads(question.text):
             yield record.with_notice(_UNREAD)
 
-    def plan(self, question: Question, record: Record) -> Iterator[Record]:
+    def plan(self, question: Question, record: Record, earlier: Record | None) -> Iterator[Record]:
+        if record.unedited:
+            plan = plans.replanned(record.unedited.plan, record.edits, question.text)
+            yield replace(record, plan=plan, reused=("plan",) if earlier and plan == earlier.plan else ())
+            return
         planner = self.plain_planner if question.depth == "fast" else self.planner
         try:
             plan = planner.plan(question)
@@ -50,11 +58,28 @@ class Pipeline:
             record = record.with_notice(problem.message, _PLANNED_WITHOUT)
         yield replace(record, plan=plan)
 
-    def evidence(self, question: Question, record: Record) -> Iterator[Record]:
-        assert record.plan
-        yield replace(record, evidence=tuple(self.finder.find(question, record.plan)))
+    def evidence(self, question: Question, record: Record, earlier: Record | None) -> Iterator[Record]:
+        if earlier and record.reused and _same_edits(record, earlier, v.EvidenceEdit) and _is_intact(earlier):
+            found = replace(record, evidence=earlier.evidence, searches=earlier.searches, lifts=earlier.lifts)
+            yield replace(found, reused=(*record.reused, "evidence"))
+        else:
+            yield self.finder.find(question, record, earlier)
 
-    def answer(self, question: Question, record: Record) -> Iterator[Record]:
+    def answer(self, question: Question, record: Record, earlier: Record | None) -> Iterator[Record]:
+        if earlier and _has_same_brief(record, earlier):
+            written = earlier.sentences if earlier.written is None else earlier.written
+            record = replace(record, sentences=written, model=earlier.model, prompt=earlier.prompt)
+            record = replace(record, reused=(*record.reused, "answer"))
+            versions: Iterable[Record] = [record.with_notice(*earlier.notices)]
+        else:
+            versions = self._write(question, record)
+        for record in versions:
+            yield replace(record, sentences=mending.mended(record.sentences, record.edits))
+        sentences = mending.mended(record.sentences, record.edits)
+        unchanged = None if sentences == record.sentences else record.sentences
+        yield replace(record, sentences=sentences, written=unchanged, draft="", abstained=not sentences)
+
+    def _write(self, question: Question, record: Record) -> Iterator[Record]:
         if self.answerer is not self.plain_answerer:
             try:
                 yield from _written(self.answerer, question, replace(record, model=self.model))
@@ -64,11 +89,26 @@ class Pipeline:
         yield from _written(self.plain_answerer, question, record)
 
 
+def _same_edits(record: Record, earlier: Record, kind: type) -> bool:
+    ours, theirs = ([each.id for each in one.edits if isinstance(each.edit, kind)] for one in (record, earlier))
+    return ours == theirs
+
+
+def _is_intact(record: Record) -> bool:
+    return not any(item.kept and item.deleted for item in record.evidence or ())
+
+
+def _has_same_brief(record: Record, earlier: Record) -> bool:
+    """Whether the answerer would be given just what it was given before."""
+    ours, theirs = ([(item.passage, item.vouched, item.pinned) for item in one.kept] for one in (record, earlier))
+    wishes = _same_edits(record, earlier, v.Restyle) and mending.flags(record.edits) == mending.flags(earlier.edits)
+    return wishes and ours == theirs and record.plan == earlier.plan and _is_intact(earlier)
+
+
 def _written(answerer: Answerer, question: Question, start: Record) -> Iterator[Record]:
     assert start.plan
-    kept = [item for item in start.evidence or () if item.kept]
     record = start
-    for output in answerer.answer(question, start.plan, kept) if kept else ():
+    for output in answerer.answer(question, start.plan, start.kept) if start.kept else ():
         match output:
             case Sentence():
                 sentence = replace(output, id=f"s{len(record.sentences) + 1}")
@@ -77,10 +117,12 @@ def _written(answerer: Answerer, question: Question, start: Record) -> Iterator[
                 record = replace(record, draft=output.text)
             case Restart():
                 record = start
+            case Prompted():
+                record = start = replace(start, prompt=output)
             case Message():
                 record = record.with_notice(output)
         yield record
-    yield replace(record, draft="", abstained=not record.sentences)
+    yield record
 
 
 def _since(started: float) -> float:

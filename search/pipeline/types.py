@@ -1,10 +1,12 @@
 """The values that pass between stages, and the protocols that a stage's methods implement."""
 
 import datetime
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, Protocol
 
+from search.edits.vocabulary import Correction, Format, Length, Stage
 from search.ingest.layout import Part, with_context
 from search.messages import Message
 
@@ -24,6 +26,35 @@ class Filters:
     def __bool__(self) -> bool:
         return bool(self.sources or self.exclude_sources or self.after or self.before)
 
+    def allows(self, passage: "Passage") -> bool:
+        if passage.source in self.exclude_sources or (self.sources and passage.source not in self.sources):
+            return False
+        date = passage.date
+        return not (self.after or self.before) or bool(date and (self.after or date) <= date <= (self.before or date))
+
+
+@dataclass(frozen=True)
+class Style:
+    length: Length = "medium"
+    format: Format = "prose"
+    language: str = ""  # a name or a code; blank is the question's
+    instruction: str = ""
+
+    def __bool__(self) -> bool:
+        return self != Style()
+
+    @property
+    def needs_model(self) -> bool:
+        return bool(self.language or self.instruction or self.format == "table")
+
+
+@dataclass(frozen=True)
+class Flag:
+    """A sentence that the user does not want in the answer."""
+
+    text: str
+    reason: str
+
 
 @dataclass(frozen=True)
 class Turn:
@@ -42,12 +73,19 @@ class Question:
     limit: int = 10
     filters: Filters = Filters()
     history: tuple[Turn, ...] = ()  # oldest first
+    style: Style = Style()
+    flags: tuple[Flag, ...] = ()
 
 
 @dataclass(frozen=True)
 class Subquery:
     id: str
     text: str
+    answer: str = ""  # the user's own
+
+    @property
+    def number(self) -> int:
+        return int(self.id[1:])
 
 
 @dataclass(frozen=True)
@@ -55,11 +93,19 @@ class Plan:
     standalone: str  # the question, with whatever it borrows from earlier turns filled in
     subqueries: tuple[Subquery, ...]
     summary: bool = False  # the question asks for an overview of a document, not for a fact
+    edited: bool = False
 
     @classmethod
     def of(cls, standalone: str, texts: Sequence[str], summary: bool = False) -> "Plan":
         subqueries = (Subquery(f"q{number}", text) for number, text in enumerate(dict.fromkeys(texts), 1))
         return cls(standalone, tuple(subqueries), summary)
+
+    def query(self, subquery: Subquery) -> str:
+        """What is searched for. `#1` stands for the answer to q1, and a subquery's own answer helps to find its source."""
+        answers = {f"#{each.number}": each.answer for each in self.subqueries if each.answer}
+        return (
+            f"{re.sub(r'#[0-9]+', lambda mark: answers.get(mark[0], mark[0]), subquery.text)} {subquery.answer}".strip()
+        )
 
 
 @dataclass(frozen=True)
@@ -93,6 +139,42 @@ class Evidence:
     signals: dict[str, float] = field(default_factory=dict)  # the raw scores behind `score`, by name
     subqueries: tuple[str, ...] = ()  # ids of those that found it
     deleted: bool = False  # its document is gone, and so is its text
+    shares: dict[str, float] = field(default_factory=dict)  # the parts of `score`, by name
+    grade: int | None = None  # the user's
+    pinned: bool = False
+    raised: bool = False  # the user moved it to the top
+
+    @property
+    def vouched(self) -> bool:
+        """Whether the user wants the answer to come from it."""
+        return self.pinned or self.raised or self.grade == 2
+
+    @property
+    def untaught(self) -> float:
+        """The score without what feedback added."""
+        return self.score - self.shares.get("feedback", 0) - self.shares.get("grades", 0)
+
+    def plus(self, name: str, share: float) -> "Evidence":
+        return replace(self, score=self.score + share, shares=self.shares | {name: share}) if share else self
+
+
+@dataclass(frozen=True)
+class Hit:
+    """A passage that a search found, without its text."""
+
+    passage: int
+    score: float
+    signals: dict[str, float]
+    shares: dict[str, float]
+
+
+@dataclass(frozen=True)
+class Search:
+    """What one subquery found, best first. It goes deeper than the run lists, and an edit starts from it."""
+
+    query: str
+    filters: Filters
+    hits: tuple[Hit, ...]
 
 
 @dataclass(frozen=True)
@@ -108,8 +190,9 @@ class Sentence:
     text: str
     origin: Origin
     citations: tuple[Citation, ...] = ()
-    gap: str = " "  # the white space between the previous sentence and this one
+    gap: str = " "  # what stands between the previous sentence and this one: white space, or a list's dash
     id: str = ""  # given by the run, and never changed
+    edit: str = ""  # the id of the edit that wrote it, if it is a user's
 
 
 @dataclass(frozen=True)
@@ -125,6 +208,42 @@ class Restart:
 
 
 @dataclass(frozen=True)
+class Prompted:
+    """What a language model was sent for the answer."""
+
+    system: str
+    user: str
+
+
+@dataclass(frozen=True)
+class Applied:
+    """An edit that stands in a run, with the thing that it named as that thing was then."""
+
+    id: str
+    edit: Correction
+    run: str  # the version that it made
+    position: int | None = None  # where the thing was shown
+    subquery: Subquery | None = None
+    passage: Passage | None = None
+    sentence: Sentence | None = None  # as it was first written
+    sources: tuple[Passage, ...] = ()  # what that sentence drew on
+
+    @property
+    def passages(self) -> tuple[Passage, ...]:
+        return (self.passage,) if self.passage else self.sources
+
+
+@dataclass(frozen=True)
+class Unedited:
+    """What a run's first version started from. Every later version is this with its own edits replayed."""
+
+    plan: Plan
+    filters: Filters
+    style: Style
+    filters_carry: bool
+
+
+@dataclass(frozen=True)
 class Record:
     """A run's three stages, as far as they have got. Stored as JSON, so a new field needs a default."""
 
@@ -137,6 +256,13 @@ class Record:
     model: str = ""  # the language model that wrote the answer, if one did
     notices: tuple[Message, ...] = ()
     timings_ms: dict[str, float] = field(default_factory=dict)
+    searches: tuple[Search, ...] = ()
+    lifts: dict[int, float] = field(default_factory=dict)  # from earlier feedback, by passage
+    prompt: Prompted | None = None
+    edits: tuple[Applied, ...] = ()  # those that stand, oldest first
+    unedited: Unedited | None = None
+    written: tuple[Sentence, ...] | None = None  # the answerer's sentences, where edits have changed them since
+    reused: tuple[Stage, ...] = ()  # stages taken whole from an earlier version
 
     @property
     def answer(self) -> str:
@@ -145,7 +271,19 @@ class Record:
     @property
     def documents(self) -> set[int]:
         """Those whose words it holds."""
-        return {*self.borrowed, *(item.passage.document for item in self.evidence or ())}
+        listed = (item.passage for item in self.evidence or () if not item.deleted)
+        edited = (passage for applied in self.edits for passage in applied.passages)
+        return {*self.borrowed, *(passage.document for passage in (*listed, *edited))}
+
+    @property
+    def kept(self) -> list[Evidence]:
+        return [item for item in self.evidence or () if item.kept and not item.deleted]
+
+    def edits_of(self, stage: Stage) -> list[Applied]:
+        return [applied for applied in self.edits if applied.edit.stage == stage]
+
+    def with_edits(self, edits: tuple[Applied, ...]) -> "Record":
+        return replace(self, edits=edits)
 
     @property
     def cited(self) -> list[Passage]:
@@ -164,7 +302,7 @@ class Planner(Protocol):
 class Answerer(Protocol):
     def answer(
         self, question: Question, plan: Plan, evidence: Sequence[Evidence]
-    ) -> Iterator[Sentence | Draft | Restart | Message]:
+    ) -> Iterator[Sentence | Draft | Restart | Prompted | Message]:
         """Stream an answer from the kept evidence, best first. A `Message` is a notice for the reader.
 
         To yield no sentence is to abstain. After a `Problem`, the run drops what was yielded and falls back to the

@@ -8,12 +8,13 @@ from django.contrib.auth.models import User
 from django.core.cache import cache
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.translation import gettext as _
 
-from search import access, limits
+from search import access, limits, signals
 from search.models import Collection, Run
 from search.parsers import clean
-from search.pipeline.types import Depth, Filters
+from search.pipeline.types import Depth, Filters, Style
 
 
 class Busy(Exception):
@@ -37,12 +38,13 @@ def ask(
     depth: Depth = "auto",
     limit: int = 10,
     learn: bool = True,
-    filters: Filters = Filters(),  # noqa: B008 (immutable)
+    filters: Filters | None = None,
+    style: Style | None = None,
 ) -> Run:
     """Store a run that is yet to be carried out: see `execution`. Raises ValidationError or Busy.
 
     It follows up `follows` or else the asker's latest run in `session`. To follow up someone else's run starts a
-    session of the asker's own.
+    session of the asker's own. Unless they are given, it keeps that run's style, and filters that came from an edit.
     """
     question = " ".join(clean(question).split())
     if not question:
@@ -52,7 +54,7 @@ def ask(
         raise ValidationError({"question": message})
     if len(session or "") > limits.SESSION_CHARS:
         raise ValidationError({"session": _("A session's name is too long.")})
-    _count(asker)
+    count_request(asker)
     own = access.own_runs(asker.user, asker.visitor).filter(collection=collection)
     if follows:
         session = follows.session if own.contains(follows) else ""
@@ -61,18 +63,30 @@ def ask(
     user = asker.user if isinstance(asker.user, User) else None
     run = Run(collection=collection, user=user, visitor="" if user else asker.visitor, question=question)
     run.session, run.previous = session or str(uuid.uuid4()), follows
-    run.depth, run.limit, run.learn, run.filters = depth, limit, learn, filters
+    run.depth, run.limit, run.learn = depth, limit, learn
+    carried = follows.filters if follows and follows.filters_carry else Filters()
+    run.filters = carried if filters is None else filters
+    run.filters_carry = bool(carried) and run.filters == carried
+    run.style = style if style is not None else follows.style if follows else Style()
     run.save(force_insert=True)
     return run
 
 
 def delete(asker: Asker, run: Run) -> None:
-    if not access.own_runs(asker.user, asker.visitor).contains(run):
+    """Delete a question, with all the asker's versions of its answer."""
+    own = access.own_runs(asker.user, asker.visitor)
+    if not own.contains(run):
         raise PermissionDenied(_("Only the person who asked can delete an answer."))
     with transaction.atomic():
         # Another person's follow-up must not be joined to a question that was never shared.
-        Run.objects.filter(previous=run, user=run.user_id, visitor=run.visitor).update(previous=run.previous_id)
-        run.delete()
+        own.filter(previous__family=run.family).update(previous=run.previous_id)
+        own.filter(family=run.family).select_related(None).only("pk").delete()
+        signals.runs_deleted.send(Run, collection_id=run.collection_id)
+
+
+def latest_versions(runs: QuerySet[Run]) -> QuerySet[Run]:
+    """Of one person's runs, one for each question that they asked."""
+    return runs.exclude(Exists(runs.filter(family=OuterRef("family"), created__gt=OuterRef("created"))))
 
 
 def thread(run: Run, most: int = 20) -> list[Run]:
@@ -85,7 +99,7 @@ def thread(run: Run, most: int = 20) -> list[Run]:
     return earlier[::-1]
 
 
-def _count(asker: Asker) -> None:
+def count_request(asker: Asker) -> None:
     signed_in = asker.user.is_authenticated
     key = f"asked:{asker.user.pk if signed_in else asker.address}:{int(time.time() // 60)}"
     cache.add(key, 0, 120)

@@ -15,13 +15,14 @@ from typing import cast
 from django.db import connection, transaction
 from django.utils import timezone
 
+from search import signals
 from search.assembly import assemble
 from search.messages import Message, Problem
 from search.messages import gettext_noop as _
 from search.models import Job, Run
 from search.pipeline.types import Depth, Plan, Question, Record, Turn
+from search.runs import redaction
 from search.runs.actions import thread
-from search.runs.redaction import without
 
 log = logging.getLogger(__name__)
 
@@ -50,7 +51,7 @@ def start(run: Run) -> None:
 
 def carry_out(run: Run, watched: bool = False) -> None:
     """When it returns the run is done, or has failed with a notice that says why."""
-    record, saved_at = Record(), 0.0
+    record, saved_at = run.record, 0.0
     try:
         for record in _records(run):
             if watched and record.plan and (not record.draft or time.monotonic() - saved_at > _DRAFT_SECONDS):
@@ -63,6 +64,7 @@ def carry_out(run: Run, watched: bool = False) -> None:
         _save(run, _failed(record, _BROKEN), Run.Status.FAILED)
     else:
         _save(run, record, Run.Status.DONE)
+        signals.run_finished.send_robust(Run, run=run)
 
 
 def fail_abandoned() -> None:
@@ -77,17 +79,28 @@ def _records(run: Run) -> Iterator[Record]:
     notices = [_STILL_ADDING] if waiting else []
     if not (index and index.passage_count):
         plan = Plan.of(run.question, [run.question])
-        yield Record(plan, evidence=(), abstained=True).with_notice(*notices or [_EMPTY])
+        yield replace(run.record, plan=plan, evidence=(), abstained=True).with_notice(*notices or [_EMPTY])
         return
     run.release = index.release
-    pipeline = assemble(run.collection, index)
+    pipeline = assemble(run, index)
     earlier = thread(run, TURNS_REMEMBERED)
     borrowed = {pk for each in earlier for pk in (*each.record.borrowed, *(p.document for p in each.record.cited))}
-    question = Question(run.question, cast(Depth, run.depth), run.limit, run.filters, tuple(map(_turn, earlier)))
-    for record in pipeline.run(question):
-        yield replace(record, borrowed=tuple(sorted(borrowed))).with_notice(*notices)
+    start = replace(run.record, borrowed=tuple(sorted({*borrowed, *run.record.borrowed})))
+    history = tuple(map(_turn, earlier))
+    question = Question(run.question, cast(Depth, run.depth), run.limit, run.filters, history, run.style)
+    for record in pipeline.run(question, start, _reusable(run)):
+        yield record.with_notice(*notices)
         if pipeline.model and not connection.in_atomic_block:
             connection.close()  # back to the pool while the language model thinks
+
+
+def _reusable(run: Run) -> Record | None:
+    """The parent's record or, after an undo, that of the version that it goes back to: a model never repeats itself."""
+    if not run.parent:
+        return None
+    undone = [each.run for each in run.parent.record.edits if each not in run.record.edits]
+    before = Run.objects.filter(children=undone[0]).first() if undone else None
+    return before.record if before and before.record.edits == run.record.edits else run.parent.record
 
 
 def _failed(record: Record, why: Message) -> Record:
@@ -103,12 +116,7 @@ def _turn(run: Run) -> Turn:
 @transaction.atomic
 def _save(run: Run, record: Record, status: Run.Status) -> None:
     """A document that was deleted during the search is blanked here; one deleted later, by `redaction.forget`."""
-    if quoted := record.documents:
-        with connection.cursor() as cursor:
-            cursor.execute(
-                "SELECT id FROM search_document WHERE id = ANY(%s) ORDER BY id FOR KEY SHARE", [list(quoted)]
-            )
-            record = without(record, quoted - {pk for (pk,) in cursor.fetchall()}, run.question)
+    record = redaction.without(record, redaction.hold(record.documents), run.question)
     run.record, run.status, run.updated = record, status, timezone.now()
     changed = {name: getattr(run, name) for name in ("record_data", "documents", "status", "release", "updated")}
     Run.objects.filter(pk=run.pk, status=Run.Status.RUNNING).update(**changed)

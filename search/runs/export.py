@@ -3,7 +3,7 @@
 from typing import Any
 
 from search.models import Run
-from search.pipeline.types import Citation, Evidence, Passage
+from search.pipeline.types import Applied, Citation, Evidence, Passage, Subquery
 
 
 def as_json(run: Run) -> dict[str, Any]:
@@ -31,17 +31,32 @@ def as_json(run: Run) -> dict[str, Any]:
         "limit": run.limit,
         "learn": run.learn,
         "filters": run.filter_data,
+        "style": run.style_data,
+        "edits": [edit_as_json(applied) for applied in record.edits],
+        "reused": list(record.reused),
         "release": run.release,
         "timings_ms": record.timings_ms,
         "notices": [notice.translated() for notice in record.notices],
-        "plan": [{"id": step.id, "text": step.text} for step in (record.plan.subqueries if record.plan else ())],
+        "plan": [_subquery(step) for step in (record.plan.subqueries if record.plan else ())],
         "evidence": [_evidence(item) for item in evidence],
         "answer": {"text": record.answer, "abstained": record.abstained, "sentences": sentences},
     }
 
 
+def edit_as_json(applied: Applied) -> dict[str, Any]:
+    return {"id": applied.id, "run": applied.run, "stage": applied.edit.stage, **applied.edit.model_dump(mode="json")}
+
+
+def _subquery(step: Subquery) -> dict[str, Any]:
+    return {"id": step.id, "text": step.text} | ({"answer": step.answer} if step.answer else {})
+
+
 def _evidence(item: Evidence) -> dict[str, Any]:
-    passage = item.passage
+    marks = {name: getattr(item, name) for name in ("score", "shares", "kept", "grade", "pinned", "deleted")}
+    return passage_as_json(item.passage) | marks | {"subqueries": list(item.subqueries)}
+
+
+def passage_as_json(passage: Passage) -> dict[str, Any]:
     return {
         "passage": passage.id,
         "document": passage.document,
@@ -52,9 +67,6 @@ def _evidence(item: Evidence) -> dict[str, Any]:
         "date": passage.date.isoformat() if passage.date else None,
         "url": passage.url,
         "text": passage.text,
-        "score": item.score,
-        "kept": item.kept,
-        "deleted": item.deleted,
     }
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
+from django.utils.translation import gettext as _
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
@@ -51,7 +52,9 @@ def render(sentences: Sequence[tuple[Sentence, str]], draft: str = "") -> SafeSt
 
     source = ""
     for sentence, marks in sentences:
-        if sentence.origin != "model":
+        if sentence.origin == "user":
+            text = slot(own_words(sentence.text))
+        elif sentence.origin != "model":
             text = slot(f'<span class="verbatim">{escape(sentence.text)}</span>{marks}')
         else:
             text = _marked(sentence.text, slot(marks)) if marks else sentence.text
@@ -61,6 +64,10 @@ def render(sentences: Sequence[tuple[Sentence, str]], draft: str = "") -> SafeSt
         source += gap + slot(format_html('<span class="draft">{}</span>', draft))
     html = _markdown.render(source.strip())
     return mark_safe(re.sub(rf"⸢{key}(\d+)⸣", lambda match: slots[int(match[1])], html))
+
+
+def own_words(text: str) -> SafeString:
+    return format_html('<span class="verbatim own">{}</span> <span class="chip">{}</span>', text, _("User's wording"))
 
 
 def _marked(text: str, slot: str) -> str:

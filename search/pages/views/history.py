@@ -15,7 +15,7 @@ from search.runs import actions
 
 @page("GET")
 def history(request: HttpRequest) -> HttpResponse:
-    runs, words = own_runs(request).defer("record_data"), typed(request)
+    runs, words = actions.latest_versions(own_runs(request)).defer("record_data"), typed(request)
     for word in words.split()[:10]:
         runs = runs.filter(question__icontains=word)
     return render(request, "history.html", {"rows": paged(request, runs), "words": words})

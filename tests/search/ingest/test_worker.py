@@ -157,7 +157,7 @@ def test_a_document_deleted_while_its_new_version_is_embedded_stays_deleted(make
 def test_one_worker_at_a_time_has_a_collection(make_collection):
     collection, other = make_collection(), connections.create_connection("default")
     actions.submit(collection, [intake.from_record(OFFICES[0], "")])
-    other.cursor().execute("SELECT pg_advisory_lock(%s, %s)", [ingestion._LOCK_SPACE, collection.pk])
+    other.cursor().execute("SELECT pg_advisory_lock(%s, %s)", [ingestion.LOCK_SPACE, collection.pk])
     assert ingestion.drain(collection.pk, 60) is False
     assert states(collection) == {"oslo": "read"}
     other.cursor().execute("SELECT pg_advisory_unlock_all()")

@@ -1,0 +1,1 @@
+"""The feedback log, debug mode, and all that is learned from them."""

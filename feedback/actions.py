@@ -1,0 +1,84 @@
+"""Every way of giving feedback."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+
+from django.db import transaction
+
+from feedback import cases, upkeep
+from feedback.log import writing
+from feedback.memory import voting
+from feedback.models import Actor, Event, Signal
+from feedback.people import whose
+from search.edits import actions as edits
+from search.edits import vocabulary as v
+from search.messages import Problem
+from search.messages import gettext_noop as _
+from search.models import Run
+from search.runs import redaction
+from search.runs.actions import Asker, count_request
+from search.text.names import names
+from search.text.terms import query_terms
+
+_REPHRASED_WITHIN = timedelta(minutes=3)
+_SHARED_WORDS = 0.5  # of the shorter question's
+
+
+@transaction.atomic
+def correct(asker: Asker, run: Run, given: Sequence[v.Edit], actor: Actor = Actor.PERSON) -> tuple[Run, bool]:
+    """The child run, yet to be carried out, and whether it is new. Raises Refused or Busy."""
+    child, fresh = edits.edit(asker, run, given)
+    if fresh and child.learn:
+        upkeep.ask_for(child.collection_id, first_feedback=True)
+        voting.cast(writing.log_edits(run, child, actor), run)
+    return child, fresh
+
+
+@transaction.atomic
+def signal(asker: Asker, run: Run, kind: Signal, passage: int | None = None, stage: v.Stage | None = None) -> None:
+    """Log a weak signal, once. `passage` is the one that was opened, and `stage` the one complained of."""
+    count_request(asker)
+    if kind == Signal.OPEN_CITATION and passage not in [item.passage.id for item in run.record.evidence or ()]:
+        raise v.Refused("passage", Problem(_("This run lists no such passage.")))
+    if kind == Signal.COMPLAINT and stage not in v.STAGES:
+        raise v.Refused("stage", Problem(_("Give plan, evidence or answer.")))
+    if kind == Signal.OPEN_CITATION:
+        _note(run, whose(asker), kind, "evidence", passage=passage)
+    else:
+        _note(run, whose(asker), kind, stage if stage and kind == Signal.COMPLAINT else "answer")
+
+
+def observe(run: Run) -> None:
+    """Log what a finished search says by itself: that it found no answer, or that the one before it missed."""
+    if not run.learn:
+        return
+    if run.parent_id:
+        with transaction.atomic():
+            upkeep.ask_for(run.collection_id)
+            cases.reopen(run, whose(run))
+        return
+    if run.record.abstained and run.release:
+        _note(run, whose(run), Signal.UNANSWERED, "evidence")
+    lately = (run.created - _REPHRASED_WITHIN, run.created)
+    before = Run.objects.filter(collection=run.collection_id, created__range=lately, **whose(run)).exclude(pk=run.pk)
+    last = before.values_list("pk", "question").first()
+    if last and _rephrases(run.question, last[1]) and (earlier := Run.objects.filter(pk=last[0]).first()):
+        _note(earlier, whose(run), Signal.REPHRASE, "plan", text=run.question)
+
+
+@transaction.atomic
+def _note(run: Run, person: dict[str, object], kind: Signal, stage: v.Stage, **data: object) -> None:
+    if not run.learn or run.status != Run.Status.DONE or redaction.hold(run.record.documents):
+        return
+    upkeep.ask_for(run.collection_id, first_feedback=True)
+    if not Event.objects.filter(run=run, kind=kind, stage=stage, data=data, **person).exists():
+        writing.log_signal(run, person, kind, stage, data)
+        if kind in (Signal.COMPLAINT, Signal.UNANSWERED):
+            cases.reopen(run, person)
+
+
+def _rephrases(question: str, earlier: str) -> bool:
+    """Many of the same words. To swap one name for another is to ask something else."""
+    new, old = set(query_terms(question)), set(query_terms(earlier))
+    swapped = set(names(question)) - set(names(earlier)) and set(names(earlier)) - set(names(question))
+    return question != earlier and not swapped and len(new & old) > _SHARED_WORDS * min(len(new), len(old))

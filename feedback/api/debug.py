@@ -1,0 +1,148 @@
+"""Explaining a run."""
+
+from typing import Any
+from uuid import UUID
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers as s
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from feedback.debug import blame, changes, matching, missing, versions
+from search import access, limits
+from search.api import run_schema
+from search.api.requests import valid
+from search.edits.vocabulary import STAGES
+from search.runs.actions import Asker, count_request
+from search.runs.export import edit_as_json, passage_as_json
+
+
+class Found(s.Serializer[Any]):
+    subquery = s.CharField()
+    query = s.CharField(help_text="What was searched for.")
+    passages = s.ListField(child=s.IntegerField(), help_text="Best first, deeper than the run lists.")
+
+
+class Reasons(s.Serializer[Any]):
+    passage = s.IntegerField()
+    matched = s.ListField(child=s.CharField(), help_text="Its words that were searched for.")
+    shares = s.DictField(child=s.FloatField(), help_text="They sum to its score.")
+    signals = s.DictField(child=s.FloatField(), help_text="The raw BM25, cosine and logit.")
+
+
+class Prompt(s.Serializer[Any]):
+    system = s.CharField()
+    user = s.CharField()
+
+
+class Explained(s.Serializer[Any]):
+    searches = Found(many=True)
+    evidence = Reasons(many=True)
+    prompt = Prompt(allow_null=True, help_text="What the language model was sent, if one wrote the answer.")
+    blame = s.ChoiceField(STAGES, allow_null=True, help_text="The stage at fault, if the run has been corrected.")
+
+
+class Wanted(s.Serializer[Any]):
+    q = s.CharField(max_length=limits.QUESTION_CHARS, help_text="Words of what is missing.")
+
+
+class Traced(run_schema.Passage):
+    step = s.CharField(
+        help_text="cited, not_quoted, below_cut, dismissed, ranked_low, filtered, added_later or not_found."
+    )
+    stage = s.ChoiceField(STAGES, allow_null=True, help_text="The one that lost it.")
+    why = s.CharField()
+
+
+class Version(s.Serializer[Any]):
+    id = s.UUIDField()
+    parent = s.UUIDField(allow_null=True)  # type: ignore[assignment]
+    created = s.DateTimeField()
+    status = s.CharField()
+    made = run_schema.StandingEdit(many=True)
+    undid = run_schema.StandingEdit(many=True)
+
+
+class Against(s.Serializer[Any]):
+    against = s.UUIDField(required=False, help_text="Another run; the parent by default.")
+
+
+class Line(s.Serializer[Any]):
+    fate = s.ChoiceField(["same", "added", "removed"])
+    text = s.CharField()
+
+
+class SentenceLine(Line):
+    origin = s.CharField()
+
+
+class Shift(s.Serializer[Any]):
+    passage = s.IntegerField(source="passage.id")
+    source = s.CharField(source="passage.source")  # type: ignore[assignment]
+    before = s.IntegerField(allow_null=True, help_text="Its position, or null if it was not listed.")
+    after = s.IntegerField(allow_null=True)
+    was_kept = s.BooleanField()
+    kept = s.BooleanField()
+
+
+class Changed(s.Serializer[Any]):
+    plan = Line(many=True)
+    evidence = Shift(many=True)
+    answer = SentenceLine(many=True)
+
+
+class Explanation(APIView):
+    @extend_schema(responses=Explained)
+    def get(self, request: Request, id: UUID) -> Response:
+        """What each subquery found, why each passage ranks where it does, the prompt, and the stage at fault."""
+        run = access.run(request.user, id)
+        record = run.record
+        steps, wanted = (record.plan.subqueries, matching.searched_terms(record.plan)) if record.plan else ((), set())
+        explained = {
+            "searches": [
+                {"subquery": step.id, "query": search.query, "passages": [hit.passage for hit in search.hits]}
+                for step, search in zip(steps, record.searches, strict=False)
+            ],
+            "evidence": [
+                vars(item) | {"passage": item.passage.id, "matched": matching.matched(item.passage.indexed, wanted)}
+                for item in record.evidence or ()
+            ],
+            "prompt": record.prompt,
+            "blame": blame.stage_at_fault([each.record for each in versions.lineage(run)]),
+        }
+        return Response(Explained(explained).data)
+
+
+class Missing(APIView):
+    @extend_schema(parameters=[Wanted], responses=Traced(many=True))
+    def get(self, request: Request, id: UUID) -> Response:
+        """Search the whole collection, and say where the run lost each passage. A `pin` edit brings one in."""
+        run, words = access.run(request.user, id), valid(Wanted, request.query_params)["q"]
+        count_request(Asker(request.user))
+        traces = missing.trace(run, words)
+        return Response([passage_as_json(t.passage) | {"step": t.step, "stage": t.stage, "why": t.why} for t in traces])
+
+
+class Versions(APIView):
+    @extend_schema(responses=Version(many=True))
+    def get(self, request: Request, id: UUID) -> Response:
+        """The versions that led to this one, and your own other ones, oldest first."""
+        known = {each.pk: each for each in versions.known_to(Asker(request.user), access.run(request.user, id))}
+        rows = []
+        for run in known.values():
+            made, undid = (
+                list(map(edit_as_json, each)) for each in versions.step(known.get(run.parent_id or run.pk), run)
+            )
+            rows.append({"id": run.pk, "parent": run.parent_id, "created": run.created, "status": run.status})
+            rows[-1] |= {"made": made, "undid": undid}
+        return Response(rows)
+
+
+class Changes(APIView):
+    @extend_schema(parameters=[Against], responses=Changed)
+    def get(self, request: Request, id: UUID) -> Response:
+        """What differs from the parent, or from any other run."""
+        run = access.run(request.user, id)
+        other = access.run(request.user, valid(Against, request.query_params).get("against") or run.parent_id or id)
+        return Response(Changed(changes.between(other.record, run.record)).data)

@@ -1,0 +1,154 @@
+"""Reading and erasing the log."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import Http404
+from django.http.response import HttpResponseBase
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers as s
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from feedback import insights
+from feedback.log import erasing, export, reading
+from feedback.models import Actor, Event
+from search import access
+from search.api.requests import Page, Strict, paged, valid
+from search.edits.vocabulary import STAGES
+from search.models import Role
+
+
+class Narrowing(Strict):
+    stage = s.ChoiceField(STAGES, required=False)
+    actor = s.ChoiceField(Actor.values, required=False)
+    kind = s.ChoiceField(reading.ALL_KINDS, required=False)
+    user = s.CharField(max_length=150, required=False)
+    q = s.CharField(max_length=500, required=False, help_text="Words of the question or the source.")
+    after = s.DateField(required=False, help_text="On or after, in UTC.")
+    before = s.DateField(required=False, help_text="On or before.")
+
+
+class Listing(Narrowing, Page):
+    export = s.ChoiceField(list(export.FORMATS), required=False, help_text="All that match, as a file, oldest first.")
+
+
+class Shown(s.Serializer[Any]):
+    document = s.IntegerField()
+    source = s.CharField(allow_blank=True)  # type: ignore[assignment]
+    start = s.IntegerField(help_text="In the document's text as it was then.")
+    end = s.IntegerField()
+    kept = s.BooleanField()
+
+
+class LoggedEvent(s.Serializer[Any]):
+    """The shape of `reading.as_json`."""
+
+    id = s.IntegerField()
+    created = s.DateTimeField()
+    collection = s.CharField()
+    user = s.CharField(allow_null=True, help_text="Null for a visitor.")
+    actor = s.ChoiceField(Actor.values)
+    stage = s.ChoiceField(STAGES)
+    kind = s.CharField(help_text="An edit's `op`, or a weak signal.")
+    data = s.DictField(help_text="Its fields.")  # type: ignore[assignment]
+    question = s.CharField()
+    query = s.CharField(help_text="The question, with what it borrows from earlier turns filled in.")
+    run = s.UUIDField(help_text="The version that an edit made.")
+    seen = s.UUIDField(help_text="The version that was on show.")
+    release = s.CharField(help_text="The release that showed it.")
+    edit = s.CharField(allow_blank=True, help_text="The edit's id in runs.")
+    target = s.CharField(allow_blank=True, help_text="The subquery or sentence that it named.")
+    position = s.IntegerField(allow_null=True, help_text="Where the thing that it named was shown.")
+    document = s.IntegerField(allow_null=True)
+    source = s.CharField(allow_blank=True)  # type: ignore[assignment]
+    quote = s.CharField(allow_blank=True, help_text="The passage's text.")
+    shown = Shown(many=True, help_text="The listed passages, in order.")
+    retracts = s.IntegerField(allow_null=True, help_text="For `undo`, the event that it withdraws.")
+    retracted = s.BooleanField()
+    blanked = s.BooleanField(help_text="A document whose words it held has been deleted.")
+
+
+class Span(Strict):
+    days = s.ChoiceField(list(insights.SPANS), default=14)
+
+
+class Period(s.Serializer[Any]):
+    start = s.DateField()
+    plan = s.IntegerField()
+    evidence = s.IntegerField()
+    answer = s.IntegerField()
+
+
+class Asked(s.Serializer[Any]):
+    question = s.CharField()
+    times = s.IntegerField()
+    corrections = s.IntegerField()
+    thumbs_down = s.IntegerField()
+    stage = s.CharField(allow_blank=True)
+    last = s.DateTimeField()
+
+
+class MemoryProof(s.Serializer[Any]):
+    holds = s.BooleanField(help_text="One person's feedback moves other people's results.")
+    ballots = s.IntegerField(help_text="The judged questions that it was tested on.")
+    gain = s.FloatField(help_text="In nDCG on those.")
+    error = s.FloatField(help_text="The gain's standard error.")
+
+
+class Insight(s.Serializer[Any]):
+    days = s.IntegerField()
+    totals = s.DictField(child=s.IntegerField(), help_text="Corrected runs, by the stage at fault.")
+    periods = Period(many=True)
+    worst = Asked(many=True)
+    unanswered = Asked(many=True)
+    memory = MemoryProof()
+
+
+def _listed(request: Request, events: QuerySet[Event], name: str) -> HttpResponseBase:
+    given = valid(Listing, request.query_params)
+    kind, offset, limit = given.pop("export", None), given.pop("offset"), given.pop("limit")
+    events = reading.narrowed(events, **given)
+    if kind:
+        return export.download(events, request.user, name, kind)
+    results = reading.as_json(list(events[offset : offset + limit]), request.user)
+    return Response({"count": events.count(), "results": results})
+
+
+class CollectionLog(APIView):
+    @extend_schema(parameters=[Listing], responses=paged(LoggedEvent))
+    def get(self, request: Request, slug: str) -> HttpResponseBase:
+        """All feedback in a collection that you own, newest first."""
+        return _listed(request, reading.of_collection(request.user, slug), slug)
+
+
+class OwnLog(APIView):
+    @extend_schema(operation_id="list_own_feedback", parameters=[Listing], responses=paged(LoggedEvent))
+    def get(self, request: Request) -> HttpResponseBase:
+        """Your own feedback, newest first."""
+        return _listed(request, reading.own(request.user), "my")
+
+    @extend_schema(operation_id="erase_own_feedback", parameters=[Narrowing], responses={204: None})
+    def delete(self, request: Request) -> Response:
+        """Erase all your feedback that matches, and what it taught."""
+        erasing.erase(reading.narrowed(reading.own(request.user), **valid(Narrowing, request.query_params)))
+        return Response(status=204)
+
+
+class OwnEvent(APIView):
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, id: int) -> Response:
+        """Erase one event of your own, and what it taught."""
+        if not (event := reading.own(request.user).filter(pk=id)).exists():
+            raise Http404("You have no such event.")
+        erasing.erase(event)
+        return Response(status=204)
+
+
+class Insights(APIView):
+    @extend_schema(parameters=[Span], responses=Insight)
+    def get(self, request: Request, slug: str) -> Response:
+        """Blame by stage over time, the worst questions, and those that the collection cannot answer."""
+        collection = access.collection(request.user, slug, Role.OWNER)
+        return Response(Insight(insights.of(collection, **valid(Span, request.query_params))).data)

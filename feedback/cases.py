@@ -1,0 +1,42 @@
+"""Keep each person's case on a question in step with what they have done about it."""
+
+from typing import Any
+
+from django.db.models import F
+
+from feedback.debug import blame, versions
+from feedback.models import Case, Event, Signal
+from feedback.people import whose
+from search.edits.vocabulary import KINDS
+from search.models import Run
+
+
+def reopen(run: Run, person: dict[str, Any]) -> None:
+    """Call it in a transaction that has called `upkeep.ask_for`."""
+    known = Case.objects.filter(family=run.family, **person).update(changes=F("changes") + 1)
+    if not known and Event.objects.filter(family=run.family, **person).exists():
+        Case.objects.create(collection_id=run.collection_id, family=run.family, question=run.question, **person)
+
+
+def review(collection_id: int) -> None:
+    for case in Case.objects.filter(collection=collection_id, changes__gt=0):
+        Case.objects.filter(pk=case.pk).update(changes=F("changes") - case.changes, **_findings(case))
+
+
+def _findings(case: Case) -> dict[str, Any]:
+    logged = Event.objects.filter(family=case.family, **whose(case))
+    events = list(logged.standing().only("kind", "stage", "data"))
+    last = Run.objects.filter(family=case.family, status=Run.Status.DONE, **whose(case)).first()
+    corrections = sum(event.kind in KINDS and event.kind != "rate" for event in events)
+    stage = blame.stage_at_fault([each.record for each in versions.lineage(last)]) if last and corrections else None
+    disliked = any(event.kind == "rate" and event.data["value"] < 0 for event in events)
+    complaint = next((event.stage for event in events if event.kind == Signal.COMPLAINT), "")
+    if complaint and not disliked and logged.filter(kind="rate", data__value=-1).exists():
+        complaint = ""  # to undo a thumbs-down withdraws its reason too
+    refused = any(event.kind == Signal.UNANSWERED for event in events)
+    return {
+        "stage": stage or complaint,
+        "corrections": corrections,
+        "disliked": disliked or bool(complaint),
+        "unanswered": refused and bool(last and last.record.abstained),
+    }

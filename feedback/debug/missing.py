@@ -1,0 +1,67 @@
+"""“Something is missing”: search the whole collection, and say at which step the run lost each passage found."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from search import assembly
+from search.edits import arranging
+from search.edits.vocabulary import Stage
+from search.messages import Message
+from search.messages import gettext_noop as _
+from search.models import Document, Run
+from search.pipeline.retrievers import Hybrid
+from search.pipeline.types import Filters, Passage
+
+Step = Literal["cited", "not_quoted", "below_cut", "dismissed", "ranked_low", "filtered", "added_later", "not_found"]
+
+FOUND = 6
+_WHY: dict[Step, tuple[Stage | None, str]] = {
+    "cited": (None, _("The answer cites it already.")),
+    "not_quoted": ("answer", _("It was read for the answer, but nothing was taken from it.")),
+    "below_cut": ("evidence", _("It was found at place %(place)s, below the cut-off line.")),
+    "dismissed": ("evidence", _("It was excluded or graded as irrelevant.")),
+    "ranked_low": ("evidence", _("It was found at place %(place)s, too low to be listed.")),
+    "filtered": ("evidence", _("A filter left its document out.")),
+    "added_later": (None, _("Its document was added or changed after this search.")),
+    "not_found": ("plan", _("None of the searches found it. They may lack the words that it uses.")),
+}
+
+
+@dataclass(frozen=True)
+class Trace:
+    passage: Passage
+    step: Step
+    place: int | None = None  # counted from 1
+
+    @property
+    def stage(self) -> Stage | None:
+        return _WHY[self.step][0]
+
+    @property
+    def why(self) -> str:
+        return Message(_WHY[self.step][1], {"place": self.place or 0}).translated()
+
+
+def trace(run: Run, words: str) -> list[Trace]:
+    if not (words and (index := run.collection.live_index()) and index.passage_count):
+        return []
+    passages = [item.passage for item in Hybrid(assembly.resources(index)).retrieve(words, Filters(), FOUND)]
+    documents = Document.objects.filter(pk__in={each.document for each in passages}, updated__gt=run.created)
+    changed = set(documents.values_list("pk", flat=True))
+    return [_traced(run, passage, passage.document in changed) for passage in passages]
+
+
+def _traced(run: Run, passage: Passage, changed: bool) -> Trace:
+    record = run.record
+    if passage.id in arranging.dismissed(record.edits):
+        return Trace(passage, "dismissed")
+    for place, item in enumerate(record.evidence or (), 1):
+        if (item.passage.document, item.passage.text) == (passage.document, passage.text):
+            step: Step = "cited" if item.passage in record.cited else "not_quoted" if item.kept else "below_cut"
+            return Trace(passage, step, place)
+    if not run.filters.allows(passage):
+        return Trace(passage, "filtered")
+    places = [place for each in record.searches for place, hit in enumerate(each.hits, 1) if hit.passage == passage.id]
+    if places:
+        return Trace(passage, "ranked_low", max(min(places), len(record.evidence or ()) + 1))
+    return Trace(passage, "added_later" if changed else "not_found")

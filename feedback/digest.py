@@ -1,0 +1,25 @@
+"""Bring a collection's memory and insights up to date with its log. Safe to run twice, at once, or after a kill."""
+
+from dataclasses import asdict
+
+from feedback import cases, upkeep
+from feedback.memory import ballots, proof, trust, voting
+from feedback.models import Memory
+from search import background
+
+_LOCK_SPACE = 0x5748_0002
+
+
+def digest(collection_id: int) -> bool:
+    """False if someone else is at it."""
+    with background.alone(_LOCK_SPACE, collection_id) as ours:
+        if ours and (memory := upkeep.due().filter(collection=collection_id).select_related("collection").first()):
+            cases.review(collection_id)
+            learned = {}
+            if index := memory.collection.live_index():
+                voting.follow(index)
+                box = ballots.of(index)
+                trusted = trust.earned(box, trust.by_role(memory.collection, box.voters))
+                learned = {"trust": trusted, "proof": asdict(proof.prove(box, trusted))}
+            Memory.objects.filter(collection=collection_id).update(digested=memory.changes, **learned)
+        return ours

@@ -1,0 +1,95 @@
+"""What an owner learns from the cases: where answers fail, on which questions, and what the documents lack."""
+
+import datetime
+from collections import Counter
+from dataclasses import dataclass
+
+from django.db.models import Count, Max, Min, Q, QuerySet, Sum
+from django.db.models.functions import Lower, TruncDate
+from django.utils import timezone
+
+from feedback.memory.proof import FEWEST_BALLOTS, Proof
+from feedback.models import Case, Memory
+from search.edits.vocabulary import STAGES
+from search.models import Collection
+
+SPANS = {14: 1, 91: 7, 364: 28}  # days looked back, and days in each period
+_LISTED = 15
+
+
+@dataclass(frozen=True)
+class Period:
+    start: datetime.date
+    plan: int
+    evidence: int
+    answer: int
+
+    @property
+    def total(self) -> int:
+        return self.plan + self.evidence + self.answer
+
+
+@dataclass(frozen=True)
+class Asked:
+    question: str
+    times: int
+    corrections: int
+    thumbs_down: int
+    stage: str  # the one most often at fault
+    last: datetime.datetime
+
+
+@dataclass(frozen=True)
+class Insights:
+    days: int
+    totals: dict[str, int]
+    periods: list[Period]
+    worst: list[Asked]
+    unanswered: list[Asked]
+    memory: Proof
+    fewest_ballots: int = FEWEST_BALLOTS
+
+
+def of(collection: Collection, days: int) -> Insights:
+    first = timezone.localdate() - datetime.timedelta(days - 1)
+    cases = Case.objects.filter(collection=collection, created__date__gte=first)
+    blamed, width = cases.exclude(stage=""), SPANS[days]
+    counts: Counter[tuple[int, str]] = Counter()
+    for day, stage, count in blamed.values_list(TruncDate("created"), "stage").annotate(Count("pk")):
+        counts[(day - first).days // width, stage] += count
+    periods = [
+        Period(first + datetime.timedelta(at * width), *(counts[at, stage] for stage in STAGES))
+        for at in range(days // width)
+    ]
+    return Insights(
+        days=days,
+        totals={stage: sum(getattr(period, stage) for period in periods) for stage in STAGES},
+        periods=periods,
+        worst=_by_question(cases.filter(~Q(stage="") | Q(disliked=True))),
+        unanswered=_by_question(cases.filter(unanswered=True)),
+        memory=Proof(**Memory.objects.filter(collection=collection).values_list("proof", flat=True).first() or {}),
+    )
+
+
+def _by_question(cases: QuerySet[Case]) -> list[Asked]:
+    """Those that troubled most people first."""
+    rows = cases.values(key=Lower("question")).annotate(
+        text=Min("question"),
+        people=Count("user", distinct=True) + Count("visitor", distinct=True, filter=Q(user=None)),
+        times=Count("pk"),
+        edits=Sum("corrections"),
+        down=Count("pk", filter=Q(disliked=True)),
+        last=Max("created"),
+        **{stage: Count("pk", filter=Q(stage=stage)) for stage in STAGES},
+    )
+    return [
+        Asked(
+            row["text"],
+            row["times"],
+            row["edits"],
+            row["down"],
+            max(("", *STAGES), key=lambda stage: row.get(stage, 0)),
+            row["last"],
+        )
+        for row in rows.order_by("-people", "-times", "-down", "-edits", "-last")[:_LISTED]
+    ]

@@ -1,0 +1,1 @@
+"""The append-only record of edits and weak signals."""

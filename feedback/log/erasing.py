@@ -1,0 +1,52 @@
+"""The two ways in which the log loses anything: a person erases their own events, or a document is deleted."""
+
+from collections.abc import Sequence
+
+from django.db import transaction
+from django.db.models import Exists, F, Func, JSONField, OuterRef, Q, QuerySet, Value
+
+from feedback import upkeep
+from feedback.models import Case, Event, Remedy, Topic, Vote
+
+
+@transaction.atomic
+def erase(events: QuerySet[Event]) -> None:
+    """With all that they taught. An undo goes with the edit that it undid, which would otherwise stand again."""
+    collections = sorted(set(events.order_by().values_list("collection", flat=True).distinct()))
+    for collection_id in collections:
+        upkeep.ask_for(collection_id)
+    Case.objects.filter(family__in=events.values("family")).update(changes=F("changes") + 1)
+    doomed = Event.objects.filter(Q(pk__in=events.values("pk")) | Q(pk__in=events.values("retracts")))
+    doomed.only("pk").delete()
+    for collection_id in collections:
+        tidy(collection_id)
+
+
+def blank(collection_id: int, documents: Sequence[int]) -> None:
+    """Take out of the log all words that may be these documents'. The events stay, and teach nothing."""
+    holding = Event.objects.filter(collection=collection_id, documents__overlap=list(documents))
+    if not holding.exists():
+        return
+    upkeep.ask_for(collection_id)
+    Vote.objects.filter(event__in=holding).delete()
+    Remedy.objects.filter(event__in=holding).delete()
+    Case.objects.filter(family__in=holding.values("family")).update(changes=F("changes") + 1)
+    wordless = Func(
+        F("data"),
+        Value("text"),
+        Value("reason"),
+        template="(%(expressions)s)",
+        arg_joiner=" - ",
+        output_field=JSONField(),
+    )
+    holding.update(blanked=True, query=F("question"), data=wordless, target="", source="", quote="", documents=[])
+    tidy(collection_id)
+
+
+def tidy(collection_id: int) -> None:
+    """Drop the questions that no event speaks of any more."""
+    upkeep.ask_for(collection_id)
+    Topic.objects.filter(collection=collection_id, votes=None, remedies=None).only("pk").delete()
+    events = Event.objects.filter(family=OuterRef("family"))
+    own = events.filter(Q(user=OuterRef("user")) | Q(user=None, visitor=OuterRef("visitor")))
+    Case.objects.filter(~Exists(own), collection=collection_id).delete()

@@ -1,0 +1,88 @@
+"""Who may read which events, how they are narrowed down, and their public form."""
+
+import datetime
+from collections.abc import Sequence
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db.models import Q, QuerySet
+
+from feedback.models import Event, Signal
+from search import access
+from search.edits.vocabulary import KINDS
+from search.models import Document, Role
+
+ALL_KINDS = (*KINDS, *Signal.values)
+
+
+def of_collection(user: access.Viewer, slug: str) -> QuerySet[Event]:
+    return _whole().filter(collection=access.collection(user, slug, Role.OWNER))
+
+
+def own(user: access.Viewer, visitor: str = "") -> QuerySet[Event]:
+    """Also in collections that they may no longer search, so that they can still erase them."""
+    if isinstance(user, User):
+        return _whole().filter(user=user)
+    return _whole().filter(user=None, visitor=visitor).exclude(visitor="")
+
+
+def narrowed(
+    events: QuerySet[Event],
+    *,
+    stage: str = "",
+    actor: str = "",
+    kind: str = "",
+    user: str = "",
+    q: str = "",
+    after: datetime.date | None = None,
+    before: datetime.date | None = None,
+) -> QuerySet[Event]:
+    exact = {"stage": stage, "actor": actor, "kind": kind, "user__username__iexact": user}
+    dated = {"created__date__gte": after, "created__date__lte": before}
+    events = events.filter(**{lookup: value for lookup, value in (exact | dated).items() if value})
+    for word in q.split()[:10]:
+        events = events.filter(Q(question__icontains=word) | Q(source__icontains=word))
+    return events
+
+
+def as_json(events: Sequence[Event], viewer: access.Viewer) -> list[dict[str, Any]]:
+    """Of a collection that the viewer may no longer search, no document's words or names are given."""
+    readable = set(
+        access.collections(viewer).filter(pk__in={e.collection_id for e in events}).values_list("pk", flat=True)
+    )
+    shown = {each["document"] for event in events for each in event.shown}
+    sources = dict(Document.objects.filter(pk__in=shown, collection__in=readable).values_list("pk", "source"))
+    return [_as_json(event, sources, event.collection_id in readable) for event in events]
+
+
+def _as_json(event: Event, sources: dict[int, str], readable: bool) -> dict[str, Any]:
+    whole = {
+        "id": event.pk,
+        "created": event.created.isoformat(),
+        "collection": event.collection.slug,
+        "user": event.user.username if event.user else None,
+        "actor": event.actor,
+        "stage": event.stage,
+        "kind": event.kind,
+        "data": event.data,
+        "question": event.question,
+        "query": event.query,
+        "run": str(event.run_id),
+        "seen": str(event.seen),
+        "release": event.release,
+        "edit": event.edit,
+        "target": event.target,
+        "position": event.position,
+        "document": event.document,
+        "source": event.source,
+        "quote": event.quote,
+        "shown": [each | {"source": sources.get(each["document"], "")} for each in event.shown],
+        "retracts": event.retracts_id,
+        "retracted": event.retracted,  # type: ignore[attr-defined]
+        "blanked": event.blanked,
+    }
+    return whole if readable else whole | {"query": event.question, "target": "", "source": "", "quote": ""}
+
+
+def _whole() -> QuerySet[Event]:
+    return Event.objects.with_retracted().select_related("collection", "user")

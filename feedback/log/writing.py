@@ -1,0 +1,82 @@
+"""Append to the log. Call these in a transaction that has called `upkeep.ask_for`."""
+
+from typing import Any
+
+from feedback.models import Actor, Event, Remedy, Signal, Vote
+from feedback.people import whose
+from search.models import Run
+from search.pipeline.types import Applied, Passage
+
+
+def log_edits(parent: Run, child: Run, actor: Actor) -> list[tuple[Event, Applied]]:
+    """Log the child's new edits and retract those that it undoes. Returns what now stands that did not before.
+
+    To go on from an earlier version is to want its edits again, even ones that were undone since.
+    """
+    person, standing = whose(child), {each.id for each in child.record.edits}
+    inherited = [each.id for each in parent.record.edits]
+    logged = Event.objects.filter(family=child.family, edit__in=inherited, retracts=None, **person).with_retracted()
+    latest = {event.edit: event for event in logged.order_by("id")}
+    retracted = {edit for edit, event in latest.items() if event.retracted}  # type: ignore[attr-defined]
+
+    undone = [event for edit, event in latest.items() if edit not in standing | retracted]
+    shared = _shared(parent) | person | {"run": child, "actor": actor}
+    retractions = (
+        Event(**shared, stage=event.stage, kind="undo", data={"edit": event.edit}, retracts=event) for event in undone
+    )
+    Event.objects.bulk_create(retractions)
+    if undone:
+        Vote.objects.filter(event__in=undone).delete()
+        Remedy.objects.filter(event__in=undone).delete()
+
+    new = [each for each in child.record.edits if each.run == str(child.pk) or each.id in retracted]
+    events = Event.objects.bulk_create(Event(**shared | _described(each, parent)) for each in new)
+    return list(zip(events, new, strict=True))
+
+
+def log_signal(run: Run, person: dict[str, Any], kind: Signal, stage: str, data: dict[str, Any]) -> None:
+    fields = _shared(run) | person
+    for position, item in enumerate(run.record.evidence or ()):
+        if item.passage.id == data.get("passage"):
+            fields |= _anchor(item.passage) | {"position": position}
+            fields["documents"] = [*fields["documents"], item.passage.document]
+    Event.objects.create(**fields, run=run, stage=stage, kind=kind, data=data)
+
+
+def _shared(seen: Run) -> dict[str, Any]:
+    record = seen.record
+    query = record.plan.standalone if record.plan else seen.question
+    shown = [
+        {"document": p.document, "start": p.start, "end": p.start + len(p.text), "kept": item.kept}
+        for item in record.evidence or ()
+        for p in [item.passage]
+    ]
+    return {
+        "collection_id": seen.collection_id,
+        "seen": seen.pk,
+        "family": seen.family,
+        "release": seen.release,
+        "question": seen.question,
+        "query": query,
+        "shown": shown,
+        "documents": list(record.borrowed) if query != seen.question else [],
+    }
+
+
+def _described(applied: Applied, seen: Run) -> dict[str, Any]:
+    data, record = applied.edit.model_dump(mode="json"), seen.record
+    named = applied.sentence or applied.subquery
+    borrows = applied.subquery or (record.plan and record.plan.standalone != seen.question)
+    return {
+        "stage": applied.edit.stage,
+        "kind": data.pop("op"),
+        "edit": applied.id,
+        "data": data,
+        "target": named.text if named else "",
+        "position": applied.position,
+        "documents": sorted({*(record.borrowed if borrows else ()), *(each.document for each in applied.passages)}),
+    } | (_anchor(applied.passages[0]) if applied.passages else {})
+
+
+def _anchor(passage: Passage) -> dict[str, Any]:
+    return {"document": passage.document, "source": passage.source, "quote": passage.text}

@@ -1,0 +1,55 @@
+"""How far each person's votes count for others: by their role at first, and then by how often others agree with them.
+
+Agreement with the ranking is no part of it, since people correct the ranking just where they disagree with it.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping, Set
+
+from django.contrib.auth.models import User
+
+from feedback.memory.ballots import Box
+from search.models import Collection, Role
+
+BY_ROLE = {Role.OWNER: 1.0, Role.CONTRIBUTOR: 0.8, Role.READER: 0.6}
+STRANGER = 0.25  # signed in, and searching a public collection
+_COMPARABLE = 0.5  # the likeness of two questions on which people should agree
+_CHANCE, _USUAL = 0.5, 0.8  # shares of agreement, for no trust and for all that the role allows
+_PRIOR_VOTES = 5
+_ROUNDS = 3
+
+
+def by_role(collection: Collection, users: Set[int]) -> dict[int, float]:
+    roles = dict(collection.memberships.values_list("user", "role")) | {collection.owner_id: Role.OWNER}
+    active = User.objects.filter(pk__in=users, is_active=True).values_list("pk", flat=True)
+    return {user: BY_ROLE[Role(roles[user])] if user in roles else STRANGER * collection.public for user in active}
+
+
+def earned(box: Box, ceilings: Mapping[int, float]) -> dict[int, float]:
+    """Each round weighs a disagreement by the last round's trust, so one hostile voter cannot drag the others down."""
+    met: dict[tuple[int, int], list[bool]] = defaultdict(list)
+    for ballot in box.ballots if len(ceilings) > 1 else ():
+        for passage, mark in ballot.marks.items():
+            views = {
+                voter: value
+                for voter, like, value in sorted(box.others(ballot, passage), key=lambda vote: vote[1])
+                if mark.value and voter != ballot.voter and like >= _COMPARABLE
+            }
+            for voter, value in views.items():
+                met[ballot.voter, voter].append((value > 0) == (mark.value > 0))
+    trust = dict(ceilings)
+    for _ in range(_ROUNDS):
+        agreed, compared = dict.fromkeys(ceilings, _USUAL * _PRIOR_VOTES), dict.fromkeys(ceilings, float(_PRIOR_VOTES))
+        for (voter, other), outcomes in met.items():
+            # The owner never loses trust, and a member never loses it to a stranger. No one judge weighs without limit.
+            if (
+                voter in ceilings
+                and ceilings.get(other, 0) >= min(ceilings[voter], BY_ROLE[Role.READER])
+                and ceilings[voter] < 1
+            ):
+                weight = trust.get(other, 0) / max(1, len(outcomes) / (4 * _PRIOR_VOTES))
+                agreed[voter] += weight * sum(outcomes)
+                compared[voter] += weight * len(outcomes)
+        standing = {voter: (agreed[voter] / compared[voter] - _CHANCE) / (_USUAL - _CHANCE) for voter in ceilings}
+        trust = {voter: round(ceilings[voter] * min(1, max(0, standing[voter])), 3) for voter in ceilings}
+    return trust

@@ -1,0 +1,94 @@
+"""Turn logged edits into the memory's votes and remedies, and keep those pointing into the live index."""
+
+import hashlib
+from collections.abc import Sequence
+
+from django.db.models import Exists, OuterRef
+
+from feedback.memory.likeness import weighted_terms
+from feedback.models import Actor, Event, Remedy, Topic, Vote
+from feedback.people import whose
+from search import assembly
+from search.edits import vocabulary as v
+from search.edits.plans import replanned
+from search.models import Document, Index, Passage, Run
+from search.pipeline.resources import Resources
+from search.pipeline.types import Applied, Record
+
+_GRADES = {0: -1.0, 1: 0.5, 2: 1.0}
+_MOVED = 0.5
+
+
+def cast(logged: Sequence[tuple[Event, Applied]], seen: Run) -> None:
+    """It happens in the request, so that a person's feedback counts for them at once."""
+    logged = [(event, applied) for event, applied in logged if event.actor == Actor.PERSON]
+    voted = [
+        (event, applied.passage, value) for event, applied in logged if applied.passage and (value := _value(applied))
+    ]
+    mended = [event for event, applied in logged if applied.sentence]
+    if not (voted or mended) or not (index := seen.collection.live_index()):
+        return
+    first = logged[0][0]
+    shared = {"collection_id": seen.collection_id, "topic": _topic(index, _question(first.run))} | whose(first)
+    Remedy.objects.bulk_create(Remedy(**shared, event=event) for event in mended)
+    if voted:
+        scores, named = _scores(seen.record), {passage.id for _, passage, _ in voted}
+        # What a pin or an exclusion is compared with, when the memory is tested.
+        left_alone = [(voted[0][0], item.passage, 0.0) for item in seen.record.kept if item.passage.id not in named]
+        existing = Document.objects.only("pk").in_bulk({passage.document for _, passage, _ in (*left_alone, *voted)})
+        lowest = min(scores.values(), default=0)
+        Vote.objects.bulk_create(
+            Vote(
+                **shared, event=event, document_id=p.document, passage=p.id, value=value, score=scores.get(p.id, lowest)
+            )
+            for event, p, value in (*left_alone, *voted)
+            if p.document in existing
+        )
+
+
+def follow(index: Index) -> None:
+    """After a document has changed or a new index has gone live, find each vote's passage again by its words."""
+    resources, collection = assembly.resources(index), index.collection_id
+    for topic in Topic.objects.filter(collection=collection).exclude(encoder=index.encoder).only("text"):
+        Topic.objects.filter(pk=topic.pk).update(**_described(resources, index, topic.text))
+    present = Passage.objects.filter(index=index, pk=OuterRef("passage"))
+    adrift = Vote.objects.filter(~Exists(present), collection=collection)
+    adrift.filter(value=0).delete()
+    for passage, document, quote in set(adrift.values_list("passage", "document", "event__quote")):
+        if successor := resources.corpus.successor(document, quote):
+            Vote.objects.filter(collection=collection, passage=passage).update(passage=successor)
+
+
+def _value(applied: Applied) -> float:
+    match edit := applied.edit:
+        case v.Label():
+            return _GRADES[edit.grade]
+        case v.Pin():
+            return 1.0
+        case v.Exclude():
+            return -1.0
+        case v.MovePassage() if applied.position != edit.position:
+            return _MOVED if applied.position is None or edit.position < applied.position else -_MOVED
+    return 0.0
+
+
+def _question(child: Run) -> str:
+    record = child.record
+    assert record.unedited
+    return replanned(record.unedited.plan, record.edits, child.question).standalone
+
+
+def _scores(record: Record) -> dict[int, float]:
+    hits = {hit.passage: hit.score for search in record.searches[:1] for hit in search.hits}
+    return hits | {item.passage.id: item.untaught for item in record.evidence or () if item.subqueries}
+
+
+def _topic(index: Index, question: str) -> Topic:
+    key = {"collection_id": index.collection_id, "digest": hashlib.sha256(question.encode()).hexdigest()}
+    known = Topic.objects.filter(**key).only("pk").first()
+    return known or Topic.objects.create(**key, text=question, **_described(assembly.resources(index), index, question))
+
+
+def _described(resources: Resources, index: Index, question: str) -> dict[str, object]:
+    terms = weighted_terms(resources.corpus, question)
+    return {"terms": terms, "encoder": index.encoder, "vector": resources.vector(question)}

@@ -1,0 +1,25 @@
+from django.db import models
+
+from feedback.models.people import Given
+
+
+class Case(Given):
+    """How one person's corrections of one question stand, for the insights page. It follows from the log."""
+
+    family = models.UUIDField()
+    question = models.TextField()
+    stage = models.CharField(max_length=10, blank=True)  # at fault, if any is
+    corrections = models.PositiveSmallIntegerField(default=0)
+    disliked = models.BooleanField(default=False)
+    unanswered = models.BooleanField(default=False)
+    changes = models.PositiveIntegerField(default=1)  # since the fields above were worked out
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["family"], name="case_family"),
+            models.Index(fields=["collection"], condition=models.Q(changes__gt=0), name="case_due"),
+        ]
+
+    def __str__(self) -> str:
+        return self.question

@@ -1,0 +1,1 @@
+"""The pages of debug mode, the log and insights."""

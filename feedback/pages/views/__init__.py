@@ -1,0 +1,1 @@
+"""Thin views: check permission, validate, call one function, render."""

@@ -1,0 +1,20 @@
+"""Whose a row is."""
+
+from typing import Any
+
+from django.contrib.auth.models import User
+
+from feedback.models.people import Given
+from search.models import Run
+from search.runs.actions import Asker
+
+
+def whose(one: Asker | Run | Given) -> dict[str, Any]:
+    """The fields that say so, for making a row or for finding the same person's."""
+    if not isinstance(one, Asker):
+        return {"user_id": one.user_id, "visitor": one.visitor}
+    return (
+        {"user_id": one.user.pk, "visitor": ""}
+        if isinstance(one.user, User)
+        else {"user_id": None, "visitor": one.visitor}
+    )

@@ -1,0 +1,36 @@
+"""Background work on a collection. What is due is state in PostgreSQL; a Celery message only says "look now"."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from celery import current_app
+from django.db import connection, transaction
+from kombu.exceptions import OperationalError
+
+log = logging.getLogger(__name__)
+
+
+def wake(task: str, collection_id: int, delay: float | None = None) -> None:
+    def send() -> None:
+        try:
+            # It may expire unread behind a long job; a sweep sends another for as long as work is due.
+            current_app.send_task(task, [collection_id], countdown=delay, expires=60)
+        except OperationalError as error:
+            log.warning("The broker is unreachable (%s). Queued work is done when it is back.", error)
+
+    transaction.on_commit(send)
+
+
+@contextmanager
+def alone(space: int, collection_id: int) -> Iterator[bool]:
+    """Whether nobody else is at this kind of work. PostgreSQL frees the lock when its holder dies."""
+    key = [space, collection_id]
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_try_advisory_lock(%s, %s::integer)", key)
+        (ours,) = cursor.fetchone()
+        try:
+            yield ours
+        finally:
+            if ours:
+                cursor.execute("SELECT pg_advisory_unlock(%s, %s::integer)", key)
