@@ -35,7 +35,7 @@ def correct(asker: Asker, run: Run, given: Sequence[v.Edit], actor: Actor = Acto
 
 
 @transaction.atomic
-def signal(asker: Asker, run: Run, kind: Signal, passage: int | None = None, stage: v.Stage | None = None) -> None:
+def signal(asker: Asker, run: Run, kind: Signal, passage: int | None = None, stage: str = "") -> None:
     """Log a weak signal, once. `passage` is the one that was opened, and `stage` the one complained of."""
     count_request(asker)
     if kind == Signal.OPEN_CITATION and passage not in [item.passage.id for item in run.record.evidence or ()]:
@@ -45,7 +45,7 @@ def signal(asker: Asker, run: Run, kind: Signal, passage: int | None = None, sta
     if kind == Signal.OPEN_CITATION:
         _note(run, whose(asker), kind, "evidence", passage=passage)
     else:
-        _note(run, whose(asker), kind, stage if stage and kind == Signal.COMPLAINT else "answer")
+        _note(run, whose(asker), kind, stage if kind == Signal.COMPLAINT else "answer")
 
 
 def observe(run: Run) -> None:
@@ -67,7 +67,7 @@ def observe(run: Run) -> None:
 
 
 @transaction.atomic
-def _note(run: Run, person: dict[str, object], kind: Signal, stage: v.Stage, **data: object) -> None:
+def _note(run: Run, person: dict[str, object], kind: Signal, stage: str, **data: object) -> None:
     if not run.learn or run.status != Run.Status.DONE or redaction.hold(run.record.documents):
         return
     upkeep.ask_for(run.collection_id, first_feedback=True)

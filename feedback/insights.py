@@ -2,7 +2,9 @@
 
 import datetime
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from django.db.models import Count, Max, Min, Q, QuerySet, Sum
 from django.db.models.functions import Lower, TruncDate
@@ -71,6 +73,10 @@ def of(collection: Collection, days: int) -> Insights:
     )
 
 
+def _most_blamed(row: Mapping[str, Any]) -> str:
+    return max(("", *STAGES), key=lambda stage: row.get(stage, 0))
+
+
 def _by_question(cases: QuerySet[Case]) -> list[Asked]:
     """Those that troubled most people first."""
     rows = cases.values(key=Lower("question")).annotate(
@@ -88,7 +94,7 @@ def _by_question(cases: QuerySet[Case]) -> list[Asked]:
             row["times"],
             row["edits"],
             row["down"],
-            max(("", *STAGES), key=lambda stage: row.get(stage, 0)),
+            _most_blamed(row),
             row["last"],
         )
         for row in rows.order_by("-people", "-times", "-down", "-edits", "-last")[:_LISTED]

@@ -129,7 +129,7 @@ class Versions(APIView):
     def get(self, request: Request, id: UUID) -> Response:
         """The versions that led to this one, and your own other ones, oldest first."""
         known = {each.pk: each for each in versions.known_to(Asker(request.user), access.run(request.user, id))}
-        rows = []
+        rows: list[dict[str, Any]] = []
         for run in known.values():
             made, undid = (
                 list(map(edit_as_json, each)) for each in versions.step(known.get(run.parent_id or run.pk), run)

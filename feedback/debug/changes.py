@@ -43,6 +43,10 @@ class Changes:
         return any(line.fate != "same" for line in self.answer)
 
     @property
+    def new_sentences(self) -> list[str]:
+        return [line.text for line in self.answer if line.fate == "added"]
+
+    @property
     def crossed(self) -> list[Shift]:
         return [shift for shift in self.evidence if shift.kept != shift.was_kept]
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Set
 
-from search.pipeline.types import Plan
+from search.pipeline.types import Passage, Plan
 from search.text.language import UNSPACED, is_unspaced
 from search.text.terms import query_terms, terms
 
@@ -28,6 +28,13 @@ def pieces(text: str, wanted: Set[str]) -> list[tuple[str, bool]]:
     return [
         (text[edges[at] : edges[at + 1]], bool(at % 2)) for at in range(len(edges) - 1) if edges[at] < edges[at + 1]
     ]
+
+
+def best_start(passage: Passage, wanted: Set[str]) -> int:
+    """Where the sentence with most of the terms begins."""
+    parts = [part for part in passage.parts if part.kind != "heading"]
+    best = max(parts, key=lambda part: len(wanted & {*terms(passage.text[part.start : part.end])}), default=None)
+    return best.start if best else 0
 
 
 def matched(text: str, wanted: Set[str]) -> list[str]:

@@ -1,8 +1,9 @@
 """“Something is missing”: search the whole collection, and say at which step the run lost each passage found."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
+from feedback.debug import matching
 from search import assembly
 from search.edits import arranging
 from search.edits.vocabulary import Stage
@@ -11,6 +12,7 @@ from search.messages import gettext_noop as _
 from search.models import Document, Run
 from search.pipeline.retrievers import Hybrid
 from search.pipeline.types import Filters, Passage
+from search.text.terms import query_terms
 
 Step = Literal["cited", "not_quoted", "below_cut", "dismissed", "ranked_low", "filtered", "added_later", "not_found"]
 
@@ -32,6 +34,7 @@ class Trace:
     passage: Passage
     step: Step
     place: int | None = None  # counted from 1
+    excerpt: str = ""  # the passage from the sentence that has most of the words
 
     @property
     def stage(self) -> Stage | None:
@@ -48,7 +51,11 @@ def trace(run: Run, words: str) -> list[Trace]:
     passages = [item.passage for item in Hybrid(assembly.resources(index)).retrieve(words, Filters(), FOUND)]
     documents = Document.objects.filter(pk__in={each.document for each in passages}, updated__gt=run.created)
     changed = set(documents.values_list("pk", flat=True))
-    return [_traced(run, passage, passage.document in changed) for passage in passages]
+    wanted = set(query_terms(words))
+    return [
+        replace(_traced(run, each, each.document in changed), excerpt=each.text[matching.best_start(each, wanted) :])
+        for each in passages
+    ]
 
 
 def _traced(run: Run, passage: Passage, changed: bool) -> Trace:

@@ -1,4 +1,5 @@
 import uuid
+
 from django.conf import settings
 from django.db import migrations, models
 
@@ -14,36 +15,35 @@ SET CONSTRAINTS ALL IMMEDIATE
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('search', '0001_initial'),
+        ("search", "0001_initial"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='run',
-            name='family',
+            model_name="run",
+            name="family",
             field=models.UUIDField(default=uuid.uuid4),
         ),
         migrations.AddField(
-            model_name='run',
-            name='filters_carry',
+            model_name="run",
+            name="filters_carry",
             field=models.BooleanField(default=False),
         ),
         migrations.AddField(
-            model_name='run',
-            name='style_data',
+            model_name="run",
+            name="style_data",
             field=models.JSONField(default=dict),
         ),
         migrations.AddField(
-            model_name='run',
-            name='submission',
+            model_name="run",
+            name="submission",
             field=models.CharField(blank=True, max_length=64),
         ),
         migrations.RunSQL(EXISTING_RUNS, migrations.RunSQL.noop),
         migrations.AddIndex(
-            model_name='run',
-            index=models.Index(fields=['family'], name='run_family'),
+            model_name="run",
+            index=models.Index(fields=["family"], name="run_family"),
         ),
     ]

@@ -65,8 +65,13 @@ def asker(request: HttpRequest) -> Asker:
     return Asker(request.user, visitor, request.META.get("REMOTE_ADDR", ""))
 
 
+def looker(request: HttpRequest) -> Asker:
+    """Who is looking, without giving a visitor an id."""
+    return Asker(request.user, request.session.get(_VISITOR, ""), request.META.get("REMOTE_ADDR", ""))
+
+
 def own_runs(request: HttpRequest) -> QuerySet[Run]:
-    return access.own_runs(request.user, request.session.get(_VISITOR, ""))
+    return access.own_runs(request.user, looker(request).visitor)
 
 
 def typed(request: HttpRequest, name: str = "q") -> str:

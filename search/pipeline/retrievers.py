@@ -27,7 +27,7 @@ _CREDIT_ACROSS = 0.75
 
 class Retriever(Protocol):
     def retrieve(self, query: str, filters: Filters, count: int, also: Sequence[int] = ()) -> list[Evidence]:
-        """The best `count`, and those in `also` that the filters allow, best first. Neither argument changes the order."""
+        """The best `count`, and those in `also` that the filters allow, best first. Neither changes the order."""
 
 
 @dataclass(frozen=True)

@@ -101,7 +101,7 @@ class Plan:
         return cls(standalone, tuple(subqueries), summary)
 
     def query(self, subquery: Subquery) -> str:
-        """What is searched for. `#1` stands for the answer to q1, and a subquery's own answer helps to find its source."""
+        """What is searched for. `#1` stands for the answer to q1; a subquery's own answer helps to find its source."""
         answers = {f"#{each.number}": each.answer for each in self.subqueries if each.answer}
         return (
             f"{re.sub(r'#[0-9]+', lambda mark: answers.get(mark[0], mark[0]), subquery.text)} {subquery.answer}".strip()
@@ -278,6 +278,10 @@ class Record:
     @property
     def kept(self) -> list[Evidence]:
         return [item for item in self.evidence or () if item.kept and not item.deleted]
+
+    @property
+    def corrections(self) -> list[Applied]:
+        return [applied for applied in self.edits if applied.edit.op != "rate"]
 
     def edits_of(self, stage: Stage) -> list[Applied]:
         return [applied for applied in self.edits if applied.edit.stage == stage]

@@ -99,7 +99,7 @@ def _reusable(run: Run) -> Record | None:
     if not run.parent:
         return None
     undone = [each.run for each in run.parent.record.edits if each not in run.record.edits]
-    before = Run.objects.filter(children=undone[0]).first() if undone else None
+    before = Run.objects.filter(children__pk=undone[0]).first() if undone else None
     return before.record if before and before.record.edits == run.record.edits else run.parent.record
 
 

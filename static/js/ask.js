@@ -1,4 +1,4 @@
-// The search box: Enter asks, and options that are not the default show as chips.
+// The search box: Enter asks, and options that are not the default show as chips, which remove them.
 import { isComposing, make, on } from "./dom.js";
 
 const box = () => document.querySelector("[data-ask]");
@@ -6,12 +6,24 @@ const box = () => document.querySelector("[data-ask]");
 function showChips() {
   const form = box();
   if (!form) return;
-  const ticked = [...form.querySelectorAll("[data-chip]:checked")].map((input) => input.dataset.chip);
+  const list = form.querySelector("[data-chips]");
+  const ticked = [...form.querySelectorAll("[data-chip]:checked")].map((input) => [input, input.dataset.chip]);
   const filled = [...form.querySelectorAll("[data-chip-from-field] input")]
     .filter((input) => input.value)
-    .map((input) => `${input.labels[0].textContent} ${input.value}`);
-  const chips = [...ticked, ...filled].map((text) => make("span", { className: "chip", textContent: text }));
-  form.querySelector("[data-chips]").replaceChildren(...chips);
+    .map((input) => [input, `${input.labels[0].textContent} ${input.value}`]);
+  const chips = [...ticked, ...filled].map(([input, textContent]) => {
+    const ariaLabel = `${list.dataset.chips}: ${textContent}`;
+    return make("button", { type: "button", className: "chip", textContent, ariaLabel, onclick: () => clear(input) });
+  });
+  list.replaceChildren(...chips);
+}
+
+function clear(input) {
+  if (input.type === "date") input.value = "";
+  else if (input.type === "radio") input.form.elements[input.name].value = "auto";
+  else input.checked = false;
+  showChips();
+  input.form.elements.question.focus();
 }
 
 on("keydown", "[data-ask] textarea", (event, field) => {

@@ -1,6 +1,7 @@
 // What a run's page loads.
 import "./citations.js";
 import "./reader.js";
+import "./signals.js";
 import "./stream.js";
 
 // A follow-up opens at its own question. A reload or a step back keeps the reader's place.

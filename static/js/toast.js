@@ -14,6 +14,6 @@ export function toast(text, seconds = 6) {
 
 document.addEventListener("htmx:sendError", () => toast(words.offline));
 document.addEventListener("htmx:responseError", ({ detail: { elt, xhr } }) => {
-  toast(words.failed);
+  toast(xhr.getResponseHeader("Content-Type")?.startsWith("text/plain") ? xhr.responseText : words.failed);
   if (elt.matches("[data-polls]") && xhr.status < 500) elt.remove(); // asking again would not help
 });

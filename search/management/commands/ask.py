@@ -34,7 +34,7 @@ class Command(BaseCommand):
 
     def handle(self, *, question: str, **options: Any) -> None:
         collection = collection_named(options["collection"])
-        filters = Filters(tuple(options["source"]), (), options["after"], options["before"])
+        filters = Filters(tuple(options["source"]), (), options["after"], options["before"]) or None
         chosen = {name: options[name] for name in ("session", "depth", "limit")}
         try:
             run = actions.ask(actions.Asker(collection.owner), collection, question, filters=filters, **chosen)

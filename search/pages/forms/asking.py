@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 from search import limits
 from search.models import Collection, Run
 from search.parsers import clean
-from search.pipeline.types import Filters
+from search.pipeline.types import Filters, Style
 from search.runs import actions, execution
 
 DEPTHS = {
@@ -15,6 +15,15 @@ DEPTHS = {
     "auto": (_("Balanced"), _("Digs deeper when needed")),
     "deep": (_("Thorough"), _("Slower, for hard questions")),
 }
+LENGTHS = {"short": _("Short"), "medium": _("Medium"), "long": _("Long")}
+FORMATS = {"prose": _("Prose"), "bullets": _("List"), "table": _("Table")}
+
+
+def style_chips(style: Style) -> list[tuple[str, str, str]]:
+    """The field, value and label of each choice that is not the default."""
+    labels = {"length": LENGTHS[style.length], "format": FORMATS[style.format]}
+    chosen = ((name, value) for name, value in vars(style).items() if value != getattr(Style, name))
+    return [(name, value, str(labels.get(name, value))) for name, value in chosen]
 
 
 class SourcesField(forms.Field):
@@ -37,6 +46,10 @@ class AskForm(forms.Form):
     after = forms.DateField(required=False, widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"))
     before = forms.DateField(required=False, widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"))
     private = forms.BooleanField(required=False)
+    length = forms.ChoiceField(choices=LENGTHS, required=False)
+    format = forms.ChoiceField(choices=FORMATS, required=False)
+    language = forms.CharField(max_length=limits.LANGUAGE_CHARS, required=False)
+    instruction = forms.CharField(max_length=limits.NOTE_CHARS, required=False)
 
     depths = DEPTHS
     question_chars = limits.QUESTION_CHARS
@@ -44,7 +57,16 @@ class AskForm(forms.Form):
 
     @staticmethod
     def options_of(run: Run) -> dict[str, Any]:
-        return {"depth": run.depth, "private": not run.learn, **vars(run.filters)}
+        return {"depth": run.depth, "private": not run.learn, **vars(run.filters), **vars(run.style)}
+
+    @property
+    def style(self) -> Style:
+        given = self.cleaned_data if self.is_bound else self.initial
+        return Style(**{name: given[name] for name in vars(Style()) if given.get(name)})
+
+    @property
+    def style_chips(self) -> list[tuple[str, str, str]]:
+        return style_chips(self.style)
 
     def clean(self) -> None:
         after, before = self.cleaned_data.get("after"), self.cleaned_data.get("before")
@@ -60,6 +82,7 @@ class AskForm(forms.Form):
             "depth": given["depth"] or "auto",
             "learn": not given["private"],
             "filters": Filters(given["sources"], given["exclude_sources"], given["after"], given["before"]),
+            "style": self.style,
             **({"limit": follows.limit} if follows else {}),
         }
         try:

@@ -1,7 +1,7 @@
 """A run as its page shows it: numbered sources, and an answer whose marks point into them."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from urllib.parse import urlencode
 
@@ -11,8 +11,9 @@ from django.utils.safestring import SafeString
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
+from search.edits import mending
 from search.models import Run
-from search.pages.forms.asking import DEPTHS
+from search.pages.forms.asking import DEPTHS, style_chips
 from search.pages.presenters import prose
 from search.pages.presenters.language import language_of
 from search.pipeline.types import Evidence, Passage, Sentence
@@ -88,12 +89,14 @@ class Turn:
         self.running = run.status == Run.Status.RUNNING
         self.failed = run.status == Run.Status.FAILED
         self.depth = DEPTHS[run.depth][0] if run.depth != "auto" else ""
+        self.styles = [label for _name, _value, label in style_chips(run.style)]
+        self.rating = mending.rating(self.record.edits)
 
     @cached_property
     def passages(self) -> list[Source]:
         """Those given to the answerer come first, so numbers are settled before the answer starts."""
         ranked = sorted(self.record.evidence or (), key=lambda item: not item.kept)
-        return [Source(number, item, self._url(item.passage)) for number, item in enumerate(ranked, 1)]
+        return [Source(number, item, self.url_of(item.passage)) for number, item in enumerate(ranked, 1)]
 
     @property
     def sources(self) -> list[Source]:
@@ -123,12 +126,21 @@ class Turn:
         return prose.render([(sentence, _marks(quotes)) for sentence, quotes in self._cited], self.record.draft)
 
     @property
+    def sentences(self) -> list[tuple[Sentence, SafeString]]:
+        """Each with its HTML, standing alone."""
+        return [(each, prose.render([(replace(each, gap=""), _marks(quotes))])) for each, quotes in self._cited]
+
+    @property
+    def has_own_words(self) -> bool:
+        return any(sentence.origin == "user" for sentence in self.record.sentences)
+
+    @property
     def plain(self) -> str:
         """For the clipboard."""
-        text = "".join(
-            sentence.gap + sentence.text + "".join(dict.fromkeys(f" [{quote.source.number}]" for quote in quotes))
-            for sentence, quotes in self._cited
-        )
+        text = ""
+        for sentence, quotes in self._cited:
+            marks = [_("User's wording")] if sentence.origin == "user" else [str(q.source.number) for q in quotes]
+            text += sentence.gap + sentence.text + "".join(f" [{mark}]" for mark in dict.fromkeys(marks))
         lines = (_reference(source, self.quotes) for source in self.passages)
         return "\n".join([text.strip(), "", *filter(None, lines)]).strip()
 
@@ -146,7 +158,7 @@ class Turn:
             cited.append((sentence, quotes))
         return cited
 
-    def _url(self, passage: Passage) -> str:
+    def url_of(self, passage: Passage) -> str:
         path = reverse("document", args=[self.run.collection.slug, passage.document])
         return f"{path}?{urlencode({'run': self.run.pk, 'passage': passage.id})}"
 

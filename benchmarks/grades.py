@@ -1,0 +1,42 @@
+"""How much one round of grades on the top five documents improves the ranking of the others."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from statistics import fmean, median
+from typing import Any
+
+from benchmarks.simulated import Simulated, best_by_source
+from search.edits.vocabulary import Label
+from search.evaluation.beir import Query
+from search.evaluation.experiment import paired_interval, ranking_scores
+from search.models import Collection
+
+GRADED = 5
+_LISTED = 40  # passages, so that ten ungraded documents are among them
+
+
+def measure(collection: Collection, queries: Sequence[Query]) -> dict[str, Any]:
+    """Graded documents are taken out of both rankings and out of the labels."""
+    user, residual, times = Simulated(collection.owner, collection), [], []
+    rankings: tuple[dict[str, list[str]], ...] = ({}, {})
+    for query in queries:
+        run = user.ask(query.text, _LISTED)
+        graded = dict(list(best_by_source(run).items())[:GRADED])
+        left = {source: grade for source, grade in query.grades.items() if grade > 0 and source not in graded}
+        if not (graded and left):
+            continue
+        labels = (Label(passage=each.id, grade=2 * (query.grades.get(key, 0) > 0)) for key, each in graded.items())
+        child = user.edit(run, *labels)
+        residual.append(replace(query, grades=left))
+        times.append([sum(each.record.timings_ms.values()) for each in (run, child)])
+        for ranking, each in zip(rankings, (run, child), strict=True):
+            ranking[query.id] = [source for source in best_by_source(each) if source not in graded]
+    before, after = (ranking_scores(residual, ranking)["nDCG@10"] for ranking in rankings)
+    return {
+        "questions": len(residual),
+        "before": round(fmean(before), 3),
+        "after": round(fmean(after), 3),
+        "relative gain": round(fmean(after) / fmean(before) - 1, 3),
+        "gain (95%)": [round(bound, 3) for bound in paired_interval(after, before)],
+        "median ms of the run and of the edit": [round(median(each)) for each in zip(*times, strict=True)],
+    }

@@ -1,0 +1,124 @@
+"""A run as debug mode shows it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import takewhile
+
+from django.utils.translation import gettext as _
+
+from feedback.debug import blame, changes, matching, versions
+from feedback.pages.presenters import words
+from feedback.pages.presenters.evidence import Row
+from feedback.pages.presenters.history import Version, history
+from search import language_model
+from search.edits import plans
+from search.edits import vocabulary as v
+from search.edits.actions import last_step
+from search.models import Run
+from search.pages.forms.asking import FORMATS, LENGTHS
+from search.pages.presenters.runs import Source, Turn
+from search.pipeline.methods import Methods
+from search.pipeline.types import Applied, Subquery
+from search.runs.actions import Asker
+
+_NAMED = 3  # of a subquery's finds
+
+
+@dataclass(frozen=True)
+class Step:
+    subquery: Subquery
+    listed: list[Source]  # what it found, in its own order
+    read: int  # how many of those were kept
+
+    @property
+    def best(self) -> list[Source]:
+        return self.listed[:_NAMED]
+
+
+class Debugger:
+    lengths, formats = LENGTHS, FORMATS
+
+    def __init__(self, viewer: Asker, run: Run) -> None:
+        self.run, self.record, self.turn = run, run.record, Turn(run)
+        self._known = versions.known_to(viewer, run)
+        self._parent = next((each for each in self._known if each.pk == run.parent_id), None)
+        self._sources = {source.passage.id: source for source in self.turn.passages}
+
+    @cached_property
+    def versions(self) -> list[Version]:
+        return history(self._known)
+
+    @property
+    def number(self) -> int:
+        return self._known.index(self.run) + 1
+
+    @cached_property
+    def changes(self) -> changes.Changes | None:
+        done = self.run.status == Run.Status.DONE
+        return changes.between(self._parent.record, self.record) if self._parent and done else None
+
+    @property
+    def outcome(self) -> str:
+        """What the latest edit did, in a sentence."""
+        if not self.changes:
+            return ""
+        return _("The answer changed.") if self.changes.answer_changed else _("The answer is the same.")
+
+    @property
+    def stage_at_fault(self) -> str:
+        stage = blame.stage_at_fault([each.record for each in versions.lineage(self.run)])
+        return str(words.STAGES[stage]) if stage and not self.turn.running else ""
+
+    @property
+    def corrections(self) -> list[tuple[Applied, tuple[str, str]]]:
+        return [(each, words.of_edit(each)) for each in reversed(self.record.edits)]
+
+    @property
+    def undo(self) -> list[v.Edit]:
+        return last_step(self.run) if self.record.edits else []
+
+    @property
+    def steps(self) -> list[Step]:
+        found = []
+        for at, subquery in enumerate(self.record.plan.subqueries if self.record.plan else ()):
+            order = {
+                hit.passage: place for each in self.record.searches[at : at + 1] for place, hit in enumerate(each.hits)
+            }
+            own = [each for each in self._sources.values() if subquery.id in each.evidence.subqueries]
+            own.sort(key=lambda each: order.get(each.passage.id, 0))
+            found.append(Step(subquery, own, sum(each.evidence.kept for each in own)))
+        return found
+
+    @property
+    def as_typed(self) -> list[v.Edit]:
+        plan = self.record.plan
+        return plans.as_typed(plan, self.run.question) if plan and self.turn.searches else []
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        record, evidence = self.record, self.record.evidence or ()
+        wanted = matching.searched_terms(record.plan) if record.plan else set()
+        longest = max((sum(max(0, share) for share in item.shares.values()) for item in evidence), default=0) or 1
+        shifts = {shift.passage.id: shift for shift in self.changes.evidence} if self.changes else {}
+        return [
+            Row(
+                source=self._sources[item.passage.id],
+                position=at,
+                last=at == len(evidence) - 1,
+                wanted=wanted,
+                longest=longest,
+                cited=item.passage in record.cited,
+                shift=shifts.get(item.passage.id),
+                made=[each for each in record.edits if each.passage and each.passage.text == item.passage.text],
+                filters=self.run.filters,
+            )
+            for at, item in enumerate(evidence)
+        ]
+
+    @property
+    def line(self) -> int:
+        return len(list(takewhile(lambda item: item.kept, self.record.evidence or ())))
+
+    @cached_property
+    def has_model(self) -> bool:
+        return bool(language_model.connected()) and Methods.named(self.run.collection.methods).answerer == "auto"

@@ -1,0 +1,30 @@
+"""A run's versions, numbered."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.utils.translation import gettext as _
+
+from feedback.debug import versions
+from feedback.pages.presenters import words
+from search.models import Run
+
+
+@dataclass(frozen=True)
+class Version:
+    number: int
+    run: Run
+    summary: str
+    branched_from: int | None  # its parent's number, unless that is the one before
+
+
+def history(known: Sequence[Run]) -> list[Version]:
+    numbers = {run.pk: number for number, run in enumerate(known, 1)}
+    found = []
+    for number, run in enumerate(known, 1):
+        parent = numbers.get(run.parent_id) if run.parent_id else None
+        made, undone = versions.step(known[parent - 1] if parent else None, run)
+        done = [words.of_edit(each)[0] for each in made] or [str(words.KINDS["undo"])] * bool(undone)
+        summary = ", ".join(dict.fromkeys(done)) or _("First answer")
+        found.append(Version(number, run, summary, parent if parent != number - 1 else None))
+    return found

@@ -1,0 +1,86 @@
+"""Giving feedback from a page."""
+
+import json
+from contextlib import suppress
+from typing import Any
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import redirect, render
+from django.urls import reverse
+
+from feedback import actions
+from feedback.memory.offers import offer_for
+from feedback.models import Signal
+from feedback.pages.views.debug import render_debugger
+from search import access, language_model
+from search.edits import vocabulary as v
+from search.pages.requests import asker, is_fragment, looker, number, page
+from search.runs import execution
+from search.runs.actions import Busy
+
+_LISTS = ("sources", "exclude_sources")
+
+
+@page("POST")
+def edit(request: HttpRequest, run_id: UUID) -> HttpResponse:
+    """A button carries its `edits` as JSON, and a form the fields of one edit. `back=run` leaves debug mode off."""
+    run, back = access.run(request.user, run_id), "run" if request.POST.get("back") == "run" else "debug"
+    try:
+        child, fresh = actions.correct(asker(request), run, v.parse(_given(request.POST)))
+    except (v.Refused, Busy) as refusal:
+        return _refused(request, refusal, reverse(back, args=[run.pk]))
+    if fresh and language_model.connected():
+        execution.start(child)  # the page follows it as it is written
+    elif fresh:
+        execution.carry_out(child)
+    if is_fragment(request):
+        return render_debugger(request, child)
+    return redirect(reverse(back, args=[child.pk], fragment="complaint" if back == "run" else None))
+
+
+@page("POST")
+def complain(request: HttpRequest, run_id: UUID) -> HttpResponse:
+    run, stage = access.run(request.user, run_id), request.POST.get("stage", "")
+    try:
+        actions.signal(asker(request), run, Signal.COMPLAINT, stage=stage)
+    except (v.Refused, Busy) as refusal:
+        return _refused(request, refusal, reverse("run", args=[run.pk]))
+    return redirect(reverse("debug", args=[run.pk], fragment=stage))
+
+
+@page("POST")
+def signal(request: HttpRequest) -> HttpResponse:
+    try:
+        run = access.run(request.user, UUID(request.POST.get("run", "")))
+    except ValueError:
+        raise Http404 from None
+    kind = Signal.COPY if request.POST.get("kind") == Signal.COPY else Signal.OPEN_CITATION
+    with suppress(v.Refused, Busy):  # nobody waits for this reply
+        actions.signal(asker(request), run, kind, number(request.POST.get("passage")))
+    return HttpResponse(status=204)
+
+
+@page("GET")
+def offer(request: HttpRequest, run_id: UUID) -> HttpResponse:
+    run = access.run(request.user, run_id)
+    return render(request, "debug/_offer.html", {"run": run, "offer": offer_for(looker(request), run)})
+
+
+def _given(form: QueryDict) -> Any:
+    if "edits" in form:
+        try:
+            return json.loads(str(form["edits"]))
+        except (ValueError, RecursionError):
+            return None
+    fields = kind.model_fields if (kind := v.KINDS.get(form.get("op", ""))) else ()
+    return [{name: form.getlist(name) if name in _LISTS else form[name] for name in fields if name in (*form, *_LISTS)}]
+
+
+def _refused(request: HttpRequest, refusal: v.Refused | Busy, back: str) -> HttpResponse:
+    why = refusal.problem.message.translated() if isinstance(refusal, v.Refused) else str(refusal)
+    if is_fragment(request):
+        return HttpResponse(why, "text/plain; charset=utf-8", 400 if isinstance(refusal, v.Refused) else 429)
+    messages.error(request, why)
+    return redirect(back)

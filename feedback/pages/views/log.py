@@ -1,0 +1,71 @@
+"""Browsing, exporting and erasing the log."""
+
+from django import forms
+from django.contrib import messages
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from feedback.log import erasing, export, reading
+from feedback.models import Actor, Event
+from feedback.pages.presenters import words
+from search import access
+from search.models import Collection, Role
+from search.pages.requests import looker, number, page, paged
+
+_ANY = {"": gettext_lazy("Any")}
+
+
+class Narrowing(forms.Form):
+    q = forms.CharField(label=gettext_lazy("Question or source"), max_length=500, required=False)
+    user = forms.CharField(label=gettext_lazy("Username"), max_length=150, required=False)
+    stage = forms.ChoiceField(label=gettext_lazy("Stage"), choices=_ANY | words.STAGES, required=False)
+    kind = forms.ChoiceField(label=gettext_lazy("Kind"), choices=_ANY | words.KINDS, required=False)
+    actor = forms.ChoiceField(label=gettext_lazy("Given by"), choices=_ANY | dict(Actor.choices), required=False)
+    after = forms.DateField(label=gettext_lazy("From"), required=False, widget=forms.DateInput({"type": "date"}))
+    before = forms.DateField(label=gettext_lazy("Until"), required=False, widget=forms.DateInput({"type": "date"}))
+
+    def of(self, events: QuerySet[Event]) -> QuerySet[Event]:
+        return reading.narrowed(events, **self.cleaned_data) if self.is_valid() else events.none()
+
+
+@page("GET")
+def of_collection(request: HttpRequest, slug: str) -> HttpResponseBase:
+    collection = access.collection(request.user, slug, Role.OWNER)
+    return _listed(request, reading.of_collection(request.user, slug), collection)
+
+
+@page("GET")
+def own(request: HttpRequest) -> HttpResponseBase:
+    return _listed(request, _own(request), None)
+
+
+@page("POST")
+def erase(request: HttpRequest) -> HttpResponse:
+    """One `event`, or else all that the list shows."""
+    events = Narrowing(request.GET).of(_own(request))
+    erasing.erase(events.filter(pk=number(request.POST["event"]) or 0) if "event" in request.POST else events)
+    messages.success(request, _("The feedback is erased, with all that it taught."))
+    return redirect(reverse("own-log", query=request.GET))
+
+
+def _own(request: HttpRequest) -> QuerySet[Event]:
+    return reading.own(request.user, looker(request).visitor)
+
+
+def _listed(request: HttpRequest, events: QuerySet[Event], collection: Collection | None) -> HttpResponseBase:
+    form = Narrowing(request.GET)
+    if not collection:
+        del form.fields["user"]
+    events = form.of(events)
+    if (kind := request.GET.get("export", "")) in export.FORMATS:
+        return export.download(events, request.user, collection.slug if collection else "my", kind)
+    rows = paged(request, events)
+    shown = [
+        row | {"when": event.created, "place": event.collection, "words": words.of_event(row)}
+        for event, row in zip(rows, reading.as_json(list(rows), request.user), strict=True)
+    ]
+    return render(request, "log/page.html", {"collection": collection, "form": form, "rows": rows, "events": shown})

@@ -1,0 +1,35 @@
+"""The edits that a button carries, as JSON."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from django import template
+
+from feedback.pages.presenters import words
+from search.edits import vocabulary as v
+from search.pages.presenters.runs import Turn
+
+register = template.Library()
+
+
+@register.simple_tag
+def edit(op: str, **fields: Any) -> str:
+    return json.dumps([{"op": op, **fields}])
+
+
+@register.filter
+def as_json(edits: Sequence[v.Edit]) -> str:
+    return json.dumps([each.model_dump(mode="json") for each in edits])
+
+
+@register.simple_tag
+def rate(turn: Turn, value: int) -> str:
+    """A rating takes the place of the last one, and to give it again takes it back."""
+    edits: list[v.Edit] = [v.Undo(edit=turn.record.edits[-1].id)] if turn.rating else []
+    return as_json(edits if turn.rating == value else [*edits, v.Rate(value=value)])
+
+
+@register.filter
+def stage_name(stage: str) -> str:
+    return str(words.STAGES[stage])

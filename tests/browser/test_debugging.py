@@ -1,0 +1,79 @@
+import pytest
+from playwright.sync_api import expect
+
+from feedback.models import Event
+from tests.search.conftest import add, make_collection  # noqa: F401
+
+PAPERS = [
+    {"source": "old", "title": "Old handbook", "text": "The Oslo office employs 40 people."},
+    {"source": "new", "title": "Staff report", "text": "After the merger, the headcount in Oslo rose to 55."},
+    {"source": "leave", "title": "Holiday policy", "text": "Staff get 27 days of paid holiday each year."},
+]
+
+
+@pytest.fixture
+def papers(make_collection):  # noqa: F811
+    return make_collection(PAPERS)
+
+
+def settled(page, corrections):
+    expect(page.locator(".made > li")).to_have_count(corrections)
+    expect(page.locator("#turn")).not_to_have_attribute("aria-busy", "true")
+
+
+def test_a_wrong_answer_is_put_right_through_each_stage(papers, browse):
+    with browse(viewport={"width": 1400, "height": 1200}) as page:
+        keys, answer = page.keyboard, page.locator("#answer .sentences")
+        page.get_by_label("Question", exact=True).fill("How many staff do we get each year?")
+        keys.press("Enter")
+        expect(page.locator("#turn .prose")).to_contain_text("27 days")
+        page.get_by_role("button", name="Bad answer").click()
+        page.get_by_role("button", name="It misunderstood me").click()
+        expect(page.locator("#plan:target")).to_be_visible()
+
+        page.get_by_label("Search 1").fill("How many people does the Oslo office employ?")
+        keys.press("Enter")
+        expect(answer).to_contain_text("40 people")
+        settled(page, 2)
+
+        keys.press("Escape")
+        keys.type("jx")  # the first passage, excluded
+        settled(page, 3)
+        keys.press("m")
+        page.get_by_label("Words that the missing passage has").fill("merger")
+        keys.press("Enter")
+        page.locator("#traces li", has_text="Staff report").get_by_role("button", name="Pin").click()
+        expect(answer).to_contain_text("rose to 55")
+        settled(page, 4)
+
+        answer.locator("summary", has_text="Rewrite").first.click()
+        answer.get_by_label("Your wording").first.fill("Oslo has 55 people.")
+        keys.press("Enter")
+        expect(answer.locator(".own")).to_have_text("Oslo has 55 people.")
+        settled(page, 5)
+
+        page.locator(".passage", has_text="Holiday policy").locator(".grip").drag_to(page.locator("#filters"))
+        expect(page.locator(".passage").first).to_contain_text("Holiday policy")
+        expect(page.locator("#turn")).not_to_have_attribute("aria-busy", "true")
+        keys.press("z")
+        expect(page.locator(".passage").first).to_contain_text("Staff report")
+        settled(page, 5)
+
+        page.get_by_text("Length, format and language").click()
+        expect(page.get_by_label("Instruction")).to_be_disabled()
+        page.get_by_label("Short").check()
+        page.locator("#apply-style").click()
+        settled(page, 6)
+        page.reload()
+        page.get_by_role("switch", name="Debug").click()
+        expect(page.locator("#turn .prose")).to_contain_text("Oslo has 55 people. User's wording")
+        page.get_by_role("button", name="Remove: Short").click()
+        expect(page.locator(".follow-up .chip")).to_have_count(0)
+        with page.expect_response("**/signals/"):
+            page.locator(".sources .source").first.click()
+
+        page.set_viewport_size({"width": 360, "height": 700})
+        for path in (page.url + "debug/", page.url + "compare/", "/feedback/", "/c/notes/insights/"):
+            page.goto(path)
+            assert page.evaluate("document.documentElement.scrollWidth") <= 360, path
+    assert {"complaint", "undo", "open_citation"} <= set(Event.objects.values_list("kind", flat=True))

@@ -1,0 +1,45 @@
+import random
+
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from feedback.memory.ballots import Ballot, Box, Mark
+from feedback.memory.proof import prove
+from feedback.memory.tally import tally
+from feedback.memory.trust import earned
+
+
+def box(voters, subjects=30):
+    """Each voter asks about each subject in words of their own, and marks its five passages."""
+    ballots, vectors, terms = [], {}, {}
+    for subject in range(subjects):
+        for voter, opinion in voters.items():
+            topic = len(ballots)
+            vectors[topic], terms[topic] = np.eye(subjects)[subject], {f"s{subject}": 0.9, f"t{topic}": 0.44}
+            marks = {5 * subject + at: Mark(opinion(at), 1 - at / 10) for at in range(5)}
+            ballots.append(Ballot(voter, topic, marks))
+    return Box(ballots, vectors, terms)
+
+
+def honest(at):
+    return 1 if at == 3 else -1
+
+
+def test_consistent_votes_are_shared_and_random_ones_are_not():
+    assert prove(box({1: honest, 2: honest}), {1: 1, 2: 1}).holds
+    assert not prove(box({1: honest, 2: honest}, subjects=3), {1: 1, 2: 1}).holds
+    for seed in range(5):
+        chance = random.Random(seed)
+        voters = dict.fromkeys((1, 2), lambda at, chance=chance: chance.choice((1, -1)))
+        assert not prove(box(voters), {1: 1, 2: 1}).holds
+
+
+def test_a_hostile_member_loses_trust_and_the_others_keep_it():
+    voters = {1: honest, 2: honest, 3: honest, 4: lambda at: -honest(at)}
+    assert earned(box(voters), dict.fromkeys(voters, 0.6)) == {1: 0.6, 2: 0.6, 3: 0.6, 4: 0}
+
+
+@given(st.lists(st.floats(-1, 1)), st.floats(0, 1))
+def test_no_amount_of_voting_takes_a_person_past_their_trust(weights, trust):
+    assert max(tally([(1, weight) for weight in weights], {1: trust})) <= trust + 1e-9
