@@ -6,6 +6,7 @@ from functools import cache, partial
 from search import language_model, learning
 from search.index.corpus import PostgresCorpus
 from search.inference import store
+from search.inference.memo import Remembering
 from search.models import Index, Run
 from search.pipeline.calibration import Calibration
 from search.pipeline.methods import Methods
@@ -26,5 +27,6 @@ def resources(index: Index) -> Resources:
 def assemble(run: Run, index: Index) -> Pipeline:
     """With what has been learned, as far as it counts for the run's asker."""
     plain = resources(index)
-    taught = replace(plain, lifts=partial(learning.installed().lifts, run, index, plain))
+    lifts = partial(learning.installed().lifts, run, index, plain)
+    taught = replace(plain, lifts=lifts, reranker=lambda: Remembering(store.reranker(index.reranker)))
     return Methods.named(run.collection.methods).pipeline(taught)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 
 from search.edits import arranging
-from search.inference.runtime import Reranker
+from search.inference.memo import Scorer
 from search.messages import Message
 from search.messages import gettext_noop as _
 from search.pipeline import overview, rocchio
@@ -102,7 +102,7 @@ class Finder:
         return sorted(ranked, key=lambda item: -item.score)
 
 
-def reranked(reranker: Reranker, query: str, found: Sequence[Evidence]) -> list[Evidence]:
+def reranked(reranker: Scorer, query: str, found: Sequence[Evidence]) -> list[Evidence]:
     """The cross-encoder adds to the first stage's score and never replaces it: alone it loses on some kinds of text."""
     logits = reranker.scores(query, [item.passage.indexed for item in found]).tolist()
     lowest = min(logits)
@@ -121,8 +121,8 @@ def merged(lists: Sequence[Sequence[Evidence]]) -> list[Evidence]:
         for item in found:
             item = item.plus("subquery", level - found[0].score)
             if known := best.get(item.passage.id):
-                better = item if item.score > known.score else known
-                item = replace(better, subqueries=known.subqueries + item.subqueries)
+                better, worse = (item, known) if item.score > known.score else (known, item)
+                item = replace(better, subqueries=better.subqueries + worse.subqueries)
             best[item.passage.id] = item
     return sorted(best.values(), key=lambda item: -item.score)
 

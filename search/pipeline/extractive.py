@@ -102,9 +102,13 @@ def _parts(plan: Plan, evidence: Sequence[Evidence]) -> Iterator[tuple[str, Sequ
     if not plan.edited:
         yield plan.standalone, evidence
         return
-    first = plan.subqueries[0].id  # takes the passages that no search found
+
+    def answering(item: Evidence) -> Sequence[str]:
+        """One that the user vouched for outweighs all others, so it answers only the search that it suits best."""
+        return (item.subqueries or [plan.subqueries[0].id])[: 1 if item.vouched else None]
+
     for step in plan.subqueries:
-        if own := [item for item in evidence if step.id in (item.subqueries or (first,))]:
+        if own := [item for item in evidence if step.id in answering(item)]:
             yield plan.query(step), own
 
 

@@ -1,7 +1,8 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from search.inference.runtime import Encoder, Floats, Reranker
+from search.inference.memo import Scorer
+from search.inference.runtime import Encoder, Floats
 from search.llm.client import Server
 from search.pipeline.calibration import Calibration
 from search.pipeline.corpus import Corpus
@@ -13,7 +14,7 @@ class Resources:
 
     corpus: Corpus
     encoder: Callable[[], Encoder]
-    reranker: Callable[[], Reranker]
+    reranker: Callable[[], Scorer]
     calibration: Calibration = field(default_factory=Calibration)
     server: Server | None = None
     lifts: Callable[[str], Mapping[int, float]] = lambda question: {}  # what earlier feedback adds, by passage

@@ -137,7 +137,7 @@ class Evidence:
     score: float
     kept: bool = False  # given to the answerer
     signals: dict[str, float] = field(default_factory=dict)  # the raw scores behind `score`, by name
-    subqueries: tuple[str, ...] = ()  # ids of those that found it
+    subqueries: tuple[str, ...] = ()  # ids of those that found it, starting with the one that gave its score
     deleted: bool = False  # its document is gone, and so is its text
     shares: dict[str, float] = field(default_factory=dict)  # the parts of `score`, by name
     grade: int | None = None  # the user's

@@ -16,6 +16,7 @@ def test_plan_edits_compose_and_search_only_what_is_new(offices, api, monkeypatc
     monkeypatch.setattr(Hybrid, "retrieve", lambda self, q, *rest: searched.append(q) or retrieve(self, q, *rest))
     child = edited(api, run, {"op": "add_subquery", "text": "How many days of paid holiday?"})
     assert "55 people" in child["answer"]["text"] and "27 days" in child["answer"]["text"]
+    assert "27 days" in edited(api, child, on(run, "oslo", "pin"))["answer"]["text"]
     child = edited(api, child, {"op": "move_subquery", "subquery": "q2", "position": 0})
     assert texts(child) == ["How many days of paid holiday?", STAFF]
     assert searched == ["How many days of paid holiday?"]
