@@ -20,7 +20,8 @@ from search.edits import vocabulary as v
 from search.evaluation.beir import Query
 from search.evaluation.experiment import holds_answer
 from search.models import Collection, Index, Run
-from search.pipeline.retrievers import Retriever
+from search.pipeline.evidence import Finder
+from search.pipeline.retrievers import Hybrid, Retriever
 from search.pipeline.runner import Pipeline
 from search.pipeline.types import Answerer, Evidence, Filters, Flag, Plan, Question, Sentence
 
@@ -87,7 +88,8 @@ def _faulty(stage: v.Stage, other: str) -> Any:
         if stage == "plan":
             return replace(sound, planner=_Misreading(other))
         if stage == "evidence":
-            return replace(sound, finder=replace(sound.finder, retriever=_Burying(sound.finder.retriever)))
+            resources = assembly.resources(index)
+            return replace(sound, finder=Finder(resources, _Burying(Hybrid(resources))))
         rambling = _Rambling(sound.answerer)
         return replace(sound, answerer=rambling, plain_answerer=rambling)
 
@@ -105,7 +107,7 @@ def _mended(user: Simulated, run: Run, query: Query, chance: random.Random) -> R
     return run
 
 
-def _mend(run: Run, query: Query) -> list[v.Edit]:
+def _mend(run: Run, query: Query) -> Sequence[v.Edit]:
     """The first thing that looks wrong, reading the page from the top."""
     record = run.record
     assert record.plan

@@ -6,7 +6,7 @@ from datetime import timedelta
 from django.db import transaction
 
 from feedback import cases, upkeep
-from feedback.log import writing
+from feedback.log import erasing, writing
 from feedback.memory import voting
 from feedback.models import Actor, Event, Signal
 from feedback.people import whose
@@ -29,7 +29,8 @@ def correct(asker: Asker, run: Run, given: Sequence[v.Edit], actor: Actor = Acto
     """The child run, yet to be carried out, and whether it is new. Raises Refused or Busy."""
     child, fresh = edits.edit(asker, run, given)
     if fresh and child.learn:
-        upkeep.ask_for(child.collection_id, first_feedback=True)
+        votes = any(isinstance(each, v.PassageEdit | v.Undo) for each in given)
+        upkeep.ask_for(child.collection_id, first_feedback=True, votes=votes)
         voting.cast(writing.log_edits(run, child, actor), run)
     return child, fresh
 
@@ -49,28 +50,33 @@ def signal(asker: Asker, run: Run, kind: Signal, passage: int | None = None, sta
 
 
 def observe(run: Run) -> None:
-    """Log what a finished search says by itself: that it found no answer, or that the one before it missed."""
+    """Log what an ended search says by itself: that it found no answer, or that the one before it missed."""
     if not run.learn:
+        return
+    if run.status == Run.Status.FAILED:  # its edits will be made again, or were never seen to work
+        erasing.erase(Event.objects.filter(run=run, retracts=None))
         return
     if run.parent_id:
         with transaction.atomic():
-            upkeep.ask_for(run.collection_id)
+            upkeep.ask_for(run.collection_id, votes=False)
             cases.reopen(run, whose(run))
         return
-    if run.record.abstained and run.release:
+    if run.record.abstained and run.release and not run.filters:
         _note(run, whose(run), Signal.UNANSWERED, "evidence")
     lately = (run.created - _REPHRASED_WITHIN, run.created)
     before = Run.objects.filter(collection=run.collection_id, created__range=lately, **whose(run)).exclude(pk=run.pk)
     last = before.values_list("pk", "question").first()
     if last and _rephrases(run.question, last[1]) and (earlier := Run.objects.filter(pk=last[0]).first()):
-        _note(earlier, whose(run), Signal.REPHRASE, "plan", text=run.question)
+        _note(earlier, whose(run), Signal.REPHRASE, "plan", run=str(run.pk))
 
 
 @transaction.atomic
-def _note(run: Run, person: dict[str, object], kind: Signal, stage: str, **data: object) -> None:
+def _note(run: Run, person: dict[str, object], kind: Signal, stage: str, /, **data: object) -> None:
     if not run.learn or run.status != Run.Status.DONE or redaction.hold(run.record.documents):
         return
-    upkeep.ask_for(run.collection_id, first_feedback=True)
+    if not Run.objects.filter(pk=run.pk).select_for_update(no_key=True).values_list("pk"):
+        return
+    upkeep.ask_for(run.collection_id, first_feedback=True, votes=False)
     if not Event.objects.filter(run=run, kind=kind, stage=stage, data=data, **person).exists():
         writing.log_signal(run, person, kind, stage, data)
         if kind in (Signal.COMPLAINT, Signal.UNANSWERED):

@@ -5,6 +5,8 @@ from dataclasses import asdict
 from feedback import cases, upkeep
 from feedback.memory import ballots, proof, trust, voting
 from feedback.models import Memory
+from feedback.releases import trial
+from feedback.training import nudge
 from search import background
 
 _LOCK_SPACE = 0x5748_0002
@@ -16,10 +18,12 @@ def digest(collection_id: int) -> bool:
         if ours and (memory := upkeep.due().filter(collection=collection_id).select_related("collection").first()):
             cases.review(collection_id)
             learned = {}
-            if index := memory.collection.live_index():
+            trial.settle(collection_id)
+            if memory.voted > memory.digested and (index := memory.collection.live_index()):
                 voting.follow(index)
-                box = ballots.of(index)
-                trusted = trust.earned(box, trust.by_role(memory.collection, box.voters))
+                nudge.follow(index)
+                box, ceilings = ballots.of(index)
+                trusted = trust.earned(box, ceilings)
                 learned = {"trust": trusted, "proof": asdict(proof.prove(box, trusted))}
             Memory.objects.filter(collection=collection_id).update(digested=memory.changes, **learned)
         return ours

@@ -1,33 +1,55 @@
 """How `search`, which knows nothing of this app, reaches it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from feedback import actions, upkeep
+from feedback.lessons.examples import TaughtAnswerer, TaughtPlanner
 from feedback.log import erasing
-from feedback.memory import recall
+from feedback.models import Release
+from feedback.releases import serving
+from feedback.releases.trial import Interleaved
+from feedback.training import schedule
 from search import learning, signals
 from search.models import Collection, Index, Run
+from search.pipeline.methods import Methods
 from search.pipeline.resources import Resources
+from search.pipeline.runner import Pipeline
 
 
-class Learning:
-    def lifts(self, run: Run, index: Index, resources: Resources, question: str) -> Mapping[int, float]:
-        return recall.lifts(run, index, resources, question)
+class Learning(learning.Learning):
+    def pipeline(self, run: Run, index: Index, methods: Methods, resources: Resources) -> Pipeline:
+        stock, live = methods.pipeline(resources), serving.live(index)
+        finder = methods.finder(serving.taught(run, index, resources, live))
+        planner = TaughtPlanner(stock.planner, run, reads_examples=stock.planner is not stock.plain_planner)
+        taught = replace(stock, planner=planner, finder=finder, release=serving.name(index, live))
+        if stock.answerer is not stock.plain_answerer:
+            taught = replace(taught, answerer=TaughtAnswerer(stock.answerer, run))
+        # Only a search that can leave a member's feedback takes part in a trial.
+        on_trial = Release.objects.filter(parent=live, state=Release.State.TRIAL)
+        if live and run.learn and run.user_id and not run.parent_id and (rival := on_trial.first()):
+            mixed = Interleaved(finder, methods.finder(serving.taught(run, index, resources, rival)), run, rival)
+            taught = replace(taught, finder=mixed, release=f"{taught.release}+r{rival.number}")
+        return taught
+
+    def encoder(self, collection: Collection, encoder: str, reranker: str) -> str:
+        release = serving.chosen(collection.pk).filter(base_encoder=encoder, base_reranker=reranker).first()
+        return release.encoder if release else encoder
 
     def pending(self, collection: Collection) -> int:
-        return upkeep.due().filter(collection=collection).count()
+        return sum(due.filter(collection=collection).count() for due in (schedule.due(), upkeep.due()))
 
 
 def connect() -> None:
     learning.install(Learning())
-    signals.run_finished.connect(_run_finished)
+    signals.run_ended.connect(_run_ended)
     signals.documents_deleted.connect(_documents_deleted)
     signals.runs_deleted.connect(_runs_deleted)
     signals.passages_replaced.connect(_passages_replaced)
 
 
-def _run_finished(run: Run, **_: Any) -> None:
+def _run_ended(run: Run, **_: Any) -> None:
     actions.observe(run)
 
 

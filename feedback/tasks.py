@@ -1,6 +1,8 @@
 from celery import shared_task
 
 from feedback import digest, upkeep
+from feedback.releases import pruning
+from feedback.training import job, schedule
 from search import background
 
 
@@ -11,7 +13,22 @@ def catch_up(collection_id: int) -> None:
 
 
 @shared_task
+def train(collection_id: int) -> None:
+    job.work(collection_id)
+
+
+@shared_task
+def nightly() -> None:
+    schedule.ask_for_tonights()
+    with background.alone(job.LOCK_SPACE, 0) as ours:
+        if ours:
+            pruning.prune()  # a deleted collection's models
+
+
+@shared_task
 def sweep() -> None:
-    """Pick up whatever a lost message or a killed process left behind."""
+    """Pick up whatever a lost message or a killed process left behind, and the job whose turn has come."""
     for collection_id in upkeep.due().values_list("collection", flat=True):
         background.wake(upkeep.TASK, collection_id)
+    if waiting := schedule.due().last():
+        background.wake(schedule.TASK, waiting.collection_id)

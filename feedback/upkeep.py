@@ -9,14 +9,13 @@ TASK = "feedback.tasks.catch_up"
 DELAY = 2  # seconds, so that a burst of edits is digested once
 
 
-def ask_for(collection_id: int, first_feedback: bool = False) -> None:
+def ask_for(collection_id: int, first_feedback: bool = False, votes: bool = True) -> None:
     """In a transaction, this also takes the turn to write the collection's feedback until it ends."""
     if first_feedback:
         Memory.objects.bulk_create([Memory(collection_id=collection_id)], ignore_conflicts=True)
-    row = Memory.objects.filter(collection=collection_id)
-    if not row.filter(changes__gt=F("digested")).update(changes=F("changes") + 1) and row.update(
-        changes=F("changes") + 1
-    ):
+    row, counts = Memory.objects.filter(collection=collection_id), ("changes", "voted") if votes else ("changes",)
+    raised = dict.fromkeys(counts, F("changes") + 1)
+    if not row.filter(changes__gt=F("digested")).update(**raised) and row.update(**raised):
         background.wake(TASK, collection_id, DELAY)
 
 

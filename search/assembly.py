@@ -25,8 +25,10 @@ def resources(index: Index) -> Resources:
 
 
 def assemble(run: Run, index: Index) -> Pipeline:
-    """With what has been learned, as far as it counts for the run's asker."""
-    plain = resources(index)
-    lifts = partial(learning.installed().lifts, run, index, plain)
-    taught = replace(plain, lifts=lifts, reranker=lambda: Remembering(store.reranker(index.reranker)))
-    return Methods.named(run.collection.methods).pipeline(taught)
+    served = replace(resources(index), reranker=partial(remembering, index.reranker))
+    pipeline = learning.installed().pipeline(run, index, Methods.named(run.collection.methods), served)
+    return replace(pipeline, release=pipeline.release or index.release)
+
+
+def remembering(reranker: str) -> Remembering:
+    return Remembering(store.reranker(reranker))

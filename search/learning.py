@@ -1,29 +1,26 @@
-"""What `search` asks of whatever learns from its use. With nothing installed, it learns nothing."""
-
-from collections.abc import Mapping
-from typing import Protocol
+"""What `search` asks of whatever learns from its use. This class learns nothing; an app installs a subclass."""
 
 from search.models import Collection, Index, Run
+from search.pipeline.methods import Methods
 from search.pipeline.resources import Resources
+from search.pipeline.runner import Pipeline
 
 
-class Learning(Protocol):
-    def lifts(self, run: Run, index: Index, resources: Resources, question: str) -> Mapping[int, float]:
-        """What earlier feedback adds to passages' scores, for this run's asker."""
+class Learning:
+    def pipeline(self, run: Run, index: Index, methods: Methods, resources: Resources) -> Pipeline:
+        """With what has been learned, as far as it counts for the run's asker."""
+        return methods.pipeline(resources)
+
+    def encoder(self, collection: Collection, encoder: str, reranker: str) -> str:
+        """The encoder to index with, for a collection that is set to these models: it may have been retrained."""
+        return encoder
 
     def pending(self, collection: Collection) -> int:
         """Jobs that are due or running."""
-
-
-class _Nothing:
-    def lifts(self, run: Run, index: Index, resources: Resources, question: str) -> Mapping[int, float]:
-        return {}
-
-    def pending(self, collection: Collection) -> int:
         return 0
 
 
-_installed: Learning = _Nothing()
+_installed = Learning()
 
 
 def install(learning: Learning) -> None:

@@ -1,8 +1,8 @@
-"""What `search` tells the apps that learn from it. All but `run_finished` are sent inside the change's transaction."""
+"""What `search` tells the apps that learn from it. Those about documents are sent inside the change's transaction."""
 
 from django.dispatch import Signal
 
-run_finished = Signal()  # run
+run_ended = Signal()  # run, done or failed
 runs_deleted = Signal()  # collection_id
 documents_deleted = Signal()  # collection_id, ids
 passages_replaced = Signal()  # collection_id: a document has changed, or a new index is live

@@ -12,6 +12,7 @@ import environ
 import platformdirs
 from django.utils.functional import lazy
 
+from search.messages import Problem
 from whetstone import addresses
 from whetstone.home import Home, default_home
 from whetstone.services.postgres import Postgres
@@ -23,6 +24,15 @@ env = environ.Env()
 def text(name: str, default: str = "") -> str:
     """A variable that is empty counts as unset. Its value is literal: a password may start with `$`."""
     return str(env.ENVIRON.get(name, "")).strip() or default
+
+
+def whole(name: str, default: int, allowed: range) -> int:
+    value = text(name, str(default))
+    if not (value.isdecimal() and int(value) in allowed):
+        raise Problem(
+            "%(name)s must be a whole number from %(low)s to %(high)s.", name=name, low=allowed[0], high=allowed[-1]
+        )
+    return int(value)
 
 
 def folder(name: str, default: Path) -> Path:
@@ -48,6 +58,8 @@ WHETSTONE_ENCODER = text("WHETSTONE_ENCODER")
 WHETSTONE_RERANKER = text("WHETSTONE_RERANKER")
 WHETSTONE_LLM_MODEL = text("WHETSTONE_LLM_MODEL")
 WHETSTONE_LLM_CONTEXT = env.int("WHETSTONE_LLM_CONTEXT") if text("WHETSTONE_LLM_CONTEXT") else 4096
+WHETSTONE_TRAIN_HOUR = whole("WHETSTONE_TRAIN_HOUR", 3, range(24))
+WHETSTONE_TRAIN_MINUTES = whole("WHETSTONE_TRAIN_MINUTES", 10, range(1, 721))
 OPENAI_BASE_URL = text("OPENAI_BASE_URL")
 OPENAI_API_KEY = text("OPENAI_API_KEY")
 
@@ -230,6 +242,6 @@ CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 # The schedule is kept in memory: there is no file for a hard kill to corrupt.
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
 CELERY_BEAT_SCHEDULE = {
-    task: {"task": task, "schedule": 15, "options": {"expires": 15}}
-    for task in ("search.tasks.sweep", "feedback.tasks.sweep")
+    task: {"task": task, "schedule": seconds, "options": {"expires": seconds}}
+    for task, seconds in {"search.tasks.sweep": 15, "feedback.tasks.sweep": 15, "feedback.tasks.nightly": 300}.items()
 }

@@ -53,9 +53,14 @@ class NewSignal(Strict):
     stage = s.ChoiceField(vocabulary.STAGES, required=False, help_text="For `complaint`: the stage that seems wrong.")
 
 
+class SentenceChange(s.Serializer[Any]):
+    before = s.CharField()
+    after = s.CharField(allow_blank=True, help_text="Blank if the sentence is taken out.")
+
+
 class Offer(s.Serializer[Any]):
     own = s.BooleanField(help_text="You made the correction yourself.")
-    text = s.CharField(help_text="The answer as it would be.")
+    changes = SentenceChange(many=True)
     edits = EditList(help_text="Post these to take it.")
 
 

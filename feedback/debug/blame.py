@@ -15,7 +15,7 @@ _FOR_LOSING = 0.25  # the credit for ridding the answer of what it finally lacks
 
 
 def stage_at_fault(versions: Sequence[Record]) -> v.Stage | None:
-    """`versions` run from the first to the last. None if the edits that stand found no fault."""
+    """`versions` run from the first to the last. None if the edits that stand left the answer as it was."""
     standing = {each.id for each in versions[-1].edits}
     # A version with an edit that was undone later is a detour.
     path = [versions[0], *(each for each in versions[1:] if {edit.id for edit in each.edits} <= standing)]
@@ -31,7 +31,7 @@ def stage_at_fault(versions: Sequence[Record]) -> v.Stage | None:
         return len(gained & wording) / (len(gained) or 1) + _FOR_LOSING * len(lost - wording) / (len(lost) or 1)
 
     if not (gained or lost):
-        return _unmended(versions[0], versions[-1])
+        return None
     return _culprit(*max(substantial, key=lambda step: progress(step[1]) - progress(step[0])))
 
 
@@ -61,15 +61,3 @@ def _culprit(old: Record, new: Record, made: Sequence[Applied]) -> v.Stage:
     if "evidence" in stages and brought:
         return "evidence"
     return next(stage for stage in reversed(v.STAGES) if stage in stages)
-
-
-def _unmended(first: Record, last: Record) -> v.Stage | None:
-    """The answer says what it did. A stage is still at fault if the user changed what it passed on."""
-    if first.plan != last.plan:
-        return "plan"
-    before, after = ({item.passage.id for item in one.kept} for one in (first, last))
-    named = {each.passage.id for each in last.edits if each.passage}
-    limited = any(isinstance(each.edit, v.Cut | v.Filter) for each in last.edits)
-    if (before ^ after) & named or (limited and before != after):
-        return "evidence"
-    return "answer" if any(isinstance(each.edit, v.Restyle | v.SentenceEdit) for each in last.edits) else None

@@ -17,6 +17,7 @@ from search.text.terms import query_terms
 Step = Literal["cited", "not_quoted", "below_cut", "dismissed", "ranked_low", "filtered", "added_later", "not_found"]
 
 FOUND = 6
+_RELATED = 0.35  # a cosine, for a passage that has none of the words
 _WHY: dict[Step, tuple[Stage | None, str]] = {
     "cited": (None, _("The answer cites it already.")),
     "not_quoted": ("answer", _("It was read for the answer, but nothing was taken from it.")),
@@ -48,7 +49,8 @@ class Trace:
 def trace(run: Run, words: str) -> list[Trace]:
     if not (words and (index := run.collection.live_index()) and index.passage_count):
         return []
-    passages = [item.passage for item in Hybrid(assembly.resources(index)).retrieve(words, Filters(), FOUND)]
+    found = Hybrid(assembly.resources(index)).retrieve(words, Filters(), FOUND)
+    passages = [item.passage for item in found if item.signals["keyword"] or item.signals.get("dense", 0) > _RELATED]
     documents = Document.objects.filter(pk__in={each.document for each in passages}, updated__gt=run.created)
     changed = set(documents.values_list("pk", flat=True))
     wanted = set(query_terms(words))

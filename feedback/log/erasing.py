@@ -43,6 +43,7 @@ def blank(collection_id: int, documents: Sequence[int]) -> None:
     tidy(collection_id)
 
 
+@transaction.atomic
 def tidy(collection_id: int) -> None:
     """Drop the questions that no event speaks of any more."""
     upkeep.ask_for(collection_id)

@@ -21,10 +21,7 @@ def log_edits(parent: Run, child: Run, actor: Actor) -> list[tuple[Event, Applie
 
     undone = [event for edit, event in latest.items() if edit not in standing | retracted]
     shared = _shared(parent) | person | {"run": child, "actor": actor}
-    retractions = (
-        Event(**shared, stage=event.stage, kind="undo", data={"edit": event.edit}, retracts=event) for event in undone
-    )
-    Event.objects.bulk_create(retractions)
+    Event.objects.bulk_create(Event(**shared | _retraction(event)) for event in undone)
     if undone:
         Vote.objects.filter(event__in=undone).delete()
         Remedy.objects.filter(event__in=undone).delete()
@@ -76,6 +73,11 @@ def _described(applied: Applied, seen: Run) -> dict[str, Any]:
         "position": applied.position,
         "documents": sorted({*(record.borrowed if borrows else ()), *(each.document for each in applied.passages)}),
     } | (_anchor(applied.passages[0]) if applied.passages else {})
+
+
+def _retraction(event: Event) -> dict[str, Any]:
+    named = {name: getattr(event, name) for name in ("stage", "query", "target", "source", "documents")}
+    return named | {"kind": "undo", "data": {"edit": event.edit, "op": event.kind}, "retracts": event}
 
 
 def _anchor(passage: Passage) -> dict[str, Any]:

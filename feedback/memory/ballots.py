@@ -1,12 +1,13 @@
 """All signed-in people's standing votes in a collection, laid out for testing the memory."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
+from feedback.memory import trust
 from feedback.memory.likeness import likeness
 from feedback.models import Topic, Vote
 from search.inference.runtime import Floats
@@ -43,14 +44,10 @@ class Box:
                 if mark.value:
                     self._on[passage].append(ballot)
 
-    @property
-    def voters(self) -> set[int]:
-        return {ballot.voter for ballot in self.ballots}
-
     def others(self, ballot: Ballot, passage: int) -> Iterator[tuple[int, float, float]]:
-        """The voter, likeness and value of each vote on the passage that is not on this ballot."""
+        """The voter, likeness and value of each other vote on the passage. To repeat oneself is no other vote."""
         for other in self._on.get(passage, [])[-_MOST_ON_A_PASSAGE:]:
-            if other is not ballot:
+            if other.voter != ballot.voter or self.terms[other.topic].keys() != self.terms[ballot.topic].keys():
                 yield other.voter, self._likeness(ballot.topic, other.topic), other.marks[passage].value
 
     def _likeness(self, one: int, other: int) -> float:
@@ -62,15 +59,24 @@ class Box:
         return self._alike[key]
 
 
-def of(index: Index) -> Box:
-    votes = Vote.objects.filter(collection=index.collection_id, user__isnull=False).order_by("pk")
+def of(index: Index) -> tuple[Box, dict[int, float]]:
+    """With the most that each voter can be trusted."""
+    assert index.collection
+    votes = Vote.objects.filter(collection=index.collection, user__isnull=False).order_by("pk")
     marks: dict[tuple[int, int], dict[int, Mark]] = defaultdict(dict)
     for user, topic, passage, value, score in votes.values_list("user", "topic", "passage", "value", "score"):
         if value or passage not in marks[user, topic]:
             marks[user, topic][passage] = Mark(value, score)
-    latest = list(marks)[-MOST_BALLOTS:]
+    ceilings = trust.by_role(index.collection, {user for user, _ in marks})
+    counted: Counter[int] = Counter()
+    latest = []
+    for user, topic in reversed(marks):
+        counted[user] += 1
+        if counted[user] <= trust.most_ballots(ceilings.get(user, 0)):
+            latest.append((user, topic))
+    latest = latest[:MOST_BALLOTS][::-1]
     topics = Topic.objects.filter(pk__in={topic for _, topic in latest}, encoder=index.encoder)
     rows = list(topics.values_list("pk", "vector", "terms"))
     vectors = {pk: np.asarray(vector, np.float32) for pk, vector, _ in rows}
     ballots = [Ballot(user, topic, marks[user, topic]) for user, topic in latest if topic in vectors]
-    return Box(ballots, vectors, {pk: terms for pk, _, terms in rows})
+    return Box(ballots, vectors, {pk: terms for pk, _, terms in rows}), ceilings

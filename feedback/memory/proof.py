@@ -12,8 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from feedback.memory.ballots import Ballot, Box
+from feedback.memory.signals import Signals
 from feedback.memory.tally import tally
-from feedback.statistics import fit_preferences, mean_and_error
+from feedback.statistics import fit_pairs, mean_and_error, pairs_of
 
 FEWEST_BALLOTS = 8
 _PRIOR = np.array([2.0, 0.0, 0.0])  # log-odds for the score, support and objection
@@ -35,8 +36,9 @@ class Proof:
     def holds(self) -> bool:
         return bool(self.support or self.objection)
 
-    def lift(self, support: float, objection: float) -> float:
-        return self.support * support - self.objection * objection
+    @property
+    def weights(self) -> Signals:
+        return Signals(self.support, self.objection)
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ def prove(box: Box, trust: Mapping[int, float]) -> Proof:
     tests = [test for ballot in box.ballots if trust.get(ballot.voter) and (test := _test(box, ballot, trust))]
     if len(tests) < FEWEST_BALLOTS:
         return Proof(ballots=len(tests))
-    fitted = fit_preferences([(test.features, test.values, test.weight) for test in tests], _PRIOR)
+    fitted = fit_pairs(*pairs_of([(test.features, test.values, test.weight) for test in tests]), _PRIOR)
     worth = np.maximum(fitted[1:], 0) / max(fitted[0], _LEAST_FOR_SCORE)
     before, tried = np.array([_ndcg(test, np.zeros(2)) for test in tests]), []
     for scale in _SCALES:

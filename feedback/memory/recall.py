@@ -1,55 +1,78 @@
 """What the memory says about a new question."""
 
 from collections import defaultdict
+from collections.abc import Mapping, Sequence
 
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from pgvector.django import MaxInnerProduct
 
+from feedback.memory import signals, trust
 from feedback.memory.likeness import SAME, likeness, ramp, weighted_terms
 from feedback.memory.proof import Proof
-from feedback.memory.tally import tally
-from feedback.models import Memory, Topic, Vote
+from feedback.memory.signals import Cast, Signals
+from feedback.models import Memory, Remedy, Topic, Vote
 from feedback.people import whose
 from search.models import Index, Run
 from search.pipeline.resources import Resources
+from search.pipeline.types import Recalled
 
 NEIGHBOURS = 48
+MOST_LIFTED = 30  # from outside what the search finds
 # A person's own votes need no proof. On the same question they settle the order; on a related one they nudge it.
 _OWN_SAME, _OWN_RELATED, _RELATED = 2.0, 0.6, 0.25
-_NOTICEABLE = 0.005
-_MOST_LIFTED = 30  # from outside what the search finds
+_NOTICEABLE = 0.01
 
 
-def similar(index: Index, resources: Resources, question: str) -> dict[int, float]:
-    """The likeness of the nearest questions that have had feedback, by topic."""
-    topics = Topic.objects.filter(collection=index.collection_id, encoder=index.encoder)
+def similar(
+    index: Index, resources: Resources, question: str, given: QuerySet[Vote] | QuerySet[Remedy]
+) -> dict[int, float]:
+    """The likeness of the nearest questions that have any of these, by topic."""
+    topics = Topic.objects.filter(Exists(given.filter(topic=OuterRef("pk"))), encoder=index.encoder)
+    topics = topics.filter(collection=index.collection_id)
     nearest = topics.annotate(distance=MaxInnerProduct("vector", resources.vector(question))).order_by("distance")
     terms = weighted_terms(resources.corpus, question)
     rows = nearest.values_list("pk", "distance", "terms")[:NEIGHBOURS]
     return {pk: like for pk, distance, others in rows if (like := likeness(-distance, terms, others))}
 
 
-def lifts(run: Run, index: Index, resources: Resources, question: str) -> dict[int, float]:
-    if not (memory := Memory.objects.filter(collection=index.collection_id).first()):
-        return {}
-    proof, alike = Proof(**memory.proof), similar(index, resources, question)
-    heard = Q(**whose(run)) | Q(user__isnull=False) if proof.holds else Q(**whose(run))
+def recalled(
+    run: Run, index: Index, resources: Resources, question: str, weights: Signals | None, more: Mapping[int, float]
+) -> Recalled:
+    """`weights` are a trained ranker's, if it has any, and `more` is what the release adds by itself."""
+    memory = Memory.objects.filter(collection=index.collection_id).first()
+    if not memory:
+        return Recalled(_noticeable(more))
+    weights, me = weights or Proof(**memory.proof).weights, run.user_id or 0
+    trusted = trust.current(run.collection, set(map(int, memory.trust))) if any(weights) else {}
+    # Each group brings its own nearest questions, so that no flood from a less trusted one crowds them out.
+    members = [user for user in trusted if trusted[user] >= trust.MEMBER]
+    others = [user for user in trusted if 0 < trusted[user] < trust.MEMBER]
+    groups = [Q(**whose(run)), *(Q(user__in=users) for users in (members, others) if users)]
+    alike: dict[int, float] = {}
+    heard = Q(pk__in=[])
+    for group in groups:
+        alike |= similar(index, resources, question, Vote.objects.filter(group))
+        heard |= group
     rows = Vote.objects.filter(heard, topic__in=alike).exclude(value=0).order_by("pk")
-    latest = {row[:3]: row[3] for row in rows.values_list("user", "topic", "passage", "value")}
-    votes: dict[int, list[tuple[int, float]]] = defaultdict(list)
-    own: dict[int, list[tuple[float, float]]] = defaultdict(list)
-    for (user, topic, passage), value in latest.items():
-        votes[passage].append((user or 0, value * alike[topic]))
-        if user == run.user_id:
-            own[passage].append((alike[topic], value))
-    trust = {int(user): trusted for user, trusted in memory.trust.items()} | {run.user_id or 0: 1.0}
-    found = {}
-    for passage, each in votes.items():
-        lift = proof.lift(*tally(each, trust))
-        if passage in own:
-            like, value = max(own[passage], key=lambda vote: vote[0])
-            lift += value * (0 if proof.holds else _OWN_RELATED) * ramp(like, _RELATED)
-            lift += ramp(like, SAME) * (_OWN_SAME * value - lift)
-        found[passage] = round(lift, 4)
-    raised = sorted((pk for pk in found if found[pk] > _NOTICEABLE), key=lambda pk: -found[pk])[:_MOST_LIFTED]
-    return {pk: found[pk] for pk in (*raised, *(pk for pk in found if found[pk] < -_NOTICEABLE))}
+    latest = {row[:3]: row for row in rows.values_list("user", "topic", "passage", "value", "document")}.values()
+    votes = [Cast(user or 0, topic, passage, value) for user, topic, passage, value, _ in latest]
+    spread = signals.siblings(index, {row[4] for row in latest}) if any(weights[2:]) else {}
+    lifts = defaultdict[int, float](float, more)
+    for passage, each in signals.signals(votes, alike, trusted | {me: 1.0}, spread).items():
+        lifts[passage] += sum(a * b for a, b in zip(weights, each, strict=True))
+    return _with_own(lifts, [vote for vote in votes if vote.voter == me], alike, shared=any(weights))
+
+
+def _with_own(lifts: dict[int, float], votes: Sequence[Cast], alike: Mapping[int, float], shared: bool) -> Recalled:
+    closest = {vote.passage: vote for vote in sorted(votes, key=lambda vote: alike[vote.topic])}
+    for passage, vote in closest.items():
+        lift = lifts[passage] + vote.value * (0 if shared else _OWN_RELATED) * ramp(alike[vote.topic], _RELATED)
+        lifts[passage] = lift + ramp(alike[vote.topic], SAME) * (_OWN_SAME * vote.value - lift)
+    same = {passage: vote.value for passage, vote in closest.items() if alike[vote.topic] >= SAME}
+    wanted, unwanted = (tuple(passage for passage in same if same[passage] == value) for value in (1, -1))
+    return Recalled(_noticeable(lifts), wanted, unwanted)
+
+
+def _noticeable(lifts: Mapping[int, float]) -> dict[int, float]:
+    raised = sorted((pk for pk in lifts if lifts[pk] > _NOTICEABLE), key=lambda pk: -lifts[pk])[:MOST_LIFTED]
+    return {pk: round(lifts[pk], 4) for pk in (*raised, *(pk for pk in lifts if lifts[pk] < -_NOTICEABLE))}

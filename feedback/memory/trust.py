@@ -5,14 +5,19 @@ Agreement with the ranking is no part of it, since people correct the ranking ju
 
 from collections import defaultdict
 from collections.abc import Mapping, Set
+from typing import TYPE_CHECKING
 
 from django.contrib.auth.models import User
 
-from feedback.memory.ballots import Box
+from feedback.models import Memory
 from search.models import Collection, Role
+
+if TYPE_CHECKING:
+    from feedback.memory.ballots import Box
 
 BY_ROLE = {Role.OWNER: 1.0, Role.CONTRIBUTOR: 0.8, Role.READER: 0.6}
 STRANGER = 0.25  # signed in, and searching a public collection
+MEMBER = 0.5  # above a stranger's trust, and within a reader's
 _COMPARABLE = 0.5  # the likeness of two questions on which people should agree
 _CHANCE, _USUAL = 0.5, 0.8  # shares of agreement, for no trust and for all that the role allows
 _PRIOR_VOTES = 5
@@ -25,7 +30,18 @@ def by_role(collection: Collection, users: Set[int]) -> dict[int, float]:
     return {user: BY_ROLE[Role(roles[user])] if user in roles else STRANGER * collection.public for user in active}
 
 
-def earned(box: Box, ceilings: Mapping[int, float]) -> dict[int, float]:
+def most_ballots(trust: float) -> int:
+    """How many of a person's latest judged questions count: the owner's 2,000, a reader's 259, a stranger's 7."""
+    return int(2_000 * trust**4)
+
+
+def current(collection: Collection, users: Set[int]) -> dict[int, float]:
+    """What they have earned, within what their role allows just now."""
+    known = Memory.objects.filter(collection=collection).values_list("trust", flat=True).first() or {}
+    return {user: min(most, known.get(str(user), most)) for user, most in by_role(collection, users).items()}
+
+
+def earned(box: "Box", ceilings: Mapping[int, float]) -> dict[int, float]:
     """Each round weighs a disagreement by the last round's trust, so one hostile voter cannot drag the others down."""
     met: dict[tuple[int, int], list[bool]] = defaultdict(list)
     for ballot in box.ballots if len(ceilings) > 1 else ():

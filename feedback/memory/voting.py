@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from django.db.models import Exists, OuterRef
 
+from feedback.log.values import value_of
 from feedback.memory.likeness import weighted_terms
 from feedback.models import Actor, Event, Remedy, Topic, Vote
 from feedback.people import whose
@@ -15,17 +16,17 @@ from search.models import Document, Index, Passage, Run
 from search.pipeline.resources import Resources
 from search.pipeline.types import Applied, Record
 
-_GRADES = {0: -1.0, 1: 0.5, 2: 1.0}
-_MOVED = 0.5
-
 
 def cast(logged: Sequence[tuple[Event, Applied]], seen: Run) -> None:
     """It happens in the request, so that a person's feedback counts for them at once."""
     logged = [(event, applied) for event, applied in logged if event.actor == Actor.PERSON]
-    voted = [
-        (event, applied.passage, value) for event, applied in logged if applied.passage and (value := _value(applied))
-    ]
-    mended = [event for event, applied in logged if applied.sentence]
+    voted = [(event, each.passage, value) for event, each in logged if each.passage and (value := value_of(event))]
+    mended = [event for event, applied in logged if applied.sentence or applied.subquery]
+    # A move is the weaker word, and does not overrule a grade, a pin or an exclusion.
+    judged = {
+        each.passage.id for each in seen.record.edits if each.passage and not isinstance(each.edit, v.MovePassage)
+    }
+    voted = [vote for vote in voted if vote[0].kind != "move_passage" or vote[1].id not in judged]
     if not (voted or mended) or not (index := seen.collection.live_index()):
         return
     first = logged[0][0]
@@ -57,19 +58,6 @@ def follow(index: Index) -> None:
     for passage, document, quote in set(adrift.values_list("passage", "document", "event__quote")):
         if successor := resources.corpus.successor(document, quote):
             Vote.objects.filter(collection=collection, passage=passage).update(passage=successor)
-
-
-def _value(applied: Applied) -> float:
-    match edit := applied.edit:
-        case v.Label():
-            return _GRADES[edit.grade]
-        case v.Pin():
-            return 1.0
-        case v.Exclude():
-            return -1.0
-        case v.MovePassage() if applied.position != edit.position:
-            return _MOVED if applied.position is None or edit.position < applied.position else -_MOVED
-    return 0.0
 
 
 def _question(child: Run) -> str:

@@ -1,5 +1,21 @@
 from feedback.models.cases import Case
 from feedback.models.events import Actor, Event, Signal
 from feedback.models.memory import Memory, Remedy, Topic, Vote
+from feedback.models.releases import Draft, Flywheel, Guard, Nudge, Release, Training
 
-__all__ = ["Actor", "Case", "Event", "Memory", "Remedy", "Signal", "Topic", "Vote"]
+__all__ = [
+    "Actor",
+    "Case",
+    "Draft",
+    "Event",
+    "Flywheel",
+    "Guard",
+    "Memory",
+    "Nudge",
+    "Release",
+    "Remedy",
+    "Signal",
+    "Topic",
+    "Training",
+    "Vote",
+]

@@ -9,7 +9,7 @@ class Case(Given):
     family = models.UUIDField()
     question = models.TextField()
     stage = models.CharField(max_length=10, blank=True)  # at fault, if any is
-    corrections = models.PositiveSmallIntegerField(default=0)
+    corrections = models.PositiveIntegerField(default=0)
     disliked = models.BooleanField(default=False)
     unanswered = models.BooleanField(default=False)
     changes = models.PositiveIntegerField(default=1)  # since the fields above were worked out

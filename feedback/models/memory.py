@@ -13,6 +13,7 @@ class Memory(models.Model):
 
     collection = models.OneToOneField(Collection, models.CASCADE, primary_key=True, related_name="+")
     changes = models.PositiveBigIntegerField(default=0)
+    voted = models.PositiveBigIntegerField(default=0)  # the latest of them that can have touched a vote
     digested = models.PositiveBigIntegerField(default=0)  # how many of the changes the fields below reflect
     trust = models.JSONField(default=dict)  # from 0 to 1, by user
     proof = models.JSONField(default=dict)  # a `proof.Proof`
@@ -53,7 +54,7 @@ class Vote(Given):
 
 
 class Remedy(Given):
-    """A correction of a sentence, to be offered when the question comes again."""
+    """A correction of a plan or a sentence, for when the question or a similar one comes again."""
 
     event = models.OneToOneField(Event, models.CASCADE, related_name="+")
     topic = models.ForeignKey(Topic, models.CASCADE, related_name="remedies")

@@ -44,8 +44,10 @@ class CollectionDetail(CollectionSummary):
     index_error = serializers.CharField(source="progress.index_error", help_text="Why a new index was not built.")
 
     def to_representation(self, collection: Any) -> Any:
+        # A training can start an index, and an index can leave the memory with work, so learning is asked twice.
+        before = learning.installed().pending(collection)
         collection.progress = queue.progress(collection)
-        collection.pending = collection.progress.pending + learning.installed().pending(collection)
+        collection.pending = collection.progress.pending + max(before, learning.installed().pending(collection))
         return super().to_representation(collection)
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from django.conf import settings
 from django.db.models import Count, F, Sum
 
+from search import learning
 from search.models import Collection, Index, Job
 
 
@@ -39,7 +40,8 @@ def wanted(collection: Collection, current: Index | None) -> Pair:
     else:
         multilingual = collection.languages == Collection.Languages.MULTILINGUAL
     default = configured(MULTILINGUAL if multilingual else ENGLISH)
-    return Pair(collection.encoder or default.encoder, collection.reranker or default.reranker)
+    pair = Pair(collection.encoder or default.encoder, collection.reranker or default.reranker)
+    return pair._replace(encoder=learning.installed().encoder(collection, *pair))
 
 
 def may_change(live: Index | None, arriving: Sequence[Job]) -> bool:

@@ -56,10 +56,10 @@ def _features(ids: Tensor, types: Tensor, typed: bool) -> dict[str, Tensor]:
     return {"input_ids": ids, "attention_mask": torch.ones_like(ids)} | ({"token_type_ids": types} if typed else {})
 
 
-def export(kind: str, name: str, folder: Path) -> None:
+def export(kind: str, name: str, folder: Path, known_as: str = "") -> None:
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
         full = Path(scratch, "full.onnx")
-        _trace(kind, name, full, folder)
+        _trace(kind, name, full, folder, known_as or name)
         gc.collect()  # torch's copy of the model goes before the quantiser makes its own
         quantize_dynamic(
             full,
@@ -72,7 +72,7 @@ def export(kind: str, name: str, folder: Path) -> None:
         )
 
 
-def _trace(kind: str, name: str, full: Path, folder: Path) -> None:
+def _trace(kind: str, name: str, full: Path, folder: Path, known_as: str) -> None:
     """Write the fp32 graph to `full`, and the tokenizer and the model's facts into the folder."""
     model: Any = (SentenceTransformer if kind == "encoder" else CrossEncoder)(name, **_LOADING)
     transformer, tokenizer = model.transformers_model, model.tokenizer
@@ -98,7 +98,7 @@ def _trace(kind: str, name: str, full: Path, folder: Path) -> None:
     tokenizer.backend_tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
     prompts = model.prompts if kind == "encoder" else {}
     facts = {
-        "name": name,
+        "name": known_as,
         "window": min(model.max_seq_length, 512),
         "dimensions": outputs,
         "typed": typed,

@@ -31,6 +31,10 @@ class Remembering:
     def reads(self, question: str) -> bool:
         return self.model.reads(question)
 
+    def remind(self, question: str, text: str, logit: float) -> None:
+        """Of what the same model gave in another process."""
+        _logits(self.model.name, hash(question))[hash(text)] = logit
+
     def scores(self, question: str, texts: Sequence[str]) -> Floats:
         known = _logits(self.model.name, hash(question))
         if new := [text for text in texts if hash(text) not in known]:

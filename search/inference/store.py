@@ -5,11 +5,14 @@ import shutil
 import subprocess
 import sys
 import threading
+import zipfile
 from functools import lru_cache
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 from django.conf import settings
+from django.core.files import File
+from django.core.files.storage import default_storage
 from django.utils.text import slugify
 from filelock import FileLock
 
@@ -20,6 +23,8 @@ from search.messages import gettext_noop as _
 Kind = Literal["encoder", "reranker"]
 
 EXPORT_FORMAT = 1  # raise it when export.py or condense.py would write another model
+TRAINED = "trained:"  # starts the name of a model that was trained here
+_STORED = "models"
 _loading = threading.Lock()
 
 
@@ -36,8 +41,26 @@ def fetch(kind: Kind, name: str) -> Path:
     target.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(target.with_suffix(".lock")):
         if not target.exists():
-            _export(kind, name, target)
+            _unpack(name, target) if name.startswith(TRAINED) else _export(kind, name, target)
     return target
+
+
+def keep(name: str, exported: Path) -> None:
+    """Put a model that was trained here into the storage, from which every process fetches it by its name."""
+    with Path(shutil.make_archive(str(exported), "zip", exported)).open("rb") as packed:
+        default_storage.save(_stored(name), File(packed))
+
+
+def kept() -> list[str]:
+    files = default_storage.listdir(_STORED)[1] if default_storage.exists(_STORED) else []
+    return [TRAINED + file.removesuffix(".zip") for file in files]
+
+
+def discard(name: str) -> None:
+    default_storage.delete(_stored(name))
+    for kind in get_args(Kind):
+        shutil.rmtree(folder(kind, name), ignore_errors=True)
+        folder(kind, name).with_suffix(".lock").unlink(missing_ok=True)
 
 
 def is_fetched(encoder: str, reranker: str) -> bool:
@@ -58,6 +81,20 @@ def reranker(name: str) -> Reranker:
 
 _encoder = lru_cache(4)(Encoder)
 _reranker = lru_cache(4)(Reranker)
+
+
+def _stored(name: str) -> str:
+    return f"{_STORED}/{slugify(name.removeprefix(TRAINED))}.zip"
+
+
+def _unpack(name: str, target: Path) -> None:
+    partial = target.with_suffix(".partial")
+    try:
+        with default_storage.open(_stored(name)) as packed:
+            zipfile.ZipFile(packed).extractall(partial)
+    except (OSError, zipfile.BadZipFile):
+        raise Problem(_("A trained model's file is missing or damaged. Roll back on the Training tab.")) from None
+    partial.rename(target)
 
 
 def _export(kind: Kind, name: str, target: Path) -> None:

@@ -3,6 +3,7 @@
 import json
 import re
 import time
+from collections.abc import Sequence
 from itertools import islice
 from typing import Any
 
@@ -50,34 +51,44 @@ class ModelPlanner:
 
     def plan(self, question: Question) -> Plan:
         deadline = time.monotonic() + min(SECONDS, self.server.timeout)
-        proposal = _proposal(connect(self.server).complete(self._prompt(question), deadline))
+        proposal = _proposal(connect(self.server).complete(plan_prompt(question, self.server.context_tokens), deadline))
         turns = question.history[-MOST_TURNS:]
         said = " ".join([question.text, *(f"{t.standalone} {t.answer} {' '.join(t.titles)}" for t in turns)])
         standalone = _standalone(question, _line(proposal.get("standalone")), said) if turns else question.text
         texts = {content(standalone): standalone}
+        taught = " ".join(text for lesson in question.lessons for text in lesson.after)
         proposed = proposal.get("subqueries")
         if isinstance(proposed, list) and question.depth != "fast":
             for text in map(_line, proposed):
                 # Measured against the question alone, or a search for the last turn's subject would pass.
-                if _follows(text, question.text, said) and _share(content(text), content(standalone)) >= KNOWN:
+                known = content(f"{standalone} {taught}")
+                if _follows(text, question.text, f"{said} {taught}") and _share(content(text), known) >= KNOWN:
                     texts.setdefault(content(text), text)
         summary = proposal.get("summary") is True and _may_want_overview(question.text)
         return Plan.of(standalone, list(texts.values())[:MOST_SUBQUERIES], summary)
 
-    def _prompt(self, question: Question) -> Prompt:
-        asked = f"Last question: {as_data(question.text)}"
-        max_tokens = min(400, self.server.context_tokens // 4)
-        room = self.server.context_tokens - size(Prompt(_SYSTEM, asked, max_tokens)) - 20
-        if room < 0:
-            raise ContextExceeded
-        turns: list[str] = []
-        for turn in reversed(question.history[-MOST_TURNS:]):
-            entry = as_data(f"User: {clipped(turn.standalone, 150)}\nAssistant: {clipped(turn.answer, 200)}\n")
-            if entry := clipped(entry, room):
-                turns.insert(0, entry)
-                room -= estimate(entry)
-        conversation = f"<conversation>\n{''.join(turns)}</conversation>\n\n" if turns else ""
-        return Prompt(_SYSTEM, conversation + asked, max_tokens)
+
+def plan_prompt(question: Question, context: int) -> Prompt:
+    asked = f"Last question: {as_data(question.text)}"
+    max_tokens = min(400, context // 4)
+    room = context - size(Prompt(_SYSTEM, asked, max_tokens)) - 20
+    if room < 0:
+        raise ContextExceeded
+    turns: list[str] = []
+    for turn in reversed(question.history[-MOST_TURNS:]):
+        entry = as_data(f"User: {clipped(turn.standalone, 150)}\nAssistant: {clipped(turn.answer, 200)}\n")
+        if entry := clipped(entry, room):
+            turns.insert(0, entry)
+            room -= estimate(entry)
+    conversation = f"<conversation>\n{''.join(turns)}</conversation>\n\n" if turns else ""
+    lessons = "".join(as_data(f"A good plan: {plan_reply(each.before, each.after)}\n\n") for each in question.lessons)
+    return Prompt(_SYSTEM, (lessons if estimate(lessons) <= room else "") + conversation + asked, max_tokens)
+
+
+def plan_reply(standalone: str, searches: Sequence[str], summary: bool = False) -> str:
+    """A plan as the model is asked to write it."""
+    subqueries = [text for text in searches if text != standalone]
+    return json.dumps({"standalone": standalone, "subqueries": subqueries, "summary": summary}, ensure_ascii=False)
 
 
 def _proposal(reply: str) -> dict[str, Any]:

@@ -92,6 +92,9 @@ def _wishes(question: Question, plan: Plan) -> Iterator[str]:
             yield f"Cover this too: {plan.query(step)}"
     for flag in question.flags[-_FLAGS_TOLD:]:
         yield f"Do not say “{flag.text[:300]}”" + (f" ({flag.reason})" if flag.reason else "")
+    for lesson in question.lessons:
+        fix = f"rewrote it as “{lesson.after[0][:300]}”" if lesson.after else "took it out"
+        yield f"An answer to a similar question said “{lesson.before[:300]}”, and a reader {fix}."
     yield from filter(None, (_STYLES.get(question.style.length), _STYLES.get(question.style.format)))
     if question.style.instruction:
         yield f"The user also asks: {question.style.instruction}"

@@ -2,19 +2,19 @@
 
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, replace
+from itertools import compress
 
 from search.edits import arranging
 from search.inference.memo import Scorer
 from search.messages import Message
 from search.messages import gettext_noop as _
 from search.pipeline import overview, rocchio
+from search.pipeline.fusion import CutOff
 from search.pipeline.resources import Resources
 from search.pipeline.retrievers import Retriever
 from search.pipeline.types import Applied, Depth, Evidence, Hit, Plan, Question, Record, Search
 
 RERANKED: dict[Depth, int] = {"fast": 0, "auto": 12, "deep": 24}  # at most, for all subqueries together
-KEPT = 5  # at most, for one subquery; each further one adds two
-_KEPT_SHARE = 0.5  # of the best passage's score
 _FEWEST_RERANKED = 2
 _RERANK_WEIGHT = 0.06  # for each unit of the cross-encoder's logit
 _REACH = 0.7  # `auto` reranks only passages this close to the best: the cross-encoder hardly ever makes up more
@@ -36,7 +36,8 @@ class Finder:
             record, earlier = record.with_notice(_CHANGED), None
         edits = [self._followed(applied) for applied in edits]
         same = earlier and earlier.plan and earlier.plan.standalone == plan.standalone
-        lifts = earlier.lifts if earlier and same else dict(self.resources.lifts(plan.standalone))
+        recalled = earlier.recalled if earlier and same else self.resources.recall(plan.standalone)
+        lifts = recalled.lifts
         known = {(search.query, search.filters): search for search in (earlier.searches if earlier else ())}
         searches = tuple(
             known.get((query, question.filters)) or self._search(query, question, plan, lifts if not at else {})
@@ -47,9 +48,11 @@ class Finder:
         if not overview.is_whole(ranked):
             ranked = self._with_feedback(ranked, lifts, arranging.grades(edits))
             ranked = _with_best_of_each(ranked, lists, question.limit)
-        ranked = _with_kept(ranked, len(lists), arranging.dismissed(edits))
+        ranked = [replace(item, raised=True) if item.passage.id in recalled.wanted else item for item in ranked]
+        dismissed = arranging.dismissed(edits).union(recalled.unwanted)
+        ranked = _with_kept(ranked, self.resources.cut_off, len(lists), dismissed)
         evidence = tuple(arranging.arranged(ranked, edits, question.limit))
-        return replace(record, evidence=evidence, searches=searches, lifts=lifts)
+        return replace(record, evidence=evidence, searches=searches, recalled=recalled)
 
     def _is_current(self, earlier: Record, edits: Sequence[Applied]) -> bool:
         """Whether the passages that it lists are still in the index. This also fetches all that will be needed."""
@@ -69,11 +72,12 @@ class Finder:
     def _search(self, query: str, question: Question, plan: Plan, lifts: Mapping[int, float]) -> Search:
         found = overview.evidence(self.resources.corpus, question, plan.standalone) if plan.summary else []
         lifted = [pk for pk, lift in lifts.items() if lift > 0]
-        found = found or self._ranked(query, question, len(plan.subqueries), lifted)
+        found = found or self.resources.fusion.applied(self.ranked(query, question, len(plan.subqueries), lifted))
         hits = (Hit(item.passage.id, item.score, item.signals, item.shares) for item in found)
         return Search(query, question.filters, tuple(hits))
 
-    def _ranked(self, query: str, question: Question, subqueries: int, also: Sequence[int]) -> list[Evidence]:
+    def ranked(self, query: str, question: Question, subqueries: int, also: Sequence[int]) -> list[Evidence]:
+        """Retrieved and reranked, before any learned weight."""
         most = RERANKED[question.depth] and max(_FEWEST_RERANKED, RERANKED[question.depth] // subqueries)
         found = self.retriever.retrieve(query, question.filters, question.limit + _IN_RESERVE, also)
         if not (most and found and self.resources.reranker().reads(query)):
@@ -137,13 +141,12 @@ def _with_best_of_each(ranked: list[Evidence], lists: Sequence[Sequence[Evidence
     return sorted(ranked, key=lambda item: item.passage.id not in listed)
 
 
-def _with_kept(ranked: list[Evidence], subqueries: int, dismissed: Set[int]) -> list[Evidence]:
+def _with_kept(ranked: list[Evidence], cut_off: CutOff, subqueries: int, dismissed: Set[int]) -> list[Evidence]:
     """The next best take the place of those that the user has dismissed."""
     left = [item for item in ranked if item.passage.id not in dismissed]
     if overview.is_whole(left):
         chosen = left[: overview.enough(left)]
     else:
-        least = min(left[0].score, _KEPT_SHARE * left[0].score) if left else 0
-        chosen = [item for item in left[: KEPT + 2 * (subqueries - 1)] if item.score >= least]
+        chosen = list(compress(left, cut_off.kept([item.score for item in left], subqueries)))
     kept = {item.passage.id for item in chosen}
     return [replace(item, kept=True) if item.passage.id in kept else item for item in ranked]

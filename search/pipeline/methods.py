@@ -37,6 +37,9 @@ class Methods:
                 raise ValueError(f"There is no {stage} “{name}”. Choose from: {', '.join(CHOICES[stage])}.")
         return cls(**names)
 
+    def finder(self, resources: Resources) -> Finder:
+        return Finder(resources, RETRIEVERS[self.retriever](resources))
+
     def pipeline(self, resources: Resources) -> Pipeline:
         def similarity(sentence: str, quotes: Sequence[str]) -> list[float]:
             vectors = resources.encoder().passages([sentence, *quotes])
@@ -47,9 +50,10 @@ class Methods:
         across = similarity if server and resources.encoder().multilingual else None
         return Pipeline(
             planner=ModelPlanner(server) if server and plans else rules,
-            finder=Finder(resources, RETRIEVERS[self.retriever](resources)),
+            finder=self.finder(resources),
             answerer=ModelAnswerer(server, across) if server and writes else extractive,
             plain_planner=rules,
             plain_answerer=extractive,
+            reads=lambda question: resources.encoder().reads(question),
             model=server.model if server and (plans or writes) else "",
         )

@@ -1,4 +1,4 @@
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from search.inference.memo import Scorer
@@ -6,6 +6,8 @@ from search.inference.runtime import Encoder, Floats
 from search.llm.client import Server
 from search.pipeline.calibration import Calibration
 from search.pipeline.corpus import Corpus
+from search.pipeline.fusion import CutOff, Fusion
+from search.pipeline.types import Recalled
 
 
 @dataclass(frozen=True)
@@ -17,10 +19,13 @@ class Resources:
     reranker: Callable[[], Scorer]
     calibration: Calibration = field(default_factory=Calibration)
     server: Server | None = None
-    lifts: Callable[[str], Mapping[int, float]] = lambda question: {}  # what earlier feedback adds, by passage
-    _vectors: dict[str, Floats] = field(default_factory=dict)
+    recall: Callable[[str], Recalled] = lambda question: Recalled()
+    fusion: Fusion = field(default_factory=Fusion)
+    cut_off: CutOff = field(default_factory=CutOff)
+    _vectors: dict[tuple[str, str], Floats] = field(default_factory=dict)  # shared with copies
 
     def vector(self, query: str) -> Floats:
-        if query not in self._vectors:
-            self._vectors[query] = self.encoder().queries([query])[0]
-        return self._vectors[query]
+        key = self.encoder().name, query
+        if key not in self._vectors:
+            self._vectors[key] = self.encoder().queries([query])[0]
+        return self._vectors[key]

@@ -78,15 +78,18 @@ class Hybrid:
         looked_at = {*_best(fused, _LOOKED_AT), *_best(cosines, _NEAREST_LOOKED_AT if encoder.multilingual else 0)}
         passages = corpus.passages(sorted({*_best(fused, count), *looked_at, *also}))
         close = [passage for passage in passages if passage.id in looked_at]
-        worded = {each.id: words[each.id] + _nearness(wording, each) for each in close}
+        nearness = {each.id: _nearness(wording, each) for each in close}
+        worded = {pk: words[pk] + nearness[pk] for pk in nearness}
         if encoder.multilingual:
             other = {each.id for each in close if is_chinese(each.text) != is_chinese(query)}
             worded |= across_languages(worded, cosines, other)
         likeness = _likeness(corpus, [pk for pk in _best(fused, len(fused)) if pk in worded])
         words |= worded
-        meaning |= {pk: weight * (cosines[pk] + _CLUSTER_WEIGHT * like) for pk, like in likeness.items()}
+        cluster = {pk: weight * _CLUSTER_WEIGHT * like for pk, like in likeness.items()}
+        meaning |= {pk: meaning[pk] + cluster[pk] for pk in cluster}
         wanted = {*_best({pk: words[pk] + meaning[pk] for pk in cosines}, count), *also}
-        return _evidence(corpus, filters, wanted, {"keyword": words, "dense": meaning}, keyword=bm25, dense=cosines)
+        signals = {"keyword": bm25, "dense": cosines, "nearness": nearness, "cluster": cluster}
+        return _evidence(corpus, filters, wanted, {"keyword": words, "dense": meaning}, **signals)
 
 
 def across_languages(worded: Scores, cosines: Scores, other: Set[int]) -> dict[int, float]:

@@ -1,18 +1,19 @@
 """Question to plan to evidence to answer, with the record so far after each step."""
 
 import time
-from collections.abc import Iterable, Iterator
+import zlib
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from search.edits import mending, plans
 from search.edits import vocabulary as v
 from search.messages import Message, Problem
 from search.messages import gettext_noop as _
-from search.pipeline.evidence import Finder
-from search.pipeline.types import Answerer, Draft, Planner, Prompted, Question, Record, Restart, Sentence
+from search.pipeline.types import Answerer, Draft, Finds, Planner, Prompted, Question, Record, Restart, Sentence
 
 _PLANNED_WITHOUT = Message(_("Your words were searched for as typed."))
 _ANSWERED_WITHOUT = Message(_("This answer is quoted from the sources instead."))
+_REMEMBERED = Message(_("This plan comes from an earlier correction of the same question."))
 _UNREAD = Message(
     _(
         "This collection's models do not read the question's language, so only its exact words were searched for. "
@@ -26,11 +27,13 @@ class Pipeline:
     """The `plain` methods need no language model: they serve `fast` plans, and stand in when the chosen ones fail."""
 
     planner: Planner
-    finder: Finder
+    finder: Finds
     answerer: Answerer
     plain_planner: Planner
     plain_answerer: Answerer
+    reads: Callable[[str], bool]  # whether the models know a question's language
     model: str = ""  # the language model that is called on, if any
+    release: str = ""
 
     def run(self, question: Question, record: Record | None = None, earlier: Record | None = None) -> Iterator[Record]:
         """`record` has the edits to apply. Of an `earlier` version, all is reused that they leave as it was."""
@@ -42,7 +45,7 @@ class Pipeline:
             for record in stage(question, record, earlier):  # noqa: B020 (a stage starts from the last one's record)
                 record = replace(record, timings_ms=record.timings_ms | {name: _since(started)})
                 yield record
-        if record.abstained and not self.finder.resources.encoder().reads(question.text):
+        if record.abstained and not self.reads(question.text):
             yield record.with_notice(_UNREAD)
 
     def plan(self, question: Question, record: Record, earlier: Record | None) -> Iterator[Record]:
@@ -56,11 +59,11 @@ class Pipeline:
         except Problem as problem:
             plan = self.plain_planner.plan(question)
             record = record.with_notice(problem.message, _PLANNED_WITHOUT)
-        yield replace(record, plan=plan)
+        yield replace(record, plan=plan).with_notice(*[_REMEMBERED] * plan.edited)
 
     def evidence(self, question: Question, record: Record, earlier: Record | None) -> Iterator[Record]:
         if earlier and record.reused and _same_edits(record, earlier, v.EvidenceEdit) and _is_intact(earlier):
-            found = replace(record, evidence=earlier.evidence, searches=earlier.searches, lifts=earlier.lifts)
+            found = replace(record, evidence=earlier.evidence, searches=earlier.searches, recalled=earlier.recalled)
             yield replace(found, reused=(*record.reused, "evidence"))
         else:
             yield self.finder.find(question, record, earlier)
@@ -72,21 +75,21 @@ class Pipeline:
             record = replace(record, reused=(*record.reused, "answer"))
             versions: Iterable[Record] = [record.with_notice(*earlier.notices)]
         else:
-            versions = self._write(question, record)
+            versions = self._write(question, record, earlier)
         for record in versions:
             yield replace(record, sentences=mending.mended(record.sentences, record.edits))
         sentences = mending.mended(record.sentences, record.edits)
         unchanged = None if sentences == record.sentences else record.sentences
         yield replace(record, sentences=sentences, written=unchanged, draft="", abstained=not sentences)
 
-    def _write(self, question: Question, record: Record) -> Iterator[Record]:
+    def _write(self, question: Question, record: Record, earlier: Record | None) -> Iterator[Record]:
         if self.answerer is not self.plain_answerer:
             try:
-                yield from _written(self.answerer, question, replace(record, model=self.model))
+                yield from _written(self.answerer, question, replace(record, model=self.model), earlier)
                 return
             except Problem as problem:
                 record = record.with_notice(problem.message, _ANSWERED_WITHOUT)
-        yield from _written(self.plain_answerer, question, record)
+        yield from _written(self.plain_answerer, question, record, earlier)
 
 
 def _same_edits(record: Record, earlier: Record, kind: type) -> bool:
@@ -105,13 +108,13 @@ def _has_same_brief(record: Record, earlier: Record) -> bool:
     return wishes and ours == theirs and record.plan == earlier.plan and _is_intact(earlier)
 
 
-def _written(answerer: Answerer, question: Question, start: Record) -> Iterator[Record]:
+def _written(answerer: Answerer, question: Question, start: Record, earlier: Record | None) -> Iterator[Record]:
     assert start.plan
     record = start
     for output in answerer.answer(question, start.plan, start.kept) if start.kept else ():
         match output:
             case Sentence():
-                sentence = replace(output, id=f"s{len(record.sentences) + 1}")
+                sentence = replace(output, id=_id(output, record, earlier))
                 record = replace(record, sentences=(*record.sentences, sentence), draft="")
             case Draft():
                 record = replace(record, draft=output.text)
@@ -123,6 +126,15 @@ def _written(answerer: Answerer, question: Question, start: Record) -> Iterator[
                 record = record.with_notice(output)
         yield record
     yield record
+
+
+def _id(sentence: Sentence, record: Record, earlier: Record | None) -> str:
+    """An id never names another sentence in the next version, so an edit that comes late cannot hit the wrong one."""
+    if not earlier:
+        return f"s{len(record.sentences) + 1}"
+    known = {each.text: each.id for each in earlier.written or earlier.sentences}
+    name = known.get(sentence.text) or f"s{zlib.crc32(sentence.text.encode()):08x}"
+    return f"{name[:20]}-{len(record.sentences)}" if any(each.id == name for each in record.sentences) else name
 
 
 def _since(started: float) -> float:

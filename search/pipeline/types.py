@@ -75,6 +75,7 @@ class Question:
     history: tuple[Turn, ...] = ()  # oldest first
     style: Style = Style()
     flags: tuple[Flag, ...] = ()
+    lessons: tuple["Lesson", ...] = ()  # for the stage that is at work
 
 
 @dataclass(frozen=True)
@@ -142,7 +143,7 @@ class Evidence:
     shares: dict[str, float] = field(default_factory=dict)  # the parts of `score`, by name
     grade: int | None = None  # the user's
     pinned: bool = False
-    raised: bool = False  # the user moved it to the top
+    raised: bool = False  # the user moved it to the top, or vouched for it when they last asked this
 
     @property
     def vouched(self) -> bool:
@@ -175,6 +176,23 @@ class Search:
     query: str
     filters: Filters
     hits: tuple[Hit, ...]
+
+
+@dataclass(frozen=True)
+class Recalled:
+    """What earlier feedback says about a question."""
+
+    lifts: dict[int, float] = field(default_factory=dict)  # added to scores, by passage
+    wanted: tuple[int, ...] = ()  # passages that the asker vouched for on this same question
+    unwanted: tuple[int, ...] = ()  # and those that they dismissed
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """How a plan or a sentence was corrected for a similar question."""
+
+    before: str  # the question, or the sentence
+    after: tuple[str, ...]  # its searches, or the sentence's new wording; none if it was taken out
 
 
 @dataclass(frozen=True)
@@ -257,7 +275,7 @@ class Record:
     notices: tuple[Message, ...] = ()
     timings_ms: dict[str, float] = field(default_factory=dict)
     searches: tuple[Search, ...] = ()
-    lifts: dict[int, float] = field(default_factory=dict)  # from earlier feedback, by passage
+    recalled: Recalled = field(default_factory=Recalled)
     prompt: Prompted | None = None
     edits: tuple[Applied, ...] = ()  # those that stand, oldest first
     unedited: Unedited | None = None
@@ -301,6 +319,11 @@ class Record:
 class Planner(Protocol):
     def plan(self, question: Question) -> Plan:
         """Raises `Problem` if it cannot; the run then falls back to the model-free planner, with a notice."""
+
+
+class Finds(Protocol):
+    def find(self, question: Question, record: Record, earlier: Record | None = None) -> Record:
+        """The record with its evidence."""
 
 
 class Answerer(Protocol):

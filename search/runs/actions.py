@@ -8,7 +8,7 @@ from django.contrib.auth.models import User
 from django.core.cache import cache
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, Min, OuterRef, QuerySet
 from django.utils.translation import gettext as _
 
 from search import access, limits, signals
@@ -59,11 +59,12 @@ def ask(
     if follows:
         session = follows.session if own.contains(follows) else ""
     elif session:
-        follows = own.filter(session=session).exclude(status=Run.Status.FAILED).first()
+        follows = _last_turn(own.filter(session=session).exclude(status=Run.Status.FAILED))
     user = asker.user if isinstance(asker.user, User) else None
     run = Run(collection=collection, user=user, visitor="" if user else asker.visitor, question=question)
     run.session, run.previous = session or str(uuid.uuid4()), follows
-    run.depth, run.limit, run.learn = depth, limit, learn
+    run.depth, run.limit = depth, limit
+    run.learn = learn and (not follows or follows.learn)  # a follow-up may borrow a private question's words
     carried = follows.filters if follows and follows.filters_carry else Filters()
     run.filters = carried if filters is None else filters
     run.filters_carry = bool(carried) and run.filters == carried
@@ -80,8 +81,15 @@ def delete(asker: Asker, run: Run) -> None:
     with transaction.atomic():
         # Another person's follow-up must not be joined to a question that was never shared.
         own.filter(previous__family=run.family).update(previous=run.previous_id)
-        own.filter(family=run.family).select_related(None).only("pk").delete()
-        signals.runs_deleted.send(Run, collection_id=run.collection_id)
+        doomed = Run.objects.filter(pk__in=own.filter(family=run.family).values("pk"))
+        Run.objects.filter(pk__in=list(doomed.select_for_update().values_list("pk", flat=True))).only("pk").delete()
+    signals.runs_deleted.send(Run, collection_id=run.collection_id)
+
+
+def _last_turn(runs: QuerySet[Run]) -> Run | None:
+    """The latest version of the latest question: to correct an earlier one does not rewind the conversation."""
+    last = runs.values("family").annotate(asked=Min("created")).order_by("-asked").first()
+    return runs.filter(family=last["family"]).first() if last else None
 
 
 def latest_versions(runs: QuerySet[Run]) -> QuerySet[Run]:

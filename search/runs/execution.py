@@ -64,13 +64,14 @@ def carry_out(run: Run, watched: bool = False) -> None:
         _save(run, _failed(record, _BROKEN), Run.Status.FAILED)
     else:
         _save(run, record, Run.Status.DONE)
-        signals.run_finished.send_robust(Run, run=run)
+    signals.run_ended.send_robust(Run, run=run)
 
 
 def fail_abandoned() -> None:
     """End the runs whose process was killed."""
     for run in Run.objects.filter(status=Run.Status.RUNNING, updated__lt=timezone.now() - _ABANDONED_AFTER):
         _save(run, _failed(run.record, _BROKEN), Run.Status.FAILED)
+        signals.run_ended.send_robust(Run, run=run)
 
 
 def _records(run: Run) -> Iterator[Record]:
@@ -81,14 +82,16 @@ def _records(run: Run) -> Iterator[Record]:
         plan = Plan.of(run.question, [run.question])
         yield replace(run.record, plan=plan, evidence=(), abstained=True).with_notice(*notices or [_EMPTY])
         return
-    run.release = index.release
     pipeline = assemble(run, index)
+    run.release = pipeline.release
     earlier = thread(run, TURNS_REMEMBERED)
     borrowed = {pk for each in earlier for pk in (*each.record.borrowed, *(p.document for p in each.record.cited))}
     start = replace(run.record, borrowed=tuple(sorted({*borrowed, *run.record.borrowed})))
     history = tuple(map(_turn, earlier))
     question = Question(run.question, cast(Depth, run.depth), run.limit, run.filters, history, run.style)
     for record in pipeline.run(question, start, _reusable(run)):
+        if run.parent and record.searches and record.searches == run.parent.record.searches:
+            run.release = run.parent.release  # the one that ranked them
         yield record.with_notice(*notices)
         if pipeline.model and not connection.in_atomic_block:
             connection.close()  # back to the pool while the language model thinks

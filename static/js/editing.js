@@ -54,11 +54,12 @@ function remember(turn, from) {
   const focused = document.activeElement;
   const row = focused.closest("#ranking > li");
   const dismissed = row?.contains(from) && /^(exclude|grade-0)-/.test(from.id) && from.ariaPressed !== "true";
-  const places = [...(dismissed ? [row.nextElementSibling] : [focused, row]), focused.closest(".stage")];
-  const scrolled = byId("watch")?.scrollTop;
+  const places = [...(dismissed ? [turn.querySelector(`#${row.id} ~ .passage`), row] : [focused, row]), focused.closest(".stage")];
+  const [scrolled, top] = [byId("watch")?.scrollTop, scrollY];
   return () => {
     for (const { id } of open) byId(id)?.setAttribute("open", "");
     for (const box of typed) if (box.form !== from?.form && byId(box.id)) byId(box.id).value = box.value;
+    scrollTo(0, top);
     if (scrolled) byId("watch")?.scrollTo(0, scrolled);
     const place = places.map((each) => each?.id && byId(each.id)).find((each) => each && !each.disabled);
     place?.focus({ preventScroll: true });

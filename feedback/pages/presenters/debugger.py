@@ -7,6 +7,7 @@ from itertools import takewhile
 from django.utils.translation import gettext as _
 
 from feedback.debug import blame, changes, matching, versions
+from feedback.models import Guard
 from feedback.pages.presenters import words
 from feedback.pages.presenters.evidence import Row
 from feedback.pages.presenters.history import Version, history
@@ -71,7 +72,7 @@ class Debugger:
 
     @property
     def corrections(self) -> list[tuple[Applied, tuple[str, str]]]:
-        return [(each, words.of_edit(each)) for each in reversed(self.record.edits)]
+        return [(each, words.of_edit(each)) for each in reversed(self.record.corrections)]
 
     @property
     def undo(self) -> list[v.Edit]:
@@ -118,6 +119,12 @@ class Debugger:
     @property
     def line(self) -> int:
         return len(list(takewhile(lambda item: item.kept, self.record.evidence or ())))
+
+    @cached_property
+    def is_guarded(self) -> bool:
+        plan, cited = self.record.plan, self.record.cited
+        guards = Guard.objects.filter(collection=self.run.collection)
+        return bool(plan and cited and guards.filter(question=plan.standalone, quote=cited[0].text).exists())
 
     @cached_property
     def has_model(self) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
 from feedback.debug import versions
@@ -24,7 +25,9 @@ def history(known: Sequence[Run]) -> list[Version]:
     for number, run in enumerate(known, 1):
         parent = numbers.get(run.parent_id) if run.parent_id else None
         made, undone = versions.step(known[parent - 1] if parent else None, run)
-        done = [words.of_edit(each)[0] for each in made] or [str(words.KINDS["undo"])] * bool(undone)
-        summary = ", ".join(dict.fromkeys(done)) or _("First answer")
+        done = [": ".join(words.of_edit(each)) for each in made or undone]
+        summary = Truncator("; ".join(done)).chars(90) or _("First answer")
+        if undone and not made:
+            summary = _("Undid “%(edit)s”") % {"edit": summary}
         found.append(Version(number, run, summary, parent if parent != number - 1 else None))
     return found

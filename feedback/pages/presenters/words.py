@@ -51,7 +51,9 @@ def of_event(event: Mapping[str, Any]) -> tuple[str, str]:
 
 def _described(kind: str, data: Mapping[str, Any], target: str) -> tuple[str, str]:
     parts: list[object] = [target, data.get("text"), data.get("reason")]
-    if kind == "label":
+    if kind == "undo":
+        parts.insert(0, KINDS[data["op"]])
+    elif kind == "label":
         parts.append(GRADES[data["grade"]])
     elif kind == "rate":
         parts.append(gettext("Good answer") if data["value"] > 0 else gettext("Bad answer"))

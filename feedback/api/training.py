@@ -1,0 +1,175 @@
+"""Training, releases and pinned questions. All are the owner's."""
+
+from typing import Any
+
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers as s
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from feedback.lessons import export
+from feedback.models import Flywheel, Guard, Release, Training
+from feedback.releases import actions, serving
+from feedback.training import schedule, telling
+from feedback.training.recipe import PARTS, Options
+from search import access
+from search.api import idempotency
+from search.api.requests import Page, Strict, paged, valid
+from search.models import Collection, Role
+
+
+class NewTraining(Strict):
+    parts = s.ListField(child=s.ChoiceField(PARTS), max_length=len(PARTS), required=False, help_text="Only these.")
+    berm = s.BooleanField(required=False, help_text="Add BERM's losses when the whole encoder is trained.")
+    warm_up = s.BooleanField(required=False, help_text="Train on questions made from the collection's own text.")
+
+
+class Interval(s.Serializer[Any]):
+    mean = s.FloatField(help_text="In nDCG on held-out judgments.")
+    low = s.FloatField(help_text="Of the 95% interval.")
+    high = s.FloatField()
+    questions = s.IntegerField()
+
+
+class Tried(s.Serializer[Any]):
+    part = s.CharField()
+    fate = s.CharField(help_text="used, no_gain, too_little, no_time, resting or failed.")
+    gain = Interval(allow_null=True)
+    seconds = s.FloatField()
+
+
+class TrainingDetail(s.Serializer[Any]):
+    id = s.IntegerField()
+    created = s.DateTimeField()
+    status = s.CharField(help_text="queued, running, done or failed.")
+    nightly = s.BooleanField()
+    progress = s.IntegerField(help_text="Per cent of the step that `summary` names.")
+    summary = s.SerializerMethodField(help_text="The step or the verdict, in plain words.")
+    verdict = s.CharField(source="report.verdict", help_text="`better` if a candidate passed the gate.")
+    gain = Interval(source="report.gain", allow_null=True)
+    more_needed = s.IntegerField(source="report.more_needed", allow_null=True, help_text="Judged questions, about.")
+    parts = Tried(source="report.attempts", many=True)
+    seconds = s.FloatField(source="report.seconds")
+    release = s.IntegerField(source="release.number", allow_null=True)
+
+    def get_summary(self, training: Training) -> str:
+        return telling.summary(training)
+
+
+class ReleaseDetail(s.Serializer[Any]):
+    number = s.IntegerField()
+    created = s.DateTimeField()
+    state = s.SerializerMethodField(help_text="live, building, earlier, waiting, trial, rejected or pruned.")
+    parts = s.ListField(child=s.CharField(), source="recipe.parts", help_text="None for the stock models.")
+    gain = s.FloatField(help_text="Over the stock models: the sum of the gains that led to it.")
+    wins = s.IntegerField(help_text="In its trial.")
+    losses = s.IntegerField()
+
+    def get_state(self, release: Release) -> str:
+        return serving.standing(release)
+
+
+class Settings(Strict):
+    nightly = s.BooleanField(required=False, help_text="Train each night that has new feedback.")
+    policy = s.ChoiceField(Flywheel.Policy.values, required=False, help_text="What a release that passes must do.")
+
+
+class NewPin(Strict):
+    run = s.UUIDField(help_text="A run whose answer is right.")
+
+
+class Pinned(s.Serializer[Any]):
+    id = s.IntegerField()
+    question = s.CharField()
+    source = s.CharField(source="document.source")  # type: ignore[assignment]
+    quote = s.CharField()
+
+
+class Wanted(Strict):
+    export = s.ChoiceField(list(export.FORMATS))
+
+
+def _owned(request: Request, slug: str) -> Collection:
+    return access.collection(request.user, slug, Role.OWNER)
+
+
+class Trainings(APIView):
+    @extend_schema(parameters=[Page], responses=paged(TrainingDetail))
+    def get(self, request: Request, slug: str) -> Response:
+        """Each job with its verdict, newest first."""
+        rows = Training.objects.filter(collection=_owned(request, slug)).select_related("release")
+        return Page.of(request, rows, TrainingDetail)
+
+    @extend_schema(request=NewTraining, parameters=[idempotency.HEADER], responses={202: TrainingDetail})
+    def post(self, request: Request, slug: str) -> Response:
+        """Run tonight's job now. While one is due or running, the reply is that one."""
+        collection, options = _owned(request, slug), Options(**valid(NewTraining, request.data))
+        asked, _ = idempotency.once(request, lambda: TrainingDetail(schedule.ask_for(collection.pk, options)).data)
+        return Response(asked, 202)
+
+
+class TrainingSettings(APIView):
+    @extend_schema(responses=Settings)
+    def get(self, request: Request, slug: str) -> Response:
+        """Whether it trains at night, and how a better release goes live."""
+        return Response(Settings(actions.flywheel(_owned(request, slug).pk)).data)
+
+    @extend_schema(request=Settings, responses=Settings)
+    def patch(self, request: Request, slug: str) -> Response:
+        """Change them."""
+        return Response(Settings(actions.configure(_owned(request, slug), **valid(Settings, request.data))).data)
+
+
+class Releases(APIView):
+    @extend_schema(parameters=[Page], responses=paged(ReleaseDetail))
+    def get(self, request: Request, slug: str) -> Response:
+        """Newest first."""
+        return Page.of(request, Release.objects.filter(collection=_owned(request, slug)), ReleaseDetail)
+
+
+class Promotion(APIView):
+    @extend_schema(request=None, responses=ReleaseDetail)
+    def post(self, request: Request, slug: str, number: int) -> Response:
+        """Approve a release, or roll back to it."""
+        actions.choose(release := get_object_or_404(Release, collection=_owned(request, slug), number=number))
+        return Response(ReleaseDetail(release).data)
+
+
+class Rejection(APIView):
+    @extend_schema(request=None, responses=ReleaseDetail)
+    def post(self, request: Request, slug: str, number: int) -> Response:
+        """Turn down a release that waits for approval or is on trial."""
+        actions.reject(release := get_object_or_404(Release, collection=_owned(request, slug), number=number))
+        return Response(ReleaseDetail(release).data)
+
+
+class Pins(APIView):
+    @extend_schema(parameters=[Page], responses=paged(Pinned))
+    def get(self, request: Request, slug: str) -> Response:
+        """The questions whose answers no release may make worse."""
+        return Page.of(request, Guard.objects.filter(collection=_owned(request, slug)).order_by("-pk"), Pinned)
+
+    @extend_schema(request=NewPin, responses={201: Pinned})
+    def post(self, request: Request, slug: str) -> Response:
+        """Keep a run's answer right. The same question replaces its earlier pin."""
+        runs = _owned(request, slug).runs
+        return Response(Pinned(actions.guard(get_object_or_404(runs, pk=valid(NewPin, request.data)["run"]))).data, 201)
+
+
+class OnePin(APIView):
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, slug: str, id: int) -> Response:
+        """Unpin a question."""
+        get_object_or_404(Guard, collection=_owned(request, slug), pk=id).delete()
+        return Response(status=204)
+
+
+class Examples(APIView):
+    @extend_schema(parameters=[Wanted], responses={(200, "application/x-ndjson"): OpenApiTypes.STR})
+    def get(self, request: Request, slug: str) -> HttpResponseBase:
+        """Members' corrected plans and answers, as JSONL for fine-tuning a language model."""
+        return export.download(_owned(request, slug), valid(Wanted, request.query_params)["export"])

@@ -1,0 +1,54 @@
+"""Earlier corrections of plans and sentences that bear on a question."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby
+
+from django.db.models import Q
+
+from feedback.memory import recall, trust
+from feedback.models import Remedy
+from feedback.people import whose
+from search import assembly
+from search.edits.vocabulary import Stage
+from search.models import Collection, Document, Run
+from search.pipeline.types import Applied
+
+_CONSIDERED = 50
+
+
+@dataclass(frozen=True)
+class Mend:
+    """One person's standing corrections of one stage of one run."""
+
+    own: bool
+    likeness: float
+    run: Run  # the version that the latest of them made
+    edits: list[Applied]  # oldest first
+
+
+def mends(
+    collection: Collection, person: dict[str, object], question: str, stage: Stage, least: float, others: Q
+) -> Iterator[Mend]:
+    """The person's own, then those of trusted members that match `others`; the most alike first."""
+    remedies = Remedy.objects.filter(collection=collection, event__stage=stage)
+    authors = set(remedies.values_list("user", flat=True).distinct())
+    if not (authors and (index := collection.live_index())):
+        return
+    trusted = trust.current(collection, {user for user in authors if user})
+    members = Q(user__in=[user for user in trusted if trusted[user] >= trust.MEMBER]) & ~Q(**person)
+    resources = assembly.resources(index)
+    for own, heard in ((True, remedies.filter(**person)), (False, remedies.filter(members, others))):
+        alike = recall.similar(index, resources, question, heard) if heard.exists() else {}
+        near = heard.filter(topic__in=[pk for pk in alike if alike[pk] >= least]).select_related("event__run")
+        latest = sorted(near.order_by("-pk")[:_CONSIDERED], key=lambda remedy: -alike[remedy.topic_id])
+        for _, group in groupby(latest, key=lambda remedy: (whose(remedy), remedy.event.family)):
+            together = list(group)
+            run, standing = together[0].event.run, {remedy.event.edit for remedy in together}
+            edits = [each for each in run.record.edits if each.id in standing]
+            if edits and all(map(_sources_unchanged, edits)):
+                yield Mend(own, alike[together[0].topic_id], run, edits)
+
+
+def _sources_unchanged(applied: Applied) -> bool:
+    return all(Document.objects.filter(pk=each.document, text__contains=each.text).exists() for each in applied.sources)

@@ -1,0 +1,147 @@
+"""What the nightly job makes, and the record of each time that it ran."""
+
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+from pgvector.django import VectorField
+from pydantic import TypeAdapter
+
+from feedback.training.recipe import Recipe
+from feedback.training.report import Report
+from search.models import Collection, Document, Run
+
+_RECIPE, _REPORT = TypeAdapter(Recipe), TypeAdapter(Report)
+
+
+class Flywheel(models.Model):
+    """An owner's choices about training. A collection without a row has the defaults."""
+
+    class Policy(models.TextChoices):
+        AUTOMATIC = "automatic", _("Goes live by itself")
+        APPROVAL = "approval", _("Waits for my approval")
+        TRIAL = "trial", _("Must first win a trial on live searches")
+
+    collection = models.OneToOneField(Collection, models.CASCADE, primary_key=True, related_name="+")
+    nightly = models.BooleanField(default=True)
+    policy = models.CharField(max_length=10, choices=Policy, default=Policy.AUTOMATIC)
+
+    def __str__(self) -> str:
+        return self.policy
+
+
+class Release(models.Model):
+    """Trained parts that serve together. Of those that fit the live index, the one chosen last is live."""
+
+    class State(models.TextChoices):
+        WAITING = "waiting"  # for the owner
+        TRIAL = "trial"
+        CHOSEN = "chosen"  # now or earlier
+        REJECTED = "rejected"
+        PRUNED = "pruned"  # its models are gone
+
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="+")
+    number = models.PositiveIntegerField()
+    parent = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")  # the one that it beat
+    state = models.CharField(max_length=10, choices=State)
+    base_encoder = models.CharField(max_length=200)  # the stock models that it started from
+    base_reranker = models.CharField(max_length=200)
+    encoder = models.CharField(max_length=200)  # of the index that it needs
+    recipe_data = models.JSONField(default=dict)
+    gain = models.FloatField(default=0)  # over the stock models: the sum of the gains that led to it
+    wins = models.PositiveIntegerField(default=0)  # in its trial
+    losses = models.PositiveIntegerField(default=0)
+    created = models.DateTimeField(auto_now_add=True)
+    chosen = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["-number"]
+        constraints = [models.UniqueConstraint(fields=["collection", "number"], name="one_release_a_number")]
+
+    def __str__(self) -> str:
+        return f"release {self.number}"
+
+    @property
+    def recipe(self) -> Recipe:
+        return _RECIPE.validate_python(self.recipe_data)
+
+    @recipe.setter
+    def recipe(self, recipe: Recipe) -> None:
+        self.recipe_data = _RECIPE.dump_python(recipe, mode="json", exclude_defaults=True)
+
+
+class Nudge(models.Model):
+    """How far a release moves a passage's vector towards the questions that it answered."""
+
+    release = models.ForeignKey(Release, models.CASCADE, related_name="nudges")
+    document = models.ForeignKey(Document, models.CASCADE, related_name="+")
+    passage = models.BigIntegerField()  # in the live index, once the memory has caught up with it
+    quote = models.TextField()
+    events = ArrayField(models.BigIntegerField())  # that it rests on
+    shift = VectorField()
+
+    def __str__(self) -> str:
+        return self.quote[:60]
+
+
+class Training(models.Model):
+    class Status(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+
+    OPEN = (Status.QUEUED, Status.RUNNING)
+
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="+")
+    status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)
+    nightly = models.BooleanField(default=False)
+    options = models.JSONField(default=dict)  # the fields of `Options`
+    attempts = models.PositiveSmallIntegerField(default=0)
+    step = models.CharField(max_length=20, blank=True)
+    progress = models.PositiveSmallIntegerField(default=0)  # per cent of the step
+    upto = models.BigIntegerField(default=0)  # the latest event when it began
+    report_data = models.JSONField(default=dict)
+    release = models.OneToOneField(Release, models.SET_NULL, null=True, related_name="training")
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-id"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["collection"], condition=models.Q(status__in=["queued", "running"]), name="one_open_training"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"training {self.pk}"
+
+    @property
+    def report(self) -> Report:
+        return _REPORT.validate_python(self.report_data)
+
+    @report.setter
+    def report(self, report: Report) -> None:
+        self.report_data = _REPORT.dump_python(report, mode="json")
+
+
+class Guard(models.Model):
+    """A question whose answer the owner wants kept right: no release may rank this passage lower for it."""
+
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="+")
+    question = models.TextField()
+    document = models.ForeignKey(Document, models.CASCADE, related_name="+")
+    quote = models.TextField()
+
+    def __str__(self) -> str:
+        return self.question
+
+
+class Draft(models.Model):
+    """Which side picked each passage of a run that mixed two releases' rankings."""
+
+    run = models.OneToOneField(Run, models.CASCADE, primary_key=True, related_name="+")
+    release = models.ForeignKey(Release, models.CASCADE, related_name="drafts")  # the one on trial
+    teams = models.JSONField()  # by passage: 1 for that one, -1 for the live one
+
+    def __str__(self) -> str:
+        return f"Draft for {self.release}"

@@ -1,0 +1,140 @@
+"""What the Training tab shows."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+from django.db.models import Count
+from django.utils.translation import gettext_lazy as _
+
+from feedback.log import values
+from feedback.models import Actor, Event, Guard, Release, Training
+from feedback.models.events import EventQuerySet
+from feedback.releases import actions, serving, trial
+from feedback.training import gate, schedule, telling
+from feedback.training.report import Move
+from search.edits.vocabulary import STAGES
+from search.models import Collection
+
+_STANDINGS = {
+    "live": _("Live"),
+    "building": _("Its index is being built"),
+    "waiting": _("Waits for your approval"),
+    "trial": _("On trial"),
+    "rejected": _("Turned down"),
+    "pruned": _("Cleared out"),
+}
+_RELEASES = 12
+
+
+@dataclass(frozen=True)
+class Listed:
+    release: Release
+    standing: str
+    may_choose: bool
+
+    @property
+    def label(self) -> str:
+        return str(_STANDINGS.get(self.standing, ""))
+
+    @property
+    def parts(self) -> list[str]:
+        return [str(telling.PARTS[part]) for part in self.release.recipe.parts]
+
+    @property
+    def points(self) -> str:
+        return telling.points(self.release.gain)
+
+
+@dataclass(frozen=True)
+class Dot:
+    listed: Listed
+    x: int  # per cent from the left
+    y: int  # and from the top
+
+
+@dataclass(frozen=True)
+class Night:
+    training: Training
+
+    @property
+    def verdict(self) -> list[str]:
+        return telling.verdict(self.training.report)
+
+    @property
+    def attempts(self) -> list[tuple[str, str]]:
+        return [(str(telling.PARTS[a.part]), str(telling.FATES[a.fate])) for a in self.training.report.attempts]
+
+    @cached_property
+    def moves(self) -> list[tuple[str, Move]]:
+        """Without those whose feedback has been erased since."""
+        moves = self.training.report.won + self.training.report.lost
+        questions = dict(Event.objects.filter(pk__in=[move.event for move in moves]).values_list("pk", "query"))
+        return [(questions[move.event], move) for move in moves if move.event in questions]
+
+    @property
+    def broken(self) -> list[str]:
+        return list(Guard.objects.filter(pk__in=self.training.report.broken_guards).values_list("question", flat=True))
+
+
+class Overview:
+    fewest_questions, most_searches = gate.FEWEST_QUESTIONS, trial.MOST_SEARCHES
+
+    def __init__(self, collection: Collection) -> None:
+        self._collection = collection
+        self.open = schedule.due().filter(collection=collection).first()
+        self.step = telling.step(self.open.step) if self.open else ""
+
+    @cached_property
+    def releases(self) -> list[Listed]:
+        """The latest, and any older one that can still be chosen."""
+        index, found = self._collection.live_index(), []
+        for at, release in enumerate(Release.objects.filter(collection=self._collection).select_related("collection")):
+            if at < _RELEASES or release.state != Release.State.PRUNED:
+                standing = serving.standing(release)
+                free = standing not in ("live", "building", "pruned")
+                found.append(Listed(release, standing, bool(free and index and actions.fits(release, index))))
+        return found
+
+    @property
+    def live(self) -> Listed | None:
+        return next((each for each in self.releases if each.standing == "live" and each.parts), None)
+
+    @property
+    def undecided(self) -> list[Listed]:
+        return [each for each in self.releases if each.standing in ("waiting", "trial")]
+
+    @cached_property
+    def curve(self) -> list[Dot]:
+        served = [each for each in reversed(self.releases) if each.release.chosen]
+        top = max([0.01, *(each.release.gain for each in served)])
+        return [
+            Dot(each, round(5 + 90 * at / (len(served) - 1)), round(85 - 65 * each.release.gain / top))
+            for at, each in enumerate(served if len(served) > 1 else ())
+        ]
+
+    @property
+    def untrained(self) -> int:
+        return schedule.untrained(self._collection.pk).count()
+
+    @cached_property
+    def more_needed(self) -> int:
+        judging = self._events.standing().filter(stage="evidence", kind__in=values.KINDS)
+        asked = judging.exclude(user=None).order_by().values("query").distinct()[: gate.FEWEST_QUESTIONS]
+        return gate.FEWEST_QUESTIONS - len(asked)
+
+    @property
+    def feedback(self) -> list[tuple[str, list[int]]]:
+        """For each stage, the standing events of each kind of actor."""
+        rows = self._events.standing().order_by().values_list("stage", "actor").annotate(Count("pk"))
+        counts = Counter({(stage, actor): count for stage, actor, count in rows})
+        return [(stage, [counts[stage, actor] for actor in Actor.values]) for stage in STAGES]
+
+    @property
+    def guards(self) -> list[Guard]:
+        guards = Guard.objects.filter(collection=self._collection).select_related("document")
+        return list(guards.defer("document__text", "document__layout").order_by("-pk"))
+
+    @property
+    def _events(self) -> EventQuerySet:
+        return Event.objects.filter(collection=self._collection)

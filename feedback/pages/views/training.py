@@ -1,0 +1,106 @@
+"""The Training tab: is search getting better?"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from uuid import UUID
+
+from django import forms
+from django.conf import settings
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+from django_htmx.http import HttpResponseClientRefresh
+
+from feedback.lessons import export
+from feedback.models import Flywheel, Guard, Release, Training
+from feedback.pages.presenters.training import Night, Overview
+from feedback.releases import actions
+from feedback.training import schedule
+from feedback.training.recipe import Options
+from search import access
+from search.models import Role
+from search.pages.requests import is_fragment, number, page
+
+_NIGHTS = 7
+
+
+class Choices(forms.Form):
+    nightly = forms.BooleanField(label=gettext_lazy("Train each night that has new feedback"), required=False)
+    policy = forms.ChoiceField(label=gettext_lazy("A release that proves better"), choices=Flywheel.Policy.choices)
+
+
+@page("GET", "POST")
+def training(request: HttpRequest, slug: str) -> HttpResponse:
+    """A POST trains now. A fragment is the progress of the job."""
+    collection = access.collection(request.user, slug, Role.OWNER)
+    if request.method == "POST":
+        schedule.ask_for(collection.pk, Options(warm_up="warm_up" in request.POST))
+        return redirect("training", slug)
+    overview = Overview(collection)
+    if is_fragment(request):
+        context = {"collection": collection, "overview": overview}
+        return render(request, "training/_progress.html", context) if overview.open else HttpResponseClientRefresh()
+    ended = Training.objects.filter(collection=collection).exclude(status__in=Training.OPEN).select_related("release")
+    rows = Paginator(ended, _NIGHTS).get_page(request.GET.get("page"))
+    form = Choices(initial=vars(actions.flywheel(collection.pk)))
+    shown = {"rows": rows, "nights": [Night(each) for each in rows], "hour": settings.WHETSTONE_TRAIN_HOUR}
+    return render(
+        request, "training/page.html", {"collection": collection, "overview": overview, "form": form, **shown}
+    )
+
+
+@page("POST")
+def configure(request: HttpRequest, slug: str) -> HttpResponse:
+    collection, form = access.collection(request.user, slug, Role.OWNER), Choices(request.POST)
+    with _telling(request, _("Saved.")):
+        if not form.is_valid():
+            raise ValidationError(form.errors["policy"].as_data())
+        actions.configure(collection, **form.cleaned_data)
+    return redirect("training", slug)
+
+
+@page("POST")
+def decide(request: HttpRequest, slug: str, release: int) -> HttpResponse:
+    found = get_object_or_404(Release, collection=access.collection(request.user, slug, Role.OWNER), number=release)
+    rejecting = "reject" in request.POST
+    done = _("Release %(n)s is turned down.") if rejecting else _("Release %(n)s is chosen.")
+    with _telling(request, done % {"n": release}):
+        (actions.reject if rejecting else actions.choose)(found)
+    return redirect("training", slug)
+
+
+@page("POST")
+def keep_right(request: HttpRequest, run_id: UUID) -> HttpResponse:
+    run = access.run(request.user, run_id)
+    access.collection(request.user, run.collection.slug, Role.OWNER)
+    with _telling(request, _("The question is pinned. No release may rank this answer's first source lower for it.")):
+        actions.guard(run)
+    return redirect("debug", run.pk)
+
+
+@page("POST")
+def unpin(request: HttpRequest, slug: str) -> HttpResponse:
+    collection = access.collection(request.user, slug, Role.OWNER)
+    Guard.objects.filter(collection=collection, pk=number(request.POST.get("guard")) or 0).delete()
+    return redirect("training", slug)
+
+
+@page("GET")
+def examples(request: HttpRequest, slug: str, kind: str) -> HttpResponseBase:
+    if kind not in export.FORMATS:
+        raise Http404
+    return export.download(access.collection(request.user, slug, Role.OWNER), kind)
+
+
+@contextmanager
+def _telling(request: HttpRequest, success: str) -> Iterator[None]:
+    try:
+        yield
+    except ValidationError as error:
+        messages.error(request, error.messages[0])
+    else:
+        messages.success(request, success)

@@ -1,0 +1,127 @@
+"""Every change to which release is live. Each is one row's update, under the collection's lock."""
+
+from typing import TYPE_CHECKING, Any
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import Max, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from feedback import upkeep
+from feedback.models import Flywheel, Guard, Release
+from feedback.releases import serving
+from search.index import lifecycle, writing
+from search.inference import store
+from search.ingest import queue
+from search.models import Collection, Index, Run
+from search.runs import redaction
+
+if TYPE_CHECKING:
+    from feedback.training.contest import Outcome
+
+MOST_GUARDS = 100
+
+
+def flywheel(collection_id: int | None) -> Flywheel:
+    return Flywheel.objects.filter(collection=collection_id).first() or Flywheel(collection_id=collection_id)
+
+
+@transaction.atomic
+def configure(collection: Collection, **fields: Any) -> Flywheel:
+    """A trial that is no longer wanted ends, and its release waits for the owner."""
+    row, _made = Flywheel.objects.update_or_create(collection=collection, defaults=fields)
+    if row.policy != Flywheel.Policy.TRIAL:
+        undecided(collection.pk).update(state=Release.State.WAITING)
+    return row
+
+
+def undecided(collection_id: int | None) -> QuerySet[Release]:
+    return Release.objects.filter(collection=collection_id, state__in=[Release.State.WAITING, Release.State.TRIAL])
+
+
+def publish(index: Index, live: Release | None, outcome: "Outcome") -> Release:
+    """Store a candidate that has passed, and do with it as the owner has set. Call it holding the collection's lock."""
+    assert outcome.recipe and index.collection_id
+    recipe, report = outcome.recipe, outcome.report
+    if not live:  # the stock models become a release, to roll back to
+        models = {"base_encoder": index.encoder, "base_reranker": index.reranker, "encoder": index.encoder}
+        live = _numbered(
+            Release(collection_id=index.collection_id, state=Release.State.CHOSEN, chosen=timezone.now(), **models)
+        )
+    undecided(index.collection_id).update(state=Release.State.REJECTED)
+    release = Release(collection_id=index.collection_id, parent=live, state=Release.State.WAITING)
+    release.base_encoder, release.base_reranker = live.base_encoder, live.base_reranker
+    release.recipe, release.encoder = recipe, recipe.encoder or live.base_encoder
+    release.gain = live.gain + (report.gain.mean if report.gain and report.verdict == "better" else 0)
+    policy = flywheel(index.collection_id).policy if report.verdict == "better" else Flywheel.Policy.APPROVAL
+    if policy == Flywheel.Policy.TRIAL and release.encoder == index.encoder:
+        release.state = Release.State.TRIAL
+    _numbered(release)
+    if recipe.nudge and outcome.shifts:
+        outcome.shifts.store(release, index)
+    elif recipe.nudge:
+        copies = list(live.nudges.all())
+        for each in copies:
+            each.pk, each.release = None, release
+        release.nudges.bulk_create(copies, 500)
+    upkeep.ask_for(index.collection_id)  # feedback may have been withdrawn meanwhile
+    if policy == Flywheel.Policy.AUTOMATIC:
+        choose(release)
+    return release
+
+
+@transaction.atomic
+def choose(release: Release) -> None:
+    """Approve a release, or roll back to it. Raises ValidationError."""
+    writing.lock(release.collection_id)
+    release.refresh_from_db()
+    index = release.collection.live_index()
+    if release.state == Release.State.PRUNED:
+        raise ValidationError(_("That release is too old: its models have been cleared out."))
+    if not (index and fits(release, index)):
+        raise ValidationError(_("That release was trained from other models than the collection has now."))
+    undecided(release.collection_id).update(state=Release.State.REJECTED)  # they were compared with another
+    release.state, release.chosen = Release.State.CHOSEN, timezone.now()
+    release.save(update_fields=["state", "chosen"])
+    lifecycle.retire(release.collection.indexes.filter(state=Index.State.FAILED))
+    lifecycle.reconsider(release.collection_id)
+    queue.wake(release.collection_id)
+
+
+def fits(release: Release, index: Index) -> bool:
+    live = serving.live(index) if index.encoder.startswith(store.TRAINED) else None
+    return (release.base_encoder, release.base_reranker) == (
+        live.base_encoder if live else index.encoder,
+        index.reranker,
+    )
+
+
+def reject(release: Release) -> None:
+    """Raises ValidationError."""
+    if not undecided(release.collection_id).filter(pk=release.pk).update(state=Release.State.REJECTED):
+        raise ValidationError(_("That release is not waiting for a decision."))
+    release.state = Release.State.REJECTED
+
+
+@transaction.atomic
+def guard(run: Run) -> Guard:
+    """Pin a run's question to the first passage that its answer cites. Raises ValidationError."""
+    record = run.record
+    writing.lock(run.collection_id)
+    if not (record.plan and record.cited) or redaction.hold(record.documents):
+        raise ValidationError(_("Only an answer that cites a source can be kept right."))
+    if not run.learn:
+        raise ValidationError(_("This search is private, so nothing can be learned from it."))
+    key: dict[str, Any] = {"collection_id": run.collection_id, "question": record.plan.standalone}
+    if Guard.objects.filter(collection=run.collection_id).exclude(question=key["question"]).count() >= MOST_GUARDS:
+        raise ValidationError(_("A collection has at most %(limit)s pinned questions.") % {"limit": MOST_GUARDS})
+    anchor = {"document_id": record.cited[0].document, "quote": record.cited[0].text}
+    return Guard.objects.update_or_create(**key, defaults=anchor)[0]
+
+
+def _numbered(release: Release) -> Release:
+    last = Release.objects.filter(collection=release.collection_id).aggregate(last=Max("number"))["last"]
+    release.number = 0 if last is None else last + 1
+    release.save()
+    return release

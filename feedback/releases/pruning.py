@@ -1,0 +1,27 @@
+"""Clear out old releases' models. Call it holding the training lock, so that no job's new model is taken for litter."""
+
+from django.db import transaction
+
+from feedback.models import Draft, Nudge, Release
+from search.index import writing
+from search.inference import store
+from search.models import Index
+
+KEPT = 5  # of a collection's trained releases, those chosen last
+
+
+def prune() -> None:
+    for collection_id in set(Release.objects.values_list("collection", flat=True)):
+        with transaction.atomic():
+            writing.lock(collection_id)
+            trained = Release.objects.filter(collection=collection_id).exclude(recipe_data={})
+            old = list(
+                trained.filter(state=Release.State.CHOSEN).order_by("-chosen").values_list("pk", flat=True)[KEPT:]
+            )
+            rejected = list(trained.filter(state=Release.State.REJECTED).values_list("pk", flat=True)[1:])
+            trained.filter(pk__in=old + rejected).update(state=Release.State.PRUNED)
+            for model in (Nudge, Draft):
+                model.objects.filter(release__in=old + rejected).delete()
+    used = {name for release in Release.objects.exclude(state=Release.State.PRUNED) for name in release.recipe.models}
+    for name in set(store.kept()) - used - set(Index.objects.values_list("encoder", flat=True)):
+        store.discard(name)

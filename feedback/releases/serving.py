@@ -1,0 +1,62 @@
+"""Which release serves, and the search as it makes it. Each run looks it up, so a change reaches every process."""
+
+from dataclasses import replace
+from functools import partial
+
+from django.db.models import QuerySet
+
+from feedback.memory import recall
+from feedback.memory.signals import Signals
+from feedback.models import Release
+from feedback.training import nudge
+from feedback.training.recipe import Recipe
+from search import assembly
+from search.inference import store
+from search.models import Index, Run
+from search.pipeline.resources import Resources
+from search.pipeline.types import Recalled
+
+
+def chosen(collection_id: int | None) -> QuerySet[Release]:
+    """The latest choice first."""
+    return Release.objects.filter(collection=collection_id, state=Release.State.CHOSEN).order_by("-chosen")
+
+
+def live(index: Index) -> Release | None:
+    """One that needs another index takes over at the moment when that index does."""
+    return chosen(index.collection_id).filter(encoder=index.encoder, base_reranker=index.reranker).first()
+
+
+def standing(release: Release) -> str:
+    """Its state, with `chosen` told apart as live, building (its index) or earlier."""
+    if release.state != Release.State.CHOSEN:
+        return release.state
+    indexes = {index.state: index for index in release.collection.indexes.all()}
+    for state, word in ((Index.State.LIVE, "live"), (Index.State.BUILDING, "building")):
+        if state in indexes and live(indexes[state]) == release:
+            return word
+    return "earlier"
+
+
+def name(index: Index, release: Release | None) -> str:
+    return f"{index.release}-r{release.number}" if release and release.recipe_data else index.release
+
+
+def with_models(resources: Resources, recipe: Recipe) -> Resources:
+    if recipe.query_encoder:
+        resources = replace(resources, encoder=partial(store.encoder, recipe.query_encoder))
+    if recipe.cross_encoder:
+        resources = replace(resources, reranker=partial(assembly.remembering, recipe.cross_encoder))
+    return resources
+
+
+def taught(run: Run, index: Index, stock: Resources, release: Release | None) -> Resources:
+    """For finding evidence. Plans and answers keep the stock models."""
+    recipe = release.recipe if release else Recipe()
+
+    def remember(question: str) -> Recalled:
+        gains = nudge.served(release, stock.vector(question)) if release and recipe.nudge else {}
+        weights = Signals(*recipe.memory) if recipe.memory else None
+        return recall.recalled(run, index, stock, question, weights, {pk: recipe.nudge * gains[pk] for pk in gains})
+
+    return replace(with_models(stock, recipe), recall=remember, fusion=recipe.fusion, cut_off=recipe.cut_off)

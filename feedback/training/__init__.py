@@ -1,0 +1,1 @@
+"""The nightly job: examples from the log, the parts trained on them, and the gate that judges the result."""

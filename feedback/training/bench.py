@@ -1,0 +1,131 @@
+"""Where a job tries recipes out: the collection's questions, ranked by any recipe as it would serve them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+from feedback.memory import ballots, proof, signals, trust
+from feedback.models import Guard, Vote
+from feedback.releases.serving import with_models
+from feedback.statistics import Array
+from feedback.training import madeup, ranker, replay
+from feedback.training.budget import Clock
+from feedback.training.examples import Asked
+from feedback.training.gate import Entrant
+from feedback.training.measures import Side
+from feedback.training.nudge import Shifts
+from feedback.training.ranker import Fitted
+from feedback.training.recipe import Recipe
+from feedback.training.reembedded import Reembedded
+from feedback.training.replay import BlindMemory, Pool
+from search import assembly
+from search.inference import store
+from search.inference.runtime import Floats
+from search.models import Index, Run
+from search.pipeline import calibration
+from search.pipeline.methods import Methods
+from search.pipeline.resources import Resources
+
+Progress = Callable[[str, float], None]  # a step, and the share of it that is done
+
+_MADE_UP = 60
+_FIRST_PASS = 0.5  # of the job's time, at most
+
+
+@dataclass(frozen=True)
+class Candidate:
+    recipe: Recipe
+    fitted: Fitted
+    pools: Sequence[Pool]  # of the questions that its models have never seen
+    shifts: Shifts | None
+    resources: Resources  # with its models
+
+    @cached_property
+    def sheets(self) -> list[Array]:
+        return [pool.sheet(self.shifts) for pool in self.pools]
+
+    @cached_property
+    def side(self) -> Side:
+        return Side(self.pools, ranker.scores(self.pools, self.sheets, self.fitted))
+
+
+class Bench:
+    def __init__(self, index: Index, clock: Clock, progress: Progress) -> None:
+        assert index.collection
+        self.index, self.clock, self.progress = index, clock, progress
+        self.stock = replace(assembly.resources(index), reranker=partial(assembly.remembering, index.reranker))
+        self._methods = Methods.named(index.collection.methods)
+        box, ceilings = ballots.of(index)
+        trusted = trust.earned(box, ceilings)
+        voted = set(Vote.objects.filter(collection=index.collection).values_list("document", flat=True))
+        self._memory = BlindMemory(box, trusted, signals.siblings(index, voted))
+        self.proof = proof.prove(box, trusted)
+        self._checks: dict[frozenset[str], list[list[Pool]]] = {}
+
+    def first_pass(self, asked: Sequence[Asked], recipe: Recipe) -> tuple[list[Pool], Resources]:
+        """With the live release's models, and as many of the questions as there is time for."""
+        resources, pools = self.resources(recipe), []
+        for at, question in enumerate(asked):
+            if self.clock.spent > _FIRST_PASS * self.clock.seconds:
+                break
+            self.progress("reading", at / len(asked))
+            self._remind(question)
+            pools.append(self._pool(question, resources))
+        return pools, resources
+
+    def pools(self, asked: Sequence[Asked], resources: Resources) -> list[Pool]:
+        pools = []
+        for at, question in enumerate(asked):
+            self.progress("testing", at / len(asked))
+            pools.append(self._pool(question, resources))
+        return pools
+
+    def resources(self, recipe: Recipe) -> Resources:
+        stock = self.stock
+        if recipe.encoder and recipe.encoder != self.index.encoder:
+            encoder = store.encoder(recipe.encoder)
+            corpus = Reembedded(self.index, encoder, self._while_in_time)
+            stock = replace(
+                stock, corpus=corpus, encoder=lambda: encoder, calibration=calibration.measure(corpus, encoder)
+            )
+        return with_models(stock, recipe)
+
+    def vector(self, question: str, recipe: Recipe) -> Floats:
+        """In the space of the recipe's passages, and so of its nudges."""
+        return replace(self.stock, encoder=partial(store.encoder, recipe.encoder or self.index.encoder)).vector(
+            question
+        )
+
+    def entrant(self, candidate: Candidate, keys: set[str]) -> Entrant:
+        models = frozenset(candidate.recipe.models)
+        if models not in self._checks:
+            self._checks[models] = [self.pools(asked, candidate.resources) for asked in self._checking]
+        sides = []
+        for pools in self._checks[models]:
+            pools = [replace(pool, vector=self.vector(pool.asked.text, candidate.recipe)) for pool in pools]
+            sides.append(Side(pools, [pool.sheet(candidate.shifts) @ candidate.fitted.weights for pool in pools]))
+        return Entrant(candidate.side.only(keys), *sides)
+
+    @cached_property
+    def _checking(self) -> tuple[list[Asked], list[Asked]]:
+        """A guard's key is no question's, so the memory is not blind to it: it is ranked just as it is served."""
+        guards = Guard.objects.filter(collection=self.index.collection_id)
+        found = ((guard, self.stock.corpus.successor(guard.document_id, guard.quote)) for guard in guards)
+        guarded = [madeup.answered_by(str(guard.pk), guard.question, pk) for guard, pk in found if pk]
+        return madeup.questions(self.stock.corpus, _MADE_UP), guarded
+
+    def _pool(self, question: Asked, resources: Resources) -> Pool:
+        return replay.pool(question, self._methods.finder(resources), self._memory, self.stock.vector(question.text))
+
+    def _while_in_time(self, share: float) -> None:
+        self.clock.check()
+        self.progress("embedding", share)
+
+    def _remind(self, question: Asked) -> None:
+        """The stock reranker has read most of these pairs already, when the question was asked."""
+        for run in Run.objects.filter(pk__in=question.runs, release=self.index.release)[:2]:
+            if [search.query for search in run.record.searches] == [question.text]:
+                for item in (each for each in run.record.evidence or () if "reranker" in each.signals):
+                    assembly.remembering(self.index.reranker).remind(
+                        question.text, item.passage.indexed, item.signals["reranker"]
+                    )

@@ -1,0 +1,148 @@
+"""The log as examples: for each question, lists of passages with how much someone wanted each."""
+
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+from uuid import UUID
+
+from feedback.log import values
+from feedback.memory import trust
+from feedback.models import Actor, Event, Signal
+from search.models import Index
+from search.pipeline import anchors
+from search.text.terms import query_terms
+
+FOLDS = 6
+HELD_OUT = (0, 1)  # the folds that no torch model is ever trained on
+_MOST_EVENTS = 50_000  # the latest
+_PROXY = 0.3  # an agent or a template, against 1 for a person
+_CLICK = 0.05  # of a click on the first passage
+_DEEPEST = 8  # a click weighs by its place, since lower ones are seen less; the weight is clipped here
+
+
+@dataclass(frozen=True)
+class Choice:
+    """What one person, or their agent, made of one list."""
+
+    kind: Literal["judged", "proxy", "click", "cut"]  # only a person's judgments and cuts test a candidate
+    values: dict[int, float]  # from 0 to 1, by passage
+    weight: float
+    events: tuple[int, ...]  # oldest first
+    named: frozenset[int] = frozenset()  # the passages that were judged, and not merely passed over
+
+
+@dataclass
+class Asked:
+    """Questions with the same terms are one question, so no split can part them."""
+
+    key: str
+    text: str
+    choices: list[Choice] = field(default_factory=list)
+    runs: set[UUID] = field(default_factory=set)  # in which it was shown
+
+    @property
+    def fold(self) -> int:
+        return zlib.crc32(self.key.encode()) % FOLDS
+
+    @property
+    def first(self) -> int:
+        return min((choice.events[0] for choice in self.choices if choice.events), default=0)
+
+    @property
+    def judged(self) -> list[Choice]:
+        return [choice for choice in self.choices if choice.kind == "judged"]
+
+    @property
+    def preferences(self) -> list[Choice]:
+        return [choice for choice in self.choices if choice.kind != "cut"]
+
+    def is_new_to(self, tuned_upto: int) -> bool:
+        """Whether torch models that were trained on the log up to that event have never seen it."""
+        return self.fold in HELD_OUT or self.first > tuned_upto
+
+
+def key_of(question: str) -> str:
+    return " ".join(sorted(query_terms(question)))
+
+
+def of(index: Index, upto: int) -> list[Asked]:
+    """Newest first. Visitors' events, and undone, erased and blanked ones, are left out."""
+    assert index.collection
+    kinds = (*values.KINDS, "cut", Signal.OPEN_CITATION)
+    logged = Event.objects.standing().filter(collection=index.collection, kind__in=kinds, pk__lte=upto)
+    trusted = trust.current(index.collection, set(logged.exclude(user=None).values_list("user", flat=True).distinct()))
+    ballots: dict[tuple[int, str, str], list[Event]] = defaultdict(list)
+    for user, weight in trusted.items():
+        # Each person has a share of the limit, so a flood pushes out only the flooder's own.
+        own = logged.filter(user=user).defer("question", "target", "documents")
+        for event in own[: min(_MOST_EVENTS, 25 * trust.most_ballots(weight))]:
+            ballots[user, event.actor, key_of(event.query)].insert(0, event)
+    places = _Places(index, [event for events in ballots.values() for event in events])
+    asked: dict[str, Asked] = {}
+    counted: Counter[tuple[int, str]] = Counter()
+    for (user, actor, key), events in sorted(ballots.items(), key=lambda ballot: -ballot[1][-1].pk):
+        counted[user, actor] += 1
+        if counted[user, actor] <= trust.most_ballots(trusted[user]):
+            weight = trusted[user] * (1 if actor == Actor.PERSON else _PROXY)
+            question = asked.setdefault(key, Asked(key, events[-1].query))
+            question.choices += _choices(events, places, weight, actor == Actor.PERSON)
+            question.runs |= {event.seen for event in events}
+    return [question for question in asked.values() if question.choices]
+
+
+def _choices(events: Sequence[Event], places: "_Places", weight: float, person: bool) -> Iterator[Choice]:
+    said: dict[int, float] = {}
+    # A move is the weaker word, so any other comes after it and wins.
+    judging = sorted((event for event in events if values.value_of(event)), key=lambda e: e.kind != "move_passage")
+    for event in judging:
+        if passage := places.named(event):
+            said[passage] = (values.value_of(event) + 1) / 2
+    if marks := _contrasted(said, places.shown(judging[0]) if judging else {}):
+        ids = tuple(sorted(event.pk for event in judging))
+        yield Choice("judged" if person else "proxy", marks, weight, ids, frozenset(said))
+    for passage, event in {places.named(e): e for e in events if e.kind == Signal.OPEN_CITATION}.items():
+        if passage and not said and len(shown := places.shown(event)) > 1:
+            marks, place = dict.fromkeys(shown, 0.0) | {passage: 1.0}, min((event.position or 0) + 1, _DEEPEST)
+            yield Choice("click", marks, weight * _CLICK * place, (event.pk,), frozenset([passage]))
+    for event in [event for event in events if event.kind == "cut" and person][-1:]:
+        marks = {passage: float(at < event.data["position"]) for at, passage in enumerate(places.shown(event))}
+        yield Choice("cut", marks, weight, (event.pk,))
+
+
+def _contrasted(said: Mapping[int, float], shown: Mapping[int, bool]) -> dict[int, float]:
+    """Where all judgments go one way, the passages that were left alone stand for the other side.
+
+    A liked passage is set against all that were shown, and not just those above it, which would teach a ranker to
+    turn its order round.
+    """
+    marks = dict(said)
+    if len(set(said.values())) == 1:
+        liked = max(said.values()) > 0.5
+        marks = {pk: 0.0 if liked else 0.5 for pk, kept in shown.items() if liked or kept} | marks
+    return marks if len(set(marks.values())) > 1 else {}
+
+
+class _Places:
+    """Finds the log's passages in the live index."""
+
+    def __init__(self, index: Index, events: Sequence[Event]) -> None:
+        documents = {event.document for event in events} | {each["document"] for e in events for each in e.shown}
+        self._texts: dict[int | None, dict[int, str]] = defaultdict(dict)
+        self._spans = {}
+        rows = index.passages.filter(document__in=documents - {None}).values_list("pk", "document", "start", "text")
+        for pk, document, start, text in rows.iterator():
+            self._texts[document][pk] = text
+            self._spans[document, start, start + len(text)] = pk
+
+    def named(self, event: Event) -> int | None:
+        texts = self._texts[event.document]
+        return next((pk for pk in texts if texts[pk] == event.quote), None) or anchors.holder(event.quote, texts)
+
+    def shown(self, event: Event) -> dict[int, bool]:
+        """In order, with whether each was kept. Those whose documents have changed are left out."""
+        found = (
+            (self._spans.get((each["document"], each["start"], each["end"])), each["kept"]) for each in event.shown
+        )
+        return {pk: kept for pk, kept in found if pk}

@@ -1,0 +1,78 @@
+"""Whether a candidate may replace the live release. Both are scored on questions that it was not trained on."""
+
+import math
+from dataclasses import dataclass, replace
+
+from feedback.training.measures import Side, gain
+from feedback.training.report import Gain, Move, Report, Verdict
+
+FEWEST_QUESTIONS = 20
+CHANCE = 0.01  # the job tries again each night, so a fluke must be rare
+_SURE = 2.4  # standard errors, for that chance
+_LEAST_GAIN = 0.001
+_UNSHOWN_LOSS = 0.005
+_NOVEL = 0.7
+_UNSEEN_LOSS = 0.02
+_MOVES = 5
+
+
+@dataclass(frozen=True)
+class Entrant:
+    held_out: Side
+    made_up: Side  # questions made from the collection's own text
+    guarded: Side  # the owner's pinned questions, keyed by their guards
+
+
+def is_real(found: Gain, chance: float = CHANCE) -> bool:
+    return found.questions >= FEWEST_QUESTIONS and found.chance < chance and found.mean >= _LEAST_GAIN
+
+
+def judge(new: Entrant, old: Entrant) -> Report:
+    ours, theirs, weights = new.held_out.soft(), old.held_out.soft(), old.held_out.weights
+    found, broken = gain(ours, theirs, weights), _broken(new.guarded, old.guarded)
+    novel = {pool.asked.key: weights.get(pool.asked.key, 0) for pool in old.held_out.pools if pool.novelty > _NOVEL}
+    verdict: Verdict = "better"
+    if found.questions < FEWEST_QUESTIONS:
+        return Report("too_little", more_needed=FEWEST_QUESTIONS - found.questions)
+    if not is_real(found):
+        verdict = "no_gain"
+    elif gain(new.held_out.whole(), old.held_out.whole(), weights).mean < -_UNSHOWN_LOSS:
+        verdict = "unshown_loss"
+    elif _is_loss(gain(ours, theirs, {key: weight for key, weight in novel.items() if weight})) or _is_loss(
+        gain(new.made_up.whole(), made_up := old.made_up.whole(), dict.fromkeys(made_up, 1.0))
+    ):
+        verdict = "unseen_loss"
+    elif broken:
+        verdict = "guard_loss"
+    report = Report(verdict, gain=found, more_needed=_more_needed(found) if verdict == "no_gain" else None)
+    return _with_moves(replace(report, broken_guards=broken), new.held_out, old.held_out)
+
+
+def _is_loss(found: Gain) -> bool:
+    """One that is clear, or large. A handful of questions shows neither."""
+    return found.questions >= FEWEST_QUESTIONS / 2 and (found.high < -_LEAST_GAIN or found.mean < -_UNSEEN_LOSS)
+
+
+def _broken(new: Side, old: Side) -> tuple[int, ...]:
+    ours = new.places()
+    return tuple(int(key) for key, place in old.places().items() if ours.get(key, math.inf) > place)
+
+
+def _more_needed(found: Gain) -> int | None:
+    """If the gain held up. None where it is too small for that to be worth saying."""
+    error = (found.high - found.low) / 4
+    if found.mean < max(_LEAST_GAIN, error / 2):
+        return None
+    return 10 * max(1, math.ceil(found.questions * ((_SURE * error / found.mean) ** 2 - 1) / 10))
+
+
+def _with_moves(report: Report, new: Side, old: Side) -> Report:
+    ours, theirs = new.places(), old.places()
+    moves = [
+        Move(pool.asked.judged[0].events[-1], theirs[key], ours[key])
+        for pool in old.pools
+        if (key := pool.asked.key) in ours and key in theirs and ours[key] != theirs[key]
+    ]
+    moves.sort(key=lambda move: 1 / move.before - 1 / move.after)
+    won, lost = [m for m in moves if m.after < m.before], [m for m in reversed(moves) if m.after > m.before]
+    return replace(report, won=tuple(won[:_MOVES]), lost=tuple(lost[:_MOVES]))

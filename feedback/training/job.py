@@ -1,0 +1,110 @@
+"""Carry out a due job. Safe to run twice, at once, or after a kill: only its last step changes anything."""
+
+import logging
+import time
+from collections.abc import Callable
+from dataclasses import replace
+
+from django.conf import settings
+from django.db import InterfaceError, OperationalError, transaction
+from django.db.models import F, Max
+
+from feedback.models import Event, Training
+from feedback.releases import actions, pruning, serving
+from feedback.training import schedule
+from feedback.training.bench import Bench, Progress
+from feedback.training.budget import Clock
+from feedback.training.contest import Contest, Outcome
+from feedback.training.recipe import Options, Recipe
+from feedback.training.report import Report
+from feedback.training.warmup import warm_up
+from search import background
+from search.index import writing
+from search.messages import Message, Problem
+from search.messages import gettext_noop as _
+
+log = logging.getLogger(__name__)
+
+LOCK_SPACE = 0x5748_0003
+MOST_ATTEMPTS = 2
+_HISTORY = 20
+_KILLED = Message(_("The worker stopped twice during this training. It may need more memory."))
+
+
+class _Deleted(Exception):
+    pass
+
+
+def work(collection_id: int, watch: Progress | None = None) -> bool:
+    """False if someone else is training. One job runs at a time in all, so that workers stay free for other work."""
+    with background.alone(LOCK_SPACE, 0) as ours:
+        if ours and (training := schedule.due().filter(collection=collection_id).first()):
+            try:
+                _attempt(training, watch)
+            except _Deleted:
+                log.info("The collection was deleted while it was being trained.")
+            pruning.prune()
+        return ours
+
+
+def _attempt(training: Training, watch: Progress | None) -> None:
+    if training.attempts >= MOST_ATTEMPTS:
+        return _end(training, Training.Status.FAILED, Report("failed", problem=_KILLED))
+    training.upto = Event.objects.filter(collection=training.collection_id).aggregate(last=Max("pk"))["last"] or 0
+    row = Training.objects.filter(pk=training.pk)
+    row.update(status=Training.Status.RUNNING, attempts=F("attempts") + 1, upto=training.upto)
+    try:
+        _train(training, _reporter(training, watch))
+    except Problem as problem:
+        _end(training, Training.Status.FAILED, Report("failed", problem=problem.message))
+    except (OperationalError, InterfaceError, _Deleted):
+        raise
+    except Exception as error:
+        log.exception("Training failed")
+        why = Message(_("An unexpected error (%(kind)s); the server's log has more."), {"kind": type(error).__name__})
+        _end(training, Training.Status.FAILED, Report("failed", problem=why))
+
+
+def _train(training: Training, progress: Progress) -> None:
+    collection, clock = training.collection, Clock(60 * settings.WHETSTONE_TRAIN_MINUTES)
+    if not ((index := collection.live_index()) and index.passage_count):
+        raise Problem(_("This collection has no documents yet."))
+    live, options = serving.live(index), Options(**training.options)
+    recipe, base = (live.recipe, live.base_encoder) if live else (Recipe(), index.encoder)
+    bench = Bench(index, clock, progress)
+    if options.warm_up:
+        outcome = warm_up(bench, recipe, base)
+    else:
+        earlier = Training.objects.filter(collection=collection, status=Training.Status.DONE)[:_HISTORY]
+        outcome = Contest(bench, recipe, base, training.upto, options).hold([each.report for each in earlier])
+    with transaction.atomic():
+        if not writing.lock(collection.pk):
+            raise _Deleted
+        now = collection.live_index()
+        if outcome.recipe and not (now and now.release == index.release and serving.live(now) == live):
+            outcome = Outcome(replace(outcome.report, verdict="outdated"))
+        if outcome.recipe:
+            training.release = actions.publish(index, live, outcome)
+        _end(training, Training.Status.DONE, replace(outcome.report, seconds=round(clock.spent)))
+
+
+def _reporter(training: Training, watch: Progress | None) -> Callable[[str, float], None]:
+    last = ("", 0.0)
+
+    def report(step: str, share: float) -> None:
+        nonlocal last
+        if step != last[0] or time.monotonic() > last[1] + 1:
+            last = step, time.monotonic()
+            if not Training.objects.filter(pk=training.pk).update(step=step, progress=int(100 * share)):
+                raise _Deleted
+            if watch:
+                watch(step, share)
+
+    return report
+
+
+def _end(training: Training, status: Training.Status, report: Report) -> None:
+    training.report = report
+    ended = {"status": status, "report_data": training.report_data, "step": "", "progress": 0}
+    release = training.release if status == Training.Status.DONE else None
+    Training.objects.filter(pk=training.pk).update(**ended, release=release)

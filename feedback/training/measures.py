@@ -1,0 +1,103 @@
+"""Two rankings compared on people's judgments, question by question."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from feedback.statistics import Array, fit_pairs, mean_and_error, pairs_of
+from feedback.training.ranker import SLIPS
+from feedback.training.replay import Pool
+from feedback.training.report import Gain
+
+_DEPTH = 10
+
+
+@dataclass(frozen=True)
+class Side:
+    """A release's scores for some questions' candidates."""
+
+    pools: Sequence[Pool]
+    scores: Sequence[Array]
+
+    def only(self, keys: set[str]) -> "Side":
+        kept = [at for at, pool in enumerate(self.pools) if pool.asked.key in keys]
+        return Side([self.pools[at] for at in kept], [self.scores[at] for at in kept])
+
+    @cached_property
+    def judged(self) -> dict[str, list[tuple[Array, Array, float]]]:
+        """For each question, each person's judged passages: their scores, their values and the person's weight."""
+        found: dict[str, list[tuple[Array, Array, float]]] = {}
+        for pool, scores in zip(self.pools, self.scores, strict=True):
+            for choice in pool.asked.judged:
+                rows, values = pool.marks(choice.values)
+                if len(set(values)) > 1:
+                    found.setdefault(pool.asked.key, []).append((scores[rows], values, choice.weight))
+        return found
+
+    @property
+    def weights(self) -> dict[str, float]:
+        return {key: min(1, sum(weight for *_, weight in lists)) for key, lists in self.judged.items()}
+
+    def soft(self) -> dict[str, float]:
+        """nDCG among the judged passages alone, so that neither side gains from having been the one that showed them.
+
+        Ranks are expected ones, given how well the scores predict preferences (after SoftRank, Taylor et al., 2008).
+        That takes far fewer questions to show a gain than counting swaps does.
+        """
+        from scipy.special import expit
+
+        if not self.judged:
+            return {}
+        lists = [(scores[:, None], *rest) for each in self.judged.values() for scores, *rest in each]
+        (sharpness,) = fit_pairs(*pairs_of(lists), np.ones(1), 0.01, SLIPS, np.array([0.5]))  # type: ignore[arg-type]
+
+        def ndcg(scores: Array, values: Array) -> float:
+            ranks, gains = expit(sharpness * (scores - scores[:, None])).sum(1) - 0.5, values - values.min()
+            return float(gains @ (1 / np.log2(ranks + 2)) / _dcg(np.sort(gains)[::-1]))
+
+        return {
+            key: float(np.average([ndcg(*one[:2]) for one in each], weights=[one[2] for one in each]))
+            for key, each in self.judged.items()
+        }
+
+    def whole(self) -> dict[str, float]:
+        """nDCG@10 over all candidates, with any document that nobody liked as irrelevant. It favours the old side."""
+        found = {}
+        for pool, scores in zip(self.pools, self.scores, strict=True):
+            if liked := _liked(pool):
+                listed = list(dict.fromkeys(pool.documents[row] for row in np.argsort(-scores, kind="stable")))[:_DEPTH]
+                found[pool.asked.key] = _dcg([each in liked for each in listed]) / _dcg([1] * len(liked))
+        return found
+
+    def places(self) -> dict[str, int]:
+        """Of each question's best-ranked liked passage, from 1."""
+        found = {}
+        for pool, scores in zip(self.pools, self.scores, strict=True):
+            rows, _ = pool.marks({pk: 1 for each in pool.asked.judged for pk in each.named if each.values[pk] > 0.5})
+            if rows:
+                found[pool.asked.key] = int((scores > scores[rows].max()).sum()) + 1
+        return found
+
+
+def gain(new: dict[str, float], old: dict[str, float], weights: dict[str, float]) -> Gain:
+    """A paired t-test over the questions that all three have."""
+    from scipy.stats import t
+
+    keys = sorted(new.keys() & old.keys() & weights.keys())
+    if len(keys) < 2:
+        return Gain(questions=len(keys))
+    mean, error = mean_and_error(np.array([new[k] - old[k] for k in keys]), np.array([weights[k] for k in keys]))
+    reach, chance = t.ppf(0.975, len(keys) - 1) * error, t.sf(mean / max(error, 1e-6), len(keys) - 1)
+    return Gain(round(mean, 4), round(mean - reach, 4), round(mean + reach, 4), len(keys), float(f"{chance:.2g}"))
+
+
+def _liked(pool: Pool) -> set[int]:
+    values = {pk: value for choice in pool.asked.judged for pk, value in choice.values.items() if value > 0.5}
+    return {pool.documents[row] for row in pool.marks(values)[0]}
+
+
+def _dcg(gains: Sequence[float] | Array) -> float:
+    return sum(each / math.log2(rank + 2) for rank, each in enumerate(gains))

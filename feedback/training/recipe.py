@@ -1,0 +1,42 @@
+"""What a release consists of, and what a job may be asked to train."""
+
+from dataclasses import dataclass, field
+from typing import Literal, get_args
+
+from search.pipeline.fusion import CutOff, Fusion
+
+Part = Literal["ranker", "nudge", "cut_off", "query_encoder", "cross_encoder", "encoder"]
+PARTS: tuple[Part, ...] = get_args(Part)
+MODELS: tuple[Part, ...] = PARTS[3:]  # trained with torch
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Stored as JSON, so a new field needs a default. The defaults are the stock pipeline."""
+
+    fusion: Fusion = field(default_factory=Fusion)
+    memory: tuple[float, ...] = ()  # weights of `Signals`; with none, the memory's own proof gives them
+    nudge: float = 0.0
+    nudged_upto: int = 0  # the latest event that the nudges rest on
+    cut_off: CutOff = field(default_factory=CutOff)
+    query_encoder: str = ""  # names of trained models
+    cross_encoder: str = ""
+    encoder: str = ""
+    tuned_upto: int = 0  # the latest event that any of those may have been trained on
+
+    @property
+    def models(self) -> set[str]:
+        return {getattr(self, part) for part in MODELS} - {""}
+
+    @property
+    def parts(self) -> list[Part]:
+        weighs = self.fusion != Fusion() or self.memory
+        has = (weighs, self.nudge, self.cut_off != CutOff(), self.query_encoder, self.cross_encoder, self.encoder)
+        return [part for part, there in zip(PARTS, has, strict=True) if there]
+
+
+@dataclass(frozen=True)
+class Options:
+    parts: tuple[Part, ...] = ()  # just these; with none, the job chooses
+    berm: bool = False  # add BERM's two losses to the whole encoder's
+    warm_up: bool = False  # train on questions made from the collection's text

@@ -1,0 +1,100 @@
+"""Ask the log's questions again, through the real search, and lay out the numbers that a ranker weighs.
+
+The memory and the nudges are blind to the question in hand: nothing that was said about it helps to rank it.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import astuple, dataclass
+
+import numpy as np
+
+from feedback.memory import signals
+from feedback.memory.ballots import Box
+from feedback.memory.likeness import likeness, weighted_terms
+from feedback.memory.proof import Proof
+from feedback.memory.recall import NEIGHBOURS
+from feedback.memory.signals import Cast, Siblings, Signals
+from feedback.statistics import Array
+from feedback.training.examples import Asked
+from feedback.training.nudge import Shifts
+from feedback.training.recipe import Recipe
+from search.inference.runtime import Floats
+from search.pipeline import fusion
+from search.pipeline.evidence import Finder
+from search.pipeline.types import Question
+
+# A sheet's columns: the parts of the search's score, the memory's signals, and the nudge.
+FUSION, MEMORY, NUDGE = slice(0, 5), slice(5, 12), 12
+_LIFTED = 15  # of the passages that the memory likes, brought into the pool
+
+
+@dataclass(frozen=True)
+class Pool:
+    """One question's candidates."""
+
+    asked: Asked
+    passages: list[int]
+    documents: list[int]
+    columns: Array  # a row for each passage, without the nudge
+    vector: Floats
+    novelty: float  # one less its likeness to the most similar question with feedback
+
+    @property
+    def scores(self) -> dict[int, float]:
+        return dict(zip(self.passages, self.columns[:, FUSION].sum(1).tolist(), strict=True))
+
+    def sheet(self, shifts: Shifts | None) -> Array:
+        gains = shifts.gains(self.vector, self.asked.key) if shifts else {}
+        return np.c_[self.columns, [gains.get(pk, 0) for pk in self.passages]]
+
+    def marks(self, values: Mapping[int, float]) -> tuple[list[int], Array]:
+        """The rows that have these values, and the values."""
+        rows = [row for row, pk in enumerate(self.passages) if pk in values]
+        return rows, np.array([values[self.passages[row]] for row in rows])
+
+
+def weights_of(recipe: Recipe, proof: Proof) -> Array:
+    return np.array([*astuple(recipe.fusion), *(recipe.memory or proof.weights), recipe.nudge])
+
+
+class BlindMemory:
+    def __init__(self, box: Box, trust: Mapping[int, float], siblings: Siblings) -> None:
+        self._box, self._trust, self._siblings = box, trust, siblings
+        self._votes: dict[int, list[Cast]] = defaultdict(list)
+        for ballot in (each for each in box.ballots if trust.get(each.voter)):
+            cast = (Cast(ballot.voter, ballot.topic, pk, mark.value) for pk, mark in ballot.marks.items())
+            self._votes[ballot.topic] += (vote for vote in cast if vote.value)
+        self._topics = list(self._votes)
+        self._keys = [" ".join(sorted(box.terms[topic])) for topic in self._topics]
+        self._vectors = np.array([box.vectors[topic] for topic in self._topics])
+
+    def about(self, key: str, vector: Floats, terms: Mapping[str, float]) -> tuple[dict[int, Signals], float]:
+        """The signals for a question, and the likeness of the one most like it."""
+        if not self._topics:
+            return {}, 0.0
+        cosines = self._vectors @ vector
+        nearest = [at for at in np.argsort(-cosines)[: 2 * NEIGHBOURS] if self._keys[at] != key][:NEIGHBOURS]
+        topics = {self._topics[at]: float(cosines[at]) for at in nearest}
+        alike = {topic: likeness(cosine, terms, self._box.terms[topic]) for topic, cosine in topics.items()}
+        votes = (vote for topic in alike for vote in self._votes[topic])
+        return signals.signals(votes, alike, self._trust, self._siblings), max(alike.values(), default=0.0)
+
+
+def pool(asked: Asked, finder: Finder, memory: BlindMemory, vector: Floats) -> Pool:
+    """`vector` is the question's, by the live index's encoder."""
+    heard, closest = memory.about(asked.key, vector, weighted_terms(finder.resources.corpus, asked.text))
+    liked = sorted((pk for pk in heard if heard[pk].wide_support), key=lambda pk: -heard[pk].wide_support)[:_LIFTED]
+    found = finder.ranked(asked.text, Question(asked.text), 1, [*liked, *_named(asked)])
+    rows = [(*fusion.parts(item), *heard.get(item.passage.id, Signals())) for item in found]
+    ids, documents = [item.passage.id for item in found], [item.passage.document for item in found]
+    return Pool(asked, ids, documents, np.array(rows).reshape(len(found), NUDGE), vector, 1 - closest)
+
+
+def shifts_of(pools: Sequence[Pool], upto: int) -> Shifts:
+    vectors, scores = {p.asked.key: p.vector for p in pools}, {p.asked.key: p.scores for p in pools}
+    return Shifts.of([each.asked for each in pools], vectors, scores, upto)
+
+
+def _named(asked: Asked) -> Iterable[int]:
+    return {pk for choice in asked.choices for pk in choice.values}

@@ -1,0 +1,57 @@
+"""Asking for a job, by hand or at night. What is due is a row in PostgreSQL; a Celery message only says "look now"."""
+
+import datetime
+from dataclasses import asdict
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Max, QuerySet
+from django.utils import timezone
+
+from feedback.models import Event, Flywheel, Memory, Signal, Training
+from feedback.training.recipe import Options
+from search import background
+
+TASK = "feedback.tasks.train"
+_TEACH_NOTHING = (Signal.COPY, Signal.COMPLAINT, Signal.REPHRASE, Signal.UNANSWERED, "rate", "style", "filter")
+
+
+@transaction.atomic
+def ask_for(collection_id: int, options: Options | None = None, nightly: bool = False, wake: bool = True) -> Training:
+    """While a collection has a job that is due or running, to ask again gives that one."""
+    fields = {"options": asdict(options or Options()), "nightly": nightly}
+    training, _ = Training.objects.get_or_create(collection_id=collection_id, status__in=Training.OPEN, defaults=fields)
+    if wake:
+        background.wake(TASK, collection_id)
+    return training
+
+
+def due() -> QuerySet[Training]:
+    return Training.objects.filter(status__in=Training.OPEN)
+
+
+def last_night(now: datetime.datetime) -> datetime.datetime:
+    tonight = now.replace(hour=settings.WHETSTONE_TRAIN_HOUR, minute=0, second=0, microsecond=0)
+    return tonight if tonight <= now else tonight - datetime.timedelta(days=1)
+
+
+def ask_for_tonights(now: datetime.datetime | None = None) -> None:
+    """For each collection with new feedback from before the last training hour, so a missed night is made up."""
+    night = last_night(now or timezone.now())
+    done = Training.objects.filter(nightly=True, created__gte=night).values("collection")
+    off = Flywheel.objects.filter(nightly=False).values("collection")
+    waiting = Memory.objects.exclude(collection__in=done).exclude(collection__in=off)
+    for collection_id in waiting.values_list("collection", flat=True):
+        if untrained(collection_id).filter(created__lt=night).exists():
+            ask_for(collection_id, nightly=True)
+
+
+def trained_upto(collection_id: int) -> int:
+    done = Training.objects.filter(collection=collection_id, status=Training.Status.DONE)
+    return done.aggregate(last=Max("upto"))["last"] or 0
+
+
+def untrained(collection_id: int) -> QuerySet[Event]:
+    """Members' feedback that no job has read."""
+    events = Event.objects.filter(collection=collection_id, pk__gt=trained_upto(collection_id), user__isnull=False)
+    return events.exclude(kind__in=_TEACH_NOTHING)

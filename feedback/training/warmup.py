@@ -1,0 +1,61 @@
+"""Training with no feedback: the query encoder learns to find passages from questions made of their own words.
+
+No person has judged the result, so it never goes live without the owner.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from feedback.training import gate, madeup, tuning
+from feedback.training.bench import Bench
+from feedback.training.contest import Outcome
+from feedback.training.examples import HELD_OUT, Asked
+from feedback.training.measures import gain
+from feedback.training.recipe import Recipe
+from feedback.training.report import Attempt, Report
+from search.pipeline.resources import Resources
+from search.pipeline.types import Filters
+
+_QUESTIONS = 1_500
+_DEPTH = 20
+
+
+def warm_up(bench: Bench, live: Recipe, base: str) -> Outcome:
+    """It is tested on meaning alone, since such a question's words always find its passage."""
+    made = madeup.questions(bench.stock.corpus, _QUESTIONS)
+    held_out, training = [q for q in made if q.fold in HELD_OUT], [q for q in made if q.fold not in HELD_OUT]
+    if len(held_out) < gate.FEWEST_QUESTIONS or live.encoder:
+        return Outcome(Report("too_little", len(made), attempts=(Attempt("query_encoder", "too_little"),)))
+    scores = {}
+    for at, question in enumerate(training):
+        bench.progress("reading", at / len(training))
+        scores[question.key] = _nearest(bench.stock, question) | dict.fromkeys(question.choices[0].values, 1.0)
+    seconds = max(10, bench.clock.left / 2)
+    name = tuning.tune(
+        "query_encoder",
+        base,
+        training,
+        scores,
+        bench.stock,
+        seconds,
+        lambda share: bench.progress("query_encoder", share),
+    )
+    recipe = replace(live, query_encoder=name)
+    bench.progress("testing", 0)
+    ours, theirs = (_reciprocal_ranks(bench.resources(each), held_out) for each in (recipe, live))
+    found = gain(ours, theirs, dict.fromkeys(ours, 1.0))
+    attempt = Attempt("query_encoder", "used" if gate.is_real(found) else "no_gain", None, round(bench.clock.spent))
+    report = Report("warmed_up" if gate.is_real(found) else "no_gain", len(made), found, attempts=(attempt,))
+    return Outcome(report, recipe if gate.is_real(found) else None)
+
+
+def _nearest(resources: Resources, question: Asked) -> dict[int, float]:
+    return resources.corpus.nearest(resources.vector(question.text), Filters(), _DEPTH)
+
+
+def _reciprocal_ranks(resources: Resources, asked: Sequence[Asked]) -> dict[str, float]:
+    found = {}
+    for question in asked:
+        cosines, (own,) = _nearest(resources, question), question.choices[0].values
+        found[question.key] = 1 / sum(cosine >= cosines[own] for cosine in cosines.values()) if own in cosines else 0.0
+    return found
