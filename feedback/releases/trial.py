@@ -4,6 +4,7 @@ Two releases take turns to fill one list. The one whose picks a person then open
 sign test on the wins decides.
 """
 
+import math
 import random
 from collections import defaultdict
 from collections.abc import Sequence
@@ -75,8 +76,6 @@ def _hit(item: Evidence, score: float) -> Hit:
 
 def settle(collection_id: int) -> None:
     """Count the wins of the release on trial, and decide if they allow it."""
-    from scipy.stats import binom
-
     if not (release := Release.objects.filter(collection=collection_id, state=Release.State.TRIAL).first()):
         return
     outcomes = _outcomes(release)
@@ -86,13 +85,18 @@ def settle(collection_id: int) -> None:
         on_trial = Release.objects.filter(pk=release.pk, state=Release.State.TRIAL)
         if not on_trial.update(wins=wins, losses=losses) or wins + losses < _FEWEST_SEARCHES:
             return
-        if binom.cdf(losses, wins + losses, 0.5) < _CHANCE:
+        if _chance(wins, losses) < _CHANCE:
             try:
                 actions.choose(release)
             except ValidationError:
                 actions.reject(release)
-        elif binom.cdf(wins, wins + losses, 0.5) < _CHANCE or wins + losses >= MOST_SEARCHES:
+        elif _chance(losses, wins) < _CHANCE or wins + losses >= MOST_SEARCHES:
             actions.reject(release)
+
+
+def _chance(wins: int, losses: int) -> float:
+    """Of doing that well by tossing coins."""
+    return sum(math.comb(wins + losses, fewer) for fewer in range(losses + 1)) / 2 ** (wins + losses)
 
 
 def _outcomes(release: Release) -> list[float]:

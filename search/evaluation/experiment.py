@@ -12,6 +12,7 @@ import numpy as np
 
 from search.assembly import resources
 from search.evaluation.beir import Query
+from search.inference import memo
 from search.models import Index
 from search.pipeline.extractive import MOST_WIDTH
 from search.pipeline.methods import Methods
@@ -57,6 +58,7 @@ def carry_out(index: Index, configuration: Configuration, queries: Iterable[Quer
     outcome, asked = Outcome(configuration), []
     hits, refusals = [], []
     for query in queries:
+        memo.forget()
         started = time.perf_counter()
         pipeline = configuration.methods.pipeline(resources(index))
         *_, record = pipeline.run(Question(query.text, configuration.depth, _PASSAGES))

@@ -1,15 +1,15 @@
-"""A reranker that reads no pair twice. An edit leaves most of a run's passages and sentences as they were."""
+"""What the models have said lately. An edit leaves a run's question and most of its sentences as they were."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
-from search.inference.runtime import Floats, Reranker
+from search.inference.runtime import Encoder, Floats, Reranker
 
-QUESTIONS = 4_096  # the latest in this process
+QUESTIONS = 8_192  # the latest in this process, for all models together
 
 
 class Scorer(Protocol):
@@ -19,9 +19,21 @@ class Scorer(Protocol):
 
 
 @lru_cache(QUESTIONS)
-def _logits(model: str, question: int) -> dict[int, float]:
+def _said(model: str, question: int) -> dict[int, Any]:
     """By hashes, so that no deleted or private text lingers here."""
     return {}
+
+
+def forget() -> None:
+    """For fair timing."""
+    _said.cache_clear()
+
+
+def vector(encoder: Encoder, question: str) -> Floats:
+    known = _said(encoder.name, hash(question))
+    if not known:
+        known[0] = encoder.queries([question])[0]
+    return known[0]
 
 
 @dataclass(frozen=True)
@@ -33,10 +45,10 @@ class Remembering:
 
     def remind(self, question: str, text: str, logit: float) -> None:
         """Of what the same model gave in another process."""
-        _logits(self.model.name, hash(question))[hash(text)] = logit
+        _said(self.model.name, hash(question))[hash(text)] = logit
 
     def scores(self, question: str, texts: Sequence[str]) -> Floats:
-        known = _logits(self.model.name, hash(question))
+        known = _said(self.model.name, hash(question))
         if new := [text for text in texts if hash(text) not in known]:
             known.update(zip(map(hash, new), self.model.scores(question, new).tolist(), strict=True))
         return np.array([known[hash(text)] for text in texts], np.float32)

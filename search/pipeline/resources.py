@@ -1,7 +1,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from search.inference.memo import Scorer
+from search.inference import memo
 from search.inference.runtime import Encoder, Floats
 from search.llm.client import Server
 from search.pipeline.calibration import Calibration
@@ -16,16 +16,12 @@ class Resources:
 
     corpus: Corpus
     encoder: Callable[[], Encoder]
-    reranker: Callable[[], Scorer]
+    reranker: Callable[[], memo.Scorer]
     calibration: Calibration = field(default_factory=Calibration)
     server: Server | None = None
     recall: Callable[[str], Recalled] = lambda question: Recalled()
     fusion: Fusion = field(default_factory=Fusion)
     cut_off: CutOff = field(default_factory=CutOff)
-    _vectors: dict[tuple[str, str], Floats] = field(default_factory=dict)  # shared with copies
 
     def vector(self, query: str) -> Floats:
-        key = self.encoder().name, query
-        if key not in self._vectors:
-            self._vectors[key] = self.encoder().queries([query])[0]
-        return self._vectors[key]
+        return memo.vector(self.encoder(), query)

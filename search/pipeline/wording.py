@@ -21,6 +21,7 @@ class Wording:
         weighed = (self.weights | unseen).items()
         self.mass = sum(weight / (3 if is_unspaced(term) else 1) for term, weight in weighed) or 1.0
         self._whole = sum(self.weights.values()) + corpus.unseen_idf * (len(asked) - len(known)) or 1.0
+        self._held: dict[str, set[str]] = {}
         in_order = pairwise(term for term in terms(query) if term in self.weights)
         self._pairs = {pair: (self.weights[pair[0]] + self.weights[pair[1]]) / 2 for pair in in_order}
 
@@ -30,7 +31,10 @@ class Wording:
 
     def covered(self, *texts: str) -> float:
         """The share of the query that the texts hold, from 0 to 1. Words that no document has count against it."""
-        return self.matched(term for text in texts for term in terms(text)) / self._whole
+        for text in texts:
+            if text not in self._held:
+                self._held[text] = self.weights.keys() & terms(text)
+        return self.matched(term for text in texts for term in self._held[text]) / self._whole
 
     def phrased(self, sentences: Iterable[Sequence[str]]) -> float:
         """The summed IDF of the query's neighbouring terms that are neighbours in one of the sentences too."""

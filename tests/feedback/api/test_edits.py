@@ -59,7 +59,8 @@ def test_a_users_sentence_is_marked_and_outlives_later_edits(offices, api):
     assert own in child["answer"]["sentences"] and child["reused"] == ["plan", "evidence", "answer"]
     later = edited(api, child, on(run, "oslo", "exclude"), {"op": "style", "length": "short"})
     assert [s["text"] for s in later["answer"]["sentences"] if s["origin"] == "user"] == [own["text"]]
-    assert "55" not in edited(api, run, {"op": "flag_sentence", "sentence": sentence["id"]})["answer"]["text"]
+    flagged = edited(api, run, {"op": "flag_sentence", "sentence": sentence["id"]})["answer"]
+    assert "55" not in flagged["text"] and sentence["id"] not in [s["id"] for s in flagged["sentences"]]
     assert "language model" in edited(api, run, {"op": "style", "language": "French"})["notices"][0]
 
 
@@ -123,6 +124,13 @@ def test_filters_and_style_carry_into_follow_ups_until_cleared(offices, api):
     assert run_of(api)["filters"] == {}
 
 
+def test_correcting_an_earlier_turn_does_not_rewind_the_session(offices, api):
+    first = run_of(api, session="s")
+    second = run_of(api, "Who founded Nordlys Tools?", session="s")
+    edited(api, first, {"op": "rate", "value": 1})
+    assert texts(run_of(api, "Tell me more", session="s")) == texts(second)
+
+
 def test_another_persons_edit_is_their_own_version(offices, api, api_as, member):
     run, rita = run_of(api, session="mine"), api_as(member("rita"))
     child = edited(rita, run, {"op": "filter", "sources": ["leave"]})
@@ -143,7 +151,8 @@ def test_the_run_explains_itself(offices, api):
     assert abs(sum(best["shares"].values()) - run["evidence"][0]["score"]) < 1e-6
     assert (explained["prompt"], explained["blame"]) == (None, None)
 
-    traces = api.get(f"/api/v1/runs/{run['id']}/missing/", {"q": "Ingrid Halvorsen"}).json()
+    traces = api.get(f"/api/v1/runs/{run['id']}/missing/", {"q": "Ingrid Halvorsen Narvik harbour March"}).json()
+    assert api.get(f"/api/v1/runs/{run['id']}/missing/", {"q": "zebra xylophone"}).json() == []
     steps = {trace["source"]: trace["step"] for trace in traces}
     assert (steps["history"], steps["leave"], steps["oslo"]) == ("ranked_low", "filtered", "cited")
     child = edited(api, run, {"op": "pin", "passage": traces[0]["passage"]})

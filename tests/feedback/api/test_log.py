@@ -52,9 +52,17 @@ def test_a_private_search_records_nothing(offices, api):
     child = edited(api, run, on(run, "leave", "pin"), {"op": "rate", "value": -1})
     api.post(f"/api/v1/runs/{child['id']}/signals/", {"kind": "copy"})
     run_of(api, "Oslo office: number of people")
-    run_of(api, "What is the boiling point of mercury?", learn=False)
+    secret = run_of(api, "What is the boiling point of mercury?", learn=False)
+    assert not run_of(api, "Why?", session=secret["session"])["learn"]
     assert order(child)[0] == "leave"
     assert [model.objects.count() for model in (Event, Vote, Topic, Case)] == [0, 0, 0, 0]
+
+
+def test_a_failed_edit_leaves_no_feedback(offices, api, monkeypatch):
+    run = run_of(api)
+    monkeypatch.setattr("search.runs.execution.assemble", lambda *_: 1 / 0)
+    assert api.post(f"/api/v1/runs/{run['id']}/edits/", {"edits": [on(run, "leave", "pin")]}).status_code == 503
+    assert (events(api), Vote.objects.count()) == ([], 0)
 
 
 def test_only_the_owner_reads_the_log_and_each_erases_their_own(offices, api, api_as, member):

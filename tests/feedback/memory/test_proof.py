@@ -35,6 +35,13 @@ def test_consistent_votes_are_shared_and_random_ones_are_not():
         assert not prove(box(voters), {1: 1, 2: 1}).holds
 
 
+def test_repeating_oneself_proves_nothing():
+    repeated = box({1: honest, 2: honest})
+    ballots = [ballot._replace(voter=1) for ballot in repeated.ballots]
+    terms = {topic: {f"s{topic // 2}": 1.0} for topic in repeated.terms}
+    assert not prove(Box(ballots, repeated.vectors, terms), {1: 1}).holds
+
+
 def test_a_hostile_member_loses_trust_and_the_others_keep_it():
     voters = {1: honest, 2: honest, 3: honest, 4: lambda at: -honest(at)}
     assert earned(box(voters), dict.fromkeys(voters, 0.6)) == {1: 0.6, 2: 0.6, 3: 0.6, 4: 0}

@@ -27,6 +27,20 @@ def test_feedback_counts_at_once_for_its_giver_on_similar_questions_only(offices
     assert run_of(api)["evidence"] == run["evidence"]
 
 
+def test_the_same_question_gets_the_corrected_plan_and_sources(offices, api, api_as, member):
+    run = run_of(api)
+    child = edited(api, run, on(run, "oslo", "exclude"), on(run, "bergen", "label", grade=2))
+    child = edited(api, child, on(run, "bergen", "move_passage", position=2))  # does not overrule the grade
+    edited(api, child, {"op": "add_subquery", "text": "How many days of paid holiday?"})
+    again = run_of(api)
+    assert len(again["plan"]) == 2 and "earlier correction" in again["notices"][0]
+    assert (
+        all(word in again["answer"]["text"] for word in ("Bergen", "27 days")) and "55" not in again["answer"]["text"]
+    )
+    assert len(run_of(api_as(member("rita", offices)))["plan"]) == 1
+    assert len(run_of(api, "How many people work in the Bergen office?")["plan"]) == 1
+
+
 def test_feedback_outlives_a_changed_document_and_a_new_index(offices, api, add):
     run = run_of(api)
     edited(api, run, on(run, "leave", "pin"))
@@ -57,12 +71,12 @@ def test_a_worker_shares_feedback_that_predicts_other_feedback(make_collection, 
     ]
     current = [{"source": f"new {t}", "text": f"Today one pays twelve crowns for a {t}."} for t in TOOLS]
     notes = make_collection(stock + current)
-    rita = api_as(member("rita", notes))
+    rita, sam = api_as(member("rita", notes)), api_as(member("sam", notes))
     assert order(run_of(rita, "The price of a saw?", depth="fast"))[0] == "old saw"
     for tool in TOOLS:
-        for question in (f"What is the price of the {tool}?", f"{tool} price"):
-            run = run_of(api, question, depth="fast", limit=20)
-            edited(api, run, on(run, f"old {tool}", "label", grade=0), on(run, f"new {tool}", "label", grade=2))
+        for voter, question in ((api, f"What is the price of the {tool}?"), (sam, f"{tool} price")):
+            run = run_of(voter, question, depth="fast", limit=20)
+            edited(voter, run, on(run, f"old {tool}", "label", grade=0), on(run, f"new {tool}", "label", grade=2))
     deadline = time.monotonic() + 120
     while api.get("/api/v1/collections/notes/").json()["pending"]:
         assert time.monotonic() < deadline
@@ -81,7 +95,9 @@ def test_a_corrected_answer_is_offered_while_its_sources_are_unchanged(offices, 
     edited(api, run, rewrite | {"text": "It has 56 now."})
     (offer,) = offers(rita)
     assert not offer["own"] and offers(api)[0]["own"]
-    assert edited(rita, run_of(rita), *offer["edits"])["answer"]["text"] == offer["text"]
-    assert "It has 56 now." in offer["text"]
+    assert offer["changes"] == [{"before": run["answer"]["sentences"][0]["text"], "after": "It has 56 now."}]
+    assert "It has 56 now." in edited(rita, run_of(rita), *offer["edits"])["answer"]["text"]
+    edited(api, run_of(api), {"op": "flag_sentence", "sentence": "s1", "reason": "My secret reason"})
+    assert offers(rita)[0]["edits"] == [{"op": "flag_sentence", "sentence": "s1"}]
     add(offices, [OFFICES[0] | {"text": OFFICES[0]["text"].replace("Fridays", "Mondays")}])
     assert offers(rita) == []

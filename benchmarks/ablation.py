@@ -1,0 +1,115 @@
+"""Each way of learning by itself, on the same simulated feedback. No gate is applied, so a part that harms shows."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from statistics import fmean
+
+import numpy as np
+from django.db.models import Max
+
+from benchmarks.simulated import LISTED, Simulated
+from benchmarks.study import Study, fallible
+from feedback.memory.proof import Proof
+from feedback.models import Event, Vote
+from feedback.training import cutoff, ranker, replay
+from feedback.training.bench import Bench, Candidate
+from feedback.training.budget import Clock
+from feedback.training.contest import Contest
+from feedback.training.examples import Asked
+from feedback.training.recipe import Options, Part, Recipe
+from search.edits.vocabulary import Label
+from search.pipeline.fusion import CutOff
+
+_SECONDS = 3_600
+_VOTE_WEIGHTS = (0.1, 0.3, 1.0)
+
+
+def rows(study: Study, berm: bool) -> Iterator[str]:
+    study.reset()
+    judge = fallible()
+    for query in study.train:
+        study.label(study.collection.owner, query, judge)
+    approved = set(study.approved)
+    yield study.row("No feedback", study.before)
+    yield study.row("The memory", study.served())
+    yield from _parts(study, berm)
+    _thumbs(study)
+    study.approved = approved
+    yield study.row("Thumbs on the answer, as votes on what it cites, in the memory", study.served())
+
+
+def _parts(study: Study, berm: bool) -> Iterator[str]:
+    """With the memory's own weights at nothing, so that only the ranker draws on it."""
+    index = study.collection.live_index()
+    assert index
+    bench = Bench(index, Clock(_SECONDS), lambda step, share: None)
+    bench.proof = Proof()
+    upto = Event.objects.filter(collection=study.collection).aggregate(last=Max("pk"))["last"]
+    contest = Contest(bench, Recipe(), index.encoder, upto, Options())
+    live, sources = contest.live, dict(study.collection.documents.values_list("pk", "source"))
+    asked = [Asked(query.id, query.text) for query in study.test]
+    stock = bench.pools(asked, live.resources)
+
+    def ranked(pools: Sequence[replay.Pool], scores: Sequence[np.ndarray]) -> list[float]:
+        best = (
+            [pool.documents[row] for row in np.argsort(-own)[:LISTED]] for pool, own in zip(pools, scores, strict=True)
+        )
+        return study.scored([list(dict.fromkeys(sources[pk] for pk in each)) for each in best])
+
+    def tested(candidate: Candidate) -> list[float]:
+        pools = bench.pools(asked, candidate.resources) if candidate.recipe.models else stock
+        return ranked(pools, [pool.sheet(candidate.shifts) @ candidate.fitted.weights for pool in pools])
+
+    plain = [pool.columns[:, replay.FUSION].sum(1) for pool in stock]
+    votes = _global_votes(study)
+    tried = (
+        [own + weight * np.array([votes[pk] for pk in pool.documents]) for pool, own in zip(stock, plain, strict=True)]
+        for weight in _VOTE_WEIGHTS
+    )
+    yield study.row("One score for each document", max((ranked(stock, each) for each in tried), key=fmean))
+
+    def fitted(*parts: Part) -> Candidate:
+        start = replace(live, shifts=replay.shifts_of(contest.everything, upto) if "nudge" in parts else None)
+        return replace(start, fitted=ranker.fit(start.pools, start.sheets, start.fitted, set(parts)))
+
+    yield study.row("The ranker, which weighs the memory too", tested(fitted("ranker")))
+    yield study.row("Retriever: NUDGE", tested(fitted("nudge")))
+    yield study.row("The ranker and NUDGE", tested(fitted("ranker", "nudge")))
+    learned, _ = cutoff.fit(live.side, CutOff())
+    for name, rule in (("stock", CutOff()), ("learned", learned)):
+        kept = [np.argsort(-own)[np.array(rule.kept(sorted(own)[::-1]))] for own in plain]
+        found = ({sources[pool.documents[row]] for row in some} for pool, some in zip(stock, kept, strict=True))
+        hit = fmean(not each.isdisjoint(query.grades) for each, query in zip(found, study.test, strict=True))
+        yield f"The {name} cut-off keeps {fmean(map(len, kept)):.1f} passages, with a relevant one for {hit:.1%}."
+    models: list[tuple[str, Part, bool]] = [
+        ("Retriever: the query encoder", "query_encoder", False),
+        ("The cross-encoder", "cross_encoder", False),
+        ("Retriever: the whole encoder", "encoder", False),
+        *([("Retriever: the whole encoder, with BERM", "encoder", True)] if berm else []),  # type: ignore[list-item]
+    ]
+    for name, part, with_berm in models:
+        contest.parts, contest.options = {part}, Options(berm=with_berm)
+        yield study.row(name, tested(contest.with_model(part, replace(live, pools=[]))))
+
+
+def _global_votes(study: Study) -> Counter[int]:
+    """Each document's mean vote, drawn towards nothing where it has few."""
+    total, count = Counter[int](), Counter[int]()
+    for document, value in (
+        Vote.objects.filter(collection=study.collection).exclude(value=0).values_list("document", "value")
+    ):
+        total[document] += value
+        count[document] += 1
+    return Counter({document: total[document] / (count[document] + 1) for document in count})
+
+
+def _thumbs(study: Study) -> None:
+    """All that a thumb can say: that the answer's sources were good, or that they were not."""
+    study.reset()
+    hands, judge = Simulated(study.collection.owner, study.collection, learn=True), fallible()
+    for query in study.train:
+        run = hands.ask(query.text)
+        if cited := run.record.cited:
+            up = judge(any(query.grades.get(passage.source, 0) > 0 for passage in cited))
+            hands.edit(run, *(Label(passage=passage.id, grade=2 * up) for passage in cited))

@@ -1,0 +1,43 @@
+"""Measure learning with simulated users, who label the training split of a data set in the BEIR layout.
+
+    python -m benchmarks.flywheel FOLDER {ablation,noisy,random,hostile}... [--berm]
+
+Scores are nDCG@10 on the test split, for someone who gave no feedback.
+"""
+
+import argparse
+import os
+from pathlib import Path
+
+import django
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("studies", nargs="+", choices=["ablation", "noisy", "random", "hostile"])
+    parser.add_argument("--berm", action="store_true", help="in the ablation, train the whole encoder with BERM too")
+    parser.add_argument("--sample", type=int, default=300, help="test questions, at most")
+    options = parser.parse_args()
+    os.environ["DJANGO_SETTINGS_MODULE"] = "whetstone.settings"
+    django.setup()
+    from benchmarks import ablation, robustness
+    from benchmarks.study import Study
+    from search.evaluation import beir, scratch
+    from whetstone.runtime import backing_services
+
+    train, test = (
+        beir.queries_of(options.folder, "train", 1000),
+        beir.queries_of(options.folder, "test", options.sample),
+    )
+    with backing_services(migrate=True), scratch.collection_of(beir.corpus_of(options.folder), False) as collection:
+        study = Study(collection, train, test)
+        for name in options.studies:
+            rows = ablation.rows(study, options.berm) if name == "ablation" else robustness.STUDIES[name](study)
+            for row in rows:
+                print(row, flush=True)
+        study.reset()
+
+
+if __name__ == "__main__":
+    main()

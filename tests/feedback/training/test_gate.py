@@ -1,0 +1,80 @@
+import random
+from collections import Counter
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from feedback.releases.trial import draft
+from feedback.training import budget, cutoff, gate
+from feedback.training.examples import Asked, Choice
+from feedback.training.measures import Side
+from feedback.training.replay import Pool
+from feedback.training.report import Attempt, Gain, Report
+from search.pipeline.fusion import CutOff
+
+GOOD, BAD = [3, 2, 1, 0], [2, 3, 1, 0]  # scores, where the first passage is the liked one and the last was never shown
+NONE = Side([], [])
+
+
+def side(scores, novel=0, kind="judged", values=None):
+    """The first `novel` questions are unlike any other."""
+    choice = Choice(kind, values or {0: 1.0, 1: 0.0, 2: 0.0}, 1.0, (1,), frozenset([0, 1, 2]))
+    ids = list(range(len(scores[0])))
+    pools = [Pool(Asked(str(at), "", [choice]), ids, ids, None, None, float(at < novel)) for at in range(len(scores))]
+    return Side(pools, [np.array(each, float) for each in scores])
+
+
+def verdict(new, old, novel=0, made_up=(NONE, NONE)):
+    return gate.judge(*(gate.Entrant(side(s, novel), m, NONE) for s, m in zip((new, old), made_up, strict=True)))
+
+
+def test_a_gain_must_be_clear():
+    assert verdict([GOOD] * 40, [GOOD] * 20 + [BAD] * 20).verdict == "better"
+    assert verdict([GOOD] * 19, [BAD] * 19).verdict == "too_little"
+    unclear = verdict([GOOD] * 23 + [BAD] * 17, [BAD] * 23 + [GOOD] * 17)
+    assert unclear.verdict == "no_gain" and unclear.gain.low < 0 < unclear.gain.mean and unclear.more_needed > 40
+
+
+def test_a_gain_among_the_judged_does_not_excuse_what_rises_above_them():
+    assert verdict([[3, 2, 1, 4]] * 40, [GOOD] * 20 + [BAD] * 20).verdict == "unshown_loss"
+
+
+def test_a_gain_on_familiar_questions_does_not_excuse_a_loss_on_others():
+    assert verdict([BAD] * 12 + [GOOD] * 80, [GOOD] * 12 + [BAD] * 80, novel=12).verdict == "unseen_loss"
+    assert verdict([GOOD] * 40, [BAD] * 40, made_up=(side([BAD] * 20), side([GOOD] * 20))).verdict == "unseen_loss"
+
+
+def test_chance_alone_seldom_passes():
+    chance = np.random.default_rng(0)
+    verdicts = Counter(verdict(*chance.normal(size=(2, 30, 3))).verdict for _ in range(100))
+    assert verdicts["better"] <= 3
+
+
+def test_the_cut_off_follows_where_people_put_the_line():
+    scores = [[2 - at / 20 for at in range(10)]] * 30
+    rule, found = cutoff.fit(side(scores, kind="cut", values={at: float(at < 8) for at in range(10)}), CutOff())
+    assert sum(rule.kept(scores[0])) == 8 and gate.is_real(found)
+
+
+def test_time_goes_first_to_what_paid_and_a_part_that_keeps_failing_rests():
+    night = Report(
+        questions=200,
+        attempts=(Attempt("query_encoder", "no_gain", Gain(0.0), 60), Attempt("encoder", "used", Gain(0.02), 300)),
+    )
+    assert budget.in_order([]) == ["query_encoder", "cross_encoder", "encoder"]
+    assert budget.in_order([night]) == ["encoder", "cross_encoder", "query_encoder"]
+    resting = [budget.is_resting("query_encoder", [night] * n, size) for n, size in ((1, 200), (2, 200), (2, 300))]
+    assert resting == [False, True, False]
+
+
+@given(st.permutations(range(8)), st.permutations(range(8)), st.integers())
+def test_a_draft_gives_both_sides_as_many_picks(live, rival, seed):
+    teams = draft(live, rival, random.Random(seed))
+    assert sorted(teams) == sorted(live) and sum(teams.values()) == 0
+
+
+def test_neither_side_of_a_draft_goes_first_more_often():
+    firsts = [next(iter(draft([1, 2], [2, 1], random.Random(seed)).values())) for seed in range(400)]
+    assert np.mean(firsts) == pytest.approx(0, abs=0.15)

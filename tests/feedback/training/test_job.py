@@ -1,0 +1,155 @@
+import datetime
+import os
+import random
+import signal
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx
+import psutil
+import pytest
+from django.core.management import call_command
+from django.test import Client
+from django.utils import timezone
+
+from feedback import digest
+from feedback.models import Flywheel, Release, Training
+from feedback.releases import actions
+from feedback.training import job, schedule
+from tests.feedback.driving import edited, on, order, run_of
+from tests.feedback.training.conftest import TOOLS, question
+from whetstone.accounts.actions import create_token
+
+HERE = "/api/v1/collections/notes"
+
+
+def states(api):
+    return {each["number"]: each["state"] for each in api.get(f"{HERE}/releases/").json()["results"]}
+
+
+def test_feedback_becomes_a_release_that_helps_new_questions_and_rolls_back(shop, teach, train, api, owner, capsys):
+    before = run_of(api, question("broom"), learn=False)
+    assert order(before)[0] == "index broom"
+    teach(tools=TOOLS[:5])
+    assert (train()["verdict"], train()["more_needed"]) == ("too_little", 15)
+    teach(tools=TOOLS[5:])
+    call_command("train", "--collection", "notes")
+    assert "Release 1 is live." in capsys.readouterr().out
+    after = run_of(api, question("broom"), learn=False)
+    assert order(after)[0] == "page broom" and after["release"] != before["release"]
+    assert sum(after["evidence"][0]["shares"].values()) == pytest.approx(after["evidence"][0]["score"])
+    assert train()["release"] is None  # the same feedback proves nothing twice
+
+    client = Client()
+    client.force_login(owner)
+    page = client.get("/c/notes/training/").text
+    assert "Yes. Release 1 is live" in page and "95% interval" in page and "2 → 1" in page
+    client.post("/c/notes/training/releases/0/")
+    back = run_of(api, question("broom"), learn=False)
+    assert (back["release"], order(back), states(api)) == (before["release"], order(before), {0: "live", 1: "earlier"})
+
+
+def test_random_labels_promote_nothing(teach, train, api):
+    chance = random.Random(0)
+    likes = {tool: chance.choice(("index", "page")) for tool in TOOLS}
+    teach(likes.get)
+    assert (train()["verdict"], states(api)) == ("no_gain", {})
+
+
+def test_a_pinned_question_holds_a_release_back_and_the_owner_may_want_a_say(shop, teach, train, api, api_as, member):
+    run = run_of(api, question("broom"))
+    pin = api.post(f"{HERE}/pinned/", {"run": edited(api, run, on(run, "index broom", "pin"))["id"]}).json()
+    api.delete("/api/v1/feedback/")
+    teach()
+    assert train(parts=["ranker"])["verdict"] == "guard_loss" and states(api) == {}
+
+    api.delete(f"{HERE}/pinned/{pin['id']}/")
+    api.patch(f"{HERE}/training-settings/", {"policy": "approval"})
+    assert train()["verdict"] == "better" and states(api) == {0: "live", 1: "waiting"}
+    rita = api_as(member("rita", shop))
+    for route in ("trainings/", "releases/1/promote/", "releases/1/reject/", "pinned/"):
+        assert rita.post(f"{HERE}/{route}").status_code == 403
+    assert order(run_of(rita, question("torch")))[0] == "index torch"
+    assert api.post(f"{HERE}/releases/1/promote/").json()["state"] == "live"
+    assert order(run_of(rita, question("torch")))[0] == "page torch"
+    assert api.post(f"{HERE}/releases/1/reject/").status_code == 400
+
+
+def test_a_release_on_trial_goes_live_when_its_picks_are_opened(shop, teach, train, api, api_as, member):
+    Flywheel.objects.create(collection=shop, policy="trial")
+    teach()
+    api_rita = api_as(member("rita", shop))
+    assert train()["verdict"] == "better" and states(api) == {0: "live", 1: "trial"}
+    api.delete("/api/v1/feedback/")
+    firsts = set()
+    for tool in TOOLS[:16]:
+        assert "+" not in run_of(api_rita, question(tool), learn=False)["release"]
+        run = run_of(api_rita, question(tool))
+        firsts.add(order(run)[0].split()[0])
+        assert order(edited(api_rita, run, {"op": "cut", "position": 3})) == order(run)
+        opened = {"kind": "open_citation", "passage": on(run, f"page {tool}", "")["passage"]}
+        api_rita.post(f"/api/v1/runs/{run['id']}/signals/", opened)
+    digest.digest(shop.pk)
+    assert firsts == {"index", "page"} and states(api) == {0: "earlier", 1: "live"}
+
+
+def test_a_night_trains_once_what_is_new_and_makes_up_for_a_missed_one(shop, teach):
+    now = timezone.now()
+    teach(tools=TOOLS[:1])
+    schedule.ask_for_tonights(now)
+    assert not Training.objects.exists()
+    Flywheel.objects.create(collection=shop, nightly=False)
+    schedule.ask_for_tonights(now + datetime.timedelta(days=3))
+    assert not Training.objects.exists()
+    Flywheel.objects.update(nightly=True)
+    for days in (3, 3, 4):
+        schedule.ask_for_tonights(now + datetime.timedelta(days))
+        job.work(shop.pk)
+    assert Training.objects.get().nightly
+
+
+def test_a_killed_or_doubled_job_changes_nothing_and_no_search_fails_in_a_swap(shop, teach, api, owner, worker, server):
+    teach()
+    first, second = (api.post(f"{HERE}/trainings/", {}).json() for _ in range(2))
+    assert first["id"] == second["id"]
+    _until(lambda: Training.objects.get().step)
+    for child in psutil.Process(worker.pid).children():
+        os.kill(child.pid, signal.SIGKILL)
+    assert states(api) == {} and api.get(f"{HERE}/").json()["pending"]
+
+    headers, body = {"Authorization": f"Bearer {create_token(owner)}"}, {"collection": "notes", "learn": False}
+    replies, going = [], [True]
+
+    def search():
+        with httpx.Client(headers=headers, trust_env=False, timeout=120) as client:
+            while going:
+                replies.append(client.post(f"{server}/api/v1/runs/", json=body | {"question": question("broom")}))
+                time.sleep(0.05)
+
+    def is_served(source):
+        return replies and order(replies[-1].raise_for_status().json())[0] == source
+
+    with ThreadPoolExecutor() as pool:
+        searching = pool.submit(search)
+        try:
+            _until(lambda: job.work(shop.pk) and not schedule.due().exists())
+            _until(lambda: is_served("page broom"))
+            actions.choose(Release.objects.get(number=0))
+            _until(lambda: is_served("index broom"))
+        finally:
+            going.clear()
+        searching.result()
+    assert {reply.status_code for reply in replies} == {201}
+    assert (Training.objects.get().attempts, Release.objects.count()) == (2, 2)
+
+
+def test_a_job_that_keeps_dying_ends_as_failed(shop, train):
+    Training.objects.create(collection=shop, status="running", attempts=job.MOST_ATTEMPTS)
+    assert "stopped twice" in train()["summary"]
+
+
+def _until(condition):
+    deadline = time.monotonic() + 180
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
