@@ -90,7 +90,7 @@ def gain(new: dict[str, float], old: dict[str, float], weights: dict[str, float]
     if len(keys) < 2:
         return Gain(questions=len(keys))
     mean, error = mean_and_error(np.array([new[k] - old[k] for k in keys]), np.array([weights[k] for k in keys]))
-    reach, chance = t.ppf(0.975, len(keys) - 1) * error, t.sf(mean / max(error, 1e-6), len(keys) - 1)
+    reach, chance = float(t.ppf(0.975, len(keys) - 1)) * error, t.sf(mean / max(error, 1e-6), len(keys) - 1)
     return Gain(round(mean, 4), round(mean - reach, 4), round(mean + reach, 4), len(keys), float(f"{chance:.2g}"))
 
 
