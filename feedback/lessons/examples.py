@@ -10,18 +10,19 @@ from typing import Any
 
 from django.db.models import Q, Subquery
 
-from feedback.memory.likeness import SAME
+from feedback.memory.likeness import SAME, key_of
 from feedback.memory.remedies import Mend, mends
 from feedback.models import Training
 from feedback.people import whose
+from search import limits
 from search.edits import vocabulary as v
 from search.edits.plans import replanned
 from search.models import Run
 from search.pipeline.types import Answerer, Evidence, Lesson, Plan, Planner, Question
+from search.pipeline.types import Subquery as Step
 
 _SIMILAR = 0.35
 _MOST = 3
-_IDENTICAL = 0.9  # to reuse a plan whole takes more than to be the same question: its searches keep their own words
 
 
 def _mends(run: Run, question: str, stage: v.Stage, least: float) -> Iterator[Mend]:
@@ -39,6 +40,15 @@ def _plan(mend: Mend) -> Plan:
     return replanned(mend.run.record.unedited.plan, mend.edits, mend.run.question)
 
 
+def _reused(mend: Mend, question: str) -> Plan:
+    """Another person's plan may add searches, but the question itself is always searched for."""
+    plan = replace(_plan(mend), standalone=question)
+    if mend.own or any(key_of(step.text) == key_of(question) for step in plan.subqueries):
+        return plan
+    typed = Step(f"q{max(step.number for step in plan.subqueries) + 1}", question)
+    return replace(plan, subqueries=(typed, *plan.subqueries[: limits.SUBQUERIES - 1]))
+
+
 @dataclass(frozen=True)
 class TaughtPlanner:
     planner: Planner
@@ -49,8 +59,12 @@ class TaughtPlanner:
         found = list(islice(_mends(self.run, question.text, "plan", _SIMILAR if self.reads_examples else SAME), _MOST))
         for mend in found:
             # A follow-up's plan has words of its thread, and is no plan for anyone else.
-            if mend.likeness >= _IDENTICAL and not mend.run.previous_id and question.depth != "fast":
-                return replace(_plan(mend), standalone=question.text)
+            if (
+                key_of(mend.run.question) == key_of(question.text)
+                and not mend.run.previous_id
+                and question.depth != "fast"
+            ):
+                return _reused(mend, question.text)
         plans = (_plan(mend) for mend in found if not mend.run.previous_id)
         lessons = (Lesson(plan.standalone, tuple(map(plan.query, plan.subqueries))) for plan in plans)
         return self.planner.plan(replace(question, lessons=tuple(lessons)))

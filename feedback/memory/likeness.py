@@ -10,6 +10,11 @@ SAME = 0.75  # from here on, one question is the other in slightly different wor
 _UNRELATED_COSINE = 0.3
 
 
+def key_of(question: str) -> str:
+    """Questions with one key have the same terms, and count as one."""
+    return " ".join(sorted(query_terms(question)))
+
+
 def weighted_terms(corpus: Corpus, question: str) -> dict[str, float]:
     asked = query_terms(question)
     weights = dict.fromkeys(asked, corpus.unseen_idf) | corpus.idf(asked)

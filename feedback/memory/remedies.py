@@ -22,7 +22,6 @@ class Mend:
     """One person's standing corrections of one stage of one run."""
 
     own: bool
-    likeness: float
     run: Run  # the version that the latest of them made
     edits: list[Applied]  # oldest first
 
@@ -47,7 +46,7 @@ def mends(
             run, standing = together[0].event.run, {remedy.event.edit for remedy in together}
             edits = [each for each in run.record.edits if each.id in standing]
             if edits and all(map(_sources_unchanged, edits)):
-                yield Mend(own, alike[together[0].topic_id], run, edits)
+                yield Mend(own, run, edits)
 
 
 def _sources_unchanged(applied: Applied) -> bool:

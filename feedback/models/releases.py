@@ -99,7 +99,7 @@ class Training(models.Model):
     attempts = models.PositiveSmallIntegerField(default=0)
     step = models.CharField(max_length=20, blank=True)
     progress = models.PositiveSmallIntegerField(default=0)  # per cent of the step
-    upto = models.BigIntegerField(default=0)  # the latest event when it began
+    upto = models.BigIntegerField(default=0)  # the latest event that it read, if it was a whole job and has ended
     report_data = models.JSONField(default=dict)
     release = models.OneToOneField(Release, models.SET_NULL, null=True, related_name="training")
     created = models.DateTimeField(auto_now_add=True)

@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from feedback import upkeep
 from feedback.models import Flywheel, Guard, Release
 from feedback.releases import serving
+from feedback.training.report import Report
 from search.index import lifecycle, writing
 from search.inference import store
 from search.ingest import queue
@@ -54,14 +55,14 @@ def publish(index: Index, live: Release | None, outcome: "Outcome") -> Release:
     release.base_encoder, release.base_reranker = live.base_encoder, live.base_reranker
     release.recipe, release.encoder = recipe, recipe.encoder or live.base_encoder
     release.gain = live.gain + (report.gain.mean if report.gain and report.verdict == "better" else 0)
-    policy = flywheel(index.collection_id).policy if report.verdict == "better" else Flywheel.Policy.APPROVAL
-    if policy == Flywheel.Policy.TRIAL and release.encoder == index.encoder:
+    policy = _policy(live, release, report)
+    if policy == Flywheel.Policy.TRIAL:
         release.state = Release.State.TRIAL
     _numbered(release)
     if recipe.nudge and outcome.shifts:
         outcome.shifts.store(release, index)
-    elif recipe.nudge:
-        copies = list(live.nudges.all())
+    if recipe.nudge and release.encoder == live.encoder:  # those of questions that this job had no time to read
+        copies = list(live.nudges.exclude(passage__in=release.nudges.values("passage")))
         for each in copies:
             each.pk, each.release = None, release
         release.nudges.bulk_create(copies, 500)
@@ -118,6 +119,17 @@ def guard(run: Run) -> Guard:
         raise ValidationError(_("A collection has at most %(limit)s pinned questions.") % {"limit": MOST_GUARDS})
     anchor = {"document_id": record.cited[0].document, "quote": record.cited[0].text}
     return Guard.objects.update_or_create(**key, defaults=anchor)[0]
+
+
+def _policy(live: Release, release: Release, report: Report) -> str:
+    """The owner's, unless it cannot apply."""
+    policy = flywheel(live.collection_id).policy
+    if policy == Flywheel.Policy.TRIAL:  # which needs two rankings of one index
+        fitting = bool(report.gain) and release.encoder == live.encoder
+    else:  # the same feedback would bring back what the owner has rolled back or turned down
+        later = Release.objects.filter(collection=live.collection_id, number__gt=live.number, gain__gt=live.gain)
+        fitting = not later.exists()
+    return policy if fitting and report.verdict == "better" else Flywheel.Policy.APPROVAL
 
 
 def _numbered(release: Release) -> Release:

@@ -6,7 +6,7 @@ from functools import cached_property, partial
 
 from feedback.memory import ballots, proof, signals, trust
 from feedback.models import Guard, Vote
-from feedback.releases.serving import with_models
+from feedback.releases import serving
 from feedback.statistics import Array
 from feedback.training import madeup, ranker, replay
 from feedback.training.budget import Clock
@@ -60,6 +60,8 @@ class Bench:
         voted = set(Vote.objects.filter(collection=index.collection).values_list("document", flat=True))
         self._memory = BlindMemory(box, trusted, signals.siblings(index, voted))
         self.proof = proof.prove(box, trusted)
+        plain = [each for each in serving.chosen(index.collection_id) if not each.recipe.cross_encoder]
+        self._stock_reranked = [serving.name(index, each) for each in (None, *plain)]
         self._checks: dict[frozenset[str], list[list[Pool]]] = {}
 
     def first_pass(self, asked: Sequence[Asked], recipe: Recipe) -> tuple[list[Pool], Resources]:
@@ -88,7 +90,7 @@ class Bench:
             stock = replace(
                 stock, corpus=corpus, encoder=lambda: encoder, calibration=calibration.measure(corpus, encoder)
             )
-        return with_models(stock, recipe)
+        return serving.with_models(stock, recipe)
 
     def vector(self, question: str, recipe: Recipe) -> Floats:
         """In the space of the recipe's passages, and so of its nudges."""
@@ -108,7 +110,7 @@ class Bench:
 
     @cached_property
     def _checking(self) -> tuple[list[Asked], list[Asked]]:
-        """A guard's key is no question's, so the memory is not blind to it: it is ranked just as it is served."""
+        """A guard's key is no question's, so the memory is not blind to it: it is ranked as for any member."""
         guards = Guard.objects.filter(collection=self.index.collection_id)
         found = ((guard, self.stock.corpus.successor(guard.document_id, guard.quote)) for guard in guards)
         guarded = [madeup.answered_by(str(guard.pk), guard.question, pk) for guard, pk in found if pk]
@@ -123,7 +125,7 @@ class Bench:
 
     def _remind(self, question: Asked) -> None:
         """The stock reranker has read most of these pairs already, when the question was asked."""
-        for run in Run.objects.filter(pk__in=question.runs, release=self.index.release)[:2]:
+        for run in Run.objects.filter(pk__in=question.runs, release__in=self._stock_reranked)[:2]:
             if [search.query for search in run.record.searches] == [question.text]:
                 for item in (each for each in run.record.evidence or () if "reranker" in each.signals):
                     assembly.remembering(self.index.reranker).remind(

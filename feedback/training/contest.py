@@ -8,6 +8,7 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from feedback.releases import serving
 from feedback.training import budget, cutoff, examples, gate, ranker, replay, tuning
 from feedback.training.bench import Bench, Candidate
 from feedback.training.measures import gain
@@ -39,8 +40,11 @@ class Contest:
         self.attempts: list[Attempt] = []
         self.everything, resources = bench.first_pass(examples.of(bench.index, upto), live)
         fair = [pool for pool in self.everything if pool.asked.is_new_to(live.tuned_upto)]
-        shifts = replay.shifts_of(self.everything, live.nudged_upto) if live.nudge and fair else None
-        self.live = Candidate(live, ranker.fixed(replay.weights_of(live, bench.proof)), fair, shifts, resources)
+        shifts = None
+        if live.nudge and fair and (release := serving.live(bench.index)):  # made again, to be blind to each question
+            shifts = replay.shifts_of(self.everything, live.nudged_upto)
+            shifts = shifts.only(set(release.nudges.values_list("passage", flat=True)))
+        self.live = Candidate(live, ranker.of(live, bench.proof), fair, shifts, resources)
 
     def hold(self, history: Sequence[Report]) -> Outcome:
         judged = len(self.live.side.judged)
@@ -127,7 +131,7 @@ class Contest:
         if not (parts and candidate.side.judged):
             return candidate
         fitted = ranker.fit(candidate.pools, candidate.sheets, candidate.fitted, parts)
-        return replace(candidate, recipe=ranker.with_weights(candidate.recipe, fitted.weights), fitted=fitted)
+        return replace(candidate, recipe=ranker.with_weights(candidate.recipe, fitted), fitted=fitted)
 
     def _with_cut_off(self, winner: Candidate) -> Recipe:
         if "cut_off" not in self.parts:

@@ -9,10 +9,10 @@ from uuid import UUID
 
 from feedback.log import values
 from feedback.memory import trust
+from feedback.memory.likeness import key_of
 from feedback.models import Actor, Event, Signal
 from search.models import Index
 from search.pipeline import anchors
-from search.text.terms import query_terms
 
 FOLDS = 6
 HELD_OUT = (0, 1)  # the folds that no torch model is ever trained on
@@ -26,11 +26,11 @@ _DEEPEST = 8  # a click weighs by its place, since lower ones are seen less; the
 class Choice:
     """What one person, or their agent, made of one list."""
 
-    kind: Literal["judged", "proxy", "click", "cut"]  # only a person's judgments and cuts test a candidate
+    kind: Literal["judged", "proxy", "click", "cut"]  # only a member's own judgments and cuts test a candidate
     values: dict[int, float]  # from 0 to 1, by passage
     weight: float
     events: tuple[int, ...]  # oldest first
-    named: frozenset[int] = frozenset()  # the passages that were judged, and not merely passed over
+    named: dict[int, int] = field(default_factory=dict)  # the event that judged each passage; others were passed over
 
 
 @dataclass
@@ -63,10 +63,6 @@ class Asked:
         return self.fold in HELD_OUT or self.first > tuned_upto
 
 
-def key_of(question: str) -> str:
-    return " ".join(sorted(query_terms(question)))
-
-
 def of(index: Index, upto: int) -> list[Asked]:
     """Newest first. Visitors' events, and undone, erased and blanked ones, are left out."""
     assert index.collection
@@ -87,26 +83,28 @@ def of(index: Index, upto: int) -> list[Asked]:
         if counted[user, actor] <= trust.most_ballots(trusted[user]):
             weight = trusted[user] * (1 if actor == Actor.PERSON else _PROXY)
             question = asked.setdefault(key, Asked(key, events[-1].query))
-            question.choices += _choices(events, places, weight, actor == Actor.PERSON)
+            question.choices += _choices(
+                events, places, weight, actor == Actor.PERSON and trusted[user] >= trust.MEMBER
+            )
             question.runs |= {event.seen for event in events}
     return [question for question in asked.values() if question.choices]
 
 
-def _choices(events: Sequence[Event], places: "_Places", weight: float, person: bool) -> Iterator[Choice]:
-    said: dict[int, float] = {}
+def _choices(events: Sequence[Event], places: "_Places", weight: float, member: bool) -> Iterator[Choice]:
+    said, named = {}, {}
     # A move is the weaker word, so any other comes after it and wins.
     judging = sorted((event for event in events if values.value_of(event)), key=lambda e: e.kind != "move_passage")
     for event in judging:
         if passage := places.named(event):
-            said[passage] = (values.value_of(event) + 1) / 2
+            said[passage], named[passage] = (values.value_of(event) + 1) / 2, event.pk
     if marks := _contrasted(said, places.shown(judging[0]) if judging else {}):
         ids = tuple(sorted(event.pk for event in judging))
-        yield Choice("judged" if person else "proxy", marks, weight, ids, frozenset(said))
+        yield Choice("judged" if member else "proxy", marks, weight, ids, named)
     for passage, event in {places.named(e): e for e in events if e.kind == Signal.OPEN_CITATION}.items():
         if passage and not said and len(shown := places.shown(event)) > 1:
             marks, place = dict.fromkeys(shown, 0.0) | {passage: 1.0}, min((event.position or 0) + 1, _DEEPEST)
-            yield Choice("click", marks, weight * _CLICK * place, (event.pk,), frozenset([passage]))
-    for event in [event for event in events if event.kind == "cut" and person][-1:]:
+            yield Choice("click", marks, weight * _CLICK * place, (event.pk,), {passage: event.pk})
+    for event in [event for event in events if event.kind == "cut" and member][-1:]:
         marks = {passage: float(at < event.data["position"]) for at, passage in enumerate(places.shown(event))}
         yield Choice("cut", marks, weight, (event.pk,))
 

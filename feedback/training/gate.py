@@ -13,6 +13,7 @@ _LEAST_GAIN = 0.001
 _UNSHOWN_LOSS = 0.005
 _NOVEL = 0.7
 _UNSEEN_LOSS = 0.02
+_SLIP = 0.03  # in reciprocal rank: any fall from the first five places, or a long one from lower down
 _MOVES = 5
 
 
@@ -34,7 +35,8 @@ def judge(new: Entrant, old: Entrant) -> Report:
     verdict: Verdict = "better"
     if found.questions < FEWEST_QUESTIONS:
         return Report("too_little", more_needed=FEWEST_QUESTIONS - found.questions)
-    if not is_real(found):
+    # Surer margins alone raise the soft measure. The order itself must have improved too.
+    if not is_real(found) or gain(new.held_out.hard(), old.held_out.hard(), weights).mean <= 0:
         verdict = "no_gain"
     elif gain(new.held_out.whole(), old.held_out.whole(), weights).mean < -_UNSHOWN_LOSS:
         verdict = "unshown_loss"
@@ -55,13 +57,13 @@ def _is_loss(found: Gain) -> bool:
 
 def _broken(new: Side, old: Side) -> tuple[int, ...]:
     ours = new.places()
-    return tuple(int(key) for key, place in old.places().items() if ours.get(key, math.inf) > place)
+    return tuple(int(key) for key, place in old.places().items() if 1 / place - 1 / ours.get(key, math.inf) > _SLIP)
 
 
 def _more_needed(found: Gain) -> int | None:
     """If the gain held up. None where it is too small for that to be worth saying."""
     error = (found.high - found.low) / 4
-    if found.mean < max(_LEAST_GAIN, error / 2):
+    if found.mean < max(_LEAST_GAIN, error / 2) or is_real(found):
         return None
     return 10 * max(1, math.ceil(found.questions * ((_SURE * error / found.mean) ** 2 - 1) / 10))
 

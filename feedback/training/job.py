@@ -9,7 +9,7 @@ from django.conf import settings
 from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import F, Max
 
-from feedback.models import Event, Training
+from feedback.models import Event, Release, Training
 from feedback.releases import actions, pruning, serving
 from feedback.training import schedule
 from feedback.training.bench import Bench, Progress
@@ -22,6 +22,7 @@ from search import background
 from search.index import writing
 from search.messages import Message, Problem
 from search.messages import gettext_noop as _
+from search.models import Index
 
 log = logging.getLogger(__name__)
 
@@ -52,7 +53,7 @@ def _attempt(training: Training, watch: Progress | None) -> None:
         return _end(training, Training.Status.FAILED, Report("failed", problem=_KILLED))
     training.upto = Event.objects.filter(collection=training.collection_id).aggregate(last=Max("pk"))["last"] or 0
     row = Training.objects.filter(pk=training.pk)
-    row.update(status=Training.Status.RUNNING, attempts=F("attempts") + 1, upto=training.upto)
+    row.update(status=Training.Status.RUNNING, attempts=F("attempts") + 1)
     try:
         _train(training, _reporter(training, watch))
     except Problem as problem:
@@ -72,6 +73,8 @@ def _train(training: Training, progress: Progress) -> None:
     live, options = serving.live(index), Options(**training.options)
     recipe, base = (live.recipe, live.base_encoder) if live else (Recipe(), index.encoder)
     bench = Bench(index, clock, progress)
+    if options.warm_up and recipe != Recipe():
+        raise Problem(_("A trained release is live, so there is nothing to warm up."))
     if options.warm_up:
         outcome = warm_up(bench, recipe, base)
     else:
@@ -80,12 +83,19 @@ def _train(training: Training, progress: Progress) -> None:
     with transaction.atomic():
         if not writing.lock(collection.pk):
             raise _Deleted
-        now = collection.live_index()
-        if outcome.recipe and not (now and now.release == index.release and serving.live(now) == live):
+        if outcome.recipe and not _is_current(index, live):
             outcome = Outcome(replace(outcome.report, verdict="outdated"))
+        if not (options.parts or options.warm_up or outcome.report.verdict == "outdated"):
+            Training.objects.filter(pk=training.pk).update(upto=training.upto)
         if outcome.recipe:
             training.release = actions.publish(index, live, outcome)
         _end(training, Training.Status.DONE, replace(outcome.report, seconds=round(clock.spent)))
+
+
+def _is_current(index: Index, live: Release | None) -> bool:
+    """Whether the candidate's rival still serves, and is not about to give way to another."""
+    indexes = Index.objects.filter(collection=index.collection_id, state__in=[Index.State.LIVE, Index.State.BUILDING])
+    return [each.release for each in indexes] == [index.release] and serving.live(index) == live
 
 
 def _reporter(training: Training, watch: Progress | None) -> Callable[[str, float], None]:

@@ -2,7 +2,8 @@
 
 import random
 
-from feedback.training.examples import Asked, Choice, key_of
+from feedback.memory.likeness import key_of
+from feedback.training.examples import Asked, Choice
 from search.pipeline.corpus import Corpus
 from search.pipeline.quotes import quotes_in
 from search.text.language import is_chinese
@@ -27,4 +28,4 @@ def questions(corpus: Corpus, count: int) -> list[Asked]:
 
 
 def answered_by(key: str, text: str, passage: int) -> Asked:
-    return Asked(key, text, [Choice("judged", {passage: 1.0}, 1.0, (), frozenset([passage]))])
+    return Asked(key, text, [Choice("judged", {passage: 1.0}, 1.0, (), {passage: 0})])

@@ -47,12 +47,18 @@ class Side:
         Ranks are expected ones, given how well the scores predict preferences (after SoftRank, Taylor et al., 2008).
         That takes far fewer questions to show a gain than counting swaps does.
         """
-        from scipy.special import expit
-
         if not self.judged:
             return {}
         lists = [(scores[:, None], *rest) for each in self.judged.values() for scores, *rest in each]
         (sharpness,) = fit_pairs(*pairs_of(lists), np.ones(1), 0.01, SLIPS, np.array([0.5]))  # type: ignore[arg-type]
+        return self._ndcg(sharpness)
+
+    def hard(self) -> dict[str, float]:
+        """The same with plain ranks."""
+        return self._ndcg(1e9)
+
+    def _ndcg(self, sharpness: float) -> dict[str, float]:
+        from scipy.special import expit
 
         def ndcg(scores: Array, values: Array) -> float:
             ranks, gains = expit(sharpness * (scores - scores[:, None])).sum(1) - 0.5, values - values.min()

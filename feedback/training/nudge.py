@@ -5,8 +5,8 @@ credible its judgment is, so one slip among good labels moves little.
 """
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import dataclass, replace
 
 import numpy as np
 from django.db import connection
@@ -65,11 +65,16 @@ class Shifts:
                 for pk, weight in credence(choice, scores[question.key]).items():
                     row, own = rows.setdefault(pk, len(rows)), weights[question.key]
                     own[row] = min(1, own.get(row, 0) + weight)
-                    events[pk].update(choice.events)
+                    events[pk].add(choice.named[pk])
         pulls = np.zeros((len(rows), len(next(iter(vectors.values())))), np.float32)
         for key, own in weights.items():
             pulls[list(own)] += np.outer(list(own.values()), vectors[key])
         return cls(list(rows), pulls, dict(weights), dict(events))
+
+    def only(self, passages: Set[int]) -> "Shifts":
+        there = np.array([pk in passages for pk in self.passages], bool)
+        weights = {key: {row: each for row, each in own.items() if there[row]} for key, own in self.weights.items()}
+        return replace(self, pulls=self.pulls * there[:, None], weights=weights)
 
     def gains(self, vector: Floats, without: str = "") -> dict[int, float]:
         """What the shifts add to passages' products with a question. `without` names it, to leave out its own pull."""

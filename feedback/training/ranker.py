@@ -4,10 +4,11 @@ No weight may be negative. People mostly speak up where a ranking is wrong, and 
 """
 
 from collections.abc import Sequence, Set
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 
 import numpy as np
 
+from feedback.memory.proof import Proof
 from feedback.statistics import Array, fit_pairs, pairs_of, surprise
 from feedback.training.examples import FOLDS
 from feedback.training.recipe import Part, Recipe
@@ -18,7 +19,6 @@ SLIPS = 0.05  # the share of preferences that are taken to be mistakes
 _LOG_ODDS = 3.0  # for each unit of the stock score
 _STRENGTHS = (3.0, 0.3, 0.03)  # of the pull towards the start: little feedback needs a strong one
 _LEAST = 0.1  # of its stock weight that words and meaning each keep, for the questions that nobody has asked yet
-_WORTH_HAVING = 0.05
 _WORDS, _MEANING = 0, 2
 
 
@@ -65,8 +65,9 @@ def fit(pools: Sequence[Pool], sheets: Sequence[Array], start: Fitted, parts: Se
     return Fitted(trained(start.weights, range(FOLDS)), np.array(without))
 
 
-def fixed(weights: Array) -> Fitted:
-    return Fitted(weights, np.tile(weights, (FOLDS, 1)))
+def of(recipe: Recipe, proof: Proof) -> Fitted:
+    weights = np.array([*astuple(recipe.fusion), *(recipe.memory or proof.weights), recipe.nudge])
+    return Fitted(weights, np.array(recipe.by_fold or [weights] * FOLDS))
 
 
 def scores(pools: Sequence[Pool], sheets: Sequence[Array], fitted: Fitted) -> list[Array]:
@@ -74,10 +75,10 @@ def scores(pools: Sequence[Pool], sheets: Sequence[Array], fitted: Fitted) -> li
     return [sheet @ fitted.by_fold[pool.asked.fold] for pool, sheet in zip(pools, sheets, strict=True)]
 
 
-def with_weights(recipe: Recipe, weights: Array) -> Recipe:
-    rounded = weights.round(3).tolist()
-    memory = tuple(rounded[MEMORY]) if sum(rounded[MEMORY][2:]) > _WORTH_HAVING else ()
-    return replace(recipe, fusion=Fusion(*rounded[FUSION]), memory=memory, nudge=rounded[NUDGE])
+def with_weights(recipe: Recipe, fitted: Fitted) -> Recipe:
+    weights, by_fold = fitted.weights.round(3).tolist(), tuple(map(tuple, fitted.by_fold.round(3).tolist()))
+    fusion, memory = Fusion(*weights[FUSION]), tuple(weights[MEMORY])
+    return replace(recipe, fusion=fusion, memory=memory, nudge=weights[NUDGE], by_fold=by_fold)
 
 
 def _pairs(pools: Sequence[Pool], sheets: Sequence[Array], fold: int) -> tuple[Array, Array]:

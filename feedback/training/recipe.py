@@ -18,6 +18,7 @@ class Recipe:
     memory: tuple[float, ...] = ()  # weights of `Signals`; with none, the memory's own proof gives them
     nudge: float = 0.0
     nudged_upto: int = 0  # the latest event that the nudges rest on
+    by_fold: tuple[tuple[float, ...], ...] = ()  # all those weights as fitted without each fold, for later contests
     cut_off: CutOff = field(default_factory=CutOff)
     query_encoder: str = ""  # names of trained models
     cross_encoder: str = ""

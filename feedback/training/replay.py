@@ -5,20 +5,18 @@ The memory and the nudges are blind to the question in hand: nothing that was sa
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 
 import numpy as np
 
 from feedback.memory import signals
 from feedback.memory.ballots import Box
 from feedback.memory.likeness import likeness, weighted_terms
-from feedback.memory.proof import Proof
-from feedback.memory.recall import NEIGHBOURS
+from feedback.memory.recall import MOST_LIFTED, NEIGHBOURS
 from feedback.memory.signals import Cast, Siblings, Signals
 from feedback.statistics import Array
 from feedback.training.examples import Asked
 from feedback.training.nudge import Shifts
-from feedback.training.recipe import Recipe
 from search.inference.runtime import Floats
 from search.pipeline import fusion
 from search.pipeline.evidence import Finder
@@ -26,7 +24,6 @@ from search.pipeline.types import Question
 
 # A sheet's columns: the parts of the search's score, the memory's signals, and the nudge.
 FUSION, MEMORY, NUDGE = slice(0, 5), slice(5, 12), 12
-_LIFTED = 15  # of the passages that the memory likes, brought into the pool
 
 
 @dataclass(frozen=True)
@@ -52,10 +49,6 @@ class Pool:
         """The rows that have these values, and the values."""
         rows = [row for row, pk in enumerate(self.passages) if pk in values]
         return rows, np.array([values[self.passages[row]] for row in rows])
-
-
-def weights_of(recipe: Recipe, proof: Proof) -> Array:
-    return np.array([*astuple(recipe.fusion), *(recipe.memory or proof.weights), recipe.nudge])
 
 
 class BlindMemory:
@@ -84,7 +77,7 @@ class BlindMemory:
 def pool(asked: Asked, finder: Finder, memory: BlindMemory, vector: Floats) -> Pool:
     """`vector` is the question's, by the live index's encoder."""
     heard, closest = memory.about(asked.key, vector, weighted_terms(finder.resources.corpus, asked.text))
-    liked = sorted((pk for pk in heard if heard[pk].wide_support), key=lambda pk: -heard[pk].wide_support)[:_LIFTED]
+    liked = sorted((pk for pk in heard if heard[pk].wide_support), key=lambda pk: -heard[pk].wide_support)[:MOST_LIFTED]
     found = finder.ranked(asked.text, Question(asked.text), 1, [*liked, *_named(asked)])
     rows = [(*fusion.parts(item), *heard.get(item.passage.id, Signals())) for item in found]
     ids, documents = [item.passage.id for item in found], [item.passage.document for item in found]

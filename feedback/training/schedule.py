@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import Max, QuerySet
 from django.utils import timezone
 
-from feedback.models import Event, Flywheel, Memory, Signal, Training
+from feedback.models import Event, Flywheel, Memory, Release, Signal, Training
 from feedback.training.recipe import Options
 from search import background
 
@@ -40,7 +40,8 @@ def ask_for_tonights(now: datetime.datetime | None = None) -> None:
     night = last_night(now or timezone.now())
     done = Training.objects.filter(nightly=True, created__gte=night).values("collection")
     off = Flywheel.objects.filter(nightly=False).values("collection")
-    waiting = Memory.objects.exclude(collection__in=done).exclude(collection__in=off)
+    on_trial = Release.objects.filter(state=Release.State.TRIAL).values("collection")  # a new one would end the trial
+    waiting = Memory.objects.exclude(collection__in=done).exclude(collection__in=off).exclude(collection__in=on_trial)
     for collection_id in waiting.values_list("collection", flat=True):
         if untrained(collection_id).filter(created__lt=night).exists():
             ask_for(collection_id, nightly=True)

@@ -24,7 +24,7 @@ def warm_up(bench: Bench, live: Recipe, base: str) -> Outcome:
     """It is tested on meaning alone, since such a question's words always find its passage."""
     made = madeup.questions(bench.stock.corpus, _QUESTIONS)
     held_out, training = [q for q in made if q.fold in HELD_OUT], [q for q in made if q.fold not in HELD_OUT]
-    if len(held_out) < gate.FEWEST_QUESTIONS or live.encoder:
+    if len(held_out) < gate.FEWEST_QUESTIONS:
         return Outcome(Report("too_little", len(made), attempts=(Attempt("query_encoder", "too_little"),)))
     scores = {}
     for at, question in enumerate(training):

@@ -50,7 +50,7 @@ class QueryEncoder(_Encoder):
 class WholeEncoder(_Encoder):
     """Against the batch's other passages and one hard negative each."""
 
-    epochs, batch, rate = 2, 8, 2e-5
+    epochs, batch, rate = 2, 6, 2e-5
 
     def losses(self, batch: Sequence[Example]) -> Tensor:
         texts = [each["texts"][at] for at in (0, 1) for each in batch]
@@ -89,7 +89,7 @@ class Reranker:
     """A softmax over each example's texts. Their mean logit is held where it was, since refusals depend on it."""
 
     kind = "reranker"
-    epochs, batch, rate = 1, 4, 2e-5
+    epochs, batch, rate = 1, 1, 1e-5  # four pairs at a time keep it to about 1.5 GB
 
     def __init__(self, name: str, folder: Path) -> None:
         self.model: Any = CrossEncoder(name, **_LOADING)

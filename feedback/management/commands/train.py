@@ -1,3 +1,4 @@
+import os
 import time
 from argparse import ArgumentParser
 from typing import Any
@@ -27,6 +28,8 @@ class Command(BaseCommand):
 
     def handle(self, **options: Any) -> None:
         collection = collection_named(options["collection"])
+        if self._called_from_command_line:  # type: ignore[attr-defined]
+            os.nice(10)  # as the workers are
         finish(collection, "Indexing")
         digest.digest(collection.pk)
         wanted = Options(tuple(options["part"]), options["berm"], options["warm_up"])

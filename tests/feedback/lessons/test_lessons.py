@@ -36,6 +36,14 @@ def test_after_a_training_a_members_corrections_guide_similar_questions(offices,
     assert "It has 56 staff." in scripted.requests[1].prompt and STAFF not in scripted.requests[1].prompt
 
 
+def test_a_members_plan_cannot_replace_the_question_for_others(offices, api, api_as, member):
+    rita = api_as(member("rita", offices))
+    edited(rita, run_of(rita), {"op": "rewrite_subquery", "subquery": "q1", "text": "nonsense"})
+    schedule.ask_for(offices.pk)
+    job.work(offices.pk)
+    assert "55 people" in run_of(api)["answer"]["text"]
+
+
 def test_corrections_export_for_openai_and_trl(offices, api, api_as, member):
     child = corrected(api)
     corrected(api_as(member("stranger")))

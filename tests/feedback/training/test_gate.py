@@ -20,7 +20,7 @@ NONE = Side([], [])
 
 def side(scores, novel=0, kind="judged", values=None):
     """The first `novel` questions are unlike any other."""
-    choice = Choice(kind, values or {0: 1.0, 1: 0.0, 2: 0.0}, 1.0, (1,), frozenset([0, 1, 2]))
+    choice = Choice(kind, values or {0: 1.0, 1: 0.0, 2: 0.0}, 1.0, (1,), {0: 1, 1: 1, 2: 1})
     ids = list(range(len(scores[0])))
     pools = [Pool(Asked(str(at), "", [choice]), ids, ids, None, None, float(at < novel)) for at in range(len(scores))]
     return Side(pools, [np.array(each, float) for each in scores])
@@ -35,6 +35,11 @@ def test_a_gain_must_be_clear():
     assert verdict([GOOD] * 19, [BAD] * 19).verdict == "too_little"
     unclear = verdict([GOOD] * 23 + [BAD] * 17, [BAD] * 23 + [GOOD] * 17)
     assert unclear.verdict == "no_gain" and unclear.gain.low < 0 < unclear.gain.mean and unclear.more_needed == 40
+
+
+def test_surer_margins_in_the_same_order_are_no_gain():
+    unsure = [[1 + at / 10, 1, 0.9, 0] for at in range(1, 41)]
+    assert verdict([GOOD] * 40, unsure).verdict == "no_gain"
 
 
 def test_a_gain_among_the_judged_does_not_excuse_what_rises_above_them():

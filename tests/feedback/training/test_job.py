@@ -47,6 +47,7 @@ def test_feedback_becomes_a_release_that_helps_new_questions_and_rolls_back(shop
     client.post("/c/notes/training/releases/0/")
     back = run_of(api, question("broom"), learn=False)
     assert (back["release"], order(back), states(api)) == (before["release"], order(before), {0: "live", 1: "earlier"})
+    assert train()["verdict"] == "better" and states(api) == {0: "live", 1: "earlier", 2: "waiting"}
 
 
 def test_random_labels_promote_nothing(teach, train, api):
@@ -80,6 +81,9 @@ def test_a_release_on_trial_goes_live_when_its_picks_are_opened(shop, teach, tra
     teach()
     api_rita = api_as(member("rita", shop))
     assert train()["verdict"] == "better" and states(api) == {0: "live", 1: "trial"}
+    teach(tools=TOOLS[:1])
+    schedule.ask_for_tonights(timezone.now() + datetime.timedelta(1))
+    assert not schedule.due().exists()
     api.delete("/api/v1/feedback/")
     firsts = set()
     for tool in TOOLS[:16]:

@@ -1,4 +1,7 @@
-"""The parts that torch trains. The gate is tested elsewhere, so here each is published as it comes."""
+"""The parts that torch trains. These few questions are too few for the gate, so each is published without it."""
+
+import shutil
+from unittest.mock import Mock
 
 import pytest
 from django.db import transaction
@@ -6,6 +9,7 @@ from django.db import transaction
 from feedback import digest
 from feedback.models import Release
 from feedback.releases import actions, pruning, serving
+from feedback.training import gate, job, tuning
 from feedback.training.bench import Bench
 from feedback.training.budget import Clock
 from feedback.training.contest import Contest, Outcome
@@ -15,10 +19,11 @@ from search.inference import store
 from search.ingest import worker
 from tests.feedback.driving import item, run_of
 from tests.feedback.training.conftest import question
+from tests.search.samples import report
 
 
 @pytest.fixture
-def publish(shop, teach):
+def publish(shop, teach, monkeypatch):
     def publish(*parts, berm=False):
         teach()
         digest.digest(shop.pk)
@@ -26,10 +31,11 @@ def publish(shop, teach):
         contest = Contest(
             Bench(index, Clock(3000), lambda *_: None), Recipe(), index.encoder, 2**62, Options(parts, berm)
         )
-        candidate = contest.live
-        for part in parts:
-            candidate = contest.with_model(part, candidate)
-        assert {pool.asked.fold for pool in candidate.pools} == {0, 1}
+        monkeypatch.setattr(tuning, "tune", tune := Mock(wraps=tuning.tune))
+        monkeypatch.setattr(gate, "FEWEST_QUESTIONS", 5)
+        (candidate,) = contest.candidates([])
+        trained, tested = {each.key for each in tune.call_args.args[2]}, {pool.asked.key for pool in candidate.pools}
+        assert trained and tested and trained.isdisjoint(tested)
         with transaction.atomic():
             return actions.publish(index, None, Outcome(Report("better"), candidate.recipe))
 
@@ -45,8 +51,6 @@ def lead(api, signal):
 
 
 def test_a_tuned_cross_encoder_serves_from_the_storage_until_it_is_pruned(shop, publish, api):
-    import shutil
-
     before = lead(api, "reranker")
     release = publish("cross_encoder")
     (name,) = release.recipe.models
@@ -73,9 +77,6 @@ def test_a_whole_encoder_gets_its_own_index_and_takes_in_what_arrives_meanwhile(
 
 
 def test_a_warm_up_tunes_the_query_encoder_and_waits_for_the_owner(make_collection, api, monkeypatch):
-    from feedback.training import gate, job
-    from tests.search.samples import report
-
     notes = make_collection([{"source": str(at), "text": text} for at, text in enumerate(report(90))])
     monkeypatch.setattr(gate, "FEWEST_QUESTIONS", 5)
     monkeypatch.setattr(gate, "is_real", lambda found: True)
