@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
+from django.db.models import QuerySet
 
 from feedback.memory import trust
 from feedback.memory.likeness import likeness
@@ -59,14 +60,21 @@ class Box:
         return self._alike[key]
 
 
+def marks_in(votes: QuerySet[Vote]) -> dict[tuple[int, int], dict[int, Mark]]:
+    """By voter, who is 0 for a visitor, and topic. Of several votes on a passage, the latest counts."""
+    marks: dict[tuple[int, int], dict[int, Mark]] = defaultdict(dict)
+    for user, topic, passage, value, score in votes.order_by("pk").values_list(
+        "user", "topic", "passage", "value", "score"
+    ):
+        if value or passage not in marks[user or 0, topic]:
+            marks[user or 0, topic][passage] = Mark(value, score)
+    return marks
+
+
 def of(index: Index) -> tuple[Box, dict[int, float]]:
     """With the most that each voter can be trusted."""
     assert index.collection
-    votes = Vote.objects.filter(collection=index.collection, user__isnull=False).order_by("pk")
-    marks: dict[tuple[int, int], dict[int, Mark]] = defaultdict(dict)
-    for user, topic, passage, value, score in votes.values_list("user", "topic", "passage", "value", "score"):
-        if value or passage not in marks[user, topic]:
-            marks[user, topic][passage] = Mark(value, score)
+    marks = marks_in(Vote.objects.filter(collection=index.collection, user__isnull=False))
     ceilings = trust.by_role(index.collection, {user for user, _ in marks})
     counted: Counter[int] = Counter()
     latest = []

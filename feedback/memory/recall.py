@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from pgvector.django import MaxInnerProduct
 
-from feedback.memory import signals, trust
+from feedback.memory import ballots, signals, trust
 from feedback.memory.likeness import SAME, likeness, ramp, weighted_terms
 from feedback.memory.proof import Proof
 from feedback.memory.signals import Cast, Signals
@@ -53,10 +53,9 @@ def recalled(
     for group in groups:
         alike |= similar(index, resources, question, Vote.objects.filter(group))
         heard |= group
-    rows = Vote.objects.filter(heard, topic__in=alike).exclude(value=0).order_by("pk")
-    latest = {row[:3]: row for row in rows.values_list("user", "topic", "passage", "value", "document")}.values()
-    votes = [Cast(user or 0, topic, passage, value) for user, topic, passage, value, _ in latest]
-    spread = signals.siblings(index, {row[4] for row in latest}) if any(weights[2:]) else {}
+    rows = Vote.objects.filter(heard, topic__in=alike)
+    votes = [vote for ballot, marks in ballots.marks_in(rows).items() for vote in signals.cast(*ballot, marks)]
+    spread = signals.siblings(index, rows) if any(weights[2:]) else {}
     lifts = defaultdict[int, float](float, more)
     for passage, each in signals.signals(votes, alike, trusted | {me: 1.0}, spread).items():
         lifts[passage] += sum(a * b for a, b in zip(weights, each, strict=True))

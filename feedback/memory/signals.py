@@ -1,10 +1,14 @@
 """What the votes on similar questions say about each passage, as numbers for a ranker to weigh."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from django.db.models import QuerySet
+
+from feedback.memory.credence import chances
 from feedback.memory.tally import tally
+from feedback.models import Vote
 from search.models import Index
 
 _SHORT_DOCUMENT = 4_000  # characters
@@ -17,6 +21,7 @@ class Cast(NamedTuple):
     topic: int
     passage: int
     value: float
+    chance: float  # that the passage is the relevant one, all things considered
 
 
 class Signals(NamedTuple):
@@ -29,17 +34,23 @@ class Signals(NamedTuple):
     wide_objection: float = 0.0
     close_support: float = 0.0  # with likeness squared, so that only close questions count
     close_objection: float = 0.0
-    sole_support: float = 0.0  # shared among all that the voter liked for that question
+    credible_support: float = 0.0  # close, and by that chance in place of the vote
 
 
-def siblings(index: Index, documents: Set[int]) -> dict[int, list[int]]:
-    """For each passage of a short document, all the document's passages."""
+def siblings(index: Index, votes: QuerySet[Vote]) -> dict[int, list[int]]:
+    """For each passage of a short document that has a vote, all the document's passages."""
     together, found = defaultdict[int, list[int]](list), {}
-    rows = index.passages.filter(document__in=documents, document__characters__lte=_SHORT_DOCUMENT)
+    rows = index.passages.filter(document__in=votes.values("document"), document__characters__lte=_SHORT_DOCUMENT)
     for pk, document in rows.order_by("pk").values_list("pk", "document"):
         together[document].append(pk)
         found[pk] = together[document]
     return found
+
+
+def cast(voter: int, topic: int, marks: Mapping[int, tuple[float, float]]) -> list[Cast]:
+    """A ballot's votes. A mark is a value and a score; one of no value is a passage that was left alone."""
+    believed = chances(marks)
+    return [Cast(voter, topic, pk, value, believed[pk]) for pk, (value, _) in marks.items() if value]
 
 
 def signals(
@@ -47,18 +58,14 @@ def signals(
 ) -> dict[int, Signals]:
     """`alike` is each topic's likeness to the question."""
     sites: dict[tuple[int, ...], list[Cast]] = defaultdict(list)
-    liked: Counter[tuple[int, int]] = Counter()
     for vote in votes:
         sites[tuple(spread.get(vote.passage, [vote.passage]))].append(vote)
-        liked[vote.voter, vote.topic] += vote.value > 0
     found = {}
-    for passages, cast in sites.items():
-        wide = tally(((v.voter, v.value * alike[v.topic]) for v in cast), trust)
-        close = tally(((v.voter, v.value * alike[v.topic] ** 2) for v in cast), trust)
-        sole = tally(
-            ((v.voter, v.value * alike[v.topic] / liked[v.voter, v.topic]) for v in cast if v.value > 0), trust
-        )
+    for passages, given in sites.items():
+        wide = tally(((v.voter, v.value * alike[v.topic]) for v in given), trust)
+        close = tally(((v.voter, v.value * alike[v.topic] ** 2) for v in given), trust)
+        credible = tally(((v.voter, v.chance * alike[v.topic] ** 2) for v in given), trust)
         for pk in passages:
-            own = tally(((v.voter, v.value * alike[v.topic]) for v in cast if v.passage == pk), trust)
-            found[pk] = Signals(own[0], -own[1], wide[0], -wide[1], close[0], -close[1], sole[0])
+            own = tally(((v.voter, v.value * alike[v.topic]) for v in given if v.passage == pk), trust)
+            found[pk] = Signals(own[0], -own[1], wide[0], -wide[1], close[0], -close[1], credible[0])
     return found

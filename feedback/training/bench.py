@@ -57,7 +57,7 @@ class Bench:
         self._methods = Methods.named(index.collection.methods)
         box, ceilings = ballots.of(index)
         trusted = trust.earned(box, ceilings)
-        voted = set(Vote.objects.filter(collection=index.collection).values_list("document", flat=True))
+        voted = Vote.objects.filter(collection=index.collection)
         self._memory = BlindMemory(box, trusted, signals.siblings(index, voted))
         self.proof = proof.prove(box, trusted)
         plain = [each for each in serving.chosen(index.collection_id) if not each.recipe.cross_encoder]

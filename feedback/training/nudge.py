@@ -13,6 +13,7 @@ from django.db import connection
 from django.db.models import Exists, OuterRef
 from pgvector.django import MaxInnerProduct
 
+from feedback.memory.credence import chances
 from feedback.models import Nudge, Release
 from feedback.training.examples import Asked, Choice
 from search.index.corpus import PostgresCorpus
@@ -21,9 +22,6 @@ from search.models import Index, Passage
 
 UNRELATED = 0.15  # a shift adds only as far as its product with the question exceeds this
 MOST = 30  # shifts that count for one question
-_SHARPNESS = 2.5  # log-odds of relevance for each unit of score
-_LIKED, _DISLIKED = 45.0, 0.1  # likelihood ratios, for people who miss one in ten and wrongly like one in fifty
-_NONE_RELEVANT = 0.15
 
 _WITHDRAWN = """
 DELETE FROM feedback_nudge WHERE release_id IN (SELECT id FROM feedback_release WHERE collection_id = %s) AND EXISTS (
@@ -35,16 +33,9 @@ DELETE FROM feedback_nudge WHERE release_id IN (SELECT id FROM feedback_release 
 
 
 def credence(choice: Choice, scores: Mapping[int, float]) -> dict[int, float]:
-    """For each liked passage, the chance that it is the relevant one, given the scores and all the judgments."""
-    marks = {pk: value for pk, value in choice.values.items() if pk in scores}
-    liked = [pk for pk in marks if marks[pk] > 0.5]
-    if not liked:
-        return {}
-    prior = np.exp(_SHARPNESS * (np.array([scores[pk] for pk in marks]) - max(scores[pk] for pk in marks)))
-    # One that was fetched from far down the list is no slip.
-    odds = np.maximum(prior / prior.sum(), 0.02) * [_LIKED if pk in liked else _DISLIKED for pk in marks]
-    chances = dict(zip(marks, (odds / (odds.sum() + _NONE_RELEVANT)).tolist(), strict=True))
-    return {pk: chances[pk] * marks[pk] * choice.weight for pk in liked}
+    """The weight of each liked passage as an example."""
+    marks = {pk: (2 * value - 1, scores[pk]) for pk, value in choice.values.items() if pk in scores}
+    return {pk: each * choice.values[pk] * choice.weight for pk, each in chances(marks).items() if marks[pk][0] > 0}
 
 
 @dataclass(frozen=True)

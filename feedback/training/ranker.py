@@ -17,7 +17,7 @@ from search.pipeline.fusion import Fusion
 
 SLIPS = 0.05  # the share of preferences that are taken to be mistakes
 _LOG_ODDS = 3.0  # for each unit of the stock score
-_STRENGTHS = (3.0, 0.3, 0.03)  # of the pull towards the start: little feedback needs a strong one
+_STRENGTHS = (3.0, 0.2, 0.01)  # of the pull towards the start: little feedback needs a strong one
 _LEAST = 0.1  # of its stock weight that words and meaning each keep, for the questions that nobody has asked yet
 _WORDS, _MEANING = 0, 2
 

@@ -56,8 +56,7 @@ class BlindMemory:
         self._box, self._trust, self._siblings = box, trust, siblings
         self._votes: dict[int, list[Cast]] = defaultdict(list)
         for ballot in (each for each in box.ballots if trust.get(each.voter)):
-            cast = (Cast(ballot.voter, ballot.topic, pk, mark.value) for pk, mark in ballot.marks.items())
-            self._votes[ballot.topic] += (vote for vote in cast if vote.value)
+            self._votes[ballot.topic] += signals.cast(*ballot)
         self._topics = list(self._votes)
         self._keys = [" ".join(sorted(box.terms[topic])) for topic in self._topics]
         self._vectors = np.array([box.vectors[topic] for topic in self._topics])
