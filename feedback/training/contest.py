@@ -61,7 +61,7 @@ class Contest:
                 break
         recipe = self._with_cut_off(winner)
         if recipe != self.live.recipe and winner is self.live:
-            report = Report("better")
+            report = Report("better", held_back=report.verdict, broken_guards=report.broken_guards)
         attempts = [self._settled(each, recipe) for each in self.attempts]
         report = replace(report, questions=len(self.everything), attempts=tuple(attempts))
         return Outcome(report, recipe if report.verdict == "better" else None, winner.shifts)

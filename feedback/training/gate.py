@@ -29,14 +29,14 @@ def is_real(found: Gain, chance: float = CHANCE) -> bool:
 
 
 def judge(new: Entrant, old: Entrant) -> Report:
-    ours, theirs, weights = new.held_out.soft(), old.held_out.soft(), old.held_out.weights
-    found, broken = gain(ours, theirs, weights), _broken(new.guarded, old.guarded)
+    ours, theirs, weights = new.held_out.hard(), old.held_out.hard(), old.held_out.weights
+    found, broken = gain(new.held_out.soft(), old.held_out.soft(), weights), _broken(new.guarded, old.guarded)
     novel = {pool.asked.key: weights.get(pool.asked.key, 0) for pool in old.held_out.pools if pool.novelty > _NOVEL}
     verdict: Verdict = "better"
     if found.questions < FEWEST_QUESTIONS:
         return Report("too_little", more_needed=FEWEST_QUESTIONS - found.questions)
     # Surer margins alone raise the soft measure. The order itself must have improved too.
-    if not is_real(found) or gain(new.held_out.hard(), old.held_out.hard(), weights).mean <= 0:
+    if not is_real(found) or gain(ours, theirs, weights).mean <= 0:
         verdict = "no_gain"
     elif gain(new.held_out.whole(), old.held_out.whole(), weights).mean < -_UNSHOWN_LOSS:
         verdict = "unshown_loss"

@@ -54,6 +54,7 @@ class Report:
     verdict: Verdict = ""
     questions: int = 0  # with examples
     gain: Gain | None = None  # of the candidate's ranking over the live one
+    held_back: Verdict = ""  # why its ranking was not taken, where only its cut-off was
     more_needed: int | None = None  # judged questions, about
     attempts: tuple[Attempt, ...] = ()
     won: tuple[Move, ...] = ()

@@ -66,6 +66,8 @@ def verdict(report: Report) -> list[str]:
         said.append(interval(report.gain))
     elif report.verdict == "better":
         said.append(gettext("It ranks as before, and chooses better how many passages to read."))
+    if report.held_back.endswith("_loss"):
+        said.append(str(_VERDICTS[report.held_back]))
     if report.more_needed and report.verdict == "too_little":
         said.append(gettext("Grade or pin passages on at least %(n)s more questions.") % {"n": report.more_needed})
     elif report.more_needed:
