@@ -56,7 +56,7 @@ class Box:
         if key not in self._alike:
             self._alike[key] = likeness(
                 float(self.vectors[one] @ self.vectors[other]), self.terms[one], self.terms[other]
-            )
+            ).whole
         return self._alike[key]
 
 

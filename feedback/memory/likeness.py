@@ -2,12 +2,18 @@
 
 import math
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from search.pipeline.corpus import Corpus
 from search.text.terms import query_terms
 
 SAME = 0.75  # from here on, one question is the other in slightly different words
 _UNRELATED_COSINE = 0.3
+
+
+class Alike(NamedTuple):
+    whole: float
+    words: float
 
 
 def key_of(question: str) -> str:
@@ -22,9 +28,9 @@ def weighted_terms(corpus: Corpus, question: str) -> dict[str, float]:
     return {term: round(weight / length, 4) for term, weight in weights.items()}
 
 
-def likeness(cosine: float, terms: Mapping[str, float], others: Mapping[str, float]) -> float:
+def likeness(cosine: float, terms: Mapping[str, float], others: Mapping[str, float]) -> Alike:
     words = sum(terms[term] * others[term] for term in terms.keys() & others.keys())
-    return min(1.0, (ramp(cosine, _UNRELATED_COSINE) + 2 * words) / 3)
+    return Alike(min(1.0, (ramp(cosine, _UNRELATED_COSINE) + 2 * words) / 3), min(1.0, words))
 
 
 def ramp(value: float, start: float) -> float:

@@ -7,7 +7,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from pgvector.django import MaxInnerProduct
 
 from feedback.memory import ballots, signals, trust
-from feedback.memory.likeness import SAME, likeness, ramp, weighted_terms
+from feedback.memory.likeness import SAME, Alike, likeness, ramp, weighted_terms
 from feedback.memory.proof import Proof
 from feedback.memory.signals import Cast, Signals
 from feedback.models import Memory, Remedy, Topic, Vote
@@ -25,14 +25,14 @@ _NOTICEABLE = 0.01
 
 def similar(
     index: Index, resources: Resources, question: str, given: QuerySet[Vote] | QuerySet[Remedy]
-) -> dict[int, float]:
+) -> dict[int, Alike]:
     """The likeness of the nearest questions that have any of these, by topic."""
     topics = Topic.objects.filter(Exists(given.filter(topic=OuterRef("pk"))), encoder=index.encoder)
     topics = topics.filter(collection=index.collection_id)
     nearest = topics.annotate(distance=MaxInnerProduct("vector", resources.vector(question))).order_by("distance")
     terms = weighted_terms(resources.corpus, question)
     rows = nearest.values_list("pk", "distance", "terms")[:NEIGHBOURS]
-    return {pk: like for pk, distance, others in rows if (like := likeness(-distance, terms, others))}
+    return {pk: like for pk, distance, others in rows if (like := likeness(-distance, terms, others)).whole}
 
 
 def recalled(
@@ -48,7 +48,7 @@ def recalled(
     members = [user for user in trusted if trusted[user] >= trust.MEMBER]
     others = [user for user in trusted if 0 < trusted[user] < trust.MEMBER]
     groups = [Q(**whose(run)), *(Q(user__in=users) for users in (members, others) if users)]
-    alike: dict[int, float] = {}
+    alike: dict[int, Alike] = {}
     heard = Q(pk__in=[])
     for group in groups:
         alike |= similar(index, resources, question, Vote.objects.filter(group))
@@ -59,7 +59,8 @@ def recalled(
     lifts = defaultdict[int, float](float, more)
     for passage, each in signals.signals(votes, alike, trusted | {me: 1.0}, spread).items():
         lifts[passage] += sum(a * b for a, b in zip(weights, each, strict=True))
-    return _with_own(lifts, [vote for vote in votes if vote.voter == me], alike, shared=any(weights))
+    own = [vote for vote in votes if vote.voter == me]
+    return _with_own(lifts, own, {topic: each.whole for topic, each in alike.items()}, shared=any(weights))
 
 
 def _with_own(lifts: dict[int, float], votes: Sequence[Cast], alike: Mapping[int, float], shared: bool) -> Recalled:

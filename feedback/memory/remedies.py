@@ -39,8 +39,8 @@ def mends(
     resources = assembly.resources(index)
     for own, heard in ((True, remedies.filter(**person)), (False, remedies.filter(members, others))):
         alike = recall.similar(index, resources, question, heard) if heard.exists() else {}
-        near = heard.filter(topic__in=[pk for pk in alike if alike[pk] >= least]).select_related("event__run")
-        latest = sorted(near.order_by("-pk")[:_CONSIDERED], key=lambda remedy: -alike[remedy.topic_id])
+        near = heard.filter(topic__in=[pk for pk in alike if alike[pk].whole >= least]).select_related("event__run")
+        latest = sorted(near.order_by("-pk")[:_CONSIDERED], key=lambda remedy: -alike[remedy.topic_id].whole)
         for _, group in groupby(latest, key=lambda remedy: (whose(remedy), remedy.event.family)):
             together = list(group)
             run, standing = together[0].event.run, {remedy.event.edit for remedy in together}

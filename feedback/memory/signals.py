@@ -1,5 +1,6 @@
 """What the votes on similar questions say about each passage, as numbers for a ranker to weigh."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
@@ -7,6 +8,7 @@ from typing import NamedTuple
 from django.db.models import QuerySet
 
 from feedback.memory.credence import chances
+from feedback.memory.likeness import Alike
 from feedback.memory.tally import tally
 from feedback.models import Vote
 from search.models import Index
@@ -34,7 +36,7 @@ class Signals(NamedTuple):
     wide_objection: float = 0.0
     close_support: float = 0.0  # with likeness squared, so that only close questions count
     close_objection: float = 0.0
-    credible_support: float = 0.0  # close, and by that chance in place of the vote
+    credible_support: float = 0.0  # by that chance in place of the vote, from questions in nearly the same words
 
 
 def siblings(index: Index, votes: QuerySet[Vote]) -> dict[int, list[int]]:
@@ -54,7 +56,7 @@ def cast(voter: int, topic: int, marks: Mapping[int, tuple[float, float]]) -> li
 
 
 def signals(
-    votes: Iterable[Cast], alike: Mapping[int, float], trust: Mapping[int, float], spread: Siblings
+    votes: Iterable[Cast], alike: Mapping[int, Alike], trust: Mapping[int, float], spread: Siblings
 ) -> dict[int, Signals]:
     """`alike` is each topic's likeness to the question."""
     sites: dict[tuple[int, ...], list[Cast]] = defaultdict(list)
@@ -62,10 +64,13 @@ def signals(
         sites[tuple(spread.get(vote.passage, [vote.passage]))].append(vote)
     found = {}
     for passages, given in sites.items():
-        wide = tally(((v.voter, v.value * alike[v.topic]) for v in given), trust)
-        close = tally(((v.voter, v.value * alike[v.topic] ** 2) for v in given), trust)
-        credible = tally(((v.voter, v.chance * alike[v.topic] ** 2) for v in given), trust)
+        wide = tally(((v.voter, v.value * alike[v.topic].whole) for v in given), trust)
+        close = tally(((v.voter, v.value * alike[v.topic].whole ** 2) for v in given), trust)
+        doubt: dict[int, float] = defaultdict(lambda: 1.0)  # a voter's several questions add up, within their trust
+        for vote in given:
+            doubt[vote.voter] *= 1 - math.sqrt(vote.chance) * alike[vote.topic].words ** 2
+        credible = tally(((voter, 1 - left) for voter, left in doubt.items()), trust)
         for pk in passages:
-            own = tally(((v.voter, v.value * alike[v.topic]) for v in given if v.passage == pk), trust)
+            own = tally(((v.voter, v.value * alike[v.topic].whole) for v in given if v.passage == pk), trust)
             found[pk] = Signals(own[0], -own[1], wide[0], -wide[1], close[0], -close[1], credible[0])
     return found

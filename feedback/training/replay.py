@@ -70,7 +70,9 @@ class BlindMemory:
         topics = {self._topics[at]: float(cosines[at]) for at in nearest}
         alike = {topic: likeness(cosine, terms, self._box.terms[topic]) for topic, cosine in topics.items()}
         votes = (vote for topic in alike for vote in self._votes[topic])
-        return signals.signals(votes, alike, self._trust, self._siblings), max(alike.values(), default=0.0)
+        return signals.signals(votes, alike, self._trust, self._siblings), max(
+            (each.whole for each in alike.values()), default=0.0
+        )
 
 
 def pool(asked: Asked, finder: Finder, memory: BlindMemory, vector: Floats) -> Pool:
