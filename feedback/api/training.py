@@ -29,7 +29,7 @@ class NewTraining(Strict):
 
 
 class Interval(s.Serializer[Any]):
-    mean = s.FloatField(help_text="In nDCG on held-out judgments.")
+    mean = s.FloatField(help_text="In nDCG on held-out judgments. A point on the page is 0.01.")
     low = s.FloatField(help_text="Of the 95% interval.")
     high = s.FloatField()
     questions = s.IntegerField()
@@ -37,7 +37,7 @@ class Interval(s.Serializer[Any]):
 
 class Tried(s.Serializer[Any]):
     part = s.CharField()
-    fate = s.CharField(help_text="used, no_gain, too_little, no_time, resting or failed.")
+    fate = s.CharField(help_text="used, no_gain, held_back, too_little, no_time, resting or failed.")
     gain = Interval(allow_null=True)
     seconds = s.FloatField()
 
@@ -63,7 +63,7 @@ class TrainingDetail(s.Serializer[Any]):
 class ReleaseDetail(s.Serializer[Any]):
     number = s.IntegerField()
     created = s.DateTimeField()
-    state = s.SerializerMethodField(help_text="live, building, earlier, waiting, trial, rejected or pruned.")
+    state = s.SerializerMethodField(help_text="live, building, earlier, waiting, trial, rejected, replaced or pruned.")
     parts = s.ListField(child=s.CharField(), source="recipe.parts", help_text="None for the stock models.")
     gain = s.FloatField(help_text="Over the stock models: the sum of the gains that led to it.")
     wins = s.IntegerField(help_text="In its trial.")
@@ -108,8 +108,14 @@ class Trainings(APIView):
     def post(self, request: Request, slug: str) -> Response:
         """Run tonight's job now. While one is due or running, the reply is that one."""
         collection, options = _owned(request, slug), Options(**valid(NewTraining, request.data))
-        asked, _ = idempotency.once(request, lambda: TrainingDetail(schedule.ask_for(collection.pk, options)).data)
+        asked, _ = idempotency.once(request, lambda: TrainingDetail(schedule.start(collection, options)).data)
         return Response(asked, 202)
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, slug: str) -> Response:
+        """Stop the job that is due or running."""
+        schedule.stop(_owned(request, slug).pk)
+        return Response(status=204)
 
 
 class TrainingSettings(APIView):

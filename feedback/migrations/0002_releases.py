@@ -74,6 +74,7 @@ class Migration(migrations.Migration):
                             ("trial", "Trial"),
                             ("chosen", "Chosen"),
                             ("rejected", "Rejected"),
+                            ("replaced", "Replaced"),
                             ("pruned", "Pruned"),
                         ],
                         max_length=10,

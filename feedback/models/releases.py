@@ -37,6 +37,7 @@ class Release(models.Model):
         TRIAL = "trial"
         CHOSEN = "chosen"  # now or earlier
         REJECTED = "rejected"
+        REPLACED = "replaced"  # by another, before it was decided on
         PRUNED = "pruned"  # its models are gone
 
     collection = models.ForeignKey(Collection, models.CASCADE, related_name="+")

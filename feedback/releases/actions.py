@@ -50,7 +50,7 @@ def publish(index: Index, live: Release | None, outcome: "Outcome") -> Release:
         live = _numbered(
             Release(collection_id=index.collection_id, state=Release.State.CHOSEN, chosen=timezone.now(), **models)
         )
-    undecided(index.collection_id).update(state=Release.State.REJECTED)
+    undecided(index.collection_id).update(state=Release.State.REPLACED)
     release = Release(collection_id=index.collection_id, parent=live, state=Release.State.WAITING)
     release.base_encoder, release.base_reranker = live.base_encoder, live.base_reranker
     release.recipe, release.encoder = recipe, recipe.encoder or live.base_encoder
@@ -79,10 +79,10 @@ def choose(release: Release) -> None:
     release.refresh_from_db()
     index = release.collection.live_index()
     if release.state == Release.State.PRUNED:
-        raise ValidationError(_("That release is too old: its models have been cleared out."))
+        raise ValidationError(_("That release's models have been cleared out."))
     if not (index and fits(release, index)):
         raise ValidationError(_("That release was trained from other models than the collection has now."))
-    undecided(release.collection_id).update(state=Release.State.REJECTED)  # they were compared with another
+    undecided(release.collection_id).update(state=Release.State.REPLACED)  # they were compared with another
     release.state, release.chosen = Release.State.CHOSEN, timezone.now()
     release.save(update_fields=["state", "chosen"])
     lifecycle.retire(release.collection.indexes.filter(state=Index.State.FAILED))
@@ -128,7 +128,7 @@ def _policy(live: Release, release: Release, report: Report) -> str:
         fitting = bool(report.gain) and release.encoder == live.encoder
     else:  # the same feedback would bring back what the owner has rolled back or turned down
         later = Release.objects.filter(collection=live.collection_id, number__gt=live.number, gain__gt=live.gain)
-        fitting = not later.exists()
+        fitting = not later.exclude(state=Release.State.REPLACED).exists()
     return policy if fitting and report.verdict == "better" else Flywheel.Policy.APPROVAL
 
 

@@ -7,7 +7,8 @@ from search.index import writing
 from search.inference import store
 from search.models import Index
 
-KEPT = 5  # of a collection's trained releases, those chosen last
+KEPT = 5  # of a collection's trained releases, those chosen last; and one that never was
+_PASSED_OVER = (Release.State.REJECTED, Release.State.REPLACED)
 
 
 def prune() -> None:
@@ -18,7 +19,7 @@ def prune() -> None:
             old = list(
                 trained.filter(state=Release.State.CHOSEN).order_by("-chosen").values_list("pk", flat=True)[KEPT:]
             )
-            rejected = list(trained.filter(state=Release.State.REJECTED).values_list("pk", flat=True)[1:])
+            rejected = list(trained.filter(state__in=_PASSED_OVER).values_list("pk", flat=True)[1:])
             trained.filter(pk__in=old + rejected).update(state=Release.State.PRUNED)
             for model in (Nudge, Draft):
                 model.objects.filter(release__in=old + rejected).delete()

@@ -62,7 +62,8 @@ class Contest:
         recipe = self._with_cut_off(winner)
         if recipe != self.live.recipe and winner is self.live:
             report = Report("better", held_back=report.verdict, broken_guards=report.broken_guards)
-        attempts = [self._settled(each, recipe) for each in self.attempts]
+        attempts = [self._settled(each, recipe, report) for each in self.attempts]
+        attempts.sort(key=lambda each: PARTS.index(each.part))
         report = replace(report, questions=len(self.everything), attempts=tuple(attempts))
         return Outcome(report, recipe if report.verdict == "better" else None, winner.shifts)
 
@@ -164,8 +165,9 @@ class Contest:
         theirs = old.side.only({pool.asked.key for pool in new.pools})
         return gain(new.side.soft(), theirs.soft(), theirs.weights)
 
-    def _settled(self, attempt: Attempt, recipe: Recipe) -> Attempt:
+    def _settled(self, attempt: Attempt, recipe: Recipe, report: Report) -> Attempt:
         """A part was used only if it is new in the recipe that passed."""
         fields = {"ranker": ("fusion", "memory"), "nudge": ("nudge",)}.get(attempt.part, (attempt.part,))
         changed = any(getattr(recipe, name) != getattr(self.live.recipe, name) for name in fields)
-        return replace(attempt, fate="no_gain") if attempt.fate == "used" and not changed else attempt
+        fate: Fate = "held_back" if (report.held_back or report.verdict).endswith("_loss") else "no_gain"
+        return replace(attempt, fate=fate) if attempt.fate == "used" and not changed else attempt

@@ -35,9 +35,10 @@ def judge(new: Entrant, old: Entrant) -> Report:
     verdict: Verdict = "better"
     if found.questions < FEWEST_QUESTIONS:
         return Report("too_little", more_needed=FEWEST_QUESTIONS - found.questions)
-    # Surer margins alone raise the soft measure. The order itself must have improved too.
-    if not is_real(found) or gain(ours, theirs, weights).mean <= 0:
+    if not is_real(found):
         verdict = "no_gain"
+    elif gain(ours, theirs, weights).mean <= 0:  # surer margins alone raise the soft measure
+        verdict = "same_order"
     elif gain(new.held_out.whole(), old.held_out.whole(), weights).mean < -_UNSHOWN_LOSS:
         verdict = "unshown_loss"
     elif _is_loss(gain(ours, theirs, {key: weight for key, weight in novel.items() if weight})) or _is_loss(
@@ -63,7 +64,7 @@ def _broken(new: Side, old: Side) -> tuple[int, ...]:
 def _more_needed(found: Gain) -> int | None:
     """If the gain held up. None where it is too small for that to be worth saying."""
     error = (found.high - found.low) / 4
-    if found.mean < max(_LEAST_GAIN, error / 2) or is_real(found):
+    if found.mean < max(_LEAST_GAIN, error / 2):
         return None
     return 10 * max(1, math.ceil(found.questions * ((_SURE * error / found.mean) ** 2 - 1) / 10))
 

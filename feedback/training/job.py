@@ -32,7 +32,7 @@ _HISTORY = 20
 _KILLED = Message(_("The worker stopped twice during this training. It may need more memory."))
 
 
-class _Deleted(Exception):
+class _Stopped(Exception):
     pass
 
 
@@ -42,8 +42,8 @@ def work(collection_id: int, watch: Progress | None = None) -> bool:
         if ours and (training := schedule.due().filter(collection=collection_id).first()):
             try:
                 _attempt(training, watch)
-            except _Deleted:
-                log.info("The collection was deleted while it was being trained.")
+            except _Stopped:
+                log.info("The training was stopped, or its collection deleted.")
             pruning.prune()
         return ours
 
@@ -52,13 +52,13 @@ def _attempt(training: Training, watch: Progress | None) -> None:
     if training.attempts >= MOST_ATTEMPTS:
         return _end(training, Training.Status.FAILED, Report("failed", problem=_KILLED))
     training.upto = Event.objects.filter(collection=training.collection_id).aggregate(last=Max("pk"))["last"] or 0
-    row = Training.objects.filter(pk=training.pk)
+    row = schedule.due().filter(pk=training.pk)
     row.update(status=Training.Status.RUNNING, attempts=F("attempts") + 1)
     try:
         _train(training, _reporter(training, watch))
     except Problem as problem:
         _end(training, Training.Status.FAILED, Report("failed", problem=problem.message))
-    except (OperationalError, InterfaceError, _Deleted):
+    except (OperationalError, InterfaceError, _Stopped):
         raise
     except Exception as error:
         log.exception("Training failed")
@@ -81,8 +81,8 @@ def _train(training: Training, progress: Progress) -> None:
         earlier = Training.objects.filter(collection=collection, status=Training.Status.DONE)[:_HISTORY]
         outcome = Contest(bench, recipe, base, training.upto, options).hold([each.report for each in earlier])
     with transaction.atomic():
-        if not writing.lock(collection.pk):
-            raise _Deleted
+        if not (writing.lock(collection.pk) and schedule.due().filter(pk=training.pk).select_for_update()):
+            raise _Stopped
         if outcome.recipe and not _is_current(index, live):
             outcome = Outcome(replace(outcome.report, verdict="outdated"))
         if not (options.parts or options.warm_up or outcome.report.verdict == "outdated"):
@@ -105,8 +105,8 @@ def _reporter(training: Training, watch: Progress | None) -> Callable[[str, floa
         nonlocal last
         if step != last[0] or time.monotonic() > last[1] + 1:
             last = step, time.monotonic()
-            if not Training.objects.filter(pk=training.pk).update(step=step, progress=int(100 * share)):
-                raise _Deleted
+            if not schedule.due().filter(pk=training.pk).update(step=step, progress=int(100 * share)):
+                raise _Stopped
             if watch:
                 watch(step, share)
 
@@ -117,4 +117,4 @@ def _end(training: Training, status: Training.Status, report: Report) -> None:
     training.report = report
     ended = {"status": status, "report_data": training.report_data, "step": "", "progress": 0}
     release = training.release if status == Training.Status.DONE else None
-    Training.objects.filter(pk=training.pk).update(**ended, release=release)
+    schedule.due().filter(pk=training.pk).update(**ended, release=release)

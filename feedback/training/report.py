@@ -12,13 +12,15 @@ Verdict = Literal[
     "warmed_up",
     "too_little",
     "no_gain",
+    "same_order",
     "unshown_loss",
     "unseen_loss",
     "guard_loss",
     "outdated",
+    "stopped",
     "failed",
 ]
-Fate = Literal["used", "no_gain", "too_little", "no_time", "resting", "failed"]
+Fate = Literal["used", "no_gain", "held_back", "too_little", "no_time", "resting", "failed"]
 
 
 @dataclass(frozen=True)

@@ -4,16 +4,42 @@ import datetime
 from dataclasses import asdict
 
 from django.conf import settings
+from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Max, QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from feedback.models import Event, Flywheel, Memory, Release, Signal, Training
 from feedback.training.recipe import Options
+from feedback.training.report import Report
 from search import background
+from search.models import Collection, Job
 
 TASK = "feedback.tasks.train"
 _TEACH_NOTHING = (Signal.COPY, Signal.COMPLAINT, Signal.REPHRASE, Signal.UNANSWERED, "rate", "style", "filter")
+
+
+def start(collection: Collection, options: Options, wake: bool = True) -> Training:
+    """By hand. Raises ValidationError."""
+    if options.warm_up and (options.parts or options.berm):
+        raise ValidationError(_("A warm-up trains the query encoder, and takes no other option."))
+    if options.berm and options.parts and "encoder" not in options.parts:
+        raise ValidationError(_("BERM applies only to the part called encoder."))
+    if not (collection.documents.exists() or collection.jobs.filter(status__in=Job.PENDING).exists()):
+        raise ValidationError(_("This collection has no documents yet."))
+    if Release.objects.filter(collection=collection, state=Release.State.TRIAL).exists():
+        raise ValidationError(_("A release is on trial. Let the trial end, or decide it yourself, before you train."))
+    return ask_for(collection.pk, options, wake=wake)
+
+
+def stop(collection_id: int) -> None:
+    """A running job notices within seconds, and publishes nothing."""
+    stopped = Training()
+    stopped.report = Report("stopped")
+    due().filter(collection=collection_id).update(
+        status=Training.Status.FAILED, report_data=stopped.report_data, step=""
+    )
 
 
 @transaction.atomic

@@ -3,20 +3,23 @@
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from feedback.models import Training
-from feedback.training.report import Gain, Report
+from feedback.models import Guard, Release, Training
+from feedback.releases import serving
+from feedback.training import budget
+from feedback.training.report import Attempt, Gain, Report
 
 PARTS = {
     "ranker": _("How the signals are weighed"),
-    "nudge": _("Passages moved towards their questions"),
+    "nudge": _("Which passages suit which questions"),
     "cut_off": _("How many passages are read"),
     "query_encoder": _("The model that reads questions"),
     "cross_encoder": _("The model that reads passages closely"),
     "encoder": _("The model that indexes the documents"),
 }
-FATES = {
+_FATES = {
     "used": _("Improved"),
     "no_gain": _("No proven gain"),
+    "held_back": _("Held back"),
     "too_little": _("Needs more feedback"),
     "no_time": _("No time left"),
     "resting": _("Not tried this time"),
@@ -35,10 +38,17 @@ _VERDICTS = {
     ),
     "too_little": _("There is too little feedback to prove anything."),
     "no_gain": _("Nothing was clearly better, so search stays as it was."),
-    "unshown_loss": _("The candidate put passages that nobody has judged above the liked ones, so it was held back."),
-    "unseen_loss": _("The candidate did worse on questions unlike those with feedback, so it was held back."),
-    "guard_loss": _("The candidate did worse on a pinned question, so it was held back."),
-    "outdated": _("The index or the live release changed meanwhile, so the candidate was dropped. Train again."),
+    "unshown_loss": _(
+        "The trained search put passages that nobody has judged above the liked ones, so it was held back."
+    ),
+    "unseen_loss": _("The trained search did worse on questions unlike those with feedback, so it was held back."),
+    "guard_loss": _("The trained search did worse on a pinned question, so it was held back. Unpin it to allow that."),
+    "same_order": _(
+        "The trained search was surer of itself, but put the passages in no better order. "
+        "More feedback may change that."
+    ),
+    "stopped": _("The training was stopped, and search stays as it was."),
+    "outdated": _("The index or the live release changed meanwhile, so the result was dropped. Train again."),
     "failed": _("The training failed, and search stays as it was."),
 }
 
@@ -53,7 +63,9 @@ def points(value: float) -> str:
 
 def interval(found: Gain) -> str:
     figures = {name: points(getattr(found, name)) for name in ("mean", "low", "high")}
-    words = gettext("%(mean)s points on %(n)s held-out questions (95%% interval: %(low)s to %(high)s).")
+    words = gettext(
+        "%(mean)s points on %(n)s questions that it had not seen; very likely (95%%) between %(low)s and %(high)s."
+    )
     return words % (figures | {"n": found.questions})
 
 
@@ -62,17 +74,34 @@ def verdict(report: Report) -> list[str]:
     said = [str(_VERDICTS[report.verdict])]
     if report.problem:
         said.append(report.problem.translated())
-    if report.gain:
+    if report.gain and report.verdict != "same_order":
         said.append(interval(report.gain))
     elif report.verdict == "better":
         said.append(gettext("It ranks as before, and chooses better how many passages to read."))
     if report.held_back.endswith("_loss"):
         said.append(str(_VERDICTS[report.held_back]))
+    said += (f"“{guard}”" for guard in Guard.objects.filter(pk__in=report.broken_guards))
     if report.more_needed and report.verdict == "too_little":
         said.append(gettext("Grade or pin passages on at least %(n)s more questions.") % {"n": report.more_needed})
     elif report.more_needed:
         said.append(gettext("About %(n)s more judged questions would settle it.") % {"n": report.more_needed})
     return said
+
+
+def fate(attempt: Attempt) -> str:
+    if attempt.fate == "too_little" and attempt.part in budget.FEWEST_QUESTIONS:
+        return gettext("Needs %(n)s judged questions") % {"n": budget.FEWEST_QUESTIONS[attempt.part]}
+    return str(_FATES[attempt.fate])
+
+
+def standing(release: Release) -> str:
+    words = {
+        "live": gettext("Release %(n)s is live."),
+        "building": gettext("Release %(n)s goes live as soon as its index is built."),
+        "trial": gettext("Release %(n)s is on trial."),
+        "waiting": gettext("Release %(n)s waits for your approval on the Training tab."),
+    }
+    return words.get(serving.standing(release), gettext("Release %(n)s is not live.")) % {"n": release.number}
 
 
 def summary(training: Training) -> str:

@@ -3,17 +3,15 @@ import time
 from argparse import ArgumentParser
 from typing import Any
 
+from django.core.exceptions import ValidationError
 from django.core.management import BaseCommand
 
 from feedback import digest
 from feedback.models import Training
-from feedback.releases import serving
 from feedback.training import job, schedule, telling
 from feedback.training.recipe import PARTS, Options
 from search.management.terminal import collection_named, finish, stderr
 from search.messages import Problem
-
-_STANDINGS = {"live": "is live", "waiting": "waits for approval on the Training tab", "trial": "is on trial"}
 
 
 class Command(BaseCommand):
@@ -33,25 +31,35 @@ class Command(BaseCommand):
         finish(collection, "Indexing")
         digest.digest(collection.pk)
         wanted = Options(tuple(options["part"]), options["berm"], options["warm_up"])
-        training = schedule.ask_for(collection.pk, wanted, wake=False)
-        with stderr.status(telling.step("")) as status:
-
-            def show(step: str, share: float) -> None:
-                status.update(f"{telling.step(step)}… {share:.0%}")
-
-            while training.status in Training.OPEN:
-                if not job.work(collection.pk, show):  # a worker is at it, or at another collection's
-                    show(training.step, training.progress / 100)
-                    time.sleep(0.5)
-                if not (found := Training.objects.filter(pk=training.pk).first()):
-                    raise Problem("The collection has been deleted.")
-                training = found
+        try:
+            training = _ended(schedule.start(collection, wanted, wake=False))
+        except ValidationError as error:
+            raise Problem("%(why)s", why=error.messages[0]) from None
+        except KeyboardInterrupt:
+            schedule.stop(collection.pk)
+            raise
         if training.status == Training.Status.FAILED:
             raise Problem("%(why)s", why=telling.summary(training))
         finish(collection, "Reindexing")
         digest.digest(collection.pk)
         self.stdout.write("\n".join(telling.verdict(training.report)))
         for attempt in training.report.attempts:
-            self.stdout.write(f"  {attempt.part:<14} {telling.FATES[attempt.fate]}")
-        if release := training.release:
-            self.stdout.write(f"Release {release.number} {_STANDINGS.get(serving.standing(release), 'is not live')}.")
+            self.stdout.write(f"  {telling.PARTS[attempt.part]} ({attempt.part}): {telling.fate(attempt)}")
+        if training.release:
+            self.stdout.write(telling.standing(training.release))
+
+
+def _ended(training: Training) -> Training:
+    with stderr.status(telling.step("")) as status:
+
+        def show(step: str, share: float) -> None:
+            status.update(f"{telling.step(step)}… {share:.0%}")
+
+        while training.status in Training.OPEN:
+            if not job.work(training.collection_id, show):  # a worker is at it, or at another collection's
+                show(training.step, training.progress / 100)
+                time.sleep(0.5)
+            if not (found := Training.objects.filter(pk=training.pk).first()):
+                raise Problem("The collection has been deleted.")
+            training = found
+    return training

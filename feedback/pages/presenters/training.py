@@ -8,12 +8,13 @@ from django.db.models import Count
 from django.utils.translation import gettext_lazy as _
 
 from feedback.log import values
-from feedback.models import Actor, Event, Guard, Release, Training
+from feedback.models import Actor, Event, Guard, Release, Remedy, Training
 from feedback.models.events import EventQuerySet
 from feedback.releases import actions, serving, trial
 from feedback.training import gate, schedule, telling
 from feedback.training.report import Move
 from search.edits.vocabulary import STAGES
+from search.index.corpus import PostgresCorpus
 from search.models import Collection
 
 _STANDINGS = {
@@ -22,6 +23,7 @@ _STANDINGS = {
     "waiting": _("Waits for your approval"),
     "trial": _("On trial"),
     "rejected": _("Turned down"),
+    "replaced": _("Replaced by a newer one"),
     "pruned": _("Cleared out"),
 }
 _RELEASES = 12
@@ -63,7 +65,7 @@ class Night:
 
     @property
     def attempts(self) -> list[tuple[str, str]]:
-        return [(str(telling.PARTS[a.part]), str(telling.FATES[a.fate])) for a in self.training.report.attempts]
+        return [(str(telling.PARTS[a.part]), telling.fate(a)) for a in self.training.report.attempts]
 
     @cached_property
     def moves(self) -> list[tuple[str, Move]]:
@@ -71,10 +73,6 @@ class Night:
         moves = self.training.report.won + self.training.report.lost
         questions = dict(Event.objects.filter(pk__in=[move.event for move in moves]).values_list("pk", "query"))
         return [(questions[move.event], move) for move in moves if move.event in questions]
-
-    @property
-    def broken(self) -> list[str]:
-        return list(Guard.objects.filter(pk__in=self.training.report.broken_guards).values_list("question", flat=True))
 
 
 class Overview:
@@ -101,6 +99,10 @@ class Overview:
         return next((each for each in self.releases if each.standing == "live" and each.parts), None)
 
     @property
+    def is_rolled_back(self) -> bool:
+        return not self.live and any(each.standing == "earlier" for each in self.releases)
+
+    @property
     def undecided(self) -> list[Listed]:
         return [each for each in self.releases if each.standing in ("waiting", "trial")]
 
@@ -109,8 +111,8 @@ class Overview:
         served = [each for each in reversed(self.releases) if each.release.chosen]
         top = max([0.01, *(each.release.gain for each in served)])
         return [
-            Dot(each, round(5 + 90 * at / (len(served) - 1)), round(85 - 65 * each.release.gain / top))
-            for at, each in enumerate(served if len(served) > 1 else ())
+            Dot(each, round(5 + 90 * at / max(1, len(served) - 1)), round(85 - 65 * each.release.gain / top))
+            for at, each in enumerate(served if any(each.release.gain for each in served) else ())
         ]
 
     @property
@@ -131,9 +133,18 @@ class Overview:
         return [(stage, [counts[stage, actor] for actor in Actor.values]) for stage in STAGES]
 
     @property
-    def guards(self) -> list[Guard]:
-        guards = Guard.objects.filter(collection=self._collection).select_related("document")
-        return list(guards.defer("document__text", "document__layout").order_by("-pk"))
+    def has_examples(self) -> bool:
+        return Remedy.objects.filter(collection=self._collection, user__isnull=False).exists()
+
+    @property
+    def guards(self) -> list[tuple[Guard, bool]]:
+        """Each with whether its passage is still there."""
+        guards = Guard.objects.filter(collection=self._collection).select_related("document").order_by("-pk")
+        index = self._collection.live_index()
+        return [
+            (guard, bool(index and PostgresCorpus(index).successor(guard.document_id, guard.quote)))
+            for guard in guards.defer("document__text", "document__layout")
+        ]
 
     @property
     def _events(self) -> EventQuerySet:

@@ -19,7 +19,7 @@ from feedback.lessons import export
 from feedback.models import Flywheel, Guard, Release, Training
 from feedback.pages.presenters.training import Night, Overview
 from feedback.releases import actions
-from feedback.training import schedule
+from feedback.training import schedule, telling
 from feedback.training.recipe import Options
 from search import access
 from search.models import Role
@@ -35,10 +35,14 @@ class Choices(forms.Form):
 
 @page("GET", "POST")
 def training(request: HttpRequest, slug: str) -> HttpResponse:
-    """A POST trains now. A fragment is the progress of the job."""
+    """A POST trains now, or stops. A fragment is the progress of the job."""
     collection = access.collection(request.user, slug, Role.OWNER)
     if request.method == "POST":
-        schedule.ask_for(collection.pk, Options(warm_up="warm_up" in request.POST))
+        with _telling(request):
+            if "stop" in request.POST:
+                schedule.stop(collection.pk)
+            else:
+                schedule.start(collection, Options(warm_up="warm_up" in request.POST))
         return redirect("training", slug)
     overview = Overview(collection)
     if is_fragment(request):
@@ -67,9 +71,9 @@ def configure(request: HttpRequest, slug: str) -> HttpResponse:
 def decide(request: HttpRequest, slug: str, release: int) -> HttpResponse:
     found = get_object_or_404(Release, collection=access.collection(request.user, slug, Role.OWNER), number=release)
     rejecting = "reject" in request.POST
-    done = _("Release %(n)s is turned down.") if rejecting else _("Release %(n)s is chosen.")
-    with _telling(request, done % {"n": release}):
+    with _telling(request):
         (actions.reject if rejecting else actions.choose)(found)
+        messages.success(request, telling.standing(found))
     return redirect("training", slug)
 
 
@@ -77,7 +81,10 @@ def decide(request: HttpRequest, slug: str, release: int) -> HttpResponse:
 def keep_right(request: HttpRequest, run_id: UUID) -> HttpResponse:
     run = access.run(request.user, run_id)
     access.collection(request.user, run.collection.slug, Role.OWNER)
-    with _telling(request, _("The question is pinned. No release may rank this answer's first source lower for it.")):
+    with _telling(
+        request,
+        _("The question is pinned: training may not make it worse. This does not pass your corrections on to others."),
+    ):
         actions.guard(run)
     return redirect("debug", run.pk)
 
@@ -97,7 +104,7 @@ def examples(request: HttpRequest, slug: str, kind: str) -> HttpResponseBase:
 
 
 @contextmanager
-def _telling(request: HttpRequest, success: str) -> Iterator[None]:
+def _telling(request: HttpRequest, success: str = "") -> Iterator[None]:
     try:
         yield
     except ValidationError as error:

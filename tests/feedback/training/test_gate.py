@@ -39,7 +39,7 @@ def test_a_gain_must_be_clear():
 
 def test_surer_margins_in_the_same_order_are_no_gain():
     unsure = [[1 + at / 10, 1, 0.9, 0] for at in range(1, 41)]
-    assert verdict([GOOD] * 40, unsure).verdict == "no_gain"
+    assert verdict([GOOD] * 40, unsure).verdict == "same_order"
 
 
 def test_a_gain_among_the_judged_does_not_excuse_what_rises_above_them():

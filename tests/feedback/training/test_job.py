@@ -43,7 +43,7 @@ def test_feedback_becomes_a_release_that_helps_new_questions_and_rolls_back(shop
     client = Client()
     client.force_login(owner)
     page = client.get("/c/notes/training/").text
-    assert "Yes. Release 1 is live" in page and "95% interval" in page and "2 → 1" in page
+    assert "Yes. Release 1 is live" in page and "(95%)" in page and "2 → 1" in page
     client.post("/c/notes/training/releases/0/")
     back = run_of(api, question("broom"), learn=False)
     assert (back["release"], order(back), states(api)) == (before["release"], order(before), {0: "live", 1: "earlier"})
@@ -62,7 +62,9 @@ def test_a_pinned_question_holds_a_release_back_and_the_owner_may_want_a_say(sho
     pin = api.post(f"{HERE}/pinned/", {"run": edited(api, run, on(run, "index broom", "pin"))["id"]}).json()
     api.delete("/api/v1/feedback/")
     teach()
-    assert train(parts=["ranker"])["verdict"] == "guard_loss" and states(api) == {}
+    held = train(parts=["ranker"])
+    assert (held["verdict"], held["parts"][0]["fate"], states(api)) == ("guard_loss", "held_back", {})
+    assert question("broom") in held["summary"]
 
     api.delete(f"{HERE}/pinned/{pin['id']}/")
     api.patch(f"{HERE}/training-settings/", {"policy": "approval"})
@@ -83,7 +85,7 @@ def test_a_release_on_trial_goes_live_when_its_picks_are_opened(shop, teach, tra
     assert train()["verdict"] == "better" and states(api) == {0: "live", 1: "trial"}
     teach(tools=TOOLS[:1])
     schedule.ask_for_tonights(timezone.now() + datetime.timedelta(1))
-    assert not schedule.due().exists()
+    assert api.post(f"{HERE}/trainings/", {}).status_code == 400 and not schedule.due().exists()
     api.delete("/api/v1/feedback/")
     firsts = set()
     for tool in TOOLS[:16]:
@@ -145,6 +147,13 @@ def test_a_killed_or_doubled_job_changes_nothing_and_no_search_fails_in_a_swap(s
         searching.result()
     assert {reply.status_code for reply in replies} == {201}
     assert (Training.objects.get().attempts, Release.objects.count()) == (2, 2)
+
+
+def test_a_job_that_is_stopped_publishes_nothing(shop, teach, api):
+    teach()
+    api.post(f"{HERE}/trainings/", {})
+    job.work(shop.pk, lambda step, share: step == "testing" and api.delete(f"{HERE}/trainings/"))
+    assert (Training.objects.get().report.verdict, states(api)) == ("stopped", {})
 
 
 def test_a_job_that_keeps_dying_ends_as_failed(shop, train):
