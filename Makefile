@@ -12,7 +12,7 @@ run: $(READY)
 	@exec $(BIN)/whetstone up $(ARGS)
 
 test: $(DEV_READY)
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist worksteal $(ARGS)
 
 lint: $(DEV_READY)
 	$(BIN)/ruff check .

@@ -1,6 +1,6 @@
 """Each way of learning by itself, on the same simulated feedback. No gate is applied, so a part that harms shows."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from statistics import fmean
@@ -64,7 +64,10 @@ def _parts(study: Study, berm: bool) -> Iterator[str]:
     plain = [pool.columns[:, replay.FUSION].sum(1) for pool in stock]
     votes = _global_votes(study)
     tried = (
-        [own + weight * np.array([votes[pk] for pk in pool.documents]) for pool, own in zip(stock, plain, strict=True)]
+        [
+            own + weight * np.array([votes.get(pk, 0) for pk in pool.documents])
+            for pool, own in zip(stock, plain, strict=True)
+        ]
         for weight in _VOTE_WEIGHTS
     )
     yield study.row("One score for each document", max((ranked(stock, each) for each in tried), key=fmean))
@@ -93,15 +96,14 @@ def _parts(study: Study, berm: bool) -> Iterator[str]:
         yield study.row(name, tested(contest.with_model(part, replace(live, pools=[]))))
 
 
-def _global_votes(study: Study) -> Counter[int]:
+def _global_votes(study: Study) -> dict[int, float]:
     """Each document's mean vote, drawn towards nothing where it has few."""
-    total, count = Counter[int](), Counter[int]()
+    given = defaultdict(list)
     for document, value in (
         Vote.objects.filter(collection=study.collection).exclude(value=0).values_list("document", "value")
     ):
-        total[document] += value
-        count[document] += 1
-    return Counter({document: total[document] / (count[document] + 1) for document in count})
+        given[document].append(value)
+    return {document: sum(values) / (len(values) + 1) for document, values in given.items()}
 
 
 def _thumbs(study: Study) -> None:

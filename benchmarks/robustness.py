@@ -1,6 +1,6 @@
 """Learning from bad feedback. The night trains the cheap parts only, which keeps each study to minutes."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from benchmarks.study import Study, fallible
@@ -42,4 +42,8 @@ def hostile(study: Study) -> Iterator[str]:
     yield study.row(f"With a hostile fifth, after a night (verdict: {verdict})", study.served(), nightly)
 
 
-STUDIES = {"noisy": partial(mistaken, 0.1, 0.1), "random": partial(mistaken, 0.5, 0.5), "hostile": hostile}
+STUDIES: dict[str, Callable[[Study], Iterator[str]]] = {
+    "noisy": partial(mistaken, 0.1, 0.1),
+    "random": partial(mistaken, 0.5, 0.5),
+    "hostile": hostile,
+}

@@ -5,7 +5,7 @@ import pytest
 from search.llm.answerer import ModelAnswerer
 from search.llm.tokens import estimate
 from search.messages import Message, Problem
-from search.pipeline.types import Citation, Draft, Evidence, Passage, Plan, Question, Restart, Sentence
+from search.pipeline.types import Citation, Draft, Evidence, Passage, Plan, Prompted, Question, Restart, Sentence
 from tests.search.llm.scripted import Error, Reply
 
 HEIGHT = "The tower is 330 metres tall."
@@ -21,7 +21,8 @@ EVIDENCE = evidence(f"Paris has a tower. {HEIGHT}", BUILT, CODE)
 
 
 def stream(server, items=EVIDENCE, question="How tall is the tower?"):
-    return list(ModelAnswerer(server).answer(Question(question), Plan.of(question, [question]), items))
+    outputs = ModelAnswerer(server).answer(Question(question), Plan.of(question, [question]), items)
+    return [output for output in outputs if not isinstance(output, Prompted)]
 
 
 def of(kind, outputs):

@@ -64,7 +64,7 @@ def test_each_subquery_brings_its_best_passage_to_the_top():
     assert [(item.passage.source, item.subqueries) for item in ranking] == [
         ("a", ("q1",)),
         ("d", ("q3",)),
-        ("c", ("q1", "q3")),
+        ("c", ("q3", "q1")),
         ("b", ("q1",)),
     ]
     assert [item.score for item in ranking] == pytest.approx([3.0, 3.0, 2.9, 2.5])
