@@ -56,9 +56,10 @@ def _date(value: Any) -> datetime.date | None:
 _ONE_LINE = BeforeValidator(lambda value: " ".join(clean(value).split()) if isinstance(value, str) else value)
 Line = Annotated[str, _ONE_LINE, _at_most(limits.QUESTION_CHARS), _check(bool, _("Type some text."))]
 Note = Annotated[str, _ONE_LINE, _at_most(limits.NOTE_CHARS)]
-Id = Annotated[str, _ONE_LINE, Field(max_length=32)]
-Whole = Annotated[int, BeforeValidator(lambda value: str(value) if isinstance(value, bool) else value)]
-Number = Annotated[Whole, Field(ge=0, lt=2**63)]
+Id = Annotated[str, Field(max_length=32), _ONE_LINE]
+_NO_BOOLEAN = BeforeValidator(lambda value: str(value) if isinstance(value, bool) else value)
+Whole = Annotated[int, _NO_BOOLEAN]
+Number = Annotated[int, Field(ge=0, le=2**63 - 1), _NO_BOOLEAN]
 Source = Annotated[str, BeforeValidator(lambda value: clean(value) if isinstance(value, str) else value)]
 Sources = Annotated[
     tuple[Annotated[Source, _at_most(limits.SOURCE_CHARS)], ...], Field(max_length=limits.SOURCES_PER_FILTER)
