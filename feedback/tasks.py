@@ -1,3 +1,5 @@
+import time
+
 from celery import shared_task
 
 from feedback import digest, upkeep
@@ -8,8 +10,10 @@ from search import background
 
 @shared_task
 def catch_up(collection_id: int) -> None:
+    started = time.monotonic()
     if digest.digest(collection_id) and upkeep.due().filter(collection=collection_id).exists():
-        background.wake(upkeep.TASK, collection_id, upkeep.DELAY)
+        # A steady stream of feedback should not keep a core busy.
+        background.wake(upkeep.TASK, collection_id, max(upkeep.DELAY, 4 * (time.monotonic() - started)))
 
 
 @shared_task
