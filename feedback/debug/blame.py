@@ -1,17 +1,20 @@
 """Which stage was at fault: the one whose edit brought the answer to what it ended as.
 
 People try things that lead nowhere, and polish an answer once it is right. So neither the first edit nor the last is
-taken at its word. Each step is credited with how much of the final answer's new wording it brought in.
+taken at its word. The blame goes to the step that brought in the final answer's first new fact or, if it has none,
+that rid it of most.
 """
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from itertools import pairwise
 
 from search.edits import vocabulary as v
-from search.pipeline.types import Applied, Record
+from search.pipeline.types import Applied, Record, Sentence
 from search.text.terms import terms
 
-_FOR_LOSING = 0.25  # the credit for ridding the answer of what it finally lacks, against 1 for bringing in the new
+_SAID = 0.6  # of a sentence's words, beyond the question's, that an answer has if it says the same
+
+Step = tuple[Record, Record, list[Applied]]  # the versions before and after some edits
 
 
 def stage_at_fault(versions: Sequence[Record]) -> v.Stage | None:
@@ -23,16 +26,29 @@ def stage_at_fault(versions: Sequence[Record]) -> v.Stage | None:
     substantial = [step for step in steps if not all(isinstance(each.edit, v.Restyle) for each in step[2])]
     if not substantial:
         return "answer" if steps else None
-    first, last = _wording(substantial[0][0]), _wording(substantial[-1][1])
-    gained, lost = last - first, first - last
+    first, last = substantial[0][0], substantial[-1][1]
+    asked = set(terms(first.plan.standalone)) if first.plan else set()
+    # What the user had to write for themselves comes first: no search had brought it.
+    for sentence in sorted(last.sentences, key=lambda each: not _is_own_fact(each, substantial, asked)):
+        if step := _brought(sentence, substantial, asked):
+            return _culprit(*step)
+    lost = _wording(first) - _wording(last)
+    return (
+        _culprit(*max(substantial, key=lambda step: len(lost & _wording(step[0]) - _wording(step[1]))))
+        if lost
+        else None
+    )
 
-    def progress(record: Record) -> float:
-        wording = _wording(record)
-        return len(gained & wording) / (len(gained) or 1) + _FOR_LOSING * len(lost - wording) / (len(lost) or 1)
 
-    if not (gained or lost):
-        return None
-    return _culprit(*max(substantial, key=lambda step: progress(step[1]) - progress(step[0])))
+def _brought(sentence: Sentence, steps: Sequence[Step], asked: Set[str]) -> Step | None:
+    """The step after which the answer has said it ever since. None if it always did."""
+    own = set(terms(sentence.text)) - asked
+    return next((step for step in reversed(steps) if len(own & _wording(step[0])) < _SAID * len(own)), None)
+
+
+def _is_own_fact(sentence: Sentence, steps: Sequence[Step], asked: Set[str]) -> bool:
+    step = _brought(sentence, steps, asked)
+    return bool(step and any(each.id == sentence.edit for each in step[2]))
 
 
 def _made(old: Record, new: Record) -> list[Applied]:

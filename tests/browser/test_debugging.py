@@ -37,13 +37,14 @@ def test_a_wrong_answer_is_put_right_through_each_stage(papers, browse):
         settled(page, 1)
 
         keys.press("Escape")
-        keys.type("jx")  # the first passage, excluded
-        settled(page, 2)
         keys.press("m")
         page.get_by_label("Words that the missing passage has").fill("merger")
         keys.press("Enter")
         page.locator("#traces li", has_text="Staff report").get_by_role("button", name="Pin").click()
         expect(answer).to_contain_text("rose to 55")
+        settled(page, 2)
+        keys.type("jjx")  # the second passage, excluded
+        expect(answer).not_to_contain_text("40 people")
         settled(page, 3)
 
         answer.locator("summary", has_text="Rewrite").first.click()
@@ -61,7 +62,7 @@ def test_a_wrong_answer_is_put_right_through_each_stage(papers, browse):
 
         page.get_by_text("Length, format and language").click()
         expect(page.get_by_label("Instruction")).to_be_disabled()
-        page.get_by_label("Short").check()
+        page.get_by_role("radio", name="Short").check()
         page.locator("#apply-style").click()
         settled(page, 5)
         page.reload()

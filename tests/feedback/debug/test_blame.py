@@ -23,6 +23,10 @@ def test_the_edit_that_mended_it_is_blamed_and_not_the_first_or_the_last():
     assert stage_at_fault(versions((PIN, WRONG), (REWRITE, RIGHT))) == "answer"
 
 
+def test_an_edit_that_only_removes_is_blamed_if_nothing_new_came():
+    assert stage_at_fault(versions((SEARCH, WRONG), (v.Exclude(passage=1), ""))) == "evidence"
+
+
 def test_ratings_and_undone_edits_blame_nothing():
     assert stage_at_fault(versions((v.Rate(value=-1), WRONG))) is None
     assert stage_at_fault(versions((PIN, RIGHT), (None, WRONG))) is None
