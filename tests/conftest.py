@@ -1,4 +1,4 @@
-"""Every run gets a home of its own, with real PostgreSQL and Valkey that start when a test first needs the database."""
+"""Every test process gets a home of its own, with real PostgreSQL and Valkey that start when a test first needs the database."""
 
 import os
 import shutil
@@ -22,6 +22,8 @@ hypothesis.settings.load_profile("repeatable")
 
 
 def pytest_configure(config):
+    if config.getoption("numprocesses") and not hasattr(config, "workerinput"):
+        return  # this process only hands out tests, and its workers would inherit its home
     # A run that is terminated unwinds as on Ctrl-C, and so stops its services.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     for name in list(os.environ):

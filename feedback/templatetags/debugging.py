@@ -1,4 +1,4 @@
-"""The edits that a button carries, as JSON."""
+"""What the feedback buttons need, above all their edits as JSON."""
 
 import json
 from collections.abc import Sequence
@@ -6,8 +6,10 @@ from typing import Any
 
 from django import template
 
+from feedback.models import Remedy
 from feedback.pages.presenters import words
 from search.edits import vocabulary as v
+from search.models import Collection
 from search.pages.presenters.runs import Turn
 
 register = template.Library()
@@ -28,6 +30,11 @@ def rate(turn: Turn, value: int) -> str:
     """A rating takes the place of the last one, and to give it again takes it back."""
     edits: list[v.Edit] = [v.Undo(edit=turn.record.edits[-1].id)] if turn.rating else []
     return as_json(edits if turn.rating == value else [*edits, v.Rate(value=value)])
+
+
+@register.filter
+def has_corrected_answers(collection: Collection) -> bool:
+    return Remedy.objects.filter(collection=collection, event__stage="answer").exists()
 
 
 @register.filter

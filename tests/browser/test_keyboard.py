@@ -20,7 +20,8 @@ def test_asking_and_checking_without_a_mouse(birds, browse):
         page.get_by_role("button", name="Copy answer").press("Enter")
         expect(page.locator("#toast")).to_have_text("Copied.")
         assert "snails. [1]" in page.evaluate("navigator.clipboard.readText()")
-        keys.press("Shift+Tab")
+        for _ in range(3):  # back past the thumbs
+            keys.press("Shift+Tab")
         expect(page.locator("#preview mark")).to_be_visible()
         keys.press("Enter")
         expect(page.locator("#reader #quote")).to_be_in_viewport()

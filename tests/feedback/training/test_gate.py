@@ -38,7 +38,7 @@ def test_a_gain_must_be_clear():
 
 
 def test_surer_margins_in_the_same_order_are_no_gain():
-    unsure = [[1 + at / 10, 1, 0.9, 0] for at in range(1, 41)]
+    unsure = [[1.01, 1, 0.99, 0]] * 30 + [GOOD] * 10
     assert verdict([GOOD] * 40, unsure).verdict == "same_order"
 
 
