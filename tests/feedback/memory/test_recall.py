@@ -98,6 +98,6 @@ def test_a_corrected_answer_is_offered_while_its_sources_are_unchanged(offices, 
     assert offer["changes"] == [{"before": run["answer"]["sentences"][0]["text"], "after": "It has 56 now."}]
     assert "It has 56 now." in edited(rita, run_of(rita), *offer["edits"])["answer"]["text"]
     edited(api, run_of(api), {"op": "flag_sentence", "sentence": "s1", "reason": "My secret reason"})
-    assert offers(rita)[0]["edits"] == [{"op": "flag_sentence", "sentence": "s1"}]
+    assert offers(api_as(member("tom")))[0]["edits"] == [{"op": "flag_sentence", "sentence": "s1"}]
     add(offices, [OFFICES[0] | {"text": OFFICES[0]["text"].replace("Fridays", "Mondays")}])
     assert offers(rita) == []
