@@ -86,6 +86,7 @@ def _run(folder: Path, report: Callable[[float], None]) -> None:
     """The child ends when its input closes, so it cannot outlive a killed job."""
     command = ["nice", sys.executable, "-P", "-m", "feedback.tuner", str(folder)]
     quiet = os.environ | {"HF_HUB_DISABLE_PROGRESS_BARS": "1", "TOKENIZERS_PARALLELISM": "false"}
+    quiet["OMP_WAIT_POLICY"] = "PASSIVE"  # threads that spin while they wait crawl on a busy machine
     last = ""
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=quiet) as child:
         assert child.stdout

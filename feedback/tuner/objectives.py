@@ -89,7 +89,7 @@ class Reranker:
     """A softmax over each example's texts. Their mean logit is held where it was, since refusals depend on it."""
 
     kind = "reranker"
-    epochs, batch, rate = 1, 1, 1e-5  # four pairs at a time keep it to about 1.5 GB
+    epochs, batch, rate = 1, 1, 1e-5  # four examples at a time took 2.6 GB
 
     def __init__(self, name: str, folder: Path) -> None:
         self.model: Any = CrossEncoder(name, **_LOADING)

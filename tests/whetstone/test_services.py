@@ -30,8 +30,9 @@ def test_publishing_to_a_dead_broker_gives_up(free_port):
         app.send_task("search.tasks.sweep", connection=broker)
 
 
-def test_a_worker_takes_the_scheduled_task(worker, eventually, capfd):
-    app.send_task(settings.CELERY_BEAT_SCHEDULE["sweep"]["task"])
+def test_a_worker_takes_the_scheduled_tasks(worker, eventually, capfd):
+    for entry in settings.CELERY_BEAT_SCHEDULE.values():
+        app.send_task(entry["task"])
     with app.connection_for_write() as broker:
         # The queue, and the messages that await acknowledgement.
         client = broker.default_channel.client

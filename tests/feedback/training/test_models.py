@@ -32,7 +32,7 @@ def publish(shop, teach, monkeypatch):
             Bench(index, Clock(3000), lambda *_: None), Recipe(), index.encoder, 2**62, Options(parts, berm)
         )
         monkeypatch.setattr(tuning, "tune", tune := Mock(wraps=tuning.tune))
-        monkeypatch.setattr(gate, "FEWEST_QUESTIONS", 5)
+        monkeypatch.setattr(gate, "is_real", lambda *_: True)
         (candidate,) = contest.candidates([])
         trained, tested = {each.key for each in tune.call_args.args[2]}, {pool.asked.key for pool in candidate.pools}
         assert trained and tested and trained.isdisjoint(tested)
