@@ -1,4 +1,4 @@
-"""Every test process gets a home of its own, with real PostgreSQL and Valkey that start when a test first needs the database."""
+"""Every test process gets a home of its own, with real PostgreSQL and Valkey that start when a test needs them."""
 
 import os
 import shutil
