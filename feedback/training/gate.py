@@ -9,7 +9,7 @@ from feedback.training.report import Gain, Move, Report, Verdict
 FEWEST_QUESTIONS = 20
 CHANCE = 0.01  # the job tries again each night, so a fluke must be rare
 _SURE = 2.4  # standard errors, for that chance
-_LEAST_GAIN = 0.001
+_LEAST_GAIN = 0.002
 _UNSHOWN_LOSS = 0.005
 _NOVEL = 0.7
 _UNSEEN_LOSS = 0.02

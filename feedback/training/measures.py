@@ -62,7 +62,10 @@ class Side:
 
         def ndcg(scores: Array, values: Array) -> float:
             ranks, gains = expit(sharpness * (scores - scores[:, None])).sum(1) - 0.5, values - values.min()
-            return float(gains @ (1 / np.log2(ranks + 2)) / _dcg(np.sort(gains)[::-1]))
+            discounts = 1 / np.log2(ranks + 2)
+            # They must add up alike for any scores, or wider margins would gain even on random labels.
+            discounts *= _dcg(np.ones(len(ranks))) / discounts.sum()
+            return float(gains @ discounts / _dcg(np.sort(gains)[::-1]))
 
         return {
             key: float(np.average([ndcg(*one[:2]) for one in each], weights=[one[2] for one in each]))

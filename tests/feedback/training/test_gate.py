@@ -1,5 +1,6 @@
 import random
 from collections import Counter
+from itertools import permutations
 
 import numpy as np
 import pytest
@@ -49,6 +50,16 @@ def test_a_gain_among_the_judged_does_not_excuse_what_rises_above_them():
 def test_a_gain_on_familiar_questions_does_not_excuse_a_loss_on_others():
     assert verdict([BAD] * 12 + [GOOD] * 80, [GOOD] * 12 + [BAD] * 80, novel=12).verdict == "unseen_loss"
     assert verdict([GOOD] * 40, [BAD] * 40, made_up=(side([BAD] * 20), side([GOOD] * 20))).verdict == "unseen_loss"
+
+
+def test_wider_margins_gain_nothing_on_random_labels():
+    patterns = [dict(enumerate(each)) for each in set(permutations([1.0, 1.0, 0.0, 0.0]))]
+
+    def mean(scores):
+        pools = [side([scores] * len(patterns), values=values).pools[at] for at, values in enumerate(patterns)]
+        return np.mean(list(Side(pools, [np.array(scores)] * len(pools)).soft().values()))
+
+    assert mean([9, 6, 3, 0]) == pytest.approx(mean([0.3, 0.2, 0.1, 0]))
 
 
 def test_chance_alone_seldom_passes():
