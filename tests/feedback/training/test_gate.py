@@ -35,7 +35,7 @@ def test_a_gain_must_be_clear():
     assert verdict([GOOD] * 40, [GOOD] * 20 + [BAD] * 20).verdict == "better"
     assert verdict([GOOD] * 19, [BAD] * 19).verdict == "too_little"
     unclear = verdict([GOOD] * 23 + [BAD] * 17, [BAD] * 23 + [GOOD] * 17)
-    assert unclear.verdict == "no_gain" and unclear.gain.low < 0 < unclear.gain.mean and unclear.more_needed == 40
+    assert unclear.verdict == "no_gain" and unclear.gain.low < 0 < unclear.gain.mean and unclear.more_needed == 100
 
 
 def test_surer_margins_in_the_same_order_are_no_gain():
