@@ -8,7 +8,7 @@ from statistics import fmean
 import numpy as np
 from django.db.models import Max
 
-from benchmarks.simulated import LISTED, Simulated
+from agents.simulation.hands import LISTED
 from benchmarks.study import Study, fallible
 from feedback.memory.proof import Proof
 from feedback.models import Event, Vote
@@ -29,14 +29,14 @@ def rows(study: Study, berm: bool) -> Iterator[str]:
     study.reset()
     judge = fallible()
     for query in study.train:
-        study.label(study.collection.owner, query, judge)
+        study.label(study.owner, query, judge)
     approved = set(study.approved)
     yield study.row("No feedback", study.before)
-    yield study.row("The memory", study.served())
+    yield study.row("The memory", study.tested())
     yield from _parts(study, berm)
     _thumbs(study)
     study.approved = approved
-    yield study.row("Thumbs on the answer, as votes on what it cites, in the memory", study.served())
+    yield study.row("Thumbs on the answer, as votes on what it cites, in the memory", study.tested())
 
 
 def _parts(study: Study, berm: bool) -> Iterator[str]:
@@ -109,7 +109,7 @@ def _global_votes(study: Study) -> dict[int, float]:
 def _thumbs(study: Study) -> None:
     """All that a thumb can say: that the answer's sources were good, or that they were not."""
     study.reset()
-    hands, judge = Simulated(study.collection.owner, study.collection, learn=True), fallible()
+    hands, judge = study.owner, fallible()
     for query in study.train:
         run = hands.ask(query.text)
         if cited := run.record.cited:

@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 from unittest.mock import patch
 
-from benchmarks.simulated import Simulated
+from agents.simulation.hands import Simulated
 from feedback.debug import blame, missing, versions
 from search import assembly
 from search.edits import plans

@@ -5,7 +5,7 @@ from dataclasses import replace
 from statistics import fmean, median
 from typing import Any
 
-from benchmarks.simulated import Simulated, best_by_source
+from agents.simulation.hands import Simulated, best_by_source
 from search.edits.vocabulary import Label
 from search.evaluation.beir import Query
 from search.evaluation.experiment import paired_interval, ranking_scores

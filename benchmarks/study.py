@@ -1,17 +1,11 @@
 """A collection that simulated users teach, and its scores on the test questions."""
 
 import random
-import time
 from collections.abc import Callable, Sequence
 from statistics import fmean
 
-from django.contrib.auth.models import User
-
-from benchmarks.simulated import Simulated, best_by_source
-from feedback import digest, upkeep
-from feedback.models import Memory, Release, Topic, Training
-from feedback.training import job, schedule
-from feedback.training.recipe import Options
+from agents.simulation.hands import Simulated, best_by_source
+from agents.simulation.world import World
 from search.edits.vocabulary import Label
 from search.evaluation.beir import Query
 from search.evaluation.experiment import paired_interval, ranking_scores
@@ -27,26 +21,18 @@ def fallible(missed: float = 0.10, wrong: float = 0.02, seed: int = 1) -> Judge:
     return lambda relevant: chance.random() < (1 - missed if relevant else wrong)
 
 
-class Study:
+class Study(World):
     def __init__(self, collection: Collection, train: Sequence[Query], test: Sequence[Query]) -> None:
-        self.collection, self.train, self.test = collection, train, test
-        self.reset()
-        self.before = self.served()
+        super().__init__(collection)
+        self.train, self.test = train, test
+        self.before = self.tested()
 
     def reset(self) -> None:
         self.approved: set[str] = set()
-        for model in (Training, Release, Topic, Memory):
-            model.objects.filter(collection=self.collection).delete()
-        self.collection.runs.only("pk").delete()
+        super().reset()
 
-    def member(self, name: str) -> User:
-        user = User.objects.get_or_create(username=f"simulated-{name}", defaults={"password": "!"})[0]
-        self.collection.memberships.get_or_create(user=user)
-        return user
-
-    def label(self, user: User, query: Query, judge: Judge) -> None:
+    def label(self, hands: Simulated, query: Query, judge: Judge) -> None:
         """The best passage of each of the top ten documents."""
-        hands = Simulated(user, self.collection, learn=True)
         run = hands.ask(query.text)
         shown = list(best_by_source(run).items())[:LABELLED]
         liked = {source: judge(query.grades.get(source, 0) > 0) for source, _ in shown}
@@ -54,22 +40,12 @@ class Study:
         if shown:
             hands.edit(run, *(Label(passage=passage.id, grade=2 * liked[source]) for source, passage in shown))
 
-    def settle(self) -> None:
-        while upkeep.due().filter(collection=self.collection).exists():
-            if not digest.digest(self.collection.pk):
-                time.sleep(0.2)
+    @property
+    def owner(self) -> Simulated:
+        return Simulated(self.collection.owner, self.collection, learn=True)
 
-    def night(self, options: Options) -> Training:
-        training = schedule.ask_for(self.collection.pk, options, wake=False)
-        while schedule.due().filter(pk=training.pk).exists():
-            if not job.work(self.collection.pk):
-                time.sleep(1)
-        return Training.objects.get(pk=training.pk)
-
-    def served(self) -> list[float]:
-        self.settle()
-        reader = Simulated(self.member("reader"), self.collection)
-        return self.scored([list(best_by_source(reader.ask(query.text))) for query in self.test])
+    def tested(self) -> list[float]:
+        return self.served(self.test)
 
     def scored(self, rankings: Sequence[list[str]]) -> list[float]:
         return ranking_scores(self.test, dict(zip((query.id for query in self.test), rankings, strict=True)))["nDCG@10"]

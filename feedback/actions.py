@@ -1,11 +1,11 @@
 """Every way of giving feedback."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import timedelta
 
 from django.db import transaction
 
-from feedback import cases, upkeep
+from feedback import cases, signals, upkeep
 from feedback.log import erasing, writing
 from feedback.memory import voting
 from feedback.models import Actor, Event, Signal
@@ -20,6 +20,7 @@ from search.runs.actions import Asker, count_request
 from search.text.names import names
 from search.text.terms import query_terms
 
+LONGEST_DWELL = 600  # seconds
 _REPHRASED_WITHIN = timedelta(minutes=3)
 _SHARED_WORDS = 0.5  # of the shorter question's
 
@@ -27,24 +28,49 @@ _SHARED_WORDS = 0.5  # of the shorter question's
 @transaction.atomic
 def correct(asker: Asker, run: Run, given: Sequence[v.Edit], actor: Actor = Actor.PERSON) -> tuple[Run, bool]:
     """The child run, yet to be carried out, and whether it is new. Raises Refused or Busy."""
-    child, fresh = edits.edit(asker, run, given)
+    child, fresh = edits.edit(asker, run, given, actor.value)
     if fresh and child.learn:
         votes = any(isinstance(each, v.PassageEdit | v.Undo) for each in given)
         upkeep.ask_for(child.collection_id, first_feedback=True, votes=votes)
         voting.cast(writing.log_edits(run, child, actor), run)
+        if actor == Actor.PERSON:
+            signals.given.send(Run, run=child)
     return child, fresh
 
 
 @transaction.atomic
-def signal(asker: Asker, run: Run, kind: Signal, passage: int | None = None, stage: str = "") -> None:
-    """Log a weak signal, once. `passage` is the one that was opened, and `stage` the one complained of."""
+def opine(run: Run, labels: Mapping[v.Label, float]) -> None:
+    """Log the asker's agent's labels, each with its confidence, in place of its earlier ones. They make no version."""
+    before = Event.objects.standing().filter(family=run.family, run=run, actor=Actor.AGENT, kind="label")
+    said = {v.Label(passage=event.data["passage"], grade=event.data["grade"]): event for event in before}
+    stale = [event for label, event in said.items() if abs(labels.get(label, 0) - event.data["confidence"]) > 0.1]
+    new = [label for label in labels if label not in said or said[label] in stale]
+    if (stale or new) and _may_teach(run):
+        upkeep.ask_for(run.collection_id, first_feedback=True)
+        applied = edits.admitted(run, new, str(run.pk), Actor.AGENT.value).edits
+        held = [(each, labels[label]) for each, label in zip(applied, new, strict=True)]
+        voting.cast(writing.log_opinions(run, held, stale), run)
+
+
+@transaction.atomic
+def signal(
+    asker: Asker, run: Run, kind: Signal, passage: int | None = None, stage: str = "", seconds: int | None = None
+) -> None:
+    """Log a weak signal, once. `passage` was opened or read for `seconds`; `stage` is the one complained of."""
     count_request(asker)
-    if kind == Signal.OPEN_CITATION and passage not in [item.passage.id for item in run.record.evidence or ()]:
+    listed = [item.passage.id for item in run.record.evidence or ()]
+    if kind in (Signal.OPEN_CITATION, Signal.DWELL) and passage not in listed:
         raise v.Refused("passage", Problem(_("This run lists no such passage.")))
     if kind == Signal.COMPLAINT and stage not in v.STAGES:
         raise v.Refused("stage", Problem(_("Give plan, evidence or answer.")))
     if kind == Signal.OPEN_CITATION:
         _note(run, whose(asker), kind, "evidence", passage=passage)
+    elif kind == Signal.DWELL:
+        if seconds is None:
+            raise v.Refused("seconds", Problem(_("Give a whole number of seconds.")))
+        seconds, read = min(seconds, LONGEST_DWELL), Event.objects.filter(run=run, kind=kind, **whose(asker))
+        if not read.filter(data__passage=passage, data__seconds__gt=seconds / 2).exists():  # or it says nothing new
+            _note(run, whose(asker), kind, "evidence", passage=passage, seconds=seconds)
     else:
         _note(run, whose(asker), kind, stage if kind == Signal.COMPLAINT else "answer")
 
@@ -72,15 +98,22 @@ def observe(run: Run) -> None:
 
 @transaction.atomic
 def _note(run: Run, person: dict[str, object], kind: Signal, stage: str, /, **data: object) -> None:
-    if not run.learn or run.status != Run.Status.DONE or redaction.hold(run.record.documents):
-        return
-    if not Run.objects.filter(pk=run.pk).select_for_update(no_key=True).values_list("pk"):
+    if not _may_teach(run):
         return
     upkeep.ask_for(run.collection_id, first_feedback=True, votes=False)
     if not Event.objects.filter(run=run, kind=kind, stage=stage, data=data, **person).exists():
         writing.log_signal(run, person, kind, stage, data)
         if kind in (Signal.COMPLAINT, Signal.UNANSWERED):
             cases.reopen(run, person)
+        if person == whose(run):
+            signals.given.send(Run, run=run)
+
+
+def _may_teach(run: Run) -> bool:
+    """If so, it and its documents stay until the transaction ends."""
+    if not run.learn or run.status != Run.Status.DONE or redaction.hold(run.record.documents):
+        return False
+    return bool(Run.objects.filter(pk=run.pk).select_for_update(no_key=True).values_list("pk"))
 
 
 def _rephrases(question: str, earlier: str) -> bool:

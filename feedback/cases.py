@@ -5,7 +5,7 @@ from typing import Any
 from django.db.models import F
 
 from feedback.debug import blame, versions
-from feedback.models import Case, Event, Signal
+from feedback.models import Actor, Case, Event, Signal
 from feedback.people import whose
 from search.edits.vocabulary import KINDS
 from search.models import Run
@@ -14,7 +14,7 @@ from search.models import Run
 def reopen(run: Run, person: dict[str, Any]) -> None:
     """Call it in a transaction that has called `upkeep.ask_for`."""
     known = Case.objects.filter(family=run.family, **person).update(changes=F("changes") + 1)
-    if not known and Event.objects.filter(family=run.family, **person).exists():
+    if not known and Event.objects.filter(family=run.family, actor=Actor.PERSON, **person).exists():
         Case.objects.create(collection_id=run.collection_id, family=run.family, question=run.question, **person)
 
 
@@ -24,7 +24,7 @@ def review(collection_id: int) -> None:
 
 
 def _findings(case: Case) -> dict[str, Any]:
-    logged = Event.objects.filter(family=case.family, **whose(case))
+    logged = Event.objects.filter(family=case.family, actor=Actor.PERSON, **whose(case))
     events = list(logged.standing().only("kind", "stage", "data"))
     last = Run.objects.filter(family=case.family, status=Run.Status.DONE, **whose(case)).first()
     corrections = sum(event.kind in KINDS and event.kind != "rate" for event in events)

@@ -10,12 +10,14 @@ from kombu.exceptions import OperationalError
 
 log = logging.getLogger(__name__)
 
+LOWEST = 9  # the broker hands out a message of this priority after all others
 
-def wake(task: str, collection_id: int, delay: float | None = None) -> None:
+
+def wake(task: str, subject: int, delay: float | None = None, priority: int | None = None) -> None:
     def send() -> None:
         try:
             # It may expire unread behind a long job; a sweep sends another for as long as work is due.
-            current_app.send_task(task, [collection_id], countdown=delay, expires=60)
+            current_app.send_task(task, [subject], countdown=delay, expires=60, priority=priority)
         except OperationalError as error:
             log.warning("The broker is unreachable (%s). Queued work is done when it is back.", error)
 

@@ -60,6 +60,7 @@ WHETSTONE_LLM_MODEL = text("WHETSTONE_LLM_MODEL")
 WHETSTONE_LLM_CONTEXT = env.int("WHETSTONE_LLM_CONTEXT") if text("WHETSTONE_LLM_CONTEXT") else 4096
 WHETSTONE_TRAIN_HOUR = whole("WHETSTONE_TRAIN_HOUR", 3, range(24))
 WHETSTONE_TRAIN_MINUTES = whole("WHETSTONE_TRAIN_MINUTES", 10, range(1, 721))
+WHETSTONE_AGENT_CALLS = whole("WHETSTONE_AGENT_CALLS", 40, range(100_001))
 OPENAI_BASE_URL = text("OPENAI_BASE_URL")
 OPENAI_API_KEY = text("OPENAI_API_KEY")
 
@@ -76,6 +77,7 @@ INSTALLED_APPS = [
     "whetstone.accounts",
     "search",
     "feedback",
+    "agents",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -244,5 +246,10 @@ CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
 CELERY_BEAT_SCHEDULE = {
     task: {"task": task, "schedule": seconds, "options": {"expires": seconds}}
-    for task, seconds in {"search.tasks.sweep": 15, "feedback.tasks.sweep": 15, "feedback.tasks.nightly": 300}.items()
+    for task, seconds in {
+        "search.tasks.sweep": 15,
+        "feedback.tasks.sweep": 15,
+        "feedback.tasks.nightly": 300,
+        "agents.tasks.sweep": 15,
+    }.items()
 }

@@ -7,6 +7,7 @@ urlpatterns = [
     path("healthz", healthz, name="healthz"),
     path("language/", set_language, name="set_language"),
     path("accounts/", include("whetstone.accounts.urls")),
+    path("", include("agents.urls")),
     path("", include("feedback.urls")),
     path("", include("search.urls")),
 ]

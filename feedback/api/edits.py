@@ -48,8 +48,9 @@ class NewEdits(Strict):
 
 
 class NewSignal(Strict):
-    kind = s.ChoiceField([Signal.OPEN_CITATION.value, Signal.COPY.value, Signal.COMPLAINT.value])
-    passage = s.IntegerField(required=False, help_text="For `open_citation`.")
+    kind = s.ChoiceField([Signal.OPEN_CITATION.value, Signal.DWELL.value, Signal.COPY.value, Signal.COMPLAINT.value])
+    passage = s.IntegerField(required=False, help_text="For `open_citation` and `dwell`.")
+    seconds = s.IntegerField(min_value=0, required=False, help_text="For `dwell`: how long the source was read.")
     stage = s.ChoiceField(vocabulary.STAGES, required=False, help_text="For `complaint`: the stage that seems wrong.")
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from django.db import transaction
 from django.db.models import Exists, F, Func, JSONField, OuterRef, Q, QuerySet, Value
 
-from feedback import upkeep
+from feedback import signals, upkeep
 from feedback.models import Case, Event, Remedy, Topic, Vote
 
 
@@ -17,6 +17,7 @@ def erase(events: QuerySet[Event]) -> None:
         upkeep.ask_for(collection_id)
     Case.objects.filter(family__in=events.values("family")).update(changes=F("changes") + 1)
     doomed = Event.objects.filter(Q(pk__in=events.values("pk")) | Q(pk__in=events.values("retracts")))
+    signals.erased.send(Event, events=doomed)
     doomed.only("pk").delete()
     for collection_id in collections:
         tidy(collection_id)

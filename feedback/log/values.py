@@ -7,6 +7,10 @@ _GRADES = {0: -1.0, 1: 0.5, 2: 1.0}
 _MOVED = 0.5
 
 
+def confidence_of(event: Event) -> float:
+    return float(event.data.get("confidence", 1))
+
+
 def value_of(event: Event) -> float:
     """From -1 to 1. A move says something only if it reaches the top or crosses the cut-off line."""
     if event.kind == "label":

@@ -1,5 +1,6 @@
 """Append to the log. Call these in a transaction that has called `upkeep.ask_for`."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from feedback.models import Actor, Event, Remedy, Signal, Vote
@@ -21,14 +22,23 @@ def log_edits(parent: Run, child: Run, actor: Actor) -> list[tuple[Event, Applie
 
     undone = [event for edit, event in latest.items() if edit not in standing | retracted]
     shared = _shared(parent) | person | {"run": child, "actor": actor}
-    Event.objects.bulk_create(Event(**shared | _retraction(event)) for event in undone)
-    if undone:
-        Vote.objects.filter(event__in=undone).delete()
-        Remedy.objects.filter(event__in=undone).delete()
+    _retract(undone, shared)
 
     new = [each for each in child.record.edits if each.run == str(child.pk) or each.id in retracted]
     events = Event.objects.bulk_create(Event(**shared | _described(each, parent)) for each in new)
     return list(zip(events, new, strict=True))
+
+
+def log_opinions(
+    run: Run, new: Sequence[tuple[Applied, float]], withdrawn: Sequence[Event]
+) -> list[tuple[Event, Applied]]:
+    """An agent's edits that were not applied, each with its confidence."""
+    shared = _shared(run) | whose(run) | {"run": run, "actor": Actor.AGENT}
+    _retract(withdrawn, shared)
+    events = [Event(**shared | _described(applied, run)) for applied, _ in new]
+    for event, (_, confidence) in zip(events, new, strict=True):
+        event.data["confidence"] = round(confidence, 2)
+    return list(zip(Event.objects.bulk_create(events), (applied for applied, _ in new), strict=True))
 
 
 def log_signal(run: Run, person: dict[str, Any], kind: Signal, stage: str, data: dict[str, Any]) -> None:
@@ -38,6 +48,13 @@ def log_signal(run: Run, person: dict[str, Any], kind: Signal, stage: str, data:
             fields |= _anchor(item.passage) | {"position": position}
             fields["documents"] = [*fields["documents"], item.passage.document]
     Event.objects.create(**fields, run=run, stage=stage, kind=kind, data=data)
+
+
+def _retract(events: Sequence[Event], shared: dict[str, Any]) -> None:
+    if events:
+        Event.objects.bulk_create(Event(**shared | _retraction(event)) for event in events)
+        Vote.objects.filter(event__in=events).delete()
+        Remedy.objects.filter(event__in=events).delete()
 
 
 def _shared(seen: Run) -> dict[str, Any]:
@@ -56,6 +73,7 @@ def _shared(seen: Run) -> dict[str, Any]:
         "question": seen.question,
         "query": query,
         "shown": shown,
+        "guided": record.recalled.shared,
         "documents": list(record.borrowed) if query != seen.question else [],
     }
 
@@ -65,6 +83,7 @@ def _described(applied: Applied, seen: Run) -> dict[str, Any]:
     named = applied.sentence or applied.subquery
     borrows = applied.subquery or (record.plan and record.plan.standalone != seen.question)
     return {
+        "actor": applied.actor,
         "stage": applied.edit.stage,
         "kind": data.pop("op"),
         "edit": applied.id,

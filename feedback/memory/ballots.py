@@ -1,4 +1,4 @@
-"""All signed-in people's standing votes in a collection, laid out for testing the memory."""
+"""All signed-in people's and their agents' standing votes in a collection, laid out for testing the memory."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
@@ -6,15 +6,17 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
-from django.db.models import QuerySet
+from django.contrib.postgres.aggregates import BoolOr
+from django.db.models import Min, QuerySet
 
 from feedback.memory import trust
 from feedback.memory.likeness import likeness
+from feedback.memory.occasions import Occasion
 from feedback.models import Topic, Vote
 from search.inference.runtime import Floats
 from search.models import Index
 
-MOST_BALLOTS = 3_000  # the latest
+MOST_BALLOTS = 3_000  # the latest of people's, and as many of agents'
 _MOST_ON_A_PASSAGE = 100
 
 
@@ -24,11 +26,12 @@ class Mark(NamedTuple):
 
 
 class Ballot(NamedTuple):
-    """One person's votes for one question."""
+    """One voter's votes for one question."""
 
-    voter: int
+    voter: int  # a user's id; its negative for their agent; 0 for a visitor
     topic: int
     marks: dict[int, Mark]  # by passage
+    occasion: Occasion = Occasion()
 
 
 @dataclass
@@ -45,10 +48,13 @@ class Box:
                 if mark.value:
                     self._on[passage].append(ballot)
 
-    def others(self, ballot: Ballot, passage: int) -> Iterator[tuple[int, float, float]]:
+    def others(self, ballot: Ballot, passage: int, predicting: bool = False) -> Iterator[tuple[int, float, float]]:
         """The voter, likeness and value of each other vote on the passage. To repeat oneself is no other vote."""
         for other in self._on.get(passage, [])[-_MOST_ON_A_PASSAGE:]:
-            if other.voter != ballot.voter or self.terms[other.topic].keys() != self.terms[ballot.topic].keys():
+            if predicting and not other.occasion.may_predict(ballot.occasion):
+                continue
+            same_person = abs(other.voter) == abs(ballot.voter)
+            if not same_person or self.terms[other.topic].keys() != self.terms[ballot.topic].keys():
                 yield other.voter, self._likeness(ballot.topic, other.topic), other.marks[passage].value
 
     def _likeness(self, one: int, other: int) -> float:
@@ -61,30 +67,37 @@ class Box:
 
 
 def marks_in(votes: QuerySet[Vote]) -> dict[tuple[int, int], dict[int, Mark]]:
-    """By voter, who is 0 for a visitor, and topic. Of several votes on a passage, the latest counts."""
+    """By voter and topic. Of several votes on a passage, the latest counts. An agent yields to its own person."""
     marks: dict[tuple[int, int], dict[int, Mark]] = defaultdict(dict)
-    for user, topic, passage, value, score in votes.order_by("pk").values_list(
-        "user", "topic", "passage", "value", "score"
-    ):
-        if value or passage not in marks[user or 0, topic]:
-            marks[user or 0, topic][passage] = Mark(value, score)
-    return marks
+    rows = votes.order_by("pk").values_list("user", "by_agent", "topic", "passage", "value", "score")
+    for user, by_agent, topic, passage, value, score in rows:
+        own = marks[-user if by_agent else user or 0, topic]
+        if value or passage not in own:
+            own[passage] = Mark(value, score)
+    return {(voter, topic): own for (voter, topic), own in marks.items() if voter >= 0 or (-voter, topic) not in marks}
 
 
 def of(index: Index) -> tuple[Box, dict[int, float]]:
     """With the most that each voter can be trusted."""
     assert index.collection
-    marks = marks_in(Vote.objects.filter(collection=index.collection, user__isnull=False))
-    ceilings = trust.by_role(index.collection, {user for user, _ in marks})
-    counted: Counter[int] = Counter()
-    latest = []
-    for user, topic in reversed(marks):
-        counted[user] += 1
-        if counted[user] <= trust.most_ballots(ceilings.get(user, 0)):
-            latest.append((user, topic))
-    latest = latest[:MOST_BALLOTS][::-1]
+    votes = Vote.objects.filter(collection=index.collection, user__isnull=False)
+    marks = marks_in(votes)
+    cast = votes.values_list("user", "by_agent", "topic").annotate(first=Min("event"), any=BoolOr("event__guided"))
+    occasions = {
+        (-user if by_agent else user, topic): Occasion(first, frozenset([user]), guided)
+        for user, by_agent, topic, first, guided in cast
+    }
+    ceilings = trust.ceilings(index.collection, {voter for voter, _ in marks})
+    counted, of_kind = Counter[int](), Counter[bool]()
+    latest: list[tuple[int, int]] = []
+    for voter, topic in reversed(marks):
+        if counted[voter] < trust.most_ballots(ceilings.get(abs(voter), 0)) and of_kind[voter < 0] < MOST_BALLOTS:
+            counted[voter] += 1
+            of_kind[voter < 0] += 1
+            latest.append((voter, topic))
+    latest.reverse()
     topics = Topic.objects.filter(pk__in={topic for _, topic in latest}, encoder=index.encoder)
     rows = list(topics.values_list("pk", "vector", "terms"))
     vectors = {pk: np.asarray(vector, np.float32) for pk, vector, _ in rows}
-    ballots = [Ballot(user, topic, marks[user, topic]) for user, topic in latest if topic in vectors]
+    ballots = [Ballot(*key, marks[key], occasions[key]) for key in latest if key[1] in vectors and key in occasions]
     return Box(ballots, vectors, {pk: terms for pk, _, terms in rows}), ceilings

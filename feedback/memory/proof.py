@@ -1,7 +1,8 @@
 """Whether the memory predicts feedback that it has not seen, and so how far it may move other people's results.
 
-Each ballot is predicted from all the others. A logistic model of which passage a person preferred gives the worth of
-support and of objection in units of the search's own score. They are used as far as they then order the ballots better.
+Each person's ballot is predicted from the others that it cannot have influenced (see `occasions`). A logistic model of
+which passage a person preferred gives the worth of support and of objection in units of the search's own score. They
+are used as far as they then order the ballots better. Agents' ballots help to predict, and are never the test.
 """
 
 import math
@@ -49,7 +50,8 @@ class _Test:
 
 
 def prove(box: Box, trust: Mapping[int, float]) -> Proof:
-    tests = [test for ballot in box.ballots if trust.get(ballot.voter) and (test := _test(box, ballot, trust))]
+    peoples = (ballot for ballot in box.ballots if ballot.voter > 0 and trust.get(ballot.voter))
+    tests = [test for ballot in peoples if (test := _test(box, ballot, trust))]
     if len(tests) < FEWEST_BALLOTS:
         return Proof(ballots=len(tests))
     fitted = fit_pairs(*pairs_of([(test.features, test.values, test.weight) for test in tests]), _PRIOR)
@@ -73,7 +75,8 @@ def _test(box: Box, ballot: Ballot, trust: Mapping[int, float]) -> _Test | None:
         return None
     rows = []
     for passage, mark in marks.items():
-        support, objection = tally(((voter, like * value) for voter, like, value in box.others(ballot, passage)), trust)
+        others = box.others(ballot, passage, predicting=True)
+        support, objection = tally(((voter, like * value) for voter, like, value in others), trust)
         rows.append((mark.score, support, -objection))
     return _Test(np.array(rows), np.array([mark.value for mark in marks.values()]), trust[ballot.voter])
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from pgvector.django import MaxInnerProduct
@@ -24,14 +25,14 @@ _NOTICEABLE = 0.01
 
 
 def similar(
-    index: Index, resources: Resources, question: str, given: QuerySet[Vote] | QuerySet[Remedy]
+    index: Index, resources: Resources, question: str, *groups: QuerySet[Vote] | QuerySet[Remedy]
 ) -> dict[int, Alike]:
-    """The likeness of the nearest questions that have any of these, by topic."""
-    topics = Topic.objects.filter(Exists(given.filter(topic=OuterRef("pk"))), encoder=index.encoder)
-    topics = topics.filter(collection=index.collection_id)
+    """The likeness of the nearest questions that have any of each group, by topic."""
+    topics = Topic.objects.filter(collection=index.collection_id, encoder=index.encoder)
     nearest = topics.annotate(distance=MaxInnerProduct("vector", resources.vector(question))).order_by("distance")
     terms = weighted_terms(resources.corpus, question)
-    rows = nearest.values_list("pk", "distance", "terms")[:NEIGHBOURS]
+    having = (nearest.filter(Exists(given.filter(topic=OuterRef("pk")))) for given in groups)
+    rows = (row for each in having for row in each.values_list("pk", "distance", "terms")[:NEIGHBOURS])
     return {pk: like for pk, distance, others in rows if (like := likeness(-distance, terms, others)).whole}
 
 
@@ -41,26 +42,25 @@ def recalled(
     """`weights` are a trained ranker's, if it has any, and `more` is what the release adds by itself."""
     memory = Memory.objects.filter(collection=index.collection_id).first()
     if not memory:
-        return Recalled(_noticeable(more))
+        return Recalled(_noticeable(more), shared=bool(more))
     weights, me = weights or Proof(**memory.proof).weights, run.user_id or 0
     trusted = trust.current(run.collection, set(map(int, memory.trust))) if any(weights) else {}
     # Each group brings its own nearest questions, so that no flood from a less trusted one crowds them out.
-    members = [user for user in trusted if trusted[user] >= trust.MEMBER]
-    others = [user for user in trusted if 0 < trusted[user] < trust.MEMBER]
-    groups = [Q(**whose(run)), *(Q(user__in=users) for users in (members, others) if users)]
-    alike: dict[int, Alike] = {}
-    heard = Q(pk__in=[])
-    for group in groups:
-        alike |= similar(index, resources, question, Vote.objects.filter(group))
-        heard |= group
-    rows = Vote.objects.filter(heard, topic__in=alike)
+    members = [voter for voter in trusted if voter > 0 and trusted[voter] >= trust.MEMBER]
+    others = [voter for voter in trusted if voter > 0 and 0 < trusted[voter] < trust.MEMBER]
+    agents = [-voter for voter in trusted if voter < 0 < trusted[voter]]
+    kinds = ((members, False), (others, False), (agents, True))
+    groups = [Q(**whose(run), by_agent=False), *(Q(user__in=users, by_agent=kind) for users, kind in kinds if users)]
+    alike = similar(index, resources, question, *(Vote.objects.filter(group) for group in groups))
+    rows = Vote.objects.filter(Q(*groups, _connector=Q.OR), topic__in=alike)
     votes = [vote for ballot, marks in ballots.marks_in(rows).items() for vote in signals.cast(*ballot, marks)]
     spread = signals.siblings(index, rows) if any(weights[2:]) else {}
     lifts = defaultdict[int, float](float, more)
     for passage, each in signals.signals(votes, alike, trusted | {me: 1.0}, spread).items():
         lifts[passage] += sum(a * b for a, b in zip(weights, each, strict=True))
     own = [vote for vote in votes if vote.voter == me]
-    return _with_own(lifts, own, {topic: each.whole for topic, each in alike.items()}, shared=any(weights))
+    found = _with_own(lifts, own, {topic: each.whole for topic, each in alike.items()}, shared=any(weights))
+    return replace(found, shared=any(weights) or bool(more))
 
 
 def _with_own(lifts: dict[int, float], votes: Sequence[Cast], alike: Mapping[int, float], shared: bool) -> Recalled:

@@ -19,7 +19,7 @@ Siblings = Mapping[int, Sequence[int]]
 
 
 class Cast(NamedTuple):
-    voter: int  # 0 for a visitor
+    voter: int  # as in `ballots`
     topic: int
     passage: int
     value: float

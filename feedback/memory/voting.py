@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from django.db.models import Exists, OuterRef
 
-from feedback.log.values import value_of
+from feedback.log.values import confidence_of, value_of
 from feedback.memory.likeness import weighted_terms
 from feedback.models import Actor, Event, Remedy, Topic, Vote
 from feedback.people import whose
@@ -19,9 +19,10 @@ from search.pipeline.types import Applied, Record
 
 def cast(logged: Sequence[tuple[Event, Applied]], seen: Run) -> None:
     """It happens in the request, so that a person's feedback counts for them at once."""
-    logged = [(event, applied) for event, applied in logged if event.actor == Actor.PERSON]
-    voted = [(event, each.passage, value) for event, each in logged if each.passage and (value := value_of(event))]
-    mended = [event for event, applied in logged if applied.sentence or applied.subquery]
+    logged = [(event, applied) for event, applied in logged if event.actor != Actor.TEMPLATE]
+    valued = ((event, each.passage, value_of(event) * confidence_of(event)) for event, each in logged)
+    voted = [(event, passage, value) for event, passage, value in valued if passage and value]
+    mended = [event for event, each in logged if event.actor == Actor.PERSON and (each.sentence or each.subquery)]
     # A move is the weaker word, and does not overrule a grade, a pin or an exclusion.
     judged = {
         each.passage.id for each in seen.record.edits if each.passage and not isinstance(each.edit, v.MovePassage)
@@ -30,7 +31,7 @@ def cast(logged: Sequence[tuple[Event, Applied]], seen: Run) -> None:
     if not (voted or mended) or not (index := seen.collection.live_index()):
         return
     first = logged[0][0]
-    shared = {"collection_id": seen.collection_id, "topic": _topic(index, _question(first.run))} | whose(first)
+    shared = {"collection_id": seen.collection_id, "topic": _topic(index, _question(first))} | whose(first)
     Remedy.objects.bulk_create(Remedy(**shared, event=event) for event in mended)
     if voted:
         scores, named = _scores(seen.record), {passage.id for _, passage, _ in voted}
@@ -40,7 +41,13 @@ def cast(logged: Sequence[tuple[Event, Applied]], seen: Run) -> None:
         lowest = min(scores.values(), default=0)
         Vote.objects.bulk_create(
             Vote(
-                **shared, event=event, document_id=p.document, passage=p.id, value=value, score=scores.get(p.id, lowest)
+                **shared,
+                event=event,
+                by_agent=event.actor == Actor.AGENT,
+                document_id=p.document,
+                passage=p.id,
+                value=value,
+                score=scores.get(p.id, lowest),
             )
             for event, p, value in (*left_alone, *voted)
             if p.document in existing
@@ -60,10 +67,9 @@ def follow(index: Index) -> None:
             Vote.objects.filter(collection=collection, passage=passage).update(passage=successor)
 
 
-def _question(child: Run) -> str:
-    record = child.record
-    assert record.unedited
-    return replanned(record.unedited.plan, record.edits, child.question).standalone
+def _question(event: Event) -> str:
+    run, record = event.run, event.run.record
+    return replanned(record.unedited.plan, record.edits, run.question).standalone if record.unedited else event.query
 
 
 def _scores(record: Record) -> dict[int, float]:

@@ -17,6 +17,7 @@ class Signal(models.TextChoices):
     """The kinds of event that are not edits."""
 
     OPEN_CITATION = "open_citation"
+    DWELL = "dwell"
     COPY = "copy"
     COMPLAINT = "complaint"
     REPHRASE = "rephrase"
@@ -56,6 +57,7 @@ class Event(Given):
     source = models.TextField(blank=True)
     quote = models.TextField(blank=True)
     shown = models.JSONField(default=list)  # the listed passages in order: document, start, end and kept
+    guided = models.BooleanField(db_default=True)  # other people's feedback had a part in that list
     documents = ArrayField(models.BigIntegerField(), default=list)  # whose words it may hold
     retracts = models.OneToOneField("self", models.CASCADE, null=True, related_name="retraction")
     blanked = models.BooleanField(default=False)

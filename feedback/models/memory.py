@@ -15,11 +15,23 @@ class Memory(models.Model):
     changes = models.PositiveBigIntegerField(default=0)
     voted = models.PositiveBigIntegerField(default=0)  # the latest of them that can have touched a vote
     digested = models.PositiveBigIntegerField(default=0)  # how many of the changes the fields below reflect
-    trust = models.JSONField(default=dict)  # from 0 to 1, by user
+    trust = models.JSONField(default=dict)  # from 0 to 1, by voter
     proof = models.JSONField(default=dict)  # a `proof.Proof`
 
     def __str__(self) -> str:
         return f"Memory of {self.collection}"
+
+
+class Proxy(Given):
+    """How much a person's agent counts in a collection, against 1 for the person. See `trust.UNMEASURED`."""
+
+    weight = models.FloatField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["collection", "user"], name="one_proxy")]
+
+    def __str__(self) -> str:
+        return f"Agent of {self.user}"
 
 
 class Topic(models.Model):
@@ -48,6 +60,7 @@ class Vote(Given):
     passage = models.BigIntegerField()  # in the live index, once the memory has caught up with it
     value = models.FloatField()  # from -1 to 1. It is 0 for a kept passage that they left alone
     score = models.FloatField()  # before any feedback
+    by_agent = models.BooleanField(db_default=False)
 
     def __str__(self) -> str:
         return f"{self.value:+} for passage {self.passage}"

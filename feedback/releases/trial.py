@@ -65,7 +65,7 @@ class Interleaved:
         search = Search(ours.searches[0].query, question.filters, tuple(hits))
         Draft.objects.bulk_create([Draft(run=self.run, release=self.release, teams=teams)], ignore_conflicts=True)
         return self.live.find(
-            question, record, replace(ours, searches=(search,), recalled=replace(ours.recalled, lifts={}))
+            question, record, replace(ours, searches=(search,), recalled=replace(ours.recalled, lifts={}, shared=True))
         )
 
 

@@ -4,12 +4,14 @@ import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import product
 from typing import Literal
 from uuid import UUID
 
 from feedback.log import values
 from feedback.memory import trust
 from feedback.memory.likeness import key_of
+from feedback.memory.occasions import Occasion
 from feedback.models import Actor, Event, Signal
 from search.models import Index
 from search.pipeline import anchors
@@ -17,7 +19,6 @@ from search.pipeline import anchors
 FOLDS = 6
 HELD_OUT = (0, 1)  # the folds that no torch model is ever trained on
 _MOST_EVENTS = 50_000  # the latest
-_PROXY = 0.3  # an agent or a template, against 1 for a person
 _CLICK = 0.05  # of a click on the first passage
 _DEEPEST = 8  # a click weighs by its place, since lower ones are seen less; the weight is clipped here
 
@@ -26,7 +27,8 @@ _DEEPEST = 8  # a click weighs by its place, since lower ones are seen less; the
 class Choice:
     """What one person, or their agent, made of one list."""
 
-    kind: Literal["judged", "proxy", "click", "cut"]  # only a member's own judgments and cuts test a candidate
+    # Only a member's own judgments and cuts test a candidate.
+    kind: Literal["judged", "proxy", "agent", "click", "cut"]
     values: dict[int, float]  # from 0 to 1, by passage
     weight: float
     events: tuple[int, ...]  # oldest first
@@ -41,6 +43,7 @@ class Asked:
     text: str
     choices: list[Choice] = field(default_factory=list)
     runs: set[UUID] = field(default_factory=set)  # in which it was shown
+    occasion: Occasion = field(default_factory=Occasion)
 
     @property
     def fold(self) -> int:
@@ -56,7 +59,8 @@ class Asked:
 
     @property
     def preferences(self) -> list[Choice]:
-        return [choice for choice in self.choices if choice.kind != "cut"]
+        """Agents yield to a member who has judged the question."""
+        return [choice for choice in self.choices if choice.kind not in ("cut", "agent" if self.judged else "")]
 
     def is_new_to(self, tuned_upto: int) -> bool:
         """Whether torch models that were trained on the log up to that event have never seen it."""
@@ -68,21 +72,24 @@ def of(index: Index, upto: int) -> list[Asked]:
     assert index.collection
     kinds = (*values.KINDS, "cut", Signal.OPEN_CITATION)
     logged = Event.objects.standing().filter(collection=index.collection, kind__in=kinds, pk__lte=upto)
-    trusted = trust.current(index.collection, set(logged.exclude(user=None).values_list("user", flat=True).distinct()))
+    users = set(logged.exclude(user=None).values_list("user", flat=True).distinct())
+    trusted = trust.current(index.collection, users | {-user for user in users})
     ballots: dict[tuple[int, str, str], list[Event]] = defaultdict(list)
-    for user, weight in trusted.items():
+    for user, actor in product(users & trusted.keys(), Actor.values):
         # Each person has a share of the limit, so a flood pushes out only the flooder's own.
-        own = logged.filter(user=user).defer("question", "target", "documents")
-        for event in own[: min(_MOST_EVENTS, 25 * trust.most_ballots(weight))]:
+        own = logged.filter(user=user, actor=actor).defer("question", "target", "documents")
+        for event in own[: min(_MOST_EVENTS, 25 * trust.most_ballots(trusted[user]))]:
             ballots[user, event.actor, key_of(event.query)].insert(0, event)
     places = _Places(index, [event for events in ballots.values() for event in events])
     asked: dict[str, Asked] = {}
     counted: Counter[tuple[int, str]] = Counter()
     for (user, actor, key), events in sorted(ballots.items(), key=lambda ballot: -ballot[1][-1].pk):
         counted[user, actor] += 1
-        if counted[user, actor] <= trust.most_ballots(trusted[user]):
-            weight = trusted[user] * (1 if actor == Actor.PERSON else _PROXY)
-            question = asked.setdefault(key, Asked(key, events[-1].query))
+        weight = trusted[-user if actor == Actor.AGENT else user] * (trust.UNMEASURED if actor == Actor.TEMPLATE else 1)
+        if weight and counted[user, actor] <= trust.most_ballots(trusted[user]):
+            occasion = Occasion(events[0].pk, frozenset([user]), any(event.guided for event in events))
+            question = asked.setdefault(key, Asked(key, events[-1].query, occasion=occasion))
+            question.occasion = Occasion.of([question.occasion, occasion])
             question.choices += _choices(
                 events, places, weight, actor == Actor.PERSON and trusted[user] >= trust.MEMBER
             )
@@ -97,8 +104,11 @@ def _choices(events: Sequence[Event], places: "_Places", weight: float, member: 
     for event in judging:
         if passage := places.named(event):
             said[passage], named[passage] = (values.value_of(event) + 1) / 2, event.pk
-    if marks := _contrasted(said, places.shown(judging[0]) if judging else {}):
-        ids = tuple(sorted(event.pk for event in judging))
+    ids, shown = tuple(sorted(event.pk for event in judging)), places.shown(judging[0]) if judging else {}
+    if judging and judging[0].actor == Actor.AGENT:  # it has weighed the whole list, and names only a few
+        if sure := [values.confidence_of(event) for event in judging if values.value_of(event) > 0]:
+            yield Choice("agent", dict.fromkeys(shown, 0.0) | said, weight * max(sure), ids, named)
+    elif marks := _contrasted(said, shown):
         yield Choice("judged" if member else "proxy", marks, weight, ids, named)
     for passage, event in {places.named(e): e for e in events if e.kind == Signal.OPEN_CITATION}.items():
         if passage and not said and len(shown := places.shown(event)) > 1:

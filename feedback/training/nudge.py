@@ -7,6 +7,7 @@ credible its judgment is, so one slip among good labels moves little.
 from collections import defaultdict
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from django.db import connection
@@ -41,40 +42,43 @@ def credence(choice: Choice, scores: Mapping[int, float]) -> dict[int, float]:
 @dataclass(frozen=True)
 class Shifts:
     passages: list[int]
-    pulls: Floats  # for each passage, the weighted sum of its questions' vectors
-    weights: dict[str, dict[int, float]]  # by question, then by row
+    questions: Sequence[Asked]
+    vectors: Floats  # theirs
+    weights: Any  # a sparse matrix of passages by questions
     events: dict[int, set[int]]  # by passage
 
     @classmethod
     def of(
         cls, asked: Sequence[Asked], vectors: Mapping[str, Floats], scores: Mapping[str, Mapping[int, float]], upto: int
     ) -> "Shifts":
-        rows: dict[int, int] = {}
-        weights, events = defaultdict[str, dict[int, float]](dict), defaultdict[int, set[int]](set)
-        for question in asked:
+        from scipy.sparse import dok_array
+
+        cells, events = defaultdict[tuple[int, int], float](float), defaultdict[int, set[int]](set)
+        for column, question in enumerate(asked):
             for choice in (each for each in question.preferences if each.events[0] <= upto):
                 for pk, weight in credence(choice, scores[question.key]).items():
-                    row, own = rows.setdefault(pk, len(rows)), weights[question.key]
-                    own[row] = min(1, own.get(row, 0) + weight)
+                    cells[pk, column] += weight
                     events[pk].add(choice.named[pk])
-        pulls = np.zeros((len(rows), len(next(iter(vectors.values())))), np.float32)
-        for key, own in weights.items():
-            pulls[list(own)] += np.outer(list(own.values()), vectors[key])
-        return cls(list(rows), pulls, dict(weights), dict(events))
+        rows, weights = (
+            {pk: row for row, pk in enumerate(events)},
+            dok_array((len(events), len(asked)), dtype=np.float32),
+        )
+        for (pk, column), weight in cells.items():
+            weights[rows[pk], column] = min(1, weight)
+        return cls(list(rows), asked, np.array([vectors[each.key] for each in asked]), weights.tocsr(), dict(events))
 
     def only(self, passages: Set[int]) -> "Shifts":
-        there = np.array([pk in passages for pk in self.passages], bool)
-        weights = {key: {row: each for row, each in own.items() if there[row]} for key, own in self.weights.items()}
-        return replace(self, pulls=self.pulls * there[:, None], weights=weights)
+        rows = [row for row, pk in enumerate(self.passages) if pk in passages]
+        return replace(self, passages=[self.passages[row] for row in rows], weights=self.weights[rows])
 
-    def gains(self, vector: Floats, without: str = "") -> dict[int, float]:
-        """What the shifts add to passages' products with a question. `without` names it, to leave out its own pull."""
-        pulls, own = self.pulls, self.weights.get(without, {})
-        products = bounded(pulls) @ vector
-        for row, weight in own.items():
-            products[row] = bounded(pulls[row] - weight * vector) @ vector
-        best = np.argsort(-products)[:MOST]
-        return {self.passages[row]: float(products[row]) - UNRELATED for row in best if products[row] > UNRELATED}
+    def gains(self, vector: Floats, asked: Asked | None = None) -> dict[int, float]:
+        """What the shifts add to passages' products with a question, from the pulls that may predict `asked`."""
+        fair = [not asked or (q.key != asked.key and q.occasion.may_predict(asked.occasion)) for q in self.questions]
+        # A shift is no longer than its pull, so only passages whose pulls reach that far need to be worked out.
+        rows = np.flatnonzero(self.weights @ (self.vectors @ vector * fair) > UNRELATED)
+        products = bounded(self.weights[rows].multiply(fair) @ self.vectors) @ vector
+        best = (at for at in np.argsort(-products)[:MOST] if products[at] > UNRELATED)
+        return {self.passages[rows[at]]: float(products[at]) - UNRELATED for at in best}
 
     def store(self, release: Release, index: Index) -> None:
         found = {each.id: each for each in PostgresCorpus(index).passages(self.passages)}
@@ -87,7 +91,7 @@ class Shifts:
                 events=sorted(self.events[pk]),
                 shift=shift,
             )
-            for pk, shift in zip(self.passages, bounded(self.pulls), strict=True)
+            for pk, shift in zip(self.passages, bounded(self.weights @ self.vectors), strict=True)
             if (p := found.get(pk))
         )
         Nudge.objects.bulk_create(rows, 500)

@@ -1,6 +1,7 @@
 """Ask the log's questions again, through the real search, and lay out the numbers that a ranker weighs.
 
-The memory and the nudges are blind to the question in hand: nothing that was said about it helps to rank it.
+The memory and the nudges are blind to the question in hand: nothing that was said about it helps to rank it, nor
+anything that this can have influenced.
 """
 
 from collections import defaultdict
@@ -12,6 +13,7 @@ import numpy as np
 from feedback.memory import signals
 from feedback.memory.ballots import Box
 from feedback.memory.likeness import likeness, weighted_terms
+from feedback.memory.occasions import Occasion
 from feedback.memory.recall import MOST_LIFTED, NEIGHBOURS
 from feedback.memory.signals import Cast, Siblings, Signals
 from feedback.statistics import Array
@@ -42,7 +44,7 @@ class Pool:
         return dict(zip(self.passages, self.columns[:, FUSION].sum(1).tolist(), strict=True))
 
     def sheet(self, shifts: Shifts | None) -> Array:
-        gains = shifts.gains(self.vector, self.asked.key) if shifts else {}
+        gains = shifts.gains(self.vector, self.asked) if shifts else {}
         return np.c_[self.columns, [gains.get(pk, 0) for pk in self.passages]]
 
     def marks(self, values: Mapping[int, float]) -> tuple[list[int], Array]:
@@ -54,30 +56,30 @@ class Pool:
 class BlindMemory:
     def __init__(self, box: Box, trust: Mapping[int, float], siblings: Siblings) -> None:
         self._box, self._trust, self._siblings = box, trust, siblings
-        self._votes: dict[int, list[Cast]] = defaultdict(list)
+        self._votes: dict[int, list[tuple[Occasion, list[Cast]]]] = defaultdict(list)
         for ballot in (each for each in box.ballots if trust.get(each.voter)):
-            self._votes[ballot.topic] += signals.cast(*ballot)
+            self._votes[ballot.topic].append((ballot.occasion, signals.cast(ballot.voter, ballot.topic, ballot.marks)))
         self._topics = list(self._votes)
         self._keys = [" ".join(sorted(box.terms[topic])) for topic in self._topics]
         self._vectors = np.array([box.vectors[topic] for topic in self._topics])
 
-    def about(self, key: str, vector: Floats, terms: Mapping[str, float]) -> tuple[dict[int, Signals], float]:
+    def about(self, asked: Asked, vector: Floats, terms: Mapping[str, float]) -> tuple[dict[int, Signals], float]:
         """The signals for a question, and the likeness of the one most like it."""
         if not self._topics:
             return {}, 0.0
         cosines = self._vectors @ vector
-        nearest = [at for at in np.argsort(-cosines)[: 2 * NEIGHBOURS] if self._keys[at] != key][:NEIGHBOURS]
+        nearest = [at for at in np.argsort(-cosines)[: 2 * NEIGHBOURS] if self._keys[at] != asked.key][:NEIGHBOURS]
         topics = {self._topics[at]: float(cosines[at]) for at in nearest}
         alike = {topic: likeness(cosine, terms, self._box.terms[topic]) for topic, cosine in topics.items()}
-        votes = (vote for topic in alike for vote in self._votes[topic])
-        return signals.signals(votes, alike, self._trust, self._siblings), max(
-            (each.whole for each in alike.values()), default=0.0
-        )
+        ballots = (ballot for topic in alike for ballot in self._votes[topic])
+        votes = [vote for occasion, cast in ballots if occasion.may_predict(asked.occasion) for vote in cast]
+        closest = max((alike[vote.topic].whole for vote in votes), default=0.0)
+        return signals.signals(votes, alike, self._trust, self._siblings), closest
 
 
 def pool(asked: Asked, finder: Finder, memory: BlindMemory, vector: Floats) -> Pool:
     """`vector` is the question's, by the live index's encoder."""
-    heard, closest = memory.about(asked.key, vector, weighted_terms(finder.resources.corpus, asked.text))
+    heard, closest = memory.about(asked, vector, weighted_terms(finder.resources.corpus, asked.text))
     liked = sorted((pk for pk in heard if heard[pk].wide_support), key=lambda pk: -heard[pk].wide_support)[:MOST_LIFTED]
     found = finder.ranked(asked.text, Question(asked.text), 1, [*liked, *_named(asked)])
     rows = [(*fusion.parts(item), *heard.get(item.passage.id, Signals())) for item in found]

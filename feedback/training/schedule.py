@@ -17,7 +17,7 @@ from search import background
 from search.models import Collection, Job
 
 TASK = "feedback.tasks.train"
-_TEACH_NOTHING = (Signal.COPY, Signal.COMPLAINT, Signal.REPHRASE, Signal.UNANSWERED, "rate", "style", "filter")
+_TEACH_NOTHING = {*Signal.values, "rate", "style", "filter"} - {Signal.OPEN_CITATION.value}
 
 
 def start(collection: Collection, options: Options, wake: bool = True) -> Training:

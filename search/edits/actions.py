@@ -21,28 +21,19 @@ from search.runs.actions import Asker, count_request
 
 
 @transaction.atomic
-def edit(asker: Asker, parent: Run, edits: Sequence[v.Edit]) -> tuple[Run, bool]:
+def edit(asker: Asker, parent: Run, edits: Sequence[v.Edit], actor: str = "person") -> tuple[Run, bool]:
     """The child run, and whether it is new: a repeated submission gets the first one's. Raises Refused or Busy.
 
     The child is the asker's own, whoever's the parent is.
     """
     count_request(asker)
-    record = parent.record
-    if parent.status != Run.Status.DONE or not record.plan:
-        raise v.Refused("run", Problem(_("Only a finished search can be corrected.")))
     own = access.own_runs(asker.user, asker.visitor)
     user = asker.user if isinstance(asker.user, User) else None
     is_own = (parent.user_id, parent.visitor) == (user and user.pk, "" if user else asker.visitor)
     child = Run(collection=parent.collection, user=user, visitor="" if user else asker.visitor, parent=parent)
-    child.submission = hashlib.sha256(json.dumps([each.model_dump(mode="json") for each in edits]).encode()).hexdigest()
-
-    def elsewhere(pk: int) -> Passage | None:
-        index = parent.collection.live_index()
-        return next(iter(PostgresCorpus(index).passages([pk])), None) if index else None
-
-    unedited = record.unedited or Unedited(record.plan, parent.filters, parent.style, parent.filters_carry)
-    start = Record(unedited=unedited, borrowed=record.borrowed)
-    start = start.with_edits(Admission(record, unedited, parent.question, elsewhere).admit(edits, str(child.pk)))
+    given = [actor, *(each.model_dump(mode="json") for each in edits)]
+    child.submission = hashlib.sha256(json.dumps(given).encode()).hexdigest()
+    record, start = parent.record, admitted(parent, edits, str(child.pk), actor)
     # Documents are locked before runs, in the order that deleting a document takes them.
     if redaction.hold(start.documents | record.documents):
         raise v.Refused("run", Problem(_("A document of this answer has just been deleted. Try again.")))
@@ -54,13 +45,40 @@ def edit(asker: Asker, parent: Run, edits: Sequence[v.Edit]) -> tuple[Run, bool]
         own.filter(pk__in=undone).update(submission="")  # to make those edits again is no repeat
 
     child.session, child.previous_id = (parent.session, parent.previous_id) if is_own else (str(uuid.uuid4()), None)
-    for name in ("family", "question", "depth", "limit", "learn"):
-        setattr(child, name, getattr(parent, name))
-    child.filters, child.style = filters_after(unedited, start.edits), style_after(unedited, start.edits)
-    child.filters_carry = unedited.filters_carry or any(isinstance(each.edit, v.Filter) for each in start.edits)
-    child.record = start
+    _inherit(child, parent, start)
     child.save(force_insert=True)
     return child, True
+
+
+def imagined(parent: Run, edits: Sequence[v.Edit]) -> Run:
+    """The child that its asker would get for these edits, not stored. Raises Refused."""
+    child = Run(collection=parent.collection, user_id=parent.user_id, visitor=parent.visitor, parent=parent)
+    _inherit(child, parent, admitted(parent, edits, str(child.pk)))
+    return child
+
+
+def admitted(parent: Run, edits: Sequence[v.Edit], version: str, actor: str = "person") -> Record:
+    """What the next version starts from. Raises Refused."""
+    record = parent.record
+    if parent.status != Run.Status.DONE or not record.plan:
+        raise v.Refused("run", Problem(_("Only a finished search can be corrected.")))
+
+    def elsewhere(pk: int) -> Passage | None:
+        index = parent.collection.live_index()
+        return next(iter(PostgresCorpus(index).passages([pk])), None) if index else None
+
+    unedited = record.unedited or Unedited(record.plan, parent.filters, parent.style, parent.filters_carry)
+    standing = Admission(record, unedited, parent.question, elsewhere).admit(edits, version, actor)
+    return Record(unedited=unedited, borrowed=record.borrowed, edits=standing)
+
+
+def _inherit(child: Run, parent: Run, start: Record) -> None:
+    assert start.unedited
+    for name in ("family", "question", "depth", "limit", "learn"):
+        setattr(child, name, getattr(parent, name))
+    child.filters, child.style = filters_after(start.unedited, start.edits), style_after(start.unedited, start.edits)
+    child.filters_carry = start.unedited.filters_carry or any(isinstance(each.edit, v.Filter) for each in start.edits)
+    child.record = start
 
 
 def last_step(run: Run) -> list[v.Edit]:

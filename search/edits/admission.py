@@ -32,14 +32,14 @@ class Admission:
         self._listed = record.evidence or ()
         self._standing = list(record.edits)
 
-    def admit(self, edits: Sequence[v.Edit], run: str) -> tuple[Applied, ...]:
+    def admit(self, edits: Sequence[v.Edit], run: str, actor: str = "person") -> tuple[Applied, ...]:
         """The edits that stand in the child run. Raises Refused."""
         for at, edit in enumerate(edits):
             try:
                 if isinstance(edit, v.Undo):
                     self._undo(edit)
                 else:
-                    self._standing.append(self._tied(Applied(secrets.token_hex(4), edit, run)))
+                    self._standing.append(self._tied(Applied(secrets.token_hex(4), edit, run, actor=actor)))
                 self._check_whole()
             except v.Refused as refused:
                 refused.at = at

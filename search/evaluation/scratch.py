@@ -2,8 +2,8 @@
 
 import hashlib
 import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from itertools import islice
 from pathlib import Path
 
@@ -14,27 +14,31 @@ from search.collections import actions as collections
 from search.ingest import actions, intake
 from search.management.terminal import finish, operator
 from search.messages import Problem
-from search.models import Collection
+from search.models import Collection, Job
 
 
-@contextmanager
-def collection_of(corpus: Path, keep: bool, reuse: bool = True) -> Iterator[Collection]:
+def collection_of(corpus: Path, keep: bool, reuse: bool = True) -> AbstractContextManager[Collection]:
     """One that was kept for the same file is used again, and kept again."""
     data = corpus.read_bytes()
     tag = hashlib.sha256(data).hexdigest()[:8] if reuse else secrets.token_hex(4)
     slug = f"eval-{slugify(corpus.resolve().parent.name)[:40]}-{tag}"
+    return filled(slug, intake.from_lines(data, corpus.name), str(corpus), keep)
+
+
+@contextmanager
+def filled(slug: str, documents: Iterable[Job], origin: str, keep: bool) -> Iterator[Collection]:
     owner = operator()
     kept = Collection.objects.filter(slug=slug, owner=owner).first()
     collection = kept or collections.create(owner, slug)
     try:
         known = {*collection.documents.values_list("source", flat=True)}
-        jobs = (job for job in intake.from_lines(data, corpus.name) if job.source not in known)
+        jobs = (job for job in documents if job.source not in known)
         while batch := list(islice(jobs, limits.DOCUMENTS_PER_REQUEST)):
             actions.submit(collection, batch)
         finish(collection, "Indexing")
         if not collection.documents.exists():
             cause = job.error if (job := collection.jobs.first()) else ""
-            raise Problem("No document of %(path)s could be added. %(cause)s", path=str(corpus), cause=cause)
+            raise Problem("No document of %(path)s could be added. %(cause)s", path=origin, cause=cause)
         yield collection
     finally:
         if not (keep or kept):

@@ -71,8 +71,12 @@ class Finder:
 
     def _search(self, query: str, question: Question, plan: Plan, lifts: Mapping[int, float]) -> Search:
         found = overview.evidence(self.resources.corpus, question, plan.standalone) if plan.summary else []
-        lifted = [pk for pk, lift in lifts.items() if lift > 0]
-        found = found or self.resources.fusion.applied(self.ranked(query, question, len(plan.subqueries), lifted))
+        if not found:
+            lifted = [pk for pk, lift in lifts.items() if lift > 0]
+            found = self.resources.fusion.applied(self.ranked(query, question, len(plan.subqueries), lifted))
+            liked = self.resources.taste(query, [item.passage for item in found])
+            found = [item.plus("profile", liked.get(item.passage.id, 0)) for item in found]
+            found.sort(key=lambda item: -item.score)
         hits = (Hit(item.passage.id, item.score, item.signals, item.shares) for item in found)
         return Search(query, question.filters, tuple(hits))
 

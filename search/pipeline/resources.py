@@ -1,4 +1,4 @@
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from search.inference import memo
@@ -7,7 +7,7 @@ from search.llm.client import Server
 from search.pipeline.calibration import Calibration
 from search.pipeline.corpus import Corpus
 from search.pipeline.fusion import CutOff, Fusion
-from search.pipeline.types import Recalled
+from search.pipeline.types import Passage, Recalled
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,7 @@ class Resources:
     calibration: Calibration = field(default_factory=Calibration)
     server: Server | None = None
     recall: Callable[[str], Recalled] = lambda question: Recalled()
+    taste: Callable[[str, Sequence[Passage]], Mapping[int, float]] = lambda query, passages: {}  # added to scores
     fusion: Fusion = field(default_factory=Fusion)
     cut_off: CutOff = field(default_factory=CutOff)
 

@@ -14,6 +14,7 @@ from search.pipeline.types import Answerer, Draft, Finds, Planner, Prompted, Que
 _PLANNED_WITHOUT = Message(_("Your words were searched for as typed."))
 _ANSWERED_WITHOUT = Message(_("This answer is quoted from the sources instead."))
 _REMEMBERED = Message(_("This plan comes from an earlier correction of the same question."))
+_TO_TASTE = Message(_("The asker's profile changed the order of the sources."))
 _UNREAD = Message(
     _(
         "This collection's models do not read the question's language, so only its exact words were searched for. "
@@ -34,10 +35,11 @@ class Pipeline:
     reads: Callable[[str], bool]  # whether the models know a question's language
     model: str = ""  # the language model that is called on, if any
     release: str = ""
+    notices: tuple[Message, ...] = ()  # for every run
 
     def run(self, question: Question, record: Record | None = None, earlier: Record | None = None) -> Iterator[Record]:
         """`record` has the edits to apply. Of an `earlier` version, all is reused that they leave as it was."""
-        record = record or Record()
+        record = (record or Record()).with_notice(*self.notices)
         question = replace(question, flags=mending.flags(record.edits))
         yield record
         for name, stage in (("plan", self.plan), ("evidence", self.evidence), ("answer", self.answer)):
@@ -64,9 +66,10 @@ class Pipeline:
     def evidence(self, question: Question, record: Record, earlier: Record | None) -> Iterator[Record]:
         if earlier and record.reused and _same_edits(record, earlier, v.EvidenceEdit) and _is_intact(earlier):
             found = replace(record, evidence=earlier.evidence, searches=earlier.searches, recalled=earlier.recalled)
-            yield replace(found, reused=(*record.reused, "evidence"))
+            found = replace(found, reused=(*record.reused, "evidence"))
         else:
-            yield self.finder.find(question, record, earlier)
+            found = self.finder.find(question, record, earlier)
+        yield found.with_notice(*[_TO_TASTE] * _is_to_taste(found))
 
     def answer(self, question: Question, record: Record, earlier: Record | None) -> Iterator[Record]:
         if earlier and _has_same_brief(record, earlier):
@@ -95,6 +98,13 @@ class Pipeline:
 def _same_edits(record: Record, earlier: Record, kind: type) -> bool:
     ours, theirs = ([each.id for each in one.edits if isinstance(each.edit, kind)] for one in (record, earlier))
     return ours == theirs
+
+
+def _is_to_taste(record: Record) -> bool:
+    """Whether the passages that are read would be others, or in another order, without the asker's profile."""
+    hits = [hit for search in record.searches[:1] for hit in search.hits]
+    plain, read = sorted(hits, key=lambda hit: hit.shares.get("profile", 0) - hit.score), len(record.kept)
+    return any("profile" in hit.shares for hit in hits) and plain[:read] != hits[:read]
 
 
 def _is_intact(record: Record) -> bool:

@@ -152,8 +152,8 @@ class Evidence:
 
     @property
     def untaught(self) -> float:
-        """The score without what feedback added."""
-        return self.score - self.shares.get("feedback", 0) - self.shares.get("grades", 0)
+        """The score without what feedback and the asker's profile added."""
+        return self.score - sum(self.shares.get(name, 0) for name in ("feedback", "grades", "profile"))
 
     def plus(self, name: str, share: float) -> "Evidence":
         return replace(self, score=self.score + share, shares=self.shares | {name: share}) if share else self
@@ -185,6 +185,7 @@ class Recalled:
     lifts: dict[int, float] = field(default_factory=dict)  # added to scores, by passage
     wanted: tuple[int, ...] = ()  # passages that the asker vouched for on this same question
     unwanted: tuple[int, ...] = ()  # and those that they dismissed
+    shared: bool = True  # other people's feedback was drawn on
 
 
 @dataclass(frozen=True)
@@ -245,6 +246,7 @@ class Applied:
     passage: Passage | None = None
     sentence: Sentence | None = None  # as it was first written
     sources: tuple[Passage, ...] = ()  # what that sentence drew on
+    actor: str = "person"  # or whatever made it for them
 
     @property
     def passages(self) -> tuple[Passage, ...]:
@@ -300,6 +302,10 @@ class Record:
     @property
     def corrections(self) -> list[Applied]:
         return [applied for applied in self.edits if applied.edit.op != "rate"]
+
+    @property
+    def by_agent(self) -> bool:
+        return any(applied.actor == "agent" for applied in self.edits)
 
     def edits_of(self, stage: Stage) -> list[Applied]:
         return [applied for applied in self.edits if applied.edit.stage == stage]

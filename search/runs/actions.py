@@ -11,7 +11,7 @@ from django.db import transaction
 from django.db.models import Exists, Min, OuterRef, QuerySet
 from django.utils.translation import gettext as _
 
-from search import access, limits, signals
+from search import access, learning, limits, signals
 from search.models import Collection, Run
 from search.parsers import clean
 from search.pipeline.types import Depth, Filters, Style
@@ -45,6 +45,7 @@ def ask(
 
     It follows up `follows` or else the asker's latest run in `session`. To follow up someone else's run starts a
     session of the asker's own. Unless they are given, it keeps that run's style, and filters that came from an edit.
+    A first question takes the asker's usual style.
     """
     question = " ".join(clean(question).split())
     if not question:
@@ -68,7 +69,9 @@ def ask(
     carried = follows.filters if follows and follows.filters_carry else Filters()
     run.filters = carried if filters is None else filters
     run.filters_carry = bool(carried) and run.filters == carried
-    run.style = style if style is not None else follows.style if follows else Style()
+    if style is None:
+        style = follows.style if follows else learning.installed().habits(asker.user).style
+    run.style = style
     run.save(force_insert=True)
     return run
 

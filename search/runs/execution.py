@@ -67,6 +67,12 @@ def carry_out(run: Run, watched: bool = False) -> None:
     signals.run_ended.send_robust(Run, run=run)
 
 
+def preview(run: Run) -> Record:
+    """What an unstored child run would come to. It quotes, so that nobody waits or pays for a language model."""
+    *_, record = _records(run, quoting=True)
+    return record
+
+
 def fail_abandoned() -> None:
     """End the runs whose process was killed."""
     for run in Run.objects.filter(status=Run.Status.RUNNING, updated__lt=timezone.now() - _ABANDONED_AFTER):
@@ -74,7 +80,7 @@ def fail_abandoned() -> None:
         signals.run_ended.send_robust(Run, run=run)
 
 
-def _records(run: Run) -> Iterator[Record]:
+def _records(run: Run, quoting: bool = False) -> Iterator[Record]:
     index = run.collection.live_index()
     waiting = run.collection.jobs.filter(status__in=Job.PENDING).exists()
     notices = [_STILL_ADDING] if waiting else []
@@ -83,6 +89,8 @@ def _records(run: Run) -> Iterator[Record]:
         yield replace(run.record, plan=plan, evidence=(), abstained=True).with_notice(*notices or [_EMPTY])
         return
     pipeline = assemble(run, index)
+    if quoting:
+        pipeline = replace(pipeline, answerer=pipeline.plain_answerer, model="")
     run.release = pipeline.release
     earlier = thread(run, TURNS_REMEMBERED)
     borrowed = {pk for each in earlier for pk in (*each.record.borrowed, *(p.document for p in each.record.cited))}

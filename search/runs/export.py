@@ -44,7 +44,8 @@ def as_json(run: Run) -> dict[str, Any]:
 
 
 def edit_as_json(applied: Applied) -> dict[str, Any]:
-    return {"id": applied.id, "run": applied.run, "stage": applied.edit.stage, **applied.edit.model_dump(mode="json")}
+    about = {"id": applied.id, "run": applied.run, "stage": applied.edit.stage, "actor": applied.actor}
+    return about | applied.edit.model_dump(mode="json")
 
 
 def _subquery(step: Subquery) -> dict[str, Any]:

@@ -8,6 +8,7 @@ register = template.Library()
 
 _RING = "M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18z"
 PATHS = {
+    "agent": "M10 6l1.9 5.1L17 13l-5.1 1.9L10 20l-1.9-5.1L3 13l5.1-1.9zM18.5 3v5M16 5.5h5",
     "alert": f"{_RING}M12 7.5v5.5M12 16.4v.1",
     "arrow-down": "M12 5v14M6 13l6 6 6-6",
     "ask": "M12 19V5M6 11l6-6 6 6",

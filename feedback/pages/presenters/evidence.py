@@ -18,6 +18,7 @@ SHARES = {
     "dense": (_("Meaning"), _("Dense search: it is about the same thing, in whatever words.")),
     "reranker": (_("Close reading"), _("The reranker read it beside the search.")),
     "feedback": (_("Past feedback"), _("What was said of it for similar questions.")),
+    "profile": (_("Profile"), _("The asker's agent has learned that they like or avoid such passages.")),
     "grades": (_("Your grades"), _("It is like or unlike the passages graded here.")),
     "trial": (_("Trial"), _("Two releases took turns to fill this list.")),
     "subquery": (_("Levelling"), _("Each search's best passage starts level with the first search's.")),

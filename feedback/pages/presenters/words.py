@@ -30,6 +30,7 @@ KINDS = {
     "rate": _("Rated the answer"),
     "undo": _("Undid a correction"),
     "open_citation": _("Opened a source"),
+    "dwell": _("Read a source"),
     "copy": _("Copied the answer"),
     "complaint": _("Said what went wrong"),
     "rephrase": _("Asked in other words"),
@@ -55,6 +56,8 @@ def _described(kind: str, data: Mapping[str, Any], target: str) -> tuple[str, st
         parts.insert(0, KINDS[data["op"]])
     elif kind == "label":
         parts.append(GRADES[data["grade"]])
+    elif kind == "dwell":
+        parts.append(gettext("%(n)s s") % {"n": data["seconds"]})
     elif kind == "rate":
         parts.append(gettext("Good answer") if data["value"] > 0 else gettext("Bad answer"))
     elif kind == "cut":

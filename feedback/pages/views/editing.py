@@ -56,9 +56,10 @@ def signal(request: HttpRequest) -> HttpResponse:
         run = access.run(request.user, UUID(request.POST.get("run", "")))
     except ValueError:
         raise Http404 from None
-    kind = Signal.COPY if request.POST.get("kind") == Signal.COPY else Signal.OPEN_CITATION
+    kind = next((each for each in (Signal.COPY, Signal.DWELL) if each == request.POST.get("kind")), None)
+    passage, seconds = (number(request.POST.get(name)) for name in ("passage", "seconds"))
     with suppress(v.Refused, Busy):  # nobody waits for this reply
-        actions.signal(asker(request), run, kind, number(request.POST.get("passage")))
+        actions.signal(asker(request), run, kind or Signal.OPEN_CITATION, passage, seconds=seconds)
     return HttpResponse(status=204)
 
 

@@ -59,7 +59,7 @@ def _own(request: HttpRequest) -> QuerySet[Event]:
 def _listed(request: HttpRequest, events: QuerySet[Event], collection: Collection | None) -> HttpResponseBase:
     form = Narrowing(request.GET)
     if not collection:
-        del form.fields["user"], form.fields["actor"]
+        del form.fields["user"]
     events = form.of(events)
     if (kind := request.GET.get("export", "")) in export.FORMATS:
         return export.download(events, request.user, collection.slug if collection else "my", kind)

@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext_lazy as _
 
-from search import access, limits
+from search import access, learning, limits
 from search.models import Collection, Role
 from search.pages.forms.asking import AskForm
 from search.pages.presenters import sources as source_names
@@ -35,7 +35,7 @@ def home(request: HttpRequest) -> HttpResponse:
         or readable.first()
     )
     if collection:
-        return _page(request, collection, AskForm(initial={"question": typed(request)}))
+        return _page(request, collection, _blank_form(request))
     if not request.user.is_authenticated:
         raise PermissionDenied
     return render(request, "search/welcome.html")
@@ -47,7 +47,7 @@ def search(request: HttpRequest, slug: str) -> HttpResponse:
     if request.user.is_authenticated and request.session.get(_LAST_USED) != slug:
         request.session[_LAST_USED] = slug
     if request.method != "POST":
-        return _page(request, collection, AskForm(initial={"question": typed(request)}))
+        return _page(request, collection, _blank_form(request))
     form = AskForm(request.POST)
     if run := form.submit(asker(request), collection):
         return redirect("run", run.pk)
@@ -61,6 +61,11 @@ def sources(request: HttpRequest, slug: str) -> HttpResponse:
     return render(
         request, "search/_sources.html", {"choices": source_names.choices(collection, chosen, typed(request))}
     )
+
+
+def _blank_form(request: HttpRequest) -> AskForm:
+    habits = learning.installed().habits(request.user)
+    return AskForm(initial={"question": typed(request), "depth": habits.depth, **vars(habits.style)})
 
 
 def _page(request: HttpRequest, collection: Collection, form: AskForm) -> HttpResponse:

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from django.contrib.auth.models import User
-from django.core.cache import cache
 
 from feedback import actions as feedback
+from feedback.models import Signal
 from search.edits import vocabulary as v
 from search.models import Collection, Run
 from search.pipeline.types import Passage
@@ -21,7 +21,6 @@ class Simulated:
     learn: bool = False
 
     def ask(self, question: str, limit: int = LISTED) -> Run:
-        cache.clear()  # the rate limit is for people
         run = actions.ask(actions.Asker(self.user), self.collection, question, limit=limit, learn=self.learn)
         execution.carry_out(run)
         return run
@@ -31,6 +30,13 @@ class Simulated:
         if fresh:
             execution.carry_out(child)
         return child
+
+    def read(self, run: Run, passage: int, seconds: int) -> None:
+        feedback.signal(actions.Asker(self.user), run, Signal.OPEN_CITATION, passage)
+        feedback.signal(actions.Asker(self.user), run, Signal.DWELL, passage, seconds=seconds)
+
+    def copy(self, run: Run) -> None:
+        feedback.signal(actions.Asker(self.user), run, Signal.COPY)
 
 
 def best_by_source(run: Run) -> dict[str, Passage]:

@@ -1,0 +1,86 @@
+"""Everything that a user can do to their agent."""
+
+from dataclasses import replace
+from typing import Literal, get_args
+
+from django.contrib.auth.models import User
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import F
+from django.http import Http404
+from django.utils.translation import gettext as _
+
+from agents.models import RULINGS, Agent, Baseline, Proposal, Review
+from agents.profile import learning, telling
+from agents.profile.sheets import OPTIONS
+from agents.profile.types import Ruling
+from agents.review import queue, trust
+from feedback.log import erasing
+from feedback.models import Actor, Event, Proxy
+from search import access
+
+Word = Literal["pin", "reverse", "deny", "release"]
+WORDS: tuple[Word, ...] = get_args(Word)
+MOST_RULINGS = 100
+
+
+def current(user: User) -> Agent:
+    agent = Agent.of(user.pk)
+    return learning.relearn(user.pk) if agent.stale else agent
+
+
+@transaction.atomic
+def configure(user: User, **choices: bool) -> None:
+    """`enabled` and `may_apply`. While it is off it learns nothing, changes nothing, and its labels do not count."""
+    agent = Agent.objects.update_or_create(user=user, defaults=choices)[0]
+    for proxy in Proxy.objects.filter(user=user).select_related("collection"):
+        trust.weigh(agent, proxy.collection)
+    if agent.enabled:  # their evidence was erased while it was off
+        unread = Review.objects.filter(user=user, sheet_data__isnull=True, strength__gt=0)
+        queue.ask_for(unread)
+
+
+@transaction.atomic
+def rule(user: User, key: str, word: Word) -> None:
+    """Hold a belief fast, hold its opposite, deny it, or leave it to the evidence again. Raises ValidationError."""
+    agent = learning.relearn(user.pk)
+    if not (stated := next((each for each in telling.statements(user, agent) if each.belief.key == key), None)):
+        raise ValidationError(_("Your profile does not say that any more."))
+    if word == "reverse" and not stated.has_opposite:
+        raise ValidationError(_("That has no opposite. Mark it as wrong instead."))
+    belief, rulings = replace(stated.belief, evidence=()), agent.rulings
+    rulings.pop(key, None)
+    if word == "deny":
+        rulings[key] = Ruling(belief, denied=True)
+    elif word != "release":
+        rivals = [k for k, each in rulings.items() if each.belief.kind == belief.kind in OPTIONS and not each.denied]
+        rulings = {other: each for other, each in rulings.items() if other not in rivals}
+        rulings[key] = Ruling(replace(belief, sign=-belief.sign if word == "reverse" else belief.sign or 1))
+    if len(rulings) > MOST_RULINGS:
+        raise ValidationError(_("You can pin or correct at most %(limit)s things.") % {"limit": MOST_RULINGS})
+    Agent.objects.filter(user=user).update(ruling_data=RULINGS.dump_python(rulings, mode="json"))
+    learning.relearn(user.pk)
+
+
+@transaction.atomic
+def reset(user: User) -> None:
+    """Forget the profile and the earned trust, and erase the agent's feedback. The user's own feedback stays."""
+    erasing.erase(Event.objects.filter(user=user, actor=Actor.AGENT))
+    reviews = Review.objects.filter(user=user)
+    reviews.update(outcome=Review.Outcome.RESET, due=None, changes=F("changes") + 1)
+    reviews.update(sheet_data=None, opinion_data=None, chosen={}, documents=[], strength=0, worth=0)
+    Proposal.objects.filter(review__user=user).delete()
+    Proxy.objects.filter(user=user).delete()
+    Agent.objects.filter(user=user).update(profile_data={}, ruling_data={}, collections=[])
+    Baseline.objects.filter(collection__in=reviews.values("collection")).update(stale=True)
+
+
+@transaction.atomic
+def dismiss(user: User, proposal_id: int) -> Proposal:
+    """That is a verdict against a suggestion, and none on a question."""
+    own = Proposal.objects.filter(review__user=user, review__collection__in=access.collections(user), offered=True)
+    if not (proposal := own.filter(pk=proposal_id).select_related("review").first()):
+        raise Http404(_("Your agent does not suggest that any more."))
+    queue.ask_for(Review.objects.filter(pk=proposal.review_id))
+    own.filter(pk=proposal_id).update(dismissed=True)
+    return proposal

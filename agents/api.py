@@ -1,0 +1,128 @@
+"""Your agent: its profile of you, its settings and its proposals."""
+
+from typing import Any, cast
+from uuid import UUID
+
+from django.contrib.auth.models import User
+from django.http import Http404
+from django.utils.translation import gettext as _
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers as s
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from agents import actions
+from agents.models import Review
+from agents.standing import Standing
+from agents.suggestions import Advice
+from feedback.api.edits import EditList
+from search import access
+from search.api.requests import Strict, valid
+from search.edits.vocabulary import STAGES
+
+
+class AgentChoices(Strict):
+    enabled = s.BooleanField(required=False)
+    may_apply = s.BooleanField(required=False, help_text="It may apply edits by itself, where it has earned that.")
+
+
+class Ground(s.Serializer[Any]):
+    run = s.UUIDField()
+    question = s.CharField()
+    created = s.DateTimeField()
+    what = s.CharField()
+
+
+class Belief(s.Serializer[Any]):
+    key = s.CharField()
+    sentence = s.CharField()
+    state = s.CharField(help_text="`hunch`, `firm`, `pinned` or `denied`. Only firm and pinned ones change a search.")
+    evidence = Ground(many=True)
+
+
+class StageTrust(s.Serializer[Any]):
+    stage = s.ChoiceField(STAGES)
+    level = s.ChoiceField(["observe", "suggest", "apply"])
+    agreed = s.IntegerField()
+    judged = s.IntegerField()
+    could_apply = s.BooleanField()
+
+
+class AgentDetail(AgentChoices):
+    beliefs = Belief(many=True)
+    trust = StageTrust(many=True)
+    weights = s.DictField(child=s.FloatField(), help_text="How much its labels count, by collection. Yours count 1.")
+    calls = s.DictField(child=s.IntegerField(), help_text="Of the language model: `today` and `budget`.")
+
+
+class NewRuling(Strict):
+    key = s.CharField()
+    ruling = s.ChoiceField(actions.WORDS)
+
+
+class Proposed(s.Serializer[Any]):
+    id = s.IntegerField(source="proposal.pk")
+    stage = s.ChoiceField(STAGES, source="proposal.stage")
+    edits = EditList(help_text="Post these to accept it.")
+    reason = s.CharField(source="proposal.reason.translated")
+    confidence = s.FloatField(source="proposal.confidence")
+    question = s.BooleanField(source="proposal.asks", help_text="It is unsure. Answer with a label of your own.")
+    preview = s.CharField(source="preview.answer", default="", help_text="The quoted answer that it would give.")
+
+
+class ReviewDetail(s.Serializer[Any]):
+    pending = s.BooleanField()
+    outcome = s.ChoiceField(Review.Outcome.values, source="review.outcome")
+    proposals = Proposed(many=True, source="open")
+    applied = s.UUIDField(source="done.version.pk", default=None, help_text="The version with the agent's own edits.")
+
+
+def _user(request: Request) -> User:
+    return cast(User, request.user)
+
+
+class OwnAgent(APIView):
+    @extend_schema(responses=AgentDetail)
+    def get(self, request: Request) -> Response:
+        """Your agent, with all that it believes of you."""
+        return Response(Standing(_user(request)).as_json())
+
+    @extend_schema(request=AgentChoices, responses=AgentDetail)
+    def patch(self, request: Request) -> Response:
+        """Switch it off or on, or let it apply edits."""
+        actions.configure(_user(request), **valid(AgentChoices, request.data))
+        return self.get(request)
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request) -> Response:
+        """Reset it: it forgets the profile and its trust, and its feedback is erased."""
+        actions.reset(_user(request))
+        return Response(status=204)
+
+
+class Rulings(APIView):
+    @extend_schema(request=NewRuling, responses=AgentDetail)
+    def post(self, request: Request) -> Response:
+        """Pin a belief, pin its opposite (`reverse`), `deny` it, or `release` it to the evidence again."""
+        given = valid(NewRuling, request.data)
+        actions.rule(_user(request), given["key"], given["ruling"])
+        return Response(Standing(_user(request)).as_json())
+
+
+class Dismissal(APIView):
+    @extend_schema(request=None, responses={204: None})
+    def post(self, request: Request, id: int) -> Response:
+        """Turn a proposal down."""
+        actions.dismiss(_user(request), id)
+        return Response(status=204)
+
+
+class RunReview(APIView):
+    @extend_schema(responses=ReviewDetail)
+    def get(self, request: Request, id: UUID) -> Response:
+        """What your agent made of a run of yours, and what it proposes for this version."""
+        advice = Advice(request.user, access.run(request.user, id))
+        if not advice.review:
+            raise Http404(_("Your agent reviews only your own searches, and no private ones."))
+        return Response(ReviewDetail(advice).data)

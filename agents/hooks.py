@@ -1,0 +1,114 @@
+"""How `search` and `feedback`, which know nothing of this app, reach it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from django.contrib.auth.models import AnonymousUser, User
+from django.db.models import QuerySet
+from django.db.models.signals import post_save
+from django.utils import timezone
+
+import feedback.hooks
+import feedback.signals
+from agents.models import Agent, Baseline, Review
+from agents.profile import serving
+from agents.profile.sheets import OPTIONS
+from agents.profile.types import Profile
+from agents.review import queue
+from feedback.models import Actor, Event
+from search import learning, signals
+from search.learning import Habits
+from search.messages import Message
+from search.messages import gettext_noop as _
+from search.models import Collection, Index, Run
+from search.pipeline.methods import Methods
+from search.pipeline.resources import Resources
+from search.pipeline.runner import Pipeline
+
+_USUAL = Message(_("The depth or the style is the asker's usual one, from their profile."))
+
+
+class Learning(feedback.hooks.Learning):
+    def pipeline(self, run: Run, index: Index, methods: Methods, resources: Resources) -> Pipeline:
+        profile = _profile(run.user_id)
+        resources = replace(resources, taste=partial(serving.lifts, profile, run.collection_id))
+        pipeline, usual = super().pipeline(run, index, methods, resources), serving.habits(profile)
+        if (usual.style and usual.style == run.style) or usual.depth == run.depth != "auto":
+            return replace(pipeline, notices=(_USUAL,))
+        return pipeline
+
+    def habits(self, user: User | AnonymousUser) -> Habits:
+        return serving.habits(_profile(user.pk))
+
+    def pending(self, collection: Collection) -> int:
+        return super().pending(collection) + queue.waiting().filter(collection=collection).count()
+
+
+def connect() -> None:
+    learning.install(Learning())
+    post_save.connect(_run_saved, Run)
+    signals.run_ended.connect(_run_ended)
+    signals.documents_deleted.connect(_documents_deleted)
+    signals.runs_deleted.connect(_runs_deleted)
+    feedback.signals.given.connect(_given)
+    feedback.signals.erased.connect(_erased)
+
+
+def _profile(user_id: int | None) -> Profile:
+    agent = Agent.objects.filter(user=user_id, enabled=True).first() if user_id else None
+    return agent.profile if agent else Profile()
+
+
+def _run_saved(instance: Run, created: bool, **_: Any) -> None:
+    """The review is booked with the run, so that none is lost. An option that came by habit is no evidence for it."""
+    run = instance
+    if created and run.learn and not run.parent_id:
+        before = run.previous or serving.habits(_profile(run.user_id))
+        usual, given = ({"depth": each.depth, **vars(each.style)} for each in (before, run))
+        Review.objects.create(
+            run=run,
+            family=run.family,
+            collection_id=run.collection_id,
+            user_id=run.user_id,
+            chosen={name: given[name] for name in OPTIONS if given[name] != usual[name]},
+            **({"due": timezone.now() + queue.IF_LOST} if run.user_id else {"outcome": Review.Outcome.VISITOR}),
+        )
+
+
+def _run_ended(run: Run, **_: Any) -> None:
+    if run.learn and not run.parent_id:
+        _given(run)
+
+
+def _given(run: Run, **_: Any) -> None:
+    if run.user_id:
+        queue.ask_for(Review.objects.filter(family=run.family, user=run.user_id))
+
+
+def _erased(events: QuerySet[Event], **_: Any) -> None:
+    """An agent does not say again what its user has erased."""
+    agents = events.filter(actor=Actor.AGENT, run__status=Run.Status.DONE)
+    spoken = Review.objects.filter(family__in=agents.values("family"), user__in=agents.values("user"))
+    spoken.exclude(outcome=Review.Outcome.RESET).update(outcome=Review.Outcome.ERASED)
+    _forget(Review.objects.filter(family__in=events.values("family"), user__in=events.values("user")))
+
+
+def _documents_deleted(ids: Sequence[int], **_: Any) -> None:
+    _forget(Review.objects.filter(documents__overlap=list(ids)))
+
+
+def _runs_deleted(collection_id: int, **_: Any) -> None:
+    Agent.objects.filter(collections__contains=[collection_id]).update(stale=True)
+    Baseline.objects.filter(collection=collection_id).update(stale=True)
+    queue.wake()
+
+
+def _forget(reviews: QuerySet[Review]) -> None:
+    """The sheets go at once, and are read again from what is left."""
+    reviews = Review.objects.filter(pk__in=list(reviews.values_list("pk", flat=True)))
+    queue.ask_for(reviews)
+    reviews.update(sheet_data=None, documents=[])
+    Agent.objects.filter(user__in=reviews.values("user")).update(stale=True)
+    Baseline.objects.filter(collection__in=reviews.values("collection")).update(stale=True)

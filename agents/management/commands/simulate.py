@@ -1,0 +1,119 @@
+from argparse import ArgumentParser, ArgumentTypeError
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from django.core.management import BaseCommand
+from rich.progress import Progress
+
+from agents.models import Review
+from agents.simulation import curves, material, plot
+from agents.simulation.curves import ARMS, Morning, Setup
+from agents.simulation.material import Material
+from agents.simulation.people import KINDS
+from agents.simulation.world import World, world_of
+from feedback.training import telling
+from search.management.terminal import collection_named, stderr
+from search.messages import Problem
+
+_DEMO = {"users": {"debugger": 1, "clicker": 2}, "searches": 60, "sample": 30, "nights": 2, "arm": ["agents"]}
+_FULL = {"users": {"clicker": 8, "silent": 2}, "searches": 1_000, "sample": 300, "nights": 3, "arm": list(ARMS)}
+
+
+def _whole(most: int, text: str) -> int:
+    if not (text.isdecimal() and 1 <= int(text) <= most):
+        raise ArgumentTypeError(f"give a whole number from 1 to {most}")
+    return int(text)
+
+
+def _share(text: str) -> float:
+    try:
+        if 0 <= (share := float(text)) <= 1:
+            return share
+    except ValueError:
+        pass
+    raise ArgumentTypeError("give a number from 0 to 1")
+
+
+def _population(text: str) -> dict[str, int]:
+    pairs = [pair.partition("=") for pair in text.lower().replace(" ", "").split(",")]
+    if not all(kind in KINDS for kind, _, _ in pairs):
+        raise ArgumentTypeError(f"give KIND=COUNT,... with these kinds: {', '.join(KINDS)}")
+    return {kind: _whole(100, count or "1") for kind, _, count in pairs}
+
+
+class Command(BaseCommand):
+    help = (
+        "See what feedback would bring, with simulated users. They work in a scratch collection, which is then "
+        "deleted. With no data set or collection, this is a short demo on the manual."
+    )
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add, what = parser.add_argument, parser.add_mutually_exclusive_group()
+        what.add_argument("folder", nargs="?", type=Path, help="a data set in the BEIR layout, with a training split")
+        what.add_argument("--collection", metavar="SLUG", help="copy its documents, and make up questions about them")
+        add("--users", type=_population, metavar="KIND=COUNT,...", help=f"of these kinds: {', '.join(KINDS)}")
+        add("--debugged", type=_share, default=0.1, metavar="SHARE", help="of clickers' searches (default: 0.1)")
+        add("--tastes", action="store_true", help="give each user a hidden taste in publishers and dates")
+        add("--searches", type=partial(_whole, 1_000), metavar="N", help="in all, at most")
+        add("--sample", type=partial(_whole, 1_000), metavar="N", help="test questions, at most")
+        add("--nights", type=partial(_whole, 30), metavar="N")
+        add("--seeds", type=partial(_whole, 10), default=1, metavar="N")
+        add("--arm", action="append", choices=ARMS, help="which feedback counts; repeatable (default: each in turn)")
+        add("--plot", type=Path, default=Path("simulation.svg"), metavar="FILE", help="default: simulation.svg")
+        add("--keep", action="store_true", help="keep the documents indexed, for the next simulation")
+
+    def handle(self, **given: Any) -> None:
+        usual = _FULL if given["folder"] or given["collection"] else _DEMO
+        options: dict[str, Any] = given | {name: value for name, value in usual.items() if given[name] is None}
+        if options["plot"].is_dir() or not options["plot"].parent.is_dir():
+            raise Problem("The plot cannot be written to %(path)s. Name a file in a folder.", path=str(options["plot"]))
+        stuff = _material(options)
+        setup = Setup(
+            options["users"], options["debugged"], min(options["nights"], len(stuff.train)), options["tastes"]
+        )
+        who = ", ".join(f"{count} {kind}" for kind, count in setup.population.items())
+        self.stdout.write(f"Simulated users ({who}) make {len(stuff.train)} searches in {stuff.name}.")
+        with world_of(stuff, options["keep"]) as world:
+            before = fmean(world.served(stuff.test))
+            self.stdout.write(f"Before any feedback, nDCG@10 on {len(stuff.test)} other questions is {before:.3f}.")
+            lived = {
+                ARMS[arm]: [self._live(world, stuff, setup, arm, seed) for seed in range(1, options["seeds"] + 1)]
+                for arm in dict.fromkeys(options["arm"])
+            }
+        searches = [0, *(morning.searches for morning in next(iter(lived.values()))[0])]
+        scores = {name: [[before, *(fmean(m.scores) for m in each)] for each in lived[name]] for name in lived}
+        try:
+            options["plot"].write_text(plot.svg(f"Simulated users on {stuff.name}", searches, scores))
+        except OSError as error:
+            raise Problem("The plot cannot be written: %(why)s.", why=error.strerror or "") from None
+        self.stdout.write(f"\nThe learning curves are in {options['plot']}. All of this was simulated.")
+
+    def _live(self, world: World, stuff: Material, setup: Setup, arm: str, seed: int) -> list[Morning]:
+        self.stdout.write(f"\n{ARMS[arm]} (seed {seed})")
+        mornings = []
+        with Progress(console=stderr, transient=True, disable=not stderr.is_terminal) as bar:
+            step = partial(bar.advance, bar.add_task("Searching", total=len(stuff.train)))
+            for night, morning in enumerate(curves.live(world, stuff, setup, arm, seed, step), 1):
+                mornings.append(morning)
+                done, said = morning.outcomes, f"  Day {night}: {morning.searches} searches so far."
+                if arm == "agents":
+                    people, agents = done[Review.Outcome.CORRECTED], done[Review.Outcome.LABELLED]
+                    said += f" People corrected {people}; agents gave feedback on {agents}"
+                    said += f" and abstained on {done.total() - people - agents}."
+                verdict = telling.verdict(morning.report)[0]
+                print(f"{said}\n  Night {night}: {verdict} nDCG@10 is {fmean(morning.scores):.3f}.", flush=True)
+        return mornings
+
+
+def _material(options: dict[str, Any]) -> Material:
+    asked, tested = options["searches"], options["sample"]
+    if options["folder"]:
+        whole = material.from_beir(options["folder"], tested)
+        return replace(whole, train=whole.train[:asked])
+    if options["collection"]:
+        return material.from_collection(collection_named(options["collection"]), asked, tested)
+    return material.from_manual(asked, tested)

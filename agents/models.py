@@ -1,0 +1,136 @@
+from django.conf import settings
+from django.contrib.postgres.fields import ArrayField
+from django.contrib.postgres.indexes import GinIndex
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+from pydantic import TypeAdapter
+
+from agents.profile.types import Opinion, Profile, Ruling, Sheet
+from search.edits import vocabulary as v
+from search.messages import Message
+from search.models import Collection, Document, Run
+
+PROFILE, RULINGS = TypeAdapter(Profile), TypeAdapter(dict[str, Ruling])
+SHEET, OPINION = TypeAdapter(Sheet), TypeAdapter(Opinion)
+
+
+class Agent(models.Model):
+    """A user without a row has the defaults."""
+
+    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True, related_name="+")
+    enabled = models.BooleanField(default=True)
+    may_apply = models.BooleanField(default=False)
+    profile_data = models.JSONField(default=dict)
+    ruling_data = models.JSONField(default=dict)  # by the belief's key
+    collections = ArrayField(models.BigIntegerField(), default=list)  # that the profile draws on
+    stale = models.BooleanField(default=False)  # some of its evidence is gone
+    day = models.DateField(null=True)  # on which it last called a language model
+    calls = models.PositiveIntegerField(default=0)  # on that day
+
+    class Meta:
+        indexes = [models.Index(fields=["user"], condition=models.Q(stale=True), name="agent_stale")]
+
+    def __str__(self) -> str:
+        return f"Agent of {self.user}"
+
+    @classmethod
+    def of(cls, user_id: int) -> "Agent":
+        return cls.objects.filter(user=user_id).first() or cls(user_id=user_id)
+
+    @property
+    def profile(self) -> Profile:
+        return PROFILE.validate_python(self.profile_data)
+
+    @property
+    def rulings(self) -> dict[str, Ruling]:
+        return RULINGS.validate_python(self.ruling_data)
+
+
+class Baseline(models.Model):
+    """What a collection's members have in common: how a match and each weak signal foretell their judgments."""
+
+    collection = models.OneToOneField(Collection, models.CASCADE, primary_key=True, related_name="+")
+    weights = models.JSONField(default=dict)
+    stale = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return f"Baseline of {self.collection}"
+
+
+class Review(models.Model):
+    """An agent's work on one question, with all the asker's versions of its answer."""
+
+    class Outcome(models.TextChoices):
+        WAITING = "waiting", _("Not reviewed yet")
+        LABELLED = "labelled", _("Gave feedback")
+        APPLIED = "applied", _("Corrected the answer")
+        CORRECTED = "corrected", _("You corrected it yourself")
+        UNSURE = "unsure", _("Not sure enough of anything")
+        NO_EVIDENCE = "no_evidence", _("No passages to judge")
+        FAILED = "failed", _("The search or its review failed")
+        OFF = "off", _("Switched off")
+        VISITOR = "visitor", _("Visitors have no agent")
+        NO_ACCESS = "no_access", _("No access to the collection")
+        ERASED = "erased", _("You erased its feedback")
+        RESET = "reset", _("Forgotten in a reset")
+
+    run = models.OneToOneField(Run, models.CASCADE, related_name="+")  # the first version
+    family = models.UUIDField(db_index=True)
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="+")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="+", db_index=False)
+    created = models.DateTimeField(auto_now_add=True)
+    due = models.DateTimeField(null=True)
+    changes = models.PositiveIntegerField(default=0)  # counts what has made it due
+    outcome = models.CharField(max_length=12, choices=Outcome, default=Outcome.WAITING)
+    chosen = models.JSONField(default=dict)  # the options in which the asker departed from their habits
+    opinion_data = models.JSONField(null=True)
+    sheet_data = models.JSONField(null=True)
+    documents = ArrayField(models.BigIntegerField(), default=list)  # that the sheet is about
+    strength = models.FloatField(default=0)  # of the sheet's evidence: 1 with a judgment, less with only weak signals
+    worth = models.FloatField(default=0)  # how much its best question would have taught
+
+    class Meta:
+        ordering = ["-id"]
+        indexes = [
+            models.Index(fields=["user", "-id"], name="review_history"),
+            models.Index(fields=["due"], condition=models.Q(due__isnull=False), name="review_due"),
+            GinIndex(fields=["documents"], name="review_documents"),
+        ]
+
+    def __str__(self) -> str:
+        return f"Review of {self.run}"
+
+    @property
+    def opinion(self) -> Opinion:
+        return OPINION.validate_python(self.opinion_data or {})
+
+
+class Proposal(models.Model):
+    """Edits that an agent expects its user to agree with. Those that it may not show still measure its agreement."""
+
+    review = models.ForeignKey(Review, models.CASCADE, related_name="proposals")
+    document = models.ForeignKey(Document, models.CASCADE, null=True, related_name="+")  # that the reason may name
+    stage = models.CharField(max_length=10)
+    rule = models.CharField(max_length=20)  # that made it
+    edit_data = models.JSONField()
+    reason_data = models.JSONField()
+    confidence = models.FloatField()
+    offered = models.BooleanField(default=False)
+    asks = models.BooleanField(default=False)  # it is put as a question
+    applied = ArrayField(models.CharField(max_length=32), default=list)  # the ids of its edits, if the agent made them
+    dismissed = models.BooleanField(default=False)
+    agreed = models.BooleanField(null=True)
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return str(self.reason)
+
+    @property
+    def edits(self) -> list[v.Edit]:
+        return v.parse(self.edit_data)
+
+    @property
+    def reason(self) -> Message:
+        return Message(**self.reason_data)

@@ -1,0 +1,91 @@
+"""The agent's page, and its word beside an answer."""
+
+from contextlib import suppress
+from uuid import UUID
+
+from django import forms
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from agents import actions
+from agents.standing import Standing
+from agents.suggestions import Advice
+from search import access, language_model
+from search.pages.requests import is_fragment, number, page, paged, signed_in
+
+_POLLS = 15
+
+
+class Choices(forms.Form):
+    enabled = forms.BooleanField(
+        label=gettext_lazy("Let my agent work"),
+        help_text=gettext_lazy("When it is off, it learns nothing, changes nothing, and its feedback does not count."),
+        required=False,
+    )
+    may_apply = forms.BooleanField(
+        label=gettext_lazy("Let it correct answers by itself"),
+        help_text=gettext_lazy("Only where it has earned that. Each correction is marked, and you can undo it."),
+        required=False,
+    )
+
+
+@page("GET", "POST")
+def agent(request: HttpRequest) -> HttpResponse:
+    user = signed_in(request)
+    if request.method == "POST" and (form := Choices(request.POST)).is_valid():
+        actions.configure(user, **form.cleaned_data)
+        messages.success(request, _("Saved."))
+        return redirect("agent")
+    standing = Standing(user)
+    context = {
+        "standing": standing,
+        "form": Choices(initial=vars(standing.agent)),
+        "rows": paged(request, standing.reviews),
+        "has_model": bool(language_model.connected()),
+    }
+    return render(request, "agent/page.html", context)
+
+
+@page("POST")
+def rule(request: HttpRequest) -> HttpResponse:
+    try:
+        if (word := request.POST.get("ruling")) in actions.WORDS:
+            actions.rule(signed_in(request), request.POST.get("key", ""), word)
+    except ValidationError as error:
+        messages.error(request, error.messages[0])
+    return redirect("agent")
+
+
+@page("POST")
+def reset(request: HttpRequest) -> HttpResponse:
+    actions.reset(signed_in(request))
+    messages.success(request, _("Your agent has forgotten everything, and starts afresh."))
+    return redirect("agent")
+
+
+@page("GET")
+def export(request: HttpRequest) -> HttpResponse:
+    reply = JsonResponse(Standing(signed_in(request)).as_json(), json_dumps_params={"ensure_ascii": False, "indent": 2})
+    reply["Content-Disposition"] = 'attachment; filename="my-agent.json"'
+    return reply
+
+
+@page("GET")
+def advice(request: HttpRequest, run_id: UUID) -> HttpResponse:
+    """It asks to be fetched again while the review is due, a few times."""
+    run, polls = access.run(request.user, run_id), number(request.GET.get("polls")) or 0
+    said = Advice(request.user, run)
+    context = {"run": run, "advice": said, "polls": polls + 1 if said.pending and polls < _POLLS else 0}
+    return render(request, "agent/_advice.html", context)
+
+
+@page("POST")
+def dismiss(request: HttpRequest, run_id: UUID) -> HttpResponse:
+    run = access.run(request.user, run_id)
+    with suppress(Http404):  # the agent has withdrawn it, which comes to the same
+        actions.dismiss(signed_in(request), number(request.POST.get("proposal")) or 0)
+    return HttpResponse() if is_fragment(request) else redirect("debug", run.pk)

@@ -1,0 +1,105 @@
+"""From weights and counts to the few things that can be said of a user."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from agents.judges import local
+from agents.judges.local import Faded
+from agents.profile import traits
+from agents.profile.sheets import OPTIONS
+from agents.profile.types import Belief, Ruling, Sheet, Weight
+from search.learning import Habits
+
+DEFAULTS = {"depth": Habits().depth, **vars(Habits().style)}
+_CITED = 5  # reviews for a belief
+_NOTICEABLE, _SURE, _HUNCH = 0.8, 2.0, 1.0  # log-odds, and standard deviations
+_REPEATED = 3  # searches that must speak for a firm belief
+_HABIT, _WHIM, _MAJORITY = 2.4, 0.4, 0.7  # faded counts, and a share
+_TOPICS, _ADDITIONS = 8, 3
+
+
+def of(
+    evidence: Sequence[Faded], latest: Sequence[Faded], weights: Mapping[str, Weight], rulings: Mapping[str, Ruling]
+) -> tuple[Belief, ...]:
+    """`evidence` has feedback, and `latest` are the latest searches of any kind. Both are newest first."""
+    found = {each.key: each for each in (*_topics(latest), *_options(evidence), *_additions(evidence))}
+    for taste in _tastes(evidence, weights):
+        if taste.kind != "topic":
+            found[taste.key] = taste
+        elif taste.key in found and taste.firm:
+            found[taste.key] = replace(taste, word=found[taste.key].word)
+    for key, ruling in rulings.items():
+        learned = found.pop(key, None)
+        if not ruling.denied:
+            if ruling.belief.kind in OPTIONS:
+                found = {other: each for other, each in found.items() if each.kind != ruling.belief.kind}
+            agrees = learned and learned.sign == ruling.belief.sign
+            found[key] = replace(ruling.belief, firm=True, evidence=learned.evidence if learned and agrees else ())
+    return tuple(found.values())
+
+
+def _tastes(evidence: Sequence[Faded], weights: Mapping[str, Weight]) -> Iterator[Belief]:
+    strong = {
+        name: weight
+        for name, weight in weights.items()
+        if name.partition(":")[0] in traits.KINDS and abs(weight.mean) >= _NOTICEABLE
+    }
+    pulls: dict[str, dict[int, float]] = {name: defaultdict(float) for name in strong}
+    for each in evidence if strong else ():
+        for case in local.cases(each):
+            surprise = case.weight * (case.target - (1 + math.tanh(case.offset / 2)) / 2)
+            for name in case.values.keys() & strong.keys():
+                pulls[name][each.review] += surprise * case.values[name] * math.copysign(1, strong[name].mean)
+    for name, weight in strong.items():
+        speaking = sorted((pk for pk, pull in pulls[name].items() if pull > 0), key=lambda pk: -pulls[name][pk])
+        sureness = abs(weight.mean) / math.sqrt(weight.variance)
+        # A few surprising judgments that all go one way leave the weight's size open, but not its sign.
+        firm = len(speaking) >= _REPEATED and (sureness >= _SURE or len(speaking) == len(pulls[name]))
+        if speaking and (firm or sureness >= _HUNCH):
+            yield Belief(name, 1 if weight.mean > 0 else -1, firm, evidence=tuple(speaking[:_CITED]))
+
+
+def _counted(sheets: Sequence[Faded], given: Callable[[Sheet], Mapping[str, str]]) -> list[tuple[float, Belief]]:
+    """Each key's faded count, the highest first."""
+    holding: dict[str, list[Faded]] = defaultdict(list)
+    for each in sheets:
+        for key in given(each.sheet):
+            holding[key].append(each)
+    counted = (
+        (
+            sum(each.weight for each in some),
+            Belief(key, 1, False, given(some[0].sheet)[key], tuple(each.review for each in some[:_CITED])),
+        )
+        for key, some in holding.items()
+    )
+    return sorted(counted, key=lambda each: -each[0])
+
+
+def _topics(latest: Sequence[Faded]) -> Iterator[Belief]:
+    for count, belief in _counted(latest, lambda sheet: _keyed("topic", sheet.asked))[:_TOPICS]:
+        if count >= _HABIT:
+            yield replace(belief, sign=0)
+
+
+def _options(evidence: Sequence[Faded]) -> Iterator[Belief]:
+    counted = _counted(evidence, lambda sheet: {f"{name}:{value}": value for name, value in sheet.options.items()})
+    for name in OPTIONS:
+        own = [(count, belief) for count, belief in counted if belief.kind == name]
+        whole = sum(count for count, _ in own)
+        for count, belief in own[:1]:
+            if belief.subject != DEFAULTS[name] and count >= _WHIM and count > whole / 2:
+                yield replace(belief, firm=count >= _HABIT and count >= _MAJORITY * whole)
+
+
+def _additions(evidence: Sequence[Faded]) -> Iterator[Belief]:
+    """Words that the user adds to most of the plans that they correct."""
+    whole = sum(each.weight for each in evidence if each.sheet.replanned)
+    for count, belief in _counted(evidence, lambda sheet: _keyed("adds", sheet.added))[:_ADDITIONS]:
+        if len(belief.evidence) > 1 and count > whole / 2:
+            yield replace(belief, firm=True)
+
+
+def _keyed(kind: str, words: Mapping[str, str]) -> dict[str, str]:
+    return {f"{kind}:{term}": word for term, word in words.items()}

@@ -1,0 +1,71 @@
+"""How well each listed passage matches, and what its reader did with it."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+from agents.profile.types import Numbers
+from feedback.models import Event, Signal
+from search.pipeline.types import Record
+
+# Log-odds that a passage is liked, until a collection's members have judged some.
+MATCH = {
+    "bias": -1.5,
+    "gap": 3.0,  # its score less the best one
+    "lead": 1.5,  # over the second best
+    "high": 1.0,  # one over its place
+    "reranker": 1.0,
+    "meaning": 1.0,
+    "cited": 0.7,
+    "repeat": -0.7,  # its document is listed above
+}
+BEHAVIOUR = {
+    "opened": 1.5,
+    "dwell": 1.3,
+    # Not to open a passage says more the higher it stands, since lower ones are often not seen at all.
+    "passed": -1.5,  # another was opened
+    "ignored": 0.0,  # none was
+    "copied": 1.5,
+    "rated": 2.0,
+    "rephrased": -1.0,
+}
+STOCK = MATCH | BEHAVIOUR | {"model": 1.0}
+_USUAL_DWELL = 15  # seconds
+
+
+def of(record: Record, events: Sequence[Event], grades: Mapping[int, int]) -> dict[int, Numbers]:
+    """By passage, in their order. `grades` are a language model's."""
+    listed = [item for item in record.evidence or () if not item.deleted]
+    scores = sorted((item.untaught for item in listed), reverse=True)
+    cited, seen, found = {passage.id for passage in record.cited}, set(), {}
+    opened = {event.data["passage"] for event in events if event.kind in (Signal.OPEN_CITATION, Signal.DWELL)}
+    dwelt = {e.data["passage"]: e.data["seconds"] for e in events if e.kind == Signal.DWELL}
+    kinds = {event.kind for event in events}
+    rating = next((event.data["value"] for event in reversed(events) if event.kind == "rate"), 0)
+    for at, item in enumerate(listed):
+        pk, high = item.passage.id, 1 / (at + 1)
+        features = {
+            "bias": 1.0,
+            "gap": max(-1.5, item.untaught - scores[0]),
+            "lead": min(1, max(0, item.untaught - scores[:2][-1])),
+            "high": high,
+            "reranker": max(-1, item.signals.get("reranker", 0) / 8),
+            "meaning": item.signals.get("dense", 0.5) - 0.5,
+            "cited": pk in cited,
+            "repeat": item.passage.document in seen,
+            "opened": pk in opened,
+            "dwell": min(2, max(-2, math.log((dwelt[pk] + 1) / _USUAL_DWELL))) if pk in dwelt else 0,
+            "passed" if opened else "ignored": high * (pk not in opened),
+            "copied": pk in cited and Signal.COPY in kinds,
+            "rated": rating * (pk in cited),
+            "rephrased": item.kept and Signal.REPHRASE in kinds,
+            "model": grades.get(pk, 1) - 1,
+        }
+        found[pk] = {name: round(float(value), 3) for name, value in features.items() if value}
+        seen.add(item.passage.document)
+    return found
+
+
+def hint(features: Numbers) -> tuple[float, float]:
+    """Whether the weak signals alone say that the passage was liked, and how much that counts beside a judgment."""
+    shown = sum(STOCK[name] * features.get(name, 0) for name in BEHAVIOUR)
+    return float(shown > 0), min(0.5, abs(shown) / 5)

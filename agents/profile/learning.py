@@ -1,0 +1,67 @@
+"""Work a profile, and a collection's baseline, out afresh from the sheets that stand."""
+
+from collections.abc import Mapping
+
+from django.db import transaction
+from django.utils import timezone
+
+from agents.judges import local
+from agents.judges.local import Faded
+from agents.models import PROFILE, SHEET, Agent, Baseline, Review
+from agents.profile import beliefs, features
+from agents.profile.types import Numbers, Profile
+from feedback.memory import trust
+from search.models import Collection
+
+HALF_LIFE_DAYS = 60
+HALF_LIFE_SEARCHES = 10  # with judgments; one with weak signals only counts a quarter
+_WITH_FEEDBACK, _LATEST, _SHARED = 80, 30, 300
+
+
+def baselines(collections: set[int]) -> dict[int, Numbers]:
+    learned = dict(Baseline.objects.filter(collection__in=collections).values_list("collection", "weights"))
+    return {pk: features.STOCK | learned.get(pk, {}) for pk in collections}
+
+
+@transaction.atomic
+def relearn(user_id: int) -> Agent:
+    agent = Agent.objects.select_for_update().get_or_create(user_id=user_id)[0]
+    reviews = Review.objects.filter(user=user_id, sheet_data__isnull=False)
+    evidence = list(
+        reviews.filter(strength__gt=0).only("created", "collection", "strength", "sheet_data")[:_WITH_FEEDBACK]
+    )
+    latest = list(reviews.only("created", "collection", "strength", "sheet_data")[:_LATEST])
+    shared = baselines({review.collection_id for review in (*evidence, *latest)})
+    weighed, rulings = _faded(evidence, shared), agent.rulings
+    weights = local.fit_own(weighed, rulings)
+    profile = Profile(weights, beliefs.of(weighed, _faded(latest, shared), weights, rulings))
+    agent.profile_data, agent.collections, agent.stale = PROFILE.dump_python(profile, mode="json"), list(shared), False
+    agent.save(update_fields=["profile_data", "collections", "stale"])
+    return agent
+
+
+def relearn_baseline(collection: Collection) -> None:
+    Baseline.objects.update_or_create(collection=collection, defaults={"stale": False})
+    judged = Review.objects.filter(collection=collection, strength=1, sheet_data__isnull=False)
+    trusted = members(collection)
+    rows = judged.filter(user__in=trusted).values_list("sheet_data", "user")[:_SHARED]
+    weights = local.fit_baseline([(SHEET.validate_python(data), trusted[user]) for data, user in rows])
+    Baseline.objects.filter(collection=collection).update(weights=weights)
+
+
+def members(collection: Collection) -> dict[int, float]:
+    """Those whose judgments may teach other people's agents, with their trust."""
+    users = {collection.owner_id, *collection.memberships.values_list("user", flat=True)}
+    return {user: each for user, each in trust.current(collection, users).items() if each >= trust.MEMBER}
+
+
+def _faded(reviews: list[Review], shared: Mapping[int, Numbers]) -> list[Faded]:
+    """Evidence fades with time, and as newer evidence comes."""
+    now, since, found = timezone.now(), 0.0, []
+    for review in reviews:
+        halvings = (now - review.created).days / HALF_LIFE_DAYS + since / HALF_LIFE_SEARCHES
+        found.append(
+            Faded(review.pk, SHEET.validate_python(review.sheet_data), 0.5**halvings, shared[review.collection_id])
+        )
+        since += review.strength
+    return found

@@ -1,0 +1,31 @@
+"""What a profile's firm beliefs do to their user's searches."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from agents.profile import traits
+from agents.profile.sheets import OPTIONS
+from agents.profile.types import Profile
+from search.learning import Habits
+from search.pipeline.types import Passage, Style
+
+_LOG_ODDS = 6.0  # for each unit of score. That is half of what a taste is worth: it may break ties, never bury a match
+_MOST = 0.4
+
+
+def habits(profile: Profile) -> Habits:
+    usual: dict[str, Any] = {belief.kind: belief.subject for belief in profile.of(*OPTIONS) if belief.firm}
+    return Habits(usual.pop("depth", "auto"), Style(**usual))
+
+
+def lifts(profile: Profile, collection_id: int, query: str, passages: Sequence[Passage]) -> dict[int, float]:
+    tastes = [belief for belief in profile.of(*traits.KINDS) if belief.firm and belief.sign]
+    if not tastes:
+        return {}
+    weights = {belief.key: profile.weights[belief.key].mean / _LOG_ODDS for belief in tastes}
+    topics = {belief.subject for belief in tastes if belief.kind == "topic"}
+    sums = (
+        sum(weights.get(name, 0) * value for name, value in own.items())
+        for own in traits.of(passages, collection_id, topics, query)
+    )
+    return {passage.id: round(max(-_MOST, min(_MOST, each)), 4) for passage, each in zip(passages, sums, strict=True)}

@@ -1,0 +1,40 @@
+"""Whether a user agreed with a proposal. To accept one is to make its edits, so all but a dismissal is in the log."""
+
+from collections.abc import Sequence, Set
+
+from agents.models import Proposal
+from agents.profile.sheets import judgments
+from feedback.models import Event
+from search.edits import vocabulary as v
+from search.text.terms import query_terms
+
+_SAME_SEARCH = 0.8  # the share of terms that two searches have in common
+
+
+def of(proposal: Proposal, events: Sequence[Event], undone: Set[str]) -> bool | None:
+    """`events` are the user's own, oldest first, and `undone` the ids of the agent's edits that they took back."""
+    said = [agreed for edit in proposal.edits if (agreed := _agrees(edit, events)) is not None]
+    if said:
+        return any(said)
+    refused = (proposal.dismissed and not proposal.asks) or not undone.isdisjoint(proposal.applied)
+    return False if refused else None
+
+
+def _agrees(edit: v.Edit, events: Sequence[Event]) -> bool | None:
+    """None if they did nothing about that passage, style or stage."""
+    match edit:
+        case v.Label():
+            value = judgments(events).get(edit.passage)
+            return None if value is None else (value > 0.5) == bool(edit.grade)
+        case v.Restyle():
+            wanted = {name: value for event in events if event.kind == "style" for name, value in event.data.items()}
+            same = [wanted[name] == value for name, value in edit.given.items() if name in wanted]
+        case v.AddSubquery() | v.RewriteSubquery():
+            ours = set(query_terms(edit.text))
+            theirs = (set(query_terms(e.data.get("text", ""))) for e in events if e.kind.endswith("_subquery"))
+            same = [len(ours & each) >= _SAME_SEARCH * len(ours | each) for each in theirs]
+        case v.FlagSentence():
+            same = [event.data["sentence"] == edit.sentence for event in events if event.kind.endswith("_sentence")]
+        case _:
+            same = []
+    return any(same) if same else None

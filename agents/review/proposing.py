@@ -1,0 +1,127 @@
+"""What an agent would change in a run, at each stage, with its reason and its confidence."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from agents.judges.local import Verdict
+from agents.profile import traits
+from agents.profile.beliefs import DEFAULTS
+from agents.profile.types import Opinion, Profile
+from agents.review.trust import LIKELY, Record
+from search import limits
+from search.edits import vocabulary as v
+from search.messages import Message
+from search.messages import gettext_noop as _
+from search.models import Run
+from search.pipeline.types import Passage
+from search.text.terms import content_terms
+
+_LIKED, _DISLIKED = 0.5, 0.25  # the chances beyond which a label is logged
+_TELLING = 0.4  # log-odds that make a feature the reason
+_SECOND_QUESTION = re.compile(
+    r"(?<=[?？])\s*(?=\w)|,? and (?=(?:what|who|when|where|why|how|which)\b)|[，；](?:以及|还有|另外)，?", re.IGNORECASE
+)
+_MOST_PARTS = 3
+# Why a passage is liked, and why it is not.
+_REASONS = {
+    "opened": (_("You opened it."), ""),
+    "dwell": (_("You read it for a while."), _("You closed it again at once.")),
+    "passed": ("", _("You passed over it and opened another source.")),
+    "copied": (_("You copied the answer that quotes it."), ""),
+    "rated": (_("You liked the answer that quotes it."), _("You disliked the answer that quotes it.")),
+    "rephrased": ("", _("You asked again in other words.")),
+    "model": (_("The language model finds that it answers the question."), _("The language model finds it no help.")),
+    "place": (_("You tend to trust “%(name)s”."), _("You tend to avoid “%(name)s”.")),
+    "document": (_("You have liked this document before."), _("You have turned this document down before.")),
+    "recent": (_("Its date suits you."), _("Its date does not suit you.")),
+    "chinese": (_("It is in the language that you prefer."), _("It is not in the language that you prefer.")),
+    "topic": (_("It touches on your usual topics."), ""),
+}
+_BY_MATCH = (_("It matches the question closely."), _("It matches the question less well than others do."))
+
+
+@dataclass(frozen=True)
+class Idea:
+    rule: str
+    edits: Sequence[v.Correction]
+    reason: Message
+    confidence: float
+    document: int | None = None
+    matters: bool = True  # it could change the answer
+    unaided: float | None = None  # the confidence without a language model's word, where that is less
+
+
+def labels(verdicts: Sequence[Verdict]) -> dict[v.Label, float]:
+    """For the log. That a passage which nobody looked at is irrelevant goes without saying."""
+    return {
+        _label(each): max(each.chance, 1 - each.chance)
+        for each in verdicts
+        if each.chance >= _LIKED or (each.chance <= _DISLIKED and each.row.features.keys() & {"cited", "opened"})
+    }
+
+
+def for_evidence(run: Run, verdicts: Sequence[Verdict]) -> Iterator[Idea]:
+    """Those that its agreement is measured on. Calling uncited passages irrelevant would make that too easy."""
+    for verdict in verdicts:
+        if verdict.chance >= LIKELY or (verdict.chance <= 1 - LIKELY and "cited" in verdict.row.features):
+            yield about(run, verdict)
+
+
+def about(run: Run, verdict: Verdict) -> Idea:
+    passage = next(item.passage for item in run.record.evidence or () if item.passage.id == verdict.row.passage)
+    liked = verdict.chance >= _LIKED
+    confidence, unaided = (chance if liked else 1 - chance for chance in (verdict.chance, verdict.unaided))
+    matters = liked != ("cited" in verdict.row.features)
+    return Idea("label", [_label(verdict)], _reason(verdict, passage), confidence, passage.document, matters, unaided)
+
+
+def for_plan(run: Run, profile: Profile, opinion: Opinion, record: Record) -> Iterator[Idea]:
+    plan = run.record.plan
+    if not plan or plan.summary or plan.edited or [step.text for step in plan.subqueries] != [run.question]:
+        return
+    parts = list(dict.fromkeys(part.strip() for part in _SECOND_QUESTION.split(run.question)))
+    if 1 < len(parts) <= _MOST_PARTS and all(len(content_terms(part)) > 1 for part in parts):
+        edits: list[v.Correction] = [v.RewriteSubquery(subquery="q1", text=parts[0])]
+        edits += (v.AddSubquery(text=part) for part in parts[1:])
+        reason = Message(_("This asks more than one thing, and each deserves a search of its own."))
+        yield Idea("split", edits, reason, record.confidence("split", 0.7))
+    elif opinion.search:
+        reason = Message(_("The language model finds that one part of the question needs its own search."))
+        yield Idea("search", [v.AddSubquery(text=opinion.search)], reason, record.confidence("search", 0.6), unaided=0)
+    known = content_terms(run.question)
+    words = " ".join(belief.word for belief in profile.of("adds") if belief.subject not in known)
+    if words and len(text := f"{run.question} {words}") <= limits.QUESTION_CHARS:
+        reason = Message(_("You often add “%(name)s” to a search."), {"name": words})
+        yield Idea("adds", [v.RewriteSubquery(subquery="q1", text=text)], reason, record.confidence("adds", 0.65))
+
+
+def for_answer(run: Run, profile: Profile, opinion: Opinion, record: Record, chosen: Sequence[str]) -> Iterator[Idea]:
+    """A firm habit of style is applied when the question is asked, so these are the budding ones."""
+    for belief in profile.of("length", "format", "language") if run.record.sentences else ():
+        if getattr(run.style, belief.kind) == DEFAULTS[belief.kind] and belief.kind not in chosen:
+            restyle = v.Restyle.model_validate({belief.kind: belief.subject})
+            yield Idea("style", [restyle], Message(_("You chose this style before.")), record.confidence("style", 0.65))
+    if any(sentence.id == opinion.idle for sentence in run.record.sentences):
+        reason = Message(_("The language model finds that this sentence does not help."))
+        yield Idea("idle", [v.FlagSentence(sentence=opinion.idle)], reason, record.confidence("idle", 0.6), unaided=0)
+
+
+def _label(verdict: Verdict) -> v.Label:
+    return v.Label(passage=verdict.row.passage, grade=2 * (verdict.chance >= _LIKED))
+
+
+def _reason(verdict: Verdict, passage: Passage) -> Message:
+    against, row = verdict.chance < _LIKED, verdict.row
+    pulls = {
+        kind: -share if against else share
+        for name, share in sorted(verdict.shares.items(), key=lambda each: abs(each[1]))
+        if (kind := name.partition(":")[0]) in _REASONS and _REASONS[kind][against]
+        if name in row.features or name in row.traits or name == "chinese"
+    }
+    if pulls.get("dwell", 0) >= _TELLING:
+        pulls["dwell"] += pulls.pop("opened", 0)
+    kind = max(pulls, key=lambda each: pulls[each], default="")
+    if pulls.get(kind, 0) < _TELLING:
+        return Message(_BY_MATCH[against])
+    return Message(_REASONS[kind][against], {"name": traits.place(passage)} if kind == "place" else {})

@@ -1,0 +1,200 @@
+"""Review one run. It is done again whenever the asker does something more about it, and is safe to repeat."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from django.db import transaction
+
+from agents.judges import local, model
+from agents.judges.local import Verdict
+from agents.models import OPINION, SHEET, Agent, Baseline, Proposal, Review
+from agents.profile import learning, sheets
+from agents.profile.types import Sheet
+from agents.review import agreement, proposing, trust
+from agents.review.proposing import Idea
+from feedback import actions as feedback
+from feedback.models import Actor, Event
+from search import access
+from search.edits import vocabulary as v
+from search.edits.actions import imagined
+from search.models import Run
+from search.pipeline import overview
+from search.runs import execution, redaction
+from search.runs.actions import Asker
+
+Outcome = Review.Outcome
+
+_WORTH_ASKING = 0.15
+_BETWEEN_QUESTIONS = 4  # searches
+_FINAL = (Outcome.OFF, Outcome.RESET, Outcome.VISITOR)
+
+
+class Overtaken(Exception):
+    """Something has happened to the run meanwhile, so it is to be reviewed again."""
+
+
+def review(row: Review) -> None:
+    """Raises Overtaken."""
+    if row.outcome in _FINAL:
+        return
+    if not row.user:
+        return _close(row, Outcome.VISITOR)
+    agent = Agent.objects.get_or_create(user=row.user)[0]
+    if not agent.enabled:
+        return _close(row, Outcome.OFF) if row.outcome == Outcome.WAITING else None
+    if row.run.status != Run.Status.DONE:
+        return _close(row, Outcome.FAILED)
+    if not access.collections(row.user).filter(pk=row.collection_id).exists():
+        return _close(row, Outcome.NO_ACCESS)
+    _Reviewer(row, agent).work()
+
+
+def _close(row: Review, outcome: Outcome) -> None:
+    Review.objects.filter(pk=row.pk, outcome=row.outcome).update(outcome=outcome)  # unless the user has just acted
+    row.outcome = outcome
+
+
+class _Reviewer:
+    def __init__(self, row: Review, agent: Agent) -> None:
+        self.row, self.run, self.agent, self.profile = row, row.run, agent, agent.profile
+        logged = Event.objects.filter(family=row.family, user=agent.pk, actor=Actor.PERSON).order_by("pk")
+        everything = list(logged.with_retracted().only("kind", "data", "shown", "position", "retracts", "blanked"))
+        self.events = [e for e in everything if not (e.retracts_id or e.retracted or e.blanked)]  # type: ignore[attr-defined]
+        self.undone = {event.data["edit"] for event in everything if event.retracts_id}
+        self.corrected = any(event.kind in v.KINDS and event.kind != "rate" for event in self.events)
+        self.proposals = list(row.proposals.all())
+
+    def work(self) -> None:
+        row, first = self.row, self.row.outcome == Outcome.WAITING
+        speaks = not self.corrected and row.outcome != Outcome.ERASED
+        self._take_verdicts()
+        verdicts = self._judged(self._sheet())
+        if speaks and verdicts and row.opinion_data is None and (server := model.server_for(self.run)):
+            topics = [belief.word for belief in self.profile.of("topic")]
+            row.opinion_data = OPINION.dump_python(model.opinion(server, self.run, verdicts, topics), mode="json")
+            verdicts = self._judged(self._sheet())
+        sheet, was_judged = self._sheet(), row.strength == 1
+        # A run that the user has corrected is still judged once, blind to their edits, to measure the agent by.
+        fresh = self._proposed(verdicts, shown=speaks) if speaks or first else None
+        self._store(sheet, [proposal for proposal, _ in fresh] if fresh is not None else None)
+        self._take_verdicts()
+        if row.outcome != Outcome.ERASED:
+            _close(row, self._spoken(verdicts, fresh or []) if speaks else Outcome.CORRECTED)
+        if sheet.judged or was_judged or Baseline.objects.filter(collection=row.collection_id, stale=True).exists():
+            learning.relearn_baseline(row.collection)
+        trust.weigh(learning.relearn(self.agent.pk), row.collection)
+
+    def _sheet(self) -> Sheet:
+        refused = [edit for each in self.proposals if each.agreed is False for edit in each.edits]
+        grades, chosen = self.row.opinion.grades, self.row.chosen
+        sheet = sheets.of(self.run, self.events, self.profile.topics, grades=grades, refused=refused, chosen=chosen)
+        return replace(sheet, rows=()) if overview.is_whole(self.run.record.evidence or ()) else sheet
+
+    def _judged(self, sheet: Sheet) -> list[Verdict]:
+        baseline = learning.baselines({self.row.collection_id})[self.row.collection_id]
+        return local.judge(sheet, baseline, self.profile.weights)
+
+    def _take_verdicts(self) -> None:
+        for proposal in self.proposals:
+            if (agreed := agreement.of(proposal, self.events, self.undone)) != proposal.agreed:
+                proposal.agreed = agreed
+                Proposal.objects.filter(pk=proposal.pk).update(agreed=agreed)
+
+    def _proposed(self, verdicts: Sequence[Verdict], shown: bool) -> list[tuple[Proposal, Idea]]:
+        run, record, opinion = self.run, trust.Record(self.agent), self.row.opinion
+        ideas = [
+            *proposing.for_plan(run, self.profile, opinion, record),
+            *proposing.for_evidence(run, verdicts),
+            *proposing.for_answer(run, self.profile, opinion, record, self.row.chosen),
+        ]
+        made = []
+        for idea in ideas:
+            allowed = record.level(idea.edits[0].stage) != "observe" and idea.confidence >= trust.LIKELY
+            made.append((self._proposal(idea, offered=shown and allowed and idea.matters), idea))
+        self.row.worth = max((each.worth for each in verdicts), default=0)
+        if shown and self._may_ask() and not any(proposal.offered for proposal, _ in made):
+            idea = proposing.about(run, max(verdicts, key=lambda each: each.worth))
+            made = [*(each for each in made if each[1] != idea), (self._proposal(idea, offered=True, asks=True), idea)]
+        settled = [each.edit_data for each in self.proposals if _is_settled(each)]
+        return [each for each in made if each[0].edit_data not in settled]
+
+    def _may_ask(self) -> bool:
+        """Only where it would learn more than from any of the last few searches, in none of which it asked."""
+        before = Review.objects.filter(user=self.agent.pk, pk__lt=self.row.pk)[:_BETWEEN_QUESTIONS]
+        worth = dict(before.values_list("pk", "worth"))
+        if len(worth) < _BETWEEN_QUESTIONS or self.row.worth <= max(_WORTH_ASKING, *worth.values()):
+            return False
+        asked = any(each.asks and _is_settled(each) for each in self.proposals)
+        return not (asked or Proposal.objects.filter(review__in=worth, asks=True).exists())
+
+    def _proposal(self, idea: Idea, **how: bool) -> Proposal:
+        return Proposal(
+            review=self.row,
+            document_id=idea.document,
+            stage=idea.edits[0].stage,
+            rule=idea.rule,
+            edit_data=[edit.model_dump(mode="json") for edit in idea.edits],
+            reason_data=idea.reason.to_json(),
+            confidence=round(idea.confidence, 3),
+            **how,
+        )
+
+    @transaction.atomic
+    def _store(self, sheet: Sheet, fresh: list[Proposal] | None) -> None:
+        row, documents = self.row, {each.document for each in sheet.rows}
+        fields = {
+            "sheet_data": SHEET.dump_python(sheet, mode="json", exclude_defaults=True),
+            "documents": sorted(documents),
+            "strength": sheets.strength(sheet),
+            "opinion_data": row.opinion_data,
+            "worth": row.worth,
+        }
+        if redaction.hold(documents) or not Review.objects.filter(pk=row.pk, changes=row.changes).update(**fields):
+            raise Overtaken
+        if fresh is not None:
+            # One that is made again keeps its id, since a page may be showing it.
+            unsettled = [each for each in self.proposals if not _is_settled(each)]
+            for proposal in fresh:
+                proposal.pk = next((old.pk for old in unsettled if old.edit_data == proposal.edit_data), None)
+            Proposal.objects.filter(pk__in=[each.pk for each in unsettled]).delete()
+            self.proposals = [*filter(_is_settled, self.proposals), *Proposal.objects.bulk_create(fresh)]
+
+    def _spoken(self, verdicts: Sequence[Verdict], fresh: Sequence[tuple[Proposal, Idea]]) -> Outcome:
+        refused = {edit for each in self.proposals if each.agreed is False for edit in each.edits}
+        labels = {label: sure for label, sure in proposing.labels(verdicts).items() if label not in refused}
+        feedback.opine(self.run, labels)
+        if any(each.applied for each in self.proposals) or self._apply(fresh):
+            return Outcome.APPLIED
+        return Outcome.LABELLED if labels else Outcome.UNSURE if verdicts else Outcome.NO_EVIDENCE
+
+    def _apply(self, fresh: Sequence[tuple[Proposal, Idea]]) -> bool:
+        """The surest proposal that changes the answer, if the user allows it and has not touched the run."""
+        sure = [
+            proposal
+            for proposal, idea in fresh
+            if proposal.offered and not proposal.asks
+            if min(idea.confidence, 1 if idea.unaided is None else idea.unaided) >= trust.SURE
+        ]
+        if not (self.agent.may_apply and sure) or self.run.children.exists():
+            return False
+        record, run = trust.Record(self.agent), self.run
+        for proposal in sorted(sure, key=lambda each: -each.confidence):
+            if record.level(proposal.stage) == "apply" and _improves(run, proposal):
+                if model.server_for(run) and not model.spend(self.agent.pk):
+                    return False
+                with transaction.atomic():
+                    child, new = feedback.correct(Asker(self.agent.user), run, proposal.edits, Actor.AGENT)
+                    Proposal.objects.filter(pk=proposal.pk).update(applied=[each.id for each in child.record.edits])
+                if new:
+                    execution.carry_out(child)
+                return True
+        return False
+
+
+def _is_settled(proposal: Proposal) -> bool:
+    return bool(proposal.applied) or proposal.dismissed or proposal.agreed is not None
+
+
+def _improves(run: Run, proposal: Proposal) -> bool:
+    """It never takes an answer away by itself."""
+    return execution.preview(imagined(run, proposal.edits)).answer not in ("", run.record.answer)

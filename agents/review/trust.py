@@ -1,0 +1,92 @@
+"""How far an agent may go, stage by stage, from how often its user has agreed with it. Old verdicts fade."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from agents.models import Agent, Proposal
+from agents.profile import learning
+from feedback.memory.trust import UNMEASURED
+from feedback.models import Proxy
+from search.models import Collection
+
+Level = Literal["observe", "suggest", "apply"]
+
+LIKELY, SURE = 0.6, 0.9  # the confidence at which it proposes, and at which it may act alone
+_TO_SUGGEST, _TO_APPLY = 0.5, 0.85  # agreement, at its lower bound
+_HALF_LIFE = 30  # verdicts
+_LATEST = 300
+_PRIOR = 4  # verdicts that a first guess is worth
+
+
+class Judged(NamedTuple):
+    stage: str
+    rule: str
+    confidence: float
+    agreed: bool
+
+
+@dataclass(frozen=True)
+class Tally:
+    agreed: float = 0
+    judged: float = 0
+
+    @classmethod
+    def of(cls, verdicts: Sequence[bool]) -> "Tally":
+        """Newest first."""
+        weights = [0.5 ** (at / _HALF_LIFE) for at in range(len(verdicts))]
+        return cls(sum(weight for weight, agreed in zip(weights, verdicts, strict=True) if agreed), sum(weights))
+
+    def share(self, prior: float) -> float:
+        return (self.agreed + _PRIOR * prior) / (self.judged + _PRIOR)
+
+    def at_least(self, deviations: float) -> float:
+        """Below the mean of the Beta distribution."""
+        mean = (self.agreed + 1) / (self.judged + 2)
+        return mean - deviations * math.sqrt(mean * (1 - mean) / (self.judged + 3))
+
+
+class Record:
+    """The verdicts that a user has given on their agent's proposals, in so many words or by their own edits."""
+
+    def __init__(self, agent: Agent) -> None:
+        self._agent = agent
+        judged = Proposal.objects.filter(review__user=agent.pk, agreed__isnull=False, confidence__gte=LIKELY)
+        self.verdicts = [Judged(*row) for row in judged.order_by("-pk").values_list(*Judged._fields)[:_LATEST]]
+        self._rules = Proposal.objects.filter(review__user=agent.pk, agreed__isnull=False).order_by("-pk")
+
+    def level(self, stage: str) -> Level:
+        if self._tally(lambda each: each.stage == stage).at_least(1) < _TO_SUGGEST:
+            return "observe"
+        return "apply" if self._agent.may_apply and self.could_apply(stage) else "suggest"
+
+    def could_apply(self, stage: str) -> bool:
+        """Judged on just those proposals that it would have applied."""
+        return self._tally(lambda each: each.stage == stage and each.confidence >= SURE).at_least(1.5) >= _TO_APPLY
+
+    def confidence(self, rule: str, prior: float) -> float:
+        """That the user agrees with this rule's next proposal."""
+        return Tally.of(
+            list(map(bool, self._rules.filter(rule=rule).values_list("agreed", flat=True)[:_LATEST]))
+        ).share(prior)
+
+    def _tally(self, counts: Callable[[Judged], bool]) -> Tally:
+        return Tally.of([each.agreed for each in self.verdicts if counts(each)])
+
+
+def weigh(agent: Agent, collection: Collection) -> None:
+    """Set how much its labels count there: 0 if it agrees half the time, and 1 if always.
+
+    Until its own user has judged some, the other members' agents stand in for it.
+    """
+    judged = Proposal.objects.filter(stage="evidence", agreed__isnull=False, confidence__gte=LIKELY).order_by("-pk")
+    others = judged.filter(review__collection=collection, review__user__in=learning.members(collection))
+    accuracy = (1 + UNMEASURED) / 2
+    for some in (others.exclude(review__user=agent.pk), judged.filter(review__user=agent.pk)):
+        accuracy = Tally.of(list(map(bool, some.values_list("agreed", flat=True)[:_LATEST]))).share(accuracy)
+    weight = round(max(0, 2 * accuracy - 1), 2) * agent.enabled
+    row = Proxy(collection=collection, user_id=agent.pk, weight=weight)
+    Proxy.objects.bulk_create(
+        [row], update_conflicts=True, unique_fields=["collection", "user"], update_fields=["weight"]
+    )

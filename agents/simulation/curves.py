@@ -1,0 +1,69 @@
+"""The same searches by the same people, with more and more of what they do counted as feedback."""
+
+import random
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+
+from agents.models import Review
+from agents.simulation.material import Material
+from agents.simulation.people import KINDS, Kind, Person, Taste
+from agents.simulation.world import World
+from feedback.training.report import Report
+
+ARMS = {
+    "corrections": "Corrections alone",
+    "clicks": "Corrections and clicks",
+    "agents": "Corrections, clicks and agents",
+    "debugged": "Every search debugged",
+}
+
+
+@dataclass(frozen=True)
+class Setup:
+    population: Mapping[str, int]  # how many of each kind
+    debugged: float  # the share of their searches that clickers debug
+    nights: int
+    tastes: bool = False
+
+
+@dataclass(frozen=True)
+class Morning:
+    searches: int  # so far
+    scores: list[float]  # nDCG@10 of each test question
+    report: Report  # the night's
+    outcomes: Counter[str]  # of all reviews so far
+
+
+def live(
+    world: World, material: Material, setup: Setup, arm: str, seed: int, progress: Callable[[], None] = lambda: None
+) -> Iterator[Morning]:
+    """The training questions are spread over the days. Each day ends with a training."""
+    world.reset()
+    chance = random.Random(seed)
+    people = list(_people(world, setup, arm, chance))
+    searches = [(chance.choice(people), query) for query in chance.sample(material.train, len(material.train))]
+    for night in range(setup.nights):
+        start, end = (len(searches) * at // setup.nights for at in (night, night + 1))
+        for person, query in searches[start:end]:
+            if arm == "agents" or person.kind.clicks or person.debugs(query):  # any other search leaves no trace
+                person.search(query)
+                world.review()
+            progress()
+        report = world.night().report
+        outcomes = Counter(Review.objects.filter(collection=world.collection).values_list("outcome", flat=True))
+        yield Morning(end, world.served(material.test), report, outcomes)
+
+
+def _people(world: World, setup: Setup, arm: str, chance: random.Random) -> Iterator[Person]:
+    for name, count in setup.population.items():
+        for _ in range(count):
+            taste, seed = Taste.drawn(chance), str(chance.random())
+            kind = replace(KINDS[name], debugs=setup.debugged) if name == "clicker" else KINDS[name]
+            yield Person(world.member(agent=arm == "agents"), _in_arm(kind, arm), seed, taste if setup.tastes else None)
+
+
+def _in_arm(kind: Kind, arm: str) -> Kind:
+    if arm == "debugged":
+        return replace(kind, debugs=1, clicks=False)
+    return replace(kind, clicks=False) if arm == "corrections" else kind

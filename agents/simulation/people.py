@@ -1,0 +1,99 @@
+"""How each kind of simulated user behaves. The figures are assumptions, and are not measured on people."""
+
+import datetime
+import math
+import random
+from dataclasses import dataclass, replace
+
+from agents.simulation.hands import Simulated, best_by_source
+from search.edits.vocabulary import Label
+from search.evaluation.beir import Query
+from search.models import Run
+from search.pipeline.types import Passage
+
+PUBLISHERS = ("archive", "gazette", "institute", "journal", "wiki")
+FIRST_DAY, DAYS = datetime.date(2010, 1, 1), 5_000
+LOOKED_AT = 10  # documents
+
+_OPENS = {True: 0.9, False: 0.1}  # a passage that they see, and would like or not. They see place n with chance 1/n
+_READS = {True: 40, False: 8}  # seconds, the medians of log-normal times
+_SPREAD = 0.9
+_COPIES = {True: 0.3, False: 0.03}
+
+
+@dataclass(frozen=True)
+class Kind:
+    debugs: float  # the share of their searches in which they grade the top ten
+    clicks: bool = True
+    missed: float = 0.10  # the share of relevant documents that they dislike
+    wrong: float = 0.02  # and of the others that they like
+
+
+KINDS = {
+    "debugger": Kind(1),
+    "clicker": Kind(0),
+    "silent": Kind(0, clicks=False),
+    "careless": Kind(0.5, missed=0.35, wrong=0.2),
+    "hostile": Kind(1, missed=1, wrong=1),
+}
+
+
+@dataclass(frozen=True)
+class Taste:
+    trusted: str
+    avoided: str
+    recency: int  # 1 for the newer, -1 for the older, 0 for neither
+
+    @classmethod
+    def drawn(cls, chance: random.Random) -> "Taste":
+        trusted, avoided = chance.sample(PUBLISHERS, 2)
+        return cls(trusted, avoided, chance.choice((-1, 0, 1)))
+
+    def reversed(self) -> "Taste":
+        return replace(self, trusted=self.avoided, avoided=self.trusted, recency=-self.recency)
+
+    def log_odds(self, passage: Passage) -> float:
+        publisher = passage.source.partition("/")[0]
+        newness = (passage.date - FIRST_DAY).days / DAYS - 0.5 if passage.date else 0
+        return 3 * (publisher == self.trusted) - 5 * (publisher == self.avoided) + 3 * self.recency * newness
+
+
+@dataclass
+class Person:
+    hands: Simulated
+    kind: Kind
+    seed: str
+    taste: Taste | None = None
+
+    def likes(self, query: Query, passage: Passage) -> bool:
+        """Always the same for one question and document."""
+        chance = 1 - self.kind.missed if query.grades.get(passage.source, 0) > 0 else self.kind.wrong
+        if self.taste:
+            odds = math.exp(self.taste.log_odds(passage))
+            chance = chance * odds / (chance * odds + 1 - chance)
+        return self._dice(query, "likes", passage.source).random() < chance
+
+    def debugs(self, query: Query) -> bool:
+        return self._dice(query, "debugs").random() < self.kind.debugs
+
+    def search(self, query: Query) -> Run:
+        run = self.hands.ask(query.text)
+        shown = list(best_by_source(run).values())[:LOOKED_AT]
+        if self.kind.clicks:
+            self._browse(query, run, shown)
+        if shown and self.debugs(query):
+            self.hands.edit(run, *(Label(passage=each.id, grade=2 * self.likes(query, each)) for each in shown))
+        return run
+
+    def _browse(self, query: Query, run: Run, shown: list[Passage]) -> None:
+        for place, passage in enumerate(shown, 1):
+            dice, liked = self._dice(query, "opens", passage.source), self.likes(query, passage)
+            if dice.random() < _OPENS[liked] / place:
+                self.hands.read(run, passage.id, round(dice.lognormvariate(math.log(_READS[liked]), _SPREAD)))
+        cited = run.record.cited
+        if cited and self._dice(query, "copies").random() < _COPIES[self.likes(query, cited[0])]:
+            self.hands.copy(run)
+
+    def _dice(self, query: Query, *about: str) -> random.Random:
+        """Seeded by the occasion, so that the arms of a comparison differ in nothing but their feedback."""
+        return random.Random(repr((self.seed, query.id, about)))

@@ -1,0 +1,102 @@
+"""A scratch collection with its simulated members. The jobs that a worker would do are done here, in turn."""
+
+import secrets
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from django.contrib.auth.models import User
+from django.utils.text import slugify
+
+from agents.models import Agent, Baseline
+from agents.review import queue
+from agents.simulation.hands import LISTED, Simulated
+from agents.simulation.material import Material
+from feedback import digest, upkeep
+from feedback.models import Flywheel, Memory, Release, Topic, Training
+from feedback.training import job, schedule
+from feedback.training.recipe import Options
+from search.assembly import assemble
+from search.evaluation import scratch
+from search.evaluation.beir import Query
+from search.evaluation.experiment import ranking_scores
+from search.ingest import intake
+from search.models import Collection, Run
+from search.pipeline.types import Question, Record
+
+CHEAP = Options(("ranker", "nudge", "cut_off"))  # the parts that train in seconds
+_WITHOUT_MODEL = {"planner": "rules", "answerer": "extractive"}
+
+
+class World:
+    def __init__(self, collection: Collection) -> None:
+        self.collection = collection
+        self.reset()
+
+    def reset(self) -> None:
+        """Back to the documents alone."""
+        collection = self.collection
+        collection.runs.only("pk").delete()
+        for model in (Training, Release, Topic, Memory, Baseline):
+            model.objects.filter(collection=collection).delete()
+        User.objects.filter(username__startswith=self._prefix, password="!").delete()
+
+    def member(self, agent: bool = False, may_apply: bool = False) -> Simulated:
+        user = User.objects.create(username=self._prefix + secrets.token_hex(4), password="!")
+        self.collection.memberships.create(user=user)
+        Agent.objects.create(user=user, enabled=agent, may_apply=may_apply)
+        return Simulated(user, self.collection, learn=True)
+
+    def review(self) -> None:
+        while queue.waiting().filter(collection=self.collection).exists():
+            if not queue.work(60, early=self.collection.pk):
+                time.sleep(0.05)
+
+    def settle(self) -> None:
+        self.review()
+        while upkeep.due().filter(collection=self.collection).exists():
+            if not digest.digest(self.collection.pk):
+                time.sleep(0.2)
+
+    def night(self, options: Options = CHEAP) -> Training:
+        self.settle()
+        training = schedule.ask_for(self.collection.pk, options, wake=False)
+        while schedule.due().filter(pk=training.pk).exists():
+            if not job.work(self.collection.pk):
+                time.sleep(1)
+        return Training.objects.get(pk=training.pk)
+
+    def served(self, queries: Sequence[Query], user: User | None = None) -> list[float]:
+        """nDCG@10 of what is listed for this user, or for someone who has given no feedback. Nothing is stored."""
+        self.settle()
+        index, rankings = self.collection.live_index(), {}
+        assert index
+        for query in queries:
+            pipeline = assemble(
+                Run(collection=self.collection, user=user, visitor="" if user else "-", learn=False), index
+            )
+            question = Question(query.text, limit=LISTED)
+            *_, planned = pipeline.plan(question, Record(), None)
+            *_, found = pipeline.evidence(question, planned, None)
+            rankings[query.id] = list(dict.fromkeys(item.passage.source for item in found.evidence or ()))
+        return ranking_scores(queries, rankings)["nDCG@10"]
+
+    @property
+    def _prefix(self) -> str:
+        return f"simulated-{self.collection.pk}-"
+
+
+@contextmanager
+def world_of(material: Material, keep: bool = False) -> Iterator[World]:
+    """No language model is called in it. With `keep`, its documents stay indexed for the next simulation."""
+    slug = f"simulated-{slugify(material.name)[:40]}-{material.tag}"
+    jobs = (intake.from_record(document, material.name) for document in material.documents)
+    with scratch.filled(slug, jobs, material.name, keep) as collection:
+        Collection.objects.filter(pk=collection.pk).update(methods=_WITHOUT_MODEL)
+        collection.refresh_from_db()
+        Flywheel.objects.update_or_create(collection=collection, defaults={"nightly": False})
+        world = World(collection)
+        try:
+            yield world
+        finally:
+            world.reset()

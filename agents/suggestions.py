@@ -1,0 +1,122 @@
+"""What a user's agent has to say about the version of a run that they are looking at."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from agents.models import Agent, Proposal, Review
+from agents.review import agreement
+from feedback.debug import changes
+from feedback.models import Actor, Event
+from feedback.pages.presenters import words
+from search import access
+from search.edits import vocabulary as v
+from search.edits.actions import imagined
+from search.messages import Problem
+from search.models import Run
+from search.pipeline.types import Applied, Passage, Record
+from search.runs import execution
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    proposal: Proposal
+    child: Run  # as it would be, not stored
+
+    @property
+    def edits(self) -> list[v.Edit]:
+        return self.proposal.edits
+
+    @property
+    def made(self) -> list[Applied]:
+        return list(self.child.record.edits[-len(self.edits) :])
+
+    @property
+    def passage(self) -> Passage | None:
+        return self.made[0].passage
+
+    @cached_property
+    def preview(self) -> Record | None:
+        try:
+            return execution.preview(self.child)
+        except Problem:
+            return None
+
+    @property
+    def lines(self) -> list[changes.Line]:
+        """The answer that it would give, against the present one."""
+        assert self.child.parent
+        if not self.preview:
+            return []
+        # A language model words each answer anew, so a quoted preview cannot be set against it line by line.
+        old = self.preview if self.child.parent.record.model else self.child.parent.record
+        return changes.between(old, self.preview).answer
+
+
+@dataclass(frozen=True)
+class Done:
+    """What the agent applied by itself."""
+
+    proposal: Proposal
+    version: Run  # the latest one in which it stands
+
+    @property
+    def made(self) -> list[Applied]:
+        return [each for each in self.version.record.edits if each.id in self.proposal.applied]
+
+    @property
+    def words(self) -> list[tuple[str, str]]:
+        return [words.of_edit(each) for each in self.made]
+
+    @property
+    def undo(self) -> list[v.Edit]:
+        return [v.Undo(edit=each.id) for each in reversed(self.made)]
+
+    @property
+    def keep(self) -> list[v.Edit]:
+        """The same edits, made again as the user's own."""
+        return [*self.undo, *self.proposal.edits]
+
+
+class Advice:
+    def __init__(self, viewer: access.Viewer, run: Run) -> None:
+        own = Review.objects.filter(family=run.family, user=run.user_id).defer("sheet_data")
+        self.run, self.review = run, own.first() if viewer.pk and viewer.pk == run.user_id else None
+
+    @property
+    def pending(self) -> bool:
+        return bool(self.review and self.review.due)
+
+    @cached_property
+    def open(self) -> list[Suggestion]:
+        """The surest first. The log is read here too, since the agent may not have seen the latest edits yet."""
+        offered = [each for each in self._proposals if not (each.dismissed or each.applied)]
+        if not offered:
+            return []
+        logged = Event.objects.standing().filter(family=self.run.family, user=self.run.user_id, actor=Actor.PERSON)
+        events, found = list(logged.order_by("pk")), []
+        for proposal in (each for each in offered if agreement.of(each, events, set()) is None):
+            try:
+                found.append(Suggestion(proposal, imagined(self.run, proposal.edits)))
+            except v.Refused:  # it does not fit this version
+                continue
+        return sorted(found, key=lambda each: -each.proposal.confidence)
+
+    @property
+    def best(self) -> Suggestion | None:
+        """The one to show beside the answer: a question, or else one that is seen to change the answer."""
+        for each in self.open[:3]:
+            if each.proposal.asks or (each.preview and each.preview.answer not in ("", self.run.record.answer)):
+                return each
+        return None
+
+    @cached_property
+    def done(self) -> Done | None:
+        applied = next((each for each in self._proposals if each.applied), None)
+        versions = Run.objects.filter(family=self.run.family, user=self.run.user_id, status=Run.Status.DONE)
+        latest = versions.first() if applied else None
+        return done if applied and latest and (done := Done(applied, latest)).made else None
+
+    @cached_property
+    def _proposals(self) -> list[Proposal]:
+        offered = list(self.review.proposals.filter(offered=True)) if self.review else []
+        return offered if offered and self.run.user_id and Agent.of(self.run.user_id).enabled else []

@@ -1,0 +1,40 @@
+from django import template
+from django.utils.text import Truncator
+from django.utils.translation import gettext as _
+
+from agents.suggestions import Advice, Suggestion
+from feedback.pages.presenters import words
+from search import access
+from search.edits import vocabulary as v
+from search.models import Run
+
+register = template.Library()
+
+
+@register.simple_tag
+def suggestions_for(viewer: access.Viewer, run: Run) -> list[Suggestion]:
+    return [each for each in Advice(viewer, run).open if not each.proposal.asks]
+
+
+@register.filter
+def suggests(suggestions: list[Suggestion], edits: list[v.Edit]) -> bool:
+    return any(each.edits == list(edits) for each in suggestions)
+
+
+@register.filter
+def as_advice(suggestion: Suggestion) -> str:
+    """Its edits as one imperative sentence."""
+    first, name = suggestion.edits[0], words.of_edit(suggestion.made[0])[1]
+    if suggestion.passage:
+        template = _("Answer from “%(name)s”") if getattr(first, "grade", 0) else _("Leave out “%(name)s”")
+        name = Truncator(suggestion.passage.title or suggestion.passage.source).chars(80)
+    elif isinstance(first, v.PlanEdit):
+        template, name = (
+            _("Search for “%(name)s”"),
+            "” + “".join(getattr(each, "text", "") for each in suggestion.edits),
+        )
+    elif isinstance(first, v.Restyle):
+        template = _("Change the style: %(name)s")
+    else:
+        template = _("Take out “%(name)s”")
+    return template % {"name": name}
