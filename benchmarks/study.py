@@ -54,9 +54,9 @@ class Study(World):
         """Markdown: the score, its gain, and the gain on questions none of whose documents was ever approved."""
         against = against or self.before
         unseen = [at for at, query in enumerate(self.test) if self.approved.isdisjoint(query.grades)]
-        apart = _gain([scores[at] for at in unseen], [against[at] for at in unseen]) if unseen else ""
-        return f"| {name} | {fmean(scores):.3f} | {_gain(scores, against)} | {apart}, {len(unseen)} questions |"
+        apart = gain([scores[at] for at in unseen], [against[at] for at in unseen]) if unseen else ""
+        return f"| {name} | {fmean(scores):.3f} | {gain(scores, against)} | {apart}, {len(unseen)} questions |"
 
 
-def _gain(scores: Sequence[float], against: Sequence[float]) -> str:
+def gain(scores: Sequence[float], against: Sequence[float]) -> str:
     return "{:+.3f} ({:+.3f} to {:+.3f})".format(fmean(scores) - fmean(against), *paired_interval(scores, against))

@@ -9,7 +9,7 @@ from agents.judges import local
 from agents.judges.local import Faded
 from agents.models import PROFILE, SHEET, Agent, Baseline, Review
 from agents.profile import beliefs, features
-from agents.profile.types import Numbers, Profile
+from agents.profile.types import Numbers, Profile, Sheet
 from feedback.memory import trust
 from search.models import Collection
 
@@ -32,9 +32,11 @@ def relearn(user_id: int) -> Agent:
     )
     latest = list(reviews.only("created", "collection", "strength", "sheet_data")[:_LATEST])
     shared = baselines({review.collection_id for review in (*evidence, *latest)})
-    weighed, rulings = _faded(evidence, shared), agent.rulings
+    sheets = {review.pk: review for review in (*latest, *evidence)}
+    read = {pk: (SHEET.validate_python(each.sheet_data), shared[each.collection_id]) for pk, each in sheets.items()}
+    weighed, rulings = _faded(evidence, read), agent.rulings
     weights = local.fit_own(weighed, rulings)
-    profile = Profile(weights, beliefs.of(weighed, _faded(latest, shared), weights, rulings))
+    profile = Profile(weights, beliefs.of(weighed, _faded(latest, read), weights, rulings))
     agent.profile_data, agent.collections, agent.stale = PROFILE.dump_python(profile, mode="json"), list(shared), False
     agent.save(update_fields=["profile_data", "collections", "stale"])
     return agent
@@ -55,13 +57,12 @@ def members(collection: Collection) -> dict[int, float]:
     return {user: each for user, each in trust.current(collection, users).items() if each >= trust.MEMBER}
 
 
-def _faded(reviews: list[Review], shared: Mapping[int, Numbers]) -> list[Faded]:
+def _faded(reviews: list[Review], read: Mapping[int, tuple[Sheet, Numbers]]) -> list[Faded]:
     """Evidence fades with time, and as newer evidence comes."""
     now, since, found = timezone.now(), 0.0, []
     for review in reviews:
         halvings = (now - review.created).days / HALF_LIFE_DAYS + since / HALF_LIFE_SEARCHES
-        found.append(
-            Faded(review.pk, SHEET.validate_python(review.sheet_data), 0.5**halvings, shared[review.collection_id])
-        )
+        sheet, baseline = read[review.pk]
+        found.append(Faded(review.pk, sheet, 0.5**halvings, baseline))
         since += review.strength
     return found

@@ -68,12 +68,12 @@ class _Reviewer:
         row, first = self.row, self.row.outcome == Outcome.WAITING
         speaks = not self.corrected and row.outcome != Outcome.ERASED
         self._take_verdicts()
-        verdicts = self._judged(self._sheet())
+        verdicts = self._judged(sheet := self._sheet())
         if speaks and verdicts and row.opinion_data is None and (server := model.server_for(self.run)):
             topics = [belief.word for belief in self.profile.of("topic")]
             row.opinion_data = OPINION.dump_python(model.opinion(server, self.run, verdicts, topics), mode="json")
-            verdicts = self._judged(self._sheet())
-        sheet, was_judged = self._sheet(), row.strength == 1
+            verdicts = self._judged(sheet := self._sheet())
+        was_judged = row.strength == 1
         # A run that the user has corrected is still judged once, blind to their edits, to measure the agent by.
         fresh = self._proposed(verdicts, shown=speaks) if speaks or first else None
         self._store(sheet, [proposal for proposal, _ in fresh] if fresh is not None else None)

@@ -3,6 +3,7 @@
 import re
 import threading
 import unicodedata
+from functools import lru_cache
 
 import Stemmer
 
@@ -11,6 +12,7 @@ from search.text.stopwords import CHINESE_QUESTION_WORDS, ENGLISH
 
 LONGEST_TERM = 64
 
+_SHORT = 20
 _PART = rf"[^\W_{UNSPACED}]+"
 _TOKEN = re.compile(rf"([{UNSPACED}]+)|({_PART}(?:(?:[-_./:@]|(?<=\d),(?=\d{{3}}(?!\d))){_PART})*)")
 _SEPARATOR = re.compile(r"[-_./:@]")
@@ -42,9 +44,6 @@ def codes(text: str) -> set[str]:
 
 
 def _terms(text: str, keep_stopwords: bool) -> list[str]:
-    if not hasattr(_local, "stem"):
-        _local.stem = Stemmer.Stemmer("english").stemWord
-    stem = _local.stem
     if not text.isascii():
         text = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
     found: list[str] = []
@@ -52,10 +51,18 @@ def _terms(text: str, keep_stopwords: bool) -> list[str]:
         if run:
             found += run
             found += map(str.__add__, run, run[1:])
-            continue
-        word = word.replace(",", "")
-        parts = _SEPARATOR.split(word)
-        if len(parts) > 1 and _IDENTIFIER.search(word):
-            found.append(word[:LONGEST_TERM])
-        found += [stem(part[:LONGEST_TERM]) for part in parts if keep_stopwords or part not in ENGLISH]
+        else:
+            found += (_of_short_word if len(word) <= _SHORT else _of_word)(word, keep_stopwords)
     return found
+
+
+def _of_word(word: str, keep_stopwords: bool) -> tuple[str, ...]:
+    if not hasattr(_local, "stem"):
+        _local.stem = Stemmer.Stemmer("english").stemWord
+    word = word.replace(",", "")
+    parts = _SEPARATOR.split(word)
+    whole = [word[:LONGEST_TERM]] if len(parts) > 1 and _IDENTIFIER.search(word) else []
+    return (*whole, *(_local.stem(part[:LONGEST_TERM]) for part in parts if keep_stopwords or part not in ENGLISH))
+
+
+_of_short_word = lru_cache(30_000)(_of_word)

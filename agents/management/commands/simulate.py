@@ -18,7 +18,7 @@ from feedback.training import telling
 from search.management.terminal import collection_named, stderr
 from search.messages import Problem
 
-_DEMO = {"users": {"debugger": 1, "clicker": 2}, "searches": 60, "sample": 30, "nights": 2, "arm": ["agents"]}
+_DEMO = {"users": {"debugger": 1, "clicker": 2}, "searches": 90, "sample": 30, "nights": 3, "arm": ["agents"]}
 _FULL = {"users": {"clicker": 8, "silent": 2}, "searches": 1_000, "sample": 300, "nights": 3, "arm": list(ARMS)}
 
 

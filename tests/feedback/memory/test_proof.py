@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from feedback.memory.ballots import Ballot, Box, Mark
+from feedback.memory.occasions import Occasion
 from feedback.memory.proof import prove
 from feedback.memory.tally import tally
 from feedback.memory.trust import earned
@@ -18,7 +19,7 @@ def box(voters, subjects=30):
             topic = len(ballots)
             vectors[topic], terms[topic] = np.eye(subjects)[subject], {f"s{subject}": 0.9, f"t{topic}": 0.44}
             marks = {5 * subject + at: Mark(opinion(at), 1 - at / 10) for at in range(5)}
-            ballots.append(Ballot(voter, topic, marks))
+            ballots.append(Ballot(voter, topic, marks, Occasion(topic + 1, frozenset([abs(voter)]))))
     return Box(ballots, vectors, terms)
 
 
@@ -40,6 +41,23 @@ def test_repeating_oneself_proves_nothing():
     ballots = [ballot._replace(voter=1) for ballot in repeated.ballots]
     terms = {topic: {f"s{topic // 2}": 1.0} for topic in repeated.terms}
     assert not prove(Box(ballots, repeated.vectors, terms), {1: 1}).holds
+
+
+def test_a_passage_that_is_judged_again_only_because_it_was_liked_proves_nothing():
+    for seed in range(3):
+        chance = random.Random(seed)
+        tossed = box(dict.fromkeys((1, 2), lambda at, chance=chance: chance.choice((1, -1))), subjects=150)
+        for first, second in zip(tossed.ballots[::2], tossed.ballots[1::2], strict=True):
+            for passage in (pk for pk, mark in first.marks.items() if mark.value < 0):
+                second.marks[passage + 10_000] = second.marks.pop(passage)  # it was sunk, and another took its place
+        assert not prove(Box(tossed.ballots, tossed.vectors, tossed.terms), {1: 1, 2: 1}).holds
+        unordered = [ballot._replace(occasion=Occasion()) for ballot in tossed.ballots]
+        assert prove(Box(unordered, tossed.vectors, tossed.terms), {1: 1, 2: 1}).holds
+
+
+def test_agents_help_to_predict_people_and_are_never_the_test():
+    assert prove(box({-1: honest, 2: honest}), {-1: 0.5, 2: 1}).holds
+    assert prove(box({-1: honest, -2: honest}), {-1: 1, -2: 1}).ballots == 0
 
 
 def test_a_hostile_member_loses_trust_and_the_others_keep_it():

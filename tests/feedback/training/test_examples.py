@@ -41,7 +41,7 @@ def test_a_low_click_weighs_more_and_an_agent_less_than_a_person(offices, api, a
         client.post(f"/api/v1/runs/{run['id']}/signals/", opened)
     run = ask(offices, STAFF)
     actions.correct(Asker(owner), run, [v.Pin(passage=run.record.evidence[1].passage.id)], Actor.AGENT)
-    assert [each[:2] for each in choices(offices)] == [("proxy", 0.3), ("click", 0.6 * 0.05 * 4), ("click", 0.05)]
+    assert [each[:2] for each in choices(offices)] == [("agent", 0.3), ("click", 0.6 * 0.05 * 4), ("click", 0.05)]
 
 
 def test_nudges_serve_as_they_were_tested_are_blind_to_their_own_question_and_go_with_their_feedback(

@@ -1,0 +1,104 @@
+"""Whether each agent learns its own user's hidden taste, follows a change of it, and is right when it acts alone.
+
+Predictions are tested on lists for test questions, which are ranked for nobody and which nobody has clicked.
+"""
+
+import random
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from statistics import fmean
+
+import numpy as np
+from scipy.stats import mannwhitneyu
+
+from agents.judges import local
+from agents.models import SHEET, Agent, Proposal, Review
+from agents.profile import learning, sheets
+from agents.profile.types import Weight
+from agents.simulation.hands import best_by_source
+from agents.simulation.material import Material
+from agents.simulation.people import KINDS, LOOKED_AT, Person, Taste
+from agents.simulation.world import World
+from agents.suggestions import Advice
+from search.edits import vocabulary as v
+from search.evaluation.beir import Query
+from search.models import Run
+
+_PEOPLE, _PROBES = 4, 60
+_LEARNING, _CHANGED, _AT_EASE = 20, 20, 80  # searches of each person; the last are debugged one time in five
+_TESTED_EVERY = 10
+
+
+def study(world: World, material: Material, seeds: Sequence[int]) -> Iterator[str]:
+    own, shared = defaultdict[str, list[float]](list), defaultdict[str, list[float]](list)
+    applied: list[bool] = []
+    stated: list[tuple[float, bool]] = []
+    for seed in seeds:
+        world.reset()
+        chance = random.Random(seed)
+        queries, reader = iter(chance.sample(material.train, len(material.train))), replace(world.member(), learn=False)
+        probes = [(query, reader.ask(query.text)) for query in material.test[:_PROBES]]
+        people = [
+            Person(world.member(agent=True, may_apply=True), KINDS["debugger"], f"{seed} {at}", Taste.drawn(chance))
+            for at in range(_PEOPLE)
+        ]
+        for turn in range(_LEARNING + _CHANGED + _AT_EASE + 1):
+            changes = turn == _LEARNING
+            if turn % _TESTED_EVERY == 0 and 0 < turn <= _LEARNING + _CHANGED:
+                _test(world, people, probes, own[f"After {turn} searches"], shared[f"After {turn} searches"])
+            for person in people if changes else ():
+                person.taste = person.taste and person.taste.reversed()
+            if changes:
+                _test(world, people, probes, own["Just after the change"], shared["Just after the change"])
+            for person in people if turn < _LEARNING + _CHANGED + _AT_EASE else ():
+                if turn == _LEARNING + _CHANGED:
+                    person.kind = replace(person.kind, debugs=0.2)
+                applied += _search(world, person, next(queries), stated)
+    for when in own:
+        yield f"| {when} | {fmean(own[when]):.3f} (lowest {min(own[when]):.3f}) | {fmean(shared[when]):.3f} |"
+    yield f"Of {len(applied)} edits that were applied automatically, the user agreed with {sum(applied)}."
+    for low, high in ((0.6, 0.75), (0.75, 0.9), (0.9, 1.01)):
+        if some := [each for each in stated if low <= each[0] < high]:
+            yield "Stated confidence {:.2f}, agreement {:.2f}".format(*np.mean(some, 0)) + f", {len(some)} proposals"
+
+
+def _search(world: World, person: Person, query: Query, stated: list[tuple[float, bool]]) -> list[bool]:
+    """Whether they agree with each edit that their agent then made by itself. They undo those that they do not."""
+    run = person.search(query)
+    world.review()
+    passages = {item.passage.id: item.passage for item in run.record.evidence or ()}
+
+    def agrees(edit: v.Edit) -> bool:
+        return isinstance(edit, v.Label) and person.likes(query, passages[edit.passage]) == bool(edit.grade)
+
+    proposals = Proposal.objects.filter(review__run=run, stage="evidence")
+    stated += ((each.confidence, agrees(each.edits[0])) for each in proposals)
+    if not (done := Advice(person.hands.user, run).done):
+        return []
+    if not all(agreed := [agrees(edit) for edit in done.proposal.edits]):
+        person.hands.edit(done.version, *done.undo)
+    return agreed
+
+
+def _test(
+    world: World, people: Sequence[Person], probes: Sequence[tuple[Query, Run]], own: list[float], shared: list[float]
+) -> None:
+    """The shared agent is the same model, fitted to everyone's searches together."""
+    baseline = learning.baselines({world.collection.pk})[world.collection.pk]
+    reviews = Review.objects.filter(collection=world.collection, sheet_data__isnull=False)
+    pooled = local.fit_own([local.Faded(r.pk, SHEET.validate_python(r.sheet_data), 1, baseline) for r in reviews], {})
+
+    def auc(person: Person, weights: Mapping[str, Weight], topics: set[str]) -> float:
+        chances = defaultdict(list)
+        for query, run in probes:
+            shown = {passage.id: passage for passage in list(best_by_source(run).values())[:LOOKED_AT]}
+            for verdict in local.judge(sheets.of(run, [], topics), baseline, weights):
+                if passage := shown.get(verdict.row.passage):
+                    chances[person.likes(query, passage)].append(verdict.chance)
+        return float(mannwhitneyu(chances[True], chances[False]).statistic / len(chances[True]) / len(chances[False]))
+
+    for person in people:
+        profile = Agent.of(person.hands.user.pk).profile
+        own.append(auc(person, profile.weights, profile.topics))
+        shared.append(auc(person, pooled, profile.topics))

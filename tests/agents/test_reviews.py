@@ -1,0 +1,135 @@
+import time
+
+from django.contrib.auth.models import AnonymousUser
+
+from agents.models import Proposal, Review
+from feedback.models import Case, Event, Proxy, Vote
+from feedback.training import examples
+from search.runs import actions, execution
+from tests.agents.driving import TOWNS, about, earn, levels, prefer, read, review, reviewed
+from tests.feedback.driving import edited, on, order, run_of, undone
+
+
+def labels(run=None):
+    standing = Event.objects.standing().filter(actor="agent", **({"run": run["id"]} if run else {}))
+    return {event.source: event.data["grade"] for event in standing}
+
+
+def misled(api, town):
+    """The user closes the cited source at once, and reads the other."""
+    run = run_of(api, about(town), style={"length": "short"})
+    read(api, run, f"gossip/{town}", 0), read(api, run, f"register/{town}", 200)
+    return run
+
+
+def test_labels_follow_the_signals_are_an_agents_and_yield_to_a_persons(towns, api):
+    run = run_of(api, about("Aldby"))
+    assert api.get("/api/v1/collections/notes/").json()["pending"] == 1
+    assert reviewed(api, run)["outcome"] == "labelled" and labels()["gossip/Aldby"] == 2
+    read(api, run, "gossip/Aldby", 0), read(api, run, "register/Aldby", 200)
+    assert reviewed(api, run)["proposals"] == []  # it only observes
+    assert labels().get("gossip/Aldby") != 2 and labels()["register/Aldby"] == 2
+    assert Vote.objects.exists() and not Vote.objects.filter(by_agent=False).exists() and not Case.objects.exists()
+    (asked,) = examples.of(towns.live_index(), 2**62)
+    assert "agent" in {each.kind for each in asked.preferences} and not asked.judged
+    assert order(run_of(api, about("Aldby"), learn=False)) == order(run)  # nobody has shown that they help
+
+    edited(api, run, on(run, "gossip/Aldby", "label", grade=2), on(run, "register/Aldby", "label", grade=0))
+    assert reviewed(api, run)["outcome"] == "corrected"
+    (asked,) = examples.of(towns.live_index(), 2**62)
+    assert "agent" not in {each.kind for each in asked.preferences}
+    assert Proxy.objects.get().weight < 0.3
+
+
+def test_each_run_that_may_teach_ends_with_feedback_or_a_reason(towns, api, owner, ask, make_collection):
+    def outcome(run):
+        review()
+        return Review.objects.get(run=run["id"]).outcome
+
+    private = run_of(api, about("Aldby"), learn=False)
+    assert api.get(f"/api/v1/runs/{private['id']}/review/").status_code == 404
+    visit = actions.ask(actions.Asker(AnonymousUser(), "browser"), towns, about("Aldby"))
+    execution.carry_out(visit)
+    assert outcome({"id": visit.pk}) == "visitor"
+    assert outcome(run_of(api, about("Aldby"), filters={"sources": ["none"]})) == "no_evidence"
+    assert outcome(run := run_of(api, about("Brevik"))) == "labelled"
+    api.delete("/api/v1/feedback/?actor=agent")
+    read(api, run, "register/Brevik", 100)
+    assert outcome(run) == "erased" and labels() == {}
+    api.patch("/api/v1/agent/", {"enabled": False})
+    assert outcome(run_of(api, about("Corran"))) == "off" and labels() == {} and Proxy.objects.get().weight == 0
+
+
+def test_trust_is_earned_by_stage_from_blind_guesses_and_falls_again(towns, api, api_as, member):
+    prefer(api, TOWNS[:3], liked="gossip", disliked="register")
+    assert levels(api) == {"plan": "observe", "evidence": "suggest", "answer": "observe"}
+    for town in TOWNS[3:]:
+        run = run_of(api, about(town))
+        review()
+        wrong = Proposal.objects.filter(review__run=run["id"])
+        edited(api, run, *(each.edit_data[0] | {"grade": 2 - each.edit_data[0]["grade"]} for each in wrong))
+        review()
+    assert levels(api)["evidence"] == "observe"
+
+
+def test_proposals_at_each_stage_have_a_preview_and_become_the_persons_when_accepted(towns, api, api_as, member):
+    first = run_of(api, about("Elvas"))
+    edited(api, first, {"op": "style", "format": "bullets"})
+    review()
+    for stage in ("plan", "evidence", "answer"):
+        earn(first, stage, count=3)
+    double = run_of(api, "How many people live in Gorey, and what do people like in Hovden?")
+    plan, *_ = (each for each in reviewed(api, double)["proposals"] if each["stage"] == "plan")
+    assert [step["text"] for step in edited(api, double, *plan["edits"])["plan"]] == [
+        "How many people live in Gorey",
+        "what do people like in Hovden?",
+    ]
+
+    run = misled(api, "Aldby")
+    proposals = reviewed(api, run)["proposals"]
+    (style,) = (each for each in proposals if each["stage"] == "answer")
+    best = next(each for each in proposals if each["edits"] == [on(run, "register/Aldby", "label", grade=2)])
+    assert best["reason"] == "You read it for a while." and "117" in best["preview"] and best["confidence"] > 0.8
+    rita = api_as(member("rita", towns))
+    assert rita.get(f"/api/v1/runs/{run['id']}/review/").status_code == 404
+    assert rita.post(f"/api/v1/agent/proposals/{style['id']}/dismiss/").status_code == 404
+    assert api.post(f"/api/v1/agent/proposals/{style['id']}/dismiss/").status_code == 204
+    child = edited(api, run, *best["edits"])
+    assert child["answer"]["text"] == best["preview"] and child["edits"][0]["actor"] == "person"
+    assert not {best["id"], style["id"]} & {each["id"] for each in reviewed(api, child)["proposals"]}
+    assert [Proposal.objects.get(pk=each["id"]).agreed for each in (best, style)] == [True, False]
+
+
+def test_it_applies_only_with_trust_and_permission_and_an_undo_counts_against_it(towns, api):
+    earn(run_of(api, about("Elvas")), "evidence")
+    assert reviewed(api, misled(api, "Aldby"))["applied"] is None
+    api.patch("/api/v1/agent/", {"may_apply": True})
+    assert levels(api)["evidence"] == "apply"
+    said = reviewed(api, run := misled(api, "Brevik"))
+    version = api.get(f"/api/v1/runs/{said['applied']}/").json()
+    assert (said["outcome"], version["parent"], version["edits"][0]["actor"]) == ("applied", run["id"], "agent")
+    assert "217" in version["answer"]["text"] and not Case.objects.exists()
+    assert undone(api, version)["answer"] == run["answer"]
+    assert reviewed(api, run)["applied"] is None and "register/Brevik" not in labels(run)
+    assert Proposal.objects.exclude(applied=[]).get().agreed is False
+    assert levels(api)["evidence"] == "suggest"
+
+
+def test_it_asks_seldom_and_only_where_it_would_learn_more_than_lately(towns, api):
+    def questions():
+        return [each for each in reviewed(api, run_of(api, about("Hovden")))["proposals"] if each["question"]]
+
+    assert not any(questions() for _ in range(4))
+    Review.objects.update(worth=9)
+    assert not questions()
+    Review.objects.update(worth=0)
+    assert len(questions()) == 1
+    Review.objects.update(worth=0)
+    assert not questions()
+
+
+def test_a_worker_reviews_a_search_by_itself(towns, api, worker):
+    run, deadline = run_of(api, about("Aldby")), time.monotonic() + 120
+    while api.get(f"/api/v1/runs/{run['id']}/review/").json()["pending"] and time.monotonic() < deadline:
+        time.sleep(0.2)
+    assert labels(run)
