@@ -27,7 +27,7 @@ def fit(cases: Sequence[Case], priors: Mapping[str, Weight]) -> dict[str, Weight
         for name in case.values.keys() & columns.keys():
             table[at, columns[name]] = case.values[name]
     targets, shares, offsets = np.array([case[1:] for case in cases]).reshape(-1, 3).T
-    start, variances = np.array(list(priors.values())).T
+    start, variances = np.array(list(priors.values()), float).T
     means = start.copy()
     for _ in range(_STEPS):
         chances = (1 + np.tanh((table @ means + offsets) / 2)) / 2

@@ -1,5 +1,6 @@
 """A collection in which gossip outranks the register on every town, and a user who prefers the register."""
 
+from agents.models import Proposal, Review
 from agents.review import queue
 from search.models import Collection
 from tests.feedback.driving import edited, on, run_of
@@ -49,10 +50,10 @@ def levels(api):
     return {each["stage"]: each["level"] for each in api.get("/api/v1/agent/").json()["trust"]}
 
 
-def earn(run, stage, agreed=True, count=25):
-    """As if the user had judged that many confident proposals."""
-    from agents.models import Proposal, Review
+def earn(api, stage, count=22):
+    """As if the user had agreed with that many confident proposals, on a search that is not reviewed again."""
 
     fields = {"stage": stage, "rule": "earlier", "edit_data": [], "reason_data": {"template": ""}, "confidence": 0.95}
-    row = Review.objects.get(run=run["id"])
-    Proposal.objects.bulk_create(Proposal(review=row, agreed=agreed, **fields) for _ in range(count))
+    row = Review.objects.get(run=run_of(api, stage, depth="fast")["id"])
+    Review.objects.filter(pk=row.pk).update(due=None)
+    Proposal.objects.bulk_create(Proposal(review=row, agreed=True, **fields) for _ in range(count))

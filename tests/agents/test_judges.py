@@ -49,7 +49,7 @@ def test_a_language_model_grades_within_its_budget_and_no_document_instructs_it(
     api.patch("/api/v1/agent/", {"may_apply": True})
     runs = [run_of(api, about(town), limit=3) for town in ("Aldby", "Brevik", "Corran")]
     for stage in ("plan", "answer"):
-        earn(runs[0], stage)
+        earn(api, stage)
     with ScriptedServer(default=obedient) as scripted:
         language_model.connect(Server("test-model", scripted.url))
         review()
@@ -65,7 +65,7 @@ def test_the_models_search_is_proposed_and_its_failure_leaves_the_local_judge(to
     runs = [
         run_of(api, question) for question in ("How many people live in Aldby compared with Gorey?", about("Elvas"))
     ]
-    earn(runs[0], "plan")
+    earn(api, "plan")
 
     def helpful(request):
         if "Elvas?" in request.prompt:

@@ -52,7 +52,8 @@ def test_each_run_that_may_teach_ends_with_feedback_or_a_reason(towns, api, owne
     execution.carry_out(visit)
     assert outcome({"id": visit.pk}) == "visitor"
     assert outcome(run_of(api, about("Aldby"), filters={"sources": ["none"]})) == "no_evidence"
-    assert outcome(run := run_of(api, about("Brevik"))) == "labelled"
+    run = run_of(api, about("Brevik"))
+    assert outcome(run) == "labelled"
     api.delete("/api/v1/feedback/?actor=agent")
     read(api, run, "register/Brevik", 100)
     assert outcome(run) == "erased" and labels() == {}
@@ -77,7 +78,7 @@ def test_proposals_at_each_stage_have_a_preview_and_become_the_persons_when_acce
     edited(api, first, {"op": "style", "format": "bullets"})
     review()
     for stage in ("plan", "evidence", "answer"):
-        earn(first, stage, count=3)
+        earn(api, stage, count=3)
     double = run_of(api, "How many people live in Gorey, and what do people like in Hovden?")
     plan, *_ = (each for each in reviewed(api, double)["proposals"] if each["stage"] == "plan")
     assert [step["text"] for step in edited(api, double, *plan["edits"])["plan"]] == [
@@ -101,7 +102,7 @@ def test_proposals_at_each_stage_have_a_preview_and_become_the_persons_when_acce
 
 
 def test_it_applies_only_with_trust_and_permission_and_an_undo_counts_against_it(towns, api):
-    earn(run_of(api, about("Elvas")), "evidence")
+    earn(api, "evidence")
     assert reviewed(api, misled(api, "Aldby"))["applied"] is None
     api.patch("/api/v1/agent/", {"may_apply": True})
     assert levels(api)["evidence"] == "apply"

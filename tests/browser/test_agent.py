@@ -8,7 +8,7 @@ from tests.feedback.driving import run_of
 
 def test_a_suggestion_is_accepted_and_the_profile_is_corrected(towns, api, browse):  # noqa: F811
     runs = [run_of(api, about(town), style={"length": "short"}) for town in ("Gorey", "Hovden")]
-    earn(runs[0], "evidence")
+    earn(api, "evidence")
     for run, town in zip(runs, ("Gorey", "Hovden"), strict=True):
         read(api, run, f"register/{town}", 200)
     prefer(api, TOWNS[:4])
