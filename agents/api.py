@@ -37,15 +37,21 @@ class Ground(s.Serializer[Any]):
 class Belief(s.Serializer[Any]):
     key = s.CharField()
     sentence = s.CharField()
-    state = s.CharField(help_text="`hunch`, `firm`, `pinned` or `denied`. Only firm and pinned ones change a search.")
+    state = s.CharField(help_text="`noted`, `hunch` or `denied`; or `firm` or `pinned`, which change searches.")
     evidence = Ground(many=True)
+
+
+class Agreement(s.Serializer[Any]):
+    agreed = s.IntegerField()
+    judged = s.IntegerField()
 
 
 class StageTrust(s.Serializer[Any]):
     stage = s.ChoiceField(STAGES)
     level = s.ChoiceField(["observe", "suggest", "apply"])
-    agreed = s.IntegerField()
-    judged = s.IntegerField()
+    all = Agreement()
+    sure = Agreement(help_text="Of 90% confidence or more.")
+    overturning = Agreement(help_text="Sure, and against the answer.")
     could_apply = s.BooleanField()
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from django.contrib.auth.models import AnonymousUser, User
 from django.db.models import QuerySet
-from django.db.models.signals import post_save
+from django.db.models.signals import post_save, pre_delete
 from django.utils import timezone
 
 import feedback.hooks
@@ -17,7 +17,7 @@ from agents.profile import serving
 from agents.profile.sheets import OPTIONS
 from agents.profile.types import Profile
 from agents.review import queue
-from feedback.models import Actor, Event
+from feedback.models import Event
 from search import learning, signals
 from search.learning import Habits
 from search.messages import Message
@@ -26,8 +26,10 @@ from search.models import Collection, Index, Run
 from search.pipeline.methods import Methods
 from search.pipeline.resources import Resources
 from search.pipeline.runner import Pipeline
+from search.pipeline.types import Style
 
-_USUAL = Message(_("The depth or the style is the asker's usual one, from their profile."))
+_USUAL_STYLE = Message(_("Personalised: the answer has the usual style from the profile under My agent."))
+_USUAL_DEPTH = Message(_("Personalised: the search has the usual depth from the profile under My agent."))
 
 
 class Learning(feedback.hooks.Learning):
@@ -35,9 +37,8 @@ class Learning(feedback.hooks.Learning):
         profile = _profile(run.user_id)
         resources = replace(resources, taste=partial(serving.lifts, profile, run.collection_id))
         pipeline, usual = super().pipeline(run, index, methods, resources), serving.habits(profile)
-        if (usual.style and usual.style == run.style) or usual.depth == run.depth != "auto":
-            return replace(pipeline, notices=(_USUAL,))
-        return pipeline
+        styled, deepened = Style() != usual.style == run.style, "auto" != usual.depth == run.depth
+        return replace(pipeline, notices=(_USUAL_STYLE,) * styled + (_USUAL_DEPTH,) * deepened)
 
     def habits(self, user: User | AnonymousUser) -> Habits:
         return serving.habits(_profile(user.pk))
@@ -49,6 +50,7 @@ class Learning(feedback.hooks.Learning):
 def connect() -> None:
     learning.install(Learning())
     post_save.connect(_run_saved, Run)
+    pre_delete.connect(_collection_deleted, Collection)
     signals.run_ended.connect(_run_ended)
     signals.documents_deleted.connect(_documents_deleted)
     signals.runs_deleted.connect(_runs_deleted)
@@ -64,17 +66,19 @@ def _profile(user_id: int | None) -> Profile:
 def _run_saved(instance: Run, created: bool, **_: Any) -> None:
     """The review is booked with the run, so that none is lost. An option that came by habit is no evidence for it."""
     run = instance
-    if created and run.learn and not run.parent_id:
-        before = run.previous or serving.habits(_profile(run.user_id))
+    if not (created and run.learn) or run.parent_id:
+        return
+    review = Review(run=run, family=run.family, collection_id=run.collection_id, user_id=run.user_id)
+    if not run.user_id:
+        review.outcome = Review.Outcome.VISITOR
+    elif not (agent := Agent.of(run.user_id)).enabled:
+        review.outcome = Review.Outcome.OFF
+    else:
+        before = run.previous or serving.habits(agent.profile)
         usual, given = ({"depth": each.depth, **vars(each.style)} for each in (before, run))
-        Review.objects.create(
-            run=run,
-            family=run.family,
-            collection_id=run.collection_id,
-            user_id=run.user_id,
-            chosen={name: given[name] for name in OPTIONS if given[name] != usual[name]},
-            **({"due": timezone.now() + queue.IF_LOST} if run.user_id else {"outcome": Review.Outcome.VISITOR}),
-        )
+        review.chosen = {name: given[name] for name in OPTIONS if given[name] != usual[name]}
+        review.due = timezone.now() + queue.IF_LOST
+    review.save()
 
 
 def _run_ended(run: Run, **_: Any) -> None:
@@ -84,15 +88,16 @@ def _run_ended(run: Run, **_: Any) -> None:
 
 def _given(run: Run, **_: Any) -> None:
     if run.user_id:
-        queue.ask_for(Review.objects.filter(family=run.family, user=run.user_id))
+        queue.ask_for(Review.objects.filter(family=run.family, user=run.user_id).exclude(outcome__in=Review.CLOSED))
 
 
 def _erased(events: QuerySet[Event], **_: Any) -> None:
-    """An agent does not say again what its user has erased."""
-    agents = events.filter(actor=Actor.AGENT, run__status=Run.Status.DONE)
-    spoken = Review.objects.filter(family__in=agents.values("family"), user__in=agents.values("user"))
-    spoken.exclude(outcome=Review.Outcome.RESET).update(outcome=Review.Outcome.ERASED)
-    _forget(Review.objects.filter(family__in=events.values("family"), user__in=events.values("user")))
+    """An agent says no more about a question whose feedback its user has erased."""
+    events = events.filter(run__status=Run.Status.DONE)  # a failed version's are erased by the server
+    reviews = Review.objects.filter(family__in=events.values("family"), user__in=events.values("user"))
+    reviews = reviews.exclude(outcome__in=Review.CLOSED)
+    reviews.update(outcome=Review.Outcome.ERASED)
+    _forget(reviews)
 
 
 def _documents_deleted(ids: Sequence[int], **_: Any) -> None:
@@ -103,6 +108,10 @@ def _runs_deleted(collection_id: int, **_: Any) -> None:
     Agent.objects.filter(collections__contains=[collection_id]).update(stale=True)
     Baseline.objects.filter(collection=collection_id).update(stale=True)
     queue.wake()
+
+
+def _collection_deleted(instance: Collection, **_: Any) -> None:
+    Agent.objects.filter(collections__contains=[instance.pk]).update(stale=True)
 
 
 def _forget(reviews: QuerySet[Review]) -> None:

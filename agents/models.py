@@ -71,8 +71,10 @@ class Review(models.Model):
         OFF = "off", _("Switched off")
         VISITOR = "visitor", _("Visitors have no agent")
         NO_ACCESS = "no_access", _("No access to the collection")
-        ERASED = "erased", _("You erased its feedback")
+        ERASED = "erased", _("You erased feedback on it")
         RESET = "reset", _("Forgotten in a reset")
+
+    CLOSED = (Outcome.OFF, Outcome.RESET, Outcome.VISITOR)  # such a run is never looked at again
 
     run = models.OneToOneField(Run, models.CASCADE, related_name="+")  # the first version
     family = models.UUIDField(db_index=True)
@@ -115,6 +117,7 @@ class Proposal(models.Model):
     edit_data = models.JSONField()
     reason_data = models.JSONField()
     confidence = models.FloatField()
+    matters = models.BooleanField(default=True)  # it could change the answer
     offered = models.BooleanField(default=False)
     asks = models.BooleanField(default=False)  # it is put as a question
     applied = ArrayField(models.CharField(max_length=32), default=list)  # the ids of its edits, if the agent made them

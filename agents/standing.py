@@ -22,8 +22,9 @@ from search.edits.vocabulary import STAGES
 class Stage:
     stage: str
     level: trust.Level
-    agreed: int
-    judged: int
+    all: dict[str, int]  # how many proposals were `judged`, and `agreed` with
+    sure: dict[str, int]
+    overturning: dict[str, int]
     could_apply: bool
 
 
@@ -38,8 +39,11 @@ class Standing:
     @property
     def stages(self) -> list[Stage]:
         record = trust.Record(self.agent)
-        given = {stage: [each.agreed for each in record.verdicts if each.stage == stage] for stage in STAGES}
-        return [Stage(s, record.level(s), sum(given[s]), len(given[s]), record.could_apply(s)) for s in STAGES]
+        found = []
+        for stage in STAGES:
+            every, sure, hard = ({"agreed": sum(each), "judged": len(each)} for each in record.of(stage))
+            found.append(Stage(stage, record.level(stage), every, sure, hard, record.could_apply(stage)))
+        return found
 
     @property
     def weights(self) -> QuerySet[Proxy]:

@@ -1,21 +1,27 @@
 """What agents make of users who seldom or never correct anything."""
 
+import random
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from itertools import cycle
 from pathlib import Path
 from statistics import fmean
 
 import numpy as np
 
+from agents.models import Review
 from agents.simulation import plot
 from agents.simulation.curves import ARMS, Morning, Setup, live
 from agents.simulation.material import Material
+from agents.simulation.people import KINDS, Person
 from agents.simulation.world import World
 from benchmarks.study import gain
+from feedback.memory.proof import Proof
+from feedback.models import Memory
+from search.evaluation.beir import Query
 
 _CLICKERS = Setup({"clicker": 8}, debugged=0.1, nights=3)
-_SILENT, _SILENT_SEARCHES = Setup({"silent": 3}, debugged=0, nights=1), 150
+_A_DAY = 100  # searches
 
 
 def gap(world: World, material: Material, seeds: Sequence[int], picture: Path) -> Iterator[str]:
@@ -39,8 +45,29 @@ def gap(world: World, material: Material, seeds: Sequence[int], picture: Path) -
 
 
 def silent(world: World, material: Material, seeds: Sequence[int]) -> Iterator[str]:
+    """Agents alone can prove nothing, so the harder case is where others have, and agents' labels then count."""
     world.reset()
-    before, fewer = world.served(material.test), replace(material, train=material.train[:_SILENT_SEARCHES])
+    untaught = world.served(material.test)
     for seed in seeds:
-        (morning,) = live(world, fewer, _SILENT, "agents", seed)
-        yield f"Silent users on {material.name}, seed {seed}: {gain(morning.scores, before)}; {dict(morning.outcomes)}"
+        queries = random.Random(seed).sample(material.train, min(2 * _A_DAY, len(material.train)))
+        earlier, later = queries[::2], queries[1::2]
+        world.reset()
+        alone = _day(world, material, "silent", later[: _A_DAY // 2], seed)
+        world.reset()
+        taught = _day(world, material, "debugger", earlier, seed)
+        shared = Proof(**Memory.objects.get(collection=world.collection).proof).holds
+        after = _day(world, material, "silent", later, seed)
+        outcomes = Counter(Review.objects.filter(collection=world.collection).values_list("outcome", flat=True))
+        yield (
+            f"Silent users on {material.name}, seed {seed}: alone {gain(alone, untaught)}; "
+            f"after debuggers (memory shared: {shared}) {gain(after, taught)}; {dict(outcomes)}"
+        )
+
+
+def _day(world: World, material: Material, kind: str, queries: Sequence[Query], seed: int) -> list[float]:
+    people = [Person(world.member(agent=True), KINDS[kind], f"{kind} {seed} {at}") for at in range(3)]
+    for query, person in zip(queries, cycle(people)):
+        person.search(query, lambda: None)
+        world.review()
+    world.night()
+    return world.served(material.test)

@@ -1,17 +1,17 @@
 """Whether each agent learns its own user's hidden taste, follows a change of it, and is right when it acts alone.
 
-Predictions are tested on lists for test questions, which are ranked for nobody and which nobody has clicked.
+Predictions are tested on lists for test questions, which are ranked for nobody, and on which nothing is logged.
 """
 
 import random
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from statistics import fmean
 
 import numpy as np
 from scipy.stats import mannwhitneyu
 
+from agents import actions
 from agents.judges import local
 from agents.models import SHEET, Agent, Proposal, Review
 from agents.profile import learning, sheets
@@ -21,17 +21,19 @@ from agents.simulation.material import Material
 from agents.simulation.people import KINDS, LOOKED_AT, Person, Taste
 from agents.simulation.world import World
 from agents.suggestions import Advice
+from feedback.models import Event, Signal
 from search.edits import vocabulary as v
 from search.evaluation.beir import Query
 from search.models import Run
 
 _PEOPLE, _PROBES = 4, 60
-_LEARNING, _CHANGED, _AT_EASE = 20, 20, 80  # searches of each person; the last are debugged one time in five
+_LEARNING, _CHANGED, _AT_EASE = 20, 20, 60  # searches of each person; the last are debugged one time in five
 _TESTED_EVERY = 10
+_COLUMNS = ("Own, before any click", "Shared, before any click", "Own, after the clicks", "Shared, after the clicks")
 
 
 def study(world: World, material: Material, seeds: Sequence[int]) -> Iterator[str]:
-    own, shared = defaultdict[str, list[float]](list), defaultdict[str, list[float]](list)
+    aucs = defaultdict[str, list[list[float]]](list)
     applied: list[bool] = []
     stated: list[tuple[float, bool]] = []
     for seed in seeds:
@@ -46,17 +48,18 @@ def study(world: World, material: Material, seeds: Sequence[int]) -> Iterator[st
         for turn in range(_LEARNING + _CHANGED + _AT_EASE + 1):
             changes = turn == _LEARNING
             if turn % _TESTED_EVERY == 0 and 0 < turn <= _LEARNING + _CHANGED:
-                _test(world, people, probes, own[f"After {turn} searches"], shared[f"After {turn} searches"])
+                aucs[f"After {turn} searches"] += _test(world, people, probes)
             for person in people if changes else ():
                 person.taste = person.taste and person.taste.reversed()
             if changes:
-                _test(world, people, probes, own["Just after the change"], shared["Just after the change"])
+                aucs["Just after the change"] += _test(world, people, probes)
             for person in people if turn < _LEARNING + _CHANGED + _AT_EASE else ():
                 if turn == _LEARNING + _CHANGED:
                     person.kind = replace(person.kind, debugs=0.2)
                 applied += _search(world, person, next(queries), stated)
-    for when in own:
-        yield f"| {when} | {fmean(own[when]):.3f} (lowest {min(own[when]):.3f}) | {fmean(shared[when]):.3f} |"
+    yield f"| AUC | {' | '.join(_COLUMNS)} |"
+    for when, each in aucs.items():
+        yield f"| {when} | {' | '.join(f'{mean:.3f}' for mean in np.mean(each, 0))} |"
     yield f"Of {len(applied)} edits that were applied automatically, the user agreed with {sum(applied)}."
     for low, high in ((0.6, 0.75), (0.75, 0.9), (0.9, 1.01)):
         if some := [each for each in stated if low <= each[0] < high]:
@@ -64,9 +67,11 @@ def study(world: World, material: Material, seeds: Sequence[int]) -> Iterator[st
 
 
 def _search(world: World, person: Person, query: Query, stated: list[tuple[float, bool]]) -> list[bool]:
-    """Whether they agree with each edit that their agent then made by itself. They undo those that they do not."""
-    run = person.search(query)
-    world.review()
+    """Whether they agree with each edit that their agent then made by itself. They undo those that they do not.
+
+    In a search that they do not debug, they accept or dismiss the suggestion under the answer.
+    """
+    run = person.search(query, world.review)
     passages = {item.passage.id: item.passage for item in run.record.evidence or ()}
 
     def agrees(edit: v.Edit) -> bool:
@@ -74,31 +79,37 @@ def _search(world: World, person: Person, query: Query, stated: list[tuple[float
 
     proposals = Proposal.objects.filter(review__run=run, stage="evidence")
     stated += ((each.confidence, agrees(each.edits[0])) for each in proposals)
-    if not (done := Advice(person.hands.user, run).done):
+    advice, made = Advice(person.hands.user, run), proposals.exclude(applied=[]).first()
+    if not made:
+        if not person.debugs(query) and (best := advice.best) and not best.proposal.asks:
+            if all(map(agrees, best.edits)):
+                person.hands.edit(run, *best.edits)
+            else:
+                actions.dismiss(person.hands.user, best.proposal.pk)
         return []
-    if not all(agreed := [agrees(edit) for edit in done.proposal.edits]):
-        person.hands.edit(done.version, *done.undo)
+    if not all(agreed := [agrees(edit) for edit in made.edits]) and advice.done:
+        person.hands.edit(advice.done.version, *advice.done.undo)
     return agreed
 
 
-def _test(
-    world: World, people: Sequence[Person], probes: Sequence[tuple[Query, Run]], own: list[float], shared: list[float]
-) -> None:
-    """The shared agent is the same model, fitted to everyone's searches together."""
+def _test(world: World, people: Sequence[Person], probes: Sequence[tuple[Query, Run]]) -> Iterator[list[float]]:
+    """For each person, the AUCs of `_COLUMNS`. The shared agent is the same model, fitted to everyone's searches."""
     baseline = learning.baselines({world.collection.pk})[world.collection.pk]
     reviews = Review.objects.filter(collection=world.collection, sheet_data__isnull=False)
     pooled = local.fit_own([local.Faded(r.pk, SHEET.validate_python(r.sheet_data), 1, baseline) for r in reviews], {})
 
-    def auc(person: Person, weights: Mapping[str, Weight], topics: set[str]) -> float:
+    def auc(person: Person, weights: Mapping[str, Weight], topics: set[str], browsed: bool) -> float:
         chances = defaultdict(list)
         for query, run in probes:
             shown = {passage.id: passage for passage in list(best_by_source(run).values())[:LOOKED_AT]}
-            for verdict in local.judge(sheets.of(run, [], topics), baseline, weights):
+            read = person.reads(query, list(shown.values()))
+            events = [Event(kind=Signal.DWELL, data={"passage": pk, "seconds": read[pk]}) for pk in read]
+            events += [Event(kind=Signal.COPY)] * person.copies(query, run)
+            for verdict in local.judge(sheets.of(run, events if browsed else [], topics), baseline, weights):
                 if passage := shown.get(verdict.row.passage):
                     chances[person.likes(query, passage)].append(verdict.chance)
         return float(mannwhitneyu(chances[True], chances[False]).statistic / len(chances[True]) / len(chances[False]))
 
     for person in people:
-        profile = Agent.of(person.hands.user.pk).profile
-        own.append(auc(person, profile.weights, profile.topics))
-        shared.append(auc(person, pooled, profile.topics))
+        own = Agent.of(person.hands.user.pk).profile
+        yield [auc(person, each, own.topics, browsed) for browsed in (False, True) for each in (own.weights, pooled)]

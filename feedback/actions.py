@@ -10,6 +10,7 @@ from feedback.log import erasing, writing
 from feedback.memory import voting
 from feedback.models import Actor, Event, Signal
 from feedback.people import whose
+from search import assembly
 from search.edits import actions as edits
 from search.edits import vocabulary as v
 from search.messages import Problem
@@ -45,6 +46,8 @@ def opine(run: Run, labels: Mapping[v.Label, float]) -> None:
     said = {v.Label(passage=event.data["passage"], grade=event.data["grade"]): event for event in before}
     stale = [event for label, event in said.items() if abs(labels.get(label, 0) - event.data["confidence"]) > 0.1]
     new = [label for label in labels if label not in said or said[label] in stale]
+    if new and run.record.plan and (index := run.collection.live_index()):
+        assembly.resources(index).vector(run.record.plan.standalone)  # now, and not while others wait for the locks
     if (stale or new) and _may_teach(run):
         upkeep.ask_for(run.collection_id, first_feedback=True)
         applied = edits.admitted(run, new, str(run.pk), Actor.AGENT.value).edits
@@ -85,7 +88,8 @@ def observe(run: Run) -> None:
     if run.parent_id:
         with transaction.atomic():
             upkeep.ask_for(run.collection_id, votes=False)
-            cases.reopen(run, whose(run))
+            if not any(each.actor == Actor.AGENT and each.run == str(run.pk) for each in run.record.edits):
+                cases.reopen(run, whose(run))
         return
     if run.record.abstained and run.release and not run.filters:
         _note(run, whose(run), Signal.UNANSWERED, "evidence")

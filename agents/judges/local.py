@@ -1,5 +1,6 @@
 """The chance that a user likes a passage: the collection's weights, plus how this user differs, plus their tastes."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -12,10 +13,11 @@ from agents.profile.types import Numbers, Row, Ruling, Sheet, Weight
 
 # Variances of the priors.
 _SHARED, _OWN, _OWN_BIAS, _HINTED = 1.0, 0.15, 0.4, 4.0
-_TRAITS = {"place": 2.0, "document": 1.5, "recent": 2.5, "chinese": 2.0, "topic": 0.25}
+_TRAITS = {"place": 3.0, "document": 1.5, "recent": 2.5, "chinese": 2.0, "topic": 0.25}
 _RULED = 2.0  # log-odds for a taste that the user has pinned
 _FEWEST_SEARCHES = 2  # that a trait must have come up in
 _MOST_TRAITS = 100
+_TOPIC_SURE = 1.5  # standard deviations. Most topics make no difference, and their noise would add up
 
 
 class Faded(NamedTuple):
@@ -48,6 +50,17 @@ def judge(sheet: Sheet, baseline: Numbers, own: Mapping[str, Weight]) -> list[Ve
     return verdicts
 
 
+def upset(sheet: Sheet, baseline: Numbers, own: Mapping[str, Weight]) -> float:
+    """How much better the user's judgments would have been foretold with no tastes at all."""
+
+    def log_likelihood(weights: Mapping[str, Weight]) -> float:
+        chances = ((each.row, min(0.999, max(0.001, each.chance))) for each in judge(sheet, baseline, weights))
+        return sum(row.weight * math.log(1 - abs(row.said - p)) for row, p in chances if row.said is not None)
+
+    plain = {name: weight for name, weight in own.items() if not _is_trait(name)}
+    return round(max(0, log_likelihood(plain) - log_likelihood(own)), 2)
+
+
 def fit_baseline(sheets: Sequence[tuple[Sheet, float]]) -> Numbers:
     """From members' judgments, each sheet with its member's trust."""
     rows = ((row, trust) for sheet, trust in sheets for row in sheet.rows)
@@ -64,7 +77,12 @@ def fit_own(evidence: Sequence[Faded], rulings: Mapping[str, Ruling]) -> dict[st
     for key, ruling in rulings.items():
         if _is_trait(key):
             priors[key] = Weight(0 if ruling.denied else _RULED * ruling.belief.sign, 0.01)
-    return logistic.fit([case for some in by_search for case in some], priors | {"hinted": Weight(0, _HINTED)})
+    fitted = logistic.fit([case for some in by_search for case in some], priors | {"hinted": Weight(0, _HINTED)})
+    return {
+        name: weight
+        for name, weight in fitted.items()
+        if not name.startswith("topic:") or abs(weight.mean) > _TOPIC_SURE * math.sqrt(weight.variance)
+    }
 
 
 def cases(evidence: Faded) -> Iterator[Case]:

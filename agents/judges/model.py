@@ -55,8 +55,11 @@ def spend(user_id: int) -> bool:
     return bool(row.filter(calls__lt=settings.WHETSTONE_AGENT_CALLS).update(calls=F("calls") + 1))
 
 
-def opinion(server: Server, run: Run, verdicts: Sequence[Verdict], topics: Sequence[str]) -> Opinion:
-    """As far as the budget and the server allow. It grades the passages that the local judge is least sure of."""
+def opinion(server: Server, run: Run, verdicts: Sequence[Verdict], topics: Sequence[str]) -> Opinion | None:
+    """As far as the budget and the server allow. It grades the passages that the local judge is least sure of.
+
+    None if it could not start, so that the run's next review may try again.
+    """
     record, deadline = run.record, time.monotonic() + _SECONDS
     assert record.plan and run.user_id
     user_id, question = run.user_id, f"Question: {as_data(record.plan.standalone)}"
@@ -64,6 +67,8 @@ def opinion(server: Server, run: Run, verdicts: Sequence[Verdict], topics: Seque
 
     def reply(system: str, user: str, tokens: int) -> str:
         # The server may take one request at a time, and a person's comes first.
+        while Run.objects.filter(status=Run.Status.RUNNING).exists() and time.monotonic() < deadline - _SECONDS / 2:
+            time.sleep(0.5)
         if Run.objects.filter(status=Run.Status.RUNNING).exists() or not spend(user_id):
             raise _Spent
         return connect(server).complete(Prompt(system, user, tokens), deadline)
@@ -86,7 +91,8 @@ def opinion(server: Server, run: Run, verdicts: Sequence[Verdict], topics: Seque
             if set() < content(proposed) < content(run.question) and len(proposed) < len(run.question):
                 search = proposed
     except _Spent:
-        pass
+        if not grades:
+            return None
     except Problem as problem:
         log.warning("An agent went on without the language model. %s", problem)
     return Opinion(grades, search, idle)

@@ -87,7 +87,7 @@ class Migration(migrations.Migration):
                             ("off", "Switched off"),
                             ("visitor", "Visitors have no agent"),
                             ("no_access", "No access to the collection"),
-                            ("erased", "You erased its feedback"),
+                            ("erased", "You erased feedback on it"),
                             ("reset", "Forgotten in a reset"),
                         ],
                         default="waiting",
@@ -141,6 +141,7 @@ class Migration(migrations.Migration):
                 ("edit_data", models.JSONField()),
                 ("reason_data", models.JSONField()),
                 ("confidence", models.FloatField()),
+                ("matters", models.BooleanField(default=True)),
                 ("offered", models.BooleanField(default=False)),
                 ("asks", models.BooleanField(default=False)),
                 (

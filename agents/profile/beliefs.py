@@ -14,7 +14,8 @@ from search.learning import Habits
 
 DEFAULTS = {"depth": Habits().depth, **vars(Habits().style)}
 _CITED = 5  # reviews for a belief
-_NOTICEABLE, _SURE, _HUNCH = 0.8, 2.0, 1.0  # log-odds, and standard deviations
+_NOTICEABLE = 0.6  # log-odds
+_SURE, _HUNCH = 1.65, 0.9  # standard deviations. Three equal searches that agree make 1.73
 _REPEATED = 3  # searches that must speak for a firm belief
 _HABIT, _WHIM, _MAJORITY = 2.4, 0.4, 0.7  # faded counts, and a share
 _TOPICS, _ADDITIONS = 8, 3
@@ -54,10 +55,10 @@ def _tastes(evidence: Sequence[Faded], weights: Mapping[str, Weight]) -> Iterato
                 pulls[name][each.review] += surprise * case.values[name] * math.copysign(1, strong[name].mean)
     for name, weight in strong.items():
         speaking = sorted((pk for pk, pull in pulls[name].items() if pull > 0), key=lambda pk: -pulls[name][pk])
-        sureness = abs(weight.mean) / math.sqrt(weight.variance)
-        # A few surprising judgments that all go one way leave the weight's size open, but not its sign.
-        firm = len(speaking) >= _REPEATED and (sureness >= _SURE or len(speaking) == len(pulls[name]))
-        if speaking and (firm or sureness >= _HUNCH):
+        # By how well the searches agree. The weight's own variance stays wide when a few folders make up every list.
+        sureness = sum(pulls[name].values()) / (math.hypot(*pulls[name].values()) or 1)
+        firm = len(speaking) >= _REPEATED and sureness >= _SURE
+        if sureness >= _HUNCH:
             yield Belief(name, 1 if weight.mean > 0 else -1, firm, evidence=tuple(speaking[:_CITED]))
 
 

@@ -12,15 +12,15 @@ MATCH = {
     "bias": -1.5,
     "gap": 3.0,  # its score less the best one
     "lead": 1.5,  # over the second best
-    "high": 1.0,  # one over its place
+    "high": 1.0,  # one over its place by that score, so that no lift from feedback or a taste confirms itself
     "reranker": 1.0,
     "meaning": 1.0,
     "cited": 0.7,
     "repeat": -0.7,  # its document is listed above
 }
 BEHAVIOUR = {
-    "opened": 1.5,
-    "dwell": 1.3,
+    "opened": 1.0,
+    "dwell": 1.8,
     # Not to open a passage says more the higher it stands, since lower ones are often not seen at all.
     "passed": -1.5,  # another was opened
     "ignored": 0.0,  # none was
@@ -47,7 +47,7 @@ def of(record: Record, events: Sequence[Event], grades: Mapping[int, int]) -> di
             "bias": 1.0,
             "gap": max(-1.5, item.untaught - scores[0]),
             "lead": min(1, max(0, item.untaught - scores[:2][-1])),
-            "high": high,
+            "high": 1 / (1 + scores.index(item.untaught)),
             "reranker": max(-1, item.signals.get("reranker", 0) / 8),
             "meaning": item.signals.get("dense", 0.5) - 0.5,
             "cited": pk in cited,

@@ -14,7 +14,8 @@ from feedback.memory import trust
 from search.models import Collection
 
 HALF_LIFE_DAYS = 60
-HALF_LIFE_SEARCHES = 10  # with judgments; one with weak signals only counts a quarter
+HALF_LIFE_SEARCHES = 15  # with judgments; one with weak signals only counts a quarter
+HALF_LIFE_NATS = 3  # of upsets, so that a change of taste is followed sooner
 _WITH_FEEDBACK, _LATEST, _SHARED = 80, 30, 300
 
 
@@ -58,11 +59,11 @@ def members(collection: Collection) -> dict[int, float]:
 
 
 def _faded(reviews: list[Review], read: Mapping[int, tuple[Sheet, Numbers]]) -> list[Faded]:
-    """Evidence fades with time, and as newer evidence comes."""
+    """Evidence fades with time, as newer evidence comes, and faster if that contradicts it."""
     now, since, found = timezone.now(), 0.0, []
     for review in reviews:
-        halvings = (now - review.created).days / HALF_LIFE_DAYS + since / HALF_LIFE_SEARCHES
+        halvings = (now - review.created).days / HALF_LIFE_DAYS + since
         sheet, baseline = read[review.pk]
         found.append(Faded(review.pk, sheet, 0.5**halvings, baseline))
-        since += review.strength
+        since += review.strength / HALF_LIFE_SEARCHES + sheet.upset / HALF_LIFE_NATS
     return found

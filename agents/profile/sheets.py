@@ -9,6 +9,8 @@ from feedback.models import Event
 from search.edits import vocabulary as v
 from search.models import Run
 from search.pipeline.types import Filters, Record
+from search.text.names import names
+from search.text.terms import terms
 
 OPTIONS = ("depth", "length", "format", "language")
 _ROWS = 12  # and any lower one that the user touched
@@ -46,7 +48,7 @@ def of(
     for event in (each for each in events if each.kind == "style"):
         options |= {name: value for name, value in event.data.items() if name in OPTIONS}
     replanned = bool(searches) or any(isinstance(each, v.PlanEdit) for each in refused)
-    return Sheet(tuple(rows), traits.words(run.question), added, options, replanned)
+    return Sheet(tuple(rows), _subjects(run), added, options, replanned)
 
 
 def strength(sheet: Sheet) -> float:
@@ -59,6 +61,13 @@ def strength(sheet: Sheet) -> float:
 def judgments(events: Sequence[Event]) -> dict[int, float]:
     """From 0 to 1, by passage."""
     return {event.data["passage"]: (value + 1) / 2 for event in events if (value := value_of(event))}
+
+
+def _subjects(run: Run) -> dict[str, str]:
+    """The question's names, and those of its words that the titles or headings of its sources have."""
+    titles = (f"{item.passage.context} {item.passage.source}" for item in run.record.kept)
+    telling = set(terms(" ".join((*titles, *names(run.question)))))
+    return {term: word for term, word in traits.words(run.question).items() if term in telling}
 
 
 def _said(record: Record, events: Sequence[Event], refused: Sequence[v.Edit]) -> dict[int, tuple[float, float]]:

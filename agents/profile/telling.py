@@ -17,7 +17,7 @@ from search.pages.forms.asking import DEPTHS, FORMATS, LENGTHS
 class Statement:
     belief: Belief
     sentence: str
-    state: str  # hunch, firm, pinned or denied
+    state: str  # noted, hunch, firm, pinned or denied
     evidence: list[tuple[Review, str]]  # each with what the user did there
 
     @property
@@ -40,7 +40,7 @@ def statements(user: User, agent: Agent) -> list[Statement]:
     found = []
     for belief in (each for each in beliefs if each.key in names or each.kind not in ("place", "document")):
         ruling = rulings.get(belief.key)
-        state = ("denied" if ruling.denied else "pinned") if ruling else "firm" if belief.firm else "hunch"
+        state = ("denied" if ruling.denied else "pinned") if ruling else _learned(belief)
         evidence = [(reviews[pk], _deed(belief, reviews[pk])) for pk in belief.evidence if pk in reviews]
         found.append(Statement(belief, sentence(belief, names.get(belief.key, belief.word)), state, evidence))
     return sorted(found, key=lambda each: (each.state == "denied", not each.belief.firm, not each.belief.sign))
@@ -73,6 +73,10 @@ def sentence(belief: Belief, name: str) -> str:
         case _:
             template, name = _("You like this style of answer: %(name)s."), str((LENGTHS | FORMATS)[belief.subject])
     return template % {"name": name}
+
+
+def _learned(belief: Belief) -> str:
+    return "firm" if belief.firm else "hunch" if belief.sign else "noted"
 
 
 def _ids(beliefs: list[Belief], kind: str) -> list[int]:

@@ -27,6 +27,7 @@ class Sheet:
     added: dict[str, str] = field(default_factory=dict)  # and those that they added to the plan
     options: dict[str, str] = field(default_factory=dict)  # the depth and the style, as far as they chose them
     replanned: bool = False
+    upset: float = 0.0  # how far its judgments went against the tastes that were believed then, in nats
 
     @property
     def judged(self) -> bool:

@@ -1,7 +1,7 @@
 """What an agent would change in a run, at each stage, with its reason and its confidence."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 
 from agents.judges.local import Verdict
@@ -38,7 +38,7 @@ _REASONS = {
     "chinese": (_("It is in the language that you prefer."), _("It is not in the language that you prefer.")),
     "topic": (_("It touches on your usual topics."), ""),
 }
-_BY_MATCH = (_("It matches the question closely."), _("It matches the question less well than others do."))
+_BY_MATCH = (_("It matches the question closely."), _("It seems less useful than the other sources."))
 
 
 @dataclass(frozen=True)
@@ -61,19 +61,20 @@ def labels(verdicts: Sequence[Verdict]) -> dict[v.Label, float]:
     }
 
 
-def for_evidence(run: Run, verdicts: Sequence[Verdict]) -> Iterator[Idea]:
+def for_evidence(run: Run, profile: Profile, verdicts: Sequence[Verdict]) -> Iterator[Idea]:
     """Those that its agreement is measured on. Calling uncited passages irrelevant would make that too easy."""
     for verdict in verdicts:
         if verdict.chance >= LIKELY or (verdict.chance <= 1 - LIKELY and "cited" in verdict.row.features):
-            yield about(run, verdict)
+            yield about(run, profile, verdict)
 
 
-def about(run: Run, verdict: Verdict) -> Idea:
+def about(run: Run, profile: Profile, verdict: Verdict) -> Idea:
     passage = next(item.passage for item in run.record.evidence or () if item.passage.id == verdict.row.passage)
     liked = verdict.chance >= _LIKED
     confidence, unaided = (chance if liked else 1 - chance for chance in (verdict.chance, verdict.unaided))
     matters = liked != ("cited" in verdict.row.features)
-    return Idea("label", [_label(verdict)], _reason(verdict, passage), confidence, passage.document, matters, unaided)
+    reason = _reason(verdict, passage, {belief.key for belief in profile.beliefs if belief.sign})
+    return Idea("label", [_label(verdict)], reason, confidence, passage.document, matters, unaided)
 
 
 def for_plan(run: Run, profile: Profile, opinion: Opinion, record: Record) -> Iterator[Idea]:
@@ -111,13 +112,14 @@ def _label(verdict: Verdict) -> v.Label:
     return v.Label(passage=verdict.row.passage, grade=2 * (verdict.chance >= _LIKED))
 
 
-def _reason(verdict: Verdict, passage: Passage) -> Message:
+def _reason(verdict: Verdict, passage: Passage, believed: Set[str]) -> Message:
+    """The feature that says most. A taste is named only if the user can find it in their profile."""
     against, row = verdict.chance < _LIKED, verdict.row
     pulls = {
         kind: -share if against else share
         for name, share in sorted(verdict.shares.items(), key=lambda each: abs(each[1]))
         if (kind := name.partition(":")[0]) in _REASONS and _REASONS[kind][against]
-        if name in row.features or name in row.traits or name == "chinese"
+        if name in row.features or (name in believed and (name in row.traits or name == "chinese"))
     }
     if pulls.get("dwell", 0) >= _TELLING:
         pulls["dwell"] += pulls.pop("opened", 0)

@@ -76,6 +76,7 @@ def _attempt(row: Review) -> None:
     except (OperationalError, InterfaceError):
         raise
     except Exception:
-        if unchanged.update(outcome=Review.Outcome.FAILED):  # or else the run has been deleted
+        if unchanged.exists():  # or else the run has been deleted
             log.exception("The review of run %s failed", row.run_id)
+        unchanged.filter(outcome=Review.Outcome.WAITING).update(outcome=Review.Outcome.FAILED)
     unchanged.update(due=None)

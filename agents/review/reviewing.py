@@ -13,7 +13,7 @@ from agents.profile.types import Sheet
 from agents.review import agreement, proposing, trust
 from agents.review.proposing import Idea
 from feedback import actions as feedback
-from feedback.models import Actor, Event
+from feedback.models import Actor, Event, Signal
 from search import access
 from search.edits import vocabulary as v
 from search.edits.actions import imagined
@@ -24,9 +24,8 @@ from search.runs.actions import Asker
 
 Outcome = Review.Outcome
 
-_WORTH_ASKING = 0.15
+_WORTH_ASKING, _DOUBT = 0.15, 0.25
 _BETWEEN_QUESTIONS = 4  # searches
-_FINAL = (Outcome.OFF, Outcome.RESET, Outcome.VISITOR)
 
 
 class Overtaken(Exception):
@@ -35,10 +34,8 @@ class Overtaken(Exception):
 
 def review(row: Review) -> None:
     """Raises Overtaken."""
-    if row.outcome in _FINAL:
+    if row.outcome in Review.CLOSED or not row.user:
         return
-    if not row.user:
-        return _close(row, Outcome.VISITOR)
     agent = Agent.objects.get_or_create(user=row.user)[0]
     if not agent.enabled:
         return _close(row, Outcome.OFF) if row.outcome == Outcome.WAITING else None
@@ -50,39 +47,55 @@ def review(row: Review) -> None:
 
 
 def _close(row: Review, outcome: Outcome) -> None:
-    Review.objects.filter(pk=row.pk, outcome=row.outcome).update(outcome=outcome)  # unless the user has just acted
-    row.outcome = outcome
+    Review.objects.filter(pk=row.pk).exclude(outcome__in=[Outcome.ERASED, Outcome.RESET]).update(outcome=outcome)
 
 
 class _Reviewer:
     def __init__(self, row: Review, agent: Agent) -> None:
         self.row, self.run, self.agent, self.profile = row, row.run, agent, agent.profile
         logged = Event.objects.filter(family=row.family, user=agent.pk, actor=Actor.PERSON).order_by("pk")
-        everything = list(logged.with_retracted().only("kind", "data", "shown", "position", "retracts", "blanked"))
+        everything = list(
+            logged.with_retracted().only("kind", "data", "shown", "position", "seen", "retracts", "blanked")
+        )
         self.events = [e for e in everything if not (e.retracts_id or e.retracted or e.blanked)]  # type: ignore[attr-defined]
         self.undone = {event.data["edit"] for event in everything if event.retracts_id}
         self.corrected = any(event.kind in v.KINDS and event.kind != "rate" for event in self.events)
         self.proposals = list(row.proposals.all())
+        if self.corrected or any(each.applied for each in self.proposals):  # then these may be about another answer
+            self.events = [e for e in self.events if e.seen == self.run.pk or e.kind not in ("rate", Signal.COPY)]
+        self._baseline = learning.baselines({row.collection_id})[row.collection_id]
 
     def work(self) -> None:
         row, first = self.row, self.row.outcome == Outcome.WAITING
         speaks = not self.corrected and row.outcome != Outcome.ERASED
         self._take_verdicts()
         verdicts = self._judged(sheet := self._sheet())
-        if speaks and verdicts and row.opinion_data is None and (server := model.server_for(self.run)):
-            topics = [belief.word for belief in self.profile.of("topic")]
-            row.opinion_data = OPINION.dump_python(model.opinion(server, self.run, verdicts, topics), mode="json")
+        if speaks and verdicts and row.opinion_data is None and self._consulted(verdicts):
             verdicts = self._judged(sheet := self._sheet())
         was_judged = row.strength == 1
+        if sheet.judged:
+            sheet = replace(sheet, upset=local.upset(sheet, self._baseline, self.profile.weights))
         # A run that the user has corrected is still judged once, blind to their edits, to measure the agent by.
         fresh = self._proposed(verdicts, shown=speaks) if speaks or first else None
         self._store(sheet, [proposal for proposal, _ in fresh] if fresh is not None else None)
         self._take_verdicts()
-        if row.outcome != Outcome.ERASED:
-            _close(row, self._spoken(verdicts, fresh or []) if speaks else Outcome.CORRECTED)
+        if not speaks and sheet.judged and not first:
+            feedback.opine(self.run, {})
+        _close(row, self._spoken(verdicts, fresh or []) if speaks else Outcome.CORRECTED)
         if sheet.judged or was_judged or Baseline.objects.filter(collection=row.collection_id, stale=True).exists():
             learning.relearn_baseline(row.collection)
         trust.weigh(learning.relearn(self.agent.pk), row.collection)
+
+    def _consulted(self, verdicts: Sequence[Verdict]) -> bool:
+        """Only topics from this collection are sent: another may be kept from the language model."""
+        if not (server := model.server_for(self.run)):
+            return False
+        here = Review.objects.filter(user=self.agent.pk, collection=self.row.collection_id)
+        topics = [each.word for each in self.profile.of("topic") if here.filter(pk__in=each.evidence).exists()]
+        if opinion := model.opinion(server, self.run, verdicts, topics):
+            self.row.opinion_data = OPINION.dump_python(opinion, mode="json")
+            here.filter(pk=self.row.pk).update(opinion_data=self.row.opinion_data)
+        return bool(opinion)
 
     def _sheet(self) -> Sheet:
         refused = [edit for each in self.proposals if each.agreed is False for edit in each.edits]
@@ -91,8 +104,7 @@ class _Reviewer:
         return replace(sheet, rows=()) if overview.is_whole(self.run.record.evidence or ()) else sheet
 
     def _judged(self, sheet: Sheet) -> list[Verdict]:
-        baseline = learning.baselines({self.row.collection_id})[self.row.collection_id]
-        return local.judge(sheet, baseline, self.profile.weights)
+        return local.judge(sheet, self._baseline, self.profile.weights)
 
     def _take_verdicts(self) -> None:
         for proposal in self.proposals:
@@ -104,16 +116,17 @@ class _Reviewer:
         run, record, opinion = self.run, trust.Record(self.agent), self.row.opinion
         ideas = [
             *proposing.for_plan(run, self.profile, opinion, record),
-            *proposing.for_evidence(run, verdicts),
+            *proposing.for_evidence(run, self.profile, verdicts),
             *proposing.for_answer(run, self.profile, opinion, record, self.row.chosen),
         ]
         made = []
         for idea in ideas:
             allowed = record.level(idea.edits[0].stage) != "observe" and idea.confidence >= trust.LIKELY
             made.append((self._proposal(idea, offered=shown and allowed and idea.matters), idea))
-        self.row.worth = max((each.worth for each in verdicts), default=0)
+        doubtful = [each for each in verdicts if abs(each.chance - 0.5) < _DOUBT]
+        self.row.worth = max((each.worth for each in doubtful), default=0)
         if shown and self._may_ask() and not any(proposal.offered for proposal, _ in made):
-            idea = proposing.about(run, max(verdicts, key=lambda each: each.worth))
+            idea = proposing.about(run, self.profile, max(doubtful, key=lambda each: each.worth))
             made = [*(each for each in made if each[1] != idea), (self._proposal(idea, offered=True, asks=True), idea)]
         settled = [each.edit_data for each in self.proposals if _is_settled(each)]
         return [each for each in made if each[0].edit_data not in settled]
@@ -133,6 +146,7 @@ class _Reviewer:
             document_id=idea.document,
             stage=idea.edits[0].stage,
             rule=idea.rule,
+            matters=idea.matters,
             edit_data=[edit.model_dump(mode="json") for edit in idea.edits],
             reason_data=idea.reason.to_json(),
             confidence=round(idea.confidence, 3),
@@ -146,11 +160,10 @@ class _Reviewer:
             "sheet_data": SHEET.dump_python(sheet, mode="json", exclude_defaults=True),
             "documents": sorted(documents),
             "strength": sheets.strength(sheet),
-            "opinion_data": row.opinion_data,
-            "worth": row.worth,
         }
-        if redaction.hold(documents) or not Review.objects.filter(pk=row.pk, changes=row.changes).update(**fields):
+        if redaction.hold(documents) or not Run.objects.filter(pk=row.run_id).select_for_update(no_key=True).only("pk"):
             raise Overtaken
+        self._hold(**fields)
         if fresh is not None:
             # One that is made again keeps its id, since a page may be showing it.
             unsettled = [each for each in self.proposals if not _is_settled(each)]
@@ -159,10 +172,17 @@ class _Reviewer:
             Proposal.objects.filter(pk__in=[each.pk for each in unsettled]).delete()
             self.proposals = [*filter(_is_settled, self.proposals), *Proposal.objects.bulk_create(fresh)]
 
+    def _hold(self, **fields: object) -> None:
+        """Lock the review, after all else that the transaction locks. Raises Overtaken."""
+        if not Review.objects.filter(pk=self.row.pk, changes=self.row.changes).update(worth=self.row.worth, **fields):
+            raise Overtaken
+
     def _spoken(self, verdicts: Sequence[Verdict], fresh: Sequence[tuple[Proposal, Idea]]) -> Outcome:
         refused = {edit for each in self.proposals if each.agreed is False for edit in each.edits}
         labels = {label: sure for label, sure in proposing.labels(verdicts).items() if label not in refused}
-        feedback.opine(self.run, labels)
+        with transaction.atomic():
+            feedback.opine(self.run, labels)
+            self._hold()
         if any(each.applied for each in self.proposals) or self._apply(fresh):
             return Outcome.APPLIED
         return Outcome.LABELLED if labels else Outcome.UNSURE if verdicts else Outcome.NO_EVIDENCE
@@ -184,6 +204,7 @@ class _Reviewer:
                     return False
                 with transaction.atomic():
                     child, new = feedback.correct(Asker(self.agent.user), run, proposal.edits, Actor.AGENT)
+                    self._hold()
                     Proposal.objects.filter(pk=proposal.pk).update(applied=[each.id for each in child.record.edits])
                 if new:
                     execution.carry_out(child)

@@ -1,7 +1,7 @@
 """How far an agent may go, stage by stage, from how often its user has agreed with it. Old verdicts fade."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -14,7 +14,7 @@ from search.models import Collection
 Level = Literal["observe", "suggest", "apply"]
 
 LIKELY, SURE = 0.6, 0.9  # the confidence at which it proposes, and at which it may act alone
-_TO_SUGGEST, _TO_APPLY = 0.5, 0.85  # agreement, at its lower bound
+_TO_SUGGEST, _TO_APPLY, _TO_OVERTURN = 0.5, 0.85, 0.75  # agreement, at its lower bound
 _HALF_LIFE = 30  # verdicts
 _LATEST = 300
 _PRIOR = 4  # verdicts that a first guess is worth
@@ -22,7 +22,7 @@ _PRIOR = 4  # verdicts that a first guess is worth
 
 class Judged(NamedTuple):
     stage: str
-    rule: str
+    matters: bool
     confidence: float
     agreed: bool
 
@@ -57,22 +57,26 @@ class Record:
         self._rules = Proposal.objects.filter(review__user=agent.pk, agreed__isnull=False).order_by("-pk")
 
     def level(self, stage: str) -> Level:
-        if self._tally(lambda each: each.stage == stage).at_least(1) < _TO_SUGGEST:
+        if Tally.of(self.of(stage)[0]).at_least(1) < _TO_SUGGEST:
             return "observe"
         return "apply" if self._agent.may_apply and self.could_apply(stage) else "suggest"
 
     def could_apply(self, stage: str) -> bool:
-        """Judged on just those proposals that it would have applied."""
-        return self._tally(lambda each: each.stage == stage and each.confidence >= SURE).at_least(1.5) >= _TO_APPLY
+        """By its sure proposals, and again by those of them that go against the answer, which are rarer and harder."""
+        _, sure, hard = map(Tally.of, self.of(stage))
+        return sure.at_least(1.5) >= _TO_APPLY and hard.at_least(1) >= _TO_OVERTURN
+
+    def of(self, stage: str) -> list[list[bool]]:
+        """The verdicts on all its proposals, on the sure ones, and on the sure ones that go against the answer."""
+        own = [each for each in self.verdicts if each.stage == stage]
+        sure = [each for each in own if each.confidence >= SURE]
+        return [[each.agreed for each in some] for some in (own, sure, [each for each in sure if each.matters])]
 
     def confidence(self, rule: str, prior: float) -> float:
         """That the user agrees with this rule's next proposal."""
         return Tally.of(
             list(map(bool, self._rules.filter(rule=rule).values_list("agreed", flat=True)[:_LATEST]))
         ).share(prior)
-
-    def _tally(self, counts: Callable[[Judged], bool]) -> Tally:
-        return Tally.of([each.agreed for each in self.verdicts if counts(each)])
 
 
 def weigh(agent: Agent, collection: Collection) -> None:

@@ -30,6 +30,7 @@ class Setup:
 @dataclass(frozen=True)
 class Morning:
     searches: int  # so far
+    corrected: int  # of those
     scores: list[float]  # nDCG@10 of each test question
     report: Report  # the night's
     outcomes: Counter[str]  # of all reviews so far
@@ -47,12 +48,17 @@ def live(
         start, end = (len(searches) * at // setup.nights for at in (night, night + 1))
         for person, query in searches[start:end]:
             if arm == "agents" or person.kind.clicks or person.debugs(query):  # any other search leaves no trace
-                person.search(query)
-                world.review()
+                person.search(query, world.review if arm == "agents" else lambda: None)
             progress()
         report = world.night().report
         outcomes = Counter(Review.objects.filter(collection=world.collection).values_list("outcome", flat=True))
-        yield Morning(end, world.served(material.test), report, outcomes)
+        yield Morning(
+            end,
+            sum(person.debugs(query) for person, query in searches[:end]),
+            world.served(material.test),
+            report,
+            outcomes,
+        )
 
 
 def _people(world: World, setup: Setup, arm: str, chance: random.Random) -> Iterator[Person]:

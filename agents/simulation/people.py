@@ -3,6 +3,7 @@
 import datetime
 import math
 import random
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from agents.simulation.hands import Simulated, best_by_source
@@ -76,23 +77,32 @@ class Person:
     def debugs(self, query: Query) -> bool:
         return self._dice(query, "debugs").random() < self.kind.debugs
 
-    def search(self, query: Query) -> Run:
+    def search(self, query: Query, pause: Callable[[], None]) -> Run:
+        """`pause` lets their agent work: before they have done anything, and again afterwards."""
         run = self.hands.ask(query.text)
+        pause()
         shown = list(best_by_source(run).values())[:LOOKED_AT]
-        if self.kind.clicks:
-            self._browse(query, run, shown)
+        for passage, seconds in self.reads(query, shown).items():
+            self.hands.read(run, passage, seconds)
+        if self.copies(query, run):
+            self.hands.copy(run)
         if shown and self.debugs(query):
             self.hands.edit(run, *(Label(passage=each.id, grade=2 * self.likes(query, each)) for each in shown))
+        pause()
         return run
 
-    def _browse(self, query: Query, run: Run, shown: list[Passage]) -> None:
-        for place, passage in enumerate(shown, 1):
+    def reads(self, query: Query, shown: list[Passage]) -> dict[int, int]:
+        """Seconds, by passage."""
+        read = {}
+        for place, passage in enumerate(shown if self.kind.clicks else (), 1):
             dice, liked = self._dice(query, "opens", passage.source), self.likes(query, passage)
             if dice.random() < _OPENS[liked] / place:
-                self.hands.read(run, passage.id, round(dice.lognormvariate(math.log(_READS[liked]), _SPREAD)))
-        cited = run.record.cited
-        if cited and self._dice(query, "copies").random() < _COPIES[self.likes(query, cited[0])]:
-            self.hands.copy(run)
+                read[passage.id] = round(dice.lognormvariate(math.log(_READS[liked]), _SPREAD))
+        return read
+
+    def copies(self, query: Query, run: Run) -> bool:
+        cited = run.record.cited if self.kind.clicks else []
+        return bool(cited) and self._dice(query, "copies").random() < _COPIES[self.likes(query, cited[0])]
 
     def _dice(self, query: Query, *about: str) -> random.Random:
         """Seeded by the occasion, so that the arms of a comparison differ in nothing but their feedback."""

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from feedback.models import Event, Signal
+from feedback.models import Actor, Event, Signal
 from search import access
 from search.edits.vocabulary import KINDS
 from search.models import Document, Role
@@ -16,7 +16,10 @@ ALL_KINDS = (*KINDS, *Signal.values)
 
 
 def of_collection(user: access.Viewer, slug: str) -> QuerySet[Event]:
-    return _whole().filter(collection=access.collection(user, slug, Role.OWNER))
+    """An agent alone reveals nobody's question: its events show only beside one of its person's."""
+    own = Event.objects.filter(family=OuterRef("family"), user=OuterRef("user"), actor=Actor.PERSON)
+    shown = ~Q(actor=Actor.AGENT) | Q(user=user.pk) | Exists(own)
+    return _whole().filter(shown, collection=access.collection(user, slug, Role.OWNER))
 
 
 def own(user: access.Viewer, visitor: str = "") -> QuerySet[Event]:

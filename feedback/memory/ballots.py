@@ -3,11 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 from django.contrib.postgres.aggregates import BoolOr
-from django.db.models import Min, QuerySet
+from django.db.models import Max, Min, QuerySet
 
 from feedback.memory import trust
 from feedback.memory.likeness import likeness
@@ -39,20 +40,25 @@ class Box:
     ballots: list[Ballot]  # oldest first
     vectors: Mapping[int, Floats]  # by topic
     terms: Mapping[int, Mapping[str, float]]
-    _on: dict[int, list[Ballot]] = field(default_factory=lambda: defaultdict(list))
+    _on: dict[tuple[int, bool], list[Ballot]] = field(default_factory=lambda: defaultdict(list))
     _alike: dict[tuple[int, int], float] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         for ballot in self.ballots:
             for passage, mark in ballot.marks.items():
                 if mark.value:
-                    self._on[passage].append(ballot)
+                    self._on[passage, ballot.voter < 0].append(ballot)
 
     def others(self, ballot: Ballot, passage: int, predicting: bool = False) -> Iterator[tuple[int, float, float]]:
-        """The voter, likeness and value of each other vote on the passage. To repeat oneself is no other vote."""
-        for other in self._on.get(passage, [])[-_MOST_ON_A_PASSAGE:]:
-            if predicting and not other.occasion.may_predict(ballot.occasion):
-                continue
+        """The voter, likeness and value of each other vote on the passage. To repeat oneself is no other vote.
+
+        They are people's votes or, for `predicting`, all that may predict this ballot.
+        """
+        kinds = (
+            reversed(self._on.get((passage, agents), [])) for agents in ((False, True) if predicting else (False,))
+        )
+        fair = ((one for one in kind if not predicting or one.occasion.may_predict(ballot.occasion)) for kind in kinds)
+        for other in (one for kind in fair for one in islice(kind, _MOST_ON_A_PASSAGE)):
             same_person = abs(other.voter) == abs(ballot.voter)
             if not same_person or self.terms[other.topic].keys() != self.terms[ballot.topic].keys():
                 yield other.voter, self._likeness(ballot.topic, other.topic), other.marks[passage].value
@@ -82,10 +88,12 @@ def of(index: Index) -> tuple[Box, dict[int, float]]:
     assert index.collection
     votes = Vote.objects.filter(collection=index.collection, user__isnull=False)
     marks = marks_in(votes)
-    cast = votes.values_list("user", "by_agent", "topic").annotate(first=Min("event"), any=BoolOr("event__guided"))
+    cast = votes.values_list("user", "by_agent", "topic").annotate(
+        first=Min("event"), last=Max("event"), any=BoolOr("event__guided")
+    )
     occasions = {
-        (-user if by_agent else user, topic): Occasion(first, frozenset([user]), guided)
-        for user, by_agent, topic, first, guided in cast
+        (-user if by_agent else user, topic): Occasion(first, last, frozenset([user]), guided)
+        for user, by_agent, topic, first, last, guided in cast
     }
     ceilings = trust.ceilings(index.collection, {voter for voter, _ in marks})
     counted, of_kind = Counter[int](), Counter[bool]()

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class Occasion:
     first: int = 0  # the id of its first event. With none it is a question of today, which anything may predict
+    last: int = 0
     people: frozenset[int] = frozenset()
     guided: bool = True  # other people's feedback had a part in what was shown
 
@@ -18,8 +19,10 @@ class Occasion:
     def of(cls, parts: Iterable["Occasion"]) -> "Occasion":
         some = list(parts)
         people = frozenset(person for each in some for person in each.people)
-        return cls(min((each.first for each in some), default=0), people, any(each.guided for each in some))
+        return cls(
+            min(each.first for each in some), max(each.last for each in some), people, any(each.guided for each in some)
+        )
 
     def may_predict(self, other: "Occasion") -> bool:
-        earlier = not other.first or self.first < other.first
+        earlier = not other.first or self.last < other.first
         return earlier or (not self.guided and self.people.isdisjoint(other.people))

@@ -57,6 +57,7 @@ def taught(run: Run, index: Index, stock: Resources, release: Release | None) ->
     def remember(question: str) -> Recalled:
         gains = nudge.served(release, stock.vector(question)) if release and recipe.nudge else {}
         weights = Signals(*recipe.memory) if recipe.memory else None
-        return recall.recalled(run, index, stock, question, weights, {pk: recipe.nudge * gains[pk] for pk in gains})
+        found = recall.recalled(run, index, stock, question, weights, {pk: recipe.nudge * gains[pk] for pk in gains})
+        return replace(found, shared=True) if recipe.models else found
 
     return replace(with_models(stock, recipe), recall=remember, fusion=recipe.fusion, cut_off=recipe.cut_off)

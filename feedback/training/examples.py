@@ -68,7 +68,7 @@ class Asked:
 
 
 def of(index: Index, upto: int) -> list[Asked]:
-    """Newest first. Visitors' events, and undone, erased and blanked ones, are left out."""
+    """Those that can test a candidate first, then the newest. Visitors' and withdrawn events are left out."""
     assert index.collection
     kinds = (*values.KINDS, "cut", Signal.OPEN_CITATION)
     logged = Event.objects.standing().filter(collection=index.collection, kind__in=kinds, pk__lte=upto)
@@ -87,14 +87,15 @@ def of(index: Index, upto: int) -> list[Asked]:
         counted[user, actor] += 1
         weight = trusted[-user if actor == Actor.AGENT else user] * (trust.UNMEASURED if actor == Actor.TEMPLATE else 1)
         if weight and counted[user, actor] <= trust.most_ballots(trusted[user]):
-            occasion = Occasion(events[0].pk, frozenset([user]), any(event.guided for event in events))
+            occasion = Occasion(events[0].pk, events[-1].pk, frozenset([user]), any(event.guided for event in events))
             question = asked.setdefault(key, Asked(key, events[-1].query, occasion=occasion))
             question.occasion = Occasion.of([question.occasion, occasion])
             question.choices += _choices(
                 events, places, weight, actor == Actor.PERSON and trusted[user] >= trust.MEMBER
             )
             question.runs |= {event.seen for event in events}
-    return [question for question in asked.values() if question.choices]
+    taught = (question for question in asked.values() if question.choices)
+    return sorted(taught, key=lambda question: not any(choice.kind in ("judged", "cut") for choice in question.choices))
 
 
 def _choices(events: Sequence[Event], places: "_Places", weight: float, member: bool) -> Iterator[Choice]:

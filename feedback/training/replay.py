@@ -4,7 +4,6 @@ The memory and the nudges are blind to the question in hand: nothing that was sa
 anything that this can have influenced.
 """
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -12,8 +11,7 @@ import numpy as np
 
 from feedback.memory import signals
 from feedback.memory.ballots import Box
-from feedback.memory.likeness import likeness, weighted_terms
-from feedback.memory.occasions import Occasion
+from feedback.memory.likeness import Alike, likeness, weighted_terms
 from feedback.memory.recall import MOST_LIFTED, NEIGHBOURS
 from feedback.memory.signals import Cast, Siblings, Signals
 from feedback.statistics import Array
@@ -56,25 +54,27 @@ class Pool:
 class BlindMemory:
     def __init__(self, box: Box, trust: Mapping[int, float], siblings: Siblings) -> None:
         self._box, self._trust, self._siblings = box, trust, siblings
-        self._votes: dict[int, list[tuple[Occasion, list[Cast]]]] = defaultdict(list)
-        for ballot in (each for each in box.ballots if trust.get(each.voter)):
-            self._votes[ballot.topic].append((ballot.occasion, signals.cast(ballot.voter, ballot.topic, ballot.marks)))
-        self._topics = list(self._votes)
-        self._keys = [" ".join(sorted(box.terms[topic])) for topic in self._topics]
-        self._vectors = np.array([box.vectors[topic] for topic in self._topics])
+        self._ballots = [each for each in box.ballots if trust.get(each.voter)]
+        self._votes = [signals.cast(each.voter, each.topic, each.marks) for each in self._ballots]
+        self._keys = [" ".join(sorted(box.terms[each.topic])) for each in self._ballots]
+        self._vectors = np.array([box.vectors[each.topic] for each in self._ballots])
 
     def about(self, asked: Asked, vector: Floats, terms: Mapping[str, float]) -> tuple[dict[int, Signals], float]:
-        """The signals for a question, and the likeness of the one most like it."""
-        if not self._topics:
+        """The signals for a question, and the likeness of the most similar one that a person judged."""
+        if not self._ballots:
             return {}, 0.0
         cosines = self._vectors @ vector
-        nearest = [at for at in np.argsort(-cosines)[: 2 * NEIGHBOURS] if self._keys[at] != asked.key][:NEIGHBOURS]
-        topics = {self._topics[at]: float(cosines[at]) for at in nearest}
-        alike = {topic: likeness(cosine, terms, self._box.terms[topic]) for topic, cosine in topics.items()}
-        ballots = (ballot for topic in alike for ballot in self._votes[topic])
-        votes = [vote for occasion, cast in ballots if occasion.may_predict(asked.occasion) for vote in cast]
-        closest = max((alike[vote.topic].whole for vote in votes), default=0.0)
-        return signals.signals(votes, alike, self._trust, self._siblings), closest
+        nearest: dict[bool, dict[int, Alike]] = {False: {}, True: {}}  # people and agents each bring their own
+        votes: list[Cast] = []
+        for at in np.argsort(-cosines).tolist():
+            ballot = self._ballots[at]
+            topic, own = ballot.topic, nearest[ballot.voter < 0]
+            room = topic in own or len(own) < NEIGHBOURS
+            if room and self._keys[at] != asked.key and ballot.occasion.may_predict(asked.occasion):
+                own[topic] = likeness(float(cosines[at]), terms, self._box.terms[topic])
+                votes += self._votes[at]
+        closest = max((each.whole for each in nearest[False].values()), default=0.0)
+        return signals.signals(votes, nearest[True] | nearest[False], self._trust, self._siblings), closest
 
 
 def pool(asked: Asked, finder: Finder, memory: BlindMemory, vector: Floats) -> Pool:

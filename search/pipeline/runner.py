@@ -14,7 +14,7 @@ from search.pipeline.types import Answerer, Draft, Finds, Planner, Prompted, Que
 _PLANNED_WITHOUT = Message(_("Your words were searched for as typed."))
 _ANSWERED_WITHOUT = Message(_("This answer is quoted from the sources instead."))
 _REMEMBERED = Message(_("This plan comes from an earlier correction of the same question."))
-_TO_TASTE = Message(_("The asker's profile changed the order of the sources."))
+_TO_TASTE = Message(_("Personalised: the profile under My agent changed the order of the sources."))
 _UNREAD = Message(
     _(
         "This collection's models do not read the question's language, so only its exact words were searched for. "

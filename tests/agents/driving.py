@@ -31,7 +31,7 @@ def reviewed(api, run):
 
 def prefer(api, towns, liked="register", disliked="gossip"):
     for town in towns:
-        run = run_of(api, about(town))
+        run = run_of(api, about(town), limit=20)
         edited(api, run, on(run, f"{liked}/{town}", "label", grade=2), on(run, f"{disliked}/{town}", "label", grade=0))
         review()
 

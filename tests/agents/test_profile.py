@@ -2,14 +2,15 @@ import datetime
 
 from django.utils import timezone
 
-from agents.models import Agent, Review
+from agents.models import Review
 from agents.profile import learning
 from search.ingest import actions as documents
 from tests.agents.driving import TOWNS, about, beliefs, prefer, read, review
 from tests.feedback.driving import edited, item, order, run_of
 
 AVOID, TRUST = "You avoid “gossip”.", "You trust “register”."
-TO_TASTE = "The asker's profile changed the order of the sources."
+TOPIC = "You often ask about “Aldby”."
+TO_TASTE = "Personalised: the profile under My agent changed the order of the sources."
 
 
 def ruled(api, sentence, ruling):
@@ -24,7 +25,6 @@ def test_corrections_become_a_taste_that_ranks_for_that_user_alone_and_that_they
     prefer(api, TOWNS[:5])
     assert beliefs(api)[AVOID]["state"] == beliefs(api)[TRUST]["state"] == "firm"
     assert {each["question"] for each in beliefs(api)[AVOID]["evidence"]} == set(map(about, TOWNS[:5]))
-    assert "You often ask about “people”." in beliefs(api)
     run = run_of(api, about("Hovden"), learn=False)
     assert order(run)[0] == "register/Hovden" and "817" in run["answer"]["text"] and TO_TASTE in run["notices"]
     assert item(run, "gossip/Hovden")["shares"]["profile"] < 0
@@ -39,7 +39,7 @@ def test_corrections_become_a_taste_that_ranks_for_that_user_alone_and_that_they
     assert first() == "gossip/Hovden"
     ruled(api, "You trust “gossip”.", "release"), ruled(api, TRUST, "release")
     assert first() == "register/Hovden"
-    assert ruled(api, "You often ask about “people”.", "reverse").status_code == 400
+    assert ruled(api, AVOID, "forget").status_code == 400
     assert api.post("/api/v1/agent/rulings/", {"key": "recent", "ruling": "pin"}).status_code == 400
 
     assert api.delete("/api/v1/agent/").status_code == 204
@@ -70,7 +70,29 @@ def test_evidence_fades_unless_it_is_pinned_and_goes_with_its_feedback_or_access
     assert AVOID not in beliefs(rita) and not Review.objects.filter(strength__gt=0).exists()
     for run in rita.get("/api/v1/runs/").json()["results"]:
         rita.delete(f"/api/v1/runs/{run['id']}/")
-    assert list(beliefs(rita)) == [TRUST] and "people" not in str(Agent.of(user.pk).profile_data)
+    assert list(beliefs(rita)) == [TRUST]
+
+
+def test_a_deleted_collection_leaves_the_profile(towns, api):
+    for ending in ("now", "today", "at present"):
+        run_of(api, f"How many people live in Aldby {ending}?")
+    review()
+    assert list(beliefs(api)) == [TOPIC] and "ruling" in ruled(api, TOPIC, "reverse").json()
+    api.delete("/api/v1/collections/notes/")
+    assert beliefs(api) == {}
+
+
+def test_one_lapse_does_not_undo_a_taste_and_nothing_is_learned_while_the_agent_is_off(towns, api):
+    prefer(api, TOWNS[:6])
+    prefer(api, TOWNS[6:7], liked="gossip", disliked="register")
+    prefer(api, TOWNS[7:] + TOWNS[:3])
+    before = beliefs(api)
+    assert before[TRUST]["state"] == "firm"
+    api.patch("/api/v1/agent/", {"enabled": False})
+    edited(api, run_of(api, about("Aldby")), {"op": "style", "length": "long"})
+    api.patch("/api/v1/agent/", {"enabled": True})
+    review()
+    assert beliefs(api) == before
 
 
 def test_reading_alone_teaches_a_taste(towns, api):

@@ -7,7 +7,7 @@ from feedback.models import Case, Event, Proxy, Vote
 from feedback.training import examples
 from search.runs import actions, execution
 from tests.agents.driving import TOWNS, about, earn, levels, prefer, read, review, reviewed
-from tests.feedback.driving import edited, on, order, run_of, undone
+from tests.feedback.driving import edited, events, on, order, run_of, undone
 
 
 def labels(run=None):
@@ -22,23 +22,36 @@ def misled(api, town):
     return run
 
 
-def test_labels_follow_the_signals_are_an_agents_and_yield_to_a_persons(towns, api):
+def test_labels_follow_the_signals_are_an_agents_and_yield_to_a_persons(towns, api, api_as, member):
     run = run_of(api, about("Aldby"))
     assert api.get("/api/v1/collections/notes/").json()["pending"] == 1
     assert reviewed(api, run)["outcome"] == "labelled" and labels()["gossip/Aldby"] == 2
     read(api, run, "gossip/Aldby", 0), read(api, run, "register/Aldby", 200)
     assert reviewed(api, run)["proposals"] == []  # it only observes
     assert labels().get("gossip/Aldby") != 2 and labels()["register/Aldby"] == 2
-    assert Vote.objects.exists() and not Vote.objects.filter(by_agent=False).exists() and not Case.objects.exists()
+    assert (
+        Vote.objects.exists()
+        and not Vote.objects.filter(by_agent=False).exists()
+        and not Case.objects.filter(question=run["question"]).exists()
+    )
     (asked,) = examples.of(towns.live_index(), 2**62)
     assert "agent" in {each.kind for each in asked.preferences} and not asked.judged
     assert order(run_of(api, about("Aldby"), learn=False)) == order(run)  # nobody has shown that they help
 
     edited(api, run, on(run, "gossip/Aldby", "label", grade=2), on(run, "register/Aldby", "label", grade=0))
-    assert reviewed(api, run)["outcome"] == "corrected"
+    assert reviewed(api, run)["outcome"] == "corrected" and labels() == {}
+    reviewed(rita := api_as(member("rita", towns)), run_of(rita, about("Aldby")))
     (asked,) = examples.of(towns.live_index(), 2**62)
-    assert "agent" not in {each.kind for each in asked.preferences}
-    assert Proxy.objects.get().weight < 0.3
+    assert "agent" in {each.kind for each in asked.choices} - {each.kind for each in asked.preferences}
+    assert max(each.weight for each in Proxy.objects.all()) < 0.3
+
+
+def test_an_agent_alone_reveals_no_question_to_the_owner(towns, api, api_as, member):
+    rita = api_as(member("rita", towns))
+    reviewed(rita, run := run_of(rita, about("Aldby")))
+    assert labels() and events(api) == []
+    read(rita, run, "gossip/Aldby", 30)
+    assert {each["actor"] for each in events(api)} == {"agent", "person"}
 
 
 def test_each_run_that_may_teach_ends_with_feedback_or_a_reason(towns, api, owner, ask, make_collection):
@@ -61,15 +74,10 @@ def test_each_run_that_may_teach_ends_with_feedback_or_a_reason(towns, api, owne
     assert outcome(run_of(api, about("Corran"))) == "off" and labels() == {} and Proxy.objects.get().weight == 0
 
 
-def test_trust_is_earned_by_stage_from_blind_guesses_and_falls_again(towns, api, api_as, member):
+def test_trust_is_earned_by_stage_from_blind_guesses_and_falls_again(towns, api):
     prefer(api, TOWNS[:3], liked="gossip", disliked="register")
     assert levels(api) == {"plan": "observe", "evidence": "suggest", "answer": "observe"}
-    for town in TOWNS[3:]:
-        run = run_of(api, about(town))
-        review()
-        wrong = Proposal.objects.filter(review__run=run["id"])
-        edited(api, run, *(each.edit_data[0] | {"grade": 2 - each.edit_data[0]["grade"]} for each in wrong))
-        review()
+    prefer(api, TOWNS[3:])
     assert levels(api)["evidence"] == "observe"
 
 
@@ -109,7 +117,10 @@ def test_it_applies_only_with_trust_and_permission_and_an_undo_counts_against_it
     said = reviewed(api, run := misled(api, "Brevik"))
     version = api.get(f"/api/v1/runs/{said['applied']}/").json()
     assert (said["outcome"], version["parent"], version["edits"][0]["actor"]) == ("applied", run["id"], "agent")
-    assert "217" in version["answer"]["text"] and not Case.objects.exists()
+    assert "217" in version["answer"]["text"] and not Case.objects.filter(question=run["question"]).exists()
+    api.post(f"/api/v1/runs/{version['id']}/signals/", {"kind": "copy"})
+    review()
+    assert "copied" not in str(Review.objects.get(run=run["id"]).sheet_data)  # it was not the first answer's source
     assert undone(api, version)["answer"] == run["answer"]
     assert reviewed(api, run)["applied"] is None and "register/Brevik" not in labels(run)
     assert Proposal.objects.exclude(applied=[]).get().agreed is False
@@ -118,7 +129,7 @@ def test_it_applies_only_with_trust_and_permission_and_an_undo_counts_against_it
 
 def test_it_asks_seldom_and_only_where_it_would_learn_more_than_lately(towns, api):
     def questions():
-        return [each for each in reviewed(api, run_of(api, about("Hovden")))["proposals"] if each["question"]]
+        return [each for each in reviewed(api, run_of(api, "Who lives in Hovden?"))["proposals"] if each["question"]]
 
     assert not any(questions() for _ in range(4))
     Review.objects.update(worth=9)

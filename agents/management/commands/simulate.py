@@ -47,21 +47,27 @@ def _population(text: str) -> dict[str, int]:
 class Command(BaseCommand):
     help = (
         "See what feedback would bring, with simulated users. They work in a scratch collection, which is then "
-        "deleted. With no data set or collection, this is a short demo on the manual."
+        "deleted. With no data set or collection, this is a short demo on the manual, with smaller defaults."
     )
     requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add, what = parser.add_argument, parser.add_mutually_exclusive_group()
+        kinds = ", ".join(KINDS)
         what.add_argument("folder", nargs="?", type=Path, help="a data set in the BEIR layout, with a training split")
         what.add_argument("--collection", metavar="SLUG", help="copy its documents, and make up questions about them")
-        add("--users", type=_population, metavar="KIND=COUNT,...", help=f"of these kinds: {', '.join(KINDS)}")
+        add("--users", type=_population, metavar="KIND=COUNT,...", help=f"{kinds} (default: clicker=8,silent=2)")
         add("--debugged", type=_share, default=0.1, metavar="SHARE", help="of clickers' searches (default: 0.1)")
         add("--tastes", action="store_true", help="give each user a hidden taste in publishers and dates")
-        add("--searches", type=partial(_whole, 1_000), metavar="N", help="in all, at most")
-        add("--sample", type=partial(_whole, 1_000), metavar="N", help="test questions, at most")
-        add("--nights", type=partial(_whole, 30), metavar="N")
-        add("--seeds", type=partial(_whole, 10), default=1, metavar="N")
+        add("--searches", type=partial(_whole, 1_000), metavar="N", help="in all, at most (default: 1000)")
+        add("--sample", type=partial(_whole, 1_000), metavar="N", help="test questions, at most (default: 300)")
+        add(
+            "--nights",
+            type=partial(_whole, 30),
+            metavar="N",
+            help="trainings, each after a day of searches (default: 3)",
+        )
+        add("--seeds", type=partial(_whole, 10), default=1, metavar="N", help="how often to repeat it all (default: 1)")
         add("--arm", action="append", choices=ARMS, help="which feedback counts; repeatable (default: each in turn)")
         add("--plot", type=Path, default=Path("simulation.svg"), metavar="FILE", help="default: simulation.svg")
         add("--keep", action="store_true", help="keep the documents indexed, for the next simulation")
@@ -86,6 +92,9 @@ class Command(BaseCommand):
             }
         searches = [0, *(morning.searches for morning in next(iter(lived.values()))[0])]
         scores = {name: [[before, *(fmean(m.scores) for m in each)] for each in lived[name]] for name in lived}
+        self.stdout.write(f"\n{'nDCG@10 before any feedback':<32}{before:.3f}")
+        for name, seeds in scores.items():
+            self.stdout.write(f"{name:<32}{fmean(each[-1] for each in seeds):.3f}")
         try:
             options["plot"].write_text(plot.svg(f"Simulated users on {stuff.name}", searches, scores))
         except OSError as error:
@@ -100,10 +109,11 @@ class Command(BaseCommand):
             for night, morning in enumerate(curves.live(world, stuff, setup, arm, seed, step), 1):
                 mornings.append(morning)
                 done, said = morning.outcomes, f"  Day {night}: {morning.searches} searches so far."
+                said += f" People corrected {morning.corrected}."
                 if arm == "agents":
-                    people, agents = done[Review.Outcome.CORRECTED], done[Review.Outcome.LABELLED]
-                    said += f" People corrected {people}; agents gave feedback on {agents}"
-                    said += f" and abstained on {done.total() - people - agents}."
+                    agents = done[Review.Outcome.LABELLED]
+                    said += f" Agents gave feedback on {agents}"
+                    said += f" and abstained on {done.total() - morning.corrected - agents}."
                 verdict = telling.verdict(morning.report)[0]
                 print(f"{said}\n  Night {night}: {verdict} nDCG@10 is {fmean(morning.scores):.3f}.", flush=True)
         return mornings

@@ -37,7 +37,8 @@ def edit(request: HttpRequest, run_id: UUID) -> HttpResponse:
         execution.carry_out(child)
     if is_fragment(request):
         return render_debugger(request, child)
-    return redirect(reverse(back, args=[child.pk], fragment="complaint" if back == "run" else None))
+    disliked = back == "run" and any(each.edit == v.Rate(value=-1) for each in child.record.edits[-1:])
+    return redirect(reverse(back, args=[child.pk], fragment="complaint" if disliked else None))
 
 
 @page("POST")

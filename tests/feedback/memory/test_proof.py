@@ -19,7 +19,7 @@ def box(voters, subjects=30):
             topic = len(ballots)
             vectors[topic], terms[topic] = np.eye(subjects)[subject], {f"s{subject}": 0.9, f"t{topic}": 0.44}
             marks = {5 * subject + at: Mark(opinion(at), 1 - at / 10) for at in range(5)}
-            ballots.append(Ballot(voter, topic, marks, Occasion(topic + 1, frozenset([abs(voter)]))))
+            ballots.append(Ballot(voter, topic, marks, Occasion(topic + 1, topic + 1, frozenset([abs(voter)]))))
     return Box(ballots, vectors, terms)
 
 
