@@ -2,11 +2,14 @@
 
 Each person's ballot is predicted from the others that it cannot have influenced (see `occasions`). A logistic model of
 which passage a person preferred gives the worth of support and of objection in units of the search's own score. They
-are used as far as they then order the ballots better. Agents' ballots help to predict, and are never the test.
+are used if a likelihood-ratio test supports them and they order the ballots better. That needs far fewer ballots than
+a test of the order alone, since a vote that confirms the best passage counts too.
+
+Agents' ballots help to predict, and are never the test.
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,14 +18,15 @@ from numpy.typing import NDArray
 from feedback.memory.ballots import Ballot, Box
 from feedback.memory.signals import Signals
 from feedback.memory.tally import tally
-from feedback.statistics import fit_pairs, mean_and_error, pairs_of
+from feedback.statistics import mean_and_error
 
 FEWEST_BALLOTS = 8
 _PRIOR = np.array([2.0, 0.0, 0.0])  # log-odds for the score, support and objection
-_LEAST_FOR_SCORE = 1.0  # people mostly speak up where the score is wrong, which makes it look worthless
-_MOST_WEIGHT = 2.0
-_SCALES = (0.5, 1.0, 1.5)
-_SURE = 2.0  # standard errors
+_VARIANCE = np.array([4.0, 64.0, 64.0])
+_SLIPS = 0.1  # the share of ballots that are taken to be at random
+_LEAST_FOR_SCORE = 2.0  # people mostly speak up where the score is wrong, which makes it look worthless
+_MOST_WEIGHT = 3.0
+_SURE = 2.5  # nats: the ballots are twelve times as likely with the memory, which chance gives about once in thirty
 
 
 @dataclass(frozen=True)
@@ -54,16 +58,32 @@ def prove(box: Box, trust: Mapping[int, float]) -> Proof:
     tests = [test for ballot in peoples if (test := _test(box, ballot, trust))]
     if len(tests) < FEWEST_BALLOTS:
         return Proof(ballots=len(tests))
-    fitted = fit_pairs(*pairs_of([(test.features, test.values, test.weight) for test in tests]), _PRIOR)
-    worth = np.maximum(fitted[1:], 0) / max(fitted[0], _LEAST_FOR_SCORE)
-    before, tried = np.array([_ndcg(test, np.zeros(2)) for test in tests]), []
-    for scale in _SCALES:
-        weights = np.minimum(scale * worth, _MOST_WEIGHT)
-        gains = np.array([_ndcg(test, weights) for test in tests]) - before
-        gain, error = mean_and_error(gains, np.array([test.weight for test in tests]))
-        tried.append((gain - _SURE * error, gain, error, weights.round(3).tolist()))
-    surely, gain, error, (support, objection) = max(tried)
-    return Proof(support * (surely > 0), objection * (surely > 0), len(tests), round(gain, 4), round(error, 4))
+    (_, without), (fitted, loss) = _fit(tests, memory=False), _fit(tests, memory=True)
+    worth = np.minimum(fitted[1:] / max(fitted[0], _LEAST_FOR_SCORE), _MOST_WEIGHT).round(3)
+    gains = np.array([_ndcg(test, worth) - _ndcg(test, np.zeros(2)) for test in tests])
+    gain, error = mean_and_error(gains, np.array([test.weight for test in tests]))
+    support, objection = (worth * (without - loss >= _SURE and gain > 0)).tolist()
+    return Proof(support, objection, len(tests), round(gain, 4), round(error, 4))
+
+
+def _fit(tests: Sequence[_Test], memory: bool) -> tuple[NDArray[np.float64], float]:
+    """Conditional logit (McFadden, 1974) of the passage that each ballot prefers: its log-odds, and their loss."""
+    from scipy.optimize import minimize
+
+    sizes = np.array([len(test.values) for test in tests])
+    starts, features = sizes.cumsum() - sizes, np.concatenate([test.features for test in tests])
+    most = max(test.weight for test in tests)
+    liked = [test.values - test.values.min() for test in tests]
+    shares = np.concatenate([test.weight / most * each / each.sum() for test, each in zip(tests, liked, strict=True)])
+
+    def loss(weights: NDArray[np.float64]) -> float:
+        logits = features @ weights
+        odds = np.exp(logits - np.maximum.reduceat(logits, starts).repeat(sizes))
+        chances = (1 - _SLIPS) * odds / np.add.reduceat(odds, starts).repeat(sizes) + _SLIPS / sizes.repeat(sizes)
+        return float(((weights - _PRIOR) ** 2 / _VARIANCE).sum() / 2 - shares @ np.log(chances))
+
+    best = minimize(loss, _PRIOR, bounds=[(0, None), *[(0, None if memory else 0)] * 2])
+    return best.x, float(best.fun)
 
 
 def _test(box: Box, ballot: Ballot, trust: Mapping[int, float]) -> _Test | None:
