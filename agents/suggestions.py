@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from agents.models import Agent, Proposal, Review
-from agents.review import agreement
+from agents.review import agreement, queue
 from feedback.debug import changes
 from feedback.models import Actor, Event
 from feedback.pages.presenters import words
@@ -84,7 +84,7 @@ class Advice:
 
     @property
     def pending(self) -> bool:
-        return bool(self.review and self.review.due)
+        return bool(self.review and queue.waiting().filter(pk=self.review.pk).exists())
 
     @cached_property
     def open(self) -> list[Suggestion]:

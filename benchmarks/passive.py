@@ -67,7 +67,6 @@ def silent(world: World, material: Material, seeds: Sequence[int]) -> Iterator[s
 def _day(world: World, material: Material, kind: str, queries: Sequence[Query], seed: int) -> list[float]:
     people = [Person(world.member(agent=True), KINDS[kind], f"{kind} {seed} {at}") for at in range(3)]
     for query, person in zip(queries, cycle(people)):
-        person.search(query, lambda: None)
-        world.review()
+        person.search(query, lambda over: world.review() if over else None)
     world.night()
     return world.served(material.test)

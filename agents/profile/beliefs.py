@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from statistics import fmean
 
 from agents.judges import local
 from agents.judges.local import Faded
@@ -47,12 +48,14 @@ def _tastes(evidence: Sequence[Faded], weights: Mapping[str, Weight]) -> Iterato
         for name, weight in weights.items()
         if name.partition(":")[0] in traits.KINDS and abs(weight.mean) >= _NOTICEABLE
     }
-    pulls: dict[str, dict[int, float]] = {name: defaultdict(float) for name in strong}
+    pulls: dict[str, dict[int, float]] = {name: {} for name in strong}
     for each in evidence if strong else ():
-        for case in local.cases(each):
-            surprise = case.weight * (case.target - (1 + math.tanh(case.offset / 2)) / 2)
-            for name in case.values.keys() & strong.keys():
-                pulls[name][each.review] += surprise * case.values[name] * math.copysign(1, strong[name].mean)
+        cases, rows = list(local.cases(each)), each.sheet.rows
+        surprises = [case.weight * (case.target - (1 + math.tanh(case.offset / 2)) / 2) for case in cases]
+        for name in strong.keys() & {name for case in cases for name in case.values}:
+            usual = fmean(row.traits.get(name, 0) for row in rows)  # only a difference within the list speaks
+            pull = sum(by * (case.values.get(name, 0) - usual) for by, case in zip(surprises, cases, strict=True))
+            pulls[name][each.review] = pull * math.copysign(1, strong[name].mean)
     for name, weight in strong.items():
         speaking = sorted((pk for pk, pull in pulls[name].items() if pull > 0), key=lambda pk: -pulls[name][pk])
         # By how well the searches agree. The weight's own variance stays wide when a few folders make up every list.

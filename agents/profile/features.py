@@ -32,8 +32,8 @@ STOCK = MATCH | BEHAVIOUR | {"model": 1.0}
 _USUAL_DWELL = 15  # seconds
 
 
-def of(record: Record, events: Sequence[Event], grades: Mapping[int, int]) -> dict[int, Numbers]:
-    """By passage, in their order. `grades` are a language model's."""
+def of(record: Record, events: Sequence[Event], grades: Mapping[int, int], over: bool) -> dict[int, Numbers]:
+    """By passage. `grades` are a language model's. Until the search is `over`, to have opened nothing says nothing."""
     listed = [item for item in record.evidence or () if not item.deleted]
     scores = sorted((item.untaught for item in listed), reverse=True)
     cited, seen, found = {passage.id for passage in record.cited}, set(), {}
@@ -54,7 +54,7 @@ def of(record: Record, events: Sequence[Event], grades: Mapping[int, int]) -> di
             "repeat": item.passage.document in seen,
             "opened": pk in opened,
             "dwell": min(2, max(-2, math.log((dwelt[pk] + 1) / _USUAL_DWELL))) if pk in dwelt else 0,
-            "passed" if opened else "ignored": high * (pk not in opened),
+            "passed" if opened else "ignored": high * (pk not in opened and (over or bool(opened))),
             "copied": pk in cited and Signal.COPY in kinds,
             "rated": rating * (pk in cited),
             "rephrased": item.kept and Signal.REPHRASE in kinds,

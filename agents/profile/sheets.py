@@ -23,13 +23,14 @@ def of(
     events: Sequence[Event],
     topics: Set[str],
     *,
+    over: bool = True,
     grades: Mapping[int, int] | None = None,
     refused: Sequence[v.Edit] = (),
     chosen: Mapping[str, str] | None = None,
 ) -> Sheet:
     """`events` are the asker's own, oldest first. `refused` are the agent's edits that they turned down."""
     record = run.record
-    described, said = features.of(record, events, grades or {}), _said(record, events, refused)
+    described, said = features.of(record, events, grades or {}, over), _said(record, events, refused)
     listed = [
         item.passage
         for at, item in enumerate(record.evidence or ())

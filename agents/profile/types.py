@@ -16,6 +16,7 @@ class Row:
     traits: Numbers  # what a taste can be about
     said: float | None = None  # from 0 to 1, if the user judged it
     weight: float = 1.0  # of that: less where it is only implied
+    taste: float = 0.0  # the log-odds that the user's tastes added, as they were believed then
 
 
 @dataclass(frozen=True)

@@ -119,7 +119,7 @@ def _reason(verdict: Verdict, passage: Passage, believed: Set[str]) -> Message:
         kind: -share if against else share
         for name, share in sorted(verdict.shares.items(), key=lambda each: abs(each[1]))
         if (kind := name.partition(":")[0]) in _REASONS and _REASONS[kind][against]
-        if name in row.features or (name in believed and (name in row.traits or name == "chinese"))
+        if name in row.features or name in believed
     }
     if pulls.get("dwell", 0) >= _TELLING:
         pulls["dwell"] += pulls.pop("opened", 0)

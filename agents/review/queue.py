@@ -1,8 +1,9 @@
 """Which reviews are due. That is state in PostgreSQL; a Celery message only says "look now"."""
 
 import logging
+import math
 import time
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db import InterfaceError, OperationalError
 from django.db.models import F, QuerySet
@@ -17,44 +18,53 @@ from search.models import Run
 log = logging.getLogger(__name__)
 
 TASK = "agents.tasks.review"
-DELAY = 2  # seconds, so that a burst of clicks or edits is reviewed once
+SOON = timedelta(seconds=2)  # so that a burst of clicks or edits is reviewed once
+READING = timedelta(seconds=90)  # in which someone who wants to open a source has done so
 IF_LOST = timedelta(minutes=5)  # by then a run has ended, even if its process was killed
 _LOCK_SPACE = 0x5748_0004
 
 
 def ask_for(reviews: QuerySet[Review]) -> None:
-    if reviews.update(due=timezone.now() + timedelta(seconds=DELAY), changes=F("changes") + 1):
-        wake(DELAY)
+    if reviews.update(due=timezone.now() + SOON, changes=F("changes") + 1):
+        wake(SOON.total_seconds())
 
 
 def wake(delay: float | None = None) -> None:
     background.wake(TASK, 0, delay, background.LOWEST)
 
 
-def waiting() -> QuerySet[Review]:
-    return Review.objects.filter(due__isnull=False)
+def waiting(ahead: timedelta = SOON) -> QuerySet[Review]:
+    return Review.objects.filter(due__lte=timezone.now() + ahead)
 
 
 def has_work() -> bool:
     stale = (model.objects.filter(stale=True) for model in (Agent, Baseline))
-    return any(some.exists() for some in (waiting().filter(due__lte=timezone.now()), *stale))
+    return any(some.exists() for some in (waiting(timedelta()), *stale))
 
 
-def work(seconds: float, early: int | None = None) -> bool:
-    """False if someone else is at it: one worker does all reviews, so that the others stay free.
-
-    `early` names a collection, whose reviews are then done without their delay, and no others.
-    """
+def work(seconds: float) -> bool:
+    """False if someone else is at it: one worker does all reviews, so that the others stay free."""
     deadline = time.monotonic() + seconds
     with background.alone(_LOCK_SPACE, 0) as ours:
-        if ours and not early:
+        if ours:
             _refresh()
-        while ours and time.monotonic() < deadline:
-            due = waiting().filter(collection=early) if early else waiting().filter(due__lte=timezone.now())
-            if not (row := due.select_related("run__collection", "collection", "user").order_by("due").first()):
-                break
-            _attempt(row)
+            _drain(Review.objects.all(), timedelta(), deadline)
         return ours
+
+
+def hurry(collection_id: int, ahead: timedelta) -> None:
+    """Do now all that would be done in this collection within that time."""
+    while waiting(ahead).filter(collection=collection_id).exists():
+        with background.alone(_LOCK_SPACE, 0) as ours:
+            if ours:
+                return _drain(Review.objects.filter(collection=collection_id), ahead, math.inf)
+        time.sleep(0.05)
+
+
+def _drain(reviews: QuerySet[Review], ahead: timedelta, deadline: float) -> None:
+    reviews = reviews.select_related("run__collection", "collection", "user").order_by("due")
+    while time.monotonic() < deadline and (row := reviews.filter(due__lte=timezone.now() + ahead).first()):
+        _attempt(row, timezone.now() + ahead)
 
 
 def _refresh() -> None:
@@ -64,13 +74,14 @@ def _refresh() -> None:
         learning.relearn(user)
 
 
-def _attempt(row: Review) -> None:
+def _attempt(row: Review, now: datetime) -> None:
     unchanged = Review.objects.filter(pk=row.pk, changes=row.changes)
     if row.run.status == Run.Status.RUNNING:
-        unchanged.update(due=timezone.now() + IF_LOST)
+        unchanged.update(due=now + IF_LOST)
         return
+    over = now >= row.created + READING
     try:
-        reviewing.review(row)
+        reviewing.review(row, over)
     except reviewing.Overtaken:
         return
     except (OperationalError, InterfaceError):
@@ -79,4 +90,5 @@ def _attempt(row: Review) -> None:
         if unchanged.exists():  # or else the run has been deleted
             log.exception("The review of run %s failed", row.run_id)
         unchanged.filter(outcome=Review.Outcome.WAITING).update(outcome=Review.Outcome.FAILED)
-    unchanged.update(due=None)
+    # With nothing opened yet it is looked at once more, since that will then say something.
+    unchanged.update(due=None if over or row.changes > 1 else row.created + READING)

@@ -32,8 +32,8 @@ class Overtaken(Exception):
     """Something has happened to the run meanwhile, so it is to be reviewed again."""
 
 
-def review(row: Review) -> None:
-    """Raises Overtaken."""
+def review(row: Review, over: bool) -> None:
+    """`over` is whether the asker has had time to read. Raises Overtaken."""
     if row.outcome in Review.CLOSED or not row.user:
         return
     agent = Agent.objects.get_or_create(user=row.user)[0]
@@ -43,7 +43,7 @@ def review(row: Review) -> None:
         return _close(row, Outcome.FAILED)
     if not access.collections(row.user).filter(pk=row.collection_id).exists():
         return _close(row, Outcome.NO_ACCESS)
-    _Reviewer(row, agent).work()
+    _Reviewer(row, agent, over).work()
 
 
 def _close(row: Review, outcome: Outcome) -> None:
@@ -51,7 +51,7 @@ def _close(row: Review, outcome: Outcome) -> None:
 
 
 class _Reviewer:
-    def __init__(self, row: Review, agent: Agent) -> None:
+    def __init__(self, row: Review, agent: Agent, over: bool) -> None:
         self.row, self.run, self.agent, self.profile = row, row.run, agent, agent.profile
         logged = Event.objects.filter(family=row.family, user=agent.pk, actor=Actor.PERSON).order_by("pk")
         everything = list(
@@ -60,6 +60,7 @@ class _Reviewer:
         self.events = [e for e in everything if not (e.retracts_id or e.retracted or e.blanked)]  # type: ignore[attr-defined]
         self.undone = {event.data["edit"] for event in everything if event.retracts_id}
         self.corrected = any(event.kind in v.KINDS and event.kind != "rate" for event in self.events)
+        self.over = over or self.corrected
         self.proposals = list(row.proposals.all())
         if self.corrected or any(each.applied for each in self.proposals):  # then these may be about another answer
             self.events = [e for e in self.events if e.seen == self.run.pk or e.kind not in ("rate", Signal.COPY)]
@@ -74,7 +75,7 @@ class _Reviewer:
             verdicts = self._judged(sheet := self._sheet())
         was_judged = row.strength == 1
         if sheet.judged:
-            sheet = replace(sheet, upset=local.upset(sheet, self._baseline, self.profile.weights))
+            sheet = local.against_profile(sheet, self._baseline, self.profile.weights)
         # A run that the user has corrected is still judged once, blind to their edits, to measure the agent by.
         fresh = self._proposed(verdicts, shown=speaks) if speaks or first else None
         self._store(sheet, [proposal for proposal, _ in fresh] if fresh is not None else None)
@@ -84,7 +85,8 @@ class _Reviewer:
         _close(row, self._spoken(verdicts, fresh or []) if speaks else Outcome.CORRECTED)
         if sheet.judged or was_judged or Baseline.objects.filter(collection=row.collection_id, stale=True).exists():
             learning.relearn_baseline(row.collection)
-        trust.weigh(learning.relearn(self.agent.pk), row.collection)
+        if first or row.strength or sheets.strength(sheet) or self.agent.stale or row.sheet_data is None:
+            trust.weigh(learning.relearn(self.agent.pk), row.collection)
 
     def _consulted(self, verdicts: Sequence[Verdict]) -> bool:
         """Only topics from this collection are sent: another may be kept from the language model."""
@@ -100,7 +102,9 @@ class _Reviewer:
     def _sheet(self) -> Sheet:
         refused = [edit for each in self.proposals if each.agreed is False for edit in each.edits]
         grades, chosen = self.row.opinion.grades, self.row.chosen
-        sheet = sheets.of(self.run, self.events, self.profile.topics, grades=grades, refused=refused, chosen=chosen)
+        sheet = sheets.of(
+            self.run, self.events, self.profile.topics, over=self.over, grades=grades, refused=refused, chosen=chosen
+        )
         return replace(sheet, rows=()) if overview.is_whole(self.run.record.evidence or ()) else sheet
 
     def _judged(self, sheet: Sheet) -> list[Verdict]:

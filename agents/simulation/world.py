@@ -47,10 +47,9 @@ class World:
         Agent.objects.create(user=user, enabled=agent, may_apply=may_apply)
         return Simulated(user, self.collection, learn=True)
 
-    def review(self) -> None:
-        while queue.waiting().filter(collection=self.collection).exists():
-            if not queue.work(60, early=self.collection.pk):
-                time.sleep(0.05)
+    def review(self, over: bool = True) -> None:
+        """As the worker would within seconds or, with `over`, once the searches have been read."""
+        queue.hurry(self.collection.pk, queue.READING if over else queue.SOON)
 
     def settle(self) -> None:
         self.review()

@@ -21,7 +21,7 @@ def about(town):
 
 
 def review():
-    assert queue.work(60, early=Collection.objects.get(slug="notes").pk)
+    queue.hurry(Collection.objects.get(slug="notes").pk, queue.READING)
 
 
 def reviewed(api, run):

@@ -27,10 +27,12 @@ def test_the_fit_finds_the_weights_behind_its_cases_and_keeps_to_the_prior_witho
     assert 0.5 < logistic.chance(2, 9) < logistic.chance(2, 0) == pytest.approx(0.881, abs=0.001)
 
 
-@given(st.lists(st.sampled_from(["place:1:a", "place:1:b", "chinese"]), min_size=1, max_size=12))
-def test_a_trait_is_only_ever_set_against_the_rest_of_its_list(names):
-    contrasts = local.contrasts(Sheet(tuple(Row(at, at, {}, {name: 1.0}) for at, name in enumerate(names))))
-    assert all(sum(each.get(name, 0) for each in contrasts) == pytest.approx(0, abs=1e-9) for name in names)
+@given(st.lists(st.booleans(), min_size=2, max_size=12))
+def test_a_trait_that_every_passage_has_is_no_taste(likes):
+    rows = (Row(at, at, {"bias": 1}, {"place:1:a": 1, f"document:{at}": 1}, liked) for at, liked in enumerate(likes))
+    weights = local.fit_own([local.Faded(0, Sheet(tuple(rows)), 1, {})] * 3, {})
+    assert "place:1:a" not in weights
+    assert all((weights[f"document:{at}"].mean > 0) == liked for at, liked in enumerate(likes))
 
 
 def test_topics_are_words_in_both_languages():

@@ -3,6 +3,7 @@ import time
 from django.contrib.auth.models import AnonymousUser
 
 from agents.models import Proposal, Review
+from agents.review import queue
 from feedback.models import Case, Event, Proxy, Vote
 from feedback.training import examples
 from search.runs import actions, execution
@@ -44,6 +45,14 @@ def test_labels_follow_the_signals_are_an_agents_and_yield_to_a_persons(towns, a
     (asked,) = examples.of(towns.live_index(), 2**62)
     assert "agent" in {each.kind for each in asked.choices} - {each.kind for each in asked.preferences}
     assert max(each.weight for each in Proxy.objects.all()) < 0.3
+
+
+def test_to_have_opened_nothing_counts_only_once_there_was_time_to_read(towns, api):
+    run_of(api, about("Aldby"))
+    queue.hurry(towns.pk, queue.SOON)
+    assert "ignored" not in str(Review.objects.get().sheet_data) and not queue.waiting().exists()
+    review()
+    assert "ignored" in str(Review.objects.get().sheet_data) and Review.objects.get().due is None
 
 
 def test_an_agent_alone_reveals_no_question_to_the_owner(towns, api, api_as, member):
