@@ -21,7 +21,7 @@ from feedback.models import Memory
 from search.evaluation.beir import Query
 
 _CLICKERS = Setup({"clicker": 8}, debugged=0.1, nights=3)
-_A_DAY = 100  # searches
+_A_DAY = 80  # searches
 
 
 def gap(world: World, material: Material, seeds: Sequence[int], picture: Path) -> Iterator[str]:
@@ -67,6 +67,7 @@ def silent(world: World, material: Material, seeds: Sequence[int]) -> Iterator[s
 def _day(world: World, material: Material, kind: str, queries: Sequence[Query], seed: int) -> list[float]:
     people = [Person(world.member(agent=True), KINDS[kind], f"{kind} {seed} {at}") for at in range(3)]
     for query, person in zip(queries, cycle(people)):
-        person.search(query, lambda over: world.review() if over else None)
+        person.search(query)
+        world.review()
     world.night()
     return world.served(material.test)

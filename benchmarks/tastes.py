@@ -71,7 +71,8 @@ def _search(world: World, person: Person, query: Query, stated: list[tuple[float
 
     In a search that they do not debug, they accept or dismiss the suggestion under the answer.
     """
-    run = person.search(query, world.review)
+    run = person.search(query, lambda: world.review(over=False))
+    world.review()
     passages = {item.passage.id: item.passage for item in run.record.evidence or ()}
 
     def agrees(edit: v.Edit) -> bool:

@@ -106,7 +106,9 @@ def _note(run: Run, person: dict[str, object], kind: Signal, stage: str, /, **da
         return
     upkeep.ask_for(run.collection_id, first_feedback=True, votes=False)
     if not Event.objects.filter(run=run, kind=kind, stage=stage, data=data, **person).exists():
-        writing.log_signal(run, person, kind, stage, data)
+        event = writing.log_signal(run, person, kind, stage, data)
+        if kind == Signal.DWELL and voting.note_reading(event, run):
+            upkeep.ask_for(run.collection_id)
         if kind in (Signal.COMPLAINT, Signal.UNANSWERED):
             cases.reopen(run, person)
         if person == whose(run):

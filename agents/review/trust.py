@@ -18,6 +18,7 @@ _TO_SUGGEST, _TO_APPLY, _TO_OVERTURN = 0.5, 0.85, 0.75  # agreement, at its lowe
 _HALF_LIFE = 30  # verdicts
 _LATEST = 300
 _PRIOR = 4  # verdicts that a first guess is worth
+_PEERS = 15  # and the record of other members' agents, which work in the same way
 
 
 class Judged(NamedTuple):
@@ -38,8 +39,8 @@ class Tally:
         weights = [0.5 ** (at / _HALF_LIFE) for at in range(len(verdicts))]
         return cls(sum(weight for weight, agreed in zip(weights, verdicts, strict=True) if agreed), sum(weights))
 
-    def share(self, prior: float) -> float:
-        return (self.agreed + _PRIOR * prior) / (self.judged + _PRIOR)
+    def share(self, prior: float, worth: float = _PRIOR) -> float:
+        return (self.agreed + worth * prior) / (self.judged + worth)
 
     def at_least(self, deviations: float) -> float:
         """Below the mean of the Beta distribution."""
@@ -87,8 +88,11 @@ def weigh(agent: Agent, collection: Collection) -> None:
     judged = Proposal.objects.filter(stage="evidence", agreed__isnull=False, confidence__gte=LIKELY).order_by("-pk")
     others = judged.filter(review__collection=collection, review__user__in=learning.members(collection))
     accuracy = (1 + UNMEASURED) / 2
-    for some in (others.exclude(review__user=agent.pk), judged.filter(review__user=agent.pk)):
-        accuracy = Tally.of(list(map(bool, some.values_list("agreed", flat=True)[:_LATEST]))).share(accuracy)
+    for some, worth in (
+        (others.exclude(review__user=agent.pk), _PRIOR),
+        (judged.filter(review__user=agent.pk), _PEERS),
+    ):
+        accuracy = Tally.of(list(map(bool, some.values_list("agreed", flat=True)[:_LATEST]))).share(accuracy, worth)
     weight = round(max(0, 2 * accuracy - 1), 2) * agent.enabled
     row = Proxy(collection=collection, user_id=agent.pk, weight=weight)
     Proxy.objects.bulk_create(

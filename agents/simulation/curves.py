@@ -48,7 +48,8 @@ def live(
         start, end = (len(searches) * at // setup.nights for at in (night, night + 1))
         for person, query in searches[start:end]:
             if arm == "agents" or person.kind.clicks or person.debugs(query):  # any other search leaves no trace
-                person.search(query, world.review)
+                person.search(query)
+                world.review()  # these users heed no suggestion, so only the last review matters
             progress()
         report = world.night().report
         outcomes = Counter(Review.objects.filter(collection=world.collection).values_list("outcome", flat=True))

@@ -77,10 +77,10 @@ class Person:
     def debugs(self, query: Query) -> bool:
         return self._dice(query, "debugs").random() < self.kind.debugs
 
-    def search(self, query: Query, pause: Callable[[bool], None]) -> Run:
-        """`pause` lets their agent work: before they have done anything, and again afterwards."""
+    def search(self, query: Query, pause: Callable[[], None] = lambda: None) -> Run:
+        """`pause` comes when the answer is there, before they have done anything."""
         run = self.hands.ask(query.text)
-        pause(False)
+        pause()
         shown = list(best_by_source(run).values())[:LOOKED_AT]
         for passage, seconds in self.reads(query, shown).items():
             self.hands.read(run, passage, seconds)
@@ -88,7 +88,6 @@ class Person:
             self.hands.copy(run)
         if shown and self.debugs(query):
             self.hands.edit(run, *(Label(passage=each.id, grade=2 * self.likes(query, each)) for each in shown))
-        pause(True)
         return run
 
     def reads(self, query: Query, shown: list[Passage]) -> dict[int, int]:

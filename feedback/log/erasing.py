@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import Exists, F, Func, JSONField, OuterRef, Q, QuerySet, Value
 
 from feedback import signals, upkeep
-from feedback.models import Case, Event, Remedy, Topic, Vote
+from feedback.models import Case, Event, Reading, Remedy, Topic, Vote
 
 
 @transaction.atomic
@@ -31,6 +31,7 @@ def blank(collection_id: int, documents: Sequence[int]) -> None:
     upkeep.ask_for(collection_id)
     Vote.objects.filter(event__in=holding).delete()
     Remedy.objects.filter(event__in=holding).delete()
+    Reading.objects.filter(event__in=holding).delete()
     Case.objects.filter(family__in=holding.values("family")).update(changes=F("changes") + 1)
     wordless = Func(
         F("data"),
@@ -48,7 +49,7 @@ def blank(collection_id: int, documents: Sequence[int]) -> None:
 def tidy(collection_id: int) -> None:
     """Drop the questions that no event speaks of any more."""
     upkeep.ask_for(collection_id)
-    Topic.objects.filter(collection=collection_id, votes=None, remedies=None).only("pk").delete()
+    Topic.objects.filter(collection=collection_id, votes=None, remedies=None, readings=None).only("pk").delete()
     events = Event.objects.filter(family=OuterRef("family"))
     own = events.filter(Q(user=OuterRef("user")) | Q(user=None, visitor=OuterRef("visitor")))
     Case.objects.filter(~Exists(own), collection=collection_id).delete()

@@ -41,13 +41,13 @@ def log_opinions(
     return list(zip(Event.objects.bulk_create(events), (applied for applied, _ in new), strict=True))
 
 
-def log_signal(run: Run, person: dict[str, Any], kind: Signal, stage: str, data: dict[str, Any]) -> None:
+def log_signal(run: Run, person: dict[str, Any], kind: Signal, stage: str, data: dict[str, Any]) -> Event:
     fields = _shared(run) | person
     for position, item in enumerate(run.record.evidence or ()):
         if item.passage.id == data.get("passage"):
             fields |= _anchor(item.passage) | {"position": position}
             fields["documents"] = [*fields["documents"], item.passage.document]
-    Event.objects.create(**fields, run=run, stage=stage, kind=kind, data=data)
+    return Event.objects.create(**fields, run=run, stage=stage, kind=kind, data=data)
 
 
 def _retract(events: Sequence[Event], shared: dict[str, Any]) -> None:

@@ -8,16 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 from django.contrib.postgres.aggregates import BoolOr
-from django.db.models import Max, Min, QuerySet
+from django.db.models import Max, Min, Q, QuerySet
 
 from feedback.memory import trust
 from feedback.memory.likeness import likeness
 from feedback.memory.occasions import Occasion
-from feedback.models import Topic, Vote
+from feedback.models import Reading, Topic, Vote
 from search.inference.runtime import Floats
 from search.models import Index
 
 MOST_BALLOTS = 3_000  # the latest of people's, and as many of agents'
+_MOST_READINGS = 1_000
 _MOST_ON_A_PASSAGE = 100
 
 
@@ -40,6 +41,7 @@ class Box:
     ballots: list[Ballot]  # oldest first
     vectors: Mapping[int, Floats]  # by topic
     terms: Mapping[int, Mapping[str, float]]
+    readings: list[Ballot] = field(default_factory=list)  # each marks a list in order, with 1 for what was read
     _on: dict[tuple[int, bool], list[Ballot]] = field(default_factory=lambda: defaultdict(list))
     _alike: dict[tuple[int, int], float] = field(default_factory=dict)
 
@@ -95,7 +97,8 @@ def of(index: Index) -> tuple[Box, dict[int, float]]:
         (-user if by_agent else user, topic): Occasion(first, last, frozenset([user]), guided)
         for user, by_agent, topic, first, last, guided in cast
     }
-    ceilings = trust.ceilings(index.collection, {voter for voter, _ in marks})
+    readings = [each for each in _readings(index) if (each.voter, each.topic) not in marks]
+    ceilings = trust.ceilings(index.collection, {voter for voter, _ in marks} | {each.voter for each in readings})
     counted, of_kind = Counter[int](), Counter[bool]()
     latest: list[tuple[int, int]] = []
     for voter, topic in reversed(marks):
@@ -104,8 +107,22 @@ def of(index: Index) -> tuple[Box, dict[int, float]]:
             of_kind[voter < 0] += 1
             latest.append((voter, topic))
     latest.reverse()
-    topics = Topic.objects.filter(pk__in={topic for _, topic in latest}, encoder=index.encoder)
+    topics = Topic.objects.filter(
+        pk__in={topic for _, topic in latest} | {each.topic for each in readings}, encoder=index.encoder
+    )
     rows = list(topics.values_list("pk", "vector", "terms"))
     vectors = {pk: np.asarray(vector, np.float32) for pk, vector, _ in rows}
     ballots = [Ballot(*key, marks[key], occasions[key]) for key in latest if key[1] in vectors and key in occasions]
-    return Box(ballots, vectors, {pk: terms for pk, _, terms in rows}), ceilings
+    readings = [each for each in readings if each.topic in vectors]
+    return Box(ballots, vectors, {pk: terms for pk, _, terms in rows}, readings), ceilings
+
+
+def _readings(index: Index) -> Iterator[Ballot]:
+    """Members' only, since nothing limits how much one person reads."""
+    assert index.collection
+    members = Q(user=index.collection.owner_id) | Q(user__in=index.collection.memberships.values("user"))
+    rows = Reading.objects.filter(members, collection=index.collection, topic__encoder=index.encoder).order_by("-pk")
+    fields = ("user", "topic", "event", "passages", "scores", "position")
+    for user, topic, event, passages, scores, read in rows.values_list(*fields)[:_MOST_READINGS]:
+        marks = {pk: Mark(float(at == read), scores[at]) for at, pk in enumerate(passages)}
+        yield Ballot(user, topic, marks, Occasion(event, event, frozenset([user])))

@@ -5,7 +5,8 @@ which passage a person preferred gives the worth of support and of objection in 
 are used if a likelihood-ratio test supports them and they order the ballots better. That needs far fewer ballots than
 a test of the order alone, since a vote that confirms the best passage counts too.
 
-Agents' ballots help to predict, and are never the test.
+What people read for a while is tested in the same way, with an allowance for its place in the list, which tells far
+more where few correct anything. Agents' ballots help to predict, and are never the test.
 """
 
 import math
@@ -21,11 +22,11 @@ from feedback.memory.tally import tally
 from feedback.statistics import mean_and_error
 
 FEWEST_BALLOTS = 8
-_PRIOR = np.array([2.0, 0.0, 0.0])  # log-odds for the score, support and objection
-_VARIANCE = np.array([4.0, 64.0, 64.0])
+_PRIOR = np.array([2.0, 0.0, 0.0, 1.0])  # log-odds for the score, support, objection, and a reading's log of 1/place
+_VARIANCE = np.array([4.0, 64.0, 64.0, 0.25])
 _SLIPS = 0.1  # the share of ballots that are taken to be at random
 _LEAST_FOR_SCORE = 2.0  # people mostly speak up where the score is wrong, which makes it look worthless
-_MOST_WEIGHT = 3.0
+_MOST_WEIGHT = 4.0
 _SURE = 2.5  # nats: the ballots are twelve times as likely with the memory, which chance gives about once in thirty
 
 
@@ -48,7 +49,7 @@ class Proof:
 
 @dataclass(frozen=True)
 class _Test:
-    features: NDArray[np.float64]  # a row for each passage: its score, its support and minus its objection
+    features: NDArray[np.float64]  # a row for each passage: as in `_PRIOR`, with minus its objection
     values: NDArray[np.float64]
     weight: float
 
@@ -58,11 +59,13 @@ def prove(box: Box, trust: Mapping[int, float]) -> Proof:
     tests = [test for ballot in peoples if (test := _test(box, ballot, trust))]
     if len(tests) < FEWEST_BALLOTS:
         return Proof(ballots=len(tests))
-    (_, without), (fitted, loss) = _fit(tests, memory=False), _fit(tests, memory=True)
-    worth = np.minimum(fitted[1:] / max(fitted[0], _LEAST_FOR_SCORE), _MOST_WEIGHT).round(3)
+    read = [test for each in box.readings if trust.get(each.voter) and (test := _test(box, each, trust, read=True))]
+    (_, without), (fitted, loss) = (_fit([*tests, *read], memory) for memory in (False, True))
+    worth = np.minimum(fitted[1:3] / max(fitted[0], _LEAST_FOR_SCORE), _MOST_WEIGHT).round(3)
     gains = np.array([_ndcg(test, worth) - _ndcg(test, np.zeros(2)) for test in tests])
     gain, error = mean_and_error(gains, np.array([test.weight for test in tests]))
-    support, objection = (worth * (without - loss >= _SURE and gain > 0)).tolist()
+    holds = without - loss >= _SURE and gain > (-error if len(read) > len(tests) else 0)
+    support, objection = (worth * holds).tolist()
     return Proof(support, objection, len(tests), round(gain, 4), round(error, 4))
 
 
@@ -82,11 +85,11 @@ def _fit(tests: Sequence[_Test], memory: bool) -> tuple[NDArray[np.float64], flo
         chances = (1 - _SLIPS) * odds / np.add.reduceat(odds, starts).repeat(sizes) + _SLIPS / sizes.repeat(sizes)
         return float(((weights - _PRIOR) ** 2 / _VARIANCE).sum() / 2 - shares @ np.log(chances))
 
-    best = minimize(loss, _PRIOR, bounds=[(0, None), *[(0, None if memory else 0)] * 2])
+    best = minimize(loss, _PRIOR, bounds=[(0, None), *[(0, None if memory else 0)] * 2, (0, None)])
     return best.x, float(best.fun)
 
 
-def _test(box: Box, ballot: Ballot, trust: Mapping[int, float]) -> _Test | None:
+def _test(box: Box, ballot: Ballot, trust: Mapping[int, float], read: bool = False) -> _Test | None:
     """Passages that were left alone stand in only where the votes have nothing else to be compared with."""
     marks = {passage: mark for passage, mark in ballot.marks.items() if mark.value}
     if len({mark.value for mark in marks.values()}) < 2:
@@ -94,15 +97,15 @@ def _test(box: Box, ballot: Ballot, trust: Mapping[int, float]) -> _Test | None:
     if len({mark.value for mark in marks.values()}) < 2:
         return None
     rows = []
-    for passage, mark in marks.items():
+    for place, (passage, mark) in enumerate(marks.items(), 1):
         others = box.others(ballot, passage, predicting=True)
         support, objection = tally(((voter, like * value) for voter, like, value in others), trust)
-        rows.append((mark.score, support, -objection))
+        rows.append((mark.score, support, -objection, -math.log(place) * read))
     return _Test(np.array(rows), np.array([mark.value for mark in marks.values()]), trust[ballot.voter])
 
 
 def _ndcg(test: _Test, weights: NDArray[np.float64]) -> float:
     gains = test.values - test.values.min()
     discounts = np.array([1 / math.log2(rank + 2) for rank in range(len(gains))])
-    order = np.argsort(-(test.features @ np.r_[1, weights]), kind="stable")
+    order = np.argsort(-(test.features @ np.r_[1, weights, 0]), kind="stable")
     return float(gains[order] @ discounts / (np.sort(gains)[::-1] @ discounts))

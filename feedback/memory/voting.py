@@ -7,7 +7,7 @@ from django.db.models import Exists, OuterRef
 
 from feedback.log.values import confidence_of, value_of
 from feedback.memory.likeness import weighted_terms
-from feedback.models import Actor, Event, Remedy, Topic, Vote
+from feedback.models import Actor, Event, Reading, Remedy, Topic, Vote
 from feedback.people import whose
 from search import assembly
 from search.edits import vocabulary as v
@@ -15,6 +15,9 @@ from search.edits.plans import replanned
 from search.models import Document, Index, Passage, Run
 from search.pipeline.resources import Resources
 from search.pipeline.types import Applied, Record
+
+_READ = 15  # seconds
+_LISTED = 10
 
 
 def cast(logged: Sequence[tuple[Event, Applied]], seen: Run) -> None:
@@ -52,6 +55,26 @@ def cast(logged: Sequence[tuple[Event, Applied]], seen: Run) -> None:
             for event, p, value in (*left_alone, *voted)
             if p.document in existing
         )
+
+
+def note_reading(event: Event, seen: Run) -> bool:
+    """Whether the dwell is a test for the memory: a long one, on a list that its reader has not arranged."""
+    listed, place = (seen.record.evidence or ())[:_LISTED], event.position
+    if not event.user_id or event.data["seconds"] < _READ or seen.record.edits or place is None or place >= len(listed):
+        return False
+    known = Reading.objects.filter(event__family=seen.family, user=event.user_id, position=place)
+    if len(listed) < 2 or known.exists() or not (index := seen.collection.live_index()):
+        return False
+    Reading.objects.create(
+        **whose(event),
+        collection_id=seen.collection_id,
+        event=event,
+        topic=_topic(index, event.query),
+        passages=[item.passage.id for item in listed],
+        scores=[item.untaught for item in listed],
+        position=place,
+    )
+    return True
 
 
 def follow(index: Index) -> None:

@@ -1,6 +1,6 @@
 from feedback.models.cases import Case
 from feedback.models.events import Actor, Event, Signal
-from feedback.models.memory import Memory, Proxy, Remedy, Topic, Vote
+from feedback.models.memory import Memory, Proxy, Reading, Remedy, Topic, Vote
 from feedback.models.releases import Draft, Flywheel, Guard, Nudge, Release, Training
 
 __all__ = [
@@ -13,6 +13,7 @@ __all__ = [
     "Memory",
     "Nudge",
     "Proxy",
+    "Reading",
     "Release",
     "Remedy",
     "Signal",

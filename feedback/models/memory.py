@@ -1,5 +1,6 @@
 """The feedback memory. All of it follows from the log, and goes when its events do."""
 
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from pgvector.django import VectorField
 
@@ -64,6 +65,19 @@ class Vote(Given):
 
     def __str__(self) -> str:
         return f"{self.value:+} for passage {self.passage}"
+
+
+class Reading(Given):
+    """That a person read one passage of a list for a while. It tests the memory, and is no part of it."""
+
+    event = models.OneToOneField(Event, models.CASCADE, related_name="+")
+    topic = models.ForeignKey(Topic, models.CASCADE, related_name="readings")
+    passages = ArrayField(models.BigIntegerField())  # as they were listed
+    scores = ArrayField(models.FloatField())  # before any feedback
+    position = models.PositiveSmallIntegerField()
+
+    def __str__(self) -> str:
+        return str(self.event)
 
 
 class Remedy(Given):

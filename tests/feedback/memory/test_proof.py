@@ -60,6 +60,23 @@ def test_agents_help_to_predict_people_and_are_never_the_test():
     assert prove(box({-1: honest, -2: honest}), {-1: 1, -2: 1}).ballots == 0
 
 
+def test_what_people_read_tests_the_memory_once_its_place_is_allowed_for():
+    def proof(read):
+        agents, few = box({-1: honest, 2: honest}, subjects=60), []
+        for ballot in agents.ballots[1:17:2]:  # too few and too plain to show anything
+            few.append(
+                ballot._replace(marks={-pk: Mark(2 * (pk % 5 == 0) - 1, m.score) for pk, m in ballot.marks.items()})
+            )
+        readings = [
+            each._replace(marks={pk: Mark(float(pk % 5 == read()), mark.score) for pk, mark in each.marks.items()})
+            for each in agents.ballots[17::2]
+        ]
+        few[0] = agents.ballots[1]
+        return prove(Box([*agents.ballots[::2], *few], agents.vectors, agents.terms, readings), {-1: 0.1, 2: 1})
+
+    assert proof(lambda: 3).holds and not proof(lambda: 0).holds
+
+
 def test_a_hostile_member_loses_trust_and_the_others_keep_it():
     voters = {1: honest, 2: honest, 3: honest, 4: lambda at: -honest(at)}
     assert earned(box(voters), dict.fromkeys(voters, 0.6)) == {1: 0.6, 2: 0.6, 3: 0.6, 4: 0}
