@@ -14,6 +14,10 @@ PROFILE, RULINGS = TypeAdapter(Profile), TypeAdapter(dict[str, Ruling])
 SHEET, OPINION = TypeAdapter(Sheet), TypeAdapter(Opinion)
 
 
+class Overtaken(Exception):
+    """Something has happened to a run during its review, so it is to be reviewed again."""
+
+
 class Agent(models.Model):
     """A user without a row has the defaults."""
 
@@ -106,6 +110,11 @@ class Review(models.Model):
     def opinion(self) -> Opinion:
         return OPINION.validate_python(self.opinion_data or {})
 
+    def hold(self, **fields: object) -> None:
+        """Lock it, after all else that the transaction locks, and set the fields. Raises Overtaken."""
+        if not Review.objects.filter(pk=self.pk, changes=self.changes).update(changes=self.changes, **fields):
+            raise Overtaken
+
 
 class Proposal(models.Model):
     """Edits that an agent expects its user to agree with. Those that it may not show still measure its agreement."""
@@ -133,6 +142,10 @@ class Proposal(models.Model):
     @property
     def edits(self) -> list[v.Edit]:
         return v.parse(self.edit_data)
+
+    @property
+    def settled(self) -> bool:
+        return bool(self.applied) or self.dismissed or self.agreed is not None
 
     @property
     def reason(self) -> Message:

@@ -13,7 +13,7 @@ from typing import Any
 from unittest.mock import patch
 
 from agents.simulation.hands import Simulated
-from feedback.debug import blame, missing, versions
+from feedback.debug import missing, versions
 from search import assembly
 from search.edits import plans
 from search.edits import vocabulary as v
@@ -76,7 +76,7 @@ def measure(collection: Collection, queries: Sequence[Query]) -> dict[str, Any]:
                 continue
             run = _mended(user, run, query, chance)
         if holds_answer(run.record, query.answers):
-            named[stage][blame.stage_at_fault([each.record for each in versions.lineage(run)]) or "none"] += 1
+            named[stage][versions.stage_at_fault(run) or "none"] += 1
     total = sum(each.total() for each in named.values())
     right = sum(each[stage] for stage, each in named.items())
     return {"mended": total, "blamed rightly": round(right / total, 3), "planted, then blamed": named}

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.db.models import F
 
-from feedback.debug import blame, versions
+from feedback.debug import versions
 from feedback.models import Actor, Case, Event, Signal
 from feedback.people import whose
 from search.edits.vocabulary import KINDS
@@ -28,7 +28,7 @@ def _findings(case: Case) -> dict[str, Any]:
     events = list(logged.standing().only("kind", "stage", "data"))
     last = Run.objects.filter(family=case.family, status=Run.Status.DONE, **whose(case)).first()
     corrections = sum(event.kind in KINDS and event.kind != "rate" for event in events)
-    stage = blame.stage_at_fault([each.record for each in versions.lineage(last)]) if last and corrections else None
+    stage = versions.stage_at_fault(last) if last and corrections else None
     disliked = any(event.kind == "rate" and event.data["value"] < 0 for event in events)
     complaint = next((event.stage for event in events if event.kind == Signal.COMPLAINT), "")
     if complaint and not disliked and logged.filter(kind="rate", data__value=-1).exists():

@@ -41,6 +41,10 @@ def fit_pairs(
     return minimize(loss, prior, jac=True, method="L-BFGS-B", bounds=bounds).x
 
 
+def dcg(gains: Sequence[float] | Array) -> float:
+    return float(np.sum(np.asarray(gains) / np.log2(np.arange(len(gains)) + 2)))
+
+
 def mean_and_error(values: Array, weights: Array) -> tuple[float, float]:
     """The weighted mean of at least two values, and its standard error."""
     share = weights / weights.sum()

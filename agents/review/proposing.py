@@ -49,7 +49,7 @@ class Idea:
     confidence: float
     document: int | None = None
     matters: bool = True  # it could change the answer
-    unaided: float | None = None  # the confidence without a language model's word, where that is less
+    unaided: float = 1.0  # the confidence without a language model's word, where that is less
 
 
 def labels(verdicts: Sequence[Verdict]) -> dict[v.Label, float]:

@@ -9,7 +9,7 @@ from django.db import InterfaceError, OperationalError
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from agents.models import Agent, Baseline, Review
+from agents.models import Agent, Baseline, Overtaken, Review
 from agents.profile import learning
 from agents.review import reviewing
 from search import background
@@ -82,7 +82,7 @@ def _attempt(row: Review, now: datetime) -> None:
     over = now >= row.created + READING
     try:
         reviewing.review(row, over)
-    except reviewing.Overtaken:
+    except Overtaken:
         return
     except (OperationalError, InterfaceError):
         raise

@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from feedback.debug import blame, changes, matching, missing, versions
+from feedback.debug import changes, matching, missing, versions
 from search import access, limits
 from search.api import run_schema
 from search.api.requests import valid
@@ -109,7 +109,7 @@ class Explanation(APIView):
                 for item in record.evidence or ()
             ],
             "prompt": record.prompt,
-            "blame": blame.stage_at_fault([each.record for each in versions.lineage(run)]),
+            "blame": versions.stage_at_fault(run),
         }
         return Response(Explained(explained).data)
 

@@ -2,7 +2,9 @@
 
 from django.db.models import Q
 
+from feedback.debug import blame
 from search import access
+from search.edits.vocabulary import Stage
 from search.models import Run
 from search.pipeline.types import Applied
 from search.runs.actions import Asker
@@ -19,6 +21,10 @@ def lineage(run: Run) -> list[Run]:
     wanted = line[1:] if len(line) <= MOST else [*line[1 : MOST - 1], line[-1]]
     found = Run.objects.in_bulk(wanted)
     return [*(found[pk] for pk in reversed(wanted) if pk in found), run]
+
+
+def stage_at_fault(run: Run) -> Stage | None:
+    return blame.stage_at_fault([each.record for each in lineage(run)])
 
 
 def known_to(asker: Asker, run: Run) -> list[Run]:

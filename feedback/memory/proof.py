@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from feedback.memory.ballots import Ballot, Box
 from feedback.memory.signals import Signals
 from feedback.memory.tally import tally
-from feedback.statistics import mean_and_error
+from feedback.statistics import dcg, mean_and_error
 
 FEWEST_BALLOTS = 8
 _PRIOR = np.array([2.0, 0.0, 0.0, 1.0])  # log-odds for the score, support, objection, and a reading's log of 1/place
@@ -106,6 +106,5 @@ def _test(box: Box, ballot: Ballot, trust: Mapping[int, float], read: bool = Fal
 
 def _ndcg(test: _Test, weights: NDArray[np.float64]) -> float:
     gains = test.values - test.values.min()
-    discounts = np.array([1 / math.log2(rank + 2) for rank in range(len(gains))])
     order = np.argsort(-(test.features @ np.r_[1, weights, 0]), kind="stable")
-    return float(gains[order] @ discounts / (np.sort(gains)[::-1] @ discounts))
+    return dcg(gains[order]) / dcg(np.sort(gains)[::-1])

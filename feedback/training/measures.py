@@ -1,13 +1,12 @@
 """Two rankings compared on people's judgments, question by question."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from feedback.statistics import Array, fit_pairs, mean_and_error, pairs_of
+from feedback.statistics import Array, dcg, fit_pairs, mean_and_error, pairs_of
 from feedback.training.ranker import SLIPS
 from feedback.training.replay import Pool
 from feedback.training.report import Gain
@@ -64,8 +63,8 @@ class Side:
             ranks, gains = expit(sharpness * (scores - scores[:, None])).sum(1) - 0.5, values - values.min()
             discounts = 1 / np.log2(ranks + 2)
             # They must add up alike for any scores, or wider margins would gain even on random labels.
-            discounts *= _dcg(np.ones(len(ranks))) / discounts.sum()
-            return float(gains @ discounts / _dcg(np.sort(gains)[::-1]))
+            discounts *= dcg(np.ones(len(ranks))) / discounts.sum()
+            return float(gains @ discounts / dcg(np.sort(gains)[::-1]))
 
         return {
             key: float(np.average([ndcg(*one[:2]) for one in each], weights=[one[2] for one in each]))
@@ -78,7 +77,7 @@ class Side:
         for pool, scores in zip(self.pools, self.scores, strict=True):
             if liked := _liked(pool):
                 listed = list(dict.fromkeys(pool.documents[row] for row in np.argsort(-scores, kind="stable")))[:_DEPTH]
-                found[pool.asked.key] = _dcg([each in liked for each in listed]) / _dcg([1] * len(liked))
+                found[pool.asked.key] = dcg([each in liked for each in listed]) / dcg([1] * len(liked))
         return found
 
     def places(self) -> dict[str, int]:
@@ -106,7 +105,3 @@ def gain(new: dict[str, float], old: dict[str, float], weights: dict[str, float]
 def _liked(pool: Pool) -> set[int]:
     values = {pk: value for choice in pool.asked.judged for pk, value in choice.values.items() if value > 0.5}
     return {pool.documents[row] for row in pool.marks(values)[0]}
-
-
-def _dcg(gains: Sequence[float] | Array) -> float:
-    return sum(each / math.log2(rank + 2) for rank, each in enumerate(gains))

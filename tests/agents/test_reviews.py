@@ -4,7 +4,7 @@ from django.contrib.auth.models import AnonymousUser
 
 from agents.models import Proposal, Review
 from agents.review import queue
-from feedback.models import Case, Event, Proxy, Vote
+from feedback.models import Case, Event, Proxy, Reading, Vote
 from feedback.training import examples
 from search.runs import actions, execution
 from tests.agents.driving import TOWNS, about, earn, levels, prefer, read, review, reviewed
@@ -30,11 +30,8 @@ def test_labels_follow_the_signals_are_an_agents_and_yield_to_a_persons(towns, a
     read(api, run, "gossip/Aldby", 0), read(api, run, "register/Aldby", 200)
     assert reviewed(api, run)["proposals"] == []  # it only observes
     assert labels().get("gossip/Aldby") != 2 and labels()["register/Aldby"] == 2
-    assert (
-        Vote.objects.exists()
-        and not Vote.objects.filter(by_agent=False).exists()
-        and not Case.objects.filter(question=run["question"]).exists()
-    )
+    assert Vote.objects.exists() and not Vote.objects.filter(by_agent=False).exists() and not Case.objects.exists()
+    assert Reading.objects.get().position == 1
     (asked,) = examples.of(towns.live_index(), 2**62)
     assert "agent" in {each.kind for each in asked.preferences} and not asked.judged
     assert order(run_of(api, about("Aldby"), learn=False)) == order(run)  # nobody has shown that they help

@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from django.utils.translation import gettext as _
 
-from feedback.debug import blame, changes, matching, versions
+from feedback.debug import changes, matching, versions
 from feedback.models import Guard
 from feedback.pages.presenters import words
 from feedback.pages.presenters.evidence import Row
@@ -67,7 +67,7 @@ class Debugger:
 
     @property
     def stage_at_fault(self) -> str:
-        stage = blame.stage_at_fault([each.record for each in versions.lineage(self.run)])
+        stage = versions.stage_at_fault(self.run)
         return str(words.STAGES[stage]) if stage and not self.turn.running else ""
 
     @property

@@ -1,0 +1,39 @@
+"""An agent's own correction of an answer."""
+
+from collections.abc import Sequence
+
+from django.db import transaction
+
+from agents.judges import model
+from agents.models import Agent, Proposal, Review
+from agents.review import trust
+from feedback import actions as feedback
+from feedback.models import Actor
+from search.edits.actions import imagined
+from search.models import Run
+from search.runs import execution
+from search.runs.actions import Asker
+
+
+def apply(row: Review, agent: Agent, sure: Sequence[Proposal]) -> bool:
+    """The surest proposal that changes the answer, if the user allows it and has not touched the run."""
+    run = row.run
+    if not (agent.may_apply and sure) or run.children.exists():
+        return False
+    record = trust.Record(agent)
+    allowed = (each for each in sorted(sure, key=lambda each: -each.confidence) if record.level(each.stage) == "apply")
+    proposal = next((each for each in allowed if _changes_answer(run, each)), None)
+    if not proposal or (model.server_for(run) and not model.spend(agent.pk)):
+        return False
+    with transaction.atomic():
+        child, fresh = feedback.correct(Asker(agent.user), run, proposal.edits, Actor.AGENT)
+        row.hold()
+        Proposal.objects.filter(pk=proposal.pk).update(applied=[each.id for each in child.record.edits])
+    if fresh:
+        execution.carry_out(child)
+    return True
+
+
+def _changes_answer(run: Run, proposal: Proposal) -> bool:
+    """An agent never takes an answer away by itself."""
+    return execution.preview(imagined(run, proposal.edits)).answer not in ("", run.record.answer)
