@@ -27,7 +27,7 @@ from search.evaluation.beir import Query
 from search.models import Run
 
 _PEOPLE, _PROBES = 4, 60
-_LEARNING, _CHANGED, _AT_EASE = 20, 20, 60  # searches of each person; the last are debugged one time in five
+_LEARNING, _CHANGED, _AT_EASE = 20, 20, 80  # searches of each person; the last are debugged one time in five
 _TESTED_EVERY = 10
 _COLUMNS = ("Own, before any click", "Shared, before any click", "Own, after the clicks", "Shared, after the clicks")
 

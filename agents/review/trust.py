@@ -14,7 +14,7 @@ from search.models import Collection
 Level = Literal["observe", "suggest", "apply"]
 
 LIKELY, SURE = 0.6, 0.9  # the confidence at which it proposes, and at which it may act alone
-_TO_SUGGEST, _TO_APPLY, _TO_OVERTURN = 0.5, 0.85, 0.75  # agreement, at its lower bound
+_TO_SUGGEST, _TO_APPLY, _TO_OVERTURN = 0.5, 0.8, 0.6  # agreement, at its lower bound
 _HALF_LIFE = 30  # verdicts
 _LATEST = 300
 _PRIOR = 4  # verdicts that a first guess is worth
@@ -42,10 +42,10 @@ class Tally:
     def share(self, prior: float, worth: float = _PRIOR) -> float:
         return (self.agreed + worth * prior) / (self.judged + worth)
 
-    def at_least(self, deviations: float) -> float:
-        """Below the mean of the Beta distribution."""
+    def at_least(self) -> float:
+        """One standard deviation below the mean of the Beta distribution."""
         mean = (self.agreed + 1) / (self.judged + 2)
-        return mean - deviations * math.sqrt(mean * (1 - mean) / (self.judged + 3))
+        return mean - math.sqrt(mean * (1 - mean) / (self.judged + 3))
 
 
 class Record:
@@ -58,14 +58,14 @@ class Record:
         self._rules = Proposal.objects.filter(review__user=agent.pk, agreed__isnull=False).order_by("-pk")
 
     def level(self, stage: str) -> Level:
-        if Tally.of(self.of(stage)[0]).at_least(1) < _TO_SUGGEST:
+        if Tally.of(self.of(stage)[0]).at_least() < _TO_SUGGEST:
             return "observe"
         return "apply" if self._agent.may_apply and self.could_apply(stage) else "suggest"
 
     def could_apply(self, stage: str) -> bool:
         """By its sure proposals, and again by those of them that go against the answer, which are rarer and harder."""
         _, sure, hard = map(Tally.of, self.of(stage))
-        return sure.at_least(1.5) >= _TO_APPLY and hard.at_least(1) >= _TO_OVERTURN
+        return sure.at_least() >= _TO_APPLY and hard.at_least() >= _TO_OVERTURN
 
     def of(self, stage: str) -> list[list[bool]]:
         """The verdicts on all its proposals, on the sure ones, and on the sure ones that go against the answer."""

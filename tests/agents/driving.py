@@ -50,7 +50,7 @@ def levels(api):
     return {each["stage"]: each["level"] for each in api.get("/api/v1/agent/").json()["trust"]}
 
 
-def earn(api, stage, count=22):
+def earn(api, stage, count=10):
     """As if the user had agreed with that many confident proposals, on a search that is not reviewed again."""
 
     fields = {"stage": stage, "rule": "earlier", "edit_data": [], "reason_data": {"template": ""}, "confidence": 0.95}
