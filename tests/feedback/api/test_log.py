@@ -6,6 +6,7 @@ import pytest
 from asgiref.sync import async_to_sync
 from django.db import IntegrityError
 
+from agents.models import Review
 from feedback import digest
 from feedback.models import Case, Event, Topic, Vote
 from search.ingest import actions as documents
@@ -115,6 +116,7 @@ def test_insights_count_blame_the_worst_and_the_unanswerable(offices, api):
     run = run_of(api, "Who founded the firm?")
     api.post(f"/api/v1/runs/{run['id']}/signals/", {"kind": "complaint", "stage": "plan"})
     run_of(api, "What is the boiling point of mercury?")
+    Review.objects.update(due=None)
     assert api.get("/api/v1/collections/notes/").json()["pending"] == 1
     digest.digest(offices.pk)
     assert api.get("/api/v1/collections/notes/").json()["pending"] == 0
