@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from django.db.models import QuerySet
+
 from agents.models import Agent, Proposal
 from agents.profile import learning
 from feedback.memory.trust import UNMEASURED
@@ -53,9 +55,8 @@ class Record:
 
     def __init__(self, agent: Agent) -> None:
         self._agent = agent
-        judged = Proposal.objects.filter(review__user=agent.pk, agreed__isnull=False, confidence__gte=LIKELY)
-        self.verdicts = [Judged(*row) for row in judged.order_by("-pk").values_list(*Judged._fields)[:_LATEST]]
-        self._rules = Proposal.objects.filter(review__user=agent.pk, agreed__isnull=False).order_by("-pk")
+        judged = _judged().filter(review__user=agent.pk, confidence__gte=LIKELY)
+        self.verdicts = [Judged(*row) for row in judged.values_list(*Judged._fields)[:_LATEST]]
 
     def level(self, stage: str) -> Level:
         if Tally.of(self.of(stage)[0]).at_least() < _TO_SUGGEST:
@@ -75,9 +76,7 @@ class Record:
 
     def confidence(self, rule: str, prior: float) -> float:
         """That the user agrees with this rule's next proposal."""
-        return Tally.of(
-            list(map(bool, self._rules.filter(rule=rule).values_list("agreed", flat=True)[:_LATEST]))
-        ).share(prior)
+        return _latest(_judged().filter(review__user=self._agent.pk, rule=rule)).share(prior)
 
 
 def weigh(agent: Agent, collection: Collection) -> None:
@@ -85,16 +84,24 @@ def weigh(agent: Agent, collection: Collection) -> None:
 
     Until its own user has judged some, the other members' agents stand in for it.
     """
-    judged = Proposal.objects.filter(stage="evidence", agreed__isnull=False, confidence__gte=LIKELY).order_by("-pk")
+    judged = _judged().filter(stage="evidence", confidence__gte=LIKELY)
     others = judged.filter(review__collection=collection, review__user__in=learning.members(collection))
     accuracy = (1 + UNMEASURED) / 2
     for some, worth in (
         (others.exclude(review__user=agent.pk), _PRIOR),
         (judged.filter(review__user=agent.pk), _PEERS),
     ):
-        accuracy = Tally.of(list(map(bool, some.values_list("agreed", flat=True)[:_LATEST]))).share(accuracy, worth)
+        accuracy = _latest(some).share(accuracy, worth)
     weight = round(max(0, 2 * accuracy - 1), 2) * agent.enabled
     row = Proxy(collection=collection, user_id=agent.pk, weight=weight)
     Proxy.objects.bulk_create(
         [row], update_conflicts=True, unique_fields=["collection", "user"], update_fields=["weight"]
     )
+
+
+def _judged() -> QuerySet[Proposal]:
+    return Proposal.objects.filter(agreed__isnull=False).order_by("-pk")
+
+
+def _latest(judged: QuerySet[Proposal]) -> Tally:
+    return Tally.of([bool(agreed) for agreed in judged.values_list("agreed", flat=True)[:_LATEST]])

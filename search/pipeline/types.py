@@ -310,9 +310,6 @@ class Record:
     def edits_of(self, stage: Stage) -> list[Applied]:
         return [applied for applied in self.edits if applied.edit.stage == stage]
 
-    def with_edits(self, edits: tuple[Applied, ...]) -> "Record":
-        return replace(self, edits=edits)
-
     @property
     def cited(self) -> list[Passage]:
         ids = {citation.passage for sentence in self.sentences for citation in sentence.citations}
