@@ -20,7 +20,8 @@ from search.index.corpus import PostgresCorpus
 from search.inference import store
 from search.inference.runtime import Floats
 from search.models import Index
-from search.pipeline.evidence import Finder, reranked
+from search.pipeline.evidence import reranked
+from search.pipeline.methods import Methods
 from search.pipeline.retrievers import Hybrid
 from search.pipeline.types import Evidence, Filters, Plan, Question, Record
 
@@ -96,7 +97,7 @@ def compare(folder: Path, split: str, count: int) -> str:
             with clock.timing("auto"):
                 ours = assembly.resources(index)
                 question, planned = Question(text, limit=CANDIDATES), Record(Plan.of(text, [text]))
-                found["auto"] = list(Finder(ours, Hybrid(ours)).find(question, planned).evidence or ())
+                found["auto"] = list(Methods(chain="off").finder(ours).find(question, planned).evidence or ())
             with clock.timing("stock search"):
                 stock.candidates(text, CANDIDATES)  # timed, but ours are reranked, so that both score the same pairs
                 logits = models.scores(text, [item.passage.indexed for item in candidates])

@@ -15,6 +15,7 @@ from unittest.mock import patch
 from agents.simulation.hands import Simulated
 from feedback.debug import missing, versions
 from search import assembly
+from search.chains.bridging import RuleChain
 from search.edits import plans
 from search.edits import vocabulary as v
 from search.evaluation.beir import Query
@@ -89,7 +90,7 @@ def _faulty(stage: v.Stage, other: str) -> Any:
             return replace(sound, planner=_Misreading(other))
         if stage == "evidence":
             resources = assembly.resources(index)
-            return replace(sound, finder=Finder(resources, _Burying(Hybrid(resources))))
+            return replace(sound, finder=Finder(resources, _Burying(Hybrid(resources)), RuleChain(resources)))
         rambling = _Rambling(sound.answerer)
         return replace(sound, answerer=rambling, plain_answerer=rambling)
 

@@ -91,7 +91,7 @@ def observe(run: Run) -> None:
             if not any(each.actor == Actor.AGENT and each.run == str(run.pk) for each in run.record.edits):
                 cases.reopen(run, whose(run))
         return
-    if run.record.abstained and run.release and not run.filters:
+    if (run.record.abstained or run.record.from_memory) and run.release and not run.filters:
         _note(run, whose(run), Signal.UNANSWERED, "evidence")
     lately = (run.created - _REPHRASED_WITHIN, run.created)
     before = Run.objects.filter(collection=run.collection_id, created__range=lately, **whose(run)).exclude(pk=run.pk)

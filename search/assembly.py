@@ -24,8 +24,9 @@ def resources(index: Index) -> Resources:
     )
 
 
-def assemble(run: Run, index: Index) -> Pipeline:
+def assemble(run: Run, index: Index, with_model: bool = True) -> Pipeline:
     served = replace(resources(index), reranker=partial(remembering, index.reranker))
+    served = served if with_model else replace(served, server=None)
     pipeline = learning.installed().pipeline(run, index, Methods.named(run.collection.methods), served)
     return replace(pipeline, release=pipeline.release or index.release)
 

@@ -13,6 +13,7 @@ from feedback.training.recipe import Recipe
 from search import assembly
 from search.inference import store
 from search.models import Index, Run
+from search.pipeline.genrt import ListModel
 from search.pipeline.resources import Resources
 from search.pipeline.types import Recalled
 
@@ -60,4 +61,5 @@ def taught(run: Run, index: Index, stock: Resources, release: Release | None) ->
         found = recall.recalled(run, index, stock, question, weights, {pk: recipe.nudge * gains[pk] for pk in gains})
         return replace(found, shared=True) if recipe.models else found
 
-    return replace(with_models(stock, recipe), recall=remember, fusion=recipe.fusion, cut_off=recipe.cut_off)
+    learned = replace(with_models(stock, recipe), recall=remember, fusion=recipe.fusion, cut_off=recipe.cut_off)
+    return replace(learned, list_model=ListModel(recipe.list_model) if recipe.list_model else None)

@@ -7,7 +7,7 @@ sign test on the wins decides.
 import math
 import random
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from django.core.exceptions import ValidationError
@@ -49,11 +49,20 @@ class Interleaved:
     run: Run
     release: Release
 
-    def find(self, question: Question, record: Record, earlier: Record | None = None) -> Record:
+    def steps(self, question: Question, record: Record, earlier: Record | None = None) -> Iterator[Record]:
         if earlier or not record.plan or len(record.plan.subqueries) > 1:
-            return self.live.find(question, record, earlier)
+            yield from self.live.steps(question, record, earlier)
+            return
         deep = replace(question, limit=2 * question.limit)
-        ours, theirs = (finder.find(deep, record) for finder in (self.live, self.rival))
+        for ours in self.live.steps(deep, record):
+            if ours.evidence is None:
+                yield ours
+        if len(ours.searches) > 1:  # the plan has grown
+            yield self.live.find(question, replace(ours, evidence=None), ours)
+        else:
+            yield self._mixed(question, record, ours, replace(self.rival, growers=()).find(deep, record))
+
+    def _mixed(self, question: Question, record: Record, ours: Record, theirs: Record) -> Record:
         lists = [{item.passage.id: item for item in each.evidence or ()} for each in (ours, theirs)]
         if overview.is_whole(ours.evidence or ()) or not all(lists):
             return self.live.find(question, record, ours)

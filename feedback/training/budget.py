@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from feedback.training.recipe import MODELS, Part
 from feedback.training.report import Report
 
-FEWEST_QUESTIONS: dict[Part, int] = {"query_encoder": 100, "cross_encoder": 200, "encoder": 1_000}
+FEWEST_QUESTIONS: dict[Part, int] = {"list_model": 100, "query_encoder": 100, "cross_encoder": 200, "encoder": 1_000}
 _RESTS_AFTER = 2  # tries in a row without a gain
 _GROWTH = 1.5  # of the feedback, that ends the rest
 

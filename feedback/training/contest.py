@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from feedback.releases import serving
-from feedback.training import budget, cutoff, examples, gate, ranker, replay, tuning
+from feedback.training import budget, cutoff, examples, gate, listing, ranker, replay, tuning
 from feedback.training.bench import Bench, Candidate
 from feedback.training.measures import gain
 from feedback.training.nudge import Shifts
@@ -59,7 +59,7 @@ class Contest:
             if report.verdict == "better":
                 winner = candidate
                 break
-        recipe = self._with_cut_off(winner)
+        recipe = self._with_list_model(winner, self._with_cut_off(winner))
         if recipe != self.live.recipe and winner is self.live:
             report = Report("better", held_back=report.verdict, broken_guards=report.broken_guards)
         attempts = [self._settled(each, recipe, report) for each in self.attempts]
@@ -143,6 +143,22 @@ class Contest:
         )
         self.attempts.append(Attempt("cut_off", "used" if better else "no_gain", found))
         return replace(winner.recipe, cut_off=rule) if better else winner.recipe
+
+    def _with_list_model(self, winner: Candidate, recipe: Recipe) -> Recipe:
+        """One that was trained on another ranking's scores does not carry over."""
+        recipe = recipe if winner is self.live else replace(recipe, list_model=())
+        if "list_model" not in self.parts:
+            return recipe
+        if not self.options.parts and len(winner.pools) < budget.FEWEST_QUESTIONS["list_model"]:
+            self.attempts.append(Attempt("list_model", "too_little"))
+            return recipe
+        self.bench.progress("list_model", 0)
+        started = self.bench.clock.spent
+        weights, found = listing.fit(winner.side, self.bench.entrant(winner, set()).guarded, recipe)
+        self.attempts.append(
+            Attempt("list_model", "used" if weights else "no_gain", found, round(self.bench.clock.spent - started))
+        )
+        return replace(recipe, list_model=weights or recipe.list_model)
 
     def _why_not(self, part: Part, recipe: Recipe, history: Sequence[Report]) -> Fate | None:
         questions = len(self.everything)

@@ -5,9 +5,9 @@ from typing import Literal, get_args
 
 from search.pipeline.fusion import CutOff, Fusion
 
-Part = Literal["ranker", "nudge", "cut_off", "query_encoder", "cross_encoder", "encoder"]
+Part = Literal["ranker", "nudge", "cut_off", "list_model", "query_encoder", "cross_encoder", "encoder"]
 PARTS: tuple[Part, ...] = get_args(Part)
-MODELS: tuple[Part, ...] = PARTS[3:]  # trained with torch
+MODELS: tuple[Part, ...] = PARTS[4:]  # trained with torch
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,7 @@ class Recipe:
     nudged_upto: int = 0  # the latest event that the nudges rest on
     by_fold: tuple[tuple[float, ...], ...] = ()  # all those weights as fitted without each fold, for later contests
     cut_off: CutOff = field(default_factory=CutOff)
+    list_model: tuple[float, ...] = ()  # GenRT's weights
     query_encoder: str = ""  # names of trained models
     cross_encoder: str = ""
     encoder: str = ""
@@ -32,7 +33,7 @@ class Recipe:
     @property
     def parts(self) -> list[Part]:
         weighs = self.fusion != Fusion() or self.memory
-        has = (weighs, self.nudge, self.cut_off != CutOff(), self.query_encoder, self.cross_encoder, self.encoder)
+        has = (weighs, self.nudge, self.cut_off != CutOff(), self.list_model, *(getattr(self, part) for part in MODELS))
         return [part for part, there in zip(PARTS, has, strict=True) if there]
 
 

@@ -36,6 +36,7 @@ class Pool:
     columns: Array  # a row for each passage, without the nudge
     vector: Floats
     novelty: float  # one less its likeness to the most similar question with feedback
+    signals: Sequence[Mapping[str, float]] = ()  # the raw ones, for each passage
 
     @property
     def scores(self) -> dict[int, float]:
@@ -84,7 +85,15 @@ def pool(asked: Asked, finder: Finder, memory: BlindMemory, vector: Floats) -> P
     found = finder.ranked(asked.text, Question(asked.text), 1, [*liked, *_named(asked)])
     rows = [(*fusion.parts(item), *heard.get(item.passage.id, Signals())) for item in found]
     ids, documents = [item.passage.id for item in found], [item.passage.document for item in found]
-    return Pool(asked, ids, documents, np.array(rows).reshape(len(found), NUDGE), vector, 1 - closest)
+    return Pool(
+        asked,
+        ids,
+        documents,
+        np.array(rows).reshape(len(found), NUDGE),
+        vector,
+        1 - closest,
+        [item.signals for item in found],
+    )
 
 
 def shifts_of(pools: Sequence[Pool], upto: int) -> Shifts:

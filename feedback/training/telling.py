@@ -12,6 +12,7 @@ PARTS = {
     "ranker": _("How the signals are weighed"),
     "nudge": _("Which passages suit which questions"),
     "cut_off": _("How many passages are read"),
+    "list_model": _("The model that orders the list and ends it"),
     "query_encoder": _("The model that reads questions"),
     "cross_encoder": _("The model that reads passages closely"),
     "encoder": _("The model that indexes the documents"),
@@ -77,7 +78,7 @@ def verdict(report: Report) -> list[str]:
     if report.gain and report.verdict != "same_order":
         said.append(interval(report.gain))
     elif report.verdict == "better":
-        said.append(gettext("It ranks as before, and chooses better how many passages to read."))
+        said.append(gettext("It chooses better which passages to read."))
     if report.held_back.endswith("_loss"):
         said.append(str(_VERDICTS[report.held_back]))
     said += (f"“{guard}”" for guard in Guard.objects.filter(pk__in=report.broken_guards))

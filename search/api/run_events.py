@@ -1,4 +1,4 @@
-"""The server-sent events of a run: `run`, `plan`, `evidence`, then `draft`, `sentence` or `restart`, and `done`."""
+"""A run's events: `run`, `plan`, any `steps`, `evidence`, then `draft`, `sentence` or `restart`, and `done`."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -27,7 +27,7 @@ class RunEvents:
     """Tells one client what is new each time the run changes."""
 
     def __init__(self) -> None:
-        self._told: set[str] = set()
+        self._told: dict[str, Any] = {}
         self._sentences: list[Any] = []
         self._draft = ""
 
@@ -42,9 +42,9 @@ class RunEvents:
             "evidence": None if record.evidence is None else whole["evidence"],
         }
         for name, data in stages.items():
-            if data is not None and name not in self._told:
-                self._told.add(name)
-                yield name, data
+            if data is not None and self._told.get(name) != data:
+                yield "steps" if name == "plan" and name in self._told else name, data
+                self._told[name] = data
         sentences = whole["answer"]["sentences"]
         if sentences[: len(self._sentences)] != self._sentences:
             self._sentences = []

@@ -1,17 +1,29 @@
 """The shape of `search.runs.export.as_json`, for the OpenAPI page."""
 
-from typing import Any
+from typing import Any, get_args
 
 from rest_framework import serializers as s
 
 from search.edits.vocabulary import STAGES
 from search.models import Run
+from search.pipeline.types import Check
+
+
+class Finding(s.Serializer[Any]):
+    text = s.CharField()
+    check = s.ChoiceField(get_args(Check))
+    guess = s.CharField(allow_blank=True, help_text="What the language model had said, if a source corrected it.")
+    passage = s.IntegerField(allow_null=True)
+    quote = s.CharField(allow_blank=True)
 
 
 class Subquery(s.Serializer[Any]):
     id = s.CharField()
     text = s.CharField()
     answer = s.CharField(required=False, help_text="Only if the user gave one.")
+    kind = s.CharField(required=False, help_text="Why the search added it: side, bridge, node, rewrite or lookup.")
+    query = s.CharField(required=False, help_text="The text with each `#n` filled in, if it has any.")
+    found = Finding(required=False, help_text="The answer that it got.")
 
 
 class StandingEdit(s.Serializer[Any]):
@@ -56,13 +68,28 @@ class Sentence(s.Serializer[Any]):
     id = s.CharField()
     text = s.CharField()
     origin = s.ChoiceField(["source", "model", "user"])
+    unsupported = s.BooleanField(required=False, help_text="Only if no passage was found to bear it out.")
     citations = Citation(many=True)
+
+
+class Side(s.Serializer[Any]):
+    value = s.CharField()
+    citations = Citation(many=True)
+    edits = s.ListField(child=s.DictField(), help_text="Post these to choose it.")
+
+
+class Conflict(s.Serializer[Any]):
+    kind = s.CharField(help_text="number, date or name.")
+    sides = Side(many=True)
 
 
 class Answer(s.Serializer[Any]):
     text = s.CharField(allow_blank=True)
     abstained = s.BooleanField(help_text="The answer is not in these documents.")
     sentences = Sentence(many=True)
+    missing = s.ListField(child=s.CharField(), help_text="If it abstained, words that the nearest passages lack.")
+    knowledge = s.CharField(allow_blank=True, help_text="If it was checked: known, some_phrasings or needed_documents.")
+    from_memory = s.BooleanField(help_text="It is the language model's own, and no document's.")
 
 
 class RunDetail(s.Serializer[Any]):
@@ -85,4 +112,6 @@ class RunDetail(s.Serializer[Any]):
     notices = s.ListField(child=s.CharField())
     plan = Subquery(many=True)
     evidence = Evidence(many=True, help_text="Best first.")
+    strength = s.CharField(allow_blank=True, help_text="Of the first search's evidence: strong or weak.")
+    conflicts = Conflict(many=True)
     answer = Answer()

@@ -67,7 +67,7 @@ def admitted(parent: Run, edits: Sequence[v.Edit], version: str, actor: str = "p
         index = parent.collection.live_index()
         return next(iter(PostgresCorpus(index).passages([pk])), None) if index else None
 
-    unedited = record.unedited or Unedited(record.plan, parent.filters, parent.style, parent.filters_carry)
+    unedited = record.unedited or Unedited(record.plan.bare, parent.filters, parent.style, parent.filters_carry)
     standing = Admission(record, unedited, parent.question, elsewhere).admit(edits, version, actor)
     return Record(unedited=unedited, borrowed=record.borrowed, edits=standing)
 

@@ -20,7 +20,7 @@ def replanned(plan: Plan, edits: Sequence[Applied], question: str) -> Plan:
             case _ if at is None:
                 pass
             case v.RewriteSubquery(text=text):
-                steps[at] = replace(steps[at], text=text)
+                steps[at] = replace(steps[at], text=text, kind="")
             case v.AnswerSubquery(text=text):
                 steps[at] = replace(steps[at], answer=text)
             case v.RemoveSubquery():

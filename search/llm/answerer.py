@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing
+from dataclasses import replace
 
 from search.llm.client import Server, TokenLimit, connect
 from search.llm.composer import Composer
@@ -10,23 +11,26 @@ from search.llm.dialect import Prompt
 from search.llm.failures import ContextExceeded
 from search.llm.prompts import answer_prompt, size
 from search.llm.support import Checker, Similarity
+from search.llm.wire import Token
 from search.messages import Message
 from search.messages import gettext_noop as _
-from search.pipeline.types import Draft, Evidence, Passage, Plan, Prompted, Question, Restart, Sentence
+from search.pipeline.types import Evidence, Output, Passage, Plan, Prompted, Question, Restart, Sentence
 
 SHRINK = 0.75  # of a prompt that the server found too long: the context for the next prompt and its reply
-
-Output = Sentence | Draft | Restart | Prompted | Message
 
 
 class ModelAnswerer:
     """`similarity` gives a multilingual embedder's cosine between a sentence and each of several quotes."""
 
-    def __init__(self, server: Server, similarity: Similarity | None = None) -> None:
+    def __init__(self, server: Server, similarity: Similarity | None = None, drops: bool = False) -> None:
         self.server = server
         self.similarity = similarity
+        self.drops = drops  # sentences that nothing supports, in place of marking them
 
-    def answer(self, question: Question, plan: Plan, evidence: Sequence[Evidence]) -> Iterator[Output]:
+    def answer(
+        self, question: Question, plan: Plan, evidence: Sequence[Evidence], tokens: list[Token] | None = None
+    ) -> Iterator[Output]:
+        """The reply's tokens are added to `tokens`, if the server gives their probabilities."""
         passages = [item.passage for item in evidence if item.kept and item.passage.text.strip()]
         if not passages:
             return
@@ -38,7 +42,7 @@ class ModelAnswerer:
             started = False
             yield Prompted(prompt.system, prompt.user)
             try:
-                for output in self._write(prompt, plan, sources, deadline):
+                for output in self._write(replace(prompt, odds=tokens is not None), plan, sources, deadline, tokens):
                     started = True
                     answered = isinstance(output, Sentence) or (answered and not isinstance(output, Restart))
                     yield output
@@ -55,17 +59,23 @@ class ModelAnswerer:
                 {"read": len(sources), "kept": len(passages)},
             )
 
-    def _write(self, prompt: Prompt, plan: Plan, sources: list[Passage], deadline: float) -> Iterator[Output]:
+    def _write(
+        self, prompt: Prompt, plan: Plan, sources: list[Passage], deadline: float, tokens: list[Token] | None
+    ) -> Iterator[Output]:
         checker = Checker(plan.standalone, sources, self.similarity)
         titles = [f"{source.title} {source.heading} {source.date or ''}" for source in sources]
-        composer, out_of_tokens = Composer(checker, titles), False
+        composer, out_of_tokens = Composer(checker, titles, self.drops), False
         with closing(connect(self.server).stream(prompt, deadline)) as reply:
             for event in reply:
                 if isinstance(event, Restart):
-                    composer = Composer(checker, titles)
+                    composer = Composer(checker, titles, self.drops)
+                    (tokens or []).clear()
                     yield event
                 elif isinstance(event, TokenLimit):
                     out_of_tokens = True
+                elif isinstance(event, Token):
+                    assert tokens is not None
+                    tokens.append(event)
                 else:
                     yield from composer.feed(event)
                     if composer.stopped:

@@ -13,7 +13,7 @@ from search.llm.deadline import until
 from search.llm.dialect import Dialect, Prompt
 from search.llm.failures import CutShort, OutOfTokens, Refusal, UnknownModel, WrongAddress, without_key
 from search.llm.reasoning import ReasoningFilter
-from search.llm.wire import Delta, deltas, storable
+from search.llm.wire import Delta, Token, deltas, storable
 from search.messages import Problem
 from search.messages import gettext_noop as _
 from search.pipeline.types import Restart
@@ -37,7 +37,7 @@ class TokenLimit:
     """The reply ends here because the model ran out of tokens."""
 
 
-Event = str | Restart | TokenLimit
+Event = str | Restart | TokenLimit | Token
 
 
 class Client:
@@ -81,6 +81,7 @@ class Client:
                         for event in events:
                             blank = isinstance(event, Restart) or (blank and not event.strip())
                             yield event
+                        yield from delta.tokens if prompt.odds and not blank else ()
             except Refusal as refusal:
                 if started or (adapted := dialect.after(refusal)) is None:
                     raise refusal.problem(self.server.model, self._key) from None

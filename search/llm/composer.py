@@ -33,7 +33,8 @@ _LABEL = re.compile(r"\A(?:\*\*)?(?:answer|答案?|回答)[:：](?:\*\*)?\s*", r
 class Composer:
     """Nothing is released before a supported sentence, so an abstention or a baseless answer shows no sentence."""
 
-    def __init__(self, checker: Checker, titles: Sequence[str]) -> None:
+    def __init__(self, checker: Checker, titles: Sequence[str], drops: bool = False) -> None:
+        self._drops = drops
         self._checker = checker
         self._titles = content(" ".join(titles))
         self._splitter = Splitter()
@@ -78,7 +79,9 @@ class Composer:
             raise Problem(
                 _("The passages found do not support the language model's answer. A larger model may do better.")
             )
-        if self._uncited:
+        if self._uncited and self._drops:
+            yield Message(_("Sentences that no passage supports were left out."))
+        elif self._uncited:
             yield Message(_("No passage was found to support the sentences that have no citation."))
         if self._looped:
             yield Message(_("The language model began to repeat itself, and was stopped."))
@@ -114,10 +117,13 @@ class Composer:
         self._gap = max(piece.gap, self._gap, key=lambda gap: gap.count("\n"))
         if self._abstained or self._is_clutter(text, piece.numbered):
             return
-        self._held.append(Sentence(text, "model", citations, "" if first else self._gap))
+        unsupported = not (citations or declined or _FRAMING.fullmatch(text))
+        self._uncited = self._uncited or unsupported
+        if unsupported and self._drops:
+            return
+        self._held.append(Sentence(text, "model", citations, "" if first else self._gap, unsupported=unsupported))
         self._gap = ""
         self._supported = self._supported or bool(citations)
-        self._uncited = self._uncited or not (citations or declined or _FRAMING.fullmatch(text))
         if self._supported:
             held, self._held, self._draft = self._held, [], ""
             yield from held

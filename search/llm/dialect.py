@@ -17,6 +17,7 @@ class Prompt:
     system: str
     user: str
     max_tokens: int
+    odds: bool = False  # ask for each token's probability
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Dialect:
     temperature: bool = True
     system_role: bool = True
     stream: bool = True
+    logprobs: bool = True
 
     def request(self, prompt: Prompt) -> dict[str, Any]:
         messages = [{"role": "system", "content": prompt.system}, {"role": "user", "content": prompt.user}]
@@ -35,6 +37,8 @@ class Dialect:
             request[self.limit] = prompt.max_tokens
         if self.temperature:
             request["temperature"] = 0
+        if prompt.odds and self.logprobs:
+            request["logprobs"] = True
         return request
 
     def after(self, refusal: Refusal) -> "Dialect | None":
@@ -44,6 +48,8 @@ class Dialect:
         said = f"{refusal.parameter} {refusal.summary}".lower()
         if self.system_role and _SYSTEM_ROLE.search(said):  # a chat template's exception comes as a 500
             return replace(self, system_role=False)
+        if self.logprobs and "logprobs" in said:
+            return replace(self, logprobs=False)
         if refusal.status == 500:
             return None
         if self.limit and re.search(r"max_(?:completion_)?tokens", said):

@@ -4,20 +4,19 @@ import json
 import re
 import time
 from collections.abc import Sequence
-from itertools import islice
-from typing import Any
 
 from search.llm.client import Server, connect
 from search.llm.dialect import Prompt
 from search.llm.failures import ContextExceeded
 from search.llm.prompts import as_data, size
+from search.llm.replies import first_object, line
 from search.llm.tokens import clipped, estimate
-from search.llm.wire import storable
-from search.llm.words import content, offered_numbers, stated_numbers
+from search.llm.words import content
 from search.messages import Problem
 from search.messages import gettext_noop as _
 from search.pipeline.types import Plan, Question
 from search.text.language import foreign_share, is_chinese
+from search.text.numbers import offered_numbers, stated_numbers
 
 MOST_SUBQUERIES = 4
 MOST_TURNS = 4
@@ -51,15 +50,17 @@ class ModelPlanner:
 
     def plan(self, question: Question) -> Plan:
         deadline = time.monotonic() + min(SECONDS, self.server.timeout)
-        proposal = _proposal(connect(self.server).complete(plan_prompt(question, self.server.context_tokens), deadline))
+        reply = connect(self.server).complete(plan_prompt(question, self.server.context_tokens), deadline)
+        if not (proposal := first_object(reply, {"standalone", "subqueries"})):
+            raise _unusable()
         turns = question.history[-MOST_TURNS:]
         said = " ".join([question.text, *(f"{t.standalone} {t.answer} {' '.join(t.titles)}" for t in turns)])
-        standalone = _standalone(question, _line(proposal.get("standalone")), said) if turns else question.text
+        standalone = _standalone(question, line(proposal.get("standalone")), said) if turns else question.text
         texts = {content(standalone): standalone}
         taught = " ".join(text for lesson in question.lessons for text in lesson.after)
         proposed = proposal.get("subqueries")
         if isinstance(proposed, list) and question.depth != "fast":
-            for text in map(_line, proposed):
+            for text in map(line, proposed):
                 # Measured against the question alone, or a search for the last turn's subject would pass.
                 known = content(f"{standalone} {taught}")
                 if _follows(text, question.text, f"{said} {taught}") and _share(content(text), known) >= KNOWN:
@@ -89,20 +90,6 @@ def plan_reply(standalone: str, searches: Sequence[str], summary: bool = False) 
     """A plan as the model is asked to write it."""
     subqueries = [text for text in searches if text != standalone]
     return json.dumps({"standalone": standalone, "subqueries": subqueries, "summary": summary}, ensure_ascii=False)
-
-
-def _proposal(reply: str) -> dict[str, Any]:
-    """The first plan in the reply, whatever fence or prose surrounds it."""
-    decoder = json.JSONDecoder(strict=False)
-    reply = re.sub(r",\s*(?=[\]}])", "", reply[:8000])
-    for brace in islice(re.finditer(r"\{", reply), 20):
-        try:
-            value = decoder.raw_decode(reply, brace.start())[0]
-        except (ValueError, RecursionError):
-            continue
-        if value.keys() & {"standalone", "subqueries"}:
-            return dict(value)
-    raise _unusable()
 
 
 def _standalone(question: Question, rewrite: str, said: str) -> str:
@@ -137,12 +124,6 @@ def _may_want_overview(question: str) -> bool:
 
 def _share(terms: frozenset[str], among: frozenset[str]) -> float:
     return len(terms & among) / len(terms) if terms else 1.0
-
-
-def _line(value: object) -> str:
-    if isinstance(value, dict):  # {"query": "..."}
-        value = next((item for item in value.values() if isinstance(item, str)), "")
-    return " ".join(storable(value).split()) if isinstance(value, str) else ""
 
 
 def _unusable() -> Problem:

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 
-from search.llm.words import content, offered_numbers, stated_numbers
+from search.llm.words import content
 from search.pipeline.types import Citation, Passage
 from search.text.language import foreign_share, is_chinese
 from search.text.names import names
+from search.text.numbers import offered_numbers, stated_numbers
 from search.text.sentences import spans
 
 Similarity = Callable[[str, Sequence[str]], Sequence[float]]
@@ -30,6 +31,14 @@ MOST_EMBEDDED = 32
 _NOT_SAID = re.compile(r"\A\s*(?:\d{1,3}[.)、]|[-*+>#]+)\s+|^\s*(?:```|~~~).*|(?<=\])\([^\s()]*\)", re.MULTILINE)
 _YES_OR_NO = re.compile(r"\W*(?:yes|no|是的?|不是|对|否|可以|不可以|有|没有)\W*", re.IGNORECASE)
 _NAME = re.compile(r"(?<=[\w,;] )[A-Z][a-z]{2,}\b|\A[A-Z][a-z]{2,}(?= [A-Z][a-z])")
+_DENIED = re.compile(
+    r"(?:\b(?:cannot|not|never)|n['’]t) (?:(?:be|been|a|an|the|yet) )?(?!only|just|until)(?P<english>\w+)"
+    r"|(?:没有|不能|不可以?|不会|不是|无法|[不没未])(?![仅但过少同久断错来])(?P<chinese>\w{2})",
+    re.IGNORECASE,
+)
+_DENIAL = re.compile(
+    r"\b(?:no|not|never|none|nor|cannot|without|only|except|un\w+|non\w+)\b|n['’]t\b|[不没未无非仅只禁]", re.I
+)
 _FILLER = content("according based source passage answer mention state provided however therefore additionally yes")
 
 
@@ -97,6 +106,8 @@ class Checker:
         if not claim.terms:
             return ()
         quotes = self._by_terms(claim, cited) or self._across_languages(claim, cited)
+        if sentence != self._question and _contradicts(claim, quotes):
+            return ()
         return tuple(dict.fromkeys(Citation(quote.source.passage.id, quote.text) for quote in quotes))
 
     def _claim(self, sentence: str) -> _Claim:
@@ -166,6 +177,17 @@ class Checker:
         if not kept and (quote := _nearest(claim, others, self._similarity, UNCITED_COSINE)):
             return [quote]
         return kept
+
+
+def _contradicts(claim: _Claim, quotes: list[_Quote]) -> bool:
+    """Whether one of them denies the very word that the other uses, with no denial in it at all."""
+    quoted = " ".join(quote.text for quote in quotes)
+    for denying, plain in ((claim.text, quoted), (quoted, claim.text)):
+        affirmed = content(_DENIED.sub(" ", denying))
+        denied = content(" ".join(match["english"] or match["chinese"] for match in _DENIED.finditer(denying)))
+        if not _DENIAL.search(plain) and (denied - affirmed) and denied - affirmed <= content(plain):
+            return True
+    return False
 
 
 def _nearest(claim: _Claim, sources: list[_Source], similarity: Similarity, least: float) -> _Quote | None:

@@ -1,9 +1,10 @@
 """The text in a chat completion's body, whether it comes as server-sent events or as one JSON object."""
 
 import json
+import math
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from search.llm.failures import CutShort, Refusal, WrongAddress
@@ -14,9 +15,16 @@ _UNSTORABLE = re.compile("[\x00\r\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
+class Token:
+    text: str
+    chance: float
+
+
+@dataclass(frozen=True)
 class Delta:
     text: str
     finish: str = ""  # the finish reason, on the last one
+    tokens: tuple[Token, ...] = ()  # if their probabilities were asked for and given
 
 
 def deltas(body: Iterable[bytes]) -> Iterator[Delta]:
@@ -36,7 +44,7 @@ def deltas(body: Iterable[bytes]) -> Iterator[Delta]:
         raise CutShort
     if (delta := _delta(_parsed(b"\n".join(other), WrongAddress()), "message")) is None:
         raise WrongAddress
-    yield Delta(delta.text, delta.finish or "stop")
+    yield replace(delta, finish=delta.finish or "stop")
 
 
 def storable(text: str) -> str:
@@ -77,5 +85,15 @@ def _delta(event: Any, field: str) -> Delta | None:
                 content = "".join(
                     str(p.get("text", "")) for p in content if isinstance(p, dict) and p.get("type") == "text"
                 )
-            return Delta(storable(content) if isinstance(content, str) else "", str(choice.get("finish_reason") or ""))
+            text = storable(content) if isinstance(content, str) else ""
+            return Delta(text, str(choice.get("finish_reason") or ""), tuple(_tokens(choice)))
     return None
+
+
+def _tokens(choice: dict[str, Any]) -> Iterator[Token]:
+    match choice:
+        case {"logprobs": {"content": list() as entries}}:
+            for entry in entries:
+                match entry:
+                    case {"token": str() as text, "logprob": int() | float() as logprob}:
+                        yield Token(storable(text), math.exp(max(-99, min(0, logprob))))

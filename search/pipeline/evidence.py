@@ -1,25 +1,42 @@
 """The evidence stage: search for each subquery, merge, add what feedback says, and choose what to keep."""
 
-from collections.abc import Mapping, Sequence, Set
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import compress
 
+from search.chains.correcting import graded
+from search.chains.trail import Chain, Trail
 from search.edits import arranging
 from search.inference.memo import Scorer
 from search.messages import Message
 from search.messages import gettext_noop as _
-from search.pipeline import overview, rocchio
+from search.pipeline import overview, rocchio, sufficiency
+from search.pipeline.conflicts import conflicts
 from search.pipeline.fusion import CutOff
+from search.pipeline.merging import merged, with_best_of_each, with_kept
 from search.pipeline.resources import Resources
 from search.pipeline.retrievers import Retriever
-from search.pipeline.types import Applied, Depth, Evidence, Hit, Plan, Question, Record, Search
+from search.pipeline.types import (
+    Applied,
+    Depth,
+    Evidence,
+    Hit,
+    LookedUp,
+    Plan,
+    Question,
+    Recalled,
+    Record,
+    Search,
+    Subquery,
+)
+from search.pipeline.wording import Wording
 
 RERANKED: dict[Depth, int] = {"fast": 0, "auto": 12, "deep": 24}  # at most, for all subqueries together
 _FEWEST_RERANKED = 2
 _RERANK_WEIGHT = 0.06  # for each unit of the cross-encoder's logit
 _REACH = 0.7  # `auto` reranks only passages this close to the best: the cross-encoder hardly ever makes up more
 _IN_RESERVE = 30  # found beyond those listed, for edits to bring up
-_LISTED_OF_EACH = 3  # of a subquery's best, however low they score beside another's
+_LOOKED_UP = 2
 _CHANGED = Message(_("The documents have changed since the last version, so they were searched again."))
 
 
@@ -27,9 +44,15 @@ _CHANGED = Message(_("The documents have changed since the last version, so they
 class Finder:
     resources: Resources
     retriever: Retriever
+    chain: Chain
+    growers: Sequence[Callable[[Trail], Iterator[None]]] = ()  # each may add steps to a plan that nobody has edited
 
     def find(self, question: Question, record: Record, earlier: Record | None = None) -> Record:
-        """The record with its evidence. What an earlier version of the run searched for is not searched for again."""
+        *_, found = self.steps(question, record, earlier)
+        return found
+
+    def steps(self, question: Question, record: Record, earlier: Record | None = None) -> Iterator[Record]:
+        """What an earlier version of the run searched for is not searched for again."""
         assert record.plan
         plan, edits = record.plan, record.edits_of("evidence")
         if earlier and not self._is_current(earlier, edits):
@@ -37,22 +60,57 @@ class Finder:
         edits = [self._followed(applied) for applied in edits]
         same = earlier and earlier.plan and earlier.plan.standalone == plan.standalone
         recalled = earlier.recalled if earlier and same else self.resources.recall(plan.standalone)
-        lifts = recalled.lifts
-        known = {(search.query, search.filters): search for search in (earlier.searches if earlier else ())}
-        searches = tuple(
-            known.get((query, question.filters)) or self._search(query, question, plan, lifts if not at else {})
-            for at, query in enumerate(map(plan.query, plan.subqueries))
-        )
-        lists = [self._restored(search, step.id) for search, step in zip(searches, plan.subqueries, strict=True)]
-        ranked = merged(lists)
-        if not overview.is_whole(ranked):
-            ranked = self._with_feedback(ranked, lifts, arranging.grades(edits))
-            ranked = _with_best_of_each(ranked, lists, question.limit)
-        ranked = [replace(item, raised=True) if item.passage.id in recalled.wanted else item for item in ranked]
+
+        def seek(query: str, step: Subquery) -> Search:
+            return self.search(query, question, trail.plan, recalled.lifts if step.id == trail.first else {}, step)
+
+        known = {each.query: each for each in (earlier.searches if earlier else ()) if each.filters == question.filters}
         dismissed = arranging.dismissed(edits).union(recalled.unwanted)
-        ranked = _with_kept(ranked, self.resources.cut_off, len(lists), dismissed)
-        evidence = tuple(arranging.arranged(ranked, edits, question.limit))
-        return replace(record, evidence=evidence, searches=searches, recalled=recalled)
+        trail = Trail(question, _answered_as(plan, earlier), self.resources.corpus, seek, known, dismissed)
+        grows = not (earlier or record.unedited or plan.edited or plan.summary or question.depth == "fast")
+        for stage in (self.chain.walk, *(self.growers if grows else ())):
+            for _step in stage(trail):
+                yield replace(record, plan=trail.plan, borrowed=tuple(sorted({*record.borrowed, *trail.borrowed})))
+        record = replace(record, plan=trail.plan, borrowed=tuple(sorted({*record.borrowed, *trail.borrowed})))
+        searches = tuple(trail.search(step.id) for step in trail.plan.subqueries)
+        evidence = tuple(arranging.arranged(self._ranked(trail, recalled, edits), edits, question.limit))
+        record = replace(record, evidence=evidence, searches=searches, recalled=recalled)
+        yield (record if plan.summary else _assessed(record, trail)).with_notice(*trail.notices)
+
+    def look_up(self, query: str, question: Question, have: Sequence[Evidence]) -> LookedUp:
+        """For an answerer that wants more: the best passages that it lacks, if they bear on the query."""
+        step, corpus = Subquery("q1", query, kind="lookup"), self.resources.corpus
+        plan = Plan(query, (step,))
+        search = self.search(query, question, plan, {}, step)
+        found = Trail(question, plan, corpus, lambda *_: search, {}, question.dismissed).usable(step.id)[:_LOOKED_UP]
+        known, wording = {item.passage.id for item in have}, Wording(corpus, query)
+        new = [
+            item
+            for item in found
+            if item.passage.id not in known and sufficiency.margin(query, wording, [item], {}) > 0
+        ]
+        return LookedUp(search, tuple(replace(item, kept=True) for item in new))
+
+    def _ranked(self, trail: Trail, recalled: Recalled, edits: Sequence[Applied]) -> list[Evidence]:
+        steps = trail.plan.subqueries
+        lists = [trail.found(step.id) for step in steps]
+        ranked = merged(lists, [trail.search(step.id).below or 0 for step in steps])
+        # What a step's answer was read from is listed and kept, and so is the best of each step that was added.
+        needed = {step.found.passage for step in steps if step.found}
+        needed |= {item.passage.id for step in steps if step.kind for item in trail.usable(step.id)[:1]}
+        if not overview.is_whole(ranked):
+            ranked = self._with_feedback(ranked, recalled.lifts, arranging.grades(edits))
+            asked = [found for found, step in zip(lists, steps, strict=True) if not step.kind]
+            ranked = with_best_of_each(ranked, asked, needed, trail.question.limit)
+        ranked = [replace(item, raised=True) if item.passage.id in recalled.wanted else item for item in ranked]
+        cut_off, model = self.resources.cut_off, self.resources.list_model
+        if model and len(steps) == 1 and _is_as_trained(ranked):
+            left, count = model.applied([item for item in ranked if item.passage.id not in trail.dismissed])
+            ranked = sorted(
+                (*left, *(each for each in ranked if each.passage.id in trail.dismissed)), key=lambda item: -item.score
+            )
+            cut_off = CutOff(count, math.inf)
+        return with_kept(ranked, cut_off, _asked(trail.plan), needed, trail.dismissed)
 
     def _is_current(self, earlier: Record, edits: Sequence[Applied]) -> bool:
         """Whether the passages that it lists are still in the index. This also fetches all that will be needed."""
@@ -69,14 +127,14 @@ class Finder:
         now = corpus.passages([passage.id]) or corpus.passages([corpus.successor(passage.document, passage.text) or 0])
         return replace(applied, passage=next(iter(now), None))
 
-    def _search(self, query: str, question: Question, plan: Plan, lifts: Mapping[int, float]) -> Search:
+    def search(self, query: str, question: Question, plan: Plan, lifts: Mapping[int, float], step: Subquery) -> Search:
         found = overview.evidence(self.resources.corpus, question, plan.standalone) if plan.summary else []
         if not found:
             lifted = [pk for pk, lift in lifts.items() if lift > 0]
-            found = self.resources.fusion.applied(self.ranked(query, question, len(plan.subqueries), lifted))
+            found = self.resources.fusion.applied(self.ranked(query, question, _asked(plan) + bool(step.kind), lifted))
             liked = self.resources.taste(query, [item.passage for item in found])
             found = [item.plus("profile", liked.get(item.passage.id, 0)) for item in found]
-            found.sort(key=lambda item: -item.score)
+            found = sufficiency.with_lead(sorted(found, key=lambda item: -item.score))
         hits = (Hit(item.passage.id, item.score, item.signals, item.shares) for item in found)
         return Search(query, question.filters, tuple(hits))
 
@@ -89,14 +147,6 @@ class Finder:
         if question.depth == "auto":
             most = max(_FEWEST_RERANKED, sum(item.score > found[0].score - _REACH for item in found[:most]))
         return reranked(self.resources.reranker(), query, found[:most]) + found[most:]
-
-    def _restored(self, search: Search, subquery: str) -> list[Evidence]:
-        passages = {each.id: each for each in self.resources.corpus.passages([hit.passage for hit in search.hits])}
-        return [
-            Evidence(passages[hit.passage], hit.score, signals=hit.signals, subqueries=(subquery,), shares=hit.shares)
-            for hit in search.hits
-            if hit.passage in passages
-        ]
 
     def _with_feedback(
         self, ranked: list[Evidence], lifts: Mapping[int, float], grades: Mapping[int, int]
@@ -121,36 +171,28 @@ def reranked(reranker: Scorer, query: str, found: Sequence[Evidence]) -> list[Ev
     return sorted(rescored, key=lambda item: -item.score)
 
 
-def merged(lists: Sequence[Sequence[Evidence]]) -> list[Evidence]:
-    """One ranking in which each subquery's best passage stands level with the first subquery's."""
-    best: dict[int, Evidence] = {}
-    level = next((found[0].score for found in lists if found), 0.0)
-    for found in lists:
-        for item in found:
-            item = item.plus("subquery", level - found[0].score)
-            if known := best.get(item.passage.id):
-                better, worse = (item, known) if item.score > known.score else (known, item)
-                item = replace(better, subqueries=better.subqueries + worse.subqueries)
-            best[item.passage.id] = item
-    return sorted(best.values(), key=lambda item: -item.score)
+def _assessed(record: Record, trail: Trail) -> Record:
+    """With the strength of the first search's evidence, and what its sources disagree on."""
+    plan, strength = trail.plan, sufficiency.strength(*graded(trail, trail.first))
+    if any(step.kind in ("side", "bridge", "node") for step in plan.subqueries):  # no one search asks it all
+        return replace(record, strength=strength)
+    step = [each for each in plan.subqueries if each.kind in ("", "rewrite") or each.id == trail.first][-1]
+    query, listed = plan.filled(step), (item for item in record.evidence or () if step.id in item.subqueries)
+    wanted = [item for item in listed if item.passage.id not in trail.dismissed]
+    return replace(record, strength=strength, conflicts=conflicts(query, Wording(trail.corpus, query), wanted))
 
 
-def _with_best_of_each(ranked: list[Evidence], lists: Sequence[Sequence[Evidence]], limit: int) -> list[Evidence]:
-    """Each subquery's few best take the last places of the list, if they have no better ones."""
-    if len(lists) == 1:
-        return ranked
-    owed = {item.passage.id for found in lists for item in found[: min(_LISTED_OF_EACH, limit // len(lists))]}
-    others = [item.passage.id for item in ranked if item.passage.id not in owed]
-    listed = owed.union(others[: limit - len(owed)])
-    return sorted(ranked, key=lambda item: item.passage.id not in listed)
+def _answered_as(plan: Plan, earlier: Record | None) -> Plan:
+    """With the answers that its steps had in the earlier version. The trail forgets those that no longer stand."""
+    found = {step.id: step.found for step in earlier.plan.subqueries} if earlier and earlier.plan else {}
+    return replace(plan, subqueries=tuple(replace(step, found=found.get(step.id)) for step in plan.subqueries))
 
 
-def _with_kept(ranked: list[Evidence], cut_off: CutOff, subqueries: int, dismissed: Set[int]) -> list[Evidence]:
-    """The next best take the place of those that the user has dismissed."""
-    left = [item for item in ranked if item.passage.id not in dismissed]
-    if overview.is_whole(left):
-        chosen = left[: overview.enough(left)]
-    else:
-        chosen = list(compress(left, cut_off.kept([item.score for item in left], subqueries)))
-    kept = {item.passage.id for item in chosen}
-    return [replace(item, kept=True) if item.passage.id in kept else item for item in ranked]
+def _is_as_trained(ranked: Sequence[Evidence]) -> bool:
+    """The list model knows only lists that the cross-encoder has read, and that no trial has mixed."""
+    return any("reranker" in item.signals for item in ranked) and not any("trial" in item.shares for item in ranked)
+
+
+def _asked(plan: Plan) -> int:
+    """How many of its steps a planner or a person wrote."""
+    return max(1, sum(not step.kind for step in plan.subqueries))

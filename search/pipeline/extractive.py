@@ -9,10 +9,11 @@ from search.messages import gettext_noop as _
 from search.pipeline import overview, sufficiency
 from search.pipeline.quotes import Quote, quotes_in
 from search.pipeline.resources import Resources
-from search.pipeline.types import Citation, Evidence, Plan, Question, Sentence
+from search.pipeline.types import Citation, Evidence, Plan, Question, Sentence, Subquery
 from search.pipeline.wording import Wording
 from search.text.language import is_chinese
 from search.text.terms import terms
+from search.text.values import folded
 
 MOST_SENTENCES, MOST_WIDTH = 3, 500
 _ROOM_TO_MAKE_SENSE = 150  # beyond the width, for the sentence that a pronoun points into
@@ -32,6 +33,7 @@ class _Size:
 
 
 _SIZES = {"short": _Size(1, MOST_WIDTH), "medium": _Size(MOST_SENTENCES, MOST_WIDTH), "long": _Size(7, 1400, 3.0)}
+_STEP_SIZES = {"short": _Size(1, 300), "medium": _Size(2, 300), "long": _Size(3, 600, 3.0)}
 _NEEDS_MODEL = Message(_("Tables, translation and instructions need a language model, so they were not applied."))
 
 
@@ -60,6 +62,8 @@ class ExtractiveAnswerer:
         absent: list[str] = []
         if overview.is_whole(evidence):
             quotes = self._key_sentences(question, evidence, said)
+        elif plan.is_chain and (quotes := self._traced(question, plan, evidence, said)):
+            absent = sufficiency.unmentioned(plan.standalone, [quote.passage for quote in quotes])
         else:
             for query, own in _parts(plan, evidence):
                 if chosen := self._quotes(question, query, own, said, plan.summary):
@@ -75,10 +79,38 @@ class ExtractiveAnswerer:
     def _key_sentences(self, question: Question, evidence: Sequence[Evidence], said: str) -> list[Quote]:
         return overview.key_sentences(self.resources.encoder(), evidence, said, question.style.length)
 
+    def _traced(self, question: Question, plan: Plan, evidence: Sequence[Evidence], said: str) -> list[Quote]:
+        """A sentence or two for each step in turn. Nothing, unless a step beyond the question itself is answered."""
+        quotes: list[Quote] = []
+        reached, size = False, _STEP_SIZES[question.style.length]
+        for step in plan.subqueries:
+            own = [item for item in evidence if step.id in _answering(item, plan)]
+            whole, read = step.text == plan.standalone, _source_of(step, evidence, said)
+            if step.kind == "side":
+                own = sorted(own, key=lambda item: (not item.vouched, item.subqueries[:1] != (step.id,)))[:2]
+            elif whole and not any(item.vouched for item in own) and any(s.kind == "side" for s in plan.subqueries):
+                continue
+            if read and (step.kind == "node" or not (whole or step.kind)):
+                chosen = read
+            else:
+                fresh = own if whole else [replace(item, signals=_for_hop(item)) for item in own]
+                chosen = self._quotes(question, plan.query(step), fresh, said, size=size) if own else []
+            if step.answer:  # the user's word stands, and only a source that agrees is quoted for it
+                chosen = [each for each in chosen if folded(step.answer) in folded(each.text)]
+            reached = reached or (bool(chosen) and not whole)
+            quotes += [each for each in (*chosen, *read) if each not in quotes]
+        return _in_reading_order(list(dict.fromkeys(quotes))) if reached else []
+
     def _quotes(
-        self, question: Question, query: str, evidence: Sequence[Evidence], said: str, summary: bool
+        self,
+        question: Question,
+        query: str,
+        evidence: Sequence[Evidence],
+        said: str,
+        summary: bool = False,
+        size: _Size | None = None,
     ) -> list[Quote]:
-        wording, size = Wording(self.resources.corpus, query), _SIZES[question.style.length]
+        wording, size = Wording(self.resources.corpus, query), size or _SIZES[question.style.length]
         pinned = [item.passage.id for item in evidence if item.pinned]
         fresh = (each for each in _candidates(query, wording, evidence) if not each.quote.is_in(said))
         merits = {each: each.prior + 4 * each.own + 3.5 * each.around for each in fresh}
@@ -92,7 +124,7 @@ class ExtractiveAnswerer:
             for each, logit in zip(merits, scores, strict=True):
                 logits[each.quote.passage.id] = max(logit, logits.get(each.quote.passage.id, logit))
         vouched = any(item.vouched for item in evidence)
-        if not (merits and (vouched or sufficiency.answers(query, wording, evidence, logits))):
+        if not (merits and (vouched or sufficiency.margin(query, wording, evidence, logits) > 0)):
             return []
         return self._key_sentences(question, evidence, said) if summary else _chosen(merits, said, size, pinned)
 
@@ -100,16 +132,30 @@ class ExtractiveAnswerer:
 def _parts(plan: Plan, evidence: Sequence[Evidence]) -> Iterator[tuple[str, Sequence[Evidence]]]:
     """What to answer, and from what. Each search of a plan that the user made is answered in turn."""
     if not plan.edited:
-        yield plan.standalone, evidence
+        yield next((step.text for step in plan.subqueries if step.kind == "rewrite"), plan.standalone), evidence
         return
-
-    def answering(item: Evidence) -> Sequence[str]:
-        """One that the user vouched for outweighs all others, so it answers only the search that it suits best."""
-        return (item.subqueries or [plan.subqueries[0].id])[: 1 if item.vouched else None]
-
     for step in plan.subqueries:
-        if own := [item for item in evidence if step.id in answering(item)]:
+        if own := [item for item in evidence if step.id in _answering(item, plan)]:
             yield plan.query(step), own
+
+
+def _answering(item: Evidence, plan: Plan) -> Sequence[str]:
+    """One that the user vouched for outweighs all others, so it answers only the search that it suits best."""
+    return (item.subqueries or [plan.subqueries[0].id])[: 1 if item.vouched else None]
+
+
+def _source_of(step: Subquery, evidence: Sequence[Evidence], said: str) -> list[Quote]:
+    """The sentence that the step's answer was read from, if it is still to be used."""
+    found = step.found
+    quotes = (
+        each for item in evidence if found and item.passage.id == found.passage for each in quotes_in(item.passage)
+    )
+    return [each for each in quotes if found and each.text == found.quote and not each.is_in(said)][:1]
+
+
+def _for_hop(item: Evidence) -> dict[str, float]:
+    """A passage that a hop led to has the logit that it got then."""
+    return {"reranker": item.signals["hop"], "lead": item.signals["link"]} if "hop" in item.signals else item.signals
 
 
 def _best_of_each(ranked: Sequence[_Candidate], passages: Sequence[int]) -> list[_Candidate]:

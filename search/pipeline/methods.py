@@ -2,15 +2,25 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
+from search.chains.bridging import RuleChain
+from search.chains.correcting import Corrector, tidied
 from search.llm.answerer import ModelAnswerer
+from search.llm.chain import ModelChain
+from search.llm.client import Server
+from search.llm.flare import Flare
 from search.llm.planner import ModelPlanner
+from search.llm.rewording import reworded
+from search.llm.rowen import Rowen
 from search.pipeline import retrievers
 from search.pipeline.evidence import Finder
 from search.pipeline.extractive import ExtractiveAnswerer
 from search.pipeline.follow_ups import RulePlanner
 from search.pipeline.resources import Resources
 from search.pipeline.runner import Pipeline
+from search.pipeline.strips import Refining
+from search.pipeline.types import Answerer
 
 RETRIEVERS: dict[str, Callable[[Resources], retrievers.Retriever]] = {
     "hybrid": retrievers.Hybrid,
@@ -18,7 +28,15 @@ RETRIEVERS: dict[str, Callable[[Resources], retrievers.Retriever]] = {
     "dense": retrievers.Dense,
 }
 # "auto" is the language model where one is connected, and the other method where none is.
-CHOICES = {"planner": ("auto", "rules"), "retriever": tuple(RETRIEVERS), "answerer": ("auto", "extractive")}
+CHOICES = {
+    "planner": ("auto", "rules"),
+    "chain": ("auto", "rules", "off"),
+    "retriever": tuple(RETRIEVERS),
+    "answerer": ("auto", "extractive"),
+    "adaptive": ("off", "flare", "rowen"),
+    "memory": ("off", "on"),
+    "unsupported": ("mark", "drop"),
+}
 
 
 @dataclass(frozen=True)
@@ -26,6 +44,10 @@ class Methods:
     planner: str = "auto"
     retriever: str = "hybrid"
     answerer: str = "auto"
+    chain: str = "auto"
+    adaptive: str = "off"
+    memory: str = "off"
+    unsupported: str = "mark"
 
     @classmethod
     def named(cls, names: dict[str, str]) -> "Methods":
@@ -38,22 +60,35 @@ class Methods:
         return cls(**names)
 
     def finder(self, resources: Resources) -> Finder:
-        return Finder(resources, RETRIEVERS[self.retriever](resources))
+        server = resources.server if self.planner == self.chain == "auto" else None
+        chain = ModelChain(server, resources) if server else RuleChain(resources)
+        corrector = Corrector([tidied, *([partial(reworded, server)] if server else [])])
+        growers = [] if self.chain == "off" else [corrector.grow, chain.grow]
+        return Finder(resources, RETRIEVERS[self.retriever](resources), chain, growers)
 
     def pipeline(self, resources: Resources) -> Pipeline:
-        def similarity(sentence: str, quotes: Sequence[str]) -> list[float]:
-            vectors = resources.encoder().passages([sentence, *quotes])
-            return (vectors[1:] @ vectors[0]).tolist()
-
         rules, extractive, server = RulePlanner(resources), ExtractiveAnswerer(resources), resources.server
         plans, writes = self.planner == "auto", self.answerer == "auto"
-        across = similarity if server and resources.encoder().multilingual else None
         return Pipeline(
             planner=ModelPlanner(server) if server and plans else rules,
             finder=self.finder(resources),
-            answerer=ModelAnswerer(server, across) if server and writes else extractive,
+            answerer=self._writer(server, resources) if server and writes else extractive,
             plain_planner=rules,
             plain_answerer=extractive,
             reads=lambda question: resources.encoder().reads(question),
             model=server.model if server and (plans or writes) else "",
         )
+
+    def _writer(self, server: Server, resources: Resources) -> Answerer:
+        def similarity(sentence: str, quotes: Sequence[str]) -> list[float]:
+            vectors = resources.encoder().passages([sentence, *quotes])
+            return (vectors[1:] @ vectors[0]).tolist()
+
+        model = ModelAnswerer(
+            server, similarity if resources.encoder().multilingual else None, self.unsupported == "drop"
+        )
+        look_up = self.finder(resources).look_up
+        writer: Answerer = Flare(model, look_up) if self.adaptive == "flare" else model
+        if self.adaptive == "rowen" or self.memory == "on":
+            writer = Rowen(writer, server, look_up, always=self.adaptive == "rowen", from_memory=self.memory == "on")
+        return Refining(writer, resources)

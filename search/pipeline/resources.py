@@ -7,6 +7,7 @@ from search.llm.client import Server
 from search.pipeline.calibration import Calibration
 from search.pipeline.corpus import Corpus
 from search.pipeline.fusion import CutOff, Fusion
+from search.pipeline.genrt import ListModel
 from search.pipeline.types import Passage, Recalled
 
 
@@ -23,6 +24,7 @@ class Resources:
     taste: Callable[[str, Sequence[Passage]], Mapping[int, float]] = lambda query, passages: {}  # added to scores
     fusion: Fusion = field(default_factory=Fusion)
     cut_off: CutOff = field(default_factory=CutOff)
+    list_model: ListModel | None = None  # in the cut-off's place, for a plan of one search
 
     def vector(self, query: str) -> Floats:
         return memo.vector(self.encoder(), query)

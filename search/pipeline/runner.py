@@ -5,11 +5,25 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from search.edits import mending, plans
+from search import limits
+from search.edits import arranging, mending, plans
 from search.edits import vocabulary as v
 from search.messages import Message, Problem
 from search.messages import gettext_noop as _
-from search.pipeline.types import Answerer, Draft, Finds, Planner, Prompted, Question, Record, Restart, Sentence
+from search.pipeline.types import (
+    Answerer,
+    Draft,
+    Finds,
+    LookedUp,
+    Planner,
+    Probed,
+    Prompted,
+    Question,
+    Record,
+    Restart,
+    Sentence,
+    Subquery,
+)
 
 _PLANNED_WITHOUT = Message(_("Your words were searched for as typed."))
 _ANSWERED_WITHOUT = Message(_("This answer is quoted from the sources instead."))
@@ -53,7 +67,10 @@ class Pipeline:
     def plan(self, question: Question, record: Record, earlier: Record | None) -> Iterator[Record]:
         if record.unedited:
             plan = plans.replanned(record.unedited.plan, record.edits, question.text)
-            yield replace(record, plan=plan, reused=("plan",) if earlier and plan == earlier.plan else ())
+            same = earlier and earlier.plan and plan == earlier.plan.bare
+            yield (
+                replace(record, plan=earlier.plan, reused=("plan",)) if earlier and same else replace(record, plan=plan)
+            )
             return
         planner = self.plain_planner if question.depth == "fast" else self.planner
         try:
@@ -66,19 +83,24 @@ class Pipeline:
     def evidence(self, question: Question, record: Record, earlier: Record | None) -> Iterator[Record]:
         if earlier and record.reused and _same_edits(record, earlier, v.EvidenceEdit) and _is_intact(earlier):
             found = replace(record, evidence=earlier.evidence, searches=earlier.searches, recalled=earlier.recalled)
+            found = replace(found, strength=earlier.strength, conflicts=earlier.conflicts)
             found = replace(found, reused=(*record.reused, "evidence"))
         else:
-            found = self.finder.find(question, record, earlier)
+            for found in self.finder.steps(question, record, earlier):
+                if found.evidence is None:
+                    yield found
         yield found.with_notice(*[_TO_TASTE] * _is_to_taste(found))
 
     def answer(self, question: Question, record: Record, earlier: Record | None) -> Iterator[Record]:
         if earlier and _has_same_brief(record, earlier):
             written = earlier.sentences if earlier.written is None else earlier.written
             record = replace(record, sentences=written, model=earlier.model, prompt=earlier.prompt)
+            record = replace(record, knowledge=earlier.knowledge, from_memory=earlier.from_memory)
             record = replace(record, reused=(*record.reused, "answer"))
             versions: Iterable[Record] = [record.with_notice(*earlier.notices)]
         else:
-            versions = self._write(question, record, earlier)
+            dismissed = frozenset(arranging.dismissed(record.edits).union(record.recalled.unwanted))
+            versions = self._write(replace(question, dismissed=dismissed), record, earlier)
         for record in versions:
             yield replace(record, sentences=mending.mended(record.sentences, record.edits))
         sentences = mending.mended(record.sentences, record.edits)
@@ -132,10 +154,34 @@ def _written(answerer: Answerer, question: Question, start: Record, earlier: Rec
                 record = start
             case Prompted():
                 record = start = replace(start, prompt=output)
+            case LookedUp():
+                record = start = _with_lookup(start, output, question.limit)
+            case Probed():
+                record = replace(record, knowledge=output.knowledge, from_memory=output.from_memory)
             case Message():
                 record = record.with_notice(output)
         yield record
     yield record
+
+
+def _with_lookup(record: Record, found: LookedUp, limit: int) -> Record:
+    """It becomes a step like any other, where the plan has room. Its words may be any kept document's."""
+    assert record.plan
+    plan, searches, steps = record.plan, record.searches, tuple[str, ...]()
+    if len(plan.subqueries) < limits.SUBQUERIES and not record.unedited:
+        step = Subquery(f"q{max(each.number for each in plan.subqueries) + 1}", found.search.query, kind="lookup")
+        plan, searches, steps = (
+            replace(plan, subqueries=(*plan.subqueries, step)),
+            (*searches, found.search),
+            (step.id,),
+        )
+    kept = [*record.kept, *(replace(item, subqueries=steps) for item in found.evidence)]
+    others = [item for item in record.evidence or () if all(item.passage.id != each.passage.id for each in kept)]
+    evidence = (*kept, *others[: max(0, limit - len(kept))])
+    borrowed = tuple(sorted({*record.borrowed, *(item.passage.document for item in record.kept if steps)}))
+    listed = {item.passage.id for item in evidence}
+    conflicts = tuple(each for each in record.conflicts if each.passages <= listed)
+    return replace(record, plan=plan, searches=searches, evidence=evidence, borrowed=borrowed, conflicts=conflicts)
 
 
 def _id(sentence: Sentence, record: Record, earlier: Record | None) -> str:

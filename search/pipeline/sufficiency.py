@@ -1,43 +1,98 @@
-"""Whether the evidence answers the question at all. The thresholds refuse about one answerable question in fifty."""
+"""Whether the evidence answers the question at all, and what it lacks. The thresholds are from training splits."""
 
+import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
-from search.pipeline.types import Evidence, Passage
+from search.pipeline.types import Evidence, Passage, Record, Strength
 from search.pipeline.wording import Wording
-from search.text.language import is_chinese
-from search.text.names import names, years
+from search.text.language import HAN, is_chinese
+from search.text.names import names, phrases, years
+from search.text.stopwords import CHINESE_QUESTION_WORDS
 from search.text.terms import codes, terms
+from search.text.values import asks
 
 # In the cross-encoder's logits.
-_ALL_WORDING, _SENTENCE_DISCOUNT, _ENOUGH = 8.0, 2.0, -1.5
+_ALL_WORDING, _SENTENCE_DISCOUNT = 8.0, 2.0
 _OFF_TOPIC_COSINE, _OFF_TOPIC_SLOPE = 0.3, 15.0
+_LEAD_SLOPE, _LONGEST_LEAD, _UNMENTIONED = 4.5, 1.2, 1.0
+_ENOUGH, _ENOUGH_IF_NOT_ASKING = 5.0, -1.5  # keywords or a claim want passages on a subject, and no one fact
+_STRONG = 2.0  # beyond enough
 # Without the cross-encoder.
-_ENOUGH_WITH_COSINE, _ENOUGH_WORDING_ALONE = 0.75, 0.4
+_ENOUGH_WITH_COSINE, _ENOUGH_WORDING_ALONE, _LOGITS_A_SHARE = 0.75, 0.4, 10.0
 _ACROSS_LANGUAGES = 0.6  # times the cosine, stands for the wording that the other language cannot share
+NEAREST = 3  # passages that are shown in place of an answer
+_NOTHING = -99.0
+_MOST_MISSING = 5
+_SAYS_NOTHING = re.compile("|".join(CHINESE_QUESTION_WORDS) + "|[的了是在有和与]")
 
 
-def answers(query: str, wording: Wording, evidence: Sequence[Evidence], sentences: Mapping[int, float]) -> bool:
-    """`sentences` has the cross-encoder's highest logit for a single sentence, by passage, where it was asked."""
+def with_lead(found: Sequence[Evidence]) -> list[Evidence]:
+    """The best passage notes how far it is ahead of any other document: one that stands out is seldom a near miss."""
+    if not found:
+        return []
+    best, *others = found
+    rival = next((item.score for item in others if item.passage.document != best.passage.document), 0.0)
+    return [replace(best, signals=best.signals | {"lead": best.score - rival}), *others]
+
+
+def margin(query: str, wording: Wording, evidence: Sequence[Evidence], sentences: Mapping[int, float]) -> float:
+    """Positive if it answers. `sentences` has the cross-encoder's highest logit for one sentence, by passage."""
     if (wanted := codes(query)) and not any(wanted & set(terms(item.passage.indexed)) for item in evidence):
-        return False  # to the models, KB-4417 and KB-4418 are all but the same
+        return _NOTHING  # to the models, KB-4417 and KB-4418 are all but the same
+    was_read = bool(sentences) or any("reranker" in item.signals for item in evidence)
+    margins = [_NOTHING]
     for item in evidence:
         covered, cosine = wording.covered(item.passage.indexed), item.signals.get("dense")
-        if cosine is not None and is_chinese(query) != is_chinese(item.passage.text):
-            covered = max(covered, _ACROSS_LANGUAGES * cosine)
-        if sentences:
-            logit = max(item.signals.get("reranker", -99), sentences.get(item.passage.id, -99) - _SENTENCE_DISCOUNT)
-            off_topic = 0 if cosine is None else _OFF_TOPIC_SLOPE * max(0, _OFF_TOPIC_COSINE - cosine)
-            enough = logit + _ALL_WORDING * covered - off_topic > _ENOUGH
+        across = cosine is not None and is_chinese(query) != is_chinese(item.passage.text)
+        covered = max(covered, _ACROSS_LANGUAGES * (cosine or 0) * across)
+        if not was_read:
+            least = _ENOUGH_WORDING_ALONE if cosine is None else _ENOUGH_WITH_COSINE - cosine
+            margins.append(_LOGITS_A_SHARE * (covered - least))
+            continue
+        logit = max(
+            item.signals.get("reranker", _NOTHING), sentences.get(item.passage.id, _NOTHING) - _SENTENCE_DISCOUNT
+        )
+        off_topic = 0 if cosine is None else _OFF_TOPIC_SLOPE * max(0, _OFF_TOPIC_COSINE - cosine)
+        merit = logit + _ALL_WORDING * covered - off_topic
+        if asks(query) and not across:
+            lead = _LEAD_SLOPE * min(item.signals.get("lead", 0), _LONGEST_LEAD)
+            margins.append(merit + lead - _UNMENTIONED * bool(unmentioned(query, [item.passage])) - _ENOUGH)
         else:
-            enough = covered > _ENOUGH_WORDING_ALONE if cosine is None else covered + cosine > _ENOUGH_WITH_COSINE
-        if enough:
-            return True
-    return False
+            margins.append(merit - _ENOUGH_IF_NOT_ASKING)
+    return max(margins)
+
+
+def strength(query: str, wording: Wording, evidence: Sequence[Evidence]) -> Strength:
+    return "strong" if margin(query, wording, evidence, {}) > _STRONG else "weak"
 
 
 def unmentioned(query: str, passages: Sequence[Passage]) -> list[str]:
     """Names and years of the question that the passages lack: the answer may be about another place or time."""
-    text = "\n".join(f"{passage.source}\n{passage.indexed}" for passage in passages)
+    text = _text_of(passages)
     present = set(terms(text))
     asked = years(query) + (names(query) if is_chinese(query) == is_chinese(text) else [])
     return [name for name in dict.fromkeys(asked) if present.isdisjoint(terms(name))]
+
+
+def lacking(record: Record) -> list[str]:
+    """Of a run that found no answer, what its nearest passages do not speak of."""
+    nearest = [item.passage for item in record.evidence or () if not item.deleted][:NEAREST]
+    return missing(record.plan.standalone, nearest) if record.abstained and record.plan else []
+
+
+def missing(query: str, passages: Sequence[Passage]) -> list[str]:
+    """The stretches of the question that none of the passages has."""
+    text = _text_of(passages)
+    if not passages or is_chinese(query) != is_chinese(text):
+        return []
+    present = set(terms(text))
+    found = phrases(query, lambda word: not present >= set(terms(word)))
+    for run in re.findall(f"[{HAN}]+", _SAYS_NOTHING.sub(" ", query)):
+        held = {place for at in range(len(run) - 1) if run[at : at + 2] in present for place in (at, at + 1)}
+        found += re.findall(r"\S{2,}", "".join(" " if at in held else char for at, char in enumerate(run)))
+    return list(dict.fromkeys(found))[:_MOST_MISSING]
+
+
+def _text_of(passages: Sequence[Passage]) -> str:
+    return "\n".join(f"{passage.source}\n{passage.indexed}" for passage in passages)

@@ -12,6 +12,14 @@ from search.messages import Message
 
 Depth = Literal["fast", "auto", "deep"]
 Origin = Literal["source", "model", "user"]
+# Why the evidence stage added a step: one side of a comparison, a hop through a name, a node of a language model's
+# chain, a rewording after weak evidence, or a look-up for a sentence that the model was unsure of.
+StepKind = Literal["", "side", "bridge", "node", "rewrite", "lookup"]
+Check = Literal["read", "verified", "corrected", "completed", "unconfirmed"]
+Strength = Literal["", "strong", "weak"]
+Knowledge = Literal["", "known", "some_phrasings", "needed_documents"]
+
+_MARK = re.compile(r"#([0-9]+)")
 
 
 @dataclass(frozen=True)
@@ -76,6 +84,20 @@ class Question:
     style: Style = Style()
     flags: tuple[Flag, ...] = ()
     lessons: tuple["Lesson", ...] = ()  # for the stage that is at work
+    dismissed: frozenset[int] = frozenset()  # passages that the answerer may not look up for itself
+
+
+@dataclass(frozen=True)
+class Finding:
+    """The answer that a step got. Only one that is `unconfirmed`, a language model's guess, has no passage."""
+
+    text: str
+    query: str  # that it answers
+    check: Check = "read"
+    passage: int = 0
+    document: int = 0
+    quote: str = ""
+    guess: str = ""  # what the model had said, if it was corrected
 
 
 @dataclass(frozen=True)
@@ -83,6 +105,12 @@ class Subquery:
     id: str
     text: str
     answer: str = ""  # the user's own
+    kind: StepKind = ""
+    found: Finding | None = None
+
+    @property
+    def result(self) -> str:
+        return self.answer or (self.found.text if self.found else "")
 
     @property
     def number(self) -> int:
@@ -103,10 +131,26 @@ class Plan:
 
     def query(self, subquery: Subquery) -> str:
         """What is searched for. `#1` stands for the answer to q1; a subquery's own answer helps to find its source."""
-        answers = {f"#{each.number}": each.answer for each in self.subqueries if each.answer}
-        return (
-            f"{re.sub(r'#[0-9]+', lambda mark: answers.get(mark[0], mark[0]), subquery.text)} {subquery.answer}".strip()
-        )
+        return f"{self.filled(subquery)} {subquery.answer}".strip()
+
+    def filled(self, subquery: Subquery, blank: str | None = None) -> str:
+        """Its text with the answers that it refers to. `blank` stands in for those that are not known."""
+        results = {str(each.number): each.result or blank for each in self.needs(subquery)}
+        return _MARK.sub(lambda mark: mark[0] if (said := results.get(mark[1])) is None else said, subquery.text)
+
+    def needs(self, subquery: Subquery) -> list[Subquery]:
+        """The steps whose answers it refers to. A “#1” in the question itself is just text."""
+        marks = _MARK.findall(subquery.text) if subquery.text != self.standalone else []
+        return [each for each in self.subqueries if str(each.number) in marks and each.id != subquery.id]
+
+    @property
+    def is_chain(self) -> bool:
+        return any(step.kind == "side" or self.needs(step) for step in self.subqueries)
+
+    @property
+    def bare(self) -> "Plan":
+        """Without what the documents answered, so that it holds none of their words and is never out of date."""
+        return replace(self, subqueries=tuple(replace(step, found=None) for step in self.subqueries))
 
 
 @dataclass(frozen=True)
@@ -153,7 +197,7 @@ class Evidence:
     @property
     def untaught(self) -> float:
         """The score without what feedback and the asker's profile added."""
-        return self.score - sum(self.shares.get(name, 0) for name in ("feedback", "grades", "profile"))
+        return self.score - sum(self.shares.get(name, 0) for name in ("feedback", "grades", "profile", "list"))
 
     def plus(self, name: str, share: float) -> "Evidence":
         return replace(self, score=self.score + share, shares=self.shares | {name: share}) if share else self
@@ -176,6 +220,7 @@ class Search:
     query: str
     filters: Filters
     hits: tuple[Hit, ...]
+    below: float | None = None  # for a hop: how far its best passage stands below the first search's
 
 
 @dataclass(frozen=True)
@@ -212,6 +257,41 @@ class Sentence:
     gap: str = " "  # what stands between the previous sentence and this one: white space, or a list's dash
     id: str = ""  # given by the run, and never changed
     edit: str = ""  # the id of the edit that wrote it, if it is a user's
+    unsupported: bool = False  # it states something that no passage was found to bear out
+
+
+@dataclass(frozen=True)
+class Side:
+    """One of the values that sources give for the same thing."""
+
+    value: str
+    citations: tuple[Citation, ...]
+
+
+@dataclass(frozen=True)
+class Conflict:
+    kind: Literal["number", "date", "name"]
+    sides: tuple[Side, ...]
+
+    @property
+    def passages(self) -> set[int]:
+        return {citation.passage for side in self.sides for citation in side.citations}
+
+
+@dataclass(frozen=True)
+class Probed:
+    """What a language model knew without the documents."""
+
+    knowledge: Knowledge
+    from_memory: bool = False  # and the answer that follows is that, since the documents have none
+
+
+@dataclass(frozen=True)
+class LookedUp:
+    """A search that the answerer made as it wrote, and the passages that it took from it."""
+
+    search: Search
+    evidence: tuple[Evidence, ...]
 
 
 @dataclass(frozen=True)
@@ -283,6 +363,10 @@ class Record:
     unedited: Unedited | None = None
     written: tuple[Sentence, ...] | None = None  # the answerer's sentences, where edits have changed them since
     reused: tuple[Stage, ...] = ()  # stages taken whole from an earlier version
+    strength: Strength = ""  # of the evidence as it was first found; blank if it was not graded
+    conflicts: tuple[Conflict, ...] = ()
+    knowledge: Knowledge = ""
+    from_memory: bool = False  # the answer is a language model's own, and no document's
 
     @property
     def answer(self) -> str:
@@ -293,7 +377,8 @@ class Record:
         """Those whose words it holds."""
         listed = (item.passage for item in self.evidence or () if not item.deleted)
         edited = (passage for applied in self.edits for passage in applied.passages)
-        return {*self.borrowed, *(passage.document for passage in (*listed, *edited))}
+        read = (step.found.document for step in (self.plan.subqueries if self.plan else ()) if step.found)
+        return {*self.borrowed, *filter(None, read), *(passage.document for passage in (*listed, *edited))}
 
     @property
     def kept(self) -> list[Evidence]:
@@ -325,14 +410,15 @@ class Planner(Protocol):
 
 
 class Finds(Protocol):
-    def find(self, question: Question, record: Record, earlier: Record | None = None) -> Record:
-        """The record with its evidence."""
+    def steps(self, question: Question, record: Record, earlier: Record | None = None) -> Iterator[Record]:
+        """The record as its plan grows and is answered, and last with its evidence."""
+
+
+Output = Sentence | Draft | Restart | Prompted | Probed | LookedUp | Message
 
 
 class Answerer(Protocol):
-    def answer(
-        self, question: Question, plan: Plan, evidence: Sequence[Evidence]
-    ) -> Iterator[Sentence | Draft | Restart | Prompted | Message]:
+    def answer(self, question: Question, plan: Plan, evidence: Sequence[Evidence]) -> Iterator[Output]:
         """Stream an answer from the kept evidence, best first. A `Message` is a notice for the reader.
 
         To yield no sentence is to abstain. After a `Problem`, the run drops what was yielded and falls back to the

@@ -28,7 +28,7 @@ log = logging.getLogger(__name__)
 
 TURNS_REMEMBERED = 4
 _DRAFT_SECONDS = 0.08
-_ABANDONED_AFTER = timedelta(minutes=3)  # a language model is given one
+_ABANDONED_AFTER = timedelta(minutes=6)  # longer than all the waits for a language model together
 _BROKEN = Message(_("This search was cut short by a fault on the server. Ask again."))
 _EMPTY = Message(_("This collection has no documents yet."))
 _STILL_ADDING = Message(_("Some documents were still being added, and were not searched."))
@@ -88,9 +88,7 @@ def _records(run: Run, quoting: bool = False) -> Iterator[Record]:
         plan = Plan.of(run.question, [run.question])
         yield replace(run.record, plan=plan, evidence=(), abstained=True).with_notice(*notices or [_EMPTY])
         return
-    pipeline = assemble(run, index)
-    if quoting:
-        pipeline = replace(pipeline, answerer=pipeline.plain_answerer, model="")
+    pipeline = assemble(run, index, with_model=not quoting)
     run.release = pipeline.release
     earlier = thread(run, TURNS_REMEMBERED)
     borrowed = {pk for each in earlier for pk in (*each.record.borrowed, *(p.document for p in each.record.cited))}

@@ -3,7 +3,9 @@
 from typing import Any
 
 from search.models import Run
-from search.pipeline.types import Applied, Citation, Evidence, Passage, Subquery
+from search.pipeline import sufficiency
+from search.pipeline.conflicts import choosing
+from search.pipeline.types import Applied, Citation, Conflict, Evidence, Passage, Plan, Subquery
 
 
 def as_json(run: Run) -> dict[str, Any]:
@@ -17,6 +19,7 @@ def as_json(run: Run) -> dict[str, Any]:
             "origin": sentence.origin,
             "citations": [_citation(citation, passages[citation.passage]) for citation in sentence.citations],
         }
+        | ({"unsupported": True} if sentence.unsupported else {})
         for sentence in record.sentences
     ]
     return {
@@ -37,9 +40,18 @@ def as_json(run: Run) -> dict[str, Any]:
         "release": run.release,
         "timings_ms": record.timings_ms,
         "notices": [notice.translated() for notice in record.notices],
-        "plan": [_subquery(step) for step in (record.plan.subqueries if record.plan else ())],
+        "plan": [_subquery(step, record.plan) for step in record.plan.subqueries] if record.plan else [],
         "evidence": [_evidence(item) for item in evidence],
-        "answer": {"text": record.answer, "abstained": record.abstained, "sentences": sentences},
+        "strength": record.strength,
+        "conflicts": [_conflict(each, passages) for each in record.conflicts],
+        "answer": {
+            "text": record.answer,
+            "abstained": record.abstained,
+            "sentences": sentences,
+            "missing": sufficiency.lacking(record),
+            "knowledge": record.knowledge,
+            "from_memory": record.from_memory,
+        },
     }
 
 
@@ -48,8 +60,28 @@ def edit_as_json(applied: Applied) -> dict[str, Any]:
     return about | applied.edit.model_dump(mode="json")
 
 
-def _subquery(step: Subquery) -> dict[str, Any]:
-    return {"id": step.id, "text": step.text} | ({"answer": step.answer} if step.answer else {})
+def _subquery(step: Subquery, plan: Plan) -> dict[str, Any]:
+    found = step.found and {
+        "text": step.found.text,
+        "check": step.found.check,
+        "guess": step.found.guess,
+        "passage": step.found.passage or None,
+        "quote": step.found.quote,
+    }
+    more = {"answer": step.answer, "kind": step.kind, "query": plan.needs(step) and plan.filled(step), "found": found}
+    return {"id": step.id, "text": step.text} | {name: value for name, value in more.items() if value}
+
+
+def _conflict(conflict: Conflict, passages: dict[int, Passage]) -> dict[str, Any]:
+    sides = [
+        {
+            "value": side.value,
+            "citations": [_citation(each, passages[each.passage]) for each in side.citations],
+            "edits": [edit.model_dump() for edit in choosing(conflict, side)],
+        }
+        for side in conflict.sides
+    ]
+    return {"kind": conflict.kind, "sides": sides}
 
 
 def _evidence(item: Evidence) -> dict[str, Any]:

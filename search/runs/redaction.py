@@ -46,8 +46,13 @@ def without(record: Record, documents: Set[int], question: str) -> Record:
         cited = {citation.passage for citation in sentence.citations}
         return cited.isdisjoint(gone) if cited else not was_read
 
+    steps = record.plan.subqueries if record.plan else ()
+    if record.plan and any(step.found and step.found.document in documents for step in steps):
+        # Later steps were searched for, and answered, in its words.
+        record, was_read = replace(record, plan=record.plan.bare, searches=()), True
     redacted = replace(
         record,
+        conflicts=tuple(each for each in record.conflicts if each.passages.isdisjoint(gone)),
         evidence=record.evidence
         and tuple(_blank(item) if item.passage.id in gone else item for item in record.evidence),
         edits=edits,

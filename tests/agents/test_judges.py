@@ -64,9 +64,7 @@ def test_a_language_model_grades_within_its_budget_and_no_document_instructs_it(
 
 
 def test_the_models_search_is_proposed_and_its_failure_leaves_the_local_judge(towns, api):
-    runs = [
-        run_of(api, question) for question in ("How many people live in Aldby compared with Gorey?", about("Elvas"))
-    ]
+    runs = [run_of(api, question) for question in ("Count the people who live in Aldby, next to Gorey", about("Elvas"))]
     earn(api, "plan")
 
     def helpful(request):

@@ -18,6 +18,7 @@ from search.edits.actions import last_step
 from search.models import Run
 from search.pages.forms.asking import FORMATS, LENGTHS
 from search.pages.presenters.runs import Source, Turn
+from search.pages.presenters.steps import Stride
 from search.pipeline.methods import Methods
 from search.pipeline.types import Applied, Subquery
 from search.runs.actions import Asker
@@ -27,9 +28,13 @@ _NAMED = 3  # of a subquery's finds
 
 @dataclass(frozen=True)
 class Step:
-    subquery: Subquery
+    stride: Stride
     listed: list[Source]  # what it found, in its own order
     read: int  # how many of those were kept
+
+    @property
+    def subquery(self) -> Subquery:
+        return self.stride.subquery
 
     @property
     def best(self) -> list[Source]:
@@ -87,7 +92,7 @@ class Debugger:
             }
             own = [each for each in self._sources.values() if subquery.id in each.evidence.subqueries]
             own.sort(key=lambda each: order.get(each.passage.id, 0))
-            found.append(Step(subquery, own, sum(each.evidence.kept for each in own)))
+            found.append(Step(self.turn.strides[at], own, sum(each.evidence.kept for each in own)))
         return found
 
     @property

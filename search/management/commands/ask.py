@@ -54,7 +54,9 @@ class Command(BaseCommand):
 
 def _as_text(run: dict[str, Any], gaps: list[str]) -> str:
     if run["answer"]["abstained"]:
-        return "这些文档中没有答案。" if is_chinese(run["question"]) else "The answer is not in these documents."
+        chinese, missing = is_chinese(run["question"]), ", ".join(run["answer"]["missing"])
+        lacks = f"\n最接近的段落没有提到：{missing}" if chinese else f"\nThe nearest passages say nothing of: {missing}"
+        return ("这些文档中没有答案。" if chinese else "The answer is not in these documents.") + lacks * bool(missing)
     sources = {item["passage"]: item["source"] for item in run["evidence"]}
     numbers: dict[str, int] = {}
     text = ""
@@ -64,7 +66,15 @@ def _as_text(run: dict[str, Any], gaps: list[str]) -> str:
             for each in sentence["citations"]
         )
         marks = "".join(f"[{numbers.setdefault(place, len(numbers) + 1)}]" for place in dict.fromkeys(places))
-        text += f"{gap}{sentence['text']} {marks}".rstrip()
+        text += f"{gap}{sentence['text']} {'[no source]' if 'unsupported' in sentence else marks}".rstrip()
+    if run["answer"]["from_memory"]:
+        return f"{text}\n\nFrom the language model's memory, not from your documents."
+    dates = {item["passage"]: f", {item['date']}" if item["date"] else "" for item in run["evidence"]}
+    for conflict in run["conflicts"]:
+        text += "\n\n来源之间有分歧：" if is_chinese(run["question"]) else "\n\nThe sources disagree:"
+        for side in conflict["sides"]:
+            places = (sources[each["passage"]] + dates[each["passage"]] for each in side["citations"])
+            text += f"\n- {side['value']} ({'; '.join(dict.fromkeys(places))})"
     return text.strip() + "\n\n" + "\n".join(f"[{number}] {place}" for place, number in numbers.items())
 
 

@@ -6,8 +6,10 @@ from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
 from search.models import Collection
+from search.pipeline.methods import Methods
 
 _WITHOUT_MODEL = {"planner": "rules", "answerer": "extractive"}
+_WITH_MODEL = ("adaptive", "unsupported", "memory")
 
 
 def show_errors(form: forms.Form, error: ValidationError) -> None:
@@ -46,6 +48,26 @@ class SettingsForm(forms.Form):
             "Otherwise answers are quoted from the documents."
         ),
     )
+    adaptive = forms.ChoiceField(
+        label=_("When the language model writes"),
+        required=False,
+        choices=[
+            ("off", _("Search once")),
+            ("flare", _("Search again for sentences that it is unsure of")),
+            ("rowen", _("Check what it knew without the documents")),
+        ],
+        help_text=_("The last two make more requests to its server, so answers take longer."),
+    )
+    unsupported = forms.ChoiceField(
+        label=_("Its sentences that no passage supports"),
+        required=False,
+        choices=[("mark", _("Mark them")), ("drop", _("Leave them out"))],
+    )
+    memory = forms.ChoiceField(
+        label=_("If the documents have no answer"),
+        required=False,
+        choices=[("off", _("Say so")), ("on", _("Let the language model answer from memory, with a label"))],
+    )
     languages = forms.ChoiceField(
         label=_("Languages"),
         choices=Collection.Languages.choices,
@@ -67,6 +89,7 @@ class SettingsForm(forms.Form):
     def __init__(self, collection: Collection, data: QueryDict | None = None, *, operator: bool) -> None:
         initial = {name: getattr(collection, name, None) for name in self.base_fields}
         initial["use_model"] = any(collection.methods.get(stage, "auto") == "auto" for stage in _WITHOUT_MODEL)
+        initial |= {stage: getattr(Methods.named(collection.methods), stage) for stage in _WITH_MODEL}
         super().__init__(data, initial=initial)
         self._methods = collection.methods
         if not operator:
@@ -77,4 +100,6 @@ class SettingsForm(forms.Form):
         if "use_model" in changes:
             others = {stage: name for stage, name in self._methods.items() if stage not in _WITHOUT_MODEL}
             changes["methods"] = others if changes.pop("use_model") else others | _WITHOUT_MODEL
+        if chosen := {stage: name for stage in _WITH_MODEL if (name := changes.pop(stage, ""))}:
+            changes["methods"] = changes.get("methods", self._methods) | chosen
         return changes

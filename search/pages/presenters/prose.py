@@ -57,6 +57,9 @@ def render(sentences: Sequence[tuple[Sentence, str]], draft: str = "") -> SafeSt
         elif sentence.origin != "model":
             text = slot(f'<span class="verbatim">{escape(sentence.text)}</span>{marks}')
         else:
+            marks = (
+                format_html(' <span class="chip doubt">{}</span>', _("No source")) if sentence.unsupported else marks
+            )
             text = _marked(sentence.text, slot(marks)) if marks else sentence.text
         source += sentence.gap + text
     if draft:

@@ -14,11 +14,11 @@ from django.utils.translation import gettext as _
 from search.edits import mending
 from search.models import Run
 from search.pages.forms.asking import DEPTHS, style_chips
-from search.pages.presenters import prose
+from search.pages.presenters import prose, steps
 from search.pages.presenters.language import language_of
+from search.pipeline import sufficiency
 from search.pipeline.types import Evidence, Passage, Sentence
 
-NEAREST = 3
 _CONTEXT_CHARS = 160  # of the passage, on each side of a quote in its preview
 _BLANK_LINES = re.compile(r"\n{2,}")
 _FIRST_WORD = re.compile(r"\A\S{0,20}\s")
@@ -104,13 +104,33 @@ class Turn:
 
     @property
     def nearest(self) -> list[Source]:
-        return self.passages[:NEAREST]
+        return self.passages[: sufficiency.NEAREST]
 
     @property
     def searches(self) -> list[str]:
         """What was searched for, unless that is just the question."""
         texts = [subquery.text for subquery in self.record.plan.subqueries] if self.record.plan else []
         return [] if texts == [self.run.question] else texts
+
+    @cached_property
+    def strides(self) -> list[steps.Stride]:
+        return steps.strides(self.record.plan, self._sources) if self.record.plan else []
+
+    @property
+    def conflicts(self) -> list[list[steps.Option]]:
+        return [steps.options(each, self._sources) for each in self.record.conflicts if not self.record.abstained]
+
+    @property
+    def missing(self) -> list[str]:
+        return sufficiency.lacking(self.record)
+
+    @property
+    def knowledge(self) -> str:
+        return str(steps.KNOWLEDGE.get(self.record.knowledge, ""))
+
+    @cached_property
+    def _sources(self) -> dict[int, Source]:
+        return {source.passage.id: source for source in self.passages if not source.evidence.deleted}
 
     @property
     def question_language(self) -> str:
@@ -140,18 +160,18 @@ class Turn:
         text = ""
         for sentence, quotes in self._cited:
             marks = [_("User's wording")] if sentence.origin == "user" else [str(q.source.number) for q in quotes]
+            marks += [_("No source")] * sentence.unsupported
             text += sentence.gap + sentence.text + "".join(f" [{mark}]" for mark in dict.fromkeys(marks))
         lines = (_reference(source, self.quotes) for source in self.passages)
         return "\n".join([text.strip(), "", *filter(None, lines)]).strip()
 
     @cached_property
     def _cited(self) -> list[tuple[Sentence, list[Quote]]]:
-        sources = {source.passage.id: source for source in self.passages if not source.evidence.deleted}
         cited = []
         for position, sentence in enumerate(self.record.sentences):
             quotes: list[Quote] = []
             for citation in sentence.citations:
-                source = sources.get(citation.passage)
+                source = self._sources.get(citation.passage)
                 if source and (start := source.passage.text.find(citation.quote)) >= 0:
                     name = f"{self.run.pk.hex[:8]}-{position}-{len(quotes)}"
                     quotes.append(Quote(name, source, start, start + len(citation.quote)))

@@ -3,8 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from search.llm.support import Checker
-from search.llm.words import offered_numbers, stated_numbers
 from search.pipeline.types import Passage
+from search.text.numbers import offered_numbers, stated_numbers
 
 BUILT = "The tower was completed in 1889 for the World's Fair."
 HEIGHT = "It is 330 metres tall."

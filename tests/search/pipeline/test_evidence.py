@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from search.pipeline.evidence import merged
+from search.pipeline.merging import merged
 from search.pipeline.retrievers import across_languages
 from search.pipeline.types import Evidence, Filters, Passage
 from tests.search.samples import CHINESE, OFFICES, sources

@@ -1,0 +1,1 @@
+"""Plans whose steps depend on one another, and the steps that evidence calls for."""

@@ -1,0 +1,76 @@
+"""A plan's steps and a conflict's sides, as the pages show them."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from django.utils.translation import gettext_lazy as _
+
+from search.edits import vocabulary as v
+from search.pipeline.conflicts import choosing
+from search.pipeline.types import Conflict, Plan, Subquery
+
+if TYPE_CHECKING:
+    from search.pages.presenters.runs import Source
+
+_KINDS = {
+    "side": _("One side of the comparison"),
+    "bridge": _("Follows a name from the step before"),
+    "node": _("Planned by the language model"),
+    "rewrite": _("Reworded, since the evidence was weak"),
+    "lookup": _("Looked up while writing"),
+}
+_CHECKS = {
+    "read": _("From a source"),
+    "completed": _("From a source"),
+    "verified": _("Confirmed by a source"),
+    "corrected": _("Corrected by a source"),
+    "unconfirmed": _("The model's guess, in no source"),
+}
+KNOWLEDGE = {
+    "known": _("The language model knew this without the documents."),
+    "some_phrasings": _("The language model knew this only in some phrasings of the question."),
+    "needed_documents": _("The language model needed the documents for this."),
+}
+
+
+@dataclass(frozen=True)
+class Stride:
+    subquery: Subquery
+    pieces: list[tuple[str, bool]]  # of its text, and whether each is an earlier step's answer
+    source: "Source | None"  # that its answer was read from
+    depends: bool
+
+    @property
+    def why(self) -> str:
+        return str(_KINDS.get(self.subquery.kind, ""))
+
+    @property
+    def check(self) -> str:
+        return str(_CHECKS[self.subquery.found.check]) if self.subquery.found else ""
+
+
+def strides(plan: Plan, sources: Mapping[int, "Source"]) -> list[Stride]:
+    found = []
+    for step in plan.subqueries:
+        results = {f"#{each.number}": each.result for each in plan.needs(step) if each.result}
+        pieces = [(results.get(piece, piece), piece in results) for piece in re.split("(#[0-9]+)", step.text) if piece]
+        found.append(
+            Stride(step, pieces, sources.get(step.found.passage) if step.found else None, bool(plan.needs(step)))
+        )
+    return found
+
+
+@dataclass(frozen=True)
+class Option:
+    value: str
+    quotes: list[tuple["Source", str]]
+    edits: list[v.Label]  # that choose it
+
+
+def options(conflict: Conflict, sources: Mapping[int, "Source"]) -> list[Option]:
+    return [
+        Option(side.value, [(sources[each.passage], each.quote) for each in side.citations], choosing(conflict, side))
+        for side in conflict.sides
+    ]
