@@ -86,7 +86,7 @@ def opinion(server: Server, run: Run, verdicts: Sequence[Verdict], topics: Seque
                 grades[verdict.row.passage] = given
         if len(record.sentences) > 1 and grade(record.sentences[-1].text) == 0:
             idle = record.sentences[-1].id
-        if [step.text for step in record.plan.subqueries] == [run.question]:
+        if [step.text for step in record.plan.subqueries if step.kind in ("", "side")] == [run.question]:
             proposed = " ".join(reply(_PLANNING, question, 60).split()).strip('"“”')
             if set() < content(proposed) < content(run.question) and len(proposed) < len(run.question):
                 search = proposed

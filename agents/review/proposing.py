@@ -79,7 +79,12 @@ def about(run: Run, profile: Profile, verdict: Verdict) -> Idea:
 
 def for_plan(run: Run, profile: Profile, opinion: Opinion, record: Record) -> Iterator[Idea]:
     plan = run.record.plan
-    if not plan or plan.summary or plan.edited or [step.text for step in plan.subqueries] != [run.question]:
+    if (
+        not plan
+        or plan.summary
+        or plan.edited
+        or [step.text for step in plan.subqueries if step.kind in ("", "side")] != [run.question]
+    ):
         return
     parts = list(dict.fromkeys(part.strip() for part in _SECOND_QUESTION.split(run.question)))
     if 1 < len(parts) <= _MOST_PARTS and all(len(content_terms(part)) > 1 for part in parts):

@@ -37,7 +37,11 @@ def _mends(run: Run, question: str, stage: v.Stage, least: float) -> Iterator[Me
 
 def _plan(mend: Mend) -> Plan:
     assert mend.run.record.unedited
-    return replanned(mend.run.record.unedited.plan, mend.edits, mend.run.question)
+    record = mend.run.record
+    plan = replanned(mend.run.record.unedited.plan, mend.edits, mend.run.question)
+    # A model's steps may hold a document's words, which could not be blanked in another run.
+    own = tuple(step for step in plan.subqueries if not (record.borrowed and step.kind in ("node", "lookup")))
+    return replace(plan, subqueries=own or (Step("q1", mend.run.question),))
 
 
 def _reused(mend: Mend, question: str) -> Plan:

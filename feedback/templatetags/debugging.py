@@ -9,7 +9,8 @@ from django import template
 from feedback.models import Remedy
 from feedback.pages.presenters import words
 from search.edits import vocabulary as v
-from search.models import Collection
+from search.edits.actions import last_step
+from search.models import Collection, Run
 from search.pages.presenters.runs import Turn
 
 register = template.Library()
@@ -23,6 +24,11 @@ def edit(op: str, **fields: Any) -> str:
 @register.filter
 def as_json(edits: Sequence[v.Edit]) -> str:
     return json.dumps([each.model_dump(mode="json") for each in edits])
+
+
+@register.filter
+def undoing(run: Run) -> str:
+    return as_json(last_step(run))
 
 
 @register.simple_tag

@@ -22,6 +22,7 @@ log = logging.getLogger(__name__)
 _WORTH_KEEPING = 0.05  # the chance at which a model joins the candidate; the gate then judges the whole
 _OVERHEAD = 45  # seconds to load torch and to export
 _FEWEST_SECONDS = 20
+_LIST_SECONDS = 60  # for the list model, beyond the job's time if the other models have taken it all
 _SECONDS_A_QUESTION, _SECONDS_A_PASSAGE = 0.35, 0.04  # to test a model, and to embed with it
 
 
@@ -60,6 +61,9 @@ class Contest:
                 winner = candidate
                 break
         recipe = self._with_list_model(winner, self._with_cut_off(winner))
+        live = self.live.recipe
+        if winner is not self.live and live.list_model and listing.is_worse(winner.side, recipe, self.live.side, live):
+            winner, recipe, report = self.live, live, replace(report, verdict="no_gain")
         if recipe != self.live.recipe and winner is self.live:
             report = Report("better", held_back=report.verdict, broken_guards=report.broken_guards)
         attempts = [self._settled(each, recipe, report) for each in self.attempts]
@@ -149,12 +153,17 @@ class Contest:
         recipe = recipe if winner is self.live else replace(recipe, list_model=())
         if "list_model" not in self.parts:
             return recipe
-        if not self.options.parts and len(winner.pools) < budget.FEWEST_QUESTIONS["list_model"]:
+        if not self.options.parts and len(winner.side.judged) < budget.FEWEST_QUESTIONS["list_model"]:
             self.attempts.append(Attempt("list_model", "too_little"))
             return recipe
         self.bench.progress("list_model", 0)
         started = self.bench.clock.spent
-        weights, found = listing.fit(winner.side, self.bench.entrant(winner, set()).guarded, recipe)
+        guarded = self.bench.entrant(winner, set()).guarded
+        try:
+            weights, found = listing.fit(winner.side, guarded, recipe, budget.Clock(_LIST_SECONDS))
+        except budget.OutOfTime:
+            self.attempts.append(Attempt("list_model", "no_time"))
+            return recipe
         self.attempts.append(
             Attempt("list_model", "used" if weights else "no_gain", found, round(self.bench.clock.spent - started))
         )

@@ -1,10 +1,11 @@
 """Whether a newly trained list model may replace the way in which the live release orders and cuts its list."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from feedback.training import gate
+from feedback.training.budget import Clock
 from feedback.training.listwise import Lists, trained
 from feedback.training.measures import Side, gain
 from feedback.training.recipe import Recipe
@@ -33,18 +34,20 @@ class _Cut:
         return self.tdcg(Lists(lists.rows, lists.values > 0.5, lists.weights), 0) > 0
 
 
-def fit(side: Side, guarded: Side, live: Recipe) -> tuple[tuple[float, ...], Gain]:
+def fit(side: Side, guarded: Side, live: Recipe, clock: Clock) -> tuple[tuple[float, ...], Gain]:
     """Its weights, or none if it may not, and what models that were trained without each question gain in TDCG."""
     lists, pools = _lists(side)
     if len(pools) < gate.FEWEST_QUESTIONS:
         return (), Gain(questions=len(pools))
     old, folds = _served(lists, live), np.array([pool.asked.fold % _FOLDS for pool in pools])
+    plain = _served(lists, replace(live, list_model=()))  # so that losses do not add up from night to night
     for cost in COSTS:
+        clock.check()
         new = _Cut(old.order.copy(), old.count.copy())
         for held in (folds == fold for fold in set(folds.tolist()) if (folds != fold).any()):
             new.order[held], new.count[held] = genrt.read(trained(lists.only(~held), cost), lists.rows[held])
         found = _gain(new.tdcg(lists, cost), old.tdcg(lists, cost), lists)
-        if np.average(old.holds(lists) * 1.0 - new.holds(lists), weights=lists.weights) <= _LOST:
+        if np.average(plain.holds(lists) * 1.0 - new.holds(lists), weights=lists.weights) <= _LOST:
             break
     else:
         return (), found
@@ -53,6 +56,16 @@ def fit(side: Side, guarded: Side, live: Recipe) -> tuple[tuple[float, ...], Gai
         return (), found
     weights = trained(lists, cost).round(4)
     return (tuple(weights.tolist()) if _keeps(guarded, weights, live) else ()), found
+
+
+def is_worse(new: Side, recipe: Recipe, old: Side, live: Recipe) -> bool:
+    """Whether a new ranking orders its lists worse than the live one does with its list model."""
+    scored = []
+    for side, own in ((new, recipe), (old, live)):
+        lists, pools = _lists(side)
+        dcg = lists.tdcg(_served(lists, own).order, 0)[:, -1].tolist() if pools else []
+        scored.append({pool.asked.key: value for pool, value in zip(pools, dcg, strict=True)})
+    return gain(scored[0], scored[1], old.weights).mean < 0
 
 
 def _lists(side: Side) -> tuple[Lists, list[Pool]]:

@@ -9,6 +9,8 @@ from search.chains import titles
 from search.chains.comparisons import comparison
 from search.chains.links import Anchor, Link, Linker, read_closely
 from search.chains.trail import Trail
+from search.messages import Message
+from search.messages import gettext_noop as _
 from search.pipeline.resources import Resources
 from search.pipeline.types import Evidence, Hit, Passage, Search
 from search.pipeline.wording import Wording
@@ -17,19 +19,22 @@ from search.text.names import names
 from search.text.terms import content_terms, terms
 from search.text.values import asked_for, asks, folded
 
-_ANCHORS = {"fast": 1, "auto": 2, "deep": 3}
+_ANCHORS = {"fast": 1, "auto": 3, "deep": 4}
 _CONSIDERED, _LISTED = 20, 10  # of the earlier search's passages, and of a hop's
 _NAMED = 0.6  # the rarity at which a title in the question names its document
 _STEP = 0.01  # keeps hops in their order where they would all outscore the passage that led to them
 _WORD = re.compile(rf"[{UNSPACED}]|[^\s{UNSPACED}]+")
+_NESTED = re.compile(r"\bthe \w+(?:er|or|ent) of the\b|\bthe (?:person|one|company|team) (?:who|that)\b")
 _ARTICLE = re.compile(r"(?:\b(?:the|an?) )?[\"“《]?\Z", re.IGNORECASE)
-_ROLE = re.compile(rf"(?:\bthe \w+ of )?{_ARTICLE.pattern}", re.IGNORECASE)
+_ROLE = re.compile(rf"(?:\bthe \w+ (?:of|(?:who|that|which) \w+) )?{_ARTICLE.pattern}", re.IGNORECASE)
 # Shares of the question that the best passage has, above which there is nothing left to look for.
 _COVERED, _COVERED_IF_NAMED = 0.75, 0.97
 _TERMS_A_LOGIT, _TERMS_IN_CHINESE = 0.5, 5  # a short question that the best passage answers well has one step
 # The strength of link that earns a hop: from a document that the question names, from any other, and for a further one.
 _FROM_NAMED, _FROM_ANY, _AGAIN = -0.6, 0.0, 0.2
+_LONG = 8  # terms: one passage seldom answers so much, however many of the words it has
 _MOST_FROM_READING = 1.1
+_NO_SUCH_STEP = _("A search refers to #%(n)s, but no step before it has that number.")
 
 
 def is_hard(trail: Trail) -> bool:
@@ -38,12 +43,22 @@ def is_hard(trail: Trail) -> bool:
     if not found or trail.question.depth == "deep":
         return bool(found)
     length = len(content_terms(question)) / (_TERMS_IN_CHINESE if is_chinese(question) else 1)
-    if not asks(question) or length - _TERMS_A_LOGIT * found[0].signals.get("reranker", 0) < 1:
+    if (
+        not (asks(question) and _has_two_parts(question))
+        or length - _TERMS_A_LOGIT * found[0].signals.get("reranker", 0) < 1
+    ):
         return False
     covered = Wording(trail.corpus, question).covered(found[0].passage.indexed)
-    if _titles_in(trail, found):
+    if _titles_in(trail, found) or (length >= _LONG and names(question)):
         return covered < _COVERED_IF_NAMED
-    return covered < _COVERED and (bool(names(question)) or is_chinese(question))
+    return covered < _COVERED and (bool(names(question) or _NESTED.search(question)) or is_chinese(question))
+
+
+def _has_two_parts(question: str) -> bool:
+    """To ask one thing about a name is one step, and a hop could only answer it about something else."""
+    if is_chinese(question):
+        return bool(re.search("[的所]", question))
+    return len(set(content_terms(question)) - set(terms(" ".join(names(question))))) > 1 or len(names(question)) > 1
 
 
 @dataclass(frozen=True)
@@ -57,6 +72,8 @@ class RuleChain:
             yield from self.reach(trail, step, done)
             yield from self.read(trail, step)
             done.add(step)
+            if broken := trail.plan.marks(trail[step]) - {each[1:] for each in done - {step}}:
+                trail.notices += [Message(_NO_SUCH_STEP, {"n": mark}) for mark in sorted(broken) if len(mark) < 3]
 
     def reach(self, trail: Trail, step: str, done: Set[str]) -> Iterator[None]:
         """Search for the step, after answering those of the steps before it that it needs."""
@@ -79,6 +96,8 @@ class RuleChain:
                     trail, last, self._open_anchors(trail, last, path), {each.id for each in path}, enough
                 )
                 if not (trail.room and (best := _bridge(links)) and best.strength >= enough):
+                    return
+                if any(folded(best.name) == folded(each.result) for each in trail.plan.subqueries):
                     return
                 step = trail.add(best.anchor.step.replace("{}", f"#{trail[last].number}", 1), "bridge")
                 self._take(trail, last, step, links)
@@ -113,14 +132,16 @@ class RuleChain:
     def _open_anchors(self, trail: Trail, step: str, path: Sequence[Passage]) -> list[Anchor]:
         """The step's best passages, each wanting the words of the question that it and those before it lack."""
         question, found = trail.plan.standalone, trail.usable(step)
-        weights, anchors = Wording(trail.corpus, question).weights, []
+        weights, anchors, named = Wording(trail.corpus, question).weights, [], set[str]()
         for item in found[: 1 if path else _ANCHORS[trail.question.depth]]:
             held = {term for passage in (*path, item.passage) for term in terms(passage.indexed)}
             wanted = {term: idf for term, idf in weights.items() if term not in held}
-            if not path:
+            own = held.intersection(terms(" ".join(names(question))))
+            if not path and not own < named:  # one that lacks a name which the best has is about something else
+                named = named or own
                 rest = _rest(question, weights, held, {*terms(item.passage.title)})
                 anchors.append(Anchor(item.passage, item.score - found[0].score, wanted, rest))
-            elif wanted:
+            elif path and wanted:
                 anchors.append(Anchor(item.passage, 0, wanted, _onward(trail[step].text)))
         return anchors
 
@@ -141,7 +162,8 @@ class RuleChain:
         best = _bridge(links)
         assert best
         trail.settle(need, best.finding(trail.query(need)))
-        plain, first = trail.search(trail.first).hits[0].score, trail.usable(trail.first)[0].score
+        base = trail.first if trail.usable(trail.first) else need
+        plain, first = trail.search(base).hits[0].score, trail.usable(base)[0].score
         # A step that someone wrote stands level with the others. One that was guessed stands by its strength.
         lift = plain - first if trail[step].kind == "bridge" else -links[0].score
         scores = [min(link.score + lift, -_STEP * place) for place, link in enumerate(links[:_LISTED], 1)]

@@ -12,6 +12,7 @@ _LONGEST = 300  # characters of a question that is worth splitting
 _JOINS = re.compile(
     r"[\"”’']?,? (?:and|or|vs\.?|versus|than|(?:compared? )?(?:with|to)) (?:the )?[\"“‘']?", re.IGNORECASE
 )
+_LINKS = re.compile(r"\b(?:with|to)\b", re.IGNORECASE)  # “from Postgres to MySQL” compares nothing
 _COMPARES = re.compile(
     r"\b(?:both|compar\w+|differ\w*|same|in common|vs|versus|than)\b|\b(?:which|who)\b.* or ", re.IGNORECASE
 )
@@ -49,9 +50,10 @@ def comparison(question: str, titles: Sequence[str]) -> Comparison | None:
     whole = [
         one for one in spans if not any(other != one and other[0] <= one[0] <= one[1] <= other[1] for other in spans)
     ]
-    if pair := _joined(question, whole):
+    cued = (_COMPARES_IN_CHINESE if is_chinese(question) else _COMPARES).search(question)
+    if (pair := _joined(question, whole)) and (cued or not _LINKS.search(question, pair[0][1], pair[1][0])):
         return _split(question, pair, titled=True)
-    if not (_COMPARES_IN_CHINESE if is_chinese(question) else _COMPARES).search(question):
+    if not cued:
         return None
     if match := _SPELLED_OUT.search(question):
         first, second = (match.span(name) for name, text in match.groupdict().items() if text)

@@ -12,6 +12,7 @@ from search.pipeline import sufficiency
 from search.pipeline.corpus import Corpus
 from search.pipeline.types import Evidence, Filters
 from search.pipeline.wording import Wording
+from search.text.names import names
 from search.text.sentences import spans
 from search.text.terms import content_terms, terms
 from search.text.values import asks
@@ -59,7 +60,8 @@ def tidied(trail: Trail) -> str:
     question = trail.plan.standalone
     asking = [text for start, end in spans(question) if asks(text := question[start:end])]
     text = asking[0] if len(asking) == 1 and len(content_terms(asking[0])) > 1 else question
-    words = list(dict.fromkeys(_WORD.findall(text)))
+    named = " ".join(names(text)).split()  # Marta is no slip for Maria
+    words = [word for word in dict.fromkeys(_WORD.findall(text)) if word not in named]
     known = trail.corpus.idf([terms(word)[0] for word in words])
     unknown = [word for word in words if content_terms(word) and terms(word)[0] not in known]
     mended = {word: _respelled(trail.corpus, word) for word in unknown[:_MOST_RESPELLED]}

@@ -4,6 +4,7 @@ Naming the bridge and finding the passage are one choice, so no model has to rea
 fitted on the training splits of HotpotQA and MuSiQue together: see docs/evaluation.md.
 """
 
+import re
 from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -24,6 +25,7 @@ _MOST_TERMS = 48
 _READ_CLOSELY = 6
 _LONGEST_NAME = 10  # Chinese characters
 _LEAST_RARITY, _LEAST_WITHOUT_CAPITALS = 0.35, 0.7
+_QUOTED = re.compile(r'"([A-Z][^"]{2,60}?)[.,]?"')  # a work's title, whose small words have no capitals
 _DAMPING = 3.0  # in IDF: to have all of very little is not much
 
 
@@ -180,6 +182,7 @@ class Linker:
     def _names(self, passage: Passage) -> list[_Name]:
         said = [(quote.text, self._wording.covered(quote.text)) for quote in quotes_in(passage)]
         found = [(each.text, near) for text, near in said for each in values(text) if each.kind == self._kind]
+        found += [(name, near) for text, near in said for name in _QUOTED.findall(text) if self._kind == "name"]
         found += [(titles.subject(passage), max((near for _, near in said), default=0))] * (self._kind == "name")
         self._corpus.idf([term for text, _ in found for term in terms(text)])  # one query for all
         names = {}

@@ -150,7 +150,7 @@ class ModelChain:
 def _renumbered(text: str, trail: Trail, nodes: Sequence[str]) -> str:
     """With the plan's numbers for the chain's, and for any answer that the model wrote out: an edit may change it."""
     numbers = {str(at): f"#{trail[each].number}" for at, each in enumerate(nodes, 1)}
-    text = re.sub(r"#([0-9]+)", lambda mark: numbers.get(mark[1], ""), text)
+    text = re.sub(r"#([0-9]+)", lambda mark: numbers.get(mark[1], mark[0]), text)
     for step in (trail[each] for each in nodes):
         if len(step.result) > 1 and folded(step.result) not in folded(trail.plan.standalone):
             text = re.sub(rf"(?<![#A-Za-z0-9]){re.escape(step.result)}(?![A-Za-z0-9])", f"#{step.number}", text)

@@ -7,9 +7,10 @@ from search.chains.titles import subject
 from search.edits.vocabulary import Label
 from search.pipeline.disputes import Statement, disputed, mentions, same
 from search.pipeline.quotes import quotes_in
+from search.pipeline.sufficiency import unheard_of, unmentioned
 from search.pipeline.types import Citation, Conflict, Evidence, Passage, Side
 from search.pipeline.wording import Wording
-from search.text.values import Value, asked_for, folded
+from search.text.values import Value, asked_for, folded, values
 
 _PASSAGES, _SENTENCES = 8, 5  # the best of the evidence, and of each passage
 _LONGEST = 600  # characters of a sentence
@@ -32,6 +33,7 @@ def conflicts(query: str, wording: Wording, evidence: Sequence[Evidence]) -> tup
         for a, b in combinations(covered, 2)
         if a.document != b.document
         and named[a] == named[b]
+        and not (_has_own_subject(a, b) and _has_own_subject(b, a))
         and 2 * wording.covered(a.indexed, b.indexed) - covered[a] - covered[b] <= _APART
         for pair in ((a.id, b.id), (b.id, a.id))
     }
@@ -42,7 +44,8 @@ def conflicts(query: str, wording: Wording, evidence: Sequence[Evidence]) -> tup
         if (one.quote.passage.id, other.quote.passage.id) in comparable
         for a, b in disputed(one, other, kind, query)
     ]
-    if not found:
+    passages = [statement.quote.passage for pair in found[:1] for statement, _ in pair]
+    if not found or unheard_of(query, wording) or (any(each.title for each in passages) and unmentioned(query, passages)):
         return ()
     first = found[0][0][1]
     claims = [claim for pair in found if any(same(value, first) for _, value in pair) for claim in pair]
@@ -50,6 +53,18 @@ def conflicts(query: str, wording: Wording, evidence: Sequence[Evidence]) -> tup
     for _, value in claims:
         said += [value] * (not any(same(value, each) for each in said))
     return (Conflict(first.kind, tuple(_side(value, said, claims, statements) for value in said[:_MOST_SIDES])),)
+
+
+def _has_own_subject(one: Passage, other: Passage) -> bool:
+    """Whether its title and its text have a name that the other never mentions, as “Berlin office” has."""
+    named = (
+        each.text
+        for quote in quotes_in(one)
+        if quote.kind != "heading"
+        for each in values(quote.text)
+        if each.kind == "name"
+    )
+    return any(folded(name) in folded(one.title) and folded(name) not in folded(other.indexed) for name in named)
 
 
 def choosing(conflict: Conflict, side: Side) -> list[Label]:

@@ -66,7 +66,11 @@ class Finder:
 
         known = {each.query: each for each in (earlier.searches if earlier else ()) if each.filters == question.filters}
         dismissed = arranging.dismissed(edits).union(recalled.unwanted)
-        trail = Trail(question, _answered_as(plan, earlier), self.resources.corpus, seek, known, dismissed)
+        if earlier and not arranging.dismissed(earlier.edits) <= dismissed:  # hops were made around those passages
+            known = {query: each for query, each in known.items() if each.below is None or each.below < 0}
+        else:
+            plan = _answered_as(plan, earlier)
+        trail = Trail(question, plan, self.resources.corpus, seek, known, dismissed)
         grows = not (earlier or record.unedited or plan.edited or plan.summary or question.depth == "fast")
         for stage in (self.chain.walk, *(self.growers if grows else ())):
             for _step in stage(trail):

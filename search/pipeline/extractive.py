@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from search.chains.titles import subject
 from search.messages import Message
 from search.messages import gettext_noop as _
 from search.pipeline import overview, sufficiency
@@ -62,12 +63,11 @@ class ExtractiveAnswerer:
         absent: list[str] = []
         if overview.is_whole(evidence):
             quotes = self._key_sentences(question, evidence, said)
-        elif plan.is_chain and (quotes := self._traced(question, plan, evidence, said)):
-            absent = sufficiency.unmentioned(plan.standalone, [quote.passage for quote in quotes])
-        else:
+        elif not (plan.is_chain and (quotes := self._traced(question, plan, evidence, said))):
             for query, own in _parts(plan, evidence):
                 if chosen := self._quotes(question, query, own, said, plan.summary):
                     absent += sufficiency.unmentioned(query, [quote.passage for quote in chosen])
+                    absent += sufficiency.unheard_of(query, Wording(self.resources.corpus, query))
                     quotes += [quote for quote in chosen if quote not in quotes]
         yield from _sentences(quotes, bullets=question.style.format != "prose")
         if absent:
@@ -88,8 +88,10 @@ class ExtractiveAnswerer:
             whole, read = step.text == plan.standalone, _source_of(step, evidence, said)
             if step.kind == "side":
                 own = sorted(own, key=lambda item: (not item.vouched, item.subqueries[:1] != (step.id,)))[:2]
-            elif whole and not any(item.vouched for item in own) and any(s.kind == "side" for s in plan.subqueries):
-                continue
+            elif whole and any(each.kind == "side" for each in plan.subqueries):  # the sides speak for the rest
+                own = [
+                    item for item in own if item.vouched or (item is evidence[0] and item.subqueries[:1] == (step.id,))
+                ]
             if read and (step.kind == "node" or not (whole or step.kind)):
                 chosen = read
             else:
@@ -99,7 +101,12 @@ class ExtractiveAnswerer:
                 chosen = [each for each in chosen if folded(step.answer) in folded(each.text)]
             reached = reached or (bool(chosen) and not whole)
             quotes += [each for each in (*chosen, *read) if each not in quotes]
-        return _in_reading_order(list(dict.fromkeys(quotes))) if reached else []
+        # Steps that were guessed have lost their way if they never meet a name of the question.
+        if not reached or (not plan.edited and sufficiency.unmentioned(plan.standalone, [q.passage for q in quotes])):
+            return []
+        path = [step.found.passage for step in plan.subqueries if step.found]
+        quotes.sort(key=lambda each: path.index(each.passage.id) if each.passage.id in path else len(path))
+        return _in_reading_order(list(dict.fromkeys((*quotes, *_introductions(quotes)))))
 
     def _quotes(
         self,
@@ -151,6 +158,14 @@ def _source_of(step: Subquery, evidence: Sequence[Evidence], said: str) -> list[
         each for item in evidence if found and item.passage.id == found.passage for each in quotes_in(item.passage)
     )
     return [each for each in quotes if found and each.text == found.quote and not each.is_in(said)][:1]
+
+
+def _introductions(quotes: Sequence[Quote]) -> Iterator[Quote]:
+    """Beside other documents' sentences, “it” and “the project” need the sentence that names their own subject."""
+    for passage in dict.fromkeys(quote.passage for quote in quotes):
+        name = folded(subject(passage))
+        if name.strip() and not any(name in folded(each.text) for each in quotes if each.passage == passage):
+            yield from [each for each in quotes_in(passage) if each.whole and name in folded(each.text)][:1]
 
 
 def _for_hop(item: Evidence) -> dict[str, float]:

@@ -61,7 +61,8 @@ class Methods:
 
     def finder(self, resources: Resources) -> Finder:
         server = resources.server if self.planner == self.chain == "auto" else None
-        chain = ModelChain(server, resources) if server else RuleChain(resources)
+        # A chain sends passages, as only an answer may.
+        chain = ModelChain(server, resources) if server and self.answerer == "auto" else RuleChain(resources)
         corrector = Corrector([tidied, *([partial(reworded, server)] if server else [])])
         growers = [] if self.chain == "off" else [corrector.grow, chain.grow]
         return Finder(resources, RETRIEVERS[self.retriever](resources), chain, growers)

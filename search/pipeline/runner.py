@@ -175,7 +175,8 @@ def _with_lookup(record: Record, found: LookedUp, limit: int) -> Record:
             (*searches, found.search),
             (step.id,),
         )
-    kept = [*record.kept, *(replace(item, subqueries=steps) for item in found.evidence)]
+    read = {item.passage.id for item in record.kept}
+    kept = [*record.kept, *(replace(item, subqueries=steps) for item in found.evidence if item.passage.id not in read)]
     others = [item for item in record.evidence or () if all(item.passage.id != each.passage.id for each in kept)]
     evidence = (*kept, *others[: max(0, limit - len(kept))])
     borrowed = tuple(sorted({*record.borrowed, *(item.passage.document for item in record.kept if steps)}))

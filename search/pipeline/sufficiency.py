@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from search.pipeline.types import Evidence, Passage, Record, Strength
 from search.pipeline.wording import Wording
@@ -17,6 +18,7 @@ _ALL_WORDING, _SENTENCE_DISCOUNT = 8.0, 2.0
 _OFF_TOPIC_COSINE, _OFF_TOPIC_SLOPE = 0.3, 15.0
 _LEAD_SLOPE, _LONGEST_LEAD, _UNMENTIONED = 4.5, 1.2, 1.0
 _ENOUGH, _ENOUGH_IF_NOT_ASKING = 5.0, -1.5  # keywords or a claim want passages on a subject, and no one fact
+_MORE_IN_CHINESE = 2.0  # the multilingual cross-encoder is more generous
 _STRONG = 2.0  # beyond enough
 # Without the cross-encoder.
 _ENOUGH_WITH_COSINE, _ENOUGH_WORDING_ALONE, _LOGITS_A_SHARE = 0.75, 0.4, 10.0
@@ -24,7 +26,8 @@ _ACROSS_LANGUAGES = 0.6  # times the cosine, stands for the wording that the oth
 NEAREST = 3  # passages that are shown in place of an answer
 _NOTHING = -99.0
 _MOST_MISSING = 5
-_SAYS_NOTHING = re.compile("|".join(CHINESE_QUESTION_WORDS) + "|[的了是在有和与]")
+_VAGUE = frozenset("get got go goes do make take soon after before back need want".split())
+_SAYS_NOTHING = re.compile("|".join(CHINESE_QUESTION_WORDS) + "|[的了是在有和与我你能]|多久|可以")
 
 
 def with_lead(found: Sequence[Evidence]) -> list[Evidence]:
@@ -57,6 +60,7 @@ def margin(query: str, wording: Wording, evidence: Sequence[Evidence], sentences
         merit = logit + _ALL_WORDING * covered - off_topic
         if asks(query) and not across:
             lead = _LEAD_SLOPE * min(item.signals.get("lead", 0), _LONGEST_LEAD)
+            merit -= _MORE_IN_CHINESE * is_chinese(query)
             margins.append(merit + lead - _UNMENTIONED * bool(unmentioned(query, [item.passage])) - _ENOUGH)
         else:
             margins.append(merit - _ENOUGH_IF_NOT_ASKING)
@@ -72,7 +76,15 @@ def unmentioned(query: str, passages: Sequence[Passage]) -> list[str]:
     text = _text_of(passages)
     present = set(terms(text))
     asked = years(query) + (names(query) if is_chinese(query) == is_chinese(text) else [])
-    return [name for name in dict.fromkeys(asked) if present.isdisjoint(terms(name))]
+    return [name for name in dict.fromkeys(asked) if present.isdisjoint(terms(name.split()[-1]))]
+
+
+def unheard_of(query: str, wording: Wording) -> list[str]:
+    """Words that no document has, and that narrow the next one, as “sick” does in “sick leave”."""
+    pairs = (pair for phrase in phrases(query) for pair in pairwise(phrase.split())) if asks(query) else ()
+    known = wording.weights.keys()
+    narrowing = ((a, b) for a, b in pairs if a.islower() and b.islower() and a not in _VAGUE and terms(b)[0] in known)
+    return [f"{a} {b}" for a, b in narrowing if terms(a)[0] not in known and not a.endswith(("ed", "s", "ly"))]
 
 
 def lacking(record: Record) -> list[str]:
@@ -87,7 +99,7 @@ def missing(query: str, passages: Sequence[Passage]) -> list[str]:
     if not passages or is_chinese(query) != is_chinese(text):
         return []
     present = set(terms(text))
-    found = phrases(query, lambda word: not present >= set(terms(word)))
+    found = phrases(query, lambda word: word.lower() not in _VAGUE and not present >= set(terms(word)))
     for run in re.findall(f"[{HAN}]+", _SAYS_NOTHING.sub(" ", query)):
         held = {place for at in range(len(run) - 1) if run[at : at + 2] in present for place in (at, at + 1)}
         found += re.findall(r"\S{2,}", "".join(" " if at in held else char for at, char in enumerate(run)))

@@ -139,9 +139,13 @@ class Plan:
         return _MARK.sub(lambda mark: mark[0] if (said := results.get(mark[1])) is None else said, subquery.text)
 
     def needs(self, subquery: Subquery) -> list[Subquery]:
-        """The steps whose answers it refers to. A “#1” in the question itself is just text."""
-        marks = _MARK.findall(subquery.text) if subquery.text != self.standalone else []
-        return [each for each in self.subqueries if str(each.number) in marks and each.id != subquery.id]
+        """The steps whose answers it refers to."""
+        return [each for each in self.subqueries if str(each.number) in self.marks(subquery) and each.id != subquery.id]
+
+    def marks(self, subquery: Subquery) -> set[str]:
+        """A “#1” that the question itself has is just text, unless someone has given that step's answer."""
+        answered = {str(each.number) for each in self.subqueries if each.answer and subquery.text != self.standalone}
+        return set(_MARK.findall(subquery.text)) - (set(_MARK.findall(self.standalone)) - answered)
 
     @property
     def is_chain(self) -> bool:

@@ -21,6 +21,8 @@ _VALUE = re.compile(
     rf"|{_MONTH},? {_YEAR}|\d{{4}}[-/]\d\d?[-/]\d\d?|\d{{4}} ?年(?: ?\d\d? ?月(?: ?\d\d? ?[日号])?)?|\d\d?月\d\d?[日号]"
     rf"|(?<![$€£¥]){_YEAR}(?![a-zA-Z%{HAN}]))"
     r"|(?P<number>[$€£¥]?\d{1,30}(?:[.,:]\d{1,30}){0,6}(?: ?(?:%|[万亿千]+|(?:thousand|[mb]illion|trillion)\b))?)"
+    r"|(?<![第每])(?P<numeral>(?:[二两三四五六七八九十]|一(?=[十百千万]))[零一二三四五六七八九十百千万]{0,8})"
+    r"(?=[天年个人元名次米周岁]|小时|分钟)"
     rf"|(?P<name>{_CAPITALISED}(?: (?!{_MONTH} \d){_CAPITALISED}){{0,7}}))"
     r"|[《“「](?P<quoted>[^《》“”「」\n]{2,20})[》”」]"
 )
@@ -76,7 +78,9 @@ def values(text: str) -> list[Value]:
             if not words or _CALENDAR.fullmatch(" ".join(words)):
                 continue
         found.append(
-            Value("date" if group == "date" else "number" if group == "number" else "name", " ".join(words), start)
+            Value(
+                "date" if group == "date" else "number" if group.startswith("num") else "name", " ".join(words), start
+            )
         )
     return found
 

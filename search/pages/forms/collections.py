@@ -56,7 +56,7 @@ class SettingsForm(forms.Form):
             ("flare", _("Search again for sentences that it is unsure of")),
             ("rowen", _("Check what it knew without the documents")),
         ],
-        help_text=_("The last two make more requests to its server, so answers take longer."),
+        help_text=_("This and the next two apply only while a language model is connected. Extra requests take time."),
     )
     unsupported = forms.ChoiceField(
         label=_("Its sentences that no passage supports"),

@@ -22,7 +22,7 @@ _KINDS = {
     "lookup": _("Looked up while writing"),
 }
 _CHECKS = {
-    "read": _("From a source"),
+    "read": _("Followed from this source"),
     "completed": _("From a source"),
     "verified": _("Confirmed by a source"),
     "corrected": _("Corrected by a source"),

@@ -40,6 +40,18 @@ def test_hops_are_spent_only_where_they_are_needed(firm, api):
     assert len(run_of(api, BORN)["plan"]) == 1
 
 
+def test_a_question_with_a_missing_link_is_not_answered_about_someone_else(firm, api):
+    assert len(run_of(api, "What is Maria Chen's salary?")["plan"]) == 1
+    run = run_of(api, "In which city was the person who leads Project Condor born?")
+    assert run["answer"]["abstained"] or run["notices"] == ["The sources quoted do not mention Project Condor."]
+    run = run_of(api, BORN)
+    excluded = edited(api, run, on(run, "falcon", "exclude"))
+    again = edited(
+        api, edited(api, excluded, {"op": "rate", "value": 1}), {"op": "undo", "edit": excluded["edits"][0]["id"]}
+    )
+    assert found(again)[0] == "Maria Chen"
+
+
 def test_steps_that_a_user_writes_are_answered_in_the_order_of_their_needs(firm, api):
     steps = ["Who leads Project Heron?", "Where was #1 born?", "Which river does #2 lie on?"]
     run = edited(
@@ -51,7 +63,7 @@ def test_steps_that_a_user_writes_are_answered_in_the_order_of_their_needs(firm,
     )
     assert found(run) == [None, "Tomas Berg", "Uppsala"] and "river Fyris" in run["answer"]["text"]
     circle = edited(api, run, {"op": "rewrite_subquery", "subquery": "q1", "text": "Who lives near #3 or #9?"})
-    assert circle["status"] == "done"
+    assert "A search refers to #9, but no step before it has that number." in circle["notices"]
 
 
 def test_a_changed_document_changes_the_chain_and_a_deleted_one_leaves_no_word(firm, api, add):

@@ -52,6 +52,7 @@ def statement(text):
         ("What is the price?", "Its price is $12.", "We raised the price to $15 last week.", ("$12", "$15")),
         ("How long is the trial?", "The trial lasts 2 weeks.", "A trial runs for 14 days in all.", None),
         ("revenue in 2020", "Revenue in the year 2020 was high.", "Revenue in the year 2021 was high.", None),
+        ("员工每年有几天年假？", "员工每年享有十天年假。", "员工每年享有十五天年假。", ("十", "十五")),
         ("退款期限是多少天？", "顾客可在30天内申请退款。", "退款须在购买后14天内提出。", ("30", "14")),
         (
             "这部电影的导演是谁？",
