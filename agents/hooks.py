@@ -12,12 +12,14 @@ from django.utils import timezone
 
 import feedback.hooks
 import feedback.signals
+from agents import recommending
 from agents.models import Agent, Baseline, Review
 from agents.profile import serving
 from agents.profile.sheets import OPTIONS
 from agents.profile.types import Profile
 from agents.review import queue
 from feedback.models import Event
+from feedback.store.shelf import Listing
 from search import learning, signals
 from search.learning import Habits
 from search.messages import Message
@@ -56,6 +58,7 @@ def connect() -> None:
     signals.runs_deleted.connect(_runs_deleted)
     feedback.signals.given.connect(_given)
     feedback.signals.erased.connect(_erased)
+    feedback.signals.offering.connect(_offering)
 
 
 def _profile(user_id: int | None) -> Profile:
@@ -89,6 +92,10 @@ def _run_ended(run: Run, **_: Any) -> None:
 def _given(run: Run, **_: Any) -> None:
     if run.user_id:
         queue.ask_for(Review.objects.filter(family=run.family, user=run.user_id).exclude(outcome__in=Review.CLOSED))
+
+
+def _offering(listing: Listing, **_: Any) -> Message | None:
+    return recommending.reason(listing)
 
 
 def _erased(events: QuerySet[Event], **_: Any) -> None:

@@ -4,12 +4,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from django.apps import AppConfig
+from django.apps.registry import Apps
+from django.db.models.signals import post_migrate
+
 from feedback import actions, upkeep
 from feedback.lessons.examples import TaughtAnswerer, TaughtPlanner
 from feedback.log import erasing
 from feedback.models import Release
 from feedback.releases import serving
 from feedback.releases.trial import Interleaved
+from feedback.store import authoring, starters, using
 from feedback.training import schedule
 from search import learning, signals
 from search.models import Collection, Index, Run
@@ -47,14 +52,23 @@ def connect() -> None:
     signals.documents_deleted.connect(_documents_deleted)
     signals.runs_deleted.connect(_runs_deleted)
     signals.passages_replaced.connect(_passages_replaced)
+    post_migrate.connect(_migrated)
+
+
+def _migrated(app_config: AppConfig, apps: Apps | None = None, **_: Any) -> None:
+    """`apps` has the models as they now are, which after a step backwards may be without templates."""
+    if app_config.name == "feedback" and (apps is None or "cue" in apps.all_models["feedback"]):
+        starters.install()
 
 
 def _run_ended(run: Run, **_: Any) -> None:
     actions.observe(run)
+    using.observe(run)
 
 
 def _documents_deleted(collection_id: int, ids: Sequence[int], **_: Any) -> None:
     erasing.blank(collection_id, ids)
+    authoring.forget(ids)
 
 
 def _runs_deleted(collection_id: int, **_: Any) -> None:

@@ -1,9 +1,11 @@
 import time
 
 from celery import shared_task
+from django.utils import timezone
 
 from feedback import digest, upkeep
 from feedback.releases import pruning
+from feedback.store import settlement
 from feedback.training import job, schedule
 from search import background
 
@@ -27,6 +29,12 @@ def nightly() -> None:
     with background.alone(job.LOCK_SPACE, 0) as ours:
         if ours:
             pruning.prune()  # a deleted collection's models
+
+
+@shared_task
+def settle() -> None:
+    """It runs every few minutes, and finds work only once the training hour has passed again."""
+    settlement.settle(schedule.last_night(timezone.now()) - settlement.SECOND_THOUGHTS)
 
 
 @shared_task

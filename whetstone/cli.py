@@ -15,7 +15,7 @@ from django.db import OperationalError
 from search.messages import Problem
 from whetstone.console import first_line, say
 
-PRODUCT_COMMANDS = ("up", "login", "token", "ingest", "ask", "train", "eval", "simulate", "reindex")
+PRODUCT_COMMANDS = ("up", "login", "token", "ingest", "ask", "train", "settle", "eval", "simulate", "reindex")
 # `up` starts the services itself, after its own checks.
 WITHOUT_SERVICES = frozenset(
     {"up", "check", "collectstatic", "compilemessages", "diffsettings", "findstatic", "makemessages", "spectacular"}

@@ -250,6 +250,7 @@ CELERY_BEAT_SCHEDULE = {
         "search.tasks.sweep": 15,
         "feedback.tasks.sweep": 15,
         "feedback.tasks.nightly": 300,
+        "feedback.tasks.settle": 300,
         "agents.tasks.sweep": 15,
     }.items()
 }

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from feedback.api import debug, edits, log, training
+from feedback.api import debug, edits, log, store, templates, training
 
 urlpatterns = [
     path("runs/<uuid:id>/edits/", edits.Edits.as_view()),
@@ -23,4 +23,22 @@ urlpatterns = [
     path("collections/<slug:slug>/examples/", training.Examples.as_view()),
     path("feedback/", log.OwnLog.as_view()),
     path("feedback/<int:id>/", log.OwnEvent.as_view()),
+    path("runs/<uuid:id>/draft/", templates.Draft.as_view()),
+    path("runs/<uuid:id>/templates/", templates.Offers.as_view()),
+    path("runs/<uuid:id>/templates/<int:template>/", templates.Application.as_view()),
+    path("templates/", templates.Templates.as_view()),
+    path("templates/<int:id>/", templates.OneTemplate.as_view()),
+    path("templates/<int:id>/export/", templates.Export.as_view()),
+    path("templates/<int:id>/forks/", templates.Forks.as_view()),
+    path("templates/<int:id>/publication/", templates.Publication.as_view()),
+    path("templates/<int:id>/purchase/", store.Purchases.as_view()),
+    path("templates/<int:id>/installation/", store.Installation.as_view()),
+    path("templates/<int:id>/reviews/", store.Reviews.as_view()),
+    path("templates/<int:id>/reports/", store.NewReport.as_view()),
+    path("templates/<int:id>/hidden/", store.Hidden.as_view()),
+    path("store/", store.Settings.as_view()),
+    path("store/reports/", store.Reports.as_view()),
+    path("store/reports/<int:id>/", store.Decision.as_view()),
+    path("wallet/", store.Wallet.as_view()),
+    path("wallet/entries/", store.WalletEntries.as_view()),
 ]

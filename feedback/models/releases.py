@@ -53,6 +53,7 @@ class Release(models.Model):
     losses = models.PositiveIntegerField(default=0)
     created = models.DateTimeField(auto_now_add=True)
     chosen = models.DateTimeField(null=True)
+    rewarded = models.BooleanField(db_default=False)  # those whose feedback made it have had their credits
 
     class Meta:
         ordering = ["-number"]

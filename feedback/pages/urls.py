@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from feedback.pages.views import debug, editing, insights, log, training
+from feedback.pages.views import authoring, debug, editing, insights, log, offers, store, training
 
 on_run = [
     path("debug/", debug.debug, name="debug"),
@@ -9,6 +9,19 @@ on_run = [
     path("complaint/", editing.complain, name="complain"),
     path("offer/", editing.offer, name="offer"),
     path("keep/", training.keep_right, name="keep-right"),
+    path("draft/", authoring.save, name="save-template"),
+    path("templates/", offers.beside, name="template-offers"),
+    path("templates/<int:template_id>/", offers.one, name="template-preview"),
+]
+
+on_template = [
+    path("", store.one, name="template"),
+    path("edit/", authoring.revise, name="revise-template"),
+    path("publish/", authoring.publish, name="publish-template"),
+    path("try/", authoring.try_out, name="try-template"),
+    path("export/", authoring.export, name="export-template"),
+    path("fork/", authoring.fork, name="fork-template"),
+    path("delete/", authoring.delete, name="delete-template"),
 ]
 
 in_training = [
@@ -22,6 +35,12 @@ in_training = [
 urlpatterns = [
     path("runs/<uuid:run_id>/", include(on_run)),
     path("c/<slug:slug>/training/", include(in_training)),
+    path("store/", store.browse, name="store"),
+    path("store/<int:template_id>/", include(on_template)),
+    path("store/authors/<str:author>/", store.browse, name="author"),
+    path("store/import/", authoring.upload, name="import-template"),
+    path("store/moderation/", store.moderate, name="moderation"),
+    path("wallet/", store.credits, name="wallet"),
     path("signals/", editing.signal, name="signal"),
     path("c/<slug:slug>/insights/", insights.insights, name="insights"),
     path("c/<slug:slug>/feedback/", log.of_collection, name="collection-log"),

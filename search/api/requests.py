@@ -1,5 +1,6 @@
 """Checking a request's fields, and paging a list."""
 
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -33,10 +34,12 @@ class Page(serializers.Serializer[Any]):
     limit = serializers.IntegerField(min_value=1, max_value=1000, default=100)
 
     @classmethod
-    def of(cls, request: Request, rows: QuerySet[Any], kind: Kind) -> Response:
+    def of(
+        cls, request: Request, rows: QuerySet[Any], kind: Kind, each: Callable[[Any], Any] = lambda row: row
+    ) -> Response:
         page = valid(Page, request.query_params)
         shown = rows[page["offset"] : page["offset"] + page["limit"]]
-        return Response({"count": rows.count(), "results": kind(shown, many=True).data})
+        return Response({"count": rows.count(), "results": kind([*map(each, shown)], many=True).data})
 
 
 @cache

@@ -32,7 +32,7 @@ class StandingEdit(s.Serializer[Any]):
     id = s.CharField(help_text="What `undo` takes.")
     run = s.UUIDField(help_text="The version that it made.")
     stage = s.ChoiceField(STAGES)
-    actor = s.CharField(help_text="`person`, or `agent` if the asker's agent made it by itself.")
+    actor = s.CharField(help_text="`person`, `template`, or `agent` if the asker's agent made it by itself.")
     op = s.CharField()
 
 

@@ -45,7 +45,11 @@ def conflicts(query: str, wording: Wording, evidence: Sequence[Evidence]) -> tup
         for a, b in disputed(one, other, kind, query)
     ]
     passages = [statement.quote.passage for pair in found[:1] for statement, _ in pair]
-    if not found or unheard_of(query, wording) or (any(each.title for each in passages) and unmentioned(query, passages)):
+    if (
+        not found
+        or unheard_of(query, wording)
+        or (any(each.title for each in passages) and unmentioned(query, passages))
+    ):
         return ()
     first = found[0][0][1]
     claims = [claim for pair in found if any(same(value, first) for _, value in pair) for claim in pair]

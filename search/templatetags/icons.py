@@ -39,6 +39,7 @@ PATHS = {
     "quote": "M4 5v14M9 7h11M9 12h11M9 17h7",
     "retry": "M19.5 13a7.5 7.5 0 1 1-2-6.2L20 9M20 4v5h-5",
     "search": "M11 4a7 7 0 1 0 0 14 7 7 0 0 0 0-14zM16 16l5 5",
+    "store": "M4 9l1.5-5h13L20 9v2H4zM5.5 11v9h13v-9M10 20v-5h4v5",
     "theme": f"{_RING}M12 3v18M12 8l4-4M12 13l7-7M12 18l8.5-8.5",
     "thumb-down": "M17 13V4H6.5L4 12v2h6l-1 5 2.5 1zM17 4h3.5v9H17",
     "thumb-up": "M7 11v9h10.5L20 12v-2h-6l1-5-2.5-1zM7 20H3.5v-9H7",

@@ -1,7 +1,5 @@
 """The Training tab: is search getting better?"""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from uuid import UUID
 
 from django import forms
@@ -17,6 +15,7 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from feedback.lessons import export
 from feedback.models import Flywheel, Guard, Release, Training
+from feedback.pages.flashing import flashing
 from feedback.pages.presenters.training import Night, Overview
 from feedback.releases import actions
 from feedback.training import schedule, telling
@@ -38,7 +37,7 @@ def training(request: HttpRequest, slug: str) -> HttpResponse:
     """A POST trains now, or stops. A fragment is the progress of the job."""
     collection = access.collection(request.user, slug, Role.OWNER)
     if request.method == "POST":
-        with _telling(request):
+        with flashing(request):
             if "stop" in request.POST:
                 schedule.stop(collection.pk)
             else:
@@ -60,7 +59,7 @@ def training(request: HttpRequest, slug: str) -> HttpResponse:
 @page("POST")
 def configure(request: HttpRequest, slug: str) -> HttpResponse:
     collection, form = access.collection(request.user, slug, Role.OWNER), Choices(request.POST)
-    with _telling(request, _("Saved.")):
+    with flashing(request, _("Saved.")):
         if not form.is_valid():
             raise ValidationError(form.errors["policy"].as_data())
         actions.configure(collection, **form.cleaned_data)
@@ -71,7 +70,7 @@ def configure(request: HttpRequest, slug: str) -> HttpResponse:
 def decide(request: HttpRequest, slug: str, release: int) -> HttpResponse:
     found = get_object_or_404(Release, collection=access.collection(request.user, slug, Role.OWNER), number=release)
     rejecting = "reject" in request.POST
-    with _telling(request):
+    with flashing(request):
         (actions.reject if rejecting else actions.choose)(found)
         messages.success(request, telling.standing(found))
     return redirect("training", slug)
@@ -81,7 +80,7 @@ def decide(request: HttpRequest, slug: str, release: int) -> HttpResponse:
 def keep_right(request: HttpRequest, run_id: UUID) -> HttpResponse:
     run = access.run(request.user, run_id)
     access.collection(request.user, run.collection.slug, Role.OWNER)
-    with _telling(
+    with flashing(
         request,
         _("The question is pinned: training may not make it worse. This does not pass your corrections on to others."),
     ):
@@ -101,13 +100,3 @@ def examples(request: HttpRequest, slug: str, kind: str) -> HttpResponseBase:
     if kind not in export.FORMATS:
         raise Http404
     return export.download(access.collection(request.user, slug, Role.OWNER), kind)
-
-
-@contextmanager
-def _telling(request: HttpRequest, success: str = "") -> Iterator[None]:
-    try:
-        yield
-    except ValidationError as error:
-        messages.error(request, error.messages[0])
-    else:
-        messages.success(request, success)

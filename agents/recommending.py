@@ -1,0 +1,29 @@
+"""Which of the templates on offer a user's agent recommends, and why."""
+
+from django.db.models import Avg
+
+from agents.models import Agent
+from agents.profile import serving
+from feedback.store.shelf import Listing
+from search.messages import Message
+from search.messages import gettext_noop as _
+from search.pipeline.types import Style
+
+_HELPS = 0.5
+
+
+def reason(listing: Listing) -> Message | None:
+    """The user's own experience of it outweighs everyone else's."""
+    agent, template = Agent.of(listing.user.pk), listing.template
+    if not agent.enabled:
+        return None
+    own = template.uses.filter(user=listing.user).aggregate(mean=Avg("outcome"))["mean"]
+    if own is not None:
+        return Message(_("It has helped you before.")) if own > _HELPS else None
+    usual = serving.habits(agent.profile).style
+    styles = [
+        Style(**{k: step[k] for k in step if k != "op"}) for step in listing.recipe().steps if step["op"] == "style"
+    ]
+    if usual and usual in styles and template.benefit >= _HELPS and not listing.is_locked:
+        return Message(_("It answers in the style that you usually choose."))
+    return Message(_("It has helped most of the people who tried it.")) if template.low > _HELPS else None

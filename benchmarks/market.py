@@ -1,0 +1,192 @@
+"""The studies of `benchmarks.store`."""
+
+import json
+import random
+import re
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from statistics import fmean, median
+
+from django.contrib.auth.models import User
+from django.core.exceptions import ValidationError
+from django.db import connection
+
+from feedback import actions as feedback
+from feedback.models import Cue, Template, Version
+from feedback.store import authoring, drafting, offers, shelf, using
+from feedback.store.blueprint import Blueprint, checked, steps_of
+from feedback.store.patterns import Pattern, is_telling, words
+from search.edits import vocabulary as v
+from search.edits.actions import last_step
+from search.evaluation.beir import Query
+from search.evaluation.experiment import paired_interval
+from search.inference import memo
+from search.models import Collection, Run
+from search.pipeline.types import Plan, Record
+from search.runs import actions, execution
+
+_JUDGES, _SLIPS, _TEMPLATES = 8, 0.1, 10_000
+
+
+def recall(record: Record | None, query: Query) -> float:
+    listed = list(dict.fromkeys(item.passage.source for item in record.evidence or ()))[:5] if record else []
+    return len(set(listed) & set(query.grades)) / len(query.grades)
+
+
+def shifted(step: str, by: int) -> str:
+    return re.sub(r"#(\d)", lambda mark: f"#{int(mark[1]) + by}", step.replace(" >>", ""))
+
+
+class Market:
+    def __init__(self, collection: Collection, folder: Path) -> None:
+        self.collection = collection
+        Collection.objects.filter(pk=collection.pk).update(public=True)
+        rows = map(json.loads, (folder / "queries.jsonl").read_text(encoding="utf-8").splitlines())
+        self._plans = {row["_id"]: [step["question"] for step in row["metadata"]["decomposition"]] for row in rows}
+        self.writer, self.reader = (User.objects.create_user(f"simulated-{name}") for name in ("author", "reader"))
+
+    def ask(self, user: User, text: str, learn: bool = False) -> Run:
+        run = actions.ask(actions.Asker(user), self.collection, text, limit=20, learn=learn)
+        execution.carry_out(run)
+        return run
+
+    def publish(self, blueprint: Blueprint) -> Template:
+        template = authoring.create(self.writer, checked(blueprint.as_json()), self.collection.pk)
+        authoring.publish(shelf.own(self.writer, template.pk), "everyone", 0, 1)
+        return template
+
+    def author(self, train: Sequence[Query]) -> None:
+        """The plan goes after the question's own search. Its answers are never used."""
+        saved: set[tuple[str, ...]] = set()
+        for query in train:
+            run = self.ask(self.writer, query.text)
+            assert run.record.plan
+            last = max(step.number for step in run.record.plan.subqueries)
+            steps = [shifted(text, last) for text in self._plans[query.id]]
+            try:
+                child, _ = feedback.correct(
+                    actions.Asker(self.writer), run, [v.AddSubquery(text=text) for text in steps]
+                )
+                execution.carry_out(child)
+                draft = drafting.draft(self.writer, child).blueprint
+                if draft.patterns not in saved:
+                    self.publish(replace(draft, title=f"Plan {len(saved) + 1}"))
+                    saved.add(draft.patterns)
+            except (ValidationError, v.Refused):
+                continue
+        print(f"{len(saved)} templates from {len(train)} training questions")
+
+    def reuse(self, test: Sequence[Query]) -> None:
+        """The first offer is taken."""
+        plain, templated = [], []
+        for query in (each for each in test if offers.matching(self.reader, self._imagined(each))):
+            run = self.ask(self.reader, query.text)
+            if offered := offers.offered(self.reader, run):
+                child, _ = using.apply(offered[0].listing, run)
+                execution.carry_out(child)
+                plain.append(recall(run.record, query))
+                templated.append(recall(child.record, query))
+        low, high = paired_interval(templated, plain)
+        print(f"Coverage: {len(plain)} of {len(test)}. Recall@5 on those: auto {fmean(plain):.3f},", end=" ")
+        print(f"with the template {fmean(templated):.3f} (gain {low:+.3f} to {high:+.3f})")
+
+    def strays(self, unrelated: Sequence[Query]) -> None:
+        count = sum(bool(offers.matching(self.reader, self._imagined(each))) for each in unrelated)
+        print(f"Offered for {count} of {len(unrelated)} unrelated questions")
+
+    def ranking(self, train: Sequence[Query]) -> None:
+        """Each of six templates gets a twin that searches for the wrong things, and simulated users judge both."""
+        chance, made = random.Random(0), []
+        fits: dict[int, list[Query]] = {}
+        for query in train:
+            for offer in offers.matching(self.reader, self._imagined(query)):
+                fits.setdefault(offer.listing.template.pk, []).append(query)
+        judges = [User.objects.create_user(f"simulated-{number}") for number in range(_JUDGES)]
+        for pk in sorted(fits, key=lambda each: -len(fits[each]))[:6]:
+            sound = shelf.listing(self.reader, pk).about
+            twin = self.publish(replace(sound, steps=tuple(steps_of([chance.choice(train).text]))))
+            made.append((pk, twin.pk))
+            for judge in judges:
+                for each in made[-1]:
+                    self._judge(judge, each, chance.choice(fits[pk]), chance)
+        order = list(shelf.browse(self.reader).values_list("pk", flat=True))
+        pairs = [order.index(good) < order.index(bad) for good, _ in made for _, bad in made]
+        means = [fmean(Template.objects.get(pk=pair[at]).benefit for pair in made) for at in (0, 1)]
+        print(
+            f"Saved plans outrank harmful twins in {sum(pairs)} of {len(pairs)} pairs;",
+            f"benefit {means[0]:.2f} and {means[1]:.2f}",
+        )
+
+    def speed(self, test: Sequence[Query]) -> None:
+        """The store is filled with the saved patterns, half of them with one word swapped for another of theirs."""
+        chance, saved = random.Random(0), [each.blueprint for each in Version.objects.all()]
+        known = sorted(
+            {
+                text[w.start : w.end]
+                for each in saved
+                for text in each.patterns
+                for w in words(text)
+                if is_telling(w.key) and w.end - w.start > 3
+            }
+        )
+        blueprints = []
+        for at in range(_TEMPLATES):
+            sound = chance.choice(saved)
+            text = (
+                re.sub(r"(?<!\{)\b[a-z]{4,}\b", chance.choice(known), sound.patterns[0], count=1)
+                if at % 2
+                else sound.patterns[0]
+            )
+            blueprints.append(replace(sound, patterns=(text,)))
+        templates = Template.objects.bulk_create(
+            Template(author=self.writer, visibility="everyone") for _ in blueprints
+        )
+        versions = Version.objects.bulk_create(
+            Version(template=each, number=1, data=own.as_json())
+            for each, own in zip(templates, blueprints, strict=True)
+        )
+        patterns = (Pattern.of(each.patterns[0]) for each in blueprints)
+        Cue.objects.bulk_create(
+            Cue(version=each, anchor=own.anchor, keys=own.keys) for each, own in zip(versions, patterns, strict=True)
+        )
+        with connection.cursor() as cursor:
+            cursor.execute(
+                "UPDATE feedback_template t SET latest_id = v.id, published_id = v.id "
+                "FROM feedback_version v WHERE v.template_id = t.id AND latest_id IS NULL"
+            )
+            cursor.execute("ANALYZE feedback_template, feedback_version, feedback_cue")
+        searching, matching = [], []
+        for query in test:
+            memo.forget()
+            started = time.perf_counter()
+            run = self.ask(self.reader, query.text)
+            searching.append(time.perf_counter() - started)
+            offers.matching(self.reader, run)
+            matching.append(time.perf_counter() - started - searching[-1])
+        print(f"Among {Template.objects.count()} templates, matching takes {1000 * fmean(matching):.1f} ms", end=" ")
+        print(f"(at most {1000 * max(matching):.0f}) beside a median search of {1000 * median(searching):.0f} ms")
+
+    def _judge(self, user: User, template: int, query: Query, chance: random.Random) -> None:
+        """They undo what finds fewer of the right documents and like what finds more, and slip one time in ten."""
+        run = self.ask(user, query.text, learn=True)
+        try:
+            child, _ = using.apply(shelf.listing(user, template), run)
+        except ValidationError:
+            return
+        execution.carry_out(child)
+        gain = (
+            chance.choice((-1, 1))
+            if chance.random() < _SLIPS
+            else recall(child.record, query) - recall(run.record, query)
+        )
+        if gain:
+            edits = [v.Rate(value=1)] if gain > 0 else last_step(child)
+            execution.carry_out(feedback.correct(actions.Asker(user), child, edits)[0])
+
+    def _imagined(self, query: Query) -> Run:
+        """Enough of a run to match templates to."""
+        run = Run(collection=self.collection, question=query.text, status=Run.Status.DONE)
+        run.record = Record(plan=Plan.of(query.text, [query.text]))
+        return run

@@ -1,0 +1,104 @@
+"""Buying, reviewing and moderating templates, and the wallet."""
+
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from feedback.api import store_schema as schema
+from feedback.api.templates import shown, user_of
+from feedback.store import moderation, shelf, trade, wallet
+from search.api.requests import Page, paged, valid
+
+
+class Purchases(APIView):
+    @extend_schema(request=schema.Buying, responses=schema.TemplateDetail)
+    def post(self, request: Request, id: int) -> Response:
+        """Buy and install it. A repeat charges nothing."""
+        trade.buy(shelf.listing(user_of(request), id), **valid(schema.Buying, request.data))
+        return shown(request, id)
+
+
+class Installation(APIView):
+    @extend_schema(request=schema.Installing, responses=schema.TemplateDetail)
+    def put(self, request: Request, id: int) -> Response:
+        """With `automatic`, each question that it fits gets a child run at once, which the run's versions list."""
+        trade.install(shelf.listing(user_of(request), id), **valid(schema.Installing, request.data))
+        return shown(request, id)
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, id: int) -> Response:
+        trade.uninstall(shelf.listing(user_of(request), id))
+        return Response(status=204)
+
+
+class Reviews(APIView):
+    @extend_schema(parameters=[Page], responses=paged(schema.TemplateReview))
+    def get(self, request: Request, id: int) -> Response:
+        return Page.of(request, shelf.listing(user_of(request), id).reviews, schema.TemplateReview)
+
+    @extend_schema(request=schema.TemplateReview, responses=schema.TemplateDetail)
+    def put(self, request: Request, id: int) -> Response:
+        """Your own review, once you have used the template."""
+        moderation.review(shelf.listing(user_of(request), id), **valid(schema.TemplateReview, request.data))
+        return shown(request, id)
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, id: int) -> Response:
+        moderation.retract(shelf.listing(user_of(request), id))
+        return Response(status=204)
+
+
+class NewReport(APIView):
+    @extend_schema(request=schema.Reporting, responses={204: None})
+    def post(self, request: Request, id: int) -> Response:
+        moderation.report(shelf.listing(user_of(request), id), **valid(schema.Reporting, request.data))
+        return Response(status=204)
+
+
+class Reports(APIView):
+    @extend_schema(parameters=[Page], responses=paged(schema.OpenReport))
+    def get(self, request: Request) -> Response:
+        """For operators."""
+        return Page.of(request, moderation.reports(user_of(request)), schema.OpenReport)
+
+
+class Decision(APIView):
+    @extend_schema(request=schema.Deciding, responses={204: None})
+    def post(self, request: Request, id: int) -> Response:
+        """For operators. To uphold a report hides what it is about."""
+        moderation.decide(user_of(request), id, **valid(schema.Deciding, request.data))
+        return Response(status=204)
+
+
+class Hidden(APIView):
+    @extend_schema(request=schema.Hiding, responses={204: None})
+    def put(self, request: Request, id: int) -> Response:
+        """For operators."""
+        moderation.hide(user_of(request), id, **valid(schema.Hiding, request.data))
+        return Response(status=204)
+
+
+class Settings(APIView):
+    @extend_schema(responses=schema.StoreSettings)
+    def get(self, request: Request) -> Response:
+        return Response({"prices": shelf.has_prices()})
+
+    @extend_schema(request=schema.StoreSettings, responses=schema.StoreSettings)
+    def put(self, request: Request) -> Response:
+        """For operators."""
+        moderation.set_prices(user_of(request), **valid(schema.StoreSettings, request.data))
+        return self.get(request)
+
+
+class Wallet(APIView):
+    @extend_schema(responses=schema.WalletTotals)
+    def get(self, request: Request) -> Response:
+        return Response(wallet.totals(user_of(request)))
+
+
+class WalletEntries(APIView):
+    @extend_schema(parameters=[Page], responses=paged(schema.WalletEntry))
+    def get(self, request: Request) -> Response:
+        """Newest first, each with its reason."""
+        return Page.of(request, wallet.entries(user_of(request)), schema.WalletEntry, wallet.line)

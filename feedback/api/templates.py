@@ -1,0 +1,140 @@
+"""Making, finding and using templates."""
+
+from collections.abc import Callable
+from typing import cast
+from uuid import UUID
+
+from django.contrib.auth.models import User
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.renderers import JSONRenderer
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from feedback.api import store_schema as schema
+from feedback.models import Template
+from feedback.store import authoring, blueprint, drafting, offers, shelf, using
+from search import access
+from search.api import idempotency
+from search.api.requests import Page, paged, valid
+from search.api.run_events import EventStreamRenderer
+from search.api.run_schema import RunDetail
+from search.api.runs import reply_with
+from search.pages.requests import number
+from search.runs.actions import Asker, count_request
+
+
+def user_of(request: Request) -> User:
+    return cast(User, request.user)
+
+
+def shown(request: Request, template_id: int, status: int = 200) -> Response:
+    return Response(schema.TemplateDetail(shelf.listing(user_of(request), template_id)).data, status)
+
+
+def _made(request: Request, make: Callable[[], Template]) -> Response:
+    return shown(request, idempotency.once(request, lambda: make().pk)[0], 201)
+
+
+class Templates(APIView):
+    @extend_schema(
+        operation_id="list_templates", parameters=[Page, schema.Browsing], responses=paged(schema.TemplateListing)
+    )
+    def get(self, request: Request) -> Response:
+        """Those that you may see, by default the best proven first."""
+        user = user_of(request)
+        found = shelf.browse(user, **valid(schema.Browsing, request.query_params))
+        return Page.of(request, found, schema.TemplateListing, lambda each: shelf.Listing(each, user))
+
+    @extend_schema(request=schema.TemplateFile, parameters=[idempotency.HEADER], responses={201: schema.TemplateDetail})
+    def post(self, request: Request) -> Response:
+        """Import a template. It is private until you publish it."""
+        given = blueprint.checked(request.data)
+        return _made(request, lambda: authoring.create(user_of(request), given))
+
+
+class OneTemplate(APIView):
+    @extend_schema(responses=schema.TemplateDetail)
+    def get(self, request: Request, id: int) -> Response:
+        return shown(request, id)
+
+    @extend_schema(request=schema.TemplateFile, responses=schema.TemplateDetail)
+    def put(self, request: Request, id: int) -> Response:
+        """Save a new version. Others get it once you publish it."""
+        authoring.add_version(shelf.own(user_of(request), id).template, blueprint.checked(request.data))
+        return shown(request, id)
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, id: int) -> Response:
+        authoring.delete(shelf.own(user_of(request), id))
+        return Response(status=204)
+
+
+class Export(APIView):
+    @extend_schema(parameters=[OpenApiParameter("version", int)], responses=schema.TemplateFile)
+    def get(self, request: Request, id: int) -> Response:
+        """A buyer who exports gives up a refund."""
+        listing, wanted = shelf.listing(user_of(request), id), request.query_params.get("version")
+        version = (
+            None if wanted is None else get_object_or_404(listing.versions, number=min(number(wanted) or 0, 2**30))
+        )
+        return Response(authoring.export(listing, version))
+
+
+class Forks(APIView):
+    @extend_schema(request=None, parameters=[idempotency.HEADER], responses={201: schema.TemplateDetail})
+    def post(self, request: Request, id: int) -> Response:
+        """Make a private copy that credits its author. A buyer who forks gives up a refund."""
+        return _made(request, lambda: authoring.fork(shelf.listing(user_of(request), id)))
+
+
+class Publication(APIView):
+    @extend_schema(responses=schema.Disclosure)
+    def get(self, request: Request, id: int) -> Response:
+        """What publishing the latest version would reveal."""
+        return Response(schema.Disclosure(authoring.disclosure(shelf.own(user_of(request), id))).data)
+
+    @extend_schema(request=schema.Publishing, responses=schema.TemplateDetail)
+    def put(self, request: Request, id: int) -> Response:
+        authoring.publish(shelf.own(user_of(request), id), **valid(schema.Publishing, request.data))
+        return shown(request, id)
+
+
+class Draft(APIView):
+    @extend_schema(responses=schema.TemplateFile)
+    def get(self, request: Request, id: UUID) -> Response:
+        """The run's edits as a template, with proposed slots. Give it a title and post it back."""
+        count_request(Asker(request.user))
+        return Response(drafting.draft(user_of(request), access.run(request.user, id)).blueprint.as_json())
+
+    @extend_schema(request=schema.TemplateFile, parameters=[idempotency.HEADER], responses={201: schema.TemplateDetail})
+    def post(self, request: Request, id: UUID) -> Response:
+        run, given = access.run(request.user, id), blueprint.checked(request.data)
+        return _made(request, lambda: authoring.save_run(user_of(request), run, given))
+
+
+class Offers(APIView):
+    @extend_schema(operation_id="list_template_offers", responses=schema.TemplateOffer(many=True))
+    def get(self, request: Request, id: UUID) -> Response:
+        """Up to three templates that fit the run's question."""
+        found = offers.offered(user_of(request), access.run(request.user, id))
+        return Response(schema.TemplateOffer(found, many=True).data)
+
+
+class Application(APIView):
+    renderer_classes = [JSONRenderer, EventStreamRenderer]
+
+    @extend_schema(responses={(200, "application/json"): schema.TemplatePreview})
+    def get(self, request: Request, id: UUID, template: int) -> Response:
+        """What the template would make of the run. Nothing is stored."""
+        count_request(Asker(request.user))
+        offer = using.usable(shelf.listing(user_of(request), template), access.run(request.user, id))
+        return Response(schema.TemplatePreview(offer).data)
+
+    @extend_schema(request=None, parameters=[idempotency.HEADER], responses={201: RunDetail})
+    def post(self, request: Request, id: UUID, template: int) -> HttpResponseBase:
+        """Apply it. The reply is an ordinary child run."""
+        listing, run = shelf.listing(user_of(request), template), access.run(request.user, id)
+        return reply_with(request, lambda: using.apply(listing, run))

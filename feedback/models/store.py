@@ -1,0 +1,148 @@
+"""Templates, and what people have done with them."""
+
+from django.conf import settings
+from django.contrib.postgres.fields import ArrayField
+from django.contrib.postgres.indexes import GinIndex
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+from pydantic import TypeAdapter
+
+from feedback.store.blueprint import Blueprint
+from search.models import Collection, Run
+
+_BLUEPRINT = TypeAdapter(Blueprint)
+_USER = settings.AUTH_USER_MODEL
+HIGHEST_PRICE = 50
+
+
+class Template(models.Model):
+    class Visibility(models.TextChoices):
+        PRIVATE = "private", _("Only me")
+        COLLECTION = "collection", _("Readers of its collection")
+        EVERYONE = "everyone", _("Everyone who can sign in")
+
+    author = models.ForeignKey(_USER, models.CASCADE, null=True, related_name="+")  # a starter has none
+    starter = models.CharField(max_length=40, null=True, unique=True)  # noqa: DJ001 (blanks would not be unique)
+    collection = models.ForeignKey(Collection, models.SET_NULL, null=True, related_name="+")  # that it was made in
+    forked_from = models.ForeignKey("self", models.SET_NULL, null=True, related_name="forks")
+    latest = models.OneToOneField("Version", models.SET_NULL, null=True, related_name="+")  # the author's
+    published = models.OneToOneField("Version", models.SET_NULL, null=True, related_name="+")  # everyone else's
+    visibility = models.CharField(max_length=10, choices=Visibility, default=Visibility.PRIVATE)
+    price = models.PositiveSmallIntegerField(default=0)
+    hidden = models.CharField(max_length=300, blank=True)  # an operator's reason
+    people = models.PositiveIntegerField(default=0)  # whose use or review was measured
+    benefit = models.FloatField(default=0.5)  # the chance that it helps someone, with its interval
+    low = models.FloatField(default=0.05)
+    high = models.FloatField(default=0.95)
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.CheckConstraint(condition=models.Q(price__lte=HIGHEST_PRICE), name="template_price")]
+
+    def __str__(self) -> str:
+        return f"template {self.pk}"
+
+
+class Version(models.Model):
+    """It changes in one case only: deleting a document blanks its passages here."""
+
+    template = models.ForeignKey(Template, models.CASCADE, related_name="versions")
+    number = models.PositiveIntegerField()
+    data = models.JSONField()
+    documents = ArrayField(models.BigIntegerField(), default=list)  # whose passages it names
+    sources = ArrayField(models.TextField(), default=list)  # of those, in the same order
+    was_published = models.BooleanField(default=False)
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-number"]
+        constraints = [models.UniqueConstraint(fields=["template", "number"], name="one_version_a_number")]
+        indexes = [GinIndex(fields=["documents"], name="version_documents")]
+
+    def __str__(self) -> str:
+        return f"version {self.number}"
+
+    @property
+    def blueprint(self) -> Blueprint:
+        return _BLUEPRINT.validate_python(self.data)
+
+
+class Cue(models.Model):
+    """One pattern of a version, as it is looked up."""
+
+    version = models.ForeignKey(Version, models.CASCADE, related_name="+")
+    anchor = models.TextField(db_index=True)
+    keys = ArrayField(models.TextField())
+
+    def __str__(self) -> str:
+        return self.anchor
+
+
+class Personal(models.Model):
+    """Between one person and one template."""
+
+    template = models.ForeignKey(Template, models.CASCADE, related_name="%(class)ss")
+    user = models.ForeignKey(_USER, models.CASCADE, related_name="+")
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        abstract = True
+        constraints = [models.UniqueConstraint(fields=["template", "user"], name="one_%(class)s_each")]
+
+    def __str__(self) -> str:
+        return f"{type(self).__name__} {self.pk}"
+
+
+class Install(Personal):
+    automatic = models.BooleanField(default=False)
+
+
+class Exposure(Personal):
+    settled = models.BooleanField(default=False, db_index=True)
+
+
+class Review(Personal):
+    stars = models.PositiveSmallIntegerField()
+    text = models.TextField(blank=True)
+    hidden = models.BooleanField(default=False)
+
+
+class Use(Personal):
+    """It holds no words of the question, and outlives the run."""
+
+    run = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+")  # the version that it made
+    family = models.UUIDField(db_index=True)
+    edits = ArrayField(models.CharField(max_length=32))
+    automatic = models.BooleanField(default=False)
+    outcome = models.FloatField(null=True)  # from 0 (it harmed) to 1, once something shows it
+    settled = models.BooleanField(default=False, db_index=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["template", "run"], name="one_use_a_version")]
+
+
+class Complaint(Personal):
+    review = models.ForeignKey(Review, models.CASCADE, null=True, related_name="+")  # if not about the template itself
+    reason = models.TextField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["template", "user", "review"], nulls_distinct=False, name="one_complaint_each"
+            )
+        ]
+
+    @property
+    def published(self) -> dict[str, object]:
+        """What an operator judges: all but the passages and sources of a collection that they may not read."""
+        assert self.template.published
+        return self.template.published.blueprint.unbound.as_json()
+
+
+class Shop(models.Model):
+    """The operator's choices. With no row, the defaults hold."""
+
+    prices = models.BooleanField(default=True)
+
+    def __str__(self) -> str:
+        return "the store's settings"

@@ -1,0 +1,111 @@
+"""Writing, trying and publishing a template."""
+
+from uuid import UUID
+
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+
+from feedback.models import Template
+from feedback.models.store import HIGHEST_PRICE
+from feedback.pages.flashing import flashing
+from feedback.pages.template_form import TemplateForm
+from feedback.store import authoring, blueprint, drafting, shelf, wording
+from search import access
+from search.pages.requests import asker, number, page, signed_in
+from search.runs import actions, execution
+
+
+@page("GET", "POST")
+def save(request: HttpRequest, run_id: UUID) -> HttpResponse:
+    user, run, posted = signed_in(request), access.run(request.user, run_id), request.method == "POST"
+    try:
+        draft = drafting.draft(user, run, with_model=not posted)
+        form = TemplateForm(draft.blueprint, request.POST if posted else None)
+        if posted and (given := form.blueprint()):
+            messages.success(request, _("Saved. Only you can see it until you publish it."))
+            return redirect("template", authoring.save_run(user, run, given).pk)
+    except ValidationError as error:
+        messages.error(request, error.messages[0])
+        return redirect("debug", run.pk)
+    return render(request, "store/edit.html", {"form": form, "run": run, "draft": draft}, status=400 if posted else 200)
+
+
+@page("GET", "POST")
+def revise(request: HttpRequest, template_id: int) -> HttpResponse:
+    listing, posted = shelf.own(signed_in(request), template_id), request.method == "POST"
+    form = TemplateForm(listing.opened(), request.POST if posted else None)
+    if posted and (given := form.blueprint()):
+        with flashing(request, _("Saved.")):
+            authoring.add_version(listing.template, given)
+        return redirect("template", template_id)
+    return render(request, "store/edit.html", {"form": form, "listing": listing}, status=400 if posted else 200)
+
+
+@page("GET", "POST")
+def publish(request: HttpRequest, template_id: int) -> HttpResponse:
+    listing, status = shelf.own(signed_in(request), template_id), 200
+    if request.method == "POST":
+        visibility, price = request.POST.get("visibility", ""), number(request.POST.get("price") or "0")
+        with flashing(request):
+            if visibility not in Template.Visibility.values or price is None:
+                raise ValidationError(_("Choose who may see it, and give the price as a whole number."))
+            authoring.publish(listing, visibility, price, number(request.POST.get("version")) or 0)
+            messages.success(request, _("Saved.") if visibility == Template.Visibility.PRIVATE else _("Published."))
+            return redirect("template", template_id)
+        status = 400
+    revealed = authoring.disclosure(listing)
+    steps = {name: wording.steps(revealed[name]) for name in ("to_collection", "to_others")}
+    choices = [
+        each for each in Template.Visibility if each != Template.Visibility.COLLECTION or listing.template.collection
+    ]
+    context = {"listing": listing, "choices": choices, "highest": HIGHEST_PRICE, "prices": shelf.has_prices()}
+    return render(request, "store/publish.html", context | steps, status=status)
+
+
+@page("POST")
+def try_out(request: HttpRequest, template_id: int) -> HttpResponse:
+    """The question is asked privately, so a trial teaches nothing."""
+    listing = shelf.listing(signed_in(request), template_id)
+    collection = access.collection(request.user, request.POST.get("collection", ""))
+    with flashing(request):
+        run = actions.ask(asker(request), collection, request.POST.get("question", ""), learn=False)
+        execution.carry_out(run)
+        return redirect("template-preview", run.pk, listing.template.pk)
+    return redirect("template", template_id)
+
+
+@page("POST")
+def upload(request: HttpRequest) -> HttpResponse:
+    user, file = signed_in(request), request.FILES.get("file")
+    with flashing(request, _("Saved. Only you can see it until you publish it.")):
+        made = authoring.create(user, blueprint.read(file.read(blueprint.LARGEST_FILE + 1) if file else b""))
+        return redirect("template", made.pk)
+    return redirect("store")
+
+
+@page("GET")
+def export(request: HttpRequest, template_id: int) -> HttpResponse:
+    listing, wanted = shelf.listing(signed_in(request), template_id), number(request.GET.get("version"))
+    version = get_object_or_404(listing.versions, number=min(wanted, 2**30)) if wanted else listing.version
+    headers = {"Content-Disposition": f'attachment; filename="template-{template_id}-v{version.number}.json"'}
+    return JsonResponse(
+        authoring.export(listing, version), json_dumps_params={"ensure_ascii": False, "indent": 2}, headers=headers
+    )
+
+
+@page("POST")
+def fork(request: HttpRequest, template_id: int) -> HttpResponse:
+    with flashing(request):
+        return redirect("revise-template", authoring.fork(shelf.listing(signed_in(request), template_id)).pk)
+    return redirect("template", template_id)
+
+
+@page("POST")
+def delete(request: HttpRequest, template_id: int) -> HttpResponse:
+    with flashing(request):
+        authoring.delete(shelf.own(signed_in(request), template_id))
+        return redirect("store")
+    return redirect("template", template_id)

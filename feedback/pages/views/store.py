@@ -1,0 +1,88 @@
+"""The store's own pages, and the wallet."""
+
+from collections import Counter
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+
+from feedback.pages.flashing import flashing
+from feedback.store import ledger, moderation, settlement, shelf, trade, wallet, wording
+from search import access
+from search.pages.requests import number, page, paged, signed_in, typed
+
+_NEWCOMERS, _TAGS, _REVIEWS = 3, 12, 50
+
+
+@page("GET")
+def browse(request: HttpRequest, author: str = "") -> HttpResponse:
+    user, given = signed_in(request), {name: typed(request, name)[:200] for name in ("q", "tag", "only", "sort")}
+    rows = paged(request, shelf.browse(user, author=author, **given))
+    listings = [shelf.Listing(each, user) for each in rows]
+    whole = rows.number == 1 and not (author or any(given.values()))
+    new = shelf.browse(user, only="newcomers", sort="new").exclude(author=user)[: _NEWCOMERS * whole]
+    tags = Counter(tag for each in listings for tag in each.about.tags).most_common(_TAGS)
+    shelves = {"rows": rows, "listings": listings, "newcomers": [shelf.Listing(each, user) for each in new]}
+    filters = {"tags": [tag for tag, _count in tags], "author": author, "words": given["q"], "given": given}
+    return render(request, "store/browse.html", {**shelves, **filters})
+
+
+@page("GET", "POST")
+def one(request: HttpRequest, template_id: int) -> HttpResponse:
+    """A POST does what its `do` says."""
+    listing = shelf.listing(signed_in(request), template_id)
+    if request.method == "POST":
+        form, done = request.POST, request.POST.get("do")
+        with flashing(request, _("Reported. An operator will look at it.") if done == "report" else _("Saved.")):
+            match done:
+                case "buy":
+                    trade.buy(listing, number(form.get("price")) or 0)
+                case "install" | "automate":
+                    trade.install(listing, automatic=done == "automate")
+                case "uninstall":
+                    trade.uninstall(listing)
+                case "review":
+                    moderation.review(listing, number(form.get("stars")) or 0, form.get("text", ""))
+                case "retract":
+                    moderation.retract(listing)
+                case "report":
+                    moderation.report(listing, form.get("reason", ""), number(form.get("review")))
+        return redirect("template", template_id)
+    context = {
+        "listing": listing,
+        "steps": None if listing.is_locked else wording.steps(listing.opened()),
+        "reviews": listing.reviews[:_REVIEWS],
+        "own_review": listing.reviews.filter(user=listing.user).first(),
+        "collections": access.collections(listing.user).order_by("name"),
+        "balance": ledger.account(listing.user.pk).balance,
+    }
+    return render(request, "store/template.html", context)
+
+
+@page("GET")
+def credits(request: HttpRequest) -> HttpResponse:
+    user = signed_in(request)
+    rows = paged(request, wallet.entries(user))
+    rules = {"rewards": settlement.REWARDS, "release": settlement.MOST_FOR_A_RELEASE, "cap": ledger.PAIR_CAP}
+    context = {"rows": rows, "lines": [*map(wallet.line, rows)], "prices": shelf.has_prices(), **wallet.totals(user)}
+    return render(request, "store/wallet.html", context | rules)
+
+
+@page("GET", "POST")
+def moderate(request: HttpRequest) -> HttpResponse:
+    operator, form = signed_in(request), request.POST
+    rows = paged(request, moderation.reports(operator))
+    if request.method == "POST":
+        with flashing(request, _("Saved.")):
+            if report := number(form.get("report")):
+                moderation.decide(operator, report, "uphold" in form)
+            elif restored := number(form.get("restore")):
+                moderation.hide(operator, restored, "")
+            else:
+                moderation.set_prices(operator, "prices" in form)
+        return redirect("moderation")
+    reports = [
+        (each, wording.steps(each.template.published.blueprint.unbound)) for each in rows if each.template.published
+    ]
+    context = {"rows": rows, "reports": reports, "hidden": moderation.hidden(operator), "prices": shelf.has_prices()}
+    return render(request, "store/moderation.html", context)

@@ -1,0 +1,159 @@
+"""Save, revise, fork, publish and delete templates. Each raises ValidationError or PermissionDenied."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import F, TextField, Value
+from django.db.models.functions import Length, Lower, StrIndex
+from django.utils.translation import gettext as _
+
+from feedback.models import Cue, Purchase, Template, Version
+from feedback.models.store import HIGHEST_PRICE
+from feedback.store import drafting, ledger, trade
+from feedback.store.blueprint import SLOTTED, Blueprint
+from feedback.store.patterns import Pattern
+from feedback.store.shelf import Listing
+from search.models import Document, Run
+from search.runs import redaction
+
+MOST_TEMPLATES, MOST_VERSIONS = 500, 200  # of one author, and of one template
+_SHORTEST_SOURCE = 6  # characters: a shorter name is as likely to be a plain word
+
+
+@transaction.atomic
+def create(user: User, blueprint: Blueprint, collection: int | None = None, source: Listing | None = None) -> Template:
+    """It is private until it is published."""
+    if Template.objects.filter(author=user).count() >= MOST_TEMPLATES:
+        raise ValidationError(
+            _("You have %(n)s templates, which is the limit. Delete some first.") % {"n": MOST_TEMPLATES}
+        )
+    template = Template.objects.create(
+        author=user, collection_id=collection, forked_from=source.template if source else None
+    )
+    if source:
+        trade.copied(source)
+    add_version(template, blueprint)
+    return template
+
+
+def save_run(user: User, run: Run, blueprint: Blueprint) -> Template:
+    return create(user, blueprint, run.collection_id, drafting.origin(user, run))
+
+
+def fork(listing: Listing) -> Template:
+    return create(
+        listing.user, listing.opened(), listing.template.collection_id if listing.reads_origin else None, listing
+    )
+
+
+def export(listing: Listing, version: Version | None = None) -> dict[str, Any]:
+    blueprint = listing.opened(version)
+    trade.copied(listing)
+    return blueprint.as_json()
+
+
+@transaction.atomic
+def add_version(template: Template, blueprint: Blueprint) -> Version:
+    """Others go on seeing the published version until this one is published."""
+    named = Document.objects.filter(collection=template.collection_id, source__in=blueprint.sources)
+    documents = dict(named.values_list("pk", "source"))
+    gone = redaction.hold(set(documents))  # documents first, in the order that deleting one takes its locks
+    if template.collection_id:
+        blueprint = _blanked(blueprint, blueprint.sources - {documents[pk] for pk in documents if pk not in gone})
+    last = Template.objects.select_for_update(no_key=True).get(pk=template.pk).latest
+    if last and last.blueprint == blueprint:
+        return last
+    if last and last.number >= MOST_VERSIONS:
+        raise ValidationError(_("A template has at most %(n)s versions. Fork it to go on.") % {"n": MOST_VERSIONS})
+    template.latest = Version.objects.create(
+        template=template,
+        number=last.number + 1 if last else 1,
+        data=blueprint.as_json(),
+        documents=list(documents),
+        sources=list(documents.values()),
+    )
+    template.save(update_fields=["latest"])
+    patterns = map(Pattern.of, blueprint.patterns)
+    Cue.objects.bulk_create(Cue(version=template.latest, anchor=each.anchor, keys=each.keys) for each in patterns)
+    return template.latest
+
+
+@transaction.atomic
+def publish(listing: Listing, visibility: str, price: int, version: int) -> None:
+    """`version` is the one whose disclosure the author has seen. If private, only buyers keep it."""
+    template = Template.objects.select_for_update(no_key=True).get(pk=listing.template.pk)
+    assert template.latest
+    if visibility != Template.Visibility.PRIVATE:
+        if template.latest.number != version:
+            raise ValidationError(_("The template has changed since you looked. Check it again."))
+        _check(template, template.latest.blueprint, visibility, price)
+        template.published, template.price = template.latest, price
+        template.versions.filter(pk=template.latest.pk).update(was_published=True)
+    template.visibility = visibility
+    template.save(update_fields=["published", "price", "visibility"])
+
+
+def disclosure(listing: Listing) -> dict[str, Any]:
+    """All that publishing would reveal, besides the author's name."""
+    blueprint, collection = listing.about, listing.template.collection
+    others = blueprint if collection and collection.public else blueprint.unbound
+    return {"version": listing.version.number, "to_collection": blueprint, "to_others": others}
+
+
+def delete(listing: Listing) -> None:
+    with ledger.turn():
+        if listing.template.purchases.exclude(state=Purchase.State.REFUNDED).exists():
+            raise ValidationError(
+                _("People have bought this template, so it cannot be deleted. Make it private instead.")
+            )
+        listing.template.delete()
+
+
+def forget(documents: Sequence[int]) -> None:
+    """Blank the passages of deleted documents. Their steps stay, and say that they were skipped."""
+    for version in Version.objects.filter(documents__overlap=list(documents)).select_for_update():
+        named = dict(zip(version.documents, version.sources, strict=True))
+        version.data = _blanked(version.blueprint, {named.pop(pk) for pk in documents if pk in named}).as_json()
+        version.documents, version.sources = list(named), list(named.values())
+        version.save()
+
+
+def _check(template: Template, blueprint: Blueprint, visibility: str, price: int) -> None:
+    source = template.forked_from
+    least = source.price if source and source.author_id != template.author_id else 0
+    if template.hidden:
+        raise ValidationError(_("An operator has hidden this template."))
+    if not least <= price <= HIGHEST_PRICE:
+        why = _("Give a price from %(least)s to %(most)s. A fork costs at least as much as its original.")
+        raise ValidationError({"price": why % {"least": least, "most": HIGHEST_PRICE}})
+    if not all(Pattern.of(text).slots for text in blueprint.patterns):
+        raise ValidationError(_("A pattern with no slot would reveal a question word for word. Give it one."))
+    if visibility == Template.Visibility.COLLECTION and not template.collection:
+        raise ValidationError({"visibility": _("This template belongs to no collection.")})
+    if visibility == Template.Visibility.EVERYONE and template.collection and not template.collection.public:
+        if not blueprint.unbound.steps:
+            raise ValidationError(_("Every step names a private source, so it is of use only in its own collection."))
+        if name := _private_name(template.collection.pk, blueprint):
+            raise ValidationError(
+                _("Its text names the private source “%(name)s”. Take that out first.") % {"name": name}
+            )
+
+
+def _private_name(collection: int, blueprint: Blueprint) -> str | None:
+    written = (step.get(field, "") for step in blueprint.steps for field in SLOTTED)
+    text = "\n".join((blueprint.title, blueprint.description, *blueprint.tags, *blueprint.patterns, *written)).lower()
+    documents = Document.objects.filter(collection=collection, source__regex=r"[./_\d]|[^\x01-\x7f]")
+    found = documents.annotate(size=Length("source"), at=StrIndex(Value(text, TextField()), Lower(F("source"))))
+    return found.filter(size__gte=_SHORTEST_SOURCE, at__gt=0).values_list("source", flat=True).first()
+
+
+def _blanked(blueprint: Blueprint, sources: set[str]) -> Blueprint:
+    blank = {"passage": {"source": "", "quote": ""}}
+    steps = (
+        step | blank if "passage" in step and step["passage"]["source"] in sources else step for step in blueprint.steps
+    )
+    return replace(blueprint, steps=tuple(steps))

@@ -1,0 +1,31 @@
+"""The chance that a template helps someone, with its 90% interval.
+
+Each person but the author counts once, by the mean of their uses and their review. With a uniform prior, the chance
+then has a beta distribution.
+"""
+
+from collections import defaultdict
+from statistics import fmean
+
+from django.db import transaction
+from django.db.models import Avg
+
+from feedback.models import Template
+
+
+@transaction.atomic
+def measure(template_id: int) -> None:
+    from scipy.special import betaincinv
+
+    if not (template := Template.objects.select_for_update(no_key=True).filter(pk=template_id).first()):
+        return
+    said = defaultdict(list)
+    for user, mean in template.uses.exclude(outcome=None).values_list("user").annotate(mean=Avg("outcome")):
+        said[user].append(mean)
+    for user, stars in template.reviews.filter(hidden=False).values_list("user", "stars"):
+        said[user].append((stars - 1) / 4)
+    votes = [fmean(each) for user, each in said.items() if user != template.author_id]
+    helped, other = 1 + sum(votes), 1 + len(votes) - sum(votes)
+    template.people, template.benefit = len(votes), helped / (helped + other)
+    template.low, template.high = (round(float(betaincinv(helped, other, share)), 4) for share in (0.05, 0.95))
+    template.save(update_fields=["people", "benefit", "low", "high"])

@@ -1,0 +1,81 @@
+"""A run's edits as a template that is yet to be saved."""
+
+import re
+from dataclasses import dataclass
+
+from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied, ValidationError
+from django.utils.translation import gettext as _
+
+from feedback.models import Actor, Use
+from feedback.store import shelf, slots
+from feedback.store.blueprint import AS_ASKED, MOST_STEPS, OPS, PATTERN_CHARS, PLAN_OPS, Blueprint, Step, steps_of
+from search import access, language_model
+from search.models import Run
+from search.pipeline.methods import Methods
+from search.pipeline.types import Applied, Plan
+
+
+@dataclass(frozen=True)
+class Draft:
+    blueprint: Blueprint
+    left_out: list[Applied]  # edits that fit no other question
+
+
+def origin(user: User, run: Run) -> shelf.Listing | None:
+    """To save a run that a template has changed is to fork that template. Raises PermissionDenied."""
+    if not access.own_runs(user).contains(run):
+        raise PermissionDenied(_("Only the person who corrected an answer can save it as a template."))
+    made = [each.id for each in run.record.edits if each.actor == Actor.TEMPLATE]
+    used = Use.objects.filter(family=run.family, edits__overlap=made).order_by("template__price")
+    sources = [shelf.listing(user, pk) for pk in used.values_list("template", flat=True)]
+    for source in sources:
+        source.opened()
+    return sources[-1] if sources else None
+
+
+def draft(user: User, run: Run, with_model: bool = True) -> Draft:
+    """Raises ValidationError or PermissionDenied."""
+    origin(user, run)
+    record = run.record
+    question = record.plan.standalone if record.plan else run.question
+    searches = _searches(record.plan) if record.plan and record.edits_of("plan") else []
+    others = [_step(each) for each in record.edits if each.edit.op in OPS and each.edit.op not in PLAN_OPS]
+    written = [text for text in searches if text != AS_ASKED]
+    if not (written or others):
+        raise ValidationError(
+            _("Nothing here would fit another question. Correct the plan, the evidence or the style first.")
+        )
+    server = (
+        language_model.connected() if with_model and Methods.named(run.collection.methods).planner == "auto" else None
+    )
+    told = [step for step in others if step.get("instruction")]
+    pattern, texts = slots.slotted(
+        question[:PATTERN_CHARS], [*written, *(step["instruction"] for step in told)], server
+    )
+    for step, text in zip(told, texts[len(written) :], strict=True):
+        step["instruction"] = text
+    slotted = dict(zip(written, texts, strict=False))
+    steps = (*steps_of([slotted.get(text, text) for text in searches]), *others)[:MOST_STEPS]
+    left_out = [each for each in record.corrections if each.sentence or each.edit.op == "answer_subquery"]
+    return Draft(Blueprint("", (pattern,), steps), left_out)
+
+
+def _searches(plan: Plan) -> list[str]:
+    """Numbered from 1. Steps that the search added by itself are left to it, unless a written one needs them."""
+    steps = [step for step in plan.subqueries if not step.kind]
+    for step in steps:
+        steps += [each for each in plan.needs(step) if each not in steps]
+    steps.sort(key=plan.subqueries.index)
+    numbers = {f"#{step.number}": f"#{at}" for at, step in enumerate(steps, 1)}
+    return [
+        AS_ASKED
+        if step.text == plan.standalone
+        else re.sub("#[0-9]+", lambda mark: numbers.get(mark[0], mark[0]), step.text)
+        for step in steps
+    ]
+
+
+def _step(applied: Applied) -> Step:
+    anchor = {"passage": {"source": applied.passage.source, "quote": applied.passage.text}} if applied.passage else {}
+    return applied.edit.model_dump(mode="json") | anchor

@@ -1,0 +1,66 @@
+"""Move credits. Every move has a key, so to ask for it twice moves them once."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from django.db import connection, transaction
+from django.db.models import Sum
+from django.utils import timezone
+
+from feedback.models import Account, Entry, Transfer
+from feedback.models.ledger import TREASURY
+
+WELCOME = 20
+PAIR_CAP, PAIR_PERIOD = 30, timedelta(days=30)  # of the rewards that one person can bring another
+_LOCK = 0x5748_0007
+
+
+@contextmanager
+def turn() -> Iterator[None]:
+    """A transaction in which nobody else writes the ledger, so a balance or a cap that was read still holds."""
+    with transaction.atomic(), connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_xact_lock(%s, 0)", [_LOCK])
+        yield
+
+
+def named(name: str) -> Account:
+    return Account.objects.get_or_create(name=name)[0]
+
+
+def account(user_id: int) -> Account:
+    """A new one comes with a few credits."""
+    if found := Account.objects.filter(user=user_id).first():
+        return found
+    with turn():
+        found = Account.objects.get_or_create(user_id=user_id)[0]
+        move(f"welcome:{found.pk}", Transfer.Kind.WELCOME, named(TREASURY), found, WELCOME)
+    return Account.objects.get(pk=found.pk)
+
+
+def move(
+    key: str,
+    kind: Transfer.Kind,
+    source: Account,
+    target: Account,
+    amount: int,
+    template: int | None = None,
+    pair: str = "",
+) -> bool:
+    """Whether they moved just now. Call it in a `turn`. The database refuses an overdraft."""
+    transfer, fresh = Transfer.objects.get_or_create(
+        key=key, defaults={"kind": kind, "template_id": template, "pair": pair}
+    )
+    if fresh:
+        Entry.objects.bulk_create(
+            Entry(transfer=transfer, account=each, amount=sum_) for each, sum_ in ((source, -amount), (target, amount))
+        )
+    return fresh
+
+
+def reward(key: str, kind: Transfer.Kind, earner: int, through: int, amount: int, template: int | None = None) -> None:
+    """From the treasury, as far as the pair's cap allows. Call it in a `turn`."""
+    pair = f"{earner}:{through}"
+    lately = Entry.objects.filter(transfer__pair=pair, transfer__created__gt=timezone.now() - PAIR_PERIOD, amount__gt=0)
+    if (amount := min(amount, PAIR_CAP - (lately.aggregate(paid=Sum("amount"))["paid"] or 0))) > 0:
+        move(key, kind, named(TREASURY), account(earner), amount, template, pair)

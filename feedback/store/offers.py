@@ -1,0 +1,114 @@
+"""The templates that fit a question."""
+
+import random
+from dataclasses import dataclass
+from functools import cached_property
+
+from django.contrib.auth.models import User
+from django.db.models import Exists, OuterRef, Q
+from django.utils.text import Truncator
+
+from feedback import signals
+from feedback.models import Cue, Exposure, Install, Template, Use
+from feedback.store import shelf
+from feedback.store.fitting import Fit, fitted
+from feedback.store.patterns import Asked, first_fit
+from feedback.store.shelf import Listing
+from search.edits import vocabulary as v
+from search.edits.actions import imagined
+from search.messages import Message, Problem
+from search.models import Run
+from search.pipeline.types import Record
+from search.runs import execution
+
+SHOWN = 3
+_TRIED = 40  # of the best whose words the question has, and as many of the newest
+_TASTE = 160  # characters of the answer that an unbought template would give, at most
+_HARMFUL = 0.4  # a template whose whole interval is below this is offered only to those who installed it
+
+
+@dataclass
+class Offer:
+    listing: Listing
+    slots: dict[str, str]
+    run: Run
+
+    @cached_property
+    def fit(self) -> Fit:
+        return fitted(self.listing.recipe(), self.slots, self.run)
+
+    @cached_property
+    def preview(self) -> Record | None:
+        """What the run would become. Show only `after` and `searches`, which respect a price."""
+        try:
+            return execution.preview(imagined(self.run, self.fit.edits))
+        except (Problem, v.Refused):
+            return None
+
+    @property
+    def after(self) -> str:
+        answer = self.preview.answer if self.preview else ""
+        return Truncator(answer).chars(min(_TASTE, 1 + len(answer) // 2)) if self.listing.is_locked else answer
+
+    @property
+    def searches(self) -> list[str]:
+        plan = None if self.listing.is_locked else self.preview and self.preview.plan
+        return [plan.filled(step) for step in plan.subqueries] if plan else []
+
+    @property
+    def skipped(self) -> list[str]:
+        return [each.translated() for each in self.fit.skipped]
+
+    @cached_property
+    def recommendation(self) -> Message | None:
+        """Why the person's agent recommends it, if it does."""
+        replies = signals.offering.send(Template, listing=self.listing)
+        return next((reply for _, reply in replies if isinstance(reply, Message)), None)
+
+
+def offer_of(listing: Listing, run: Run) -> Offer | None:
+    plan = run.record.plan if run.status == Run.Status.DONE else None
+    slots = first_fit(listing.about.patterns, Asked(plan.standalone)) if plan else None
+    return None if slots is None else Offer(listing, slots, run)
+
+
+def matching(user: User, run: Run, automatic: bool = False) -> list[Offer]:
+    """Installed ones first, then by proven benefit, then the most exact. One already in the run is left out."""
+    if run.status != Run.Status.DONE or not run.record.plan:
+        return []
+    asked = Asked(run.record.plan.standalone)
+    cues = Cue.objects.filter(anchor__in=asked.keys, keys__contained_by=asked.keys)
+    installs = Install.objects.filter(user=user, **{"automatic": True} if automatic else {})
+    if automatic and not installs.exists():
+        return []
+    if not (versions := list(cues.values_list("version", flat=True))):
+        return []
+    found = shelf.visible(user).filter(Q(author=user, latest__in=versions) | Q(~Q(author=user), published__in=versions))
+    found = found.filter(~Q(visibility=Template.Visibility.COLLECTION) | Q(collection=run.collection_id))
+    if standing := [each.id for each in run.record.edits]:
+        found = found.exclude(pk__in=Use.objects.filter(family=run.family, edits__overlap=standing).values("template"))
+    found = found.annotate(installed=Exists(installs.filter(template=OuterRef("pk"))))
+    found = found.filter(Q(installed=True) if automatic else Q(installed=True) | Q(high__gte=_HARMFUL))
+    tried = list(found.order_by("-installed", "-low", "pk")[:_TRIED])
+    if len(tried) == _TRIED:
+        tried += [each for each in found.order_by("-pk")[:_TRIED] if each not in tried]
+    offers = []
+    for template in tried:
+        listing = Listing(template, user)
+        if (slots := first_fit(listing.about.patterns, asked)) is not None:
+            order = (not template.installed, -template.low, sum(map(len, slots.values())))
+            offers.append((order, Offer(listing, slots, run)))
+    return [offer for _, offer in sorted(offers, key=lambda pair: pair[0])]
+
+
+def offered(user: User, run: Run) -> list[Offer]:
+    """Those to show. The last place goes to a newcomer by lot, which could otherwise never prove itself."""
+    found = matching(user, run)
+    shown, others = found[: SHOWN - 1], found[SHOWN - 1 :]
+    newcomers = [each for each in others if each.listing.template.people < shelf.NEW_BELOW]
+    shown += [random.Random(run.family.int).choice(newcomers)] if newcomers else others[:1]
+    shown = [each for each in shown if each.fit.edits]
+    if run.learn and run.user_id == user.pk:
+        seen = (Exposure(template=each.listing.template, user=user) for each in shown if not each.listing.is_own)
+        Exposure.objects.bulk_create(seen, ignore_conflicts=True)
+    return shown

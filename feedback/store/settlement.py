@@ -1,0 +1,85 @@
+"""Pay what has been earned. Each item is its own transaction, so a settlement can be killed and run again."""
+
+import datetime
+
+from django.db.models import Count, Max
+
+from feedback.log import values
+from feedback.memory import trust
+from feedback.models import Actor, Event, Exposure, Purchase, Release, Template, Transfer, Use
+from feedback.models.ledger import ESCROW
+from feedback.store import ledger
+from feedback.store.using import KEPT, NO_CHANGE
+
+Kind = Transfer.Kind
+
+REWARDS = {Kind.EXPOSURE: 1, Kind.USE: 2, Kind.BENEFIT: 3}  # each once for a template and a person
+MOST_FOR_A_RELEASE = 20  # at one for each question
+SECOND_THOUGHTS = datetime.timedelta(hours=1)  # the nightly one leaves what is newer for the next
+UNTRIED = datetime.timedelta(days=7)  # after which a purchase is paid out, though nothing has shown whether it helps
+
+
+def settle(before: datetime.datetime) -> None:
+    """All that happened before that time."""
+    for pk in Purchase.objects.filter(state=Purchase.State.HELD, created__lt=before).values_list("pk", flat=True):
+        with ledger.turn():
+            if purchase := Purchase.objects.filter(pk=pk, state=Purchase.State.HELD).first():
+                _close(purchase, before)
+    for model in (Exposure, Use):
+        due = model.objects.filter(settled=False, created__lt=before)
+        for pk in due.order_by("pk").values_list("pk", flat=True):
+            with ledger.turn():
+                if item := due.filter(pk=pk).select_for_update(no_key=True).first():
+                    for kind in _earned(item):
+                        _reward(item.template, item.user_id, kind)
+                    due.filter(pk=pk).update(settled=True)
+    for release in Release.objects.filter(rewarded=False, chosen__isnull=False, created__lt=before):
+        with ledger.turn():
+            if Release.objects.filter(pk=release.pk, rewarded=False).update(rewarded=True):
+                _thank(release)
+
+
+def _close(purchase: Purchase, before: datetime.datetime) -> None:
+    template, buyer, escrow = purchase.template, purchase.account, ledger.named(ESCROW)
+    uses = Use.objects.filter(template=template, user=buyer.user_id, created__range=(purchase.created, before))
+    best = uses.aggregate(best=Max("outcome"))["best"]
+    failed = best is not None and best <= NO_CHANGE and not purchase.final
+    if not (template and template.author_id) or template.hidden or failed:
+        purchase.state, kind, target = Purchase.State.REFUNDED, Kind.REFUND, buyer
+        if template:
+            template.installs.filter(user=buyer.user_id).delete()
+    elif best is not None or purchase.final or purchase.created < before - UNTRIED:
+        purchase.state, kind, target = Purchase.State.PAID, Kind.SALE, ledger.account(template.author_id)
+    else:
+        return
+    ledger.move(f"close:{purchase.pk}", kind, escrow, target, purchase.price, purchase.template_id)
+    purchase.save(update_fields=["state"])
+
+
+def _earned(item: Exposure | Use) -> list[Transfer.Kind]:
+    """A use that was undone, or that nobody chose, earns nothing."""
+    if isinstance(item, Exposure):
+        return [Kind.EXPOSURE]
+    if item.automatic or not item.outcome:
+        return []
+    return [Kind.USE, *[Kind.BENEFIT] * (item.outcome >= KEPT)]
+
+
+def _reward(template: Template, user: int, kind: Transfer.Kind) -> None:
+    if template.author_id and template.author_id != user and not template.hidden:
+        ledger.reward(f"{kind}:{template.pk}:{user}", kind, template.author_id, user, REWARDS[kind], template.pk)
+
+
+def _thank(release: Release) -> None:
+    """Those whose own judgments it was the first to be trained on, unless they have lost the collection's trust."""
+    if not (release.recipe_data and release.parent):
+        return
+    judged = Event.objects.standing().filter(collection=release.collection_id, actor=Actor.PERSON, user__isnull=False)
+    judged = judged.filter(kind__in=(*values.KINDS, "cut"), created__lt=release.created)
+    if release.parent.recipe_data:
+        judged = judged.filter(created__gte=release.parent.created)
+    counts = dict(judged.order_by().values_list("user").annotate(questions=Count("query", distinct=True)))
+    trusted = trust.current(release.collection, set(counts))
+    for user in (each for each in counts if trusted.get(each)):
+        amount = min(counts[user], MOST_FOR_A_RELEASE)
+        ledger.reward(f"release:{release.pk}:{user}", Kind.FEEDBACK, user, release.collection.owner_id, amount)

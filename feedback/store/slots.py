@@ -1,0 +1,126 @@
+"""Propose which words of a question are slots: those that its edits repeat, and that another question would vary."""
+
+import re
+import time
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+from string import ascii_lowercase
+
+from feedback.store import patterns
+from feedback.store.blueprint import MOST_SLOTS
+from search.llm.client import Server, connect
+from search.llm.dialect import Prompt
+from search.llm.prompts import as_data
+from search.llm.replies import first_object, line
+from search.messages import Problem
+from search.text.language import UNSPACED, is_unspaced
+from search.text.values import values
+
+Span = tuple[int, int]
+
+_SECONDS = 15
+_JOINERS = re.compile(r" (?:(?:of|the|de|in|on|for|a) ){0,2}|: ")  # within one name
+_SYSTEM = """A question and its searches are to be reused for other questions of the same form. Copy from the question \
+the parts that would then change, such as names and subjects. Reply with one JSON object: {"slots": ["...", "..."]}"""
+
+
+def slotted(question: str, texts: Sequence[str], server: Server | None = None) -> tuple[str, list[str]]:
+    """The question as a pattern, and the texts with the same slots."""
+    question = re.sub("[{}]", "", question)
+    names = _names(question, texts)
+    spans = (server and _by_model(server, question, texts)) or _by_rule(question, texts, names)
+    chosen: list[Span] = []
+    asked = patterns.Asked(question)
+    names = [span for span in names if asked.has_name(*span)]
+    for span in spans:
+        if len(chosen) < MOST_SLOTS and _leaves_a_pattern(question, [*chosen, span]):
+            chosen.append(span)
+    letters = {
+        span: letter.upper() if span in names else letter
+        for span, letter in zip(sorted(chosen), ascii_lowercase, strict=False)
+    }
+    slots = {question[start:end].casefold(): f"{{{letter}}}" for (start, end), letter in letters.items()}
+    pattern = question
+    for start, end in sorted(chosen, reverse=True):
+        pattern = f"{pattern[:start]}{{{letters[start, end]}}}{pattern[end:]}"
+    finder = re.compile(
+        "|".join(_whole(text) for text in sorted(slots, key=len, reverse=True)) or "(?!)", re.IGNORECASE
+    )
+    return pattern, [
+        finder.sub(lambda match: slots.get(match[0].casefold(), match[0]), re.sub("[{}]", "", text)) for text in texts
+    ]
+
+
+def _names(question: str, texts: Sequence[str]) -> list[Span]:
+    """Neighbours are one name if a text repeats them together."""
+    spans: list[Span] = []
+    for each in values(question):
+        if (
+            not each.start
+            and each.kind == "name"
+            and " " not in each.text
+            and not _holders(each.text, texts, cased=True)
+        ):
+            continue  # any first word has a capital
+        if (
+            spans
+            and _JOINERS.fullmatch(question, spans[-1][1], each.start)
+            and _holders(question[spans[-1][0] : each.end], texts)
+        ):
+            spans[-1] = spans[-1][0], each.end
+        else:
+            spans.append((each.start, each.end))
+    return spans
+
+
+def _by_rule(question: str, texts: Sequence[str], names: Sequence[Span]) -> list[Span]:
+    """Names first. Words that every search repeats, as “price” in a comparison, say what the template is for."""
+    asked, shared = patterns.words(question), []
+    free = [None if any(start <= word.start < end for start, end in names) else word.key for word in asked]
+    for text in texts:
+        matcher = SequenceMatcher(None, free, [word.key for word in patterns.words(text)], autojunk=False)
+        for first, _, size in matcher.get_matching_blocks():
+            telling = [word for word in asked[first : first + size] if patterns.is_telling(word.key)]
+            if telling and telling[-1].end - telling[0].start > 1:
+                shared.append((telling[0].start, telling[-1].end))
+    repeated = [span for span in names if _holders(question[slice(*span)], texts)]
+    varying = (
+        [span for span in shared if _holders(question[slice(*span)], texts) == 1]
+        if len(texts) > 1 or not repeated
+        else []
+    )
+    return [*repeated, *sorted(varying, key=lambda span: span[0] - span[1]), *names]
+
+
+def _by_model(server: Server, question: str, texts: Sequence[str]) -> list[Span]:
+    asked = as_data("\n".join([f"Question: {question}", *(f"Search: {text}" for text in texts)]))
+    try:
+        reply = connect(server).complete(Prompt(_SYSTEM, asked, 120), time.monotonic() + min(_SECONDS, server.timeout))
+    except Problem:
+        return []
+    listed = (first_object(reply, {"slots"}) or {}).get("slots")
+    found = (
+        re.search(_whole(text), question, re.IGNORECASE)
+        for text in map(line, listed if isinstance(listed, list) else ())
+        if text
+    )
+    return [match.span() for match in found if match]
+
+
+def _leaves_a_pattern(question: str, spans: Sequence[Span]) -> bool:
+    """Slots are apart and differ, and two words or more stay."""
+    edges = [0, *(edge for span in sorted(spans) for edge in span), len(question)]
+    gaps = [patterns.words(question[start:end]) for start, end in zip(edges[::2], edges[1::2], strict=True)]
+    distinct = len({question[start:end].casefold() for start, end in spans}) == len(spans)
+    return distinct and all(gaps[1:-1]) and sum(map(len, gaps)) >= 2
+
+
+def _holders(words: str, texts: Sequence[str], cased: bool = False) -> int:
+    """`cased` leaves out a text's first word, whose capital says nothing."""
+    found = (re.search(_whole(words), text[cased:], 0 if cased else re.IGNORECASE) for text in texts)
+    return sum(map(bool, found))
+
+
+def _whole(text: str) -> str:
+    letter = rf"[^\W{UNSPACED}]"
+    return re.escape(text) if is_unspaced(text) else rf"(?<!{letter})(?<!#){re.escape(text)}(?!{letter})"

@@ -1,0 +1,91 @@
+"""Apply a template to a run, and follow what becomes of it."""
+
+from django.contrib.auth.models import User
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from feedback import actions
+from feedback.models import Actor, Use
+from feedback.store import benefit, offers
+from feedback.store.offers import Offer
+from feedback.store.shelf import Listing
+from search.edits import mending
+from search.models import Run
+from search.pipeline.types import Record
+from search.runs import execution
+from search.runs.actions import Asker
+
+# How well a use went.
+HARMED, CORRECTED, NO_CHANGE, KEPT, LIKED = 0.0, 0.3, 0.4, 0.75, 1.0
+
+
+def usable(listing: Listing, run: Run) -> Offer:
+    """Raises ValidationError."""
+    if not (offer := offers.offer_of(listing, run)):
+        raise ValidationError(_("This template's patterns do not fit that question."))
+    if not offer.fit.edits:
+        why = [each.translated() for each in offer.fit.skipped]
+        raise ValidationError(" ".join([_("This template would change nothing here."), *why]))
+    return offer
+
+
+@transaction.atomic
+def apply(listing: Listing, run: Run, automatic: bool = False) -> tuple[Run, bool]:
+    """The child run, yet to be carried out, and whether it is new. Raises ValidationError or PermissionDenied."""
+    listing.opened()
+    fit = usable(listing, run).fit
+    child, fresh = actions.correct(Asker(listing.user), run, fit.edits, Actor.TEMPLATE)
+    if fresh:
+        child.record = child.record.with_notice(*fit.skipped)
+        child.save(update_fields=["record_data"])
+        made = [each.id for each in child.record.edits if each.run == str(child.pk)]
+        Use.objects.create(
+            template=listing.template, user=listing.user, run=child, family=run.family, edits=made, automatic=automatic
+        )
+    return child, fresh
+
+
+def automatic_offer(run: Run) -> Offer | None:
+    """For a first version, the first template that its asker has set to apply by itself."""
+    if run.parent_id or not isinstance(run.user, User):
+        return None
+    found = offers.matching(run.user, run, automatic=True)
+    return next((each for each in found if not each.listing.is_locked and each.fit.edits), None)
+
+
+def observe(run: Run) -> None:
+    """After any run has ended. A private search measures nothing."""
+    if not run.user_id or run.status != Run.Status.DONE:
+        return
+    if offer := automatic_offer(run):
+        child, fresh = apply(offer.listing, run, automatic=True)
+        if fresh:
+            execution.carry_out(child)
+    elif run.parent_id and run.learn:
+        for use in Use.objects.filter(family=run.family, user=run.user_id, run__isnull=False).select_related(
+            "run__parent"
+        ):
+            if (outcome := _outcome(use, run.record)) != use.outcome:
+                Use.objects.filter(pk=use.pk).update(outcome=outcome, settled=False)
+                benefit.measure(use.template_id)
+
+
+def _outcome(use: Use, latest: Record) -> float | None:
+    """That nobody undid an automatic use shows nothing: they may not have looked."""
+    assert use.run
+    ids = [each.id for each in latest.edits]
+    standing = [ids.index(each) for each in use.edits if each in ids]
+    if not standing:
+        return HARMED
+    since = [each for each in latest.edits[max(standing) + 1 :] if each.actor == Actor.PERSON]
+    if len(standing) < len(use.edits) or any(each.edit.op != "rate" for each in since):
+        return CORRECTED
+    if rating := mending.rating(since):
+        return LIKED if rating > 0 else HARMED
+    if use.automatic:
+        return None
+    before, after = use.run.parent and use.run.parent.record, use.run.record
+    if after.abstained:
+        return CORRECTED
+    return NO_CHANGE if before and before.answer == after.answer else KEPT

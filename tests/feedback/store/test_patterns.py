@@ -1,0 +1,86 @@
+import json
+import random
+
+import pytest
+from django.core.exceptions import ValidationError
+
+from feedback.store import blueprint
+from feedback.store.patterns import Asked, Pattern, fill
+from feedback.store.slots import slotted
+from feedback.store.starters import STARTERS
+from search.llm.client import Server
+from tests.search.llm.scripted import ScriptedServer
+
+
+@pytest.mark.parametrize(
+    ("pattern", "question", "slots"),
+    [
+        (
+            "compare {a} and {b} on price",
+            "Please COMPARE the Basic plan and C++ on prices!",
+            {"a": "Basic plan", "b": "C++"},
+        ),
+        ("compare {a} and {b} on price", "compare A and B on price", {"a": "A", "b": "B"}),
+        ("compare {a} and {b} on price", "compare cats and dogs on size", None),
+        (
+            "who is the {a} of {B}",
+            "Who was the author of Lord of the Flies (novel) X?",
+            {"a": "author", "B": "Lord of the Flies (novel) X"},
+        ),
+        ("who is the {a} of {B}", "Who is the author of this Book?", None),
+        ("比较{a}和{b}的价格", "请比较基础版与团队版的价格？", {"a": "基础版", "b": "团队版"}),
+    ],
+)
+def test_slots_are_filled(pattern, question, slots):
+    assert Pattern.of(pattern).filled(Asked(question)) == slots
+
+
+def test_slots_are_proposed_with_and_without_a_model():
+    assert slotted("Compare Basic and Team on price", ["Basic price", "Team price"]) == (
+        "Compare {A} and {B} on price",
+        ["{A} price", "{B} price"],
+    )
+    assert slotted("比较基础版和团队版的价格", ["基础版 价格", "团队版 价格"]) == (
+        "比较{a}和{b}的价格",
+        ["{a} 价格", "{b} 价格"],
+    )
+    with ScriptedServer('{"slots": ["cats", "dogs", "price", "not there"]}', "no") as scripted:
+        given = "compare cats and dogs on price", ["cats price", "dogs price"], Server("test-model", scripted.url)
+        assert slotted(*given)[0] == "compare {a} and {b} on {c}"
+        assert slotted(*given)[0] == "compare {a} and {b} on price"
+
+
+def test_a_proposed_pattern_fits_its_own_question_and_gives_back_its_searches():
+    chance = random.Random(0)
+    vocabulary = "the of who and Oslo Rio Grande 2019 price led born cheap 价格 杭州 {x} #1".split()
+    for _ in range(300):
+        asked = chance.sample(vocabulary, chance.randint(3, 9))
+        question, texts = " ".join(["what", "is", *asked]), [" ".join(chance.sample(asked, 2)) for _ in range(2)]
+        pattern, searches = slotted(question, texts)
+        slots = Pattern.of(pattern).filled(Asked(question))
+        assert slots is not None, (question, pattern)
+        assert all("{" not in fill(each, dict.fromkeys(slots, "")) for each in searches)
+    assert fill("{a} {b}", {"a": "{b}", "b": "x"}) == "{b} x"
+
+
+def test_files_round_trip_and_bad_ones_name_their_fault():
+    for each in STARTERS.values():
+        for encoding in ("utf-8-sig", "utf-16"):
+            assert blueprint.read(json.dumps(each.as_json(), ensure_ascii=False).encode(encoding)) == each
+    sound = STARTERS["comparison"].as_json()
+    for change, cause in (
+        ({"format": 2}, "later version"),
+        ({"patterns": ["{a} {b}"]}, "words of its own"),
+        ({"patterns": ["on {a.__class__}"]}, "in braces"),
+        ({"steps": [{"op": "add_subquery", "text": "{zzz}"}]}, "{zzz}"),
+        ({"steps": [{"op": "rewrite_sentence", "sentence": "s1", "text": "x"}]}, "op is one of"),
+        ({"steps": [{"op": "pin", "passage": 3}]}, "source and a quote"),
+        ({"steps": [{"op": "cut", "position": -1}]}, "position"),
+        ({"code": "print()"}, "no such field"),
+    ):
+        with pytest.raises(ValidationError) as refusal:
+            blueprint.checked(sound | change)
+        assert cause in refusal.value.messages[0]
+    for data in (b"[" * 100_000, b"x" * 200_001, b"", bytes(range(256))):
+        with pytest.raises(ValidationError):
+            blueprint.read(data)
