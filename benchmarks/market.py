@@ -45,7 +45,9 @@ class Market:
         Collection.objects.filter(pk=collection.pk).update(public=True)
         rows = map(json.loads, (folder / "queries.jsonl").read_text(encoding="utf-8").splitlines())
         self._plans = {row["_id"]: [step["question"] for step in row["metadata"]["decomposition"]] for row in rows}
-        self.writer, self.reader = (User.objects.create_user(f"simulated-{name}") for name in ("author", "reader"))
+        self.writer, self.reader = (
+            User.objects.create_user(f"simulated-store-{name}") for name in ("author", "reader")
+        )
 
     def ask(self, user: User, text: str, learn: bool = False) -> Run:
         run = actions.ask(actions.Asker(user), self.collection, text, limit=20, learn=learn)
@@ -103,7 +105,7 @@ class Market:
         for query in train:
             for offer in offers.matching(self.reader, self._imagined(query)):
                 fits.setdefault(offer.listing.template.pk, []).append(query)
-        judges = [User.objects.create_user(f"simulated-{number}") for number in range(_JUDGES)]
+        judges = [User.objects.create_user(f"simulated-store-{number}") for number in range(_JUDGES)]
         for pk in sorted(fits, key=lambda each: -len(fits[each]))[:6]:
             sound = shelf.listing(self.reader, pk).about
             twin = self.publish(replace(sound, steps=tuple(steps_of([chance.choice(train).text]))))

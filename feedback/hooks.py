@@ -6,7 +6,7 @@ from typing import Any
 
 from django.apps import AppConfig
 from django.apps.registry import Apps
-from django.db.models.signals import post_migrate
+from django.db.models.signals import post_migrate, pre_delete
 
 from feedback import actions, upkeep
 from feedback.lessons.examples import TaughtAnswerer, TaughtPlanner
@@ -53,6 +53,7 @@ def connect() -> None:
     signals.runs_deleted.connect(_runs_deleted)
     signals.passages_replaced.connect(_passages_replaced)
     post_migrate.connect(_migrated)
+    pre_delete.connect(_collection_deleted, Collection)
 
 
 def _migrated(app_config: AppConfig, apps: Apps | None = None, **_: Any) -> None:
@@ -69,6 +70,10 @@ def _run_ended(run: Run, **_: Any) -> None:
 def _documents_deleted(collection_id: int, ids: Sequence[int], **_: Any) -> None:
     erasing.blank(collection_id, ids)
     authoring.forget(ids)
+
+
+def _collection_deleted(instance: Collection, **_: Any) -> None:
+    authoring.forget_collection(instance.pk)
 
 
 def _runs_deleted(collection_id: int, **_: Any) -> None:

@@ -43,7 +43,7 @@ class TemplateListing(s.Serializer[Any]):
     installed = s.BooleanField(source="is_installed")
     automatic = s.BooleanField(source="is_automatic")
     forked_from = s.IntegerField(source="origin.template.pk", allow_null=True)
-    credit = s.CharField(help_text="The author of the template that it was forked from.")
+    credit = s.CharField(source="template.credit", help_text="The author of the template that it was forked from.")
     measured = Benefit(source="template")
 
 

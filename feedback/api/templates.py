@@ -75,12 +75,11 @@ class OneTemplate(APIView):
 class Export(APIView):
     @extend_schema(parameters=[OpenApiParameter("version", int)], responses=schema.TemplateFile)
     def get(self, request: Request, id: int) -> Response:
-        """A buyer who exports gives up a refund."""
         listing, wanted = shelf.listing(user_of(request), id), request.query_params.get("version")
         version = (
             None if wanted is None else get_object_or_404(listing.versions, number=min(number(wanted) or 0, 2**30))
         )
-        return Response(authoring.export(listing, version))
+        return Response(listing.opened(version).as_json())
 
 
 class Forks(APIView):

@@ -87,6 +87,8 @@ class Migration(migrations.Migration):
                 ),
                 ("price", models.PositiveSmallIntegerField(default=0)),
                 ("hidden", models.CharField(blank=True, max_length=300)),
+                ("credit", models.CharField(blank=True, max_length=150)),
+                ("floor", models.PositiveSmallIntegerField(default=0)),
                 ("people", models.PositiveIntegerField(default=0)),
                 ("benefit", models.FloatField(default=0.5)),
                 ("low", models.FloatField(default=0.05)),
@@ -356,7 +358,7 @@ class Migration(migrations.Migration):
                     "sources",
                     django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), default=list, size=None),
                 ),
-                ("was_published", models.BooleanField(default=False)),
+                ("audience", models.CharField(blank=True, max_length=10)),
                 ("created", models.DateTimeField(auto_now_add=True)),
                 (
                     "template",

@@ -25,6 +25,9 @@ class Template(models.Model):
     starter = models.CharField(max_length=40, null=True, unique=True)  # noqa: DJ001 (blanks would not be unique)
     collection = models.ForeignKey(Collection, models.SET_NULL, null=True, related_name="+")  # that it was made in
     forked_from = models.ForeignKey("self", models.SET_NULL, null=True, related_name="forks")
+    # A fork's nearest ancestor by someone else, which it keeps if that one is deleted, and the least that it may cost.
+    credit = models.CharField(max_length=150, blank=True)
+    floor = models.PositiveSmallIntegerField(default=0)
     latest = models.OneToOneField("Version", models.SET_NULL, null=True, related_name="+")  # the author's
     published = models.OneToOneField("Version", models.SET_NULL, null=True, related_name="+")  # everyone else's
     visibility = models.CharField(max_length=10, choices=Visibility, default=Visibility.PRIVATE)
@@ -51,7 +54,7 @@ class Version(models.Model):
     data = models.JSONField()
     documents = ArrayField(models.BigIntegerField(), default=list)  # whose passages it names
     sources = ArrayField(models.TextField(), default=list)  # of those, in the same order
-    was_published = models.BooleanField(default=False)
+    audience = models.CharField(max_length=10, blank=True)  # the widest visibility that it was published with
     created = models.DateTimeField(auto_now_add=True)
 
     class Meta:

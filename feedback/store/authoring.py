@@ -7,8 +7,8 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import F, TextField, Value
-from django.db.models.functions import Length, Lower, StrIndex
+from django.db.models import TextField, Value
+from django.db.models.functions import Lower, StrIndex
 from django.utils.translation import gettext as _
 
 from feedback.models import Cue, Purchase, Template, Version
@@ -17,43 +17,43 @@ from feedback.store import drafting, ledger, trade
 from feedback.store.blueprint import SLOTTED, Blueprint
 from feedback.store.patterns import Pattern
 from feedback.store.shelf import Listing
+from search import access
 from search.models import Document, Run
 from search.runs import redaction
 
 MOST_TEMPLATES, MOST_VERSIONS = 500, 200  # of one author, and of one template
-_SHORTEST_SOURCE = 6  # characters: a shorter name is as likely to be a plain word
 
 
 @transaction.atomic
-def create(user: User, blueprint: Blueprint, collection: int | None = None, source: Listing | None = None) -> Template:
+def create(
+    user: User, blueprint: Blueprint, collection: int | None = None, sources: Sequence[Listing] = ()
+) -> Template:
     """It is private until it is published."""
     if Template.objects.filter(author=user).count() >= MOST_TEMPLATES:
         raise ValidationError(
             _("You have %(n)s templates, which is the limit. Delete some first.") % {"n": MOST_TEMPLATES}
         )
-    template = Template.objects.create(
-        author=user, collection_id=collection, forked_from=source.template if source else None
-    )
-    if source:
+    template = Template(author=user, collection_id=collection)
+    for source in sources:  # the dearest last
+        original, author = source.template, source.template.author
+        template.forked_from = original
+        template.floor = max(template.floor, original.floor, 0 if source.is_own else original.price)
+        credit = original.credit if source.is_own else author.get_username() if author else "Whetstone"
+        template.credit = credit or template.credit
         trade.copied(source)
+    template.save()
     add_version(template, blueprint)
     return template
 
 
 def save_run(user: User, run: Run, blueprint: Blueprint) -> Template:
-    return create(user, blueprint, run.collection_id, drafting.origin(user, run))
+    return create(user, blueprint, run.collection_id, drafting.origins(user, run))
 
 
 def fork(listing: Listing) -> Template:
     return create(
-        listing.user, listing.opened(), listing.template.collection_id if listing.reads_origin else None, listing
+        listing.user, listing.opened(), listing.template.collection_id if listing.reads_origin else None, [listing]
     )
-
-
-def export(listing: Listing, version: Version | None = None) -> dict[str, Any]:
-    blueprint = listing.opened(version)
-    trade.copied(listing)
-    return blueprint.as_json()
 
 
 @transaction.atomic
@@ -90,23 +90,25 @@ def publish(listing: Listing, visibility: str, price: int, version: int) -> None
     if visibility != Template.Visibility.PRIVATE:
         if template.latest.number != version:
             raise ValidationError(_("The template has changed since you looked. Check it again."))
-        _check(template, template.latest.blueprint, visibility, price)
+        _check(Listing(template, listing.user), visibility, price)
         template.published, template.price = template.latest, price
-        template.versions.filter(pk=template.latest.pk).update(was_published=True)
+        template.versions.filter(pk=template.latest.pk).exclude(audience=Template.Visibility.EVERYONE).update(
+            audience=visibility
+        )
     template.visibility = visibility
     template.save(update_fields=["published", "price", "visibility"])
 
 
 def disclosure(listing: Listing) -> dict[str, Any]:
     """All that publishing would reveal, besides the author's name."""
-    blueprint, collection = listing.about, listing.template.collection
+    blueprint, collection = listing.recipe(), listing.template.collection
     others = blueprint if collection and collection.public else blueprint.unbound
     return {"version": listing.version.number, "to_collection": blueprint, "to_others": others}
 
 
 def delete(listing: Listing) -> None:
     with ledger.turn():
-        if listing.template.purchases.exclude(state=Purchase.State.REFUNDED).exists():
+        if _is_sold(listing.template):
             raise ValidationError(
                 _("People have bought this template, so it cannot be deleted. Make it private instead.")
             )
@@ -122,9 +124,15 @@ def forget(documents: Sequence[int]) -> None:
         version.save()
 
 
-def _check(template: Template, blueprint: Blueprint, visibility: str, price: int) -> None:
-    source = template.forked_from
-    least = source.price if source and source.author_id != template.author_id else 0
+def forget_collection(collection: int) -> None:
+    """Nobody can read it any more, so no version keeps its passages or the names of its sources."""
+    for version in Version.objects.filter(template__collection=collection).select_for_update(of=["self"]):
+        version.data, version.documents, version.sources = version.blueprint.unbound.as_json(), [], []
+        version.save()
+
+
+def _check(listing: Listing, visibility: str, price: int) -> None:
+    template, blueprint, least = listing.template, listing.about, listing.template.floor
     if template.hidden:
         raise ValidationError(_("An operator has hidden this template."))
     if not least <= price <= HIGHEST_PRICE:
@@ -132,23 +140,30 @@ def _check(template: Template, blueprint: Blueprint, visibility: str, price: int
         raise ValidationError({"price": why % {"least": least, "most": HIGHEST_PRICE}})
     if not all(Pattern.of(text).slots for text in blueprint.patterns):
         raise ValidationError(_("A pattern with no slot would reveal a question word for word. Give it one."))
-    if visibility == Template.Visibility.COLLECTION and not template.collection:
-        raise ValidationError({"visibility": _("This template belongs to no collection.")})
-    if visibility == Template.Visibility.EVERYONE and template.collection and not template.collection.public:
-        if not blueprint.unbound.steps:
-            raise ValidationError(_("Every step names a private source, so it is of use only in its own collection."))
-        if name := _private_name(template.collection.pk, blueprint):
-            raise ValidationError(
-                _("Its text names the private source “%(name)s”. Take that out first.") % {"name": name}
-            )
+    if visibility == Template.Visibility.COLLECTION:
+        if not (template.collection and listing.reads_origin):
+            raise ValidationError({"visibility": _("This template belongs to no collection.")})
+        if template.published and template.published.audience == Template.Visibility.EVERYONE and _is_sold(template):
+            raise ValidationError(_("People have bought this template, so it stays open to everyone or turns private."))
+    elif not (blueprint.unbound.steps or (template.collection and template.collection.public)):
+        raise ValidationError(_("Every step names a private source, so it is of use only in its own collection."))
+    elif name := _private_name(listing):
+        raise ValidationError(_("Its text names the private source “%(name)s”. Take that out first.") % {"name": name})
 
 
-def _private_name(collection: int, blueprint: Blueprint) -> str | None:
-    written = (step.get(field, "") for step in blueprint.steps for field in SLOTTED)
-    text = "\n".join((blueprint.title, blueprint.description, *blueprint.tags, *blueprint.patterns, *written)).lower()
-    documents = Document.objects.filter(collection=collection, source__regex=r"[./_\d]|[^\x01-\x7f]")
-    found = documents.annotate(size=Length("source"), at=StrIndex(Value(text, TextField()), Lower(F("source"))))
-    return found.filter(size__gte=_SHORTEST_SOURCE, at__gt=0).values_list("source", flat=True).first()
+def _is_sold(template: Template) -> bool:
+    return template.purchases.exclude(state=Purchase.State.REFUNDED).exists()
+
+
+def _private_name(listing: Listing) -> str | None:
+    """A file name or an address, of any private collection that the author can read."""
+    about = listing.about
+    written = (step.get(field, "") for step in about.steps for field in SLOTTED)
+    text = "\n".join((about.title, about.description, *about.tags, *about.patterns, *written)).lower()
+    private = access.collections(listing.user).filter(public=False)
+    documents = Document.objects.filter(collection__in=private, source__regex=r"\w[./]\w")
+    found = documents.annotate(at=StrIndex(Value(text, TextField()), Lower("source"))).filter(at__gt=0)
+    return found.values_list("source", flat=True).first()
 
 
 def _blanked(blueprint: Blueprint, sources: set[str]) -> Blueprint:

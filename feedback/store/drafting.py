@@ -22,7 +22,7 @@ class Draft:
     left_out: list[Applied]  # edits that fit no other question
 
 
-def origin(user: User, run: Run) -> shelf.Listing | None:
+def origins(user: User, run: Run) -> list[shelf.Listing]:
     """To save a run that a template has changed is to fork that template. Raises PermissionDenied."""
     if not access.own_runs(user).contains(run):
         raise PermissionDenied(_("Only the person who corrected an answer can save it as a template."))
@@ -31,12 +31,12 @@ def origin(user: User, run: Run) -> shelf.Listing | None:
     sources = [shelf.listing(user, pk) for pk in used.values_list("template", flat=True)]
     for source in sources:
         source.opened()
-    return sources[-1] if sources else None
+    return sources
 
 
 def draft(user: User, run: Run, with_model: bool = True) -> Draft:
     """Raises ValidationError or PermissionDenied."""
-    origin(user, run)
+    origins(user, run)
     record = run.record
     question = record.plan.standalone if record.plan else run.question
     searches = _searches(record.plan) if record.plan and record.edits_of("plan") else []

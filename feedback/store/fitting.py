@@ -45,10 +45,10 @@ def fitted(blueprint: Blueprint, slots: Mapping[str, str], run: Run) -> Fit:
         step = step | {field: fill(step[field], slots) for field in SLOTTED if field in step}
         if "passage" in step and not (step := step | {"passage": _passage(run, **step["passage"])})["passage"]:
             fit.skipped.append(Message(_GONE, {"n": number}))
-        elif step.get("sources") and not run.collection.documents.filter(source__in=step["sources"]).exists():
+        elif (here := _with_sources_here(step, run)) is None:
             fit.skipped.append(Message(_NO_SOURCES, {"n": number}))
         else:
-            take(number, step)
+            take(number, here)
     return fit
 
 
@@ -79,6 +79,16 @@ def _plan(searches: list[str], slots: Mapping[str, str], run: Run) -> Iterator[S
         yield {"op": "rewrite_subquery", "subquery": first.id, "text": texts[0]}
     added = zip(searches[1:], texts[1:], strict=True)
     yield from ({"op": "add_subquery", "text": text} for search, text in added if fill(search, slots) not in there)
+
+
+def _with_sources_here(step: Step, run: Run) -> Step | None:
+    """Another collection's names must not get into this one's runs. None if that leaves nothing to do."""
+    here = dict(step)
+    for field in filter(step.get, ("sources", "exclude_sources")):
+        here[field] = sorted(run.collection.documents.filter(source__in=step[field]).values_list("source", flat=True))
+        if not here[field]:
+            del here[field]
+    return here if len(here) > 1 and ("sources" in here) == ("sources" in step) else None
 
 
 def _passage(run: Run, source: str, quote: str) -> int | None:

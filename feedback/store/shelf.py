@@ -28,7 +28,8 @@ def purchases(user: User) -> QuerySet[Purchase]:
 def visible(user: User) -> QuerySet[Template]:
     """A buyer keeps a template that its author withdraws."""
     shared = Q(visibility=Template.Visibility.COLLECTION, collection__in=access.collections(user))
-    shared |= Q(visibility=Template.Visibility.EVERYONE) | Q(pk__in=purchases(user).values("template"))
+    meant = Q(published__audience=Template.Visibility.EVERYONE) | Q(collection__in=access.collections(user))
+    shared |= Q(visibility=Template.Visibility.EVERYONE) | Q(meant, pk__in=purchases(user).values("template"))
     found = Template.objects.filter(Q(author=user) | Q(shared, hidden="", published__isnull=False))
     return found.select_related("author", "latest", "published")
 
@@ -108,7 +109,9 @@ class Listing:
 
     @property
     def versions(self) -> QuerySet[Version]:
-        return self.template.versions.all() if self.is_own else self.template.versions.filter(was_published=True)
+        """Each was checked only for the audience that it was published to."""
+        audiences = [Template.Visibility.EVERYONE, *[Template.Visibility.COLLECTION] * self.reads_origin]
+        return self.template.versions.all() if self.is_own else self.template.versions.filter(audience__in=audiences)
 
     @property
     def has_draft(self) -> bool:
@@ -131,12 +134,6 @@ class Listing:
     def origin(self) -> "Listing | None":
         found = self.template.forked_from_id and visible(self.user).filter(pk=self.template.forked_from_id).first()
         return Listing(found, self.user) if found else None
-
-    @property
-    def credit(self) -> str:
-        """Who wrote the template that it was forked from."""
-        source = self.template.forked_from
-        return (source.author.get_username() if source.author else "Whetstone") if source else ""
 
     @property
     def reviews(self) -> QuerySet[Review]:

@@ -55,13 +55,10 @@ def _names(question: str, texts: Sequence[str]) -> list[Span]:
     """Neighbours are one name if a text repeats them together."""
     spans: list[Span] = []
     for each in values(question):
-        if (
-            not each.start
-            and each.kind == "name"
-            and " " not in each.text
-            and not _holders(each.text, texts, cased=True)
-        ):
-            continue  # any first word has a capital
+        if not each.start and each.kind == "name" and not _holders(each.text, texts, cased=" " not in each.text):
+            first, _, rest = each.text.partition(" ")  # any first word has a capital
+            spans += [(len(first) + 1, each.end)] * bool(rest)
+            continue
         if (
             spans
             and _JOINERS.fullmatch(question, spans[-1][1], each.start)

@@ -110,4 +110,4 @@ def install() -> None:
         if not (template.published and template.published.blueprint == blueprint):
             template.published = authoring.add_version(template, blueprint)
             template.save(update_fields=["published"])
-            template.versions.update(was_published=True)
+            template.versions.update(audience=Template.Visibility.EVERYONE)

@@ -38,5 +38,5 @@ def uninstall(listing: Listing) -> None:
 
 
 def copied(listing: Listing) -> None:
-    """Whoever exports or forks a template keeps it, and so gives up a refund."""
+    """Whoever forks a template keeps it, and so gives up a refund."""
     shelf.purchases(listing.user).filter(template=listing.template).update(final=True)

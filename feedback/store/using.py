@@ -1,5 +1,7 @@
 """Apply a template to a run, and follow what becomes of it."""
 
+from itertools import takewhile
+
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -66,7 +68,10 @@ def observe(run: Run) -> None:
         for use in Use.objects.filter(family=run.family, user=run.user_id, run__isnull=False).select_related(
             "run__parent"
         ):
-            if (outcome := _outcome(use, run.record)) != use.outcome:
+            followed = not {
+                each.id for version in (run, run.parent) if version for each in version.record.edits
+            }.isdisjoint(use.edits)
+            if followed and (outcome := _outcome(use, run.record)) != use.outcome:  # another branch says nothing of it
                 Use.objects.filter(pk=use.pk).update(outcome=outcome, settled=False)
                 benefit.measure(use.template_id)
 
@@ -79,10 +84,11 @@ def _outcome(use: Use, latest: Record) -> float | None:
     if not standing:
         return HARMED
     since = [each for each in latest.edits[max(standing) + 1 :] if each.actor == Actor.PERSON]
-    if len(standing) < len(use.edits) or any(each.edit.op != "rate" for each in since):
-        return CORRECTED
-    if rating := mending.rating(since):
+    ratings = list(takewhile(lambda each: each.edit.op == "rate", since))  # a later one is of another answer
+    if rating := mending.rating(ratings):
         return LIKED if rating > 0 else HARMED
+    if len(standing) < len(use.edits) or since:
+        return CORRECTED
     if use.automatic:
         return None
     before, after = use.run.parent and use.run.parent.record, use.run.record

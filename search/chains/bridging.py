@@ -164,8 +164,7 @@ class RuleChain:
         trail.settle(need, best.finding(trail.query(need)))
         base = trail.first if trail.usable(trail.first) else need
         plain, first = trail.search(base).hits[0].score, trail.usable(base)[0].score
-        # A step that someone wrote stands level with the others. One that was guessed stands by its strength.
-        lift = plain - first if trail[step].kind == "bridge" else -links[0].score
+        lift = plain - first  # so a hop stands by its strength, and a step that leads nowhere displaces nothing
         scores = [min(link.score + lift, -_STEP * place) for place, link in enumerate(links[:_LISTED], 1)]
         hits = tuple(_hit(link, first + score) for link, score in zip(links, scores, strict=False))
         if all(each.result for each in trail.plan.needs(trail[step])):

@@ -36,6 +36,7 @@ _FEWEST_RERANKED = 2
 _RERANK_WEIGHT = 0.06  # for each unit of the cross-encoder's logit
 _REACH = 0.7  # `auto` reranks only passages this close to the best: the cross-encoder hardly ever makes up more
 _IN_RESERVE = 30  # found beyond those listed, for edits to bring up
+_RUNNER_UP = 0.5
 _LOOKED_UP = 2
 _CHANGED = Message(_("The documents have changed since the last version, so they were searched again."))
 
@@ -98,10 +99,17 @@ class Finder:
     def _ranked(self, trail: Trail, recalled: Recalled, edits: Sequence[Applied]) -> list[Evidence]:
         steps = trail.plan.subqueries
         lists = [trail.found(step.id) for step in steps]
+        if trail.plan.is_chain:  # a written step wants one passage, and its next best are only other guesses at it
+            lists = [
+                found if step.kind or step.id == trail.first else _with_one_ahead(found)
+                for found, step in zip(lists, steps, strict=True)
+            ]
         ranked = merged(lists, [trail.search(step.id).below or 0 for step in steps])
-        # What a step's answer was read from is listed and kept, and so is the best of each step that was added.
+        # What a step's answer was read from is listed and kept, and so is the best of each step of a chain.
         needed = {step.found.passage for step in steps if step.found}
-        needed |= {item.passage.id for step in steps if step.kind for item in trail.usable(step.id)[:1]}
+        needed |= {
+            item.passage.id for step in steps if step.kind or trail.plan.is_chain for item in trail.usable(step.id)[:1]
+        }
         if not overview.is_whole(ranked):
             ranked = self._with_feedback(ranked, recalled.lifts, arranging.grades(edits))
             asked = [found for found, step in zip(lists, steps, strict=True) if not step.kind]
@@ -195,6 +203,10 @@ def _answered_as(plan: Plan, earlier: Record | None) -> Plan:
 def _is_as_trained(ranked: Sequence[Evidence]) -> bool:
     """The list model knows only lists that the cross-encoder has read, and that no trial has mixed."""
     return any("reranker" in item.signals for item in ranked) and not any("trial" in item.shares for item in ranked)
+
+
+def _with_one_ahead(found: Sequence[Evidence]) -> list[Evidence]:
+    return [*found[:1], *(item.plus("runner_up", -_RUNNER_UP) for item in found[1:])]
 
 
 def _asked(plan: Plan) -> int:

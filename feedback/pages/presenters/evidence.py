@@ -19,6 +19,7 @@ SHARES = {
     "reranker": (_("Close reading"), _("The reranker read it beside the search.")),
     "title": (_("Title"), _("The search names its document.")),
     "link": (_("Link"), _("It shares a name with a passage of the step before, and has what that one lacks.")),
+    "runner_up": (_("Second guess"), _("A step of a chain wants one passage, and found a better one.")),
     "list": (_("Whole list"), _("A trained model moved it, having read the whole list.")),
     "feedback": (_("Past feedback"), _("What was said of it for similar questions.")),
     "profile": (_("Profile"), _("The asker's agent has learned that they like or avoid such passages.")),

@@ -92,7 +92,7 @@ def export(request: HttpRequest, template_id: int) -> HttpResponse:
     version = get_object_or_404(listing.versions, number=min(wanted, 2**30)) if wanted else listing.version
     headers = {"Content-Disposition": f'attachment; filename="template-{template_id}-v{version.number}.json"'}
     return JsonResponse(
-        authoring.export(listing, version), json_dumps_params={"ensure_ascii": False, "indent": 2}, headers=headers
+        listing.opened(version).as_json(), json_dumps_params={"ensure_ascii": False, "indent": 2}, headers=headers
     )
 
 

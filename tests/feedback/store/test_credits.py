@@ -61,6 +61,7 @@ def test_a_paid_template_is_locked_until_bought_and_then_pays_its_author(save, a
 
     draft = rita.get(f"/api/v1/runs/{child['id']}/draft/").json()
     copy = rita.post(f"/api/v1/runs/{child['id']}/draft/", draft | {"title": "Mine"}).json()
+    copy = rita.post(f"/api/v1/templates/{copy['id']}/forks/").json()
     assert copy["credit"] == "olive"
     assert (
         rita.put(f"/api/v1/templates/{copy['id']}/publication/", {"visibility": "everyone", "version": 1}).status_code
@@ -131,7 +132,7 @@ def test_the_database_itself_refuses_what_would_unbalance_the_books(owner):
     check_the_books()
 
 
-def test_any_history_with_killed_settlements_balances_and_keeps_to_the_caps(member, monkeypatch):
+def test_any_history_with_killed_settlements_balances_and_keeps_to_the_caps(transactional_db, member, monkeypatch):
     chance, people, move = random.Random(0), [member(name) for name in "abc"], ledger.move
     templates = [on_sale(people[at % 2], chance.choice([0, 3, 7])) for at in range(24)]
     kills = []
@@ -156,7 +157,6 @@ def test_any_history_with_killed_settlements_balances_and_keeps_to_the_caps(memb
             patch.setattr(ledger, "move", dying)
             settlement.settle(timezone.now())
         connection.close()
-        connection.connect()
         check_the_books()
     settlement.settle(timezone.now() + timedelta(days=8))
     count = Transfer.objects.count()

@@ -76,6 +76,9 @@ def test_publishing_reveals_no_private_question_passage_or_source(save, api, rit
     assert api.put(f"{here}publication/", {"visibility": "collection", "version": 3}).status_code == 400
     api.put(f"{here}publication/", {"visibility": "collection", "version": 4})
     assert (sam.get(here).status_code, rita.get(here).status_code, rita.put(here, file).status_code) == (404, 200, 403)
+    api.put(here, file | {"title": "For all"})
+    api.put(f"{here}publication/", {"visibility": "everyone", "version": 5})
+    assert (sam.get(here).json()["versions"], rita.get(here).json()["versions"]) == ([5, 1], [5, 4, 1])
 
 
 def test_a_step_whose_passage_is_gone_is_blanked_and_skipped(save, api, rita, plans, add):
@@ -88,13 +91,18 @@ def test_a_step_whose_passage_is_gone_is_blanked_and_skipped(save, api, rita, pl
     child = applied(rita, here)
     assert "Step 3 of the template was skipped: its passage is no longer in this collection." in child["notices"]
     assert "900 euros" in child["answer"]["text"]
+    save(WITHOUT_BLOG, lambda run: on(run, "plans/solo.md", "pin"))
+    api.delete("/api/v1/collections/notes/")
+    assert not any(word in json.dumps([each.data for each in Version.objects.all()]) for word in ("students", "blog"))
 
 
 def test_what_people_do_ranks_templates_and_operators_moderate(save, api, rita, api_as, member, plans):
     good, bad = save(), save()
     for name in ("ann", "bob", "cat", "dan", "eve"):
         user = api_as(member(name, plans))
-        edited(user, applied(user, good), {"op": "rate", "value": 1})
+        liked = edited(user, child := applied(user, good), {"op": "rate", "value": 1})
+        edited(user, liked, {"op": "style", "length": "long"})
+        edited(user, {"id": child["parent"]}, {"op": "rate", "value": -1})
         undone(user, applied(user, bad))
     edited(api, applied(api, bad), {"op": "rate", "value": 1})
     undone(rita, applied(rita, good, learn=False))
