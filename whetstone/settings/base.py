@@ -1,7 +1,4 @@
-"""Django settings, read from the environment. docs/operations.md lists the variables.
-
-Importing this module writes nothing and starts nothing.
-"""
+"""What a single installation needs: the home, Django, the database and Celery."""
 
 import functools
 import hashlib
@@ -40,7 +37,7 @@ def folder(name: str, default: Path) -> Path:
 
 
 # A wheel carries templates/, static/, locale/ and docs/ inside this package; a checkout has them at its top level.
-PACKAGE = Path(__file__).resolve().parent
+PACKAGE = Path(__file__).resolve().parents[1]
 ASSETS = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parent
 
 # The product's own settings
@@ -78,6 +75,9 @@ INSTALLED_APPS = [
     "search",
     "feedback",
     "agents",
+    "search.sources",
+    "integrations",
+    "operations",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",

@@ -1,0 +1,1 @@
+"""Whetstone as other programs expect it: an OpenAI-compatible API, MCP and OpenSearch."""

@@ -1,0 +1,1 @@
+"""What keeps an installation running: checks, backups, metrics and retention."""

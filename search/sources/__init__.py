@@ -1,0 +1,1 @@
+"""Sources that stay fresh: watched folders and crawled sites."""

@@ -1,0 +1,1 @@
+"""Sign-in, the admin site, rate limits and security headers."""

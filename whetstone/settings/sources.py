@@ -1,0 +1,1 @@
+"""Watched folders, crawls, web search and OCR."""
