@@ -47,7 +47,7 @@ def opine(run: Run, labels: Mapping[v.Label, float]) -> None:
     stale = [event for label, event in said.items() if abs(labels.get(label, 0) - event.data["confidence"]) > 0.1]
     new = [label for label in labels if label not in said or said[label] in stale]
     if new and run.record.plan and (index := run.collection.live_index()):
-        assembly.resources(index).vector(run.record.plan.standalone)  # now, and not while others wait for the locks
+        assembly.resources(index).vector_if_up(run.record.plan.standalone)  # now, not while others wait for the locks
     if (stale or new) and _may_teach(run):
         upkeep.ask_for(run.collection_id, first_feedback=True)
         applied = edits.admitted(run, new, str(run.pk), Actor.AGENT.value).edits

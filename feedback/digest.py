@@ -8,19 +8,23 @@ from feedback.models import Memory
 from feedback.releases import trial
 from feedback.training import nudge
 from search import background
+from search.inference.embedding_server import Unavailable
 
 _LOCK_SPACE = 0x5748_0002
 
 
 def digest(collection_id: int) -> bool:
-    """False if someone else is at it."""
+    """False if someone else is at it, or if it must wait for the embedding server."""
     with background.alone(_LOCK_SPACE, collection_id) as ours:
         if ours and (memory := upkeep.due().filter(collection=collection_id).select_related("collection").first()):
             cases.review(collection_id)
             learned = {}
             trial.settle(collection_id)
             if memory.voted > memory.digested and (index := memory.collection.live_index()):
-                voting.follow(index)
+                try:
+                    voting.follow(index)
+                except Unavailable:
+                    return False
                 nudge.follow(index)
                 box, ceilings = ballots.of(index)
                 trusted = trust.earned(box, ceilings)

@@ -37,7 +37,7 @@ class Interval(s.Serializer[Any]):
 
 class Tried(s.Serializer[Any]):
     part = s.CharField()
-    fate = s.CharField(help_text="used, no_gain, held_back, too_little, no_time, resting or failed.")
+    fate = s.CharField(help_text="used, no_gain, held_back, too_little, no_time, resting, served or failed.")
     gain = Interval(allow_null=True)
     seconds = s.FloatField()
 

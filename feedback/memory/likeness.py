@@ -1,5 +1,6 @@
 """How alike two questions are, from 0 to 1. Words count twice as much as meaning: they tell Oslo from Bergen."""
 
+import hashlib
 import math
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -19,6 +20,10 @@ class Alike(NamedTuple):
 def key_of(question: str) -> str:
     """Questions with one key have the same terms, and count as one."""
     return " ".join(sorted(query_terms(question)))
+
+
+def digest_of(question: str) -> str:
+    return hashlib.sha256(question.encode()).hexdigest()
 
 
 def weighted_terms(corpus: Corpus, question: str) -> dict[str, float]:

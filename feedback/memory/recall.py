@@ -8,7 +8,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from pgvector.django import MaxInnerProduct
 
 from feedback.memory import ballots, signals, trust
-from feedback.memory.likeness import SAME, Alike, likeness, ramp, weighted_terms
+from feedback.memory.likeness import SAME, Alike, digest_of, likeness, ramp, weighted_terms
 from feedback.memory.proof import Proof
 from feedback.memory.signals import Cast, Signals
 from feedback.models import Memory, Remedy, Topic, Vote
@@ -28,8 +28,11 @@ def similar(
     index: Index, resources: Resources, question: str, *groups: QuerySet[Vote] | QuerySet[Remedy]
 ) -> dict[int, Alike]:
     """The likeness of the nearest questions that have any of each group, by topic."""
-    topics = Topic.objects.filter(collection=index.collection_id, encoder=index.encoder)
-    nearest = topics.annotate(distance=MaxInnerProduct("vector", resources.vector(question))).order_by("distance")
+    topics, vector = Topic.objects.filter(collection=index.collection_id), resources.vector_if_up(question)
+    if vector is None:  # the very same question still counts
+        return dict.fromkeys(topics.filter(digest=digest_of(question)).values_list("pk", flat=True), Alike(1.0, 1.0))
+    topics = topics.filter(encoder=index.encoder)
+    nearest = topics.annotate(distance=MaxInnerProduct("vector", vector)).order_by("distance")
     terms = weighted_terms(resources.corpus, question)
     having = (nearest.filter(Exists(given.filter(topic=OuterRef("pk")))) for given in groups)
     rows = (row for each in having for row in each.values_list("pk", "distance", "terms")[:NEIGHBOURS])

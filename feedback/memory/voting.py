@@ -1,12 +1,12 @@
 """Turn logged edits into the memory's votes and remedies, and keep those pointing into the live index."""
 
-import hashlib
 from collections.abc import Sequence
 
 from django.db.models import Exists, OuterRef
 
+from feedback import upkeep
 from feedback.log.values import confidence_of, value_of
-from feedback.memory.likeness import weighted_terms
+from feedback.memory.likeness import digest_of, weighted_terms
 from feedback.models import Actor, Event, Reading, Remedy, Topic, Vote
 from feedback.people import whose
 from search import assembly
@@ -81,6 +81,7 @@ def follow(index: Index) -> None:
     """After a document has changed or a new index has gone live, find each vote's passage again by its words."""
     resources, collection = assembly.resources(index), index.collection_id
     for topic in Topic.objects.filter(collection=collection).exclude(encoder=index.encoder).only("text"):
+        resources.vector(topic.text)  # raises while an embedding server is down, so that this is done again later
         Topic.objects.filter(pk=topic.pk).update(**_described(resources, index, topic.text))
     present = Passage.objects.filter(index=index, pk=OuterRef("passage"))
     adrift = Vote.objects.filter(~Exists(present), collection=collection)
@@ -101,11 +102,19 @@ def _scores(record: Record) -> dict[int, float]:
 
 
 def _topic(index: Index, question: str) -> Topic:
-    key = {"collection_id": index.collection_id, "digest": hashlib.sha256(question.encode()).hexdigest()}
+    key = {"collection_id": index.collection_id, "digest": digest_of(question)}
     known = Topic.objects.filter(**key).only("pk").first()
-    return known or Topic.objects.create(**key, text=question, **_described(assembly.resources(index), index, question))
+    if known:
+        return known
+    topic = Topic.objects.create(**key, text=question, **_described(assembly.resources(index), index, question))
+    if not topic.encoder:
+        upkeep.ask_for(topic.collection_id)
+    return topic
 
 
 def _described(resources: Resources, index: Index, question: str) -> dict[str, object]:
-    terms = weighted_terms(resources.corpus, question)
-    return {"terms": terms, "encoder": index.encoder, "vector": resources.vector(question)}
+    """With no vector to be had, it is left to `follow`."""
+    terms, vector = weighted_terms(resources.corpus, question), resources.vector_if_up(question)
+    if vector is None:
+        return {"terms": terms, "encoder": "", "vector": [0.0]}
+    return {"terms": terms, "encoder": index.encoder, "vector": vector}

@@ -56,7 +56,8 @@ def taught(run: Run, index: Index, stock: Resources, release: Release | None) ->
     recipe = release.recipe if release else Recipe()
 
     def remember(question: str) -> Recalled:
-        gains = nudge.served(release, stock.vector(question)) if release and recipe.nudge else {}
+        vector = stock.vector_if_up(question) if recipe.nudge else None
+        gains = nudge.served(release, vector) if release and vector is not None else {}
         weights = Signals(*recipe.memory) if recipe.memory else None
         found = recall.recalled(run, index, stock, question, weights, {pk: recipe.nudge * gains[pk] for pk in gains})
         return replace(found, shared=True) if recipe.models else found

@@ -15,6 +15,7 @@ from feedback.training.measures import gain
 from feedback.training.nudge import Shifts
 from feedback.training.recipe import PARTS, Options, Part, Recipe
 from feedback.training.report import Attempt, Fate, Gain, Report
+from search.inference.served import is_served
 from search.messages import Problem
 
 log = logging.getLogger(__name__)
@@ -171,6 +172,8 @@ class Contest:
 
     def _why_not(self, part: Part, recipe: Recipe, history: Sequence[Report]) -> Fate | None:
         questions = len(self.everything)
+        if part != "cross_encoder" and is_served(self.base):
+            return "served"
         if part == "query_encoder" and recipe.encoder:
             return "resting"  # the whole encoder has been tuned
         if not self.options.parts:

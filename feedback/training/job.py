@@ -20,6 +20,7 @@ from feedback.training.report import Report
 from feedback.training.warmup import warm_up
 from search import background
 from search.index import writing
+from search.inference.served import is_served
 from search.messages import Message, Problem
 from search.messages import gettext_noop as _
 from search.models import Index
@@ -75,11 +76,15 @@ def _train(training: Training, progress: Progress) -> None:
     bench = Bench(index, clock, progress)
     if options.warm_up and recipe != Recipe():
         raise Problem(_("A trained release is live, so there is nothing to warm up."))
+    if options.warm_up and is_served(base):
+        raise Problem(_("A warm-up trains the embedding model, and this collection's is on the embedding server."))
     if options.warm_up:
         outcome = warm_up(bench, recipe, base)
     else:
         earlier = Training.objects.filter(collection=collection, status=Training.Status.DONE)[:_HISTORY]
         outcome = Contest(bench, recipe, base, training.upto, options).hold([each.report for each in earlier])
+    if trouble := bench.stock.encoder().trouble:  # some searches went by keywords alone, so the test was not fair
+        raise Problem(trouble.template, **trouble.values)
     with transaction.atomic():
         if not (writing.lock(collection.pk) and schedule.due().filter(pk=training.pk).select_for_update()):
             raise _Stopped

@@ -20,7 +20,7 @@ Verdict = Literal[
     "stopped",
     "failed",
 ]
-Fate = Literal["used", "no_gain", "held_back", "too_little", "no_time", "resting", "failed"]
+Fate = Literal["used", "no_gain", "held_back", "too_little", "no_time", "resting", "failed", "served"]
 
 
 @dataclass(frozen=True)

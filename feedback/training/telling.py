@@ -24,6 +24,7 @@ _FATES = {
     "too_little": _("Needs more feedback"),
     "no_time": _("No time left"),
     "resting": _("Not tried this time"),
+    "served": _("Cannot be trained: it is on the embedding server"),
     "failed": _("Failed"),
 }
 _STEPS = {

@@ -7,6 +7,7 @@ from django.conf import settings
 from django.db.models import Count, F, Sum
 
 from search import learning
+from search.inference import served
 from search.models import Collection, Index, Job
 
 
@@ -25,7 +26,7 @@ _TO_MULTILINGUAL, _BACK_TO_ENGLISH = 0.05, 0.01
 
 
 def pair_of(index: Index) -> Pair:
-    return Pair(index.encoder, index.reranker)
+    return Pair(served.unsized(index.encoder), index.reranker)
 
 
 def configured(default: Pair = ENGLISH) -> Pair:

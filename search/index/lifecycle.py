@@ -10,7 +10,7 @@ from django.utils import timezone
 from search import signals
 from search.index import choice, dense, tables, writing
 from search.index.corpus import PostgresCorpus
-from search.inference import store
+from search.inference import served, store
 from search.ingest.batching import next_batch
 from search.messages import Problem
 from search.models import Collection, Document, Index, Passage
@@ -19,8 +19,9 @@ from search.pipeline import calibration
 # Raise it when chunking, terms, the tables or an encoder's export change. Each index is then rebuilt at the next start.
 FORMAT = 1
 _GRACE = timedelta(minutes=1)
-# An index that is being built, or of which a fifth has changed since it was tuned.
-HAS_WORK = Q(state=Index.State.BUILDING) | Q(state=Index.State.LIVE, changes__gt=F("passage_count") / 5)
+_WAITS = Q(state__in=[Index.State.BUILDING, Index.State.LIVE], problem__isnull=False)
+# An index that is being built, that waits, or of which a fifth has changed since it was tuned.
+HAS_WORK = Q(state=Index.State.BUILDING) | _WAITS | Q(state=Index.State.LIVE, changes__gt=F("passage_count") / 5)
 
 
 def reconsider(collection_id: int, force: bool = False) -> None:
@@ -43,6 +44,11 @@ def reconsider(collection_id: int, force: bool = False) -> None:
             Index.objects.create(collection=collection, format=FORMAT, **pair._asdict())
 
 
+def waiting(collection_id: int) -> QuerySet[Index]:
+    """Those whose work waits for the embedding server. Their `error` says why."""
+    return Index.objects.filter(_WAITS, collection=collection_id)
+
+
 def missing(index: Index) -> QuerySet[Document]:
     """Documents that a new index has yet to take in. One that changes meanwhile is taken out of it again."""
     indexed = Passage.objects.filter(index=index, document=OuterRef("pk"))
@@ -54,11 +60,13 @@ def build_some(index: Index) -> None:
     assert index.collection_id is not None
     if not index.dimensions:
         store.fetch("reranker", index.reranker)
+        index.dimensions = store.encoder(index.encoder).dimensions
+        index.encoder = served.sized(index.encoder, index.dimensions)
         if _only_reranker_swapped(index):
             return
-        index.dimensions = store.encoder(index.encoder).dimensions
         with transaction.atomic():
-            if Index.objects.filter(pk=index.pk, state=Index.State.BUILDING).update(dimensions=index.dimensions):
+            building = Index.objects.filter(pk=index.pk, state=Index.State.BUILDING)
+            if building.update(dimensions=index.dimensions, encoder=index.encoder):
                 tables.create(index)
             else:
                 return
@@ -83,7 +91,7 @@ def build_some(index: Index) -> None:
 def _only_reranker_swapped(index: Index) -> bool:
     """Nothing stored depends on the reranker, so a new one joins the live index."""
     same = Index.objects.filter(collection=index.collection_id, encoder=index.encoder, format=index.format)
-    building, live = same.filter(pk=index.pk, state=Index.State.BUILDING), same.filter(state=Index.State.LIVE)
+    building, live = Index.objects.filter(pk=index.pk, state=Index.State.BUILDING), same.filter(state=Index.State.LIVE)
     if not (writing.lock(index.collection_id or 0) and building.exists()):
         return False
     swapped = live.exclude(reranker=index.reranker).update(reranker=index.reranker)

@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Encoding, Tokenizer
 
+from search.messages import Message
 from search.text.language import is_chinese
 
 Floats = NDArray[np.float32]
@@ -97,6 +98,8 @@ class _Model:
 
 class Encoder(_Model):
     """Texts to unit vectors."""
+
+    trouble: Message | None = None  # why it gave no vector, which only one on another server can fail to
 
     @property
     def dimensions(self) -> int:

@@ -17,6 +17,7 @@ from django.utils.text import slugify
 from filelock import FileLock
 
 from search.inference.runtime import Encoder, Reranker
+from search.inference.served import ServedEncoder, is_served
 from search.messages import Problem
 from search.messages import gettext_noop as _
 
@@ -36,7 +37,7 @@ def folder(kind: Kind, name: str) -> Path:
 def fetch(kind: Kind, name: str) -> Path:
     """The exported model's folder, which appears whole or not at all. Download progress goes to the terminal."""
     target = folder(kind, name)
-    if target.exists():
+    if target.exists() or (kind == "encoder" and is_served(name)):
         return target
     target.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(target.with_suffix(".lock")):
@@ -64,10 +65,12 @@ def discard(name: str) -> None:
 
 
 def is_fetched(encoder: str, reranker: str) -> bool:
-    return folder("encoder", encoder).exists() and folder("reranker", reranker).exists()
+    return (is_served(encoder) or folder("encoder", encoder).exists()) and folder("reranker", reranker).exists()
 
 
 def encoder(name: str) -> Encoder:
+    if is_served(name):
+        return ServedEncoder(name)
     path = fetch("encoder", name)
     with _loading:
         return _encoder(path)

@@ -10,6 +10,7 @@ from django.db.models import F, QuerySet
 
 from search import background
 from search.index import choice, lifecycle
+from search.inference.embedding_server import Unavailable
 from search.ingest import indexing, reading
 from search.ingest.batching import next_batch
 from search.messages import Problem
@@ -24,14 +25,14 @@ LOCK_SPACE = 0x5748_0001
 
 
 def drain(collection_id: int, seconds: float) -> bool:
-    """Work for about that long. False if someone else is at it; True otherwise, whether or not work is left."""
+    """Work for about that long. False if someone else is at it, or if what is left waits for the embedding server."""
     with background.alone(LOCK_SPACE, collection_id) as ours:
         if ours:
             deadline = time.monotonic() + seconds
             _recover(Job.objects.filter(collection=collection_id))
             while _step(collection_id) and time.monotonic() < deadline:
                 pass
-        return ours
+        return ours and not lifecycle.waiting(collection_id).exists()  # the sweep tries those again
 
 
 def _recover(jobs: QuerySet[Job]) -> None:
@@ -53,11 +54,13 @@ def _step(collection_id: int) -> bool:
     batch = list(read.filter(interruptions__gt=0)[:1]) or next_batch(read)
     if batch and choice.may_change(indexes.filter(state=Index.State.LIVE).first(), batch):
         lifecycle.reconsider(collection_id)
+    moved = []
     if building := indexes.filter(state=Index.State.BUILDING).first():
-        _tend(building, lifecycle.build_some)
+        moved.append(_unless_waiting(building, partial(_tend, building, lifecycle.build_some)))
     live = indexes.filter(state=Index.State.LIVE).first()
     if batch and live:
-        _attempt(batch, Job.Status.INDEXING, partial(indexing.index_jobs, live, batch))
+        work = partial(_attempt, batch, Job.Status.INDEXING, partial(indexing.index_jobs, live, batch))
+        moved.append(_unless_waiting(live, work))
     elif batch and (failed := indexes.filter(state=Index.State.FAILED).first()):
         read.update(status=Job.Status.FAILED, problem=failed.problem)
         lifecycle.retire(indexes)  # so that a retry fetches the models again
@@ -65,7 +68,23 @@ def _step(collection_id: int) -> bool:
         if not (live and indexes.filter(lifecycle.HAS_WORK).exists()):
             return False
         lifecycle.reconsider(collection_id)
-        _tend(live, lifecycle.tune)
+        moved.append(_unless_waiting(live, partial(_tend, live, lifecycle.tune)))
+    return any(moved) or not moved
+
+
+def _unless_waiting(index: Index, work: Callable[[], None]) -> bool:
+    """False if the embedding server is down. The index then says why, and its jobs are due as they were."""
+    row = Index.objects.filter(pk=index.pk).exclude(state=Index.State.FAILED)
+    try:
+        work()
+    except Unavailable as down:
+        row.update(problem=down.message.to_json(), interruptions=0)
+        Job.objects.filter(collection=index.collection_id, status=Job.Status.INDEXING).update(
+            status=Job.Status.READ, progress=0
+        )
+        return False
+    if index.problem:
+        row.update(problem=None)
     return True
 
 
@@ -94,6 +113,8 @@ def _tend(index: Index, work: Callable[[Index], None]) -> None:
 def _problem_in(work: Callable[[], None]) -> Problem | None:
     try:
         work()
+    except Unavailable:
+        raise
     except Problem as problem:
         return problem
     except (OperationalError, InterfaceError):

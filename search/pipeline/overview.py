@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from search.edits.vocabulary import Length
+from search.inference.embedding_server import Unavailable
 from search.inference.runtime import Encoder, Floats
 from search.pipeline.corpus import Corpus, Titled
 from search.pipeline.quotes import Quote, quotes_in
@@ -78,7 +79,10 @@ def key_sentences(encoder: Encoder, kept: Sequence[Evidence], said: str, length:
     quotes = list({quote.text: quote for quote in prose or every}.values())[:_SENTENCES_COMPARED]
     if not quotes:
         return []
-    matrix = encoder.passages([quote.text for quote in quotes])
+    try:
+        matrix = encoder.passages([quote.text for quote in quotes])
+    except Unavailable:  # as if no two were alike, so that the openings are chosen
+        matrix = np.eye(len(quotes), dtype=np.float32)
     merit = _typical(matrix) + np.array([0.1 * quote.opens - 0.15 * quote.leans_back for quote in quotes])
     chosen = [quotes[at] for at in _varied(matrix, merit, _SENTENCES[length])]
     while len(chosen) > 2 and sum(quote.width for quote in chosen) > _SENTENCES[length] * _WIDTH_OF_EACH:

@@ -2,6 +2,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from search.inference import memo
+from search.inference.embedding_server import Unavailable
 from search.inference.runtime import Encoder, Floats
 from search.llm.client import Server
 from search.pipeline.calibration import Calibration
@@ -27,4 +28,11 @@ class Resources:
     list_model: ListModel | None = None  # in the cut-off's place, for a plan of one search
 
     def vector(self, query: str) -> Floats:
+        """Raises Unavailable, if the encoder is on a server that is down."""
         return memo.vector(self.encoder(), query)
+
+    def vector_if_up(self, query: str) -> Floats | None:
+        try:
+            return self.vector(query)
+        except Unavailable:
+            return None

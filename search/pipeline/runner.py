@@ -29,6 +29,7 @@ _PLANNED_WITHOUT = Message(_("Your words were searched for as typed."))
 _ANSWERED_WITHOUT = Message(_("This answer is quoted from the sources instead."))
 _REMEMBERED = Message(_("This plan comes from an earlier correction of the same question."))
 _TO_TASTE = Message(_("Personalised: the profile under My agent changed the order of the sources."))
+BY_KEYWORDS = Message(_("So this search went by keywords alone, and may have missed passages in other words."))
 _UNREAD = Message(
     _(
         "This collection's models do not read the question's language, so only its exact words were searched for. "
@@ -50,6 +51,7 @@ class Pipeline:
     model: str = ""  # the language model that is called on, if any
     release: str = ""
     notices: tuple[Message, ...] = ()  # for every run
+    trouble: Callable[[], Message | None] = lambda: None  # why the encoder has failed this run, if it has
 
     def run(self, question: Question, record: Record | None = None, earlier: Record | None = None) -> Iterator[Record]:
         """`record` has the edits to apply. Of an `earlier` version, all is reused that they leave as it was."""
@@ -61,7 +63,9 @@ class Pipeline:
             for record in stage(question, record, earlier):  # noqa: B020 (a stage starts from the last one's record)
                 record = replace(record, timings_ms=record.timings_ms | {name: _since(started)})
                 yield record
-        if record.abstained and not self.reads(question.text):
+        if trouble := self.trouble():
+            yield record.with_notice(trouble, BY_KEYWORDS)
+        elif record.abstained and not self.reads(question.text) and not self.trouble():
             yield record.with_notice(_UNREAD)
 
     def plan(self, question: Question, record: Record, earlier: Record | None) -> Iterator[Record]:

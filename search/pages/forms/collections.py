@@ -1,10 +1,11 @@
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 from django.core.exceptions import ValidationError
 from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
+from search.inference import served
 from search.models import Collection
 from search.pipeline.methods import Methods
 
@@ -73,6 +74,14 @@ class SettingsForm(forms.Form):
         choices=Collection.Languages.choices,
         help_text=_("A change rebuilds the index in the background. Searching goes on meanwhile."),
     )
+    served = forms.ChoiceField(
+        label=_("Embeddings"),
+        required=False,
+        help_text=_(
+            "With a model on the embedding server, every passage and question is sent to that server. "
+            "A change rebuilds the index."
+        ),
+    )
     encoder = forms.CharField(
         label=_("Embedding model"),
         max_length=200,
@@ -90,13 +99,27 @@ class SettingsForm(forms.Form):
         initial = {name: getattr(collection, name, None) for name in self.base_fields}
         initial["use_model"] = any(collection.methods.get(stage, "auto") == "auto" for stage in _WITHOUT_MODEL)
         initial |= {stage: getattr(Methods.named(collection.methods), stage) for stage in _WITH_MODEL}
+        if served.is_served(collection.encoder):
+            initial |= {"served": collection.encoder, "encoder": ""}
         super().__init__(data, initial=initial)
+        if names := list(dict.fromkeys(filter(None, [*served.offered(), initial["served"]]))):
+            label = _("%(model)s, on the embedding server")
+            choices = [(name, label % {"model": name.removeprefix(served.PREFIX)}) for name in names]
+            cast(forms.ChoiceField, self.fields["served"]).choices = [("", _("The default")), *choices]
+        else:
+            del self.fields["served"]
         self._methods = collection.methods
         if not operator:
             del self.fields["encoder"], self.fields["reranker"]
 
+    def clean(self) -> None:
+        if self.cleaned_data.get("served") and self.cleaned_data.get("encoder"):
+            self.add_error("encoder", _("Leave this empty to use the embedding server."))
+
     def changes(self) -> dict[str, Any]:
         changes = {name: self.cleaned_data[name] for name in self.changed_data}
+        if "served" in changes:
+            changes["encoder"] = changes.pop("served") or self.cleaned_data.get("encoder", "")
         if "use_model" in changes:
             others = {stage: name for stage, name in self._methods.items() if stage not in _WITHOUT_MODEL}
             changes["methods"] = others if changes.pop("use_model") else others | _WITHOUT_MODEL
