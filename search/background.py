@@ -11,6 +11,7 @@ from kombu.exceptions import OperationalError
 log = logging.getLogger(__name__)
 
 LOWEST = 9  # the broker hands out a message of this priority after all others
+BACKUP_LOCK = (0x5748_0010, 0)  # a backup holds it from start to end
 
 
 def wake(task: str, subject: int, delay: float | None = None, priority: int | None = None) -> None:
@@ -36,3 +37,11 @@ def alone(space: int, collection_id: int) -> Iterator[bool]:
         finally:
             if ours:
                 cursor.execute("SELECT pg_advisory_unlock(%s, %s::integer)", key)
+
+
+@contextmanager
+def between_backups() -> Iterator[bool]:
+    """Whether no backup is being made. If so, none starts before the block, which is a transaction, has ended."""
+    with transaction.atomic(), connection.cursor() as cursor:
+        cursor.execute("SELECT pg_try_advisory_xact_lock_shared(%s, %s)", BACKUP_LOCK)
+        yield cursor.fetchone()[0]

@@ -21,7 +21,7 @@ from search.api.run_schema import RunDetail
 from search.edits.vocabulary import Format, Length
 from search.models import Run
 from search.pipeline.types import Depth, Filters, Style
-from search.runs import actions, execution
+from search.runs import actions, execution, liveness
 from search.runs.export import as_json
 from search.runs.streaming import stream
 
@@ -95,13 +95,16 @@ def reply_with(request: Request, store: Callable[[], tuple[Run, bool]]) -> HttpR
     run_id, _ = idempotency.once(request, act)
     run, fresh = stored[0] if stored else (access.run(request.user, run_id), False)
     if _streams(request):
-        if fresh:
+        if fresh or liveness.adopt(run):
             execution.start(run)
         return stream(request.user, run.pk, RunEvents(), status=201)
     if fresh:
         execution.carry_out(run)
     deadline = time.monotonic() + _REPEAT_WAITS
     while run.status == Run.Status.RUNNING:  # a repeat, while the first request is still at work
+        if liveness.adopt(run):
+            execution.carry_out(run)
+            break
         if time.monotonic() > deadline:
             raise Unavailable("The first such request has not ended. Try again later.")
         connection.close()
