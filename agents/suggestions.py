@@ -15,6 +15,7 @@ from search.messages import Problem
 from search.models import Run
 from search.pipeline.types import Applied, Passage, Record
 from search.runs import execution
+from search.runs.veiling import beside
 
 
 @dataclass(frozen=True)
@@ -114,9 +115,11 @@ class Advice:
         applied = next((each for each in self._proposals if each.applied), None)
         versions = Run.objects.filter(family=self.run.family, user=self.run.user_id, status=Run.Status.DONE)
         latest = versions.first() if applied else None
-        return done if applied and latest and (done := Done(applied, latest)).made else None
+        return done if applied and latest and (done := Done(applied, beside(self.run, latest))).made else None
 
     @cached_property
     def _proposals(self) -> list[Proposal]:
-        offered = list(self.review.proposals.filter(offered=True)) if self.review else []
+        """There are none about a list that holds a document which has since been kept from the user."""
+        stands = self.review and self.run.hidden.isdisjoint(self.review.documents)
+        offered = list(self.review.proposals.filter(offered=True)) if self.review and stands else []
         return offered if offered and self.run.user_id and Agent.of(self.run.user_id).enabled else []

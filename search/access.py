@@ -3,6 +3,7 @@
 What a user may not read does not exist for them (404). What they may read but not change is forbidden (403).
 """
 
+from collections.abc import Iterable
 from uuid import UUID
 
 from django.contrib.auth.models import AnonymousUser, User
@@ -11,7 +12,10 @@ from django.db.models import Q, QuerySet
 from django.http import Http404
 from django.utils.translation import gettext as _
 
-from search.models import Collection, Document, Membership, Role, Run
+from search.models import Collection, Document, Job, Role, Run
+from search.models.collections import held_by
+from search.models.restrictions import barred, hidden_from
+from search.runs.veiling import veiled
 
 Viewer = User | AnonymousUser
 
@@ -19,8 +23,7 @@ Viewer = User | AnonymousUser
 def collections(user: Viewer, at_least: Role = Role.READER) -> QuerySet[Collection]:
     allowed = Q(public=True) if at_least == Role.READER else Q(pk__in=[])
     if isinstance(user, User) and user.is_active:
-        joined = Membership.objects.filter(user=user, role__gte=at_least).values("collection")
-        allowed |= Q(owner=user) | Q(pk__in=joined)
+        allowed |= held_by(user.pk, at_least)
     return Collection.objects.filter(allowed)
 
 
@@ -32,21 +35,45 @@ def collection(user: Viewer, slug: str, at_least: Role = Role.READER) -> Collect
     raise Http404(_("There is no such collection, or it is not shared with you."))
 
 
+def owns(user: Viewer, collection: Collection) -> bool:
+    return collection.owner_id == user.pk or collections(user, Role.OWNER).contains(collection)
+
+
+def documents(user: Viewer, collection: Collection) -> QuerySet[Document]:
+    """Of a collection that they may read, those that no restriction keeps from them."""
+    return collection.documents.exclude(barred(user.pk, collection.pk).rows)
+
+
+def jobs(user: Viewer, collection: Collection) -> QuerySet[Job]:
+    return collection.jobs.exclude(barred(user.pk, collection.pk).rows)
+
+
+def hidden(user: Viewer, collections: Iterable[int]) -> set[int]:
+    """The ids of the documents in those collections that restrictions keep from them."""
+    return {pk for collection_id in set(collections) for pk in hidden_from(user.pk, collection_id)}
+
+
 def document(user: Viewer, slug: str, document_id: int, at_least: Role = Role.READER) -> Document:
-    if found := collection(user, slug, at_least).documents.filter(pk=document_id).first():
+    if found := documents(user, collection(user, slug, at_least)).filter(pk=document_id).first():
         return found
     raise Http404(_("There is no such document. It may have been deleted."))
 
 
 def runs(user: Viewer) -> QuerySet[Run]:
+    """For lists. To show a run's record, take it from `run` or through `opened`."""
     return Run.objects.filter(collection__in=collections(user)).select_related("collection")
 
 
 def run(user: Viewer, run_id: UUID) -> Run:
     """A run opens for whoever has its unguessable id and may read its collection."""
     if found := runs(user).filter(pk=run_id).first():
-        return found
+        return opened(user, found)
     raise Http404(_("There is no such answer, or its collection is not shared with you."))
+
+
+def opened(user: Viewer, run: Run) -> Run:
+    """Without the words and names of documents that are kept from the user. So is whatever is made from it."""
+    return veiled(run, user.pk, hidden_from(user.pk, run.collection_id))
 
 
 def own_runs(user: Viewer, visitor: str = "") -> QuerySet[Run]:

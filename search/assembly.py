@@ -14,9 +14,10 @@ from search.pipeline.resources import Resources
 from search.pipeline.runner import Pipeline
 
 
-def resources(index: Index) -> Resources:
+def resources(index: Index, hidden: frozenset[int] = frozenset()) -> Resources:
+    """Whatever shows passages to a person must give the documents that are `hidden` from them."""
     return Resources(
-        corpus=PostgresCorpus(index),
+        corpus=PostgresCorpus(index, hidden),
         encoder=cache(partial(store.encoder, index.encoder)),
         reranker=cache(partial(store.reranker, index.reranker)),
         calibration=Calibration(**index.calibration),
@@ -25,7 +26,7 @@ def resources(index: Index) -> Resources:
 
 
 def assemble(run: Run, index: Index, with_model: bool = True) -> Pipeline:
-    served = replace(resources(index), reranker=partial(remembering, index.reranker))
+    served = replace(resources(index, run.hidden), reranker=partial(remembering, index.reranker))
     served = served if with_model else replace(served, server=None)
     pipeline = learning.installed().pipeline(run, index, Methods.named(run.collection.methods), served)
     return replace(pipeline, release=pipeline.release or index.release)

@@ -13,5 +13,5 @@ NOTE_CHARS = 500  # a flag's reason, or an instruction
 LANGUAGE_CHARS = 40
 EDITS_PER_REQUEST = 100
 EDITS_PER_RUN = 300
-QUESTIONS_PER_MINUTE = 6_000  # for one account: more than one script can ask without pause
+QUESTIONS_PER_MINUTE = 12_000  # for one account: more than one script can ask without pause
 ANONYMOUS_QUESTIONS_PER_MINUTE = 60  # for one address

@@ -3,6 +3,7 @@ from datetime import timedelta
 from celery import shared_task
 from django.utils import timezone
 
+from search import rates
 from search.index import lifecycle
 from search.ingest import queue, worker
 from search.models import Invitation, Job, Receipt
@@ -25,6 +26,7 @@ def sweep() -> None:
         queue.wake(collection_id)
     execution.fail_abandoned()
     lifecycle.drop_retired()
+    rates.drop_expired()
     now = timezone.now()
     Job.objects.filter(status=Job.Status.DONE, created__lt=now - _KEPT_FOR).delete()
     Receipt.objects.filter(created__lt=now - _KEPT_FOR).delete()

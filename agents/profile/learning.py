@@ -54,7 +54,7 @@ def relearn_baseline(collection: Collection) -> None:
 
 def members(collection: Collection) -> dict[int, float]:
     """Those whose judgments may teach other people's agents, with their trust."""
-    users = {collection.owner_id, *collection.memberships.values_list("user", flat=True)}
+    users = set(collection.roles())
     return {user: each for user, each in trust.current(collection, users).items() if each >= trust.MEMBER}
 
 

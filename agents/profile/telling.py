@@ -1,8 +1,9 @@
-"""A profile in plain sentences. Of a collection that the user can no longer search, nothing is named."""
+"""A profile in plain sentences. Nothing is named that the user may no longer see."""
 
 from dataclasses import dataclass
 
 from django.contrib.auth.models import User
+from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from agents.models import Agent, Review
@@ -29,12 +30,14 @@ def statements(user: User, agent: Agent) -> list[Statement]:
     rulings = agent.rulings
     beliefs = [*agent.profile.beliefs, *(ruling.belief for ruling in rulings.values() if ruling.denied)]
     readable = access.collections(user)
-    documents = Document.objects.filter(collection__in=readable).only("title", "source")
+    hidden = access.hidden(user, _collections(beliefs))
+    documents = Document.objects.filter(collection__in=readable).exclude(pk__in=hidden).only("title", "source")
     names = {f"document:{d.pk}": d.name for d in documents.filter(pk__in=_ids(beliefs, "document"))}
     searchable = set(readable.filter(pk__in=_ids(beliefs, "place")).values_list("pk", flat=True))
     for belief in (each for each in beliefs if each.kind == "place"):
         collection, _colon, name = belief.subject.partition(":")
-        names |= {belief.key: name} if int(collection) in searchable else {}
+        there = documents.filter(Q(source__startswith=name) | Q(url__icontains=name), collection=collection)
+        names |= {belief.key: name} if int(collection) in searchable and (not hidden or there.exists()) else {}
     cited = Review.objects.filter(user=user, collection__in=readable).select_related("run").defer("run__record_data")
     reviews = cited.in_bulk({pk for belief in beliefs for pk in belief.evidence})
     found = []
@@ -81,6 +84,11 @@ def _learned(belief: Belief) -> str:
 
 def _ids(beliefs: list[Belief], kind: str) -> list[int]:
     return [int(belief.subject.partition(":")[0]) for belief in beliefs if belief.kind == kind]
+
+
+def _collections(beliefs: list[Belief]) -> list[int]:
+    named = Document.objects.filter(pk__in=_ids(beliefs, "document")).values_list("collection", flat=True)
+    return [*_ids(beliefs, "place"), *named]
 
 
 def _deed(belief: Belief, review: Review) -> str:

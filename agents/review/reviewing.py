@@ -33,6 +33,7 @@ def review(row: Review, over: bool) -> None:
         return _close(row, Outcome.FAILED)
     if not access.collections(row.user).filter(pk=row.collection_id).exists():
         return _close(row, Outcome.NO_ACCESS)
+    access.opened(row.user, row.run)
     _Reviewer(row, agent, over).work()
 
 

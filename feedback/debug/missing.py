@@ -49,7 +49,7 @@ class Trace:
 def trace(run: Run, words: str) -> list[Trace]:
     if not (words and (index := run.collection.live_index()) and index.passage_count):
         return []
-    found = Hybrid(assembly.resources(index)).retrieve(words, Filters(), FOUND)
+    found = Hybrid(assembly.resources(index, run.hidden)).retrieve(words, Filters(), FOUND)
     passages = [item.passage for item in found if item.signals["keyword"] or item.signals.get("dense", 0) > _RELATED]
     documents = Document.objects.filter(pk__in={each.document for each in passages}, updated__gt=run.created)
     changed = set(documents.values_list("pk", flat=True))

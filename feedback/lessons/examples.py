@@ -28,11 +28,7 @@ _MOST = 3
 def _mends(run: Run, question: str, stage: v.Stage, least: float) -> Iterator[Mend]:
     done = Training.objects.filter(collection=run.collection_id, status=Training.Status.DONE)
     read = Q(event_id__lte=Subquery(done.order_by("-upto").values("upto")[:1]))
-    return (
-        each
-        for each in mends(run.collection, whose(run), question, stage, least, read)
-        if each.run.family != run.family
-    )
+    return (each for each in mends(run, whose(run), question, stage, least, read) if each.run.family != run.family)
 
 
 def _plan(mend: Mend) -> Plan:

@@ -49,13 +49,21 @@ def narrowed(
 
 
 def as_json(events: Sequence[Event], viewer: access.Viewer) -> list[dict[str, Any]]:
-    """Of a collection that the viewer may no longer search, no document's words or names are given."""
+    """Of a collection or a document that the viewer may no longer see, no words or names are given."""
     readable = set(
         access.collections(viewer).filter(pk__in={e.collection_id for e in events}).values_list("pk", flat=True)
     )
     shown = {each["document"] for event in events for each in event.shown}
-    sources = dict(Document.objects.filter(pk__in=shown, collection__in=readable).values_list("pk", "source"))
-    return [_as_json(event, sources, event.collection_id in readable) for event in events]
+    hidden = access.hidden(viewer, readable)
+    sources = dict(Document.objects.filter(pk__in=shown - hidden, collection__in=readable).values_list("pk", "source"))
+    rows = []
+    for event in events:
+        read = (each["document"] for each in event.shown if each["kept"] and event.stage != "evidence")
+        veiled = not hidden.isdisjoint((*event.documents, *read))
+        rows.append(_as_json(event, sources, event.collection_id in readable and not veiled))
+        if veiled:
+            rows[-1]["data"] = {name: "" if name in ("text", "reason") else each for name, each in event.data.items()}
+    return rows
 
 
 def _as_json(event: Event, sources: dict[int, str], readable: bool) -> dict[str, Any]:

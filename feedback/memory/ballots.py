@@ -120,7 +120,7 @@ def of(index: Index) -> tuple[Box, dict[int, float]]:
 def _readings(index: Index) -> Iterator[Ballot]:
     """Members' only, since nothing limits how much one person reads."""
     assert index.collection
-    members = Q(user=index.collection.owner_id) | Q(user__in=index.collection.memberships.values("user"))
+    members = Q(user__in=index.collection.roles())
     rows = Reading.objects.filter(members, collection=index.collection, topic__encoder=index.encoder).order_by("-pk")
     fields = ("user", "topic", "event", "passages", "scores", "position")
     for user, topic, event, passages, scores, read in rows.values_list(*fields)[:_MOST_READINGS]:

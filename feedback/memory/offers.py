@@ -33,7 +33,7 @@ def offer_for(asker: Asker, run: Run) -> Offer | None:
     record = run.record
     if not (record.plan and record.sentences):
         return None
-    for mend in mends(run.collection, whose(asker), record.plan.standalone, "answer", SAME, Q()):
+    for mend in mends(run, whose(asker), record.plan.standalone, "answer", SAME, Q()):
         if mend.run.family != run.family and (offer := _fitted(mend.edits, record.sentences, mend.own)).edits:
             return offer
     return None

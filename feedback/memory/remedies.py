@@ -11,7 +11,7 @@ from feedback.models import Remedy
 from feedback.people import whose
 from search import assembly
 from search.edits.vocabulary import Stage
-from search.models import Collection, Document, Run
+from search.models import Document, Run
 from search.pipeline.types import Applied
 
 _CONSIDERED = 50
@@ -26,27 +26,34 @@ class Mend:
     edits: list[Applied]  # oldest first
 
 
-def mends(
-    collection: Collection, person: dict[str, object], question: str, stage: Stage, least: float, others: Q
-) -> Iterator[Mend]:
-    """The person's own, then those of trusted members that match `others`; the most alike first."""
+def mends(run: Run, person: dict[str, object], question: str, stage: Stage, least: float, others: Q) -> Iterator[Mend]:
+    """The person's own, then those of trusted members that match `others`; the most alike first.
+
+    What someone typed with a document on show may be in its words, so it goes only to that document's readers.
+    """
+    collection = run.collection
     remedies = Remedy.objects.filter(collection=collection, event__stage=stage)
     authors = set(remedies.values_list("user", flat=True).distinct())
     if not (authors and (index := collection.live_index())):
         return
     trusted = trust.current(collection, {user for user in authors if user})
     members = Q(user__in=[user for user in trusted if trusted[user] >= trust.MEMBER]) & ~Q(**person)
-    resources = assembly.resources(index)
+    resources = assembly.resources(index, run.hidden)
     for own, heard in ((True, remedies.filter(**person)), (False, remedies.filter(members, others))):
         alike = recall.similar(index, resources, question, heard) if heard.exists() else {}
         near = heard.filter(topic__in=[pk for pk in alike if alike[pk].whole >= least]).select_related("event__run")
         latest = sorted(near.order_by("-pk")[:_CONSIDERED], key=lambda remedy: -alike[remedy.topic_id].whole)
         for _, group in groupby(latest, key=lambda remedy: (whose(remedy), remedy.event.family)):
             together = list(group)
-            run, standing = together[0].event.run, {remedy.event.edit for remedy in together}
-            edits = [each for each in run.record.edits if each.id in standing]
-            if edits and all(map(_sources_unchanged, edits)):
-                yield Mend(own, run, edits)
+            made, standing = together[0].event.run, {remedy.event.edit for remedy in together}
+            edits = [each for each in made.record.edits if each.id in standing]
+            if edits and all(map(_sources_unchanged, edits)) and not _touches(made, run.hidden):
+                yield Mend(own, made, edits)
+
+
+def _touches(run: Run, hidden: frozenset[int]) -> bool:
+    listed = Run.objects.filter(family=run.family).values_list("documents", flat=True)
+    return bool(hidden) and not all(map(hidden.isdisjoint, listed))
 
 
 def _sources_unchanged(applied: Applied) -> bool:

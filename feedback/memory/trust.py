@@ -27,9 +27,9 @@ _ROUNDS = 3
 
 
 def by_role(collection: Collection, users: Set[int]) -> dict[int, float]:
-    roles = dict(collection.memberships.values_list("user", "role")) | {collection.owner_id: Role.OWNER}
+    roles = collection.roles()
     active = User.objects.filter(pk__in=users, is_active=True).values_list("pk", flat=True)
-    return {user: BY_ROLE[Role(roles[user])] if user in roles else STRANGER * collection.public for user in active}
+    return {user: BY_ROLE[roles[user]] if user in roles else STRANGER * collection.public for user in active}
 
 
 def ceilings(collection: Collection, voters: Set[int]) -> dict[int, float]:

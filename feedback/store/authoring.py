@@ -19,6 +19,7 @@ from feedback.store.patterns import Pattern
 from feedback.store.shelf import Listing
 from search import access
 from search.models import Document, Run
+from search.models.restrictions import hidden_from
 from search.runs import redaction
 
 MOST_TEMPLATES, MOST_VERSIONS = 500, 200  # of one author, and of one template
@@ -60,7 +61,8 @@ def fork(listing: Listing) -> Template:
 def add_version(template: Template, blueprint: Blueprint) -> Version:
     """Others go on seeing the published version until this one is published."""
     named = Document.objects.filter(collection=template.collection_id, source__in=blueprint.sources)
-    documents = dict(named.values_list("pk", "source"))
+    hidden = hidden_from(template.author_id, template.collection_id) if template.collection_id else ()
+    documents = {pk: source for pk, source in named.values_list("pk", "source") if pk not in hidden}
     gone = redaction.hold(set(documents))  # documents first, in the order that deleting one takes its locks
     if template.collection_id:
         blueprint = _blanked(blueprint, blueprint.sources - {documents[pk] for pk in documents if pk not in gone})
@@ -163,7 +165,9 @@ def _private_name(listing: Listing) -> str | None:
     private = access.collections(listing.user).filter(public=False)
     documents = Document.objects.filter(collection__in=private, source__regex=r"\w[./]\w")
     found = documents.annotate(at=StrIndex(Value(text, TextField()), Lower("source"))).filter(at__gt=0)
-    return found.values_list("source", flat=True).first()
+    rows = list(found.values_list("pk", "collection", "source"))
+    hidden = access.hidden(listing.user, (collection for _pk, collection, _source in rows))
+    return next((source for pk, _collection, source in rows if pk not in hidden), None)
 
 
 def _blanked(blueprint: Blueprint, sources: set[str]) -> Blueprint:

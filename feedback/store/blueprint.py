@@ -5,7 +5,7 @@ passage's source and words. The first search is `q1`, and the added ones count o
 """
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from itertools import pairwise
 from typing import Any
@@ -18,6 +18,7 @@ from search import limits
 from search.edits import vocabulary as v
 from search.messages import Problem
 from search.parsers.strings import clean, decode
+from search.runs.veiling import BLANK
 
 Step = dict[str, Any]
 
@@ -57,12 +58,28 @@ class Blueprint:
         return {step["passage"]["source"] for step in self.steps if "passage" in step}
 
     @property
+    def names(self) -> set[str]:
+        """Of all the sources that it mentions."""
+        return self.sources | {name for step in self.steps for field in _SOURCES for name in step.get(field, ())}
+
+    @property
     def unbound(self) -> "Blueprint":
         """Without the passages and source names that only its collection's readers may know."""
         steps = (
             {name: step[name] for name in step if name not in _SOURCES} for step in self.steps if "passage" not in step
         )
         return replace(self, steps=tuple(step for step in steps if len(step) > 1))
+
+    def without(self, secret: Callable[[str], bool]) -> "Blueprint":
+        """With blanks for the passages and the names of those sources. Each step keeps its place."""
+
+        def blanked(step: Step) -> Step:
+            if "passage" in step and secret(step["passage"]["source"]):
+                return step | {"passage": {"source": "", "quote": ""}}
+            names = (field for field in _SOURCES if field in step)
+            return step | {field: [BLANK if secret(name) else name for name in step[field]] for field in names}
+
+        return replace(self, steps=tuple(map(blanked, self.steps)))
 
     def as_json(self) -> dict[str, Any]:
         return {"format": FORMAT} | {

@@ -85,12 +85,17 @@ def _with_sources_here(step: Step, run: Run) -> Step | None:
     """Another collection's names must not get into this one's runs. None if that leaves nothing to do."""
     here = dict(step)
     for field in filter(step.get, ("sources", "exclude_sources")):
-        here[field] = sorted(run.collection.documents.filter(source__in=step[field]).values_list("source", flat=True))
+        here[field] = sorted(_named(run, step[field]))
         if not here[field]:
             del here[field]
     return here if len(here) > 1 and ("sources" in here) == ("sources" in step) else None
 
 
 def _passage(run: Run, source: str, quote: str) -> int | None:
-    document, index = run.collection.documents.filter(source=source).only("pk").first(), run.collection.live_index()
-    return PostgresCorpus(index).successor(document.pk, quote) if document and index and quote else None
+    document, index = _named(run, [source]).get(source), run.collection.live_index()
+    return PostgresCorpus(index).successor(document, quote) if document and index and quote else None
+
+
+def _named(run: Run, sources: list[str]) -> dict[str, int]:
+    found = run.collection.documents.filter(source__in=sources).values_list("source", "pk")
+    return {source: pk for source, pk in found if pk not in run.hidden}

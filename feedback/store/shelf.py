@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from feedback.models import Install, Purchase, Review, Shop, Template, Use, Version
 from feedback.store.blueprint import Blueprint
 from search import access
+from search.models.restrictions import barred
 
 NEW_BELOW = 5  # people
 SORTS = {"best": ("-low", "-pk"), "new": ("-pk",)}
@@ -100,7 +101,13 @@ class Listing:
     def recipe(self, version: Version | None = None) -> Blueprint:
         """The steps that would run for this person, bought or not. Never show them: use `opened`."""
         blueprint = (version or self.version).blueprint
-        return blueprint if self.reads_origin else blueprint.unbound
+        if not self.reads_origin:
+            return blueprint.unbound
+        if self.template.collection and (cover := barred(self.user.pk, self.template.collection.pk)):
+            lines = self.template.collection.documents.filter(cover.rows).exclude(origin="")
+            secret = set(lines.filter(source__in=blueprint.names).values_list("source", flat=True))
+            return blueprint.without(lambda source: source in cover or source in secret)
+        return blueprint
 
     def opened(self, version: Version | None = None) -> Blueprint:
         if self.is_locked:

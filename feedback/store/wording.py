@@ -20,7 +20,7 @@ def step(given: Step, short: bool = False) -> str:
         place = _("Move to place %(n)s") % {"n": given.get("position", 0) + 1}
         verb = {"pin": _("Pin"), "exclude": _("Exclude"), "move_passage": place}.get(op) or grades[given["grade"]]
         quote = Truncator(passage["quote"]).chars(100) if short else passage["quote"]
-        return f"{verb}: {passage['source']} · “{quote}”" if quote else f"{verb}: {_('Deleted document')}"
+        return f"{verb}: {passage['source']} · “{quote}”" if quote else f"{verb}: {_('Deleted or restricted document')}"
     if op == "cut":
         return _("Read the first %(n)s passages") % {"n": given["position"]}
     if op == "style":

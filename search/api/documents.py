@@ -73,7 +73,8 @@ class Documents(APIView):
     @extend_schema(operation_id="list_documents", parameters=[DocumentQuery], responses=paged(DocumentSummary))
     def get(self, request: Request, slug: str) -> Response:
         """The documents that can be searched."""
-        documents = access.collection(request.user, slug).documents.defer("text", "layout").order_by("source")
+        documents = access.documents(request.user, access.collection(request.user, slug))
+        documents = documents.defer("text", "layout").order_by("source")
         if source := valid(DocumentQuery, request.query_params).get("source"):
             documents = documents.filter(source=intake.source_name(source))
         return Page.of(request, documents, DocumentSummary)
@@ -125,7 +126,8 @@ class Jobs(APIView):
     @extend_schema(parameters=[JobQuery], responses=paged(JobState))
     def get(self, request: Request, slug: str) -> Response:
         """Ingestion jobs, newest first. Those that succeeded are listed for a day."""
-        jobs = access.collection(request.user, slug, Role.CONTRIBUTOR).jobs.defer("text", "layout").order_by("-pk")
+        collection = access.collection(request.user, slug, Role.CONTRIBUTOR)
+        jobs = access.jobs(request.user, collection).defer("text", "layout").order_by("-pk")
         if status := valid(JobQuery, request.query_params).get("status"):
             jobs = jobs.filter(status=status)
         return Page.of(request, jobs, JobState)
@@ -136,7 +138,7 @@ class OneJob(APIView):
     def delete(self, request: Request, slug: str, id: int) -> Response:
         """Cancel a job, or clear an ended one from the list."""
         collection = access.collection(request.user, slug, Role.CONTRIBUTOR)
-        if not (job := collection.jobs.filter(pk=id)).exists():
+        if not (job := access.jobs(request.user, collection).filter(pk=id)).exists():
             raise NotFound("There is no such job.")
         actions.dismiss(collection, job)
         return Response(status=204)
@@ -149,7 +151,7 @@ class JobRetry(APIView):
         collection = access.collection(request.user, slug, Role.CONTRIBUTOR)
 
         def retry() -> Any:
-            if not (job := collection.jobs.filter(pk=id)).exists():
+            if not (job := access.jobs(request.user, collection).filter(pk=id)).exists():
                 raise NotFound("There is no such job.")
             if not actions.retry(collection, job):
                 raise ParseError("This job has not failed, or was refused on arrival: send the document again.")

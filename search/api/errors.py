@@ -33,7 +33,7 @@ def handle(error: Exception, context: dict[str, Any]) -> Response | None:
         case Refused():
             error = exceptions.ValidationError({error.path: [error.problem.message.translated()]})
         case Busy():
-            error = exceptions.Throttled(60, str(error))
+            error = exceptions.Throttled(error.seconds, str(error))
         case django.RequestDataTooBig():
             error = TooLarge("The request is too large. Send fewer documents at a time.")
         case RecursionError():

@@ -27,6 +27,7 @@ def edit(asker: Asker, parent: Run, edits: Sequence[v.Edit], actor: str = "perso
     The child is the asker's own, whoever's the parent is.
     """
     count_request(asker)
+    parent = access.opened(asker.user, parent)
     own = access.own_runs(asker.user, asker.visitor)
     user = asker.user if isinstance(asker.user, User) else None
     is_own = (parent.user_id, parent.visitor) == (user and user.pk, "" if user else asker.visitor)
@@ -53,6 +54,7 @@ def edit(asker: Asker, parent: Run, edits: Sequence[v.Edit], actor: str = "perso
 def imagined(parent: Run, edits: Sequence[v.Edit]) -> Run:
     """The child that its asker would get for these edits, not stored. Raises Refused."""
     child = Run(collection=parent.collection, user_id=parent.user_id, visitor=parent.visitor, parent=parent)
+    child.reader, child.hidden = parent.reader, parent.hidden
     _inherit(child, parent, admitted(parent, edits, str(child.pk)))
     return child
 
@@ -65,7 +67,7 @@ def admitted(parent: Run, edits: Sequence[v.Edit], version: str, actor: str = "p
 
     def elsewhere(pk: int) -> Passage | None:
         index = parent.collection.live_index()
-        return next(iter(PostgresCorpus(index).passages([pk])), None) if index else None
+        return next(iter(PostgresCorpus(index, parent.hidden).passages([pk])), None) if index else None
 
     unedited = record.unedited or Unedited(record.plan.bare, parent.filters, parent.style, parent.filters_carry)
     standing = Admission(record, unedited, parent.question, elsewhere).admit(edits, version, actor)

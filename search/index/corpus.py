@@ -1,8 +1,9 @@
 """An index as the pipeline's `Corpus`."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.db.models.functions import MD5
 
 from search.index import dense, keyword, tables
@@ -14,21 +15,29 @@ from search.pipeline.corpus import Titled
 from search.pipeline.types import Filters, Passage
 
 _TITLES_COMPARED = 500
+_RECOUNTED = 1_000  # of each term's passages
+_RECOUNT = """
+SELECT word, (SELECT count(*) FROM (SELECT FROM {postings} WHERE term = word AND {allowed} LIMIT %(most)s) AS seen)
+FROM unnest(%(terms)s::text[]) AS word
+"""
 _OWN = ("id", "document", "heading", "text", "start", "context", "parts")
 _BORROWED = ("document__source", "document__title", "document__date", "document__url")
 
 
 class PostgresCorpus:
-    """Made anew for each run, so that what it remembers is never stale."""
+    """Made anew for each run, so that what it remembers is never stale.
 
-    def __init__(self, index: Index) -> None:
-        self._index = index
+    The `hidden` documents do not exist in it. That value is equal for viewers with equal rights.
+    """
+
+    def __init__(self, index: Index, hidden: frozenset[int] = frozenset()) -> None:
+        self._index, self.hidden = index, hidden
         self._holding: dict[str, int] = {}
         self._passages: dict[int, Passage] = {}
 
     def idf(self, terms: Sequence[str]) -> dict[str, float]:
         if unknown := [term for term in terms if term not in self._holding]:
-            self._holding |= dict.fromkeys(unknown, 0) | keyword.frequencies(self._index, unknown)
+            self._holding |= dict.fromkeys(unknown, 0) | self._frequencies(unknown)
         return {term: keyword.idf(self._index.passage_count, count) for term in terms if (count := self._holding[term])}
 
     @property
@@ -38,10 +47,10 @@ class PostgresCorpus:
     def keyword(
         self, weights: Mapping[str, float], filters: Filters, count: int, also: Sequence[int] = ()
     ) -> dict[int, float]:
-        return keyword.search(self._index, weights, filters, count, also)
+        return keyword.search(self._index, weights, self._screened(filters), count, also)
 
     def nearest(self, vector: Floats, filters: Filters, count: int) -> dict[int, float]:
-        return dense.search(self._index, vector, filters, count)
+        return dense.search(self._index, vector, self._screened(filters), count)
 
     def similarities(self, vector: Floats, passages: Sequence[int]) -> dict[int, float]:
         return dense.similarities(self._index, vector, passages)
@@ -52,25 +61,46 @@ class PostgresCorpus:
     def passages(self, ids: Sequence[int]) -> list[Passage]:
         found = self._passages
         for row in self._index.passages.filter(pk__in=set(ids) - found.keys()).values(*_OWN, *_BORROWED):
+            if row["document"] in self.hidden:
+                continue
             fields = {name.removeprefix("document__"): value for name, value in row.items()}
             parts = tuple(Part(*part) for part in fields.pop("parts"))
             found[fields["id"]] = Passage(**fields, parts=parts, page=parts[0].page)
         return [found[pk] for pk in ids if pk in found]
 
     def successor(self, document: int, text: str) -> int | None:
-        rows = self._index.passages.filter(document=document).order_by("start").values_list("pk", "text")
-        return anchors.holder(text, dict(rows))
+        return anchors.holder(text, dict(self._of(document).values_list("pk", "text")))
 
     def passages_of(self, document: int, most: int) -> list[int]:
-        ids = list(self._index.passages.filter(document=document).order_by("start").values_list("pk", flat=True))
+        ids = list(self._of(document).values_list("pk", flat=True))
         return ids[:: -(-len(ids) // most) or 1]
 
     def sample(self, count: int) -> list[int]:
-        return list(self._index.passages.order_by(MD5("text"), "pk").values_list("pk", flat=True)[:count])
+        visible = self._index.passages.exclude(document__in=self.hidden)
+        return list(visible.order_by(MD5("text"), "pk").values_list("pk", flat=True)[:count])
 
     def titled(self, words: Sequence[str], filters: Filters) -> list[Titled]:
         holds = Q()
         for word in words:
             holds |= Q(title__icontains=word) | Q(source__icontains=word)
-        documents = tables.allowed_documents(self._index, filters).filter(holds).order_by("-updated", "-pk")
-        return [Titled(*row) for row in documents.values_list("pk", "title", "source")[:_TITLES_COMPARED]]
+        documents = tables.allowed_documents(self._index, self._screened(filters)).filter(holds)
+        rows = documents.order_by("-updated", "-pk").values_list("pk", "title", "source")
+        return [Titled(*row) for row in rows[:_TITLES_COMPARED]]
+
+    def _screened(self, filters: Filters) -> Filters:
+        return tables.Screened(**vars(filters), hidden=self.hidden) if self.hidden else filters
+
+    def _of(self, document: int) -> QuerySet[Any]:
+        passages = self._index.passages.filter(document=document).order_by("start")
+        return passages.none() if document in self.hidden else passages
+
+    def _frequencies(self, terms: Sequence[str]) -> dict[str, int]:
+        """Scores and spelling corrections must not tell that a hidden document holds a word."""
+        holding = keyword.frequencies(self._index, terms)
+        if not (self.hidden and holding):
+            return holding
+        allowed, values = tables.restriction(self._index, self._screened(Filters()))
+        rows = tables.execute(
+            self._index, _RECOUNT, values | {"terms": [*holding], "most": _RECOUNTED}, allowed=allowed
+        )
+        return holding | {term: seen for term, seen in rows if seen < _RECOUNTED}

@@ -5,6 +5,7 @@ and dropping an index is instant. They hold only what `whetstone reindex` can de
 """
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from django.db import connection
@@ -25,6 +26,16 @@ CREATE TABLE {vectors} (passage bigint PRIMARY KEY, document bigint NOT NULL, em
 ALTER TABLE {vectors} ALTER embedding SET STORAGE MAIN;
 CREATE INDEX ON {vectors} (document)
 """
+
+
+@dataclass(frozen=True)
+class Screened(Filters):
+    """A question's filters, with the documents that its asker may not see."""
+
+    hidden: frozenset[int] = frozenset()
+
+    def __bool__(self) -> bool:
+        return bool(self.hidden) or super().__bool__()
 
 
 def sql(index: Index, statement: str, **fragments: str) -> str:
@@ -53,6 +64,11 @@ def vacuum(index: Index) -> None:
 
 
 def allowed_documents(index: Index, filters: Filters) -> QuerySet[Document]:
+    documents = _filtered(index, filters)
+    return documents.exclude(pk__in=filters.hidden) if isinstance(filters, Screened) else documents
+
+
+def _filtered(index: Index, filters: Filters) -> QuerySet[Document]:
     given = {"source__in": filters.sources, "date__gte": filters.after, "date__lte": filters.before}
     documents = Document.objects.filter(collection=index.collection_id).exclude(source__in=filters.exclude_sources)
     return documents.filter(**{lookup: value for lookup, value in given.items() if value})
@@ -60,8 +76,12 @@ def allowed_documents(index: Index, filters: Filters) -> QuerySet[Document]:
 
 def restriction(index: Index, filters: Filters) -> tuple[str, dict[str, Any]]:
     """A condition on the `document` column, and its values."""
-    if not filters:
-        return "true", {}
-    query, positional = allowed_documents(index, filters).values("pk").query.sql_with_params()
-    values = {f"filter{number}": value for number, value in enumerate(positional)}
-    return f"document IN ({query % tuple(f'%({name})s' for name in values)})", values
+    conditions, values = [], {}
+    if Filters.__bool__(filters):
+        query, positional = _filtered(index, filters).values("pk").query.sql_with_params()
+        values = {f"filter{number}": value for number, value in enumerate(positional)}
+        conditions.append(f"document IN ({query % tuple(f'%({name})s' for name in values)})")
+    if isinstance(filters, Screened):
+        conditions.append("document <> ALL(%(hidden)s::bigint[])")  # PostgreSQL hashes a long list
+        values["hidden"] = "{" + ",".join(map(str, filters.hidden)) + "}"
+    return " AND ".join(conditions) or "true", values

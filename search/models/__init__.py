@@ -1,13 +1,16 @@
-from search.models.collections import Collection, Invitation, Membership, Role
+from search.models.collections import Collection, GroupMembership, Invitation, Membership, Role
 from search.models.documents import Document, Job
 from search.models.indexes import Index, Passage
 from search.models.language_model import LanguageModel
 from search.models.receipts import Receipt
+from search.models.restrictions import Restriction
 from search.models.runs import Run
+from search.models.tallies import Tally
 
 __all__ = [
     "Collection",
     "Document",
+    "GroupMembership",
     "Index",
     "Invitation",
     "Job",
@@ -15,6 +18,8 @@ __all__ = [
     "Membership",
     "Passage",
     "Receipt",
+    "Restriction",
     "Role",
     "Run",
+    "Tally",
 ]

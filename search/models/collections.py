@@ -16,7 +16,14 @@ class Role(models.IntegerChoices):
     OWNER = 30, _("Owner")
 
 
-MEMBER_ROLES = [choice for choice in Role.choices if choice[0] != Role.OWNER]
+INVITED_ROLES = [choice for choice in Role.choices if choice[0] != Role.OWNER]  # a link can fall into other hands
+
+
+def held_by(user_id: int, at_least: Role) -> models.Q:
+    """The collections in which someone has the role, in person or through a group."""
+    direct = Membership.objects.filter(user=user_id, role__gte=at_least).values("collection")
+    grouped = GroupMembership.objects.filter(group__user=user_id, role__gte=at_least).values("collection")
+    return models.Q(owner=user_id) | models.Q(pk__in=direct) | models.Q(pk__in=grouped)
 
 
 class Collection(models.Model):
@@ -45,11 +52,17 @@ class Collection(models.Model):
     def live_index(self) -> "Index | None":
         return self.indexes.filter(state="live").first()
 
+    def roles(self) -> dict[int, Role]:
+        """Each member's highest, by user."""
+        grouped = self.group_memberships.filter(group__user__isnull=False).values_list("group__user", "role")
+        held = sorted(self.memberships.values_list("user", "role").union(grouped))
+        return {user: Role(role) for user, role in held} | {self.owner_id: Role.OWNER}
+
 
 class Membership(models.Model):
     collection = models.ForeignKey(Collection, models.CASCADE, related_name="memberships")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="memberships")
-    role = models.PositiveSmallIntegerField(choices=MEMBER_ROLES, default=Role.READER)
+    role = models.PositiveSmallIntegerField(choices=Role, default=Role.READER)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["collection", "user"], name="one_membership")]
@@ -58,12 +71,24 @@ class Membership(models.Model):
         return f"{self.user} in {self.collection}"
 
 
+class GroupMembership(models.Model):
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="group_memberships")
+    group = models.ForeignKey("auth.Group", models.CASCADE, related_name="+")
+    role = models.PositiveSmallIntegerField(choices=Role, default=Role.READER)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["collection", "group"], name="one_group_membership")]
+
+    def __str__(self) -> str:
+        return f"{self.group} in {self.collection}"
+
+
 class Invitation(models.Model):
     """A link that makes one person a member, and gives them an account if they have none."""
 
     collection = models.ForeignKey(Collection, models.CASCADE, related_name="invitations")
     digest = models.CharField(max_length=64, unique=True)  # of the link's secret
-    role = models.PositiveSmallIntegerField(choices=MEMBER_ROLES, default=Role.READER)
+    role = models.PositiveSmallIntegerField(choices=INVITED_ROLES, default=Role.READER)
     expires = models.DateTimeField()
 
     def __str__(self) -> str:

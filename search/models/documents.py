@@ -1,6 +1,7 @@
 import uuid
 from pathlib import PurePosixPath
 
+from django.conf import settings
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
@@ -8,6 +9,8 @@ from search import limits
 from search.ingest.layout import Part
 from search.messages import Message
 from search.models.collections import Collection
+
+_BY_PREFIX = ["int8_ops", "varchar_pattern_ops"]
 
 
 def stored_name(content: "Content", name: str) -> str:
@@ -55,7 +58,10 @@ class Document(Content):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["collection", "source"], name="one_document_a_source")]
-        indexes = [models.Index(fields=["collection", "origin"], name="document_origin")]
+        indexes = [
+            models.Index(fields=["collection", "origin"], name="document_origin", opclasses=_BY_PREFIX),
+            models.Index(fields=["collection", "source"], name="document_source", opclasses=_BY_PREFIX),
+        ]
 
     def __str__(self) -> str:
         return self.source
@@ -75,6 +81,7 @@ class Job(Content):
     PENDING = (Status.QUEUED, Status.READING, Status.READ, Status.INDEXING)
 
     collection = models.ForeignKey(Collection, models.CASCADE, related_name="jobs")
+    sender = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)
     replaces = models.BooleanField(default=False)
     progress = models.PositiveSmallIntegerField(default=0)  # per cent
@@ -89,6 +96,9 @@ class Job(Content):
 
     def __str__(self) -> str:
         return f"{self.source} ({self.status})"
+
+    def fail(self, why: Message) -> None:
+        self.status, self.problem = self.Status.FAILED, why.to_json()
 
     @property
     def error(self) -> str:

@@ -1,4 +1,5 @@
 import uuid
+from functools import cached_property
 
 from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
@@ -7,6 +8,7 @@ from django.db import models
 from pydantic import TypeAdapter
 
 from search.models.collections import Collection
+from search.models.restrictions import hidden_from
 from search.pipeline.types import Filters, Record, Style
 
 _RECORD = TypeAdapter(Record)
@@ -60,6 +62,16 @@ class Run(models.Model):
 
     def __str__(self) -> str:
         return self.question
+
+    @cached_property
+    def reader(self) -> int | None:
+        """Its asker, unless `access` has opened it for someone else."""
+        return self.user_id
+
+    @cached_property
+    def hidden(self) -> frozenset[int]:
+        """The documents that its reader may not see."""
+        return hidden_from(self.reader, self.collection_id)
 
     @property
     def record(self) -> Record:

@@ -27,7 +27,7 @@ def free_slug(name: str) -> str:
 
 def find_personal(user: User) -> Collection | None:
     """One that has been shared no longer counts: a stray drop must not publish a file."""
-    private = access.collections(user, Role.OWNER).filter(public=False, memberships=None)
+    private = access.collections(user, Role.OWNER).filter(public=False, memberships=None, group_memberships=None)
     return private.filter(slug__startswith=_PERSONAL).order_by("pk").first()
 
 

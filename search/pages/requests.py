@@ -10,7 +10,8 @@ from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
 from django.core.paginator import Page, Paginator
 from django.db.models import Model, QuerySet
-from django.http import Http404, HttpRequest, HttpResponseBase
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 from django_htmx.http import HttpResponseClientRedirect
@@ -18,7 +19,7 @@ from django_htmx.http import HttpResponseClientRedirect
 from search import access
 from search.models import Run
 from search.parsers import clean
-from search.runs.actions import Asker
+from search.runs.actions import Asker, Busy
 
 View = Callable[..., HttpResponseBase]
 Row = TypeVar("Row", bound=Model)
@@ -35,6 +36,10 @@ def page(*methods: str) -> Callable[[View], View]:
         def guarded(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
             try:
                 return view(request, **arguments)
+            except Busy as busy:
+                if is_fragment(request):
+                    return HttpResponse(str(busy), "text/plain; charset=utf-8", 429, headers=busy.headers)
+                return with_headers(render(request, "429.html", {"why": busy}, status=429), busy.headers)
             except (Http404, PermissionDenied):
                 if request.user.is_authenticated:
                     raise
@@ -45,6 +50,12 @@ def page(*methods: str) -> Callable[[View], View]:
         return never_cache(require_http_methods([*methods, "HEAD"] if "GET" in methods else list(methods))(guarded))
 
     return decorate
+
+
+def with_headers(response: HttpResponse, headers: dict[str, str]) -> HttpResponse:
+    for name, value in headers.items():
+        response[name] = value
+    return response
 
 
 def is_fragment(request: HttpRequest) -> bool:

@@ -1,24 +1,21 @@
 """Ask a question, or delete one."""
 
-import time
 import uuid
 from dataclasses import dataclass
 
+from django.conf import settings
 from django.contrib.auth.models import User
-from django.core.cache import cache
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
 from django.db.models import Exists, Min, OuterRef, QuerySet
 from django.utils.translation import gettext as _
 
-from search import access, learning, limits, signals
+from search import access, learning, limits, rates, signals
 from search.models import Collection, Run
 from search.parsers import clean
 from search.pipeline.types import Depth, Filters, Style
-
-
-class Busy(Exception):
-    """Too many questions just now. The message is ready to be shown."""
+from search.rates import Busy as Busy
+from search.runs.veiling import beside
 
 
 @dataclass(frozen=True)
@@ -105,14 +102,16 @@ def thread(run: Run, most: int = 20) -> list[Run]:
     earlier: list[Run] = []
     current = run
     while current.previous and len(earlier) < most and (current.user_id, current.visitor) == (run.user_id, run.visitor):
-        current = current.previous
+        current = beside(run, current.previous)
         earlier.append(current)
     return earlier[::-1]
 
 
 def count_request(asker: Asker) -> None:
-    signed_in = asker.user.is_authenticated
-    key = f"asked:{asker.user.pk if signed_in else asker.address}:{int(time.time() // 60)}"
-    cache.add(key, 0, 120)
-    if cache.incr(key) > (limits.QUESTIONS_PER_MINUTE if signed_in else limits.ANONYMOUS_QUESTIONS_PER_MINUTE):
-        raise Busy(_("That is too many questions in one minute. Wait a little, then ask again."))
+    """Raises Busy."""
+    if asker.user.is_authenticated:
+        who, most = str(asker.user.pk), settings.WHETSTONE_RATE_LIMIT or limits.QUESTIONS_PER_MINUTE
+    else:
+        who = rates.network(asker.address)
+        most = settings.WHETSTONE_VISITOR_RATE_LIMIT or limits.ANONYMOUS_QUESTIONS_PER_MINUTE
+    rates.count(f"asked:{who}", most, 60, _("That is too many questions in one minute. Wait a little, then ask again."))

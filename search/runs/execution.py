@@ -20,8 +20,9 @@ from search.assembly import assemble
 from search.messages import Message, Problem
 from search.messages import gettext_noop as _
 from search.models import Job, Run
+from search.models.restrictions import hidden_from
 from search.pipeline.types import Depth, Plan, Question, Record, Turn
-from search.runs import redaction
+from search.runs import redaction, veiling
 from search.runs.actions import thread
 
 log = logging.getLogger(__name__)
@@ -107,9 +108,11 @@ def _reusable(run: Run) -> Record | None:
     """The parent's record or, after an undo, that of the version that it goes back to: a model never repeats itself."""
     if not run.parent:
         return None
-    undone = [each.run for each in run.parent.record.edits if each not in run.record.edits]
+    parent = veiling.beside(run, run.parent).record
+    undone = [each.run for each in parent.edits if each not in run.record.edits]
     before = Run.objects.filter(children__pk=undone[0]).first() if undone else None
-    return before.record if before and before.record.edits == run.record.edits else run.parent.record
+    earlier = veiling.beside(run, before).record if before else parent
+    return earlier if earlier.edits == run.record.edits else parent
 
 
 def _failed(record: Record, why: Message) -> Record:
@@ -126,6 +129,8 @@ def _turn(run: Run) -> Turn:
 def _save(run: Run, record: Record, status: Run.Status) -> None:
     """A document that was deleted during the search is blanked here; one deleted later, by `redaction.forget`."""
     record = redaction.without(record, redaction.hold(record.documents), run.question)
+    if record.documents:  # a restriction may have come meanwhile
+        record = veiling.without(record, hidden_from(run.user_id, run.collection_id), run.question)
     run.record, run.status, run.updated = record, status, timezone.now()
     changed = {name: getattr(run, name) for name in ("record_data", "documents", "status", "release", "updated")}
     Run.objects.filter(pk=run.pk, status=Run.Status.RUNNING).update(**changed)

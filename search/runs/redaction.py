@@ -29,7 +29,7 @@ def forget(documents: Set[int]) -> None:
         run.save(update_fields=["record_data", "documents", "updated"])
 
 
-def without(record: Record, documents: Set[int], question: str) -> Record:
+def without(record: Record, documents: Set[int], question: str, notice: Message = _NOTICE) -> Record:
     if not documents.isdisjoint(record.borrowed):
         record = _with_plan_as_typed(record, question)
     if documents.isdisjoint(record.documents):
@@ -61,7 +61,7 @@ def without(record: Record, documents: Set[int], question: str) -> Record:
         draft="" if was_read else record.draft,
         prompt=None if was_read or edits != record.edits else record.prompt,
     )
-    return redacted if redacted.sentences == record.sentences else redacted.with_notice(_NOTICE)
+    return redacted if redacted.sentences == record.sentences else redacted.with_notice(notice)
 
 
 def _with_plan_as_typed(record: Record, question: str) -> Record:

@@ -37,7 +37,7 @@ async def _follow(user: access.Viewer, run_id: UUID, events: Callable[[Run], Ite
             if state is None or state == seen or not (run := readable.first()):
                 return [], state is None
             seen = (run.updated, run.status)
-            return list(events(run)), run.status != Run.Status.RUNNING
+            return list(events(access.opened(user, run))), run.status != Run.Status.RUNNING
         finally:
             if not connection.in_atomic_block:
                 connection.close()  # an open stream holds no connection

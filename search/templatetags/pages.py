@@ -30,6 +30,11 @@ def name_for(collection: Collection, viewer: access.Viewer) -> str:
     return _("%(name)s (%(owner)s)") % {"name": collection.name, "owner": collection.owner.username}
 
 
+@register.filter
+def owns(viewer: access.Viewer, collection: Collection) -> bool:
+    return access.owns(viewer, collection)
+
+
 @register.simple_tag
 def recent_threads(request: HttpRequest) -> list[dict[str, Any]]:
     """Each is named after an early question and opens at its latest."""
@@ -40,8 +45,8 @@ def recent_threads(request: HttpRequest) -> list[dict[str, Any]]:
 
 
 @register.simple_tag
-def source_choices(collection: Collection, chosen: list[str] | None) -> list[tuple[str, bool]]:
-    return sources.choices(collection, [parsers.clean(source) for source in chosen or ()])
+def source_choices(user: access.Viewer, collection: Collection, chosen: list[str] | None) -> list[tuple[str, bool]]:
+    return sources.choices(user, collection, [parsers.clean(source) for source in chosen or ()])
 
 
 @register.simple_tag

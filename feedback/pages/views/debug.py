@@ -11,7 +11,7 @@ from feedback.pages.presenters.history import history
 from search import access, limits
 from search.models import Run
 from search.pages.requests import is_fragment, looker, page, typed
-from search.runs.actions import Busy, count_request
+from search.runs.actions import count_request
 
 
 @page("GET")
@@ -20,10 +20,7 @@ def debug(request: HttpRequest, run_id: UUID) -> HttpResponse:
     run, words = access.run(request.user, run_id), typed(request, "missing")[: limits.QUESTION_CHARS]
     if not words:
         return render_debugger(request, run)
-    try:
-        count_request(looker(request))
-    except Busy as busy:
-        return HttpResponse(str(busy), "text/plain; charset=utf-8", 429)
+    count_request(looker(request))
     return render_debugger(request, run, words=words, traces=missing.trace(run, words))
 
 

@@ -29,7 +29,7 @@ def edit(request: HttpRequest, run_id: UUID) -> HttpResponse:
     run, back = access.run(request.user, run_id), "run" if request.POST.get("back") == "run" else "debug"
     try:
         child, fresh = actions.correct(asker(request), run, v.parse(_given(request.POST)))
-    except (v.Refused, Busy) as refusal:
+    except v.Refused as refusal:
         return _refused(request, refusal, reverse(back, args=[run.pk]))
     if fresh and language_model.connected():
         execution.start(child)  # the page follows it as it is written
@@ -46,7 +46,7 @@ def complain(request: HttpRequest, run_id: UUID) -> HttpResponse:
     run, stage = access.run(request.user, run_id), request.POST.get("stage", "")
     try:
         actions.signal(asker(request), run, Signal.COMPLAINT, stage=stage)
-    except (v.Refused, Busy) as refusal:
+    except v.Refused as refusal:
         return _refused(request, refusal, reverse("run", args=[run.pk]))
     return redirect(reverse("debug", args=[run.pk], fragment=stage))
 
@@ -80,9 +80,9 @@ def _given(form: QueryDict) -> Any:
     return [{name: form.getlist(name) if name in _LISTS else form[name] for name in fields if name in (*form, *_LISTS)}]
 
 
-def _refused(request: HttpRequest, refusal: v.Refused | Busy, back: str) -> HttpResponse:
-    why = refusal.problem.message.translated() if isinstance(refusal, v.Refused) else str(refusal)
+def _refused(request: HttpRequest, refusal: v.Refused, back: str) -> HttpResponse:
+    why = refusal.problem.message.translated()
     if is_fragment(request):
-        return HttpResponse(why, "text/plain; charset=utf-8", 400 if isinstance(refusal, v.Refused) else 429)
+        return HttpResponse(why, "text/plain; charset=utf-8", 400)
     messages.error(request, why)
     return redirect(back)

@@ -15,7 +15,7 @@ from feedback.store import offers, shelf, trade, using
 from search import access
 from search.pages.requests import is_fragment, looker, number, page, signed_in
 from search.runs import execution
-from search.runs.actions import Busy, count_request
+from search.runs.actions import count_request
 
 _JUST_ASKED = timedelta(minutes=2)
 
@@ -55,9 +55,6 @@ def one(request: HttpRequest, run_id: UUID, template_id: int) -> HttpResponse:
                 execution.start(child)
             return redirect("run", child.pk)
         return redirect("run", run.pk)
-    try:
-        count_request(looker(request))
-    except Busy as busy:
-        return HttpResponse(str(busy), "text/plain; charset=utf-8", 429)
+    count_request(looker(request))
     context = {"run": run, "listing": listing, "offer": offers.offer_of(listing, run)}
     return render(request, "store/_preview.html" if is_fragment(request) else "store/preview.html", context)

@@ -54,6 +54,7 @@ class AskForm(forms.Form):
     depths = DEPTHS
     question_chars = limits.QUESTION_CHARS
     status = 400  # of the page that shows its errors
+    headers: dict[str, str] = {}
 
     @staticmethod
     def options_of(run: Run) -> dict[str, Any]:
@@ -91,7 +92,7 @@ class AskForm(forms.Form):
             self.add_error(None, error.messages[0])
         except actions.Busy as busy:
             self.add_error(None, str(busy))
-            self.status = 429
+            self.status, self.headers = 429, busy.headers
         else:
             execution.start(run)
             return run

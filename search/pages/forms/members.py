@@ -4,14 +4,14 @@ from django.core.exceptions import ValidationError
 from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
-from search.models.collections import MEMBER_ROLES
+from search.models.collections import INVITED_ROLES
 
 # `whetstone login` signs the server's operator in under this name.
 RESERVED_NAME = "owner"
 
 
 class RoleForm(forms.Form):
-    role = forms.TypedChoiceField(label=_("Role"), choices=MEMBER_ROLES, coerce=int)
+    role = forms.TypedChoiceField(label=_("Role"), choices=INVITED_ROLES, coerce=int)
 
 
 class MemberForm(RoleForm):

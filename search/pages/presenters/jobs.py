@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from django.db.models import Case, Q, When
 
+from search import access
 from search.ingest import queue
 from search.models import Collection, Job
 
@@ -23,10 +24,10 @@ class Activity:
         return self.progress.done + self.progress.waiting
 
 
-def activity(collection: Collection, *, watched: bool) -> Activity:
+def activity(user: access.Viewer, collection: Collection, *, watched: bool) -> Activity:
     """Jobs that went well are listed only for someone who was watching them."""
     progress = queue.progress(collection)
-    rows = collection.jobs.defer("text", "layout")
+    rows = access.jobs(user, collection).defer("text", "layout")
     urgency = Case(
         When(status__in=[Job.Status.READING, Job.Status.INDEXING], then=0),
         When(status=Job.Status.DONE, then=2),

@@ -4,19 +4,24 @@ from collections.abc import Sequence
 
 from django.db.models import Q, QuerySet
 
+from search import access
 from search.models import Collection, Document
 
 OFFERED = 30
 
 
-def named(collection: Collection, words: str) -> QuerySet[Document]:
-    found = collection.documents.defer("text", "layout")
+def named(user: access.Viewer, collection: Collection, words: str) -> QuerySet[Document]:
+    found = access.documents(user, collection).defer("text", "layout")
     for word in words.split()[:10]:
         found = found.filter(Q(title__icontains=word) | Q(source__icontains=word))
     return found
 
 
-def choices(collection: Collection, chosen: Sequence[str], words: str = "") -> list[tuple[str, bool]]:
+def choices(
+    user: access.Viewer, collection: Collection, chosen: Sequence[str], words: str = ""
+) -> list[tuple[str, bool]]:
     """For the source filter: what is ticked already, then other sources that match."""
-    others = named(collection, words).exclude(source__in=chosen).order_by("source").values_list("source", flat=True)
+    others = (
+        named(user, collection, words).exclude(source__in=chosen).order_by("source").values_list("source", flat=True)
+    )
     return [*((source, True) for source in chosen), *((source, False) for source in others[:OFFERED])]

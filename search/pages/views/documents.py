@@ -21,8 +21,8 @@ def documents(request: HttpRequest, slug: str) -> HttpResponse:
     context = {
         "collection": collection,
         "may_change": may_change,
-        "activity": activity(collection, watched=False) if may_change else None,
-        "rows": paged(request, named(collection, words).order_by("-updated", "-pk")),
+        "activity": activity(request.user, collection, watched=False) if may_change else None,
+        "rows": paged(request, named(request.user, collection, words).order_by("-updated", "-pk")),
         "words": words,
     }
     return render(request, "collections/documents.html", context)

@@ -33,14 +33,14 @@ def dismiss(request: HttpRequest, slug: str) -> HttpResponse:
 def _chosen(request: HttpRequest, collection: Collection) -> QuerySet[Job]:
     """The job that is named, or else all that have ended."""
     if "job" in request.POST:
-        return collection.jobs.filter(pk=number(request.POST["job"]) or 0)
-    return collection.jobs.exclude(status__in=Job.PENDING)
+        return access.jobs(request.user, collection).filter(pk=number(request.POST["job"]) or 0)
+    return access.jobs(request.user, collection).exclude(status__in=Job.PENDING)
 
 
 def _panel(request: HttpRequest, collection: Collection) -> HttpResponse:
     if not is_fragment(request):
         return redirect("documents", collection.slug)
-    now = activity(collection, watched=True)
+    now = activity(request.user, collection, watched=True)
     response = render(request, "uploads/_progress.html", {"collection": collection, "activity": now})
     if number(request.GET.get("documents")) != now.progress.documents or not now.progress.pending:
         response["HX-Trigger-After-Swap"] = "documents-changed"

@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 from search import access
 from search.collections import actions
 from search.models import Collection, Role
-from search.models.collections import MEMBER_ROLES
+from search.models.collections import INVITED_ROLES
 from search.pages.forms.collections import show_errors
 from search.pages.forms.members import MemberForm, RoleForm
 from search.pages.requests import page
@@ -66,7 +66,7 @@ def _page(request: HttpRequest, collection: Collection, form: MemberForm, **more
         "collection": collection,
         "members": collection.memberships.select_related("user").order_by("user__username"),
         "invitations": collection.invitations.filter(expires__gt=timezone.now()).order_by("-expires"),
-        "roles": MEMBER_ROLES,
+        "roles": INVITED_ROLES,
         "form": form,
     }
     return render(request, "collections/members.html", context | more, status=400 if form.errors else 200)

@@ -12,7 +12,7 @@ from search.models import Run
 from search.pages.forms.asking import AskForm
 from search.pages.presenters.regions import RegionEvents
 from search.pages.presenters.runs import Turn
-from search.pages.requests import asker, own_runs, page
+from search.pages.requests import asker, own_runs, page, with_headers
 from search.runs import actions
 from search.runs.streaming import stream
 
@@ -53,4 +53,6 @@ def _page(request: HttpRequest, shown: Run, form: AskForm) -> HttpResponse:
         "earlier": [Turn(earlier) for earlier in actions.thread(shown)] if own else [],
         "form": form,
     }
-    return render(request, "run/page.html", context, status=form.status if form.is_bound else 200)
+    return with_headers(
+        render(request, "run/page.html", context, status=form.status if form.is_bound else 200), form.headers
+    )

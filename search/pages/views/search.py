@@ -10,7 +10,7 @@ from search.models import Collection, Role
 from search.pages.forms.asking import AskForm
 from search.pages.presenters import sources as source_names
 from search.pages.presenters.jobs import activity
-from search.pages.requests import asker, own_runs, page, typed
+from search.pages.requests import asker, own_runs, page, typed, with_headers
 from search.parsers import clean
 from search.startup import MANUAL
 
@@ -59,7 +59,9 @@ def sources(request: HttpRequest, slug: str) -> HttpResponse:
     collection = access.collection(request.user, slug)
     chosen = [clean(source) for source in request.GET.getlist("sources")[: limits.SOURCES_PER_FILTER]]
     return render(
-        request, "search/_sources.html", {"choices": source_names.choices(collection, chosen, typed(request))}
+        request,
+        "search/_sources.html",
+        {"choices": source_names.choices(request.user, collection, chosen, typed(request))},
     )
 
 
@@ -73,8 +75,10 @@ def _page(request: HttpRequest, collection: Collection, form: AskForm) -> HttpRe
         "collection": collection,
         "collections": access.collections(request.user).select_related("owner"),
         "may_change": access.collections(request.user, Role.CONTRIBUTOR).contains(collection),
-        "activity": activity(collection, watched=False),
+        "activity": activity(request.user, collection, watched=False),
         "examples": [str(example) for example in EXAMPLES] if collection.slug == MANUAL else (),
         "form": form,
     }
-    return render(request, "search/page.html", context, status=form.status if form.is_bound else 200)
+    return with_headers(
+        render(request, "search/page.html", context, status=form.status if form.is_bound else 200), form.headers
+    )

@@ -93,7 +93,7 @@ def test_a_deleted_document_leaves_no_words(olive, answered):
     run = answered()
     delete_document(Document.objects.get())
     html = olive.get(f"/runs/{run.pk}/").text
-    assert "Deleted document" in html
+    assert "Deleted or restricted document" in html
     assert "grass" not in html
 
 

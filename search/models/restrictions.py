@@ -1,0 +1,76 @@
+"""Documents that only some of a collection's readers may see."""
+
+from dataclasses import dataclass
+
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+
+from search import limits
+from search.models.collections import Collection, Role, held_by
+from search.models.documents import Document
+
+
+class Restriction(models.Model):
+    """It names a source and not a row, so it holds before the document arrives and after it is replaced or deleted."""
+
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="restrictions")
+    source = models.CharField(max_length=limits.SOURCE_CHARS)
+    prefix = models.BooleanField(default=False)  # it covers every source that starts so
+    users = models.ManyToManyField(settings.AUTH_USER_MODEL, blank=True, related_name="+")
+    groups = models.ManyToManyField("auth.Group", blank=True, related_name="+")
+
+    class Meta:
+        ordering = ["source", "prefix"]
+        constraints = [models.UniqueConstraint(fields=["collection", "source", "prefix"], name="one_restriction")]
+
+    def __str__(self) -> str:
+        return self.source + "*" * self.prefix
+
+
+@dataclass(frozen=True)
+class Cover:
+    """The names that some restrictions cover. A JSONL file's name stands for each of its lines."""
+
+    sources: frozenset[str] = frozenset()
+    prefixes: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, restrictions: models.QuerySet[Restriction]) -> "Cover":
+        rows = list(restrictions.order_by().values_list("source", "prefix"))
+        return cls(
+            frozenset(name for name, prefix in rows if not prefix), tuple(name for name, prefix in rows if prefix)
+        )
+
+    def __bool__(self) -> bool:
+        return bool(self.sources or self.prefixes)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.sources or name.startswith(self.prefixes)
+
+    @property
+    def rows(self) -> Q:
+        """Of documents or of jobs."""
+        covered = Q(source__in=self.sources) | Q(origin__in=self.sources)
+        for prefix in self.prefixes:
+            covered |= Q(source__startswith=prefix) | Q(origin__startswith=prefix)
+        return covered
+
+
+def barred(user_id: int | None, collection_id: int) -> Cover:
+    """What a user, or a visitor, may not see. Owners see everything; others must pass each restriction on a name."""
+    restrictions = Restriction.objects.filter(collection=collection_id)
+    if not restrictions.exists():
+        return Cover()
+    if user_id is None:
+        return Cover.of(restrictions)
+    if Collection.objects.filter(held_by(user_id, Role.OWNER), pk=collection_id).exists():
+        return Cover()
+    return Cover.of(restrictions.exclude(users=user_id).exclude(groups__user=user_id))
+
+
+def hidden_from(user_id: int | None, collection_id: int) -> frozenset[int]:
+    """The ids of the documents that they may not see."""
+    if not (cover := barred(user_id, collection_id)):
+        return frozenset()
+    return frozenset(Document.objects.filter(cover.rows, collection=collection_id).values_list("pk", flat=True))

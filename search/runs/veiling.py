@@ -1,0 +1,81 @@
+"""A run as one reader may see it. The stored run stays whole, for others and for when a restriction is lifted."""
+
+from collections.abc import Set
+from dataclasses import replace
+from typing import TypeVar
+
+from search.edits import vocabulary as v
+from search.messages import Message
+from search.messages import gettext_noop as _
+from search.models import Document, Run
+from search.pipeline.types import Applied, Filters, Record
+from search.runs import redaction
+
+Naming = TypeVar("Naming", Filters, v.Filter)
+
+_NOTICE = Message(_("This answer drew on a document that is not shared with you. Ask again for one of your own."))
+BLANK = "…"
+_NAMES = ("sources", "exclude_sources")
+
+
+def veiled(run: Run, reader: int | None, hidden: frozenset[int]) -> Run:
+    """The same object, changed in memory. In the reader's own run, names that they typed in a filter stay."""
+    run.reader, run.hidden = reader, hidden
+    if hidden:
+        run.record = without(run.record, hidden, run.question)
+        if run.user_id != reader:
+            _unname(run, hidden)
+    return run
+
+
+def beside(run: Run, other: Run) -> Run:
+    """Another run of the same collection, for the same reader."""
+    return veiled(other, run.reader, run.hidden)
+
+
+def without(record: Record, hidden: Set[int], question: str) -> Record:
+    """As if those documents were deleted, and also without all that a language model wrote after reading one."""
+    if hidden.isdisjoint(record.documents):
+        return record
+    read = {*record.borrowed, *(item.passage.document for item in record.kept)}
+    gone = {item.passage.id for item in record.evidence or () if item.passage.document in hidden}
+    left = redaction.without(record, hidden, question, _NOTICE)
+    if record.model and not hidden.isdisjoint(read):
+        edits = tuple(each for each in left.edits if not each.sentence)
+        left = replace(left, sentences=(), written=None, draft="", prompt=None, edits=edits, model="")
+        left = left.with_notice(_NOTICE)
+    return replace(
+        left,
+        evidence=left.evidence
+        and tuple(replace(item, signals={}, shares={}, score=0) if item.deleted else item for item in left.evidence),
+        searches=tuple(
+            replace(each, hits=tuple(hit for hit in each.hits if hit.passage not in gone)) for each in left.searches
+        ),
+    )
+
+
+def _unname(run: Run, hidden: Set[int]) -> None:
+    """A blank takes a name's place, so that a filter is never wider for it."""
+    record = run.record
+    namings: list[Filters | v.Filter] = [run.filters, *(e.edit for e in record.edits if isinstance(e.edit, v.Filter))]
+    namings += [record.unedited.filters] if record.unedited else []
+    named = {name for each in namings for field in _NAMES for name in getattr(each, field)}
+    found = Document.objects.filter(collection=run.collection_id, source__in=named).values_list("pk", "source")
+    if not (secret := {source for pk, source in found if pk in hidden}):
+        return
+
+    def blanked(given: Naming) -> Naming:
+        lists = {field: getattr(given, field) for field in _NAMES if getattr(given, field)}
+        fields = {field: tuple(BLANK if name in secret else name for name in lists[field]) for field in lists}
+        return replace(given, **fields) if isinstance(given, Filters) else given.model_copy(update=fields)  # type: ignore[arg-type]
+
+    def edit(applied: Applied) -> Applied:
+        return replace(applied, edit=blanked(applied.edit)) if isinstance(applied.edit, v.Filter) else applied
+
+    run.filters = blanked(run.filters)
+    run.record = replace(
+        record,
+        edits=tuple(map(edit, record.edits)),
+        unedited=record.unedited and replace(record.unedited, filters=blanked(record.unedited.filters)),
+        searches=tuple(replace(each, filters=blanked(each.filters)) for each in record.searches),
+    )
