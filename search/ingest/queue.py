@@ -8,6 +8,7 @@ from search import background
 from search.index import lifecycle
 from search.inference import store
 from search.models import Collection, Index, Job
+from search.sources.models import due_sources
 
 
 def wake(collection_id: int) -> None:
@@ -26,6 +27,7 @@ class Progress:
     passages: int
     pending: int  # jobs of any kind that are due or running
     waiting: int  # of those, documents
+    syncing: int  # and watched folders and crawled sites
     done: int  # documents that went in lately
     failed: int
     fetching: bool  # a model is being downloaded and exported
@@ -34,7 +36,8 @@ class Progress:
 
 
 def progress(collection: Collection) -> Progress:
-    # Work moves from jobs to indexes, so reading in that order never finds both idle too early.
+    # Work moves from sources to jobs to indexes, so reading in that order never finds all idle too early.
+    syncing = due_sources().filter(collection=collection).count()
     jobs = dict(collection.jobs.values_list("status").annotate(Count("pk")))
     upkeep = collection.indexes.filter(lifecycle.HAS_WORK).count()
     indexes = {index.state: index for index in collection.indexes.all()}
@@ -44,8 +47,9 @@ def progress(collection: Collection) -> Progress:
     return Progress(
         documents=documents,
         passages=live.passage_count if live else 0,
-        pending=waiting + upkeep,
+        pending=syncing + waiting + upkeep,
         waiting=waiting,
+        syncing=syncing,
         done=jobs.get(Job.Status.DONE, 0),
         failed=jobs.get(Job.Status.FAILED, 0),
         fetching=bool(building and not store.is_fetched(building.encoder, building.reranker)),

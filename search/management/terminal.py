@@ -3,9 +3,11 @@
 import time
 
 from django.contrib.auth.models import User
+from django.core.exceptions import ValidationError
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
+from search.collections import actions as collections
 from search.ingest import queue, worker
 from search.messages import Problem
 from search.models import Collection
@@ -25,12 +27,19 @@ def collection_named(slug: str) -> Collection:
     raise Problem("There is no collection '%(slug)s'. There are: %(known)s.", slug=slug, known=known)
 
 
+def collection_or_new(slug: str) -> Collection:
+    try:
+        return Collection.objects.filter(slug=slug).first() or collections.create(operator(), slug)
+    except ValidationError:
+        raise Problem("A collection's slug has up to 64 letters, digits, hyphens and underscores.") from None
+
+
 def finish(collection: Collection, label: str) -> None:
-    """Wait until nothing is pending, doing the work here whenever no worker is at it."""
+    """Wait until nothing but syncs is pending, doing the work here whenever no worker is at it."""
     columns = (TextColumn(label), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
     with Progress(*columns, console=stderr, transient=True, disable=not stderr.is_terminal) as bar:
         task, most = bar.add_task(label, total=None), 0
-        while (progress := queue.progress(collection)).pending:
+        while (progress := queue.progress(collection)).pending > progress.syncing:
             most = max(most, progress.waiting)
             if progress.waiting:
                 bar.update(task, total=most, completed=most - progress.waiting)

@@ -38,9 +38,11 @@ def reply(name: str, data: bytes) -> dict[str, Any]:
     }
 
 
-def main(name: str, parent: int, memory: int) -> None:
+def main(name: str, parent: int, memory: int, seconds: int = limits.MAX_SECONDS) -> None:
     threading.Thread(target=watch, args=(parent, memory), daemon=True).start()
-    signal.alarm(limits.MAX_SECONDS + 5)  # for an orphan that is stuck where that thread cannot run
+    signal.signal(signal.SIGALRM, signal.SIG_DFL)  # the kernel ends it, even where no Python code can run
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGALRM])
+    signal.alarm(seconds)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     with contextlib.suppress(ValueError):  # macOS refuses, and so does Linux under a stricter limit
         resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
@@ -55,4 +57,4 @@ def main(name: str, parent: int, memory: int) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], int(sys.argv[2]), int(sys.argv[3]))
+    main(sys.argv[1], *map(int, sys.argv[2:]))

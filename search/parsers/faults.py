@@ -17,4 +17,13 @@ def encrypted() -> Problem:
 
 
 def no_text() -> Problem:
-    return Problem(_("The file has no text. If it is a scan or holds only images, run text recognition (OCR) on it."))
+    return Problem(_("The file has no text."))
+
+
+def needs_ocr() -> Problem:
+    return Problem(
+        _(
+            "The file has no text, only images. To read it, an operator installs text recognition (OCR) with "
+            "“pip install 'whetstone[ocr]'”. Then retry it."
+        )
+    )

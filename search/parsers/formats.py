@@ -12,6 +12,7 @@ from search.parsers.blocks import Block, Parsed
 from search.parsers.metadata import meaningful_title
 from search.parsers.strings import clean, squeeze, squeeze_lines
 
+IMAGE_SUFFIXES = frozenset({".bmp", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"})
 # Each of these modules has `parse(data: bytes) -> Parsed`.
 MODULES = {
     ".csv": "csv",
@@ -30,6 +31,7 @@ MODULES = {
     ".xhtml": "html",
     ".xlsm": "xlsx",
     ".xlsx": "xlsx",
+    **dict.fromkeys(IMAGE_SUFFIXES, "image"),
 }
 SUFFIXES = frozenset({*MODULES, ".jsonl"})
 _WEB_PAGE = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype\s+html|html|head|body)\b", re.IGNORECASE)

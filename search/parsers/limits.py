@@ -10,6 +10,8 @@ MAX_UNPACKED_BYTES = 500 * MB
 MAX_TEXT_CHARS = 10_000_000
 MAX_SECONDS = 180
 MAX_MEMORY_BYTES = 2048 * MB
+MAX_SCANS = 300  # pages that need text recognition. Each has the limit on time to itself
+MAX_PIXELS = 100_000_000
 MAX_DEPTH = 200  # of nested elements; below libxml2's own limit, past which it drops text without failing
 
 

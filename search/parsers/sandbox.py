@@ -3,6 +3,7 @@
 import datetime
 import json
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -23,15 +24,17 @@ def parse_file(name: str, data: bytes) -> Parsed:
     suffix = check_file(name, data)
     try:
         child = subprocess.run(
-            [*COMMAND, f"file{suffix}", str(os.getpid()), str(limits.MAX_MEMORY_BYTES)],
+            [*COMMAND, f"file{suffix}", str(os.getpid()), str(limits.MAX_MEMORY_BYTES), str(limits.MAX_SECONDS)],
             input=data,
             stdout=subprocess.PIPE,
-            timeout=limits.MAX_SECONDS,
+            timeout=limits.MAX_SECONDS * (limits.MAX_SCANS + 1),
             env=_environment(),
             check=False,
         )
     except subprocess.TimeoutExpired:
         raise limits.too_slow() from None
+    if child.returncode == -signal.SIGALRM:  # the child's own timer, which text recognition starts again for each page
+        raise limits.too_slow()
     if child.returncode == OUT_OF_MEMORY:
         raise limits.out_of_memory()
     if child.returncode != 0:

@@ -1,1 +1,1 @@
-"""Sources that stay fresh: watched folders and crawled sites."""
+"""Sources that stay fresh: watched folders, crawled sites and web search."""

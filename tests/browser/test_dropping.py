@@ -19,7 +19,7 @@ def test_from_a_dropped_file_to_the_cited_words(browse, worker, owner, tmp_path)
     (tmp_path / "pond/~$notes.txt").write_text("Not a document either.")
     with browse() as page:
         page.get_by_label("Question", exact=True).fill("What do ducks eat?")
-        page.evaluate(DROP, {"ducks.md": "Ponds are wet. Ducks eat grass and snails.", "a.png": "x", "b.pdf": "x"})
+        page.evaluate(DROP, {"ducks.md": "Ponds are wet. Ducks eat grass and snails.", "a.exe": "x", "b.pdf": "x"})
         expect(page).to_have_url(re.compile("/c/my-documents/$"))
         expect(page.locator("#sending .failed")).to_contain_text("cannot be read")
         expect(page.locator("#jobs .done")).to_contain_text("ducks.md")

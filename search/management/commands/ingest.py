@@ -2,15 +2,14 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.core.exceptions import ValidationError
 from django.core.management import BaseCommand
 from django.utils import timezone
 
-from search.collections import actions as collections
+from search import parsers
 from search.ingest import actions, queue, sources
-from search.management.terminal import finish, operator, stderr
+from search.management.terminal import collection_or_new, finish, stderr
 from search.messages import Problem
-from search.models import Collection, Job
+from search.models import Job
 
 _LISTED = 50
 
@@ -22,16 +21,17 @@ class Command(BaseCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("named", metavar="SOURCE", nargs="+")
         parser.add_argument("--collection", required=True, metavar="SLUG", help="made for `owner` if it is new")
+        parser.add_argument("--images", action="store_true", help="read the images in folders too, which needs OCR")
 
     def handle(self, *, named: list[str], **options: Any) -> None:
         if absent := [source for source in named if not sources.is_url(source) and not Path(source).exists()]:
             raise Problem("There is no file or folder '%(path)s'. Nothing was added.", path=absent[0])
-        collection, started = _collection(options["collection"]), timezone.now()
+        collection, started = collection_or_new(options["collection"]), timezone.now()
         before = collection.documents.count()
         seen: set[str] = set()
         unstored = []
         for source in named:
-            for job in sources.jobs_from(source, lambda name: stderr.print(f"skipped  {name}: not a known format")):
+            for job in sources.jobs_from(source, _skipped, options["images"]):
                 if job.source in seen:
                     stderr.print(f"twice    {job.source}: the later one counts. Name their folders to keep both.")
                 seen.add(job.source)
@@ -60,8 +60,6 @@ class Command(BaseCommand):
             raise SystemExit(1)
 
 
-def _collection(slug: str) -> Collection:
-    try:
-        return Collection.objects.filter(slug=slug).first() or collections.create(operator(), slug)
-    except ValidationError:
-        raise Problem("A collection's slug has up to 64 letters, digits, hyphens and underscores.") from None
+def _skipped(name: str) -> None:
+    is_image = Path(name).suffix.lower() in parsers.IMAGE_SUFFIXES
+    stderr.print(f"skipped  {name}: {'an image; --images reads those too' if is_image else 'not a known format'}")

@@ -1,0 +1,136 @@
+"""Sync a watched folder. Every turn compares the whole folder with its entries, so any turn can be the first."""
+
+import os
+import stat
+import time
+from collections.abc import Set
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import BinaryIO
+
+from django.core.files import File
+
+from search import limits, parsers
+from search.ingest import intake, sources
+from search.messages import Problem
+from search.messages import gettext_noop as _
+from search.sources import mirror
+from search.sources.models import Entry, Source
+
+MOST_FILES = 200_000
+
+
+@dataclass
+class Listing:
+    """By the names that documents have: paths from the folder's own name down."""
+
+    files: dict[str, tuple[str, dict[str, int]]] = field(default_factory=dict)  # the real path, and the version
+    unreadable: dict[str, Problem] = field(default_factory=dict)  # files and folders
+    empty: dict[str, int] = field(default_factory=dict)  # folders, with their devices
+
+
+def sync(source: Source, seconds: float) -> float | None:
+    """The seconds until it can go on, or None when it is done. Raises `Problem`."""
+    root = Path(os.path.realpath(source.location))
+    suffixes = parsers.SUFFIXES if source.images else parsers.SUFFIXES - parsers.IMAGE_SUFFIXES
+    listing = _list(root, Path(source.location).name, suffixes)
+    known = {entry.name: entry for entry in source.entries.all()}
+    if not listing.files and any(entry.digest for entry in known.values()):
+        raise Problem(_("The folder has no files to read. It may be unmounted, so nothing was deleted."))
+    missing = [entry for name, entry in known.items() if name not in listing.files]
+    gone = [entry for entry in missing if not (entry.digest and _is_out_of_reach(entry, listing))]
+    moved = {entry.digest: entry for entry in gone if entry.digest}
+
+    deadline = time.monotonic() + seconds
+    for name, (path, version) in listing.files.items():
+        entry = known.get(name) or Entry(source=source, name=name)
+        if entry.version != version or entry.problem:
+            try:
+                with _open(root, Path(path)) as file:
+                    _take(source, entry, File(file, name), version, moved)
+            except OSError as error:
+                listing.unreadable[name] = sources.not_opened(error)
+                continue
+            if time.monotonic() > deadline:
+                return 0
+    with mirror.changing(source):
+        gone = [entry for entry in gone if entry.name not in listing.unreadable]
+        mirror.remove(source, source.entries.filter(pk__in=[entry.pk for entry in gone]))
+        for name, problem in listing.unreadable.items():
+            source.entries.update_or_create(name=name, defaults={"problem": problem.message.to_json()})
+    if listing.unreadable:
+        raise Problem(_("Some of it could not be read. The documents from those parts are kept."))
+    return None
+
+
+def _take(source: Source, entry: Entry, file: "File[bytes]", version: dict[str, int], moved: dict[str, Entry]) -> None:
+    digest = "oversized" if file.size > parsers.MAX_FILE_BYTES else mirror.digest_of(file)
+    if not entry.pk and digest in moved:
+        mirror.rename(source, moved.pop(digest), entry.name)
+    is_same = entry.digest == digest
+    entry.digest, entry.version, entry.problem = digest, version, None
+    if is_same:
+        with mirror.changing(source):
+            entry.save()
+    else:
+        mirror.hand_in(source, entry, intake.from_file(file, entry.name))
+
+
+def _list(root: Path, title: str, suffixes: Set[str]) -> Listing:
+    listing, waiting = Listing(), [(str(root), title)]
+    while waiting:
+        folder, prefix = waiting.pop()
+        try:
+            with os.scandir(folder) as scan:
+                children = sorted(scan, key=lambda child: child.name)
+            if not children:
+                listing.empty[_name(prefix)] = Path(folder).stat().st_dev
+        except OSError as error:
+            problem = Problem(_("The folder cannot be read (%(cause)s)."), cause=error.strerror or "")
+            if folder == str(root):
+                raise problem from None
+            listing.unreadable[_name(prefix)] = problem
+            continue
+        for child in children:
+            name = f"{prefix}/{child.name}"
+            try:
+                if child.name.startswith(sources.HIDDEN):
+                    continue
+                if child.is_dir(follow_symlinks=False):
+                    waiting.append((child.path, name))
+                elif Path(name).suffix.lower() in suffixes:
+                    path = os.path.realpath(child.path) if child.is_symlink() else child.path
+                    if Path(path).is_relative_to(root) and stat.S_ISREG((found := os.lstat(path)).st_mode):
+                        version = {"size": found.st_size, "written": found.st_mtime_ns, "touched": found.st_ctime_ns}
+                        listing.files[_name(name)] = path, version | {"device": found.st_dev}
+            except FileNotFoundError:
+                continue
+            except OSError as error:
+                listing.unreadable[_name(name)] = sources.not_opened(error)
+        if len(listing.files) > MOST_FILES:
+            raise Problem(_("The folder has more than %(limit)s files. Watch smaller ones."), limit=f"{MOST_FILES:,}")
+    return listing
+
+
+def _name(path: str) -> str:
+    return intake.source_name(intake.source_name(sources.spelled(path))[-limits.SOURCE_CHARS :])
+
+
+def _is_out_of_reach(entry: Entry, listing: Listing) -> bool:
+    """Whether it lay in a part that cannot be read, or in what now looks like a bare mount point."""
+    folders = [parent.as_posix() for parent in Path(entry.name).parents]
+    for folder in folders:
+        if folder in listing.empty and listing.empty[folder] != entry.version.get("device"):
+            listing.unreadable[folder] = Problem(_("The folder is empty, and seems to be unmounted."))
+    return any(name in listing.unreadable for name in (entry.name, *folders))
+
+
+def _open(root: Path, path: Path) -> BinaryIO:
+    """Follows no link below the root, so one that was put in the way since the listing cannot lead outside."""
+    with ExitStack() as stack:
+        handle = os.open(root, os.O_RDONLY)
+        for part in path.relative_to(root).parts:
+            stack.callback(os.close, handle)
+            handle = os.open(part, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=handle)
+        return os.fdopen(handle, "rb")

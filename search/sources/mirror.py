@@ -1,0 +1,79 @@
+"""What a sync does to a collection's documents. Each change commits together with the entry that records it."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
+
+from django.core.files import File
+from django.db import transaction
+from django.db.models import F, Q, QuerySet
+
+from search.index import writing
+from search.ingest import actions as documents
+from search.models import Document, Job
+from search.sources.models import Entry, Source
+
+
+class Stopped(Exception):
+    """The source has been paused or removed."""
+
+
+@contextmanager
+def changing(source: Source) -> Iterator[QuerySet[Source]]:
+    """A transaction, with the source's row. Whatever else changes a source takes the same lock."""
+    row = Source.objects.filter(pk=source.pk, paused=False)
+    with transaction.atomic():
+        if not (writing.lock(source.collection_id) and row.exists()):
+            raise Stopped
+        yield row
+
+
+def digest_of(file: "File[bytes]") -> str:
+    digest = hashlib.sha256()
+    for chunk in file.chunks():
+        digest.update(chunk)
+    return digest.hexdigest()
+
+
+def hand_in(source: Source, entry: Entry, job: Job) -> None:
+    try:
+        with changing(source) as row:
+            documents.submit(source.collection, [job])
+            entry.save()
+            row.update(changed=F("changed") + 1)
+    except Stopped:
+        documents.delete_files([job.file.name])
+        raise
+
+
+def rename(source: Source, old: Entry, name: str) -> None:
+    """The document keeps its id, and so its feedback and its restrictions."""
+    with changing(source):
+        if not documents.existing_sources(source.collection, [name]):
+            source.collection.documents.filter(source=old.name).update(source=name)
+
+
+def remove(source: Source, entries: QuerySet[Entry]) -> None:
+    """Delete them with their documents, except those that another source has too. Call it with the lock held."""
+    collection, held = source.collection, iter(entries.exclude(digest="").values_list("name", flat=True))
+    others = Entry.objects.filter(source__collection=collection).exclude(source=source).exclude(digest="")
+    while batch := set(islice(held, 500)):
+        names = batch.difference(others.filter(name__in=batch).values_list("name", flat=True))
+        theirs = Q(source__in=names) | Q(origin__in=names)
+        documents.discard(collection.jobs.filter(theirs))
+        documents.delete_documents(
+            collection.pk, list(collection.documents.filter(theirs).values_list("pk", flat=True))
+        )
+        Source.objects.filter(pk=source.pk).update(removed=F("removed") + len(names))
+    entries.delete()
+
+
+def documents_of(source: Source) -> QuerySet[Document]:
+    names = source.entries.exclude(digest="").values("name")
+    return source.collection.documents.filter(Q(source__in=names) | Q(origin__in=names))
+
+
+def jobs_of(source: Source) -> QuerySet[Job]:
+    names = source.entries.values("name")
+    return source.collection.jobs.filter(Q(source__in=names) | Q(origin__in=names)).defer("text", "layout")

@@ -1,0 +1,108 @@
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from search import limits
+from search.messages import Message
+from search.models import Collection
+
+
+class Troubled(models.Model):
+    problem = models.JSONField(null=True, blank=True)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def error(self) -> str:
+        return Message(**self.problem).translated() if self.problem else ""
+
+
+class Source(Troubled):
+    """A folder or a site that a collection follows. It stays due until its sync has ended."""
+
+    class Kind(models.TextChoices):
+        FOLDER = "folder"
+        SITE = "site"
+
+    class Status(models.TextChoices):
+        WAITING = "waiting", _("Waiting")
+        SYNCING = "syncing", _("Syncing")
+        SYNCED = "synced", _("Up to date")
+        FAILED = "failed", _("Needs attention")
+        PAUSED = "paused", _("Paused")
+
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="sources")
+    kind = models.CharField(max_length=10, choices=Kind)
+    location = models.CharField(max_length=limits.SOURCE_CHARS)
+    minutes = models.PositiveIntegerField()  # from the end of one sync to the start of the next
+    depth = models.PositiveSmallIntegerField(default=3)
+    pages = models.PositiveIntegerField(default=500)
+    rate = models.PositiveIntegerField(default=60)  # requests a minute
+    images = models.BooleanField(default=False)  # in a folder, are read too
+    paused = models.BooleanField(default=False)
+    due = models.DateTimeField(default=timezone.now)
+    again = models.BooleanField(default=False)  # another sync was asked for during this one
+    round = models.PositiveIntegerField(default=0)  # counts syncs
+    state = models.JSONField(null=True, blank=True)  # what a sync that is under way carries from turn to turn
+    interruptions = models.PositiveSmallIntegerField(default=0)  # in a row
+    synced = models.DateTimeField(null=True, blank=True)  # when the last sync ended
+    changed = models.PositiveIntegerField(default=0)  # files or pages, by the latest sync
+    removed = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["collection", "location"], name="one_source_a_location")]
+
+    def __str__(self) -> str:
+        return self.location
+
+    @property
+    def is_due(self) -> bool:
+        return not self.paused and self.due <= timezone.now()
+
+    @property
+    def status(self) -> "Source.Status":
+        if self.is_due:
+            return self.Status.WAITING if self.state is None else self.Status.SYNCING
+        return self.Status.PAUSED if self.paused else self.Status.FAILED if self.problem else self.Status.SYNCED
+
+
+def due_sources() -> models.QuerySet[Source]:
+    return Source.objects.filter(paused=False, due__lte=timezone.now())
+
+
+class Entry(Troubled):
+    """A file or an address of a source. A crawl's frontier is these rows, so it outlives its worker."""
+
+    class Step(models.TextChoices):
+        SITEMAP = "sitemap"  # to be read
+        PAGE = "page"  # to be read
+        PROBE = "probe"  # not reached in this round; to be asked whether it still exists
+        KEPT = "kept"
+        PASSED = "passed"  # gone, or no document
+
+    source = models.ForeignKey(Source, models.CASCADE, related_name="entries")
+    name = models.CharField(max_length=limits.SOURCE_CHARS)  # its document's `source`
+    digest = models.CharField(max_length=64, blank=True)  # of the content that was handed in, if any was
+    version = models.JSONField(default=dict)  # a file's size and times, or a page's conditional headers
+    round = models.PositiveIntegerField(default=0)  # the last that reached it
+    step = models.CharField(max_length=10, choices=Step, default=Step.KEPT)
+    depth = models.PositiveSmallIntegerField(default=0)
+    links = models.JSONField(default=list)  # for when the page is unchanged or out of reach
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["source", "name"], name="one_entry_a_name")]
+        indexes = [models.Index(fields=["source", "step", "depth", "id"], name="entry_frontier")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class WebSearch(models.Model):
+    """Its collection's searches ask the web too."""
+
+    collection = models.OneToOneField(Collection, models.CASCADE, primary_key=True, related_name="+")
+
+    def __str__(self) -> str:
+        return f"Web search for {self.collection}"
