@@ -33,6 +33,7 @@ class Progress:
     fetching: bool  # a model is being downloaded and exported
     rebuilt: int | None  # per cent of the documents, while a new index is being built beside the live one
     index_error: str
+    stalled: str  # why indexing waits, if the embedding server is down
 
 
 def progress(collection: Collection) -> Progress:
@@ -42,11 +43,11 @@ def progress(collection: Collection) -> Progress:
     upkeep = collection.indexes.filter(lifecycle.HAS_WORK).count()
     indexes = {index.state: index for index in collection.indexes.all()}
     live, building, failed = (indexes.get(state) for state in ("live", "building", "failed"))
-    documents = collection.documents.count()
+    documents, from_web = collection.documents.count(), collection.web_results.values("pk")
     waiting = sum(jobs.get(status, 0) for status in Job.PENDING)
     return Progress(
-        documents=documents,
-        passages=live.passage_count if live else 0,
+        documents=documents - from_web.count(),
+        passages=live.passage_count - live.passages.filter(document__in=from_web).count() if live else 0,
         pending=syncing + waiting + upkeep,
         waiting=waiting,
         syncing=syncing,
@@ -55,4 +56,5 @@ def progress(collection: Collection) -> Progress:
         fetching=bool(building and not store.is_fetched(building.encoder, building.reranker)),
         rebuilt=100 - 100 * lifecycle.missing(building).count() // documents if building and documents else None,
         index_error=failed.error if failed else "",
+        stalled=next((index.error for index in (building, live) if index and index.problem), ""),
     )

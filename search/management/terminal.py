@@ -46,4 +46,8 @@ def finish(collection: Collection, label: str) -> None:
             elif progress.rebuilt is not None:
                 bar.update(task, total=100, completed=progress.rebuilt)
             if not worker.drain(collection.pk, seconds=1):
+                if stalled := queue.progress(collection).stalled:
+                    raise Problem(
+                        "%(why)s Nothing is lost: a running site goes on by itself as soon as it can.", why=stalled
+                    )
                 time.sleep(0.3)

@@ -6,6 +6,7 @@ from functools import partial
 
 from search.chains.bridging import RuleChain
 from search.chains.correcting import Corrector, tidied
+from search.inference.served import is_served
 from search.llm.answerer import ModelAnswerer
 from search.llm.chain import ModelChain
 from search.llm.client import Server
@@ -77,6 +78,7 @@ class Methods:
             plain_planner=rules,
             plain_answerer=extractive,
             reads=lambda question: resources.encoder().reads(question),
+            trouble=lambda: resources.encoder().trouble,
             model=server.model if server and (plans or writes) else "",
         )
 
@@ -85,9 +87,8 @@ class Methods:
             vectors = resources.encoder().passages([sentence, *quotes])
             return (vectors[1:] @ vectors[0]).tolist()
 
-        model = ModelAnswerer(
-            server, similarity if resources.encoder().multilingual else None, self.unsupported == "drop"
-        )
+        compares = resources.encoder().multilingual and not is_served(resources.encoder().name)
+        model = ModelAnswerer(server, similarity if compares else None, self.unsupported == "drop")
         look_up = self.finder(resources).look_up
         writer: Answerer = Flare(model, look_up) if self.adaptive == "flare" else model
         if self.adaptive == "rowen" or self.memory == "on":

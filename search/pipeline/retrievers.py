@@ -47,7 +47,9 @@ class Dense:
     resources: Resources
 
     def retrieve(self, query: str, filters: Filters, count: int, also: Sequence[int] = ()) -> list[Evidence]:
-        corpus, vector = self.resources.corpus, self.resources.vector(query)
+        if (vector := self.resources.vector_if_up(query)) is None:
+            return Keyword(self.resources).retrieve(query, filters, count, also)
+        corpus = self.resources.corpus
         cosines = corpus.nearest(vector, filters, CANDIDATES) | corpus.similarities(vector, also)
         scores = {pk: self.resources.calibration.dense_weight * cosine for pk, cosine in cosines.items()}
         return _evidence(corpus, filters, {*_best(scores, count), *also}, {"dense": scores}, dense=cosines)

@@ -4,7 +4,7 @@ from django.utils.translation import gettext_lazy as _
 
 from search import limits
 from search.messages import Message
-from search.models import Collection
+from search.models import Collection, Document
 
 
 class Troubled(models.Model):
@@ -106,3 +106,15 @@ class WebSearch(models.Model):
 
     def __str__(self) -> str:
         return f"Web search for {self.collection}"
+
+
+class WebResult(models.Model):
+    """Marks a document as an excerpt that web search found. It is in no list, and only in searches that found it."""
+
+    document = models.OneToOneField(Document, models.CASCADE, primary_key=True, related_name="web_result")
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="web_results")
+    found = models.DateTimeField(default=timezone.now)  # most recently
+    judged = models.BooleanField(default=False)  # someone gave feedback on it, so it is in every search for a time
+
+    def __str__(self) -> str:
+        return f"Web result {self.pk}"

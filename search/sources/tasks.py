@@ -2,6 +2,7 @@ from celery import shared_task
 
 from search.sources import syncing
 from search.sources.models import due_sources
+from search.sources.web import results
 
 _TURN_SECONDS = 10  # then other work gets a turn
 
@@ -18,3 +19,8 @@ def sweep() -> None:
     """Start the syncs that are due, and go on with those that a pause or a kill has broken off."""
     for source_id in due_sources().values_list("pk", flat=True):
         syncing.wake(source_id)
+
+
+@shared_task
+def expire() -> None:
+    results.expire()

@@ -11,5 +11,5 @@ if WHETSTONE_SEARXNG_URL and not WHETSTONE_SEARXNG_URL.startswith(("http://", "h
 
 base.CELERY_BEAT_SCHEDULE |= {
     task: {"task": task, "schedule": seconds, "options": {"expires": seconds}}
-    for task, seconds in {"search.sources.tasks.sweep": 15}.items()
+    for task, seconds in {"search.sources.tasks.sweep": 15, "search.sources.tasks.expire": 300}.items()
 }

@@ -27,7 +27,7 @@ class Command(BaseCommand):
         if absent := [source for source in named if not sources.is_url(source) and not Path(source).exists()]:
             raise Problem("There is no file or folder '%(path)s'. Nothing was added.", path=absent[0])
         collection, started = collection_or_new(options["collection"]), timezone.now()
-        before = collection.documents.count()
+        before = queue.progress(collection).documents
         seen: set[str] = set()
         unstored = []
         for source in named:
