@@ -60,7 +60,7 @@ def render(sentences: Sequence[tuple[Sentence, str]], draft: str = "") -> SafeSt
             marks = (
                 format_html(' <span class="chip doubt">{}</span>', _("No source")) if sentence.unsupported else marks
             )
-            text = _marked(sentence.text, slot(marks)) if marks else sentence.text
+            text = marked(sentence.text, slot(marks)) if marks else sentence.text
         source += sentence.gap + text
     if draft:
         gap = "\n\n" if _STARTS_BLOCK.match(draft) or _FENCE_END.search(source) or source.endswith("|") else " "
@@ -73,7 +73,7 @@ def own_words(text: str) -> SafeString:
     return format_html('<span class="verbatim own">{}</span> <span class="chip">{}</span>', text, _("User's wording"))
 
 
-def _marked(text: str, slot: str) -> str:
+def marked(text: str, slot: str) -> str:
     if fence := _FENCE_END.search(text):
         return f"{text}\n{fence[1]}{slot}"
     if text.startswith("|") and text.endswith("|"):

@@ -1,0 +1,1 @@
+"""The OpenAI-compatible API: each collection is a model."""

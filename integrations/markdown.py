@@ -1,0 +1,35 @@
+"""Text on its way into another program's Markdown, where it must load no image and run no HTML."""
+
+import re
+from urllib.parse import quote
+
+_INLINE = re.compile(r"[\\`*~]|(?<![^\W_])_|_(?![^\W_])|<(?=\S)|&(?=#?\w+;)|(?<=\]):")
+_OPENS_BLOCK = re.compile(r"^(?:\d+(?=[.)](?:\s|$))|(?=[#>+\-=:|]))")
+_CODE = re.compile(r"((?<![`\\])(`+)(?!`).+?(?<!`)\2(?!`))", re.DOTALL)
+_FENCED = re.compile(r"```[^`\n]*\n(?:(?!```).)*\n```", re.DOTALL)
+_ACTIVE = re.compile(r"(?<=!)\[|<(?=[A-Za-z/!?])")
+
+
+def literal(text: str) -> str:
+    """It shows as it is. Brackets take no backslash, which many front ends would read as the start of a formula."""
+    lines = (_INLINE.sub(r"\\\g<0>", line.strip()).replace("](", "]&#40;") for line in text.splitlines())
+    shown = "  \n".join(_OPENS_BLOCK.sub(r"\g<0>\\", line) for line in lines if line)
+    return shown.replace("$", r"\$") if shown.count("$") > 1 else shown
+
+
+def link(text: str, url: str) -> str:
+    label = literal(" ".join(text.split())).replace("[", "&#91;").replace("]", "&#93;")
+    return f"[{label}]({quote(url, safe='%/:?#&=+,;@!')})"
+
+
+def passive(markdown: str) -> str:
+    """A language model's Markdown without images or HTML. Its code is left alone."""
+    if _FENCED.fullmatch(markdown):
+        return markdown
+    lines = []
+    for line in markdown.split("\n"):
+        pieces = _CODE.split(line)
+        pieces[::3] = (_ACTIVE.sub(lambda mark: f"&#{ord(mark[0])};", prose) for prose in pieces[::3])
+        del pieces[2::3]
+        lines.append("".join(pieces))
+    return "\n".join(lines)

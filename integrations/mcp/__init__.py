@@ -1,0 +1,1 @@
+"""A Model Context Protocol server, over streamable HTTP."""
