@@ -28,9 +28,9 @@ from search.models import Index
 log = logging.getLogger(__name__)
 
 LOCK_SPACE = 0x5748_0003
-MOST_ATTEMPTS = 2
+MOST_ATTEMPTS = 3
 _HISTORY = 20
-_KILLED = Message(_("The worker stopped twice during this training. It may need more memory."))
+_KILLED = Message(_("The worker stopped again and again during this training. It may need more memory."))
 
 
 class _Stopped(Exception):

@@ -18,6 +18,7 @@ from rest_framework.settings import api_settings
 
 from integrations.chat.errors import first
 from integrations.mcp.tools import TOOLS, Result, Tool
+from search.parsers import clean
 
 log = logging.getLogger(__name__)
 
@@ -84,12 +85,8 @@ def _outcome(call: Callable[[Tool], Result], tool: type[Tool], arguments: dict[s
 
 def _why(error: Exception) -> str:
     if isinstance(error, pydantic.ValidationError):
-        return (
-            " ".join(
-                f"{ascii(each['loc'][0])[1:-1][:64]}: {each['msg']}." for each in error.errors()[:5] if each["loc"]
-            )
-            or "The arguments are not valid."
-        )
+        faults = (f"{clean('.'.join(map(str, each['loc'])))[:64]}: {each['msg']}." for each in error.errors()[:5])
+        return " ".join(faults)
     if (refusal := api_settings.EXCEPTION_HANDLER(error, {})) is None:  # type: ignore[operator]
         log.error("An MCP tool failed", exc_info=error)
         return "A fault on the server. Its log has more."

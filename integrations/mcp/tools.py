@@ -15,7 +15,7 @@ from search.edits import vocabulary as v
 from search.models import Run
 from search.parsers import clean
 from search.pipeline.types import Depth, Filters
-from search.runs import actions, execution
+from search.runs import actions, execution, liveness
 from search.runs.export import as_json
 
 Result = dict[str, Any]
@@ -113,9 +113,9 @@ class GiveFeedback(Tool):
 
     def call(self, user: User, origin: str) -> Result:
         child, fresh = feedback.correct(actions.Asker(user), access.run(user, self.run), v.parse(self.edits))
-        if fresh:
+        if fresh or liveness.adopt(child):
             execution.carry_out(child)
-        return _result(child, origin)
+        return _result(access.opened(user, child), origin)
 
 
 TOOLS: dict[str, type[Tool]] = {tool.name: tool for tool in (ListCollections, Search, Ask, GiveFeedback)}

@@ -158,7 +158,7 @@ def test_a_job_that_is_stopped_publishes_nothing(shop, teach, api):
 
 def test_a_job_that_keeps_dying_ends_as_failed(shop, train):
     Training.objects.create(collection=shop, status="running", attempts=job.MOST_ATTEMPTS)
-    assert "stopped twice" in train()["summary"]
+    assert "stopped again and again" in train()["summary"]
 
 
 def _until(condition):
