@@ -3,7 +3,7 @@ from datetime import timedelta
 from celery import shared_task
 from django.utils import timezone
 
-from search import rates
+from search import background, rates
 from search.index import lifecycle
 from search.ingest import queue, worker
 from search.models import Invitation, Job, Receipt
@@ -25,7 +25,9 @@ def sweep() -> None:
     for collection_id in queue.collections_with_work():
         queue.wake(collection_id)
     execution.fail_abandoned()
-    lifecycle.drop_retired()
+    with background.between_backups() as free:  # a backup is reading those tables
+        if free:
+            lifecycle.drop_retired()
     rates.drop_expired()
     now = timezone.now()
     Job.objects.filter(status=Job.Status.DONE, created__lt=now - _KEPT_FOR).delete()

@@ -1,7 +1,6 @@
 from typing import Any, cast
 
 from django.contrib.auth.models import User
-from django.http import Http404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -15,15 +14,18 @@ from search.collections import actions
 from search.ingest import queue
 from search.models import Collection, Role
 
-_MEMBER_ROLES = {"reader": Role.READER, "contributor": Role.CONTRIBUTOR}
-
 
 class CollectionChange(serializers.Serializer[Any]):
     name = serializers.CharField(max_length=120, required=False)
     description = serializers.CharField(max_length=500, required=False, allow_blank=True)
     public = serializers.BooleanField(required=False, help_text="Anyone who can reach the server may search it.")
     languages = serializers.ChoiceField(Collection.Languages.values, required=False)
-    encoder = serializers.CharField(max_length=200, required=False, allow_blank=True, help_text="Operators only.")
+    encoder = serializers.CharField(
+        max_length=200,
+        required=False,
+        allow_blank=True,
+        help_text="Blank, or a name from `encoders/`. Any other is for operators only.",
+    )
     reranker = serializers.CharField(max_length=200, required=False, allow_blank=True, help_text="Operators only.")
     methods = serializers.DictField(child=serializers.CharField(), required=False, help_text="Stage to method.")
 
@@ -49,11 +51,6 @@ class CollectionDetail(CollectionSummary):
         collection.progress = queue.progress(collection)
         collection.pending = collection.progress.pending + max(before, learning.installed().pending(collection))
         return super().to_representation(collection)
-
-
-class Member(serializers.Serializer[Any]):
-    username = serializers.CharField(max_length=150)
-    role = serializers.ChoiceField(list(_MEMBER_ROLES), default="reader")
 
 
 class Collections(APIView):
@@ -87,30 +84,4 @@ class OneCollection(APIView):
     def delete(self, request: Request, slug: str) -> Response:
         """Delete it, with its documents and runs."""
         actions.delete(access.collection(request.user, slug, Role.OWNER))
-        return Response(status=204)
-
-
-class Members(APIView):
-    @extend_schema(responses=Member(many=True))
-    def get(self, request: Request, slug: str) -> Response:
-        """The members, without the owner."""
-        members = access.collection(request.user, slug, Role.OWNER).memberships.order_by("user__username")
-        pairs = members.values_list("user__username", "role")
-        return Response([{"username": name, "role": Role(role).name.lower()} for name, role in pairs])
-
-    @extend_schema(request=Member, parameters=[idempotency.HEADER], responses={201: Member})
-    def post(self, request: Request, slug: str) -> Response:
-        """Add someone who has an account, or change their role."""
-        collection, member = access.collection(request.user, slug, Role.OWNER), valid(Member, request.data)
-        role = _MEMBER_ROLES[member["role"]]
-        idempotency.once(request, lambda: actions.add_member(collection, member["username"], role).pk)
-        return Response(member, 201)
-
-
-class OneMember(APIView):
-    @extend_schema(responses={204: None})
-    def delete(self, request: Request, slug: str, username: str) -> Response:
-        """Withdraw a member's access, to their old runs too."""
-        if not actions.remove_member(access.collection(request.user, slug, Role.OWNER), username):
-            raise Http404("There is no such member.")
         return Response(status=204)

@@ -1,6 +1,11 @@
-from typing import Any
+import json
+from collections.abc import Mapping
+from typing import Any, cast
 
+from django.contrib.auth.models import User
+from django.core import exceptions as django
 from django.core.files.uploadedfile import UploadedFile
+from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.exceptions import NotFound, ParseError, ValidationError
@@ -13,8 +18,14 @@ from search import access, limits
 from search.api import idempotency
 from search.api.errors import TooLarge
 from search.api.requests import Page, paged, valid
+from search.api.restrictions import RestrictedTo
+from search.collections.restricting import Audience
 from search.ingest import actions, intake
+from search.messages import Message, gettext_noop
 from search.models import Job, Role
+from search.models.restrictions import marked
+
+_MISRESTRICTED = Message(gettext_noop("Give `restricted_to` as an object with lists of `users` and `groups`."))
 
 
 class NewDocument(serializers.Serializer[Any]):
@@ -23,12 +34,14 @@ class NewDocument(serializers.Serializer[Any]):
     text = serializers.CharField()
     date = serializers.DateField(required=False)
     url = serializers.URLField(required=False)
+    restricted_to = RestrictedTo(required=False, help_text="Left out, any earlier restriction stays.")
 
 
 class Upload(serializers.Serializer[Any]):
     file = serializers.FileField()
     source = serializers.CharField(required=False, help_text="The file's name, if not given.")  # type: ignore[assignment]
     url = serializers.URLField(required=False)
+    restricted_to = serializers.CharField(required=False, help_text='As JSON, such as {"groups": ["legal"]}.')
 
 
 class JobState(serializers.Serializer[Any]):
@@ -53,6 +66,7 @@ class DocumentSummary(serializers.Serializer[Any]):
     date = serializers.DateField(allow_null=True)
     characters = serializers.IntegerField()
     updated = serializers.DateTimeField()
+    restricted = serializers.BooleanField(help_text="Only some of the collection's readers may see it.")
 
 
 class DocumentDetail(DocumentSummary):
@@ -73,8 +87,10 @@ class Documents(APIView):
     @extend_schema(operation_id="list_documents", parameters=[DocumentQuery], responses=paged(DocumentSummary))
     def get(self, request: Request, slug: str) -> Response:
         """The documents that can be searched."""
-        documents = access.documents(request.user, access.collection(request.user, slug))
-        documents = documents.defer("text", "layout").order_by("source")
+        collection = access.collection(request.user, slug)
+        documents = (
+            marked(access.documents(request.user, collection), collection).defer("text", "layout").order_by("source")
+        )
         if source := valid(DocumentQuery, request.query_params).get("source"):
             documents = documents.filter(source=intake.source_name(source))
         return Page.of(request, documents, DocumentSummary)
@@ -89,7 +105,10 @@ class Documents(APIView):
         collection = access.collection(request.user, slug, Role.CONTRIBUTOR)
 
         def submit() -> Any:
-            return Accepted({"jobs": actions.submit(collection, _jobs(request))}).data
+            jobs, sender = _jobs(request), cast(User, request.user)
+            given = [request.POST] * len(jobs) if request.FILES else request.data
+            audiences = [_audience(job, fields) for job, fields in zip(jobs, given, strict=True)]
+            return Accepted({"jobs": actions.submit(collection, jobs, sender, audiences)}).data
 
         return Response(idempotency.once(request, submit)[0], 202)
 
@@ -109,11 +128,31 @@ def _jobs(request: Request) -> list[Job]:
     return [intake.from_record(record, f"(item {number})") for number, record in enumerate(data, 1)]
 
 
+def _audience(job: Job, fields: Any) -> Audience | None:
+    """A restriction that cannot be understood fails its document, which would otherwise go in for all to see."""
+    named = [name for name in fields if name.lower().startswith("restrict")] if isinstance(fields, Mapping) else []
+    if not named or (named == ["restricted_to"] and fields["restricted_to"] is None):
+        return None
+    why = _MISRESTRICTED
+    try:
+        if named == ["restricted_to"]:
+            given = fields["restricted_to"]
+            return Audience.named(**valid(RestrictedTo, json.loads(given) if isinstance(given, str) else given))
+    except django.ValidationError as error:
+        why = Message("%(why)s", {"why": error.messages[0]})
+    except (ValidationError, ValueError, RecursionError):
+        pass
+    job.fail(why)
+    return Audience()
+
+
 class OneDocument(APIView):
     @extend_schema(responses=DocumentDetail)
     def get(self, request: Request, slug: str, id: int) -> Response:
         """A document, with the text that was read from it."""
-        return Response(DocumentDetail(access.document(request.user, slug, id)).data)
+        found = access.document(request.user, slug, id)
+        same = marked(found.collection.documents.filter(pk=id), found.collection)
+        return Response(DocumentDetail(get_object_or_404(same)).data)
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, slug: str, id: int) -> Response:

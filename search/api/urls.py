@@ -1,7 +1,7 @@
 from django.urls import path, re_path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
-from search.api import collections, documents, errors, runs
+from search.api import collections, documents, errors, members, restrictions, runs
 
 app_name = "api"
 urlpatterns = [
@@ -9,8 +9,13 @@ urlpatterns = [
     path("schema/", SpectacularAPIView.as_view(), name="schema"),
     path("collections/", collections.Collections.as_view()),
     path("collections/<slug:slug>/", collections.OneCollection.as_view()),
-    path("collections/<slug:slug>/members/", collections.Members.as_view()),
-    path("collections/<slug:slug>/members/<str:username>/", collections.OneMember.as_view()),
+    path("collections/<slug:slug>/members/", members.Members.as_view()),
+    path("collections/<slug:slug>/members/<str:username>/", members.OneMember.as_view()),
+    path("collections/<slug:slug>/groups/", members.MemberGroups.as_view()),
+    path("collections/<slug:slug>/groups/<path:name>/", members.OneMemberGroup.as_view()),
+    path("collections/<slug:slug>/handover/", members.Handover.as_view()),
+    path("collections/<slug:slug>/restrictions/", restrictions.Restrictions.as_view()),
+    path("collections/<slug:slug>/restrictions/<int:id>/", restrictions.OneRestriction.as_view()),
     path("collections/<slug:slug>/documents/", documents.Documents.as_view()),
     path("collections/<slug:slug>/documents/<int:id>/", documents.OneDocument.as_view()),
     path("collections/<slug:slug>/jobs/", documents.Jobs.as_view()),

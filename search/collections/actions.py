@@ -5,17 +5,18 @@ import secrets
 from datetime import timedelta
 from typing import Any
 
-from django.contrib.auth.models import User
-from django.core.exceptions import ValidationError
+from django.contrib.auth.models import Group, User
+from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from search import access
 from search.index import lifecycle, writing
+from search.inference import served
 from search.ingest.actions import delete_files, discard
 from search.ingest.queue import wake
-from search.models import Collection, Index, Invitation, Membership, Passage, Role
+from search.models import Collection, GroupMembership, Index, Invitation, Membership, Passage, Role
 from search.pipeline.methods import Methods
 
 INVITATION_LIFE = timedelta(days=7)
@@ -46,8 +47,13 @@ def update(collection: Collection, by: User, **fields: Any) -> None:
 
 def _assign(collection: Collection, by: User, fields: dict[str, Any]) -> None:
     for name, value in fields.items():
-        if name in ("encoder", "reranker") and value != getattr(collection, name):
-            access.require_operator(by)  # it makes the server download and run that model
+        if name == "encoder" and value != collection.encoder:
+            if served.is_served(value) and value not in served.offered():
+                raise ValidationError({"encoder": _("The embedding server offers no such model.")})
+            if served.needs_operator(collection.encoder, value):
+                access.require_operator(by)  # it makes the server download and run that model
+        elif name == "reranker" and value != collection.reranker:
+            access.require_operator(by)
         setattr(collection, name, value)
     collection.name = collection.name or collection.slug
     collection.full_clean(exclude=["owner"], validate_unique=False)
@@ -80,6 +86,32 @@ def add_member(collection: Collection, username: str, role: Role = Role.READER) 
 
 def remove_member(collection: Collection, username: str) -> bool:
     return bool(collection.memberships.filter(user__username=username).delete()[0])
+
+
+def add_group(collection: Collection, name: str, role: Role = Role.READER) -> GroupMembership:
+    """Or change its role."""
+    if not (group := Group.objects.filter(name=name).first()):
+        raise ValidationError({"group": _("There is no group “%(name)s”.") % {"name": name}})
+    return collection.group_memberships.update_or_create(group=group, defaults={"role": role})[0]
+
+
+def remove_group(collection: Collection, name: str) -> bool:
+    return bool(collection.group_memberships.filter(group__name=name).delete()[0])
+
+
+@transaction.atomic
+def hand_over(collection: Collection, by: access.Viewer, username: str) -> None:
+    """The first owner, whom nobody can remove, gives that place to another owner. Raises ValidationError."""
+    writing.lock(collection.pk)
+    if not Collection.objects.filter(pk=collection.pk, owner=by.pk).exists():
+        raise PermissionDenied(_("Only the first owner can hand a collection over."))
+    heir = User.objects.filter(username=username, is_active=True).exclude(pk=collection.owner_id).first()
+    if not (heir and access.owns(heir, collection)):
+        raise ValidationError({"username": _("Make them an owner first.")})
+    collection.memberships.filter(user=heir).delete()
+    collection.memberships.create(user=collection.owner, role=Role.OWNER)
+    collection.owner = heir
+    collection.save(update_fields=["owner"])
 
 
 def invite(collection: Collection, role: Role = Role.READER) -> str:

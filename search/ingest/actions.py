@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 
+from django.contrib.auth.models import User
 from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import QuerySet
 from django.http import Http404
 
 from search import signals
+from search.collections import restricting
 from search.index import lifecycle, writing
 from search.ingest.queue import wake
 from search.models import Collection, Document, Index, Job
@@ -15,19 +17,29 @@ from search.runs import redaction
 
 
 @transaction.atomic
-def submit(collection: Collection, jobs: Sequence[Job]) -> Sequence[Job]:
+def submit(
+    collection: Collection,
+    jobs: Sequence[Job],
+    sender: User | None = None,
+    audiences: Sequence[restricting.Audience | None] = (),
+) -> Sequence[Job]:
     """Queue jobs from `intake`. Each takes the place of an earlier job for its source, in this call or before it.
 
     A refused job never displaces one that is under way: it is reported to the caller and not stored.
+    `audiences` go with the jobs one for one, and restrict them before they are stored. A JSONL file's lines have
+    their file's sender.
     """
     if not writing.lock(collection.pk):
         raise Http404
+    if not sender and jobs and jobs[0].origin:
+        file = collection.jobs.filter(source=jobs[0].origin).only("sender").first()
+        sender = file and file.sender
     sources = [job.source for job in jobs]
     taken = existing_sources(collection, sources)
     under_way = set(collection.jobs.filter(source__in=sources, status__in=Job.PENDING).values_list("source", flat=True))
     latest: dict[str, Job] = {}
-    for job in jobs:
-        job.collection = collection
+    for job in restricting.admit(collection, jobs, sender, audiences):
+        job.collection, job.sender = collection, sender
         if job.status != Job.Status.FAILED:
             job.replaces = job.source in taken or job.source in under_way
             under_way.add(job.source)

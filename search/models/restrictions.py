@@ -27,6 +27,12 @@ class Restriction(models.Model):
     def __str__(self) -> str:
         return self.source + "*" * self.prefix
 
+    @property
+    def covered(self) -> int:
+        """How many documents."""
+        cover = Cover(prefixes=(self.source,)) if self.prefix else Cover(frozenset([self.source]))
+        return Document.objects.filter(cover.rows, collection=self.collection_id).count()
+
 
 @dataclass(frozen=True)
 class Cover:
@@ -55,6 +61,12 @@ class Cover:
         for prefix in self.prefixes:
             covered |= Q(source__startswith=prefix) | Q(origin__startswith=prefix)
         return covered
+
+
+def marked(documents: models.QuerySet[Document], collection: Collection) -> models.QuerySet[Document]:
+    """Each with whether it is `restricted` to anyone."""
+    covered = models.When(Cover.of(collection.restrictions.all()).rows, then=True)
+    return documents.annotate(restricted=models.Case(covered, default=False))
 
 
 def barred(user_id: int | None, collection_id: int) -> Cover:

@@ -12,6 +12,7 @@ from search.pages.views import (
     language_model,
     members,
     reader,
+    restrictions,
     runs,
     search,
     uploads,
@@ -33,6 +34,10 @@ in_collection = [
     path("delete/", collection_settings.delete, name="delete-collection"),
     path("members/", members.members, name="members"),
     path("members/remove/", members.remove, name="remove-member"),
+    path("members/groups/", members.add_group, name="add-group"),
+    path("members/handover/", members.hand_over, name="hand-over"),
+    path("restrictions/", restrictions.restrictions, name="restrictions"),
+    path("restrictions/<int:restriction_id>/lift/", restrictions.lift, name="lift-restriction"),
     path("invitations/", members.invite, name="invite"),
     path("invitations/<int:invitation_id>/revoke/", members.revoke, name="revoke-invitation"),
 ]

@@ -6,10 +6,10 @@ another process without the work starting again.
 
 import logging
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext, suppress
 from dataclasses import replace
-from datetime import timedelta
 from typing import cast
 
 from django.db import connection, transaction
@@ -22,50 +22,60 @@ from search.messages import gettext_noop as _
 from search.models import Job, Run
 from search.models.restrictions import hidden_from
 from search.pipeline.types import Depth, Plan, Question, Record, Turn
-from search.runs import redaction, veiling
+from search.runs import liveness, redaction, veiling
 from search.runs.actions import thread
 
 log = logging.getLogger(__name__)
 
 TURNS_REMEMBERED = 4
 _DRAFT_SECONDS = 0.08
-_ABANDONED_AFTER = timedelta(minutes=6)  # longer than all the waits for a language model together
 _BROKEN = Message(_("This search was cut short by a fault on the server. Ask again."))
 _EMPTY = Message(_("This collection has no documents yet."))
 _STILL_ADDING = Message(_("Some documents were still being added, and were not searched."))
 _background = ThreadPoolExecutor(16, thread_name_prefix="run")
 
 
-def start(run: Run) -> None:
+def start(run: Run, told: Sequence[Turn] = ()) -> None:
     """Carry it out in the background, for someone who watches."""
 
     def work() -> None:
         try:
-            carry_out(Run.objects.select_related("collection").get(pk=run.pk), watched=True)
+            carry_out(Run.objects.select_related("collection").get(pk=run.pk), watched=True, told=told)
         except Exception:
             log.exception("Run %s was lost", run.pk)
         finally:
             connection.close()
 
-    transaction.on_commit(lambda: _background.submit(work))
+    def queue() -> None:
+        leave = liveness.attend(run)
+        _background.submit(work).add_done_callback(lambda _: leave())
+
+    transaction.on_commit(queue)
 
 
-def carry_out(run: Run, watched: bool = False) -> None:
-    """When it returns the run is done, or has failed with a notice that says why."""
+def carry_out(run: Run, watched: bool = False, *, quoting: bool = False, told: Sequence[Turn] = ()) -> None:
+    """When it returns the run is done, or has failed with a notice that says why.
+
+    `told` are earlier turns that are no stored runs, from a chat client. `quoting` leaves out the language model.
+    """
+    with liveness.attended(run):
+        _carry_out(run, _records(run, quoting, told), watched)
+
+
+def _carry_out(run: Run, records: Iterator[Record], watched: bool) -> None:
     record, saved_at = run.record, 0.0
     try:
-        for record in _records(run):
+        for record in records:
             if watched and record.plan and (not record.draft or time.monotonic() - saved_at > _DRAFT_SECONDS):
                 _save(run, record, Run.Status.RUNNING)
                 saved_at = time.monotonic()
     except Problem as problem:
-        _save(run, _failed(record, problem.message), Run.Status.FAILED)
+        _end(run, _failed(record, problem.message), Run.Status.FAILED)
     except Exception:
         log.exception("Run %s failed", run.pk)
-        _save(run, _failed(record, _BROKEN), Run.Status.FAILED)
+        _end(run, _failed(record, _BROKEN), Run.Status.FAILED)
     else:
-        _save(run, record, Run.Status.DONE)
-    signals.run_ended.send_robust(Run, run=run)
+        _end(run, record, Run.Status.DONE)
 
 
 def preview(run: Run) -> Record:
@@ -76,12 +86,11 @@ def preview(run: Run) -> Record:
 
 def fail_abandoned() -> None:
     """End the runs whose process was killed."""
-    for run in Run.objects.filter(status=Run.Status.RUNNING, updated__lt=timezone.now() - _ABANDONED_AFTER):
-        _save(run, _failed(run.record, _BROKEN), Run.Status.FAILED)
-        signals.run_ended.send_robust(Run, run=run)
+    for run in Run.objects.filter(status=Run.Status.RUNNING, updated__lt=timezone.now() - liveness.ABANDONED_AFTER):
+        _end(run, _failed(run.record, _BROKEN), Run.Status.FAILED)
 
 
-def _records(run: Run, quoting: bool = False) -> Iterator[Record]:
+def _records(run: Run, quoting: bool = False, told: Sequence[Turn] = ()) -> Iterator[Record]:
     index = run.collection.live_index()
     waiting = run.collection.jobs.filter(status__in=Job.PENDING).exists()
     notices = [_STILL_ADDING] if waiting else []
@@ -95,6 +104,9 @@ def _records(run: Run, quoting: bool = False) -> Iterator[Record]:
     borrowed = {pk for each in earlier for pk in (*each.record.borrowed, *(p.document for p in each.record.cited))}
     start = replace(run.record, borrowed=tuple(sorted({*borrowed, *run.record.borrowed})))
     history = tuple(map(_turn, earlier))
+    for turn in told[-TURNS_REMEMBERED:]:
+        plan = pipeline.plain_planner.plan(Question(turn.question, filters=run.filters, history=history))
+        history += (replace(turn, standalone=plan.standalone),)
     question = Question(run.question, cast(Depth, run.depth), run.limit, run.filters, history, run.style)
     for record in pipeline.run(question, start, _reusable(run)):
         if run.parent and record.searches and record.searches == run.parent.record.searches:
@@ -125,12 +137,22 @@ def _turn(run: Run) -> Turn:
     return Turn(run.question, record.plan.standalone if record.plan else run.question, record.answer, titles)
 
 
+def _end(run: Run, record: Record, status: Run.Status) -> None:
+    """The first to end a run decides how it ended. A failure and the withdrawal of its edits commit together."""
+    with transaction.atomic() if status == Run.Status.FAILED else nullcontext():
+        if _save(run, record, status):
+            signals.run_ended.send_robust(Run, run=run)
+        else:
+            with suppress(Run.DoesNotExist):
+                run.refresh_from_db()
+
+
 @transaction.atomic
-def _save(run: Run, record: Record, status: Run.Status) -> None:
+def _save(run: Run, record: Record, status: Run.Status) -> bool:
     """A document that was deleted during the search is blanked here; one deleted later, by `redaction.forget`."""
     record = redaction.without(record, redaction.hold(record.documents), run.question)
     if record.documents:  # a restriction may have come meanwhile
         record = veiling.without(record, hidden_from(run.user_id, run.collection_id), run.question)
     run.record, run.status, run.updated = record, status, timezone.now()
     changed = {name: getattr(run, name) for name in ("record_data", "documents", "status", "release", "updated")}
-    Run.objects.filter(pk=run.pk, status=Run.Status.RUNNING).update(**changed)
+    return bool(Run.objects.filter(pk=run.pk, status=Run.Status.RUNNING).update(**changed))

@@ -57,4 +57,4 @@ async def _follow(user: access.Viewer, run_id: UUID, events: Callable[[Run], Ite
 
 def _framed(name: str, data: str) -> str:
     lines = data.replace("\r\n", "\n").replace("\r", "\n").split("\n")
-    return f"event: {name}\n" + "".join(f"data: {line}\n" for line in lines) + "\n"
+    return f"event: {name}\n" * bool(name) + "".join(f"data: {line}\n" for line in lines) + "\n"

@@ -11,6 +11,7 @@ let queue = Promise.resolve();
 export function upload(items) {
   if (settings().refusal) return toast(settings().refusal);
   if (!items.length) return toast(settings().nothing);
+  if (byId("restricted")?.checked) items = items.map((item) => ({ ...item, restricted: true }));
   queue = queue.then(() => add(items)).catch((error) => toast(error.cause ?? words.offline));
 }
 
@@ -93,10 +94,11 @@ async function sendAll(url, items, replaced) {
 }
 
 /** Resolves to the cause of a refusal, or to "". It uses XMLHttpRequest because fetch reports no upload progress. */
-function send(url, { file, source }, replace, report) {
+function send(url, { file, source, restricted }, replace, report) {
   const body = new FormData();
   body.set("source", source);
   if (replace) body.set("replace", "on");
+  if (restricted) body.set("restricted", "on");
   body.set("file", file);
   const request = Object.assign(new XMLHttpRequest(), { responseType: "json" });
   request.open("POST", url);

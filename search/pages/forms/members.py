@@ -4,6 +4,7 @@ from django.core.exceptions import ValidationError
 from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
+from search.models import Role
 from search.models.collections import INVITED_ROLES
 
 # `whetstone login` signs the server's operator in under this name.
@@ -14,10 +15,19 @@ class RoleForm(forms.Form):
     role = forms.TypedChoiceField(label=_("Role"), choices=INVITED_ROLES, coerce=int)
 
 
-class MemberForm(RoleForm):
+class MemberForm(forms.Form):
     username = UsernameField(label=_("Username"), max_length=150)
+    role = forms.TypedChoiceField(label=_("Role"), choices=Role.choices, coerce=int)
 
-    field_order = ["username", "role"]
+
+class GroupForm(forms.Form):
+    group = forms.CharField(
+        label=_("Group"), max_length=150, help_text=_("Groups come from an operator, or from single sign-on.")
+    )
+    role = forms.TypedChoiceField(label=_("Role"), choices=Role.choices, coerce=int)
+
+    def __init__(self, data: QueryDict | None = None) -> None:
+        super().__init__(data, auto_id="id_group_%s")
 
 
 class NewcomerForm(UserCreationForm):

@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from search import access
 from search.ingest import actions
 from search.models import Role
+from search.models.restrictions import marked
 from search.pages.presenters.jobs import activity
 from search.pages.presenters.sources import named
 from search.pages.requests import page, paged, typed
@@ -21,8 +22,9 @@ def documents(request: HttpRequest, slug: str) -> HttpResponse:
     context = {
         "collection": collection,
         "may_change": may_change,
+        "is_owner": access.owns(request.user, collection),
         "activity": activity(request.user, collection, watched=False) if may_change else None,
-        "rows": paged(request, named(request.user, collection, words).order_by("-updated", "-pk")),
+        "rows": paged(request, marked(named(request.user, collection, words), collection).order_by("-updated", "-pk")),
         "words": words,
     }
     return render(request, "collections/documents.html", context)

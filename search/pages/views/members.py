@@ -1,4 +1,4 @@
-"""Who may use a collection, as its owner manages it."""
+"""Who may use a collection, as its owners manage it."""
 
 from typing import Any
 
@@ -15,7 +15,7 @@ from search.collections import actions
 from search.models import Collection, Role
 from search.models.collections import INVITED_ROLES
 from search.pages.forms.collections import show_errors
-from search.pages.forms.members import MemberForm, RoleForm
+from search.pages.forms.members import GroupForm, MemberForm, RoleForm
 from search.pages.requests import page
 from search.parsers import clean
 
@@ -32,15 +32,40 @@ def members(request: HttpRequest, slug: str) -> HttpResponse:
             show_errors(form, error)
         else:
             messages.success(request, _("Access for %(name)s is saved.") % {"name": member.user.username})
-            return redirect("members", slug)
+            return _back(request, collection)
     return _page(request, collection, form)
+
+
+@page("POST")
+def add_group(request: HttpRequest, slug: str) -> HttpResponse:
+    collection, form = access.collection(request.user, slug, Role.OWNER), GroupForm(request.POST)
+    if form.is_valid():
+        try:
+            member = actions.add_group(collection, form.cleaned_data["group"], Role(form.cleaned_data["role"]))
+        except ValidationError as error:
+            show_errors(form, error)
+        else:
+            messages.success(request, _("Access for %(name)s is saved.") % {"name": member.group.name})
+            return _back(request, collection)
+    return _page(request, collection, MemberForm(), form)
 
 
 @page("POST")
 def remove(request: HttpRequest, slug: str) -> HttpResponse:
     collection = access.collection(request.user, slug, Role.OWNER)
-    if actions.remove_member(collection, clean(request.POST.get("username", ""))):
+    username, group = (clean(request.POST.get(name, "")) for name in ("username", "group"))
+    if actions.remove_member(collection, username) or actions.remove_group(collection, group):
         messages.success(request, _("The member is removed."))
+    return _back(request, collection)
+
+
+@page("POST")
+def hand_over(request: HttpRequest, slug: str) -> HttpResponse:
+    collection = access.collection(request.user, slug, Role.OWNER)
+    try:
+        actions.hand_over(collection, request.user, clean(request.POST.get("username", "")))
+    except ValidationError as error:
+        messages.error(request, error.messages[0])
     return redirect("members", slug)
 
 
@@ -61,12 +86,23 @@ def revoke(request: HttpRequest, slug: str, invitation_id: int) -> HttpResponse:
     return redirect("members", slug)
 
 
-def _page(request: HttpRequest, collection: Collection, form: MemberForm, **more: Any) -> HttpResponse:
+def _back(request: HttpRequest, collection: Collection) -> HttpResponse:
+    """An owner may just have given up their own role."""
+    return redirect("members", collection.slug) if access.owns(request.user, collection) else redirect("collections")
+
+
+def _page(
+    request: HttpRequest, collection: Collection, form: MemberForm, group_form: GroupForm | None = None, **more: Any
+) -> HttpResponse:
     context = {
         "collection": collection,
         "members": collection.memberships.select_related("user").order_by("user__username"),
         "invitations": collection.invitations.filter(expires__gt=timezone.now()).order_by("-expires"),
-        "roles": INVITED_ROLES,
+        "groups": collection.group_memberships.select_related("group").order_by("group__name"),
+        "roles": Role.choices,
+        "invited_roles": INVITED_ROLES,
         "form": form,
+        "group_form": group_form or GroupForm(),
     }
-    return render(request, "collections/members.html", context | more, status=400 if form.errors else 200)
+    refused = form.errors or (group_form and group_form.errors)
+    return render(request, "collections/members.html", context | more, status=400 if refused else 200)

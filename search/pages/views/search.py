@@ -24,17 +24,20 @@ EXAMPLES = (
 )
 
 
-@page("GET")
-def home(request: HttpRequest) -> HttpResponse:
+def usual_collection(request: HttpRequest) -> Collection | None:
     readable = access.collections(request.user)
-    collection = (
+    return (
         readable.filter(slug=request.session.get(_LAST_USED, "")).first()
         or readable.filter(pk__in=own_runs(request).values("collection")[:1]).first()
         or access.collections(request.user, Role.CONTRIBUTOR).exclude(slug=MANUAL).first()
         or readable.exclude(slug=MANUAL).first()
         or readable.first()
     )
-    if collection:
+
+
+@page("GET")
+def home(request: HttpRequest) -> HttpResponse:
+    if collection := usual_collection(request):
         return _page(request, collection, _blank_form(request))
     if not request.user.is_authenticated:
         raise PermissionDenied

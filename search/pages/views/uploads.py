@@ -1,16 +1,19 @@
 """Files from the browser: first where they go and what they would replace, then the files themselves."""
 
 from django.contrib import messages
+from django.contrib.auth.models import User
 from django.core.files.uploadedfile import UploadedFile
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse, QueryDict
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from pydantic import BaseModel, Field, ValidationError
 
 from search import access
+from search.collections.restricting import Audience
 from search.ingest import actions, intake
 from search.models import Collection, Role
+from search.models.restrictions import barred
 from search.pages.actions import ensure_personal
 from search.pages.requests import page, signed_in
 
@@ -29,7 +32,7 @@ def prepare(request: HttpRequest) -> HttpResponse:
         return JsonResponse({"error": _("That is too many files at once. Add them in smaller groups.")}, status=400)
     slug = drop.collection or ensure_personal(user).slug
     names = {source: intake.source_name(source) for source in drop.sources}
-    taken = actions.existing_sources(access.collection(user, slug, Role.CONTRIBUTOR), list(names.values()))
+    taken = _taken(user, access.collection(user, slug, Role.CONTRIBUTOR), list(names.values()))
     existing = [source for source, name in names.items() if name in taken]
     urls = {"page": reverse("search", args=[slug]), "upload": reverse("upload", args=[slug])}
     return JsonResponse({"collection": slug, "existing": existing, **urls})
@@ -41,7 +44,7 @@ def upload(request: HttpRequest, slug: str) -> HttpResponse:
     collection = access.collection(request.user, slug, Role.CONTRIBUTOR)
     file = request.FILES.get("file")
     if isinstance(file, UploadedFile):
-        error = _submit(collection, file, request.POST.get("source", ""), replace="replace" in request.POST)
+        error = _submit(signed_in(request), collection, file, request.POST)
     else:
         error = _("Choose a file.")
     if request.headers.get("Accept") == "application/json":
@@ -51,8 +54,14 @@ def upload(request: HttpRequest, slug: str) -> HttpResponse:
     return redirect("documents", slug)
 
 
-def _submit(collection: Collection, file: "UploadedFile[bytes]", source: str, *, replace: bool) -> str:
-    if not replace and actions.existing_sources(collection, [intake.source_name(source or file.name or "")]):
+def _taken(user: User, collection: Collection, names: list[str]) -> set[str]:
+    cover = barred(user.pk, collection.pk)
+    return actions.existing_sources(collection, [name for name in names if name not in cover])
+
+
+def _submit(user: User, collection: Collection, file: "UploadedFile[bytes]", form: QueryDict) -> str:
+    source, audience = form.get("source", ""), Audience() if "restricted" in form else None
+    if "replace" not in form and _taken(user, collection, [intake.source_name(source or file.name or "")]):
         return _("A document with this name is already here, and was kept.")
-    (job,) = actions.submit(collection, [intake.from_file(file, source)])
+    (job,) = actions.submit(collection, [intake.from_file(file, source)], user, [audience])
     return "" if job.pk else job.error

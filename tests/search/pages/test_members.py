@@ -4,16 +4,15 @@ from search.models import Role
 
 
 def test_adding_changing_and_removing(olive, stranger, notes):
-    for role in (Role.READER, Role.CONTRIBUTOR):
+    for role in Role:
         olive.post("/c/notes/members/", {"username": "sam", "role": role})
         assert notes.memberships.get().role == role
     olive.post("/c/notes/members/remove/", {"username": "sam"})
     assert stranger.get("/c/notes/").status_code == 404
 
 
-def test_an_unknown_name_or_the_owners_role_is_refused(olive, stranger):
+def test_an_unknown_name_or_a_link_for_an_owner_is_refused(olive, stranger):
     assert "Nobody has that username" in olive.post("/c/notes/members/", {"username": "x", "role": 10}).text
-    assert olive.post("/c/notes/members/", {"username": "sam", "role": Role.OWNER}).status_code == 400
     assert olive.post("/c/notes/invitations/", {"role": Role.OWNER}).status_code == 400
 
 

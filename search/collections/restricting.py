@@ -1,0 +1,116 @@
+"""Every change to who may see a document. Each raises ValidationError, by field."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import astuple, dataclass
+
+from django.contrib.auth.models import Group, User
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.http import Http404
+from django.utils.translation import gettext as _
+
+from search import access, limits
+from search.index import writing
+from search.ingest.intake import source_name
+from search.messages import Message, gettext_noop
+from search.models import Collection, Job, Restriction
+from search.models.restrictions import barred
+
+MOST_NAMED = 200  # people, and groups, in one restriction
+_BARRED = Message(gettext_noop("This name is restricted, and not to you. Use another, or ask an owner."))
+_OWNERS_ONLY = Message(gettext_noop("This document is already restricted. Only an owner can change to whom."))
+
+
+@dataclass(frozen=True)
+class Audience:
+    """Who may see it, besides the collection's owners. They must also be able to search the collection."""
+
+    users: frozenset[int] = frozenset()
+    groups: frozenset[int] = frozenset()
+
+    @classmethod
+    def named(cls, users: Iterable[str] = (), groups: Iterable[str] = ()) -> "Audience":
+        wanted = {"users": set(map(User.normalize_username, users)), "groups": set(groups)}
+        if crowded := [field for field, names in wanted.items() if len(names) > MOST_NAMED]:
+            raise ValidationError({crowded[0]: _("Give a list of at most %(limit)s.") % {"limit": MOST_NAMED}})
+        people = dict(User.objects.filter(username__in=wanted["users"]).values_list("username", "pk"))
+        teams = dict(Group.objects.filter(name__in=wanted["groups"]).values_list("name", "pk"))
+        if unknown := wanted["users"] - people.keys():
+            raise ValidationError({"users": _("Nobody has the username “%(name)s”.") % {"name": min(unknown)}})
+        if unknown := wanted["groups"] - teams.keys():
+            raise ValidationError({"groups": _("There is no group “%(name)s”.") % {"name": min(unknown)}})
+        return cls(frozenset(people.values()), frozenset(teams.values()))
+
+    @classmethod
+    def of(cls, restriction: Restriction) -> "Audience":
+        return cls(*(frozenset(each.values_list("pk", flat=True)) for each in (restriction.users, restriction.groups)))
+
+
+@transaction.atomic
+def restrict(collection: Collection, source: str, audience: Audience, prefix: bool = False) -> Restriction:
+    """In place of any earlier restriction on the same name. It holds from the next request on."""
+    if not 0 < len(source := source_name(source)) <= limits.SOURCE_CHARS:
+        raise ValidationError({"source": _("Give a document's source, or the start of several.")})
+    if not writing.lock(collection.pk):
+        raise Http404
+    restriction = collection.restrictions.get_or_create(source=source, prefix=prefix)[0]
+    restriction.users.set(audience.users)
+    restriction.groups.set(audience.groups)
+    return restriction
+
+
+def lift(collection: Collection, restriction_id: int) -> bool:
+    return bool(collection.restrictions.filter(pk=restriction_id).delete()[0])
+
+
+def admit(
+    collection: Collection, jobs: Sequence[Job], sender: User | None, audiences: Sequence[Audience | None]
+) -> list[Job]:
+    """Those of the jobs that may go on, with their restrictions made. The others fail, and must not be stored.
+
+    Nobody replaces what they may not see. A sender of None is the server itself. Call it with the collection locked.
+    """
+    if not (any(audiences) or collection.restrictions.exists()):
+        return list(jobs)
+    closed, admitted = _closed_to(sender, collection, [job.source for job in jobs]), []
+    is_owner = sender is None or access.owns(sender, collection)
+    _outlast_files(collection, jobs)
+    for job, audience in zip(jobs, audiences or [None] * len(jobs), strict=True):
+        if job.source in closed:
+            job.fail(_BARRED)
+            continue
+        if audience:
+            if job.status == Job.Status.FAILED:  # the list of jobs would show its name
+                continue
+            if sender and not is_owner:
+                audience = Audience(audience.users | {sender.pk}, audience.groups)
+                earlier = collection.restrictions.filter(source=job.source, prefix=False).first()
+                if earlier and Audience.of(earlier) != audience:
+                    job.fail(_OWNERS_ONLY)
+                    continue
+            restrict(collection, job.source, audience)
+        admitted.append(job)
+    return admitted
+
+
+def _closed_to(sender: User | None, collection: Collection, sources: Sequence[str]) -> set[str]:
+    """With a JSONL file of which they may not see some line: to replace the file could delete that line."""
+    if not (sender and (cover := barred(sender.pk, collection.pk))):
+        return set()
+    closed = {source for source in sources if source in cover}
+    for hidden in (collection.documents.filter(cover.rows), collection.jobs.filter(cover.rows)):
+        for field in ("source", "origin"):
+            closed.update(hidden.filter(**{f"{field}__in": sources}).values_list(field, flat=True).distinct())
+    return closed
+
+
+def _outlast_files(collection: Collection, jobs: Sequence[Job]) -> None:
+    """A line of a restricted JSONL file stays restricted when a document from elsewhere takes its place."""
+    arriving = {job.source: job.origin for job in jobs if job.status != Job.Status.FAILED}
+    lines = collection.documents.filter(source__in=arriving).exclude(origin="").values_list("source", "origin")
+    for source, origin in [(source, origin) for source, origin in lines if origin != arriving[source]]:
+        rules = collection.restrictions.filter(source__in=[origin[:end] for end in range(1, len(origin) + 1)])
+        if over := [each for each in rules if each.prefix or each.source == origin]:
+            held = list(map(Audience.of, (*over, *collection.restrictions.filter(source=source, prefix=False))))
+            users, groups = (frozenset.intersection(*lists) for lists in zip(*map(astuple, held), strict=True))
+            restrict(collection, source, Audience(users, groups))

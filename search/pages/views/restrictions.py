@@ -1,0 +1,50 @@
+"""Which documents only some readers may see, as the owners manage it."""
+
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+
+from search import access
+from search.collections import restricting
+from search.models import Collection, Role
+from search.pages.forms.collections import show_errors
+from search.pages.forms.restrictions import RestrictionForm
+from search.pages.requests import page, paged, typed
+
+
+@page("GET", "POST")
+def restrictions(request: HttpRequest, slug: str) -> HttpResponse:
+    """`source` and `prefix` fill the form in. A POST restricts that source, or changes to whom."""
+    collection = access.collection(request.user, slug, Role.OWNER)
+    form = RestrictionForm(request.POST) if request.method == "POST" else _filled(request, collection)
+    if form.is_valid():
+        given = form.cleaned_data
+        try:
+            audience = restricting.Audience.named(given["users"], given["groups"])
+            made = restricting.restrict(collection, given["source"], audience, given["prefix"])
+        except ValidationError as error:
+            show_errors(form, error)
+        else:
+            done = _("The restriction is saved.") if made.covered else _("Saved. No document has such a source yet.")
+            messages.success(request, done)
+            return redirect("restrictions", slug)
+    rows = paged(request, collection.restrictions.prefetch_related("users", "groups"))
+    context = {"collection": collection, "rows": rows, "form": form}
+    return render(request, "collections/restrictions.html", context, status=400 if form.errors else 200)
+
+
+@page("POST")
+def lift(request: HttpRequest, slug: str, restriction_id: int) -> HttpResponse:
+    if restricting.lift(access.collection(request.user, slug, Role.OWNER), restriction_id):
+        messages.success(request, _("The restriction is lifted."))
+    return redirect("restrictions", slug)
+
+
+def _filled(request: HttpRequest, collection: Collection) -> RestrictionForm:
+    initial = {"source": typed(request, "source"), "prefix": "prefix" in request.GET}
+    if found := collection.restrictions.filter(**initial).first():
+        initial["users"] = "\n".join(sorted(user.username for user in found.users.all()))
+        initial["groups"] = "\n".join(sorted(group.name for group in found.groups.all()))
+    return RestrictionForm(initial=initial)
