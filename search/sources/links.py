@@ -21,6 +21,7 @@ _ASSET = re.compile(
     r"|zip|gz|tgz|bz2|xz|7z|rar|tar|whl|jar|exe|msi|dmg|iso|deb|rpm|apk|jsonl?|rss|atom|xml)$",
     re.IGNORECASE,
 )
+_HOST = re.compile(r"[\w.:-]+")
 _TRACKING = (b"utm_", b"fbclid=", b"gclid=")
 
 
@@ -31,10 +32,10 @@ def normal(link: str, base: str = "") -> str:
         query = b"&".join(pair for pair in url.query.split(b"&") if pair and not pair.startswith(_TRACKING))
         path = url.raw_path.partition(b"?")[0]
         text = str(url.copy_with(raw_path=path + b"?" + query if query else path, fragment=None))
-        is_web = url.scheme in ("http", "https") and url.host and not url.userinfo and 0 <= (url.port or 0) < 2**16
+        is_web = url.scheme in ("http", "https") and _HOST.fullmatch(url.host) and 0 <= (url.port or 0) < 2**16
     except (httpx.InvalidURL, ValueError):
         return ""
-    return text if is_web and len(text) <= limits.SOURCE_CHARS else ""
+    return text if is_web and not url.userinfo and len(text) <= limits.SOURCE_CHARS else ""
 
 
 def is_sitemap(address: str) -> bool:

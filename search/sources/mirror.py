@@ -48,8 +48,14 @@ def hand_in(source: Source, entry: Entry, job: Job) -> None:
 
 
 def rename(source: Source, old: Entry, name: str) -> None:
-    """The document keeps its id, and so its feedback and its restrictions."""
+    """The document keeps its id, and so its feedback. A restriction on its own name holds for the new one too."""
     with changing(source):
+        restrictions = source.collection.restrictions
+        if restriction := restrictions.filter(source=old.name, prefix=False).first():
+            copy, is_new = restrictions.get_or_create(source=name, prefix=False)
+            if is_new:
+                copy.users.set(restriction.users.all())
+                copy.groups.set(restriction.groups.all())
         if not documents.existing_sources(source.collection, [name]):
             source.collection.documents.filter(source=old.name).update(source=name)
 

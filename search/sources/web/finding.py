@@ -1,6 +1,5 @@
 """The evidence stage of a collection that asks the web too."""
 
-import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -39,10 +38,7 @@ class WebFinder:
     def steps(self, question: Question, record: Record, earlier: Record | None = None) -> Iterator[Record]:
         searched = {each.query for each in earlier.searches} if earlier else set()
         if queries := _queries(question, record, searched):
-            started = time.perf_counter()
             record = record.with_notice(*self._gather(queries))
-            spent = round(1000 * (time.perf_counter() - started), 1)
-            record = replace(record, timings_ms=record.timings_ms | {"web": spent})
         yield from self.finder.steps(question, record, earlier)
 
     def _gather(self, queries: list[str]) -> list[Message]:
