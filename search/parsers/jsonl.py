@@ -56,6 +56,8 @@ def _record(fields: dict[str, Any], number: int) -> dict[str, Any]:
     def first(*keys: str, separator: str = ", ") -> str:
         return next(filter(str.strip, (_text(named.get(key), separator) for key in keys)), "")
 
+    if named.get("restricted_to") is not None:  # to ignore it would publish the document
+        raise Problem(_("Line %(line)s has “restricted_to”. Restrict the whole file, or use the API."), line=number)
     if any(key in named for key in TEXT_KEYS):
         text = first(*TEXT_KEYS, separator="\n\n")
     else:
