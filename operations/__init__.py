@@ -1,1 +1,1 @@
-"""What keeps an installation running: checks, backups, metrics and retention."""
+"""Running an installation: checks, backups, file storage, metrics, logs and retention."""

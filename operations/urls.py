@@ -1,3 +1,5 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import path
 
-urlpatterns: list[URLPattern | URLResolver] = []
+from operations import views
+
+urlpatterns = [path("metrics", views.metrics, name="metrics")]

@@ -15,16 +15,22 @@ from django.db import OperationalError
 from search.messages import Problem
 from whetstone.console import first_line, say
 
-PRODUCT_COMMANDS = ("up", "login", "token", "ingest", "ask", "train", "settle", "eval", "simulate", "reindex")
-# `up` starts the services itself, after its own checks.
+PRODUCT_COMMANDS = (
+    *("up", "login", "token", "ingest", "ask", "train", "settle", "eval", "simulate"),
+    *("doctor", "backup", "restore", "reindex", "web", "worker", "scheduler"),
+)
+# The product's own among these start the services themselves, after their checks.
 WITHOUT_SERVICES = frozenset(
     {"up", "check", "collectstatic", "compilemessages", "diffsettings", "findstatic", "makemessages", "spectacular"}
-    | {"startapp", "startproject"}
+    | {"startapp", "startproject", "doctor", "restore"}
 )
 # These inspect or repair the schema, so they must find it as it is.
 WITHOUT_MIGRATING = frozenset(
     {"dbshell", "makemigrations", "migrate", "optimizemigration", "showmigrations", "sqlmigrate", "squashmigrations"}
+    | {"backup"}
 )
+# These work while an external broker is down.
+WITHOUT_BROKER = frozenset({"ask", "backup", "web"})
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -81,7 +87,8 @@ def _run(name: str, arguments: list[str]) -> None:
     command.create_parser("whetstone", name).parse_args(arguments)
     with ExitStack() as stack:
         if name not in WITHOUT_SERVICES:
-            stack.enter_context(backing_services(migrate=name not in WITHOUT_MIGRATING))
+            services = backing_services(migrate=name not in WITHOUT_MIGRATING, check_broker=name not in WITHOUT_BROKER)
+            stack.enter_context(services)
         command.run_from_argv(["whetstone", name, *arguments])
 
 
@@ -103,7 +110,7 @@ def _overview() -> str:
             "Search your own documents and get answers with exact citations. Start with `whetstone up`.",
             "",
             "commands:",
-            *(f"  {name:<9}{_load(name).help.strip().partition('. ')[0].rstrip('.')}" for name in names),
+            *(f"  {name:<11}{_load(name).help.strip().partition('. ')[0].rstrip('.')}" for name in names),
             "",
             "`whetstone COMMAND --help` describes one. Django's own commands work too: `whetstone help --commands`.",
         ]

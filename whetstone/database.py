@@ -1,8 +1,13 @@
 """Checking a database and bringing its schema up to date."""
 
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
 from django.core.management import call_command
 from django.db import DatabaseError, ProgrammingError, connection
 from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
+from django.db.migrations.recorder import MigrationRecorder
 
 from search.messages import Problem
 from whetstone.console import first_line, say
@@ -23,33 +28,50 @@ def check_external() -> None:
         ) from error
 
 
-def migrate() -> None:
-    """Apply pending migrations. The lock is in the database, so it also holds between machines."""
-    if not _has_pending_migrations():
-        return
+@contextmanager
+def one_at_a_time() -> Iterator[None]:
+    """For setting the database up. The lock is in the database, so it also holds between machines."""
     try:
         with connection.cursor() as cursor:
             cursor.execute("SELECT pg_advisory_lock(%s, %s)", MIGRATION_LOCK)
-        if _has_pending_migrations():
-            say("Updating the database schema...")
-            _enable_pgvector()
-            call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
-    except ProgrammingError as error:
-        raise Problem(
-            "Cannot update the database schema (%(cause)s). Whetstone needs a database of its own, owned by its user.",
-            cause=first_line(error),
-        ) from error
+        yield
     finally:
         # Ending the session releases the lock, whatever state the session is in.
         connection.close()
 
 
-def _has_pending_migrations() -> bool:
+def migrate() -> None:
+    if not has_pending_migrations():
+        return
+    try:
+        with one_at_a_time():
+            if has_pending_migrations():
+                say("Updating the database schema...")
+                enable_pgvector()
+                call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
+    except ProgrammingError as error:
+        raise Problem(
+            "Cannot update the database schema (%(cause)s). Whetstone needs a database of its own, owned by its user.",
+            cause=first_line(error),
+        ) from error
+
+
+def applied_migrations() -> set[tuple[str, str]]:
+    return set(MigrationRecorder(connection).applied_migrations())
+
+
+def unknown(migrations: Iterable[tuple[str, str]]) -> list[str]:
+    """Those that this version does not have: a later one wrote them."""
+    known = MigrationLoader(None).disk_migrations
+    return sorted(f"{app}.{name}" for app, name in migrations if (app, name) not in known)
+
+
+def has_pending_migrations() -> bool:
     executor = MigrationExecutor(connection)
     return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
 
 
-def _enable_pgvector() -> None:
+def enable_pgvector() -> None:
     with connection.cursor() as cursor:
         try:
             cursor.execute("CREATE EXTENSION IF NOT EXISTS vector")
@@ -61,6 +83,10 @@ def _enable_pgvector() -> None:
             ) from error
         cursor.execute("SELECT extversion FROM pg_extension WHERE extname = 'vector'")
         (version,) = cursor.fetchone()
+    check_pgvector(version)
+
+
+def check_pgvector(version: str) -> None:
     if tuple(int(part) for part in version.split(".")[:2]) < OLDEST_PGVECTOR:
         raise Problem(
             "The database has pgvector %(version)s, and Whetstone needs 0.8 or later. "

@@ -9,7 +9,7 @@ from whetstone.home import Home
 
 
 @contextmanager
-def claim(home: Home, url: str) -> Iterator[None]:
+def claim(home: Home, url: str, address: str) -> Iterator[None]:
     with ExitStack() as stack:
         # Asking whether a lock is held takes it for an instant, so those who ask and those who claim take turns.
         with locks.exclusive(home.run / "up-control.lock"):
@@ -23,6 +23,7 @@ def claim(home: Home, url: str) -> Iterator[None]:
                     url=(home.run / "url").read_text(),
                 ) from None
             (home.run / "url").write_text(url)
+            (home.run / "address").write_text(address)
         yield
 
 
@@ -30,3 +31,8 @@ def running_url(home: Home) -> str | None:
     home.create()
     with locks.exclusive(home.run / "up-control.lock"):
         return (home.run / "url").read_text() if locks.is_held(home.run / "up.lock") else None
+
+
+def local_address(home: Home) -> str | None:
+    """Where the running site listens, which behind a proxy is not where people open it."""
+    return running_url(home) and (home.run / "address").read_text()

@@ -46,7 +46,7 @@ def _serve(stack: ExitStack, host: str, port_number: int, announce: Callable[[st
     address = local_url(host, port_number)
     site = settings.WHETSTONE_URL or address
     home.create()
-    stack.enter_context(instance.claim(home, site))
+    stack.enter_context(instance.claim(home, site, address))
     # A supervisor that was killed leaves its services running. They must stop even if this start never joins them.
     for service in embedded_services():
         stack.callback(service.stop_if_unused)

@@ -3,6 +3,7 @@ from typing import Any
 from django.core.management import BaseCommand
 
 from search import startup
+from whetstone import database
 from whetstone.accounts import actions
 
 
@@ -11,4 +12,5 @@ class Command(BaseCommand):
     requires_system_checks = []
 
     def handle(self, **options: Any) -> None:
-        startup.prepare(actions.ensure_user(actions.OWNER))
+        with database.one_at_a_time():
+            startup.prepare(actions.ensure_user(actions.OWNER))

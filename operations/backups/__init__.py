@@ -1,0 +1,1 @@
+"""`whetstone backup` and `whetstone restore`. docs/operations.md describes the archive."""

@@ -1,0 +1,1 @@
+"""`whetstone doctor`. It repairs nothing, and works when the services do not."""

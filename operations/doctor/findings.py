@@ -1,0 +1,27 @@
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: str
+    status: Literal["ok", "warning", "fail", "skipped"]
+    detail: str
+    remedy: str = ""
+
+
+class Unwell(Exception):
+    """What is wrong, and what to do about it. A check that finds nothing wrong returns what it saw."""
+
+    status: Literal["warning", "fail", "skipped"] = "fail"
+
+    def __init__(self, detail: str, remedy: str = "") -> None:
+        self.detail, self.remedy = detail, remedy
+
+
+class Doubtful(Unwell):
+    status = "warning"
+
+
+class Skipped(Unwell):
+    status = "skipped"

@@ -1,0 +1,27 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.management import BaseCommand
+from django.utils import timezone
+
+from operations.backups.making import back_up
+from whetstone.console import say
+
+
+class Command(BaseCommand):
+    help = "Save the database, the files and the trained models in one archive. The site may be running."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        about = "a new file, or a folder for one that is named by the time (default: this folder)"
+        parser.add_argument("path", nargs="?", type=Path, default=Path(), help=about)
+
+    def handle(self, *, path: Path, **options: Any) -> None:
+        target = path / f"whetstone-{timezone.now():%Y%m%d-%H%M%S}.zip" if path.is_dir() else path
+        manifest, missing = back_up(target)
+        say(f"Wrote {manifest}, {target.stat().st_size / 1e6:,.1f} MB.")
+        self.stdout.write(str(target))
+        if missing:
+            say(f"It lacks {missing:,} of the uploaded files, which this machine cannot find. Run `whetstone doctor`.")
+            raise SystemExit(1)

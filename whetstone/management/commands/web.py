@@ -1,0 +1,23 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand, call_command
+
+from whetstone.addresses import parse_port
+from whetstone.supervisor import commands, single
+from whetstone.supervisor.port import check_free
+
+
+class Command(BaseCommand):
+    help = "Run only a web process. Any number can share a database."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--port", metavar="N", help="the port to listen on (default: WHETSTONE_PORT, or 8000)")
+
+    def handle(self, *, port: str | None, **options: Any) -> None:
+        number = settings.WHETSTONE_PORT if port is None else parse_port(port, "--port")
+        check_free(settings.WHETSTONE_HOST, number)
+        call_command("prepare")
+        single.become(commands.web(settings.WHETSTONE_HOST, number))

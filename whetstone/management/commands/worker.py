@@ -1,0 +1,13 @@
+from typing import Any
+
+from django.core.management import BaseCommand
+
+from whetstone.supervisor import commands, single
+
+
+class Command(BaseCommand):
+    help = "Run only a worker, which does two background jobs at a time."
+    requires_system_checks = []
+
+    def handle(self, **options: Any) -> None:
+        single.become(commands.worker())
