@@ -20,6 +20,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import httpx
+import platformdirs
 import psutil
 import psycopg
 
@@ -34,6 +35,7 @@ T = TypeVar("T")
 COMMAND = [sys.executable, "-m", "whetstone"]
 # The programs and the stock models are shared with the user's own installation. Its data is never touched.
 PROGRAMS = Path(os.environ.get("WHETSTONE_PROGRAMS") or default_home() / "programs")
+MODELS = Path(os.environ.get("WHETSTONE_MODELS") or platformdirs.user_cache_path("whetstone") / "models")
 _MARK = "BENCHMARK_INSTALLATION"  # in the environment of all that a benchmark starts
 
 
@@ -122,6 +124,7 @@ class Installation:
     settings: dict[str, str]
     started: list[subprocess.Popen[bytes]] = field(default_factory=list)
     tokens: dict[str, str] = field(default_factory=dict)
+    others: list["Installation"] = field(default_factory=list)
 
     @property
     def home(self) -> Home:
@@ -132,10 +135,23 @@ class Installation:
         """What all the started processes have printed."""
         return self.root / "output.log"
 
+    def machine(self, name: str) -> "Installation":
+        """Another home with the same settings and users. Of the model cache it has only the stock models."""
+        cache = self.root / name / "models"
+        cache.mkdir(parents=True)
+        cache.parent.chmod(0o711)
+        for model in MODELS.glob("*"):
+            if model.is_dir() and not model.name.startswith("trained"):
+                (cache / model.name).symlink_to(model)
+        self.others.append(
+            Installation(cache.parent, self.settings | {"WHETSTONE_MODELS": str(cache)}, [], self.tokens)
+        )
+        return self.others[-1]
+
     def environment(self, **settings: str) -> dict[str, str]:
         kept = {name: value for name, value in os.environ.items() if not name.startswith(("WHETSTONE_", "OPENAI_"))}
         own = {"WHETSTONE_HOME": str(self.home.path), "WHETSTONE_PROGRAMS": str(PROGRAMS), _MARK: str(self.root)}
-        return kept | own | {"WHETSTONE_MODELS": os.environ.get("WHETSTONE_MODELS", "")} | self.settings | settings
+        return kept | own | {"WHETSTONE_MODELS": str(MODELS)} | self.settings | settings
 
     def run(self, *arguments: str, **settings: str) -> subprocess.CompletedProcess[str]:
         """A command, to its end."""
@@ -198,6 +214,8 @@ class Installation:
         return processes.find(is_ours)
 
     def stop(self) -> None:
+        for other in self.others:
+            other.stop()
         for process in self.started:
             process.terminate()
         for process in self.started:
@@ -230,6 +248,6 @@ def installation(*, external: bool = False, **settings: str) -> Iterator[Install
         try:
             yield site
         except Exception:
-            if site.log.exists():
-                print(site.log.read_text()[-6000:], file=sys.stderr)
+            for log in site.root.rglob("output.log"):
+                print(f"{log}:\n{log.read_text()[-5000:]}", file=sys.stderr)
             raise

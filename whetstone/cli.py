@@ -16,7 +16,7 @@ from search.messages import Problem
 from whetstone.console import first_line, say
 
 PRODUCT_COMMANDS = (
-    *("up", "login", "token", "ingest", "ask", "train", "settle", "eval", "simulate"),
+    *("up", "login", "token", "ingest", "sources", "ask", "train", "settle", "eval", "simulate"),
     *("doctor", "backup", "restore", "reindex", "web", "worker", "scheduler"),
 )
 # The product's own among these start the services themselves, after their checks.

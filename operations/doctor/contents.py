@@ -22,6 +22,7 @@ from operations.storage import Storage
 from search.index import choice, tables
 from search.inference import served, store
 from search.models import Document, Index, Job
+from search.sources.models import Source
 
 _SESSIONS = 5
 _WEEK = timedelta(days=7)
@@ -106,6 +107,13 @@ def jobs() -> str:
         said = f"Documents that failed this week: {refused.count():,}, in {_some(slugs)}."
         raise Doubtful(said, "Each Documents tab says why, and can retry or dismiss them.")
     return f"Documents on their way in: {Job.objects.filter(status__in=Job.PENDING).count():,}."
+
+
+def sources() -> str:
+    if broken := Source.objects.exclude(problem=None).select_related("collection").first():
+        remedy = f"`whetstone sources list --collection {broken.collection.slug}` shows each of its sources."
+        raise Doubtful(f"The last sync of {broken.location} failed. {broken.error}", remedy)
+    return f"None of {Source.objects.count():,} has failed."
 
 
 def ledger() -> str:

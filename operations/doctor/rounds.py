@@ -29,6 +29,7 @@ def examine() -> list[Finding]:
             ("models", contents.models, "schema"),
             ("indexes", contents.indexes, "schema"),
             ("jobs", contents.jobs, "schema"),
+            ("sources", contents.sources, "schema"),
             ("ledger", contents.ledger, "schema"),
             ("backup", contents.backup, "schema"),
             ("llm", services.language_model, "schema"),

@@ -15,6 +15,7 @@ OPTIONS = {
     "listen_addresses": "",
     "port": PORT,
     "max_connections": 60,
+    "max_locks_per_transaction": 512,  # a restore locks each collection's tables in one transaction
     "shared_buffers": "128MB",
     "work_mem": "16MB",
     "maintenance_work_mem": "128MB",
