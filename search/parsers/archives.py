@@ -16,6 +16,7 @@ from search.parsers.metadata import stated_date
 
 COMPOUND_FILE = b"\xd0\xcf\x11\xe0"  # holds both the old Office formats and encrypted new ones
 XML_SUFFIXES = (".xml", ".rels", ".opf")
+_TEXT_PARTS = ("word/document.xml", "xl/sharedStrings.xml")
 
 
 def open_archive(data: bytes) -> zipfile.ZipFile:
@@ -38,9 +39,10 @@ def open_archive(data: bytes) -> zipfile.ZipFile:
         )
     if any(member.flag_bits & 1 for member in members):
         raise encrypted()
-    for member in members:
-        if member.filename.lower().endswith(XML_SUFFIXES):
-            _check_xml(archive, member)
+    parts = [member for member in members if member.filename.lower().endswith(XML_SUFFIXES)]
+    _count_tags(archive, parts)
+    for member in parts:
+        _check_xml(archive, member)
     return archive
 
 
@@ -56,8 +58,23 @@ def office_properties(archive: zipfile.ZipFile) -> tuple[str, datetime.date | No
     return core.findtext("{*}title", ""), stated_date(core.findtext("{*}modified") or core.findtext("{*}created"))
 
 
+def _count_tags(archive: zipfile.ZipFile, parts: list[zipfile.ZipInfo]) -> None:
+    """Many times quicker than parsing them."""
+    tags = 0
+    for member in parts:
+        with archive.open(member) as stream:
+            while piece := stream.read(limits.MB):
+                if (tags := tags + piece.count(b"<")) > limits.MAX_TAGS:
+                    raise limits.too_many_elements()
+
+
 def _check_xml(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> None:
-    depth = 0
+    depth = length = 0
+
+    def measure(text: str) -> None:
+        nonlocal length
+        length += len(text.strip())
+        limits.check_text_length(length)
 
     def enter(*_details: object) -> None:
         nonlocal depth
@@ -74,6 +91,8 @@ def _check_xml(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> None:
 
     parser = expat.ParserCreate()
     parser.StartElementHandler, parser.EndElementHandler, parser.EntityDeclHandler = enter, leave, declare_entity
+    if member.filename in _TEXT_PARTS:
+        parser.CharacterDataHandler = measure
     # A malformed part matters only if the format's parser needs it, and then that parser fails.
     with archive.open(member) as stream, contextlib.suppress(expat.ExpatError, ValueError):
         parser.ParseFile(stream)

@@ -16,12 +16,15 @@ from search.parsers.tables import Row, table_blocks
 SEPARATORS = "\t;,|"  # on a tie the earlier wins: commas are the likeliest to be part of the values
 SAMPLE_CHARS, SAMPLE_ROWS = 200_000, 200
 
+_FENCED = re.compile(r"```\w*\n(.*\n)```", re.DOTALL)
 _DECLARATION = re.compile(r'"?sep=(.)"?[,;\t ]*\n', re.IGNORECASE)
 
 
 def parse(data: bytes) -> Parsed:
-    text = clean(decode(data))
-    check_text_length(len(text))
+    check_text_length(len(text := decode(data)))
+    text = clean(text)
+    if fenced := _FENCED.fullmatch(text.strip()):  # as it is copied from a chat
+        text = fenced[1]
     csv.field_size_limit(MAX_TEXT_CHARS)
     if declaration := _DECLARATION.match(text):
         separator, text = declaration[1], text[declaration.end() :]

@@ -1,7 +1,7 @@
 """JSON Lines: one document a line."""
 
-import io
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,6 +11,7 @@ from search.parsers import faults, limits
 from search.parsers.strings import clean, decode, squeeze
 
 TEXT_KEYS = ("text", "content", "contents", "body")
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|$)")
 
 
 def read_records(data: bytes) -> Iterator[tuple[int, dict[str, Any] | Problem]]:
@@ -25,8 +26,11 @@ def read_records(data: bytes) -> Iterator[tuple[int, dict[str, Any] | Problem]]:
         return
     if not text or text.isspace():
         yield 1, faults.empty()
-    for number, line in enumerate(io.StringIO(text, newline=None), 1):
-        if line := line.strip().strip("\ufeff\x1a"):
+    if max(text.count("\n"), text.count("\r")) > limits.MAX_LINES:
+        yield 1, Problem(_("The file has more than %(limit)s lines. Split it."), limit=f"{limits.MAX_LINES:,}")
+        return
+    for number, match in enumerate(_LINE.finditer(text), 1):
+        if line := match[0].strip().strip("\ufeff\x1a"):
             try:
                 yield number, _record(_load(line, number), number)
             except Problem as problem:
@@ -34,6 +38,8 @@ def read_records(data: bytes) -> Iterator[tuple[int, dict[str, Any] | Problem]]:
 
 
 def _load(line: str, number: int) -> dict[str, Any]:
+    if sum(map(line.count, ",[{")) > limits.MAX_ELEMENTS:  # this runs in the worker, with no limit on memory
+        raise limits.too_many_elements()
     try:
         # Numbers stay as written, so that the ids 1.10 and 1.1 differ.
         fields = json.loads(line, strict=False, parse_float=str, parse_int=str)

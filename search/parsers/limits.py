@@ -11,6 +11,10 @@ MAX_TEXT_CHARS = 10_000_000
 MAX_SECONDS = 180
 MAX_MEMORY_BYTES = 2048 * MB
 MAX_SCANS = 300  # pages that need text recognition. Each has the limit on time to itself
+MAX_PAGES = 20_000
+MAX_LINES = 1_000_000  # of a JSONL file
+MAX_TAGS = 10_000_000  # opening and closing, in an Office or EPUB file
+MAX_ELEMENTS = 2_000_000  # in one web page or JSON object
 MAX_PIXELS = 100_000_000
 MAX_DEPTH = 200  # of nested elements; below libxml2's own limit, past which it drops text without failing
 
@@ -29,6 +33,10 @@ def check_text_length(length: int) -> None:
             _("The document has more than the limit of %(limit)s characters of text. Split it into smaller ones."),
             limit=f"{MAX_TEXT_CHARS:,}",
         )
+
+
+def too_many_elements() -> Problem:
+    return Problem(_("The file has too many elements to read. Split it into smaller files."))
 
 
 def too_deep() -> Problem:

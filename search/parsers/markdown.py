@@ -23,9 +23,8 @@ _FOOTNOTE_TEXT = re.compile(r"^\[\^[\w-]{1,30}\]:[ \t]*", re.MULTILINE)
 
 
 def parse(data: bytes) -> Parsed:
-    text = clean(decode(data))
-    limits.check_text_length(len(text))
-    fields, text = _front_matter(text)
+    limits.check_text_length(len(text := decode(data)))
+    fields, text = _front_matter(clean(text))
     markdown = MarkdownIt("commonmark", {"maxNesting": limits.MAX_DEPTH * 2}).enable(["table", "strikethrough"])
     tokens = markdown.parse(_FOOTNOTE_TEXT.sub("\n", text))
     for token in tokens:

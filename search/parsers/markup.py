@@ -34,6 +34,8 @@ _RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻
 
 def read_html(text: str) -> HtmlElement:
     """Parse HTML or XHTML. The HTML parser expands no declared entities and fetches nothing."""
+    if text.count("<") > limits.MAX_ELEMENTS:
+        raise limits.too_many_elements()
     text = _DOCUMENT_END.sub("", _SELF_CLOSED.sub(r"<\1\2></\1>", clean(text)))  # browsers read on past the end
     parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     root = etree.fromstring(text.encode() + b"<p>", parser)  # one element, so that there is a tree for empty text

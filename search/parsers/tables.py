@@ -14,6 +14,7 @@ from search.parsers.strings import ends_sentence, squeeze
 Cells = Sequence[str | None]
 
 MAX_LABEL_CHARS = 100
+MAX_UNIT_CHARS = 12
 MAX_HEADER_ROWS = 3
 CAPTION_LEVEL = 6  # the lowest, so that a table's title ends no section of the document around it
 
@@ -98,6 +99,9 @@ def _blocks(rows: list[Row], expect_header: bool) -> Iterator[Block]:
     header = rows[: _header_depth(rows, expect_header)]
     labels = _labels(header)
     body = [row for row in rows[len(header) :] if all(row.filled != above.filled for above in header)]
+    if header and len(body) > 1 and (units := _units(body[0], body[1:4])):
+        labels = [f"{label or ''} ({unit})".strip() if unit else label for label, unit in zip_longest(labels, units)]
+        body = body[1:]
     for row in body or header:
         text = _labelled(row, labels) if header and body and not row.spans_table else _unlabelled(row)
         yield Block("row", text, page=row.page)
@@ -159,6 +163,18 @@ def _subdivides(row: Row, above: Row) -> bool:
     """Whether `row` names the columns under a merged header cell."""
     under_merge = any(cell and upper is None for cell, upper in zip(row.cells, above.cells, strict=False))
     return under_merge and len(row.filled) > 1 and _names_columns(row, expect_header=False)
+
+
+def _units(row: Row, below: list[Row]) -> list[str]:
+    """The columns' units, if that is what the row under a header holds: a short word over each column of numbers."""
+    units = [(cell or "").strip("()[]（）-–— ") for cell in row.cells]
+    if units[0].lower().rstrip("s:：") in ("unit", "单位"):
+        units[0] = ""
+    for column, unit in enumerate(units):
+        values = [cell for each in below for cell in each.cells[column : column + 1] if cell]
+        if unit and (len(unit) > MAX_UNIT_CHARS or is_value(unit) or not (values and all(map(is_value, values)))):
+            return []
+    return units if any(units[1:]) else []
 
 
 def _labels(header: list[Row]) -> list[str]:

@@ -5,9 +5,11 @@ import math
 import pypdfium2 as pdfium
 from PIL.Image import Image
 
+from search.messages import Problem
+from search.messages import gettext_noop as _
 from search.parsers import faults
 from search.parsers.blocks import Block, Parsed
-from search.parsers.limits import check_text_length
+from search.parsers.limits import MAX_PAGES, check_text_length
 from search.parsers.metadata import choose_title, stated_date
 from search.parsers.pdf import ocr
 from search.parsers.pdf.columns import flows
@@ -18,11 +20,13 @@ from search.parsers.pdf.ruled import take_tables
 from search.parsers.pdf.structure import to_blocks
 
 MAX_STAMP_CHARS = 80
+_LONG = 500  # pages
 ENCRYPTED = (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY)
 
 
 def parse(data: bytes) -> Parsed:
     document = _open(data)
+    _check_size(document)
     pages, scans = [], []
     length = 0
     for number, source in enumerate(document, 1):
@@ -45,6 +49,17 @@ def parse(data: bytes) -> Parsed:
     title, date = (_metadata(document, key) for key in ("Title", "CreationDate"))
     opening = [block for block in blocks if block.kind == "heading" and block.page in (1, 2)]  # after a cover sheet too
     return Parsed(blocks, choose_title(title, opening), stated_date(date))
+
+
+def _check_size(document: pdfium.PdfDocument) -> None:
+    """PDFium counts a long file's characters many times faster than they can be placed."""
+    if len(document) > MAX_PAGES:
+        raise Problem(_("The file has more than %(limit)s pages. Split it."), limit=f"{MAX_PAGES:,}")
+    length = 0
+    for page in document if len(document) > _LONG else ():
+        length += page.get_textpage().count_chars()
+        page.close()
+        check_text_length(length)
 
 
 def page_blocks(pages: list[Page]) -> list[Block]:
