@@ -27,6 +27,7 @@ def resources(index: Index, hidden: frozenset[int] = frozenset()) -> Resources:
 
 def assemble(run: Run, index: Index, with_model: bool = True) -> Pipeline:
     served = replace(resources(index, run.hidden), reranker=partial(remembering, index.reranker))
+    served = replace(served, edition=(index.pk, index.version, hash(run.hidden)))
     served = served if with_model else replace(served, server=None)
     pipeline = learning.installed().pipeline(run, index, Methods.named(run.collection.methods), served)
     return replace(pipeline, release=pipeline.release or index.release)

@@ -8,6 +8,7 @@ from django.conf import settings
 from django.core.asgi import get_asgi_application
 from django.db import connections
 
+from whetstone.admission import admitting
 from whetstone.request_size import size_limited
 
 
@@ -26,6 +27,7 @@ warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronou
 
 settings.DATABASES["default"]["OPTIONS"]["pool"] = settings.WEB_DATABASE_POOL
 application = size_limited(get_asgi_application(), settings.LARGEST_REQUEST)
+application = admitting(application, settings.WHETSTONE_MAX_REQUESTS, import_module("search.runs.execution").backlog)
 
 # The server imports this module inside its event loop, where Django refuses to query.
 with ThreadPoolExecutor(1) as executor:

@@ -14,6 +14,7 @@ from search.pipeline.types import Filters
 EXACT_UP_TO = 10_000  # passages, in the index or passing a filter
 GRAPH_FROM = 8_000  # an index is tuned only after a fifth has changed, so this comes earlier
 _EF_SEARCH = 200
+_MOST_MEGABYTES = 1_024  # for building a graph
 
 # The graph serves only a bare ascending distance, so `+ 0` forces an exact scan.
 _NEAREST = """
@@ -69,6 +70,9 @@ def ensure_graph(index: Index) -> None:
     if index.passage_count < GRAPH_FROM or tables.execute(index, _GRAPH_IS_VALID):
         return
     tables.execute(index, "SET max_parallel_maintenance_workers = 0")  # faulty before pgvector 0.8.4
+    # A graph that outgrows this memory is finished on disk, many times more slowly.
+    megabytes = min(_MOST_MEGABYTES, 64 + (index.passage_count * (2 * index.dimensions + 1_000) >> 20))
+    tables.execute(index, "SELECT set_config('maintenance_work_mem', %(size)s, false)", {"size": f"{megabytes}MB"})
     tables.execute(index, "DROP INDEX CONCURRENTLY IF EXISTS {graph}")  # left invalid by an interrupted build
     tables.execute(index, "CREATE INDEX CONCURRENTLY {graph} ON {vectors} USING hnsw (embedding halfvec_ip_ops)")
 

@@ -96,4 +96,5 @@ def _count(index: Index, passages: int, length: int) -> None:
         passage_count=F("passage_count") + passages,
         term_count=F("term_count") + length,
         changes=F("changes") + abs(passages),
+        version=F("version") + 1,
     )

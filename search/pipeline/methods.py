@@ -15,6 +15,7 @@ from search.llm.planner import ModelPlanner
 from search.llm.rewording import reworded
 from search.llm.rowen import Rowen
 from search.pipeline import retrievers
+from search.pipeline.caching import cached
 from search.pipeline.evidence import Finder
 from search.pipeline.extractive import ExtractiveAnswerer
 from search.pipeline.follow_ups import RulePlanner
@@ -66,7 +67,7 @@ class Methods:
         chain = ModelChain(server, resources) if server and self.answerer == "auto" else RuleChain(resources)
         corrector = Corrector([tidied, *([partial(reworded, server)] if server else [])])
         growers = [] if self.chain == "off" else [corrector.grow, chain.grow]
-        return Finder(resources, RETRIEVERS[self.retriever](resources), chain, growers)
+        return Finder(resources, cached(RETRIEVERS[self.retriever](resources), resources), chain, growers)
 
     def pipeline(self, resources: Resources) -> Pipeline:
         rules, extractive, server = RulePlanner(resources), ExtractiveAnswerer(resources), resources.server

@@ -7,7 +7,7 @@ another process without the work starting again.
 import logging
 import time
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import nullcontext, suppress
 from dataclasses import replace
 from typing import cast
@@ -33,6 +33,7 @@ _BROKEN = Message(_("This search was cut short by a fault on the server. Ask aga
 _EMPTY = Message(_("This collection has no documents yet."))
 _STILL_ADDING = Message(_("Some documents were still being added, and were not searched."))
 _background = ThreadPoolExecutor(16, thread_name_prefix="run")
+_started: set[Future[None]] = set()
 
 
 def start(run: Run, told: Sequence[Turn] = ()) -> None:
@@ -48,9 +49,16 @@ def start(run: Run, told: Sequence[Turn] = ()) -> None:
 
     def queue() -> None:
         leave = liveness.attend(run)
-        _background.submit(work).add_done_callback(lambda _: leave())
+        _started.add(future := _background.submit(work))
+        future.add_done_callback(_started.discard)
+        future.add_done_callback(lambda _: leave())
 
     transaction.on_commit(queue)
+
+
+def backlog() -> int:
+    """How many runs this process has started in the background, and not ended."""
+    return len(_started)
 
 
 def carry_out(run: Run, watched: bool = False, *, quoting: bool = False, told: Sequence[Turn] = ()) -> None:

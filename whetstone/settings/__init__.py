@@ -6,6 +6,7 @@ Importing them writes nothing and starts nothing. Each module after `base` adds 
 # ruff: noqa: F403, I001
 
 from whetstone.settings.base import *
+from whetstone.settings.capacity import *
 from whetstone.settings.people import *
 from whetstone.settings.sources import *
 from whetstone.settings.integrations import *

@@ -1,0 +1,124 @@
+"""Large collections and long logs, written straight into the tables that ingestion and feedback fill."""
+
+import datetime
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from itertools import islice
+
+import numpy as np
+from django.contrib.auth.models import User
+from django.db import connection, transaction
+
+from feedback.memory.likeness import digest_of, weighted_terms
+from feedback.memory.proof import Proof
+from feedback.models import Event, Memory, Remedy, Topic, Vote
+from search.index import dense, lifecycle, tables, writing
+from search.index.corpus import PostgresCorpus
+from search.inference.runtime import Floats
+from search.ingest.chunking import Chunk
+from search.ingest.layout import Part, statements
+from search.models import Collection, Document, Index, Membership, Run
+
+FIRST_DAY, DAYS = datetime.date(2020, 1, 1), 100  # documents are spread evenly over so many dates
+_PASSAGES_EACH, _LABELS_EACH, _VOTERS = 5, 10, 20
+
+
+@dataclass(frozen=True)
+class Material:
+    """Real texts with their real vectors."""
+
+    texts: list[str]
+    vectors: Floats
+
+    @classmethod
+    def of(cls, indexes: Sequence[Index]) -> "Material":
+        texts, vectors = [], []
+        for index in indexes:
+            rows = dict(index.passages.order_by("pk").values_list("pk", "text"))
+            found = dense.vectors(index, list(rows))
+            texts += rows.values()
+            vectors += [found[pk] for pk in rows]
+        return cls(texts, np.stack(vectors))
+
+    def endless(self) -> Iterator[tuple[str, Floats]]:
+        """The real ones in a random order, then synthetic ones: half of one and half of another, with some noise."""
+        chance = np.random.default_rng(0)
+        yield from ((self.texts[at], self.vectors[at]) for at in chance.permutation(len(self.texts)))
+        while True:
+            one, other = chance.integers(len(self.texts), size=2)
+            head, tail = self.texts[one].split(), self.texts[other].split()
+            vector = self.vectors[one] + self.vectors[other] + chance.normal(0, 0.02, self.vectors.shape[1])
+            text = " ".join([*head[: (len(head) + 1) // 2], *tail[len(tail) // 2 :]])
+            yield text, (vector / np.linalg.norm(vector)).astype(np.float32)
+
+
+def fill(collection: Collection, like: Index, material: Material, passages: int) -> Index:
+    collection.indexes.all().delete()
+    shared = {name: getattr(like, name) for name in ("encoder", "reranker", "format", "dimensions")}
+    index = Index.objects.create(collection=collection, state=Index.State.LIVE, **shared)
+    tables.create(index)
+    supply = material.endless()
+    for start in range(0, passages // _PASSAGES_EACH, 400):
+        numbers = range(start, min(start + 400, passages // _PASSAGES_EACH))
+        plans = [_document(collection, number, list(islice(supply, _PASSAGES_EACH))) for number in numbers]
+        with transaction.atomic():
+            Document.objects.bulk_create(document for document, _ in plans)
+            writing.write(index, plans)
+    lifecycle.tune(index)
+    _analyse()
+    index.refresh_from_db()
+    return index
+
+
+def teach(index: Index, questions: Material, events: int) -> list[User]:
+    """Simulated members grade ten passages for each of many questions, and mend one plan in twenty.
+
+    The memory is set to be shared, since that is the costly case.
+    """
+    collection, chance, corpus = index.collection, random.Random(0), PostgresCorpus(index)
+    assert collection
+    voters = [User.objects.get_or_create(username=f"simulated-scale-{number}")[0] for number in range(_VOTERS)]
+    Membership.objects.bulk_create(Membership(collection=collection, user=user) for user in voters)
+    passages = list(index.passages.values_list("pk", "document", "text"))
+    for number, (text, vector) in enumerate(islice(questions.endless(), events // _LABELS_EACH)):
+        whose = {"collection": collection, "user": chance.choice(voters)}
+        described = {"terms": weighted_terms(corpus, text), "encoder": index.encoder, "vector": vector}
+        with transaction.atomic():
+            topic = Topic.objects.create(collection=collection, digest=digest_of(f"{number}"), text=text, **described)
+            (run,) = Run.objects.bulk_create([Run(**whose, question=text, depth="auto", limit=10, status="done")])
+            seen = whose | {"run": run, "seen": run.pk, "family": run.family, "question": text, "query": text}
+            graded = [(*each, chance.choice((0, 0, 2))) for each in chance.sample(passages, _LABELS_EACH)]
+            logged = Event.objects.bulk_create(
+                Event(**seen, stage="evidence", kind="label", data={"grade": grade}, document=document, quote=quote)
+                for _, document, quote, grade in graded
+            )
+            Vote.objects.bulk_create(
+                Vote(**whose, event=event, topic=topic, document_id=document, passage=pk, value=grade - 1, score=1)
+                for event, (pk, document, _, grade) in zip(logged, graded, strict=True)
+            )
+            if not number % 20:
+                event = Event.objects.create(**seen, stage="plan", kind="add_subquery", data={"text": text})
+                Remedy.objects.create(**whose, event=event, topic=topic)
+    trust = {user.pk: 0.6 for user in voters}
+    Memory.objects.create(collection=collection, trust=trust, proof=asdict(Proof(support=1, objection=0.5)))
+    _analyse()
+    return voters
+
+
+def _document(
+    collection: Collection, number: int, own: Sequence[tuple[str, Floats]]
+) -> tuple[Document, writing.Prepared]:
+    plan, text = writing.Prepared(vectors=[vector for _, vector in own]), ""
+    for passage, _ in own:
+        parts = statements(passage, [Part("text", 0, len(passage))])
+        plan.fresh.append(Chunk(len(text), passage, "", "", tuple(parts)))
+        text += passage + "\n\n"
+    date, layout = FIRST_DAY + datetime.timedelta(number % DAYS), [Part("text", 0, len(text))]
+    content = {"text": text, "characters": len(text), "layout": layout}
+    return Document(collection=collection, source=f"bulk-{number}", date=date, **content), plan
+
+
+def _analyse() -> None:
+    with connection.cursor() as cursor:
+        cursor.execute("VACUUM (ANALYZE)")
