@@ -8,7 +8,7 @@ from uuid import UUID
 
 from django.contrib.auth.models import AnonymousUser, User
 from django.core.exceptions import PermissionDenied
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, Q, QuerySet
 from django.http import Http404
 from django.utils.translation import gettext as _
 
@@ -41,7 +41,7 @@ def owns(user: Viewer, collection: Collection) -> bool:
 
 def documents(user: Viewer, collection: Collection) -> QuerySet[Document]:
     """Of a collection that they may read, those that no restriction keeps from them."""
-    return collection.documents.exclude(barred(user.pk, collection.pk).rows)
+    return collection.documents.filter(web_result=None).exclude(barred(user.pk, collection.pk).rows)
 
 
 def jobs(user: Viewer, collection: Collection) -> QuerySet[Job]:
@@ -54,7 +54,11 @@ def hidden(user: Viewer, collections: Iterable[int]) -> set[int]:
 
 
 def document(user: Viewer, slug: str, document_id: int, at_least: Role = Role.READER) -> Document:
-    if found := documents(user, collection(user, slug, at_least)).filter(pk=document_id).first():
+    """A web result that only other people's private searches have found does not exist."""
+    within = collection(user, slug, at_least)
+    listing = within.runs.filter(Q(learn=True) | Q(user=user.pk), documents__contains=[min(document_id, 2**62)])
+    rows = within.documents.filter(Q(web_result=None) | Exists(listing), pk=document_id)
+    if found := rows.exclude(barred(user.pk, within.pk).rows).first():
         return found
     raise Http404(_("There is no such document. It may have been deleted."))
 

@@ -12,6 +12,7 @@ from search.pipeline.calibration import Calibration
 from search.pipeline.methods import Methods
 from search.pipeline.resources import Resources
 from search.pipeline.runner import Pipeline
+from search.sources.web.finding import with_web
 
 
 def resources(index: Index, hidden: frozenset[int] = frozenset()) -> Resources:
@@ -29,8 +30,9 @@ def assemble(run: Run, index: Index, with_model: bool = True) -> Pipeline:
     served = replace(resources(index, run.hidden), reranker=partial(remembering, index.reranker))
     served = replace(served, edition=(index.pk, index.version, hash(run.hidden)))
     served = served if with_model else replace(served, server=None)
+    served, widened = with_web(run, index, served, asks=with_model)  # a preview waits for nobody
     pipeline = learning.installed().pipeline(run, index, Methods.named(run.collection.methods), served)
-    return replace(pipeline, release=pipeline.release or index.release)
+    return replace(pipeline, finder=widened(pipeline.finder), release=pipeline.release or index.release)
 
 
 def remembering(reranker: str) -> Remembering:

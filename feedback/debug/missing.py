@@ -12,6 +12,7 @@ from search.messages import gettext_noop as _
 from search.models import Document, Run
 from search.pipeline.retrievers import Hybrid
 from search.pipeline.types import Filters, Passage
+from search.sources.web import results as web
 from search.text.terms import query_terms
 
 Step = Literal["cited", "not_quoted", "below_cut", "dismissed", "ranked_low", "filtered", "added_later", "not_found"]
@@ -49,7 +50,7 @@ class Trace:
 def trace(run: Run, words: str) -> list[Trace]:
     if not (words and (index := run.collection.live_index()) and index.passage_count):
         return []
-    found = Hybrid(assembly.resources(index, run.hidden)).retrieve(words, Filters(), FOUND)
+    found = Hybrid(assembly.resources(index, run.hidden | web.hidden_in(run))).retrieve(words, Filters(), FOUND)
     passages = [item.passage for item in found if item.signals["keyword"] or item.signals.get("dense", 0) > _RELATED]
     documents = Document.objects.filter(pk__in={each.document for each in passages}, updated__gt=run.created)
     changed = set(documents.values_list("pk", flat=True))

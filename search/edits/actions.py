@@ -18,6 +18,7 @@ from search.models import Run
 from search.pipeline.types import Passage, Record, Unedited
 from search.runs import redaction
 from search.runs.actions import Asker, count_request
+from search.sources.web import results as web
 
 
 @transaction.atomic
@@ -67,7 +68,8 @@ def admitted(parent: Run, edits: Sequence[v.Edit], version: str, actor: str = "p
 
     def elsewhere(pk: int) -> Passage | None:
         index = parent.collection.live_index()
-        return next(iter(PostgresCorpus(index, parent.hidden).passages([pk])), None) if index else None
+        hidden = parent.hidden | web.hidden_in(parent)
+        return next(iter(PostgresCorpus(index, hidden).passages([pk])), None) if index else None
 
     unedited = record.unedited or Unedited(record.plan.bare, parent.filters, parent.style, parent.filters_carry)
     standing = Admission(record, unedited, parent.question, elsewhere).admit(edits, version, actor)

@@ -24,6 +24,7 @@ from search.models.restrictions import hidden_from
 from search.pipeline.types import Depth, Plan, Question, Record, Turn
 from search.runs import liveness, redaction, veiling
 from search.runs.actions import thread
+from search.sources.web import results as web
 
 log = logging.getLogger(__name__)
 
@@ -102,7 +103,7 @@ def _records(run: Run, quoting: bool = False, told: Sequence[Turn] = ()) -> Iter
     index = run.collection.live_index()
     waiting = run.collection.jobs.filter(status__in=Job.PENDING).exists()
     notices = [_STILL_ADDING] if waiting else []
-    if not (index and index.passage_count):
+    if not (index and (index.passage_count or web.is_on(run.collection))):
         plan = Plan.of(run.question, [run.question])
         yield replace(run.record, plan=plan, evidence=(), abstained=True).with_notice(*notices or [_EMPTY])
         return
