@@ -3,45 +3,43 @@
     python -m benchmarks.fuzzing [--seconds 150] [--seed 1]
 
 Left to itself it would get 404 for nearly all that it sends. So most requests get real ids, and one of three users:
-a collection's owner, a reader and an operator. Deletions come last.
+a collection's owner, a reader and an operator. Accepted requests are then sent again with awkward values.
+Deletions come last.
 """
 
 import argparse
 import contextlib
+import json
 import random
 import re
 import threading
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from typing import Any
 from urllib.parse import quote
 
+import httpx
 import schemathesis
 from schemathesis.cli import schemathesis as command
 
 from benchmarks.installation import Api, Checks, installation
-from search.index.choice import ENGLISH
 
 PLANS = {"Basic": 9, "Team": 30, "Solo": 4, "Grand": 900, "Duo": 12, "Firm": 75}
+# Fixed, so that text in another language downloads nothing.
+MODELS = {
+    "WHETSTONE_ENCODER": "sentence-transformers/all-MiniLM-L6-v2",
+    "WHETSTONE_RERANKER": "cross-encoder/ms-marco-MiniLM-L6-v2",
+}
 HERE = "collections/plans/"
-# What Schemathesis seldom or never makes by itself.
-AWKWARD = [
-    "\0",
-    "a\ud800",
-    " ",
-    "%s{0}\\",
-    "²",
-    "中" * 3_000,
-    "9999-12-31",
-    "0001-01-01",
-    2**31,
-    2**63,
-    -1,
-    1e308,
-    [],
-    {},
-]
+# What Schemathesis seldom makes, or cannot: it has no lone surrogates.
+AWKWARD = {
+    str: ["a\0", "a\ud800", "%s{0}\\²", "中" * 3_000, "9999-12-31", {"a\ud800": 1}],
+    int: [2**31, 2**63, 1e308, "²"],
+}
+# The server would fetch or read what these name.
+PLACES = ("location", "encoder", "reranker")
 
 
 class Page(BaseHTTPRequestHandler):
@@ -119,14 +117,14 @@ class World:
         if case.method == "DELETE" and case.path.endswith("/collections/{slug}/"):
             case.path_parameters = {"slug": self.users[0].post("collections/", {"slug": self._name()})["slug"]}
         real = self._values(run)
-        case.query = case.query and {name: self._field(name, value, real, False) for name, value in case.query.items()}
+        case.query = case.query and {name: self._field(name, value, real) for name, value in case.query.items()}
         if case.media_type == "application/json":
-            case.body = self._field("", case.body, real, True)
+            case.body = self._field("", case.body, real)
         if isinstance(case.body, dict):  # nothing is fetched from, or read on, a place that the fuzzer names
             if "location" in case.body:
                 case.body["location"] = self.page + quote(ascii(case.body["location"])[:40], safe="")
             if user is self.users[2]:
-                case.body = {name: value for name, value in case.body.items() if name not in ("encoder", "reranker")}
+                case.body = {name: value for name, value in case.body.items() if name not in PLACES[1:]}
 
     def _name(self) -> str:
         return f"c{self.chance.getrandbits(48):x}"
@@ -152,19 +150,44 @@ class World:
             "price": [0],
         }
 
-    def _field(self, name: str, value: Any, real: dict[str, list[Any]], awkward: bool) -> Any:
+    def _field(self, name: str, value: Any, real: dict[str, list[Any]]) -> Any:
         if real.get(name) and self.chance.random() < 0.85:
             return self.chance.choice(real[name])
         if isinstance(value, dict):
-            return {key: self._field(key, inner, real, awkward) for key, inner in value.items()}
+            return {key: self._field(key, inner, real) for key, inner in value.items()}
         if isinstance(value, list):
-            return [self._field("", inner, real, awkward) for inner in value]
-        return self.chance.choice(AWKWARD) if awkward and name and self.chance.random() < 0.06 else value
+            return [self._field("", inner, real) for inner in value]
+        return value
+
+
+def spoiled(value: Any) -> Iterator[Any]:
+    """The value with one of its parts made awkward, in every way."""
+    if isinstance(value, dict):
+        yield value | {"a\ud800\0": "a"}
+        yield from (value | {key: each} for key in value if key not in PLACES for each in spoiled(value[key]))
+    elif isinstance(value, list) and value:
+        yield from ([each, *value[1:]] for each in spoiled(value[0]))
+    else:
+        yield from AWKWARD.get(type(value), ())
+
+
+def replay(accepted: dict[str, Any], statuses: dict[str, Counter[int]]) -> None:
+    """Each operation's fullest accepted body again, spoiled."""
+    with httpx.Client(timeout=60, trust_env=False) as http:
+        for label, request in accepted.items():
+            headers = {"Authorization": request.headers["Authorization"], "Content-Type": "application/json"}
+            for body in map(json.dumps, spoiled(json.loads(request.body))):
+                status = http.request(request.method, request.url, content=body, headers=headers).status_code
+                statuses[label][status] += 1
+                if status >= 500:
+                    print(f"{status} {label} {body:.400}")
 
 
 def fuzz(world: World, seconds: int, seed: int) -> tuple[dict[str, Counter[int]], bool]:
     """The statuses that each operation gave, and whether Schemathesis was content."""
     statuses: dict[str, Counter[int]] = defaultdict(Counter)
+    accepted: dict[str, Any] = {}
+    fullest: dict[str, int] = {}
 
     @schemathesis.hook
     def before_call(context: Any, case: Any, kwargs: Any) -> None:
@@ -172,7 +195,12 @@ def fuzz(world: World, seconds: int, seed: int) -> tuple[dict[str, Counter[int]]
 
     @schemathesis.hook
     def after_call(context: Any, case: Any, response: Any) -> None:
-        statuses[case.operation.label][response.status_code] += 1
+        label, request = case.operation.label, response.request
+        statuses[label][response.status_code] += 1
+        if response.status_code < 300 and case.media_type == "application/json" and isinstance(case.body, dict | list):
+            fields = sum(1 for _ in spoiled(case.body))
+            if (request.body or b"")[:1] in (b"{", b"[") and fullest.get(label, 0) < fields < 150:
+                accepted[label], fullest[label] = request, fields
 
     options = f"--checks not_a_server_error --suppress-health-check all --warnings off --seed {seed} --max-redirects 0"
     options += " --continue-on-failure --phases coverage,fuzzing --generation-database none --request-timeout 60"
@@ -183,6 +211,8 @@ def fuzz(world: World, seconds: int, seed: int) -> tuple[dict[str, Counter[int]]
             command([*arguments, which, "DELETE", "--max-time", str(max(1, int(seconds * share)))])
         except SystemExit as end:
             content &= not end.code
+        replay(accepted, statuses)
+        accepted.clear()
     return statuses, content
 
 
@@ -194,8 +224,7 @@ def main() -> None:
     pages = HTTPServer(("127.0.0.1", 0), Page)
     threading.Thread(target=pages.serve_forever, daemon=True).start()
     address = f"127.0.0.1:{pages.server_port}"
-    models = {"WHETSTONE_ENCODER": ENGLISH.encoder, "WHETSTONE_RERANKER": ENGLISH.reranker}  # whatever the language
-    with installation(WHETSTONE_FETCH_ALLOW="127.0.0.1", **models) as site, contextlib.chdir(site.root):
+    with installation(WHETSTONE_FETCH_ALLOW="127.0.0.1", **MODELS) as site, contextlib.chdir(site.root):
         url = site.up()
         site.sign_up("olive", "rita", "owner")
         users = [site.api(name, url) for name in ("olive", "rita", "owner")]

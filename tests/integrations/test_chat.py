@@ -64,7 +64,7 @@ def test_an_answer_cites_its_sources_and_is_a_run_that_can_be_corrected(offices,
 
     options = {"whetstone": {"learn": False, "filters": {"sources": ["leave"]}}}
     refusal = chat(client, "火星上有几只猫？", reasoning_effort="low", verbosity="low", extra_body=options)
-    assert refusal.choices[0].message.content.startswith("这些文档中没有答案") and refusal.citations == []
+    assert refusal.choices[0].message.content.startswith("这些文档中没有找到答案") and refusal.citations == []
     run = run_of(refusal)
     assert (run.learn, run.depth, run.style.length, run.filters.sources) == (False, "fast", "short", ("leave",))
 
@@ -123,7 +123,7 @@ def test_refusals_have_openais_shape(make_collection, token, member, settings, o
     assert refused(openai.BadRequestError, BORN, response_format={"type": "json_object"}).param == "response_format"
     assert refused(openai.BadRequestError, BORN, tool_choice="required").code == "unsupported_parameter"
     assert refused(openai.BadRequestError, BORN, extra_body={"whetstone": {"lern": 0}}).param == "whetstone.lern"
-    with pytest.raises(openai.NotFoundError, match="unknown_url"):
+    with pytest.raises(openai.NotFoundError, match="/v1/chat/completions"):
         client.embeddings.create(model="notes", input="x")
     assert not Run.objects.exists()
     settings.WHETSTONE_RATE_LIMIT = 1

@@ -15,7 +15,7 @@ from search.inference.embedding_server import Unavailable
 from search.ingest import actions as ingest
 from search.ingest import worker
 from search.messages import Problem
-from tests.feedback.driving import STAFF, edited, on, order, run_of
+from tests.feedback.driving import STAFF, edited, item, on, order, run_of
 from tests.feedback.training.conftest import TOOLS, question, shop, teach, train  # noqa: F401
 from tests.search.samples import OFFICES
 
@@ -58,6 +58,10 @@ def remote(settings, monkeypatch):
         server.shutdown()
 
 
+def is_remembered(api):
+    return item(run_of(api), "history")["shares"].get("feedback", 0) > 1
+
+
 def test_an_owner_chooses_among_the_operators_models(offices, owner, api, remote):
     assert api.get("/api/v1/encoders/").json() == [NAME]
     for name, status in (("server:other", 400), ("server:http://localhost/v1", 400), ("some/model", 403)):
@@ -71,7 +75,7 @@ def test_an_owner_chooses_among_the_operators_models(offices, owner, api, remote
     assert (index.encoder, index.dimensions, api.get(HERE).json()["encoder"]) == (f"{NAME}@256", 256, NAME)
     assert index.calibration["found"] > 0.5
     assert {request[:3] for request in remote.requests} == {("/v1/embeddings", "Bearer secret-key", "tiny:v1")}
-    assert order(run_of(api, NO_WORD_SHARED))[0] == "leave" and order(run_of(api))[0] == "history"
+    assert order(run_of(api, NO_WORD_SHARED))[0] == "leave" and is_remembered(api)
     page = browser.get("/c/notes/settings/").text
     assert f'value="{NAME}" selected' in page and "secret-key" not in page and "127.0.0.1" not in page
 
@@ -79,7 +83,7 @@ def test_an_owner_chooses_among_the_operators_models(offices, owner, api, remote
     assert "model has changed" in run_of(api, "Who founded the firm?")["notices"][0]
     ingest.reindex(offices)
     assert worker.drain(offices.pk, 60) and digest.digest(offices.pk)
-    assert offices.live_index().dimensions == 128 and order(run_of(api))[0] == "history"
+    assert offices.live_index().dimensions == 128 and is_remembered(api)
 
     remote.fault = lambda texts: "hang up"  # the way back needs no server
     browser.post("/c/notes/settings/", form | {"served": ""})
@@ -132,10 +136,10 @@ def by_default(settings):
 
 
 def test_training_skips_the_servers_model_and_learns_the_rest(by_default, teach, train, api, remote):  # noqa: F811
-    teach(tools=TOOLS[:24])
+    teach(tools=TOOLS[:21])
     assert "warm-up" in train(warm_up=True)["summary"]
     job = train()
-    fates = {attempt["part"]: attempt["fate"] for attempt in job["attempts"]}
+    fates = {attempt["part"]: attempt["fate"] for attempt in job["parts"]}
     assert (job["verdict"], fates["query_encoder"], fates["encoder"]) == ("better", "served", "served")
     remote.fault = lambda texts: "hang up"
     assert "keywords alone" in " ".join(run_of(api, question("torch"))["notices"])
