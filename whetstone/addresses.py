@@ -10,6 +10,7 @@ from search.messages import Problem
 
 # The addresses that mean "every interface", each with the loopback address that reaches it.
 WILDCARD_HOSTS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
 def parse_port(text: str, setting: str) -> int:
@@ -26,6 +27,15 @@ def url_host(host: str) -> str:
 
 def local_url(host: str, port: int) -> str:
     return f"http://{url_host(host)}:{port}"
+
+
+def is_confidential(url: str) -> bool:
+    """Nobody on the network can read or forge its replies."""
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return False
+    return bool(parts.hostname) and (parts.scheme == "https" or (parts.scheme == "http" and parts.hostname in LOOPBACK))
 
 
 def parse_public_url(url: str) -> str:

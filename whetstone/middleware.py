@@ -19,6 +19,19 @@ def content_security_policy(get_response: Handler) -> Handler:
     return middleware
 
 
+def behind_tls(get_response: Handler) -> Handler:
+    """With an https address a proxy ends TLS. Only a request that it reports as plain is redirected.
+
+    So a proxy that reports nothing causes no loop, and scripts and probes on the server's own port go on working.
+    """
+
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        request.META.setdefault("HTTP_X_FORWARDED_PROTO", "https")
+        return get_response(request)
+
+    return middleware
+
+
 def refuse_nul(get_response: Handler) -> Handler:
     """PostgreSQL cannot compare with a NUL, so an address that holds one names nothing."""
 

@@ -1,4 +1,4 @@
-"""The two ways in which the log loses anything: a person erases their own events, or a document is deleted."""
+"""How the log loses anything: a person erases their own events, or a document or an account is deleted."""
 
 from collections.abc import Sequence
 
@@ -25,10 +25,14 @@ def erase(events: QuerySet[Event]) -> None:
 
 def blank(collection_id: int, documents: Sequence[int]) -> None:
     """Take out of the log all words that may be these documents'. The events stay, and teach nothing."""
-    holding = Event.objects.filter(collection=collection_id, documents__overlap=list(documents))
-    if not holding.exists():
-        return
-    upkeep.ask_for(collection_id)
+    blank_events(Event.objects.filter(collection=collection_id, documents__overlap=list(documents)))
+
+
+def blank_events(holding: QuerySet[Event], question: str | None = None) -> None:
+    """`question` takes the place of theirs."""
+    collections = sorted(set(holding.order_by().values_list("collection", flat=True).distinct()))
+    for collection_id in collections:
+        upkeep.ask_for(collection_id)
     Vote.objects.filter(event__in=holding).delete()
     Remedy.objects.filter(event__in=holding).delete()
     Reading.objects.filter(event__in=holding).delete()
@@ -41,8 +45,10 @@ def blank(collection_id: int, documents: Sequence[int]) -> None:
         arg_joiner=" - ",
         output_field=JSONField(),
     )
-    holding.update(blanked=True, query=F("question"), data=wordless, target="", source="", quote="", documents=[])
-    tidy(collection_id)
+    asked = dict.fromkeys(("question", "query"), question or F("question"))
+    holding.update(blanked=True, data=wordless, target="", source="", quote="", documents=[], **asked)
+    for collection_id in collections:
+        tidy(collection_id)
 
 
 @transaction.atomic

@@ -6,7 +6,7 @@ from django.db.models import Count, Max
 
 from feedback.log import values
 from feedback.memory import trust
-from feedback.models import Actor, Event, Exposure, Purchase, Release, Template, Transfer, Use
+from feedback.models import Account, Actor, Event, Exposure, Purchase, Release, Template, Transfer, Use
 from feedback.models.ledger import ESCROW
 from feedback.store import ledger
 from feedback.store.using import KEPT, NO_CHANGE
@@ -40,19 +40,26 @@ def settle(before: datetime.datetime) -> None:
 
 
 def _close(purchase: Purchase, before: datetime.datetime) -> None:
-    template, buyer, escrow = purchase.template, purchase.account, ledger.named(ESCROW)
+    template, buyer = purchase.template, purchase.account
     uses = Use.objects.filter(template=template, user=buyer.user_id, created__range=(purchase.created, before))
     best = uses.aggregate(best=Max("outcome"))["best"]
     failed = best is not None and best <= NO_CHANGE and not purchase.final
     if not (template and template.author_id) or template.hidden or failed:
-        purchase.state, kind, target = Purchase.State.REFUNDED, Kind.REFUND, buyer
-        if template:
-            template.installs.filter(user=buyer.user_id).delete()
+        refund(purchase)
     elif best is not None or purchase.final or purchase.created < before - UNTRIED:
-        purchase.state, kind, target = Purchase.State.PAID, Kind.SALE, ledger.account(template.author_id)
-    else:
-        return
-    ledger.move(f"close:{purchase.pk}", kind, escrow, target, purchase.price, purchase.template_id)
+        _release(purchase, Purchase.State.PAID, Kind.SALE, ledger.account(template.author_id))
+
+
+def refund(purchase: Purchase) -> None:
+    """Of one that is held. Call it in a `ledger.turn`."""
+    if purchase.template:
+        purchase.template.installs.filter(user=purchase.account.user_id).delete()
+    _release(purchase, Purchase.State.REFUNDED, Kind.REFUND, purchase.account)
+
+
+def _release(purchase: Purchase, state: Purchase.State, kind: Transfer.Kind, target: Account) -> None:
+    ledger.move(f"close:{purchase.pk}", kind, ledger.named(ESCROW), target, purchase.price, purchase.template_id)
+    purchase.state = state
     purchase.save(update_fields=["state"])
 
 

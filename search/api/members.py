@@ -14,16 +14,17 @@ from search.collections import actions
 from search.models import Role
 
 _ROLES = {role.name.lower(): role for role in Role}
+ROLE_NAMES = list(_ROLES)
 
 
 class Member(serializers.Serializer[Any]):
     username = serializers.CharField(max_length=150)
-    role = serializers.ChoiceField(list(_ROLES), default="reader")
+    role = serializers.ChoiceField(ROLE_NAMES, default="reader")
 
 
 class MemberGroup(serializers.Serializer[Any]):
     group = serializers.CharField(max_length=150)
-    role = serializers.ChoiceField(list(_ROLES), default="reader")
+    role = serializers.ChoiceField(ROLE_NAMES, default="reader")
 
 
 class Heir(serializers.Serializer[Any]):

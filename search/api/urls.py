@@ -5,7 +5,7 @@ from search.api import collections, documents, errors, members, restrictions, ru
 
 app_name = "api"
 urlpatterns = [
-    path("", SpectacularSwaggerSplitView.as_view(url_name="api:schema"), name="docs"),
+    path("", SpectacularSwaggerSplitView.as_view(url_name="api:schema", template_name="api_docs.html"), name="docs"),
     path("schema/", SpectacularAPIView.as_view(), name="schema"),
     path("collections/", collections.Collections.as_view()),
     path("collections/<slug:slug>/", collections.OneCollection.as_view()),

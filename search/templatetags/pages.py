@@ -31,6 +31,13 @@ def name_for(collection: Collection, viewer: access.Viewer) -> str:
 
 
 @register.filter
+def percent(value: int | str, axis: str) -> str:
+    """The classes that set `--x` or `--y` in base.css. The content security policy allows no style attribute."""
+    tens, ones = divmod(min(100, max(0, int(value or 0))), 10)
+    return f"{axis}-tens-{tens} {axis}-ones-{ones}"
+
+
+@register.filter
 def owns(viewer: access.Viewer, collection: Collection) -> bool:
     return access.owns(viewer, collection)
 

@@ -1,29 +1,48 @@
-import hashlib
 from typing import Any
 
 from django import forms
 from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm, SetPasswordForm
 from django.contrib.auth.models import User
-from django.core.cache import cache
 from django.http import QueryDict
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-MAX_ATTEMPTS = 10
+from search import rates
+
+MAX_ATTEMPTS = 10  # at one username
+MAX_FROM_ONE_ADDRESS = 100
 ATTEMPT_SECONDS = 5 * 60
+
+
+def count_attempt(what: str, most: int = MAX_ATTEMPTS) -> None:
+    """Before the password is checked, so that parallel attempts count too. Raises Busy."""
+    why = gettext("Too many attempts. Wait five minutes, or use a sign-in link.")
+    rates.count(f"sign-in:{what}", most, ATTEMPT_SECONDS, why)
 
 
 class SignInForm(AuthenticationForm):
     """Allows a few attempts at each username. A sign-in link still works for someone who is locked out."""
 
+    busy: rates.Busy | None = None
+
     def clean(self) -> dict[str, Any]:
-        key = "sign-in:" + hashlib.sha256(self.cleaned_data.get("username", "").encode()).hexdigest()
-        # Counted before the password is checked, so that parallel attempts count too.
-        if not cache.add(key, 1, ATTEMPT_SECONDS) and cache.incr(key) > MAX_ATTEMPTS:
-            raise forms.ValidationError(_("Too many attempts. Wait five minutes, or use a sign-in link."), "limited")
+        assert self.request
+        who = f"name:{self.cleaned_data.get('username', '')}"
+        try:
+            count_attempt(f"from:{rates.network(self.request.META.get('REMOTE_ADDR', ''))}", MAX_FROM_ONE_ADDRESS)
+            count_attempt(who)
+        except rates.Busy as busy:
+            self.busy = busy
+            raise forms.ValidationError(str(busy), "limited") from None
         cleaned = super().clean()
         if self.user_cache is not None:
-            cache.delete(key)
+            rates.forgive(f"sign-in:{who}")
         return cleaned
+
+
+class ErasureForm(forms.Form):
+    username = forms.CharField(label=_("Type your username to confirm"))
+    delete_shared = forms.BooleanField(label=_("Also delete the collections that others use"), required=False)
 
 
 class TokenForm(forms.Form):

@@ -32,3 +32,16 @@ class SignInLink(models.Model):
 
     def __str__(self) -> str:
         return f"Sign-in link for {self.user}"
+
+
+class ClaimedGroup(models.Model):
+    """A place in a group that the identity provider gave, and so may take away."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, on_delete=models.CASCADE, related_name="claimed_groups")
+    group = models.ForeignKey("auth.Group", on_delete=models.CASCADE, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "group"], name="one_claimed_group")]
+
+    def __str__(self) -> str:
+        return f"{self.user} in {self.group}"

@@ -1,21 +1,39 @@
 from typing import Any, cast
 
 from django.contrib import messages
-from django.contrib.auth import login, update_session_auth_hash
+from django.contrib.auth import login, logout, update_session_auth_hash
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import User
-from django.http import HttpRequest, HttpResponse
+from django.contrib.auth.views import LoginView
+from django.core.exceptions import ValidationError
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from whetstone.accounts import actions
-from whetstone.accounts.forms import TokenForm, password_form
+from search.pages.forms.collections import show_errors
+from search.pages.requests import page, signed_in, with_headers
+from whetstone.accounts import actions, erasure, oidc, takeout
+from whetstone.accounts.forms import ErasureForm, SignInForm, TokenForm, count_attempt, password_form
 
 BY_LINK = "signed_in_by_link"
 PAGE_METHODS = ["GET", "HEAD", "POST"]
+
+
+class SignIn(LoginView):
+    template_name = "accounts/login.html"
+    form_class = SignInForm
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        return super().get_context_data(provider=oidc.name(), **kwargs)
+
+    def form_invalid(self, form: Any) -> HttpResponse:
+        response = super().form_invalid(form)
+        if form.busy:
+            response.status_code = 429
+        return with_headers(response, form.busy.headers if form.busy else {})
 
 
 @require_safe
@@ -34,14 +52,15 @@ def sign_in_link(request: HttpRequest, secret: str) -> HttpResponse:
     return redirect("/")
 
 
-@require_http_methods(PAGE_METHODS)
 @sensitive_post_parameters()
-@never_cache
+@page("GET", "POST")
 @login_required
 def account(request: HttpRequest) -> HttpResponse:
     if request.method != "POST":
         return _account_page(request)
     form = password_form(_user(request), request.POST, by_link=BY_LINK in request.session)
+    if "old_password" in form.fields:
+        count_attempt(f"change:{request.user.pk}")
     if not form.is_valid():
         return _account_page(request, password_form=form)
     update_session_auth_hash(request, form.save())
@@ -71,6 +90,28 @@ def revoke_token(request: HttpRequest, token_id: int) -> HttpResponse:
     return redirect("account")
 
 
+@page("GET")
+def export(request: HttpRequest) -> HttpResponseBase:
+    return takeout.download(signed_in(request))
+
+
+@page("GET", "POST")
+def erase(request: HttpRequest) -> HttpResponse:
+    user, form = signed_in(request), ErasureForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        try:
+            erasure.erase(user, **form.cleaned_data)
+        except ValidationError as error:
+            show_errors(form, error)
+        else:
+            logout(request)
+            messages.success(request, _("Your account is erased."))
+            return redirect("login")
+    if not (estate := erasure.estate_of(user)).shared:
+        del form.fields["delete_shared"]
+    return render(request, "accounts/erase.html", {"form": form, "estate": estate}, status=400 if form.errors else 200)
+
+
 def _user(request: HttpRequest) -> User:
     return cast(User, request.user)
 
@@ -81,5 +122,8 @@ def _account_page(request: HttpRequest, **context: Any) -> HttpResponse:
         "password_form": password_form(user, by_link=BY_LINK in request.session),
         "token_form": TokenForm(),
         "tokens": user.tokens.all(),
+        "groups": user.groups.order_by("name"),
+        "provider": oidc.name(),
+        "connected": oidc.is_connected(user),
     }
     return render(request, "accounts/account.html", defaults | context)

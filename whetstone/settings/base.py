@@ -169,7 +169,7 @@ SECRET_KEY = text("WHETSTONE_SECRET_KEY") or lazy(functools.cache(home.secret_ke
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", addresses.url_host(WHETSTONE_HOST)]
 if WHETSTONE_URL:
     ALLOWED_HOSTS.append(addresses.url_host(urlsplit(WHETSTONE_URL).hostname or ""))
-    CSRF_TRUSTED_ORIGINS = [WHETSTONE_URL]
+    CSRF_TRUSTED_ORIGINS = [WHETSTONE_URL, *(addresses.local_url(host, WHETSTONE_PORT) for host in addresses.LOOPBACK)]
 elif WHETSTONE_HOST in addresses.WILDCARD_HOSTS:
     ALLOWED_HOSTS.append("*")
 
@@ -183,7 +183,7 @@ SESSION_COOKIE_AGE = 30 * 24 * 3600
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = WHETSTONE_URL.startswith("https:")
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 CONTENT_SECURITY_POLICY = (
-    "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; "
+    "default-src 'self'; img-src 'self' data:; "
     "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 )
 
@@ -215,7 +215,7 @@ SPECTACULAR_SETTINGS = {
     "VERSION": "1",
     "SERVE_INCLUDE_SCHEMA": False,
     "COMPONENT_SPLIT_REQUEST": True,
-    "ENUM_NAME_OVERRIDES": {"StageEnum": "search.edits.vocabulary.STAGES"},
+    "ENUM_NAME_OVERRIDES": {"StageEnum": "search.edits.vocabulary.STAGES", "RoleEnum": "search.api.members.ROLE_NAMES"},
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
     "REDOC_DIST": "SIDECAR",

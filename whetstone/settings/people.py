@@ -1,7 +1,43 @@
 """Sign-in, the admin site, rate limits and security headers."""
 
-from whetstone.settings.base import whole
+from search.messages import Problem
+from whetstone import addresses
+from whetstone.settings.base import INSTALLED_APPS, MIDDLEWARE, WHETSTONE_URL, text, whole
 
 # For a minute. 0 leaves the default in search/limits.py.
 WHETSTONE_RATE_LIMIT = whole("WHETSTONE_RATE_LIMIT", 0, range(10**9))
 WHETSTONE_VISITOR_RATE_LIMIT = whole("WHETSTONE_VISITOR_RATE_LIMIT", 0, range(10**9))
+
+WHETSTONE_OIDC_ISSUER = text("WHETSTONE_OIDC_ISSUER").rstrip("/")
+WHETSTONE_OIDC_CLIENT_ID = text("WHETSTONE_OIDC_CLIENT_ID")
+WHETSTONE_OIDC_CLIENT_SECRET = text("WHETSTONE_OIDC_CLIENT_SECRET")
+WHETSTONE_OIDC_NAME = text("WHETSTONE_OIDC_NAME")
+WHETSTONE_OIDC_SCOPES = text("WHETSTONE_OIDC_SCOPES", "openid profile email")
+WHETSTONE_OIDC_GROUPS_CLAIM = text("WHETSTONE_OIDC_GROUPS_CLAIM", "groups")
+WHETSTONE_OIDC_REQUIRED_GROUP = text("WHETSTONE_OIDC_REQUIRED_GROUP")
+if WHETSTONE_OIDC_ISSUER:
+    if not addresses.is_confidential(WHETSTONE_OIDC_ISSUER):
+        raise Problem("WHETSTONE_OIDC_ISSUER must be an https address, such as https://login.example.com/realms/main.")
+    if not WHETSTONE_OIDC_CLIENT_ID:
+        raise Problem("WHETSTONE_OIDC_ISSUER needs WHETSTONE_OIDC_CLIENT_ID.")
+
+INSTALLED_APPS += [
+    "whetstone.accounts.admin_app.Admin",
+    "allauth",
+    "allauth.account",
+    "allauth.socialaccount",
+    "allauth.socialaccount.providers.openid_connect",
+]
+MIDDLEWARE += ["allauth.account.middleware.AccountMiddleware"]
+SOCIALACCOUNT_ADAPTER = "whetstone.accounts.oidc.Adapter"
+SOCIALACCOUNT_REQUESTS_TIMEOUT = 10
+
+WHETSTONE_HSTS_DAYS = whole("WHETSTONE_HSTS_DAYS", 30, range(3_651))
+if WHETSTONE_URL.startswith("https:"):
+    MIDDLEWARE.insert(0, "whetstone.middleware.behind_tls")
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = True
+    SECURE_SSL_HOST = WHETSTONE_URL.removeprefix("https://")
+    SECURE_HSTS_SECONDS = WHETSTONE_HSTS_DAYS * 24 * 3600
+    # Browsers' preload lists take only a policy that lasts a year.
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = LANGUAGE_COOKIE_SECURE = True

@@ -13,7 +13,7 @@ from search.pages.requests import is_fragment, number, page
 from search.pipeline.types import Passage
 
 # A browser's PDF viewer is an embedded object, which the site's own policy forbids.
-_PDF_POLICY = "default-src 'none'; object-src 'self'; frame-src 'self'; style-src 'unsafe-inline'"
+_PDF_POLICY = "default-src 'none'; object-src 'self'; frame-src 'self'"
 
 
 @page("GET")

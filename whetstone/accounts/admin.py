@@ -1,0 +1,164 @@
+"""What operators manage at /admin/.
+
+It shows no document, run or feedback, gives nobody's credentials away, changes no collection's members or
+restrictions, and only reads the ledger.
+"""
+
+from typing import Any, cast
+
+from django import forms
+from django.contrib import admin
+from django.contrib.admin.widgets import FilteredSelectMultiple
+from django.contrib.auth.models import Group, User
+from django.db.models import Count, QuerySet
+from django.http import HttpRequest
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from feedback.models import Account, Entry
+from search.models import Collection
+from whetstone.accounts import erasure, groups
+from whetstone.accounts.actions import OWNER
+from whetstone.accounts.models import Token
+
+
+class ForOperators(admin.ModelAdmin):  # type: ignore[type-arg]
+    """Every operator may do what `allows` lists, and nobody more: Django's permissions play no part."""
+
+    allows: tuple[str, ...] = ()
+
+    def _may(self, request: HttpRequest, what: str) -> bool:
+        return request.user.is_staff and what in ("view", *self.allows)
+
+    def has_module_permission(self, request: HttpRequest) -> bool:
+        return self._may(request, "view")
+
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return self._may(request, "view")
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return self._may(request, "add")
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return self._may(request, "change")
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return self._may(request, "delete")
+
+
+@admin.register(User)
+class Users(ForOperators):
+    allows = ("add", "change", "delete")
+    actions = None  # each erasure has its own consequences to confirm
+    list_display = ("username", "is_active", "is_staff", "last_login", "date_joined")
+    list_filter = ("is_active", "is_staff", "groups")
+    search_fields = ordering = ("username",)
+    fields = ("username", "is_active", "is_staff", "groups", "last_login", "date_joined")
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        """A new name would let `whetstone login` or an owner take one person for another."""
+        own = ["is_active", "is_staff"] if obj == request.user else []
+        return ["groups", "last_login", "date_joined", *own, *(["username"] if obj else [])]
+
+    def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
+        if not change:
+            obj.set_unusable_password()
+            obj.is_staff |= obj.username == OWNER
+        obj.save()
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return self._may(request, "delete") and obj != request.user
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        """Django's own list would spell out the person's questions."""
+        (user,) = objs
+        estate = erasure.estate_of(user)
+        gone = [user.username, gettext("Their questions, answers, feedback, agent, templates and tokens")]
+        gone += (f"{gettext('Collection')}: {each.name}" for each in estate.private)
+        return gone, {}, set(), [f"{gettext('Collection')}: {each.name}" for each in estate.shared]
+
+    def delete_model(self, request: HttpRequest, obj: User) -> None:
+        erasure.erase(obj, obj.username)
+
+
+class GroupForm(forms.ModelForm):  # type: ignore[type-arg]
+    operator: User
+    members = forms.ModelMultipleChoiceField(
+        User.objects.order_by("username"),
+        label=_("Members"),
+        required=False,
+        widget=FilteredSelectMultiple(_("Members"), is_stacked=False),
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.initial["members"] = list(self.instance.user_set.all()) if self.instance.pk else []
+
+    def clean(self) -> None:
+        super().clean()
+        groups.check_members(self.operator, self.instance, self.cleaned_data.get("members", ()))
+
+
+@admin.register(Group)
+class Groups(ForOperators):
+    allows = ("add", "change", "delete")
+    form = GroupForm
+    fields = ("name", "members")
+    list_display = ("name", "size")
+    search_fields = ordering = ("name",)
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Group]:
+        return Group.objects.annotate(size=Count("user")).order_by("name")
+
+    @admin.display(description=_("Members"), ordering="size")
+    def size(self, group: Any) -> int:
+        return int(group.size)
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        """The identity provider knows a group by its name, so a new name would let other people in."""
+        return ["name"] if obj else []
+
+    def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
+        form = super().get_form(request, obj, change, **kwargs)
+        cast(type[GroupForm], form).operator = cast(User, request.user)
+        return form
+
+    def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
+        groups.set_members(cast(User, request.user), form.instance.name, form.cleaned_data["members"])
+
+
+@admin.register(Token)
+class Tokens(ForOperators):
+    allows = ("delete",)
+    fields = list_display = ("hint", "user", "name", "created", "last_used")
+    list_select_related = ("user",)
+    search_fields = ("user__username", "name", "hint")
+
+
+@admin.register(Collection)
+class Collections(ForOperators):
+    fields = list_display = ("slug", "name", "owner", "public", "created")
+    list_select_related = ("owner",)
+    search_fields = ("slug", "name", "owner__username")
+
+
+@admin.register(Account)
+class Accounts(ForOperators):
+    fields = list_display = ("id", "name", "user", "balance")
+    list_select_related = ("user",)
+    search_fields = ("user__username", "name")
+    ordering = ("id",)
+
+
+@admin.register(Entry)
+class Entries(ForOperators):
+    fields = list_display = ("id", "account", "amount", "kind", "created")
+    list_select_related = ("account", "transfer")
+
+    @admin.display(description=_("Kind"))
+    def kind(self, entry: Entry) -> str:
+        return entry.transfer.kind
+
+    @admin.display(description=_("Date"))
+    def created(self, entry: Entry) -> Any:
+        return entry.transfer.created

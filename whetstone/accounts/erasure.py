@@ -1,0 +1,68 @@
+"""Erase an account, wholly or not at all."""
+
+from dataclasses import dataclass, field
+
+from django.contrib.admin.models import LogEntry
+from django.contrib.auth.models import User
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from feedback import leaving
+from search import signals
+from search.collections import actions as collections
+from search.index import writing
+from search.models import Collection, Role, Run
+from search.runs.disowning import disown
+
+
+@dataclass
+class Estate:
+    """The collections of which someone is the first owner."""
+
+    inherited: dict[Collection, User] = field(default_factory=dict)  # by another owner
+    private: list[Collection] = field(default_factory=list)
+    shared: list[Collection] = field(default_factory=list)  # others use them, and nobody else owns them
+
+
+def estate_of(user: User) -> Estate:
+    """The heir is the other owner who joined first: one in person before one through a group."""
+    estate = Estate()
+    for collection in user.owned_collections.order_by("pk"):
+        roles = {member: role for member, role in collection.roles().items() if member != user.pk}
+        owners = User.objects.filter(pk__in=[pk for pk in roles if roles[pk] == Role.OWNER], is_active=True)
+        named = collection.memberships.filter(role=Role.OWNER, user__in=owners).order_by("pk").first()
+        if heir := named.user if named else owners.order_by("pk").first():
+            estate.inherited[collection] = heir
+        else:
+            (estate.shared if roles or collection.public else estate.private).append(collection)
+    return estate
+
+
+@transaction.atomic
+def erase(user: User, username: str, delete_shared: bool = False) -> None:
+    """`username` is the confirmation. Raises ValidationError, by field."""
+    if User.normalize_username(username) != user.username:
+        raise ValidationError({"username": _("That is not your username.")})
+    if not User.objects.select_for_update().filter(pk=user.pk).first():  # from here on nothing new can be theirs
+        return
+    for collection_id in user.owned_collections.order_by("pk").values_list("pk", flat=True):
+        writing.lock(collection_id)
+    estate = estate_of(user)
+    if estate.shared and not delete_shared:
+        why = _("Others use these collections: %(names)s. Make someone else an owner, or have them deleted too.")
+        raise ValidationError({"delete_shared": why % {"names": ", ".join(each.slug for each in estate.shared)}})
+    for collection, heir in estate.inherited.items():
+        collections.hand_over(collection, user, heir.username)
+    for collection in (*estate.private, *estate.shared):
+        collections.delete(collection)
+
+    runs = Run.objects.filter(user=user)
+    searched = sorted(set(runs.order_by().values_list("collection", flat=True).distinct()))
+    leaving.leave_log(user, disown(user))
+    leaving.leave_store(user)
+    runs.only("pk").delete()
+    LogEntry.objects.filter(content_type__app_label="auth", content_type__model="user", object_id=user.pk).delete()
+    User.objects.filter(pk=user.pk).delete()
+    for collection_id in searched:
+        signals.runs_deleted.send(Run, collection_id=collection_id)

@@ -1,0 +1,143 @@
+"""Single sign-on. django-allauth speaks OpenID Connect; this decides whose account an identity opens.
+
+An identity is its issuer and subject, and nothing else. A name or an email address never leads to an existing account.
+"""
+
+import hashlib
+import logging
+import re
+from itertools import count
+from typing import Any
+
+from allauth.core.exceptions import ImmediateHttpResponse
+from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
+from allauth.socialaccount.models import SocialAccount, SocialApp, SocialLogin
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth import login
+from django.contrib.auth.models import User
+from django.db import IntegrityError, transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+
+from search.parsers import clean
+from whetstone.accounts import groups
+from whetstone.accounts.actions import OWNER
+
+log = logging.getLogger(__name__)
+
+PROVIDER = "sso"
+SESSION_SECONDS = 24 * 3600  # then the provider is asked again, about the person and their groups
+
+
+class Refused(Exception):
+    """The message is ready to be shown."""
+
+
+def name() -> str:
+    """What the buttons call the provider. Blank if there is none."""
+    return settings.WHETSTONE_OIDC_ISSUER and (settings.WHETSTONE_OIDC_NAME or _("single sign-on"))
+
+
+def is_connected(user: User) -> bool:
+    return SocialAccount.objects.filter(user=user).exists()
+
+
+def refusal(request: HttpRequest, why: str, status: int = 403) -> HttpResponse:
+    return render(request, "accounts/sign_in_failed.html", {"why": why}, status=status)
+
+
+class Adapter(DefaultSocialAccountAdapter):
+    def list_apps(self, request: HttpRequest, provider: str | None = None, client_id: str | None = None) -> list[Any]:
+        if not settings.WHETSTONE_OIDC_ISSUER or provider not in (None, PROVIDER, "openid_connect"):
+            return []
+        options = {
+            "server_url": settings.WHETSTONE_OIDC_ISSUER,
+            "scope": list(dict.fromkeys(["openid", *settings.WHETSTONE_OIDC_SCOPES.split()])),
+            "oauth_pkce_enabled": True,
+        }
+        client = {"client_id": settings.WHETSTONE_OIDC_CLIENT_ID, "secret": settings.WHETSTONE_OIDC_CLIENT_SECRET}
+        return [SocialApp(provider="openid_connect", provider_id=PROVIDER, name=name(), settings=options, **client)]
+
+    def populate_user(self, request: HttpRequest, sociallogin: SocialLogin, data: dict[str, Any]) -> User:
+        """Called before the identity is looked up. Another issuer may give the same subject to someone else."""
+        token = sociallogin.account.extra_data.get("id_token", {})
+        if str(token.get("sub", "")) != sociallogin.account.uid:
+            raise ImmediateHttpResponse(refusal(request, _failed()))
+        sociallogin.account.uid = hashlib.sha256(f"{token['iss']}\n{token['sub']}".encode(errors="replace")).hexdigest()
+        return sociallogin.user
+
+    def pre_social_login(self, request: HttpRequest, sociallogin: SocialLogin) -> None:
+        try:
+            response = _arrive(request, sociallogin)
+        except Refused as refused:
+            response = refusal(request, str(refused))
+        except IntegrityError:  # the same person, or the same name, twice at once
+            response = refusal(request, _failed(), 409)
+        raise ImmediateHttpResponse(response)
+
+    def on_authentication_error(
+        self, request: HttpRequest, provider: Any, error: Any = None, exception: Exception | None = None, **_more: Any
+    ) -> None:
+        log.warning("Single sign-on failed: %s %r", error, exception and (exception.__cause__ or exception))
+        raise ImmediateHttpResponse(refusal(request, _failed()))
+
+
+def _failed() -> str:
+    return _("The sign-in was cancelled, or the provider's reply could not be used. Try again.")
+
+
+def _arrive(request: HttpRequest, arrival: SocialLogin) -> HttpResponse:
+    said = arrival.account.extra_data
+    claims, connecting = said.get("userinfo", {}) | said["id_token"], arrival.state.get("process") == "connect"
+    claimed = _groups(claims)
+    with transaction.atomic():
+        if known := arrival.user if arrival.is_existing else None:
+            groups.follow_claim(known, claimed)  # also for someone who is about to be refused
+            SocialAccount.objects.filter(pk=arrival.account.pk).update(extra_data={})
+    if settings.WHETSTONE_OIDC_REQUIRED_GROUP not in {"", *claimed}:
+        raise Refused(_("You are not in the group that may use this site. Ask whoever runs it."))
+    if connecting and not (request.user.is_authenticated and known in (None, request.user)):
+        raise Refused(_("That identity belongs to another account here."))
+    with transaction.atomic():
+        user = known or (request.user if connecting else _newcomer(claims))
+        assert isinstance(user, User)
+        if not known:
+            SocialAccount.objects.create(user=user, provider=PROVIDER, uid=arrival.account.uid)
+            groups.follow_claim(user, claimed)
+    if not user.is_active:
+        raise Refused(_("This account is disabled."))
+    if connecting:
+        messages.success(request, _("Single sign-on now opens this account."))
+        return redirect("account")
+    login(request, user)
+    request.session.set_expiry(SESSION_SECONDS)
+    return redirect(arrival.get_redirect_url(request) or "/")
+
+
+def _groups(claims: dict[str, Any]) -> set[str]:
+    """A claim that is absent gives none. A dot in the claim's name may go into an object."""
+    path = settings.WHETSTONE_OIDC_GROUPS_CLAIM
+    found: Any = claims
+    for key in [path] if path in claims else path.split("."):
+        found = found.get(key) if isinstance(found, dict) else None
+    names = (clean(each).strip() for each in (found if isinstance(found, list) else [found]) if isinstance(each, str))
+    return {each for each in names if 0 < len(each) <= groups.NAME_CHARS}
+
+
+def _newcomer(claims: dict[str, Any]) -> User:
+    """A name that is taken gets a number."""
+    wished = str(claims.get("preferred_username") or str(claims.get("email") or "").partition("@")[0])
+    stem = re.sub(r"[^\w.@+-]+", "-", User.normalize_username(clean(wished))).strip("-")[:140] or "user"
+    alike = User.objects.filter(username__istartswith=stem).values_list("username", flat=True)
+    taken = {OWNER, *(each.casefold() for each in alike)}
+    names = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
+    return User.objects.create_user(next(each for each in names if each.casefold() not in taken))
+
+
+@transaction.atomic
+def disconnect(user: User) -> None:
+    """With the groups that it gave."""
+    SocialAccount.objects.filter(user=user).delete()
+    groups.follow_claim(user, set())
