@@ -124,6 +124,8 @@ def main() -> None:
         stored = {str(pk) for (pk,) in site.sql("SELECT id FROM search_run")}
         check.same("the logs name every run", {line["run_id"] for line in lines if line["message"] == "run"}, stored)
         check.same("no process logs an error", [line for line in lines if line["level"] == "error"], [])
+        typed = [line for line in lines if any(word in str(line) for word in ("glass", "page0", "shop"))]
+        check.same("nor anything that a user typed", typed, [])
         doctor = workers[0].run("doctor")
         check.that("doctor passes", doctor.returncode == 0, doctor.stdout * doctor.returncode)
     print(f"{time.monotonic() - started:.0f} s")

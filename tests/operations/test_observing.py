@@ -67,3 +67,7 @@ def test_a_lost_database_is_a_503(api, monkeypatch, tmp_path, accept, kind):
     reply = api.get("/api/v1/collections/" if accept == "*/*" else "/", HTTP_ACCEPT=accept)
     monkeypatch.undo()
     assert (reply.status_code, reply["Retry-After"]) == (503, "2") and reply["Content-Type"].startswith(kind)
+
+
+def test_the_web_servers_own_log_of_addresses_is_off():
+    assert not logging.getLogger("uvicorn.access").hasHandlers()

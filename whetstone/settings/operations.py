@@ -38,7 +38,8 @@ LOGGING = {
     "loggers": {
         # At WARNING Django logs the path of every 4xx, and a sign-in link's path is a secret.
         "django": {"handlers": [], "level": "ERROR"},
-        "uvicorn": {"handlers": [], "propagate": True},
+        "uvicorn": {"handlers": [], "propagate": True, "level": "WARNING"},
+        "uvicorn.access": {"handlers": [], "propagate": False},  # paths again, and questions
         **{name: {"level": _level.upper()} for name in _OURS},
     },
 }
