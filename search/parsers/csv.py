@@ -9,7 +9,7 @@ from itertools import islice
 from search.messages import Problem
 from search.messages import gettext_noop as _
 from search.parsers.blocks import Parsed
-from search.parsers.limits import MAX_TEXT_CHARS, check_text_length
+from search.parsers.limits import MAX_TEXT_CHARS, check_lines, check_text_length
 from search.parsers.strings import clean, decode
 from search.parsers.tables import Row, table_blocks
 
@@ -22,6 +22,7 @@ _DECLARATION = re.compile(r'"?sep=(.)"?[,;\t ]*\n', re.IGNORECASE)
 
 def parse(data: bytes) -> Parsed:
     check_text_length(len(text := decode(data)))
+    check_lines(text)
     text = clean(text)
     if fenced := _FENCED.fullmatch(text.strip()):  # as it is copied from a chat
         text = fenced[1]

@@ -20,15 +20,12 @@ def read_records(data: bytes) -> Iterator[tuple[int, dict[str, Any] | Problem]]:
     A file that is empty, or is not text, has its problem on line 1.
     """
     try:
-        text = decode(data)
+        limits.check_lines(text := decode(data))
     except Problem as problem:
         yield 1, problem
         return
     if not text or text.isspace():
         yield 1, faults.empty()
-    if max(text.count("\n"), text.count("\r")) > limits.MAX_LINES:
-        yield 1, Problem(_("The file has more than %(limit)s lines. Split it."), limit=f"{limits.MAX_LINES:,}")
-        return
     for number, match in enumerate(_LINE.finditer(text), 1):
         if line := match[0].strip().strip("\ufeff\x1a"):
             try:

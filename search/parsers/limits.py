@@ -12,7 +12,7 @@ MAX_SECONDS = 180
 MAX_MEMORY_BYTES = 2048 * MB
 MAX_SCANS = 300  # pages that need text recognition. Each has the limit on time to itself
 MAX_PAGES = 20_000
-MAX_LINES = 1_000_000  # of a JSONL file
+MAX_LINES = 1_000_000  # of a JSONL or CSV file
 MAX_TAGS = 10_000_000  # opening and closing, in an Office or EPUB file
 MAX_ELEMENTS = 2_000_000  # in one web page or JSON object
 MAX_PIXELS = 100_000_000
@@ -33,6 +33,11 @@ def check_text_length(length: int) -> None:
             _("The document has more than the limit of %(limit)s characters of text. Split it into smaller ones."),
             limit=f"{MAX_TEXT_CHARS:,}",
         )
+
+
+def check_lines(text: str) -> None:
+    if max(text.count("\n"), text.count("\r")) > MAX_LINES:
+        raise Problem(_("The file has more than %(limit)s lines. Split it."), limit=f"{MAX_LINES:,}")
 
 
 def too_many_elements() -> Problem:

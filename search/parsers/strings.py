@@ -7,7 +7,8 @@ from search.messages import Problem
 from search.messages import gettext_noop as _
 
 # Fewer candidates make short files decode reliably: most legacy code pages accept any bytes at all.
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "gb18030", "big5", "cp1252"]
+ENCODINGS = ["utf_8", "utf_16", "utf_32", "gb18030", "big5", "cp1252"]
+UNMARKED = ["utf_16_le", "utf_16_be"]  # only with a zero byte, which any space or line break has in them
 MAX_MESS = 0.5  # the default takes short UTF-8 text with emoji or symbols for something else
 
 _LINE_BREAK = re.compile("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
@@ -35,7 +36,9 @@ def clean(text: str) -> str:
 def decode(data: bytes, *also_try: str) -> str:
     from charset_normalizer import from_bytes
 
-    match = from_bytes(data, cp_isolation=[*ENCODINGS, *also_try], threshold=MAX_MESS).best()
+    match = from_bytes(
+        data, cp_isolation=[*ENCODINGS, *UNMARKED * (b"\0" in data), *also_try], threshold=MAX_MESS
+    ).best()
     if match is None:
         raise Problem(_("The file is not text in a known encoding. Save it as UTF-8."))
     return str(match).removeprefix("\ufeff")

@@ -7,9 +7,8 @@ from PIL.Image import Image
 
 from search.messages import Problem
 from search.messages import gettext_noop as _
-from search.parsers import faults
+from search.parsers import faults, limits
 from search.parsers.blocks import Block, Parsed
-from search.parsers.limits import MAX_PAGES, check_text_length
 from search.parsers.metadata import choose_title, stated_date
 from search.parsers.pdf import ocr
 from search.parsers.pdf.columns import flows
@@ -35,7 +34,7 @@ def parse(data: bytes) -> Parsed:
             scans.append(number)
         source.close()
         length += sum(len(word.text) + 1 for word in content.words)
-        check_text_length(length)
+        limits.check_text_length(length)
         tables, words = take_tables(content.words, content.rules, number)
         pages.append(Page(number, content.top, content.bottom, to_spans(words), tables))
     if scans and ocr.is_installed():
@@ -53,13 +52,13 @@ def parse(data: bytes) -> Parsed:
 
 def _check_size(document: pdfium.PdfDocument) -> None:
     """PDFium counts a long file's characters many times faster than they can be placed."""
-    if len(document) > MAX_PAGES:
-        raise Problem(_("The file has more than %(limit)s pages. Split it."), limit=f"{MAX_PAGES:,}")
+    if len(document) > limits.MAX_PAGES:
+        raise Problem(_("The file has more than %(limit)s pages. Split it."), limit=f"{limits.MAX_PAGES:,}")
     length = 0
     for page in document if len(document) > _LONG else ():
         length += page.get_textpage().count_chars()
         page.close()
-        check_text_length(length)
+        limits.check_text_length(length)
 
 
 def page_blocks(pages: list[Page]) -> list[Block]:

@@ -35,3 +35,17 @@ def test_group_names_above_the_header():
 def test_an_open_quote_names_its_line():
     with pytest.raises(Problem, match="line 3"):
         texts("a.csv", 'City,Staff\nOslo,55\n"Lima,7\nRome,9\n')
+
+
+@pytest.mark.parametrize("units", [",kg,", ",[kg],-", "Unit,(kg),"])
+def test_a_row_of_units_joins_the_header(units):
+    rows = texts("a.csv", f"Bird,Weight,Count\n{units}\nDuck,1.2,3\nGoose,4,5")
+    assert rows == ["Bird: Duck; Weight (kg): 1.2; Count: 3", "Bird: Goose; Weight (kg): 4; Count: 5"]
+
+
+def test_a_first_row_with_a_word_for_a_number_is_no_row_of_units():
+    assert texts("a.csv", "Bird,Weight\nSwan,unknown\nDuck,1.2\nGoose,4")[0] == "Bird: Swan; Weight: unknown"
+
+
+def test_a_code_fence_is_no_row():
+    assert texts("a.csv", "```csv\nBird,Count\nDuck,3\n```\n") == ["Bird: Duck; Count: 3"]

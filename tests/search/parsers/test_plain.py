@@ -53,6 +53,7 @@ def test_records_keep_their_lines(text):
         ("臺北是一個很大的城市，人口超過兩百萬。", "big5"),
         ("北京是中国的首都。", "utf-16"),
         ("The café opens at nine.", "utf-16-le"),
+        ("It’s £5 — “ok”", "cp1252"),
         ("Le système a été créé à Genève, où il coûte 5 €.", "cp1252"),
         ("The café opens at nine, says Vaë Bübâ-Saçdîfâ.", "utf-8"),
         ("Zürich,Gufi 👩‍🎨 ✅,Гаги", "utf-8"),
