@@ -59,8 +59,11 @@ class WebFinder:
 
 def with_web(run: Run, index: Index, resources: Resources, asks: bool) -> tuple[Resources, Callable[[Finds], Finds]]:
     """The run's resources without other searches' results, and what makes its finder ask the web if it should."""
+    if not (results.is_on(run.collection) or run.collection.web_results.exists()):
+        return resources, lambda finder: finder
     corpus = GrowingCorpus(index, run.hidden | results.hidden_in(run))
     asks = asks and results.is_on(run.collection)
+    resources = replace(resources, edition=())  # each search has results of its own, so none is cached
     return replace(resources, corpus=corpus), lambda finder: WebFinder(finder, run, index, corpus) if asks else finder
 
 
