@@ -39,7 +39,7 @@ def ingestion(check: Checks, a: Api, b: Api, workers: list[Installation]) -> Non
     shop.stock(a)
     found = b.get("collections/shop/")
     check.same(
-        "files sent to one process are read by workers elsewhere", (found["documents"], found["failed"]), (80, 0)
+        "files sent to one process are read by workers elsewhere", (found["documents"], found["failed"]), (2 * len(shop.GOODS), 0)
     )
     slugs = [f"batch{number}" for number in range(6)]
     for slug in slugs:
@@ -72,7 +72,7 @@ def learning(check: Checks, a: Api, b: Api) -> None:
     before = shop.answers(a)
     check.same("both give the same answers", shop.answers(b), before)
     shop.teach(a, b)
-    at_once(lambda api: api.post("collections/shop/trainings/", {"parts": ["query_encoder"]}), [a, b])
+    at_once(lambda api: api.post("collections/shop/trainings/", {"parts": ["cross_encoder"]}), [a, b])
     a.settle("shop", 600)
     trainings = [(each["status"], each["release"]) for each in b.every("collections/shop/trainings/")]
     check.same("a training asked of both runs once, and makes a release", trainings, [("done", 1)])

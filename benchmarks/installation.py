@@ -249,5 +249,5 @@ def installation(*, external: bool = False, **settings: str) -> Iterator[Install
             yield site
         except Exception:
             for log in site.root.rglob("output.log"):
-                print(f"{log}:\n{log.read_text()[-5000:]}", file=sys.stderr)
+                print(f"{log}:\n{log.read_text()[-2500:]}", file=sys.stderr)
             raise

@@ -23,7 +23,7 @@ def fill(site: Installation, url: str) -> None:
     owner, ada, bo = (site.api(name, url) for name in USERS)
     shop.stock(owner)
     shop.teach(owner)
-    shop.train(owner, "query_encoder")
+    shop.train(owner, "cross_encoder")
     owner.post("collections/", {"slug": "churn"})
     sold, held = shop.publish(owner, 0, price=7), shop.publish(owner, 1, price=3)
     ada.post(f"{sold}purchase/", {"price": 7})

@@ -6,10 +6,10 @@ from benchmarks.installation import Api
 
 GOODS = [
     f"{material} {thing}"
-    for material in ("copper", "oak", "linen", "glass")
+    for material in ("copper", "oak", "linen", "steel", "clay", "bamboo", "marble", "silver", "glass")
     for thing in ("lamp", "stool", "basket", "kettle", "mirror", "clock", "tray", "vase", "bench", "jug")
 ]
-TAUGHT = GOODS[:32]
+TAUGHT = GOODS[:84]  # a model is tested on a third of them, and the gate needs twenty
 
 
 def question(good: str) -> str:
@@ -36,9 +36,9 @@ def labels(run: Any, good: str) -> dict[str, Any]:
     return {"edits": [{"op": "label", "passage": each["passage"], "grade": grades[each["source"]]} for each in listed]}
 
 
-def teach(*apis: Api) -> None:
+def teach(*apis: Api, count: int = len(TAUGHT)) -> None:
     """One person, who asks through each of these in turn and corrects through the next."""
-    for at, good in enumerate(TAUGHT):
+    for at, good in enumerate(TAUGHT[:count]):
         run = apis[at % len(apis)].ask("shop", question(good), limit=40)
         apis[(at + 1) % len(apis)].post(f"runs/{run['id']}/edits/", labels(run, good))
     apis[0].settle("shop")
@@ -63,7 +63,7 @@ def answers(api: Api) -> list[Any]:
     """Private searches at each depth, for goods with and without feedback."""
     runs = [
         api.ask("shop", question(good), depth=depth, learn=False)
-        for good in GOODS[-12:]
+        for good in GOODS[-10:-2]
         for depth in ("fast", "auto", "deep")
     ]
     return [
