@@ -55,7 +55,7 @@ class Traffic:
     def edit(self, turn: int) -> None:
         good = shop.TAUGHT[turn % 32]
         run = self.owner.insist("runs/", {"collection": "shop", "question": shop.question(good), "limit": 40})
-        edits = shop.labels(run, good)["edits"] + [{"op": "add_subquery", "text": f"{good} dollars {turn}"}]
+        edits = shop.labels(run, good)["edits"] + [{"op": "style", "length": "short"}]
         self.edits[run["id"]] = self.owner.insist(f"runs/{run['id']}/edits/", {"edits": edits})["id"], len(edits)
 
     def buy(self, turn: int) -> None:
