@@ -1,6 +1,6 @@
 """Schemathesis on every operation of the OpenAPI schema: no request may get a 5xx, or leave a traceback in the log.
 
-    python -m benchmarks.fuzzing [--seconds 150] [--seed 1]
+    python -m benchmarks.fuzzing [--seconds 120] [--seed 1]
 
 Left to itself it would get 404 for nearly all that it sends. So most requests get real ids, and one of three users:
 a collection's owner, a reader and an operator. Accepted requests are then sent again with awkward values.
@@ -14,10 +14,11 @@ import random
 import re
 import threading
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, HTTPServer
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 import httpx
@@ -55,72 +56,113 @@ class Page(BaseHTTPRequestHandler):
         pass
 
 
+class Sent(NamedTuple):
+    """A request that was accepted."""
+
+    method: str
+    url: str
+    authorization: str
+    body: Any
+
+
+def shape(method: str, path: str) -> str:
+    """The same for an operation of the schema and for a request to it."""
+    return method + re.sub(r"/(?:plans|\{\w+\}|\d+|[0-9a-f-]{36})(?=/|$)", "/*", path)
+
+
 @dataclass
 class World:
     users: list[Api]  # the owner, a reader and an operator
+    spares: dict[str, Api]  # whose accounts may be erased
     page: str
     chance: random.Random
     runs: list[Any] = field(default_factory=list)
-    ids: dict[str, list[Any]] = field(default_factory=dict)
+    ids: dict[str, list[Any]] = field(default_factory=dict)  # by the word before them in a path
+    examples: dict[str, Sent] = field(default_factory=dict)  # by shape
 
     def furnish(self) -> None:
-        owner, reader, _operator = self.users
+        owner, reader, operator = self.users
+        for user in self.users:
+            user.http.event_hooks["response"].append(self._note)
         owner.post("collections/", {"slug": "plans"})
         texts = {name: f"{name} suits many people. {name} has a price of {PLANS[name]} euros." for name in PLANS}
-        documents = [{"source": name, "title": name, "text": text} for name, text in texts.items()]
-        owner.post(f"{HERE}documents/", documents)
+        owner.post(f"{HERE}documents/", [{"source": name, "title": name, "text": texts[name]} for name in texts])
         owner.post(f"{HERE}documents/", files={"file": ("broken.pdf", b"%PDF-")})
         owner.post(f"{HERE}sources/", {"location": self.page})
         for name in ("rita", "owner"):
             owner.post(f"{HERE}members/", {"username": name, "role": "reader"})
+        operator.post("groups/", {"name": "sales", "members": ["rita"]})
+        owner.post(f"{HERE}groups/", {"group": "sales", "role": "reader"})
+        owner.post(f"{HERE}restrictions/", {"source": "Firm", "users": ["rita"], "groups": ["sales"]})
         owner.settle("plans")
-        templates = []
-        for name in list(PLANS)[1:]:
-            first = owner.ask("plans", f"Is Basic cheaper than {name}?", depth="fast")
-            edits = [
-                {"op": "rewrite_subquery", "subquery": "q1", "text": "Basic price"},
-                {"op": "add_subquery", "text": f"{name} price"},
-                {"op": "label", "passage": first["evidence"][0]["passage"], "grade": 2},
-            ]
-            child = owner.post(f"runs/{first['id']}/edits/", {"edits": edits})
-            self.runs += [first, child, reader.ask("plans", f"Is Solo cheaper than {name}?", depth="fast")]
-            draft = owner.get(f"runs/{child['id']}/draft/")
-            templates.append(made := owner.post(f"runs/{child['id']}/draft/", draft | {"title": name})["id"])
-            owner.call("PUT", f"templates/{made}/publication/", {"visibility": "everyone", "price": 0, "version": 1})
-            reader.post(f"runs/{self.runs[-1]['id']}/templates/{made}/")
-            reader.post(f"templates/{made}/reports/", {"reason": "It is wrong."})
-            owner.post(f"{HERE}pinned/", {"run": child["id"]})
+        templates = [self._template(name) for name in list(PLANS)[1:5]]
+        chat = {"model": "plans", "messages": [{"role": "user", "content": text} for text in ("Solo?", "Its price?")]}
+        reader.post(f"{reader.url}/v1/chat/completions", chat | {"verbosity": "low", "whetstone": {"depth": "fast"}})
         owner.post(f"{HERE}trainings/", {})
         owner.settle("plans")
         self.ids = {
-            "runs": [run["id"] for run in self.runs],
             "templates": templates,
-            "reports": [each["id"] for each in self.users[2].every("store/reports/")],
+            "reports": [each["id"] for each in operator.every("store/reports/")],
             "feedback": [each["id"] for each in owner.every("feedback/")],
             "collections": ["plans"],
             "models": ["plans"],
-            "members": ["rita"],
+            "members": ["owner"],
+            "groups": ["sales"],
             "releases": [0, 1],
-            "steps": draft["steps"],
         }
-        for kind in ("documents", "jobs", "sources", "pinned"):
+        for kind in ("documents", "jobs", "sources", "pinned", "restrictions"):
             self.ids[kind] = [each["id"] for each in owner.every(f"{HERE}{kind}/")]
+        for user in self.users:
+            user.http.event_hooks["response"].clear()
+
+    def _template(self, plan: str) -> int:
+        """From a corrected answer; published, used, reviewed and reported."""
+        owner, reader, _operator = self.users
+        first = owner.ask("plans", f"Is Basic cheaper than {plan}?", depth="fast")
+        edits = [
+            {"op": "rewrite_subquery", "subquery": "q1", "text": "Basic price"},
+            {"op": "add_subquery", "text": f"{plan} price"},
+            {"op": "label", "passage": first["evidence"][0]["passage"], "grade": 2},
+        ]
+        child = owner.post(f"runs/{first['id']}/edits/", {"edits": edits})
+        self.runs += [first, child, reader.ask("plans", f"Is Firm cheaper than {plan}?", depth="fast")]
+        owner.post(f"{HERE}pinned/", {"run": child["id"]})
+        draft = owner.get(f"runs/{child['id']}/draft/") | {"title": plan, "tags": ["money"]}
+        made: int = owner.post(f"runs/{child['id']}/draft/", draft)["id"]
+        owner.call("PUT", f"templates/{owner.post('templates/', draft)['id']}/", draft | {"title": "Imported"})
+        owner.call("PUT", f"templates/{made}/publication/", {"visibility": "everyone", "price": 0, "version": 1})
+        reader.post(f"runs/{self.runs[-1]['id']}/templates/{made}/")
+        reader.call("PUT", f"templates/{made}/reviews/", {"stars": 2, "text": "It is slow."})
+        reader.post(f"templates/{made}/reports/", {"reason": "It is wrong."})
+        return made
+
+    def _note(self, reply: httpx.Response) -> None:
+        request = reply.request
+        if reply.is_success and request.headers.get("Content-Type") == "application/json":
+            sent = Sent(request.method, str(request.url), request.headers["Authorization"], json.loads(request.content))
+            self.examples[shape(request.method, request.url.path)] = sent
 
     def adapt(self, case: Any) -> None:
-        user = self.chance.choices(self.users, (6, 2, 20 if "/store/" in case.path else 2))[0]
+        example, run = self.examples.get(shape(case.method, case.path)), self.chance.choice(self.runs)
+        real, for_operators = self._values(run), re.search("/store/|/hidden/|/v1/groups/", case.path)
+        user = self.chance.choices(self.users, (12 if case.method == "DELETE" else 5, 2, 30 if for_operators else 1))[0]
+        if "/account/" in case.path and case.method != "GET":
+            name, user = self.chance.choice(list(self.spares.items()))
+            real["username"] = [name]
         case.headers = {**(case.headers or {}), "Authorization": f"Bearer {user.token}"}
-        run = self.chance.choice(self.runs)
         for word, name in re.findall(r"([\w-]+)/\{(\w+)\}", case.path):
             if self.chance.random() < 0.9:
-                real = run["id"] if word == "runs" else self.chance.choice(self.ids.get(word) or [1, 2, 3])
-                case.path_parameters = {**(case.path_parameters or {}), name: real}
+                known = run["id"] if word == "runs" else self.chance.choice(self.ids.get(word) or range(1, 20))
+                case.path_parameters = {**(case.path_parameters or {}), name: known}
         if case.method == "DELETE" and case.path.endswith("/collections/{slug}/"):
             case.path_parameters = {"slug": self.users[0].post("collections/", {"slug": self._name()})["slug"]}
-        real = self._values(run)
-        case.query = case.query and {name: self._field(name, value, real) for name, value in case.query.items()}
+        case.query = case.query and self._field("", dict(case.query), real)
         if case.media_type == "application/json":
             case.body = self._field("", case.body, real)
-        if isinstance(case.body, dict):  # nothing is fetched from, or read on, a place that the fuzzer names
+        if isinstance(case.body, dict):
+            if example and isinstance(example.body, dict) and self.chance.random() < 0.4:  # one odd field at a time
+                case.body = example.body | dict(self.chance.sample(list(case.body.items()), min(1, len(case.body))))
+            # Nothing is fetched from, or read on, a place that the fuzzer names.
             if "location" in case.body:
                 case.body["location"] = self.page + quote(ascii(case.body["location"])[:40], safe="")
             if user is self.users[2]:
@@ -136,13 +178,12 @@ class World:
             "slug": [self._name()],
             "username": ["rita", "owner", "olive"],
             "run": [run["id"]],
-            "against": self.ids["runs"],
+            "against": [each["id"] for each in self.runs],
             "passage": [each["passage"] for each in run["evidence"]],
             "subquery": [each["id"] for each in run["plan"]],
             "sentence": [each["id"] for each in run["answer"]["sentences"]],
             "edit": [each["id"] for each in run["edits"]],
-            "steps": [self.ids["steps"]],
-            "patterns": [["Is {a} cheaper than {b}?"]],
+            "group": ["sales"],
             "position": [0, 1],
             "grade": [0, 1, 2],
             "value": [1, -1],
@@ -171,23 +212,26 @@ def spoiled(value: Any) -> Iterator[Any]:
         yield from AWKWARD.get(type(value), ())
 
 
-def replay(accepted: dict[str, Any], statuses: dict[str, Counter[int]]) -> None:
-    """Each operation's fullest accepted body again, spoiled."""
+def replay(accepted: Iterable[Sent]) -> Counter[int]:
+    statuses = Counter[int]()
     with httpx.Client(timeout=60, trust_env=False) as http:
-        for label, request in accepted.items():
-            headers = {"Authorization": request.headers["Authorization"], "Content-Type": "application/json"}
-            for body in map(json.dumps, spoiled(json.loads(request.body))):
-                status = http.request(request.method, request.url, content=body, headers=headers).status_code
-                statuses[label][status] += 1
+        for sent in accepted:
+            headers = {"Authorization": sent.authorization, "Content-Type": "application/json"}
+            for body in map(json.dumps, spoiled(sent.body)):
+                status = http.request(sent.method, sent.url, content=body, headers=headers).status_code
+                statuses[status] += 1
                 if status >= 500:
-                    print(f"{status} {label} {body:.400}")
+                    print(f"{status} {sent.method} {sent.url} {body:.400}")
+    return statuses
 
 
-def fuzz(world: World, seconds: int, seed: int) -> tuple[dict[str, Counter[int]], bool]:
-    """The statuses that each operation gave, and whether Schemathesis was content."""
+def fuzz(world: World, seconds: int, seed: int, checks: Checks) -> tuple[dict[str, Counter[int]], Counter[int]]:
+    """The statuses that each operation gave Schemathesis, and those of the requests with awkward values."""
     statuses: dict[str, Counter[int]] = defaultdict(Counter)
-    accepted: dict[str, Any] = {}
-    fullest: dict[str, int] = {}
+    accepted: dict[str, Sent] = {}  # each operation's fullest
+
+    def size(body: Any) -> int:
+        return sum(1 for _ in spoiled(body))
 
     @schemathesis.hook
     def before_call(context: Any, case: Any, kwargs: Any) -> None:
@@ -197,28 +241,31 @@ def fuzz(world: World, seconds: int, seed: int) -> tuple[dict[str, Counter[int]]
     def after_call(context: Any, case: Any, response: Any) -> None:
         label, request = case.operation.label, response.request
         statuses[label][response.status_code] += 1
-        if response.status_code < 300 and case.media_type == "application/json" and isinstance(case.body, dict | list):
-            fields = sum(1 for _ in spoiled(case.body))
-            if (request.body or b"")[:1] in (b"{", b"[") and fullest.get(label, 0) < fields < 150:
-                accepted[label], fullest[label] = request, fields
+        if response.status_code < 300 and (request.body or b"")[:1] in (b"{", b"["):
+            sent = Sent(request.method, request.url, request.headers["Authorization"], json.loads(request.body))
+            if size(sent.body) < 100:
+                accepted[label] = max(accepted.get(label, sent), sent, key=lambda each: size(each.body))
 
-    options = f"--checks not_a_server_error --suppress-health-check all --warnings off --seed {seed} --max-redirects 0"
-    options += " --continue-on-failure --phases coverage,fuzzing --generation-database none --request-timeout 60"
-    arguments = ["run", f"{world.users[0].url}/api/v1/schema/", *options.split()]
-    content = True
-    for which, share in (("--exclude-method", 0.9), ("--include-method", 0.1)):
+    def run(which: str, share: float) -> None:
+        options = f"--checks not_a_server_error --suppress-health-check all --warnings off --seed {seed}"
+        options += " --continue-on-failure --phases coverage,fuzzing --generation-database none --request-timeout 60"
+        options += f" --max-redirects 0 --{which}-method DELETE --max-time {max(1, int(seconds * share))}"
         try:
-            command([*arguments, which, "DELETE", "--max-time", str(max(1, int(seconds * share)))])
+            command(["run", f"{world.users[0].url}/api/v1/schema/", *options.split()])
         except SystemExit as end:
-            content &= not end.code
-        replay(accepted, statuses)
-        accepted.clear()
-    return statuses, content
+            checks.that("Schemathesis reports no failure", not end.code)
+
+    Path("schemathesis.toml").write_text("[phases.coverage]\nunexpected-methods = []\n")  # DRF answers those by itself
+    replayed = replay(world.examples.values())
+    run("exclude", 0.85)
+    replayed += replay(accepted.values())
+    run("include", 0.15)
+    return statuses, replayed
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=int, default=150)
+    parser.add_argument("--seconds", type=int, default=120)
     parser.add_argument("--seed", type=int, default=1)
     options, checks = parser.parse_args(), Checks()
     pages = HTTPServer(("127.0.0.1", 0), Page)
@@ -226,23 +273,27 @@ def main() -> None:
     address = f"127.0.0.1:{pages.server_port}"
     with installation(WHETSTONE_FETCH_ALLOW="127.0.0.1", **MODELS) as site, contextlib.chdir(site.root):
         url = site.up()
-        site.sign_up("olive", "rita", "owner")
+        spares = [f"spare{number}" for number in range(12)]
+        site.sign_up("olive", "rita", "owner", *spares)
         users = [site.api(name, url) for name in ("olive", "rita", "owner")]
-        world = World(users, f"http://{address}/", random.Random(options.seed))
+        world = World(
+            users, {name: site.api(name, url) for name in spares}, f"http://{address}/", random.Random(options.seed)
+        )
         world.furnish()
-        statuses, content = fuzz(world, options.seconds, options.seed)
+        statuses, replayed = fuzz(world, options.seconds, options.seed, checks)
         paths = users[0].get("schema/", format="json")["paths"]
         log = site.log.read_text()
     every = {f"{method.upper()} {path}" for path in paths for method in paths[path]}
     total = sum(statuses.values(), Counter[int]())
     refused = sorted(label for label, seen in statuses.items() if min(seen) >= 300)
-    print(f"{total.total():,} requests: {dict(sorted(total.items()))}")
+    for kind, counts in (("from Schemathesis", total), ("with awkward values", replayed)):
+        print(f"{counts.total():,} requests {kind}: {dict(sorted(counts.items()))}")
     print(f"{len(statuses) - len(refused)} of {len(every)} operations were also carried out. Only refused:")
     print(*(f"  {label} {dict(statuses[label])}" for label in refused), sep="\n")
     faults = Counter(re.findall(r"^Traceback.*?\n(\S[^\n]*)", log, re.MULTILINE | re.DOTALL))
     checks.same("every operation was tried", every - statuses.keys(), set())
     checks.same("no 5xx", [label for label, seen in statuses.items() if max(seen) >= 500], [])
-    checks.that("Schemathesis reports no failure", content)
+    checks.that("no 5xx for awkward values", max(replayed) < 500)
     checks.that("no traceback in the log", not faults, f"{faults}\n{log[-200_000:]}" if faults else "")
     checks.exit()
 

@@ -136,7 +136,8 @@ def test_refusals_have_openais_shape(make_collection, token, member, settings, o
     browser.force_login(owner)
     assert browser.get("/v1/models").status_code == 401  # so no other site can use a cookie
     assert browser.options("/v1/chat/completions")["Access-Control-Allow-Origin"] == "*"
-    for body, status in (("{", 400), ("[]", 400), ("[" * 99_999, 400), (" " * (33 << 20), 413)):
+    halved = json.dumps({"model": "notes", "messages": [{"role": "\ud800"}]})  # the message echoes it
+    for body, status in ((halved, 400), ("{", 400), ("[]", 400), ("[" * 99_999, 400), (" " * (33 << 20), 413)):
         reply = Client().post("/v1/chat/completions", body, "text/plain", headers={"Authorization": f"Bearer {token}"})
         assert (reply.status_code, reply.json()["error"]["type"]) == (status, "invalid_request_error")
 
