@@ -1,0 +1,85 @@
+"""Every route, as someone who has no business there. A new route is walked without being named here."""
+
+from django.apps import apps
+from django.test import Client
+
+from search.collections import actions as collections
+from search.collections.restricting import Audience, restrict
+from tests.people import world
+from tests.people.routes import routes, said
+from tests.search.samples import OFFICES
+from whetstone.accounts.actions import create_token
+
+# All that answers a visitor who may read no collection.
+OPEN = {
+    "healthz",
+    "favicon.ico",
+    "opensearch.xml",
+    "language/",
+    "accounts/login/",
+    "accounts/link/<str:secret>/",
+    "join/<str:secret>/",
+    "api/v1/",
+    "api/v1/schema/",
+    "collections/",
+    "history/",
+    "feedback/",
+    "feedback/erase/",
+}
+# Their names are not of private things.
+IMPERSONAL = {"secret", "author", "provider_id"}
+ENDS_THE_WALK = {"accounts/logout/"}
+
+
+def refuses(response):
+    place = response.get("Location", "")
+    return response.status_code in (401, 403, 404, 405) or place.startswith(("/accounts/login/", "/admin/login/"))
+
+
+def rows():
+    """Of the apps that hold collections and what is learned from them, and of credentials."""
+    models = [
+        each for app in ("search", "sources", "feedback", "agents") for each in apps.get_app_config(app).get_models()
+    ]
+    models += map(apps.get_model, ("auth.Group", "accounts.Token"))
+    return {(model.__name__, repr(row)) for model in models for row in model.objects.values_list()}
+
+
+def test_outsiders_learn_nothing_and_change_nothing(make_collection, api, owner, person, signed_in):
+    notes = make_collection(OFFICES[:1], name="Nightjar papers")
+    world.plant(notes, api)
+    restrict(notes, "elsewhere", Audience())
+    person("rita", notes)
+    (run, *_), template = world.use_everything(notes, api)
+    names = world.names_in(notes, run, template)
+    sam = person("sam")
+    collections.create(sam, "other")
+    browser, token = signed_in(sam), {"Authorization": f"Bearer {create_token(sam)}"}
+    body = {"collection": "notes", "run": run, "username": "rita", "question": world.QUESTION, "role": 30}
+    insider, visitor, faults = signed_in(owner), Client(), []
+
+    # The names are right: whoever owns the things finds them.
+    for route in routes():
+        if route.names and not IMPERSONAL & {*route.names} and "get" in route.methods and "admin" not in route.pattern:
+            assert insider.get(route.path(names)).status_code != 404, route
+
+    Client(headers=token).get("/api/v1/account/")  # notes the token's use
+    before = {row for row in rows() if row[0] != "Tally"}
+    for route in (each for each in routes() if each.pattern not in ENDS_THE_WALK):
+        private = {*route.names} - IMPERSONAL or route.pattern.startswith(("admin/", "settings/", "api/v1/groups/"))
+        for method in route.methods:
+            for client, must_refuse in ((visitor, route.pattern not in OPEN), (browser, private)):
+                response = getattr(client, method)(route.path(names), body if method in ("get", "post") else None)
+                if response.status_code >= 500 or world.SECRET.search(said(response)):
+                    faults.append(("leaks", method, route.pattern, response.status_code))
+                elif must_refuse and not refuses(response):
+                    faults.append(("admits", client is browser, method, route.pattern, response.status_code))
+    for path, request in world.asking(run):
+        for client in (visitor, Client(headers=token)):
+            response = client.post(path, request, "application/json", headers={"Accept": "application/json"})
+            if world.SECRET.search(text := said(response)) or not (refuses(response) or '"isError":true' in text):
+                faults.append(("answers", path, text))
+    assert faults == []
+    assert before <= rows()
+    assert not notes.runs.exclude(user=owner).exists()
+    assert notes.roles().keys() == {owner.pk, notes.memberships.get().user_id}
