@@ -39,7 +39,9 @@ def ingestion(check: Checks, a: Api, b: Api, workers: list[Installation]) -> Non
     shop.stock(a)
     found = b.get("collections/shop/")
     check.same(
-        "files sent to one process are read by workers elsewhere", (found["documents"], found["failed"]), (2 * len(shop.GOODS), 0)
+        "files sent to one process are read by workers elsewhere",
+        (found["documents"], found["failed"]),
+        (2 * len(shop.GOODS), 0),
     )
     slugs = [f"batch{number}" for number in range(6)]
     for slug in slugs:

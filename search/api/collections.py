@@ -43,6 +43,9 @@ class CollectionDetail(CollectionSummary):
     passages = serializers.IntegerField(source="progress.passages")
     pending = serializers.IntegerField(help_text="Jobs of any kind that are due or running.")
     failed = serializers.IntegerField(source="progress.failed", help_text="Documents that could not be added.")
+    stalled = serializers.CharField(
+        source="progress.stalled", allow_blank=True, help_text="Why indexing waits for the embedding server."
+    )
     index_error = serializers.CharField(source="progress.index_error", help_text="Why a new index was not built.")
 
     def to_representation(self, collection: Any) -> Any:

@@ -38,7 +38,21 @@ def handle(error: Exception, context: dict[str, Any]) -> Response | None:
             error = TooLarge("The request is too large. Send fewer documents at a time.")
         case RecursionError():
             error = exceptions.ParseError("The JSON is nested too deeply.")
-    return exception_handler(error, context)
+    response = exception_handler(error, context)
+    if response is not None:
+        response.data = _encodable(response.data)
+    return response
+
+
+def _encodable(detail: Any) -> Any:
+    """A message may echo what was sent, and JSON can carry half of a surrogate pair, which UTF-8 cannot."""
+    if isinstance(detail, dict):
+        return {_encodable(key): _encodable(inner) for key, inner in detail.items()}
+    if isinstance(detail, list):
+        return [*map(_encodable, detail)]
+    if isinstance(detail, str):
+        return exceptions.ErrorDetail(detail.encode(errors="backslashreplace").decode(), getattr(detail, "code", None))
+    return detail
 
 
 @csrf_exempt

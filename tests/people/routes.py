@@ -49,6 +49,11 @@ def routes(patterns=None, prefix=""):
         yield Route(prefix + str(each.pattern), tuple(methods) or ("get", "post"))
 
 
+def is_inline(html):
+    """Whether it holds a script or a style that the content security policy would block."""
+    return bool(re.search(r"<style|<script(?![^>]*(src=|application/json))|<[^<>]*\s(style|on[a-z]+)=[\"']", html))
+
+
 def said(response):
     """All that a response tells its reader."""
     with warnings.catch_warnings():

@@ -1,5 +1,4 @@
 import pytest
-from django.contrib import admin
 from django.contrib.admin.models import LogEntry
 from django.contrib.auth.models import Group, User
 
@@ -16,7 +15,8 @@ def operator(db, person, signed_in):
 
 
 def test_it_shows_no_content_and_only_reads_the_ledger(operator, person):
-    assert {model.__name__ for model in admin.site._registry} == {
+    offered = operator.get("/admin/").context["app_list"]
+    assert {model["object_name"] for app in offered for model in app["models"]} == {
         "User",
         "Group",
         "Token",

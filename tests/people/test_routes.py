@@ -1,12 +1,13 @@
 """Every route, as someone who has no business there. A new route is walked without being named here."""
 
 from django.apps import apps
+from django.contrib.auth.models import User
 from django.test import Client
 
 from search.collections import actions as collections
 from search.collections.restricting import Audience, restrict
 from tests.people import world
-from tests.people.routes import routes, said
+from tests.people.routes import is_inline, routes, said
 from tests.search.samples import OFFICES
 from whetstone.accounts.actions import create_token
 
@@ -28,6 +29,7 @@ OPEN = {
 }
 # Their names are not of private things.
 IMPERSONAL = {"secret", "author", "provider_id"}
+NOT_PAGES = ("admin/", "api/v1/schema/")  # with names of their own, or slow
 ENDS_THE_WALK = {"accounts/logout/"}
 
 
@@ -58,10 +60,13 @@ def test_outsiders_learn_nothing_and_change_nothing(make_collection, api, owner,
     body = {"collection": "notes", "run": run, "username": "rita", "question": world.QUESTION, "role": 30}
     insider, visitor, faults = signed_in(owner), Client(), []
 
-    # The names are right: whoever owns the things finds them.
-    for route in routes():
-        if route.names and not IMPERSONAL & {*route.names} and "get" in route.methods and "admin" not in route.pattern:
-            assert insider.get(route.path(names)).status_code != 404, route
+    # The names are right: whoever owns the things finds them. And no page needs more than the policy allows.
+    User.objects.filter(pk=owner.pk).update(is_staff=True)
+    for route in (each for each in routes() if "get" in each.methods and not each.pattern.startswith(NOT_PAGES)):
+        response = insider.get(route.path(names))
+        assert response.status_code != 404 or not {*route.names} - IMPERSONAL, route
+        assert "unsafe" not in response["Content-Security-Policy"], route
+        assert not (response.get("Content-Type", "").startswith("text/html") and is_inline(said(response))), route
 
     Client(headers=token).get("/api/v1/account/")  # notes the token's use
     before = {row for row in rows() if row[0] != "Tally"}

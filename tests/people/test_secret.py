@@ -105,7 +105,7 @@ def test_it_surfaces_by_no_path(make_collection, api, api_as, owner, person, sig
 
 
 def test_a_language_model_neither_reads_it_nor_repeats_it(make_collection, api, api_as, person):
-    notes = make_collection(OFFICES[:1], methods={"planner": "plain"})
+    notes = make_collection(OFFICES[:1], methods={"planner": "rules"})
     secret = world.plant(notes, api, restricted_to="{}")
     rita = api_as(person("rita", notes))
     # It cites the open document for what it read in the other.

@@ -59,7 +59,7 @@ def names_in(collection, run, template):
     made = {"review": review, "edit_data": [], "reason_data": {"template": "Nightjar"}, "confidence": 1}
     source = collection.sources.create(kind="folder", location="/nowhere/kestrel", minutes=60, paused=True)
     # What a training leaves behind: from now on the owner's corrections guide other people's searches.
-    Training.objects.create(collection=collection, status="done", upto=2**40)
+    Training.objects.create(collection=collection, status="done", upto=2**40, report_data={"verdict": "too_little"})
     return {
         "slug": collection.slug,
         "model": collection.slug,
