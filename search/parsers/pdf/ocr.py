@@ -94,5 +94,6 @@ def _engine() -> Any:
     cv2.setNumThreads(0)
     threads = {f"EngineConfig.onnxruntime.{kind}_op_num_threads": 1 for kind in ("intra", "inter")}
     general = {"use_cls": False, "text_score": 0, "log_level": "critical", "max_side_len": LONGEST_SIDE}
-    detection = {"Det.limit_type": "max", "Det.limit_side_len": LONGEST_SIDE}
+    # The default thresholds can miss a line that is alone on its page. What is no text fails to be read later.
+    detection = {"Det.limit_type": "max", "Det.limit_side_len": LONGEST_SIDE, "Det.thresh": 0.2, "Det.box_thresh": 0.3}
     return RapidOCR(params=threads | detection | {f"Global.{name}": value for name, value in general.items()})
