@@ -25,6 +25,7 @@ from search.models import Index, Run
 from search.pipeline import calibration
 from search.pipeline.methods import Methods
 from search.pipeline.resources import Resources
+from search.sources.web import results as web
 
 Progress = Callable[[str, float], None]  # a step, and the share of it that is done
 
@@ -53,7 +54,8 @@ class Bench:
     def __init__(self, index: Index, clock: Clock, progress: Progress) -> None:
         assert index.collection
         self.index, self.clock, self.progress = index, clock, progress
-        self.stock = replace(assembly.resources(index), reranker=partial(assembly.remembering, index.reranker))
+        resources = assembly.resources(index, web.private(index.collection))
+        self.stock = replace(resources, reranker=partial(assembly.remembering, index.reranker))
         self._methods = Methods.named(index.collection.methods)
         box, ceilings = ballots.of(index)
         trusted = trust.earned(box, ceilings)

@@ -7,7 +7,7 @@ from datetime import timedelta
 from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
 from django.db import transaction
-from django.db.models import BigIntegerField, Count, Exists, Func, OuterRef, Q, QuerySet
+from django.db.models import BigIntegerField, Count, Exists, Func, OuterRef
 from django.utils import timezone
 
 from search import limits
@@ -78,6 +78,11 @@ def hidden_in(run: Run) -> frozenset[int]:
     return hidden.difference(found, *(record.documents for record in records))
 
 
+def private(collection: Collection) -> frozenset[int]:
+    """The results that no search but a private one lists. Training does not see them."""
+    return frozenset(collection.web_results.exclude(_listed(learn=True)).values_list("pk", flat=True))
+
+
 def note_feedback(run: Run, **_: object) -> None:
     if run.learn and (judged := {passage.document for each in run.record.edits for passage in each.passages}):
         WebResult.objects.filter(pk__in=judged).update(judged=True)
@@ -89,13 +94,13 @@ def expire() -> None:
         results = WebResult.objects.filter(collection=collection_id)
         with transaction.atomic():
             writing.lock(collection_id)
-            doomed = list(_unlisted(results).values_list("pk", flat=True))
+            unlisted = results.filter(~_listed(), found__lt=timezone.now() - _GRACE)
+            doomed = list(unlisted.values_list("pk", flat=True))
             left = results.exclude(pk__in=doomed).order_by("judged", "found", "pk").values_list("pk", flat=True)
             if doomed := [*doomed, *left[: max(0, count - len(doomed) - MOST)]]:
                 actions.delete_documents(collection_id, doomed)
 
 
-def _unlisted(results: QuerySet[WebResult]) -> QuerySet[WebResult]:
+def _listed(**by: bool) -> Exists:
     itself = Func(OuterRef("pk"), template="ARRAY[%(expressions)s]", output_field=ArrayField(BigIntegerField()))
-    listing = Run.objects.filter(documents__contains=itself)
-    return results.filter(~Exists(listing) & Q(found__lt=timezone.now() - _GRACE))
+    return Exists(Run.objects.filter(documents__contains=itself, **by))

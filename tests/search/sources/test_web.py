@@ -89,6 +89,8 @@ def test_a_private_search_leaves_nothing_for_others_and_results_expire(
     assert set(texts(theirs)) == set(web.excerpts.values())
     assert other.post(f"/api/v1/runs/{theirs['id']}/edits/", pin).status_code == 400
 
+    assert len(results.private(coast)) == 2 and "go to web search" in other.get("/c/coast/").text
+
     monkeypatch.setattr(results, "_GRACE", timedelta())
     results.expire()
     assert coast.documents.count() == 4
