@@ -27,7 +27,7 @@ def stock(api: Api) -> None:
 
 
 def page(good: str) -> bytes:
-    return f"A new {good} costs {GOODS.index(good) + 5} dollars in our shop.".encode()
+    return f"A new {good} costs {GOODS.index(good) + 5} dollars.".encode()
 
 
 def labels(run: Any, good: str) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from django.db import DatabaseError, connection
 from operations.metrics import totals
 from search import signals, tracing
 from search.models import Run
+from whetstone import admission
 
 runs, tasks = logging.getLogger("operations.runs"), logging.getLogger("operations.tasks")
 
@@ -20,6 +21,7 @@ _under_way: dict[str, tuple[float, ExitStack]] = {}
 
 def connect() -> None:
     signals.run_ended.connect(_run_ended)
+    admission.refused.connect(_refused)
     celery.task_prerun.connect(_task_started)
     celery.task_postrun.connect(_task_ended)
     celery.setup_logging.connect(_leave_logging_alone)
@@ -34,6 +36,10 @@ def _run_ended(run: Run, **_: Any) -> None:
     about = {"run_id": run.pk, "parent_id": run.parent_id, "collection_id": run.collection_id, "user_id": run.user_id}
     facts = about | {"depth": run.depth, "release": run.release, "outcome": outcome, "timings_ms": dict(timings)}
     runs.info("run", extra={"facts": facts})
+
+
+def _refused(**_: Any) -> None:
+    totals.REFUSED.add()
 
 
 def _task_started(task_id: str, task: Any, **_: Any) -> None:

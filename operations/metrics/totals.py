@@ -41,7 +41,7 @@ class Counter:
 
     def family(self, series: Series) -> Metric:
         family = CounterMetricFamily(self.name, self.help, labels=self.labels)
-        for labels, value in series.items():
+        for labels, value in (series or ({} if self.labels else {(): 0})).items():
             family.add_metric(labels, value)
         return family
 
@@ -78,11 +78,12 @@ class Moment:
 
 REQUESTS = Counter("whetstone_http_requests", "Requests answered.", ("route", "method", "status"))
 REQUEST_SECONDS = Histogram("whetstone_http_request_seconds", "Time until a response starts.", ("route",))
+REFUSED = Counter("whetstone_http_refused", "Requests that overload turned away.", ())
 RUNS = Counter("whetstone_runs", "Searches and edits that have ended.", ("kind", "depth", "outcome"))
 STAGE_SECONDS = Histogram("whetstone_run_stage_seconds", "Time in each stage of a run.", ("stage",))
 TASKS = Counter("whetstone_tasks", "Background tasks that have ended.", ("task", "outcome"))
 TASK_SECONDS = Counter("whetstone_task_seconds", "Time spent in background tasks.", ("task",))
-COUNTED = (REQUESTS, REQUEST_SECONDS, RUNS, STAGE_SECONDS, TASKS, TASK_SECONDS)
+COUNTED = (REQUESTS, REQUEST_SECONDS, REFUSED, RUNS, STAGE_SECONDS, TASKS, TASK_SECONDS)
 
 SWEEP = Moment("whetstone_last_sweep_timestamp_seconds", "When a worker last did the scheduler's 15-second sweep.")
 BACKUP = Moment("whetstone_last_backup_timestamp_seconds", "When `whetstone backup` last succeeded.")

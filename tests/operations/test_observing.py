@@ -10,6 +10,7 @@ from operations.metrics import totals
 from operations.models import Sample
 from search import tracing
 from tests.feedback.driving import run_of
+from whetstone import admission
 
 SECRET = "When does the xyzzy ferry leave?"
 
@@ -39,6 +40,7 @@ def test_metrics_add_up_over_processes_and_logs_name_the_run_but_neither_holds_w
         run = run_of(api, SECRET, depth="fast")
         api.get("/c/xyzzy/?q=xyzzy")
         api.generic("XYZZY", "/xyzzy")
+    admission.refused.send(None)
 
     text = client.get("/metrics", headers={"Authorization": "Bearer scraper"}).text
     found = {(s.name, *s.labels.values()): s.value for f in text_string_to_metric_families(text) for s in f.samples}
@@ -46,6 +48,7 @@ def test_metrics_add_up_over_processes_and_logs_name_the_run_but_neither_holds_w
     assert found["whetstone_http_requests_total", "POST", "/api/v1/runs/", "201"] == 1
     assert found["whetstone_http_request_seconds_bucket", "+Inf", "/api/v1/runs/"] == 1
     assert (found[("whetstone_documents",)], found[("whetstone_broker_up",)]) == (1, 1)
+    assert found[("whetstone_http_refused_total",)] == 1
     ended, answered, *_ = map(json.loads, caplog.text.splitlines())
     assert (ended["run_id"], ended["request_id"], answered["request_id"]) == (run["id"], *["from-the-proxy"] * 2)
     assert "xyzzy" not in (text + caplog.text).lower()
