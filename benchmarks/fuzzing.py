@@ -34,6 +34,16 @@ MODELS = {
     "WHETSTONE_RERANKER": "cross-encoder/ms-marco-MiniLM-L6-v2",
 }
 HERE = "collections/plans/"
+# So little feedback trains nothing, so a release is made by hand.
+RELEASE = """
+from django.db import transaction
+from feedback.releases.actions import publish
+from feedback.training.contest import Outcome, Recipe, Report
+from search.models import Index
+with transaction.atomic():
+    index = Index.objects.get(collection__slug="plans", state="live")
+    publish(index, None, Outcome(Report("warmed_up"), Recipe(nudge=0.1)))
+"""
 # What Schemathesis seldom makes, or cannot: it has no lone surrogates.
 AWKWARD = {
     str: ["a\0", "a\ud800", "%s{0}\\²", "中" * 3_000, "9999-12-31", {"a\ud800": 1}],
@@ -280,6 +290,7 @@ def main() -> None:
             users, {name: site.api(name, url) for name in spares}, f"http://{address}/", random.Random(options.seed)
         )
         world.furnish()
+        site.output("shell", "-v", "0", "-c", RELEASE)
         statuses, replayed = fuzz(world, options.seconds, options.seed, checks)
         paths = users[0].get("schema/", format="json")["paths"]
         log = site.log.read_text()

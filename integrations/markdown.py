@@ -6,7 +6,7 @@ from urllib.parse import quote
 _INLINE = re.compile(r"[\\`*~]|(?<![^\W_])_|_(?![^\W_])|<(?=\S)|&(?=#?\w+;)|(?<=\]):")
 _OPENS_BLOCK = re.compile(r"^(?:\d+(?=[.)](?:\s|$))|(?=[#>+\-=:|]))")
 _CODE = re.compile(r"((?<![`\\])(`+)(?!`).+?(?<!`)\2(?!`))", re.DOTALL)
-_FENCED = re.compile(r"```[^`\n]*\n(?:(?!```).)*\n```", re.DOTALL)
+_FENCED = re.compile(r"```[^`\n]*\n(?:(?!```).)*\n *```", re.DOTALL)
 _ACTIVE = re.compile(r"(?<=!)\[|<(?=[A-Za-z/!?])")
 
 

@@ -113,11 +113,14 @@ class ServedEncoder(Encoder):
             self.trouble = why
             raise Unavailable(why.template, **why.values)
         try:
+            if why and seconds > QUERY_SECONDS:  # a server that still hangs should not hold a worker for long
+                self._ask([_PROBE], QUERY_SECONDS)
             batches = [self._batch(prompt, texts[at : at + _BATCH], seconds) for at in range(0, len(texts), _BATCH)]
         except Unavailable as error:
             self.trouble = error.message
             _resting[self.name] = time.monotonic(), error.message
             raise
+        _resting.pop(self.name, None)
         return np.concatenate(batches) if batches else np.empty((0, self._size), np.float32)
 
     def _batch(self, prompt: str, texts: Sequence[str], seconds: float, probed: bool = False) -> Floats:

@@ -29,7 +29,7 @@ _PLANNED_WITHOUT = Message(_("Your words were searched for as typed."))
 _ANSWERED_WITHOUT = Message(_("This answer is quoted from the sources instead."))
 _REMEMBERED = Message(_("This plan comes from an earlier correction of the same question."))
 _TO_TASTE = Message(_("Personalised: the profile under My agent changed the order of the sources."))
-BY_KEYWORDS = Message(_("So this search went by keywords alone, and may have missed passages in other words."))
+BY_KEYWORDS = Message(_("This search went by keywords alone, and may have missed passages in other words."))
 _UNREAD = Message(
     _(
         "This collection's models do not read the question's language, so only its exact words were searched for. "

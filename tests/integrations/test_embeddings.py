@@ -13,7 +13,7 @@ from search.index import choice
 from search.inference import memo, served, store
 from search.inference.embedding_server import Unavailable
 from search.ingest import actions as ingest
-from search.ingest import worker
+from search.ingest import queue, worker
 from search.messages import Problem
 from tests.feedback.driving import STAFF, edited, item, on, order, run_of
 from tests.feedback.training.conftest import TOOLS, question, shop, teach, train  # noqa: F401
@@ -114,7 +114,7 @@ def test_while_the_server_is_down_keywords_serve_and_nothing_is_lost(make_collec
     remote.fault = lambda texts: None
     assert worker.drain(notes.pk, 60) and digest.digest(notes.pk) and not upkeep.due().exists()
     state = api.get(HERE).json()
-    assert (state["documents"], state["pending"], state["stalled"]) == (5, 0, "")
+    assert (state["documents"], queue.progress(notes).pending, state["stalled"]) == (5, 0, "")
     run = run_of(api)
     assert (order(run)[0], run["notices"], Topic.objects.get(text=STAFF).encoder) == ("bergen", [], f"{NAME}@256")
 

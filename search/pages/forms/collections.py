@@ -102,7 +102,8 @@ class SettingsForm(forms.Form):
         if served.is_served(collection.encoder):
             initial |= {"served": collection.encoder, "encoder": ""}
         super().__init__(data, initial=initial)
-        if names := list(dict.fromkeys(filter(None, [*served.offered(), initial["served"]]))):
+        names = list(dict.fromkeys(filter(None, [*served.offered(), initial["served"]])))
+        if names and (operator or not served.needs_operator(collection.encoder, "")):
             label = _("%(model)s, on the embedding server")
             choices = [(name, label % {"model": name.removeprefix(served.PREFIX)}) for name in names]
             cast(forms.ChoiceField, self.fields["served"]).choices = [("", _("The default")), *choices]
