@@ -45,7 +45,7 @@ with transaction.atomic():
     publish(index, None, Outcome(Report("warmed_up"), Recipe(nudge=0.1)))
 """
 # What Schemathesis seldom makes, or cannot: it has no lone surrogates.
-AWKWARD = {
+AWKWARD: dict[type, list[Any]] = {
     str: ["a\0", "a\ud800", "%s{0}\\²", "中" * 3_000, "9999-12-31", {"a\ud800": 1}],
     int: [2**31, 2**63, 1e308, "²"],
 }
@@ -281,7 +281,7 @@ def main() -> None:
     pages = HTTPServer(("127.0.0.1", 0), Page)
     threading.Thread(target=pages.serve_forever, daemon=True).start()
     address = f"127.0.0.1:{pages.server_port}"
-    with installation(WHETSTONE_FETCH_ALLOW="127.0.0.1", **MODELS) as site, contextlib.chdir(site.root):
+    with installation(external=False, WHETSTONE_FETCH_ALLOW="127.0.0.1", **MODELS) as site, contextlib.chdir(site.root):
         url = site.up()
         spares = [f"spare{number}" for number in range(12)]
         site.sign_up("olive", "rita", "owner", *spares)

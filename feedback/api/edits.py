@@ -25,7 +25,7 @@ from search.edits.actions import last_step
 from search.runs.actions import Asker
 
 
-def _schema_of(op: str) -> dict[str, Any]:
+def schema_of(op: str) -> dict[str, Any]:
     schema = vocabulary.KINDS[op].model_json_schema()
     for field in schema["properties"].values():
         if field.pop("anyOf", None):  # an optional date, which OpenAPI 3.0 spells in its own way
@@ -34,7 +34,7 @@ def _schema_of(op: str) -> dict[str, Any]:
     return schema | {"title": op, "required": ["op", *schema.get("required", ())]}
 
 
-@extend_schema_field({"type": "array", "items": {"oneOf": [_schema_of(op) for op in vocabulary.KINDS]}})
+@extend_schema_field({"type": "array", "items": {"oneOf": [schema_of(op) for op in vocabulary.KINDS]}})
 class EditList(s.Field[Any, Any, Any, Any]):
     def to_internal_value(self, data: Any) -> list[vocabulary.Edit]:
         return vocabulary.parse(data)

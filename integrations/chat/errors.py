@@ -30,7 +30,7 @@ def first(detail: Any, path: str = "") -> tuple[str, Any]:
 
 
 def handle(error: Exception, context: dict[str, Any]) -> Response | None:
-    response: Response | None = api_settings.EXCEPTION_HANDLER(error, context)  # type: ignore[operator]
+    response: Response | None = api_settings.EXCEPTION_HANDLER(error, context)
     if response is not None:
         param, message = first(response.data)
         code = message.code if getattr(message, "code", None) in _OWN_CODES else None

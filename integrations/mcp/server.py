@@ -87,7 +87,7 @@ def _why(error: Exception) -> str:
     if isinstance(error, pydantic.ValidationError):
         faults = (f"{clean('.'.join(map(str, each['loc'])))[:64]}: {each['msg']}." for each in error.errors()[:5])
         return " ".join(faults)
-    if (refusal := api_settings.EXCEPTION_HANDLER(error, {})) is None:  # type: ignore[operator]
+    if (refusal := api_settings.EXCEPTION_HANDLER(error, {})) is None:
         log.error("An MCP tool failed", exc_info=error)
         return "A fault on the server. Its log has more."
     field, message = first(refusal.data)

@@ -8,6 +8,7 @@ from django.contrib.auth.models import User
 from pydantic import BaseModel, BeforeValidator, Field, WithJsonSchema
 
 from feedback import actions as feedback
+from feedback.api.edits import schema_of
 from integrations.writing import Writer
 from search import access, limits
 from search.api.errors import Unavailable
@@ -24,12 +25,6 @@ _Text = Annotated[str, BeforeValidator(lambda value: clean(value) if isinstance(
 _Day = Annotated[datetime.date | None, WithJsonSchema({"type": "string", "format": "date"})]
 _RunId = Annotated[uuid.UUID | None, WithJsonSchema({"type": "string", "format": "uuid"})]
 _OF_A_PASSAGE = ("passage", "source", "title", "heading", "page", "date", "url", "text")
-
-
-def _edit_schema(op: str) -> dict[str, Any]:
-    schema = v.KINDS[op].model_json_schema()
-    schema["properties"]["op"] = {"type": "string", "enum": [op]}
-    return schema | {"title": op, "required": ["op", *schema.get("required", ())]}
 
 
 class Tool(BaseModel, extra="forbid"):
@@ -109,7 +104,7 @@ class GiveFeedback(Tool):
     name = "give_feedback"
     reads_only = False
     run: uuid.UUID = Field(description="The `run` of the result to correct.")
-    edits: Annotated[Any, WithJsonSchema({"type": "array", "items": {"anyOf": [_edit_schema(op) for op in v.KINDS]}})]
+    edits: Annotated[Any, WithJsonSchema({"type": "array", "items": {"anyOf": [schema_of(op) for op in v.KINDS]}})]
 
     def call(self, user: User, origin: str) -> Result:
         child, fresh = feedback.correct(actions.Asker(user), access.run(user, self.run), v.parse(self.edits))

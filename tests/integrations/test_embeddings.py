@@ -131,7 +131,8 @@ def test_the_old_index_takes_documents_while_the_new_one_waits(offices, add, api
 
 
 @pytest.fixture
-def by_default(settings):
+def by_default(settings, monkeypatch):
+    monkeypatch.setattr("feedback.training.bench._MADE_UP", 10)  # to save time
     settings.WHETSTONE_ENCODER = NAME
 
 
