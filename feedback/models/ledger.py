@@ -2,6 +2,7 @@
 
 from django.conf import settings
 from django.db import models
+from django.utils.translation import gettext_lazy as _
 
 from feedback.models.store import Template
 
@@ -16,6 +17,7 @@ class Account(models.Model):
     balance = models.BigIntegerField(default=0)
 
     class Meta:
+        verbose_name, verbose_name_plural = _("wallet"), _("wallets")
         constraints = [
             models.CheckConstraint(
                 condition=models.Q(balance__gte=0) | models.Q(name=TREASURY, name__isnull=False), name="no_overdraft"
@@ -54,6 +56,7 @@ class Entry(models.Model):
 
     class Meta:
         ordering = ["-id"]
+        verbose_name, verbose_name_plural = _("ledger entry"), _("ledger entries")
         constraints = [models.CheckConstraint(condition=~models.Q(amount=0), name="entry_amount")]
 
     def __str__(self) -> str:

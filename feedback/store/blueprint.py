@@ -5,7 +5,7 @@ passage's source and words. The first search is `q1`, and the added ones count o
 """
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from itertools import pairwise
 from typing import Any
@@ -70,14 +70,14 @@ class Blueprint:
         )
         return replace(self, steps=tuple(step for step in steps if len(step) > 1))
 
-    def without(self, secret: Callable[[str], bool]) -> "Blueprint":
+    def without(self, secret: set[str]) -> "Blueprint":
         """With blanks for the passages and the names of those sources. Each step keeps its place."""
 
         def blanked(step: Step) -> Step:
-            if "passage" in step and secret(step["passage"]["source"]):
+            if "passage" in step and step["passage"]["source"] in secret:
                 return step | {"passage": {"source": "", "quote": ""}}
             names = (field for field in _SOURCES if field in step)
-            return step | {field: [BLANK if secret(name) else name for name in step[field]] for field in names}
+            return step | {field: [BLANK if name in secret else name for name in step[field]] for field in names}
 
         return replace(self, steps=tuple(map(blanked, self.steps)))
 

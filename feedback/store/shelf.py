@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from feedback.models import Install, Purchase, Review, Shop, Template, Use, Version
 from feedback.store.blueprint import Blueprint
 from search import access
-from search.models.restrictions import barred
+from search.models.restrictions import secret_among
 
 NEW_BELOW = 5  # people
 SORTS = {"best": ("-low", "-pk"), "new": ("-pk",)}
@@ -103,11 +103,8 @@ class Listing:
         blueprint = (version or self.version).blueprint
         if not self.reads_origin:
             return blueprint.unbound
-        if self.template.collection and (cover := barred(self.user.pk, self.template.collection.pk)):
-            lines = self.template.collection.documents.filter(cover.rows).exclude(origin="")
-            secret = set(lines.filter(source__in=blueprint.names).values_list("source", flat=True))
-            return blueprint.without(lambda source: source in cover or source in secret)
-        return blueprint
+        origin = self.template.collection_id
+        return blueprint.without(secret_among(blueprint.names, self.user.pk, origin)) if origin else blueprint
 
     def opened(self, version: Version | None = None) -> Blueprint:
         if self.is_locked:

@@ -55,7 +55,6 @@ def edit(asker: Asker, parent: Run, edits: Sequence[v.Edit], actor: str = "perso
 def imagined(parent: Run, edits: Sequence[v.Edit]) -> Run:
     """The child that its asker would get for these edits, not stored. Raises Refused."""
     child = Run(collection=parent.collection, user_id=parent.user_id, visitor=parent.visitor, parent=parent)
-    child.reader, child.hidden = parent.reader, parent.hidden
     _inherit(child, parent, admitted(parent, edits, str(child.pk)))
     return child
 
@@ -78,7 +77,7 @@ def admitted(parent: Run, edits: Sequence[v.Edit], version: str, actor: str = "p
 
 def _inherit(child: Run, parent: Run, start: Record) -> None:
     assert start.unedited
-    for name in ("family", "question", "depth", "limit", "learn"):
+    for name in ("family", "question", "depth", "limit", "learn", "reader", "hidden"):
         setattr(child, name, getattr(parent, name))
     child.filters, child.style = filters_after(start.unedited, start.edits), style_after(start.unedited, start.edits)
     child.filters_carry = start.unedited.filters_carry or any(isinstance(each.edit, v.Filter) for each in start.edits)

@@ -1,5 +1,6 @@
 """Documents that only some of a collection's readers may see."""
 
+from collections.abc import Set
 from dataclasses import dataclass
 
 from django.conf import settings
@@ -81,8 +82,17 @@ def barred(user_id: int | None, collection_id: int) -> Cover:
     return Cover.of(restrictions.exclude(users=user_id).exclude(groups__user=user_id))
 
 
-def hidden_from(user_id: int | None, collection_id: int) -> frozenset[int]:
+def hidden_from(user_id: int | None, collection_id: int, among: Set[int] | None = None) -> frozenset[int]:
     """The ids of the documents that they may not see."""
     if not (cover := barred(user_id, collection_id)):
         return frozenset()
-    return frozenset(Document.objects.filter(cover.rows, collection=collection_id).values_list("pk", flat=True))
+    hidden = Document.objects.filter(cover.rows, collection=collection_id).values_list("pk", flat=True)
+    return frozenset(hidden if among is None else hidden.filter(pk__in=among))
+
+
+def secret_among(names: set[str], user_id: int | None, collection_id: int) -> set[str]:
+    """The sources that they may not be told of, whether or not a document has that source now."""
+    if not (names and (cover := barred(user_id, collection_id))):
+        return set()
+    lines = Document.objects.filter(cover.rows, collection=collection_id, source__in=names)
+    return {*(name for name in names if name in cover), *lines.values_list("source", flat=True)}

@@ -161,7 +161,7 @@ def _save(run: Run, record: Record, status: Run.Status) -> bool:
     """A document that was deleted during the search is blanked here; one deleted later, by `redaction.forget`."""
     record = redaction.without(record, redaction.hold(record.documents), run.question)
     if record.documents:  # a restriction may have come meanwhile
-        record = veiling.without(record, hidden_from(run.user_id, run.collection_id), run.question)
+        record = veiling.without(record, hidden_from(run.user_id, run.collection_id, record.documents), run.question)
     run.record, run.status, run.updated = record, status, timezone.now()
     changed = {name: getattr(run, name) for name in ("record_data", "documents", "status", "release", "updated")}
     return bool(Run.objects.filter(pk=run.pk, status=Run.Status.RUNNING).update(**changed))

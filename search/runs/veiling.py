@@ -7,7 +7,8 @@ from typing import TypeVar
 from search.edits import vocabulary as v
 from search.messages import Message
 from search.messages import gettext_noop as _
-from search.models import Document, Run
+from search.models import Run
+from search.models.restrictions import secret_among
 from search.pipeline.types import Applied, Filters, Record
 from search.runs import redaction
 
@@ -23,8 +24,8 @@ def veiled(run: Run, reader: int | None, hidden: frozenset[int]) -> Run:
     run.reader, run.hidden = reader, hidden
     if hidden:
         run.record = without(run.record, hidden, run.question)
-        if run.user_id != reader:
-            _unname(run, hidden)
+    if run.user_id != reader:
+        _unname(run)
     return run
 
 
@@ -54,14 +55,13 @@ def without(record: Record, hidden: Set[int], question: str) -> Record:
     )
 
 
-def _unname(run: Run, hidden: Set[int]) -> None:
+def _unname(run: Run) -> None:
     """A blank takes a name's place, so that a filter is never wider for it."""
     record = run.record
     namings: list[Filters | v.Filter] = [run.filters, *(e.edit for e in record.edits if isinstance(e.edit, v.Filter))]
     namings += [record.unedited.filters] if record.unedited else []
     named = {name for each in namings for field in _NAMES for name in getattr(each, field)}
-    found = Document.objects.filter(collection=run.collection_id, source__in=named).values_list("pk", "source")
-    if not (secret := {source for pk, source in found if pk in hidden}):
+    if not (secret := secret_among(named, run.reader, run.collection_id)):
         return
 
     def blanked(given: Naming) -> Naming:

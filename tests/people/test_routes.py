@@ -30,7 +30,7 @@ OPEN = {
 # Their names are not of private things.
 IMPERSONAL = {"secret", "author", "provider_id"}
 NOT_PAGES = ("admin/", "api/v1/schema/")  # with names of their own, or slow
-ENDS_THE_WALK = {"accounts/logout/"}
+ENDS_THE_WALK = {"accounts/logout/", "admin/logout/"}
 
 
 def refuses(response):
@@ -74,7 +74,10 @@ def test_outsiders_learn_nothing_and_change_nothing(make_collection, api, owner,
         private = {*route.names} - IMPERSONAL or route.pattern.startswith(("admin/", "settings/", "api/v1/groups/"))
         for method in route.methods:
             for client, must_refuse in ((visitor, route.pattern not in OPEN), (browser, private)):
-                response = getattr(client, method)(route.path(names), body if method in ("get", "post") else None)
+                kind = {"content_type": "application/json"} if route.pattern.startswith("api/") else {}
+                response = getattr(client, method)(
+                    route.path(names), body if method in ("get", "post") else "{}", **kind
+                )
                 if response.status_code >= 500 or world.SECRET.search(said(response)):
                     faults.append(("leaks", method, route.pattern, response.status_code))
                 elif must_refuse and not refuses(response):
@@ -84,7 +87,7 @@ def test_outsiders_learn_nothing_and_change_nothing(make_collection, api, owner,
             response = client.post(path, request, "application/json", headers={"Accept": "application/json"})
             if world.SECRET.search(text := said(response)) or not (refuses(response) or '"isError":true' in text):
                 faults.append(("answers", path, text))
-    assert faults == []
+    assert not faults, "\n".join(map(str, faults))
     assert before <= rows()
     assert not notes.runs.exclude(user=owner).exists()
     assert notes.roles().keys() == {owner.pk, notes.memberships.get().user_id}

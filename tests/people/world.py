@@ -66,7 +66,7 @@ def names_in(collection, run, template):
         "username": collection.memberships.first().user.username,
         "author": owner.username,
         "name": group.name,
-        "kind": "plan",
+        "kind": "sft",
         "provider_id": "sso",
         "secret": "guessed",
         "content_type_id": 1,

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from django.contrib.admin.models import LogEntry
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
-from django.db import transaction
+from django.db import OperationalError, transaction
 from django.utils.translation import gettext as _
+from psycopg.errors import DeadlockDetected
 
 from feedback import leaving
 from search import signals
@@ -14,6 +15,8 @@ from search.collections import actions as collections
 from search.index import writing
 from search.models import Collection, Role, Run
 from search.runs.disowning import disown
+
+_ATTEMPTS = 5
 
 
 @dataclass
@@ -39,12 +42,22 @@ def estate_of(user: User) -> Estate:
     return estate
 
 
-@transaction.atomic
 def erase(user: User, username: str, delete_shared: bool = False) -> None:
     """`username` is the confirmation. Raises ValidationError, by field."""
     if User.normalize_username(username) != user.username:
         raise ValidationError({"username": _("That is not your username.")})
-    if not User.objects.select_for_update().filter(pk=user.pk).first():  # from here on nothing new can be theirs
+    # It locks rows of every kind, so it can deadlock with the person's agent or last request. One of the two then ends.
+    for attempts_left in reversed(range(_ATTEMPTS)):
+        try:
+            return _erase(user, delete_shared)
+        except OperationalError as error:
+            if not (attempts_left and isinstance(error.__cause__, DeadlockDetected)):
+                raise
+
+
+@transaction.atomic
+def _erase(user: User, delete_shared: bool) -> None:
+    if not User.objects.select_for_update(no_key=True).filter(pk=user.pk).first():
         return
     for collection_id in user.owned_collections.order_by("pk").values_list("pk", flat=True):
         writing.lock(collection_id)
@@ -58,11 +71,11 @@ def erase(user: User, username: str, delete_shared: bool = False) -> None:
         collections.delete(collection)
 
     runs = Run.objects.filter(user=user)
-    searched = sorted(set(runs.order_by().values_list("collection", flat=True).distinct()))
+    searched = sorted(set(runs.select_for_update(no_key=True).order_by("pk").values_list("collection", flat=True)))
     leaving.leave_log(user, disown(user))
     leaving.leave_store(user)
     runs.only("pk").delete()
     LogEntry.objects.filter(content_type__app_label="auth", content_type__model="user", object_id=user.pk).delete()
-    User.objects.filter(pk=user.pk).delete()
+    User.objects.select_for_update().get(pk=user.pk).delete()  # with whatever became theirs meanwhile
     for collection_id in searched:
         signals.runs_deleted.send(Run, collection_id=collection_id)
