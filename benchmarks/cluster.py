@@ -70,17 +70,19 @@ def requests(check: Checks, a: Api, b: Api, buyers: list[Api]) -> None:
     check.same("a purchase at both is charged once", [api.get("wallet/")["balance"] for api in buyers], [13, 13])
 
 
-def learning(check: Checks, a: Api, b: Api) -> None:
+def learning(check: Checks, a: Api, b: Api, trainer: Installation) -> None:
     before = shop.answers(a)
     check.same("both give the same answers", shop.answers(b), before)
     shop.teach(a, b)
-    at_once(lambda api: api.post("collections/shop/trainings/", {"parts": ["cross_encoder"]}), [a, b])
+    at_once(lambda api: api.post("collections/shop/trainings/", {"parts": ["ranker"]}), [a, b])
     a.settle("shop", 600)
     trainings = [(each["status"], each["release"]) for each in b.every("collections/shop/trainings/")]
     check.same("a training asked of both runs once, and makes a release", trainings, [("done", 1)])
+    shop.tune(trainer)
+    a.settle("shop")
     after = shop.answers(a)
-    check.that("the release is live", after[0][0] != before[0][0], after[0][0])
-    check.same("both serve its trained model", shop.answers(b), after)
+    check.same("a model that was tuned on another machine goes live", after[0][0], f"{before[0][0]}-r2")
+    check.same("both give the same answers with it", shop.answers(b), after)
     b.post("collections/shop/releases/0/promote/")
     check.same("a rollback at one holds at the other", shop.answers(a)[0][0], before[0][0])
     first = a.ask("shop", shop.question("glass jug"), learn=False)["evidence"][0]["source"]
@@ -116,7 +118,7 @@ def main() -> None:
         a, b = (site.api("owner", url) for url in urls)
         ingestion(check, a, b, workers)
         requests(check, a, b, [site.api("buyer", url) for url in urls])
-        learning(check, a, b)
+        learning(check, a, b, site.machine("trainer"))
         browsing(check, site, a, b)
 
         ((made,),) = site.sql("SELECT count(*) FROM search_run WHERE parent_id IS NULL")

@@ -53,7 +53,7 @@ class Traffic:
         self.documents[source] = text
 
     def edit(self, turn: int) -> None:
-        good = shop.TAUGHT[turn % 32]
+        good = shop.TAUGHT[turn % len(shop.TAUGHT)]
         run = self.owner.insist("runs/", {"collection": "shop", "question": shop.question(good), "limit": 40})
         edits = shop.labels(run, good)["edits"] + [{"op": "style", "length": "short"}]
         self.edits[run["id"]] = self.owner.insist(f"runs/{run['id']}/edits/", {"edits": edits})["id"], len(edits)
@@ -177,7 +177,7 @@ def main() -> None:
         site.sign_up("owner", *BUYERS)
         api = site.api("owner", url)
         shop.stock(api)
-        shop.teach(api, count=32)
+        shop.teach(api)
         api.post("collections/", {"slug": "inbox"})
         templates = [shop.publish(api, number, price=1) for number in range(TEMPLATES)]
         traffic, stop = Traffic(api, {name: site.api(name, url) for name in BUYERS}, templates), threading.Event()

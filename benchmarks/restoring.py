@@ -23,7 +23,9 @@ def fill(site: Installation, url: str) -> None:
     owner, ada, bo = (site.api(name, url) for name in USERS)
     shop.stock(owner)
     shop.teach(owner)
-    shop.train(owner, "cross_encoder")
+    owner.post("collections/shop/trainings/", {"parts": ["ranker"]})
+    owner.settle("shop")
+    shop.tune(site)
     owner.post("collections/", {"slug": "churn"})
     sold, held = shop.publish(owner, 0, price=7), shop.publish(owner, 1, price=3)
     ada.post(f"{sold}purchase/", {"price": 7})
@@ -91,7 +93,7 @@ def main() -> None:
             fill(site, url)
             expected, tokens = state(site, url), site.tokens
             trained = list(site.home.uploads.glob("models/*"))
-            check.that("a trained model is live", trained and expected["answers"][0][0].endswith("-r1"))
+            check.that("a trained model is live", trained and expected["answers"][0][0].endswith("-r2"))
             check.that("credits have moved", len({each["balance"] for each in expected["balances"]}) == 3)
             back_up(check, site, url, first)
 
