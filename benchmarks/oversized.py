@@ -23,10 +23,7 @@ from search.messages import Problem
 from search.parsers.limits import MAX_MEMORY_BYTES, MB
 
 SECONDS = 10  # of processor time, so that a busy machine gives the same verdict
-READ_TO_THE_LIMIT = {
-    "just-too-long.xlsx": 60,
-    "packed.pdf": 30,
-}  # nothing short of reading tells that they are too large
+READ_TO_THE_LIMIT = {"just-too-long.xlsx": 60}  # nothing short of reading its cells tells that it is too long
 DEEP = 100_000
 _WORD = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
 
