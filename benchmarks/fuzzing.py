@@ -108,6 +108,15 @@ class World:
         templates = [self._template(name) for name in list(PLANS)[1:5]]
         chat = {"model": "plans", "messages": [{"role": "user", "content": text} for text in ("Solo?", "Its price?")]}
         reader.post(f"{reader.url}/v1/chat/completions", chat | {"verbosity": "low", "whetstone": {"depth": "fast"}})
+        owner.call("PATCH", HERE, {"description": "Prices", "public": False, "methods": {"retriever": "hybrid"}})
+        for tool, arguments in {  # MCP is in no schema, so it gets only the awkward values
+            "ask": {"collection": "plans", "question": "Solo?", "sources": ["Solo"], "after": "2020-01-01"},
+            "search": {"collection": "plans", "query": "Solo", "limit": 2},
+            "give_feedback": {"run": self.runs[0]["id"], "edits": [{"op": "add_subquery", "text": "Duo"}]},
+        }.items():
+            call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": tool, "arguments": arguments}}
+            owner.post(f"{owner.url}/mcp", call)
+            self.examples[tool] = self.examples.pop("POST/mcp")
         owner.post(f"{HERE}trainings/", {})
         owner.settle("plans")
         self.ids = {
