@@ -20,6 +20,7 @@ from search.parsers.pdf.structure import to_blocks
 
 MAX_STAMP_CHARS = 80
 _LONG = 500  # pages
+_FINEST = 300 / 72  # pixels a point
 ENCRYPTED = (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY)
 
 
@@ -77,7 +78,7 @@ def _is_scan(page: pdfium.PdfPage, content: Content) -> bool:
 
 def _rendered(page: pdfium.PdfPage) -> Image:
     width, height = page.get_size()
-    scale = min(ocr.SIDE / math.sqrt(width * height), ocr.LONGEST_SIDE / max(width, height))
+    scale = min(_FINEST, ocr.SIDE / math.sqrt(width * height), ocr.LONGEST_SIDE / max(width, height))
     image: Image = page.render(scale=scale).to_pil().convert("RGB")
     page.close()
     return image
