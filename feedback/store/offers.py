@@ -62,7 +62,7 @@ class Offer:
     @cached_property
     def recommendation(self) -> Message | None:
         """Why the person's agent recommends it, if it does."""
-        replies = signals.offering.send(Template, listing=self.listing)
+        replies: list[tuple[object, object]] = [*signals.offering.send(Template, listing=self.listing)]
         return next((reply for _, reply in replies if isinstance(reply, Message)), None)
 
 

@@ -1,7 +1,8 @@
 """The questions that a template fits, such as “compare {a} and {b} on price”.
 
 Words match whatever their case and ending, and articles and punctuation are ignored. A slot takes any words, and one
-whose name starts with a capital takes only a name.
+whose name starts with a capital takes only a name. Beside such a slot, the others take neither a name nor a clause: a
+question with more of those than the pattern has more steps than the template.
 """
 
 import re
@@ -27,6 +28,7 @@ _ALIKE = {
     for group in map(str.split, ("is are was were", "do does did", "what which that", "和 与 跟"))
     for word in group
 }
+_CLAUSES = {"who", "whom", "whose", "where", "when", "what"}  # as keys
 _CLOSERS = {"(": ")", "（": "）", "《": "》"}
 
 
@@ -72,10 +74,19 @@ class Asked:
         )
         return inside and not any(self.text[self.words[at - 1].end : self.words[at].start] == " " for at in joined)
 
+    def is_phrase(self, first: int, end: int) -> bool:
+        """Ordinary words, with no name or clause among them."""
+        own = self.words[max(first, 1) : end]
+        return not any(word.key in _CLAUSES or self.text[word.start].isupper() for word in own)
+
     def has_name(self, start: int, stop: int) -> bool:
         """Whether a slot for a name would take those characters."""
-        inside = [at for at, word in enumerate(self.words) if start <= word.start < stop]
-        return bool(inside) and self.is_name(inside[0], inside[-1] + 1)
+        first, end = self.within(start, stop)
+        return first < end and self.is_name(first, end)
+
+    def within(self, start: int, stop: int) -> tuple[int, int]:
+        """The range of the words that start among those characters."""
+        return sum(word.start < start for word in self.words), sum(word.start < stop for word in self.words)
 
     def stretch(self, first: int, end: int) -> str:
         start, stop = self.words[first].start, self.words[end - 1].end
@@ -121,6 +132,13 @@ class Pattern:
         # With no capitals to go by, a name is any words, so the rest of the pattern must say enough.
         lax = not asked.has_capitals and sum(map(is_telling, self.keys)) > 1
 
+        names = any(slot[0].isupper() for slot in self.slots)
+
+        def takes(slot: str, first: int, end: int) -> bool:
+            if slot[0].isupper():
+                return lax or asked.is_name(first, end)
+            return not names or asked.is_phrase(first, end)
+
         @cache
         def rest(part: int, at: int) -> tuple[tuple[str, str], ...] | None:
             if part == len(self.parts) or at == count:
@@ -128,9 +146,7 @@ class Pattern:
             if not (name := self.parts[part]).startswith("{"):
                 return rest(part + 1, at + 1) if asked.words[at].key == name else None
             for end in range(at + 1, count + 1):
-                if (after := rest(part + 1, end)) is not None and (
-                    lax or not name[1].isupper() or asked.is_name(at, end)
-                ):
+                if (after := rest(part + 1, end)) is not None and takes(name[1:-1], at, end):
                     return ((name[1:-1], asked.stretch(at, end)), *after)
             return None
 

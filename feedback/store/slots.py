@@ -27,13 +27,16 @@ the parts that would then change, such as names and subjects. Reply with one JSO
 def slotted(question: str, texts: Sequence[str], server: Server | None = None) -> tuple[str, list[str]]:
     """The question as a pattern, and the texts with the same slots."""
     question = re.sub("[{}]", "", question)
+    texts = [_as_asked(text, question) for text in texts]
     names = _names(question, texts)
     spans = (server and _by_model(server, question, texts)) or _by_rule(question, texts, names)
     chosen: list[Span] = []
     asked = patterns.Asked(question)
     names = [span for span in names if asked.has_name(*span)]
     for span in spans:
-        if len(chosen) < MOST_SLOTS and _leaves_a_pattern(question, [*chosen, span]):
+        is_plain = asked.is_phrase(*asked.within(*span)) and _moves_whole(question[slice(*span)], texts)
+        takes = span in names or not names or is_plain
+        if takes and len(chosen) < MOST_SLOTS and _leaves_a_pattern(question, [*chosen, span]):
             chosen.append(span)
     letters = {
         span: letter.upper() if span in names else letter
@@ -49,6 +52,16 @@ def slotted(question: str, texts: Sequence[str], server: Server | None = None) -
     return pattern, [
         finder.sub(lambda match: slots.get(match[0].casefold(), match[0]), re.sub("[{}]", "", text)) for text in texts
     ]
+
+
+def _as_asked(text: str, question: str) -> str:
+    """With the question's spelling of its names, so that no variant of one stays behind in the template."""
+    for name in (each.text for each in values(question) if each.kind == "name" and each.start):
+        keys, own = [word.key for word in patterns.words(name)], patterns.words(text)
+        for at in reversed(range(len(own)) if keys and not _holders(name, [text]) else ()):
+            if [word.key for word in own[at : at + len(keys)]] == keys:
+                text = text[: own[at].start] + name + text[own[at + len(keys) - 1].end :]
+    return text
 
 
 def _names(question: str, texts: Sequence[str]) -> list[Span]:
@@ -71,11 +84,17 @@ def _names(question: str, texts: Sequence[str]) -> list[Span]:
 
 
 def _by_rule(question: str, texts: Sequence[str], names: Sequence[Span]) -> list[Span]:
-    """Names first. Words that every search repeats, as “price” in a comparison, say what the template is for."""
+    """Names first. Words that every search repeats, as “price” in a comparison, say what the template is for.
+
+    So do the words of a search to which the author added their own: those would not suit other words.
+    """
     asked, shared = patterns.words(question), []
     free = [None if any(start <= word.start < end for start, end in names) else word.key for word in asked]
     for text in texts:
-        matcher = SequenceMatcher(None, free, [word.key for word in patterns.words(text)], autojunk=False)
+        keys = [word.key for word in patterns.words(re.sub("#[0-9]+", "", text))]
+        if names and any(map(patterns.is_telling, set(keys) - {word.key for word in asked})):
+            continue
+        matcher = SequenceMatcher(None, free, keys, autojunk=False)
         for first, _, size in matcher.get_matching_blocks():
             telling = [word for word in asked[first : first + size] if patterns.is_telling(word.key)]
             if telling and telling[-1].end - telling[0].start > 1:
@@ -102,6 +121,12 @@ def _by_model(server: Server, question: str, texts: Sequence[str]) -> list[Span]
         if text
     )
     return [match.span() for match in found if match]
+
+
+def _moves_whole(words: str, texts: Sequence[str]) -> bool:
+    """Whether none of the words would stay behind in the texts, once a slot stood for them."""
+    left = patterns.words(re.sub(_whole(words), " ", " ".join(texts), flags=re.IGNORECASE))
+    return not any(map(patterns.is_telling, {each.key for each in left} & {each.key for each in patterns.words(words)}))
 
 
 def _leaves_a_pattern(question: str, spans: Sequence[Span]) -> bool:

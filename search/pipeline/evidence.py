@@ -69,6 +69,7 @@ class Finder:
         dismissed = arranging.dismissed(edits).union(recalled.unwanted)
         if earlier and not arranging.dismissed(earlier.edits) <= dismissed:  # hops were made around those passages
             known = {query: each for query, each in known.items() if each.below is None or each.below < 0}
+            plan = plan.bare
         else:
             plan = _answered_as(plan, earlier)
         trail = Trail(question, plan, self.resources.corpus, seek, known, dismissed)

@@ -11,7 +11,12 @@ from whetstone.accounts.actions import create_link, ensure_user
 
 @pytest.fixture
 def plans(make_collection):  # noqa: F811
-    return make_collection(PLANS, public=True)
+    """Asked in the firm's own words, the plain search finds the sales talk and not the price."""
+    talk = [
+        {"source": f"talk/{at}.md", "title": "", "text": f"What we charge for Grand is {words}."}
+        for at, words in enumerate(("fair", "often asked", "reviewed each spring"))
+    ]
+    return make_collection([*PLANS, *talk], public=True)
 
 
 def ask(page, question):

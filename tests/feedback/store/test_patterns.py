@@ -5,7 +5,7 @@ import pytest
 from django.core.exceptions import ValidationError
 
 from feedback.store import blueprint
-from feedback.store.patterns import Asked, Pattern, fill
+from feedback.store.patterns import Asked, Pattern, fill, first_fit
 from feedback.store.slots import slotted
 from feedback.store.starters import STARTERS
 from search.llm.client import Server
@@ -84,3 +84,19 @@ def test_files_round_trip_and_bad_ones_name_their_fault():
     for data in (b"[" * 100_000, b"x" * 200_001, b"", bytes(range(256))):
         with pytest.raises(ValidationError):
             blueprint.read(data)
+
+
+def test_beside_a_name_a_slot_takes_no_further_step():
+    pattern = ["who is the {a} of the {b} of {C}"]
+    assert first_fit(pattern, Asked("Who is the deputy of the team lead of Heron?"))["b"] == "team lead"
+    assert first_fit(pattern, Asked("Who is the deputy of the person who led the launch of Heron?")) is None
+    assert first_fit(pattern, Asked("Who is the editor of the rival Journal of Herons?")) is None
+
+
+def test_no_word_of_a_slot_stays_behind_in_the_searches():
+    _, texts = slotted("Who is the deputy of Blue Heron's lead?", ["lead of Blue Herons", "#1 deputy"])
+    assert texts == ["lead of {B}", "#1 {a}"]
+    pattern, _ = slotted(
+        "What is the main port of the state where Acme is?", ["Acme state", "main port of the state #1"]
+    )
+    assert "state" in pattern
