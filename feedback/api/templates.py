@@ -52,7 +52,7 @@ class Templates(APIView):
     def post(self, request: Request) -> Response:
         """Import a template. It is private until you publish it."""
         given = blueprint.checked(request.data)
-        return _made(request, lambda: authoring.create(user_of(request), given))
+        return _made(request, lambda: authoring.imported(user_of(request), given))
 
 
 class OneTemplate(APIView):

@@ -9,7 +9,7 @@ from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
 from feedback.store import wording
-from feedback.store.blueprint import DESCRIPTION_CHARS, TITLE_CHARS, Blueprint, checked, steps_of
+from feedback.store.blueprint import AS_ASKED, DESCRIPTION_CHARS, TITLE_CHARS, Blueprint, checked, steps_of
 from search.pages.forms.collections import show_errors
 
 
@@ -52,7 +52,9 @@ class TemplateForm(forms.Form):
             return None
         given: dict[str, Any] = dict(self.cleaned_data)
         searches = [line.strip() for line in given.pop("searches").splitlines() if line.strip()]
-        given["steps"] = [*steps_of(searches), *(self._others[at] for at in given.pop("others", ()))]
+        # The first line is a step even if it changes nothing, so that a message's number is the line's.
+        lines = [{"op": "rewrite_subquery", "subquery": "q1", "text": AS_ASKED}] * (searches[:1] == [AS_ASKED])
+        given["steps"] = [*lines, *steps_of(searches), *(self._others[at] for at in given.pop("others", ()))]
         try:
             return checked(
                 given | {"patterns": given["patterns"].splitlines(), "tags": re.split("[,，、]", given["tags"])}

@@ -7,13 +7,13 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import TextField, Value
+from django.db.models import QuerySet, TextField, Value
 from django.db.models.functions import Lower, StrIndex
 from django.utils.translation import gettext as _
 
 from feedback.models import Cue, Purchase, Template, Version
 from feedback.models.store import HIGHEST_PRICE
-from feedback.store import drafting, ledger, trade
+from feedback.store import drafting, ledger, shelf, trade
 from feedback.store.blueprint import SLOTTED, Blueprint
 from feedback.store.patterns import Pattern
 from feedback.store.shelf import Listing
@@ -44,6 +44,13 @@ def create(
     template.save()
     add_version(template, blueprint)
     return template
+
+
+def imported(user: User, blueprint: Blueprint) -> Template:
+    """The file of a template that they have bought makes a fork of it."""
+    bought = Template.objects.filter(pk__in=shelf.purchases(user).values("template"))
+    originals = _with_content(bought, blueprint).order_by("price")
+    return create(user, blueprint, sources=[Listing(each, user) for each in originals])
 
 
 def save_run(user: User, run: Run, blueprint: Blueprint) -> Template:
@@ -135,6 +142,8 @@ def _check(listing: Listing, visibility: str, price: int) -> None:
     template, blueprint, least = listing.template, listing.about, listing.template.floor
     if template.hidden:
         raise ValidationError(_("An operator has hidden this template."))
+    if _with_content(Template.objects.exclude(hidden=""), blueprint).exists():
+        raise ValidationError(_("An operator has hidden a template with the same patterns and steps."))
     if not least <= price <= HIGHEST_PRICE:
         why = _("Give a price from %(least)s to %(most)s. A fork costs at least as much as its original.")
         raise ValidationError({"price": why % {"least": least, "most": HIGHEST_PRICE}})
@@ -149,6 +158,12 @@ def _check(listing: Listing, visibility: str, price: int) -> None:
         raise ValidationError(_("Every step names a private source, so it is of use only in its own collection."))
     elif name := _private_name(listing):
         raise ValidationError(_("Its text names the private source “%(name)s”. Take that out first.") % {"name": name})
+
+
+def _with_content(templates: QuerySet[Template], blueprint: Blueprint) -> QuerySet[Template]:
+    data = blueprint.as_json()
+    same = Version.objects.filter(data__patterns=data["patterns"], data__steps=data["steps"])
+    return templates.filter(pk__in=same.values("template"))
 
 
 def _is_sold(template: Template) -> bool:

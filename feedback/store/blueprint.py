@@ -93,10 +93,10 @@ def checked(given: Any) -> Blueprint:
         raise ValidationError({"format": _("This template is from a later version of Whetstone.")})
     if unknown := given.keys() - {"format", *Blueprint.__dataclass_fields__}:
         raise ValidationError({ascii(min(unknown))[1:-1][:64]: _("There is no such field.")})
-    title = _line(given.get("title"), "title", TITLE_CHARS)
-    patterns = tuple(dict.fromkeys(_lines(given.get("patterns"), "patterns", MOST_PATTERNS, PATTERN_CHARS)))
+    title = _line(given.get("title", ""), "title", TITLE_CHARS)
+    patterns = tuple(dict.fromkeys(_lines(given.get("patterns", []), "patterns", MOST_PATTERNS, PATTERN_CHARS)))
     if not (title and patterns):
-        raise ValidationError({"patterns" if title else "title": _("Type some text.")})
+        raise ValidationError({"patterns" if title else "title": _("A template needs a title and a pattern.")})
     slots = set.intersection(*map(_slots_of, patterns)) | {WHOLE}
     tags = (tag.casefold().lstrip("#") for tag in _lines(given.get("tags", []), "tags", MOST_TAGS, TAG_CHARS))
     description = _line(given.get("description", ""), "description", DESCRIPTION_CHARS)
@@ -143,6 +143,8 @@ def _steps(given: Any, slots: set[str]) -> tuple[Step, ...]:
             raise ValidationError(
                 {"steps": _("Step %(n)s: %(why)s") % {"n": number, "why": error.messages[0]}}
             ) from None
+    if not (steps := [step for step in steps if (step["op"], step.get("text")) != ("rewrite_subquery", AS_ASKED)]):
+        return _steps([], slots)
     ops = [step["op"] for step in steps]
     if ops.count("rewrite_subquery") > 1 or ops.count("add_subquery") >= limits.SUBQUERIES:
         raise ValidationError({"steps": _("A plan has at most %(limit)s searches.") % {"limit": limits.SUBQUERIES}})

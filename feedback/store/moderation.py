@@ -62,7 +62,7 @@ def decide(operator: User, report_id: int, upheld: bool, reason: str = "") -> No
         Review.objects.filter(pk=found.review_id).update(hidden=True)
         benefit.measure(found.template_id)
     elif upheld:
-        hide(operator, found.template_id, reason or found.reason)
+        hide(operator, found.template_id, reason.strip() or _("It was reported."))
     Complaint.objects.filter(template=found.template_id, review=found.review_id).delete()
 
 

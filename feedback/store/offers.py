@@ -12,7 +12,7 @@ from feedback import signals
 from feedback.models import Cue, Exposure, Install, Template, Use
 from feedback.store import shelf
 from feedback.store.fitting import Fit, fitted
-from feedback.store.patterns import Asked, first_fit
+from feedback.store.patterns import Asked, fill, first_fit
 from feedback.store.shelf import Listing
 from search.edits import vocabulary as v
 from search.edits.actions import imagined
@@ -103,7 +103,10 @@ def matching(user: User, run: Run, automatic: bool = False) -> list[Offer]:
 
 def offered(user: User, run: Run) -> list[Offer]:
     """Those to show. The last place goes to a newcomer by lot, which could otherwise never prove itself."""
-    found = matching(user, run)
+    distinct: dict[str, Offer] = {}
+    for offer in matching(user, run):  # of several with the same steps, the best is enough
+        distinct.setdefault(fill(repr(offer.listing.recipe().steps), offer.slots), offer)
+    found = list(distinct.values())
     shown, others = found[: SHOWN - 1], found[SHOWN - 1 :]
     newcomers = [each for each in others if each.listing.template.people < shelf.NEW_BELOW]
     shown += [random.Random(run.family.int).choice(newcomers)] if newcomers else others[:1]

@@ -88,6 +88,11 @@ class Listing:
         return purchases(self.user).filter(template=self.template).first()
 
     @property
+    def was_refunded(self) -> bool:
+        """If so, they are not again."""
+        return self.template.purchases.filter(account__user=self.user, state=Purchase.State.REFUNDED).exists()
+
+    @property
     def is_locked(self) -> bool:
         return bool(self.price) and not (self.is_own or self.purchase)
 
@@ -147,6 +152,8 @@ class Listing:
 def listing(user: User, template_id: int) -> Listing:
     if found := visible(user).filter(pk=template_id).first():
         return Listing(found, user)
+    if Install.objects.filter(user=user, template=template_id).exclude(template__hidden="").exists():
+        raise Http404(_("An operator has hidden this template."))
     raise Http404(_("There is no such template, or it is not shared with you."))
 
 

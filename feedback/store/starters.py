@@ -60,7 +60,13 @@ STARTERS = {
         "How to, with the catches",
         "Adds what you need beforehand, and what can go wrong.",
         "how-to",
-        ["steps to {task}", "what are the steps to {task}", "walk me through how to {task}"],
+        [
+            "steps to {task}",
+            "what are the steps to {task}",
+            "walk me through how to {task}",
+            "how to {task}",
+            "how do I {task}",
+        ],
         ["how to {task}", "{task} requirements before", "{task} errors limits"],
     ),
     "comparison-zh": _starter(
@@ -74,7 +80,7 @@ STARTERS = {
         "时间线",
         "查找一件事如何开始、如何变化、现状如何。",
         "历史",
-        ["{subject}的时间线", "{subject}的历史", "{subject}的发展历程"],
+        ["{subject}的时间线", "{subject}的历史", "{subject}的发展历程", "{subject}的历史是什么"],
         ["{subject} 成立 创建 始于", "{subject} 后来 改为", "{subject} 目前 现在"],
     ),
     "fact-check-zh": _starter(
@@ -88,7 +94,13 @@ STARTERS = {
         "优缺点",
         "分别检索好处和坏处，以免一方挤掉另一方。",
         "决策",
-        ["{subject}的优缺点", "{subject}有什么优缺点", "{subject}的利弊"],
+        [
+            "{subject}的优缺点",
+            "{subject}有什么优缺点",
+            "{subject}的利弊",
+            "{subject}的优缺点是什么",
+            "{subject}有哪些优缺点",
+        ],
         ["{subject} 优点 好处", "{subject} 缺点 问题 风险"],
     ),
     "how-to-zh": _starter(

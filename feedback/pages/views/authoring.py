@@ -81,7 +81,7 @@ def try_out(request: HttpRequest, template_id: int) -> HttpResponse:
 def upload(request: HttpRequest) -> HttpResponse:
     user, file = signed_in(request), request.FILES.get("file")
     with flashing(request, _("Saved. Only you can see it until you publish it.")):
-        made = authoring.create(user, blueprint.read(file.read(blueprint.LARGEST_FILE + 1) if file else b""))
+        made = authoring.imported(user, blueprint.read(file.read(blueprint.LARGEST_FILE + 1) if file else b""))
         return redirect("template", made.pk)
     return redirect("store")
 

@@ -22,7 +22,8 @@ def browse(request: HttpRequest, author: str = "") -> HttpResponse:
     whole = rows.number == 1 and not (author or any(given.values()))
     new = shelf.browse(user, only="newcomers", sort="new").exclude(author=user)[: _NEWCOMERS * whole]
     tags = Counter(tag for each in listings for tag in each.about.tags).most_common(_TAGS)
-    shelves = {"rows": rows, "listings": listings, "newcomers": [shelf.Listing(each, user) for each in new]}
+    newcomers, others = [shelf.Listing(each, user) for each in new], [o for o in listings if o.template not in new]
+    shelves = {"rows": rows, "listings": others, "newcomers": newcomers}
     filters = {"tags": [tag for tag, _count in tags], "author": author, "words": given["q"], "given": given}
     return render(request, "store/browse.html", {**shelves, **filters})
 
@@ -33,7 +34,8 @@ def one(request: HttpRequest, template_id: int) -> HttpResponse:
     listing = shelf.listing(signed_in(request), template_id)
     if request.method == "POST":
         form, done = request.POST, request.POST.get("do")
-        with flashing(request, _("Reported. An operator will look at it.") if done == "report" else _("Saved.")):
+        said = {"report": _("Reported. An operator will look at it."), "buy": _("Bought and installed.")}
+        with flashing(request, said.get(done or "", _("Saved."))):
             match done:
                 case "buy":
                     trade.buy(listing, number(form.get("price")) or 0)
@@ -75,7 +77,7 @@ def moderate(request: HttpRequest) -> HttpResponse:
     if request.method == "POST":
         with flashing(request, _("Saved.")):
             if report := number(form.get("report")):
-                moderation.decide(operator, report, "uphold" in form)
+                moderation.decide(operator, report, "uphold" in form, form.get("reason", ""))
             elif restored := number(form.get("restore")):
                 moderation.hide(operator, restored, "")
             else:

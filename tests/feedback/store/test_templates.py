@@ -125,6 +125,28 @@ def test_what_people_do_ranks_templates_and_operators_moderate(save, api, rita, 
     client.force_login(boss)
     assert "&lt;b&gt;Rude" in client.get("/store/moderation/").text
     for report in api_as(boss).get("/api/v1/store/reports/").json()["results"]:
-        assert api_as(boss).post(f"/api/v1/store/reports/{report['id']}/", {"upheld": True}).status_code == 204
+        decision = {"upheld": True, "reason": "spam"}
+        assert api_as(boss).post(f"/api/v1/store/reports/{report['id']}/", decision).status_code == 204
     assert rita.get(bad).status_code == 404 and api.get(bad).json()["hidden"] == "spam"
     assert rita.get(good).json()["measured"]["people"] == 5
+
+
+def test_a_copy_escapes_neither_a_price_nor_an_operator_nor_crowds_the_offers(save, api, rita, member):
+    from feedback.store import moderation
+
+    paid, twin = save(price=5), save(price=5)
+    assert len(offers(rita, run_of(rita, SECOND))) == 1
+    rita.post(f"{paid}purchase/", {"price": 5})
+    copy = f"/api/v1/templates/{rita.post('/api/v1/templates/', rita.get(f'{paid}export/').json()).json()['id']}/"
+
+    def publish(price):
+        return rita.put(f"{copy}publication/", {"visibility": "everyone", "price": price, "version": 1})
+
+    assert "at least as much" in publish(0).text
+    rita.post(f"{paid}reports/", {"reason": "my own words"})
+    boss = member("boss")
+    boss.is_staff = True
+    moderation.decide(boss, moderation.reports(boss).get().pk, upheld=True)
+    assert "same patterns and steps" in publish(5).text
+    assert "has hidden" in rita.get(paid).text and rita.get(twin).status_code == 200
+    assert "my own words" not in api.get(paid).text
