@@ -126,7 +126,7 @@ class OpenReport(s.Serializer[Any]):
 
 class Deciding(Strict):
     upheld = s.BooleanField()
-    reason = s.CharField(default="", allow_blank=True, help_text="For the author. By default, the report's.")
+    reason = s.CharField(default="", allow_blank=True, help_text="For the author, who never sees the report.")
 
 
 class Hiding(Strict):
