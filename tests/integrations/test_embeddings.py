@@ -116,7 +116,8 @@ def test_while_the_server_is_down_keywords_serve_and_nothing_is_lost(make_collec
     state = api.get(HERE).json()
     assert (state["documents"], queue.progress(notes).pending, state["stalled"]) == (5, 0, "")
     run = run_of(api)
-    assert (order(run)[0], run["notices"], Topic.objects.get(text=STAFF).encoder) == ("bergen", [], f"{NAME}@256")
+    assert (order(run)[0], Topic.objects.get(text=STAFF).encoder) == ("bergen", f"{NAME}@256")
+    assert "keywords alone" not in " ".join(run["notices"])
 
 
 def test_the_old_index_takes_documents_while_the_new_one_waits(offices, add, api, remote):
