@@ -234,7 +234,8 @@ def installation(*, external: bool = False, **settings: str) -> Iterator[Install
         site.root.chmod(0o711)
         stack.callback(shutil.rmtree, site.root)
         if external:
-            postgres, valkey = (kind(Home(site.root / "services"), PROGRAMS) for kind in (Postgres, Valkey))
+            elsewhere = Home(site.root / "services")
+            postgres, valkey = Postgres(elsewhere, PROGRAMS), Valkey(elsewhere, PROGRAMS)
             for service in (postgres, valkey):
                 stack.enter_context(service.in_use())
             with psycopg.connect(postgres.url, autocommit=True) as connection:

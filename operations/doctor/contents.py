@@ -33,7 +33,7 @@ def secret_key() -> str:
     latest = Session.objects.order_by("-expire_date").values_list("session_data", flat=True)[:_SESSIONS]
     try:
         for data in latest:
-            signing.loads(data, salt=SessionStore().key_salt)  # type: ignore[attr-defined]
+            signing.loads(data, salt=SessionStore().key_salt)
     except signing.BadSignature:
         remedy = "Unless you have just changed it, give every machine the same WHETSTONE_SECRET_KEY."
         raise Doubtful("A recent session was signed with another key than this machine's.", remedy) from None
