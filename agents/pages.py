@@ -52,9 +52,10 @@ def agent(request: HttpRequest) -> HttpResponse:
 
 @page("POST")
 def rule(request: HttpRequest) -> HttpResponse:
+    user = signed_in(request)
     try:
         if (word := request.POST.get("ruling")) in actions.WORDS:
-            actions.rule(signed_in(request), request.POST.get("key", ""), word)
+            actions.rule(user, request.POST.get("key", ""), word)
     except ValidationError as error:
         messages.error(request, error.messages[0])
     return redirect("agent")

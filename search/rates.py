@@ -39,7 +39,7 @@ class Busy(Exception):
 
 def count(what: str, most: int, seconds: int, refusal: str) -> None:
     """Count one more, and raise Busy if that makes more than `most` in the window."""
-    values = {"key": _key(what), "seconds": seconds}
+    values: dict[str, str | int] = {"key": _key(what), "seconds": seconds}
     with connection.cursor() as cursor:
         cursor.execute(_ADD, values)
         cursor.execute(_SUM, values)

@@ -36,7 +36,7 @@ def statements(user: User, agent: Agent) -> list[Statement]:
     searchable = set(readable.filter(pk__in=_ids(beliefs, "place")).values_list("pk", flat=True))
     for belief in (each for each in beliefs if each.kind == "place"):
         collection, _colon, name = belief.subject.partition(":")
-        there = documents.filter(Q(source__startswith=name) | Q(url__icontains=name), collection=collection)
+        there = documents.filter(Q(source__startswith=name) | Q(url__icontains=name), collection=int(collection))
         names |= {belief.key: name} if int(collection) in searchable and (not hidden or there.exists()) else {}
     cited = Review.objects.filter(user=user, collection__in=readable).select_related("run").defer("run__record_data")
     reviews = cited.in_bulk({pk for belief in beliefs for pk in belief.evidence})

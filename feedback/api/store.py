@@ -8,6 +8,7 @@ from rest_framework.views import APIView
 from feedback.api import store_schema as schema
 from feedback.api.templates import shown, user_of
 from feedback.store import moderation, shelf, trade, wallet
+from search import access
 from search.api.requests import Page, paged, valid
 
 
@@ -67,6 +68,7 @@ class Decision(APIView):
     @extend_schema(request=schema.Deciding, responses={204: None})
     def post(self, request: Request, id: int) -> Response:
         """For operators. To uphold a report hides what it is about."""
+        access.require_operator(request.user)
         moderation.decide(user_of(request), id, **valid(schema.Deciding, request.data))
         return Response(status=204)
 
@@ -75,6 +77,7 @@ class Hidden(APIView):
     @extend_schema(request=schema.Hiding, responses={204: None})
     def put(self, request: Request, id: int) -> Response:
         """For operators."""
+        access.require_operator(request.user)
         moderation.hide(user_of(request), id, **valid(schema.Hiding, request.data))
         return Response(status=204)
 

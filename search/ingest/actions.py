@@ -33,7 +33,7 @@ def submit(
         raise Http404
     if not sender and jobs and jobs[0].origin:
         file = collection.jobs.filter(source=jobs[0].origin).only("sender").first()
-        sender = file and file.sender
+        sender = file.sender if file else None
     sources = [job.source for job in jobs]
     taken = existing_sources(collection, sources)
     under_way = set(collection.jobs.filter(source__in=sources, status__in=Job.PENDING).values_list("source", flat=True))

@@ -35,16 +35,19 @@ def beside(run: Run, other: Run) -> Run:
 
 
 def without(record: Record, hidden: Set[int], question: str) -> Record:
-    """As if those documents were deleted, and also without all that a language model wrote after reading one."""
-    if hidden.isdisjoint(record.documents):
+    """As if those documents were deleted, and also without what a person or a model wrote after reading one."""
+    if not (held := record.documents & hidden):
         return record
-    read = {*record.borrowed, *(item.passage.document for item in record.kept)}
-    gone = {item.passage.id for item in record.evidence or () if item.passage.document in hidden}
-    left = redaction.without(record, hidden, question, _NOTICE)
-    if record.model and not hidden.isdisjoint(read):
+    was_read = not held.isdisjoint((*record.borrowed, *(item.passage.document for item in record.kept)))
+    gone = {item.passage.id for item in record.evidence or () if item.passage.document in held}
+    if record.plan and (record.plan.edited or any(step.kind not in ("", "side") for step in record.plan.subqueries)):
+        record = replace(record, borrowed=(*record.borrowed, *held))  # which takes the plan back to the question
+    left = redaction.without(record, held, question, _NOTICE)
+    if was_read:
+        quoted = tuple(each for each in left.sentences if each.origin == "source")
+        left = left.with_notice(*[_NOTICE] * (quoted != left.sentences))
         edits = tuple(each for each in left.edits if not each.sentence)
-        left = replace(left, sentences=(), written=None, draft="", prompt=None, edits=edits, model="")
-        left = left.with_notice(_NOTICE)
+        left = replace(left, sentences=quoted, written=None, draft="", prompt=None, edits=edits, model="")
     return replace(
         left,
         evidence=left.evidence

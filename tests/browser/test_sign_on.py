@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from search.collections import actions as collections
 from tests.people.provider import running
 
 
@@ -13,8 +14,15 @@ def provider(service_env):
         yield site
 
 
-def test_the_admin_site_the_api_docs_and_single_sign_on(browse):
+def test_restricted_uploads_the_admin_site_the_api_docs_and_single_sign_on(browse, owner):
+    notes = collections.create(owner, "notes")
     with browse() as page:
+        page.goto("/c/notes/documents/")
+        page.get_by_label("Restrict them to me and the owners").check()
+        with page.expect_response("**/upload/"):
+            page.set_input_files("#file-picker", {"name": "pay.txt", "mimeType": "text/plain", "buffer": b"Words."})
+        expect(page.locator("#jobs")).to_contain_text("pay.txt")
+
         page.goto("/admin/auth/group/add/")
         expect(page.locator("#id_members_from")).to_contain_text("owner")
         page.goto("/api/v1/")
@@ -26,3 +34,4 @@ def test_the_admin_site_the_api_docs_and_single_sign_on(browse):
         page.goto("/accounts/")
         page.get_by_role("button", name="Continue with single sign-on").click()
         expect(page.get_by_text("Signed in as ada.")).to_be_visible()
+    assert notes.restrictions.get().source == "pay.txt"

@@ -132,7 +132,8 @@ def test_the_pages_restrict_change_and_lift(notes, person, signed_in):
     assert jobs(carl) == {"pay.txt"}
     assert olive.get("/c/notes/restrictions/?source=pay.txt").context["form"].initial["users"] == "carl"
     olive.post(f"/c/notes/restrictions/{notes.restrictions.get().pk}/lift/")
-    assert not notes.restrictions.exists()
+    olive.post("/c/notes/restrictions/", {"source": "hr/", "starts": "on"})
+    assert list(notes.restrictions.values_list("source", "prefix")) == [("hr/", True)]
 
 
 def test_groups_give_roles_and_the_highest_counts(notes, person, signed_in):

@@ -21,7 +21,6 @@ OPEN = {
     "accounts/link/<str:secret>/",
     "join/<str:secret>/",
     "api/v1/",
-    "api/v1/schema/",
     "collections/",
     "history/",
     "feedback/",
@@ -30,7 +29,8 @@ OPEN = {
 # Their names are not of private things.
 IMPERSONAL = {"secret", "author", "provider_id"}
 NOT_PAGES = ("admin/", "api/v1/schema/")  # with names of their own, or slow
-ENDS_THE_WALK = {"accounts/logout/", "admin/logout/"}
+FOR_OPERATORS = ("admin/", "settings/", "metrics", "store/moderation/", "api/v1/groups/", "api/v1/store/reports/")
+SKIPPED = {"accounts/logout/", "admin/logout/", "api/v1/schema/"}  # they would end the walk, or are slow and public
 
 
 def refuses(response):
@@ -70,8 +70,8 @@ def test_outsiders_learn_nothing_and_change_nothing(make_collection, api, owner,
 
     Client(headers=token).get("/api/v1/account/")  # notes the token's use
     before = {row for row in rows() if row[0] != "Tally"}
-    for route in (each for each in routes() if each.pattern not in ENDS_THE_WALK):
-        private = {*route.names} - IMPERSONAL or route.pattern.startswith(("admin/", "settings/", "api/v1/groups/"))
+    for route in (each for each in routes() if each.pattern not in SKIPPED):
+        private = {*route.names} - IMPERSONAL or route.pattern.startswith(FOR_OPERATORS)
         for method in route.methods:
             for client, must_refuse in ((visitor, route.pattern not in OPEN), (browser, private)):
                 kind = {"content_type": "application/json"} if route.pattern.startswith("api/") else {}

@@ -20,11 +20,21 @@ from tests.search.llm.scripted import ScriptedServer
 from tests.search.samples import OFFICES
 
 LOOKING = {"q": "Oslo", "missing": "office sold", "old": 1, "version": 1}
+TELLING = {
+    "c/<slug:slug>/documents/<int:document_id>/original/",
+    "api/v1/collections/<slug:slug>/jobs/",
+    "runs/<uuid:run_id>/debug/",
+    "runs/<uuid:run_id>/events/",
+    "api/v1/runs/<uuid:id>/missing/",
+    "store/<int:template_id>/",
+    "accounts/export/",
+    "feedback/",
+}
 
 
-def looked_at(client, names, runs):
+def looked_at(client, names, runs, only=None):
     """Each page and API route, by its pattern, with what it says. Those of a run are read for each run."""
-    for route in routes():
+    for route in (each for each in routes() if not only or each.pattern in only):
         if "get" in route.methods and not route.pattern.startswith(("admin/", "api/v1/schema/")):
             for run in runs if "runs/<" in route.pattern else runs[:1]:
                 path = route.path(names | {"run_id": run, "runs/id": run})
@@ -48,27 +58,18 @@ def test_it_surfaces_by_no_path(make_collection, api, api_as, owner, person, sig
     own, template = world.use_everything(notes, hers)
     (linked, *_), _ = world.use_everything(notes, api)
     typed = run_of(api, QUESTION, filters={"sources": [SOURCE, "oslo"]})
-    edited(api, typed, {"op": "add_subquery", "text": "Zebrafinch Holdings"})
+    replanned = edited(api, typed, {"op": "add_subquery", "text": "Zebrafinch Holdings"})["id"]
     filtered = edited(api, typed, {"op": "filter", "sources": [SOURCE]})["id"]
     restrict(notes, "elsewhere", Audience())
     names = world.names_in(notes, own[0], template)
 
     # The search for it can succeed.
-    open_paths = showing(looked_at(browser, names, own[:1]))
-    assert open_paths >= {
-        "c/<slug:slug>/documents/<int:document_id>/original/",
-        "api/v1/collections/<slug:slug>/jobs/",
-        "runs/<uuid:run_id>/debug/",
-        "runs/<uuid:run_id>/events/",
-        "api/v1/runs/<uuid:id>/missing/",
-        "store/<int:template_id>/",
-        "accounts/export/",
-        "feedback/",
-    }
+    assert showing(looked_at(browser, names, own[:1], TELLING)) >= TELLING
 
     assert api.post(f"{BASE}restrictions/", {"source": "board/", "prefix": True}).status_code == 201
     assert showing(looked_at(browser, names, [own[0], own[2], filtered])) == set()
-    assert showing((path, said(Client().get(f"/runs/{linked}/{path}"))) for path in ("", "debug/", "compare/")) == set()
+    links = (f"/runs/{run}/{page}" for run in (linked, replanned) for page in ("", "debug/", "compare/"))
+    assert showing((path, said(Client().get(path))) for path in links) == set()
 
     # Nor does anything new bring it back.
     replies = [hers.post(path, body, headers={"Accept": "application/json"}) for path, body in world.asking(linked)]

@@ -22,7 +22,7 @@ from whetstone.accounts.actions import OWNER
 from whetstone.accounts.models import Token
 
 
-class ForOperators(admin.ModelAdmin):  # type: ignore[type-arg]
+class ForOperators(admin.ModelAdmin):
     """Every operator may do what `allows` lists, and nobody more: Django's permissions play no part."""
 
     allows: tuple[str, ...] = ()
@@ -81,7 +81,7 @@ class Users(ForOperators):
         erasure.erase(obj, obj.username)
 
 
-class GroupForm(forms.ModelForm):  # type: ignore[type-arg]
+class GroupForm(forms.ModelForm):
     operator: User
     members = forms.ModelMultipleChoiceField(
         User.objects.order_by("username"),

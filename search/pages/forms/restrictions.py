@@ -20,7 +20,7 @@ class RestrictionForm(forms.Form):
         max_length=limits.SOURCE_CHARS,
         help_text=_("A document's path or address. It need not have been added yet."),
     )
-    prefix = forms.BooleanField(
+    starts = forms.BooleanField(
         label=_("Everything that starts with it"),
         help_text=_("For a folder or a site, such as hr/. Documents that come later are covered too."),
         required=False,

@@ -23,7 +23,7 @@ def restrictions(request: HttpRequest, slug: str) -> HttpResponse:
         given = form.cleaned_data
         try:
             audience = restricting.Audience.named(given["users"], given["groups"])
-            made = restricting.restrict(collection, given["source"], audience, given["prefix"])
+            made = restricting.restrict(collection, given["source"], audience, given["starts"])
         except ValidationError as error:
             show_errors(form, error)
         else:
@@ -43,8 +43,8 @@ def lift(request: HttpRequest, slug: str, restriction_id: int) -> HttpResponse:
 
 
 def _filled(request: HttpRequest, collection: Collection) -> RestrictionForm:
-    initial = {"source": typed(request, "source"), "prefix": "prefix" in request.GET}
-    if found := collection.restrictions.filter(**initial).first():
+    initial = {"source": typed(request, "source"), "starts": "prefix" in request.GET}
+    if found := collection.restrictions.filter(source=initial["source"], prefix=initial["starts"]).first():
         initial["users"] = "\n".join(sorted(user.username for user in found.users.all()))
         initial["groups"] = "\n".join(sorted(group.name for group in found.groups.all()))
     return RestrictionForm(initial=initial)
