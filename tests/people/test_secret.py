@@ -79,7 +79,7 @@ def test_it_surfaces_by_no_path(make_collection, api, api_as, owner, person, sig
     replies += [
         browser.post(f"/runs/{own[1]}/", {"question": "And when?"}, follow=True),
         browser.post(f"/runs/{filtered}/again/", follow=True),
-        hers.post(f"/api/v1/runs/{own[0]}/undo/"),
+        hers.post(f"/api/v1/runs/{edited(hers, {'id': own[0]}, {'op': 'rate', 'value': 1})['id']}/undo/"),
         hers.post(f"/api/v1/runs/{linked}/edits/", {"edits": [{"op": "cut", "position": 2}]}),
         hers.get(f"/api/v1/runs/{fresh}/offers/"),
         hers.get(f"/api/v1/runs/{fresh}/templates/{template}/"),
