@@ -79,10 +79,10 @@ def test_a_follow_up_is_read_from_the_messages(offices, token, member):
 
     # Turns that were never runs here, the last of which is itself a follow-up.
     told = chat(client, BORN, "In Narvik.", "What did she found?", "A firm.", "When was she born?")
-    assert "Ingrid Halvorsen" in run_of(told).record.plan.standalone and "1951" in told.choices[0].message.content
+    assert "Ingrid Halvorsen" in run_of(told).record.plan.standalone and "in 1951" in told.choices[0].message.content
 
     other = chat(connect(create_token(member("rita", offices))), BORN, reply, "When was she born?")
-    assert run_of(other).previous is None and "1951" in other.choices[0].message.content
+    assert run_of(other).previous is None and "in 1951" in other.choices[0].message.content
 
 
 def test_a_front_ends_chores_are_no_searches(make_collection, token):

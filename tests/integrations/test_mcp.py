@@ -58,15 +58,17 @@ def test_an_assistant_searches_asks_and_corrects(offices, token):
     asked = call(token, "ask", collection="notes", question=STAFF)
     assert "It employs 55 people. [1]" in asked["answer"] and asked["url"] == f"http://localhost/runs/{asked['run']}/"
     followed = call(token, "ask", collection="notes", question="When did it open?", follows=asked["run"])
-    assert "1998" in followed["answer"]
+    assert "in 1998" in followed["answer"]
 
     arguments = {"run": asked["run"], "edits": [{"op": "exclude", "passage": asked["passages"][0]["passage"]}]}
     jsonschema.validate(arguments, tools["give_feedback"].input_schema)
     corrected = call(token, "give_feedback", **arguments)
-    assert "55" not in corrected["answer"] and str(Run.objects.get(pk=corrected["run"]).parent_id) == asked["run"]
+    assert (
+        "55 people" not in corrected["answer"] and str(Run.objects.get(pk=corrected["run"]).parent_id) == asked["run"]
+    )
     assert call(token, "give_feedback", **arguments) == corrected and Event.objects.filter(kind="exclude").count() == 1
     undo = [{"op": "undo", "edit": corrected["edits"][0]["id"]}]
-    assert "55" in call(token, "give_feedback", run=corrected["run"], edits=undo)["answer"]
+    assert "55 people" in call(token, "give_feedback", run=corrected["run"], edits=undo)["answer"]
 
 
 def test_refusals_say_why(offices, owner, token, member, ask, settings):
