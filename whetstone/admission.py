@@ -61,7 +61,9 @@ async def _refuse(scope: dict[str, Any], send: Send) -> None:
         detail = _("The server is too busy just now. Nothing was changed. Try again in a few seconds.")
     is_page = b"text/html" in headers.get(b"accept", b"")
     kind = b"text/html; charset=utf-8" if is_page else b"application/json"
-    body = format_html(_PAGE, detail) if is_page else json.dumps({"detail": detail})
+    openai = {"error": {"message": detail, "type": "server_error", "param": None, "code": None}}
+    said = openai if scope["path"].startswith("/v1/") else {"detail": detail}
+    body = format_html(_PAGE, detail) if is_page else json.dumps(said)
     await send(
         {"type": "http.response.start", "status": 503, "headers": [(b"content-type", kind), (b"retry-after", b"2")]}
     )

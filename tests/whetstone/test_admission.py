@@ -30,6 +30,7 @@ def test_requests_past_the_limit_are_turned_away_and_streams_do_not_count():
             refusal = await client.post("/quick")
             assert (refusal.status_code, refusal.headers["retry-after"]) == (503, "2")
             assert "too busy" in refusal.json()["detail"]
+            assert "too busy" in (await client.post("/v1/chat/completions")).json()["error"]["message"]
             assert "<p>The server" in (await client.get("/quick", headers={"Accept": "text/html"})).text
             assert (await client.get("/healthz")).status_code == 200
 
