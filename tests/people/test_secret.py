@@ -86,8 +86,8 @@ def test_it_surfaces_by_no_path(make_collection, api, api_as, owner, person, sig
         hers.post(f"/api/v1/runs/{fresh}/templates/{template}/"),
         hers.post(f"/api/v1/templates/{template}/forks/"),
     ]
-    assert [(each.request["PATH_INFO"], each.status_code) for each in replies if each.status_code >= 400] == []
     assert [each.request["PATH_INFO"] for each in replies if SECRET.search(said(each))] == []
+    assert [(each.request["PATH_INFO"], each.status_code) for each in replies if each.status_code >= 400] == []
     pin = {"op": "pin", "passage": secret.passages.get().pk}
     for run in (fresh, linked):
         assert hers.post(f"/api/v1/runs/{run}/edits/", {"edits": [pin]}).status_code == 400

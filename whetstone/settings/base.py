@@ -127,16 +127,6 @@ LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
 LOCALE_PATHS = [ASSETS / "locale"]
 TIME_ZONE = "UTC"
 
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["console"], "level": "WARNING"},
-    # At WARNING Django logs the path of every 4xx, and a sign-in link's path is a secret.
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
-}
-
 # Database
 
 DATABASES = {
@@ -155,7 +145,6 @@ WEB_DATABASE_POOL = {"min_size": 2, "max_size": 16, "timeout": 30, "max_idle": 1
 STATIC_URL = "static/"
 STATICFILES_DIRS = [ASSETS / "static"]
 WHITENOISE_USE_FINDERS = True
-MEDIA_ROOT = home.uploads
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 DATA_UPLOAD_MAX_MEMORY_SIZE = 100 * 1024 * 1024

@@ -43,8 +43,9 @@ def lift(request: HttpRequest, slug: str, restriction_id: int) -> HttpResponse:
 
 
 def _filled(request: HttpRequest, collection: Collection) -> RestrictionForm:
-    initial = {"source": typed(request, "source"), "starts": "prefix" in request.GET}
-    if found := collection.restrictions.filter(source=initial["source"], prefix=initial["starts"]).first():
+    source, prefix = typed(request, "source"), "prefix" in request.GET
+    initial = {"source": source, "starts": prefix}
+    if found := collection.restrictions.filter(source=source, prefix=prefix).first():
         initial["users"] = "\n".join(sorted(user.username for user in found.users.all()))
         initial["groups"] = "\n".join(sorted(group.name for group in found.groups.all()))
     return RestrictionForm(initial=initial)
