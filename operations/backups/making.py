@@ -43,7 +43,7 @@ def back_up(target: Path) -> tuple[Manifest, int]:
         finally:
             partial.unlink(missing_ok=True)
     except OSError as error:
-        raise Problem("Cannot write %(path)s (%(cause)s).", path=str(target), cause=str(error)) from error
+        raise Problem("Cannot write %(path)s (%(cause)s).", path=str(target), cause=error.strerror or "") from error
     if not database.has_pending_migrations():
         totals.BACKUP.mark()
         Storage().delete_discarded()

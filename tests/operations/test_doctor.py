@@ -13,6 +13,7 @@ from operations.metrics import totals
 from operations.models import Sample
 from search.index import tables
 from tests.whetstone.conftest import installation  # noqa: F401
+from whetstone.celery import app
 
 
 def faults():
@@ -34,6 +35,12 @@ def test_each_fault_is_named_with_its_remedy_and_reindex_mends_an_index(notes, o
     found = faults()
     assert set(found) == {"files", "indexes", "ledger", "workers", "exposure"}
     assert "'ferry.txt' in notes" in found["files"] and "whetstone reindex --collection notes" in found["indexes"]
+
+    with app.connection_for_write() as broker:
+        broker.default_channel.client.flushdb()
+    assert "whetstone scheduler" in faults()["workers"]
+    tasks.sweep.delay()
+    assert "whetstone worker" in faults()["workers"]
 
     call_command("reindex", "--all")
     assert "indexes" not in faults() and "noon" in ask(notes, "When does the ferry leave?").record.answer

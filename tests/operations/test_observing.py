@@ -73,4 +73,5 @@ def test_a_lost_database_is_a_503(api, monkeypatch, tmp_path, accept, kind):
 
 
 def test_the_web_servers_own_log_of_addresses_is_off():
-    assert not logging.getLogger("uvicorn.access").hasHandlers()
+    access = logging.getLogger("uvicorn.access")
+    assert not access.propagate and not access.isEnabledFor(logging.INFO)
