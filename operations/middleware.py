@@ -10,6 +10,7 @@ from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.utils.translation import gettext as _
 
+from operations import housekeeping
 from operations.metrics import totals
 from search import tracing
 from whetstone.console import first_line
@@ -25,7 +26,7 @@ _GONE = ("08", "57P", "53300")  # SQL states: the connection failed, the server 
 class Observer:
     def __init__(self, get_response: Handler) -> None:
         self.get_response = get_response
-        totals.keep_flushing()
+        housekeeping.start()
 
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
         given = request.headers.get("X-Request-ID", "")

@@ -6,11 +6,9 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import accumulate
 
-from django.conf import settings
 from django.db import DatabaseError, connection
 from prometheus_client.core import CounterMetricFamily, HistogramMetricFamily, Metric
 from prometheus_client.utils import floatToGoString
@@ -19,7 +17,6 @@ from operations.models import Sample
 
 Series = Mapping[tuple[str, ...], float]
 
-FLUSH_SECONDS = 5
 BOUNDS = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, math.inf)
 _ADD = """
 INSERT INTO operations_sample (name, labels, value) SELECT * FROM unnest(%s::text[], %s::jsonb[], %s::float[])
@@ -105,17 +102,3 @@ def flush() -> None:
             for key, value in taken:
                 _unflushed[key] += value
         raise
-
-
-def keep_flushing() -> None:
-    """Only in the web server, which alone has a pool. A worker flushes after each task."""
-
-    def forever() -> None:
-        while True:
-            time.sleep(FLUSH_SECONDS)
-            with suppress(DatabaseError):
-                flush()
-            connection.close()
-
-    if "pool" in settings.DATABASES["default"]["OPTIONS"]:
-        threading.Thread(target=forever, name="metrics", daemon=True).start()
