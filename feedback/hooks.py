@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
+from uuid import UUID
 
 from django.apps import AppConfig
 from django.apps.registry import Apps
@@ -11,7 +12,7 @@ from django.db.models.signals import post_migrate, pre_delete
 from feedback import actions, upkeep
 from feedback.lessons.examples import TaughtAnswerer, TaughtPlanner
 from feedback.log import erasing
-from feedback.models import Release
+from feedback.models import Event, Release
 from feedback.releases import serving
 from feedback.releases.trial import Interleaved
 from feedback.store import authoring, starters, using
@@ -67,8 +68,9 @@ def _run_ended(run: Run, **_: Any) -> None:
     using.observe(run)
 
 
-def _documents_deleted(collection_id: int, ids: Sequence[int], **_: Any) -> None:
+def _documents_deleted(collection_id: int, ids: Sequence[int], veiled: set[UUID], **_: Any) -> None:
     erasing.blank(collection_id, ids)
+    erasing.blank_events(Event.objects.filter(family__in=veiled, stage__in=["plan", "answer"], blanked=False))
     authoring.forget(ids)
 
 

@@ -48,7 +48,8 @@ class Writer:
         with translation.override(turn.question_language):
             if sentences[: len(self._said)] != self._said:
                 self._said = ()
-                self.text += f"\n\n*{_('Disregard the above. The answer starts again here.')}*{RULE}"
+                warning = _("Disregard the above. The answer starts again here.")
+                self.text += f"\n\n*{warning}*{RULE}"
             for at, sentence in enumerate(sentences[len(self._said) :], len(self._said)):
                 self.text += sentence.gap if at else sentence.gap.lstrip()
                 self._add(turn, sentence)

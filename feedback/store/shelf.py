@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from feedback.models import Install, Purchase, Review, Shop, Template, Use, Version
 from feedback.store.blueprint import Blueprint
 from search import access
-from search.models.restrictions import secret_among
+from search.models.restrictions import hidden_from, secret_among
 
 NEW_BELOW = 5  # people
 SORTS = {"best": ("-low", "-pk"), "new": ("-pk",)}
@@ -105,11 +105,15 @@ class Listing:
 
     def recipe(self, version: Version | None = None) -> Blueprint:
         """The steps that would run for this person, bought or not. Never show them: use `opened`."""
-        blueprint = (version or self.version).blueprint
+        version = version or self.version
+        blueprint = version.blueprint
         if not self.reads_origin:
             return blueprint.unbound
-        origin = self.template.collection_id
-        return blueprint.without(secret_among(blueprint.names, self.user.pk, origin)) if origin else blueprint
+        if not (origin := self.template.collection_id):
+            return blueprint
+        hidden = hidden_from(self.user.pk, origin, set(version.documents)) if version.documents else frozenset()
+        renamed = {name for pk, name in zip(version.documents, version.sources, strict=True) if pk in hidden}
+        return blueprint.without(secret_among(blueprint.names, self.user.pk, origin) | renamed)
 
     def opened(self, version: Version | None = None) -> Blueprint:
         if self.is_locked:

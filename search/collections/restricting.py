@@ -109,8 +109,14 @@ def _outlast_files(collection: Collection, jobs: Sequence[Job]) -> None:
     arriving = {job.source: job.origin for job in jobs if job.status != Job.Status.FAILED}
     lines = collection.documents.filter(source__in=arriving).exclude(origin="").values_list("source", "origin")
     for source, origin in [(source, origin) for source, origin in lines if origin != arriving[source]]:
-        rules = collection.restrictions.filter(source__in=[origin[:end] for end in range(1, len(origin) + 1)])
-        if over := [each for each in rules if each.prefix or each.source == origin]:
-            held = list(map(Audience.of, (*over, *collection.restrictions.filter(source=source, prefix=False))))
-            users, groups = (frozenset.intersection(*lists) for lists in zip(*map(astuple, held), strict=True))
-            restrict(collection, source, Audience(users, groups))
+        carry_over(collection, origin, source)
+
+
+def carry_over(collection: Collection, old: str, new: str) -> None:
+    """Whoever may not see the old name may not see the new one either."""
+    rules = collection.restrictions.filter(source__in=[old[:end] for end in range(1, len(old) + 1)])
+    over = (each for each in rules if each.prefix or each.source == old)
+    if left := [each for each in over if not (each.prefix and new.startswith(each.source))]:
+        held = list(map(Audience.of, (*left, *collection.restrictions.filter(source=new, prefix=False))))
+        users, groups = (frozenset.intersection(*lists) for lists in zip(*map(astuple, held), strict=True))
+        restrict(collection, new, Audience(users, groups))

@@ -42,7 +42,7 @@ def edit(asker: Asker, parent: Run, edits: Sequence[v.Edit], actor: str = "perso
     if not Run.objects.filter(pk=parent.pk).select_for_update(no_key=True).values_list("pk"):
         raise v.Refused("run", Problem(_("This answer has been deleted.")))
     if repeated := own.filter(parent=parent, submission=child.submission).exclude(status=Run.Status.FAILED).first():
-        return repeated, False
+        return access.opened(asker.user, repeated), False
     if undone := [each.run for each in record.edits if each not in start.edits]:
         own.filter(pk__in=undone).update(submission="")  # to make those edits again is no repeat
 

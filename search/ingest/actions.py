@@ -12,8 +12,9 @@ from search import signals
 from search.collections import restricting
 from search.index import lifecycle, writing
 from search.ingest.queue import wake
-from search.models import Collection, Document, Index, Job
-from search.runs import redaction
+from search.models import Collection, Document, Index, Job, Restriction
+from search.models.restrictions import Cover
+from search.runs import redaction, veiling
 
 
 @transaction.atomic
@@ -93,8 +94,10 @@ def delete_documents(collection_id: int, ids: Sequence[int]) -> None:
     for index in Index.objects.filter(collection=collection_id).select_for_update(no_key=True):
         writing.remove_documents(index, ids)
     discard(Job.objects.filter(collection=collection_id, source__in=found.values("source")))
+    cover = Cover.of(Restriction.objects.filter(collection=collection_id))
+    veiled = veiling.forget(set(found.filter(cover.rows).values_list("pk", flat=True))) if cover else set()
     redaction.forget(set(ids))
-    signals.documents_deleted.send(Document, collection_id=collection_id, ids=ids)
+    signals.documents_deleted.send(Document, collection_id=collection_id, ids=ids, veiled=veiled)
     found.only("pk").delete()
     wake(collection_id)
 

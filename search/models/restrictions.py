@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from django.conf import settings
 from django.db import models
 from django.db.models import Q
+from django.utils.encoding import iri_to_uri
 
 from search import limits
 from search.models.collections import Collection, Role, held_by
@@ -31,7 +32,7 @@ class Restriction(models.Model):
     @property
     def covered(self) -> int:
         """How many documents."""
-        cover = Cover(prefixes=(self.source,)) if self.prefix else Cover(frozenset([self.source]))
+        cover = Cover.of(Restriction.objects.filter(pk=self.pk))
         return Document.objects.filter(cover.rows, collection=self.collection_id).count()
 
 
@@ -44,7 +45,8 @@ class Cover:
 
     @classmethod
     def of(cls, restrictions: models.QuerySet[Restriction]) -> "Cover":
-        rows = list(restrictions.order_by().values_list("source", "prefix"))
+        named = restrictions.order_by().values_list("source", "prefix")
+        rows = [(each, prefix) for name, prefix in named for each in spellings(name)]
         return cls(
             frozenset(name for name, prefix in rows if not prefix), tuple(name for name, prefix in rows if prefix)
         )
@@ -62,6 +64,18 @@ class Cover:
         for prefix in self.prefixes:
             covered |= Q(source__startswith=prefix) | Q(origin__startswith=prefix)
         return covered
+
+
+def spellings(name: str) -> list[str]:
+    """A site may redirect to https or to `www.`, and a crawl stores its paths percent-encoded."""
+    scheme, _, rest = name.partition("://")
+    host, slash, path = rest.partition("/")
+    if scheme.lower() not in ("http", "https") or not host:
+        return [name]
+    sites = (
+        f"{start}{www}{host.lower().removeprefix('www.')}" for start in ("http://", "https://") for www in ("", "www.")
+    )
+    return sorted({name, *(site + slash + each for site in sites for each in (path, iri_to_uri(path)))})
 
 
 def marked(documents: models.QuerySet[Document], collection: Collection) -> models.QuerySet[Document]:

@@ -72,6 +72,7 @@ class Turn:
     standalone: str
     answer: str
     titles: tuple[str, ...] = ()  # of the documents that the answer cited
+    told: bool = False  # by a chat client, so its answer may be from anywhere
 
 
 @dataclass(frozen=True)

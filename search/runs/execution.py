@@ -115,7 +115,7 @@ def _records(run: Run, quoting: bool = False, told: Sequence[Turn] = ()) -> Iter
     history = tuple(map(_turn, earlier))
     for turn in told[-TURNS_REMEMBERED:]:
         plan = pipeline.plain_planner.plan(Question(turn.question, filters=run.filters, history=history))
-        history += (replace(turn, standalone=plan.standalone),)
+        history += (replace(turn, standalone=plan.standalone, told=True),)
     question = Question(run.question, cast(Depth, run.depth), run.limit, run.filters, history, run.style)
     for record in pipeline.run(question, start, _reusable(run)):
         if run.parent and record.searches and record.searches == run.parent.record.searches:

@@ -10,7 +10,7 @@ from search.messages import gettext_noop as _
 from search.models import Run
 from search.pipeline.types import Evidence, Passage, Plan, Record, Sentence
 
-_NOTICE = Message(_("A document that this answer drew on has been deleted, and its words with it."))
+NOTICE = Message(_("A document that this answer drew on has been deleted, and its words with it."))
 
 
 def hold(documents: Set[int]) -> set[int]:
@@ -29,7 +29,7 @@ def forget(documents: Set[int]) -> None:
         run.save(update_fields=["record_data", "documents", "updated"])
 
 
-def without(record: Record, documents: Set[int], question: str, notice: Message = _NOTICE) -> Record:
+def without(record: Record, documents: Set[int], question: str, notice: Message = NOTICE) -> Record:
     if not documents.isdisjoint(record.borrowed):
         record = _with_plan_as_typed(record, question)
     if documents.isdisjoint(record.documents):

@@ -3,6 +3,7 @@
 from collections.abc import Set
 from dataclasses import replace
 from typing import TypeVar
+from uuid import UUID
 
 from search.edits import vocabulary as v
 from search.messages import Message
@@ -34,7 +35,18 @@ def beside(run: Run, other: Run) -> Run:
     return veiled(other, run.reader, run.hidden)
 
 
-def without(record: Record, hidden: Set[int], question: str) -> Record:
+def forget(restricted: Set[int]) -> set[UUID]:
+    """For documents that are being deleted: what their restriction hid goes for good. Returns those runs' families."""
+    families = set()
+    quoting = Run.objects.filter(documents__overlap=list(restricted)).order_by("pk")
+    for run in quoting.select_for_update().iterator(200) if restricted else ():
+        run.record = without(run.record, restricted, run.question, redaction.NOTICE)
+        run.save(update_fields=["record_data", "documents", "updated"])
+        families.add(run.family)
+    return families
+
+
+def without(record: Record, hidden: Set[int], question: str, notice: Message = _NOTICE) -> Record:
     """As if those documents were deleted, and also without what a person or a model wrote after reading one."""
     if not (held := record.documents & hidden):
         return record
@@ -42,10 +54,10 @@ def without(record: Record, hidden: Set[int], question: str) -> Record:
     gone = {item.passage.id for item in record.evidence or () if item.passage.document in held}
     if record.plan and (record.plan.edited or any(step.kind not in ("", "side") for step in record.plan.subqueries)):
         record = replace(record, borrowed=(*record.borrowed, *held))  # which takes the plan back to the question
-    left = redaction.without(record, held, question, _NOTICE)
+    left = redaction.without(record, held, question, notice)
     if was_read:
         quoted = tuple(each for each in left.sentences if each.origin == "source")
-        left = left.with_notice(*[_NOTICE] * (quoted != left.sentences))
+        left = left.with_notice(*[notice] * (quoted != left.sentences))
         edits = tuple(each for each in left.edits if not each.sentence)
         left = replace(left, sentences=quoted, written=None, draft="", prompt=None, edits=edits, model="")
     return replace(

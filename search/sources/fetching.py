@@ -8,6 +8,7 @@ import mimetypes
 import socket
 import zlib
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing, suppress
 from dataclasses import dataclass, replace
 from functools import cache
@@ -28,6 +29,7 @@ AGENT = "Whetstone"
 MOST_REDIRECTS = 10
 _CONNECT_SECONDS, _SILENT_SECONDS = 10, 30
 _tls = cache(httpx.create_ssl_context)
+_resolvers = ThreadPoolExecutor(8)  # not the loop's own, which would be waited for after the deadline
 
 
 @dataclass(frozen=True)
@@ -168,7 +170,7 @@ class _Guard(httpx.AsyncBaseTransport):
         return await send(last)
 
     async def _permitted(self, host: str) -> list[str]:
-        found = await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
+        found = await asyncio.wrap_future(_resolvers.submit(socket.getaddrinfo, host, None, type=socket.SOCK_STREAM))
         addresses = dict.fromkeys(str(each[4][0]) for each in found)
         if permitted := [each for each in addresses if self.allowance.permits(host, ip_address(each))]:
             return permitted

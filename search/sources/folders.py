@@ -1,7 +1,6 @@
 """Sync a watched folder. Every turn compares the whole folder with its entries, so any turn can be the first."""
 
 import os
-import stat
 import time
 from collections.abc import Set
 from contextlib import ExitStack
@@ -99,11 +98,10 @@ def _list(root: Path, title: str, suffixes: Set[str]) -> Listing:
                     continue
                 if child.is_dir(follow_symlinks=False):
                     waiting.append((child.path, name))
-                elif Path(name).suffix.lower() in suffixes:
-                    path = os.path.realpath(child.path) if child.is_symlink() else child.path
-                    if Path(path).is_relative_to(root) and stat.S_ISREG((found := os.lstat(path)).st_mode):
-                        version = {"size": found.st_size, "written": found.st_mtime_ns, "touched": found.st_ctime_ns}
-                        listing.files[_name(name)] = path, version | {"device": found.st_dev}
+                elif Path(name).suffix.lower() in suffixes and child.is_file(follow_symlinks=False):
+                    found = child.stat()  # no link is followed: it could give a restricted file an open name
+                    version = {"size": found.st_size, "written": found.st_mtime_ns, "touched": found.st_ctime_ns}
+                    listing.files[_name(name)] = child.path, version | {"device": found.st_dev}
             except FileNotFoundError:
                 continue
             except OSError as error:

@@ -7,8 +7,11 @@ from itertools import islice
 
 from django.core.files import File
 from django.db import transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, Q, QuerySet, Value
+from django.db.models.functions import Concat, Left, Substr
 
+from search import limits
+from search.collections import restricting
 from search.index import writing
 from search.ingest import actions as documents
 from search.models import Document, Job
@@ -48,16 +51,19 @@ def hand_in(source: Source, entry: Entry, job: Job) -> None:
 
 
 def rename(source: Source, old: Entry, name: str) -> None:
-    """The document keeps its id, and so its feedback. A restriction on its own name holds for the new one too."""
+    """The document, or each line of a JSONL file, keeps its id, and so its feedback. It keeps its restrictions too."""
+    collection = source.collection
     with changing(source):
-        restrictions = source.collection.restrictions
-        if restriction := restrictions.filter(source=old.name, prefix=False).first():
-            copy, is_new = restrictions.get_or_create(source=name, prefix=False)
-            if is_new:
-                copy.users.set(restriction.users.all())
-                copy.groups.set(restriction.groups.all())
-        if not documents.existing_sources(source.collection, [name]):
-            source.collection.documents.filter(source=old.name).update(source=name)
+        restricting.carry_over(collection, old.name, name)
+        if documents.existing_sources(collection, [name]):
+            return
+        collection.documents.filter(source=old.name).update(source=name)
+        lines, stem = collection.documents.filter(origin=old.name), f"{old.name}#"
+        for line in collection.restrictions.filter(source__startswith=stem).values_list("source", flat=True):
+            restricting.carry_over(collection, line, f"{name}#{line.removeprefix(stem)}")
+        renamed = Concat(Value(name), Substr("source", len(stem)))
+        lines.filter(source__startswith=stem).update(source=Left(renamed, limits.SOURCE_CHARS))
+        lines.update(origin=name)
 
 
 def remove(source: Source, entries: QuerySet[Entry]) -> None:

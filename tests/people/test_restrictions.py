@@ -159,3 +159,11 @@ def test_only_the_first_owner_hands_over_and_only_to_an_owner(notes, person):
     assert ann.get(f"{BASE}members/").json() == [{"username": "olive", "role": "owner"}]
     assert ann.delete(f"{BASE}members/olive/").status_code == 204
     assert olive.get(BASE).status_code == 404
+
+
+def test_a_restriction_on_an_address_covers_its_other_spellings(notes, person):
+    covered = {"https://www.wiki.test/%E4%BA%BA%E4%BA%8B/pay", "https://wiki.test/人事/a", "http://wiki.test/人事/"}
+    for source in (*covered, "https://wiki.test/open"):
+        notes.documents.create(source=source)
+    assert restrict(notes, "http://Wiki.test/人事/", Audience(), prefix=True).covered == 3
+    assert sources(person("ann", notes), notes) == {"https://wiki.test/open"}

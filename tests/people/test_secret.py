@@ -60,6 +60,8 @@ def test_it_surfaces_by_no_path(make_collection, api, api_as, owner, person, sig
     typed = run_of(api, QUESTION, filters={"sources": [SOURCE, "oslo"]})
     replanned = edited(api, typed, {"op": "add_subquery", "text": "Zebrafinch Holdings"})["id"]
     filtered = edited(api, typed, {"op": "filter", "sources": [SOURCE]})["id"]
+    repeated = {"edits": [{"op": "rate", "value": -1}]}
+    assert SECRET.search(said(hers.post(f"/api/v1/runs/{own[3]}/edits/", repeated)))
     restrict(notes, "elsewhere", Audience())
     names = world.names_in(notes, own[0], template)
 
@@ -81,6 +83,7 @@ def test_it_surfaces_by_no_path(make_collection, api, api_as, owner, person, sig
         browser.post(f"/runs/{filtered}/again/", follow=True),
         hers.post(f"/api/v1/runs/{edited(hers, {'id': own[0]}, {'op': 'rate', 'value': 1})['id']}/undo/"),
         hers.post(f"/api/v1/runs/{linked}/edits/", {"edits": [{"op": "cut", "position": 2}]}),
+        hers.post(f"/api/v1/runs/{own[3]}/edits/", repeated),
         hers.get(f"/api/v1/runs/{fresh}/offers/"),
         hers.get(f"/api/v1/runs/{fresh}/templates/{template}/"),
         hers.post(f"/api/v1/runs/{fresh}/templates/{template}/"),
@@ -103,6 +106,11 @@ def test_it_surfaces_by_no_path(make_collection, api, api_as, owner, person, sig
     assert order(run_of(api, QUESTION))[0] == SOURCE
     api.post(f"{BASE}restrictions/", {"source": "board/", "prefix": True, "users": ["cleo"]})
     assert SECRET.search(hers.get(f"/api/v1/runs/{own[1]}/").json()["answer"]["text"])
+
+    # A template knows it by its old name.
+    notes.documents.filter(pk=secret.pk).update(source="vault/moved.md")
+    restrict(notes, "vault/", Audience(), prefix=True)
+    assert showing(looked_at(browser, names, own[:1], {"store/<int:template_id>/"})) == set()
 
 
 def test_a_language_model_neither_reads_it_nor_repeats_it(make_collection, api, api_as, person):
@@ -130,3 +138,7 @@ def test_a_language_model_neither_reads_it_nor_repeats_it(make_collection, api, 
     whole, screened = (PostgresCorpus(notes.live_index(), frozenset(each)) for each in ((), [secret.pk]))
     assert whole.idf(["zebrafinch", "oslo"]).keys() == {"zebrafinch", "oslo"}
     assert screened.idf(["zebrafinch", "oslo"]) == {"oslo": whole.idf(["harbour"])["harbour"]}
+
+    # Deleting it does not bring back what was written about it.
+    assert api.delete(f"{BASE}documents/{secret.pk}/").status_code == 204
+    assert not SECRET.search(json.dumps(rita.get(f"/api/v1/runs/{linked['id']}/").json()))

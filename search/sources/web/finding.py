@@ -73,7 +73,8 @@ def _queries(question: Question, record: Record, searched: set[str]) -> list[str
         return []
     queries = [plan.query(step) for step in plan.subqueries if not (step.kind or plan.needs(step))]
     queries = [query for query in dict.fromkeys(queries) if query not in searched]
-    if queries and WebResult.objects.filter(pk__in=record.borrowed).count() < len(record.borrowed):
+    unvouched = plan.edited or any(turn.told for turn in question.history)  # an edited plan may be a remembered one
+    if queries and (unvouched or WebResult.objects.filter(pk__in=record.borrowed).count() < len(record.borrowed)):
         written = (getattr(each.edit, "text", "") for each in record.edits_of("plan"))
         typed = set(terms(" ".join([question.text, *(turn.question for turn in question.history), *written])))
         queries = [query for query in queries if typed.issuperset(terms(query))] or [question.text]

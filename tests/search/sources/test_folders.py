@@ -48,7 +48,25 @@ def test_a_renamed_file_stays_the_same_restricted_document(root, source, sync, n
     assert notes.restrictions.get(source="docs/sub/c.md").users.get() == operator
 
 
-def test_links_are_followed_only_inside(root, source, sync, tmp_path):
+def test_a_renamed_folder_stays_restricted_and_a_renamed_jsonl_file_keeps_its_lines(
+    root, source, sync, notes, operator
+):
+    (root / "rows.jsonl").write_text("{}")
+    sync(source)
+    notes.documents.filter(source="docs/rows.jsonl").update(source="docs/rows.jsonl#7", origin="docs/rows.jsonl")
+    line = notes.documents.get(source="docs/rows.jsonl#7")
+    notes.restrictions.create(source="docs/sub/", prefix=True).users.add(operator)
+    notes.restrictions.create(source=line.source)
+    (root / "sub").rename(root / "Sub")
+    (root / "rows.jsonl").rename(root / "more.jsonl")
+    sync(source)
+    line.refresh_from_db()
+    assert (line.source, line.origin) == ("docs/more.jsonl#7", "docs/more.jsonl")
+    assert notes.restrictions.get(source="docs/Sub/b.txt").users.get() == operator
+    assert notes.restrictions.filter(source=line.source).exists()
+
+
+def test_no_link_is_followed(root, source, sync, tmp_path):
     (tmp_path / "docs2").mkdir()
     (tmp_path / "docs2/secret.md").write_text("S")
     for name, target in {
@@ -59,7 +77,7 @@ def test_links_are_followed_only_inside(root, source, sync, tmp_path):
     }.items():
         (root / name).symlink_to(target)
     os.mkfifo(root / "pipe.md")
-    assert sync(source) == {"docs/a.md": "A", "docs/in.md": "A", "docs/sub/b.txt": "B"} and not source.error
+    assert sync(source) == {"docs/a.md": "A", "docs/sub/b.txt": "B"} and not source.error
     with pytest.raises(OSError):  # a folder that became a link after it was listed
         folders._open(root, root / "out/secret.md")
 

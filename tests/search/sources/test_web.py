@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from datetime import timedelta
 from urllib.parse import parse_qs
 
@@ -7,7 +8,7 @@ import pytest
 from search.ingest import worker
 from search.messages import Problem
 from search.models import Run
-from search.pipeline.types import Plan, Question, Record
+from search.pipeline.types import Plan, Question, Record, Turn
 from search.sources.models import WebResult
 from search.sources.web import finding, results, searxng
 
@@ -109,6 +110,9 @@ def test_words_from_documents_are_not_sent(db):
     question = Question("When did it start?")
     assert finding._queries(question, Record(plan), set()) == ["When did Project Heron start?"]
     assert finding._queries(question, Record(plan, borrowed=(1,)), set()) == ["When did it start?"]
+    assert finding._queries(question, Record(replace(plan, edited=True)), set()) == ["When did it start?"]
+    chat = replace(question, history=(Turn("What is planned?", "What is planned?", "Project Heron.", told=True),))
+    assert finding._queries(chat, Record(plan), set()) == ["When did it start?"]
 
 
 @pytest.mark.parametrize(
