@@ -32,8 +32,11 @@ def named(corpus: Corpus, words: str, passage: Passage) -> float:
 def favoured(corpus: Corpus, query: str, found: Sequence[Evidence]) -> list[Evidence]:
     """With the best passage of each document that the query names moved up."""
     words, best = folded(query), {item.passage.document: item for item in reversed(found)}
+    rarities = {
+        title: named(corpus, words, each) for title, each in {i.passage.title: i.passage for i in found}.items()
+    }
     lifted = (
-        item.plus("title", WEIGHT * named(corpus, words, item.passage)) if best[item.passage.document] is item else item
+        item.plus("title", WEIGHT * rarities[item.passage.title] * (best[item.passage.document] is item))
         for item in found
     )
     return sorted(lifted, key=lambda item: -item.score)

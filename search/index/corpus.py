@@ -60,7 +60,8 @@ class PostgresCorpus:
 
     def passages(self, ids: Sequence[int]) -> list[Passage]:
         found = self._passages
-        for row in self._index.passages.filter(pk__in=set(ids) - found.keys()).values(*_OWN, *_BORROWED):
+        lacking = set(ids) - found.keys()
+        for row in self._index.passages.filter(pk__in=lacking).values(*_OWN, *_BORROWED) if lacking else ():
             if row["document"] in self.hidden:
                 continue
             fields = {name.removeprefix("document__"): value for name, value in row.items()}

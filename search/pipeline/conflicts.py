@@ -1,6 +1,7 @@
 """What the best passages disagree on, with the sources of each side."""
 
 from collections.abc import Sequence
+from functools import cache
 from itertools import combinations
 
 from search.chains.titles import subject
@@ -25,19 +26,22 @@ def conflicts(query: str, wording: Wording, evidence: Sequence[Evidence]) -> tup
     """The one that bears most on the question, if there is any."""
     covered = {item.passage: wording.covered(item.passage.indexed) for item in evidence[:_PASSAGES]}
     least = max(_ON_TOPIC, max(covered.values(), default=0) - _BEHIND)
-    statements = [each for passage in covered if covered[passage] >= least for each in _statements(wording, passage)]
     # A passage that has a word of the question which another lacks, or whose title it names, has another subject.
     named = {each: bool(subject(each).strip()) and folded(subject(each)) in folded(query) for each in covered}
+    speaking = [each for each in covered if covered[each] >= least]
+    subjects, words = cache(_subjects), cache(lambda passage: folded(passage.indexed))
     comparable = {
         pair
-        for a, b in combinations(covered, 2)
+        for a, b in combinations(speaking, 2)
         if a.document != b.document
         and named[a] == named[b]
-        and not (_has_own_subject(a, b) and _has_own_subject(b, a))
         and 2 * wording.covered(a.indexed, b.indexed) - covered[a] - covered[b] <= _APART
+        and not all(any(name not in words(other) for name in subjects(one)) for one, other in ((a, b), (b, a)))
         for pair in ((a.id, b.id), (b.id, a.id))
     }
-    kind = asked_for(query)
+    if not comparable:
+        return ()
+    statements, kind = [each for passage in speaking for each in _statements(wording, passage)], asked_for(query)
     found = [
         ((one, a), (other, b))
         for one, other in combinations(sorted(statements, key=lambda each: -each.fit), 2)
@@ -59,16 +63,11 @@ def conflicts(query: str, wording: Wording, evidence: Sequence[Evidence]) -> tup
     return (Conflict(first.kind, tuple(_side(value, said, claims, statements) for value in said[:_MOST_SIDES])),)
 
 
-def _has_own_subject(one: Passage, other: Passage) -> bool:
-    """Whether its title and its text have a name that the other never mentions, as “Berlin office” has."""
-    named = (
-        each.text
-        for quote in quotes_in(one)
-        if quote.kind != "heading"
-        for each in values(quote.text)
-        if each.kind == "name"
-    )
-    return any(folded(name) in folded(one.title) and folded(name) not in folded(other.indexed) for name in named)
+def _subjects(passage: Passage) -> set[str]:
+    """Names that both its title and its text have. One that another passage lacks sets it apart, as “Berlin” does."""
+    title, said = folded(passage.title), (quote.text for quote in quotes_in(passage) if quote.kind != "heading")
+    named = (each for text in said if title.strip() for each in values(text) if each.kind == "name")
+    return {name for each in named if (name := folded(each.text)) in title}
 
 
 def choosing(conflict: Conflict, side: Side) -> list[Label]:

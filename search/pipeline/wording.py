@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
+from weakref import WeakKeyDictionary
 
 from search.pipeline.corpus import Corpus
 from search.text.language import is_unspaced
 from search.text.terms import query_terms, terms
 
 MOST_TERMS = 64  # of a long query, the rarest
+# Which of some terms each text has. A corpus lasts for one run, whose stages ask about the same texts.
+_HELD: WeakKeyDictionary[Corpus, dict[frozenset[str], dict[str, set[str]]]] = WeakKeyDictionary()
 
 
 class Wording:
@@ -21,7 +24,7 @@ class Wording:
         weighed = (self.weights | unseen).items()
         self.mass = sum(weight / (3 if is_unspaced(term) else 1) for term, weight in weighed) or 1.0
         self._whole = sum(self.weights.values()) + corpus.unseen_idf * (len(asked) - len(known)) or 1.0
-        self._held: dict[str, set[str]] = {}
+        self._held = _HELD.setdefault(corpus, {}).setdefault(frozenset(self.weights), {})
         in_order = pairwise(term for term in terms(query) if term in self.weights)
         self._pairs = {pair: (self.weights[pair[0]] + self.weights[pair[1]]) / 2 for pair in in_order}
 
