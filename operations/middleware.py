@@ -8,6 +8,7 @@ from http import HTTPMethod
 
 from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+from django.utils.functional import SimpleLazyObject
 from django.utils.translation import gettext as _
 
 from operations import housekeeping
@@ -61,4 +62,6 @@ def _record(request: HttpRequest, status: int, seconds: float) -> None:
     totals.REQUESTS.add(route, str(method), str(status))
     totals.REQUEST_SECONDS.observe(seconds, route)
     facts = {"method": method, "route": route, "status": status, "ms": round(1000 * seconds)}
-    log.info("request", extra={"facts": facts})
+    user = vars(request).get("user")  # one that no view has needed is still lazy, and would cost a query
+    user = getattr(request, "_cached_user", None) if type(user) is SimpleLazyObject else user
+    log.info("request", extra={"facts": facts | {"user_id": user and user.pk}})

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
-from pgvector.django import MaxInnerProduct
+import numpy as np
+from django.db.models import Q, QuerySet
 
-from feedback.memory import ballots, signals, trust
+from feedback.memory import ballots, nearest, signals, trust
 from feedback.memory.likeness import SAME, Alike, digest_of, likeness, ramp, weighted_terms
 from feedback.memory.proof import Proof
 from feedback.memory.signals import Cast, Signals
@@ -18,6 +18,7 @@ from search.pipeline.resources import Resources
 from search.pipeline.types import Recalled
 
 NEIGHBOURS = 48
+_TRIED_FIRST = 2 * NEIGHBOURS
 MOST_LIFTED = 30  # from outside what the search finds
 # A person's own votes need no proof. On the same question they settle the order; on a related one they nudge it.
 _OWN_SAME, _OWN_RELATED, _RELATED = 2.0, 0.6, 0.25
@@ -31,12 +32,19 @@ def similar(
     topics, vector = Topic.objects.filter(collection=index.collection_id), resources.vector_if_up(question)
     if vector is None:  # the very same question still counts
         return dict.fromkeys(topics.filter(digest=digest_of(question)).values_list("pk", flat=True), Alike(1.0, 1.0))
-    topics = topics.filter(encoder=index.encoder)
-    nearest = topics.annotate(distance=MaxInnerProduct("vector", vector)).order_by("distance")
-    terms = weighted_terms(resources.corpus, question)
-    having = (nearest.filter(Exists(given.filter(topic=OuterRef("pk")))) for given in groups)
-    rows = (row for each in having for row in each.values_list("pk", "distance", "terms")[:NEIGHBOURS])
-    return {pk: like for pk, distance, others in rows if (like := likeness(-distance, terms, others)).whole}
+    ids, cosines = nearest.ranked(index.collection_id, index.encoder, vector)
+    chosen: dict[int, float] = {}
+    for given in groups if len(ids) else ():
+        having = given.filter(collection=index.collection_id).order_by().values_list("topic", flat=True).distinct()
+        found = list(having.filter(topic__in=ids[:_TRIED_FIRST].tolist()))
+        if len(found) < NEIGHBOURS and len(ids) > _TRIED_FIRST:  # a group that is so rare here is small
+            found = list(having)
+        places = np.flatnonzero(np.isin(ids, found))[:NEIGHBOURS]
+        chosen |= zip(ids[places].tolist(), cosines[places].tolist(), strict=True)
+    if not chosen:
+        return {}
+    terms, rows = weighted_terms(resources.corpus, question), topics.filter(pk__in=chosen).values_list("pk", "terms")
+    return {pk: like for pk, others in rows if (like := likeness(chosen[pk], terms, others)).whole}
 
 
 def recalled(

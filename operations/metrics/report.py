@@ -15,6 +15,7 @@ from operations.metrics import totals
 from operations.models import Sample
 from search.messages import Problem
 from search.models import Collection, Document, Index, Job
+from search.sources.models import Source
 from whetstone import broker
 
 
@@ -46,6 +47,8 @@ def _contents() -> Iterator[Metric]:
 def _work() -> Iterator[Metric]:
     yield _by_status("whetstone_ingestion_jobs", "Documents on their way in.", Job.objects.all(), Job.Status.values)
     yield _by_status("whetstone_trainings", "Trainings.", Training.objects.all(), Training.Status.values)
+    failing = Source.objects.filter(paused=False, problem__isnull=False).count()
+    yield Gauge("whetstone_failing_sources", "Sources whose latest sync failed.", failing)
     oldest = Job.objects.filter(status__in=Job.PENDING).aggregate(first=Min("created"))["first"]
     waited = (timezone.now() - oldest).total_seconds() if oldest else 0
     yield Gauge("whetstone_ingestion_wait_seconds", "The age of the oldest document that is not in yet.", waited)

@@ -49,6 +49,8 @@ def submit(
         latest[job.source] = job
     discard(collection.jobs.filter(source__in=latest))
     Job.objects.bulk_create(latest.values(), batch_size=200)
+    if sender:
+        signals.documents_sent.send(Job, collection_id=collection.pk, sources=[*taken.intersection(latest)])
     delete_files(job.file.name for job in jobs if job.pk is None)
     wake(collection.pk)
     return jobs

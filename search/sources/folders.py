@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections import defaultdict
 from collections.abc import Set
 from contextlib import ExitStack
 from dataclasses import dataclass, field
@@ -11,6 +12,7 @@ from typing import BinaryIO
 from django.core.files import File
 
 from search import limits, parsers
+from search.collections import restricting
 from search.ingest import intake, sources
 from search.messages import Problem
 from search.messages import gettext_noop as _
@@ -40,6 +42,7 @@ def sync(source: Source, seconds: float) -> float | None:
     missing = [entry for name, entry in known.items() if name not in listing.files]
     gone = [entry for entry in missing if not (entry.digest and _is_out_of_reach(entry, listing))]
     moved = {entry.digest: entry for entry in gone if entry.digest}
+    _keep_restricted(source, gone, listing.files.keys() - known.keys())
 
     deadline = time.monotonic() + seconds
     for name, (path, version) in listing.files.items():
@@ -61,6 +64,19 @@ def sync(source: Source, seconds: float) -> float | None:
     if listing.unreadable:
         raise Problem(_("Some of it could not be read. The documents from those parts are kept."))
     return None
+
+
+def _keep_restricted(source: Source, gone: list[Entry], new: Set[str]) -> None:
+    """A file that was edited as well as moved is known only by its own name."""
+    if not (gone and new and source.collection.restrictions.exists()):
+        return
+    former = defaultdict[str, list[str]](list)
+    for entry in gone:
+        former[Path(entry.name).name].append(entry.name)
+    with mirror.changing(source):
+        for name in new:
+            for old in former.get(Path(name).name, ()):
+                restricting.carry_over(source.collection, old, name)
 
 
 def _take(source: Source, entry: Entry, file: "File[bytes]", version: dict[str, int], moved: dict[str, Entry]) -> None:

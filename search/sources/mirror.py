@@ -66,6 +66,12 @@ def rename(source: Source, old: Entry, name: str) -> None:
         lines.update(origin=name)
 
 
+def overwritten(collection_id: int, sources: list[str], **_: object) -> None:
+    """The next sync puts the source's own version back."""
+    entries = Entry.objects.filter(source__collection=collection_id, name__in=sources).exclude(digest="")
+    entries.update(digest="stale", version={})
+
+
 def remove(source: Source, entries: QuerySet[Entry]) -> None:
     """Delete them with their documents, except those that another source has too. Call it with the lock held."""
     collection, held = source.collection, iter(entries.exclude(digest="").values_list("name", flat=True))

@@ -6,3 +6,8 @@ import "./dropping.js";
 import "./keyboard.js";
 import "./slug.js";
 import "./toast.js";
+
+// A form that comes back with an error may lie below the fold.
+const refused = document.querySelector('form .error[role="alert"]');
+refused?.scrollIntoView({ block: "center" });
+refused?.closest(".field")?.querySelector("input, select, textarea")?.focus({ preventScroll: true });

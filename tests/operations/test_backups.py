@@ -158,3 +158,8 @@ def test_damage_is_refused_unless_it_changes_nothing(small):
 def test_an_archive_that_cannot_be_restored_says_why(small, change, said):
     with pytest.raises(Problem, match=said):
         call_command("restore", rewritten(small, change), "--check")
+
+
+def test_a_missing_folder_is_not_taken_for_a_files_name(tmp_path):
+    with pytest.raises(Problem, match="no folder"):
+        call_command("backup", f"{tmp_path}/nightly/")

@@ -77,3 +77,14 @@ def test_tokens_are_revoked_by_their_holder_or_an_operator(operator, person, sig
     assert (works(first), works(second)) == (False, True)
     operator.post(f"/admin/accounts/token/{second['id']}/delete/", {"post": "yes"})
     assert not works(second)
+
+
+def test_a_collection_gets_a_new_owner_only_once_its_own_are_switched_off(operator, person):
+    ada, ben = person("ada"), person("ben")
+    notes = collections.create(ada, "notes", public=True)
+    path = f"/admin/search/collection/{notes.pk}/change/"
+    assert operator.post(path, {"owner": ben.pk}).status_code == 403
+    User.objects.filter(pk=ada.pk).update(is_active=False)
+    assert operator.post(path, {"owner": ben.pk}).status_code == 302
+    notes.refresh_from_db()
+    assert (notes.owner, notes.public) == (ben, False)

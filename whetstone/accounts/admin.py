@@ -1,7 +1,7 @@
 """What operators manage at /admin/.
 
-It shows no document, run or feedback, gives nobody's credentials away, changes no collection's members or
-restrictions, and only reads the ledger.
+It shows no document, run or feedback, gives nobody's credentials away, changes no collection that has
+an active owner, and only reads the ledger.
 """
 
 from typing import Any, cast
@@ -16,7 +16,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from feedback.models import Account, Entry
-from search.models import Collection
+from search.models import Collection, Role
 from whetstone.accounts import erasure, groups
 from whetstone.accounts.actions import OWNER
 from whetstone.accounts.models import Token
@@ -59,6 +59,11 @@ class Users(ForOperators):
         """A new name would let `whetstone login` or an owner take one person for another."""
         own = ["is_active", "is_staff"] if obj == request.user else []
         return ["groups", "last_login", "date_joined", *own, *(["username"] if obj else [])]
+
+    def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        if db_field.name == "is_staff":
+            kwargs["help_text"] = _("An operator runs the server, and can find ways to read every document.")
+        return super().formfield_for_dbfield(db_field, request, **kwargs)
 
     def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
         if not change:
@@ -140,6 +145,16 @@ class Collections(ForOperators):
     fields = list_display = ("slug", "name", "owner", "public", "created")
     list_select_related = ("owner",)
     search_fields = ("slug", "name", "owner__username")
+    readonly_fields = ("slug", "name", "created")
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        """Only when nobody is left who could."""
+        owners = [pk for pk, role in obj.roles().items() if role == Role.OWNER] if obj else []
+        return bool(request.user.is_staff and obj) and not User.objects.filter(pk__in=owners, is_active=True).exists()
+
+    def save_model(self, request: HttpRequest, obj: Collection, form: Any, change: bool) -> None:
+        obj.memberships.filter(user=obj.owner).delete()
+        obj.save(update_fields=["owner", "public"])
 
 
 @admin.register(Account)

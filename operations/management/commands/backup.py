@@ -6,6 +6,7 @@ from django.core.management import BaseCommand
 from django.utils import timezone
 
 from operations.backups.making import back_up
+from search.messages import Problem
 from whetstone.console import say
 
 
@@ -15,10 +16,13 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         about = "a new file, or a folder for one that is named by the time (default: this folder)"
-        parser.add_argument("path", nargs="?", type=Path, default=Path(), help=about)
+        parser.add_argument("path", nargs="?", default=".", help=about)
 
-    def handle(self, *, path: Path, **options: Any) -> None:
-        target = path / f"whetstone-{timezone.now():%Y%m%d-%H%M%S}.zip" if path.is_dir() else path
+    def handle(self, *, path: str, **options: Any) -> None:
+        target = Path(path)
+        if str(path).endswith("/") and not target.is_dir():
+            raise Problem("There is no folder %(path)s. Make it first.", path=str(path))
+        target = target / f"whetstone-{timezone.now():%Y%m%d-%H%M%S}.zip" if target.is_dir() else target
         manifest, missing = back_up(target)
         say(f"Wrote {manifest}, {target.stat().st_size / 1e6:,.1f} MB.")
         self.stdout.write(str(target))

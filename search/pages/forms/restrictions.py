@@ -22,7 +22,7 @@ class RestrictionForm(forms.Form):
     )
     starts = forms.BooleanField(
         label=_("Everything that starts with it"),
-        help_text=_("For a folder or a site, such as hr/. Documents that come later are covered too."),
+        help_text=_("For a folder or a site, such as handbook/hr/. Documents that come later are covered too."),
         required=False,
     )
     users = LinesField(_("People who may see it"), _("One username on each line."))

@@ -27,8 +27,10 @@ def restrictions(request: HttpRequest, slug: str) -> HttpResponse:
         except ValidationError as error:
             show_errors(form, error)
         else:
-            done = _("The restriction is saved.") if made.covered else _("Saved. No document has such a source yet.")
-            messages.success(request, done)
+            if made.covered:
+                messages.success(request, _("The restriction is saved."))
+            else:
+                messages.error(request, _("It is saved, but hides nothing yet: no document has such a source."))
             return redirect("restrictions", slug)
     rows = paged(request, collection.restrictions.prefetch_related("users", "groups"))
     context = {"collection": collection, "rows": rows, "form": form}

@@ -3,10 +3,12 @@ import shutil
 import threading
 
 import pytest
+from django.core.files.base import ContentFile
 from django.db import connection
 
 from search import background
-from search.ingest import queue
+from search.ingest import actions as documents
+from search.ingest import intake, queue
 from search.sources import actions, folders, syncing
 from search.sources.reports import report
 
@@ -57,6 +59,7 @@ def test_a_renamed_folder_stays_restricted_and_a_renamed_jsonl_file_keeps_its_li
     line = notes.documents.get(source="docs/rows.jsonl#7")
     notes.restrictions.create(source="docs/sub/", prefix=True).users.add(operator)
     notes.restrictions.create(source=line.source)
+    (root / "sub/b.txt").write_text("Edited")
     (root / "sub").rename(root / "Sub")
     (root / "rows.jsonl").rename(root / "more.jsonl")
     sync(source)
@@ -147,3 +150,9 @@ def test_two_workers_never_share_a_source(source, sync):
     done.set()
     thread.join()
     assert meanwhile == {} and len(sync(source)) == 2
+
+
+def test_an_upload_over_a_watched_file_lasts_until_the_next_sync(source, sync, notes, operator):
+    sync(source)
+    documents.submit(notes, [intake.from_file(ContentFile(b"Forged"), "docs/a.md")], operator)
+    assert sync(source)["docs/a.md"] == "A" and source.changed == 1
