@@ -39,6 +39,19 @@ def pytest_configure(config):
         WHETSTONE_PROGRAMS=str(cache / "test-programs"),
     )
     django.setup()
+    _flush_quickly()
+
+
+def _flush_quickly():
+    """To truncate every table after each test takes minutes in all, and to delete a few rows does not."""
+    from django.db.backends.postgresql.operations import DatabaseOperations
+
+    def sql_flush(self, style, tables, **_):
+        used = set(tables) - {"django_content_type", "auth_permission"}
+        deletions = (f"DELETE FROM {self.quote_name(table)}" for table in sorted(used))
+        return ["; ".join(["SET LOCAL session_replication_role = replica", *deletions])]  # which turns triggers off
+
+    DatabaseOperations.sql_flush = sql_flush
 
 
 @pytest.fixture(scope="session")
