@@ -33,7 +33,7 @@ class Material:
 
     @classmethod
     def of(cls, indexes: Sequence[Index]) -> "Material":
-        texts, vectors = [], []
+        texts, vectors = list[str](), list[Floats]()
         for index in indexes:
             rows = dict(index.passages.order_by("pk").values_list("pk", "text"))
             found = dense.vectors(index, list(rows))
