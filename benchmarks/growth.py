@@ -2,7 +2,6 @@
 
 import datetime
 import json
-import os
 import subprocess
 import sys
 import tempfile
@@ -12,6 +11,7 @@ from pathlib import Path
 from statistics import fmean, median
 
 import numpy as np
+import psutil
 from django.contrib.auth.models import User
 from django.core.cache import caches
 
@@ -45,8 +45,8 @@ def slowing(checks: Checks, claim: str, times: Sequence[float], most: float) -> 
     checks.that(claim, after < most * before, f"{before:.0f} ms, then {after:.0f} ms ({after / before:.2f} times)")
 
 
-def recall(checks: Checks, index: Index, questions: Material) -> None:
-    """Against a brute-force search in NumPy."""
+def recall(checks: Checks, index: Index, questions: Material, is_real: bool) -> None:
+    """Against a brute-force search in NumPy. The target is for real vectors, so synthetic ones are only reported."""
     days = {pk: (date - FIRST_DAY).days for pk, date in index.passages.values_list("pk", "document__date") if date}
     ids = np.array(list(days))
     matrix = np.concatenate([_vectors(index, part.tolist()) for part in np.array_split(ids, 50)])
@@ -59,7 +59,10 @@ def recall(checks: Checks, index: Index, questions: Material) -> None:
             exact = ids[passing][np.argsort(-column[passing])[:10]]
             shares.append(len({*sorted(found, key=lambda pk: -found[pk])[:10]} & {*exact.tolist()}) / 10)
         claim = f"dense recall@10 among {len(ids):,} passages, of which {share}% pass the filter"
-        checks.that(claim, fmean(shares) >= 0.95, f"{fmean(shares):.3f}")
+        if is_real:
+            checks.that(claim, fmean(shares) >= 0.95, f"{fmean(shares):.3f}")
+        else:
+            print(f"     {claim}, mostly synthetic: {fmean(shares):.3f}")
 
 
 def ingestion_megabytes(index: Index, texts: Sequence[str]) -> float:
@@ -70,9 +73,13 @@ def ingestion_megabytes(index: Index, texts: Sequence[str]) -> float:
         rows = ({"_id": f"new-{at}", "text": f"{text} ({time.time()})"} for at, text in enumerate(texts))
         corpus.write_text("\n".join(map(json.dumps, rows)), encoding="utf-8")
         command = [sys.executable, "-m", "whetstone", "ingest", str(corpus), "--collection", index.collection.slug]
-        _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
-    assert status == 0
-    return usage.ru_maxrss / 1024
+        # Sampled, since the kernel's own figure for a child starts at its parent's size.
+        child, peak = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL), 0
+        while child.poll() is None:
+            time.sleep(0.05)
+            peak = max(peak, child.memory_info().rss)
+    assert child.returncode == 0
+    return peak / 2**20
 
 
 def _vectors(index: Index, passages: list[int]) -> np.ndarray:

@@ -55,7 +55,7 @@ def measure(folders: list[Path], studies: list[str], keep: bool, stack: ExitStac
         times = growth.milliseconds([small, large], operator(), asked.texts, "fast")
         growth.slowing(checks, "a fast search among 20,000 and 200,000 passages", times, 2)
         for index in (small, large):
-            growth.recall(checks, index, asked)
+            growth.recall(checks, index, asked, is_real=index.passage_count < 1.2 * len(material.texts))
         sizes = ((small, 200), (large, 200), (large, 2_000))
         peaks = [growth.ingestion_megabytes(index, material.texts[:count]) for index, count in sizes]
         told = "{:.0f} MB for 200 documents into the small one, {:.0f} into the large one, {:.0f} for 2,000"
