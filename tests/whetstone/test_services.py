@@ -5,6 +5,7 @@ from django.conf import settings
 from django.db import connection
 from kombu.exceptions import OperationalError
 
+from whetstone import processes
 from whetstone.celery import app
 from whetstone.home import Home
 
@@ -46,3 +47,19 @@ def test_the_secret_key_is_made_once_and_private(tmp_path):
     assert len(key) > 50
     assert Home(tmp_path).secret_key() == key
     assert stat.S_IMODE((tmp_path / "secret-key").stat().st_mode) == 0o600
+
+
+def test_a_task_that_ends_while_the_broker_is_down_frees_its_place(embedded_services):
+    valkey = embedded_services[1]
+    with app.connection_for_read() as broker:
+        queue = broker.SimpleQueue("outage")
+        queue.channel.basic_qos(prefetch_count=1)
+        queue.put("task")
+        message = queue.get_nowait()
+        assert not queue.channel.qos.can_consume()
+        processes.kill([valkey._server])
+        try:
+            message.ack()
+        finally:
+            valkey.restart()
+        assert queue.channel.qos.can_consume()
