@@ -32,7 +32,9 @@ def similar(
     topics, vector = Topic.objects.filter(collection=index.collection_id), resources.vector_if_up(question)
     if vector is None:  # the very same question still counts
         return dict.fromkeys(topics.filter(digest=digest_of(question)).values_list("pk", flat=True), Alike(1.0, 1.0))
-    ids, cosines = nearest.ranked(index.collection_id, index.encoder, vector)
+    ids, cosines = nearest.cosines(index.collection_id, index.encoder, vector)
+    order = np.argsort(-cosines)
+    ids, cosines = ids[order], cosines[order]
     chosen: dict[int, float] = {}
     for given in groups if len(ids) else ():
         having = given.filter(collection=index.collection_id).order_by().values_list("topic", flat=True).distinct()

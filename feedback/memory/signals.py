@@ -64,6 +64,9 @@ def signals(
         sites[tuple(spread.get(vote.passage, [vote.passage]))].append(vote)
     found = {}
     for passages, given in sites.items():
+        if len(given) == 1:  # as most are
+            found |= _of_one(given[0], alike[given[0].topic], trust.get(given[0].voter, 0), passages)
+            continue
         wide = tally(((v.voter, v.value * alike[v.topic].whole) for v in given), trust)
         close = tally(((v.voter, v.value * alike[v.topic].whole ** 2) for v in given), trust)
         doubt: dict[int, float] = defaultdict(lambda: 1.0)  # a voter's several questions add up, within their trust
@@ -74,3 +77,12 @@ def signals(
             own = tally(((v.voter, v.value * alike[v.topic].whole) for v in given if v.passage == pk), trust)
             found[pk] = Signals(own[0], -own[1], wide[0], -wide[1], close[0], -close[1], credible[0])
     return found
+
+
+def _of_one(vote: Cast, alike: Alike, trust: float, passages: Sequence[int]) -> dict[int, Signals]:
+    """The same for a single vote, with nothing to tally."""
+    wide = trust * vote.value * alike.whole
+    support, objection = (wide, 0.0) if wide > 0 else (0.0, wide)
+    credible = trust * math.sqrt(vote.chance) * alike.words**2
+    shared = support, objection, support * alike.whole, objection * alike.whole, credible
+    return {pk: Signals(*((support, objection) if pk == vote.passage else (0.0, 0.0)), *shared) for pk in passages}

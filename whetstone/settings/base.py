@@ -217,7 +217,7 @@ CELERY_BROKER_URL = addresses.parse_broker_url(WHETSTONE_BROKER_URL or Valkey(ho
 CELERY_BROKER_READ_URL = CELERY_BROKER_WRITE_URL = CELERY_BROKER_URL
 # Publishing gives up at once when the broker is down; the sweep finds the job later. Workers wait for it for ever.
 CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0, "socket_connect_timeout": 0.5, "socket_timeout": 2}
-# Acknowledge in the worker alone. One that cannot reach the broker would hold its place for ever, and two stop a worker.
+# Acknowledge in the worker alone: a task whose acknowledgement fails would hold its place there for ever.
 CELERY_BROKER_TRANSPORT_OPTIONS["ack_emulation"] = False
 CELERY_TASK_PUBLISH_RETRY_POLICY = {"max_retries": 1, "interval_start": 0, "interval_step": 0, "interval_max": 0}
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
