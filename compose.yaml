@@ -41,6 +41,10 @@ services:
     <<: *whetstone
     command: [scheduler]
 
+  generator:
+    <<: *whetstone
+    command: [generator]
+
   database:
     image: pgvector/pgvector:pg18
     restart: unless-stopped

@@ -26,11 +26,13 @@ from search.pipeline.runner import Pipeline
 
 class Learning(learning.Learning):
     def pipeline(self, run: Run, index: Index, methods: Methods, resources: Resources) -> Pipeline:
-        stock, live = methods.pipeline(resources), serving.live(index)
+        if (live := serving.live(index)) and methods.answerer == "local" and resources.generator:
+            resources = replace(resources, generator=serving.adapted(resources.generator, live.recipe, run.hidden))
+        stock = methods.pipeline(resources)
         finder = methods.finder(serving.taught(run, index, resources, live))
         planner = TaughtPlanner(stock.planner, run, reads_examples=stock.planner is not stock.plain_planner)
         taught = replace(stock, planner=planner, finder=finder, release=serving.name(index, live))
-        if stock.answerer is not stock.plain_answerer:
+        if stock.writer:
             taught = replace(taught, answerer=TaughtAnswerer(stock.answerer, run))
         # Only a search that can leave a member's feedback takes part in a trial.
         on_trial = Release.objects.filter(parent=live, state=Release.State.TRIAL)

@@ -4,6 +4,7 @@ from celery import shared_task
 from django.utils import timezone
 
 from search import background, rates
+from search.generator import errands
 from search.index import lifecycle
 from search.ingest import queue, worker
 from search.models import Invitation, Job, Receipt
@@ -29,6 +30,7 @@ def sweep() -> None:
         if free:
             lifecycle.drop_retired()
     rates.drop_expired()
+    errands.drop_abandoned()
     now = timezone.now()
     Job.objects.filter(status=Job.Status.DONE, created__lt=now - _KEPT_FOR).delete()
     Receipt.objects.filter(created__lt=now - _KEPT_FOR).delete()

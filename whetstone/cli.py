@@ -17,7 +17,7 @@ from whetstone.console import first_line, say
 
 PRODUCT_COMMANDS = (
     *("up", "login", "token", "ingest", "sources", "ask", "train", "settle", "eval", "simulate"),
-    *("doctor", "backup", "restore", "reindex", "web", "worker", "scheduler"),
+    *("doctor", "backup", "restore", "reindex", "web", "worker", "scheduler", "generator"),
 )
 # The product's own among these start the services themselves, after their checks.
 WITHOUT_SERVICES = frozenset(
@@ -30,7 +30,7 @@ WITHOUT_MIGRATING = frozenset(
     | {"backup"}
 )
 # These work while an external broker is down.
-WITHOUT_BROKER = frozenset({"ask", "backup", "web"})
+WITHOUT_BROKER = frozenset({"ask", "backup", "web", "generator"})
 
 
 def main(arguments: list[str] | None = None) -> int:

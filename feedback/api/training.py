@@ -29,7 +29,7 @@ class NewTraining(Strict):
 
 
 class Interval(s.Serializer[Any]):
-    mean = s.FloatField(help_text="In nDCG on held-out judgments. A point on the page is 0.01.")
+    mean = s.FloatField(help_text="In nDCG on held-out judgments, or for `generator` in F1. A point is 0.01.")
     low = s.FloatField(help_text="Of the 95% interval.")
     high = s.FloatField()
     questions = s.IntegerField()

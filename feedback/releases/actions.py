@@ -55,7 +55,7 @@ def publish(index: Index, live: Release | None, outcome: "Outcome") -> Release:
     release.base_encoder, release.base_reranker = live.base_encoder, live.base_reranker
     release.recipe, release.encoder = recipe, recipe.encoder or live.base_encoder
     release.gain = live.gain + (report.gain.mean if report.gain and report.verdict == "better" else 0)
-    policy = _policy(live, release, report)
+    policy = Flywheel.Policy.APPROVAL if outcome.needs_approval else _policy(live, release, report)
     if policy == Flywheel.Policy.TRIAL:
         release.state = Release.State.TRIAL
     _numbered(release)
@@ -125,11 +125,17 @@ def _policy(live: Release, release: Release, report: Report) -> str:
     """The owner's, unless it cannot apply."""
     policy = flywheel(live.collection_id).policy
     if policy == Flywheel.Policy.TRIAL:  # which needs two rankings of one index
-        fitting = bool(report.gain) and release.encoder == live.encoder
+        fitting = bool(report.gain) and release.encoder == live.encoder and _coupled(release) == _coupled(live)
     else:  # the same feedback would bring back what the owner has rolled back or turned down
-        later = Release.objects.filter(collection=live.collection_id, number__gt=live.number, gain__gt=live.gain)
-        fitting = not later.exclude(state=Release.State.REPLACED).exists()
+        later = Release.objects.filter(collection=live.collection_id, number__gt=live.number)
+        declined = later.exclude(state=Release.State.REPLACED)
+        fitting = not any(each.gain > live.gain or _coupled(each) != _coupled(live) for each in declined)
     return policy if fitting and report.verdict == "better" else Flywheel.Policy.APPROVAL
+
+
+def _coupled(release: Release) -> tuple[object, ...]:
+    """What it has learned from answers, which adds nothing to its gain in ranking."""
+    return release.recipe.taught_encoder, release.recipe.adapter
 
 
 def _numbered(release: Release) -> Release:

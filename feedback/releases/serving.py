@@ -11,8 +11,9 @@ from feedback.models import Release
 from feedback.training import nudge
 from feedback.training.recipe import Recipe
 from search import assembly
+from search.generator.answerer import Generator
 from search.inference import store
-from search.models import Index, Run
+from search.models import Document, Index, Run
 from search.pipeline.genrt import ListModel
 from search.pipeline.resources import Resources
 from search.pipeline.types import Recalled
@@ -49,6 +50,14 @@ def with_models(resources: Resources, recipe: Recipe) -> Resources:
     if recipe.cross_encoder:
         resources = replace(resources, reranker=partial(assembly.remembering, recipe.cross_encoder))
     return resources
+
+
+def adapted(stock: Generator, recipe: Recipe, hidden: frozenset[int]) -> Generator:
+    """An adapter can repeat what it was trained on, so it serves only while all of that is there, and is not hidden."""
+    if not (adapter := recipe.adapter) or adapter.generator != stock.model:
+        return stock
+    present = Document.objects.filter(pk__in=adapter.documents).count() == len(adapter.documents)
+    return replace(stock, adapter=adapter.name * (present and hidden.isdisjoint(adapter.documents)))
 
 
 def taught(run: Run, index: Index, stock: Resources, release: Release | None) -> Resources:

@@ -32,6 +32,7 @@ class Outcome:
     report: Report
     recipe: Recipe | None = None  # if it passed the gate
     shifts: Shifts | None = None
+    needs_approval: bool = False
 
 
 class Contest:
@@ -46,7 +47,7 @@ class Contest:
         if live.nudge and fair and (release := serving.live(bench.index)):  # made again, to be blind to each question
             shifts = replay.shifts_of(self.everything, live.nudged_upto)
             shifts = shifts.only(set(release.nudges.values_list("passage", flat=True)))
-        self.live = Candidate(live, ranker.of(live, bench.proof), fair, shifts, resources)
+        self.best = self.live = Candidate(live, ranker.of(live, bench.proof), fair, shifts, resources)
 
     def hold(self, history: Sequence[Report]) -> Outcome:
         judged = len(self.live.side.judged)
@@ -67,6 +68,8 @@ class Contest:
             winner, recipe, report = self.live, live, replace(report, verdict="no_gain")
         if recipe != self.live.recipe and winner is self.live:
             report = Report("better", held_back=report.verdict, broken_guards=report.broken_guards)
+        if report.verdict == "better":
+            self.best = replace(winner, recipe=recipe)
         attempts = [self._settled(each, recipe, report) for each in self.attempts]
         attempts.sort(key=lambda each: PARTS.index(each.part))
         report = replace(report, questions=len(self.everything), attempts=tuple(attempts))

@@ -31,7 +31,6 @@ def is_real(found: Gain, chance: float = CHANCE) -> bool:
 def judge(new: Entrant, old: Entrant) -> Report:
     ours, theirs, weights = new.held_out.hard(), old.held_out.hard(), old.held_out.weights
     found, broken = gain(new.held_out.soft(), old.held_out.soft(), weights), _broken(new.guarded, old.guarded)
-    novel = {pool.asked.key: weights.get(pool.asked.key, 0) for pool in old.held_out.pools if pool.novelty > _NOVEL}
     verdict: Verdict = "better"
     if found.questions < FEWEST_QUESTIONS:
         return Report("too_little", more_needed=FEWEST_QUESTIONS - found.questions)
@@ -39,16 +38,22 @@ def judge(new: Entrant, old: Entrant) -> Report:
         verdict = "no_gain"
     elif gain(ours, theirs, weights).mean <= 0:  # surer margins alone raise the soft measure
         verdict = "same_order"
-    elif gain(new.held_out.whole(), old.held_out.whole(), weights).mean < -_UNSHOWN_LOSS:
-        verdict = "unshown_loss"
-    elif _is_loss(gain(ours, theirs, {key: weight for key, weight in novel.items() if weight})) or _is_loss(
-        gain(new.made_up.whole(), made_up := old.made_up.whole(), dict.fromkeys(made_up, 1.0))
-    ):
-        verdict = "unseen_loss"
-    elif broken:
-        verdict = "guard_loss"
+    else:
+        verdict = harm(new, old) or verdict
     report = Report(verdict, gain=found, more_needed=_more_needed(found) if verdict == "no_gain" else None)
     return _with_moves(replace(report, broken_guards=broken), new.held_out, old.held_out)
+
+
+def harm(new: Entrant, old: Entrant) -> Verdict:
+    """Why a candidate must be held back whatever it gains, or nothing."""
+    weights, made_up = old.held_out.weights, old.made_up.whole()
+    novel = {pool.asked.key: weights.get(pool.asked.key, 0) for pool in old.held_out.pools if pool.novelty > _NOVEL}
+    if gain(new.held_out.whole(), old.held_out.whole(), weights).mean < -_UNSHOWN_LOSS:
+        return "unshown_loss"
+    unseen = gain(new.held_out.hard(), old.held_out.hard(), {key: weight for key, weight in novel.items() if weight})
+    if _is_loss(unseen) or _is_loss(gain(new.made_up.whole(), made_up, dict.fromkeys(made_up, 1.0))):
+        return "unseen_loss"
+    return "guard_loss" if _broken(new.guarded, old.guarded) else ""
 
 
 def _is_loss(found: Gain) -> bool:

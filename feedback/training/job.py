@@ -15,6 +15,7 @@ from feedback.training import schedule
 from feedback.training.bench import Bench, Progress
 from feedback.training.budget import Clock
 from feedback.training.contest import Contest, Outcome
+from feedback.training.coupling.course import Course, parts_for
 from feedback.training.recipe import Options, Recipe
 from feedback.training.report import Report
 from feedback.training.warmup import warm_up
@@ -24,6 +25,7 @@ from search.inference.served import is_served
 from search.messages import Message, Problem
 from search.messages import gettext_noop as _
 from search.models import Index
+from search.pipeline.methods import Methods
 
 log = logging.getLogger(__name__)
 
@@ -82,7 +84,10 @@ def _train(training: Training, progress: Progress) -> None:
         outcome = warm_up(bench, recipe, base)
     else:
         earlier = Training.objects.filter(collection=collection, status=Training.Status.DONE)[:_HISTORY]
-        outcome = Contest(bench, recipe, base, training.upto, options).hold([each.report for each in earlier])
+        contest = Contest(bench, recipe, base, training.upto, options)
+        outcome = contest.hold([each.report for each in earlier])
+        if parts := parts_for(Methods.named(collection.methods), options):  # they have as long again
+            outcome = Course(bench, contest.best, base, training.upto).hold(outcome, parts, clock.seconds)
     if trouble := bench.stock.encoder().trouble:  # some searches went by keywords alone, so the test was not fair
         raise Problem(trouble.template, **trouble.values)
     with transaction.atomic():

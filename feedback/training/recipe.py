@@ -5,9 +5,27 @@ from typing import Literal, get_args
 
 from search.pipeline.fusion import CutOff, Fusion
 
-Part = Literal["ranker", "nudge", "cut_off", "list_model", "query_encoder", "cross_encoder", "encoder"]
+Part = Literal[
+    "ranker",
+    "nudge",
+    "cut_off",
+    "list_model",
+    "query_encoder",
+    "cross_encoder",
+    "encoder",
+    "taught_encoder",
+    "generator",
+]
 PARTS: tuple[Part, ...] = get_args(Part)
-MODELS: tuple[Part, ...] = PARTS[4:]  # trained with torch
+MODELS: tuple[Part, ...] = PARTS[4:7]  # trained with torch, on labelled passages
+COUPLED: tuple[Part, ...] = PARTS[7:]  # trained through the local generator, on answers
+
+
+@dataclass(frozen=True)
+class Adapter:
+    name: str
+    generator: str  # the model that it fits
+    documents: tuple[int, ...]  # whose words it may have learned
 
 
 @dataclass(frozen=True)
@@ -25,16 +43,20 @@ class Recipe:
     cross_encoder: str = ""
     encoder: str = ""
     tuned_upto: int = 0  # the latest event that any of those may have been trained on
+    taught_encoder: str = ""  # the last query encoder that learned from answers
+    adapter: Adapter | None = None
 
     @property
     def models(self) -> set[str]:
-        return {getattr(self, part) for part in MODELS} - {""}
+        return {getattr(self, part) for part in MODELS} - {""} | ({self.adapter.name} if self.adapter else set())
 
     @property
     def parts(self) -> list[Part]:
         weighs = self.fusion != Fusion() or self.memory
         has = (weighs, self.nudge, self.cut_off != CutOff(), self.list_model, *(getattr(self, part) for part in MODELS))
-        return [part for part, there in zip(PARTS, has, strict=True) if there]
+        taught = self.taught_encoder and self.taught_encoder == self.query_encoder
+        found = [part for part, there in zip(PARTS, (*has, taught, self.adapter), strict=True) if there]
+        return [part for part in found if not (taught and part == "query_encoder")]
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,8 @@ def start(collection: Collection, options: Options, wake: bool = True) -> Traini
         raise ValidationError(_("A warm-up trains the query encoder, and takes no other option."))
     if options.berm and options.parts and "encoder" not in options.parts:
         raise ValidationError(_("BERM applies only to the part called encoder."))
+    if "generator" in options.parts and collection.methods.get("answerer") != "local":
+        raise ValidationError(_("The local model does not write this collection's answers. Switch it on in Settings."))
     if not (collection.documents.exists() or collection.jobs.filter(status__in=Job.PENDING).exists()):
         raise ValidationError(_("This collection has no documents yet."))
     if Release.objects.filter(collection=collection, state=Release.State.TRIAL).exists():
@@ -81,4 +83,5 @@ def trained_upto(collection_id: int) -> int:
 def untrained(collection_id: int) -> QuerySet[Event]:
     """Members' feedback that no job has read."""
     events = Event.objects.filter(collection=collection_id, pk__gt=trained_upto(collection_id), user__isnull=False)
-    return events.exclude(kind__in=_TEACH_NOTHING)
+    learns_from_answers = Collection.objects.filter(pk=collection_id, methods__level__in=["retriever", "both"]).exists()
+    return events.exclude(kind__in=_TEACH_NOTHING - ({"rate"} if learns_from_answers else set()))

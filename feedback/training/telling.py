@@ -1,4 +1,4 @@
-"""A job's progress and verdict in plain words. A point is a hundredth of nDCG."""
+"""A job's progress and verdict in plain words. A point is a hundredth of the part's measure, which is mostly nDCG."""
 
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
@@ -6,6 +6,7 @@ from django.utils.translation import gettext_lazy as _
 from feedback.models import Guard, Release, Training
 from feedback.releases import serving
 from feedback.training import budget
+from feedback.training.recipe import COUPLED
 from feedback.training.report import Attempt, Gain, Report
 
 PARTS = {
@@ -16,6 +17,12 @@ PARTS = {
     "query_encoder": _("The model that reads questions"),
     "cross_encoder": _("The model that reads passages closely"),
     "encoder": _("The model that indexes the documents"),
+    "taught_encoder": _("The model that reads questions, taught by answers"),
+    "generator": _("The local model that writes answers"),
+}
+_MEASURES = {
+    "taught_encoder": _("How well its passages bear out members' answers:"),
+    "generator": _("How close its answers come to members' corrections:"),
 }
 _FATES = {
     "used": _("Improved"),
@@ -78,8 +85,9 @@ def verdict(report: Report) -> list[str]:
         said.append(report.problem.translated())
     if report.gain and report.verdict != "same_order":
         said.append(interval(report.gain))
-    elif report.verdict == "better":
+    elif report.verdict == "better" and any(a.fate == "used" and a.part not in COUPLED for a in report.attempts):
         said.append(gettext("It chooses better which passages to read."))
+    said += (f"{_MEASURES[a.part]} {interval(a.gain)}" for a in report.attempts if a.part in COUPLED and a.gain)
     if report.held_back.endswith("_loss"):
         said.append(str(_VERDICTS[report.held_back]))
     said += (f"“{guard}”" for guard in Guard.objects.filter(pk__in=report.broken_guards))
@@ -91,6 +99,10 @@ def verdict(report: Report) -> list[str]:
 
 
 def fate(attempt: Attempt) -> str:
+    if attempt.fate == "too_little" and attempt.part == "taught_encoder":
+        return gettext("Needs about 60 accepted or rewritten answers")
+    if attempt.fate == "too_little" and attempt.part == "generator":
+        return gettext("Needs about 60 rewritten answers")
     if attempt.fate == "too_little" and attempt.part in budget.FEWEST_QUESTIONS:
         return gettext("Needs %(n)s judged questions") % {"n": budget.FEWEST_QUESTIONS[attempt.part]}
     return str(_FATES[attempt.fate])

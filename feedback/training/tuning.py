@@ -6,8 +6,10 @@ import subprocess
 import sys
 import tempfile
 import uuid
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -15,13 +17,14 @@ from feedback.training.examples import Asked
 from feedback.training.nudge import credence
 from feedback.training.recipe import Part
 from search.inference import store
+from search.inference.runtime import Floats
 from search.messages import Problem
 from search.messages import gettext_noop as _
 from search.pipeline.resources import Resources
 from search.pipeline.wording import Wording
 
 _NEGATIVES = 3
-_RIVALS = 20_000  # passages that the query encoder's softmax runs over
+RIVALS = 20_000  # passages that the query encoder's softmax runs over
 _CREDIBLE = 0.1  # of a click on the first passage, or more
 
 Scores = Mapping[str, Mapping[int, float]]  # by question, then by passage
@@ -38,9 +41,9 @@ def tune(
     berm: bool = False,
 ) -> str:
     """The stored model's name. Training stops after `seconds`, and keeps what it has. Raises Problem."""
-    name, examples = store.TRAINED + uuid.uuid4().hex, _examples(asked, scores)
+    name, examples = new_name(), _examples(asked, scores)
     ids = sorted({pk for _, group, _ in examples for pk in group})
-    rivals = resources.corpus.sample(_RIVALS) if part == "query_encoder" else []
+    rivals = resources.corpus.sample(RIVALS) if part == "query_encoder" else []
     vectors = resources.corpus.vectors(list({*ids, *rivals}))
     passages = {each.id: each for each in resources.corpus.passages(ids) if each.id in vectors}
     rows, tasks = {pk: row for row, pk in enumerate(vectors)}, []
@@ -58,14 +61,25 @@ def tune(
             tasks[-1] |= {"sentences": spans, "essential": int(essential)}
     if not tasks:
         raise Problem(_("No example is left to train on."))
+    job = {"part": part, "model": model, "name": name, "seconds": seconds, "examples": tasks}
+    with done(job, report, vectors) as folder:
+        store.keep(name, folder / "exported")
+    return name
+
+
+def new_name() -> str:
+    return store.TRAINED + uuid.uuid4().hex
+
+
+@contextmanager
+def done(job: dict[str, Any], report: Callable[[float], None], vectors: Mapping[int, Floats]) -> Iterator[Path]:
+    """The folder in which the tuner has left its results. Raises Problem."""
     with tempfile.TemporaryDirectory(prefix="whetstone-tuning-") as scratch:
         folder = Path(scratch)
         np.save(folder / "vectors.npy", np.array(list(vectors.values())))
-        job = {"part": part, "model": model, "name": name, "seconds": seconds, "examples": tasks}
         (folder / "job.json").write_text(json.dumps(job), encoding="utf-8")
         _run(folder, report)
-        store.keep(name, folder / "exported")
-    return name
+        yield folder
 
 
 def _examples(asked: Sequence[Asked], scores: Scores) -> list[tuple[str, list[int], float]]:

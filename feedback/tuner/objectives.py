@@ -10,12 +10,23 @@ from sentence_transformers import CrossEncoder, SentenceTransformer
 from torch import Tensor
 from torch.nn.functional import cross_entropy, gelu, normalize
 
-Example = dict[str, Any]
+from feedback.tuner.descent import Example
+from search.generator.briefs import SCALE
+from search.inference.export import export
 
 _LOADING: dict[str, Any] = {"device": "cpu", "model_kwargs": {"dtype": torch.float32}}
-_SCALE = 20.0  # logits for each unit of cosine
 _EXTRACTABILITY, _BALANCE = 0.1, 1.0
 _LEVEL = 0.05
+
+
+def learning(model: Any) -> Any:
+    model.transformers_model.get_input_embeddings().requires_grad_(False)  # most of a multilingual model
+    return model.train()
+
+
+def exported(kind: str, folder: Path, name: str) -> None:
+    (folder / "exported").mkdir()
+    export(kind, str(folder / "tuned"), folder / "exported", known_as=name)
 
 
 class _Encoder:
@@ -44,7 +55,7 @@ class QueryEncoder(_Encoder):
 
     def losses(self, batch: Sequence[Example]) -> Tensor:
         rows = torch.tensor([each["row"] for each in batch])
-        return cross_entropy(_SCALE * self.questions(batch) @ self.vectors.T, rows, reduction="none")
+        return cross_entropy(SCALE * self.questions(batch) @ self.vectors.T, rows, reduction="none")
 
 
 class WholeEncoder(_Encoder):
@@ -59,7 +70,7 @@ class WholeEncoder(_Encoder):
         twins = torch.tensor(
             [[at != row and text == texts[row] for at, text in enumerate(texts)] for row in range(len(batch))]
         )
-        logits = (_SCALE * questions @ passages.T).masked_fill(twins, -torch.inf)
+        logits = (SCALE * questions @ passages.T).masked_fill(twins, -torch.inf)
         losses = cross_entropy(logits, torch.arange(len(batch)), reduction="none")
         if "sentences" not in batch[0]:
             return losses
@@ -80,9 +91,9 @@ class WholeEncoder(_Encoder):
 
 def berm(question: Tensor, passage: Tensor, sentences: Tensor, essential: int) -> Tensor:
     """BERM (Xu et al., 2023): a passage's vector stands for its sentences evenly, yet with a question it finds one."""
-    balance = -(_SCALE * sentences @ passage).log_softmax(0).mean() - np.log(len(sentences))  # KL from the uniform
+    balance = -(SCALE * sentences @ passage).log_softmax(0).mean() - np.log(len(sentences))  # KL from the uniform
     matching = normalize(gelu(question * passage), dim=0)
-    return _BALANCE * balance - _EXTRACTABILITY * (_SCALE * sentences @ matching).log_softmax(0)[essential]
+    return _BALANCE * balance - _EXTRACTABILITY * (SCALE * sentences @ matching).log_softmax(0)[essential]
 
 
 class Reranker:

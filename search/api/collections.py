@@ -27,6 +27,7 @@ class CollectionChange(serializers.Serializer[Any]):
         help_text="Blank, or a name from `encoders/`. Any other is for operators only.",
     )
     reranker = serializers.CharField(max_length=200, required=False, allow_blank=True, help_text="Operators only.")
+    generator = serializers.CharField(max_length=200, required=False, allow_blank=True, help_text="Operators only.")
     methods = serializers.DictField(child=serializers.CharField(), required=False, help_text="Stage to method.")
 
 

@@ -83,6 +83,25 @@ class Conflict(s.Serializer[Any]):
     sides = Side(many=True)
 
 
+class Weight(s.Serializer[Any]):
+    passage = s.IntegerField()
+    weight = s.FloatField()
+
+
+class WrittenToken(s.Serializer[Any]):
+    text = s.CharField()
+    origin = s.CharField(help_text="passages, model, or both if it would have been written either way.")
+
+
+class Trace(s.Serializer[Any]):
+    model = s.CharField()
+    reader = s.CharField()
+    text = s.CharField(allow_blank=True, help_text="What the local generator wrote.")
+    used = s.BooleanField(help_text="False if no passage bears it out, or if it was flagged.")
+    weights = Weight(many=True, help_text="Each passage's share in it.")
+    tokens = WrittenToken(many=True, help_text="Only from the reader `tok_rag`.")
+
+
 class Answer(s.Serializer[Any]):
     text = s.CharField(allow_blank=True)
     abstained = s.BooleanField(help_text="The answer is not in these documents.")
@@ -90,6 +109,7 @@ class Answer(s.Serializer[Any]):
     missing = s.ListField(child=s.CharField(), help_text="If it abstained, words that the nearest passages lack.")
     knowledge = s.CharField(allow_blank=True, help_text="If it was checked: known, some_phrasings or needed_documents.")
     from_memory = s.BooleanField(help_text="It is the language model's own, and no document's.")
+    trace = Trace(allow_null=True, help_text="If the local generator was asked.")
 
 
 class RunDetail(s.Serializer[Any]):

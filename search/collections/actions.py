@@ -52,7 +52,7 @@ def _assign(collection: Collection, by: User, fields: dict[str, Any]) -> None:
                 raise ValidationError({"encoder": _("The embedding server offers no such model.")})
             if served.needs_operator(collection.encoder, value):
                 access.require_operator(by)  # it makes the server download and run that model
-        elif name == "reranker" and value != collection.reranker:
+        elif name in ("reranker", "generator") and value != getattr(collection, name):
             access.require_operator(by)
         setattr(collection, name, value)
     collection.name = collection.name or collection.slug

@@ -21,7 +21,7 @@ from search.inference.served import ServedEncoder, is_served
 from search.messages import Problem
 from search.messages import gettext_noop as _
 
-Kind = Literal["encoder", "reranker"]
+Kind = Literal["encoder", "reranker", "adapter"]
 
 EXPORT_FORMAT = 1  # raise it when export.py or condense.py would write another model
 TRAINED = "trained:"  # starts the name of a model that was trained here
@@ -80,6 +80,10 @@ def reranker(name: str) -> Reranker:
     path = fetch("reranker", name)
     with _loading:
         return _reranker(path)
+
+
+def adapter(name: str) -> Path | None:
+    return fetch("adapter", name) if name else None
 
 
 _encoder = lru_cache(4)(Encoder)

@@ -1,5 +1,6 @@
 from search.models.collections import Collection, GroupMembership, Invitation, Membership, Role
 from search.models.documents import Document, Job
+from search.models.errands import Errand
 from search.models.indexes import Index, Passage
 from search.models.language_model import LanguageModel
 from search.models.receipts import Receipt
@@ -10,6 +11,7 @@ from search.models.tallies import Tally
 __all__ = [
     "Collection",
     "Document",
+    "Errand",
     "GroupMembership",
     "Index",
     "Invitation",

@@ -40,6 +40,7 @@ class Collection(models.Model):
     languages = models.CharField(max_length=16, choices=Languages, default=Languages.AUTO)
     encoder = models.CharField(max_length=200, blank=True)  # a model's name; blank leaves it to `languages`
     reranker = models.CharField(max_length=200, blank=True)
+    generator = models.CharField(max_length=200, blank=True, default="", db_default="")  # blank is WHETSTONE_GENERATOR
     methods = models.JSONField(default=dict, blank=True)  # stage to method, where it is not the default
     created = models.DateTimeField(auto_now_add=True)
 

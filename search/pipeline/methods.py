@@ -6,6 +6,8 @@ from functools import partial
 
 from search.chains.bridging import RuleChain
 from search.chains.correcting import Corrector, tidied
+from search.generator.answerer import LocalAnswerer
+from search.generator.briefs import READERS, Reader
 from search.inference.served import is_served
 from search.llm.answerer import ModelAnswerer
 from search.llm.chain import ModelChain
@@ -23,6 +25,7 @@ from search.pipeline.resources import Resources
 from search.pipeline.runner import Pipeline
 from search.pipeline.strips import Refining
 from search.pipeline.types import Answerer
+from search.pipeline.wording import Wording
 
 RETRIEVERS: dict[str, Callable[[Resources], retrievers.Retriever]] = {
     "hybrid": retrievers.Hybrid,
@@ -34,10 +37,15 @@ CHOICES = {
     "planner": ("auto", "rules"),
     "chain": ("auto", "rules", "off"),
     "retriever": tuple(RETRIEVERS),
-    "answerer": ("auto", "extractive"),
+    "answerer": ("auto", "extractive", "local"),
     "adaptive": ("off", "flare", "rowen"),
     "memory": ("off", "on"),
     "unsupported": ("mark", "drop"),
+    "reader": READERS,
+    # These say what the nightly job does with the local generator.
+    "level": ("frozen", "retriever", "both"),
+    "teacher": ("atlas", "replug_lsr"),
+    "tuning": ("sft", "dpo", "retrobust", "info_rag", "joint"),
 }
 
 
@@ -50,6 +58,10 @@ class Methods:
     adaptive: str = "off"
     memory: str = "off"
     unsupported: str = "mark"
+    reader: Reader = "concatenation"
+    level: str = "frozen"
+    teacher: str = "atlas"
+    tuning: str = "sft"
 
     @classmethod
     def named(cls, names: dict[str, str]) -> "Methods":
@@ -59,7 +71,9 @@ class Methods:
                 raise ValueError(f"There is no stage “{stage}”. Choose from: {', '.join(CHOICES)}.")
             if name not in CHOICES[stage]:
                 raise ValueError(f"There is no {stage} “{name}”. Choose from: {', '.join(CHOICES[stage])}.")
-        return cls(**names)
+        if names.get("level") == "both" and names.get("answerer") != "local":
+            raise ValueError("The level “both” trains the local model's answers, so it needs the answerer “local”.")
+        return cls(**names)  # type: ignore[arg-type]
 
     def finder(self, resources: Resources) -> Finder:
         server = resources.server if self.planner == self.chain == "auto" else None
@@ -72,15 +86,19 @@ class Methods:
     def pipeline(self, resources: Resources) -> Pipeline:
         rules, extractive, server = RulePlanner(resources), ExtractiveAnswerer(resources), resources.server
         plans, writes = self.planner == "auto", self.answerer == "auto"
+        answerer: Answerer = self._writer(server, resources) if server and writes else extractive
+        if self.answerer == "local" and resources.generator:
+            answerer = LocalAnswerer(resources.generator, self.reader, extractive, partial(Wording, resources.corpus))
         return Pipeline(
             planner=ModelPlanner(server) if server and plans else rules,
             finder=self.finder(resources),
-            answerer=self._writer(server, resources) if server and writes else extractive,
+            answerer=answerer,
             plain_planner=rules,
             plain_answerer=extractive,
             reads=lambda question: resources.encoder().reads(question),
             trouble=lambda: resources.encoder().trouble,
             model=server.model if server and (plans or writes) else "",
+            writer=server.model if server and writes else "",
         )
 
     def _writer(self, server: Server, resources: Resources) -> Answerer:

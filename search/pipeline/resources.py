@@ -1,6 +1,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from search.generator.answerer import Generator
 from search.inference import memo
 from search.inference.embedding_server import Unavailable
 from search.inference.runtime import Encoder, Floats
@@ -21,6 +22,7 @@ class Resources:
     reranker: Callable[[], memo.Scorer]
     calibration: Calibration = field(default_factory=Calibration)
     server: Server | None = None
+    generator: Generator | None = None
     recall: Callable[[str], Recalled] = lambda question: Recalled()
     taste: Callable[[str, Sequence[Passage]], Mapping[int, float]] = lambda query, passages: {}  # added to scores
     fusion: Fusion = field(default_factory=Fusion)

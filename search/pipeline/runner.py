@@ -23,6 +23,7 @@ from search.pipeline.types import (
     Restart,
     Sentence,
     Subquery,
+    Trace,
 )
 
 _PLANNED_WITHOUT = Message(_("Your words were searched for as typed."))
@@ -49,6 +50,7 @@ class Pipeline:
     plain_answerer: Answerer
     reads: Callable[[str], bool]  # whether the models know a question's language
     model: str = ""  # the language model that is called on, if any
+    writer: str = ""  # the same, if it writes the answer
     release: str = ""
     notices: tuple[Message, ...] = ()  # for every run
     trouble: Callable[[], Message | None] = lambda: None  # why the encoder has failed this run, if it has
@@ -99,7 +101,7 @@ class Pipeline:
         if earlier and _has_same_brief(record, earlier):
             written = earlier.sentences if earlier.written is None else earlier.written
             record = replace(record, sentences=written, model=earlier.model, prompt=earlier.prompt)
-            record = replace(record, knowledge=earlier.knowledge, from_memory=earlier.from_memory)
+            record = replace(record, knowledge=earlier.knowledge, from_memory=earlier.from_memory, trace=earlier.trace)
             record = replace(record, reused=(*record.reused, "answer"))
             versions: Iterable[Record] = [record.with_notice(*earlier.notices)]
         else:
@@ -114,7 +116,7 @@ class Pipeline:
     def _write(self, question: Question, record: Record, earlier: Record | None) -> Iterator[Record]:
         if self.answerer is not self.plain_answerer:
             try:
-                yield from _written(self.answerer, question, replace(record, model=self.model), earlier)
+                yield from _written(self.answerer, question, replace(record, model=self.writer), earlier)
                 return
             except Problem as problem:
                 record = record.with_notice(problem.message, _ANSWERED_WITHOUT)
@@ -162,6 +164,8 @@ def _written(answerer: Answerer, question: Question, start: Record, earlier: Rec
                 record = start = _with_lookup(start, output, question.limit)
             case Probed():
                 record = replace(record, knowledge=output.knowledge, from_memory=output.from_memory)
+            case Trace():
+                record = replace(record, trace=output, model=output.model * output.used)
             case Message():
                 record = record.with_notice(output)
         yield record

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, Protocol
 
 from search.edits.vocabulary import Correction, Format, Length, Stage
+from search.generator.briefs import Reader, Token
 from search.ingest.layout import Part, with_context
 from search.messages import Message
 
@@ -320,6 +321,18 @@ class Prompted:
 
 
 @dataclass(frozen=True)
+class Trace:
+    """How the local generator came to its words."""
+
+    model: str
+    reader: Reader
+    text: str
+    weights: dict[int, float]  # each passage's share in them
+    tokens: tuple[Token, ...] = ()
+    used: bool = True  # they are the answer
+
+
+@dataclass(frozen=True)
 class Applied:
     """An edit that stands in a run, with the thing that it named as that thing was then."""
 
@@ -372,6 +385,7 @@ class Record:
     conflicts: tuple[Conflict, ...] = ()
     knowledge: Knowledge = ""
     from_memory: bool = False  # the answer is a language model's own, and no document's
+    trace: Trace | None = None
 
     @property
     def answer(self) -> str:
@@ -419,7 +433,7 @@ class Finds(Protocol):
         """The record as its plan grows and is answered, and last with its evidence."""
 
 
-Output = Sentence | Draft | Restart | Prompted | Probed | LookedUp | Message
+Output = Sentence | Draft | Restart | Prompted | Probed | LookedUp | Trace | Message
 
 
 class Answerer(Protocol):

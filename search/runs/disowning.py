@@ -48,5 +48,6 @@ def _without(record: Record, question: str, versions: set[str], asked: bool) -> 
         searches=(),
         notices=(),
         prompt=None,
+        trace=None,
         draft="",
     )

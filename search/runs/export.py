@@ -1,11 +1,12 @@
 """A run as the JSON that the API and `whetstone ask --json` give."""
 
+from dataclasses import asdict
 from typing import Any
 
 from search.models import Run
 from search.pipeline import sufficiency
 from search.pipeline.conflicts import choosing
-from search.pipeline.types import Applied, Citation, Conflict, Evidence, Passage, Plan, Subquery
+from search.pipeline.types import Applied, Citation, Conflict, Evidence, Passage, Plan, Subquery, Trace
 
 
 def as_json(run: Run) -> dict[str, Any]:
@@ -51,6 +52,7 @@ def as_json(run: Run) -> dict[str, Any]:
             "missing": sufficiency.lacking(record),
             "knowledge": record.knowledge,
             "from_memory": record.from_memory,
+            "trace": record.trace and _trace(record.trace),
         },
     }
 
@@ -70,6 +72,11 @@ def _subquery(step: Subquery, plan: Plan) -> dict[str, Any]:
     }
     more = {"answer": step.answer, "kind": step.kind, "query": plan.needs(step) and plan.filled(step), "found": found}
     return {"id": step.id, "text": step.text} | {name: value for name, value in more.items() if value}
+
+
+def _trace(trace: Trace) -> dict[str, Any]:
+    weights = [{"passage": passage, "weight": weight} for passage, weight in trace.weights.items()]
+    return asdict(trace) | {"weights": weights, "tokens": [*map(asdict, trace.tokens)]}
 
 
 def _conflict(conflict: Conflict, passages: dict[int, Passage]) -> dict[str, Any]:

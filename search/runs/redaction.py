@@ -60,6 +60,7 @@ def without(record: Record, documents: Set[int], question: str, notice: Message 
         written=record.written and tuple(filter(stays, record.written)),
         draft="" if was_read else record.draft,
         prompt=None if was_read or edits != record.edits else record.prompt,
+        trace=None if was_read else record.trace,
     )
     return redacted if redacted.sentences == record.sentences else redacted.with_notice(notice)
 
@@ -74,6 +75,7 @@ def _with_plan_as_typed(record: Record, question: str) -> Record:
         borrowed=(),
         searches=(),
         prompt=None,
+        trace=None,
     )
 
 

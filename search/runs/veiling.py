@@ -59,7 +59,7 @@ def without(record: Record, hidden: Set[int], question: str, notice: Message = _
         quoted = tuple(each for each in left.sentences if each.origin == "source")
         left = left.with_notice(*[notice] * (quoted != left.sentences))
         edits = tuple(each for each in left.edits if not each.sentence)
-        left = replace(left, sentences=quoted, written=None, draft="", prompt=None, edits=edits, model="")
+        left = replace(left, sentences=quoted, written=None, draft="", prompt=None, trace=None, edits=edits, model="")
     return replace(
         left,
         evidence=left.evidence

@@ -39,3 +39,7 @@ def worker() -> list[str]:
 
 def scheduler() -> list[str]:
     return [*CELERY, "--skip-checks", "beat", "--loglevel", "WARNING"]
+
+
+def generator() -> list[str]:
+    return [*PYTHON, "-m", "whetstone", "generator"]

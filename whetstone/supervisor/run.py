@@ -64,14 +64,15 @@ def _serve(stack: ExitStack, host: str, port_number: int, announce: Callable[[st
     # It logs to stderr; its stdout holds only advice about pressing Ctrl-C again, which does not apply here.
     worker = Child("The worker", commands.worker(), home, signal.SIGQUIT, stdout=subprocess.DEVNULL)
     scheduler = Child("The scheduler", commands.scheduler(), home)
-    stack.callback(children.stop, [preparation, web, worker, scheduler], home)
+    generator = Child("The generator", commands.generator(), home, stdout=subprocess.DEVNULL)
+    stack.callback(children.stop, [preparation, web, worker, scheduler, generator], home)
 
     watches = [Watch(service) for service in services]
     _run_to_the_end(preparation, watches)
     say("Starting the web server, the worker and the scheduler...")
-    for child in (web, worker, scheduler):
+    for child in (web, worker, scheduler, generator):
         child.start()
-    watches += [Watch(worker), Watch(scheduler)]
+    watches += [Watch(worker), Watch(scheduler), Watch(generator)]
     while not port.is_healthy(address):
         if not web.is_running():
             raise Problem("The web server did not start. Its error is above.")

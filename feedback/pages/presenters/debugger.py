@@ -5,6 +5,7 @@ from functools import cached_property
 from itertools import takewhile
 
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from feedback.debug import changes, matching, versions
 from feedback.models import Guard
@@ -17,6 +18,7 @@ from search.edits import vocabulary as v
 from search.edits.actions import last_step
 from search.models import Run
 from search.pages.forms.asking import FORMATS, LENGTHS
+from search.pages.forms.generator import READERS
 from search.pages.presenters.runs import Source, Turn
 from search.pages.presenters.steps import Stride
 from search.pipeline.methods import Methods
@@ -24,6 +26,11 @@ from search.pipeline.types import Applied, Subquery
 from search.runs.actions import Asker
 
 _NAMED = 3  # of a subquery's finds
+_ORIGINS = {
+    "passages": gettext_lazy("From the passages"),
+    "model": gettext_lazy("From its own knowledge"),
+    "both": gettext_lazy("Both agreed"),
+}
 
 
 @dataclass(frozen=True)
@@ -42,7 +49,7 @@ class Step:
 
 
 class Debugger:
-    lengths, formats = LENGTHS, FORMATS
+    lengths, formats, origins = LENGTHS, FORMATS, _ORIGINS
 
     def __init__(self, viewer: Asker, run: Run) -> None:
         self.run, self.record, self.turn = run, run.record, Turn(run)
@@ -124,6 +131,21 @@ class Debugger:
     @property
     def line(self) -> int:
         return len(list(takewhile(lambda item: item.kept, self.record.evidence or ())))
+
+    @property
+    def reader(self) -> str:
+        return str(READERS[self.record.trace.reader]) if self.record.trace else ""
+
+    @property
+    def weights(self) -> list[tuple[Source, int]]:
+        """In per cent."""
+        weights = self.record.trace.weights if self.record.trace else {}
+        return [(self._sources[pk], round(100 * weights[pk])) for pk in weights if pk in self._sources]
+
+    @property
+    def tokens(self) -> list[tuple[str, str, str]]:
+        tokens = self.record.trace.tokens if self.record.trace else ()
+        return [(each.text, each.origin, str(_ORIGINS[each.origin])) for each in tokens]
 
     @cached_property
     def is_guarded(self) -> bool:

@@ -12,7 +12,9 @@ from feedback.models import Actor, Event, Guard, Release, Remedy, Training
 from feedback.models.events import EventQuerySet
 from feedback.releases import actions, serving, trial
 from feedback.training import gate, schedule, telling
+from feedback.training.recipe import COUPLED
 from feedback.training.report import Move
+from search import assembly
 from search.edits.vocabulary import STAGES
 from search.index.corpus import PostgresCorpus
 from search.models import Collection
@@ -42,6 +44,10 @@ class Listed:
     @property
     def parts(self) -> list[str]:
         return [str(telling.PARTS[part]) for part in self.release.recipe.parts]
+
+    @property
+    def has_learned_answers(self) -> bool:
+        return any(part in COUPLED for part in self.release.recipe.parts)
 
     @property
     def points(self) -> str:
@@ -97,6 +103,12 @@ class Overview:
     @property
     def live(self) -> Listed | None:
         return next((each for each in self.releases if each.standing == "live" and each.parts), None)
+
+    @property
+    def is_adapter_off(self) -> bool:
+        if not (self.live and (recipe := self.live.release.recipe).adapter):
+            return False
+        return not serving.adapted(assembly.generator(self._collection), recipe, frozenset()).adapter
 
     @property
     def is_rolled_back(self) -> bool:

@@ -122,8 +122,10 @@ class SettingsForm(forms.Form):
         if "served" in changes:
             changes["encoder"] = changes.pop("served") or self.cleaned_data.get("encoder", "")
         if "use_model" in changes:
-            others = {stage: name for stage, name in self._methods.items() if stage not in _WITHOUT_MODEL}
-            changes["methods"] = others if changes.pop("use_model") else others | _WITHOUT_MODEL
+            others = {
+                stage: name for stage, name in self._methods.items() if stage not in _WITHOUT_MODEL or name == "local"
+            }
+            changes["methods"] = others if changes.pop("use_model") else _WITHOUT_MODEL | others
         if chosen := {stage: name for stage in _WITH_MODEL if (name := changes.pop(stage, ""))}:
             changes["methods"] = changes.get("methods", self._methods) | chosen
         return changes

@@ -6,28 +6,36 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
-from search import access
+from search import access, assembly
 from search.collections import actions
+from search.generator import costs
 from search.ingest import actions as ingest
 from search.models import Role
 from search.pages.forms.collections import SettingsForm, show_errors
+from search.pages.forms.generator import GeneratorForm, levels
 from search.pages.requests import page, signed_in
 
 
 @page("GET", "POST")
 def edit(request: HttpRequest, slug: str) -> HttpResponse:
+    """A POST is of one of the page's two forms."""
     collection, user = access.collection(request.user, slug, Role.OWNER), signed_in(request)
-    form = SettingsForm(collection, request.POST if request.method == "POST" else None, operator=user.is_staff)
-    if form.is_valid():
+    data, is_local = request.POST if request.method == "POST" else None, "local" in request.POST
+    form = SettingsForm(collection, None if is_local else data, operator=user.is_staff)
+    local = GeneratorForm(collection, data if is_local else None, operator=user.is_staff)
+    if (sent := local if is_local else form).is_valid():
         try:
-            actions.update(collection, user, **form.changes())
+            actions.update(collection, user, **sent.changes())
         except ValidationError as error:
-            show_errors(form, error)
+            show_errors(sent, error)
         else:
             messages.success(request, _("The settings are saved."))
             return redirect("collection-settings", slug)
-    context = {"collection": collection, "form": form, "index": collection.live_index()}
-    return render(request, "collections/settings.html", context, status=400 if form.errors else 200)
+    model = assembly.generator(collection).model
+    cost, names = costs.of(collection, model), dict(local.fields["level"].choices)  # type: ignore[attr-defined]
+    context = {"collection": collection, "form": form, "index": collection.live_index(), "local": local}
+    context |= {"model": model, "costs": cost, "levels": [(name, names[name], *told) for name, *told in levels(cost)]}
+    return render(request, "collections/settings.html", context, status=400 if sent.errors else 200)
 
 
 @page("POST")

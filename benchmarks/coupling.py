@@ -1,0 +1,106 @@
+"""Training through the local generator, before and after, with the gate's verdict.
+
+python -m benchmarks.coupling FOLDER METHOD...
+
+A simulated owner rewrites the answer to each training question, and labels no passage. Each method then has the time of
+one job, and its candidate is scored on the test questions whether or not it passed.
+"""
+
+import argparse
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import django
+
+TEACHERS, TUNINGS = ("atlas", "replug_lsr"), ("sft", "dpo", "retrobust", "info_rag", "joint")
+
+
+def correct(collection: Any, queries: Sequence[Any]) -> None:
+    from agents.simulation.hands import Simulated
+    from search.edits.vocabulary import RewriteSentence
+    from search.runs import actions, execution
+
+    hands = Simulated(collection.owner, collection, learn=True)
+    for query in queries:
+        execution.carry_out(run := actions.ask(actions.Asker(hands.user), collection, query.text, depth="fast"))
+        if run.record.sentences and run.record.sentences[0].text != query.answers[0]:
+            hands.edit(run, RewriteSentence(sentence=run.record.sentences[0].id, text=query.answers[0]))
+
+
+def recalls(school: Any, queries: Sequence[Any]) -> list[float]:
+    """Of the dense retriever alone."""
+    from search.evaluation.experiment import ranking_scores
+    from search.pipeline.retrievers import Dense
+    from search.pipeline.types import Filters
+
+    found = {query.id: Dense(school.resources).retrieve(query.text, Filters(), 30) for query in queries}
+    sources = {key: list(dict.fromkeys(item.passage.source for item in items)) for key, items in found.items()}
+    return ranking_scores(queries, sources)["Recall@5"]
+
+
+def overlaps(school: Any, queries: Sequence[Any]) -> list[float]:
+    from search.evaluation.overlap import f1
+
+    briefs = (school.generator.brief(query.text, school.read(query.text), school.methods.reader) for query in queries)
+    said = (school.generator.write(brief).text for brief in briefs)
+    return [max(f1(text, each) for each in query.answers) for text, query in zip(said, queries, strict=True)]
+
+
+def measure(collection: Any, methods: Sequence[str], test: Sequence[Any], options: argparse.Namespace) -> None:
+    from benchmarks.study import gain
+    from feedback.training.bench import Bench
+    from feedback.training.budget import Clock
+    from feedback.training.contest import Contest, Outcome
+    from feedback.training.coupling.course import Course
+    from feedback.training.recipe import Options, Part, Recipe
+    from feedback.training.report import Report
+    from search.inference import store
+
+    index, before = collection.live_index(), {}
+    bench = Bench(index, Clock(10**6), lambda *_: None)
+    live = Contest(bench, Recipe(), index.encoder, 2**62, Options()).live
+    print("| Method | Measure | Before | After | Gain (95%) | The gate |\n" + "|---" * 6 + "|")
+    for method in methods:
+        part: Part = "taught_encoder" if method in TEACHERS else "generator"
+        collection.methods = {"teacher" if part == "taught_encoder" else "tuning": method}
+        index.collection = collection
+        course = Course(bench, live, index.encoder, 2**62)
+        (attempt,) = course.hold(Outcome(Report()), [part], 60 * options.minutes).report.attempts
+        measures = [("Dense Recall@5", recalls, test)] * bool(course.tried.query_encoder)
+        measures += [("F1", overlaps, test[: options.written])] * bool(course.tried.adapter)
+        for name, score, queries in measures:
+            if name not in before:
+                before[name] = score(course.school(Recipe()), queries)
+            after = score(course.school(course.tried), queries)
+            figures = f"{fmean(before[name]):.3f} | {fmean(after):.3f} | {gain(after, before[name])}"
+            print(f"| {method} | {name} | {figures} | {attempt.fate} {course.held_back} |", flush=True)
+        print(f"<!-- {len(course.answers)} answers, {attempt} {course.problem or ''} -->", flush=True)
+        for name in course.tried.models:
+            store.discard(name)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("methods", nargs="+", choices=(*TEACHERS, *TUNINGS))
+    parser.add_argument("--minutes", type=float, default=10, help="for each method, with its exam")
+    parser.add_argument("--written", type=int, default=100, help="test questions to write answers for")
+    parser.add_argument("--keep", action="store_true", help="keep the collection and its corrections for the next run")
+    options = parser.parse_args()
+    os.environ["DJANGO_SETTINGS_MODULE"] = "whetstone.settings"
+    django.setup()
+    from feedback.models import Remedy
+    from search.evaluation import beir, scratch
+    from whetstone.runtime import backing_services
+
+    with backing_services(migrate=True), scratch.collection_of(beir.corpus_of(options.folder), options.keep) as made:
+        if not Remedy.objects.filter(collection=made).exists():
+            correct(made, beir.queries_of(options.folder, "train", 1_000))
+        measure(made, options.methods, beir.queries_of(options.folder, "test", 1_000), options)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,90 @@
+"""A short answer by the local model, with the sentence that bears it out. Whatever it cannot do is quoted instead."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from search.generator.briefs import SCALE, Brief, Reader, Written
+from search.llm.support import Checker
+from search.messages import Message
+from search.messages import gettext_noop as _
+from search.pipeline import overview
+from search.pipeline.quotes import quotes_in
+from search.pipeline.types import Answerer, Citation, Evidence, Output, Plan, Prompted, Question, Sentence, Trace
+from search.pipeline.wording import Wording
+from search.text.values import folded
+
+MOST_READ = 4  # passages
+_SHARPNESS = 5.0  # logits for each unit of the search's score
+_UNSUPPORTED = Message(_("No passage bears out what the local model wrote, so this answer is quoted instead."))
+
+
+@dataclass(frozen=True)
+class Generator:
+    model: str
+    write: Callable[[Brief], Written]
+    adapter: str = ""
+
+    def brief(self, question: str, read: Sequence[Evidence], reader: Reader) -> Brief:
+        passages = tuple(item.passage.indexed for item in read)
+        return Brief(self.model, question, passages, priors(read, reader), reader, self.adapter)
+
+
+def to_read(kept: Sequence[Evidence]) -> list[Evidence]:
+    """An answer of a few words comes from one place, so if the user has named any, only those are read."""
+    return ([item for item in kept if item.vouched] or list(kept))[:MOST_READ]
+
+
+def priors(read: Sequence[Evidence], reader: Reader) -> tuple[float, ...]:
+    """RAG weighs passages by the query encoder, which it trains. REPLUG takes the whole search as a black box."""
+    if reader in ("rag_sequence", "rag_token") and all(item.signals.get("dense") for item in read):
+        return tuple(SCALE * item.signals["dense"] for item in read)
+    return tuple(_SHARPNESS * score for score in sorted((item.score for item in read), reverse=True))
+
+
+@dataclass(frozen=True)
+class LocalAnswerer:
+    """`plain` decides whether the documents answer at all, since a small model never declines."""
+
+    generator: Generator
+    reader: Reader
+    plain: Answerer
+    wording: Callable[[str], Wording]
+
+    def answer(self, question: Question, plan: Plan, evidence: Sequence[Evidence]) -> Iterator[Output]:
+        quoted = list(self.plain.answer(question, plan, evidence))
+        sentences = [each for each in quoted if isinstance(each, Sentence)]
+        if not sentences or plan.summary or overview.is_whole(evidence):
+            yield from quoted
+            return
+        read = to_read(evidence)
+        written = self.generator.write(self.generator.brief(plan.standalone, read, self.reader))
+        weights = {item.passage.id: weight for item, weight in zip(read, written.weights, strict=True)}
+        unwanted = {folded(flag.text) for flag in question.flags}
+        cited = self._citations(plan.standalone, written.text, read, weights)
+        used = bool(cited) and folded(written.text) not in unwanted
+        yield Prompted("", written.prompt)
+        yield Trace(self.generator.model, self.reader, written.text, weights, written.tokens, used)
+        if not used:
+            yield from (*quoted, *[_UNSUPPORTED] * (not cited))
+            return
+        yield Sentence(written.text, "model", cited, "")
+        backing = [Sentence(" ".join(each.quote.split()), "source", (each,)) for each in cited]
+        more = {"short": [], "medium": backing, "long": sentences}[question.style.length]
+        more = [each for each in more if folded(each.text) not in (folded(written.text), *unwanted)]
+        for at, sentence in enumerate(more):
+            yield replace(sentence, gap="\n- " if question.style.format != "prose" else " " if at else "\n\n")
+        yield from (each for each in quoted if isinstance(each, Message))
+
+    def _citations(
+        self, question: str, text: str, read: Sequence[Evidence], weights: dict[int, float]
+    ) -> tuple[Citation, ...]:
+        """The sentence that has these very words and suits the question best, or else whatever supports them."""
+        if not (words := folded(text)).strip():
+            return ()
+        wording, passages = self.wording(question), [item.passage for item in read]
+        holding = [quote for passage in passages for quote in quotes_in(passage) if words in folded(quote.text)]
+        if holding and words not in (" yes ", " no "):
+            best = max(holding, key=lambda each: weights[each.passage.id] + wording.covered(each.text) + each.whole)
+            return (Citation(best.passage.id, best.text),)
+        weighty = [number for number, each in enumerate(passages, 1) if weights[each.id] >= 0.5 / len(passages)]
+        return Checker(question, passages).citations(text, weighty)

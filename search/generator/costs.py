@@ -1,0 +1,48 @@
+"""What the local model costs on this machine, for an owner who is choosing a level."""
+
+import time
+from dataclasses import dataclass
+from functools import cache
+from statistics import median
+
+import numpy as np
+from django.conf import settings
+
+from search.models import Collection
+
+MEASURED = "google/flan-t5-small"
+# Its seconds on one core that multiplies 1 GFLOP/s: to write an answer, to teach from one, and to learn from one.
+_WRITING, _TEACHING, _LEARNING = 30, 100, 150
+_LATEST = 20
+
+
+@dataclass(frozen=True)
+class Costs:
+    """The estimates are None for another model than the measured one."""
+
+    minutes: int  # more, each night
+    answer_seconds: float | None
+    is_timed: bool  # those seconds are from this collection's own answers
+    taught: int | None  # answers that a night has time for
+    learned: int | None
+
+
+def of(collection: Collection, model: str) -> Costs:
+    latest = collection.runs.filter(pk__in=collection.runs.order_by("-created").values("pk")[: 10 * _LATEST])
+    own = latest.filter(record_data__trace__model=model, parent=None).order_by("-created")
+    timed = [each for each in own.values_list("record_data__timings_ms__answer", flat=True)[:_LATEST] if each]
+    minutes, known = settings.WHETSTONE_TRAIN_MINUTES, model == MEASURED
+    seconds = median(timed) / 1000 if timed else _WRITING / gigaflops() if known else None
+    taught, learned = (max(10, int(round(30 * minutes * gigaflops() / each, -1))) for each in (_TEACHING, _LEARNING))
+    return Costs(minutes, seconds, bool(timed), taught if known else None, learned if known else None)
+
+
+@cache
+def gigaflops() -> float:
+    """The best of a few matrix products, which take milliseconds."""
+    matrix, taken = np.ones((512, 512), np.float32), []
+    for _ in range(8):
+        started = time.perf_counter()
+        matrix @ matrix
+        taken.append(time.perf_counter() - started)
+    return 2 * 512**3 / min(taken) / 1e9

@@ -1,0 +1,13 @@
+from django.db import models
+
+
+class Errand(models.Model):
+    """An answer that a search waits for: see `search.generator.errands`. The row goes as soon as it is read."""
+
+    created = models.DateTimeField(auto_now_add=True)
+    brief = models.JSONField()
+    taken = models.BooleanField(default=False)
+    reply = models.JSONField(null=True)
+
+    def __str__(self) -> str:
+        return f"Errand {self.pk}"
