@@ -3,19 +3,22 @@
 python -m benchmarks.coupling FOLDER METHOD...
 
 A simulated owner rewrites the answer to each training question, and labels no passage. Each method then has the time of
-one job, and its candidate is scored on the test questions whether or not it passed.
+one job, and its candidate is scored on the test questions whether or not it passed. `shuffled` is a control: ATLAS,
+with each answer given to another question.
 """
 
 import argparse
 import os
+import random
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
 import django
 
-TEACHERS, TUNINGS = ("atlas", "replug_lsr"), ("sft", "dpo", "retrobust", "info_rag", "joint")
+TEACHERS, TUNINGS = ("atlas", "replug_lsr", "shuffled"), ("sft", "dpo", "retrobust", "info_rag", "joint")
 
 
 def correct(collection: Any, queries: Sequence[Any]) -> None:
@@ -59,15 +62,20 @@ def measure(collection: Any, methods: Sequence[str], test: Sequence[Any], option
     from feedback.training.report import Report
     from search.inference import store
 
-    index, before = collection.live_index(), {}
+    index, before, scored = collection.live_index(), {}, {}
     bench = Bench(index, Clock(10**6), lambda *_: None)
     live = Contest(bench, Recipe(), index.encoder, 2**62, Options()).live
     print("| Method | Measure | Before | After | Gain (95%) | The gate |\n" + "|---" * 6 + "|")
     for method in methods:
         part: Part = "taught_encoder" if method in TEACHERS else "generator"
-        collection.methods = {"teacher" if part == "taught_encoder" else "tuning": method}
+        collection.methods = {"teacher" if part == "taught_encoder" else "tuning": method.replace("shuffled", "atlas")}
         index.collection = collection
         course = Course(bench, live, index.encoder, 2**62)
+        if method == "shuffled":
+            others = random.Random(0).sample(course.answers, len(course.answers))
+            course.answers = [
+                replace(each, good=other.good) for each, other in zip(course.answers, others, strict=True)
+            ]
         (attempt,) = course.hold(Outcome(Report()), [part], 60 * options.minutes).report.attempts
         measures = [("Dense Recall@5", recalls, test)] * bool(course.tried.query_encoder)
         measures += [("F1", overlaps, test[: options.written])] * bool(course.tried.adapter)
@@ -75,11 +83,16 @@ def measure(collection: Any, methods: Sequence[str], test: Sequence[Any], option
             if name not in before:
                 before[name] = score(course.school(Recipe()), queries)
             after = score(course.school(course.tried), queries)
+            scored[method, name] = after
             figures = f"{fmean(before[name]):.3f} | {fmean(after):.3f} | {gain(after, before[name])}"
             print(f"| {method} | {name} | {figures} | {attempt.fate} {course.held_back} |", flush=True)
         print(f"<!-- {len(course.answers)} answers, {attempt} {course.problem or ''} -->", flush=True)
         for name in course.tried.models:
             store.discard(name)
+    control = scored.pop(("shuffled", "Dense Recall@5"), None)
+    for method, name in scored:
+        if control and name != "F1":
+            print(f"{method} over the control: {gain(scored[method, name], control)}")
 
 
 def main() -> None:

@@ -27,7 +27,7 @@ def resources(index: Index, hidden: frozenset[int] = frozenset()) -> Resources:
         reranker=cache(partial(store.reranker, index.reranker)),
         calibration=Calibration(**index.calibration),
         server=language_model.connected(),
-        generator=index.collection and generator(index.collection),
+        generator=generator(index.collection) if index.collection else None,
     )
 
 

@@ -16,6 +16,7 @@ Verdict = Literal[
     "unshown_loss",
     "unseen_loss",
     "guard_loss",
+    "list_loss",
     "outdated",
     "stopped",
     "failed",

@@ -52,6 +52,7 @@ _VERDICTS = {
     ),
     "unseen_loss": _("The trained search did worse on questions unlike those with feedback, so it was held back."),
     "guard_loss": _("The trained search did worse on a pinned question, so it was held back. Unpin it to allow that."),
+    "list_loss": _("The trained search would lose the model that orders the list, and do worse, so it was held back."),
     "same_order": _(
         "The trained search was surer of itself, but put the passages in no better order. "
         "More feedback may change that."

@@ -103,7 +103,7 @@ class Joint(Adapter):
 
 
 def teach(job: dict[str, Any], folder: Path) -> None:
-    started, teacher, marked = time.monotonic(), Model.named(job["generator"]), []
+    started, teacher, marked = time.monotonic(), Model.named(job["generator"]), list[Example]()
     student = Student(job["model"], folder, job["method"])
     for at, example in enumerate(_legible(teacher, job["examples"])):
         if (spent := (time.monotonic() - started) / job["seconds"]) > _READING and marked:

@@ -33,6 +33,7 @@ def examine() -> list[Finding]:
             ("ledger", contents.ledger, "schema"),
             ("backup", contents.backup, "schema"),
             ("llm", services.language_model, "schema"),
+            ("generator", services.generator, "schema"),
             ("embeddings", services.embeddings, ""),
         ]
         for name, check, ground in checks:

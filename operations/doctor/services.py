@@ -9,10 +9,12 @@ from django.db import connection
 from operations.backups.postgres import column, other_sessions
 from operations.doctor.findings import Doubtful, Skipped, Unwell
 from operations.metrics import totals
+from search.generator import errands
 from search.inference import served, store
 from search.language_model import connected
 from search.llm.client import check
 from search.messages import Problem
+from search.models import Collection
 from whetstone import broker
 from whetstone import database as db
 from whetstone.home import Home
@@ -105,6 +107,16 @@ def language_model() -> str:
         raise Skipped("No language model is connected, so answers are quoted.")
     check(server)
     return f"{server.model} answers."
+
+
+def generator() -> str:
+    if not Collection.objects.filter(methods__answerer="local").exists():
+        raise Skipped("No collection uses the local model.")
+    if not (count := errands.workers()):
+        raise Doubtful(
+            "No worker runs the local model, so answers are quoted.", "Start `whetstone up` or `whetstone generator`."
+        )
+    return f"Workers running: {count}."
 
 
 def embeddings() -> str:

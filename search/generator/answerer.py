@@ -35,7 +35,10 @@ def to_read(kept: Sequence[Evidence]) -> list[Evidence]:
 
 
 def priors(read: Sequence[Evidence], reader: Reader) -> tuple[float, ...]:
-    """RAG weighs passages by the query encoder, which it trains. REPLUG takes the whole search as a black box."""
+    """RAG weighs passages by the query encoder, which it trains. REPLUG takes the whole search as a black box.
+
+    The user's order counts: each passage takes the score of its place.
+    """
     if reader in ("rag_sequence", "rag_token") and all(item.signals.get("dense") for item in read):
         return tuple(SCALE * item.signals["dense"] for item in read)
     return tuple(_SHARPNESS * score for score in sorted((item.score for item in read), reverse=True))
@@ -62,6 +65,8 @@ class LocalAnswerer:
         unwanted = {folded(flag.text) for flag in question.flags}
         cited = self._citations(plan.standalone, written.text, read, weights)
         used = bool(cited) and folded(written.text) not in unwanted
+        if self.generator.adapter and not cited:  # words from no passage may be from whatever it was trained on
+            written = replace(written, text="", tokens=())
         yield Prompted("", written.prompt)
         yield Trace(self.generator.model, self.reader, written.text, weights, written.tokens, used)
         if not used:

@@ -18,6 +18,7 @@ from search import assembly
 from search.edits.vocabulary import STAGES
 from search.index.corpus import PostgresCorpus
 from search.models import Collection
+from search.models.restrictions import hidden_from
 
 _STANDINGS = {
     "live": _("Live"),
@@ -108,7 +109,8 @@ class Overview:
     def is_adapter_off(self) -> bool:
         if not (self.live and (recipe := self.live.release.recipe).adapter):
             return False
-        return not serving.adapted(assembly.generator(self._collection), recipe, frozenset()).adapter
+        hidden = hidden_from(None, self._collection.pk)
+        return not serving.adapted(assembly.generator(self._collection), recipe, hidden).adapter
 
     @property
     def is_rolled_back(self) -> bool:

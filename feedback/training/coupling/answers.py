@@ -22,6 +22,7 @@ class Answered:
     is_correction: bool = False  # a person wrote it
     weight: float = 1.0
     documents: frozenset[int] = frozenset()  # whose words it may hold
+    is_generated: bool = False  # the local model wrote it
 
     @property
     def key(self) -> str:
@@ -33,7 +34,7 @@ class Answered:
 
 
 def of(collection: Collection, upto: int, hidden: Set[int]) -> list[Answered]:
-    """Newest first, without any for which a `hidden` document was read."""
+    """Newest first, without any of which some version listed a `hidden` document."""
     logged = Event.objects.standing().filter(collection=collection, kind__in=KINDS, actor=Actor.PERSON, pk__lte=upto)
     trusted = trust.current(collection, set(logged.exclude(user=None).values_list("user", flat=True).distinct()))
     histories: dict[tuple[int, str], list[Event]] = defaultdict(list)
@@ -60,7 +61,8 @@ def _answered(events: Sequence[Event], weight: float) -> Answered | None:
     accepted = [each.text for each in record.sentences if each.origin == "model"] or [record.answer]
     good = " ".join(written or accepted * (latest.kind == "rate"))
     bad = " ".join(each.sentence.text for each in record.edits if each.id in standing and each.sentence)
-    read = frozenset({*record.borrowed, *(item.passage.document for item in record.kept)})
+    versions = Run.objects.filter(family=run.family).values_list("documents", flat=True)
+    seen, is_generated = frozenset[int]().union(*versions), bool(record.trace and record.trace.used and not written)
     if not good or record.from_memory:
         return None
-    return Answered(latest.query, good, bad * (bad != good), bool(written), weight, read)
+    return Answered(latest.query, good, bad * (bad != good), bool(written), weight, seen, is_generated)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from feedback.releases import serving
-from feedback.training import budget, gate
+from feedback.training import budget, gate, listing
 from feedback.training.bench import Bench, Candidate
 from feedback.training.contest import Outcome
 from feedback.training.coupling import answers, exams
@@ -47,9 +47,10 @@ class Course:
         )
         self.stock = replace(assembly.resources(bench.index, hidden), reranker=bench.stock.reranker, server=None)
         self.generator, self.answers = assembly.generator(collection), answers.of(collection, upto, hidden)
+        self.hidden, self.live = hidden, serving.live(bench.index)
         self.held_back: Verdict = ""
         self.problem: Message | None = None
-        self.is_partial = False
+        self.needs_approval = False
         self.tried = best.recipe  # the latest candidate, whatever its fate
 
     def hold(self, so_far: Outcome, parts: Sequence[Part], seconds: float) -> Outcome:
@@ -60,17 +61,19 @@ class Course:
             attempts.append(replace(attempt, seconds=round(self.bench.clock.spent - started)))
         report = replace(so_far.report, attempts=(*so_far.report.attempts, *attempts), problem=self.problem)
         if self.best.recipe != before:
-            gain = report.gain if report.verdict == "better" else None
-            report = replace(report, verdict="better", gain=gain, more_needed=None)
-            return Outcome(report, self.best.recipe, self.best.shifts, needs_approval=self.is_partial)
+            if report.verdict != "better":  # so nothing of that ranking ships
+                report = replace(
+                    report, verdict="better", held_back=report.verdict, gain=None, more_needed=None, won=(), lost=()
+                )
+            return Outcome(report, self.best.recipe, self.best.shifts, needs_approval=self.needs_approval)
         if not so_far.recipe and report.verdict in ("too_little", "no_gain") and any(each.gain for each in attempts):
             report = replace(
-                report, verdict=self.held_back or "no_gain", more_needed=report.gain and report.more_needed
+                report, verdict=self.held_back or "no_gain", more_needed=report.more_needed if report.gain else None
             )
         return replace(so_far, report=report)
 
     def school(self, recipe: Recipe) -> School:
-        generator = serving.adapted(self.generator, recipe, frozenset())
+        generator = serving.adapted(self.generator, recipe, self.hidden)
         resources = replace(serving.with_models(self.stock, recipe), fusion=recipe.fusion, cut_off=recipe.cut_off)
         return School(self.methods, generator, resources, self.base)
 
@@ -98,7 +101,7 @@ class Course:
         if made.query_encoder and (harm := self._harm(recipe)):
             self.held_back = harm
             return Attempt(part, "held_back", result.gain)
-        self.best, self.is_partial = replace(self.best, recipe=recipe), self.is_partial or result.is_partial
+        self.best, self.needs_approval = replace(self.best, recipe=recipe), self.needs_approval or result.needs_approval
         return Attempt(part, "used", result.gain)
 
     def _split(self, part: Part) -> tuple[list[Answered], list[Answered]]:
@@ -113,8 +116,9 @@ class Course:
         moves_encoder = part == "taught_encoder" or self.methods.tuning == "joint"
         if moves_encoder and is_served(self.base):
             return "served"
-        if moves_encoder and self.best.recipe.encoder:
-            return "resting"  # the whole encoder has been tuned
+        is_new = self.best.recipe.query_encoder != (self.live.recipe.query_encoder if self.live else "")
+        if moves_encoder and (self.best.recipe.encoder or is_new):
+            return "resting"  # the whole encoder has been tuned, or labels have just made a better query encoder
         proving = sum(each.is_correction or part == "taught_encoder" for each in tested)
         can_learn = training or (part == "generator" and self.methods.tuning == "info_rag")
         return None if can_learn and proving >= gate.FEWEST_QUESTIONS else "too_little"
@@ -136,4 +140,6 @@ class Course:
             Candidate(recipe, best.fitted, bench.pools(asked, resources), best.shifts, resources),
             {each.key for each in asked},
         )
+        if best.recipe.list_model and listing.is_worse(new.side, recipe, best.side.only(keys), best.recipe):
+            return "list_loss"
         return gate.harm(bench.entrant(new, keys), bench.entrant(best, keys))

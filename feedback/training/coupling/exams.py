@@ -16,6 +16,7 @@ from search.generator.answerer import priors
 from search.pipeline.types import Evidence
 
 FEWEST_ACCEPTED = 10
+_TOLERATED = 0.1  # of F1, on the local model's own accepted answers
 _SEARCHING = 0.5  # of an exam's time, at most
 
 Scores = dict[Answered, tuple[float, float]]  # the new release's, and the old one's
@@ -25,7 +26,7 @@ Scores = dict[Answered, tuple[float, float]]  # the new release's, and the old o
 class Result:
     gain: Gain
     passed: bool
-    is_partial: bool = False  # too few accepted answers showed what it would break
+    needs_approval: bool = False  # it spoils accepted answers, or too few of them could show that
 
 
 def of_answers(new: School, old: School, answers: Sequence[Answered], seconds: float, report: Report) -> Result:
@@ -45,8 +46,9 @@ def of_answers(new: School, old: School, answers: Sequence[Answered], seconds: f
 
 
 def judged(scores: Scores) -> Result:
-    corrected, accepted = _gain(scores, lambda each: each.is_correction), sum(not a.is_correction for a in scores)
-    return Result(corrected, gate.is_real(corrected) and _gain(scores).mean > 0, accepted < FEWEST_ACCEPTED)
+    corrected, own = _gain(scores, lambda each: each.is_correction), _gain(scores, lambda each: each.is_generated)
+    passed = gate.is_real(corrected) and _gain(scores).mean > 0 and corrected.mean + own.mean > 0
+    return Result(corrected, passed, needs_approval=own.questions < FEWEST_ACCEPTED or own.mean < -_TOLERATED)
 
 
 def of_evidence(new: School, old: School, answers: Sequence[Answered], seconds: float, report: Report) -> Result:

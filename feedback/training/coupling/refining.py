@@ -43,8 +43,8 @@ def of(corpus: Corpus, count: int) -> list[Refinement]:
         chosen, task = chance.choice(long), next(tasks)
         cut = round(len(words[chosen]) * chance.uniform(1 / 3, 2 / 3))
         context = context_for(task, words, chosen, rarity.__getitem__, chance)
-        parts = (gap.join(each) for each in (context, words[chosen][:cut], words[chosen][cut:]))
-        made.append(Refinement(task, *parts, document=passage.document))  # type: ignore[misc]
+        prefix, target = gap.join(words[chosen][:cut]), gap.join(words[chosen][cut:])
+        made.append(Refinement(task, gap.join(context), prefix, target, passage.document))
     return made
 
 

@@ -133,7 +133,7 @@ def _greedy(model: Model, context: Context, scores: Callable[[Step], Tensor]) ->
 def _proposals(model: Model, context: Context) -> list[tuple[int, ...]]:
     """Each row's own greedy answer."""
     stream = context.steps()
-    rows = [(token,) for token in next(stream).log_probs.argmax(1).tolist()]
+    rows: list[tuple[int, ...]] = [(token,) for token in next(stream).log_probs.argmax(1).tolist()]
     while not all(ended := [model.has_ended(row) for row in rows]):
         following = stream.send([row[-1] for row in rows]).log_probs.argmax(1).tolist()
         rows = [row if done else (*row, token) for row, done, token in zip(rows, ended, following, strict=True)]

@@ -10,7 +10,7 @@ from search import assembly
 from search.collections.restricting import Audience, restrict
 from search.inference import store
 from search.pipeline.methods import Methods
-from tests.feedback.driving import edited, run_of
+from tests.feedback.driving import edited, on, run_of
 from tests.feedback.training.conftest import TOOLS, train  # noqa: F401
 
 NOTES = "/api/v1/collections/notes/"
@@ -94,7 +94,9 @@ def test_which_answers_count(shop, api, api_as, member):
     rewritten(api, asked(api, "awl", learn=False), "private")
     edited(api, rewritten(api, asked(api, "hoe"), "regretted"), {"op": "rate", "value": -1})
     api.post(f"/api/v1/runs/{rewritten(api, asked(api, 'axe'), 'undone')['id']}/undo/")
-    rewritten(api, asked(api, "vice"), "restricted")
+    seen = run_of(api, "What does a vice cost?", limit=2, depth="fast")
+    others = edited(api, seen, on(seen, "vice", "exclude"), {"op": "pin", "passage": seen["evidence"][1]["passage"]})
+    rewritten(api, others, "restricted")
     found = answers.of(shop, 2**62, {shop.documents.get(source="vice").pk})
     assert {(each.good, each.bad, each.is_correction) for each in found} == {
         ("7 dollars", "A saw costs 7 dollars.", True),

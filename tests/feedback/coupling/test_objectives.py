@@ -61,7 +61,9 @@ def test_a_teacher_marks_by_likelihood_and_only_the_query_encoder_learns(folder)
     assert reached(student.model) and not reached(teacher.net) and student.vectors.grad is None
 
 
-def test_joint_training_reaches_the_adapter_and_the_query_encoder_and_dpo_starts_level(folder):
+def test_joint_training_reaches_the_adapter_and_the_query_encoder_and_dpo_only_the_adapter(folder):
+    import torch
+
     from feedback.tuner import coupled, objectives
     from search.generator.engine.readers import READERS
 
@@ -79,9 +81,22 @@ def test_joint_training_reaches_the_adapter_and_the_query_encoder_and_dpo_starts
     assert retriever.vectors.grad is None
 
     preferring = coupled.Preferring(T5, READERS["concatenation"])
+
+    def margin():
+        ids = torch.tensor([preferring.model.prompt(EXAMPLE["question"], EXAMPLE["passages"]).ids])
+        targets = (torch.tensor([preferring.model.target(EXAMPLE[each])]) for each in ("good", "bad"))
+        good, bad = (-preferring.model.net(ids, labels=each).loss.item() * each.shape[1] for each in targets)
+        return good - bad
+
+    stock = margin()
+    torch.manual_seed(0)
+    for weights in (each for name, each in preferring.lora.named_parameters() if "lora_B" in name):
+        weights.data.normal_(0, 0.02)
     (loss,) = preferring.losses([EXAMPLE])
     loss.backward()
-    assert loss.item() == pytest.approx(math.log(2)) and all("lora_" in name for name in reached(preferring.lora))
+    assert abs(margin() - stock) > 0.05
+    assert loss.item() == pytest.approx(math.log1p(math.exp(-0.1 * (margin() - stock))), abs=1e-4)
+    assert reached(preferring.lora) == {name for name, _ in preferring.lora.named_parameters() if "lora_" in name}
 
 
 def test_info_rags_three_contexts():
@@ -105,7 +120,12 @@ def test_answers_are_scored_as_squad_does():
 
 def test_a_gain_on_corrections_must_not_cost_more_on_accepted_answers():
     corrected = {Answered(f"q{n}", "x", is_correction=True): (0.3 + n / 100, 0.0) for n in range(25)}
-    kept, broken = ({Answered(f"a{n}", "x"): (score, 1.0) for n in range(20)} for score in (1.0, 0.2))
-    verdicts = [exams.judged(corrected | accepted) for accepted in (kept, broken, {})]
-    assert [(each.passed, each.is_partial) for each in verdicts] == [(True, False), (False, False), (True, True)]
-    assert not exams.judged(dict(list(corrected.items())[:10]) | kept).passed
+
+    def verdict(count, score, **fields):
+        result = exams.judged(corrected | {Answered(f"a{n}", "x", **fields): (score, 1.0) for n in range(count)})
+        return result.passed and ("approval" if result.needs_approval else "live")
+
+    assert verdict(10, 0.95, is_generated=True) == "live"
+    assert verdict(10, 0.8, is_generated=True) == verdict(9, 1.0, is_generated=True) == verdict(20, 1.0) == "approval"
+    assert not verdict(10, 0.0, is_generated=True) and not verdict(20, 0.2)
+    assert not exams.judged(dict(list(corrected.items())[:10])).passed

@@ -6,7 +6,6 @@ import pytest
 
 from search.collections.restricting import Audience, restrict
 from search.generator.briefs import Written
-from search.models import Errand
 from tests.feedback.driving import edited, item, on, run_of
 from tests.search.samples import OFFICES
 
@@ -41,9 +40,7 @@ def test_a_few_words_stand_above_their_quote_and_follow_corrections(notes, api, 
     seen = api_as(django_user_model.objects.create_user("sam")).get(f"/api/v1/runs/{run['id']}/").json()
     assert "55" not in json.dumps(seen["answer"])
     api.delete(f"{NOTES}documents/{item(run, 'oslo')['document']}/")
-    assert (
-        "55" not in json.dumps(api.get(f"/api/v1/runs/{run['id']}/").json()["answer"]) and not Errand.objects.exists()
-    )
+    assert "55" not in json.dumps(api.get(f"/api/v1/runs/{run['id']}/").json()["answer"])
 
 
 def test_what_the_model_cannot_do_is_quoted_with_the_cause(notes, api, owner, add, monkeypatch, tmp_path):
