@@ -55,7 +55,7 @@ def publish(index: Index, live: Release | None, outcome: "Outcome") -> Release:
     release.base_encoder, release.base_reranker = live.base_encoder, live.base_reranker
     release.recipe, release.encoder = recipe, recipe.encoder or live.base_encoder
     release.gain = live.gain + (report.gain.mean if report.gain and report.verdict == "better" else 0)
-    policy = Flywheel.Policy.APPROVAL if outcome.needs_approval else _policy(live, release, report)
+    policy = Flywheel.Policy.APPROVAL if report.needs_approval else _policy(live, release, report)
     if policy == Flywheel.Policy.TRIAL:
         release.state = Release.State.TRIAL
     _numbered(release)

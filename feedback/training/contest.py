@@ -32,7 +32,6 @@ class Outcome:
     report: Report
     recipe: Recipe | None = None  # if it passed the gate
     shifts: Shifts | None = None
-    needs_approval: bool = False
 
 
 class Contest:

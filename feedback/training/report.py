@@ -64,4 +64,5 @@ class Report:
     lost: tuple[Move, ...] = ()
     broken_guards: tuple[int, ...] = ()
     problem: Message | None = None
+    needs_approval: bool = False  # its adapter is not shown to keep the accepted answers
     seconds: float = 0.0

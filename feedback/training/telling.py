@@ -88,11 +88,17 @@ def verdict(report: Report) -> list[str]:
         said.append(interval(report.gain))
     elif report.verdict == "better" and any(a.fate == "used" and a.part not in COUPLED for a in report.attempts):
         said.append(gettext("It chooses better which passages to read."))
-    said += (f"{_MEASURES[a.part]} {interval(a.gain)}" for a in report.attempts if a.part in COUPLED and a.gain)
+    coupled = [each for each in report.attempts if each.part in COUPLED]
+    telling = (each for each in coupled if each.fate == "used" or report.verdict != "better")
+    said += (f"{_MEASURES[each.part]} {interval(each.gain)}" for each in telling if each.gain)
+    if report.needs_approval:
+        said.append(gettext("Too few answers with a thumbs-up have stayed the same, so it needs your approval."))
     if report.held_back.endswith("_loss"):
         said.append(str(_VERDICTS[report.held_back]))
     said += (f"“{guard}”" for guard in Guard.objects.filter(pk__in=report.broken_guards))
-    if report.more_needed and report.verdict == "too_little":
+    if coupled and report.verdict == "too_little":
+        said.append(gettext("Rewrite about 60 answers in debug mode, or grade passages."))
+    elif report.more_needed and report.verdict == "too_little":
         said.append(gettext("Grade or pin passages on at least %(n)s more questions.") % {"n": report.more_needed})
     elif report.more_needed:
         said.append(gettext("About %(n)s more judged questions would settle it.") % {"n": report.more_needed})

@@ -9,7 +9,9 @@ from django.db import connection
 from operations.backups.postgres import column, other_sessions
 from operations.doctor.findings import Doubtful, Skipped, Unwell
 from operations.metrics import totals
+from search import assembly
 from search.generator import errands
+from search.generator.briefs import Brief
 from search.inference import served, store
 from search.language_model import connected
 from search.llm.client import check
@@ -110,13 +112,16 @@ def language_model() -> str:
 
 
 def generator() -> str:
-    if not Collection.objects.filter(methods__answerer="local").exists():
+    models = {assembly.generator(each).model for each in Collection.objects.filter(methods__answerer="local")}
+    if not models:
         raise Skipped("No collection uses the local model.")
     if not (count := errands.workers()):
         raise Doubtful(
             "No worker runs the local model, so answers are quoted.", "Start `whetstone up` or `whetstone generator`."
         )
-    return f"Workers running: {count}."
+    for model in models:
+        errands.write(Brief(model, "What is the capital of France?"))
+    return f"{' and '.join(sorted(models))} can answer; workers running: {count}."
 
 
 def embeddings() -> str:

@@ -98,6 +98,7 @@ class Trace(s.Serializer[Any]):
     reader = s.CharField()
     text = s.CharField(allow_blank=True, help_text="What the local generator wrote.")
     used = s.BooleanField(help_text="False if no passage bears it out, or if it was flagged.")
+    adapted = s.BooleanField(help_text="It wrote with a release's adapter.")
     weights = Weight(many=True, help_text="Each passage's share in it.")
     tokens = WrittenToken(many=True, help_text="Only from the reader `tok_rag`.")
 

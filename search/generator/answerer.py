@@ -15,6 +15,7 @@ from search.text.values import folded
 
 MOST_READ = 4  # passages
 _SHARPNESS = 5.0  # logits for each unit of the search's score
+_UNCHECKABLE = ("", "yes", "no", "true", "false", "是", "是 的", "不 是", "否")
 _UNSUPPORTED = Message(_("No passage bears out what the local model wrote, so this answer is quoted instead."))
 
 
@@ -56,7 +57,9 @@ class LocalAnswerer:
     def answer(self, question: Question, plan: Plan, evidence: Sequence[Evidence]) -> Iterator[Output]:
         quoted = list(self.plain.answer(question, plan, evidence))
         sentences = [each for each in quoted if isinstance(each, Sentence)]
-        if not sentences or plan.summary or overview.is_whole(evidence):
+        compares = any(step.kind == "side" for step in plan.subqueries)
+        is_doubtful = len(sentences) < len(quoted)  # a notice says what the quotes lack
+        if not sentences or compares or is_doubtful or plan.summary or overview.is_whole(evidence):
             yield from quoted
             return
         read = to_read(evidence)
@@ -68,27 +71,29 @@ class LocalAnswerer:
         if self.generator.adapter and not cited:  # words from no passage may be from whatever it was trained on
             written = replace(written, text="", tokens=())
         yield Prompted("", written.prompt)
-        yield Trace(self.generator.model, self.reader, written.text, weights, written.tokens, used)
+        yield Trace(
+            self.generator.model, self.reader, written.text, weights, written.tokens, used, bool(self.generator.adapter)
+        )
         if not used:
             yield from (*quoted, *[_UNSUPPORTED] * (not cited))
             return
         yield Sentence(written.text, "model", cited, "")
         backing = [Sentence(" ".join(each.quote.split()), "source", (each,)) for each in cited]
-        more = {"short": [], "medium": backing, "long": sentences}[question.style.length]
-        more = [each for each in more if folded(each.text) not in (folded(written.text), *unwanted)]
-        for at, sentence in enumerate(more):
-            yield replace(sentence, gap="\n- " if question.style.format != "prose" else " " if at else "\n\n")
-        yield from (each for each in quoted if isinstance(each, Message))
+        backing = [each for each in backing if all(each.citations != other.citations for other in sentences)]
+        more = [each for each in (*backing, *sentences) if folded(each.text) not in (folded(written.text), *unwanted)]
+        for at, sentence in enumerate(more if question.style.length != "short" else ()):
+            gap = (sentence.gap or " ") if at else "\n\n"
+            yield replace(sentence, gap=gap if question.style.format == "prose" else "\n- ")
 
     def _citations(
         self, question: str, text: str, read: Sequence[Evidence], weights: dict[int, float]
     ) -> tuple[Citation, ...]:
         """The sentence that has these very words and suits the question best, or else whatever supports them."""
-        if not (words := folded(text)).strip():
+        if (words := folded(text)).strip() in _UNCHECKABLE:
             return ()
         wording, passages = self.wording(question), [item.passage for item in read]
         holding = [quote for passage in passages for quote in quotes_in(passage) if words in folded(quote.text)]
-        if holding and words not in (" yes ", " no "):
+        if holding:
             best = max(holding, key=lambda each: weights[each.passage.id] + wording.covered(each.text) + each.whole)
             return (Citation(best.passage.id, best.text),)
         weighty = [number for number, each in enumerate(passages, 1) if weights[each.id] >= 0.5 / len(passages)]

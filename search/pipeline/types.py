@@ -330,6 +330,7 @@ class Trace:
     weights: dict[int, float]  # each passage's share in them
     tokens: tuple[Token, ...] = ()
     used: bool = True  # they are the answer
+    adapted: bool = False  # it wrote with a release's adapter
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,7 @@ def test_the_local_model_is_chosen_and_writes_in_its_worker(offices, browse, ser
     with browse() as page:
         page.goto("/c/notes/settings/")
         form = page.locator("#local")
-        expect(form).to_contain_text("on this machine, time for about")
+        expect(form).to_contain_text("on this machine, time to learn from about")
         form.get_by_label("Both learn").check()
         form.get_by_label("Let the local model write").check()
         form.get_by_text("Methods").click()

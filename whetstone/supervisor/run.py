@@ -69,7 +69,7 @@ def _serve(stack: ExitStack, host: str, port_number: int, announce: Callable[[st
 
     watches = [Watch(service) for service in services]
     _run_to_the_end(preparation, watches)
-    say("Starting the web server, the worker and the scheduler...")
+    say("Starting the web server, the workers and the scheduler...")
     for child in (web, worker, scheduler, generator):
         child.start()
     watches += [Watch(worker), Watch(scheduler), Watch(generator)]

@@ -140,7 +140,8 @@ class Debugger:
     def weights(self) -> list[tuple[Source, int]]:
         """In per cent."""
         weights = self.record.trace.weights if self.record.trace else {}
-        return [(self._sources[pk], round(100 * weights[pk])) for pk in weights if pk in self._sources]
+        heaviest = sorted(weights.keys() & self._sources.keys(), key=lambda pk: -weights[pk])
+        return [(self._sources[pk], round(100 * weights[pk])) for pk in heaviest]
 
     @property
     def tokens(self) -> list[tuple[str, str, str]]:

@@ -134,6 +134,14 @@ class Overview:
         return schedule.untrained(self._collection.pk).count()
 
     @cached_property
+    def rewritten(self) -> int | None:
+        """How many questions' answers, if the collection learns from those."""
+        if self._collection.methods.get("level", "frozen") == "frozen":
+            return None
+        rewrites = self._events.standing().filter(kind="rewrite_sentence").exclude(user=None)
+        return rewrites.order_by().values("query").distinct().count()
+
+    @cached_property
     def more_needed(self) -> int:
         judging = self._events.standing().filter(stage="evidence", kind__in=values.KINDS)
         asked = judging.exclude(user=None).order_by().values("query").distinct()[: gate.FEWEST_QUESTIONS]

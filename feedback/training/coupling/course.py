@@ -65,7 +65,7 @@ class Course:
                 report = replace(
                     report, verdict="better", held_back=report.verdict, gain=None, more_needed=None, won=(), lost=()
                 )
-            return Outcome(report, self.best.recipe, self.best.shifts, needs_approval=self.needs_approval)
+            return Outcome(replace(report, needs_approval=self.needs_approval), self.best.recipe, self.best.shifts)
         if not so_far.recipe and report.verdict in ("too_little", "no_gain") and any(each.gain for each in attempts):
             report = replace(
                 report, verdict=self.held_back or "no_gain", more_needed=report.more_needed if report.gain else None

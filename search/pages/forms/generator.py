@@ -25,7 +25,7 @@ class GeneratorForm(forms.Form):
     writes = forms.BooleanField(
         label=_("Let the local model write the answers"),
         required=False,
-        help_text=_("It puts a few words above the quote, in place of any connected language model's answer."),
+        help_text=_("It puts a few words above the quotes. A connected language model then only plans the searches."),
     )
     level = forms.ChoiceField(
         label=_("What learns from accepted and rewritten answers"),
@@ -82,7 +82,9 @@ def levels(costs: Costs) -> list[tuple[str, str, str]]:
     def cost(answers: int | None) -> str:
         if not answers:
             return gettext("Up to %(minutes)s more minutes of training a night.") % {"minutes": costs.minutes}
-        words = gettext("Up to %(minutes)s more minutes a night: on this machine, time for about %(n)s answers.")
+        words = gettext(
+            "Up to %(minutes)s more minutes a night: on this machine, time to learn from about %(n)s answers."
+        )
         return words % {"minutes": costs.minutes, "n": answers}
 
     return [

@@ -23,7 +23,9 @@ def said(run):
 
 def test_a_few_words_stand_above_their_quote_and_follow_corrections(notes, api, api_as, django_user_model):
     run = run_of(api)
-    assert said(run) == [("model", "55"), ("source", "It employs 55 people.")]
+    assert said(run)[0] == ("model", "55") and said(run)[1:].count(("source", "It employs 55 people.")) == 1
+    for question in ("Did the Oslo office open in 2011?", "Which is older, the Oslo office or the Bergen office?"):
+        assert {origin for origin, _ in said(run_of(api, question))} == {"source"}
     assert run["answer"]["sentences"][0]["citations"][0]["quote"] == "It employs 55 people."
     weights = {each["passage"]: each["weight"] for each in run["answer"]["trace"]["weights"]}
     assert max(weights, key=weights.get) == item(run, "oslo")["passage"] and sum(weights.values()) == pytest.approx(
