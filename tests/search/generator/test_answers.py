@@ -32,7 +32,9 @@ def test_a_few_words_stand_above_their_quote_and_follow_corrections(notes, api, 
         1, 0.01
     )
     assert edited(api, run, {"op": "rate", "value": 1})["answer"] == run["answer"]
-    assert said(edited(api, run, on(run, "bergen", "pin"), {"op": "style", "length": "short"})) == [("model", "23")]
+    vague = run_of(api, "How many people does the office employ?", style={"length": "short"})
+    for source, count in (("bergen", "23"), ("oslo", "55")):
+        assert said(edited(api, vague, on(vague, source, "pin"))) == [("model", count)]
     flagged = edited(api, run, {"op": "flag_sentence", "sentence": "s1"})
     assert {origin for origin, _ in said(flagged)} == {"source"} and not flagged["answer"]["trace"]["used"]
     unanswerable = run_of(api, "What is the boiling point of mercury?")["answer"]
