@@ -62,7 +62,7 @@ def signals(
     sites: dict[tuple[int, ...], list[Cast]] = defaultdict(list)
     for vote in votes:
         sites[tuple(spread.get(vote.passage, [vote.passage]))].append(vote)
-    found = {}
+    found: dict[int, Signals] = {}
     for passages, given in sites.items():
         if len(given) == 1:  # as most are
             found |= _of_one(given[0], alike[given[0].topic], trust.get(given[0].voter, 0), passages)
