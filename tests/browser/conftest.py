@@ -14,6 +14,8 @@ QUIET = [
     "--disable-sync",
 ]
 PATIENCE_MS = 120_000
+# htmx logs both when a newer request replaces one under way. A request that fails logs another error too.
+ABORTED = ("htmx:afterRequest", "htmx:sendAbort")
 
 
 @pytest.fixture
@@ -58,6 +60,6 @@ def browse(server, owner):
             page.on("pageerror", lambda error: errors.append(str(error)))
             page.goto(link)
             yield page
-        assert errors == []
+        assert [each for each in errors if not each.startswith(ABORTED)] == []
 
     return browse
