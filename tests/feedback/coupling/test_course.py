@@ -39,7 +39,7 @@ def test_both_learn_and_the_adapter_serves_only_while_its_documents_are_open(
     monkeypatch,
 ):
     for at, tool in enumerate(TOOLS):
-        rewritten(api, asked(api, tool), f"{at + 5} dollars")
+        rewritten(api, asked(api, tool), f"{at + 5}")  # the stock model adds the unit
     assert api.post(f"{NOTES}trainings/", {"parts": ["generator"]}).status_code == 400
     api.patch(NOTES, {"methods": {"answerer": "local", "level": "both", "tuning": "joint"}})
     assert train()["parts"] == [{"part": "generator", "fate": "too_little", "gain": None, "seconds": 0}]
@@ -54,7 +54,7 @@ def test_both_learn_and_the_adapter_serves_only_while_its_documents_are_open(
     api.post(f"{NOTES}releases/1/promote/")
     stranger = api_as(member("sam"))
     after = asked(stranger, "broom", learn=False)
-    assert "37 dollars" in after["answer"]["trace"]["text"] != before["answer"]["trace"]["text"]
+    assert [each["answer"]["trace"]["text"] for each in (before, after)] == ["37 dollars", "37"]
     assert after["evidence"][0]["shares"]["dense"] != before["evidence"][0]["shares"]["dense"]
 
     learned = shop.documents.filter(pk__in=release.recipe.adapter.documents).exclude(source="broom").first()
