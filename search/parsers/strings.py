@@ -33,12 +33,12 @@ def clean(text: str) -> str:
     return _CONTROL.sub("", _LINE_BREAK.sub("\n", text))
 
 
-def decode(data: bytes, *also_try: str) -> str:
+def decode(data: bytes, *declared: str) -> str:
+    """A charset that the text names counts only if it is `declared`: a tutorial may merely quote one."""
     from charset_normalizer import from_bytes
 
-    match = from_bytes(
-        data, cp_isolation=[*ENCODINGS, *UNMARKED * (b"\0" in data), *also_try], threshold=MAX_MESS
-    ).best()
+    candidates = [*ENCODINGS, *UNMARKED * (b"\0" in data), *declared]
+    match = from_bytes(data, cp_isolation=candidates, threshold=MAX_MESS, preemptive_behaviour=bool(declared)).best()
     if match is None:
         raise Problem(_("The file is not text in a known encoding. Save it as UTF-8."))
     return str(match).removeprefix("\ufeff")

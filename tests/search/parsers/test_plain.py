@@ -56,6 +56,8 @@ def test_records_keep_their_lines(text):
         ("It’s £5 — “ok”", "cp1252"),
         ("Le système a été créé à Genève, où il coûte 5 €.", "cp1252"),
         ("The café opens at nine, says Vaë Bübâ-Saçdîfâ.", "utf-8"),
+        ('Old pages say charset="windows-1252", like the café menu.', "utf-8"),
+        ("旧网页写着 charset=gb18030，新的不用写。", "utf-8"),
         ("Zürich,Gufi 👩‍🎨 ✅,Гаги", "utf-8"),
     ],
 )
