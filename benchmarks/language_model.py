@@ -61,7 +61,9 @@ def main() -> None:
     from whetstone.runtime import backing_services
 
     with backing_services(migrate=True), scratch.collection_of(beir.corpus_of(options.folder), options.keep) as made:
-        stock, queries = resources(made.live_index()), beir.queries_of(options.folder, "test", options.sample)
+        index = made.live_index()
+        assert index
+        stock, queries = resources(index), beir.queries_of(options.folder, "test", options.sample)
         if not stock.server:
             parser.error("Connect a language model first: set WHETSTONE_LLM_MODEL and OPENAI_BASE_URL.")
         measure("no model", "depth=auto", replace(stock, server=None), queries)
