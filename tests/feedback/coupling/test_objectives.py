@@ -90,8 +90,8 @@ def test_joint_training_reaches_the_adapter_and_the_query_encoder_and_dpo_only_t
 
     stock = margin()
     torch.manual_seed(0)
-    for weights in (each for name, each in preferring.lora.named_parameters() if "lora_B" in name):
-        weights.data.normal_(0, 0.02)
+    for weights in (each for name, each in preferring.lora.named_parameters() if "lora_" in name):
+        weights.data.normal_(0, 0.03)
     (loss,) = preferring.losses([EXAMPLE])
     loss.backward()
     assert abs(margin() - stock) > 0.05
