@@ -38,6 +38,8 @@ def pytest_configure(config):
         WHETSTONE_HOME=home,
         WHETSTONE_PROGRAMS=str(cache / "test-programs"),
     )
+    if hasattr(config, "workerinput"):
+        os.environ["OMP_NUM_THREADS"] = "1"  # the other test processes use the other cores
     django.setup()
     _flush_quickly()
 
