@@ -11,7 +11,7 @@ from typing import Any
 from django.db.models import Q, Subquery
 
 from feedback.memory.likeness import SAME, key_of
-from feedback.memory.remedies import Mend, mends
+from feedback.memory.remedies import Mend, has_plan, mends
 from feedback.models import Training
 from feedback.people import whose
 from search import limits
@@ -56,6 +56,8 @@ class TaughtPlanner:
     reads_examples: bool  # it is a language model
 
     def plan(self, question: Question) -> Plan:
+        if not self.reads_examples and (question.depth == "fast" or not has_plan(self.run, question.text)):
+            return self.planner.plan(question)
         found = list(islice(_mends(self.run, question.text, "plan", _SIMILAR if self.reads_examples else SAME), _MOST))
         for mend in found:
             # A follow-up's plan has words of its thread, and is no plan for anyone else.

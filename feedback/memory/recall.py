@@ -57,7 +57,7 @@ def recalled(
     if not memory:
         return Recalled(_noticeable(more), shared=bool(more))
     weights, me = weights or Proof(**memory.proof).weights, run.user_id or 0
-    trusted = trust.current(run.collection, set(map(int, memory.trust))) if any(weights) else {}
+    trusted = trust.capped(run.collection, set(map(int, memory.trust)), memory.trust) if any(weights) else {}
     # Each group brings its own nearest questions, so that no flood from a less trusted one crowds them out.
     members = [voter for voter in trusted if voter > 0 and trusted[voter] >= trust.MEMBER]
     others = [voter for voter in trusted if voter > 0 and 0 < trusted[voter] < trust.MEMBER]

@@ -13,6 +13,7 @@ from search import assembly
 from search.edits.vocabulary import Stage
 from search.models import Document, Run
 from search.pipeline.types import Applied
+from search.text.terms import query_terms
 
 _CONSIDERED = 50
 
@@ -49,6 +50,12 @@ def mends(run: Run, person: dict[str, object], question: str, stage: Stage, leas
             edits = [each for each in made.record.edits if each.id in standing]
             if edits and all(map(_sources_unchanged, edits)) and not _touches(made, run.hidden):
                 yield Mend(own, made, edits)
+
+
+def has_plan(run: Run, question: str) -> bool:
+    """Whether anyone mended the plan of a question with all these terms. Far cheaper than `mends`."""
+    mended = Remedy.objects.filter(collection=run.collection_id, event__stage="plan")
+    return mended.filter(topic__terms__has_keys=sorted(query_terms(question))).exists()
 
 
 def _touches(run: Run, hidden: frozenset[int]) -> bool:

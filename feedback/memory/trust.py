@@ -49,6 +49,10 @@ def most_ballots(trust: float) -> int:
 def current(collection: Collection, voters: Set[int]) -> dict[int, float]:
     """What they have earned, within what their role allows just now."""
     known = Memory.objects.filter(collection=collection).values_list("trust", flat=True).first() or {}
+    return capped(collection, voters, known)
+
+
+def capped(collection: Collection, voters: Set[int], known: Mapping[str, float]) -> dict[int, float]:
     most = ceilings(collection, voters)
     return _with_agents({user: min(most[user], known.get(str(user), 1)) for user in most if user > 0}, most)
 

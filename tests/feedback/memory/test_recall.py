@@ -37,6 +37,7 @@ def test_the_same_question_gets_the_corrected_plan_and_sources(offices, api, api
     assert (
         all(word in again["answer"]["text"] for word in ("Bergen", "27 days")) and "55" not in again["answer"]["text"]
     )
+    assert len(run_of(api, run["question"].lower().rstrip("?"))["plan"]) == 2
     assert len(run_of(api_as(member("rita", offices)))["plan"]) == 1
     assert len(run_of(api, "How many people work in the Bergen office?")["plan"]) == 1
 
