@@ -12,7 +12,10 @@ from search.models import Collection
 
 MEASURED = "google/flan-t5-small"
 # Its seconds on one core that multiplies 1 GFLOP/s: to write an answer, to teach from one, and to learn from one.
-_WRITING, _TEACHING, _LEARNING = 30, 100, 150
+# Training was timed with passages of about 700 characters, on two cores.
+_WRITING, _TEACHING, _LEARNING = 30, 100, 200
+# The seconds of each minute that searches and exams leave for that. Where both learn, each part has half the time.
+_FOR_TEACHING, _FOR_LEARNING = 22, 16
 _LATEST = 20
 
 
@@ -33,7 +36,8 @@ def of(collection: Collection, model: str) -> Costs:
     timed = [each for each in own.values_list("record_data__timings_ms__answer", flat=True)[:_LATEST] if each]
     minutes, known = settings.WHETSTONE_TRAIN_MINUTES, model == MEASURED
     seconds = median(timed) / 1000 if timed else _WRITING / gigaflops() if known else None
-    taught, learned = (max(10, int(round(30 * minutes * gigaflops() / each, -1))) for each in (_TEACHING, _LEARNING))
+    rates = (_FOR_TEACHING / _TEACHING, _FOR_LEARNING / _LEARNING)
+    taught, learned = (max(10, int(round(rate * minutes * gigaflops(), -1))) for rate in rates)
     return Costs(minutes, seconds, bool(timed), taught if known else None, learned if known else None)
 
 
