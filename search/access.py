@@ -41,7 +41,12 @@ def owns(user: Viewer, collection: Collection) -> bool:
 
 def documents(user: Viewer, collection: Collection) -> QuerySet[Document]:
     """Of a collection that they may read, those that no restriction keeps from them."""
-    return collection.documents.filter(web_result=None).exclude(barred(user.pk, collection.pk).rows)
+    return collection.documents.searchable().filter(web_result=None).exclude(barred(user.pk, collection.pk).rows)
+
+
+def withdrawn(user: Viewer, collection: Collection) -> QuerySet[Document]:
+    """For those who may change the collection."""
+    return collection.documents.withdrawn().exclude(barred(user.pk, collection.pk).rows)
 
 
 def jobs(user: Viewer, collection: Collection) -> QuerySet[Job]:
@@ -49,7 +54,7 @@ def jobs(user: Viewer, collection: Collection) -> QuerySet[Job]:
 
 
 def hidden(user: Viewer, collections: Iterable[int]) -> set[int]:
-    """The ids of the documents in those collections that restrictions keep from them."""
+    """The ids of the documents in those collections that are withdrawn, or that restrictions keep from them."""
     return {pk for collection_id in set(collections) for pk in hidden_from(user.pk, collection_id)}
 
 
@@ -57,7 +62,7 @@ def document(user: Viewer, slug: str, document_id: int, at_least: Role = Role.RE
     """A web result that only other people's private searches have found does not exist."""
     within = collection(user, slug, at_least)
     listing = within.runs.filter(Q(learn=True) | Q(user=user.pk), documents__contains=[min(document_id, 2**62)])
-    rows = within.documents.filter(Q(web_result=None) | Exists(listing), pk=document_id)
+    rows = within.documents.searchable().filter(Q(web_result=None) | Exists(listing), pk=document_id)
     if found := rows.exclude(barred(user.pk, within.pk).rows).first():
         return found
     raise Http404(_("There is no such document. It may have been deleted."))

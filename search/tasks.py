@@ -6,7 +6,7 @@ from django.utils import timezone
 from search import background, rates
 from search.generator import errands
 from search.index import lifecycle
-from search.ingest import queue, worker
+from search.ingest import actions, queue, worker
 from search.models import Invitation, Job, Receipt
 from search.runs import execution
 
@@ -29,6 +29,7 @@ def sweep() -> None:
     with background.between_backups() as free:  # a backup is reading those tables
         if free:
             lifecycle.drop_retired()
+    actions.delete_expired()
     rates.drop_expired()
     errands.drop_abandoned()
     now = timezone.now()

@@ -11,7 +11,7 @@ from feedback.models import Remedy
 from feedback.people import whose
 from search import assembly
 from search.edits.vocabulary import Stage
-from search.models import Document, Run
+from search.models import Document, PassageAlias, Run
 from search.pipeline.types import Applied
 from search.text.terms import query_terms
 
@@ -64,4 +64,10 @@ def _touches(run: Run, hidden: frozenset[int]) -> bool:
 
 
 def _sources_unchanged(applied: Applied) -> bool:
-    return all(Document.objects.filter(pk=each.document, text__contains=each.text).exists() for each in applied.sources)
+    for source in applied.sources:
+        alias = PassageAlias.objects.filter(document=source.document, former=source.text).first()
+        if not Document.objects.filter(
+            pk=source.document, text__contains=alias.current if alias else source.text
+        ).exists():
+            return False
+    return True

@@ -13,7 +13,7 @@ from feedback.memory import trust
 from feedback.memory.likeness import key_of
 from feedback.memory.occasions import Occasion
 from feedback.models import Actor, Event, Signal
-from search.models import Index
+from search.models import Index, PassageAlias
 from search.pipeline import anchors
 
 FOLDS = 6
@@ -140,14 +140,16 @@ class _Places:
         documents = {event.document for event in events} | {each["document"] for e in events for each in e.shown}
         self._texts: dict[int | None, dict[int, str]] = defaultdict(dict)
         self._spans = {}
+        aliases = PassageAlias.objects.filter(document__in=documents - {None})
+        self._aliases = {(alias.document_id, alias.former): alias.current for alias in aliases}
         rows = index.passages.filter(document__in=documents - {None}).values_list("pk", "document", "start", "text")
         for pk, document, start, text in rows.iterator():
             self._texts[document][pk] = text
             self._spans[document, start, start + len(text)] = pk
 
     def named(self, event: Event) -> int | None:
-        texts = self._texts[event.document]
-        return next((pk for pk in texts if texts[pk] == event.quote), None) or anchors.holder(event.quote, texts)
+        texts, quote = self._texts[event.document], self._aliases.get((event.document or 0, event.quote), event.quote)
+        return next((pk for pk in texts if texts[pk] == quote), None) or anchors.holder(quote, texts)
 
     def shown(self, event: Event) -> dict[int, bool]:
         """In order, with whether each was kept. Those whose documents have changed are left out."""

@@ -35,7 +35,9 @@ def _contents() -> Iterator[Metric]:
     passages = Index.objects.filter(state=Index.State.LIVE).aggregate(all=Sum("passage_count"))["all"]
     yield Gauge("whetstone_collections", "Collections.", Collection.objects.count())
     yield Gauge(
-        "whetstone_documents", "Documents that can be searched.", Document.objects.filter(web_result=None).count()
+        "whetstone_documents",
+        "Documents that can be searched.",
+        Document.objects.searchable().filter(web_result=None).count(),
     )
     yield Gauge("whetstone_passages", "Passages in live indexes.", passages or 0)
     yield Gauge("whetstone_feedback_events", "Events in the feedback log.", Event.objects.count())

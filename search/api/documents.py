@@ -19,7 +19,7 @@ from search.api import idempotency
 from search.api.errors import TooLarge
 from search.api.requests import Page, paged, valid
 from search.api.restrictions import RestrictedTo
-from search.collections.restricting import Audience
+from search.collections.audience import Audience
 from search.ingest import actions, intake
 from search.messages import Message, gettext_noop
 from search.models import Job, Role
@@ -71,6 +71,15 @@ class DocumentSummary(serializers.Serializer[Any]):
 
 class DocumentDetail(DocumentSummary):
     text = serializers.CharField()
+
+
+class WithdrawnDocument(serializers.Serializer[Any]):
+    id = serializers.IntegerField()
+    source = serializers.CharField()  # type: ignore[assignment]
+    title = serializers.CharField()
+    withdrawn = serializers.DateTimeField()
+    reason = serializers.CharField(source="withdrawal", help_text="`vanished` or `unreadable`.")
+    expires = serializers.DateTimeField(allow_null=True, help_text="When it is deleted, unless it comes back.")
 
 
 class DocumentQuery(Page):
@@ -157,8 +166,19 @@ class OneDocument(APIView):
     @extend_schema(responses={204: None})
     def delete(self, request: Request, slug: str, id: int) -> Response:
         """Delete it at once from search and from old runs."""
-        actions.delete_document(access.document(request.user, slug, id, Role.CONTRIBUTOR))
+        collection = access.collection(request.user, slug, Role.CONTRIBUTOR)
+        withdrawn = access.withdrawn(request.user, collection).filter(pk=id).first()
+        actions.delete_document(withdrawn or access.document(request.user, slug, id))
         return Response(status=204)
+
+
+class WithdrawnDocuments(APIView):
+    @extend_schema(operation_id="list_withdrawn_documents", parameters=[Page], responses=paged(WithdrawnDocument))
+    def get(self, request: Request, slug: str) -> Response:
+        """The documents that left search because their files are gone or cannot be read."""
+        collection = access.collection(request.user, slug, Role.CONTRIBUTOR)
+        documents = access.withdrawn(request.user, collection).defer("text", "layout").order_by("source")
+        return Page.of(request, documents, WithdrawnDocument)
 
 
 class Jobs(APIView):

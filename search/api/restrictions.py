@@ -11,7 +11,7 @@ from search import access, limits
 from search.api import idempotency
 from search.api.requests import Page, Strict, paged, valid
 from search.collections import restricting
-from search.collections.restricting import MOST_NAMED, Audience
+from search.collections.audience import MOST_NAMED, Audience
 from search.models import Restriction, Role
 
 
@@ -30,6 +30,10 @@ class NewRestriction(RestrictedTo):
 class RestrictionDetail(NewRestriction):
     id = serializers.IntegerField()
     documents = serializers.IntegerField(help_text="How many it covers now.")
+    undecided = serializers.BooleanField(
+        help_text="A sync holds this source for the owners. Restrict it or lift this to decide."
+    )
+    follows = serializers.CharField(help_text="For a hold, the restricted source that it may have come from.")
 
 
 def described(restriction: Restriction) -> dict[str, Any]:
@@ -40,13 +44,15 @@ def described(restriction: Restriction) -> dict[str, Any]:
         "users": sorted(user.username for user in restriction.users.all()),
         "groups": sorted(group.name for group in restriction.groups.all()),
         "documents": restriction.covered,
+        "undecided": restriction.undecided,
+        "follows": restriction.follows,
     }
 
 
 class Restrictions(APIView):
     @extend_schema(operation_id="list_restrictions", parameters=[Page], responses=paged(RestrictionDetail))
     def get(self, request: Request, slug: str) -> Response:
-        """The sources that only some readers may see."""
+        """The sources that only some readers may see. Holds come first."""
         rows = access.collection(request.user, slug, Role.OWNER).restrictions.prefetch_related("users", "groups")
         return Page.of(request, rows, RestrictionDetail, described)
 

@@ -18,6 +18,7 @@ urlpatterns = [
     path("collections/<slug:slug>/restrictions/<int:id>/", restrictions.OneRestriction.as_view()),
     path("collections/<slug:slug>/documents/", documents.Documents.as_view()),
     path("collections/<slug:slug>/documents/<int:id>/", documents.OneDocument.as_view()),
+    path("collections/<slug:slug>/withdrawn/", documents.WithdrawnDocuments.as_view()),
     path("collections/<slug:slug>/jobs/", documents.Jobs.as_view()),
     path("collections/<slug:slug>/jobs/<int:id>/", documents.OneJob.as_view()),
     path("collections/<slug:slug>/jobs/<int:id>/retry/", documents.JobRetry.as_view()),

@@ -1,62 +1,51 @@
 """Every change to who may see a document. Each raises ValidationError, by field."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import astuple, dataclass
+from collections.abc import Sequence
 
-from django.contrib.auth.models import Group, User
+from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.http import Http404
 from django.utils.translation import gettext as _
 
 from search import access, limits
+from search.collections import inheritance
+from search.collections.audience import Audience
 from search.index import writing
 from search.ingest.intake import source_name
 from search.messages import Message, gettext_noop
 from search.models import Collection, Job, Restriction
 from search.models.restrictions import barred
 
-MOST_NAMED = 200  # people, and groups, in one restriction
 _BARRED = Message(gettext_noop("This name is restricted, and not to you. Use another, or ask an owner."))
 _OWNERS_ONLY = Message(gettext_noop("This document is already restricted. Only an owner can change to whom."))
 
 
-@dataclass(frozen=True)
-class Audience:
-    """Who may see it, besides the collection's owners. They must also be able to search the collection."""
-
-    users: frozenset[int] = frozenset()
-    groups: frozenset[int] = frozenset()
-
-    @classmethod
-    def named(cls, users: Iterable[str] = (), groups: Iterable[str] = ()) -> "Audience":
-        wanted = {"users": set(map(User.normalize_username, users)), "groups": set(groups)}
-        if crowded := [field for field, names in wanted.items() if len(names) > MOST_NAMED]:
-            raise ValidationError({crowded[0]: _("Give a list of at most %(limit)s.") % {"limit": MOST_NAMED}})
-        people = dict(User.objects.filter(username__in=wanted["users"]).values_list("username", "pk"))
-        teams = dict(Group.objects.filter(name__in=wanted["groups"]).values_list("name", "pk"))
-        if unknown := wanted["users"] - people.keys():
-            raise ValidationError({"users": _("Nobody has the username “%(name)s”.") % {"name": min(unknown)}})
-        if unknown := wanted["groups"] - teams.keys():
-            raise ValidationError({"groups": _("There is no group “%(name)s”.") % {"name": min(unknown)}})
-        return cls(frozenset(people.values()), frozenset(teams.values()))
-
-    @classmethod
-    def of(cls, restriction: Restriction) -> "Audience":
-        return cls(*(frozenset(each.values_list("pk", flat=True)) for each in (restriction.users, restriction.groups)))
-
-
 @transaction.atomic
 def restrict(collection: Collection, source: str, audience: Audience, prefix: bool = False) -> Restriction:
-    """In place of any earlier restriction on the same name. It holds from the next request on."""
+    """In place of any earlier restriction or hold on the same name. It holds from the next request on."""
     if not 0 < len(source := source_name(source)) <= limits.SOURCE_CHARS:
         raise ValidationError({"source": _("Give a document's source, or the start of several.")})
     if not writing.lock(collection.pk):
         raise Http404
+    collection.restrictions.filter(source=source, prefix=prefix, undecided=True).delete()
     restriction = collection.restrictions.get_or_create(source=source, prefix=prefix)[0]
-    restriction.users.set(audience.users)
-    restriction.groups.set(audience.groups)
+    audience.apply(restriction)
     return restriction
+
+
+@transaction.atomic
+def confirm(collection: Collection, restriction_id: int) -> bool:
+    """Decide that what is held is what it may have come from, and restrict it alike. False if there is no such hold."""
+    writing.lock(collection.pk)
+    if not (held := collection.restrictions.filter(pk=restriction_id, undecided=True).first()):
+        return False
+    held.delete()
+    if inheritance.covering(collection, held.follows).exists():
+        inheritance.carry_over(collection, held.follows, held.source)
+    else:  # that restriction has been lifted meanwhile
+        collection.restrictions.get_or_create(source=held.source, prefix=held.prefix)
+    return True
 
 
 def lift(collection: Collection, restriction_id: int) -> bool:
@@ -84,7 +73,7 @@ def admit(
                 continue
             if sender and not is_owner:
                 audience = Audience(audience.users | {sender.pk}, audience.groups)
-                earlier = collection.restrictions.filter(source=job.source, prefix=False).first()
+                earlier = collection.restrictions.filter(source=job.source, prefix=False, undecided=False).first()
                 if earlier and Audience.of(earlier) != audience:
                     job.fail(_OWNERS_ONLY)
                     continue
@@ -109,14 +98,4 @@ def _outlast_files(collection: Collection, jobs: Sequence[Job]) -> None:
     arriving = {job.source: job.origin for job in jobs if job.status != Job.Status.FAILED}
     lines = collection.documents.filter(source__in=arriving).exclude(origin="").values_list("source", "origin")
     for source, origin in [(source, origin) for source, origin in lines if origin != arriving[source]]:
-        carry_over(collection, origin, source)
-
-
-def carry_over(collection: Collection, old: str, new: str) -> None:
-    """Whoever may not see the old name may not see the new one either."""
-    rules = collection.restrictions.filter(source__in=[old[:end] for end in range(1, len(old) + 1)])
-    over = (each for each in rules if each.prefix or each.source == old)
-    if left := [each for each in over if not (each.prefix and new.startswith(each.source))]:
-        held = list(map(Audience.of, (*left, *collection.restrictions.filter(source=new, prefix=False))))
-        users, groups = (frozenset.intersection(*lists) for lists in zip(*map(astuple, held), strict=True))
-        restrict(collection, new, Audience(users, groups))
+        inheritance.carry_over(collection, origin, source)

@@ -9,7 +9,7 @@ from django.db.models.functions import MD5
 from search.index import dense, keyword, tables
 from search.inference.runtime import Floats
 from search.ingest.layout import Part
-from search.models import Index
+from search.models import Index, PassageAlias
 from search.pipeline import anchors
 from search.pipeline.corpus import Titled
 from search.pipeline.types import Filters, Passage
@@ -70,7 +70,8 @@ class PostgresCorpus:
         return [found[pk] for pk in ids if pk in found]
 
     def successor(self, document: int, text: str) -> int | None:
-        return anchors.holder(text, dict(self._of(document).values_list("pk", "text")))
+        alias = PassageAlias.objects.filter(document=document, former=text).first()
+        return anchors.holder(alias.current if alias else text, dict(self._of(document).values_list("pk", "text")))
 
     def passages_of(self, document: int, most: int) -> list[int]:
         ids = list(self._of(document).values_list("pk", flat=True))

@@ -10,11 +10,15 @@ from django.http import Http404
 
 from search import signals
 from search.collections import restricting
+from search.collections.audience import Audience
 from search.index import lifecycle, writing
+from search.ingest import withdrawal
 from search.ingest.queue import wake
 from search.models import Collection, Document, Index, Job, Restriction
 from search.models.restrictions import Cover
 from search.runs import redaction, veiling
+
+_EXPIRED_AT_ONCE = 500
 
 
 @transaction.atomic
@@ -22,7 +26,7 @@ def submit(
     collection: Collection,
     jobs: Sequence[Job],
     sender: User | None = None,
-    audiences: Sequence[restricting.Audience | None] = (),
+    audiences: Sequence[Audience | None] = (),
 ) -> Sequence[Job]:
     """Queue jobs from `intake`. Each takes the place of an earlier job for its source, in this call or before it.
 
@@ -47,8 +51,15 @@ def submit(
         elif job.source in under_way:
             continue
         latest[job.source] = job
+    if not collection.jobs.filter(status__in=Job.PENDING).exists():
+        collection.jobs.filter(status=Job.Status.DONE, earlier=False).update(earlier=True)
     discard(collection.jobs.filter(source__in=latest))
     Job.objects.bulk_create(latest.values(), batch_size=200)
+    # Someone who sends a file that is refused is told at once. A sync, or a file's line, has nobody to tell.
+    refused = [job for job in latest.values() if job.status == Job.Status.FAILED]
+    if unread := [job.source for job in refused if job.origin or (job.filename and not sender)]:
+        outdated = withdrawal.from_files(collection.pk, unread)
+        withdrawal.withdraw(collection.pk, outdated, Document.Withdrawal.UNREADABLE)
     if sender:
         signals.documents_sent.send(Job, collection_id=collection.pk, sources=[*taken.intersection(latest)])
     delete_files(job.file.name for job in jobs if job.pk is None)
@@ -102,6 +113,14 @@ def delete_documents(collection_id: int, ids: Sequence[int]) -> None:
     signals.documents_deleted.send(Document, collection_id=collection_id, ids=ids, veiled=veiled)
     found.only("pk").delete()
     wake(collection_id)
+
+
+def delete_expired() -> None:
+    for collection_id in set(withdrawal.expired().values_list("collection", flat=True)):
+        with transaction.atomic():
+            writing.lock(collection_id)
+            expired = withdrawal.expired().filter(collection=collection_id).values_list("pk", flat=True)
+            delete_documents(collection_id, list(expired[:_EXPIRED_AT_ONCE]))
 
 
 @transaction.atomic

@@ -1,13 +1,13 @@
 """The second half of a job: from text to a searchable document, which appears whole or not at all."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from django.db import transaction
 
 from search import signals
 from search.index import writing
-from search.ingest import actions
-from search.models import Document, Index, Job
+from search.ingest import actions, lineage
+from search.models import Document, Fingerprint, Index, Job
 from search.models.documents import Content
 
 _CONTENT = [field.name for field in Content._meta.fields if field.name != "source"]
@@ -17,14 +17,17 @@ class _Cancelled(Exception):
     pass
 
 
-def index_jobs(index: Index, jobs: Sequence[Job]) -> None:
+def index_jobs(index: Index, jobs: Sequence[Job], meanwhile: Callable[[], None]) -> None:
+    """`meanwhile` is called between batches of passages. It must leave `index` live."""
     rows = Job.objects.filter(pk__in=[job.pk for job in jobs])
     collection_id = jobs[0].collection_id
 
     def report(share: float) -> None:
         if not rows.update(progress=int(100 * share)):
             raise _Cancelled
+        meanwhile()
 
+    lineage.trace(collection_id, jobs)
     try:
         plans = writing.prepare(index, jobs, report)
     except _Cancelled:
@@ -50,10 +53,12 @@ def index_jobs(index: Index, jobs: Sequence[Job]) -> None:
 def _save_documents(collection_id: int, jobs: Sequence[Job]) -> list[Document]:
     replaced = Document.objects.filter(collection=collection_id, source__in=[job.source for job in jobs])
     actions.delete_files(replaced.values_list("file", flat=True))
+    Fingerprint.objects.filter(document__in=replaced).delete()
     documents = [
         Document(collection_id=collection_id, source=job.source, **{name: getattr(job, name) for name in _CONTENT})
         for job in jobs
     ]
+    renewed = [*_CONTENT, "updated", "withdrawn", "withdrawal", "reread_attempts"]
     return Document.objects.bulk_create(
-        documents, update_conflicts=True, unique_fields=["collection", "source"], update_fields=[*_CONTENT, "updated"]
+        documents, update_conflicts=True, unique_fields=["collection", "source"], update_fields=renewed
     )

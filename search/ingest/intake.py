@@ -13,6 +13,7 @@ from search.ingest.layout import lay_out
 from search.messages import Problem
 from search.messages import gettext_noop as _
 from search.models import Job
+from search.models.documents import Content
 from search.parsers.blocks import Block
 from search.text.dates import parse_date
 from search.text.language import foreign_share
@@ -40,19 +41,20 @@ def from_record(record: Any, place: str) -> Job:
         if len(text) > parsers.MAX_TEXT_CHARS:
             raise _too_long("text", parsers.MAX_TEXT_CHARS)
         fill(job, parsers.parse_text(text))
+        job.status = Job.Status.READ
     except Problem as problem:
         _fail(job, problem)
     return job
 
 
-def from_lines(data: bytes, origin: str) -> Iterator[Job]:
+def from_lines(data: bytes, origin: str, charset: str = "") -> Iterator[Job]:
     """A job for each line of a JSONL file.
 
     A bare `id` means something only within its file, and so does a line number, which names a line that has no name
     or the same as an earlier one.
     """
     stem, taken = origin[: limits.SOURCE_CHARS - 100], set()
-    for number, record in parsers.read_records(data):
+    for number, record in parsers.read_records(data, charset):
         place = f"{stem}#line-{number}"
         if isinstance(record, Problem):
             job = refused(place, record)
@@ -70,10 +72,10 @@ def refused(source: str, problem: Problem) -> Job:
     return job
 
 
-def from_file(file: "File[bytes]", source: str = "", url: str = "") -> Job:
+def from_file(file: "File[bytes]", source: str = "", url: str = "", charset: str = "") -> Job:
     """The file's own name tells its format, and is its source unless another is given."""
     filename = source_name(PurePosixPath(file.name or "").name)[-limits.SOURCE_CHARS :]
-    job = Job(source=filename, filename=filename)
+    job = Job(source=filename, filename=filename, charset=charset)
     try:
         job.source = _source(source or filename)
         job.url = _url(url, job.source)
@@ -84,17 +86,18 @@ def from_file(file: "File[bytes]", source: str = "", url: str = "") -> Job:
             )
         if file.size > parsers.MAX_FILE_BYTES:
             raise too_large()
+        job.size = file.size
         job.file.save(filename, file, save=False)
     except Problem as problem:
         _fail(job, problem)
     return job
 
 
-def fill(job: Job, blocks: Iterable[Block]) -> None:
-    job.text, job.layout = lay_out(blocks)
-    if not job.text:
+def fill(content: Content, blocks: Iterable[Block]) -> None:
+    content.text, content.layout = lay_out(blocks)
+    if not content.text:
         raise Problem(_("The document has no text."))
-    job.characters, job.foreign, job.status = len(job.text), foreign_share(job.text), Job.Status.READ
+    content.characters, content.foreign = len(content.text), foreign_share(content.text)
 
 
 def _fail(job: Job, problem: Problem) -> None:

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Count
+from django.db.models import Count, Q, QuerySet
 
 from search import background
 from search.index import lifecycle
 from search.inference import store
-from search.models import Collection, Index, Job
+from search.models import Collection, Document, Index, Job
 from search.sources.models import due_sources
 
 
@@ -18,7 +18,12 @@ def wake(collection_id: int) -> None:
 def collections_with_work() -> set[int]:
     jobs = Job.objects.filter(status__in=Job.PENDING).values_list("collection", flat=True).distinct()
     indexes = Index.objects.filter(lifecycle.HAS_WORK).values_list("collection", flat=True)
-    return {pk for pk in (*jobs, *indexes) if pk is not None}
+    rereads = to_reread().values_list("collection", flat=True).distinct()
+    return {pk for pk in (*jobs, *indexes, *rereads) if pk is not None}
+
+
+def to_reread() -> QuerySet[Document]:
+    return Document.objects.filter(reread_attempts__gt=0, collection__indexes__state=Index.State.LIVE)
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,7 @@ class Progress:
     waiting: int  # of those, documents
     syncing: int  # and watched folders and crawled sites
     done: int  # documents that went in lately
+    batch_done: int  # of those, since the queue was last empty
     failed: int
     fetching: bool  # a model is being downloaded and exported
     rebuilt: int | None  # per cent of the documents, while a new index is being built beside the live one
@@ -39,20 +45,23 @@ class Progress:
 def progress(collection: Collection) -> Progress:
     # Work moves from sources to jobs to indexes, so reading in that order never finds all idle too early.
     syncing = due_sources().filter(collection=collection).count()
-    jobs = dict(collection.jobs.values_list("status").annotate(Count("pk")))
-    upkeep = collection.indexes.filter(lifecycle.HAS_WORK).count()
+    counts = collection.jobs.aggregate(
+        waiting=Count("pk", filter=Q(status__in=Job.PENDING)),
+        done=Count("pk", filter=Q(status=Job.Status.DONE)),
+        batch_done=Count("pk", filter=Q(status=Job.Status.DONE, earlier=False)),
+        failed=Count("pk", filter=Q(status=Job.Status.FAILED)),
+    )
+    upkeep = to_reread().filter(collection=collection).count() + collection.indexes.filter(lifecycle.HAS_WORK).count()
     indexes = {index.state: index for index in collection.indexes.all()}
     live, building, failed = (indexes.get(state) for state in ("live", "building", "failed"))
-    documents, from_web = collection.documents.count(), collection.web_results.values("pk")
-    waiting = sum(jobs.get(status, 0) for status in Job.PENDING)
+    documents = collection.documents.count()
+    unlisted = collection.documents.withdrawn().values("pk").union(collection.web_results.values("pk"))
     return Progress(
-        documents=documents - from_web.count(),
-        passages=live.passage_count - live.passages.filter(document__in=from_web).count() if live else 0,
-        pending=syncing + waiting + upkeep,
-        waiting=waiting,
+        **counts,
+        documents=documents - unlisted.count(),
+        passages=live.passage_count - live.passages.filter(document__in=unlisted).count() if live else 0,
+        pending=syncing + counts["waiting"] + upkeep,
         syncing=syncing,
-        done=jobs.get(Job.Status.DONE, 0),
-        failed=jobs.get(Job.Status.FAILED, 0),
         fetching=bool(building and not store.is_fetched(building.encoder, building.reranker)),
         rebuilt=100 - 100 * lifecycle.missing(building).count() // documents if building and documents else None,
         index_error=failed.error if failed else "",

@@ -69,4 +69,6 @@ def _download(url: str) -> Job:
         reply = fetching.fetch(url, most=parsers.MAX_FILE_BYTES, seconds=_DOWNLOAD_SECONDS, operators=True)
     except Problem as problem:
         return intake.refused(url, problem)
-    return intake.from_file(reply.file, url) if reply.status < 300 else intake.refused(url, reply.failure)
+    if reply.status >= 300:
+        return intake.refused(url, reply.failure)
+    return intake.from_file(reply.file, url, charset=reply.charset)

@@ -5,22 +5,24 @@ import time
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from django.db import InterfaceError, OperationalError
+from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import F, QuerySet
 
 from search import background
-from search.index import choice, lifecycle
+from search.index import choice, lifecycle, writing
 from search.inference.embedding_server import Unavailable
-from search.ingest import indexing, reading
+from search.ingest import indexing, queue, reading, rereading, withdrawal
 from search.ingest.batching import next_batch
 from search.messages import Problem
 from search.messages import gettext_noop as _
-from search.models import Index, Job
+from search.models import Document, Index, Job, Restriction
 
 log = logging.getLogger(__name__)
 
 MOST_INTERRUPTIONS = 3
 _READ_AHEAD = 25  # files read before any is indexed, so that the models are chosen on a fair sample
+_SMALL_BYTES, _SMALL_CHARACTERS = 200_000, 20_000  # of a job that does not wait for a large one
+_INTERLUDE_SECONDS = 5
 LOCK_SPACE = 0x5748_0001
 
 
@@ -46,12 +48,15 @@ def _recover(jobs: QuerySet[Job]) -> None:
 def _step(collection_id: int) -> bool:
     jobs, indexes = Job.objects.filter(collection=collection_id), Index.objects.filter(collection=collection_id)
     read = jobs.filter(status=Job.Status.READ)
-    if read[:_READ_AHEAD].count() < _READ_AHEAD and (job := jobs.filter(status=Job.Status.QUEUED).first()):
-        _attempt([job], Job.Status.READING, partial(reading.read, job))
+    read_files = read.filter(origin="")  # which do not wait for the many lines of a JSONL file
+    interlude = partial(_serve_small_jobs, collection_id)
+    if read_files[:_READ_AHEAD].count() < _READ_AHEAD and (job := jobs.filter(status=Job.Status.QUEUED).first()):
+        meanwhile = partial(interlude, may_build=True) if job.size > _SMALL_BYTES else _nothing
+        _attempt([job], Job.Status.READING, partial(reading.read, job, meanwhile))
         return True
 
     # A job that has been interrupted goes alone, so that it cannot take others down with it again.
-    batch = list(read.filter(interruptions__gt=0)[:1]) or next_batch(read)
+    batch = list(read.filter(interruptions__gt=0)[:1]) or next_batch(read_files) or next_batch(read)
     if batch and choice.may_change(indexes.filter(state=Index.State.LIVE).first(), batch):
         lifecycle.reconsider(collection_id)
     moved = []
@@ -59,17 +64,54 @@ def _step(collection_id: int) -> bool:
         moved.append(_unless_waiting(building, partial(_tend, building, lifecycle.build_some)))
     live = indexes.filter(state=Index.State.LIVE).first()
     if batch and live:
-        work = partial(_attempt, batch, Job.Status.INDEXING, partial(indexing.index_jobs, live, batch))
-        moved.append(_unless_waiting(live, work))
+        is_large = all(job.characters > _SMALL_CHARACTERS for job in batch)
+        moved.append(_index(live, batch, interlude if is_large else _nothing))
     elif batch and (failed := indexes.filter(state=Index.State.FAILED).first()):
         read.update(status=Job.Status.FAILED, problem=failed.problem)
         lifecycle.retire(indexes)  # so that a retry fetches the models again
+    elif live and not building and (document := queue.to_reread().filter(collection=collection_id).first()):
+        moved.append(_unless_waiting(live, partial(rereading.reread, live, document, interlude)))
     elif not batch and not building:
         if not (live and indexes.filter(lifecycle.HAS_WORK).exists()):
             return False
         lifecycle.reconsider(collection_id)
         moved.append(_unless_waiting(live, partial(_tend, live, lifecycle.tune)))
     return any(moved) or not moved
+
+
+def _serve_small_jobs(collection_id: int, may_build: bool = False) -> None:
+    """In the middle of a large job. Only if that holds no index `may_build` one, since a new one retires the old."""
+    jobs, indexes = Job.objects.filter(collection=collection_id), Index.objects.filter(collection=collection_id)
+    small = jobs.filter(size__lte=_SMALL_BYTES, characters__lte=_SMALL_CHARACTERS, origin="", interruptions=0)
+    if Restriction.objects.filter(collection=collection_id).exists():
+        small = small.exclude(sender=None)  # a synced file may be an excerpt of the large one, and is compared with it
+    deadline = time.monotonic() + _INTERLUDE_SECONDS
+    while time.monotonic() < deadline:
+        live = indexes.filter(state=Index.State.LIVE).first()
+        if batch := next_batch(small.filter(status=Job.Status.READ)):
+            if choice.may_change(live, batch):
+                lifecycle.reconsider(collection_id)
+            if live:
+                has_moved = _index(live, batch, _nothing)
+            elif may_build and (building := indexes.filter(state=Index.State.BUILDING).first()):
+                has_moved = _unless_waiting(building, partial(_tend, building, lifecycle.build_some))
+            else:
+                has_moved = False
+            if not has_moved:
+                return
+        elif job := small.filter(status=Job.Status.QUEUED).first():
+            _attempt([job], Job.Status.READING, partial(reading.read, job, _nothing))
+        else:
+            return
+
+
+def _nothing() -> None:
+    pass
+
+
+def _index(live: Index, batch: Sequence[Job], meanwhile: Callable[[], None]) -> bool:
+    work = partial(indexing.index_jobs, live, batch, meanwhile)
+    return _unless_waiting(live, partial(_attempt, batch, Job.Status.INDEXING, work))
 
 
 def _unless_waiting(index: Index, work: Callable[[], None]) -> bool:
@@ -126,4 +168,12 @@ def _problem_in(work: Callable[[], None]) -> Problem | None:
 
 
 def _fail(jobs: QuerySet[Job], problem: Problem) -> None:
-    jobs.update(status=Job.Status.FAILED, problem=problem.message.to_json(), progress=0)
+    """A file's earlier version must not go on answering as if it were the file."""
+    for job in jobs.only("collection", "source", "filename", "origin"):
+        with transaction.atomic():
+            writing.lock(job.collection_id)
+            row = Job.objects.filter(pk=job.pk)
+            has_failed = row.update(status=Job.Status.FAILED, problem=problem.message.to_json(), progress=0)
+            if has_failed and (job.filename or job.origin):
+                outdated = withdrawal.from_files(job.collection_id, [job.source])
+                withdrawal.withdraw(job.collection_id, outdated, Document.Withdrawal.UNREADABLE)

@@ -51,3 +51,8 @@ def finish(collection: Collection, label: str) -> None:
                         "%(why)s Nothing is lost: a running site goes on by itself as soon as it can.", why=stalled
                     )
                 time.sleep(0.3)
+
+
+def report_holds(collection: Collection) -> None:
+    for held in collection.restrictions.filter(undecided=True):
+        stderr.print(f"held     {held.source}: it may have come from {held.follows}. Decide under Restrictions.")

@@ -1,5 +1,5 @@
 from search.models.collections import Collection, GroupMembership, Invitation, Membership, Role
-from search.models.documents import Document, Job
+from search.models.documents import Document, Fingerprint, Job, PassageAlias
 from search.models.errands import Errand
 from search.models.indexes import Index, Passage
 from search.models.language_model import LanguageModel
@@ -12,6 +12,7 @@ __all__ = [
     "Collection",
     "Document",
     "Errand",
+    "Fingerprint",
     "GroupMembership",
     "Index",
     "Invitation",
@@ -19,6 +20,7 @@ __all__ = [
     "LanguageModel",
     "Membership",
     "Passage",
+    "PassageAlias",
     "Receipt",
     "Restriction",
     "Role",

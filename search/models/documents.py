@@ -1,4 +1,5 @@
 import uuid
+from datetime import datetime, timedelta
 from pathlib import PurePosixPath
 
 from django.conf import settings
@@ -10,6 +11,7 @@ from search.ingest.layout import Part
 from search.messages import Message
 from search.models.collections import Collection
 
+GRACE_PERIOD = timedelta(days=30)  # for which a document that vanished from its source can come back
 _BY_PREFIX = ["int8_ops", "varchar_pattern_ops"]
 
 
@@ -29,6 +31,7 @@ class Content(models.Model):
     date = models.DateField(null=True, blank=True)
     file = models.FileField(upload_to=stored_name, blank=True)  # the original, if it came as a file
     filename = models.CharField(max_length=limits.SOURCE_CHARS, blank=True)
+    charset = models.CharField(max_length=40, blank=True)  # the codec that was declared for the file, if any
     text = models.TextField(blank=True)
     layout = models.JSONField(default=list)  # the blocks of `text`
     characters = models.PositiveIntegerField(default=0)
@@ -50,25 +53,72 @@ class Content(models.Model):
         return [Part(*block) for block in self.layout]
 
 
+class DocumentQuerySet(models.QuerySet["Document"]):
+    def searchable(self) -> "DocumentQuerySet":
+        return self.filter(withdrawn=None)
+
+    def withdrawn(self) -> "DocumentQuerySet":
+        return self.filter(withdrawn__isnull=False)
+
+
 class Document(Content):
-    """A document that can be searched. It keeps its id when its content is replaced."""
+    """An indexed document. It keeps its id when its content is replaced.
+
+    A withdrawn one is hidden from everyone, but keeps its passages, feedback and citations for when it comes back.
+    """
+
+    class Withdrawal(models.TextChoices):
+        VANISHED = "vanished", _("Gone from its source")
+        UNREADABLE = "unreadable", _("Its new version could not be read")
 
     collection = models.ForeignKey(Collection, models.CASCADE, related_name="documents")
     updated = models.DateTimeField(auto_now=True)
+    withdrawn = models.DateTimeField(null=True, blank=True)
+    withdrawal = models.CharField(max_length=10, choices=Withdrawal, blank=True)
+    reread_attempts = models.PositiveSmallIntegerField(default=0)  # left; a migration sets it when a parser changes
+
+    objects = DocumentQuerySet.as_manager()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["collection", "source"], name="one_document_a_source")]
         indexes = [
             models.Index(fields=["collection", "origin"], name="document_origin", opclasses=_BY_PREFIX),
             models.Index(fields=["collection", "source"], name="document_source", opclasses=_BY_PREFIX),
+            models.Index(fields=["collection"], name="document_withdrawn", condition=models.Q(withdrawn__isnull=False)),
+            models.Index(fields=["collection"], name="document_to_reread", condition=models.Q(reread_attempts__gt=0)),
         ]
 
     def __str__(self) -> str:
         return self.source
 
+    @property
+    def expires(self) -> datetime | None:
+        return self.withdrawn + GRACE_PERIOD if self.withdrawn and self.withdrawal == self.Withdrawal.VANISHED else None
+
+
+class Fingerprint(models.Model):
+    """A sample of a document's shingles, by which its text is recognised under another name."""
+
+    document = models.OneToOneField(Document, models.CASCADE, primary_key=True, related_name="fingerprint")
+    shingles = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"Fingerprint of {self.pk}"
+
+
+class PassageAlias(models.Model):
+    """What a passage became when its file was read again. Feedback names passages by their words."""
+
+    document = models.ForeignKey(Document, models.CASCADE, related_name="aliases")
+    former = models.TextField()
+    current = models.TextField()
+
+    def __str__(self) -> str:
+        return self.current[:60]
+
 
 class Job(Content):
-    """A document on its way in. An earlier version of it stays searchable until this one is."""
+    """A document on its way in. An earlier version of it stays searchable until this one is, or has failed."""
 
     class Status(models.TextChoices):
         QUEUED = "queued", _("Waiting")
@@ -84,6 +134,8 @@ class Job(Content):
     sender = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)
     replaces = models.BooleanField(default=False)
+    size = models.PositiveBigIntegerField(default=0)  # of its file, in bytes
+    earlier = models.BooleanField(default=False)  # it was done before the latest batch of jobs began
     progress = models.PositiveSmallIntegerField(default=0)  # per cent
     embedded = models.PositiveIntegerField(default=0)  # passages that were new or changed
     interruptions = models.PositiveSmallIntegerField(default=0)

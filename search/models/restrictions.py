@@ -19,12 +19,17 @@ class Restriction(models.Model):
     collection = models.ForeignKey(Collection, models.CASCADE, related_name="restrictions")
     source = models.CharField(max_length=limits.SOURCE_CHARS)
     prefix = models.BooleanField(default=False)  # it covers every source that starts so
+    # A hold: what is there may have come from the restricted name that it `follows`. Only owners see it meanwhile.
+    undecided = models.BooleanField(default=False)
+    follows = models.CharField(max_length=limits.SOURCE_CHARS, blank=True)
     users = models.ManyToManyField(settings.AUTH_USER_MODEL, blank=True, related_name="+")
     groups = models.ManyToManyField("auth.Group", blank=True, related_name="+")
 
     class Meta:
-        ordering = ["source", "prefix"]
-        constraints = [models.UniqueConstraint(fields=["collection", "source", "prefix"], name="one_restriction")]
+        ordering = ["-undecided", "source", "prefix"]
+        constraints = [
+            models.UniqueConstraint(fields=["collection", "source", "prefix", "undecided"], name="one_restriction")
+        ]
 
     def __str__(self) -> str:
         return self.source + "*" * self.prefix
@@ -33,7 +38,7 @@ class Restriction(models.Model):
     def covered(self) -> int:
         """How many documents."""
         cover = Cover.of(Restriction.objects.filter(pk=self.pk))
-        return Document.objects.filter(cover.rows, collection=self.collection_id).count()
+        return Document.objects.searchable().filter(cover.rows, collection=self.collection_id).count()
 
 
 @dataclass(frozen=True)
@@ -97,10 +102,9 @@ def barred(user_id: int | None, collection_id: int) -> Cover:
 
 
 def hidden_from(user_id: int | None, collection_id: int, among: Set[int] | None = None) -> frozenset[int]:
-    """The ids of the documents that they may not see."""
-    if not (cover := barred(user_id, collection_id)):
-        return frozenset()
-    hidden = Document.objects.filter(cover.rows, collection=collection_id).values_list("pk", flat=True)
+    """The ids of the documents that they may not see: those restricted from them, and all that are withdrawn."""
+    unseen = barred(user_id, collection_id).rows | Q(withdrawn__isnull=False)
+    hidden = Document.objects.filter(unseen, collection=collection_id).values_list("pk", flat=True)
     return frozenset(hidden if among is None else hidden.filter(pk__in=among))
 
 

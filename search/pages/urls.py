@@ -16,6 +16,7 @@ from search.pages.views import (
     runs,
     search,
     uploads,
+    withdrawn,
 )
 
 in_collection = [
@@ -29,6 +30,9 @@ in_collection = [
     path("documents/<int:document_id>/", reader.document, name="document"),
     path("documents/<int:document_id>/original/", reader.original, name="original"),
     path("documents/<int:document_id>/delete/", documents.delete, name="delete-document"),
+    path("withdrawn/", withdrawn.withdrawn, name="withdrawn"),
+    path("withdrawn/delete/", withdrawn.delete, name="delete-withdrawn"),
+    path("withdrawn/put-back/", withdrawn.put_back, name="put-back"),
     path("settings/", collection_settings.edit, name="collection-settings"),
     path("reindex/", collection_settings.reindex, name="reindex"),
     path("delete/", collection_settings.delete, name="delete-collection"),
@@ -38,6 +42,7 @@ in_collection = [
     path("members/handover/", members.hand_over, name="hand-over"),
     path("restrictions/", restrictions.restrictions, name="restrictions"),
     path("restrictions/<int:restriction_id>/lift/", restrictions.lift, name="lift-restriction"),
+    path("restrictions/<int:restriction_id>/confirm/", restrictions.confirm, name="confirm-hold"),
     path("invitations/", members.invite, name="invite"),
     path("invitations/<int:invitation_id>/revoke/", members.revoke, name="revoke-invitation"),
 ]

@@ -26,9 +26,9 @@ def watch(parent: int, memory: int) -> None:
     os._exit(1)
 
 
-def reply(name: str, data: bytes) -> dict[str, Any]:
+def reply(name: str, data: bytes, charset: str) -> dict[str, Any]:
     try:
-        parsed = formats.parse(name, data)
+        parsed = formats.parse(name, data, charset)
     except Problem as problem:
         return {"problem": problem.message.to_json()}
     return {
@@ -38,7 +38,7 @@ def reply(name: str, data: bytes) -> dict[str, Any]:
     }
 
 
-def main(name: str, parent: int, memory: int, seconds: int = limits.MAX_SECONDS) -> None:
+def main(name: str, charset: str, parent: int, memory: int, seconds: int = limits.MAX_SECONDS) -> None:
     threading.Thread(target=watch, args=(parent, memory), daemon=True).start()
     signal.signal(signal.SIGALRM, signal.SIG_DFL)  # the kernel ends it, even where no Python code can run
     signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGALRM])
@@ -50,11 +50,11 @@ def main(name: str, parent: int, memory: int, seconds: int = limits.MAX_SECONDS)
     logging.disable()
     try:
         with contextlib.redirect_stdout(sys.stderr):
-            result = reply(name, sys.stdin.buffer.read())
+            result = reply(name, sys.stdin.buffer.read(), charset)
         sys.stdout.write(json.dumps(result))
     except MemoryError:
         os._exit(OUT_OF_MEMORY)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], *map(int, sys.argv[2:]))
+    main(sys.argv[1], sys.argv[2], *map(int, sys.argv[3:]))

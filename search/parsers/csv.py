@@ -10,7 +10,7 @@ from search.messages import Problem
 from search.messages import gettext_noop as _
 from search.parsers.blocks import Parsed
 from search.parsers.limits import MAX_TEXT_CHARS, check_lines, check_text_length
-from search.parsers.strings import clean, decode
+from search.parsers.strings import clean
 from search.parsers.tables import Row, table_blocks
 
 SEPARATORS = "\t;,|"  # on a tie the earlier wins: commas are the likeliest to be part of the values
@@ -20,8 +20,8 @@ _FENCED = re.compile(r"```\w*\n(.*\n)```", re.DOTALL)
 _DECLARATION = re.compile(r'"?sep=(.)"?[,;\t ]*\n', re.IGNORECASE)
 
 
-def parse(data: bytes) -> Parsed:
-    check_text_length(len(text := decode(data)))
+def parse(text: str) -> Parsed:
+    check_text_length(len(text))
     check_lines(text)
     text = clean(text)
     if fenced := _FENCED.fullmatch(text.strip()):  # as it is copied from a chat

@@ -10,10 +10,11 @@ from search.messages import gettext_noop as _
 from search.parsers import faults, limits
 from search.parsers.blocks import Block, Parsed
 from search.parsers.metadata import meaningful_title
-from search.parsers.strings import clean, squeeze, squeeze_lines
+from search.parsers.strings import clean, decode, squeeze, squeeze_lines
 
 IMAGE_SUFFIXES = frozenset({".bmp", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"})
-# Each of these modules has `parse(data: bytes) -> Parsed`.
+TEXT_MODULES = frozenset({"csv", "html", "markdown", "plain"})
+# Each of these modules has a function `parse`. Those in TEXT_MODULES take text, and the others bytes.
 MODULES = {
     ".csv": "csv",
     ".docx": "docx",
@@ -52,12 +53,12 @@ def check_file(name: str, data: bytes) -> str:
     return suffix
 
 
-def parse(name: str, data: bytes) -> Parsed:
+def parse(name: str, data: bytes, charset: str = "") -> Parsed:
     """Parse in this process, with no limit on time or memory."""
     suffix = check_file(name, data)
     module = importlib.import_module(f"search.parsers.{MODULES[suffix]}")
     try:
-        parsed: Parsed = module.parse(data)
+        parsed: Parsed = module.parse(decode(data, charset) if MODULES[suffix] in TEXT_MODULES else data)
     except Problem:
         raise
     except MemoryError:

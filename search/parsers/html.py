@@ -4,14 +4,13 @@ import json
 import re
 from collections.abc import Iterator
 
-from charset_normalizer.utils import any_specified_encoding
 from lxml import etree
 from lxml.html import HtmlElement
 
 from search.parsers.blocks import Block, Parsed
 from search.parsers.markup import HEADINGS, UNREAD_TAGS, element_blocks, is_hidden, read_html
 from search.parsers.metadata import choose_title, stated_date
-from search.parsers.strings import decode, squeeze
+from search.parsers.strings import squeeze
 
 DATE_FIELDS = (
     "article:published_time",
@@ -33,8 +32,8 @@ _FURNITURE_NAME = re.compile(
 )
 
 
-def parse(data: bytes) -> Parsed:
-    root = read_html(decode(data, any_specified_encoding(data) or "utf_8"))
+def parse(text: str) -> Parsed:
+    root = read_html(text)
     meta = {
         (tag.get("property") or tag.get("name") or tag.get("itemprop") or "").lower(): tag.get("content", "")
         for tag in root.iter("meta")

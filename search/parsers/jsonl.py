@@ -14,13 +14,13 @@ TEXT_KEYS = ("text", "content", "contents", "body")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|$)")
 
 
-def read_records(data: bytes) -> Iterator[tuple[int, dict[str, Any] | Problem]]:
+def read_records(data: bytes, charset: str = "") -> Iterator[tuple[int, dict[str, Any] | Problem]]:
     """Each line's number, from 1, with its `source`, `id`, `title`, `text`, `date` and `url`, or with its fault.
 
     A file that is empty, or is not text, has its problem on line 1.
     """
     try:
-        limits.check_lines(text := decode(data))
+        limits.check_lines(text := decode(data, charset))
     except Problem as problem:
         yield 1, problem
         return

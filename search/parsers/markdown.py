@@ -14,7 +14,7 @@ from search.parsers import limits
 from search.parsers.blocks import Parsed
 from search.parsers.markup import BLOCK_TAGS, element_blocks, read_html
 from search.parsers.metadata import choose_title, stated_date
-from search.parsers.strings import clean, decode
+from search.parsers.strings import clean
 
 _FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.*?)\n(?:\1|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 _TAG = re.compile(r"</?([\w-]+)")
@@ -22,8 +22,8 @@ _FOOTNOTE = re.compile(r"\[\^[\w-]{1,30}\]:?")
 _FOOTNOTE_TEXT = re.compile(r"^\[\^[\w-]{1,30}\]:[ \t]*", re.MULTILINE)
 
 
-def parse(data: bytes) -> Parsed:
-    limits.check_text_length(len(text := decode(data)))
+def parse(text: str) -> Parsed:
+    limits.check_text_length(len(text))
     fields, text = _front_matter(clean(text))
     markdown = MarkdownIt("commonmark", {"maxNesting": limits.MAX_DEPTH * 2}).enable(["table", "strikethrough"])
     tokens = markdown.parse(_FOOTNOTE_TEXT.sub("\n", text))

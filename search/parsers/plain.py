@@ -8,7 +8,7 @@ from itertools import groupby, pairwise
 from search.parsers.blocks import Block, Parsed
 from search.parsers.limits import check_text_length
 from search.parsers.metadata import choose_title
-from search.parsers.strings import BULLET, NUMBERING, UNSPACED, clean, decode, ends_sentence, unwrap
+from search.parsers.strings import BULLET, NUMBERING, UNSPACED, clean, ends_sentence, unwrap
 
 MIN_WRAP, MAX_WRAP = 40, 132  # the columns at which editors and mail programs wrap
 MAX_HEADING_CHARS = 200
@@ -26,9 +26,9 @@ def parse_text(text: str) -> list[Block]:
     return list(_paragraphs(clean(text)))
 
 
-def parse(data: bytes) -> Parsed:
+def parse(text: str) -> Parsed:
     blocks: list[Block] = []
-    for block in parse_text(decode(data)):
+    for block in parse_text(text):
         blocks.extend(_reflow(block.text.split("\n")) if block.kind == "text" else [block])
     return Parsed(blocks, choose_title("", blocks))
 

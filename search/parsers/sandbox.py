@@ -19,12 +19,13 @@ COMMAND = [sys.executable, "-P", "-m", "search.parsers.child"]
 OUT_OF_MEMORY = 3  # the child's exit status
 
 
-def parse_file(name: str, data: bytes) -> Parsed:
+def parse_file(name: str, data: bytes, charset: str = "") -> Parsed:
     """The file's blocks, never none. Raises `Problem` for whatever goes wrong with the file."""
     suffix = check_file(name, data)
+    arguments = [f"file{suffix}", charset, os.getpid(), limits.MAX_MEMORY_BYTES, limits.MAX_SECONDS]
     try:
         child = subprocess.run(
-            [*COMMAND, f"file{suffix}", str(os.getpid()), str(limits.MAX_MEMORY_BYTES), str(limits.MAX_SECONDS)],
+            [*COMMAND, *map(str, arguments)],
             input=data,
             stdout=subprocess.PIPE,
             timeout=limits.MAX_SECONDS * (limits.MAX_SCANS + 1),

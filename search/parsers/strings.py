@@ -6,11 +6,6 @@ from collections.abc import Iterable
 from search.messages import Problem
 from search.messages import gettext_noop as _
 
-# Fewer candidates make short files decode reliably: most legacy code pages accept any bytes at all.
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "gb18030", "big5", "cp1252"]
-UNMARKED = ["utf_16_le", "utf_16_be"]  # only with a zero byte, which any space or line break has in them
-MAX_MESS = 0.5  # the default takes short UTF-8 text with emoji or symbols for something else
-
 _LINE_BREAK = re.compile("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
 _CONTROL = re.compile("\x1b\\[[0-9;]{0,20}m|[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
 _TYPOGRAPHY = str.maketrans(
@@ -33,15 +28,26 @@ def clean(text: str) -> str:
     return _CONTROL.sub("", _LINE_BREAK.sub("\n", text))
 
 
-def decode(data: bytes, *declared: str) -> str:
-    """A charset that the text names counts only if it is `declared`: a tutorial may merely quote one."""
-    from charset_normalizer import from_bytes
+def decode(data: bytes, charset: str = "") -> str:
+    """`charset` is a codec that came with the bytes, as in an HTTP header.
 
-    candidates = [*ENCODINGS, *UNMARKED * (b"\0" in data), *declared]
-    match = from_bytes(data, cp_isolation=candidates, threshold=MAX_MESS, preemptive_behaviour=bool(declared)).best()
-    if match is None:
-        raise Problem(_("The file is not text in a known encoding. Save it as UTF-8."))
-    return str(match).removeprefix("\ufeff")
+    Unicode stays a candidate beside it, because servers label UTF-8 files with their own default.
+    """
+    import chardet
+
+    try:
+        detected = chardet.detect(
+            data,
+            encoding_era=chardet.EncodingEra.ALL if charset else chardet.EncodingEra.MODERN_WEB,
+            include_encodings=[charset, "utf-8", "utf-8-sig", "utf-16"] if charset else None,
+            max_bytes=len(data) + 1,
+            prefer_superset=True,
+            compat_names=False,
+            no_match_encoding=None,
+        )
+        return data.decode(detected["encoding"] or charset or "utf-8")
+    except ValueError:
+        raise Problem(_("The file is not text in a known encoding. Save it as UTF-8.")) from None
 
 
 def squeeze(text: str) -> str:

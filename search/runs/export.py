@@ -7,6 +7,7 @@ from search.models import Run
 from search.pipeline import sufficiency
 from search.pipeline.conflicts import choosing
 from search.pipeline.types import Applied, Citation, Conflict, Evidence, Passage, Plan, Subquery, Trace
+from search.runs import staleness
 
 
 def as_json(run: Run) -> dict[str, Any]:
@@ -40,7 +41,7 @@ def as_json(run: Run) -> dict[str, Any]:
         "reused": list(record.reused),
         "release": run.release,
         "timings_ms": record.timings_ms,
-        "notices": [notice.translated() for notice in record.notices],
+        "notices": [notice.translated() for notice in staleness.notices(run)],
         "plan": [_subquery(step, record.plan) for step in record.plan.subqueries] if record.plan else [],
         "evidence": [_evidence(item) for item in evidence],
         "strength": record.strength,

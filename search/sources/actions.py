@@ -68,7 +68,7 @@ def sync_now(source: Source) -> None:
     """It also brings back what was deleted by hand, and tries again what failed."""
     _hold(source)
     lacking = source.entries.exclude(digest="")
-    for rows in (source.collection.documents.all(), source.collection.jobs.filter(status__in=Job.PENDING)):
+    for rows in (source.collection.documents.searchable(), source.collection.jobs.filter(status__in=Job.PENDING)):
         lacking = lacking.exclude(name__in=rows.values("source")).exclude(name__in=rows.values("origin"))
     failed = source.entries.filter(name__in=source.collection.jobs.filter(status=Job.Status.FAILED).values("source"))
     for entries in (lacking, failed):
@@ -82,7 +82,7 @@ def sync_now(source: Source) -> None:
 def remove(source: Source, keep_documents: bool) -> None:
     _hold(source)
     if not keep_documents:
-        mirror.remove(source, source.entries.all())
+        mirror.delete_documents(source)
     source.delete()
 
 

@@ -226,7 +226,7 @@ class Crawl:
         # A JSON Lines file names its own documents, so it could replace any in the collection.
         if suffix not in parsers.SUFFIXES - parsers.IMAGE_SUFFIXES - {".jsonl"}:
             return _Found()
-        hrefs, robots = links.in_page(decode(file.open().read()), entry.name) if "htm" in suffix else ([], "")
+        hrefs, robots = links.in_page(decode(reply.data, reply.charset), entry.name) if "htm" in suffix else ([], "")
         orders = set(re.split(r"[\s,]+", f"{robots},{reply.headers.get('X-Robots-Tag', '')}".lower()))
         entry.links = [] if orders & {"nofollow", "none"} else self.scope.pages(hrefs, entry.name)
         found = _Found(entry.links, depth=entry.depth + 1)
@@ -236,7 +236,7 @@ class Crawl:
         validators = {ask: reply.headers.get(name, "") for name, ask in _VALIDATORS.items()}
         entry.version = {ask: value for ask, value in validators.items() if value and value.isascii()}
         if entry.digest != digest:
-            found.job = intake.from_file(file, entry.name)
+            found.job = intake.from_file(file, entry.name, charset=reply.charset)
         entry.step, entry.digest, self.tally.served = Step.KEPT, digest, self.tally.served + 1
         return found
 

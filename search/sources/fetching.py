@@ -17,6 +17,7 @@ from pathlib import PurePosixPath
 from urllib.request import getproxies, proxy_bypass
 
 import httpx
+import webencodings
 from django.conf import settings
 from django.core.files.base import ContentFile
 
@@ -38,7 +39,7 @@ class Reply:
     status: int
     headers: httpx.Headers
     data: bytes = b""  # of a success only
-    charset: str = ""
+    charset: str = ""  # the codec that its header declares
     location: str = ""  # of a redirect that was not followed
 
     @property
@@ -56,13 +57,7 @@ class Reply:
 
     @property
     def file(self) -> "ContentFile[bytes]":
-        """A file has no headers, so text that only they explain becomes UTF-8. Latin-1 is often a server's guess."""
-        data = self.data
-        is_text = self.headers.get("Content-Type", "").lower().startswith("text/")
-        if is_text and self.charset not in ("", "iso-8859-1") and data.decode(errors="ignore").encode() != data:
-            with suppress(LookupError, ValueError):
-                data = data.decode(self.charset).encode("utf-8-sig")
-        return ContentFile(data, self.filename)
+        return ContentFile(self.data, self.filename)
 
 
 def fetch(
@@ -119,7 +114,9 @@ def unpacked(data: bytes, most: int) -> bytes:
 
 async def _read(response: httpx.Response, most: int) -> Reply:
     location = str(response.next_request.url) if response.next_request else ""
-    reply = Reply(response.url, response.status_code, response.headers, b"", response.charset_encoding or "", location)
+    declared = webencodings.lookup(response.charset_encoding or "")  # as browsers do: "gb2312" stands for GBK
+    charset = declared.codec_info.name if declared else ""
+    reply = Reply(response.url, response.status_code, response.headers, b"", charset, location)
     if not response.is_success:
         return reply
     _check_size(int(response.headers.get("Content-Length", 0)), most)

@@ -2,8 +2,7 @@
 
 import os
 import time
-from collections import defaultdict
-from collections.abc import Set
+from collections.abc import Mapping, Set
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,11 +11,11 @@ from typing import BinaryIO
 from django.core.files import File
 
 from search import limits, parsers
-from search.collections import restricting
 from search.ingest import intake, sources
 from search.messages import Problem
 from search.messages import gettext_noop as _
-from search.sources import mirror
+from search.models.restrictions import Cover
+from search.sources import mirror, moves
 from search.sources.models import Entry, Source
 
 MOST_FILES = 200_000
@@ -28,6 +27,7 @@ class Listing:
 
     files: dict[str, tuple[str, dict[str, int]]] = field(default_factory=dict)  # the real path, and the version
     unreadable: dict[str, Problem] = field(default_factory=dict)  # files and folders
+    folders: set[str] = field(default_factory=set)  # each ends with a slash
     empty: dict[str, int] = field(default_factory=dict)  # folders, with their devices
 
 
@@ -39,26 +39,24 @@ def sync(source: Source, seconds: float) -> float | None:
     known = {entry.name: entry for entry in source.entries.all()}
     if not listing.files and any(entry.digest for entry in known.values()):
         raise Problem(_("The folder has no files to read. It may be unmounted, so nothing was deleted."))
-    missing = [entry for name, entry in known.items() if name not in listing.files]
-    gone = [entry for entry in missing if not (entry.digest and _is_out_of_reach(entry, listing))]
-    moved = {entry.digest: entry for entry in gone if entry.digest}
-    _keep_restricted(source, gone, listing.files.keys() - known.keys())
+    moves.settle(source, _changes(source, listing, known), lambda name: _digest_at(root, listing.files[name][0]))
+    known = {entry.name: entry for entry in source.entries.all()}
 
-    deadline = time.monotonic() + seconds
-    for name, (path, version) in listing.files.items():
+    # Restricted files go first, so that they are known by the time that a copy of one is read.
+    cover, deadline = Cover.of(source.collection.restrictions.all()), time.monotonic() + seconds
+    for name in sorted(listing.files, key=lambda name: name not in cover):
+        path, version = listing.files[name]
         entry = known.get(name) or Entry(source=source, name=name)
         if entry.version != version or entry.problem:
             try:
                 with _open(root, Path(path)) as file:
-                    _take(source, entry, File(file, name), version, moved)
+                    _take(source, entry, File(file, name), version)
             except OSError as error:
                 listing.unreadable[name] = sources.not_opened(error)
                 continue
             if time.monotonic() > deadline:
                 return 0
     with mirror.changing(source):
-        gone = [entry for entry in gone if entry.name not in listing.unreadable]
-        mirror.remove(source, source.entries.filter(pk__in=[entry.pk for entry in gone]))
         for name, problem in listing.unreadable.items():
             source.entries.update_or_create(name=name, defaults={"problem": problem.message.to_json()})
     if listing.unreadable:
@@ -66,23 +64,34 @@ def sync(source: Source, seconds: float) -> float | None:
     return None
 
 
-def _keep_restricted(source: Source, gone: list[Entry], new: Set[str]) -> None:
-    """A file that was edited as well as moved is known only by its own name."""
-    if not (gone and new and source.collection.restrictions.exists()):
-        return
-    former = defaultdict[str, list[str]](list)
-    for entry in gone:
-        former[Path(entry.name).name].append(entry.name)
-    with mirror.changing(source):
-        for name in new:
-            for old in former.get(Path(name).name, ()):
-                restricting.carry_over(source.collection, old, name)
+def _changes(source: Source, listing: Listing, known: Mapping[str, Entry]) -> moves.Changes:
+    missing = [entry for name, entry in known.items() if name not in listing.files]
+    gone = [entry for entry in missing if not (entry.digest and _is_out_of_reach(entry, listing))]
+    handed_in = {name for name, entry in known.items() if entry.digest}
+    arrived = {name: version["size"] for name, (_path, version) in listing.files.items() if name not in handed_in}
+    occupied = {folder for name in handed_in for folder in moves.folders_above(name)}
+    before = occupied.union(listing.folders if source.folders is None else source.folders)
+    out_of_reach = tuple(f"{name}/" for name in listing.unreadable)
+    folders = listing.folders | {folder for folder in before if folder.startswith(out_of_reach)}
+    filling = {folder for name in arrived for folder in moves.folders_above(name)} - occupied
+    return moves.Changes(arrived, gone, folders, (folders - before) | filling, before - folders)
 
 
-def _take(source: Source, entry: Entry, file: "File[bytes]", version: dict[str, int], moved: dict[str, Entry]) -> None:
-    digest = "oversized" if file.size > parsers.MAX_FILE_BYTES else mirror.digest_of(file)
-    if not entry.pk and digest in moved:
-        mirror.rename(source, moved.pop(digest), entry.name)
+def _digest_at(root: Path, path: str) -> str:
+    """Empty if it cannot be opened, which is reported when the file's turn comes."""
+    try:
+        with _open(root, Path(path)) as file:
+            return _digest(File(file))
+    except OSError:
+        return ""
+
+
+def _digest(file: "File[bytes]") -> str:
+    return f"oversized: {file.size}" if file.size > parsers.MAX_FILE_BYTES else mirror.digest_of(file)
+
+
+def _take(source: Source, entry: Entry, file: "File[bytes]", version: dict[str, int]) -> None:
+    digest = _digest(file)
     is_same = entry.digest == digest
     entry.digest, entry.version, entry.problem = digest, version, None
     if is_same:
@@ -107,6 +116,7 @@ def _list(root: Path, title: str, suffixes: Set[str]) -> Listing:
                 raise problem from None
             listing.unreadable[_name(prefix)] = problem
             continue
+        listing.folders.add(f"{_name(prefix)}/")
         for child in children:
             name = f"{prefix}/{child.name}"
             try:

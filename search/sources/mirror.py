@@ -11,9 +11,10 @@ from django.db.models import F, Q, QuerySet, Value
 from django.db.models.functions import Concat, Left, Substr
 
 from search import limits
-from search.collections import restricting
+from search.collections import inheritance
 from search.index import writing
 from search.ingest import actions as documents
+from search.ingest import withdrawal
 from search.models import Document, Job
 from search.sources.models import Entry, Source
 
@@ -51,16 +52,24 @@ def hand_in(source: Source, entry: Entry, job: Job) -> None:
 
 
 def rename(source: Source, old: Entry, name: str) -> None:
-    """The document, or each line of a JSONL file, keeps its id, and so its feedback. It keeps its restrictions too."""
+    """The document, or each line of a JSONL file, keeps its id, and so its feedback. It keeps its restrictions too.
+
+    The file is to be handed in again, since its name tells its format and may be its title.
+    """
     collection = source.collection
     with changing(source):
-        restricting.carry_over(collection, old.name, name)
+        inheritance.carry_over(collection, old.name, name)
+        inheritance.release(collection, old.name)
         if documents.existing_sources(collection, [name]):
+            remove(source, source.entries.filter(pk=old.pk))
             return
+        documents.discard(collection.jobs.filter(Q(source=old.name) | Q(origin=old.name)))
+        source.entries.filter(name=name).delete()
+        source.entries.filter(pk=old.pk).update(name=name, digest="stale", version={})
         collection.documents.filter(source=old.name).update(source=name)
         lines, stem = collection.documents.filter(origin=old.name), f"{old.name}#"
         for line in collection.restrictions.filter(source__startswith=stem).values_list("source", flat=True):
-            restricting.carry_over(collection, line, f"{name}#{line.removeprefix(stem)}")
+            inheritance.carry_over(collection, line, f"{name}#{line.removeprefix(stem)}")
         renamed = Concat(Value(name), Substr("source", len(stem)))
         lines.filter(source__startswith=stem).update(source=Left(renamed, limits.SOURCE_CHARS))
         lines.update(origin=name)
@@ -73,23 +82,38 @@ def overwritten(collection_id: int, sources: list[str], **_: object) -> None:
 
 
 def remove(source: Source, entries: QuerySet[Entry]) -> None:
-    """Delete them with their documents, except those that another source has too. Call it with the lock held."""
-    collection, held = source.collection, iter(entries.exclude(digest="").values_list("name", flat=True))
-    others = Entry.objects.filter(source__collection=collection).exclude(source=source).exclude(digest="")
-    while batch := set(islice(held, 500)):
-        names = batch.difference(others.filter(name__in=batch).values_list("name", flat=True))
-        theirs = Q(source__in=names) | Q(origin__in=names)
-        documents.discard(collection.jobs.filter(theirs))
-        documents.delete_documents(
-            collection.pk, list(collection.documents.filter(theirs).values_list("pk", flat=True))
-        )
+    """Forget entries that are gone, and withdraw their documents. Call it with the lock held."""
+    for names in _sole_names(source, entries):
+        documents.discard(source.collection.jobs.filter(Q(source__in=names) | Q(origin__in=names)))
+        vanished = withdrawal.from_files(source.collection_id, names)
+        withdrawal.withdraw(source.collection_id, vanished, Document.Withdrawal.VANISHED)
         Source.objects.filter(pk=source.pk).update(removed=F("removed") + len(names))
     entries.delete()
 
 
+def delete_documents(source: Source) -> None:
+    """For good, with those that have vanished from it. Call it with the lock held."""
+    collection = source.collection
+    doomed = collection.documents.filter(withdrawal=Document.Withdrawal.VANISHED)
+    doomed = doomed.filter(Q(source__startswith=source.root) | Q(origin__startswith=source.root))
+    documents.delete_documents(collection.pk, list(doomed.values_list("pk", flat=True)))
+    for names in _sole_names(source, source.entries.all()):
+        documents.discard(collection.jobs.filter(Q(source__in=names) | Q(origin__in=names)))
+        ids = withdrawal.from_files(collection.pk, names).values_list("pk", flat=True)
+        documents.delete_documents(collection.pk, list(ids))
+
+
+def _sole_names(source: Source, entries: QuerySet[Entry]) -> Iterator[set[str]]:
+    """In batches, the names of the entries' documents, except those that another source has too."""
+    names = iter(entries.exclude(digest="").values_list("name", flat=True))
+    others = Entry.objects.filter(source__collection=source.collection_id).exclude(source=source).exclude(digest="")
+    while batch := set(islice(names, 500)):
+        yield batch.difference(others.filter(name__in=batch).values_list("name", flat=True))
+
+
 def documents_of(source: Source) -> QuerySet[Document]:
     names = source.entries.exclude(digest="").values("name")
-    return source.collection.documents.filter(Q(source__in=names) | Q(origin__in=names))
+    return source.collection.documents.searchable().filter(Q(source__in=names) | Q(origin__in=names))
 
 
 def jobs_of(source: Source) -> QuerySet[Job]:

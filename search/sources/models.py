@@ -1,3 +1,7 @@
+from datetime import timedelta
+from pathlib import PurePosixPath
+from urllib.parse import urljoin
+
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -5,6 +9,8 @@ from django.utils.translation import gettext_lazy as _
 from search import limits
 from search.messages import Message
 from search.models import Collection, Document
+
+SUSPICION_PERIOD = timedelta(days=1)  # after a departure, in which anything unknown that arrives may be the same thing
 
 
 class Troubled(models.Model):
@@ -49,6 +55,7 @@ class Source(Troubled):
     synced = models.DateTimeField(null=True, blank=True)  # when the last sync ended
     changed = models.PositiveIntegerField(default=0)  # files or pages, by the latest sync
     removed = models.PositiveIntegerField(default=0)
+    folders = models.JSONField(null=True, blank=True)  # the names of those that a folder's latest sync saw
 
     class Meta:
         ordering = ["id"]
@@ -56,6 +63,13 @@ class Source(Troubled):
 
     def __str__(self) -> str:
         return self.location
+
+    @property
+    def root(self) -> str:
+        """How the names of its documents begin."""
+        if self.kind == self.Kind.FOLDER:
+            return f"{PurePosixPath(self.location).name}/"
+        return urljoin(self.location, ".")
 
     @property
     def is_due(self) -> bool:
@@ -94,6 +108,19 @@ class Entry(Troubled):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["source", "name"], name="one_entry_a_name")]
         indexes = [models.Index(fields=["source", "step", "depth", "id"], name="entry_frontier")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Departure(models.Model):
+    """A restricted file or folder that has left a watched folder, and has not been found under another name."""
+
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="departures")
+    name = models.CharField(max_length=limits.SOURCE_CHARS)  # a folder's ends with a slash
+    digest = models.CharField(max_length=64, blank=True)  # of a file
+    size = models.PositiveBigIntegerField(default=0)
+    left = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
         return self.name

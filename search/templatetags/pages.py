@@ -4,6 +4,7 @@ from typing import Any
 
 from django import template
 from django.contrib.auth.models import User
+from django.db.models import Count
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
@@ -40,6 +41,15 @@ def percent(value: int | str, axis: str) -> str:
 @register.filter
 def owns(viewer: access.Viewer, collection: Collection) -> bool:
     return access.owns(viewer, collection)
+
+
+@register.simple_tag
+def collections_with_holds(user: access.Viewer) -> list[Collection]:
+    """Those that they own, each with how many `holds` wait for a decision."""
+    if not isinstance(user, User):
+        return []
+    owned = access.collections(user, Role.OWNER)
+    return list(owned.filter(restrictions__undecided=True).annotate(holds=Count("restrictions")).order_by("name"))
 
 
 @register.simple_tag

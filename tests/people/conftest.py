@@ -1,7 +1,7 @@
 import pytest
 from django.test import Client
 
-from tests.search.conftest import add, api, api_as, make_collection, owner  # noqa: F401
+from tests.search.conftest import add, api, api_as, ask, make_collection, owner  # noqa: F401
 
 
 @pytest.fixture

@@ -9,7 +9,8 @@ from rest_framework.test import APIClient
 
 from search import access
 from search.collections import actions as collections
-from search.collections.restricting import Audience, restrict
+from search.collections.audience import Audience
+from search.collections.restricting import restrict
 from search.index import tables
 from search.ingest import reading
 from search.models import Index, Role

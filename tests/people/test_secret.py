@@ -8,7 +8,8 @@ from django.test import Client
 from agents.models import Review
 from agents.review import queue
 from search import language_model
-from search.collections.restricting import Audience, restrict
+from search.collections.audience import Audience
+from search.collections.restricting import restrict
 from search.index.corpus import PostgresCorpus
 from search.llm.client import Server
 from search.models import Role, Run

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from search import parsers
 from search.ingest import actions, queue, sources
-from search.management.terminal import collection_or_new, finish, stderr
+from search.management.terminal import collection_or_new, finish, report_holds, stderr
 from search.messages import Problem
 from search.models import Job
 
@@ -45,10 +45,11 @@ class Command(BaseCommand):
             stderr.print(f"{'replaced' if job.replaces else 'added':8} {job.source} ({job.embedded} passages embedded)")
         for job in failed[:_LISTED]:
             stderr.print(f"failed   {job.source}: {job.error}")
+        report_holds(collection)
         progress = queue.progress(collection)
         added = done.filter(replaces=False).count()
         if (removed := before + added - progress.documents) > 0:
-            stderr.print(f"removed  {removed} documents that their JSONL file no longer holds")
+            stderr.print(f"removed  {removed} documents that are gone from their files, or could not be read again")
         self.stdout.write(
             f"{added} added, {done.filter(replaces=True).count()} replaced, "
             f"{len(failed)} failed. "

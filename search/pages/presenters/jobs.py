@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Case, Q, When
+from django.db.models import Case, Exists, OuterRef, Q, When
 
 from search import access
 from search.ingest import queue
@@ -21,7 +21,7 @@ class Activity:
 
     @property
     def total(self) -> int:
-        return self.progress.done + self.progress.waiting
+        return self.progress.batch_done + self.progress.waiting
 
 
 def activity(user: access.Viewer, collection: Collection, *, watched: bool) -> Activity:
@@ -35,7 +35,8 @@ def activity(user: access.Viewer, collection: Collection, *, watched: bool) -> A
     )
     shown = watched or progress.waiting
     jobs = list(rows.exclude(status=Job.Status.FAILED).order_by(urgency, "-pk")[:LISTED]) if shown else []
-    failed = rows.filter(status=Job.Status.FAILED).annotate(kept=~Q(file="", text=""))
+    outdated = collection.documents.withdrawn().filter(source=OuterRef("source"))
+    failed = rows.filter(status=Job.Status.FAILED).annotate(kept=~Q(file="", text=""), withdrew=Exists(outdated))
     failures: list[Job] = list(failed.order_by("-pk")[:FAILURES_LISTED])
     total = progress.failed + (progress.waiting + progress.done if shown else 0)
     return Activity(progress, sorted(jobs, key=lambda job: job.pk), failures, max(0, total - len(jobs) - len(failures)))

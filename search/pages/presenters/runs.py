@@ -12,12 +12,14 @@ from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from search.edits import mending
+from search.messages import Message
 from search.models import Run
 from search.pages.forms.asking import DEPTHS, style_chips
 from search.pages.presenters import prose, steps
 from search.pages.presenters.language import language_of
 from search.pipeline import sufficiency
 from search.pipeline.types import Evidence, Passage, Sentence
+from search.runs import staleness
 
 _CONTEXT_CHARS = 160  # of the passage, on each side of a quote in its preview
 _BLANK_LINES = re.compile(r"\n{2,}")
@@ -91,6 +93,10 @@ class Turn:
         self.depth = DEPTHS[run.depth][0] if run.depth != "auto" else ""
         self.styles = [label for _name, _value, label in style_chips(run.style)]
         self.rating = mending.rating(self.record.edits)
+
+    @cached_property
+    def notices(self) -> list[Message]:
+        return staleness.notices(self.run)
 
     @cached_property
     def passages(self) -> list[Source]:

@@ -25,6 +25,7 @@ def documents(request: HttpRequest, slug: str) -> HttpResponse:
         "is_owner": access.owns(request.user, collection),
         "activity": activity(request.user, collection, watched=False) if may_change else None,
         "rows": paged(request, marked(named(request.user, collection, words), collection).order_by("-updated", "-pk")),
+        "withdrawn": access.withdrawn(request.user, collection).count() if may_change else 0,
         "words": words,
     }
     return render(request, "collections/documents.html", context)

@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from search import access
 from search.collections import restricting
+from search.collections.audience import Audience
 from search.models import Collection, Role
 from search.pages.forms.collections import show_errors
 from search.pages.forms.restrictions import RestrictionForm
@@ -22,7 +23,7 @@ def restrictions(request: HttpRequest, slug: str) -> HttpResponse:
     if form.is_valid():
         given = form.cleaned_data
         try:
-            audience = restricting.Audience.named(given["users"], given["groups"])
+            audience = Audience.named(given["users"], given["groups"])
             made = restricting.restrict(collection, given["source"], audience, given["starts"])
         except ValidationError as error:
             show_errors(form, error)
@@ -44,10 +45,17 @@ def lift(request: HttpRequest, slug: str, restriction_id: int) -> HttpResponse:
     return redirect("restrictions", slug)
 
 
+@page("POST")
+def confirm(request: HttpRequest, slug: str, restriction_id: int) -> HttpResponse:
+    if restricting.confirm(access.collection(request.user, slug, Role.OWNER), restriction_id):
+        messages.success(request, _("The restriction is saved."))
+    return redirect("restrictions", slug)
+
+
 def _filled(request: HttpRequest, collection: Collection) -> RestrictionForm:
     source, prefix = typed(request, "source"), "prefix" in request.GET
     initial = {"source": source, "starts": prefix}
-    if found := collection.restrictions.filter(source=source, prefix=prefix).first():
+    if found := collection.restrictions.filter(source=source, prefix=prefix, undecided=False).first():
         initial["users"] = "\n".join(sorted(user.username for user in found.users.all()))
         initial["groups"] = "\n".join(sorted(group.name for group in found.groups.all()))
     return RestrictionForm(initial=initial)

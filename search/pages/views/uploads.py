@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from pydantic import BaseModel, Field, ValidationError
 
 from search import access
-from search.collections.restricting import Audience
+from search.collections.audience import Audience
 from search.ingest import actions, intake
 from search.models import Collection, Role
 from search.models.restrictions import barred

@@ -7,7 +7,8 @@ from feedback.training import gate
 from feedback.training.coupling import answers, refining
 from feedback.training.coupling.school import School
 from search import assembly
-from search.collections.restricting import Audience, restrict
+from search.collections.audience import Audience
+from search.collections.restricting import restrict
 from search.inference import store
 from search.pipeline.methods import Methods
 from tests.feedback.driving import edited, on, run_of

@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from search.collections.restricting import Audience, restrict
+from search.collections.audience import Audience
+from search.collections.restricting import restrict
 from search.generator.briefs import Written
 from tests.feedback.driving import edited, item, on, run_of
 from tests.search.samples import OFFICES

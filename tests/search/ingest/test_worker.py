@@ -1,4 +1,5 @@
 import json
+import threading
 import time
 
 import pytest
@@ -6,7 +7,7 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import connections
 
-from search import tasks
+from search import parsers, tasks
 from search.index import writing
 from search.ingest import actions, intake, queue
 from search.ingest import worker as ingestion
@@ -69,17 +70,6 @@ def test_only_changed_passages_are_embedded_again(make_collection, add, ask):
     assert "washed away" in ask(collection, "Which station was washed away by the flood?").record.answer
 
 
-def test_a_failed_replacement_leaves_the_old_version(make_collection, ask):
-    collection = make_collection()
-    upload(collection, a_txt=b"The ferry leaves at nine.")
-    ingestion.drain(collection.pk, 60)
-    upload(collection, a_txt=b" ")
-    ingestion.drain(collection.pk, 60)
-    assert collection.jobs.get().status == "failed"
-    assert "nine" in ask(collection, "When does the ferry leave?").record.answer
-    assert default_storage.exists(collection.documents.get().file.name)
-
-
 def test_a_refused_resend_does_not_displace_a_waiting_job(make_collection):
     collection = make_collection()
     actions.submit(collection, [intake.from_record(OFFICES[0], "")])
@@ -103,13 +93,14 @@ def test_jsonl_files_keep_their_own_documents_and_a_new_version_drops_old_lines(
     def add(**files):
         upload(collection, **{name: "\n".join(map(json.dumps, rows)).encode() for name, rows in files.items()})
         ingestion.drain(collection.pk, 60)
-        return set(collection.documents.values_list("source", flat=True))
+        return set(collection.documents.searchable().values_list("source", flat=True))
 
     one, two, shared = {"id": 1, "text": "One."}, {"id": 2, "text": "Two."}, {"source": "wiki", "text": "Same."}
     others = {"b.jsonl#1", "wiki", "b.jsonl#line-3"}
     assert add(a_jsonl=[one, two], b_jsonl=[one, shared, shared]) == {"a.jsonl#1", "a.jsonl#2", *others}
     assert actions.existing_sources(collection, ["a.jsonl", "c.jsonl"]) == {"a.jsonl"}
-    assert add(a_jsonl=[one, "a broken line"]) == {"a.jsonl#1", "a.jsonl#2", *others}
+    assert add(a_jsonl=[one, "a broken line"]) == {"a.jsonl#1", *others}
+    assert collection.documents.withdrawn().get().source == "a.jsonl#2"
     assert add(a_jsonl=[two]) == {"a.jsonl#2", *others}
     assert not collection.jobs.filter(status="failed").exists()
 
@@ -173,3 +164,55 @@ def test_deleting_removes_the_file_and_the_words(make_collection, ask):
     actions.delete_document(document)
     assert not default_storage.exists(document.file.name)
     assert "a.txt" not in sources(ask(collection, "zeppelin hangar"))
+
+
+def test_a_new_batch_is_counted_from_nought(make_collection):
+    collection = make_collection(OFFICES)
+    upload(collection, a_txt=b"One.")
+    upload(collection, b_txt=b"Two.")
+    progress = queue.progress(collection)
+    assert (progress.batch_done, progress.waiting) == (0, 2)
+
+
+def test_a_note_is_searchable_before_a_large_document_that_came_first(make_collection, monkeypatch):
+    collection, prepare, ready = make_collection(OFFICES[:1]), writing.prepare, []
+
+    def watched(index, contents, report):
+        if contents[0].source == "river":
+            upload(collection, note_txt=b"The ferry leaves at nine.")
+        plans = prepare(index, contents, report)
+        ready.append(set(collection.documents.values_list("source", flat=True)))
+        return plans
+
+    monkeypatch.setattr(writing, "prepare", watched)
+    monkeypatch.setattr(writing, "_BATCH", 16)
+    actions.submit(collection, [intake.from_record({"source": "river", "text": "\n\n".join(report(150))}, "")])
+    ingestion.drain(collection.pk, 600)
+    assert ready[-1] == {"oslo", "note.txt"}
+    assert states(collection) == {"oslo": "done", "river": "done", "note.txt": "done"}
+
+
+def test_a_note_is_searchable_while_a_large_file_is_parsed(make_collection, monkeypatch):
+    collection, parse_file, noted = make_collection(), parsers.parse_file, threading.Event()
+
+    def slow(name, data, charset):
+        assert name == "note.txt" or noted.wait(120)
+        return parse_file(name, data.strip(), charset)
+
+    def written(index, plans, write=writing.write):
+        write(index, plans)
+        noted.set()
+
+    monkeypatch.setattr(parsers, "parse_file", slow)
+    monkeypatch.setattr(writing, "write", written)
+    upload(collection, large_txt=b"The tide turns." + b" " * 300_000, note_txt=b"The ferry leaves at nine.")
+    ingestion.drain(collection.pk, 600)
+    assert list(collection.documents.order_by("pk").values_list("source", flat=True)) == ["note.txt", "large.txt"]
+
+
+def test_a_note_does_not_wait_for_the_lines_of_a_jsonl_file(make_collection):
+    collection = make_collection(OFFICES[:1])
+    lines = "\n".join(json.dumps({"text": f"Row {number}."}) for number in range(150))
+    upload(collection, rows_jsonl=lines.encode(), note_txt=b"The ferry leaves at nine.")
+    ingestion.drain(collection.pk, 600)
+    assert collection.documents.order_by("pk")[1].source == "note.txt"

@@ -58,6 +58,13 @@ def test_records_keep_their_lines(text):
         ("The café opens at nine, says Vaë Bübâ-Saçdîfâ.", "utf-8"),
         ('Old pages say charset="windows-1252", like the café menu.', "utf-8"),
         ("旧网页写着 charset=gb18030，新的不用写。", "utf-8"),
+        ("It won’t work.", "utf-8"),
+        ("€40", "utf-8"),
+        ("It won’t work.", "utf-8-sig"),
+        ("東京の事務所は九時に開きます。", "shift_jis"),
+        ("서울 사무소는 아홉 시에 문을 엽니다.", "cp949"),
+        ("Kancelář v Brně otevírá v devět hodin, přijďte včas.", "cp1250"),
+        ("Офис в Москве открывается в девять.", "cp1251"),
         ("Zürich,Gufi 👩‍🎨 ✅,Гаги", "utf-8"),
     ],
 )

@@ -68,7 +68,7 @@ def test_memory_is_limited(monkeypatch):
 
 
 def test_a_child_whose_parent_is_gone_ends():
-    command = [*sandbox.COMMAND, "a.txt", "-1", str(limits.MAX_MEMORY_BYTES)]
+    command = [*sandbox.COMMAND, "a.txt", "", "-1", str(limits.MAX_MEMORY_BYTES)]
     with subprocess.Popen(command, stdin=subprocess.PIPE, env=sandbox._environment()) as child:
         assert child.wait(60) == 1
 

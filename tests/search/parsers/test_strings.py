@@ -1,7 +1,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from search.parsers.strings import clean, squeeze
+from search.parsers.strings import clean, decode, squeeze
 
 
 def test_clean_keeps_tabs_lines_and_full_width_punctuation():
@@ -17,3 +17,15 @@ def test_squeeze_expands_ligatures():
 def test_clean_text_can_be_stored_and_stays_clean(text):
     assert b"\0" not in clean(text).encode()
     assert clean(clean(text)) == clean(text)
+
+
+@settings(derandomize=True, deadline=None, database=None, max_examples=300)
+@given(st.text(st.characters(exclude_categories=["Cc", "Cs"], exclude_characters="\ufeff")), st.integers(0, 3))
+def test_valid_utf_8_is_never_read_as_anything_else(words, padding):
+    text = "Plain words. " * 10**padding + words
+    assert decode(text.encode()) == text
+
+
+def test_a_late_character_and_a_coloured_log_are_read():
+    for text in ("a " * 200_000 + "€", "\x1b[31mfail\x1b[0m"):
+        assert decode(text.encode()) == text

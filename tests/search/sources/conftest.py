@@ -74,9 +74,10 @@ def sync():
         source.refresh_from_db()
         for job in source.collection.jobs.exclude(file=""):
             with job.file.open("rb") as file:
-                source.collection.documents.update_or_create(source=job.source, defaults={"text": file.read().decode()})
+                fields = {"text": file.read().decode(), "withdrawn": None, "withdrawal": ""}
+            source.collection.documents.update_or_create(source=job.source, defaults=fields)
             job.delete()
-        documents = source.collection.documents.values_list("source", "text")
+        documents = source.collection.documents.searchable().values_list("source", "text")
         return {name.removeprefix(source.location): text for name, text in documents}
 
     return sync

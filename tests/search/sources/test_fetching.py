@@ -7,6 +7,7 @@ import time
 
 import pytest
 
+from search.ingest import reading, sources
 from search.messages import Problem
 from search.sources import fetching
 from search.sources.addresses import Allowance
@@ -109,8 +110,20 @@ def test_headers_that_never_end_run_out_of_time(site):
         fetch(site.url, seconds=0.2)
 
 
-def test_text_is_unpacked_and_read_as_its_header_says(site):
-    headers = GZIP | {"Content-Type": "text/plain; charset=windows-1251"}
-    site.pages["/a"] = (200, headers, gzip.compress("Привет".encode("cp1251")))
-    file = fetch(f"{site.url}/a").file
-    assert (file.name, file.read().decode("utf-8-sig")) == ("a.txt", "Привет")
+@pytest.mark.parametrize(
+    ("text", "encoding", "label"),
+    [
+        ("Ёж", "koi8-r", "KOI8-R"),  # too short to detect
+        ("镕基", "gbk", "gb2312"),
+        ("It’s £5", "cp1252", "iso-8859-1"),
+        ("It won’t cost €40", "utf-8", "iso-8859-1"),
+        ("北京", "utf-16", "utf-8"),
+        ("It won’t", "utf-8", "no-such-charset"),
+    ],
+)
+def test_text_is_unpacked_and_read_as_its_header_says(site, text, encoding, label):
+    headers = GZIP | {"Content-Type": f"text/plain; charset={label}"}
+    site.pages["/a"] = (200, headers, gzip.compress(text.encode(encoding)))
+    (job,) = sources.jobs_from(f"{site.url}/a", print)
+    reading.parse(job, lambda: None)
+    assert (job.filename, job.text) == ("a.txt", text)

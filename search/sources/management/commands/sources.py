@@ -8,7 +8,7 @@ from django.core.management import BaseCommand
 from django.db import transaction
 
 from search.ingest.sources import is_url
-from search.management.terminal import collection_named, collection_or_new, finish, operator, stderr
+from search.management.terminal import collection_named, collection_or_new, finish, operator, report_holds, stderr
 from search.messages import Problem
 from search.models import Collection
 from search.sources import actions, links, syncing
@@ -64,6 +64,7 @@ class Command(BaseCommand):
             )
             for fault in each.faults:
                 stderr.print(f"failed   {fault.name}: {fault.error}")
+        report_holds(collection)
         if verb != "list" and any(each.source.problem for each in shown):
             raise SystemExit(1)
 

@@ -1,0 +1,46 @@
+"""How much text two documents share, by their runs of a few words (Broder's shingles)."""
+
+import re
+import zlib
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+Shingles = NDArray[np.uint32]  # hashes, ascending and distinct
+
+SAMPLE_SIZE = 2048
+_WORDS_IN_SHINGLE = 4
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
+_WORD = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+")
+
+
+def shingles(text: str) -> Shingles:
+    """Letter case, punctuation and line breaks make no difference. A Chinese character counts as a word."""
+    words = _WORD.findall(text.casefold()) or [text]
+    starts = range(max(1, len(words) - _WORDS_IN_SHINGLE + 1))
+    hashes = (zlib.crc32(" ".join(words[start : start + _WORDS_IN_SHINGLE]).encode()) for start in starts)
+    return np.unique(np.fromiter(hashes, np.uint32))
+
+
+def sample(whole: Shingles) -> Shingles:
+    """The lowest hashes. Every text's sample is drawn alike, so that samples can be compared."""
+    return whole[:SAMPLE_SIZE]
+
+
+@dataclass(frozen=True)
+class Overlap:
+    shared: int
+    resemblance: float  # the share of the two texts together that both have
+    containment: float  # the share of the smaller one that the other has too
+
+
+def overlap(sampled: Shingles, whole: Shingles, ignored: Shingles | None = None) -> Overlap:
+    """Between a text of which only a sample is known and a whole one. `ignored` shingles do not count as shared."""
+    if len(sampled) == SAMPLE_SIZE:
+        whole = whole[whole <= sampled[-1]]
+    common = np.intersect1d(sampled, whole, assume_unique=True)
+    shared = len(common if ignored is None else np.setdiff1d(common, ignored, assume_unique=True))
+    if not shared:
+        return Overlap(0, 0, 0)
+    return Overlap(shared, shared / (len(sampled) + len(whole) - len(common)), shared / min(len(sampled), len(whole)))
