@@ -121,7 +121,7 @@ def test_headers_that_never_end_run_out_of_time(site):
         ("It won’t", "utf-8", "no-such-charset"),
     ],
 )
-def test_text_is_unpacked_and_read_as_its_header_says(site, text, encoding, label):
+def test_text_is_unpacked_and_read_as_its_header_says(db, site, text, encoding, label):
     headers = GZIP | {"Content-Type": f"text/plain; charset={label}"}
     site.pages["/a"] = (200, headers, gzip.compress(text.encode(encoding)))
     (job,) = sources.jobs_from(f"{site.url}/a", print)

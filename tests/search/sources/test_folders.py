@@ -65,7 +65,7 @@ def test_a_renamed_folder_stays_restricted_and_a_renamed_jsonl_file_keeps_its_li
     sync(source)
     line.refresh_from_db()
     assert (line.source, line.origin) == ("docs/more.jsonl#7", "docs/more.jsonl")
-    assert notes.restrictions.get(source="docs/Sub/b.txt").users.get() == operator
+    assert notes.restrictions.get(source="docs/Sub/", prefix=True).users.get() == operator
     assert notes.restrictions.filter(source=line.source).exists()
 
 

@@ -102,6 +102,6 @@ def test_the_command_adds_and_a_worker_keeps_it_fresh(worker, tmp_path, capsys):
     deadline = time.monotonic() + 300
     while queue.progress(collection).pending and time.monotonic() < deadline:
         time.sleep(0.1)
-    assert [passage.text for passage in collection.live_index().passages.all()] == ["The ferry leaves at nine."]
+    assert [document.text for document in collection.documents.searchable()] == ["The ferry leaves at nine."]
     call_command("sources", "remove", str(root), "--collection=c")
     assert not collection.documents.exists()
