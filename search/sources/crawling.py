@@ -1,6 +1,5 @@
 """Sync a site, breadth first. Nothing is deleted before the end, and then only on the site's own word."""
 
-import re
 import time
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -12,13 +11,14 @@ from search.messages import Message, Problem
 from search.messages import gettext_noop as _
 from search.models import Job
 from search.parsers.strings import decode
-from search.sources import fetching, links, mirror
+from search.sources import fetching, links, mirror, robots_tags
 from search.sources.models import Entry, Source
-from search.sources.visitor import MOST_BYTES, Later, Visitor
+from search.sources.visitor import MOST_BYTES, Later, Visitor, retry_after
 
 Step = Entry.Step
 
-MOST_FAILURES = 10  # in a row; then the site counts as down
+MOST_FAILURES = 10  # in a row; then the site may be down
+MOST_ATTEMPTS = 3  # at an address that asks to be tried again
 MOST_SITEMAPS = 50
 _VALIDATORS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 _FORBIDDEN = Message(_("The site's robots.txt does not allow this address."))
@@ -34,6 +34,9 @@ class Tally:
     sitemaps: int = 0
     served: int = 0
     failures: int = 0  # in a row
+    attempts: int = 0  # at the address that is to be tried again
+    last_served: str = ""
+    suspect: bool = False  # the whole site may be down, or may have shut the crawler out
     cut: bool = False  # by the limit on pages
     doubtful: bool = False  # something failed that may have led to other pages
     probing: bool = False
@@ -66,6 +69,9 @@ class Crawl:
         tally = self.tally
         if not (tally.pages or tally.sitemaps):
             self._begin()
+        if tally.suspect:
+            self._check_site()
+            return True
         for step in (Step.SITEMAP, Step.PAGE, Step.PROBE):
             if entry := self.reached.filter(step=step).order_by("depth", "pk").first():
                 self._visit(entry)
@@ -151,8 +157,7 @@ class Crawl:
             # It is kept, and the crawl goes on through the links that it had.
             entry.step, entry.problem, tally.doubtful = Step.KEPT, problem.message.to_json(), True
             found = _Found(pages=entry.links if step == Step.PAGE else (), depth=entry.depth + 1)
-        if tally.failures >= MOST_FAILURES:
-            raise Problem(_("The site stopped answering, so nothing was deleted."))
+        tally.suspect |= tally.failures >= MOST_FAILURES
         with mirror.changing(self.source):
             if found.job:
                 mirror.hand_in(self.source, entry, found.job)
@@ -163,16 +168,39 @@ class Crawl:
                 self._queue(Step.PAGE, found.pages, found.depth)
             self.save()
 
-    def _fetch(self, entry: Entry, step: Entry.Step) -> "_Found":
+    def _check_site(self) -> None:
+        """A page that was just served tells trouble with some pages from trouble with the site. Raises `Problem`."""
+        stopped = Problem(_("The site stopped answering, so nothing was deleted."))
+        if not (control := self.reached.filter(name=self.tally.last_served).first()):
+            raise stopped
+        try:
+            reply = self._get(control)
+        except Problem:
+            raise stopped from None
+        if reply and reply.status >= 300 and reply.status != 304:
+            raise stopped
+        self.tally.suspect = reply is None
+        self.save()
+
+    def _get(self, entry: Entry) -> fetching.Reply | None:
+        """None if the address is to be tried again."""
         tally = self.tally
         try:
             reply = self.visitor.get(entry.name, entry.version)
         except Problem:
-            tally.failures += 1
+            tally.failures, tally.attempts = tally.failures + 1, 0
             raise
+        if retry_after(reply) is not None and tally.attempts + 1 < MOST_ATTEMPTS:
+            tally.attempts += 1
+            tally.failures += not tally.served  # a site that has served nothing is given up sooner
+            return None
         is_ailing = reply.status >= 500 or reply.status == 429
-        tally.failures = tally.failures + 1 if is_ailing else 0
-        if is_ailing and "Retry-After" in reply.headers:
+        tally.failures, tally.attempts = tally.failures + 1 if is_ailing else 0, 0
+        return reply
+
+    def _fetch(self, entry: Entry, step: Entry.Step) -> "_Found":
+        tally = self.tally
+        if not (reply := self._get(entry)):
             entry.step = step
             return _Found()
         if reply.status in (404, 410):
@@ -183,15 +211,28 @@ class Crawl:
             return self._redirected(entry, step, reply)
         if step == Step.SITEMAP:
             return self._sitemap(entry, reply)
+        if reply.status in (401, 403):
+            entry.problem, tally.suspect = reply.failure.message.to_json(), bool(entry.digest and tally.last_served)
+            return _Found()
         if reply.status >= 400:
             raise reply.failure
         if step == Step.PROBE:
             entry.step = Step.KEPT
             return _Found()
         if reply.status == 304:
-            entry.step, tally.served = Step.KEPT, tally.served + 1
-            return _Found(pages=entry.links, depth=entry.depth + 1)
+            return self._unchanged(entry, reply)
         return self._page(entry, reply)
+
+    def _keep(self, entry: Entry) -> None:
+        entry.step = Step.KEPT
+        self.tally.served, self.tally.last_served = self.tally.served + 1, entry.name
+
+    def _unchanged(self, entry: Entry, reply: fetching.Reply) -> "_Found":
+        """Its headers may have changed all the same."""
+        orders = robots_tags.directives(*reply.headers.get_list("X-Robots-Tag"))
+        if "noindex" not in orders:
+            self._keep(entry)
+        return _Found(() if "nofollow" in orders else entry.links, depth=entry.depth + 1)
 
     def _redirected(self, entry: Entry, step: Entry.Step, reply: fetching.Reply) -> "_Found":
         target = links.normal(reply.location)
@@ -227,17 +268,18 @@ class Crawl:
         if suffix not in parsers.SUFFIXES - parsers.IMAGE_SUFFIXES - {".jsonl"}:
             return _Found()
         hrefs, robots = links.in_page(decode(file.open().read()), entry.name) if "htm" in suffix else ([], "")
-        orders = set(re.split(r"[\s,]+", f"{robots},{reply.headers.get('X-Robots-Tag', '')}".lower()))
-        entry.links = [] if orders & {"nofollow", "none"} else self.scope.pages(hrefs, entry.name)
+        orders = robots_tags.directives(robots, *reply.headers.get_list("X-Robots-Tag"))
+        entry.links = [] if "nofollow" in orders else self.scope.pages(hrefs, entry.name)
         found = _Found(entry.links, depth=entry.depth + 1)
         is_copy = not entry.digest and self.reached.filter(digest=digest, step=Step.KEPT).exists()
-        if is_copy or orders & {"noindex", "none"}:
+        if is_copy or "noindex" in orders:
             return found
         validators = {ask: reply.headers.get(name, "") for name, ask in _VALIDATORS.items()}
         entry.version = {ask: value for ask, value in validators.items() if value and value.isascii()}
         if entry.digest != digest:
             found.job = intake.from_file(file, entry.name)
-        entry.step, entry.digest, self.tally.served = Step.KEPT, digest, self.tally.served + 1
+        entry.digest = digest
+        self._keep(entry)
         return found
 
 

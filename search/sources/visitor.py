@@ -3,6 +3,8 @@
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import UTC
+from email.utils import parsedate_to_datetime
 
 import httpx
 from protego import Protego
@@ -20,6 +22,26 @@ _LONGEST_WAIT, _LONGEST_PAUSE = 5, 600
 
 class Later(Exception):
     """The next request is not allowed yet, and a worker is not kept waiting for so long."""
+
+
+def retry_after(reply: fetching.Reply) -> float | None:
+    """The seconds that a busy server asks for (RFC 9110, 10.2.3). A date is read by the server's own clock."""
+    if reply.status not in (429, 503):
+        return None
+    value = reply.headers.get("Retry-After", "").strip()
+    if value.isdecimal():
+        return float(value)
+    if (until := _timestamp(value)) is None:
+        return None
+    return max(0, until - (_timestamp(reply.headers.get("Date", "")) or time.time()))
+
+
+def _timestamp(http_date: str) -> float | None:
+    try:
+        moment = parsedate_to_datetime(http_date)
+    except (ValueError, OverflowError):
+        return None
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
 
 
 @dataclass
@@ -45,14 +67,14 @@ class Visitor:
 
     def get(self, address: str, headers: Mapping[str, str]) -> fetching.Reply:
         """A redirect is not followed: where it leads has to pass the same checks as a link."""
-        rules, asked = self.rules(address), ""
+        rules, asked = self.rules(address), None
         self._wait()
         try:
             reply = fetching.fetch(address, most=MOST_BYTES, seconds=SECONDS, headers=headers, follow=False)
-            asked = reply.headers.get("Retry-After", "") if reply.status in (429, 503) else ""
+            asked = retry_after(reply)
             return reply
         finally:
-            self._rest(rules, float(asked) if asked.isdecimal() else 0)
+            self._rest(rules, asked or 0)
 
     def _wait(self) -> None:
         if self.ready > time.time() + _LONGEST_WAIT:

@@ -28,8 +28,9 @@ class _Handler(BaseHTTPRequestHandler):
         status, headers, body = page
         self.server.log.append((self.path, status))
         self.send_response(status)
-        for name, value in ({"Content-Type": "text/html"} | headers).items():
-            self.send_header(name, value)
+        for name, values in ({"Content-Type": "text/html"} | headers).items():
+            for value in values if isinstance(values, list) else [values]:
+                self.send_header(name, value)
         self.end_headers()
         self.wfile.write(body.encode() if isinstance(body, str) else body)
 

@@ -1,4 +1,6 @@
 import gzip
+import time
+from email.utils import formatdate
 
 import pytest
 from hypothesis import given
@@ -77,6 +79,8 @@ TROUBLE = {
     "sign-in": ({"/robots.txt": "", "/login": "Sign in", "*": (302, {"Location": "/login"}, "")}, ""),
     "shut": ({"/robots.txt": "User-agent: *\nDisallow: /"}, "does not allow"),
     "busy": ({"/robots.txt": "", "*": (429, {"Retry-After": "0"}, "")}, "stopped answering"),
+    "password everywhere": ({"*": (401, {}, "")}, "401"),
+    "crawler banned": ({"*": (403, {}, "")}, "403"),
 }
 
 
@@ -93,6 +97,75 @@ def test_after_a_failure_only_pages_that_are_said_to_be_gone_go(site, source, sy
     site.pages = {"/": linking("hub"), "/hub": (500, {}, ""), "/a": "Still here", "/c": "C"}
     assert sync(source).keys() == {"", "a", "c"}
     assert [(fault.name, "500" in fault.error) for fault in report(source).faults] == [(f"{site.url}/hub", True)]
+
+
+@pytest.mark.parametrize("status", [401, 403])
+@pytest.mark.parametrize("is_linked", [True, False])
+def test_a_page_that_is_now_forbidden_leaves(site, source, sync, status, is_linked):
+    sync(source)
+    site.pages["/b"] = (status, {}, "")
+    if not is_linked:  # and a failure keeps pages that are merely unlinked
+        site.pages |= {"/": linking("a", "hub"), "/hub": (500, {}, "")}
+    assert sync(source, seconds=0).keys() == {"", "a", "c"}
+    assert (source.status, source.removed) == ("synced", 1)
+    site.pages |= {"/": linking("a", "b"), "/b": "B"}
+    assert sync(source).keys() == {"", "a", "b", "c"}
+
+
+@pytest.mark.parametrize("status", [401, 403])
+def test_a_site_that_shuts_the_crawler_out_halfway_deletes_nothing(site, source, sync, status):
+    before = sync(source)
+
+    def ban(request):
+        site.pages = {"*": (status, {}, "")}
+        return site.pages["*"]
+
+    site.pages["/b"] = ban
+    assert sync(source) == before
+    assert "stopped answering" in source.error and source.removed == 0
+
+
+@pytest.mark.parametrize("status", [429, 503])
+@pytest.mark.parametrize("path", ["/", "/a", "/sitemap.xml"])
+def test_a_page_that_keeps_asking_for_a_retry_fails_alone(site, source, sync, path, status):
+    before = sync(source)
+    site.pages |= {path: (status, {"Retry-After": "0"}, ""), "/c": "New"}
+    assert sync(source, seconds=0) == before | {"c": "New"}
+    assert site.log.count((path, status)) == 3 and source.status == "synced"
+    assert [(fault.name, str(status) in fault.error) for fault in report(source).faults] == [(site.url + path, True)]
+
+
+def test_each_page_that_is_busy_for_a_moment_is_tried_again(site, source, sync):
+    replies = {path: iter([(503, {"Retry-After": "0"}, "")] * 2 + [page]) for path, page in site.pages.items()}
+    site.pages = dict.fromkeys(replies, lambda request: next(replies[request.path]))
+    assert sync(source).keys() == {"", "a", "b", "c"} and not report(source).faults
+
+
+def test_a_broken_section_does_not_end_the_crawl_of_a_site_that_answers(site, source, sync):
+    site.pages |= {"/": linking(*(f"broken/{number}" for number in range(12)), "a"), "*": (500, {}, "")}
+    site.pages["/robots.txt"] = ""
+    assert sync(source).keys() == {"", "a", "c"} and source.status == "synced"
+
+
+def test_a_retry_after_date_ends_the_turn(site, source):
+    site.pages["/"] = (503, {"Retry-After": formatdate(time.time() + 500, usegmt=True)}, "")
+    assert 100 < syncing.take_turn(source.pk, 60) <= 500
+    assert site.log.count(("/", 503)) == 1
+
+
+@pytest.mark.parametrize(
+    ("headers", "kept"),
+    [
+        (["googlebot: noindex, nofollow"], {"", "a", "b", "c"}),
+        (["googlebot: nofollow", "noindex"], {"", "b", "c"}),
+        (["otherbot: noindex", "Whetstone: nofollow"], {"", "a", "b"}),
+    ],
+)
+@pytest.mark.parametrize("status", [200, 304])
+def test_only_robots_headers_for_this_crawler_count(site, source, sync, headers, kept, status):
+    sync(source)
+    site.pages["/a"] = (status, {"X-Robots-Tag": headers}, linking("c") if status == 200 else "")
+    assert sync(source).keys() == kept
 
 
 def test_a_crawl_at_its_limit_deletes_nothing(site, source, sync):
