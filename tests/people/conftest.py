@@ -1,6 +1,7 @@
 import pytest
 from django.test import Client
 
+from tests.people.provider import running
 from tests.search.conftest import add, api, api_as, make_collection, owner  # noqa: F401
 
 
@@ -13,6 +14,15 @@ def person(django_user_model):
         return user
 
     return person
+
+
+@pytest.fixture
+def provider(db, settings, monkeypatch):
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    with running() as site:
+        for name, value in site.settings.items():
+            setattr(settings, name, value)
+        yield site
 
 
 @pytest.fixture

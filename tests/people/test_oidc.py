@@ -1,32 +1,12 @@
-import httpx
 import pytest
 from django.contrib.auth import get_user
 from django.contrib.auth.models import Group, User
 from django.test import Client, override_settings
 
-from tests.people.provider import running
+from tests.people.provider import START, arrives, running, way_back
 
-START = "/accounts/oidc/sso/login/"
-
-
-@pytest.fixture
-def provider(db, settings, monkeypatch):
-    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
-    with running() as site:
-        for name, value in site.settings.items():
-            setattr(settings, name, value)
-        yield site
-
-
-def way_back(client, **fields):
-    there = client.post(START, fields)["Refresh"].partition("url=")[2]
-    return httpx.get(there, trust_env=False, verify=False).headers["Location"]
-
-
-def arrives(client=None, **fields):
-    client = client or Client()
-    client.response = client.get(way_back(client, **fields))
-    return client
+BASIC, POST = "client_secret_basic", "client_secret_post"
+OVERAGE = {"_claim_names": {"groups": "src1"}, "_claim_sources": {"src1": {"endpoint": "https://directory.invalid/"}}}
 
 
 def groups_of(client):
@@ -92,9 +72,51 @@ def test_a_reply_that_is_not_for_this_browser_and_client_signs_nobody_in(provide
 
 
 def test_without_a_provider_or_with_one_that_is_down(db, client, settings):
-    assert client.post(START).status_code == 404
+    assert client.post(START).status_code == client.get(f"{START}callback/").status_code == 404
     assert START not in client.get("/accounts/login/").text
     with running() as site, override_settings(**site.settings):
         site.shutdown()
         site.server_close()
         assert client.post(START).status_code == 503
+
+
+@pytest.mark.parametrize(
+    ("listed", "tried"),
+    [
+        ([], [BASIC]),
+        ([BASIC], [BASIC]),
+        ([POST, BASIC], [BASIC]),
+        ([POST], [POST]),
+        ([POST, BASIC], [BASIC, POST]),
+        ([], [BASIC, POST]),
+    ],
+)
+def test_the_client_authenticates_as_it_is_registered(provider, listed, tried):
+    provider.listed, provider.registered = listed, tried[-1]
+    assert get_user(arrives()).username == "ada"
+    assert provider.tried == tried
+
+
+def test_a_chosen_method_is_the_only_one_and_a_public_client_sends_no_secret(provider, settings, caplog):
+    settings.WHETSTONE_OIDC_AUTH_METHOD = POST
+    assert arrives().response.status_code == 403
+    assert provider.tried == [POST] and "invalid_client" in caplog.text
+    settings.WHETSTONE_OIDC_AUTH_METHOD, settings.WHETSTONE_OIDC_CLIENT_SECRET, provider.registered = "", "", "none"
+    assert get_user(arrives()).username == "ada"
+
+
+@pytest.mark.parametrize("overage", [OVERAGE, {"hasgroups": True}])
+def test_too_many_groups_give_none_and_say_so(provider, settings, caplog, overage):
+    provider.in_token = {"groups": ["staff"]}
+    assert "too many groups" not in arrives().get("/accounts/").text
+    provider.in_token = overage
+    ada = arrives()
+    assert groups_of(ada) == set() and "too many groups" in ada.get("/accounts/").text
+    assert "assigned to this application" in caplog.text
+    settings.WHETSTONE_OIDC_REQUIRED_GROUP = "staff"
+    refused = arrives().response
+    assert refused.status_code == 403 and "too many groups" in refused.text
+    settings.WHETSTONE_OIDC_GROUPS_CLAIM = "roles"
+    assert "not in the group" in arrives().response.text
+    provider.in_token = overage | {"roles": ["staff"]}
+    assert groups_of(arrives()) == {"staff"}

@@ -7,7 +7,7 @@ from rest_framework.authentication import BaseAuthentication
 from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.request import Request
 
-from whetstone.accounts import actions
+from whetstone.accounts import actions, grants
 from whetstone.accounts.models import Token
 
 
@@ -16,7 +16,10 @@ class BearerAuthentication(BaseAuthentication):
         scheme, _space, secret = request.headers.get("Authorization", "").strip().partition(" ")
         if scheme.lower() != "bearer":
             return None
-        token = actions.use_token(secret.strip())
+        try:
+            token = actions.use_token(secret.strip())
+        except grants.Lapsed as lapsed:
+            raise AuthenticationFailed(str(lapsed)) from None
         if token is None:
             raise AuthenticationFailed(_("This token is unknown or revoked. Create one on your account page."))
         return token.user, token

@@ -45,3 +45,14 @@ class ClaimedGroup(models.Model):
 
     def __str__(self) -> str:
         return f"{self.user} in {self.group}"
+
+
+class Grant(models.Model):
+    """The identity provider's word for someone to whom it has given an account or a place in a group."""
+
+    user = models.OneToOneField(settings.AUTH_USER_MODEL, on_delete=models.CASCADE, primary_key=True, related_name="+")
+    renewed = models.DateTimeField(null=True)  # by the last sign-in; null if that was refused
+    includes_account = models.BooleanField(default=False)  # a sign-in made it
+
+    def __str__(self) -> str:
+        return f"Grant to {self.user}"

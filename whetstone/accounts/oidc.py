@@ -22,8 +22,9 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
 from search.parsers import clean
-from whetstone.accounts import groups
+from whetstone.accounts import grants, groups
 from whetstone.accounts.actions import OWNER
+from whetstone.accounts.models import Grant
 
 log = logging.getLogger(__name__)
 
@@ -42,6 +43,11 @@ def name() -> str:
 
 def is_connected(user: User) -> bool:
     return SocialAccount.objects.filter(user=user).exists()
+
+
+def made_account(user: User) -> bool:
+    """Then only an operator may disconnect it, or someone who is leaving could keep it for good."""
+    return Grant.objects.filter(user=user, includes_account=True).exists()
 
 
 def refusal(request: HttpRequest, why: str, status: int = 403) -> HttpResponse:
@@ -88,16 +94,32 @@ def _failed() -> str:
     return _("The sign-in was cancelled, or the provider's reply could not be used. Try again.")
 
 
+def _too_many_groups() -> str:
+    return _(
+        "You are in too many groups for the sign-in provider to list, so none of them counts here. "
+        "Ask whoever runs this site to have it send only the groups that are assigned to this application."
+    )
+
+
 def _arrive(request: HttpRequest, arrival: SocialLogin) -> HttpResponse:
     said = arrival.account.extra_data
     claims, connecting = said.get("userinfo", {}) | said["id_token"], arrival.state.get("process") == "connect"
     claimed = _groups(claims)
-    with transaction.atomic():
-        if known := arrival.user if arrival.is_existing else None:
-            groups.follow_claim(known, claimed)  # also for someone who is about to be refused
-            SocialAccount.objects.filter(pk=arrival.account.pk).update(extra_data={})
+    if overage := not claimed and _has_overage(claims):
+        log.warning(
+            "The identity provider left out the groups of subject %r, who has too many. "
+            "Have it send only the groups that are assigned to this application, or app roles.",
+            claims["sub"],
+        )
+    if known := arrival.user if arrival.is_existing else None:
+        SocialAccount.objects.filter(pk=arrival.account.pk).update(extra_data={})
     if settings.WHETSTONE_OIDC_REQUIRED_GROUP not in {"", *claimed}:
-        raise Refused(_("You are not in the group that may use this site. Ask whoever runs it."))
+        if known:
+            grants.withdraw(known)
+        outsider = _("You are not in the group that may use this site. Ask whoever runs it.")
+        raise Refused(_too_many_groups() if overage else outsider)
+    if known:
+        grants.renew(known, claimed)
     if connecting and not (request.user.is_authenticated and known in (None, request.user)):
         raise Refused(_("That identity belongs to another account here."))
     with transaction.atomic():
@@ -105,15 +127,17 @@ def _arrive(request: HttpRequest, arrival: SocialLogin) -> HttpResponse:
         assert isinstance(user, User)
         if not known:
             SocialAccount.objects.create(user=user, provider=PROVIDER, uid=arrival.account.uid)
-            groups.follow_claim(user, claimed)
+            grants.renew(user, claimed, new_account=not connecting)
     if not user.is_active:
         raise Refused(_("This account is disabled."))
     if connecting:
         messages.success(request, _("Single sign-on now opens this account."))
-        return redirect("account")
-    login(request, user)
-    request.session.set_expiry(SESSION_SECONDS)
-    return redirect(arrival.get_redirect_url(request) or "/")
+    else:
+        login(request, user)
+        request.session.set_expiry(SESSION_SECONDS)
+    if overage:
+        messages.error(request, _too_many_groups())
+    return redirect("account" if connecting else arrival.get_redirect_url(request) or "/")
 
 
 def _groups(claims: dict[str, Any]) -> set[str]:
@@ -124,6 +148,12 @@ def _groups(claims: dict[str, Any]) -> set[str]:
         found = found.get(key) if isinstance(found, dict) else None
     names = (clean(each).strip() for each in (found if isinstance(found, list) else [found]) if isinstance(each, str))
     return {each for each in names if 0 < len(each) <= groups.NAME_CHARS}
+
+
+def _has_overage(claims: dict[str, Any]) -> bool:
+    """Above 200 groups, Microsoft Entra sends a pointer to its directory in their place. It is not followed."""
+    name, elsewhere = settings.WHETSTONE_OIDC_GROUPS_CLAIM, claims.get("_claim_names")
+    return (isinstance(elsewhere, dict) and name in elsewhere) or (name == "groups" and bool(claims.get("hasgroups")))
 
 
 def _newcomer(claims: dict[str, Any]) -> User:
@@ -140,4 +170,5 @@ def _newcomer(claims: dict[str, Any]) -> User:
 def disconnect(user: User) -> None:
     """With the groups that it gave."""
     SocialAccount.objects.filter(user=user).delete()
+    Grant.objects.filter(user=user).delete()
     groups.follow_claim(user, set())

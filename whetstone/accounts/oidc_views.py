@@ -2,10 +2,11 @@
 
 import logging
 
+from allauth.socialaccount.providers.oauth2.views import OAuth2CallbackView
 from allauth.socialaccount.providers.openid_connect import views as allauth
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
@@ -14,6 +15,7 @@ from requests import RequestException
 
 from search.pages.requests import signed_in
 from whetstone.accounts import oidc
+from whetstone.accounts.oidc_client import TokenExchange
 
 log = logging.getLogger(__name__)
 
@@ -38,8 +40,10 @@ def leave(request: HttpRequest, provider_id: str) -> HttpResponse:
 @require_GET
 @never_cache
 def come_back(request: HttpRequest, provider_id: str) -> HttpResponse:
+    if provider_id != oidc.PROVIDER or not oidc.name():
+        raise Http404
     try:
-        return allauth.callback(request, provider_id)
+        return OAuth2CallbackView.adapter_view(TokenExchange(request, provider_id))(request)
     except _FAULTS as error:
         return _unreachable(request, error)
 
@@ -47,7 +51,9 @@ def come_back(request: HttpRequest, provider_id: str) -> HttpResponse:
 @require_POST
 @login_required
 def disconnect(request: HttpRequest) -> HttpResponse:
-    if (user := signed_in(request)).has_usable_password():
+    if oidc.made_account(user := signed_in(request)):
+        messages.error(request, _("Single sign-on made this account, so only an operator can disconnect it."))
+    elif user.has_usable_password():
         oidc.disconnect(user)
         messages.success(request, _("Single sign-on no longer opens this account."))
     else:

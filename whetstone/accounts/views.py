@@ -15,7 +15,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from search.pages.forms.collections import show_errors
 from search.pages.requests import page, signed_in, with_headers
-from whetstone.accounts import actions, erasure, oidc, takeout
+from whetstone.accounts import actions, erasure, grants, oidc, takeout
 from whetstone.accounts.forms import ErasureForm, SignInForm, TokenForm, count_attempt, password_form
 
 BY_LINK = "signed_in_by_link"
@@ -125,5 +125,8 @@ def _account_page(request: HttpRequest, **context: Any) -> HttpResponse:
         "groups": user.groups.order_by("name"),
         "provider": oidc.name(),
         "connected": oidc.is_connected(user),
+        "may_disconnect": not oidc.made_account(user),
+        "lapsed": grants.lapsed(user),
+        "expiry": grants.expiry(user),
     }
     return render(request, "accounts/account.html", defaults | context)

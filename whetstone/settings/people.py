@@ -2,7 +2,7 @@
 
 from search.messages import Problem
 from whetstone import addresses
-from whetstone.settings.base import INSTALLED_APPS, MIDDLEWARE, WHETSTONE_URL, text, whole
+from whetstone.settings.base import CELERY_BEAT_SCHEDULE, INSTALLED_APPS, MIDDLEWARE, WHETSTONE_URL, text, whole
 
 # For a minute. 0 leaves the default in search/limits.py.
 WHETSTONE_RATE_LIMIT = whole("WHETSTONE_RATE_LIMIT", 0, range(10**9))
@@ -15,6 +15,10 @@ WHETSTONE_OIDC_NAME = text("WHETSTONE_OIDC_NAME")
 WHETSTONE_OIDC_SCOPES = text("WHETSTONE_OIDC_SCOPES", "openid profile email")
 WHETSTONE_OIDC_GROUPS_CLAIM = text("WHETSTONE_OIDC_GROUPS_CLAIM", "groups")
 WHETSTONE_OIDC_REQUIRED_GROUP = text("WHETSTONE_OIDC_REQUIRED_GROUP")
+WHETSTONE_OIDC_ACCESS_DAYS = whole("WHETSTONE_OIDC_ACCESS_DAYS", 14, range(1, 366))
+WHETSTONE_OIDC_AUTH_METHOD = text("WHETSTONE_OIDC_AUTH_METHOD")
+if WHETSTONE_OIDC_AUTH_METHOD not in ("", "client_secret_basic", "client_secret_post"):
+    raise Problem("WHETSTONE_OIDC_AUTH_METHOD must be client_secret_basic or client_secret_post.")
 if WHETSTONE_OIDC_ISSUER:
     if not addresses.is_confidential(WHETSTONE_OIDC_ISSUER):
         raise Problem("WHETSTONE_OIDC_ISSUER must be an https address, such as https://login.example.com/realms/main.")
@@ -28,9 +32,12 @@ INSTALLED_APPS += [
     "allauth.socialaccount",
     "allauth.socialaccount.providers.openid_connect",
 ]
-MIDDLEWARE += ["allauth.account.middleware.AccountMiddleware"]
+MIDDLEWARE += ["allauth.account.middleware.AccountMiddleware", "whetstone.accounts.middleware.check_grant"]
 SOCIALACCOUNT_ADAPTER = "whetstone.accounts.oidc.Adapter"
 SOCIALACCOUNT_REQUESTS_TIMEOUT = 10
+CELERY_BEAT_SCHEDULE |= {
+    task: {"task": task, "schedule": 300, "options": {"expires": 300}} for task in ["whetstone.accounts.tasks.expire"]
+}
 
 WHETSTONE_HSTS_DAYS = whole("WHETSTONE_HSTS_DAYS", 30, range(3_651))
 if WHETSTONE_URL.startswith("https:"):

@@ -4,7 +4,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management import BaseCommand
 
-from whetstone.accounts import actions
+from whetstone.accounts import actions, oidc
 from whetstone.addresses import local_url
 from whetstone.console import say
 from whetstone.home import Home
@@ -19,9 +19,15 @@ class Command(BaseCommand):
         parser.add_argument(
             "username", metavar="USERNAME", nargs="?", default=actions.OWNER, help="who signs in (default: owner)"
         )
+        parser.add_argument(
+            "--disconnect", action="store_true", help="make it a local account, without single sign-on and its groups"
+        )
 
-    def handle(self, *, username: str, **options: Any) -> None:
-        path = actions.create_link(actions.ensure_user(username, announce=True))
+    def handle(self, *, username: str, disconnect: bool, **options: Any) -> None:
+        user = actions.ensure_user(username, announce=True)
+        if disconnect:
+            oidc.disconnect(user)
+        path = actions.create_link(user)
         site = instance.running_url(Home(settings.WHETSTONE_HOME)) or settings.WHETSTONE_URL
         if not site:
             say("Whetstone is not running. The link works once you start `whetstone up`.")
