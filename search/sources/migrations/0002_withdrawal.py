@@ -4,10 +4,11 @@ from django.apps.registry import Apps
 from django.db import migrations, models
 
 
-def reread_json_lines(apps: Apps, _schema_editor: object) -> None:
-    """Their files are not stored, but the next sync can hand them in again."""
-    entries = apps.get_model("sources", "Entry").objects.filter(name__iendswith=".jsonl").exclude(digest="")
-    entries.update(digest="stale", version={})
+def fetch_again(apps: Apps, _schema_editor: object) -> None:
+    """JSON Lines files are not stored, so the next sync decodes them anew. It reads pages' robots tags anew too."""
+    entries = apps.get_model("sources", "Entry").objects.exclude(digest="")
+    entries.filter(name__iendswith=".jsonl").update(digest="stale", version={})
+    entries.filter(source__kind="site").update(version={})
 
 
 class Migration(migrations.Migration):
@@ -38,5 +39,5 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
-        migrations.RunPython(reread_json_lines, migrations.RunPython.noop),
+        migrations.RunPython(fetch_again, migrations.RunPython.noop),
     ]
