@@ -6,7 +6,7 @@ from typing import Literal, get_args
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.http import Http404
 from django.utils.translation import gettext as _
 
@@ -61,6 +61,11 @@ def rule(user: User, key: str, word: Word) -> None:
     learning.relearn(user.pk)
 
 
+def feedback_of(user: User) -> QuerySet[Event]:
+    """The events that a reset erases."""
+    return erasing.with_undos(Event.objects.filter(user=user, actor=Actor.AGENT))
+
+
 @transaction.atomic
 def reset(user: User) -> None:
     """Forget the profile and the earned trust, and erase the agent's feedback. The user's own feedback stays."""
@@ -69,7 +74,7 @@ def reset(user: User) -> None:
         upkeep.ask_for(collection_id)  # locks are taken in the order of the log, the reviews, the agent
     reviews.update(outcome=Review.Outcome.RESET, due=None, changes=F("changes") + 1)
     reviews.update(sheet_data=None, opinion_data=None, chosen={}, documents=[], strength=0, worth=0)
-    erasing.erase(Event.objects.filter(user=user, actor=Actor.AGENT))
+    erasing.erase(feedback_of(user))
     Proposal.objects.filter(review__user=user).delete()
     Proxy.objects.filter(user=user).delete()
     Agent.objects.filter(user=user).update(profile_data={}, ruling_data={}, collections=[], may_apply=False)

@@ -12,15 +12,18 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from agents import actions
+from agents.models import Agent
 from agents.standing import Standing
 from agents.suggestions import Advice
 from search import access, language_model
+from search.pages.confirmations import is_confirmed
+from search.pages.forms.editing import EditForm
 from search.pages.requests import is_fragment, number, page, paged, signed_in
 
 _POLLS = 15
 
 
-class Choices(forms.Form):
+class Choices(EditForm):
     enabled = forms.BooleanField(
         label=gettext_lazy("Let my agent work"),
         help_text=gettext_lazy("When it is off, it learns nothing, changes nothing, and its feedback does not count."),
@@ -36,18 +39,20 @@ class Choices(forms.Form):
 @page("GET", "POST")
 def agent(request: HttpRequest) -> HttpResponse:
     user = signed_in(request)
-    if request.method == "POST" and (form := Choices(request.POST)).is_valid():
-        actions.configure(user, **form.cleaned_data)
+    form = Choices(request.POST if request.method == "POST" else None, initial=vars(Agent.of(user.pk)))
+    if form.is_valid():
+        actions.configure(user, **form.changes())
         messages.success(request, _("Saved."))
         return redirect("agent")
     standing = Standing(user)
     context = {
         "standing": standing,
-        "form": Choices(initial=vars(standing.agent)),
+        "form": form,
+        "events": actions.feedback_of(user).count(),
         "rows": paged(request, standing.reviews),
         "has_model": bool(language_model.connected()),
     }
-    return render(request, "agent/page.html", context)
+    return render(request, "agent/page.html", context, status=400 if form.errors else 200)
 
 
 @page("POST")
@@ -63,8 +68,10 @@ def rule(request: HttpRequest) -> HttpResponse:
 
 @page("POST")
 def reset(request: HttpRequest) -> HttpResponse:
-    actions.reset(signed_in(request))
-    messages.success(request, _("Your agent has forgotten everything, and starts afresh."))
+    user = signed_in(request)
+    if is_confirmed(request, events=actions.feedback_of(user).count()):
+        actions.reset(user)
+        messages.success(request, _("Your agent has forgotten everything, and starts afresh."))
     return redirect("agent")
 
 

@@ -28,14 +28,19 @@ _SHARED_WORDS = 0.5  # of the shorter question's
 
 @transaction.atomic
 def correct(asker: Asker, run: Run, given: Sequence[v.Edit], actor: Actor = Actor.PERSON) -> tuple[Run, bool]:
-    """The child run, yet to be carried out, and whether it is new. Raises Refused or Busy."""
+    """The child run, yet to be carried out, and whether it is new. Raises Refused or Busy.
+
+    A repeat makes no new child, but goes to the log all the same: the first one's events may have been erased.
+    """
     child, fresh = edits.edit(asker, run, given, actor.value)
-    if fresh and child.learn:
+    if child.learn:
         votes = any(isinstance(each, v.PassageEdit | v.Undo) for each in given)
         upkeep.ask_for(child.collection_id, first_feedback=True, votes=votes)
         voting.cast(writing.log_edits(run, child, actor), run)
         if actor == Actor.PERSON:
             signals.given.send(Run, run=child)
+            if not fresh:  # a new child does this when it ends
+                cases.reopen(child, whose(child))
     return child, fresh
 
 

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_safe
 from integrations.views import origin
 from search import access, learning
 from search.pages.forms.asking import AskForm
-from search.pages.requests import asker, page, signed_in, typed
+from search.pages.requests import page, signed_in, typed
 from search.pages.views import search
 
 
@@ -37,8 +37,8 @@ def find(request: HttpRequest) -> HttpResponse:
     if question and request.method == "GET" and request.headers.get("Sec-Fetch-Site") in ("none", "same-origin"):
         habits = learning.installed().habits(request.user)
         form = AskForm({"question": question, "depth": habits.depth, **vars(habits.style)})
-        if run := form.submit(asker(request), collection):
-            return redirect("run", run.pk)
+        if run_id := form.submit(request, collection):
+            return redirect("run", run_id)
     return redirect(f"{reverse('search', args=[collection.slug])}?{urlencode({'q': question})}")
 
 

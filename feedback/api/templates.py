@@ -63,7 +63,7 @@ class OneTemplate(APIView):
     @extend_schema(request=schema.TemplateFile, responses=schema.TemplateDetail)
     def put(self, request: Request, id: int) -> Response:
         """Save a new version. Others get it once you publish it."""
-        authoring.add_version(shelf.own(user_of(request), id).template, blueprint.checked(request.data))
+        authoring.revise(shelf.own(user_of(request), id), blueprint.checked(request.data))
         return shown(request, id)
 
     @extend_schema(responses={204: None})

@@ -9,14 +9,22 @@ from feedback import signals, upkeep
 from feedback.models import Case, Event, Reading, Remedy, Topic, Vote
 
 
+def with_undos(events: QuerySet[Event]) -> QuerySet[Event]:
+    """All that erasing them erases. An edit and its undo go together: the edit alone would stand again."""
+    named = events.order_by().values("pk")
+    undos = Event.objects.filter(retracts__in=named).order_by().values("pk")
+    undone = events.order_by().filter(retracts__isnull=False).values("retracts")
+    return Event.objects.filter(pk__in=named.union(undos, undone))
+
+
 @transaction.atomic
 def erase(events: QuerySet[Event]) -> None:
-    """With all that they taught. An undo goes with the edit that it undid, which would otherwise stand again."""
+    """With their undos, and all that they taught."""
     collections = sorted(set(events.order_by().values_list("collection", flat=True).distinct()))
     for collection_id in collections:
         upkeep.ask_for(collection_id)
     Case.objects.filter(family__in=events.values("family")).update(changes=F("changes") + 1)
-    doomed = Event.objects.filter(Q(pk__in=events.values("pk")) | Q(pk__in=events.values("retracts")))
+    doomed = with_undos(events)
     signals.erased.send(Event, events=doomed)
     doomed.only("pk").delete()
     for collection_id in collections:

@@ -12,7 +12,8 @@ from search.pipeline.types import Applied, Passage
 def log_edits(parent: Run, child: Run, actor: Actor) -> list[tuple[Event, Applied]]:
     """Log the child's new edits and retract those that it undoes. Returns what now stands that did not before.
 
-    To go on from an earlier version is to want its edits again, even ones that were undone since.
+    To go on from an earlier version is to want its edits again, even ones that were undone since. For a child that
+    was logged before, it logs only what has been erased or reversed since.
     """
     person, standing = whose(child), {each.id for each in child.record.edits}
     inherited = [each.id for each in parent.record.edits]
@@ -24,7 +25,9 @@ def log_edits(parent: Run, child: Run, actor: Actor) -> list[tuple[Event, Applie
     shared = _shared(parent) | person | {"run": child, "actor": actor}
     _retract(undone, shared)
 
-    new = [each for each in child.record.edits if each.run == str(child.pk) or each.id in retracted]
+    known = Event.objects.filter(run=child, retracts=None).values_list("edit", flat=True)
+    unlogged = {each.id for each in child.record.edits if each.run == str(child.pk)}.difference(known)
+    new = [each for each in child.record.edits if each.id in unlogged | retracted]
     events = Event.objects.bulk_create(Event(**shared | _described(each, parent)) for each in new)
     return list(zip(events, new, strict=True))
 

@@ -1,16 +1,30 @@
 """The form in which a template is written."""
 
+import json
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
 from django.http import QueryDict
+from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext_lazy as _
 
 from feedback.store import wording
-from feedback.store.blueprint import AS_ASKED, DESCRIPTION_CHARS, TITLE_CHARS, Blueprint, checked, steps_of
+from feedback.store.blueprint import (
+    AS_ASKED,
+    DESCRIPTION_CHARS,
+    PLAN_OPS,
+    TITLE_CHARS,
+    Blueprint,
+    Step,
+    checked,
+    steps_of,
+)
+from feedback.store.shelf import Listing
 from search.pages.forms.collections import show_errors
+from search.pages.forms.editing import EditForm
 
 
 class TemplateForm(forms.Form):
@@ -29,20 +43,21 @@ class TemplateForm(forms.Form):
             "One on each line, with the same slots. {question} is the whole question, and #1 the answer to line 1."
         ),
     )
-    others = forms.TypedMultipleChoiceField(
-        label=_("Other steps"), coerce=int, required=False, widget=forms.CheckboxSelectMultiple({"class": "steps-kept"})
+    others = forms.MultipleChoiceField(
+        label=_("Other steps"), required=False, widget=forms.CheckboxSelectMultiple({"class": "steps-kept"})
     )
     tags = forms.CharField(label=_("Tags"), required=False, help_text=_("Separated by commas."))
 
-    def __init__(self, start: Blueprint, data: QueryDict | None = None) -> None:
+    def __init__(self, start: Blueprint, data: QueryDict | None = None, keys: Sequence[str] = ()) -> None:
+        """`keys` name the other steps in the page. By default their places do."""
+        self._others = dict(zip(keys or map(str, range(len(start.others))), start.others, strict=True))
         lines = {
             "patterns": "\n".join(start.patterns),
             "searches": "\n".join(start.searches),
             "tags": ", ".join(start.tags),
         }
-        super().__init__(data, initial=vars(start) | lines | {"others": list(range(len(start.others)))})
-        self._others = start.others
-        self.fields["others"].choices = [(at, wording.step(each, short=True)) for at, each in enumerate(start.others)]  # type: ignore[attr-defined]
+        super().__init__(data, initial=vars(start) | lines | {"others": list(self._others)})
+        self.fields["others"].choices = [(key, wording.step(each, short=True)) for key, each in self._others.items()]  # type: ignore[attr-defined]
         if not start.others:
             del self.fields["others"]
 
@@ -50,15 +65,50 @@ class TemplateForm(forms.Form):
         """None if the form has errors to show."""
         if not self.is_valid():
             return None
-        given: dict[str, Any] = dict(self.cleaned_data)
-        searches = [line.strip() for line in given.pop("searches").splitlines() if line.strip()]
-        # The first line is a step even if it changes nothing, so that a message's number is the line's.
-        lines = [{"op": "rewrite_subquery", "subquery": "q1", "text": AS_ASKED}] * (searches[:1] == [AS_ASKED])
-        given["steps"] = [*lines, *steps_of(searches), *(self._others[at] for at in given.pop("others", ()))]
         try:
-            return checked(
-                given | {"patterns": given["patterns"].splitlines(), "tags": re.split("[,，、]", given["tags"])}
-            )
+            return checked(self._content())
         except ValidationError as error:
             show_errors(self, error)
             return None
+
+    def _content(self) -> dict[str, Any]:
+        given = self.cleaned_data
+        searches = [line.strip() for line in given["searches"].splitlines() if line.strip()]
+        # The first line is a step even if it changes nothing, so that a message's number is the line's.
+        lines = [{"op": "rewrite_subquery", "subquery": "q1", "text": AS_ASKED}] * (searches[:1] == [AS_ASKED])
+        return {
+            "title": given["title"],
+            "description": given["description"],
+            "patterns": given["patterns"].splitlines(),
+            "tags": re.split("[,，、]", given["tags"]),
+            "steps": [*lines, *steps_of(searches), *self._other_steps()],
+        }
+
+    def _other_steps(self) -> list[Step]:
+        return [self._others[key] for key in self.cleaned_data.get("others", ())]
+
+
+class RevisionForm(EditForm, TemplateForm):
+    """It shows the steps as their author may see them now, and saves them as they are stored."""
+
+    def __init__(self, listing: Listing, data: QueryDict | None = None) -> None:
+        pairs = [(stored, shown) for stored, shown in listing.paired_steps() if stored["op"] not in PLAN_OPS]
+        keys = _keys([stored for stored, _shown in pairs])
+        self._last = listing.about
+        self._stored_steps = {key: stored for key, (stored, _shown) in zip(keys, pairs, strict=True)}
+        shown_keys = [key for key, (_stored, shown) in zip(keys, pairs, strict=True) if shown]
+        super().__init__(listing.opened(), data, shown_keys)
+
+    def _content(self) -> dict[str, Any]:
+        changed = {"steps" if name in ("searches", "others") else name for name in self.changed_data}
+        return self._last.as_json() | {name: value for name, value in super()._content().items() if name in changed}
+
+    def _other_steps(self) -> list[Step]:
+        unticked = self._others.keys() - self.cleaned_data.get("others", ())
+        return [step for key, step in self._stored_steps.items() if key not in unticked]
+
+
+def _keys(steps: Sequence[Step]) -> list[str]:
+    """A step keeps its key from version to version, and the key betrays nothing of a restricted passage."""
+    contents = (json.dumps([step, steps[:at].count(step)], sort_keys=True) for at, step in enumerate(steps))
+    return [salted_hmac("template step", each, algorithm="sha256").hexdigest()[:16] for each in contents]

@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 from feedback.models import Cue, Purchase, Template, Version
 from feedback.models.store import HIGHEST_PRICE
 from feedback.store import drafting, ledger, shelf, trade
-from feedback.store.blueprint import SLOTTED, Blueprint
+from feedback.store.blueprint import SLOTTED, Blueprint, Step, checked
 from feedback.store.patterns import Pattern
 from feedback.store.shelf import Listing
 from search import access
@@ -64,15 +64,36 @@ def fork(listing: Listing) -> Template:
     )
 
 
+def revise(listing: Listing, blueprint: Blueprint) -> Version:
+    """`blueprint` was written from what the author may see now. What is hidden from them stays as it is stored."""
+    pairs, steps = listing.paired_steps(), []
+    unmatched = [(stored, shown) for stored, shown in pairs if shown]
+    for step in blueprint.steps:
+        if pair := next((each for each in unmatched if each[1] == step), None):
+            unmatched.remove(pair)
+        steps.append(pair[0] if pair else step)
+    for at, (stored, shown) in enumerate(pairs):
+        if not shown:
+            steps.insert(at, stored)
+    return add_version(listing.template, checked(blueprint.as_json() | {"steps": steps}))
+
+
 @transaction.atomic
 def add_version(template: Template, blueprint: Blueprint) -> Version:
-    """Others go on seeing the published version until this one is published."""
+    """Others go on seeing the published version until this one is published.
+
+    A new step must name a document that the author may see. One from the last version keeps the document that it had.
+    """
     named = Document.objects.filter(collection=template.collection_id, source__in=blueprint.sources)
     hidden = hidden_from(template.author_id, template.collection_id) if template.collection_id else ()
     documents = {pk: source for pk, source in named.values_list("pk", "source") if pk not in hidden}
-    gone = redaction.hold(set(documents))  # documents first, in the order that deleting one takes its locks
+    old_steps, old_documents = _carried_over(template, blueprint)
+    gone = redaction.hold({*documents, *old_documents})  # documents first, in the order that deleting one takes locks
     if template.collection_id:
-        blueprint = _blanked(blueprint, blueprint.sources - {documents[pk] for pk in documents if pk not in gone})
+        seen, kept = ({names[pk] for pk in names if pk not in gone} for names in (documents, old_documents))
+        blueprint = _blanked(blueprint, blueprint.sources - seen - kept)
+        blueprint = _blanked(blueprint, kept - seen, spared=old_steps)
+    documents = {pk: source for pk, source in (documents | old_documents).items() if pk not in gone}
     last = Template.objects.select_for_update(no_key=True).get(pk=template.pk).latest
     if last and last.blueprint == blueprint:
         return last
@@ -140,6 +161,15 @@ def forget_collection(collection: int) -> None:
         version.save()
 
 
+def _carried_over(template: Template, blueprint: Blueprint) -> tuple[list[Step], dict[int, str]]:
+    """The blueprint's steps that the latest version has too, and the documents that they name there."""
+    if not (last := template.versions.first()):
+        return [], {}
+    steps = [step for step in last.blueprint.steps if step in blueprint.steps]
+    sources = replace(blueprint, steps=tuple(steps)).sources
+    return steps, {pk: source for pk, source in zip(last.documents, last.sources, strict=True) if source in sources}
+
+
 def _check(listing: Listing, visibility: str, price: int) -> None:
     template, blueprint, least = listing.template, listing.about, listing.template.floor
     if template.hidden:
@@ -185,9 +215,10 @@ def _private_name(listing: Listing) -> str | None:
     return next((source for pk, _collection, source in rows if pk not in hidden), None)
 
 
-def _blanked(blueprint: Blueprint, sources: set[str]) -> Blueprint:
-    blank = {"passage": {"source": "", "quote": ""}}
-    steps = (
-        step | blank if "passage" in step and step["passage"]["source"] in sources else step for step in blueprint.steps
-    )
-    return replace(blueprint, steps=tuple(steps))
+def _blanked(blueprint: Blueprint, sources: set[str], spared: Sequence[Step] = ()) -> Blueprint:
+    def blanked(step: Step) -> Step:
+        if "passage" in step and step["passage"]["source"] in sources and step not in spared:
+            return step | {"passage": {"source": "", "quote": ""}}
+        return step
+
+    return replace(blueprint, steps=tuple(map(blanked, blueprint.steps)))

@@ -1,6 +1,7 @@
 """Who may see what of a template. Pages and the API reach templates only through here."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from django.contrib.auth.models import User
@@ -10,7 +11,7 @@ from django.http import Http404
 from django.utils.translation import gettext as _
 
 from feedback.models import Install, Purchase, Review, Shop, Template, Use, Version
-from feedback.store.blueprint import Blueprint
+from feedback.store.blueprint import Blueprint, Step
 from search import access
 from search.models.restrictions import hidden_from, secret_among
 
@@ -106,14 +107,22 @@ class Listing:
     def recipe(self, version: Version | None = None) -> Blueprint:
         """The steps that would run for this person, bought or not. Never show them: use `opened`."""
         version = version or self.version
-        blueprint = version.blueprint
+        return self._redactor(version)(version.blueprint)
+
+    def paired_steps(self) -> list[tuple[Step, Step | None]]:
+        """Each step as it is stored, which is never to be shown, and as this person sees it, if at all."""
+        redact, stored = self._redactor(self.version), self.version.blueprint
+        return [(step, next(iter(redact(replace(stored, steps=(step,))).steps), None)) for step in stored.steps]
+
+    def _redactor(self, version: Version) -> Callable[[Blueprint], Blueprint]:
         if not self.reads_origin:
-            return blueprint.unbound
+            return lambda blueprint: blueprint.unbound
         if not (origin := self.template.collection_id):
-            return blueprint
+            return lambda blueprint: blueprint
         hidden = hidden_from(self.user.pk, origin, set(version.documents)) if version.documents else frozenset()
         renamed = {name for pk, name in zip(version.documents, version.sources, strict=True) if pk in hidden}
-        return blueprint.without(secret_among(blueprint.names, self.user.pk, origin) | renamed)
+        secret = secret_among(version.blueprint.names, self.user.pk, origin) | renamed
+        return lambda blueprint: blueprint.without(secret)
 
     def opened(self, version: Version | None = None) -> Blueprint:
         if self.is_locked:

@@ -10,8 +10,10 @@ from django.utils.translation import gettext as _
 
 from search import access
 from search.collections import actions as collections
-from search.models import Collection, Invitation, Role
+from search.models import Collection, GroupMembership, Invitation, Membership, Role
 from search.startup import MANUAL
+
+Member = Membership | GroupMembership
 
 _PERSONAL = "my-documents"
 
@@ -40,6 +42,11 @@ def ensure_personal(user: User) -> Collection:
     # Earlier ones, since shared, keep their names, which may be in another language.
     earlier = access.collections(user, Role.OWNER).filter(slug__startswith=_PERSONAL).count()
     return collections.create(user, slug, name=_("My documents") + (f" {earlier + 1}" if earlier else ""))
+
+
+def set_role(member: Member, role: Role) -> None:
+    """Someone who has just been removed stays so."""
+    type(member).objects.filter(pk=member.pk).update(role=role)
 
 
 @transaction.atomic

@@ -33,6 +33,7 @@ in_collection = [
     path("reindex/", collection_settings.reindex, name="reindex"),
     path("delete/", collection_settings.delete, name="delete-collection"),
     path("members/", members.members, name="members"),
+    path("members/role/", members.change_role, name="change-role"),
     path("members/remove/", members.remove, name="remove-member"),
     path("members/groups/", members.add_group, name="add-group"),
     path("members/handover/", members.hand_over, name="hand-over"),

@@ -4,6 +4,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from search import limits
+from search.pages.forms.editing import EditForm
 from search.sources.actions import RANGES
 from search.sources.models import Source
 
@@ -15,7 +16,7 @@ def _number(name: str, label: Any, initial: int) -> forms.IntegerField:
     return forms.IntegerField(label=label, min_value=RANGES[name][0], max_value=RANGES[name][1], initial=initial)
 
 
-class Options(forms.Form):
+class Options(EditForm):
     """For a new source it asks where that is too."""
 
     minutes = forms.TypedChoiceField(label=_("Sync"), choices=_INTERVALS, coerce=int)

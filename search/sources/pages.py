@@ -9,11 +9,13 @@ from django.utils.translation import gettext as _
 
 from search import access
 from search.models import Role
+from search.pages.confirmations import count_documents, is_confirmed
 from search.pages.forms.collections import show_errors
+from search.pages.repeats import once
 from search.pages.requests import is_fragment, page, signed_in
-from search.sources import actions
+from search.sources import actions, mirror
 from search.sources.forms import FORMS
-from search.sources.models import WebSearch
+from search.sources.models import Source, WebSearch
 from search.sources.reports import report
 
 
@@ -26,7 +28,7 @@ def sources(request: HttpRequest, slug: str) -> HttpResponse:
     forms = {kind: form(request.POST if kind == posted else None, name=kind) for kind, form in FORMS.items()}
     if posted and forms[posted].is_valid():
         try:
-            actions.add(collection, signed_in(request), **forms[posted].cleaned_data)
+            once(request, lambda: actions.add(collection, signed_in(request), **forms[posted].cleaned_data).pk)
             return redirect("synced-sources", slug)
         except ValidationError as error:
             show_errors(forms[posted], error)
@@ -48,10 +50,10 @@ def source(request: HttpRequest, slug: str, source_id: int) -> HttpResponse:
     found = actions.find(request.user, slug, source_id)
     form = FORMS[found.kind](request.POST if request.method == "POST" else None, found)
     if form.is_valid():
-        actions.update(found, **form.cleaned_data)
+        actions.update(found, **form.changes())
         messages.success(request, _("The source is saved."))
         return redirect("synced-sources", slug)
-    context = {"collection": found.collection, "report": report(found), "form": form}
+    context = {"collection": found.collection, "report": report(found), "form": form, "documents": _count(found)}
     return render(request, "sources/source.html", context, status=400 if form.errors else 200)
 
 
@@ -68,7 +70,10 @@ def sync(request: HttpRequest, slug: str, source_id: int) -> HttpResponse:
 
 @page("POST")
 def remove(request: HttpRequest, slug: str, source_id: int) -> HttpResponse:
-    actions.remove(actions.find(request.user, slug, source_id), keep_documents="keep" in request.POST)
+    found, keep = actions.find(request.user, slug, source_id), "keep" in request.POST
+    if not (keep or is_confirmed(request, documents=_count(found))):
+        return redirect("synced-source", slug, source_id)
+    actions.remove(found, keep_documents=keep)
     messages.success(request, _("The source is removed."))
     return redirect("synced-sources", slug)
 
@@ -80,3 +85,7 @@ def web(request: HttpRequest, slug: str) -> HttpResponse:
     except ValidationError as error:
         messages.error(request, error.messages[0])
     return redirect("synced-sources", slug)
+
+
+def _count(source: Source) -> int:
+    return count_documents(mirror.documents_of(source), mirror.jobs_of(source))

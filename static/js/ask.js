@@ -34,13 +34,6 @@ on("keydown", "[data-ask] textarea", (event, field) => {
 
 on("keydown", "[data-ask] [type=search]", (event) => event.key === "Enter" && event.preventDefault());
 
-// A second Enter while the next page loads would ask twice.
-let askedAt = -Infinity;
-on("submit", "[data-ask]", (event) => {
-  if (event.timeStamp - askedAt < 2000) event.preventDefault();
-  else askedAt = event.timeStamp;
-});
-
 on("click", "[data-keeps-question]", (event, link) => {
   const { value } = box().elements.question;
   link.search = value ? new URLSearchParams({ q: value }) : "";

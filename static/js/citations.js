@@ -2,8 +2,9 @@
 import { byId, on } from "./dom.js";
 
 const GAP = 8;
-const preview = byId("preview");
+const [preview, reader] = [byId("preview"), byId("reader")];
 let shown = null;
+let dismissed = null; // closing the reader gives it back the focus or the pointer, which is no call for a preview
 let timer;
 let previewsOnly = false;
 
@@ -40,7 +41,8 @@ document.addEventListener("pointerover", ({ target, pointerType }) => {
   if (pointerType === "touch") return;
   clearTimeout(timer);
   const mark = target.closest(".cite");
-  if (mark && mark !== shown) show(mark);
+  if (mark !== dismissed && !reader.open) dismissed = null;
+  if (mark && mark !== shown && mark !== dismissed) show(mark);
   else if (!mark && !preview.contains(target)) timer = setTimeout(hide, 200); // time to cross into the preview
 });
 
@@ -58,13 +60,19 @@ document.addEventListener(
     if (mark && previewsOnly) {
       event.preventDefault();
       show(mark);
-    } else if (event.target.closest("[data-reader]")) hide();
+    } else if (event.target.closest("[data-reader]") && !reader.open) {
+      dismissed = mark ?? shown;
+      hide();
+    }
     previewsOnly = false;
   },
   true,
 );
 
-on("focusin", ".cite:focus-visible", (event, mark) => show(mark));
-on("focusout", ".cite", (event) => event.relatedTarget?.matches(":focus-visible") && hide());
+on("focusin", ".cite:focus-visible", (event, mark) => mark !== dismissed && show(mark));
+on("focusout", ".cite", (event) => {
+  if (!reader.open) dismissed = null;
+  if (event.relatedTarget?.matches(":focus-visible")) hide();
+});
 document.addEventListener("keydown", ({ key }) => key === "Escape" && hide());
 addEventListener("resize", () => shown?.isConnected && place(shown.getBoundingClientRect()));

@@ -3,8 +3,10 @@ import "./ask.js";
 import "./clipboard.js";
 import "./dialogs.js";
 import "./dropping.js";
+import "./filters.js";
 import "./keyboard.js";
 import "./slug.js";
+import "./submitting.js";
 import "./toast.js";
 
 // A form that comes back with an error may lie below the fold.

@@ -1,6 +1,11 @@
 from playwright.sync_api import expect
 
 
+def shows_preview(page):
+    page.evaluate("new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)))")
+    return page.locator("#preview").is_visible()
+
+
 def test_asking_and_checking_without_a_mouse(birds, browse):
     with browse(permissions=["clipboard-read", "clipboard-write"]) as page:
         box, keys = page.get_by_label("Question", exact=True), page.keyboard
@@ -27,6 +32,17 @@ def test_asking_and_checking_without_a_mouse(birds, browse):
         expect(page.locator("#reader #quote")).to_be_in_viewport()
         keys.press("Escape")
         expect(page.locator(".cite").last).to_be_focused()
+        assert not shows_preview(page)
+
+        page.locator(".cite").last.click()
+        expect(page.locator("#reader #quote")).to_be_in_viewport()
+        keys.press("Escape")
+        expect(page.locator(".cite:hover")).to_have_count(1)
+        assert not shows_preview(page)
+        page.mouse.move(0, 0)
+        page.locator(".cite").last.hover()
+        assert shows_preview(page)
+
         keys.press("h")
         expect(page.locator("h1")).to_have_text("History")
 

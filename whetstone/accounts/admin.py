@@ -17,15 +17,27 @@ from django.utils.translation import gettext_lazy as _
 
 from feedback.models import Account, Entry
 from search.models import Collection, Role
+from search.pages.forms.editing import EditForm
 from whetstone.accounts import erasure, groups
 from whetstone.accounts.actions import OWNER
+from whetstone.accounts.forms import erasure_counts
 from whetstone.accounts.models import Token
+
+
+class ModelEditForm(EditForm, forms.ModelForm):
+    pass
 
 
 class ForOperators(admin.ModelAdmin):
     """Every operator may do what `allows` lists, and nobody more: Django's permissions play no part."""
 
     allows: tuple[str, ...] = ()
+    form = ModelEditForm
+    change_form_template = "admin/change_form_with_baseline.html"
+
+    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
+        columns = [field.name for field in obj._meta.concrete_fields if field.name in form.changed_data]
+        obj.save(update_fields=columns if change else None)
 
     def _may(self, request: HttpRequest, what: str) -> bool:
         return request.user.is_staff and what in ("view", *self.allows)
@@ -69,7 +81,7 @@ class Users(ForOperators):
         if not change:
             obj.set_unusable_password()
             obj.is_staff |= obj.username == OWNER
-        obj.save()
+        super().save_model(request, obj, form, change)
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return self._may(request, "delete") and obj != request.user
@@ -80,13 +92,15 @@ class Users(ForOperators):
         estate = erasure.estate_of(user)
         gone = [user.username, gettext("Their questions, answers, feedback, agent, templates and tokens")]
         gone += (f"{gettext('Collection')}: {each.name}" for each in estate.private)
-        return gone, {}, set(), [f"{gettext('Collection')}: {each.name}" for each in estate.shared]
+        labels = {"questions": _("Questions"), "events": _("Feedback"), "collections": _("Collections")}
+        counts = {labels[name]: count for name, count in erasure_counts(user).items()}
+        return gone, counts, set(), [f"{gettext('Collection')}: {each.name}" for each in estate.shared]
 
     def delete_model(self, request: HttpRequest, obj: User) -> None:
         erasure.erase(obj, obj.username)
 
 
-class GroupForm(forms.ModelForm):
+class GroupForm(ModelEditForm):
     operator: User
     members = forms.ModelMultipleChoiceField(
         User.objects.order_by("username"),
@@ -129,7 +143,8 @@ class Groups(ForOperators):
         return form
 
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
-        groups.set_members(cast(User, request.user), form.instance.name, form.cleaned_data["members"])
+        if "members" in form.changed_data:
+            groups.set_members(cast(User, request.user), form.instance.name, form.cleaned_data["members"])
 
 
 @admin.register(Token)
@@ -154,7 +169,7 @@ class Collections(ForOperators):
 
     def save_model(self, request: HttpRequest, obj: Collection, form: Any, change: bool) -> None:
         obj.memberships.filter(user=obj.owner).delete()
-        obj.save(update_fields=["owner", "public"])
+        super().save_model(request, obj, form, change)
 
 
 @admin.register(Account)

@@ -7,7 +7,10 @@ from django.http import QueryDict
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from feedback.models import Event
 from search import rates
+from search.models import Run
+from whetstone.accounts.erasure import estate_of
 
 MAX_ATTEMPTS = 10  # at one username
 MAX_FROM_ONE_ADDRESS = 100
@@ -45,8 +48,24 @@ class ErasureForm(forms.Form):
     delete_shared = forms.BooleanField(label=_("Also delete the collections that others use"), required=False)
 
 
+def erasure_counts(user: User) -> dict[str, int]:
+    """What the confirmation says. Collections that others use have a switch of their own."""
+    return {
+        "questions": Run.objects.filter(user=user).order_by().values("family").distinct().count(),
+        "events": Event.objects.filter(user=user).count(),
+        "collections": len(estate_of(user).private),
+    }
+
+
 class TokenForm(forms.Form):
     name = forms.CharField(label=_("What is it for?"), max_length=80, required=False)
+
+
+def save_password(form: "SetPasswordForm[User]") -> User:
+    """Django's own `save` would write every field of the user, as it was when the request began."""
+    user = form.save(commit=False)
+    user.save(update_fields=["password"])
+    return user
 
 
 def password_form(user: User, data: QueryDict | None = None, *, by_link: bool) -> "SetPasswordForm[User]":

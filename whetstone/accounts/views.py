@@ -13,10 +13,20 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
+from search.pages.confirmations import is_confirmed
 from search.pages.forms.collections import show_errors
+from search.pages.repeats import secret_once
 from search.pages.requests import page, signed_in, with_headers
 from whetstone.accounts import actions, erasure, oidc, takeout
-from whetstone.accounts.forms import ErasureForm, SignInForm, TokenForm, count_attempt, password_form
+from whetstone.accounts.forms import (
+    ErasureForm,
+    SignInForm,
+    TokenForm,
+    count_attempt,
+    erasure_counts,
+    password_form,
+    save_password,
+)
 
 BY_LINK = "signed_in_by_link"
 PAGE_METHODS = ["GET", "HEAD", "POST"]
@@ -63,7 +73,7 @@ def account(request: HttpRequest) -> HttpResponse:
         count_attempt(f"change:{request.user.pk}")
     if not form.is_valid():
         return _account_page(request, password_form=form)
-    update_session_auth_hash(request, form.save())
+    update_session_auth_hash(request, save_password(form))
     request.session.pop(BY_LINK, None)
     messages.success(request, _("Your password is saved."))
     return redirect("account")
@@ -79,7 +89,10 @@ def create_token(request: HttpRequest) -> HttpResponse:
     if not form.is_valid():
         return _account_page(request, token_form=form)
     # Rendered at once: carrying the token over a redirect would store it in the session.
-    return _account_page(request, new_token=actions.create_token(_user(request), form.cleaned_data["name"]))
+    if token := secret_once(request, lambda: actions.create_token(_user(request), form.cleaned_data["name"])):
+        return _account_page(request, new_token=token)
+    messages.error(request, _("That was created already, and is shown only once. If you missed it, revoke it."))
+    return redirect("account")
 
 
 @require_POST
@@ -98,7 +111,8 @@ def export(request: HttpRequest) -> HttpResponseBase:
 @page("GET", "POST")
 def erase(request: HttpRequest) -> HttpResponse:
     user, form = signed_in(request), ErasureForm(request.POST if request.method == "POST" else None)
-    if form.is_valid():
+    counts = erasure_counts(user) | {"shared": len(erasure.estate_of(user).shared)}
+    if form.is_valid() and is_confirmed(request, **counts):
         try:
             erasure.erase(user, **form.cleaned_data)
         except ValidationError as error:
@@ -109,7 +123,8 @@ def erase(request: HttpRequest) -> HttpResponse:
             return redirect("login")
     if not (estate := erasure.estate_of(user)).shared:
         del form.fields["delete_shared"]
-    return render(request, "accounts/erase.html", {"form": form, "estate": estate}, status=400 if form.errors else 200)
+    context = {"form": form, "estate": estate, "counts": counts}
+    return render(request, "accounts/erase.html", context, status=400 if form.errors else 200)
 
 
 def _user(request: HttpRequest) -> User:

@@ -11,9 +11,13 @@ from django.utils.translation import gettext as _
 from feedback.models import Template
 from feedback.models.store import HIGHEST_PRICE
 from feedback.pages.flashing import flashing
-from feedback.pages.template_form import TemplateForm
+from feedback.pages.store_forms import PublicationForm
+from feedback.pages.template_form import RevisionForm, TemplateForm
 from feedback.store import authoring, blueprint, drafting, shelf, wording
 from search import access
+from search.models import Run
+from search.pages.confirmations import is_confirmed
+from search.pages.repeats import once
 from search.pages.requests import asker, number, page, signed_in
 from search.runs import actions, execution
 
@@ -25,8 +29,9 @@ def save(request: HttpRequest, run_id: UUID) -> HttpResponse:
         draft = drafting.draft(user, run, with_model=not posted)
         form = TemplateForm(draft.blueprint, request.POST if posted else None)
         if posted and (given := form.blueprint()):
+            made, _fresh = once(request, lambda: authoring.save_run(user, run, given).pk)
             messages.success(request, _("Saved. Only you can see it until you publish it."))
-            return redirect("template", authoring.save_run(user, run, given).pk)
+            return redirect("template", made)
     except ValidationError as error:
         messages.error(request, error.messages[0])
         return redirect("debug", run.pk)
@@ -36,7 +41,7 @@ def save(request: HttpRequest, run_id: UUID) -> HttpResponse:
 @page("GET", "POST")
 def revise(request: HttpRequest, template_id: int) -> HttpResponse:
     listing, posted = shelf.own(signed_in(request), template_id), request.method == "POST"
-    form = TemplateForm(listing.opened(), request.POST if posted else None)
+    form = RevisionForm(listing, request.POST if posted else None)
     if posted and (given := form.blueprint()):
         with flashing(request, _("Saved.")):
             authoring.add_version(listing.template, given)
@@ -48,10 +53,8 @@ def revise(request: HttpRequest, template_id: int) -> HttpResponse:
 def publish(request: HttpRequest, template_id: int) -> HttpResponse:
     listing, status = shelf.own(signed_in(request), template_id), 200
     if request.method == "POST":
-        visibility, price = request.POST.get("visibility", ""), number(request.POST.get("price") or "0")
         with flashing(request):
-            if visibility not in Template.Visibility.values or price is None:
-                raise ValidationError(_("Choose who may see it, and give the price as a whole number."))
+            visibility, price = PublicationForm(listing.template, request.POST).chosen()
             authoring.publish(listing, visibility, price, number(request.POST.get("version")) or 0)
             messages.success(request, _("Saved.") if visibility == Template.Visibility.PRIVATE else _("Published."))
             return redirect("template", template_id)
@@ -62,6 +65,7 @@ def publish(request: HttpRequest, template_id: int) -> HttpResponse:
         each for each in Template.Visibility if each != Template.Visibility.COLLECTION or listing.template.collection
     ]
     context = {"listing": listing, "choices": choices, "highest": HIGHEST_PRICE, "prices": shelf.has_prices()}
+    context["form"] = PublicationForm(listing.template)
     return render(request, "store/publish.html", context | steps, status=status)
 
 
@@ -71,9 +75,12 @@ def try_out(request: HttpRequest, template_id: int) -> HttpResponse:
     listing = shelf.listing(signed_in(request), template_id)
     collection = access.collection(request.user, request.POST.get("collection", ""))
     with flashing(request):
-        run = actions.ask(asker(request), collection, request.POST.get("question", ""), learn=False)
-        execution.carry_out(run)
-        return redirect("template-preview", run.pk, listing.template.pk)
+        question = request.POST.get("question", "")
+        run_id, fresh = once(request, lambda: str(actions.ask(asker(request), collection, question, learn=False).pk))
+        if not fresh:  # the first request is still answering it
+            return redirect("run", run_id)
+        execution.carry_out(Run.objects.get(pk=run_id))
+        return redirect("template-preview", run_id, listing.template.pk)
     return redirect("template", template_id)
 
 
@@ -81,8 +88,8 @@ def try_out(request: HttpRequest, template_id: int) -> HttpResponse:
 def upload(request: HttpRequest) -> HttpResponse:
     user, file = signed_in(request), request.FILES.get("file")
     with flashing(request, _("Saved. Only you can see it until you publish it.")):
-        made = authoring.imported(user, blueprint.read(file.read(blueprint.LARGEST_FILE + 1) if file else b""))
-        return redirect("template", made.pk)
+        given = blueprint.read(file.read(blueprint.LARGEST_FILE + 1) if file else b"")
+        return redirect("template", once(request, lambda: authoring.imported(user, given).pk)[0])
     return redirect("store")
 
 
@@ -98,14 +105,17 @@ def export(request: HttpRequest, template_id: int) -> HttpResponse:
 
 @page("POST")
 def fork(request: HttpRequest, template_id: int) -> HttpResponse:
+    listing = shelf.listing(signed_in(request), template_id)
     with flashing(request):
-        return redirect("revise-template", authoring.fork(shelf.listing(signed_in(request), template_id)).pk)
+        return redirect("revise-template", once(request, lambda: authoring.fork(listing).pk)[0])
     return redirect("template", template_id)
 
 
 @page("POST")
 def delete(request: HttpRequest, template_id: int) -> HttpResponse:
-    with flashing(request):
-        authoring.delete(shelf.own(signed_in(request), template_id))
-        return redirect("store")
+    listing = shelf.own(signed_in(request), template_id)
+    if is_confirmed(request, versions=listing.versions.count(), reviews=listing.reviews.count()):
+        with flashing(request):
+            authoring.delete(listing)
+            return redirect("store")
     return redirect("template", template_id)

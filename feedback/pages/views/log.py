@@ -2,7 +2,7 @@
 
 from django import forms
 from django.contrib import messages
-from django.db.models import QuerySet
+from django.db.models import Max, QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -14,6 +14,7 @@ from feedback.models import Actor, Event
 from feedback.pages.presenters import words
 from search import access
 from search.models import Collection, Role
+from search.pages.confirmations import is_confirmed
 from search.pages.requests import looker, number, page, paged
 
 _ANY = {"": gettext_lazy("Any")}
@@ -45,10 +46,15 @@ def own(request: HttpRequest) -> HttpResponseBase:
 
 @page("POST")
 def erase(request: HttpRequest) -> HttpResponse:
-    """One `event`, or else all that the list shows."""
-    events = Narrowing(request.GET).of(_own(request))
-    erasing.erase(events.filter(pk=number(request.POST["event"]) or 0) if "event" in request.POST else events)
-    messages.success(request, _("The feedback is erased, with all that it taught."))
+    """One `event`, or else all that the list showed, of which `newest` was the last to be logged."""
+    events = _filters(request, None).of(_own(request))
+    for name, lookup in (("event", "pk"), ("newest", "pk__lte")):
+        if name in request.POST:
+            events = events.filter(**{lookup: number(request.POST[name]) or 0})
+    doomed = list(erasing.with_undos(events).values_list("pk", flat=True))
+    if is_confirmed(request, events=len(doomed)):
+        erasing.erase(Event.objects.filter(pk__in=doomed))
+        messages.success(request, _("The feedback is erased, with all that it taught."))
     return redirect(reverse("own-log", query=request.GET))
 
 
@@ -56,16 +62,28 @@ def _own(request: HttpRequest) -> QuerySet[Event]:
     return reading.own(request.user, looker(request).visitor)
 
 
-def _listed(request: HttpRequest, events: QuerySet[Event], collection: Collection | None) -> HttpResponseBase:
+def _filters(request: HttpRequest, collection: Collection | None) -> Narrowing:
     form = Narrowing(request.GET)
     if not collection:
         del form.fields["user"]
+    return form
+
+
+def _listed(request: HttpRequest, events: QuerySet[Event], collection: Collection | None) -> HttpResponseBase:
+    form = _filters(request, collection)
     events = form.of(events)
     if (kind := request.GET.get("export", "")) in export.FORMATS:
         return export.download(events, request.user, collection.slug if collection else "my", kind)
+    newest = events.aggregate(newest=Max("pk"))["newest"] or 0
+    events = events.filter(pk__lte=newest)
     rows = paged(request, events)
     shown = [
-        row | {"when": event.created, "place": event.collection, "words": words.of_event(row)}
+        row
+        | {"when": event.created, "place": event.collection, "words": words.of_event(row)}
+        | {"erasable": 2 if row["retracts"] or row["retracted"] else 1}
         for event, row in zip(rows, reading.as_json(list(rows), request.user), strict=True)
     ]
-    return render(request, "log/page.html", {"collection": collection, "form": form, "rows": rows, "events": shown})
+    context = {"collection": collection, "form": form, "rows": rows, "events": shown, "newest": newest}
+    if not collection:
+        context["erasable"] = erasing.with_undos(events).count()
+    return render(request, "log/page.html", context)

@@ -2,13 +2,16 @@
 
 from collections import Counter
 
+from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
 from feedback.pages.flashing import flashing
+from feedback.pages.store_forms import PricesForm, ReviewForm
 from feedback.store import ledger, moderation, settlement, shelf, trade, wallet, wording
 from search import access
+from search.pages.forms.editing import EditForm
 from search.pages.requests import number, page, paged, signed_in, typed
 
 _NEWCOMERS, _TAGS, _REVIEWS = 3, 12, 50
@@ -32,6 +35,7 @@ def browse(request: HttpRequest, author: str = "") -> HttpResponse:
 def one(request: HttpRequest, template_id: int) -> HttpResponse:
     """A POST does what its `do` says."""
     listing = shelf.listing(signed_in(request), template_id)
+    own_review = listing.reviews.filter(user=listing.user).first()
     if request.method == "POST":
         form, done = request.POST, request.POST.get("do")
         said = {"report": _("Reported. An operator will look at it."), "buy": _("Bought and installed.")}
@@ -44,7 +48,7 @@ def one(request: HttpRequest, template_id: int) -> HttpResponse:
                 case "uninstall":
                     trade.uninstall(listing)
                 case "review":
-                    moderation.review(listing, number(form.get("stars")) or 0, form.get("text", ""))
+                    moderation.review(listing, **_valid(ReviewForm(own_review, form)).cleaned_data)
                 case "retract":
                     moderation.retract(listing)
                 case "report":
@@ -54,7 +58,8 @@ def one(request: HttpRequest, template_id: int) -> HttpResponse:
         "listing": listing,
         "steps": None if listing.is_locked else wording.steps(listing.opened()),
         "reviews": listing.reviews[:_REVIEWS],
-        "own_review": listing.reviews.filter(user=listing.user).first(),
+        "own_review": own_review,
+        "review_form": ReviewForm(own_review),
         "collections": access.collections(listing.user).order_by("name"),
         "balance": ledger.account(listing.user.pk).balance,
     }
@@ -73,18 +78,24 @@ def credits(request: HttpRequest) -> HttpResponse:
 @page("GET", "POST")
 def moderate(request: HttpRequest) -> HttpResponse:
     operator, form = signed_in(request), request.POST
-    rows = paged(request, moderation.reports(operator))
+    rows, stored = paged(request, moderation.reports(operator)), {"prices": shelf.has_prices()}
     if request.method == "POST":
         with flashing(request, _("Saved.")):
             if report := number(form.get("report")):
                 moderation.decide(operator, report, "uphold" in form, form.get("reason", ""))
             elif restored := number(form.get("restore")):
                 moderation.hide(operator, restored, "")
-            else:
-                moderation.set_prices(operator, "prices" in form)
+            elif changes := _valid(PricesForm(form, initial=stored)).changes():
+                moderation.set_prices(operator, **changes)
         return redirect("moderation")
     reports = [
         (each, wording.steps(each.template.published.blueprint.unbound)) for each in rows if each.template.published
     ]
-    context = {"rows": rows, "reports": reports, "hidden": moderation.hidden(operator), "prices": shelf.has_prices()}
-    return render(request, "store/moderation.html", context)
+    context = {"rows": rows, "reports": reports, "hidden": moderation.hidden(operator), **stored}
+    return render(request, "store/moderation.html", context | {"form": PricesForm(initial=stored)})
+
+
+def _valid(form: EditForm) -> EditForm:
+    if not form.is_valid():
+        raise ValidationError(form.errors.as_data())
+    return form

@@ -22,12 +22,13 @@ from feedback.training import schedule, telling
 from feedback.training.recipe import Options
 from search import access
 from search.models import Role
+from search.pages.forms.editing import EditForm
 from search.pages.requests import is_fragment, number, page
 
 _NIGHTS = 7
 
 
-class Choices(forms.Form):
+class Choices(EditForm):
     nightly = forms.BooleanField(label=gettext_lazy("Train each night that has new feedback"), required=False)
     policy = forms.ChoiceField(label=gettext_lazy("A release that proves better"), choices=Flywheel.Policy.choices)
 
@@ -58,11 +59,12 @@ def training(request: HttpRequest, slug: str) -> HttpResponse:
 
 @page("POST")
 def configure(request: HttpRequest, slug: str) -> HttpResponse:
-    collection, form = access.collection(request.user, slug, Role.OWNER), Choices(request.POST)
+    collection = access.collection(request.user, slug, Role.OWNER)
+    form = Choices(request.POST, initial=vars(actions.flywheel(collection.pk)))
     with flashing(request, _("Saved.")):
         if not form.is_valid():
-            raise ValidationError(form.errors["policy"].as_data())
-        actions.configure(collection, **form.cleaned_data)
+            raise ValidationError(form.errors.as_data())
+        actions.configure(collection, **form.changes())
     return redirect("training", slug)
 
 

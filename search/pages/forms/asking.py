@@ -2,10 +2,13 @@ from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
+from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from search import limits
 from search.models import Collection, Run
+from search.pages.repeats import once
+from search.pages.requests import asker
 from search.parsers import clean
 from search.pipeline.types import Filters, Style
 from search.runs import actions, execution
@@ -74,8 +77,8 @@ class AskForm(forms.Form):
         if after and before and after > before:
             raise ValidationError(_("The first date is later than the last. Swap them."))
 
-    def submit(self, asker: actions.Asker, collection: Collection, follows: Run | None = None) -> Run | None:
-        """The run, started; or None, with the reason among the form's errors."""
+    def submit(self, request: HttpRequest, collection: Collection, follows: Run | None = None) -> str | None:
+        """The id of the run, started; or None, with the reason among the form's errors."""
         if not self.is_valid():
             return None
         given = self.cleaned_data
@@ -86,14 +89,21 @@ class AskForm(forms.Form):
             "style": self.style,
             **({"limit": follows.limit} if follows else {}),
         }
+        who, asked = asker(request), []
+
+        def ask() -> str:
+            asked.append(actions.ask(who, collection, given["question"], follows=follows, **options))
+            return str(asked[0].pk)
+
         try:
-            run = actions.ask(asker, collection, given["question"], follows=follows, **options)
+            run_id, fresh = once(request, ask)
         except ValidationError as error:
             self.add_error(None, error.messages[0])
         except actions.Busy as busy:
             self.add_error(None, str(busy))
             self.status, self.headers = 429, busy.headers
         else:
-            execution.start(run)
-            return run
+            if fresh:
+                execution.start(asked[0])
+            return run_id
         return None

@@ -7,6 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from search.inference import served
 from search.models import Collection
+from search.pages.forms.editing import EditForm
 from search.pipeline.methods import Methods
 
 _WITHOUT_MODEL = {"planner": "rules", "answerer": "extractive"}
@@ -30,7 +31,7 @@ class NewCollectionForm(forms.Form):
     )
 
 
-class SettingsForm(forms.Form):
+class SettingsForm(EditForm):
     name = forms.CharField(label=_("Name"), max_length=120)
     description = forms.CharField(label=_("Description"), max_length=500, required=False)
     public = forms.BooleanField(
@@ -118,7 +119,7 @@ class SettingsForm(forms.Form):
             self.add_error("encoder", _("Leave this empty to use the embedding server."))
 
     def changes(self) -> dict[str, Any]:
-        changes = {name: self.cleaned_data[name] for name in self.changed_data}
+        changes = super().changes()
         if "served" in changes:
             changes["encoder"] = changes.pop("served") or self.cleaned_data.get("encoder", "")
         if "use_model" in changes:

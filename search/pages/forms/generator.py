@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from search.generator.costs import Costs
 from search.models import Collection
+from search.pages.forms.editing import EditForm
 from search.pipeline.methods import Methods
 
 READERS = {
@@ -21,7 +22,7 @@ READERS = {
 _STAGES = ("reader", "level", "teacher", "tuning")
 
 
-class GeneratorForm(forms.Form):
+class GeneratorForm(EditForm):
     writes = forms.BooleanField(
         label=_("Let the local model write the answers"),
         required=False,
@@ -68,12 +69,12 @@ class GeneratorForm(forms.Form):
             self.add_error("level", gettext("For both to learn, let the local model write the answers."))
 
     def changes(self) -> dict[str, Any]:
-        chosen = self.cleaned_data
-        methods = self._methods | {stage: chosen[stage] for stage in _STAGES if stage in self.changed_data}
-        if "writes" in self.changed_data:
+        changes = super().changes()
+        methods = self._methods | {stage: changes.pop(stage) for stage in _STAGES if stage in changes}
+        if "writes" in changes:
             otherwise = "extractive" if methods.get("planner") == "rules" else "auto"
-            methods["answerer"] = "local" if chosen["writes"] else otherwise
-        return {"methods": methods} | ({"generator": chosen["generator"]} if "generator" in chosen else {})
+            methods["answerer"] = "local" if changes.pop("writes") else otherwise
+        return changes | ({"methods": methods} if methods != self._methods else {})
 
 
 def levels(costs: Costs) -> list[tuple[str, str, str]]:

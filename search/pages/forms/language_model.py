@@ -4,9 +4,10 @@ from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
 from search.llm.client import OPENAI_URL, Server
+from search.pages.forms.editing import EditForm
 
 
-class ServerForm(forms.Form):
+class ServerForm(EditForm):
     model = forms.CharField(label=_("Model"), max_length=200, widget=forms.TextInput({"placeholder": "qwen3:8b"}))
     base_url = forms.CharField(
         label=_("Base URL"),
@@ -47,6 +48,10 @@ class ServerForm(forms.Form):
         if address and not address.lower().startswith(("http://", "https://")):
             raise ValidationError(_("The url must start with http:// or https://."))
         return address
+
+    def clean(self) -> None:
+        if self.cleaned_data.get("api_key") and "base_url" in self.overtaken and "base_url" not in self.changed_data:
+            self.add_error("api_key", _("The base URL has changed since you looked. Reload the page and check it."))
 
     def server(self) -> Server:
         """A stored key goes only to the address that it was entered for."""

@@ -6,6 +6,7 @@ from django.utils.translation import gettext_lazy as _
 
 from search.models import Role
 from search.models.collections import INVITED_ROLES
+from search.pages.forms.editing import EditForm
 
 # `whetstone login` signs the server's operator in under this name.
 RESERVED_NAME = "owner"
@@ -13,6 +14,10 @@ RESERVED_NAME = "owner"
 
 class RoleForm(forms.Form):
     role = forms.TypedChoiceField(label=_("Role"), choices=INVITED_ROLES, coerce=int)
+
+
+class RoleChangeForm(EditForm):
+    role = forms.TypedChoiceField(label=_("Role"), choices=Role.choices, coerce=int)
 
 
 class MemberForm(forms.Form):

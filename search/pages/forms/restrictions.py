@@ -1,20 +1,36 @@
 from typing import Any
 
 from django import forms
+from django.core.validators import ProhibitNullCharactersValidator
 from django.utils.translation import gettext_lazy as _
 
 from search import limits
+from search.pages.forms.editing import EditForm, Values
 
 
-class LinesField(forms.CharField):
+class Lines(forms.Textarea):
+    """A list, with one item on each line."""
+
+    allow_multiple_selected = True
+
+    def format_value(self, value: Any) -> str:
+        return "\n".join(value or ())
+
+    def value_from_datadict(self, data: Any, files: Any, name: str) -> list[str]:
+        return [item for text in data.getlist(name) for line in text.splitlines() if (item := line.strip())]
+
+
+class LinesField(forms.Field):
+    default_validators = [ProhibitNullCharactersValidator()]
+
     def __init__(self, label: Any, help_text: Any) -> None:
-        super().__init__(label=label, help_text=help_text, required=False, widget=forms.Textarea({"rows": 3}))
+        super().__init__(label=label, help_text=help_text, required=False, widget=Lines({"rows": 3}))
 
-    def clean(self, value: Any) -> list[str]:
-        return [name for line in super().clean(value).splitlines() if (name := line.strip())]
+    def run_validators(self, value: list[str]) -> None:
+        super().run_validators("".join(value))
 
 
-class RestrictionForm(forms.Form):
+class RestrictionForm(EditForm):
     source = forms.CharField(
         label=_("Source"),
         max_length=limits.SOURCE_CHARS,
@@ -27,3 +43,7 @@ class RestrictionForm(forms.Form):
     )
     users = LinesField(_("People who may see it"), _("One username on each line."))
     groups = LinesField(_("Groups that may see it"), _("One name on each line."))
+
+    def is_same_object(self, shown: Values) -> bool:
+        stored = self._stored()
+        return all(shown.get(name) == stored[name] for name in ("source", "starts"))

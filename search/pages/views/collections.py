@@ -9,6 +9,7 @@ from search import access
 from search.collections import actions
 from search.pages.actions import free_slug
 from search.pages.forms.collections import NewCollectionForm, show_errors
+from search.pages.repeats import once
 from search.pages.requests import page, paged, signed_in, typed
 
 
@@ -16,11 +17,10 @@ from search.pages.requests import page, paged, signed_in, typed
 def collections(request: HttpRequest) -> HttpResponse:
     form = NewCollectionForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
-        owner, name = signed_in(request), form.cleaned_data["name"]
+        owner, name, slug = signed_in(request), form.cleaned_data["name"], form.cleaned_data["slug"]
         try:
-            return redirect(
-                "search", actions.create(owner, form.cleaned_data["slug"] or free_slug(name), name=name).slug
-            )
+            made, _fresh = once(request, lambda: actions.create(owner, slug or free_slug(name), name=name).slug)
+            return redirect("search", made)
         except ValidationError as error:
             show_errors(form, error)
     readable = access.collections(request.user).select_related("owner").annotate(size=Count("documents"))

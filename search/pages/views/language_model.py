@@ -27,10 +27,14 @@ def edit(request: HttpRequest) -> HttpResponse:
     if request.method != "POST":
         return _page(request, ServerForm(language_model.saved()))
     _require_editable()
-    form = ServerForm(language_model.saved(), request.POST)
+    saved = language_model.saved()
+    form = ServerForm(saved, request.POST)
     if not form.is_valid():
         return _show(request, form, _faults(form)) if is_fragment(request) else _page(request, form)
-    if problem := _try(form.server()).get("problem"):
+    problem = _try(form.server()).get("problem")
+    if not problem and language_model.saved() != saved:
+        problem = _("Someone changed these settings during the test. Try again.")
+    if problem:
         return _show(request, form, {"problem": _("Nothing was saved. %(cause)s") % {"cause": problem}})
     language_model.connect(form.server())
     messages.success(request, _("The language model is connected."))

@@ -1,5 +1,6 @@
 """Who may use a collection, as its owners manage it."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from django.contrib import messages
@@ -14,8 +15,10 @@ from search import access
 from search.collections import actions
 from search.models import Collection, Role
 from search.models.collections import INVITED_ROLES
+from search.pages.actions import Member, set_role
 from search.pages.forms.collections import show_errors
-from search.pages.forms.members import GroupForm, MemberForm, RoleForm
+from search.pages.forms.members import GroupForm, MemberForm, RoleChangeForm, RoleForm
+from search.pages.repeats import secret_once
 from search.pages.requests import page
 from search.parsers import clean
 
@@ -51,6 +54,25 @@ def add_group(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 @page("POST")
+def change_role(request: HttpRequest, slug: str) -> HttpResponse:
+    """Of the member that `username` or `group` names."""
+    collection = access.collection(request.user, slug, Role.OWNER)
+    username, group = (clean(request.POST.get(name, "")) for name in ("username", "group"))
+    held = collection.memberships.filter(user__username=username)
+    member = held.first() or collection.group_memberships.filter(group__name=group).first()
+    if member is None:
+        messages.error(request, _("%(name)s is no longer a member.") % {"name": username or group})
+        return _back(request, collection)
+    form = RoleChangeForm(request.POST, initial={"role": member.role})
+    if not form.is_valid():
+        raise BadRequest
+    if form.has_changed():
+        set_role(member, Role(form.cleaned_data["role"]))
+    messages.success(request, _("Access for %(name)s is saved.") % {"name": username or group})
+    return _back(request, collection)
+
+
+@page("POST")
 def remove(request: HttpRequest, slug: str) -> HttpResponse:
     collection = access.collection(request.user, slug, Role.OWNER)
     username, group = (clean(request.POST.get(name, "")) for name in ("username", "group"))
@@ -75,7 +97,10 @@ def invite(request: HttpRequest, slug: str) -> HttpResponse:
     if not form.is_valid():
         raise BadRequest
     # Rendered at once: carrying the secret over a redirect would store it in the session.
-    path = reverse("invitation", args=[actions.invite(collection, Role(form.cleaned_data["role"]))])
+    if not (secret := secret_once(request, lambda: actions.invite(collection, Role(form.cleaned_data["role"])))):
+        messages.error(request, _("That was created already, and is shown only once. If you missed it, revoke it."))
+        return redirect("members", slug)
+    path = reverse("invitation", args=[secret])
     return _page(request, collection, MemberForm(), new_link=request.build_absolute_uri(path))
 
 
@@ -91,14 +116,18 @@ def _back(request: HttpRequest, collection: Collection) -> HttpResponse:
     return redirect("members", collection.slug) if access.owns(request.user, collection) else redirect("collections")
 
 
+def _with_forms(members: Iterable[Member]) -> list[tuple[Member, RoleChangeForm]]:
+    return [(member, RoleChangeForm(initial={"role": member.role})) for member in members]
+
+
 def _page(
     request: HttpRequest, collection: Collection, form: MemberForm, group_form: GroupForm | None = None, **more: Any
 ) -> HttpResponse:
     context = {
         "collection": collection,
-        "members": collection.memberships.select_related("user").order_by("user__username"),
+        "members": _with_forms(collection.memberships.select_related("user").order_by("user__username")),
         "invitations": collection.invitations.filter(expires__gt=timezone.now()).order_by("-expires"),
-        "groups": collection.group_memberships.select_related("group").order_by("group__name"),
+        "groups": _with_forms(collection.group_memberships.select_related("group").order_by("group__name")),
         "roles": Role.choices,
         "invited_roles": INVITED_ROLES,
         "form": form,

@@ -8,17 +8,19 @@ from django.utils.translation import gettext as _
 
 from search import access
 from search.collections import restricting
+from search.ingest.intake import source_name
 from search.models import Collection, Role
 from search.pages.forms.collections import show_errors
 from search.pages.forms.restrictions import RestrictionForm
 from search.pages.requests import page, paged, typed
+from search.parsers import clean
 
 
 @page("GET", "POST")
 def restrictions(request: HttpRequest, slug: str) -> HttpResponse:
     """`source` and `prefix` fill the form in. A POST restricts that source, or changes to whom."""
     collection = access.collection(request.user, slug, Role.OWNER)
-    form = RestrictionForm(request.POST) if request.method == "POST" else _filled(request, collection)
+    form = _form(request, collection)
     if form.is_valid():
         given = form.cleaned_data
         try:
@@ -44,10 +46,13 @@ def lift(request: HttpRequest, slug: str, restriction_id: int) -> HttpResponse:
     return redirect("restrictions", slug)
 
 
-def _filled(request: HttpRequest, collection: Collection) -> RestrictionForm:
-    source, prefix = typed(request, "source"), "prefix" in request.GET
+def _form(request: HttpRequest, collection: Collection) -> RestrictionForm:
+    if posted := request.method == "POST":
+        source, prefix = clean(request.POST.get("source", "")).strip(), "starts" in request.POST
+    else:
+        source, prefix = typed(request, "source"), "prefix" in request.GET
     initial = {"source": source, "starts": prefix}
-    if found := collection.restrictions.filter(source=source, prefix=prefix).first():
-        initial["users"] = "\n".join(sorted(user.username for user in found.users.all()))
-        initial["groups"] = "\n".join(sorted(group.name for group in found.groups.all()))
-    return RestrictionForm(initial=initial)
+    if found := collection.restrictions.filter(source=source_name(source), prefix=prefix).first():
+        initial["users"] = sorted(user.username for user in found.users.all())
+        initial["groups"] = sorted(group.name for group in found.groups.all())
+    return RestrictionForm(request.POST if posted else None, initial=initial)

@@ -12,7 +12,7 @@ from search.models import Run
 from search.pages.forms.asking import AskForm
 from search.pages.presenters.regions import RegionEvents
 from search.pages.presenters.runs import Turn
-from search.pages.requests import asker, own_runs, page, with_headers
+from search.pages.requests import own_runs, page, with_headers
 from search.runs import actions
 from search.runs.streaming import stream
 
@@ -40,8 +40,8 @@ def events(request: HttpRequest, run_id: UUID) -> StreamingHttpResponse:
 
 
 def _ask(request: HttpRequest, shown: Run, form: AskForm, follows: Run | None) -> HttpResponse:
-    if started := form.submit(asker(request), shown.collection, follows):
-        return redirect("run", started.pk)
+    if started := form.submit(request, shown.collection, follows):
+        return redirect("run", started)
     return _page(request, shown, form)
 
 

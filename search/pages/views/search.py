@@ -10,7 +10,7 @@ from search.models import Collection, Role
 from search.pages.forms.asking import AskForm
 from search.pages.presenters import sources as source_names
 from search.pages.presenters.jobs import activity
-from search.pages.requests import asker, own_runs, page, typed, with_headers
+from search.pages.requests import own_runs, page, typed, with_headers
 from search.parsers import clean
 from search.startup import MANUAL
 
@@ -52,8 +52,8 @@ def search(request: HttpRequest, slug: str) -> HttpResponse:
     if request.method != "POST":
         return _page(request, collection, _blank_form(request))
     form = AskForm(request.POST)
-    if run := form.submit(asker(request), collection):
-        return redirect("run", run.pk)
+    if run_id := form.submit(request, collection):
+        return redirect("run", run_id)
     return _page(request, collection, form)
 
 
