@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from search.models import Receipt
 
-Result = TypeVar("Result", int, str, None)
+Result = TypeVar("Result", bound=int | str | None)
 
 _REPEAT_WITHIN = timedelta(minutes=1)
 

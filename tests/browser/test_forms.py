@@ -37,7 +37,9 @@ def test_two_tabs_and_double_clicks(browse):
 
 def test_back_keeps_a_lists_filter(birds, owner, browse):
     for question in ("About ducks?", "About ducks again?", *["About geese?"] * 3):
-        run = Run.objects.create(collection=birds, user=owner, question=question, limit=1, status="failed")
+        run = Run.objects.create(
+            collection=birds, user=owner, question=question, limit=1, depth="auto", status="failed"
+        )
         about = {"collection": birds, "user": owner, "run": run, "seen": run.pk, "family": run.family}
         Event.objects.create(**about, question=question, stage="answer", kind="copy")
     with browse() as page:

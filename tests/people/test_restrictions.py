@@ -130,7 +130,7 @@ def test_the_pages_restrict_change_and_lift(notes, person, signed_in):
     assert "Nobody has the username “nobody”" in refused.text
     olive.post("/c/notes/restrictions/", {"source": "pay.txt", "users": " carl\r\n\r\n"})
     assert jobs(carl) == {"pay.txt"}
-    assert olive.get("/c/notes/restrictions/?source=pay.txt").context["form"].initial["users"] == "carl"
+    assert olive.get("/c/notes/restrictions/?source=pay.txt").context["form"].initial["users"] == ["carl"]
     olive.post(f"/c/notes/restrictions/{notes.restrictions.get().pk}/lift/")
     olive.post("/c/notes/restrictions/", {"source": "hr/", "starts": "on"})
     assert list(notes.restrictions.values_list("source", "prefix")) == [("hr/", True)]
