@@ -15,7 +15,7 @@ from search.messages import Problem
 from search.models import Run
 from search.pipeline.types import Applied, Passage, Record
 from search.runs import execution
-from search.runs.veiling import beside
+from search.runs.redaction import for_same_viewer
 
 
 @dataclass(frozen=True)
@@ -115,7 +115,7 @@ class Advice:
         applied = next((each for each in self._proposals if each.applied), None)
         versions = Run.objects.filter(family=self.run.family, user=self.run.user_id, status=Run.Status.DONE)
         latest = versions.first() if applied else None
-        return done if applied and latest and (done := Done(applied, beside(self.run, latest))).made else None
+        return done if applied and latest and (done := Done(applied, for_same_viewer(self.run, latest))).made else None
 
     @cached_property
     def _proposals(self) -> list[Proposal]:

@@ -15,7 +15,7 @@ from django.utils.translation import gettext as _
 from search.models import Collection, Document, Job, Role, Run
 from search.models.collections import held_by
 from search.models.restrictions import barred, hidden_from
-from search.runs.veiling import veiled
+from search.runs.redaction import for_viewer
 
 Viewer = User | AnonymousUser
 
@@ -77,7 +77,7 @@ def run(user: Viewer, run_id: UUID) -> Run:
 
 def opened(user: Viewer, run: Run) -> Run:
     """Without the words and names of documents that are kept from the user. So is whatever is made from it."""
-    return veiled(run, user.pk, hidden_from(user.pk, run.collection_id))
+    return for_viewer(run, user.pk, hidden_from(user.pk, run.collection_id))
 
 
 def own_runs(user: Viewer, visitor: str = "") -> QuerySet[Run]:

@@ -8,7 +8,7 @@ from search.edits.vocabulary import Stage
 from search.models import Run
 from search.pipeline.types import Applied
 from search.runs.actions import Asker
-from search.runs.veiling import beside
+from search.runs.redaction import for_same_viewer
 
 MOST = 100
 
@@ -21,7 +21,7 @@ def lineage(run: Run) -> list[Run]:
         line.append(parent)
     wanted = line[1:] if len(line) <= MOST else [*line[1 : MOST - 1], line[-1]]
     found = Run.objects.in_bulk(wanted)
-    return [*(beside(run, found[pk]) for pk in reversed(wanted) if pk in found), run]
+    return [*(for_same_viewer(run, found[pk]) for pk in reversed(wanted) if pk in found), run]
 
 
 def stage_at_fault(run: Run) -> Stage | None:
@@ -32,7 +32,7 @@ def known_to(asker: Asker, run: Run) -> list[Run]:
     """Those that led to this one, and the asker's own other versions, oldest first."""
     line = lineage(run)
     others = access.own_runs(asker.user, asker.visitor).filter(~Q(pk__in=[each.pk for each in line]), family=run.family)
-    return sorted([*line, *(beside(run, each) for each in others[:MOST])], key=lambda each: each.created)
+    return sorted([*line, *(for_same_viewer(run, each) for each in others[:MOST])], key=lambda each: each.created)
 
 
 def step(parent: Run | None, run: Run) -> tuple[list[Applied], list[Applied]]:

@@ -18,7 +18,7 @@ from search import limits
 from search.edits import vocabulary as v
 from search.messages import Problem
 from search.parsers.strings import clean, decode
-from search.runs.veiling import BLANK
+from search.runs.redaction import BLANK
 
 Step = dict[str, Any]
 

@@ -14,7 +14,7 @@ from search.index import lifecycle, writing
 from search.ingest.queue import wake
 from search.models import Collection, Document, Index, Job, Restriction
 from search.models.restrictions import Cover
-from search.runs import redaction, veiling
+from search.runs import redaction
 
 
 @transaction.atomic
@@ -97,8 +97,8 @@ def delete_documents(collection_id: int, ids: Sequence[int]) -> None:
         writing.remove_documents(index, ids)
     discard(Job.objects.filter(collection=collection_id, source__in=found.values("source")))
     cover = Cover.of(Restriction.objects.filter(collection=collection_id))
-    veiled = veiling.forget(set(found.filter(cover.rows).values_list("pk", flat=True))) if cover else set()
-    redaction.forget(set(ids))
+    restricted = set(found.filter(cover.rows).values_list("pk", flat=True)) if cover else set()
+    veiled = redaction.erase_documents(set(ids), restricted)
     signals.documents_deleted.send(Document, collection_id=collection_id, ids=ids, veiled=veiled)
     found.only("pk").delete()
     wake(collection_id)

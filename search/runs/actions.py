@@ -15,7 +15,7 @@ from search.models import Collection, Run
 from search.parsers import clean
 from search.pipeline.types import Depth, Filters, Style
 from search.rates import Busy as Busy
-from search.runs.veiling import beside
+from search.runs.redaction import for_same_viewer
 
 
 @dataclass(frozen=True)
@@ -102,7 +102,7 @@ def thread(run: Run, most: int = 20) -> list[Run]:
     earlier: list[Run] = []
     current = run
     while current.previous and len(earlier) < most and (current.user_id, current.visitor) == (run.user_id, run.visitor):
-        current = beside(run, current.previous)
+        current = for_same_viewer(run, current.previous)
         earlier.append(current)
     return earlier[::-1]
 

@@ -22,8 +22,9 @@ from search.messages import gettext_noop as _
 from search.models import Job, Run
 from search.models.restrictions import hidden_from
 from search.pipeline.types import Depth, Plan, Question, Record, Turn
-from search.runs import liveness, redaction, veiling
+from search.runs import liveness, redaction
 from search.runs.actions import thread
+from search.runs.redaction_rules import Policy, redact
 from search.sources.web import results as web
 
 log = logging.getLogger(__name__)
@@ -129,10 +130,10 @@ def _reusable(run: Run) -> Record | None:
     """The parent's record or, after an undo, that of the version that it goes back to: a model never repeats itself."""
     if not run.parent:
         return None
-    parent = veiling.beside(run, run.parent).record
+    parent = redaction.for_same_viewer(run, run.parent).record
     undone = [each.run for each in parent.edits if each not in run.record.edits]
     before = Run.objects.filter(children__pk=undone[0]).first() if undone else None
-    earlier = veiling.beside(run, before).record if before else parent
+    earlier = redaction.for_same_viewer(run, before).record if before else parent
     return earlier if earlier.edits == run.record.edits else parent
 
 
@@ -158,10 +159,11 @@ def _end(run: Run, record: Record, status: Run.Status) -> None:
 
 @transaction.atomic
 def _save(run: Run, record: Record, status: Run.Status) -> bool:
-    """A document that was deleted during the search is blanked here; one deleted later, by `redaction.forget`."""
-    record = redaction.without(record, redaction.hold(record.documents), run.question)
-    if record.documents:  # a restriction may have come meanwhile
-        record = veiling.without(record, hidden_from(run.user_id, run.collection_id, record.documents), run.question)
+    """A document that was deleted during the search is blanked here; one deleted later, by `erase_documents`."""
+    record = redact(record, Policy(run.question, redaction.hold(record.documents), notice=redaction.DELETED))
     run.record, run.status, run.updated = record, status, timezone.now()
     changed = {name: getattr(run, name) for name in ("record_data", "documents", "status", "release", "updated")}
-    return bool(Run.objects.filter(pk=run.pk, status=Run.Status.RUNNING).update(**changed))
+    saved = Run.objects.filter(pk=run.pk, status=Run.Status.RUNNING).update(**changed)
+    if status != Run.Status.RUNNING:  # the caller shows it, and a restriction may have come meanwhile
+        redaction.for_viewer(run, run.user_id, hidden_from(run.user_id, run.collection_id))
+    return bool(saved)

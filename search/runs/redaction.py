@@ -1,16 +1,58 @@
-"""Blank a deleted document's text in the runs that quote it."""
+"""Hide text in runs: in memory for one viewer, and for good when a document or an account is deleted."""
 
 from collections.abc import Set
 from dataclasses import replace
+from uuid import UUID
 
-from django.db import connection
+from django.contrib.auth.models import User
+from django.db import connection, transaction
+from django.db.models import F, OuterRef, Q, Subquery
 
+from search.edits import vocabulary as v
+from search.edits.admission import style_after
 from search.messages import Message
 from search.messages import gettext_noop as _
 from search.models import Run
-from search.pipeline.types import Evidence, Passage, Plan, Record, Sentence
+from search.models.restrictions import secret_among
+from search.pipeline.types import Filters, Style
+from search.runs.redaction_rules import BLANK as BLANK
+from search.runs.redaction_rules import Policy, blank_names, redact
 
-NOTICE = Message(_("A document that this answer drew on has been deleted, and its words with it."))
+DELETED = Message(_("A document that this answer drew on has been deleted, and its words with it."))
+NOT_SHARED = Message(_("This answer drew on a document that is not shared with you. Ask again for one of your own."))
+
+
+def for_viewer(run: Run, viewer: int | None, hidden: frozenset[int], notice: Message = NOT_SHARED) -> Run:
+    """Document ACL filter: the same object, changed in memory only, so all comes back when a restriction is lifted.
+
+    In the viewer's own run, names that they typed in a filter stay.
+    """
+    run.reader, run.hidden = viewer, hidden
+    names = secret_among(_named_sources(run), viewer, run.collection_id) if run.user_id != viewer else set()
+    if hidden or names:
+        run.record = redact(run.record, Policy(run.question, hidden, True, names, notice=notice))
+    if names:
+        filters = run.filters
+        run.filters = replace(
+            filters,
+            sources=blank_names(filters.sources, names),
+            exclude_sources=blank_names(filters.exclude_sources, names),
+        )
+    return run
+
+
+def for_same_viewer(run: Run, other: Run) -> Run:
+    """Another run of the same collection, as the viewer of `run` may see it."""
+    return for_viewer(other, run.reader, run.hidden)
+
+
+def _named_sources(run: Run) -> set[str]:
+    record = run.record
+    filters: list[Filters | v.Filter] = [run.filters, *(search.filters for search in record.searches)]
+    filters += [applied.edit for applied in record.edits if isinstance(applied.edit, v.Filter)]
+    if record.unedited:
+        filters.append(record.unedited.filters)
+    return {name for given in filters for name in (*given.sources, *given.exclude_sources)}
 
 
 def hold(documents: Set[int]) -> set[int]:
@@ -22,63 +64,48 @@ def hold(documents: Set[int]) -> set[int]:
         return set(documents) - {pk for (pk,) in cursor.fetchall()}
 
 
-def forget(documents: Set[int]) -> None:
+def erase_documents(documents: Set[int], restricted: Set[int]) -> set[UUID]:
+    """For documents that are being deleted. What a restriction hid of some of them goes for good too.
+
+    Returns the families of the runs that held a restricted one.
+    """
+    families = set()
     quoting = Run.objects.filter(documents__overlap=list(documents)).order_by("pk")
-    for run in quoting.select_for_update().iterator(200):
-        run.record = without(run.record, documents, run.question)
+    for run in quoting.select_for_update(no_key=True).iterator(200):
+        if not restricted.isdisjoint(run.documents):
+            families.add(run.family)
+        record = redact(run.record, Policy(run.question, restricted, restricted=True, notice=DELETED))
+        run.record = redact(record, Policy(run.question, documents, notice=DELETED))
         run.save(update_fields=["record_data", "documents", "updated"])
+    return families
 
 
-def without(record: Record, documents: Set[int], question: str, notice: Message = NOTICE) -> Record:
-    if not documents.isdisjoint(record.borrowed):
-        record = _with_plan_as_typed(record, question)
-    if documents.isdisjoint(record.documents):
-        return record
-    edits = tuple(each for each in record.edits if documents.isdisjoint(p.document for p in each.passages))
-    standing = {each.id for each in edits}
-    gone = {item.passage.id: item for item in record.evidence or () if item.passage.document in documents}
-    was_read = any(item.kept for item in gone.values())
+@transaction.atomic
+def erase_user(user: User) -> dict[UUID, bool]:
+    """Take a person's words out of the runs that others made from theirs.
 
-    def stays(sentence: Sentence) -> bool:
-        if sentence.origin == "user":
-            return sentence.edit in standing
-        # A model's sentence that cites nothing may have come from any passage that the model was given.
-        cited = {citation.passage for citation in sentence.citations}
-        return cited.isdisjoint(gone) if cited else not was_read
-
-    steps = record.plan.subqueries if record.plan else ()
-    if record.plan and any(step.found and step.found.document in documents for step in steps):
-        # Later steps were searched for, and answered, in its words.
-        record, was_read = replace(record, plan=record.plan.bare, searches=()), True
-    redacted = replace(
-        record,
-        conflicts=tuple(each for each in record.conflicts if each.passages.isdisjoint(gone)),
-        evidence=record.evidence
-        and tuple(_blank(item) if item.passage.id in gone else item for item in record.evidence),
-        edits=edits,
-        sentences=tuple(filter(stays, record.sentences)),
-        written=record.written and tuple(filter(stays, record.written)),
-        draft="" if was_read else record.draft,
-        prompt=None if was_read or edits != record.edits else record.prompt,
-        trace=None if was_read else record.trace,
-    )
-    return redacted if redacted.sentences == record.sentences else redacted.with_notice(notice)
-
-
-def _with_plan_as_typed(record: Record, question: str) -> Record:
-    plan = Plan.of(question, [question], bool(record.plan and record.plan.summary))
-    return replace(
-        record,
-        plan=record.plan and plan,
-        unedited=record.unedited and replace(record.unedited, plan=plan),
-        edits=tuple(each for each in record.edits if not each.subquery),
-        borrowed=(),
-        searches=(),
-        prompt=None,
-        trace=None,
-    )
-
-
-def _blank(item: Evidence) -> Evidence:
-    passage = Passage(item.passage.id, item.passage.document, source="", title="", heading="", text="")
-    return replace(item, passage=passage, deleted=True)
+    Returns the families that were changed, each with whether its question was the person's.
+    """
+    theirs = Run.objects.filter(user=user)
+    related = Q(family__in=theirs.values("family")) | Q(previous__user=user)
+    first = Run.objects.filter(family=OuterRef("family")).order_by("created").values("user")[:1]
+    others = Run.objects.filter(related).exclude(user=user)
+    others = others.annotate(starter=Subquery(first), led=F("previous__user"), led_style=F("previous__style_data"))
+    versions = set(map(str, theirs.filter(parent__isnull=False).values_list("pk", flat=True)))
+    changed: dict[UUID, bool] = {}
+    for run in others.select_for_update(of=["self"], no_key=True).order_by("pk"):
+        asked, followed = run.starter == user.pk, run.led == user.pk
+        if not (asked or followed or any(applied.run in versions for applied in run.record.edits)):
+            continue
+        changed[run.family] = asked
+        first_style = run.record.unedited.style if run.record.unedited else run.style
+        user_style = asked or (followed and first_style == Run(style_data=run.led_style).style)
+        if asked:
+            run.question = BLANK
+        run.record = record = redact(run.record, Policy(run.question, user_versions=versions, user_style=user_style))
+        if record.unedited:
+            run.style = style_after(record.unedited, record.edits)
+        elif user_style:
+            run.style = Style()
+        run.save(update_fields=["question", "record_data", "documents", "style_data", "updated"])
+    return changed

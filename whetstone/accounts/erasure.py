@@ -14,7 +14,7 @@ from search import signals
 from search.collections import actions as collections
 from search.index import writing
 from search.models import Collection, Role, Run
-from search.runs.disowning import disown
+from search.runs.redaction import erase_user
 
 _ATTEMPTS = 5
 
@@ -72,7 +72,7 @@ def _erase(user: User, delete_shared: bool) -> None:
 
     runs = Run.objects.filter(user=user)
     searched = sorted(set(runs.select_for_update(no_key=True).order_by("pk").values_list("collection", flat=True)))
-    leaving.leave_log(user, disown(user))
+    leaving.leave_log(user, erase_user(user))
     leaving.leave_store(user)
     runs.only("pk").delete()
     LogEntry.objects.filter(content_type__app_label="auth", content_type__model="user", object_id=user.pk).delete()

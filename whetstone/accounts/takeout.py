@@ -27,7 +27,7 @@ from search.api.restrictions import described
 from search.models import Collection, Role, Run
 from search.models.collections import held_by
 from search.models.restrictions import hidden_from
-from search.runs import export, veiling
+from search.runs import export, redaction
 from whetstone.accounts import oidc
 
 FORMAT = 1
@@ -99,7 +99,7 @@ def _runs(user: User) -> Iterator[dict[str, Any]]:
     hidden = {pk: hidden_from(user.pk, pk) for pk in set(access.own_runs(user).values_list("collection", flat=True))}
     for run in Run.objects.filter(user=user).select_related("collection").order_by("created").iterator(_BATCH):
         if run.collection_id in hidden:
-            yield export.as_json(veiling.veiled(run, user.pk, hidden[run.collection_id]))
+            yield export.as_json(redaction.for_viewer(run, user.pk, hidden[run.collection_id]))
         else:
             yield {"id": run.pk, "collection": run.collection.slug, "question": run.question, "created": run.created}
 

@@ -7,8 +7,9 @@ from search.ingest import actions as documents
 from search.ingest import intake
 from search.models import Collection, Run
 from search.pipeline.types import Citation, Evidence, Filters, Passage, Record, Sentence
-from search.runs import actions, execution, redaction
+from search.runs import actions, execution
 from search.runs.export import as_json
+from search.runs.redaction_rules import Policy, redact
 from tests.search.samples import OFFICES
 
 
@@ -64,5 +65,5 @@ def test_a_sentence_keeps_its_id_when_an_earlier_one_is_blanked():
     evidence = tuple(Evidence(Passage(pk, pk, "source", "", "", "Words."), 1.0, kept=True) for pk in (1, 2))
     sentences = tuple(Sentence("Words.", "source", (Citation(pk, "Words."),), id=f"s{pk}") for pk in (1, 2))
     run = Run(collection=Collection(slug="notes"), created=timezone.now())
-    run.record = redaction.without(Record(evidence=evidence, sentences=sentences), {1}, "Why?")
+    run.record = redact(Record(evidence=evidence, sentences=sentences), Policy("Why?", {1}))
     assert [sentence["id"] for sentence in as_json(run)["answer"]["sentences"]] == ["s2"]

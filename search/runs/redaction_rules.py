@@ -1,0 +1,275 @@
+"""`redact`, and the one table that says what it does to each field of a record and of the values in it."""
+
+from collections.abc import Callable, Set
+from dataclasses import dataclass, is_dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from pydantic import BaseModel
+
+from search.edits import vocabulary as v
+from search.generator.briefs import Token
+from search.ingest.layout import Part
+from search.messages import Message
+from search.pipeline import types as t
+
+BLANK = "…"
+
+
+@dataclass(frozen=True)
+class Policy:
+    """Whose words are to go."""
+
+    question: str  # the run's, which a plan goes back to
+    documents: Set[int] = frozenset()
+    restricted: bool = False  # with those documents goes what a person or a model wrote after reading one
+    source_names: Set[str] = frozenset()  # in filters
+    user_versions: Set[str] | None = None  # if a person is erased from the run: the versions that they made
+    user_style: bool = False  # the run started with that person's style
+    notice: Message | None = None  # added if the answer loses a sentence
+
+
+def redact(record: t.Record, policy: Policy) -> t.Record:
+    """A copy without the words that the policy names, or the record itself if it has none of them."""
+    scope = _Scope(record, policy)
+    if not (scope.documents or policy.source_names or scope.user):
+        return record
+    redacted: t.Record = _redact_value(record, scope)
+    if policy.notice and redacted.sentences != record.sentences:
+        return redacted.with_notice(policy.notice)
+    return redacted
+
+
+def blank_names(names: tuple[str, ...], secret: Set[str]) -> tuple[str, ...]:
+    """A blank takes a name's place, so that a filter is never wider for it."""
+    return tuple(BLANK if name in secret else name for name in names)
+
+
+class _Scope:
+    """How far the words that a policy names may have spread in one record."""
+
+    def __init__(self, record: t.Record, policy: Policy) -> None:
+        self.record, self.policy = record, policy
+        self.user = policy.user_versions is not None
+        self.documents = record.documents & policy.documents
+        self.restricted = policy.restricted and bool(self.documents)
+        self._borrowed = not self.documents.isdisjoint(record.borrowed)
+        self._steps = record.plan.subqueries if record.plan else ()
+
+    @cached_property
+    def passages(self) -> set[int]:
+        return {item.passage.id for item in self.record.evidence or () if item.passage.document in self.documents}
+
+    @cached_property
+    def plan(self) -> bool:
+        """Into the wording of its steps."""
+        edited = bool(self.record.plan and self.record.plan.edited) or bool(self.record.edits_of("plan"))
+        grown = any(step.kind not in ("", "side") for step in self._steps)
+        return self.user or self._borrowed or (self.restricted and (edited or grown))
+
+    @cached_property
+    def findings(self) -> bool:
+        """Into a step's answer. Later steps were searched for, and answered, in its words."""
+        return any(step.found and step.found.document in self.documents for step in self._steps)
+
+    @cached_property
+    def searches(self) -> bool:
+        return self.plan or self.findings
+
+    @cached_property
+    def prompt(self) -> bool:
+        """Into what the answerer was given."""
+        kept = any(item.passage.id in self.passages for item in self.record.kept)
+        return self.user or self._borrowed or self.findings or kept
+
+    @cached_property
+    def model_text(self) -> bool:
+        """Into any sentence by a model, whatever it cites."""
+        return self.user or (self.restricted and self.prompt)
+
+    @cached_property
+    def edits(self) -> set[str]:
+        """The ids of those that go."""
+        # A passage that an edit has excluded was read for the versions before it.
+        once_read = self.prompt or any(self._quotes_document(applied) for applied in self.record.edits)
+        return {
+            applied.id
+            for applied in self.record.edits
+            if self._quotes_document(applied)
+            or applied.run in (self.policy.user_versions or ())
+            or (applied.subquery and self.plan)
+            or (applied.sentence and self.restricted and once_read)
+            or (applied.sentence and not applied.sentence.citations and self._borrowed)
+        }
+
+    def _quotes_document(self, applied: t.Applied) -> bool:
+        return any(passage.document in self.documents for passage in applied.passages)
+
+    def drops(self, item: object) -> bool:
+        """Whether an item of a list is left out whole."""
+        match item:
+            case t.Applied():
+                return item.id in self.edits
+            case t.Sentence(origin="user"):
+                return item.edit in self.edits
+            case t.Sentence(origin="model") if self.model_text:
+                return True
+            case t.Sentence(citations=()):  # it may have come from anything that the answerer was given
+                return self.prompt
+            case t.Sentence():
+                return any(citation.passage in self.passages for citation in item.citations)
+            case t.Conflict():
+                return not item.passages.isdisjoint(self.passages)
+            case t.Hit():
+                return self.restricted and item.passage in self.passages
+        return False
+
+
+Rule = Callable[[Any, Any, _Scope], Any]  # from a field's value, and the object that has the field, to its new value
+
+
+def _redact_value(value: Any, scope: _Scope) -> Any:
+    """A type or a field that is not in `RULES` raises KeyError, so that it cannot leak."""
+    if isinstance(value, BaseModel) or is_dataclass(value):
+        rules = RULES[type(value)]
+        redacted = {name: rules[name](old, value, scope) for name, old in vars(value).items()}
+        changes = {name: new for name, new in redacted.items() if new != getattr(value, name)}
+        return value.model_copy(update=changes) if isinstance(value, BaseModel) else replace(value, **changes)  # type: ignore[type-var]
+    if type(value) is tuple:
+        return tuple(_redact_value(item, scope) for item in value if not scope.drops(item))
+    return value
+
+
+def _keep(value: Any, _owner: Any, _scope: _Scope) -> Any:
+    return value
+
+
+def _descend(value: Any, _owner: Any, scope: _Scope) -> Any:
+    return _redact_value(value, scope)
+
+
+def _set(new: Any, when: Callable[[Any, _Scope], bool]) -> Rule:
+    return lambda value, owner, scope: new if when(owner, scope) else _redact_value(value, scope)
+
+
+def _blank_sources(names: tuple[str, ...], _owner: Any, scope: _Scope) -> tuple[str, ...]:
+    return blank_names(names, scope.policy.source_names)
+
+
+def _blank_values(values: dict[str, str | int], _owner: Any, scope: _Scope) -> dict[str, str | int]:
+    """A notice may repeat a search's words, or a server's report on the prompt."""
+    if not (scope.searches or scope.prompt):
+        return values
+    return {name: BLANK if isinstance(value, str) else value for name, value in values.items()}
+
+
+def _blank_edited_sentence(sentence: t.Sentence | None, _owner: Any, scope: _Scope) -> t.Sentence | None:
+    """Someone else's correction outlives the model's sentence. Edits are told apart by that sentence's text."""
+    if sentence and sentence.origin == "model" and scope.model_text:
+        return replace(sentence, text=f"{BLANK} ({sentence.id})")
+    return sentence
+
+
+def _is_hidden(passage: t.Passage, scope: _Scope) -> bool:
+    return passage.document in scope.documents
+
+
+def _is_secret(item: t.Evidence, scope: _Scope) -> bool:
+    """Its scores would tell which of the question's words it has."""
+    return scope.restricted and _is_hidden(item.passage, scope)
+
+
+def _classify(wordless: str = "", with_owner: str = "", nested: str = "", **rules: Rule) -> dict[str, Rule]:
+    """The rule for each field of one type. To name a field twice raises TypeError.
+
+    `wordless` are numbers, ids and fixed words. `with_owner` may hold anyone's words, and go when the object that has
+    them goes, as `_Scope.drops` or another rule decides. `nested` hold objects that have rules of their own.
+    """
+    return dict(
+        **dict.fromkeys(wordless.split(), _keep),
+        **dict.fromkeys(with_owner.split(), _keep),
+        **dict.fromkeys(nested.split(), _descend),
+        **rules,
+    )
+
+
+RULES: dict[type, dict[str, Rule]] = {
+    t.Record: _classify(
+        wordless="abstained timings_ms reused strength knowledge from_memory",
+        nested="plan evidence sentences notices recalled edits unedited conflicts",
+        borrowed=lambda ids, _, scope: tuple(pk for pk in ids if pk not in scope.documents),
+        searches=_set((), lambda _, scope: scope.searches),
+        prompt=_set(None, lambda _, scope: scope.prompt or scope.searches or bool(scope.edits)),
+        draft=_set("", lambda _, scope: scope.prompt),
+        trace=_set(None, lambda _, scope: scope.prompt or scope.searches),
+        model=_set("", lambda _, scope: scope.model_text),
+        written=_set(None, lambda _, scope: scope.model_text),
+    ),
+    Message: _classify(wordless="template", values=_blank_values),
+    # The plan
+    t.Plan: _classify(
+        wordless="summary",
+        standalone=lambda text, _, scope: scope.policy.question if scope.plan else text,
+        subqueries=lambda steps, _, scope: (
+            (t.Subquery("q1", scope.policy.question),) if scope.plan else _redact_value(steps, scope)
+        ),
+        edited=_set(False, lambda _, scope: scope.plan),
+    ),
+    t.Subquery: _classify(
+        wordless="id kind", with_owner="text answer", found=_set(None, lambda _, scope: scope.findings)
+    ),
+    t.Finding: _classify(wordless="check passage document", with_owner="text query quote guess"),
+    t.Unedited: _classify(
+        wordless="filters_carry", nested="plan filters", style=_set(t.Style(), lambda _, scope: scope.policy.user_style)
+    ),
+    t.Filters: _classify(wordless="after before", sources=_blank_sources, exclude_sources=_blank_sources),
+    t.Style: _classify(wordless="length format", with_owner="language instruction"),
+    # The evidence
+    t.Search: _classify(wordless="below", with_owner="query", nested="filters hits"),
+    t.Hit: _classify(wordless="passage score signals shares"),
+    t.Recalled: _classify(wordless="lifts wanted unwanted shared"),
+    t.Evidence: _classify(
+        wordless="kept subqueries grade pinned raised",
+        nested="passage",
+        deleted=_set(True, lambda item, scope: _is_hidden(item.passage, scope)),
+        score=_set(0, _is_secret),
+        signals=_set({}, _is_secret),
+        shares=_set({}, _is_secret),
+    ),
+    t.Passage: _classify(
+        wordless="id document",
+        **dict.fromkeys(["source", "title", "heading", "text", "url", "context"], _set("", _is_hidden)),
+        start=_set(0, _is_hidden),
+        page=_set(None, _is_hidden),
+        date=_set(None, _is_hidden),
+        parts=_set((), _is_hidden),
+    ),
+    Part: _classify(wordless="kind start end level page"),
+    t.Conflict: _classify(wordless="kind", nested="sides"),
+    t.Side: _classify(with_owner="value", nested="citations"),
+    # The answer
+    t.Sentence: _classify(wordless="origin gap id edit unsupported", with_owner="text", nested="citations"),
+    t.Citation: _classify(wordless="passage", with_owner="quote"),
+    t.Prompted: _classify(with_owner="system user"),
+    t.Trace: _classify(wordless="model reader weights used adapted", with_owner="text", nested="tokens"),
+    Token: _classify(wordless="origin", with_owner="text"),
+    # The edits
+    t.Applied: _classify(
+        wordless="id run position actor", nested="edit subquery passage sources", sentence=_blank_edited_sentence
+    ),
+    v.AddSubquery: _classify(wordless="op", with_owner="text"),
+    v.RewriteSubquery: _classify(wordless="op subquery", with_owner="text"),
+    v.RemoveSubquery: _classify(wordless="op subquery"),
+    v.MoveSubquery: _classify(wordless="op subquery position"),
+    v.AnswerSubquery: _classify(wordless="op subquery", with_owner="text"),
+    v.Label: _classify(wordless="op passage grade"),
+    v.Pin: _classify(wordless="op passage"),
+    v.Exclude: _classify(wordless="op passage"),
+    v.MovePassage: _classify(wordless="op passage position"),
+    v.Cut: _classify(wordless="op position"),
+    v.Filter: _classify(wordless="op after before", sources=_blank_sources, exclude_sources=_blank_sources),
+    v.RewriteSentence: _classify(wordless="op sentence", with_owner="text"),
+    v.FlagSentence: _classify(wordless="op sentence", with_owner="reason"),
+    v.Restyle: _classify(wordless="op length format", with_owner="language instruction"),
+    v.Rate: _classify(wordless="op value"),
+}
