@@ -14,10 +14,12 @@ from search.messages import Message, Problem
 from search.messages import gettext_noop as _
 from search.pipeline.types import Draft, Sentence
 from search.text.language import UNSPACED
+from search.text.sentences import possible_ends
 
 LONGEST_REPLY = 12_000  # characters, for a server that ignores the token limit
 LOOP = 3  # repeats that make a loop
 PHRASE = 12  # words that do not recur within a sound sentence
+SHORTEST = 3  # words on each side of a stop that may be an abbreviation's, for it to be doubted
 
 _WORD = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]{{1,16}}")
 _BULLET = re.compile(r"\A(?:\d{1,3}[.)、]|[-*+])\s+")
@@ -104,7 +106,20 @@ class Composer:
             repeats, self._repeats = self._repeats, []
             for repeat in repeats:
                 yield from self._release(repeat if _BLOCK.match(repeat.text) else replace(repeat, text=""))
-            yield from self._release(piece)
+            for part in self._separate(piece):
+                yield from self._release(part)
+
+    def _separate(self, piece: Piece) -> list[Piece]:
+        """Cut at a stop that may be an abbreviation's, where one side would lend the other its citation."""
+        for end in () if piece.text.startswith("|") else possible_ends(piece.prose):
+            start = len(piece.text) - len(piece.text[end:].lstrip())
+            head = replace(piece, text=piece.text[:end], prose=piece.prose[:end])
+            tail = Piece(piece.text[end:start], piece.text[start:], piece.prose[start:], piece.numbers, piece.ended)
+            if all(len(_WORD.findall(part.text)) >= SHORTEST for part in (head, tail)):
+                supported = [bool(self._checker.citations(part.text, part.numbers)) for part in (piece, head, tail)]
+                if supported[0] and not all(supported):
+                    return [head, *self._separate(tail)]
+        return [piece]
 
     def _release(self, piece: Piece) -> Iterator[Sentence]:
         first = not self._supported and not self._held

@@ -5,13 +5,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from search.llm.marks import Mark, Unmarked, unmark
-from search.text.sentences import spans
+from search.text.sentences import can_end, spans
 
 STEP = 64  # characters read at a time, so that a reply that arrives whole is not scanned once for each sentence
 LOOKAHEAD = 16  # characters that settle whether a full stop ended its sentence
 
 _EMPHASIS = re.compile(r"([.!?。！？])([*_]{1,3})")
 _TABLE_ROW = re.compile(r"^[ \t]*\|.*", re.MULTILINE)
+_STOP_AFTER_MARK = re.compile(r"[.!?！？．]+(?![.a-z\d])")
+_NEW_SENTENCE = re.compile(r" *(?![a-z]+\b)[*_\"“]*\w")
+_LIST_NUMBER = re.compile(r"(?:\A|\n)\s*\d{1,3}\Z")
 _ENDED = re.compile(r"[.!?。！？][\"'”’」』）)*_]*\Z|```\Z")
 _LEAD_IN = re.compile(
     r"\A(?:(?:according to|based on|as \w+ in|in|from)(?: sources?)?(?: and)?|根据|据)[,，] *(.)", re.IGNORECASE
@@ -50,7 +53,7 @@ class Splitter:
 
     def _take(self, final: bool) -> Piece | None:
         clean = unmark(self._pending, final)
-        found = spans(_for_boundaries(clean.prose))
+        found = spans(_for_boundaries(clean))
         if not found or not (final or (len(found) > 1 and len(clean.text) - found[1][0] >= LOOKAHEAD)):
             return None
         start, end = found[0]
@@ -75,10 +78,28 @@ class Splitter:
         return Piece(gap, text, prose, numbers, ended, numbered)
 
 
-def _for_boundaries(prose: str) -> str:
-    """The same length of text, in which a table row is one sentence and `**Done.**` ends after its stars."""
+def _for_boundaries(clean: Unmarked) -> str:
+    """The same length of text, in which a table row is one sentence and `**Done.**` ends after its stars.
+
+    A stop beside a mark becomes “。”, which always ends a sentence: the one in “lot C [1].” is no initial's.
+    """
+    prose = clean.prose
+    for mark in clean.marks:
+        if stop := _stop_beside(clean.prose, mark.at):
+            prose = prose[: stop.start] + "。" * len(stop) + prose[stop.stop :]
     prose = _TABLE_ROW.sub(lambda row: re.sub(r"[.!?。！？]", "X", row[0]), prose)
     return _EMPHASIS.sub(lambda match: match[1] + ")" * len(match[2]), prose)
+
+
+def _stop_beside(prose: str, at: int) -> range:
+    """The offsets of the stop that ends a sentence at a mark, if one does. “Lee et al. [1] found” goes on."""
+    if stop := _STOP_AFTER_MARK.match(prose, at):
+        return range(*stop.span())
+    if prose[:at].endswith(".") and _NEW_SENTENCE.match(prose, at):
+        before = prose[: at - 1]
+        if can_end(before) and not _LIST_NUMBER.search(before):
+            return range(at - 1, at)
+    return range(0)
 
 
 def _precedes(clean: Unmarked, mark: Mark, end: int, following: int) -> bool:

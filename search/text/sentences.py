@@ -11,10 +11,12 @@ _END = re.compile(
     r"|(?<=[\u4e00-\u9fff])[!?]+"
     r"|\n"
 )
+_LEADING = r"e\.g|i\.e|mr|mrs|ms|dr|prof|mt|vs|cf|figs?|eqs?|refs?|vol|pp|rev|gen|col|lt|sgt|capt|gov|sen"
+_NEVER_LAST = re.compile(rf"(?:^|[\s(\[])(?i:{_LEADING})$")
 _ABBREVIATION = re.compile(
-    r"(?:^|[\s(\[])(?:[A-Z]|(?:[A-Za-z]\.)+[A-Za-z]|(?i:mr|mrs|ms|dr|prof|st|mt|vs|cf|fig|figs|eq|eqs|ref|refs|vol|pp"
-    r"|approx|dept|ca|al|rev|gen|col|lt|sgt|capt|gov|sen|jr|sr|v|c))$"
+    rf"(?:^|[\s(\[])(?:[A-Z]|(?:[A-Za-z]\.)+[A-Za-z]|(?i:{_LEADING}|st|approx|dept|ca|al|jr|sr|v|c))$"
 )
+_BEFORE_CAPITAL = re.compile(r"[.!?](?=\s+[*_\"“]*[A-Z]|\s*[\u4e00-\u9fff])")
 _BEFORE_NUMBER = re.compile(
     r"\b(?i:no|nos|p|ext|tel|est|rm|min|max|art|sec|ch|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)$"
 )
@@ -38,6 +40,16 @@ def spans(text: str) -> list[Span]:
 
 def sentences(text: str) -> list[str]:
     return [text[start:end] for start, end in spans(text)]
+
+
+def possible_ends(sentence: str) -> list[int]:
+    """The offsets at which it may really be two: “lot C. Parking” cannot be told from “John F. Kennedy”."""
+    return [stop.end() for stop in _BEFORE_CAPITAL.finditer(sentence) if can_end(sentence[: stop.start()])]
+
+
+def can_end(before: str) -> bool:
+    """Whether a full stop after this text can be a sentence's last, as one after “Dr” or “e.g” cannot."""
+    return not _NEVER_LAST.search(before[-24:])
 
 
 def trimmed(text: str, start: int, end: int) -> Span:

@@ -90,6 +90,33 @@ def test_unsupported_sentences_go_uncited_under_one_notice(scripted, server):
     assert len(notices(outputs)) == 1
 
 
+@pytest.mark.parametrize(
+    ("source", "reply"),
+    [
+        ("Visitors park in lot C.", "Visitors park in lot C [1]. Parking is free [1]."),
+        ("Visitors park in lot C.", "Visitors park in lot C. [1] Parking is free. [1]"),
+        ("Visitors park in lot C.", "Visitors park in lot C. Coffee is free [1]."),
+        ("The visitors' gate opens at 9 a.m.", "The visitors' gate opens at 9 a.m. Coffee is free [1]."),
+        ("访客车辆请停放在园区北门停车场C。", "访客车辆请停放在园区北门停车场C[1].咖啡全部免费[1]."),
+        ("访客车辆请停放在园区北门停车场C。", "访客车辆请停放在园区北门停车场C. 咖啡全部免费[1]。"),
+    ],
+)
+def test_an_invented_sentence_gets_no_citation_from_the_one_before(scripted, server, source, reply):
+    for chunks in ([reply], list(reply)):
+        scripted.add(Reply(chunks))
+        first, second = of(Sentence, stream(server, evidence(source), "Where do visitors park?"))
+        assert (first.citations, second.citations, second.unsupported) == ((Citation(11, source),), (), True)
+
+
+@pytest.mark.parametrize(
+    "source",
+    ["The bill was signed by John F. Kennedy in the garden.", "It was paid for by the U.S. Army Corps of Engineers."],
+)
+def test_a_supported_sentence_is_not_cut_at_an_initial(scripted, server, source):
+    scripted.add(f"{source} [1]")
+    assert [sentence.text for sentence in of(Sentence, stream(server, evidence(source), "Who?"))] == [source]
+
+
 @pytest.mark.parametrize("reply", ["The tower is 512 metres tall [1].", "[1]", "How tall is the tower? [1]"])
 def test_an_answer_with_no_support_is_a_problem(scripted, server, reply):
     scripted.add(reply)

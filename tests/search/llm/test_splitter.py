@@ -1,3 +1,5 @@
+from itertools import product
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -36,6 +38,39 @@ def test_marks_come_out_wherever_they_stand(mark, numbers, form):
     for chunks in ([reply], reply):
         found = [(piece.text, piece.numbers) for piece in split(chunks)]
         assert found == [("It rains.", numbers), ("Then the sun shines all day.", ())]
+
+
+ENDINGS = [
+    *("Visitors park in lot C", "It is sold in the U.S", "We open at 9 a.m", "Ask John Smith Jr", "It is on Main St"),
+    *("3", "Floors: 3", "No", "It costs $4.50", "Pears, plums, etc", "It is closed (Dec", "访客停在C", "楼层：3"),
+]
+FOLLOWERS = ["Parking is free for everyone", "5 people may come in a car", "iPhones are not allowed", "停车完全免费"]
+
+
+@pytest.mark.parametrize("form", ["{} [1]. ", "{}[1].", "{}【1】. ", "{} [1]!", "{}.[1] ", "{}. [1] ", "**{} [1].** "])
+def test_a_stop_beside_a_mark_ends_its_sentence(form):
+    for ending, follower in product(ENDINGS, FOLLOWERS):
+        if (ending == "3" and "}." in form) or (form[-1] != " " and follower[0] in "5i"):
+            continue  # a list's number, and what may be a decimal or a file's name
+        reply = f"{form.format(ending)}{follower} [2]."
+        for size in (1, 2, 5, len(reply)):
+            pieces = split(reply[at : at + size] for at in range(0, len(reply), size))
+            assert [piece.numbers for piece in pieces] == [(1,), (2,)], reply
+            assert pieces[1].text == f"{follower}."
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "Smith et al. [1] found that it rains.",
+        "It is sold in the U.S. [1], Canada and Peru.",
+        "1. [1] It rains.",
+        "See Fig. [1] For the rain.",
+        "| lot C [1]. Free | 2 |",
+    ],
+)
+def test_a_sentence_may_go_on_after_a_mark(reply):
+    assert len(split(reply)) == len(split([reply])) == 1
 
 
 def test_chinese_sentences_have_no_gap():
@@ -80,6 +115,7 @@ def test_a_phrase_that_only_introduced_a_mark_goes_with_it():
 FRAGMENTS = [
     *("It rains", "The sun shines all day", "Dr", "e.g", "x", "3", "今天下雨", "。", ".", ". ", "! ", ", ", " ", "\n"),
     *("\n\n", "- ", "1. ", "**", "[1]", " [2, 3]", "【1】", "[", "]", "(", ")", "`", "`a[1]`", "```\n", "|"),
+    *("lot C", "[1].", ".[1] "),
 ]
 
 
