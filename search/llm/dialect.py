@@ -43,14 +43,14 @@ class Dialect:
 
     def after(self, refusal: Refusal) -> "Dialect | None":
         """The dialect to try next, if the refusal was of a parameter. Each step gives something up, so they end."""
-        if refusal.status not in (400, 422, 500) or refusal.too_long:
+        if refusal.status not in (400, 403, 422, 500) or refusal.too_long:
             return None
         said = f"{refusal.parameter} {refusal.summary}".lower()
         if self.system_role and _SYSTEM_ROLE.search(said):  # a chat template's exception comes as a 500
             return replace(self, system_role=False)
-        if self.logprobs and "logprobs" in said:
+        if self.logprobs and "logprobs" in said:  # OpenAI forbids them, with a 403, for some models
             return replace(self, logprobs=False)
-        if refusal.status == 500:
+        if refusal.status in (403, 500):
             return None
         if self.limit and re.search(r"max_(?:completion_)?tokens", said):
             return replace(self, limit="max_completion_tokens" if self.limit == "max_tokens" else "")

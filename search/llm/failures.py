@@ -15,6 +15,7 @@ _NO_MODEL = re.compile(
     r"model.{0,120}(?:not[ _]found|not exist|not available)|(?:unknown|invalid|no such)[ _]model|not a valid model",
     re.IGNORECASE,
 )
+_NO_ACCESS = re.compile(r"access to (?:the |this )?model", re.IGNORECASE)
 _BAD_KEY = re.compile(r"api[ _-]?key", re.IGNORECASE)
 _KEY_LIKE = re.compile(r"\b(?:sk|gsk|hf|org)[-_][\w*.-]{6,}|\S*\*{3}\S*|(?<=Bearer )\S+")
 
@@ -81,7 +82,12 @@ class Refusal(Exception):
         return self.status == 413 or (self.status != 429 and bool(_TOO_LONG.search(self.summary)))
 
     def problem(self, model: str, key: str) -> Problem:
-        if self.status in (401, 403) or (self.status == 400 and _BAD_KEY.search(self.summary)):
+        if self.status == 403 and (self.code == "model_not_found" or _NO_ACCESS.search(self.summary)):
+            return UnknownModel(
+                _("This account may not use the language model “%(model)s”. Choose another, or ask its provider."),
+                model=model,
+            )
+        if self.status == 401 or (self.status in (400, 403) and _BAD_KEY.search(self.summary)):
             return Problem(_("The language model's server refused the API key. Check the key and its permissions."))
         if self.status == 429:
             return Problem(_("The language model's server is over its rate limit or quota. Try again later."))

@@ -91,6 +91,13 @@ def test_adapts_to_refused_parameters_and_remembers(scripted, server):
     assert scripted.requests[-1].prompt == "Be brief.\n\nHello"
 
 
+def test_goes_on_without_token_probabilities_where_they_are_forbidden(scripted, server):
+    scripted.add(Error(403, "You are not allowed to request logprobs from this model"), "OK", "OK")
+    prompt = Prompt("Be brief.", "Hello", 50, odds=True)
+    assert [connect(server).complete(prompt, time.monotonic() + 60) for _ in range(2)] == ["OK", "OK"]
+    assert ["logprobs" in request.body for request in scripted.requests] == [True, False, False]
+
+
 def test_adapts_to_a_chat_template_without_a_system_role(scripted, server):
     scripted.add(Error(500, "System role not supported"), "OK")
     assert complete(server) == "OK"
@@ -120,6 +127,10 @@ def test_retries_with_room_when_reasoning_takes_every_token(scripted, server, sp
     ("reply", "cause"),
     [
         (Error(401, f"Incorrect API key provided: {KEY}"), "API key"),
+        (Error(403, "The API key lacks a permission."), "API key"),
+        (Error(403, "Project `p` does not have access to model `test-model`", code="model_not_found"), "may not use"),
+        (Error(403, "Country, region, or territory not supported"), "403: Country"),
+        (Raw("<html>Forbidden</html>", 403), r"refused the request \(403\)"),
         (Error(429), "rate limit"),
         (Error(500, f"Crashed on {KEY}"), "500: Crashed on"),
         (Error(400, f"Unexpected {KEY[:8]}***{KEY[-4:]}"), "400"),
