@@ -17,11 +17,11 @@ def test_an_answer_streams_and_survives_a_reload(birds, browse):
 
     class Paused(Reply):
         def chunks(self):
-            yield "Ducks eat **grass** and small snails [1]. They also live on the"
+            yield "Ducks eat **grass** and small snails [1]. They also **live on the"
             go_on.acquire(timeout=300)
             yield " quiet"
             go_on.acquire(timeout=300)
-            yield " ponds [1]."
+            yield " ponds** [1]."
 
     with ScriptedServer(Paused()) as scripted:
         language_model.connect(Server("test-model", scripted.url))

@@ -143,7 +143,8 @@ class Turn:
 
     @property
     def html(self) -> SafeString:
-        return prose.render([(sentence, _marks(quotes)) for sentence, quotes in self._cited], self.record.draft)
+        marked = [(sentence, _marks(quotes)) for sentence, quotes in self._cited]
+        return prose.render(marked, self.record.draft, streaming=self.running)
 
     @property
     def sentences(self) -> list[tuple[Sentence, SafeString]]:

@@ -1,5 +1,7 @@
 import pytest
+from django.utils.html import strip_tags
 
+from search.llm.splitter import Splitter
 from search.pages.presenters.prose import render
 from search.pipeline.types import Sentence
 
@@ -41,6 +43,32 @@ def test_a_mark_never_lands_in_an_attribute():
     assert "<i>1</i>" not in written(("", '[x](https://example.com "One.'), (" ", 'Two")'))
 
 
-def test_quoted_text_and_drafts_are_not_markdown():
+def test_quoted_text_is_not_markdown_and_a_draft_is_not_html():
     html = render([(Sentence("# a *b* <c>", "source"), "")], draft="<d>")
     assert html == '<p><span class="verbatim"># a *b* &lt;c&gt;</span> <span class="draft">&lt;d&gt;</span></p>\n'
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "It has **two floors. Both** are *open* and ~~shut~~ __late__. Use ***the lift*** to go up [1].",
+        "**注意：**访客请停在**“C区”**里[1]。**停车收费。请带现金。**",
+        "## Steps\n\n1. **Open** it with `key` [1].\n   - See [the guide](https://example.com/a) first.\n\n> Go on.",
+        "Prices:\n\n| Lot | Price |\n|---|---|\n| **C** | 4 [1] |\n| D | 5 |",
+        "Run:\n\n```sh\nls -l\n```\n\nThat is all.",
+    ],
+)
+def test_no_markup_shows_at_any_point_of_a_stream(reply):
+    splitter, sentences = Splitter(), []
+    for character in reply:
+        sentences += [(Sentence(piece.text, "model", gap=piece.gap), "") for piece in splitter.feed(character)]
+        for draft in (splitter.draft().text, ""):
+            assert not set(strip_tags(render(sentences, draft, streaming=True))) & set("*_~`#|[]"), (sentences, draft)
+    sentences += [(Sentence(piece.text, "model", gap=piece.gap), "") for piece in splitter.close()]
+    assert not set(strip_tags(render(sentences))) & set("*_~`#|[]\ue000")
+
+
+def test_what_is_no_markup_stays():
+    text = "Set max_size to 2 * 3 in C# or `*args`."
+    assert strip_tags(render([], text)).strip() == text.replace("`", "")
+    assert written(("", "It takes **kwargs.")) == "<p>It takes **kwargs.<i>1</i></p>"
