@@ -13,6 +13,7 @@ from search.messages import gettext_noop as _
 from search.pipeline.types import (
     Answerer,
     Draft,
+    Fallback,
     Finds,
     LookedUp,
     Planner,
@@ -26,8 +27,8 @@ from search.pipeline.types import (
     Trace,
 )
 
-_PLANNED_WITHOUT = Message(_("Your words were searched for as typed."))
-_ANSWERED_WITHOUT = Message(_("This answer is quoted from the sources instead."))
+_PLANNED_WITHOUT = _("Your words were searched for as typed.")
+_ANSWERED_WITHOUT = _("This answer is quoted from the sources instead.")
 _REMEMBERED = Message(_("This plan comes from an earlier correction of the same question."))
 _TO_TASTE = Message(_("Personalised: the profile under My agent changed the order of the sources."))
 BY_KEYWORDS = Message(_("This search went by keywords alone, and may have missed passages in other words."))
@@ -83,7 +84,7 @@ class Pipeline:
             plan = planner.plan(question)
         except Problem as problem:
             plan = self.plain_planner.plan(question)
-            record = record.with_notice(problem.message, _PLANNED_WITHOUT)
+            record = record.with_notice(Fallback(_PLANNED_WITHOUT, cause=problem.message))
         yield replace(record, plan=plan).with_notice(*[_REMEMBERED] * plan.edited)
 
     def evidence(self, question: Question, record: Record, earlier: Record | None) -> Iterator[Record]:
@@ -119,7 +120,7 @@ class Pipeline:
                 yield from _written(self.answerer, question, replace(record, model=self.writer), earlier)
                 return
             except Problem as problem:
-                record = record.with_notice(problem.message, _ANSWERED_WITHOUT)
+                record = record.with_notice(Fallback(_ANSWERED_WITHOUT, cause=problem.message))
         yield from _written(self.plain_answerer, question, record, earlier)
 
 

@@ -362,6 +362,20 @@ class Unedited:
     filters_carry: bool
 
 
+@dataclass(frozen=True, kw_only=True)
+class Fallback(Message):
+    """One notice of a model's failure and of what was done instead."""
+
+    cause: Message
+
+    def __str__(self) -> str:
+        return f"{self.cause} {super().__str__()}"
+
+    def translated(self) -> str:
+        cause = self.cause.translated()
+        return cause + ("" if cause.endswith("。") else " ") + super().translated()
+
+
 @dataclass(frozen=True)
 class Record:
     """A run's three stages, as far as they have got. Stored as JSON, so a new field needs a default."""
@@ -373,7 +387,7 @@ class Record:
     draft: str = ""
     abstained: bool = False
     model: str = ""  # the language model that wrote the answer, if one did
-    notices: tuple[Message, ...] = ()
+    notices: tuple[Fallback | Message, ...] = ()
     timings_ms: dict[str, float] = field(default_factory=dict)
     searches: tuple[Search, ...] = ()
     recalled: Recalled = field(default_factory=Recalled)
@@ -421,7 +435,15 @@ class Record:
         return [item.passage for item in self.evidence or () if item.passage.id in ids]
 
     def with_notice(self, *notices: Message) -> "Record":
-        return replace(self, notices=(*self.notices, *(notice for notice in notices if notice not in self.notices)))
+        """Of several fallbacks only the last is told: a model that is down fails at every stage."""
+        told = list(self.notices)
+        for notice in notices:
+            if notice in told:
+                continue
+            if isinstance(notice, Fallback):
+                told = [earlier for earlier in told if not isinstance(earlier, Fallback)]
+            told.append(notice)
+        return replace(self, notices=tuple(told))
 
 
 class Planner(Protocol):

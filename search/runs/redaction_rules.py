@@ -206,6 +206,7 @@ RULES: dict[type, dict[str, Rule]] = {
         written=_set(None, lambda _, scope: scope.model_text),
     ),
     Message: _classify(wordless="template", values=_blank_values),
+    t.Fallback: _classify(wordless="template", nested="cause", values=_blank_values),
     # The plan
     t.Plan: _classify(
         wordless="summary",

@@ -113,12 +113,16 @@ def test_a_language_model_plans_and_writes_with_checked_citations(api, model):
     ]
 
 
-@pytest.mark.parametrize("fault", [Error(429), Reply(WRITTEN, fault="break")], ids=["refused", "cut"])
-def test_a_failing_model_gives_the_extractive_answer_with_a_notice(api, model, fault):
+@pytest.mark.parametrize(
+    ("fault", "cause"), [(Error(429), "rate limit"), (Error(500), "500"), (Reply(WRITTEN, fault="break"), "broke off")]
+)
+def test_a_failing_model_gives_the_extractive_answer_with_one_notice(api, model, fault, cause):
     model.default = fault
     run = api.post(URL, HOLIDAY).json()
     assert {each["origin"] for each in run["answer"]["sentences"]} == {"source"} and "27 days" in run["answer"]["text"]
-    assert run["notices"][-1] == "This answer is quoted from the sources instead."
+    (notice,) = run["notices"]
+    assert cause in notice and notice.endswith(". This answer is quoted from the sources instead.")
+    assert api.get(f"{URL}{run['id']}/").json()["notices"] == [notice]
 
 
 def events(response):

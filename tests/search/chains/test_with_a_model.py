@@ -68,10 +68,11 @@ def test_a_wrong_step_is_corrected_replanned_traced_and_open_to_an_edit(model, a
 def test_the_reader_is_held_to_the_passage_and_a_failed_chain_falls_back(model, api):
     model(chain=[chain((LEADS, "Maria Chen"), ("Where was #1 born?", "Atlantis"))], read=["Maria Chen", "Narnia"])
     assert checks(run_of(api, BORN)) == [("verified", "Maria Chen"), ("unconfirmed", "Atlantis")]
-    model(chain=["I would rather not."])
+    model(chain=["I would rather not."], answer=["Maria Chen was born in Lisbon [2]."])
     run = run_of(api, BORN)
     assert checks(run)[0] == ("read", "Maria Chen") and "Lisbon" in run["answer"]["text"]
-    assert "The steps were found without the language model." in run["notices"]
+    (notice,) = run["notices"]
+    assert notice.endswith(". The steps were found without the language model.")
     asked = model({"planner": "rules", "answerer": "extractive", "adaptive": "rowen", "memory": "on"})
     assert "Lisbon" in run_of(api, BORN)["answer"]["text"] and not asked
 

@@ -29,6 +29,7 @@ SEEDS = range(300)
 FIXED = {
     t.Record: {"model", "timings_ms"},
     Message: {"template"},
+    t.Fallback: {"template"},
     t.Subquery: {"id"},
     t.Hit: {"signals", "shares"},
     t.Evidence: {"signals", "shares", "subqueries"},
@@ -136,6 +137,7 @@ def made_up(seed):
 
     given = "<ann>" + quoted(*read)
     searched = asked + quoted(*found)
+    notice = Message("%(names)s", {"names": searched})
     hits = tuple(t.Hit(10 * pk, 1, {}, {}) for pk in listed)
     return t.Record(
         plan=t.Plan(asked, tuple(steps), edited=edited),
@@ -143,7 +145,7 @@ def made_up(seed):
         borrowed=tuple(borrowed),
         sentences=tuple(sentences),
         draft=given,
-        notices=(Message("%(names)s", {"names": searched}),),
+        notices=(notice, t.Fallback("%(why)s", {"why": given}, cause=notice)),
         searches=tuple(t.Search(searched + step.text, filters, hits) for step in steps),
         prompt=t.Prompted(given, given + "".join(getattr(applied.edit, "reason", "") for applied in edits)),
         edits=tuple(edits),
