@@ -9,6 +9,7 @@ from django.utils import translation
 from django.utils.html import format_html
 from django.utils.translation import gettext as _
 
+from search import workload
 from whetstone.request_size import Application, Receive, Send
 
 refused = Signal()
@@ -21,35 +22,31 @@ content="light dark"><title>Whetstone</title><p>{}</p>"""
 def admitting(application: Application, most: int, elsewhere: Callable[[], int]) -> Application:
     """A request counts from the end of its body to the start of its reply, so slow senders and streams cost nothing.
 
-    `elsewhere` gives the searches that go on after their request.
+    Nor does it count while it waits for a model. `elsewhere` gives the searches that go on after their request.
     """
-    busy = 0
+    requests = workload.Workload()
 
     async def admit(scope: dict[str, Any], receive: Receive, send: Send) -> None:
-        counted = False
-
-        def count(now: bool) -> None:
-            nonlocal busy, counted
-            busy, counted = busy + now - counted, now
+        workload.current.set(task := workload.Task())
 
         async def arriving() -> Mapping[str, Any]:
             message = await receive()
             if message["type"] == "http.request" and not message.get("more_body"):
                 # Someone who watches their search adds no work, and must be able to see it end.
-                if busy + elsewhere() * (scope["method"] == "POST") >= most:
+                if requests.busy() + elsewhere() * (scope["method"] == "POST") >= most:
                     await _refuse(scope, send)
                     return {"type": "http.disconnect"}
-                count(True)
+                requests.add(task)
             return message
 
         async def replying(message: Mapping[str, Any]) -> None:
-            count(False)
+            requests.discard(task)
             await send(message)
 
         try:
             await application(scope, *((receive, send) if scope["path"].startswith(_ALWAYS) else (arriving, replying)))
         finally:
-            count(False)
+            requests.discard(task)
 
     return admit
 

@@ -3,7 +3,6 @@ from collections.abc import Callable
 from typing import Any, get_args
 from uuid import UUID
 
-from django.db import connection
 from django.http.response import HttpResponseBase
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -12,7 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from search import access, limits
+from search import access, limits, workload
 from search.api import idempotency
 from search.api.errors import Unavailable
 from search.api.requests import Page, Strict, paged, valid
@@ -107,8 +106,8 @@ def reply_with(request: Request, store: Callable[[], tuple[Run, bool]]) -> HttpR
             break
         if time.monotonic() > deadline:
             raise Unavailable("The first such request has not ended. Try again later.")
-        connection.close()
-        time.sleep(0.2)
+        with workload.waiting():
+            time.sleep(0.2)
         run = access.run(request.user, run_id)
     if run.status == Run.Status.FAILED:
         raise Unavailable(run.record.notices[-1].translated())

@@ -13,6 +13,7 @@ from django.db import connection, transaction
 from django.utils import timezone
 from pydantic import TypeAdapter
 
+from search import workload
 from search.generator.briefs import Brief, Written
 from search.inference import store
 from search.messages import Problem
@@ -75,9 +76,8 @@ def _sent(brief: Brief, count: int) -> Written:
         while not (reply := row.values_list("reply", flat=True).first()):
             if timezone.now() > errand.created + WAIT or not workers():
                 raise Problem(_("The local model did not answer in time. Its first start can take some minutes."))
-            if connection.pool:  # type: ignore[attr-defined]
-                connection.close()  # back to the pool meanwhile
-            time.sleep(0.05)
+            with workload.waiting():
+                time.sleep(0.05)
     finally:
         row.delete()
     if "template" in reply:

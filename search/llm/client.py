@@ -2,12 +2,15 @@
 
 import functools
 import json
+import threading
 import time
 from collections.abc import Generator
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from typing import Any
 from urllib.parse import urlsplit
+
+from django.conf import settings
 
 from search.llm.deadline import until
 from search.llm.dialect import Dialect, Prompt
@@ -21,6 +24,9 @@ from search.pipeline.types import Restart
 OPENAI_URL = "https://api.openai.com/v1"
 CONNECT_SECONDS = 5
 LISTED_MODELS = 12
+
+# The calls under way, by address. Admission does not count searches that wait for a model, so this bounds them.
+_bulkheads: dict[str, threading.Semaphore] = {}
 
 
 @dataclass(frozen=True)
@@ -63,6 +69,7 @@ class Client:
             "User-Agent": "Whetstone",
             "Authorization": f"Bearer {self._key}" if self._key else openai.omit,
         }
+        self._calls = _bulkheads.setdefault(_address(server), threading.Semaphore(settings.WHETSTONE_MAX_REQUESTS))
         self._dialect = Dialect()
         self._starts_in_reasoning = False
 
@@ -114,6 +121,8 @@ class Client:
             return []
 
     def _deltas(self, request: dict[str, Any], deadline: float) -> Generator[Delta, None, None]:
+        if not self._calls.acquire(blocking=False):
+            raise Problem(_("The language model is too busy just now."))
         try:
             with closing(until(deadline, self._body(request, deadline))) as body:
                 yield from deltas(body)
@@ -121,6 +130,8 @@ class Client:
             raise Problem(
                 _("The language model did not finish in time. Try again, or choose a faster model.")
             ) from None
+        finally:
+            self._calls.release()
 
     def _body(self, request: dict[str, Any] | None, deadline: float) -> Generator[bytes, None, None]:
         """The bytes of a chat completion or, with no request, of the list of models."""

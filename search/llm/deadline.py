@@ -6,6 +6,8 @@ import time
 from collections.abc import Generator
 from contextlib import closing
 
+from search import workload
+
 
 def until(deadline: float, source: Generator[bytes, None, None]) -> Generator[bytes, None, None]:
     """What `source` yields, or `TimeoutError` at a `time.monotonic()` deadline, whatever it is then waiting for."""
@@ -23,9 +25,13 @@ def until(deadline: float, source: Generator[bytes, None, None]) -> Generator[by
         except Exception as error:
             items.put(error)
 
+    def take() -> bytes | Exception | None:
+        with workload.waiting():
+            return items.get(timeout=max(0, deadline - time.monotonic()))
+
     threading.Thread(target=pump, name="language-model", daemon=True).start()
     try:
-        while (item := items.get(timeout=max(0, deadline - time.monotonic()))) is not None:
+        while (item := take()) is not None:
             if isinstance(item, Exception):
                 raise item
             yield item

@@ -5,21 +5,22 @@ another process without the work starting again.
 """
 
 import logging
+import threading
 import time
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import nullcontext, suppress
+from copy import copy
 from dataclasses import replace
 from typing import cast
 
 from django.db import connection, transaction
 from django.utils import timezone
 
-from search import signals
+from search import signals, workload
 from search.assembly import assemble
 from search.messages import Message, Problem
 from search.messages import gettext_noop as _
-from search.models import Job, Run
+from search.models import Index, Job, Run
 from search.models.restrictions import hidden_from
 from search.pipeline.types import Depth, Plan, Question, Record, Turn
 from search.runs import liveness, redaction
@@ -34,33 +35,35 @@ _DRAFT_SECONDS = 0.08
 _BROKEN = Message(_("This search was cut short by a fault on the server. Ask again."))
 _EMPTY = Message(_("This collection has no documents yet."))
 _STILL_ADDING = Message(_("Some documents were still being added, and were not searched."))
-_background = ThreadPoolExecutor(16, thread_name_prefix="run")
-_started: set[Future[None]] = set()
+_background = workload.Workload()
 
 
 def start(run: Run, told: Sequence[Turn] = ()) -> None:
-    """Carry it out in the background, for someone who watches."""
+    """Carry it out in the background, for someone who watches.
 
-    def work() -> None:
+    Each has a thread of its own: in a pool, runs that wait for a model would keep the others from starting.
+    """
+
+    def work(task: workload.Task) -> None:
+        workload.current.set(task)
         try:
             carry_out(Run.objects.select_related("collection").get(pk=run.pk), watched=True, told=told)
         except Exception:
             log.exception("Run %s was lost", run.pk)
         finally:
+            _background.discard(task)
             connection.close()
 
-    def queue() -> None:
-        leave = liveness.attend(run)
-        _started.add(future := _background.submit(work))
-        future.add_done_callback(_started.discard)
-        future.add_done_callback(lambda _: leave())
+    def begin() -> None:
+        _background.add(task := workload.Task())
+        threading.Thread(target=work, args=[task], name="run", daemon=False).start()
 
-    transaction.on_commit(queue)
+    transaction.on_commit(begin)
 
 
 def backlog() -> int:
-    """How many runs this process has started in the background, and not ended."""
-    return len(_started)
+    """How many runs this process is working on in the background."""
+    return _background.busy()
 
 
 def carry_out(run: Run, watched: bool = False, *, quoting: bool = False, told: Sequence[Turn] = ()) -> None:
@@ -69,7 +72,7 @@ def carry_out(run: Run, watched: bool = False, *, quoting: bool = False, told: S
     `told` are earlier turns that are no stored runs, from a chat client. `quoting` leaves out the language model.
     """
     with liveness.attended(run):
-        _carry_out(run, _records(run, quoting, told), watched)
+        _carry_out(run, _records(run, quoting, told, watched), watched)
 
 
 def _carry_out(run: Run, records: Iterator[Record], watched: bool) -> None:
@@ -100,7 +103,7 @@ def fail_abandoned() -> None:
         _end(run, _failed(run.record, _BROKEN), Run.Status.FAILED)
 
 
-def _records(run: Run, quoting: bool = False, told: Sequence[Turn] = ()) -> Iterator[Record]:
+def _records(run: Run, quoting: bool = False, told: Sequence[Turn] = (), watched: bool = False) -> Iterator[Record]:
     index = run.collection.live_index()
     waiting = run.collection.jobs.filter(status__in=Job.PENDING).exists()
     notices = [_STILL_ADDING] if waiting else []
@@ -118,12 +121,25 @@ def _records(run: Run, quoting: bool = False, told: Sequence[Turn] = ()) -> Iter
         plan = pipeline.plain_planner.plan(Question(turn.question, filters=run.filters, history=history))
         history += (replace(turn, standalone=plan.standalone, told=True),)
     question = Question(run.question, cast(Depth, run.depth), run.limit, run.filters, history, run.style)
+    early_evidence = None
+    if watched and pipeline.model and question.depth != "fast" and not start.unedited:
+        yield (early := _first_look(run, index, question, start))
+        early_evidence = early.evidence
     for record in pipeline.run(question, start, _reusable(run)):
         if run.parent and record.searches and record.searches == run.parent.record.searches:
             run.release = run.parent.release  # the one that ranked them
+        if record.evidence is None:
+            record = replace(record, evidence=early_evidence)
         yield record.with_notice(*notices)
-        if pipeline.model and not connection.in_atomic_block:
-            connection.close()  # back to the pool while the language model thinks
+
+
+def _first_look(run: Run, index: Index, question: Question, start: Record) -> Record:
+    """The evidence for the question as typed, to be shown while a language model plans the search."""
+    private = copy(run)
+    private.learn = False  # so that it takes no part in a release's trial
+    pipeline, quick = assemble(private, index, with_model=False), replace(question, depth="fast")
+    *_, found = pipeline.finder.steps(quick, replace(start, plan=pipeline.plain_planner.plan(quick)), None)
+    return found
 
 
 def _reusable(run: Run) -> Record | None:
@@ -164,6 +180,7 @@ def _save(run: Run, record: Record, status: Run.Status) -> bool:
     run.record, run.status, run.updated = record, status, timezone.now()
     changed = {name: getattr(run, name) for name in ("record_data", "documents", "status", "release", "updated")}
     saved = Run.objects.filter(pk=run.pk, status=Run.Status.RUNNING).update(**changed)
+    transaction.on_commit(lambda: liveness.count_save(run))
     if status != Run.Status.RUNNING:  # the caller shows it, and a restriction may have come meanwhile
         redaction.for_viewer(run, run.user_id, hidden_from(run.user_id, run.collection_id))
     return bool(saved)

@@ -1,9 +1,10 @@
 """Tell a slow run from one whose process has died: while someone is at a run, its `updated` moves."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
+from uuid import UUID
 
 from django.db import DatabaseError, connection
 from django.utils import timezone
@@ -15,9 +16,12 @@ BEAT_SECONDS = 4.0
 ORPHANED_AFTER = timedelta(seconds=15)  # then a repeat of its request takes it over
 ABANDONED_AFTER = timedelta(seconds=60)  # then it fails
 
+_saves: dict[UUID, int] = {}
 
-def attend(run: Run) -> Callable[[], None]:
-    """Keep the run alive until the returned function is called."""
+
+@contextmanager
+def attended(run: Run) -> Iterator[None]:
+    """Within the block the run is kept alive, and log lines carry its id."""
     left = threading.Event()
 
     def beat() -> None:
@@ -26,19 +30,24 @@ def attend(run: Run) -> Callable[[], None]:
                 Run.objects.filter(pk=run.pk, status=Run.Status.RUNNING).update(updated=timezone.now())
             connection.close()
 
+    _saves[run.pk] = 0
     threading.Thread(target=beat, name="attend", daemon=True).start()
-    return left.set
-
-
-@contextmanager
-def attended(run: Run) -> Iterator[None]:
-    """Within the block, log lines carry the run's id too."""
-    leave = attend(run)
     try:
         with tracing.bound(run_id=run.pk):
             yield
     finally:
-        leave()
+        left.set()
+        _saves.pop(run.pk, None)
+
+
+def count_save(run: Run) -> None:
+    if run.pk in _saves:
+        _saves[run.pk] += 1
+
+
+def saves(run_id: UUID) -> int | None:
+    """How often this process has saved the run. None unless it is carrying it out."""
+    return _saves.get(run_id)
 
 
 def adopt(run: Run) -> bool:

@@ -1,6 +1,7 @@
 """A run's progress as server-sent events."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator, Callable, Iterable
 from uuid import UUID
 
@@ -10,11 +11,13 @@ from django.http import StreamingHttpResponse
 
 from search import access
 from search.models import Run
+from search.runs import liveness
 
 Event = tuple[str, str]  # name and data
 
 _POLL_SECONDS = 0.05
-_KEEP_ALIVE_POLLS = 200
+_RECHECK_SECONDS = 2
+_KEEP_ALIVE_SECONDS = 15
 
 
 def stream(
@@ -42,17 +45,27 @@ async def _follow(user: access.Viewer, run_id: UUID, events: Callable[[Run], Ite
             if not connection.in_atomic_block:
                 connection.close()  # an open stream holds no connection
 
-    quiet = 0
+    sent_at = time.monotonic()
     while True:
+        saves = liveness.saves(run_id)
         found, ended = await sync_to_async(look)()
-        quiet = 0 if found else quiet + 1
-        if found:
-            yield "".join(_framed(*event) for event in found)
-        elif quiet % _KEEP_ALIVE_POLLS == 0:
-            yield ": waiting\n\n"
+        if found or time.monotonic() - sent_at > _KEEP_ALIVE_SECONDS:
+            yield "".join(_framed(*event) for event in found) or ": waiting\n\n"
+            sent_at = time.monotonic()
         if ended:
             return
-        await asyncio.sleep(_POLL_SECONDS if quiet < 40 else 4 * _POLL_SECONDS)
+        if saves is None:
+            await asyncio.sleep(_POLL_SECONDS if time.monotonic() - sent_at < 2 else 4 * _POLL_SECONDS)
+        else:
+            await _next_save(run_id, saves)
+
+
+async def _next_save(run_id: UUID, saves: int) -> None:
+    """Wait without a query, so that streams whose model is silent leave the processor to other searches."""
+    deadline = time.monotonic() + _RECHECK_SECONDS
+    await asyncio.sleep(_POLL_SECONDS)
+    while liveness.saves(run_id) == saves and time.monotonic() < deadline:
+        await asyncio.sleep(_POLL_SECONDS)
 
 
 def _framed(name: str, data: str) -> str:

@@ -5,7 +5,6 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
-from django.db import connection
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -58,8 +57,6 @@ def disconnect(request: HttpRequest) -> HttpResponse:
 
 
 def _try(server: Server) -> dict[str, str]:
-    if not connection.in_atomic_block:
-        connection.close()  # back to the pool while the model thinks
     try:
         return {"reply": check(server)}
     except Problem as problem:
