@@ -10,7 +10,7 @@ from feedback.log import erasing, writing
 from feedback.memory import voting
 from feedback.models import Actor, Event, Signal
 from feedback.people import whose
-from search import assembly
+from search import assembly, races
 from search.edits import actions as edits
 from search.edits import vocabulary as v
 from search.messages import Problem
@@ -60,6 +60,7 @@ def signal(
     asker: Asker, run: Run, kind: Signal, passage: int | None = None, stage: str = "", seconds: int | None = None
 ) -> None:
     """Log a weak signal, once. `passage` was opened or read for `seconds`; `stage` is the one complained of."""
+    races.hold(run.collection_id, asker.user.pk)
     count_request(asker)
     listed = [item.passage.id for item in run.record.evidence or ()]
     if kind in (Signal.OPEN_CITATION, Signal.DWELL) and passage not in listed:
@@ -87,6 +88,7 @@ def observe(run: Run) -> None:
         return
     if run.parent_id:
         with transaction.atomic():
+            races.hold(run.collection_id, run.user_id)
             upkeep.ask_for(run.collection_id, votes=False)
             if not any(each.actor == Actor.AGENT and each.run == str(run.pk) for each in run.record.edits):
                 cases.reopen(run, whose(run))
@@ -117,6 +119,7 @@ def _note(run: Run, person: dict[str, object], kind: Signal, stage: str, /, **da
 
 def _may_teach(run: Run) -> bool:
     """If so, it and its documents stay until the transaction ends."""
+    races.hold(run.collection_id, run.user_id)
     if not run.learn or run.status != Run.Status.DONE or redaction.hold(run.record.documents):
         return False
     return bool(Run.objects.filter(pk=run.pk).select_for_update(no_key=True).values_list("pk"))

@@ -7,7 +7,7 @@ from feedback.memory import ballots, proof, trust, voting
 from feedback.models import Memory
 from feedback.releases import trial
 from feedback.training import nudge
-from search import background
+from search import background, races
 from search.inference.embedding_server import Unavailable
 
 _LOCK_SPACE = 0x5748_0002
@@ -15,7 +15,7 @@ _LOCK_SPACE = 0x5748_0002
 
 def digest(collection_id: int) -> bool:
     """False if someone else is at it, or if it must wait for the embedding server."""
-    with background.alone(_LOCK_SPACE, collection_id) as ours:
+    with background.alone(_LOCK_SPACE, collection_id) as ours, races.suppressed():
         if ours and (memory := upkeep.due().filter(collection=collection_id).select_related("collection").first()):
             cases.review(collection_id)
             learned = {}
@@ -30,4 +30,4 @@ def digest(collection_id: int) -> bool:
                 trusted = trust.earned(box, ceilings)
                 learned = {"trust": trusted, "proof": asdict(proof.prove(box, trusted))}
             Memory.objects.filter(collection=collection_id).update(digested=memory.changes, **learned)
-        return ours
+    return ours

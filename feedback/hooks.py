@@ -17,7 +17,7 @@ from feedback.releases import serving
 from feedback.releases.trial import Interleaved
 from feedback.store import authoring, starters, using
 from feedback.training import schedule
-from search import learning, signals
+from search import learning, races, signals
 from search.models import Collection, Index, Run
 from search.pipeline.methods import Methods
 from search.pipeline.resources import Resources
@@ -66,8 +66,9 @@ def _migrated(app_config: AppConfig, apps: Apps | None = None, **_: Any) -> None
 
 
 def _run_ended(run: Run, **_: Any) -> None:
-    actions.observe(run)
-    using.observe(run)
+    with races.suppressed():
+        actions.observe(run)
+        using.observe(run)
 
 
 def _documents_deleted(collection_id: int, ids: Sequence[int], veiled: set[UUID], **_: Any) -> None:

@@ -5,14 +5,14 @@ import math
 import time
 from datetime import datetime, timedelta
 
-from django.db import InterfaceError, OperationalError
+from django.db import DatabaseError, InterfaceError, OperationalError
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from agents.models import Agent, Baseline, Overtaken, Review
 from agents.profile import learning
 from agents.review import reviewing
-from search import background
+from search import background, races
 from search.models import Run
 
 log = logging.getLogger(__name__)
@@ -69,9 +69,11 @@ def _drain(reviews: QuerySet[Review], ahead: timedelta, deadline: float) -> None
 
 def _refresh() -> None:
     for baseline in Baseline.objects.filter(stale=True).select_related("collection"):
-        learning.relearn_baseline(baseline.collection)
+        with races.suppressed():
+            learning.relearn_baseline(baseline.collection)
     for user in Agent.objects.filter(stale=True).values_list("pk", flat=True):
-        learning.relearn(user)
+        with races.suppressed():
+            learning.relearn(user)
 
 
 def _attempt(row: Review, now: datetime) -> None:
@@ -84,9 +86,12 @@ def _attempt(row: Review, now: datetime) -> None:
         reviewing.review(row, over)
     except Overtaken:
         return
-    except (OperationalError, InterfaceError):
-        raise
-    except Exception:
+    except Exception as error:
+        if isinstance(error, DatabaseError) and races.is_lost(error):
+            unchanged.update(due=now + SOON)
+            return
+        if isinstance(error, OperationalError | InterfaceError):
+            raise
         if unchanged.exists():  # or else the run has been deleted
             log.exception("The review of run %s failed", row.run_id)
         unchanged.filter(outcome=Review.Outcome.WAITING).update(outcome=Review.Outcome.FAILED)

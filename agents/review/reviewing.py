@@ -13,7 +13,7 @@ from agents.profile.types import Sheet
 from agents.review import agreement, applying, offering, proposing, trust
 from feedback import actions as feedback
 from feedback.models import Actor, Event, Signal
-from search import access
+from search import access, races
 from search.edits import vocabulary as v
 from search.models import Run
 from search.pipeline import overview
@@ -115,6 +115,7 @@ class _Reviewer:
             "documents": sorted(documents),
             "strength": sheets.strength(sheet),
         }
+        races.hold(row.collection_id, row.user_id)
         if redaction.hold(documents) or not Run.objects.filter(pk=row.run_id).select_for_update(no_key=True).only("pk"):
             raise Overtaken
         row.hold(worth=row.worth, **fields)

@@ -10,12 +10,17 @@ from rest_framework.response import Response
 from rest_framework.serializers import as_serializer_error
 from rest_framework.views import exception_handler
 
+from search import races
 from search.edits.vocabulary import Refused
 from search.runs.actions import Busy
 
 
 class Unavailable(exceptions.APIException):
     status_code = 503
+
+
+class Conflict(exceptions.APIException):
+    status_code = 409
 
 
 class TooLarge(exceptions.APIException):
@@ -38,6 +43,8 @@ def handle(error: Exception, context: dict[str, Any]) -> Response | None:
             error = TooLarge("The request is too large. Send fewer documents at a time.")
         case RecursionError():
             error = exceptions.ParseError("The JSON is nested too deeply.")
+        case _ if races.is_lost(error):
+            error = Conflict(races.explain(error))
     response = exception_handler(error, context)
     if response is not None:
         response.data = _encodable(response.data)

@@ -11,7 +11,7 @@ from django.db import IntegrityError, transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from search import access
+from search import access, races
 from search.index import lifecycle, writing
 from search.inference import served
 from search.ingest.actions import delete_files, discard
@@ -37,6 +37,7 @@ def create(owner: User, slug: str, **fields: Any) -> Collection:
 @transaction.atomic
 def update(collection: Collection, by: User, **fields: Any) -> None:
     """Raises ValidationError, by field. Other models mean a new index, which is built in the background."""
+    races.hold(collection.pk)
     _assign(collection, by, fields)
     collection.save(update_fields=list(fields))
     if fields.keys() & {"languages", "encoder", "reranker"} and collection.indexes.exists():
@@ -63,15 +64,19 @@ def _assign(collection: Collection, by: User, fields: dict[str, Any]) -> None:
         raise ValidationError({"methods": str(error)}) from None
 
 
+@races.retrying
 @transaction.atomic
 def delete(collection: Collection) -> None:
-    writing.lock(collection.pk)
+    """It waits for the searches and feedback that are being stored, and later ones wait for it."""
+    row = Collection.objects.filter(pk=collection.pk)
+    if not row.select_for_update().values_list("pk"):
+        return
     discard(collection.jobs.all())
     delete_files(collection.documents.values_list("file", flat=True))
     lifecycle.retire(collection.indexes.all())
     Passage.objects.filter(index__collection=collection).delete()
     collection.runs.only("pk").delete()
-    collection.delete()
+    row.delete()
 
 
 def add_member(collection: Collection, username: str, role: Role = Role.READER) -> Membership:

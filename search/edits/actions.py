@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from search import access
+from search import access, races
 from search.edits import vocabulary as v
 from search.edits.admission import Admission, filters_after, style_after
 from search.index.corpus import PostgresCorpus
@@ -27,6 +27,7 @@ def edit(asker: Asker, parent: Run, edits: Sequence[v.Edit], actor: str = "perso
 
     The child is the asker's own, whoever's the parent is.
     """
+    races.hold(parent.collection_id, asker.user.pk)
     count_request(asker)
     parent = access.opened(asker.user, parent)
     own = access.own_runs(asker.user, asker.visitor)

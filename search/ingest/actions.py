@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.http import Http404
 
-from search import signals
+from search import races, signals
 from search.collections import restricting
 from search.index import lifecycle, writing
 from search.ingest.queue import wake
@@ -86,6 +86,7 @@ def delete_document(document: Document) -> None:
     delete_documents(document.collection_id, [document.pk])
 
 
+@races.retrying
 @transaction.atomic
 def delete_documents(collection_id: int, ids: Sequence[int]) -> None:
     """Take documents out of search, storage and old runs, and cancel any new versions on their way."""

@@ -16,7 +16,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 from django_htmx.http import HttpResponseClientRedirect
 
-from search import access
+from search import access, races
 from search.models import Run
 from search.parsers import clean
 from search.runs.actions import Asker, Busy
@@ -46,6 +46,12 @@ def page(*methods: str) -> Callable[[View], View]:
                 if is_fragment(request):
                     return HttpResponseClientRedirect(redirect_to_login("/").url)
                 return redirect_to_login(request.get_full_path() if "GET" in methods else "/")
+            except Exception as error:
+                if not races.is_lost(error):
+                    raise
+                if is_fragment(request):
+                    return HttpResponse(races.explain(error), "text/plain; charset=utf-8", 409)
+                return render(request, "409.html", {"why": races.explain(error)}, status=409)
 
         return never_cache(require_http_methods([*methods, "HEAD"] if "GET" in methods else list(methods))(guarded))
 

@@ -10,7 +10,7 @@ from django.db import transaction
 from django.db.models import Exists, Min, OuterRef, QuerySet
 from django.utils.translation import gettext as _
 
-from search import access, learning, limits, rates, signals
+from search import access, learning, limits, races, rates, signals
 from search.models import Collection, Run
 from search.parsers import clean
 from search.pipeline.types import Depth, Filters, Style
@@ -69,16 +69,20 @@ def ask(
     if style is None:
         style = follows.style if follows else learning.installed().habits(asker.user).style
     run.style = style
-    run.save(force_insert=True)
+    with transaction.atomic():
+        races.hold(collection.pk, run.user_id)
+        run.save(force_insert=True)
     return run
 
 
+@races.retrying
 def delete(asker: Asker, run: Run) -> None:
     """Delete a question, with all the asker's versions of its answer."""
     own = access.own_runs(asker.user, asker.visitor)
     if not own.contains(run):
         raise PermissionDenied(_("Only the person who asked can delete an answer."))
     with transaction.atomic():
+        races.hold(run.collection_id, run.user_id)
         # Another person's follow-up must not be joined to a question that was never shared.
         own.filter(previous__family=run.family).update(previous=run.previous_id)
         doomed = Run.objects.filter(pk__in=own.filter(family=run.family).values("pk"))

@@ -7,8 +7,8 @@ another process without the work starting again.
 import logging
 import threading
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import nullcontext, suppress
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing, nullcontext
 from copy import copy
 from dataclasses import replace
 from typing import cast
@@ -16,7 +16,7 @@ from typing import cast
 from django.db import connection, transaction
 from django.utils import timezone
 
-from search import signals, workload
+from search import races, signals, workload
 from search.assembly import assemble
 from search.messages import Message, Problem
 from search.messages import gettext_noop as _
@@ -47,7 +47,8 @@ def start(run: Run, told: Sequence[Turn] = ()) -> None:
     def work(task: workload.Task) -> None:
         workload.current.set(task)
         try:
-            carry_out(Run.objects.select_related("collection").get(pk=run.pk), watched=True, told=told)
+            with races.suppressed():
+                carry_out(Run.objects.select_related("collection").get(pk=run.pk), watched=True, told=told)
         except Exception:
             log.exception("Run %s was lost", run.pk)
         finally:
@@ -67,12 +68,12 @@ def backlog() -> int:
 
 
 def carry_out(run: Run, watched: bool = False, *, quoting: bool = False, told: Sequence[Turn] = ()) -> None:
-    """When it returns the run is done, or has failed with a notice that says why.
+    """When it returns the run is done, or has failed with a notice that says why. Raises Deleted.
 
     `told` are earlier turns that are no stored runs, from a chat client. `quoting` leaves out the language model.
     """
-    with liveness.attended(run):
-        _carry_out(run, _records(run, quoting, told, watched), watched)
+    with liveness.attended(run), closing(_records(run, quoting, told, watched)) as records:
+        _carry_out(run, records, watched)
 
 
 def _carry_out(run: Run, records: Iterator[Record], watched: bool) -> None:
@@ -85,6 +86,7 @@ def _carry_out(run: Run, records: Iterator[Record], watched: bool) -> None:
     except Problem as problem:
         _end(run, _failed(record, problem.message), Run.Status.FAILED)
     except Exception:
+        _require_stored(run)
         log.exception("Run %s failed", run.pk)
         _end(run, _failed(record, _BROKEN), Run.Status.FAILED)
     else:
@@ -100,10 +102,13 @@ def preview(run: Run) -> Record:
 def fail_abandoned() -> None:
     """End the runs whose process was killed."""
     for run in Run.objects.filter(status=Run.Status.RUNNING, updated__lt=timezone.now() - liveness.ABANDONED_AFTER):
-        _end(run, _failed(run.record, _BROKEN), Run.Status.FAILED)
+        with races.suppressed():
+            _end(run, _failed(run.record, _BROKEN), Run.Status.FAILED)
 
 
-def _records(run: Run, quoting: bool = False, told: Sequence[Turn] = (), watched: bool = False) -> Iterator[Record]:
+def _records(
+    run: Run, quoting: bool = False, told: Sequence[Turn] = (), watched: bool = False
+) -> Generator[Record, None, None]:
     index = run.collection.live_index()
     waiting = run.collection.jobs.filter(status__in=Job.PENDING).exists()
     notices = [_STILL_ADDING] if waiting else []
@@ -169,17 +174,25 @@ def _end(run: Run, record: Record, status: Run.Status) -> None:
         if _save(run, record, status):
             signals.run_ended.send_robust(Run, run=run)
         else:
-            with suppress(Run.DoesNotExist):
-                run.refresh_from_db()
+            run.refresh_from_db()
 
 
+def _require_stored(run: Run) -> None:
+    if not Run.objects.filter(pk=run.pk).exists():
+        raise races.Deleted
+
+
+@races.retrying
 @transaction.atomic
 def _save(run: Run, record: Record, status: Run.Status) -> bool:
     """A document that was deleted during the search is blanked here; one deleted later, by `erase_documents`."""
+    races.hold(run.collection_id)
     record = redact(record, Policy(run.question, redaction.hold(record.documents), notice=redaction.DELETED))
     run.record, run.status, run.updated = record, status, timezone.now()
     changed = {name: getattr(run, name) for name in ("record_data", "documents", "status", "release", "updated")}
     saved = Run.objects.filter(pk=run.pk, status=Run.Status.RUNNING).update(**changed)
+    if not saved:
+        _require_stored(run)
     transaction.on_commit(lambda: liveness.count_save(run))
     if status != Run.Status.RUNNING:  # the caller shows it, and a restriction may have come meanwhile
         redaction.for_viewer(run, run.user_id, hidden_from(run.user_id, run.collection_id))

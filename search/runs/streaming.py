@@ -9,7 +9,7 @@ from asgiref.sync import sync_to_async
 from django.db import connection
 from django.http import StreamingHttpResponse
 
-from search import access
+from search import access, races
 from search.models import Run
 from search.runs import liveness
 
@@ -41,6 +41,10 @@ async def _follow(user: access.Viewer, run_id: UUID, events: Callable[[Run], Ite
                 return [], state is None
             seen = (run.updated, run.status)
             return list(events(access.opened(user, run))), run.status != Run.Status.RUNNING
+        except Exception as error:
+            if not races.is_lost(error):
+                raise
+            return [], False  # the next look finds that it has gone
         finally:
             if not connection.in_atomic_block:
                 connection.close()  # an open stream holds no connection

@@ -5,18 +5,14 @@ from dataclasses import dataclass, field
 from django.contrib.admin.models import LogEntry
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
-from django.db import OperationalError, transaction
+from django.db import transaction
 from django.utils.translation import gettext as _
-from psycopg.errors import DeadlockDetected
 
 from feedback import leaving
-from search import signals
+from search import races, signals
 from search.collections import actions as collections
-from search.index import writing
 from search.models import Collection, Role, Run
 from search.runs.redaction import erase_user
-
-_ATTEMPTS = 5
 
 
 @dataclass
@@ -46,21 +42,19 @@ def erase(user: User, username: str, delete_shared: bool = False) -> None:
     """`username` is the confirmation. Raises ValidationError, by field."""
     if User.normalize_username(username) != user.username:
         raise ValidationError({"username": _("That is not your username.")})
-    # It locks rows of every kind, so it can deadlock with the person's agent or last request. One of the two then ends.
-    for attempts_left in reversed(range(_ATTEMPTS)):
-        try:
-            return _erase(user, delete_shared)
-        except OperationalError as error:
-            if not (attempts_left and isinstance(error.__cause__, DeadlockDetected)):
-                raise
+    _erase(user, delete_shared)
 
 
+@races.retrying
 @transaction.atomic
 def _erase(user: User, delete_shared: bool) -> None:
-    if not User.objects.select_for_update(no_key=True).filter(pk=user.pk).first():
+    runs = Run.objects.filter(user=user)
+    owned = set(user.owned_collections.values_list("pk", flat=True))
+    for pk in sorted(owned.union(runs.order_by().values_list("collection", flat=True).distinct())):
+        # In other people's collections, searches go on meanwhile.
+        Collection.objects.select_for_update(no_key=pk not in owned).filter(pk=pk).first()
+    if not User.objects.select_for_update().filter(pk=user.pk).first():
         return
-    for collection_id in user.owned_collections.order_by("pk").values_list("pk", flat=True):
-        writing.lock(collection_id)
     estate = estate_of(user)
     if estate.shared and not delete_shared:
         why = _("Others use these collections: %(names)s. Make someone else an owner, or have them deleted too.")
@@ -70,12 +64,11 @@ def _erase(user: User, delete_shared: bool) -> None:
     for collection in (*estate.private, *estate.shared):
         collections.delete(collection)
 
-    runs = Run.objects.filter(user=user)
     searched = sorted(set(runs.select_for_update(no_key=True).order_by("pk").values_list("collection", flat=True)))
     leaving.leave_log(user, erase_user(user))
     leaving.leave_store(user)
     runs.only("pk").delete()
     LogEntry.objects.filter(content_type__app_label="auth", content_type__model="user", object_id=user.pk).delete()
-    User.objects.select_for_update().get(pk=user.pk).delete()  # with whatever became theirs meanwhile
+    User.objects.get(pk=user.pk).delete()
     for collection_id in searched:
         signals.runs_deleted.send(Run, collection_id=collection_id)
