@@ -239,7 +239,12 @@ RULES: dict[type, dict[str, Rule]] = {
     ),
     t.Passage: _classify(
         wordless="id document",
-        **dict.fromkeys(["source", "title", "heading", "text", "url", "context"], _set("", _is_hidden)),
+        source=_set("", _is_hidden),
+        title=_set("", _is_hidden),
+        heading=_set("", _is_hidden),
+        text=_set("", _is_hidden),
+        url=_set("", _is_hidden),
+        context=_set("", _is_hidden),
         start=_set(0, _is_hidden),
         page=_set(None, _is_hidden),
         date=_set(None, _is_hidden),
