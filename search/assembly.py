@@ -21,12 +21,13 @@ from search.sources.web.finding import with_web
 
 def resources(index: Index, hidden: frozenset[int] = frozenset()) -> Resources:
     """Whatever shows passages to a person must give the documents that are `hidden` from them."""
+    server = language_model.connected()
     return Resources(
         corpus=PostgresCorpus(index, hidden),
         encoder=cache(partial(store.encoder, index.encoder)),
         reranker=cache(partial(store.reranker, index.reranker)),
         calibration=Calibration(**index.calibration),
-        server=language_model.connected(),
+        server=replace(server, most_calls=settings.WHETSTONE_MAX_REQUESTS) if server else None,
         generator=generator(index.collection) if index.collection else None,
     )
 

@@ -5,8 +5,6 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 
-from django.db import connection
-
 
 @dataclass(eq=False)
 class Task:
@@ -26,6 +24,8 @@ class Workload(set[Task]):
 @contextmanager
 def waiting() -> Iterator[None]:
     """Put it around each wait for a model. The next query takes a connection from the pool again."""
+    from django.db import connection  # the language model's client must load without Django
+
     task = current.get(Task())
     if connection.pool and not connection.in_atomic_block:  # type: ignore[attr-defined]
         connection.close()

@@ -10,8 +10,6 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 from urllib.parse import urlsplit
 
-from django.conf import settings
-
 from search.llm.deadline import until
 from search.llm.dialect import Dialect, Prompt
 from search.llm.failures import CutShort, OutOfTokens, Refusal, UnknownModel, WrongAddress, without_key
@@ -25,8 +23,8 @@ OPENAI_URL = "https://api.openai.com/v1"
 CONNECT_SECONDS = 5
 LISTED_MODELS = 12
 
-# The calls under way, by address. Admission does not count searches that wait for a model, so this bounds them.
-_bulkheads: dict[str, threading.Semaphore] = {}
+# The calls under way. Admission does not count searches that wait for a model, so this bounds them.
+_bulkheads: dict["Server", threading.Semaphore] = {}
 
 
 @dataclass(frozen=True)
@@ -36,6 +34,7 @@ class Server:
     api_key: str = field(default="", repr=False)
     context_tokens: int = 4096
     timeout: float = 60  # seconds for a whole reply, with its retries
+    most_calls: int = 64  # under way at once
 
 
 @dataclass(frozen=True)
@@ -69,7 +68,7 @@ class Client:
             "User-Agent": "Whetstone",
             "Authorization": f"Bearer {self._key}" if self._key else openai.omit,
         }
-        self._calls = _bulkheads.setdefault(_address(server), threading.Semaphore(settings.WHETSTONE_MAX_REQUESTS))
+        self._calls = _bulkheads.setdefault(server, threading.Semaphore(server.most_calls))
         self._dialect = Dialect()
         self._starts_in_reasoning = False
 
