@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.http import Http404
 
-from search import signals
+from search import races, signals
 from search.collections import restricting
 from search.collections.audience import Audience
 from search.index import lifecycle, writing
@@ -16,7 +16,7 @@ from search.ingest import withdrawal
 from search.ingest.queue import wake
 from search.models import Collection, Document, Index, Job, Restriction
 from search.models.restrictions import Cover
-from search.runs import redaction, veiling
+from search.runs import redaction
 
 _EXPIRED_AT_ONCE = 500
 
@@ -97,6 +97,7 @@ def delete_document(document: Document) -> None:
     delete_documents(document.collection_id, [document.pk])
 
 
+@races.retrying
 @transaction.atomic
 def delete_documents(collection_id: int, ids: Sequence[int]) -> None:
     """Take documents out of search, storage and old runs, and cancel any new versions on their way."""
@@ -108,8 +109,8 @@ def delete_documents(collection_id: int, ids: Sequence[int]) -> None:
         writing.remove_documents(index, ids)
     discard(Job.objects.filter(collection=collection_id, source__in=found.values("source")))
     cover = Cover.of(Restriction.objects.filter(collection=collection_id))
-    veiled = veiling.forget(set(found.filter(cover.rows).values_list("pk", flat=True))) if cover else set()
-    redaction.forget(set(ids))
+    restricted = set(found.filter(cover.rows).values_list("pk", flat=True)) if cover else set()
+    veiled = redaction.erase_documents(set(ids), restricted)
     signals.documents_deleted.send(Document, collection_id=collection_id, ids=ids, veiled=veiled)
     found.only("pk").delete()
     wake(collection_id)

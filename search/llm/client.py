@@ -2,6 +2,7 @@
 
 import functools
 import json
+import threading
 import time
 from collections.abc import Generator
 from contextlib import closing
@@ -22,6 +23,9 @@ OPENAI_URL = "https://api.openai.com/v1"
 CONNECT_SECONDS = 5
 LISTED_MODELS = 12
 
+# The calls under way. Admission does not count searches that wait for a model, so this bounds them.
+_bulkheads: dict["Server", threading.Semaphore] = {}
+
 
 @dataclass(frozen=True)
 class Server:
@@ -30,6 +34,7 @@ class Server:
     api_key: str = field(default="", repr=False)
     context_tokens: int = 4096
     timeout: float = 60  # seconds for a whole reply, with its retries
+    most_calls: int = 64  # under way at once
 
 
 @dataclass(frozen=True)
@@ -63,6 +68,7 @@ class Client:
             "User-Agent": "Whetstone",
             "Authorization": f"Bearer {self._key}" if self._key else openai.omit,
         }
+        self._calls = _bulkheads.setdefault(server, threading.Semaphore(server.most_calls))
         self._dialect = Dialect()
         self._starts_in_reasoning = False
 
@@ -114,6 +120,8 @@ class Client:
             return []
 
     def _deltas(self, request: dict[str, Any], deadline: float) -> Generator[Delta, None, None]:
+        if not self._calls.acquire(blocking=False):
+            raise Problem(_("The language model is too busy just now."))
         try:
             with closing(until(deadline, self._body(request, deadline))) as body:
                 yield from deltas(body)
@@ -121,6 +129,8 @@ class Client:
             raise Problem(
                 _("The language model did not finish in time. Try again, or choose a faster model.")
             ) from None
+        finally:
+            self._calls.release()
 
     def _body(self, request: dict[str, Any] | None, deadline: float) -> Generator[bytes, None, None]:
         """The bytes of a chat completion or, with no request, of the list of models."""

@@ -10,12 +10,12 @@ from django.db import transaction
 from django.db.models import Exists, Min, OuterRef, QuerySet
 from django.utils.translation import gettext as _
 
-from search import access, learning, limits, rates, signals
+from search import access, learning, limits, races, rates, signals
 from search.models import Collection, Run
 from search.parsers import clean
 from search.pipeline.types import Depth, Filters, Style
 from search.rates import Busy as Busy
-from search.runs.veiling import beside
+from search.runs.redaction import for_same_viewer
 
 
 @dataclass(frozen=True)
@@ -69,16 +69,20 @@ def ask(
     if style is None:
         style = follows.style if follows else learning.installed().habits(asker.user).style
     run.style = style
-    run.save(force_insert=True)
+    with transaction.atomic():
+        races.hold(collection.pk, run.user_id)
+        run.save(force_insert=True)
     return run
 
 
+@races.retrying
 def delete(asker: Asker, run: Run) -> None:
     """Delete a question, with all the asker's versions of its answer."""
     own = access.own_runs(asker.user, asker.visitor)
     if not own.contains(run):
         raise PermissionDenied(_("Only the person who asked can delete an answer."))
     with transaction.atomic():
+        races.hold(run.collection_id, run.user_id)
         # Another person's follow-up must not be joined to a question that was never shared.
         own.filter(previous__family=run.family).update(previous=run.previous_id)
         doomed = Run.objects.filter(pk__in=own.filter(family=run.family).values("pk"))
@@ -102,7 +106,7 @@ def thread(run: Run, most: int = 20) -> list[Run]:
     earlier: list[Run] = []
     current = run
     while current.previous and len(earlier) < most and (current.user_id, current.visitor) == (run.user_id, run.visitor):
-        current = beside(run, current.previous)
+        current = for_same_viewer(run, current.previous)
         earlier.append(current)
     return earlier[::-1]
 

@@ -5,25 +5,27 @@ another process without the work starting again.
 """
 
 import logging
+import threading
 import time
-from collections.abc import Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import nullcontext, suppress
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing, nullcontext
+from copy import copy
 from dataclasses import replace
 from typing import cast
 
 from django.db import connection, transaction
 from django.utils import timezone
 
-from search import signals
+from search import races, signals, workload
 from search.assembly import assemble
 from search.messages import Message, Problem
 from search.messages import gettext_noop as _
-from search.models import Job, Run
+from search.models import Index, Job, Run
 from search.models.restrictions import hidden_from
 from search.pipeline.types import Depth, Plan, Question, Record, Turn
-from search.runs import liveness, redaction, veiling
+from search.runs import liveness, redaction
 from search.runs.actions import thread
+from search.runs.redaction_rules import Policy, redact
 from search.sources.web import results as web
 
 log = logging.getLogger(__name__)
@@ -33,42 +35,45 @@ _DRAFT_SECONDS = 0.08
 _BROKEN = Message(_("This search was cut short by a fault on the server. Ask again."))
 _EMPTY = Message(_("This collection has no documents yet."))
 _STILL_ADDING = Message(_("Some documents were still being added, and were not searched."))
-_background = ThreadPoolExecutor(16, thread_name_prefix="run")
-_started: set[Future[None]] = set()
+_background = workload.Workload()
 
 
 def start(run: Run, told: Sequence[Turn] = ()) -> None:
-    """Carry it out in the background, for someone who watches."""
+    """Carry it out in the background, for someone who watches.
 
-    def work() -> None:
+    Each has a thread of its own: in a pool, runs that wait for a model would keep the others from starting.
+    """
+
+    def work(task: workload.Task) -> None:
+        workload.current.set(task)
         try:
-            carry_out(Run.objects.select_related("collection").get(pk=run.pk), watched=True, told=told)
+            with races.suppressed():
+                carry_out(Run.objects.select_related("collection").get(pk=run.pk), watched=True, told=told)
         except Exception:
             log.exception("Run %s was lost", run.pk)
         finally:
+            _background.discard(task)
             connection.close()
 
-    def queue() -> None:
-        leave = liveness.attend(run)
-        _started.add(future := _background.submit(work))
-        future.add_done_callback(_started.discard)
-        future.add_done_callback(lambda _: leave())
+    def begin() -> None:
+        _background.add(task := workload.Task())
+        threading.Thread(target=work, args=[task], name="run", daemon=False).start()
 
-    transaction.on_commit(queue)
+    transaction.on_commit(begin)
 
 
 def backlog() -> int:
-    """How many runs this process has started in the background, and not ended."""
-    return len(_started)
+    """How many runs this process is working on in the background."""
+    return _background.busy()
 
 
 def carry_out(run: Run, watched: bool = False, *, quoting: bool = False, told: Sequence[Turn] = ()) -> None:
-    """When it returns the run is done, or has failed with a notice that says why.
+    """When it returns the run is done, or has failed with a notice that says why. Raises Deleted.
 
     `told` are earlier turns that are no stored runs, from a chat client. `quoting` leaves out the language model.
     """
-    with liveness.attended(run):
-        _carry_out(run, _records(run, quoting, told), watched)
+    with liveness.attended(run), closing(_records(run, quoting, told, watched)) as records:
+        _carry_out(run, records, watched)
 
 
 def _carry_out(run: Run, records: Iterator[Record], watched: bool) -> None:
@@ -81,6 +86,7 @@ def _carry_out(run: Run, records: Iterator[Record], watched: bool) -> None:
     except Problem as problem:
         _end(run, _failed(record, problem.message), Run.Status.FAILED)
     except Exception:
+        _require_stored(run)
         log.exception("Run %s failed", run.pk)
         _end(run, _failed(record, _BROKEN), Run.Status.FAILED)
     else:
@@ -96,10 +102,13 @@ def preview(run: Run) -> Record:
 def fail_abandoned() -> None:
     """End the runs whose process was killed."""
     for run in Run.objects.filter(status=Run.Status.RUNNING, updated__lt=timezone.now() - liveness.ABANDONED_AFTER):
-        _end(run, _failed(run.record, _BROKEN), Run.Status.FAILED)
+        with races.suppressed():
+            _end(run, _failed(run.record, _BROKEN), Run.Status.FAILED)
 
 
-def _records(run: Run, quoting: bool = False, told: Sequence[Turn] = ()) -> Iterator[Record]:
+def _records(
+    run: Run, quoting: bool = False, told: Sequence[Turn] = (), watched: bool = False
+) -> Generator[Record, None, None]:
     index = run.collection.live_index()
     waiting = run.collection.jobs.filter(status__in=Job.PENDING).exists()
     notices = [_STILL_ADDING] if waiting else []
@@ -117,22 +126,35 @@ def _records(run: Run, quoting: bool = False, told: Sequence[Turn] = ()) -> Iter
         plan = pipeline.plain_planner.plan(Question(turn.question, filters=run.filters, history=history))
         history += (replace(turn, standalone=plan.standalone, told=True),)
     question = Question(run.question, cast(Depth, run.depth), run.limit, run.filters, history, run.style)
+    early_evidence = None
+    if watched and pipeline.model and question.depth != "fast" and not start.unedited:
+        yield (early := _first_look(run, index, question, start))
+        early_evidence = early.evidence
     for record in pipeline.run(question, start, _reusable(run)):
         if run.parent and record.searches and record.searches == run.parent.record.searches:
             run.release = run.parent.release  # the one that ranked them
+        if record.evidence is None:
+            record = replace(record, evidence=early_evidence)
         yield record.with_notice(*notices)
-        if pipeline.model and not connection.in_atomic_block:
-            connection.close()  # back to the pool while the language model thinks
+
+
+def _first_look(run: Run, index: Index, question: Question, start: Record) -> Record:
+    """The evidence for the question as typed, to be shown while a language model plans the search."""
+    private = copy(run)
+    private.learn = False  # so that it takes no part in a release's trial
+    pipeline, quick = assemble(private, index, with_model=False), replace(question, depth="fast")
+    *_, found = pipeline.finder.steps(quick, replace(start, plan=pipeline.plain_planner.plan(quick)), None)
+    return found
 
 
 def _reusable(run: Run) -> Record | None:
     """The parent's record or, after an undo, that of the version that it goes back to: a model never repeats itself."""
     if not run.parent:
         return None
-    parent = veiling.beside(run, run.parent).record
+    parent = redaction.for_same_viewer(run, run.parent).record
     undone = [each.run for each in parent.edits if each not in run.record.edits]
     before = Run.objects.filter(children__pk=undone[0]).first() if undone else None
-    earlier = veiling.beside(run, before).record if before else parent
+    earlier = redaction.for_same_viewer(run, before).record if before else parent
     return earlier if earlier.edits == run.record.edits else parent
 
 
@@ -152,16 +174,26 @@ def _end(run: Run, record: Record, status: Run.Status) -> None:
         if _save(run, record, status):
             signals.run_ended.send_robust(Run, run=run)
         else:
-            with suppress(Run.DoesNotExist):
-                run.refresh_from_db()
+            run.refresh_from_db()
 
 
+def _require_stored(run: Run) -> None:
+    if not Run.objects.filter(pk=run.pk).exists():
+        raise races.Deleted
+
+
+@races.retrying
 @transaction.atomic
 def _save(run: Run, record: Record, status: Run.Status) -> bool:
-    """A document that was deleted during the search is blanked here; one deleted later, by `redaction.forget`."""
-    record = redaction.without(record, redaction.hold(record.documents), run.question)
-    if record.documents:  # a restriction may have come meanwhile
-        record = veiling.without(record, hidden_from(run.user_id, run.collection_id, record.documents), run.question)
+    """A document that was deleted during the search is blanked here; one deleted later, by `erase_documents`."""
+    races.hold(run.collection_id)
+    record = redact(record, Policy(run.question, redaction.hold(record.documents), notice=redaction.DELETED))
     run.record, run.status, run.updated = record, status, timezone.now()
     changed = {name: getattr(run, name) for name in ("record_data", "documents", "status", "release", "updated")}
-    return bool(Run.objects.filter(pk=run.pk, status=Run.Status.RUNNING).update(**changed))
+    saved = Run.objects.filter(pk=run.pk, status=Run.Status.RUNNING).update(**changed)
+    if not saved:
+        _require_stored(run)
+    transaction.on_commit(lambda: liveness.count_save(run))
+    if status != Run.Status.RUNNING:  # the caller shows it, and a restriction may have come meanwhile
+        redaction.for_viewer(run, run.user_id, hidden_from(run.user_id, run.collection_id))
+    return bool(saved)
