@@ -19,7 +19,9 @@ from search.runs.redaction_rules import BLANK as BLANK
 from search.runs.redaction_rules import Policy, blank_names, redact
 
 DELETED = Message(_("A document that this answer drew on has been deleted, and its words with it."))
-NOT_SHARED = Message(_("This answer drew on a document that is not shared with you. Ask again for one of your own."))
+NOT_SHARED = Message(
+    _("This answer drew on a document that is withdrawn, or not shared with you. Ask again for one of your own.")
+)
 
 
 def for_viewer(run: Run, viewer: int | None, hidden: frozenset[int], notice: Message = NOT_SHARED) -> Run:

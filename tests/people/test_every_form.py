@@ -7,7 +7,8 @@ from django.contrib.auth.models import User
 from django.urls import resolve
 from lxml import html
 
-from search.collections.restricting import Audience, restrict
+from search.collections.audience import Audience
+from search.collections.restricting import restrict
 from search.pages.forms.editing import BASELINE, EditForm
 from tests.people import world
 from tests.people.routes import routes

@@ -9,7 +9,8 @@ from feedback.releases.actions import flywheel
 from feedback.store import authoring, blueprint, shelf
 from search import language_model
 from search.collections import actions as collections
-from search.collections.restricting import Audience, restrict
+from search.collections.audience import Audience
+from search.collections.restricting import restrict
 from search.llm.client import Server
 from search.models import Collection, Role
 from tests.search.llm.scripted import ScriptedServer

@@ -6,7 +6,8 @@ from django.test import Client
 from feedback.models import Template
 from feedback.store import authoring, blueprint, shelf
 from search.collections import actions as collections
-from search.collections.restricting import Audience, restrict
+from search.collections.audience import Audience
+from search.collections.restricting import restrict
 from search.ingest.actions import delete_document
 from tests.tabs import Tab, field
 

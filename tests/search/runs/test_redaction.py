@@ -12,7 +12,8 @@ from dataclasses import replace
 import pytest
 from pydantic import BaseModel, TypeAdapter
 
-from search.collections.restricting import Audience, restrict
+from search.collections.audience import Audience
+from search.collections.restricting import restrict
 from search.edits import vocabulary as v
 from search.generator.briefs import Token
 from search.messages import Message
