@@ -1,7 +1,11 @@
 """Which language model is connected: the environment's, or else the one from the settings page."""
 
+import json
+import re
+
 from django.conf import settings
 
+from search import encryption
 from search.llm.client import Server
 from search.models import LanguageModel
 
@@ -15,18 +19,45 @@ def from_environment() -> Server | None:
 
 
 def saved() -> Server | None:
+    """What the settings page shows. It lacks its credentials if they cannot be decrypted."""
     row = LanguageModel.objects.first()
-    return Server(row.model, row.base_url, row.api_key, row.context_tokens) if row else None
+    return row and (_decrypt(row) or Server(row.model, row.base_url, "", row.context_tokens))
 
 
 def connected() -> Server | None:
-    return from_environment() or saved()
+    if server := from_environment():
+        return server
+    row = LanguageModel.objects.first()
+    return row and _decrypt(row)
+
+
+def needs_key() -> bool:
+    """Whether a saved model is out of use until its key is entered again, as after a restore on another machine."""
+    return connected() is None and LanguageModel.objects.exists()
 
 
 def connect(server: Server) -> None:
-    fields = {name: getattr(server, name) for name in ("model", "base_url", "api_key", "context_tokens")}
-    LanguageModel.objects.update_or_create(pk=1, defaults=fields)
+    address, credentials = _encrypt(server.base_url, server.api_key)
+    fields = {"model": server.model, "base_url": address, "context_tokens": server.context_tokens}
+    LanguageModel.objects.update_or_create(pk=1, defaults=fields | {"credentials": credentials})
 
 
 def disconnect() -> None:
     LanguageModel.objects.all().delete()
+
+
+def _encrypt(base_url: str, api_key: str) -> tuple[str, str]:
+    """The address without its password or query, and the ciphertext of all that is secret, if anything is."""
+    address = re.sub(r"//[^/]*@", "//", base_url).partition("?")[0]
+    if address == base_url and not api_key:
+        return address, ""
+    return address, encryption.encrypt(json.dumps([base_url, api_key]))
+
+
+def _decrypt(row: LanguageModel) -> Server | None:
+    if not row.credentials:
+        return Server(row.model, row.base_url, "", row.context_tokens)
+    if (plaintext := encryption.decrypt(row.credentials)) is None:
+        return None
+    base_url, api_key = json.loads(plaintext)
+    return Server(row.model, base_url, api_key, row.context_tokens)

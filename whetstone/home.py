@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 import secrets
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -66,14 +67,29 @@ class Home:
             )
 
     def secret_key(self) -> str:
-        """Django's secret key, generated on first use."""
+        """Django's secret key, generated on first use. It signs sessions and encrypts stored secrets."""
         self.create()
-        file = self.path / "secret-key"
-        with exclusive(self.run / "secret-key.lock"):
+        file = self.path / "installation-key"
+        with exclusive(self.run / "installation-key.lock"):
             file.touch(mode=0o600)
             if not file.stat().st_size:
-                file.write_text(secrets.token_urlsafe(50))
+                with file.open("w") as stream:
+                    stream.write(secrets.token_urlsafe(50))
+                    stream.flush()
+                    os.fsync(stream.fileno())
             return file.read_text().strip()
+
+    def retire_exposed_key(self, key_in_use: str) -> None:
+        """Earlier versions generated `secret-key` and put it in every backup, so nothing may depend on it."""
+        file = self.path / "secret-key"
+        with suppress(FileNotFoundError):
+            if file.read_text().strip() == key_in_use:
+                raise Problem(
+                    "WHETSTONE_SECRET_KEY is a copy of %(file)s, which earlier backups hold. "
+                    "Give every machine a new one, from `openssl rand -hex 32`.",
+                    file=str(file),
+                )
+            file.unlink()
 
 
 def make_parents(path: Path) -> None:

@@ -5,12 +5,16 @@ from contextlib import ExitStack, contextmanager
 
 from django.conf import settings
 from django.db import connections
+from django.dispatch import Signal
 
 from whetstone import broker, database
 from whetstone.home import Home
 from whetstone.services.base import Service
 from whetstone.services.postgres import Postgres
 from whetstone.services.valkey import Valkey
+
+# Sent before a command uses the data. A receiver that raises stops the command.
+schema_ready = Signal()
 
 
 def embedded_services() -> list[Service]:
@@ -23,7 +27,8 @@ def embedded_services() -> list[Service]:
 @contextmanager
 def backing_services(*, migrate: bool = True, check_broker: bool = True) -> Iterator[list[Service]]:
     """Keep the database and the broker available for the length of the block. Yields the embedded ones."""
-    Home(settings.WHETSTONE_HOME).create()
+    home = Home(settings.WHETSTONE_HOME)
+    home.create()
     with ExitStack() as stack:
         if settings.WHETSTONE_DATABASE_URL:
             database.check_external()
@@ -34,5 +39,7 @@ def backing_services(*, migrate: bool = True, check_broker: bool = True) -> Iter
             stack.enter_context(service.in_use())
         stack.callback(connections.close_all)
         if migrate:
+            home.retire_exposed_key(str(settings.SECRET_KEY))
             database.migrate()
+            schema_ready.send(None)
         yield services

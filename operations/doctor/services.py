@@ -13,7 +13,7 @@ from search import assembly
 from search.generator import errands
 from search.generator.briefs import Brief
 from search.inference import served, store
-from search.language_model import connected
+from search.language_model import connected, needs_key
 from search.llm.client import check
 from search.messages import Problem
 from search.models import Collection
@@ -105,6 +105,9 @@ def workers() -> str:
 
 
 def language_model() -> str:
+    if needs_key():
+        remedy = "Enter it again on the Settings page, or give this machine the same WHETSTONE_SECRET_KEY as the rest."
+        raise Doubtful("The language model's key was saved under another secret key, so answers are quoted.", remedy)
     if not (server := connected()):
         raise Skipped("No language model is connected, so answers are quoted.")
     check(server)

@@ -6,8 +6,8 @@ class LanguageModel(models.Model):
 
     id = models.PositiveSmallIntegerField(primary_key=True, default=1, editable=False)
     model = models.CharField(max_length=200)
-    base_url = models.CharField(max_length=500, blank=True)
-    api_key = models.CharField(max_length=500, blank=True)
+    base_url = models.CharField(max_length=500, blank=True)  # without any password or query
+    credentials = models.TextField(blank=True)  # the whole address and the API key, encrypted
     context_tokens = models.PositiveIntegerField(default=4096)
 
     class Meta:

@@ -46,7 +46,7 @@ def test_the_secret_key_is_made_once_and_private(tmp_path):
     key = Home(tmp_path).secret_key()
     assert len(key) > 50
     assert Home(tmp_path).secret_key() == key
-    assert stat.S_IMODE((tmp_path / "secret-key").stat().st_mode) == 0o600
+    assert stat.S_IMODE((tmp_path / "installation-key").stat().st_mode) == 0o600
 
 
 def test_a_task_that_ends_while_the_broker_is_down_frees_its_place(embedded_services):

@@ -82,6 +82,7 @@ def _require_editable() -> None:
 
 def _page(request: HttpRequest, form: ServerForm, **outcome: Any) -> HttpResponse:
     context: dict[str, Any] = {"form": form, "fixed": bool(language_model.from_environment()), **outcome}
+    context["needs_key"] = language_model.needs_key()
     if server := language_model.connected():
         address = re.sub(r"//[^/]*@", "//", server.base_url or OPENAI_URL)  # without any password in it
         context["connected"] = {"model": server.model, "address": address, "context_tokens": server.context_tokens}
