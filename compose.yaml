@@ -46,7 +46,7 @@ services:
     command: [generator]
 
   database:
-    image: pgvector/pgvector:pg18
+    image: pgvector/pgvector:0.8.7-pg18
     restart: unless-stopped
     # Failed statements hold the text of documents and questions, so they stay out of the log.
     command: [postgres, -c, max_locks_per_transaction=512, -c, jit=off, -c, log_min_error_statement=panic]

@@ -1,7 +1,8 @@
 """Checking a database and bringing its schema up to date."""
 
+import re
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from django.core.management import call_command
 from django.db import DatabaseError, ProgrammingError, connection
@@ -15,6 +16,10 @@ from whetstone.console import first_line, say
 # The two-key form of an advisory lock cannot collide with the one-key form.
 MIGRATION_LOCK = (0x57484554, 0x4D494752)
 OLDEST_PGVECTOR = (0, 8)
+_PGVECTOR_VERSIONS = """
+SELECT extversion, default_version, pg_has_role(extowner, 'USAGE')
+FROM pg_extension JOIN pg_available_extensions ON name = extname WHERE extname = 'vector'
+"""
 
 
 def check_external() -> None:
@@ -41,6 +46,7 @@ def one_at_a_time() -> Iterator[None]:
 
 
 def migrate() -> None:
+    update_pgvector()
     if not has_pending_migrations():
         return
     try:
@@ -86,8 +92,23 @@ def enable_pgvector() -> None:
     check_pgvector(version)
 
 
+def update_pgvector() -> None:
+    """Follow the server to a newer pgvector. Its fixes are in its library, so they hold even if this is not allowed."""
+    with connection.cursor() as cursor:
+        cursor.execute(_PGVECTOR_VERSIONS)
+        for installed, available, may_update in cursor.fetchall():
+            if may_update and parse_version(available) > parse_version(installed):
+                # A hosted server may refuse even the owner, and another process may be at it.
+                with suppress(DatabaseError):
+                    cursor.execute("ALTER EXTENSION vector UPDATE")
+
+
+def parse_version(version: str) -> tuple[int, ...]:
+    return tuple(map(int, re.findall(r"\d+", version)))
+
+
 def check_pgvector(version: str) -> None:
-    if tuple(int(part) for part in version.split(".")[:2]) < OLDEST_PGVECTOR:
+    if parse_version(version) < OLDEST_PGVECTOR:
         raise Problem(
             "The database has pgvector %(version)s, and Whetstone needs 0.8 or later. "
             "Upgrade it on the server, then run ALTER EXTENSION vector UPDATE.",

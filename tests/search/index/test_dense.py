@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
-from django.db import connection, transaction
+from django.db import OperationalError, connection, transaction
 
 from search.index import dense, tables
-from search.models import Document, Index, Passage
+from search.models import Collection, Document, Index, Passage
 from search.pipeline.types import Filters
 
 COUNT = 3000
@@ -48,3 +48,32 @@ def test_a_narrow_filter_still_fills_the_list(filled):
         found = dense.search(index, matrix[5], Filters(sources=("rare",)), 100)
     exact = 10 * np.argsort(-matrix[::10] @ matrix[5])[:100]
     assert len(found) == 100 and len(set(found) & set(exact)) >= 95
+
+
+def test_no_other_vacuum_cleans_the_graph(filled):
+    index, _ = filled
+    dense.remove(index, list(range(COUNT // 2)))
+    notices = []
+    connection.connection.add_notice_handler(lambda notice: notices.append(notice.message_primary))
+    tables.execute(index, "VACUUM (VERBOSE) {vectors}")
+    assert "index scans: 0" in "".join(notices) and "index scan bypassed" in "".join(notices)
+
+
+def test_deleted_vectors_leave_the_graph_while_no_insert_can_run(filled, monkeypatch):
+    index, matrix = filled
+    dense.remove(index, list(range(COUNT // 2)))
+    index.passage_count = COUNT // 2
+    size = "SELECT pg_relation_size('{graph}')"
+    [(before,)], execute, held_off = tables.execute(index, size), tables.execute, []
+
+    def watched(index, statement, *values, **fragments):
+        if "INDEX_CLEANUP ON" in statement:
+            with pytest.raises(OperationalError, match="could not obtain lock"), transaction.atomic():
+                Collection.objects.select_for_update(no_key=True, nowait=True).get(pk=index.collection_id)
+            held_off.append(True)
+        return execute(index, statement, *values, **fragments)
+
+    monkeypatch.setattr(tables, "execute", watched)
+    tables.vacuum(index)
+    assert held_off and tables.execute(index, size)[0][0] < 0.6 * before
+    assert dense.search(index, matrix[-1], Filters(), 10)[COUNT - 1] == pytest.approx(1, abs=0.002)
