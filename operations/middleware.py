@@ -1,4 +1,4 @@
-"""Each request gets an id, a log line and a place in the metrics; and a 503 when the database has gone."""
+"""Each request gets an id, a log line and a place in the metrics; and a clear reply during an outage."""
 
 import logging
 import re
@@ -6,22 +6,20 @@ import time
 import uuid
 from http import HTTPMethod
 
-from django.db import OperationalError
-from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.utils.functional import SimpleLazyObject
-from django.utils.translation import gettext as _
 
-from operations import housekeeping
+from operations import housekeeping, outages, storage
 from operations.metrics import totals
 from search import tracing
-from whetstone.console import first_line
+from whetstone import disk
 from whetstone.middleware import Handler
 
 log = logging.getLogger("operations.requests")
 
 _PROXY_ID = re.compile(r"[A-Za-z0-9_=.-]{8,64}")
-_PROBES = ("/healthz", "/metrics")
-_GONE = ("08", "57P", "53300")  # SQL states: the connection failed, the server is going or coming, or it is full
+_PROBES = ("/healthz", "/healthz/live", "/metrics")
+_SMALL_BODY = 64 << 10  # bytes; a question, an edit or a form, which may use the disk's reserve
 
 
 class Observer:
@@ -33,26 +31,23 @@ class Observer:
         given = request.headers.get("X-Request-ID", "")
         request_id, started = given if _PROXY_ID.fullmatch(given) else uuid.uuid4().hex, time.monotonic()
         with tracing.bound(request_id=request_id):
-            response = self.get_response(request)
+            with storage.tracking() as saved:
+                response = self.get_response(request)
+            if response.status_code >= 500:
+                storage.delete_unused(saved)
             if request.path not in _PROBES:
                 _record(request, response.status_code, time.monotonic() - started)
         response["X-Request-ID"] = request_id
         return response
 
+    def process_view(self, request: HttpRequest, *_: object) -> HttpResponse | None:
+        length = request.headers.get("Content-Length", "")
+        if length.isdecimal() and int(length) > _SMALL_BODY and disk.is_full(int(length)):
+            return outages.disk_full(request)
+        return None
+
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        state = getattr(error.__cause__, "sqlstate", None)
-        if not isinstance(error, OperationalError) or (state and not state.startswith(_GONE)):
-            return None
-        log.error("The database does not answer (%s).", first_line(error))
-        detail = _("The database does not answer just now. Try again in a moment.")
-        response = (
-            HttpResponse(detail, content_type="text/plain; charset=utf-8", status=503)
-            if request.get_preferred_type(["application/json", "text/html"]) == "text/html"
-            else JsonResponse({"detail": detail}, status=503)
-        )
-        response["Retry-After"] = "2"
-        response._has_been_logged = True  # type: ignore[attr-defined]  # or Django logs its path, which may be a secret
-        return response
+        return outages.explain(request, error)
 
 
 def _record(request: HttpRequest, status: int, seconds: float) -> None:

@@ -1,7 +1,10 @@
 """Uploaded files and trained models. New ones go to a folder or to the database; old ones are found in either."""
 
+import errno
 import os
 from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import partial
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
@@ -10,14 +13,17 @@ from typing import IO, Any
 from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage
-from django.db import transaction
+from django.db import DatabaseError, transaction
 from django.db.models import Sum
 from django.db.models.functions import Length
 
 from operations.models import Chunk, Discarded
 from search import background
+from search.models import Document, Job
+from whetstone import disk
 
 CHUNK_BYTES = 1 << 20
+_saved: ContextVar[list[str] | None] = ContextVar("saved", default=None)
 
 
 class Storage(FileSystemStorage):
@@ -25,10 +31,22 @@ class Storage(FileSystemStorage):
         if settings.FILES_IN_DATABASE:
             content.seek(0)
             _insert(name, content)
-            return name
-        name = super()._save(name, content)  # type: ignore[misc]
-        # The row that names it is about to be committed, and must not outlast it in a power cut.
-        flush(Path(self.path(name)))
+        else:
+            name = self._save_in_folder(name, content)
+        if (saved := _saved.get()) is not None:
+            saved.append(name)
+        return name
+
+    def _save_in_folder(self, name: str, content: "File[Any]") -> str:
+        if disk.is_full(content.size):
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+        try:
+            name = super()._save(name, content)  # type: ignore[misc]
+            # The row that names it is about to be committed, and must not outlast it in a power cut.
+            flush(Path(self.path(name)))
+        except OSError:
+            Path(self.path(name)).unlink(missing_ok=True)
+            raise
         return name
 
     def _open(self, name: str, mode: str = "rb") -> "File[Any]":
@@ -82,6 +100,25 @@ class Storage(FileSystemStorage):
             with self.open(name) as file:
                 _insert(name, file)
         super().delete(name)
+
+
+@contextmanager
+def tracking() -> Iterator[list[str]]:
+    """The names of the files that are saved during the block."""
+    saved: list[str] = []
+    token = _saved.set(saved)
+    try:
+        yield saved
+    finally:
+        _saved.reset(token)
+
+
+def delete_unused(names: list[str]) -> None:
+    """Of uploads whose request failed. They stay if the database cannot say whether a row names them."""
+    with suppress(DatabaseError):
+        for name in names:
+            if not any(model.objects.filter(file=name).exists() for model in (Job, Document)):
+                Storage().delete(name)
 
 
 def flush(file: Path) -> None:

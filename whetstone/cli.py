@@ -13,6 +13,7 @@ from django.core.management import BaseCommand, get_commands, load_command_class
 from django.db import OperationalError
 
 from search.messages import Problem
+from whetstone import disk
 from whetstone.console import first_line, say
 
 PRODUCT_COMMANDS = (
@@ -53,6 +54,11 @@ def main(arguments: list[str] | None = None) -> int:
         # The reader has left, as `head` does. Python would report it again when it flushes on exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 128 + signal.SIGPIPE
+    except OSError as error:
+        if not disk.is_lack_of_space(error):
+            raise
+        say("whetstone: The disk is full. Free some space, and run the command again.")
+        return 1
     return 0
 
 

@@ -4,6 +4,8 @@ import json
 from collections.abc import Awaitable, Callable, Mapping
 from typing import Any
 
+from whetstone import disk
+
 Receive = Callable[[], Awaitable[Mapping[str, Any]]]
 Send = Callable[[Mapping[str, Any]], Awaitable[None]]
 Application = Callable[[Any, Any, Any], Awaitable[None]]
@@ -15,11 +17,11 @@ def size_limited(application: Application, most: int) -> Application:
     async def limited(scope: dict[str, Any], receive: Receive, send: Send) -> None:
         arrived = 0
 
-        async def refuse() -> None:
+        async def refuse(status: int = 413, why: str = detail) -> None:
             await send(
-                {"type": "http.response.start", "status": 413, "headers": [(b"content-type", b"application/json")]}
+                {"type": "http.response.start", "status": status, "headers": [(b"content-type", b"application/json")]}
             )
-            await send({"type": "http.response.body", "body": json.dumps({"detail": detail}).encode()})
+            await send({"type": "http.response.body", "body": json.dumps({"detail": why}).encode()})
 
         async def counted() -> Mapping[str, Any]:
             nonlocal arrived
@@ -32,7 +34,12 @@ def size_limited(application: Application, most: int) -> Application:
 
         if int(dict(scope.get("headers", ())).get(b"content-length", 0)) > most:
             await refuse()
-        else:
+            return
+        try:
             await application(scope, counted, send)
+        except OSError as error:  # Django spools the body to a temporary file, before any middleware sees it
+            if not disk.is_lack_of_space(error):
+                raise
+            await refuse(507, disk.explanation())
 
     return limited

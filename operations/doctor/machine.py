@@ -9,6 +9,7 @@ from pathlib import Path
 from django.conf import settings
 
 from operations.doctor.findings import Doubtful, Unwell
+from whetstone.disk import is_full
 from whetstone.home import Home
 
 _FULL, _LOW = 200e6, 2e9  # bytes
@@ -30,6 +31,8 @@ def disk() -> str:
     folders = (settings.WHETSTONE_HOME, settings.MEDIA_ROOT, settings.WHETSTONE_MODELS)
     free, folder = min((shutil.disk_usage(_nearest(each)).free, each) for each in folders)
     said = f"{free / 1e9:,.1f} GB are free at {folder}."
+    if is_full():
+        raise Unwell(f"The disk is full. {said}", "Free some space. Uploads and background work then resume.")
     if free < _LOW:
         kind = Unwell if free < _FULL else Doubtful
         raise kind(said, "Free some space: PostgreSQL stops on a full disk, and a new index is built beside the old.")

@@ -63,7 +63,7 @@ def test_a_fault_in_a_run_is_logged_with_its_id(notes, api, caplog, monkeypatch)
     assert "ZeroDivisionError" in line["exception"] and "\n" not in line["request_id"] and tracing.current() == {}
 
 
-@pytest.mark.parametrize(("accept", "kind"), [("*/*", "application/json"), ("text/html", "text/plain")])
+@pytest.mark.parametrize(("accept", "kind"), [("*/*", "application/json"), ("text/html", "text/html")])
 def test_a_lost_database_is_a_503(api, monkeypatch, tmp_path, accept, kind):
     connection.close()
     monkeypatch.setitem(connection.settings_dict, "HOST", str(tmp_path))

@@ -14,6 +14,7 @@ from whetstone.accounts.actions import create_token
 # All that answers a visitor who may read no collection.
 OPEN = {
     "healthz",
+    "healthz/live",
     "favicon.ico",
     "opensearch.xml",
     "language/",

@@ -53,6 +53,12 @@ def test_a_site_from_first_start_to_ctrl_c(installation, free_port, eventually):
     eventually(lambda: installation.output.count("stopped. Restarting it") >= len(names), "the restarts")
     eventually(lambda: all(installation.processes(name) for name in names) and is_healthy(site), "the site")
 
+    # So is a web server that lives but does not answer.
+    (frozen,) = installation.processes("uvicorn")
+    frozen.suspend()
+    eventually(lambda: not processes.is_alive(frozen), "the end of the frozen server", seconds=300)
+    eventually(lambda: is_healthy(site), "the site")
+
     supervisor.send_signal(signal.SIGINT)
     assert supervisor.wait(120) == 0
     assert installation.processes() == []

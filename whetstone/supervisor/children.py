@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+import threading
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -10,6 +11,7 @@ import psutil
 
 from whetstone import processes
 from whetstone.home import Home
+from whetstone.supervisor import watchdog
 
 # Each child and all that it starts carry this variable, by which they are found once their parent is gone.
 MARK = "WHETSTONE_SUPERVISED"
@@ -23,6 +25,7 @@ class Child:
     home: Home
     stop_signal: signal.Signals = signal.SIGTERM
     stdout: int | None = None
+    address: str = ""  # at which it must go on answering
     process: subprocess.Popen[bytes] | None = field(default=None, init=False)
 
     def start(self) -> None:
@@ -34,6 +37,8 @@ class Child:
             stdout=self.stdout,
             start_new_session=True,
         )
+        if self.address:
+            threading.Thread(target=watchdog.guard, args=[self.process.pid, self.address], daemon=True).start()
 
     def is_running(self) -> bool:
         return self.process is not None and self.process.poll() is None

@@ -43,3 +43,7 @@ def scheduler() -> list[str]:
 
 def generator() -> list[str]:
     return [*PYTHON, "-m", "whetstone", "generator"]
+
+
+def watchdog(pid: int, address: str) -> list[str]:
+    return [*PYTHON, "-m", "whetstone.supervisor.watchdog", str(pid), address]

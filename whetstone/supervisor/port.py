@@ -30,9 +30,17 @@ def check_free(host: str, port: int) -> None:
 
 
 def is_healthy(url: str) -> bool:
+    return _answers(f"{url}/healthz")
+
+
+def is_live(url: str) -> bool:
+    return _answers(f"{url}/healthz/live")
+
+
+def _answers(url: str) -> bool:
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     try:
-        direct.open(f"{url}/healthz", timeout=10).close()
+        direct.open(url, timeout=10).close()
     except (OSError, HTTPException):
         return False
     return True

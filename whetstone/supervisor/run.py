@@ -15,11 +15,13 @@ from django.conf import settings
 from django.db import connections
 
 from search.messages import Problem
+from whetstone import disk
 from whetstone.accounts import actions
 from whetstone.addresses import local_url
 from whetstone.console import say
 from whetstone.home import Home
 from whetstone.runtime import backing_services, embedded_services
+from whetstone.services import programs
 from whetstone.supervisor import children, commands, instance, port
 from whetstone.supervisor.children import Child
 from whetstone.supervisor.watch import Watch, check_all
@@ -53,13 +55,15 @@ def _serve(stack: ExitStack, host: str, port_number: int, announce: Callable[[st
     # The web server of a supervisor that was killed still holds the port.
     children.end_orphans(home)
     port.check_free(host, port_number)
+    if not settings.WHETSTONE_DATABASE_URL:
+        programs.upgrade_pgvector(settings.WHETSTONE_PROGRAMS)
     services = stack.enter_context(backing_services())
     owner = actions.ensure_user(actions.OWNER)
     connections.close_all()
 
     # Preparing may import torch, which must not stay in this process.
     preparation = Child("Preparation", commands.prepare(), home)
-    web = Child("The web server", commands.web(host, port_number), home)
+    web = Child("The web server", commands.web(host, port_number), home, address=address)
     # On SIGQUIT a worker hands its tasks back to the broker; on SIGTERM it would finish them first.
     # It logs to stderr; its stdout holds only advice about pressing Ctrl-C again, which does not apply here.
     worker = Child("The worker", commands.worker(), home, signal.SIGQUIT, stdout=subprocess.DEVNULL)
@@ -73,11 +77,13 @@ def _serve(stack: ExitStack, host: str, port_number: int, announce: Callable[[st
     for child in (web, worker, scheduler, generator):
         child.start()
     watches += [Watch(worker), Watch(scheduler), Watch(generator)]
-    while not port.is_healthy(address):
+    while not port.is_live(address):
         if not web.is_running():
             raise Problem("The web server did not start. Its error is above.")
         _tick(watches)
 
+    if disk.is_full():
+        say("The disk is full. Uploads and background work wait until you free some space.")
     link = site + actions.create_link(owner)
     connections.close_all()
     announce(

@@ -4,7 +4,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management import BaseCommand, call_command
 
-from whetstone.addresses import parse_port
+from whetstone.addresses import local_url, parse_port
 from whetstone.supervisor import commands, single
 from whetstone.supervisor.port import check_free
 
@@ -20,4 +20,4 @@ class Command(BaseCommand):
         number = settings.WHETSTONE_PORT if port is None else parse_port(port, "--port")
         check_free(settings.WHETSTONE_HOST, number)
         call_command("prepare")
-        single.become(commands.web(settings.WHETSTONE_HOST, number))
+        single.become(commands.web(settings.WHETSTONE_HOST, number), local_url(settings.WHETSTONE_HOST, number))
