@@ -1,4 +1,4 @@
-"""Logs and metrics for runs and tasks, which know nothing of this app."""
+"""How runs, tasks and the start of a command, which know nothing of this app, reach it."""
 
 import logging
 import time
@@ -11,7 +11,7 @@ from django.db import DatabaseError, connection
 from operations.metrics import totals
 from search import signals, tracing
 from search.models import Run
-from whetstone import admission
+from whetstone import admission, runtime
 
 runs, tasks = logging.getLogger("operations.runs"), logging.getLogger("operations.tasks")
 
@@ -22,6 +22,7 @@ _under_way: dict[str, tuple[float, ExitStack]] = {}
 def connect() -> None:
     signals.run_ended.connect(_run_ended)
     admission.refused.connect(_refused)
+    runtime.schema_ready.connect(_schema_ready)
     celery.task_prerun.connect(_task_started)
     celery.task_postrun.connect(_task_ended)
     celery.setup_logging.connect(_leave_logging_alone)
@@ -42,6 +43,12 @@ def _refused(**_: Any) -> None:
     totals.REFUSED.add()
 
 
+def _schema_ready(**_: Any) -> None:
+    from operations.backups import carrying  # it imports every app, and a worker's start has no need of that
+
+    carrying.finish_restore()
+
+
 def _task_started(task_id: str, task: Any, **_: Any) -> None:
     stack = ExitStack()
     stack.enter_context(tracing.bound(task=task.name, task_id=task_id))
@@ -50,6 +57,9 @@ def _task_started(task_id: str, task: Any, **_: Any) -> None:
 
 def _task_ended(task_id: str, task: Any, state: str | None, **_: Any) -> None:
     started, stack = _under_way.pop(task_id)
+    if state == "IGNORED":  # it waits for disk space
+        stack.close()
+        return
     seconds, outcome = time.monotonic() - started, "done" if state == "SUCCESS" else "failed"
     with stack:
         totals.TASKS.add(task.name, outcome)

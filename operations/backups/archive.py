@@ -1,4 +1,4 @@
-"""The backup's format: a ZIP file of a manifest, a SQL dump, the stored files and the secret key."""
+"""The backup's format: a ZIP file of a manifest, a SQL dump and the stored files."""
 
 import zipfile
 import zlib
@@ -14,7 +14,7 @@ from whetstone import database
 from whetstone.console import first_line
 
 FORMAT = 1  # raise it when an older version could no longer restore the archive
-MANIFEST, DUMP, FILES, KEY = "manifest.json", "database.sql", "files/", "secret-key"
+MANIFEST, DUMP, FILES = "manifest.json", "database.sql", "files/"
 _LARGEST_MANIFEST = 200_000_000
 
 

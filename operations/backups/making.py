@@ -11,14 +11,14 @@ from django.conf import settings
 from django.db import connection, transaction
 from django.utils import timezone
 
-from operations.backups import postgres
-from operations.backups.archive import DUMP, FILES, FORMAT, KEY, MANIFEST, Manifest, verified
-from operations.metrics import totals
+from operations.backups import history, postgres, replaced
+from operations.backups.archive import DUMP, FILES, FORMAT, MANIFEST, Manifest, verified
 from operations.storage import Storage, flush
 from search.background import BACKUP_LOCK
 from search.messages import Problem
 from whetstone import database
 
+_OWN_TABLES = ("operations", "0001_initial")
 _NAMED_FILES = "SELECT file FROM search_document WHERE file <> '' UNION SELECT file FROM search_job WHERE file <> ''"
 
 
@@ -28,6 +28,8 @@ def back_up(target: Path) -> tuple[Manifest, int]:
         raise Problem("%(path)s exists. Choose another name, or a folder.", path=str(target))
     if target.resolve().is_relative_to(settings.MEDIA_ROOT):
         raise Problem("A backup cannot go into the folder of files that it holds.")
+    if replaced.is_pending():
+        raise Problem("A restore was interrupted. Start Whetstone, which finishes it, and then back up.")
     if not postgres.counts().get("users"):
         raise Problem("There is nothing to back up. Check WHETSTONE_HOME and WHETSTONE_DATABASE_URL.")
     try:
@@ -44,8 +46,8 @@ def back_up(target: Path) -> tuple[Manifest, int]:
             partial.unlink(missing_ok=True)
     except OSError as error:
         raise Problem("Cannot write %(path)s (%(cause)s).", path=str(target), cause=error.strerror or "") from error
-    if not database.has_pending_migrations():
-        totals.BACKUP.mark()
+    if _OWN_TABLES in manifest.migrations:
+        history.record_backup(manifest.created)
         Storage().delete_discarded()
     return manifest, missing
 
@@ -67,7 +69,7 @@ def _write(archive: zipfile.ZipFile) -> int:
         (snapshot,) = postgres.column("SELECT pg_export_snapshot()")
         created, migrations, counts = timezone.now(), database.applied_migrations(), postgres.counts()
         needed = set(postgres.column(_NAMED_FILES))
-        if ("operations", "0001_initial") in migrations:
+        if _OWN_TABLES in migrations:
             needed -= set(postgres.column("SELECT name FROM operations_chunk WHERE number = 0"))
         # A file is written before the row that names it, so all that the snapshot names are listed here.
         names = sorted(Storage().in_folder())
@@ -77,8 +79,6 @@ def _write(archive: zipfile.ZipFile) -> int:
         with suppress(FileNotFoundError):  # removed by hand; it is counted below if it matters
             archive.write(Path(settings.MEDIA_ROOT, name), FILES + name)
             needed.discard(name)
-    if (key := settings.WHETSTONE_HOME / KEY).exists():
-        archive.write(key, KEY)
     manifest = Manifest(
         format=FORMAT,
         version=version("whetstone"),

@@ -4,7 +4,7 @@ import os
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import IO, Any
 
@@ -17,6 +17,8 @@ from whetstone import database
 from whetstone.services import programs
 
 _COUNTED = {"users": "auth_user", "collections": "search_collection", "documents": "search_document"}
+# Whatever would sign someone in by itself, or be good for a second use after a restore. Their rows are left out.
+_SIGN_INS = ("django_session", "accounts_signinlink", "socialaccount_socialtoken")
 _NEEDS_17 = b"SET transaction_timeout = 0;\n"
 _FUNCTIONS = """
 SELECT oid::regprocedure::text FROM pg_proc WHERE pronamespace = current_schema()::regnamespace
@@ -37,7 +39,7 @@ def column(statement: str, *values: Any) -> list[Any]:
 
 def counts() -> dict[str, int]:
     """In SQL, since the schema may be an older version's."""
-    present = _tables()
+    present = tables()
     return {name: column(f"SELECT count(*) FROM {table}")[0] for name, table in _COUNTED.items() if table in present}
 
 
@@ -47,22 +49,26 @@ def other_sessions() -> int:
 
 def foreign_tables() -> list[str]:
     ours = tuple(_prefixes())
-    return [table for table in _tables() if not table.startswith(ours)]
+    return [table for table in tables() if not table.startswith(ours)]
 
 
 def dump(snapshot: str, target: IO[bytes]) -> None:
     portable = ["--no-owner", "--no-privileges", "--no-comments", "--no-tablespaces", "--encoding=UTF8"]
-    with _running("pg_dump", [f"--snapshot={snapshot}", *portable], stdout=subprocess.PIPE) as process:
+    excluded = [f"--exclude-table-data={table}" for table in _SIGN_INS]
+    with _running("pg_dump", [f"--snapshot={snapshot}", *portable, *excluded], stdout=subprocess.PIPE) as process:
         assert process.stdout
         target.write(process.stdout.read(4096).replace(_NEEDS_17, b"", 1))
         shutil.copyfileobj(process.stdout, target)
 
 
-def replace_with(source: IO[bytes]) -> None:
-    """In one transaction, which commits only if the whole dump has been sent and applied."""
+def replace_with(source: IO[bytes], *, first: Sequence[str], keep: str) -> None:
+    """In one transaction, which commits only if the whole dump has been sent and applied.
+
+    The statements of `first` see the old data. The table `keep` stays.
+    """
     quote = connection.ops.quote_name
-    opening = ["BEGIN", "SELECT pg_advisory_xact_lock({}, {})".format(*database.MIGRATION_LOCK)]
-    opening += [f"DROP TABLE {quote(table)} CASCADE" for table in _tables()]
+    opening = ["BEGIN", "SELECT pg_advisory_xact_lock({}, {})".format(*database.MIGRATION_LOCK), *first]
+    opening += [f"DROP TABLE {quote(table)} CASCADE" for table in tables() if table != keep]
     opening += [f"DROP FUNCTION {function}" for function in column(_FUNCTIONS, _prefixes())]
     options = ["--no-psqlrc", "--quiet", "--set=ON_ERROR_STOP=1", "--set=VERBOSITY=terse"]
     with _running("psql", options, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) as process:
@@ -73,13 +79,13 @@ def replace_with(source: IO[bytes]) -> None:
             process.stdin.write(b"\nCOMMIT;\n")
 
 
-def _tables() -> list[str]:
+def tables() -> list[str]:
     return column("SELECT tablename FROM pg_tables WHERE schemaname = current_schema() ORDER BY 1")
 
 
 def _prefixes() -> list[str]:
     labels = {"django", *apps.app_configs}
-    if "search_passage" in _tables():  # the database is Whetstone's, perhaps a later version's
+    if "search_passage" in tables():  # the database is Whetstone's, perhaps a later version's
         labels |= {label for label, _ in database.applied_migrations()}
     return [f"{label}_" for label in labels]
 

@@ -8,9 +8,10 @@ from pathlib import Path
 from django.conf import settings
 from django.db import connection
 
-from operations.backups import postgres
-from operations.backups.archive import DUMP, FILES, KEY, Manifest, listed
+from operations.backups import carrying, postgres, replaced
+from operations.backups.archive import DUMP, FILES, Manifest, listed
 from operations.storage import Storage, flush
+from search import language_model
 from search.messages import Problem
 from whetstone import database
 from whetstone.console import say
@@ -22,23 +23,24 @@ _UPLOAD = re.compile(r"documents/[0-9a-f]{2}/[0-9a-f]{32}")  # the nightly job p
 
 def restore(archive: zipfile.ZipFile, manifest: Manifest, *, replace: bool) -> None:
     _check_allowed(replace)
+    Home(settings.WHETSTONE_HOME).retire_exposed_key(str(settings.SECRET_KEY))
     database.enable_pgvector()
     storage, folder = Storage(), Path(settings.MEDIA_ROOT)
     before, files = set(storage.in_folder()), set(manifest.files)
+    remembering = replaced.statements(manifest, carrying.COLUMNS, is_empty=not any(postgres.counts().values()))
     say(f"Restoring {manifest}...")
     try:
         for name in files:
             _unpack(archive, FILES + name, folder / name)
         with archive.open(DUMP) as dump:
-            postgres.replace_with(dump)
+            postgres.replace_with(dump, first=remembering, keep=replaced.TABLE)
     except (OSError, Problem) as error:
         for name in files - before:
             (folder / name).unlink(missing_ok=True)
         raise Problem("The backup was not restored: %(cause)s", cause=str(error)) from error
-    if KEY in manifest.members:
-        _unpack(archive, KEY, settings.WHETSTONE_HOME / KEY)
     connection.close()
     database.migrate()
+    carrying.finish_restore()
     for name in filter(_UPLOAD.fullmatch, before - files if replace else ()):
         (folder / name).unlink()
     storage.delete_discarded()
@@ -46,6 +48,8 @@ def restore(archive: zipfile.ZipFile, manifest: Manifest, *, replace: bool) -> N
         storage.move_to_database(name)
     with connection.cursor() as cursor:
         cursor.execute("VACUUM (ANALYZE)")  # or the first searches would be planned blind
+    if language_model.needs_key():
+        say("The language model's key cannot be read with this secret key. Enter it again on the Settings page.")
 
 
 def _check_allowed(replace: bool) -> None:

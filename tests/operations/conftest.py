@@ -1,4 +1,5 @@
 import pytest
+from django.db import connection
 
 from tests.search.conftest import add, api, api_as, ask, make_collection, owner  # noqa: F401
 
@@ -22,3 +23,33 @@ def notes(folder, make_collection):  # noqa: F811
     actions.submit(collection, [intake.from_file(ContentFile(b"The ferry leaves at noon.", "ferry.txt"), "ferry.txt")])
     worker.drain(collection.pk, 600)
     return collection
+
+
+@pytest.fixture
+def move(transactional_db, monkeypatch, settings, tmp_path):
+    """Switch to an empty database and folder. Earlier tests' index tables would only slow the dump."""
+    from operations.backups import postgres
+
+    with connection.cursor() as cursor:
+        for table in postgres.column("SELECT tablename FROM pg_tables WHERE tablename ^@ 'search_ix'"):
+            cursor.execute(f"DROP TABLE {table}")
+        cursor.execute("DROP DATABASE IF EXISTS restored")
+        cursor.execute("CREATE DATABASE restored")
+
+    def move():
+        connection.close()
+        monkeypatch.setitem(connection.settings_dict, "NAME", "restored")
+        settings.MEDIA_ROOT = tmp_path / "restored"
+
+    yield move
+    connection.close()
+    monkeypatch.undo()
+
+
+@pytest.fixture
+def live(move):
+    """An installation in a database that a restore may replace. List it before the fixtures that store rows."""
+    with connection.cursor() as cursor:
+        cursor.execute("DROP DATABASE restored")
+        cursor.execute(f"CREATE DATABASE restored TEMPLATE {connection.settings_dict['NAME']}")
+    move()

@@ -16,48 +16,11 @@ from feedback.store import ledger
 from operations.backups import postgres
 from operations.backups.archive import verified
 from operations.backups.making import back_up
-from operations.backups.restoring import restore
 from search.ingest import actions
 from search.messages import Problem
 from search.models import Collection, Document
+from tests.operations.backing_up import put, rewritten
 from whetstone import database
-
-
-@pytest.fixture
-def move(transactional_db, monkeypatch, settings, tmp_path):
-    """Switch to an empty database and folder. Earlier tests' index tables would only slow the dump."""
-    with connection.cursor() as cursor:
-        for table in postgres.column("SELECT tablename FROM pg_tables WHERE tablename ^@ 'search_ix'"):
-            cursor.execute(f"DROP TABLE {table}")
-        cursor.execute("DROP DATABASE IF EXISTS restored")
-        cursor.execute("CREATE DATABASE restored")
-
-    def move():
-        connection.close()
-        monkeypatch.setitem(connection.settings_dict, "NAME", "restored")
-        settings.MEDIA_ROOT = tmp_path / "restored"
-
-    yield move
-    connection.close()
-    monkeypatch.undo()
-
-
-def put(path, replace=False):
-    with verified(path) as (archive, manifest):
-        restore(archive, manifest, replace=replace)
-
-
-def rewritten(path, change):
-    """A copy with changed members, and a manifest that matches their sizes."""
-    with zipfile.ZipFile(path) as archive:
-        members = {name: archive.read(name) for name in archive.namelist()}
-    manifest = json.loads(members.pop("manifest.json"))
-    change(members, manifest)
-    manifest["members"] = {name: len(data) for name, data in members.items()}
-    with zipfile.ZipFile(copy := path.with_name("changed.zip"), "w") as archive:
-        for name, data in (members | {"manifest.json": json.dumps(manifest)}).items():
-            archive.writestr(name, data)
-    return copy
 
 
 def test_a_backup_holds_one_instant_and_a_restore_destroys_nothing_unasked(

@@ -1,0 +1,46 @@
+"""A restore gives back content, but nothing that was since erased, revoked or restricted.
+
+Access afterwards is what both the backup and the replaced installation allow. Each step counts what it changed.
+"""
+
+from collections import Counter
+
+from django.contrib.sessions.models import Session
+from django.db import transaction
+
+from operations.backups import history, replaced
+from operations.backups.archive import listed
+from operations.backups.carrying import accounts, erasures, grants, restrictions, sharing
+from whetstone import database
+from whetstone.accounts.models import SignInLink
+from whetstone.console import say
+
+COLUMNS: replaced.Columns = {
+    **grants.COLUMNS,
+    **restrictions.COLUMNS,
+    **sharing.COLUMNS,
+    **erasures.COLUMNS,
+}
+# Accounts are erased last, when their collections have the owners that they had since been given.
+_STEPS = (accounts.carry, grants.carry, restrictions.carry, sharing.carry, erasures.carry)
+
+
+def finish_restore(**_: object) -> None:
+    """If one has been loaded and not finished. The schema must be up to date."""
+    if not replaced.is_pending():
+        return
+    with database.one_at_a_time(), transaction.atomic():
+        if replaced.is_pending():
+            _carry(replaced.Replaced())
+
+
+def _carry(live: replaced.Replaced) -> None:
+    for model in (Session, SignInLink):  # earlier versions put them in backups
+        model.objects.all().delete()
+    changed: Counter[str] = Counter()
+    for step in _STEPS if live.shared_until else ():
+        changed.update(step(live))
+    history.record(live.backup_created)
+    live.drop()
+    if changed := +changed:
+        say(f"Carried across from the replaced installation ({listed(changed)}).")
