@@ -21,14 +21,14 @@ def from_environment() -> Server | None:
 def saved() -> Server | None:
     """What the settings page shows. It lacks its credentials if they cannot be decrypted."""
     row = LanguageModel.objects.first()
-    return row and (_decrypt(row) or Server(row.model, row.base_url, "", row.context_tokens))
+    return (_decrypt(row) or Server(row.model, row.base_url, "", row.context_tokens)) if row else None
 
 
 def connected() -> Server | None:
     if server := from_environment():
         return server
     row = LanguageModel.objects.first()
-    return row and _decrypt(row)
+    return _decrypt(row) if row else None
 
 
 def needs_key() -> bool:

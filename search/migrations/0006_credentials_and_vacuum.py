@@ -1,7 +1,7 @@
 import json
 import re
+from typing import Any
 
-from django.apps.registry import Apps
 from django.db import migrations, models
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
@@ -19,7 +19,7 @@ END $$
 """
 
 
-def encrypt_key(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
+def encrypt_key(apps: Any, schema_editor: BaseDatabaseSchemaEditor) -> None:
     if row := apps.get_model("search", "LanguageModel").objects.first():
         address = re.sub(r"//[^/]*@", "//", row.base_url).partition("?")[0]
         if row.api_key or address != row.base_url:
@@ -29,7 +29,7 @@ def encrypt_key(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
         row.save(force_insert=True)
 
 
-def decrypt_key(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
+def decrypt_key(apps: Any, schema_editor: BaseDatabaseSchemaEditor) -> None:
     row = apps.get_model("search", "LanguageModel").objects.exclude(credentials="").first()
     if row and (plaintext := encryption.decrypt(row.credentials)):
         row.base_url, row.api_key = json.loads(plaintext)

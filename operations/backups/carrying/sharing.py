@@ -18,7 +18,11 @@ COLUMNS: Columns = {
     Agent: ("user_id", "enabled", "may_apply"),
     LanguageModel: (),
 }
-_NARROWEST_FIRST = [Template.Visibility.PRIVATE, Template.Visibility.COLLECTION, Template.Visibility.EVERYONE]
+_NARROWEST_FIRST: list[str] = [
+    Template.Visibility.PRIVATE,
+    Template.Visibility.COLLECTION,
+    Template.Visibility.EVERYONE,
+]
 
 
 def carry(live: Replaced) -> Counter[str]:
