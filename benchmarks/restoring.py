@@ -82,6 +82,16 @@ def restore(check: Checks, site: Installation, archive: Path, expected: dict[str
     return url
 
 
+def restore_over(check: Checks, site: Installation, url: str, archive: Path) -> None:
+    site.api("bo", url).post("account/erasure/", {"username": "bo"})
+    site.stop()
+    done = site.run("restore", str(archive), "--replace")
+    users = {name for (name,) in site.sql("SELECT username FROM auth_user")}
+    check.that(
+        "an erased account stays erased", done.returncode == 0 and users == {"owner", "ada"}, done.stderr.strip()
+    )
+
+
 def main() -> None:
     check, started = Checks(), time.monotonic()
     with tempfile.TemporaryDirectory() as kept:
@@ -104,6 +114,7 @@ def main() -> None:
             url = restore(check, site, first, expected)
             shutil.rmtree(site.home.uploads / "documents")  # the files are in the database now
             back_up(check, site, url, second)
+            restore_over(check, site, url, second)
 
         print("Wiped. On embedded services again:")
         with installation() as place:
