@@ -17,6 +17,7 @@ from operations.backups.making import back_up
 from operations.models import Sample
 from search import access, language_model
 from search.collections import actions as collections
+from search.collections import inheritance
 from search.collections.restricting import Audience, lift, restrict
 from search.ingest.actions import delete_document
 from search.llm.client import Server
@@ -28,8 +29,8 @@ from tests.feedback.driving import edited, run_of
 from tests.operations.backing_up import put, rewritten
 from whetstone import database, runtime
 from whetstone.accounts import actions as accounts
-from whetstone.accounts import erasure, groups
-from whetstone.accounts.models import ClaimedGroup, Token
+from whetstone.accounts import erasure, grants, groups, oidc
+from whetstone.accounts.models import ClaimedGroup, Grant, Token
 
 NAMES = ("open", "pay", "plans", "renamed", "deleted")
 DOCUMENTS = [{"source": f"{name}.md", "text": f"The ferry to {name} leaves at noon."} for name in NAMES]
@@ -199,6 +200,27 @@ def test_withdrawn_consent_holds(live, owner, backup):
     language_model.disconnect()
     put(path, replace=True)
     assert language_model.saved() is None
+
+
+def test_the_identity_providers_refusal_holds(live, owner, backup):
+    ada, bo, cy = people("ada", "bo", "cy")
+    for user in (ada, bo, cy):
+        grants.renew(user, {"staff"}, new_account=True)
+    path = backup()
+    grants.withdraw(ada)
+    oidc.disconnect(bo)
+    put(path, replace=True)
+    assert {grant.user: bool(grant.renewed) for grant in Grant.objects.all()} == {ada: False, cy: True}
+    assert Group.objects.get().user_set.get() == cy
+
+
+def test_a_hold_stays_undecided(live, make_collection, backup):
+    notes = make_collection(DOCUMENTS)
+    restrict(notes, "pay.md", Audience())
+    path = backup()
+    inheritance.hold(notes, "pay.md", "plans.md")
+    put(path, replace=True)
+    assert notes.restrictions.get(source="plans.md", undecided=True).follows == "pay.md"
 
 
 def test_another_installation_erases_nothing(move, notes, backup):

@@ -9,6 +9,7 @@ from django.contrib.auth.models import User
 from operations.backups import postgres
 from operations.backups.replaced import Replaced
 from search.models import Collection, Membership, Role
+from whetstone.accounts.models import Grant
 
 _RIGHTS = ("is_active", "is_staff", "is_superuser")
 _RESERVE_ID = "SELECT setval(name, greatest(nextval(name), %s)) FROM pg_get_serial_sequence('auth_user', 'id') AS name"
@@ -70,4 +71,7 @@ def _find_or_copy(live: Replaced, account: User) -> User:
             SocialAccount.objects.update_or_create(
                 provider=identity.provider, uid=identity.uid, defaults={"user": copy}
             )
+    for grant in live.rows(Grant):
+        if grant.user_id == account.pk:
+            Grant.objects.create(user=copy, renewed=grant.renewed, includes_account=grant.includes_account)
     return copy

@@ -12,7 +12,7 @@ from django.db.models import Model
 from operations.backups.replaced import Columns, Replaced
 from search.models import GroupMembership, Invitation, Membership
 from search.sources.models import WebSearch
-from whetstone.accounts.models import ClaimedGroup, Token
+from whetstone.accounts.models import ClaimedGroup, Grant, Token
 
 # Each kind's name, its model, and the columns by which one is known.
 _GRANTS: Mapping[str, tuple[type[Model], tuple[str, ...]]] = {
@@ -24,7 +24,9 @@ _GRANTS: Mapping[str, tuple[type[Model], tuple[str, ...]]] = {
     "places in groups": (User.groups.through, ("user_id", "group_id")),
     "web searches": (WebSearch, ("collection_id",)),
 }
-COLUMNS: Columns = {Group: (), ClaimedGroup: ()} | {model: ("id", "role", *key) for model, key in _GRANTS.values()}
+COLUMNS: Columns = {Group: (), ClaimedGroup: (), Grant: ()} | {
+    model: ("id", "role", *key) for model, key in _GRANTS.values()
+}
 
 
 def carry(live: Replaced) -> Counter[str]:
@@ -33,6 +35,7 @@ def carry(live: Replaced) -> Counter[str]:
     Group.objects.filter(pk__in=deleted).delete()
     changed = Counter({f"revoked {name}": _revoke(live, model, key) for name, (model, key) in _GRANTS.items()})
     _follow_claims(live)
+    _follow_provider(live)
     return changed + Counter({"deleted groups": len(deleted)})
 
 
@@ -70,3 +73,16 @@ def _follow_claims(live: Replaced) -> None:
     for claim in ClaimedGroup.objects.filter(user__in=live.users):
         if (claim.user_id, claim.group_id) not in places:
             claim.delete()
+
+
+def _follow_provider(live: Replaced) -> None:
+    """The identity provider's latest word holds. Once the two have diverged, only a refusal is known to matter."""
+    if not live.has(Grant):
+        return
+    later = [grant for grant in live.rows(Grant) if grant.user_id in live.users]
+    if live.has_diverged:
+        later = [grant for grant in later if grant.renewed is None]
+    else:
+        Grant.objects.filter(user__in=live.users).delete()
+    for grant in later:
+        grant.save()

@@ -6,7 +6,8 @@ from collections.abc import Set
 from django.contrib.auth.models import Group
 
 from operations.backups.replaced import Columns, Replaced
-from search.collections import restricting
+from search.collections import inheritance
+from search.collections.audience import Audience
 from search.models import Collection, Document, Restriction
 
 COLUMNS: Columns = {
@@ -51,10 +52,10 @@ def _impose(rule: Restriction, users: set[int], groups: set[int]) -> bool:
     key = {field.attname: value for field, value in values.items() if field.name in unique.fields}
     others = {field.attname: value for field, value in values.items() if field.name not in unique.fields}
     restriction, is_new = Restriction.objects.update_or_create(**key, defaults=others)
-    before = restricting.Audience.of(restriction)
+    before = Audience.of(restriction)
     restriction.users.set(users if is_new else users & before.users)
     restriction.groups.set(groups if is_new else groups & before.groups)
-    return is_new or restricting.Audience.of(restriction) != before
+    return is_new or Audience.of(restriction) != before
 
 
 def _cover_former_names(live: Replaced) -> None:
@@ -64,4 +65,4 @@ def _cover_former_names(live: Replaced) -> None:
         for document in collection.documents.only("collection", "source", "origin"):
             if renamed := later.get((collection.pk, document.pk)):
                 for name in {renamed.source, renamed.origin} - {document.source, document.origin, ""}:
-                    restricting.carry_over(collection, name, document.source)
+                    inheritance.carry_over(collection, name, document.source)
