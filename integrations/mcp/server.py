@@ -1,5 +1,6 @@
 """One request through the SDK. Each gets a server of its own, so no process holds a session."""
 
+import asyncio
 import inspect
 import json
 import logging
@@ -39,8 +40,9 @@ async def respond(request: HttpRequest, call: Callable[[Tool], Result]) -> HttpR
     )
     manager, response = StreamableHTTPSessionManager(server, json_response=True, stateless=True), HttpResponse()
 
-    async def receive() -> dict[str, Any]:
-        return {"type": "http.request", "body": request.body}
+    # As in any ASGI server, the body comes once and a further read waits: the SDK reads in a loop until a disconnect.
+    incoming: asyncio.Queue[dict[str, Any]] = asyncio.Queue()
+    incoming.put_nowait({"type": "http.request", "body": request.body})
 
     async def send(message: MutableMapping[str, Any]) -> None:
         response.status_code = message.get("status", response.status_code)
@@ -51,7 +53,7 @@ async def respond(request: HttpRequest, call: Callable[[Tool], Result]) -> HttpR
     headers = [(name.lower().encode(), value.encode("latin-1", "replace")) for name, value in request.headers.items()]
     async with manager.run():
         scope = {"type": "http", "method": request.method, "path": request.path, "headers": headers}
-        await manager.handle_request(scope, receive, send)
+        await manager.handle_request(scope, incoming.get, send)
     return response
 
 

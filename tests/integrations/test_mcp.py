@@ -4,11 +4,12 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import httpx
 import httpx2
 import jsonschema
 from django.core.asgi import get_asgi_application
 from django.test import Client as Browser
-from mcp import Client
+from mcp import Client, types
 from mcp.client.streamable_http import streamable_http_client
 
 from feedback.models import Event
@@ -96,6 +97,28 @@ def test_refusals_say_why(offices, owner, token, member, ask, settings):
         reply = browser.post("/mcp", body, "application/json", headers=headers)
         assert reply.status_code == status and "Mcp-Session-Id" not in reply
     assert browser.get("/mcp", headers=signed).status_code == 405
+
+
+def test_a_request_to_listen_is_refused_and_the_site_goes_on(token, server):
+    envelope = {
+        "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+        "io.modelcontextprotocol/clientCapabilities": {},
+    }
+    headers = {
+        "Authorization": f"Bearer {token}",
+        "Accept": "application/json, text/event-stream",
+        "MCP-Protocol-Version": "2026-07-28",
+    }
+    with httpx.Client(base_url=server, headers=headers, timeout=60, trust_env=False) as client:
+
+        def post(method, **params):
+            body = {"jsonrpc": "2.0", "id": 1, "method": method, "params": {"_meta": envelope, **params}}
+            return client.post("/mcp", json=body, headers={"Mcp-Method": method}).json()
+
+        refusal = post("subscriptions/listen", notifications={"toolsListChanged": True})
+        assert refusal["error"]["code"] == types.METHOD_NOT_FOUND
+        assert not post("server/discover")["result"]["capabilities"]["tools"].get("listChanged")
+        assert client.get("/healthz").status_code == 200
 
 
 def test_the_site_starts_without_the_sdk():
