@@ -63,7 +63,9 @@ def carry_out(index: Index, configuration: Configuration, queries: Iterable[Quer
         pipeline = configuration.methods.pipeline(resources(index))
         *_, record = pipeline.run(Question(query.text, configuration.depth, _PASSAGES))
         outcome.milliseconds.append(1000 * (time.perf_counter() - started))
-        outcome.rankings[query.id] = list(dict.fromkeys(item.passage.source for item in record.evidence or ()))
+        sources = dict.fromkeys(item.passage.source for item in record.evidence or ())
+        # As BEIR does: in some of its data sets the query is also a document, and would find itself.
+        outcome.rankings[query.id] = [source for source in sources if source != query.id]
         asked.append(query)
         refusals.append(float(record.abstained))
         hits += [float(holds_answer(record, query.answers))] if query.answers else []
