@@ -8,28 +8,40 @@ _OPENS_BLOCK = re.compile(r"^(?:\d+(?=[.)](?:\s|$))|(?=[#>+\-=:|]))")
 _CODE = re.compile(r"((?<![`\\])(`+)(?!`).+?(?<!`)\2(?!`))", re.DOTALL)
 _FENCED = re.compile(r"```[^`\n]*\n(?:(?!```).)*\n *```", re.DOTALL)
 _ACTIVE = re.compile(r"(?<=!)\[|<(?=[A-Za-z/!?])")
+_OPENS_CITATION = re.compile(r"\[\d[\d, ]*(?=[\]#])")  # [2], [2, 3] or [2#a], which Open WebUI makes into a link
 
 
 def literal(text: str) -> str:
-    """It shows as it is. Brackets take no backslash, which many front ends would read as the start of a formula."""
+    """It shows as it is, and a document's own `[2]` is not taken for a citation."""
+    return _escape_citations(_escape_markup(text))
+
+
+def _escape_citations(markdown: str) -> str:
+    return _OPENS_CITATION.sub(r"\g<0>\\", markdown)
+
+
+def _escape_markup(text: str) -> str:
+    """`[` takes no backslash, which many front ends would read as the start of a formula."""
     lines = (_INLINE.sub(r"\\\g<0>", line.strip()).replace("](", "]&#40;") for line in text.splitlines())
     shown = "  \n".join(_OPENS_BLOCK.sub(r"\g<0>\\", line) for line in lines if line)
     return shown.replace("$", r"\$") if shown.count("$") > 1 else shown
 
 
 def link(text: str, url: str) -> str:
-    label = literal(" ".join(text.split())).replace("[", "&#91;").replace("]", "&#93;")
+    label = _escape_markup(" ".join(text.split())).replace("[", "&#91;").replace("]", "&#93;")
     return f"[{label}]({quote(url, safe='%/:?#&=+,;@!')})"
 
 
 def passive(markdown: str) -> str:
-    """A language model's Markdown without images or HTML. Its code is left alone."""
+    """A language model's Markdown without images, HTML or unchecked citations. Its code is left alone."""
     if _FENCED.fullmatch(markdown):
         return markdown
     lines = []
     for line in markdown.split("\n"):
         pieces = _CODE.split(line)
-        pieces[::3] = (_ACTIVE.sub(lambda mark: f"&#{ord(mark[0])};", prose) for prose in pieces[::3])
+        pieces[::3] = (
+            _escape_citations(_ACTIVE.sub(lambda mark: f"&#{ord(mark[0])};", prose)) for prose in pieces[::3]
+        )
         del pieces[2::3]
         lines.append("".join(pieces))
     return "\n".join(lines)

@@ -18,10 +18,18 @@ RULE = "\n\n---\n\n"
 
 
 @dataclass(frozen=True)
-class Cited:
+class Reference:
+    """What `[number]` stands for. Open WebUI takes the n-th distinct URL and title, so no two share either."""
+
     number: int
     quote: Quote
     url: str
+    title: str
+
+
+@dataclass(frozen=True)
+class Cited:
+    reference: Reference
     start: int  # of the sentence, in the Markdown
     end: int
 
@@ -30,13 +38,8 @@ class Writer:
     def __init__(self, origin: str) -> None:
         self.origin, self.text = origin, ""
         self.cited: list[Cited] = []
-        self._numbers: dict[int, int] = {}  # by passage
+        self.references: dict[str, Reference] = {}  # by URL, in the order of their numbers
         self._said: tuple[Sentence, ...] = ()
-
-    @property
-    def sources(self) -> list[Cited]:
-        """The first citation of each, in the order of their numbers."""
-        return sorted({each.number: each for each in reversed(self.cited)}.values(), key=lambda each: each.number)
 
     def url_of(self, run: Run) -> str:
         return urljoin(self.origin, reverse("run", args=[run.pk]))
@@ -73,10 +76,19 @@ class Writer:
         numbers = []
         for citation in citations:
             if (source := sources.get(citation.passage)) and (at := source.passage.text.find(citation.quote)) >= 0:
-                quote, start = Quote("", source, at, at + len(citation.quote)), len(self.text)
-                numbers.append(self._numbers.setdefault(citation.passage, len(self._numbers) + 1))
-                self.cited.append(Cited(numbers[-1], quote, urljoin(self.origin, quote.url), start, start + length))
+                reference = self._refer_to(Quote("", source, at, at + len(citation.quote)))
+                numbers.append(reference.number)
+                self.cited.append(Cited(reference, len(self.text), len(self.text) + length))
         return "".join(f" [{number}]" for number in dict.fromkeys(numbers))
+
+    def _refer_to(self, quote: Quote) -> Reference:
+        url = urljoin(self.origin, quote.url)
+        if url not in self.references:
+            number, title = len(self.references) + 1, quote.source.name
+            while any(earlier.title == title for earlier in self.references.values()):
+                title += f" ({number})"
+            self.references[url] = Reference(number, quote, url, title)
+        return self.references[url]
 
     def _close(self, turn: Turn) -> None:
         record = turn.record
@@ -97,8 +109,11 @@ class Writer:
             yield "> " + _("From the language model's memory, not from your documents.")
         if notices := [notice.translated() for notice in turn.record.notices]:
             yield "> " + literal(" ".join(" ".join(notices).split()))
-        if self.cited:
-            yield "  \n".join(f"[{each.number}] {link(_name(each.quote), each.url)}" for each in self.sources)
+        if self.references:
+            yield "  \n".join(
+                f"[{reference.number}] {link(_name(reference.quote), reference.url)}"
+                for reference in self.references.values()
+            )
         yield link(_("Open or correct this answer"), self.url_of(turn.run))
 
 

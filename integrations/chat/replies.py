@@ -63,21 +63,21 @@ class Reply:
         if run is None:
             return {}
         about = {"run": str(run.pk), "url": self._writer.url_of(run), "abstained": run.record.abstained}
-        return {"citations": [each.url for each in self._writer.sources], "whetstone": about}
+        return {"citations": list(self._writer.references), "whetstone": about}
 
     def _annotations(self) -> list[dict[str, Any]]:
         return [
             {
                 "type": "url_citation",
                 "url_citation": {
-                    "start_index": each.start,
-                    "end_index": each.end,
-                    "title": each.quote.source.name,
-                    "url": each.url,
-                    "content": each.quote.text,
+                    "start_index": cited.start,
+                    "end_index": cited.end,
+                    "title": cited.reference.title,
+                    "url": cited.reference.url,
+                    "content": cited.reference.quote.text,
                 },
             }
-            for each in self._writer.cited
+            for cited in self._writer.cited
         ]
 
     def _usage(self, text: str) -> dict[str, int]:

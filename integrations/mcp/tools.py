@@ -127,6 +127,6 @@ def _result(run: Run, origin: str, with_answer: bool = True) -> Result:
     if with_answer:
         result |= {"answer": writer.more(run), "abstained": whole["answer"]["abstained"]}
         result |= {"sentences": whole["answer"]["sentences"], "edits": whole["edits"]}
-        cited = {each.quote.source.passage.id for each in writer.cited}
+        cited = {reference.quote.source.passage.id for reference in writer.references.values()}
         passages = [each for each in passages if each["kept"] or each["passage"] in cited]
     return result | {"passages": [{name: each[name] for name in _OF_A_PASSAGE if each[name]} for each in passages]}

@@ -48,7 +48,7 @@ def test_an_answer_cites_its_sources_and_is_a_run_that_can_be_corrected(offices,
     completion = chat(client, parts, system=["You are a helpful assistant."], **extras)
     openai.types.chat.ChatCompletion.model_validate(completion.model_dump())
     message, run = completion.choices[0].message, run_of(completion)
-    assert "It employs 55 people. [1]" in message.content and not run.record.notices
+    assert "It employs 55 people. [2]" in message.content and not run.record.notices
     assert f"[1] [The Oslo office]({completion.citations[0]})" in message.content
     cited = message.annotations[-1].url_citation
     assert message.content[cited.start_index : cited.end_index] == cited.content

@@ -16,6 +16,8 @@ PIECES = [
     "&amp;",
     "[a]: b",
     "1. ",
+    "[2]",
+    "[2, 3#a]",
     "---",
     "    ",
 ]
@@ -37,6 +39,12 @@ def test_a_title_and_an_address_stay_in_their_link(title, path):
 @given(TEXTS)
 def test_a_models_markdown_loads_no_image(text):
     assert "<img" not in render(passive(text))
+
+
+@given(TEXTS)
+def test_no_words_look_like_a_citation(text):
+    citation = re.compile(r"\[\d+(#[^,\]\s]+)?(, *\d+(#[^,\]\s]+)?)*\]")  # as Open WebUI finds them
+    assert not citation.search(literal(text)) and not citation.search(passive(text.replace("`", "")))
 
 
 @pytest.mark.parametrize("text", ["It costs $5, or 3 < 4 [sic].", "Set max_retry_count.", "会议在周二。"])
