@@ -18,6 +18,7 @@ from feedback.releases.trial import Interleaved
 from feedback.store import authoring, starters, using
 from feedback.training import schedule
 from search import learning, signals
+from search.inference.store import REVISED
 from search.models import Collection, Index, Run
 from search.pipeline.methods import Methods
 from search.pipeline.resources import Resources
@@ -42,7 +43,8 @@ class Learning(learning.Learning):
         return taught
 
     def encoder(self, collection: Collection, encoder: str, reranker: str) -> str:
-        release = serving.chosen(collection.pk).filter(base_encoder=encoder, base_reranker=reranker).first()
+        names = (encoder, encoder + REVISED)
+        release = serving.chosen(collection.pk).filter(base_encoder__in=names, base_reranker=reranker).first()
         return release.encoder if release else encoder
 
     def pending(self, collection: Collection) -> int:

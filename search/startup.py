@@ -7,6 +7,7 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.files.base import ContentFile
 from django.db import transaction
+from django.db.models import Q
 
 from search.collections import actions as collections
 from search.index import choice, lifecycle
@@ -25,10 +26,10 @@ _MANUAL_SETTINGS = {"name": "Whetstone manual", "description": "How to use and r
 def prepare(owner: User) -> None:
     """Fetch the models that searches will need, and bring the manual up to date."""
     for pair in {choice.configured(), *_in_use()}:
-        store.fetch("encoder", pair.encoder)
-        store.fetch("reranker", pair.reranker)
+        _fetch("encoder", pair.encoder)
+        _fetch("reranker", pair.reranker)
     for collection_id in Index.objects.filter(state=Index.State.LIVE).values_list("collection", flat=True):
-        lifecycle.reconsider(collection_id)  # settings or the index format may have changed
+        lifecycle.reconsider(collection_id)  # settings, the index format or an encoder's vectors may have changed
     _add_manual(owner)
 
 
@@ -40,6 +41,21 @@ def warm() -> None:
             store.reranker(pair.reranker)
         except Problem as problem:
             log.warning("%s", problem)
+
+
+def _fetch(kind: store.Kind, name: str) -> None:
+    """A stale export is made again. If that fails it goes on serving, and the next start tries again."""
+    stale = store.is_stale(kind, name)
+    try:
+        store.renew(kind, name)
+    except Problem as problem:
+        # A collection's own model is changed on the site, which must start for that.
+        if not (stale or (isinstance(problem, store.Refused) and name not in choice.configured())):
+            raise
+        log.warning("%s", problem)
+    else:
+        if stale:
+            lifecycle.retire(Index.objects.filter(Q(encoder=name) | Q(reranker=name), state=Index.State.FAILED))
 
 
 def _in_use() -> set[choice.Pair]:

@@ -77,6 +77,7 @@ def done(job: dict[str, Any], report: Callable[[float], None], vectors: Mapping[
     with tempfile.TemporaryDirectory(prefix="whetstone-tuning-") as scratch:
         folder = Path(scratch)
         np.save(folder / "vectors.npy", np.array(list(vectors.values())))
+        job = job | {"model": store.unrevised(job["model"])} if "model" in job else job
         (folder / "job.json").write_text(json.dumps(job), encoding="utf-8")
         _run(folder, report)
         yield folder

@@ -13,6 +13,7 @@ from torch.nn.functional import cross_entropy, gelu, normalize
 from feedback.tuner.descent import Example
 from search.generator.briefs import SCALE
 from search.inference.export import export
+from search.inference.original import prompts_of
 
 _LOADING: dict[str, Any] = {"device": "cpu", "model_kwargs": {"dtype": torch.float32}}
 _EXTRACTABILITY, _BALANCE = 0.1, 1.0
@@ -34,14 +35,14 @@ class _Encoder:
 
     def __init__(self, name: str, folder: Path) -> None:
         self.model: Any = SentenceTransformer(name, **_LOADING)
-        prompts = self.model.prompts
-        self.asking, self.telling = prompts.get("query") or "", prompts.get("document") or prompts.get("passage") or ""
+        self.asking, self.telling = prompts_of(self.model, name)
+        self.model.prompts |= {"query": self.asking, "document": self.telling}  # saved with it, for its export
 
-    def read(self, texts: Sequence[str]) -> dict[str, Tensor]:
-        return self.model(self.model.preprocess(list(texts)))
+    def read(self, prompt: str, texts: Sequence[str]) -> dict[str, Tensor]:
+        return self.model(self.model.preprocess(list(texts), prompt=prompt))
 
     def questions(self, batch: Sequence[Example]) -> Tensor:
-        return normalize(self.read([self.asking + each["question"] for each in batch])["sentence_embedding"])
+        return normalize(self.read(self.asking, [each["question"] for each in batch])["sentence_embedding"])
 
 
 class QueryEncoder(_Encoder):
@@ -65,7 +66,7 @@ class WholeEncoder(_Encoder):
 
     def losses(self, batch: Sequence[Example]) -> Tensor:
         texts = [each["texts"][at] for at in (0, 1) for each in batch]
-        questions, read = self.questions(batch), self.read([self.telling + text for text in texts])
+        questions, read = self.questions(batch), self.read(self.telling, texts)
         passages = normalize(read["sentence_embedding"])
         twins = torch.tensor(
             [[at != row and text == texts[row] for at, text in enumerate(texts)] for row in range(len(batch))]

@@ -16,7 +16,7 @@ from search.messages import Problem
 from search.models import Collection, Document, Index, Passage
 from search.pipeline import calibration
 
-# Raise it when chunking, terms, the tables or an encoder's export change. Each index is then rebuilt at the next start.
+# Raise it when chunking, terms or the tables change. Each index is then rebuilt at the next start.
 FORMAT = 1
 _GRACE = timedelta(minutes=1)
 _WAITS = Q(state__in=[Index.State.BUILDING, Index.State.LIVE], problem__isnull=False)
@@ -35,13 +35,22 @@ def reconsider(collection_id: int, force: bool = False) -> None:
         pair = choice.wanted(collection, indexes.get(Index.State.BUILDING, live))
 
         def suits(index: Index | None) -> bool:
-            return not force and index is not None and (choice.pair_of(index), index.format) == (pair, FORMAT)
+            if force or index is None:
+                return False
+            return (choice.pair_of(index), index.format) == (pair, FORMAT) and not _has_stale_vectors(index)
 
         if any(map(suits, indexes.values())):
             return
         retire(collection.indexes.exclude(state=Index.State.LIVE))
         if not suits(live):
             Index.objects.create(collection=collection, format=FORMAT, **pair._asdict())
+
+
+def _has_stale_vectors(index: Index) -> bool:
+    """Its encoder gives other vectors today, or may do so once it has been exported again."""
+    if not index.dimensions:
+        return False
+    return store.is_stale("encoder", index.encoder) or store.revised(index.encoder) != index.encoder
 
 
 def waiting(collection_id: int) -> QuerySet[Index]:
@@ -59,9 +68,10 @@ def build_some(index: Index) -> None:
     """One step towards making the index live."""
     assert index.collection_id is not None
     if not index.dimensions:
-        store.fetch("reranker", index.reranker)
+        store.renew("encoder", index.encoder)
+        store.renew("reranker", index.reranker)
         index.dimensions = store.encoder(index.encoder).dimensions
-        index.encoder = served.sized(index.encoder, index.dimensions)
+        index.encoder = served.sized(store.revised(index.encoder), index.dimensions)
         if _only_reranker_swapped(index):
             return
         with transaction.atomic():

@@ -6,6 +6,7 @@ python -m search.inference.export {encoder,reranker} NAME FOLDER
 import gc
 import json
 import logging
+import shutil
 import sys
 import tempfile
 import warnings
@@ -14,24 +15,29 @@ from typing import Any
 
 import torch
 from onnxruntime.quantization import QuantType, quantize_dynamic
-from sentence_transformers import CrossEncoder, SentenceTransformer
+from sentence_transformers.sentence_transformer.modules import Pooling
 from torch import Tensor, nn
 
+from search.inference import original, parity
 from search.inference.condense import FAMILIES, CondensingReranker
+from search.inference.prompts import Prompts
+from search.inference.runtime import MISMATCH_STATUS
 
-_LOADING = {"device": "cpu", "model_kwargs": {"attn_implementation": "eager", "dtype": torch.float32}}
 _SAMPLE = "A whetstone sharpens the edges of steel tools. " * 8
 
 
 class _Int8Embedding(nn.Module):
     """Token vectors as bytes with one scale a row. They are most of a multilingual model."""
 
+    @torch.no_grad()
     def __init__(self, embedding: nn.Embedding) -> None:
         super().__init__()
-        weight = embedding.weight.detach()
-        self.scale = nn.Buffer(torch.linalg.vector_norm(weight, torch.inf, 1, keepdim=True).clamp(min=1e-9) / 127)
-        blocks = zip(weight.split(4096), self.scale.split(4096), strict=True)  # no second copy of the whole in fp32
-        self.table = nn.Buffer(torch.cat([(rows / scale).round().to(torch.int8) for rows, scale in blocks]))
+        tables, scales = [], []
+        for ids in torch.arange(len(embedding.weight)).split(4096):  # no second copy of the whole in fp32
+            rows = embedding(ids)  # not its weights, which Gemma's embedding multiplies by a constant
+            scales.append(torch.linalg.vector_norm(rows, torch.inf, 1, keepdim=True).clamp(min=1e-9) / 127)
+            tables.append((rows / scales[-1]).round().to(torch.int8))
+        self.scale, self.table = nn.Buffer(torch.cat(scales)), nn.Buffer(torch.cat(tables))
 
     def forward(self, ids: Tensor) -> Tensor:
         return self.table[ids].float() * self.scale[ids]
@@ -42,9 +48,13 @@ class _Encoder(nn.Module):
         super().__init__()
         self.model, self.typed = model, typed
 
-    def forward(self, ids: Tensor, types: Tensor, question_length: Tensor) -> Tensor:
-        vectors = self.model(_features(ids, types, self.typed))["sentence_embedding"]
-        return nn.functional.normalize(vectors)[0]
+    def forward(self, ids: Tensor, types: Tensor, prompt_length: Tensor) -> Tensor:
+        features = _features(ids, types, self.typed)
+        for module in self.model:
+            if _skips_prompt(module):  # its own way takes the length as an int, which a trace would freeze
+                features["attention_mask"] = (torch.ones_like(ids).cumsum(1) > prompt_length).long()
+            features = module(features)
+        return nn.functional.normalize(features["sentence_embedding"])[0]
 
 
 class _Reranker(_Encoder):
@@ -52,17 +62,25 @@ class _Reranker(_Encoder):
         return self.model(**_features(ids, types, self.typed)).logits[0]
 
 
+def _skips_prompt(module: nn.Module) -> bool:
+    return isinstance(module, Pooling) and not module.include_prompt
+
+
 def _features(ids: Tensor, types: Tensor, typed: bool) -> dict[str, Tensor]:
     return {"input_ids": ids, "attention_mask": torch.ones_like(ids)} | ({"token_type_ids": types} if typed else {})
 
 
 def export(kind: str, name: str, folder: Path, known_as: str = "") -> None:
+    """Raises parity.Mismatch."""
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
-        full = Path(scratch, "full.onnx")
-        _trace(kind, name, full, folder, known_as or name)
-        gc.collect()  # torch's copy of the model goes before the quantiser makes its own
+        traced = Path(scratch)
+        check = _trace(kind, name, traced, known_as or name)
+        gc.collect()  # torch's copy of the model goes before the check and the quantiser make their own
+        check(traced)
+        for file in ("tokenizer.json", "model.json"):
+            shutil.move(traced / file, folder)
         quantize_dynamic(
-            full,
+            traced / "model.onnx",
             folder / "model.onnx",
             op_types_to_quantize=["MatMul"],
             weight_type=QuantType.QInt8,
@@ -72,40 +90,52 @@ def export(kind: str, name: str, folder: Path, known_as: str = "") -> None:
         )
 
 
-def _trace(kind: str, name: str, full: Path, folder: Path, known_as: str) -> None:
-    """Write the fp32 graph to `full`, and the tokenizer and the model's facts into the folder."""
-    model: Any = (SentenceTransformer if kind == "encoder" else CrossEncoder)(name, **_LOADING)
+def _trace(kind: str, name: str, folder: Path, known_as: str) -> parity.Check:
+    """Write the fp32 graph, the tokenizer and the model's facts into the folder."""
+    model = original.load(kind, name)
     transformer, tokenizer = model.transformers_model, model.tokenizer
-    transformer.set_input_embeddings(_Int8Embedding(transformer.get_input_embeddings()))
     typed = getattr(transformer.config, "type_vocab_size", 0) > 1
+    facts = {"name": known_as, "window": model.max_seq_length, "typed": typed}
     module: nn.Module
     if kind == "encoder":
-        module = _Encoder(model, typed)
+        prompts = original.prompts_of(model, name)
+        facts |= _encoder_facts(model, prompts)
+        module, check = _Encoder(model, typed), parity.encoder_check(model, prompts)
     elif transformer.config.num_labels != 1:
         raise ValueError("a reranker must give one score for a pair")
-    elif transformer.config.model_type in FAMILIES:
-        module = CondensingReranker(transformer)
     else:
-        module = _Reranker(transformer, typed)
+        condensed = transformer.config.model_type in FAMILIES
+        module = CondensingReranker(transformer) if condensed else _Reranker(transformer, typed)
+        check = parity.reranker_check(model, condensed)
+    transformer.set_input_embeddings(_Int8Embedding(transformer.get_input_embeddings()))
 
     ids = torch.tensor([tokenizer(_SAMPLE)["input_ids"]])
     sample = (ids, torch.zeros_like(ids), torch.tensor(4))
     lengths = {"ids": {1: "length"}, "types": {1: "length"}}
-    names = ["ids", "types", "question_length"]
+    names = ["ids", "types", "prompt_length" if kind == "encoder" else "question_length"]
     with torch.no_grad():
-        outputs = module.eval()(*sample).numel()
-        torch.onnx.export(module, sample, full, input_names=names, dynamic_axes=lengths, opset_version=17, dynamo=False)
+        facts["dimensions"] = module.eval()(*sample).numel()
+        graph = folder / "model.onnx"
+        torch.onnx.export(
+            module, sample, graph, input_names=names, dynamic_axes=lengths, opset_version=17, dynamo=False
+        )
     tokenizer.backend_tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
-    prompts = model.prompts if kind == "encoder" else {}
-    facts = {
-        "name": known_as,
-        "window": min(model.max_seq_length, 512),
-        "dimensions": outputs,
-        "typed": typed,
-        "query_prompt": prompts.get("query") or "",
-        "passage_prompt": prompts.get("document") or prompts.get("passage") or "",
-    }
     (folder / "model.json").write_text(json.dumps(facts), encoding="utf-8")
+    return check
+
+
+def _encoder_facts(model: Any, prompts: Prompts) -> dict[str, Any]:
+    skips_prompt = any(map(_skips_prompt, model))
+    lengths = {prompt: model.preprocess([""], prompt=prompt)["prompt_length"] for prompt in prompts if prompt}
+    embedding, ids = model.transformers_model.get_input_embeddings(), torch.arange(64)
+    scaled = not torch.equal(embedding(ids), embedding.weight[ids])
+    return {
+        "query_prompt": prompts.query,
+        "passage_prompt": prompts.passage,
+        "prompt_lengths": lengths if skips_prompt else {},
+        # Whether its vectors differ from those of export format 1, which indexes may still hold.
+        "revised": scaled or (skips_prompt and any(prompts)) or prompts != original.declared_prompts(model),
+    }
 
 
 if __name__ == "__main__":
@@ -115,4 +145,4 @@ if __name__ == "__main__":
         export(sys.argv[1], sys.argv[2], Path(sys.argv[3]))
     except Exception as error:
         print(" ".join(str(error).split())[:300] or type(error).__name__)
-        sys.exit(1)
+        sys.exit(MISMATCH_STATUS if isinstance(error, parity.Mismatch) else 1)

@@ -22,6 +22,8 @@ from search.text.language import is_chinese
 Floats = NDArray[np.float32]
 
 QUESTION_TOKENS = 96  # of a pair; the rest of the window is the passage's
+MISMATCH_STATUS = 3  # of an export process whose model failed the parity check
+_CHINESE = "员工每年享有带薪假期请提前向经理申请并填写报销单据"
 _tokenizers: dict[bytes, Tokenizer] = {}
 
 
@@ -44,6 +46,12 @@ def _tokenizer(path: Path) -> Tokenizer:
     return _tokenizers[digest]
 
 
+def knows_chinese(tokenizer: Tokenizer) -> bool:
+    """An English vocabulary loses most Chinese characters, or spells them in bytes at several tokens each."""
+    ids = tokenizer.encode(_CHINESE, add_special_tokens=False).ids
+    return "".join(tokenizer.decode(ids).split()) == _CHINESE and len(ids) <= len(_CHINESE) + 1
+
+
 class _Model:
     def __init__(self, folder: Path) -> None:
         import onnxruntime
@@ -52,8 +60,7 @@ class _Model:
         self.name: str = self._facts["name"]
         self.window: int = self._facts["window"]
         self._tokenizer = _tokenizer(folder / "tokenizer.json")
-        # An English vocabulary has a few common Chinese characters, but not these.
-        self.multilingual = not {"[UNK]", "<unk>"} & set(self._tokens("磨砺锋利").tokens)
+        self.multilingual = knows_chinese(self._tokenizer)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.enable_mem_pattern = False  # it would plan memory anew for every length
@@ -74,7 +81,7 @@ class _Model:
             tokens.truncate(most)
         return tokens
 
-    def _run(self, texts: Sequence[str], question: Encoding | None = None) -> Floats:
+    def _run(self, texts: Sequence[str], question: Encoding | None = None, prompt_length: int = 0) -> Floats:
         marks = self._tokenizer.num_special_tokens_to_add(question is not None)
         room, join = self.window - marks - len(question or ()), self._tokenizer.post_process
 
@@ -85,6 +92,7 @@ class _Model:
                 "ids": np.array([tokens.ids], np.int64),
                 "types": np.array([tokens.type_ids], np.int64) * self._facts["typed"],
                 "question_length": np.array(len(tokens) - len(own) - 1, np.int64),
+                "prompt_length": np.array(prompt_length, np.int64),
             }
             return self._session.run(None, {name: feed[name] for name in self._inputs})[0]
 
@@ -112,10 +120,14 @@ class Encoder(_Model):
         return self.window - marks - self.count([self._facts["passage_prompt"]])[0]
 
     def queries(self, texts: Sequence[str]) -> Floats:
-        return self._run([self._facts["query_prompt"] + text for text in texts])
+        return self._prompted(self._facts["query_prompt"], texts)
 
     def passages(self, texts: Sequence[str]) -> Floats:
-        return self._run([self._facts["passage_prompt"] + text for text in texts])
+        return self._prompted(self._facts["passage_prompt"], texts)
+
+    def _prompted(self, prompt: str, texts: Sequence[str]) -> Floats:
+        unpooled = self._facts.get("prompt_lengths", {}).get(prompt, 0)
+        return self._run([prompt + text for text in texts], prompt_length=unpooled)
 
 
 class Reranker(_Model):

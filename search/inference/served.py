@@ -13,6 +13,7 @@ from django.conf import settings
 
 from search.inference import memo
 from search.inference.embedding_server import Rejected, Throttled, Unavailable, embed
+from search.inference.prompts import prompts_by_name
 from search.inference.runtime import Encoder, Floats
 from search.messages import Message, Problem
 from search.messages import gettext_noop as _
@@ -27,11 +28,6 @@ _SHORTEST = 16  # characters; a text that is refused at this length is not refus
 _PROBE = "test"
 _SIZED = re.compile(rf"({PREFIX}.+)@([0-9]+)")
 _TOKEN = re.compile(r"[A-Za-z]{1,7}|[0-9]{1,3}|\S")
-# Families that were trained with a mark before each question and passage.
-_PROMPTS = {
-    r"nomic-embed-text": ("search_query: ", "search_document: "),
-    r"\be5-(?:small|base|large)(?!-instruct)": ("query: ", "passage: "),
-}
 _resting: dict[str, tuple[float, Message]] = {}  # by encoder: since when, and why
 
 
@@ -65,8 +61,7 @@ class ServedEncoder(Encoder):
     def __init__(self, name: str) -> None:
         self.name, self._offer = name, unsized(name)
         self._model, self._size = self._offer.removeprefix(PREFIX), int(name[len(self._offer) + 1 :] or 0)
-        known = (prompts for family, prompts in _PROMPTS.items() if re.search(family, self._model, re.IGNORECASE))
-        self._prompts = next(known, ("", ""))
+        self._prompts = prompts_by_name(self._model)
         self._embedded = 0
 
     @property
@@ -97,7 +92,7 @@ class ServedEncoder(Encoder):
 
     def queries(self, texts: Sequence[str]) -> Floats:
         try:
-            return self._vectors(self._prompts[0], texts, QUERY_SECONDS if len(texts) == 1 else BATCH_SECONDS)
+            return self._vectors(self._prompts.query, texts, QUERY_SECONDS if len(texts) == 1 else BATCH_SECONDS)
         except Unavailable:
             raise
         except Problem as refused:  # a search goes on without it
@@ -105,7 +100,7 @@ class ServedEncoder(Encoder):
             raise Unavailable(refused.message.template, **refused.message.values) from None
 
     def passages(self, texts: Sequence[str]) -> Floats:
-        return self._vectors(self._prompts[1], texts, BATCH_SECONDS)
+        return self._vectors(self._prompts.passage, texts, BATCH_SECONDS)
 
     def _vectors(self, prompt: str, texts: Sequence[str], seconds: float) -> Floats:
         since, why = _resting.get(self.name, (0, None))

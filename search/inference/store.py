@@ -1,6 +1,7 @@
 """Models by name: fetched and exported on first use, then loaded once a process."""
 
 import hashlib
+import json
 import shutil
 import subprocess
 import sys
@@ -16,34 +17,75 @@ from django.core.files.storage import default_storage
 from django.utils.text import slugify
 from filelock import FileLock
 
-from search.inference.runtime import Encoder, Reranker
+from search.inference.runtime import MISMATCH_STATUS, Encoder, Reranker
 from search.inference.served import ServedEncoder, is_served
 from search.messages import Problem
 from search.messages import gettext_noop as _
 
 Kind = Literal["encoder", "reranker", "adapter"]
 
-EXPORT_FORMAT = 1  # raise it when export.py or condense.py would write another model
+EXPORT_FORMAT = 2  # raise it when export.py or condense.py would write another model
 TRAINED = "trained:"  # starts the name of a model that was trained here
+# Ends an index's name for an encoder whose vectors changed with format 2, so that those of the two formats never meet.
+REVISED = "#2"
 _STORED = "models"
+# Format 1 exported these rightly, so an upgrade needs no network for them.
+_SAME_IN_FORMAT_1 = (
+    "sentence-transformers/all-MiniLM-L6-v2",
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "cross-encoder/ms-marco-MiniLM-L6-v2",
+    "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
+)
 _loading = threading.Lock()
 
 
-def folder(kind: Kind, name: str) -> Path:
-    digest = hashlib.sha256(f"{kind} {name} {EXPORT_FORMAT}".encode()).hexdigest()[:10]
+class Refused(Problem):
+    """The model's export does not agree with its original."""
+
+
+def folder(kind: Kind, name: str, export_format: int = EXPORT_FORMAT) -> Path:
+    name = unrevised(name)
+    if name in _SAME_IN_FORMAT_1 or name.startswith(TRAINED):  # a trained model is stored as it was exported
+        export_format = 1
+    digest = hashlib.sha256(f"{kind} {name} {export_format}".encode()).hexdigest()[:10]
     return Path(settings.WHETSTONE_MODELS) / f"{slugify(Path(name).name)[:60]}-{digest}"
 
 
 def fetch(kind: Kind, name: str) -> Path:
-    """The exported model's folder, which appears whole or not at all. Download progress goes to the terminal."""
+    """The exported model's folder. A stale export serves until `renew` has replaced it."""
+    return folder(kind, name, 1) if is_stale(kind, name) else renew(kind, name)
+
+
+def renew(kind: Kind, name: str) -> Path:
+    """The folder of today's export, which appears whole or not at all. Download progress goes to the terminal."""
     target = folder(kind, name)
     if target.exists() or (kind == "encoder" and is_served(name)):
         return target
     target.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(target.with_suffix(".lock")):
-        if not target.exists():
-            _unpack(name, target) if name.startswith(TRAINED) else _export(kind, name, target)
+        if target.exists():
+            return target
+        _unpack(name, target) if name.startswith(TRAINED) else _export(kind, unrevised(name), target)
+        if (stale := folder(kind, name, 1)) != target:
+            shutil.rmtree(stale, ignore_errors=True)
     return target
+
+
+def is_stale(kind: Kind, name: str) -> bool:
+    """Whether this machine has only an export of format 1, which was never compared with its original."""
+    return not folder(kind, name).exists() and folder(kind, name, 1).exists()
+
+
+def revised(name: str) -> str:
+    """An index's name for the encoder. Until that is exported, it is the name as given."""
+    facts = folder("encoder", name) / "model.json"
+    if name.startswith(TRAINED) or not facts.exists():
+        return name
+    return unrevised(name) + REVISED * json.loads(facts.read_text(encoding="utf-8")).get("revised", False)
+
+
+def unrevised(name: str) -> str:
+    return name.removesuffix(REVISED)
 
 
 def keep(name: str, exported: Path) -> None:
@@ -113,12 +155,22 @@ def _export(kind: Kind, name: str, target: Path) -> None:
     done = subprocess.run(command, stdout=subprocess.PIPE, stdin=subprocess.DEVNULL, text=True)
     if done.returncode:
         shutil.rmtree(partial, ignore_errors=True)
+        cause = done.stdout.strip().rpartition("\n")[2] or f"exit status {done.returncode}"
+        if done.returncode == MISMATCH_STATUS:
+            raise Refused(
+                _(
+                    "The model %(name)s gives other results here than its original does (%(cause)s). "
+                    "Choose another model."
+                ),
+                name=name,
+                cause=cause,
+            )
         raise Problem(
             _(
                 "The model %(name)s could not be fetched (%(cause)s). Check its name and the connection to "
                 "huggingface.co, or set HF_ENDPOINT to a mirror, then try again."
             ),
             name=name,
-            cause=done.stdout.strip().rpartition("\n")[2] or f"exit status {done.returncode}",
+            cause=cause,
         )
     partial.rename(target)

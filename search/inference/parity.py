@@ -1,0 +1,60 @@
+"""Parity check: a traced model, served as usual but with fp32 matrices, must give what the original gives."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from search.inference.condense import FEWEST_ANCHORS
+from search.inference.prompts import Prompts
+from search.inference.runtime import Encoder, Reranker
+
+LEAST_COSINE = 0.999
+LARGEST_LOGIT_ERROR = 0.1
+
+_QUESTION = "When does the Oslo ferry leave?"
+_TEXTS = (
+    "Ferry",
+    "The first ferry leaves Oslo at 6:30.",
+    "Café prices: €4 for TEA.",
+    "渡轮六点开。",
+    " ".join(f"Lifeboat {number} holds {3 * number} people." for number in range(120)),  # longer than any window
+)
+
+Check = Callable[[Path], None]  # of an export's folder; raises Mismatch
+
+
+class Mismatch(Exception):
+    pass
+
+
+def encoder_check(original: Any, prompts: Prompts) -> Check:
+    """The original is asked now, so that it can be freed before the check."""
+    options = {"batch_size": 1, "normalize_embeddings": True, "show_progress_bar": False}
+    queries = original.encode_query(list(_TEXTS), prompt=prompts.query, **options)
+    passages = original.encode_document(list(_TEXTS), prompt=prompts.passage, **options)
+
+    def check(folder: Path) -> None:
+        export = Encoder(folder)
+        products = np.concatenate([export.queries(_TEXTS) * queries, export.passages(_TEXTS) * passages])
+        cosine = products.sum(1).min()
+        if not cosine >= LEAST_COSINE:  # NaN fails too
+            raise Mismatch(f"cosine {cosine:.4f} < {LEAST_COSINE}")
+
+    return check
+
+
+def reranker_check(original: Any, condensed: bool) -> Check:
+    """Condensing changes logits on purpose, so it is checked on texts that are too short to be condensed."""
+    texts = [text for text in _TEXTS if not condensed or len(original.tokenizer.tokenize(text)) < FEWEST_ANCHORS]
+    pairs = [(_QUESTION, text) for text in texts]
+    logits = original.predict(pairs, batch_size=1, activation_fn=torch.nn.Identity(), show_progress_bar=False)
+
+    def check(folder: Path) -> None:
+        error = np.abs(Reranker(folder).scores(_QUESTION, texts) - logits).max()
+        if not error <= LARGEST_LOGIT_ERROR:
+            raise Mismatch(f"logit error {error:.2f} > {LARGEST_LOGIT_ERROR}")
+
+    return check

@@ -1,0 +1,24 @@
+import numpy as np
+import pytest
+
+from feedback.training import tuning
+from feedback.tuner.objectives import QueryEncoder
+from search.inference import store
+from search.inference.runtime import Encoder
+from tests.search.inference import tiny
+
+
+def test_an_encoder_is_tuned_and_then_served_with_its_prompts(tmp_path):
+    name, example = tiny.encoder(tmp_path / "e5-small", include_prompt=False), {"question": "When is lunch?"}
+    vectors = np.eye(2, tiny.WIDTH, dtype=np.float32)
+    job = {"part": "query_encoder", "model": name + store.REVISED, "name": tuning.new_name(), "seconds": 600}
+    job["examples"] = [example | {"row": 0, "weight": 0}]  # which leaves the weights as they are
+    with tuning.done(job, lambda share: None, dict(enumerate(vectors))) as folder:
+        served = Encoder(folder / "exported").queries([example["question"]])[0]
+
+    np.save(tmp_path / "vectors.npy", vectors)
+    objective = QueryEncoder(name, tmp_path)
+    objective.model.eval()
+    wanted = objective.model.encode(example["question"], prompt="query: ", normalize_embeddings=True)
+    assert objective.questions([example])[0].detach().numpy() == pytest.approx(wanted, abs=1e-5)
+    assert served @ wanted > 0.999
