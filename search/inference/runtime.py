@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Encoding, Tokenizer
 
+from search.inference import footprint
 from search.messages import Message
 from search.text.language import is_chinese
 
@@ -53,6 +54,7 @@ def knows_chinese(tokenizer: Tokenizer) -> bool:
 
 
 class _Model:
+    @footprint.measured()
     def __init__(self, folder: Path) -> None:
         import onnxruntime
 
@@ -81,6 +83,7 @@ class _Model:
             tokens.truncate(most)
         return tokens
 
+    @footprint.measured()
     def _run(self, texts: Sequence[str], question: Encoding | None = None, prompt_length: int = 0) -> Floats:
         marks = self._tokenizer.num_special_tokens_to_add(question is not None)
         room, join = self.window - marks - len(question or ()), self._tokenizer.post_process

@@ -1,0 +1,32 @@
+"""How much of this process's memory its models have taken: weights, vocabularies and working space."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import psutil
+
+IDLE_SECONDS = 300
+_taken = 0
+_last_use = 0.0
+
+
+def resident() -> int:
+    return psutil.Process().memory_info().rss
+
+
+@contextmanager
+def measured() -> Iterator[None]:
+    """Around a model's loading or work. The sum is right in a process that does one thing at a time."""
+    global _taken, _last_use
+    before = resident()
+    try:
+        yield
+    finally:
+        _taken += resident() - before
+        _last_use = time.monotonic()
+
+
+def in_use() -> int:
+    """In bytes. It is 0 once the models have been idle for a while."""
+    return _taken if time.monotonic() - _last_use < IDLE_SECONDS else 0
