@@ -19,4 +19,7 @@ def _leave_models_out_of_the_memory_cap(**_: Any) -> None:
     """Their size depends on the models and the cores, so no fixed cap fits. Celery has no option for its measure."""
     from search.inference import footprint
 
-    billiard.pool.mem_rss = lambda: max(1, (footprint.resident() - footprint.in_use()) // 1024)
+    def kibibytes() -> int:
+        return max(1, (footprint.resident() - footprint.in_use()) // 1024)
+
+    billiard.pool.mem_rss = kibibytes  # type: ignore[attr-defined]
