@@ -114,7 +114,7 @@ def _succeed_vanished(collection: Collection, job: Job, text: Shingles, known: S
     """The vanished document that is most like the job takes its name. It stays withdrawn until the job is done."""
     alike = [(overlap(other.shingles, text).resemblance, other) for other in known if other.vanished]
     resemblance, predecessor = max(alike, key=lambda pair: pair[0], default=(0, None))
-    if predecessor and resemblance >= _SAME_DOCUMENT:
+    if predecessor and predecessor.vanished and resemblance >= _SAME_DOCUMENT:
         _inherit(collection, predecessor, job)
         inheritance.release(collection, predecessor.source)
         collection.documents.filter(pk=predecessor.vanished).update(source=job.source)
