@@ -80,6 +80,7 @@ def check(site, subtests, own_checks):
         both_languages_are_searched,
         restrictions_hold,
         old_runs_open_and_take_edits,
+        the_garbled_document_is_mended,
         feedback_is_remembered,
         the_profile_sets_the_style,
         templates_apply_and_import,
@@ -230,11 +231,17 @@ def old_runs_open_and_take_edits(site, ada, **_):
     assert {"pin", "exclude", "add_subquery"} <= {edit["op"] for edit in new["edits"]}
 
 
+def the_garbled_document_is_mended(site, ada, **_):
+    (listed,) = ada.read("collections/travel/documents/")
+    text = ada.read(f"collections/travel/documents/{listed['id']}/")["text"]
+    assert listed["source"] == GARBLED and "won’t" in text and "â" not in text
+
+
 def feedback_is_remembered(site, **people):
     cases = [
         ("chen", "team", "出差的晚餐每天能报销多少？", "三百元"),
         ("ada", "team", "How long do customers have to return a tool?", "14 days"),
-        ("ada", "travel", "How much can I spend on food?", "Dinner on a trip"),  # a pin on a garbled passage
+        ("ada", "travel", "How much can I spend on food?", "€40 a day. We won’t pay"),  # a pin on a garbled passage
         ("bo", "travel", "Who pays for drinks in my hotel room?", "refund the minibar"),  # a grade on one
     ]
     for name, slug, question, words in cases:

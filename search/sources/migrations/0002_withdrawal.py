@@ -13,7 +13,7 @@ def fetch_again(apps: Apps, _schema_editor: object) -> None:
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("search", "0008_withdrawal"),
+        ("search", "0007_withdrawal"),
         ("sources", "0001_initial"),
     ]
 

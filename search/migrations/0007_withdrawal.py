@@ -16,7 +16,7 @@ def reread_decoded_files(apps: Apps, _schema_editor: object) -> None:
 class Migration(migrations.Migration):
     dependencies = [
         ("auth", "0012_alter_user_first_name_max_length"),
-        ("search", "0005_generator"),
+        ("search", "0006_credentials_and_vacuum"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
