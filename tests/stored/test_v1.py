@@ -291,7 +291,7 @@ def the_trained_ranker_serves(site, bo, **_):
 
 
 def the_tuned_encoder_serves(site, owner, **_):
-    """It was trained to put a question nearer to the tool's page than to its index entry."""
+    """It was trained to put a question nearer to the tool's page than to its index entry. Release 1 lacks it."""
 
     def lead(run):
         explained = owner.read(f"runs/{run['id']}/explanation/")["evidence"]
@@ -300,7 +300,7 @@ def the_tuned_encoder_serves(site, owner, **_):
 
     question = "What is the price of the saw?"
     tuned = lead(owner.ask("shop", question, learn=False, limit=100))
-    assert tuned > lead(under_release(owner, "shop", 0, question)) + 0.01
+    assert tuned > lead(under_release(owner, "shop", 1, question)) + 0.01
 
 
 def a_new_backup_holds_every_file(site, **_):
