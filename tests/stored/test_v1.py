@@ -242,7 +242,7 @@ def feedback_is_remembered(site, **people):
         ("chen", "team", "出差的晚餐每天能报销多少？", "三百元"),
         ("ada", "team", "How long do customers have to return a tool?", "14 days"),
         ("ada", "travel", "How much can I spend on food?", "€40 a day. We won’t pay"),  # a pin on a garbled passage
-        ("bo", "travel", "Who pays for drinks in my hotel room?", "refund the minibar"),  # a grade on one
+        ("bo", "travel", "Who pays for drinks in my hotel room?", "doesn’t refund the minibar"),  # a grade on one
     ]
     for name, slug, question, words in cases:
         best = people[name].ask(slug, question)["evidence"][0]
