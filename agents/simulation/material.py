@@ -46,7 +46,9 @@ def from_beir(folder: Path, tested: int) -> Material:
 
 
 def from_collection(collection: Collection, asked: int, tested: int) -> Material:
-    return _made_up(collection.slug, list(collection.documents.values_list("source", "title", "text")), asked, tested)
+    return _made_up(
+        collection.slug, list(collection.documents.searchable().values_list("source", "title", "text")), asked, tested
+    )
 
 
 def from_manual(asked: int, tested: int) -> Material:

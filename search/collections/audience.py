@@ -34,7 +34,8 @@ class Audience:
 
     @classmethod
     def of(cls, restriction: Restriction) -> "Audience":
-        return cls(*(frozenset(each.values_list("pk", flat=True)) for each in (restriction.users, restriction.groups)))
+        users = frozenset(user.pk for user in restriction.users.all())
+        return cls(users, frozenset(group.pk for group in restriction.groups.all()))
 
     @classmethod
     def common(cls, audiences: Sequence["Audience"]) -> "Audience":

@@ -9,8 +9,8 @@ from django.http import Http404
 from django.utils.translation import gettext as _
 
 from search import access, limits
-from search.collections import inheritance
 from search.collections.audience import Audience
+from search.collections.inheritance import Inheritance
 from search.index import writing
 from search.ingest.intake import source_name
 from search.messages import Message, gettext_noop
@@ -41,10 +41,11 @@ def confirm(collection: Collection, restriction_id: int) -> bool:
     if not (held := collection.restrictions.filter(pk=restriction_id, undecided=True).first()):
         return False
     held.delete()
-    if inheritance.covering(collection, held.follows).exists():
-        inheritance.carry_over(collection, held.follows, held.source)
+    inheritance = Inheritance(collection)
+    if inheritance.covering(held.follows):
+        inheritance.carry_over(held.follows, held.source, held.prefix)
     else:  # that restriction has been lifted meanwhile
-        collection.restrictions.get_or_create(source=held.source, prefix=held.prefix)
+        collection.restrictions.get_or_create(source=held.source, prefix=held.prefix, undecided=False)
     return True
 
 
@@ -96,6 +97,13 @@ def _closed_to(sender: User | None, collection: Collection, sources: Sequence[st
 def _outlast_files(collection: Collection, jobs: Sequence[Job]) -> None:
     """A line of a restricted JSONL file stays restricted when a document from elsewhere takes its place."""
     arriving = {job.source: job.origin for job in jobs if job.status != Job.Status.FAILED}
-    lines = collection.documents.filter(source__in=arriving).exclude(origin="").values_list("source", "origin")
-    for source, origin in [(source, origin) for source, origin in lines if origin != arriving[source]]:
-        inheritance.carry_over(collection, origin, source)
+    moved = [
+        (source, origin)
+        for rows in (collection.documents.all(), collection.jobs.filter(status__in=Job.PENDING))
+        for source, origin in rows.filter(source__in=arriving).exclude(origin="").values_list("source", "origin")
+        if origin != arriving[source]
+    ]
+    if moved:
+        inheritance = Inheritance(collection)
+        for source, origin in moved:
+            inheritance.carry_over(origin, source)

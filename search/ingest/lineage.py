@@ -4,6 +4,7 @@ A file that comes back under another name is then the same document again, and r
 person uploads is their own decision, and is left alone.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -11,7 +12,7 @@ import numpy as np
 from django.db import transaction
 from django.db.models import Q
 
-from search.collections import inheritance
+from search.collections.inheritance import Inheritance, Rule
 from search.index import writing
 from search.models import Collection, Document, Fingerprint, Job
 from search.models.restrictions import Cover
@@ -47,9 +48,8 @@ def trace(collection_id: int, jobs: Sequence[Job]) -> None:
         if not (known or cover):
             return
         arriving = {job: shingles(job.text) for job in synced}
-        candidates = _sharing(known, np.concatenate(list(arriving.values())))
-        strangers = [job for job, text in arriving.items() if not _recognise(collection, cover, job, text, candidates)]
-        _hold_after_departures(collection, cover, strangers)
+        tracer = _Tracer(collection, _sharing(known, np.concatenate(list(arriving.values()))))
+        tracer.hold_after_departures([job for job, text in arriving.items() if not tracer.recognise(job, text)])
 
 
 def _watched(collection_id: int, cover: Cover) -> Q:
@@ -87,63 +87,70 @@ def _sharing(known: Sequence[_Known], arriving: Shingles) -> list[_Known]:
     return [known[position] for position in np.unique(owners[shared])]
 
 
-def _recognise(collection: Collection, cover: Cover, job: Job, text: Shingles, known: Sequence[_Known]) -> bool:
-    """Restrict the job as its text demands. True if it is a new version of some document."""
-    if not collection.documents.filter(source=job.source).exists():
-        _succeed_vanished(collection, job, text, known)
-    stored = collection.documents.filter(source=job.source).values_list("text", flat=True).first()
-    # What the document said before is already seen by its readers, perhaps because an owner has opened it.
-    earlier = None if stored is None else shingles(stored)
-    is_restricted = job.source in cover or job.origin in cover
-    is_copy = False
-    for other in known:
-        if other.source == job.source or not (other.source in cover or other.origin in cover):
-            continue
-        if other.is_arriving and is_restricted:  # neither is the original
-            continue
-        common = overlap(other.shingles, text, ignored=earlier)
-        if common.resemblance == 1:
-            _inherit(collection, other, job)
-            is_copy = True
-        elif common.containment >= _RELATED and common.shared >= _LEAST_SHARED:
-            inheritance.hold(collection, _restricted_name(other, cover), job.source)
-    return is_copy or (earlier is not None and overlap(sample(earlier), text).containment >= _RELATED)
+class _Tracer:
+    def __init__(self, collection: Collection, known: Sequence[_Known]) -> None:
+        self._collection, self._inheritance = collection, Inheritance(collection)
+        self._vanished = [other for other in known if other.vanished]
+        self._by_rules: defaultdict[frozenset[Rule], list[_Known]] = defaultdict(list)
+        for other in known:
+            self._by_rules[self._inheritance.covering(other.source, other.origin)].append(other)
 
+    def recognise(self, job: Job, text: Shingles) -> bool:
+        """Restrict the job as its text demands. True if it is a copy or a new version of some document."""
+        same_name = self._collection.documents.filter(source=job.source).values_list("text", flat=True)
+        if not same_name.exists():
+            self._succeed_vanished(job, text)
+        # What the document said before is already seen by its readers, perhaps because an owner has opened it.
+        stored = same_name.first()
+        earlier = None if stored is None else shingles(stored)
+        is_copy = False
+        for other in self._more_restricted_than(job):
+            common = overlap(other.shingles, text, ignored=earlier)
+            if common.shared and common.resemblance == 1:
+                self._inherit(other, job)
+                is_copy = True
+            elif common.shared >= _LEAST_SHARED and common.containment >= _RELATED:
+                for name in filter(None, (other.origin, other.source)):
+                    self._inheritance.hold(name, job.source)
+        return is_copy or (earlier is not None and overlap(sample(earlier), text).containment >= _RELATED)
 
-def _succeed_vanished(collection: Collection, job: Job, text: Shingles, known: Sequence[_Known]) -> None:
-    """The vanished document that is most like the job takes its name. It stays withdrawn until the job is done."""
-    alike = [(overlap(other.shingles, text).resemblance, other) for other in known if other.vanished]
-    resemblance, predecessor = max(alike, key=lambda pair: pair[0], default=(0, None))
-    if predecessor and predecessor.vanished and resemblance >= _SAME_DOCUMENT:
-        _inherit(collection, predecessor, job)
-        inheritance.release(collection, predecessor.source)
-        collection.documents.filter(pk=predecessor.vanished).update(source=job.source)
-        collection.departures.filter(name__in=[predecessor.source, predecessor.origin]).delete()
-        predecessor.vanished, job.replaces = None, True
+    def hold_after_departures(self, strangers: Sequence[Job]) -> None:
+        """An unknown text in a watched folder may be a restricted file that was rewritten as well as renamed."""
+        if not strangers:
+            return
+        since = min(job.created for job in strangers) - SUSPICION_PERIOD
+        departures = self._collection.departures.filter(missing=True, left__gte=since).exclude(digest="")
+        latest = {self._inheritance.covering(file.name): file.name for file in departures.order_by("left")}
+        names = {job.origin or job.source for job in strangers}
+        files = Entry.objects.filter(source__collection=self._collection, source__kind="folder", name__in=names)
+        for name in files.values_list("name", flat=True) if latest else ():
+            for former in latest.values():
+                self._inheritance.hold(former, name)
 
+    def _more_restricted_than(self, job: Job) -> list[_Known]:
+        """Of two restricted texts that arrive together, neither is the original."""
+        is_restricted = bool(self._inheritance.covering(job.source, job.origin))
+        return [
+            other
+            for rules, others in self._by_rules.items()
+            if self._inheritance.unmet(rules, job.source, job.origin)
+            for other in others
+            if other.source != job.source and not (other.is_arriving and is_restricted)
+        ]
 
-def _inherit(collection: Collection, known: _Known, job: Job) -> None:
-    """A JSONL file's restriction goes to the whole file that its line is now in."""
-    if known.origin:
-        inheritance.carry_over(collection, known.origin, job.origin or job.source)
-    inheritance.carry_over(collection, known.source, job.source)
+    def _succeed_vanished(self, job: Job, text: Shingles) -> None:
+        """The vanished document that is most like the job takes its name. It stays withdrawn until the job is done."""
+        alike = [(overlap(other.shingles, text).resemblance, other) for other in self._vanished if other.vanished]
+        resemblance, predecessor = max(alike, key=lambda pair: pair[0], default=(0, None))
+        if predecessor and predecessor.vanished and resemblance >= _SAME_DOCUMENT:
+            self._inherit(predecessor, job)
+            self._inheritance.release(predecessor.source)
+            self._collection.documents.filter(pk=predecessor.vanished).update(source=job.source)
+            self._collection.departures.filter(name__in=[predecessor.source, predecessor.origin]).update(missing=False)
+            predecessor.vanished, job.replaces = None, True
 
-
-def _restricted_name(known: _Known, cover: Cover) -> str:
-    return known.source if known.source in cover else known.origin
-
-
-def _hold_after_departures(collection: Collection, cover: Cover, strangers: Sequence[Job]) -> None:
-    """An unknown text in a watched folder may be a restricted file that was rewritten as well as renamed."""
-    if not strangers:
-        return
-    recent = collection.departures.filter(left__gte=min(job.created for job in strangers) - SUSPICION_PERIOD)
-    departed = [departure.name for departure in recent.exclude(digest="").order_by("-left") if departure.name in cover]
-    if not departed:
-        return
-    names = {job.origin or job.source for job in strangers}
-    files = Entry.objects.filter(source__collection=collection, source__kind="folder", name__in=names)
-    for name in files.values_list("name", flat=True):
-        for former in departed:
-            if inheritance.hold(collection, former, name):
-                break
+    def _inherit(self, known: _Known, job: Job) -> None:
+        """A JSONL file's restriction goes to the whole file that its line is now in."""
+        if known.origin:
+            self._inheritance.carry_over(known.origin, job.origin or job.source)
+        self._inheritance.carry_over(known.source, job.source)

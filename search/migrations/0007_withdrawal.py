@@ -117,7 +117,7 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="restriction",
             constraint=models.UniqueConstraint(
-                fields=("collection", "source", "prefix", "undecided"), name="one_restriction"
+                fields=("collection", "source", "prefix", "undecided", "follows"), name="one_restriction"
             ),
         ),
         migrations.AddField(

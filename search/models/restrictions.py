@@ -28,7 +28,9 @@ class Restriction(models.Model):
     class Meta:
         ordering = ["-undecided", "source", "prefix"]
         constraints = [
-            models.UniqueConstraint(fields=["collection", "source", "prefix", "undecided"], name="one_restriction")
+            models.UniqueConstraint(
+                fields=["collection", "source", "prefix", "undecided", "follows"], name="one_restriction"
+            )
         ]
 
     def __str__(self) -> str:

@@ -37,7 +37,8 @@ def sync(source: Source, seconds: float) -> float | None:
     suffixes = parsers.SUFFIXES if source.images else parsers.SUFFIXES - parsers.IMAGE_SUFFIXES
     listing = _list(root, Path(source.location).name, suffixes)
     known = {entry.name: entry for entry in source.entries.all()}
-    if not listing.files and any(entry.digest for entry in known.values()):
+    devices = {entry.version.get("device") for entry in known.values() if entry.digest}
+    if not listing.files and devices and root.stat().st_dev not in devices:
         raise Problem(_("The folder has no files to read. It may be unmounted, so nothing was deleted."))
     moves.settle(source, _changes(source, listing, known), lambda name: _digest_at(root, listing.files[name][0]))
     known = {entry.name: entry for entry in source.entries.all()}
@@ -74,7 +75,10 @@ def _changes(source: Source, listing: Listing, known: Mapping[str, Entry]) -> mo
     out_of_reach = tuple(f"{name}/" for name in listing.unreadable)
     folders = listing.folders | {folder for folder in before if folder.startswith(out_of_reach)}
     filling = {folder for name in arrived for folder in moves.folders_above(name)} - occupied
-    return moves.Changes(arrived, gone, folders, (folders - before) | filling, before - folders)
+    changed = [
+        known[name] for name in handed_in & listing.files.keys() if known[name].version != listing.files[name][1]
+    ]
+    return moves.Changes(arrived, changed, gone, folders, (folders - before) | filling, before - folders)
 
 
 def _digest_at(root: Path, path: str) -> str:

@@ -11,7 +11,6 @@ from django.db.models import F, Q, QuerySet, Value
 from django.db.models.functions import Concat, Left, Substr
 
 from search import limits
-from search.collections import inheritance
 from search.index import writing
 from search.ingest import actions as documents
 from search.ingest import withdrawal
@@ -52,14 +51,12 @@ def hand_in(source: Source, entry: Entry, job: Job) -> None:
 
 
 def rename(source: Source, old: Entry, name: str) -> None:
-    """The document, or each line of a JSONL file, keeps its id, and so its feedback. It keeps its restrictions too.
+    """The document, or each line of a JSONL file, keeps its id, and so its feedback. Restrict the new name first.
 
     The file is to be handed in again, since its name tells its format and may be its title.
     """
     collection = source.collection
     with changing(source):
-        inheritance.carry_over(collection, old.name, name)
-        inheritance.release(collection, old.name)
         if documents.existing_sources(collection, [name]):
             remove(source, source.entries.filter(pk=old.pk))
             return
@@ -68,8 +65,6 @@ def rename(source: Source, old: Entry, name: str) -> None:
         source.entries.filter(pk=old.pk).update(name=name, digest="stale", version={})
         collection.documents.filter(source=old.name).update(source=name)
         lines, stem = collection.documents.filter(origin=old.name), f"{old.name}#"
-        for line in collection.restrictions.filter(source__startswith=stem).values_list("source", flat=True):
-            inheritance.carry_over(collection, line, f"{name}#{line.removeprefix(stem)}")
         renamed = Concat(Value(name), Substr("source", len(stem)))
         lines.filter(source__startswith=stem).update(source=Left(renamed, limits.SOURCE_CHARS))
         lines.update(origin=name)

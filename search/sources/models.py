@@ -114,13 +114,14 @@ class Entry(Troubled):
 
 
 class Departure(models.Model):
-    """A restricted file or folder that has left a watched folder, and has not been found under another name."""
+    """A restricted file or folder that has left a watched folder, or a version of one that was overwritten."""
 
     collection = models.ForeignKey(Collection, models.CASCADE, related_name="departures")
     name = models.CharField(max_length=limits.SOURCE_CHARS)  # a folder's ends with a slash
     digest = models.CharField(max_length=64, blank=True)  # of a file
     size = models.PositiveBigIntegerField(default=0)
     left = models.DateTimeField(default=timezone.now)
+    missing = models.BooleanField(default=True)  # nothing has been recognised as its successor
 
     def __str__(self) -> str:
         return self.name

@@ -7,13 +7,16 @@ bytes and their names. `search.ingest.lineage` compares the texts, once they hav
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
+from typing import Literal
 
 from django.utils import timezone
 
-from search.collections import inheritance
+from search.collections.inheritance import Inheritance
+from search.models import Document
+from search.models.documents import GRACE_PERIOD
 from search.models.restrictions import Cover
 from search.sources import mirror
-from search.sources.models import SUSPICION_PERIOD, Departure, Entry, Source
+from search.sources.models import SUSPICION_PERIOD, Entry, Source
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,7 @@ class Changes:
     """How a listing differs from the last. Folders' names end with a slash."""
 
     arrived: Mapping[str, int]  # files, with their sizes
+    changed: Sequence[Entry]
     gone: Sequence[Entry]
     folders: Set[str]  # all that are there
     new_folders: Set[str]  # that have appeared, or are getting their first file
@@ -34,34 +38,28 @@ class _Former:
     name: str
     digest: str
     size: int
-    is_gone: bool
+    state: Literal["present", "missing", "superseded"]
 
 
 def settle(source: Source, changes: Changes, digest_of: Callable[[str], str]) -> None:
     """Rename what was renamed, withdraw what is gone, and pass restrictions on. `digest_of` reads an arrived file."""
-    cover = Cover.of(source.collection.restrictions.all())
-    formers = _formers(source, changes, cover)
+    collection = source.collection
+    formers = _formers(source, changes, Cover.of(collection.restrictions.all()))
     twins = list(_twins(formers, changes.arrived, digest_of))
-    namesakes = list(_namesakes(formers, changes.arrived.keys() - {name for _former, name in twins}))
+    renames = _renames(changes.gone, twins)
     with mirror.changing(source):
-        _record_departures(source, changes, cover)
-        _follow_folders(source, changes, cover, formers, [*twins, *namesakes])
-        for former, name in namesakes:
-            if former.name in cover:
-                inheritance.carry_over(source.collection, former.name, name)
-        gone = {entry.name: entry for entry in changes.gone}
-        renamed: set[str] = set()
-        for former, name in twins:
-            if former.name in gone and name not in renamed:
-                mirror.rename(source, gone.pop(former.name), name)
-                renamed.add(name)
-            elif former.name in cover:
-                inheritance.carry_over(source.collection, former.name, name)
-        found = [former.name for former, _name in twins]
-        source.collection.departures.filter(name__in=[*found, *changes.arrived, *changes.new_folders]).delete()
-        mirror.remove(source, source.entries.filter(pk__in=[entry.pk for entry in gone.values()]))
+        if cover := Cover.of(collection.restrictions.all()):
+            inheritance = Inheritance(collection)
+            _record_departures(source, changes, cover)
+            _follow_folders(source, changes, inheritance, formers, twins)
+            _follow_files(source, changes, inheritance, twins, renames)
+    for name, entry in renames.items():  # one transaction each, since a search that quotes the file waits for it
+        mirror.rename(source, entry, name)
+    with mirror.changing(source) as row:
+        renamed = {entry.pk for entry in renames.values()}
+        mirror.remove(source, source.entries.filter(pk__in={entry.pk for entry in changes.gone} - renamed))
         if source.folders != sorted(changes.folders):
-            Source.objects.filter(pk=source.pk).update(folders=sorted(changes.folders))
+            row.update(folders=sorted(changes.folders))
 
 
 def folders_above(name: str) -> list[str]:
@@ -74,16 +72,20 @@ def _formers(source: Source, changes: Changes, cover: Cover) -> list[_Former]:
     if not changes.arrived:
         return []
     formers = {
-        entry.name: _Former(entry.name, entry.digest, entry.version.get("size", 0), True) for entry in changes.gone
+        (entry.name, entry.digest): _Former(entry.name, entry.digest, entry.version.get("size", 0), "missing")
+        for entry in changes.gone
     }
     if cover:
         entries = Entry.objects.filter(source__collection=source.collection_id, source__kind=Source.Kind.FOLDER)
         for name, digest, version in entries.values_list("name", "digest", "version"):
             if name in cover:
-                formers.setdefault(name, _Former(name, digest, version.get("size", 0), False))
-        for departure in source.collection.departures.all():
-            if departure.name in cover and departure.name not in changes.arrived:
-                formers.setdefault(departure.name, _Former(departure.name, departure.digest, departure.size, True))
+                formers.setdefault((name, digest), _Former(name, digest, version.get("size", 0), "present"))
+        lately = timezone.now() - GRACE_PERIOD
+        for left in source.collection.departures.all():
+            if left.name in cover:
+                is_missing = left.missing and left.left > lately
+                former = _Former(left.name, left.digest, left.size, "missing" if is_missing else "superseded")
+                formers.setdefault((left.name, left.digest), former)
     return [former for former in formers.values() if former.digest]
 
 
@@ -100,11 +102,20 @@ def _twins(
             yield former, name
 
 
+def _renames(gone: Sequence[Entry], twins: Sequence[tuple[_Former, str]]) -> dict[str, Entry]:
+    """By their new names."""
+    unclaimed, renames = {(entry.name, entry.digest): entry for entry in gone}, {}
+    for former, name in twins:
+        if name not in renames and (entry := unclaimed.pop((former.name, former.digest), None)):
+            renames[name] = entry
+    return renames
+
+
 def _namesakes(formers: Sequence[_Former], arrived: Set[str]) -> Iterator[tuple[_Former, str]]:
     """Arrivals with the name of a file that has gone from another folder."""
     by_base = defaultdict(list)
     for former in formers:
-        if former.is_gone:
+        if former.state == "missing":
             by_base[_base(former.name)].append(former)
     for name in sorted(arrived):
         for former in by_base.get(_base(name), []):
@@ -116,46 +127,78 @@ def _base(name: str) -> str:
 
 
 def _record_departures(source: Source, changes: Changes, cover: Cover) -> None:
-    files = [entry for entry in changes.gone if entry.digest and entry.name in cover]
-    departures = [Departure(name=file.name, digest=file.digest, size=file.version.get("size", 0)) for file in files]
+    collection = source.collection
+    for files, missing in ((changes.changed, False), (changes.gone, True)):
+        for file in files:
+            if file.digest and file.name in cover:
+                details = {"size": file.version.get("size", 0), "left": timezone.now(), "missing": missing}
+                collection.departures.update_or_create(name=file.name, digest=file.digest, defaults=details)
     for folder in changes.gone_folders:
         parent = folders_above(folder)[0]
         if any(folder.startswith(prefix) and not parent.startswith(prefix) for prefix in cover.prefixes):
-            departures.append(Departure(name=folder))
-    for departure in departures:
-        departure.collection = source.collection
-    Departure.objects.bulk_create(departures, 1000)
+            collection.departures.update_or_create(name=folder, defaults={"left": timezone.now()})
+    collection.departures.filter(name__in=changes.new_folders).delete()
+
+
+def _follow_files(
+    source: Source,
+    changes: Changes,
+    inheritance: Inheritance,
+    twins: Sequence[tuple[_Former, str]],
+    renames: Mapping[str, Entry],
+) -> None:
+    collection = source.collection
+    for former, name in twins:
+        inheritance.carry_over(former.name, name)
+    for name, entry in renames.items():
+        inheritance.release(entry.name)
+        if name.lower().endswith(".jsonl"):
+            lines = collection.restrictions.filter(source__startswith=f"{entry.name}#")
+            for line in list(lines.values_list("source", flat=True)):
+                inheritance.carry_over(line, name + line.removeprefix(entry.name))
+    accounted_for = {former.name for former, _name in twins if former.state == "missing"} | changes.arrived.keys()
+    collection.departures.filter(name__in=accounted_for, missing=True).update(missing=False)
 
 
 def _follow_folders(
-    source: Source, changes: Changes, cover: Cover, formers: Sequence[_Former], matches: Sequence[tuple[_Former, str]]
+    source: Source,
+    changes: Changes,
+    inheritance: Inheritance,
+    formers: Sequence[_Former],
+    twins: Sequence[tuple[_Former, str]],
 ) -> None:
     """A new folder with most of a vanished folder's files is that folder. With less to go on, it is held."""
-    if not (cover.prefixes and changes.new_folders):
+    if not changes.new_folders:
         return
     collection = source.collection
-    sizes = Counter(folder for former in formers for folder in folders_above(former.name))
-    received: dict[str, Counter[str]] = defaultdict(Counter)  # by each new folder, from each restricted one
+    vanished = collection.documents.filter(withdrawal=Document.Withdrawal.VANISHED).values_list("source", "origin")
+    returning = changes.arrived.keys() & {origin or name for name, origin in vanished}
+    namesakes = _namesakes(formers, changes.arrived.keys() - returning - {name for _former, name in twins})
+    moves = {(former.name, name) for former, name in (*twins, *namesakes)} | {(name, name) for name in returning}
+
+    sizes = Counter(
+        folder for former in formers if former.state != "superseded" for folder in folders_above(former.name)
+    )
+    received: dict[str, Counter[str]] = defaultdict(Counter)  # by each new folder, from each former one
     open_files: Counter[str] = Counter()
-    for former, name in matches:
-        if former.name not in cover:
-            open_files.update(folders_above(name))
-        for old, new in zip(folders_above(former.name), folders_above(name), strict=False):
-            if old.startswith(cover.prefixes) and new in changes.new_folders:
+    for old_name, new_name in moves:
+        if not inheritance.covering(old_name):
+            open_files.update(folders_above(new_name))
+        for old, new in zip(folders_above(old_name), folders_above(new_name), strict=False):
+            if new in changes.new_folders and old != new:
                 received[new][old] += 1
 
     departures = collection.departures.filter(digest="", left__gte=timezone.now() - SUSPICION_PERIOD)
-    settled = set()
     for new in sorted(changes.new_folders):  # a folder before those in it
-        for old, count in received[new].items():
-            is_most, is_gone = 2 * count > sizes[old], old not in changes.folders
-            if is_most and is_gone and count > open_files[new]:
-                inheritance.carry_over(collection, old, new)
-                settled.add(old)
-            elif (is_most or is_gone) and count >= open_files[new]:
-                inheritance.hold(collection, old, new)
-    departures.filter(name__in=settled).delete()
-    for old in departures.exclude(name__in=changes.folders).values_list("name", flat=True):
-        unexplained = [new for new in sorted(changes.new_folders) if not open_files[new] and folders_above(new)]
-        if [new for new in unexplained if inheritance.hold(collection, old, new)]:
-            departures.filter(name=old).delete()
+        for old, count in sorted(received[new].items()):
+            has_moved = old not in changes.folders and 2 * count > sizes[old]
+            if has_moved and (count > open_files[new] or not inheritance.covering(old)):
+                inheritance.move_folder(old, new)
+                departures.filter(name__startswith=old).delete()
+            elif count >= open_files[new]:
+                inheritance.hold(old, new)
+    unexplained = [new for new in sorted(changes.new_folders) if not open_files[new] and folders_above(new)]
+    for departure in departures.exclude(name__in=changes.folders):
+        held = [new for new in unexplained if inheritance.hold(departure.name, new)]
+        if held:
+            departure.delete()

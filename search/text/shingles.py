@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 Shingles = NDArray[np.uint32]  # hashes, ascending and distinct
 
-SAMPLE_SIZE = 2048
+_SAMPLED_FROM = 2048  # shingles; a shorter text keeps them all
+_SAMPLED_SHARE = 1 / 8
 _WORDS_IN_SHINGLE = 4
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+")
@@ -25,7 +26,7 @@ def shingles(text: str) -> Shingles:
 
 def sample(whole: Shingles) -> Shingles:
     """The lowest hashes. Every text's sample is drawn alike, so that samples can be compared."""
-    return whole[:SAMPLE_SIZE]
+    return whole[: max(_SAMPLED_FROM, int(_SAMPLED_SHARE * len(whole)))]
 
 
 @dataclass(frozen=True)
@@ -36,11 +37,12 @@ class Overlap:
 
 
 def overlap(sampled: Shingles, whole: Shingles, ignored: Shingles | None = None) -> Overlap:
-    """Between a text of which only a sample is known and a whole one. `ignored` shingles do not count as shared."""
-    if len(sampled) == SAMPLE_SIZE:
+    """Between a text of which only a sample is known and a whole one. `ignored` bears on all but the resemblance."""
+    if len(sampled) >= _SAMPLED_FROM:
         whole = whole[whole <= sampled[-1]]
     common = np.intersect1d(sampled, whole, assume_unique=True)
-    shared = len(common if ignored is None else np.setdiff1d(common, ignored, assume_unique=True))
-    if not shared:
-        return Overlap(0, 0, 0)
-    return Overlap(shared, shared / (len(sampled) + len(whole) - len(common)), shared / min(len(sampled), len(whole)))
+    resemblance = len(common) / (len(sampled) + len(whole) - len(common))
+    if ignored is not None:
+        sampled, common = (np.setdiff1d(part, ignored, assume_unique=True) for part in (sampled, common))
+    containment = len(common) / min(len(sampled), len(whole)) if len(common) else 0
+    return Overlap(len(common), resemblance, containment)

@@ -17,7 +17,7 @@ from operations.backups.making import back_up
 from operations.models import Sample
 from search import access, language_model
 from search.collections import actions as collections
-from search.collections import inheritance
+from search.collections.inheritance import Inheritance
 from search.collections.restricting import Audience, lift, restrict
 from search.ingest.actions import delete_document
 from search.llm.client import Server
@@ -218,7 +218,7 @@ def test_a_hold_stays_undecided(live, make_collection, backup):
     notes = make_collection(DOCUMENTS)
     restrict(notes, "pay.md", Audience())
     path = backup()
-    inheritance.hold(notes, "pay.md", "plans.md")
+    Inheritance(notes).hold("pay.md", "plans.md")
     put(path, replace=True)
     assert notes.restrictions.get(source="plans.md", undecided=True).follows == "pay.md"
 

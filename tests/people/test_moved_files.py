@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from search import access
 from search.collections.audience import Audience
-from search.collections.restricting import restrict
+from search.collections.restricting import confirm, restrict
 from search.ingest import actions
 from tests.people.folders import Watched
 
@@ -174,3 +174,67 @@ def test_a_copy_that_an_owner_has_opened_stays_open_when_it_is_edited(folder, no
     folder.write({"copy.md": f"{PAY} This is public."})
     folder.sync()
     assert "copy.md" in seen(rita)
+
+
+@pytest.mark.parametrize("ending", ["", " Signed on Monday."])
+def test_a_filled_in_form_that_is_saved_over_its_open_template_is_kept_from_readers(folder, rita, seen, ending):
+    form = " ".join(f"Clause {number} of the offer applies." for number in range(30))
+    folder.write({"team/offer.md": form})
+    folder.sync()
+    folder.write({"hr/offer.md": f"{form} {PAY}"})
+    folder.sync()
+    assert "team/offer.md" in seen(rita)
+    folder.write({"team/offer.md": f"{form} {PAY}{ending}"})
+    folder.sync()
+    assert seen(rita) == {"team/lunch.md"}
+
+
+def test_a_folder_that_is_synced_in_the_middle_of_its_move_is_held(folder, notes, rita, seen):
+    folder.move("hr/pay.md", "people/pay.md")
+    folder.sync()
+    folder.move("hr/reviews.md", "people/reviews.md")
+    folder.write({"people/news.md": NEWS})
+    folder.sync()
+    assert seen(rita) == {"team/lunch.md"} and holds(notes) == {"docs/people/": "docs/hr/"}
+
+
+def test_an_overwritten_version_is_still_restricted(folder, rita, hana, seen):
+    folder.write({"hr/pay.md": NEWS})
+    folder.sync()
+    folder.write({"team/2026.md": PAY})
+    folder.sync()
+    assert seen(rita) == {"team/lunch.md"} and "team/2026.md" in seen(hana)
+
+
+def test_a_restriction_on_some_names_moves_with_their_folder(folder, notes, rita, seen):
+    restrict(notes, "docs/team/salary-", Audience(), prefix=True)
+    folder.move("team", "staff")
+    folder.write({"staff/salary-2027.md": NEWS})
+    folder.sync()
+    assert seen(rita) == {"staff/lunch.md"}
+
+
+def test_a_jsonl_file_and_its_copy_that_arrive_together_are_restricted(folder, rita, seen):
+    line = json.dumps({"source": "news", "text": NEWS})
+    folder.write({"hr/rows.jsonl": line, "copy.jsonl": line})
+    folder.sync()
+    assert seen(rita) == {"team/lunch.md"}
+
+
+def test_a_file_that_quotes_two_restricted_ones_needs_two_decisions(folder, notes, hana, seen):
+    restrict(notes, "docs/board/", Audience(), prefix=True)
+    folder.write({"board/news.md": NEWS, "mixed.md": f"{NEWS} {REVIEWS}"})
+    folder.sync()
+    assert confirm(notes, notes.restrictions.get(follows="docs/hr/reviews.md").pk)
+    assert "mixed.md" not in seen(hana) and holds(notes) == {"docs/mixed.md": "docs/board/news.md"}
+
+
+def test_open_files_that_return_before_restricted_ones_are_open(folder, notes, rita, seen):
+    folder.write({"hr/README.md": NEWS, "team/README.md": PARKING})
+    folder.sync()
+    for name in ("hr", "team"):
+        folder.move(name, f"../{name}")
+    folder.sync()
+    folder.move("../team", "team")
+    folder.sync()
+    assert seen(rita) == {"team/lunch.md", "team/README.md"} and notes.restrictions.count() == 1

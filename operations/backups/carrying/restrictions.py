@@ -6,8 +6,8 @@ from collections.abc import Set
 from django.contrib.auth.models import Group
 
 from operations.backups.replaced import Columns, Replaced
-from search.collections import inheritance
 from search.collections.audience import Audience
+from search.collections.inheritance import Inheritance
 from search.models import Collection, Document, Restriction
 
 COLUMNS: Columns = {
@@ -62,7 +62,8 @@ def _cover_former_names(live: Replaced) -> None:
     """A document that was renamed and then restricted comes back under its former name."""
     later = {(each.collection_id, each.pk): each for each in live.rows(Document)}
     for collection in Collection.objects.filter(pk__in=live.collections, restrictions__isnull=False).distinct():
+        inheritance = Inheritance(collection)
         for document in collection.documents.only("collection", "source", "origin"):
             if renamed := later.get((collection.pk, document.pk)):
                 for name in {renamed.source, renamed.origin} - {document.source, document.origin, ""}:
-                    inheritance.carry_over(collection, name, document.source)
+                    inheritance.carry_over(name, document.source)

@@ -31,6 +31,7 @@ class Migration(migrations.Migration):
                 ("digest", models.CharField(blank=True, max_length=64)),
                 ("size", models.PositiveBigIntegerField(default=0)),
                 ("left", models.DateTimeField(default=django.utils.timezone.now)),
+                ("missing", models.BooleanField(default=True)),
                 (
                     "collection",
                     models.ForeignKey(

@@ -96,9 +96,12 @@ def test_a_missing_or_bare_folder_deletes_nothing(root, source, sync):
     shutil.rmtree(root)
     assert sync(source) == before and "cannot be read" in source.error
     root.mkdir()
+    source.entries.update(version={"device": -1})
     assert sync(source) == before and "unmounted" in source.error
     (root / "a.md").write_text("A")
     assert sync(source) == {"docs/a.md": "A"} and source.status == "synced"
+    (root / "a.md").unlink()
+    assert sync(source) == {} and source.status == "synced"
 
 
 def test_an_unreadable_or_unmounted_part_keeps_its_documents(root, source, sync, monkeypatch):

@@ -33,3 +33,9 @@ def test_a_sample_estimates_the_overlap(words):
     assert common.containment == pytest.approx(1 / 2, abs=0.04)
     assert compared(f"{first} {second}", second).containment == 1
     assert compared(first, third).shared <= 1
+
+
+def test_a_short_excerpt_of_a_long_text_is_found():
+    excerpt = prose(1, 100)
+    common = compared(f"{prose(0, 100_000)} {excerpt}", excerpt)
+    assert common.containment == 1 and common.shared >= 5
