@@ -21,6 +21,10 @@ hypothesis.settings.register_profile("repeatable", derandomize=True, deadline=No
 hypothesis.settings.load_profile("repeatable")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--record", action="store_true", help="write the expected values of tests/golden anew")
+
+
 def pytest_configure(config):
     if config.getoption("numprocesses") and not hasattr(config, "workerinput"):
         return  # this process only hands out tests, and its workers would inherit its home
