@@ -45,9 +45,14 @@ def is_lost(error: Exception) -> bool:
     return isinstance(error, ObjectDoesNotExist) or isinstance(error.__cause__, ForeignKeyViolation | DeadlockDetected)
 
 
+def record(error: Exception, loser: str) -> None:
+    """With the traceback, since a bug that asks for a row that never was looks the same."""
+    log.warning("%s lost a race (%s).", loser, type(error.__cause__ or error).__qualname__, exc_info=error)
+
+
 def explain(error: Exception) -> str:
     """What to tell whoever lost."""
-    log.warning("A request lost a race (%s).", type(error.__cause__ or error).__qualname__)
+    record(error, "A request")
     return _("Something that this needs was deleted or changed at the same moment. Try again.")
 
 
@@ -77,4 +82,4 @@ def suppressed() -> Iterator[None]:
     except Exception as error:
         if not is_lost(error):
             raise
-        log.warning("Background work lost a race (%s).", type(error.__cause__ or error).__qualname__)
+        record(error, "Background work")

@@ -44,6 +44,7 @@ async def _follow(user: access.Viewer, run_id: UUID, events: Callable[[Run], Ite
         except Exception as error:
             if not races.is_lost(error):
                 raise
+            races.record(error, "A stream")
             return [], False  # the next look finds that it has gone
         finally:
             if not connection.in_atomic_block:

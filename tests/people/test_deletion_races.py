@@ -15,7 +15,7 @@ from rest_framework.test import APIClient
 
 from agents.review import queue as reviews
 from feedback import digest
-from search import language_model
+from search import language_model, races
 from search.collections import actions as collections
 from search.ingest import actions as documents
 from search.ingest import intake, worker
@@ -143,6 +143,13 @@ def test_a_search_whose_collection_goes_while_the_model_writes_is_not_found(make
         reply = api.post(f"{API}/runs/", {"collection": "notes", "question": QUESTION, "depth": "fast"})
     assert (reply.status_code, reply.json()) == (404, {"detail": "This has just been deleted."})
     assert not Run.objects.exists()
+
+
+def test_a_lost_race_is_logged_with_its_traceback(db, caplog):
+    with races.suppressed():
+        Collection.objects.get(slug="never")
+    races.explain(caplog.records[0].exc_info[1])
+    assert caplog.text.count('Collection.objects.get(slug="never")') == 2
 
 
 def wait_until_blocked():
