@@ -61,7 +61,14 @@ class _Handler(BaseHTTPRequestHandler):
             return "client_secret_basic", unquote_plus(client), unquote_plus(secret)
         return "client_secret_post" if "client_secret" in form else "none", form["client_id"], form.get("client_secret")
 
+    def _graph(self):
+        asked = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.graph_calls.append((self.headers["Authorization"], asked))
+        self._reply(*self.server.graph_reply)
+
     def do_POST(self):
+        if self.path == "/v1.0/me/getMemberObjects":
+            return self._graph()
         site, given = self.server, dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"])).decode()))
         method, client, secret = self._credentials(given)
         site.tried.append(method)
@@ -81,6 +88,7 @@ def running():
         site.url, site.codes = f"http://127.0.0.1:{site.server_port}", {}
         site.claims, site.in_token = {"sub": "1", "preferred_username": "ada"}, {}
         site.listed, site.registered, site.tried = [], "client_secret_basic", []  # methods of client authentication
+        site.graph_calls, site.graph_reply = [], ({"value": []}, 200)  # it stands in for Microsoft Graph too
         site.settings = {
             "WHETSTONE_OIDC_ISSUER": site.url,
             "WHETSTONE_OIDC_CLIENT_ID": CLIENT,

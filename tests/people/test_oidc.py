@@ -120,3 +120,28 @@ def test_too_many_groups_give_none_and_say_so(provider, settings, caplog, overag
     assert "not in the group" in arrives().response.text
     provider.in_token = overage | {"roles": ["staff"]}
     assert groups_of(arrives()) == {"staff"}
+
+
+@pytest.mark.parametrize("overage", [OVERAGE, {"hasgroups": True}])
+def test_too_many_groups_are_fetched_from_microsoft_graph(provider, settings, overage):
+    ids = [f"00000000-0000-0000-0000-{number:012}" for number in range(201)]
+    settings.WHETSTONE_OIDC_GRAPH_URL, settings.WHETSTONE_OIDC_REQUIRED_GROUP = provider.url, ids[0]
+    provider.in_token, provider.graph_reply = {"groups": ids[:1]}, ({"value": ids}, 200)
+    assert groups_of(arrives()) == {ids[0]} and not provider.graph_calls
+    provider.in_token = overage
+    ada = arrives()
+    assert groups_of(ada) == set(ids) and "too many groups" not in ada.get("/accounts/").text
+    assert provider.graph_calls == [("Bearer access", {"securityEnabledOnly": True})]
+    provider.graph_reply = ({"value": []}, 200)
+    assert "not in the group" in arrives().response.text
+
+
+def test_when_microsoft_graph_fails_no_group_counts(provider, settings):
+    settings.WHETSTONE_OIDC_GRAPH_URL, settings.WHETSTONE_OIDC_REQUIRED_GROUP = provider.url, "staff"
+    provider.in_token = {"hasgroups": True}
+    for provider.graph_reply in (({"value": ["staff"]}, 403), ({"value": "staff"}, 200), (["staff"], 200)):
+        assert "too many groups" in arrives().response.text
+    with running() as down:
+        settings.WHETSTONE_OIDC_GRAPH_URL = down.url
+    assert "too many groups" in arrives().response.text
+    assert not User.objects.exists()

@@ -22,7 +22,7 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
 from search.parsers import clean
-from whetstone.accounts import grants, groups
+from whetstone.accounts import entra, grants, groups
 from whetstone.accounts.actions import OWNER
 from whetstone.accounts.models import Grant
 
@@ -105,7 +105,10 @@ def _arrive(request: HttpRequest, arrival: SocialLogin) -> HttpResponse:
     said = arrival.account.extra_data
     claims, connecting = said.get("userinfo", {}) | said["id_token"], arrival.state.get("process") == "connect"
     claimed = _groups(claims)
-    if overage := not claimed and _has_overage(claims):
+    overage = not claimed and entra.has_overage(claims)
+    if overage and (fetched := entra.fetch_groups(arrival.token.token)) is not None:
+        claimed, overage = _group_names(fetched), False
+    if overage:
         log.warning(
             "The identity provider left out the groups of subject %r, who has too many. "
             "Have it send only the groups that are assigned to this application, or app roles.",
@@ -146,14 +149,12 @@ def _groups(claims: dict[str, Any]) -> set[str]:
     found: Any = claims
     for key in [path] if path in claims else path.split("."):
         found = found.get(key) if isinstance(found, dict) else None
-    names = (clean(each).strip() for each in (found if isinstance(found, list) else [found]) if isinstance(each, str))
+    return _group_names(found if isinstance(found, list) else [found])
+
+
+def _group_names(listed: list[Any]) -> set[str]:
+    names = (clean(each).strip() for each in listed if isinstance(each, str))
     return {each for each in names if 0 < len(each) <= groups.NAME_CHARS}
-
-
-def _has_overage(claims: dict[str, Any]) -> bool:
-    """Above 200 groups, Microsoft Entra sends a pointer to its directory in their place. It is not followed."""
-    name, elsewhere = settings.WHETSTONE_OIDC_GROUPS_CLAIM, claims.get("_claim_names")
-    return (isinstance(elsewhere, dict) and name in elsewhere) or (name == "groups" and bool(claims.get("hasgroups")))
 
 
 def _newcomer(claims: dict[str, Any]) -> User:

@@ -19,6 +19,16 @@ WHETSTONE_OIDC_ACCESS_DAYS = whole("WHETSTONE_OIDC_ACCESS_DAYS", 14, range(1, 36
 WHETSTONE_OIDC_AUTH_METHOD = text("WHETSTONE_OIDC_AUTH_METHOD")
 if WHETSTONE_OIDC_AUTH_METHOD not in ("", "client_secret_basic", "client_secret_post"):
     raise Problem("WHETSTONE_OIDC_AUTH_METHOD must be client_secret_basic or client_secret_post.")
+# Microsoft Graph in each of Entra's clouds. Another provider's access tokens must not go there.
+_GRAPHS = {
+    "https://login.microsoftonline.com/": "https://graph.microsoft.com",
+    "https://login.microsoftonline.us/": "https://graph.microsoft.us",
+    "https://login.partner.microsoftonline.cn/": "https://microsoftgraph.chinacloudapi.cn",
+}
+_graph = next((graph for cloud, graph in _GRAPHS.items() if WHETSTONE_OIDC_ISSUER.startswith(cloud)), "")
+WHETSTONE_OIDC_GRAPH_URL = text("WHETSTONE_OIDC_GRAPH_URL", _graph).rstrip("/")
+if WHETSTONE_OIDC_GRAPH_URL and not addresses.is_confidential(WHETSTONE_OIDC_GRAPH_URL):
+    raise Problem("WHETSTONE_OIDC_GRAPH_URL must be an https address, such as https://graph.microsoft.com.")
 if WHETSTONE_OIDC_ISSUER:
     if not addresses.is_confidential(WHETSTONE_OIDC_ISSUER):
         raise Problem("WHETSTONE_OIDC_ISSUER must be an https address, such as https://login.example.com/realms/main.")
