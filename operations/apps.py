@@ -5,6 +5,7 @@ class OperationsConfig(AppConfig):
     name = "operations"
 
     def ready(self) -> None:
-        from operations import hooks
+        from operations import hooks, tombstones
 
         hooks.connect()
+        tombstones.connect()

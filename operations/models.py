@@ -36,3 +36,13 @@ class Sample(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class Tombstone(models.Model):
+    """That something was erased or revoked, and when. Its fingerprint is a hash."""
+
+    fingerprint = models.CharField(max_length=64, primary_key=True)
+    created = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.fingerprint

@@ -15,9 +15,10 @@ from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import Model
 
+from operations import tombstones
 from operations.backups import history, postgres
 from operations.backups.archive import Manifest
-from operations.models import Sample
+from operations.models import Sample, Tombstone
 from search.models import Collection
 
 M = TypeVar("M", bound=Model)
@@ -27,7 +28,7 @@ TABLE = "operations_replaced"
 _BACKUP, _TABLES = "(backup)", "(tables)"  # in place of a table's name
 _FIRST_WITH_HISTORY = ("operations", "0002_end_sessions")
 _MIGRATION: type[Model] = MigrationRecorder.Migration
-_ALWAYS: Columns = {User: (), Collection: (), Sample: (), _MIGRATION: ()}
+_ALWAYS: Columns = {User: (), Collection: (), Sample: (), Tombstone: (), _MIGRATION: ()}
 _COLUMNS = (
     "SELECT column_name FROM information_schema.columns WHERE table_schema = current_schema() AND table_name = %s"
 )
@@ -121,6 +122,14 @@ class Replaced:
         if created := getattr(row, "created", None) or getattr(row, "date_joined", None):
             return bool(created <= self.shared_until)
         return not self.has(type(row), "id") or bool(row.pk <= self._tables[row._meta.db_table]["last_id"])
+
+    def has_tombstone(self, row: Model) -> bool:
+        """Whether this restored row was removed after the backup, however many restores ago."""
+        return bool(self._tombstones) and tombstones.fingerprint(row) in self._tombstones
+
+    @cached_property
+    def _tombstones(self) -> set[str]:
+        return {each.fingerprint for each in self.rows(Tombstone) if each.created > self.backup_created}
 
     def counterparts(self, model: type[M], created: str = "created") -> dict[int, M]:
         """Its rows that the backup has too, by id."""

@@ -109,7 +109,7 @@ def test_revocations_hold(live, owner, make_collection, backup, capsys):
     assert "revoked tokens: 1" in capsys.readouterr().err and not replaced.is_pending()
 
 
-def test_restrictions_hold_while_deleted_content_returns(live, owner, make_collection, backup, capsys):
+def test_restrictions_hold_while_deleted_content_returns(live, owner, make_collection, backup):
     ada, bo = people("ada", "bo")
     notes, gone = make_collection(DOCUMENTS, public=True), make_collection(DOCUMENTS[:1], slug="gone")
     for collection, member in ((notes, ada), (notes, bo), (gone, ada)):
@@ -137,10 +137,79 @@ def test_restrictions_hold_while_deleted_content_returns(live, owner, make_colle
     assert not access.collections(AnonymousUser()).exists()
     assert (seen_by(ada), seen_by(bo)) == ({"open", "pay", "deleted"}, {"open", "plans", "deleted"})
     assert seen_by(owner) == set(NAMES) and notes.restrictions.filter(source="lifted/").exists()
-    assert access.collection(ada, "gone").documents.count() == 1 and "'gone' is back" in capsys.readouterr().err
+    assert access.collection(owner, "gone").documents.count() == 1
     # Its id goes to the next account, who must inherit nothing.
     (newcomer,) = people("newcomer")
     assert seen_by(newcomer) == {"open", "deleted"}
+
+
+def test_a_deleted_collection_returns_for_its_first_owner_alone(live, owner, make_collection, backup, capsys):
+    ada, bo = people("ada", "bo")
+    notes = make_collection(DOCUMENTS[:1], public=True)
+    Group.objects.create(name="legal").user_set.add(bo)
+    collections.add_member(notes, "ada", Role.OWNER)
+    collections.add_group(notes, "legal")
+    invitation = collections.invite(notes)
+    WebSearch.objects.create(collection=notes)
+    path = backup()
+    collections.update(notes, owner, public=False)
+    collections.delete(notes)
+    put(path, replace=True)
+
+    assert not any(access.collections(viewer).exists() for viewer in (AnonymousUser(), ada, bo))
+    assert access.collection(owner, "notes").documents.count() == 1
+    assert not (collections.find_invitation(invitation) or WebSearch.objects.exists())
+    assert "'notes' is back, private and for olive alone" in capsys.readouterr().err
+    collections.add_member(notes, "ada")
+    put(path, replace=True)
+    assert roles(notes) == {"olive": Role.OWNER, "ada": Role.READER}
+
+
+def test_a_deleted_collection_goes_to_the_heir_of_an_erased_owner(live, make_collection, backup):
+    ada, *_ = people("ada", "removed", "heir")
+    notes = make_collection(owner=ada)
+    for name in ("removed", "heir"):
+        collections.add_member(notes, name, Role.OWNER)
+    path = backup()
+    collections.remove_member(notes, "removed")
+    erase(ada)
+    collections.delete(notes)
+    put(path, replace=True)
+    assert roles(notes) == {"heir": Role.OWNER}
+
+
+def test_removals_hold_when_the_wrong_backup_is_restored_first(live, owner, make_collection, backup):
+    notes = make_collection()
+    wrong = backup("wrong")
+    ada, bo, _ = people("ada", "bo", "cy")
+    kept, *revoked = (accounts.create_token(user, name) for user, name in ((bo, "a"), (bo, "b"), (owner, "b")))
+    for name in ("bo", "cy"):
+        collections.add_member(notes, name)
+    collections.add_group(notes, Group.objects.create(name="legal").name)
+    SocialAccount.objects.create(user=bo, provider="sso", uid="bo")
+    invitation = collections.invite(notes)
+    hidden, deleted = (make_collection(slug=slug, public=True) for slug in ("hidden", "deleted"))
+    right = backup("right")
+
+    erase(ada)
+    for token in Token.objects.filter(name="b"):
+        accounts.revoke_token(token)
+    for name in ("bo", "cy"):
+        collections.remove_member(notes, name)
+    collections.add_member(notes, "cy")
+    collections.remove_group(notes, "legal")
+    collections.revoke_invitation(notes, collections.find_invitation(invitation).pk)
+    oidc.disconnect(bo)
+    collections.update(hidden, owner, public=False)
+    collections.delete(deleted)
+    put(wrong, replace=True)
+    put(right, replace=True)
+
+    assert usernames() == {"olive", "bo", "cy"} and roles(notes).keys() == {"olive", "cy"}
+    assert accounts.use_token(kept) and not any(map(accounts.use_token, revoked))
+    assert not (collections.find_invitation(invitation) or notes.group_memberships.exists())
+    assert not SocialAccount.objects.exists()
+    assert list(Collection.objects.values_list("public", flat=True)) == [False] * 3
 
 
 def test_erasures_hold(live, owner, make_collection, api, api_as, backup):
@@ -281,7 +350,9 @@ def test_an_earlier_versions_backup_and_database(live, owner, backup):
     call_command("migrate", "operations", "0001", verbosity=0)
     path = backup()
     Sample.objects.filter(name="backup_history").delete()
+    database.migrate()
     erase(ada)
+    call_command("migrate", "operations", "0001", verbosity=0)
     call_command("migrate", "search", "0005", verbosity=0)
     put(path, replace=True)
     assert usernames() == {"olive", "bo"}

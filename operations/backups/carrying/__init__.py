@@ -8,9 +8,11 @@ from collections import Counter
 from django.contrib.sessions.models import Session
 from django.db import transaction
 
+from operations import tombstones
 from operations.backups import history, replaced
 from operations.backups.archive import listed
-from operations.backups.carrying import accounts, erasures, grants, restrictions, sharing
+from operations.backups.carrying import accounts, deleted_collections, erasures, grants, restrictions, sharing
+from operations.models import Tombstone
 from whetstone import database
 from whetstone.accounts.models import SignInLink
 from whetstone.console import say
@@ -21,8 +23,10 @@ COLUMNS: replaced.Columns = {
     **sharing.COLUMNS,
     **erasures.COLUMNS,
 }
-# Accounts are erased last, when their collections have the owners that they had since been given.
-_STEPS = (accounts.carry, grants.carry, restrictions.carry, sharing.carry, erasures.carry)
+_COMPARISONS = (accounts.carry, grants.carry, restrictions.carry, sharing.carry)
+# Tombstones hold even if another installation's backup was restored in between. Accounts are erased when their
+# collections have the owners that they had since been given, and while a deleted one still has its heirs.
+_REMOVALS = (grants.follow_tombstones, erasures.carry, deleted_collections.carry)
 
 
 def finish_restore(**_: object) -> None:
@@ -38,7 +42,8 @@ def _carry(live: replaced.Replaced) -> None:
     for model in (Session, SignInLink):  # earlier versions put them in backups
         model.objects.all().delete()
     changed: Counter[str] = Counter()
-    for step in _STEPS if live.shared_until else ():
+    tombstones.save(live.rows(Tombstone))
+    for step in (*_COMPARISONS, *_REMOVALS) if live.shared_until else _REMOVALS:
         changed.update(step(live))
     history.record(live.backup_created)
     live.drop()

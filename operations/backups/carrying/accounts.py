@@ -45,8 +45,8 @@ def _hand_over(live: Replaced) -> int:
         ):
             continue
         collection.owner = _find_or_copy(live, heir)
-        collection.save(update_fields=["owner"])
         collection.memberships.filter(user=collection.owner).delete()
+        collection.save(update_fields=["owner"])
         if role:
             collection.memberships.update_or_create(user=former, defaults={"role": role})
         count += 1

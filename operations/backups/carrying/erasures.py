@@ -10,9 +10,8 @@ from feedback.log import erasing
 from feedback.models import Event
 from operations.backups.replaced import Columns, Replaced
 from search import signals
-from search.models import Collection, Run
+from search.models import Run
 from whetstone.accounts import erasure
-from whetstone.console import say
 
 COLUMNS: Columns = {Event: ("id", "created"), Run: ("id",), Review: ("id", "created", "user_id", "outcome")}
 
@@ -21,15 +20,13 @@ def carry(live: Replaced) -> Counter[str]:
     changed = Counter({"erased accounts": _erase_accounts(live), "agents reset": _reset_agents(live)})
     changed["erased feedback events"] = _erase_feedback(live)
     changed["deleted answers"] = _delete_runs(live)
-    for collection in Collection.objects.exclude(pk__in=live.collections):
-        if live.knew(collection):
-            say(f"The deleted collection '{collection.slug}' is back, with the backup's members and restrictions.")
     return changed
 
 
 def _erase_accounts(live: Replaced) -> int:
     remaining = {user.date_joined for user in live.rows(User)}
-    erased = [user for user in User.objects.exclude(date_joined__in=remaining).order_by("pk") if live.knew(user)]
+    absent = User.objects.exclude(date_joined__in=remaining).order_by("pk")
+    erased = [user for user in absent if live.has_tombstone(user) or live.knew(user)]
     for user in erased:
         erasure.erase(user, user.username, delete_shared=True)
     return len(erased)

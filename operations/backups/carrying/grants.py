@@ -9,6 +9,7 @@ from allauth.socialaccount.models import SocialAccount
 from django.contrib.auth.models import Group, User
 from django.db.models import Model
 
+from operations import tombstones
 from operations.backups.replaced import Columns, Replaced
 from search.models import GroupMembership, Invitation, Membership
 from search.sources.models import WebSearch
@@ -37,6 +38,16 @@ def carry(live: Replaced) -> Counter[str]:
     _follow_claims(live)
     _follow_provider(live)
     return changed + Counter({"deleted groups": len(deleted)})
+
+
+def follow_tombstones(live: Replaced) -> Counter[str]:
+    changed: Counter[str] = Counter()
+    for name, (model, _) in _GRANTS.items():
+        for row in model._default_manager.select_related() if model in tombstones.KEYS else ():
+            if live.has_tombstone(row):
+                row.delete()
+                changed[f"revoked {name}"] += 1
+    return changed
 
 
 def _revoke(live: Replaced, model: type[Model], key: tuple[str, ...]) -> int:
