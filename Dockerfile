@@ -20,7 +20,7 @@ ENV WHETSTONE_HOME=/data WHETSTONE_MODELS=/models HF_HOME=/models/huggingface WH
     WHETSTONE_HOST=0.0.0.0 WHETSTONE_LOG_FORMAT=json
 
 # The embedded services, and the pg_dump and psql that backups use.
-RUN python -c "import pathlib, whetstone.services.programs as p; p.install(pathlib.Path('/opt/programs'))"
+RUN python -c "import pathlib, whetstone.runtime.services.programs as p; p.install(pathlib.Path('/opt/programs'))"
 
 VOLUME /data /models
 EXPOSE 8000

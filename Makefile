@@ -3,7 +3,7 @@ BIN := .venv/bin
 # .venv is brought up to date whenever the lock or pyproject.toml is newer than these files.
 READY := .venv/.installed
 DEV_READY := .venv/.installed-dev
-SOURCE := $(wildcard whetstone search feedback agents integrations operations benchmarks)
+SOURCE := whetstone search feedback agents benchmarks
 
 .PHONY: run test lint lock
 

@@ -11,13 +11,13 @@ from django.http import Http404
 from django.utils.translation import gettext as _
 
 from agents.models import RULINGS, Agent, Baseline, Proposal, Review
-from agents.profile import learning, telling
-from agents.profile.sheets import OPTIONS
-from agents.profile.types import Ruling
+from agents.profile import describe, learning
+from agents.profile.observations import OPTIONS
 from agents.review import queue, trust
-from feedback import upkeep
+from agents.schemas import Ruling
+from feedback import memory_queue
 from feedback.log import erasing
-from feedback.models import Actor, Event, Proxy
+from feedback.models import Actor, AgentWeight, Event
 from search import access
 
 Word = Literal["pin", "reverse", "deny", "release"]
@@ -35,7 +35,7 @@ def configure(user: User, **choices: bool) -> None:
     """`enabled` and `may_apply`. While it is off it learns nothing, changes nothing, and its labels do not count."""
     queue.ask_for(Review.objects.filter(user=user, sheet_data__isnull=True, strength__gt=0))  # lost while it was off
     agent = Agent.objects.update_or_create(user=user, defaults=choices)[0]
-    for proxy in Proxy.objects.filter(user=user).select_related("collection"):
+    for proxy in AgentWeight.objects.filter(user=user).select_related("collection"):
         trust.weigh(agent, proxy.collection)
 
 
@@ -43,7 +43,7 @@ def configure(user: User, **choices: bool) -> None:
 def rule(user: User, key: str, word: Word) -> None:
     """Hold a belief fast, hold its opposite, deny it, or leave it to the evidence again. Raises ValidationError."""
     agent = learning.relearn(user.pk)
-    if not (stated := next((each for each in telling.statements(user, agent) if each.belief.key == key), None)):
+    if not (stated := next((each for each in describe.statements(user, agent) if each.belief.key == key), None)):
         raise ValidationError({"key": _("Your profile has no such belief. It may have faded.")})
     if word == "reverse" and not stated.has_opposite:
         raise ValidationError({"ruling": _("That has no opposite. Mark it as wrong instead.")})
@@ -71,12 +71,12 @@ def reset(user: User) -> None:
     """Forget the profile and the earned trust, and erase the agent's feedback. The user's own feedback stays."""
     reviews = Review.objects.filter(user=user)
     for collection_id in sorted(set(reviews.values_list("collection", flat=True))):
-        upkeep.ask_for(collection_id)  # locks are taken in the order of the log, the reviews, the agent
+        memory_queue.mark_stale(collection_id)  # locks are taken in the order of the log, the reviews, the agent
     reviews.update(outcome=Review.Outcome.RESET, due=None, changes=F("changes") + 1)
     reviews.update(sheet_data=None, opinion_data=None, chosen={}, documents=[], strength=0, worth=0)
     erasing.erase(feedback_of(user))
     Proposal.objects.filter(review__user=user).delete()
-    Proxy.objects.filter(user=user).delete()
+    AgentWeight.objects.filter(user=user).delete()
     Agent.objects.filter(user=user).update(profile_data={}, ruling_data={}, collections=[], may_apply=False)
     Baseline.objects.filter(collection__in=reviews.values("collection")).update(stale=True)
 

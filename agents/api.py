@@ -14,12 +14,12 @@ from rest_framework.views import APIView
 
 from agents import actions
 from agents.models import Review
-from agents.standing import Standing
 from agents.suggestions import Advice
+from agents.summary import AgentSummary
 from feedback.api.edits import EditList
 from search import access
 from search.api.requests import Strict, valid
-from search.edits.vocabulary import STAGES
+from search.core.edits import STAGES
 
 
 class AgentChoices(Strict):
@@ -92,7 +92,7 @@ class OwnAgent(APIView):
     @extend_schema(responses=AgentDetail)
     def get(self, request: Request) -> Response:
         """Your agent, with all that it believes of you."""
-        return Response(Standing(_user(request)).as_json())
+        return Response(AgentSummary(_user(request)).as_json())
 
     @extend_schema(request=AgentChoices, responses=AgentDetail)
     def patch(self, request: Request) -> Response:
@@ -113,7 +113,7 @@ class Rulings(APIView):
         """Pin a belief, pin its opposite (`reverse`), `deny` it, or `release` it to the evidence again."""
         given = valid(NewRuling, request.data)
         actions.rule(_user(request), given["key"], given["ruling"])
-        return Response(Standing(_user(request)).as_json())
+        return Response(AgentSummary(_user(request)).as_json())
 
 
 class Dismissal(APIView):

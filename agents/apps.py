@@ -5,6 +5,6 @@ class AgentsConfig(AppConfig):
     name = "agents"
 
     def ready(self) -> None:
-        from agents import hooks
+        from agents import plugin
 
-        hooks.connect()
+        plugin.connect()

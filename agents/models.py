@@ -5,13 +5,13 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 from pydantic import TypeAdapter
 
-from agents.profile.types import Opinion, Profile, Ruling, Sheet
-from search.edits import vocabulary as v
+from agents.schemas import Observation, Opinion, Profile, Ruling
+from search.core import edits as v
 from search.messages import Message
 from search.models import Collection, Document, Run
 
 PROFILE, RULINGS = TypeAdapter(Profile), TypeAdapter(dict[str, Ruling])
-SHEET, OPINION = TypeAdapter(Sheet), TypeAdapter(Opinion)
+SHEET, OPINION = TypeAdapter(Observation), TypeAdapter(Opinion)
 
 
 class Overtaken(Exception):

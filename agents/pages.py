@@ -13,12 +13,13 @@ from django.utils.translation import gettext_lazy
 
 from agents import actions
 from agents.models import Agent
-from agents.standing import Standing
 from agents.suggestions import Advice
-from search import access, language_model
+from agents.summary import AgentSummary
+from search import access
 from search.pages.confirmations import is_confirmed
 from search.pages.forms.editing import EditForm
 from search.pages.requests import is_fragment, number, page, paged, signed_in
+from search.runs import language_model
 
 _POLLS = 15
 
@@ -44,7 +45,7 @@ def agent(request: HttpRequest) -> HttpResponse:
         actions.configure(user, **form.changes())
         messages.success(request, _("Saved."))
         return redirect("agent")
-    standing = Standing(user)
+    standing = AgentSummary(user)
     context = {
         "standing": standing,
         "form": form,
@@ -77,7 +78,9 @@ def reset(request: HttpRequest) -> HttpResponse:
 
 @page("GET")
 def export(request: HttpRequest) -> HttpResponse:
-    reply = JsonResponse(Standing(signed_in(request)).as_json(), json_dumps_params={"ensure_ascii": False, "indent": 2})
+    reply = JsonResponse(
+        AgentSummary(signed_in(request)).as_json(), json_dumps_params={"ensure_ascii": False, "indent": 2}
+    )
     reply["Content-Disposition"] = 'attachment; filename="my-agent.json"'
     return reply
 

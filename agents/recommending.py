@@ -4,10 +4,10 @@ from django.db.models import Avg
 
 from agents.models import Agent
 from agents.profile import serving
-from feedback.store.shelf import Listing
+from feedback.store.queries import Listing
+from search.core.question import Style
 from search.messages import Message
 from search.messages import gettext_noop as _
-from search.pipeline.types import Style
 
 _HELPS = 0.5
 

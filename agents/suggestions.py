@@ -9,12 +9,13 @@ from feedback.debug import changes
 from feedback.models import Actor, Event
 from feedback.pages.presenters import words
 from search import access
-from search.edits import vocabulary as v
-from search.edits.actions import imagined
+from search.core import edits as v
+from search.core.passage import Passage
+from search.core.record import AppliedEdit, Record
 from search.messages import Problem
 from search.models import Run
-from search.pipeline.types import Applied, Passage, Record
 from search.runs import execution
+from search.runs.editing import unsaved_child
 from search.runs.redaction import for_same_viewer
 
 
@@ -28,7 +29,7 @@ class Suggestion:
         return self.proposal.edits
 
     @property
-    def made(self) -> list[Applied]:
+    def made(self) -> list[AppliedEdit]:
         return list(self.child.record.edits[-len(self.edits) :])
 
     @property
@@ -61,7 +62,7 @@ class Done:
     version: Run  # the latest one in which it stands
 
     @property
-    def made(self) -> list[Applied]:
+    def made(self) -> list[AppliedEdit]:
         return [each for each in self.version.record.edits if each.id in self.proposal.applied]
 
     @property
@@ -97,7 +98,7 @@ class Advice:
         events, found = list(logged.order_by("pk")), []
         for proposal in (each for each in offered if agreement.of(each, events, set()) is None):
             try:
-                found.append(Suggestion(proposal, imagined(self.run, proposal.edits)))
+                found.append(Suggestion(proposal, unsaved_child(self.run, proposal.edits)))
             except v.Refused:  # it does not fit this version
                 continue
         return sorted(found, key=lambda each: -each.proposal.confidence)

@@ -8,18 +8,19 @@ from statistics import fmean
 import numpy as np
 from django.db.models import Max
 
-from agents.simulation.hands import LISTED
+from agents.simulation.actions import LISTED
 from benchmarks.study import Study, fallible
-from feedback.memory.proof import Proof
+from feedback.memory.validation import MemoryWeights
 from feedback.models import Event, Vote
-from feedback.training import cutoff, ranker, replay
-from feedback.training.bench import Bench, Candidate
+from feedback.schemas.release_config import Options, Part, ReleaseConfig
+from feedback.training import replay
 from feedback.training.budget import Clock
-from feedback.training.contest import Contest
-from feedback.training.examples import Asked
-from feedback.training.recipe import Options, Part, Recipe
-from search.edits.vocabulary import Label
-from search.pipeline.fusion import CutOff
+from feedback.training.dataset import TrainingQuery
+from feedback.training.offline_eval import Candidate, Evaluator
+from feedback.training.selection import ReleaseSelection
+from feedback.training.trainers import cutoff, ranker
+from search.core.edits import Label
+from search.pipeline.rank.fusion import CutOff
 
 _SECONDS = 3_600
 _VOTE_WEIGHTS = (0.1, 0.3, 1.0)
@@ -43,15 +44,15 @@ def _parts(study: Study, berm: bool) -> Iterator[str]:
     """With the memory's own weights at nothing, so that only the ranker draws on it."""
     index = study.collection.live_index()
     assert index
-    bench = Bench(index, Clock(_SECONDS), lambda step, share: None)
-    bench.proof = Proof()
+    bench = Evaluator(index, Clock(_SECONDS), lambda step, share: None)
+    bench.proof = MemoryWeights()
     upto = Event.objects.filter(collection=study.collection).aggregate(last=Max("pk"))["last"]
-    contest = Contest(bench, Recipe(), index.encoder, upto, Options())
+    contest = ReleaseSelection(bench, ReleaseConfig(), index.encoder, upto, Options())
     live, sources = contest.live, dict(study.collection.documents.values_list("pk", "source"))
-    asked = [Asked(query.id, query.text) for query in study.test]
+    asked = [TrainingQuery(query.id, query.text) for query in study.test]
     stock = bench.pools(asked, live.resources)
 
-    def ranked(pools: Sequence[replay.Pool], scores: Sequence[np.ndarray]) -> list[float]:
+    def ranked(pools: Sequence[replay.Candidates], scores: Sequence[np.ndarray]) -> list[float]:
         best = (
             [pool.documents[row] for row in np.argsort(-own)[:LISTED]] for pool, own in zip(pools, scores, strict=True)
         )

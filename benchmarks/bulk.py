@@ -10,14 +10,14 @@ import numpy as np
 from django.contrib.auth.models import User
 from django.db import connection, transaction
 
-from feedback.memory.likeness import digest_of, weighted_terms
-from feedback.memory.proof import Proof
-from feedback.models import Event, Memory, Remedy, Topic, Vote
+from feedback.memory.similarity import digest_of, weighted_terms
+from feedback.memory.validation import MemoryWeights
+from feedback.models import Correction, Event, LoggedQuery, Memory, Vote
+from search.core.layout import Part, statements
+from search.core.vectors import Floats
 from search.index import dense, lifecycle, tables, writing
+from search.index.chunking import Chunk
 from search.index.corpus import PostgresCorpus
-from search.inference.runtime import Floats
-from search.ingest.chunking import Chunk
-from search.ingest.layout import Part, statements
 from search.models import Collection, Document, Index, Membership, Run
 
 FIRST_DAY, DAYS = datetime.date(2020, 1, 1), 100  # documents are spread evenly over so many dates
@@ -85,7 +85,9 @@ def teach(index: Index, questions: Material, events: int) -> list[User]:
         whose = {"collection": collection, "user": chance.choice(voters)}
         described = {"terms": weighted_terms(corpus, text), "encoder": index.encoder, "vector": vector}
         with transaction.atomic():
-            topic = Topic.objects.create(collection=collection, digest=digest_of(f"{number}"), text=text, **described)
+            topic = LoggedQuery.objects.create(
+                collection=collection, digest=digest_of(f"{number}"), text=text, **described
+            )
             (run,) = Run.objects.bulk_create([Run(**whose, question=text, depth="auto", limit=10, status="done")])
             seen = whose | {"run": run, "seen": run.pk, "family": run.family, "question": text, "query": text}
             graded = [(*each, chance.choice((0, 0, 2))) for each in chance.sample(passages, _LABELS_EACH)]
@@ -99,9 +101,9 @@ def teach(index: Index, questions: Material, events: int) -> list[User]:
             )
             if not number % 20:
                 event = Event.objects.create(**seen, stage="plan", kind="add_subquery", data={"text": text})
-                Remedy.objects.create(**whose, event=event, topic=topic)
+                Correction.objects.create(**whose, event=event, topic=topic)
     trust = {user.pk: 0.6 for user in voters}
-    Memory.objects.create(collection=collection, trust=trust, proof=asdict(Proof(support=1, objection=0.5)))
+    Memory.objects.create(collection=collection, trust=trust, proof=asdict(MemoryWeights(support=1, objection=0.5)))
     _analyse()
     return voters
 

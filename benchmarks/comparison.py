@@ -12,18 +12,21 @@ from typing import Any
 import numpy as np
 
 from benchmarks.stock import Stock
-from search import assembly
+from search.core.evidence import Evidence
+from search.core.plan import Plan
+from search.core.question import Filters, Question
+from search.core.record import Record
+from search.core.vectors import Floats
 from search.evaluation import beir, scratch
 from search.evaluation.experiment import paired_interval, ranking_scores
 from search.index import choice
 from search.index.corpus import PostgresCorpus
 from search.inference import store
-from search.inference.runtime import Floats
 from search.models import Index
-from search.pipeline.evidence import reranked
-from search.pipeline.methods import Methods
-from search.pipeline.retrievers import Hybrid
-from search.pipeline.types import Evidence, Filters, Plan, Question, Record
+from search.pipeline.evidence import rerank
+from search.pipeline.registry import Methods
+from search.pipeline.retrieve.retrievers import HybridRetriever
+from search.runs import assembly
 
 CANDIDATES = 20
 
@@ -92,8 +95,8 @@ def compare(folder: Path, split: str, count: int) -> str:
         for query in queries:
             text, ours = query.text, assembly.resources(index)
             with clock.timing("search"):
-                candidates = Hybrid(ours).retrieve(text, Filters(), CANDIDATES)
-                found = {"search": reranked(ours.reranker(), text, candidates)}
+                candidates = HybridRetriever(ours).retrieve(text, Filters(), CANDIDATES)
+                found = {"search": rerank(ours.reranker(), text, candidates)}
             with clock.timing("auto"):
                 ours = assembly.resources(index)
                 question, planned = Question(text, limit=CANDIDATES), Record(Plan.of(text, [text]))
@@ -104,7 +107,7 @@ def compare(folder: Path, split: str, count: int) -> str:
             found["stock alone"] = [candidates[at] for at in np.argsort(-logits)]
             found["alone"] = sorted(found["search"], key=lambda item: -item.signals["reranker"])
             time.sleep(0.2)  # torch's threads spin for a while after their work
-            found["stock search"] = reranked(models, text, Hybrid(fp32).retrieve(text, Filters(), CANDIDATES))
+            found["stock search"] = rerank(models, text, HybridRetriever(fp32).retrieve(text, Filters(), CANDIDATES))
             time.sleep(0.2)
             for name, evidence in found.items():
                 rankings[name][query.id] = _sources(evidence)

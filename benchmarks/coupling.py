@@ -22,24 +22,24 @@ TEACHERS, TUNINGS = ("atlas", "replug_lsr", "shuffled"), ("sft", "dpo", "retrobu
 
 
 def correct(collection: Any, queries: Sequence[Any]) -> None:
-    from agents.simulation.hands import Simulated
-    from search.edits.vocabulary import RewriteSentence
+    from agents.simulation.actions import Simulated
+    from search.core.edits import RewriteSentence
     from search.runs import actions, execution
 
     hands = Simulated(collection.owner, collection, learn=True)
     for query in queries:
-        execution.carry_out(run := actions.ask(actions.Asker(hands.user), collection, query.text, depth="fast"))
+        execution.execute(run := actions.ask(actions.Asker(hands.user), collection, query.text, depth="fast"))
         if run.record.sentences and run.record.sentences[0].text != query.answers[0]:
             hands.edit(run, RewriteSentence(sentence=run.record.sentences[0].id, text=query.answers[0]))
 
 
 def recalls(school: Any, queries: Sequence[Any]) -> list[float]:
     """Of the dense retriever alone."""
+    from search.core.question import Filters
     from search.evaluation.experiment import ranking_scores
-    from search.pipeline.retrievers import Dense
-    from search.pipeline.types import Filters
+    from search.pipeline.retrieve.retrievers import DenseRetriever
 
-    found = {query.id: Dense(school.resources).retrieve(query.text, Filters(), 30) for query in queries}
+    found = {query.id: DenseRetriever(school.resources).retrieve(query.text, Filters(), 30) for query in queries}
     sources = {key: list(dict.fromkeys(item.passage.source for item in items)) for key, items in found.items()}
     return ranking_scores(queries, sources)["Recall@5"]
 
@@ -54,23 +54,23 @@ def overlaps(school: Any, queries: Sequence[Any]) -> list[float]:
 
 def measure(collection: Any, methods: Sequence[str], test: Sequence[Any], options: argparse.Namespace) -> None:
     from benchmarks.study import gain
-    from feedback.training.bench import Bench
+    from feedback.schemas.release_config import Options, Part, ReleaseConfig
+    from feedback.schemas.training_report import Report
     from feedback.training.budget import Clock
-    from feedback.training.contest import Contest, Outcome
-    from feedback.training.coupling.course import Course
-    from feedback.training.recipe import Options, Part, Recipe
-    from feedback.training.report import Report
+    from feedback.training.generator.job import GeneratorTraining
+    from feedback.training.offline_eval import Evaluator
+    from feedback.training.selection import Outcome, ReleaseSelection
     from search.inference import store
 
     index, before, scored = collection.live_index(), {}, {}
-    bench = Bench(index, Clock(10**6), lambda *_: None)
-    live = Contest(bench, Recipe(), index.encoder, 2**62, Options()).live
+    bench = Evaluator(index, Clock(10**6), lambda *_: None)
+    live = ReleaseSelection(bench, ReleaseConfig(), index.encoder, 2**62, Options()).live
     print("| Method | Measure | Before | After | Gain (95%) | The gate |\n" + "|---" * 6 + "|")
     for method in methods:
         part: Part = "taught_encoder" if method in TEACHERS else "generator"
         collection.methods = {"teacher" if part == "taught_encoder" else "tuning": method.replace("shuffled", "atlas")}
         index.collection = collection
-        course = Course(bench, live, index.encoder, 2**62)
+        course = GeneratorTraining(bench, live, index.encoder, 2**62)
         if method == "shuffled":
             others = random.Random(0).sample(course.answers, len(course.answers))
             course.answers = [
@@ -81,7 +81,7 @@ def measure(collection: Any, methods: Sequence[str], test: Sequence[Any], option
         measures += [("F1", overlaps, test[: options.written])] * bool(course.tried.adapter)
         for name, score, queries in measures:
             if name not in before:
-                before[name] = score(course.school(Recipe()), queries)
+                before[name] = score(course.school(ReleaseConfig()), queries)
             after = score(course.school(course.tried), queries)
             scored[method, name] = after
             figures = f"{fmean(before[name]):.3f} | {fmean(after):.3f} | {gain(after, before[name])}"
@@ -105,12 +105,12 @@ def main() -> None:
     options = parser.parse_args()
     os.environ["DJANGO_SETTINGS_MODULE"] = "whetstone.settings"
     django.setup()
-    from feedback.models import Remedy
+    from feedback.models import Correction
     from search.evaluation import beir, scratch
-    from whetstone.runtime import backing_services
+    from whetstone.runtime.preparation import backing_services
 
     with backing_services(migrate=True), scratch.collection_of(beir.corpus_of(options.folder), options.keep) as made:
-        if not Remedy.objects.filter(collection=made).exists():
+        if not Correction.objects.filter(collection=made).exists():
             correct(made, beir.queries_of(options.folder, "train", 1_000))
         measure(made, options.methods, beir.queries_of(options.folder, "test", 1_000), options)
 

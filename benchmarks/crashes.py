@@ -18,8 +18,8 @@ import psutil
 
 from benchmarks import shop
 from benchmarks.installation import Api, Checks, Installation, eventually, installation
-from whetstone import processes
-from whetstone.supervisor.port import is_healthy
+from whetstone.runtime import processes
+from whetstone.runtime.supervisor.port import is_healthy
 
 BUYERS, TEMPLATES = [f"buyer{number}" for number in range(40)], 20
 UNDER_WAY = """

@@ -21,7 +21,7 @@ def main() -> None:
     django.setup()
     from benchmarks import faults, grades
     from search.evaluation import beir, scratch
-    from whetstone.runtime import backing_services
+    from whetstone.runtime.preparation import backing_services
 
     queries = beir.queries_of(options.folder, "train", options.sample)
     with backing_services(migrate=True), scratch.collection_of(beir.corpus_of(options.folder), False) as collection:

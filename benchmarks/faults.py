@@ -12,19 +12,23 @@ from dataclasses import dataclass, replace
 from typing import Any
 from unittest.mock import patch
 
-from agents.simulation.hands import Simulated
+from agents.simulation.actions import Simulated
 from feedback.debug import missing, versions
-from search import assembly
-from search.chains.bridging import RuleChain
-from search.edits import plans
-from search.edits import vocabulary as v
+from search.core import edits as v
+from search.core.answer import Sentence
+from search.core.evidence import Evidence
+from search.core.plan import Plan
+from search.core.protocols import Answerer
+from search.core.question import Filters, Flag, Question
 from search.evaluation.beir import Query
 from search.evaluation.experiment import holds_answer
 from search.models import Collection, Index, Run
-from search.pipeline.evidence import Finder
-from search.pipeline.retrievers import Hybrid, Retriever
+from search.pipeline.edits import apply_plan
+from search.pipeline.evidence import EvidenceStage
+from search.pipeline.multihop.bridging import RuleChain
+from search.pipeline.retrieve.retrievers import HybridRetriever, Retriever
 from search.pipeline.runner import Pipeline
-from search.pipeline.types import Answerer, Evidence, Filters, Flag, Plan, Question, Sentence
+from search.runs import assembly
 
 _MOST_MENDS = 3
 _BURIED = 3
@@ -85,12 +89,14 @@ def measure(collection: Collection, queries: Sequence[Query]) -> dict[str, Any]:
 
 def _faulty(stage: v.Stage, other: str) -> Any:
     def assemble(run: Run, index: Index) -> Pipeline:
-        sound = assembly.assemble(run, index)
+        sound = assembly.build_pipeline(run, index)
         if stage == "plan":
             return replace(sound, planner=_Misreading(other))
         if stage == "evidence":
             resources = assembly.resources(index)
-            return replace(sound, finder=Finder(resources, _Burying(Hybrid(resources)), RuleChain(resources)))
+            return replace(
+                sound, finder=EvidenceStage(resources, _Burying(HybridRetriever(resources)), RuleChain(resources))
+            )
         rambling = _Rambling(sound.answerer)
         return replace(sound, answerer=rambling, plain_answerer=rambling)
 
@@ -113,7 +119,7 @@ def _mend(run: Run, query: Query) -> Sequence[v.Edit]:
     record = run.record
     assert record.plan
     if all(step.text != run.question for step in record.plan.subqueries):
-        return plans.as_typed(record.plan, run.question)
+        return apply_plan.as_typed(record.plan, run.question)
     if not any(query.grades.get(item.passage.source) and query.answers[0] in item.passage.text for item in record.kept):
         traces = missing.trace(run, f"{query.answers[0]} {query.text}")
         return [v.Pin(passage=t.passage.id) for t in traces if query.answers[0] in t.passage.text][:1]

@@ -24,7 +24,7 @@ def main() -> None:
     from benchmarks import ablation, robustness
     from benchmarks.study import Study
     from search.evaluation import beir, scratch
-    from whetstone.runtime import backing_services
+    from whetstone.runtime.preparation import backing_services
 
     train, test = (
         beir.queries_of(options.folder, "train", 1000),

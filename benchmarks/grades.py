@@ -5,8 +5,8 @@ from dataclasses import replace
 from statistics import fmean, median
 from typing import Any
 
-from agents.simulation.hands import Simulated, best_by_source
-from search.edits.vocabulary import Label
+from agents.simulation.actions import Simulated, best_by_source
+from search.core.edits import Label
 from search.evaluation.beir import Query
 from search.evaluation.experiment import paired_interval, ranking_scores
 from search.models import Collection

@@ -17,10 +17,10 @@ from django.core.cache import caches
 
 from benchmarks.bulk import FIRST_DAY, Material
 from benchmarks.installation import Checks
+from search.core.question import Depth, Filters
 from search.index import dense
-from search.inference import memo
+from search.inference import cache
 from search.models import Index
-from search.pipeline.types import Depth, Filters
 from search.runs import actions, execution
 
 
@@ -30,11 +30,11 @@ def milliseconds(indexes: Sequence[Index], user: User, questions: Sequence[str],
     for at, question in enumerate(questions):
         for index in indexes[:: 1 if at % 2 else -1]:
             assert index.collection
-            memo.forget()
+            cache.forget()
             caches["queries"].clear()
             started = time.perf_counter()
             run = actions.ask(actions.Asker(user), index.collection, question, depth=depth, learn=False)
-            execution.carry_out(run)
+            execution.execute(run)
             taken[index].append(1000 * (time.perf_counter() - started))
             assert run.status == run.Status.DONE and run.record.evidence
     return [median(each) for each in taken.values()]

@@ -24,11 +24,11 @@ import platformdirs
 import psutil
 import psycopg
 
-from whetstone import processes
-from whetstone.home import Home, default_home
-from whetstone.services.postgres import Postgres
-from whetstone.services.valkey import Valkey
-from whetstone.supervisor.port import is_healthy
+from whetstone.runtime import processes
+from whetstone.runtime.home import Home, default_home
+from whetstone.runtime.services.postgres import Postgres
+from whetstone.runtime.services.valkey import Valkey
+from whetstone.runtime.supervisor.port import is_healthy
 
 T = TypeVar("T")
 

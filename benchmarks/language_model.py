@@ -30,8 +30,8 @@ def events(record: Any) -> Iterator[str]:
 
 
 def measure(name: str, text: str, resources: Any, queries: Sequence[Any]) -> None:
+    from search.core.question import Question
     from search.evaluation.experiment import Configuration, holds_answer, ranking_scores
-    from search.pipeline.types import Question
 
     configuration, rankings, hits, seconds, seen = Configuration.parse(text), {}, [], [], Counter[str]()
     for query in queries:
@@ -56,9 +56,9 @@ def main() -> None:
     options = parser.parse_args()
     os.environ["DJANGO_SETTINGS_MODULE"] = "whetstone.settings"
     django.setup()
-    from search.assembly import resources
     from search.evaluation import beir, scratch
-    from whetstone.runtime import backing_services
+    from search.runs.assembly import resources
+    from whetstone.runtime.preparation import backing_services
 
     with backing_services(migrate=True), scratch.collection_of(beir.corpus_of(options.folder), options.keep) as made:
         index = made.live_index()

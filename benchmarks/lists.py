@@ -16,11 +16,11 @@ import numpy as np
 
 
 def lists_of(index: Any, queries: Sequence[Any], judge: Callable[[bool], bool]) -> Any:
-    from feedback.training.listwise import Lists
-    from search.assembly import resources
-    from search.pipeline import genrt
-    from search.pipeline.methods import Methods
-    from search.pipeline.types import Question
+    from feedback.training.trainers.genrt_loss import Lists
+    from search.core.question import Question
+    from search.pipeline.rank import genrt
+    from search.pipeline.registry import Methods
+    from search.runs.assembly import resources
 
     rows, values = [], np.zeros((len(queries), genrt.LISTED))
     for query, own in zip(queries, values, strict=True):
@@ -35,10 +35,10 @@ def lists_of(index: Any, queries: Sequence[Any], judge: Callable[[bool], bool]) 
 
 def measure(index: Any, train: Sequence[Any], test: Sequence[Any]) -> None:
     from benchmarks.study import fallible
-    from feedback.training.listing import COSTS
-    from feedback.training.listwise import trained
+    from feedback.training.trainers.genrt import COSTS
+    from feedback.training.trainers.genrt_loss import trained
     from search.evaluation.experiment import paired_interval
-    from search.pipeline import genrt
+    from search.pipeline.rank import genrt
 
     taught, tested = lists_of(index, train, fallible()), lists_of(index, test, bool)
     each, as_found = np.arange(len(test)), np.tile(np.arange(genrt.LISTED), (len(test), 1))
@@ -65,7 +65,7 @@ def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "whetstone.settings"
     django.setup()
     from search.evaluation import beir, scratch
-    from whetstone.runtime import backing_services
+    from whetstone.runtime.preparation import backing_services
 
     with backing_services(migrate=True), scratch.collection_of(beir.corpus_of(folder), False) as collection:
         measure(collection.live_index(), beir.queries_of(folder, "train", 1000), beir.queries_of(folder, "test", 300))

@@ -14,18 +14,19 @@ from django.core.exceptions import ValidationError
 from django.db import connection
 
 from feedback import actions as feedback
-from feedback.models import Cue, Template, Version
-from feedback.store import authoring, drafting, offers, shelf, using
-from feedback.store.blueprint import Blueprint, checked, steps_of
-from feedback.store.patterns import Pattern, is_telling, words
-from search.edits import vocabulary as v
-from search.edits.actions import last_step
+from feedback.models import PatternKey, Template, Version
+from feedback.schemas.patterns import Pattern, is_telling, words
+from feedback.schemas.template_spec import TemplateSpec, checked, steps_of
+from feedback.store import authoring, drafting, offers, queries, using
+from search.core import edits as v
+from search.core.plan import Plan
+from search.core.record import Record
 from search.evaluation.beir import Query
 from search.evaluation.experiment import paired_interval
-from search.inference import memo
+from search.inference import cache
 from search.models import Collection, Run
-from search.pipeline.types import Plan, Record
 from search.runs import actions, execution
+from search.runs.editing import last_step
 
 _JUDGES, _SLIPS, _TEMPLATES = 8, 0.1, 10_000
 
@@ -51,12 +52,12 @@ class Market:
 
     def ask(self, user: User, text: str, learn: bool = False) -> Run:
         run = actions.ask(actions.Asker(user), self.collection, text, limit=20, learn=learn)
-        execution.carry_out(run)
+        execution.execute(run)
         return run
 
-    def publish(self, blueprint: Blueprint) -> Template:
+    def publish(self, blueprint: TemplateSpec) -> Template:
         template = authoring.create(self.writer, checked(blueprint.as_json()), self.collection.pk)
-        authoring.publish(shelf.own(self.writer, template.pk), "everyone", 0, 1)
+        authoring.publish(queries.own(self.writer, template.pk), "everyone", 0, 1)
         return template
 
     def author(self, train: Sequence[Query]) -> None:
@@ -71,7 +72,7 @@ class Market:
                 child, _ = feedback.correct(
                     actions.Asker(self.writer), run, [v.AddSubquery(text=text) for text in steps]
                 )
-                execution.carry_out(child)
+                execution.execute(child)
                 draft = drafting.draft(self.writer, child).blueprint
                 if draft.patterns not in saved:
                     self.publish(replace(draft, title=f"Plan {len(saved) + 1}"))
@@ -87,7 +88,7 @@ class Market:
             run = self.ask(self.reader, query.text)
             if offered := offers.offered(self.reader, run):
                 child, _ = using.apply(offered[0].listing, run)
-                execution.carry_out(child)
+                execution.execute(child)
                 plain.append(recall(run.record, query))
                 templated.append(recall(child.record, query))
         low, high = paired_interval(templated, plain)
@@ -107,13 +108,13 @@ class Market:
                 fits.setdefault(offer.listing.template.pk, []).append(query)
         judges = [User.objects.create_user(f"simulated-store-{number}") for number in range(_JUDGES)]
         for pk in sorted(fits, key=lambda each: -len(fits[each]))[:6]:
-            sound = shelf.listing(self.reader, pk).about
+            sound = queries.listing(self.reader, pk).about
             twin = self.publish(replace(sound, steps=tuple(steps_of([chance.choice(train).text]))))
             made.append((pk, twin.pk))
             for judge in judges:
                 for each in made[-1]:
                     self._judge(judge, each, chance.choice(fits[pk]), chance)
-        order = list(shelf.browse(self.reader).values_list("pk", flat=True))
+        order = list(queries.browse(self.reader).values_list("pk", flat=True))
         pairs = [order.index(good) < order.index(bad) for good, _ in made for _, bad in made]
         means = [fmean(Template.objects.get(pk=pair[at]).benefit for pair in made) for at in (0, 1)]
         print(
@@ -150,8 +151,9 @@ class Market:
             for each, own in zip(templates, blueprints, strict=True)
         )
         patterns = (Pattern.of(each.patterns[0]) for each in blueprints)
-        Cue.objects.bulk_create(
-            Cue(version=each, anchor=own.anchor, keys=own.keys) for each, own in zip(versions, patterns, strict=True)
+        PatternKey.objects.bulk_create(
+            PatternKey(version=each, anchor=own.anchor, keys=own.keys)
+            for each, own in zip(versions, patterns, strict=True)
         )
         with connection.cursor() as cursor:
             cursor.execute(
@@ -161,7 +163,7 @@ class Market:
             cursor.execute("ANALYZE feedback_template, feedback_version, feedback_cue")
         searching, matching = [], []
         for query in test:
-            memo.forget()
+            cache.forget()
             started = time.perf_counter()
             run = self.ask(self.reader, query.text)
             searching.append(time.perf_counter() - started)
@@ -174,10 +176,10 @@ class Market:
         """They undo what finds fewer of the right documents and like what finds more, and slip one time in ten."""
         run = self.ask(user, query.text, learn=True)
         try:
-            child, _ = using.apply(shelf.listing(user, template), run)
+            child, _ = using.apply(queries.listing(user, template), run)
         except ValidationError:
             return
-        execution.carry_out(child)
+        execution.execute(child)
         gain = (
             chance.choice((-1, 1))
             if chance.random() < _SLIPS
@@ -185,7 +187,7 @@ class Market:
         )
         if gain:
             edits = [v.Rate(value=1)] if gain > 0 else last_step(child)
-            execution.carry_out(feedback.correct(actions.Asker(user), child, edits)[0])
+            execution.execute(feedback.correct(actions.Asker(user), child, edits)[0])
 
     def _imagined(self, query: Query) -> Run:
         """Enough of a run to match templates to."""

@@ -16,7 +16,7 @@ from agents.simulation.material import Material
 from agents.simulation.people import KINDS, Person
 from agents.simulation.world import World
 from benchmarks.study import gain
-from feedback.memory.proof import Proof
+from feedback.memory.validation import MemoryWeights
 from feedback.models import Memory
 from search.evaluation.beir import Query
 
@@ -55,7 +55,7 @@ def silent(world: World, material: Material, seeds: Sequence[int]) -> Iterator[s
         alone = _day(world, material, "silent", later[: _A_DAY // 2], seed)
         world.reset()
         taught = _day(world, material, "debugger", earlier, seed)
-        shared = Proof(**Memory.objects.get(collection=world.collection).proof).holds
+        shared = MemoryWeights(**Memory.objects.get(collection=world.collection).proof).holds
         after = _day(world, material, "silent", later, seed)
         outcomes = Counter(Review.objects.filter(collection=world.collection).values_list("outcome", flat=True))
         yield (

@@ -47,12 +47,15 @@ def cases(path: Path, split: str, most: int, keep: bool, stack: ExitStack) -> It
 
 def answered(index: Any, text: str, sources: tuple[str, ...], model: str) -> Iterator[tuple[str, str, float]]:
     """Each row's answer, with its seconds."""
-    from search.assembly import resources
-    from search.generator.answerer import MOST_READ
-    from search.generator.briefs import READERS
+    from search.core.answer import Sentence
+    from search.core.generation import READERS
+    from search.core.plan import Plan
+    from search.core.question import Filters, Question, Style
+    from search.core.record import Record
     from search.messages import Problem
-    from search.pipeline.methods import Methods
-    from search.pipeline.types import Filters, Plan, Question, Record, Sentence, Style
+    from search.pipeline.experimental.local_answerer import MOST_READ
+    from search.pipeline.registry import Methods
+    from search.runs.assembly import resources
 
     stock = replace(resources(index), server=None)
     question, pipeline = Question(text, filters=Filters(sources), style=Style("short")), Methods().pipeline(stock)
@@ -83,7 +86,7 @@ def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "whetstone.settings"
     django.setup()
     from search.evaluation.overlap import exact_match, f1
-    from whetstone.runtime import backing_services
+    from whetstone.runtime.preparation import backing_services
 
     table: dict[str, dict[str, list[tuple[float, ...]]]] = defaultdict(lambda: defaultdict(list))
     with backing_services(migrate=True), ExitStack() as stack:

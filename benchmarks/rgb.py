@@ -52,12 +52,12 @@ def answers(row: Row) -> list[str]:
 
 
 def measure(path: Path, rows: Sequence[Row], asked: Sequence[Row], keep: bool) -> None:
-    from search.assembly import resources
+    from search.core.question import Filters, Question
     from search.evaluation import scratch
     from search.evaluation.experiment import holds_answer
     from search.ingest import intake
-    from search.pipeline.methods import Methods
-    from search.pipeline.types import Filters, Question
+    from search.pipeline.registry import Methods
+    from search.runs.assembly import resources
 
     documents = (
         intake.from_record({"source": source, "title": "", "text": text}, path.name)
@@ -91,7 +91,7 @@ def main() -> None:
     asked = [row for row in rows if options.ids in ("all", ("even", "odd")[row["id"] % 2])]
     os.environ["DJANGO_SETTINGS_MODULE"] = "whetstone.settings"
     django.setup()
-    from whetstone.runtime import backing_services
+    from whetstone.runtime.preparation import backing_services
 
     with backing_services(migrate=True):
         measure(options.file, rows, asked, options.keep)

@@ -71,7 +71,7 @@ def main() -> None:
     options = parser.parse_args()
     os.environ["DJANGO_SETTINGS_MODULE"] = "whetstone.settings"
     django.setup()
-    from whetstone.runtime import backing_services
+    from whetstone.runtime.preparation import backing_services
 
     with backing_services(migrate=True), ExitStack() as stack:
         measure(options.folders, [options.only] if options.only else ["passages", "feedback"], options.keep, stack)

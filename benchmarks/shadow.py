@@ -26,7 +26,7 @@ def main() -> None:
     from agents.simulation.material import from_beir
     from agents.simulation.world import world_of
     from benchmarks import passive, tastes
-    from whetstone.runtime import backing_services
+    from whetstone.runtime.preparation import backing_services
 
     seeds, studies = range(1, options.seeds + 1), options.study or STUDIES
     with backing_services(migrate=True):

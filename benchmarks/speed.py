@@ -19,7 +19,7 @@ def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "whetstone.settings"
     django.setup()
     from benchmarks.comparison import compare
-    from whetstone.runtime import backing_services
+    from whetstone.runtime.preparation import backing_services
 
     with backing_services():
         print(compare(options.folder, options.split, options.queries))

@@ -10,9 +10,9 @@ from django.db import connection
 from pgvector import Vector
 from sentence_transformers import CrossEncoder, SentenceTransformer
 
+from search.core.vectors import Floats
 from search.index import dense
 from search.index.choice import Pair
-from search.inference.runtime import Floats
 
 
 class Stock:

@@ -24,7 +24,7 @@ def main() -> None:
 
     from benchmarks.market import Market
     from search.evaluation import beir, scratch
-    from whetstone.runtime import backing_services
+    from whetstone.runtime.preparation import backing_services
 
     corpus = beir.corpus_of(options.musique)
     with backing_services(migrate=True), scratch.collection_of(corpus, False) as collection, transaction.atomic():

@@ -4,9 +4,9 @@ import random
 from collections.abc import Callable, Sequence
 from statistics import fmean
 
-from agents.simulation.hands import Simulated, best_by_source
+from agents.simulation.actions import Simulated, best_by_source
 from agents.simulation.world import World
-from search.edits.vocabulary import Label
+from search.core.edits import Label
 from search.evaluation.beir import Query
 from search.evaluation.experiment import paired_interval, ranking_scores
 from search.models import Collection

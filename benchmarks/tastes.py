@@ -12,17 +12,16 @@ import numpy as np
 from scipy.stats import mannwhitneyu
 
 from agents import actions
-from agents.judges import local
 from agents.models import SHEET, Agent, Proposal, Review
-from agents.profile import learning, sheets
-from agents.profile.types import Weight
-from agents.simulation.hands import best_by_source
+from agents.profile import learning, local_judge, observations
+from agents.schemas import Weight
+from agents.simulation.actions import best_by_source
 from agents.simulation.material import Material
 from agents.simulation.people import KINDS, LOOKED_AT, Person, Taste
 from agents.simulation.world import World
 from agents.suggestions import Advice
 from feedback.models import Event, Signal
-from search.edits import vocabulary as v
+from search.core import edits as v
 from search.evaluation.beir import Query
 from search.models import Run
 
@@ -97,7 +96,9 @@ def _test(world: World, people: Sequence[Person], probes: Sequence[tuple[Query, 
     """For each person, the AUCs of `_COLUMNS`. The shared agent is the same model, fitted to everyone's searches."""
     baseline = learning.baselines({world.collection.pk})[world.collection.pk]
     reviews = Review.objects.filter(collection=world.collection, sheet_data__isnull=False)
-    pooled = local.fit_own([local.Faded(r.pk, SHEET.validate_python(r.sheet_data), 1, baseline) for r in reviews], {})
+    pooled = local_judge.fit_own(
+        [local_judge.Faded(r.pk, SHEET.validate_python(r.sheet_data), 1, baseline) for r in reviews], {}
+    )
 
     def auc(person: Person, weights: Mapping[str, Weight], topics: set[str], browsed: bool) -> float:
         chances = defaultdict(list)
@@ -106,7 +107,9 @@ def _test(world: World, people: Sequence[Person], probes: Sequence[tuple[Query, 
             read = person.reads(query, list(shown.values()))
             events = [Event(kind=Signal.DWELL, data={"passage": pk, "seconds": read[pk]}) for pk in read]
             events += [Event(kind=Signal.COPY)] * person.copies(query, run)
-            for verdict in local.judge(sheets.of(run, events if browsed else [], topics), baseline, weights):
+            for verdict in local_judge.judge(
+                observations.of(run, events if browsed else [], topics), baseline, weights
+            ):
                 if passage := shown.get(verdict.row.passage):
                     chances[person.likes(query, passage)].append(verdict.chance)
         return float(mannwhitneyu(chances[True], chances[False]).statistic / len(chances[True]) / len(chances[False]))

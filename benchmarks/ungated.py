@@ -3,12 +3,12 @@
 from django.db import connection, transaction
 
 from feedback.releases import actions, serving
+from feedback.schemas.release_config import Options
+from feedback.schemas.training_report import Report
 from feedback.training import job
-from feedback.training.bench import Bench
 from feedback.training.budget import Clock
-from feedback.training.contest import Contest, Outcome
-from feedback.training.recipe import Options
-from feedback.training.report import Report
+from feedback.training.offline_eval import Evaluator
+from feedback.training.selection import Outcome, ReleaseSelection
 from search.models import Index
 
 
@@ -18,7 +18,9 @@ def release() -> None:
     index = Index.objects.get(collection__slug="shop", state=Index.State.LIVE)
     live = serving.live(index)
     assert live
-    contest = Contest(Bench(index, Clock(600), lambda *_: None), live.recipe, index.encoder, 2**62, Options())
+    contest = ReleaseSelection(
+        Evaluator(index, Clock(600), lambda *_: None), live.recipe, index.encoder, 2**62, Options()
+    )
     tuned = contest.with_model("query_encoder", contest.live)
     with transaction.atomic():
         actions.publish(index, live, Outcome(Report("better"), tuned.recipe))

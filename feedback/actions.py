@@ -5,18 +5,18 @@ from datetime import timedelta
 
 from django.db import transaction
 
-from feedback import cases, signals, upkeep
+from feedback import cases, memory_queue, signals
 from feedback.log import erasing, writing
 from feedback.memory import voting
 from feedback.models import Actor, Event, Signal
-from feedback.people import whose
-from search import assembly, races
-from search.edits import actions as edits
-from search.edits import vocabulary as v
+from feedback.owners import whose
+from search import races
+from search.core import edits as v
 from search.messages import Problem
 from search.messages import gettext_noop as _
 from search.models import Run
-from search.runs import redaction
+from search.runs import assembly, redaction
+from search.runs import editing as edits
 from search.runs.actions import Asker, count_request
 from search.text.names import names
 from search.text.terms import query_terms
@@ -35,7 +35,7 @@ def correct(asker: Asker, run: Run, given: Sequence[v.Edit], actor: Actor = Acto
     child, fresh = edits.edit(asker, run, given, actor.value)
     if child.learn:
         votes = any(isinstance(each, v.PassageEdit | v.Undo) for each in given)
-        upkeep.ask_for(child.collection_id, first_feedback=True, votes=votes)
+        memory_queue.mark_stale(child.collection_id, first_feedback=True, votes=votes)
         voting.cast(writing.log_edits(run, child, actor), run)
         if actor == Actor.PERSON:
             signals.given.send(Run, run=child)
@@ -54,8 +54,8 @@ def opine(run: Run, labels: Mapping[v.Label, float]) -> None:
     if new and run.record.plan and (index := run.collection.live_index()):
         assembly.resources(index).vector_if_up(run.record.plan.standalone)  # now, not while others wait for the locks
     if (stale or new) and _may_teach(run):
-        upkeep.ask_for(run.collection_id, first_feedback=True)
-        applied = edits.admitted(run, new, str(run.pk), Actor.AGENT.value).edits
+        memory_queue.mark_stale(run.collection_id, first_feedback=True)
+        applied = edits.validate_edits(run, new, str(run.pk), Actor.AGENT.value).edits
         held = [(each, labels[label]) for each, label in zip(applied, new, strict=True)]
         voting.cast(writing.log_opinions(run, held, stale), run)
 
@@ -94,7 +94,7 @@ def observe(run: Run) -> None:
     if run.parent_id:
         with transaction.atomic():
             races.hold(run.collection_id, run.user_id)
-            upkeep.ask_for(run.collection_id, votes=False)
+            memory_queue.mark_stale(run.collection_id, votes=False)
             if not any(each.actor == Actor.AGENT and each.run == str(run.pk) for each in run.record.edits):
                 cases.reopen(run, whose(run))
         return
@@ -111,11 +111,11 @@ def observe(run: Run) -> None:
 def _note(run: Run, person: dict[str, object], kind: Signal, stage: str, /, **data: object) -> None:
     if not _may_teach(run):
         return
-    upkeep.ask_for(run.collection_id, first_feedback=True, votes=False)
+    memory_queue.mark_stale(run.collection_id, first_feedback=True, votes=False)
     if not Event.objects.filter(run=run, kind=kind, stage=stage, data=data, **person).exists():
         event = writing.log_signal(run, person, kind, stage, data)
         if kind == Signal.DWELL and voting.note_reading(event, run):
-            upkeep.ask_for(run.collection_id)
+            memory_queue.mark_stale(run.collection_id)
         if kind in (Signal.COMPLAINT, Signal.UNANSWERED):
             cases.reopen(run, person)
         if person == whose(run):

@@ -5,6 +5,6 @@ class FeedbackConfig(AppConfig):
     name = "feedback"
 
     def ready(self) -> None:
-        from feedback import hooks
+        from feedback import plugin
 
-        hooks.connect()
+        plugin.connect()

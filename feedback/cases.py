@@ -6,8 +6,8 @@ from django.db.models import F
 
 from feedback.debug import versions
 from feedback.models import Actor, Case, Event, Signal
-from feedback.people import whose
-from search.edits.vocabulary import KINDS
+from feedback.owners import whose
+from search.core.edits import KINDS
 from search.models import Run
 
 

@@ -10,9 +10,9 @@ from django.db.models import Count, Max, Min, Q, QuerySet, Sum
 from django.db.models.functions import Lower, TruncDate
 from django.utils import timezone
 
-from feedback.memory.proof import FEWEST_BALLOTS, Proof
+from feedback.memory.validation import FEWEST_BALLOTS, MemoryWeights
 from feedback.models import Case, Memory
-from search.edits.vocabulary import STAGES
+from search.core.edits import STAGES
 from search.models import Collection
 
 SPANS = {14: 1, 91: 7, 364: 28}  # days looked back, and days in each period
@@ -48,7 +48,7 @@ class Insights:
     periods: list[Period]
     worst: list[Asked]
     unanswered: list[Asked]
-    memory: Proof
+    memory: MemoryWeights
     fewest_ballots: int = FEWEST_BALLOTS
 
 
@@ -69,7 +69,9 @@ def of(collection: Collection, days: int) -> Insights:
         periods=periods,
         worst=_by_question(cases.filter(~Q(stage="") | Q(disliked=True))),
         unanswered=_by_question(cases.filter(unanswered=True)),
-        memory=Proof(**Memory.objects.filter(collection=collection).values_list("proof", flat=True).first() or {}),
+        memory=MemoryWeights(
+            **Memory.objects.filter(collection=collection).values_list("proof", flat=True).first() or {}
+        ),
     )
 
 

@@ -3,19 +3,20 @@ import time
 from celery import shared_task
 from django.utils import timezone
 
-from feedback import digest, upkeep
+from feedback import memory_queue
+from feedback.memory import refresh
 from feedback.releases import pruning
 from feedback.store import settlement
 from feedback.training import job, schedule
-from search import background
+from search import jobs
 
 
 @shared_task
 def catch_up(collection_id: int) -> None:
     started = time.monotonic()
-    if digest.digest(collection_id) and upkeep.due().filter(collection=collection_id).exists():
+    if refresh.refresh(collection_id) and memory_queue.due().filter(collection=collection_id).exists():
         # A steady stream of feedback should not keep a core busy.
-        background.wake(upkeep.TASK, collection_id, max(upkeep.DELAY, 4 * (time.monotonic() - started)))
+        jobs.enqueue(memory_queue.TASK, collection_id, max(memory_queue.DELAY, 4 * (time.monotonic() - started)))
 
 
 @shared_task
@@ -26,7 +27,7 @@ def train(collection_id: int) -> None:
 @shared_task
 def nightly() -> None:
     schedule.ask_for_tonights()
-    with background.alone(job.LOCK_SPACE, 0) as ours:
+    with jobs.try_advisory_lock(job.LOCK_SPACE, 0) as ours:
         if ours:
             pruning.prune()  # a deleted collection's models
 
@@ -40,7 +41,7 @@ def settle() -> None:
 @shared_task
 def sweep() -> None:
     """Pick up whatever a lost message or a killed process left behind, and the job whose turn has come."""
-    for collection_id in upkeep.due().values_list("collection", flat=True):
-        background.wake(upkeep.TASK, collection_id)
+    for collection_id in memory_queue.due().values_list("collection", flat=True):
+        jobs.enqueue(memory_queue.TASK, collection_id)
     if waiting := schedule.due().last():
-        background.wake(schedule.TASK, waiting.collection_id)
+        jobs.enqueue(schedule.TASK, waiting.collection_id)

@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 
 from search.models import Collection, Document, Job, Role, Run
 from search.models.collections import held_by
-from search.models.restrictions import barred, hidden_from
+from search.models.restrictions import denied_names, hidden_from
 from search.runs.redaction import for_viewer
 
 Viewer = User | AnonymousUser
@@ -41,16 +41,16 @@ def owns(user: Viewer, collection: Collection) -> bool:
 
 def documents(user: Viewer, collection: Collection) -> QuerySet[Document]:
     """Of a collection that they may read, those that no restriction keeps from them."""
-    return collection.documents.searchable().filter(web_result=None).exclude(barred(user.pk, collection.pk).rows)
+    return collection.documents.searchable().filter(web_result=None).exclude(denied_names(user.pk, collection.pk).rows)
 
 
 def withdrawn(user: Viewer, collection: Collection) -> QuerySet[Document]:
     """For those who may change the collection."""
-    return collection.documents.withdrawn().exclude(barred(user.pk, collection.pk).rows)
+    return collection.documents.withdrawn().exclude(denied_names(user.pk, collection.pk).rows)
 
 
 def jobs(user: Viewer, collection: Collection) -> QuerySet[Job]:
-    return collection.jobs.exclude(barred(user.pk, collection.pk).rows)
+    return collection.jobs.exclude(denied_names(user.pk, collection.pk).rows)
 
 
 def hidden(user: Viewer, collections: Iterable[int]) -> set[int]:
@@ -63,7 +63,7 @@ def document(user: Viewer, slug: str, document_id: int, at_least: Role = Role.RE
     within = collection(user, slug, at_least)
     listing = within.runs.filter(Q(learn=True) | Q(user=user.pk), documents__contains=[min(document_id, 2**62)])
     rows = within.documents.searchable().filter(Q(web_result=None) | Exists(listing), pk=document_id)
-    if found := rows.exclude(barred(user.pk, within.pk).rows).first():
+    if found := rows.exclude(denied_names(user.pk, within.pk).rows).first():
         return found
     raise Http404(_("There is no such document. It may have been deleted."))
 

@@ -3,12 +3,11 @@ from datetime import timedelta
 from celery import shared_task
 from django.utils import timezone
 
-from search import background, rates
-from search.generator import errands
+from search import jobs, rates
 from search.index import lifecycle
 from search.ingest import actions, queue, worker
 from search.models import Invitation, Job, Receipt
-from search.runs import execution
+from search.runs import execution, generation_queue
 
 _TURN_SECONDS = 30  # then other collections get theirs
 _KEPT_FOR = timedelta(days=1)
@@ -26,12 +25,12 @@ def sweep() -> None:
     for collection_id in queue.collections_with_work():
         queue.wake(collection_id)
     execution.fail_abandoned()
-    with background.between_backups() as free:  # a backup is reading those tables
+    with jobs.between_backups() as free:  # a backup is reading those tables
         if free:
             lifecycle.drop_retired()
     actions.delete_expired()
     rates.drop_expired()
-    errands.drop_abandoned()
+    generation_queue.drop_abandoned()
     now = timezone.now()
     Job.objects.filter(status=Job.Status.DONE, created__lt=now - _KEPT_FOR).delete()
     Receipt.objects.filter(created__lt=now - _KEPT_FOR).delete()

@@ -63,9 +63,9 @@ def _flush_quickly():
 @pytest.fixture(scope="session")
 def embedded_services():
     """The run's PostgreSQL and Valkey, running."""
-    from whetstone import runtime
+    from whetstone.runtime import preparation
 
-    with runtime.backing_services(migrate=False) as services:
+    with preparation.backing_services(migrate=False) as services:
         yield services
 
 
@@ -96,7 +96,7 @@ def service_env(transactional_db, embedded_services):
 def worker(service_env):
     """A real Celery worker, without the scheduler. It takes only what is queued from here on."""
     from whetstone.celery import app
-    from whetstone.supervisor import commands
+    from whetstone.runtime.supervisor import commands
 
     with app.connection_for_write() as broker:
         broker.default_channel.client.flushdb()
@@ -114,7 +114,7 @@ def free_port():
 @pytest.fixture
 def server(service_env, free_port):
     """The base URL of a real ASGI server. To give it settings, change `service_env` in a fixture that comes first."""
-    from whetstone.supervisor import commands
+    from whetstone.runtime.supervisor import commands
 
     url = f"http://127.0.0.1:{free_port}"
     with _running(commands.web("127.0.0.1", free_port), service_env) as process:
@@ -136,7 +136,7 @@ def _is_healthy(url):
 
 @contextmanager
 def _running(command, env):
-    from whetstone import processes
+    from whetstone.runtime import processes
 
     process = subprocess.Popen(command, env=env, stdin=subprocess.DEVNULL)
     try:

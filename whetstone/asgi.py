@@ -8,8 +8,8 @@ from django.conf import settings
 from django.core.asgi import get_asgi_application
 from django.db import connections
 
-from whetstone.admission import admitting
-from whetstone.request_size import size_limited
+from whetstone.http.load_shedding import admitting
+from whetstone.http.request_size import size_limited
 
 
 def warm() -> None:

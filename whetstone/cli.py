@@ -13,8 +13,8 @@ from django.core.management import BaseCommand, get_commands, load_command_class
 from django.db import OperationalError
 
 from search.messages import Problem
-from whetstone import disk
-from whetstone.console import first_line, say
+from whetstone.runtime import disk
+from whetstone.runtime.console import first_line, say
 
 PRODUCT_COMMANDS = (
     *("up", "login", "token", "ingest", "sources", "ask", "train", "settle", "eval", "simulate"),
@@ -85,7 +85,7 @@ def _dispatch(arguments: list[str]) -> None:
 
 def _run(name: str, arguments: list[str]) -> None:
     django.setup()
-    from whetstone.runtime import backing_services
+    from whetstone.runtime.preparation import backing_services
 
     command = _load(name)
     # `--help` and mistaken arguments end here, before anything is started.

@@ -3,10 +3,10 @@ from django.urls import include, path
 from django.views.i18n import set_language
 
 import whetstone.accounts.admin  # noqa: F401 (it fills the admin site)
-from whetstone.health import healthz, live
+from whetstone.http.health import healthz, live
 
-handler400 = "operations.outages.bad_request"
-handler500 = "operations.outages.server_error"
+handler400 = "whetstone.operations.outages.bad_request"
+handler500 = "whetstone.operations.outages.server_error"
 
 urlpatterns = [
     path("healthz", healthz, name="healthz"),
@@ -15,9 +15,9 @@ urlpatterns = [
     path("accounts/", include("whetstone.accounts.urls")),
     path("admin/", admin.site.urls),
     path("api/v1/", include("whetstone.accounts.api")),
-    path("", include("operations.urls")),
-    path("", include("integrations.urls")),
-    path("", include("search.sources.urls")),
+    path("", include("whetstone.operations.urls")),
+    path("", include("whetstone.integrations.urls")),
+    path("", include("search.connectors.urls")),
     path("", include("agents.urls")),
     path("", include("feedback.urls")),
     path("", include("search.urls")),

@@ -6,12 +6,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from statistics import fmean
 
-from agents.judges import local
-from agents.judges.local import Faded
-from agents.profile import traits
-from agents.profile.sheets import OPTIONS
-from agents.profile.types import Belief, Ruling, Sheet, Weight
-from search.learning import Habits
+from agents.profile import local_judge, traits
+from agents.profile.local_judge import Faded
+from agents.profile.observations import OPTIONS
+from agents.schemas import Belief, Observation, Ruling, Weight
+from search.plugins import Habits
 
 DEFAULTS = {"depth": Habits().depth, **vars(Habits().style)}
 _CITED = 5  # reviews for a belief
@@ -50,7 +49,7 @@ def _tastes(evidence: Sequence[Faded], weights: Mapping[str, Weight]) -> Iterato
     }
     pulls: dict[str, dict[int, float]] = {name: {} for name in strong}
     for each in evidence if strong else ():
-        cases, rows = list(local.cases(each)), each.sheet.rows
+        cases, rows = list(local_judge.cases(each)), each.sheet.rows
         surprises = [case.weight * (case.target - (1 + math.tanh(case.offset / 2)) / 2) for case in cases]
         for name in strong.keys() & {name for case in cases for name in case.values}:
             usual = fmean(row.traits.get(name, 0) for row in rows)  # only a difference within the list speaks
@@ -65,7 +64,7 @@ def _tastes(evidence: Sequence[Faded], weights: Mapping[str, Weight]) -> Iterato
             yield Belief(name, 1 if weight.mean > 0 else -1, firm, evidence=tuple(speaking[:_CITED]))
 
 
-def _counted(sheets: Sequence[Faded], given: Callable[[Sheet], Mapping[str, str]]) -> list[tuple[float, Belief]]:
+def _counted(sheets: Sequence[Faded], given: Callable[[Observation], Mapping[str, str]]) -> list[tuple[float, Belief]]:
     """Each key's faded count, the highest first."""
     holding: dict[str, list[Faded]] = defaultdict(list)
     for each in sheets:

@@ -3,9 +3,9 @@
 import math
 from collections.abc import Mapping, Sequence
 
-from agents.profile.types import Numbers
+from agents.schemas import Numbers
 from feedback.models import Event, Signal
-from search.pipeline.types import Record
+from search.core.record import Record
 
 # Log-odds that a passage is liked, until a collection's members have judged some.
 MATCH = {

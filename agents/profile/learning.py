@@ -5,11 +5,10 @@ from collections.abc import Mapping
 from django.db import transaction
 from django.utils import timezone
 
-from agents.judges import local
-from agents.judges.local import Faded
 from agents.models import PROFILE, SHEET, Agent, Baseline, Review
-from agents.profile import beliefs, features
-from agents.profile.types import Numbers, Profile, Sheet
+from agents.profile import beliefs, features, local_judge
+from agents.profile.local_judge import Faded
+from agents.schemas import Numbers, Observation, Profile
 from feedback.memory import trust
 from search.models import Collection
 
@@ -36,7 +35,7 @@ def relearn(user_id: int) -> Agent:
     sheets = {review.pk: review for review in (*latest, *evidence)}
     read = {pk: (SHEET.validate_python(each.sheet_data), shared[each.collection_id]) for pk, each in sheets.items()}
     weighed, rulings = _faded(evidence, read), agent.rulings
-    weights = local.fit_own(weighed, rulings)
+    weights = local_judge.fit_own(weighed, rulings)
     profile = Profile(weights, beliefs.of(weighed, _faded(latest, read), weights, rulings))
     agent.profile_data, agent.collections, agent.stale = PROFILE.dump_python(profile, mode="json"), list(shared), False
     agent.save(update_fields=["profile_data", "collections", "stale"])
@@ -48,7 +47,7 @@ def relearn_baseline(collection: Collection) -> None:
     judged = Review.objects.filter(collection=collection, strength=1, sheet_data__isnull=False)
     trusted = members(collection)
     rows = judged.filter(user__in=trusted).values_list("sheet_data", "user")[:_SHARED]
-    weights = local.fit_baseline([(SHEET.validate_python(data), trusted[user]) for data, user in rows])
+    weights = local_judge.fit_baseline([(SHEET.validate_python(data), trusted[user]) for data, user in rows])
     Baseline.objects.filter(collection=collection).update(weights=weights)
 
 
@@ -58,7 +57,7 @@ def members(collection: Collection) -> dict[int, float]:
     return {user: each for user, each in trust.current(collection, users).items() if each >= trust.MEMBER}
 
 
-def _faded(reviews: list[Review], read: Mapping[int, tuple[Sheet, Numbers]]) -> list[Faded]:
+def _faded(reviews: list[Review], read: Mapping[int, tuple[Observation, Numbers]]) -> list[Faded]:
     """Evidence fades with time, as newer evidence comes, and faster if that contradicts it."""
     now, since, found = timezone.now(), 0.0, []
     for review in reviews:

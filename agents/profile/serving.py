@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from agents.profile import traits
-from agents.profile.sheets import OPTIONS
-from agents.profile.types import Profile
-from search.learning import Habits
-from search.pipeline.types import Passage, Style
+from agents.profile.observations import OPTIONS
+from agents.schemas import Profile
+from search.core.passage import Passage
+from search.core.question import Style
+from search.plugins import Habits
 
 _LOG_ODDS = 6.0  # for each unit of score. That is half of what a taste is worth: it may break ties, never bury a match
 _MOST = 0.4
@@ -18,7 +19,7 @@ def habits(profile: Profile) -> Habits:
     return Habits(usual.pop("depth", "auto"), Style(**usual))
 
 
-def lifts(profile: Profile, collection_id: int, query: str, passages: Sequence[Passage]) -> dict[int, float]:
+def boosts(profile: Profile, collection_id: int, query: str, passages: Sequence[Passage]) -> dict[int, float]:
     tastes = [belief for belief in profile.of(*traits.KINDS) if belief.firm and belief.sign]
     if not tastes:
         return {}

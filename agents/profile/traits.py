@@ -5,8 +5,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence, Set
 from urllib.parse import urlsplit
 
-from agents.profile.types import Numbers
-from search.pipeline.types import Passage
+from agents.schemas import Numbers
+from search.core.passage import Passage
 from search.text.language import is_chinese, is_unspaced
 from search.text.names import phrases
 from search.text.terms import content_terms, terms

@@ -3,9 +3,9 @@
 from collections.abc import Sequence, Set
 
 from agents.models import Proposal
-from agents.profile.sheets import judgments
+from agents.profile.observations import judgments
 from feedback.models import Event
-from search.edits import vocabulary as v
+from search.core import edits as v
 from search.text.terms import query_terms
 
 _SAME_SEARCH = 0.8  # the share of terms that two searches have in common

@@ -4,15 +4,14 @@ from collections.abc import Sequence
 
 from django.db import transaction
 
-from agents.judges import model
 from agents.models import Agent, Proposal, Review
-from agents.review import trust
+from agents.review import llm_judge, trust
 from feedback import actions as feedback
 from feedback.models import Actor
-from search.edits.actions import imagined
 from search.models import Run
 from search.runs import execution
 from search.runs.actions import Asker
+from search.runs.editing import unsaved_child
 
 
 def apply(row: Review, agent: Agent, sure: Sequence[Proposal]) -> bool:
@@ -23,17 +22,17 @@ def apply(row: Review, agent: Agent, sure: Sequence[Proposal]) -> bool:
     record = trust.Record(agent)
     allowed = (each for each in sorted(sure, key=lambda each: -each.confidence) if record.level(each.stage) == "apply")
     proposal = next((each for each in allowed if _changes_answer(run, each)), None)
-    if not proposal or (model.server_for(run) and not model.spend(agent.pk)):
+    if not proposal or (llm_judge.server_for(run) and not llm_judge.spend(agent.pk)):
         return False
     with transaction.atomic():
         child, fresh = feedback.correct(Asker(agent.user), run, proposal.edits, Actor.AGENT)
         row.hold()
         Proposal.objects.filter(pk=proposal.pk).update(applied=[each.id for each in child.record.edits])
     if fresh:
-        execution.carry_out(child)
+        execution.execute(child)
     return True
 
 
 def _changes_answer(run: Run, proposal: Proposal) -> bool:
     """An agent never takes an answer away by itself."""
-    return execution.preview(imagined(run, proposal.edits)).answer not in ("", run.record.answer)
+    return execution.preview(unsaved_child(run, proposal.edits)).answer not in ("", run.record.answer)

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from agents.judges.local import Verdict
 from agents.models import Agent, Proposal, Review
+from agents.profile.local_judge import Verdict
 from agents.review import proposing, trust
 from agents.review.proposing import Idea
 

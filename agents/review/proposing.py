@@ -4,17 +4,17 @@ import re
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 
-from agents.judges.local import Verdict
 from agents.profile import traits
 from agents.profile.beliefs import DEFAULTS
-from agents.profile.types import Opinion, Profile
+from agents.profile.local_judge import Verdict
 from agents.review.trust import LIKELY, Record
+from agents.schemas import Opinion, Profile
 from search import limits
-from search.edits import vocabulary as v
+from search.core import edits as v
+from search.core.passage import Passage
 from search.messages import Message
 from search.messages import gettext_noop as _
 from search.models import Run
-from search.pipeline.types import Passage
 from search.text.terms import content_terms
 
 _LIKED, _DISLIKED = 0.5, 0.25  # the chances beyond which a label is logged

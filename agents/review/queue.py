@@ -12,7 +12,7 @@ from django.utils import timezone
 from agents.models import Agent, Baseline, Overtaken, Review
 from agents.profile import learning
 from agents.review import reviewing
-from search import background, races
+from search import jobs, races
 from search.models import Run
 
 log = logging.getLogger(__name__)
@@ -30,7 +30,7 @@ def ask_for(reviews: QuerySet[Review]) -> None:
 
 
 def wake(delay: float | None = None) -> None:
-    background.wake(TASK, 0, delay, background.LOWEST)
+    jobs.enqueue(TASK, 0, delay, jobs.LOWEST)
 
 
 def waiting(ahead: timedelta = SOON) -> QuerySet[Review]:
@@ -45,7 +45,7 @@ def has_work() -> bool:
 def work(seconds: float) -> bool:
     """False if someone else is at it: one worker does all reviews, so that the others stay free."""
     deadline = time.monotonic() + seconds
-    with background.alone(_LOCK_SPACE, 0) as ours:
+    with jobs.try_advisory_lock(_LOCK_SPACE, 0) as ours:
         if ours:
             _refresh()
             _drain(Review.objects.all(), timedelta(), deadline)
@@ -55,7 +55,7 @@ def work(seconds: float) -> bool:
 def hurry(collection_id: int, ahead: timedelta) -> None:
     """Do now all that would be done in this collection within that time."""
     while waiting(ahead).filter(collection=collection_id).exists():
-        with background.alone(_LOCK_SPACE, 0) as ours:
+        with jobs.try_advisory_lock(_LOCK_SPACE, 0) as ours:
             if ours:
                 return _drain(Review.objects.filter(collection=collection_id), ahead, math.inf)
         time.sleep(0.05)

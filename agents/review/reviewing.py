@@ -5,18 +5,17 @@ from dataclasses import replace
 
 from django.db import transaction
 
-from agents.judges import local, model
-from agents.judges.local import Verdict
 from agents.models import OPINION, SHEET, Agent, Baseline, Overtaken, Proposal, Review
-from agents.profile import learning, sheets
-from agents.profile.types import Sheet
-from agents.review import agreement, applying, offering, proposing, trust
+from agents.profile import learning, local_judge, observations
+from agents.profile.local_judge import Verdict
+from agents.review import agreement, applying, llm_judge, offering, proposing, trust
+from agents.schemas import Observation
 from feedback import actions as feedback
 from feedback.models import Actor, Event, Signal
 from search import access, races
-from search.edits import vocabulary as v
+from search.core import edits as v
 from search.models import Run
-from search.pipeline import overview
+from search.pipeline.answer import summary
 from search.runs import redaction
 
 Outcome = Review.Outcome
@@ -66,7 +65,7 @@ class _Reviewer:
             verdicts = self._judged(sheet := self._sheet())
         was_judged = row.strength == 1
         if sheet.judged:
-            sheet = local.against_profile(sheet, self._baseline, self.profile.weights)
+            sheet = local_judge.against_profile(sheet, self._baseline, self.profile.weights)
         # A run that the user has corrected is still judged once, blind to their edits, to measure the agent by.
         fresh = offering.proposals(row, self.agent, verdicts, self.proposals, speaks) if speaks or first else None
         self._store(sheet, fresh.proposals if fresh else None)
@@ -76,30 +75,30 @@ class _Reviewer:
         _close(row, self._spoken(verdicts, fresh.sure if fresh else []) if speaks else Outcome.CORRECTED)
         if sheet.judged or was_judged or Baseline.objects.filter(collection=row.collection_id, stale=True).exists():
             learning.relearn_baseline(row.collection)
-        if first or row.strength or sheets.strength(sheet) or self.agent.stale or row.sheet_data is None:
+        if first or row.strength or observations.strength(sheet) or self.agent.stale or row.sheet_data is None:
             trust.weigh(learning.relearn(self.agent.pk), row.collection)
 
     def _consulted(self, verdicts: Sequence[Verdict]) -> bool:
         """Only topics from this collection are sent: another may be kept from the language model."""
-        if not (server := model.server_for(self.run)):
+        if not (server := llm_judge.server_for(self.run)):
             return False
         here = Review.objects.filter(user=self.agent.pk, collection=self.row.collection_id)
         topics = [each.word for each in self.profile.of("topic") if here.filter(pk__in=each.evidence).exists()]
-        if opinion := model.opinion(server, self.run, verdicts, topics):
+        if opinion := llm_judge.opinion(server, self.run, verdicts, topics):
             self.row.opinion_data = OPINION.dump_python(opinion, mode="json")
             here.filter(pk=self.row.pk).update(opinion_data=self.row.opinion_data)
         return bool(opinion)
 
-    def _sheet(self) -> Sheet:
+    def _sheet(self) -> Observation:
         refused = [edit for each in self.proposals if each.agreed is False for edit in each.edits]
         grades, chosen = self.row.opinion.grades, self.row.chosen
-        sheet = sheets.of(
+        sheet = observations.of(
             self.run, self.events, self.profile.topics, over=self.over, grades=grades, refused=refused, chosen=chosen
         )
-        return replace(sheet, rows=()) if overview.is_whole(self.run.record.evidence or ()) else sheet
+        return replace(sheet, rows=()) if summary.is_summary(self.run.record.evidence or ()) else sheet
 
-    def _judged(self, sheet: Sheet) -> list[Verdict]:
-        return local.judge(sheet, self._baseline, self.profile.weights)
+    def _judged(self, sheet: Observation) -> list[Verdict]:
+        return local_judge.judge(sheet, self._baseline, self.profile.weights)
 
     def _take_verdicts(self) -> None:
         for proposal in self.proposals:
@@ -108,12 +107,12 @@ class _Reviewer:
                 Proposal.objects.filter(pk=proposal.pk).update(agreed=agreed)
 
     @transaction.atomic
-    def _store(self, sheet: Sheet, fresh: list[Proposal] | None) -> None:
+    def _store(self, sheet: Observation, fresh: list[Proposal] | None) -> None:
         row, documents = self.row, {each.document for each in sheet.rows}
         fields = {
             "sheet_data": SHEET.dump_python(sheet, mode="json", exclude_defaults=True),
             "documents": sorted(documents),
-            "strength": sheets.strength(sheet),
+            "strength": observations.strength(sheet),
         }
         races.hold(row.collection_id, row.user_id)
         if redaction.hold(documents) or not Run.objects.filter(pk=row.run_id).select_for_update(no_key=True).only("pk"):

@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from agents.models import Agent, Proposal
 from agents.profile import learning
 from feedback.memory.trust import UNMEASURED
-from feedback.models import Proxy
+from feedback.models import AgentWeight
 from search.models import Collection
 
 Level = Literal["observe", "suggest", "apply"]
@@ -93,8 +93,8 @@ def weigh(agent: Agent, collection: Collection) -> None:
     ):
         accuracy = _latest(some).share(accuracy, worth)
     weight = round(max(0, 2 * accuracy - 1), 2) * agent.enabled
-    row = Proxy(collection=collection, user_id=agent.pk, weight=weight)
-    Proxy.objects.bulk_create(
+    row = AgentWeight(collection=collection, user_id=agent.pk, weight=weight)
+    AgentWeight.objects.bulk_create(
         [row], update_conflicts=True, unique_fields=["collection", "user"], update_fields=["weight"]
     )
 

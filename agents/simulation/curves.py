@@ -9,7 +9,7 @@ from agents.models import Review
 from agents.simulation.material import Material
 from agents.simulation.people import KINDS, Kind, Person, Taste
 from agents.simulation.world import World
-from feedback.training.report import Report
+from feedback.schemas.training_report import Report
 
 ARMS = {
     "corrections": "Corrections alone",

@@ -6,11 +6,11 @@ import random
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from agents.simulation.hands import Simulated, best_by_source
-from search.edits.vocabulary import Label
+from agents.simulation.actions import Simulated, best_by_source
+from search.core.edits import Label
+from search.core.passage import Passage
 from search.evaluation.beir import Query
 from search.models import Run
-from search.pipeline.types import Passage
 
 PUBLISHERS = ("archive", "gazette", "institute", "journal", "wiki")
 FIRST_DAY, DAYS = datetime.date(2010, 1, 1), 5_000

@@ -10,19 +10,21 @@ from django.utils.text import slugify
 
 from agents.models import Agent, Baseline
 from agents.review import queue
-from agents.simulation.hands import LISTED, Simulated
+from agents.simulation.actions import LISTED, Simulated
 from agents.simulation.material import Material
-from feedback import digest, upkeep
-from feedback.models import Flywheel, Memory, Release, Topic, Training
+from feedback import memory_queue
+from feedback.memory import refresh
+from feedback.models import LoggedQuery, Memory, Release, Training, TrainingConfig
+from feedback.schemas.release_config import Options
 from feedback.training import job, schedule
-from feedback.training.recipe import Options
-from search.assembly import assemble
+from search.core.question import Question
+from search.core.record import Record
 from search.evaluation import scratch
 from search.evaluation.beir import Query
 from search.evaluation.experiment import ranking_scores
 from search.ingest import intake
 from search.models import Collection, Run
-from search.pipeline.types import Question, Record
+from search.runs.assembly import build_pipeline
 
 CHEAP = Options(("ranker", "nudge", "cut_off"))  # the parts that train in seconds
 _WITHOUT_MODEL = {"planner": "rules", "answerer": "extractive"}
@@ -37,7 +39,7 @@ class World:
         """Back to the documents alone."""
         collection = self.collection
         collection.runs.only("pk").delete()
-        for model in (Training, Release, Topic, Memory, Baseline):
+        for model in (Training, Release, LoggedQuery, Memory, Baseline):
             model.objects.filter(collection=collection).delete()
         User.objects.filter(username__startswith=self._prefix, password="!").delete()
 
@@ -53,8 +55,8 @@ class World:
 
     def settle(self) -> None:
         self.review()
-        while upkeep.due().filter(collection=self.collection).exists():
-            if not digest.digest(self.collection.pk):
+        while memory_queue.due().filter(collection=self.collection).exists():
+            if not refresh.refresh(self.collection.pk):
                 time.sleep(0.2)
 
     def night(self, options: Options = CHEAP) -> Training:
@@ -71,7 +73,7 @@ class World:
         index, rankings = self.collection.live_index(), {}
         assert index
         for query in queries:
-            pipeline = assemble(
+            pipeline = build_pipeline(
                 Run(collection=self.collection, user=user, visitor="" if user else "-", learn=False), index
             )
             question = Question(query.text, limit=LISTED)
@@ -93,7 +95,7 @@ def world_of(material: Material, keep: bool = False) -> Iterator[World]:
     with scratch.filled(slug, jobs, material.name, keep) as collection:
         Collection.objects.filter(pk=collection.pk).update(methods=_WITHOUT_MODEL)
         collection.refresh_from_db()
-        Flywheel.objects.update_or_create(collection=collection, defaults={"nightly": False})
+        TrainingConfig.objects.update_or_create(collection=collection, defaults={"nightly": False})
         world = World(collection)
         try:
             yield world

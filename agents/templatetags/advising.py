@@ -5,7 +5,7 @@ from django.utils.translation import gettext as _
 from agents.suggestions import Advice, Suggestion
 from feedback.pages.presenters import words
 from search import access
-from search.edits import vocabulary as v
+from search.core import edits as v
 from search.models import Run
 
 register = template.Library()

@@ -13,9 +13,9 @@ from feedback.debug import changes, matching, missing, versions
 from search import access, limits
 from search.api import run_schema
 from search.api.requests import valid
-from search.edits.vocabulary import STAGES
+from search.core.edits import STAGES
 from search.runs.actions import Asker, count_request
-from search.runs.export import edit_as_json, passage_as_json
+from search.runs.serialization import edit_as_json, passage_as_json
 
 
 class Found(s.Serializer[Any]):

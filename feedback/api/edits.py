@@ -20,13 +20,13 @@ from search.api.requests import Strict, valid
 from search.api.run_events import EventStreamRenderer
 from search.api.run_schema import RunDetail
 from search.api.runs import reply_with
-from search.edits import vocabulary
-from search.edits.actions import last_step
+from search.core import edits
 from search.runs.actions import Asker
+from search.runs.editing import last_step
 
 
 def schema_of(op: str) -> dict[str, Any]:
-    schema = vocabulary.KINDS[op].model_json_schema()
+    schema = edits.KINDS[op].model_json_schema()
     for field in schema["properties"].values():
         if field.pop("anyOf", None):  # an optional date, which OpenAPI 3.0 spells in its own way
             field.update(type="string", format="date", nullable=True)
@@ -34,12 +34,12 @@ def schema_of(op: str) -> dict[str, Any]:
     return schema | {"title": op, "required": ["op", *schema.get("required", ())]}
 
 
-@extend_schema_field({"type": "array", "items": {"oneOf": [schema_of(op) for op in vocabulary.KINDS]}})
+@extend_schema_field({"type": "array", "items": {"oneOf": [schema_of(op) for op in edits.KINDS]}})
 class EditList(s.Field[Any, Any, Any, Any]):
-    def to_internal_value(self, data: Any) -> list[vocabulary.Edit]:
-        return vocabulary.parse(data)
+    def to_internal_value(self, data: Any) -> list[edits.Edit]:
+        return edits.parse(data)
 
-    def to_representation(self, value: list[vocabulary.Edit]) -> list[dict[str, Any]]:
+    def to_representation(self, value: list[edits.Edit]) -> list[dict[str, Any]]:
         return [edit.model_dump(mode="json") for edit in value]
 
 
@@ -51,7 +51,7 @@ class NewSignal(Strict):
     kind = s.ChoiceField([Signal.OPEN_CITATION.value, Signal.DWELL.value, Signal.COPY.value, Signal.COMPLAINT.value])
     passage = s.IntegerField(required=False, help_text="For `open_citation` and `dwell`.")
     seconds = s.IntegerField(min_value=0, required=False, help_text="For `dwell`: how long the source was read.")
-    stage = s.ChoiceField(vocabulary.STAGES, required=False, help_text="For `complaint`: the stage that seems wrong.")
+    stage = s.ChoiceField(edits.STAGES, required=False, help_text="For `complaint`: the stage that seems wrong.")
 
 
 class SentenceChange(s.Serializer[Any]):

@@ -16,7 +16,7 @@ from feedback.log import erasing, export, reading
 from feedback.models import Actor, Event
 from search import access
 from search.api.requests import Page, Strict, paged, valid
-from search.edits.vocabulary import STAGES
+from search.core.edits import STAGES
 from search.models import Role
 
 

@@ -7,7 +7,7 @@ from rest_framework.views import APIView
 
 from feedback.api import store_schema as schema
 from feedback.api.templates import shown, user_of
-from feedback.store import moderation, shelf, trade, wallet
+from feedback.store import moderation, purchases, queries, wallet
 from search import access
 from search.api.requests import Page, paged, valid
 
@@ -16,7 +16,7 @@ class Purchases(APIView):
     @extend_schema(request=schema.Buying, responses=schema.TemplateDetail)
     def post(self, request: Request, id: int) -> Response:
         """Buy and install it. A repeat charges nothing."""
-        trade.buy(shelf.listing(user_of(request), id), **valid(schema.Buying, request.data))
+        purchases.buy(queries.listing(user_of(request), id), **valid(schema.Buying, request.data))
         return shown(request, id)
 
 
@@ -24,36 +24,36 @@ class Installation(APIView):
     @extend_schema(request=schema.Installing, responses=schema.TemplateDetail)
     def put(self, request: Request, id: int) -> Response:
         """With `automatic`, each question that it fits gets a child run at once, which the run's versions list."""
-        trade.install(shelf.listing(user_of(request), id), **valid(schema.Installing, request.data))
+        purchases.install(queries.listing(user_of(request), id), **valid(schema.Installing, request.data))
         return shown(request, id)
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, id: int) -> Response:
-        trade.uninstall(shelf.listing(user_of(request), id))
+        purchases.uninstall(queries.listing(user_of(request), id))
         return Response(status=204)
 
 
 class Reviews(APIView):
     @extend_schema(parameters=[Page], responses=paged(schema.TemplateReview))
     def get(self, request: Request, id: int) -> Response:
-        return Page.of(request, shelf.listing(user_of(request), id).reviews, schema.TemplateReview)
+        return Page.of(request, queries.listing(user_of(request), id).reviews, schema.TemplateReview)
 
     @extend_schema(request=schema.TemplateReview, responses=schema.TemplateDetail)
     def put(self, request: Request, id: int) -> Response:
         """Your own review, once you have used the template."""
-        moderation.review(shelf.listing(user_of(request), id), **valid(schema.TemplateReview, request.data))
+        moderation.review(queries.listing(user_of(request), id), **valid(schema.TemplateReview, request.data))
         return shown(request, id)
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, id: int) -> Response:
-        moderation.retract(shelf.listing(user_of(request), id))
+        moderation.retract(queries.listing(user_of(request), id))
         return Response(status=204)
 
 
 class NewReport(APIView):
     @extend_schema(request=schema.Reporting, responses={204: None})
     def post(self, request: Request, id: int) -> Response:
-        moderation.report(shelf.listing(user_of(request), id), **valid(schema.Reporting, request.data))
+        moderation.report(queries.listing(user_of(request), id), **valid(schema.Reporting, request.data))
         return Response(status=204)
 
 
@@ -85,7 +85,7 @@ class Hidden(APIView):
 class Settings(APIView):
     @extend_schema(responses=schema.StoreSettings)
     def get(self, request: Request) -> Response:
-        return Response({"prices": shelf.has_prices()})
+        return Response({"prices": queries.has_prices()})
 
     @extend_schema(request=schema.StoreSettings, responses=schema.StoreSettings)
     def put(self, request: Request) -> Response:

@@ -7,7 +7,7 @@ from rest_framework import serializers as s
 
 from feedback.models import Template
 from feedback.models.store import HIGHEST_PRICE
-from feedback.store import shelf
+from feedback.store import queries
 from feedback.store.offers import Offer
 from search.api.requests import Strict
 
@@ -51,11 +51,11 @@ class TemplateDetail(TemplateListing):
     versions = s.SerializerMethodField()
     steps = s.SerializerMethodField()
 
-    def get_versions(self, listing: shelf.Listing) -> list[int]:
+    def get_versions(self, listing: queries.Listing) -> list[int]:
         return list(listing.versions.values_list("number", flat=True))
 
     @extend_schema_field(s.ListField(child=s.DictField(), allow_null=True))
-    def get_steps(self, listing: shelf.Listing) -> Any:
+    def get_steps(self, listing: queries.Listing) -> Any:
         return None if listing.is_locked else listing.opened().steps
 
 
@@ -80,7 +80,7 @@ class Browsing(s.Serializer[Any]):
     tag = s.CharField(default="", allow_blank=True, max_length=200)
     author = s.CharField(default="", allow_blank=True, max_length=200)
     only = s.ChoiceField(["", "mine", "installed", "newcomers"], default="")
-    sort = s.ChoiceField(list(shelf.SORTS), default="best")
+    sort = s.ChoiceField(list(queries.SORTS), default="best")
 
 
 class Publishing(Strict):

@@ -15,7 +15,8 @@ from rest_framework.views import APIView
 
 from feedback.api import store_schema as schema
 from feedback.models import Template
-from feedback.store import authoring, blueprint, drafting, offers, shelf, using
+from feedback.schemas import template_spec
+from feedback.store import authoring, drafting, offers, queries, using
 from search import access
 from search.api import idempotency
 from search.api.requests import Page, paged, valid
@@ -31,7 +32,7 @@ def user_of(request: Request) -> User:
 
 
 def shown(request: Request, template_id: int, status: int = 200) -> Response:
-    return Response(schema.TemplateDetail(shelf.listing(user_of(request), template_id)).data, status)
+    return Response(schema.TemplateDetail(queries.listing(user_of(request), template_id)).data, status)
 
 
 def _made(request: Request, make: Callable[[], Template]) -> Response:
@@ -45,13 +46,13 @@ class Templates(APIView):
     def get(self, request: Request) -> Response:
         """Those that you may see, by default the best proven first."""
         user = user_of(request)
-        found = shelf.browse(user, **valid(schema.Browsing, request.query_params))
-        return Page.of(request, found, schema.TemplateListing, lambda each: shelf.Listing(each, user))
+        found = queries.browse(user, **valid(schema.Browsing, request.query_params))
+        return Page.of(request, found, schema.TemplateListing, lambda each: queries.Listing(each, user))
 
     @extend_schema(request=schema.TemplateFile, parameters=[idempotency.HEADER], responses={201: schema.TemplateDetail})
     def post(self, request: Request) -> Response:
         """Import a template. It is private until you publish it."""
-        given = blueprint.checked(request.data)
+        given = template_spec.checked(request.data)
         return _made(request, lambda: authoring.imported(user_of(request), given))
 
 
@@ -63,19 +64,19 @@ class OneTemplate(APIView):
     @extend_schema(request=schema.TemplateFile, responses=schema.TemplateDetail)
     def put(self, request: Request, id: int) -> Response:
         """Save a new version. Others get it once you publish it."""
-        authoring.revise(shelf.own(user_of(request), id), blueprint.checked(request.data))
+        authoring.revise(queries.own(user_of(request), id), template_spec.checked(request.data))
         return shown(request, id)
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, id: int) -> Response:
-        authoring.delete(shelf.own(user_of(request), id))
+        authoring.delete(queries.own(user_of(request), id))
         return Response(status=204)
 
 
 class Export(APIView):
     @extend_schema(parameters=[OpenApiParameter("version", int)], responses=schema.TemplateFile)
     def get(self, request: Request, id: int) -> Response:
-        listing, wanted = shelf.listing(user_of(request), id), request.query_params.get("version")
+        listing, wanted = queries.listing(user_of(request), id), request.query_params.get("version")
         version = (
             None if wanted is None else get_object_or_404(listing.versions, number=min(number(wanted) or 0, 2**30))
         )
@@ -86,18 +87,18 @@ class Forks(APIView):
     @extend_schema(request=None, parameters=[idempotency.HEADER], responses={201: schema.TemplateDetail})
     def post(self, request: Request, id: int) -> Response:
         """Make a private copy that credits its author. A buyer who forks gives up a refund."""
-        return _made(request, lambda: authoring.fork(shelf.listing(user_of(request), id)))
+        return _made(request, lambda: authoring.fork(queries.listing(user_of(request), id)))
 
 
 class Publication(APIView):
     @extend_schema(responses=schema.Disclosure)
     def get(self, request: Request, id: int) -> Response:
         """What publishing the latest version would reveal."""
-        return Response(schema.Disclosure(authoring.disclosure(shelf.own(user_of(request), id))).data)
+        return Response(schema.Disclosure(authoring.disclosure(queries.own(user_of(request), id))).data)
 
     @extend_schema(request=schema.Publishing, responses=schema.TemplateDetail)
     def put(self, request: Request, id: int) -> Response:
-        authoring.publish(shelf.own(user_of(request), id), **valid(schema.Publishing, request.data))
+        authoring.publish(queries.own(user_of(request), id), **valid(schema.Publishing, request.data))
         return shown(request, id)
 
 
@@ -110,7 +111,7 @@ class Draft(APIView):
 
     @extend_schema(request=schema.TemplateFile, parameters=[idempotency.HEADER], responses={201: schema.TemplateDetail})
     def post(self, request: Request, id: UUID) -> Response:
-        run, given = access.run(request.user, id), blueprint.checked(request.data)
+        run, given = access.run(request.user, id), template_spec.checked(request.data)
         return _made(request, lambda: authoring.save_run(user_of(request), run, given))
 
 
@@ -129,11 +130,11 @@ class Application(APIView):
     def get(self, request: Request, id: UUID, template: int) -> Response:
         """What the template would make of the run. Nothing is stored."""
         count_request(Asker(request.user))
-        offer = using.usable(shelf.listing(user_of(request), template), access.run(request.user, id))
+        offer = using.usable(queries.listing(user_of(request), template), access.run(request.user, id))
         return Response(schema.TemplatePreview(offer).data)
 
     @extend_schema(request=None, parameters=[idempotency.HEADER], responses={201: RunDetail})
     def post(self, request: Request, id: UUID, template: int) -> HttpResponseBase:
         """Apply it. The reply is an ordinary child run."""
-        listing, run = shelf.listing(user_of(request), template), access.run(request.user, id)
+        listing, run = queries.listing(user_of(request), template), access.run(request.user, id)
         return reply_with(request, lambda: using.apply(listing, run))

@@ -11,11 +11,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from feedback.lessons import export
-from feedback.models import Flywheel, Guard, Release, Training
+from feedback.few_shot import export
+from feedback.models import RegressionQuery, Release, Training, TrainingConfig
 from feedback.releases import actions, serving
-from feedback.training import schedule, telling
-from feedback.training.recipe import PARTS, Options
+from feedback.schemas.release_config import PARTS, Options
+from feedback.training import describe, schedule
 from search import access
 from search.api import idempotency
 from search.api.requests import Page, Strict, paged, valid
@@ -57,7 +57,7 @@ class TrainingDetail(s.Serializer[Any]):
     release = s.IntegerField(source="release.number", allow_null=True)
 
     def get_summary(self, training: Training) -> str:
-        return telling.summary(training)
+        return describe.summary(training)
 
 
 class ReleaseDetail(s.Serializer[Any]):
@@ -75,7 +75,9 @@ class ReleaseDetail(s.Serializer[Any]):
 
 class Settings(Strict):
     nightly = s.BooleanField(required=False, help_text="Train each night that has new feedback.")
-    policy = s.ChoiceField(Flywheel.Policy.values, required=False, help_text="What a release that passes must do.")
+    policy = s.ChoiceField(
+        TrainingConfig.Policy.values, required=False, help_text="What a release that passes must do."
+    )
 
 
 class NewPin(Strict):
@@ -157,7 +159,9 @@ class Pins(APIView):
     @extend_schema(parameters=[Page], responses=paged(Pinned))
     def get(self, request: Request, slug: str) -> Response:
         """The questions whose answers no release may make worse."""
-        return Page.of(request, Guard.objects.filter(collection=_owned(request, slug)).order_by("-pk"), Pinned)
+        return Page.of(
+            request, RegressionQuery.objects.filter(collection=_owned(request, slug)).order_by("-pk"), Pinned
+        )
 
     @extend_schema(request=NewPin, responses={201: Pinned})
     def post(self, request: Request, slug: str) -> Response:
@@ -170,7 +174,7 @@ class OnePin(APIView):
     @extend_schema(responses={204: None})
     def delete(self, request: Request, slug: str, id: int) -> Response:
         """Unpin a question."""
-        get_object_or_404(Guard, collection=_owned(request, slug), pk=id).delete()
+        get_object_or_404(RegressionQuery, collection=_owned(request, slug), pk=id).delete()
         return Response(status=204)
 
 

@@ -8,13 +8,14 @@ that rid it of most.
 from collections.abc import Sequence, Set
 from itertools import pairwise
 
-from search.edits import vocabulary as v
-from search.pipeline.types import Applied, Record, Sentence
+from search.core import edits as v
+from search.core.answer import Sentence
+from search.core.record import AppliedEdit, Record
 from search.text.terms import terms
 
 _SAID = 0.6  # of a sentence's words, beyond the question's, that an answer has if it says the same
 
-Step = tuple[Record, Record, list[Applied]]  # the versions before and after some edits
+Step = tuple[Record, Record, list[AppliedEdit]]  # the versions before and after some edits
 
 
 def stage_at_fault(versions: Sequence[Record]) -> v.Stage | None:
@@ -51,7 +52,7 @@ def _is_own_fact(sentence: Sentence, steps: Sequence[Step], asked: Set[str]) -> 
     return bool(step and any(each.id == sentence.edit for each in step[2]))
 
 
-def _made(old: Record, new: Record) -> list[Applied]:
+def _made(old: Record, new: Record) -> list[AppliedEdit]:
     known = {each.id for each in old.edits}
     return [each for each in new.edits if each.id not in known and not isinstance(each.edit, v.Rate)]
 
@@ -60,7 +61,7 @@ def _wording(record: Record) -> set[str]:
     return set(terms(record.answer))
 
 
-def _culprit(old: Record, new: Record, made: Sequence[Applied]) -> v.Stage:
+def _culprit(old: Record, new: Record, made: Sequence[AppliedEdit]) -> v.Stage:
     """Of edits to several stages at once, the one that the answer's new sentences came through."""
     stages = {each.edit.stage for each in made}
     if len(stages) == 1:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from typing import Literal
 
-from search.pipeline.types import Passage, Record
+from search.core.passage import Passage
+from search.core.record import Record
 
 Fate = Literal["same", "added", "removed"]
 

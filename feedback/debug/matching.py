@@ -3,7 +3,8 @@
 import re
 from collections.abc import Set
 
-from search.pipeline.types import Passage, Plan
+from search.core.passage import Passage
+from search.core.plan import Plan
 from search.text.language import UNSPACED, is_unspaced
 from search.text.terms import query_terms, terms
 

@@ -4,15 +4,16 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from feedback.debug import matching
-from search import assembly
-from search.edits import arranging
-from search.edits.vocabulary import Stage
+from search.connectors.web import results as web
+from search.core.edits import Stage
+from search.core.passage import Passage
+from search.core.question import Filters
 from search.messages import Message
 from search.messages import gettext_noop as _
 from search.models import Document, Run
-from search.pipeline.retrievers import Hybrid
-from search.pipeline.types import Filters, Passage
-from search.sources.web import results as web
+from search.pipeline.edits import apply_evidence
+from search.pipeline.retrieve.retrievers import HybridRetriever
+from search.runs import assembly
 from search.text.terms import query_terms
 
 Step = Literal["cited", "not_quoted", "below_cut", "dismissed", "ranked_low", "filtered", "added_later", "not_found"]
@@ -50,7 +51,9 @@ class Trace:
 def trace(run: Run, words: str) -> list[Trace]:
     if not (words and (index := run.collection.live_index()) and index.passage_count):
         return []
-    found = Hybrid(assembly.resources(index, run.hidden | web.hidden_in(run))).retrieve(words, Filters(), FOUND)
+    found = HybridRetriever(assembly.resources(index, run.hidden | web.hidden_in(run))).retrieve(
+        words, Filters(), FOUND
+    )
     passages = [item.passage for item in found if item.signals["keyword"] or item.signals.get("dense", 0) > _RELATED]
     documents = Document.objects.filter(pk__in={each.document for each in passages}, updated__gt=run.created)
     changed = set(documents.values_list("pk", flat=True))
@@ -63,7 +66,7 @@ def trace(run: Run, words: str) -> list[Trace]:
 
 def _traced(run: Run, passage: Passage, changed: bool) -> Trace:
     record = run.record
-    if passage.id in arranging.dismissed(record.edits):
+    if passage.id in apply_evidence.dismissed(record.edits):
         return Trace(passage, "dismissed")
     for place, item in enumerate(record.evidence or (), 1):
         if (item.passage.document, item.passage.text) == (passage.document, passage.text):

@@ -4,9 +4,9 @@ from django.db.models import Q
 
 from feedback.debug import blame
 from search import access
-from search.edits.vocabulary import Stage
+from search.core.edits import Stage
+from search.core.record import AppliedEdit
 from search.models import Run
-from search.pipeline.types import Applied
 from search.runs.actions import Asker
 from search.runs.redaction import for_same_viewer
 
@@ -35,7 +35,7 @@ def known_to(asker: Asker, run: Run) -> list[Run]:
     return sorted([*line, *(for_same_viewer(run, each) for each in others[:MOST])], key=lambda each: each.created)
 
 
-def step(parent: Run | None, run: Run) -> tuple[list[Applied], list[Applied]]:
+def step(parent: Run | None, run: Run) -> tuple[list[AppliedEdit], list[AppliedEdit]]:
     """The edits that the version made, and those that it undid."""
     standing = {each.id for each in run.record.edits}
     undone = [each for each in parent.record.edits if each.id not in standing] if parent else []

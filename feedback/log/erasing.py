@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from django.db import transaction
 from django.db.models import Exists, F, Func, JSONField, OuterRef, Q, QuerySet, Value
 
-from feedback import signals, upkeep
-from feedback.models import Case, Event, Reading, Remedy, Topic, Vote
+from feedback import memory_queue, signals
+from feedback.models import Case, Correction, Event, LoggedQuery, Reading, Vote
 
 
 def with_undos(events: QuerySet[Event]) -> QuerySet[Event]:
@@ -22,7 +22,7 @@ def erase(events: QuerySet[Event]) -> None:
     """With their undos, and all that they taught."""
     collections = sorted(set(events.order_by().values_list("collection", flat=True).distinct()))
     for collection_id in collections:
-        upkeep.ask_for(collection_id)
+        memory_queue.mark_stale(collection_id)
     Case.objects.filter(family__in=events.values("family")).update(changes=F("changes") + 1)
     doomed = with_undos(events)
     signals.erased.send(Event, events=doomed)
@@ -40,9 +40,9 @@ def blank_events(holding: QuerySet[Event], question: str | None = None) -> None:
     """`question` takes the place of theirs."""
     collections = sorted(set(holding.order_by().values_list("collection", flat=True).distinct()))
     for collection_id in collections:
-        upkeep.ask_for(collection_id)
+        memory_queue.mark_stale(collection_id)
     Vote.objects.filter(event__in=holding).delete()
-    Remedy.objects.filter(event__in=holding).delete()
+    Correction.objects.filter(event__in=holding).delete()
     Reading.objects.filter(event__in=holding).delete()
     Case.objects.filter(family__in=holding.values("family")).update(changes=F("changes") + 1)
     wordless = Func(
@@ -62,8 +62,8 @@ def blank_events(holding: QuerySet[Event], question: str | None = None) -> None:
 @transaction.atomic
 def tidy(collection_id: int) -> None:
     """Drop the questions that no event speaks of any more."""
-    upkeep.ask_for(collection_id)
-    Topic.objects.filter(collection=collection_id, votes=None, remedies=None, readings=None).only("pk").delete()
+    memory_queue.mark_stale(collection_id)
+    LoggedQuery.objects.filter(collection=collection_id, votes=None, remedies=None, readings=None).only("pk").delete()
     events = Event.objects.filter(family=OuterRef("family"))
     own = events.filter(Q(user=OuterRef("user")) | Q(user=None, visitor=OuterRef("visitor")))
     Case.objects.filter(~Exists(own), collection=collection_id).delete()

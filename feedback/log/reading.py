@@ -9,7 +9,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from feedback.models import Actor, Event, Signal
 from search import access
-from search.edits.vocabulary import KINDS
+from search.core.edits import KINDS
 from search.models import Document, Role
 
 ALL_KINDS = (*KINDS, *Signal.values)

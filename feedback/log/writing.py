@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
-from feedback.models import Actor, Event, Remedy, Signal, Vote
-from feedback.people import whose
+from feedback.models import Actor, Correction, Event, Signal, Vote
+from feedback.owners import whose
+from search.core.passage import Passage
+from search.core.record import AppliedEdit
 from search.models import Run
-from search.pipeline.types import Applied, Passage
 
 
-def log_edits(parent: Run, child: Run, actor: Actor) -> list[tuple[Event, Applied]]:
+def log_edits(parent: Run, child: Run, actor: Actor) -> list[tuple[Event, AppliedEdit]]:
     """Log the child's new edits and retract those that it undoes. Returns what now stands that did not before.
 
     To go on from an earlier version is to want its edits again, even ones that were undone since. For a child that
@@ -33,8 +34,8 @@ def log_edits(parent: Run, child: Run, actor: Actor) -> list[tuple[Event, Applie
 
 
 def log_opinions(
-    run: Run, new: Sequence[tuple[Applied, float]], withdrawn: Sequence[Event]
-) -> list[tuple[Event, Applied]]:
+    run: Run, new: Sequence[tuple[AppliedEdit, float]], withdrawn: Sequence[Event]
+) -> list[tuple[Event, AppliedEdit]]:
     """An agent's edits that were not applied, each with its confidence."""
     shared = _shared(run) | whose(run) | {"run": run, "actor": Actor.AGENT}
     _retract(withdrawn, shared)
@@ -57,7 +58,7 @@ def _retract(events: Sequence[Event], shared: dict[str, Any]) -> None:
     if events:
         Event.objects.bulk_create(Event(**shared | _retraction(event)) for event in events)
         Vote.objects.filter(event__in=events).delete()
-        Remedy.objects.filter(event__in=events).delete()
+        Correction.objects.filter(event__in=events).delete()
 
 
 def _shared(seen: Run) -> dict[str, Any]:
@@ -81,7 +82,7 @@ def _shared(seen: Run) -> dict[str, Any]:
     }
 
 
-def _described(applied: Applied, seen: Run) -> dict[str, Any]:
+def _described(applied: AppliedEdit, seen: Run) -> dict[str, Any]:
     data, record = applied.edit.model_dump(mode="json"), seen.record
     named = applied.sentence or applied.subquery
     borrows = applied.subquery or (record.plan and record.plan.standalone != seen.question)

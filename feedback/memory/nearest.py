@@ -7,8 +7,8 @@ import numpy as np
 from django.db.models import BinaryField, Func
 from numpy.typing import NDArray
 
-from feedback.models import Memory, Topic
-from search.inference.runtime import Floats
+from feedback.models import LoggedQuery, Memory
+from search.core.vectors import Floats
 
 Ids = NDArray[np.int64]
 
@@ -30,7 +30,7 @@ def cosines(collection_id: int | None, encoder: str, vector: Floats) -> tuple[Id
     version = Memory.objects.filter(collection=collection_id).values_list("changes", "digested").first()
     held = _held(collection_id, encoder, len(vector))
     if (table := held[0]).version != version:
-        topics = Topic.objects.filter(collection=collection_id, encoder=encoder)
+        topics = LoggedQuery.objects.filter(collection=collection_id, encoder=encoder)
         present = np.array(topics.values_list("pk", flat=True), np.int64)
         new = topics.filter(pk__in=np.setdiff1d(present, table.ids).tolist())
         rows = dict(new.values_list("pk", Func("vector", function="vector_send", output_field=BinaryField())))

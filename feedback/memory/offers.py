@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 from django.db.models import Q
 
-from feedback.memory.likeness import SAME
-from feedback.memory.remedies import mends
-from feedback.people import whose
-from search.edits import vocabulary as v
+from feedback.memory.corrections import reusable_corrections
+from feedback.memory.similarity import SAME
+from feedback.owners import whose
+from search.core import edits as v
+from search.core.answer import Sentence
+from search.core.record import AppliedEdit
 from search.models import Run
-from search.pipeline.types import Applied, Sentence
 from search.runs.actions import Asker
 
 
@@ -33,13 +34,13 @@ def offer_for(asker: Asker, run: Run) -> Offer | None:
     record = run.record
     if not (record.plan and record.sentences):
         return None
-    for mend in mends(run, whose(asker), record.plan.standalone, "answer", SAME, Q()):
+    for mend in reusable_corrections(run, whose(asker), record.plan.standalone, "answer", SAME, Q()):
         if mend.run.family != run.family and (offer := _fitted(mend.edits, record.sentences, mend.own)).edits:
             return offer
     return None
 
 
-def _fitted(made: Sequence[Applied], sentences: Sequence[Sentence], own: bool) -> Offer:
+def _fitted(made: Sequence[AppliedEdit], sentences: Sequence[Sentence], own: bool) -> Offer:
     """The same corrections, of this answer's sentences."""
     offer, free = Offer(own, [], []), [each for each in sentences if each.origin != "user"]
     for applied in {each.sentence.text: each for each in made if each.sentence}.values():
@@ -53,7 +54,7 @@ def _fitted(made: Sequence[Applied], sentences: Sequence[Sentence], own: bool) -
     return offer
 
 
-def _counterpart(applied: Applied, sentences: Sequence[Sentence]) -> Sentence | None:
+def _counterpart(applied: AppliedEdit, sentences: Sequence[Sentence]) -> Sentence | None:
     """The same sentence or, since a model words it anew each time, one that rests on the same words."""
     assert applied.sentence
     quotes = [citation.quote for citation in applied.sentence.citations]

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING
 
 from django.contrib.auth.models import User
 
-from feedback.models import Memory, Proxy
+from feedback.models import AgentWeight, Memory
 from search.models import Collection, Role
 
 if TYPE_CHECKING:
-    from feedback.memory.ballots import Box
+    from feedback.memory.judgments import JudgmentSet
 
 BY_ROLE = {Role.OWNER: 1.0, Role.CONTRIBUTOR: 0.8, Role.READER: 0.6}
 STRANGER = 0.25  # signed in, and searching a public collection
@@ -37,7 +37,7 @@ def ceilings(collection: Collection, voters: Set[int]) -> dict[int, float]:
     people = by_role(collection, set(map(abs, voters)))
     if min(voters, default=0) >= 0:
         return people
-    weights = dict(Proxy.objects.filter(collection=collection).values_list("user", "weight"))
+    weights = dict(AgentWeight.objects.filter(collection=collection).values_list("user", "weight"))
     return people | {-user: most * weights.get(user, UNMEASURED) for user, most in people.items() if -user in voters}
 
 
@@ -62,7 +62,7 @@ def _with_agents(people: Mapping[int, float], most: Mapping[int, float]) -> dict
     return {voter: most[voter] and most[voter] * people[abs(voter)] / most[abs(voter)] for voter in most}
 
 
-def earned(box: "Box", most: Mapping[int, float]) -> dict[int, float]:
+def earned(box: "JudgmentSet", most: Mapping[int, float]) -> dict[int, float]:
     """Each round weighs a disagreement by the last round's trust, so one hostile voter cannot drag the others down."""
     ceilings = {voter: each for voter, each in most.items() if voter > 0}
     met: dict[tuple[int, int], list[bool]] = defaultdict(list)

@@ -4,23 +4,23 @@ from collections.abc import Sequence
 
 from django.db.models import Exists, OuterRef
 
-from feedback import upkeep
+from feedback import memory_queue
 from feedback.log.values import confidence_of, value_of
-from feedback.memory.likeness import digest_of, weighted_terms
-from feedback.models import Actor, Event, Reading, Remedy, Topic, Vote
-from feedback.people import whose
-from search import assembly
-from search.edits import vocabulary as v
-from search.edits.plans import replanned
+from feedback.memory.similarity import digest_of, weighted_terms
+from feedback.models import Actor, Correction, Event, LoggedQuery, Reading, Vote
+from feedback.owners import whose
+from search.core import edits as v
+from search.core.record import AppliedEdit, Record
 from search.models import Document, Index, Passage, Run
+from search.pipeline.edits.apply_plan import apply_edits
 from search.pipeline.resources import Resources
-from search.pipeline.types import Applied, Record
+from search.runs import assembly
 
 _READ = 15  # seconds
 _LISTED = 10
 
 
-def cast(logged: Sequence[tuple[Event, Applied]], seen: Run) -> None:
+def cast(logged: Sequence[tuple[Event, AppliedEdit]], seen: Run) -> None:
     """It happens in the request, so that a person's feedback counts for them at once."""
     logged = [(event, applied) for event, applied in logged if event.actor != Actor.TEMPLATE]
     valued = ((event, each.passage, value_of(event) * confidence_of(event)) for event, each in logged)
@@ -35,7 +35,7 @@ def cast(logged: Sequence[tuple[Event, Applied]], seen: Run) -> None:
         return
     first = logged[0][0]
     shared = {"collection_id": seen.collection_id, "topic": _topic(index, _question(first))} | whose(first)
-    Remedy.objects.bulk_create(Remedy(**shared, event=event) for event in mended)
+    Correction.objects.bulk_create(Correction(**shared, event=event) for event in mended)
     if voted:
         scores, named = _scores(seen.record), {passage.id for _, passage, _ in voted}
         # What a pin or an exclusion is compared with, when the memory is tested.
@@ -80,9 +80,9 @@ def note_reading(event: Event, seen: Run) -> bool:
 def follow(index: Index) -> None:
     """After a document has changed or a new index has gone live, find each vote's passage again by its words."""
     resources, collection = assembly.resources(index), index.collection_id
-    for topic in Topic.objects.filter(collection=collection).exclude(encoder=index.encoder).only("text"):
+    for topic in LoggedQuery.objects.filter(collection=collection).exclude(encoder=index.encoder).only("text"):
         resources.vector(topic.text)  # raises while an embedding server is down, so that this is done again later
-        Topic.objects.filter(pk=topic.pk).update(**_described(resources, index, topic.text))
+        LoggedQuery.objects.filter(pk=topic.pk).update(**_described(resources, index, topic.text))
     present = Passage.objects.filter(index=index, pk=OuterRef("passage"))
     adrift = Vote.objects.filter(~Exists(present), collection=collection)
     adrift.filter(value=0).delete()
@@ -93,7 +93,7 @@ def follow(index: Index) -> None:
 
 def _question(event: Event) -> str:
     run, record = event.run, event.run.record
-    return replanned(record.unedited.plan, record.edits, run.question).standalone if record.unedited else event.query
+    return apply_edits(record.unedited.plan, record.edits, run.question).standalone if record.unedited else event.query
 
 
 def _scores(record: Record) -> dict[int, float]:
@@ -101,14 +101,14 @@ def _scores(record: Record) -> dict[int, float]:
     return hits | {item.passage.id: item.untaught for item in record.evidence or () if item.subqueries}
 
 
-def _topic(index: Index, question: str) -> Topic:
+def _topic(index: Index, question: str) -> LoggedQuery:
     key = {"collection_id": index.collection_id, "digest": digest_of(question)}
-    known = Topic.objects.filter(**key).only("pk").first()
+    known = LoggedQuery.objects.filter(**key).only("pk").first()
     if known:
         return known
-    topic = Topic.objects.create(**key, text=question, **_described(assembly.resources(index), index, question))
+    topic = LoggedQuery.objects.create(**key, text=question, **_described(assembly.resources(index), index, question))
     if not topic.encoder:
-        upkeep.ask_for(topic.collection_id)
+        memory_queue.mark_stale(topic.collection_id)
     return topic
 
 

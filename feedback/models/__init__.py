@@ -1,36 +1,36 @@
 from feedback.models.cases import Case
 from feedback.models.events import Actor, Event, Signal
 from feedback.models.ledger import Account, Entry, Purchase, Transfer
-from feedback.models.memory import Memory, Proxy, Reading, Remedy, Topic, Vote
-from feedback.models.releases import Draft, Flywheel, Guard, Nudge, Release, Training
-from feedback.models.store import Complaint, Cue, Exposure, Install, Review, Shop, Template, Use, Version
+from feedback.models.memory import AgentWeight, Correction, LoggedQuery, Memory, Reading, Vote
+from feedback.models.releases import Nudge, RegressionQuery, Release, TeamAssignment, Training, TrainingConfig
+from feedback.models.store import Complaint, Exposure, Install, PatternKey, Review, Shop, Template, Use, Version
 
 __all__ = [
     "Account",
     "Actor",
+    "AgentWeight",
     "Case",
     "Complaint",
-    "Cue",
-    "Draft",
+    "Correction",
     "Entry",
     "Event",
     "Exposure",
-    "Flywheel",
-    "Guard",
     "Install",
+    "LoggedQuery",
     "Memory",
     "Nudge",
-    "Proxy",
+    "PatternKey",
     "Purchase",
     "Reading",
+    "RegressionQuery",
     "Release",
-    "Remedy",
     "Review",
     "Shop",
     "Signal",
+    "TeamAssignment",
     "Template",
-    "Topic",
     "Training",
+    "TrainingConfig",
     "Transfer",
     "Use",
     "Version",

@@ -23,19 +23,20 @@ class Memory(models.Model):
         return f"Memory of {self.collection}"
 
 
-class Proxy(Given):
+class AgentWeight(Given):
     """How much a person's agent counts in a collection, against 1 for the person. See `trust.UNMEASURED`."""
 
     weight = models.FloatField()
 
     class Meta:
+        db_table = "feedback_proxy"
         constraints = [models.UniqueConstraint(fields=["collection", "user"], name="one_proxy")]
 
     def __str__(self) -> str:
         return f"Agent of {self.user}"
 
 
-class Topic(models.Model):
+class LoggedQuery(models.Model):
     """A question that has had feedback."""
 
     collection = models.ForeignKey(Collection, models.CASCADE, related_name="+")
@@ -46,6 +47,7 @@ class Topic(models.Model):
     vector = VectorField()
 
     class Meta:
+        db_table = "feedback_topic"
         constraints = [models.UniqueConstraint(fields=["collection", "digest"], name="one_topic_a_question")]
 
     def __str__(self) -> str:
@@ -56,7 +58,7 @@ class Vote(Given):
     """What a person thinks of a passage for a question. Of their several votes on it, the latest counts."""
 
     event = models.ForeignKey(Event, models.CASCADE, related_name="votes")
-    topic = models.ForeignKey(Topic, models.CASCADE, related_name="votes")
+    topic = models.ForeignKey(LoggedQuery, models.CASCADE, related_name="votes")
     document = models.ForeignKey(Document, models.CASCADE, related_name="+")
     passage = models.BigIntegerField()  # in the live index, once the memory has caught up with it
     value = models.FloatField()  # from -1 to 1. It is 0 for a kept passage that they left alone
@@ -71,7 +73,7 @@ class Reading(Given):
     """That a person read one passage of a list for a while. It tests the memory, and is no part of it."""
 
     event = models.OneToOneField(Event, models.CASCADE, related_name="+")
-    topic = models.ForeignKey(Topic, models.CASCADE, related_name="readings")
+    topic = models.ForeignKey(LoggedQuery, models.CASCADE, related_name="readings")
     passages = ArrayField(models.BigIntegerField())  # as they were listed
     scores = ArrayField(models.FloatField())  # before any feedback
     position = models.PositiveSmallIntegerField()
@@ -80,11 +82,14 @@ class Reading(Given):
         return str(self.event)
 
 
-class Remedy(Given):
+class Correction(Given):
     """A correction of a plan or a sentence, for when the question or a similar one comes again."""
 
     event = models.OneToOneField(Event, models.CASCADE, related_name="+")
-    topic = models.ForeignKey(Topic, models.CASCADE, related_name="remedies")
+    topic = models.ForeignKey(LoggedQuery, models.CASCADE, related_name="remedies")
+
+    class Meta:
+        db_table = "feedback_remedy"
 
     def __str__(self) -> str:
         return str(self.event)

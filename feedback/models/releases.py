@@ -6,14 +6,14 @@ from django.utils.translation import gettext_lazy as _
 from pgvector.django import VectorField
 from pydantic import TypeAdapter
 
-from feedback.training.recipe import Recipe
-from feedback.training.report import Report
+from feedback.schemas.release_config import ReleaseConfig
+from feedback.schemas.training_report import Report
 from search.models import Collection, Document, Run
 
-_RECIPE, _REPORT = TypeAdapter(Recipe), TypeAdapter(Report)
+_RECIPE, _REPORT = TypeAdapter(ReleaseConfig), TypeAdapter(Report)
 
 
-class Flywheel(models.Model):
+class TrainingConfig(models.Model):
     """An owner's choices about training. A collection without a row has the defaults."""
 
     class Policy(models.TextChoices):
@@ -24,6 +24,9 @@ class Flywheel(models.Model):
     collection = models.OneToOneField(Collection, models.CASCADE, primary_key=True, related_name="+")
     nightly = models.BooleanField(default=True)
     policy = models.CharField(max_length=10, choices=Policy, default=Policy.AUTOMATIC)
+
+    class Meta:
+        db_table = "feedback_flywheel"
 
     def __str__(self) -> str:
         return self.policy
@@ -63,11 +66,11 @@ class Release(models.Model):
         return f"release {self.number}"
 
     @property
-    def recipe(self) -> Recipe:
+    def recipe(self) -> ReleaseConfig:
         return _RECIPE.validate_python(self.recipe_data)
 
     @recipe.setter
-    def recipe(self, recipe: Recipe) -> None:
+    def recipe(self, recipe: ReleaseConfig) -> None:
         self.recipe_data = _RECIPE.dump_python(recipe, mode="json", exclude_defaults=True)
 
 
@@ -126,7 +129,7 @@ class Training(models.Model):
         self.report_data = _REPORT.dump_python(report, mode="json")
 
 
-class Guard(models.Model):
+class RegressionQuery(models.Model):
     """A question whose answer the owner wants kept right: no release may rank this passage lower for it."""
 
     collection = models.ForeignKey(Collection, models.CASCADE, related_name="+")
@@ -134,16 +137,22 @@ class Guard(models.Model):
     document = models.ForeignKey(Document, models.CASCADE, related_name="+")
     quote = models.TextField()
 
+    class Meta:
+        db_table = "feedback_guard"
+
     def __str__(self) -> str:
         return self.question
 
 
-class Draft(models.Model):
+class TeamAssignment(models.Model):
     """Which side picked each passage of a run that mixed two releases' rankings."""
 
     run = models.OneToOneField(Run, models.CASCADE, primary_key=True, related_name="+")
     release = models.ForeignKey(Release, models.CASCADE, related_name="drafts")  # the one on trial
     teams = models.JSONField()  # by passage: 1 for that one, -1 for the live one
+
+    class Meta:
+        db_table = "feedback_draft"
 
     def __str__(self) -> str:
         return f"Draft for {self.release}"

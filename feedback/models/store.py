@@ -7,10 +7,10 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 from pydantic import TypeAdapter
 
-from feedback.store.blueprint import Blueprint
+from feedback.schemas.template_spec import TemplateSpec
 from search.models import Collection, Run
 
-_BLUEPRINT = TypeAdapter(Blueprint)
+_BLUEPRINT = TypeAdapter(TemplateSpec)
 _USER = settings.AUTH_USER_MODEL
 HIGHEST_PRICE = 50
 
@@ -66,16 +66,19 @@ class Version(models.Model):
         return f"version {self.number}"
 
     @property
-    def blueprint(self) -> Blueprint:
+    def blueprint(self) -> TemplateSpec:
         return _BLUEPRINT.validate_python(self.data)
 
 
-class Cue(models.Model):
+class PatternKey(models.Model):
     """One pattern of a version, as it is looked up."""
 
     version = models.ForeignKey(Version, models.CASCADE, related_name="+")
     anchor = models.TextField(db_index=True)
     keys = ArrayField(models.TextField())
+
+    class Meta:
+        db_table = "feedback_cue"
 
     def __str__(self) -> str:
         return self.anchor

@@ -11,18 +11,18 @@ from django.http import QueryDict
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext_lazy as _
 
-from feedback.store import wording
-from feedback.store.blueprint import (
+from feedback.schemas.template_spec import (
     AS_ASKED,
     DESCRIPTION_CHARS,
     PLAN_OPS,
     TITLE_CHARS,
-    Blueprint,
     Step,
+    TemplateSpec,
     checked,
     steps_of,
 )
-from feedback.store.shelf import Listing
+from feedback.store import describe
+from feedback.store.queries import Listing
 from search.pages.forms.collections import show_errors
 from search.pages.forms.editing import EditForm
 
@@ -48,7 +48,7 @@ class TemplateForm(forms.Form):
     )
     tags = forms.CharField(label=_("Tags"), required=False, help_text=_("Separated by commas."))
 
-    def __init__(self, start: Blueprint, data: QueryDict | None = None, keys: Sequence[str] = ()) -> None:
+    def __init__(self, start: TemplateSpec, data: QueryDict | None = None, keys: Sequence[str] = ()) -> None:
         """`keys` name the other steps in the page. By default their places do."""
         self._others = dict(zip(keys or map(str, range(len(start.others))), start.others, strict=True))
         lines = {
@@ -57,11 +57,11 @@ class TemplateForm(forms.Form):
             "tags": ", ".join(start.tags),
         }
         super().__init__(data, initial=vars(start) | lines | {"others": list(self._others)})
-        self.fields["others"].choices = [(key, wording.step(each, short=True)) for key, each in self._others.items()]  # type: ignore[attr-defined]
+        self.fields["others"].choices = [(key, describe.step(each, short=True)) for key, each in self._others.items()]  # type: ignore[attr-defined]
         if not start.others:
             del self.fields["others"]
 
-    def blueprint(self) -> Blueprint | None:
+    def blueprint(self) -> TemplateSpec | None:
         """None if the form has errors to show."""
         if not self.is_valid():
             return None

@@ -8,10 +8,10 @@ from django.db.models import Max, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from feedback import upkeep
-from feedback.models import Flywheel, Guard, Release
+from feedback import memory_queue
+from feedback.models import RegressionQuery, Release, TrainingConfig
 from feedback.releases import serving
-from feedback.training.report import Report
+from feedback.schemas.training_report import Report
 from search.index import lifecycle, writing
 from search.inference import store
 from search.ingest import queue
@@ -19,20 +19,22 @@ from search.models import Collection, Index, Run
 from search.runs import redaction
 
 if TYPE_CHECKING:
-    from feedback.training.contest import Outcome
+    from feedback.training.selection import Outcome
 
 MOST_GUARDS = 100
 
 
-def flywheel(collection_id: int | None) -> Flywheel:
-    return Flywheel.objects.filter(collection=collection_id).first() or Flywheel(collection_id=collection_id)
+def flywheel(collection_id: int | None) -> TrainingConfig:
+    return TrainingConfig.objects.filter(collection=collection_id).first() or TrainingConfig(
+        collection_id=collection_id
+    )
 
 
 @transaction.atomic
-def configure(collection: Collection, **fields: Any) -> Flywheel:
+def configure(collection: Collection, **fields: Any) -> TrainingConfig:
     """A trial that is no longer wanted ends, and its release waits for the owner."""
-    row, _made = Flywheel.objects.update_or_create(collection=collection, defaults=fields)
-    if row.policy != Flywheel.Policy.TRIAL:
+    row, _made = TrainingConfig.objects.update_or_create(collection=collection, defaults=fields)
+    if row.policy != TrainingConfig.Policy.TRIAL:
         undecided(collection.pk).update(state=Release.State.WAITING)
     return row
 
@@ -55,8 +57,8 @@ def publish(index: Index, live: Release | None, outcome: "Outcome") -> Release:
     release.base_encoder, release.base_reranker = live.base_encoder, live.base_reranker
     release.recipe, release.encoder = recipe, recipe.encoder or live.base_encoder
     release.gain = live.gain + (report.gain.mean if report.gain and report.verdict == "better" else 0)
-    policy = Flywheel.Policy.APPROVAL if report.needs_approval else _policy(live, release, report)
-    if policy == Flywheel.Policy.TRIAL:
+    policy = TrainingConfig.Policy.APPROVAL if report.needs_approval else _policy(live, release, report)
+    if policy == TrainingConfig.Policy.TRIAL:
         release.state = Release.State.TRIAL
     _numbered(release)
     if recipe.nudge and outcome.shifts:
@@ -66,8 +68,8 @@ def publish(index: Index, live: Release | None, outcome: "Outcome") -> Release:
         for each in copies:
             each.pk, each.release = None, release
         release.nudges.bulk_create(copies, 500)
-    upkeep.ask_for(index.collection_id)  # feedback may have been withdrawn meanwhile
-    if policy == Flywheel.Policy.AUTOMATIC:
+    memory_queue.mark_stale(index.collection_id)  # feedback may have been withdrawn meanwhile
+    if policy == TrainingConfig.Policy.AUTOMATIC:
         choose(release)
     return release
 
@@ -106,7 +108,7 @@ def reject(release: Release) -> None:
 
 
 @transaction.atomic
-def guard(run: Run) -> Guard:
+def guard(run: Run) -> RegressionQuery:
     """Pin a run's question to the first passage that its answer cites. Raises ValidationError."""
     record = run.record
     writing.lock(run.collection_id)
@@ -115,22 +117,25 @@ def guard(run: Run) -> Guard:
     if not run.learn:
         raise ValidationError(_("This search is private, so nothing can be learned from it."))
     key: dict[str, Any] = {"collection_id": run.collection_id, "question": record.plan.standalone}
-    if Guard.objects.filter(collection=run.collection_id).exclude(question=key["question"]).count() >= MOST_GUARDS:
+    if (
+        RegressionQuery.objects.filter(collection=run.collection_id).exclude(question=key["question"]).count()
+        >= MOST_GUARDS
+    ):
         raise ValidationError(_("A collection has at most %(limit)s pinned questions.") % {"limit": MOST_GUARDS})
     anchor = {"document_id": record.cited[0].document, "quote": record.cited[0].text}
-    return Guard.objects.update_or_create(**key, defaults=anchor)[0]
+    return RegressionQuery.objects.update_or_create(**key, defaults=anchor)[0]
 
 
 def _policy(live: Release, release: Release, report: Report) -> str:
     """The owner's, unless it cannot apply."""
     policy = flywheel(live.collection_id).policy
-    if policy == Flywheel.Policy.TRIAL:  # which needs two rankings of one index
+    if policy == TrainingConfig.Policy.TRIAL:  # which needs two rankings of one index
         fitting = bool(report.gain) and release.encoder == live.encoder and _coupled(release) == _coupled(live)
     else:  # the same feedback would bring back what the owner has rolled back or turned down
         later = Release.objects.filter(collection=live.collection_id, number__gt=live.number)
         declined = later.exclude(state=Release.State.REPLACED)
         fitting = not any(each.gain > live.gain or _coupled(each) != _coupled(live) for each in declined)
-    return policy if fitting and report.verdict == "better" else Flywheel.Policy.APPROVAL
+    return policy if fitting and report.verdict == "better" else TrainingConfig.Policy.APPROVAL
 
 
 def _coupled(release: Release) -> tuple[object, ...]:

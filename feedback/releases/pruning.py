@@ -2,7 +2,7 @@
 
 from django.db import transaction
 
-from feedback.models import Draft, Nudge, Release
+from feedback.models import Nudge, Release, TeamAssignment
 from search.index import writing
 from search.inference import store
 from search.models import Index
@@ -21,7 +21,7 @@ def prune() -> None:
             )
             rejected = list(trained.filter(state__in=_PASSED_OVER).values_list("pk", flat=True)[1:])
             trained.filter(pk__in=old + rejected).update(state=Release.State.PRUNED)
-            for model in (Nudge, Draft):
+            for model in (Nudge, TeamAssignment):
                 model.objects.filter(release__in=old + rejected).delete()
     used = {name for release in Release.objects.exclude(state=Release.State.PRUNED) for name in release.recipe.models}
     for name in set(store.kept()) - used - set(Index.objects.values_list("encoder", flat=True)):

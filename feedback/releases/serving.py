@@ -5,18 +5,18 @@ from functools import partial
 
 from django.db.models import QuerySet
 
-from feedback.memory import recall
-from feedback.memory.signals import Signals
+from feedback.memory import lookup
+from feedback.memory.features import MemoryFeatures
 from feedback.models import Release
-from feedback.training import nudge
-from feedback.training.recipe import Recipe
-from search import assembly
-from search.generator.answerer import Generator
+from feedback.schemas.release_config import ReleaseConfig
+from feedback.training.trainers import nudge
+from search.core.evidence import FeedbackBoosts
 from search.inference import store
 from search.models import Document, Index, Run
-from search.pipeline.genrt import ListModel
+from search.pipeline.experimental.local_answerer import Generator
+from search.pipeline.rank.genrt import ListModel
 from search.pipeline.resources import Resources
-from search.pipeline.types import Recalled
+from search.runs import assembly
 
 
 def chosen(collection_id: int | None) -> QuerySet[Release]:
@@ -44,15 +44,15 @@ def name(index: Index, release: Release | None) -> str:
     return f"{index.release}-r{release.number}" if release and release.recipe_data else index.release
 
 
-def with_models(resources: Resources, recipe: Recipe) -> Resources:
+def with_models(resources: Resources, recipe: ReleaseConfig) -> Resources:
     if recipe.query_encoder:
         resources = replace(resources, encoder=partial(store.encoder, recipe.query_encoder))
     if recipe.cross_encoder:
-        resources = replace(resources, reranker=partial(assembly.remembering, recipe.cross_encoder))
+        resources = replace(resources, reranker=partial(assembly.cached_reranker, recipe.cross_encoder))
     return resources
 
 
-def adapted(stock: Generator, recipe: Recipe, hidden: frozenset[int]) -> Generator:
+def adapted(stock: Generator, recipe: ReleaseConfig, hidden: frozenset[int]) -> Generator:
     """An adapter can repeat what it was trained on, so it serves only while all of that is there, and is not hidden."""
     if not (adapter := recipe.adapter) or adapter.generator != stock.model:
         return stock
@@ -62,13 +62,15 @@ def adapted(stock: Generator, recipe: Recipe, hidden: frozenset[int]) -> Generat
 
 def taught(run: Run, index: Index, stock: Resources, release: Release | None) -> Resources:
     """For finding evidence. Plans and answers keep the stock models."""
-    recipe = release.recipe if release else Recipe()
+    recipe = release.recipe if release else ReleaseConfig()
 
-    def remember(question: str) -> Recalled:
+    def remember(question: str) -> FeedbackBoosts:
         vector = stock.vector_if_up(question) if recipe.nudge else None
         gains = nudge.served(release, vector) if release and vector is not None else {}
-        weights = Signals(*recipe.memory) if recipe.memory else None
-        found = recall.recalled(run, index, stock, question, weights, {pk: recipe.nudge * gains[pk] for pk in gains})
+        weights = MemoryFeatures(*recipe.memory) if recipe.memory else None
+        found = lookup.feedback_boosts(
+            run, index, stock, question, weights, {pk: recipe.nudge * gains[pk] for pk in gains}
+        )
         return replace(found, shared=True) if recipe.models else found
 
     learned = replace(with_models(stock, recipe), recall=remember, fusion=recipe.fusion, cut_off=recipe.cut_off)

@@ -11,12 +11,12 @@ from django.db.models import QuerySet, TextField, Value
 from django.db.models.functions import Lower, StrIndex
 from django.utils.translation import gettext as _
 
-from feedback.models import Cue, Purchase, Template, Version
+from feedback.models import PatternKey, Purchase, Template, Version
 from feedback.models.store import HIGHEST_PRICE
-from feedback.store import drafting, ledger, shelf, trade
-from feedback.store.blueprint import SLOTTED, Blueprint, Step, checked
-from feedback.store.patterns import Pattern
-from feedback.store.shelf import Listing
+from feedback.schemas.patterns import Pattern
+from feedback.schemas.template_spec import SLOTTED, Step, TemplateSpec, checked
+from feedback.store import drafting, ledger, purchases, queries
+from feedback.store.queries import Listing
 from search import access
 from search.models import Document, Run
 from search.models.restrictions import hidden_from
@@ -27,7 +27,7 @@ MOST_TEMPLATES, MOST_VERSIONS = 500, 200  # of one author, and of one template
 
 @transaction.atomic
 def create(
-    user: User, blueprint: Blueprint, collection: int | None = None, sources: Sequence[Listing] = ()
+    user: User, blueprint: TemplateSpec, collection: int | None = None, sources: Sequence[Listing] = ()
 ) -> Template:
     """It is private until it is published."""
     if Template.objects.filter(author=user).count() >= MOST_TEMPLATES:
@@ -41,20 +41,20 @@ def create(
         template.floor = max(template.floor, original.floor, 0 if source.is_own else original.price)
         credit = original.credit if source.is_own else author.get_username() if author else "Whetstone"
         template.credit = credit or template.credit
-        trade.copied(source)
+        purchases.copied(source)
     template.save()
     add_version(template, blueprint)
     return template
 
 
-def imported(user: User, blueprint: Blueprint) -> Template:
+def imported(user: User, blueprint: TemplateSpec) -> Template:
     """The file of a template that they have bought makes a fork of it."""
-    bought = Template.objects.filter(pk__in=shelf.purchases(user).values("template"))
+    bought = Template.objects.filter(pk__in=queries.purchases(user).values("template"))
     originals = _with_content(bought, blueprint).order_by("price")
     return create(user, blueprint, sources=[Listing(each, user) for each in originals])
 
 
-def save_run(user: User, run: Run, blueprint: Blueprint) -> Template:
+def save_run(user: User, run: Run, blueprint: TemplateSpec) -> Template:
     return create(user, blueprint, run.collection_id, drafting.origins(user, run))
 
 
@@ -64,7 +64,7 @@ def fork(listing: Listing) -> Template:
     )
 
 
-def revise(listing: Listing, blueprint: Blueprint) -> Version:
+def revise(listing: Listing, blueprint: TemplateSpec) -> Version:
     """`blueprint` was written from what the author may see now. What is hidden from them stays as it is stored."""
     pairs, steps = listing.paired_steps(), []
     unmatched = [(stored, shown) for stored, shown in pairs if shown]
@@ -79,7 +79,7 @@ def revise(listing: Listing, blueprint: Blueprint) -> Version:
 
 
 @transaction.atomic
-def add_version(template: Template, blueprint: Blueprint) -> Version:
+def add_version(template: Template, blueprint: TemplateSpec) -> Version:
     """Others go on seeing the published version until this one is published.
 
     A new step must name a document that the author may see. One from the last version keeps the document that it had.
@@ -108,7 +108,9 @@ def add_version(template: Template, blueprint: Blueprint) -> Version:
     )
     template.save(update_fields=["latest"])
     patterns = map(Pattern.of, blueprint.patterns)
-    Cue.objects.bulk_create(Cue(version=template.latest, anchor=each.anchor, keys=each.keys) for each in patterns)
+    PatternKey.objects.bulk_create(
+        PatternKey(version=template.latest, anchor=each.anchor, keys=each.keys) for each in patterns
+    )
     return template.latest
 
 
@@ -161,7 +163,7 @@ def forget_collection(collection: int) -> None:
         version.save()
 
 
-def _carried_over(template: Template, blueprint: Blueprint) -> tuple[list[Step], dict[int, str]]:
+def _carried_over(template: Template, blueprint: TemplateSpec) -> tuple[list[Step], dict[int, str]]:
     """The blueprint's steps that the latest version has too, and the documents that they name there."""
     if not (last := template.versions.first()):
         return [], {}
@@ -192,7 +194,7 @@ def _check(listing: Listing, visibility: str, price: int) -> None:
         raise ValidationError(_("Its text names the private source “%(name)s”. Take that out first.") % {"name": name})
 
 
-def _with_content(templates: QuerySet[Template], blueprint: Blueprint) -> QuerySet[Template]:
+def _with_content(templates: QuerySet[Template], blueprint: TemplateSpec) -> QuerySet[Template]:
     data = blueprint.as_json()
     same = Version.objects.filter(data__patterns=data["patterns"], data__steps=data["steps"])
     return templates.filter(pk__in=same.values("template"))
@@ -215,7 +217,7 @@ def _private_name(listing: Listing) -> str | None:
     return next((source for pk, _collection, source in rows if pk not in hidden), None)
 
 
-def _blanked(blueprint: Blueprint, sources: set[str], spared: Sequence[Step] = ()) -> Blueprint:
+def _blanked(blueprint: TemplateSpec, sources: set[str], spared: Sequence[Step] = ()) -> TemplateSpec:
     def blanked(step: Step) -> Step:
         if "passage" in step and step["passage"]["source"] in sources and step not in spared:
             return step | {"passage": {"source": "", "quote": ""}}

@@ -8,27 +8,38 @@ from django.core.exceptions import PermissionDenied, ValidationError
 from django.utils.translation import gettext as _
 
 from feedback.models import Actor, Use
-from feedback.store import shelf, slots
-from feedback.store.blueprint import AS_ASKED, MOST_STEPS, OPS, PATTERN_CHARS, PLAN_OPS, Blueprint, Step, steps_of
-from search import access, language_model
+from feedback.schemas.template_spec import (
+    AS_ASKED,
+    MOST_STEPS,
+    OPS,
+    PATTERN_CHARS,
+    PLAN_OPS,
+    Step,
+    TemplateSpec,
+    steps_of,
+)
+from feedback.store import queries, slots
+from search import access
+from search.core.plan import Plan
+from search.core.record import AppliedEdit
 from search.models import Run
-from search.pipeline.methods import Methods
-from search.pipeline.types import Applied, Plan
+from search.pipeline.registry import Methods
+from search.runs import language_model
 
 
 @dataclass(frozen=True)
 class Draft:
-    blueprint: Blueprint
-    left_out: list[Applied]  # edits that fit no other question
+    blueprint: TemplateSpec
+    left_out: list[AppliedEdit]  # edits that fit no other question
 
 
-def origins(user: User, run: Run) -> list[shelf.Listing]:
+def origins(user: User, run: Run) -> list[queries.Listing]:
     """To save a run that a template has changed is to fork that template. Raises PermissionDenied."""
     if not access.own_runs(user).contains(run):
         raise PermissionDenied(_("Only the person who corrected an answer can save it as a template."))
     made = [each.id for each in run.record.edits if each.actor == Actor.TEMPLATE]
     used = Use.objects.filter(family=run.family, edits__overlap=made).order_by("template__price")
-    sources = [shelf.listing(user, pk) for pk in used.values_list("template", flat=True)]
+    sources = [queries.listing(user, pk) for pk in used.values_list("template", flat=True)]
     for source in sources:
         source.opened()
     return sources
@@ -58,7 +69,7 @@ def draft(user: User, run: Run, with_model: bool = True) -> Draft:
     slotted = dict(zip(written, texts, strict=False))
     steps = (*steps_of([slotted.get(text, text) for text in searches]), *others)[:MOST_STEPS]
     left_out = [each for each in record.corrections if each.sentence or each.edit.op == "answer_subquery"]
-    return Draft(Blueprint("", (pattern,), steps), left_out)
+    return Draft(TemplateSpec("", (pattern,), steps), left_out)
 
 
 def _searches(plan: Plan) -> list[str]:
@@ -76,6 +87,6 @@ def _searches(plan: Plan) -> list[str]:
     ]
 
 
-def _step(applied: Applied) -> Step:
+def _step(applied: AppliedEdit) -> Step:
     anchor = {"passage": {"source": applied.passage.source, "quote": applied.passage.text}} if applied.passage else {}
     return applied.edit.model_dump(mode="json") | anchor

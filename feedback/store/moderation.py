@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from feedback.models import Complaint, Review, Shop, Template
 from feedback.store import benefit
-from feedback.store.shelf import Listing
+from feedback.store.queries import Listing
 from search import access
 from search.parsers import clean
 

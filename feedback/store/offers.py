@@ -9,17 +9,17 @@ from django.db.models import Exists, OuterRef, Q
 from django.utils.text import Truncator
 
 from feedback import signals
-from feedback.models import Cue, Exposure, Install, Template, Use
-from feedback.store import shelf
-from feedback.store.fitting import Fit, fitted
-from feedback.store.patterns import Asked, fill, first_fit
-from feedback.store.shelf import Listing
-from search.edits import vocabulary as v
-from search.edits.actions import imagined
+from feedback.models import Exposure, Install, PatternKey, Template, Use
+from feedback.schemas.patterns import Asked, fill, first_fit
+from feedback.store import queries
+from feedback.store.instantiate import Fit, instantiate_template
+from feedback.store.queries import Listing
+from search.core import edits as v
+from search.core.record import Record
 from search.messages import Message, Problem
 from search.models import Run
-from search.pipeline.types import Record
 from search.runs import execution
+from search.runs.editing import unsaved_child
 
 SHOWN = 3
 _TRIED = 40  # of the best whose words the question has, and as many of the newest
@@ -35,13 +35,13 @@ class Offer:
 
     @cached_property
     def fit(self) -> Fit:
-        return fitted(self.listing.recipe(), self.slots, self.run)
+        return instantiate_template(self.listing.recipe(), self.slots, self.run)
 
     @cached_property
     def preview(self) -> Record | None:
         """What the run would become. Show only `after` and `searches`, which respect a price."""
         try:
-            return execution.preview(imagined(self.run, self.fit.edits))
+            return execution.preview(unsaved_child(self.run, self.fit.edits))
         except (Problem, v.Refused):
             return None
 
@@ -77,13 +77,15 @@ def matching(user: User, run: Run, automatic: bool = False) -> list[Offer]:
     if run.status != Run.Status.DONE or not run.record.plan:
         return []
     asked = Asked(run.record.plan.standalone)
-    cues = Cue.objects.filter(anchor__in=asked.keys, keys__contained_by=asked.keys)
+    cues = PatternKey.objects.filter(anchor__in=asked.keys, keys__contained_by=asked.keys)
     installs = Install.objects.filter(user=user, **{"automatic": True} if automatic else {})
     if automatic and not installs.exists():
         return []
     if not (versions := list(cues.values_list("version", flat=True))):
         return []
-    found = shelf.visible(user).filter(Q(author=user, latest__in=versions) | Q(~Q(author=user), published__in=versions))
+    found = queries.visible(user).filter(
+        Q(author=user, latest__in=versions) | Q(~Q(author=user), published__in=versions)
+    )
     found = found.filter(~Q(visibility=Template.Visibility.COLLECTION) | Q(collection=run.collection_id))
     if standing := [each.id for each in run.record.edits]:
         found = found.exclude(pk__in=Use.objects.filter(family=run.family, edits__overlap=standing).values("template"))
@@ -108,7 +110,7 @@ def offered(user: User, run: Run) -> list[Offer]:
         distinct.setdefault(fill(repr(offer.listing.recipe().steps), offer.slots), offer)
     found = list(distinct.values())
     shown, others = found[: SHOWN - 1], found[SHOWN - 1 :]
-    newcomers = [each for each in others if each.listing.template.people < shelf.NEW_BELOW]
+    newcomers = [each for each in others if each.listing.template.people < queries.NEW_BELOW]
     shown += [random.Random(run.family.int).choice(newcomers)] if newcomers else others[:1]
     shown = [each for each in shown if each.fit.edits]
     if run.learn and run.user_id == user.pk:

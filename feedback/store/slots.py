@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 from string import ascii_lowercase
 
-from feedback.store import patterns
-from feedback.store.blueprint import MOST_SLOTS
-from search.llm.client import Server, connect
-from search.llm.dialect import Prompt
-from search.llm.prompts import as_data
-from search.llm.replies import first_object, line
+from feedback.schemas import patterns
+from feedback.schemas.template_spec import MOST_SLOTS
+from search.inference.chat.client import Server, connect
+from search.inference.chat.dialect import Prompt
+from search.inference.chat.replies import first_object, line
 from search.messages import Problem
+from search.pipeline.answer.llm.prompts import as_data
 from search.text.language import UNSPACED, is_unspaced
 from search.text.values import values
 

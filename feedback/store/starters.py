@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from django.db import transaction
 
 from feedback.models import Template
+from feedback.schemas.template_spec import TemplateSpec, steps_of
 from feedback.store import authoring
-from feedback.store.blueprint import Blueprint, steps_of
 
 
-def _starter(title: str, description: str, tag: str, patterns: Sequence[str], searches: Sequence[str]) -> Blueprint:
+def _starter(title: str, description: str, tag: str, patterns: Sequence[str], searches: Sequence[str]) -> TemplateSpec:
     steps = (*steps_of(searches), {"op": "style", "format": "bullets"})
-    return Blueprint(title, tuple(patterns), steps, description, (tag,))
+    return TemplateSpec(title, tuple(patterns), steps, description, (tag,))
 
 
 STARTERS = {

@@ -11,10 +11,10 @@ from feedback import actions
 from feedback.models import Actor, Use
 from feedback.store import benefit, offers
 from feedback.store.offers import Offer
-from feedback.store.shelf import Listing
-from search.edits import mending
+from feedback.store.queries import Listing
+from search.core.record import Record
 from search.models import Run
-from search.pipeline.types import Record
+from search.pipeline.edits import apply_answer
 from search.runs import execution
 from search.runs.actions import Asker
 
@@ -63,7 +63,7 @@ def observe(run: Run) -> None:
     if offer := automatic_offer(run):
         child, fresh = apply(offer.listing, run, automatic=True)
         if fresh:
-            execution.carry_out(child)
+            execution.execute(child)
     elif run.parent_id and run.learn:
         for use in Use.objects.filter(family=run.family, user=run.user_id, run__isnull=False).select_related(
             "run__parent"
@@ -85,7 +85,7 @@ def _outcome(use: Use, latest: Record) -> float | None:
         return HARMED
     since = [each for each in latest.edits[max(standing) + 1 :] if each.actor == Actor.PERSON]
     ratings = list(takewhile(lambda each: each.edit.op == "rate", since))  # a later one is of another answer
-    if rating := mending.rating(ratings):
+    if rating := apply_answer.rating(ratings):
         return LIKED if rating > 0 else HARMED
     if len(standing) < len(use.edits) or since:
         return CORRECTED

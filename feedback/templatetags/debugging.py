@@ -6,12 +6,12 @@ from typing import Any
 
 from django import template
 
-from feedback.models import Remedy
+from feedback.models import Correction
 from feedback.pages.presenters import words
-from search.edits import vocabulary as v
-from search.edits.actions import last_step
+from search.core import edits as v
 from search.models import Collection, Run
 from search.pages.presenters.runs import Turn
+from search.runs.editing import last_step
 
 register = template.Library()
 
@@ -40,7 +40,7 @@ def rate(turn: Turn, value: int) -> str:
 
 @register.filter
 def has_corrected_answers(collection: Collection) -> bool:
-    return Remedy.objects.filter(collection=collection, event__stage="answer").exists()
+    return Correction.objects.filter(collection=collection, event__stage="answer").exists()
 
 
 @register.filter

@@ -4,8 +4,8 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from feedback.training.recipe import MODELS, Part
-from feedback.training.report import Report
+from feedback.schemas.release_config import MODELS, Part
+from feedback.schemas.training_report import Report
 
 FEWEST_QUESTIONS: dict[Part, int] = {"list_model": 100, "query_encoder": 100, "cross_encoder": 200, "encoder": 1_000}
 _RESTS_AFTER = 2  # tries in a row without a gain

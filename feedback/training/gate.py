@@ -3,8 +3,8 @@
 import math
 from dataclasses import dataclass, replace
 
-from feedback.training.measures import Side, gain
-from feedback.training.report import Gain, Move, Report, Verdict
+from feedback.schemas.training_report import Gain, Move, Report, Verdict
+from feedback.training.measures import ScoredQueries, gain
 
 FEWEST_QUESTIONS = 20
 CHANCE = 0.01  # the job tries again each night, so a fluke must be rare
@@ -18,17 +18,17 @@ _MOVES = 5
 
 
 @dataclass(frozen=True)
-class Entrant:
-    held_out: Side
-    made_up: Side  # questions made from the collection's own text
-    guarded: Side  # the owner's pinned questions, keyed by their guards
+class EvalSets:
+    held_out: ScoredQueries
+    made_up: ScoredQueries  # questions made from the collection's own text
+    guarded: ScoredQueries  # the owner's pinned questions, keyed by their guards
 
 
 def is_real(found: Gain, chance: float = CHANCE) -> bool:
     return found.questions >= FEWEST_QUESTIONS and found.chance < chance and found.mean >= _LEAST_GAIN
 
 
-def judge(new: Entrant, old: Entrant) -> Report:
+def judge(new: EvalSets, old: EvalSets) -> Report:
     ours, theirs, weights = new.held_out.hard(), old.held_out.hard(), old.held_out.weights
     found, broken = gain(new.held_out.soft(), old.held_out.soft(), weights), _broken(new.guarded, old.guarded)
     verdict: Verdict = "better"
@@ -44,7 +44,7 @@ def judge(new: Entrant, old: Entrant) -> Report:
     return _with_moves(replace(report, broken_guards=broken), new.held_out, old.held_out)
 
 
-def harm(new: Entrant, old: Entrant) -> Verdict:
+def harm(new: EvalSets, old: EvalSets) -> Verdict:
     """Why a candidate must be held back whatever it gains, or nothing."""
     weights, made_up = old.held_out.weights, old.made_up.whole()
     novel = {pool.asked.key: weights.get(pool.asked.key, 0) for pool in old.held_out.pools if pool.novelty > _NOVEL}
@@ -61,7 +61,7 @@ def _is_loss(found: Gain) -> bool:
     return found.questions >= FEWEST_QUESTIONS / 2 and (found.high < -_LEAST_GAIN or found.mean < -_UNSEEN_LOSS)
 
 
-def _broken(new: Side, old: Side) -> tuple[int, ...]:
+def _broken(new: ScoredQueries, old: ScoredQueries) -> tuple[int, ...]:
     ours = new.places()
     return tuple(int(key) for key, place in old.places().items() if 1 / place - 1 / ours.get(key, math.inf) > _SLIP)
 
@@ -74,7 +74,7 @@ def _more_needed(found: Gain) -> int | None:
     return 10 * max(1, math.ceil(found.questions * ((_SURE * error / found.mean) ** 2 - 1) / 10))
 
 
-def _with_moves(report: Report, new: Side, old: Side) -> Report:
+def _with_moves(report: Report, new: ScoredQueries, old: ScoredQueries) -> Report:
     ours, theirs = new.places(), old.places()
     moves = [
         Move(pool.asked.judged[0].events[-1], theirs[key], ours[key])

@@ -11,21 +11,21 @@ from django.db.models import F, Max
 
 from feedback.models import Event, Release, Training
 from feedback.releases import actions, pruning, serving
+from feedback.schemas.release_config import Options, ReleaseConfig
+from feedback.schemas.training_report import Report
 from feedback.training import schedule
-from feedback.training.bench import Bench, Progress
 from feedback.training.budget import Clock
-from feedback.training.contest import Contest, Outcome
-from feedback.training.coupling.course import Course, parts_for
-from feedback.training.recipe import Options, Recipe
-from feedback.training.report import Report
+from feedback.training.generator.job import GeneratorTraining, parts_for
+from feedback.training.offline_eval import Evaluator, Progress
+from feedback.training.selection import Outcome, ReleaseSelection
 from feedback.training.warmup import warm_up
-from search import background
+from search import jobs
 from search.index import writing
-from search.inference.served import is_served
+from search.inference.remote_encoder import is_remote
 from search.messages import Message, Problem
 from search.messages import gettext_noop as _
 from search.models import Index
-from search.pipeline.methods import Methods
+from search.pipeline.registry import Methods
 
 log = logging.getLogger(__name__)
 
@@ -41,7 +41,7 @@ class _Stopped(Exception):
 
 def work(collection_id: int, watch: Progress | None = None) -> bool:
     """False if someone else is training. One job runs at a time in all, so that workers stay free for other work."""
-    with background.alone(LOCK_SPACE, 0) as ours:
+    with jobs.try_advisory_lock(LOCK_SPACE, 0) as ours:
         if ours and (training := schedule.due().filter(collection=collection_id).first()):
             try:
                 _attempt(training, watch)
@@ -74,20 +74,20 @@ def _train(training: Training, progress: Progress) -> None:
     if not ((index := collection.live_index()) and index.passage_count):
         raise Problem(_("This collection has no documents yet."))
     live, options = serving.live(index), Options(**training.options)
-    recipe, base = (live.recipe, live.base_encoder) if live else (Recipe(), index.encoder)
-    bench = Bench(index, clock, progress)
-    if options.warm_up and recipe != Recipe():
+    recipe, base = (live.recipe, live.base_encoder) if live else (ReleaseConfig(), index.encoder)
+    bench = Evaluator(index, clock, progress)
+    if options.warm_up and recipe != ReleaseConfig():
         raise Problem(_("A trained release is live, so there is nothing to warm up."))
-    if options.warm_up and is_served(base):
+    if options.warm_up and is_remote(base):
         raise Problem(_("A warm-up trains the embedding model, and this collection's is on the embedding server."))
     if options.warm_up:
         outcome = warm_up(bench, recipe, base)
     else:
         earlier = Training.objects.filter(collection=collection, status=Training.Status.DONE)[:_HISTORY]
-        contest = Contest(bench, recipe, base, training.upto, options)
+        contest = ReleaseSelection(bench, recipe, base, training.upto, options)
         outcome = contest.hold([each.report for each in earlier])
         if parts := parts_for(Methods.named(collection.methods), options):  # they have as long again
-            outcome = Course(bench, contest.best, base, training.upto).hold(outcome, parts, clock.seconds)
+            outcome = GeneratorTraining(bench, contest.best, base, training.upto).hold(outcome, parts, clock.seconds)
     if trouble := bench.stock.encoder().trouble:  # some searches went by keywords alone, so the test was not fair
         raise Problem(trouble.template, **trouble.values)
     with transaction.atomic():

@@ -6,24 +6,24 @@ from functools import cached_property
 
 import numpy as np
 
-from feedback.statistics import Array, dcg, fit_pairs, mean_and_error, pairs_of
-from feedback.training.ranker import SLIPS
-from feedback.training.replay import Pool
-from feedback.training.report import Gain
+from feedback.schemas.training_report import Gain
+from feedback.stats import Array, dcg, fit_pairs, mean_and_error, pairs_of
+from feedback.training.replay import Candidates
+from feedback.training.trainers.ranker import SLIPS
 
 _DEPTH = 10
 
 
 @dataclass(frozen=True)
-class Side:
+class ScoredQueries:
     """A release's scores for some questions' candidates."""
 
-    pools: Sequence[Pool]
+    pools: Sequence[Candidates]
     scores: Sequence[Array]
 
-    def only(self, keys: set[str]) -> "Side":
+    def only(self, keys: set[str]) -> "ScoredQueries":
         kept = [at for at, pool in enumerate(self.pools) if pool.asked.key in keys]
-        return Side([self.pools[at] for at in kept], [self.scores[at] for at in kept])
+        return ScoredQueries([self.pools[at] for at in kept], [self.scores[at] for at in kept])
 
     @cached_property
     def judged(self) -> dict[str, list[tuple[Array, Array, float]]]:
@@ -102,6 +102,6 @@ def gain(new: dict[str, float], old: dict[str, float], weights: dict[str, float]
     return Gain(round(mean, 4), round(mean - reach, 4), round(mean + reach, 4), len(keys), float(f"{chance:.2g}"))
 
 
-def _liked(pool: Pool) -> set[int]:
+def _liked(pool: Candidates) -> set[int]:
     values = {pk: value for choice in pool.asked.judged for pk, value in choice.values.items() if value > 0.5}
     return {pool.documents[row] for row in pool.marks(values)[0]}

@@ -4,11 +4,12 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from search.core.layout import with_context
+from search.core.question import Filters
+from search.core.vectors import Floats
 from search.index.corpus import PostgresCorpus
-from search.inference.runtime import Encoder, Floats
-from search.ingest.layout import with_context
+from search.inference.runtime import Encoder
 from search.models import Index
-from search.pipeline.types import Filters
 
 _BATCH = 128
 

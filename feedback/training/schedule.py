@@ -10,10 +10,10 @@ from django.db.models import Max, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from feedback.models import Event, Flywheel, Memory, Release, Signal, Training
-from feedback.training.recipe import Options
-from feedback.training.report import Report
-from search import background
+from feedback.models import Event, Memory, Release, Signal, Training, TrainingConfig
+from feedback.schemas.release_config import Options
+from feedback.schemas.training_report import Report
+from search import jobs
 from search.models import Collection, Job
 
 TASK = "feedback.tasks.train"
@@ -50,7 +50,7 @@ def ask_for(collection_id: int, options: Options | None = None, nightly: bool = 
     fields = {"options": asdict(options or Options()), "nightly": nightly}
     training, _ = Training.objects.get_or_create(collection_id=collection_id, status__in=Training.OPEN, defaults=fields)
     if wake:
-        background.wake(TASK, collection_id)
+        jobs.enqueue(TASK, collection_id)
     return training
 
 
@@ -67,7 +67,7 @@ def ask_for_tonights(now: datetime.datetime | None = None) -> None:
     """For each collection with new feedback from before the last training hour, so a missed night is made up."""
     night = last_night(now or timezone.now())
     done = Training.objects.filter(nightly=True, created__gte=night).values("collection")
-    off = Flywheel.objects.filter(nightly=False).values("collection")
+    off = TrainingConfig.objects.filter(nightly=False).values("collection")
     on_trial = Release.objects.filter(state=Release.State.TRIAL).values("collection")  # a new one would end the trial
     waiting = Memory.objects.exclude(collection__in=done).exclude(collection__in=off).exclude(collection__in=on_trial)
     for collection_id in waiting.values_list("collection", flat=True):

@@ -13,15 +13,15 @@ from typing import Any
 
 import numpy as np
 
-from feedback.training.examples import Asked
-from feedback.training.nudge import credence
-from feedback.training.recipe import Part
+from feedback.schemas.release_config import Part
+from feedback.training.dataset import TrainingQuery
+from feedback.training.trainers.nudge import credence
+from search.core.query_terms import QueryTerms
+from search.core.vectors import Floats
 from search.inference import store
-from search.inference.runtime import Floats
 from search.messages import Problem
 from search.messages import gettext_noop as _
 from search.pipeline.resources import Resources
-from search.pipeline.wording import Wording
 
 _NEGATIVES = 3
 RIVALS = 20_000  # passages that the query encoder's softmax runs over
@@ -33,7 +33,7 @@ Scores = Mapping[str, Mapping[int, float]]  # by question, then by passage
 def tune(
     part: Part,
     model: str,
-    asked: Sequence[Asked],
+    asked: Sequence[TrainingQuery],
     scores: Scores,
     resources: Resources,
     seconds: float,
@@ -55,7 +55,7 @@ def tune(
         if part == "cross_encoder":
             tasks[-1]["level"] = float(resources.reranker().scores(question, texts).mean())
         if part == "encoder" and berm:
-            best, wording = passages[group[0]], Wording(resources.corpus, question)
+            best, wording = passages[group[0]], QueryTerms(resources.corpus, question)
             spans = [(len(texts[0]) - len(best.text) + np.array([p.start, p.end])).tolist() for p in best.parts]
             essential = np.argmax([wording.covered(texts[0][start:end]) for start, end in spans])
             tasks[-1] |= {"sentences": spans, "essential": int(essential)}
@@ -83,7 +83,7 @@ def done(job: dict[str, Any], report: Callable[[float], None], vectors: Mapping[
         yield folder
 
 
-def _examples(asked: Sequence[Asked], scores: Scores) -> list[tuple[str, list[int], float]]:
+def _examples(asked: Sequence[TrainingQuery], scores: Scores) -> list[tuple[str, list[int], float]]:
     """A question, a liked passage followed by hard negatives, and a weight. Disliked passages are the first choice."""
     examples = []
     for question in asked:
@@ -99,7 +99,7 @@ def _examples(asked: Sequence[Asked], scores: Scores) -> list[tuple[str, list[in
 
 def _run(folder: Path, report: Callable[[float], None]) -> None:
     """The child ends when its input closes, so it cannot outlive a killed job."""
-    command = ["nice", sys.executable, "-P", "-m", "feedback.tuner", str(folder)]
+    command = ["nice", sys.executable, "-P", "-m", "feedback.finetune", str(folder)]
     quiet = os.environ | {"HF_HUB_DISABLE_PROGRESS_BARS": "1", "TOKENIZERS_PARALLELISM": "false"}
     quiet["OMP_WAIT_POLICY"] = "PASSIVE"  # threads that spin while they wait crawl on a busy machine
     last = ""

@@ -6,23 +6,23 @@ No person has judged the result, so it never goes live without the owner.
 from collections.abc import Sequence
 from dataclasses import replace
 
-from feedback.training import gate, madeup, tuning
-from feedback.training.bench import Bench
-from feedback.training.contest import Outcome
-from feedback.training.examples import HELD_OUT, Asked
+from feedback.schemas.release_config import ReleaseConfig
+from feedback.schemas.training_report import Attempt, Report
+from feedback.training import gate, synthetic_queries, tuning
+from feedback.training.dataset import HELD_OUT, TrainingQuery
 from feedback.training.measures import gain
-from feedback.training.recipe import Recipe
-from feedback.training.report import Attempt, Report
+from feedback.training.offline_eval import Evaluator
+from feedback.training.selection import Outcome
+from search.core.question import Filters
 from search.pipeline.resources import Resources
-from search.pipeline.types import Filters
 
 _QUESTIONS = 1_500
 _DEPTH = 20
 
 
-def warm_up(bench: Bench, live: Recipe, base: str) -> Outcome:
+def warm_up(bench: Evaluator, live: ReleaseConfig, base: str) -> Outcome:
     """It is tested on meaning alone, since such a question's words always find its passage."""
-    made = madeup.questions(bench.stock.corpus, _QUESTIONS)
+    made = synthetic_queries.questions(bench.stock.corpus, _QUESTIONS)
     held_out, training = [q for q in made if q.fold in HELD_OUT], [q for q in made if q.fold not in HELD_OUT]
     if len(held_out) < gate.FEWEST_QUESTIONS:
         return Outcome(Report("too_little", len(made), attempts=(Attempt("query_encoder", "too_little"),)))
@@ -49,11 +49,11 @@ def warm_up(bench: Bench, live: Recipe, base: str) -> Outcome:
     return Outcome(report, recipe if gate.is_real(found) else None)
 
 
-def _nearest(resources: Resources, question: Asked) -> dict[int, float]:
+def _nearest(resources: Resources, question: TrainingQuery) -> dict[int, float]:
     return resources.corpus.nearest(resources.vector(question.text), Filters(), _DEPTH)
 
 
-def _reciprocal_ranks(resources: Resources, asked: Sequence[Asked]) -> dict[str, float]:
+def _reciprocal_ranks(resources: Resources, asked: Sequence[TrainingQuery]) -> dict[str, float]:
     found = {}
     for question in asked:
         cosines, (own,) = _nearest(resources, question), question.choices[0].values

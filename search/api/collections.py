@@ -7,7 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from search import access, learning
+from search import access, plugins
 from search.api import idempotency
 from search.api.requests import Page, paged, valid
 from search.collections import actions
@@ -51,9 +51,9 @@ class CollectionDetail(CollectionSummary):
 
     def to_representation(self, collection: Any) -> Any:
         # A training can start an index, and an index can leave the memory with work, so learning is asked twice.
-        before = learning.installed().pending(collection)
+        before = plugins.installed().pending(collection)
         collection.progress = queue.progress(collection)
-        collection.pending = collection.progress.pending + max(before, learning.installed().pending(collection))
+        collection.pending = collection.progress.pending + max(before, plugins.installed().pending(collection))
         return super().to_representation(collection)
 
 

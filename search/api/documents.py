@@ -19,11 +19,11 @@ from search.api import idempotency
 from search.api.errors import TooLarge
 from search.api.requests import Page, paged, valid
 from search.api.restrictions import RestrictedTo
-from search.collections.audience import Audience
 from search.ingest import actions, intake
 from search.messages import Message, gettext_noop
 from search.models import Job, Role
-from search.models.restrictions import marked
+from search.models.restrictions import annotate_restricted
+from search.restrictions.audience import Audience
 
 _MISRESTRICTED = Message(gettext_noop("Give `restricted_to` as an object with lists of `users` and `groups`."))
 
@@ -98,7 +98,9 @@ class Documents(APIView):
         """The documents that can be searched."""
         collection = access.collection(request.user, slug)
         documents = (
-            marked(access.documents(request.user, collection), collection).defer("text", "layout").order_by("source")
+            annotate_restricted(access.documents(request.user, collection), collection)
+            .defer("text", "layout")
+            .order_by("source")
         )
         if source := valid(DocumentQuery, request.query_params).get("source"):
             documents = documents.filter(source=intake.source_name(source))
@@ -160,7 +162,7 @@ class OneDocument(APIView):
     def get(self, request: Request, slug: str, id: int) -> Response:
         """A document, with the text that was read from it."""
         found = access.document(request.user, slug, id)
-        same = marked(found.collection.documents.filter(pk=id), found.collection)
+        same = annotate_restricted(found.collection.documents.filter(pk=id), found.collection)
         return Response(DocumentDetail(get_object_or_404(same)).data)
 
     @extend_schema(responses={204: None})

@@ -11,7 +11,7 @@ from rest_framework.serializers import as_serializer_error
 from rest_framework.views import exception_handler
 
 from search import races
-from search.edits.vocabulary import Refused
+from search.core.edits import Refused
 from search.runs.actions import Busy
 
 

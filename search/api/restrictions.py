@@ -10,9 +10,9 @@ from rest_framework.views import APIView
 from search import access, limits
 from search.api import idempotency
 from search.api.requests import Page, Strict, paged, valid
-from search.collections import restricting
-from search.collections.audience import MOST_NAMED, Audience
 from search.models import Restriction, Role
+from search.restrictions import actions
+from search.restrictions.audience import MOST_NAMED, Audience
 
 
 class RestrictedTo(Strict):
@@ -63,7 +63,7 @@ class Restrictions(APIView):
 
         def restrict() -> Any:
             audience = Audience.named(given["users"], given["groups"])
-            return described(restricting.restrict(collection, given["source"], audience, given["prefix"]))
+            return described(actions.restrict(collection, given["source"], audience, given["prefix"]))
 
         return Response(idempotency.once(request, restrict)[0], 201)
 
@@ -72,6 +72,6 @@ class OneRestriction(APIView):
     @extend_schema(responses={204: None})
     def delete(self, request: Request, slug: str, id: int) -> Response:
         """Lift it."""
-        if not restricting.lift(access.collection(request.user, slug, Role.OWNER), id):
+        if not actions.lift(access.collection(request.user, slug, Role.OWNER), id):
             raise Http404("There is no such restriction.")
         return Response(status=204)

@@ -7,7 +7,7 @@ from typing import Any
 from rest_framework.renderers import BaseRenderer
 
 from search.models import Run
-from search.runs.export import as_json
+from search.runs.serialization import as_json
 from search.runs.streaming import Event
 
 

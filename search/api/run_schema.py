@@ -1,12 +1,12 @@
-"""The shape of `search.runs.export.as_json`, for the OpenAPI page."""
+"""The shape of `search.runs.serialization.as_json`, for the OpenAPI page."""
 
 from typing import Any, get_args
 
 from rest_framework import serializers as s
 
-from search.edits.vocabulary import STAGES
+from search.core.edits import STAGES
+from search.core.plan import Check
 from search.models import Run
-from search.pipeline.types import Check
 
 
 class Finding(s.Serializer[Any]):

@@ -17,11 +17,11 @@ from search.api.errors import Unavailable
 from search.api.requests import Page, Strict, paged, valid
 from search.api.run_events import EventStreamRenderer, RunEvents
 from search.api.run_schema import RunDetail
-from search.edits.vocabulary import Format, Length
+from search.core.edits import Format, Length
+from search.core.question import Depth, Filters, Style
 from search.models import Run
-from search.pipeline.types import Depth, Filters, Style
-from search.runs import actions, execution, liveness
-from search.runs.export import as_json
+from search.runs import actions, execution, heartbeat
+from search.runs.serialization import as_json
 from search.runs.streaming import stream
 
 _REPEAT_WAITS = 30  # seconds
@@ -94,15 +94,15 @@ def reply_with(request: Request, store: Callable[[], tuple[Run, bool]]) -> HttpR
     run_id, _ = idempotency.once(request, act)
     run, fresh = stored[0] if stored else (access.run(request.user, run_id), False)
     if _streams(request):
-        if fresh or liveness.adopt(run):
+        if fresh or heartbeat.adopt(run):
             execution.start(run)
         return stream(request.user, run.pk, RunEvents(), status=201)
     if fresh:
-        execution.carry_out(run)
+        execution.execute(run)
     deadline = time.monotonic() + _REPEAT_WAITS
     while run.status == Run.Status.RUNNING:  # a repeat, while the first request is still at work
-        if liveness.adopt(run):
-            execution.carry_out(run)
+        if heartbeat.adopt(run):
+            execution.execute(run)
             break
         if time.monotonic() > deadline:
             raise Unavailable("The first such request has not ended. Try again later.")

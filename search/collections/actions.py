@@ -13,11 +13,11 @@ from django.utils.translation import gettext as _
 
 from search import access, races
 from search.index import lifecycle, writing
-from search.inference import served
+from search.inference import remote_encoder
 from search.ingest.actions import delete_files, discard
 from search.ingest.queue import wake
 from search.models import Collection, GroupMembership, Index, Invitation, Membership, Passage, Role
-from search.pipeline.methods import Methods
+from search.pipeline.registry import Methods
 
 INVITATION_LIFE = timedelta(days=7)
 
@@ -49,9 +49,9 @@ def update(collection: Collection, by: User, **fields: Any) -> None:
 def _assign(collection: Collection, by: User, fields: dict[str, Any]) -> None:
     for name, value in fields.items():
         if name == "encoder" and value != collection.encoder:
-            if served.is_served(value) and value not in served.offered():
+            if remote_encoder.is_remote(value) and value not in remote_encoder.offered():
                 raise ValidationError({"encoder": _("The embedding server offers no such model.")})
-            if served.needs_operator(collection.encoder, value):
+            if remote_encoder.needs_operator(collection.encoder, value):
                 access.require_operator(by)  # it makes the server download and run that model
         elif name in ("reranker", "generator") and value != getattr(collection, name):
             access.require_operator(by)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from search.messages import Problem
-from search.parsers.strings import decode
+from search.text.strings import decode
 
 
 @dataclass(frozen=True)

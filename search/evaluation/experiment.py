@@ -10,13 +10,14 @@ from typing import cast, get_args
 import ir_measures
 import numpy as np
 
-from search.assembly import resources
+from search.core.question import Depth, Question
+from search.core.record import Record
 from search.evaluation.beir import Query
-from search.inference import memo
+from search.inference import cache
 from search.models import Index
-from search.pipeline.extractive import MOST_WIDTH
-from search.pipeline.methods import Methods
-from search.pipeline.types import Depth, Question, Record
+from search.pipeline.answer.extractive import MOST_WIDTH
+from search.pipeline.registry import Methods
+from search.runs.assembly import resources
 from search.text.language import width
 
 MEASURES = {"nDCG@10": ir_measures.nDCG @ 10, "Recall@5": ir_measures.R @ 5, "MRR@10": ir_measures.RR @ 10}
@@ -54,11 +55,11 @@ class Outcome:
                 yield "{} Q0 {} {} {} {}\n".format(*ids, rank, len(sources) + 1 - rank, self.configuration.name)
 
 
-def carry_out(index: Index, configuration: Configuration, queries: Iterable[Query]) -> Outcome:
+def evaluate(index: Index, configuration: Configuration, queries: Iterable[Query]) -> Outcome:
     outcome, asked = Outcome(configuration), []
     hits, refusals = [], []
     for query in queries:
-        memo.forget()
+        cache.forget()
         started = time.perf_counter()
         pipeline = configuration.methods.pipeline(resources(index))
         *_, record = pipeline.run(Question(query.text, configuration.depth, _PASSAGES))

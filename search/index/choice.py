@@ -6,8 +6,8 @@ from typing import NamedTuple
 from django.conf import settings
 from django.db.models import Count, F, Sum
 
-from search import learning
-from search.inference import served, store
+from search import plugins
+from search.inference import remote_encoder, store
 from search.models import Collection, Index, Job
 
 
@@ -26,7 +26,7 @@ _TO_MULTILINGUAL, _BACK_TO_ENGLISH = 0.05, 0.01
 
 
 def pair_of(index: Index) -> Pair:
-    return Pair(store.unrevised(served.unsized(index.encoder)), index.reranker)
+    return Pair(store.unrevised(remote_encoder.unsized(index.encoder)), index.reranker)
 
 
 def configured(default: Pair = ENGLISH) -> Pair:
@@ -42,7 +42,7 @@ def wanted(collection: Collection, current: Index | None) -> Pair:
         multilingual = collection.languages == Collection.Languages.MULTILINGUAL
     default = configured(MULTILINGUAL if multilingual else ENGLISH)
     pair = Pair(collection.encoder or default.encoder, collection.reranker or default.reranker)
-    return pair._replace(encoder=store.unrevised(learning.installed().encoder(collection, *pair)))
+    return pair._replace(encoder=store.unrevised(plugins.installed().encoder(collection, *pair)))
 
 
 def may_change(live: Index | None, arriving: Sequence[Job]) -> bool:

@@ -6,13 +6,14 @@ from typing import Any
 from django.db.models import Q, QuerySet
 from django.db.models.functions import MD5
 
+from search.core import anchors
+from search.core.corpus import Titled
+from search.core.layout import Part
+from search.core.passage import Passage
+from search.core.question import Filters
+from search.core.vectors import Floats
 from search.index import dense, keyword, tables
-from search.inference.runtime import Floats
-from search.ingest.layout import Part
 from search.models import Index, PassageAlias
-from search.pipeline import anchors
-from search.pipeline.corpus import Titled
-from search.pipeline.types import Filters, Passage
 
 _TITLES_COMPARED = 500
 _RECOUNTED = 1_000  # of each term's passages
@@ -71,7 +72,9 @@ class PostgresCorpus:
 
     def successor(self, document: int, text: str) -> int | None:
         alias = PassageAlias.objects.filter(document=document, former=text).first()
-        return anchors.holder(alias.current if alias else text, dict(self._of(document).values_list("pk", "text")))
+        return anchors.find_passage(
+            alias.current if alias else text, dict(self._of(document).values_list("pk", "text"))
+        )
 
     def passages_of(self, document: int, most: int) -> list[int]:
         ids = list(self._of(document).values_list("pk", flat=True))

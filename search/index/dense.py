@@ -6,10 +6,10 @@ import numpy as np
 from django.db import connection, transaction
 from pgvector import HalfVector
 
+from search.core.question import Filters
+from search.core.vectors import Floats
 from search.index import tables
-from search.inference.runtime import Floats
 from search.models import Index, Passage
-from search.pipeline.types import Filters
 
 EXACT_UP_TO = 10_000  # passages, in the index or passing a filter
 GRAPH_FROM = 8_000  # an index is tuned only after a fifth has changed, so this comes earlier

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from django.db import connection
 
+from search.core.question import Filters
 from search.index import tables
 from search.models import Index, Passage
-from search.pipeline.types import Filters
 
 K1, B = 1.2, 0.6
 POSTINGS_READ = 5_000  # for each term, best first: a word in more passages than this says little

@@ -9,9 +9,9 @@ from django.utils import timezone
 
 from search import signals
 from search.index import choice, dense, tables, writing
+from search.index.batching import next_batch
 from search.index.corpus import PostgresCorpus
-from search.inference import served, store
-from search.ingest.batching import next_batch
+from search.inference import remote_encoder, store
 from search.messages import Problem
 from search.models import Collection, Document, Index, Passage
 from search.pipeline import calibration
@@ -71,7 +71,7 @@ def build_some(index: Index) -> None:
         store.renew("encoder", index.encoder)
         store.renew("reranker", index.reranker)
         index.dimensions = store.encoder(index.encoder).dimensions
-        index.encoder = served.sized(store.revised(index.encoder), index.dimensions)
+        index.encoder = remote_encoder.sized(store.revised(index.encoder), index.dimensions)
         if _only_reranker_swapped(index):
             return
         with transaction.atomic():

@@ -13,8 +13,8 @@ import psycopg
 from django.db import connection
 from django.db.models import QuerySet
 
+from search.core.question import Filters
 from search.models import Document, Index
-from search.pipeline.types import Filters
 
 _CREATE = """
 CREATE TABLE {postings} (

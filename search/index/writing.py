@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 
 from django.db.models import F
 
+from search.core.vectors import Floats
 from search.index import dense, keyword
+from search.index.chunking import Chunk, chunks
 from search.inference import store
-from search.inference.runtime import Floats
-from search.ingest.chunking import Chunk, chunks
 from search.models import Collection, Document, Index, Passage
 from search.models.documents import Content
 from search.text.terms import terms

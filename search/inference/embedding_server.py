@@ -11,9 +11,9 @@ import httpx
 import numpy as np
 from django.conf import settings
 
-from search.inference.runtime import Floats
-from search.llm.deadline import until
-from search.llm.failures import Refusal, without_key
+from search.core.vectors import Floats
+from search.inference.chat.deadline import until
+from search.inference.chat.failures import Refusal, without_key
 from search.messages import Problem
 from search.messages import gettext_noop as _
 

@@ -19,9 +19,9 @@ from sentence_transformers.sentence_transformer.modules import Pooling
 from torch import Tensor, nn
 
 from search.inference import original, parity
-from search.inference.condense import FAMILIES, CondensingReranker
 from search.inference.prompts import Prompts
 from search.inference.runtime import MISMATCH_STATUS
+from search.inference.token_merging import FAMILIES, TokenMergingReranker
 
 _SAMPLE = "A whetstone sharpens the edges of steel tools. " * 8
 
@@ -105,7 +105,7 @@ def _trace(kind: str, name: str, folder: Path, known_as: str) -> parity.Check:
         raise ValueError("a reranker must give one score for a pair")
     else:
         condensed = transformer.config.model_type in FAMILIES
-        module = CondensingReranker(transformer) if condensed else _Reranker(transformer, typed)
+        module = TokenMergingReranker(transformer) if condensed else _Reranker(transformer, typed)
         check = parity.reranker_check(model, condensed)
     transformer.set_input_embeddings(_Int8Embedding(transformer.get_input_embeddings()))
 

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import torch
 
-from search.inference.condense import FEWEST_ANCHORS
 from search.inference.prompts import Prompts
 from search.inference.runtime import Encoder, Reranker
+from search.inference.token_merging import FEWEST_ANCHORS
 
 LEAST_COSINE = 0.999
 LARGEST_LOGIT_ERROR = 0.1

@@ -13,14 +13,12 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 from tokenizers import Encoding, Tokenizer
 
+from search.core.vectors import Floats
 from search.inference import footprint
 from search.messages import Message
 from search.text.language import is_chinese
-
-Floats = NDArray[np.float32]
 
 QUESTION_TOKENS = 96  # of a pair; the rest of the window is the passage's
 MISMATCH_STATUS = 3  # of an export process whose model failed the parity check

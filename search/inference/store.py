@@ -17,8 +17,8 @@ from django.core.files.storage import default_storage
 from django.utils.text import slugify
 from filelock import FileLock
 
+from search.inference.remote_encoder import RemoteEncoder, is_remote
 from search.inference.runtime import MISMATCH_STATUS, Encoder, Reranker
-from search.inference.served import ServedEncoder, is_served
 from search.messages import Problem
 from search.messages import gettext_noop as _
 
@@ -59,7 +59,7 @@ def fetch(kind: Kind, name: str) -> Path:
 def renew(kind: Kind, name: str) -> Path:
     """The folder of today's export, which appears whole or not at all. Download progress goes to the terminal."""
     target = folder(kind, name)
-    if target.exists() or (kind == "encoder" and is_served(name)):
+    if target.exists() or (kind == "encoder" and is_remote(name)):
         return target
     target.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(target.with_suffix(".lock")):
@@ -107,12 +107,12 @@ def discard(name: str) -> None:
 
 
 def is_fetched(encoder: str, reranker: str) -> bool:
-    return (is_served(encoder) or folder("encoder", encoder).exists()) and folder("reranker", reranker).exists()
+    return (is_remote(encoder) or folder("encoder", encoder).exists()) and folder("reranker", reranker).exists()
 
 
 def encoder(name: str) -> Encoder:
-    if is_served(name):
-        return ServedEncoder(name)
+    if is_remote(name):
+        return RemoteEncoder(name)
     path = fetch("encoder", name)
     with _loading:
         return _encoder(path)

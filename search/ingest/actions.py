@@ -9,13 +9,13 @@ from django.db.models import QuerySet
 from django.http import Http404
 
 from search import races, signals
-from search.collections import restricting
-from search.collections.audience import Audience
 from search.index import lifecycle, writing
 from search.ingest import withdrawal
 from search.ingest.queue import wake
 from search.models import Collection, Document, Index, Job, Restriction
 from search.models.restrictions import Cover
+from search.restrictions import actions
+from search.restrictions.audience import Audience
 from search.runs import redaction
 
 _EXPIRED_AT_ONCE = 500
@@ -43,7 +43,7 @@ def submit(
     taken = existing_sources(collection, sources)
     under_way = set(collection.jobs.filter(source__in=sources, status__in=Job.PENDING).values_list("source", flat=True))
     latest: dict[str, Job] = {}
-    for job in restricting.admit(collection, jobs, sender, audiences):
+    for job in actions.admit(collection, jobs, sender, audiences):
         job.collection, job.sender = collection, sender
         if job.status != Job.Status.FAILED:
             job.replaces = job.source in taken or job.source in under_way

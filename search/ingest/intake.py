@@ -9,12 +9,12 @@ from typing import Any
 from django.core.files import File
 
 from search import limits, parsers
-from search.ingest.layout import lay_out
+from search.core.blocks import Block
+from search.core.layout import lay_out
 from search.messages import Problem
 from search.messages import gettext_noop as _
 from search.models import Job
 from search.models.documents import Content
-from search.parsers.blocks import Block
 from search.text.dates import parse_date
 from search.text.language import foreign_share
 

@@ -12,11 +12,11 @@ import numpy as np
 from django.db import transaction
 from django.db.models import Q
 
-from search.collections.inheritance import Inheritance, Rule
+from search.connectors.models import SUSPICION_PERIOD, Entry
 from search.index import writing
 from search.models import Collection, Document, Fingerprint, Job
 from search.models.restrictions import Cover
-from search.sources.models import SUSPICION_PERIOD, Entry
+from search.restrictions.inheritance import Inheritance, Rule
 from search.text.shingles import Shingles, overlap, sample, shingles
 
 _SAME_DOCUMENT = 0.5  # resemblance

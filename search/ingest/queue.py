@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 from django.db.models import Count, Q, QuerySet
 
-from search import background
+from search import jobs
+from search.connectors.models import due_sources
 from search.index import lifecycle
 from search.inference import store
 from search.models import Collection, Document, Index, Job
-from search.sources.models import due_sources
 
 
 def wake(collection_id: int) -> None:
-    background.wake("search.tasks.ingest", collection_id)
+    jobs.enqueue("search.tasks.ingest", collection_id)
 
 
 def collections_with_work() -> set[int]:

@@ -14,9 +14,9 @@ from django.db.models import F
 
 from search import signals
 from search.index import writing
+from search.index.chunking import Chunk
 from search.inference.embedding_server import Unavailable
 from search.ingest import reading
-from search.ingest.chunking import Chunk
 from search.messages import Problem
 from search.models import Document, Fingerprint, Index, Passage, PassageAlias
 

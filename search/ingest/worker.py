@@ -8,11 +8,11 @@ from functools import partial
 from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import F, QuerySet
 
-from search import background
+from search import jobs
 from search.index import choice, lifecycle, writing
+from search.index.batching import next_batch
 from search.inference.embedding_server import Unavailable
 from search.ingest import indexing, queue, reading, rereading, withdrawal
-from search.ingest.batching import next_batch
 from search.messages import Problem
 from search.messages import gettext_noop as _
 from search.models import Document, Index, Job, Restriction
@@ -28,7 +28,7 @@ LOCK_SPACE = 0x5748_0001
 
 def drain(collection_id: int, seconds: float) -> bool:
     """Work for about that long. False if someone else is at it, or if what is left waits for the embedding server."""
-    with background.alone(LOCK_SPACE, collection_id) as ours:
+    with jobs.try_advisory_lock(LOCK_SPACE, collection_id) as ours:
         if ours:
             deadline = time.monotonic() + seconds
             _recover(Job.objects.filter(collection=collection_id))

@@ -1,6 +1,6 @@
 from search.models.collections import Collection, GroupMembership, Invitation, Membership, Role
 from search.models.documents import Document, Fingerprint, Job, PassageAlias
-from search.models.errands import Errand
+from search.models.generation_jobs import GenerationJob
 from search.models.indexes import Index, Passage
 from search.models.language_model import LanguageModel
 from search.models.receipts import Receipt
@@ -11,8 +11,8 @@ from search.models.tallies import Tally
 __all__ = [
     "Collection",
     "Document",
-    "Errand",
     "Fingerprint",
+    "GenerationJob",
     "GroupMembership",
     "Index",
     "Invitation",

@@ -7,7 +7,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from search import limits
-from search.ingest.layout import Part
+from search.core.layout import Part
 from search.messages import Message
 from search.models.collections import Collection
 

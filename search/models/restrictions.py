@@ -85,13 +85,13 @@ def spellings(name: str) -> list[str]:
     return sorted({name, *(site + slash + each for site in sites for each in (path, iri_to_uri(path)))})
 
 
-def marked(documents: models.QuerySet[Document], collection: Collection) -> models.QuerySet[Document]:
+def annotate_restricted(documents: models.QuerySet[Document], collection: Collection) -> models.QuerySet[Document]:
     """Each with whether it is `restricted` to anyone."""
     covered = models.When(Cover.of(collection.restrictions.all()).rows, then=True)
     return documents.annotate(restricted=models.Case(covered, default=False))
 
 
-def barred(user_id: int | None, collection_id: int) -> Cover:
+def denied_names(user_id: int | None, collection_id: int) -> Cover:
     """What a user, or a visitor, may not see. Owners see everything; others must pass each restriction on a name."""
     restrictions = Restriction.objects.filter(collection=collection_id)
     if not restrictions.exists():
@@ -105,14 +105,14 @@ def barred(user_id: int | None, collection_id: int) -> Cover:
 
 def hidden_from(user_id: int | None, collection_id: int, among: Set[int] | None = None) -> frozenset[int]:
     """The ids of the documents that they may not see: those restricted from them, and all that are withdrawn."""
-    unseen = barred(user_id, collection_id).rows | Q(withdrawn__isnull=False)
+    unseen = denied_names(user_id, collection_id).rows | Q(withdrawn__isnull=False)
     hidden = Document.objects.filter(unseen, collection=collection_id).values_list("pk", flat=True)
     return frozenset(hidden if among is None else hidden.filter(pk__in=among))
 
 
 def secret_among(names: set[str], user_id: int | None, collection_id: int) -> set[str]:
     """The sources that they may not be told of, whether or not a document has that source now."""
-    if not (names and (cover := barred(user_id, collection_id))):
+    if not (names and (cover := denied_names(user_id, collection_id))):
         return set()
     lines = Document.objects.filter(cover.rows, collection=collection_id, source__in=names)
     return {*(name for name in names if name in cover), *lines.values_list("source", flat=True)}

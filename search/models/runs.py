@@ -7,9 +7,10 @@ from django.contrib.postgres.indexes import GinIndex
 from django.db import models
 from pydantic import TypeAdapter
 
+from search.core.question import Filters, Style
+from search.core.record import Record
 from search.models.collections import Collection
 from search.models.restrictions import hidden_from
-from search.pipeline.types import Filters, Record, Style
 
 _RECORD = TypeAdapter(Record)
 _FILTERS = TypeAdapter(Filters)

@@ -5,7 +5,7 @@ from search.parsers.jsonl import read_records
 from search.parsers.limits import MAX_FILE_BYTES, MAX_TEXT_CHARS
 from search.parsers.plain import parse_text
 from search.parsers.sandbox import parse_file
-from search.parsers.strings import clean
+from search.text.strings import clean
 
 __all__ = [
     "IMAGE_SUFFIXES",

@@ -6,12 +6,12 @@ import re
 from collections import Counter
 from itertools import islice
 
+from search.core.blocks import Parsed
 from search.messages import Problem
 from search.messages import gettext_noop as _
-from search.parsers.blocks import Parsed
 from search.parsers.limits import MAX_TEXT_CHARS, check_lines, check_text_length
-from search.parsers.strings import clean
 from search.parsers.tables import Row, table_blocks
+from search.text.strings import clean
 
 SEPARATORS = "\t;,|"  # on a tie the earlier wins: commas are the likeliest to be part of the values
 SAMPLE_CHARS, SAMPLE_ROWS = 200_000, 200

@@ -11,11 +11,11 @@ from dataclasses import replace
 
 from lxml.etree import _Element as Element
 
+from search.core.blocks import Block, Parsed
 from search.parsers.archives import office_properties, open_archive, read_xml
-from search.parsers.blocks import Block, Parsed
 from search.parsers.metadata import choose_title
-from search.parsers.strings import BULLET, ends_sentence
 from search.parsers.tables import Row, table_blocks
+from search.text.strings import BULLET, ends_sentence
 
 MAX_HEADING_CHARS = 200
 MAX_BOLD_HEADING_CHARS = 80

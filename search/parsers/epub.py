@@ -3,13 +3,13 @@
 import posixpath
 from urllib.parse import unquote
 
+from search.core.blocks import Block, Parsed
 from search.parsers import faults
 from search.parsers.archives import open_archive, read_xml
-from search.parsers.blocks import Block, Parsed
 from search.parsers.limits import check_text_length
 from search.parsers.markup import element_blocks, read_html
 from search.parsers.metadata import choose_title, stated_date
-from search.parsers.strings import decode
+from search.text.strings import decode
 
 
 def parse(data: bytes) -> Parsed:

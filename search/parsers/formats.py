@@ -5,12 +5,12 @@ import re
 from dataclasses import replace
 from pathlib import PurePosixPath
 
+from search.core.blocks import Block, Parsed
 from search.messages import Problem
 from search.messages import gettext_noop as _
 from search.parsers import faults, limits
-from search.parsers.blocks import Block, Parsed
 from search.parsers.metadata import meaningful_title
-from search.parsers.strings import clean, decode, squeeze, squeeze_lines
+from search.text.strings import clean, decode, squeeze, squeeze_lines
 
 IMAGE_SUFFIXES = frozenset({".bmp", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"})
 TEXT_MODULES = frozenset({"csv", "html", "markdown", "plain"})

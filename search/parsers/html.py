@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from lxml import etree
 from lxml.html import HtmlElement
 
-from search.parsers.blocks import Block, Parsed
+from search.core.blocks import Block, Parsed
 from search.parsers.markup import HEADINGS, UNREAD_TAGS, element_blocks, is_hidden, read_html
 from search.parsers.metadata import choose_title, stated_date
-from search.parsers.strings import squeeze
+from search.text.strings import squeeze
 
 DATE_FIELDS = (
     "article:published_time",

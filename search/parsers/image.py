@@ -5,10 +5,10 @@ import math
 
 from PIL import Image, ImageOps
 
+from search.core.blocks import Parsed
 from search.messages import Problem
 from search.messages import gettext_noop as _
 from search.parsers import faults, limits
-from search.parsers.blocks import Parsed
 from search.parsers.metadata import choose_title
 from search.parsers.pdf import ocr, page_blocks
 

@@ -8,7 +8,7 @@ from typing import Any
 from search.messages import Problem
 from search.messages import gettext_noop as _
 from search.parsers import faults, limits
-from search.parsers.strings import clean, decode, squeeze
+from search.text.strings import clean, decode, squeeze
 
 TEXT_KEYS = ("text", "content", "contents", "body")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|$)")

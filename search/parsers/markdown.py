@@ -10,11 +10,11 @@ import yaml
 from lxml.html import defs
 from markdown_it import MarkdownIt
 
+from search.core.blocks import Parsed
 from search.parsers import limits
-from search.parsers.blocks import Parsed
 from search.parsers.markup import BLOCK_TAGS, element_blocks, read_html
 from search.parsers.metadata import choose_title, stated_date
-from search.parsers.strings import clean
+from search.text.strings import clean
 
 _FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.*?)\n(?:\1|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 _TAG = re.compile(r"</?([\w-]+)")

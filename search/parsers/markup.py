@@ -5,10 +5,10 @@ import re
 from lxml import etree, html
 from lxml.html import HtmlElement
 
+from search.core.blocks import Block, Kind
 from search.parsers import limits
-from search.parsers.blocks import Block, Kind
-from search.parsers.strings import clean, squeeze, squeeze_lines, unwrap
 from search.parsers.tables import Row, table_blocks
+from search.text.strings import clean, squeeze, squeeze_lines, unwrap
 
 HEADINGS = {f"h{level}": level for level in range(1, 7)}
 BLOCK_TAGS = {

@@ -3,8 +3,8 @@
 import datetime
 import re
 
-from search.parsers.blocks import Block
-from search.parsers.strings import squeeze
+from search.core.blocks import Block
+from search.text.strings import squeeze
 
 MAX_TITLE_CHARS = 300
 OPENING_BLOCKS = 12

@@ -5,10 +5,10 @@ import unicodedata
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 
-from search.parsers.blocks import Block, Parsed
+from search.core.blocks import Block, Parsed
 from search.parsers.limits import check_text_length
 from search.parsers.metadata import choose_title
-from search.parsers.strings import BULLET, NUMBERING, UNSPACED, clean, ends_sentence, unwrap
+from search.text.strings import BULLET, NUMBERING, UNSPACED, clean, ends_sentence, unwrap
 
 MIN_WRAP, MAX_WRAP = 40, 132  # the columns at which editors and mail programs wrap
 MAX_HEADING_CHARS = 200

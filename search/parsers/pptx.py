@@ -8,11 +8,11 @@ from pptx import Presentation
 from pptx.enum.shapes import PP_PLACEHOLDER
 from pptx.shapes.group import GroupShape
 
+from search.core.blocks import Block, Parsed
 from search.parsers.archives import office_properties, open_archive
-from search.parsers.blocks import Block, Parsed
 from search.parsers.metadata import choose_title
-from search.parsers.strings import clean, unwrap
 from search.parsers.tables import CAPTION_LEVEL, Row, table_blocks
+from search.text.strings import clean, unwrap
 
 FURNITURE = {PP_PLACEHOLDER.DATE, PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.HEADER, PP_PLACEHOLDER.SLIDE_NUMBER}
 BULLETED = {PP_PLACEHOLDER.BODY, PP_PLACEHOLDER.OBJECT}

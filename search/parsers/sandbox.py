@@ -8,10 +8,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+from search.core.blocks import Block, Parsed
 from search.messages import Problem
 from search.messages import gettext_noop as _
 from search.parsers import limits
-from search.parsers.blocks import Block, Parsed
 from search.parsers.formats import check_file
 
 # -P keeps the working directory, which may be a folder of documents, off the import path.

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
 
-from search.parsers.blocks import Block
+from search.core.blocks import Block
 from search.parsers.limits import check_text_length
-from search.parsers.strings import ends_sentence, squeeze
+from search.text.strings import ends_sentence, squeeze
 
 # None stands for a cell that is merged into its left neighbour. A cell merged downwards repeats its text.
 Cells = Sequence[str | None]

@@ -11,8 +11,8 @@ from openpyxl import load_workbook
 from openpyxl.utils import range_boundaries
 from openpyxl.utils.escape import unescape
 
+from search.core.blocks import Block, Parsed
 from search.parsers.archives import office_properties, open_archive
-from search.parsers.blocks import Block, Parsed
 from search.parsers.limits import check_text_length
 from search.parsers.tables import Row, table_blocks
 

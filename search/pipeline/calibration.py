@@ -9,10 +9,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from search.core.corpus import Corpus
+from search.core.passage import Passage
+from search.core.question import Filters
 from search.inference.runtime import Encoder
-from search.pipeline.corpus import Corpus
 from search.pipeline.quotes import quotes_in
-from search.pipeline.types import Filters, Passage
 from search.text.language import width
 
 PROBES = 128

@@ -4,32 +4,25 @@ import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from search.chains.correcting import graded
-from search.chains.trail import Chain, Trail
-from search.edits import arranging
-from search.inference.memo import Scorer
+from search.core.answer import LookedUp
+from search.core.evidence import Evidence, FeedbackBoosts, Hit, Search
+from search.core.plan import Plan, Subquery
+from search.core.query_terms import QueryTerms
+from search.core.question import Depth, Question
+from search.core.record import AppliedEdit, Record
+from search.inference.cache import Scorer
 from search.messages import Message
 from search.messages import gettext_noop as _
-from search.pipeline import overview, rocchio, sufficiency
-from search.pipeline.conflicts import conflicts
-from search.pipeline.fusion import CutOff
-from search.pipeline.merging import merged, with_best_of_each, with_kept
+from search.pipeline.answer import answerability, summary
+from search.pipeline.answer.conflicts import conflicts
+from search.pipeline.edits import apply_evidence
+from search.pipeline.multihop.corrective import graded
+from search.pipeline.multihop.plan_state import Chain, PlanState
+from search.pipeline.rank import rocchio
+from search.pipeline.rank.fusion import CutOff
+from search.pipeline.rank.merge import merge_rankings, with_best_of_each, with_kept
 from search.pipeline.resources import Resources
-from search.pipeline.retrievers import Retriever
-from search.pipeline.types import (
-    Applied,
-    Depth,
-    Evidence,
-    Hit,
-    LookedUp,
-    Plan,
-    Question,
-    Recalled,
-    Record,
-    Search,
-    Subquery,
-)
-from search.pipeline.wording import Wording
+from search.pipeline.retrieve.retrievers import Retriever
 
 RERANKED: dict[Depth, int] = {"fast": 0, "auto": 12, "deep": 24}  # at most, for all subqueries together
 _FEWEST_RERANKED = 2
@@ -42,11 +35,11 @@ _CHANGED = Message(_("The documents have changed since the last version, so they
 
 
 @dataclass(frozen=True)
-class Finder:
+class EvidenceStage:
     resources: Resources
     retriever: Retriever
     chain: Chain
-    growers: Sequence[Callable[[Trail], Iterator[None]]] = ()  # each may add steps to a plan that nobody has edited
+    growers: Sequence[Callable[[PlanState], Iterator[None]]] = ()  # each may add steps to a plan that nobody has edited
 
     def find(self, question: Question, record: Record, earlier: Record | None = None) -> Record:
         *_, found = self.steps(question, record, earlier)
@@ -66,20 +59,20 @@ class Finder:
             return self.search(query, question, trail.plan, recalled.lifts if step.id == trail.first else {}, step)
 
         known = {each.query: each for each in (earlier.searches if earlier else ()) if each.filters == question.filters}
-        dismissed = arranging.dismissed(edits).union(recalled.unwanted)
-        if earlier and not arranging.dismissed(earlier.edits) <= dismissed:  # hops were made around those passages
+        dismissed = apply_evidence.dismissed(edits).union(recalled.unwanted)
+        if earlier and not apply_evidence.dismissed(earlier.edits) <= dismissed:  # hops were made around those passages
             known = {query: each for query, each in known.items() if each.below is None or each.below < 0}
             plan = plan.bare
         else:
             plan = _answered_as(plan, earlier)
-        trail = Trail(question, plan, self.resources.corpus, seek, known, dismissed)
+        trail = PlanState(question, plan, self.resources.corpus, seek, known, dismissed)
         grows = not (earlier or record.unedited or plan.edited or plan.summary or question.depth == "fast")
         for stage in (self.chain.walk, *(self.growers if grows else ())):
             for _step in stage(trail):
                 yield replace(record, plan=trail.plan, borrowed=tuple(sorted({*record.borrowed, *trail.borrowed})))
         record = replace(record, plan=trail.plan, borrowed=tuple(sorted({*record.borrowed, *trail.borrowed})))
         searches = tuple(trail.search(step.id) for step in trail.plan.subqueries)
-        evidence = tuple(arranging.arranged(self._ranked(trail, recalled, edits), edits, question.limit))
+        evidence = tuple(apply_evidence.apply_edits(self._ranked(trail, recalled, edits), edits, question.limit))
         record = replace(record, evidence=evidence, searches=searches, recalled=recalled)
         yield (record if plan.summary else _assessed(record, trail)).with_notice(*trail.notices)
 
@@ -88,16 +81,18 @@ class Finder:
         step, corpus = Subquery("q1", query, kind="lookup"), self.resources.corpus
         plan = Plan(query, (step,))
         search = self.search(query, question, plan, {}, step)
-        found = Trail(question, plan, corpus, lambda *_: search, {}, question.dismissed).usable(step.id)[:_LOOKED_UP]
-        known, wording = {item.passage.id for item in have}, Wording(corpus, query)
+        found = PlanState(question, plan, corpus, lambda *_: search, {}, question.dismissed).usable(step.id)[
+            :_LOOKED_UP
+        ]
+        known, wording = {item.passage.id for item in have}, QueryTerms(corpus, query)
         new = [
             item
             for item in found
-            if item.passage.id not in known and sufficiency.margin(query, wording, [item], {}) > 0
+            if item.passage.id not in known and answerability.margin(query, wording, [item], {}) > 0
         ]
         return LookedUp(search, tuple(replace(item, kept=True) for item in new))
 
-    def _ranked(self, trail: Trail, recalled: Recalled, edits: Sequence[Applied]) -> list[Evidence]:
+    def _ranked(self, trail: PlanState, recalled: FeedbackBoosts, edits: Sequence[AppliedEdit]) -> list[Evidence]:
         steps = trail.plan.subqueries
         lists = [trail.found(step.id) for step in steps]
         if trail.plan.is_chain:  # a written step wants one passage, and its next best are only other guesses at it
@@ -105,14 +100,14 @@ class Finder:
                 found if step.kind or step.id == trail.first else _with_one_ahead(found)
                 for found, step in zip(lists, steps, strict=True)
             ]
-        ranked = merged(lists, [trail.search(step.id).below or 0 for step in steps])
+        ranked = merge_rankings(lists, [trail.search(step.id).below or 0 for step in steps])
         # What a step's answer was read from is listed and kept, and so is the best of each step of a chain.
         needed = {step.found.passage for step in steps if step.found}
         needed |= {
             item.passage.id for step in steps if step.kind or trail.plan.is_chain for item in trail.usable(step.id)[:1]
         }
-        if not overview.is_whole(ranked):
-            ranked = self._with_feedback(ranked, recalled.lifts, arranging.grades(edits))
+        if not summary.is_summary(ranked):
+            ranked = self._with_feedback(ranked, recalled.lifts, apply_evidence.grades(edits))
             asked = [found for found, step in zip(lists, steps, strict=True) if not step.kind]
             ranked = with_best_of_each(ranked, asked, needed, trail.question.limit)
         ranked = [replace(item, raised=True) if item.passage.id in recalled.wanted else item for item in ranked]
@@ -125,14 +120,14 @@ class Finder:
             cut_off = CutOff(count, math.inf)
         return with_kept(ranked, cut_off, _asked(trail.plan), needed, trail.dismissed)
 
-    def _is_current(self, earlier: Record, edits: Sequence[Applied]) -> bool:
+    def _is_current(self, earlier: Record, edits: Sequence[AppliedEdit]) -> bool:
         """Whether the passages that it lists are still in the index. This also fetches all that will be needed."""
         listed = [item.passage.id for item in earlier.evidence or ()]
         others = (hit.passage for search in earlier.searches for hit in search.hits)
         edited = (applied.passage.id for applied in edits if applied.passage)
         return {*listed} <= {each.id for each in self.resources.corpus.passages([*listed, *others, *edited])}
 
-    def _followed(self, applied: Applied) -> Applied:
+    def _followed(self, applied: AppliedEdit) -> AppliedEdit:
         """The edit, on the passage that now holds its words. With none, it has nothing to act on."""
         if not (passage := applied.passage):
             return applied
@@ -141,13 +136,13 @@ class Finder:
         return replace(applied, passage=next(iter(now), None))
 
     def search(self, query: str, question: Question, plan: Plan, lifts: Mapping[int, float], step: Subquery) -> Search:
-        found = overview.evidence(self.resources.corpus, question, plan.standalone) if plan.summary else []
+        found = summary.evidence(self.resources.corpus, question, plan.standalone) if plan.summary else []
         if not found:
             lifted = [pk for pk, lift in lifts.items() if lift > 0]
             found = self.resources.fusion.applied(self.ranked(query, question, _asked(plan) + bool(step.kind), lifted))
             liked = self.resources.taste(query, [item.passage for item in found])
             found = [item.plus("profile", liked.get(item.passage.id, 0)) for item in found]
-            found = sufficiency.with_lead(sorted(found, key=lambda item: -item.score))
+            found = answerability.with_lead(sorted(found, key=lambda item: -item.score))
         hits = (Hit(item.passage.id, item.score, item.signals, item.shares) for item in found)
         return Search(query, question.filters, tuple(hits))
 
@@ -159,7 +154,7 @@ class Finder:
             return found
         if question.depth == "auto":
             most = max(_FEWEST_RERANKED, sum(item.score > found[0].score - _REACH for item in found[:most]))
-        return reranked(self.resources.reranker(), query, found[:most]) + found[most:]
+        return rerank(self.resources.reranker(), query, found[:most]) + found[most:]
 
     def _with_feedback(
         self, ranked: list[Evidence], lifts: Mapping[int, float], grades: Mapping[int, int]
@@ -173,7 +168,7 @@ class Finder:
         return sorted(ranked, key=lambda item: -item.score)
 
 
-def reranked(reranker: Scorer, query: str, found: Sequence[Evidence]) -> list[Evidence]:
+def rerank(reranker: Scorer, query: str, found: Sequence[Evidence]) -> list[Evidence]:
     """The cross-encoder adds to the first stage's score and never replaces it: alone it loses on some kinds of text."""
     logits = reranker.scores(query, [item.passage.indexed for item in found]).tolist()
     lowest = min(logits)
@@ -184,15 +179,15 @@ def reranked(reranker: Scorer, query: str, found: Sequence[Evidence]) -> list[Ev
     return sorted(rescored, key=lambda item: -item.score)
 
 
-def _assessed(record: Record, trail: Trail) -> Record:
+def _assessed(record: Record, trail: PlanState) -> Record:
     """With the strength of the first search's evidence, and what its sources disagree on."""
-    plan, strength = trail.plan, sufficiency.strength(*graded(trail, trail.first))
+    plan, strength = trail.plan, answerability.strength(*graded(trail, trail.first))
     if any(step.kind in ("side", "bridge", "node") for step in plan.subqueries):  # no one search asks it all
         return replace(record, strength=strength)
     step = [each for each in plan.subqueries if each.kind in ("", "rewrite") or each.id == trail.first][-1]
     query, listed = plan.filled(step), (item for item in record.evidence or () if step.id in item.subqueries)
     wanted = [item for item in listed if item.passage.id not in trail.dismissed]
-    return replace(record, strength=strength, conflicts=conflicts(query, Wording(trail.corpus, query), wanted))
+    return replace(record, strength=strength, conflicts=conflicts(query, QueryTerms(trail.corpus, query), wanted))
 
 
 def _answered_as(plan: Plan, earlier: Record | None) -> Plan:

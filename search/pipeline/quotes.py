@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from search.parsers.blocks import Kind
-from search.pipeline.types import Passage
+from search.core.blocks import Kind
+from search.core.passage import Passage
 from search.text.language import width
 
 _LEANS_BACK = re.compile(

@@ -1,16 +1,18 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from search.generator.answerer import Generator
-from search.inference import memo
+from search.core.corpus import Corpus
+from search.core.evidence import FeedbackBoosts
+from search.core.passage import Passage
+from search.core.vectors import Floats
+from search.inference import cache
+from search.inference.chat.client import Server
 from search.inference.embedding_server import Unavailable
-from search.inference.runtime import Encoder, Floats
-from search.llm.client import Server
+from search.inference.runtime import Encoder
 from search.pipeline.calibration import Calibration
-from search.pipeline.corpus import Corpus
-from search.pipeline.fusion import CutOff, Fusion
-from search.pipeline.genrt import ListModel
-from search.pipeline.types import Passage, Recalled
+from search.pipeline.experimental.local_answerer import Generator
+from search.pipeline.rank.fusion import CutOff, Fusion
+from search.pipeline.rank.genrt import ListModel
 
 
 @dataclass(frozen=True)
@@ -19,11 +21,11 @@ class Resources:
 
     corpus: Corpus
     encoder: Callable[[], Encoder]
-    reranker: Callable[[], memo.Scorer]
+    reranker: Callable[[], cache.Scorer]
     calibration: Calibration = field(default_factory=Calibration)
     server: Server | None = None
     generator: Generator | None = None
-    recall: Callable[[str], Recalled] = lambda question: Recalled()
+    recall: Callable[[str], FeedbackBoosts] = lambda question: FeedbackBoosts()
     taste: Callable[[str, Sequence[Passage]], Mapping[int, float]] = lambda query, passages: {}  # added to scores
     fusion: Fusion = field(default_factory=Fusion)
     cut_off: CutOff = field(default_factory=CutOff)
@@ -32,7 +34,7 @@ class Resources:
 
     def vector(self, query: str) -> Floats:
         """Raises Unavailable, if the encoder is on a server that is down."""
-        return memo.vector(self.encoder(), query)
+        return cache.vector(self.encoder(), query)
 
     def vector_if_up(self, query: str) -> Floats | None:
         try:

@@ -6,26 +6,15 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from search import limits
-from search.edits import arranging, mending, plans
-from search.edits import vocabulary as v
+from search.core import edits as v
+from search.core.answer import Draft, Fallback, LookedUp, Probed, Prompted, Restart, Sentence, Trace
+from search.core.plan import Subquery
+from search.core.protocols import Answerer, EvidenceFinder, Planner
+from search.core.question import Question
+from search.core.record import Record
 from search.messages import Message, Problem
 from search.messages import gettext_noop as _
-from search.pipeline.types import (
-    Answerer,
-    Draft,
-    Fallback,
-    Finds,
-    LookedUp,
-    Planner,
-    Probed,
-    Prompted,
-    Question,
-    Record,
-    Restart,
-    Sentence,
-    Subquery,
-    Trace,
-)
+from search.pipeline.edits import apply_answer, apply_evidence, apply_plan
 
 _PLANNED_WITHOUT = _("Your words were searched for as typed.")
 _ANSWERED_WITHOUT = _("This answer is quoted from the sources instead.")
@@ -45,7 +34,7 @@ class Pipeline:
     """The `plain` methods need no language model: they serve `fast` plans, and stand in when the chosen ones fail."""
 
     planner: Planner
-    finder: Finds
+    finder: EvidenceFinder
     answerer: Answerer
     plain_planner: Planner
     plain_answerer: Answerer
@@ -59,7 +48,7 @@ class Pipeline:
     def run(self, question: Question, record: Record | None = None, earlier: Record | None = None) -> Iterator[Record]:
         """`record` has the edits to apply. Of an `earlier` version, all is reused that they leave as it was."""
         record = (record or Record()).with_notice(*self.notices)
-        question = replace(question, flags=mending.flags(record.edits))
+        question = replace(question, flags=apply_answer.flags(record.edits))
         yield record
         for name, stage in (("plan", self.plan), ("evidence", self.evidence), ("answer", self.answer)):
             started = time.perf_counter()
@@ -73,7 +62,7 @@ class Pipeline:
 
     def plan(self, question: Question, record: Record, earlier: Record | None) -> Iterator[Record]:
         if record.unedited:
-            plan = plans.replanned(record.unedited.plan, record.edits, question.text)
+            plan = apply_plan.apply_edits(record.unedited.plan, record.edits, question.text)
             same = earlier and earlier.plan and plan == earlier.plan.bare
             yield (
                 replace(record, plan=earlier.plan, reused=("plan",)) if earlier and same else replace(record, plan=plan)
@@ -106,11 +95,11 @@ class Pipeline:
             record = replace(record, reused=(*record.reused, "answer"))
             versions: Iterable[Record] = [record.with_notice(*earlier.notices)]
         else:
-            dismissed = frozenset(arranging.dismissed(record.edits).union(record.recalled.unwanted))
+            dismissed = frozenset(apply_evidence.dismissed(record.edits).union(record.recalled.unwanted))
             versions = self._write(replace(question, dismissed=dismissed), record, earlier)
         for record in versions:
-            yield replace(record, sentences=mending.mended(record.sentences, record.edits))
-        sentences = mending.mended(record.sentences, record.edits)
+            yield replace(record, sentences=apply_answer.apply_edits(record.sentences, record.edits))
+        sentences = apply_answer.apply_edits(record.sentences, record.edits)
         unchanged = None if sentences == record.sentences else record.sentences
         yield replace(record, sentences=sentences, written=unchanged, draft="", abstained=not sentences)
 
@@ -143,7 +132,9 @@ def _is_intact(record: Record) -> bool:
 def _has_same_brief(record: Record, earlier: Record) -> bool:
     """Whether the answerer would be given just what it was given before."""
     ours, theirs = ([(item.passage, item.vouched, item.pinned) for item in one.kept] for one in (record, earlier))
-    wishes = _same_edits(record, earlier, v.Restyle) and mending.flags(record.edits) == mending.flags(earlier.edits)
+    wishes = _same_edits(record, earlier, v.Restyle) and apply_answer.flags(record.edits) == apply_answer.flags(
+        earlier.edits
+    )
     return wishes and ours == theirs and record.plan == earlier.plan and _is_intact(earlier)
 
 

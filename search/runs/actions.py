@@ -10,10 +10,10 @@ from django.db import transaction
 from django.db.models import Exists, Min, OuterRef, QuerySet
 from django.utils.translation import gettext as _
 
-from search import access, learning, limits, races, rates, signals
+from search import access, limits, plugins, races, rates, signals
+from search.core.question import Depth, Filters, Style
 from search.models import Collection, Run
 from search.parsers import clean
-from search.pipeline.types import Depth, Filters, Style
 from search.rates import Busy as Busy
 from search.runs.redaction import for_same_viewer
 
@@ -67,7 +67,7 @@ def ask(
     run.filters = carried if filters is None else filters
     run.filters_carry = bool(carried) and run.filters == carried
     if style is None:
-        style = follows.style if follows else learning.installed().habits(asker.user).style
+        style = follows.style if follows else plugins.installed().habits(asker.user).style
     run.style = style
     with transaction.atomic():
         races.hold(collection.pk, run.user_id)

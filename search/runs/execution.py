@@ -17,16 +17,18 @@ from django.db import connection, transaction
 from django.utils import timezone
 
 from search import races, signals, workload
-from search.assembly import assemble
+from search.connectors.web import results as web
+from search.core.plan import Plan
+from search.core.question import Depth, Question, Turn
+from search.core.record import Record
 from search.messages import Message, Problem
 from search.messages import gettext_noop as _
 from search.models import Index, Job, Run
 from search.models.restrictions import hidden_from
-from search.pipeline.types import Depth, Plan, Question, Record, Turn
-from search.runs import liveness, redaction
+from search.runs import heartbeat, redaction
 from search.runs.actions import thread
+from search.runs.assembly import build_pipeline
 from search.runs.redaction_rules import Policy, redact
-from search.sources.web import results as web
 
 log = logging.getLogger(__name__)
 
@@ -48,7 +50,7 @@ def start(run: Run, told: Sequence[Turn] = ()) -> None:
         workload.current.set(task)
         try:
             with races.suppressed():
-                carry_out(Run.objects.select_related("collection").get(pk=run.pk), watched=True, told=told)
+                execute(Run.objects.select_related("collection").get(pk=run.pk), watched=True, told=told)
         except Exception:
             log.exception("Run %s was lost", run.pk)
         finally:
@@ -67,12 +69,12 @@ def backlog() -> int:
     return _background.busy()
 
 
-def carry_out(run: Run, watched: bool = False, *, quoting: bool = False, told: Sequence[Turn] = ()) -> None:
+def execute(run: Run, watched: bool = False, *, quoting: bool = False, told: Sequence[Turn] = ()) -> None:
     """When it returns the run is done, or has failed with a notice that says why. Raises Deleted.
 
     `told` are earlier turns that are no stored runs, from a chat client. `quoting` leaves out the language model.
     """
-    with liveness.attended(run), closing(_records(run, quoting, told, watched)) as records:
+    with heartbeat.attended(run), closing(_records(run, quoting, told, watched)) as records:
         _carry_out(run, records, watched)
 
 
@@ -101,7 +103,7 @@ def preview(run: Run) -> Record:
 
 def fail_abandoned() -> None:
     """End the runs whose process was killed."""
-    for run in Run.objects.filter(status=Run.Status.RUNNING, updated__lt=timezone.now() - liveness.ABANDONED_AFTER):
+    for run in Run.objects.filter(status=Run.Status.RUNNING, updated__lt=timezone.now() - heartbeat.ABANDONED_AFTER):
         with races.suppressed():
             _end(run, _failed(run.record, _BROKEN), Run.Status.FAILED)
 
@@ -116,7 +118,7 @@ def _records(
         plan = Plan.of(run.question, [run.question])
         yield replace(run.record, plan=plan, evidence=(), abstained=True).with_notice(*notices or [_EMPTY])
         return
-    pipeline = assemble(run, index, with_model=not quoting)
+    pipeline = build_pipeline(run, index, with_model=not quoting)
     run.release = pipeline.release
     earlier = thread(run, TURNS_REMEMBERED)
     borrowed = {pk for each in earlier for pk in (*each.record.borrowed, *(p.document for p in each.record.cited))}
@@ -142,7 +144,7 @@ def _first_look(run: Run, index: Index, question: Question, start: Record) -> Re
     """The evidence for the question as typed, to be shown while a language model plans the search."""
     private = copy(run)
     private.learn = False  # so that it takes no part in a release's trial
-    pipeline, quick = assemble(private, index, with_model=False), replace(question, depth="fast")
+    pipeline, quick = build_pipeline(private, index, with_model=False), replace(question, depth="fast")
     *_, found = pipeline.finder.steps(quick, replace(start, plan=pipeline.plain_planner.plan(quick)), None)
     return found
 
@@ -193,7 +195,7 @@ def _save(run: Run, record: Record, status: Run.Status) -> bool:
     saved = Run.objects.filter(pk=run.pk, status=Run.Status.RUNNING).update(**changed)
     if not saved:
         _require_stored(run)
-    transaction.on_commit(lambda: liveness.count_save(run))
+    transaction.on_commit(lambda: heartbeat.count_save(run))
     if status != Run.Status.RUNNING:  # the caller shows it, and a restriction may have come meanwhile
         redaction.for_viewer(run, run.user_id, hidden_from(run.user_id, run.collection_id))
     return bool(saved)

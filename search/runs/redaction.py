@@ -8,13 +8,13 @@ from django.contrib.auth.models import User
 from django.db import connection, transaction
 from django.db.models import F, OuterRef, Q, Subquery
 
-from search.edits import vocabulary as v
-from search.edits.admission import style_after
+from search.core import edits as v
+from search.core.question import Filters, Style
 from search.messages import Message
 from search.messages import gettext_noop as _
 from search.models import Run
 from search.models.restrictions import secret_among
-from search.pipeline.types import Filters, Style
+from search.pipeline.edits.validation import style_after
 from search.runs.redaction_rules import BLANK as BLANK
 from search.runs.redaction_rules import Policy, blank_names, redact
 

@@ -7,11 +7,16 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from search.edits import vocabulary as v
-from search.generator.briefs import Token
-from search.ingest.layout import Part
+from search.core import edits as v
+from search.core.answer import Fallback, Prompted, Sentence, Trace
+from search.core.evidence import Citation, Conflict, Evidence, FeedbackBoosts, Hit, Search, Side
+from search.core.generation import Token
+from search.core.layout import Part
+from search.core.passage import Passage
+from search.core.plan import Finding, Plan, Subquery
+from search.core.question import Filters, Style
+from search.core.record import AppliedEdit, Record, Unedited
 from search.messages import Message
-from search.pipeline import types as t
 
 BLANK = "…"
 
@@ -29,12 +34,12 @@ class Policy:
     notice: Message | None = None  # added if the answer loses a sentence
 
 
-def redact(record: t.Record, policy: Policy) -> t.Record:
+def redact(record: Record, policy: Policy) -> Record:
     """A copy without the words that the policy names, or the record itself if it has none of them."""
     scope = _Scope(record, policy)
     if not (scope.documents or policy.source_names or scope.user):
         return record
-    redacted: t.Record = _redact_value(record, scope)
+    redacted: Record = _redact_value(record, scope)
     if policy.notice and redacted.sentences != record.sentences:
         return redacted.with_notice(policy.notice)
     return redacted
@@ -48,7 +53,7 @@ def blank_names(names: tuple[str, ...], secret: Set[str]) -> tuple[str, ...]:
 class _Scope:
     """How far the words that a policy names may have spread in one record."""
 
-    def __init__(self, record: t.Record, policy: Policy) -> None:
+    def __init__(self, record: Record, policy: Policy) -> None:
         self.record, self.policy = record, policy
         self.user = policy.user_versions is not None
         self.documents = record.documents & policy.documents
@@ -102,25 +107,25 @@ class _Scope:
             or (applied.sentence and not applied.sentence.citations and self._borrowed)
         }
 
-    def _quotes_document(self, applied: t.Applied) -> bool:
+    def _quotes_document(self, applied: AppliedEdit) -> bool:
         return any(passage.document in self.documents for passage in applied.passages)
 
     def drops(self, item: object) -> bool:
         """Whether an item of a list is left out whole."""
         match item:
-            case t.Applied():
+            case AppliedEdit():
                 return item.id in self.edits
-            case t.Sentence(origin="user"):
+            case Sentence(origin="user"):
                 return item.edit in self.edits
-            case t.Sentence(origin="model") if self.model_text:
+            case Sentence(origin="model") if self.model_text:
                 return True
-            case t.Sentence(citations=()):  # it may have come from anything that the answerer was given
+            case Sentence(citations=()):  # it may have come from anything that the answerer was given
                 return self.prompt
-            case t.Sentence():
+            case Sentence():
                 return any(citation.passage in self.passages for citation in item.citations)
-            case t.Conflict():
+            case Conflict():
                 return not item.passages.isdisjoint(self.passages)
-            case t.Hit():
+            case Hit():
                 return self.restricted and item.passage in self.passages
         return False
 
@@ -163,18 +168,18 @@ def _blank_values(values: dict[str, str | int], _owner: Any, scope: _Scope) -> d
     return {name: BLANK if isinstance(value, str) else value for name, value in values.items()}
 
 
-def _blank_edited_sentence(sentence: t.Sentence | None, _owner: Any, scope: _Scope) -> t.Sentence | None:
+def _blank_edited_sentence(sentence: Sentence | None, _owner: Any, scope: _Scope) -> Sentence | None:
     """Someone else's correction outlives the model's sentence. Edits are told apart by that sentence's text."""
     if sentence and sentence.origin == "model" and scope.model_text:
         return replace(sentence, text=f"{BLANK} ({sentence.id})")
     return sentence
 
 
-def _is_hidden(passage: t.Passage, scope: _Scope) -> bool:
+def _is_hidden(passage: Passage, scope: _Scope) -> bool:
     return passage.document in scope.documents
 
 
-def _is_secret(item: t.Evidence, scope: _Scope) -> bool:
+def _is_secret(item: Evidence, scope: _Scope) -> bool:
     """Its scores would tell which of the question's words it has."""
     return scope.restricted and _is_hidden(item.passage, scope)
 
@@ -194,7 +199,7 @@ def _classify(wordless: str = "", with_owner: str = "", nested: str = "", **rule
 
 
 RULES: dict[type, dict[str, Rule]] = {
-    t.Record: _classify(
+    Record: _classify(
         wordless="abstained timings_ms reused strength knowledge from_memory",
         nested="plan evidence sentences notices recalled edits unedited conflicts",
         borrowed=lambda ids, _, scope: tuple(pk for pk in ids if pk not in scope.documents),
@@ -206,30 +211,30 @@ RULES: dict[type, dict[str, Rule]] = {
         written=_set(None, lambda _, scope: scope.model_text),
     ),
     Message: _classify(wordless="template", values=_blank_values),
-    t.Fallback: _classify(wordless="template", nested="cause", values=_blank_values),
+    Fallback: _classify(wordless="template", nested="cause", values=_blank_values),
     # The plan
-    t.Plan: _classify(
+    Plan: _classify(
         wordless="summary",
         standalone=lambda text, _, scope: scope.policy.question if scope.plan else text,
         subqueries=lambda steps, _, scope: (
-            (t.Subquery("q1", scope.policy.question),) if scope.plan else _redact_value(steps, scope)
+            (Subquery("q1", scope.policy.question),) if scope.plan else _redact_value(steps, scope)
         ),
         edited=_set(False, lambda _, scope: scope.plan),
     ),
-    t.Subquery: _classify(
+    Subquery: _classify(
         wordless="id kind", with_owner="text answer", found=_set(None, lambda _, scope: scope.findings)
     ),
-    t.Finding: _classify(wordless="check passage document", with_owner="text query quote guess"),
-    t.Unedited: _classify(
-        wordless="filters_carry", nested="plan filters", style=_set(t.Style(), lambda _, scope: scope.policy.user_style)
+    Finding: _classify(wordless="check passage document", with_owner="text query quote guess"),
+    Unedited: _classify(
+        wordless="filters_carry", nested="plan filters", style=_set(Style(), lambda _, scope: scope.policy.user_style)
     ),
-    t.Filters: _classify(wordless="after before", sources=_blank_sources, exclude_sources=_blank_sources),
-    t.Style: _classify(wordless="length format", with_owner="language instruction"),
+    Filters: _classify(wordless="after before", sources=_blank_sources, exclude_sources=_blank_sources),
+    Style: _classify(wordless="length format", with_owner="language instruction"),
     # The evidence
-    t.Search: _classify(wordless="below", with_owner="query", nested="filters hits"),
-    t.Hit: _classify(wordless="passage score signals shares"),
-    t.Recalled: _classify(wordless="lifts wanted unwanted shared"),
-    t.Evidence: _classify(
+    Search: _classify(wordless="below", with_owner="query", nested="filters hits"),
+    Hit: _classify(wordless="passage score signals shares"),
+    FeedbackBoosts: _classify(wordless="lifts wanted unwanted shared"),
+    Evidence: _classify(
         wordless="kept subqueries grade pinned raised",
         nested="passage",
         deleted=_set(True, lambda item, scope: _is_hidden(item.passage, scope)),
@@ -237,7 +242,7 @@ RULES: dict[type, dict[str, Rule]] = {
         signals=_set({}, _is_secret),
         shares=_set({}, _is_secret),
     ),
-    t.Passage: _classify(
+    Passage: _classify(
         wordless="id document",
         source=_set("", _is_hidden),
         title=_set("", _is_hidden),
@@ -251,16 +256,16 @@ RULES: dict[type, dict[str, Rule]] = {
         parts=_set((), _is_hidden),
     ),
     Part: _classify(wordless="kind start end level page"),
-    t.Conflict: _classify(wordless="kind", nested="sides"),
-    t.Side: _classify(with_owner="value", nested="citations"),
+    Conflict: _classify(wordless="kind", nested="sides"),
+    Side: _classify(with_owner="value", nested="citations"),
     # The answer
-    t.Sentence: _classify(wordless="origin gap id edit unsupported", with_owner="text", nested="citations"),
-    t.Citation: _classify(wordless="passage", with_owner="quote"),
-    t.Prompted: _classify(with_owner="system user"),
-    t.Trace: _classify(wordless="model reader weights used adapted", with_owner="text", nested="tokens"),
+    Sentence: _classify(wordless="origin gap id edit unsupported", with_owner="text", nested="citations"),
+    Citation: _classify(wordless="passage", with_owner="quote"),
+    Prompted: _classify(with_owner="system user"),
+    Trace: _classify(wordless="model reader weights used adapted", with_owner="text", nested="tokens"),
     Token: _classify(wordless="origin", with_owner="text"),
     # The edits
-    t.Applied: _classify(
+    AppliedEdit: _classify(
         wordless="id run position actor", nested="edit subquery passage sources", sentence=_blank_edited_sentence
     ),
     v.AddSubquery: _classify(wordless="op", with_owner="text"),

@@ -11,7 +11,7 @@ from django.http import StreamingHttpResponse
 
 from search import access, races
 from search.models import Run
-from search.runs import liveness
+from search.runs import heartbeat
 
 Event = tuple[str, str]  # name and data
 
@@ -52,7 +52,7 @@ async def _follow(user: access.Viewer, run_id: UUID, events: Callable[[Run], Ite
 
     sent_at = time.monotonic()
     while True:
-        saves = liveness.saves(run_id)
+        saves = heartbeat.saves(run_id)
         found, ended = await sync_to_async(look)()
         if found or time.monotonic() - sent_at > _KEEP_ALIVE_SECONDS:
             yield "".join(_framed(*event) for event in found) or ": waiting\n\n"
@@ -69,7 +69,7 @@ async def _next_save(run_id: UUID, saves: int) -> None:
     """Wait without a query, so that streams whose model is silent leave the processor to other searches."""
     deadline = time.monotonic() + _RECHECK_SECONDS
     await asyncio.sleep(_POLL_SECONDS)
-    while liveness.saves(run_id) == saves and time.monotonic() < deadline:
+    while heartbeat.saves(run_id) == saves and time.monotonic() < deadline:
         await asyncio.sleep(_POLL_SECONDS)
 
 

@@ -4,8 +4,8 @@ from django.contrib.auth.models import AnonymousUser
 
 from agents.models import Proposal, Review
 from agents.review import queue
-from feedback.models import Case, Event, Proxy, Reading, Vote
-from feedback.training import examples
+from feedback.models import AgentWeight, Case, Event, Reading, Vote
+from feedback.training import dataset
 from search.runs import actions, execution
 from tests.agents.driving import TOWNS, about, earn, levels, prefer, read, review, reviewed
 from tests.feedback.driving import edited, events, on, order, run_of, undone
@@ -32,16 +32,16 @@ def test_labels_follow_the_signals_are_an_agents_and_yield_to_a_persons(towns, a
     assert labels().get("gossip/Aldby") != 2 and labels()["register/Aldby"] == 2
     assert Vote.objects.exists() and not Vote.objects.filter(by_agent=False).exists() and not Case.objects.exists()
     assert Reading.objects.get().position == 1
-    (asked,) = examples.of(towns.live_index(), 2**62)
+    (asked,) = dataset.training_queries(towns.live_index(), 2**62)
     assert "agent" in {each.kind for each in asked.preferences} and not asked.judged
     assert order(run_of(api, about("Aldby"), learn=False)) == order(run)  # nobody has shown that they help
 
     edited(api, run, on(run, "gossip/Aldby", "label", grade=2), on(run, "register/Aldby", "label", grade=0))
     assert reviewed(api, run)["outcome"] == "corrected" and labels() == {}
     reviewed(rita := api_as(member("rita", towns)), run_of(rita, about("Aldby")))
-    (asked,) = examples.of(towns.live_index(), 2**62)
+    (asked,) = dataset.training_queries(towns.live_index(), 2**62)
     assert "agent" in {each.kind for each in asked.choices} - {each.kind for each in asked.preferences}
-    assert max(each.weight for each in Proxy.objects.all()) < 0.3
+    assert max(each.weight for each in AgentWeight.objects.all()) < 0.3
 
 
 def test_to_have_opened_nothing_counts_only_once_there_was_time_to_read(towns, api):
@@ -68,7 +68,7 @@ def test_each_run_that_may_teach_ends_with_feedback_or_a_reason(towns, api, owne
     private = run_of(api, about("Aldby"), learn=False)
     assert api.get(f"/api/v1/runs/{private['id']}/review/").status_code == 404
     visit = actions.ask(actions.Asker(AnonymousUser(), "browser"), towns, about("Aldby"))
-    execution.carry_out(visit)
+    execution.execute(visit)
     assert outcome({"id": visit.pk}) == "visitor"
     assert outcome(run_of(api, about("Aldby"), filters={"sources": ["none"]})) == "no_evidence"
     run = run_of(api, about("Brevik"))
@@ -77,7 +77,7 @@ def test_each_run_that_may_teach_ends_with_feedback_or_a_reason(towns, api, owne
     read(api, run, "register/Brevik", 100)
     assert outcome(run) == "erased" and labels() == {}
     api.patch("/api/v1/agent/", {"enabled": False})
-    assert outcome(run_of(api, about("Corran"))) == "off" and labels() == {} and Proxy.objects.get().weight == 0
+    assert outcome(run_of(api, about("Corran"))) == "off" and labels() == {} and AgentWeight.objects.get().weight == 0
 
 
 def test_trust_is_earned_by_stage_from_blind_guesses_and_falls_again(towns, api):

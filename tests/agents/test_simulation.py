@@ -8,9 +8,9 @@ from django.core.management import CommandError, call_command
 from agents.simulation import material
 from agents.simulation.people import KINDS, Person, Taste
 from feedback.models import Event
+from search.core.passage import Passage
 from search.evaluation.beir import Query
 from search.models import Collection
-from search.pipeline.types import Passage
 
 
 def test_a_simulation_goes_through_the_real_loop_and_leaves_nothing_behind(make_collection, tmp_path, capsys):

@@ -18,7 +18,7 @@ def has_torch(process):
 
 
 def test_the_local_model_is_chosen_and_writes_in_its_worker(offices, browse, service_env):
-    from whetstone.supervisor import commands
+    from whetstone.runtime.supervisor import commands
 
     def ask():
         page.goto("/c/notes/")

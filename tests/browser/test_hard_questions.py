@@ -1,8 +1,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.search.chains.firm import BORN, FIRM, REFUND
 from tests.search.conftest import add, make_collection  # noqa: F401
+from tests.search.pipeline.multihop.firm import BORN, FIRM, REFUND
 
 
 @pytest.fixture

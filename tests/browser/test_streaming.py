@@ -2,9 +2,9 @@ import threading
 
 from playwright.sync_api import expect
 
-from search import language_model
-from search.llm.client import Server
-from tests.search.llm.scripted import Reply, ScriptedServer
+from search.inference.chat.client import Server
+from search.runs import language_model
+from tests.search.pipeline.llm.scripted import Reply, ScriptedServer
 
 NOTE_CLOSING = """() => {
     const { close } = EventSource.prototype;

@@ -40,4 +40,4 @@ def runs_at_once(monkeypatch):
     """A page's run is carried out in the request, so that no thread outlives the test."""
     from search.runs import execution
 
-    monkeypatch.setattr(execution, "start", lambda run, told=(): execution.carry_out(run, told=told))
+    monkeypatch.setattr(execution, "start", lambda run, told=(): execution.execute(run, told=told))

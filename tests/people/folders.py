@@ -1,8 +1,8 @@
 """A watched folder that is really synced, read and indexed."""
 
+from search.connectors import actions, syncing
+from search.connectors.models import Source
 from search.ingest import worker
-from search.sources import actions, syncing
-from search.sources.models import Source
 
 
 class Watched:

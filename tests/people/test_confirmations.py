@@ -3,10 +3,11 @@
 import pytest
 
 from feedback.models import Event, Review, Template
-from feedback.store import authoring, blueprint
+from feedback.schemas import template_spec
+from feedback.store import authoring
 from search.collections import actions as collections
+from search.connectors.models import Source
 from search.models import Collection, Run
-from search.sources.models import Source
 from tests.tabs import Tab, action, field
 
 REFUSED = "Nothing was deleted"
@@ -119,7 +120,7 @@ def test_an_agents_feedback(olive, log):
 
 def test_a_template(olive, owner, person):
     content = {"title": "Cuts", "patterns": ["about {a}"], "steps": [{"op": "cut", "position": 2}]}
-    template = authoring.create(owner, blueprint.checked(content))
+    template = authoring.create(owner, template_spec.checked(content))
 
     def grow():
         Review.objects.create(template=template, user=person("rita"), stars=4)

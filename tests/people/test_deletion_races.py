@@ -14,14 +14,15 @@ from django.urls import reverse
 from rest_framework.test import APIClient
 
 from agents.review import queue as reviews
-from feedback import digest
-from search import language_model, races
+from feedback.memory import refresh
+from search import races
 from search.collections import actions as collections
+from search.inference.chat.client import Server
 from search.ingest import actions as documents
 from search.ingest import intake, worker
-from search.llm.client import Server
 from search.models import Collection, Document, Role, Run
-from tests.search.llm.scripted import ScriptedServer
+from search.runs import language_model
+from tests.search.pipeline.llm.scripted import ScriptedServer
 from tests.search.samples import OFFICES
 from whetstone.accounts.actions import create_token
 
@@ -62,7 +63,7 @@ class Member:
 
 def work(collection):
     worker.drain(collection.pk, 600)
-    digest.digest(collection.pk)
+    refresh.refresh(collection.pk)
     reviews.hurry(collection.pk, timedelta(seconds=10))
     reviews.work(1)
 

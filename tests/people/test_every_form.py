@@ -7,9 +7,9 @@ from django.contrib.auth.models import User
 from django.urls import resolve
 from lxml import html
 
-from search.collections.audience import Audience
-from search.collections.restricting import restrict
 from search.pages.forms.editing import BASELINE, EditForm
+from search.restrictions.actions import restrict
+from search.restrictions.audience import Audience
 from tests.people import world
 from tests.people.routes import routes
 from tests.search.samples import OFFICES

@@ -8,9 +8,9 @@ import pytest
 from django.utils import timezone
 
 from search import access
-from search.collections.audience import Audience
-from search.collections.restricting import confirm, restrict
 from search.ingest import actions
+from search.restrictions.actions import confirm, restrict
+from search.restrictions.audience import Audience
 from tests.people.folders import Watched
 
 PAY = "The director earns 900,000 a year. Her bonus is paid in March. The board reviews all salaries in May."

@@ -8,10 +8,11 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 
 from feedback.models import Template
-from feedback.store import authoring, blueprint
+from feedback.schemas import template_spec
+from feedback.store import authoring
 from search.collections import actions as collections
+from search.connectors.models import Source
 from search.models import Collection, Invitation, Receipt, Run
-from search.sources.models import Source
 from tests.tabs import Tab, action, field
 from whetstone.accounts.models import Token
 
@@ -64,7 +65,7 @@ def test_a_template_is_imported_once_and_forked_once(olive, owner):
     for _ in range(2):
         tab.submit(file=SimpleUploadedFile("cuts.json", json.dumps(TEMPLATE).encode()))
     assert Template.objects.filter(author=owner).count() == 1
-    original = authoring.create(owner, blueprint.checked(TEMPLATE))
+    original = authoring.create(owner, template_spec.checked(TEMPLATE))
     for _ in range(2):
         olive.post(f"/store/{original.pk}/fork/", dict(tab.form.form_values()))
     assert Template.objects.filter(forked_from=original).count() == 1

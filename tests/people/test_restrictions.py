@@ -9,13 +9,13 @@ from rest_framework.test import APIClient
 
 from search import access
 from search.collections import actions as collections
-from search.collections.audience import Audience
-from search.collections.restricting import restrict
+from search.core.question import Filters
 from search.index import tables
 from search.ingest import reading
 from search.models import Index, Role
 from search.models.restrictions import hidden_from
-from search.pipeline.types import Filters
+from search.restrictions.actions import restrict
+from search.restrictions.audience import Audience
 
 BASE = "/api/v1/collections/notes/"
 

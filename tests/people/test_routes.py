@@ -5,8 +5,8 @@ from django.contrib.auth.models import User
 from django.test import Client
 
 from search.collections import actions as collections
-from search.collections.audience import Audience
-from search.collections.restricting import restrict
+from search.restrictions.actions import restrict
+from search.restrictions.audience import Audience
 from tests.people import world
 from tests.people.routes import is_inline, routes, said
 from tests.search.samples import OFFICES

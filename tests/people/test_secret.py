@@ -7,17 +7,17 @@ from django.test import Client
 
 from agents.models import Review
 from agents.review import queue
-from search import language_model
-from search.collections.audience import Audience
-from search.collections.restricting import restrict
 from search.index.corpus import PostgresCorpus
-from search.llm.client import Server
+from search.inference.chat.client import Server
 from search.models import Role, Run
+from search.restrictions.actions import restrict
+from search.restrictions.audience import Audience
+from search.runs import language_model
 from tests.feedback.driving import edited, order, run_of
 from tests.people import world
 from tests.people.routes import routes, said
 from tests.people.world import BASE, QUESTION, SECRET, SOURCE
-from tests.search.llm.scripted import ScriptedServer
+from tests.search.pipeline.llm.scripted import ScriptedServer
 from tests.search.samples import OFFICES
 
 LOOKING = {"q": "Oslo", "missing": "office sold", "old": 1, "version": 1}

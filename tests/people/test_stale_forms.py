@@ -6,14 +6,15 @@ from django.contrib.auth.models import Group, User
 from agents.models import Agent
 from feedback.models import Review, Template, Use
 from feedback.releases.actions import flywheel
-from feedback.store import authoring, blueprint, shelf
-from search import language_model
+from feedback.schemas import template_spec
+from feedback.store import authoring, queries
 from search.collections import actions as collections
-from search.collections.audience import Audience
-from search.collections.restricting import restrict
-from search.llm.client import Server
+from search.inference.chat.client import Server
 from search.models import Collection, Role
-from tests.search.llm.scripted import ScriptedServer
+from search.restrictions.actions import restrict
+from search.restrictions.audience import Audience
+from search.runs import language_model
+from tests.search.pipeline.llm.scripted import ScriptedServer
 from tests.tabs import Tab, field
 from whetstone.accounts.forms import password_form, save_password
 
@@ -38,7 +39,7 @@ def two_tabs(owner, signed_in):
 
 @pytest.fixture
 def template(owner):
-    return authoring.create(owner, blueprint.checked({"title": "Cuts", "patterns": ["about {a}"], "steps": STEPS}))
+    return authoring.create(owner, template_spec.checked({"title": "Cuts", "patterns": ["about {a}"], "steps": STEPS}))
 
 
 @pytest.mark.parametrize("after_an_error", [False, True])
@@ -157,7 +158,7 @@ def test_prices(two_tabs):
     first, second = two_tabs("/store/moderation/", field("prices"))
     first.submit(prices=False)
     second.submit()
-    assert not shelf.has_prices()
+    assert not queries.has_prices()
 
 
 def test_a_template(template, two_tabs):
@@ -172,7 +173,7 @@ def test_a_template(template, two_tabs):
 
 
 def test_publishing(template, owner, two_tabs):
-    authoring.publish(shelf.own(owner, template.pk), "everyone", 3, 1)
+    authoring.publish(queries.own(owner, template.pk), "everyone", 3, 1)
     first, second = two_tabs(f"/store/{template.pk}/publish/", field("visibility"))
     stored = Template.objects.filter(pk=template.pk).values_list("visibility", "price")
     first.submit(price=9)
@@ -184,7 +185,7 @@ def test_publishing(template, owner, two_tabs):
 
 
 def test_a_review(template, owner, person, signed_in):
-    authoring.publish(shelf.own(owner, template.pk), "everyone", 0, 1)
+    authoring.publish(queries.own(owner, template.pk), "everyone", 0, 1)
     rita = person("rita")
     Use.objects.create(template=template, user=rita, family="0" * 32, edits=[])
     path, client = f"/store/{template.pk}/", signed_in(rita)

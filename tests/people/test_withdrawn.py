@@ -9,11 +9,11 @@ from django.utils import timezone
 
 from feedback.models import Event, Vote
 from search import tasks
-from search.collections.audience import Audience
-from search.collections.restricting import restrict
+from search.connectors import actions as sources
 from search.ingest import worker
 from search.models import Role
-from search.sources import actions as sources
+from search.restrictions.actions import restrict
+from search.restrictions.audience import Audience
 from tests.feedback.driving import edited, on, run_of
 from tests.people.folders import Watched
 

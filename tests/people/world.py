@@ -8,7 +8,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from agents.models import Proposal, Review
 from agents.review import queue
-from feedback.models import Event, Guard, Release, Training
+from feedback.models import Event, RegressionQuery, Release, Training
 from search.collections import actions as collections
 from search.ingest import worker
 from tests.feedback.driving import edited, on, run_of
@@ -75,7 +75,9 @@ def names_in(collection, run, template):
         "jobs/id": collection.jobs.get(source=SOURCE).pk,
         "feedback/id": Event.objects.filter(collection=collection).first().pk,
         "proposals/id": Proposal.objects.create(**made, stage="plan").pk,
-        "pinned/id": Guard.objects.create(collection=collection, document=document, question=QUESTION, quote=TEXT).pk,
+        "pinned/id": RegressionQuery.objects.create(
+            collection=collection, document=document, question=QUESTION, quote=TEXT
+        ).pk,
         "reports/id": 1,
         **dict.fromkeys(
             ("number", "release"), Release.objects.create(collection=collection, number=1, state="waiting").number

@@ -38,7 +38,7 @@ def ask(owner):
 
     def ask(collection, question, user=owner, **options):
         run = actions.ask(actions.Asker(user), collection, question, **options)
-        execution.carry_out(run)
+        execution.execute(run)
         assert run.status == "done", run.record.notices
         return run
 

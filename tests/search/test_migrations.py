@@ -3,7 +3,7 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 from search.models import Run
-from search.runs.export import as_json
+from search.runs.serialization import as_json
 
 FIRST_RECORD = {
     "plan": {"standalone": "Who?", "subqueries": [{"id": "q1", "text": "Who?"}], "summary": False},

@@ -14,9 +14,9 @@ from pathlib import Path
 import psutil
 import pytest
 
-from whetstone import processes
-from whetstone.home import Home
-from whetstone.supervisor import children
+from whetstone.runtime import processes
+from whetstone.runtime.home import Home
+from whetstone.runtime.supervisor import children
 
 COMMAND = [sys.executable, "-m", "whetstone"]
 

@@ -1,7 +1,7 @@
 import pytest
 
 from search.messages import Problem
-from whetstone import addresses
+from whetstone.runtime import addresses
 
 
 def test_a_database_url_keeps_its_options_and_decodes_its_password():

@@ -5,7 +5,8 @@ import subprocess
 import pytest
 from django.db import connection
 
-from whetstone import cli, processes
+from whetstone import cli
+from whetstone.runtime import processes
 
 
 def assert_one_line(result, *fragments):
@@ -19,7 +20,9 @@ def assert_one_line(result, *fragments):
 def main(monkeypatch):
     """The entry point, in this process, where starting a service fails the test."""
     monkeypatch.setattr("signal.signal", lambda *arguments: None)
-    monkeypatch.setattr("whetstone.runtime.backing_services", lambda **options: pytest.fail("Services started."))
+    monkeypatch.setattr(
+        "whetstone.runtime.preparation.backing_services", lambda **options: pytest.fail("Services started.")
+    )
     return cli.main
 
 

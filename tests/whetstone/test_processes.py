@@ -5,7 +5,7 @@ import sys
 import psutil
 import pytest
 
-from whetstone import processes
+from whetstone.runtime import processes
 
 # The main thread ends first, as it may when a large process is killed.
 LINGERING = """

@@ -9,8 +9,8 @@ import tarfile
 import pytest
 from django.db import connection
 
-from whetstone import database
-from whetstone.services import programs
+from whetstone.runtime import database
+from whetstone.runtime.services import programs
 
 PLACEHOLDER = "/opt/placeholder"
 

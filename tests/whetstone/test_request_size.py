@@ -4,7 +4,7 @@ import httpx
 import pytest
 from django.core.asgi import get_asgi_application
 
-from whetstone.request_size import size_limited
+from whetstone.http.request_size import size_limited
 
 MOST = 3 << 20
 

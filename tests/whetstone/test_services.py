@@ -5,9 +5,9 @@ from django.conf import settings
 from django.db import connection
 from kombu.exceptions import OperationalError
 
-from whetstone import processes
 from whetstone.celery import app
-from whetstone.home import Home
+from whetstone.runtime import processes
+from whetstone.runtime.home import Home
 
 
 def test_postgres_is_private_and_set_up_for_search(db):

@@ -6,8 +6,8 @@ import socket
 import httpx
 import psutil
 
-from whetstone import processes
-from whetstone.supervisor.port import is_healthy
+from whetstone.runtime import processes
+from whetstone.runtime.supervisor.port import is_healthy
 
 
 def signed_in_page(link):

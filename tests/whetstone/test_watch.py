@@ -1,5 +1,5 @@
 from search.messages import Problem
-from whetstone.supervisor.watch import Watch
+from whetstone.runtime.supervisor.watch import Watch
 
 
 class Subject:

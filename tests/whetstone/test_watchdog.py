@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from whetstone.supervisor import watchdog
+from whetstone.runtime.supervisor import watchdog
 
 
 @pytest.fixture
@@ -40,7 +40,7 @@ def test_a_server_is_ended_only_after_missing_several_probes_in_a_row(web, monke
 
 
 def test_the_watchdog_ends_with_its_server(web):
-    from whetstone.supervisor import commands
+    from whetstone.runtime.supervisor import commands
 
     process, address = web
     with subprocess.Popen(commands.watchdog(process.pid, address)) as guard:

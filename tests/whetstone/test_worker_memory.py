@@ -8,9 +8,9 @@ import psutil
 import pytest
 from celery import shared_task
 
-from whetstone import processes
 from whetstone.celery import app
-from whetstone.supervisor import commands
+from whetstone.runtime import processes
+from whetstone.runtime.supervisor import commands
 
 _leaked = []
 

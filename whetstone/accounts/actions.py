@@ -12,7 +12,7 @@ from django.utils import timezone
 from search.messages import Problem
 from whetstone.accounts import grants
 from whetstone.accounts.models import SignInLink, Token, digest_of
-from whetstone.console import say
+from whetstone.runtime.console import say
 
 OWNER = "owner"
 LINK_LIFETIME = timedelta(hours=1)

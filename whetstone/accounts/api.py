@@ -17,7 +17,7 @@ from rest_framework.views import APIView
 
 from search import access
 from search.api.requests import Page, Strict, paged, valid
-from whetstone.accounts import actions, erasure, groups, takeout
+from whetstone.accounts import actions, erasure, export, groups
 from whetstone.accounts.models import Token, digest_of
 
 
@@ -75,7 +75,7 @@ class Export(APIView):
     @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY})
     def get(self, request: Request) -> HttpResponseBase:
         """All that is yours, in one ZIP file."""
-        return takeout.download(_user(request))
+        return export.download(_user(request))
 
 
 class Erasure(APIView):

@@ -8,7 +8,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from feedback import leaving
+from feedback import account_erasure
 from search import races, signals
 from search.collections import actions as collections
 from search.models import Collection, Role, Run
@@ -65,8 +65,8 @@ def _erase(user: User, delete_shared: bool) -> None:
         collections.delete(collection)
 
     searched = sorted(set(runs.select_for_update(no_key=True).order_by("pk").values_list("collection", flat=True)))
-    leaving.leave_log(user, erase_user(user))
-    leaving.leave_store(user)
+    account_erasure.leave_log(user, erase_user(user))
+    account_erasure.leave_store(user)
     runs.only("pk").delete()
     LogEntry.objects.filter(content_type__app_label="auth", content_type__model="user", object_id=user.pk).delete()
     User.objects.get(pk=user.pk).delete()

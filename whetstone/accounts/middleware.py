@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponseBase
 from django.utils.functional import SimpleLazyObject
 
 from whetstone.accounts import grants
-from whetstone.middleware import Handler
+from whetstone.http.middleware import Handler
 
 _TOLD = "told_of_lapse"
 

@@ -17,7 +17,8 @@ from search.pages.confirmations import is_confirmed
 from search.pages.forms.collections import show_errors
 from search.pages.repeats import secret_once
 from search.pages.requests import page, signed_in, with_headers
-from whetstone.accounts import actions, erasure, grants, oidc, takeout
+from whetstone.accounts import actions, erasure, grants, oidc
+from whetstone.accounts import export as accounts_export
 from whetstone.accounts.forms import (
     ErasureForm,
     SignInForm,
@@ -105,7 +106,7 @@ def revoke_token(request: HttpRequest, token_id: int) -> HttpResponse:
 
 @page("GET")
 def export(request: HttpRequest) -> HttpResponseBase:
-    return takeout.download(signed_in(request))
+    return accounts_export.download(signed_in(request))
 
 
 @page("GET", "POST")

@@ -10,10 +10,10 @@ import platformdirs
 from django.utils.functional import lazy
 
 from search.messages import Problem
-from whetstone import addresses
-from whetstone.home import Home, default_home
-from whetstone.services.postgres import Postgres
-from whetstone.services.valkey import Valkey
+from whetstone.runtime import addresses
+from whetstone.runtime.home import Home, default_home
+from whetstone.runtime.services.postgres import Postgres
+from whetstone.runtime.services.valkey import Valkey
 
 env = environ.Env()
 
@@ -76,9 +76,9 @@ INSTALLED_APPS = [
     "search",
     "feedback",
     "agents",
-    "search.sources",
-    "integrations",
-    "operations",
+    "search.connectors",
+    "whetstone.integrations",
+    "whetstone.operations",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -94,8 +94,8 @@ INSTALLED_APPS = [
 
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
-    "whetstone.middleware.content_security_policy",
-    "whetstone.middleware.refuse_nul",
+    "whetstone.http.middleware.content_security_policy",
+    "whetstone.http.middleware.refuse_nul",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
@@ -205,7 +205,7 @@ SPECTACULAR_SETTINGS = {
     "VERSION": "1",
     "SERVE_INCLUDE_SCHEMA": False,
     "COMPONENT_SPLIT_REQUEST": True,
-    "ENUM_NAME_OVERRIDES": {"StageEnum": "search.edits.vocabulary.STAGES", "RoleEnum": "search.api.members.ROLE_NAMES"},
+    "ENUM_NAME_OVERRIDES": {"StageEnum": "search.core.edits.STAGES", "RoleEnum": "search.api.members.ROLE_NAMES"},
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
     "REDOC_DIST": "SIDECAR",

@@ -20,19 +20,19 @@ WHETSTONE_KEEP_FEEDBACK_DAYS = whole("WHETSTONE_KEEP_FEEDBACK_DAYS", 0, range(36
 FILES_IN_DATABASE = bool(base.WHETSTONE_DATABASE_URL) and not text("WHETSTONE_FILES")
 MEDIA_ROOT = folder("WHETSTONE_FILES", base.home.uploads)
 STORAGES = {
-    "default": {"BACKEND": "operations.storage.Storage"},
+    "default": {"BACKEND": "whetstone.operations.storage.Storage"},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 
-MIDDLEWARE.insert(0, "operations.middleware.Observer")
+MIDDLEWARE.insert(0, "whetstone.operations.middleware.Observer")
 
 _format = _one_of("WHETSTONE_LOG_FORMAT", "text", ("text", "json"))
 _level = _one_of("WHETSTONE_LOG_LEVEL", "info" if _format == "json" else "warning", ("info", "warning", "error"))
-_OURS = ("operations", "whetstone", "integrations", "agents", "feedback", "search")
+_OURS = ("operations", "whetstone", "agents", "feedback", "search")
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"text": {"()": "operations.logs.Text"}, "json": {"()": "operations.logs.Json"}},
+    "formatters": {"text": {"()": "whetstone.operations.logs.Text"}, "json": {"()": "whetstone.operations.logs.Json"}},
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": _format, "level": _level.upper()}},
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {
@@ -48,4 +48,4 @@ CELERY_BEAT_SCHEDULE |= {
     task: {"task": task, "schedule": seconds, "options": {"expires": seconds}}
     for task, seconds in {"operations.tasks.sweep": 15, "operations.tasks.expire": 600}.items()
 }
-CELERY_TASK_ANNOTATIONS = ["operations.pausing.PauseOnFullDisk"]
+CELERY_TASK_ANNOTATIONS = ["whetstone.operations.pausing.PauseOnFullDisk"]

@@ -1,7 +1,7 @@
 """Sign-in, the admin site, rate limits and security headers."""
 
 from search.messages import Problem
-from whetstone import addresses
+from whetstone.runtime import addresses
 from whetstone.settings.base import CELERY_BEAT_SCHEDULE, INSTALLED_APPS, MIDDLEWARE, WHETSTONE_URL, text, whole
 
 # For a minute. 0 leaves the default in search/limits.py.
@@ -51,7 +51,7 @@ CELERY_BEAT_SCHEDULE |= {
 
 WHETSTONE_HSTS_DAYS = whole("WHETSTONE_HSTS_DAYS", 30, range(3_651))
 if WHETSTONE_URL.startswith("https:"):
-    MIDDLEWARE.insert(0, "whetstone.middleware.behind_tls")
+    MIDDLEWARE.insert(0, "whetstone.http.middleware.behind_tls")
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = True
     SECURE_SSL_HOST = WHETSTONE_URL.removeprefix("https://")

@@ -1,7 +1,7 @@
 """Watched folders, crawls, web search and OCR."""
 
+from search.http.addresses import Allowance
 from search.messages import Problem
-from search.sources.addresses import Allowance
 from whetstone.settings import base
 
 WHETSTONE_FETCH_ALLOW = Allowance.parse(base.text("WHETSTONE_FETCH_ALLOW"))

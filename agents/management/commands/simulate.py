@@ -14,7 +14,7 @@ from agents.simulation.curves import ARMS, Morning, Setup
 from agents.simulation.material import Material
 from agents.simulation.people import KINDS
 from agents.simulation.world import World, world_of
-from feedback.training import telling
+from feedback.training import describe
 from search.management.terminal import collection_named, stderr
 from search.messages import Problem
 
@@ -114,7 +114,7 @@ class Command(BaseCommand):
                     agents = done[Review.Outcome.LABELLED]
                     said += f" Agents gave feedback on {agents}"
                     said += f" and abstained on {done.total() - morning.corrected - agents}."
-                verdict = telling.verdict(morning.report)[0]
+                verdict = describe.verdict(morning.report)[0]
                 print(f"{said}\n  Night {night}: {verdict} nDCG@10 is {fmean(morning.scores):.3f}.", flush=True)
         return mornings
 

@@ -6,10 +6,10 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.core.management import BaseCommand
 
-from feedback import digest
+from feedback.memory import refresh
 from feedback.models import Training
-from feedback.training import job, schedule, telling
-from feedback.training.recipe import PARTS, Options
+from feedback.schemas.release_config import PARTS, Options
+from feedback.training import describe, job, schedule
 from search.management.terminal import collection_named, finish, stderr
 from search.messages import Problem
 
@@ -29,7 +29,7 @@ class Command(BaseCommand):
         if self._called_from_command_line:  # type: ignore[attr-defined]
             os.nice(10)  # as the workers are
         finish(collection, "Indexing")
-        digest.digest(collection.pk)
+        refresh.refresh(collection.pk)
         wanted = Options(tuple(options["part"]), options["berm"], options["warm_up"])
         try:
             training = _ended(schedule.start(collection, wanted, wake=False))
@@ -39,21 +39,21 @@ class Command(BaseCommand):
             schedule.stop(collection.pk)
             raise
         if training.status == Training.Status.FAILED:
-            raise Problem("%(why)s", why=telling.summary(training))
+            raise Problem("%(why)s", why=describe.summary(training))
         finish(collection, "Reindexing")
-        digest.digest(collection.pk)
-        self.stdout.write("\n".join(telling.verdict(training.report)))
+        refresh.refresh(collection.pk)
+        self.stdout.write("\n".join(describe.verdict(training.report)))
         for attempt in training.report.attempts:
-            self.stdout.write(f"  {telling.PARTS[attempt.part]} ({attempt.part}): {telling.fate(attempt)}")
+            self.stdout.write(f"  {describe.PARTS[attempt.part]} ({attempt.part}): {describe.fate(attempt)}")
         if training.release:
-            self.stdout.write(telling.standing(training.release))
+            self.stdout.write(describe.standing(training.release))
 
 
 def _ended(training: Training) -> Training:
-    with stderr.status(telling.step("")) as status:
+    with stderr.status(describe.step("")) as status:
 
         def show(step: str, share: float) -> None:
-            status.update(f"{telling.step(step)}… {share:.0%}")
+            status.update(f"{describe.step(step)}… {share:.0%}")
 
         while training.status in Training.OPEN:
             if not job.work(training.collection_id, show):  # a worker is at it, or at another collection's

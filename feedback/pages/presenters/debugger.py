@@ -8,22 +8,23 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from feedback.debug import changes, matching, versions
-from feedback.models import Guard
+from feedback.models import RegressionQuery
 from feedback.pages.presenters import words
 from feedback.pages.presenters.evidence import Row
 from feedback.pages.presenters.history import Version, history
-from search import language_model
-from search.edits import plans
-from search.edits import vocabulary as v
-from search.edits.actions import last_step
+from search.core import edits as v
+from search.core.plan import Subquery
+from search.core.record import AppliedEdit
 from search.models import Run
 from search.pages.forms.asking import FORMATS, LENGTHS
 from search.pages.forms.generator import READERS
 from search.pages.presenters.runs import Source, Turn
 from search.pages.presenters.steps import Stride
-from search.pipeline.methods import Methods
-from search.pipeline.types import Applied, Subquery
+from search.pipeline.edits import apply_plan
+from search.pipeline.registry import Methods
+from search.runs import language_model
 from search.runs.actions import Asker
+from search.runs.editing import last_step
 
 _NAMED = 3  # of a subquery's finds
 _ORIGINS = {
@@ -83,7 +84,7 @@ class Debugger:
         return str(words.STAGES[stage]) if stage and not self.turn.running else ""
 
     @property
-    def corrections(self) -> list[tuple[Applied, tuple[str, str]]]:
+    def corrections(self) -> list[tuple[AppliedEdit, tuple[str, str]]]:
         return [(each, words.of_edit(each)) for each in reversed(self.record.corrections)]
 
     @property
@@ -105,7 +106,7 @@ class Debugger:
     @property
     def as_typed(self) -> list[v.Edit]:
         plan = self.record.plan
-        return plans.as_typed(plan, self.run.question) if plan and self.turn.searches else []
+        return apply_plan.as_typed(plan, self.run.question) if plan and self.turn.searches else []
 
     @cached_property
     def rows(self) -> list[Row]:
@@ -151,7 +152,7 @@ class Debugger:
     @cached_property
     def is_guarded(self) -> bool:
         plan, cited = self.record.plan, self.record.cited
-        guards = Guard.objects.filter(collection=self.run.collection)
+        guards = RegressionQuery.objects.filter(collection=self.run.collection)
         return bool(plan and cited and guards.filter(question=plan.standalone, quote=cited[0].text).exists())
 
     @cached_property

@@ -9,9 +9,10 @@ from django.utils.translation import gettext_lazy as _
 from feedback.debug import matching
 from feedback.debug.changes import Shift
 from feedback.pages.presenters.words import GRADES
-from search.edits import vocabulary as v
+from search.core import edits as v
+from search.core.question import Filters
+from search.core.record import AppliedEdit
 from search.pages.presenters.runs import Source
-from search.pipeline.types import Applied, Filters
 
 SHARES = {
     "keyword": (_("Words"), _("Keyword search: it has words of the search, and rare ones count most.")),
@@ -57,7 +58,7 @@ class Row:
     longest: float  # the largest sum of gains among the rows
     cited: bool
     shift: Shift | None  # against the parent
-    made: Sequence[Applied]  # the edits of this passage
+    made: Sequence[AppliedEdit]  # the edits of this passage
     filters: Filters
 
     @property

@@ -8,17 +8,17 @@ from django.db.models import Count
 from django.utils.translation import gettext_lazy as _
 
 from feedback.log import values
-from feedback.models import Actor, Event, Guard, Release, Remedy, Training
+from feedback.models import Actor, Correction, Event, RegressionQuery, Release, Training
 from feedback.models.events import EventQuerySet
-from feedback.releases import actions, serving, trial
-from feedback.training import gate, schedule, telling
-from feedback.training.recipe import COUPLED
-from feedback.training.report import Move
-from search import assembly
-from search.edits.vocabulary import STAGES
+from feedback.releases import actions, interleaving, serving
+from feedback.schemas.release_config import COUPLED
+from feedback.schemas.training_report import Move
+from feedback.training import describe, gate, schedule
+from search.core.edits import STAGES
 from search.index.corpus import PostgresCorpus
 from search.models import Collection
 from search.models.restrictions import hidden_from
+from search.runs import assembly
 
 _STANDINGS = {
     "live": _("Live"),
@@ -44,7 +44,7 @@ class Listed:
 
     @property
     def parts(self) -> list[str]:
-        return [str(telling.PARTS[part]) for part in self.release.recipe.parts]
+        return [str(describe.PARTS[part]) for part in self.release.recipe.parts]
 
     @property
     def has_learned_answers(self) -> bool:
@@ -52,7 +52,7 @@ class Listed:
 
     @property
     def points(self) -> str:
-        return telling.points(self.release.gain)
+        return describe.points(self.release.gain)
 
 
 @dataclass(frozen=True)
@@ -68,11 +68,11 @@ class Night:
 
     @property
     def verdict(self) -> list[str]:
-        return telling.verdict(self.training.report)
+        return describe.verdict(self.training.report)
 
     @property
     def attempts(self) -> list[tuple[str, str]]:
-        return [(str(telling.PARTS[a.part]), telling.fate(a)) for a in self.training.report.attempts]
+        return [(str(describe.PARTS[a.part]), describe.fate(a)) for a in self.training.report.attempts]
 
     @cached_property
     def moves(self) -> list[tuple[str, Move]]:
@@ -83,12 +83,12 @@ class Night:
 
 
 class Overview:
-    fewest_questions, most_searches = gate.FEWEST_QUESTIONS, trial.MOST_SEARCHES
+    fewest_questions, most_searches = gate.FEWEST_QUESTIONS, interleaving.MOST_SEARCHES
 
     def __init__(self, collection: Collection) -> None:
         self._collection = collection
         self.open = schedule.due().filter(collection=collection).first()
-        self.step = telling.step(self.open.step) if self.open else ""
+        self.step = describe.step(self.open.step) if self.open else ""
 
     @cached_property
     def releases(self) -> list[Listed]:
@@ -156,12 +156,12 @@ class Overview:
 
     @property
     def has_examples(self) -> bool:
-        return Remedy.objects.filter(collection=self._collection, user__isnull=False).exists()
+        return Correction.objects.filter(collection=self._collection, user__isnull=False).exists()
 
     @property
-    def guards(self) -> list[tuple[Guard, bool]]:
+    def guards(self) -> list[tuple[RegressionQuery, bool]]:
         """Each with whether its passage is still there."""
-        guards = Guard.objects.filter(collection=self._collection).select_related("document").order_by("-pk")
+        guards = RegressionQuery.objects.filter(collection=self._collection).select_related("document").order_by("-pk")
         index = self._collection.live_index()
         return [
             (guard, bool(index and PostgresCorpus(index).successor(guard.document_id, guard.quote)))

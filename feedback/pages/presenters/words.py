@@ -7,8 +7,8 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from search.core.record import AppliedEdit
 from search.pages.forms.asking import FORMATS, LENGTHS
-from search.pipeline.types import Applied
 
 STAGES = {"plan": _("Plan"), "evidence": _("Evidence"), "answer": _("Answer")}
 GRADES = {2: _("Relevant"), 1: _("Partly"), 0: _("Irrelevant")}
@@ -38,7 +38,7 @@ KINDS = {
 }
 
 
-def of_edit(applied: Applied) -> tuple[str, str]:
+def of_edit(applied: AppliedEdit) -> tuple[str, str]:
     """What was done, and to what."""
     named, passage = applied.sentence or applied.subquery, applied.passage
     target = passage.title or passage.source if passage else named.text if named else ""

@@ -10,10 +10,11 @@ from django.utils.translation import gettext as _
 
 from feedback.models import Template
 from feedback.models.store import HIGHEST_PRICE
-from feedback.pages.flashing import flashing
+from feedback.pages.flash_messages import flashing
 from feedback.pages.store_forms import PublicationForm
 from feedback.pages.template_form import RevisionForm, TemplateForm
-from feedback.store import authoring, blueprint, drafting, shelf, wording
+from feedback.schemas import template_spec
+from feedback.store import authoring, describe, drafting, queries
 from search import access
 from search.models import Run
 from search.pages.confirmations import is_confirmed
@@ -40,7 +41,7 @@ def save(request: HttpRequest, run_id: UUID) -> HttpResponse:
 
 @page("GET", "POST")
 def revise(request: HttpRequest, template_id: int) -> HttpResponse:
-    listing, posted = shelf.own(signed_in(request), template_id), request.method == "POST"
+    listing, posted = queries.own(signed_in(request), template_id), request.method == "POST"
     form = RevisionForm(listing, request.POST if posted else None)
     if posted and (given := form.blueprint()):
         with flashing(request, _("Saved.")):
@@ -51,7 +52,7 @@ def revise(request: HttpRequest, template_id: int) -> HttpResponse:
 
 @page("GET", "POST")
 def publish(request: HttpRequest, template_id: int) -> HttpResponse:
-    listing, status = shelf.own(signed_in(request), template_id), 200
+    listing, status = queries.own(signed_in(request), template_id), 200
     if request.method == "POST":
         with flashing(request):
             visibility, price = PublicationForm(listing.template, request.POST).chosen()
@@ -60,11 +61,11 @@ def publish(request: HttpRequest, template_id: int) -> HttpResponse:
             return redirect("template", template_id)
         status = 400
     revealed = authoring.disclosure(listing)
-    steps = {name: wording.steps(revealed[name]) for name in ("to_collection", "to_others")}
+    steps = {name: describe.steps(revealed[name]) for name in ("to_collection", "to_others")}
     choices = [
         each for each in Template.Visibility if each != Template.Visibility.COLLECTION or listing.template.collection
     ]
-    context = {"listing": listing, "choices": choices, "highest": HIGHEST_PRICE, "prices": shelf.has_prices()}
+    context = {"listing": listing, "choices": choices, "highest": HIGHEST_PRICE, "prices": queries.has_prices()}
     context["form"] = PublicationForm(listing.template)
     return render(request, "store/publish.html", context | steps, status=status)
 
@@ -72,14 +73,14 @@ def publish(request: HttpRequest, template_id: int) -> HttpResponse:
 @page("POST")
 def try_out(request: HttpRequest, template_id: int) -> HttpResponse:
     """The question is asked privately, so a trial teaches nothing."""
-    listing = shelf.listing(signed_in(request), template_id)
+    listing = queries.listing(signed_in(request), template_id)
     collection = access.collection(request.user, request.POST.get("collection", ""))
     with flashing(request):
         question = request.POST.get("question", "")
         run_id, fresh = once(request, lambda: str(actions.ask(asker(request), collection, question, learn=False).pk))
         if not fresh:  # the first request is still answering it
             return redirect("run", run_id)
-        execution.carry_out(Run.objects.get(pk=run_id))
+        execution.execute(Run.objects.get(pk=run_id))
         return redirect("template-preview", run_id, listing.template.pk)
     return redirect("template", template_id)
 
@@ -88,14 +89,14 @@ def try_out(request: HttpRequest, template_id: int) -> HttpResponse:
 def upload(request: HttpRequest) -> HttpResponse:
     user, file = signed_in(request), request.FILES.get("file")
     with flashing(request, _("Saved. Only you can see it until you publish it.")):
-        given = blueprint.read(file.read(blueprint.LARGEST_FILE + 1) if file else b"")
+        given = template_spec.read(file.read(template_spec.LARGEST_FILE + 1) if file else b"")
         return redirect("template", once(request, lambda: authoring.imported(user, given).pk)[0])
     return redirect("store")
 
 
 @page("GET")
 def export(request: HttpRequest, template_id: int) -> HttpResponse:
-    listing, wanted = shelf.listing(signed_in(request), template_id), number(request.GET.get("version"))
+    listing, wanted = queries.listing(signed_in(request), template_id), number(request.GET.get("version"))
     version = get_object_or_404(listing.versions, number=min(wanted, 2**30)) if wanted else listing.version
     headers = {"Content-Disposition": f'attachment; filename="template-{template_id}-v{version.number}.json"'}
     return JsonResponse(
@@ -105,7 +106,7 @@ def export(request: HttpRequest, template_id: int) -> HttpResponse:
 
 @page("POST")
 def fork(request: HttpRequest, template_id: int) -> HttpResponse:
-    listing = shelf.listing(signed_in(request), template_id)
+    listing = queries.listing(signed_in(request), template_id)
     with flashing(request):
         return redirect("revise-template", once(request, lambda: authoring.fork(listing).pk)[0])
     return redirect("template", template_id)
@@ -113,7 +114,7 @@ def fork(request: HttpRequest, template_id: int) -> HttpResponse:
 
 @page("POST")
 def delete(request: HttpRequest, template_id: int) -> HttpResponse:
-    listing = shelf.own(signed_in(request), template_id)
+    listing = queries.own(signed_in(request), template_id)
     if is_confirmed(request, versions=listing.versions.count(), reviews=listing.reviews.count()):
         with flashing(request):
             authoring.delete(listing)

@@ -14,10 +14,10 @@ from feedback import actions
 from feedback.memory.offers import offer_for
 from feedback.models import Signal
 from feedback.pages.views.debug import render_debugger
-from search import access, language_model
-from search.edits import vocabulary as v
+from search import access
+from search.core import edits as v
 from search.pages.requests import asker, is_fragment, looker, number, page
-from search.runs import execution
+from search.runs import execution, language_model
 from search.runs.actions import Busy
 
 _LISTS = ("sources", "exclude_sources")
@@ -34,7 +34,7 @@ def edit(request: HttpRequest, run_id: UUID) -> HttpResponse:
     if fresh and language_model.connected():
         execution.start(child)  # the page follows it as it is written
     elif fresh:
-        execution.carry_out(child)
+        execution.execute(child)
     if is_fragment(request):
         return render_debugger(request, child)
     disliked = back == "run" and any(each.edit == v.Rate(value=-1) for each in child.record.edits[-1:])

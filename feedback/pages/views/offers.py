@@ -10,8 +10,8 @@ from django.utils import timezone
 from django_htmx.http import HttpResponseClientRedirect
 
 from feedback.models import Use
-from feedback.pages.flashing import flashing
-from feedback.store import offers, shelf, trade, using
+from feedback.pages.flash_messages import flashing
+from feedback.store import offers, purchases, queries, using
 from search import access
 from search.pages.requests import is_fragment, looker, number, page, signed_in
 from search.runs import execution
@@ -27,7 +27,9 @@ def beside(request: HttpRequest, run_id: UUID) -> HttpResponse:
     if not request.user.is_authenticated:  # a visitor who follows a link has no store
         return HttpResponse()
     user = signed_in(request)
-    uses = Use.objects.filter(family=run.family, user=user, template__in=shelf.visible(user)).select_related("template")
+    uses = Use.objects.filter(family=run.family, user=user, template__in=queries.visible(user)).select_related(
+        "template"
+    )
     if run.user_id == user.pk and not run.parent_id and timezone.now() - run.created < _JUST_ASKED:
         made = uses.filter(automatic=True, run__isnull=False).first()
         if made and request.session.get("templated") != made.pk:
@@ -36,7 +38,8 @@ def beside(request: HttpRequest, run_id: UUID) -> HttpResponse:
         if not made and using.automatic_offer(run):
             return render(request, "store/_offers.html", {"run": run, "waiting": True})
     applied = [
-        shelf.Listing(use.template, user) for use in uses.filter(edits__overlap=[each.id for each in run.record.edits])
+        queries.Listing(use.template, user)
+        for use in uses.filter(edits__overlap=[each.id for each in run.record.edits])
     ]
     return render(request, "store/_offers.html", {"run": run, "offers": offers.offered(user, run), "applied": applied})
 
@@ -44,13 +47,13 @@ def beside(request: HttpRequest, run_id: UUID) -> HttpResponse:
 @page("GET", "POST")
 def one(request: HttpRequest, run_id: UUID, template_id: int) -> HttpResponse:
     """Its preview. A POST applies it, and first buys it if it has a `price`."""
-    listing, run = shelf.listing(signed_in(request), template_id), access.run(request.user, run_id)
+    listing, run = queries.listing(signed_in(request), template_id), access.run(request.user, run_id)
     if request.method == "POST":
         with flashing(request):
             if (price := number(request.POST.get("price"))) is not None:
                 using.usable(listing, run)
-                trade.buy(listing, price)
-            child, fresh = using.apply(shelf.listing(listing.user, template_id), run)
+                purchases.buy(listing, price)
+            child, fresh = using.apply(queries.listing(listing.user, template_id), run)
             if fresh:
                 execution.start(child)
             return redirect("run", child.pk)

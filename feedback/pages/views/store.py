@@ -7,9 +7,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
-from feedback.pages.flashing import flashing
+from feedback.pages.flash_messages import flashing
 from feedback.pages.store_forms import PricesForm, ReviewForm
-from feedback.store import ledger, moderation, settlement, shelf, trade, wallet, wording
+from feedback.store import describe, ledger, moderation, purchases, queries, settlement, wallet
 from search import access
 from search.pages.forms.editing import EditForm
 from search.pages.requests import number, page, paged, signed_in, typed
@@ -20,12 +20,12 @@ _NEWCOMERS, _TAGS, _REVIEWS = 3, 12, 50
 @page("GET")
 def browse(request: HttpRequest, author: str = "") -> HttpResponse:
     user, given = signed_in(request), {name: typed(request, name)[:200] for name in ("q", "tag", "only", "sort")}
-    rows = paged(request, shelf.browse(user, author=author, **given))
-    listings = [shelf.Listing(each, user) for each in rows]
+    rows = paged(request, queries.browse(user, author=author, **given))
+    listings = [queries.Listing(each, user) for each in rows]
     whole = rows.number == 1 and not (author or any(given.values()))
-    new = shelf.browse(user, only="newcomers", sort="new").exclude(author=user)[: _NEWCOMERS * whole]
+    new = queries.browse(user, only="newcomers", sort="new").exclude(author=user)[: _NEWCOMERS * whole]
     tags = Counter(tag for each in listings for tag in each.about.tags).most_common(_TAGS)
-    newcomers, others = [shelf.Listing(each, user) for each in new], [o for o in listings if o.template not in new]
+    newcomers, others = [queries.Listing(each, user) for each in new], [o for o in listings if o.template not in new]
     shelves = {"rows": rows, "listings": others, "newcomers": newcomers}
     filters = {"tags": [tag for tag, _count in tags], "author": author, "words": given["q"], "given": given}
     return render(request, "store/browse.html", {**shelves, **filters})
@@ -34,7 +34,7 @@ def browse(request: HttpRequest, author: str = "") -> HttpResponse:
 @page("GET", "POST")
 def one(request: HttpRequest, template_id: int) -> HttpResponse:
     """A POST does what its `do` says."""
-    listing = shelf.listing(signed_in(request), template_id)
+    listing = queries.listing(signed_in(request), template_id)
     own_review = listing.reviews.filter(user=listing.user).first()
     if request.method == "POST":
         form, done = request.POST, request.POST.get("do")
@@ -42,11 +42,11 @@ def one(request: HttpRequest, template_id: int) -> HttpResponse:
         with flashing(request, said.get(done or "", _("Saved."))):
             match done:
                 case "buy":
-                    trade.buy(listing, number(form.get("price")) or 0)
+                    purchases.buy(listing, number(form.get("price")) or 0)
                 case "install" | "automate":
-                    trade.install(listing, automatic=done == "automate")
+                    purchases.install(listing, automatic=done == "automate")
                 case "uninstall":
-                    trade.uninstall(listing)
+                    purchases.uninstall(listing)
                 case "review":
                     moderation.review(listing, **_valid(ReviewForm(own_review, form)).cleaned_data)
                 case "retract":
@@ -56,7 +56,7 @@ def one(request: HttpRequest, template_id: int) -> HttpResponse:
         return redirect("template", template_id)
     context = {
         "listing": listing,
-        "steps": None if listing.is_locked else wording.steps(listing.opened()),
+        "steps": None if listing.is_locked else describe.steps(listing.opened()),
         "reviews": listing.reviews[:_REVIEWS],
         "own_review": own_review,
         "review_form": ReviewForm(own_review),
@@ -71,14 +71,14 @@ def credits(request: HttpRequest) -> HttpResponse:
     user = signed_in(request)
     rows = paged(request, wallet.entries(user))
     rules = {"rewards": settlement.REWARDS, "release": settlement.MOST_FOR_A_RELEASE, "cap": ledger.PAIR_CAP}
-    context = {"rows": rows, "lines": [*map(wallet.line, rows)], "prices": shelf.has_prices(), **wallet.totals(user)}
+    context = {"rows": rows, "lines": [*map(wallet.line, rows)], "prices": queries.has_prices(), **wallet.totals(user)}
     return render(request, "store/wallet.html", context | rules)
 
 
 @page("GET", "POST")
 def moderate(request: HttpRequest) -> HttpResponse:
     operator, form = signed_in(request), request.POST
-    rows, stored = paged(request, moderation.reports(operator)), {"prices": shelf.has_prices()}
+    rows, stored = paged(request, moderation.reports(operator)), {"prices": queries.has_prices()}
     if request.method == "POST":
         with flashing(request, _("Saved.")):
             if report := number(form.get("report")):
@@ -89,7 +89,7 @@ def moderate(request: HttpRequest) -> HttpResponse:
                 moderation.set_prices(operator, **changes)
         return redirect("moderation")
     reports = [
-        (each, wording.steps(each.template.published.blueprint.unbound)) for each in rows if each.template.published
+        (each, describe.steps(each.template.published.blueprint.unbound)) for each in rows if each.template.published
     ]
     context = {"rows": rows, "reports": reports, "hidden": moderation.hidden(operator), **stored}
     return render(request, "store/moderation.html", context | {"form": PricesForm(initial=stored)})

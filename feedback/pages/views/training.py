@@ -13,13 +13,13 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django_htmx.http import HttpResponseClientRefresh
 
-from feedback.lessons import export
-from feedback.models import Flywheel, Guard, Release, Training
-from feedback.pages.flashing import flashing
+from feedback.few_shot import export
+from feedback.models import RegressionQuery, Release, Training, TrainingConfig
+from feedback.pages.flash_messages import flashing
 from feedback.pages.presenters.training import Night, Overview
 from feedback.releases import actions
-from feedback.training import schedule, telling
-from feedback.training.recipe import Options
+from feedback.schemas.release_config import Options
+from feedback.training import describe, schedule
 from search import access
 from search.models import Role
 from search.pages.forms.editing import EditForm
@@ -30,7 +30,9 @@ _NIGHTS = 7
 
 class Choices(EditForm):
     nightly = forms.BooleanField(label=gettext_lazy("Train each night that has new feedback"), required=False)
-    policy = forms.ChoiceField(label=gettext_lazy("A release that proves better"), choices=Flywheel.Policy.choices)
+    policy = forms.ChoiceField(
+        label=gettext_lazy("A release that proves better"), choices=TrainingConfig.Policy.choices
+    )
 
 
 @page("GET", "POST")
@@ -74,7 +76,7 @@ def decide(request: HttpRequest, slug: str, release: int) -> HttpResponse:
     rejecting = "reject" in request.POST
     with flashing(request):
         (actions.reject if rejecting else actions.choose)(found)
-        messages.success(request, telling.standing(found))
+        messages.success(request, describe.standing(found))
     return redirect("training", slug)
 
 
@@ -93,7 +95,7 @@ def keep_right(request: HttpRequest, run_id: UUID) -> HttpResponse:
 @page("POST")
 def unpin(request: HttpRequest, slug: str) -> HttpResponse:
     collection = access.collection(request.user, slug, Role.OWNER)
-    Guard.objects.filter(collection=collection, pk=number(request.POST.get("guard")) or 0).delete()
+    RegressionQuery.objects.filter(collection=collection, pk=number(request.POST.get("guard")) or 0).delete()
     return redirect("training", slug)
 
 

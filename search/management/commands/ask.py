@@ -7,12 +7,12 @@ from django.core.exceptions import ValidationError
 from django.core.management import BaseCommand
 
 from search import limits
+from search.core.question import Depth, Filters
 from search.management.terminal import collection_named, stderr
 from search.messages import Problem
 from search.models import Run
-from search.pipeline.types import Depth, Filters
 from search.runs import actions, execution
-from search.runs.export import as_json
+from search.runs.serialization import as_json
 from search.text.dates import parse_date
 from search.text.language import is_chinese
 
@@ -40,7 +40,7 @@ class Command(BaseCommand):
             run = actions.ask(actions.Asker(collection.owner), collection, question, filters=filters, **chosen)
         except ValidationError as error:
             raise Problem("%(why)s", why=error.messages[0]) from None
-        execution.carry_out(run)
+        execution.execute(run)
         shown = as_json(run)
         if run.status == Run.Status.FAILED:
             raise Problem("%(why)s", why=shown["notices"][-1])

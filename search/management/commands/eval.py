@@ -52,7 +52,7 @@ class Command(BaseCommand):
                 shown = track(
                     queries, configuration.name, console=stderr, transient=True, disable=not stderr.is_terminal
                 )
-                outcomes.append(outcome := experiment.carry_out(index, configuration, shown))
+                outcomes.append(outcome := experiment.evaluate(index, configuration, shown))
                 name = re.sub(r"[=,]", "-", configuration.name)
                 path = output / f"{folder.resolve().name}.{split}.{name}.trec"
                 path.write_text("".join(outcome.trec_lines()), encoding="utf-8")

@@ -6,7 +6,7 @@ from django.core.management import BaseCommand
 from django.utils import timezone
 
 from search import parsers
-from search.ingest import actions, queue, sources
+from search.ingest import actions, paths, queue
 from search.management.terminal import collection_or_new, finish, report_holds, stderr
 from search.messages import Problem
 from search.models import Job
@@ -24,14 +24,14 @@ class Command(BaseCommand):
         parser.add_argument("--images", action="store_true", help="read the images in folders too, which needs OCR")
 
     def handle(self, *, named: list[str], **options: Any) -> None:
-        if absent := [source for source in named if not sources.is_url(source) and not Path(source).exists()]:
+        if absent := [source for source in named if not paths.is_url(source) and not Path(source).exists()]:
             raise Problem("There is no file or folder '%(path)s'. Nothing was added.", path=absent[0])
         collection, started = collection_or_new(options["collection"]), timezone.now()
         before = queue.progress(collection).documents
         seen: set[str] = set()
         unstored = []
         for source in named:
-            for job in sources.jobs_from(source, _skipped, options["images"]):
+            for job in paths.jobs_from(source, _skipped, options["images"]):
                 if job.source in seen:
                     stderr.print(f"twice    {job.source}: the later one counts. Name their folders to keep both.")
                 seen.add(job.source)

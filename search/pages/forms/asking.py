@@ -6,11 +6,11 @@ from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from search import limits
+from search.core.question import Filters, Style
 from search.models import Collection, Run
 from search.pages.repeats import once
 from search.pages.requests import asker
 from search.parsers import clean
-from search.pipeline.types import Filters, Style
 from search.runs import actions, execution
 
 DEPTHS = {

@@ -5,10 +5,10 @@ from django.core.exceptions import ValidationError
 from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
-from search.inference import served
+from search.inference import remote_encoder
 from search.models import Collection
 from search.pages.forms.editing import EditForm
-from search.pipeline.methods import Methods
+from search.pipeline.registry import Methods
 
 _WITHOUT_MODEL = {"planner": "rules", "answerer": "extractive"}
 _WITH_MODEL = ("adaptive", "unsupported", "memory")
@@ -100,13 +100,13 @@ class SettingsForm(EditForm):
         initial = {name: getattr(collection, name, None) for name in self.base_fields}
         initial["use_model"] = any(collection.methods.get(stage, "auto") == "auto" for stage in _WITHOUT_MODEL)
         initial |= {stage: getattr(Methods.named(collection.methods), stage) for stage in _WITH_MODEL}
-        if served.is_served(collection.encoder):
+        if remote_encoder.is_remote(collection.encoder):
             initial |= {"served": collection.encoder, "encoder": ""}
         super().__init__(data, initial=initial)
-        names = list(dict.fromkeys(filter(None, [*served.offered(), initial["served"]])))
-        if names and (operator or not served.needs_operator(collection.encoder, "")):
+        names = list(dict.fromkeys(filter(None, [*remote_encoder.offered(), initial["served"]])))
+        if names and (operator or not remote_encoder.needs_operator(collection.encoder, "")):
             label = _("%(model)s, on the embedding server")
-            choices = [(name, label % {"model": name.removeprefix(served.PREFIX)}) for name in names]
+            choices = [(name, label % {"model": name.removeprefix(remote_encoder.PREFIX)}) for name in names]
             cast(forms.ChoiceField, self.fields["served"]).choices = [("", _("The default")), *choices]
         else:
             del self.fields["served"]

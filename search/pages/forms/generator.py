@@ -6,10 +6,10 @@ from django.http import QueryDict
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from search.generator.costs import Costs
 from search.models import Collection
 from search.pages.forms.editing import EditForm
-from search.pipeline.methods import Methods
+from search.pages.generator_costs import Costs
+from search.pipeline.registry import Methods
 
 READERS = {
     "concatenation": _("All passages in one prompt"),

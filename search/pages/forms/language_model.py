@@ -3,7 +3,7 @@ from django.core.exceptions import ValidationError
 from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
-from search.llm.client import OPENAI_URL, Server
+from search.inference.chat.client import OPENAI_URL, Server
 from search.pages.forms.editing import EditForm
 
 

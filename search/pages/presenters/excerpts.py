@@ -6,9 +6,9 @@ from itertools import islice
 from operator import itemgetter
 from typing import NamedTuple
 
-from search.ingest.layout import Part
+from search.core.layout import Part
+from search.core.passage import Passage
 from search.models import Document
-from search.pipeline.types import Passage
 
 WINDOW_CHARS = 24_000
 _REACH = WINDOW_CHARS // 8  # how far a window's edge moves so as not to cut a block

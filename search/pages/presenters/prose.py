@@ -12,7 +12,7 @@ from markdown_it import MarkdownIt
 from markdown_it.common.utils import escapeHtml
 from markdown_it.token import Token
 
-from search.pipeline.types import Sentence
+from search.core.answer import Sentence
 from search.text.language import UNSPACED
 
 _SAFE_LINK = re.compile(r"https?://|mailto:", re.IGNORECASE)

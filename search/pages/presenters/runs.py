@@ -11,14 +11,16 @@ from django.utils.safestring import SafeString
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
-from search.edits import mending
+from search.core.answer import Sentence
+from search.core.evidence import Evidence
+from search.core.passage import Passage
 from search.messages import Message
 from search.models import Run
 from search.pages.forms.asking import DEPTHS, style_chips
 from search.pages.presenters import prose, steps
 from search.pages.presenters.language import language_of
-from search.pipeline import sufficiency
-from search.pipeline.types import Evidence, Passage, Sentence
+from search.pipeline.answer import answerability
+from search.pipeline.edits import apply_answer
 from search.runs import staleness
 
 _CONTEXT_CHARS = 160  # of the passage, on each side of a quote in its preview
@@ -92,7 +94,7 @@ class Turn:
         self.failed = run.status == Run.Status.FAILED
         self.depth = DEPTHS[run.depth][0] if run.depth != "auto" else ""
         self.styles = [label for _name, _value, label in style_chips(run.style)]
-        self.rating = mending.rating(self.record.edits)
+        self.rating = apply_answer.rating(self.record.edits)
 
     @cached_property
     def notices(self) -> list[Message]:
@@ -110,7 +112,7 @@ class Turn:
 
     @property
     def nearest(self) -> list[Source]:
-        return self.passages[: sufficiency.NEAREST]
+        return self.passages[: answerability.NEAREST]
 
     @property
     def searches(self) -> list[str]:
@@ -128,7 +130,7 @@ class Turn:
 
     @property
     def missing(self) -> list[str]:
-        return sufficiency.lacking(self.record)
+        return answerability.lacking(self.record)
 
     @property
     def knowledge(self) -> str:

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 
 from django.utils.translation import gettext_lazy as _
 
-from search.edits import vocabulary as v
-from search.pipeline.conflicts import choosing
-from search.pipeline.types import Conflict, Plan, Subquery
+from search.core import edits as v
+from search.core.evidence import Conflict
+from search.core.plan import Plan, Subquery
+from search.pipeline.answer.conflicts import choosing
 
 if TYPE_CHECKING:
     from search.pages.presenters.runs import Source

@@ -7,16 +7,17 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
-from search import access, assembly
+from search import access
 from search.collections import actions
-from search.generator import costs
 from search.index import writing
 from search.ingest import actions as ingest
 from search.models import Role
+from search.pages import generator_costs
 from search.pages.confirmations import count_documents, is_confirmed
 from search.pages.forms.collections import SettingsForm, show_errors
 from search.pages.forms.generator import GeneratorForm, levels
 from search.pages.requests import page, signed_in
+from search.runs import assembly
 
 
 @page("GET", "POST")
@@ -38,7 +39,7 @@ def edit(request: HttpRequest, slug: str) -> HttpResponse:
             messages.success(request, _("The settings are saved."))
             return redirect("collection-settings", slug)
     model = assembly.generator(collection).model
-    cost, names = costs.of(collection, model), dict(local.fields["level"].choices)  # type: ignore[attr-defined]
+    cost, names = generator_costs.of(collection, model), dict(local.fields["level"].choices)  # type: ignore[attr-defined]
     context = {"collection": collection, "form": form, "index": collection.live_index(), "local": local}
     context |= {"model": model, "costs": cost, "levels": [(name, names[name], *told) for name, *told in levels(cost)]}
     context["documents"] = count_documents(collection.documents.all(), collection.jobs.all())

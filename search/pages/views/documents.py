@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from search import access
 from search.ingest import actions
 from search.models import Role
-from search.models.restrictions import marked
+from search.models.restrictions import annotate_restricted
 from search.pages.presenters.jobs import activity
 from search.pages.presenters.sources import named
 from search.pages.requests import page, paged, typed
@@ -24,7 +24,9 @@ def documents(request: HttpRequest, slug: str) -> HttpResponse:
         "may_change": may_change,
         "is_owner": access.owns(request.user, collection),
         "activity": activity(request.user, collection, watched=False) if may_change else None,
-        "rows": paged(request, marked(named(request.user, collection, words), collection).order_by("-updated", "-pk")),
+        "rows": paged(
+            request, annotate_restricted(named(request.user, collection, words), collection).order_by("-updated", "-pk")
+        ),
         "withdrawn": access.withdrawn(request.user, collection).count() if may_change else 0,
         "words": words,
     }

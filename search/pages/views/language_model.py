@@ -12,11 +12,12 @@ from django.utils.translation import gettext as _
 from django.views.decorators.debug import sensitive_post_parameters
 from django_htmx.http import HttpResponseClientRedirect
 
-from search import access, language_model
-from search.llm.client import OPENAI_URL, Server, check
+from search import access
+from search.inference.chat.client import OPENAI_URL, Server, check
 from search.messages import Problem
 from search.pages.forms.language_model import ServerForm
 from search.pages.requests import is_fragment, page
+from search.runs import language_model
 
 
 @sensitive_post_parameters()

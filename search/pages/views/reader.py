@@ -7,10 +7,10 @@ from django.shortcuts import render
 from django.utils.translation import gettext as _
 
 from search import access
+from search.core.passage import Passage
 from search.models import Document
 from search.pages.presenters.excerpts import excerpt, locate
 from search.pages.requests import is_fragment, number, page
-from search.pipeline.types import Passage
 
 # A browser's PDF viewer is an embedded object, which the site's own policy forbids.
 _PDF_POLICY = "default-src 'none'; object-src 'self'; frame-src 'self'"

@@ -7,14 +7,14 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
 from search import access
-from search.collections import restricting
-from search.collections.audience import Audience
 from search.ingest.intake import source_name
 from search.models import Collection, Role
 from search.pages.forms.collections import show_errors
 from search.pages.forms.restrictions import RestrictionForm
 from search.pages.requests import page, paged, typed
 from search.parsers import clean
+from search.restrictions import actions
+from search.restrictions.audience import Audience
 
 
 @page("GET", "POST")
@@ -26,7 +26,7 @@ def restrictions(request: HttpRequest, slug: str) -> HttpResponse:
         given = form.cleaned_data
         try:
             audience = Audience.named(given["users"], given["groups"])
-            made = restricting.restrict(collection, given["source"], audience, given["starts"])
+            made = actions.restrict(collection, given["source"], audience, given["starts"])
         except ValidationError as error:
             show_errors(form, error)
         else:
@@ -42,14 +42,14 @@ def restrictions(request: HttpRequest, slug: str) -> HttpResponse:
 
 @page("POST")
 def lift(request: HttpRequest, slug: str, restriction_id: int) -> HttpResponse:
-    if restricting.lift(access.collection(request.user, slug, Role.OWNER), restriction_id):
+    if actions.lift(access.collection(request.user, slug, Role.OWNER), restriction_id):
         messages.success(request, _("The restriction is lifted."))
     return redirect("restrictions", slug)
 
 
 @page("POST")
 def confirm(request: HttpRequest, slug: str, restriction_id: int) -> HttpResponse:
-    if restricting.confirm(access.collection(request.user, slug, Role.OWNER), restriction_id):
+    if actions.confirm(access.collection(request.user, slug, Role.OWNER), restriction_id):
         messages.success(request, _("The restriction is saved."))
     return redirect("restrictions", slug)
 

@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext_lazy as _
 
-from search import access, learning, limits
+from search import access, limits, plugins
 from search.models import Collection, Role
 from search.pages.forms.asking import AskForm
 from search.pages.presenters import sources as source_names
@@ -69,7 +69,7 @@ def sources(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def _blank_form(request: HttpRequest) -> AskForm:
-    habits = learning.installed().habits(request.user)
+    habits = plugins.installed().habits(request.user)
     return AskForm(initial={"question": typed(request), "depth": habits.depth, **vars(habits.style)})
 
 

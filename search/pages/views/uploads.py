@@ -10,12 +10,12 @@ from django.utils.translation import gettext as _
 from pydantic import BaseModel, Field, ValidationError
 
 from search import access
-from search.collections.audience import Audience
 from search.ingest import actions, intake
 from search.models import Collection, Role
-from search.models.restrictions import barred
+from search.models.restrictions import denied_names
 from search.pages.actions import ensure_personal
 from search.pages.requests import page, signed_in
+from search.restrictions.audience import Audience
 
 
 class Drop(BaseModel):
@@ -55,7 +55,7 @@ def upload(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def _taken(user: User, collection: Collection, names: list[str]) -> set[str]:
-    cover = barred(user.pk, collection.pk)
+    cover = denied_names(user.pk, collection.pk)
     return actions.existing_sources(collection, [name for name in names if name not in cover])
 
 

@@ -5,10 +5,10 @@ import math
 import pypdfium2 as pdfium
 from PIL.Image import Image
 
+from search.core.blocks import Block, Parsed
 from search.messages import Problem
 from search.messages import gettext_noop as _
 from search.parsers import faults, limits
-from search.parsers.blocks import Block, Parsed
 from search.parsers.metadata import choose_title, stated_date
 from search.parsers.pdf import ocr
 from search.parsers.pdf.columns import flows

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from statistics import median
 
 from search.parsers.pdf.geometry import Table, Text
-from search.parsers.strings import BULLET, LEADER, NUMBERING, unwrap
 from search.parsers.tables import Row, is_value
+from search.text.strings import BULLET, LEADER, NUMBERING, unwrap
 
 MIN_ROWS = 3
 MAX_ROW_GAP = 2  # in font sizes

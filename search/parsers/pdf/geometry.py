@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
 
-from search.parsers.strings import UNSPACED
 from search.parsers.tables import Row
+from search.text.strings import UNSPACED
 
 SPAN_GAP = 0.9  # of the font size: wider than a space, narrower than a gutter
 MAX_JUSTIFIED_GAP = 5

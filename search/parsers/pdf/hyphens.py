@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from search.parsers.strings import squeeze, unwrap
+from search.text.strings import squeeze, unwrap
 
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _HEAD = re.compile(r"(-?)([^\W\d_]+)-$")

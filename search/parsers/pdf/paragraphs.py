@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from search.parsers.pdf.geometry import MAX_JUSTIFIED_GAP, Flow, Style, Table, Text, main_style
-from search.parsers.strings import BULLET, LEADER, NUMBERING, UNSPACED, ends_sentence
+from search.text.strings import BULLET, LEADER, NUMBERING, UNSPACED, ends_sentence
 
 NEIGHBOURS = 4  # the lines above and below that show where a column's right edge is
 MIN_WRAPPED_WIDTH = 12  # in font sizes

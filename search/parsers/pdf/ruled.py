@@ -6,8 +6,8 @@ from collections import defaultdict
 from typing import Any
 
 from search.parsers.pdf.geometry import Box, Table, Text, to_lines, to_spans
-from search.parsers.strings import unwrap
 from search.parsers.tables import Row, is_value
+from search.text.strings import unwrap
 
 TOLERANCE = 3
 MAX_CROSSINGS = 20_000  # more make a drawing, and cost quadratic time

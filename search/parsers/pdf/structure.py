@@ -3,12 +3,12 @@
 import re
 from itertools import pairwise
 
-from search.parsers.blocks import Block
+from search.core.blocks import Block
 from search.parsers.pdf.geometry import Flow, Style, Table, Text, main_style
 from search.parsers.pdf.hyphens import Speller
 from search.parsers.pdf.paragraphs import CAPTION, Paragraph, is_code, is_item, paragraphs
-from search.parsers.strings import BULLET, LEADER
 from search.parsers.tables import CAPTION_LEVEL, starts_table, table_blocks
+from search.text.strings import BULLET, LEADER
 
 MAX_HEADING_CHARS = 200
 MAX_BODY_SIZE_HEADING_CHARS = 90

@@ -1,7 +1,7 @@
-from search import language_model
-from search.llm.client import Server
+from search.inference.chat.client import Server
+from search.runs import language_model
 from tests.feedback.driving import STAFF, edited, events, item, kept, on, order, run_of, undone
-from tests.search.llm.scripted import ScriptedServer
+from tests.search.pipeline.llm.scripted import ScriptedServer
 from tests.search.samples import CHINESE, OFFICES
 
 
@@ -10,10 +10,12 @@ def texts(run):
 
 
 def test_plan_edits_compose_and_search_only_what_is_new(offices, api, monkeypatch):
-    from search.pipeline.retrievers import Hybrid
+    from search.pipeline.retrieve.retrievers import HybridRetriever
 
-    run, searched, retrieve = run_of(api), [], Hybrid.retrieve
-    monkeypatch.setattr(Hybrid, "retrieve", lambda self, q, *rest: searched.append(q) or retrieve(self, q, *rest))
+    run, searched, retrieve = run_of(api), [], HybridRetriever.retrieve
+    monkeypatch.setattr(
+        HybridRetriever, "retrieve", lambda self, q, *rest: searched.append(q) or retrieve(self, q, *rest)
+    )
     child = edited(api, run, {"op": "add_subquery", "text": "How many days of paid holiday?"})
     assert "55 people" in child["answer"]["text"] and "27 days" in child["answer"]["text"]
     assert "27 days" in edited(api, child, on(run, "oslo", "pin"))["answer"]["text"]

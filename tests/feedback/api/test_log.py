@@ -7,8 +7,8 @@ from asgiref.sync import async_to_sync
 from django.db import IntegrityError
 
 from agents.models import Review
-from feedback import digest
-from feedback.models import Case, Event, Topic, Vote
+from feedback.memory import refresh
+from feedback.models import Case, Event, LoggedQuery, Vote
 from search.ingest import actions as documents
 from tests.feedback.driving import STAFF, edited, events, on, order, run_of
 from tests.search.samples import OFFICES
@@ -56,7 +56,7 @@ def test_a_private_search_records_nothing(offices, api):
     secret = run_of(api, "What is the boiling point of mercury?", learn=False)
     assert not run_of(api, "Why?", session=secret["session"])["learn"]
     assert order(child)[0] == "leave"
-    assert [model.objects.count() for model in (Event, Vote, Topic, Case)] == [0, 0, 0, 0]
+    assert [model.objects.count() for model in (Event, Vote, LoggedQuery, Case)] == [0, 0, 0, 0]
 
 
 def test_a_failed_edit_leaves_no_feedback(offices, api, monkeypatch):
@@ -84,7 +84,7 @@ def test_only_the_owner_reads_the_log_and_each_erases_their_own(offices, api, ap
     assert rita.delete(f"/api/v1/feedback/{events(api)[-1]['id']}/").status_code == 404
     assert rita.delete("/api/v1/feedback/").status_code == 204
     assert [e["user"] for e in events(api)] == ["olive"]
-    assert not Topic.objects.exists() and order(run_of(rita, "Where do visitors park?"))[0] == "oslo"
+    assert not LoggedQuery.objects.exists() and order(run_of(rita, "Where do visitors park?"))[0] == "oslo"
 
 
 def test_deleting_a_document_blanks_its_words_everywhere(offices, api):
@@ -118,7 +118,7 @@ def test_insights_count_blame_the_worst_and_the_unanswerable(offices, api):
     run_of(api, "What is the boiling point of mercury?")
     Review.objects.update(due=None)
     assert api.get("/api/v1/collections/notes/").json()["pending"] == 1
-    digest.digest(offices.pk)
+    refresh.refresh(offices.pk)
     assert api.get("/api/v1/collections/notes/").json()["pending"] == 0
     found = api.get("/api/v1/collections/notes/insights/").json()
     assert found["totals"] == {"plan": 1, "evidence": 1, "answer": 0} and found["periods"][-1]["plan"] == 1

@@ -1,6 +1,7 @@
 from feedback.debug.blame import stage_at_fault
-from search.edits import vocabulary as v
-from search.pipeline.types import Applied, Record, Sentence
+from search.core import edits as v
+from search.core.answer import Sentence
+from search.core.record import AppliedEdit, Record
 
 WRONG, RIGHT = "Geese fly south in autumn.", "Ducks eat grass and small snails."
 SEARCH, PIN, STYLE = v.AddSubquery(text="ducks"), v.Pin(passage=1), v.Restyle(length="short")
@@ -11,7 +12,7 @@ def versions(*steps):
     """Each step is an edit, or None to undo the last, and the answer after it."""
     records = [Record(sentences=(Sentence(WRONG, "source"),))]
     for at, (edit, answer) in enumerate(steps):
-        edits = (*records[-1].edits, Applied(str(at), edit, str(at))) if edit else records[-1].edits[:-1]
+        edits = (*records[-1].edits, AppliedEdit(str(at), edit, str(at))) if edit else records[-1].edits[:-1]
         records.append(Record(sentences=(Sentence(answer, "source"),), edits=edits))
     return records
 

@@ -3,7 +3,7 @@ import json
 import pytest
 from django.test import Client
 
-from feedback import digest
+from feedback.memory import refresh
 from feedback.models import Event
 from tests.feedback.driving import STAFF
 
@@ -43,7 +43,7 @@ def test_a_visitor_rates_says_why_and_erases_it_and_the_owner_sees_it_meanwhile(
     rated = visitor.post(f"/runs/{run.pk}/edits/", rating).url.partition("#")[0]
     assert "What went wrong?" in visitor.get(rated).text
     assert visitor.post(f"{rated}complaint/", {"stage": "evidence"}).url == f"{rated}debug/#evidence"
-    digest.digest(offices.pk)
+    refresh.refresh(offices.pk)
     assert STAFF in olive.get("/c/notes/insights/").text
     assert "A visitor" in olive.get("/c/notes/feedback/?stage=evidence").text
     assert "No feedback matches" in olive.get("/c/notes/feedback/?stage=plan").text

@@ -11,7 +11,7 @@ from django.db.models import Sum
 from django.utils import timezone
 
 from feedback.models import Account, Entry, Exposure, Purchase, Release, Transfer, Use
-from feedback.store import authoring, ledger, settlement, shelf, trade
+from feedback.store import authoring, ledger, purchases, queries, settlement
 from feedback.store.starters import STARTERS
 from tests.feedback.driving import edited, on, run_of, undone
 from tests.feedback.store.conftest import SECOND, applied, offers, on_run
@@ -31,7 +31,7 @@ def check_the_books():
 
 def on_sale(author, price):
     template = authoring.create(author, STARTERS["comparison"])
-    authoring.publish(shelf.own(author, template.pk), "everyone", price, 1)
+    authoring.publish(queries.own(author, template.pk), "everyone", price, 1)
     return template
 
 
@@ -107,7 +107,7 @@ def test_fifty_purchases_at_once_neither_overdraw_nor_charge_twice(owner, member
     def buy(template):
         try:
             with suppress(ValidationError):
-                trade.buy(shelf.listing(buyer, template.pk), 6)
+                purchases.buy(queries.listing(buyer, template.pk), 6)
         finally:
             connection.close()
 
@@ -149,7 +149,7 @@ def test_any_history_with_killed_settlements_balances_and_keeps_to_the_caps(tran
         for _ in range(12):
             user, template = chance.choice(people), chance.choice(templates)
             with suppress(ValidationError):
-                trade.buy(listing := shelf.listing(user, template.pk), listing.price)
+                purchases.buy(listing := queries.listing(user, template.pk), listing.price)
             Exposure.objects.get_or_create(template=template, user=user)
             said = {"outcome": chance.choice([None, 0, 1, 1]), "automatic": chance.random() < 0.2}
             Use.objects.create(template=template, user=user, family="0" * 32, edits=[], **said)

@@ -4,11 +4,12 @@ import pytest
 from django.test import Client
 
 from feedback.models import Template
-from feedback.store import authoring, blueprint, shelf
+from feedback.schemas import template_spec
+from feedback.store import authoring, queries
 from search.collections import actions as collections
-from search.collections.audience import Audience
-from search.collections.restricting import restrict
 from search.ingest.actions import delete_document
+from search.restrictions.actions import restrict
+from search.restrictions.audience import Audience
 from tests.tabs import Tab, field
 
 STEPS = [
@@ -42,7 +43,7 @@ def browser(author):
 @pytest.fixture
 def template(notes, author):
     content = {"title": "Sales", "patterns": ["about {a}"], "steps": STEPS}
-    return authoring.create(author, blueprint.checked(content), notes.pk)
+    return authoring.create(author, template_spec.checked(content), notes.pk)
 
 
 def latest(template):
@@ -78,7 +79,7 @@ def test_a_new_title_keeps_the_steps(notes, template, author, browser, cause, th
 
     notes.restrictions.all().delete()
     notes.memberships.get_or_create(user=author)
-    opened = shelf.own(author, template.pk).opened()
+    opened = queries.own(author, template.pk).opened()
     assert (opened.title, list(opened.steps)) == ("Deals", STEPS)
     delete_document(document)
     assert "Zebrafinch" not in str(latest(template).data)

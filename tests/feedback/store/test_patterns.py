@@ -4,12 +4,12 @@ import random
 import pytest
 from django.core.exceptions import ValidationError
 
-from feedback.store import blueprint
-from feedback.store.patterns import Asked, Pattern, fill, first_fit
+from feedback.schemas import template_spec
+from feedback.schemas.patterns import Asked, Pattern, fill, first_fit
 from feedback.store.slots import slotted
 from feedback.store.starters import STARTERS
-from search.llm.client import Server
-from tests.search.llm.scripted import ScriptedServer
+from search.inference.chat.client import Server
+from tests.search.pipeline.llm.scripted import ScriptedServer
 
 
 @pytest.mark.parametrize(
@@ -66,7 +66,7 @@ def test_a_proposed_pattern_fits_its_own_question_and_gives_back_its_searches():
 def test_files_round_trip_and_bad_ones_name_their_fault():
     for each in STARTERS.values():
         for encoding in ("utf-8-sig", "utf-16"):
-            assert blueprint.read(json.dumps(each.as_json(), ensure_ascii=False).encode(encoding)) == each
+            assert template_spec.read(json.dumps(each.as_json(), ensure_ascii=False).encode(encoding)) == each
     sound = STARTERS["comparison"].as_json()
     for change, cause in (
         ({"format": 2}, "later version"),
@@ -79,11 +79,11 @@ def test_files_round_trip_and_bad_ones_name_their_fault():
         ({"code": "print()"}, "no such field"),
     ):
         with pytest.raises(ValidationError) as refusal:
-            blueprint.checked(sound | change)
+            template_spec.checked(sound | change)
         assert cause in refusal.value.messages[0]
     for data in (b"[" * 100_000, b"x" * 200_001, b"", bytes(range(256))):
         with pytest.raises(ValidationError):
-            blueprint.read(data)
+            template_spec.read(data)
 
 
 def test_beside_a_name_a_slot_takes_no_further_step():

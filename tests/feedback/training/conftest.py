@@ -38,13 +38,13 @@ def teach(shop, api):
 @pytest.fixture
 def train(shop, api):
     """Ask through the API, do the worker's part here, and return the job as the API gives it."""
-    from feedback import digest
+    from feedback.memory import refresh
     from feedback.training import job
 
     def train(**options):
         assert api.post("/api/v1/collections/notes/trainings/", options).status_code == 202
         assert job.work(shop.pk)
-        digest.digest(shop.pk)
+        refresh.refresh(shop.pk)
         return api.get("/api/v1/collections/notes/trainings/").json()["results"][0]
 
     return train

@@ -7,28 +7,32 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from feedback.releases.trial import draft
-from feedback.training import budget, cutoff, gate
-from feedback.training.examples import Asked, Choice
-from feedback.training.measures import Side
-from feedback.training.replay import Pool
-from feedback.training.report import Attempt, Gain, Report
-from search.pipeline.fusion import CutOff
+from feedback.releases.interleaving import draft
+from feedback.schemas.training_report import Attempt, Gain, Report
+from feedback.training import budget, gate
+from feedback.training.dataset import Judgments, TrainingQuery
+from feedback.training.measures import ScoredQueries
+from feedback.training.replay import Candidates
+from feedback.training.trainers import cutoff
+from search.pipeline.rank.fusion import CutOff
 
 GOOD, BAD = [3, 2, 1, 0], [2, 3, 1, 0]  # scores, where the first passage is the liked one and the last was never shown
-NONE = Side([], [])
+NONE = ScoredQueries([], [])
 
 
 def side(scores, novel=0, kind="judged", values=None):
     """The first `novel` questions are unlike any other."""
-    choice = Choice(kind, values or {0: 1.0, 1: 0.0, 2: 0.0}, 1.0, (1,), {0: 1, 1: 1, 2: 1})
+    choice = Judgments(kind, values or {0: 1.0, 1: 0.0, 2: 0.0}, 1.0, (1,), {0: 1, 1: 1, 2: 1})
     ids = list(range(len(scores[0])))
-    pools = [Pool(Asked(str(at), "", [choice]), ids, ids, None, None, float(at < novel)) for at in range(len(scores))]
-    return Side(pools, [np.array(each, float) for each in scores])
+    pools = [
+        Candidates(TrainingQuery(str(at), "", [choice]), ids, ids, None, None, float(at < novel))
+        for at in range(len(scores))
+    ]
+    return ScoredQueries(pools, [np.array(each, float) for each in scores])
 
 
 def verdict(new, old, novel=0, made_up=(NONE, NONE)):
-    return gate.judge(*(gate.Entrant(side(s, novel), m, NONE) for s, m in zip((new, old), made_up, strict=True)))
+    return gate.judge(*(gate.EvalSets(side(s, novel), m, NONE) for s, m in zip((new, old), made_up, strict=True)))
 
 
 def test_a_gain_must_be_clear():
@@ -57,7 +61,7 @@ def test_wider_margins_gain_nothing_on_random_labels():
 
     def mean(scores):
         pools = [side([scores] * len(patterns), values=values).pools[at] for at, values in enumerate(patterns)]
-        return np.mean(list(Side(pools, [np.array(scores)] * len(pools)).soft().values()))
+        return np.mean(list(ScoredQueries(pools, [np.array(scores)] * len(pools)).soft().values()))
 
     assert mean([9, 6, 3, 0]) == pytest.approx(mean([0.3, 0.2, 0.1, 0]))
 

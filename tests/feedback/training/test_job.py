@@ -12,8 +12,8 @@ from django.core.management import call_command
 from django.test import Client
 from django.utils import timezone
 
-from feedback import digest
-from feedback.models import Flywheel, Release, Training
+from feedback.memory import refresh
+from feedback.models import Release, Training, TrainingConfig
 from feedback.releases import actions
 from feedback.training import job, schedule
 from tests.feedback.driving import edited, on, order, run_of
@@ -79,7 +79,7 @@ def test_a_pinned_question_holds_a_release_back_and_the_owner_may_want_a_say(sho
 
 
 def test_a_release_on_trial_goes_live_when_its_picks_are_opened(shop, teach, train, api, api_as, member):
-    Flywheel.objects.create(collection=shop, policy="trial")
+    TrainingConfig.objects.create(collection=shop, policy="trial")
     teach()
     api_rita = api_as(member("rita", shop))
     assert train()["verdict"] == "better" and states(api) == {0: "live", 1: "trial"}
@@ -95,7 +95,7 @@ def test_a_release_on_trial_goes_live_when_its_picks_are_opened(shop, teach, tra
         assert order(edited(api_rita, run, {"op": "cut", "position": 3})) == order(run)
         opened = {"kind": "open_citation", "passage": on(run, f"page {tool}", "")["passage"]}
         api_rita.post(f"/api/v1/runs/{run['id']}/signals/", opened)
-    digest.digest(shop.pk)
+    refresh.refresh(shop.pk)
     assert firsts == {"index", "page"} and states(api) == {0: "earlier", 1: "live"}
 
 
@@ -104,10 +104,10 @@ def test_a_night_trains_once_what_is_new_and_makes_up_for_a_missed_one(shop, tea
     teach(tools=TOOLS[:1])
     schedule.ask_for_tonights(now)
     assert not Training.objects.exists()
-    Flywheel.objects.create(collection=shop, nightly=False)
+    TrainingConfig.objects.create(collection=shop, nightly=False)
     schedule.ask_for_tonights(now + datetime.timedelta(days=3))
     assert not Training.objects.exists()
-    Flywheel.objects.update(nightly=True)
+    TrainingConfig.objects.update(nightly=True)
     for days in (3, 3, 4):
         schedule.ask_for_tonights(now + datetime.timedelta(days))
         job.work(shop.pk)

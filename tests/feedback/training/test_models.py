@@ -6,15 +6,15 @@ from unittest.mock import Mock
 import pytest
 from django.db import transaction
 
-from feedback import digest
+from feedback.memory import refresh
 from feedback.models import Release
 from feedback.releases import actions, pruning, serving
+from feedback.schemas.release_config import Options, ReleaseConfig
+from feedback.schemas.training_report import Report
 from feedback.training import gate, job, tuning
-from feedback.training.bench import Bench
 from feedback.training.budget import Clock
-from feedback.training.contest import Contest, Outcome
-from feedback.training.recipe import Options, Recipe
-from feedback.training.report import Report
+from feedback.training.offline_eval import Evaluator
+from feedback.training.selection import Outcome, ReleaseSelection
 from search.inference import store
 from search.ingest import worker
 from tests.feedback.driving import item, run_of
@@ -26,10 +26,10 @@ from tests.search.samples import report
 def publish(shop, teach, monkeypatch):
     def publish(*parts, berm=False):
         teach()
-        digest.digest(shop.pk)
+        refresh.refresh(shop.pk)
         index = shop.live_index()
-        contest = Contest(
-            Bench(index, Clock(3000), lambda *_: None), Recipe(), index.encoder, 2**62, Options(parts, berm)
+        contest = ReleaseSelection(
+            Evaluator(index, Clock(3000), lambda *_: None), ReleaseConfig(), index.encoder, 2**62, Options(parts, berm)
         )
         monkeypatch.setattr(tuning, "tune", tune := Mock(wraps=tuning.tune))
         monkeypatch.setattr(gate, "is_real", lambda *_: True)

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from feedback.finetune.objectives import QueryEncoder
 from feedback.training import tuning
-from feedback.tuner.objectives import QueryEncoder
 from search.inference import store
 from search.inference.runtime import Encoder
 from tests.search.inference import tiny

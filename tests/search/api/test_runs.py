@@ -3,11 +3,12 @@ import json
 import httpx
 import pytest
 
-from search import language_model, limits
+from search import limits
 from search.api import run_schema
-from search.llm.client import Server
+from search.inference.chat.client import Server
 from search.models import Run
-from tests.search.llm.scripted import Error, Reply, ScriptedServer
+from search.runs import language_model
+from tests.search.pipeline.llm.scripted import Error, Reply, ScriptedServer
 from tests.search.samples import OFFICES
 from whetstone.accounts.actions import create_token
 

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from django.db import OperationalError, connection, transaction
 
+from search.core.question import Filters
 from search.index import dense, tables
 from search.models import Collection, Document, Index, Passage
-from search.pipeline.types import Filters
 
 COUNT = 3000
 

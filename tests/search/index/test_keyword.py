@@ -2,10 +2,10 @@ import math
 
 import pytest
 
+from search.core.question import Filters
 from search.index import tables
 from search.index.corpus import PostgresCorpus
 from search.ingest import actions
-from search.pipeline.types import Filters
 from tests.search.samples import OFFICES
 
 TEXTS = {"a": "fox fox hen", "b": "fox owl owl owl elk", "c": "elk"}

@@ -7,14 +7,14 @@ from pathlib import Path
 import pytest
 from django.utils import timezone
 
-from feedback import digest
-from feedback.models import Release, Topic
+from feedback.memory import refresh
+from feedback.models import LoggedQuery, Release
 from feedback.releases import serving
 from feedback.training import tuning
 from search import startup
 from search.index import choice, lifecycle
 from search.index.corpus import PostgresCorpus
-from search.inference import export, memo, store
+from search.inference import cache, export, store
 from search.ingest import queue, worker
 from tests.feedback.driving import edited, on, run_of
 from tests.search.inference import tiny
@@ -56,11 +56,11 @@ def old_collection(make_collection, tmp_path):
 
 def start(owner):
     store._encoder.cache_clear()
-    memo.forget()
+    cache.forget()
     startup.prepare(owner)
     for collection_id in queue.collections_with_work():
         worker.drain(collection_id, 600)
-        digest.digest(collection_id)
+        refresh.refresh(collection_id)
 
 
 def test_only_collections_whose_vectors_have_changed_are_indexed_again(old_collection, make_collection, owner, api):
@@ -77,7 +77,7 @@ def test_only_collections_whose_vectors_have_changed_are_indexed_again(old_colle
     (passage,) = corpus.passages([index.passages.first().pk])
     prefixed = store.encoder(plain.encoder).passages([f"passage: {passage.indexed}"])[0]  # it has the same weights
     assert corpus.vectors([passage.id])[passage.id] == pytest.approx(prefixed, abs=0.001)
-    assert list(Topic.objects.get().vector) == pytest.approx(encoder.queries([QUESTION])[0], abs=0.001)
+    assert list(LoggedQuery.objects.get().vector) == pytest.approx(encoder.queries([QUESTION])[0], abs=0.001)
     assert not any(store.folder("encoder", collection.encoder, 1).exists() for collection in (e5, plain))
     start(owner)
     assert e5.live_index() == index

@@ -20,13 +20,13 @@ def test_the_reranker_is_exact_without_condensing_and_close_with_it():
     import torch
     from sentence_transformers import CrossEncoder
 
-    from search.inference.condense import CondensingReranker
+    from search.inference.token_merging import TokenMergingReranker
 
     model = CrossEncoder(ENGLISH.reranker, device="cpu")
     exact = model.predict([(QUESTION, text) for text in TEXTS], activation_fn=torch.nn.Identity())
     pair = model.tokenizer(QUESTION, TEXTS[-1], return_tensors="pt")
     with torch.no_grad():
-        whole = CondensingReranker(model.transformers_model, [1.0] * 6)
+        whole = TokenMergingReranker(model.transformers_model, [1.0] * 6)
         logit = whole(pair["input_ids"], pair["token_type_ids"], (pair["token_type_ids"] == 0).sum())
     assert float(logit) == pytest.approx(exact[-1], abs=0.001)
     assert store.reranker(ENGLISH.reranker).scores(QUESTION, TEXTS) == pytest.approx(exact, abs=1.0)

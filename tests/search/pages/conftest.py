@@ -3,7 +3,11 @@
 import pytest
 from django.test import Client
 
-from search.pipeline.types import Citation, Evidence, Passage, Plan, Record, Sentence
+from search.core.answer import Sentence
+from search.core.evidence import Citation, Evidence
+from search.core.passage import Passage
+from search.core.plan import Plan
+from search.core.record import Record
 
 
 @pytest.fixture(autouse=True)

@@ -1,8 +1,8 @@
 import pytest
 
-from search import language_model
-from search.llm.client import Server
-from tests.search.llm.scripted import Error, ScriptedServer
+from search.inference.chat.client import Server
+from search.runs import language_model
+from tests.search.pipeline.llm.scripted import Error, ScriptedServer
 
 KEY = "sk-very-secret"
 

@@ -1,9 +1,9 @@
 import pytest
 from django.utils.html import strip_tags
 
-from search.llm.splitter import Splitter
+from search.core.answer import Sentence
 from search.pages.presenters.prose import render
-from search.pipeline.types import Sentence
+from search.pipeline.answer.llm.splitter import Splitter
 
 
 def written(*pieces):

@@ -1,11 +1,12 @@
 from dataclasses import replace
 
+from search.core.plan import Plan
+from search.core.question import Filters
 from search.ingest.actions import delete_document
 from search.messages import Message
 from search.models import Document, Run
 from search.pages.presenters.regions import RegionEvents
 from search.pages.presenters.runs import Turn
-from search.pipeline.types import Filters, Plan
 
 HOSTILE = "<img src=x onerror=alert(1)> **bold** [a](javascript:alert(1))"
 

@@ -4,8 +4,8 @@ import pytest
 
 from search import limits
 from search.collections import actions
+from search.core.question import Filters
 from search.models import Run
-from search.pipeline.types import Filters
 
 
 def test_home_opens_the_collection_last_used(olive, owner):

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from search.core.blocks import Block
 from search.parsers import clean, parse_text
-from search.parsers.blocks import Block
 from tests.search.parsers.builders import read, texts
 
 

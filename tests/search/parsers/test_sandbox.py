@@ -4,9 +4,9 @@ import sys
 
 import pytest
 
+from search.core.blocks import Block, Parsed
 from search.messages import Problem
 from search.parsers import limits, parse_file, sandbox
-from search.parsers.blocks import Block, Parsed
 from tests.search.parsers.builders import make_pdf
 
 

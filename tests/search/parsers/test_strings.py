@@ -1,7 +1,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from search.parsers.strings import clean, decode, squeeze
+from search.text.strings import clean, decode, squeeze
 
 
 def test_clean_keeps_tabs_lines_and_full_width_punctuation():

@@ -1,9 +1,9 @@
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from search.core.question import Filters
 from search.ingest import actions
 from search.models import Membership, Restriction
-from search.pipeline.types import Filters
 
 ASKED = "How many people work in the Oslo office?"
 OFFICES = [

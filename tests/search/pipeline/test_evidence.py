@@ -2,9 +2,11 @@ from datetime import date
 
 import pytest
 
-from search.pipeline.merging import merged
-from search.pipeline.retrievers import across_languages
-from search.pipeline.types import Evidence, Filters, Passage
+from search.core.evidence import Evidence
+from search.core.passage import Passage
+from search.core.question import Filters
+from search.pipeline.rank.merge import merge_rankings
+from search.pipeline.retrieve.retrievers import across_languages
 from tests.search.samples import CHINESE, OFFICES, sources
 
 
@@ -60,7 +62,7 @@ def test_each_subquery_brings_its_best_passage_to_the_top():
         passages = {name: Passage(ord(name), 1, name, "", "", "") for name in scores}
         return [Evidence(passages[name], score, subqueries=(subquery,)) for name, score in scores.items()]
 
-    ranking = merged([found("q1", a=3.0, b=2.5, c=1.0), [], found("q3", d=1.0, c=0.9)])
+    ranking = merge_rankings([found("q1", a=3.0, b=2.5, c=1.0), [], found("q3", d=1.0, c=0.9)])
     assert [(item.passage.source, item.subqueries) for item in ranking] == [
         ("a", ("q1",)),
         ("d", ("q3",)),

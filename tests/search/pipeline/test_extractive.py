@@ -1,7 +1,7 @@
 from django.core.files.base import ContentFile
 
+from search.core.question import Filters
 from search.ingest import actions, intake, worker
-from search.pipeline.types import Filters
 from tests.search.samples import CHINESE, OFFICES, sources
 
 BEES = """# Keeping bees

@@ -2,14 +2,18 @@ from datetime import timedelta
 
 from django.utils import timezone
 
+from search.core.answer import Sentence
+from search.core.evidence import Citation, Evidence
+from search.core.passage import Passage
+from search.core.question import Filters
+from search.core.record import Record
 from search.index import tables
 from search.ingest import actions as documents
 from search.ingest import intake
 from search.models import Collection, Run
-from search.pipeline.types import Citation, Evidence, Filters, Passage, Record, Sentence
 from search.runs import actions, execution
-from search.runs.export import as_json
 from search.runs.redaction_rules import Policy, redact
+from search.runs.serialization import as_json
 from tests.search.samples import OFFICES
 
 

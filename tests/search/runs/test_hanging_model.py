@@ -8,11 +8,11 @@ from contextlib import ExitStack
 import httpx
 import pytest
 
-from search import language_model
-from search.llm.client import Server
+from search.inference.chat.client import Server
 from search.models import Run
+from search.runs import language_model
 from tests.search.api.test_runs import HOLIDAY, URL, WRITTEN, events
-from tests.search.llm.scripted import ScriptedServer, Silence
+from tests.search.pipeline.llm.scripted import ScriptedServer, Silence
 from tests.search.samples import OFFICES
 from whetstone.accounts.actions import create_token
 

@@ -12,31 +12,36 @@ from dataclasses import replace
 import pytest
 from pydantic import BaseModel, TypeAdapter
 
-from search.collections.audience import Audience
-from search.collections.restricting import restrict
-from search.edits import vocabulary as v
-from search.generator.briefs import Token
+from search.core import edits as v
+from search.core.answer import Fallback, Prompted, Sentence, Trace
+from search.core.evidence import Citation, Conflict, Evidence, Hit, Search, Side
+from search.core.generation import Token
+from search.core.passage import Passage
+from search.core.plan import Finding, Plan, Subquery
+from search.core.question import Filters, Style
+from search.core.record import AppliedEdit, Record, Unedited
 from search.messages import Message
 from search.models import Run
-from search.pipeline import types as t
+from search.restrictions.actions import restrict
+from search.restrictions.audience import Audience
 from search.runs import actions, execution, redaction
 from search.runs.redaction_rules import RULES, Policy, redact
 from tests.search.samples import OFFICES
 
-RECORD = TypeAdapter(t.Record)
+RECORD = TypeAdapter(Record)
 DOCUMENTS = (1, 2, 3, 4)
 SEEDS = range(300)
 # The strings that hold nobody's words. Any other must be given a tag below.
 FIXED = {
-    t.Record: {"model", "timings_ms"},
+    Record: {"model", "timings_ms"},
     Message: {"template"},
-    t.Fallback: {"template"},
-    t.Subquery: {"id"},
-    t.Hit: {"signals", "shares"},
-    t.Evidence: {"signals", "shares", "subqueries"},
-    t.Sentence: {"gap", "id", "edit"},
-    t.Trace: {"model"},
-    t.Applied: {"id", "run", "actor"},
+    Fallback: {"template"},
+    Subquery: {"id"},
+    Hit: {"signals", "shares"},
+    Evidence: {"signals", "shares", "subqueries"},
+    Sentence: {"gap", "id", "edit"},
+    Trace: {"model"},
+    AppliedEdit: {"id", "run", "actor"},
     **{kind: {"subquery", "sentence"} for kind in v.KINDS.values()},
 }
 
@@ -60,15 +65,15 @@ def types_in(kind):
 
 
 def test_every_field_of_a_record_and_of_the_values_in_it_is_classified():
-    assert {kind: set(RULES.get(kind, ())) for kind in types_in(t.Record)} == {
+    assert {kind: set(RULES.get(kind, ())) for kind in types_in(Record)} == {
         kind: set(fields_of(kind)) for kind in RULES
     }
 
 
 def test_an_unclassified_field_is_never_passed_on(monkeypatch):
-    monkeypatch.delitem(RULES[t.Record], "draft")
+    monkeypatch.delitem(RULES[Record], "draft")
     with pytest.raises(KeyError, match="draft"):
-        redact(t.Record(borrowed=(1,), draft="Words."), Policy("Why?", {1}))
+        redact(Record(borrowed=(1,), draft="Words."), Policy("Why?", {1}))
 
 
 def quoted(*documents):
@@ -81,11 +86,11 @@ def seen(*documents):
 
 
 def passage(pk):
-    return t.Passage(10 * pk, pk, *[quoted(pk)] * 4, url=quoted(pk), context=quoted(pk))
+    return Passage(10 * pk, pk, *[quoted(pk)] * 4, url=quoted(pk), context=quoted(pk))
 
 
 def citing(pk):
-    return (t.Citation(10 * pk, quoted(pk)),)
+    return (Citation(10 * pk, quoted(pk)),)
 
 
 def made_up(seed):
@@ -99,26 +104,26 @@ def made_up(seed):
     kept, borrowed, found = some(listed) or listed[:1], some(DOCUMENTS, 0.1), some(listed, 0.15)
     asked = "<ann>" + quoted(*borrowed)
     read = [*kept, *borrowed, *found]
-    filters = t.Filters(("<name>", "open"), ("<name>",))
-    steps = [t.Subquery("q1", asked)]
+    filters = Filters(("<name>", "open"), ("<name>",))
+    steps = [Subquery("q1", asked)]
     for pk in found:
-        finding = t.Finding(quoted(pk), asked + quoted(*found), "corrected", 10 * pk, pk, quoted(pk), quoted(*found))
-        steps.append(t.Subquery(f"q{pk + 1}", asked + seen(*listed), kind="node", found=finding))
-    unedited = t.Unedited(t.Plan(asked, tuple(steps)).bare, filters, t.Style("long", "prose", "<ann>", "<ann>"), False)
+        finding = Finding(quoted(pk), asked + quoted(*found), "corrected", 10 * pk, pk, quoted(pk), quoted(*found))
+        steps.append(Subquery(f"q{pk + 1}", asked + seen(*listed), kind="node", found=finding))
+    unedited = Unedited(Plan(asked, tuple(steps)).bare, filters, Style("long", "prose", "<ann>", "<ann>"), False)
 
-    written = [t.Sentence(quoted(pk), "source", citing(pk), id=f"s{pk}") for pk in some(kept)]
-    written += [t.Sentence("<ann>" + quoted(pk) + seen(*read), "model", citing(pk), id=f"m{pk}") for pk in some(kept)]
-    written += some([t.Sentence("<ann>" + quoted(*kept, *borrowed) + seen(*read), "model", id="m0")])
+    written = [Sentence(quoted(pk), "source", citing(pk), id=f"s{pk}") for pk in some(kept)]
+    written += [Sentence("<ann>" + quoted(pk) + seen(*read), "model", citing(pk), id=f"m{pk}") for pk in some(kept)]
+    written += some([Sentence("<ann>" + quoted(*kept, *borrowed) + seen(*read), "model", id="m0")])
     edits, sentences = [], list(written)
 
     def edit(make, **tied):
         author = chance.choice(["ann", "ben"])
-        edits.append(t.Applied(f"e{len(edits)}", make(f"<{author}>"), f"by {author}", **tied))
+        edits.append(AppliedEdit(f"e{len(edits)}", make(f"<{author}>"), f"by {author}", **tied))
         return edits[-1]
 
     if edited := chance.random() < 0.3:
         words = asked + seen(*listed)
-        step = t.Subquery("q9", words, words)
+        step = Subquery("q9", words, words)
         edit(lambda _: v.AddSubquery(text=words), subquery=step)
         edit(lambda _: v.RewriteSubquery(subquery="q9", text=words), subquery=step)
         edit(lambda _: v.AnswerSubquery(subquery="q9", text=words), subquery=step)
@@ -132,28 +137,28 @@ def made_up(seed):
         words = quoted(*sources) + seen(*read, *excluded)
         edit(lambda by, words=words: v.FlagSentence(sentence="s", reason=by + words), **tied)
         applied = edit(lambda by, words=words: v.RewriteSentence(sentence="s", text=by + words), **tied)
-        sentences[sentences.index(sentence)] = t.Sentence(applied.edit.text, "user", edit=applied.id)
+        sentences[sentences.index(sentence)] = Sentence(applied.edit.text, "user", edit=applied.id)
     edit(lambda by: v.Restyle(language=by, instruction=by))
     edit(lambda _: v.Filter(sources=filters.sources, exclude_sources=filters.exclude_sources))
 
     given = "<ann>" + quoted(*read)
     searched = asked + quoted(*found)
     notice = Message("%(names)s", {"names": searched})
-    hits = tuple(t.Hit(10 * pk, 1, {}, {}) for pk in listed)
-    return t.Record(
-        plan=t.Plan(asked, tuple(steps), edited=edited),
-        evidence=tuple(t.Evidence(passage(pk), 1.0, pk in kept) for pk in listed),
+    hits = tuple(Hit(10 * pk, 1, {}, {}) for pk in listed)
+    return Record(
+        plan=Plan(asked, tuple(steps), edited=edited),
+        evidence=tuple(Evidence(passage(pk), 1.0, pk in kept) for pk in listed),
         borrowed=tuple(borrowed),
         sentences=tuple(sentences),
         draft=given,
-        notices=(notice, t.Fallback("%(why)s", {"why": given}, cause=notice)),
-        searches=tuple(t.Search(searched + step.text, filters, hits) for step in steps),
-        prompt=t.Prompted(given, given + "".join(getattr(applied.edit, "reason", "") for applied in edits)),
+        notices=(notice, Fallback("%(why)s", {"why": given}, cause=notice)),
+        searches=tuple(Search(searched + step.text, filters, hits) for step in steps),
+        prompt=Prompted(given, given + "".join(getattr(applied.edit, "reason", "") for applied in edits)),
         edits=tuple(edits),
         unedited=unedited,
         written=tuple(written),
-        conflicts=(t.Conflict("name", tuple(t.Side(quoted(pk), citing(pk)) for pk in some(listed))),),
-        trace=t.Trace("small", "fid", given, {}, (Token(given, "both"),)),
+        conflicts=(Conflict("name", tuple(Side(quoted(pk), citing(pk)) for pk in some(listed))),),
+        trace=Trace("small", "fid", given, {}, (Token(given, "both"),)),
     )
 
 
@@ -214,7 +219,7 @@ def test_a_restriction_that_comes_during_a_search_hides_but_erases_nothing(make_
     run = actions.ask(actions.Asker(reader), collection, "When did the Oslo office open?")
     assert run.hidden == frozenset()
     restrict(collection, "oslo", Audience())
-    execution.carry_out(run)
+    execution.execute(run)
     assert "1998" not in json.dumps(run.record_data) and redaction.NOT_SHARED in run.record.notices
     assert "1998" in Run.objects.get().record.answer
 
@@ -224,8 +229,8 @@ def test_a_restriction_that_comes_during_a_search_hides_but_erases_nothing(make_
 
 def test_erasure_takes_a_style_out_of_the_follow_ups_that_kept_it(make_collection, ask, owner, django_user_model):
     collection, mia = make_collection(public=True), django_user_model.objects.create_user("mia")
-    first = ask(collection, "Who?", style=t.Style(instruction="As Olive likes it"))
+    first = ask(collection, "Who?", style=Style(instruction="As Olive likes it"))
     own = replace(first.style, instruction="As Mia likes it")
     runs = [ask(collection, "Why?", user=mia, follows=first, style=style) for style in (None, own)]
     redaction.erase_user(owner)
-    assert [Run.objects.get(pk=run.pk).style for run in runs] == [t.Style(), own]
+    assert [Run.objects.get(pk=run.pk).style for run in runs] == [Style(), own]

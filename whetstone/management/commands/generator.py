@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management import BaseCommand
 
-from search.generator import errands
+from search.runs import generation_queue
 
 
 class Command(BaseCommand):
@@ -10,4 +10,4 @@ class Command(BaseCommand):
     requires_system_checks = []
 
     def handle(self, **options: Any) -> None:
-        errands.serve(lambda: print("The generator is ready.", flush=True))
+        generation_queue.serve(lambda: print("The generator is ready.", flush=True))

@@ -3,8 +3,8 @@ from typing import Any
 from django.core.management import BaseCommand
 
 from search import startup
-from whetstone import database
 from whetstone.accounts import actions
+from whetstone.runtime import database
 
 
 class Command(BaseCommand):

@@ -4,8 +4,8 @@ from typing import Any
 from django.conf import settings
 from django.core.management import BaseCommand
 
-from whetstone.addresses import parse_port
-from whetstone.supervisor.run import serve
+from whetstone.runtime.addresses import parse_port
+from whetstone.runtime.supervisor.run import serve
 
 
 class Command(BaseCommand):

@@ -4,9 +4,9 @@ from typing import Any
 from django.conf import settings
 from django.core.management import BaseCommand, call_command
 
-from whetstone.addresses import local_url, parse_port
-from whetstone.supervisor import commands, single
-from whetstone.supervisor.port import check_free
+from whetstone.runtime.addresses import local_url, parse_port
+from whetstone.runtime.supervisor import commands, single
+from whetstone.runtime.supervisor.port import check_free
 
 
 class Command(BaseCommand):

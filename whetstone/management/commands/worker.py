@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management import BaseCommand
 
-from whetstone.supervisor import commands, single
+from whetstone.runtime.supervisor import commands, single
 
 
 class Command(BaseCommand):

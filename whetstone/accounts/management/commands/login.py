@@ -5,10 +5,10 @@ from django.conf import settings
 from django.core.management import BaseCommand
 
 from whetstone.accounts import actions, oidc
-from whetstone.addresses import local_url
-from whetstone.console import say
-from whetstone.home import Home
-from whetstone.supervisor import instance
+from whetstone.runtime.addresses import local_url
+from whetstone.runtime.console import say
+from whetstone.runtime.home import Home
+from whetstone.runtime.supervisor import instance
 
 
 class Command(BaseCommand):

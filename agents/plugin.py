@@ -1,0 +1,130 @@
+"""How `search` and `feedback`, which know nothing of this app, reach it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from django.contrib.auth.models import AnonymousUser, User
+from django.db.models import QuerySet
+from django.db.models.signals import post_save, pre_delete
+from django.utils import timezone
+
+from agents import recommending
+from agents.models import Agent, Baseline, Review
+from agents.profile import serving
+from agents.profile.observations import OPTIONS
+from agents.review import queue
+from agents.schemas import Profile
+from feedback import plugin as feedback_plugin
+from feedback import signals as feedback_signals
+from feedback.models import Event
+from feedback.store.queries import Listing
+from search import plugins, signals
+from search.core.question import Style
+from search.messages import Message
+from search.messages import gettext_noop as _
+from search.models import Collection, Index, Run
+from search.pipeline.registry import Methods
+from search.pipeline.resources import Resources
+from search.pipeline.runner import Pipeline
+from search.plugins import Habits
+
+_USUAL_STYLE = Message(_("Personalised: the answer has the usual style from the profile under My agent."))
+_USUAL_DEPTH = Message(_("Personalised: the search has the usual depth from the profile under My agent."))
+
+
+class Learning(feedback_plugin.Learning):
+    def pipeline(self, run: Run, index: Index, methods: Methods, resources: Resources) -> Pipeline:
+        profile = _profile(run.user_id)
+        resources = replace(resources, taste=partial(serving.boosts, profile, run.collection_id))
+        pipeline, usual = super().pipeline(run, index, methods, resources), serving.habits(profile)
+        styled, deepened = Style() != usual.style == run.style, "auto" != usual.depth == run.depth
+        return replace(pipeline, notices=(_USUAL_STYLE,) * styled + (_USUAL_DEPTH,) * deepened)
+
+    def habits(self, user: User | AnonymousUser) -> Habits:
+        return serving.habits(_profile(user.pk))
+
+    def pending(self, collection: Collection) -> int:
+        return super().pending(collection) + queue.waiting().filter(collection=collection).count()
+
+
+def connect() -> None:
+    plugins.install(Learning())
+    post_save.connect(_run_saved, Run)
+    pre_delete.connect(_collection_deleted, Collection)
+    signals.run_ended.connect(_run_ended)
+    signals.documents_deleted.connect(_documents_deleted)
+    signals.runs_deleted.connect(_runs_deleted)
+    feedback_signals.given.connect(_given)
+    feedback_signals.erased.connect(_erased)
+    feedback_signals.offering.connect(_offering)
+
+
+def _profile(user_id: int | None) -> Profile:
+    agent = Agent.objects.filter(user=user_id, enabled=True).first() if user_id else None
+    return agent.profile if agent else Profile()
+
+
+def _run_saved(instance: Run, created: bool, **_: Any) -> None:
+    """The review is booked with the run, so that none is lost. An option that came by habit is no evidence for it."""
+    run = instance
+    if not (created and run.learn) or run.parent_id:
+        return
+    review = Review(run=run, family=run.family, collection_id=run.collection_id, user_id=run.user_id)
+    if not run.user_id:
+        review.outcome = Review.Outcome.VISITOR
+    elif not (agent := Agent.of(run.user_id)).enabled:
+        review.outcome = Review.Outcome.OFF
+    else:
+        before = run.previous or serving.habits(agent.profile)
+        usual, given = ({"depth": each.depth, **vars(each.style)} for each in (before, run))
+        review.chosen = {name: given[name] for name in OPTIONS if given[name] != usual[name]}
+        review.due = timezone.now() + queue.IF_LOST
+    review.save()
+
+
+def _run_ended(run: Run, **_: Any) -> None:
+    if run.learn and not run.parent_id:
+        _given(run)
+
+
+def _given(run: Run, **_: Any) -> None:
+    if run.user_id:
+        queue.ask_for(Review.objects.filter(family=run.family, user=run.user_id).exclude(outcome__in=Review.CLOSED))
+
+
+def _offering(listing: Listing, **_: Any) -> Message | None:
+    return recommending.reason(listing)
+
+
+def _erased(events: QuerySet[Event], **_: Any) -> None:
+    """An agent says no more about a question whose feedback its user has erased."""
+    events = events.filter(run__status=Run.Status.DONE)  # a failed version's are erased by the server
+    reviews = Review.objects.filter(family__in=events.values("family"), user__in=events.values("user"))
+    reviews = reviews.exclude(outcome__in=Review.CLOSED)
+    reviews.update(outcome=Review.Outcome.ERASED)
+    _forget(reviews)
+
+
+def _documents_deleted(ids: Sequence[int], **_: Any) -> None:
+    _forget(Review.objects.filter(documents__overlap=list(ids)))
+
+
+def _runs_deleted(collection_id: int, **_: Any) -> None:
+    Agent.objects.filter(collections__contains=[collection_id]).update(stale=True)
+    Baseline.objects.filter(collection=collection_id).update(stale=True)
+    queue.wake()
+
+
+def _collection_deleted(instance: Collection, **_: Any) -> None:
+    Agent.objects.filter(collections__contains=[instance.pk]).update(stale=True)
+
+
+def _forget(reviews: QuerySet[Review]) -> None:
+    """The sheets go at once, and are read again from what is left."""
+    reviews = Review.objects.filter(pk__in=list(reviews.values_list("pk", flat=True)))
+    queue.ask_for(reviews)
+    reviews.update(sheet_data=None, documents=[])
+    Agent.objects.filter(user__in=reviews.values("user")).update(stale=True)
+    Baseline.objects.filter(collection__in=reviews.values("collection")).update(stale=True)

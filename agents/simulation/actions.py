@@ -1,0 +1,46 @@
+"""A simulated user's hands: the actions that the API's routes call."""
+
+from dataclasses import dataclass
+
+from django.contrib.auth.models import User
+
+from feedback import actions as feedback
+from feedback.models import Signal
+from search.core import edits as v
+from search.core.passage import Passage
+from search.models import Collection, Run
+from search.runs import actions, execution
+
+LISTED = 20
+
+
+@dataclass(frozen=True)
+class Simulated:
+    user: User
+    collection: Collection
+    learn: bool = False
+
+    def ask(self, question: str, limit: int = LISTED) -> Run:
+        run = actions.ask(actions.Asker(self.user), self.collection, question, limit=limit, learn=self.learn)
+        execution.execute(run)
+        return run
+
+    def edit(self, run: Run, *edits: v.Edit) -> Run:
+        child, fresh = feedback.correct(actions.Asker(self.user), run, edits)
+        if fresh:
+            execution.execute(child)
+        return child
+
+    def read(self, run: Run, passage: int, seconds: int) -> None:
+        feedback.signal(actions.Asker(self.user), run, Signal.OPEN_CITATION, passage)
+        feedback.signal(actions.Asker(self.user), run, Signal.DWELL, passage, seconds=seconds)
+
+    def copy(self, run: Run) -> None:
+        feedback.signal(actions.Asker(self.user), run, Signal.COPY)
+
+
+def best_by_source(run: Run) -> dict[str, Passage]:
+    best: dict[str, Passage] = {}
+    for item in run.record.evidence or ():
+        best.setdefault(item.passage.source, item.passage)
+    return best

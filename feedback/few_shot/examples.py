@@ -1,0 +1,98 @@
+"""Corrections of similar questions, handed to the planner and the answerer.
+
+A person's own count at once, and a trusted member's once a training has read them.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Any
+
+from django.db.models import Q, Subquery
+
+from feedback.memory.corrections import ReusableCorrection, has_plan, reusable_corrections
+from feedback.memory.similarity import SAME, key_of
+from feedback.models import Training
+from feedback.owners import whose
+from search import limits
+from search.core import edits as v
+from search.core.evidence import Evidence
+from search.core.plan import Plan
+from search.core.plan import Subquery as Step
+from search.core.protocols import Answerer, Planner
+from search.core.question import FewShotExample, Question
+from search.models import Run
+from search.pipeline.edits.apply_plan import apply_edits
+
+_SIMILAR = 0.35
+_MOST = 3
+
+
+def _mends(run: Run, question: str, stage: v.Stage, least: float) -> Iterator[ReusableCorrection]:
+    done = Training.objects.filter(collection=run.collection_id, status=Training.Status.DONE)
+    read = Q(event_id__lte=Subquery(done.order_by("-upto").values("upto")[:1]))
+    return (
+        each
+        for each in reusable_corrections(run, whose(run), question, stage, least, read)
+        if each.run.family != run.family
+    )
+
+
+def _plan(mend: ReusableCorrection) -> Plan:
+    assert mend.run.record.unedited
+    record = mend.run.record
+    plan = apply_edits(mend.run.record.unedited.plan, mend.edits, mend.run.question)
+    # A model's steps may hold a document's words, which could not be blanked in another run.
+    own = tuple(step for step in plan.subqueries if not (record.borrowed and step.kind in ("node", "lookup")))
+    return replace(plan, subqueries=own or (Step("q1", mend.run.question),))
+
+
+def _reused(mend: ReusableCorrection, question: str) -> Plan:
+    """Another person's plan may add searches, but the question itself is always searched for."""
+    plan = replace(_plan(mend), standalone=question)
+    if mend.own or any(key_of(step.text) == key_of(question) for step in plan.subqueries):
+        return plan
+    typed = Step(f"q{max(step.number for step in plan.subqueries) + 1}", question)
+    return replace(plan, subqueries=(typed, *plan.subqueries[: limits.SUBQUERIES - 1]))
+
+
+@dataclass(frozen=True)
+class FewShotPlanner:
+    planner: Planner
+    run: Run
+    reads_examples: bool  # it is a language model
+
+    def plan(self, question: Question) -> Plan:
+        if not self.reads_examples and (question.depth == "fast" or not has_plan(self.run, question.text)):
+            return self.planner.plan(question)
+        found = list(islice(_mends(self.run, question.text, "plan", _SIMILAR if self.reads_examples else SAME), _MOST))
+        for mend in found:
+            # A follow-up's plan has words of its thread, and is no plan for anyone else.
+            if (
+                key_of(mend.run.question) == key_of(question.text)
+                and not mend.run.previous_id
+                and question.depth != "fast"
+            ):
+                return _reused(mend, question.text)
+        plans = (_plan(mend) for mend in found if not mend.run.previous_id)
+        lessons = (FewShotExample(plan.standalone, tuple(map(plan.query, plan.subqueries))) for plan in plans)
+        return self.planner.plan(replace(question, lessons=tuple(lessons)))
+
+
+@dataclass(frozen=True)
+class FewShotAnswerer:
+    """For a language model. Without one, a corrected answer is offered instead."""
+
+    answerer: Answerer
+    run: Run
+
+    def answer(self, question: Question, plan: Plan, evidence: Sequence[Evidence]) -> Iterator[Any]:
+        read = {item.passage.document for item in evidence}
+        made = (each for mend in _mends(self.run, plan.standalone, "answer", _SIMILAR) for each in mend.edits)
+        # Only about documents that this run holds, so that deleting one also blanks the prompt.
+        lessons = (
+            FewShotExample(each.sentence.text, (each.edit.text,) if isinstance(each.edit, v.RewriteSentence) else ())
+            for each in made
+            if each.sentence and read >= {source.document for source in each.sources}
+        )
+        return self.answerer.answer(replace(question, lessons=tuple(islice(lessons, _MOST))), plan, evidence)

@@ -1,0 +1,75 @@
+"""Earlier corrections of plans and sentences that bear on a question."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby
+
+from django.db.models import Q
+
+from feedback.memory import lookup, trust
+from feedback.models import Correction
+from feedback.owners import whose
+from search.core.edits import Stage
+from search.core.record import AppliedEdit
+from search.models import Document, PassageAlias, Run
+from search.runs import assembly
+from search.text.terms import query_terms
+
+_CONSIDERED = 50
+
+
+@dataclass(frozen=True)
+class ReusableCorrection:
+    """One person's standing corrections of one stage of one run."""
+
+    own: bool
+    run: Run  # the version that the latest of them made
+    edits: list[AppliedEdit]  # oldest first
+
+
+def reusable_corrections(
+    run: Run, person: dict[str, object], question: str, stage: Stage, least: float, others: Q
+) -> Iterator[ReusableCorrection]:
+    """The person's own, then those of trusted members that match `others`; the most alike first.
+
+    What someone typed with a document on show may be in its words, so it goes only to that document's readers.
+    """
+    collection = run.collection
+    remedies = Correction.objects.filter(collection=collection, event__stage=stage)
+    authors = set(remedies.values_list("user", flat=True).distinct())
+    if not (authors and (index := collection.live_index())):
+        return
+    trusted = trust.current(collection, {user for user in authors if user})
+    members = Q(user__in=[user for user in trusted if trusted[user] >= trust.MEMBER]) & ~Q(**person)
+    resources = assembly.resources(index, run.hidden)
+    for own, heard in ((True, remedies.filter(**person)), (False, remedies.filter(members, others))):
+        alike = lookup.similar(index, resources, question, heard) if heard.exists() else {}
+        near = heard.filter(topic__in=[pk for pk in alike if alike[pk].whole >= least]).select_related("event__run")
+        latest = sorted(near.order_by("-pk")[:_CONSIDERED], key=lambda remedy: -alike[remedy.topic_id].whole)
+        for _, group in groupby(latest, key=lambda remedy: (whose(remedy), remedy.event.family)):
+            together = list(group)
+            made, standing = together[0].event.run, {remedy.event.edit for remedy in together}
+            edits = [each for each in made.record.edits if each.id in standing]
+            if edits and all(map(_sources_unchanged, edits)) and not _touches(made, run.hidden):
+                yield ReusableCorrection(own, made, edits)
+
+
+def has_plan(run: Run, question: str) -> bool:
+    """Whether anyone mended the plan of a question with all these terms. Far cheaper than `mends`."""
+    mended = Correction.objects.filter(collection=run.collection_id, event__stage="plan")
+    return mended.filter(topic__terms__has_keys=sorted(query_terms(question))).exists()
+
+
+def _touches(run: Run, hidden: frozenset[int]) -> bool:
+    listed = Run.objects.filter(family=run.family).values_list("documents", flat=True)
+    return bool(hidden) and not all(map(hidden.isdisjoint, listed))
+
+
+def _sources_unchanged(applied: AppliedEdit) -> bool:
+    for source in applied.sources:
+        alias = PassageAlias.objects.filter(document=source.document, former=source.text).first()
+        if not Document.objects.filter(
+            pk=source.document, text__contains=alias.current if alias else source.text
+        ).exists():
+            return False
+    return True

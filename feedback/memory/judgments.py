@@ -1,0 +1,132 @@
+"""All signed-in people's and their agents' standing votes in a collection, laid out for testing the memory."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+from django.contrib.postgres.aggregates import BoolOr
+from django.db.models import Max, Min, Q, QuerySet
+
+from feedback.memory import trust
+from feedback.memory.leakage import Provenance
+from feedback.memory.similarity import similarity
+from feedback.models import LoggedQuery, Reading, Vote
+from search.core.vectors import Floats
+from search.models import Index
+
+MOST_BALLOTS = 3_000  # the latest of people's, and as many of agents'
+_MOST_READINGS = 1_000
+_MOST_ON_A_PASSAGE = 100
+
+
+class Judgment(NamedTuple):
+    value: float
+    score: float
+
+
+class QueryJudgments(NamedTuple):
+    """One voter's votes for one question."""
+
+    voter: int  # a user's id; its negative for their agent; 0 for a visitor
+    topic: int
+    marks: dict[int, Judgment]  # by passage
+    occasion: Provenance = Provenance()
+
+
+@dataclass
+class JudgmentSet:
+    ballots: list[QueryJudgments]  # oldest first
+    vectors: Mapping[int, Floats]  # by topic
+    terms: Mapping[int, Mapping[str, float]]
+    readings: list[QueryJudgments] = field(default_factory=list)  # each marks a list in order, with 1 for what was read
+    _on: dict[tuple[int, bool], list[QueryJudgments]] = field(default_factory=lambda: defaultdict(list))
+    _alike: dict[tuple[int, int], float] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        for ballot in self.ballots:
+            for passage, mark in ballot.marks.items():
+                if mark.value:
+                    self._on[passage, ballot.voter < 0].append(ballot)
+
+    def others(
+        self, ballot: QueryJudgments, passage: int, predicting: bool = False
+    ) -> Iterator[tuple[int, float, float]]:
+        """The voter, likeness and value of each other vote on the passage. To repeat oneself is no other vote.
+
+        They are people's votes or, for `predicting`, all that may predict this ballot.
+        """
+        kinds = (
+            reversed(self._on.get((passage, agents), [])) for agents in ((False, True) if predicting else (False,))
+        )
+        fair = ((one for one in kind if not predicting or one.occasion.may_predict(ballot.occasion)) for kind in kinds)
+        for other in (one for kind in fair for one in islice(kind, _MOST_ON_A_PASSAGE)):
+            same_person = abs(other.voter) == abs(ballot.voter)
+            if not same_person or self.terms[other.topic].keys() != self.terms[ballot.topic].keys():
+                yield other.voter, self._likeness(ballot.topic, other.topic), other.marks[passage].value
+
+    def _likeness(self, one: int, other: int) -> float:
+        key = min(one, other), max(one, other)
+        if key not in self._alike:
+            self._alike[key] = similarity(
+                float(self.vectors[one] @ self.vectors[other]), self.terms[one], self.terms[other]
+            ).whole
+        return self._alike[key]
+
+
+def marks_in(votes: QuerySet[Vote]) -> dict[tuple[int, int], dict[int, Judgment]]:
+    """By voter and topic. Of several votes on a passage, the latest counts. An agent yields to its own person."""
+    marks: dict[tuple[int, int], dict[int, Judgment]] = defaultdict(dict)
+    rows = votes.order_by("pk").values_list("user", "by_agent", "topic", "passage", "value", "score")
+    for user, by_agent, topic, passage, value, score in rows:
+        own = marks[-user if by_agent else user or 0, topic]
+        if value or passage not in own:
+            own[passage] = Judgment(value, score)
+    return {(voter, topic): own for (voter, topic), own in marks.items() if voter >= 0 or (-voter, topic) not in marks}
+
+
+def load_judgments(index: Index) -> tuple[JudgmentSet, dict[int, float]]:
+    """With the most that each voter can be trusted."""
+    assert index.collection
+    votes = Vote.objects.filter(collection=index.collection, user__isnull=False)
+    marks = marks_in(votes)
+    cast = votes.values_list("user", "by_agent", "topic").annotate(
+        first=Min("event"), last=Max("event"), any=BoolOr("event__guided")
+    )
+    occasions = {
+        (-user if by_agent else user, topic): Provenance(first, last, frozenset([user]), guided)
+        for user, by_agent, topic, first, last, guided in cast
+    }
+    readings = [each for each in _readings(index) if (each.voter, each.topic) not in marks]
+    ceilings = trust.ceilings(index.collection, {voter for voter, _ in marks} | {each.voter for each in readings})
+    counted, of_kind = Counter[int](), Counter[bool]()
+    latest: list[tuple[int, int]] = []
+    for voter, topic in reversed(marks):
+        if counted[voter] < trust.most_ballots(ceilings.get(abs(voter), 0)) and of_kind[voter < 0] < MOST_BALLOTS:
+            counted[voter] += 1
+            of_kind[voter < 0] += 1
+            latest.append((voter, topic))
+    latest.reverse()
+    topics = LoggedQuery.objects.filter(
+        pk__in={topic for _, topic in latest} | {each.topic for each in readings}, encoder=index.encoder
+    )
+    rows = list(topics.values_list("pk", "vector", "terms"))
+    vectors = {pk: np.asarray(vector, np.float32) for pk, vector, _ in rows}
+    ballots = [
+        QueryJudgments(*key, marks[key], occasions[key]) for key in latest if key[1] in vectors and key in occasions
+    ]
+    readings = [each for each in readings if each.topic in vectors]
+    return JudgmentSet(ballots, vectors, {pk: terms for pk, _, terms in rows}, readings), ceilings
+
+
+def _readings(index: Index) -> Iterator[QueryJudgments]:
+    """Members' only, since nothing limits how much one person reads."""
+    assert index.collection
+    members = Q(user__in=index.collection.roles())
+    rows = Reading.objects.filter(members, collection=index.collection, topic__encoder=index.encoder).order_by("-pk")
+    fields = ("user", "topic", "event", "passages", "scores", "position")
+    for user, topic, event, passages, scores, read in rows.values_list(*fields)[:_MOST_READINGS]:
+        marks = {pk: Judgment(float(at == read), scores[at]) for at, pk in enumerate(passages)}
+        yield QueryJudgments(user, topic, marks, Provenance(event, event, frozenset([user])))

@@ -1,0 +1,28 @@
+"""Which feedback may be used to predict which, in a test.
+
+A liked passage is lifted into later lists and a disliked one sunk out of them. So to have been judged later at all
+betrays the earlier vote, and a test that allowed it would find a gain even in random labels.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Provenance:
+    first: int = 0  # the id of its first event. With none it is a question of today, which anything may predict
+    last: int = 0
+    people: frozenset[int] = frozenset()
+    guided: bool = True  # other people's feedback had a part in what was shown
+
+    @classmethod
+    def of(cls, parts: Iterable["Provenance"]) -> "Provenance":
+        some = list(parts)
+        people = frozenset(person for each in some for person in each.people)
+        return cls(
+            min(each.first for each in some), max(each.last for each in some), people, any(each.guided for each in some)
+        )
+
+    def may_predict(self, other: "Provenance") -> bool:
+        earlier = not other.first or self.last < other.first
+        return earlier or (not self.guided and self.people.isdisjoint(other.people))

@@ -1,0 +1,43 @@
+"""How alike two questions are, from 0 to 1. Words count twice as much as meaning: they tell Oslo from Bergen."""
+
+import hashlib
+import math
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from search.core.corpus import Corpus
+from search.text.terms import query_terms
+
+SAME = 0.75  # from here on, one question is the other in slightly different words
+_UNRELATED_COSINE = 0.3
+
+
+class Similarity(NamedTuple):
+    whole: float
+    words: float
+
+
+def key_of(question: str) -> str:
+    """Questions with one key have the same terms, and count as one."""
+    return " ".join(sorted(query_terms(question)))
+
+
+def digest_of(question: str) -> str:
+    return hashlib.sha256(question.encode()).hexdigest()
+
+
+def weighted_terms(corpus: Corpus, question: str) -> dict[str, float]:
+    asked = query_terms(question)
+    weights = dict.fromkeys(asked, corpus.unseen_idf) | corpus.idf(asked)
+    length = math.hypot(*weights.values())
+    return {term: round(weight / length, 4) for term, weight in weights.items()}
+
+
+def similarity(cosine: float, terms: Mapping[str, float], others: Mapping[str, float]) -> Similarity:
+    words = sum(terms[term] * others[term] for term in terms.keys() & others.keys())
+    return Similarity(min(1.0, (ramp(cosine, _UNRELATED_COSINE) + 2 * words) / 3), min(1.0, words))
+
+
+def ramp(value: float, start: float) -> float:
+    """0 up to `start`, and 1 at 1."""
+    return max(0.0, (value - start) / (1 - start))

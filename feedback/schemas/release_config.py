@@ -1,0 +1,66 @@
+"""What a release consists of, and what a job may be asked to train."""
+
+from dataclasses import dataclass, field
+from typing import Literal, get_args
+
+from search.pipeline.rank.fusion import CutOff, Fusion
+
+Part = Literal[
+    "ranker",
+    "nudge",
+    "cut_off",
+    "list_model",
+    "query_encoder",
+    "cross_encoder",
+    "encoder",
+    "taught_encoder",
+    "generator",
+]
+PARTS: tuple[Part, ...] = get_args(Part)
+MODELS: tuple[Part, ...] = PARTS[4:7]  # trained with torch, on labelled passages
+COUPLED: tuple[Part, ...] = PARTS[7:]  # trained through the local generator, on answers
+
+
+@dataclass(frozen=True)
+class Adapter:
+    name: str
+    generator: str  # the model that it fits
+    documents: tuple[int, ...]  # whose words it may have learned
+
+
+@dataclass(frozen=True)
+class ReleaseConfig:
+    """Stored as JSON, so a new field needs a default. The defaults are the stock pipeline."""
+
+    fusion: Fusion = field(default_factory=Fusion)
+    memory: tuple[float, ...] = ()  # weights of `Signals`; with none, the memory's own proof gives them
+    nudge: float = 0.0
+    nudged_upto: int = 0  # the latest event that the nudges rest on
+    by_fold: tuple[tuple[float, ...], ...] = ()  # all those weights as fitted without each fold, for later contests
+    cut_off: CutOff = field(default_factory=CutOff)
+    list_model: tuple[float, ...] = ()  # GenRT's weights
+    query_encoder: str = ""  # names of trained models
+    cross_encoder: str = ""
+    encoder: str = ""
+    tuned_upto: int = 0  # the latest event that any of those may have been trained on
+    taught_encoder: str = ""  # the last query encoder that learned from answers
+    adapter: Adapter | None = None
+
+    @property
+    def models(self) -> set[str]:
+        return {getattr(self, part) for part in MODELS} - {""} | ({self.adapter.name} if self.adapter else set())
+
+    @property
+    def parts(self) -> list[Part]:
+        weighs = self.fusion != Fusion() or self.memory
+        has = (weighs, self.nudge, self.cut_off != CutOff(), self.list_model, *(getattr(self, part) for part in MODELS))
+        taught = self.taught_encoder and self.taught_encoder == self.query_encoder
+        found = [part for part, there in zip(PARTS, (*has, taught, self.adapter), strict=True) if there]
+        return [part for part in found if not (taught and part == "query_encoder")]
+
+
+@dataclass(frozen=True)
+class Options:
+    parts: tuple[Part, ...] = ()  # just these; with none, the job chooses
+    berm: bool = False  # add BERM's two losses to the whole encoder's
+    warm_up: bool = False  # train on questions made from the collection's text

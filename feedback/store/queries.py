@@ -1,0 +1,180 @@
+"""Who may see what of a template. Pages and the API reach templates only through here."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
+from django.db.models import Case, F, JSONField, Q, QuerySet, When
+from django.http import Http404
+from django.utils.translation import gettext as _
+
+from feedback.models import Install, Purchase, Review, Shop, Template, Use, Version
+from feedback.schemas.template_spec import Step, TemplateSpec
+from search import access
+from search.models.restrictions import hidden_from, secret_among
+
+NEW_BELOW = 5  # people
+SORTS = {"best": ("-low", "-pk"), "new": ("-pk",)}
+
+
+def has_prices() -> bool:
+    return not Shop.objects.filter(prices=False).exists()
+
+
+def purchases(user: User) -> QuerySet[Purchase]:
+    return Purchase.objects.filter(account__user=user).exclude(state=Purchase.State.REFUNDED)
+
+
+def visible(user: User) -> QuerySet[Template]:
+    """A buyer keeps a template that its author withdraws."""
+    shared = Q(visibility=Template.Visibility.COLLECTION, collection__in=access.collections(user))
+    meant = Q(published__audience=Template.Visibility.EVERYONE) | Q(collection__in=access.collections(user))
+    shared |= Q(visibility=Template.Visibility.EVERYONE) | Q(meant, pk__in=purchases(user).values("template"))
+    found = Template.objects.filter(Q(author=user) | Q(shared, hidden="", published__isnull=False))
+    return found.select_related("author", "latest", "published")
+
+
+def browse(
+    user: User, q: str = "", tag: str = "", author: str = "", only: str = "", sort: str = "best"
+) -> QuerySet[Template]:
+    """Searches only what anyone may read of a template, so a search cannot spell out a paid one's steps."""
+    shown = Case(When(author=user, then=F("latest__data")), default=F("published__data"), output_field=JSONField())
+    found = visible(user).annotate(shown=shown)
+    for word in q.split()[:8]:
+        holds = Q()
+        for field in ("title", "description", "tags", "patterns"):
+            holds |= Q(**{f"shown__{field}__icontains": word})
+        found = found.filter(holds)
+    if tag:
+        found = found.filter(Q(shown__contains={"tags": [tag.casefold()]}))
+    if author:
+        found = found.filter(author__username=author)
+    narrower = {
+        "mine": Q(author=user),
+        "installed": Q(pk__in=Install.objects.filter(user=user).values("template")),
+        "newcomers": Q(people__lt=NEW_BELOW, starter=None) & ~Q(visibility=Template.Visibility.PRIVATE),
+    }
+    return found.filter(narrower.get(only, Q())).order_by(*SORTS.get(sort, SORTS["best"]))
+
+
+@dataclass
+class Listing:
+    """A template as one person sees it."""
+
+    template: Template
+    user: User
+
+    @property
+    def is_own(self) -> bool:
+        return self.template.author_id == self.user.pk
+
+    @cached_property
+    def version(self) -> Version:
+        version = self.template.latest if self.is_own else self.template.published
+        assert version
+        return version
+
+    @cached_property
+    def about(self) -> TemplateSpec:
+        """Show only its title, description, tags and patterns."""
+        return self.version.blueprint
+
+    @cached_property
+    def price(self) -> int:
+        return self.template.price if self.template.price and has_prices() else 0
+
+    @cached_property
+    def purchase(self) -> Purchase | None:
+        return purchases(self.user).filter(template=self.template).first()
+
+    @property
+    def was_refunded(self) -> bool:
+        """If so, they are not again."""
+        return self.template.purchases.filter(account__user=self.user, state=Purchase.State.REFUNDED).exists()
+
+    @property
+    def is_locked(self) -> bool:
+        return bool(self.price) and not (self.is_own or self.purchase)
+
+    @cached_property
+    def reads_origin(self) -> bool:
+        if self.template.collection_id is None:  # any passages came in the author's own file
+            return self.is_own
+        return access.collections(self.user).filter(pk=self.template.collection_id).exists()
+
+    def recipe(self, version: Version | None = None) -> TemplateSpec:
+        """The steps that would run for this person, bought or not. Never show them: use `opened`."""
+        version = version or self.version
+        return self._redactor(version)(version.blueprint)
+
+    def paired_steps(self) -> list[tuple[Step, Step | None]]:
+        """Each step as it is stored, which is never to be shown, and as this person sees it, if at all."""
+        redact, stored = self._redactor(self.version), self.version.blueprint
+        return [(step, next(iter(redact(replace(stored, steps=(step,))).steps), None)) for step in stored.steps]
+
+    def _redactor(self, version: Version) -> Callable[[TemplateSpec], TemplateSpec]:
+        if not self.reads_origin:
+            return lambda blueprint: blueprint.unbound
+        if not (origin := self.template.collection_id):
+            return lambda blueprint: blueprint
+        hidden = hidden_from(self.user.pk, origin, set(version.documents)) if version.documents else frozenset()
+        renamed = {name for pk, name in zip(version.documents, version.sources, strict=True) if pk in hidden}
+        secret = secret_among(version.blueprint.names, self.user.pk, origin) | renamed
+        return lambda blueprint: blueprint.without(secret)
+
+    def opened(self, version: Version | None = None) -> TemplateSpec:
+        if self.is_locked:
+            raise PermissionDenied(_("Buy this template first."))
+        return self.recipe(version)
+
+    @property
+    def versions(self) -> QuerySet[Version]:
+        """Each was checked only for the audience that it was published to."""
+        audiences = [Template.Visibility.EVERYONE, *[Template.Visibility.COLLECTION] * self.reads_origin]
+        return self.template.versions.all() if self.is_own else self.template.versions.filter(audience__in=audiences)
+
+    @property
+    def has_draft(self) -> bool:
+        shared = self.template.visibility != Template.Visibility.PRIVATE
+        return self.is_own and shared and self.template.latest_id != self.template.published_id
+
+    @cached_property
+    def install(self) -> Install | None:
+        return self.template.installs.filter(user=self.user).first()
+
+    @property
+    def is_installed(self) -> bool:
+        return self.install is not None
+
+    @property
+    def is_automatic(self) -> bool:
+        return bool(self.install and self.install.automatic)
+
+    @cached_property
+    def origin(self) -> "Listing | None":
+        found = self.template.forked_from_id and visible(self.user).filter(pk=self.template.forked_from_id).first()
+        return Listing(found, self.user) if found else None
+
+    @property
+    def reviews(self) -> QuerySet[Review]:
+        return self.template.reviews.filter(hidden=False).select_related("user").order_by("-pk")
+
+    @property
+    def may_review(self) -> bool:
+        return not self.is_own and Use.objects.filter(template=self.template, user=self.user).exists()
+
+
+def listing(user: User, template_id: int) -> Listing:
+    if found := visible(user).filter(pk=template_id).first():
+        return Listing(found, user)
+    if Install.objects.filter(user=user, template=template_id).exclude(template__hidden="").exists():
+        raise Http404(_("An operator has hidden this template."))
+    raise Http404(_("There is no such template, or it is not shared with you."))
+
+
+def own(user: User, template_id: int) -> Listing:
+    if not (found := listing(user, template_id)).is_own:
+        raise PermissionDenied(_("Only its author can change a template. Fork it to make your own."))
+    return found

@@ -1,0 +1,159 @@
+"""The log as examples: for each question, lists of passages with how much someone wanted each."""
+
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import product
+from typing import Literal
+from uuid import UUID
+
+from feedback.log import values
+from feedback.memory import trust
+from feedback.memory.leakage import Provenance
+from feedback.memory.similarity import key_of
+from feedback.models import Actor, Event, Signal
+from search.core import anchors
+from search.models import Index, PassageAlias
+
+FOLDS = 6
+HELD_OUT = (0, 1)  # the folds that no torch model is ever trained on
+_MOST_EVENTS = 50_000  # the latest
+_CLICK = 0.05  # of a click on the first passage
+_DEEPEST = 8  # a click weighs by its place, since lower ones are seen less; the weight is clipped here
+
+
+@dataclass(frozen=True)
+class Judgments:
+    """What one person, or their agent, made of one list."""
+
+    # Only a member's own judgments and cuts test a candidate.
+    kind: Literal["judged", "proxy", "agent", "click", "cut"]
+    values: dict[int, float]  # from 0 to 1, by passage
+    weight: float
+    events: tuple[int, ...]  # oldest first
+    named: dict[int, int] = field(default_factory=dict)  # the event that judged each passage; others were passed over
+
+
+@dataclass
+class TrainingQuery:
+    """Questions with the same terms are one question, so no split can part them."""
+
+    key: str
+    text: str
+    choices: list[Judgments] = field(default_factory=list)
+    runs: set[UUID] = field(default_factory=set)  # in which it was shown
+    occasion: Provenance = field(default_factory=Provenance)
+
+    @property
+    def fold(self) -> int:
+        return zlib.crc32(self.key.encode()) % FOLDS
+
+    @property
+    def first(self) -> int:
+        return min((choice.events[0] for choice in self.choices if choice.events), default=0)
+
+    @property
+    def judged(self) -> list[Judgments]:
+        return [choice for choice in self.choices if choice.kind == "judged"]
+
+    @property
+    def preferences(self) -> list[Judgments]:
+        """Agents yield to a member who has judged the question."""
+        return [choice for choice in self.choices if choice.kind not in ("cut", "agent" if self.judged else "")]
+
+    def is_new_to(self, tuned_upto: int) -> bool:
+        """Whether torch models that were trained on the log up to that event have never seen it."""
+        return self.fold in HELD_OUT or self.first > tuned_upto
+
+
+def training_queries(index: Index, upto: int) -> list[TrainingQuery]:
+    """Those that can test a candidate first, then the newest. Visitors' and withdrawn events are left out."""
+    assert index.collection
+    kinds = (*values.KINDS, "cut", Signal.OPEN_CITATION)
+    logged = Event.objects.standing().filter(collection=index.collection, kind__in=kinds, pk__lte=upto)
+    users = set(logged.exclude(user=None).values_list("user", flat=True).distinct())
+    trusted = trust.current(index.collection, users | {-user for user in users})
+    ballots: dict[tuple[int, str, str], list[Event]] = defaultdict(list)
+    for user, actor in product(users & trusted.keys(), Actor.values):
+        # Each person has a share of the limit, so a flood pushes out only the flooder's own.
+        own = logged.filter(user=user, actor=actor).defer("question", "target", "documents")
+        for event in own[: min(_MOST_EVENTS, 25 * trust.most_ballots(trusted[user]))]:
+            ballots[user, event.actor, key_of(event.query)].insert(0, event)
+    places = _Places(index, [event for events in ballots.values() for event in events])
+    asked: dict[str, TrainingQuery] = {}
+    counted: Counter[tuple[int, str]] = Counter()
+    for (user, actor, key), events in sorted(ballots.items(), key=lambda ballot: -ballot[1][-1].pk):
+        counted[user, actor] += 1
+        weight = trusted[-user if actor == Actor.AGENT else user] * (trust.UNMEASURED if actor == Actor.TEMPLATE else 1)
+        if weight and counted[user, actor] <= trust.most_ballots(trusted[user]):
+            occasion = Provenance(events[0].pk, events[-1].pk, frozenset([user]), any(event.guided for event in events))
+            question = asked.setdefault(key, TrainingQuery(key, events[-1].query, occasion=occasion))
+            question.occasion = Provenance.of([question.occasion, occasion])
+            question.choices += _choices(
+                events, places, weight, actor == Actor.PERSON and trusted[user] >= trust.MEMBER
+            )
+            question.runs |= {event.seen for event in events}
+    taught = (question for question in asked.values() if question.choices)
+    return sorted(taught, key=lambda question: not any(choice.kind in ("judged", "cut") for choice in question.choices))
+
+
+def _choices(events: Sequence[Event], places: "_Places", weight: float, member: bool) -> Iterator[Judgments]:
+    said, named = {}, {}
+    # A move is the weaker word, so any other comes after it and wins.
+    judging = sorted((event for event in events if values.value_of(event)), key=lambda e: e.kind != "move_passage")
+    for event in judging:
+        if passage := places.named(event):
+            said[passage], named[passage] = (values.value_of(event) + 1) / 2, event.pk
+    ids, shown = tuple(sorted(event.pk for event in judging)), places.shown(judging[0]) if judging else {}
+    if judging and judging[0].actor == Actor.AGENT:  # it has weighed the whole list, and names only a few
+        if sure := [values.confidence_of(event) for event in judging if values.value_of(event) > 0]:
+            yield Judgments("agent", dict.fromkeys(shown, 0.0) | said, weight * max(sure), ids, named)
+    elif marks := _contrasted(said, shown):
+        yield Judgments("judged" if member else "proxy", marks, weight, ids, named)
+    for passage, event in {places.named(e): e for e in events if e.kind == Signal.OPEN_CITATION}.items():
+        if passage and not said and len(shown := places.shown(event)) > 1:
+            marks, place = dict.fromkeys(shown, 0.0) | {passage: 1.0}, min((event.position or 0) + 1, _DEEPEST)
+            yield Judgments("click", marks, weight * _CLICK * place, (event.pk,), {passage: event.pk})
+    for event in [event for event in events if event.kind == "cut" and member][-1:]:
+        marks = {passage: float(at < event.data["position"]) for at, passage in enumerate(places.shown(event))}
+        yield Judgments("cut", marks, weight, (event.pk,))
+
+
+def _contrasted(said: Mapping[int, float], shown: Mapping[int, bool]) -> dict[int, float]:
+    """Where all judgments go one way, the passages that were left alone stand for the other side.
+
+    A liked passage is set against all that were shown, and not just those above it, which would teach a ranker to
+    turn its order round.
+    """
+    marks = dict(said)
+    if len(set(said.values())) == 1:
+        liked = max(said.values()) > 0.5
+        marks = {pk: 0.0 if liked else 0.5 for pk, kept in shown.items() if liked or kept} | marks
+    return marks if len(set(marks.values())) > 1 else {}
+
+
+class _Places:
+    """Finds the log's passages in the live index."""
+
+    def __init__(self, index: Index, events: Sequence[Event]) -> None:
+        documents = {event.document for event in events} | {each["document"] for e in events for each in e.shown}
+        self._texts: dict[int | None, dict[int, str]] = defaultdict(dict)
+        self._spans = {}
+        aliases = PassageAlias.objects.filter(document__in=documents - {None})
+        self._aliases = {(alias.document_id, alias.former): alias.current for alias in aliases}
+        rows = index.passages.filter(document__in=documents - {None}).values_list("pk", "document", "start", "text")
+        for pk, document, start, text in rows.iterator():
+            self._texts[document][pk] = text
+            self._spans[document, start, start + len(text)] = pk
+
+    def named(self, event: Event) -> int | None:
+        texts, quote = self._texts[event.document], self._aliases.get((event.document or 0, event.quote), event.quote)
+        return next((pk for pk in texts if texts[pk] == quote), None) or anchors.find_passage(quote, texts)
+
+    def shown(self, event: Event) -> dict[int, bool]:
+        """In order, with whether each was kept. Those whose documents have changed are left out."""
+        found = (
+            (self._spans.get((each["document"], each["start"], each["end"])), each["kept"]) for each in event.shown
+        )
+        return {pk: kept for pk, kept in found if pk}

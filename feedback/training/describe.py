@@ -1,0 +1,129 @@
+"""A job's progress and verdict in plain words. A point is a hundredth of the part's measure, which is mostly nDCG."""
+
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from feedback.models import RegressionQuery, Release, Training
+from feedback.releases import serving
+from feedback.schemas.release_config import COUPLED
+from feedback.schemas.training_report import Attempt, Gain, Report
+from feedback.training import budget
+
+PARTS = {
+    "ranker": _("How the signals are weighed"),
+    "nudge": _("Which passages suit which questions"),
+    "cut_off": _("How many passages are read"),
+    "list_model": _("The model that orders the list and ends it"),
+    "query_encoder": _("The model that reads questions"),
+    "cross_encoder": _("The model that reads passages closely"),
+    "encoder": _("The model that indexes the documents"),
+    "taught_encoder": _("The model that reads questions, taught by answers"),
+    "generator": _("The local model that writes answers"),
+}
+_MEASURES = {
+    "taught_encoder": _("How well its passages bear out members' answers:"),
+    "generator": _("How close its answers come to members' corrections:"),
+}
+_FATES = {
+    "used": _("Improved"),
+    "no_gain": _("No proven gain"),
+    "held_back": _("Held back"),
+    "too_little": _("Needs more feedback"),
+    "no_time": _("No time left"),
+    "resting": _("Not tried this time"),
+    "served": _("Cannot be trained: it is on the embedding server"),
+    "failed": _("Failed"),
+}
+_STEPS = {
+    "": _("Waiting for its turn"),
+    "reading": _("Going through the questions"),
+    "embedding": _("Reading the documents with a new model"),
+    "testing": _("Testing"),
+}
+_VERDICTS = {
+    "better": _("The new release is better."),
+    "warmed_up": _(
+        "The new release does better on made-up questions. Nobody has judged it, so it needs your approval."
+    ),
+    "too_little": _("There is too little feedback to prove anything."),
+    "no_gain": _("Nothing was clearly better, so search stays as it was."),
+    "unshown_loss": _(
+        "The trained search put passages that nobody has judged above the liked ones, so it was held back."
+    ),
+    "unseen_loss": _("The trained search did worse on questions unlike those with feedback, so it was held back."),
+    "guard_loss": _("The trained search did worse on a pinned question, so it was held back. Unpin it to allow that."),
+    "list_loss": _("The trained search would lose the model that orders the list, and do worse, so it was held back."),
+    "same_order": _(
+        "The trained search was surer of itself, but put the passages in no better order. "
+        "More feedback may change that."
+    ),
+    "stopped": _("The training was stopped, and search stays as it was."),
+    "outdated": _("The index or the live release changed meanwhile, so the result was dropped. Train again."),
+    "failed": _("The training failed, and search stays as it was."),
+}
+
+
+def step(name: str) -> str:
+    return str(_STEPS[name]) if name in _STEPS else gettext("Training: %(part)s") % {"part": PARTS[name]}
+
+
+def points(value: float) -> str:
+    return f"{100 * value:+.1f}"
+
+
+def interval(found: Gain) -> str:
+    figures = {name: points(getattr(found, name)) for name in ("mean", "low", "high")}
+    words = gettext(
+        "%(mean)s points on %(n)s questions that it had not seen; very likely (95%%) between %(low)s and %(high)s."
+    )
+    return words % (figures | {"n": found.questions})
+
+
+def verdict(report: Report) -> list[str]:
+    """The verdict, and then its details."""
+    said = [str(_VERDICTS[report.verdict])]
+    if report.problem:
+        said.append(report.problem.translated())
+    if report.gain and report.verdict != "same_order":
+        said.append(interval(report.gain))
+    elif report.verdict == "better" and any(a.fate == "used" and a.part not in COUPLED for a in report.attempts):
+        said.append(gettext("It chooses better which passages to read."))
+    coupled = [each for each in report.attempts if each.part in COUPLED]
+    telling = (each for each in coupled if each.fate == "used" or report.verdict != "better")
+    said += (f"{_MEASURES[each.part]} {interval(each.gain)}" for each in telling if each.gain)
+    if report.needs_approval:
+        said.append(gettext("Too few answers with a thumbs-up have stayed the same, so it needs your approval."))
+    if report.held_back.endswith("_loss"):
+        said.append(str(_VERDICTS[report.held_back]))
+    said += (f"“{guard}”" for guard in RegressionQuery.objects.filter(pk__in=report.broken_guards))
+    if coupled and report.verdict == "too_little":
+        said.append(gettext("Rewrite about 60 answers in debug mode, or grade passages."))
+    elif report.more_needed and report.verdict == "too_little":
+        said.append(gettext("Grade or pin passages on at least %(n)s more questions.") % {"n": report.more_needed})
+    elif report.more_needed:
+        said.append(gettext("About %(n)s more judged questions would settle it.") % {"n": report.more_needed})
+    return said
+
+
+def fate(attempt: Attempt) -> str:
+    if attempt.fate == "too_little" and attempt.part == "taught_encoder":
+        return gettext("Needs about 60 accepted or rewritten answers")
+    if attempt.fate == "too_little" and attempt.part == "generator":
+        return gettext("Needs about 60 rewritten answers")
+    if attempt.fate == "too_little" and attempt.part in budget.FEWEST_QUESTIONS:
+        return gettext("Needs %(n)s judged questions") % {"n": budget.FEWEST_QUESTIONS[attempt.part]}
+    return str(_FATES[attempt.fate])
+
+
+def standing(release: Release) -> str:
+    words = {
+        "live": gettext("Release %(n)s is live."),
+        "building": gettext("Release %(n)s goes live as soon as its index is built."),
+        "trial": gettext("Release %(n)s is on trial."),
+        "waiting": gettext("Release %(n)s waits for your approval on the Training tab."),
+    }
+    return words.get(serving.standing(release), gettext("Release %(n)s is not live.")) % {"n": release.number}
+
+
+def summary(training: Training) -> str:
+    return step(training.step) if training.status in Training.OPEN else " ".join(verdict(training.report))

@@ -1,0 +1,68 @@
+"""The answers that members have accepted or corrected: one for each question, from its most trusted judge."""
+
+import zlib
+from collections import defaultdict
+from collections.abc import Sequence, Set
+from dataclasses import dataclass
+
+from feedback.memory import trust
+from feedback.memory.similarity import key_of
+from feedback.models import Actor, Event
+from feedback.training.dataset import FOLDS, HELD_OUT
+from search.models import Collection, Run
+
+KINDS = ("rewrite_sentence", "flag_sentence", "rate")
+
+
+@dataclass(frozen=True)
+class Answered:
+    question: str
+    good: str
+    bad: str = ""  # what was rewritten or flagged
+    is_correction: bool = False  # a person wrote it
+    weight: float = 1.0
+    documents: frozenset[int] = frozenset()  # whose words it may hold
+    is_generated: bool = False  # the local model wrote it
+
+    @property
+    def key(self) -> str:
+        return key_of(self.question)
+
+    @property
+    def is_held_out(self) -> bool:
+        return zlib.crc32(self.key.encode()) % FOLDS in HELD_OUT
+
+
+def of(collection: Collection, upto: int, hidden: Set[int]) -> list[Answered]:
+    """Newest first, without any of which some version listed a `hidden` document."""
+    logged = Event.objects.standing().filter(collection=collection, kind__in=KINDS, actor=Actor.PERSON, pk__lte=upto)
+    trusted = trust.current(collection, set(logged.exclude(user=None).values_list("user", flat=True).distinct()))
+    histories: dict[tuple[int, str], list[Event]] = defaultdict(list)
+    for user in (each for each in trusted if trusted[each] >= trust.MEMBER):
+        for event in logged.filter(user=user).defer("shown")[: trust.most_ballots(trusted[user])]:
+            histories[user, key_of(event.query)].append(event)
+    found: dict[str, Answered] = {}
+    for (user, key), events in sorted(histories.items(), key=lambda item: -item[1][0].pk):
+        if key in found and found[key].weight >= trusted[user]:
+            continue
+        answered = _answered([each for each in events if each.family == events[0].family], trusted[user])
+        if answered and answered.documents.isdisjoint(hidden):
+            found[key] = answered
+    return list(found.values())
+
+
+def _answered(events: Sequence[Event], weight: float) -> Answered | None:
+    """`events` are one person's on one search, newest first. What they wrote comes before what they only accepted."""
+    latest, run = events[0], Run.objects.filter(pk=events[0].run_id).first()
+    if not run or (latest.kind == "rate" and latest.data["value"] < 0):
+        return None
+    record, standing = run.record, {each.edit for each in events}
+    written = [each.text for each in record.sentences if each.edit in standing]
+    accepted = [each.text for each in record.sentences if each.origin == "model"] or [record.answer]
+    good = " ".join(written or accepted * (latest.kind == "rate"))
+    bad = " ".join(each.sentence.text for each in record.edits if each.id in standing and each.sentence)
+    versions = Run.objects.filter(family=run.family).values_list("documents", flat=True)
+    seen, is_generated = frozenset[int]().union(*versions), bool(record.trace and record.trace.used and not written)
+    if not good or record.from_memory:
+        return None
+    return Answered(latest.query, good, bad * (bad != good), bool(written), weight, seen, is_generated)

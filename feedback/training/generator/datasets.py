@@ -1,0 +1,154 @@
+"""Lays out the tuner's jobs: each answer beside the passages that the search now finds for its question."""
+
+import json
+import random
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from feedback.training import tuning
+from feedback.training.budget import Clock
+from feedback.training.generator import info_rag
+from feedback.training.generator.answers import Answered
+from search.core.evidence import Evidence
+from search.core.generation import Reader
+from search.core.passage import Passage
+from search.core.plan import Plan
+from search.core.question import Question
+from search.core.record import Record
+from search.inference import store
+from search.messages import Problem
+from search.messages import gettext_noop as _
+from search.pipeline.experimental.local_answerer import Generator, priors, to_read
+from search.pipeline.registry import Methods
+from search.pipeline.resources import Resources
+
+Example = dict[str, Any]
+Report = Callable[[float], None]
+
+_TAUGHT_FROM = 8  # passages that the teacher reads for each answer
+_JOINT_FROM = 4
+_LISTED = 30
+_REFINEMENTS = 1_000
+_SEARCHING = 0.25  # of a training's time, at most
+
+
+@dataclass(frozen=True)
+class Trained:
+    query_encoder: str = ""
+    adapter: str = ""
+    documents: frozenset[int] = frozenset()  # whose words the adapter has seen
+
+
+@dataclass(frozen=True)
+class GeneratorDatasets:
+    methods: Methods
+    generator: Generator
+    resources: Resources  # with no memory of feedback, which would find the answers' passages for them
+    encoder: str  # the stock one, from which every training starts
+
+    def teach(self, answers: Sequence[Answered], seconds: float, report: Report) -> Trained:
+        """No passage has a label. The whole search proposes them, so the encoder meets some that it would miss."""
+        clock = Clock(seconds)
+        found = [(each, self._listed(each)[:_TAUGHT_FROM]) for each in _in_time(answers, clock, report)]
+        examples = [self._example(each, listed, "rag_sequence") for each, listed in found if listed]
+        rivals = self.resources.corpus.sample(tuning.RIVALS)
+        return self._trained("teach", self.methods.teacher, "rag_sequence", examples, rivals, clock.left, report)
+
+    def adapt(self, answers: Sequence[Answered], seconds: float, report: Report) -> Trained:
+        clock, method, reader = Clock(seconds), self.methods.tuning, self.methods.reader
+        if method == "joint" and reader != "rag_token":
+            reader = "rag_sequence"
+        if method == "info_rag":
+            examples = [_refinement(each) for each in info_rag.of(self.resources.corpus, _REFINEMENTS)]
+        else:
+            contexts = {"joint": self._rivals, "retrobust": self._mixed}.get(method, self._read)
+            found = ((each, contexts(each, at)) for at, each in enumerate(_in_time(answers, clock, report)))
+            examples = [self._example(each, read, reader) for each, read in found if read]
+        return self._trained("adapt", method, reader, examples, [], clock.left, report)
+
+    def read(self, question: str) -> list[Evidence]:
+        """What the generator would be given."""
+        plan = Plan.of(question, [question])
+        return to_read(self.methods.finder(self.resources).find(Question(question), Record(plan)).kept)
+
+    def _read(self, answer: Answered, _at: int) -> list[Evidence]:
+        return self.read(answer.question)
+
+    def _listed(self, answer: Answered) -> list[Evidence]:
+        finder = self.methods.finder(self.resources)
+        return finder.ranked(answer.question, Question(answer.question, "fast", _LISTED), 1, [])
+
+    def _rivals(self, answer: Answered, _at: int) -> list[Evidence]:
+        return self._listed(answer)[:_JOINT_FROM]
+
+    def _mixed(self, answer: Answered, at: int) -> list[Evidence]:
+        """RetRobust (Yoran et al., 2024): top-ranked, low-ranked and random contexts in equal shares."""
+        read, chance = self.read(answer.question), random.Random(answer.key)
+        if at % 3 == 0:
+            return read
+        corpus = self.resources.corpus
+        if at % 3 == 1:
+            return self._listed(answer)[len(read) :][-len(read) :]
+        anywhere = corpus.sample(200)
+        return [Evidence(each, 0) for each in corpus.passages(chance.sample(anywhere, min(len(read), len(anywhere))))]
+
+    def _example(self, answer: Answered, read: Sequence[Evidence], reader: Reader) -> Example:
+        passages: list[Passage] = [item.passage for item in read]
+        return asdict(answer) | {
+            "passages": [each.indexed for each in passages],
+            "priors": priors(read, reader),
+            "ids": [each.id for each in passages],
+            "documents": [*answer.documents, *(each.document for each in passages)],
+        }
+
+    def _trained(
+        self,
+        kind: str,
+        method: str,
+        reader: Reader,
+        examples: list[Example],
+        rivals: list[int],
+        seconds: float,
+        report: Report,
+    ) -> Trained:
+        vectors = self.resources.corpus.vectors(list({*rivals, *(pk for each in examples for pk in each["ids"])}))
+        rows = {pk: row for row, pk in enumerate(vectors)}
+        examples = [
+            each | {"rows": [rows[pk] for pk in each["ids"]]} for each in examples if rows.keys() >= {*each["ids"]}
+        ]
+        if not examples:
+            raise Problem(_("No example is left to train on."))
+        job = {"part": kind, "method": method, "reader": reader, "examples": examples, "seconds": max(1, seconds)}
+        models, made = {"generator": self.generator.model, "model": self.encoder, "name": tuning.new_name()}, Trained()
+        with tuning.done(job | models, report, vectors) as folder:
+            if (folder / "exported").exists():
+                store.keep(models["name"], folder / "exported")
+                made = Trained(models["name"])
+            if (folder / "adapter").exists():
+                store.keep(name := tuning.new_name(), folder / "adapter")
+                made = replace(made, adapter=name, documents=frozenset(pk for e in examples for pk in e["documents"]))
+        return made
+
+
+def examined(
+    schools: Sequence[GeneratorDatasets], items: Sequence[Example], seconds: float, report: Report
+) -> list[Any]:
+    """A result, or None, for as many of the items as there is time for. See `tuner.examining`."""
+    adapters = {name: str(store.adapter(name)) for each in schools if (name := each.generator.adapter)}
+    job = {"part": "examine", "generator": schools[0].generator.model, "adapters": adapters, "seconds": seconds}
+    with tuning.done(job | {"examples": items}, report, {}) as folder:
+        return list(json.loads((folder / "results.json").read_bytes()))
+
+
+def _in_time(answers: Sequence[Answered], clock: Clock, report: Report) -> Iterator[Answered]:
+    for answer in answers:
+        report(0)
+        yield answer
+        if clock.spent > _SEARCHING * clock.seconds:
+            return
+
+
+def _refinement(made: info_rag.Refinement) -> Example:
+    asked = {"question": f"How does this sentence go on? {made.prefix}", "good": made.target, "weight": 1.0}
+    return asked | {"passages": [made.context], "priors": [0.0], "ids": [], "documents": [made.document]}

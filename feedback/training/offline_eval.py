@@ -1,0 +1,138 @@
+"""Where a job tries recipes out: the collection's questions, ranked by any recipe as it would serve them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+from feedback.memory import features, judgments, trust, validation
+from feedback.models import RegressionQuery, Vote
+from feedback.releases import serving
+from feedback.schemas.release_config import ReleaseConfig
+from feedback.stats import Array
+from feedback.training import replay, synthetic_queries
+from feedback.training.budget import Clock
+from feedback.training.dataset import TrainingQuery
+from feedback.training.gate import EvalSets
+from feedback.training.measures import ScoredQueries
+from feedback.training.reembedded import Reembedded
+from feedback.training.replay import BlindMemory, Candidates
+from feedback.training.trainers import ranker
+from feedback.training.trainers.nudge import Shifts
+from feedback.training.trainers.ranker import Fitted
+from search.connectors.web import results as web
+from search.core.vectors import Floats
+from search.inference import store
+from search.models import Index, Run
+from search.pipeline import calibration
+from search.pipeline.registry import Methods
+from search.pipeline.resources import Resources
+from search.runs import assembly
+
+Progress = Callable[[str, float], None]  # a step, and the share of it that is done
+
+_MADE_UP = 60
+_FIRST_PASS = 0.5  # of the job's time, at most
+
+
+@dataclass(frozen=True)
+class Candidate:
+    recipe: ReleaseConfig
+    fitted: Fitted
+    pools: Sequence[Candidates]  # of the questions that its models have never seen
+    shifts: Shifts | None
+    resources: Resources  # with its models
+
+    @cached_property
+    def sheets(self) -> list[Array]:
+        return [pool.sheet(self.shifts) for pool in self.pools]
+
+    @cached_property
+    def side(self) -> ScoredQueries:
+        return ScoredQueries(self.pools, ranker.scores(self.pools, self.sheets, self.fitted))
+
+
+class Evaluator:
+    def __init__(self, index: Index, clock: Clock, progress: Progress) -> None:
+        assert index.collection
+        self.index, self.clock, self.progress = index, clock, progress
+        resources = assembly.resources(index, web.private(index.collection))
+        self.stock = replace(resources, reranker=partial(assembly.cached_reranker, index.reranker))
+        self._methods = Methods.named(index.collection.methods)
+        box, ceilings = judgments.load_judgments(index)
+        trusted = trust.earned(box, ceilings)
+        voted = Vote.objects.filter(collection=index.collection)
+        self._memory = BlindMemory(box, trusted, features.siblings(index, voted))
+        self.proof = validation.fit_and_test(box, trusted)
+        plain = [each for each in serving.chosen(index.collection_id) if not each.recipe.cross_encoder]
+        self._stock_reranked = [serving.name(index, each) for each in (None, *plain)]
+        self._checks: dict[frozenset[str], list[list[Candidates]]] = {}
+
+    def first_pass(self, asked: Sequence[TrainingQuery], recipe: ReleaseConfig) -> tuple[list[Candidates], Resources]:
+        """With the live release's models, and as many of the questions as there is time for."""
+        resources, pools = self.resources(recipe), []
+        for at, question in enumerate(asked):
+            if self.clock.spent > _FIRST_PASS * self.clock.seconds:
+                break
+            self.progress("reading", at / len(asked))
+            self._remind(question)
+            pools.append(self._pool(question, resources))
+        return pools, resources
+
+    def pools(self, asked: Sequence[TrainingQuery], resources: Resources) -> list[Candidates]:
+        pools = []
+        for at, question in enumerate(asked):
+            self.progress("testing", at / len(asked))
+            pools.append(self._pool(question, resources))
+        return pools
+
+    def resources(self, recipe: ReleaseConfig) -> Resources:
+        stock = self.stock
+        if recipe.encoder and recipe.encoder != self.index.encoder:
+            encoder = store.encoder(recipe.encoder)
+            corpus = Reembedded(self.index, encoder, self._while_in_time)
+            stock = replace(
+                stock, corpus=corpus, encoder=lambda: encoder, calibration=calibration.measure(corpus, encoder)
+            )
+        return serving.with_models(stock, recipe)
+
+    def vector(self, question: str, recipe: ReleaseConfig) -> Floats:
+        """In the space of the recipe's passages, and so of its nudges."""
+        return replace(self.stock, encoder=partial(store.encoder, recipe.encoder or self.index.encoder)).vector(
+            question
+        )
+
+    def entrant(self, candidate: Candidate, keys: set[str]) -> EvalSets:
+        models = frozenset(candidate.recipe.models)
+        if models not in self._checks:
+            self._checks[models] = [self.pools(asked, candidate.resources) for asked in self._checking]
+        sides = []
+        for pools in self._checks[models]:
+            pools = [replace(pool, vector=self.vector(pool.asked.text, candidate.recipe)) for pool in pools]
+            sides.append(
+                ScoredQueries(pools, [pool.sheet(candidate.shifts) @ candidate.fitted.weights for pool in pools])
+            )
+        return EvalSets(candidate.side.only(keys), *sides)
+
+    @cached_property
+    def _checking(self) -> tuple[list[TrainingQuery], list[TrainingQuery]]:
+        """A guard's key is no question's, so the memory is not blind to it: it is ranked as for any member."""
+        guards = RegressionQuery.objects.filter(collection=self.index.collection_id)
+        found = ((guard, self.stock.corpus.successor(guard.document_id, guard.quote)) for guard in guards)
+        guarded = [synthetic_queries.answered_by(str(guard.pk), guard.question, pk) for guard, pk in found if pk]
+        return synthetic_queries.questions(self.stock.corpus, _MADE_UP), guarded
+
+    def _pool(self, question: TrainingQuery, resources: Resources) -> Candidates:
+        return replay.pool(question, self._methods.finder(resources), self._memory, self.stock.vector(question.text))
+
+    def _while_in_time(self, share: float) -> None:
+        self.clock.check()
+        self.progress("embedding", share)
+
+    def _remind(self, question: TrainingQuery) -> None:
+        """The stock reranker has read most of these pairs already, when the question was asked."""
+        for run in Run.objects.filter(pk__in=question.runs, release__in=self._stock_reranked)[:2]:
+            if [search.query for search in run.record.searches] == [question.text]:
+                for item in (each for each in run.record.evidence or () if "reranker" in each.signals):
+                    assembly.cached_reranker(self.index.reranker).remind(
+                        question.text, item.passage.indexed, item.signals["reranker"]
+                    )

@@ -1,0 +1,60 @@
+"""How many passages the answerer is given. As in GenRT's truncated DCG, an unwanted one has a cost."""
+
+from itertools import product
+
+import numpy as np
+
+from feedback.schemas.training_report import Gain
+from feedback.training import gate
+from feedback.training.dataset import FOLDS
+from feedback.training.measures import ScoredQueries, gain
+from search.pipeline.rank.fusion import CutOff
+
+_TRIED = [CutOff(most, gap) for most, gap in product((2, 3, 4, 5, 6, 8, 10), (0.3, 0.5, 0.8, 1.2, 2.0, None))]
+_DEPTH = 10
+# Against 1 for a liked passage. To miss the answer is far worse than to read a passage too many.
+_DISLIKED = 0.02
+_MISPLACED = 0.2  # for each passage on the other side of the line than a person put it
+
+
+def fit(side: ScoredQueries, live: CutOff) -> tuple[CutOff, Gain]:
+    """The best rule, and what rules that were chosen without each question gain over the live one."""
+    rules, believed = [live, *_TRIED], _labels_mean_something(side)
+    worth, folds, weights = {}, {}, {}
+    for pool, scores in zip(side.pools, side.scores, strict=True):
+        order, key = np.argsort(-scores, kind="stable")[:_DEPTH], pool.asked.key
+        listed = [pool.passages[row] for row in order]
+        cuts = [choice for choice in pool.asked.choices if choice.kind == "cut"]
+        if cuts:
+            values = [sum(_MISPLACED * c.weight * (2 * c.values.get(pk, 0) - 1) for c in cuts) for pk in listed]
+        elif believed and pool.asked.judged:
+            liked = {pk: value for c in pool.asked.judged for pk, value in c.values.items() if value > 0.5}
+            values = [liked[pk] / len(liked) if pk in liked else -_DISLIKED for pk in listed]
+        else:
+            continue
+        worth[key] = np.array([rule.kept(scores[order].tolist()) for rule in rules]) @ values
+        folds[key], weights[key] = pool.asked.fold, min(1, sum(c.weight for c in cuts or pool.asked.judged))
+
+    def best(without: int | None = None) -> int:
+        return int(np.argmax(sum(weights[key] * worth[key] for key in worth if folds[key] != without)))
+
+    chosen = [best(fold) for fold in range(FOLDS)]
+    ours, theirs = {key: worth[key][chosen[folds[key]]] for key in worth}, {key: worth[key][0] for key in worth}
+    return rules[best()], gain(ours, theirs, weights)
+
+
+def keeps(guarded: ScoredQueries, rule: CutOff, live: CutOff) -> bool:
+    """Whether each pinned question's passage is still read, if it was."""
+    places = guarded.places()
+    for pool, scores in zip(guarded.pools, guarded.scores, strict=True):
+        if place := places.get(pool.asked.key):
+            now, before = (each.kept(sorted(scores.tolist(), reverse=True))[place - 1] for each in (rule, live))
+            if before and not now:
+                return False
+    return True
+
+
+def _labels_mean_something(side: ScoredQueries) -> bool:
+    """Random labels would call for the longest list. Real ones agree with the ranking more than with its reverse."""
+    backwards = ScoredQueries(side.pools, [-scores for scores in side.scores])
+    return gate.is_real(gain(side.soft(), backwards.soft(), side.weights))

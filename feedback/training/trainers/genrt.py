@@ -1,0 +1,117 @@
+"""Whether a newly trained list model may replace the way in which the live release orders and cuts its list."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from feedback.schemas.release_config import ReleaseConfig
+from feedback.schemas.training_report import Gain
+from feedback.training import gate
+from feedback.training.budget import Clock
+from feedback.training.measures import ScoredQueries, gain
+from feedback.training.replay import Candidates
+from feedback.training.trainers.genrt_loss import Lists, trained
+from search.pipeline.rank import genrt
+from search.pipeline.rank.genrt import Array
+
+# What an unwanted passage costs, against 1 for a liked one. The highest is taken that loses no answers: at GenRT's own
+# cost of 1 the best list is one or two passages long, and lacks the answer for a sixth more of the questions.
+COSTS = (0.3, 0.1, 0.03)
+_LOST = 0.02  # the share of questions that may lose their last liked passage, net
+_FOLDS = 3
+
+
+@dataclass(frozen=True)
+class _Cut:
+    order: Array  # lists × places
+    count: Array
+
+    def tdcg(self, lists: Lists, cost: float) -> Array:
+        return lists.tdcg(self.order, cost)[np.arange(len(self.count)), self.count - 1]
+
+    def holds(self, lists: Lists) -> Array:
+        """For each list, whether a liked passage is kept."""
+        return self.tdcg(Lists(lists.rows, lists.values > 0.5, lists.weights), 0) > 0
+
+
+def fit(
+    side: ScoredQueries, guarded: ScoredQueries, live: ReleaseConfig, clock: Clock
+) -> tuple[tuple[float, ...], Gain]:
+    """Its weights, or none if it may not, and what models that were trained without each question gain in TDCG."""
+    lists, pools = _lists(side)
+    if len(pools) < gate.FEWEST_QUESTIONS:
+        return (), Gain(questions=len(pools))
+    old, folds = _served(lists, live), np.array([pool.asked.fold % _FOLDS for pool in pools])
+    plain = _served(lists, replace(live, list_model=()))  # so that losses do not add up from night to night
+    for cost in COSTS:
+        clock.check()
+        new = _Cut(old.order.copy(), old.count.copy())
+        for held in (folds == fold for fold in set(folds.tolist()) if (folds != fold).any()):
+            new.order[held], new.count[held] = genrt.read(trained(lists.only(~held), cost), lists.rows[held])
+        found = _gain(new.tdcg(lists, cost), old.tdcg(lists, cost), lists)
+        if np.average(plain.holds(lists) * 1.0 - new.holds(lists), weights=lists.weights) <= _LOST:
+            break
+    else:
+        return (), found
+    ranking = _gain(lists.tdcg(new.order, 0)[:, -1], lists.tdcg(old.order, 0)[:, -1], lists)
+    if not gate.is_real(found) or ranking.mean < 0:
+        return (), found
+    weights = trained(lists, cost).round(4)
+    return (tuple(weights.tolist()) if _keeps(guarded, weights, live) else ()), found
+
+
+def is_worse(new: ScoredQueries, recipe: ReleaseConfig, old: ScoredQueries, live: ReleaseConfig) -> bool:
+    """Whether a new ranking orders its lists worse than the live one does with its list model."""
+    scored = []
+    for side, own in ((new, recipe), (old, live)):
+        lists, pools = _lists(side)
+        dcg = lists.tdcg(_served(lists, own).order, 0)[:, -1].tolist() if pools else []
+        scored.append({pool.asked.key: value for pool, value in zip(pools, dcg, strict=True)})
+    return gain(scored[0], scored[1], old.weights).mean < 0
+
+
+def _lists(side: ScoredQueries) -> tuple[Lists, list[Candidates]]:
+    """A passage counts as its document was judged, and one that nobody judged as unwanted."""
+    rows, values, weights, pools = [], [], [], []
+    for pool, scores in zip(side.pools, side.scores, strict=True):
+        choices = pool.asked.judged or [choice for choice in pool.asked.choices if choice.kind == "cut"]
+        best = np.argsort(-scores, kind="stable")[: genrt.LISTED]
+        if not (choices and len(best)):
+            continue
+        said = np.zeros((len(choices), genrt.LISTED))
+        for own, choice in zip(said, choices, strict=True):
+            judged = sorted(zip(*pool.marks(choice.values), strict=True), key=lambda mark: mark[1])
+            by_document = {pool.documents[row]: value for row, value in judged}
+            own[: len(best)] = [
+                choice.values.get(pool.passages[row], by_document.get(pool.documents[row], 0)) for row in best
+            ]
+        rows.append(
+            genrt.features(
+                scores[best].tolist(), [pool.signals[row] for row in best], [pool.documents[row] for row in best]
+            )
+        )
+        values.append(np.average(said, 0, [choice.weight for choice in choices]))
+        weights.append(min(1, sum(choice.weight for choice in choices)))
+        pools.append(pool)
+    return Lists(np.array(rows), np.array(values), np.array(weights)), pools
+
+
+def _served(lists: Lists, live: ReleaseConfig) -> _Cut:
+    if live.list_model:
+        return _Cut(*genrt.read(np.array(live.list_model), lists.rows))
+    counts = [sum(live.cut_off.kept(genrt.scores_in(rows))) for rows in lists.rows]
+    return _Cut(np.tile(np.arange(genrt.LISTED), (len(counts), 1)), np.array(counts))
+
+
+def _keeps(guarded: ScoredQueries, weights: Array, live: ReleaseConfig) -> bool:
+    """Whether each pinned question's passage is still read if it was, and no lower in the list."""
+    lists, pools = _lists(guarded)
+    if not pools:
+        return True
+    return bool(
+        (_Cut(*genrt.read(weights, lists.rows)).tdcg(lists, 0) >= _served(lists, live).tdcg(lists, 0) - 1e-9).all()
+    )
+
+
+def _gain(new: Array, old: Array, lists: Lists) -> Gain:
+    return gain(*({str(at): value for at, value in enumerate(each.tolist())} for each in (new, old, lists.weights)))

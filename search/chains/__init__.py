@@ -1,1 +1,0 @@
-"""Plans whose steps depend on one another, and the steps that evidence calls for."""

@@ -1,0 +1,141 @@
+"""Every change to a collection's sources that a person can ask for."""
+
+import os
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.http import Http404
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from search import access, limits
+from search.connectors import links, sync_documents, syncing
+from search.connectors.models import Source, WebSearch
+from search.index import lifecycle, writing
+from search.ingest import paths, queue
+from search.models import Collection, Job, Role
+
+MOST_SOURCES = 50
+RANGES = {"minutes": (1, 43_200), "depth": (0, 20), "pages": (1, 50_000), "rate": (1, 6_000)}
+_MINUTES = {Source.Kind.FOLDER: 1, Source.Kind.SITE: 24 * 60}
+
+
+def find(user: access.Viewer, slug: str, source_id: int) -> Source:
+    if found := access.collection(user, slug, Role.OWNER).sources.filter(pk=source_id).first():
+        return found
+    raise Http404(_("There is no such source."))
+
+
+@transaction.atomic
+def add(collection: Collection, by: User, location: str, **options: Any) -> Source:
+    """A web address is crawled, and a path is watched. Raises ValidationError, by field."""
+    if not writing.lock(collection.pk):
+        raise Http404
+    is_site = paths.is_url(location := location.strip())
+    kind = Source.Kind.SITE if is_site else Source.Kind.FOLDER
+    location = _site(location) if is_site else _folder(collection, by, location)
+    if collection.sources.filter(location=location).exists():
+        raise _invalid(_("This collection already has that source."))
+    if collection.sources.count() >= MOST_SOURCES:
+        raise _invalid(_("A collection can have at most %(limit)s sources.") % {"limit": MOST_SOURCES})
+    fields = {"minutes": _MINUTES[kind], **_checked(options)}
+    source = collection.sources.create(kind=kind, location=location, **fields)
+    syncing.wake(source.pk)
+    return source
+
+
+@transaction.atomic
+def update(source: Source, **options: Any) -> None:
+    """Raises ValidationError, by field. Other limits start a new sync, and so does the end of a pause."""
+    _hold(source)
+    changed = {name for name, value in _checked(options).items() if getattr(source, name) != value}
+    for name in changed:
+        setattr(source, name, options[name])
+    if "minutes" in changed and source.synced and source.due > timezone.now():
+        source.due = source.synced + timedelta(minutes=source.minutes)
+    if changed - {"minutes", "rate"}:
+        _make_due(source, again=bool(changed & {"depth", "pages", "images"}))
+    source.save()
+
+
+@transaction.atomic
+def sync_now(source: Source) -> None:
+    """It also brings back what was deleted by hand, and tries again what failed."""
+    _hold(source)
+    lacking = source.entries.exclude(digest="")
+    for rows in (source.collection.documents.searchable(), source.collection.jobs.filter(status__in=Job.PENDING)):
+        lacking = lacking.exclude(name__in=rows.values("source")).exclude(name__in=rows.values("origin"))
+    failed = source.entries.filter(name__in=source.collection.jobs.filter(status=Job.Status.FAILED).values("source"))
+    for entries in (lacking, failed):
+        entries.update(digest="stale", version={})
+    source.paused = False
+    _make_due(source, again=True)
+    source.save()
+
+
+@transaction.atomic
+def remove(source: Source, keep_documents: bool) -> None:
+    _hold(source)
+    if not keep_documents:
+        sync_documents.delete_documents(source)
+    source.delete()
+
+
+@transaction.atomic
+def switch_web(collection: Collection, on: bool) -> None:
+    """Raises ValidationError."""
+    if not (on and writing.lock(collection.pk)):
+        WebSearch.objects.filter(collection=collection).delete()
+        return
+    if not settings.WHETSTONE_SEARXNG_URL:
+        raise ValidationError({"enabled": _("An operator must first set WHETSTONE_SEARXNG_URL.")})
+    WebSearch.objects.get_or_create(collection=collection)
+    if not collection.live_index():  # results need one, even where there are no documents
+        lifecycle.reconsider(collection.pk)
+        queue.wake(collection.pk)
+
+
+def _hold(source: Source) -> None:
+    if not (writing.lock(source.collection_id) and Source.objects.filter(pk=source.pk).exists()):
+        raise Http404(_("There is no such source."))
+    source.refresh_from_db()
+
+
+def _make_due(source: Source, again: bool) -> None:
+    """A sync that is under way may have passed the change, so another follows it."""
+    source.due, source.again = min(source.due, timezone.now()), source.again or again
+    syncing.wake(source.pk)
+
+
+def _checked(options: dict[str, Any]) -> dict[str, Any]:
+    for name, (low, high) in RANGES.items():
+        if not low <= options.get(name, low) <= high:
+            raise ValidationError({name: _("Give a number from %(low)s to %(high)s.") % {"low": low, "high": high}})
+    return options
+
+
+def _site(location: str) -> str:
+    if address := links.normal(location):
+        return address
+    raise _invalid(_("That is not a web address that can be crawled. It may not hold a password."))
+
+
+def _folder(collection: Collection, by: User, location: str) -> str:
+    if not location.startswith("/"):
+        raise _invalid(_("Give a web address that starts with http:// or https://, or a folder's full path."))
+    access.require_operator(by)  # before anything tells whether the path exists
+    path = Path(os.path.normpath(location))
+    if not (len(location) <= limits.SOURCE_CHARS and path.name and os.path.isdir(path)):  # noqa: PTH112 (never raises)
+        raise _invalid(_("There is no such folder on the server."))
+    if any(Path(each.location).name == path.name for each in collection.sources.filter(kind=Source.Kind.FOLDER)):
+        raise _invalid(_("This collection already watches a folder of that name. Their files' names would clash."))
+    return str(path)
+
+
+def _invalid(message: str) -> ValidationError:
+    return ValidationError({"location": message})

@@ -1,0 +1,102 @@
+import os
+import time
+from argparse import ArgumentParser, BooleanOptionalAction
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.core.management import BaseCommand
+from django.db import transaction
+
+from search.connectors import actions, links, syncing
+from search.connectors.models import Source, due_sources
+from search.connectors.reports import report
+from search.ingest.paths import is_url
+from search.management.terminal import collection_named, collection_or_new, finish, operator, report_holds, stderr
+from search.messages import Problem
+from search.models import Collection
+
+_OPTIONS = {
+    "minutes": "between syncs (default: 1 for a folder, 1440 for a site)",
+    "depth": "links to follow (default: 3)",
+    "pages": "addresses to visit (default: 500)",
+    "rate": "requests a minute (default: 60)",
+}
+
+
+class Command(BaseCommand):
+    help = "Watch folders, crawl sites and switch web search. `add` and `sync` exit with 1 if a sync was incomplete."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        verbs = parser.add_subparsers(dest="verb", required=True)
+        verbs.add_parser("list", help="show each source's status")
+        add = verbs.add_parser("add", help="add a folder or a web address, or change its options, and sync it")
+        add.add_argument("location")
+        for name, meaning in _OPTIONS.items():
+            add.add_argument(f"--{name}", type=int, metavar="N", help=meaning)
+        add.add_argument("--images", action=BooleanOptionalAction, help="read a folder's images too, which needs OCR")
+        verbs.add_parser("sync", help="sync one source now, or all that are not paused").add_argument(
+            "location", nargs="?"
+        )
+        remove = verbs.add_parser("remove", help="remove a source with its documents")
+        remove.add_argument("location")
+        remove.add_argument("--keep-documents", action="store_true")
+        verbs.add_parser("web", help="switch web search").add_argument("switch", choices=["on", "off"])
+        for verb in verbs.choices.values():
+            verb.add_argument("--collection", required=True, metavar="SLUG")
+
+    def handle(self, *, verb: str, **options: Any) -> None:
+        try:
+            with transaction.atomic():
+                collection = (collection_or_new if verb in ("add", "web") else collection_named)(options["collection"])
+                chosen = _act(verb, collection, options)
+        except ValidationError as error:
+            raise Problem("%(field)s: %(why)s", field=next(iter(error.message_dict)), why=error.messages[0]) from None
+        if verb in ("add", "sync", "web"):
+            _sync(chosen)
+            finish(collection, "Indexing")
+        shown = [report(each) for each in collection.sources.filter(pk__in=[each.pk for each in chosen])]
+        for each in shown:
+            source = each.source
+            self.stdout.write(
+                f"{source.status:8} {source.location}: {each.documents} documents; {source.changed} new or changed, "
+                f"{source.removed} removed, {each.failed} failed. {source.error}".strip()
+            )
+            for fault in each.faults:
+                stderr.print(f"failed   {fault.name}: {fault.error}")
+        report_holds(collection)
+        if verb != "list" and any(each.source.problem for each in shown):
+            raise SystemExit(1)
+
+
+def _act(verb: str, collection: Collection, options: dict[str, Any]) -> list[Source]:
+    """The sources to report on."""
+    location = options.get("location") or ""
+    if location:
+        location = (links.normal(location) or location) if is_url(location) else os.path.abspath(location)  # noqa: PTH100
+    chosen = list(collection.sources.filter(location=location) if location else collection.sources.all())
+    if verb == "web":
+        actions.switch_web(collection, options["switch"] == "on")
+        return []
+    if verb == "add":
+        given = {name: options[name] for name in (*_OPTIONS, "images") if options[name] is not None}
+        if not (location and chosen):
+            return [actions.add(collection, operator(), location, **given)]
+        actions.update(chosen[0], **given)
+    if not chosen and (location or verb == "remove"):
+        raise Problem("That collection has no source '%(location)s'.", location=location)
+    for source in chosen:
+        if verb == "remove" and location:
+            actions.remove(source, options["keep_documents"])
+        elif verb in ("add", "sync") and (location or not source.paused):
+            actions.sync_now(source)
+    return chosen
+
+
+def _sync(chosen: list[Source]) -> None:
+    """Wait for them, doing the work here whenever no worker is at it."""
+    for source in chosen:
+        with stderr.status("Syncing"):
+            while due_sources().filter(pk=source.pk).exists():
+                wait = syncing.take_turn(source.pk, 10)
+                time.sleep(0.3 if wait is None else wait)

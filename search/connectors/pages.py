@@ -1,0 +1,91 @@
+"""A collection's Sources tab."""
+
+from django.conf import settings
+from django.contrib import messages
+from django.core.exceptions import BadRequest, ValidationError
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+
+from search import access
+from search.connectors import actions, sync_documents
+from search.connectors.forms import FORMS
+from search.connectors.models import Source, WebSearch
+from search.connectors.reports import report
+from search.models import Role
+from search.pages.confirmations import count_documents, is_confirmed
+from search.pages.forms.collections import show_errors
+from search.pages.repeats import once
+from search.pages.requests import is_fragment, page, signed_in
+
+
+@page("GET", "POST")
+def sources(request: HttpRequest, slug: str) -> HttpResponse:
+    """A POST adds one."""
+    collection, posted = access.collection(request.user, slug, Role.OWNER), request.POST.get("kind")
+    if request.method == "POST" and posted not in FORMS:
+        raise BadRequest
+    forms = {kind: form(request.POST if kind == posted else None, name=kind) for kind, form in FORMS.items()}
+    if posted and forms[posted].is_valid():
+        try:
+            once(request, lambda: actions.add(collection, signed_in(request), **forms[posted].cleaned_data).pk)
+            return redirect("synced-sources", slug)
+        except ValidationError as error:
+            show_errors(forms[posted], error)
+    reports = [report(source) for source in collection.sources.all()]
+    context = {
+        "collection": collection,
+        "reports": reports,
+        "is_busy": any(each.source.is_due or each.waiting for each in reports),
+        "forms": forms,
+        "web_is_on": WebSearch.objects.filter(collection=collection).exists(),
+        "web_is_available": bool(settings.WHETSTONE_SEARXNG_URL),
+    }
+    template = "sources/_list.html" if is_fragment(request) else "sources/page.html"
+    return render(request, template, context, status=400 if posted else 200)
+
+
+@page("GET", "POST")
+def source(request: HttpRequest, slug: str, source_id: int) -> HttpResponse:
+    found = actions.find(request.user, slug, source_id)
+    form = FORMS[found.kind](request.POST if request.method == "POST" else None, found)
+    if form.is_valid():
+        actions.update(found, **form.changes())
+        messages.success(request, _("The source is saved."))
+        return redirect("synced-sources", slug)
+    context = {"collection": found.collection, "report": report(found), "form": form, "documents": _count(found)}
+    return render(request, "sources/source.html", context, status=400 if form.errors else 200)
+
+
+@page("POST")
+def sync(request: HttpRequest, slug: str, source_id: int) -> HttpResponse:
+    """Or pause, or resume."""
+    found = actions.find(request.user, slug, source_id)
+    if "paused" in request.POST:
+        actions.update(found, paused=bool(request.POST["paused"]))
+    else:
+        actions.sync_now(found)
+    return redirect("synced-sources", slug)
+
+
+@page("POST")
+def remove(request: HttpRequest, slug: str, source_id: int) -> HttpResponse:
+    found, keep = actions.find(request.user, slug, source_id), "keep" in request.POST
+    if not (keep or is_confirmed(request, documents=_count(found))):
+        return redirect("synced-source", slug, source_id)
+    actions.remove(found, keep_documents=keep)
+    messages.success(request, _("The source is removed."))
+    return redirect("synced-sources", slug)
+
+
+@page("POST")
+def web(request: HttpRequest, slug: str) -> HttpResponse:
+    try:
+        actions.switch_web(access.collection(request.user, slug, Role.OWNER), "on" in request.POST)
+    except ValidationError as error:
+        messages.error(request, error.messages[0])
+    return redirect("synced-sources", slug)
+
+
+def _count(source: Source) -> int:
+    return count_documents(sync_documents.all_documents_of(source), sync_documents.jobs_of(source))

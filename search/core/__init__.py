@@ -1,0 +1,1 @@
+"""The values that pass between stages, the edit vocabulary and the stages' protocols."""

@@ -1,0 +1,29 @@
+"""The unit of retrieval: a stretch of one document."""
+
+import datetime
+from dataclasses import dataclass
+
+from search.core.layout import Part, with_context
+
+
+@dataclass(frozen=True)
+class Passage:
+    id: int
+    document: int
+    source: str
+    title: str
+    heading: str
+    text: str
+    start: int = 0  # offset of `text` in the document's text
+    page: int | None = None
+    date: datetime.date | None = None
+    url: str = ""
+    context: str = ""  # the title and headings that it was indexed with
+    parts: tuple[Part, ...] = ()  # its sentences, rows and headings, as offsets into `text`
+
+    @property
+    def indexed(self) -> str:
+        return with_context(self.context, self.text)
+
+    def page_at(self, offset: int) -> int | None:
+        return next((part.page for part in self.parts if offset < part.end), self.page)

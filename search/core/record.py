@@ -1,0 +1,110 @@
+"""A run's three stages, with the edits that stand in it."""
+
+from dataclasses import dataclass, field, replace
+
+from search.core.answer import Fallback, Knowledge, Prompted, Sentence, Trace
+from search.core.edits import Correction, Stage
+from search.core.evidence import Conflict, Evidence, FeedbackBoosts, Search, Strength
+from search.core.passage import Passage
+from search.core.plan import Plan, Subquery
+from search.core.question import Filters, Style
+from search.messages import Message
+
+
+@dataclass(frozen=True)
+class AppliedEdit:
+    """An edit that stands in a run, with the thing that it named as that thing was then."""
+
+    id: str
+    edit: Correction
+    run: str  # the version that it made
+    position: int | None = None  # where the thing was shown
+    subquery: Subquery | None = None
+    passage: Passage | None = None
+    sentence: Sentence | None = None  # as it was first written
+    sources: tuple[Passage, ...] = ()  # what that sentence drew on
+    actor: str = "person"  # or whatever made it for them
+
+    @property
+    def passages(self) -> tuple[Passage, ...]:
+        return (self.passage,) if self.passage else self.sources
+
+
+@dataclass(frozen=True)
+class Unedited:
+    """What a run's first version started from. Every later version is this with its own edits replayed."""
+
+    plan: Plan
+    filters: Filters
+    style: Style
+    filters_carry: bool
+
+
+@dataclass(frozen=True)
+class Record:
+    """A run's three stages, as far as they have got. Stored as JSON, so a new field needs a default."""
+
+    plan: Plan | None = None
+    evidence: tuple[Evidence, ...] | None = None
+    borrowed: tuple[int, ...] = ()  # documents whose words may have come into the plan from earlier answers
+    sentences: tuple[Sentence, ...] = ()
+    draft: str = ""
+    abstained: bool = False
+    model: str = ""  # the language model that wrote the answer, if one did
+    notices: tuple[Fallback | Message, ...] = ()
+    timings_ms: dict[str, float] = field(default_factory=dict)
+    searches: tuple[Search, ...] = ()
+    recalled: FeedbackBoosts = field(default_factory=FeedbackBoosts)
+    prompt: Prompted | None = None
+    edits: tuple[AppliedEdit, ...] = ()  # those that stand, oldest first
+    unedited: Unedited | None = None
+    written: tuple[Sentence, ...] | None = None  # the answerer's sentences, where edits have changed them since
+    reused: tuple[Stage, ...] = ()  # stages taken whole from an earlier version
+    strength: Strength = ""  # of the evidence as it was first found; blank if it was not graded
+    conflicts: tuple[Conflict, ...] = ()
+    knowledge: Knowledge = ""
+    from_memory: bool = False  # the answer is a language model's own, and no document's
+    trace: Trace | None = None
+
+    @property
+    def answer(self) -> str:
+        return "".join(sentence.gap + sentence.text for sentence in self.sentences).strip()
+
+    @property
+    def documents(self) -> set[int]:
+        """Those whose words it holds."""
+        listed = (item.passage for item in self.evidence or () if not item.deleted)
+        edited = (passage for applied in self.edits for passage in applied.passages)
+        read = (step.found.document for step in (self.plan.subqueries if self.plan else ()) if step.found)
+        return {*self.borrowed, *filter(None, read), *(passage.document for passage in (*listed, *edited))}
+
+    @property
+    def kept(self) -> list[Evidence]:
+        return [item for item in self.evidence or () if item.kept and not item.deleted]
+
+    @property
+    def corrections(self) -> list[AppliedEdit]:
+        return [applied for applied in self.edits if applied.edit.op != "rate"]
+
+    @property
+    def by_agent(self) -> bool:
+        return any(applied.actor == "agent" for applied in self.edits)
+
+    def edits_of(self, stage: Stage) -> list[AppliedEdit]:
+        return [applied for applied in self.edits if applied.edit.stage == stage]
+
+    @property
+    def cited(self) -> list[Passage]:
+        ids = {citation.passage for sentence in self.sentences for citation in sentence.citations}
+        return [item.passage for item in self.evidence or () if item.passage.id in ids]
+
+    def with_notice(self, *notices: Message) -> "Record":
+        """Of several fallbacks only the last is told: a model that is down fails at every stage."""
+        told = list(self.notices)
+        for notice in notices:
+            if notice in told:
+                continue
+            if isinstance(notice, Fallback):
+                told = [earlier for earlier in told if not isinstance(earlier, Fallback)]
+            told.append(notice)
+        return replace(self, notices=tuple(told))

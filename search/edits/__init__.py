@@ -1,1 +1,0 @@
-"""Typed corrections to a run's stages: one vocabulary, one validator, and what each does to its stage."""

@@ -1,1 +1,0 @@
-"""The local generator: a Hugging Face model whose insides are open. Only `engine` imports torch."""

@@ -1,0 +1,55 @@
+"""What the models have said lately. An edit leaves a run's question and most of its sentences as they were."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, Protocol
+
+import numpy as np
+
+from search.core.vectors import Floats
+from search.inference.runtime import Encoder, Reranker
+
+QUESTIONS = 8_192  # the latest in this process, for all models together
+
+
+class Scorer(Protocol):
+    def reads(self, question: str) -> bool: ...
+
+    def scores(self, question: str, texts: Sequence[str]) -> Floats: ...
+
+
+@lru_cache(QUESTIONS)
+def _said(model: str, question: int) -> dict[int, Any]:
+    """By hashes, so that no deleted or private text lingers here."""
+    return {}
+
+
+def forget() -> None:
+    """For fair timing."""
+    _said.cache_clear()
+
+
+def vector(encoder: Encoder, question: str) -> Floats:
+    known = _said(encoder.name, hash(question))
+    if not known:
+        known[0] = encoder.queries([question])[0]
+    return known[0]
+
+
+@dataclass(frozen=True)
+class CachedReranker:
+    model: Reranker
+
+    def reads(self, question: str) -> bool:
+        return self.model.reads(question)
+
+    def remind(self, question: str, text: str, logit: float) -> None:
+        """Of what the same model gave in another process."""
+        _said(self.model.name, hash(question))[hash(text)] = logit
+
+    def scores(self, question: str, texts: Sequence[str]) -> Floats:
+        known = _said(self.model.name, hash(question))
+        if new := [text for text in texts if hash(text) not in known]:
+            known.update(zip(map(hash, new), self.model.scores(question, new).tolist(), strict=True))
+        return np.array([known[hash(text)] for text in texts], np.float32)

@@ -1,0 +1,1 @@
+"""Chat models on any OpenAI-compatible server."""

@@ -1,1 +1,0 @@
-"""Planning and answering with a language model on any OpenAI-compatible server."""

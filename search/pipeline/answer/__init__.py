@@ -1,0 +1,1 @@
+"""From kept evidence to cited sentences, or an abstention."""

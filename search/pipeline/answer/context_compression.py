@@ -1,0 +1,52 @@
+"""Where the evidence is weak, a language model is given only its useful strips (Yan et al., 2024)."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from search.core.answer import Output
+from search.core.evidence import Evidence
+from search.core.plan import Plan
+from search.core.protocols import Answerer
+from search.core.query_terms import QueryTerms
+from search.core.question import Question
+from search.pipeline.answer import answerability, summary
+from search.pipeline.quotes import quotes_in
+from search.pipeline.resources import Resources
+
+_MOST_READ = 40  # sentences
+_USEFUL = 6.0  # logits below the best sentence's, at most
+
+
+@dataclass(frozen=True)
+class ContextCompression:
+    answerer: Answerer
+    resources: Resources
+
+    def answer(self, question: Question, plan: Plan, evidence: Sequence[Evidence]) -> Iterator[Output]:
+        query = plan.standalone
+        simple = len(plan.subqueries) == 1 and not (plan.summary or plan.edited or summary.is_summary(evidence))
+        reads = simple and question.depth != "fast" and self.resources.reranker().reads(query)
+        if reads and answerability.strength(query, QueryTerms(self.resources.corpus, query), evidence) == "weak":
+            evidence = self._stripped(query, evidence)
+        return self.answerer.answer(question, plan, evidence)
+
+    def _stripped(self, query: str, evidence: Sequence[Evidence]) -> list[Evidence]:
+        """One stretch of each passage, so that any quote from it is exact. What the user chose stays whole."""
+        quotes = [quote for item in evidence for quote in quotes_in(item.passage)][:_MOST_READ]
+        logits = self.resources.reranker().scores(query, [quote.text for quote in quotes]).tolist()
+        least = max(logits, default=0) - _USEFUL
+        useful = {quote for quote, logit in zip(quotes, logits, strict=True) if logit >= least}
+        stripped = []
+        for item in evidence:
+            own = quotes_in(item.passage)
+            places = [at for at, quote in enumerate(own) if quote in useful or quote not in quotes]
+            if item.vouched or item.grade:
+                stripped.append(item)
+            elif places:
+                first, last = own[max(0, places[0] - 1)], own[min(len(own) - 1, places[-1] + 1)]
+                stripped.append(
+                    replace(
+                        item, passage=replace(item.passage, text=item.passage.text[first.start : last.end], parts=())
+                    )
+                )
+        return stripped

@@ -1,0 +1,159 @@
+"""Decides which of a model's sentences the reader gets, and when."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from search.core.answer import Draft, Sentence
+from search.inference.chat.failures import OutOfTokens
+from search.messages import Message, Problem
+from search.messages import gettext_noop as _
+from search.pipeline.answer.llm.abstention import AGREED, declines, without_agreed_word
+from search.pipeline.answer.llm.attribution import Attributor
+from search.pipeline.answer.llm.splitter import Piece, Splitter
+from search.text.content_words import content_words
+from search.text.language import UNSPACED
+from search.text.sentences import possible_ends
+
+LONGEST_REPLY = 12_000  # characters, for a server that ignores the token limit
+LOOP = 3  # repeats that make a loop
+PHRASE = 12  # words that do not recur within a sound sentence
+SHORTEST = 3  # words on each side of a stop that may be an abbreviation's, for it to be doubted
+
+_WORD = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]{{1,16}}")
+_BULLET = re.compile(r"\A(?:\d{1,3}[.)、]|[-*+])\s+")
+_BLOCK = re.compile(r"\d{1,3}[.)、]\s|[-*+]\s|[|#]|```|~~~")
+_RULE = re.compile(r"[-|:*_= ]{3,}")
+_FRAMING = re.compile(r"#.*|.*[:：][*_]*|[-|:*_= ]+|\W*(?:yes|no|是的|不是)\W*", re.IGNORECASE)
+_SOURCE_LIST = re.compile(
+    r"\W*(?:sources?|references?|citations?|(?:资料)?来源|参考(?:资料|文献|来源)?|引用)\W*", re.IGNORECASE
+)
+_LABEL = re.compile(r"\A(?:\*\*)?(?:answer|答案?|回答)[:：](?:\*\*)?\s*", re.IGNORECASE)
+
+
+class AnswerFilter:
+    """Nothing is released before a supported sentence, so an abstention or a baseless answer shows no sentence."""
+
+    def __init__(self, checker: Attributor, titles: Sequence[str], drops: bool = False) -> None:
+        self._drops = drops
+        self._checker = checker
+        self._titles = content_words(" ".join(titles))
+        self._splitter = Splitter()
+        self._length = 0
+        self._seen: set[tuple[str, ...]] = set()
+        self._repeats: list[Piece] = []
+        self._held: list[Sentence] = []
+        self._gap = ""  # the widest before any sentence dropped since the last one kept
+        self._draft = ""
+        self._supported = self._uncited = self._declined = self._abstained = self._in_source_list = False
+        self._looped = False
+
+    @property
+    def stopped(self) -> bool:
+        """Whether more of the reply would be of no use."""
+        return self._looped or self._length > LONGEST_REPLY
+
+    def feed(self, text: str) -> Iterator[Sentence | Draft]:
+        room = max(0, LONGEST_REPLY - self._length)
+        self._length += len(text)
+        for piece in self._splitter.feed(text[:room]):
+            yield from self._consider(piece)
+        pending = self._splitter.draft()
+        if self._looped or self._abstained or _stutters(pending.prose):
+            self._looped = self._looped or (not self._abstained and _stutters(pending.prose[: -2 * PHRASE]))
+            return
+        written = "".join(sentence.gap + sentence.text for sentence in self._held) + pending.gap + pending.text
+        if (draft := _LABEL.sub("", without_agreed_word(written).strip())) and draft != self._draft:
+            self._draft = draft
+            yield Draft(draft)
+
+    def close(self, out_of_tokens: bool) -> Iterator[Sentence | Message]:
+        out_of_tokens = out_of_tokens or self._length > LONGEST_REPLY
+        for piece in self._splitter.close():
+            if piece.ended or not out_of_tokens or _stutters(piece.prose):
+                yield from self._consider(piece)
+        if not self._supported:
+            if self._declined:
+                return
+            if out_of_tokens and not self._held and not self._looped:
+                raise OutOfTokens
+            raise Problem(
+                _("The passages found do not support the language model's answer. A larger model may do better.")
+            )
+        if self._uncited and self._drops:
+            yield Message(_("Sentences that no passage supports were left out."))
+        elif self._uncited:
+            yield Message(_("No passage was found to support the sentences that have no citation."))
+        if self._looped:
+            yield Message(_("The language model began to repeat itself, and was stopped."))
+        elif out_of_tokens:
+            yield Message(_("The language model reached its token limit, so the answer may be incomplete."))
+
+    def _consider(self, piece: Piece) -> Iterator[Sentence]:
+        if self._looped or self._abstained:
+            return
+        words = tuple(_WORD.findall(_BULLET.sub("", piece.text).casefold()))
+        if _stutters(piece.prose):
+            self._looped = True
+        elif words in self._seen:
+            self._repeats.append(piece)
+            self._looped = len(self._repeats) >= LOOP
+        else:
+            if words:
+                self._seen.add(words)
+            # A list or a table may fairly say the same thing in two places; prose has no need to.
+            repeats, self._repeats = self._repeats, []
+            for repeat in repeats:
+                yield from self._release(repeat if _BLOCK.match(repeat.text) else replace(repeat, text=""))
+            for part in self._separate(piece):
+                yield from self._release(part)
+
+    def _separate(self, piece: Piece) -> list[Piece]:
+        """Cut at a stop that may be an abbreviation's, where one side would lend the other its citation."""
+        for end in () if piece.text.startswith("|") else possible_ends(piece.prose):
+            start = len(piece.text) - len(piece.text[end:].lstrip())
+            head = replace(piece, text=piece.text[:end], prose=piece.prose[:end])
+            tail = Piece(piece.text[end:start], piece.text[start:], piece.prose[start:], piece.numbers, piece.ended)
+            if all(len(_WORD.findall(part.text)) >= SHORTEST for part in (head, tail)):
+                supported = [bool(self._checker.citations(part.text, part.numbers)) for part in (piece, head, tail)]
+                if supported[0] and not all(supported):
+                    return [head, *self._separate(tail)]
+        return [piece]
+
+    def _release(self, piece: Piece) -> Iterator[Sentence]:
+        first = not self._supported and not self._held
+        text = _LABEL.sub("", piece.text) if first else piece.text
+        citations = () if text.endswith(("?", "？")) else self._checker.citations(text, piece.numbers)
+        declined = declines(text, bool(piece.numbers)) and not any(declines(cited.quote) for cited in citations)
+        if declined:
+            self._declined, self._abstained, citations = True, not self._supported, ()
+            text = "" if AGREED.search(text) else text
+        self._gap = max(piece.gap, self._gap, key=lambda gap: gap.count("\n"))
+        if self._abstained or self._is_clutter(text, piece.numbered):
+            return
+        unsupported = not (citations or declined or _FRAMING.fullmatch(text))
+        self._uncited = self._uncited or unsupported
+        if unsupported and self._drops:
+            return
+        self._held.append(Sentence(text, "model", citations, "" if first else self._gap, unsupported=unsupported))
+        self._gap = ""
+        self._supported = self._supported or bool(citations)
+        if self._supported:
+            held, self._held, self._draft = self._held, [], ""
+            yield from held
+
+    def _is_clutter(self, text: str, numbered: bool) -> bool:
+        """Whether it is stray punctuation, a source's label copied from the prompt, or a list of sources."""
+        if _SOURCE_LIST.fullmatch(text):
+            self._in_source_list = True
+            return True
+        if (numbered or self._in_source_list) and content_words(_BULLET.sub("", text)) <= self._titles:
+            return True
+        return not _WORD.search(_BULLET.sub("", text + " ")) and not _RULE.fullmatch(text)
+
+
+def _stutters(prose: str) -> bool:
+    words = [word for word in _WORD.findall(prose) if word.strip("X")]
+    phrases = Counter(tuple(words[start : start + PHRASE]) for start in range(len(words) - PHRASE + 1))
+    return max(phrases.values(), default=0) > LOOP

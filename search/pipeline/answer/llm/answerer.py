@@ -1,0 +1,87 @@
+"""Answers written by a language model, with every citation checked against the evidence."""
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
+
+from search.core.answer import Output, Prompted, Restart, Sentence
+from search.core.evidence import Evidence
+from search.core.passage import Passage
+from search.core.plan import Plan
+from search.core.question import Question
+from search.inference.chat.client import Server, TokenLimit, connect
+from search.inference.chat.dialect import Prompt
+from search.inference.chat.failures import ContextExceeded
+from search.inference.chat.wire import Token
+from search.messages import Message
+from search.messages import gettext_noop as _
+from search.pipeline.answer.llm.answer_filter import AnswerFilter
+from search.pipeline.answer.llm.attribution import Attributor, Similarity
+from search.pipeline.answer.llm.prompts import answer_prompt, size
+
+SHRINK = 0.75  # of a prompt that the server found too long: the context for the next prompt and its reply
+
+
+class ModelAnswerer:
+    """`similarity` gives a multilingual embedder's cosine between a sentence and each of several quotes."""
+
+    def __init__(self, server: Server, similarity: Similarity | None = None, drops: bool = False) -> None:
+        self.server = server
+        self.similarity = similarity
+        self.drops = drops  # sentences that nothing supports, in place of marking them
+
+    def answer(
+        self, question: Question, plan: Plan, evidence: Sequence[Evidence], tokens: list[Token] | None = None
+    ) -> Iterator[Output]:
+        """The reply's tokens are added to `tokens`, if the server gives their probabilities."""
+        passages = [item.passage for item in evidence if item.kept and item.passage.text.strip()]
+        if not passages:
+            return
+        deadline = time.monotonic() + self.server.timeout
+        context = self.server.context_tokens
+        answered = False
+        while True:
+            prompt, sources = answer_prompt(question, plan, passages, context)  # raises once nothing fits
+            started = False
+            yield Prompted(prompt.system, prompt.user)
+            try:
+                for output in self._write(replace(prompt, odds=tokens is not None), plan, sources, deadline, tokens):
+                    started = True
+                    answered = isinstance(output, Sentence) or (answered and not isinstance(output, Restart))
+                    yield output
+                break
+            except ContextExceeded:
+                # From the prompt's own size, so that the evidence shrinks and not just the room left for the reply.
+                context = int((size(prompt) - prompt.max_tokens) * SHRINK)
+                if started:
+                    answered = False
+                    yield Restart()
+        if answered and len(sources) < len(passages):
+            yield Message(
+                _("Only %(read)s of the %(kept)s passages fitted in the language model's context."),
+                {"read": len(sources), "kept": len(passages)},
+            )
+
+    def _write(
+        self, prompt: Prompt, plan: Plan, sources: list[Passage], deadline: float, tokens: list[Token] | None
+    ) -> Iterator[Output]:
+        checker = Attributor(plan.standalone, sources, self.similarity)
+        titles = [f"{source.title} {source.heading} {source.date or ''}" for source in sources]
+        composer, out_of_tokens = AnswerFilter(checker, titles, self.drops), False
+        with closing(connect(self.server).stream(prompt, deadline)) as reply:
+            for event in reply:
+                if isinstance(event, Restart):
+                    composer = AnswerFilter(checker, titles, self.drops)
+                    (tokens or []).clear()
+                    yield event
+                elif isinstance(event, TokenLimit):
+                    out_of_tokens = True
+                elif isinstance(event, Token):
+                    assert tokens is not None
+                    tokens.append(event)
+                else:
+                    yield from composer.feed(event)
+                    if composer.stopped:
+                        break
+        yield from composer.close(out_of_tokens)

@@ -1,0 +1,1 @@
+"""Validate edits, and apply them to each stage."""

@@ -1,0 +1,104 @@
+"""A short answer by the local model, with the sentence that bears it out. Whatever it cannot do is quoted instead."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from search.core.answer import Output, Prompted, Sentence, Trace
+from search.core.evidence import Citation, Evidence
+from search.core.generation import SCALE, GenerationRequest, GenerationResult, Reader
+from search.core.plan import Plan
+from search.core.protocols import Answerer
+from search.core.query_terms import QueryTerms
+from search.core.question import Question
+from search.messages import Message
+from search.messages import gettext_noop as _
+from search.pipeline.answer import summary
+from search.pipeline.answer.llm.attribution import Attributor
+from search.pipeline.quotes import quotes_in
+from search.text.values import folded
+
+MOST_READ = 4  # passages
+_SHARPNESS = 5.0  # logits for each unit of the search's score
+_UNCHECKABLE = ("", "yes", "no", "true", "false", "是", "是 的", "不 是", "否")
+_UNSUPPORTED = Message(_("No passage bears out what the local model wrote, so this answer is quoted instead."))
+
+
+@dataclass(frozen=True)
+class Generator:
+    model: str
+    write: Callable[[GenerationRequest], GenerationResult]
+    adapter: str = ""
+
+    def brief(self, question: str, read: Sequence[Evidence], reader: Reader) -> GenerationRequest:
+        passages = tuple(item.passage.indexed for item in read)
+        return GenerationRequest(self.model, question, passages, priors(read, reader), reader, self.adapter)
+
+
+def to_read(kept: Sequence[Evidence]) -> list[Evidence]:
+    """An answer of a few words comes from one place, so if the user has named any, only those are read."""
+    return ([item for item in kept if item.vouched] or list(kept))[:MOST_READ]
+
+
+def priors(read: Sequence[Evidence], reader: Reader) -> tuple[float, ...]:
+    """RAG weighs passages by the query encoder, which it trains. REPLUG takes the whole search as a black box.
+
+    The user's order counts: each passage takes the score of its place.
+    """
+    if reader in ("rag_sequence", "rag_token") and all(item.signals.get("dense") for item in read):
+        return tuple(SCALE * item.signals["dense"] for item in read)
+    return tuple(_SHARPNESS * score for score in sorted((item.score for item in read), reverse=True))
+
+
+@dataclass(frozen=True)
+class LocalAnswerer:
+    """`plain` decides whether the documents answer at all, since a small model never declines."""
+
+    generator: Generator
+    reader: Reader
+    plain: Answerer
+    wording: Callable[[str], QueryTerms]
+
+    def answer(self, question: Question, plan: Plan, evidence: Sequence[Evidence]) -> Iterator[Output]:
+        quoted = list(self.plain.answer(question, plan, evidence))
+        sentences = [each for each in quoted if isinstance(each, Sentence)]
+        compares = any(step.kind == "side" for step in plan.subqueries)
+        is_doubtful = len(sentences) < len(quoted)  # a notice says what the quotes lack
+        if not sentences or compares or is_doubtful or plan.summary or summary.is_summary(evidence):
+            yield from quoted
+            return
+        read = to_read(evidence)
+        written = self.generator.write(self.generator.brief(plan.standalone, read, self.reader))
+        weights = {item.passage.id: weight for item, weight in zip(read, written.weights, strict=True)}
+        unwanted = {folded(flag.text) for flag in question.flags}
+        cited = self._citations(plan.standalone, written.text, read, weights)
+        used = bool(cited) and folded(written.text) not in unwanted
+        if self.generator.adapter and not cited:  # words from no passage may be from whatever it was trained on
+            written = replace(written, text="", tokens=())
+        yield Prompted("", written.prompt)
+        yield Trace(
+            self.generator.model, self.reader, written.text, weights, written.tokens, used, bool(self.generator.adapter)
+        )
+        if not used:
+            yield from (*quoted, *[_UNSUPPORTED] * (not cited))
+            return
+        yield Sentence(written.text, "model", cited, "")
+        backing = [Sentence(" ".join(each.quote.split()), "source", (each,)) for each in cited]
+        backing = [each for each in backing if all(each.citations != other.citations for other in sentences)]
+        more = [each for each in (*backing, *sentences) if folded(each.text) not in (folded(written.text), *unwanted)]
+        for at, sentence in enumerate(more if question.style.length != "short" else ()):
+            gap = (sentence.gap or " ") if at else "\n\n"
+            yield replace(sentence, gap=gap if question.style.format == "prose" else "\n- ")
+
+    def _citations(
+        self, question: str, text: str, read: Sequence[Evidence], weights: dict[int, float]
+    ) -> tuple[Citation, ...]:
+        """The sentence that has these very words and suits the question best, or else whatever supports them."""
+        if (words := folded(text)).strip() in _UNCHECKABLE:
+            return ()
+        wording, passages = self.wording(question), [item.passage for item in read]
+        holding = [quote for passage in passages for quote in quotes_in(passage) if words in folded(quote.text)]
+        if holding:
+            best = max(holding, key=lambda each: weights[each.passage.id] + wording.covered(each.text) + each.whole)
+            return (Citation(best.passage.id, best.text),)
+        weighty = [number for number, each in enumerate(passages, 1) if weights[each.id] >= 0.5 / len(passages)]
+        return Attributor(question, passages).citations(text, weighty)

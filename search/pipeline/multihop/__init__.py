@@ -1,0 +1,1 @@
+"""Multi-hop and corrective retrieval: steps that depend on other steps' evidence."""

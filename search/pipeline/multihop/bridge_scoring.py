@@ -1,0 +1,238 @@
+"""The next hop: passages that share a name with one already found, and have what that one lacks.
+
+Naming the bridge and finding the passage are one choice, so no model has to read the name off first. The weights were
+fitted on the training splits of HotpotQA and MuSiQue together: see docs/evaluation.md.
+"""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+from search.core.corpus import Corpus
+from search.core.passage import Passage
+from search.core.plan import Finding
+from search.core.query_terms import QueryTerms
+from search.core.question import Filters
+from search.inference.cache import Scorer
+from search.pipeline import titles
+from search.pipeline.quotes import Quote, quotes_in
+from search.text.language import is_chinese, is_unspaced
+from search.text.terms import terms
+from search.text.values import Kind, folded, values
+
+_FETCHED = 20  # by the anchor's names with the wanted words, and as many by its names alone
+_MOST_TERMS = 48
+_READ_CLOSELY = 6
+_LONGEST_NAME = 10  # Chinese characters
+_LEAST_RARITY, _LEAST_WITHOUT_CAPITALS = 0.35, 0.7
+_QUOTED = re.compile(r'"([A-Z][^"]{2,60}?)[.,]?"')  # a work's title, whose small words have no capitals
+_DAMPING = 3.0  # in IDF: to have all of very little is not much
+
+
+class HopFeatures(NamedTuple):
+    """What speaks for a passage as the hop from an anchor."""
+
+    base: float = 1
+    anchor_score: float = 0  # below the best anchor's
+    anchor_named: float = 0  # by the question
+    wanted: float = 0  # share of the wanted words that it has
+    wanted_in_title: float = 0
+    repeats: float = 0  # share of the earlier search's words that it has
+    title_mentioned: float = 0  # by the anchor
+    mentions_anchor: float = 0
+    mentions_asked: float = 0  # the anchor's title, which the question has anyway
+    name: float = 0  # the rarity of the name that they share
+    name_in_title: float = 0
+    name_at_hand: float = 0  # how much of the earlier search is in the anchor's sentence with the name
+    name_and_wanted: float = 0
+    read: float = 0  # by the cross-encoder
+    logit: float = 0
+
+
+WEIGHTS = HopFeatures(
+    base=-1.75,
+    anchor_score=0.35,
+    anchor_named=0.28,
+    wanted=0.72,
+    wanted_in_title=0.6,
+    repeats=-0.22,
+    title_mentioned=0.55,
+    mentions_anchor=0.26,
+    mentions_asked=-0.44,
+    name=0.54,
+    name_in_title=0.37,
+    name_at_hand=0.28,
+    name_and_wanted=0.33,
+    read=0.72,
+    logit=0.1,
+)
+
+
+@dataclass(frozen=True)
+class Anchor:
+    passage: Passage
+    lead: float  # its score less the best anchor's
+    wanted: Mapping[str, float]  # the IDF of each term that the next passage should have
+    step: str  # the words of the next search, with a `{}` for the name
+
+
+@dataclass(frozen=True)
+class Link:
+    anchor: Anchor
+    passage: Passage
+    name: str  # blank if they share none
+    ties: HopFeatures
+    title: float  # the rarity of its title, if the question names it
+
+    @cached_property
+    def strength(self) -> float:
+        return sum(weight * tie for weight, tie in zip(WEIGHTS, self.ties, strict=True))
+
+    @property
+    def score(self) -> float:
+        return self.strength + titles.WEIGHT * self.title
+
+    def finding(self, query: str) -> Finding:
+        source, name = self.anchor.passage, folded(self.name)
+        quotes = quotes_in(source)
+        holding = [each for each in quotes if each.kind != "heading" and name in folded(each.text)] or quotes
+        asked = set(terms(query))
+        quote = max(holding, key=lambda each: len(asked.intersection(terms(each.text))), default=None)
+        return Finding(self.name, query, "read", source.id, source.document, quote.text if quote else source.text)
+
+
+@dataclass(frozen=True)
+class _Name:
+    text: str
+    words: str  # folded
+    rarity: float
+    at_hand: float
+
+
+class _Text:
+    def __init__(self, passage: Passage) -> None:
+        self.terms, self.words = set(terms(passage.indexed)), folded(passage.indexed)
+        self.title_terms, self.title_words = set(terms(passage.title)), folded(passage.title)
+        self.subject = folded(titles.subject(passage)) if titles.subject(passage).strip() else ""
+
+
+class Linker:
+    def __init__(self, corpus: Corpus, filters: Filters, question: str, query: str, kind: Kind = "name") -> None:
+        """`query` found the anchors, and is answered by a value of that `kind`."""
+        self._corpus, self._filters, self._kind = corpus, filters, kind
+        self._wording, self._asked, self._known = QueryTerms(corpus, query), set(terms(query)), folded(query)
+        self._question = folded(f"{question} | {query}")
+        self._texts: dict[int, _Text] = {}
+
+    def links(self, anchors: Sequence[Anchor], also: Sequence[int], barred: Set[int]) -> list[Link]:
+        """The best link to each passage that is not barred, best first. Those in `also` are always considered."""
+        return _best([link for anchor in anchors for link in self._from(anchor, also, barred)])
+
+    def _from(self, anchor: Anchor, also: Sequence[int], barred: Set[int]) -> Iterator[Link]:
+        corpus, source = self._corpus, anchor.passage
+        names = self._names(source)
+        # Chinese has no capitals, so any rare word of the sentences at hand may be the name.
+        spoken = [each.text for each in self._at_hand(source)] if is_chinese(source.text) else []
+        words = {term for text in (*(each.text for each in names), *spoken) for term in terms(text)} - self._asked
+        rare = sorted(corpus.idf(sorted(words)).items(), key=lambda item: -item[1])
+        own = dict([(term, idf) for term, idf in rare if len(term) > 1 or not is_unspaced(term)][:_MOST_TERMS])
+        searches = ({term: idf / 2 for term, idf in own.items()} | dict(anchor.wanted), own)
+        ids = {pk for weights in searches for pk in corpus.keyword(weights, self._filters, _FETCHED)}
+        for passage in corpus.passages(sorted(ids.union(also).difference(barred))):
+            if passage.id != source.id:
+                yield self._link(anchor, passage, names + self._subjects(passage, spoken))
+
+    def _link(self, anchor: Anchor, passage: Passage, names: Sequence[_Name]) -> Link:
+        corpus, source = self._corpus, anchor.passage
+        ours, theirs = self._text(source), self._text(passage)
+        # Passages of one document share their subject anyway, so its title ties nothing.
+        apart = ours.subject != theirs.subject
+        shared = [
+            each for each in names if each.words in theirs.words and (apart or each.words not in ours.title_words)
+        ]
+        best = max(
+            shared, key=lambda each: each.rarity + each.at_hand / 2 + (each.words in theirs.title_words), default=None
+        )
+        mentioned = apart and theirs.subject and theirs.subject in ours.words and theirs.subject not in self._known
+        back, asked = bool(apart and ours.subject and ours.subject in theirs.words), ours.subject in self._known
+        mass = sum(anchor.wanted.values()) + _DAMPING
+        wanted, in_title = (
+            sum(idf for term, idf in anchor.wanted.items() if term in held) / mass
+            for held in (theirs.terms, theirs.title_terms)
+        )
+        rarity = best.rarity if best else 0
+        ties = HopFeatures(
+            anchor_score=anchor.lead,
+            anchor_named=titles.named(corpus, self._known, source),
+            wanted=wanted,
+            wanted_in_title=in_title,
+            repeats=self._wording.matched(theirs.terms) / (sum(self._wording.weights.values()) or 1),
+            title_mentioned=titles.rarity(corpus, terms(titles.subject(passage))) if mentioned else 0,
+            mentions_anchor=back and not asked,
+            mentions_asked=back and asked,
+            name=rarity,
+            name_in_title=rarity * bool(best and best.words in theirs.title_words),
+            name_at_hand=best.at_hand if best else 0,
+            name_and_wanted=rarity * wanted,
+        )
+        by_title = self._kind == "name" and ties.title_mentioned >= max(_LEAST_RARITY, ties.name_in_title)
+        name = titles.subject(passage) if by_title else best.text if best else ""
+        return Link(anchor, passage, name, ties, titles.named(corpus, self._question, passage))
+
+    def _names(self, passage: Passage) -> list[_Name]:
+        said = [(quote.text, self._wording.covered(quote.text)) for quote in quotes_in(passage)]
+        found = [(each.text, near) for text, near in said for each in values(text) if each.kind == self._kind]
+        found += [(name, near) for text, near in said for name in _QUOTED.findall(text) if self._kind == "name"]
+        found += [(titles.subject(passage), max((near for _, near in said), default=0))] * (self._kind == "name")
+        self._corpus.idf([term for text, _ in found for term in terms(text)])  # one query for all
+        names = {}
+        for text, near in sorted(found, key=lambda each: each[1]):
+            rarity = titles.rarity(self._corpus, set(terms(text)) - self._asked)
+            if rarity >= _LEAST_RARITY:
+                names[folded(text)] = _Name(text, folded(text), rarity, near)
+        return list(names.values())
+
+    def _at_hand(self, passage: Passage) -> list[Quote]:
+        return sorted(quotes_in(passage), key=lambda quote: -self._wording.covered(quote.text))[:2]
+
+    def _subjects(self, passage: Passage, spoken: Sequence[str]) -> list[_Name]:
+        """In Chinese, a name is what a sentence of the next passage opens with and the anchor also says."""
+        found = []
+        for quote in quotes_in(passage) if spoken and self._kind == "name" else ():
+            for text in spoken:
+                openings = (quote.text[:length] for length in range(_LONGEST_NAME, 1, -1))
+                shared = next((each for each in openings if each in text), "")
+                pairs = [term for term in terms(shared) if len(term) == 2 and is_unspaced(term)]
+                if pairs and shared.isalpha() and self._asked.isdisjoint(pairs):
+                    rarity = max(titles.rarity(self._corpus, [pair]) for pair in pairs)
+                    found.append(_Name(shared, folded(shared), rarity, self._wording.covered(text)))
+        return [each for each in found if each.rarity >= _LEAST_WITHOUT_CAPITALS]
+
+    def _text(self, passage: Passage) -> _Text:
+        if passage.id not in self._texts:
+            self._texts[passage.id] = _Text(passage)
+        return self._texts[passage.id]
+
+
+def read_closely(reranker: Scorer, links: Sequence[Link]) -> list[Link]:
+    """The cross-encoder reads the best few passages beside the search that their names would make."""
+    chosen: dict[str, list[Link]] = {}
+    for link in [each for each in links if each.name][:_READ_CLOSELY]:
+        if reranker.reads(query := link.anchor.step.replace("{}", link.name, 1)):
+            chosen.setdefault(query, []).append(link)
+    read = {}
+    for query, own in chosen.items():
+        for link, logit in zip(
+            own, reranker.scores(query, [each.passage.indexed for each in own]).tolist(), strict=True
+        ):
+            read[link.passage.id] = replace(link, ties=link.ties._replace(read=1, logit=logit))
+    return _best([read.get(link.passage.id, link) for link in links])
+
+
+def _best(links: Sequence[Link]) -> list[Link]:
+    best: dict[int, Link] = {}
+    for link in sorted(links, key=lambda each: -each.score):
+        best.setdefault(link.passage.id, link)
+    return list(best.values())

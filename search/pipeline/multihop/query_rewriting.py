@@ -1,0 +1,46 @@
+"""Other ways to put a question, from a language model."""
+
+import time
+
+from search.inference.chat.client import Server, connect
+from search.inference.chat.dialect import Prompt
+from search.inference.chat.replies import first_object, line
+from search.messages import Problem
+from search.pipeline.answer.llm.prompts import as_data
+from search.pipeline.multihop.plan_state import PlanState
+from search.text.language import is_chinese
+from search.text.numbers import offered_numbers, stated_numbers
+from search.text.terms import codes
+
+SECONDS = 10
+_LONGEST_ADDITION = 200  # characters
+
+_SYSTEM = """You reword a question without answering it. Keep its meaning, names and numbers.
+Reply with one JSON object:
+{"rewordings": ["...", "..."], "translation": "..."}
+- rewordings: two, in the question's language, with the words that a document on the subject would use.
+- translation: the question in %s."""
+
+
+def rewordings(server: Server, question: str, deadline: float) -> list[str]:
+    """Up to two in its own language, and then one in another. Raises Problem."""
+    prompt = Prompt(_SYSTEM % ("English" if is_chinese(question) else "Chinese"), as_data(question), 250)
+    reply = first_object(connect(server).complete(prompt, deadline), {"rewordings"}) or {}
+    listed = reply.get("rewordings")
+    texts = map(line, [*(listed[:2] if isinstance(listed, list) else ()), reply.get("translation")])
+    return [text for text in dict.fromkeys(texts) if text not in ("", "...", question) and _is_faithful(text, question)]
+
+
+def reworded(server: Server, trail: PlanState) -> str:
+    """For corrective retrieval, which goes on without it if the model fails."""
+    try:
+        return next(
+            iter(rewordings(server, trail.plan.standalone, time.monotonic() + min(SECONDS, server.timeout))), ""
+        )
+    except Problem:
+        return ""
+
+
+def _is_faithful(text: str, question: str) -> bool:
+    same_numbers = stated_numbers(question) <= offered_numbers(text) and codes(question) == codes(text)
+    return same_numbers and len(text) <= len(question) + _LONGEST_ADDITION

@@ -1,0 +1,1 @@
+"""Query analysis: from a question and its history to subqueries."""

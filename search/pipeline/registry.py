@@ -1,0 +1,117 @@
+"""Each stage's methods by name. A collection's settings choose among them, and `whetstone eval` compares them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from search.core.generation import READERS, Reader
+from search.core.protocols import Answerer
+from search.core.query_terms import QueryTerms
+from search.inference.chat.client import Server
+from search.inference.remote_encoder import is_remote
+from search.pipeline.answer.context_compression import ContextCompression
+from search.pipeline.answer.extractive import ExtractiveAnswerer
+from search.pipeline.answer.llm.answerer import ModelAnswerer
+from search.pipeline.evidence import EvidenceStage
+from search.pipeline.experimental.flare import Flare
+from search.pipeline.experimental.local_answerer import LocalAnswerer
+from search.pipeline.experimental.rowen import Rowen
+from search.pipeline.multihop.bridging import RuleChain
+from search.pipeline.multihop.corrective import Corrector, tidied
+from search.pipeline.multihop.llm_chain import ModelChain
+from search.pipeline.multihop.query_rewriting import reworded
+from search.pipeline.plan.llm import ModelPlanner
+from search.pipeline.plan.rules import RulePlanner
+from search.pipeline.resources import Resources
+from search.pipeline.retrieve import retrievers
+from search.pipeline.retrieve.cache import cached
+from search.pipeline.runner import Pipeline
+
+RETRIEVERS: dict[str, Callable[[Resources], retrievers.Retriever]] = {
+    "hybrid": retrievers.HybridRetriever,
+    "keyword": retrievers.KeywordRetriever,
+    "dense": retrievers.DenseRetriever,
+}
+# "auto" is the language model where one is connected, and the other method where none is.
+CHOICES = {
+    "planner": ("auto", "rules"),
+    "chain": ("auto", "rules", "off"),
+    "retriever": tuple(RETRIEVERS),
+    "answerer": ("auto", "extractive", "local"),
+    "adaptive": ("off", "flare", "rowen"),
+    "memory": ("off", "on"),
+    "unsupported": ("mark", "drop"),
+    "reader": READERS,
+    # These say what the nightly job does with the local generator.
+    "level": ("frozen", "retriever", "both"),
+    "teacher": ("atlas", "replug_lsr"),
+    "tuning": ("sft", "dpo", "retrobust", "info_rag", "joint"),
+}
+
+
+@dataclass(frozen=True)
+class Methods:
+    planner: str = "auto"
+    retriever: str = "hybrid"
+    answerer: str = "auto"
+    chain: str = "auto"
+    adaptive: str = "off"
+    memory: str = "off"
+    unsupported: str = "mark"
+    reader: Reader = "concatenation"
+    level: str = "frozen"
+    teacher: str = "atlas"
+    tuning: str = "sft"
+
+    @classmethod
+    def named(cls, names: dict[str, str]) -> "Methods":
+        """Raises ValueError."""
+        for stage, name in names.items():
+            if stage not in CHOICES:
+                raise ValueError(f"There is no stage “{stage}”. Choose from: {', '.join(CHOICES)}.")
+            if name not in CHOICES[stage]:
+                raise ValueError(f"There is no {stage} “{name}”. Choose from: {', '.join(CHOICES[stage])}.")
+        if names.get("level") == "both" and names.get("answerer") != "local":
+            raise ValueError("The level “both” trains the local model's answers, so it needs the answerer “local”.")
+        return cls(**names)  # type: ignore[arg-type]
+
+    def finder(self, resources: Resources) -> EvidenceStage:
+        server = resources.server if self.planner == self.chain == "auto" else None
+        # A chain sends passages, as only an answer may.
+        chain = ModelChain(server, resources) if server and self.answerer == "auto" else RuleChain(resources)
+        corrector = Corrector([tidied, *([partial(reworded, server)] if server else [])])
+        growers = [] if self.chain == "off" else [corrector.grow, chain.grow]
+        return EvidenceStage(resources, cached(RETRIEVERS[self.retriever](resources), resources), chain, growers)
+
+    def pipeline(self, resources: Resources) -> Pipeline:
+        rules, extractive, server = RulePlanner(resources), ExtractiveAnswerer(resources), resources.server
+        plans, writes = self.planner == "auto", self.answerer == "auto"
+        answerer: Answerer = self._writer(server, resources) if server and writes else extractive
+        if self.answerer == "local" and resources.generator:
+            answerer = LocalAnswerer(
+                resources.generator, self.reader, extractive, partial(QueryTerms, resources.corpus)
+            )
+        return Pipeline(
+            planner=ModelPlanner(server) if server and plans else rules,
+            finder=self.finder(resources),
+            answerer=answerer,
+            plain_planner=rules,
+            plain_answerer=extractive,
+            reads=lambda question: resources.encoder().reads(question),
+            trouble=lambda: resources.encoder().trouble,
+            model=server.model if server and (plans or writes) else "",
+            writer=server.model if server and writes else "",
+        )
+
+    def _writer(self, server: Server, resources: Resources) -> Answerer:
+        def similarity(sentence: str, quotes: Sequence[str]) -> list[float]:
+            vectors = resources.encoder().passages([sentence, *quotes])
+            return (vectors[1:] @ vectors[0]).tolist()
+
+        compares = resources.encoder().multilingual and not is_remote(resources.encoder().name)
+        model = ModelAnswerer(server, similarity if compares else None, self.unsupported == "drop")
+        look_up = self.finder(resources).look_up
+        writer: Answerer = Flare(model, look_up) if self.adaptive == "flare" else model
+        if self.adaptive == "rowen" or self.memory == "on":
+            writer = Rowen(writer, server, look_up, always=self.adaptive == "rowen", from_memory=self.memory == "on")
+        return ContextCompression(writer, resources)

@@ -1,0 +1,1 @@
+"""First-stage retrieval: from a query to candidate passages."""

@@ -1,0 +1,1 @@
+"""Document ACLs: who may see which of a collection's documents."""

@@ -1,0 +1,93 @@
+"""Correct a run: store its child, which `execution` then carries out."""
+
+import hashlib
+import json
+import uuid
+from collections.abc import Sequence
+
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from search import access, races
+from search.connectors.web import results as web
+from search.core import edits as v
+from search.core.passage import Passage
+from search.core.record import Record, Unedited
+from search.index.corpus import PostgresCorpus
+from search.messages import Problem
+from search.messages import gettext_noop as _
+from search.models import Run
+from search.pipeline.edits.validation import EditValidator, filters_after, style_after
+from search.runs import redaction
+from search.runs.actions import Asker, count_request
+
+
+@transaction.atomic
+def edit(asker: Asker, parent: Run, edits: Sequence[v.Edit], actor: str = "person") -> tuple[Run, bool]:
+    """The child run, and whether it is new: a repeated submission gets the first one's. Raises Refused or Busy.
+
+    The child is the asker's own, whoever's the parent is.
+    """
+    races.hold(parent.collection_id, asker.user.pk)
+    count_request(asker)
+    parent = access.opened(asker.user, parent)
+    own = access.own_runs(asker.user, asker.visitor)
+    user = asker.user if isinstance(asker.user, User) else None
+    is_own = (parent.user_id, parent.visitor) == (user and user.pk, "" if user else asker.visitor)
+    child = Run(collection=parent.collection, user=user, visitor="" if user else asker.visitor, parent=parent)
+    given = [actor, *(each.model_dump(mode="json") for each in edits)]
+    child.submission = hashlib.sha256(json.dumps(given).encode()).hexdigest()
+    record, start = parent.record, validate_edits(parent, edits, str(child.pk), actor)
+    # Documents are locked before runs, in the order that deleting a document takes them.
+    if redaction.hold(start.documents | record.documents):
+        raise v.Refused("run", Problem(_("A document of this answer has just been deleted. Try again.")))
+    if not Run.objects.filter(pk=parent.pk).select_for_update(no_key=True).values_list("pk"):
+        raise v.Refused("run", Problem(_("This answer has been deleted.")))
+    if repeated := own.filter(parent=parent, submission=child.submission).exclude(status=Run.Status.FAILED).first():
+        return access.opened(asker.user, repeated), False
+    if undone := [each.run for each in record.edits if each not in start.edits]:
+        own.filter(pk__in=undone).update(submission="")  # to make those edits again is no repeat
+
+    child.session, child.previous_id = (parent.session, parent.previous_id) if is_own else (str(uuid.uuid4()), None)
+    _inherit(child, parent, start)
+    child.save(force_insert=True)
+    return child, True
+
+
+def unsaved_child(parent: Run, edits: Sequence[v.Edit]) -> Run:
+    """The child that its asker would get for these edits, not stored. Raises Refused."""
+    child = Run(collection=parent.collection, user_id=parent.user_id, visitor=parent.visitor, parent=parent)
+    _inherit(child, parent, validate_edits(parent, edits, str(child.pk)))
+    return child
+
+
+def validate_edits(parent: Run, edits: Sequence[v.Edit], version: str, actor: str = "person") -> Record:
+    """What the next version starts from. Raises Refused."""
+    record = parent.record
+    if parent.status != Run.Status.DONE or not record.plan:
+        raise v.Refused("run", Problem(_("Only a finished search can be corrected.")))
+
+    def elsewhere(pk: int) -> Passage | None:
+        index = parent.collection.live_index()
+        hidden = parent.hidden | web.hidden_in(parent)
+        return next(iter(PostgresCorpus(index, hidden).passages([pk])), None) if index else None
+
+    unedited = record.unedited or Unedited(record.plan.bare, parent.filters, parent.style, parent.filters_carry)
+    standing = EditValidator(record, unedited, parent.question, elsewhere).admit(edits, version, actor)
+    return Record(unedited=unedited, borrowed=record.borrowed, edits=standing)
+
+
+def _inherit(child: Run, parent: Run, start: Record) -> None:
+    assert start.unedited
+    for name in ("family", "question", "depth", "limit", "learn", "reader", "hidden"):
+        setattr(child, name, getattr(parent, name))
+    child.filters, child.style = filters_after(start.unedited, start.edits), style_after(start.unedited, start.edits)
+    child.filters_carry = start.unedited.filters_carry or any(isinstance(each.edit, v.Filter) for each in start.edits)
+    child.record = start
+
+
+def last_step(run: Run) -> list[v.Edit]:
+    """The edits that undo the latest submission that still stands. Raises Refused."""
+    if not (edits := run.record.edits):
+        raise v.Refused("run", Problem(_("There is nothing to undo.")))
+    return [v.Undo(edit=each.id) for each in reversed(edits) if each.run == edits[-1].run]

@@ -1,0 +1,91 @@
+import random
+
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from feedback.memory.aggregate import noisy_or
+from feedback.memory.judgments import Judgment, JudgmentSet, QueryJudgments
+from feedback.memory.leakage import Provenance
+from feedback.memory.trust import earned
+from feedback.memory.validation import fit_and_test
+
+
+def box(voters, subjects=30):
+    """Each voter asks about each subject in words of their own, and marks its five passages."""
+    ballots, vectors, terms = [], {}, {}
+    for subject in range(subjects):
+        for voter, opinion in voters.items():
+            topic = len(ballots)
+            vectors[topic], terms[topic] = np.eye(subjects)[subject], {f"s{subject}": 0.9, f"t{topic}": 0.44}
+            marks = {5 * subject + at: Judgment(opinion(at), 1 - at / 10) for at in range(5)}
+            ballots.append(
+                QueryJudgments(voter, topic, marks, Provenance(topic + 1, topic + 1, frozenset([abs(voter)])))
+            )
+    return JudgmentSet(ballots, vectors, terms)
+
+
+def honest(at):
+    return 1 if at == 3 else -1
+
+
+def test_consistent_votes_are_shared_and_random_ones_are_not():
+    assert fit_and_test(box({1: honest, 2: honest}), {1: 1, 2: 1}).holds
+    assert not fit_and_test(box({1: honest, 2: honest}, subjects=3), {1: 1, 2: 1}).holds
+    for seed in range(5):
+        chance = random.Random(seed)
+        voters = dict.fromkeys((1, 2), lambda at, chance=chance: chance.choice((1, -1)))
+        assert not fit_and_test(box(voters), {1: 1, 2: 1}).holds
+
+
+def test_repeating_oneself_proves_nothing():
+    repeated = box({1: honest, 2: honest})
+    ballots = [ballot._replace(voter=1) for ballot in repeated.ballots]
+    terms = {topic: {f"s{topic // 2}": 1.0} for topic in repeated.terms}
+    assert not fit_and_test(JudgmentSet(ballots, repeated.vectors, terms), {1: 1}).holds
+
+
+def test_a_passage_that_is_judged_again_only_because_it_was_liked_proves_nothing():
+    for seed in range(3):
+        chance = random.Random(seed)
+        tossed = box(dict.fromkeys((1, 2), lambda at, chance=chance: chance.choice((1, -1))), subjects=150)
+        for first, second in zip(tossed.ballots[::2], tossed.ballots[1::2], strict=True):
+            for passage in (pk for pk, mark in first.marks.items() if mark.value < 0):
+                second.marks[passage + 10_000] = second.marks.pop(passage)  # it was sunk, and another took its place
+        assert not fit_and_test(JudgmentSet(tossed.ballots, tossed.vectors, tossed.terms), {1: 1, 2: 1}).holds
+        unordered = [ballot._replace(occasion=Provenance()) for ballot in tossed.ballots]
+        assert fit_and_test(JudgmentSet(unordered, tossed.vectors, tossed.terms), {1: 1, 2: 1}).holds
+
+
+def test_agents_help_to_predict_people_and_are_never_the_test():
+    assert fit_and_test(box({-1: honest, 2: honest}), {-1: 0.5, 2: 1}).holds
+    assert fit_and_test(box({-1: honest, -2: honest}), {-1: 1, -2: 1}).ballots == 0
+
+
+def test_what_people_read_tests_the_memory_once_its_place_is_allowed_for():
+    def proof(read):
+        agents, few = box({-1: honest, 2: honest}, subjects=60), []
+        for ballot in agents.ballots[1:17:2]:  # too few and too plain to show anything
+            few.append(
+                ballot._replace(marks={-pk: Judgment(2 * (pk % 5 == 0) - 1, m.score) for pk, m in ballot.marks.items()})
+            )
+        readings = [
+            each._replace(marks={pk: Judgment(float(pk % 5 == read()), mark.score) for pk, mark in each.marks.items()})
+            for each in agents.ballots[17::2]
+        ]
+        few[0] = agents.ballots[1]
+        return fit_and_test(
+            JudgmentSet([*agents.ballots[::2], *few], agents.vectors, agents.terms, readings), {-1: 0.1, 2: 1}
+        )
+
+    assert proof(lambda: 3).holds and not proof(lambda: 0).holds
+
+
+def test_a_hostile_member_loses_trust_and_the_others_keep_it():
+    voters = {1: honest, 2: honest, 3: honest, 4: lambda at: -honest(at)}
+    assert earned(box(voters), dict.fromkeys(voters, 0.6)) == {1: 0.6, 2: 0.6, 3: 0.6, 4: 0}
+
+
+@given(st.lists(st.floats(-1, 1)), st.floats(0, 1))
+def test_no_amount_of_voting_takes_a_person_past_their_trust(weights, trust):
+    assert max(noisy_or([(1, weight) for weight in weights], {1: trust})) <= trust + 1e-9

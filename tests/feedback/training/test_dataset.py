@@ -1,0 +1,69 @@
+import pytest
+
+from feedback import actions
+from feedback.memory import refresh
+from feedback.models import Actor, Nudge, Release
+from feedback.releases import serving
+from feedback.schemas.release_config import ReleaseConfig
+from feedback.training import dataset, replay
+from feedback.training.budget import Clock
+from feedback.training.offline_eval import Evaluator
+from search.core import edits as v
+from search.ingest import actions as documents
+from search.runs.actions import Asker
+from tests.feedback.driving import STAFF, edited, item, on, order, run_of, undone
+
+
+def choices(collection):
+    index = collection.live_index()
+    sources = dict(index.passages.values_list("pk", "document__source"))
+    return [
+        (choice.kind, round(choice.weight, 2), {sources[pk]: value for pk, value in choice.values.items()})
+        for asked in dataset.training_queries(index, 2**62)
+        for choice in asked.choices
+    ]
+
+
+def test_a_pin_stands_against_all_that_were_shown_and_withdrawn_feedback_is_left_out(offices, api):
+    run = run_of(api)
+    pinned = edited(api, run, on(run, "leave", "pin"))
+    assert choices(offices) == [("judged", 1, {"oslo": 0, "bergen": 0, "history": 0, "leave": 1})]
+    graded = edited(api, pinned, on(run, "oslo", "label", grade=0), on(run, "bergen", "label", grade=1))
+    assert choices(offices) == [("judged", 1, {"oslo": 0, "bergen": 0.75, "leave": 1})]
+    undone(api, graded)
+    documents.delete_document(offices.documents.get(source="leave"))
+    assert choices(offices) == []
+
+
+def test_a_low_click_weighs_more_and_an_agent_less_than_a_person(offices, api, api_as, member, owner, ask):
+    for client, place in ((api, 0), (api_as(member("rita", offices)), 3)):
+        run = run_of(client)
+        opened = {"kind": "open_citation", "passage": run["evidence"][place]["passage"]}
+        client.post(f"/api/v1/runs/{run['id']}/signals/", opened)
+    run = ask(offices, STAFF)
+    actions.correct(Asker(owner), run, [v.Pin(passage=run.record.evidence[1].passage.id)], Actor.AGENT)
+    assert [each[:2] for each in choices(offices)] == [("agent", 0.3), ("click", 0.6 * 0.05 * 4), ("click", 0.05)]
+
+
+def test_nudges_serve_as_they_were_tested_are_blind_to_their_own_question_and_go_with_their_feedback(
+    offices, api, api_as, member
+):
+    run = run_of(api)
+    child = edited(api, run, on(run, "leave", "pin"))
+    refresh.refresh(offices.pk)
+    index, leave = offices.live_index(), item(run, "leave")["passage"]
+    bench = Evaluator(index, Clock(600), lambda *_: None)
+    (pool,), _ = bench.first_pass(dataset.training_queries(index, 2**62), ReleaseConfig())
+    shifts = replay.shifts_of([pool], 2**62)
+    assert not pool.sheet(shifts)[:, replay.MEMORY.start :].any()
+
+    release = Release(collection=offices, number=1, state="chosen", encoder=index.encoder, base_reranker=index.reranker)
+    release.recipe = ReleaseConfig(nudge=5.0)
+    release.save()
+    shifts.store(release, index)
+    rita = api_as(member("rita"))
+    assert serving.live(index) == release and order(served := run_of(rita))[0] == "leave"
+    assert item(served, "leave")["shares"]["feedback"] == pytest.approx(5 * shifts.gains(pool.vector)[leave], abs=0.01)
+    undone(api, child)
+    refresh.refresh(offices.pk)
+    assert not Nudge.objects.exists() and order(run_of(rita)) == order(run)

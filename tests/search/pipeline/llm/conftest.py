@@ -1,0 +1,16 @@
+import pytest
+
+from search.inference.chat.client import Server, connect
+from tests.search.pipeline.llm.scripted import ScriptedServer
+
+
+@pytest.fixture
+def scripted():
+    connect.cache_clear()  # a port can come round again, and its client would remember the last script
+    with ScriptedServer() as running:
+        yield running
+
+
+@pytest.fixture
+def server(scripted):
+    return Server("test-model", scripted.url)

@@ -1,0 +1,1 @@
+"""Middleware, load shedding, request size and health probes."""

@@ -1,0 +1,54 @@
+"""The browser's address bar, and the page that says how to connect other programs."""
+
+import json
+from urllib.parse import urlencode
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_safe
+
+from search import access, plugins
+from search.pages.forms.asking import AskForm
+from search.pages.requests import page, signed_in, typed
+from search.pages.views import search
+from whetstone.integrations.views import origin
+
+
+@require_safe
+def description(request: HttpRequest) -> HttpResponse:
+    """Browsers fetch it without cookies."""
+    context = {"origin": origin(request)}
+    return render(request, "integrations/opensearch.xml", context, "application/opensearchdescription+xml")
+
+
+@page("GET")
+def find(request: HttpRequest) -> HttpResponse:
+    """Ask at once only what the person typed themselves. A link from another site just fills in the search box."""
+    if "prefetch" in request.headers.get("Sec-Purpose", ""):
+        return HttpResponse(status=403)  # a browser would show a successful guess in place of the real request
+    question = typed(request)
+    mark, _, rest = question.partition(" ")
+    collection = access.collections(request.user).filter(slug=mark[1:]).first() if mark.startswith("@") else None
+    question = rest.strip() if collection else question
+    if not (collection := collection or search.usual_collection(request)):
+        signed_in(request)
+        return redirect("home")
+    if question and request.method == "GET" and request.headers.get("Sec-Fetch-Site") in ("none", "same-origin"):
+        habits = plugins.installed().habits(request.user)
+        form = AskForm({"question": question, "depth": habits.depth, **vars(habits.style)})
+        if run_id := form.submit(request, collection):
+            return redirect("run", run_id)
+    return redirect(f"{reverse('search', args=[collection.slug])}?{urlencode({'q': question})}")
+
+
+@page("GET")
+def connect(request: HttpRequest) -> HttpResponse:
+    site = origin(request)
+    server = {"type": "http", "url": f"{site}mcp", "headers": {"Authorization": "Bearer TOKEN"}}
+    context = {
+        "origin": site,
+        "slugs": access.collections(signed_in(request)).values_list("slug", flat=True)[:20],
+        "mcp_settings": json.dumps({"mcpServers": {"whetstone": server}}, indent=2),
+    }
+    return render(request, "integrations/connect.html", context)

@@ -1,0 +1,57 @@
+"""The checks in their order. One whose ground has failed is skipped."""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import partial
+
+from django.db import connections
+
+from search.messages import Problem
+from whetstone.operations.doctor import contents, machine, services
+from whetstone.operations.doctor.findings import Finding, Unwell
+from whetstone.runtime.console import first_line
+
+
+def examine() -> list[Finding]:
+    found: dict[str, Finding] = {}
+    with ExitStack() as stack:
+        checks: list[tuple[str, Callable[[], str], str]] = [
+            ("home", machine.home, ""),
+            ("disk", machine.disk, ""),
+            ("exposure", machine.exposure, ""),
+            ("database", partial(services.database, stack), "home"),
+            ("broker", partial(services.queue, stack), "home"),
+            ("schema", services.schema, "database"),
+            ("web", services.web, "home"),
+            ("workers", services.workers, "schema"),
+            ("secret key", contents.secret_key, "schema"),
+            ("files", contents.files, "schema"),
+            ("models", contents.models, "schema"),
+            ("indexes", contents.indexes, "schema"),
+            ("jobs", contents.jobs, "schema"),
+            ("sources", contents.sources, "schema"),
+            ("ledger", contents.ledger, "schema"),
+            ("backup", contents.backup, "schema"),
+            ("llm", services.language_model, "schema"),
+            ("generator", services.generator, "schema"),
+            ("embeddings", services.embeddings, ""),
+        ]
+        for name, check, ground in checks:
+            if ground and found[ground].status != "ok":
+                found[name] = Finding(name, "skipped", f"It needs the {ground} check to pass.")
+            else:
+                found[name] = _finding(name, check)
+        connections.close_all()
+    return list(found.values())
+
+
+def _finding(name: str, check: Callable[[], str]) -> Finding:
+    try:
+        return Finding(name, "ok", check())
+    except Unwell as unwell:
+        return Finding(name, unwell.status, unwell.detail, unwell.remedy)
+    except Problem as problem:  # it names its own remedy
+        return Finding(name, "fail", str(problem))
+    except Exception as error:  # whatever is broken, the other checks must still be made
+        cause = f"The check itself failed ({type(error).__name__}: {first_line(error)})."
+        return Finding(name, "fail", cause, "Put the other faults right, and run it again.")

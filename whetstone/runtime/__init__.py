@@ -1,0 +1,1 @@
+"""What the site runs on: its home, the embedded services and the supervisor."""

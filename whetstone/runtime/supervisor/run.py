@@ -1,0 +1,136 @@
+"""From nothing to a running site, and back."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+import webbrowser
+from collections.abc import Callable
+from contextlib import ExitStack
+from types import FrameType
+
+from django.conf import settings
+from django.db import connections
+
+from search.messages import Problem
+from whetstone.accounts import actions
+from whetstone.runtime import disk
+from whetstone.runtime.addresses import local_url
+from whetstone.runtime.console import say
+from whetstone.runtime.home import Home
+from whetstone.runtime.preparation import backing_services, embedded_services
+from whetstone.runtime.services import programs
+from whetstone.runtime.supervisor import children, commands, instance, port
+from whetstone.runtime.supervisor.children import Child
+from whetstone.runtime.supervisor.watch import Watch, check_all
+
+TICK_SECONDS = 0.2
+
+
+class Stop(BaseException):
+    """Raised in the main thread by the first signal that asks to stop."""
+
+
+def serve(host: str, port_number: int, announce: Callable[[str], None]) -> None:
+    """Run until a signal says to stop. `announce` is given the lines for the user, once the site answers."""
+    try:
+        _stop_on_signals()
+        with ExitStack() as stack:
+            _serve(stack, host, port_number, announce)
+    except Stop:
+        say("Whetstone has stopped.")
+
+
+def _serve(stack: ExitStack, host: str, port_number: int, announce: Callable[[str], None]) -> None:
+    home = Home(settings.WHETSTONE_HOME)
+    address = local_url(host, port_number)
+    site = settings.WHETSTONE_URL or address
+    home.create()
+    stack.enter_context(instance.claim(home, site, address))
+    # A supervisor that was killed leaves its services running. They must stop even if this start never joins them.
+    for service in embedded_services():
+        stack.callback(service.stop_if_unused)
+    # The web server of a supervisor that was killed still holds the port.
+    children.end_orphans(home)
+    port.check_free(host, port_number)
+    if not settings.WHETSTONE_DATABASE_URL:
+        programs.upgrade_pgvector(settings.WHETSTONE_PROGRAMS)
+    services = stack.enter_context(backing_services())
+    owner = actions.ensure_user(actions.OWNER)
+    connections.close_all()
+
+    # Preparing may import torch, which must not stay in this process.
+    preparation = Child("Preparation", commands.prepare(), home)
+    web = Child("The web server", commands.web(host, port_number), home, address=address)
+    # On SIGQUIT a worker hands its tasks back to the broker; on SIGTERM it would finish them first.
+    # It logs to stderr; its stdout holds only advice about pressing Ctrl-C again, which does not apply here.
+    worker = Child("The worker", commands.worker(), home, signal.SIGQUIT, stdout=subprocess.DEVNULL)
+    scheduler = Child("The scheduler", commands.scheduler(), home)
+    generator = Child("The generator", commands.generator(), home, stdout=subprocess.DEVNULL)
+    stack.callback(children.stop, [preparation, web, worker, scheduler, generator], home)
+
+    watches = [Watch(service) for service in services]
+    _run_to_the_end(preparation, watches)
+    say("Starting the web server, the workers and the scheduler...")
+    for child in (web, worker, scheduler, generator):
+        child.start()
+    watches += [Watch(worker), Watch(scheduler), Watch(generator)]
+    while not port.is_live(address):
+        if not web.is_running():
+            raise Problem("The web server did not start. Its error is above.")
+        _tick(watches)
+
+    if disk.is_full():
+        say("The disk is full. Uploads and background work wait until you free some space.")
+    link = site + actions.create_link(owner)
+    connections.close_all()
+    announce(
+        f"\nWhetstone is ready. Sign in with this link, which works once:\n\n    {link}\n\n"
+        "`whetstone login` prints another. Ctrl-C stops everything."
+    )
+    _open_browser(link)
+    watches.append(Watch(web))
+    while True:
+        _tick(watches)
+
+
+def _tick(watches: list[Watch]) -> None:
+    time.sleep(TICK_SECONDS)
+    check_all(watches)
+
+
+def _run_to_the_end(child: Child, watches: list[Watch]) -> None:
+    child.start()
+    while child.is_running():
+        _tick(watches)
+    status = child.process.returncode if child.process else 0
+    if status == 1:
+        # It has said why.
+        raise SystemExit(1)
+    if status:
+        raise Problem("Preparing the models was cut short (status %(status)s). Start again to resume.", status=status)
+
+
+def _stop_on_signals() -> None:
+    stopping = False
+
+    def handle(number: int, frame: FrameType | None) -> None:
+        nonlocal stopping
+        # A second Ctrl-C must not interrupt the cleaning up.
+        if not stopping:
+            stopping = True
+            say("\nStopping...")
+            raise Stop
+
+    signal.signal(signal.SIGINT, handle)
+    signal.signal(signal.SIGTERM, handle)
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # As under nohup.
+        signal.signal(signal.SIGHUP, handle)
+
+
+def _open_browser(link: str) -> None:
+    has_display = sys.platform == "darwin" or "DISPLAY" in os.environ or "WAYLAND_DISPLAY" in os.environ
+    if sys.stdout.isatty() and has_display:
+        threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
