@@ -60,6 +60,7 @@ def test_every_edit_form_carries_a_baseline(make_collection, api, owner, person,
 
 
 def test_every_form_of_the_administration_does():
+    resolve("/admin/")  # the routes fill the site
     pages = admin.site._registry.values()
     assert len(pages) >= 6
     for page in pages:

@@ -69,7 +69,7 @@ def test_each_restriction_on_a_name_must_be_passed(notes, person):
 
 def test_without_restrictions_a_search_gains_no_condition(notes, person, django_assert_num_queries):
     reader = person("rita", notes)
-    with django_assert_num_queries(1):
+    with django_assert_num_queries(2):  # for restrictions, and for withdrawn documents
         assert hidden_from(reader.pk, notes.pk) == frozenset()
     assert tables.restriction(Index(collection=notes), Filters()) == ("true", {})
 
@@ -106,7 +106,7 @@ def test_a_jsonl_file_restricts_its_lines_and_reaches_no_others(notes, person):
         given = {"file": SimpleUploadedFile(name, content), **fields}
         (job,) = api_of(user).post(f"{BASE}documents/", given, format="multipart").json()["jobs"]
         if job["id"]:
-            reading.read(notes.jobs.get(pk=job["id"]))
+            reading.read(notes.jobs.get(pk=job["id"]), meanwhile=lambda: None)
         return job["error"]
 
     uploaded(notes.owner, "board.jsonl", ["minutes"], restricted_to="{}")

@@ -46,7 +46,9 @@ def test_the_backup_restores_whole(site, subtests):
 
 def test_the_installation_upgrades_in_place(site, subtests):
     lay_out_version_1(site)
-    check(site, subtests, [the_browser_is_still_signed_in, learned_beliefs_stand, the_folder_is_still_watched])
+    check(
+        site, subtests, [a_session_that_old_backups_hold_has_ended, learned_beliefs_stand, the_folder_is_still_watched]
+    )
 
 
 def lay_out_version_1(site):
@@ -159,10 +161,11 @@ def only_standing_tokens_and_passwords_work(site, eve, **_):
     assert browser.read("account/")["username"] == "ada"
 
 
-def the_browser_is_still_signed_in(site, **_):
+def a_session_that_old_backups_hold_has_ended(site, **_):
     browser = site.client()
     browser.cookies.set(site.operator.session().name, CREDENTIALS["session"])
-    assert browser.read("account/")["username"] == "ada"
+    with pytest.raises(AssertionError, match="gave 401"):
+        browser.read("account/")
 
 
 def learned_beliefs_stand(site, dana, **_):

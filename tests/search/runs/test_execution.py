@@ -61,7 +61,7 @@ def test_a_name_borrowed_from_a_deleted_document_leaves_the_plan(make_collection
     assert "Halvorsen" not in str(list(Run.objects.values_list("record_data")))
 
 
-def test_a_sentence_keeps_its_id_when_an_earlier_one_is_blanked():
+def test_a_sentence_keeps_its_id_when_an_earlier_one_is_blanked(db):
     evidence = tuple(Evidence(Passage(pk, pk, "source", "", "", "Words."), 1.0, kept=True) for pk in (1, 2))
     sentences = tuple(Sentence("Words.", "source", (Citation(pk, "Words."),), id=f"s{pk}") for pk in (1, 2))
     run = Run(collection=Collection(slug="notes"), created=timezone.now())
