@@ -37,10 +37,13 @@ class Restriction(models.Model):
         return self.source + "*" * self.prefix
 
     @property
-    def covered(self) -> int:
-        """How many documents."""
+    def documents(self) -> models.QuerySet[Document]:
         cover = Cover.of(Restriction.objects.filter(pk=self.pk))
-        return Document.objects.searchable().filter(cover.rows, collection=self.collection_id).count()
+        return Document.objects.searchable().filter(cover.rows, collection=self.collection_id).defer("text", "layout")
+
+    @property
+    def covered(self) -> int:
+        return self.documents.count()
 
 
 @dataclass(frozen=True)

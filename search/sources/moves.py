@@ -149,7 +149,9 @@ def _follow_files(
 ) -> None:
     collection = source.collection
     for former, name in twins:
-        inheritance.carry_over(former.name, name)
+        was_open = name in renames and not inheritance.covering(renames[name].name)
+        if not was_open:
+            inheritance.carry_over(former.name, name)
     for name, entry in renames.items():
         inheritance.release(entry.name)
         if name.lower().endswith(".jsonl"):
@@ -197,8 +199,30 @@ def _follow_folders(
                 departures.filter(name__startswith=old).delete()
             elif count >= open_files[new]:
                 inheritance.hold(old, new)
+    _hold_lookalikes(changes, inheritance, formers, open_files)
     unexplained = [new for new in sorted(changes.new_folders) if not open_files[new] and folders_above(new)]
     for departure in departures.exclude(name__in=changes.folders):
         held = [new for new in unexplained if inheritance.hold(departure.name, new)]
         if held:
             departure.delete()
+
+
+def _hold_lookalikes(
+    changes: Changes, inheritance: Inheritance, formers: Sequence[_Former], open_files: Counter[str]
+) -> None:
+    """A new folder with most of a restricted one's file names may be a copy in which all were edited."""
+    folders_with, sizes = defaultdict(list), Counter[str]()
+    for former in formers:
+        if former.state == "present":
+            folder = folders_above(former.name)[0]
+            folders_with[_base(former.name)].append(folder)
+            sizes[folder] += 1
+    shared = Counter(
+        (old, new)
+        for name in changes.arrived
+        if (new := folders_above(name)[0]) in changes.new_folders and not open_files[new]
+        for old in folders_with.get(_base(name), ())
+    )
+    for (old, new), count in sorted(shared.items()):
+        if count > 1 and 2 * count > sizes[old]:
+            inheritance.hold(old, new)

@@ -238,3 +238,17 @@ def test_open_files_that_return_before_restricted_ones_are_open(folder, notes, r
     folder.move("../team", "team")
     folder.sync()
     assert seen(rita) == {"team/lunch.md", "team/README.md"} and notes.restrictions.count() == 1
+
+
+def test_a_copied_folder_whose_files_were_all_rewritten_is_held(folder, notes, rita, seen):
+    folder.write({"hr2027/pay.md": NEWS, "hr2027/reviews.md": "Nadia is on probation.", "visitors/pay.md": PARKING})
+    folder.sync()
+    assert seen(rita) == {"team/lunch.md", "visitors/pay.md"} and holds(notes) == {"docs/hr2027/": "docs/hr/"}
+
+
+def test_an_open_file_with_a_copy_in_a_restricted_folder_stays_open_when_renamed(folder, rita, seen):
+    folder.write({"hr/lunch.md": LUNCH})
+    folder.sync()
+    folder.move("team/lunch.md", "team/canteen.md")
+    folder.sync()
+    assert seen(rita) == {"team/canteen.md"}

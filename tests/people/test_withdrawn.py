@@ -98,7 +98,7 @@ def test_after_a_bad_upload_the_old_version_can_be_put_back(notes, api, owner, s
     browser = signed_in(owner)
     page = browser.get("/c/notes/documents/").text
     assert "Its earlier version is withdrawn" in page and "1 document is withdrawn" in page
-    assert "nine" not in str(run_of(api, QUESTION))
+    assert "nine" not in str(run_of(api, QUESTION)) and "0 documents" in browser.get("/collections/").text
     browser.post("/c/notes/withdrawn/put-back/", {"document": notes.documents.get().pk})
     assert run_of(api, QUESTION)["answer"]["text"] == FERRY
 

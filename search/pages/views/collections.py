@@ -1,7 +1,7 @@
 """The list of collections, and making one."""
 
 from django.core.exceptions import ValidationError
-from django.db.models import Count
+from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
@@ -23,7 +23,8 @@ def collections(request: HttpRequest) -> HttpResponse:
             return redirect("search", made)
         except ValidationError as error:
             show_errors(form, error)
-    readable = access.collections(request.user).select_related("owner").annotate(size=Count("documents"))
+    size = Count("documents", filter=Q(documents__withdrawn=None, documents__web_result=None))
+    readable = access.collections(request.user).select_related("owner").annotate(size=size)
     context = {"rows": paged(request, readable.order_by("name", "pk")), "form": form}
     return render(request, "collections/list.html", context, status=400 if form.errors else 200)
 

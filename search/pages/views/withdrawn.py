@@ -10,13 +10,15 @@ from search import access
 from search.ingest import actions, withdrawal
 from search.models import Collection, Document, Role
 from search.models.documents import GRACE_PERIOD
+from search.models.restrictions import marked
 from search.pages.requests import number, page, paged
 
 
 @page("GET")
 def withdrawn(request: HttpRequest, slug: str) -> HttpResponse:
     collection = access.collection(request.user, slug, Role.CONTRIBUTOR)
-    rows = access.withdrawn(request.user, collection).defer("text", "layout").order_by("-withdrawn", "source")
+    rows = marked(access.withdrawn(request.user, collection), collection)
+    rows = rows.defer("text", "layout").order_by("-withdrawn", "source")
     context = {"collection": collection, "rows": paged(request, rows), "days": GRACE_PERIOD.days}
     return render(request, "collections/withdrawn.html", context)
 
