@@ -21,6 +21,11 @@ log = logging.getLogger(__name__)
 MANUAL = "manual"
 # Its Chinese page is found by keywords, which spares a first start the multilingual models.
 _MANUAL_SETTINGS = {"name": "Whetstone manual", "description": "How to use and run Whetstone.", "languages": "english"}
+# Listed by name, so that the owner's own documents in that collection are never deleted.
+_REMOVED_PAGES = [
+    f"{MANUAL}/{name}.md"
+    for name in ("agents", "debugging", "generator", "hard-questions", "language-models", "pipeline", "training")
+]
 
 
 def prepare(owner: User) -> None:
@@ -71,6 +76,8 @@ def _add_manual(owner: User) -> None:
         manual = collections.create(owner, MANUAL, **_MANUAL_SETTINGS)
     elif manual is None or manual.owner != owner or not manual.documents.filter(source__in=pages).exists():
         return
+    if removed := list(manual.documents.filter(source__in=_REMOVED_PAGES).values_list("pk", flat=True)):
+        actions.delete_documents(manual.pk, removed)
     for document in manual.documents.filter(source__in=pages).exclude(file="").only("source", "file"):
         with suppress(FileNotFoundError), document.file.open("rb") as file:
             if file.read() == pages[document.source]:

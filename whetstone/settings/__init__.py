@@ -1,4 +1,4 @@
-"""Django settings, read from the environment. docs/operations.md lists the variables.
+"""Django settings, read from the environment. docs/settings.md lists the variables.
 
 Importing them writes nothing and starts nothing. Each module after `base` adds one subject's settings to it.
 """
