@@ -5,7 +5,7 @@ READY := .venv/.installed
 DEV_READY := .venv/.installed-dev
 SOURCE := whetstone search feedback agents benchmarks
 
-.PHONY: run test lint lock
+.PHONY: run test test-quick lint lock
 
 # With exec, a signal that make passes on reaches the supervisor and not a shell.
 run: $(READY)
@@ -13,6 +13,9 @@ run: $(READY)
 
 test: $(DEV_READY)
 	$(BIN)/pytest --numprocesses 2 --dist worksteal $(ARGS)
+
+test-quick: $(DEV_READY)
+	$(BIN)/pytest --numprocesses 2 --dist worksteal -m 'not slow and not browser' $(ARGS)
 
 lint: $(DEV_READY)
 	$(BIN)/ruff check .

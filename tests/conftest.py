@@ -17,6 +17,8 @@ import platformdirs
 import psutil
 import pytest
 
+from tests import markers
+
 hypothesis.settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("repeatable")
 
@@ -46,6 +48,10 @@ def pytest_configure(config):
         os.environ["OMP_NUM_THREADS"] = "1"  # the other test processes use the other cores
     django.setup()
     _flush_quickly()
+
+
+def pytest_itemcollected(item):
+    markers.mark_test(item)
 
 
 def _flush_quickly():
