@@ -50,6 +50,14 @@ def pytest_configure(config):
     _flush_quickly()
 
 
+def pytest_ignore_collect(collection_path, config):
+    """A quick run does not even import the slow modules, since some of them import torch."""
+    left_out = (config.rootpath / entry for entry in (markers.BROWSER, *markers.SLOW))
+    if config.getoption("markexpr") == markers.QUICK and collection_path in left_out:
+        return True
+    return None  # False would overrule pytest's own reasons to ignore a path
+
+
 def pytest_itemcollected(item):
     markers.mark_test(item)
 

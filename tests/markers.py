@@ -2,6 +2,8 @@
 
 import pytest
 
+QUICK = "not slow and not browser"
+BROWSER = "tests/browser/"
 # Folders, modules and single tests that take too long for a run of two minutes.
 SLOW = (
     "tests/agents/test_simulation.py",
@@ -43,7 +45,7 @@ SLOW = (
 
 
 def mark_test(item):
-    if item.nodeid.startswith("tests/browser/"):
+    if item.nodeid.startswith(BROWSER):
         item.add_marker(pytest.mark.browser)
     # `service_env` means that the test starts a real server, worker or command, which takes seconds.
     if item.nodeid.startswith(SLOW) or "service_env" in item.fixturenames:
