@@ -17,6 +17,8 @@ import platformdirs
 import psutil
 import pytest
 
+from tests import markers
+
 hypothesis.settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("repeatable")
 
@@ -46,6 +48,18 @@ def pytest_configure(config):
         os.environ["OMP_NUM_THREADS"] = "1"  # the other test processes use the other cores
     django.setup()
     _flush_quickly()
+
+
+def pytest_ignore_collect(collection_path, config):
+    """A quick run does not even import the slow modules, since some of them import torch."""
+    left_out = (config.rootpath / entry for entry in (markers.BROWSER, *markers.SLOW))
+    if config.getoption("markexpr") == markers.QUICK and collection_path in left_out:
+        return True
+    return None  # False would overrule pytest's own reasons to ignore a path
+
+
+def pytest_itemcollected(item):
+    markers.mark_test(item)
 
 
 def _flush_quickly():
