@@ -37,7 +37,7 @@ _USUAL_DEPTH = Message(_("Personalised: the search has the usual depth from the 
 class Learning(feedback_plugin.Learning):
     def pipeline(self, run: Run, index: Index, methods: Methods, resources: Resources) -> Pipeline:
         profile = _profile(run.user_id)
-        resources = replace(resources, taste=partial(serving.boosts, profile, run.collection_id))
+        resources = replace(resources, personalization=partial(serving.boosts, profile, run.collection_id))
         pipeline, usual = super().pipeline(run, index, methods, resources), serving.habits(profile)
         styled, deepened = Style() != usual.style == run.style, "auto" != usual.depth == run.depth
         return replace(pipeline, notices=(_USUAL_STYLE,) * styled + (_USUAL_DEPTH,) * deepened)

@@ -18,9 +18,9 @@ from feedback.training.budget import Clock
 from feedback.training.dataset import TrainingQuery
 from feedback.training.offline_eval import Candidate, Evaluator
 from feedback.training.selection import ReleaseSelection
-from feedback.training.trainers import cutoff, ranker
+from feedback.training.trainers import cutoff, nudge, ranker
 from search.core.edits import Label
-from search.pipeline.rank.fusion import CutOff
+from search.pipeline.rank.cutoff import CutOff
 
 _SECONDS = 3_600
 _VOTE_WEIGHTS = (0.1, 0.3, 1.0)
@@ -60,9 +60,9 @@ def _parts(study: Study, berm: bool) -> Iterator[str]:
 
     def tested(candidate: Candidate) -> list[float]:
         pools = bench.pools(asked, candidate.resources) if candidate.recipe.models else stock
-        return ranked(pools, [pool.sheet(candidate.shifts) @ candidate.fitted.weights for pool in pools])
+        return ranked(pools, [candidate.fitted.ranker.score(pool.features(candidate.shifts)) for pool in pools])
 
-    plain = [pool.columns[:, replay.FUSION].sum(1) for pool in stock]
+    plain = [np.array(list(pool.scores.values())) for pool in stock]
     votes = _global_votes(study)
     tried = (
         [
@@ -74,7 +74,7 @@ def _parts(study: Study, berm: bool) -> Iterator[str]:
     yield study.row("One score for each document", max((ranked(stock, each) for each in tried), key=fmean))
 
     def fitted(*parts: Part) -> Candidate:
-        start = replace(live, shifts=replay.shifts_of(contest.everything, upto) if "nudge" in parts else None)
+        start = replace(live, shifts=nudge.fit(contest.everything, upto) if "nudge" in parts else None)
         return replace(start, fitted=ranker.fit(start.pools, start.sheets, start.fitted, set(parts)))
 
     yield study.row("The ranker, which weighs the memory too", tested(fitted("ranker")))

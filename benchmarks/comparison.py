@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks.stock import Stock
-from search.core.evidence import Evidence
+from search.core.evidence import Candidate, Evidence
 from search.core.plan import Plan
 from search.core.question import Filters, Question
 from search.core.record import Record
@@ -23,7 +23,7 @@ from search.index import choice
 from search.index.corpus import PostgresCorpus
 from search.inference import store
 from search.models import Index
-from search.pipeline.evidence import rerank
+from search.pipeline.rank.rerank import rerank
 from search.pipeline.registry import Methods
 from search.pipeline.retrieve.retrievers import HybridRetriever
 from search.runs import assembly
@@ -96,7 +96,8 @@ def compare(folder: Path, split: str, count: int) -> str:
             text, ours = query.text, assembly.resources(index)
             with clock.timing("search"):
                 candidates = HybridRetriever(ours).retrieve(text, Filters(), CANDIDATES)
-                found = {"search": rerank(ours.reranker(), text, candidates)}
+                reranked = rerank(ours.reranker(), text, candidates)
+                found: dict[str, Sequence[Candidate | Evidence]] = {"search": reranked}
             with clock.timing("auto"):
                 ours = assembly.resources(index)
                 question, planned = Question(text, limit=CANDIDATES), Record(Plan.of(text, [text]))
@@ -105,7 +106,7 @@ def compare(folder: Path, split: str, count: int) -> str:
                 stock.candidates(text, CANDIDATES)  # timed, but ours are reranked, so that both score the same pairs
                 logits = models.scores(text, [item.passage.indexed for item in candidates])
             found["stock alone"] = [candidates[at] for at in np.argsort(-logits)]
-            found["alone"] = sorted(found["search"], key=lambda item: -item.signals["reranker"])
+            found["alone"] = sorted(reranked, key=lambda item: -item.raw["reranker"])
             time.sleep(0.2)  # torch's threads spin for a while after their work
             found["stock search"] = rerank(models, text, HybridRetriever(fp32).retrieve(text, Filters(), CANDIDATES))
             time.sleep(0.2)
@@ -115,7 +116,7 @@ def compare(folder: Path, split: str, count: int) -> str:
     return f"{folder.resolve().name}: {len(passages)} passages, {len(queries)} queries\n\n{_table(clock, quality)}"
 
 
-def _sources(evidence: Sequence[Evidence]) -> list[str]:
+def _sources(evidence: Sequence[Candidate | Evidence]) -> list[str]:
     return list(dict.fromkeys(item.passage.source for item in evidence))
 
 

@@ -16,7 +16,7 @@ from agents.simulation.actions import Simulated
 from feedback.debug import missing, versions
 from search.core import edits as v
 from search.core.answer import Sentence
-from search.core.evidence import Evidence
+from search.core.evidence import Candidate, Evidence
 from search.core.plan import Plan
 from search.core.protocols import Answerer
 from search.core.question import Filters, Flag, Question
@@ -50,9 +50,9 @@ class _Burying:
 
     sound: Retriever
 
-    def retrieve(self, query: str, filters: Filters, count: int, also: Sequence[int] = ()) -> list[Evidence]:
+    def retrieve(self, query: str, filters: Filters, count: int, also: Sequence[int] = ()) -> list[Candidate]:
         found = self.sound.retrieve(query, filters, count, also)
-        return found[_BURIED:] + [replace(item, score=found[-1].score) for item in found[:_BURIED]]
+        return found[_BURIED:] + [replace(item, features=found[-1].features) for item in found[:_BURIED]]
 
 
 @dataclass(frozen=True)

@@ -18,17 +18,19 @@ import numpy as np
 def lists_of(index: Any, queries: Sequence[Any], judge: Callable[[bool], bool]) -> Any:
     from feedback.training.trainers.genrt_loss import Lists
     from search.core.question import Question
-    from search.pipeline.rank import genrt
+    from search.pipeline.experimental import genrt
+    from search.pipeline.rank.linear import LinearRanker
     from search.pipeline.registry import Methods
     from search.runs.assembly import resources
 
     rows, values = [], np.zeros((len(queries), genrt.LISTED))
     for query, own in zip(queries, values, strict=True):
-        found = Methods().finder(resources(index)).ranked(query.text, Question(query.text), 1, [])[: genrt.LISTED]
+        candidates = Methods().finder(resources(index)).candidates(query.text, Question(query.text))
+        found = LinearRanker().rank(candidates)[: genrt.LISTED]
         liked = {item.passage.source: judge(query.grades.get(item.passage.source, 0) > 0) for item in found}
         own[: len(found)] = [liked[item.passage.source] for item in found]
         rows.append(
-            genrt.features(*zip(*((each.score, each.signals, each.passage.document) for each in found), strict=True))
+            genrt.features(*zip(*((each.score, each.features, each.passage.document) for each in found), strict=True))
         )
     return Lists(np.array(rows), values, np.ones(len(rows)))
 
@@ -38,7 +40,7 @@ def measure(index: Any, train: Sequence[Any], test: Sequence[Any]) -> None:
     from feedback.training.trainers.genrt import COSTS
     from feedback.training.trainers.genrt_loss import trained
     from search.evaluation.experiment import paired_interval
-    from search.pipeline.rank import genrt
+    from search.pipeline.experimental import genrt
 
     taught, tested = lists_of(index, train, fallible()), lists_of(index, test, bool)
     each, as_found = np.arange(len(test)), np.tile(np.arange(genrt.LISTED), (len(test), 1))

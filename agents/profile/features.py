@@ -35,7 +35,7 @@ _USUAL_DWELL = 15  # seconds
 def of(record: Record, events: Sequence[Event], grades: Mapping[int, int], over: bool) -> dict[int, Numbers]:
     """By passage. `grades` are a language model's. Until the search is `over`, to have opened nothing says nothing."""
     listed = [item for item in record.evidence or () if not item.deleted]
-    scores = sorted((item.untaught for item in listed), reverse=True)
+    scores = sorted((item.base_score for item in listed), reverse=True)
     cited, seen, found = {passage.id for passage in record.cited}, set(), {}
     opened = {event.data["passage"] for event in events if event.kind in (Signal.OPEN_CITATION, Signal.DWELL)}
     dwelt = {e.data["passage"]: e.data["seconds"] for e in events if e.kind == Signal.DWELL}
@@ -45,11 +45,11 @@ def of(record: Record, events: Sequence[Event], grades: Mapping[int, int], over:
         pk, high = item.passage.id, 1 / (at + 1)
         features = {
             "bias": 1.0,
-            "gap": max(-1.5, item.untaught - scores[0]),
-            "lead": min(1, max(0, item.untaught - scores[:2][-1])),
-            "high": 1 / (1 + scores.index(item.untaught)),
-            "reranker": max(-1, item.signals.get("reranker", 0) / 8),
-            "meaning": item.signals.get("dense", 0.5) - 0.5,
+            "gap": max(-1.5, item.base_score - scores[0]),
+            "lead": min(1, max(0, item.base_score - scores[:2][-1])),
+            "high": 1 / (1 + scores.index(item.base_score)),
+            "reranker": max(-1, item.features.get("reranker", 0) / 8),
+            "meaning": item.features.get("dense", 0.5) - 0.5,
             "cited": pk in cited,
             "repeat": item.passage.document in seen,
             "opened": pk in opened,

@@ -27,8 +27,8 @@ class Found(s.Serializer[Any]):
 class Reasons(s.Serializer[Any]):
     passage = s.IntegerField()
     matched = s.ListField(child=s.CharField(), help_text="Its words that were searched for.")
-    shares = s.DictField(child=s.FloatField(), help_text="They sum to its score.")
-    signals = s.DictField(child=s.FloatField(), help_text="The raw BM25, cosine and logit.")
+    shares = s.DictField(child=s.FloatField(), source="contributions", help_text="They sum to its score.")
+    signals = s.DictField(child=s.FloatField(), source="features", help_text="The raw BM25, cosine and logit.")
 
 
 class Prompt(s.Serializer[Any]):

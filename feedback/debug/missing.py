@@ -54,7 +54,7 @@ def trace(run: Run, words: str) -> list[Trace]:
     found = HybridRetriever(assembly.resources(index, run.hidden | web.hidden_in(run))).retrieve(
         words, Filters(), FOUND
     )
-    passages = [item.passage for item in found if item.signals["keyword"] or item.signals.get("dense", 0) > _RELATED]
+    passages = [item.passage for item in found if item.raw["keyword"] or item.raw.get("dense", 0) > _RELATED]
     documents = Document.objects.filter(pk__in={each.document for each in passages}, updated__gt=run.created)
     changed = set(documents.values_list("pk", flat=True))
     wanted = set(query_terms(words))

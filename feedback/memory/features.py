@@ -11,6 +11,7 @@ from feedback.memory.aggregate import noisy_or
 from feedback.memory.label_noise import chances
 from feedback.memory.similarity import Similarity
 from feedback.models import Vote
+from feedback.schemas.features import MemoryFeatures
 from search.models import Index
 
 _SHORT_DOCUMENT = 4_000  # characters
@@ -24,19 +25,6 @@ class WeightedVote(NamedTuple):
     passage: int
     value: float
     chance: float  # that the passage is the relevant one, all things considered
-
-
-class MemoryFeatures(NamedTuple):
-    """Each is from 0 to 1, or to -1 for an objection. The first two are what `proof` weighs, the rest a ranker."""
-
-    support: float = 0.0
-    objection: float = 0.0
-    # From here on, a vote on a passage of a short document counts for all its passages.
-    wide_support: float = 0.0
-    wide_objection: float = 0.0
-    close_support: float = 0.0  # with likeness squared, so that only close questions count
-    close_objection: float = 0.0
-    credible_support: float = 0.0  # by that chance in place of the vote, from questions in nearly the same words
 
 
 def siblings(index: Index, votes: QuerySet[Vote]) -> dict[int, list[int]]:

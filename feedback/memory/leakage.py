@@ -26,3 +26,14 @@ class Provenance:
     def may_predict(self, other: "Provenance") -> bool:
         earlier = not other.first or self.last < other.first
         return earlier or (not self.guided and self.people.isdisjoint(other.people))
+
+
+@dataclass(frozen=True)
+class LeakageFilter:
+    """Which feedback may go into a query's features. The default is for serving, and allows all of it."""
+
+    key: str | None = None  # the query's: nothing that was said about it may help to rank it
+    provenance: Provenance = Provenance()  # of its own feedback
+
+    def allows(self, key: str, provenance: Provenance) -> bool:
+        return key != self.key and provenance.may_predict(self.provenance)

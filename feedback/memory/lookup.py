@@ -1,41 +1,57 @@
 """What the memory says about a new question."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Set
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from django.db.models import Q, QuerySet
 
 from feedback.memory import features, judgments, nearest, trust
-from feedback.memory.features import MemoryFeatures, WeightedVote
+from feedback.memory.features import WeightedVote
 from feedback.memory.similarity import SAME, Similarity, digest_of, ramp, similarity, weighted_terms
 from feedback.memory.validation import MemoryWeights
 from feedback.models import Correction, LoggedQuery, Memory, Vote
 from feedback.owners import whose
+from feedback.schemas.features import NUDGE, MemoryFeatures
+from feedback.schemas.release_config import ReleaseConfig
 from search.core.evidence import FeedbackBoosts
 from search.models import Index, Run
 from search.pipeline.resources import Resources
 
 NEIGHBOURS = 48
 _TRIED_FIRST = 2 * NEIGHBOURS
-MOST_LIFTED = 30  # from outside what the search finds
+MOST_BOOSTED = 30  # from outside what the search finds
 # A person's own votes need no proof. On the same question they settle the order; on a related one they nudge it.
 _OWN_SAME, _OWN_RELATED, _RELATED = 2.0, 0.6, 0.25
 _NOTICEABLE = 0.01
 
 
+class Neighbourhood(NamedTuple):
+    """The votes on a question's nearest logged queries."""
+
+    features: dict[int, MemoryFeatures]  # by passage
+    votes: list[WeightedVote]
+    similarities: dict[int, Similarity]  # by topic
+
+
 def similar(
-    index: Index, resources: Resources, question: str, *groups: QuerySet[Vote] | QuerySet[Correction]
+    index: Index,
+    resources: Resources,
+    question: str,
+    *groups: QuerySet[Vote] | QuerySet[Correction],
+    among: Set[int] | None = None,
 ) -> dict[int, Similarity]:
-    """The likeness of the nearest questions that have any of each group, by topic."""
+    """The similarity of the nearest questions that have any of each group, by topic."""
     topics, vector = LoggedQuery.objects.filter(collection=index.collection_id), resources.vector_if_up(question)
     if vector is None:  # the very same question still counts
-        return dict.fromkeys(
-            topics.filter(digest=digest_of(question)).values_list("pk", flat=True), Similarity(1.0, 1.0)
-        )
+        same = topics.filter(digest=digest_of(question)).values_list("pk", flat=True)
+        return {pk: Similarity(1.0, 1.0) for pk in same if among is None or pk in among}
     ids, cosines = nearest.cosines(index.collection_id, index.encoder, vector)
     order = np.argsort(-cosines)
+    if among is not None:
+        order = order[np.isin(ids[order], list(among))]
     ids, cosines = ids[order], cosines[order]
     chosen: dict[int, float] = {}
     for given in groups if len(ids) else ():
@@ -51,50 +67,71 @@ def similar(
     return {pk: like for pk, others in rows if (like := similarity(chosen[pk], terms, others)).whole}
 
 
-def feedback_boosts(
-    run: Run,
+def compute_features(
     index: Index,
     resources: Resources,
     question: str,
-    weights: MemoryFeatures | None,
-    more: Mapping[int, float],
-) -> FeedbackBoosts:
-    """`weights` are a trained ranker's, if it has any, and `more` is what the release adds by itself."""
-    memory = Memory.objects.filter(collection=index.collection_id).first()
-    if not memory:
-        return FeedbackBoosts(_noticeable(more), shared=bool(more))
-    weights, me = weights or MemoryWeights(**memory.proof).weights, run.user_id or 0
-    trusted = trust.capped(run.collection, set(map(int, memory.trust)), memory.trust) if any(weights) else {}
+    trusted: Mapping[int, float],
+    run: Run | None = None,
+    allowed: Set[tuple[int, int]] | None = None,
+    with_siblings: bool = True,
+) -> Neighbourhood:
+    """The memory's features, for serving and for training.
+
+    Serving gives the `run`, whose asker's votes count in full. Training gives the leakage filter: the pairs of voter
+    and topic whose votes are `allowed`.
+    """
     # Each group brings its own nearest questions, so that no flood from a less trusted one crowds them out.
     members = [voter for voter in trusted if voter > 0 and trusted[voter] >= trust.MEMBER]
     others = [voter for voter in trusted if voter > 0 and 0 < trusted[voter] < trust.MEMBER]
     agents = [-voter for voter in trusted if voter < 0 < trusted[voter]]
     kinds = ((members, False), (others, False), (agents, True))
-    groups = [Q(**whose(run), by_agent=False), *(Q(user__in=users, by_agent=kind) for users, kind in kinds if users)]
-    alike = similar(index, resources, question, *(Vote.objects.filter(group) for group in groups))
-    rows = Vote.objects.filter(Q(*groups, _connector=Q.OR), topic__in=alike)
-    votes = [vote for ballot, marks in judgments.marks_in(rows).items() for vote in features.cast(*ballot, marks)]
-    spread = features.siblings(index, rows) if any(weights[2:]) else {}
-    lifts = defaultdict[int, float](float, more)
-    for passage, each in features.memory_features(votes, alike, trusted | {me: 1.0}, spread).items():
-        lifts[passage] += sum(a * b for a, b in zip(weights, each, strict=True))
-    own = [vote for vote in votes if vote.voter == me]
-    found = _with_own(lifts, own, {topic: each.whole for topic, each in alike.items()}, shared=any(weights))
-    return replace(found, shared=any(weights) or bool(more))
+    groups = [Q(user__in=users, by_agent=by_agent) for users, by_agent in kinds if users]
+    if run:
+        groups.append(Q(**whose(run), by_agent=False))
+        trusted = {**trusted, run.user_id or 0: 1.0}
+    among = None if allowed is None else {topic for _, topic in allowed}
+    similarities = similar(index, resources, question, *map(Vote.objects.filter, groups), among=among)
+    rows = Vote.objects.filter(Q(*groups, _connector=Q.OR), topic__in=similarities)
+    judged = {key: marks for key, marks in judgments.marks_in(rows).items() if allowed is None or key in allowed}
+    votes = [vote for (voter, topic), marks in judged.items() for vote in features.cast(voter, topic, marks)]
+    siblings = features.siblings(index, rows) if with_siblings else {}
+    return Neighbourhood(features.memory_features(votes, similarities, trusted, siblings), votes, similarities)
 
 
-def _with_own(
-    lifts: dict[int, float], votes: Sequence[WeightedVote], alike: Mapping[int, float], shared: bool
+def feedback_boosts(
+    run: Run, index: Index, resources: Resources, question: str, config: ReleaseConfig, nudges: Mapping[int, float]
 ) -> FeedbackBoosts:
-    closest = {vote.passage: vote for vote in sorted(votes, key=lambda vote: alike[vote.topic])}
+    """What the release's ranker makes of the feedback features. `nudges` has that feature, by passage."""
+    memory = Memory.objects.filter(collection=index.collection_id).first()
+    ranker = config.ranker(MemoryWeights(**memory.proof).weights if memory else ())
+    boosts = defaultdict(float, {pk: ranker.score({NUDGE: gain}) for pk, gain in nudges.items()})
+    if not memory:
+        return FeedbackBoosts(_noticeable(boosts), shared=bool(nudges))
+    weighted = {name for name in MemoryFeatures._fields if ranker.weight(name)}
+    trusted = trust.capped(run.collection, set(map(int, memory.trust)), memory.trust) if weighted else {}
+    with_siblings = bool(weighted - {"support", "objection"})
+    neighbourhood = compute_features(index, resources, question, trusted, run, with_siblings=with_siblings)
+    for passage, values in neighbourhood.features.items():
+        boosts[passage] += ranker.score(values._asdict())
+    with_own = _with_own_votes(boosts, neighbourhood, run.user_id or 0, 0 if weighted else _OWN_RELATED)
+    return replace(with_own, shared=bool(weighted or nudges))
+
+
+def _with_own_votes(
+    boosts: dict[int, float], neighbourhood: Neighbourhood, voter: int, related_weight: float
+) -> FeedbackBoosts:
+    similarities = {topic: value.whole for topic, value in neighbourhood.similarities.items()}
+    own = (vote for vote in neighbourhood.votes if vote.voter == voter)
+    closest = {vote.passage: vote for vote in sorted(own, key=lambda vote: similarities[vote.topic])}
     for passage, vote in closest.items():
-        lift = lifts[passage] + vote.value * (0 if shared else _OWN_RELATED) * ramp(alike[vote.topic], _RELATED)
-        lifts[passage] = lift + ramp(alike[vote.topic], SAME) * (_OWN_SAME * vote.value - lift)
-    same = {passage: vote.value for passage, vote in closest.items() if alike[vote.topic] >= SAME}
+        boost = boosts[passage] + vote.value * related_weight * ramp(similarities[vote.topic], _RELATED)
+        boosts[passage] = boost + ramp(similarities[vote.topic], SAME) * (_OWN_SAME * vote.value - boost)
+    same = {passage: vote.value for passage, vote in closest.items() if similarities[vote.topic] >= SAME}
     wanted, unwanted = (tuple(passage for passage in same if same[passage] == value) for value in (1, -1))
-    return FeedbackBoosts(_noticeable(lifts), wanted, unwanted)
+    return FeedbackBoosts(_noticeable(boosts), wanted, unwanted)
 
 
-def _noticeable(lifts: Mapping[int, float]) -> dict[int, float]:
-    raised = sorted((pk for pk in lifts if lifts[pk] > _NOTICEABLE), key=lambda pk: -lifts[pk])[:MOST_LIFTED]
-    return {pk: round(lifts[pk], 4) for pk in (*raised, *(pk for pk in lifts if lifts[pk] < -_NOTICEABLE))}
+def _noticeable(boosts: Mapping[int, float]) -> dict[int, float]:
+    raised = sorted((pk for pk in boosts if boosts[pk] > _NOTICEABLE), key=lambda pk: -boosts[pk])[:MOST_BOOSTED]
+    return {pk: round(boosts[pk], 4) for pk in (*raised, *(pk for pk in boosts if boosts[pk] < -_NOTICEABLE))}

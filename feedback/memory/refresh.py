@@ -3,10 +3,9 @@
 from dataclasses import asdict
 
 from feedback import cases, memory_queue
-from feedback.memory import judgments, trust, validation, voting
+from feedback.memory import judgments, nudges, trust, validation, voting
 from feedback.models import Memory
 from feedback.releases import interleaving
-from feedback.training.trainers import nudge
 from search import jobs, races
 from search.inference.embedding_server import Unavailable
 
@@ -27,7 +26,7 @@ def refresh(collection_id: int) -> bool:
                     voting.follow(index)
                 except Unavailable:
                     return False
-                nudge.follow(index)
+                nudges.follow(index)
                 box, ceilings = judgments.load_judgments(index)
                 trusted = trust.earned(box, ceilings)
                 learned = {"trust": trusted, "proof": asdict(validation.fit_and_test(box, trusted))}

@@ -17,8 +17,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from feedback.memory.aggregate import noisy_or
-from feedback.memory.features import MemoryFeatures
 from feedback.memory.judgments import JudgmentSet, QueryJudgments
+from feedback.schemas.features import MemoryFeatures
 from feedback.stats import dcg, mean_and_error
 
 FEWEST_BALLOTS = 8

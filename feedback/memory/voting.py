@@ -71,7 +71,7 @@ def note_reading(event: Event, seen: Run) -> bool:
         event=event,
         topic=_topic(index, event.query),
         passages=[item.passage.id for item in listed],
-        scores=[item.untaught for item in listed],
+        scores=[item.base_score for item in listed],
         position=place,
     )
     return True
@@ -98,7 +98,7 @@ def _question(event: Event) -> str:
 
 def _scores(record: Record) -> dict[int, float]:
     hits = {hit.passage: hit.score for search in record.searches[:1] for hit in search.hits}
-    return hits | {item.passage.id: item.untaught for item in record.evidence or () if item.subqueries}
+    return hits | {item.passage.id: item.base_score for item in record.evidence or () if item.subqueries}
 
 
 def _topic(index: Index, question: str) -> LoggedQuery:

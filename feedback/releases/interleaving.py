@@ -78,13 +78,13 @@ class Interleaved:
             [TeamAssignment(run=self.run, release=self.release, teams=teams)], ignore_conflicts=True
         )
         return self.live.find(
-            question, record, replace(ours, searches=(search,), recalled=replace(ours.recalled, lifts={}, shared=True))
+            question, record, replace(ours, searches=(search,), recalled=replace(ours.recalled, boosts={}, shared=True))
         )
 
 
 def _hit(item: Evidence, score: float) -> Hit:
     placed = item.plus("trial", score - item.score)
-    return Hit(item.passage.id, score, placed.signals, placed.shares)
+    return Hit(item.passage.id, score, placed.features, placed.contributions)
 
 
 def settle(collection_id: int) -> None:

@@ -5,16 +5,14 @@ from functools import partial
 
 from django.db.models import QuerySet
 
-from feedback.memory import lookup
-from feedback.memory.features import MemoryFeatures
+from feedback.memory import lookup, nudges
 from feedback.models import Release
 from feedback.schemas.release_config import ReleaseConfig
-from feedback.training.trainers import nudge
 from search.core.evidence import FeedbackBoosts
 from search.inference import store
 from search.models import Document, Index, Run
+from search.pipeline.experimental.genrt import GenRT
 from search.pipeline.experimental.local_answerer import Generator
-from search.pipeline.rank.genrt import ListModel
 from search.pipeline.resources import Resources
 from search.runs import assembly
 
@@ -64,15 +62,12 @@ def taught(run: Run, index: Index, stock: Resources, release: Release | None) ->
     """For finding evidence. Plans and answers keep the stock models."""
     recipe = release.recipe if release else ReleaseConfig()
 
-    def remember(question: str) -> FeedbackBoosts:
+    def boosts(question: str) -> FeedbackBoosts:
         vector = stock.vector_if_up(question) if recipe.nudge else None
-        gains = nudge.served(release, vector) if release and vector is not None else {}
-        weights = MemoryFeatures(*recipe.memory) if recipe.memory else None
-        found = lookup.feedback_boosts(
-            run, index, stock, question, weights, {pk: recipe.nudge * gains[pk] for pk in gains}
-        )
-        return replace(found, shared=True) if recipe.models else found
+        products = nudges.stored_products(release, vector) if release and vector is not None else ()
+        result = lookup.feedback_boosts(run, index, stock, question, recipe, nudges.nudge_feature(products))
+        return replace(result, shared=True) if recipe.models else result
 
-    learned = replace(with_models(stock, recipe), recall=remember, fusion=recipe.fusion, cut_off=recipe.cut_off)
-    learned = replace(learned, edition=stock.edition and (*stock.edition, release and release.pk))
-    return replace(learned, list_model=ListModel(recipe.list_model) if recipe.list_model else None)
+    cut_off = GenRT(recipe.list_model, recipe.cut_off) if recipe.list_model else recipe.cut_off
+    learned = replace(with_models(stock, recipe), recall=boosts, ranker=recipe.ranker(), cut_off=cut_off)
+    return replace(learned, edition=stock.edition and (*stock.edition, release and release.pk))

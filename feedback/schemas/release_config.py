@@ -1,9 +1,14 @@
 """What a release consists of, and what a job may be asked to train."""
 
-from dataclasses import dataclass, field
-from typing import Literal, get_args
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Annotated, Literal, get_args
 
-from search.pipeline.rank.fusion import CutOff, Fusion
+from pydantic import BeforeValidator
+
+from feedback.schemas.features import FEEDBACK_FEATURES, NUDGE, MemoryFeatures
+from search.pipeline.rank.cutoff import CutOff
+from search.pipeline.rank.linear import DEFAULT_WEIGHT, LinearRanker
 
 Part = Literal[
     "ranker",
@@ -20,6 +25,15 @@ PARTS: tuple[Part, ...] = get_args(Part)
 MODELS: tuple[Part, ...] = PARTS[4:7]  # trained with torch, on labelled passages
 COUPLED: tuple[Part, ...] = PARTS[7:]  # trained through the local generator, on answers
 
+# A fold's weights are stored by name, or as a list in this order.
+BUILT_IN_FEATURES = ("keyword", "nearness", "dense", "cluster", "reranker", *FEEDBACK_FEATURES)
+_FoldWeights = Annotated[
+    dict[str, float],
+    BeforeValidator(lambda row: dict(zip(BUILT_IN_FEATURES, row, strict=True)) if isinstance(row, list) else row),
+]
+# Between a feature's name and its key in `fusion`, either way.
+_SWAPPED = {"keyword": "words", "words": "keyword", "dense": "meaning", "meaning": "dense"}
+
 
 @dataclass(frozen=True)
 class Adapter:
@@ -32,11 +46,11 @@ class Adapter:
 class ReleaseConfig:
     """Stored as JSON, so a new field needs a default. The defaults are the stock pipeline."""
 
-    fusion: Fusion = field(default_factory=Fusion)
-    memory: tuple[float, ...] = ()  # weights of `Signals`; with none, the memory's own proof gives them
+    fusion: dict[str, float] = field(default_factory=dict)  # weights of the search's features, where not the default
+    memory: tuple[float, ...] = ()  # weights of `MemoryFeatures`; with none, the memory's validation gives them
     nudge: float = 0.0
     nudged_upto: int = 0  # the latest event that the nudges rest on
-    by_fold: tuple[tuple[float, ...], ...] = ()  # all those weights as fitted without each fold, for later contests
+    by_fold: tuple[_FoldWeights, ...] = ()  # all those weights as fitted without each fold, for later comparisons
     cut_off: CutOff = field(default_factory=CutOff)
     list_model: tuple[float, ...] = ()  # GenRT's weights
     query_encoder: str = ""  # names of trained models
@@ -46,13 +60,25 @@ class ReleaseConfig:
     taught_encoder: str = ""  # the last query encoder that learned from answers
     adapter: Adapter | None = None
 
+    def ranker(self, validated: Sequence[float] = ()) -> LinearRanker:
+        """All its weights by name. `validated` are the memory's own, for a release that has trained none."""
+        search = {_SWAPPED.get(key, key): weight for key, weight in self.fusion.items()}
+        return LinearRanker(search | MemoryFeatures(*(self.memory or validated))._asdict() | {NUDGE: self.nudge})
+
+    def with_ranker(self, ranker: LinearRanker, by_fold: Sequence[LinearRanker] = ()) -> "ReleaseConfig":
+        weights, *folds = ({name: round(one.weight(name), 3) for name in one.weights} for one in (ranker, *by_fold))
+        memory = tuple(weights.pop(name, 0.0) for name in MemoryFeatures._fields)
+        nudge = weights.pop(NUDGE, 0.0)
+        fusion = {_SWAPPED.get(name, name): weight for name, weight in weights.items() if weight != DEFAULT_WEIGHT}
+        return replace(self, fusion=fusion, memory=memory, nudge=nudge, by_fold=tuple(folds))
+
     @property
     def models(self) -> set[str]:
         return {getattr(self, part) for part in MODELS} - {""} | ({self.adapter.name} if self.adapter else set())
 
     @property
     def parts(self) -> list[Part]:
-        weighs = self.fusion != Fusion() or self.memory
+        weighs = self.fusion or self.memory
         has = (weighs, self.nudge, self.cut_off != CutOff(), self.list_model, *(getattr(self, part) for part in MODELS))
         taught = self.taught_encoder and self.taught_encoder == self.query_encoder
         found = [part for part, there in zip(PARTS, (*has, taught, self.adapter), strict=True) if there]

@@ -9,8 +9,8 @@ import numpy as np
 from feedback.schemas.training_report import Gain
 from feedback.stats import Array, dcg, fit_pairs, mean_and_error, pairs_of
 from feedback.training.replay import Candidates
-from feedback.training.trainers.ranker import SLIPS
 
+SLIPS = 0.05  # the share of preferences that are taken to be mistakes
 _DEPTH = 10
 
 

@@ -4,18 +4,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
-from feedback.memory import features, judgments, trust, validation
-from feedback.models import RegressionQuery, Vote
+from feedback.memory import judgments, trust, validation
+from feedback.models import RegressionQuery
 from feedback.releases import serving
 from feedback.schemas.release_config import ReleaseConfig
-from feedback.stats import Array
-from feedback.training import replay, synthetic_queries
+from feedback.training import synthetic_queries
 from feedback.training.budget import Clock
 from feedback.training.dataset import TrainingQuery
 from feedback.training.gate import EvalSets
 from feedback.training.measures import ScoredQueries
 from feedback.training.reembedded import Reembedded
-from feedback.training.replay import BlindMemory, Candidates
+from feedback.training.replay import Candidates, Columns, Replay
 from feedback.training.trainers import ranker
 from feedback.training.trainers.nudge import Shifts
 from feedback.training.trainers.ranker import Fitted
@@ -43,8 +42,8 @@ class Candidate:
     resources: Resources  # with its models
 
     @cached_property
-    def sheets(self) -> list[Array]:
-        return [pool.sheet(self.shifts) for pool in self.pools]
+    def sheets(self) -> list[Columns]:
+        return [pool.features(self.shifts) for pool in self.pools]
 
     @cached_property
     def side(self) -> ScoredQueries:
@@ -60,8 +59,7 @@ class Evaluator:
         self._methods = Methods.named(index.collection.methods)
         box, ceilings = judgments.load_judgments(index)
         trusted = trust.earned(box, ceilings)
-        voted = Vote.objects.filter(collection=index.collection)
-        self._memory = BlindMemory(box, trusted, features.siblings(index, voted))
+        self._replay = Replay(index, self.stock, box, trusted)
         self.proof = validation.fit_and_test(box, trusted)
         plain = [each for each in serving.chosen(index.collection_id) if not each.recipe.cross_encoder]
         self._stock_reranked = [serving.name(index, each) for each in (None, *plain)]
@@ -109,7 +107,7 @@ class Evaluator:
         for pools in self._checks[models]:
             pools = [replace(pool, vector=self.vector(pool.asked.text, candidate.recipe)) for pool in pools]
             sides.append(
-                ScoredQueries(pools, [pool.sheet(candidate.shifts) @ candidate.fitted.weights for pool in pools])
+                ScoredQueries(pools, [candidate.fitted.ranker.score(pool.features(candidate.shifts)) for pool in pools])
             )
         return EvalSets(candidate.side.only(keys), *sides)
 
@@ -122,7 +120,7 @@ class Evaluator:
         return synthetic_queries.questions(self.stock.corpus, _MADE_UP), guarded
 
     def _pool(self, question: TrainingQuery, resources: Resources) -> Candidates:
-        return replay.pool(question, self._methods.finder(resources), self._memory, self.stock.vector(question.text))
+        return self._replay.candidates(question, self._methods.finder(resources))
 
     def _while_in_time(self, share: float) -> None:
         self.clock.check()
@@ -132,7 +130,7 @@ class Evaluator:
         """The stock reranker has read most of these pairs already, when the question was asked."""
         for run in Run.objects.filter(pk__in=question.runs, release__in=self._stock_reranked)[:2]:
             if [search.query for search in run.record.searches] == [question.text]:
-                for item in (each for each in run.record.evidence or () if "reranker" in each.signals):
+                for item in (each for each in run.record.evidence or () if "reranker" in each.features):
                     assembly.cached_reranker(self.index.reranker).remind(
-                        question.text, item.passage.indexed, item.signals["reranker"]
+                        question.text, item.passage.indexed, item.features["reranker"]
                     )

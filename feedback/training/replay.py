@@ -1,29 +1,32 @@
-"""Ask the log's questions again, through the real search, and lay out the numbers that a ranker weighs.
+"""Replay: ask the log's questions again, and compute their candidates' features with the code that serves.
 
-The memory and the nudges are blind to the question in hand: nothing that was said about it helps to rank it, nor
-anything that this can have influenced.
+A leakage filter keeps out all that was said about the question in hand, and anything that this can have influenced.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
-from feedback.memory import features
-from feedback.memory.features import MemoryFeatures, Siblings, WeightedVote
+from feedback.memory import lookup
 from feedback.memory.judgments import JudgmentSet
-from feedback.memory.lookup import MOST_LIFTED, NEIGHBOURS
-from feedback.memory.similarity import Similarity, similarity, weighted_terms
+from feedback.memory.leakage import LeakageFilter
+from feedback.memory.nudges import nudge_feature
+from feedback.schemas.features import FEEDBACK_FEATURES, NUDGE, MemoryFeatures
 from feedback.stats import Array
 from feedback.training.dataset import TrainingQuery
-from feedback.training.trainers.nudge import Shifts
 from search.core.question import Question
 from search.core.vectors import Floats
+from search.models import Index
 from search.pipeline.evidence import EvidenceStage
-from search.pipeline.rank import fusion
+from search.pipeline.resources import Resources
 
-# A sheet's columns: the parts of the search's score, the memory's signals, and the nudge.
-FUSION, MEMORY, NUDGE = slice(0, 5), slice(5, 12), 12
+Columns = Mapping[str, Array]  # by feature, a value for each candidate
+
+
+class VectorShifts(Protocol):
+    def products(self, vector: Floats, leakage: LeakageFilter) -> Iterable[tuple[int, float]]: ...
 
 
 @dataclass(frozen=True)
@@ -33,18 +36,20 @@ class Candidates:
     asked: TrainingQuery
     passages: list[int]
     documents: list[int]
-    columns: Array  # a row for each passage, without the nudge
+    columns: Columns  # without the nudge
     vector: Floats
-    novelty: float  # one less its likeness to the most similar question with feedback
-    signals: Sequence[Mapping[str, float]] = ()  # the raw ones, for each passage
+    novelty: float  # one less its similarity to the nearest question that a person voted on
+    raw: Sequence[Mapping[str, float]] = ()  # each passage's `Evidence.features`
 
     @property
     def scores(self) -> dict[int, float]:
-        return dict(zip(self.passages, self.columns[:, FUSION].sum(1).tolist(), strict=True))
+        """By passage, with the default weights and no feedback."""
+        search = (column for name, column in self.columns.items() if name not in FEEDBACK_FEATURES)
+        return dict(zip(self.passages, sum(search, np.zeros(len(self.passages))).tolist(), strict=True))
 
-    def sheet(self, shifts: Shifts | None) -> Array:
-        gains = shifts.gains(self.vector, self.asked) if shifts else {}
-        return np.c_[self.columns, [gains.get(pk, 0) for pk in self.passages]]
+    def features(self, shifts: VectorShifts | None) -> Columns:
+        nudges = nudge_feature(shifts.products(self.vector, _leakage_filter(self.asked))) if shifts else {}
+        return {**self.columns, NUDGE: np.array([nudges.get(pk, 0.0) for pk in self.passages])}
 
     def marks(self, values: Mapping[int, float]) -> tuple[list[int], Array]:
         """The rows that have these values, and the values."""
@@ -52,56 +57,39 @@ class Candidates:
         return rows, np.array([values[self.passages[row]] for row in rows])
 
 
-class BlindMemory:
-    def __init__(self, box: JudgmentSet, trust: Mapping[int, float], siblings: Siblings) -> None:
-        self._box, self._trust, self._siblings = box, trust, siblings
-        self._ballots = [each for each in box.ballots if trust.get(each.voter)]
-        self._votes = [features.cast(each.voter, each.topic, each.marks) for each in self._ballots]
-        self._keys = [" ".join(sorted(box.terms[each.topic])) for each in self._ballots]
-        self._vectors = np.array([box.vectors[each.topic] for each in self._ballots])
+class Replay:
+    def __init__(self, index: Index, base: Resources, judgments: JudgmentSet, trust: Mapping[int, float]) -> None:
+        """`base` has the live index's encoder, which the memory's vectors are from."""
+        self._index, self._base, self._trust = index, base, trust
+        self._judged = [judged for judged in judgments.ballots if trust.get(judged.voter)]
+        self._keys = {topic: " ".join(sorted(terms)) for topic, terms in judgments.terms.items()}
 
-    def about(
-        self, asked: TrainingQuery, vector: Floats, terms: Mapping[str, float]
-    ) -> tuple[dict[int, MemoryFeatures], float]:
-        """The signals for a question, and the likeness of the most similar one that a person judged."""
-        if not self._ballots:
-            return {}, 0.0
-        cosines = self._vectors @ vector
-        nearest: dict[bool, dict[int, Similarity]] = {False: {}, True: {}}  # people and agents each bring their own
-        votes: list[WeightedVote] = []
-        for at in np.argsort(-cosines).tolist():
-            ballot = self._ballots[at]
-            topic, own = ballot.topic, nearest[ballot.voter < 0]
-            room = topic in own or len(own) < NEIGHBOURS
-            if room and self._keys[at] != asked.key and ballot.occasion.may_predict(asked.occasion):
-                own[topic] = similarity(float(cosines[at]), terms, self._box.terms[topic])
-                votes += self._votes[at]
-        closest = max((each.whole for each in nearest[False].values()), default=0.0)
-        return features.memory_features(votes, nearest[True] | nearest[False], self._trust, self._siblings), closest
-
-
-def pool(asked: TrainingQuery, finder: EvidenceStage, memory: BlindMemory, vector: Floats) -> Candidates:
-    """`vector` is the question's, by the live index's encoder."""
-    heard, closest = memory.about(asked, vector, weighted_terms(finder.resources.corpus, asked.text))
-    liked = sorted((pk for pk in heard if heard[pk].wide_support), key=lambda pk: -heard[pk].wide_support)[:MOST_LIFTED]
-    found = finder.ranked(asked.text, Question(asked.text), 1, [*liked, *_named(asked)])
-    rows = [(*fusion.parts(item), *heard.get(item.passage.id, MemoryFeatures())) for item in found]
-    ids, documents = [item.passage.id for item in found], [item.passage.document for item in found]
-    return Candidates(
-        asked,
-        ids,
-        documents,
-        np.array(rows).reshape(len(found), NUDGE),
-        vector,
-        1 - closest,
-        [item.signals for item in found],
-    )
+    def candidates(self, query: TrainingQuery, stage: EvidenceStage) -> Candidates:
+        vector, leakage = self._base.vector(query.text), _leakage_filter(query)
+        allowed = {
+            (judged.voter, judged.topic)
+            for judged in self._judged
+            if leakage.allows(self._keys[judged.topic], judged.occasion)
+        }
+        memory, votes, similarities = lookup.compute_features(
+            self._index, self._base, query.text, self._trust, allowed=allowed
+        )
+        supported = sorted((pk for pk in memory if memory[pk].wide_support), key=lambda pk: -memory[pk].wide_support)
+        labelled = {pk for choice in query.choices for pk in choice.values}
+        also = [*supported[: lookup.MOST_BOOSTED], *labelled]
+        candidates = stage.candidates(query.text, Question(query.text), also=also)
+        rows = [item.features | memory.get(item.passage.id, MemoryFeatures())._asdict() for item in candidates]
+        names = dict.fromkeys(name for row in rows for name in row)
+        return Candidates(
+            query,
+            passages=[item.passage.id for item in candidates],
+            documents=[item.passage.document for item in candidates],
+            columns={name: np.array([row.get(name, 0.0) for row in rows]) for name in names},
+            vector=vector,
+            novelty=1 - max((similarities[vote.topic].whole for vote in votes if vote.voter > 0), default=0.0),
+            raw=[item.features | item.raw for item in candidates],
+        )
 
 
-def shifts_of(pools: Sequence[Candidates], upto: int) -> Shifts:
-    vectors, scores = {p.asked.key: p.vector for p in pools}, {p.asked.key: p.scores for p in pools}
-    return Shifts.of([each.asked for each in pools], vectors, scores, upto)
-
-
-def _named(asked: TrainingQuery) -> Iterable[int]:
-    return {pk for choice in asked.choices for pk in choice.values}
+def _leakage_filter(query: TrainingQuery) -> LeakageFilter:
+    return LeakageFilter(query.key, query.occasion)

@@ -11,10 +11,10 @@ from dataclasses import dataclass, replace
 from feedback.releases import serving
 from feedback.schemas.release_config import PARTS, Options, Part, ReleaseConfig
 from feedback.schemas.training_report import Attempt, Gain, PartStatus, Report
-from feedback.training import budget, dataset, gate, replay, tuning
+from feedback.training import budget, dataset, gate, tuning
 from feedback.training.measures import gain
 from feedback.training.offline_eval import Candidate, Evaluator
-from feedback.training.trainers import cutoff, genrt, ranker
+from feedback.training.trainers import cutoff, genrt, nudge, ranker
 from feedback.training.trainers.nudge import Shifts
 from search.inference.remote_encoder import is_remote
 from search.messages import Problem
@@ -45,9 +45,9 @@ class ReleaseSelection:
         fair = [pool for pool in self.everything if pool.asked.is_new_to(live.tuned_upto)]
         shifts = None
         if live.nudge and fair and (release := serving.live(bench.index)):  # made again, to be blind to each question
-            shifts = replay.shifts_of(self.everything, live.nudged_upto)
+            shifts = nudge.fit(self.everything, live.nudged_upto)
             shifts = shifts.only(set(release.nudges.values_list("passage", flat=True)))
-        self.best = self.live = Candidate(live, ranker.of(live, bench.proof), fair, shifts, resources)
+        self.best = self.live = Candidate(live, ranker.from_config(live, bench.proof), fair, shifts, resources)
 
     def hold(self, history: Sequence[Report]) -> Outcome:
         judged = len(self.live.side.judged)
@@ -119,7 +119,7 @@ class ReleaseSelection:
             [replace(pool, vector=bench.vector(pool.asked.text, recipe)) for pool in each]
             for each in (pools, self.everything)
         )
-        shifts = replay.shifts_of(everything, recipe.nudged_upto) if recipe.nudge else None
+        shifts = nudge.fit(everything, recipe.nudged_upto) if recipe.nudge else None
         return self._refitted(Candidate(recipe, best.fitted, pools, shifts, resources))
 
     def _cheap(self) -> Candidate | None:
@@ -128,7 +128,7 @@ class ReleaseSelection:
         self.bench.progress("ranker", 0)
         start, started = self.live, self.bench.clock.spent
         if "nudge" in self.parts:
-            shifts = replay.shifts_of(self.everything, self.upto)
+            shifts = nudge.fit(self.everything, self.upto)
             start = replace(start, recipe=replace(start.recipe, nudged_upto=self.upto), shifts=shifts)
         cheap = self._refitted(start)
         found, seconds = self._gain(cheap, self.live), round(self.bench.clock.spent - started)

@@ -1,16 +1,14 @@
 """The evidence stage: search for each subquery, merge, add what feedback says, and choose what to keep."""
 
-import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 
 from search.core.answer import LookedUp
-from search.core.evidence import Evidence, FeedbackBoosts, Hit, Search
+from search.core.evidence import Candidate, Evidence, FeedbackBoosts, Hit, Search
 from search.core.plan import Plan, Subquery
 from search.core.query_terms import QueryTerms
 from search.core.question import Depth, Question
 from search.core.record import AppliedEdit, Record
-from search.inference.cache import Scorer
 from search.messages import Message
 from search.messages import gettext_noop as _
 from search.pipeline.answer import answerability, summary
@@ -19,14 +17,14 @@ from search.pipeline.edits import apply_evidence
 from search.pipeline.multihop.corrective import graded
 from search.pipeline.multihop.plan_state import Chain, PlanState
 from search.pipeline.rank import rocchio
-from search.pipeline.rank.fusion import CutOff
-from search.pipeline.rank.merge import merge_rankings, with_best_of_each, with_kept
+from search.pipeline.rank.cutoff import count_planned, mark_kept
+from search.pipeline.rank.merge import merge_rankings, with_best_of_each
+from search.pipeline.rank.rerank import rerank
 from search.pipeline.resources import Resources
 from search.pipeline.retrieve.retrievers import Retriever
 
 RERANKED: dict[Depth, int] = {"fast": 0, "auto": 12, "deep": 24}  # at most, for all subqueries together
 _FEWEST_RERANKED = 2
-_RERANK_WEIGHT = 0.06  # for each unit of the cross-encoder's logit
 _REACH = 0.7  # `auto` reranks only passages this close to the best: the cross-encoder hardly ever makes up more
 _IN_RESERVE = 30  # found beyond those listed, for edits to bring up
 _RUNNER_UP = 0.5
@@ -56,7 +54,7 @@ class EvidenceStage:
         recalled = earlier.recalled if earlier and same else self.resources.recall(plan.standalone)
 
         def seek(query: str, step: Subquery) -> Search:
-            return self.search(query, question, trail.plan, recalled.lifts if step.id == trail.first else {}, step)
+            return self.search(query, question, trail.plan, recalled.boosts if step.id == trail.first else {}, step)
 
         known = {each.query: each for each in (earlier.searches if earlier else ()) if each.filters == question.filters}
         dismissed = apply_evidence.dismissed(edits).union(recalled.unwanted)
@@ -107,18 +105,19 @@ class EvidenceStage:
             item.passage.id for step in steps if step.kind or trail.plan.is_chain for item in trail.usable(step.id)[:1]
         }
         if not summary.is_summary(ranked):
-            ranked = self._with_feedback(ranked, recalled.lifts, apply_evidence.grades(edits))
+            ranked = self._with_feedback(ranked, recalled.boosts, apply_evidence.grades(edits))
             asked = [found for found, step in zip(lists, steps, strict=True) if not step.kind]
             ranked = with_best_of_each(ranked, asked, needed, trail.question.limit)
         ranked = [replace(item, raised=True) if item.passage.id in recalled.wanted else item for item in ranked]
-        cut_off, model = self.resources.cut_off, self.resources.list_model
-        if model and len(steps) == 1 and _is_as_trained(ranked):
-            left, count = model.applied([item for item in ranked if item.passage.id not in trail.dismissed])
-            ranked = sorted(
-                (*left, *(each for each in ranked if each.passage.id in trail.dismissed)), key=lambda item: -item.score
-            )
-            cut_off = CutOff(count, math.inf)
-        return with_kept(ranked, cut_off, _asked(trail.plan), needed, trail.dismissed)
+        return self._cut(ranked, trail.plan, needed, trail.dismissed)
+
+    def _cut(self, ranked: list[Evidence], plan: Plan, needed: Set[int], dismissed: Set[int]) -> list[Evidence]:
+        eligible = [item for item in ranked if item.passage.id not in dismissed]
+        if summary.is_summary(eligible):
+            chosen = eligible[: summary.enough(eligible)]
+        else:
+            ranked, chosen = self.resources.cut_off.cut(ranked, plan, dismissed)
+        return mark_kept(ranked, chosen, needed - dismissed)
 
     def _is_current(self, earlier: Record, edits: Sequence[AppliedEdit]) -> bool:
         """Whether the passages that it lists are still in the index. This also fetches all that will be needed."""
@@ -135,48 +134,41 @@ class EvidenceStage:
         now = corpus.passages([passage.id]) or corpus.passages([corpus.successor(passage.document, passage.text) or 0])
         return replace(applied, passage=next(iter(now), None))
 
-    def search(self, query: str, question: Question, plan: Plan, lifts: Mapping[int, float], step: Subquery) -> Search:
-        found = summary.evidence(self.resources.corpus, question, plan.standalone) if plan.summary else []
-        if not found:
-            lifted = [pk for pk, lift in lifts.items() if lift > 0]
-            found = self.resources.fusion.applied(self.ranked(query, question, _asked(plan) + bool(step.kind), lifted))
-            liked = self.resources.taste(query, [item.passage for item in found])
-            found = [item.plus("profile", liked.get(item.passage.id, 0)) for item in found]
-            found = answerability.with_lead(sorted(found, key=lambda item: -item.score))
-        hits = (Hit(item.passage.id, item.score, item.signals, item.shares) for item in found)
+    def search(self, query: str, question: Question, plan: Plan, boosts: Mapping[int, float], step: Subquery) -> Search:
+        ranked = summary.evidence(self.resources.corpus, question, plan.standalone) if plan.summary else []
+        if not ranked:
+            boosted = [pk for pk, boost in boosts.items() if boost > 0]
+            candidates = self.candidates(query, question, count_planned(plan) + bool(step.kind), boosted)
+            ranked = self.resources.ranker.rank(candidates)
+            personal = self.resources.personalization(query, [item.passage for item in ranked])
+            ranked = [item.plus("profile", personal.get(item.passage.id, 0)) for item in ranked]
+            ranked = answerability.with_lead(sorted(ranked, key=lambda item: -item.score))
+        hits = (Hit(item.passage.id, item.score, item.features, item.contributions) for item in ranked)
         return Search(query, question.filters, tuple(hits))
 
-    def ranked(self, query: str, question: Question, subqueries: int, also: Sequence[int]) -> list[Evidence]:
-        """Retrieved and reranked, before any learned weight."""
-        most = RERANKED[question.depth] and max(_FEWEST_RERANKED, RERANKED[question.depth] // subqueries)
-        found = self.retriever.retrieve(query, question.filters, question.limit + _IN_RESERVE, also)
-        if not (most and found and self.resources.reranker().reads(query)):
-            return found
+    def candidates(
+        self, query: str, question: Question, subqueries: int = 1, also: Sequence[int] = ()
+    ) -> list[Candidate]:
+        """Retrieved and reranked, for the ranker to weigh or to be trained on."""
+        top_k = RERANKED[question.depth] and max(_FEWEST_RERANKED, RERANKED[question.depth] // subqueries)
+        candidates = self.retriever.retrieve(query, question.filters, question.limit + _IN_RESERVE, also)
+        if not (top_k and candidates and self.resources.reranker().reads(query)):
+            return candidates
         if question.depth == "auto":
-            most = max(_FEWEST_RERANKED, sum(item.score > found[0].score - _REACH for item in found[:most]))
-        return rerank(self.resources.reranker(), query, found[:most]) + found[most:]
+            least = candidates[0].score - _REACH
+            top_k = max(_FEWEST_RERANKED, sum(candidate.score > least for candidate in candidates[:top_k]))
+        return rerank(self.resources.reranker(), query, candidates[:top_k]) + candidates[top_k:]
 
     def _with_feedback(
-        self, ranked: list[Evidence], lifts: Mapping[int, float], grades: Mapping[int, int]
+        self, ranked: list[Evidence], boosts: Mapping[int, float], grades: Mapping[int, int]
     ) -> list[Evidence]:
-        ranked = [item.plus("feedback", lifts.get(item.passage.id, 0)) for item in ranked]
+        ranked = [item.plus("feedback", boosts.get(item.passage.id, 0)) for item in ranked]
         if grades:
             corpus, ids = self.resources.corpus, sorted({*grades, *(item.passage.id for item in ranked)})
             weight = self.resources.calibration.dense_weight
             shifts = rocchio.shifts(corpus.passages(ids), corpus.vectors(ids), grades, weight)
             ranked = [item.plus("grades", shifts.get(item.passage.id, 0)) for item in ranked]
         return sorted(ranked, key=lambda item: -item.score)
-
-
-def rerank(reranker: Scorer, query: str, found: Sequence[Evidence]) -> list[Evidence]:
-    """The cross-encoder adds to the first stage's score and never replaces it: alone it loses on some kinds of text."""
-    logits = reranker.scores(query, [item.passage.indexed for item in found]).tolist()
-    lowest = min(logits)
-    rescored = [
-        replace(item.plus("reranker", _RERANK_WEIGHT * (logit - lowest)), signals=item.signals | {"reranker": logit})
-        for item, logit in zip(found, logits, strict=True)
-    ]
-    return sorted(rescored, key=lambda item: -item.score)
 
 
 def _assessed(record: Record, trail: PlanState) -> Record:
@@ -196,15 +188,5 @@ def _answered_as(plan: Plan, earlier: Record | None) -> Plan:
     return replace(plan, subqueries=tuple(replace(step, found=found.get(step.id)) for step in plan.subqueries))
 
 
-def _is_as_trained(ranked: Sequence[Evidence]) -> bool:
-    """The list model knows only lists that the cross-encoder has read, and that no trial has mixed."""
-    return any("reranker" in item.signals for item in ranked) and not any("trial" in item.shares for item in ranked)
-
-
 def _with_one_ahead(found: Sequence[Evidence]) -> list[Evidence]:
     return [*found[:1], *(item.plus("runner_up", -_RUNNER_UP) for item in found[1:])]
-
-
-def _asked(plan: Plan) -> int:
-    """How many of its steps a planner or a person wrote."""
-    return max(1, sum(not step.kind for step in plan.subqueries))

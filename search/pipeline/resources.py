@@ -11,8 +11,8 @@ from search.inference.embedding_server import Unavailable
 from search.inference.runtime import Encoder
 from search.pipeline.calibration import Calibration
 from search.pipeline.experimental.local_answerer import Generator
-from search.pipeline.rank.fusion import CutOff, Fusion
-from search.pipeline.rank.genrt import ListModel
+from search.pipeline.rank.cutoff import CutOff, Truncation
+from search.pipeline.rank.linear import LinearRanker
 
 
 @dataclass(frozen=True)
@@ -26,10 +26,9 @@ class Resources:
     server: Server | None = None
     generator: Generator | None = None
     recall: Callable[[str], FeedbackBoosts] = lambda question: FeedbackBoosts()
-    taste: Callable[[str, Sequence[Passage]], Mapping[int, float]] = lambda query, passages: {}  # added to scores
-    fusion: Fusion = field(default_factory=Fusion)
-    cut_off: CutOff = field(default_factory=CutOff)
-    list_model: ListModel | None = None  # in the cut-off's place, for a plan of one search
+    personalization: Callable[[str, Sequence[Passage]], Mapping[int, float]] = lambda query, passages: {}  # boosts
+    ranker: LinearRanker = field(default_factory=LinearRanker)
+    cut_off: Truncation = field(default_factory=CutOff)
     edition: tuple[object, ...] = ()  # the content's version, the viewer's rights and the release. Empty caches nothing
 
     def vector(self, query: str) -> Floats:

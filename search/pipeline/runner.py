@@ -121,8 +121,8 @@ def _same_edits(record: Record, earlier: Record, kind: type) -> bool:
 def _is_to_taste(record: Record) -> bool:
     """Whether the passages that are read would be others, or in another order, without the asker's profile."""
     hits = [hit for search in record.searches[:1] for hit in search.hits]
-    plain, read = sorted(hits, key=lambda hit: hit.shares.get("profile", 0) - hit.score), len(record.kept)
-    return any("profile" in hit.shares for hit in hits) and plain[:read] != hits[:read]
+    plain, read = sorted(hits, key=lambda hit: hit.contributions.get("profile", 0) - hit.score), len(record.kept)
+    return any("profile" in hit.contributions for hit in hits) and plain[:read] != hits[:read]
 
 
 def _is_intact(record: Record) -> bool:

@@ -232,15 +232,15 @@ RULES: dict[type, dict[str, Rule]] = {
     Style: _classify(wordless="length format", with_owner="language instruction"),
     # The evidence
     Search: _classify(wordless="below", with_owner="query", nested="filters hits"),
-    Hit: _classify(wordless="passage score signals shares"),
-    FeedbackBoosts: _classify(wordless="lifts wanted unwanted shared"),
+    Hit: _classify(wordless="passage score features contributions"),
+    FeedbackBoosts: _classify(wordless="boosts wanted unwanted shared"),
     Evidence: _classify(
         wordless="kept subqueries grade pinned raised",
         nested="passage",
         deleted=_set(True, lambda item, scope: _is_hidden(item.passage, scope)),
         score=_set(0, _is_secret),
-        signals=_set({}, _is_secret),
-        shares=_set({}, _is_secret),
+        features=_set({}, _is_secret),
+        contributions=_set({}, _is_secret),
     ),
     Passage: _classify(
         wordless="id document",

@@ -97,8 +97,8 @@ def _conflict(conflict: Conflict, passages: dict[int, Passage]) -> dict[str, Any
 
 
 def _evidence(item: Evidence) -> dict[str, Any]:
-    marks = {name: getattr(item, name) for name in ("score", "shares", "kept", "grade", "pinned", "deleted")}
-    return passage_as_json(item.passage) | marks | {"subqueries": list(item.subqueries)}
+    marks = {name: getattr(item, name) for name in ("score", "kept", "grade", "pinned", "deleted")}
+    return passage_as_json(item.passage) | marks | {"shares": item.contributions, "subqueries": list(item.subqueries)}
 
 
 def passage_as_json(passage: Passage) -> dict[str, Any]:

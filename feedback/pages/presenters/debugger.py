@@ -112,7 +112,9 @@ class Debugger:
     def rows(self) -> list[Row]:
         record, evidence = self.record, self.record.evidence or ()
         wanted = matching.searched_terms(record.plan) if record.plan else set()
-        longest = max((sum(max(0, share) for share in item.shares.values()) for item in evidence), default=0) or 1
+        longest = (
+            max((sum(max(0, share) for share in item.contributions.values()) for item in evidence), default=0) or 1
+        )
         shifts = {shift.passage.id: shift for shift in self.changes.evidence} if self.changes else {}
         return [
             Row(

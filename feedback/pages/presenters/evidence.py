@@ -86,7 +86,7 @@ class Row:
 
     @cached_property
     def shares(self) -> list[Share]:
-        given = self.source.evidence.shares
+        given = self.source.evidence.contributions
         return [
             Share(name, str(label), str(meaning), given[name], round(100 * max(0, given[name]) / self.longest))
             for name, (label, meaning) in SHARES.items()

@@ -20,6 +20,7 @@ from search.inference import store
 from search.messages import Problem
 from search.messages import gettext_noop as _
 from search.pipeline.experimental.local_answerer import Generator, priors, to_read
+from search.pipeline.rank.linear import LinearRanker
 from search.pipeline.registry import Methods
 from search.pipeline.resources import Resources
 
@@ -77,7 +78,7 @@ class GeneratorDatasets:
 
     def _listed(self, answer: Answered) -> list[Evidence]:
         finder = self.methods.finder(self.resources)
-        return finder.ranked(answer.question, Question(answer.question, "fast", _LISTED), 1, [])
+        return LinearRanker().rank(finder.candidates(answer.question, Question(answer.question, "fast", _LISTED)))
 
     def _rivals(self, answer: Answered, _at: int) -> list[Evidence]:
         return self._listed(answer)[:_JOINT_FROM]

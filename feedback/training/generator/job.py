@@ -75,7 +75,7 @@ class GeneratorTraining:
 
     def school(self, recipe: ReleaseConfig) -> GeneratorDatasets:
         generator = serving.adapted(self.generator, recipe, self.hidden)
-        resources = replace(serving.with_models(self.stock, recipe), fusion=recipe.fusion, cut_off=recipe.cut_off)
+        resources = replace(serving.with_models(self.stock, recipe), ranker=recipe.ranker(), cut_off=recipe.cut_off)
         return GeneratorDatasets(self.methods, generator, resources, self.base)
 
     def _attempt(self, part: Part, seconds: float) -> Attempt:

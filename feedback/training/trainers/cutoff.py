@@ -8,7 +8,7 @@ from feedback.schemas.training_report import Gain
 from feedback.training import gate
 from feedback.training.dataset import FOLDS
 from feedback.training.measures import ScoredQueries, gain
-from search.pipeline.rank.fusion import CutOff
+from search.pipeline.rank.cutoff import CutOff
 
 _TRIED = [CutOff(most, gap) for most, gap in product((2, 3, 4, 5, 6, 8, 10), (0.3, 0.5, 0.8, 1.2, 2.0, None))]
 _DEPTH = 10

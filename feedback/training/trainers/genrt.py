@@ -11,8 +11,8 @@ from feedback.training.budget import Clock
 from feedback.training.measures import ScoredQueries, gain
 from feedback.training.replay import Candidates
 from feedback.training.trainers.genrt_loss import Lists, trained
-from search.pipeline.rank import genrt
-from search.pipeline.rank.genrt import Array
+from search.pipeline.experimental import genrt
+from search.pipeline.experimental.genrt import Array
 
 # What an unwanted passage costs, against 1 for a liked one. The highest is taken that loses no answers: at GenRT's own
 # cost of 1 the best list is one or two passages long, and lacks the answer for a sixth more of the questions.
@@ -87,7 +87,7 @@ def _lists(side: ScoredQueries) -> tuple[Lists, list[Candidates]]:
             ]
         rows.append(
             genrt.features(
-                scores[best].tolist(), [pool.signals[row] for row in best], [pool.documents[row] for row in best]
+                scores[best].tolist(), [pool.raw[row] for row in best], [pool.documents[row] for row in best]
             )
         )
         values.append(np.average(said, 0, [choice.weight for choice in choices]))

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from search.pipeline.rank import genrt
-from search.pipeline.rank.genrt import Array
+from search.pipeline.experimental import genrt
+from search.pipeline.experimental.genrt import Array
 
 _DISCOUNTS = 1 / np.log2(np.arange(genrt.LISTED) + 2)
 _RANKED_STEPS = 4

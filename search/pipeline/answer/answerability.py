@@ -38,17 +38,17 @@ def with_lead(found: Sequence[Evidence]) -> list[Evidence]:
         return []
     best, *others = found
     rival = next((item.score for item in others if item.passage.document != best.passage.document), 0.0)
-    return [replace(best, signals=best.signals | {"lead": best.score - rival}), *others]
+    return [replace(best, features=best.features | {"lead": best.score - rival}), *others]
 
 
 def margin(query: str, wording: QueryTerms, evidence: Sequence[Evidence], sentences: Mapping[int, float]) -> float:
     """Positive if it answers. `sentences` has the cross-encoder's highest logit for one sentence, by passage."""
     if (wanted := codes(query)) and not any(wanted & set(terms(item.passage.indexed)) for item in evidence):
         return _NOTHING  # to the models, KB-4417 and KB-4418 are all but the same
-    was_read = bool(sentences) or any("reranker" in item.signals for item in evidence)
+    was_read = bool(sentences) or any("reranker" in item.features for item in evidence)
     margins = [_NOTHING]
     for item in evidence:
-        covered, cosine = wording.covered(item.passage.indexed), item.signals.get("dense")
+        covered, cosine = wording.covered(item.passage.indexed), item.features.get("dense")
         across = cosine is not None and is_chinese(query) != is_chinese(item.passage.text)
         covered = max(covered, _ACROSS_LANGUAGES * (cosine or 0) * across)
         if not was_read:
@@ -56,12 +56,12 @@ def margin(query: str, wording: QueryTerms, evidence: Sequence[Evidence], senten
             margins.append(_LOGITS_A_SHARE * (covered - least))
             continue
         logit = max(
-            item.signals.get("reranker", _NOTHING), sentences.get(item.passage.id, _NOTHING) - _SENTENCE_DISCOUNT
+            item.features.get("reranker", _NOTHING), sentences.get(item.passage.id, _NOTHING) - _SENTENCE_DISCOUNT
         )
         off_topic = 0 if cosine is None else _OFF_TOPIC_SLOPE * max(0, _OFF_TOPIC_COSINE - cosine)
         merit = logit + _ALL_WORDING * covered - off_topic
         if asks(query) and not across:
-            lead = _LEAD_SLOPE * min(item.signals.get("lead", 0), _LONGEST_LEAD)
+            lead = _LEAD_SLOPE * min(item.features.get("lead", 0), _LONGEST_LEAD)
             merit -= _MORE_IN_CHINESE * is_chinese(query)
             margins.append(merit + lead - _UNMENTIONED * bool(unmentioned(query, [item.passage])) - _ENOUGH)
         else:

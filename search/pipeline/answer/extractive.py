@@ -98,7 +98,7 @@ class ExtractiveAnswerer:
             if read and (step.kind == "node" or not (whole or step.kind)):
                 chosen = read
             else:
-                fresh = own if whole else [replace(item, signals=_for_hop(item)) for item in own]
+                fresh = own if whole else [replace(item, features=_for_hop(item)) for item in own]
                 chosen = self._quotes(question, plan.query(step), fresh, said, size=size) if own else []
             if step.answer:  # the user's word stands, and only a source that agrees is quoted for it
                 chosen = [each for each in chosen if folded(step.answer) in folded(each.text)]
@@ -173,7 +173,9 @@ def _introductions(quotes: Sequence[Quote]) -> Iterator[Quote]:
 
 def _for_hop(item: Evidence) -> dict[str, float]:
     """A passage that a hop led to has the logit that it got then."""
-    return {"reranker": item.signals["hop"], "lead": item.signals["link"]} if "hop" in item.signals else item.signals
+    return (
+        {"reranker": item.features["hop"], "lead": item.features["link"]} if "hop" in item.features else item.features
+    )
 
 
 def _best_of_each(ranked: Sequence[_Candidate], passages: Sequence[int]) -> list[_Candidate]:

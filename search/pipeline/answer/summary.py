@@ -47,7 +47,7 @@ def evidence(corpus: Corpus, question: Question, request: str) -> list[Evidence]
     meant = _documents(corpus, question, request)[: question.limit]
     each = question.limit if len(meant) == 1 else 1
     passages = [passage for titled in meant for passage in _key_passages(corpus, titled.document, each)]
-    return [Evidence(passage, 1 / rank, signals={_KEY: rank}) for rank, passage in enumerate(passages, 1)]
+    return [Evidence(passage, 1 / rank, features={_KEY: rank}) for rank, passage in enumerate(passages, 1)]
 
 
 def enough(found: Sequence[Evidence]) -> int:
@@ -57,7 +57,7 @@ def enough(found: Sequence[Evidence]) -> int:
 
 def is_summary(found: Sequence[Evidence]) -> bool:
     """Whether the passages stand for whole documents, and are not the result of a search."""
-    return any(_KEY in item.signals for item in found)
+    return any(_KEY in item.features for item in found)
 
 
 def _key_passages(corpus: Corpus, document: int, count: int) -> list[Passage]:

@@ -44,8 +44,8 @@ def priors(read: Sequence[Evidence], reader: Reader) -> tuple[float, ...]:
 
     The user's order counts: each passage takes the score of its place.
     """
-    if reader in ("rag_sequence", "rag_token") and all(item.signals.get("dense") for item in read):
-        return tuple(SCALE * item.signals["dense"] for item in read)
+    if reader in ("rag_sequence", "rag_token") and all(item.features.get("dense") for item in read):
+        return tuple(SCALE * item.features["dense"] for item in read)
     return tuple(_SHARPNESS * score for score in sorted((item.score for item in read), reverse=True))
 
 

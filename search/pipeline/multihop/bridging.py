@@ -46,7 +46,7 @@ def is_hard(trail: PlanState) -> bool:
     length = len(content_terms(question)) / (_TERMS_IN_CHINESE if is_chinese(question) else 1)
     if (
         not (asks(question) and _has_two_parts(question))
-        or length - _TERMS_A_LOGIT * found[0].signals.get("reranker", 0) < 1
+        or length - _TERMS_A_LOGIT * found[0].features.get("reranker", 0) < 1
     ):
         return False
     covered = QueryTerms(trail.corpus, question).covered(found[0].passage.indexed)
@@ -180,8 +180,8 @@ def _bridge(links: Sequence[Link]) -> Link | None:
 
 
 def _hit(link: Link, score: float) -> Hit:
-    signals = {"link": link.strength} | ({"hop": link.ties.logit} if link.ties.read else {})
-    return Hit(link.passage.id, score, signals, {"link": score})
+    features = {"link": link.strength} | ({"hop": link.ties.logit} if link.ties.read else {})
+    return Hit(link.passage.id, score, features, {"link": score})
 
 
 def _titles_in(trail: PlanState, found: Sequence[Evidence]) -> list[str]:

@@ -126,7 +126,7 @@ class ModelChain:
         agree = theirs and guess and (folded(guess) in folded(said) or folded(said) in folded(guess))
         if theirs and (agree or not guess):
             return _finding(said, query, "verified" if agree else "completed", theirs.passage)
-        if theirs and theirs.signals.get("reranker", _CONFIDENT) >= _CONFIDENT:
+        if theirs and theirs.features.get("reranker", _CONFIDENT) >= _CONFIDENT:
             return _finding(said, query, "corrected", theirs.passage, guess)
         if own:
             return _finding(guess, query, "verified", own.passage)

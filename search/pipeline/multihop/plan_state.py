@@ -60,7 +60,13 @@ class PlanState:
         search = self.search(step)
         passages = {each.id: each for each in self.corpus.passages([hit.passage for hit in search.hits])}
         found = [
-            Evidence(passages[hit.passage], hit.score, signals=hit.signals, subqueries=(step,), shares=hit.shares)
+            Evidence(
+                passages[hit.passage],
+                hit.score,
+                features=hit.features,
+                subqueries=(step,),
+                contributions=hit.contributions,
+            )
             for hit in search.hits
             if hit.passage in passages
         ]

@@ -1,12 +1,9 @@
-"""Several searches' passages as one list, and the line below which none is read."""
+"""Several searches' passages as one list."""
 
 from collections.abc import Sequence, Set
 from dataclasses import replace
-from itertools import compress
 
 from search.core.evidence import Evidence
-from search.pipeline.answer import summary
-from search.pipeline.rank.fusion import CutOff
 
 _LISTED_OF_EACH = 3  # of a subquery's best, however low they score beside another's
 
@@ -20,9 +17,9 @@ def merge_rankings(lists: Sequence[Sequence[Evidence]], below: Sequence[float] =
             item = item.plus("subquery", round(level - lower - found[0].score, 9))
             if known := best.get(item.passage.id):
                 better, worse = (item, known) if item.score > known.score else (known, item)
-                hops = any("link" in each.signals for each in (better, worse))  # a hop's signals have other names
-                signals = worse.signals | better.signals if hops else better.signals
-                item = replace(better, subqueries=better.subqueries + worse.subqueries, signals=signals)
+                hops = any("link" in each.features for each in (better, worse))  # a hop's features have other names
+                features = worse.features | better.features if hops else better.features
+                item = replace(better, subqueries=better.subqueries + worse.subqueries, features=features)
             best[item.passage.id] = item
     return sorted(best.values(), key=lambda item: -item.score)
 
@@ -37,19 +34,3 @@ def with_best_of_each(
     others = [item.passage.id for item in ranked if item.passage.id not in owed]
     listed = owed.union(others[: max(0, limit - len(owed))])
     return sorted(ranked, key=lambda item: item.passage.id not in listed)
-
-
-def with_kept(
-    ranked: list[Evidence], cut_off: CutOff, subqueries: int, needed: Set[int], dismissed: Set[int]
-) -> list[Evidence]:
-    """The next best take the place of those that the user has dismissed."""
-    left = [item for item in ranked if item.passage.id not in dismissed]
-    if summary.is_summary(left):
-        chosen = left[: summary.enough(left)]
-    else:
-        chosen = list(compress(left, cut_off.kept([item.score for item in left], subqueries)))
-    kept = {item.passage.id for item in chosen}
-    line = max((at + 1 for at, item in enumerate(ranked) if item.passage.id in kept), default=0)
-    kept |= needed - dismissed
-    ranked = [replace(item, kept=True) if item.passage.id in kept else item for item in ranked]
-    return ranked[:line] + sorted(ranked[line:], key=lambda item: not item.kept)

@@ -1,7 +1,7 @@
-"""What a retriever found for a query, kept for the next person who asks the same.
+"""Query cache: a retriever's candidates, kept for the next person who asks the same.
 
-Only ids and scores are kept, under a digest, so no text lingers. Nothing is ever invalidated: whatever could change the
-result is in the key. Feedback and profiles apply afterwards, and the cross-encoder has a memory of its own.
+Only ids and features are kept, under a digest, so no text lingers. Nothing is ever invalidated: whatever could change
+the result is in the key. Feedback and profiles apply afterwards, and the cross-encoder has a cache of its own.
 """
 
 import hashlib
@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from django.core.cache import caches
 
-from search.core.evidence import Evidence
+from search.core.evidence import Candidate
 from search.core.question import Filters
 from search.pipeline.resources import Resources
 from search.pipeline.retrieve.retrievers import Retriever
@@ -21,17 +21,16 @@ class Cached:
     retriever: Retriever
     resources: Resources
 
-    def retrieve(self, query: str, filters: Filters, count: int, also: Sequence[int] = ()) -> list[Evidence]:
+    def retrieve(self, query: str, filters: Filters, count: int, also: Sequence[int] = ()) -> list[Candidate]:
         resources, cache = self.resources, caches["queries"]
-        asked = resources.edition, type(self.retriever).__name__, resources.calibration, query, filters, count, also
+        asked = resources.edition, type(self.retriever), resources.calibration, query, filters, count, also
         key = hashlib.sha256(ascii(asked).encode()).hexdigest()
         if (known := cache.get(key)) is not None:
-            return [Evidence(passage, **known[passage.id]) for passage in resources.corpus.passages(list(known))]
-        found = self.retriever.retrieve(query, filters, count, also)
+            return [Candidate(passage, *known[passage.id]) for passage in resources.corpus.passages(list(known))]
+        candidates = self.retriever.retrieve(query, filters, count, also)
         if not resources.encoder().trouble:
-            kept = ("score", "signals", "shares")
-            cache.set(key, {item.passage.id: {name: getattr(item, name) for name in kept} for item in found})
-        return found
+            cache.set(key, {item.passage.id: (item.features, item.raw) for item in candidates})
+        return candidates
 
 
 def cached(retriever: Retriever, resources: Resources) -> Retriever:

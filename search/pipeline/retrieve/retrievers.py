@@ -1,9 +1,10 @@
-"""First-stage retrieval: a query to scored passages.
+"""First-stage retrieval: a query to candidates with named features.
 
-Scores share one scale, on which a passage of average length that holds each word of the query once gets about 1.
-The weights here were chosen on the training splits of six data sets together: see docs/evaluation.md.
+Features share one scale, on which a passage of average length that holds each word of the query once gets about 1.
+The factors here were chosen on the training splits of six data sets together: see docs/evaluation.md.
 """
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 from typing import Protocol
@@ -11,7 +12,7 @@ from typing import Protocol
 import numpy as np
 
 from search.core.corpus import Corpus
-from search.core.evidence import Evidence
+from search.core.evidence import Candidate
 from search.core.passage import Passage
 from search.core.query_terms import QueryTerms
 from search.core.question import Filters
@@ -28,7 +29,7 @@ _CREDIT_ACROSS = 0.75
 
 
 class Retriever(Protocol):
-    def retrieve(self, query: str, filters: Filters, count: int, also: Sequence[int] = ()) -> list[Evidence]:
+    def retrieve(self, query: str, filters: Filters, count: int, also: Sequence[int] = ()) -> list[Candidate]:
         """The best `count`, and those in `also` that the filters allow, best first. Neither changes the order."""
 
 
@@ -36,25 +37,25 @@ class Retriever(Protocol):
 class KeywordRetriever:
     resources: Resources
 
-    def retrieve(self, query: str, filters: Filters, count: int, also: Sequence[int] = ()) -> list[Evidence]:
+    def retrieve(self, query: str, filters: Filters, count: int, also: Sequence[int] = ()) -> list[Candidate]:
         corpus = self.resources.corpus
-        wording = QueryTerms(corpus, query)
-        bm25 = corpus.keyword(wording.weights, filters, CANDIDATES, also)
-        scores = {pk: bm25.get(pk, 0) / wording.mass for pk in (*bm25, *also)}
-        return _evidence(corpus, filters, {*_best(scores, count), *also}, {"keyword": scores}, keyword=bm25)
+        query_terms = QueryTerms(corpus, query)
+        bm25 = corpus.keyword(query_terms.weights, filters, CANDIDATES, also)
+        keyword = {pk: bm25.get(pk, 0) / query_terms.mass for pk in (*bm25, *also)}
+        return top_candidates(corpus, filters, count, also, {"keyword": keyword}, raw={"keyword": bm25})
 
 
 @dataclass(frozen=True)
 class DenseRetriever:
     resources: Resources
 
-    def retrieve(self, query: str, filters: Filters, count: int, also: Sequence[int] = ()) -> list[Evidence]:
+    def retrieve(self, query: str, filters: Filters, count: int, also: Sequence[int] = ()) -> list[Candidate]:
         if (vector := self.resources.vector_if_up(query)) is None:
             return KeywordRetriever(self.resources).retrieve(query, filters, count, also)
         corpus = self.resources.corpus
         cosines = corpus.nearest(vector, filters, CANDIDATES) | corpus.similarities(vector, also)
-        scores = {pk: self.resources.calibration.dense_weight * cosine for pk, cosine in cosines.items()}
-        return _evidence(corpus, filters, {*_best(scores, count), *also}, {"dense": scores}, dense=cosines)
+        dense = {pk: self.resources.calibration.dense_weight * cosine for pk, cosine in cosines.items()}
+        return top_candidates(corpus, filters, count, also, {"dense": dense}, raw={"dense": cosines})
 
 
 @dataclass(frozen=True)
@@ -62,79 +63,91 @@ class HybridRetriever:
     """BM25 as a share of the query's weight, plus the calibrated cosine, and then a closer look at the best.
 
     Neither list is stretched to fill a range, as min-max and rank fusion do. So a passage that alone holds a rare name
-    keeps its wide lead, and meaning decides when the words do not.
+    keeps its wide lead, and the cosine decides when BM25 does not.
     """
 
     resources: Resources
 
-    def retrieve(self, query: str, filters: Filters, count: int, also: Sequence[int] = ()) -> list[Evidence]:
+    def retrieve(self, query: str, filters: Filters, count: int, also: Sequence[int] = ()) -> list[Candidate]:
         corpus, encoder = self.resources.corpus, self.resources.encoder()
         if not encoder.reads(query):
             return KeywordRetriever(self.resources).retrieve(query, filters, count, also)
-        wording, vector = QueryTerms(corpus, query), self.resources.vector(query)
+        query_terms, vector = QueryTerms(corpus, query), self.resources.vector(query)
         cosines = corpus.nearest(vector, filters, CANDIDATES)
-        bm25 = corpus.keyword(wording.weights, filters, CANDIDATES, also=[*cosines, *also])
+        bm25 = corpus.keyword(query_terms.weights, filters, CANDIDATES, also=[*cosines, *also])
         cosines |= corpus.similarities(vector, [passage for passage in (*bm25, *also) if passage not in cosines])
         weight = self.resources.calibration.dense_weight
-        words = {pk: bm25.get(pk, 0) / wording.mass for pk in cosines}
-        meaning = {pk: weight * cosine for pk, cosine in cosines.items()}
-        fused = {pk: words[pk] + meaning[pk] for pk in cosines}
-        looked_at = {*_best(fused, _LOOKED_AT), *_best(cosines, _NEAREST_LOOKED_AT if encoder.multilingual else 0)}
-        passages = corpus.passages(sorted({*_best(fused, count), *looked_at, *also}))
+        keyword = {pk: bm25.get(pk, 0) / query_terms.mass for pk in cosines}
+        dense = {pk: weight * cosine for pk, cosine in cosines.items()}
+        fused = _top_k({pk: keyword[pk] + dense[pk] for pk in cosines}, len(cosines))
+
+        looked_at = {*fused[:_LOOKED_AT], *_top_k(cosines, _NEAREST_LOOKED_AT if encoder.multilingual else 0)}
+        passages = corpus.passages(sorted({*fused[:count], *looked_at, *also}))  # one query, which the corpus caches
         close = [passage for passage in passages if passage.id in looked_at]
-        nearness = {each.id: _nearness(wording, each) for each in close}
-        worded = {pk: words[pk] + nearness[pk] for pk in nearness}
+        proximity = {passage.id: _proximity(query_terms, passage) for passage in close}
         if encoder.multilingual:
-            other = {each.id for each in close if is_chinese(each.text) != is_chinese(query)}
-            worded |= across_languages(worded, cosines, other)
-        likeness = _likeness(corpus, [pk for pk in _best(fused, len(fused)) if pk in worded])
-        words |= worded
-        cluster = {pk: weight * _CLUSTER_WEIGHT * like for pk, like in likeness.items()}
-        meaning |= {pk: meaning[pk] + cluster[pk] for pk in cluster}
-        wanted = {*_best({pk: words[pk] + meaning[pk] for pk in cosines}, count), *also}
-        signals = {"keyword": bm25, "dense": cosines, "nearness": nearness, "cluster": cluster}
-        return _evidence(corpus, filters, wanted, {"keyword": words, "dense": meaning}, **signals)
+            lexical = {pk: keyword[pk] + proximity[pk] for pk in proximity}
+            foreign = {passage.id for passage in close if is_chinese(passage.text) != is_chinese(query)}
+            for pk, credit in cross_language_credit(lexical, cosines, foreign).items():
+                keyword[pk] += credit
+        similarities = _similarity_to_leaders(corpus, [pk for pk in fused if pk in proximity])
+        cluster = {pk: weight * _CLUSTER_WEIGHT * similarity for pk, similarity in similarities.items()}
+        features = {"keyword": keyword, "dense": dense, "nearness": proximity, "cluster": cluster}
+        return top_candidates(corpus, filters, count, also, features, raw={"keyword": bm25, "dense": cosines})
 
 
-def across_languages(worded: Scores, cosines: Scores, other: Set[int]) -> dict[int, float]:
+def top_candidates(
+    corpus: Corpus,
+    filters: Filters,
+    count: int,
+    also: Sequence[int],
+    features: Mapping[str, Scores],
+    raw: Mapping[str, Scores],
+) -> list[Candidate]:
+    """A retriever's result, from each feature's values by passage. A missing value is 0."""
+    totals = defaultdict[int, float](float)
+    for values in features.values():
+        for pk, value in values.items():
+            totals[pk] += value
+    passages = filter(filters.allows, corpus.passages(sorted({*_top_k(totals, count), *also})))
+    candidates = (Candidate(passage, _row(features, passage.id), _row(raw, passage.id)) for passage in passages)
+    return sorted(candidates, key=lambda candidate: -candidate.score)
+
+
+def cross_language_credit(lexical: Scores, cosines: Scores, foreign: Set[int]) -> dict[int, float]:
     """A passage in the other language cannot share the query's words, and would always lose to one that shares a few.
 
-    So it is credited with most of the word score of the passage that has its rank by meaning among those that can.
+    So its lexical score is made up to most of that of the passage that has its rank by cosine among those that can.
     """
-    same = [pk for pk in worded if pk not in other]
-    ladder = [*sorted((worded[pk] for pk in same), reverse=True), 0.0]
+    native = [pk for pk in lexical if pk not in foreign]
+    by_rank = [*sorted((lexical[pk] for pk in native), reverse=True), 0.0]
     return {
-        pk: max(worded[pk], _CREDIT_ACROSS * ladder[sum(cosines[rival] > cosines[pk] for rival in same)])
-        for pk in other
+        pk: max(0.0, _CREDIT_ACROSS * by_rank[sum(cosines[rival] > cosines[pk] for rival in native)] - lexical[pk])
+        for pk in foreign
     }
 
 
-def _nearness(wording: QueryTerms, passage: Passage) -> float:
-    """A bonus for the query's words within one sentence, and for having them side by side."""
+def _proximity(query_terms: QueryTerms, passage: Passage) -> float:
+    """Term proximity: a bonus for the query's words within one sentence, and for having them side by side."""
     sentences = [terms(passage.text[part.start : part.end]) for part in passage.parts]
-    together, phrased = max(map(wording.matched, sentences)), wording.phrased([*sentences, terms(passage.context)])
-    return (_SENTENCE_WEIGHT * together + _PHRASE_WEIGHT * phrased) / wording.mass
+    in_sentence = max(map(query_terms.matched, sentences))
+    in_phrases = query_terms.phrased([*sentences, terms(passage.context)])
+    return (_SENTENCE_WEIGHT * in_sentence + _PHRASE_WEIGHT * in_phrases) / query_terms.mass
 
 
-def _likeness(corpus: Corpus, ranked: list[int]) -> dict[int, float]:
-    """How much more each is like the leaders than the least alike is: relevant passages resemble one another."""
+def _similarity_to_leaders(corpus: Corpus, ranked: list[int]) -> dict[int, float]:
+    """The cluster hypothesis: relevant passages resemble one another. The least similar passage has 0."""
     vectors = corpus.vectors(ranked)
     if not (ranked := [pk for pk in ranked if pk in vectors]):
         return {}
     matrix = np.stack([vectors[pk] for pk in ranked])
-    likeness = matrix @ matrix[:_LEADERS].mean(0)
-    return dict(zip(ranked, (likeness - likeness.min()).tolist(), strict=True))
+    similarities = matrix @ matrix[:_LEADERS].mean(0)
+    return dict(zip(ranked, (similarities - similarities.min()).tolist(), strict=True))
 
 
-def _best(scores: Scores, count: int) -> list[int]:
+def _top_k(scores: Scores, count: int) -> list[int]:
     return sorted(scores, key=lambda pk: (-scores[pk], pk))[:count]
 
 
-def _evidence(
-    corpus: Corpus, filters: Filters, wanted: Set[int], shares: Mapping[str, Scores], **signals: Scores
-) -> list[Evidence]:
-    found = []
-    for passage in filter(filters.allows, corpus.passages(sorted(wanted))):
-        own, raw = ({name: each.get(passage.id, 0.0) for name, each in kind.items()} for kind in (shares, signals))
-        found.append(Evidence(passage, sum(own.values()), signals=raw, shares=own))
-    return sorted(found, key=lambda item: -item.score)
+def _row(columns: Mapping[str, Scores], passage: int) -> dict[str, float]:
+    return {name: values.get(passage, 0.0) for name, values in columns.items()}

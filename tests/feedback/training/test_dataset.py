@@ -2,12 +2,16 @@ import pytest
 
 from feedback import actions
 from feedback.memory import refresh
+from feedback.memory.leakage import LeakageFilter
+from feedback.memory.nudges import nudge_feature
 from feedback.models import Actor, Nudge, Release
 from feedback.releases import serving
+from feedback.schemas.features import FEEDBACK_FEATURES
 from feedback.schemas.release_config import ReleaseConfig
-from feedback.training import dataset, replay
+from feedback.training import dataset
 from feedback.training.budget import Clock
 from feedback.training.offline_eval import Evaluator
+from feedback.training.trainers import nudge
 from search.core import edits as v
 from search.ingest import actions as documents
 from search.runs.actions import Asker
@@ -45,6 +49,22 @@ def test_a_low_click_weighs_more_and_an_agent_less_than_a_person(offices, api, a
     assert [each[:2] for each in choices(offices)] == [("agent", 0.3), ("click", 0.6 * 0.05 * 4), ("click", 0.05)]
 
 
+def test_training_computes_the_memorys_features_as_they_are_served(offices, api, api_as, member):
+    run = run_of(api)
+    edited(api, run, on(run, "leave", "pin"), on(run, "oslo", "label", grade=0))
+    refresh.refresh(offices.pk)
+    index = offices.live_index()
+    release = Release(collection=offices, number=1, state="chosen", encoder=index.encoder, base_reranker=index.reranker)
+    release.recipe = ReleaseConfig(memory=(0, 0, 0.5, 0.4, 0.3, 0.2, 0.1))
+    release.save()
+    evaluator = Evaluator(index, Clock(600), lambda *_: None)
+    (pool,), _ = evaluator.first_pass([dataset.TrainingQuery("not in the log", STAFF)], release.recipe)
+    tested = dict(zip(pool.passages, release.recipe.ranker().score(pool.features(None)), strict=True))
+    served = run_of(api_as(member("rita")))
+    assert item(served, "leave")["shares"]["feedback"] > 0 > item(served, "oslo")["shares"]["feedback"]
+    assert {listed["passage"]: listed["score"] for listed in served["evidence"]} == pytest.approx(tested, abs=1e-3)
+
+
 def test_nudges_serve_as_they_were_tested_are_blind_to_their_own_question_and_go_with_their_feedback(
     offices, api, api_as, member
 ):
@@ -54,8 +74,8 @@ def test_nudges_serve_as_they_were_tested_are_blind_to_their_own_question_and_go
     index, leave = offices.live_index(), item(run, "leave")["passage"]
     bench = Evaluator(index, Clock(600), lambda *_: None)
     (pool,), _ = bench.first_pass(dataset.training_queries(index, 2**62), ReleaseConfig())
-    shifts = replay.shifts_of([pool], 2**62)
-    assert not pool.sheet(shifts)[:, replay.MEMORY.start :].any()
+    shifts = nudge.fit([pool], 2**62)
+    assert not any(pool.features(shifts)[name].any() for name in FEEDBACK_FEATURES)
 
     release = Release(collection=offices, number=1, state="chosen", encoder=index.encoder, base_reranker=index.reranker)
     release.recipe = ReleaseConfig(nudge=5.0)
@@ -63,7 +83,8 @@ def test_nudges_serve_as_they_were_tested_are_blind_to_their_own_question_and_go
     shifts.store(release, index)
     rita = api_as(member("rita"))
     assert serving.live(index) == release and order(served := run_of(rita))[0] == "leave"
-    assert item(served, "leave")["shares"]["feedback"] == pytest.approx(5 * shifts.gains(pool.vector)[leave], abs=0.01)
+    tested = nudge_feature(shifts.products(pool.vector, LeakageFilter()))
+    assert item(served, "leave")["shares"]["feedback"] == pytest.approx(5 * tested[leave], abs=0.01)
     undone(api, child)
     refresh.refresh(offices.pk)
     assert not Nudge.objects.exists() and order(run_of(rita)) == order(run)

@@ -14,7 +14,7 @@ from feedback.training.dataset import Judgments, TrainingQuery
 from feedback.training.measures import ScoredQueries
 from feedback.training.replay import Candidates
 from feedback.training.trainers import cutoff
-from search.pipeline.rank.fusion import CutOff
+from search.pipeline.rank.cutoff import CutOff
 
 GOOD, BAD = [3, 2, 1, 0], [2, 3, 1, 0]  # scores, where the first passage is the liked one and the last was never shown
 NONE = ScoredQueries([], [])

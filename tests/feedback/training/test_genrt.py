@@ -1,7 +1,7 @@
 import numpy as np
 
 from feedback.training.trainers.genrt_loss import Lists, trained
-from search.pipeline.rank import genrt
+from search.pipeline.experimental import genrt
 from tests.feedback.driving import kept, run_of
 from tests.feedback.training.conftest import question
 

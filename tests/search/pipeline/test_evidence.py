@@ -6,7 +6,7 @@ from search.core.evidence import Evidence
 from search.core.passage import Passage
 from search.core.question import Filters
 from search.pipeline.rank.merge import merge_rankings
-from search.pipeline.retrieve.retrievers import across_languages
+from search.pipeline.retrieve.retrievers import cross_language_credit
 from tests.search.samples import CHINESE, OFFICES, sources
 
 
@@ -35,7 +35,7 @@ def test_keyword_search_finds_a_chinese_word_inside_a_sentence(make_collection, 
 def test_a_passage_in_the_other_language_is_credited_by_its_rank_in_meaning():
     worded = {1: 2.0, 2: 1.0, 7: 0.0, 8: 0.0, 9: 0.1}
     cosines = {7: 0.9, 2: 0.6, 8: 0.5, 1: 0.4, 9: 0.3}
-    assert across_languages(worded, cosines, {7, 8, 9}) == {7: 1.5, 8: 0.75, 9: 0.1}
+    assert cross_language_credit(worded, cosines, {7, 8, 9}) == {7: 1.5, 8: 0.75, 9: 0}
 
 
 def test_filters(make_collection, ask):
@@ -53,7 +53,7 @@ def test_filters(make_collection, ask):
 def test_only_fast_goes_without_the_reranker_and_limit_only_shortens_the_list(make_collection, ask):
     collection = make_collection(OFFICES)
     runs = {depth: ask(collection, "canteen", depth=depth).record.evidence for depth in ("fast", "auto", "deep")}
-    assert [sum("reranker" in item.signals for item in found) for found in runs.values()] == [0, 2, 4]
+    assert [sum("reranker" in item.features for item in found) for found in runs.values()] == [0, 2, 4]
     assert ask(collection, "canteen", limit=1).record.evidence == runs["auto"][:1]
 
 

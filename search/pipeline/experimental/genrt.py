@@ -3,13 +3,15 @@
 The same code serves with NumPy and trains under autograd, so each function takes its array module as `xp`.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from search.core.evidence import Evidence
+from search.core.plan import Plan
+from search.pipeline.rank.cutoff import Truncation
 
 Array = Any  # NumPy's, or autograd's stand-in for one
 
@@ -101,15 +103,25 @@ def read(weights: Array, rows: Array) -> tuple[Array, Array]:
 
 
 @dataclass(frozen=True)
-class ListModel:
+class GenRT:
     weights: tuple[float, ...]
+    fallback: Truncation  # for lists unlike those that it was trained on
 
-    def applied(self, found: Sequence[Evidence]) -> tuple[list[Evidence], int]:
-        """In its order, and how many to keep. Each takes the score of its new place, so later steps see one ranking."""
-        best = found[:LISTED]
-        if not best:
-            return [], 0
-        rows = features(*zip(*((each.score, each.signals, each.passage.document) for each in best), strict=True))
+    def cut(self, ranked: list[Evidence], plan: Plan, dismissed: Set[int]) -> tuple[list[Evidence], list[Evidence]]:
+        """Each passage takes the score of its new place, so later steps see one ranking."""
+        eligible = [item for item in ranked if item.passage.id not in dismissed]
+        if not (eligible and _is_as_trained(ranked, plan)):
+            return self.fallback.cut(ranked, plan, dismissed)
+        best = eligible[:LISTED]
+        rows = features(*zip(*((item.score, item.features, item.passage.document) for item in best), strict=True))
         (order,), (count,) = read(np.array(self.weights), rows[None])
         moved = [best[at].plus("list", place.score - best[at].score) for at, place in zip(order, best, strict=False)]
-        return [*moved, *found[LISTED:]], int(count)
+        others = [*eligible[LISTED:], *(item for item in ranked if item.passage.id in dismissed)]
+        ranked = sorted(moved + others, key=lambda item: -item.score)
+        return ranked, [item for item in ranked if item.passage.id not in dismissed][:count]
+
+
+def _is_as_trained(ranked: Sequence[Evidence], plan: Plan) -> bool:
+    """It knows only lists from one search, which the cross-encoder has read and no trial has mixed."""
+    reranked = any("reranker" in item.features for item in ranked)
+    return len(plan.subqueries) == 1 and reranked and not any("trial" in item.contributions for item in ranked)
