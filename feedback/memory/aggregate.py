@@ -1,10 +1,10 @@
-"""Many votes on one passage, as one measure of support and one of objection."""
+"""Noisy-OR aggregation: many votes on one passage, as one measure of support and one of objection."""
 
 from collections.abc import Iterable, Mapping
 
 
 def noisy_or(votes: Iterable[tuple[int, float]], trust: Mapping[int, float]) -> tuple[float, float]:
-    """Each vote is a voter and its value times the likeness of its question. Both results are from 0 to 1.
+    """Each vote is a voter and its value times the similarity of its question. Both results are from 0 to 1.
 
     Only a voter's strongest vote each way counts, so no amount of voting takes anyone past their trust.
     """

@@ -1,6 +1,6 @@
-"""Which feedback may be used to predict which, in a test.
+"""Leakage guard: which feedback may be used to predict which, in a test.
 
-A liked passage is lifted into later lists and a disliked one sunk out of them. So to have been judged later at all
+A liked passage is boosted into later lists and a disliked one sunk out of them. So to have been judged later at all
 betrays the earlier vote, and a test that allowed it would find a gain even in random labels.
 """
 
@@ -18,9 +18,9 @@ class Provenance:
     @classmethod
     def of(cls, parts: Iterable["Provenance"]) -> "Provenance":
         some = list(parts)
-        people = frozenset(person for each in some for person in each.people)
+        people = frozenset(person for part in some for person in part.people)
         return cls(
-            min(each.first for each in some), max(each.last for each in some), people, any(each.guided for each in some)
+            min(part.first for part in some), max(part.last for part in some), people, any(part.guided for part in some)
         )
 
     def may_predict(self, other: "Provenance") -> bool:

@@ -1,4 +1,4 @@
-"""What the memory says about a new question."""
+"""Memory lookup: the votes on a question's nearest logged queries, as features and as boosts."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Set
@@ -23,7 +23,7 @@ from search.pipeline.resources import Resources
 NEIGHBOURS = 48
 _TRIED_FIRST = 2 * NEIGHBOURS
 MOST_BOOSTED = 30  # from outside what the search finds
-# A person's own votes need no proof. On the same question they settle the order; on a related one they nudge it.
+# A person's own votes need no validation. On the same question they settle the order; on a related one they nudge it.
 _OWN_SAME, _OWN_RELATED, _RELATED = 2.0, 0.6, 0.25
 _NOTICEABLE = 0.01
 
@@ -56,15 +56,15 @@ def similar(
     chosen: dict[int, float] = {}
     for given in groups if len(ids) else ():
         having = given.filter(collection=index.collection_id).order_by().values_list("topic", flat=True).distinct()
-        found = list(having.filter(topic__in=ids[:_TRIED_FIRST].tolist()))
-        if len(found) < NEIGHBOURS and len(ids) > _TRIED_FIRST:  # a group that is so rare here is small
-            found = list(having)
-        places = np.flatnonzero(np.isin(ids, found))[:NEIGHBOURS]
+        matching = list(having.filter(topic__in=ids[:_TRIED_FIRST].tolist()))
+        if len(matching) < NEIGHBOURS and len(ids) > _TRIED_FIRST:  # a group that is so rare here is small
+            matching = list(having)
+        places = np.flatnonzero(np.isin(ids, matching))[:NEIGHBOURS]
         chosen |= zip(ids[places].tolist(), cosines[places].tolist(), strict=True)
     if not chosen:
         return {}
     terms, rows = weighted_terms(resources.corpus, question), topics.filter(pk__in=chosen).values_list("pk", "terms")
-    return {pk: like for pk, others in rows if (like := similarity(chosen[pk], terms, others)).whole}
+    return {pk: value for pk, others in rows if (value := similarity(chosen[pk], terms, others)).whole}
 
 
 def compute_features(
@@ -94,8 +94,8 @@ def compute_features(
     similarities = similar(index, resources, question, *map(Vote.objects.filter, groups), among=among)
     rows = Vote.objects.filter(Q(*groups, _connector=Q.OR), topic__in=similarities)
     judged = {key: marks for key, marks in judgments.marks_in(rows).items() if allowed is None or key in allowed}
-    votes = [vote for (voter, topic), marks in judged.items() for vote in features.cast(voter, topic, marks)]
-    siblings = features.siblings(index, rows) if with_siblings else {}
+    votes = [vote for (voter, topic), marks in judged.items() for vote in features.weigh_votes(voter, topic, marks)]
+    siblings = features.load_siblings(index, rows) if with_siblings else {}
     return Neighbourhood(features.memory_features(votes, similarities, trusted, siblings), votes, similarities)
 
 

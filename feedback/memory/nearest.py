@@ -1,4 +1,4 @@
-"""The vectors of a collection's questions with feedback, held in this process: a scan in SQL grows too slow."""
+"""A cache of the logged queries' vectors, in this process: a scan in SQL grows too slow."""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -20,7 +20,7 @@ class _Table(NamedTuple):
 
 
 @lru_cache(16)
-def _held(collection_id: int | None, encoder: str, dimensions: int) -> list[_Table]:
+def _cache(collection_id: int | None, encoder: str, dimensions: int) -> list[_Table]:
     """One table, which is swapped whole, so threads need no lock."""
     return [_Table((), np.empty(0, np.int64), np.empty((0, dimensions), np.float32))]
 
@@ -28,8 +28,8 @@ def _held(collection_id: int | None, encoder: str, dimensions: int) -> list[_Tab
 def cosines(collection_id: int | None, encoder: str, vector: Floats) -> tuple[Ids, Floats]:
     """Every topic, and its cosine. Whatever changes the topics also moves the memory's counts."""
     version = Memory.objects.filter(collection=collection_id).values_list("changes", "digested").first()
-    held = _held(collection_id, encoder, len(vector))
-    if (table := held[0]).version != version:
+    cache = _cache(collection_id, encoder, len(vector))
+    if (table := cache[0]).version != version:
         topics = LoggedQuery.objects.filter(collection=collection_id, encoder=encoder)
         present = np.array(topics.values_list("pk", flat=True), np.int64)
         new = topics.filter(pk__in=np.setdiff1d(present, table.ids).tolist())
@@ -38,5 +38,5 @@ def cosines(collection_id: int | None, encoder: str, vector: Floats) -> tuple[Id
         added = np.frombuffer(b"".join(rows.values()), ">f4").reshape(-1, len(vector) + 1)[:, 1:]
         staying = np.isin(table.ids, present)
         ids = np.concatenate([table.ids[staying], np.array(list(rows), np.int64)])
-        held[0] = table = _Table(version, ids, np.concatenate([table.vectors[staying], added], dtype=np.float32))
+        cache[0] = table = _Table(version, ids, np.concatenate([table.vectors[staying], added], dtype=np.float32))
     return table.ids, np.einsum("ij,j->i", table.vectors, vector)  # on this thread alone, unlike `@`

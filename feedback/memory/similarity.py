@@ -1,4 +1,4 @@
-"""How alike two questions are, from 0 to 1. Words count twice as much as meaning: they tell Oslo from Bergen."""
+"""Query similarity, from 0 to 1. Shared terms count twice as much as the cosine: they tell Oslo from Bergen."""
 
 import hashlib
 import math

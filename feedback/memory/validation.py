@@ -1,6 +1,6 @@
-"""Whether the memory predicts feedback that it has not seen, and so how far it may move other people's results.
+"""Held-out validation: whether the memory predicts unseen feedback, and so how far it may move others' results.
 
-Each person's ballot is predicted from the others that it cannot have influenced (see `occasions`). A logistic model of
+Each person's ballot is predicted from the others that it cannot have influenced (see `leakage`). A logistic model of
 which passage a person preferred gives the worth of support and of objection in units of the search's own score. They
 are used if a likelihood-ratio test supports them and they order the ballots better. That needs far fewer ballots than
 a test of the order alone, since a vote that confirms the best passage counts too.
@@ -54,18 +54,19 @@ class _Test:
     weight: float
 
 
-def fit_and_test(box: JudgmentSet, trust: Mapping[int, float]) -> MemoryWeights:
-    peoples = (ballot for ballot in box.ballots if ballot.voter > 0 and trust.get(ballot.voter))
-    tests = [test for ballot in peoples if (test := _test(box, ballot, trust))]
+def fit_and_test(judgments: JudgmentSet, trust: Mapping[int, float]) -> MemoryWeights:
+    peoples = (ballot for ballot in judgments.ballots if ballot.voter > 0 and trust.get(ballot.voter))
+    tests = [test for ballot in peoples if (test := _test(judgments, ballot, trust))]
     if len(tests) < FEWEST_BALLOTS:
         return MemoryWeights(ballots=len(tests))
-    read = [test for each in box.readings if trust.get(each.voter) and (test := _test(box, each, trust, read=True))]
+    readings = (reading for reading in judgments.readings if trust.get(reading.voter))
+    read = [test for reading in readings if (test := _test(judgments, reading, trust, read=True))]
     (_, without), (fitted, loss) = (_fit([*tests, *read], memory) for memory in (False, True))
     worth = np.minimum(fitted[1:3] / max(fitted[0], _LEAST_FOR_SCORE), _MOST_WEIGHT).round(3)
     gains = np.array([_ndcg(test, worth) - _ndcg(test, np.zeros(2)) for test in tests])
     gain, error = mean_and_error(gains, np.array([test.weight for test in tests]))
     holds = without - loss >= _SURE and gain > (-error if len(read) > len(tests) else 0)
-    support, objection = (worth * holds).tolist()
+    support, objection = worth.tolist() if holds else (0.0, 0.0)
     return MemoryWeights(support, objection, len(tests), round(gain, 4), round(error, 4))
 
 
@@ -77,7 +78,7 @@ def _fit(tests: Sequence[_Test], memory: bool) -> tuple[NDArray[np.float64], flo
     starts, features = sizes.cumsum() - sizes, np.concatenate([test.features for test in tests])
     most = max(test.weight for test in tests)
     liked = [test.values - test.values.min() for test in tests]
-    shares = np.concatenate([test.weight / most * each / each.sum() for test, each in zip(tests, liked, strict=True)])
+    shares = np.concatenate([test.weight / most * row / row.sum() for test, row in zip(tests, liked, strict=True)])
 
     def loss(weights: NDArray[np.float64]) -> float:
         logits = features @ weights
@@ -89,7 +90,9 @@ def _fit(tests: Sequence[_Test], memory: bool) -> tuple[NDArray[np.float64], flo
     return best.x, float(best.fun)
 
 
-def _test(box: JudgmentSet, ballot: QueryJudgments, trust: Mapping[int, float], read: bool = False) -> _Test | None:
+def _test(
+    judgments: JudgmentSet, ballot: QueryJudgments, trust: Mapping[int, float], read: bool = False
+) -> _Test | None:
     """Passages that were left alone stand in only where the votes have nothing else to be compared with."""
     marks = {passage: mark for passage, mark in ballot.marks.items() if mark.value}
     if len({mark.value for mark in marks.values()}) < 2:
@@ -98,9 +101,9 @@ def _test(box: JudgmentSet, ballot: QueryJudgments, trust: Mapping[int, float], 
         return None
     rows = []
     for place, (passage, mark) in enumerate(marks.items(), 1):
-        others = box.others(ballot, passage, predicting=True)
+        others = judgments.others(ballot, passage, predicting=True)
         support, objection = noisy_or(((voter, like * value) for voter, like, value in others), trust)
-        rows.append((mark.score, support, -objection, -math.log(place) * read))
+        rows.append((mark.score, support, -objection, -math.log(place) if read else 0.0))
     return _Test(np.array(rows), np.array([mark.value for mark in marks.values()]), trust[ballot.voter])
 
 

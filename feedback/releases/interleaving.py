@@ -62,7 +62,7 @@ class Interleaved:
         if len(ours.searches) > 1:  # the plan has grown
             yield self.live.find(question, replace(ours, evidence=None), ours)
         else:
-            yield self._mixed(question, record, ours, replace(self.rival, growers=()).find(deep, record))
+            yield self._mixed(question, record, ours, replace(self.rival, plan_expanders=()).find(deep, record))
 
     def _mixed(self, question: Question, record: Record, ours: Record, theirs: Record) -> Record:
         lists = [{item.passage.id: item for item in each.evidence or ()} for each in (ours, theirs)]

@@ -1,4 +1,4 @@
-"""Which release serves, and the search as it makes it. Each run looks it up, so a change reaches every process."""
+"""Serving: the live release, and its trained parts. Each run looks it up, so a change reaches every process."""
 
 from dataclasses import replace
 from functools import partial
@@ -50,24 +50,24 @@ def with_models(resources: Resources, recipe: ReleaseConfig) -> Resources:
     return resources
 
 
-def adapted(stock: Generator, recipe: ReleaseConfig, hidden: frozenset[int]) -> Generator:
+def adapted(base: Generator, recipe: ReleaseConfig, hidden: frozenset[int]) -> Generator:
     """An adapter can repeat what it was trained on, so it serves only while all of that is there, and is not hidden."""
-    if not (adapter := recipe.adapter) or adapter.generator != stock.model:
-        return stock
+    if not (adapter := recipe.adapter) or adapter.generator != base.model:
+        return base
     present = Document.objects.filter(pk__in=adapter.documents).count() == len(adapter.documents)
-    return replace(stock, adapter=adapter.name * (present and hidden.isdisjoint(adapter.documents)))
+    return replace(base, adapter=adapter.name if present and hidden.isdisjoint(adapter.documents) else "")
 
 
-def taught(run: Run, index: Index, stock: Resources, release: Release | None) -> Resources:
-    """For finding evidence. Plans and answers keep the stock models."""
+def taught(run: Run, index: Index, base: Resources, release: Release | None) -> Resources:
+    """For finding evidence. Plans and answers keep the base models."""
     recipe = release.recipe if release else ReleaseConfig()
 
     def boosts(question: str) -> FeedbackBoosts:
-        vector = stock.vector_if_up(question) if recipe.nudge else None
+        vector = base.vector_if_up(question) if recipe.nudge else None
         products = nudges.stored_products(release, vector) if release and vector is not None else ()
-        result = lookup.feedback_boosts(run, index, stock, question, recipe, nudges.nudge_feature(products))
+        result = lookup.feedback_boosts(run, index, base, question, recipe, nudges.nudge_feature(products))
         return replace(result, shared=True) if recipe.models else result
 
     cut_off = GenRT(recipe.list_model, recipe.cut_off) if recipe.list_model else recipe.cut_off
-    learned = replace(with_models(stock, recipe), recall=boosts, ranker=recipe.ranker(), cut_off=cut_off)
-    return replace(learned, edition=stock.edition and (*stock.edition, release and release.pk))
+    trained = replace(with_models(base, recipe), recall=boosts, ranker=recipe.ranker(), cut_off=cut_off)
+    return replace(trained, edition=base.edition and (*base.edition, release and release.pk))

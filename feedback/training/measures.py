@@ -1,4 +1,4 @@
-"""Two rankings compared on people's judgments, question by question."""
+"""Ranking metrics on people's judgments, and the paired test that compares two rankings."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -28,13 +28,13 @@ class ScoredQueries:
     @cached_property
     def judged(self) -> dict[str, list[tuple[Array, Array, float]]]:
         """For each question, each person's judged passages: their scores, their values and the person's weight."""
-        found: dict[str, list[tuple[Array, Array, float]]] = {}
+        by_query: dict[str, list[tuple[Array, Array, float]]] = {}
         for pool, scores in zip(self.pools, self.scores, strict=True):
             for choice in pool.asked.judged:
                 rows, values = pool.marks(choice.values)
                 if len(set(values)) > 1:
-                    found.setdefault(pool.asked.key, []).append((scores[rows], values, choice.weight))
-        return found
+                    by_query.setdefault(pool.asked.key, []).append((scores[rows], values, choice.weight))
+        return by_query
 
     @property
     def weights(self) -> dict[str, float]:
@@ -48,7 +48,7 @@ class ScoredQueries:
         """
         if not self.judged:
             return {}
-        lists = [(scores[:, None], *rest) for each in self.judged.values() for scores, *rest in each]
+        lists = [(scores[:, None], *rest) for judged in self.judged.values() for scores, *rest in judged]
         (sharpness,) = fit_pairs(*pairs_of(lists), np.ones(1), 0.01, SLIPS, np.array([0.5]))  # type: ignore[arg-type]
         return self._ndcg(sharpness)
 
@@ -67,27 +67,28 @@ class ScoredQueries:
             return float(gains @ discounts / dcg(np.sort(gains)[::-1]))
 
         return {
-            key: float(np.average([ndcg(*one[:2]) for one in each], weights=[one[2] for one in each]))
-            for key, each in self.judged.items()
+            key: float(np.average([ndcg(*one[:2]) for one in lists], weights=[one[2] for one in lists]))
+            for key, lists in self.judged.items()
         }
 
     def whole(self) -> dict[str, float]:
         """nDCG@10 over all candidates, with any document that nobody liked as irrelevant. It favours the old side."""
-        found = {}
+        by_query = {}
         for pool, scores in zip(self.pools, self.scores, strict=True):
             if liked := _liked(pool):
                 listed = list(dict.fromkeys(pool.documents[row] for row in np.argsort(-scores, kind="stable")))[:_DEPTH]
-                found[pool.asked.key] = dcg([each in liked for each in listed]) / dcg([1] * len(liked))
-        return found
+                by_query[pool.asked.key] = dcg([document in liked for document in listed]) / dcg([1] * len(liked))
+        return by_query
 
     def places(self) -> dict[str, int]:
         """Of each question's best-ranked liked passage, from 1."""
-        found = {}
+        by_query = {}
         for pool, scores in zip(self.pools, self.scores, strict=True):
-            rows, _ = pool.marks({pk: 1 for each in pool.asked.judged for pk in each.named if each.values[pk] > 0.5})
+            liked = {pk: 1 for choice in pool.asked.judged for pk in choice.named if choice.values[pk] > 0.5}
+            rows, _ = pool.marks(liked)
             if rows:
-                found[pool.asked.key] = int((scores > scores[rows].max()).sum()) + 1
-        return found
+                by_query[pool.asked.key] = int((scores > scores[rows].max()).sum()) + 1
+        return by_query
 
 
 def gain(new: dict[str, float], old: dict[str, float], weights: dict[str, float]) -> Gain:

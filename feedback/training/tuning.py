@@ -57,7 +57,7 @@ def tune(
         if part == "encoder" and berm:
             best, wording = passages[group[0]], QueryTerms(resources.corpus, question)
             spans = [(len(texts[0]) - len(best.text) + np.array([p.start, p.end])).tolist() for p in best.parts]
-            essential = np.argmax([wording.covered(texts[0][start:end]) for start, end in spans])
+            essential = np.argmax([wording.coverage(texts[0][start:end]) for start, end in spans])
             tasks[-1] |= {"sentences": spans, "essential": int(essential)}
     if not tasks:
         raise Problem(_("No example is left to train on."))

@@ -1,4 +1,4 @@
-"""How much of a query's wording a piece of text has."""
+"""Query terms with their IDF weights, and how much of them a text covers."""
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
@@ -22,24 +22,24 @@ class QueryTerms:
         # Words that no document has count too, or one stray match would look like a full one.
         unseen = {term: corpus.unseen_idf for term in asked if term not in known and not is_unspaced(term[1:])}
         weighed = (self.weights | unseen).items()
-        self.mass = sum(weight / (3 if is_unspaced(term) else 1) for term, weight in weighed) or 1.0
+        self.idf_sum = sum(weight / (3 if is_unspaced(term) else 1) for term, weight in weighed) or 1.0
         self._whole = sum(self.weights.values()) + corpus.unseen_idf * (len(asked) - len(known)) or 1.0
         self._held = _HELD.setdefault(corpus, {}).setdefault(frozenset(self.weights), {})
         in_order = pairwise(term for term in terms(query) if term in self.weights)
         self._pairs = {pair: (self.weights[pair[0]] + self.weights[pair[1]]) / 2 for pair in in_order}
 
-    def matched(self, found: Iterable[str]) -> float:
+    def matched_idf(self, present: Iterable[str]) -> float:
         """The summed IDF of the query's terms among these."""
-        return sum(self.weights[term] for term in sorted(self.weights.keys() & found))
+        return sum(self.weights[term] for term in sorted(self.weights.keys() & present))
 
-    def covered(self, *texts: str) -> float:
+    def coverage(self, *texts: str) -> float:
         """The share of the query that the texts hold, from 0 to 1. Words that no document has count against it."""
         for text in texts:
             if text not in self._held:
                 self._held[text] = self.weights.keys() & terms(text)
-        return self.matched(term for text in texts for term in self._held[text]) / self._whole
+        return self.matched_idf(term for text in texts for term in self._held[text]) / self._whole
 
-    def phrased(self, sentences: Iterable[Sequence[str]]) -> float:
+    def phrase_idf(self, sentences: Iterable[Sequence[str]]) -> float:
         """The summed IDF of the query's neighbouring terms that are neighbours in one of the sentences too."""
         present = {pair for sentence in sentences for pair in pairwise(sentence)}
         return sum(weight for pair, weight in self._pairs.items() if pair in present)

@@ -1,4 +1,4 @@
-"""How far to trust the encoder on a collection, measured with no labels.
+"""Score calibration: how far to trust the encoder on a collection, measured with no labels.
 
 Short stretches of the collection's own text serve as probes, each with a known right passage. An encoder that finds
 them is worth listening to; one that cannot tell the passages apart (another language, near-duplicates) is not.
@@ -18,18 +18,18 @@ from search.text.language import width
 
 PROBES = 128
 _PROBE_WIDTH, _NEIGHBOURS = 70, 100
-_USUAL_FOUND, _USUAL_SHARPNESS, _PRIOR_PROBES = 0.5, 28.0, 8
-_WEIGHT_IF_ALL_FOUND = 3.7
+_USUAL_MRR, _USUAL_SHARPNESS, _PRIOR_PROBES = 0.5, 28.0, 8
+_WEIGHT_AT_FULL_MRR = 3.7
 
 
 @dataclass(frozen=True)
 class Calibration:
-    found: float = _USUAL_FOUND  # the mean reciprocal rank of the probes' own passages
+    found: float = _USUAL_MRR  # the mean reciprocal rank of the probes' own passages
     sharpness: float = _USUAL_SHARPNESS  # log-odds for each unit of cosine: some encoders use a narrow range
 
     @property
     def dense_weight(self) -> float:
-        return _WEIGHT_IF_ALL_FOUND * self.found * self.sharpness / _USUAL_SHARPNESS
+        return _WEIGHT_AT_FULL_MRR * self.found * self.sharpness / _USUAL_SHARPNESS
 
 
 def measure(corpus: Corpus, encoder: Encoder) -> Calibration:
@@ -44,13 +44,13 @@ def measure(corpus: Corpus, encoder: Encoder) -> Calibration:
 
 def fit(leads: list[list[float]]) -> Calibration:
     """For each probe, by how much each other passage's cosine exceeds that of its own. Few probes move it little."""
-    reciprocal_ranks = sum(1 / (1 + sum(lead > 0 for lead in each)) for each in leads)
-    found = (reciprocal_ranks + _PRIOR_PROBES * _USUAL_FOUND) / (len(leads) + _PRIOR_PROBES)
+    reciprocal_ranks = sum(1 / (1 + sum(lead > 0 for lead in row)) for row in leads)
+    mrr = (reciprocal_ranks + _PRIOR_PROBES * _USUAL_MRR) / (len(leads) + _PRIOR_PROBES)
     tried = _USUAL_SHARPNESS * np.geomspace(1 / 4, 8, 41)
     loss = _PRIOR_PROBES * np.log(tried / _USUAL_SHARPNESS) ** 2
-    for each in leads:  # the softmax loss of the probe's own passage
-        loss += np.logaddexp.reduce(np.outer(tried, [0, *each]), axis=1)
-    return Calibration(round(found, 3), round(float(tried[loss.argmin()]), 1))
+    for row in leads:  # the softmax loss of the probe's own passage
+        loss += np.logaddexp.reduce(np.outer(tried, [0, *row]), axis=1)
+    return Calibration(round(mrr, 3), round(float(tried[loss.argmin()]), 1))
 
 
 def _probe(passage: Passage) -> str:

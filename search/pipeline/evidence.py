@@ -26,7 +26,7 @@ from search.pipeline.retrieve.retrievers import Retriever
 RERANKED: dict[Depth, int] = {"fast": 0, "auto": 12, "deep": 24}  # at most, for all subqueries together
 _FEWEST_RERANKED = 2
 _REACH = 0.7  # `auto` reranks only passages this close to the best: the cross-encoder hardly ever makes up more
-_IN_RESERVE = 30  # found beyond those listed, for edits to bring up
+_IN_RESERVE = 30  # retrieved beyond those listed, for edits to bring up
 _RUNNER_UP = 0.5
 _LOOKED_UP = 2
 _CHANGED = Message(_("The documents have changed since the last version, so they were searched again."))
@@ -37,11 +37,11 @@ class EvidenceStage:
     resources: Resources
     retriever: Retriever
     chain: Chain
-    growers: Sequence[Callable[[PlanState], Iterator[None]]] = ()  # each may add steps to a plan that nobody has edited
+    plan_expanders: Sequence[Callable[[PlanState], Iterator[None]]] = ()  # may add steps to an unedited plan
 
     def find(self, question: Question, record: Record, earlier: Record | None = None) -> Record:
-        *_, found = self.steps(question, record, earlier)
-        return found
+        *_, final = self.steps(question, record, earlier)
+        return final
 
     def steps(self, question: Question, record: Record, earlier: Record | None = None) -> Iterator[Record]:
         """What an earlier version of the run searched for is not searched for again."""
@@ -49,54 +49,52 @@ class EvidenceStage:
         plan, edits = record.plan, record.edits_of("evidence")
         if earlier and not self._is_current(earlier, edits):
             record, earlier = record.with_notice(_CHANGED), None
-        edits = [self._followed(applied) for applied in edits]
+        edits = [self._relocate(applied) for applied in edits]
         same = earlier and earlier.plan and earlier.plan.standalone == plan.standalone
         recalled = earlier.recalled if earlier and same else self.resources.recall(plan.standalone)
 
         def seek(query: str, step: Subquery) -> Search:
             return self.search(query, question, trail.plan, recalled.boosts if step.id == trail.first else {}, step)
 
-        known = {each.query: each for each in (earlier.searches if earlier else ()) if each.filters == question.filters}
+        known = {old.query: old for old in (earlier.searches if earlier else ()) if old.filters == question.filters}
         dismissed = apply_evidence.dismissed(edits).union(recalled.unwanted)
         if earlier and not apply_evidence.dismissed(earlier.edits) <= dismissed:  # hops were made around those passages
-            known = {query: each for query, each in known.items() if each.below is None or each.below < 0}
+            known = {query: old for query, old in known.items() if old.below is None or old.below < 0}
             plan = plan.bare
         else:
-            plan = _answered_as(plan, earlier)
+            plan = _with_findings(plan, earlier)
         trail = PlanState(question, plan, self.resources.corpus, seek, known, dismissed)
         grows = not (earlier or record.unedited or plan.edited or plan.summary or question.depth == "fast")
-        for stage in (self.chain.walk, *(self.growers if grows else ())):
+        for stage in (self.chain.walk, *(self.plan_expanders if grows else ())):
             for _step in stage(trail):
                 yield replace(record, plan=trail.plan, borrowed=tuple(sorted({*record.borrowed, *trail.borrowed})))
         record = replace(record, plan=trail.plan, borrowed=tuple(sorted({*record.borrowed, *trail.borrowed})))
         searches = tuple(trail.search(step.id) for step in trail.plan.subqueries)
-        evidence = tuple(apply_evidence.apply_edits(self._ranked(trail, recalled, edits), edits, question.limit))
+        evidence = tuple(apply_evidence.apply_edits(self._rank(trail, recalled, edits), edits, question.limit))
         record = replace(record, evidence=evidence, searches=searches, recalled=recalled)
-        yield (record if plan.summary else _assessed(record, trail)).with_notice(*trail.notices)
+        yield (record if plan.summary else _assess(record, trail)).with_notice(*trail.notices)
 
     def look_up(self, query: str, question: Question, have: Sequence[Evidence]) -> LookedUp:
         """For an answerer that wants more: the best passages that it lacks, if they bear on the query."""
         step, corpus = Subquery("q1", query, kind="lookup"), self.resources.corpus
         plan = Plan(query, (step,))
         search = self.search(query, question, plan, {}, step)
-        found = PlanState(question, plan, corpus, lambda *_: search, {}, question.dismissed).usable(step.id)[
-            :_LOOKED_UP
-        ]
-        known, wording = {item.passage.id for item in have}, QueryTerms(corpus, query)
+        usable = PlanState(question, plan, corpus, lambda *_: search, {}, question.dismissed).usable(step.id)
+        known, query_terms = {item.passage.id for item in have}, QueryTerms(corpus, query)
         new = [
             item
-            for item in found
-            if item.passage.id not in known and answerability.margin(query, wording, [item], {}) > 0
+            for item in usable[:_LOOKED_UP]
+            if item.passage.id not in known and answerability.margin(query, query_terms, [item], {}) > 0
         ]
         return LookedUp(search, tuple(replace(item, kept=True) for item in new))
 
-    def _ranked(self, trail: PlanState, recalled: FeedbackBoosts, edits: Sequence[AppliedEdit]) -> list[Evidence]:
+    def _rank(self, trail: PlanState, recalled: FeedbackBoosts, edits: Sequence[AppliedEdit]) -> list[Evidence]:
         steps = trail.plan.subqueries
         lists = [trail.found(step.id) for step in steps]
         if trail.plan.is_chain:  # a written step wants one passage, and its next best are only other guesses at it
             lists = [
-                found if step.kind or step.id == trail.first else _with_one_ahead(found)
-                for found, step in zip(lists, steps, strict=True)
+                ranking if step.kind or step.id == trail.first else _demote_runners_up(ranking)
+                for ranking, step in zip(lists, steps, strict=True)
             ]
         ranked = merge_rankings(lists, [trail.search(step.id).below or 0 for step in steps])
         # What a step's answer was read from is listed and kept, and so is the best of each step of a chain.
@@ -105,8 +103,8 @@ class EvidenceStage:
             item.passage.id for step in steps if step.kind or trail.plan.is_chain for item in trail.usable(step.id)[:1]
         }
         if not summary.is_summary(ranked):
-            ranked = self._with_feedback(ranked, recalled.boosts, apply_evidence.grades(edits))
-            asked = [found for found, step in zip(lists, steps, strict=True) if not step.kind]
+            ranked = self._add_feedback(ranked, recalled.boosts, apply_evidence.grades(edits))
+            asked = [ranking for ranking, step in zip(lists, steps, strict=True) if not step.kind]
             ranked = with_best_of_each(ranked, asked, needed, trail.question.limit)
         ranked = [replace(item, raised=True) if item.passage.id in recalled.wanted else item for item in ranked]
         return self._cut(ranked, trail.plan, needed, trail.dismissed)
@@ -124,9 +122,9 @@ class EvidenceStage:
         listed = [item.passage.id for item in earlier.evidence or ()]
         others = (hit.passage for search in earlier.searches for hit in search.hits)
         edited = (applied.passage.id for applied in edits if applied.passage)
-        return {*listed} <= {each.id for each in self.resources.corpus.passages([*listed, *others, *edited])}
+        return {*listed} <= {passage.id for passage in self.resources.corpus.passages([*listed, *others, *edited])}
 
-    def _followed(self, applied: AppliedEdit) -> AppliedEdit:
+    def _relocate(self, applied: AppliedEdit) -> AppliedEdit:
         """The edit, on the passage that now holds its words. With none, it has nothing to act on."""
         if not (passage := applied.passage):
             return applied
@@ -159,7 +157,7 @@ class EvidenceStage:
             top_k = max(_FEWEST_RERANKED, sum(candidate.score > least for candidate in candidates[:top_k]))
         return rerank(self.resources.reranker(), query, candidates[:top_k]) + candidates[top_k:]
 
-    def _with_feedback(
+    def _add_feedback(
         self, ranked: list[Evidence], boosts: Mapping[int, float], grades: Mapping[int, int]
     ) -> list[Evidence]:
         ranked = [item.plus("feedback", boosts.get(item.passage.id, 0)) for item in ranked]
@@ -171,22 +169,22 @@ class EvidenceStage:
         return sorted(ranked, key=lambda item: -item.score)
 
 
-def _assessed(record: Record, trail: PlanState) -> Record:
+def _assess(record: Record, trail: PlanState) -> Record:
     """With the strength of the first search's evidence, and what its sources disagree on."""
     plan, strength = trail.plan, answerability.strength(*graded(trail, trail.first))
     if any(step.kind in ("side", "bridge", "node") for step in plan.subqueries):  # no one search asks it all
         return replace(record, strength=strength)
-    step = [each for each in plan.subqueries if each.kind in ("", "rewrite") or each.id == trail.first][-1]
+    step = [step for step in plan.subqueries if step.kind in ("", "rewrite") or step.id == trail.first][-1]
     query, listed = plan.filled(step), (item for item in record.evidence or () if step.id in item.subqueries)
     wanted = [item for item in listed if item.passage.id not in trail.dismissed]
     return replace(record, strength=strength, conflicts=conflicts(query, QueryTerms(trail.corpus, query), wanted))
 
 
-def _answered_as(plan: Plan, earlier: Record | None) -> Plan:
-    """With the answers that its steps had in the earlier version. The trail forgets those that no longer stand."""
-    found = {step.id: step.found for step in earlier.plan.subqueries} if earlier and earlier.plan else {}
-    return replace(plan, subqueries=tuple(replace(step, found=found.get(step.id)) for step in plan.subqueries))
+def _with_findings(plan: Plan, earlier: Record | None) -> Plan:
+    """With the answers that its steps had in the earlier version. `PlanState` forgets those that no longer stand."""
+    findings = {step.id: step.found for step in earlier.plan.subqueries} if earlier and earlier.plan else {}
+    return replace(plan, subqueries=tuple(replace(step, found=findings.get(step.id)) for step in plan.subqueries))
 
 
-def _with_one_ahead(found: Sequence[Evidence]) -> list[Evidence]:
-    return [*found[:1], *(item.plus("runner_up", -_RUNNER_UP) for item in found[1:])]
+def _demote_runners_up(ranking: Sequence[Evidence]) -> list[Evidence]:
+    return [*ranking[:1], *(item.plus("runner_up", -_RUNNER_UP) for item in ranking[1:])]

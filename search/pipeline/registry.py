@@ -80,8 +80,8 @@ class Methods:
         # A chain sends passages, as only an answer may.
         chain = ModelChain(server, resources) if server and self.answerer == "auto" else RuleChain(resources)
         corrector = Corrector([tidied, *([partial(reworded, server)] if server else [])])
-        growers = [] if self.chain == "off" else [corrector.grow, chain.grow]
-        return EvidenceStage(resources, cached(RETRIEVERS[self.retriever](resources), resources), chain, growers)
+        plan_expanders = [] if self.chain == "off" else [corrector.grow, chain.grow]
+        return EvidenceStage(resources, cached(RETRIEVERS[self.retriever](resources), resources), chain, plan_expanders)
 
     def pipeline(self, resources: Resources) -> Pipeline:
         rules, extractive, server = RulePlanner(resources), ExtractiveAnswerer(resources), resources.server

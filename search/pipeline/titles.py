@@ -1,4 +1,4 @@
-"""A document whose title a text mentions is likely to be about what the text means by it."""
+"""Title boost: a document whose title a text mentions is likely to be about what the text means by it."""
 
 import math
 import re
@@ -30,14 +30,13 @@ def named(corpus: Corpus, words: str, passage: Passage) -> float:
     return rarity(corpus, terms(subject(passage))) if title.strip() and title in words else 0.0
 
 
-def favoured(corpus: Corpus, query: str, found: Sequence[Evidence]) -> list[Evidence]:
+def favoured(corpus: Corpus, query: str, ranked: Sequence[Evidence]) -> list[Evidence]:
     """With the best passage of each document that the query names moved up."""
-    words, best = folded(query), {item.passage.document: item for item in reversed(found)}
-    rarities = {
-        title: named(corpus, words, each) for title, each in {i.passage.title: i.passage for i in found}.items()
-    }
-    lifted = (
-        item.plus("title", WEIGHT * rarities[item.passage.title] * (best[item.passage.document] is item))
-        for item in found
+    words, best = folded(query), {item.passage.document: item for item in reversed(ranked)}
+    by_title = {item.passage.title: item.passage for item in ranked}
+    boosts = {title: WEIGHT * named(corpus, words, passage) for title, passage in by_title.items()}
+    boosted = (
+        item.plus("title", boosts[item.passage.title]) if best[item.passage.document] is item else item
+        for item in ranked
     )
-    return sorted(lifted, key=lambda item: -item.score)
+    return sorted(boosted, key=lambda item: -item.score)

@@ -25,7 +25,7 @@ from search.models import Index
 def credence(choice: Judgments, scores: Mapping[int, float]) -> dict[int, float]:
     """The weight of each liked passage as an example."""
     marks = {pk: (2 * value - 1, scores[pk]) for pk, value in choice.values.items() if pk in scores}
-    return {pk: each * choice.values[pk] * choice.weight for pk, each in chances(marks).items() if marks[pk][0] > 0}
+    return {pk: chance * choice.values[pk] * choice.weight for pk, chance in chances(marks).items() if marks[pk][0] > 0}
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Shifts:
         return zip((self.passages[row] for row in rows), products.tolist(), strict=True)
 
     def store(self, release: Release, index: Index) -> None:
-        found = {each.id: each for each in PostgresCorpus(index).passages(self.passages)}
+        passages = {passage.id: passage for passage in PostgresCorpus(index).passages(self.passages)}
         rows = (
             Nudge(
                 release=release,
@@ -60,7 +60,7 @@ class Shifts:
                 shift=shift,
             )
             for pk, shift in zip(self.passages, _clip_norm(self.weights @ self.vectors), strict=True)
-            if (p := found.get(pk))
+            if (p := passages.get(pk))
         )
         Nudge.objects.bulk_create(rows, 500)
 

@@ -48,7 +48,7 @@ def margin(query: str, wording: QueryTerms, evidence: Sequence[Evidence], senten
     was_read = bool(sentences) or any("reranker" in item.features for item in evidence)
     margins = [_NOTHING]
     for item in evidence:
-        covered, cosine = wording.covered(item.passage.indexed), item.features.get("dense")
+        covered, cosine = wording.coverage(item.passage.indexed), item.features.get("dense")
         across = cosine is not None and is_chinese(query) != is_chinese(item.passage.text)
         covered = max(covered, _ACROSS_LANGUAGES * (cosine or 0) * across)
         if not was_read:

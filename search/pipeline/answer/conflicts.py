@@ -25,7 +25,7 @@ _Claim = tuple[Statement, Value]
 
 def conflicts(query: str, wording: QueryTerms, evidence: Sequence[Evidence]) -> tuple[Conflict, ...]:
     """The one that bears most on the question, if there is any."""
-    covered = {item.passage: wording.covered(item.passage.indexed) for item in evidence[:_PASSAGES]}
+    covered = {item.passage: wording.coverage(item.passage.indexed) for item in evidence[:_PASSAGES]}
     least = max(_ON_TOPIC, max(covered.values(), default=0) - _BEHIND)
     # A passage that has a word of the question which another lacks, or whose title it names, has another subject.
     named = {each: bool(subject(each).strip()) and folded(subject(each)) in folded(query) for each in covered}
@@ -36,7 +36,7 @@ def conflicts(query: str, wording: QueryTerms, evidence: Sequence[Evidence]) -> 
         for a, b in combinations(speaking, 2)
         if a.document != b.document
         and named[a] == named[b]
-        and 2 * wording.covered(a.indexed, b.indexed) - covered[a] - covered[b] <= _APART
+        and 2 * wording.coverage(a.indexed, b.indexed) - covered[a] - covered[b] <= _APART
         and not all(any(name not in words(other) for name in subjects(one)) for one, other in ((a, b), (b, a)))
         for pair in ((a.id, b.id), (b.id, a.id))
     }
@@ -80,7 +80,7 @@ def choosing(conflict: Conflict, side: Side) -> list[Label]:
 
 def _statements(wording: QueryTerms, passage: Passage) -> list[Statement]:
     quotes = (each for each in quotes_in(passage) if each.kind != "heading" and len(each.text) <= _LONGEST)
-    found = [Statement(each, wording.covered(each.text, passage.context)) for each in quotes if not each.leads_on]
+    found = [Statement(each, wording.coverage(each.text, passage.context)) for each in quotes if not each.leads_on]
     return sorted(found, key=lambda each: -each.fit)[:_SENTENCES]
 
 

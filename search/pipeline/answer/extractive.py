@@ -193,11 +193,11 @@ def _candidates(query: str, wording: QueryTerms, evidence: Sequence[Evidence]) -
         for at, quote in enumerate(quotes):
             before = quotes[at - 1] if at and quote.follows(quotes[at - 1]) else None
             after = quotes[at + 1] if at + 1 < len(quotes) and quotes[at + 1].follows(quote) else None
-            own = wording.covered(quote.text)
+            own = wording.coverage(quote.text)
             # All of a document is about its title, so to name it again is no sign of holding the answer.
-            titled = own + wording.covered(title) - wording.covered(quote.text, title)
+            titled = own + wording.coverage(title) - wording.coverage(quote.text, title)
             lead_in = quotes[at - 1].text if at and quote.kind != "row" else ""
-            around = wording.covered(quote.text, lead_in, item.passage.context, *headings)
+            around = wording.coverage(quote.text, lead_in, item.passage.context, *headings)
             yield _Candidate(quote, before, after, prior - _flaws(quote) - _TITLED * titled, own, around)
 
 

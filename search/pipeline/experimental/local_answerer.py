@@ -98,7 +98,7 @@ class LocalAnswerer:
         wording, passages = self.wording(question), [item.passage for item in read]
         holding = [quote for passage in passages for quote in quotes_in(passage) if words in folded(quote.text)]
         if holding:
-            best = max(holding, key=lambda each: weights[each.passage.id] + wording.covered(each.text) + each.whole)
+            best = max(holding, key=lambda each: weights[each.passage.id] + wording.coverage(each.text) + each.whole)
             return (Citation(best.passage.id, best.text),)
         weighty = [number for number, each in enumerate(passages, 1) if weights[each.id] >= 0.5 / len(passages)]
         return Attributor(question, passages).citations(text, weighty)

@@ -168,7 +168,7 @@ class Linker:
             anchor_named=titles.named(corpus, self._known, source),
             wanted=wanted,
             wanted_in_title=in_title,
-            repeats=self._wording.matched(theirs.terms) / (sum(self._wording.weights.values()) or 1),
+            repeats=self._wording.matched_idf(theirs.terms) / (sum(self._wording.weights.values()) or 1),
             title_mentioned=titles.rarity(corpus, terms(titles.subject(passage))) if mentioned else 0,
             mentions_anchor=back and not asked,
             mentions_asked=back and asked,
@@ -182,7 +182,7 @@ class Linker:
         return Link(anchor, passage, name, ties, titles.named(corpus, self._question, passage))
 
     def _names(self, passage: Passage) -> list[_Name]:
-        said = [(quote.text, self._wording.covered(quote.text)) for quote in quotes_in(passage)]
+        said = [(quote.text, self._wording.coverage(quote.text)) for quote in quotes_in(passage)]
         found = [(each.text, near) for text, near in said for each in values(text) if each.kind == self._kind]
         found += [(name, near) for text, near in said for name in _QUOTED.findall(text) if self._kind == "name"]
         found += [(titles.subject(passage), max((near for _, near in said), default=0))] * (self._kind == "name")
@@ -195,7 +195,7 @@ class Linker:
         return list(names.values())
 
     def _at_hand(self, passage: Passage) -> list[Quote]:
-        return sorted(quotes_in(passage), key=lambda quote: -self._wording.covered(quote.text))[:2]
+        return sorted(quotes_in(passage), key=lambda quote: -self._wording.coverage(quote.text))[:2]
 
     def _subjects(self, passage: Passage, spoken: Sequence[str]) -> list[_Name]:
         """In Chinese, a name is what a sentence of the next passage opens with and the anchor also says."""
@@ -207,7 +207,7 @@ class Linker:
                 pairs = [term for term in terms(shared) if len(term) == 2 and is_unspaced(term)]
                 if pairs and shared.isalpha() and self._asked.isdisjoint(pairs):
                     rarity = max(titles.rarity(self._corpus, [pair]) for pair in pairs)
-                    found.append(_Name(shared, folded(shared), rarity, self._wording.covered(text)))
+                    found.append(_Name(shared, folded(shared), rarity, self._wording.coverage(text)))
         return [each for each in found if each.rarity >= _LEAST_WITHOUT_CAPITALS]
 
     def _text(self, passage: Passage) -> _Text:

@@ -49,7 +49,7 @@ def is_hard(trail: PlanState) -> bool:
         or length - _TERMS_A_LOGIT * found[0].features.get("reranker", 0) < 1
     ):
         return False
-    covered = QueryTerms(trail.corpus, question).covered(found[0].passage.indexed)
+    covered = QueryTerms(trail.corpus, question).coverage(found[0].passage.indexed)
     if _titles_in(trail, found) or (length >= _LONG and names(question)):
         return covered < _COVERED_IF_NAMED
     return covered < _COVERED and (bool(names(question) or _NESTED.search(question)) or is_chinese(question))

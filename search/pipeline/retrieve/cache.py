@@ -17,7 +17,7 @@ from search.pipeline.retrieve.retrievers import Retriever
 
 
 @dataclass(frozen=True)
-class Cached:
+class CachedRetriever:
     retriever: Retriever
     resources: Resources
 
@@ -34,4 +34,4 @@ class Cached:
 
 
 def cached(retriever: Retriever, resources: Resources) -> Retriever:
-    return Cached(retriever, resources) if resources.edition else retriever
+    return CachedRetriever(retriever, resources) if resources.edition else retriever

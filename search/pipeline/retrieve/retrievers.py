@@ -41,7 +41,7 @@ class KeywordRetriever:
         corpus = self.resources.corpus
         query_terms = QueryTerms(corpus, query)
         bm25 = corpus.keyword(query_terms.weights, filters, CANDIDATES, also)
-        keyword = {pk: bm25.get(pk, 0) / query_terms.mass for pk in (*bm25, *also)}
+        keyword = {pk: bm25.get(pk, 0) / query_terms.idf_sum for pk in (*bm25, *also)}
         return top_candidates(corpus, filters, count, also, {"keyword": keyword}, raw={"keyword": bm25})
 
 
@@ -77,7 +77,7 @@ class HybridRetriever:
         bm25 = corpus.keyword(query_terms.weights, filters, CANDIDATES, also=[*cosines, *also])
         cosines |= corpus.similarities(vector, [passage for passage in (*bm25, *also) if passage not in cosines])
         weight = self.resources.calibration.dense_weight
-        keyword = {pk: bm25.get(pk, 0) / query_terms.mass for pk in cosines}
+        keyword = {pk: bm25.get(pk, 0) / query_terms.idf_sum for pk in cosines}
         dense = {pk: weight * cosine for pk, cosine in cosines.items()}
         fused = _top_k({pk: keyword[pk] + dense[pk] for pk in cosines}, len(cosines))
 
@@ -130,9 +130,9 @@ def cross_language_credit(lexical: Scores, cosines: Scores, foreign: Set[int]) -
 def _proximity(query_terms: QueryTerms, passage: Passage) -> float:
     """Term proximity: a bonus for the query's words within one sentence, and for having them side by side."""
     sentences = [terms(passage.text[part.start : part.end]) for part in passage.parts]
-    in_sentence = max(map(query_terms.matched, sentences))
-    in_phrases = query_terms.phrased([*sentences, terms(passage.context)])
-    return (_SENTENCE_WEIGHT * in_sentence + _PHRASE_WEIGHT * in_phrases) / query_terms.mass
+    in_sentence = max(map(query_terms.matched_idf, sentences))
+    in_phrases = query_terms.phrase_idf([*sentences, terms(passage.context)])
+    return (_SENTENCE_WEIGHT * in_sentence + _PHRASE_WEIGHT * in_phrases) / query_terms.idf_sum
 
 
 def _similarity_to_leaders(corpus: Corpus, ranked: list[int]) -> dict[int, float]:
