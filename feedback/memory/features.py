@@ -38,7 +38,7 @@ def load_siblings(index: Index, votes: QuerySet[Vote]) -> dict[int, list[int]]:
 
 
 def weigh_votes(voter: int, topic: int, marks: Mapping[int, tuple[float, float]]) -> list[WeightedVote]:
-    """One voter's votes on one question. A mark is a value and a score; one of no value is a passage that was left alone."""
+    """One voter's, on one question. A mark is a value and a score; no value means that the passage was left alone."""
     believed = chances(marks)
     return [WeightedVote(voter, topic, pk, value, believed[pk]) for pk, (value, _) in marks.items() if value]
 
