@@ -1,6 +1,6 @@
-"""Which feedback may be used to predict which, in a test.
+"""Leakage guard: which feedback may be used to predict which, in a test.
 
-A liked passage is lifted into later lists and a disliked one sunk out of them. So to have been judged later at all
+A liked passage is boosted into later lists and a disliked one sunk out of them. So to have been judged later at all
 betrays the earlier vote, and a test that allowed it would find a gain even in random labels.
 """
 
@@ -18,11 +18,22 @@ class Provenance:
     @classmethod
     def of(cls, parts: Iterable["Provenance"]) -> "Provenance":
         some = list(parts)
-        people = frozenset(person for each in some for person in each.people)
+        people = frozenset(person for part in some for person in part.people)
         return cls(
-            min(each.first for each in some), max(each.last for each in some), people, any(each.guided for each in some)
+            min(part.first for part in some), max(part.last for part in some), people, any(part.guided for part in some)
         )
 
     def may_predict(self, other: "Provenance") -> bool:
         earlier = not other.first or self.last < other.first
         return earlier or (not self.guided and self.people.isdisjoint(other.people))
+
+
+@dataclass(frozen=True)
+class LeakageFilter:
+    """Which feedback may go into a query's features. The default is for serving, and allows all of it."""
+
+    key: str | None = None  # the query's: nothing that was said about it may help to rank it
+    provenance: Provenance = Provenance()  # of its own feedback
+
+    def allows(self, key: str, provenance: Provenance) -> bool:
+        return key != self.key and provenance.may_predict(self.provenance)

@@ -62,7 +62,7 @@ class Interleaved:
         if len(ours.searches) > 1:  # the plan has grown
             yield self.live.find(question, replace(ours, evidence=None), ours)
         else:
-            yield self._mixed(question, record, ours, replace(self.rival, growers=()).find(deep, record))
+            yield self._mixed(question, record, ours, replace(self.rival, plan_expanders=()).find(deep, record))
 
     def _mixed(self, question: Question, record: Record, ours: Record, theirs: Record) -> Record:
         lists = [{item.passage.id: item for item in each.evidence or ()} for each in (ours, theirs)]
@@ -78,13 +78,13 @@ class Interleaved:
             [TeamAssignment(run=self.run, release=self.release, teams=teams)], ignore_conflicts=True
         )
         return self.live.find(
-            question, record, replace(ours, searches=(search,), recalled=replace(ours.recalled, lifts={}, shared=True))
+            question, record, replace(ours, searches=(search,), recalled=replace(ours.recalled, boosts={}, shared=True))
         )
 
 
 def _hit(item: Evidence, score: float) -> Hit:
     placed = item.plus("trial", score - item.score)
-    return Hit(item.passage.id, score, placed.signals, placed.shares)
+    return Hit(item.passage.id, score, placed.features, placed.contributions)
 
 
 def settle(collection_id: int) -> None:

@@ -98,7 +98,7 @@ class ExtractiveAnswerer:
             if read and (step.kind == "node" or not (whole or step.kind)):
                 chosen = read
             else:
-                fresh = own if whole else [replace(item, signals=_for_hop(item)) for item in own]
+                fresh = own if whole else [replace(item, features=_for_hop(item)) for item in own]
                 chosen = self._quotes(question, plan.query(step), fresh, said, size=size) if own else []
             if step.answer:  # the user's word stands, and only a source that agrees is quoted for it
                 chosen = [each for each in chosen if folded(step.answer) in folded(each.text)]
@@ -173,7 +173,9 @@ def _introductions(quotes: Sequence[Quote]) -> Iterator[Quote]:
 
 def _for_hop(item: Evidence) -> dict[str, float]:
     """A passage that a hop led to has the logit that it got then."""
-    return {"reranker": item.signals["hop"], "lead": item.signals["link"]} if "hop" in item.signals else item.signals
+    return (
+        {"reranker": item.features["hop"], "lead": item.features["link"]} if "hop" in item.features else item.features
+    )
 
 
 def _best_of_each(ranked: Sequence[_Candidate], passages: Sequence[int]) -> list[_Candidate]:
@@ -191,11 +193,11 @@ def _candidates(query: str, wording: QueryTerms, evidence: Sequence[Evidence]) -
         for at, quote in enumerate(quotes):
             before = quotes[at - 1] if at and quote.follows(quotes[at - 1]) else None
             after = quotes[at + 1] if at + 1 < len(quotes) and quotes[at + 1].follows(quote) else None
-            own = wording.covered(quote.text)
+            own = wording.coverage(quote.text)
             # All of a document is about its title, so to name it again is no sign of holding the answer.
-            titled = own + wording.covered(title) - wording.covered(quote.text, title)
+            titled = own + wording.coverage(title) - wording.coverage(quote.text, title)
             lead_in = quotes[at - 1].text if at and quote.kind != "row" else ""
-            around = wording.covered(quote.text, lead_in, item.passage.context, *headings)
+            around = wording.coverage(quote.text, lead_in, item.passage.context, *headings)
             yield _Candidate(quote, before, after, prior - _flaws(quote) - _TITLED * titled, own, around)
 
 

@@ -44,8 +44,8 @@ def priors(read: Sequence[Evidence], reader: Reader) -> tuple[float, ...]:
 
     The user's order counts: each passage takes the score of its place.
     """
-    if reader in ("rag_sequence", "rag_token") and all(item.signals.get("dense") for item in read):
-        return tuple(SCALE * item.signals["dense"] for item in read)
+    if reader in ("rag_sequence", "rag_token") and all(item.features.get("dense") for item in read):
+        return tuple(SCALE * item.features["dense"] for item in read)
     return tuple(_SHARPNESS * score for score in sorted((item.score for item in read), reverse=True))
 
 
@@ -98,7 +98,7 @@ class LocalAnswerer:
         wording, passages = self.wording(question), [item.passage for item in read]
         holding = [quote for passage in passages for quote in quotes_in(passage) if words in folded(quote.text)]
         if holding:
-            best = max(holding, key=lambda each: weights[each.passage.id] + wording.covered(each.text) + each.whole)
+            best = max(holding, key=lambda each: weights[each.passage.id] + wording.coverage(each.text) + each.whole)
             return (Citation(best.passage.id, best.text),)
         weighty = [number for number, each in enumerate(passages, 1) if weights[each.id] >= 0.5 / len(passages)]
         return Attributor(question, passages).citations(text, weighty)
