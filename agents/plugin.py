@@ -16,7 +16,6 @@ from agents.profile import serving
 from agents.profile.observations import OPTIONS
 from agents.review import queue
 from agents.schemas import Profile
-from feedback import plugin as feedback_plugin
 from feedback import signals as feedback_signals
 from feedback.models import Event
 from feedback.store.queries import Listing
@@ -25,32 +24,38 @@ from search.core.question import Style
 from search.messages import Message
 from search.messages import gettext_noop as _
 from search.models import Collection, Index, Run
-from search.pipeline.registry import Methods
 from search.pipeline.resources import Resources
 from search.pipeline.runner import Pipeline
-from search.plugins import Habits
 
 _USUAL_STYLE = Message(_("Personalised: the answer has the usual style from the profile under My agent."))
 _USUAL_DEPTH = Message(_("Personalised: the search has the usual depth from the profile under My agent."))
 
 
-class Learning(feedback_plugin.Learning):
-    def pipeline(self, run: Run, index: Index, methods: Methods, resources: Resources) -> Pipeline:
-        profile = _profile(run.user_id)
-        resources = replace(resources, taste=partial(serving.boosts, profile, run.collection_id))
-        pipeline, usual = super().pipeline(run, index, methods, resources), serving.habits(profile)
-        styled, deepened = Style() != usual.style == run.style, "auto" != usual.depth == run.depth
-        return replace(pipeline, notices=(_USUAL_STYLE,) * styled + (_USUAL_DEPTH,) * deepened)
+class AgentsPlugin(plugins.Plugin):
+    def extend_resources(self, run: Run, index: Index, resources: Resources) -> Resources:
+        return replace(resources, taste=partial(serving.boosts, _profile(run.user_id), run.collection_id))
 
-    def habits(self, user: User | AnonymousUser) -> Habits:
+    def extend_pipeline(self, context: plugins.BuildContext, pipeline: Pipeline) -> Pipeline:
+        """Say which of the run's options came from the profile."""
+        run, notices = context.run, list(pipeline.notices)
+        usual = serving.habits(_profile(run.user_id))
+        if Style() != usual.style == run.style:
+            notices.append(_USUAL_STYLE)
+        if "auto" != usual.depth == run.depth:
+            notices.append(_USUAL_DEPTH)
+        return replace(pipeline, notices=tuple(notices))
+
+    def habits(self, user: User | AnonymousUser) -> plugins.Habits:
         return serving.habits(_profile(user.pk))
 
     def pending(self, collection: Collection) -> int:
-        return super().pending(collection) + queue.waiting().filter(collection=collection).count()
+        return queue.waiting().filter(collection=collection).count()
+
+    def recommend(self, listing: Listing) -> Message | None:
+        return recommending.reason(listing)
 
 
 def connect() -> None:
-    plugins.install(Learning())
     post_save.connect(_run_saved, Run)
     pre_delete.connect(_collection_deleted, Collection)
     signals.run_ended.connect(_run_ended)
@@ -58,7 +63,6 @@ def connect() -> None:
     signals.runs_deleted.connect(_runs_deleted)
     feedback_signals.given.connect(_given)
     feedback_signals.erased.connect(_erased)
-    feedback_signals.offering.connect(_offering)
 
 
 def _profile(user_id: int | None) -> Profile:
@@ -92,10 +96,6 @@ def _run_ended(run: Run, **_: Any) -> None:
 def _given(run: Run, **_: Any) -> None:
     if run.user_id:
         queue.ask_for(Review.objects.filter(family=run.family, user=run.user_id).exclude(outcome__in=Review.CLOSED))
-
-
-def _offering(listing: Listing, **_: Any) -> Message | None:
-    return recommending.reason(listing)
 
 
 def _erased(events: QuerySet[Event], **_: Any) -> None:

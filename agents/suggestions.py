@@ -14,9 +14,9 @@ from search.core.passage import Passage
 from search.core.record import AppliedEdit, Record
 from search.messages import Problem
 from search.models import Run
+from search.redaction import for_same_viewer
 from search.runs import execution
 from search.runs.editing import unsaved_child
-from search.runs.redaction import for_same_viewer
 
 
 @dataclass(frozen=True)

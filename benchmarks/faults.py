@@ -75,7 +75,7 @@ def measure(collection: Collection, queries: Sequence[Query]) -> dict[str, Any]:
         stage, other = v.STAGES[at % 3], queries[at - 1].text
         if not holds_answer(user.ask(query.text).record, query.answers):
             continue
-        with patch("search.runs.execution.assemble", _faulty(stage, other)):
+        with patch("search.runs.execution.build_pipeline", _faulty(stage, other)):
             run = user.ask(query.text)
             if holds_answer(run.record, query.answers):
                 continue
@@ -88,8 +88,8 @@ def measure(collection: Collection, queries: Sequence[Query]) -> dict[str, Any]:
 
 
 def _faulty(stage: v.Stage, other: str) -> Any:
-    def assemble(run: Run, index: Index) -> Pipeline:
-        sound = assembly.build_pipeline(run, index)
+    def assemble(run: Run, index: Index, preview: bool) -> Pipeline:
+        sound = assembly.build_pipeline(run, index, preview)
         if stage == "plan":
             return replace(sound, planner=_Misreading(other))
         if stage == "evidence":

@@ -29,14 +29,15 @@ def events(record: Any) -> Iterator[str]:
         yield f"knowledge: {record.knowledge}"
 
 
-def measure(name: str, text: str, resources: Any, queries: Sequence[Any]) -> None:
+def measure(name: str, text: str, resources: Any, queries: Sequence[Any], generator: Any = None) -> None:
     from search.core.question import Question
     from search.evaluation.experiment import Configuration, holds_answer, ranking_scores
 
     configuration, rankings, hits, seconds, seen = Configuration.parse(text), {}, [], [], Counter[str]()
     for query in queries:
         started = time.perf_counter()
-        *_, record = configuration.methods.pipeline(resources).run(Question(query.text, configuration.depth, 20))
+        pipeline = configuration.methods.pipeline(resources, generator)
+        *_, record = pipeline.run(Question(query.text, configuration.depth, 20))
         seconds.append(time.perf_counter() - started)
         rankings[query.id] = list(dict.fromkeys(item.passage.source for item in record.evidence or ()))
         hits.append(holds_answer(record, query.answers))
@@ -57,7 +58,7 @@ def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "whetstone.settings"
     django.setup()
     from search.evaluation import beir, scratch
-    from search.runs.assembly import resources
+    from search.runs.assembly import generator, resources
     from whetstone.runtime.preparation import backing_services
 
     with backing_services(migrate=True), scratch.collection_of(beir.corpus_of(options.folder), options.keep) as made:
@@ -68,7 +69,7 @@ def main() -> None:
             parser.error("Connect a language model first: set WHETSTONE_LLM_MODEL and OPENAI_BASE_URL.")
         measure("no model", "depth=auto", replace(stock, server=None), queries)
         for text in options.configurations:
-            measure(text, text, stock, queries)
+            measure(text, text, stock, queries, generator(made))
 
 
 if __name__ == "__main__":

@@ -55,13 +55,15 @@ def answered(index: Any, text: str, sources: tuple[str, ...], model: str) -> Ite
     from search.messages import Problem
     from search.pipeline.experimental.local_answerer import MOST_READ
     from search.pipeline.registry import Methods
+    from search.runs.assembly import generator as generator_for
     from search.runs.assembly import resources
 
     stock = replace(resources(index), server=None)
     question, pipeline = Question(text, filters=Filters(sources), style=Style("short")), Methods().pipeline(stock)
     *_, record = pipeline.evidence(question, Record(Plan.of(text, [text])), None)
-    assert stock.generator and record.plan and record.evidence
-    read, generator = record.evidence[:MOST_READ], replace(stock.generator, model=model or stock.generator.model)
+    assert record.plan and record.evidence
+    read, generator = record.evidence[:MOST_READ], generator_for(index.collection)
+    generator = replace(generator, model=model or generator.model)
     started = time.perf_counter()
     quoted = [each.text for each in pipeline.answerer.answer(question, record.plan, read) if isinstance(each, Sentence)]
     yield "extractive", " ".join(quoted), time.perf_counter() - started

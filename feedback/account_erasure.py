@@ -12,7 +12,7 @@ from django.http import Http404
 from feedback.log import erasing
 from feedback.models import Case, Event, Purchase, Review, Template, Use
 from feedback.store import authoring, benefit, ledger, queries, settlement
-from search.runs.redaction import BLANK
+from search.redaction import BLANK
 
 
 def leave_log(user: User, families: Mapping[UUID, bool]) -> None:

@@ -10,12 +10,12 @@ from feedback.log import erasing, writing
 from feedback.memory import voting
 from feedback.models import Actor, Event, Signal
 from feedback.owners import whose
-from search import races
+from search import races, redaction
 from search.core import edits as v
 from search.messages import Problem
 from search.messages import gettext_noop as _
 from search.models import Run
-from search.runs import assembly, redaction
+from search.runs import assembly
 from search.runs import editing as edits
 from search.runs.actions import Asker, count_request
 from search.text.names import names

@@ -19,40 +19,51 @@ from feedback.store import authoring, starters, using
 from feedback.training import schedule
 from search import plugins, races, signals
 from search.inference.store import REVISED
-from search.models import Collection, Index, Run
-from search.pipeline.registry import Methods
-from search.pipeline.resources import Resources
+from search.models import Collection, Run
+from search.pipeline.evidence import EvidenceStage
+from search.pipeline.experimental.local_answerer import LocalAnswerer
 from search.pipeline.runner import Pipeline
 
 
-class Learning(plugins.Learning):
-    def pipeline(self, run: Run, index: Index, methods: Methods, resources: Resources) -> Pipeline:
-        if (live := serving.live(index)) and methods.answerer == "local" and resources.generator:
-            resources = replace(resources, generator=serving.adapted(resources.generator, live.recipe, run.hidden))
-        stock = methods.pipeline(resources)
-        finder = methods.finder(serving.taught(run, index, resources, live))
-        planner = FewShotPlanner(stock.planner, run, reads_examples=stock.planner is not stock.plain_planner)
-        taught = replace(stock, planner=planner, finder=finder, release=serving.name(index, live))
-        if stock.writer:
-            taught = replace(taught, answerer=FewShotAnswerer(stock.answerer, run))
-        # Only a search that can leave a member's feedback takes part in a trial.
-        on_trial = Release.objects.filter(parent=live, state=Release.State.TRIAL)
-        if live and run.learn and run.user_id and not run.parent_id and (rival := on_trial.first()):
-            mixed = Interleaved(finder, methods.finder(serving.taught(run, index, resources, rival)), run, rival)
-            taught = replace(taught, finder=mixed, release=f"{taught.release}+r{rival.number}")
-        return taught
+class FeedbackPlugin(plugins.Plugin):
+    def extend_pipeline(self, context: plugins.BuildContext, pipeline: Pipeline) -> Pipeline:
+        """Rank with the live release and the memory of feedback, and give the models few-shot examples."""
+        run, index = context.run, context.index
+        live = serving.live(index)
 
-    def encoder(self, collection: Collection, encoder: str, reranker: str) -> str:
+        def evidence_stage(release: Release | None) -> EvidenceStage:
+            return context.methods.finder(serving.taught(run, index, context.resources, release))
+
+        planner = FewShotPlanner(pipeline.planner, run, reads_examples=pipeline.planner is not pipeline.plain_planner)
+        answerer = pipeline.answerer
+        if pipeline.writer:
+            answerer = FewShotAnswerer(answerer, run)
+        elif live and isinstance(answerer, LocalAnswerer):
+            answerer = replace(answerer, generator=serving.adapted(answerer.generator, live.recipe, run.hidden))
+        stage, name = evidence_stage(live), serving.name(index, live)
+        pipeline = replace(pipeline, planner=planner, finder=stage, answerer=answerer, release=name)
+        if challenger := _challenger(run, live):
+            interleaved = Interleaved(stage, evidence_stage(challenger), run, challenger)
+            return replace(pipeline, finder=interleaved, release=f"{name}+r{challenger.number}")
+        return pipeline
+
+    def trained_encoder(self, collection: Collection, encoder: str, reranker: str) -> str | None:
         names = (encoder, encoder + REVISED)
         release = serving.chosen(collection.pk).filter(base_encoder__in=names, base_reranker=reranker).first()
-        return release.encoder if release else encoder
+        return release.encoder if release else None
 
     def pending(self, collection: Collection) -> int:
         return sum(due.filter(collection=collection).count() for due in (schedule.due(), memory_queue.due()))
 
 
+def _challenger(run: Run, live: Release | None) -> Release | None:
+    """The release on trial. Only a search that can leave a member's feedback takes part."""
+    if not (live and run.learn and run.user_id) or run.parent_id:
+        return None
+    return Release.objects.filter(parent=live, state=Release.State.TRIAL).first()
+
+
 def connect() -> None:
-    plugins.install(Learning())
     signals.run_ended.connect(_run_ended)
     signals.documents_deleted.connect(_documents_deleted)
     signals.runs_deleted.connect(_runs_deleted)

@@ -4,4 +4,3 @@ from django.dispatch import Signal
 
 given = Signal()  # run: its asker has edited it or left a weak signal on it
 erased = Signal()  # events, which are about to go
-offering = Signal()  # listing: a receiver may return a Message that says why its person should take it

@@ -15,7 +15,7 @@ from django.utils.translation import gettext as _
 from search.models import Collection, Document, Job, Role, Run
 from search.models.collections import held_by
 from search.models.restrictions import denied_names, hidden_from
-from search.runs.redaction import for_viewer
+from search.redaction import for_viewer
 
 Viewer = User | AnonymousUser
 

@@ -1,8 +1,13 @@
-"""What `search` asks of whatever learns from its use. This class learns nothing; an app installs a subclass."""
+"""Plug-ins: how other apps take part in a search without `search` importing them.
+
+The setting `SEARCH_PLUGINS` names them in order. `runs.assembly.build_pipeline` applies them.
+"""
 
 from dataclasses import dataclass, field
 
+from django.conf import settings
 from django.contrib.auth.models import AnonymousUser, User
+from django.utils.module_loading import import_string
 
 from search.core.question import Depth, Style
 from search.models import Collection, Index, Run
@@ -19,30 +24,61 @@ class Habits:
     style: Style = field(default_factory=Style)
 
 
-class Learning:
-    def pipeline(self, run: Run, index: Index, methods: Methods, resources: Resources) -> Pipeline:
-        """With what has been learned, as far as it counts for the run's asker."""
-        return methods.pipeline(resources)
+@dataclass(frozen=True)
+class BuildContext:
+    """What a pipeline is being built for, and from."""
 
-    def habits(self, user: User | AnonymousUser) -> Habits:
-        return Habits()
+    run: Run
+    index: Index
+    methods: Methods
+    resources: Resources
+    preview: bool  # it must not wait for a language model or for another server
 
-    def encoder(self, collection: Collection, encoder: str, reranker: str) -> str:
-        """The encoder to index with, for a collection that is set to these models: it may have been retrained."""
-        return encoder
+
+class Plugin:
+    """No hook does anything until it is overridden. One that is given a value gets the previous plug-in's result."""
+
+    def extend_resources(self, run: Run, index: Index, resources: Resources) -> Resources:
+        """Change what the stages draw on, before any of them is built."""
+        return resources
+
+    def extend_pipeline(self, context: BuildContext, pipeline: Pipeline) -> Pipeline:
+        """Replace or wrap stages."""
+        return pipeline
+
+    def adds_documents(self, collection: Collection) -> bool:
+        """Whether it brings documents during a search, so that an empty collection is worth searching."""
+        return False
+
+    def habits(self, user: User | AnonymousUser) -> Habits | None:
+        return None
+
+    def trained_encoder(self, collection: Collection, encoder: str, reranker: str) -> str | None:
+        """The encoder to index with instead, for a collection that is set to these models."""
+        return None
 
     def pending(self, collection: Collection) -> int:
-        """Jobs that are due or running."""
+        """The number of its jobs that are due or running."""
         return 0
 
 
-_installed = Learning()
+def installed() -> list[Plugin]:
+    return [import_string(path)() for path in settings.SEARCH_PLUGINS]
 
 
-def install(learning: Learning) -> None:
-    global _installed
-    _installed = learning
+def adds_documents(collection: Collection) -> bool:
+    return any(plugin.adds_documents(collection) for plugin in installed())
 
 
-def installed() -> Learning:
-    return _installed
+def habits(user: User | AnonymousUser) -> Habits:
+    """Those of the first plug-in that knows the user's."""
+    return next(filter(None, (plugin.habits(user) for plugin in installed())), Habits())
+
+
+def encoder_for(collection: Collection, encoder: str, reranker: str) -> str:
+    trained = (plugin.trained_encoder(collection, encoder, reranker) for plugin in installed())
+    return next(filter(None, trained), encoder)
+
+
+def pending(collection: Collection) -> int:
+    return sum(plugin.pending(collection) for plugin in installed())

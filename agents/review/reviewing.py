@@ -12,11 +12,10 @@ from agents.review import agreement, applying, llm_judge, offering, proposing, t
 from agents.schemas import Observation
 from feedback import actions as feedback
 from feedback.models import Actor, Event, Signal
-from search import access, races
+from search import access, races, redaction
 from search.core import edits as v
 from search.models import Run
 from search.pipeline.answer import summary
-from search.runs import redaction
 
 Outcome = Review.Outcome
 

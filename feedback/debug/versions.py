@@ -7,8 +7,8 @@ from search import access
 from search.core.edits import Stage
 from search.core.record import AppliedEdit
 from search.models import Run
+from search.redaction import for_same_viewer
 from search.runs.actions import Asker
-from search.runs.redaction import for_same_viewer
 
 MOST = 100
 

@@ -12,11 +12,11 @@ from feedback import memory_queue
 from feedback.models import RegressionQuery, Release, TrainingConfig
 from feedback.releases import serving
 from feedback.schemas.training_report import Report
+from search import redaction
 from search.index import lifecycle, writing
 from search.inference import store
 from search.ingest import queue
 from search.models import Collection, Index, Run
-from search.runs import redaction
 
 if TYPE_CHECKING:
     from feedback.training.selection import Outcome

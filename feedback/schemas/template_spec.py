@@ -17,7 +17,7 @@ from feedback.schemas.patterns import SLOT, WHOLE, Pattern
 from search import limits
 from search.core import edits as v
 from search.messages import Problem
-from search.runs.redaction import BLANK
+from search.redaction import BLANK
 from search.text.strings import clean, decode
 
 Step = dict[str, Any]

@@ -17,10 +17,9 @@ from feedback.schemas.patterns import Pattern
 from feedback.schemas.template_spec import SLOTTED, Step, TemplateSpec, checked
 from feedback.store import drafting, ledger, purchases, queries
 from feedback.store.queries import Listing
-from search import access
+from search import access, redaction
 from search.models import Document, Run
 from search.models.restrictions import hidden_from
-from search.runs import redaction
 
 MOST_TEMPLATES, MOST_VERSIONS = 500, 200  # of one author, and of one template
 

@@ -3,17 +3,18 @@
 import random
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Protocol, runtime_checkable
 
 from django.contrib.auth.models import User
 from django.db.models import Exists, OuterRef, Q
 from django.utils.text import Truncator
 
-from feedback import signals
 from feedback.models import Exposure, Install, PatternKey, Template, Use
 from feedback.schemas.patterns import Asked, fill, first_fit
 from feedback.store import queries
 from feedback.store.instantiate import Fit, instantiate_template
 from feedback.store.queries import Listing
+from search import plugins
 from search.core import edits as v
 from search.core.record import Record
 from search.messages import Message, Problem
@@ -25,6 +26,14 @@ SHOWN = 3
 _TRIED = 40  # of the best whose words the question has, and as many of the newest
 _TASTE = 160  # characters of the answer that an unbought template would give, at most
 _HARMFUL = 0.4  # a template whose whole interval is below this is offered only to those who installed it
+
+
+@runtime_checkable
+class Recommender(Protocol):
+    """A hook that a plug-in may have."""
+
+    def recommend(self, listing: Listing) -> Message | None:
+        """Why the listing's person should take the template, if they should."""
 
 
 @dataclass
@@ -62,8 +71,8 @@ class Offer:
     @cached_property
     def recommendation(self) -> Message | None:
         """Why the person's agent recommends it, if it does."""
-        replies: list[tuple[object, object]] = [*signals.offering.send(Template, listing=self.listing)]
-        return next((reply for _, reply in replies if isinstance(reply, Message)), None)
+        recommenders = (plugin for plugin in plugins.installed() if isinstance(plugin, Recommender))
+        return next(filter(None, (plugin.recommend(self.listing) for plugin in recommenders)), None)
 
 
 def offer_of(listing: Listing, run: Run) -> Offer | None:

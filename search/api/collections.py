@@ -51,9 +51,9 @@ class CollectionDetail(CollectionSummary):
 
     def to_representation(self, collection: Any) -> Any:
         # A training can start an index, and an index can leave the memory with work, so learning is asked twice.
-        before = plugins.installed().pending(collection)
+        before = plugins.pending(collection)
         collection.progress = queue.progress(collection)
-        collection.pending = collection.progress.pending + max(before, plugins.installed().pending(collection))
+        collection.pending = collection.progress.pending + max(before, plugins.pending(collection))
         return super().to_representation(collection)
 
 

@@ -17,7 +17,7 @@ from search.inference import cache
 from search.models import Index
 from search.pipeline.answer.extractive import MOST_WIDTH
 from search.pipeline.registry import Methods
-from search.runs.assembly import resources
+from search.runs.assembly import generator, resources
 from search.text.language import width
 
 MEASURES = {"nDCG@10": ir_measures.nDCG @ 10, "Recall@5": ir_measures.R @ 5, "MRR@10": ir_measures.RR @ 10}
@@ -61,7 +61,7 @@ def evaluate(index: Index, configuration: Configuration, queries: Iterable[Query
     for query in queries:
         cache.forget()
         started = time.perf_counter()
-        pipeline = configuration.methods.pipeline(resources(index))
+        pipeline = configuration.methods.pipeline(resources(index), index.collection and generator(index.collection))
         *_, record = pipeline.run(Question(query.text, configuration.depth, _PASSAGES))
         outcome.milliseconds.append(1000 * (time.perf_counter() - started))
         sources = dict.fromkeys(item.passage.source for item in record.evidence or ())

@@ -42,7 +42,7 @@ def wanted(collection: Collection, current: Index | None) -> Pair:
         multilingual = collection.languages == Collection.Languages.MULTILINGUAL
     default = configured(MULTILINGUAL if multilingual else ENGLISH)
     pair = Pair(collection.encoder or default.encoder, collection.reranker or default.reranker)
-    return pair._replace(encoder=store.unrevised(plugins.installed().encoder(collection, *pair)))
+    return pair._replace(encoder=store.unrevised(plugins.encoder_for(collection, *pair)))
 
 
 def may_change(live: Index | None, arriving: Sequence[Job]) -> bool:

@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.http import Http404
 
-from search import races, signals
+from search import races, redaction, signals
 from search.index import lifecycle, writing
 from search.ingest import withdrawal
 from search.ingest.queue import wake
@@ -16,7 +16,6 @@ from search.models import Collection, Document, Index, Job, Restriction
 from search.models.restrictions import Cover
 from search.restrictions import actions
 from search.restrictions.audience import Audience
-from search.runs import redaction
 
 _EXPIRED_AT_ONCE = 500
 

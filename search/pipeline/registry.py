@@ -14,7 +14,7 @@ from search.pipeline.answer.extractive import ExtractiveAnswerer
 from search.pipeline.answer.llm.answerer import ModelAnswerer
 from search.pipeline.evidence import EvidenceStage
 from search.pipeline.experimental.flare import Flare
-from search.pipeline.experimental.local_answerer import LocalAnswerer
+from search.pipeline.experimental.local_answerer import Generator, LocalAnswerer
 from search.pipeline.experimental.rowen import Rowen
 from search.pipeline.multihop.bridging import RuleChain
 from search.pipeline.multihop.corrective import Corrector, tidied
@@ -83,14 +83,13 @@ class Methods:
         growers = [] if self.chain == "off" else [corrector.grow, chain.grow]
         return EvidenceStage(resources, cached(RETRIEVERS[self.retriever](resources), resources), chain, growers)
 
-    def pipeline(self, resources: Resources) -> Pipeline:
+    def pipeline(self, resources: Resources, generator: Generator | None = None) -> Pipeline:
+        """Without a server or a generator, the answerer that needs it gives way to the extractive one."""
         rules, extractive, server = RulePlanner(resources), ExtractiveAnswerer(resources), resources.server
         plans, writes = self.planner == "auto", self.answerer == "auto"
         answerer: Answerer = self._writer(server, resources) if server and writes else extractive
-        if self.answerer == "local" and resources.generator:
-            answerer = LocalAnswerer(
-                resources.generator, self.reader, extractive, partial(QueryTerms, resources.corpus)
-            )
+        if self.answerer == "local" and generator:
+            answerer = LocalAnswerer(generator, self.reader, extractive, partial(QueryTerms, resources.corpus))
         return Pipeline(
             planner=ModelPlanner(server) if server and plans else rules,
             finder=self.finder(resources),

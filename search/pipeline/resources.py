@@ -10,7 +10,6 @@ from search.inference.chat.client import Server
 from search.inference.embedding_server import Unavailable
 from search.inference.runtime import Encoder
 from search.pipeline.calibration import Calibration
-from search.pipeline.experimental.local_answerer import Generator
 from search.pipeline.rank.fusion import CutOff, Fusion
 from search.pipeline.rank.genrt import ListModel
 
@@ -24,7 +23,6 @@ class Resources:
     reranker: Callable[[], cache.Scorer]
     calibration: Calibration = field(default_factory=Calibration)
     server: Server | None = None
-    generator: Generator | None = None
     recall: Callable[[str], FeedbackBoosts] = lambda question: FeedbackBoosts()
     taste: Callable[[str, Sequence[Passage]], Mapping[int, float]] = lambda query, passages: {}  # added to scores
     fusion: Fusion = field(default_factory=Fusion)

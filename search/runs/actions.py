@@ -15,7 +15,7 @@ from search.core.question import Depth, Filters, Style
 from search.models import Collection, Run
 from search.parsers import clean
 from search.rates import Busy as Busy
-from search.runs.redaction import for_same_viewer
+from search.redaction import for_same_viewer
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ def ask(
     run.filters = carried if filters is None else filters
     run.filters_carry = bool(carried) and run.filters == carried
     if style is None:
-        style = follows.style if follows else plugins.installed().habits(asker.user).style
+        style = follows.style if follows else plugins.habits(asker.user).style
     run.style = style
     with transaction.atomic():
         races.hold(collection.pk, run.user_id)

@@ -1,4 +1,4 @@
-"""Put together the pipeline that serves a collection."""
+"""Build the pipeline that serves a question."""
 
 from dataclasses import replace
 from functools import cache, partial
@@ -6,7 +6,6 @@ from functools import cache, partial
 from django.conf import settings
 
 from search import plugins
-from search.connectors.web.evidence import with_web
 from search.index.corpus import PostgresCorpus
 from search.inference import store
 from search.inference.cache import CachedReranker
@@ -19,6 +18,31 @@ from search.pipeline.runner import Pipeline
 from search.runs import generation_queue, language_model
 
 
+def build_pipeline(run: Run, index: Index, preview: bool = False) -> Pipeline:
+    """The collection's methods on the run's resources, then each plug-in's changes. A `preview` calls no model."""
+    methods, available = Methods.named(run.collection.methods), run_resources(run, index)
+    if preview:
+        available = replace(available, server=None)
+    pipeline = methods.pipeline(available, None if preview else generator(run.collection))
+    pipeline = replace(pipeline, release=index.release)
+    context = plugins.BuildContext(run, index, methods, available, preview)
+    for plugin in plugins.installed():
+        pipeline = plugin.extend_pipeline(context, pipeline)
+    return pipeline
+
+
+def run_resources(run: Run, index: Index) -> Resources:
+    """What a run may draw on: the documents that its reader may see, the caches, and each plug-in's changes."""
+    available = replace(
+        resources(index, run.hidden),
+        reranker=partial(cached_reranker, index.reranker),
+        edition=(index.pk, index.version, hash(run.hidden)),
+    )
+    for plugin in plugins.installed():
+        available = plugin.extend_resources(run, index, available)
+    return available
+
+
 def resources(index: Index, hidden: frozenset[int] = frozenset()) -> Resources:
     """Whatever shows passages to a person must give the documents that are `hidden` from them."""
     server = language_model.connected()
@@ -28,21 +52,11 @@ def resources(index: Index, hidden: frozenset[int] = frozenset()) -> Resources:
         reranker=cache(partial(store.reranker, index.reranker)),
         calibration=Calibration(**index.calibration),
         server=replace(server, most_calls=settings.WHETSTONE_MAX_REQUESTS) if server else None,
-        generator=generator(index.collection) if index.collection else None,
     )
 
 
 def generator(collection: Collection) -> Generator:
     return Generator(collection.generator or settings.WHETSTONE_GENERATOR, generation_queue.write)
-
-
-def build_pipeline(run: Run, index: Index, with_model: bool = True) -> Pipeline:
-    served = replace(resources(index, run.hidden), reranker=partial(cached_reranker, index.reranker))
-    served = replace(served, edition=(index.pk, index.version, hash(run.hidden)))
-    served = served if with_model else replace(served, server=None, generator=None)
-    served, widened = with_web(run, index, served, asks=with_model)  # a preview waits for nobody
-    pipeline = plugins.installed().pipeline(run, index, Methods.named(run.collection.methods), served)
-    return replace(pipeline, finder=widened(pipeline.finder), release=pipeline.release or index.release)
 
 
 def cached_reranker(reranker: str) -> CachedReranker:

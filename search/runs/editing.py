@@ -8,18 +8,16 @@ from collections.abc import Sequence
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from search import access, races
-from search.connectors.web import results as web
+from search import access, races, redaction
 from search.core import edits as v
 from search.core.passage import Passage
 from search.core.record import Record, Unedited
-from search.index.corpus import PostgresCorpus
 from search.messages import Problem
 from search.messages import gettext_noop as _
 from search.models import Run
 from search.pipeline.edits.validation import EditValidator, filters_after, style_after
-from search.runs import redaction
 from search.runs.actions import Asker, count_request
+from search.runs.assembly import run_resources
 
 
 @transaction.atomic
@@ -69,8 +67,7 @@ def validate_edits(parent: Run, edits: Sequence[v.Edit], version: str, actor: st
 
     def elsewhere(pk: int) -> Passage | None:
         index = parent.collection.live_index()
-        hidden = parent.hidden | web.hidden_in(parent)
-        return next(iter(PostgresCorpus(index, hidden).passages([pk])), None) if index else None
+        return next(iter(run_resources(parent, index).corpus.passages([pk])), None) if index else None
 
     unedited = record.unedited or Unedited(record.plan.bare, parent.filters, parent.style, parent.filters_carry)
     standing = EditValidator(record, unedited, parent.question, elsewhere).admit(edits, version, actor)

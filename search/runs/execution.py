@@ -16,19 +16,18 @@ from typing import cast
 from django.db import connection, transaction
 from django.utils import timezone
 
-from search import races, signals, workload
-from search.connectors.web import results as web
+from search import plugins, races, redaction, signals, workload
 from search.core.plan import Plan
 from search.core.question import Depth, Question, Turn
 from search.core.record import Record
+from search.core.redaction_rules import Policy, redact
 from search.messages import Message, Problem
 from search.messages import gettext_noop as _
 from search.models import Index, Job, Run
 from search.models.restrictions import hidden_from
-from search.runs import heartbeat, redaction
+from search.runs import heartbeat
 from search.runs.actions import thread
 from search.runs.assembly import build_pipeline
-from search.runs.redaction_rules import Policy, redact
 
 log = logging.getLogger(__name__)
 
@@ -114,11 +113,11 @@ def _records(
     index = run.collection.live_index()
     waiting = run.collection.jobs.filter(status__in=Job.PENDING).exists()
     notices = [_STILL_ADDING] if waiting else []
-    if not (index and (index.passage_count or web.is_on(run.collection))):
+    if not (index and (index.passage_count or plugins.adds_documents(run.collection))):
         plan = Plan.of(run.question, [run.question])
         yield replace(run.record, plan=plan, evidence=(), abstained=True).with_notice(*notices or [_EMPTY])
         return
-    pipeline = build_pipeline(run, index, with_model=not quoting)
+    pipeline = build_pipeline(run, index, preview=quoting)
     run.release = pipeline.release
     earlier = thread(run, TURNS_REMEMBERED)
     borrowed = {pk for each in earlier for pk in (*each.record.borrowed, *(p.document for p in each.record.cited))}
@@ -144,7 +143,7 @@ def _first_look(run: Run, index: Index, question: Question, start: Record) -> Re
     """The evidence for the question as typed, to be shown while a language model plans the search."""
     private = copy(run)
     private.learn = False  # so that it takes no part in a release's trial
-    pipeline, quick = build_pipeline(private, index, with_model=False), replace(question, depth="fast")
+    pipeline, quick = build_pipeline(private, index, preview=True), replace(question, depth="fast")
     *_, found = pipeline.finder.steps(quick, replace(start, plan=pipeline.plain_planner.plan(quick)), None)
     return found
 

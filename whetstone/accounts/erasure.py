@@ -12,7 +12,7 @@ from feedback import account_erasure
 from search import races, signals
 from search.collections import actions as collections
 from search.models import Collection, Role, Run
-from search.runs.redaction import erase_user
+from search.redaction import erase_user
 
 
 @dataclass

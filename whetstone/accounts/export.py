@@ -22,12 +22,12 @@ from feedback.log import reading
 from feedback.models import Complaint, Entry, Exposure, Install, Purchase, Review, Template, Use
 from feedback.store import wallet
 from feedback.store.queries import Listing
-from search import access, rates
+from search import access, rates, redaction
 from search.api.restrictions import described
 from search.models import Collection, Role, Run
 from search.models.collections import held_by
 from search.models.restrictions import hidden_from
-from search.runs import redaction, serialization
+from search.runs import serialization
 from whetstone.accounts import oidc
 
 FORMAT = 1

@@ -35,7 +35,7 @@ def find(request: HttpRequest) -> HttpResponse:
         signed_in(request)
         return redirect("home")
     if question and request.method == "GET" and request.headers.get("Sec-Fetch-Site") in ("none", "same-origin"):
-        habits = plugins.installed().habits(request.user)
+        habits = plugins.habits(request.user)
         form = AskForm({"question": question, "depth": habits.depth, **vars(habits.style)})
         if run_id := form.submit(request, collection):
             return redirect("run", run_id)

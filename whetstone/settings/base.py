@@ -92,6 +92,13 @@ INSTALLED_APPS = [
     "drf_spectacular_sidecar",
 ]
 
+# In the order in which they extend a pipeline. Feedback replaces the evidence stage, which web search then wraps.
+SEARCH_PLUGINS = [
+    "feedback.plugin.FeedbackPlugin",
+    "agents.plugin.AgentsPlugin",
+    "search.connectors.web.plugin.WebSearchPlugin",
+]
+
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whetstone.http.middleware.content_security_policy",

@@ -69,7 +69,7 @@ def sources(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def _blank_form(request: HttpRequest) -> AskForm:
-    habits = plugins.installed().habits(request.user)
+    habits = plugins.habits(request.user)
     return AskForm(initial={"question": typed(request), "depth": habits.depth, **vars(habits.style)})
 
 

@@ -61,7 +61,7 @@ def test_a_private_search_records_nothing(offices, api):
 
 def test_a_failed_edit_leaves_no_feedback(offices, api, monkeypatch):
     run = run_of(api)
-    monkeypatch.setattr("search.runs.execution.assemble", lambda *_: 1 / 0)
+    monkeypatch.setattr("search.runs.execution.build_pipeline", lambda *_: 1 / 0)
     assert api.post(f"/api/v1/runs/{run['id']}/edits/", {"edits": [on(run, "leave", "pin")]}).status_code == 503
     assert (events(api), Vote.objects.count()) == ([], 0)
 

@@ -6,7 +6,7 @@ from urllib.parse import parse_qs
 import pytest
 
 from search.connectors.models import WebResult
-from search.connectors.web import evidence, results, searxng
+from search.connectors.web import plugin, results, searxng
 from search.core.plan import Plan
 from search.core.question import Question, Turn
 from search.core.record import Record
@@ -110,11 +110,11 @@ def test_a_private_search_leaves_nothing_for_others_and_results_expire(
 def test_words_from_documents_are_not_sent(db):
     plan = Plan.of("When did Project Heron start?", ["When did Project Heron start?", "Who led #1?"])
     question = Question("When did it start?")
-    assert evidence._queries(question, Record(plan), set()) == ["When did Project Heron start?"]
-    assert evidence._queries(question, Record(plan, borrowed=(1,)), set()) == ["When did it start?"]
-    assert evidence._queries(question, Record(replace(plan, edited=True)), set()) == ["When did it start?"]
+    assert plugin._queries(question, Record(plan), set()) == ["When did Project Heron start?"]
+    assert plugin._queries(question, Record(plan, borrowed=(1,)), set()) == ["When did it start?"]
+    assert plugin._queries(question, Record(replace(plan, edited=True)), set()) == ["When did it start?"]
     chat = replace(question, history=(Turn("What is planned?", "What is planned?", "Project Heron.", told=True),))
-    assert evidence._queries(chat, Record(plan), set()) == ["When did it start?"]
+    assert plugin._queries(chat, Record(plan), set()) == ["When did it start?"]
 
 
 @pytest.mark.parametrize(

@@ -7,12 +7,12 @@ from search.core.evidence import Citation, Evidence
 from search.core.passage import Passage
 from search.core.question import Filters
 from search.core.record import Record
+from search.core.redaction_rules import Policy, redact
 from search.index import tables
 from search.ingest import actions as documents
 from search.ingest import intake
 from search.models import Collection, Run
 from search.runs import actions, execution
-from search.runs.redaction_rules import Policy, redact
 from search.runs.serialization import as_json
 from tests.search.samples import OFFICES
 

@@ -12,6 +12,7 @@ from dataclasses import replace
 import pytest
 from pydantic import BaseModel, TypeAdapter
 
+from search import redaction
 from search.core import edits as v
 from search.core.answer import Fallback, Prompted, Sentence, Trace
 from search.core.evidence import Citation, Conflict, Evidence, Hit, Search, Side
@@ -20,12 +21,12 @@ from search.core.passage import Passage
 from search.core.plan import Finding, Plan, Subquery
 from search.core.question import Filters, Style
 from search.core.record import AppliedEdit, Record, Unedited
+from search.core.redaction_rules import RULES, Policy, redact
 from search.messages import Message
 from search.models import Run
 from search.restrictions.actions import restrict
 from search.restrictions.audience import Audience
-from search.runs import actions, execution, redaction
-from search.runs.redaction_rules import RULES, Policy, redact
+from search.runs import actions, execution
 from tests.search.samples import OFFICES
 
 RECORD = TypeAdapter(Record)

@@ -55,7 +55,7 @@ def test_metrics_add_up_over_processes_and_logs_name_the_run_but_neither_holds_w
 
 
 def test_a_fault_in_a_run_is_logged_with_its_id(notes, api, caplog, monkeypatch):
-    monkeypatch.setattr("search.runs.execution.assemble", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr("search.runs.execution.build_pipeline", lambda *_, **__: 1 / 0)
     caplog.handler.setFormatter(logs.Json())
     reply = api.post("/api/v1/runs/", {"collection": "notes", "question": SECRET}, HTTP_X_REQUEST_ID="not\nan id")
     line = json.loads(caplog.text.splitlines()[0])

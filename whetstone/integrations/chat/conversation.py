@@ -42,7 +42,7 @@ class Conversation:
     def ask(self, user: User, collection: Collection, request: dict[str, Any]) -> tuple[Run, list[Turn]]:
         """The stored run, and the turns before it that no run stands for."""
         follows, told = self._history(user, collection)
-        style = follows.style if follows else plugins.installed().habits(user).style
+        style = follows.style if follows else plugins.habits(user).style
         # Front ends send their own long prompts, and a quoted answer can follow no instruction at all.
         writes = language_model.connected() and Methods.named(collection.methods).answerer == "auto"
         if writes and 0 < len(self.instruction) <= limits.NOTE_CHARS:

@@ -113,7 +113,7 @@ def test_retrobust_mixes_its_contexts_and_info_rag_needs_only_text(shop, add, mo
     stock = assembly.resources(shop.live_index())
     monkeypatch.setattr(GeneratorDatasets, "_trained", lambda self, kind, method, reader, examples, *_: examples)
     wanted = [answers.Answered(f"What does a {tool} cost?", "x") for tool in TOOLS[:6]]
-    examples = GeneratorDatasets(Methods(tuning="retrobust"), stock.generator, stock, "").adapt(
+    examples = GeneratorDatasets(Methods(tuning="retrobust"), assembly.generator(shop), stock, "").adapt(
         wanted, 600, lambda _: None
     )
     holding = [f"A {tool} " in each["passages"][0] for tool, each in zip(TOOLS, examples, strict=False)]

@@ -10,13 +10,12 @@ from django.db.models import F, OuterRef, Q, Subquery
 
 from search.core import edits as v
 from search.core.question import Filters, Style
+from search.core.redaction_rules import BLANK, Policy, blank_names, redact
 from search.messages import Message
 from search.messages import gettext_noop as _
 from search.models import Run
 from search.models.restrictions import secret_among
 from search.pipeline.edits.validation import style_after
-from search.runs.redaction_rules import BLANK as BLANK
-from search.runs.redaction_rules import Policy, blank_names, redact
 
 DELETED = Message(_("A document that this answer drew on has been deleted, and its words with it."))
 NOT_SHARED = Message(

@@ -1,6 +1,6 @@
-"""The evidence stage of a collection that asks the web too."""
+"""The web search plug-in: an evidence stage that asks the web too."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
@@ -14,12 +14,31 @@ from search.core.record import Record
 from search.index.corpus import PostgresCorpus
 from search.messages import Message, Problem
 from search.messages import gettext_noop as _
-from search.models import Index, Run
+from search.models import Collection, Index, Run
 from search.pipeline.resources import Resources
+from search.pipeline.runner import Pipeline
+from search.plugins import BuildContext, Plugin
 from search.text.terms import terms
 
 MOST_QUERIES = 3
 _WITHOUT = Message(_("Results from the web may be missing from this answer."))
+
+
+class WebSearchPlugin(Plugin):
+    def extend_resources(self, run: Run, index: Index, resources: Resources) -> Resources:
+        """Hide the results of other searches. Each search has results of its own, so none is cached."""
+        if not (results.is_on(run.collection) or run.collection.web_results.exists()):
+            return resources
+        return replace(resources, corpus=GrowingCorpus(index, run.hidden | results.hidden_in(run)), edition=())
+
+    def extend_pipeline(self, context: BuildContext, pipeline: Pipeline) -> Pipeline:
+        run, corpus = context.run, context.resources.corpus
+        if context.preview or not (isinstance(corpus, GrowingCorpus) and results.is_on(run.collection)):
+            return pipeline
+        return replace(pipeline, finder=WebFinder(pipeline.finder, run, context.index, corpus))
+
+    def adds_documents(self, collection: Collection) -> bool:
+        return results.is_on(collection)
 
 
 class GrowingCorpus(PostgresCorpus):
@@ -57,18 +76,6 @@ class WebFinder:
                 notices = [problem.message, _WITHOUT]
         self.corpus.hide_only(self.run.hidden | (results.hidden_in(self.run) - found))
         return notices
-
-
-def with_web(
-    run: Run, index: Index, resources: Resources, asks: bool
-) -> tuple[Resources, Callable[[EvidenceFinder], EvidenceFinder]]:
-    """The run's resources without other searches' results, and what makes its finder ask the web if it should."""
-    if not (results.is_on(run.collection) or run.collection.web_results.exists()):
-        return resources, lambda finder: finder
-    corpus = GrowingCorpus(index, run.hidden | results.hidden_in(run))
-    asks = asks and results.is_on(run.collection)
-    resources = replace(resources, edition=())  # each search has results of its own, so none is cached
-    return replace(resources, corpus=corpus), lambda finder: WebFinder(finder, run, index, corpus) if asks else finder
 
 
 def _queries(question: Question, record: Record, searched: set[str]) -> list[str]:
