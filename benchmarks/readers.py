@@ -48,10 +48,10 @@ def cases(path: Path, split: str, most: int, keep: bool, stack: ExitStack) -> It
 def answered(index: Any, text: str, sources: tuple[str, ...], model: str) -> Iterator[tuple[str, str, float]]:
     """Each row's answer, with its seconds."""
     from search.core.answer import Sentence
-    from search.core.generation import READERS
     from search.core.plan import Plan
     from search.core.question import Filters, Question, Style
     from search.core.record import Record
+    from search.inference.generation import READERS
     from search.messages import Problem
     from search.pipeline.experimental.local_answerer import MOST_READ
     from search.pipeline.registry import Methods

@@ -8,7 +8,7 @@ from typing import Any
 import torch
 
 from feedback.finetune.loop import show
-from search.core.generation import GenerationRequest
+from search.inference.generation import GenerationRequest
 from search.inference.local import model, readers
 from search.messages import Problem
 

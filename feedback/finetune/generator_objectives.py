@@ -11,7 +11,7 @@ from torch.nn.functional import logsigmoid
 
 from feedback.finetune.loop import Example, descend, show
 from feedback.finetune.objectives import QueryEncoder, exported, learning
-from search.core.generation import SCALE
+from search.inference.generation import SCALE
 from search.inference.local.model import Model
 from search.inference.local.readers import READERS, Reader
 

@@ -11,8 +11,8 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy, gelu, normalize
 
 from feedback.finetune.loop import Example
-from search.core.generation import SCALE
 from search.inference.export import export
+from search.inference.generation import SCALE
 from search.inference.original import prompts_of
 
 _LOADING: dict[str, Any] = {"device": "cpu", "model_kwargs": {"dtype": torch.float32}}

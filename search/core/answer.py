@@ -3,12 +3,10 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from search.core.evidence import Citation, Evidence, Search
-from search.core.generation import Reader, Token
+from search.core.evidence import Citation
 from search.messages import Message
 
 Origin = Literal["source", "model", "user"]
-Knowledge = Literal["", "known", "some_phrasings", "needed_documents"]
 
 
 @dataclass(frozen=True)
@@ -22,22 +20,6 @@ class Sentence:
     id: str = ""  # given by the run, and never changed
     edit: str = ""  # the id of the edit that wrote it, if it is a user's
     unsupported: bool = False  # it states something that no passage was found to bear out
-
-
-@dataclass(frozen=True)
-class Probed:
-    """What a language model knew without the documents."""
-
-    knowledge: Knowledge
-    from_memory: bool = False  # and the answer that follows is that, since the documents have none
-
-
-@dataclass(frozen=True)
-class LookedUp:
-    """A search that the answerer made as it wrote, and the passages that it took from it."""
-
-    search: Search
-    evidence: tuple[Evidence, ...]
 
 
 @dataclass(frozen=True)
@@ -60,19 +42,6 @@ class Prompted:
     user: str
 
 
-@dataclass(frozen=True)
-class Trace:
-    """How the local generator came to its words."""
-
-    model: str
-    reader: Reader
-    text: str
-    weights: dict[int, float]  # each passage's share in them
-    tokens: tuple[Token, ...] = ()
-    used: bool = True  # they are the answer
-    adapted: bool = False  # it wrote with a release's adapter
-
-
 @dataclass(frozen=True, kw_only=True)
 class Fallback(Message):
     """One notice of a model's failure and of what was done instead."""
@@ -85,6 +54,3 @@ class Fallback(Message):
     def translated(self) -> str:
         cause = self.cause.translated()
         return cause + ("" if cause.endswith("。") else " ") + super().translated()
-
-
-Output = Sentence | Draft | Restart | Prompted | Probed | LookedUp | Trace | Message

@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import Protocol
 
-from search.core.answer import Output
+from search.core.answer import Draft, Prompted, Restart, Sentence
 from search.core.evidence import Evidence
 from search.core.plan import Plan
 from search.core.question import Question
 from search.core.record import Record
+from search.messages import Message
 
 
 class Planner(Protocol):
@@ -18,6 +19,15 @@ class Planner(Protocol):
 class EvidenceFinder(Protocol):
     def steps(self, question: Question, record: Record, earlier: Record | None = None) -> Iterator[Record]:
         """The record as its plan grows and is answered, and last with its evidence."""
+
+
+class RecordUpdate(Protocol):
+    """An answerer's own output, which says for itself what it adds to the record. It outlasts a `Restart`."""
+
+    def apply(self, record: Record, question: Question) -> Record: ...
+
+
+Output = Sentence | Draft | Restart | Prompted | Message | RecordUpdate
 
 
 class Answerer(Protocol):

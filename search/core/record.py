@@ -1,8 +1,9 @@
 """A run's three stages, with the edits that stand in it."""
 
 from dataclasses import dataclass, field, replace
+from typing import Any
 
-from search.core.answer import Fallback, Knowledge, Prompted, Sentence, Trace
+from search.core.answer import Fallback, Prompted, Sentence
 from search.core.edits import Correction, Stage
 from search.core.evidence import Conflict, Evidence, FeedbackBoosts, Search, Strength
 from search.core.passage import Passage
@@ -62,9 +63,9 @@ class Record:
     reused: tuple[Stage, ...] = ()  # stages taken whole from an earlier version
     strength: Strength = ""  # of the evidence as it was first found; blank if it was not graded
     conflicts: tuple[Conflict, ...] = ()
-    knowledge: Knowledge = ""
+    knowledge: str = ""  # a fixed word for what a language model knew without the documents, if that was checked
     from_memory: bool = False  # the answer is a language model's own, and no document's
-    trace: Trace | None = None
+    trace: dict[str, Any] | None = None  # how the answerer came to its words, as JSON in a shape of its own
 
     @property
     def answer(self) -> str:

@@ -8,9 +8,8 @@ from typing import Any
 from pydantic import BaseModel
 
 from search.core import edits as v
-from search.core.answer import Fallback, Prompted, Sentence, Trace
+from search.core.answer import Fallback, Prompted, Sentence
 from search.core.evidence import Citation, Conflict, Evidence, FeedbackBoosts, Hit, Search, Side
-from search.core.generation import Token
 from search.core.layout import Part
 from search.core.passage import Passage
 from search.core.plan import Finding, Plan, Subquery
@@ -206,7 +205,7 @@ RULES: dict[type, dict[str, Rule]] = {
         searches=_set((), lambda _, scope: scope.searches),
         prompt=_set(None, lambda _, scope: scope.prompt or scope.searches or bool(scope.edits)),
         draft=_set("", lambda _, scope: scope.prompt),
-        trace=_set(None, lambda _, scope: scope.prompt or scope.searches),
+        trace=_set(None, lambda _, scope: scope.prompt or scope.searches),  # whole, whatever its shape
         model=_set("", lambda _, scope: scope.model_text),
         written=_set(None, lambda _, scope: scope.model_text),
     ),
@@ -262,8 +261,6 @@ RULES: dict[type, dict[str, Rule]] = {
     Sentence: _classify(wordless="origin gap id edit unsupported", with_owner="text", nested="citations"),
     Citation: _classify(wordless="passage", with_owner="quote"),
     Prompted: _classify(with_owner="system user"),
-    Trace: _classify(wordless="model reader weights used adapted", with_owner="text", nested="tokens"),
-    Token: _classify(wordless="origin", with_owner="text"),
     # The edits
     AppliedEdit: _classify(
         wordless="id run position actor", nested="edit subquery passage sources", sentence=_blank_edited_sentence

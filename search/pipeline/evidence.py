@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from search.core.answer import LookedUp
 from search.core.evidence import Evidence, FeedbackBoosts, Hit, Search
 from search.core.plan import Plan, Subquery
 from search.core.query_terms import QueryTerms
@@ -76,7 +75,7 @@ class EvidenceStage:
         record = replace(record, evidence=evidence, searches=searches, recalled=recalled)
         yield (record if plan.summary else _assessed(record, trail)).with_notice(*trail.notices)
 
-    def look_up(self, query: str, question: Question, have: Sequence[Evidence]) -> LookedUp:
+    def look_up(self, query: str, question: Question, have: Sequence[Evidence]) -> tuple[Search, tuple[Evidence, ...]]:
         """For an answerer that wants more: the best passages that it lacks, if they bear on the query."""
         step, corpus = Subquery("q1", query, kind="lookup"), self.resources.corpus
         plan = Plan(query, (step,))
@@ -90,7 +89,7 @@ class EvidenceStage:
             for item in found
             if item.passage.id not in known and answerability.margin(query, wording, [item], {}) > 0
         ]
-        return LookedUp(search, tuple(replace(item, kept=True) for item in new))
+        return search, tuple(replace(item, kept=True) for item in new)
 
     def _ranked(self, trail: PlanState, recalled: FeedbackBoosts, edits: Sequence[AppliedEdit]) -> list[Evidence]:
         steps = trail.plan.subqueries

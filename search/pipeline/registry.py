@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from search.core.generation import READERS, Reader
 from search.core.protocols import Answerer
 from search.core.query_terms import QueryTerms
 from search.inference.chat.client import Server
+from search.inference.generation import READERS, Reader
 from search.inference.remote_encoder import is_remote
 from search.pipeline.answer.context_compression import ContextCompression
 from search.pipeline.answer.extractive import ExtractiveAnswerer

@@ -5,10 +5,8 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from search import limits
 from search.core import edits as v
-from search.core.answer import Draft, Fallback, LookedUp, Probed, Prompted, Restart, Sentence, Trace
-from search.core.plan import Subquery
+from search.core.answer import Draft, Fallback, Prompted, Restart, Sentence
 from search.core.protocols import Answerer, EvidenceFinder, Planner
 from search.core.question import Question
 from search.core.record import Record
@@ -152,37 +150,12 @@ def _written(answerer: Answerer, question: Question, start: Record, earlier: Rec
                 record = start
             case Prompted():
                 record = start = replace(start, prompt=output)
-            case LookedUp():
-                record = start = _with_lookup(start, output, question.limit)
-            case Probed():
-                record = replace(record, knowledge=output.knowledge, from_memory=output.from_memory)
-            case Trace():
-                record = replace(record, trace=output, model=output.model * output.used)
             case Message():
                 record = record.with_notice(output)
+            case _:
+                record, start = output.apply(record, question), output.apply(start, question)
         yield record
     yield record
-
-
-def _with_lookup(record: Record, found: LookedUp, limit: int) -> Record:
-    """It becomes a step like any other, where the plan has room. Its words may be any kept document's."""
-    assert record.plan
-    plan, searches, steps = record.plan, record.searches, tuple[str, ...]()
-    if len(plan.subqueries) < limits.SUBQUERIES and not record.unedited:
-        step = Subquery(f"q{max(each.number for each in plan.subqueries) + 1}", found.search.query, kind="lookup")
-        plan, searches, steps = (
-            replace(plan, subqueries=(*plan.subqueries, step)),
-            (*searches, found.search),
-            (step.id,),
-        )
-    read = {item.passage.id for item in record.kept}
-    kept = [*record.kept, *(replace(item, subqueries=steps) for item in found.evidence if item.passage.id not in read)]
-    others = [item for item in record.evidence or () if all(item.passage.id != each.passage.id for each in kept)]
-    evidence = (*kept, *others[: max(0, limit - len(kept))])
-    borrowed = tuple(sorted({*record.borrowed, *(item.passage.document for item in record.kept if steps)}))
-    listed = {item.passage.id for item in evidence}
-    conflicts = tuple(each for each in record.conflicts if each.passages <= listed)
-    return replace(record, plan=plan, searches=searches, evidence=evidence, borrowed=borrowed, conflicts=conflicts)
 
 
 def _id(sentence: Sentence, record: Record, earlier: Record | None) -> str:

@@ -14,8 +14,8 @@ from django.utils import timezone
 from pydantic import TypeAdapter
 
 from search import workload
-from search.core.generation import GenerationRequest, GenerationResult
 from search.inference import store
+from search.inference.generation import GenerationRequest, GenerationResult
 from search.messages import Problem
 from search.messages import gettext_noop as _
 from search.models import GenerationJob

@@ -3,7 +3,6 @@
 from dataclasses import asdict
 from typing import Any
 
-from search.core.answer import Trace
 from search.core.evidence import Citation, Conflict, Evidence
 from search.core.passage import Passage
 from search.core.plan import Plan, Subquery
@@ -11,6 +10,7 @@ from search.core.record import AppliedEdit
 from search.models import Run
 from search.pipeline.answer import answerability
 from search.pipeline.answer.conflicts import choosing
+from search.pipeline.experimental.local_answerer import Trace, read_trace
 from search.runs import staleness
 
 
@@ -57,7 +57,7 @@ def as_json(run: Run) -> dict[str, Any]:
             "missing": answerability.lacking(record),
             "knowledge": record.knowledge,
             "from_memory": record.from_memory,
-            "trace": record.trace and _trace(record.trace),
+            "trace": (trace := read_trace(record)) and _trace(trace),
         },
     }
 

@@ -21,6 +21,7 @@ from search.pages.forms.generator import READERS
 from search.pages.presenters.runs import Source, Turn
 from search.pages.presenters.steps import Stride
 from search.pipeline.edits import apply_plan
+from search.pipeline.experimental.local_answerer import read_trace
 from search.pipeline.registry import Methods
 from search.runs import language_model
 from search.runs.actions import Asker
@@ -135,18 +136,18 @@ class Debugger:
 
     @property
     def reader(self) -> str:
-        return str(READERS[self.record.trace.reader]) if self.record.trace else ""
+        return str(READERS[trace.reader]) if (trace := read_trace(self.record)) else ""
 
     @property
     def weights(self) -> list[tuple[Source, int]]:
         """In per cent."""
-        weights = self.record.trace.weights if self.record.trace else {}
+        weights = trace.weights if (trace := read_trace(self.record)) else {}
         heaviest = sorted(weights.keys() & self._sources.keys(), key=lambda pk: -weights[pk])
         return [(self._sources[pk], round(100 * weights[pk])) for pk in heaviest]
 
     @property
     def tokens(self) -> list[tuple[str, str, str]]:
-        tokens = self.record.trace.tokens if self.record.trace else ()
+        tokens = trace.tokens if (trace := read_trace(self.record)) else ()
         return [(each.text, each.origin, str(_ORIGINS[each.origin])) for each in tokens]
 
     @cached_property

@@ -62,7 +62,7 @@ def _answered(events: Sequence[Event], weight: float) -> Answered | None:
     good = " ".join(written or accepted * (latest.kind == "rate"))
     bad = " ".join(each.sentence.text for each in record.edits if each.id in standing and each.sentence)
     versions = Run.objects.filter(family=run.family).values_list("documents", flat=True)
-    seen, is_generated = frozenset[int]().union(*versions), bool(record.trace and record.trace.used and not written)
+    seen, is_generated = frozenset[int]().union(*versions), bool(record.trace and record.trace["used"] and not written)
     if not good or record.from_memory:
         return None
     return Answered(latest.query, good, bad * (bad != good), bool(written), weight, seen, is_generated)

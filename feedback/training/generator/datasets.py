@@ -11,12 +11,12 @@ from feedback.training.budget import Clock
 from feedback.training.generator import info_rag
 from feedback.training.generator.answers import Answered
 from search.core.evidence import Evidence
-from search.core.generation import Reader
 from search.core.passage import Passage
 from search.core.plan import Plan
 from search.core.question import Question
 from search.core.record import Record
 from search.inference import store
+from search.inference.generation import Reader
 from search.messages import Problem
 from search.messages import gettext_noop as _
 from search.pipeline.experimental.local_answerer import Generator, priors, to_read

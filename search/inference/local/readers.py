@@ -8,8 +8,8 @@ from typing import Protocol
 import torch
 from torch import Tensor
 
-from search.core import generation
-from search.core.generation import GenerationRequest, GenerationResult, Token
+from search.inference import generation
+from search.inference.generation import GenerationRequest, GenerationResult, Token
 from search.inference.local import tokrag
 from search.inference.local.contexts import Context, Prompt, Step
 from search.inference.local.model import Model

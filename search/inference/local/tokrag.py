@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cosine_similarity
 
-from search.core.generation import TokenOrigin
+from search.inference.generation import TokenOrigin
 from search.inference.local.contexts import Prompt, Step
 from search.inference.local.model import Model
 

@@ -3,10 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from search.core.answer import Output
 from search.core.evidence import Evidence
 from search.core.plan import Plan
-from search.core.protocols import Answerer
+from search.core.protocols import Answerer, Output
 from search.core.query_terms import QueryTerms
 from search.core.question import Question
 from search.pipeline.answer import answerability, summary

@@ -1,22 +1,22 @@
 """FLARE (Jiang et al., 2023): search for a sentence that the model was unsure of, and write again with the finds."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from search.core.answer import LookedUp, Output, Restart, Sentence
+from search.core.answer import Restart, Sentence
 from search.core.evidence import Evidence
 from search.core.plan import Plan
+from search.core.protocols import Output
 from search.core.question import Question
 from search.inference.chat.wire import Token
 from search.messages import Message, Problem
 from search.messages import gettext_noop as _
 from search.pipeline.answer.llm.answerer import ModelAnswerer
+from search.pipeline.experimental.lookup import LookedUp, LookUp
 from search.text.content_words import content_words
 from search.text.language import UNSPACED
 from search.text.sentences import spans
-
-LookUp = Callable[[str, Question, Sequence[Evidence]], LookedUp]  # finds passages beyond those given
 
 MOST_LOOKUPS = 2
 UNSURE = 0.4  # the probability of a token
@@ -45,13 +45,15 @@ class Flare:
                 failure = problem
             doubts = _doubts(tokens) if tokens else [each.text for each in sentences if each.unsupported]
             query = next((each for each in doubts if each not in tried and len(content_words(each)) > 1), "")
-            found = self.look_up(query, question, evidence) if query and len(tried) < MOST_LOOKUPS else None
-            if not (found and found.evidence):
+            if not query or len(tried) >= MOST_LOOKUPS:
+                break
+            lookup = LookedUp(*self.look_up(query, question, evidence))
+            if not lookup.evidence:
                 break
             tried.add(query)
-            evidence = [*evidence, *found.evidence]
+            evidence = [*evidence, *lookup.evidence]
             yield Restart()
-            yield found
+            yield lookup
         if failure:
             raise failure
         if sentences and not tokens:

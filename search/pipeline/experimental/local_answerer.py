@@ -3,13 +3,16 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from search.core.answer import Output, Prompted, Sentence, Trace
+from pydantic import TypeAdapter
+
+from search.core.answer import Prompted, Sentence
 from search.core.evidence import Citation, Evidence
-from search.core.generation import SCALE, GenerationRequest, GenerationResult, Reader
 from search.core.plan import Plan
-from search.core.protocols import Answerer
+from search.core.protocols import Answerer, Output
 from search.core.query_terms import QueryTerms
 from search.core.question import Question
+from search.core.record import Record
+from search.inference.generation import SCALE, GenerationRequest, GenerationResult, Reader, Token
 from search.messages import Message
 from search.messages import gettext_noop as _
 from search.pipeline.answer import summary
@@ -32,6 +35,29 @@ class Generator:
     def brief(self, question: str, read: Sequence[Evidence], reader: Reader) -> GenerationRequest:
         passages = tuple(item.passage.indexed for item in read)
         return GenerationRequest(self.model, question, passages, priors(read, reader), reader, self.adapter)
+
+
+@dataclass(frozen=True)
+class Trace:
+    """How the local generator came to its words. Stored as JSON, so a new field needs a default."""
+
+    model: str
+    reader: Reader
+    text: str
+    weights: dict[int, float]  # each passage's share in them
+    tokens: tuple[Token, ...] = ()
+    used: bool = True  # they are the answer
+    adapted: bool = False  # it wrote with a release's adapter
+
+    def apply(self, record: Record, question: Question) -> Record:
+        return replace(record, trace=_TRACE.dump_python(self, mode="json"), model=self.model if self.used else "")
+
+
+_TRACE = TypeAdapter(Trace)
+
+
+def read_trace(record: Record) -> Trace | None:
+    return _TRACE.validate_python(record.trace) if record.trace else None
 
 
 def to_read(kept: Sequence[Evidence]) -> list[Evidence]:

@@ -7,15 +7,17 @@ and whether its own answer may be offered where they have none.
 import re
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from statistics import fmean
+from typing import Literal
 
-from search.core.answer import Knowledge, Output, Probed, Restart, Sentence
+from search.core.answer import Restart, Sentence
 from search.core.evidence import Evidence
 from search.core.plan import Plan
-from search.core.protocols import Answerer
+from search.core.protocols import Answerer, Output
 from search.core.question import Question
+from search.core.record import Record
 from search.inference.chat.client import Server, connect
 from search.inference.chat.dialect import Prompt
 from search.inference.chat.replies import line
@@ -23,11 +25,13 @@ from search.messages import Message, Problem
 from search.messages import gettext_noop as _
 from search.pipeline.answer.llm.abstention import declines
 from search.pipeline.answer.llm.prompts import as_data
-from search.pipeline.experimental.flare import LookUp
+from search.pipeline.experimental.lookup import LookedUp, LookUp
 from search.pipeline.multihop.query_rewriting import rewordings
 from search.text.content_words import content_words
 from search.text.language import is_chinese
 from search.text.numbers import offered_numbers, stated_numbers
+
+Knowledge = Literal["known", "some_phrasings", "needed_documents"]
 
 SECONDS = 40
 CONSISTENT = 0.5  # the share of pairs of answers that agree
@@ -36,6 +40,17 @@ _LONGEST = 300  # characters
 _SYSTEM = "Answer from your own knowledge, in a few words of %s. If you do not know, reply only UNKNOWN."
 _UNKNOWN = re.compile(r"\W*unknown", re.IGNORECASE)
 _UNCHECKED = Message(_("What the language model knows by itself could not be checked."))
+
+
+@dataclass(frozen=True)
+class Probed:
+    """What a language model knew without the documents."""
+
+    knowledge: Knowledge
+    from_memory: bool = False  # and the answer that follows is that, since the documents have none
+
+    def apply(self, record: Record, question: Question) -> Record:
+        return replace(record, knowledge=self.knowledge, from_memory=self.from_memory)
 
 
 @dataclass(frozen=True)
@@ -57,10 +72,10 @@ class Rowen:
         except Problem:
             yield _UNCHECKED
             return
-        if not said and self.always and (found := self.look_up(others[0], question, evidence)).evidence:
+        if not said and self.always and (lookup := LookedUp(*self.look_up(others[0], question, evidence))).evidence:
             yield Restart()
-            yield found
-            yield from self._written(question, plan, [*evidence, *found.evidence], said)
+            yield lookup
+            yield from self._written(question, plan, [*evidence, *lookup.evidence], said)
         if said:
             yield Probed(_knowledge([_agrees(each, " ".join(said), asked) for each in answers]))
             return

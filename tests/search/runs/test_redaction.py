@@ -14,9 +14,8 @@ from pydantic import BaseModel, TypeAdapter
 
 from search import redaction
 from search.core import edits as v
-from search.core.answer import Fallback, Prompted, Sentence, Trace
+from search.core.answer import Fallback, Prompted, Sentence
 from search.core.evidence import Citation, Conflict, Evidence, Hit, Search, Side
-from search.core.generation import Token
 from search.core.passage import Passage
 from search.core.plan import Finding, Plan, Subquery
 from search.core.question import Filters, Style
@@ -34,14 +33,13 @@ DOCUMENTS = (1, 2, 3, 4)
 SEEDS = range(300)
 # The strings that hold nobody's words. Any other must be given a tag below.
 FIXED = {
-    Record: {"model", "timings_ms"},
+    Record: {"model", "timings_ms", "knowledge"},
     Message: {"template"},
     Fallback: {"template"},
     Subquery: {"id"},
     Hit: {"signals", "shares"},
     Evidence: {"signals", "shares", "subqueries"},
     Sentence: {"gap", "id", "edit"},
-    Trace: {"model"},
     AppliedEdit: {"id", "run", "actor"},
     **{kind: {"subquery", "sentence"} for kind in v.KINDS.values()},
 }
@@ -159,7 +157,7 @@ def made_up(seed):
         unedited=unedited,
         written=tuple(written),
         conflicts=(Conflict("name", tuple(Side(quoted(pk), citing(pk)) for pk in some(listed))),),
-        trace=Trace("small", "fid", given, {}, (Token(given, "both"),)),
+        trace={"text": given, "a field that no rule names": [{"text": given}]},
     )
 
 

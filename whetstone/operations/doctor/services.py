@@ -6,9 +6,9 @@ from contextlib import ExitStack
 from django.conf import settings
 from django.db import connection
 
-from search.core.generation import GenerationRequest
 from search.inference import remote_encoder, store
 from search.inference.chat.client import check
+from search.inference.generation import GenerationRequest
 from search.messages import Problem
 from search.models import Collection
 from search.runs import assembly, generation_queue

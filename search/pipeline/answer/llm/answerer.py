@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 
-from search.core.answer import Output, Prompted, Restart, Sentence
+from search.core.answer import Prompted, Restart, Sentence
 from search.core.evidence import Evidence
 from search.core.passage import Passage
 from search.core.plan import Plan
+from search.core.protocols import Output
 from search.core.question import Question
 from search.inference.chat.client import Server, TokenLimit, connect
 from search.inference.chat.dialect import Prompt

@@ -4,7 +4,9 @@ import json
 
 import pytest
 
-from search.core.generation import GenerationResult
+from search.evaluation.beir import Query
+from search.evaluation.experiment import Configuration, evaluate
+from search.inference.generation import GenerationResult
 from search.restrictions.actions import restrict
 from search.restrictions.audience import Audience
 from tests.feedback.driving import edited, item, on, run_of
@@ -66,3 +68,16 @@ def test_what_the_model_cannot_do_is_quoted_with_the_cause(notes, api, owner, ad
     run = run_of(api)
     assert "9000" not in run["answer"]["text"] and "No passage bears out" in run["notices"][0]
     assert (run["answer"]["trace"]["text"], run["answer"]["trace"]["used"]) == ("9000", False)
+
+
+def test_an_evaluation_of_the_local_answerer_asks_the_generator(notes, monkeypatch):
+    asked = []
+
+    def write(request):
+        asked.append(request.reader)
+        return GenerationResult("55", (0.5,) * len(request.passages))
+
+    monkeypatch.setattr("search.runs.generation_queue.write", write)
+    query = Query("q", "How many people work in the Oslo office?", {"oslo": 1}, ("55",))
+    outcome = evaluate(notes.live_index(), Configuration.parse("answerer=local,reader=fid"), [query])
+    assert asked == ["fid"] and outcome.scores["Answer hit"] == [1]

@@ -7,7 +7,7 @@ import psycopg
 import pytest
 from django.utils import timezone
 
-from search.core.generation import GenerationRequest
+from search.inference.generation import GenerationRequest
 from search.messages import Problem
 from search.models import GenerationJob
 from search.runs import generation_queue

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from search.core.generation import READERS, GenerationRequest
+from search.inference.generation import READERS, GenerationRequest
 from search.messages import Problem
 
 T5, SMOL = "google/flan-t5-small", "HuggingFaceTB/SmolLM2-135M-Instruct"
