@@ -9,7 +9,9 @@ from collections.abc import Callable
 from datetime import timedelta
 from typing import Any
 
+from django.conf import settings
 from django.db import connection, transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 from pydantic import TypeAdapter
 
@@ -18,7 +20,7 @@ from search.inference import store
 from search.inference.generation import GenerationRequest, GenerationResult
 from search.messages import Problem
 from search.messages import gettext_noop as _
-from search.models import GenerationJob
+from search.models import Collection, GenerationJob
 
 log = logging.getLogger(__name__)
 
@@ -34,11 +36,15 @@ _BRIEF, _WRITTEN = TypeAdapter(GenerationRequest), TypeAdapter(GenerationResult)
 
 def write(brief: GenerationRequest) -> GenerationResult:
     """With no worker running, a command does it itself. Raises Problem."""
-    if (count := workers()) and not connection.in_atomic_block:
+    if not connection.in_atomic_block and (count := _await_workers()):
         return _sent(brief, count)
     if connection.pool:  # type: ignore[attr-defined]
         raise Problem(_("The local model is not running. An operator starts it with “whetstone generator”."))
     return _here(brief)
+
+
+def collections_served() -> QuerySet[Collection]:
+    return Collection.objects.filter(methods__answerer="local")
 
 
 def workers() -> int:
@@ -63,6 +69,15 @@ def serve(ready: Callable[[], None]) -> None:
 def drop_abandoned() -> None:
     """Those of a web process that was killed."""
     GenerationJob.objects.filter(created__lt=timezone.now() - 2 * WAIT).delete()
+
+
+def _await_workers() -> int:
+    """`whetstone up` starts one when a collection first uses it, so a question that comes at once waits for it."""
+    deadline = time.monotonic() + settings.GENERATOR_START_SECONDS
+    while not (count := workers()) and time.monotonic() < deadline:
+        with workload.waiting():
+            time.sleep(0.2)
+    return count
 
 
 def _sent(brief: GenerationRequest, count: int) -> GenerationResult:

@@ -6,6 +6,8 @@ import socket
 import httpx
 import psutil
 
+from search.models import Collection
+from search.runs import generation_queue
 from whetstone.runtime import processes
 from whetstone.runtime.supervisor.port import is_healthy
 
@@ -89,6 +91,24 @@ def test_external_services_replace_the_embedded_ones(installation, service_env, 
     assert django_user_model.objects.get(username="owner").is_staff
     assert installation.processes("bin/postgres") == installation.processes("bin/valkey-server") == []
 
+    supervisor.terminate()
+    assert supervisor.wait(120) == 0
+    assert installation.processes() == []
+
+
+def test_the_generator_starts_when_a_collection_uses_it(installation, service_env, free_port, eventually):
+    external = {name: service_env[name] for name in ("WHETSTONE_DATABASE_URL", "WHETSTONE_BROKER_URL")}
+    supervisor, link = installation.up(free_port, **external)
+    assert "Signed in as owner." in signed_in_page(link)
+    assert installation.processes("whetstone generator") == []
+
+    assert Collection.objects.update(methods={"answerer": "local"}) == 1
+    eventually(generation_queue.workers, "the generator")
+    (first,) = installation.processes("whetstone generator")
+    assert "Restarting" not in installation.output
+
+    processes.kill([first])
+    eventually(lambda: installation.processes("whetstone generator") not in ([], [first]), "its restart")
     supervisor.terminate()
     assert supervisor.wait(120) == 0
     assert installation.processes() == []

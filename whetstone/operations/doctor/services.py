@@ -10,7 +10,6 @@ from search.inference import remote_encoder, store
 from search.inference.chat.client import check
 from search.inference.generation import GenerationRequest
 from search.messages import Problem
-from search.models import Collection
 from search.runs import assembly, generation_queue
 from search.runs.language_model import connected, needs_key
 from whetstone.operations.backups.postgres import column, other_sessions
@@ -114,7 +113,7 @@ def language_model() -> str:
 
 
 def generator() -> str:
-    models = {assembly.generator(each).model for each in Collection.objects.filter(methods__answerer="local")}
+    models = {assembly.generator(collection).model for collection in generation_queue.collections_served()}
     if not models:
         raise Skipped("No collection uses the local model.")
     if not (count := generation_queue.workers()):

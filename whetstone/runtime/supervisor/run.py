@@ -8,13 +8,15 @@ import threading
 import time
 import webbrowser
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from types import FrameType
 
 from django.conf import settings
+from django.db import Error as DatabaseError
 from django.db import connections
 
 from search.messages import Problem
+from search.runs import generation_queue
 from whetstone.accounts import actions
 from whetstone.runtime import disk
 from whetstone.runtime.addresses import local_url
@@ -27,6 +29,7 @@ from whetstone.runtime.supervisor.children import Child
 from whetstone.runtime.supervisor.watch import Watch, check_all
 
 TICK_SECONDS = 0.2
+GENERATOR_POLL_SECONDS = 2
 
 
 class Stop(BaseException):
@@ -74,9 +77,9 @@ def _serve(stack: ExitStack, host: str, port_number: int, announce: Callable[[st
     watches = [Watch(service) for service in services]
     _run_to_the_end(preparation, watches)
     say("Starting the web server, the workers and the scheduler...")
-    for child in (web, worker, scheduler, generator):
+    for child in (web, worker, scheduler):
         child.start()
-    watches += [Watch(worker), Watch(scheduler), Watch(generator)]
+    watches += [Watch(worker), Watch(scheduler)]
     while not port.is_live(address):
         if not web.is_running():
             raise Problem("The web server did not start. Its error is above.")
@@ -92,8 +95,26 @@ def _serve(stack: ExitStack, host: str, port_number: int, announce: Callable[[st
     )
     _open_browser(link)
     watches.append(Watch(web))
+    # In a thread, since a database that hangs must not stop the watching.
+    polling = threading.Thread(target=_wait_until_generator_is_used, daemon=True)
+    polling.start()
+    while polling.is_alive():
+        _tick(watches)
+    generator.start()
+    watches.append(Watch(generator))
     while True:
         _tick(watches)
+
+
+def _wait_until_generator_is_used() -> None:
+    while True:
+        try:
+            with suppress(DatabaseError):  # it is being restarted
+                if generation_queue.collections_served().exists():
+                    return
+        finally:
+            connections.close_all()
+        time.sleep(GENERATOR_POLL_SECONDS)
 
 
 def _tick(watches: list[Watch]) -> None:

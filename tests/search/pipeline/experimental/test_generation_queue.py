@@ -50,3 +50,14 @@ def test_a_slow_or_busy_worker_is_given_up_on(other, monkeypatch):
     with pytest.raises(Problem, match="did not answer"):
         generation_queue.write(BRIEF)
     assert not GenerationJob.objects.exists()
+
+
+def test_an_answer_waits_for_a_worker_that_is_being_started(other, settings, monkeypatch):
+    settings.GENERATOR_START_SECONDS = 60
+    workers, absent = generation_queue.workers, [0, 0]
+    monkeypatch.setattr(generation_queue, "workers", lambda: absent.pop() if absent else workers())
+    reply = """UPDATE search_errand SET reply = '{"text": "Ann"}'"""
+    worker = threading.Thread(target=lambda: list(other.notifies(timeout=60, stop_after=1)) and other.execute(reply))
+    worker.start()
+    assert generation_queue.write(BRIEF).text == "Ann"
+    worker.join()
