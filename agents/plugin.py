@@ -82,7 +82,7 @@ def _run_saved(instance: Run, created: bool, **_: Any) -> None:
         review.outcome = Review.Outcome.OFF
     else:
         before = run.previous or serving.habits(agent.profile)
-        usual, given = ({"depth": each.depth, **vars(each.style)} for each in (before, run))
+        usual, given = ({"depth": options.depth, **vars(options.style)} for options in (before, run))
         review.chosen = {name: given[name] for name in OPTIONS if given[name] != usual[name]}
         review.due = timezone.now() + queue.IF_LOST
     review.save()

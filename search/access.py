@@ -28,8 +28,8 @@ def collections(user: Viewer, at_least: Role = Role.READER) -> QuerySet[Collecti
 
 
 def collection(user: Viewer, slug: str, at_least: Role = Role.READER) -> Collection:
-    if found := collections(user, at_least).filter(slug=slug).first():
-        return found
+    if allowed := collections(user, at_least).filter(slug=slug).first():
+        return allowed
     if collections(user).filter(slug=slug).exists():
         raise PermissionDenied(_("Your role in this collection does not allow that. Ask its owner."))
     raise Http404(_("There is no such collection, or it is not shared with you."))
@@ -63,8 +63,8 @@ def document(user: Viewer, slug: str, document_id: int, at_least: Role = Role.RE
     within = collection(user, slug, at_least)
     listing = within.runs.filter(Q(learn=True) | Q(user=user.pk), documents__contains=[min(document_id, 2**62)])
     rows = within.documents.searchable().filter(Q(web_result=None) | Exists(listing), pk=document_id)
-    if found := rows.exclude(denied_names(user.pk, within.pk).rows).first():
-        return found
+    if visible := rows.exclude(denied_names(user.pk, within.pk).rows).first():
+        return visible
     raise Http404(_("There is no such document. It may have been deleted."))
 
 
@@ -75,8 +75,8 @@ def runs(user: Viewer) -> QuerySet[Run]:
 
 def run(user: Viewer, run_id: UUID) -> Run:
     """A run opens for whoever has its unguessable id and may read its collection."""
-    if found := runs(user).filter(pk=run_id).first():
-        return opened(user, found)
+    if stored := runs(user).filter(pk=run_id).first():
+        return opened(user, stored)
     raise Http404(_("There is no such answer, or its collection is not shared with you."))
 
 

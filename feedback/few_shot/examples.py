@@ -1,4 +1,4 @@
-"""Corrections of similar questions, handed to the planner and the answerer.
+"""Few-shot examples: corrections of similar questions, handed to the planner and the answerer.
 
 A person's own count at once, and a trusted member's once a training has read them.
 """
@@ -6,7 +6,6 @@ A person's own count at once, and a trusted member's once a training has read th
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
-from typing import Any
 
 from django.db.models import Q, Subquery
 
@@ -19,7 +18,7 @@ from search.core import edits as v
 from search.core.evidence import Evidence
 from search.core.plan import Plan
 from search.core.plan import Subquery as Step
-from search.core.protocols import Answerer, Planner
+from search.core.protocols import Answerer, Output, Planner
 from search.core.question import FewShotExample, Question
 from search.models import Run
 from search.pipeline.edits.apply_plan import apply_edits
@@ -28,29 +27,26 @@ _SIMILAR = 0.35
 _MOST = 3
 
 
-def _mends(run: Run, question: str, stage: v.Stage, least: float) -> Iterator[ReusableCorrection]:
+def _corrections(run: Run, question: str, stage: v.Stage, least: float) -> Iterator[ReusableCorrection]:
     done = Training.objects.filter(collection=run.collection_id, status=Training.Status.DONE)
     read = Q(event_id__lte=Subquery(done.order_by("-upto").values("upto")[:1]))
-    return (
-        each
-        for each in reusable_corrections(run, whose(run), question, stage, least, read)
-        if each.run.family != run.family
-    )
+    corrections = reusable_corrections(run, whose(run), question, stage, least, read)
+    return (correction for correction in corrections if correction.run.family != run.family)
 
 
-def _plan(mend: ReusableCorrection) -> Plan:
-    assert mend.run.record.unedited
-    record = mend.run.record
-    plan = apply_edits(mend.run.record.unedited.plan, mend.edits, mend.run.question)
+def _corrected_plan(correction: ReusableCorrection) -> Plan:
+    assert correction.run.record.unedited
+    record = correction.run.record
+    plan = apply_edits(correction.run.record.unedited.plan, correction.edits, correction.run.question)
     # A model's steps may hold a document's words, which could not be blanked in another run.
     own = tuple(step for step in plan.subqueries if not (record.borrowed and step.kind in ("node", "lookup")))
-    return replace(plan, subqueries=own or (Step("q1", mend.run.question),))
+    return replace(plan, subqueries=own or (Step("q1", correction.run.question),))
 
 
-def _reused(mend: ReusableCorrection, question: str) -> Plan:
+def _reusable_plan(correction: ReusableCorrection, question: str) -> Plan:
     """Another person's plan may add searches, but the question itself is always searched for."""
-    plan = replace(_plan(mend), standalone=question)
-    if mend.own or any(key_of(step.text) == key_of(question) for step in plan.subqueries):
+    plan = replace(_corrected_plan(correction), standalone=question)
+    if correction.own or any(key_of(step.text) == key_of(question) for step in plan.subqueries):
         return plan
     typed = Step(f"q{max(step.number for step in plan.subqueries) + 1}", question)
     return replace(plan, subqueries=(typed, *plan.subqueries[: limits.SUBQUERIES - 1]))
@@ -65,18 +61,19 @@ class FewShotPlanner:
     def plan(self, question: Question) -> Plan:
         if not self.reads_examples and (question.depth == "fast" or not has_plan(self.run, question.text)):
             return self.planner.plan(question)
-        found = list(islice(_mends(self.run, question.text, "plan", _SIMILAR if self.reads_examples else SAME), _MOST))
-        for mend in found:
+        least = _SIMILAR if self.reads_examples else SAME
+        similar = list(islice(_corrections(self.run, question.text, "plan", least), _MOST))
+        for correction in similar:
             # A follow-up's plan has words of its thread, and is no plan for anyone else.
             if (
-                key_of(mend.run.question) == key_of(question.text)
-                and not mend.run.previous_id
+                key_of(correction.run.question) == key_of(question.text)
+                and not correction.run.previous_id
                 and question.depth != "fast"
             ):
-                return _reused(mend, question.text)
-        plans = (_plan(mend) for mend in found if not mend.run.previous_id)
-        lessons = (FewShotExample(plan.standalone, tuple(map(plan.query, plan.subqueries))) for plan in plans)
-        return self.planner.plan(replace(question, lessons=tuple(lessons)))
+                return _reusable_plan(correction, question.text)
+        plans = (_corrected_plan(correction) for correction in similar if not correction.run.previous_id)
+        examples = (FewShotExample(plan.standalone, tuple(map(plan.query, plan.subqueries))) for plan in plans)
+        return self.planner.plan(replace(question, lessons=tuple(examples)))
 
 
 @dataclass(frozen=True)
@@ -86,13 +83,16 @@ class FewShotAnswerer:
     answerer: Answerer
     run: Run
 
-    def answer(self, question: Question, plan: Plan, evidence: Sequence[Evidence]) -> Iterator[Any]:
+    def answer(self, question: Question, plan: Plan, evidence: Sequence[Evidence]) -> Iterator[Output]:
         read = {item.passage.document for item in evidence}
-        made = (each for mend in _mends(self.run, plan.standalone, "answer", _SIMILAR) for each in mend.edits)
+        corrections = _corrections(self.run, plan.standalone, "answer", _SIMILAR)
+        made = (applied for correction in corrections for applied in correction.edits)
         # Only about documents that this run holds, so that deleting one also blanks the prompt.
-        lessons = (
-            FewShotExample(each.sentence.text, (each.edit.text,) if isinstance(each.edit, v.RewriteSentence) else ())
-            for each in made
-            if each.sentence and read >= {source.document for source in each.sources}
+        examples = (
+            FewShotExample(
+                applied.sentence.text, (applied.edit.text,) if isinstance(applied.edit, v.RewriteSentence) else ()
+            )
+            for applied in made
+            if applied.sentence and read >= {source.document for source in applied.sources}
         )
-        return self.answerer.answer(replace(question, lessons=tuple(islice(lessons, _MOST))), plan, evidence)
+        return self.answerer.answer(replace(question, lessons=tuple(islice(examples, _MOST))), plan, evidence)

@@ -55,23 +55,23 @@ def download(collection: Collection, kind: str) -> FileResponse:
 
 
 def rows(collection: Collection, kind: str) -> Iterator[dict[str, Any]]:
-    """One for each member, question and stage: the latest version, with only the edits that still stand."""
-    remedies = Correction.objects.filter(collection=collection, user__isnull=False)
-    trusted = trust.current(collection, set(remedies.values_list("user", flat=True)))
-    remedies = remedies.filter(user__in=[user for user in trusted if trusted[user] >= trust.MEMBER])
-    latest = remedies.values("user", "event__family", "event__stage").annotate(last=Max("pk")).values("last")
-    for remedy in remedies.filter(pk__in=latest).select_related("event__run").order_by("pk").iterator(100):
-        event, run = remedy.event, remedy.event.run
-        standing = remedies.filter(user=remedy.user_id, event__family=event.family, event__stage=event.stage)
+    """One per member, question and stage: the latest version, with only the edits that still stand."""
+    corrections = Correction.objects.filter(collection=collection, user__isnull=False)
+    trusted = trust.current(collection, set(corrections.values_list("user", flat=True)))
+    corrections = corrections.filter(user__in=[user for user in trusted if trusted[user] >= trust.MEMBER])
+    latest = corrections.values("user", "event__family", "event__stage").annotate(last=Max("pk")).values("last")
+    for correction in corrections.filter(pk__in=latest).select_related("event__run").order_by("pk").iterator(100):
+        event, run = correction.event, correction.event.run
+        standing = corrections.filter(user=correction.user_id, event__family=event.family, event__stage=event.stage)
         ids = set(standing.values_list("event__edit", flat=True))
-        edits = [each for each in run.record.edits if each.id in ids]
-        pair = (_planned if event.stage == "plan" else _answered)(run, edits) if edits else None
+        edits = [applied for applied in run.record.edits if applied.id in ids]
+        pair = (_plan_pair if event.stage == "plan" else _answer_pair)(run, edits) if edits else None
         if pair and pair.good and pair.bad and pair.good != pair.bad:
             prompt = [{"role": "system", "content": pair.prompt.system}, {"role": "user", "content": pair.prompt.user}]
             yield FORMATS[kind](prompt, *([{"role": "assistant", "content": text}] for text in (pair.good, pair.bad)))
 
 
-def _planned(run: Run, edits: Sequence[AppliedEdit]) -> _Pair | None:
+def _plan_pair(run: Run, edits: Sequence[AppliedEdit]) -> _Pair | None:
     """A follow-up is left out: its prompt would hold earlier questions, which are in no log."""
     assert run.record.unedited
     first = run.record.unedited.plan
@@ -82,7 +82,7 @@ def _planned(run: Run, edits: Sequence[AppliedEdit]) -> _Pair | None:
     return _Pair(plan_prompt(Question(run.question), _CONTEXT), good, bad)
 
 
-def _answered(run: Run, edits: Sequence[AppliedEdit]) -> _Pair | None:
+def _answer_pair(run: Run, edits: Sequence[AppliedEdit]) -> _Pair | None:
     record = run.record
     if not (record.plan and record.kept):
         return None
@@ -90,21 +90,21 @@ def _answered(run: Run, edits: Sequence[AppliedEdit]) -> _Pair | None:
     passages = [item.passage for item in record.kept]
     prompt, sources = answer_prompt(Question(run.question, style=run.style), plan, passages, _CONTEXT)
     written = list(record.sentences if record.written is None else record.written)
-    for each in edits:  # a flagged sentence was left out when the answer was written anew
-        if each.sentence and all(sentence.text != each.sentence.text for sentence in written):
-            written.insert(each.position or 0, replace(each.sentence, gap=" "))
-    cited = {each.id: each.sentence.citations for each in edits if each.sentence}
-    mended = [
-        replace(each, citations=cited.get(each.edit, each.citations))
-        for each in apply_answer.apply_edits(written, edits)
+    for applied in edits:  # a flagged sentence was left out when the answer was written anew
+        if applied.sentence and all(sentence.text != applied.sentence.text for sentence in written):
+            written.insert(applied.position or 0, replace(applied.sentence, gap=" "))
+    cited = {applied.id: applied.sentence.citations for applied in edits if applied.sentence}
+    corrected = [
+        replace(sentence, citations=cited.get(sentence.edit, sentence.citations))
+        for sentence in apply_answer.apply_edits(written, edits)
     ]
-    return _Pair(prompt, _reply(mended, sources), _reply(written, sources))
+    return _Pair(prompt, _reply(corrected, sources), _reply(written, sources))
 
 
 def _reply(sentences: Sequence[Sentence], sources: Sequence[Passage]) -> str:
     numbers = {passage.id: number for number, passage in enumerate(sources, 1)}
     text = ""
-    for each in sentences:
-        marks = "".join(dict.fromkeys(f"[{numbers[c.passage]}]" for c in each.citations if c.passage in numbers))
-        text += f"{each.gap or ' '}{each.text} {marks}".rstrip()
+    for sentence in sentences:
+        marks = "".join(dict.fromkeys(f"[{numbers[c.passage]}]" for c in sentence.citations if c.passage in numbers))
+        text += f"{sentence.gap or ' '}{sentence.text} {marks}".rstrip()
     return text.strip()

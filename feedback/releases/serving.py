@@ -74,5 +74,5 @@ def taught(run: Run, index: Index, stock: Resources, release: Release | None) ->
         return replace(found, shared=True) if recipe.models else found
 
     learned = replace(with_models(stock, recipe), recall=remember, fusion=recipe.fusion, cut_off=recipe.cut_off)
-    learned = replace(learned, edition=stock.edition and (*stock.edition, release and release.pk))
+    learned = replace(learned, cache_key=stock.cache_key and (*stock.cache_key, release and release.pk))
     return replace(learned, list_model=ListModel(recipe.list_model) if recipe.list_model else None)

@@ -80,14 +80,14 @@ class Methods:
         # A chain sends passages, as only an answer may.
         chain = ModelChain(server, resources) if server and self.answerer == "auto" else RuleChain(resources)
         corrector = Corrector([tidied, *([partial(reworded, server)] if server else [])])
-        growers = [] if self.chain == "off" else [corrector.grow, chain.grow]
-        return EvidenceStage(resources, cached(RETRIEVERS[self.retriever](resources), resources), chain, growers)
+        plan_expanders = [] if self.chain == "off" else [corrector.grow, chain.grow]
+        return EvidenceStage(resources, cached(RETRIEVERS[self.retriever](resources), resources), chain, plan_expanders)
 
     def pipeline(self, resources: Resources, generator: Generator | None = None) -> Pipeline:
         """Without a server or a generator, the answerer that needs it gives way to the extractive one."""
         rules, extractive, server = RulePlanner(resources), ExtractiveAnswerer(resources), resources.server
         plans, writes = self.planner == "auto", self.answerer == "auto"
-        answerer: Answerer = self._writer(server, resources) if server and writes else extractive
+        answerer: Answerer = self._model_answerer(server, resources) if server and writes else extractive
         if self.answerer == "local" and generator:
             answerer = LocalAnswerer(generator, self.reader, extractive, partial(QueryTerms, resources.corpus))
         return Pipeline(
@@ -97,12 +97,12 @@ class Methods:
             plain_planner=rules,
             plain_answerer=extractive,
             reads=lambda question: resources.encoder().reads(question),
-            trouble=lambda: resources.encoder().trouble,
+            encoder_error=lambda: resources.encoder().trouble,
             model=server.model if server and (plans or writes) else "",
             writer=server.model if server and writes else "",
         )
 
-    def _writer(self, server: Server, resources: Resources) -> Answerer:
+    def _model_answerer(self, server: Server, resources: Resources) -> Answerer:
         def similarity(sentence: str, quotes: Sequence[str]) -> list[float]:
             vectors = resources.encoder().passages([sentence, *quotes])
             return (vectors[1:] @ vectors[0]).tolist()

@@ -28,7 +28,7 @@ class Resources:
     fusion: Fusion = field(default_factory=Fusion)
     cut_off: CutOff = field(default_factory=CutOff)
     list_model: ListModel | None = None  # in the cut-off's place, for a plan of one search
-    edition: tuple[object, ...] = ()  # the content's version, the viewer's rights and the release. Empty caches nothing
+    cache_key: tuple[object, ...] = ()  # the index's version, the viewer's ACL and the release. Empty caches nothing
 
     def vector(self, query: str) -> Floats:
         """Raises Unavailable, if the encoder is on a server that is down."""

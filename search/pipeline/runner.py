@@ -17,8 +17,8 @@ from search.pipeline.edits import apply_answer, apply_evidence, apply_plan
 _PLANNED_WITHOUT = _("Your words were searched for as typed.")
 _ANSWERED_WITHOUT = _("This answer is quoted from the sources instead.")
 _REMEMBERED = Message(_("This plan comes from an earlier correction of the same question."))
-_TO_TASTE = Message(_("Personalised: the profile under My agent changed the order of the sources."))
-BY_KEYWORDS = Message(_("This search went by keywords alone, and may have missed passages in other words."))
+_PERSONALIZED = Message(_("Personalised: the profile under My agent changed the order of the sources."))
+_BY_KEYWORDS = Message(_("This search went by keywords alone, and may have missed passages in other words."))
 _UNREAD = Message(
     _(
         "This collection's models do not read the question's language, so only its exact words were searched for. "
@@ -41,7 +41,7 @@ class Pipeline:
     writer: str = ""  # the same, if it writes the answer
     release: str = ""
     notices: tuple[Message, ...] = ()  # for every run
-    trouble: Callable[[], Message | None] = lambda: None  # why the encoder has failed this run, if it has
+    encoder_error: Callable[[], Message | None] = lambda: None  # why the encoder has failed this run, if it has
 
     def run(self, question: Question, record: Record | None = None, earlier: Record | None = None) -> Iterator[Record]:
         """`record` has the edits to apply. Of an `earlier` version, all is reused that they leave as it was."""
@@ -51,11 +51,11 @@ class Pipeline:
         for name, stage in (("plan", self.plan), ("evidence", self.evidence), ("answer", self.answer)):
             started = time.perf_counter()
             for record in stage(question, record, earlier):  # noqa: B020 (a stage starts from the last one's record)
-                record = replace(record, timings_ms=record.timings_ms | {name: _since(started)})
+                record = replace(record, timings_ms=record.timings_ms | {name: _elapsed_ms(started)})
                 yield record
-        if trouble := self.trouble():
-            yield record.with_notice(trouble, BY_KEYWORDS)
-        elif record.abstained and not self.reads(question.text) and not self.trouble():
+        if error := self.encoder_error():
+            yield record.with_notice(error, _BY_KEYWORDS)
+        elif record.abstained and not self.reads(question.text) and not self.encoder_error():
             yield record.with_notice(_UNREAD)
 
     def plan(self, question: Question, record: Record, earlier: Record | None) -> Iterator[Record]:
@@ -72,21 +72,22 @@ class Pipeline:
         except Problem as problem:
             plan = self.plain_planner.plan(question)
             record = record.with_notice(Fallback(_PLANNED_WITHOUT, cause=problem.message))
-        yield replace(record, plan=plan).with_notice(*[_REMEMBERED] * plan.edited)
+        record = replace(record, plan=plan)
+        yield record.with_notice(_REMEMBERED) if plan.edited else record
 
     def evidence(self, question: Question, record: Record, earlier: Record | None) -> Iterator[Record]:
         if earlier and record.reused and _same_edits(record, earlier, v.EvidenceEdit) and _is_intact(earlier):
-            found = replace(record, evidence=earlier.evidence, searches=earlier.searches, recalled=earlier.recalled)
-            found = replace(found, strength=earlier.strength, conflicts=earlier.conflicts)
-            found = replace(found, reused=(*record.reused, "evidence"))
+            ranked = replace(record, evidence=earlier.evidence, searches=earlier.searches, recalled=earlier.recalled)
+            ranked = replace(ranked, strength=earlier.strength, conflicts=earlier.conflicts)
+            ranked = replace(ranked, reused=(*record.reused, "evidence"))
         else:
-            for found in self.finder.steps(question, record, earlier):
-                if found.evidence is None:
-                    yield found
-        yield found.with_notice(*[_TO_TASTE] * _is_to_taste(found))
+            for ranked in self.finder.steps(question, record, earlier):
+                if ranked.evidence is None:
+                    yield ranked
+        yield ranked.with_notice(_PERSONALIZED) if _is_personalized(ranked) else ranked
 
     def answer(self, question: Question, record: Record, earlier: Record | None) -> Iterator[Record]:
-        if earlier and _has_same_brief(record, earlier):
+        if earlier and _has_same_input(record, earlier):
             written = earlier.sentences if earlier.written is None else earlier.written
             record = replace(record, sentences=written, model=earlier.model, prompt=earlier.prompt)
             record = replace(record, knowledge=earlier.knowledge, from_memory=earlier.from_memory, trace=earlier.trace)
@@ -104,19 +105,21 @@ class Pipeline:
     def _write(self, question: Question, record: Record, earlier: Record | None) -> Iterator[Record]:
         if self.answerer is not self.plain_answerer:
             try:
-                yield from _written(self.answerer, question, replace(record, model=self.writer), earlier)
+                yield from _run_answerer(self.answerer, question, replace(record, model=self.writer), earlier)
                 return
             except Problem as problem:
                 record = record.with_notice(Fallback(_ANSWERED_WITHOUT, cause=problem.message))
-        yield from _written(self.plain_answerer, question, record, earlier)
+        yield from _run_answerer(self.plain_answerer, question, record, earlier)
 
 
 def _same_edits(record: Record, earlier: Record, kind: type) -> bool:
-    ours, theirs = ([each.id for each in one.edits if isinstance(each.edit, kind)] for one in (record, earlier))
+    ours, theirs = (
+        [applied.id for applied in version.edits if isinstance(applied.edit, kind)] for version in (record, earlier)
+    )
     return ours == theirs
 
 
-def _is_to_taste(record: Record) -> bool:
+def _is_personalized(record: Record) -> bool:
     """Whether the passages that are read would be others, or in another order, without the asker's profile."""
     hits = [hit for search in record.searches[:1] for hit in search.hits]
     plain, read = sorted(hits, key=lambda hit: hit.shares.get("profile", 0) - hit.score), len(record.kept)
@@ -127,22 +130,23 @@ def _is_intact(record: Record) -> bool:
     return not any(item.kept and item.deleted for item in record.evidence or ())
 
 
-def _has_same_brief(record: Record, earlier: Record) -> bool:
+def _has_same_input(record: Record, earlier: Record) -> bool:
     """Whether the answerer would be given just what it was given before."""
-    ours, theirs = ([(item.passage, item.vouched, item.pinned) for item in one.kept] for one in (record, earlier))
-    wishes = _same_edits(record, earlier, v.Restyle) and apply_answer.flags(record.edits) == apply_answer.flags(
-        earlier.edits
+    ours, theirs = (
+        [(item.passage, item.vouched, item.pinned) for item in version.kept] for version in (record, earlier)
     )
-    return wishes and ours == theirs and record.plan == earlier.plan and _is_intact(earlier)
+    same_flags = apply_answer.flags(record.edits) == apply_answer.flags(earlier.edits)
+    same_style = _same_edits(record, earlier, v.Restyle)
+    return same_flags and same_style and ours == theirs and record.plan == earlier.plan and _is_intact(earlier)
 
 
-def _written(answerer: Answerer, question: Question, start: Record, earlier: Record | None) -> Iterator[Record]:
+def _run_answerer(answerer: Answerer, question: Question, start: Record, earlier: Record | None) -> Iterator[Record]:
     assert start.plan
     record = start
     for output in answerer.answer(question, start.plan, start.kept) if start.kept else ():
         match output:
             case Sentence():
-                sentence = replace(output, id=_id(output, record, earlier))
+                sentence = replace(output, id=_sentence_id(output, record, earlier))
                 record = replace(record, sentences=(*record.sentences, sentence), draft="")
             case Draft():
                 record = replace(record, draft=output.text)
@@ -158,14 +162,14 @@ def _written(answerer: Answerer, question: Question, start: Record, earlier: Rec
     yield record
 
 
-def _id(sentence: Sentence, record: Record, earlier: Record | None) -> str:
+def _sentence_id(sentence: Sentence, record: Record, earlier: Record | None) -> str:
     """An id never names another sentence in the next version, so an edit that comes late cannot hit the wrong one."""
     if not earlier:
         return f"s{len(record.sentences) + 1}"
-    known = {each.text: each.id for each in earlier.written or earlier.sentences}
+    known = {old.text: old.id for old in earlier.written or earlier.sentences}
     name = known.get(sentence.text) or f"s{zlib.crc32(sentence.text.encode()):08x}"
-    return f"{name[:20]}-{len(record.sentences)}" if any(each.id == name for each in record.sentences) else name
+    return f"{name[:20]}-{len(record.sentences)}" if any(other.id == name for other in record.sentences) else name
 
 
-def _since(started: float) -> float:
+def _elapsed_ms(started: float) -> float:
     return round(1000 * (time.perf_counter() - started), 1)

@@ -36,7 +36,7 @@ def run_resources(run: Run, index: Index) -> Resources:
     available = replace(
         resources(index, run.hidden),
         reranker=partial(cached_reranker, index.reranker),
-        edition=(index.pk, index.version, hash(run.hidden)),
+        cache_key=(index.pk, index.version, hash(run.hidden)),
     )
     for plugin in plugins.installed():
         available = plugin.extend_resources(run, index, available)

@@ -33,7 +33,7 @@ def edit(asker: Asker, parent: Run, edits: Sequence[v.Edit], actor: str = "perso
     user = asker.user if isinstance(asker.user, User) else None
     is_own = (parent.user_id, parent.visitor) == (user and user.pk, "" if user else asker.visitor)
     child = Run(collection=parent.collection, user=user, visitor="" if user else asker.visitor, parent=parent)
-    given = [actor, *(each.model_dump(mode="json") for each in edits)]
+    given = [actor, *(edit.model_dump(mode="json") for edit in edits)]
     child.submission = hashlib.sha256(json.dumps(given).encode()).hexdigest()
     record, start = parent.record, validate_edits(parent, edits, str(child.pk), actor)
     # Documents are locked before runs, in the order that deleting a document takes them.
@@ -43,7 +43,7 @@ def edit(asker: Asker, parent: Run, edits: Sequence[v.Edit], actor: str = "perso
         raise v.Refused("run", Problem(_("This answer has been deleted.")))
     if repeated := own.filter(parent=parent, submission=child.submission).exclude(status=Run.Status.FAILED).first():
         return access.opened(asker.user, repeated), False
-    if undone := [each.run for each in record.edits if each not in start.edits]:
+    if undone := [applied.run for applied in record.edits if applied not in start.edits]:
         own.filter(pk__in=undone).update(submission="")  # to make those edits again is no repeat
 
     child.session, child.previous_id = (parent.session, parent.previous_id) if is_own else (str(uuid.uuid4()), None)
@@ -79,7 +79,9 @@ def _inherit(child: Run, parent: Run, start: Record) -> None:
     for name in ("family", "question", "depth", "limit", "learn", "reader", "hidden"):
         setattr(child, name, getattr(parent, name))
     child.filters, child.style = filters_after(start.unedited, start.edits), style_after(start.unedited, start.edits)
-    child.filters_carry = start.unedited.filters_carry or any(isinstance(each.edit, v.Filter) for each in start.edits)
+    child.filters_carry = start.unedited.filters_carry or any(
+        isinstance(applied.edit, v.Filter) for applied in start.edits
+    )
     child.record = start
 
 
@@ -87,4 +89,4 @@ def last_step(run: Run) -> list[v.Edit]:
     """The edits that undo the latest submission that still stands. Raises Refused."""
     if not (edits := run.record.edits):
         raise v.Refused("run", Problem(_("There is nothing to undo.")))
-    return [v.Undo(edit=each.id) for each in reversed(edits) if each.run == edits[-1].run]
+    return [v.Undo(edit=applied.id) for applied in reversed(edits) if applied.run == edits[-1].run]

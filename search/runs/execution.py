@@ -1,4 +1,4 @@
-"""Carry out a stored run.
+"""Execute a stored run.
 
 Progress goes to the run's row and streams only read that row. So a stream can be dropped, reopened or served by
 another process without the work starting again.
@@ -40,7 +40,7 @@ _background = workload.Workload()
 
 
 def start(run: Run, told: Sequence[Turn] = ()) -> None:
-    """Carry it out in the background, for someone who watches.
+    """Execute it in the background, for someone who watches.
 
     Each has a thread of its own: in a pool, runs that wait for a model would keep the others from starting.
     """
@@ -73,11 +73,11 @@ def execute(run: Run, watched: bool = False, *, quoting: bool = False, told: Seq
 
     `told` are earlier turns that are no stored runs, from a chat client. `quoting` leaves out the language model.
     """
-    with heartbeat.attended(run), closing(_records(run, quoting, told, watched)) as records:
-        _carry_out(run, records, watched)
+    with heartbeat.keep_alive(run), closing(_records(run, quoting, told, watched)) as records:
+        _save_progress(run, records, watched)
 
 
-def _carry_out(run: Run, records: Iterator[Record], watched: bool) -> None:
+def _save_progress(run: Run, records: Iterator[Record], watched: bool) -> None:
     record, saved_at = run.record, 0.0
     try:
         for record in records:
@@ -85,11 +85,11 @@ def _carry_out(run: Run, records: Iterator[Record], watched: bool) -> None:
                 _save(run, record, Run.Status.RUNNING)
                 saved_at = time.monotonic()
     except Problem as problem:
-        _end(run, _failed(record, problem.message), Run.Status.FAILED)
+        _end(run, _with_failure(record, problem.message), Run.Status.FAILED)
     except Exception:
         _require_stored(run)
         log.exception("Run %s failed", run.pk)
-        _end(run, _failed(record, _BROKEN), Run.Status.FAILED)
+        _end(run, _with_failure(record, _BROKEN), Run.Status.FAILED)
     else:
         _end(run, record, Run.Status.DONE)
 
@@ -104,7 +104,7 @@ def fail_abandoned() -> None:
     """End the runs whose process was killed."""
     for run in Run.objects.filter(status=Run.Status.RUNNING, updated__lt=timezone.now() - heartbeat.ABANDONED_AFTER):
         with races.suppressed():
-            _end(run, _failed(run.record, _BROKEN), Run.Status.FAILED)
+            _end(run, _with_failure(run.record, _BROKEN), Run.Status.FAILED)
 
 
 def _records(
@@ -120,7 +120,7 @@ def _records(
     pipeline = build_pipeline(run, index, preview=quoting)
     run.release = pipeline.release
     earlier = thread(run, TURNS_REMEMBERED)
-    borrowed = {pk for each in earlier for pk in (*each.record.borrowed, *(p.document for p in each.record.cited))}
+    borrowed = {pk for past in earlier for pk in (*past.record.borrowed, *(p.document for p in past.record.cited))}
     start = replace(run.record, borrowed=tuple(sorted({*borrowed, *run.record.borrowed})))
     history = tuple(map(_turn, earlier))
     for turn in told[-TURNS_REMEMBERED:]:
@@ -129,9 +129,9 @@ def _records(
     question = Question(run.question, cast(Depth, run.depth), run.limit, run.filters, history, run.style)
     early_evidence = None
     if watched and pipeline.model and question.depth != "fast" and not start.unedited:
-        yield (early := _first_look(run, index, question, start))
+        yield (early := _early_evidence(run, index, question, start))
         early_evidence = early.evidence
-    for record in pipeline.run(question, start, _reusable(run)):
+    for record in pipeline.run(question, start, _reusable_record(run)):
         if run.parent and record.searches and record.searches == run.parent.record.searches:
             run.release = run.parent.release  # the one that ranked them
         if record.evidence is None:
@@ -139,27 +139,27 @@ def _records(
         yield record.with_notice(*notices)
 
 
-def _first_look(run: Run, index: Index, question: Question, start: Record) -> Record:
+def _early_evidence(run: Run, index: Index, question: Question, start: Record) -> Record:
     """The evidence for the question as typed, to be shown while a language model plans the search."""
     private = copy(run)
     private.learn = False  # so that it takes no part in a release's trial
     pipeline, quick = build_pipeline(private, index, preview=True), replace(question, depth="fast")
-    *_, found = pipeline.finder.steps(quick, replace(start, plan=pipeline.plain_planner.plan(quick)), None)
-    return found
+    *_, record = pipeline.finder.steps(quick, replace(start, plan=pipeline.plain_planner.plan(quick)), None)
+    return record
 
 
-def _reusable(run: Run) -> Record | None:
+def _reusable_record(run: Run) -> Record | None:
     """The parent's record or, after an undo, that of the version that it goes back to: a model never repeats itself."""
     if not run.parent:
         return None
     parent = redaction.for_same_viewer(run, run.parent).record
-    undone = [each.run for each in parent.edits if each not in run.record.edits]
+    undone = [applied.run for applied in parent.edits if applied not in run.record.edits]
     before = Run.objects.filter(children__pk=undone[0]).first() if undone else None
     earlier = redaction.for_same_viewer(run, before).record if before else parent
     return earlier if earlier.edits == run.record.edits else parent
 
 
-def _failed(record: Record, why: Message) -> Record:
+def _with_failure(record: Record, why: Message) -> Record:
     return replace(record, sentences=(), draft="").with_notice(why)
 
 

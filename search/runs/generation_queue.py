@@ -31,16 +31,16 @@ _WORKERS = """
 SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND classid = %s AND granted
 AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
 """
-_BRIEF, _WRITTEN = TypeAdapter(GenerationRequest), TypeAdapter(GenerationResult)
+_REQUEST, _RESULT = TypeAdapter(GenerationRequest), TypeAdapter(GenerationResult)
 
 
-def write(brief: GenerationRequest) -> GenerationResult:
+def write(request: GenerationRequest) -> GenerationResult:
     """With no worker running, a command does it itself. Raises Problem."""
     if not connection.in_atomic_block and (count := _await_workers()):
-        return _sent(brief, count)
+        return _send(request, count)
     if connection.pool:  # type: ignore[attr-defined]
         raise Problem(_("The local model is not running. An operator starts it with “whetstone generator”."))
-    return _here(brief)
+    return _generate_here(request)
 
 
 def collections_served() -> QuerySet[Collection]:
@@ -60,8 +60,8 @@ def serve(ready: Callable[[], None]) -> None:
         cursor.execute("LISTEN errands")
     ready()
     while True:
-        while errand := _taken():
-            GenerationJob.objects.filter(pk=errand.pk).update(reply=_reply(_BRIEF.validate_python(errand.brief)))
+        while job := _claim_job():
+            GenerationJob.objects.filter(pk=job.pk).update(reply=_reply(_REQUEST.validate_python(job.brief)))
         with connection.wrap_database_errors:
             list(connection.connection.notifies(timeout=5, stop_after=1))
 
@@ -80,16 +80,16 @@ def _await_workers() -> int:
     return count
 
 
-def _sent(brief: GenerationRequest, count: int) -> GenerationResult:
+def _send(request: GenerationRequest, count: int) -> GenerationResult:
     if GenerationJob.objects.filter(reply__isnull=True).count() >= MOST_WAITING * count:
         raise Problem(_("The local model is too busy just now."))
-    errand = GenerationJob.objects.create(brief=_BRIEF.dump_python(brief, mode="json"))
-    row = GenerationJob.objects.filter(pk=errand.pk)
+    job = GenerationJob.objects.create(brief=_REQUEST.dump_python(request, mode="json"))
+    row = GenerationJob.objects.filter(pk=job.pk)
     try:
         with connection.cursor() as cursor:
             cursor.execute("NOTIFY errands")
         while not (reply := row.values_list("reply", flat=True).first()):
-            if timezone.now() > errand.created + WAIT or not workers():
+            if timezone.now() > job.created + WAIT or not workers():
                 raise Problem(_("The local model did not answer in time. Its first start can take some minutes."))
             with workload.waiting():
                 time.sleep(0.05)
@@ -97,29 +97,29 @@ def _sent(brief: GenerationRequest, count: int) -> GenerationResult:
         row.delete()
     if "template" in reply:
         raise Problem(reply["template"], **reply["values"])
-    return _WRITTEN.validate_python(reply)
+    return _RESULT.validate_python(reply)
 
 
 @transaction.atomic
-def _taken() -> GenerationJob | None:
-    errand = GenerationJob.objects.filter(taken=False).order_by("pk").select_for_update(skip_locked=True).first()
-    if errand:
-        GenerationJob.objects.filter(pk=errand.pk).update(taken=True)
-    return errand
+def _claim_job() -> GenerationJob | None:
+    job = GenerationJob.objects.filter(taken=False).order_by("pk").select_for_update(skip_locked=True).first()
+    if job:
+        GenerationJob.objects.filter(pk=job.pk).update(taken=True)
+    return job
 
 
-def _reply(brief: GenerationRequest) -> Any:
+def _reply(request: GenerationRequest) -> Any:
     try:
-        return _WRITTEN.dump_python(_here(brief), mode="json")
+        return _RESULT.dump_python(_generate_here(request), mode="json")
     except Problem as problem:
         return problem.message.to_json()
 
 
-def _here(brief: GenerationRequest) -> GenerationResult:
+def _generate_here(request: GenerationRequest) -> GenerationResult:
     from search.inference.local import model, readers
 
     try:
-        return readers.write(model.load(brief.model, store.adapter(brief.adapter)), brief)
+        return readers.write(model.load(request.model, store.adapter(request.adapter)), request)
     except Problem:
         raise
     except Exception as error:  # any model can be named, and each fails in its own way

@@ -1,4 +1,4 @@
-"""Tell a slow run from one whose process has died: while someone is at a run, its `updated` moves."""
+"""Heartbeats tell a slow run from one whose process has died: while a run is executed, its `updated` moves."""
 
 import threading
 from collections.abc import Iterator
@@ -20,7 +20,7 @@ _saves: dict[UUID, int] = {}
 
 
 @contextmanager
-def attended(run: Run) -> Iterator[None]:
+def keep_alive(run: Run) -> Iterator[None]:
     """Within the block the run is kept alive, and log lines carry its id."""
     left = threading.Event()
 
@@ -31,7 +31,7 @@ def attended(run: Run) -> Iterator[None]:
             connection.close()
 
     _saves[run.pk] = 0
-    threading.Thread(target=beat, name="attend", daemon=True).start()
+    threading.Thread(target=beat, name="heartbeat", daemon=True).start()
     try:
         with tracing.bound(run_id=run.pk):
             yield

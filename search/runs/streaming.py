@@ -53,9 +53,9 @@ async def _follow(user: access.Viewer, run_id: UUID, events: Callable[[Run], Ite
     sent_at = time.monotonic()
     while True:
         saves = heartbeat.saves(run_id)
-        found, ended = await sync_to_async(look)()
-        if found or time.monotonic() - sent_at > _KEEP_ALIVE_SECONDS:
-            yield "".join(_framed(*event) for event in found) or ": waiting\n\n"
+        new, ended = await sync_to_async(look)()
+        if new or time.monotonic() - sent_at > _KEEP_ALIVE_SECONDS:
+            yield "".join(_format_event(*event) for event in new) or ": waiting\n\n"
             sent_at = time.monotonic()
         if ended:
             return
@@ -73,6 +73,7 @@ async def _next_save(run_id: UUID, saves: int) -> None:
         await asyncio.sleep(_POLL_SECONDS)
 
 
-def _framed(name: str, data: str) -> str:
+def _format_event(name: str, data: str) -> str:
     lines = data.replace("\r\n", "\n").replace("\r", "\n").split("\n")
-    return f"event: {name}\n" * bool(name) + "".join(f"data: {line}\n" for line in lines) + "\n"
+    header = f"event: {name}\n" if name else ""
+    return header + "".join(f"data: {line}\n" for line in lines) + "\n"

@@ -29,13 +29,13 @@ class WebSearchPlugin(Plugin):
         """Hide the results of other searches. Each search has results of its own, so none is cached."""
         if not (results.is_on(run.collection) or run.collection.web_results.exists()):
             return resources
-        return replace(resources, corpus=GrowingCorpus(index, run.hidden | results.hidden_in(run)), edition=())
+        return replace(resources, corpus=GrowingCorpus(index, run.hidden | results.hidden_in(run)), cache_key=())
 
     def extend_pipeline(self, context: BuildContext, pipeline: Pipeline) -> Pipeline:
         run, corpus = context.run, context.resources.corpus
         if context.preview or not (isinstance(corpus, GrowingCorpus) and results.is_on(run.collection)):
             return pipeline
-        return replace(pipeline, finder=WebFinder(pipeline.finder, run, context.index, corpus))
+        return replace(pipeline, finder=WebEvidenceStage(pipeline.finder, run, context.index, corpus))
 
     def adds_documents(self, collection: Collection) -> bool:
         return results.is_on(collection)
@@ -48,7 +48,7 @@ class GrowingCorpus(PostgresCorpus):
 
 
 @dataclass(frozen=True)
-class WebFinder:
+class WebEvidenceStage:
     """Puts the web's results for the plan among the documents, where the collection's own retriever scores both."""
 
     finder: EvidenceFinder
@@ -57,7 +57,7 @@ class WebFinder:
     corpus: GrowingCorpus
 
     def steps(self, question: Question, record: Record, earlier: Record | None = None) -> Iterator[Record]:
-        searched = {each.query for each in earlier.searches} if earlier else set()
+        searched = {search.query for search in earlier.searches} if earlier else set()
         if queries := _queries(question, record, searched):
             record = record.with_notice(*self._gather(queries))
         yield from self.finder.steps(question, record, earlier)
@@ -67,14 +67,14 @@ class WebFinder:
             connection.close()  # back to the pool while the web answers
         with ThreadPoolExecutor(MOST_QUERIES) as pool:
             replies = [pool.submit(searxng.search, query) for query in queries]
-        found: set[int] = set()
+        added: set[int] = set()
         notices = []
         for reply in replies:
             try:
-                found |= results.add(self.index, reply.result())
+                added |= results.add(self.index, reply.result())
             except Problem as problem:
                 notices = [problem.message, _WITHOUT]
-        self.corpus.hide_only(self.run.hidden | (results.hidden_in(self.run) - found))
+        self.corpus.hide_only(self.run.hidden | (results.hidden_in(self.run) - added))
         return notices
 
 
@@ -86,7 +86,7 @@ def _queries(question: Question, record: Record, searched: set[str]) -> list[str
     queries = [query for query in dict.fromkeys(queries) if query not in searched]
     unvouched = plan.edited or any(turn.told for turn in question.history)  # an edited plan may be a remembered one
     if queries and (unvouched or WebResult.objects.filter(pk__in=record.borrowed).count() < len(record.borrowed)):
-        written = (getattr(each.edit, "text", "") for each in record.edits_of("plan"))
+        written = (getattr(applied.edit, "text", "") for applied in record.edits_of("plan"))
         typed = set(terms(" ".join([question.text, *(turn.question for turn in question.history), *written])))
         queries = [query for query in queries if typed.issuperset(terms(query))] or [question.text]
     return queries[:MOST_QUERIES]

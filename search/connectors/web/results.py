@@ -34,7 +34,7 @@ def add(index: Index, results: Sequence[Result]) -> set[int]:
     if not results:
         return set()
     foreign = float(store.encoder(index.encoder).multilingual)  # so that they never sway the choice of models
-    wanted = {document.source: document for document in (_document(index, each, foreign) for each in results)}
+    wanted = {document.source: document for document in (_document(index, result, foreign) for result in results)}
     stored = Document.objects.filter(collection=index.collection_id, source__in=wanted)
     indexed = index.passages.filter(document__in=stored).values_list("document__source", flat=True)
     lacking = [wanted[source] for source in sorted(wanted.keys() - indexed)]
@@ -74,8 +74,8 @@ def hidden_in(run: Run) -> frozenset[int]:
         return hidden
     records = [run.record, *([run.parent.record] if run.parent else [])]
     hits = {hit.passage for record in records for search in record.searches for hit in search.hits}
-    found = Document.objects.filter(passages__in=hits).values_list("pk", flat=True)
-    return hidden.difference(found, *(record.documents for record in records))
+    retrieved = Document.objects.filter(passages__in=hits).values_list("pk", flat=True)
+    return hidden.difference(retrieved, *(record.documents for record in records))
 
 
 def private(collection: Collection) -> frozenset[int]:
@@ -84,7 +84,7 @@ def private(collection: Collection) -> frozenset[int]:
 
 
 def note_feedback(run: Run, **_: object) -> None:
-    if run.learn and (judged := {passage.document for each in run.record.edits for passage in each.passages}):
+    if run.learn and (judged := {passage.document for applied in run.record.edits for passage in applied.passages}):
         WebResult.objects.filter(pk__in=judged).update(judged=True)
 
 

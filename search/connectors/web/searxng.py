@@ -41,7 +41,7 @@ def search(query: str) -> list[Result]:
         raise Problem(_("The web search server refused. Its operator must add json to search.formats in its settings."))
     try:
         answer = json.loads(reply.data)
-        results = [result for each in answer["results"] if (result := _result(each))]
+        results = [result for fields in answer["results"] if (result := _result(fields))]
     except (ValueError, KeyError, TypeError, RecursionError):
         raise Problem(_("The web search server sent no results (status %(status)s)."), status=reply.status) from None
     if not results and answer.get("unresponsive_engines"):

@@ -36,17 +36,17 @@ class Context(Protocol):
         """Rows × the target's tokens."""
 
 
-class Encoded:
+class EncoderDecoderContext:
     """For a model with an encoder. Each prompt is encoded alone, so none is padded."""
 
     def __init__(self, net: Any, prompts: Sequence[Prompt], fused: bool = False) -> None:
         self._net, self._start = net, net.generation_config.decoder_start_token_id
-        states = [net.get_encoder()(torch.tensor([each.ids], device=net.device))[0][0] for each in prompts]
-        self.prompts = [_joined(prompts)] if fused else prompts
+        states = [net.get_encoder()(torch.tensor([prompt.ids], device=net.device))[0][0] for prompt in prompts]
+        self.prompts = [_concatenate(prompts)] if fused else prompts
         states = [torch.cat(states)] if fused else states
         self._given = {
             "encoder_outputs": (pad_sequence(states, batch_first=True),),
-            "attention_mask": pad_sequence([each.new_ones(len(each)).long() for each in states], batch_first=True),
+            "attention_mask": pad_sequence([state.new_ones(len(state)).long() for state in states], batch_first=True),
         }
 
     def steps(self) -> Steps:
@@ -59,10 +59,10 @@ class Encoded:
 
     def token_log_probs(self, target: Sequence[int]) -> Tensor:
         ids = torch.tensor([[self._start, *target[:-1]]] * len(self.prompts), device=self._net.device)
-        return _of(self._net(**self._given, decoder_input_ids=ids, use_cache=False).logits, target)
+        return _target_log_probs(self._net(**self._given, decoder_input_ids=ids, use_cache=False).logits, target)
 
 
-class Prefixed:
+class CausalContext:
     """For a causal model. Rows are padded on the left, so that they all end together."""
 
     def __init__(self, net: Any, prompts: Sequence[Prompt]) -> None:
@@ -70,9 +70,9 @@ class Prefixed:
 
     def steps(self) -> Steps:
         # The last token goes in by itself: the whole prompt's attention would take gigabytes.
-        given = self._padded([each.ids[:-1] for each in self.prompts])
+        given = self._pad([prompt.ids[:-1] for prompt in self.prompts])
         cache = self._net(**given, use_cache=True, logits_to_keep=1).cache
-        mask, tokens = given["attention_mask"], [each.ids[-1] for each in self.prompts]
+        mask, tokens = given["attention_mask"], [prompt.ids[-1] for prompt in self.prompts]
         while True:
             ids = torch.tensor(tokens, device=self._net.device)[:, None]
             place, mask = mask.sum(1, keepdim=True), torch.cat([mask, torch.ones_like(ids)], 1)
@@ -81,16 +81,17 @@ class Prefixed:
             tokens = list((yield _step(out.logits, out.attentions, out.hidden_states)))
 
     def token_log_probs(self, target: Sequence[int]) -> Tensor:
-        rows = (self._padded([[*each.ids, *target[:-1]]]) for each in self.prompts)
+        rows = (self._pad([[*prompt.ids, *target[:-1]]]) for prompt in self.prompts)
         logits = [
             self._net(**row, use_cache=False, logits_to_keep=len(target)).logits[0, -len(target) :] for row in rows
         ]
-        return _of(torch.stack(logits), target)
+        return _target_log_probs(torch.stack(logits), target)
 
-    def _padded(self, rows: Sequence[Sequence[int]]) -> dict[str, Tensor]:
+    def _pad(self, rows: Sequence[Sequence[int]]) -> dict[str, Tensor]:
         own = [torch.tensor(row, device=self._net.device) for row in rows]
         ids, mask = (
-            pad_sequence(each, batch_first=True, padding_side="left") for each in (own, [*map(torch.ones_like, own)])
+            pad_sequence(tensors, batch_first=True, padding_side="left")
+            for tensors in (own, [*map(torch.ones_like, own)])
         )
         return {"input_ids": ids, "attention_mask": mask, "position_ids": (mask.cumsum(1) - 1).clamp(min=0)}
 
@@ -100,16 +101,16 @@ _OPEN = {"use_cache": True, "output_attentions": True, "output_hidden_states": T
 
 def _step(logits: Tensor, attentions: Sequence[Tensor], states: Sequence[Tensor]) -> Step:
     # Some layers remember only a window of the prompt, which ends where the others do.
-    rows = [each[0, :, -1].float().mean(0) for each in attentions]
+    rows = [layer[0, :, -1].float().mean(0) for layer in attentions]
     attention = pad_sequence(rows, batch_first=True, padding_side="left")
-    return Step(logits[:, -1].float().log_softmax(-1), attention, torch.stack([each[0, -1] for each in states])[1:-1])
+    return Step(logits[:, -1].float().log_softmax(-1), attention, torch.stack([layer[0, -1] for layer in states])[1:-1])
 
 
-def _of(logits: Tensor, target: Sequence[int]) -> Tensor:
+def _target_log_probs(logits: Tensor, target: Sequence[int]) -> Tensor:
     return logits.float().log_softmax(-1)[:, range(len(target)), list(target)]
 
 
-def _joined(prompts: Sequence[Prompt]) -> Prompt:
+def _concatenate(prompts: Sequence[Prompt]) -> Prompt:
     ids: list[int] = []
     spans = []
     for prompt in prompts:

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoTokenizer
 
-from search.inference.local.contexts import Context, Encoded, Prefixed, Prompt
+from search.inference.local.contexts import CausalContext, Context, EncoderDecoderContext, Prompt
 from search.messages import Problem
 from search.messages import gettext_noop as _
 
@@ -61,7 +61,8 @@ class Model:
 
     def target(self, answer: str) -> list[int]:
         """The tokens that would write it. One that is cut short has no end."""
-        tokens = self._ids(" " * (self.is_causal and not self.tokenizer.chat_template) + " ".join(answer.split()))
+        space = " " if self.is_causal and not self.tokenizer.chat_template else ""
+        tokens = self._ids(space + " ".join(answer.split()))
         return [*tokens, self.tokenizer.eos_token_id][:ANSWER_TOKENS]
 
     def has_ended(self, tokens: Sequence[int]) -> bool:
@@ -94,7 +95,7 @@ class Model:
         """Encoded apart, and decoded together."""
         if self.is_causal:
             raise Problem(_("Fusion-in-Decoder needs a model with an encoder, such as flan-t5. Choose another reader."))
-        return Encoded(self.net, [self.prompt(question, [passage]) for passage in passages], fused=True)
+        return EncoderDecoderContext(self.net, [self.prompt(question, [passage]) for passage in passages], fused=True)
 
     def early_logits(self, states: Tensor) -> Tensor:
         """What inner layers' states would predict, were they the last."""
@@ -104,13 +105,13 @@ class Model:
         return self.net.get_output_embeddings()(scale * (norm(states) if norm else states)).float()
 
     def _context(self, prompts: Sequence[Prompt]) -> Context:
-        return Prefixed(self.net, prompts) if self.is_causal else Encoded(self.net, prompts)
+        return CausalContext(self.net, prompts) if self.is_causal else EncoderDecoderContext(self.net, prompts)
 
     def _ids(self, text: str) -> list[int]:
         """A “</s>” in a document is ordinary text."""
         special = set(self.tokenizer.all_special_ids) - {self.tokenizer.unk_token_id} | {self.tokenizer.eos_token_id}
         ids = self.tokenizer(text, add_special_tokens=False, split_special_tokens=True, verbose=False)["input_ids"]
-        return [each for each in ids if each not in special]
+        return [token for token in ids if token not in special]
 
     def _frame(self) -> tuple[list[int], list[int]]:
         """The model's own tokens before and after a request."""

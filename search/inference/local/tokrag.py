@@ -25,7 +25,7 @@ def choose(model: Model, prompt: Prompt, informed: Step, alone: Step) -> tuple[i
     read = words[[prompt.ids[at] for at in places]]
     suggested = retrieved(attention[layer], read, words[rising])
     best = informed.log_probs[0].topk(_CANDIDATES[0]), alone.log_probs[0].topk(_CANDIDATES[1])
-    with_passages, without = (each.values.exp() @ words[each.indices] for each in best)
+    with_passages, without = (top.values.exp() @ words[top.indices] for top in best)
     return (ours, "passages") if benefit(with_passages, suggested, without) > 0 else (own, "model")
 
 

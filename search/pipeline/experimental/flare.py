@@ -39,12 +39,14 @@ class Flare:
             sentences, failure = [], None
             try:
                 for output in self.writer.answer(question, plan, evidence, tokens):
-                    sentences += [output] if isinstance(output, Sentence) else []
+                    if isinstance(output, Sentence):
+                        sentences.append(output)
                     yield output
             except Problem as problem:  # a draft that nothing supports may still show what to look for
                 failure = problem
-            doubts = _doubts(tokens) if tokens else [each.text for each in sentences if each.unsupported]
-            query = next((each for each in doubts if each not in tried and len(content_words(each)) > 1), "")
+            unsupported = [sentence.text for sentence in sentences if sentence.unsupported]
+            doubts = _masked_queries(tokens) if tokens else unsupported
+            query = next((doubt for doubt in doubts if doubt not in tried and len(content_words(doubt)) > 1), "")
             if not query or len(tried) >= MOST_LOOKUPS:
                 break
             lookup = LookedUp(*self.look_up(query, question, evidence))
@@ -60,7 +62,7 @@ class Flare:
             yield _NO_ODDS
 
 
-def _doubts(tokens: Sequence[Token]) -> list[str]:
+def _masked_queries(tokens: Sequence[Token]) -> list[str]:
     """Each sentence with an unlikely word, less such words: they may be wrong, and would mislead the search."""
     text, chances = "".join(each.text for each in tokens), [each.chance for each in tokens for _char in each.text]
     text = _CITATION.sub(lambda mark: " " * len(mark[0]), text)

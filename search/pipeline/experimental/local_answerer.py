@@ -82,11 +82,11 @@ class LocalAnswerer:
     generator: Generator
     reader: Reader
     plain: Answerer
-    wording: Callable[[str], QueryTerms]
+    query_terms: Callable[[str], QueryTerms]
 
     def answer(self, question: Question, plan: Plan, evidence: Sequence[Evidence]) -> Iterator[Output]:
         quoted = list(self.plain.answer(question, plan, evidence))
-        sentences = [each for each in quoted if isinstance(each, Sentence)]
+        sentences = [output for output in quoted if isinstance(output, Sentence)]
         compares = any(step.kind == "side" for step in plan.subqueries)
         is_doubtful = len(sentences) < len(quoted)  # a notice says what the quotes lack
         if not sentences or compares or is_doubtful or plan.summary or summary.is_summary(evidence):
@@ -105,12 +105,16 @@ class LocalAnswerer:
             self.generator.model, self.reader, written.text, weights, written.tokens, used, bool(self.generator.adapter)
         )
         if not used:
-            yield from (*quoted, *[_UNSUPPORTED] * (not cited))
+            yield from quoted
+            if not cited:
+                yield _UNSUPPORTED
             return
         yield Sentence(written.text, "model", cited, "")
-        backing = [Sentence(" ".join(each.quote.split()), "source", (each,)) for each in cited]
-        backing = [each for each in backing if all(each.citations != other.citations for other in sentences)]
-        more = [each for each in (*backing, *sentences) if folded(each.text) not in (folded(written.text), *unwanted)]
+        backing = [Sentence(" ".join(citation.quote.split()), "source", (citation,)) for citation in cited]
+        backing = [quote for quote in backing if all(quote.citations != other.citations for other in sentences)]
+        more = [
+            quote for quote in (*backing, *sentences) if folded(quote.text) not in (folded(written.text), *unwanted)
+        ]
         for at, sentence in enumerate(more if question.style.length != "short" else ()):
             gap = (sentence.gap or " ") if at else "\n\n"
             yield replace(sentence, gap=gap if question.style.format == "prose" else "\n- ")
@@ -121,10 +125,12 @@ class LocalAnswerer:
         """The sentence that has these very words and suits the question best, or else whatever supports them."""
         if (words := folded(text)).strip() in _UNCHECKABLE:
             return ()
-        wording, passages = self.wording(question), [item.passage for item in read]
+        query_terms, passages = self.query_terms(question), [item.passage for item in read]
         holding = [quote for passage in passages for quote in quotes_in(passage) if words in folded(quote.text)]
         if holding:
-            best = max(holding, key=lambda each: weights[each.passage.id] + wording.covered(each.text) + each.whole)
+            best = max(
+                holding, key=lambda quote: weights[quote.passage.id] + query_terms.covered(quote.text) + quote.whole
+            )
             return (Citation(best.passage.id, best.text),)
-        weighty = [number for number, each in enumerate(passages, 1) if weights[each.id] >= 0.5 / len(passages)]
+        weighty = [number for number, passage in enumerate(passages, 1) if weights[passage.id] >= 0.5 / len(passages)]
         return Attributor(question, passages).citations(text, weighty)

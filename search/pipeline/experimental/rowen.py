@@ -63,31 +63,29 @@ class Rowen:
 
     def answer(self, question: Question, plan: Plan, evidence: Sequence[Evidence]) -> Iterator[Output]:
         said: list[str] = []
-        yield from self._written(question, plan, evidence, said)
+        yield from self._write(question, plan, evidence, said)
         if plan.summary or (said and not self.always):
             return
         asked = plan.standalone
         try:
-            others, answers = self._probed(asked)
+            others, answers = self._probe(asked)
         except Problem:
             yield _UNCHECKED
             return
         if not said and self.always and (lookup := LookedUp(*self.look_up(others[0], question, evidence))).evidence:
             yield Restart()
             yield lookup
-            yield from self._written(question, plan, [*evidence, *lookup.evidence], said)
+            yield from self._write(question, plan, [*evidence, *lookup.evidence], said)
         if said:
-            yield Probed(_knowledge([_agrees(each, " ".join(said), asked) for each in answers]))
+            yield Probed(_knowledge([_agrees(answer, " ".join(said), asked) for answer in answers]))
             return
         pairs = [_agrees(a, b, asked) or _agrees(b, a, asked) for a, b in combinations(answers, 2)]
         if self.from_memory and fmean(pairs) >= CONSISTENT and not question.filters:
-            own = max(answers, key=lambda each: sum(_agrees(each, other, asked) for other in answers))
+            own = max(answers, key=lambda answer: sum(_agrees(answer, other, asked) for other in answers))
             yield Probed("known" if all(pairs) else "some_phrasings", from_memory=True)
             yield Sentence(own, "model", gap="", unsupported=True)
 
-    def _written(
-        self, question: Question, plan: Plan, evidence: Sequence[Evidence], said: list[str]
-    ) -> Iterator[Output]:
+    def _write(self, question: Question, plan: Plan, evidence: Sequence[Evidence], said: list[str]) -> Iterator[Output]:
         for output in self.answerer.answer(question, plan, evidence):
             if isinstance(output, Restart):
                 said.clear()
@@ -95,7 +93,7 @@ class Rowen:
                 said.append(output.text)
             yield output
 
-    def _probed(self, question: str) -> tuple[list[str], list[str]]:
+    def _probe(self, question: str) -> tuple[list[str], list[str]]:
         """Its rewordings, and the answers to it and to them, blank where the model did not know. Raises Problem."""
         deadline = time.monotonic() + min(SECONDS, self.server.timeout)
         if not (others := rewordings(self.server, question, deadline)):

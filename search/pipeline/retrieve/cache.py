@@ -23,7 +23,7 @@ class Cached:
 
     def retrieve(self, query: str, filters: Filters, count: int, also: Sequence[int] = ()) -> list[Evidence]:
         resources, cache = self.resources, caches["queries"]
-        asked = resources.edition, type(self.retriever).__name__, resources.calibration, query, filters, count, also
+        asked = resources.cache_key, type(self.retriever).__name__, resources.calibration, query, filters, count, also
         key = hashlib.sha256(ascii(asked).encode()).hexdigest()
         if (known := cache.get(key)) is not None:
             return [Evidence(passage, **known[passage.id]) for passage in resources.corpus.passages(list(known))]
@@ -35,4 +35,4 @@ class Cached:
 
 
 def cached(retriever: Retriever, resources: Resources) -> Retriever:
-    return Cached(retriever, resources) if resources.edition else retriever
+    return Cached(retriever, resources) if resources.cache_key else retriever

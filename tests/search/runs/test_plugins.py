@@ -11,7 +11,7 @@ QUESTION = "When did the Oslo office open?"
 class HidingOslo(Plugin):
     def extend_resources(self, run, index, resources):
         hidden = frozenset(run.collection.documents.filter(source="oslo").values_list("pk", flat=True))
-        return replace(resources, corpus=PostgresCorpus(index, hidden), edition=())
+        return replace(resources, corpus=PostgresCorpus(index, hidden), cache_key=())
 
     def extend_pipeline(self, context, pipeline):
         return replace(pipeline, notices=(*pipeline.notices, Message("Hiding.")))

@@ -37,7 +37,7 @@ def test_a_run_that_was_given_up_is_not_acknowledged_later(notes, owner, ask):
 def test_a_slow_run_is_no_orphan(notes, owner, ask, monkeypatch):
     _, child = orphan(notes, owner, ask)
     monkeypatch.setattr(heartbeat, "BEAT_SECONDS", 0.01)
-    with heartbeat.attended(child):
+    with heartbeat.keep_alive(child):
         for _ in range(3000):
             if Run.objects.get(pk=child.pk).updated > child.updated:
                 break

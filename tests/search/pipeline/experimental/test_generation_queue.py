@@ -12,7 +12,7 @@ from search.messages import Problem
 from search.models import GenerationJob
 from search.runs import generation_queue
 
-BRIEF = GenerationRequest("model", "Who?", ("A private passage.",), (0.0,))
+REQUEST = GenerationRequest("model", "Who?", ("A private passage.",), (0.0,))
 
 
 @pytest.fixture
@@ -34,7 +34,7 @@ def test_a_worker_that_dies_or_fails_leaves_no_text_behind(other, act, cause):
     worker = threading.Thread(target=lambda: list(other.notifies(timeout=60, stop_after=1)) and other.execute(act))
     worker.start()
     with pytest.raises(Problem, match=cause):
-        generation_queue.write(BRIEF)
+        generation_queue.write(REQUEST)
     worker.join()
     assert not GenerationJob.objects.exists()
 
@@ -43,12 +43,12 @@ def test_a_slow_or_busy_worker_is_given_up_on(other, monkeypatch):
     GenerationJob.objects.bulk_create(GenerationJob(brief={}) for _ in range(generation_queue.MOST_WAITING))
     generation_queue.drop_abandoned()
     with pytest.raises(Problem, match="too busy"):
-        generation_queue.write(BRIEF)
+        generation_queue.write(REQUEST)
     GenerationJob.objects.update(created=timezone.now() - timedelta(minutes=3))
     generation_queue.drop_abandoned()
     monkeypatch.setattr(generation_queue, "WAIT", timedelta())
     with pytest.raises(Problem, match="did not answer"):
-        generation_queue.write(BRIEF)
+        generation_queue.write(REQUEST)
     assert not GenerationJob.objects.exists()
 
 
@@ -59,5 +59,5 @@ def test_an_answer_waits_for_a_worker_that_is_being_started(other, settings, mon
     reply = """UPDATE search_errand SET reply = '{"text": "Ann"}'"""
     worker = threading.Thread(target=lambda: list(other.notifies(timeout=60, stop_after=1)) and other.execute(reply))
     worker.start()
-    assert generation_queue.write(BRIEF).text == "Ann"
+    assert generation_queue.write(REQUEST).text == "Ann"
     worker.join()

@@ -11,7 +11,7 @@ from search.messages import Problem
 T5, SMOL = "google/flan-t5-small", "HuggingFaceTB/SmolLM2-135M-Instruct"
 QUESTION = "How many people work in Oslo?"
 PASSAGES = ("Bergen employs 23 people on a hillside.", "Oslo employs 55 people.")
-BRIEF = GenerationRequest(T5, QUESTION, PASSAGES, (0.0, 1.0))
+REQUEST = GenerationRequest(T5, QUESTION, PASSAGES, (0.0, 1.0))
 
 
 @pytest.fixture(scope="module")
@@ -81,14 +81,14 @@ def test_the_mixtures_choose_as_brute_force_does(torch, engine):
     }
     for prior, expected in ((0.9, "23"), (0.1, "55")):
         shares = [float(weight * chance) for weight, chance in zip((prior, 1 - prior), chances[expected], strict=True)]
-        brief = GenerationRequest(T5, question, PASSAGES, (math.log(prior), math.log(1 - prior)), "rag_sequence")
-        written = engine[1].write(model, brief)
+        request = GenerationRequest(T5, question, PASSAGES, (math.log(prior), math.log(1 - prior)), "rag_sequence")
+        written = engine[1].write(model, request)
         assert (
             written.text == expected == max(chances, key=lambda t: prior * chances[t][0] + (1 - prior) * chances[t][1])
         )
         assert written.weights[0] == pytest.approx(shares[0] / sum(shares), abs=1e-3)
         for reader in ("rag_token", "replug"):
-            assert engine[1].write(model, replace(brief, reader=reader)).text == expected
+            assert engine[1].write(model, replace(request, reader=reader)).text == expected
 
 
 def test_fusion_in_decoder_reads_the_joined_states_in_any_order(torch, engine):
@@ -99,7 +99,7 @@ def test_fusion_in_decoder_reads_the_joined_states_in_any_order(torch, engine):
     for passages in (PASSAGES, PASSAGES[::-1]):
         assert -model.fused(QUESTION, passages).token_log_probs(target).mean() == pytest.approx(loss.item(), abs=1e-4)
     with pytest.raises(Problem, match="needs a model with an encoder"):
-        engine[1].write(engine[0].load(SMOL), replace(BRIEF, reader="fid"))
+        engine[1].write(engine[0].load(SMOL), replace(REQUEST, reader="fid"))
 
 
 def test_tok_rags_rule_by_hand(torch):
@@ -125,11 +125,11 @@ def test_tok_rag_writes_what_the_winning_stream_proposed(engine, name, monkeypat
     from search.inference.local import tokrag
 
     monkeypatch.setattr(engine[0], "ANSWER_TOKENS", 4)
-    model, brief = engine[0].load(name), replace(BRIEF, reader="tok_rag")
+    model, request = engine[0].load(name), replace(REQUEST, reader="tok_rag")
     for benefit, passages, origin in ((1, PASSAGES, "passages"), (-1, (), "model")):
         monkeypatch.setattr(tokrag, "benefit", lambda *_, benefit=benefit: benefit)
-        written = engine[1].write(model, brief)
-        assert written.text == engine[1].write(model, replace(BRIEF, passages=passages)).text
+        written = engine[1].write(model, request)
+        assert written.text == engine[1].write(model, replace(REQUEST, passages=passages)).text
         assert "".join(each.text for each in written.tokens).strip() == written.text
         assert {each.origin for each in written.tokens} - {"both"} == {origin}
 
