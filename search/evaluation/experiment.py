@@ -61,7 +61,9 @@ def evaluate(index: Index, configuration: Configuration, queries: Iterable[Query
     for query in queries:
         cache.forget()
         started = time.perf_counter()
-        pipeline = configuration.methods.pipeline(resources(index), index.collection and generator(index.collection))
+        pipeline = configuration.methods.pipeline(
+            resources(index), generator(index.collection) if index.collection else None
+        )
         *_, record = pipeline.run(Question(query.text, configuration.depth, _PASSAGES))
         outcome.milliseconds.append(1000 * (time.perf_counter() - started))
         sources = dict.fromkeys(item.passage.source for item in record.evidence or ())
