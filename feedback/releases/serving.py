@@ -12,7 +12,6 @@ from search.core.evidence import FeedbackBoosts
 from search.inference import store
 from search.models import Document, Index, Run
 from search.pipeline.experimental.genrt import GenRT
-from search.pipeline.experimental.local_answerer import Generator
 from search.pipeline.resources import Resources
 from search.runs import assembly
 
@@ -70,4 +69,4 @@ def taught(run: Run, index: Index, base: Resources, release: Release | None) -> 
 
     cut_off = GenRT(recipe.list_model, recipe.cut_off) if recipe.list_model else recipe.cut_off
     trained = replace(with_models(base, recipe), recall=boosts, ranker=recipe.ranker(), cut_off=cut_off)
-    return replace(trained, edition=base.edition and (*base.edition, release and release.pk))
+    return replace(trained, cache_key=base.cache_key and (*base.cache_key, release and release.pk))

@@ -4,17 +4,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from search.core.generation import READERS, Reader
 from search.core.protocols import Answerer
 from search.core.query_terms import QueryTerms
 from search.inference.chat.client import Server
+from search.inference.generation import READERS, Reader
 from search.inference.remote_encoder import is_remote
 from search.pipeline.answer.context_compression import ContextCompression
 from search.pipeline.answer.extractive import ExtractiveAnswerer
 from search.pipeline.answer.llm.answerer import ModelAnswerer
 from search.pipeline.evidence import EvidenceStage
 from search.pipeline.experimental.flare import Flare
-from search.pipeline.experimental.local_answerer import LocalAnswerer
+from search.pipeline.experimental.local_answerer import Generator, LocalAnswerer
 from search.pipeline.experimental.rowen import Rowen
 from search.pipeline.multihop.bridging import RuleChain
 from search.pipeline.multihop.corrective import Corrector, tidied
@@ -83,14 +83,13 @@ class Methods:
         plan_expanders = [] if self.chain == "off" else [corrector.grow, chain.grow]
         return EvidenceStage(resources, cached(RETRIEVERS[self.retriever](resources), resources), chain, plan_expanders)
 
-    def pipeline(self, resources: Resources) -> Pipeline:
+    def pipeline(self, resources: Resources, generator: Generator | None = None) -> Pipeline:
+        """Without a server or a generator, the answerer that needs it gives way to the extractive one."""
         rules, extractive, server = RulePlanner(resources), ExtractiveAnswerer(resources), resources.server
         plans, writes = self.planner == "auto", self.answerer == "auto"
-        answerer: Answerer = self._writer(server, resources) if server and writes else extractive
-        if self.answerer == "local" and resources.generator:
-            answerer = LocalAnswerer(
-                resources.generator, self.reader, extractive, partial(QueryTerms, resources.corpus)
-            )
+        answerer: Answerer = self._model_answerer(server, resources) if server and writes else extractive
+        if self.answerer == "local" and generator:
+            answerer = LocalAnswerer(generator, self.reader, extractive, partial(QueryTerms, resources.corpus))
         return Pipeline(
             planner=ModelPlanner(server) if server and plans else rules,
             finder=self.finder(resources),
@@ -98,12 +97,12 @@ class Methods:
             plain_planner=rules,
             plain_answerer=extractive,
             reads=lambda question: resources.encoder().reads(question),
-            trouble=lambda: resources.encoder().trouble,
+            encoder_error=lambda: resources.encoder().trouble,
             model=server.model if server and (plans or writes) else "",
             writer=server.model if server and writes else "",
         )
 
-    def _writer(self, server: Server, resources: Resources) -> Answerer:
+    def _model_answerer(self, server: Server, resources: Resources) -> Answerer:
         def similarity(sentence: str, quotes: Sequence[str]) -> list[float]:
             vectors = resources.encoder().passages([sentence, *quotes])
             return (vectors[1:] @ vectors[0]).tolist()

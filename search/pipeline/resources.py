@@ -10,7 +10,6 @@ from search.inference.chat.client import Server
 from search.inference.embedding_server import Unavailable
 from search.inference.runtime import Encoder
 from search.pipeline.calibration import Calibration
-from search.pipeline.experimental.local_answerer import Generator
 from search.pipeline.rank.cutoff import CutOff, Truncation
 from search.pipeline.rank.linear import LinearRanker
 
@@ -24,12 +23,11 @@ class Resources:
     reranker: Callable[[], cache.Scorer]
     calibration: Calibration = field(default_factory=Calibration)
     server: Server | None = None
-    generator: Generator | None = None
     recall: Callable[[str], FeedbackBoosts] = lambda question: FeedbackBoosts()
     personalization: Callable[[str, Sequence[Passage]], Mapping[int, float]] = lambda query, passages: {}  # boosts
     ranker: LinearRanker = field(default_factory=LinearRanker)
     cut_off: Truncation = field(default_factory=CutOff)
-    edition: tuple[object, ...] = ()  # the content's version, the viewer's rights and the release. Empty caches nothing
+    cache_key: tuple[object, ...] = ()  # the index's version, the viewer's ACL and the release. Empty caches nothing
 
     def vector(self, query: str) -> Floats:
         """Raises Unavailable, if the encoder is on a server that is down."""

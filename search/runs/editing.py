@@ -8,18 +8,16 @@ from collections.abc import Sequence
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from search import access, races
-from search.connectors.web import results as web
+from search import access, races, redaction
 from search.core import edits as v
 from search.core.passage import Passage
 from search.core.record import Record, Unedited
-from search.index.corpus import PostgresCorpus
 from search.messages import Problem
 from search.messages import gettext_noop as _
 from search.models import Run
 from search.pipeline.edits.validation import EditValidator, filters_after, style_after
-from search.runs import redaction
 from search.runs.actions import Asker, count_request
+from search.runs.assembly import run_resources
 
 
 @transaction.atomic
@@ -35,7 +33,7 @@ def edit(asker: Asker, parent: Run, edits: Sequence[v.Edit], actor: str = "perso
     user = asker.user if isinstance(asker.user, User) else None
     is_own = (parent.user_id, parent.visitor) == (user and user.pk, "" if user else asker.visitor)
     child = Run(collection=parent.collection, user=user, visitor="" if user else asker.visitor, parent=parent)
-    given = [actor, *(each.model_dump(mode="json") for each in edits)]
+    given = [actor, *(edit.model_dump(mode="json") for edit in edits)]
     child.submission = hashlib.sha256(json.dumps(given).encode()).hexdigest()
     record, start = parent.record, validate_edits(parent, edits, str(child.pk), actor)
     # Documents are locked before runs, in the order that deleting a document takes them.
@@ -45,7 +43,7 @@ def edit(asker: Asker, parent: Run, edits: Sequence[v.Edit], actor: str = "perso
         raise v.Refused("run", Problem(_("This answer has been deleted.")))
     if repeated := own.filter(parent=parent, submission=child.submission).exclude(status=Run.Status.FAILED).first():
         return access.opened(asker.user, repeated), False
-    if undone := [each.run for each in record.edits if each not in start.edits]:
+    if undone := [applied.run for applied in record.edits if applied not in start.edits]:
         own.filter(pk__in=undone).update(submission="")  # to make those edits again is no repeat
 
     child.session, child.previous_id = (parent.session, parent.previous_id) if is_own else (str(uuid.uuid4()), None)
@@ -69,8 +67,7 @@ def validate_edits(parent: Run, edits: Sequence[v.Edit], version: str, actor: st
 
     def elsewhere(pk: int) -> Passage | None:
         index = parent.collection.live_index()
-        hidden = parent.hidden | web.hidden_in(parent)
-        return next(iter(PostgresCorpus(index, hidden).passages([pk])), None) if index else None
+        return next(iter(run_resources(parent, index).corpus.passages([pk])), None) if index else None
 
     unedited = record.unedited or Unedited(record.plan.bare, parent.filters, parent.style, parent.filters_carry)
     standing = EditValidator(record, unedited, parent.question, elsewhere).admit(edits, version, actor)
@@ -82,7 +79,9 @@ def _inherit(child: Run, parent: Run, start: Record) -> None:
     for name in ("family", "question", "depth", "limit", "learn", "reader", "hidden"):
         setattr(child, name, getattr(parent, name))
     child.filters, child.style = filters_after(start.unedited, start.edits), style_after(start.unedited, start.edits)
-    child.filters_carry = start.unedited.filters_carry or any(isinstance(each.edit, v.Filter) for each in start.edits)
+    child.filters_carry = start.unedited.filters_carry or any(
+        isinstance(applied.edit, v.Filter) for applied in start.edits
+    )
     child.record = start
 
 
@@ -90,4 +89,4 @@ def last_step(run: Run) -> list[v.Edit]:
     """The edits that undo the latest submission that still stands. Raises Refused."""
     if not (edits := run.record.edits):
         raise v.Refused("run", Problem(_("There is nothing to undo.")))
-    return [v.Undo(edit=each.id) for each in reversed(edits) if each.run == edits[-1].run]
+    return [v.Undo(edit=applied.id) for applied in reversed(edits) if applied.run == edits[-1].run]

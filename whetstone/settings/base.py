@@ -54,6 +54,8 @@ WHETSTONE_BROKER_URL = text("WHETSTONE_BROKER_URL")
 WHETSTONE_ENCODER = text("WHETSTONE_ENCODER")
 WHETSTONE_RERANKER = text("WHETSTONE_RERANKER")
 WHETSTONE_GENERATOR = text("WHETSTONE_GENERATOR", "google/flan-t5-small")
+# How long an answer waits for the generator's worker to start. Only under `whetstone up` does one start by itself.
+GENERATOR_START_SECONDS = 30 if text("WHETSTONE_SUPERVISED") else 0
 WHETSTONE_LLM_MODEL = text("WHETSTONE_LLM_MODEL")
 WHETSTONE_LLM_CONTEXT = env.int("WHETSTONE_LLM_CONTEXT") if text("WHETSTONE_LLM_CONTEXT") else 4096
 WHETSTONE_TRAIN_HOUR = whole("WHETSTONE_TRAIN_HOUR", 3, range(24))
@@ -90,6 +92,13 @@ INSTALLED_APPS = [
     "rest_framework",
     "drf_spectacular",
     "drf_spectacular_sidecar",
+]
+
+# In the order in which they extend a pipeline. Feedback replaces the evidence stage, which web search then wraps.
+SEARCH_PLUGINS = [
+    "feedback.plugin.FeedbackPlugin",
+    "agents.plugin.AgentsPlugin",
+    "search.connectors.web.plugin.WebSearchPlugin",
 ]
 
 MIDDLEWARE = [

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cosine_similarity
 
-from search.core.generation import TokenOrigin
+from search.inference.generation import TokenOrigin
 from search.inference.local.contexts import Prompt, Step
 from search.inference.local.model import Model
 
@@ -25,7 +25,7 @@ def choose(model: Model, prompt: Prompt, informed: Step, alone: Step) -> tuple[i
     read = words[[prompt.ids[at] for at in places]]
     suggested = retrieved(attention[layer], read, words[rising])
     best = informed.log_probs[0].topk(_CANDIDATES[0]), alone.log_probs[0].topk(_CANDIDATES[1])
-    with_passages, without = (each.values.exp() @ words[each.indices] for each in best)
+    with_passages, without = (top.values.exp() @ words[top.indices] for top in best)
     return (ours, "passages") if benefit(with_passages, suggested, without) > 0 else (own, "model")
 
 

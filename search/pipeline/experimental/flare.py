@@ -1,22 +1,22 @@
 """FLARE (Jiang et al., 2023): search for a sentence that the model was unsure of, and write again with the finds."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from search.core.answer import LookedUp, Output, Restart, Sentence
+from search.core.answer import Restart, Sentence
 from search.core.evidence import Evidence
 from search.core.plan import Plan
+from search.core.protocols import Output
 from search.core.question import Question
 from search.inference.chat.wire import Token
 from search.messages import Message, Problem
 from search.messages import gettext_noop as _
 from search.pipeline.answer.llm.answerer import ModelAnswerer
+from search.pipeline.experimental.lookup import LookedUp, LookUp
 from search.text.content_words import content_words
 from search.text.language import UNSPACED
 from search.text.sentences import spans
-
-LookUp = Callable[[str, Question, Sequence[Evidence]], LookedUp]  # finds passages beyond those given
 
 MOST_LOOKUPS = 2
 UNSURE = 0.4  # the probability of a token
@@ -39,26 +39,30 @@ class Flare:
             sentences, failure = [], None
             try:
                 for output in self.writer.answer(question, plan, evidence, tokens):
-                    sentences += [output] if isinstance(output, Sentence) else []
+                    if isinstance(output, Sentence):
+                        sentences.append(output)
                     yield output
             except Problem as problem:  # a draft that nothing supports may still show what to look for
                 failure = problem
-            doubts = _doubts(tokens) if tokens else [each.text for each in sentences if each.unsupported]
-            query = next((each for each in doubts if each not in tried and len(content_words(each)) > 1), "")
-            found = self.look_up(query, question, evidence) if query and len(tried) < MOST_LOOKUPS else None
-            if not (found and found.evidence):
+            unsupported = [sentence.text for sentence in sentences if sentence.unsupported]
+            doubts = _masked_queries(tokens) if tokens else unsupported
+            query = next((doubt for doubt in doubts if doubt not in tried and len(content_words(doubt)) > 1), "")
+            if not query or len(tried) >= MOST_LOOKUPS:
+                break
+            lookup = LookedUp(*self.look_up(query, question, evidence))
+            if not lookup.evidence:
                 break
             tried.add(query)
-            evidence = [*evidence, *found.evidence]
+            evidence = [*evidence, *lookup.evidence]
             yield Restart()
-            yield found
+            yield lookup
         if failure:
             raise failure
         if sentences and not tokens:
             yield _NO_ODDS
 
 
-def _doubts(tokens: Sequence[Token]) -> list[str]:
+def _masked_queries(tokens: Sequence[Token]) -> list[str]:
     """Each sentence with an unlikely word, less such words: they may be wrong, and would mislead the search."""
     text, chances = "".join(each.text for each in tokens), [each.chance for each in tokens for _char in each.text]
     text = _CITATION.sub(lambda mark: " " * len(mark[0]), text)

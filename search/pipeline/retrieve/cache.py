@@ -23,7 +23,7 @@ class CachedRetriever:
 
     def retrieve(self, query: str, filters: Filters, count: int, also: Sequence[int] = ()) -> list[Candidate]:
         resources, cache = self.resources, caches["queries"]
-        asked = resources.edition, type(self.retriever), resources.calibration, query, filters, count, also
+        asked = resources.cache_key, type(self.retriever), resources.calibration, query, filters, count, also
         key = hashlib.sha256(ascii(asked).encode()).hexdigest()
         if (known := cache.get(key)) is not None:
             return [Candidate(passage, *known[passage.id]) for passage in resources.corpus.passages(list(known))]
@@ -34,4 +34,4 @@ class CachedRetriever:
 
 
 def cached(retriever: Retriever, resources: Resources) -> Retriever:
-    return CachedRetriever(retriever, resources) if resources.edition else retriever
+    return CachedRetriever(retriever, resources) if resources.cache_key else retriever
