@@ -5,16 +5,16 @@ from django.db import connection, transaction
 from feedback.releases import actions, serving
 from feedback.schemas.release_config import Options
 from feedback.schemas.training_report import Report
-from feedback.training import job
 from feedback.training.budget import Clock
 from feedback.training.offline_eval import Evaluator
 from feedback.training.selection import Outcome, ReleaseSelection
+from search.jobs import Lock
 from search.models import Index
 
 
 def release() -> None:
     with connection.cursor() as cursor:  # as a training does, so that the new model is not pruned
-        cursor.execute("SELECT pg_advisory_lock(%s, 0)", [job.LOCK_SPACE])
+        cursor.execute("SELECT pg_advisory_lock(%s, 0)", [Lock.TRAINING])
     index = Index.objects.get(collection__slug="shop", state=Index.State.LIVE)
     live = serving.live(index)
     assert live

@@ -1,4 +1,4 @@
-"""Say that a collection's memory and insights must catch up with its log. `digest` does it, within seconds."""
+"""Say that a collection's memory and insights must catch up with its log. `refresh` does it, within seconds."""
 
 from django.db.models import F, QuerySet
 
@@ -6,7 +6,7 @@ from feedback.models import Memory
 from search import jobs
 
 TASK = "feedback.tasks.catch_up"
-DELAY = 2  # seconds, so that a burst of edits is digested once
+DELAY = 2  # seconds, so that a burst of edits causes one refresh
 
 
 def mark_stale(collection_id: int, first_feedback: bool = False, votes: bool = True) -> None:

@@ -14,9 +14,9 @@ from search import jobs
 @shared_task
 def catch_up(collection_id: int) -> None:
     started = time.monotonic()
-    if refresh.refresh(collection_id) and memory_queue.due().filter(collection=collection_id).exists():
+    if refresh.refresh(collection_id):
         # A steady stream of feedback should not keep a core busy.
-        jobs.enqueue(memory_queue.TASK, collection_id, max(memory_queue.DELAY, 4 * (time.monotonic() - started)))
+        refresh.refresh.enqueue_if_due(collection_id, max(memory_queue.DELAY, 4 * (time.monotonic() - started)))
 
 
 @shared_task
@@ -27,7 +27,7 @@ def train(collection_id: int) -> None:
 @shared_task
 def nightly() -> None:
     schedule.ask_for_tonights()
-    with jobs.try_advisory_lock(job.LOCK_SPACE, 0) as ours:
+    with jobs.try_advisory_lock(jobs.Lock.TRAINING) as ours:
         if ours:
             pruning.prune()  # a deleted collection's models
 
@@ -40,8 +40,4 @@ def settle() -> None:
 
 @shared_task
 def sweep() -> None:
-    """Pick up whatever a lost message or a killed process left behind, and the job whose turn has come."""
-    for collection_id in memory_queue.due().values_list("collection", flat=True):
-        jobs.enqueue(memory_queue.TASK, collection_id)
-    if waiting := schedule.due().last():
-        jobs.enqueue(schedule.TASK, waiting.collection_id)
+    jobs.sweep(refresh.refresh, job.work)

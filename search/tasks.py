@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from search import jobs, rates
 from search.index import lifecycle
-from search.ingest import actions, queue, worker
+from search.ingest import actions, worker
 from search.models import Invitation, Job, Receipt
 from search.runs import execution, generation_queue
 
@@ -15,15 +15,14 @@ _KEPT_FOR = timedelta(days=1)
 
 @shared_task
 def ingest(collection_id: int) -> None:
-    if worker.drain(collection_id, _TURN_SECONDS) and collection_id in queue.collections_with_work():
-        queue.wake(collection_id)
+    if worker.drain(collection_id, _TURN_SECONDS):
+        worker.drain.enqueue_if_due(collection_id)
 
 
 @shared_task
 def sweep() -> None:
     """Pick up whatever a lost message or a killed process left behind, and clear out what has expired."""
-    for collection_id in queue.collections_with_work():
-        queue.wake(collection_id)
+    jobs.sweep(worker.drain)
     execution.fail_abandoned()
     with jobs.between_backups() as free:  # a backup is reading those tables
         if free:

@@ -1,4 +1,4 @@
-"""Which reviews are due. That is state in PostgreSQL; a Celery message only says "look now"."""
+"""The review job. One worker does all collections' reviews, so that the others stay free; its subject is 0."""
 
 import logging
 import math
@@ -17,11 +17,9 @@ from search.models import Run
 
 log = logging.getLogger(__name__)
 
-TASK = "agents.tasks.review"
 SOON = timedelta(seconds=2)  # so that a burst of clicks or edits is reviewed once
 READING = timedelta(seconds=90)  # in which someone who wants to open a source has done so
 IF_LOST = timedelta(minutes=5)  # by then a run has ended, even if its process was killed
-_LOCK_SPACE = 0x5748_0004
 
 
 def ask_for(reviews: QuerySet[Review]) -> None:
@@ -30,32 +28,30 @@ def ask_for(reviews: QuerySet[Review]) -> None:
 
 
 def wake(delay: float | None = None) -> None:
-    jobs.enqueue(TASK, 0, delay, jobs.LOWEST)
+    work.enqueue(0, delay)
 
 
 def waiting(ahead: timedelta = SOON) -> QuerySet[Review]:
     return Review.objects.filter(due__lte=timezone.now() + ahead)
 
 
-def has_work() -> bool:
+def _due() -> list[int]:
     stale = (model.objects.filter(stale=True) for model in (Agent, Baseline))
-    return any(some.exists() for some in (waiting(timedelta()), *stale))
+    return [0] if any(rows.exists() for rows in (waiting(timedelta()), *stale)) else []
 
 
-def work(seconds: float) -> bool:
-    """False if someone else is at it: one worker does all reviews, so that the others stay free."""
+@jobs.job_kind("agents.tasks.review", jobs.Lock.REVIEWS, due=_due, priority=jobs.LOWEST_PRIORITY)
+def work(_subject: int, seconds: float) -> bool:
     deadline = time.monotonic() + seconds
-    with jobs.try_advisory_lock(_LOCK_SPACE, 0) as ours:
-        if ours:
-            _refresh()
-            _drain(Review.objects.all(), timedelta(), deadline)
-        return ours
+    _refresh()
+    _drain(Review.objects.all(), timedelta(), deadline)
+    return True
 
 
 def hurry(collection_id: int, ahead: timedelta) -> None:
     """Do now all that would be done in this collection within that time."""
     while waiting(ahead).filter(collection=collection_id).exists():
-        with jobs.try_advisory_lock(_LOCK_SPACE, 0) as ours:
+        with jobs.try_advisory_lock(jobs.Lock.REVIEWS) as ours:
             if ours:
                 return _drain(Review.objects.filter(collection=collection_id), ahead, math.inf)
         time.sleep(0.05)

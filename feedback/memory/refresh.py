@@ -1,4 +1,4 @@
-"""Bring a collection's memory and insights up to date with its log. Safe to run twice, at once, or after a kill."""
+"""The refresh job: bring a collection's memory, insights and trial up to date with its log."""
 
 from dataclasses import asdict
 
@@ -10,15 +10,12 @@ from feedback.training.trainers import nudge
 from search import jobs, races
 from search.inference.embedding_server import Unavailable
 
-_LOCK_SPACE = 0x5748_0002
 
-
+@jobs.job_kind(memory_queue.TASK, jobs.Lock.MEMORY, due=lambda: memory_queue.due().values_list("collection", flat=True))
 def refresh(collection_id: int) -> bool:
-    """False if someone else is at it, or if it must wait for the embedding server."""
-    with jobs.try_advisory_lock(_LOCK_SPACE, collection_id) as ours, races.suppressed():
-        if ours and (
-            memory := memory_queue.due().filter(collection=collection_id).select_related("collection").first()
-        ):
+    """False if it must wait for the embedding server."""
+    with races.suppressed():
+        if memory := memory_queue.due().filter(collection=collection_id).select_related("collection").first():
             cases.review(collection_id)
             learned = {}
             interleaving.settle(collection_id)
@@ -32,4 +29,4 @@ def refresh(collection_id: int) -> bool:
                 trusted = trust.earned(box, ceilings)
                 learned = {"trust": trusted, "proof": asdict(validation.fit_and_test(box, trusted))}
             Memory.objects.filter(collection=collection_id).update(digested=memory.changes, **learned)
-    return ours
+    return True

@@ -10,17 +10,17 @@ from django.utils import timezone
 
 from feedback.models import Account, Entry, Transfer
 from feedback.models.ledger import TREASURY
+from search.jobs import Lock
 
 WELCOME = 20
 PAIR_CAP, PAIR_PERIOD = 30, timedelta(days=30)  # of the rewards that one person can bring another
-_LOCK = 0x5748_0007
 
 
 @contextmanager
 def turn() -> Iterator[None]:
     """A transaction in which nobody else writes the ledger, so a balance or a cap that was read still holds."""
     with transaction.atomic(), connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_xact_lock(%s, 0)", [_LOCK])
+        cursor.execute("SELECT pg_advisory_xact_lock(%s, 0)", [Lock.LEDGER])
         yield
 
 

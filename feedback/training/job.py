@@ -1,4 +1,4 @@
-"""Carry out a due job. Safe to run twice, at once, or after a kill: only its last step changes anything."""
+"""The training job. Only its last step changes anything, so a kill at any point does no harm."""
 
 import logging
 import time
@@ -6,8 +6,8 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from django.conf import settings
-from django.db import InterfaceError, OperationalError, transaction
-from django.db.models import F, Max
+from django.db import transaction
+from django.db.models import Max
 
 from feedback.models import Event, Release, Training
 from feedback.releases import actions, pruning, serving
@@ -22,51 +22,43 @@ from feedback.training.warmup import warm_up
 from search import jobs
 from search.index import writing
 from search.inference.remote_encoder import is_remote
-from search.messages import Message, Problem
+from search.messages import Problem
 from search.messages import gettext_noop as _
 from search.models import Index
 from search.pipeline.registry import Methods
 
 log = logging.getLogger(__name__)
 
-LOCK_SPACE = 0x5748_0003
 MOST_ATTEMPTS = 3
 _HISTORY = 20
-_KILLED = Message(_("The worker stopped again and again during this training. It may need more memory."))
+_KILLED = _("The worker stopped again and again during this training. It may need more memory.")
 
 
-class _Stopped(Exception):
-    pass
+def _next_in_line() -> list[int]:
+    return [training.collection_id] if (training := schedule.due().last()) else []
 
 
-def work(collection_id: int, watch: Progress | None = None) -> bool:
-    """False if someone else is training. One job runs at a time in all, so that workers stay free for other work."""
-    with jobs.try_advisory_lock(LOCK_SPACE, 0) as ours:
-        if ours and (training := schedule.due().filter(collection=collection_id).first()):
-            try:
-                _attempt(training, watch)
-            except _Stopped:
-                log.info("The training was stopped, or its collection deleted.")
-            pruning.prune()
-        return ours
-
-
-def _attempt(training: Training, watch: Progress | None) -> None:
-    if training.attempts >= MOST_ATTEMPTS:
-        return _end(training, Training.Status.FAILED, Report("failed", problem=_KILLED))
-    training.upto = Event.objects.filter(collection=training.collection_id).aggregate(last=Max("pk"))["last"] or 0
-    row = schedule.due().filter(pk=training.pk)
-    row.update(status=Training.Status.RUNNING, attempts=F("attempts") + 1)
-    try:
-        _train(training, _reporter(training, watch))
-    except Problem as problem:
+def _give_up(collection_id: int, problem: Problem) -> bool:
+    for training in Training.objects.filter(collection=collection_id, status=Training.Status.RUNNING):
         _end(training, Training.Status.FAILED, Report("failed", problem=problem.message))
-    except (OperationalError, InterfaceError, _Stopped):
-        raise
-    except Exception as error:
-        log.exception("Training failed")
-        why = Message(_("An unexpected error (%(kind)s); the server's log has more."), {"kind": type(error).__name__})
-        _end(training, Training.Status.FAILED, Report("failed", problem=why))
+    return True
+
+
+@jobs.job_kind(schedule.TASK, jobs.Lock.TRAINING, due=_next_in_line, give_up=_give_up, exclusive=True)
+def work(collection_id: int, watch: Progress | None = None) -> bool:
+    if not (training := schedule.due().filter(collection=collection_id).first()):
+        return True
+    training.upto = Event.objects.filter(collection=collection_id).aggregate(last=Max("pk"))["last"] or 0
+    row = schedule.due().filter(pk=training.pk)
+    try:
+        row.update(status=Training.Status.RUNNING)
+        jobs.count_attempt(row, "attempts", MOST_ATTEMPTS, _KILLED)
+        _train(training, _reporter(training, watch))
+    except jobs.Stopped:
+        log.info("The training was stopped, or its collection deleted.")
+    finally:
+        pruning.prune()
+    return True
 
 
 def _train(training: Training, progress: Progress) -> None:
@@ -92,7 +84,7 @@ def _train(training: Training, progress: Progress) -> None:
         raise Problem(trouble.template, **trouble.values)
     with transaction.atomic():
         if not (writing.lock(collection.pk) and schedule.due().filter(pk=training.pk).select_for_update()):
-            raise _Stopped
+            raise jobs.Stopped
         if outcome.recipe and not _is_current(index, live):
             outcome = Outcome(replace(outcome.report, verdict="outdated"))
         if not (options.parts or options.warm_up or outcome.report.verdict == "outdated"):
@@ -116,7 +108,7 @@ def _reporter(training: Training, watch: Progress | None) -> Callable[[str, floa
         if step != last[0] or time.monotonic() > last[1] + 1:
             last = step, time.monotonic()
             if not schedule.due().filter(pk=training.pk).update(step=step, progress=int(100 * share)):
-                raise _Stopped
+                raise jobs.Stopped
             if watch:
                 watch(step, share)
 

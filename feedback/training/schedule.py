@@ -1,4 +1,4 @@
-"""Asking for a job, by hand or at night. What is due is a row in PostgreSQL; a Celery message only says "look now"."""
+"""The training queue: jobs are asked for by hand, or at night."""
 
 import datetime
 from dataclasses import asdict

@@ -45,7 +45,7 @@ def add(collection: Collection, by: User, location: str, **options: Any) -> Sour
         raise _invalid(_("A collection can have at most %(limit)s sources.") % {"limit": MOST_SOURCES})
     fields = {"minutes": _MINUTES[kind], **_checked(options)}
     source = collection.sources.create(kind=kind, location=location, **fields)
-    syncing.wake(source.pk)
+    syncing.take_turn.enqueue(source.pk)
     return source
 
 
@@ -109,7 +109,7 @@ def _hold(source: Source) -> None:
 def _make_due(source: Source, again: bool) -> None:
     """A sync that is under way may have passed the change, so another follows it."""
     source.due, source.again = min(source.due, timezone.now()), source.again or again
-    syncing.wake(source.pk)
+    syncing.take_turn.enqueue(source.pk)
 
 
 def _checked(options: dict[str, Any]) -> dict[str, Any]:

@@ -10,16 +10,12 @@ from django.db import transaction
 from django.db.models import F, Q, QuerySet, Value
 from django.db.models.functions import Concat, Left, Substr
 
-from search import limits
+from search import jobs, limits
 from search.connectors.models import Entry, Source
 from search.index import writing
 from search.ingest import actions as documents
 from search.ingest import withdrawal
 from search.models import Document, Job
-
-
-class Stopped(Exception):
-    """The source has been paused or removed."""
 
 
 @contextmanager
@@ -28,7 +24,7 @@ def changing(source: Source) -> Iterator[QuerySet[Source]]:
     row = Source.objects.filter(pk=source.pk, paused=False)
     with transaction.atomic():
         if not (writing.lock(source.collection_id) and row.exists()):
-            raise Stopped
+            raise jobs.Stopped  # the source has been paused or removed
         yield row
 
 
@@ -45,7 +41,7 @@ def hand_in(source: Source, entry: Entry, job: Job) -> None:
             documents.submit(source.collection, [job])
             entry.save()
             row.update(changed=F("changed") + 1)
-    except Stopped:
+    except jobs.Stopped:
         documents.delete_files([job.file.name])
         raise
 

@@ -1,10 +1,7 @@
-"""Take a turn at a source's sync. Safe to run twice, at once, or after a kill at any point."""
+"""The sync job: turns of a source's connector, until it has seen everything."""
 
-import logging
-from contextlib import suppress
 from datetime import timedelta
 
-from django.db import InterfaceError, OperationalError
 from django.db.models import F
 from django.utils import timezone
 
@@ -14,46 +11,14 @@ from search.connectors.models import Source, due_sources
 from search.messages import Problem
 from search.messages import gettext_noop as _
 
-log = logging.getLogger(__name__)
-
-LOCK_SPACE = 0x5748_0501
 MOST_INTERRUPTIONS = 5
 _RETRY_MINUTES = 60  # at most, after a sync that was broken off
+_KILLED = _("The worker stopped again and again on this source. It may need more memory.")
 
 
-def wake(source_id: int) -> None:
-    jobs.enqueue("search.sources.tasks.sync", source_id)
-
-
-def take_turn(source_id: int, seconds: float) -> float | None:
-    """The seconds until another turn can go on. None if the sync has ended, is not due, or is someone else's."""
-    with jobs.try_advisory_lock(LOCK_SPACE, source_id) as ours, suppress(sync_documents.Stopped):
-        if ours and (source := due_sources().filter(pk=source_id).select_related("collection").first()):
-            return _turn(source, seconds)
-    return None
-
-
-def _turn(source: Source, seconds: float) -> float | None:
-    with sync_documents.changing(source) as row:
-        if source.state is None:
-            row.update(state={}, round=F("round") + 1, changed=0, removed=0, again=False)
-        row.update(interruptions=F("interruptions") + 1)  # until the turn returns
-        source.refresh_from_db()
-    failure = None
-    try:
-        if source.interruptions > MOST_INTERRUPTIONS:
-            raise Problem(_("The worker stopped again and again on this source. It may need more memory."))
-        wait = (folders if source.kind == Source.Kind.FOLDER else crawling).sync(source, seconds)
-        if wait is not None:
-            row.update(interruptions=0)
-            return wait
-    except Problem as problem:
-        failure = problem
-    except (sync_documents.Stopped, OperationalError, InterfaceError):
-        raise
-    except Exception as error:
-        log.exception("Source %s could not be synced", source.pk)
-        failure = Problem(_("An unexpected error (%(kind)s); the server's log has more."), kind=type(error).__name__)
+def _end_sync(source_id: int, failure: Problem | None = None) -> float | None:
+    if not (source := Source.objects.filter(pk=source_id).first()):
+        raise jobs.Stopped
     with sync_documents.changing(source) as row:
         now, (again, minutes) = timezone.now(), row.values_list("again", "minutes").get()
         if failure and not isinstance(failure, crawling.CutShort):
@@ -61,3 +26,25 @@ def _turn(source: Source, seconds: float) -> float | None:
         due = now if again else now + timedelta(minutes=minutes)
         row.update(state=None, interruptions=0, synced=now, due=due, problem=failure and failure.message.to_json())
     return 0 if again else None
+
+
+@jobs.job_kind(
+    "search.sources.tasks.sync",
+    jobs.Lock.SYNC,
+    due=lambda: due_sources().values_list("pk", flat=True),
+    give_up=_end_sync,
+)
+def take_turn(source_id: int, seconds: float) -> float | None:
+    """The seconds until another turn can go on. None if the sync has ended or is not due."""
+    if not (source := due_sources().filter(pk=source_id).select_related("collection").first()):
+        return None
+    with sync_documents.changing(source) as row:
+        if source.state is None:
+            row.update(state={}, round=F("round") + 1, changed=0, removed=0, again=False)
+        jobs.count_attempt(row, "interruptions", MOST_INTERRUPTIONS, _KILLED)
+        source.refresh_from_db()
+    wait = (folders if source.kind == Source.Kind.FOLDER else crawling).sync(source, seconds)
+    if wait is None:
+        return _end_sync(source_id)
+    row.update(interruptions=0)
+    return wait

@@ -1,4 +1,4 @@
-"""The work that is due for a collection. It is state in PostgreSQL; a Celery message only says "look now"."""
+"""The ingestion queue: the work that is due for a collection, and how far it has come."""
 
 from dataclasses import dataclass
 
@@ -10,9 +10,11 @@ from search.index import lifecycle
 from search.inference import store
 from search.models import Collection, Document, Index, Job
 
+TASK = "search.tasks.ingest"
+
 
 def wake(collection_id: int) -> None:
-    jobs.enqueue("search.tasks.ingest", collection_id)
+    jobs.enqueue(TASK, collection_id)
 
 
 def collections_with_work() -> set[int]:

@@ -1,11 +1,10 @@
-"""Work through a collection's due jobs. Safe to run twice, at once, or after a kill at any point."""
+"""The ingestion job: read and index a collection's waiting documents, then build and tune its indexes."""
 
-import logging
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from django.db import InterfaceError, OperationalError, transaction
+from django.db import transaction
 from django.db.models import F, QuerySet
 
 from search import jobs
@@ -17,24 +16,21 @@ from search.messages import Problem
 from search.messages import gettext_noop as _
 from search.models import Document, Index, Job, Restriction
 
-log = logging.getLogger(__name__)
-
 MOST_INTERRUPTIONS = 3
 _READ_AHEAD = 25  # files read before any is indexed, so that the models are chosen on a fair sample
 _SMALL_BYTES, _SMALL_CHARACTERS = 200_000, 20_000  # of a job that does not wait for a large one
 _INTERLUDE_SECONDS = 5
-LOCK_SPACE = 0x5748_0001
+_INDEX_KILLED = _("The worker stopped again and again on this index. It may need more memory.")
 
 
+@jobs.job_kind(queue.TASK, jobs.Lock.INGESTION, due=queue.collections_with_work)
 def drain(collection_id: int, seconds: float) -> bool:
-    """Work for about that long. False if someone else is at it, or if what is left waits for the embedding server."""
-    with jobs.try_advisory_lock(LOCK_SPACE, collection_id) as ours:
-        if ours:
-            deadline = time.monotonic() + seconds
-            _recover(Job.objects.filter(collection=collection_id))
-            while _step(collection_id) and time.monotonic() < deadline:
-                pass
-        return ours and not lifecycle.waiting(collection_id).exists()  # the sweep tries those again
+    """Work for about that long. False if what is left waits for the embedding server, and so for the next sweep."""
+    deadline = time.monotonic() + seconds
+    _recover(Job.objects.filter(collection=collection_id))
+    while _step(collection_id) and time.monotonic() < deadline:
+        pass
+    return not lifecycle.waiting(collection_id).exists()
 
 
 def _recover(jobs: QuerySet[Job]) -> None:
@@ -141,29 +137,25 @@ def _attempt(jobs: Sequence[Job], status: Job.Status, work: Callable[[], None]) 
 
 
 def _tend(index: Index, work: Callable[[Index], None]) -> None:
-    """Each attempt counts as interrupted until it returns, so that one that kills its worker is not tried for ever."""
     row = Index.objects.filter(pk=index.pk)
-    row.update(interruptions=F("interruptions") + 1)
-    problem: Problem | None = Problem(_("The worker stopped again and again on this index. It may need more memory."))
-    if index.interruptions < MOST_INTERRUPTIONS:
-        problem = _problem_in(partial(work, index))
-    if problem:
+
+    def attempt() -> None:
+        jobs.count_attempt(row, "interruptions", MOST_INTERRUPTIONS, _INDEX_KILLED)
+        work(index)
+
+    if problem := _problem_in(attempt):
         lifecycle.give_up(index, problem)
     row.update(interruptions=0)
 
 
 def _problem_in(work: Callable[[], None]) -> Problem | None:
     try:
-        work()
+        with jobs.errors_as_problems("Ingestion"):
+            work()
     except Unavailable:
         raise
     except Problem as problem:
         return problem
-    except (OperationalError, InterfaceError):
-        raise  # the database's trouble, not the document's: it counts as an interruption
-    except Exception as error:
-        log.exception("Ingestion failed")
-        return Problem(_("An unexpected error (%(kind)s); the server's log has more."), kind=type(error).__name__)
     return None
 
 

@@ -16,6 +16,7 @@ from pydantic import TypeAdapter
 from search import workload
 from search.core.generation import GenerationRequest, GenerationResult
 from search.inference import store
+from search.jobs import Lock
 from search.messages import Problem
 from search.messages import gettext_noop as _
 from search.models import GenerationJob
@@ -24,7 +25,6 @@ log = logging.getLogger(__name__)
 
 WAIT = timedelta(seconds=60)
 MOST_WAITING = 8  # for each worker
-_AT_WORK = 0x5748_0020  # each worker holds this advisory lock, shared
 _WORKERS = """
 SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND classid = %s AND granted
 AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
@@ -43,14 +43,14 @@ def write(brief: GenerationRequest) -> GenerationResult:
 
 def workers() -> int:
     with connection.cursor() as cursor:
-        cursor.execute(_WORKERS, [_AT_WORK])
+        cursor.execute(_WORKERS, [Lock.GENERATOR])
         return int(cursor.fetchone()[0])
 
 
 def serve(ready: Callable[[], None]) -> None:
     """The worker's whole life. It ends when it loses the database, and with it the lock."""
     with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_lock_shared(%s, 0)", [_AT_WORK])
+        cursor.execute("SELECT pg_advisory_lock_shared(%s, 0)", [Lock.GENERATOR])
         cursor.execute("LISTEN errands")
     ready()
     while True:

@@ -65,7 +65,7 @@ def work(collection):
     worker.drain(collection.pk, 600)
     refresh.refresh(collection.pk)
     reviews.hurry(collection.pk, timedelta(seconds=10))
-    reviews.work(1)
+    reviews.work(0, 1)
 
 
 def race(activities, delete, rng):

@@ -22,7 +22,6 @@ from search.models import Run
 
 log = logging.getLogger("operations.retention")
 
-_LOCK_SPACE = 0x5748_0011
 _BATCH = 200
 
 
@@ -33,7 +32,7 @@ def enforce(seconds: float) -> bool:
         (settings.WHETSTONE_KEEP_FEEDBACK_DAYS, _erase_feedback),
         (settings.WHETSTONE_KEEP_RUNS_DAYS, _delete_runs),
     )
-    with jobs.try_advisory_lock(_LOCK_SPACE, 0) as ours:
+    with jobs.try_advisory_lock(jobs.Lock.RETENTION) as ours:
         for days, step in rules if ours else ():
             while days and step(now - timedelta(days=days)):
                 if time.monotonic() > deadline:

@@ -10,11 +10,12 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 
+from search.jobs import Lock
 from search.messages import Problem
 from whetstone.runtime.console import first_line, say
 
 # The two-key form of an advisory lock cannot collide with the one-key form.
-MIGRATION_LOCK = (0x57484554, 0x4D494752)
+MIGRATION_LOCK = (Lock.MIGRATION, 0x4D494752)
 OLDEST_PGVECTOR = (0, 8)
 _PGVECTOR_VERSIONS = """
 SELECT extversion, default_version, pg_has_role(extowner, 'USAGE')

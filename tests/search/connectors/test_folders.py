@@ -142,7 +142,7 @@ def test_two_workers_never_share_a_source(source, sync):
     held, done = threading.Event(), threading.Event()
 
     def other():
-        with jobs.try_advisory_lock(syncing.LOCK_SPACE, source.pk):
+        with jobs.try_advisory_lock(jobs.Lock.SYNC, source.pk):
             held.set()
             done.wait()
         connection.close()

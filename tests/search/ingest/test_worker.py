@@ -11,6 +11,7 @@ from search import parsers, tasks
 from search.index import writing
 from search.ingest import actions, intake, queue
 from search.ingest import worker as ingestion
+from search.jobs import Lock
 from search.models import Job
 from tests.search.samples import OFFICES, report, sources
 
@@ -148,8 +149,8 @@ def test_a_document_deleted_while_its_new_version_is_embedded_stays_deleted(make
 def test_one_worker_at_a_time_has_a_collection(make_collection):
     collection, other = make_collection(), connections.create_connection("default")
     actions.submit(collection, [intake.from_record(OFFICES[0], "")])
-    other.cursor().execute("SELECT pg_advisory_lock(%s, %s)", [ingestion.LOCK_SPACE, collection.pk])
-    assert ingestion.drain(collection.pk, 60) is False
+    other.cursor().execute("SELECT pg_advisory_lock(%s, %s)", [Lock.INGESTION, collection.pk])
+    assert ingestion.drain(collection.pk, 60) is None
     assert states(collection) == {"oslo": "read"}
     other.cursor().execute("SELECT pg_advisory_unlock_all()")
     other.close()

@@ -11,7 +11,7 @@ from django.conf import settings
 from django.db import connection, transaction
 from django.utils import timezone
 
-from search.jobs import BACKUP_LOCK
+from search.jobs import Lock
 from search.messages import Problem
 from whetstone.operations.backups import history, postgres, replaced
 from whetstone.operations.backups.archive import DUMP, FILES, FORMAT, MANIFEST, Manifest, verified
@@ -55,7 +55,7 @@ def back_up(target: Path) -> tuple[Manifest, int]:
 @contextmanager
 def _nothing_deleted() -> Iterator[None]:
     """Meanwhile the site leaves deleted files and retired indexes in place, and waits for nothing."""
-    postgres.column("SELECT pg_advisory_lock(%s, %s)", *BACKUP_LOCK)
+    postgres.column("SELECT pg_advisory_lock(%s, 0)", Lock.BACKUP)
     try:
         yield
     finally:

@@ -8,6 +8,7 @@ import pytest
 from django.utils import timezone
 
 from search.core.generation import GenerationRequest
+from search.jobs import Lock
 from search.messages import Problem
 from search.models import GenerationJob
 from search.runs import generation_queue
@@ -18,7 +19,7 @@ BRIEF = GenerationRequest("model", "Who?", ("A private passage.",), (0.0,))
 @pytest.fixture
 def other(service_env):
     with psycopg.connect(service_env["WHETSTONE_DATABASE_URL"], autocommit=True) as connection:
-        connection.execute("SELECT pg_advisory_lock_shared(%s, 0)", [generation_queue._AT_WORK])
+        connection.execute("SELECT pg_advisory_lock_shared(%s, 0)", [Lock.GENERATOR])
         connection.execute("LISTEN errands")
         yield connection
 
