@@ -15,9 +15,10 @@ from feedback.memory.validation import MemoryWeights
 from feedback.models import Correction, Event, LoggedQuery, Memory, Vote
 from search.core.layout import Part, statements
 from search.core.vectors import Floats
-from search.index import dense, lifecycle, tables, writing
+from search.index import dense, lifecycle, writing
 from search.index.chunking import Chunk
 from search.index.corpus import PostgresCorpus
+from search.index.parts import PARTS
 from search.models import Collection, Document, Index, Membership, Run
 
 FIRST_DAY, DAYS = datetime.date(2020, 1, 1), 100  # documents are spread evenly over so many dates
@@ -57,7 +58,8 @@ def fill(collection: Collection, like: Index, material: Material, passages: int)
     collection.indexes.all().delete()
     shared = {name: getattr(like, name) for name in ("encoder", "reranker", "format", "dimensions")}
     index = Index.objects.create(collection=collection, state=Index.State.LIVE, **shared)
-    tables.create(index)
+    for part in PARTS:
+        part.create(index)
     supply = material.endless()
     for start in range(0, passages // _PASSAGES_EACH, 400):
         numbers = range(start, min(start + 400, passages // _PASSAGES_EACH))

@@ -2,18 +2,31 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from django.db import connection
+from django.db.models import F
 
+from search.core.layout import with_context
 from search.core.question import Filters
+from search.core.vectors import Floats
 from search.index import tables
 from search.models import Index, Passage
+from search.text.terms import terms as tokenize
 
 K1, B = 1.2, 0.6
 POSTINGS_READ = 5_000  # for each term, best first: a word in more passages than this says little
 _TYPICAL_LENGTH = 120  # only orders a term's postings; scores use the true average
 
+_CREATE = """
+CREATE TABLE {postings} (
+    passage bigint NOT NULL, document bigint NOT NULL,
+    frequency smallint NOT NULL, length smallint NOT NULL, impact smallint NOT NULL, term text COLLATE "C" NOT NULL
+);
+CREATE INDEX ON {postings} (term, impact DESC) INCLUDE (passage, document, frequency, length);
+CREATE INDEX ON {postings} (passage);
+CREATE TABLE {terms} (term text COLLATE "C" PRIMARY KEY, passages integer NOT NULL) WITH (fillfactor = 70)
+"""
 _SEARCH = """
 WITH scored AS MATERIALIZED (
     SELECT passage, sum(weight * frequency / (frequency + %(flat)s + %(slope)s * length)) AS score
@@ -65,13 +78,17 @@ def search(
     return dict(tables.execute(index, _SEARCH, values, allowed=allowed))
 
 
-def add(index: Index, passages: Iterable[tuple[Passage, Counter[str]]]) -> int:
-    """Returns how many terms they hold together."""
+def create(index: Index) -> None:
+    tables.execute(index, _CREATE)
+
+
+def add(index: Index, passages: Sequence[Passage], embeddings: Sequence[Floats]) -> None:
     holding: Counter[str] = Counter()
     total = 0
     statement = tables.sql(index, "COPY {postings} (passage, document, frequency, length, impact, term) FROM STDIN")
     with connection.cursor() as cursor, cursor.copy(statement) as copy:
-        for passage, counts in passages:
+        for passage in passages:
+            counts = Counter(tokenize(with_context(passage.context, passage.text)))
             length = counts.total()
             damping = K1 * (1 - B + B * length / _TYPICAL_LENGTH)
             for term, count in counts.items():
@@ -80,13 +97,22 @@ def add(index: Index, passages: Iterable[tuple[Passage, Counter[str]]]) -> int:
             holding.update(counts.keys())
             total += length
     tables.execute(index, _COUNT_IN, {"terms": list(holding), "counts": list(holding.values())})
-    return total
+    Index.objects.filter(pk=index.pk).update(term_count=F("term_count") + total)
 
 
-def remove(index: Index, passages: list[int]) -> int:
-    """Returns how many terms they held together."""
+def remove(index: Index, passages: list[int]) -> None:
     lost = tables.execute(index, _REMOVE, {"passages": passages})
     terms = [term for term, _, _ in lost]
     tables.execute(index, _COUNT_IN, {"terms": terms, "counts": [-holding for _, holding, _ in lost]})
     tables.execute(index, "DELETE FROM {terms} WHERE term = ANY(%(terms)s) AND passages <= 0", {"terms": terms})
-    return sum(occurrences for _, _, occurrences in lost)
+    total = sum(occurrences for _, _, occurrences in lost)
+    Index.objects.filter(pk=index.pk).update(term_count=F("term_count") - total)
+
+
+def drop(index: Index) -> None:
+    tables.execute(index, "DROP TABLE IF EXISTS {postings}, {terms}")
+
+
+def tune(index: Index) -> None:
+    """Fresh statistics, deleted rows' space back, and a visibility map that lets a search read the B-tree alone."""
+    tables.execute(index, "VACUUM (ANALYZE) {postings}, {terms}")

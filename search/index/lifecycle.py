@@ -8,9 +8,10 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from search import signals
-from search.index import choice, dense, tables, writing
+from search.index import choice, writing
 from search.index.batching import next_batch
 from search.index.corpus import PostgresCorpus
+from search.index.parts import PARTS
 from search.inference import remote_encoder, store
 from search.messages import Problem
 from search.models import Collection, Document, Index, Passage
@@ -76,10 +77,10 @@ def build_some(index: Index) -> None:
             return
         with transaction.atomic():
             building = Index.objects.filter(pk=index.pk, state=Index.State.BUILDING)
-            if building.update(dimensions=index.dimensions, encoder=index.encoder):
-                tables.create(index)
-            else:
+            if not building.update(dimensions=index.dimensions, encoder=index.encoder):
                 return
+            for part in PARTS:
+                part.create(index)
     documents = next_batch(missing(index))
     plans = writing.prepare(index, documents)
     if not documents:
@@ -121,8 +122,8 @@ def tune(index: Index) -> None:
     index.refresh_from_db()
     measured = calibration.Calibration()
     if index.passage_count:
-        dense.ensure_graph(index)
-        tables.vacuum(index)
+        for part in PARTS:
+            part.tune(index)
         measured = calibration.measure(PostgresCorpus(index), store.encoder(index.encoder))
     Index.objects.filter(pk=index.pk).update(calibration=asdict(measured), changes=F("changes") - index.changes)
 
@@ -135,6 +136,7 @@ def drop_retired() -> None:
     with transaction.atomic():
         due = Index.objects.filter(state=Index.State.RETIRED, retired__lt=timezone.now() - _GRACE)
         for index in due.select_for_update(skip_locked=True)[:50]:
-            tables.drop(index)
+            for part in PARTS:
+                part.drop(index)
             index.passages.all().delete()
             index.delete()

@@ -1,18 +1,17 @@
 """Put documents into an index and take them out. Slow work (`prepare`) happens before the transaction (`write`)."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from django.db.models import F
 
 from search.core.vectors import Floats
-from search.index import dense, keyword
 from search.index.chunking import Chunk, chunks
+from search.index.parts import PARTS
 from search.inference import store
 from search.models import Collection, Document, Index, Passage
 from search.models.documents import Content
-from search.text.terms import terms
 
 _BATCH = 128  # passages between reports of progress
 
@@ -72,11 +71,12 @@ def write(index: Index, plans: Sequence[tuple[Document, Prepared]]) -> None:
     moved = [row(document, chunk, pk) for document, plan in plans for pk, chunk in plan.kept]
     Passage.objects.bulk_update(moved, ["start", "heading", "parts"], batch_size=200)
 
-    fresh = [(row(document, chunk), chunk) for document, plan in plans for chunk in plan.fresh]
-    rows = Passage.objects.bulk_create([passage for passage, _ in fresh], batch_size=500)
-    dense.add(index, rows, [vector for _, plan in plans for vector in plan.vectors])
-    length = keyword.add(index, ((passage, Counter(terms(chunk.indexed))) for passage, chunk in fresh))
-    _count(index, len(rows), length)
+    fresh = [row(document, chunk) for document, plan in plans for chunk in plan.fresh]
+    Passage.objects.bulk_create(fresh, batch_size=500)
+    embeddings = [vector for _, plan in plans for vector in plan.vectors]
+    for part in PARTS:
+        part.add(index, fresh, embeddings)
+    _count(index, len(fresh))
 
 
 def remove_documents(index: Index, documents: Sequence[int]) -> None:
@@ -86,15 +86,15 @@ def remove_documents(index: Index, documents: Sequence[int]) -> None:
 
 def _remove(index: Index, passages: list[int]) -> None:
     if passages:
-        dense.remove(index, passages)
-        _count(index, -len(passages), -keyword.remove(index, passages))
+        for part in PARTS:
+            part.remove(index, passages)
+        _count(index, -len(passages))
         Passage.objects.filter(pk__in=passages).delete()
 
 
-def _count(index: Index, passages: int, length: int) -> None:
+def _count(index: Index, passages: int) -> None:
     Index.objects.filter(pk=index.pk).update(
         passage_count=F("passage_count") + passages,
-        term_count=F("term_count") + length,
         changes=F("changes") + abs(passages),
         version=F("version") + 1,
     )

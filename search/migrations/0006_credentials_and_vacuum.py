@@ -7,7 +7,7 @@ from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 from search import encryption
 
-# See `search.index.tables.vacuum`.
+# See `search.index.dense.tune`.
 ALTER_VECTOR_TABLES = """
 DO $$ DECLARE name text; BEGIN
     FOR name IN

@@ -19,10 +19,9 @@ def filled(make_collection, monkeypatch):
     rare, common = (Document.objects.create(collection=collection, source=name) for name in ("rare", "common"))
     matrix = np.random.default_rng(0).normal(size=(COUNT, 12)).astype(np.float32)
     matrix /= np.linalg.norm(matrix, axis=1, keepdims=True)
-    tables.create(index)
+    dense.create(index)
     dense.add(index, [Passage(pk=at, document=common if at % 10 else rare) for at in range(COUNT)], list(matrix))
-    dense.ensure_graph(index)
-    tables.vacuum(index)
+    dense.tune(index)
     return index, matrix
 
 
@@ -74,6 +73,6 @@ def test_deleted_vectors_leave_the_graph_while_no_insert_can_run(filled, monkeyp
         return execute(index, statement, *values, **fragments)
 
     monkeypatch.setattr(tables, "execute", watched)
-    tables.vacuum(index)
+    dense.tune(index)
     assert held_off and tables.execute(index, size)[0][0] < 0.6 * before
     assert dense.search(index, matrix[-1], Filters(), 10)[COUNT - 1] == pytest.approx(1, abs=0.002)

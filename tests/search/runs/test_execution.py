@@ -7,7 +7,7 @@ from search.core.evidence import Citation, Evidence
 from search.core.passage import Passage
 from search.core.question import Filters
 from search.core.record import Record
-from search.index import tables
+from search.index import keyword
 from search.ingest import actions as documents
 from search.ingest import intake
 from search.models import Collection, Run
@@ -18,7 +18,7 @@ from tests.search.samples import OFFICES
 
 
 def test_a_fault_ends_the_run_as_failed_with_a_notice(make_collection, api):
-    tables.drop(make_collection(OFFICES).live_index())
+    keyword.drop(make_collection(OFFICES).live_index())
     reply = api.post("/api/v1/runs/", {"collection": "notes", "question": "canteen"})
     assert reply.status_code == 503 and "Ask again" in reply.json()["detail"]
     assert Run.objects.get().status == "failed"
