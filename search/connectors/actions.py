@@ -1,8 +1,6 @@
 """Every change to a collection's sources that a person can ask for."""
 
-import os
 from datetime import timedelta
-from pathlib import Path
 from typing import Any
 
 from django.conf import settings
@@ -13,16 +11,16 @@ from django.http import Http404
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from search import access, limits
-from search.connectors import links, sync_documents, syncing
+from search import access
+from search.connectors import registry, reports, sync_documents, syncing
 from search.connectors.models import Source, WebSearch
 from search.index import lifecycle, writing
-from search.ingest import paths, queue
+from search.ingest import actions, queue
+from search.messages import Problem
 from search.models import Collection, Job, Role
 
 MOST_SOURCES = 50
 RANGES = {"minutes": (1, 43_200), "depth": (0, 20), "pages": (1, 50_000), "rate": (1, 6_000)}
-_MINUTES = {Source.Kind.FOLDER: 1, Source.Kind.SITE: 24 * 60}
 
 
 def find(user: access.Viewer, slug: str, source_id: int) -> Source:
@@ -33,18 +31,22 @@ def find(user: access.Viewer, slug: str, source_id: int) -> Source:
 
 @transaction.atomic
 def add(collection: Collection, by: User, location: str, **options: Any) -> Source:
-    """A web address is crawled, and a path is watched. Raises ValidationError, by field."""
+    """The location's form decides its connector. Raises ValidationError, by field."""
     if not writing.lock(collection.pk):
         raise Http404
-    is_site = paths.is_url(location := location.strip())
-    kind = Source.Kind.SITE if is_site else Source.Kind.FOLDER
-    location = _site(location) if is_site else _folder(collection, by, location)
+    if not (connector := registry.for_location(location := location.strip())):
+        raise _invalid(_("Give a web address that starts with http:// or https://, or a folder's full path."))
+    try:
+        connector.validate(collection, by, location)
+    except Problem as problem:
+        raise _invalid(problem.message.translated()) from None
+    location = connector.normalize(location)
     if collection.sources.filter(location=location).exists():
         raise _invalid(_("This collection already has that source."))
     if collection.sources.count() >= MOST_SOURCES:
         raise _invalid(_("A collection can have at most %(limit)s sources.") % {"limit": MOST_SOURCES})
-    fields = {"minutes": _MINUTES[kind], **_checked(options)}
-    source = collection.sources.create(kind=kind, location=location, **fields)
+    fields = {"minutes": connector.DEFAULT_MINUTES, **_checked(options)}
+    source = collection.sources.create(kind=connector.KIND, location=location, **fields)
     syncing.take_turn.enqueue(source.pk)
     return source
 
@@ -82,6 +84,8 @@ def sync_now(source: Source) -> None:
 def remove(source: Source, keep_documents: bool) -> None:
     _hold(source)
     if not keep_documents:
+        vanished = reports.vanished_documents(source).values_list("pk", flat=True)
+        actions.delete_documents(source.collection_id, list(vanished))
         sync_documents.delete_documents(source)
     source.delete()
 
@@ -117,24 +121,6 @@ def _checked(options: dict[str, Any]) -> dict[str, Any]:
         if not low <= options.get(name, low) <= high:
             raise ValidationError({name: _("Give a number from %(low)s to %(high)s.") % {"low": low, "high": high}})
     return options
-
-
-def _site(location: str) -> str:
-    if address := links.normal(location):
-        return address
-    raise _invalid(_("That is not a web address that can be crawled. It may not hold a password."))
-
-
-def _folder(collection: Collection, by: User, location: str) -> str:
-    if not location.startswith("/"):
-        raise _invalid(_("Give a web address that starts with http:// or https://, or a folder's full path."))
-    access.require_operator(by)  # before anything tells whether the path exists
-    path = Path(os.path.normpath(location))
-    if not (len(location) <= limits.SOURCE_CHARS and path.name and os.path.isdir(path)):  # noqa: PTH112 (never raises)
-        raise _invalid(_("There is no such folder on the server."))
-    if any(Path(each.location).name == path.name for each in collection.sources.filter(kind=Source.Kind.FOLDER)):
-        raise _invalid(_("This collection already watches a folder of that name. Their files' names would clash."))
-    return str(path)
 
 
 def _invalid(message: str) -> ValidationError:

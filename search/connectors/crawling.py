@@ -1,32 +1,34 @@
-"""Sync a site, breadth first. Nothing is deleted before the end, and then only on the site's own word."""
+"""The site connector: a breadth-first crawl. Nothing is deleted before the end, and then only on the site's own word."""
 
 import time
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import PurePosixPath
+from urllib.parse import urljoin
+
+from django.contrib.auth.models import User
 
 from search import parsers
 from search.connectors import links, robots_tags, sync_documents
 from search.connectors.models import Entry, Source
+from search.connectors.protocol import CutShort
 from search.connectors.robots import MOST_BYTES, Later, PoliteClient, retry_after
 from search.http import fetching
-from search.ingest import intake
+from search.ingest import intake, paths
 from search.messages import Message, Problem
 from search.messages import gettext_noop as _
-from search.models import Job
+from search.models import Collection, Job
 from search.text.strings import decode
 
 Step = Entry.Step
 
+KIND = "site"
+DEFAULT_MINUTES = 24 * 60
 MOST_FAILURES = 10  # in a row; then the site may be down
 MOST_ATTEMPTS = 3  # at an address that asks to be tried again
 MOST_SITEMAPS = 50
 _VALIDATORS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 _FORBIDDEN = Message(_("The site's robots.txt does not allow this address."))
-
-
-class CutShort(Problem):
-    """The site has more pages than the source may take. To try again soon would not help."""
 
 
 @dataclass
@@ -43,8 +45,24 @@ class Tally:
     probing: bool = False
 
 
+def accepts(location: str) -> bool:
+    return paths.is_url(location)
+
+
+def validate(collection: Collection, by: User, location: str) -> None:
+    if not links.normal(location):
+        raise Problem(_("That is not a web address that can be crawled. It may not hold a password."))
+
+
+def normalize(location: str) -> str:
+    return links.normal(location) or location
+
+
+def name_prefix(location: str) -> str:
+    return urljoin(location, ".")
+
+
 def sync(source: Source, seconds: float) -> float | None:
-    """The seconds until it can go on, or None when it is done. Raises `Problem`."""
     crawl, until = Crawl(source), time.time() + seconds
     try:
         while crawl.step():

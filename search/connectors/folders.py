@@ -1,4 +1,4 @@
-"""Sync a watched folder. Every turn compares the whole folder with its entries, so any turn can be the first."""
+"""The folder connector. Every turn compares the whole folder with its entries, so any turn can be the first."""
 
 import os
 import time
@@ -8,16 +8,20 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO
 
+from django.contrib.auth.models import User
 from django.core.files import File
 
-from search import limits, parsers
+from search import access, limits, parsers
 from search.connectors import moves, sync_documents
 from search.connectors.models import Entry, Source
 from search.ingest import intake, paths
 from search.messages import Problem
 from search.messages import gettext_noop as _
+from search.models import Collection
 from search.models.restrictions import Cover
 
+KIND = "folder"
+DEFAULT_MINUTES = 1
 MOST_FILES = 200_000
 
 
@@ -31,8 +35,28 @@ class Listing:
     empty: dict[str, int] = field(default_factory=dict)  # folders, with their devices
 
 
+def accepts(location: str) -> bool:
+    return location.startswith("/")
+
+
+def validate(collection: Collection, by: User, location: str) -> None:
+    access.require_operator(by)  # before anything tells whether the path exists
+    path = Path(normalize(location))
+    if not (len(location) <= limits.SOURCE_CHARS and path.name and os.path.isdir(path)):  # noqa: PTH112 (never raises)
+        raise Problem(_("There is no such folder on the server."))
+    if any(Path(other.location).name == path.name for other in collection.sources.filter(kind=KIND)):
+        raise Problem(_("This collection already watches a folder of that name. Their files' names would clash."))
+
+
+def normalize(location: str) -> str:
+    return os.path.normpath(location)
+
+
+def name_prefix(location: str) -> str:
+    return f"{Path(location).name}/"
+
+
 def sync(source: Source, seconds: float) -> float | None:
-    """The seconds until it can go on, or None when it is done. Raises `Problem`."""
     root = Path(os.path.realpath(source.location))
     suffixes = parsers.SUFFIXES if source.images else parsers.SUFFIXES - parsers.IMAGE_SUFFIXES
     listing = _list(root, Path(source.location).name, suffixes)

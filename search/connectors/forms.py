@@ -24,7 +24,7 @@ class Options(EditForm):
     def __init__(self, data: Any = None, source: Source | None = None, name: str = "") -> None:
         super().__init__(data, auto_id=f"{name or 'source'}-%s")
         if source:
-            del self.fields["location"]
+            self.fields.pop("location", None)
             self.initial = {field: getattr(source, field) for field in self.fields}
             if source.minutes not in dict(_INTERVALS):
                 own = (source.minutes, _("Every %(n)s minutes") % {"n": source.minutes})
@@ -61,4 +61,4 @@ class FolderForm(Options):
     field_order = ["location"]
 
 
-FORMS: dict[str, type[Options]] = {Source.Kind.SITE: SiteForm, Source.Kind.FOLDER: FolderForm}
+FORMS: dict[str, type[Options]] = {"site": SiteForm, "folder": FolderForm}

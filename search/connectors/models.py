@@ -1,6 +1,4 @@
 from datetime import timedelta
-from pathlib import PurePosixPath
-from urllib.parse import urljoin
 
 from django.db import models
 from django.utils import timezone
@@ -27,10 +25,6 @@ class Troubled(models.Model):
 class Source(Troubled):
     """A folder or a site that a collection follows. It stays due until its sync has ended."""
 
-    class Kind(models.TextChoices):
-        FOLDER = "folder"
-        SITE = "site"
-
     class Status(models.TextChoices):
         WAITING = "waiting", _("Waiting")
         SYNCING = "syncing", _("Syncing")
@@ -39,7 +33,7 @@ class Source(Troubled):
         PAUSED = "paused", _("Paused")
 
     collection = models.ForeignKey(Collection, models.CASCADE, related_name="sources")
-    kind = models.CharField(max_length=10, choices=Kind)
+    kind = models.CharField(max_length=10)  # names its connector
     location = models.CharField(max_length=limits.SOURCE_CHARS)
     minutes = models.PositiveIntegerField()  # from the end of one sync to the start of the next
     depth = models.PositiveSmallIntegerField(default=3)
@@ -63,13 +57,6 @@ class Source(Troubled):
 
     def __str__(self) -> str:
         return self.location
-
-    @property
-    def root(self) -> str:
-        """How the names of its documents begin."""
-        if self.kind == self.Kind.FOLDER:
-            return f"{PurePosixPath(self.location).name}/"
-        return urljoin(self.location, ".")
 
     @property
     def is_due(self) -> bool:

@@ -76,7 +76,7 @@ def _formers(source: Source, changes: Changes, cover: Cover) -> list[_Former]:
         for entry in changes.gone
     }
     if cover:
-        entries = Entry.objects.filter(source__collection=source.collection_id, source__kind=Source.Kind.FOLDER)
+        entries = Entry.objects.filter(source__collection=source.collection_id, source__kind=source.kind)
         for name, digest, version in entries.values_list("name", "digest", "version"):
             if name in cover:
                 formers.setdefault((name, digest), _Former(name, digest, version.get("size", 0), "present"))

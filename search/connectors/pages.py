@@ -9,9 +9,9 @@ from django.utils.translation import gettext as _
 
 from search import access
 from search.connectors import actions, sync_documents
-from search.connectors.forms import FORMS
+from search.connectors.forms import FORMS, Options
 from search.connectors.models import Source, WebSearch
-from search.connectors.reports import report
+from search.connectors.reports import report, vanished_documents
 from search.models import Role
 from search.pages.confirmations import count_documents, is_confirmed
 from search.pages.forms.collections import show_errors
@@ -48,7 +48,7 @@ def sources(request: HttpRequest, slug: str) -> HttpResponse:
 @page("GET", "POST")
 def source(request: HttpRequest, slug: str, source_id: int) -> HttpResponse:
     found = actions.find(request.user, slug, source_id)
-    form = FORMS[found.kind](request.POST if request.method == "POST" else None, found)
+    form = FORMS.get(found.kind, Options)(request.POST if request.method == "POST" else None, found)
     if form.is_valid():
         actions.update(found, **form.changes())
         messages.success(request, _("The source is saved."))
@@ -88,4 +88,5 @@ def web(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def _count(source: Source) -> int:
-    return count_documents(sync_documents.all_documents_of(source), sync_documents.jobs_of(source))
+    documents = sync_documents.documents_of(source) | vanished_documents(source)
+    return count_documents(documents, sync_documents.jobs_of(source))

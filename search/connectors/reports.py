@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 
-from search.connectors import sync_documents
+from django.db.models import Q, QuerySet
+
+from search.connectors import registry, sync_documents
 from search.connectors.models import Source
-from search.models import Job
+from search.models import Document, Job
 
 FAULTS_LISTED = 20
 
@@ -34,6 +36,12 @@ def report(source: Source) -> Report:
     faults = [Fault(entry.name, entry.error) for entry in entries[:FAULTS_LISTED]]
     faults += [Fault(job.source, job.error) for job in failed[: FAULTS_LISTED - len(faults)]]
     waiting = jobs.filter(status__in=Job.PENDING).count()
-    return Report(
-        source, sync_documents.documents_of(source).count(), waiting, entries.count() + failed.count(), faults
-    )
+    documents = sync_documents.documents_of(source).filter(withdrawn=None).count()
+    return Report(source, documents, waiting, entries.count() + failed.count(), faults)
+
+
+def vanished_documents(source: Source) -> QuerySet[Document]:
+    """Their entries are gone, so they are known by their names."""
+    prefix = registry.by_kind(source.kind).name_prefix(source.location)
+    named = Q(source__startswith=prefix) | Q(origin__startswith=prefix)
+    return source.collection.documents.filter(named, withdrawal=Document.Withdrawal.VANISHED)

@@ -83,9 +83,8 @@ def remove(source: Source, entries: QuerySet[Entry]) -> None:
 
 
 def delete_documents(source: Source) -> None:
-    """For good, with those that have vanished from it. Call it with the lock held."""
+    """For good. Call it with the lock held."""
     collection = source.collection
-    documents.delete_documents(collection.pk, list(_vanished_from(source).values_list("pk", flat=True)))
     for names in _sole_names(source, source.entries.all()):
         documents.discard(collection.jobs.filter(Q(source__in=names) | Q(origin__in=names)))
         ids = withdrawal.from_files(collection.pk, names).values_list("pk", flat=True)
@@ -101,18 +100,8 @@ def _sole_names(source: Source, entries: QuerySet[Entry]) -> Iterator[set[str]]:
 
 
 def documents_of(source: Source) -> QuerySet[Document]:
-    return all_documents_of(source).filter(withdrawn=None)
-
-
-def all_documents_of(source: Source) -> QuerySet[Document]:
-    """With those that are withdrawn."""
     names = source.entries.exclude(digest="").values("name")
-    return source.collection.documents.filter(Q(source__in=names) | Q(origin__in=names)) | _vanished_from(source)
-
-
-def _vanished_from(source: Source) -> QuerySet[Document]:
-    under_root = Q(source__startswith=source.root) | Q(origin__startswith=source.root)
-    return source.collection.documents.filter(under_root, withdrawal=Document.Withdrawal.VANISHED)
+    return source.collection.documents.filter(Q(source__in=names) | Q(origin__in=names))
 
 
 def jobs_of(source: Source) -> QuerySet[Job]:

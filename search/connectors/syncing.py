@@ -6,8 +6,9 @@ from django.db.models import F
 from django.utils import timezone
 
 from search import jobs
-from search.connectors import crawling, folders, sync_documents
+from search.connectors import registry, sync_documents
 from search.connectors.models import Source, due_sources
+from search.connectors.protocol import CutShort
 from search.messages import Problem
 from search.messages import gettext_noop as _
 
@@ -21,7 +22,7 @@ def _end_sync(source_id: int, failure: Problem | None = None) -> float | None:
         raise jobs.Stopped
     with sync_documents.changing(source) as row:
         now, (again, minutes) = timezone.now(), row.values_list("again", "minutes").get()
-        if failure and not isinstance(failure, crawling.CutShort):
+        if failure and not isinstance(failure, CutShort):
             minutes = min(minutes, _RETRY_MINUTES)
         due = now if again else now + timedelta(minutes=minutes)
         row.update(state=None, interruptions=0, synced=now, due=due, problem=failure and failure.message.to_json())
@@ -43,7 +44,7 @@ def take_turn(source_id: int, seconds: float) -> float | None:
             row.update(state={}, round=F("round") + 1, changed=0, removed=0, again=False)
         jobs.count_attempt(row, "interruptions", MOST_INTERRUPTIONS, _KILLED)
         source.refresh_from_db()
-    wait = (folders if source.kind == Source.Kind.FOLDER else crawling).sync(source, seconds)
+    wait = registry.by_kind(source.kind).sync(source, seconds)
     if wait is None:
         return _end_sync(source_id)
     row.update(interruptions=0)

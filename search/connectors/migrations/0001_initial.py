@@ -33,7 +33,7 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("problem", models.JSONField(blank=True, null=True)),
-                ("kind", models.CharField(choices=[("folder", "Folder"), ("site", "Site")], max_length=10)),
+                ("kind", models.CharField(max_length=10)),
                 ("location", models.CharField(max_length=500)),
                 ("minutes", models.PositiveIntegerField()),
                 ("depth", models.PositiveSmallIntegerField(default=3)),

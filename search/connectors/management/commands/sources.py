@@ -7,10 +7,9 @@ from django.core.exceptions import ValidationError
 from django.core.management import BaseCommand
 from django.db import transaction
 
-from search.connectors import actions, links, syncing
+from search.connectors import actions, registry, syncing
 from search.connectors.models import Source, due_sources
 from search.connectors.reports import report
-from search.ingest.paths import is_url
 from search.management.terminal import collection_named, collection_or_new, finish, operator, report_holds, stderr
 from search.messages import Problem
 from search.models import Collection
@@ -72,8 +71,10 @@ class Command(BaseCommand):
 def _act(verb: str, collection: Collection, options: dict[str, Any]) -> list[Source]:
     """The sources to report on."""
     location = options.get("location") or ""
-    if location:
-        location = (links.normal(location) or location) if is_url(location) else os.path.abspath(location)  # noqa: PTH100
+    if connector := registry.for_location(location):
+        location = connector.normalize(location)
+    elif location:
+        location = os.path.abspath(location)  # noqa: PTH100
     chosen = list(collection.sources.filter(location=location) if location else collection.sources.all())
     if verb == "web":
         actions.switch_web(collection, options["switch"] == "on")
