@@ -3,8 +3,7 @@ import time
 from celery import shared_task
 from django.utils import timezone
 
-from feedback import memory_queue
-from feedback.memory import refresh
+from feedback import memory_queue, refresh
 from feedback.releases import pruning
 from feedback.store import settlement
 from feedback.training import job, schedule

@@ -12,8 +12,7 @@ from agents.models import Agent, Baseline
 from agents.review import queue
 from agents.simulation.actions import LISTED, Simulated
 from agents.simulation.material import Material
-from feedback import memory_queue
-from feedback.memory import refresh
+from feedback import memory_queue, refresh
 from feedback.models import LoggedQuery, Memory, Release, Training, TrainingConfig
 from feedback.schemas.release_config import Options
 from feedback.training import job, schedule

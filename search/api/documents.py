@@ -22,6 +22,7 @@ from search.api.restrictions import RestrictedTo
 from search.ingest import actions, intake
 from search.messages import Message, gettext_noop
 from search.models import Job, Role
+from search.models.documents import source_name
 from search.models.restrictions import annotate_restricted
 from search.restrictions.audience import Audience
 
@@ -103,7 +104,7 @@ class Documents(APIView):
             .order_by("source")
         )
         if source := valid(DocumentQuery, request.query_params).get("source"):
-            documents = documents.filter(source=intake.source_name(source))
+            documents = documents.filter(source=source_name(source))
         return Page.of(request, documents, DocumentSummary)
 
     @extend_schema(

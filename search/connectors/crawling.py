@@ -1,4 +1,4 @@
-"""The site connector: a breadth-first crawl. Nothing is deleted before the end, and then only on the site's own word."""
+"""The site connector: a breadth-first crawl. Nothing is deleted before its end, and only on the site's own word."""
 
 import time
 from collections.abc import Sequence

@@ -18,6 +18,7 @@ from search.ingest import intake, paths
 from search.messages import Problem
 from search.messages import gettext_noop as _
 from search.models import Collection
+from search.models.documents import source_name
 from search.models.restrictions import Cover
 
 KIND = "folder"
@@ -166,7 +167,7 @@ def _list(root: Path, title: str, suffixes: Set[str]) -> Listing:
 
 
 def _name(path: str) -> str:
-    return intake.source_name(intake.source_name(paths.spelled(path))[-limits.SOURCE_CHARS :])
+    return source_name(source_name(paths.spelled(path))[-limits.SOURCE_CHARS :])
 
 
 def _is_out_of_reach(entry: Entry, listing: Listing) -> bool:

@@ -1,5 +1,3 @@
-from datetime import timedelta
-
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -7,8 +5,6 @@ from django.utils.translation import gettext_lazy as _
 from search import limits
 from search.messages import Message
 from search.models import Collection, Document
-
-SUSPICION_PERIOD = timedelta(days=1)  # after a departure, in which anything unknown that arrives may be the same thing
 
 
 class Troubled(models.Model):
@@ -20,6 +16,11 @@ class Troubled(models.Model):
     @property
     def error(self) -> str:
         return Message(**self.problem).translated() if self.problem else ""
+
+
+class SourceQuerySet(models.QuerySet["Source"]):
+    def due(self) -> "SourceQuerySet":
+        return self.filter(paused=False, due__lte=timezone.now())
 
 
 class Source(Troubled):
@@ -51,6 +52,8 @@ class Source(Troubled):
     removed = models.PositiveIntegerField(default=0)
     folders = models.JSONField(null=True, blank=True)  # the names of those that a folder's latest sync saw
 
+    objects = SourceQuerySet.as_manager()
+
     class Meta:
         ordering = ["id"]
         constraints = [models.UniqueConstraint(fields=["collection", "location"], name="one_source_a_location")]
@@ -67,10 +70,6 @@ class Source(Troubled):
         if self.is_due:
             return self.Status.WAITING if self.state is None else self.Status.SYNCING
         return self.Status.PAUSED if self.paused else self.Status.FAILED if self.problem else self.Status.SYNCED
-
-
-def due_sources() -> models.QuerySet[Source]:
-    return Source.objects.filter(paused=False, due__lte=timezone.now())
 
 
 class Entry(Troubled):

@@ -12,9 +12,9 @@ from typing import Literal
 from django.utils import timezone
 
 from search.connectors import sync_documents
-from search.connectors.models import SUSPICION_PERIOD, Entry, Source
+from search.connectors.models import Entry, Source
 from search.models import Document
-from search.models.documents import GRACE_PERIOD
+from search.models.documents import GRACE_PERIOD, SUSPICION_PERIOD
 from search.models.restrictions import Cover
 from search.restrictions.inheritance import Inheritance
 

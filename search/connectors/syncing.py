@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from search import jobs
 from search.connectors import registry, sync_documents
-from search.connectors.models import Source, due_sources
+from search.connectors.models import Source
 from search.connectors.protocol import CutShort
 from search.messages import Problem
 from search.messages import gettext_noop as _
@@ -32,12 +32,12 @@ def _end_sync(source_id: int, failure: Problem | None = None) -> float | None:
 @jobs.job_kind(
     "search.sources.tasks.sync",
     jobs.Lock.SYNC,
-    due=lambda: due_sources().values_list("pk", flat=True),
+    due=lambda: Source.objects.due().values_list("pk", flat=True),
     give_up=_end_sync,
 )
 def take_turn(source_id: int, seconds: float) -> float | None:
     """The seconds until another turn can go on. None if the sync has ended or is not due."""
-    if not (source := due_sources().filter(pk=source_id).select_related("collection").first()):
+    if not (source := Source.objects.due().filter(pk=source_id).select_related("collection").first()):
         return None
     with sync_documents.changing(source) as row:
         if source.state is None:

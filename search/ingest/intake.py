@@ -1,7 +1,6 @@
 """Check what was sent, and make an unsaved job of it. Input that cannot be used makes a job that has failed."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import PurePosixPath
 from typing import Any
@@ -14,16 +13,11 @@ from search.core.layout import lay_out
 from search.messages import Problem
 from search.messages import gettext_noop as _
 from search.models import Job
-from search.models.documents import Content
+from search.models.documents import Content, source_name
 from search.text.dates import parse_date
 from search.text.language import foreign_share
 
 _WEB_ADDRESS = re.compile(r"https?://[^\s/]\S*", re.IGNORECASE)
-
-
-def source_name(source: str) -> str:
-    """One spelling for a name, whichever system typed it."""
-    return unicodedata.normalize("NFC", parsers.clean(source)).strip()
 
 
 def from_record(record: Any, place: str) -> Job:

@@ -12,9 +12,9 @@ import numpy as np
 from django.db import transaction
 from django.db.models import Q
 
-from search.connectors.models import SUSPICION_PERIOD, Entry
 from search.index import writing
 from search.models import Collection, Document, Fingerprint, Job
+from search.models.documents import SUSPICION_PERIOD
 from search.models.restrictions import Cover
 from search.restrictions.inheritance import Inheritance, Rule
 from search.text.shingles import Shingles, overlap, sample, shingles
@@ -122,8 +122,8 @@ class _Tracer:
         departures = self._collection.departures.filter(missing=True, left__gte=since).exclude(digest="")
         latest = {self._inheritance.covering(file.name): file.name for file in departures.order_by("left")}
         names = {job.origin or job.source for job in strangers}
-        files = Entry.objects.filter(source__collection=self._collection, source__kind="folder", name__in=names)
-        for name in files.values_list("name", flat=True) if latest else ():
+        files = self._collection.sources.filter(kind="folder", entries__name__in=names)
+        for name in files.values_list("entries__name", flat=True) if latest else ():
             for former in latest.values():
                 self._inheritance.hold(former, name)
 

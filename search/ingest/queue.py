@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from django.db.models import Count, Q, QuerySet
 
 from search import jobs
-from search.connectors.models import due_sources
 from search.index import lifecycle
 from search.inference import store
 from search.models import Collection, Document, Index, Job
@@ -46,7 +45,7 @@ class Progress:
 
 def progress(collection: Collection) -> Progress:
     # Work moves from sources to jobs to indexes, so reading in that order never finds all idle too early.
-    syncing = due_sources().filter(collection=collection).count()
+    syncing = collection.sources.due().count()
     counts = collection.jobs.aggregate(
         waiting=Count("pk", filter=Q(status__in=Job.PENDING)),
         done=Count("pk", filter=Q(status=Job.Status.DONE)),

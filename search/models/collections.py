@@ -1,11 +1,8 @@
-from typing import TYPE_CHECKING
-
 from django.conf import settings
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-if TYPE_CHECKING:
-    from search.models.indexes import Index
+from search.models.indexes import Index
 
 
 class Role(models.IntegerChoices):
@@ -50,8 +47,8 @@ class Collection(models.Model):
     def __str__(self) -> str:
         return self.name
 
-    def live_index(self) -> "Index | None":
-        return self.indexes.filter(state="live").first()
+    def live_index(self) -> Index | None:
+        return self.indexes.filter(state=Index.State.LIVE).first()
 
     def roles(self) -> dict[int, Role]:
         """Each member's highest, by user."""

@@ -1,3 +1,4 @@
+import unicodedata
 import uuid
 from datetime import datetime, timedelta
 from pathlib import PurePosixPath
@@ -10,9 +11,16 @@ from search import limits
 from search.core.layout import Part
 from search.messages import Message
 from search.models.collections import Collection
+from search.text.strings import clean
 
 GRACE_PERIOD = timedelta(days=30)  # for which a document that vanished from its source can come back
+SUSPICION_PERIOD = timedelta(days=1)  # after a departure, in which anything unknown that arrives may be the same thing
 _BY_PREFIX = ["int8_ops", "varchar_pattern_ops"]
+
+
+def source_name(source: str) -> str:
+    """One spelling for a name, whichever system typed it."""
+    return unicodedata.normalize("NFC", clean(source)).strip()
 
 
 def stored_name(content: "Content", name: str) -> str:

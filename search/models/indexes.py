@@ -3,8 +3,6 @@ import zlib
 from django.db import models
 
 from search.messages import Message
-from search.models.collections import Collection
-from search.models.documents import Document
 
 
 class Index(models.Model):
@@ -16,7 +14,7 @@ class Index(models.Model):
         FAILED = "failed"
         RETIRED = "retired"  # kept for a minute, for the searches that are still reading it
 
-    collection = models.ForeignKey(Collection, models.SET_NULL, null=True, related_name="indexes")
+    collection = models.ForeignKey("search.Collection", models.SET_NULL, null=True, related_name="indexes")
     state = models.CharField(max_length=10, choices=State, default=State.BUILDING)
     encoder = models.CharField(max_length=200)
     reranker = models.CharField(max_length=200)
@@ -53,7 +51,7 @@ class Index(models.Model):
 
 class Passage(models.Model):
     index = models.ForeignKey(Index, models.DO_NOTHING, related_name="passages")
-    document = models.ForeignKey(Document, models.DO_NOTHING, related_name="passages")
+    document = models.ForeignKey("search.Document", models.DO_NOTHING, related_name="passages")
     start = models.PositiveIntegerField()  # in the document's text
     text = models.TextField()
     heading = models.TextField()

@@ -10,9 +10,9 @@ from django.utils.translation import gettext as _
 
 from search import access, limits
 from search.index import writing
-from search.ingest.intake import source_name
 from search.messages import Message, gettext_noop
 from search.models import Collection, Job, Restriction
+from search.models.documents import source_name
 from search.models.restrictions import denied_names
 from search.restrictions.audience import Audience
 from search.restrictions.inheritance import Inheritance

@@ -14,7 +14,7 @@ from django.urls import reverse
 from rest_framework.test import APIClient
 
 from agents.review import queue as reviews
-from feedback.memory import refresh
+from feedback import refresh
 from search import races
 from search.collections import actions as collections
 from search.inference.chat.client import Server

@@ -6,7 +6,7 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.core.management import BaseCommand
 
-from feedback.memory import refresh
+from feedback import refresh
 from feedback.models import Training
 from feedback.schemas.release_config import PARTS, Options
 from feedback.training import describe, job, schedule

@@ -7,8 +7,8 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
 from search import access
-from search.ingest.intake import source_name
 from search.models import Collection, Role
+from search.models.documents import source_name
 from search.pages.forms.collections import show_errors
 from search.pages.forms.restrictions import RestrictionForm
 from search.pages.requests import page, paged, typed

@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field, ValidationError
 from search import access
 from search.ingest import actions, intake
 from search.models import Collection, Role
+from search.models.documents import source_name
 from search.models.restrictions import denied_names
 from search.pages.actions import ensure_personal
 from search.pages.requests import page, signed_in
@@ -31,7 +32,7 @@ def prepare(request: HttpRequest) -> HttpResponse:
     except ValidationError:
         return JsonResponse({"error": _("That is too many files at once. Add them in smaller groups.")}, status=400)
     slug = drop.collection or ensure_personal(user).slug
-    names = {source: intake.source_name(source) for source in drop.sources}
+    names = {source: source_name(source) for source in drop.sources}
     taken = _taken(user, access.collection(user, slug, Role.CONTRIBUTOR), list(names.values()))
     existing = [source for source, name in names.items() if name in taken]
     urls = {"page": reverse("search", args=[slug]), "upload": reverse("upload", args=[slug])}
@@ -61,7 +62,7 @@ def _taken(user: User, collection: Collection, names: list[str]) -> set[str]:
 
 def _submit(user: User, collection: Collection, file: "UploadedFile[bytes]", form: QueryDict) -> str:
     source, audience = form.get("source", ""), Audience() if "restricted" in form else None
-    if "replace" not in form and _taken(user, collection, [intake.source_name(source or file.name or "")]):
+    if "replace" not in form and _taken(user, collection, [source_name(source or file.name or "")]):
         return _("A document with this name is already here, and was kept.")
     (job,) = actions.submit(collection, [intake.from_file(file, source)], user, [audience])
     return "" if job.pk else job.error

@@ -7,7 +7,7 @@ from asgiref.sync import async_to_sync
 from django.db import IntegrityError
 
 from agents.models import Review
-from feedback.memory import refresh
+from feedback import refresh
 from feedback.models import Case, Event, LoggedQuery, Vote
 from search.ingest import actions as documents
 from tests.feedback.driving import STAFF, edited, events, on, order, run_of

@@ -2,8 +2,7 @@ import time
 
 from django.contrib.auth.models import AnonymousUser
 
-from feedback import actions
-from feedback.memory import refresh
+from feedback import actions, refresh
 from feedback.models import Memory
 from search.core import edits as v
 from search.index import lifecycle

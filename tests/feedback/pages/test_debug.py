@@ -3,7 +3,7 @@ import json
 import pytest
 from django.test import Client
 
-from feedback.memory import refresh
+from feedback import refresh
 from feedback.models import Event
 from tests.feedback.driving import STAFF
 

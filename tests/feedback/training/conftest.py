@@ -38,7 +38,7 @@ def teach(shop, api):
 @pytest.fixture
 def train(shop, api):
     """Ask through the API, do the worker's part here, and return the job as the API gives it."""
-    from feedback.memory import refresh
+    from feedback import refresh
     from feedback.training import job
 
     def train(**options):

@@ -1,7 +1,6 @@
 import pytest
 
-from feedback import actions
-from feedback.memory import refresh
+from feedback import actions, refresh
 from feedback.models import Actor, Nudge, Release
 from feedback.releases import serving
 from feedback.schemas.release_config import ReleaseConfig

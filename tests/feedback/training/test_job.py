@@ -12,7 +12,7 @@ from django.core.management import call_command
 from django.test import Client
 from django.utils import timezone
 
-from feedback.memory import refresh
+from feedback import refresh
 from feedback.models import Release, Training, TrainingConfig
 from feedback.releases import actions
 from feedback.training import job, schedule

@@ -6,7 +6,7 @@ from unittest.mock import Mock
 import pytest
 from django.db import transaction
 
-from feedback.memory import refresh
+from feedback import refresh
 from feedback.models import Release
 from feedback.releases import actions, pruning, serving
 from feedback.schemas.release_config import Options, ReleaseConfig

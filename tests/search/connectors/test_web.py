@@ -51,7 +51,7 @@ def texts(run):
 
 
 def test_results_are_cited_corrected_and_learned_from(web, coast, api, add):
-    from feedback.memory import refresh
+    from feedback import refresh
 
     web.excerpts, excerpts = {}, web.excerpts
     assert run(api)["answer"]["abstained"]

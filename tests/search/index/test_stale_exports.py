@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from django.utils import timezone
 
-from feedback.memory import refresh
+from feedback import refresh
 from feedback.models import LoggedQuery, Release
 from feedback.releases import serving
 from feedback.training import tuning

@@ -7,8 +7,7 @@ import pytest
 from django.core.management import call_command
 from django.test import Client
 
-from feedback import memory_queue
-from feedback.memory import refresh
+from feedback import memory_queue, refresh
 from feedback.models import LoggedQuery
 from search.index import choice
 from search.inference import cache, remote_encoder, store

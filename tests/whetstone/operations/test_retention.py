@@ -1,6 +1,6 @@
 from django.db import connection
 
-from feedback.memory import refresh
+from feedback import refresh
 from feedback.models import Account, Event, LoggedQuery, Template, Training, Use
 from feedback.store import ledger
 from search.models import Run

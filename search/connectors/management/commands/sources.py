@@ -8,7 +8,7 @@ from django.core.management import BaseCommand
 from django.db import transaction
 
 from search.connectors import actions, registry, syncing
-from search.connectors.models import Source, due_sources
+from search.connectors.models import Source
 from search.connectors.reports import report
 from search.management.terminal import collection_named, collection_or_new, finish, operator, report_holds, stderr
 from search.messages import Problem
@@ -98,6 +98,6 @@ def _sync(chosen: list[Source]) -> None:
     """Wait for them, doing the work here whenever no worker is at it."""
     for source in chosen:
         with stderr.status("Syncing"):
-            while due_sources().filter(pk=source.pk).exists():
+            while Source.objects.due().filter(pk=source.pk).exists():
                 wait = syncing.take_turn(source.pk, 10)
                 time.sleep(0.3 if wait is None else wait)
