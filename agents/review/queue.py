@@ -43,7 +43,7 @@ def _due() -> list[int]:
 @jobs.job_kind("agents.tasks.review", jobs.Lock.REVIEWS, due=_due, priority=jobs.LOWEST_PRIORITY)
 def work(_subject: int, seconds: float) -> bool:
     deadline = time.monotonic() + seconds
-    _refresh()
+    _refit_stale_profiles()
     _drain(Review.objects.all(), timedelta(), deadline)
     return True
 
@@ -63,7 +63,7 @@ def _drain(reviews: QuerySet[Review], ahead: timedelta, deadline: float) -> None
         _attempt(row, timezone.now() + ahead)
 
 
-def _refresh() -> None:
+def _refit_stale_profiles() -> None:
     for baseline in Baseline.objects.filter(stale=True).select_related("collection"):
         with races.suppressed():
             learning.relearn_baseline(baseline.collection)

@@ -53,7 +53,7 @@ def work(collection_id: int, watch: Progress | None = None) -> bool:
     try:
         row.update(status=Training.Status.RUNNING)
         jobs.count_attempt(row, "attempts", MOST_ATTEMPTS, _KILLED)
-        _train(training, _reporter(training, watch))
+        _train(training, _progress_callback(training, watch))
     except jobs.Stopped:
         log.info("The training was stopped, or its collection deleted.")
     finally:
@@ -97,10 +97,10 @@ def _train(training: Training, progress: Progress) -> None:
 def _is_current(index: Index, live: Release | None) -> bool:
     """Whether the candidate's rival still serves, and is not about to give way to another."""
     indexes = Index.objects.filter(collection=index.collection_id, state__in=[Index.State.LIVE, Index.State.BUILDING])
-    return [each.release for each in indexes] == [index.release] and serving.live(index) == live
+    return [other.release for other in indexes] == [index.release] and serving.live(index) == live
 
 
-def _reporter(training: Training, watch: Progress | None) -> Callable[[str, float], None]:
+def _progress_callback(training: Training, watch: Progress | None) -> Callable[[str, float], None]:
     last = ("", 0.0)
 
     def report(step: str, share: float) -> None:

@@ -24,8 +24,8 @@ RANGES = {"minutes": (1, 43_200), "depth": (0, 20), "pages": (1, 50_000), "rate"
 
 
 def find(user: access.Viewer, slug: str, source_id: int) -> Source:
-    if found := access.collection(user, slug, Role.OWNER).sources.filter(pk=source_id).first():
-        return found
+    if source := access.collection(user, slug, Role.OWNER).sources.filter(pk=source_id).first():
+        return source
     raise Http404(_("There is no such source."))
 
 
@@ -45,7 +45,7 @@ def add(collection: Collection, by: User, location: str, **options: Any) -> Sour
         raise _invalid(_("This collection already has that source."))
     if collection.sources.count() >= MOST_SOURCES:
         raise _invalid(_("A collection can have at most %(limit)s sources.") % {"limit": MOST_SOURCES})
-    fields = {"minutes": connector.DEFAULT_MINUTES, **_checked(options)}
+    fields = {"minutes": connector.DEFAULT_MINUTES, **_validate_ranges(options)}
     source = collection.sources.create(kind=connector.KIND, location=location, **fields)
     syncing.take_turn.enqueue(source.pk)
     return source
@@ -54,8 +54,8 @@ def add(collection: Collection, by: User, location: str, **options: Any) -> Sour
 @transaction.atomic
 def update(source: Source, **options: Any) -> None:
     """Raises ValidationError, by field. Other limits start a new sync, and so does the end of a pause."""
-    _hold(source)
-    changed = {name for name, value in _checked(options).items() if getattr(source, name) != value}
+    _lock(source)
+    changed = {name for name, value in _validate_ranges(options).items() if getattr(source, name) != value}
     for name in changed:
         setattr(source, name, options[name])
     if "minutes" in changed and source.synced and source.due > timezone.now():
@@ -68,7 +68,7 @@ def update(source: Source, **options: Any) -> None:
 @transaction.atomic
 def sync_now(source: Source) -> None:
     """It also brings back what was deleted by hand, and tries again what failed."""
-    _hold(source)
+    _lock(source)
     lacking = source.entries.exclude(digest="")
     for rows in (source.collection.documents.searchable(), source.collection.jobs.filter(status__in=Job.PENDING)):
         lacking = lacking.exclude(name__in=rows.values("source")).exclude(name__in=rows.values("origin"))
@@ -82,7 +82,7 @@ def sync_now(source: Source) -> None:
 
 @transaction.atomic
 def remove(source: Source, keep_documents: bool) -> None:
-    _hold(source)
+    _lock(source)
     if not keep_documents:
         vanished = reports.vanished_documents(source).values_list("pk", flat=True)
         actions.delete_documents(source.collection_id, list(vanished))
@@ -104,7 +104,7 @@ def switch_web(collection: Collection, on: bool) -> None:
         queue.wake(collection.pk)
 
 
-def _hold(source: Source) -> None:
+def _lock(source: Source) -> None:
     if not (writing.lock(source.collection_id) and Source.objects.filter(pk=source.pk).exists()):
         raise Http404(_("There is no such source."))
     source.refresh_from_db()
@@ -116,7 +116,7 @@ def _make_due(source: Source, again: bool) -> None:
     syncing.take_turn.enqueue(source.pk)
 
 
-def _checked(options: dict[str, Any]) -> dict[str, Any]:
+def _validate_ranges(options: dict[str, Any]) -> dict[str, Any]:
     for name, (low, high) in RANGES.items():
         if not low <= options.get(name, low) <= high:
             raise ValidationError({name: _("Give a number from %(low)s to %(high)s.") % {"low": low, "high": high}})

@@ -12,4 +12,4 @@ class ConnectorsConfig(AppConfig):
         from search.connectors.web import results
 
         signals.run_ended.connect(results.note_feedback)
-        signals.documents_sent.connect(sync_documents.overwritten)
+        signals.documents_sent.connect(sync_documents.mark_overwritten)

@@ -32,7 +32,7 @@ _FORBIDDEN = Message(_("The site's robots.txt does not allow this address."))
 
 
 @dataclass
-class Tally:
+class CrawlState:
     pages: int = 0  # queued
     sitemaps: int = 0
     served: int = 0
@@ -43,6 +43,14 @@ class Tally:
     cut: bool = False  # by the limit on pages
     doubtful: bool = False  # something failed that may have led to other pages
     probing: bool = False
+
+
+@dataclass
+class _VisitResult:
+    pages: Sequence[str] = ()
+    sitemaps: Sequence[str] = ()
+    depth: int = 0  # of the pages
+    job: Job | None = None
 
 
 def accepts(location: str) -> bool:
@@ -70,25 +78,25 @@ def sync(source: Source, seconds: float) -> float | None:
                 return 0
     except Later:
         crawl.save()
-        return max(0, crawl.visitor.ready - time.time())
+        return max(0, crawl.client.ready - time.time())
     crawl.conclude()
     return None
 
 
 class Crawl:
     def __init__(self, source: Source) -> None:
-        state = source.state or {}
-        self.source, self.scope, self.tally = source, links.Scope(source.location), Tally(**state.get("tally", {}))
-        self.visitor = PoliteClient(source.rate, state.get("ready", 0), state.get("robots", {}))
+        saved = source.state or {}
+        self.source, self.scope, self.state = source, links.Scope(source.location), CrawlState(**saved.get("tally", {}))
+        self.client = PoliteClient(source.rate, saved.get("ready", 0), saved.get("robots", {}))
         self.reached = source.entries.filter(round=source.round)
         self.unreached = source.entries.exclude(round=source.round)
 
     def step(self) -> bool:
         """False when nothing is left to fetch."""
-        tally = self.tally
-        if not (tally.pages or tally.sitemaps):
+        state = self.state
+        if not (state.pages or state.sitemaps):
             self._begin()
-        if tally.suspect:
+        if state.suspect:
             self._check_site()
             return True
         for step in (Step.SITEMAP, Step.PAGE, Step.PROBE):
@@ -96,25 +104,25 @@ class Crawl:
                 self._visit(entry)
                 return True
         # A lone page may be a notice that stands in for the whole site.
-        if tally.served and not (tally.cut or tally.probing) and (tally.doubtful or tally.served == 1):
+        if state.served and not (state.cut or state.probing) and (state.doubtful or state.served == 1):
             with sync_documents.changing(self.source):
-                tally.probing = True
+                state.probing = True
                 self.unreached.exclude(digest="").update(step=Step.PROBE, round=self.source.round)
                 self.save()
             return True
         return False
 
     def conclude(self) -> None:
-        if not self.tally.served:
+        if not self.state.served:
             failed = self.reached.exclude(problem=None).order_by("pk")
             cause = failed.values_list("problem", flat=True).first()  # the start's, if it has one
             raise Problem(cause["template"], **cause["values"]) if cause else Problem(_("No page was found."))
         with sync_documents.changing(self.source):
             self.unreached.filter(digest="").delete()
-            if not self.tally.cut:
+            if not self.state.cut:
                 sync_documents.remove(self.source, self.unreached | self.reached.filter(step=Step.PASSED, problem=None))
                 sync_documents.remove(self.source, self.reached.filter(step=Step.PASSED).exclude(digest=""))
-        if self.tally.cut:
+        if self.state.cut:
             raise CutShort(
                 _("The crawl stopped at its limit of %(limit)s pages, so nothing was deleted. Raise the limit."),
                 limit=self.source.pages,
@@ -122,11 +130,11 @@ class Crawl:
 
     def save(self) -> None:
         with sync_documents.changing(self.source) as row:
-            row.update(state={"tally": asdict(self.tally), "ready": self.visitor.ready, "robots": self.visitor.robots})
+            row.update(state={"tally": asdict(self.state), "ready": self.client.ready, "robots": self.client.robots})
 
     def _begin(self) -> None:
         start = self.source.location
-        declared = [links.normal(each, start) for each in self.visitor.rules(start).sitemaps]
+        declared = [links.normal(address, start) for address in self.client.rules(start).sitemaps]
         with sync_documents.changing(self.source):
             if links.is_sitemap(start):
                 self._queue(Step.SITEMAP, [start])
@@ -140,15 +148,15 @@ class Crawl:
         return links.normal("/sitemap.xml", self.source.location)
 
     def _queue(self, step: Entry.Step, names: Sequence[str], depth: int = 0) -> None:
-        tally, source = self.tally, self.source
+        state, source = self.state, self.source
         seen = set(self.reached.filter(name__in=names).values_list("name", flat=True))
         new = [name for name in dict.fromkeys(names) if name not in seen]
-        room = max(0, source.pages - tally.pages if step == Step.PAGE else MOST_SITEMAPS - tally.sitemaps)
+        room = max(0, source.pages - state.pages if step == Step.PAGE else MOST_SITEMAPS - state.sitemaps)
         if step == Step.PAGE:
             new = [name for name in new if not self._is_forbidden(name) or name == source.location]
-            tally.pages, tally.cut = tally.pages + len(new[:room]), tally.cut or len(new) > room
+            state.pages, state.cut = state.pages + len(new[:room]), state.cut or len(new) > room
         else:
-            tally.sitemaps, tally.doubtful = tally.sitemaps + len(new[:room]), tally.doubtful or len(new) > room
+            state.sitemaps, state.doubtful = state.sitemaps + len(new[:room]), state.doubtful or len(new) > room
         entries = [Entry(source=source, name=name, round=source.round, step=step, depth=depth) for name in new[:room]]
         Entry.objects.bulk_create(
             entries,
@@ -160,37 +168,37 @@ class Crawl:
 
     def _is_forbidden(self, address: str) -> bool:
         """By the start's rules, which are at hand, so that such pages do not use up the limit."""
-        return not self.visitor.rules(self.source.location).can_fetch(address, fetching.AGENT)
+        return not self.client.rules(self.source.location).can_fetch(address, fetching.AGENT)
 
     def _visit(self, entry: Entry) -> None:
-        step, tally = Step(entry.step), self.tally
-        is_allowed = self.visitor.rules(entry.name).can_fetch(entry.name, fetching.AGENT)
+        step, state = Step(entry.step), self.state
+        is_allowed = self.client.rules(entry.name).can_fetch(entry.name, fetching.AGENT)
         entry.step, entry.problem = Step.PASSED, None
-        found = _Found()
+        result = _VisitResult()
         try:
             if not is_allowed:
                 entry.problem = _FORBIDDEN.to_json()
             else:
-                found = self._fetch(entry, step)
+                result = self._fetch(entry, step)
         except Problem as problem:
             # It is kept, and the crawl goes on through the links that it had.
-            entry.step, entry.problem, tally.doubtful = Step.KEPT, problem.message.to_json(), True
-            found = _Found(pages=entry.links if step == Step.PAGE else (), depth=entry.depth + 1)
-        tally.suspect |= tally.failures >= MOST_FAILURES
+            entry.step, entry.problem, state.doubtful = Step.KEPT, problem.message.to_json(), True
+            result = _VisitResult(pages=entry.links if step == Step.PAGE else (), depth=entry.depth + 1)
+        state.suspect |= state.failures >= MOST_FAILURES
         with sync_documents.changing(self.source):
-            if found.job:
-                sync_documents.hand_in(self.source, entry, found.job)
+            if result.job:
+                sync_documents.submit(self.source, entry, result.job)
             else:
                 entry.save()
-            self._queue(Step.SITEMAP, list(filter(self.scope.hosts, found.sitemaps)))
-            if found.depth <= self.source.depth:
-                self._queue(Step.PAGE, found.pages, found.depth)
+            self._queue(Step.SITEMAP, list(filter(self.scope.hosts, result.sitemaps)))
+            if result.depth <= self.source.depth:
+                self._queue(Step.PAGE, result.pages, result.depth)
             self.save()
 
     def _check_site(self) -> None:
         """A page that was just served tells trouble with some pages from trouble with the site. Raises `Problem`."""
         stopped = Problem(_("The site stopped answering, so nothing was deleted."))
-        if not (control := self.reached.filter(name=self.tally.last_served).first()):
+        if not (control := self.reached.filter(name=self.state.last_served).first()):
             raise stopped
         try:
             reply = self._get(control)
@@ -198,74 +206,74 @@ class Crawl:
             raise stopped from None
         if reply and reply.status >= 300 and reply.status != 304:
             raise stopped
-        self.tally.suspect = reply is None
+        self.state.suspect = reply is None
         self.save()
 
     def _get(self, entry: Entry) -> fetching.Reply | None:
         """None if the address is to be tried again."""
-        tally = self.tally
+        state = self.state
         try:
-            reply = self.visitor.get(entry.name, entry.version)
+            reply = self.client.get(entry.name, entry.version)
         except Problem:
-            tally.failures, tally.attempts = tally.failures + 1, 0
+            state.failures, state.attempts = state.failures + 1, 0
             raise
-        if retry_after(reply) is not None and tally.attempts + 1 < MOST_ATTEMPTS:
-            tally.attempts += 1
-            tally.failures += not tally.served  # a site that has served nothing is given up sooner
+        if retry_after(reply) is not None and state.attempts + 1 < MOST_ATTEMPTS:
+            state.attempts += 1
+            state.failures += not state.served  # a site that has served nothing is given up sooner
             return None
         is_ailing = reply.status >= 500 or reply.status == 429
-        tally.failures, tally.attempts = tally.failures + 1 if is_ailing else 0, 0
+        state.failures, state.attempts = state.failures + 1 if is_ailing else 0, 0
         return reply
 
-    def _fetch(self, entry: Entry, step: Entry.Step) -> "_Found":
-        tally = self.tally
+    def _fetch(self, entry: Entry, step: Entry.Step) -> _VisitResult:
+        state = self.state
         if not (reply := self._get(entry)):
             entry.step = step
-            return _Found()
+            return _VisitResult()
         if reply.status in (404, 410):
-            is_news = not entry.digest and (entry.name != self._usual_sitemap or not tally.pages)
+            is_news = not entry.digest and (entry.name != self._usual_sitemap or not state.pages)
             entry.problem = reply.failure.message.to_json() if is_news or entry.name == self.source.location else None
-            return _Found()
+            return _VisitResult()
         if reply.location and step != Step.PROBE:
-            return self._redirected(entry, step, reply)
+            return self._on_redirect(entry, step, reply)
         if step == Step.SITEMAP:
-            return self._sitemap(entry, reply)
+            return self._on_sitemap(entry, reply)
         if reply.status in (401, 403):
-            entry.problem, tally.suspect = reply.failure.message.to_json(), bool(entry.digest and tally.last_served)
-            return _Found()
+            entry.problem, state.suspect = reply.failure.message.to_json(), bool(entry.digest and state.last_served)
+            return _VisitResult()
         if reply.status >= 400:
             raise reply.failure
         if step == Step.PROBE:
             entry.step = Step.KEPT
-            return _Found()
+            return _VisitResult()
         if reply.status == 304:
-            return self._unchanged(entry, reply)
-        return self._page(entry, reply)
+            return self._on_not_modified(entry, reply)
+        return self._on_page(entry, reply)
 
     def _keep(self, entry: Entry) -> None:
         entry.step = Step.KEPT
-        self.tally.served, self.tally.last_served = self.tally.served + 1, entry.name
+        self.state.served, self.state.last_served = self.state.served + 1, entry.name
 
-    def _unchanged(self, entry: Entry, reply: fetching.Reply) -> "_Found":
+    def _on_not_modified(self, entry: Entry, reply: fetching.Reply) -> _VisitResult:
         """Its headers may have changed all the same."""
-        orders = robots_tags.directives(*reply.headers.get_list("X-Robots-Tag"))
-        if "noindex" not in orders:
+        directives = robots_tags.directives(*reply.headers.get_list("X-Robots-Tag"))
+        if "noindex" not in directives:
             self._keep(entry)
-        return _Found(() if "nofollow" in orders else entry.links, depth=entry.depth + 1)
+        return _VisitResult(() if "nofollow" in directives else entry.links, depth=entry.depth + 1)
 
-    def _redirected(self, entry: Entry, step: Entry.Step, reply: fetching.Reply) -> "_Found":
+    def _on_redirect(self, entry: Entry, step: Entry.Step, reply: fetching.Reply) -> _VisitResult:
         target = links.normal(reply.location)
         if step == Step.SITEMAP:
-            return _Found(sitemaps=[target])
+            return _VisitResult(sitemaps=[target])
         has_moved = reply.status in (301, 308)
         inside = self.scope.pages([target], target)
         if not inside and (entry.name == self.source.location or (entry.digest and not has_moved)):
             raise Problem(_("It redirects to %(address)s, which is outside this site."), address=reply.location[:200])
         if entry.digest and not has_moved:  # to a sign-in page or a notice, perhaps
-            entry.step, self.tally.doubtful = Step.KEPT, True
-        return _Found(inside, depth=entry.depth)
+            entry.step, self.state.doubtful = Step.KEPT, True
+        return _VisitResult(inside, depth=entry.depth)
 
-    def _sitemap(self, entry: Entry, reply: fetching.Reply) -> "_Found":
+    def _on_sitemap(self, entry: Entry, reply: fetching.Reply) -> _VisitResult:
         if reply.status >= 500 or reply.status == 429:
             raise reply.failure
         try:
@@ -274,37 +282,29 @@ class Crawl:
             data = fetching.unpacked(reply.data, MOST_BYTES) if reply.data.startswith(b"\x1f\x8b") else reply.data
             pages, sitemaps = links.in_sitemap(data, entry.name)
         except Problem:
-            if entry.name != self._usual_sitemap or entry.version or not self.tally.pages:
+            if entry.name != self._usual_sitemap or entry.version or not self.state.pages:
                 raise
-            return _Found()  # it was only a guess, and many sites answer every address with a page
+            return _VisitResult()  # it was only a guess, and many sites answer every address with a page
         entry.step, entry.version = Step.KEPT, {"Accept": "application/xml, */*"}  # marks it as a real one
-        return _Found(self.scope.pages(pages, entry.name), sitemaps)
+        return _VisitResult(self.scope.pages(pages, entry.name), sitemaps)
 
-    def _page(self, entry: Entry, reply: fetching.Reply) -> "_Found":
+    def _on_page(self, entry: Entry, reply: fetching.Reply) -> _VisitResult:
         file = reply.file
         suffix, digest = PurePosixPath(reply.filename).suffix.lower(), sync_documents.digest_of(file)
         # A JSON Lines file names its own documents, so it could replace any in the collection.
         if suffix not in parsers.SUFFIXES - parsers.IMAGE_SUFFIXES - {".jsonl"}:
-            return _Found()
+            return _VisitResult()
         hrefs, robots = links.in_page(decode(reply.data, reply.charset), entry.name) if "htm" in suffix else ([], "")
-        orders = robots_tags.directives(robots, *reply.headers.get_list("X-Robots-Tag"))
-        entry.links = [] if "nofollow" in orders else self.scope.pages(hrefs, entry.name)
-        found = _Found(entry.links, depth=entry.depth + 1)
+        directives = robots_tags.directives(robots, *reply.headers.get_list("X-Robots-Tag"))
+        entry.links = [] if "nofollow" in directives else self.scope.pages(hrefs, entry.name)
+        result = _VisitResult(entry.links, depth=entry.depth + 1)
         is_copy = not entry.digest and self.reached.filter(digest=digest, step=Step.KEPT).exists()
-        if is_copy or "noindex" in orders:
-            return found
+        if is_copy or "noindex" in directives:
+            return result
         validators = {ask: reply.headers.get(name, "") for name, ask in _VALIDATORS.items()}
         entry.version = {ask: value for ask, value in validators.items() if value and value.isascii()}
         if entry.digest != digest:
-            found.job = intake.from_file(file, entry.name, charset=reply.charset)
+            result.job = intake.from_file(file, entry.name, charset=reply.charset)
         entry.digest = digest
         self._keep(entry)
-        return found
-
-
-@dataclass
-class _Found:
-    pages: Sequence[str] = ()
-    sitemaps: Sequence[str] = ()
-    depth: int = 0  # of the pages
-    job: Job | None = None
+        return result

@@ -76,7 +76,7 @@ def sync(source: Source, seconds: float) -> float | None:
         if entry.version != version or entry.problem:
             try:
                 with _open(root, Path(path)) as file:
-                    _take(source, entry, File(file, name), version)
+                    _sync_file(source, entry, File(file, name), version)
             except OSError as error:
                 listing.unreadable[name] = paths.not_opened(error)
                 continue
@@ -93,15 +93,15 @@ def sync(source: Source, seconds: float) -> float | None:
 def _changes(source: Source, listing: Listing, known: Mapping[str, Entry]) -> moves.Changes:
     missing = [entry for name, entry in known.items() if name not in listing.files]
     gone = [entry for entry in missing if not (entry.digest and _is_out_of_reach(entry, listing))]
-    handed_in = {name for name, entry in known.items() if entry.digest}
-    arrived = {name: version["size"] for name, (_path, version) in listing.files.items() if name not in handed_in}
-    occupied = {folder for name in handed_in for folder in moves.folders_above(name)}
+    submitted = {name for name, entry in known.items() if entry.digest}
+    arrived = {name: version["size"] for name, (_path, version) in listing.files.items() if name not in submitted}
+    occupied = {folder for name in submitted for folder in moves.folders_above(name)}
     before = occupied.union(listing.folders if source.folders is None else source.folders)
     out_of_reach = tuple(f"{name}/" for name in listing.unreadable)
     folders = listing.folders | {folder for folder in before if folder.startswith(out_of_reach)}
     filling = {folder for name in arrived for folder in moves.folders_above(name)} - occupied
     changed = [
-        known[name] for name in handed_in & listing.files.keys() if known[name].version != listing.files[name][1]
+        known[name] for name in submitted & listing.files.keys() if known[name].version != listing.files[name][1]
     ]
     return moves.Changes(arrived, changed, gone, folders, (folders - before) | filling, before - folders)
 
@@ -119,7 +119,7 @@ def _digest(file: "File[bytes]") -> str:
     return f"oversized: {file.size}" if file.size > parsers.MAX_FILE_BYTES else sync_documents.digest_of(file)
 
 
-def _take(source: Source, entry: Entry, file: "File[bytes]", version: dict[str, int]) -> None:
+def _sync_file(source: Source, entry: Entry, file: "File[bytes]", version: dict[str, int]) -> None:
     digest = _digest(file)
     is_same = entry.digest == digest
     entry.digest, entry.version, entry.problem = digest, version, None
@@ -127,7 +127,7 @@ def _take(source: Source, entry: Entry, file: "File[bytes]", version: dict[str, 
         with sync_documents.changing(source):
             entry.save()
     else:
-        sync_documents.hand_in(source, entry, intake.from_file(file, entry.name))
+        sync_documents.submit(source, entry, intake.from_file(file, entry.name))
 
 
 def _list(root: Path, title: str, suffixes: Set[str]) -> Listing:
@@ -154,9 +154,9 @@ def _list(root: Path, title: str, suffixes: Set[str]) -> Listing:
                 if child.is_dir(follow_symlinks=False):
                     waiting.append((child.path, name))
                 elif Path(name).suffix.lower() in suffixes and child.is_file(follow_symlinks=False):
-                    found = child.stat()  # no link is followed: it could give a restricted file an open name
-                    version = {"size": found.st_size, "written": found.st_mtime_ns, "touched": found.st_ctime_ns}
-                    listing.files[_name(name)] = child.path, version | {"device": found.st_dev}
+                    stat = child.stat()  # no link is followed: it could give a restricted file an open name
+                    version = {"size": stat.st_size, "written": stat.st_mtime_ns, "touched": stat.st_ctime_ns}
+                    listing.files[_name(name)] = child.path, version | {"device": stat.st_dev}
             except FileNotFoundError:
                 continue
             except OSError as error:

@@ -56,10 +56,10 @@ class Scope:
 
     def pages(self, addresses: Iterable[str], like: str) -> list[str]:
         """Those inside it, spelled with the scheme and host of an address that is known to work."""
-        urls, model = (httpx.URL(each) for each in addresses if self.hosts(each)), httpx.URL(like)
+        urls, model = (httpx.URL(address) for address in addresses if self.hosts(address)), httpx.URL(like)
         inside = (url for url in urls if f"{url.path}/".startswith(self._folder) and not _ASSET.search(url.path))
         spelled = dict.fromkeys(str(model.copy_with(raw_path=url.raw_path)) for url in inside)
-        return [each for each in spelled if len(each) <= limits.SOURCE_CHARS]
+        return [address for address in spelled if len(address) <= limits.SOURCE_CHARS]
 
     @staticmethod
     def _site_of(url: httpx.URL) -> tuple[str, int | None]:
@@ -98,7 +98,7 @@ def in_page(text: str, address: str) -> tuple[list[str], str]:
 
 def in_sitemap(data: bytes, address: str) -> tuple[list[str], list[str]]:
     """Its pages, and its further sitemaps. Raises `Problem`."""
-    found: dict[str, list[str]] = {"urlset/url/loc": [], "sitemapindex/sitemap/loc": []}
+    locations: dict[str, list[str]] = {"urlset/url/loc": [], "sitemapindex/sitemap/loc": []}
     path: list[str] = []
     pieces: list[str] = []
     broken = Problem(_("This is not a sitemap that can be read."))
@@ -112,7 +112,7 @@ def in_sitemap(data: bytes, address: str) -> tuple[list[str], list[str]]:
             raise too_deep()
 
     def leave(_tag: str) -> None:
-        if (listed := found.get("/".join(path[:4]))) is not None:
+        if (listed := locations.get("/".join(path[:4]))) is not None:
             listed.append(normal("".join(pieces), address))
             if len(listed) > MOST_LINKS:
                 raise broken
@@ -130,5 +130,5 @@ def in_sitemap(data: bytes, address: str) -> tuple[list[str], list[str]]:
         parser.Parse(data.lstrip(), True)
     except (expat.ExpatError, ValueError, LookupError):
         raise broken from None
-    pages, sitemaps = found.values()
+    pages, sitemaps = locations.values()
     return pages, sitemaps

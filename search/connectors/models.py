@@ -7,7 +7,7 @@ from search.messages import Message
 from search.models import Collection, Document
 
 
-class Troubled(models.Model):
+class ProblemMixin(models.Model):
     problem = models.JSONField(null=True, blank=True)
 
     class Meta:
@@ -23,7 +23,7 @@ class SourceQuerySet(models.QuerySet["Source"]):
         return self.filter(paused=False, due__lte=timezone.now())
 
 
-class Source(Troubled):
+class Source(ProblemMixin):
     """A folder or a site that a collection follows. It stays due until its sync has ended."""
 
     class Status(models.TextChoices):
@@ -72,7 +72,7 @@ class Source(Troubled):
         return self.Status.PAUSED if self.paused else self.Status.FAILED if self.problem else self.Status.SYNCED
 
 
-class Entry(Troubled):
+class Entry(ProblemMixin):
     """A file or an address of a source. A crawl's frontier is these rows, so it outlives its worker."""
 
     class Step(models.TextChoices):
@@ -84,7 +84,7 @@ class Entry(Troubled):
 
     source = models.ForeignKey(Source, models.CASCADE, related_name="entries")
     name = models.CharField(max_length=limits.SOURCE_CHARS)  # its document's `source`
-    digest = models.CharField(max_length=64, blank=True)  # of the content that was handed in, if any was
+    digest = models.CharField(max_length=64, blank=True)  # of the content that was submitted, if any was
     version = models.JSONField(default=dict)  # a file's size and times, or a page's conditional headers
     round = models.PositiveIntegerField(default=0)  # the last that reached it
     step = models.CharField(max_length=10, choices=Step, default=Step.KEPT)

@@ -10,12 +10,12 @@ _WITH_VALUE = re.compile(r"\bmax-(?:snippet|image-preview|video-preview)\s*:\s*[
 
 def directives(*values: str) -> set[str]:
     """Those for every crawler or for this one. `agent:` names whom the rest of its own header is for."""
-    found: set[str] = set()
+    rules: set[str] = set()
     for value in values:
         applies = True
         for rule in _WITH_VALUE.sub("", value.lower()).split(","):
             if prefix := _AGENT_PREFIX.match(rule):
                 applies, rule = prefix[1] in ("*", AGENT.lower()), rule[prefix.end() :]
             if applies:
-                found.update(rule.split())
-    return found | {"noindex", "nofollow"} if "none" in found else found
+                rules.update(rule.split())
+    return rules | {"noindex", "nofollow"} if "none" in rules else rules

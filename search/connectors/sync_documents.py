@@ -35,7 +35,7 @@ def digest_of(file: "File[bytes]") -> str:
     return digest.hexdigest()
 
 
-def hand_in(source: Source, entry: Entry, job: Job) -> None:
+def submit(source: Source, entry: Entry, job: Job) -> None:
     try:
         with changing(source) as row:
             documents.submit(source.collection, [job])
@@ -49,7 +49,7 @@ def hand_in(source: Source, entry: Entry, job: Job) -> None:
 def rename(source: Source, old: Entry, name: str) -> None:
     """The document, or each line of a JSONL file, keeps its id, and so its feedback. Restrict the new name first.
 
-    The file is to be handed in again, since its name tells its format and may be its title.
+    The file is to be submitted again, since its name tells its format and may be its title.
     """
     collection = source.collection
     with changing(source):
@@ -66,7 +66,7 @@ def rename(source: Source, old: Entry, name: str) -> None:
         lines.update(origin=name)
 
 
-def overwritten(collection_id: int, sources: list[str], **_: object) -> None:
+def mark_overwritten(collection_id: int, sources: list[str], **_: object) -> None:
     """The next sync puts the source's own version back."""
     entries = Entry.objects.filter(source__collection=collection_id, name__in=sources).exclude(digest="")
     entries.update(digest="stale", version={})

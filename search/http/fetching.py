@@ -167,9 +167,9 @@ class _Guard(httpx.AsyncBaseTransport):
         return await send(last)
 
     async def _permitted(self, host: str) -> list[str]:
-        found = await asyncio.wrap_future(_resolvers.submit(socket.getaddrinfo, host, None, type=socket.SOCK_STREAM))
-        addresses = dict.fromkeys(str(each[4][0]) for each in found)
-        if permitted := [each for each in addresses if self.allowance.permits(host, ip_address(each))]:
+        records = await asyncio.wrap_future(_resolvers.submit(socket.getaddrinfo, host, None, type=socket.SOCK_STREAM))
+        addresses = dict.fromkeys(str(record[4][0]) for record in records)
+        if permitted := [address for address in addresses if self.allowance.permits(host, ip_address(address))]:
             return permitted
         raise Problem(
             _("%(host)s is a private address. An operator can allow it with WHETSTONE_FETCH_ALLOW."), host=host

@@ -48,10 +48,10 @@ class PostgresCorpus:
     def keyword(
         self, weights: Mapping[str, float], filters: Filters, count: int, also: Sequence[int] = ()
     ) -> dict[int, float]:
-        return keyword.search(self._index, weights, self._screened(filters), count, also)
+        return keyword.search(self._index, weights, self._with_acl(filters), count, also)
 
     def nearest(self, vector: Floats, filters: Filters, count: int) -> dict[int, float]:
-        return dense.search(self._index, vector, self._screened(filters), count)
+        return dense.search(self._index, vector, self._with_acl(filters), count)
 
     def similarities(self, vector: Floats, passages: Sequence[int]) -> dict[int, float]:
         return dense.similarities(self._index, vector, passages)
@@ -60,24 +60,24 @@ class PostgresCorpus:
         return dense.vectors(self._index, passages)
 
     def passages(self, ids: Sequence[int]) -> list[Passage]:
-        found = self._passages
-        lacking = set(ids) - found.keys()
+        cached = self._passages
+        lacking = set(ids) - cached.keys()
         for row in self._index.passages.filter(pk__in=lacking).values(*_OWN, *_BORROWED) if lacking else ():
             if row["document"] in self.hidden:
                 continue
             fields = {name.removeprefix("document__"): value for name, value in row.items()}
             parts = tuple(Part(*part) for part in fields.pop("parts"))
-            found[fields["id"]] = Passage(**fields, parts=parts, page=parts[0].page)
-        return [found[pk] for pk in ids if pk in found]
+            cached[fields["id"]] = Passage(**fields, parts=parts, page=parts[0].page)
+        return [cached[pk] for pk in ids if pk in cached]
 
     def successor(self, document: int, text: str) -> int | None:
         alias = PassageAlias.objects.filter(document=document, former=text).first()
         return anchors.find_passage(
-            alias.current if alias else text, dict(self._of(document).values_list("pk", "text"))
+            alias.current if alias else text, dict(self._passage_rows(document).values_list("pk", "text"))
         )
 
     def passages_of(self, document: int, most: int) -> list[int]:
-        ids = list(self._of(document).values_list("pk", flat=True))
+        ids = list(self._passage_rows(document).values_list("pk", flat=True))
         return ids[:: -(-len(ids) // most) or 1]
 
     def sample(self, count: int) -> list[int]:
@@ -85,27 +85,27 @@ class PostgresCorpus:
         return list(visible.order_by(MD5("text"), "pk").values_list("pk", flat=True)[:count])
 
     def titled(self, words: Sequence[str], filters: Filters) -> list[Titled]:
-        holds = Q()
+        matches = Q()
         for word in words:
-            holds |= Q(title__icontains=word) | Q(source__icontains=word)
-        documents = tables.allowed_documents(self._index, self._screened(filters)).filter(holds)
+            matches |= Q(title__icontains=word) | Q(source__icontains=word)
+        documents = tables.allowed_documents(self._index, self._with_acl(filters)).filter(matches)
         rows = documents.order_by("-updated", "-pk").values_list("pk", "title", "source")
         return [Titled(*row) for row in rows[:_TITLES_COMPARED]]
 
-    def _screened(self, filters: Filters) -> Filters:
-        return tables.Screened(**vars(filters), hidden=self.hidden) if self.hidden else filters
+    def _with_acl(self, filters: Filters) -> Filters:
+        return tables.AclFilters(**vars(filters), hidden=self.hidden) if self.hidden else filters
 
-    def _of(self, document: int) -> QuerySet[Any]:
+    def _passage_rows(self, document: int) -> QuerySet[Any]:
         passages = self._index.passages.filter(document=document).order_by("start")
         return passages.none() if document in self.hidden else passages
 
     def _frequencies(self, terms: Sequence[str]) -> dict[str, int]:
         """Scores and spelling corrections must not tell that a hidden document holds a word."""
-        holding = keyword.frequencies(self._index, terms)
-        if not (self.hidden and holding):
-            return holding
-        allowed, values = tables.restriction(self._index, self._screened(Filters()))
+        frequencies = keyword.frequencies(self._index, terms)
+        if not (self.hidden and frequencies):
+            return frequencies
+        allowed, values = tables.restriction(self._index, self._with_acl(Filters()))
         rows = tables.execute(
-            self._index, _RECOUNT, values | {"terms": [*holding], "most": _RECOUNTED}, allowed=allowed
+            self._index, _RECOUNT, values | {"terms": [*frequencies], "most": _RECOUNTED}, allowed=allowed
         )
-        return holding | {term: seen for term, seen in rows if seen < _RECOUNTED}
+        return frequencies | {term: seen for term, seen in rows if seen < _RECOUNTED}

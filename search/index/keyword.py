@@ -49,14 +49,14 @@ SELECT term, count(*), sum(frequency) FROM gone GROUP BY term
 """
 
 
-def idf(passages: int, holding: int) -> float:
-    return math.log(1 + (max(passages, holding) - holding + 0.5) / (holding + 0.5))
+def idf(passages: int, frequency: int) -> float:
+    return math.log(1 + (max(passages, frequency) - frequency + 0.5) / (frequency + 0.5))
 
 
 def frequencies(index: Index, terms: Sequence[str]) -> dict[str, int]:
-    """In how many passages each term occurs. Unknown terms are left out."""
-    found = tables.execute(index, "SELECT term, passages FROM {terms} WHERE term = ANY(%(t)s)", {"t": list(terms)})
-    return dict(found)
+    """Document frequencies: in how many passages each term occurs. Unknown terms are left out."""
+    rows = tables.execute(index, "SELECT term, passages FROM {terms} WHERE term = ANY(%(t)s)", {"t": list(terms)})
+    return dict(rows)
 
 
 def search(
@@ -83,7 +83,7 @@ def create(index: Index) -> None:
 
 
 def add(index: Index, passages: Sequence[Passage], embeddings: Sequence[Floats]) -> None:
-    holding: Counter[str] = Counter()
+    passage_counts: Counter[str] = Counter()
     total = 0
     statement = tables.sql(index, "COPY {postings} (passage, document, frequency, length, impact, term) FROM STDIN")
     with connection.cursor() as cursor, cursor.copy(statement) as copy:
@@ -94,16 +94,16 @@ def add(index: Index, passages: Sequence[Passage], embeddings: Sequence[Floats])
             for term, count in counts.items():
                 impact = int(1000 * count / (count + damping))
                 copy.write_row((passage.pk, passage.document_id, count, length, impact, term))
-            holding.update(counts.keys())
+            passage_counts.update(counts.keys())
             total += length
-    tables.execute(index, _COUNT_IN, {"terms": list(holding), "counts": list(holding.values())})
+    tables.execute(index, _COUNT_IN, {"terms": list(passage_counts), "counts": list(passage_counts.values())})
     Index.objects.filter(pk=index.pk).update(term_count=F("term_count") + total)
 
 
 def remove(index: Index, passages: list[int]) -> None:
     lost = tables.execute(index, _REMOVE, {"passages": passages})
     terms = [term for term, _, _ in lost]
-    tables.execute(index, _COUNT_IN, {"terms": terms, "counts": [-holding for _, holding, _ in lost]})
+    tables.execute(index, _COUNT_IN, {"terms": terms, "counts": [-count for _, count, _ in lost]})
     tables.execute(index, "DELETE FROM {terms} WHERE term = ANY(%(terms)s) AND passages <= 0", {"terms": terms})
     total = sum(occurrences for _, _, occurrences in lost)
     Index.objects.filter(pk=index.pk).update(term_count=F("term_count") - total)

@@ -73,7 +73,7 @@ def build_some(index: Index) -> None:
         store.renew("reranker", index.reranker)
         index.dimensions = store.encoder(index.encoder).dimensions
         index.encoder = remote_encoder.sized(store.revised(index.encoder), index.dimensions)
-        if _only_reranker_swapped(index):
+        if _swap_reranker(index):
             return
         with transaction.atomic():
             building = Index.objects.filter(pk=index.pk, state=Index.State.BUILDING)
@@ -99,7 +99,7 @@ def build_some(index: Index) -> None:
 
 
 @transaction.atomic
-def _only_reranker_swapped(index: Index) -> bool:
+def _swap_reranker(index: Index) -> bool:
     """Nothing stored depends on the reranker, so a new one joins the live index."""
     same = Index.objects.filter(collection=index.collection_id, encoder=index.encoder, format=index.format)
     building, live = Index.objects.filter(pk=index.pk, state=Index.State.BUILDING), same.filter(state=Index.State.LIVE)

@@ -23,8 +23,8 @@ class _Names(dict[str, object]):
 
 
 @dataclass(frozen=True)
-class Screened(Filters):
-    """A question's filters, with the documents that its asker may not see."""
+class AclFilters(Filters):
+    """A question's filters and the document ACL: the documents that its asker may not see."""
 
     hidden: frozenset[int] = frozenset()
 
@@ -44,11 +44,11 @@ def execute(index: Index, statement: str, values: Mapping[str, Any] | None = Non
 
 
 def allowed_documents(index: Index, filters: Filters) -> QuerySet[Document]:
-    documents = _filtered(index, filters)
-    return documents.exclude(pk__in=filters.hidden) if isinstance(filters, Screened) else documents
+    documents = _filter_documents(index, filters)
+    return documents.exclude(pk__in=filters.hidden) if isinstance(filters, AclFilters) else documents
 
 
-def _filtered(index: Index, filters: Filters) -> QuerySet[Document]:
+def _filter_documents(index: Index, filters: Filters) -> QuerySet[Document]:
     given = {"source__in": filters.sources, "date__gte": filters.after, "date__lte": filters.before}
     documents = Document.objects.filter(collection=index.collection_id).exclude(source__in=filters.exclude_sources)
     return documents.filter(**{lookup: value for lookup, value in given.items() if value})
@@ -58,10 +58,10 @@ def restriction(index: Index, filters: Filters) -> tuple[str, dict[str, Any]]:
     """A condition on the `document` column, and its values."""
     conditions, values = [], {}
     if Filters.__bool__(filters):
-        query, positional = _filtered(index, filters).values("pk").query.sql_with_params()
+        query, positional = _filter_documents(index, filters).values("pk").query.sql_with_params()
         values = {f"filter{number}": value for number, value in enumerate(positional)}
         conditions.append(f"document IN ({query % tuple(f'%({name})s' for name in values)})")
-    if isinstance(filters, Screened):
+    if isinstance(filters, AclFilters):
         conditions.append("document <> ALL(%(hidden)s::bigint[])")  # PostgreSQL hashes a long list
         values["hidden"] = "{" + ",".join(map(str, filters.hidden)) + "}"
     return " AND ".join(conditions) or "true", values

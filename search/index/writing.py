@@ -34,7 +34,7 @@ def lock(collection_id: int) -> bool:
 def prepare(index: Index, contents: Sequence[Content], report: Callable[[float], None] | None = None) -> list[Prepared]:
     encoder = store.encoder(index.encoder)
     known: dict[str, dict[tuple[str, str], list[int]]] = defaultdict(lambda: defaultdict(list))
-    same = Document.objects.filter(collection=index.collection_id, source__in=[each.source for each in contents])
+    same = Document.objects.filter(collection=index.collection_id, source__in=[content.source for content in contents])
     existing = index.passages.filter(document__in=same).order_by("-start")
     for pk, source, context, text in existing.values_list("pk", "document__source", "context", "text"):
         known[source][context, text].append(pk)

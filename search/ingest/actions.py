@@ -102,17 +102,17 @@ def delete_document(document: Document) -> None:
 def delete_documents(collection_id: int, ids: Sequence[int]) -> None:
     """Take documents out of search, storage and old runs, and cancel any new versions on their way."""
     writing.lock(collection_id)
-    found = Document.objects.filter(collection=collection_id, pk__in=ids)
+    documents = Document.objects.filter(collection=collection_id, pk__in=ids)
     # The locks wait for runs that are saving quotes, and keep the sweep from dropping an index meanwhile.
-    delete_files(found.select_for_update().order_by("pk").values_list("file", flat=True))
+    delete_files(documents.select_for_update().order_by("pk").values_list("file", flat=True))
     for index in Index.objects.filter(collection=collection_id).select_for_update(no_key=True):
         writing.remove_documents(index, ids)
-    discard(Job.objects.filter(collection=collection_id, source__in=found.values("source")))
+    discard(Job.objects.filter(collection=collection_id, source__in=documents.values("source")))
     cover = Cover.of(Restriction.objects.filter(collection=collection_id))
-    restricted = set(found.filter(cover.rows).values_list("pk", flat=True)) if cover else set()
+    restricted = set(documents.filter(cover.rows).values_list("pk", flat=True)) if cover else set()
     veiled = redaction.erase_documents(set(ids), restricted)
     signals.documents_deleted.send(Document, collection_id=collection_id, ids=ids, veiled=veiled)
-    found.only("pk").delete()
+    documents.only("pk").delete()
     wake(collection_id)
 
 

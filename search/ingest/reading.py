@@ -30,7 +30,7 @@ def read(job: Job, meanwhile: Callable[[], None]) -> None:
 def parse(content: Content, meanwhile: Callable[[], None]) -> None:
     """Fill in `PARSED_FIELDS` from the file, without saving them."""
     with ThreadPoolExecutor(1) as thread:  # which only waits for the parser's process
-        parsing = thread.submit(parsers.parse_file, content.filename, _bytes_of(content), content.charset)
+        parsing = thread.submit(parsers.parse_file, content.filename, _read_file(content), content.charset)
         while not wait([parsing], _PATIENCE_SECONDS).done:
             meanwhile()
     parsed = parsing.result()
@@ -39,7 +39,7 @@ def parse(content: Content, meanwhile: Callable[[], None]) -> None:
     intake.fill(content, parsed.blocks)
 
 
-def _bytes_of(content: Content) -> bytes:
+def _read_file(content: Content) -> bytes:
     with content.file.open("rb") as file:
         return file.read()
 
@@ -49,7 +49,7 @@ def _expand(job: Job, meanwhile: Callable[[], None]) -> None:
     collection, row = job.collection, Job.objects.filter(pk=job.pk)
     actions.dismiss(collection, collection.jobs.filter(origin=job.source))
     dropped = dict(collection.documents.filter(origin=job.source).values_list("source", "pk"))
-    lines, flawless = intake.from_lines(_bytes_of(job), job.source, job.charset), True
+    lines, flawless = intake.from_lines(_read_file(job), job.source, job.charset), True
     while batch := list(islice(lines, limits.DOCUMENTS_PER_REQUEST)):
         with transaction.atomic():
             if not (writing.lock(collection.pk) and row.exists()):

@@ -57,7 +57,7 @@ def _step(collection_id: int) -> bool:
         lifecycle.reconsider(collection_id)
     moved = []
     if building := indexes.filter(state=Index.State.BUILDING).first():
-        moved.append(_unless_waiting(building, partial(_tend, building, lifecycle.build_some)))
+        moved.append(_unless_encoder_down(building, partial(_maintain, building, lifecycle.build_some)))
     live = indexes.filter(state=Index.State.LIVE).first()
     if batch and live:
         is_large = all(job.characters > _SMALL_CHARACTERS for job in batch)
@@ -66,12 +66,12 @@ def _step(collection_id: int) -> bool:
         read.update(status=Job.Status.FAILED, problem=failed.problem)
         lifecycle.retire(indexes)  # so that a retry fetches the models again
     elif live and not building and (document := queue.to_reread().filter(collection=collection_id).first()):
-        moved.append(_unless_waiting(live, partial(rereading.reread, live, document, interlude)))
+        moved.append(_unless_encoder_down(live, partial(rereading.reread, live, document, interlude)))
     elif not batch and not building:
         if not (live and indexes.filter(lifecycle.HAS_WORK).exists()):
             return False
         lifecycle.reconsider(collection_id)
-        moved.append(_unless_waiting(live, partial(_tend, live, lifecycle.tune)))
+        moved.append(_unless_encoder_down(live, partial(_maintain, live, lifecycle.tune)))
     return any(moved) or not moved
 
 
@@ -90,7 +90,7 @@ def _serve_small_jobs(collection_id: int, may_build: bool = False) -> None:
             if live:
                 has_moved = _index(live, batch, _nothing)
             elif may_build and (building := indexes.filter(state=Index.State.BUILDING).first()):
-                has_moved = _unless_waiting(building, partial(_tend, building, lifecycle.build_some))
+                has_moved = _unless_encoder_down(building, partial(_maintain, building, lifecycle.build_some))
             else:
                 has_moved = False
             if not has_moved:
@@ -107,10 +107,10 @@ def _nothing() -> None:
 
 def _index(live: Index, batch: Sequence[Job], meanwhile: Callable[[], None]) -> bool:
     work = partial(indexing.index_jobs, live, batch, meanwhile)
-    return _unless_waiting(live, partial(_attempt, batch, Job.Status.INDEXING, work))
+    return _unless_encoder_down(live, partial(_attempt, batch, Job.Status.INDEXING, work))
 
 
-def _unless_waiting(index: Index, work: Callable[[], None]) -> bool:
+def _unless_encoder_down(index: Index, work: Callable[[], None]) -> bool:
     """False if the embedding server is down. The index then says why, and its jobs are due as they were."""
     row = Index.objects.filter(pk=index.pk).exclude(state=Index.State.FAILED)
     try:
@@ -129,26 +129,26 @@ def _unless_waiting(index: Index, work: Callable[[], None]) -> bool:
 def _attempt(jobs: Sequence[Job], status: Job.Status, work: Callable[[], None]) -> None:
     rows = Job.objects.filter(pk__in=[job.pk for job in jobs])
     rows.update(status=status)
-    if problem := _problem_in(work):
+    if problem := _catch_problem(work):
         if len(jobs) == 1:
             _fail(rows, problem)
         else:
             rows.update(status=Job.Status.READ, interruptions=F("interruptions") + 1)
 
 
-def _tend(index: Index, work: Callable[[Index], None]) -> None:
+def _maintain(index: Index, work: Callable[[Index], None]) -> None:
     row = Index.objects.filter(pk=index.pk)
 
     def attempt() -> None:
         jobs.count_attempt(row, "interruptions", MOST_INTERRUPTIONS, _INDEX_KILLED)
         work(index)
 
-    if problem := _problem_in(attempt):
+    if problem := _catch_problem(attempt):
         lifecycle.give_up(index, problem)
     row.update(interruptions=0)
 
 
-def _problem_in(work: Callable[[], None]) -> Problem | None:
+def _catch_problem(work: Callable[[], None]) -> Problem | None:
     try:
         with jobs.errors_as_problems("Ingestion"):
             work()

@@ -1,4 +1,4 @@
-"""Documents that only some of a collection's readers may see."""
+"""Document ACLs: documents that only some of a collection's readers may see."""
 
 from collections.abc import Set
 from dataclasses import dataclass
@@ -34,7 +34,7 @@ class Restriction(models.Model):
         ]
 
     def __str__(self) -> str:
-        return self.source + "*" * self.prefix
+        return f"{self.source}*" if self.prefix else self.source
 
     @property
     def covered(self) -> int:
@@ -53,7 +53,7 @@ class Cover:
     @classmethod
     def of(cls, restrictions: models.QuerySet[Restriction]) -> "Cover":
         named = restrictions.order_by().values_list("source", "prefix")
-        rows = [(each, prefix) for name, prefix in named for each in spellings(name)]
+        rows = [(spelling, prefix) for name, prefix in named for spelling in spellings(name)]
         return cls(
             frozenset(name for name, prefix in rows if not prefix), tuple(name for name, prefix in rows if prefix)
         )
@@ -82,7 +82,7 @@ def spellings(name: str) -> list[str]:
     sites = (
         f"{start}{www}{host.lower().removeprefix('www.')}" for start in ("http://", "https://") for www in ("", "www.")
     )
-    return sorted({name, *(site + slash + each for site in sites for each in (path, iri_to_uri(path)))})
+    return sorted({name, *(site + slash + form for site in sites for form in (path, iri_to_uri(path)))})
 
 
 def annotate_restricted(documents: models.QuerySet[Document], collection: Collection) -> models.QuerySet[Document]:

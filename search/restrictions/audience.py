@@ -1,4 +1,4 @@
-"""The people whom a restriction lets in."""
+"""An ACL's principals: the people whom a restriction lets in."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass

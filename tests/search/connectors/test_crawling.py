@@ -177,7 +177,7 @@ def test_a_crawl_at_its_limit_deletes_nothing(site, source, sync):
 
 
 def test_a_killed_crawl_goes_on_where_it_was(site, source, sync, monkeypatch):
-    real = crawling.Crawl._page
+    real = crawling.Crawl._on_page
 
     def die_at_b(self, entry, reply):
         if entry.name.endswith("/b"):
@@ -185,7 +185,7 @@ def test_a_killed_crawl_goes_on_where_it_was(site, source, sync, monkeypatch):
         return real(self, entry, reply)
 
     with monkeypatch.context() as patch, pytest.raises(SystemExit):
-        patch.setattr(crawling.Crawl, "_page", die_at_b)
+        patch.setattr(crawling.Crawl, "_on_page", die_at_b)
         sync(source)
     site.log.clear()
     assert sync(source, seconds=0).keys() == {"", "a", "b", "c"}

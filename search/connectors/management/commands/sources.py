@@ -54,17 +54,17 @@ class Command(BaseCommand):
         if verb in ("add", "sync", "web"):
             _sync(chosen)
             finish(collection, "Indexing")
-        shown = [report(each) for each in collection.sources.filter(pk__in=[each.pk for each in chosen])]
-        for each in shown:
-            source = each.source
+        shown = [report(source) for source in collection.sources.filter(pk__in=[source.pk for source in chosen])]
+        for summary in shown:
+            source = summary.source
             self.stdout.write(
-                f"{source.status:8} {source.location}: {each.documents} documents; {source.changed} new or changed, "
-                f"{source.removed} removed, {each.failed} failed. {source.error}".strip()
+                f"{source.status:8} {source.location}: {summary.documents} documents; {source.changed} new or changed, "
+                f"{source.removed} removed, {summary.failed} failed. {source.error}".strip()
             )
-            for fault in each.faults:
+            for fault in summary.faults:
                 stderr.print(f"failed   {fault.name}: {fault.error}")
         report_holds(collection)
-        if verb != "list" and any(each.source.problem for each in shown):
+        if verb != "list" and any(summary.source.problem for summary in shown):
             raise SystemExit(1)
 
 
