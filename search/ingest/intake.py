@@ -37,7 +37,7 @@ def from_record(record: Any, place: str) -> Job:
         fill(job, parsers.parse_text(text))
         job.status = Job.Status.READ
     except Problem as problem:
-        _fail(job, problem)
+        job.fail(problem.message)
     return job
 
 
@@ -62,7 +62,7 @@ def from_lines(data: bytes, origin: str, charset: str = "") -> Iterator[Job]:
 
 def refused(source: str, problem: Problem) -> Job:
     job = Job(source=source_name(source)[-limits.SOURCE_CHARS :])
-    _fail(job, problem)
+    job.fail(problem.message)
     return job
 
 
@@ -83,7 +83,7 @@ def from_file(file: "File[bytes]", source: str = "", url: str = "", charset: str
         job.size = file.size
         job.file.save(filename, file, save=False)
     except Problem as problem:
-        _fail(job, problem)
+        job.fail(problem.message)
     return job
 
 
@@ -92,10 +92,6 @@ def fill(content: Content, blocks: Iterable[Block]) -> None:
     if not content.text:
         raise Problem(_("The document has no text."))
     content.characters, content.foreign = len(content.text), foreign_share(content.text)
-
-
-def _fail(job: Job, problem: Problem) -> None:
-    job.status, job.problem = Job.Status.FAILED, problem.message.to_json()
 
 
 def tidy_title(title: str) -> str:
