@@ -163,8 +163,3 @@ class Job(Content):
     @property
     def error(self) -> str:
         return Message(**self.problem).translated() if self.problem else ""
-
-    @property
-    def can_retry(self) -> bool:
-        """Input that was refused on arrival was not kept."""
-        return self.status == self.Status.FAILED and bool(self.file or self.text)
