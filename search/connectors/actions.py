@@ -1,8 +1,6 @@
 """Every change to a collection's sources that a person can ask for."""
 
-import os
 from datetime import timedelta
-from pathlib import Path
 from typing import Any
 
 from django.conf import settings
@@ -13,47 +11,51 @@ from django.http import Http404
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from search import access, limits
-from search.connectors import links, sync_documents, syncing
+from search import access
+from search.connectors import registry, reports, sync_documents, syncing
 from search.connectors.models import Source, WebSearch
 from search.index import lifecycle, writing
-from search.ingest import paths, queue
+from search.ingest import actions, queue
+from search.messages import Problem
 from search.models import Collection, Job, Role
 
 MOST_SOURCES = 50
 RANGES = {"minutes": (1, 43_200), "depth": (0, 20), "pages": (1, 50_000), "rate": (1, 6_000)}
-_MINUTES = {Source.Kind.FOLDER: 1, Source.Kind.SITE: 24 * 60}
 
 
 def find(user: access.Viewer, slug: str, source_id: int) -> Source:
-    if found := access.collection(user, slug, Role.OWNER).sources.filter(pk=source_id).first():
-        return found
+    if source := access.collection(user, slug, Role.OWNER).sources.filter(pk=source_id).first():
+        return source
     raise Http404(_("There is no such source."))
 
 
 @transaction.atomic
 def add(collection: Collection, by: User, location: str, **options: Any) -> Source:
-    """A web address is crawled, and a path is watched. Raises ValidationError, by field."""
+    """The location's form decides its connector. Raises ValidationError, by field."""
     if not writing.lock(collection.pk):
         raise Http404
-    is_site = paths.is_url(location := location.strip())
-    kind = Source.Kind.SITE if is_site else Source.Kind.FOLDER
-    location = _site(location) if is_site else _folder(collection, by, location)
+    if not (connector := registry.for_location(location := location.strip())):
+        raise _invalid(_("Give a web address that starts with http:// or https://, or a folder's full path."))
+    try:
+        connector.validate(collection, by, location)
+    except Problem as problem:
+        raise _invalid(problem.message.translated()) from None
+    location = connector.normalize(location)
     if collection.sources.filter(location=location).exists():
         raise _invalid(_("This collection already has that source."))
     if collection.sources.count() >= MOST_SOURCES:
         raise _invalid(_("A collection can have at most %(limit)s sources.") % {"limit": MOST_SOURCES})
-    fields = {"minutes": _MINUTES[kind], **_checked(options)}
-    source = collection.sources.create(kind=kind, location=location, **fields)
-    syncing.wake(source.pk)
+    fields = {"minutes": connector.DEFAULT_MINUTES, **_validate_ranges(options)}
+    source = collection.sources.create(kind=connector.KIND, location=location, **fields)
+    syncing.take_turn.enqueue(source.pk)
     return source
 
 
 @transaction.atomic
 def update(source: Source, **options: Any) -> None:
     """Raises ValidationError, by field. Other limits start a new sync, and so does the end of a pause."""
-    _hold(source)
-    changed = {name for name, value in _checked(options).items() if getattr(source, name) != value}
+    _lock(source)
+    changed = {name for name, value in _validate_ranges(options).items() if getattr(source, name) != value}
     for name in changed:
         setattr(source, name, options[name])
     if "minutes" in changed and source.synced and source.due > timezone.now():
@@ -66,7 +68,7 @@ def update(source: Source, **options: Any) -> None:
 @transaction.atomic
 def sync_now(source: Source) -> None:
     """It also brings back what was deleted by hand, and tries again what failed."""
-    _hold(source)
+    _lock(source)
     lacking = source.entries.exclude(digest="")
     for rows in (source.collection.documents.searchable(), source.collection.jobs.filter(status__in=Job.PENDING)):
         lacking = lacking.exclude(name__in=rows.values("source")).exclude(name__in=rows.values("origin"))
@@ -80,8 +82,10 @@ def sync_now(source: Source) -> None:
 
 @transaction.atomic
 def remove(source: Source, keep_documents: bool) -> None:
-    _hold(source)
+    _lock(source)
     if not keep_documents:
+        vanished = reports.vanished_documents(source).values_list("pk", flat=True)
+        actions.delete_documents(source.collection_id, list(vanished))
         sync_documents.delete_documents(source)
     source.delete()
 
@@ -100,7 +104,7 @@ def switch_web(collection: Collection, on: bool) -> None:
         queue.wake(collection.pk)
 
 
-def _hold(source: Source) -> None:
+def _lock(source: Source) -> None:
     if not (writing.lock(source.collection_id) and Source.objects.filter(pk=source.pk).exists()):
         raise Http404(_("There is no such source."))
     source.refresh_from_db()
@@ -109,32 +113,14 @@ def _hold(source: Source) -> None:
 def _make_due(source: Source, again: bool) -> None:
     """A sync that is under way may have passed the change, so another follows it."""
     source.due, source.again = min(source.due, timezone.now()), source.again or again
-    syncing.wake(source.pk)
+    syncing.take_turn.enqueue(source.pk)
 
 
-def _checked(options: dict[str, Any]) -> dict[str, Any]:
+def _validate_ranges(options: dict[str, Any]) -> dict[str, Any]:
     for name, (low, high) in RANGES.items():
         if not low <= options.get(name, low) <= high:
             raise ValidationError({name: _("Give a number from %(low)s to %(high)s.") % {"low": low, "high": high}})
     return options
-
-
-def _site(location: str) -> str:
-    if address := links.normal(location):
-        return address
-    raise _invalid(_("That is not a web address that can be crawled. It may not hold a password."))
-
-
-def _folder(collection: Collection, by: User, location: str) -> str:
-    if not location.startswith("/"):
-        raise _invalid(_("Give a web address that starts with http:// or https://, or a folder's full path."))
-    access.require_operator(by)  # before anything tells whether the path exists
-    path = Path(os.path.normpath(location))
-    if not (len(location) <= limits.SOURCE_CHARS and path.name and os.path.isdir(path)):  # noqa: PTH112 (never raises)
-        raise _invalid(_("There is no such folder on the server."))
-    if any(Path(each.location).name == path.name for each in collection.sources.filter(kind=Source.Kind.FOLDER)):
-        raise _invalid(_("This collection already watches a folder of that name. Their files' names would clash."))
-    return str(path)
 
 
 def _invalid(message: str) -> ValidationError:

@@ -1,7 +1,3 @@
-from datetime import timedelta
-from pathlib import PurePosixPath
-from urllib.parse import urljoin
-
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -10,10 +6,8 @@ from search import limits
 from search.messages import Message
 from search.models import Collection, Document
 
-SUSPICION_PERIOD = timedelta(days=1)  # after a departure, in which anything unknown that arrives may be the same thing
 
-
-class Troubled(models.Model):
+class ProblemMixin(models.Model):
     problem = models.JSONField(null=True, blank=True)
 
     class Meta:
@@ -24,12 +18,13 @@ class Troubled(models.Model):
         return Message(**self.problem).translated() if self.problem else ""
 
 
-class Source(Troubled):
-    """A folder or a site that a collection follows. It stays due until its sync has ended."""
+class SourceQuerySet(models.QuerySet["Source"]):
+    def due(self) -> "SourceQuerySet":
+        return self.filter(paused=False, due__lte=timezone.now())
 
-    class Kind(models.TextChoices):
-        FOLDER = "folder"
-        SITE = "site"
+
+class Source(ProblemMixin):
+    """A folder or a site that a collection follows. It stays due until its sync has ended."""
 
     class Status(models.TextChoices):
         WAITING = "waiting", _("Waiting")
@@ -39,7 +34,7 @@ class Source(Troubled):
         PAUSED = "paused", _("Paused")
 
     collection = models.ForeignKey(Collection, models.CASCADE, related_name="sources")
-    kind = models.CharField(max_length=10, choices=Kind)
+    kind = models.CharField(max_length=10)  # names its connector
     location = models.CharField(max_length=limits.SOURCE_CHARS)
     minutes = models.PositiveIntegerField()  # from the end of one sync to the start of the next
     depth = models.PositiveSmallIntegerField(default=3)
@@ -57,19 +52,14 @@ class Source(Troubled):
     removed = models.PositiveIntegerField(default=0)
     folders = models.JSONField(null=True, blank=True)  # the names of those that a folder's latest sync saw
 
+    objects = SourceQuerySet.as_manager()
+
     class Meta:
         ordering = ["id"]
         constraints = [models.UniqueConstraint(fields=["collection", "location"], name="one_source_a_location")]
 
     def __str__(self) -> str:
         return self.location
-
-    @property
-    def root(self) -> str:
-        """How the names of its documents begin."""
-        if self.kind == self.Kind.FOLDER:
-            return f"{PurePosixPath(self.location).name}/"
-        return urljoin(self.location, ".")
 
     @property
     def is_due(self) -> bool:
@@ -82,11 +72,7 @@ class Source(Troubled):
         return self.Status.PAUSED if self.paused else self.Status.FAILED if self.problem else self.Status.SYNCED
 
 
-def due_sources() -> models.QuerySet[Source]:
-    return Source.objects.filter(paused=False, due__lte=timezone.now())
-
-
-class Entry(Troubled):
+class Entry(ProblemMixin):
     """A file or an address of a source. A crawl's frontier is these rows, so it outlives its worker."""
 
     class Step(models.TextChoices):
@@ -98,7 +84,7 @@ class Entry(Troubled):
 
     source = models.ForeignKey(Source, models.CASCADE, related_name="entries")
     name = models.CharField(max_length=limits.SOURCE_CHARS)  # its document's `source`
-    digest = models.CharField(max_length=64, blank=True)  # of the content that was handed in, if any was
+    digest = models.CharField(max_length=64, blank=True)  # of the content that was submitted, if any was
     version = models.JSONField(default=dict)  # a file's size and times, or a page's conditional headers
     round = models.PositiveIntegerField(default=0)  # the last that reached it
     step = models.CharField(max_length=10, choices=Step, default=Step.KEPT)

@@ -12,9 +12,9 @@ from typing import Literal
 from django.utils import timezone
 
 from search.connectors import sync_documents
-from search.connectors.models import SUSPICION_PERIOD, Entry, Source
+from search.connectors.models import Entry, Source
 from search.models import Document
-from search.models.documents import GRACE_PERIOD
+from search.models.documents import GRACE_PERIOD, SUSPICION_PERIOD
 from search.models.restrictions import Cover
 from search.restrictions.inheritance import Inheritance
 
@@ -76,7 +76,7 @@ def _formers(source: Source, changes: Changes, cover: Cover) -> list[_Former]:
         for entry in changes.gone
     }
     if cover:
-        entries = Entry.objects.filter(source__collection=source.collection_id, source__kind=Source.Kind.FOLDER)
+        entries = Entry.objects.filter(source__collection=source.collection_id, source__kind=source.kind)
         for name, digest, version in entries.values_list("name", "digest", "version"):
             if name in cover:
                 formers.setdefault((name, digest), _Former(name, digest, version.get("size", 0), "present"))

@@ -10,16 +10,12 @@ from django.db import transaction
 from django.db.models import F, Q, QuerySet, Value
 from django.db.models.functions import Concat, Left, Substr
 
-from search import limits
+from search import jobs, limits
 from search.connectors.models import Entry, Source
 from search.index import writing
 from search.ingest import actions as documents
 from search.ingest import withdrawal
 from search.models import Document, Job
-
-
-class Stopped(Exception):
-    """The source has been paused or removed."""
 
 
 @contextmanager
@@ -28,7 +24,7 @@ def changing(source: Source) -> Iterator[QuerySet[Source]]:
     row = Source.objects.filter(pk=source.pk, paused=False)
     with transaction.atomic():
         if not (writing.lock(source.collection_id) and row.exists()):
-            raise Stopped
+            raise jobs.Stopped  # the source has been paused or removed
         yield row
 
 
@@ -39,13 +35,13 @@ def digest_of(file: "File[bytes]") -> str:
     return digest.hexdigest()
 
 
-def hand_in(source: Source, entry: Entry, job: Job) -> None:
+def submit(source: Source, entry: Entry, job: Job) -> None:
     try:
         with changing(source) as row:
             documents.submit(source.collection, [job])
             entry.save()
             row.update(changed=F("changed") + 1)
-    except Stopped:
+    except jobs.Stopped:
         documents.delete_files([job.file.name])
         raise
 
@@ -53,7 +49,7 @@ def hand_in(source: Source, entry: Entry, job: Job) -> None:
 def rename(source: Source, old: Entry, name: str) -> None:
     """The document, or each line of a JSONL file, keeps its id, and so its feedback. Restrict the new name first.
 
-    The file is to be handed in again, since its name tells its format and may be its title.
+    The file is to be submitted again, since its name tells its format and may be its title.
     """
     collection = source.collection
     with changing(source):
@@ -70,7 +66,7 @@ def rename(source: Source, old: Entry, name: str) -> None:
         lines.update(origin=name)
 
 
-def overwritten(collection_id: int, sources: list[str], **_: object) -> None:
+def mark_overwritten(collection_id: int, sources: list[str], **_: object) -> None:
     """The next sync puts the source's own version back."""
     entries = Entry.objects.filter(source__collection=collection_id, name__in=sources).exclude(digest="")
     entries.update(digest="stale", version={})
@@ -87,9 +83,8 @@ def remove(source: Source, entries: QuerySet[Entry]) -> None:
 
 
 def delete_documents(source: Source) -> None:
-    """For good, with those that have vanished from it. Call it with the lock held."""
+    """For good. Call it with the lock held."""
     collection = source.collection
-    documents.delete_documents(collection.pk, list(_vanished_from(source).values_list("pk", flat=True)))
     for names in _sole_names(source, source.entries.all()):
         documents.discard(collection.jobs.filter(Q(source__in=names) | Q(origin__in=names)))
         ids = withdrawal.from_files(collection.pk, names).values_list("pk", flat=True)
@@ -105,18 +100,8 @@ def _sole_names(source: Source, entries: QuerySet[Entry]) -> Iterator[set[str]]:
 
 
 def documents_of(source: Source) -> QuerySet[Document]:
-    return all_documents_of(source).filter(withdrawn=None)
-
-
-def all_documents_of(source: Source) -> QuerySet[Document]:
-    """With those that are withdrawn."""
     names = source.entries.exclude(digest="").values("name")
-    return source.collection.documents.filter(Q(source__in=names) | Q(origin__in=names)) | _vanished_from(source)
-
-
-def _vanished_from(source: Source) -> QuerySet[Document]:
-    under_root = Q(source__startswith=source.root) | Q(origin__startswith=source.root)
-    return source.collection.documents.filter(under_root, withdrawal=Document.Withdrawal.VANISHED)
+    return source.collection.documents.filter(Q(source__in=names) | Q(origin__in=names))
 
 
 def jobs_of(source: Source) -> QuerySet[Job]:

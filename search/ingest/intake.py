@@ -1,7 +1,6 @@
 """Check what was sent, and make an unsaved job of it. Input that cannot be used makes a job that has failed."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import PurePosixPath
 from typing import Any
@@ -14,16 +13,11 @@ from search.core.layout import lay_out
 from search.messages import Problem
 from search.messages import gettext_noop as _
 from search.models import Job
-from search.models.documents import Content
+from search.models.documents import Content, source_name
 from search.text.dates import parse_date
 from search.text.language import foreign_share
 
 _WEB_ADDRESS = re.compile(r"https?://[^\s/]\S*", re.IGNORECASE)
-
-
-def source_name(source: str) -> str:
-    """One spelling for a name, whichever system typed it."""
-    return unicodedata.normalize("NFC", parsers.clean(source)).strip()
 
 
 def from_record(record: Any, place: str) -> Job:
@@ -43,7 +37,7 @@ def from_record(record: Any, place: str) -> Job:
         fill(job, parsers.parse_text(text))
         job.status = Job.Status.READ
     except Problem as problem:
-        _fail(job, problem)
+        job.fail(problem.message)
     return job
 
 
@@ -68,7 +62,7 @@ def from_lines(data: bytes, origin: str, charset: str = "") -> Iterator[Job]:
 
 def refused(source: str, problem: Problem) -> Job:
     job = Job(source=source_name(source)[-limits.SOURCE_CHARS :])
-    _fail(job, problem)
+    job.fail(problem.message)
     return job
 
 
@@ -89,7 +83,7 @@ def from_file(file: "File[bytes]", source: str = "", url: str = "", charset: str
         job.size = file.size
         job.file.save(filename, file, save=False)
     except Problem as problem:
-        _fail(job, problem)
+        job.fail(problem.message)
     return job
 
 
@@ -98,10 +92,6 @@ def fill(content: Content, blocks: Iterable[Block]) -> None:
     if not content.text:
         raise Problem(_("The document has no text."))
     content.characters, content.foreign = len(content.text), foreign_share(content.text)
-
-
-def _fail(job: Job, problem: Problem) -> None:
-    job.status, job.problem = Job.Status.FAILED, problem.message.to_json()
 
 
 def tidy_title(title: str) -> str:

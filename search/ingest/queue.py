@@ -1,18 +1,19 @@
-"""The work that is due for a collection. It is state in PostgreSQL; a Celery message only says "look now"."""
+"""The ingestion queue: the work that is due for a collection, and how far it has come."""
 
 from dataclasses import dataclass
 
 from django.db.models import Count, Q, QuerySet
 
 from search import jobs
-from search.connectors.models import due_sources
 from search.index import lifecycle
 from search.inference import store
 from search.models import Collection, Document, Index, Job
 
+TASK = "search.tasks.ingest"
+
 
 def wake(collection_id: int) -> None:
-    jobs.enqueue("search.tasks.ingest", collection_id)
+    jobs.enqueue(TASK, collection_id)
 
 
 def collections_with_work() -> set[int]:
@@ -44,7 +45,7 @@ class Progress:
 
 def progress(collection: Collection) -> Progress:
     # Work moves from sources to jobs to indexes, so reading in that order never finds all idle too early.
-    syncing = due_sources().filter(collection=collection).count()
+    syncing = collection.sources.due().count()
     counts = collection.jobs.aggregate(
         waiting=Count("pk", filter=Q(status__in=Job.PENDING)),
         done=Count("pk", filter=Q(status=Job.Status.DONE)),

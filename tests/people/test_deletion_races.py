@@ -14,7 +14,7 @@ from django.urls import reverse
 from rest_framework.test import APIClient
 
 from agents.review import queue as reviews
-from feedback.memory import refresh
+from feedback import refresh
 from search import races
 from search.collections import actions as collections
 from search.inference.chat.client import Server
@@ -65,7 +65,7 @@ def work(collection):
     worker.drain(collection.pk, 600)
     refresh.refresh(collection.pk)
     reviews.hurry(collection.pk, timedelta(seconds=10))
-    reviews.work(1)
+    reviews.work(0, 1)
 
 
 def race(activities, delete, rng):

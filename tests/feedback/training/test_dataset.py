@@ -1,7 +1,6 @@
 import pytest
 
-from feedback import actions
-from feedback.memory import refresh
+from feedback import actions, refresh
 from feedback.memory.leakage import LeakageFilter
 from feedback.memory.nudges import nudge_feature
 from feedback.models import Actor, Nudge, Release

@@ -7,10 +7,9 @@ from django.core.exceptions import ValidationError
 from django.core.management import BaseCommand
 from django.db import transaction
 
-from search.connectors import actions, links, syncing
-from search.connectors.models import Source, due_sources
+from search.connectors import actions, registry, syncing
+from search.connectors.models import Source
 from search.connectors.reports import report
-from search.ingest.paths import is_url
 from search.management.terminal import collection_named, collection_or_new, finish, operator, report_holds, stderr
 from search.messages import Problem
 from search.models import Collection
@@ -55,25 +54,27 @@ class Command(BaseCommand):
         if verb in ("add", "sync", "web"):
             _sync(chosen)
             finish(collection, "Indexing")
-        shown = [report(each) for each in collection.sources.filter(pk__in=[each.pk for each in chosen])]
-        for each in shown:
-            source = each.source
+        shown = [report(source) for source in collection.sources.filter(pk__in=[source.pk for source in chosen])]
+        for summary in shown:
+            source = summary.source
             self.stdout.write(
-                f"{source.status:8} {source.location}: {each.documents} documents; {source.changed} new or changed, "
-                f"{source.removed} removed, {each.failed} failed. {source.error}".strip()
+                f"{source.status:8} {source.location}: {summary.documents} documents; {source.changed} new or changed, "
+                f"{source.removed} removed, {summary.failed} failed. {source.error}".strip()
             )
-            for fault in each.faults:
+            for fault in summary.faults:
                 stderr.print(f"failed   {fault.name}: {fault.error}")
         report_holds(collection)
-        if verb != "list" and any(each.source.problem for each in shown):
+        if verb != "list" and any(summary.source.problem for summary in shown):
             raise SystemExit(1)
 
 
 def _act(verb: str, collection: Collection, options: dict[str, Any]) -> list[Source]:
     """The sources to report on."""
     location = options.get("location") or ""
-    if location:
-        location = (links.normal(location) or location) if is_url(location) else os.path.abspath(location)  # noqa: PTH100
+    if connector := registry.for_location(location):
+        location = connector.normalize(location)
+    elif location:
+        location = os.path.abspath(location)  # noqa: PTH100
     chosen = list(collection.sources.filter(location=location) if location else collection.sources.all())
     if verb == "web":
         actions.switch_web(collection, options["switch"] == "on")
@@ -97,6 +98,6 @@ def _sync(chosen: list[Source]) -> None:
     """Wait for them, doing the work here whenever no worker is at it."""
     for source in chosen:
         with stderr.status("Syncing"):
-            while due_sources().filter(pk=source.pk).exists():
+            while Source.objects.due().filter(pk=source.pk).exists():
                 wait = syncing.take_turn(source.pk, 10)
                 time.sleep(0.3 if wait is None else wait)
