@@ -12,13 +12,14 @@ from agents.simulation.actions import LISTED
 from benchmarks.study import Study, fallible
 from feedback.memory.validation import MemoryWeights
 from feedback.models import Event, Vote
-from feedback.schemas.release_config import Options, Part, ReleaseConfig
+from feedback.schemas.release_config import Options, ReleaseConfig
 from feedback.training import replay
 from feedback.training.budget import Clock
 from feedback.training.dataset import TrainingQuery
 from feedback.training.offline_eval import Candidate, Evaluator
-from feedback.training.selection import ReleaseSelection
+from feedback.training.selection import load_context
 from feedback.training.trainers import cutoff, ranker
+from feedback.training.trainers.models import CROSS_ENCODER, ENCODER, QUERY_ENCODER, ModelTrainer
 from search.core.edits import Label
 from search.pipeline.rank.fusion import CutOff
 
@@ -47,8 +48,8 @@ def _parts(study: Study, berm: bool) -> Iterator[str]:
     bench = Evaluator(index, Clock(_SECONDS), lambda step, share: None)
     bench.proof = MemoryWeights()
     upto = Event.objects.filter(collection=study.collection).aggregate(last=Max("pk"))["last"]
-    contest = ReleaseSelection(bench, ReleaseConfig(), index.encoder, upto, Options())
-    live, sources = contest.live, dict(study.collection.documents.values_list("pk", "source"))
+    context = load_context(bench, ReleaseConfig(), index.encoder, upto, Options())
+    live, sources = context.live, dict(study.collection.documents.values_list("pk", "source"))
     asked = [TrainingQuery(query.id, query.text) for query in study.test]
     stock = bench.pools(asked, live.resources)
 
@@ -73,8 +74,8 @@ def _parts(study: Study, berm: bool) -> Iterator[str]:
     )
     yield study.row("One score for each document", max((ranked(stock, each) for each in tried), key=fmean))
 
-    def fitted(*parts: Part) -> Candidate:
-        start = replace(live, shifts=replay.shifts_of(contest.everything, upto) if "nudge" in parts else None)
+    def fitted(*parts: str) -> Candidate:
+        start = replace(live, shifts=replay.shifts_of(context.pools, upto) if "nudge" in parts else None)
         return replace(start, fitted=ranker.fit(start.pools, start.sheets, start.fitted, set(parts)))
 
     yield study.row("The ranker, which weighs the memory too", tested(fitted("ranker")))
@@ -86,15 +87,15 @@ def _parts(study: Study, berm: bool) -> Iterator[str]:
         found = ({sources[pool.documents[row]] for row in some} for pool, some in zip(stock, kept, strict=True))
         hit = fmean(not each.isdisjoint(query.grades) for each, query in zip(found, study.test, strict=True))
         yield f"The {name} cut-off keeps {fmean(map(len, kept)):.1f} passages, with a relevant one for {hit:.1%}."
-    models: list[tuple[str, Part, bool]] = [
-        ("Retriever: the query encoder", "query_encoder", False),
-        ("The cross-encoder", "cross_encoder", False),
-        ("Retriever: the whole encoder", "encoder", False),
-        *([("Retriever: the whole encoder, with BERM", "encoder", True)] if berm else []),  # type: ignore[list-item]
+    models = [
+        ("Retriever: the query encoder", QUERY_ENCODER, False),
+        ("The cross-encoder", CROSS_ENCODER, False),
+        ("Retriever: the whole encoder", ENCODER, False),
+        *([("Retriever: the whole encoder, with BERM", ENCODER, True)] if berm else []),
     ]
     for name, part, with_berm in models:
-        contest.parts, contest.options = {part}, Options(berm=with_berm)
-        yield study.row(name, tested(contest.with_model(part, replace(live, pools=[]))))
+        alone = replace(context, options=Options((part.name,), with_berm))
+        yield study.row(name, tested(ModelTrainer(part).fine_tune(alone, replace(live, pools=[]))))
 
 
 def _global_votes(study: Study) -> dict[int, float]:

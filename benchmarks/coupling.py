@@ -54,39 +54,39 @@ def overlaps(school: Any, queries: Sequence[Any]) -> list[float]:
 
 def measure(collection: Any, methods: Sequence[str], test: Sequence[Any], options: argparse.Namespace) -> None:
     from benchmarks.study import gain
-    from feedback.schemas.release_config import Options, Part, ReleaseConfig
-    from feedback.schemas.training_report import Report
+    from feedback.schemas.release_config import Options, ReleaseConfig
     from feedback.training.budget import Clock
-    from feedback.training.generator.job import GeneratorTraining
+    from feedback.training.generator.trainer import GENERATOR, TAUGHT_ENCODER, GeneratorTraining
     from feedback.training.offline_eval import Evaluator
-    from feedback.training.selection import Outcome, ReleaseSelection
+    from feedback.training.selection import load_context
     from search.inference import store
+    from search.pipeline.registry import Methods
 
     index, before, scored = collection.live_index(), {}, {}
     bench = Evaluator(index, Clock(10**6), lambda *_: None)
-    live = ReleaseSelection(bench, ReleaseConfig(), index.encoder, 2**62, Options()).live
+    context = load_context(bench, ReleaseConfig(), index.encoder, 2**62, Options())
     print("| Method | Measure | Before | After | Gain (95%) | The gate |\n" + "|---" * 6 + "|")
     for method in methods:
-        part: Part = "taught_encoder" if method in TEACHERS else "generator"
-        collection.methods = {"teacher" if part == "taught_encoder" else "tuning": method.replace("shuffled", "atlas")}
-        index.collection = collection
-        course = GeneratorTraining(bench, live, index.encoder, 2**62)
+        part = TAUGHT_ENCODER if method in TEACHERS else GENERATOR
+        collection.methods = {"teacher" if part is TAUGHT_ENCODER else "tuning": method.replace("shuffled", "atlas")}
+        index.collection, bench.methods = collection, Methods.named(collection.methods)
+        course = GeneratorTraining(context, context.live)
         if method == "shuffled":
             others = random.Random(0).sample(course.answers, len(course.answers))
             course.answers = [
                 replace(each, good=other.good) for each, other in zip(course.answers, others, strict=True)
             ]
-        (attempt,) = course.hold(Outcome(Report()), [part], 60 * options.minutes).report.attempts
+        result = course.train(part, 60 * options.minutes)
         measures = [("Dense Recall@5", recalls, test)] * bool(course.tried.query_encoder)
         measures += [("F1", overlaps, test[: options.written])] * bool(course.tried.adapter)
         for name, score, queries in measures:
             if name not in before:
-                before[name] = score(course.school(ReleaseConfig()), queries)
-            after = score(course.school(course.tried), queries)
+                before[name] = score(course.datasets(ReleaseConfig()), queries)
+            after = score(course.datasets(course.tried), queries)
             scored[method, name] = after
             figures = f"{fmean(before[name]):.3f} | {fmean(after):.3f} | {gain(after, before[name])}"
-            print(f"| {method} | {name} | {figures} | {attempt.fate} {course.held_back} |", flush=True)
-        print(f"<!-- {len(course.answers)} answers, {attempt} {course.problem or ''} -->", flush=True)
+            print(f"| {method} | {name} | {figures} | {result.status} {result.held_back} |", flush=True)
+        print(f"<!-- {len(course.answers)} answers, {result.gain} {result.problem or ''} -->", flush=True)
         for name in course.tried.models:
             store.discard(name)
     control = scored.pop(("shuffled", "Dense Recall@5"), None)

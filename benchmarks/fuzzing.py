@@ -38,11 +38,12 @@ HERE = "collections/plans/"
 RELEASE = """
 from django.db import transaction
 from feedback.releases.actions import publish
-from feedback.training.selection import Outcome, ReleaseConfig, Report
+from feedback.schemas.release_config import ReleaseConfig
+from feedback.schemas.training_report import Report
 from search.models import Index
 with transaction.atomic():
     index = Index.objects.get(collection__slug="plans", state="live")
-    publish(index, None, Outcome(Report("warmed_up"), ReleaseConfig(nudge=0.1)))
+    publish(index, None, ReleaseConfig(nudge=0.1), Report("warmed_up"))
 """
 # What Schemathesis seldom makes, or cannot: it has no lone surrogates.
 AWKWARD: dict[type, list[Any]] = {

@@ -16,7 +16,7 @@ import numpy as np
 
 
 def lists_of(index: Any, queries: Sequence[Any], judge: Callable[[bool], bool]) -> Any:
-    from feedback.training.trainers.genrt_loss import Lists
+    from feedback.training.trainers.genrt import Lists
     from search.core.question import Question
     from search.pipeline.rank import genrt
     from search.pipeline.registry import Methods
@@ -35,8 +35,7 @@ def lists_of(index: Any, queries: Sequence[Any], judge: Callable[[bool], bool]) 
 
 def measure(index: Any, train: Sequence[Any], test: Sequence[Any]) -> None:
     from benchmarks.study import fallible
-    from feedback.training.trainers.genrt import COSTS
-    from feedback.training.trainers.genrt_loss import trained
+    from feedback.training.trainers.genrt import COSTS, train_weights
     from search.evaluation.experiment import paired_interval
     from search.pipeline.rank import genrt
 
@@ -50,7 +49,7 @@ def measure(index: Any, train: Sequence[Any], test: Sequence[Any]) -> None:
     for cost in (1, *COSTS):
         fixed = tested.tdcg(as_found, cost)
         best = int(fixed.mean(0).argmax())  # on the test questions, which flatters it
-        order, count = genrt.read(trained(taught, cost), tested.rows)
+        order, count = genrt.read(train_weights(taught, cost), tested.rows)
         learned, holds = (tested.tdcg(order, price)[each, count - 1] for price in (cost, 0))
         low, high = paired_interval(learned.tolist(), fixed[:, best].tolist())
         gain = f"{learned.mean() - fixed[:, best].mean():+.3f} ({low:+.3f} to {high:+.3f})"

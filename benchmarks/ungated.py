@@ -8,7 +8,8 @@ from feedback.schemas.training_report import Report
 from feedback.training import job
 from feedback.training.budget import Clock
 from feedback.training.offline_eval import Evaluator
-from feedback.training.selection import Outcome, ReleaseSelection
+from feedback.training.selection import load_context
+from feedback.training.trainers.models import QUERY_ENCODER, ModelTrainer
 from search.models import Index
 
 
@@ -18,9 +19,7 @@ def release() -> None:
     index = Index.objects.get(collection__slug="shop", state=Index.State.LIVE)
     live = serving.live(index)
     assert live
-    contest = ReleaseSelection(
-        Evaluator(index, Clock(600), lambda *_: None), live.recipe, index.encoder, 2**62, Options()
-    )
-    tuned = contest.with_model("query_encoder", contest.live)
+    context = load_context(Evaluator(index, Clock(600), lambda *_: None), live.recipe, index.encoder, 2**62, Options())
+    tuned = ModelTrainer(QUERY_ENCODER).fine_tune(context, context.live)
     with transaction.atomic():
-        actions.publish(index, live, Outcome(Report("better"), tuned.recipe))
+        actions.publish(index, live, tuned.recipe, Report("better"))

@@ -14,8 +14,9 @@ from rest_framework.views import APIView
 from feedback.few_shot import export
 from feedback.models import RegressionQuery, Release, Training, TrainingConfig
 from feedback.releases import actions, serving
-from feedback.schemas.release_config import PARTS, Options
+from feedback.schemas.release_config import Options, ReleaseConfig
 from feedback.training import describe, schedule
+from feedback.training.registry import PARTS, trained_parts
 from search import access
 from search.api import idempotency
 from search.api.requests import Page, Strict, paged, valid
@@ -23,7 +24,7 @@ from search.models import Collection, Role
 
 
 class NewTraining(Strict):
-    parts = s.ListField(child=s.ChoiceField(PARTS), max_length=len(PARTS), required=False, help_text="Only these.")
+    parts = s.ListField(child=s.ChoiceField([*PARTS]), max_length=len(PARTS), required=False, help_text="Only these.")
     berm = s.BooleanField(required=False, help_text="Add BERM's losses when the whole encoder is trained.")
     warm_up = s.BooleanField(required=False, help_text="Train on questions made from the collection's own text.")
 
@@ -60,11 +61,16 @@ class TrainingDetail(s.Serializer[Any]):
         return describe.summary(training)
 
 
+class TrainedParts(s.ListField):
+    def to_representation(self, config: ReleaseConfig) -> list[str]:  # type: ignore[override]
+        return [part.name for part in trained_parts(config)]
+
+
 class ReleaseDetail(s.Serializer[Any]):
     number = s.IntegerField()
     created = s.DateTimeField()
     state = s.SerializerMethodField(help_text="live, building, earlier, waiting, trial, rejected, replaced or pruned.")
-    parts = s.ListField(child=s.CharField(), source="recipe.parts", help_text="None for the stock models.")
+    parts = TrainedParts(child=s.CharField(), source="recipe", help_text="None for the stock models.")
     gain = s.FloatField(help_text="Over the stock models: the sum of the gains that led to it.")
     wins = s.IntegerField(help_text="In its trial.")
     losses = s.IntegerField()

@@ -1,6 +1,7 @@
 """Every change to which release is live. Each is one row's update, under the collection's lock."""
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -11,15 +12,13 @@ from django.utils.translation import gettext as _
 from feedback import memory_queue
 from feedback.models import RegressionQuery, Release, TrainingConfig
 from feedback.releases import serving
+from feedback.schemas.release_config import ReleaseConfig
 from feedback.schemas.training_report import Report
 from search.index import lifecycle, writing
 from search.inference import store
 from search.ingest import queue
 from search.models import Collection, Index, Run
 from search.runs import redaction
-
-if TYPE_CHECKING:
-    from feedback.training.selection import Outcome
 
 MOST_GUARDS = 100
 
@@ -43,10 +42,15 @@ def undecided(collection_id: int | None) -> QuerySet[Release]:
     return Release.objects.filter(collection=collection_id, state__in=[Release.State.WAITING, Release.State.TRIAL])
 
 
-def publish(index: Index, live: Release | None, outcome: "Outcome") -> Release:
+def publish(
+    index: Index,
+    live: Release | None,
+    recipe: ReleaseConfig,
+    report: Report,
+    store_nudges: Callable[[Release, Index], None] | None = None,
+) -> Release:
     """Store a candidate that has passed, and do with it as the owner has set. Call it holding the collection's lock."""
-    assert outcome.recipe and index.collection_id
-    recipe, report = outcome.recipe, outcome.report
+    assert index.collection_id
     if not live:  # the stock models become a release, to roll back to
         models = {"base_encoder": index.encoder, "base_reranker": index.reranker, "encoder": index.encoder}
         live = _numbered(
@@ -61,8 +65,8 @@ def publish(index: Index, live: Release | None, outcome: "Outcome") -> Release:
     if policy == TrainingConfig.Policy.TRIAL:
         release.state = Release.State.TRIAL
     _numbered(release)
-    if recipe.nudge and outcome.shifts:
-        outcome.shifts.store(release, index)
+    if recipe.nudge and store_nudges:
+        store_nudges(release, index)
     if recipe.nudge and release.encoder == live.encoder:  # those of questions that this job had no time to read
         copies = list(live.nudges.exclude(passage__in=release.nudges.values("passage")))
         for each in copies:

@@ -1,24 +1,8 @@
 """What a release consists of, and what a job may be asked to train."""
 
 from dataclasses import dataclass, field
-from typing import Literal, get_args
 
 from search.pipeline.rank.fusion import CutOff, Fusion
-
-Part = Literal[
-    "ranker",
-    "nudge",
-    "cut_off",
-    "list_model",
-    "query_encoder",
-    "cross_encoder",
-    "encoder",
-    "taught_encoder",
-    "generator",
-]
-PARTS: tuple[Part, ...] = get_args(Part)
-MODELS: tuple[Part, ...] = PARTS[4:7]  # trained with torch, on labelled passages
-COUPLED: tuple[Part, ...] = PARTS[7:]  # trained through the local generator, on answers
 
 
 @dataclass(frozen=True)
@@ -48,19 +32,11 @@ class ReleaseConfig:
 
     @property
     def models(self) -> set[str]:
-        return {getattr(self, part) for part in MODELS} - {""} | ({self.adapter.name} if self.adapter else set())
-
-    @property
-    def parts(self) -> list[Part]:
-        weighs = self.fusion != Fusion() or self.memory
-        has = (weighs, self.nudge, self.cut_off != CutOff(), self.list_model, *(getattr(self, part) for part in MODELS))
-        taught = self.taught_encoder and self.taught_encoder == self.query_encoder
-        found = [part for part, there in zip(PARTS, (*has, taught, self.adapter), strict=True) if there]
-        return [part for part in found if not (taught and part == "query_encoder")]
+        return {self.query_encoder, self.cross_encoder, self.encoder, self.adapter.name if self.adapter else ""} - {""}
 
 
 @dataclass(frozen=True)
 class Options:
-    parts: tuple[Part, ...] = ()  # just these; with none, the job chooses
+    parts: tuple[str, ...] = ()  # just these; with none, the job chooses
     berm: bool = False  # add BERM's two losses to the whole encoder's
     warm_up: bool = False  # train on questions made from the collection's text

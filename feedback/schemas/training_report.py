@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from feedback.schemas.release_config import Part
 from search.messages import Message
 
 Verdict = Literal[
@@ -37,7 +36,7 @@ class Gain:
 
 @dataclass(frozen=True)
 class Attempt:
-    part: Part
+    part: str
     fate: PartStatus
     gain: Gain | None = None  # over the candidate without it
     seconds: float = 0.0

@@ -4,10 +4,8 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from feedback.schemas.release_config import MODELS, Part
-from feedback.schemas.training_report import Report
+from feedback.schemas.training_report import Attempt, Report
 
-FEWEST_QUESTIONS: dict[Part, int] = {"list_model": 100, "query_encoder": 100, "cross_encoder": 200, "encoder": 1_000}
 _RESTS_AFTER = 2  # tries in a row without a gain
 _GROWTH = 1.5  # of the feedback, that ends the rest
 
@@ -34,18 +32,19 @@ class Clock:
             raise OutOfTime
 
 
-def in_order(history: Sequence[Report]) -> list[Part]:
-    """By the gain for each second of their last tries. `history` is newest first."""
-
-    def paid(part: Part) -> tuple[float, bool]:
-        tries = [each for report in history for each in report.attempts if each.part == part and each.gain][:3]
-        gained = sum(each.gain.mean for each in tries if each.gain and each.fate == "used")
-        return gained / max(1, sum(each.seconds for each in tries)), not tries
-
-    return sorted(MODELS, key=paid, reverse=True)
+def priority(part: str, history: Sequence[Report]) -> tuple[float, bool]:
+    """The gain for each second of its last tries, and then whether it is untried. `history` is newest first."""
+    tries = [attempt for attempt, _ in _tries(part, history)[:3]]
+    gained = sum(attempt.gain.mean for attempt in tries if attempt.gain and attempt.fate == "used")
+    return gained / max(1, sum(attempt.seconds for attempt in tries)), not tries
 
 
-def is_resting(part: Part, history: Sequence[Report], questions: int) -> bool:
-    tries = [(each, report) for report in history for each in report.attempts if each.part == part and each.gain]
-    failed = [report for each, report in tries[:_RESTS_AFTER] if each.fate == "no_gain"]
+def is_resting(part: str, history: Sequence[Report], questions: int) -> bool:
+    failed = [report for attempt, report in _tries(part, history)[:_RESTS_AFTER] if attempt.fate == "no_gain"]
     return len(failed) == _RESTS_AFTER and questions < _GROWTH * failed[0].questions
+
+
+def _tries(part: str, history: Sequence[Report]) -> list[tuple[Attempt, Report]]:
+    return [
+        (attempt, report) for report in history for attempt in report.attempts if attempt.part == part and attempt.gain
+    ]

@@ -5,25 +5,9 @@ from django.utils.translation import gettext_lazy as _
 
 from feedback.models import RegressionQuery, Release, Training
 from feedback.releases import serving
-from feedback.schemas.release_config import COUPLED
 from feedback.schemas.training_report import Attempt, Gain, Report
-from feedback.training import budget
+from feedback.training.registry import PARTS
 
-PARTS = {
-    "ranker": _("How the signals are weighed"),
-    "nudge": _("Which passages suit which questions"),
-    "cut_off": _("How many passages are read"),
-    "list_model": _("The model that orders the list and ends it"),
-    "query_encoder": _("The model that reads questions"),
-    "cross_encoder": _("The model that reads passages closely"),
-    "encoder": _("The model that indexes the documents"),
-    "taught_encoder": _("The model that reads questions, taught by answers"),
-    "generator": _("The local model that writes answers"),
-}
-_MEASURES = {
-    "taught_encoder": _("How well its passages bear out members' answers:"),
-    "generator": _("How close its answers come to members' corrections:"),
-}
 _FATES = {
     "used": _("Improved"),
     "no_gain": _("No proven gain"),
@@ -64,7 +48,7 @@ _VERDICTS = {
 
 
 def step(name: str) -> str:
-    return str(_STEPS[name]) if name in _STEPS else gettext("Training: %(part)s") % {"part": PARTS[name]}
+    return str(_STEPS[name]) if name in _STEPS else gettext("Training: %(part)s") % {"part": PARTS[name].label}
 
 
 def points(value: float) -> str:
@@ -86,11 +70,11 @@ def verdict(report: Report) -> list[str]:
         said.append(report.problem.translated())
     if report.gain and report.verdict != "same_order":
         said.append(interval(report.gain))
-    elif report.verdict == "better" and any(a.fate == "used" and a.part not in COUPLED for a in report.attempts):
+    elif report.verdict == "better" and any(a.fate == "used" and not PARTS[a.part].measure for a in report.attempts):
         said.append(gettext("It chooses better which passages to read."))
-    coupled = [each for each in report.attempts if each.part in COUPLED]
+    coupled = [each for each in report.attempts if PARTS[each.part].measure]
     telling = (each for each in coupled if each.fate == "used" or report.verdict != "better")
-    said += (f"{_MEASURES[each.part]} {interval(each.gain)}" for each in telling if each.gain)
+    said += (f"{PARTS[each.part].measure} {interval(each.gain)}" for each in telling if each.gain)
     if report.needs_approval:
         said.append(gettext("Too few answers with a thumbs-up have stayed the same, so it needs your approval."))
     if report.held_back.endswith("_loss"):
@@ -106,12 +90,11 @@ def verdict(report: Report) -> list[str]:
 
 
 def fate(attempt: Attempt) -> str:
-    if attempt.fate == "too_little" and attempt.part == "taught_encoder":
-        return gettext("Needs about 60 accepted or rewritten answers")
-    if attempt.fate == "too_little" and attempt.part == "generator":
-        return gettext("Needs about 60 rewritten answers")
-    if attempt.fate == "too_little" and attempt.part in budget.FEWEST_QUESTIONS:
-        return gettext("Needs %(n)s judged questions") % {"n": budget.FEWEST_QUESTIONS[attempt.part]}
+    part = PARTS[attempt.part]
+    if attempt.fate == "too_little" and part.requirement:
+        return str(part.requirement)
+    if attempt.fate == "too_little" and part.fewest_questions:
+        return gettext("Needs %(n)s judged questions") % {"n": part.fewest_questions}
     return str(_FATES[attempt.fate])
 
 

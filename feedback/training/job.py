@@ -15,9 +15,8 @@ from feedback.schemas.release_config import Options, ReleaseConfig
 from feedback.schemas.training_report import Report
 from feedback.training import schedule
 from feedback.training.budget import Clock
-from feedback.training.generator.job import GeneratorTraining, parts_for
 from feedback.training.offline_eval import Evaluator, Progress
-from feedback.training.selection import Outcome, ReleaseSelection
+from feedback.training.selection import Outcome, ReleaseSelection, load_context
 from feedback.training.warmup import warm_up
 from search import jobs
 from search.index import writing
@@ -25,7 +24,6 @@ from search.inference.remote_encoder import is_remote
 from search.messages import Message, Problem
 from search.messages import gettext_noop as _
 from search.models import Index
-from search.pipeline.registry import Methods
 
 log = logging.getLogger(__name__)
 
@@ -84,21 +82,20 @@ def _train(training: Training, progress: Progress) -> None:
         outcome = warm_up(bench, recipe, base)
     else:
         earlier = Training.objects.filter(collection=collection, status=Training.Status.DONE)[:_HISTORY]
-        contest = ReleaseSelection(bench, recipe, base, training.upto, options)
-        outcome = contest.hold([each.report for each in earlier])
-        if parts := parts_for(Methods.named(collection.methods), options):  # they have as long again
-            outcome = GeneratorTraining(bench, contest.best, base, training.upto).hold(outcome, parts, clock.seconds)
+        context = load_context(bench, recipe, base, training.upto, options, [job.report for job in earlier])
+        outcome = ReleaseSelection(context).select_release()
     if trouble := bench.stock.encoder().trouble:  # some searches went by keywords alone, so the test was not fair
         raise Problem(trouble.template, **trouble.values)
     with transaction.atomic():
         if not (writing.lock(collection.pk) and schedule.due().filter(pk=training.pk).select_for_update()):
             raise _Stopped
-        if outcome.recipe and not _is_current(index, live):
+        if outcome.config and not _is_current(index, live):
             outcome = Outcome(replace(outcome.report, verdict="outdated"))
         if not (options.parts or options.warm_up or outcome.report.verdict == "outdated"):
             Training.objects.filter(pk=training.pk).update(upto=training.upto)
-        if outcome.recipe:
-            training.release = actions.publish(index, live, outcome)
+        if outcome.config:
+            store_nudges = outcome.shifts.store if outcome.shifts else None
+            training.release = actions.publish(index, live, outcome.config, outcome.report, store_nudges)
         _end(training, Training.Status.DONE, replace(outcome.report, seconds=round(clock.spent)))
 
 

@@ -8,19 +8,19 @@ from feedback.memory import features, judgments, trust, validation
 from feedback.models import RegressionQuery, Vote
 from feedback.releases import serving
 from feedback.schemas.release_config import ReleaseConfig
+from feedback.schemas.training_report import Gain
 from feedback.stats import Array
 from feedback.training import replay, synthetic_queries
 from feedback.training.budget import Clock
 from feedback.training.dataset import TrainingQuery
 from feedback.training.gate import EvalSets
-from feedback.training.measures import ScoredQueries
+from feedback.training.measures import ScoredQueries, gain
 from feedback.training.reembedded import Reembedded
 from feedback.training.replay import BlindMemory, Candidates
 from feedback.training.trainers import ranker
 from feedback.training.trainers.nudge import Shifts
 from feedback.training.trainers.ranker import Fitted
 from search.connectors.web import results as web
-from search.core.vectors import Floats
 from search.inference import store
 from search.models import Index, Run
 from search.pipeline import calibration
@@ -50,6 +50,10 @@ class Candidate:
     def side(self) -> ScoredQueries:
         return ScoredQueries(self.pools, ranker.scores(self.pools, self.sheets, self.fitted))
 
+    def gain_over(self, other: "Candidate") -> Gain:
+        baseline = other.side.only({pool.asked.key for pool in self.pools})
+        return gain(self.side.soft(), baseline.soft(), baseline.weights)
+
 
 class Evaluator:
     def __init__(self, index: Index, clock: Clock, progress: Progress) -> None:
@@ -57,7 +61,7 @@ class Evaluator:
         self.index, self.clock, self.progress = index, clock, progress
         resources = assembly.resources(index, web.private(index.collection))
         self.stock = replace(resources, reranker=partial(assembly.cached_reranker, index.reranker))
-        self._methods = Methods.named(index.collection.methods)
+        self.methods = Methods.named(index.collection.methods)
         box, ceilings = judgments.load_judgments(index)
         trusted = trust.earned(box, ceilings)
         voted = Vote.objects.filter(collection=index.collection)
@@ -95,19 +99,18 @@ class Evaluator:
             )
         return serving.with_models(stock, recipe)
 
-    def vector(self, question: str, recipe: ReleaseConfig) -> Floats:
-        """In the space of the recipe's passages, and so of its nudges."""
-        return replace(self.stock, encoder=partial(store.encoder, recipe.encoder or self.index.encoder)).vector(
-            question
-        )
+    def with_vectors(self, pools: Sequence[Candidates], recipe: ReleaseConfig) -> list[Candidates]:
+        """With their questions in the space of the recipe's passages, and so of its nudges."""
+        resources = replace(self.stock, encoder=partial(store.encoder, recipe.encoder or self.index.encoder))
+        return [replace(pool, vector=resources.vector(pool.asked.text)) for pool in pools]
 
-    def entrant(self, candidate: Candidate, keys: set[str]) -> EvalSets:
+    def eval_sets(self, candidate: Candidate, keys: set[str]) -> EvalSets:
         models = frozenset(candidate.recipe.models)
         if models not in self._checks:
             self._checks[models] = [self.pools(asked, candidate.resources) for asked in self._checking]
         sides = []
         for pools in self._checks[models]:
-            pools = [replace(pool, vector=self.vector(pool.asked.text, candidate.recipe)) for pool in pools]
+            pools = self.with_vectors(pools, candidate.recipe)
             sides.append(
                 ScoredQueries(pools, [pool.sheet(candidate.shifts) @ candidate.fitted.weights for pool in pools])
             )
@@ -122,7 +125,7 @@ class Evaluator:
         return synthetic_queries.questions(self.stock.corpus, _MADE_UP), guarded
 
     def _pool(self, question: TrainingQuery, resources: Resources) -> Candidates:
-        return replay.pool(question, self._methods.finder(resources), self._memory, self.stock.vector(question.text))
+        return replay.pool(question, self.methods.finder(resources), self._memory, self.stock.vector(question.text))
 
     def _while_in_time(self, share: float) -> None:
         self.clock.check()

@@ -1,204 +1,129 @@
-"""One job's search for a better release: the cheap parts first, then each model that there is time for.
+"""Model selection: each trainer in turn adds its part to the best candidate, and the gate picks what is released."""
 
-The cheap parts are cross-fitted, so every question tests them. A torch model is trained once, without the held-out
-third of the questions, and is tested on that third.
-"""
-
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from feedback.releases import serving
-from feedback.schemas.release_config import PARTS, Options, Part, ReleaseConfig
-from feedback.schemas.training_report import Attempt, Gain, PartStatus, Report
-from feedback.training import budget, dataset, gate, replay, tuning
-from feedback.training.measures import gain
+from feedback.schemas.release_config import Options, ReleaseConfig
+from feedback.schemas.training_report import Attempt, Report
+from feedback.training import budget, dataset, gate, registry, replay
 from feedback.training.offline_eval import Candidate, Evaluator
-from feedback.training.trainers import cutoff, genrt, ranker
+from feedback.training.trainers import ranker
 from feedback.training.trainers.nudge import Shifts
-from search.inference.remote_encoder import is_remote
-from search.messages import Problem
+from feedback.training.trainers.protocol import Result, Stage, TrainingContext
 
-log = logging.getLogger(__name__)
-
-_WORTH_KEEPING = 0.05  # the chance at which a model joins the candidate; the gate then judges the whole
-_OVERHEAD = 45  # seconds to load torch and to export
-_FEWEST_SECONDS = 20
-_LIST_SECONDS = 60  # for the list model, beyond the job's time if the other models have taken it all
-_SECONDS_A_QUESTION, _SECONDS_A_PASSAGE = 0.35, 0.04  # to test a model, and to embed with it
+_NOT_TRIED = ("too_little", "resting", "served")
 
 
 @dataclass(frozen=True)
 class Outcome:
     report: Report
-    recipe: ReleaseConfig | None = None  # if it passed the gate
+    config: ReleaseConfig | None = None  # if it is to be released
     shifts: Shifts | None = None
 
 
+def load_context(
+    evaluator: Evaluator,
+    config: ReleaseConfig,
+    base_encoder: str,
+    upto: int,
+    options: Options,
+    history: Sequence[Report] = (),
+) -> TrainingContext:
+    """Replay the log's questions through the live release, which has that `config`."""
+    pools, resources = evaluator.first_pass(dataset.training_queries(evaluator.index, upto), config)
+    unseen = [pool for pool in pools if pool.asked.is_new_to(config.tuned_upto)]
+    shifts = None
+    if config.nudge and unseen and (release := serving.live(evaluator.index)):
+        shifts = replay.shifts_of(pools, config.nudged_upto)  # made again, to be blind to each question
+        shifts = shifts.only(set(release.nudges.values_list("passage", flat=True)))
+    live = Candidate(config, ranker.of(config, evaluator.proof), unseen, shifts, resources)
+    return TrainingContext(evaluator, base_encoder, upto, options, history, pools, live)
+
+
 class ReleaseSelection:
-    def __init__(self, bench: Evaluator, live: ReleaseConfig, base: str, upto: int, options: Options) -> None:
-        """`base` is the stock encoder: each model is tuned from its stock weights, never from last night's."""
-        self.bench, self.base, self.upto, self.options = bench, base, upto, options
-        self.parts = set(options.parts or PARTS)
+    def __init__(self, context: TrainingContext) -> None:
+        self.context, self.live = context, context.live
         self.attempts: list[Attempt] = []
-        self.everything, resources = bench.first_pass(dataset.training_queries(bench.index, upto), live)
-        fair = [pool for pool in self.everything if pool.asked.is_new_to(live.tuned_upto)]
-        shifts = None
-        if live.nudge and fair and (release := serving.live(bench.index)):  # made again, to be blind to each question
-            shifts = replay.shifts_of(self.everything, live.nudged_upto)
-            shifts = shifts.only(set(release.nudges.values_list("passage", flat=True)))
-        self.best = self.live = Candidate(live, ranker.of(live, bench.proof), fair, shifts, resources)
+        self.results: list[Result] = []
 
-    def hold(self, history: Sequence[Report]) -> Outcome:
-        judged = len(self.live.side.judged)
-        cuts = sum(any(choice.kind == "cut" for choice in pool.asked.choices) for pool in self.live.pools)
+    def select_release(self) -> Outcome:
+        ranked, report = self._select_ranking()
+        self._settle_attempts(ranked, report)
+        best, report = self._learn_from_answers(ranked, report)
+        attempts = sorted(self.attempts, key=lambda attempt: list(registry.PARTS).index(attempt.part))
+        report = replace(report, questions=len(self.context.pools), attempts=tuple(attempts))
+        return Outcome(report, best.recipe if report.verdict == "better" else None, best.shifts)
+
+    def _train(self, start: Candidate, *stages: Stage) -> list[Candidate]:
+        """`start`, and then each candidate that improved on the one before it."""
+        context, candidates = self.context, [start]
+        for stage in stages:
+            trainers = [trainer for trainer in registry.TRAINERS if trainer.stage is stage and trainer.is_due(context)]
+            if stage is Stage.MODELS:
+                trainers.sort(key=lambda trainer: budget.priority(trainer.parts[0].name, context.history), reverse=True)
+            for trainer in trainers:
+                started = context.evaluator.clock.spent
+                try:
+                    result = trainer.train(context, candidates[-1])
+                except budget.OutOfTime:
+                    result = Result("no_time")
+                seconds = 0 if result.status in _NOT_TRIED else round(context.evaluator.clock.spent - started)
+                names = [part.name for part in trainer.parts if context.allows(part.name)]
+                self.attempts += [Attempt(name, result.status, result.gain, seconds) for name in names]
+                self.results.append(result)
+                if result.candidate:
+                    candidates.append(result.candidate)
+        return candidates
+
+    def _select_ranking(self) -> tuple[Candidate, Report]:
+        live, judged = self.live, len(self.live.side.judged)
+        cuts = sum(any(choice.kind == "cut" for choice in pool.asked.choices) for pool in live.pools)
         if max(judged, cuts) < gate.FEWEST_QUESTIONS:
-            return Outcome(Report("too_little", len(self.everything), more_needed=gate.FEWEST_QUESTIONS - judged))
-        ladder = self.candidates(history)
-        winner, report = self.live, Report("no_gain")
-        for candidate in reversed(ladder):  # one with a new model has fewer questions to prove itself on
+            return live, Report("too_little", more_needed=gate.FEWEST_QUESTIONS - judged)
+        winner, report = self._run_gate(self._train(live, Stage.WEIGHTS, Stage.MODELS)[1:])
+        if winner is live:
+            best = self._train(live, Stage.LIST)[-1]
+            if best.recipe != live.recipe:
+                report = Report("better", held_back=report.verdict, broken_guards=report.broken_guards)
+            return best, report
+        for trainer in registry.TRAINERS:
+            winner = replace(winner, recipe=trainer.carry_over(winner.recipe))
+        best = self._train(winner, Stage.LIST)[-1]
+        if any(trainer.vetoes(best, live) for trainer in registry.TRAINERS):
+            return live, replace(report, verdict="no_gain")
+        return best, report
+
+    def _run_gate(self, candidates: Sequence[Candidate]) -> tuple[Candidate, Report]:
+        """The fullest one that passes. One with a new model has fewer questions to prove itself on."""
+        evaluator, report = self.context.evaluator, Report("no_gain")
+        for candidate in reversed(candidates):
             keys = {pool.asked.key for pool in candidate.pools}
-            report = gate.judge(self.bench.entrant(candidate, keys), self.bench.entrant(self.live, keys))
+            report = gate.judge(evaluator.eval_sets(candidate, keys), evaluator.eval_sets(self.live, keys))
             if report.verdict == "better":
-                winner = candidate
-                break
-        recipe = self._with_list_model(winner, self._with_cut_off(winner))
-        live = self.live.recipe
-        if winner is not self.live and live.list_model and genrt.is_worse(winner.side, recipe, self.live.side, live):
-            winner, recipe, report = self.live, live, replace(report, verdict="no_gain")
-        if recipe != self.live.recipe and winner is self.live:
-            report = Report("better", held_back=report.verdict, broken_guards=report.broken_guards)
-        if report.verdict == "better":
-            self.best = replace(winner, recipe=recipe)
-        attempts = [self._settled(each, recipe, report) for each in self.attempts]
-        attempts.sort(key=lambda each: PARTS.index(each.part))
-        report = replace(report, questions=len(self.everything), attempts=tuple(attempts))
-        return Outcome(report, recipe if report.verdict == "better" else None, winner.shifts)
+                return candidate, report
+        return self.live, report
 
-    def candidates(self, history: Sequence[Report]) -> list[Candidate]:
-        """Each has all that the one before it has, and more."""
-        ladder = [cheap] if (cheap := self._cheap()) else []
-        for part in (each for each in budget.in_order(history) if each in self.parts):
-            started, best = self.bench.clock.spent, ladder[-1] if ladder else self.live
-            if reason := self._why_not(part, best.recipe, history):
-                self.attempts.append(Attempt(part, reason))
-                continue
-            fate: PartStatus
-            found = None
-            try:
-                tuned = self.with_model(part, best)
-                found = self._gain(tuned, best)
-                fate = "used" if gate.is_real(found, _WORTH_KEEPING) else "no_gain"
-                ladder += [tuned] * (fate == "used")
-            except budget.OutOfTime:
-                fate = "no_time"
-            except Problem as problem:
-                log.warning("The %s was not trained. %s", part, problem)
-                fate = "failed"
-            self.attempts.append(Attempt(part, fate, found, round(self.bench.clock.spent - started)))
-        return ladder
+    def _settle_attempts(self, best: Candidate, report: Report) -> None:
+        """A part was used only if it is new in the candidate that passed."""
+        was_harmful = (report.held_back or report.verdict).endswith("_loss")
+        for at, attempt in enumerate(self.attempts):
+            if attempt.fate == "used" and not registry.PARTS[attempt.part].differs(best.recipe, self.live.recipe):
+                self.attempts[at] = replace(attempt, fate="held_back" if was_harmful else "no_gain")
 
-    def with_model(self, part: Part, best: Candidate) -> Candidate:
-        bench, recipe = self.bench, best.recipe
-        training = [pool for pool in self.everything if pool.asked.fold not in dataset.HELD_OUT]
-        name = tuning.tune(
-            part,
-            bench.index.reranker if part == "cross_encoder" else self.base,
-            [pool.asked for pool in training],
-            {pool.asked.key: pool.scores for pool in training},
-            bench.stock,
-            max(_FEWEST_SECONDS, self._spare(part)),
-            lambda share: bench.progress(part, share),
-            self.options.berm,
-        )
-        recipe = replace(recipe, tuned_upto=self.upto, **{part: name})  # type: ignore[arg-type]
-        recipe = replace(recipe, query_encoder="") if part == "encoder" else recipe
-        resources = bench.resources(recipe)
-        pools = bench.pools([pool.asked for pool in best.pools if pool.asked.is_new_to(self.upto)], resources)
-        pools, everything = (
-            [replace(pool, vector=bench.vector(pool.asked.text, recipe)) for pool in each]
-            for each in (pools, self.everything)
-        )
-        shifts = replay.shifts_of(everything, recipe.nudged_upto) if recipe.nudge else None
-        return self._refitted(Candidate(recipe, best.fitted, pools, shifts, resources))
-
-    def _cheap(self) -> Candidate | None:
-        if not (self.parts & {"ranker", "nudge"} and len(self.live.side.judged) >= gate.FEWEST_QUESTIONS):
-            return None
-        self.bench.progress("ranker", 0)
-        start, started = self.live, self.bench.clock.spent
-        if "nudge" in self.parts:
-            shifts = replay.shifts_of(self.everything, self.upto)
-            start = replace(start, recipe=replace(start.recipe, nudged_upto=self.upto), shifts=shifts)
-        cheap = self._refitted(start)
-        found, seconds = self._gain(cheap, self.live), round(self.bench.clock.spent - started)
-        self.attempts += [Attempt(part, "used", found, seconds) for part in ("ranker", "nudge") if part in self.parts]
-        return cheap
-
-    def _refitted(self, candidate: Candidate) -> Candidate:
-        parts = self.parts & {"ranker", "nudge"} - (set() if candidate.shifts else {"nudge"})
-        if not (parts and candidate.side.judged):
-            return candidate
-        fitted = ranker.fit(candidate.pools, candidate.sheets, candidate.fitted, parts)
-        return replace(candidate, recipe=ranker.with_weights(candidate.recipe, fitted), fitted=fitted)
-
-    def _with_cut_off(self, winner: Candidate) -> ReleaseConfig:
-        if "cut_off" not in self.parts:
-            return winner.recipe
-        rule, found = cutoff.fit(winner.side, winner.recipe.cut_off)
-        better = gate.is_real(found) and cutoff.keeps(
-            self.bench.entrant(winner, set()).guarded, rule, winner.recipe.cut_off
-        )
-        self.attempts.append(Attempt("cut_off", "used" if better else "no_gain", found))
-        return replace(winner.recipe, cut_off=rule) if better else winner.recipe
-
-    def _with_list_model(self, winner: Candidate, recipe: ReleaseConfig) -> ReleaseConfig:
-        """One that was trained on another ranking's scores does not carry over."""
-        recipe = recipe if winner is self.live else replace(recipe, list_model=())
-        if "list_model" not in self.parts:
-            return recipe
-        if not self.options.parts and len(winner.side.judged) < budget.FEWEST_QUESTIONS["list_model"]:
-            self.attempts.append(Attempt("list_model", "too_little"))
-            return recipe
-        self.bench.progress("list_model", 0)
-        started = self.bench.clock.spent
-        guarded = self.bench.entrant(winner, set()).guarded
-        try:
-            weights, found = genrt.fit(winner.side, guarded, recipe, budget.Clock(_LIST_SECONDS))
-        except budget.OutOfTime:
-            self.attempts.append(Attempt("list_model", "no_time"))
-            return recipe
-        self.attempts.append(
-            Attempt("list_model", "used" if weights else "no_gain", found, round(self.bench.clock.spent - started))
-        )
-        return replace(recipe, list_model=weights or recipe.list_model)
-
-    def _why_not(self, part: Part, recipe: ReleaseConfig, history: Sequence[Report]) -> PartStatus | None:
-        questions = len(self.everything)
-        if part != "cross_encoder" and is_remote(self.base):
-            return "served"
-        if part == "query_encoder" and recipe.encoder:
-            return "resting"  # the whole encoder has been tuned
-        if not self.options.parts:
-            if questions < budget.FEWEST_QUESTIONS[part]:
-                return "too_little"
-            if budget.is_resting(part, history, questions):
-                return "resting"
-        return "no_time" if self._spare(part) < _FEWEST_SECONDS else None
-
-    def _spare(self, part: Part) -> float:
-        """Seconds for training, with enough left over to test the model and to run the gate."""
-        tested = sum(pool.asked.fold in dataset.HELD_OUT for pool in self.everything) + 150
-        embedding = _SECONDS_A_PASSAGE * self.bench.index.passage_count * (part == "encoder")
-        return self.bench.clock.left - _OVERHEAD - _SECONDS_A_QUESTION * tested - embedding
-
-    def _gain(self, new: Candidate, old: Candidate) -> Gain:
-        theirs = old.side.only({pool.asked.key for pool in new.pools})
-        return gain(new.side.soft(), theirs.soft(), theirs.weights)
-
-    def _settled(self, attempt: Attempt, recipe: ReleaseConfig, report: Report) -> Attempt:
-        """A part was used only if it is new in the recipe that passed."""
-        fields = {"ranker": ("fusion", "memory"), "nudge": ("nudge",)}.get(attempt.part, (attempt.part,))
-        changed = any(getattr(recipe, name) != getattr(self.live.recipe, name) for name in fields)
-        fate: PartStatus = "held_back" if (report.held_back or report.verdict).endswith("_loss") else "no_gain"
-        return replace(attempt, fate=fate) if attempt.fate == "used" and not changed else attempt
+    def _learn_from_answers(self, ranked: Candidate, report: Report) -> tuple[Candidate, Report]:
+        earlier = len(self.results)
+        best = self._train(ranked, Stage.ANSWERS)[-1]
+        results = self.results[earlier:][::-1]
+        report = replace(report, problem=next((result.problem for result in results if result.problem), None))
+        if best is not ranked:
+            if report.verdict != "better":  # so nothing of that ranking ships
+                report = replace(
+                    report, verdict="better", held_back=report.verdict, gain=None, more_needed=None, won=(), lost=()
+                )
+            return best, replace(report, needs_approval=any(result.needs_approval for result in results))
+        if report.verdict in ("too_little", "no_gain") and any(result.gain for result in results):
+            held_back = next((result.held_back for result in results if result.held_back), None)
+            more_needed = report.more_needed if report.gain else None
+            report = replace(report, verdict=held_back or "no_gain", more_needed=more_needed)
+        return best, report

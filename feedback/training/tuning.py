@@ -13,7 +13,6 @@ from typing import Any
 
 import numpy as np
 
-from feedback.schemas.release_config import Part
 from feedback.training.dataset import TrainingQuery
 from feedback.training.trainers.nudge import credence
 from search.core.query_terms import QueryTerms
@@ -31,7 +30,7 @@ Scores = Mapping[str, Mapping[int, float]]  # by question, then by passage
 
 
 def tune(
-    part: Part,
+    part: str,
     model: str,
     asked: Sequence[TrainingQuery],
     scores: Scores,

@@ -8,8 +8,9 @@ from django.core.management import BaseCommand
 
 from feedback.memory import refresh
 from feedback.models import Training
-from feedback.schemas.release_config import PARTS, Options
+from feedback.schemas.release_config import Options
 from feedback.training import describe, job, schedule
+from feedback.training.registry import PARTS
 from search.management.terminal import collection_named, finish, stderr
 from search.messages import Problem
 
@@ -44,7 +45,7 @@ class Command(BaseCommand):
         refresh.refresh(collection.pk)
         self.stdout.write("\n".join(describe.verdict(training.report)))
         for attempt in training.report.attempts:
-            self.stdout.write(f"  {describe.PARTS[attempt.part]} ({attempt.part}): {describe.fate(attempt)}")
+            self.stdout.write(f"  {PARTS[attempt.part].label} ({attempt.part}): {describe.fate(attempt)}")
         if training.release:
             self.stdout.write(describe.standing(training.release))
 

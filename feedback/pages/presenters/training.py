@@ -11,9 +11,8 @@ from feedback.log import values
 from feedback.models import Actor, Correction, Event, RegressionQuery, Release, Training
 from feedback.models.events import EventQuerySet
 from feedback.releases import actions, interleaving, serving
-from feedback.schemas.release_config import COUPLED
 from feedback.schemas.training_report import Move
-from feedback.training import describe, gate, schedule
+from feedback.training import describe, gate, registry, schedule
 from search.core.edits import STAGES
 from search.index.corpus import PostgresCorpus
 from search.models import Collection
@@ -44,11 +43,11 @@ class Listed:
 
     @property
     def parts(self) -> list[str]:
-        return [str(describe.PARTS[part]) for part in self.release.recipe.parts]
+        return [str(part.label) for part in registry.trained_parts(self.release.recipe)]
 
     @property
     def has_learned_answers(self) -> bool:
-        return any(part in COUPLED for part in self.release.recipe.parts)
+        return any(part.measure for part in registry.trained_parts(self.release.recipe))
 
     @property
     def points(self) -> str:
@@ -72,7 +71,7 @@ class Night:
 
     @property
     def attempts(self) -> list[tuple[str, str]]:
-        return [(str(describe.PARTS[a.part]), describe.fate(a)) for a in self.training.report.attempts]
+        return [(str(registry.PARTS[a.part].label), describe.fate(a)) for a in self.training.report.attempts]
 
     @cached_property
     def moves(self) -> list[tuple[str, Move]]:

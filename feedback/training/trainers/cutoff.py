@@ -1,13 +1,17 @@
 """How many passages the answerer is given. As in GenRT's truncated DCG, an unwanted one has a cost."""
 
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
+from django.utils.translation import gettext_lazy as _
 
 from feedback.schemas.training_report import Gain
 from feedback.training import gate
 from feedback.training.dataset import FOLDS
 from feedback.training.measures import ScoredQueries, gain
+from feedback.training.offline_eval import Candidate
+from feedback.training.trainers.protocol import Part, Result, Stage, Trainer, TrainingContext
 from search.pipeline.rank.fusion import CutOff
 
 _TRIED = [CutOff(most, gap) for most, gap in product((2, 3, 4, 5, 6, 8, 10), (0.3, 0.5, 0.8, 1.2, 2.0, None))]
@@ -15,6 +19,18 @@ _DEPTH = 10
 # Against 1 for a liked passage. To miss the answer is far worse than to read a passage too many.
 _DISLIKED = 0.02
 _MISPLACED = 0.2  # for each passage on the other side of the line than a person put it
+
+
+class CutOffTrainer(Trainer):
+    stage = Stage.LIST
+    parts = (Part("cut_off", _("How many passages are read"), ("cut_off",)),)
+
+    def train(self, context: TrainingContext, best: Candidate) -> Result:
+        live = best.recipe.cut_off
+        rule, gained = fit(best.side, live)
+        if gate.is_real(gained) and _keeps_pinned(context.evaluator.eval_sets(best, set()).guarded, rule, live):
+            return Result("used", gained, replace(best, recipe=replace(best.recipe, cut_off=rule)))
+        return Result("no_gain", gained)
 
 
 def fit(side: ScoredQueries, live: CutOff) -> tuple[CutOff, Gain]:
@@ -43,7 +59,7 @@ def fit(side: ScoredQueries, live: CutOff) -> tuple[CutOff, Gain]:
     return rules[best()], gain(ours, theirs, weights)
 
 
-def keeps(guarded: ScoredQueries, rule: CutOff, live: CutOff) -> bool:
+def _keeps_pinned(guarded: ScoredQueries, rule: CutOff, live: CutOff) -> bool:
     """Whether each pinned question's passage is still read, if it was."""
     places = guarded.places()
     for pool, scores in zip(guarded.pools, guarded.scores, strict=True):

@@ -1,16 +1,18 @@
-"""Whether a newly trained list model may replace the way in which the live release orders and cuts its list."""
+"""GenRT's list model as a trainer. Cut lists are scored by truncated DCG, in which an unwanted passage has a cost."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
+from django.utils.translation import gettext_lazy as _
 
 from feedback.schemas.release_config import ReleaseConfig
 from feedback.schemas.training_report import Gain
 from feedback.training import gate
 from feedback.training.budget import Clock
 from feedback.training.measures import ScoredQueries, gain
+from feedback.training.offline_eval import Candidate
 from feedback.training.replay import Candidates
-from feedback.training.trainers.genrt_loss import Lists, trained
+from feedback.training.trainers.protocol import Part, Result, Stage, Trainer, TrainingContext
 from search.pipeline.rank import genrt
 from search.pipeline.rank.genrt import Array
 
@@ -19,6 +21,49 @@ from search.pipeline.rank.genrt import Array
 COSTS = (0.3, 0.1, 0.03)
 _LOST = 0.02  # the share of questions that may lose their last liked passage, net
 _FOLDS = 3
+_SECONDS = 60  # beyond the job's time, if the other models have taken it all
+_DISCOUNTS = 1 / np.log2(np.arange(genrt.LISTED) + 2)
+_RANKED_STEPS = 4
+_ROUNDS, _BATCH, _RATE = 200, 128, 0.03
+_RANKING = 0.5  # the weight of its loss beside the stop head's
+_PULL = 0.2  # towards the search's own order, in questions
+
+
+class GenRTTrainer(Trainer):
+    stage = Stage.LIST
+    parts = (Part("list_model", _("The model that orders the list and ends it"), ("list_model",), 100),)
+
+    def train(self, context: TrainingContext, best: Candidate) -> Result:
+        if not context.options.parts and len(best.side.judged) < self.parts[0].fewest_questions:
+            return Result("too_little")
+        context.evaluator.progress("list_model", 0)
+        guarded = context.evaluator.eval_sets(best, set()).guarded
+        weights, gained = fit(best.side, guarded, best.recipe, Clock(_SECONDS))
+        if not weights:
+            return Result("no_gain", gained)
+        return Result("used", gained, replace(best, recipe=replace(best.recipe, list_model=weights)))
+
+    def carry_over(self, config: ReleaseConfig) -> ReleaseConfig:
+        """It knows only the scores that it was trained on."""
+        return replace(config, list_model=())
+
+    def vetoes(self, new: Candidate, live: Candidate) -> bool:
+        return is_worse(new.side, new.recipe, live.side, live.recipe)
+
+
+@dataclass(frozen=True)
+class Lists:
+    rows: Array  # lists × passages × features
+    values: Array  # lists × passages, from 0 (unwanted) to 1
+    weights: Array  # by list
+
+    def only(self, chosen: Array) -> "Lists":
+        return Lists(self.rows[chosen], self.values[chosen], self.weights[chosen])
+
+    def tdcg(self, order: Array, cost: float) -> Array:
+        """Lists × places: the truncated DCG of stopping there, with the passages in that order."""
+        gains = (self.values - cost * (1 - self.values)) * self.rows[:, :, 0]
+        return (np.take_along_axis(gains, order, 1) * _DISCOUNTS).cumsum(1)
 
 
 @dataclass(frozen=True)
@@ -47,7 +92,7 @@ def fit(
         clock.check()
         new = _Cut(old.order.copy(), old.count.copy())
         for held in (folds == fold for fold in set(folds.tolist()) if (folds != fold).any()):
-            new.order[held], new.count[held] = genrt.read(trained(lists.only(~held), cost), lists.rows[held])
+            new.order[held], new.count[held] = genrt.read(train_weights(lists.only(~held), cost), lists.rows[held])
         found = _gain(new.tdcg(lists, cost), old.tdcg(lists, cost), lists)
         if np.average(plain.holds(lists) * 1.0 - new.holds(lists), weights=lists.weights) <= _LOST:
             break
@@ -56,12 +101,45 @@ def fit(
     ranking = _gain(lists.tdcg(new.order, 0)[:, -1], lists.tdcg(old.order, 0)[:, -1], lists)
     if not gate.is_real(found) or ranking.mean < 0:
         return (), found
-    weights = trained(lists, cost).round(4)
+    weights = train_weights(lists, cost).round(4)
     return (tuple(weights.tolist()) if _keeps(guarded, weights, live) else ()), found
+
+
+def train_weights(lists: Lists, cost: float) -> Array:
+    """The ranking loss is GenRT's. The stop head maximises the expected TDCG, which beat its soft targets."""
+    import autograd.numpy as xp
+    from autograd import grad
+    from autograd.misc.optimizers import adam
+    from autograd.scipy.special import expit, logsumexp
+
+    chance = np.random.default_rng(0)
+    start = np.zeros(genrt.SIZE)
+    for name in ("embed", "ask", "tell"):
+        genrt.unpacked(start)[name][...] = chance.normal(0, 0.3, genrt.SHAPES[name])
+
+    def loss(weights: Array, _round: int) -> float:
+        some = lists.only(chance.permutation(len(lists.rows))[:_BATCH])
+        w = genrt.unpacked(weights)
+        order = genrt.decoded(genrt.unpacked(getattr(weights, "_value", weights)), some.rows)
+        states, emitted = genrt.encoded(xp, w, some.rows), (order.cumsum(1) - order)[:, :_RANKED_STEPS]
+        odds = genrt.choices(xp, w, some.rows, states, emitted)
+        wanted = some.values[:, None] * some.rows[:, None, :, 0] * (1 - emitted)
+        wanted /= np.maximum(1, wanted.sum(2, keepdims=True))
+        ranking = xp.sum(wanted * (logsumexp(odds, axis=2, keepdims=True) - odds), axis=2) @ _DISCOUNTS[:_RANKED_STEPS]
+        stop = expit(genrt.stops(xp, w, some.rows, states, order))
+        reached = xp.exp(xp.log(1 - stop + 1e-9) @ np.tri(genrt.LISTED, k=-1).T)
+        tdcg = some.tdcg(order.argmax(2), cost)
+        stopping = -xp.sum(reached * stop * tdcg, axis=1)
+        pulls = _PULL * xp.sum((weights - start) ** 2) / lists.weights.sum()
+        return (_RANKING * ranking + stopping) @ some.weights / some.weights.sum() + pulls
+
+    return np.asarray(adam(grad(loss), start, num_iters=_ROUNDS, step_size=_RATE))
 
 
 def is_worse(new: ScoredQueries, recipe: ReleaseConfig, old: ScoredQueries, live: ReleaseConfig) -> bool:
     """Whether a new ranking orders its lists worse than the live one does with its list model."""
+    if not live.list_model:
+        return False
     scored = []
     for side, own in ((new, recipe), (old, live)):
         lists, pools = _lists(side)

@@ -9,7 +9,7 @@ from dataclasses import astuple, dataclass, replace
 import numpy as np
 
 from feedback.memory.validation import MemoryWeights
-from feedback.schemas.release_config import Part, ReleaseConfig
+from feedback.schemas.release_config import ReleaseConfig
 from feedback.stats import Array, fit_pairs, pairs_of, surprise
 from feedback.training.dataset import FOLDS
 from feedback.training.replay import FUSION, MEMORY, NUDGE, Candidates
@@ -28,7 +28,7 @@ class Fitted:
     by_fold: Array  # a row for each fold: the weights as fitted without it
 
 
-def fit(pools: Sequence[Candidates], sheets: Sequence[Array], start: Fitted, parts: Set[Part]) -> Fitted:
+def fit(pools: Sequence[Candidates], sheets: Sequence[Array], start: Fitted, parts: Set[str]) -> Fitted:
     """Trains the weights of these parts. The rest keep their proportions to one another."""
     free = np.zeros(NUDGE + 1, bool)
     free[FUSION] = free[MEMORY.start + 2 : MEMORY.stop] = "ranker" in parts

@@ -83,8 +83,9 @@ def test_time_goes_first_to_what_paid_and_a_part_that_keeps_failing_rests():
         questions=200,
         attempts=(Attempt("query_encoder", "no_gain", Gain(0.0), 60), Attempt("encoder", "used", Gain(0.02), 300)),
     )
-    assert budget.in_order([]) == ["query_encoder", "cross_encoder", "encoder"]
-    assert budget.in_order([night]) == ["encoder", "cross_encoder", "query_encoder"]
+    assert budget.priority("query_encoder", []) == budget.priority("encoder", [])
+    encoder, untried, failed = (budget.priority(p, [night]) for p in ("encoder", "cross_encoder", "query_encoder"))
+    assert encoder > untried > failed
     resting = [budget.is_resting("query_encoder", [night] * n, size) for n, size in ((1, 200), (2, 200), (2, 300))]
     assert resting == [False, True, False]
 

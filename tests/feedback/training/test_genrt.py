@@ -1,6 +1,6 @@
 import numpy as np
 
-from feedback.training.trainers.genrt_loss import Lists, trained
+from feedback.training.trainers.genrt import Lists, train_weights
 from search.pipeline.rank import genrt
 from tests.feedback.driving import kept, run_of
 from tests.feedback.training.conftest import question
@@ -20,7 +20,7 @@ def lists(seed, count=120):
 
 def test_it_learns_to_reorder_and_to_stop_better_than_any_fixed_cut():
     test, as_found = lists(1), np.tile(np.arange(genrt.LISTED), (120, 1))
-    order, count = genrt.read(trained(lists(0), 1), test.rows)
+    order, count = genrt.read(train_weights(lists(0), 1), test.rows)
     assert (np.sort(order) == as_found).all() and (count <= test.rows[:, :, 0].sum(1)).all()
     assert test.tdcg(order, 1)[np.arange(120), count - 1].mean() > test.tdcg(as_found, 1).mean(0).max() + 0.4
 

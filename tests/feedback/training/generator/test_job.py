@@ -3,7 +3,7 @@
 import pytest
 
 from feedback.models import Release
-from feedback.training import gate
+from feedback.training import gate, registry
 from feedback.training.generator import answers, info_rag
 from feedback.training.generator.datasets import GeneratorDatasets
 from search.inference import store
@@ -50,7 +50,7 @@ def test_both_learn_and_the_adapter_serves_only_while_its_documents_are_open(
     before, job = asked(api, "broom", learn=False), train()
     assert (job["verdict"], job["parts"][0]["fate"]) == ("better", "used") and "members' corrections" in job["summary"]
     release = Release.objects.get(number=1)
-    assert release.recipe.parts == ["taught_encoder", "generator"]
+    assert [part.name for part in registry.trained_parts(release.recipe)] == ["taught_encoder", "generator"]
     assert release.state == "waiting"  # since no answer was accepted
     api.post(f"{NOTES}releases/1/promote/")
     stranger = api_as(member("sam"))
