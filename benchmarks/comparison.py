@@ -18,7 +18,8 @@ from search.core.question import Filters, Question
 from search.core.record import Record
 from search.core.vectors import Floats
 from search.evaluation import beir, scratch
-from search.evaluation.experiment import paired_interval, ranking_scores
+from search.evaluation.experiment import ranking_scores
+from search.evaluation.stats import paired_interval
 from search.index import choice
 from search.index.corpus import PostgresCorpus
 from search.inference import store

@@ -36,7 +36,7 @@ def lists_of(index: Any, queries: Sequence[Any], judge: Callable[[bool], bool]) 
 def measure(index: Any, train: Sequence[Any], test: Sequence[Any]) -> None:
     from benchmarks.study import fallible
     from feedback.training.trainers.genrt import COSTS, train_weights
-    from search.evaluation.experiment import paired_interval
+    from search.evaluation.stats import paired_interval
     from search.pipeline.rank import genrt
 
     taught, tested = lists_of(index, train, fallible()), lists_of(index, test, bool)

@@ -22,7 +22,7 @@ from search.core import edits as v
 from search.core.plan import Plan
 from search.core.record import Record
 from search.evaluation.beir import Query
-from search.evaluation.experiment import paired_interval
+from search.evaluation.stats import paired_interval
 from search.inference import cache
 from search.models import Collection, Run
 from search.runs import actions, execution

@@ -8,7 +8,8 @@ from agents.simulation.actions import Simulated, best_by_source
 from agents.simulation.world import World
 from search.core.edits import Label
 from search.evaluation.beir import Query
-from search.evaluation.experiment import paired_interval, ranking_scores
+from search.evaluation.experiment import ranking_scores
+from search.evaluation.stats import paired_interval
 from search.models import Collection
 
 Judge = Callable[[bool], bool]  # from whether a document is relevant to whether it is labelled so

@@ -1,6 +1,8 @@
-"""The little statistics that learning rests on."""
+"""The statistics that learning rests on: logistic regression, nDCG, the sign test and the Beta estimate."""
 
+import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,24 +27,41 @@ def surprise(margins: Array, slips: float) -> Array:
 
 
 def fit_pairs(
-    pairs: Array, share: Array, prior: Array, strength: float = 1.0, slips: float = 0.0, least: Array | None = None
+    pairs: Array,
+    share: Array,
+    prior: Array,
+    strength: float | Array = 1.0,
+    slips: float = 0.0,
+    least: Array | None = None,
+    *,
+    offsets: float | Array = 0.0,
+    tolerance: float | None = None,
 ) -> Array:
-    """Logistic regression on `pairs_of`, drawn towards `prior`. No weight falls below its `least`."""
+    """Logistic regression on rows that should have positive log-odds, such as those of `pairs_of`.
+
+    The prior is Gaussian, with `strength` as its precision. No weight falls below its `least`. `offsets` are log-odds
+    that are known beforehand.
+    """
     from scipy.optimize import minimize
     from scipy.special import expit
 
     def loss(weights: Array) -> tuple[float, Array]:
-        margins, drift = pairs @ weights, weights - prior
+        margins, drift = pairs @ weights + offsets, weights - prior
         lost = surprise(margins, slips)
         slopes = (1 - 2 * slips) * expit(margins) * expit(-margins) * np.exp(lost)
         return float(share @ lost + strength * drift @ drift / 2), strength * drift - pairs.T @ (share * slopes)
 
     bounds = None if least is None else [(low, None) for low in least]
-    return minimize(loss, prior, jac=True, method="L-BFGS-B", bounds=bounds).x
+    return minimize(loss, prior, jac=True, method="L-BFGS-B", bounds=bounds, tol=tolerance).x
 
 
 def dcg(gains: Sequence[float] | Array) -> float:
     return float(np.sum(np.asarray(gains) / np.log2(np.arange(len(gains)) + 2)))
+
+
+def ndcg(gains: Sequence[float] | Array) -> float:
+    """Of gains in ranked order, of which one at least is positive."""
+    return dcg(gains) / dcg(np.sort(gains)[::-1])
 
 
 def mean_and_error(values: Array, weights: Array) -> tuple[float, float]:
@@ -50,3 +69,38 @@ def mean_and_error(values: Array, weights: Array) -> tuple[float, float]:
     share = weights / weights.sum()
     mean = share @ values
     return float(mean), float(np.sqrt(share**2 @ (values - mean) ** 2 * len(values) / (len(values) - 1)))
+
+
+def sign_test(wins: int, losses: int) -> float:
+    """The one-sided p-value of so many wins, if a win and a loss are equally likely."""
+    from scipy.stats import binomtest
+
+    return float(binomtest(wins, wins + losses, alternative="greater").pvalue)
+
+
+@dataclass(frozen=True)
+class Beta:
+    """A Beta estimate of a rate: counts of successes and trials, which include the prior's. It starts uniform."""
+
+    successes: float = 1
+    trials: float = 2
+
+    @classmethod
+    def prior(cls, mean: float, trials: float) -> "Beta":
+        return cls(mean * trials, trials)
+
+    def update(self, successes: float, trials: float) -> "Beta":
+        return Beta(self.successes + successes, self.trials + trials)
+
+    @property
+    def mean(self) -> float:
+        return self.successes / self.trials
+
+    @property
+    def deviation(self) -> float:
+        return math.sqrt(self.mean * (1 - self.mean) / (self.trials + 1))
+
+    def quantile(self, share: float) -> float:
+        from scipy.special import betaincinv
+
+        return float(betaincinv(self.successes, self.trials - self.successes, share))

@@ -7,9 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from agents.schemas import Numbers, Weight
-
-_STEPS = 30
-_LONGEST_STEP = 1.0  # a full Newton step can overshoot where the odds are long
+from feedback.stats import fit_pairs
 
 
 class Case(NamedTuple):
@@ -28,15 +26,11 @@ def fit(cases: Sequence[Case], priors: Mapping[str, Weight]) -> dict[str, Weight
             table[at, columns[name]] = case.values[name]
     targets, shares, offsets = np.array([case[1:] for case in cases]).reshape(-1, 3).T
     start, variances = np.array(list(priors.values()), float).T
-    means = start.copy()
-    for _ in range(_STEPS):
-        chances = (1 + np.tanh((table @ means + offsets) / 2)) / 2
-        slope = table.T @ (shares * (targets - chances)) - (means - start) / variances
-        curvature = (table.T * (shares * chances * (1 - chances))) @ table + np.diag(1 / variances)
-        step = np.linalg.solve(curvature, slope)
-        means += step / max(1, np.abs(step).max() / _LONGEST_STEP)
-        if np.abs(step).max() < 1e-3:
-            break
+    # A case counts once as liked, as far as its target says, and once as disliked.
+    rows, weights = np.r_[table, -table], np.r_[shares * targets, shares * (1 - targets)]
+    means = fit_pairs(rows, weights, start, 1 / variances, offsets=np.r_[offsets, -offsets], tolerance=1e-14)
+    chances = (1 + np.tanh((table @ means + offsets) / 2)) / 2
+    curvature = (table.T * (shares * chances * (1 - chances))) @ table + np.diag(1 / variances)
     spread = np.diag(np.linalg.inv(curvature))
     return {name: Weight(round(float(means[at]), 3), round(float(spread[at]), 4)) for name, at in columns.items()}
 

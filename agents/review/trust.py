@@ -1,6 +1,5 @@
 """How far an agent may go, stage by stage, from how often its user has agreed with it. Old verdicts fade."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -11,6 +10,7 @@ from agents.models import Agent, Proposal
 from agents.profile import learning
 from feedback.memory.trust import UNMEASURED
 from feedback.models import AgentWeight
+from feedback.stats import Beta
 from search.models import Collection
 
 Level = Literal["observe", "suggest", "apply"]
@@ -42,12 +42,12 @@ class Tally:
         return cls(sum(weight for weight, agreed in zip(weights, verdicts, strict=True) if agreed), sum(weights))
 
     def share(self, prior: float, worth: float = _PRIOR) -> float:
-        return (self.agreed + worth * prior) / (self.judged + worth)
+        return Beta.prior(prior, worth).update(self.agreed, self.judged).mean
 
     def at_least(self) -> float:
         """One standard deviation below the mean of the Beta distribution."""
-        mean = (self.agreed + 1) / (self.judged + 2)
-        return mean - math.sqrt(mean * (1 - mean) / (self.judged + 3))
+        estimate = Beta().update(self.agreed, self.judged)
+        return estimate.mean - estimate.deviation
 
 
 class Record:

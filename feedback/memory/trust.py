@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from django.contrib.auth.models import User
 
 from feedback.models import AgentWeight, Memory
+from feedback.stats import Beta
 from search.models import Collection, Role
 
 if TYPE_CHECKING:
@@ -77,7 +78,7 @@ def earned(box: "JudgmentSet", most: Mapping[int, float]) -> dict[int, float]:
                 met[ballot.voter, voter].append((value > 0) == (mark.value > 0))
     trust = dict(ceilings)
     for _ in range(_ROUNDS):
-        agreed, compared = dict.fromkeys(ceilings, _USUAL * _PRIOR_VOTES), dict.fromkeys(ceilings, float(_PRIOR_VOTES))
+        agreement = dict.fromkeys(ceilings, Beta.prior(_USUAL, _PRIOR_VOTES))
         for (voter, other), outcomes in met.items():
             # The owner never loses trust, and a member never loses it to a stranger. No one judge weighs without limit.
             if (
@@ -86,8 +87,7 @@ def earned(box: "JudgmentSet", most: Mapping[int, float]) -> dict[int, float]:
                 and ceilings[voter] < 1
             ):
                 weight = trust.get(other, 0) / max(1, len(outcomes) / (4 * _PRIOR_VOTES))
-                agreed[voter] += weight * sum(outcomes)
-                compared[voter] += weight * len(outcomes)
-        standing = {voter: (agreed[voter] / compared[voter] - _CHANCE) / (_USUAL - _CHANCE) for voter in ceilings}
+                agreement[voter] = agreement[voter].update(weight * sum(outcomes), weight * len(outcomes))
+        standing = {voter: (agreement[voter].mean - _CHANCE) / (_USUAL - _CHANCE) for voter in ceilings}
         trust = {voter: round(ceilings[voter] * min(1, max(0, standing[voter])), 3) for voter in ceilings}
     return _with_agents(trust, most)

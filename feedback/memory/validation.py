@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from feedback.memory.aggregate import noisy_or
 from feedback.memory.features import MemoryFeatures
 from feedback.memory.judgments import JudgmentSet, QueryJudgments
-from feedback.stats import dcg, mean_and_error
+from feedback.stats import mean_and_error, ndcg
 
 FEWEST_BALLOTS = 8
 _PRIOR = np.array([2.0, 0.0, 0.0, 1.0])  # log-odds for the score, support, objection, and a reading's log of 1/place
@@ -107,4 +107,4 @@ def _test(box: JudgmentSet, ballot: QueryJudgments, trust: Mapping[int, float], 
 def _ndcg(test: _Test, weights: NDArray[np.float64]) -> float:
     gains = test.values - test.values.min()
     order = np.argsort(-(test.features @ np.r_[1, weights, 0]), kind="stable")
-    return dcg(gains[order]) / dcg(np.sort(gains)[::-1])
+    return ndcg(gains[order])

@@ -4,7 +4,6 @@ Two releases take turns to fill one list. The one whose picks a person then open
 sign test on the wins decides.
 """
 
-import math
 import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -17,6 +16,7 @@ from feedback.log import values
 from feedback.memory import trust
 from feedback.models import Actor, Event, Release, Signal, TeamAssignment
 from feedback.releases import actions
+from feedback.stats import sign_test
 from search.core.evidence import Evidence, Hit, Search
 from search.core.question import Question
 from search.core.record import Record
@@ -98,18 +98,13 @@ def settle(collection_id: int) -> None:
         on_trial = Release.objects.filter(pk=release.pk, state=Release.State.TRIAL)
         if not on_trial.update(wins=wins, losses=losses) or wins + losses < _FEWEST_SEARCHES:
             return
-        if _chance(wins, losses) < _CHANCE:
+        if sign_test(wins, losses) < _CHANCE:
             try:
                 actions.choose(release)
             except ValidationError:
                 actions.reject(release)
-        elif _chance(losses, wins) < _CHANCE or wins + losses >= MOST_SEARCHES:
+        elif sign_test(losses, wins) < _CHANCE or wins + losses >= MOST_SEARCHES:
             actions.reject(release)
-
-
-def _chance(wins: int, losses: int) -> float:
-    """Of doing that well by tossing coins."""
-    return sum(math.comb(wins + losses, fewer) for fewer in range(losses + 1)) / 2 ** (wins + losses)
 
 
 def _outcomes(release: Release) -> list[float]:

@@ -11,12 +11,11 @@ from django.db import transaction
 from django.db.models import Avg
 
 from feedback.models import Template
+from feedback.stats import Beta
 
 
 @transaction.atomic
 def measure(template_id: int) -> None:
-    from scipy.special import betaincinv
-
     if not (template := Template.objects.select_for_update(no_key=True).filter(pk=template_id).first()):
         return
     said = defaultdict(list)
@@ -25,7 +24,7 @@ def measure(template_id: int) -> None:
     for user, stars in template.reviews.filter(hidden=False).values_list("user", "stars"):
         said[user].append((stars - 1) / 4)
     votes = [fmean(each) for user, each in said.items() if user != template.author_id]
-    helped, other = 1 + sum(votes), 1 + len(votes) - sum(votes)
-    template.people, template.benefit = len(votes), helped / (helped + other)
-    template.low, template.high = (round(float(betaincinv(helped, other, share)), 4) for share in (0.05, 0.95))
+    estimate = Beta().update(sum(votes), len(votes))
+    template.people, template.benefit = len(votes), estimate.mean
+    template.low, template.high = (round(estimate.quantile(share), 4) for share in (0.05, 0.95))
     template.save(update_fields=["people", "benefit", "low", "high"])

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field, replace
 from typing import cast, get_args
 
 import ir_measures
-import numpy as np
 
 from search.core.question import Depth, Question
 from search.core.record import Record
@@ -89,13 +88,6 @@ def holds_answer(record: Record, answers: Sequence[str]) -> bool:
     while width(opening) > MOST_WIDTH:
         opening = opening[:-1]
     return any(_letters(answer) and _letters(answer) in _letters(opening) for answer in answers)
-
-
-def paired_interval(scores: Sequence[float], baseline: Sequence[float]) -> tuple[float, float]:
-    """A 95% bootstrap interval for the mean gain over the baseline on the same queries."""
-    gains, chance = np.subtract(scores, baseline), np.random.default_rng(0)
-    low, high = np.percentile([chance.choice(gains, len(gains)).mean() for _ in range(2000)], [2.5, 97.5])
-    return float(low), float(high)
 
 
 def _letters(text: str) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 from django.core.management import BaseCommand
 from rich.progress import track
 
-from search.evaluation import beir, experiment, scratch
+from search.evaluation import beir, experiment, scratch, stats
 from search.evaluation.experiment import Configuration, Outcome
 from search.management.terminal import stderr
 from search.messages import Problem
@@ -62,7 +62,7 @@ class Command(BaseCommand):
 
 
 def _figures(outcome: Outcome, baseline: Outcome) -> dict[str, Any]:
-    interval = experiment.paired_interval(outcome.scores["nDCG@10"], baseline.scores["nDCG@10"])
+    interval = stats.paired_interval(outcome.scores["nDCG@10"], baseline.scores["nDCG@10"])
     return {
         "Configuration": outcome.configuration.name,
         **{name: round(fmean(values), 3) for name, values in outcome.scores.items()},
