@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence, Set
 
 from agents.profile import features, traits
 from agents.schemas import Observation, Row
-from feedback.log.values import value_of
+from feedback.log.judgments import latest_relevance
 from feedback.models import Event
 from search.core import edits as v
 from search.core.question import Filters
@@ -60,11 +60,6 @@ def strength(sheet: Observation) -> float:
     return _WEAK * bool(hinted or sheet.options or sheet.replanned)
 
 
-def judgments(events: Sequence[Event]) -> dict[int, float]:
-    """From 0 to 1, by passage."""
-    return {event.data["passage"]: (value + 1) / 2 for event in events if (value := value_of(event))}
-
-
 def _subjects(run: Run) -> dict[str, str]:
     """The question's names, and those of its words that the titles or headings of its sources have."""
     titles = (f"{item.passage.context} {item.passage.source}" for item in run.record.kept)
@@ -75,7 +70,8 @@ def _subjects(run: Run) -> dict[str, str]:
 def _said(record: Record, events: Sequence[Event], refused: Sequence[v.Edit]) -> dict[int, tuple[float, float]]:
     """Each passage's value and its weight. People mostly mark the exception, and so imply something of the rest."""
     listed = [item.passage for item in record.evidence or ()]
-    said = {edit.passage: float(not edit.grade) for edit in refused if isinstance(edit, v.Label)} | judgments(events)
+    said = {edit.passage: float(not edit.grade) for edit in refused if isinstance(edit, v.Label)}
+    said |= latest_relevance(events)
     filters = [v.Filter(**event.data).given for event in events if event.kind == "filter"]
     allows = Filters(**{name: value for given in filters for name, value in given.items()}).allows
     said = {passage.id: 0.0 for passage in listed if not allows(passage)} | said

@@ -3,7 +3,7 @@
 from collections.abc import Sequence, Set
 
 from agents.models import Proposal
-from agents.profile.observations import judgments
+from feedback.log.judgments import latest_relevance
 from feedback.models import Event
 from search.core import edits as v
 from search.text.terms import query_terms
@@ -24,7 +24,7 @@ def _agrees(edit: v.Edit, events: Sequence[Event]) -> bool | None:
     """None if they did nothing about that passage, style or stage."""
     match edit:
         case v.Label():
-            value = judgments(events).get(edit.passage)
+            value = latest_relevance(events).get(edit.passage)
             return None if value is None else (value > 0.5) == bool(edit.grade)
         case v.Restyle():
             wanted = {name: value for event in events if event.kind == "style" for name, value in event.data.items()}

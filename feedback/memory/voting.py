@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from django.db.models import Exists, OuterRef
 
 from feedback import memory_queue
-from feedback.log.values import confidence_of, value_of
+from feedback.log.judgments import is_firm, read_judgments
 from feedback.memory.similarity import digest_of, weighted_terms
 from feedback.models import Actor, Correction, Event, LoggedQuery, Reading, Vote
 from feedback.owners import whose
-from search.core import edits as v
 from search.core.record import AppliedEdit, Record
 from search.models import Document, Index, Passage, Run
 from search.pipeline.edits.apply_plan import apply_edits
@@ -23,14 +22,14 @@ _LISTED = 10
 def cast(logged: Sequence[tuple[Event, AppliedEdit]], seen: Run) -> None:
     """It happens in the request, so that a person's feedback counts for them at once."""
     logged = [(event, applied) for event, applied in logged if event.actor != Actor.TEMPLATE]
-    valued = ((event, each.passage, value_of(event) * confidence_of(event)) for event, each in logged)
-    voted = [(event, passage, value) for event, passage, value in valued if passage and value]
-    mended = [event for event, each in logged if event.actor == Actor.PERSON and (each.sentence or each.subquery)]
-    # A move is the weaker word, and does not overrule a grade, a pin or an exclusion.
-    judged = {
-        each.passage.id for each in seen.record.edits if each.passage and not isinstance(each.edit, v.MovePassage)
-    }
-    voted = [vote for vote in voted if vote[0].kind != "move_passage" or vote[1].id not in judged]
+    passages = {event: applied.passage for event, applied in logged if applied.passage}
+    settled = {applied.passage.id for applied in seen.record.edits if applied.passage and is_firm(applied.edit.op)}
+    voted = [
+        (judgment.event, passages[judgment.event], judgment.value * judgment.confidence)
+        for judgment in read_judgments(passages)
+        if judgment.confidence and (is_firm(judgment.event.kind) or passages[judgment.event].id not in settled)
+    ]
+    mended = [event for event, edit in logged if event.actor == Actor.PERSON and (edit.sentence or edit.subquery)]
     if not (voted or mended) or not (index := seen.collection.live_index()):
         return
     first = logged[0][0]

@@ -12,9 +12,9 @@ from dataclasses import dataclass, replace
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
-from feedback.log import values
+from feedback.log.judgments import judging_events, value_of
 from feedback.memory import trust
-from feedback.models import Actor, Event, Release, Signal, TeamAssignment
+from feedback.models import Actor, Release, Signal, TeamAssignment
 from feedback.releases import actions
 from feedback.stats import sign_test
 from search.core.evidence import Evidence, Hit, Search
@@ -110,12 +110,11 @@ def settle(collection_id: int) -> None:
 def _outcomes(release: Release) -> list[float]:
     """One for each member and question, positive where the rival's picks were liked more."""
     teams = dict(release.drafts.values_list("run__family", "teams"))
-    kinds = (*values.KINDS, Signal.OPEN_CITATION)
-    events = Event.objects.standing().filter(family__in=teams, kind__in=kinds, actor=Actor.PERSON, user__isnull=False)
+    events = judging_events(release.collection, Signal.OPEN_CITATION).filter(family__in=teams, actor=Actor.PERSON)
     trusted = trust.current(release.collection, set(events.values_list("user", flat=True)))
     credit: dict[tuple[int, str], dict[int, float]] = defaultdict(dict)
     for event in events.order_by("pk"):
         if event.user_id and trusted.get(event.user_id, 0) >= trust.MEMBER:
-            passage, value = event.data["passage"], 1 if event.kind == Signal.OPEN_CITATION else values.value_of(event)
+            passage, value = event.data["passage"], 1 if event.kind == Signal.OPEN_CITATION else value_of(event)
             credit[event.user_id, event.query][passage] = value * teams[event.family].get(str(passage), 0)
     return [sum(each.values()) for each in credit.values()]

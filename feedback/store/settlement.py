@@ -4,7 +4,7 @@ import datetime
 
 from django.db.models import Count, Max
 
-from feedback.log import values
+from feedback.log import judgments
 from feedback.memory import trust
 from feedback.models import Account, Actor, Event, Exposure, Purchase, Release, Template, Transfer, Use
 from feedback.models.ledger import ESCROW
@@ -82,7 +82,7 @@ def _thank(release: Release) -> None:
     if not (release.recipe_data and release.parent):
         return
     judged = Event.objects.standing().filter(collection=release.collection_id, actor=Actor.PERSON, user__isnull=False)
-    judged = judged.filter(kind__in=(*values.KINDS, "cut"), created__lt=release.created)
+    judged = judged.filter(kind__in=(*judgments.KINDS, "cut"), created__lt=release.created)
     if release.parent.recipe_data:
         judged = judged.filter(created__gte=release.parent.created)
     counts = dict(judged.order_by().values_list("user").annotate(questions=Count("query", distinct=True)))

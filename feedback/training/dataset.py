@@ -8,7 +8,7 @@ from itertools import product
 from typing import Literal
 from uuid import UUID
 
-from feedback.log import values
+from feedback.log.judgments import is_firm, judging_events, read_judgments
 from feedback.memory import trust
 from feedback.memory.leakage import Provenance
 from feedback.memory.similarity import key_of
@@ -70,9 +70,8 @@ class TrainingQuery:
 def training_queries(index: Index, upto: int) -> list[TrainingQuery]:
     """Those that can test a candidate first, then the newest. Visitors' and withdrawn events are left out."""
     assert index.collection
-    kinds = (*values.KINDS, "cut", Signal.OPEN_CITATION)
-    logged = Event.objects.standing().filter(collection=index.collection, kind__in=kinds, pk__lte=upto)
-    users = set(logged.exclude(user=None).values_list("user", flat=True).distinct())
+    logged = judging_events(index.collection, "cut", Signal.OPEN_CITATION).filter(pk__lte=upto)
+    users = set(logged.values_list("user", flat=True).distinct())
     trusted = trust.current(index.collection, users | {-user for user in users})
     ballots: dict[tuple[int, str, str], list[Event]] = defaultdict(list)
     for user, actor in product(users & trusted.keys(), Actor.values):
@@ -100,14 +99,14 @@ def training_queries(index: Index, upto: int) -> list[TrainingQuery]:
 
 def _choices(events: Sequence[Event], places: "_Places", weight: float, member: bool) -> Iterator[Judgments]:
     said, named = {}, {}
-    # A move is the weaker word, so any other comes after it and wins.
-    judging = sorted((event for event in events if values.value_of(event)), key=lambda e: e.kind != "move_passage")
-    for event in judging:
-        if passage := places.named(event):
-            said[passage], named[passage] = (values.value_of(event) + 1) / 2, event.pk
-    ids, shown = tuple(sorted(event.pk for event in judging)), places.shown(judging[0]) if judging else {}
-    if judging and judging[0].actor == Actor.AGENT:  # it has weighed the whole list, and names only a few
-        if sure := [values.confidence_of(event) for event in judging if values.value_of(event) > 0]:
+    judgments = sorted(read_judgments(events), key=lambda judgment: is_firm(judgment.event.kind))  # the last wins
+    for judgment in judgments:
+        if passage := places.named(judgment.event):
+            said[passage], named[passage] = judgment.relevance, judgment.event.pk
+    ids = tuple(sorted(judgment.event.pk for judgment in judgments))
+    shown = places.shown(judgments[0].event) if judgments else {}
+    if judgments and judgments[0].event.actor == Actor.AGENT:  # it has weighed the whole list, and names only a few
+        if sure := [judgment.confidence for judgment in judgments if judgment.value > 0]:
             yield Judgments("agent", dict.fromkeys(shown, 0.0) | said, weight * max(sure), ids, named)
     elif marks := _contrasted(said, shown):
         yield Judgments("judged" if member else "proxy", marks, weight, ids, named)

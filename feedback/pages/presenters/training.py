@@ -7,7 +7,7 @@ from functools import cached_property
 from django.db.models import Count
 from django.utils.translation import gettext_lazy as _
 
-from feedback.log import values
+from feedback.log import judgments
 from feedback.models import Actor, Correction, Event, RegressionQuery, Release, Training
 from feedback.models.events import EventQuerySet
 from feedback.releases import actions, interleaving, serving
@@ -142,7 +142,7 @@ class Overview:
 
     @cached_property
     def more_needed(self) -> int:
-        judging = self._events.standing().filter(stage="evidence", kind__in=values.KINDS)
+        judging = self._events.standing().filter(stage="evidence", kind__in=judgments.KINDS)
         asked = judging.exclude(user=None).order_by().values("query").distinct()[: gate.FEWEST_QUESTIONS]
         return gate.FEWEST_QUESTIONS - len(asked)
 
