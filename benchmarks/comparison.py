@@ -17,12 +17,13 @@ from search.core.plan import Plan
 from search.core.question import Filters, Question
 from search.core.record import Record
 from search.core.vectors import Floats
-from search.evaluation import beir, scratch
+from search.evaluation import beir
 from search.evaluation.experiment import ranking_scores
 from search.evaluation.stats import paired_interval
 from search.index import choice
 from search.index.corpus import PostgresCorpus
 from search.inference import store
+from search.management import scratch
 from search.models import Index
 from search.pipeline.evidence import rerank
 from search.pipeline.registry import Methods

@@ -106,7 +106,8 @@ def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "whetstone.settings"
     django.setup()
     from feedback.models import Correction
-    from search.evaluation import beir, scratch
+    from search.evaluation import beir
+    from search.management import scratch
     from whetstone.runtime.preparation import backing_services
 
     with backing_services(migrate=True), scratch.collection_of(beir.corpus_of(options.folder), options.keep) as made:

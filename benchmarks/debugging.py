@@ -20,7 +20,8 @@ def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "whetstone.settings"
     django.setup()
     from benchmarks import faults, grades
-    from search.evaluation import beir, scratch
+    from search.evaluation import beir
+    from search.management import scratch
     from whetstone.runtime.preparation import backing_services
 
     queries = beir.queries_of(options.folder, "train", options.sample)

@@ -23,7 +23,8 @@ def main() -> None:
     django.setup()
     from benchmarks import ablation, robustness
     from benchmarks.study import Study
-    from search.evaluation import beir, scratch
+    from search.evaluation import beir
+    from search.management import scratch
     from whetstone.runtime.preparation import backing_services
 
     train, test = (

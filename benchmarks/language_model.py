@@ -56,7 +56,8 @@ def main() -> None:
     options = parser.parse_args()
     os.environ["DJANGO_SETTINGS_MODULE"] = "whetstone.settings"
     django.setup()
-    from search.evaluation import beir, scratch
+    from search.evaluation import beir
+    from search.management import scratch
     from search.runs.assembly import resources
     from whetstone.runtime.preparation import backing_services
 

@@ -63,7 +63,8 @@ def main() -> None:
     folder = parser.parse_args().folder
     os.environ["DJANGO_SETTINGS_MODULE"] = "whetstone.settings"
     django.setup()
-    from search.evaluation import beir, scratch
+    from search.evaluation import beir
+    from search.management import scratch
     from whetstone.runtime.preparation import backing_services
 
     with backing_services(migrate=True), scratch.collection_of(beir.corpus_of(folder), False) as collection:

@@ -26,8 +26,9 @@ Case = tuple[str, Any, str, Sequence[str], tuple[str, ...]]  # a column, an inde
 
 
 def cases(path: Path, split: str, most: int, keep: bool, stack: ExitStack) -> Iterator[Case]:
-    from search.evaluation import beir, scratch
+    from search.evaluation import beir
     from search.ingest import intake
+    from search.management import scratch
 
     if path.is_dir():
         index = stack.enter_context(scratch.collection_of(beir.corpus_of(path), keep)).live_index()

@@ -53,9 +53,9 @@ def answers(row: Row) -> list[str]:
 
 def measure(path: Path, rows: Sequence[Row], asked: Sequence[Row], keep: bool) -> None:
     from search.core.question import Filters, Question
-    from search.evaluation import scratch
     from search.evaluation.experiment import holds_answer
     from search.ingest import intake
+    from search.management import scratch
     from search.pipeline.registry import Methods
     from search.runs.assembly import resources
 

@@ -18,8 +18,9 @@ def measure(folders: list[Path], studies: list[str], keep: bool, stack: ExitStac
     from benchmarks import bulk, growth
     from benchmarks.installation import Checks
     from search.collections import actions
-    from search.evaluation import beir, scratch
+    from search.evaluation import beir
     from search.inference import store
+    from search.management import scratch
     from search.management.terminal import operator
     from search.models import Collection, Index
 

@@ -23,7 +23,8 @@ def main() -> None:
     from django.db import transaction
 
     from benchmarks.market import Market
-    from search.evaluation import beir, scratch
+    from search.evaluation import beir
+    from search.management import scratch
     from whetstone.runtime.preparation import backing_services
 
     corpus = beir.corpus_of(options.musique)

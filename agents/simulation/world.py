@@ -19,10 +19,10 @@ from feedback.schemas.release_config import Options
 from feedback.training import job, schedule
 from search.core.question import Question
 from search.core.record import Record
-from search.evaluation import scratch
 from search.evaluation.beir import Query
 from search.evaluation.experiment import ranking_scores
 from search.ingest import intake
+from search.management import scratch
 from search.models import Collection, Run
 from search.runs.assembly import build_pipeline
 

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 
 from feedback import cases, memory_queue
-from feedback.memory import judgments, trust, validation, voting
+from feedback.memory import agreement, judgments, validation, voting
 from feedback.models import Memory
 from feedback.releases import interleaving
 from feedback.training.trainers import nudge
@@ -29,7 +29,7 @@ def refresh(collection_id: int) -> bool:
                     return False
                 nudge.follow(index)
                 box, ceilings = judgments.load_judgments(index)
-                trusted = trust.earned(box, ceilings)
+                trusted = agreement.earned_trust(box, ceilings)
                 learned = {"trust": trusted, "proof": asdict(validation.fit_and_test(box, trusted))}
             Memory.objects.filter(collection=collection_id).update(digested=memory.changes, **learned)
     return ours

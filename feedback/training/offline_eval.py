@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
-from feedback.memory import features, judgments, trust, validation
+from feedback.memory import agreement, features, judgments, validation
 from feedback.models import RegressionQuery, Vote
 from feedback.releases import serving
 from feedback.schemas.release_config import ReleaseConfig
@@ -63,7 +63,7 @@ class Evaluator:
         self.stock = replace(resources, reranker=partial(assembly.cached_reranker, index.reranker))
         self.methods = Methods.named(index.collection.methods)
         box, ceilings = judgments.load_judgments(index)
-        trusted = trust.earned(box, ceilings)
+        trusted = agreement.earned_trust(box, ceilings)
         voted = Vote.objects.filter(collection=index.collection)
         self._memory = BlindMemory(box, trusted, features.siblings(index, voted))
         self.proof = validation.fit_and_test(box, trusted)

@@ -8,8 +8,9 @@ from typing import Any
 from django.core.management import BaseCommand
 from rich.progress import track
 
-from search.evaluation import beir, experiment, scratch, stats
+from search.evaluation import beir, experiment, stats
 from search.evaluation.experiment import Configuration, Outcome
+from search.management import scratch
 from search.management.terminal import stderr
 from search.messages import Problem
 from search.models import Job

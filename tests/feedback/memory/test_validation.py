@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from feedback.memory.aggregate import noisy_or
+from feedback.memory.agreement import earned_trust
 from feedback.memory.judgments import Judgment, JudgmentSet, QueryJudgments
 from feedback.memory.leakage import Provenance
-from feedback.memory.trust import earned
 from feedback.memory.validation import fit_and_test
 
 
@@ -83,7 +83,7 @@ def test_what_people_read_tests_the_memory_once_its_place_is_allowed_for():
 
 def test_a_hostile_member_loses_trust_and_the_others_keep_it():
     voters = {1: honest, 2: honest, 3: honest, 4: lambda at: -honest(at)}
-    assert earned(box(voters), dict.fromkeys(voters, 0.6)) == {1: 0.6, 2: 0.6, 3: 0.6, 4: 0}
+    assert earned_trust(box(voters), dict.fromkeys(voters, 0.6)) == {1: 0.6, 2: 0.6, 3: 0.6, 4: 0}
 
 
 @given(st.lists(st.floats(-1, 1)), st.floats(0, 1))
