@@ -16,9 +16,10 @@ from feedback.schemas.release_config import Options, ReleaseConfig
 from feedback.training import replay
 from feedback.training.budget import Clock
 from feedback.training.dataset import TrainingQuery
-from feedback.training.offline_eval import Candidate, Evaluator
+from feedback.training.offline_eval import Evaluator
 from feedback.training.selection import load_context
 from feedback.training.trainers import cutoff, ranker
+from feedback.training.trainers.candidate import Candidate
 from feedback.training.trainers.models import CROSS_ENCODER, ENCODER, QUERY_ENCODER, ModelTrainer
 from search.core.edits import Label
 from search.pipeline.rank.fusion import CutOff
@@ -60,7 +61,7 @@ def _parts(study: Study, berm: bool) -> Iterator[str]:
         return study.scored([list(dict.fromkeys(sources[pk] for pk in each)) for each in best])
 
     def tested(candidate: Candidate) -> list[float]:
-        pools = bench.pools(asked, candidate.resources) if candidate.recipe.models else stock
+        pools = bench.pools(asked, candidate.resources) if candidate.config.models else stock
         return ranked(pools, [pool.sheet(candidate.shifts) @ candidate.fitted.weights for pool in pools])
 
     plain = [pool.columns[:, replay.FUSION].sum(1) for pool in stock]
@@ -76,12 +77,12 @@ def _parts(study: Study, berm: bool) -> Iterator[str]:
 
     def fitted(*parts: str) -> Candidate:
         start = replace(live, shifts=replay.shifts_of(context.pools, upto) if "nudge" in parts else None)
-        return replace(start, fitted=ranker.fit(start.pools, start.sheets, start.fitted, set(parts)))
+        return replace(start, fitted=ranker.fit(start.pools, start.features, start.fitted, set(parts)))
 
     yield study.row("The ranker, which weighs the memory too", tested(fitted("ranker")))
     yield study.row("Retriever: NUDGE", tested(fitted("nudge")))
     yield study.row("The ranker and NUDGE", tested(fitted("ranker", "nudge")))
-    learned, _ = cutoff.fit(live.side, CutOff())
+    learned, _ = cutoff.fit(live.scored, CutOff())
     for name, rule in (("stock", CutOff()), ("learned", learned)):
         kept = [np.argsort(-own)[np.array(rule.kept(sorted(own)[::-1]))] for own in plain]
         found = ({sources[pool.documents[row]] for row in some} for pool, some in zip(stock, kept, strict=True))

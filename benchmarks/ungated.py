@@ -22,4 +22,4 @@ def release() -> None:
     context = load_context(Evaluator(index, Clock(600), lambda *_: None), live.recipe, index.encoder, 2**62, Options())
     tuned = ModelTrainer(QUERY_ENCODER).fine_tune(context, context.live)
     with transaction.atomic():
-        actions.publish(index, live, tuned.recipe, Report("better"))
+        actions.publish(index, live, tuned.config, Report("better"))

@@ -1,25 +1,18 @@
 """Where a job tries recipes out: the collection's questions, ranked by any recipe as it would serve them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, partial
 
 from feedback.memory import agreement, features, judgments, validation
 from feedback.models import RegressionQuery, Vote
 from feedback.releases import serving
 from feedback.schemas.release_config import ReleaseConfig
-from feedback.schemas.training_report import Gain
-from feedback.stats import Array
 from feedback.training import replay, synthetic_queries
 from feedback.training.budget import Clock
 from feedback.training.dataset import TrainingQuery
-from feedback.training.gate import EvalSets
-from feedback.training.measures import ScoredQueries, gain
 from feedback.training.reembedded import Reembedded
 from feedback.training.replay import BlindMemory, Candidates
-from feedback.training.trainers import ranker
-from feedback.training.trainers.nudge import Shifts
-from feedback.training.trainers.ranker import Fitted
 from search.connectors.web import results as web
 from search.inference import store
 from search.models import Index, Run
@@ -32,27 +25,6 @@ Progress = Callable[[str, float], None]  # a step, and the share of it that is d
 
 _MADE_UP = 60
 _FIRST_PASS = 0.5  # of the job's time, at most
-
-
-@dataclass(frozen=True)
-class Candidate:
-    recipe: ReleaseConfig
-    fitted: Fitted
-    pools: Sequence[Candidates]  # of the questions that its models have never seen
-    shifts: Shifts | None
-    resources: Resources  # with its models
-
-    @cached_property
-    def sheets(self) -> list[Array]:
-        return [pool.sheet(self.shifts) for pool in self.pools]
-
-    @cached_property
-    def side(self) -> ScoredQueries:
-        return ScoredQueries(self.pools, ranker.scores(self.pools, self.sheets, self.fitted))
-
-    def gain_over(self, other: "Candidate") -> Gain:
-        baseline = other.side.only({pool.asked.key for pool in self.pools})
-        return gain(self.side.soft(), baseline.soft(), baseline.weights)
 
 
 class Evaluator:
@@ -104,17 +76,12 @@ class Evaluator:
         resources = replace(self.stock, encoder=partial(store.encoder, recipe.encoder or self.index.encoder))
         return [replace(pool, vector=resources.vector(pool.asked.text)) for pool in pools]
 
-    def eval_sets(self, candidate: Candidate, keys: set[str]) -> EvalSets:
-        models = frozenset(candidate.recipe.models)
+    def check_pools(self, recipe: ReleaseConfig, resources: Resources) -> list[list[Candidates]]:
+        """Those of the synthetic questions, and those of the owner's regression queries."""
+        models = frozenset(recipe.models)
         if models not in self._checks:
-            self._checks[models] = [self.pools(asked, candidate.resources) for asked in self._checking]
-        sides = []
-        for pools in self._checks[models]:
-            pools = self.with_vectors(pools, candidate.recipe)
-            sides.append(
-                ScoredQueries(pools, [pool.sheet(candidate.shifts) @ candidate.fitted.weights for pool in pools])
-            )
-        return EvalSets(candidate.side.only(keys), *sides)
+            self._checks[models] = [self.pools(asked, resources) for asked in self._checking]
+        return [self.with_vectors(pools, recipe) for pools in self._checks[models]]
 
     @cached_property
     def _checking(self) -> tuple[list[TrainingQuery], list[TrainingQuery]]:

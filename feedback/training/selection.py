@@ -7,8 +7,9 @@ from feedback.releases import serving
 from feedback.schemas.release_config import Options, ReleaseConfig
 from feedback.schemas.training_report import Attempt, Report
 from feedback.training import budget, dataset, gate, registry, replay
-from feedback.training.offline_eval import Candidate, Evaluator
+from feedback.training.offline_eval import Evaluator
 from feedback.training.trainers import ranker
+from feedback.training.trainers.candidate import Candidate
 from feedback.training.trainers.nudge import Shifts
 from feedback.training.trainers.protocol import Result, Stage, TrainingContext
 
@@ -53,7 +54,7 @@ class ReleaseSelection:
         best, report = self._learn_from_answers(ranked, report)
         attempts = sorted(self.attempts, key=lambda attempt: list(registry.PARTS).index(attempt.part))
         report = replace(report, questions=len(self.context.pools), attempts=tuple(attempts))
-        return Outcome(report, best.recipe if report.verdict == "better" else None, best.shifts)
+        return Outcome(report, best.config if report.verdict == "better" else None, best.shifts)
 
     def _train(self, start: Candidate, *stages: Stage) -> list[Candidate]:
         """`start`, and then each candidate that improved on the one before it."""
@@ -77,18 +78,18 @@ class ReleaseSelection:
         return candidates
 
     def _select_ranking(self) -> tuple[Candidate, Report]:
-        live, judged = self.live, len(self.live.side.judged)
+        live, judged = self.live, len(self.live.scored.judged)
         cuts = sum(any(choice.kind == "cut" for choice in pool.asked.choices) for pool in live.pools)
         if max(judged, cuts) < gate.FEWEST_QUESTIONS:
             return live, Report("too_little", more_needed=gate.FEWEST_QUESTIONS - judged)
         winner, report = self._run_gate(self._train(live, Stage.WEIGHTS, Stage.MODELS)[1:])
         if winner is live:
             best = self._train(live, Stage.LIST)[-1]
-            if best.recipe != live.recipe:
+            if best.config != live.config:
                 report = Report("better", held_back=report.verdict, broken_guards=report.broken_guards)
             return best, report
         for trainer in registry.TRAINERS:
-            winner = replace(winner, recipe=trainer.carry_over(winner.recipe))
+            winner = replace(winner, config=trainer.carry_over(winner.config))
         best = self._train(winner, Stage.LIST)[-1]
         if any(trainer.vetoes(best, live) for trainer in registry.TRAINERS):
             return live, replace(report, verdict="no_gain")
@@ -98,8 +99,8 @@ class ReleaseSelection:
         """The fullest one that passes. One with a new model has fewer questions to prove itself on."""
         evaluator, report = self.context.evaluator, Report("no_gain")
         for candidate in reversed(candidates):
-            keys = {pool.asked.key for pool in candidate.pools}
-            report = gate.judge(evaluator.eval_sets(candidate, keys), evaluator.eval_sets(self.live, keys))
+            keys = candidate.query_keys
+            report = gate.judge(candidate.eval_sets(evaluator, keys), self.live.eval_sets(evaluator, keys))
             if report.verdict == "better":
                 return candidate, report
         return self.live, report
@@ -108,7 +109,7 @@ class ReleaseSelection:
         """A part was used only if it is new in the candidate that passed."""
         was_harmful = (report.held_back or report.verdict).endswith("_loss")
         for at, attempt in enumerate(self.attempts):
-            if attempt.fate == "used" and not registry.PARTS[attempt.part].differs(best.recipe, self.live.recipe):
+            if attempt.fate == "used" and not registry.PARTS[attempt.part].differs(best.config, self.live.config):
                 self.attempts[at] = replace(attempt, fate="held_back" if was_harmful else "no_gain")
 
     def _learn_from_answers(self, ranked: Candidate, report: Report) -> tuple[Candidate, Report]:

@@ -8,11 +8,12 @@ from dataclasses import replace
 
 from feedback.schemas.release_config import ReleaseConfig
 from feedback.schemas.training_report import Attempt, Report
-from feedback.training import gate, synthetic_queries, tuning
+from feedback.training import gate, synthetic_queries
 from feedback.training.dataset import HELD_OUT, TrainingQuery
 from feedback.training.measures import gain
 from feedback.training.offline_eval import Evaluator
 from feedback.training.selection import Outcome
+from feedback.training.trainers import models
 from search.core.question import Filters
 from search.pipeline.resources import Resources
 
@@ -31,7 +32,7 @@ def warm_up(bench: Evaluator, live: ReleaseConfig, base: str) -> Outcome:
         bench.progress("reading", at / len(training))
         scores[question.key] = _nearest(bench.stock, question) | dict.fromkeys(question.choices[0].values, 1.0)
     seconds = max(10, bench.clock.left / 2)
-    name = tuning.tune(
+    name = models.tune(
         "query_encoder",
         base,
         training,

@@ -15,8 +15,8 @@ from feedback.training.dataset import HELD_OUT
 from feedback.training.generator import answers, evaluation
 from feedback.training.generator.answers import Answered
 from feedback.training.generator.datasets import GeneratorDatasets, Trained
-from feedback.training.offline_eval import Candidate
 from feedback.training.trainers import genrt
+from feedback.training.trainers.candidate import Candidate
 from feedback.training.trainers.protocol import Part, Result, Stage, Trainer, TrainingContext
 from search.connectors.web import results as web
 from search.inference.remote_encoder import is_remote
@@ -80,25 +80,25 @@ class GeneratorTraining:
         self.stock = replace(assembly.resources(index, hidden), reranker=self.evaluator.stock.reranker, server=None)
         self.generator = assembly.generator(collection)
         self.answers = answers.of(collection, context.upto, hidden)
-        self.tried = best.recipe  # the candidate, whether or not it is used
+        self.tried = best.config  # the candidate, whether or not it is used
 
-    def datasets(self, recipe: ReleaseConfig) -> GeneratorDatasets:
-        generator = serving.adapted(self.generator, recipe, self.hidden)
-        resources = replace(serving.with_models(self.stock, recipe), fusion=recipe.fusion, cut_off=recipe.cut_off)
+    def datasets(self, config: ReleaseConfig) -> GeneratorDatasets:
+        generator = serving.adapted(self.generator, config, self.hidden)
+        resources = replace(serving.with_models(self.stock, config), fusion=config.fusion, cut_off=config.cut_off)
         return GeneratorDatasets(self.methods, generator, resources, self.context.base_encoder)
 
     def train(self, part: Part, seconds: float) -> Result:
         training, tested = self._split(part)
         if reason := self._reason_to_skip(part, training, tested):
             return Result(reason)
-        old, clock = self.datasets(self.best.recipe), budget.Clock(seconds)
+        old, clock = self.datasets(self.best.config), budget.Clock(seconds)
         learn, examine = (
             (old.adapt, evaluation.of_answers) if part is GENERATOR else (old.teach, evaluation.of_evidence)
         )
         try:
             made = learn(training, _LEARNING * seconds, partial(self.evaluator.progress, part.name))
-            self.tried = recipe = self._config_with(made)
-            new = self.datasets(recipe)
+            self.tried = config = self._config_with(made)
+            new = self.datasets(config)
             new = new if made.query_encoder else replace(new, resources=old.resources)
             left = max(clock.left, (1 - _LEARNING) * seconds)
             result = examine(new, old, tested, left, partial(self.evaluator.progress, "testing"))
@@ -109,14 +109,14 @@ class GeneratorTraining:
             return Result("no_time")
         if not result.passed:
             return Result("no_gain", result.gain)
-        if made.query_encoder and (harm := self._harm(recipe)):
+        if made.query_encoder and (harm := self._harm(config)):
             return Result("held_back", result.gain, held_back=harm)
-        return Result("used", result.gain, replace(self.best, recipe=recipe), needs_approval=result.needs_approval)
+        return Result("used", result.gain, replace(self.best, config=config), needs_approval=result.needs_approval)
 
     def _split(self, part: Part) -> tuple[list[Answered], list[Answered]]:
         """INFO-RAG learns from no answer, so all can test it, unless its rival has learned from them."""
-        method, recipe = self.methods.tuning if part is GENERATOR else "", self.best.recipe
-        if method == "info_rag" and not (recipe.adapter or recipe.taught_encoder):
+        method, config = self.methods.tuning if part is GENERATOR else "", self.best.config
+        if method == "info_rag" and not (config.adapter or config.taught_encoder):
             return [], self.answers
         training = [each for each in self.answers if not each.is_held_out and (each.bad or method != "dpo")]
         return training, [each for each in self.answers if each.is_held_out]
@@ -127,30 +127,30 @@ class GeneratorTraining:
         moves_encoder = part is TAUGHT_ENCODER or self.methods.tuning == "joint"
         if moves_encoder and is_remote(self.context.base_encoder):
             return "served"
-        is_new = self.best.recipe.query_encoder != self.context.live.recipe.query_encoder
-        if moves_encoder and (self.best.recipe.encoder or is_new):
+        is_new = self.best.config.query_encoder != self.context.live.config.query_encoder
+        if moves_encoder and (self.best.config.encoder or is_new):
             return "resting"  # the whole encoder has been tuned, or labels have just made a better query encoder
         proving = sum(each.is_correction or part is TAUGHT_ENCODER for each in tested)
         can_learn = training or (part is GENERATOR and self.methods.tuning == "info_rag")
         return None if can_learn and proving >= gate.FEWEST_QUESTIONS else "too_little"
 
     def _config_with(self, made: Trained) -> ReleaseConfig:
-        recipe = self.best.recipe
+        config = self.best.config
         if name := made.query_encoder:  # a list model knows only the scores that it was trained on
-            recipe = replace(
-                recipe, query_encoder=name, taught_encoder=name, tuned_upto=self.context.upto, list_model=()
+            config = replace(
+                config, query_encoder=name, taught_encoder=name, tuned_upto=self.context.upto, list_model=()
             )
         if made.adapter:
             adapter = Adapter(made.adapter, self.generator.model, tuple(sorted(made.documents)))
-            recipe = replace(recipe, adapter=adapter)
-        return recipe
+            config = replace(config, adapter=adapter)
+        return config
 
-    def _harm(self, recipe: ReleaseConfig) -> Verdict:
+    def _harm(self, config: ReleaseConfig) -> Verdict:
         """A new query encoder changes every ranking, so it also faces the checks that any other does."""
-        evaluator, best, resources = self.evaluator, self.best, self.evaluator.resources(recipe)
+        evaluator, best, resources = self.evaluator, self.best, self.evaluator.resources(config)
         asked = [pool.asked for pool in best.pools if pool.asked.fold in HELD_OUT]
-        new = Candidate(recipe, best.fitted, evaluator.pools(asked, resources), best.shifts, resources)
-        keys = {query.key for query in asked}
-        if genrt.is_worse(new.side, recipe, best.side.only(keys), best.recipe):
+        new = Candidate(config, best.fitted, evaluator.pools(asked, resources), best.shifts, resources)
+        keys = new.query_keys
+        if genrt.is_worse(new.scored, config, best.scored.only(keys), best.config):
             return "list_loss"
-        return gate.harm(evaluator.eval_sets(new, keys), evaluator.eval_sets(best, keys))
+        return gate.harm(new.eval_sets(evaluator, keys), best.eval_sets(evaluator, keys))

@@ -1,6 +1,5 @@
 """How many passages the answerer is given. As in GenRT's truncated DCG, an unwanted one has a cost."""
 
-from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -10,7 +9,7 @@ from feedback.schemas.training_report import Gain
 from feedback.training import gate
 from feedback.training.dataset import FOLDS
 from feedback.training.measures import ScoredQueries, gain
-from feedback.training.offline_eval import Candidate
+from feedback.training.trainers.candidate import Candidate
 from feedback.training.trainers.protocol import Part, Result, Stage, Trainer, TrainingContext
 from search.pipeline.rank.fusion import CutOff
 
@@ -26,10 +25,10 @@ class CutOffTrainer(Trainer):
     parts = (Part("cut_off", _("How many passages are read"), ("cut_off",)),)
 
     def train(self, context: TrainingContext, best: Candidate) -> Result:
-        live = best.recipe.cut_off
-        rule, gained = fit(best.side, live)
-        if gate.is_real(gained) and _keeps_pinned(context.evaluator.eval_sets(best, set()).guarded, rule, live):
-            return Result("used", gained, replace(best, recipe=replace(best.recipe, cut_off=rule)))
+        live = best.config.cut_off
+        rule, gained = fit(best.scored, live)
+        if gate.is_real(gained) and _keeps_pinned(best.eval_sets(context.evaluator, set()).guarded, rule, live):
+            return Result("used", gained, best.with_config(cut_off=rule))
         return Result("no_gain", gained)
 
 

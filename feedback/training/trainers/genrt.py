@@ -10,8 +10,8 @@ from feedback.schemas.training_report import Gain
 from feedback.training import gate
 from feedback.training.budget import Clock
 from feedback.training.measures import ScoredQueries, gain
-from feedback.training.offline_eval import Candidate
 from feedback.training.replay import Candidates
+from feedback.training.trainers.candidate import Candidate
 from feedback.training.trainers.protocol import Part, Result, Stage, Trainer, TrainingContext
 from search.pipeline.rank import genrt
 from search.pipeline.rank.genrt import Array
@@ -34,21 +34,21 @@ class GenRTTrainer(Trainer):
     parts = (Part("list_model", _("The model that orders the list and ends it"), ("list_model",), 100),)
 
     def train(self, context: TrainingContext, best: Candidate) -> Result:
-        if not context.options.parts and len(best.side.judged) < self.parts[0].fewest_questions:
+        if not context.options.parts and len(best.scored.judged) < self.parts[0].fewest_questions:
             return Result("too_little")
         context.evaluator.progress("list_model", 0)
-        guarded = context.evaluator.eval_sets(best, set()).guarded
-        weights, gained = fit(best.side, guarded, best.recipe, Clock(_SECONDS))
+        guarded = best.eval_sets(context.evaluator, set()).guarded
+        weights, gained = fit(best.scored, guarded, best.config, Clock(_SECONDS))
         if not weights:
             return Result("no_gain", gained)
-        return Result("used", gained, replace(best, recipe=replace(best.recipe, list_model=weights)))
+        return Result("used", gained, best.with_config(list_model=weights))
 
     def carry_over(self, config: ReleaseConfig) -> ReleaseConfig:
         """It knows only the scores that it was trained on."""
         return replace(config, list_model=())
 
     def vetoes(self, new: Candidate, live: Candidate) -> bool:
-        return is_worse(new.side, new.recipe, live.side, live.recipe)
+        return is_worse(new.scored, new.config, live.scored, live.config)
 
 
 @dataclass(frozen=True)
@@ -136,12 +136,12 @@ def train_weights(lists: Lists, cost: float) -> Array:
     return np.asarray(adam(grad(loss), start, num_iters=_ROUNDS, step_size=_RATE))
 
 
-def is_worse(new: ScoredQueries, recipe: ReleaseConfig, old: ScoredQueries, live: ReleaseConfig) -> bool:
+def is_worse(new: ScoredQueries, config: ReleaseConfig, old: ScoredQueries, live: ReleaseConfig) -> bool:
     """Whether a new ranking orders its lists worse than the live one does with its list model."""
     if not live.list_model:
         return False
     scored = []
-    for side, own in ((new, recipe), (old, live)):
+    for side, own in ((new, config), (old, live)):
         lists, pools = _lists(side)
         dcg = lists.tdcg(_served(lists, own).order, 0)[:, -1].tolist() if pools else []
         scored.append({pool.asked.key: value for pool, value in zip(pools, dcg, strict=True)})

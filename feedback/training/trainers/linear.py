@@ -5,8 +5,8 @@ from dataclasses import replace
 from django.utils.translation import gettext_lazy as _
 
 from feedback.training import gate, replay
-from feedback.training.offline_eval import Candidate
 from feedback.training.trainers import ranker
+from feedback.training.trainers.candidate import Candidate
 from feedback.training.trainers.protocol import Part, Result, Stage, Trainer, TrainingContext
 
 
@@ -18,14 +18,14 @@ class LinearTrainer(Trainer):
     )
 
     def is_due(self, context: TrainingContext) -> bool:
-        return super().is_due(context) and len(context.live.side.judged) >= gate.FEWEST_QUESTIONS
+        return super().is_due(context) and len(context.live.scored.judged) >= gate.FEWEST_QUESTIONS
 
     def train(self, context: TrainingContext, best: Candidate) -> Result:
         context.evaluator.progress("ranker", 0)
         start = best
         if context.allows("nudge"):
             shifts = replay.shifts_of(context.pools, context.upto)
-            start = replace(best, recipe=replace(best.recipe, nudged_upto=context.upto), shifts=shifts)
+            start = replace(best.with_config(nudged_upto=context.upto), shifts=shifts)
         trained = refit(context, start)
         return Result("used", trained.gain_over(best), trained)
 
@@ -34,7 +34,7 @@ def refit(context: TrainingContext, candidate: Candidate) -> Candidate:
     """Fit those of the weights that the job may train."""
     names = ("ranker", "nudge") if candidate.shifts else ("ranker",)
     parts = {name for name in names if context.allows(name)}
-    if not (parts and candidate.side.judged):
+    if not (parts and candidate.scored.judged):
         return candidate
-    fitted = ranker.fit(candidate.pools, candidate.sheets, candidate.fitted, parts)
-    return replace(candidate, recipe=ranker.with_weights(candidate.recipe, fitted), fitted=fitted)
+    fitted = ranker.fit(candidate.pools, candidate.features, candidate.fitted, parts)
+    return replace(candidate, config=ranker.with_weights(candidate.config, fitted), fitted=fitted)

@@ -9,8 +9,9 @@ from django.utils.functional import Promise
 
 from feedback.schemas.release_config import Options, ReleaseConfig
 from feedback.schemas.training_report import Gain, PartStatus, Report, Verdict
-from feedback.training.offline_eval import Candidate, Evaluator
+from feedback.training.offline_eval import Evaluator
 from feedback.training.replay import Candidates
+from feedback.training.trainers.candidate import Candidate
 from search.messages import Message
 
 

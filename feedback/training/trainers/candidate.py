@@ -1,0 +1,53 @@
+"""A candidate release, with its out-of-fold scores on the questions that can test it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from feedback.schemas.release_config import ReleaseConfig
+from feedback.schemas.training_report import Gain
+from feedback.stats import Array
+from feedback.training.gate import EvalSets
+from feedback.training.measures import ScoredQueries, gain
+from feedback.training.offline_eval import Evaluator
+from feedback.training.replay import Candidates
+from feedback.training.trainers import ranker
+from feedback.training.trainers.nudge import Shifts
+from search.pipeline.resources import Resources
+
+
+@dataclass(frozen=True)
+class Candidate:
+    config: ReleaseConfig
+    fitted: ranker.Fitted
+    pools: Sequence[Candidates]  # of the questions that its models have never seen
+    shifts: Shifts | None
+    resources: Resources  # with its models
+
+    @cached_property
+    def features(self) -> list[Array]:
+        return [pool.sheet(self.shifts) for pool in self.pools]
+
+    @cached_property
+    def scored(self) -> ScoredQueries:
+        return ScoredQueries(self.pools, ranker.scores(self.pools, self.features, self.fitted))
+
+    @property
+    def query_keys(self) -> set[str]:
+        return {pool.asked.key for pool in self.pools}
+
+    def with_config(self, **fields: Any) -> "Candidate":
+        return replace(self, config=replace(self.config, **fields))
+
+    def gain_over(self, other: "Candidate") -> Gain:
+        baseline = other.scored.only(self.query_keys)
+        return gain(self.scored.soft(), baseline.soft(), baseline.weights)
+
+    def eval_sets(self, evaluator: Evaluator, keys: set[str]) -> EvalSets:
+        """What the gate looks at, with only these of the held-out questions."""
+        synthetic, regression = (
+            ScoredQueries(pools, [pool.sheet(self.shifts) @ self.fitted.weights for pool in pools])
+            for pools in evaluator.check_pools(self.config, self.resources)
+        )
+        return EvalSets(self.scored.only(keys), synthetic, regression)
