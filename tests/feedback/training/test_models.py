@@ -3,19 +3,22 @@
 import shutil
 from unittest.mock import Mock
 
+import numpy as np
 import pytest
 from django.db import transaction
 
 from feedback.memory import refresh
-from feedback.models import Release
+from feedback.models import Release, Training
 from feedback.releases import actions, pruning, serving
 from feedback.schemas.release_config import Options, ReleaseConfig
 from feedback.schemas.training_report import Report
-from feedback.training import gate, job, tuning
+from feedback.training import job
 from feedback.training.budget import Clock
 from feedback.training.offline_eval import Evaluator
-from feedback.training.selection import Outcome, ReleaseSelection
-from search.inference import store
+from feedback.training.selection import load_context
+from feedback.training.trainers import models
+from feedback.training.trainers.models import CROSS_ENCODER, ENCODER, ModelTrainer
+from search.inference import cache, store
 from search.ingest import worker
 from tests.feedback.driving import item, run_of
 from tests.feedback.training.conftest import question
@@ -24,20 +27,18 @@ from tests.search.samples import report
 
 @pytest.fixture
 def publish(shop, teach, monkeypatch):
-    def publish(*parts, berm=False):
+    def publish(part, berm=False):
         teach()
         refresh.refresh(shop.pk)
         index = shop.live_index()
-        contest = ReleaseSelection(
-            Evaluator(index, Clock(3000), lambda *_: None), ReleaseConfig(), index.encoder, 2**62, Options(parts, berm)
-        )
-        monkeypatch.setattr(tuning, "tune", tune := Mock(wraps=tuning.tune))
-        monkeypatch.setattr(gate, "is_real", lambda *_: True)
-        (candidate,) = contest.candidates([])
+        evaluator = Evaluator(index, Clock(3000), lambda *_: None)
+        context = load_context(evaluator, ReleaseConfig(), index.encoder, 2**62, Options((part.name,), berm))
+        monkeypatch.setattr(models, "tune", tune := Mock(wraps=models.tune))
+        candidate = ModelTrainer(part).fine_tune(context, context.live)
         trained, tested = {each.key for each in tune.call_args.args[2]}, {pool.asked.key for pool in candidate.pools}
         assert trained and tested and trained.isdisjoint(tested)
         with transaction.atomic():
-            return actions.publish(index, None, Outcome(Report("better"), candidate.recipe))
+            return actions.publish(index, None, candidate.config, Report("better"))
 
     return publish
 
@@ -52,7 +53,7 @@ def lead(api, signal):
 
 def test_a_tuned_cross_encoder_serves_from_the_storage_until_it_is_pruned(shop, publish, api):
     before = lead(api, "reranker")
-    release = publish("cross_encoder")
+    release = publish(CROSS_ENCODER)
     (name,) = release.recipe.models
     shutil.rmtree(store.folder("reranker", name))  # as on another machine
     store._reranker.cache_clear()
@@ -64,7 +65,7 @@ def test_a_tuned_cross_encoder_serves_from_the_storage_until_it_is_pruned(shop, 
 
 def test_a_whole_encoder_gets_its_own_index_and_takes_in_what_arrives_meanwhile(shop, publish, api, add):
     before, old = lead(api, "dense"), shop.live_index()
-    release = publish("encoder", berm=True)
+    release = publish(ENCODER, berm=True)
     assert serving.standing(release) == "building" and lead(api, "dense") == before
     add(shop, [{"source": "late", "text": "The shop closes at noon on Saturdays."}])
     assert serving.standing(release) == "live" and shop.live_index().encoder == release.encoder
@@ -76,17 +77,38 @@ def test_a_whole_encoder_gets_its_own_index_and_takes_in_what_arrives_meanwhile(
     store.discard(release.encoder)
 
 
-def test_a_warm_up_tunes_the_query_encoder_and_waits_for_the_owner(make_collection, api, monkeypatch):
-    notes = make_collection([{"source": str(at), "text": text} for at, text in enumerate(report(90))])
-    monkeypatch.setattr(gate, "FEWEST_QUESTIONS", 5)
-    monkeypatch.setattr(gate, "is_real", lambda found: True)
-    before, index = run_of(api, "Who reads station 7?"), notes.live_index()
-    api.post("/api/v1/collections/notes/trainings/", {"warm_up": True})
-    job.work(notes.pk)
+@pytest.fixture
+def stations(make_collection):
+    return make_collection([{"source": str(at), "text": text} for at, text in enumerate(report(120))])
+
+
+def warm_up(api, collection):
+    assert api.post("/api/v1/collections/notes/trainings/", {"warm_up": True}).status_code == 202
+    job.work(collection.pk)
+    return Training.objects.get().report
+
+
+def test_a_warm_up_that_learns_nothing_releases_nothing(stations, api, monkeypatch):
+    monkeypatch.setattr(models, "tune", lambda part, stock_model, *_: stock_model)
+    result = warm_up(api, stations)
+    assert (result.verdict, result.gain.mean) == ("no_gain", 0) and not Release.objects.exists()
+
+
+def test_a_warm_up_that_beats_the_live_query_encoder_waits_for_the_owner(stations, api, monkeypatch):
+    """The stock model is as good as a tuned one on so little text, so here its question vectors are scrambled."""
+    embed, index = cache.vector, stations.live_index()
+
+    def scramble_stock(encoder, text):
+        return embed(encoder, text) if encoder.name.startswith(store.TRAINED) else np.roll(embed(encoder, text), 1)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(cache, "vector", scramble_stock)
+        result = warm_up(api, stations)
     release = Release.objects.get(number=1)
-    assert (release.state, release.training.report.verdict) == ("waiting", "warmed_up")
+    assert (result.verdict, release.state) == ("warmed_up", "waiting") and result.gain.low > 0
+    before = run_of(api, "Who reads station 7?")
     actions.choose(release)
     after = run_of(api, "Who reads station 7?")
     assert after["evidence"][0]["shares"]["dense"] != before["evidence"][0]["shares"]["dense"]
-    assert notes.indexes.get() == index
+    assert stations.indexes.get() == index
     store.discard(release.recipe.query_encoder)
