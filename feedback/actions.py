@@ -36,7 +36,7 @@ def correct(asker: Asker, run: Run, given: Sequence[v.Edit], actor: Actor = Acto
     if child.learn:
         votes = any(isinstance(each, v.PassageEdit | v.Undo) for each in given)
         memory_queue.mark_stale(child.collection_id, first_feedback=True, votes=votes)
-        voting.cast(writing.log_edits(run, child, actor), run)
+        voting.record_votes(writing.log_edits(run, child, actor), run)
         if actor == Actor.PERSON:
             signals.given.send(Run, run=child)
             if not fresh:  # a new child does this when it ends
@@ -57,7 +57,7 @@ def opine(run: Run, labels: Mapping[v.Label, float]) -> None:
         memory_queue.mark_stale(run.collection_id, first_feedback=True)
         applied = edits.validate_edits(run, new, str(run.pk), Actor.AGENT.value).edits
         held = [(each, labels[label]) for each, label in zip(applied, new, strict=True)]
-        voting.cast(writing.log_opinions(run, held, stale), run)
+        voting.record_votes(writing.log_opinions(run, held, stale), run)
 
 
 @transaction.atomic

@@ -12,17 +12,17 @@ from typing import Any
 import torch
 
 from feedback.finetune import generator_evaluation, generator_objectives
-from feedback.finetune.loop import descend
-from feedback.finetune.objectives import OBJECTIVES, exported, learning
+from feedback.finetune.loop import train
+from feedback.finetune.objectives import OBJECTIVES, export_tuned, make_trainable
 
 
 def tune(job: dict[str, Any], folder: Path) -> None:
     objective = OBJECTIVES[job["part"]](job["model"], folder)
-    descend(objective, [(learning(objective.model), objective.rate)], job["examples"], job["seconds"])
+    train(objective, [(make_trainable(objective.model), objective.rate)], job["examples"], job["seconds"])
     kind = objective.kind
     objective.model.save(str(folder / "tuned"), create_model_card=False)
     del objective
-    exported(kind, folder, job["name"])
+    export_tuned(kind, folder, job["name"])
 
 
 def _end_with_parent() -> None:

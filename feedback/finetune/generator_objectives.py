@@ -9,8 +9,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import logsigmoid
 
-from feedback.finetune.loop import Example, descend, show
-from feedback.finetune.objectives import QueryEncoder, exported, learning
+from feedback.finetune.loop import Example, report_progress, train
+from feedback.finetune.objectives import QueryEncoder, export_tuned, make_trainable
 from search.core.generation import SCALE
 from search.inference.local.model import Model
 from search.inference.local.readers import READERS, Reader
@@ -46,8 +46,9 @@ class Student(QueryEncoder):
     @torch.no_grad()
     def marks(self, teacher: Model, example: Example) -> Tensor:
         """The teacher's logit for each passage: the answer's log-likelihood, which LSR takes for one token."""
-        each = teacher.apart(example["question"], example["passages"]).token_log_probs(teacher.target(example["good"]))
-        return (each.mean(1) / _LSR if self.is_lsr else each.sum(1)).cpu()
+        target = teacher.target(example["good"])
+        log_probs = teacher.apart(example["question"], example["passages"]).token_log_probs(target)
+        return (log_probs.mean(1) / _LSR if self.is_lsr else log_probs.sum(1)).cpu()
 
     def losses(self, batch: Sequence[Example]) -> Tensor:
         logits, losses = (1 / _LSR if self.is_lsr else SCALE) * self.questions(batch) @ self.vectors.T, []
@@ -69,7 +70,7 @@ class Adapter:
         self.lora = get_peft_model(self.model.net, LoraConfig(**_LORA))  # it changes the model in place
 
     def losses(self, batch: Sequence[Example]) -> Tensor:
-        return torch.stack([self.loss(each) for each in batch])
+        return torch.stack([self.loss(example) for example in batch])
 
     def loss(self, example: Example) -> Tensor:
         return -self.log_likelihoods(example, "good")[0] / len(self.model.target(example["good"]))
@@ -109,10 +110,10 @@ def teach(job: dict[str, Any], folder: Path) -> None:
         if (spent := (time.monotonic() - started) / job["seconds"]) > _READING and marked:
             break
         marked.append(example | {"marks": student.marks(teacher, example)})
-        show(max(spent, _READING * at / len(job["examples"])))
+        report_progress(max(spent, _READING * at / len(job["examples"])))
     del teacher
-    learners, seconds = [(learning(student.model), student.rate)], (1 - _READING) * job["seconds"]
-    descend(student, learners, marked, seconds, lambda done: show(_READING + (1 - _READING) * done))
+    learners, seconds = [(make_trainable(student.model), student.rate)], (1 - _READING) * job["seconds"]
+    train(student, learners, marked, seconds, lambda done: report_progress(_READING + (1 - _READING) * done))
     _keep(student, folder, job["name"])
 
 
@@ -121,22 +122,23 @@ def adapt(job: dict[str, Any], folder: Path) -> None:
     if job["method"] == "joint":
         retriever = QueryEncoder(job["model"], folder)
         objective: Adapter = Joint(job["generator"], reader, retriever)
-        learners.append((learning(retriever.model), retriever.rate))
+        learners.append((make_trainable(retriever.model), retriever.rate))
     else:
         objective = (Preferring if job["method"] == "dpo" else Adapter)(job["generator"], reader)
     examples = _legible(objective.model, job["examples"])
-    descend(objective, [*learners, (objective.lora, _ADAPTER_RATE)], examples, job["seconds"], steps_together=_TOGETHER)
+    train(objective, [*learners, (objective.lora, _ADAPTER_RATE)], examples, job["seconds"], steps_together=_TOGETHER)
     objective.lora.save_pretrained(str(folder / "adapter"), save_embedding_layers=False)
     if isinstance(objective, Joint):
         _keep(objective.retriever, folder, job["name"])
 
 
 def _legible(model: Model, examples: Sequence[Example]) -> list[Example]:
-    if not (found := [each for each in examples if model.reads(each["question"]) and model.reads(each["good"])]):
+    legible = [example for example in examples if model.reads(example["question"]) and model.reads(example["good"])]
+    if not legible:
         raise ValueError("the local model does not read the language of these answers")
-    return found
+    return legible
 
 
 def _keep(retriever: QueryEncoder, folder: Path, name: str) -> None:
     retriever.model.save(str(folder / "tuned"), create_model_card=False)
-    exported(retriever.kind, folder, name)
+    export_tuned(retriever.kind, folder, name)

@@ -20,16 +20,16 @@ class Objective(Protocol):
     def losses(self, batch: Sequence[Example]) -> Tensor: ...
 
 
-def show(done: float) -> None:
+def report_progress(done: float) -> None:
     print(f"%{done:.3f}", flush=True)
 
 
-def descend(
+def train(
     objective: Objective,
     learners: Iterable[tuple[Any, float]],
     examples: Sequence[Example],
     seconds: float,
-    report: Callable[[float], None] = show,
+    report: Callable[[float], None] = report_progress,
     steps_together: int = 1,
 ) -> None:
     """`learners` are modules, each with its rate. Gradients add up over `steps_together` batches."""
@@ -46,7 +46,7 @@ def descend(
         if done >= 1:
             break
         losses = objective.losses(batch)
-        (losses @ losses.new_tensor([each["weight"] for each in batch]) / len(batch) / steps_together).backward()
+        (losses @ losses.new_tensor([example["weight"] for example in batch]) / len(batch) / steps_together).backward()
         if step % steps_together == 0 or step == len(batches):
             for group in optimiser.param_groups:
                 group["lr"] = group["peak"] * min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))

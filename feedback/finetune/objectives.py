@@ -20,12 +20,12 @@ _EXTRACTABILITY, _BALANCE = 0.1, 1.0
 _LEVEL = 0.05
 
 
-def learning(model: Any) -> Any:
+def make_trainable(model: Any) -> Any:
     model.transformers_model.get_input_embeddings().requires_grad_(False)  # most of a multilingual model
     return model.train()
 
 
-def exported(kind: str, folder: Path, name: str) -> None:
+def export_tuned(kind: str, folder: Path, name: str) -> None:
     (folder / "exported").mkdir()
     export(kind, str(folder / "tuned"), folder / "exported", known_as=name)
 
@@ -42,7 +42,7 @@ class _Encoder:
         return self.model(self.model.preprocess(list(texts), prompt=prompt))
 
     def questions(self, batch: Sequence[Example]) -> Tensor:
-        return normalize(self.read(self.asking, [each["question"] for each in batch])["sentence_embedding"])
+        return normalize(self.read(self.asking, [example["question"] for example in batch])["sentence_embedding"])
 
 
 class QueryEncoder(_Encoder):
@@ -55,7 +55,7 @@ class QueryEncoder(_Encoder):
         self.vectors = torch.from_numpy(np.load(folder / "vectors.npy"))
 
     def losses(self, batch: Sequence[Example]) -> Tensor:
-        rows = torch.tensor([each["row"] for each in batch])
+        rows = torch.tensor([example["row"] for example in batch])
         return cross_entropy(SCALE * self.questions(batch) @ self.vectors.T, rows, reduction="none")
 
 
@@ -65,7 +65,7 @@ class WholeEncoder(_Encoder):
     epochs, batch, rate = 2, 6, 2e-5
 
     def losses(self, batch: Sequence[Example]) -> Tensor:
-        texts = [each["texts"][at] for at in (0, 1) for each in batch]
+        texts = [example["texts"][at] for at in (0, 1) for example in batch]
         questions, read = self.questions(batch), self.read(self.telling, texts)
         passages = normalize(read["sentence_embedding"])
         twins = torch.tensor(
@@ -76,7 +76,8 @@ class WholeEncoder(_Encoder):
         if "sentences" not in batch[0]:
             return losses
         more = (
-            self._berm(each, questions[at], passages[at], read["token_embeddings"][at]) for at, each in enumerate(batch)
+            self._berm(example, questions[at], passages[at], read["token_embeddings"][at])
+            for at, example in enumerate(batch)
         )
         return losses + torch.stack(list(more))
 
@@ -84,9 +85,9 @@ class WholeEncoder(_Encoder):
         spans = self.model.tokenizer(self.telling + example["texts"][0], return_offsets_mapping=True)["offset_mapping"]
         ends = torch.tensor([end for _, end in spans[: len(tokens)]]) - len(self.telling)
         inside = [(start < ends) & (ends <= end) for start, end in example["sentences"]]
-        if not all(each.any() for each in inside):  # cut off by the window
+        if not all(mask.any() for mask in inside):  # cut off by the window
             return torch.zeros(())
-        sentences = normalize(torch.stack([tokens[: len(ends)][each].mean(0) for each in inside]))
+        sentences = normalize(torch.stack([tokens[: len(ends)][mask].mean(0) for mask in inside]))
         return berm(question, passage, sentences, example["essential"])
 
 
@@ -107,7 +108,7 @@ class Reranker:
         self.model: Any = CrossEncoder(name, **_LOADING)
 
     def losses(self, batch: Sequence[Example]) -> Tensor:
-        return torch.stack([self._loss(each) for each in batch])
+        return torch.stack([self._loss(example) for example in batch])
 
     def _loss(self, example: Example) -> Tensor:
         questions = [example["question"]] * len(example["texts"])

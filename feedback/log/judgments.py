@@ -51,7 +51,7 @@ def value_of(event: Event) -> float:
         return _GRADES[event.data["grade"]]
     if event.kind != "move_passage":
         return {"pin": 1.0, "exclude": -1.0}.get(event.kind, 0.0)
-    line, now = sum(each["kept"] for each in event.shown), event.data["position"]
+    line, now = sum(item["kept"] for item in event.shown), event.data["position"]
     was = len(event.shown) if event.position is None else event.position
     if now < was and (now == 0 or now < line <= was):
         return _MOVED

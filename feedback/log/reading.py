@@ -53,16 +53,16 @@ def as_json(events: Sequence[Event], viewer: access.Viewer) -> list[dict[str, An
     readable = set(
         access.collections(viewer).filter(pk__in={e.collection_id for e in events}).values_list("pk", flat=True)
     )
-    shown = {each["document"] for event in events for each in event.shown}
+    shown = {item["document"] for event in events for item in event.shown}
     hidden = access.hidden(viewer, readable)
     sources = dict(Document.objects.filter(pk__in=shown - hidden, collection__in=readable).values_list("pk", "source"))
     rows = []
     for event in events:
-        read = (each["document"] for each in event.shown if each["kept"] and event.stage != "evidence")
+        read = (item["document"] for item in event.shown if item["kept"] and event.stage != "evidence")
         veiled = not hidden.isdisjoint((*event.documents, *read))
         rows.append(_as_json(event, sources, event.collection_id in readable and not veiled))
         if veiled:
-            rows[-1]["data"] = {name: "" if name in ("text", "reason") else each for name, each in event.data.items()}
+            rows[-1]["data"] = {name: "" if name in ("text", "reason") else value for name, value in event.data.items()}
     return rows
 
 
@@ -87,7 +87,7 @@ def _as_json(event: Event, sources: dict[int, str], readable: bool) -> dict[str,
         "document": event.document,
         "source": event.source,
         "quote": event.quote,
-        "shown": [each | {"source": sources.get(each["document"], "")} for each in event.shown],
+        "shown": [item | {"source": sources.get(item["document"], "")} for item in event.shown],
         "retracts": event.retracts_id,
         "retracted": event.retracted,  # type: ignore[attr-defined]
         "blanked": event.blanked,

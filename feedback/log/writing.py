@@ -1,4 +1,4 @@
-"""Append to the log. Call these in a transaction that has called `upkeep.ask_for`."""
+"""Append to the log. Call these in a transaction that has called `memory_queue.mark_stale`."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -16,20 +16,20 @@ def log_edits(parent: Run, child: Run, actor: Actor) -> list[tuple[Event, Applie
     To go on from an earlier version is to want its edits again, even ones that were undone since. For a child that
     was logged before, it logs only what has been erased or reversed since.
     """
-    person, standing = whose(child), {each.id for each in child.record.edits}
-    inherited = [each.id for each in parent.record.edits]
+    person, standing = whose(child), {applied.id for applied in child.record.edits}
+    inherited = [applied.id for applied in parent.record.edits]
     logged = Event.objects.filter(family=child.family, edit__in=inherited, retracts=None, **person).with_retracted()
     latest = {event.edit: event for event in logged.order_by("id")}
     retracted = {edit for edit, event in latest.items() if event.retracted}  # type: ignore[attr-defined]
 
     undone = [event for edit, event in latest.items() if edit not in standing | retracted]
-    shared = _shared(parent) | person | {"run": child, "actor": actor}
+    shared = _shared_fields(parent) | person | {"run": child, "actor": actor}
     _retract(undone, shared)
 
     known = Event.objects.filter(run=child, retracts=None).values_list("edit", flat=True)
-    unlogged = {each.id for each in child.record.edits if each.run == str(child.pk)}.difference(known)
-    new = [each for each in child.record.edits if each.id in unlogged | retracted]
-    events = Event.objects.bulk_create(Event(**shared | _described(each, parent)) for each in new)
+    unlogged = {applied.id for applied in child.record.edits if applied.run == str(child.pk)}.difference(known)
+    new = [applied for applied in child.record.edits if applied.id in unlogged | retracted]
+    events = Event.objects.bulk_create(Event(**shared | _edit_fields(applied, parent)) for applied in new)
     return list(zip(events, new, strict=True))
 
 
@@ -37,16 +37,16 @@ def log_opinions(
     run: Run, new: Sequence[tuple[AppliedEdit, float]], withdrawn: Sequence[Event]
 ) -> list[tuple[Event, AppliedEdit]]:
     """An agent's edits that were not applied, each with its confidence."""
-    shared = _shared(run) | whose(run) | {"run": run, "actor": Actor.AGENT}
+    shared = _shared_fields(run) | whose(run) | {"run": run, "actor": Actor.AGENT}
     _retract(withdrawn, shared)
-    events = [Event(**shared | _described(applied, run)) for applied, _ in new]
+    events = [Event(**shared | _edit_fields(applied, run)) for applied, _ in new]
     for event, (_, confidence) in zip(events, new, strict=True):
         event.data["confidence"] = round(confidence, 2)
     return list(zip(Event.objects.bulk_create(events), (applied for applied, _ in new), strict=True))
 
 
 def log_signal(run: Run, person: dict[str, Any], kind: Signal, stage: str, data: dict[str, Any]) -> Event:
-    fields = _shared(run) | person
+    fields = _shared_fields(run) | person
     for position, item in enumerate(run.record.evidence or ()):
         if item.passage.id == data.get("passage"):
             fields |= _anchor(item.passage) | {"position": position}
@@ -61,7 +61,7 @@ def _retract(events: Sequence[Event], shared: dict[str, Any]) -> None:
         Correction.objects.filter(event__in=events).delete()
 
 
-def _shared(seen: Run) -> dict[str, Any]:
+def _shared_fields(seen: Run) -> dict[str, Any]:
     record = seen.record
     query = record.plan.standalone if record.plan else seen.question
     shown = [
@@ -82,7 +82,7 @@ def _shared(seen: Run) -> dict[str, Any]:
     }
 
 
-def _described(applied: AppliedEdit, seen: Run) -> dict[str, Any]:
+def _edit_fields(applied: AppliedEdit, seen: Run) -> dict[str, Any]:
     data, record = applied.edit.model_dump(mode="json"), seen.record
     named = applied.sentence or applied.subquery
     borrows = applied.subquery or (record.plan and record.plan.standalone != seen.question)
@@ -94,7 +94,9 @@ def _described(applied: AppliedEdit, seen: Run) -> dict[str, Any]:
         "data": data,
         "target": named.text if named else "",
         "position": applied.position,
-        "documents": sorted({*(record.borrowed if borrows else ()), *(each.document for each in applied.passages)}),
+        "documents": sorted(
+            {*(record.borrowed if borrows else ()), *(passage.document for passage in applied.passages)}
+        ),
     } | (_anchor(applied.passages[0]) if applied.passages else {})
 
 

@@ -17,19 +17,20 @@ _PRIOR_VOTES = 5
 _ROUNDS = 3
 
 
-def earned_trust(box: JudgmentSet, most: Mapping[int, float]) -> dict[int, float]:
+def earned_trust(judgments: JudgmentSet, most: Mapping[int, float]) -> dict[int, float]:
     """Each round weighs a disagreement by the last round's trust, so one hostile voter cannot drag the others down."""
-    ceilings = {voter: each for voter, each in most.items() if voter > 0}
+    ceilings = {voter: ceiling for voter, ceiling in most.items() if voter > 0}
     met: dict[tuple[int, int], list[bool]] = defaultdict(list)
-    for ballot in (each for each in box.ballots if len(ceilings) > 1 and each.voter > 0):
-        for passage, mark in ballot.marks.items():
+    people = [judged for judged in judgments.ballots if judged.voter > 0] if len(ceilings) > 1 else []
+    for judged in people:
+        for passage, judgment in judged.marks.items():
             views = {
                 voter: value
-                for voter, like, value in sorted(box.others(ballot, passage), key=lambda vote: vote[1])
-                if mark.value and voter != ballot.voter and like >= _COMPARABLE
+                for voter, similarity, value in sorted(judgments.others(judged, passage), key=lambda vote: vote[1])
+                if judgment.value and voter != judged.voter and similarity >= _COMPARABLE
             }
             for voter, value in views.items():
-                met[ballot.voter, voter].append((value > 0) == (mark.value > 0))
+                met[judged.voter, voter].append((value > 0) == (judgment.value > 0))
     trust = dict(ceilings)
     for _ in range(_ROUNDS):
         agreement = dict.fromkeys(ceilings, Beta.prior(_USUAL, _PRIOR_VOTES))

@@ -35,29 +35,29 @@ def reusable_corrections(
     What someone typed with a document on show may be in its words, so it goes only to that document's readers.
     """
     collection = run.collection
-    remedies = Correction.objects.filter(collection=collection, event__stage=stage)
-    authors = set(remedies.values_list("user", flat=True).distinct())
+    corrections = Correction.objects.filter(collection=collection, event__stage=stage)
+    authors = set(corrections.values_list("user", flat=True).distinct())
     if not (authors and (index := collection.live_index())):
         return
     trusted = trust.current(collection, {user for user in authors if user})
     members = Q(user__in=[user for user in trusted if trusted[user] >= trust.MEMBER]) & ~Q(**person)
     resources = assembly.resources(index, run.hidden)
-    for own, heard in ((True, remedies.filter(**person)), (False, remedies.filter(members, others))):
+    for own, heard in ((True, corrections.filter(**person)), (False, corrections.filter(members, others))):
         alike = lookup.similar(index, resources, question, heard) if heard.exists() else {}
         near = heard.filter(topic__in=[pk for pk in alike if alike[pk].whole >= least]).select_related("event__run")
-        latest = sorted(near.order_by("-pk")[:_CONSIDERED], key=lambda remedy: -alike[remedy.topic_id].whole)
-        for _, group in groupby(latest, key=lambda remedy: (whose(remedy), remedy.event.family)):
+        latest = sorted(near.order_by("-pk")[:_CONSIDERED], key=lambda correction: -alike[correction.topic_id].whole)
+        for _, group in groupby(latest, key=lambda correction: (whose(correction), correction.event.family)):
             together = list(group)
-            made, standing = together[0].event.run, {remedy.event.edit for remedy in together}
-            edits = [each for each in made.record.edits if each.id in standing]
+            made, standing = together[0].event.run, {correction.event.edit for correction in together}
+            edits = [applied for applied in made.record.edits if applied.id in standing]
             if edits and all(map(_sources_unchanged, edits)) and not _touches(made, run.hidden):
                 yield ReusableCorrection(own, made, edits)
 
 
 def has_plan(run: Run, question: str) -> bool:
-    """Whether anyone mended the plan of a question with all these terms. Far cheaper than `mends`."""
-    mended = Correction.objects.filter(collection=run.collection_id, event__stage="plan")
-    return mended.filter(topic__terms__has_keys=sorted(query_terms(question))).exists()
+    """Whether anyone corrected the plan of a question with all these terms. Far cheaper than `reusable_corrections`."""
+    corrected = Correction.objects.filter(collection=run.collection_id, event__stage="plan")
+    return corrected.filter(topic__terms__has_keys=sorted(query_terms(question))).exists()
 
 
 def _touches(run: Run, hidden: frozenset[int]) -> bool:

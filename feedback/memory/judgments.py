@@ -99,25 +99,26 @@ def load_judgments(index: Index) -> tuple[JudgmentSet, dict[int, float]]:
         (-user if by_agent else user, topic): Provenance(first, last, frozenset([user]), guided)
         for user, by_agent, topic, first, last, guided in cast
     }
-    readings = [each for each in _readings(index) if (each.voter, each.topic) not in marks]
-    ceilings = trust.ceilings(index.collection, {voter for voter, _ in marks} | {each.voter for each in readings})
+    readings = [reading for reading in _readings(index) if (reading.voter, reading.topic) not in marks]
+    ceilings = trust.ceilings(index.collection, {voter for voter, _ in marks} | {reading.voter for reading in readings})
     counted, of_kind = Counter[int](), Counter[bool]()
     latest: list[tuple[int, int]] = []
     for voter, topic in reversed(marks):
-        if counted[voter] < trust.most_ballots(ceilings.get(abs(voter), 0)) and of_kind[voter < 0] < MOST_BALLOTS:
+        allowance = trust.most_judged_queries(ceilings.get(abs(voter), 0))
+        if counted[voter] < allowance and of_kind[voter < 0] < MOST_BALLOTS:
             counted[voter] += 1
             of_kind[voter < 0] += 1
             latest.append((voter, topic))
     latest.reverse()
     topics = LoggedQuery.objects.filter(
-        pk__in={topic for _, topic in latest} | {each.topic for each in readings}, encoder=index.encoder
+        pk__in={topic for _, topic in latest} | {reading.topic for reading in readings}, encoder=index.encoder
     )
     rows = list(topics.values_list("pk", "vector", "terms"))
     vectors = {pk: np.asarray(vector, np.float32) for pk, vector, _ in rows}
     ballots = [
         QueryJudgments(*key, marks[key], occasions[key]) for key in latest if key[1] in vectors and key in occasions
     ]
-    readings = [each for each in readings if each.topic in vectors]
+    readings = [reading for reading in readings if reading.topic in vectors]
     return JudgmentSet(ballots, vectors, {pk: terms for pk, _, terms in rows}, readings), ceilings
 
 

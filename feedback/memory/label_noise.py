@@ -1,4 +1,4 @@
-"""How far to believe each of one person's judgments of a list. People slip, and the search's own scores hint where."""
+"""Label noise: how far to believe a person's judgments of a list. People slip, and the search's scores hint where."""
 
 import math
 from collections.abc import Mapping
@@ -19,4 +19,4 @@ def chances(marks: Mapping[int, tuple[float, float]]) -> dict[int, float]:
         for pk, (vote, _) in marks.items()
     }
     total = sum(odds.values()) + _NONE_RELEVANT
-    return {pk: each / total for pk, each in odds.items()}
+    return {pk: weight / total for pk, weight in odds.items()}

@@ -34,16 +34,17 @@ def offer_for(asker: Asker, run: Run) -> Offer | None:
     record = run.record
     if not (record.plan and record.sentences):
         return None
-    for mend in reusable_corrections(run, whose(asker), record.plan.standalone, "answer", SAME, Q()):
-        if mend.run.family != run.family and (offer := _fitted(mend.edits, record.sentences, mend.own)).edits:
+    for correction in reusable_corrections(run, whose(asker), record.plan.standalone, "answer", SAME, Q()):
+        offer = _apply_to_sentences(correction.edits, record.sentences, correction.own)
+        if correction.run.family != run.family and offer.edits:
             return offer
     return None
 
 
-def _fitted(made: Sequence[AppliedEdit], sentences: Sequence[Sentence], own: bool) -> Offer:
+def _apply_to_sentences(made: Sequence[AppliedEdit], sentences: Sequence[Sentence], own: bool) -> Offer:
     """The same corrections, of this answer's sentences."""
-    offer, free = Offer(own, [], []), [each for each in sentences if each.origin != "user"]
-    for applied in {each.sentence.text: each for each in made if each.sentence}.values():
+    offer, free = Offer(own, [], []), [sentence for sentence in sentences if sentence.origin != "user"]
+    for applied in {edit.sentence.text: edit for edit in made if edit.sentence}.values():
         text = applied.edit.text if isinstance(applied.edit, v.RewriteSentence) else ""
         if (target := _counterpart(applied, free)) and text != " ".join(target.text.split()):
             free.remove(target)
@@ -58,6 +59,10 @@ def _counterpart(applied: AppliedEdit, sentences: Sequence[Sentence]) -> Sentenc
     """The same sentence or, since a model words it anew each time, one that rests on the same words."""
     assert applied.sentence
     quotes = [citation.quote for citation in applied.sentence.citations]
-    same = (each for each in sentences if each.text == applied.sentence.text)
-    akin = (each for each in sentences if any(c.quote in q or q in c.quote for c in each.citations for q in quotes))
+    same = (sentence for sentence in sentences if sentence.text == applied.sentence.text)
+    akin = (
+        sentence
+        for sentence in sentences
+        if any(c.quote in q or q in c.quote for c in sentence.citations for q in quotes)
+    )
     return next(same, None) or next(akin, None)

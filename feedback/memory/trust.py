@@ -19,7 +19,8 @@ UNMEASURED = 0.3  # an agent whose accuracy is unknown, or a template, against 1
 def by_role(collection: Collection, users: Set[int]) -> dict[int, float]:
     roles = collection.roles()
     active = User.objects.filter(pk__in=users, is_active=True).values_list("pk", flat=True)
-    return {user: BY_ROLE[roles[user]] if user in roles else STRANGER * collection.public for user in active}
+    stranger = STRANGER if collection.public else 0.0
+    return {user: BY_ROLE[roles[user]] if user in roles else stranger for user in active}
 
 
 def ceilings(collection: Collection, voters: Set[int]) -> dict[int, float]:
@@ -31,7 +32,7 @@ def ceilings(collection: Collection, voters: Set[int]) -> dict[int, float]:
     return people | {-user: most * weights.get(user, UNMEASURED) for user, most in people.items() if -user in voters}
 
 
-def most_ballots(trust: float) -> int:
+def most_judged_queries(trust: float) -> int:
     """How many of a person's latest judged questions count: the owner's 2,000, a reader's 259, a stranger's 7."""
     return int(2_000 * trust**4)
 

@@ -1,4 +1,4 @@
-"""Turn logged edits into the memory's votes and remedies, and keep those pointing into the live index."""
+"""Turn logged edits into the memory's votes and corrections, and keep those pointing into the live index."""
 
 from collections.abc import Sequence
 
@@ -19,7 +19,7 @@ _READ = 15  # seconds
 _LISTED = 10
 
 
-def cast(logged: Sequence[tuple[Event, AppliedEdit]], seen: Run) -> None:
+def record_votes(logged: Sequence[tuple[Event, AppliedEdit]], seen: Run) -> None:
     """It happens in the request, so that a person's feedback counts for them at once."""
     logged = [(event, applied) for event, applied in logged if event.actor != Actor.TEMPLATE]
     passages = {event: applied.passage for event, applied in logged if applied.passage}
@@ -29,12 +29,12 @@ def cast(logged: Sequence[tuple[Event, AppliedEdit]], seen: Run) -> None:
         for judgment in read_judgments(passages)
         if judgment.confidence and (is_firm(judgment.event.kind) or passages[judgment.event].id not in settled)
     ]
-    mended = [event for event, edit in logged if event.actor == Actor.PERSON and (edit.sentence or edit.subquery)]
-    if not (voted or mended) or not (index := seen.collection.live_index()):
+    corrected = [event for event, edit in logged if event.actor == Actor.PERSON and (edit.sentence or edit.subquery)]
+    if not (voted or corrected) or not (index := seen.collection.live_index()):
         return
     first = logged[0][0]
     shared = {"collection_id": seen.collection_id, "topic": _topic(index, _question(first))} | whose(first)
-    Correction.objects.bulk_create(Correction(**shared, event=event) for event in mended)
+    Correction.objects.bulk_create(Correction(**shared, event=event) for event in corrected)
     if voted:
         scores, named = _scores(seen.record), {passage.id for _, passage, _ in voted}
         # What a pin or an exclusion is compared with, when the memory is tested.
@@ -81,7 +81,7 @@ def follow(index: Index) -> None:
     resources, collection = assembly.resources(index), index.collection_id
     for topic in LoggedQuery.objects.filter(collection=collection).exclude(encoder=index.encoder).only("text"):
         resources.vector(topic.text)  # raises while an embedding server is down, so that this is done again later
-        LoggedQuery.objects.filter(pk=topic.pk).update(**_described(resources, index, topic.text))
+        LoggedQuery.objects.filter(pk=topic.pk).update(**_query_fields(resources, index, topic.text))
     present = Passage.objects.filter(index=index, pk=OuterRef("passage"))
     adrift = Vote.objects.filter(~Exists(present), collection=collection)
     adrift.filter(value=0).delete()
@@ -105,13 +105,15 @@ def _topic(index: Index, question: str) -> LoggedQuery:
     known = LoggedQuery.objects.filter(**key).only("pk").first()
     if known:
         return known
-    topic = LoggedQuery.objects.create(**key, text=question, **_described(assembly.resources(index), index, question))
+    topic = LoggedQuery.objects.create(
+        **key, text=question, **_query_fields(assembly.resources(index), index, question)
+    )
     if not topic.encoder:
         memory_queue.mark_stale(topic.collection_id)
     return topic
 
 
-def _described(resources: Resources, index: Index, question: str) -> dict[str, object]:
+def _query_fields(resources: Resources, index: Index, question: str) -> dict[str, object]:
     """With no vector to be had, it is left to `follow`."""
     terms, vector = weighted_terms(resources.corpus, question), resources.vector_if_up(question)
     if vector is None:

@@ -53,7 +53,7 @@ def publish(
     assert index.collection_id
     if not live:  # the stock models become a release, to roll back to
         models = {"base_encoder": index.encoder, "base_reranker": index.reranker, "encoder": index.encoder}
-        live = _numbered(
+        live = _save_numbered(
             Release(collection_id=index.collection_id, state=Release.State.CHOSEN, chosen=timezone.now(), **models)
         )
     undecided(index.collection_id).update(state=Release.State.REPLACED)
@@ -64,13 +64,13 @@ def publish(
     policy = TrainingConfig.Policy.APPROVAL if report.needs_approval else _policy(live, release, report)
     if policy == TrainingConfig.Policy.TRIAL:
         release.state = Release.State.TRIAL
-    _numbered(release)
+    _save_numbered(release)
     if recipe.nudge and store_nudges:
         store_nudges(release, index)
     if recipe.nudge and release.encoder == live.encoder:  # those of questions that this job had no time to read
         copies = list(live.nudges.exclude(passage__in=release.nudges.values("passage")))
-        for each in copies:
-            each.pk, each.release = None, release
+        for nudge in copies:
+            nudge.pk, nudge.release = None, release
         release.nudges.bulk_create(copies, 500)
     memory_queue.mark_stale(index.collection_id)  # feedback may have been withdrawn meanwhile
     if policy == TrainingConfig.Policy.AUTOMATIC:
@@ -134,20 +134,21 @@ def _policy(live: Release, release: Release, report: Report) -> str:
     """The owner's, unless it cannot apply."""
     policy = flywheel(live.collection_id).policy
     if policy == TrainingConfig.Policy.TRIAL:  # which needs two rankings of one index
-        fitting = bool(report.gain) and release.encoder == live.encoder and _coupled(release) == _coupled(live)
+        same_index = release.encoder == live.encoder
+        fitting = bool(report.gain) and same_index and _answer_parts(release) == _answer_parts(live)
     else:  # the same feedback would bring back what the owner has rolled back or turned down
         later = Release.objects.filter(collection=live.collection_id, number__gt=live.number)
         declined = later.exclude(state=Release.State.REPLACED)
-        fitting = not any(each.gain > live.gain or _coupled(each) != _coupled(live) for each in declined)
+        fitting = not any(other.gain > live.gain or _answer_parts(other) != _answer_parts(live) for other in declined)
     return policy if fitting and report.verdict == "better" else TrainingConfig.Policy.APPROVAL
 
 
-def _coupled(release: Release) -> tuple[object, ...]:
+def _answer_parts(release: Release) -> tuple[object, ...]:
     """What it has learned from answers, which adds nothing to its gain in ranking."""
     return release.recipe.taught_encoder, release.recipe.adapter
 
 
-def _numbered(release: Release) -> Release:
+def _save_numbered(release: Release) -> Release:
     last = Release.objects.filter(collection=release.collection_id).aggregate(last=Max("number"))["last"]
     release.number = 0 if last is None else last + 1
     release.save()

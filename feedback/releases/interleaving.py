@@ -27,27 +27,30 @@ from search.pipeline.evidence import EvidenceStage
 
 MOST_SEARCHES = 300  # that favoured one side; a trial that is still open then is lost
 _FEWEST_SEARCHES = 10
-_CHANCE = 0.005  # it is looked at after each search, so each look must be strict
+_SIGNIFICANCE = 0.005  # it is looked at after each search, so each look must be strict
 
 
-def draft(live: Sequence[int], rival: Sequence[int], chance: random.Random) -> dict[int, int]:
-    """The mixed list, with who picked each: 1 for the rival, -1 for the live one, 0 where both wanted it next."""
+def team_draft(live: Sequence[int], challenger: Sequence[int], chance: random.Random) -> dict[int, int]:
+    """The mixed list, with each passage's team: 1 for the challenger, -1 for the live one, 0 if both wanted it."""
     teams: dict[int, int] = {}
     while True:
-        wanted = {side: next((pk for pk in each if pk not in teams), None) for side, each in ((-1, live), (1, rival))}
+        wanted = {
+            side: next((pk for pk in ranking if pk not in teams), None)
+            for side, ranking in ((-1, live), (1, challenger))
+        }
         if wanted[1] is None or wanted[-1] is None:
             return teams
         if wanted[1] == wanted[-1]:
             teams[wanted[1]] = 0
         else:
             side = chance.choice((-1, 1))
-            teams |= {wanted[each]: each for each in (side, -side)}  # type: ignore[misc]
+            teams |= {wanted[team]: team for team in (side, -side)}  # type: ignore[misc]
 
 
 @dataclass(frozen=True)
 class Interleaved:
     live: EvidenceStage
-    rival: EvidenceStage
+    challenger: EvidenceStage
     run: Run
     release: Release
 
@@ -62,13 +65,13 @@ class Interleaved:
         if len(ours.searches) > 1:  # the plan has grown
             yield self.live.find(question, replace(ours, evidence=None), ours)
         else:
-            yield self._mixed(question, record, ours, replace(self.rival, growers=()).find(deep, record))
+            yield self._interleave(question, record, ours, replace(self.challenger, growers=()).find(deep, record))
 
-    def _mixed(self, question: Question, record: Record, ours: Record, theirs: Record) -> Record:
-        lists = [{item.passage.id: item for item in each.evidence or ()} for each in (ours, theirs)]
+    def _interleave(self, question: Question, record: Record, ours: Record, theirs: Record) -> Record:
+        lists = [{item.passage.id: item for item in result.evidence or ()} for result in (ours, theirs)]
         if summary.is_summary(ours.evidence or ()) or not all(lists):
             return self.live.find(question, record, ours)
-        teams = draft(list(lists[0]), list(lists[1]), random.Random(self.run.pk.int))
+        teams = team_draft(list(lists[0]), list(lists[1]), random.Random(self.run.pk.int))
         # Each takes the score of its place, so that the cut-off holds and an edit starts from the mixed order.
         scores = sorted((item.score for item in lists[0].values()), reverse=True)
         items = lists[1] | lists[0]
@@ -92,23 +95,23 @@ def settle(collection_id: int) -> None:
     if not (release := Release.objects.filter(collection=collection_id, state=Release.State.TRIAL).first()):
         return
     outcomes = _outcomes(release)
-    wins, losses = sum(each > 0 for each in outcomes), sum(each < 0 for each in outcomes)
+    wins, losses = sum(outcome > 0 for outcome in outcomes), sum(outcome < 0 for outcome in outcomes)
     with transaction.atomic():
         writing.lock(collection_id)
         on_trial = Release.objects.filter(pk=release.pk, state=Release.State.TRIAL)
         if not on_trial.update(wins=wins, losses=losses) or wins + losses < _FEWEST_SEARCHES:
             return
-        if sign_test(wins, losses) < _CHANCE:
+        if sign_test(wins, losses) < _SIGNIFICANCE:
             try:
                 actions.choose(release)
             except ValidationError:
                 actions.reject(release)
-        elif sign_test(losses, wins) < _CHANCE or wins + losses >= MOST_SEARCHES:
+        elif sign_test(losses, wins) < _SIGNIFICANCE or wins + losses >= MOST_SEARCHES:
             actions.reject(release)
 
 
 def _outcomes(release: Release) -> list[float]:
-    """One for each member and question, positive where the rival's picks were liked more."""
+    """One for each member and question, positive where the challenger's picks were liked more."""
     teams = dict(release.drafts.values_list("run__family", "teams"))
     events = judging_events(release.collection, Signal.OPEN_CITATION).filter(family__in=teams, actor=Actor.PERSON)
     trusted = trust.current(release.collection, set(events.values_list("user", flat=True)))
@@ -117,4 +120,4 @@ def _outcomes(release: Release) -> list[float]:
         if event.user_id and trusted.get(event.user_id, 0) >= trust.MEMBER:
             passage, value = event.data["passage"], 1 if event.kind == Signal.OPEN_CITATION else value_of(event)
             credit[event.user_id, event.query][passage] = value * teams[event.family].get(str(passage), 0)
-    return [sum(each.values()) for each in credit.values()]
+    return [sum(by_passage.values()) for by_passage in credit.values()]

@@ -1,4 +1,4 @@
-"""The log as examples: for each question, lists of passages with how much someone wanted each."""
+"""The training set, from the log: for each question, lists of passages with how much someone wanted each."""
 
 import zlib
 from collections import Counter, defaultdict
@@ -73,53 +73,53 @@ def training_queries(index: Index, upto: int) -> list[TrainingQuery]:
     logged = judging_events(index.collection, "cut", Signal.OPEN_CITATION).filter(pk__lte=upto)
     users = set(logged.values_list("user", flat=True).distinct())
     trusted = trust.current(index.collection, users | {-user for user in users})
-    ballots: dict[tuple[int, str, str], list[Event]] = defaultdict(list)
+    by_voter: dict[tuple[int, str, str], list[Event]] = defaultdict(list)
     for user, actor in product(users & trusted.keys(), Actor.values):
         # Each person has a share of the limit, so a flood pushes out only the flooder's own.
         own = logged.filter(user=user, actor=actor).defer("question", "target", "documents")
-        for event in own[: min(_MOST_EVENTS, 25 * trust.most_ballots(trusted[user]))]:
-            ballots[user, event.actor, key_of(event.query)].insert(0, event)
-    places = _Places(index, [event for events in ballots.values() for event in events])
+        for event in own[: min(_MOST_EVENTS, 25 * trust.most_judged_queries(trusted[user]))]:
+            by_voter[user, event.actor, key_of(event.query)].insert(0, event)
+    resolver = _PassageResolver(index, [event for events in by_voter.values() for event in events])
     asked: dict[str, TrainingQuery] = {}
     counted: Counter[tuple[int, str]] = Counter()
-    for (user, actor, key), events in sorted(ballots.items(), key=lambda ballot: -ballot[1][-1].pk):
+    for (user, actor, key), events in sorted(by_voter.items(), key=lambda item: -item[1][-1].pk):
         counted[user, actor] += 1
         weight = trusted[-user if actor == Actor.AGENT else user] * (trust.UNMEASURED if actor == Actor.TEMPLATE else 1)
-        if weight and counted[user, actor] <= trust.most_ballots(trusted[user]):
+        if weight and counted[user, actor] <= trust.most_judged_queries(trusted[user]):
             occasion = Provenance(events[0].pk, events[-1].pk, frozenset([user]), any(event.guided for event in events))
             question = asked.setdefault(key, TrainingQuery(key, events[-1].query, occasion=occasion))
             question.occasion = Provenance.of([question.occasion, occasion])
             question.choices += _choices(
-                events, places, weight, actor == Actor.PERSON and trusted[user] >= trust.MEMBER
+                events, resolver, weight, actor == Actor.PERSON and trusted[user] >= trust.MEMBER
             )
             question.runs |= {event.seen for event in events}
     taught = (question for question in asked.values() if question.choices)
     return sorted(taught, key=lambda question: not any(choice.kind in ("judged", "cut") for choice in question.choices))
 
 
-def _choices(events: Sequence[Event], places: "_Places", weight: float, member: bool) -> Iterator[Judgments]:
+def _choices(events: Sequence[Event], resolver: "_PassageResolver", weight: float, member: bool) -> Iterator[Judgments]:
     said, named = {}, {}
     judgments = sorted(read_judgments(events), key=lambda judgment: is_firm(judgment.event.kind))  # the last wins
     for judgment in judgments:
-        if passage := places.named(judgment.event):
+        if passage := resolver.named(judgment.event):
             said[passage], named[passage] = judgment.relevance, judgment.event.pk
     ids = tuple(sorted(judgment.event.pk for judgment in judgments))
-    shown = places.shown(judgments[0].event) if judgments else {}
+    shown = resolver.shown(judgments[0].event) if judgments else {}
     if judgments and judgments[0].event.actor == Actor.AGENT:  # it has weighed the whole list, and names only a few
         if sure := [judgment.confidence for judgment in judgments if judgment.value > 0]:
             yield Judgments("agent", dict.fromkeys(shown, 0.0) | said, weight * max(sure), ids, named)
-    elif marks := _contrasted(said, shown):
+    elif marks := _with_contrast(said, shown):
         yield Judgments("judged" if member else "proxy", marks, weight, ids, named)
-    for passage, event in {places.named(e): e for e in events if e.kind == Signal.OPEN_CITATION}.items():
-        if passage and not said and len(shown := places.shown(event)) > 1:
+    for passage, event in {resolver.named(e): e for e in events if e.kind == Signal.OPEN_CITATION}.items():
+        if passage and not said and len(shown := resolver.shown(event)) > 1:
             marks, place = dict.fromkeys(shown, 0.0) | {passage: 1.0}, min((event.position or 0) + 1, _DEEPEST)
             yield Judgments("click", marks, weight * _CLICK * place, (event.pk,), {passage: event.pk})
     for event in [event for event in events if event.kind == "cut" and member][-1:]:
-        marks = {passage: float(at < event.data["position"]) for at, passage in enumerate(places.shown(event))}
+        marks = {passage: float(at < event.data["position"]) for at, passage in enumerate(resolver.shown(event))}
         yield Judgments("cut", marks, weight, (event.pk,))
 
 
-def _contrasted(said: Mapping[int, float], shown: Mapping[int, bool]) -> dict[int, float]:
+def _with_contrast(said: Mapping[int, float], shown: Mapping[int, bool]) -> dict[int, float]:
     """Where all judgments go one way, the passages that were left alone stand for the other side.
 
     A liked passage is set against all that were shown, and not just those above it, which would teach a ranker to
@@ -132,11 +132,11 @@ def _contrasted(said: Mapping[int, float], shown: Mapping[int, bool]) -> dict[in
     return marks if len(set(marks.values())) > 1 else {}
 
 
-class _Places:
+class _PassageResolver:
     """Finds the log's passages in the live index."""
 
     def __init__(self, index: Index, events: Sequence[Event]) -> None:
-        documents = {event.document for event in events} | {each["document"] for e in events for each in e.shown}
+        documents = {event.document for event in events} | {item["document"] for e in events for item in e.shown}
         self._texts: dict[int | None, dict[int, str]] = defaultdict(dict)
         self._spans = {}
         aliases = PassageAlias.objects.filter(document__in=documents - {None})
@@ -152,7 +152,7 @@ class _Places:
 
     def shown(self, event: Event) -> dict[int, bool]:
         """In order, with whether each was kept. Those whose documents have changed are left out."""
-        found = (
-            (self._spans.get((each["document"], each["start"], each["end"])), each["kept"]) for each in event.shown
+        listed = (
+            (self._spans.get((item["document"], item["start"], item["end"])), item["kept"]) for item in event.shown
         )
-        return {pk: kept for pk, kept in found if pk}
+        return {pk: kept for pk, kept in listed if pk}

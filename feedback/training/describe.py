@@ -55,12 +55,12 @@ def points(value: float) -> str:
     return f"{100 * value:+.1f}"
 
 
-def interval(found: Gain) -> str:
-    figures = {name: points(getattr(found, name)) for name in ("mean", "low", "high")}
+def interval(gain: Gain) -> str:
+    figures = {name: points(getattr(gain, name)) for name in ("mean", "low", "high")}
     words = gettext(
         "%(mean)s points on %(n)s questions that it had not seen; very likely (95%%) between %(low)s and %(high)s."
     )
-    return words % (figures | {"n": found.questions})
+    return words % (figures | {"n": gain.questions})
 
 
 def verdict(report: Report) -> list[str]:
@@ -72,9 +72,9 @@ def verdict(report: Report) -> list[str]:
         said.append(interval(report.gain))
     elif report.verdict == "better" and any(a.fate == "used" and not PARTS[a.part].measure for a in report.attempts):
         said.append(gettext("It chooses better which passages to read."))
-    coupled = [each for each in report.attempts if PARTS[each.part].measure]
-    telling = (each for each in coupled if each.fate == "used" or report.verdict != "better")
-    said += (f"{PARTS[each.part].measure} {interval(each.gain)}" for each in telling if each.gain)
+    coupled = [attempt for attempt in report.attempts if PARTS[attempt.part].measure]
+    telling = (attempt for attempt in coupled if attempt.fate == "used" or report.verdict != "better")
+    said += (f"{PARTS[attempt.part].measure} {interval(attempt.gain)}" for attempt in telling if attempt.gain)
     if report.needs_approval:
         said.append(gettext("Too few answers with a thumbs-up have stayed the same, so it needs your approval."))
     if report.held_back.endswith("_loss"):

@@ -1,4 +1,4 @@
-"""Whether a candidate may replace the live release. Both are scored on questions that it was not trained on."""
+"""The release gate: whether a candidate may replace the live release, judged on questions that it never saw."""
 
 import math
 from dataclasses import dataclass, replace
@@ -7,7 +7,7 @@ from feedback.schemas.training_report import Gain, Move, Report, Verdict
 from feedback.training.measures import ScoredQueries, gain
 
 FEWEST_QUESTIONS = 20
-CHANCE = 0.01  # the job tries again each night, so a fluke must be rare
+SIGNIFICANCE = 0.01  # the job tries again each night, so a fluke must be rare
 _SURE = 2.4  # standard errors, for that chance
 _LEAST_GAIN = 0.002
 _UNSHOWN_LOSS = 0.005
@@ -20,58 +20,59 @@ _MOVES = 5
 @dataclass(frozen=True)
 class EvalSets:
     held_out: ScoredQueries
-    made_up: ScoredQueries  # questions made from the collection's own text
-    guarded: ScoredQueries  # the owner's pinned questions, keyed by their guards
+    synthetic: ScoredQueries  # questions made from the collection's own text
+    regression: ScoredQueries  # the owner's pinned questions, keyed by their ids
 
 
-def is_real(found: Gain, chance: float = CHANCE) -> bool:
-    return found.questions >= FEWEST_QUESTIONS and found.chance < chance and found.mean >= _LEAST_GAIN
+def is_significant(gained: Gain, level: float = SIGNIFICANCE) -> bool:
+    return gained.questions >= FEWEST_QUESTIONS and gained.chance < level and gained.mean >= _LEAST_GAIN
 
 
 def judge(new: EvalSets, old: EvalSets) -> Report:
     ours, theirs, weights = new.held_out.hard(), old.held_out.hard(), old.held_out.weights
-    found, broken = gain(new.held_out.soft(), old.held_out.soft(), weights), _broken(new.guarded, old.guarded)
+    gained = gain(new.held_out.soft(), old.held_out.soft(), weights)
+    broken = _regressions(new.regression, old.regression)
     verdict: Verdict = "better"
-    if found.questions < FEWEST_QUESTIONS:
-        return Report("too_little", more_needed=FEWEST_QUESTIONS - found.questions)
-    if not is_real(found):
+    if gained.questions < FEWEST_QUESTIONS:
+        return Report("too_little", more_needed=FEWEST_QUESTIONS - gained.questions)
+    if not is_significant(gained):
         verdict = "no_gain"
     elif gain(ours, theirs, weights).mean <= 0:  # surer margins alone raise the soft measure
         verdict = "same_order"
     else:
         verdict = harm(new, old) or verdict
-    report = Report(verdict, gain=found, more_needed=_more_needed(found) if verdict == "no_gain" else None)
+    report = Report(verdict, gain=gained, more_needed=_more_needed(gained) if verdict == "no_gain" else None)
     return _with_moves(replace(report, broken_guards=broken), new.held_out, old.held_out)
 
 
 def harm(new: EvalSets, old: EvalSets) -> Verdict:
     """Why a candidate must be held back whatever it gains, or nothing."""
-    weights, made_up = old.held_out.weights, old.made_up.whole()
+    weights, synthetic = old.held_out.weights, old.synthetic.whole()
     novel = {pool.asked.key: weights.get(pool.asked.key, 0) for pool in old.held_out.pools if pool.novelty > _NOVEL}
     if gain(new.held_out.whole(), old.held_out.whole(), weights).mean < -_UNSHOWN_LOSS:
         return "unshown_loss"
     unseen = gain(new.held_out.hard(), old.held_out.hard(), {key: weight for key, weight in novel.items() if weight})
-    if _is_loss(unseen) or _is_loss(gain(new.made_up.whole(), made_up, dict.fromkeys(made_up, 1.0))):
+    if _is_loss(unseen) or _is_loss(gain(new.synthetic.whole(), synthetic, dict.fromkeys(synthetic, 1.0))):
         return "unseen_loss"
-    return "guard_loss" if _broken(new.guarded, old.guarded) else ""
+    return "guard_loss" if _regressions(new.regression, old.regression) else ""
 
 
-def _is_loss(found: Gain) -> bool:
+def _is_loss(gained: Gain) -> bool:
     """One that is clear, or large. A handful of questions shows neither."""
-    return found.questions >= FEWEST_QUESTIONS / 2 and (found.high < -_LEAST_GAIN or found.mean < -_UNSEEN_LOSS)
+    return gained.questions >= FEWEST_QUESTIONS / 2 and (gained.high < -_LEAST_GAIN or gained.mean < -_UNSEEN_LOSS)
 
 
-def _broken(new: ScoredQueries, old: ScoredQueries) -> tuple[int, ...]:
+def _regressions(new: ScoredQueries, old: ScoredQueries) -> tuple[int, ...]:
     ours = new.places()
     return tuple(int(key) for key, place in old.places().items() if 1 / place - 1 / ours.get(key, math.inf) > _SLIP)
 
 
-def _more_needed(found: Gain) -> int | None:
+def _more_needed(gained: Gain) -> int | None:
     """If the gain held up. None where it is too small for that to be worth saying."""
-    error = (found.high - found.low) / 4
-    if found.mean < max(_LEAST_GAIN, error / 2):
+    error = (gained.high - gained.low) / 4
+    if gained.mean < max(_LEAST_GAIN, error / 2):
         return None
-    return 10 * max(1, math.ceil(found.questions * ((_SURE * error / found.mean) ** 2 - 1) / 10))
+    return 10 * max(1, math.ceil(gained.questions * ((_SURE * error / gained.mean) ** 2 - 1) / 10))
 
 
 def _with_moves(report: Report, new: ScoredQueries, old: ScoredQueries) -> Report:

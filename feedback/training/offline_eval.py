@@ -1,4 +1,4 @@
-"""Where a job tries recipes out: the collection's questions, ranked by any recipe as it would serve them."""
+"""Offline evaluation: the collection's questions, ranked as a release with any configuration would serve them."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -11,7 +11,7 @@ from feedback.schemas.release_config import ReleaseConfig
 from feedback.training import replay, synthetic_queries
 from feedback.training.budget import Clock
 from feedback.training.dataset import TrainingQuery
-from feedback.training.reembedded import Reembedded
+from feedback.training.reembedded import ReembeddedCorpus
 from feedback.training.replay import BlindMemory, Candidates
 from search.connectors.web import results as web
 from search.inference import store
@@ -39,13 +39,13 @@ class Evaluator:
         voted = Vote.objects.filter(collection=index.collection)
         self._memory = BlindMemory(box, trusted, features.siblings(index, voted))
         self.proof = validation.fit_and_test(box, trusted)
-        plain = [each for each in serving.chosen(index.collection_id) if not each.recipe.cross_encoder]
-        self._stock_reranked = [serving.name(index, each) for each in (None, *plain)]
+        plain = [release for release in serving.chosen(index.collection_id) if not release.recipe.cross_encoder]
+        self._stock_reranked = [serving.name(index, release) for release in (None, *plain)]
         self._checks: dict[frozenset[str], list[list[Candidates]]] = {}
 
-    def first_pass(self, asked: Sequence[TrainingQuery], recipe: ReleaseConfig) -> tuple[list[Candidates], Resources]:
+    def first_pass(self, asked: Sequence[TrainingQuery], config: ReleaseConfig) -> tuple[list[Candidates], Resources]:
         """With the live release's models, and as many of the questions as there is time for."""
-        resources, pools = self.resources(recipe), []
+        resources, pools = self.resources(config), []
         for at, question in enumerate(asked):
             if self.clock.spent > _FIRST_PASS * self.clock.seconds:
                 break
@@ -61,34 +61,34 @@ class Evaluator:
             pools.append(self._pool(question, resources))
         return pools
 
-    def resources(self, recipe: ReleaseConfig) -> Resources:
+    def resources(self, config: ReleaseConfig) -> Resources:
         stock = self.stock
-        if recipe.encoder and recipe.encoder != self.index.encoder:
-            encoder = store.encoder(recipe.encoder)
-            corpus = Reembedded(self.index, encoder, self._while_in_time)
+        if config.encoder and config.encoder != self.index.encoder:
+            encoder = store.encoder(config.encoder)
+            corpus = ReembeddedCorpus(self.index, encoder, self._while_in_time)
             stock = replace(
                 stock, corpus=corpus, encoder=lambda: encoder, calibration=calibration.measure(corpus, encoder)
             )
-        return serving.with_models(stock, recipe)
+        return serving.with_models(stock, config)
 
-    def with_vectors(self, pools: Sequence[Candidates], recipe: ReleaseConfig) -> list[Candidates]:
-        """With their questions in the space of the recipe's passages, and so of its nudges."""
-        resources = replace(self.stock, encoder=partial(store.encoder, recipe.encoder or self.index.encoder))
+    def with_vectors(self, pools: Sequence[Candidates], config: ReleaseConfig) -> list[Candidates]:
+        """With their questions in the space of the config's passages, and so of its nudges."""
+        resources = replace(self.stock, encoder=partial(store.encoder, config.encoder or self.index.encoder))
         return [replace(pool, vector=resources.vector(pool.asked.text)) for pool in pools]
 
-    def check_pools(self, recipe: ReleaseConfig, resources: Resources) -> list[list[Candidates]]:
+    def check_pools(self, config: ReleaseConfig, resources: Resources) -> list[list[Candidates]]:
         """Those of the synthetic questions, and those of the owner's regression queries."""
-        models = frozenset(recipe.models)
+        models = frozenset(config.models)
         if models not in self._checks:
-            self._checks[models] = [self.pools(asked, resources) for asked in self._checking]
-        return [self.with_vectors(pools, recipe) for pools in self._checks[models]]
+            self._checks[models] = [self.pools(asked, resources) for asked in self._check_queries]
+        return [self.with_vectors(pools, config) for pools in self._checks[models]]
 
     @cached_property
-    def _checking(self) -> tuple[list[TrainingQuery], list[TrainingQuery]]:
+    def _check_queries(self) -> tuple[list[TrainingQuery], list[TrainingQuery]]:
         """A guard's key is no question's, so the memory is not blind to it: it is ranked as for any member."""
         guards = RegressionQuery.objects.filter(collection=self.index.collection_id)
-        found = ((guard, self.stock.corpus.successor(guard.document_id, guard.quote)) for guard in guards)
-        guarded = [synthetic_queries.answered_by(str(guard.pk), guard.question, pk) for guard, pk in found if pk]
+        anchored = ((guard, self.stock.corpus.successor(guard.document_id, guard.quote)) for guard in guards)
+        guarded = [synthetic_queries.answered_by(str(guard.pk), guard.question, pk) for guard, pk in anchored if pk]
         return synthetic_queries.questions(self.stock.corpus, _MADE_UP), guarded
 
     def _pool(self, question: TrainingQuery, resources: Resources) -> Candidates:

@@ -14,7 +14,7 @@ from search.models import Index
 _BATCH = 128
 
 
-class Reembedded(PostgresCorpus):
+class ReembeddedCorpus(PostgresCorpus):
     """It takes no filters."""
 
     def __init__(self, index: Index, encoder: Encoder, report: Callable[[float], None]) -> None:
@@ -31,7 +31,7 @@ class Reembedded(PostgresCorpus):
         return {self._ids[row]: float(cosines[row]) for row in np.argsort(-cosines)[:count]}
 
     def similarities(self, vector: Floats, passages: Sequence[int]) -> dict[int, float]:
-        return {pk: float(each @ vector) for pk, each in self.vectors(passages).items()}
+        return {pk: float(stored @ vector) for pk, stored in self.vectors(passages).items()}
 
     def vectors(self, passages: Sequence[int]) -> dict[int, Floats]:
         return {pk: self._matrix[self._rows[pk]] for pk in passages if pk in self._rows}

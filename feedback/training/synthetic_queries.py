@@ -1,4 +1,4 @@
-"""Questions made from a collection's own text, each with the passage that it came from as its answer."""
+"""Synthetic queries: made from a collection's own text, each with the passage that it came from as its answer."""
 
 import random
 

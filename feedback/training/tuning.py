@@ -26,7 +26,7 @@ def new_name() -> str:
 
 
 @contextmanager
-def done(job: dict[str, Any], report: Callable[[float], None], vectors: Mapping[int, Floats]) -> Iterator[Path]:
+def run_child(job: dict[str, Any], report: Callable[[float], None], vectors: Mapping[int, Floats]) -> Iterator[Path]:
     """The folder in which the tuner has left its results. Raises Problem."""
     with tempfile.TemporaryDirectory(prefix="whetstone-tuning-") as scratch:
         folder = Path(scratch)

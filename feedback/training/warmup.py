@@ -21,33 +21,34 @@ _QUESTIONS = 1_500
 _DEPTH = 20
 
 
-def warm_up(bench: Evaluator, live: ReleaseConfig, base: str) -> Outcome:
+def warm_up(evaluator: Evaluator, live: ReleaseConfig, base: str) -> Outcome:
     """It is tested on meaning alone, since such a question's words always find its passage."""
-    made = synthetic_queries.questions(bench.stock.corpus, _QUESTIONS)
-    held_out, training = [q for q in made if q.fold in HELD_OUT], [q for q in made if q.fold not in HELD_OUT]
+    queries = synthetic_queries.questions(evaluator.stock.corpus, _QUESTIONS)
+    held_out, training = [q for q in queries if q.fold in HELD_OUT], [q for q in queries if q.fold not in HELD_OUT]
     if len(held_out) < gate.FEWEST_QUESTIONS:
-        return Outcome(Report("too_little", len(made), attempts=(Attempt("query_encoder", "too_little"),)))
+        return Outcome(Report("too_little", len(queries), attempts=(Attempt("query_encoder", "too_little"),)))
     scores = {}
     for at, question in enumerate(training):
-        bench.progress("reading", at / len(training))
-        scores[question.key] = _nearest(bench.stock, question) | dict.fromkeys(question.choices[0].values, 1.0)
-    seconds = max(10, bench.clock.left / 2)
+        evaluator.progress("reading", at / len(training))
+        scores[question.key] = _nearest(evaluator.stock, question) | dict.fromkeys(question.choices[0].values, 1.0)
+    seconds = max(10, evaluator.clock.left / 2)
     name = models.tune(
         "query_encoder",
         base,
         training,
         scores,
-        bench.stock,
+        evaluator.stock,
         seconds,
-        lambda share: bench.progress("query_encoder", share),
+        lambda share: evaluator.progress("query_encoder", share),
     )
-    recipe = replace(live, query_encoder=name)
-    bench.progress("testing", 0)
-    ours, theirs = (_reciprocal_ranks(bench.resources(each), held_out) for each in (recipe, live))
-    found = gain(ours, theirs, dict.fromkeys(ours, 1.0))
-    attempt = Attempt("query_encoder", "used" if gate.is_real(found) else "no_gain", None, round(bench.clock.spent))
-    report = Report("warmed_up" if gate.is_real(found) else "no_gain", len(made), found, attempts=(attempt,))
-    return Outcome(report, recipe if gate.is_real(found) else None)
+    config = replace(live, query_encoder=name)
+    evaluator.progress("testing", 0)
+    ours, theirs = (_reciprocal_ranks(evaluator.resources(compared), held_out) for compared in (config, live))
+    gained = gain(ours, theirs, dict.fromkeys(ours, 1.0))
+    passed = gate.is_significant(gained)
+    attempt = Attempt("query_encoder", "used" if passed else "no_gain", None, round(evaluator.clock.spent))
+    report = Report("warmed_up" if passed else "no_gain", len(queries), gained, attempts=(attempt,))
+    return Outcome(report, config if passed else None)
 
 
 def _nearest(resources: Resources, question: TrainingQuery) -> dict[int, float]:
@@ -55,8 +56,8 @@ def _nearest(resources: Resources, question: TrainingQuery) -> dict[int, float]:
 
 
 def _reciprocal_ranks(resources: Resources, asked: Sequence[TrainingQuery]) -> dict[str, float]:
-    found = {}
+    ranks = {}
     for question in asked:
         cosines, (own,) = _nearest(resources, question), question.choices[0].values
-        found[question.key] = 1 / sum(cosine >= cosines[own] for cosine in cosines.values()) if own in cosines else 0.0
-    return found
+        ranks[question.key] = 1 / sum(cosine >= cosines[own] for cosine in cosines.values()) if own in cosines else 0.0
+    return ranks

@@ -25,20 +25,20 @@ def corpus_of(folder: Path) -> Path:
 def queries_of(folder: Path, split: str, most: int | None) -> list[Query]:
     """Those with a relevant document. If there are too many, always the same random sample."""
     grades = _grades(_existing(folder / "qrels" / f"{split}.tsv"))
-    path, found = _existing(folder / "queries.jsonl"), {}
+    path, queries = _existing(folder / "queries.jsonl"), {}
     for number, line in _lines(path):
         try:
             row = json.loads(line)
             key, answers = str(row["_id"]), (row.get("metadata") or {}).get("answers") or ()
             if any(grade > 0 for grade in grades.get(key, {}).values()):
-                found[key] = Query(key, row["text"].strip(), grades[key], tuple(map(str, answers)))
+                queries[key] = Query(key, row["text"].strip(), grades[key], tuple(map(str, answers)))
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
             raise _bad_line(path, number, 'a JSON object with "_id" and "text"') from None
-    if not found:
+    if not queries:
         raise Problem(
             "No query in %(path)s has a relevant document in the %(split)s split.", path=str(path), split=split
         )
-    return [found[key] for key in random.Random(0).sample(sorted(found), min(most or len(found), len(found)))]
+    return [queries[key] for key in random.Random(0).sample(sorted(queries), min(most or len(queries), len(queries)))]
 
 
 def _grades(path: Path) -> dict[str, dict[str, int]]:

@@ -50,7 +50,7 @@ class Outcome:
         """Scores are by rank, so that a tool that sorts by score keeps the order."""
         for query, sources in self.rankings.items():
             for rank, source in enumerate(sources, 1):
-                ids = (re.sub(r"\s", "%20", each) for each in (query, source))
+                ids = (re.sub(r"\s", "%20", name) for name in (query, source))
                 yield "{} Q0 {} {} {} {}\n".format(*ids, rank, len(sources) + 1 - rank, self.configuration.name)
 
 
@@ -75,9 +75,10 @@ def evaluate(index: Index, configuration: Configuration, queries: Iterable[Query
 
 def ranking_scores(queries: Sequence[Query], rankings: dict[str, list[str]]) -> dict[str, list[float]]:
     labels = {query.id: query.grades for query in queries}
-    run = {query: {source: -float(rank) for rank, source in enumerate(found)} for query, found in rankings.items()}
+    run = {query: {source: -float(rank) for rank, source in enumerate(sources)} for query, sources in rankings.items()}
     measured = {
-        (each.measure, each.query_id): each.value for each in ir_measures.iter_calc(MEASURES.values(), labels, run)
+        (metric.measure, metric.query_id): metric.value
+        for metric in ir_measures.iter_calc(MEASURES.values(), labels, run)
     }
     return {name: [measured.get((measure, query.id), 0.0) for query in queries] for name, measure in MEASURES.items()}
 

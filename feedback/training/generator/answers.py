@@ -33,36 +33,36 @@ class Answered:
         return zlib.crc32(self.key.encode()) % FOLDS in HELD_OUT
 
 
-def of(collection: Collection, upto: int, hidden: Set[int]) -> list[Answered]:
+def load_answers(collection: Collection, upto: int, hidden: Set[int]) -> list[Answered]:
     """Newest first, without any of which some version listed a `hidden` document."""
     logged = Event.objects.standing().filter(collection=collection, kind__in=KINDS, actor=Actor.PERSON, pk__lte=upto)
     trusted = trust.current(collection, set(logged.exclude(user=None).values_list("user", flat=True).distinct()))
     histories: dict[tuple[int, str], list[Event]] = defaultdict(list)
-    for user in (each for each in trusted if trusted[each] >= trust.MEMBER):
-        for event in logged.filter(user=user).defer("shown")[: trust.most_ballots(trusted[user])]:
+    for user in (voter for voter in trusted if trusted[voter] >= trust.MEMBER):
+        for event in logged.filter(user=user).defer("shown")[: trust.most_judged_queries(trusted[user])]:
             histories[user, key_of(event.query)].append(event)
-    found: dict[str, Answered] = {}
+    by_question: dict[str, Answered] = {}
     for (user, key), events in sorted(histories.items(), key=lambda item: -item[1][0].pk):
-        if key in found and found[key].weight >= trusted[user]:
+        if key in by_question and by_question[key].weight >= trusted[user]:
             continue
-        answered = _answered([each for each in events if each.family == events[0].family], trusted[user])
+        answered = _wanted_answer([event for event in events if event.family == events[0].family], trusted[user])
         if answered and answered.documents.isdisjoint(hidden):
-            found[key] = answered
-    return list(found.values())
+            by_question[key] = answered
+    return list(by_question.values())
 
 
-def _answered(events: Sequence[Event], weight: float) -> Answered | None:
+def _wanted_answer(events: Sequence[Event], weight: float) -> Answered | None:
     """`events` are one person's on one search, newest first. What they wrote comes before what they only accepted."""
     latest, run = events[0], Run.objects.filter(pk=events[0].run_id).first()
     if not run or (latest.kind == "rate" and latest.data["value"] < 0):
         return None
-    record, standing = run.record, {each.edit for each in events}
-    written = [each.text for each in record.sentences if each.edit in standing]
-    accepted = [each.text for each in record.sentences if each.origin == "model"] or [record.answer]
-    good = " ".join(written or accepted * (latest.kind == "rate"))
-    bad = " ".join(each.sentence.text for each in record.edits if each.id in standing and each.sentence)
+    record, standing = run.record, {event.edit for event in events}
+    written = [sentence.text for sentence in record.sentences if sentence.edit in standing]
+    accepted = [sentence.text for sentence in record.sentences if sentence.origin == "model"] or [record.answer]
+    good = " ".join(written or (accepted if latest.kind == "rate" else []))
+    bad = " ".join(edit.sentence.text for edit in record.edits if edit.id in standing and edit.sentence)
     versions = Run.objects.filter(family=run.family).values_list("documents", flat=True)
     seen, is_generated = frozenset[int]().union(*versions), bool(record.trace and record.trace.used and not written)
     if not good or record.from_memory:
         return None
-    return Answered(latest.query, good, bad * (bad != good), bool(written), weight, seen, is_generated)
+    return Answered(latest.query, good, "" if bad == good else bad, bool(written), weight, seen, is_generated)

@@ -1,4 +1,4 @@
-"""Lays out the tuner's jobs: each answer beside the passages that the search now finds for its question."""
+"""Datasets for the generator's training: an answer beside the passages that the search finds for its question."""
 
 import json
 import random
@@ -50,22 +50,22 @@ class GeneratorDatasets:
     def teach(self, answers: Sequence[Answered], seconds: float, report: Report) -> Trained:
         """No passage has a label. The whole search proposes them, so the encoder meets some that it would miss."""
         clock = Clock(seconds)
-        found = [(each, self._listed(each)[:_TAUGHT_FROM]) for each in _in_time(answers, clock, report)]
-        examples = [self._example(each, listed, "rag_sequence") for each, listed in found if listed]
+        retrieved = [(answer, self._retrieve(answer)[:_TAUGHT_FROM]) for answer in _in_time(answers, clock, report)]
+        examples = [self._example(answer, listed, "rag_sequence") for answer, listed in retrieved if listed]
         rivals = self.resources.corpus.sample(tuning.RIVALS)
-        return self._trained("teach", self.methods.teacher, "rag_sequence", examples, rivals, clock.left, report)
+        return self._train("teach", self.methods.teacher, "rag_sequence", examples, rivals, clock.left, report)
 
     def adapt(self, answers: Sequence[Answered], seconds: float, report: Report) -> Trained:
         clock, method, reader = Clock(seconds), self.methods.tuning, self.methods.reader
         if method == "joint" and reader != "rag_token":
             reader = "rag_sequence"
         if method == "info_rag":
-            examples = [_refinement(each) for each in info_rag.of(self.resources.corpus, _REFINEMENTS)]
+            examples = list(map(_refinement, info_rag.make_refinements(self.resources.corpus, _REFINEMENTS)))
         else:
-            contexts = {"joint": self._rivals, "retrobust": self._mixed}.get(method, self._read)
-            found = ((each, contexts(each, at)) for at, each in enumerate(_in_time(answers, clock, report)))
-            examples = [self._example(each, read, reader) for each, read in found if read]
-        return self._trained("adapt", method, reader, examples, [], clock.left, report)
+            contexts = {"joint": self._joint_contexts, "retrobust": self._mixed_contexts}.get(method, self._read)
+            retrieved = ((answer, contexts(answer, at)) for at, answer in enumerate(_in_time(answers, clock, report)))
+            examples = [self._example(answer, read, reader) for answer, read in retrieved if read]
+        return self._train("adapt", method, reader, examples, [], clock.left, report)
 
     def read(self, question: str) -> list[Evidence]:
         """What the generator would be given."""
@@ -75,34 +75,35 @@ class GeneratorDatasets:
     def _read(self, answer: Answered, _at: int) -> list[Evidence]:
         return self.read(answer.question)
 
-    def _listed(self, answer: Answered) -> list[Evidence]:
+    def _retrieve(self, answer: Answered) -> list[Evidence]:
         finder = self.methods.finder(self.resources)
         return finder.ranked(answer.question, Question(answer.question, "fast", _LISTED), 1, [])
 
-    def _rivals(self, answer: Answered, _at: int) -> list[Evidence]:
-        return self._listed(answer)[:_JOINT_FROM]
+    def _joint_contexts(self, answer: Answered, _at: int) -> list[Evidence]:
+        return self._retrieve(answer)[:_JOINT_FROM]
 
-    def _mixed(self, answer: Answered, at: int) -> list[Evidence]:
+    def _mixed_contexts(self, answer: Answered, at: int) -> list[Evidence]:
         """RetRobust (Yoran et al., 2024): top-ranked, low-ranked and random contexts in equal shares."""
         read, chance = self.read(answer.question), random.Random(answer.key)
         if at % 3 == 0:
             return read
         corpus = self.resources.corpus
         if at % 3 == 1:
-            return self._listed(answer)[len(read) :][-len(read) :]
+            return self._retrieve(answer)[len(read) :][-len(read) :]
         anywhere = corpus.sample(200)
-        return [Evidence(each, 0) for each in corpus.passages(chance.sample(anywhere, min(len(read), len(anywhere))))]
+        drawn = chance.sample(anywhere, min(len(read), len(anywhere)))
+        return [Evidence(passage, 0) for passage in corpus.passages(drawn)]
 
     def _example(self, answer: Answered, read: Sequence[Evidence], reader: Reader) -> Example:
         passages: list[Passage] = [item.passage for item in read]
         return asdict(answer) | {
-            "passages": [each.indexed for each in passages],
+            "passages": [passage.indexed for passage in passages],
             "priors": priors(read, reader),
-            "ids": [each.id for each in passages],
-            "documents": [*answer.documents, *(each.document for each in passages)],
+            "ids": [passage.id for passage in passages],
+            "documents": [*answer.documents, *(passage.document for passage in passages)],
         }
 
-    def _trained(
+    def _train(
         self,
         kind: str,
         method: str,
@@ -112,16 +113,18 @@ class GeneratorDatasets:
         seconds: float,
         report: Report,
     ) -> Trained:
-        vectors = self.resources.corpus.vectors(list({*rivals, *(pk for each in examples for pk in each["ids"])}))
+        vectors = self.resources.corpus.vectors(list({*rivals, *(pk for example in examples for pk in example["ids"])}))
         rows = {pk: row for row, pk in enumerate(vectors)}
         examples = [
-            each | {"rows": [rows[pk] for pk in each["ids"]]} for each in examples if rows.keys() >= {*each["ids"]}
+            example | {"rows": [rows[pk] for pk in example["ids"]]}
+            for example in examples
+            if rows.keys() >= {*example["ids"]}
         ]
         if not examples:
             raise Problem(_("No example is left to train on."))
         job = {"part": kind, "method": method, "reader": reader, "examples": examples, "seconds": max(1, seconds)}
         models, made = {"generator": self.generator.model, "model": self.encoder, "name": tuning.new_name()}, Trained()
-        with tuning.done(job | models, report, vectors) as folder:
+        with tuning.run_child(job | models, report, vectors) as folder:
             if (folder / "exported").exists():
                 store.keep(models["name"], folder / "exported")
                 made = Trained(models["name"])
@@ -131,13 +134,11 @@ class GeneratorDatasets:
         return made
 
 
-def examined(
-    schools: Sequence[GeneratorDatasets], items: Sequence[Example], seconds: float, report: Report
-) -> list[Any]:
-    """A result, or None, for as many of the items as there is time for. See `tuner.examining`."""
-    adapters = {name: str(store.adapter(name)) for each in schools if (name := each.generator.adapter)}
-    job = {"part": "examine", "generator": schools[0].generator.model, "adapters": adapters, "seconds": seconds}
-    with tuning.done(job | {"examples": items}, report, {}) as folder:
+def run_test(sides: Sequence[GeneratorDatasets], items: Sequence[Example], seconds: float, report: Report) -> list[Any]:
+    """A result, or None, for as many of the items as there is time for. See `finetune.generator_evaluation`."""
+    adapters = {name: str(store.adapter(name)) for side in sides if (name := side.generator.adapter)}
+    job = {"part": "examine", "generator": sides[0].generator.model, "adapters": adapters, "seconds": seconds}
+    with tuning.run_child(job | {"examples": items}, report, {}) as folder:
         return list(json.loads((folder / "results.json").read_bytes()))
 
 

@@ -28,18 +28,23 @@ class Refinement:
     document: int
 
 
-def of(corpus: Corpus, count: int) -> list[Refinement]:
+def make_refinements(corpus: Corpus, count: int) -> list[Refinement]:
     """Always the same ones for the same text."""
     chance, tasks, made = random.Random(0), cycle(MIX), []
     for passage in corpus.passages(corpus.sample(count)):
         sentences = [quote.text for quote in quotes_in(passage) if quote.is_sentence]
         start = chance.randrange(max(1, len(sentences) - _WINDOW + 1))
         window, gap = sentences[start : start + _WINDOW], "" if is_chinese(passage.text) else " "
-        words = [each.split() if gap else [each[at : at + 2] for at in range(0, len(each), 2)] for each in window]
-        if len(words) < 2 or not (long := [at for at, each in enumerate(words) if len(each) >= _SHORTEST]):
+        words = [
+            sentence.split() if gap else [sentence[at : at + 2] for at in range(0, len(sentence), 2)]
+            for sentence in window
+        ]
+        if len(words) < 2 or not (long := [at for at, sentence in enumerate(words) if len(sentence) >= _SHORTEST]):
             continue
         idf = corpus.idf(terms(" ".join(window)))
-        rarity = {word: max((idf.get(term, 0) for term in terms(word)), default=0) for each in words for word in each}
+        rarity = {
+            word: max((idf.get(term, 0) for term in terms(word)), default=0) for sentence in words for word in sentence
+        }
         chosen, task = chance.choice(long), next(tasks)
         cut = round(len(words[chosen]) * chance.uniform(1 / 3, 2 / 3))
         context = context_for(task, words, chosen, rarity.__getitem__, chance)
@@ -52,9 +57,9 @@ def context_for(
     task: Task, sentences: Sequence[Sequence[str]], chosen: int, rarity: Callable[[str], float], chance: random.Random
 ) -> list[str]:
     """Intact, corrupted, or without the sentence. The rarer half of each sentence counts as informative."""
-    everything = [word for each in sentences for word in each]
+    everything = [word for sentence in sentences for word in sentence]
     if task != "correct":
-        return [word for at, each in enumerate(sentences) if task == "extract" or at != chosen for word in each]
+        return [word for at, sentence in enumerate(sentences) if task == "extract" or at != chosen for word in sentence]
     context = []
     for sentence in sentences:
         informative = sorted(range(len(sentence)), key=lambda at: -rarity(sentence[at]))[: len(sentence) // 2]

@@ -79,7 +79,7 @@ class GeneratorTraining:
         self.hidden = hidden = hidden_from(None, collection.pk) | web.private(collection)
         self.stock = replace(assembly.resources(index, hidden), reranker=self.evaluator.stock.reranker, server=None)
         self.generator = assembly.generator(collection)
-        self.answers = answers.of(collection, context.upto, hidden)
+        self.answers = answers.load_answers(collection, context.upto, hidden)
         self.tried = best.config  # the candidate, whether or not it is used
 
     def datasets(self, config: ReleaseConfig) -> GeneratorDatasets:
@@ -93,7 +93,7 @@ class GeneratorTraining:
             return Result(reason)
         old, clock = self.datasets(self.best.config), budget.Clock(seconds)
         learn, examine = (
-            (old.adapt, evaluation.of_answers) if part is GENERATOR else (old.teach, evaluation.of_evidence)
+            (old.adapt, evaluation.compare_answers) if part is GENERATOR else (old.teach, evaluation.compare_evidence)
         )
         try:
             made = learn(training, _LEARNING * seconds, partial(self.evaluator.progress, part.name))
@@ -118,8 +118,8 @@ class GeneratorTraining:
         method, config = self.methods.tuning if part is GENERATOR else "", self.best.config
         if method == "info_rag" and not (config.adapter or config.taught_encoder):
             return [], self.answers
-        training = [each for each in self.answers if not each.is_held_out and (each.bad or method != "dpo")]
-        return training, [each for each in self.answers if each.is_held_out]
+        training = [answer for answer in self.answers if not answer.is_held_out and (answer.bad or method != "dpo")]
+        return training, [answer for answer in self.answers if answer.is_held_out]
 
     def _reason_to_skip(
         self, part: Part, training: Sequence[Answered], tested: Sequence[Answered]
@@ -130,7 +130,7 @@ class GeneratorTraining:
         is_new = self.best.config.query_encoder != self.context.live.config.query_encoder
         if moves_encoder and (self.best.config.encoder or is_new):
             return "resting"  # the whole encoder has been tuned, or labels have just made a better query encoder
-        proving = sum(each.is_correction or part is TAUGHT_ENCODER for each in tested)
+        proving = sum(answer.is_correction or part is TAUGHT_ENCODER for answer in tested)
         can_learn = training or (part is GENERATOR and self.methods.tuning == "info_rag")
         return None if can_learn and proving >= gate.FEWEST_QUESTIONS else "too_little"
 

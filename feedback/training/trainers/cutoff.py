@@ -25,18 +25,18 @@ class CutOffTrainer(Trainer):
     parts = (Part("cut_off", _("How many passages are read"), ("cut_off",)),)
 
     def train(self, context: TrainingContext, best: Candidate) -> Result:
-        live = best.config.cut_off
+        evaluator, live = context.evaluator, best.config.cut_off
         rule, gained = fit(best.scored, live)
-        if gate.is_real(gained) and _keeps_pinned(best.eval_sets(context.evaluator, set()).guarded, rule, live):
+        if gate.is_significant(gained) and _keeps_pinned(best.eval_sets(evaluator, set()).regression, rule, live):
             return Result("used", gained, best.with_config(cut_off=rule))
         return Result("no_gain", gained)
 
 
-def fit(side: ScoredQueries, live: CutOff) -> tuple[CutOff, Gain]:
+def fit(queries: ScoredQueries, live: CutOff) -> tuple[CutOff, Gain]:
     """The best rule, and what rules that were chosen without each question gain over the live one."""
-    rules, believed = [live, *_TRIED], _labels_mean_something(side)
+    rules, believed = [live, *_TRIED], _labels_mean_something(queries)
     worth, folds, weights = {}, {}, {}
-    for pool, scores in zip(side.pools, side.scores, strict=True):
+    for pool, scores in zip(queries.pools, queries.scores, strict=True):
         order, key = np.argsort(-scores, kind="stable")[:_DEPTH], pool.asked.key
         listed = [pool.passages[row] for row in order]
         cuts = [choice for choice in pool.asked.choices if choice.kind == "cut"]
@@ -58,18 +58,18 @@ def fit(side: ScoredQueries, live: CutOff) -> tuple[CutOff, Gain]:
     return rules[best()], gain(ours, theirs, weights)
 
 
-def _keeps_pinned(guarded: ScoredQueries, rule: CutOff, live: CutOff) -> bool:
+def _keeps_pinned(regression: ScoredQueries, rule: CutOff, live: CutOff) -> bool:
     """Whether each pinned question's passage is still read, if it was."""
-    places = guarded.places()
-    for pool, scores in zip(guarded.pools, guarded.scores, strict=True):
+    places = regression.places()
+    for pool, scores in zip(regression.pools, regression.scores, strict=True):
         if place := places.get(pool.asked.key):
-            now, before = (each.kept(sorted(scores.tolist(), reverse=True))[place - 1] for each in (rule, live))
+            now, before = (cut_off.kept(sorted(scores.tolist(), reverse=True))[place - 1] for cut_off in (rule, live))
             if before and not now:
                 return False
     return True
 
 
-def _labels_mean_something(side: ScoredQueries) -> bool:
+def _labels_mean_something(queries: ScoredQueries) -> bool:
     """Random labels would call for the longest list. Real ones agree with the ranking more than with its reverse."""
-    backwards = ScoredQueries(side.pools, [-scores for scores in side.scores])
-    return gate.is_real(gain(side.soft(), backwards.soft(), side.weights))
+    backwards = ScoredQueries(queries.pools, [-scores for scores in queries.scores])
+    return gate.is_significant(gain(queries.soft(), backwards.soft(), queries.weights))

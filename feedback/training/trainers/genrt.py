@@ -37,8 +37,8 @@ class GenRTTrainer(Trainer):
         if not context.options.parts and len(best.scored.judged) < self.parts[0].fewest_questions:
             return Result("too_little")
         context.evaluator.progress("list_model", 0)
-        guarded = best.eval_sets(context.evaluator, set()).guarded
-        weights, gained = fit(best.scored, guarded, best.config, Clock(_SECONDS))
+        regression = best.eval_sets(context.evaluator, set()).regression
+        weights, gained = fit(best.scored, regression, best.config, Clock(_SECONDS))
         if not weights:
             return Result("no_gain", gained)
         return Result("used", gained, best.with_config(list_model=weights))
@@ -80,29 +80,29 @@ class _Cut:
 
 
 def fit(
-    side: ScoredQueries, guarded: ScoredQueries, live: ReleaseConfig, clock: Clock
+    queries: ScoredQueries, regression: ScoredQueries, live: ReleaseConfig, clock: Clock
 ) -> tuple[tuple[float, ...], Gain]:
     """Its weights, or none if it may not, and what models that were trained without each question gain in TDCG."""
-    lists, pools = _lists(side)
+    lists, pools = _lists(queries)
     if len(pools) < gate.FEWEST_QUESTIONS:
         return (), Gain(questions=len(pools))
-    old, folds = _served(lists, live), np.array([pool.asked.fold % _FOLDS for pool in pools])
-    plain = _served(lists, replace(live, list_model=()))  # so that losses do not add up from night to night
+    old, folds = _live_cut(lists, live), np.array([pool.asked.fold % _FOLDS for pool in pools])
+    plain = _live_cut(lists, replace(live, list_model=()))  # so that losses do not add up from night to night
     for cost in COSTS:
         clock.check()
         new = _Cut(old.order.copy(), old.count.copy())
         for held in (folds == fold for fold in set(folds.tolist()) if (folds != fold).any()):
             new.order[held], new.count[held] = genrt.read(train_weights(lists.only(~held), cost), lists.rows[held])
-        found = _gain(new.tdcg(lists, cost), old.tdcg(lists, cost), lists)
+        gained = _gain(new.tdcg(lists, cost), old.tdcg(lists, cost), lists)
         if np.average(plain.holds(lists) * 1.0 - new.holds(lists), weights=lists.weights) <= _LOST:
             break
     else:
-        return (), found
+        return (), gained
     ranking = _gain(lists.tdcg(new.order, 0)[:, -1], lists.tdcg(old.order, 0)[:, -1], lists)
-    if not gate.is_real(found) or ranking.mean < 0:
-        return (), found
+    if not gate.is_significant(gained) or ranking.mean < 0:
+        return (), gained
     weights = train_weights(lists, cost).round(4)
-    return (tuple(weights.tolist()) if _keeps(guarded, weights, live) else ()), found
+    return (tuple(weights.tolist()) if _keeps_pinned(regression, weights, live) else ()), gained
 
 
 def train_weights(lists: Lists, cost: float) -> Array:
@@ -141,17 +141,17 @@ def is_worse(new: ScoredQueries, config: ReleaseConfig, old: ScoredQueries, live
     if not live.list_model:
         return False
     scored = []
-    for side, own in ((new, config), (old, live)):
-        lists, pools = _lists(side)
-        dcg = lists.tdcg(_served(lists, own).order, 0)[:, -1].tolist() if pools else []
+    for queries, own in ((new, config), (old, live)):
+        lists, pools = _lists(queries)
+        dcg = lists.tdcg(_live_cut(lists, own).order, 0)[:, -1].tolist() if pools else []
         scored.append({pool.asked.key: value for pool, value in zip(pools, dcg, strict=True)})
     return gain(scored[0], scored[1], old.weights).mean < 0
 
 
-def _lists(side: ScoredQueries) -> tuple[Lists, list[Candidates]]:
+def _lists(queries: ScoredQueries) -> tuple[Lists, list[Candidates]]:
     """A passage counts as its document was judged, and one that nobody judged as unwanted."""
     rows, values, weights, pools = [], [], [], []
-    for pool, scores in zip(side.pools, side.scores, strict=True):
+    for pool, scores in zip(queries.pools, queries.scores, strict=True):
         choices = pool.asked.judged or [choice for choice in pool.asked.choices if choice.kind == "cut"]
         best = np.argsort(-scores, kind="stable")[: genrt.LISTED]
         if not (choices and len(best)):
@@ -174,22 +174,22 @@ def _lists(side: ScoredQueries) -> tuple[Lists, list[Candidates]]:
     return Lists(np.array(rows), np.array(values), np.array(weights)), pools
 
 
-def _served(lists: Lists, live: ReleaseConfig) -> _Cut:
+def _live_cut(lists: Lists, live: ReleaseConfig) -> _Cut:
     if live.list_model:
         return _Cut(*genrt.read(np.array(live.list_model), lists.rows))
     counts = [sum(live.cut_off.kept(genrt.scores_in(rows))) for rows in lists.rows]
     return _Cut(np.tile(np.arange(genrt.LISTED), (len(counts), 1)), np.array(counts))
 
 
-def _keeps(guarded: ScoredQueries, weights: Array, live: ReleaseConfig) -> bool:
+def _keeps_pinned(regression: ScoredQueries, weights: Array, live: ReleaseConfig) -> bool:
     """Whether each pinned question's passage is still read if it was, and no lower in the list."""
-    lists, pools = _lists(guarded)
+    lists, pools = _lists(regression)
     if not pools:
         return True
     return bool(
-        (_Cut(*genrt.read(weights, lists.rows)).tdcg(lists, 0) >= _served(lists, live).tdcg(lists, 0) - 1e-9).all()
+        (_Cut(*genrt.read(weights, lists.rows)).tdcg(lists, 0) >= _live_cut(lists, live).tdcg(lists, 0) - 1e-9).all()
     )
 
 
 def _gain(new: Array, old: Array, lists: Lists) -> Gain:
-    return gain(*({str(at): value for at, value in enumerate(each.tolist())} for each in (new, old, lists.weights)))
+    return gain(*({str(at): value for at, value in enumerate(values.tolist())} for values in (new, old, lists.weights)))

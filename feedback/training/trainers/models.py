@@ -53,7 +53,7 @@ class ModelTrainer(Trainer):
             log.warning("The %s was not trained. %s", self.part.name, problem)
             return Result("failed")
         gain = tuned.gain_over(best)
-        return Result("used", gain, tuned) if gate.is_real(gain, _WORTH_KEEPING) else Result("no_gain", gain)
+        return Result("used", gain, tuned) if gate.is_significant(gain, _WORTH_KEEPING) else Result("no_gain", gain)
 
     def fine_tune(self, context: TrainingContext, best: Candidate) -> Candidate:
         evaluator = context.evaluator
@@ -111,7 +111,7 @@ def tune(
     ids = sorted({pk for _, group, _ in examples for pk in group})
     rivals = resources.corpus.sample(tuning.RIVALS) if part == "query_encoder" else []
     vectors = resources.corpus.vectors(list({*ids, *rivals}))
-    passages = {each.id: each for each in resources.corpus.passages(ids) if each.id in vectors}
+    passages = {passage.id: passage for passage in resources.corpus.passages(ids) if passage.id in vectors}
     rows, tasks = {pk: row for row, pk in enumerate(vectors)}, []
     for question, group, weight in examples:
         if not passages.keys() >= set(group):
@@ -128,7 +128,7 @@ def tune(
     if not tasks:
         raise Problem(gettext_noop("No example is left to train on."))
     job = {"part": part, "model": model, "name": name, "seconds": seconds, "examples": tasks}
-    with tuning.done(job, report, vectors) as folder:
+    with tuning.run_child(job, report, vectors) as folder:
         store.keep(name, folder / "exported")
     return name
 

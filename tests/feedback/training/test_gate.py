@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from feedback.releases.interleaving import draft
+from feedback.releases.interleaving import team_draft
 from feedback.schemas.training_report import Attempt, Gain, Report
 from feedback.training import budget, gate
 from feedback.training.dataset import Judgments, TrainingQuery
@@ -75,7 +75,7 @@ def test_chance_alone_seldom_passes():
 def test_the_cut_off_follows_where_people_put_the_line():
     scores = [[2 - at / 20 for at in range(10)]] * 30
     rule, found = cutoff.fit(side(scores, kind="cut", values={at: float(at < 8) for at in range(10)}), CutOff())
-    assert sum(rule.kept(scores[0])) == 8 and gate.is_real(found)
+    assert sum(rule.kept(scores[0])) == 8 and gate.is_significant(found)
 
 
 def test_time_goes_first_to_what_paid_and_a_part_that_keeps_failing_rests():
@@ -92,10 +92,10 @@ def test_time_goes_first_to_what_paid_and_a_part_that_keeps_failing_rests():
 
 @given(st.permutations(range(8)), st.permutations(range(8)), st.integers())
 def test_a_draft_gives_both_sides_as_many_picks(live, rival, seed):
-    teams = draft(live, rival, random.Random(seed))
+    teams = team_draft(live, rival, random.Random(seed))
     assert sorted(teams) == sorted(live) and sum(teams.values()) == 0
 
 
 def test_neither_side_of_a_draft_goes_first_more_often():
-    firsts = [next(iter(draft([1, 2], [2, 1], random.Random(seed)).values())) for seed in range(400)]
+    firsts = [next(iter(team_draft([1, 2], [2, 1], random.Random(seed)).values())) for seed in range(400)]
     assert np.mean(firsts) == pytest.approx(0, abs=0.15)

@@ -13,7 +13,7 @@ def test_an_encoder_is_tuned_and_then_served_with_its_prompts(tmp_path):
     vectors = np.eye(2, tiny.WIDTH, dtype=np.float32)
     job = {"part": "query_encoder", "model": name + store.REVISED, "name": tuning.new_name(), "seconds": 600}
     job["examples"] = [example | {"row": 0, "weight": 0}]  # which leaves the weights as they are
-    with tuning.done(job, lambda share: None, dict(enumerate(vectors))) as folder:
+    with tuning.run_child(job, lambda share: None, dict(enumerate(vectors))) as folder:
         served = Encoder(folder / "exported").queries([example["question"]])[0]
 
     np.save(tmp_path / "vectors.npy", vectors)

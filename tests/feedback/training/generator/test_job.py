@@ -98,7 +98,7 @@ def test_which_answers_count(shop, api, api_as, member):
     seen = run_of(api, "What does a vice cost?", limit=2, depth="fast")
     others = edited(api, seen, on(seen, "vice", "exclude"), {"op": "pin", "passage": seen["evidence"][1]["passage"]})
     rewritten(api, others, "restricted")
-    found = answers.of(shop, 2**62, {shop.documents.get(source="vice").pk})
+    found = answers.load_answers(shop, 2**62, {shop.documents.get(source="vice").pk})
     assert {(each.good, each.bad, each.is_correction) for each in found} == {
         ("7 dollars", "A saw costs 7 dollars.", True),
         ("A file costs 10 dollars.", "", False),
@@ -111,14 +111,14 @@ def test_retrobust_mixes_its_contexts_and_info_rag_needs_only_text(shop, add, mo
     )
     add(shop, [{"source": text[:6], "text": text} for text in stories])
     stock = assembly.resources(shop.live_index())
-    monkeypatch.setattr(GeneratorDatasets, "_trained", lambda self, kind, method, reader, examples, *_: examples)
+    monkeypatch.setattr(GeneratorDatasets, "_train", lambda self, kind, method, reader, examples, *_: examples)
     wanted = [answers.Answered(f"What does a {tool} cost?", "x") for tool in TOOLS[:6]]
     examples = GeneratorDatasets(Methods(tuning="retrobust"), stock.generator, stock, "").adapt(
         wanted, 600, lambda _: None
     )
     holding = [f"A {tool} " in each["passages"][0] for tool, each in zip(TOOLS, examples, strict=False)]
     assert holding == [True, False, False] * 2
-    made = info_rag.of(stock.corpus, 100)
+    made = info_rag.make_refinements(stock.corpus, 100)
     assert [each.task for each in made] == list(info_rag.MIX)
     assert [f"{each.prefix} {each.target}" in each.context for each in made if each.task != "correct"] == [
         True,

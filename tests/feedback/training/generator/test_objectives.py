@@ -72,7 +72,7 @@ def test_joint_training_reaches_the_adapter_and_the_query_encoder_and_dpo_only_t
     from search.inference.local.readers import READERS
 
     retriever = objectives.QueryEncoder(ENCODER, folder)
-    objectives.learning(retriever.model).eval()
+    objectives.make_trainable(retriever.model).eval()
     joint = generator_objectives.Joint(T5, READERS["rag_sequence"], retriever)
     (loss,) = joint.losses([EXAMPLE])
     odds = np.exp(20 * retriever.model.encode(EXAMPLE["question"], normalize_embeddings=True)[[2, 0]])
@@ -126,10 +126,12 @@ def test_a_gain_on_corrections_must_not_cost_more_on_accepted_answers():
     corrected = {Answered(f"q{n}", "x", is_correction=True): (0.3 + n / 100, 0.0) for n in range(25)}
 
     def verdict(count, score, **fields):
-        result = evaluation.judged(corrected | {Answered(f"a{n}", "x", **fields): (score, 1.0) for n in range(count)})
+        result = evaluation.judge_answers(
+            corrected | {Answered(f"a{n}", "x", **fields): (score, 1.0) for n in range(count)}
+        )
         return result.passed and ("approval" if result.needs_approval else "live")
 
     assert verdict(10, 0.95, is_generated=True) == "live"
     assert verdict(10, 0.8, is_generated=True) == verdict(9, 1.0, is_generated=True) == verdict(20, 1.0) == "approval"
     assert not verdict(10, 0.0, is_generated=True) and not verdict(20, 0.2)
-    assert not evaluation.judged(dict(list(corrected.items())[:10])).passed
+    assert not evaluation.judge_answers(dict(list(corrected.items())[:10])).passed
