@@ -2,28 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Annotated, Literal, get_args
+from typing import Annotated
 
 from pydantic import BeforeValidator
 
 from feedback.schemas.features import FEEDBACK_FEATURES, NUDGE, MemoryFeatures
 from search.pipeline.rank.cutoff import CutOff
 from search.pipeline.rank.linear import DEFAULT_WEIGHT, LinearRanker
-
-Part = Literal[
-    "ranker",
-    "nudge",
-    "cut_off",
-    "list_model",
-    "query_encoder",
-    "cross_encoder",
-    "encoder",
-    "taught_encoder",
-    "generator",
-]
-PARTS: tuple[Part, ...] = get_args(Part)
-MODELS: tuple[Part, ...] = PARTS[4:7]  # trained with torch, on labelled passages
-COUPLED: tuple[Part, ...] = PARTS[7:]  # trained through the local generator, on answers
 
 # A fold's weights are stored by name, or as a list in this order.
 BUILT_IN_FEATURES = ("keyword", "nearness", "dense", "cluster", "reranker", *FEEDBACK_FEATURES)
@@ -74,19 +59,11 @@ class ReleaseConfig:
 
     @property
     def models(self) -> set[str]:
-        return {getattr(self, part) for part in MODELS} - {""} | ({self.adapter.name} if self.adapter else set())
-
-    @property
-    def parts(self) -> list[Part]:
-        weighs = self.fusion or self.memory
-        has = (weighs, self.nudge, self.cut_off != CutOff(), self.list_model, *(getattr(self, part) for part in MODELS))
-        taught = self.taught_encoder and self.taught_encoder == self.query_encoder
-        found = [part for part, there in zip(PARTS, (*has, taught, self.adapter), strict=True) if there]
-        return [part for part in found if not (taught and part == "query_encoder")]
+        return {self.query_encoder, self.cross_encoder, self.encoder, self.adapter.name if self.adapter else ""} - {""}
 
 
 @dataclass(frozen=True)
 class Options:
-    parts: tuple[Part, ...] = ()  # just these; with none, the job chooses
+    parts: tuple[str, ...] = ()  # just these; with none, the job chooses
     berm: bool = False  # add BERM's two losses to the whole encoder's
     warm_up: bool = False  # train on questions made from the collection's text

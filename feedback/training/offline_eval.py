@@ -1,25 +1,19 @@
-"""Where a job tries recipes out: the collection's questions, ranked by any recipe as it would serve them."""
+"""Offline evaluation: the collection's questions, ranked as a release with any configuration would serve them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, partial
 
-from feedback.memory import judgments, trust, validation
+from feedback.memory import agreement, judgments, validation
 from feedback.models import RegressionQuery
 from feedback.releases import serving
 from feedback.schemas.release_config import ReleaseConfig
 from feedback.training import synthetic_queries
 from feedback.training.budget import Clock
 from feedback.training.dataset import TrainingQuery
-from feedback.training.gate import EvalSets
-from feedback.training.measures import ScoredQueries
-from feedback.training.reembedded import Reembedded
-from feedback.training.replay import Candidates, Columns, Replay
-from feedback.training.trainers import ranker
-from feedback.training.trainers.nudge import Shifts
-from feedback.training.trainers.ranker import Fitted
+from feedback.training.reembedded import ReembeddedCorpus
+from feedback.training.replay import Candidates, Replay
 from search.connectors.web import results as web
-from search.core.vectors import Floats
 from search.inference import store
 from search.models import Index, Run
 from search.pipeline import calibration
@@ -33,41 +27,23 @@ _MADE_UP = 60
 _FIRST_PASS = 0.5  # of the job's time, at most
 
 
-@dataclass(frozen=True)
-class Candidate:
-    recipe: ReleaseConfig
-    fitted: Fitted
-    pools: Sequence[Candidates]  # of the questions that its models have never seen
-    shifts: Shifts | None
-    resources: Resources  # with its models
-
-    @cached_property
-    def sheets(self) -> list[Columns]:
-        return [pool.features(self.shifts) for pool in self.pools]
-
-    @cached_property
-    def side(self) -> ScoredQueries:
-        return ScoredQueries(self.pools, ranker.scores(self.pools, self.sheets, self.fitted))
-
-
 class Evaluator:
     def __init__(self, index: Index, clock: Clock, progress: Progress) -> None:
         assert index.collection
         self.index, self.clock, self.progress = index, clock, progress
         resources = assembly.resources(index, web.private(index.collection))
         self.stock = replace(resources, reranker=partial(assembly.cached_reranker, index.reranker))
-        self._methods = Methods.named(index.collection.methods)
+        self.methods = Methods.named(index.collection.methods)
         box, ceilings = judgments.load_judgments(index)
-        trusted = trust.earned(box, ceilings)
-        self._replay = Replay(index, self.stock, box, trusted)
+        self._replay = Replay(index, self.stock, box, agreement.earned_trust(box, ceilings))
         self.proof = validation.fit_and_test(box, trusted)
-        plain = [each for each in serving.chosen(index.collection_id) if not each.recipe.cross_encoder]
-        self._stock_reranked = [serving.name(index, each) for each in (None, *plain)]
+        plain = [release for release in serving.chosen(index.collection_id) if not release.recipe.cross_encoder]
+        self._stock_reranked = [serving.name(index, release) for release in (None, *plain)]
         self._checks: dict[frozenset[str], list[list[Candidates]]] = {}
 
-    def first_pass(self, asked: Sequence[TrainingQuery], recipe: ReleaseConfig) -> tuple[list[Candidates], Resources]:
+    def first_pass(self, asked: Sequence[TrainingQuery], config: ReleaseConfig) -> tuple[list[Candidates], Resources]:
         """With the live release's models, and as many of the questions as there is time for."""
-        resources, pools = self.resources(recipe), []
+        resources, pools = self.resources(config), []
         for at, question in enumerate(asked):
             if self.clock.spent > _FIRST_PASS * self.clock.seconds:
                 break
@@ -83,44 +59,38 @@ class Evaluator:
             pools.append(self._pool(question, resources))
         return pools
 
-    def resources(self, recipe: ReleaseConfig) -> Resources:
+    def resources(self, config: ReleaseConfig) -> Resources:
         stock = self.stock
-        if recipe.encoder and recipe.encoder != self.index.encoder:
-            encoder = store.encoder(recipe.encoder)
-            corpus = Reembedded(self.index, encoder, self._while_in_time)
+        if config.encoder and config.encoder != self.index.encoder:
+            encoder = store.encoder(config.encoder)
+            corpus = ReembeddedCorpus(self.index, encoder, self._while_in_time)
             stock = replace(
                 stock, corpus=corpus, encoder=lambda: encoder, calibration=calibration.measure(corpus, encoder)
             )
-        return serving.with_models(stock, recipe)
+        return serving.with_models(stock, config)
 
-    def vector(self, question: str, recipe: ReleaseConfig) -> Floats:
-        """In the space of the recipe's passages, and so of its nudges."""
-        return replace(self.stock, encoder=partial(store.encoder, recipe.encoder or self.index.encoder)).vector(
-            question
-        )
+    def with_vectors(self, pools: Sequence[Candidates], config: ReleaseConfig) -> list[Candidates]:
+        """With their questions in the space of the config's passages, and so of its nudges."""
+        resources = replace(self.stock, encoder=partial(store.encoder, config.encoder or self.index.encoder))
+        return [replace(pool, vector=resources.vector(pool.asked.text)) for pool in pools]
 
-    def entrant(self, candidate: Candidate, keys: set[str]) -> EvalSets:
-        models = frozenset(candidate.recipe.models)
+    def check_pools(self, config: ReleaseConfig, resources: Resources) -> list[list[Candidates]]:
+        """Those of the synthetic questions, and those of the owner's regression queries."""
+        models = frozenset(config.models)
         if models not in self._checks:
-            self._checks[models] = [self.pools(asked, candidate.resources) for asked in self._checking]
-        sides = []
-        for pools in self._checks[models]:
-            pools = [replace(pool, vector=self.vector(pool.asked.text, candidate.recipe)) for pool in pools]
-            sides.append(
-                ScoredQueries(pools, [candidate.fitted.ranker.score(pool.features(candidate.shifts)) for pool in pools])
-            )
-        return EvalSets(candidate.side.only(keys), *sides)
+            self._checks[models] = [self.pools(asked, resources) for asked in self._check_queries]
+        return [self.with_vectors(pools, config) for pools in self._checks[models]]
 
     @cached_property
-    def _checking(self) -> tuple[list[TrainingQuery], list[TrainingQuery]]:
+    def _check_queries(self) -> tuple[list[TrainingQuery], list[TrainingQuery]]:
         """A guard's key is no question's, so the memory is not blind to it: it is ranked as for any member."""
         guards = RegressionQuery.objects.filter(collection=self.index.collection_id)
-        found = ((guard, self.stock.corpus.successor(guard.document_id, guard.quote)) for guard in guards)
-        guarded = [synthetic_queries.answered_by(str(guard.pk), guard.question, pk) for guard, pk in found if pk]
+        anchored = ((guard, self.stock.corpus.successor(guard.document_id, guard.quote)) for guard in guards)
+        guarded = [synthetic_queries.answered_by(str(guard.pk), guard.question, pk) for guard, pk in anchored if pk]
         return synthetic_queries.questions(self.stock.corpus, _MADE_UP), guarded
 
     def _pool(self, question: TrainingQuery, resources: Resources) -> Candidates:
-        return self._replay.candidates(question, self._methods.finder(resources))
+        return self._replay.candidates(question, self.methods.finder(resources))
 
     def _while_in_time(self, share: float) -> None:
         self.clock.check()

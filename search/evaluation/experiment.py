@@ -8,7 +8,6 @@ from dataclasses import dataclass, field, replace
 from typing import cast, get_args
 
 import ir_measures
-import numpy as np
 
 from search.core.question import Depth, Question
 from search.core.record import Record
@@ -51,7 +50,7 @@ class Outcome:
         """Scores are by rank, so that a tool that sorts by score keeps the order."""
         for query, sources in self.rankings.items():
             for rank, source in enumerate(sources, 1):
-                ids = (re.sub(r"\s", "%20", each) for each in (query, source))
+                ids = (re.sub(r"\s", "%20", name) for name in (query, source))
                 yield "{} Q0 {} {} {} {}\n".format(*ids, rank, len(sources) + 1 - rank, self.configuration.name)
 
 
@@ -78,9 +77,10 @@ def evaluate(index: Index, configuration: Configuration, queries: Iterable[Query
 
 def ranking_scores(queries: Sequence[Query], rankings: dict[str, list[str]]) -> dict[str, list[float]]:
     labels = {query.id: query.grades for query in queries}
-    run = {query: {source: -float(rank) for rank, source in enumerate(found)} for query, found in rankings.items()}
+    run = {query: {source: -float(rank) for rank, source in enumerate(sources)} for query, sources in rankings.items()}
     measured = {
-        (each.measure, each.query_id): each.value for each in ir_measures.iter_calc(MEASURES.values(), labels, run)
+        (metric.measure, metric.query_id): metric.value
+        for metric in ir_measures.iter_calc(MEASURES.values(), labels, run)
     }
     return {name: [measured.get((measure, query.id), 0.0) for query in queries] for name, measure in MEASURES.items()}
 
@@ -91,13 +91,6 @@ def holds_answer(record: Record, answers: Sequence[str]) -> bool:
     while width(opening) > MOST_WIDTH:
         opening = opening[:-1]
     return any(_letters(answer) and _letters(answer) in _letters(opening) for answer in answers)
-
-
-def paired_interval(scores: Sequence[float], baseline: Sequence[float]) -> tuple[float, float]:
-    """A 95% bootstrap interval for the mean gain over the baseline on the same queries."""
-    gains, chance = np.subtract(scores, baseline), np.random.default_rng(0)
-    low, high = np.percentile([chance.choice(gains, len(gains)).mean() for _ in range(2000)], [2.5, 97.5])
-    return float(low), float(high)
 
 
 def _letters(text: str) -> str:

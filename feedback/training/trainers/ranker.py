@@ -10,7 +10,7 @@ import numpy as np
 
 from feedback.memory.validation import MemoryWeights
 from feedback.schemas.features import FEEDBACK_FEATURES, NUDGE
-from feedback.schemas.release_config import BUILT_IN_FEATURES, Part, ReleaseConfig
+from feedback.schemas.release_config import BUILT_IN_FEATURES, ReleaseConfig
 from feedback.stats import Array, fit_pairs, pairs_of, surprise
 from feedback.training.dataset import FOLDS
 from feedback.training.measures import SLIPS
@@ -31,7 +31,7 @@ class Fitted:
     by_fold: Sequence[LinearRanker]  # as fitted without each fold
 
 
-def fit(pools: Sequence[Candidates], features: Sequence[Columns], start: Fitted, parts: Set[Part]) -> Fitted:
+def fit(pools: Sequence[Candidates], features: Sequence[Columns], start: Fitted, parts: Set[str]) -> Fitted:
     """Trains the weights of these parts. The rest keep their proportions to one another."""
     names = [*BUILT_IN_FEATURES, *sorted(set(start.ranker.weights).union(*features).difference(BUILT_IN_FEATURES))]
     matrices = [_feature_matrix(columns, names) for columns in features]

@@ -3,7 +3,7 @@
 import pytest
 
 from feedback.models import Release
-from feedback.training import gate
+from feedback.training import gate, registry
 from feedback.training.generator import answers, info_rag
 from feedback.training.generator.datasets import GeneratorDatasets
 from search.inference import store
@@ -50,7 +50,7 @@ def test_both_learn_and_the_adapter_serves_only_while_its_documents_are_open(
     before, job = asked(api, "broom", learn=False), train()
     assert (job["verdict"], job["parts"][0]["fate"]) == ("better", "used") and "members' corrections" in job["summary"]
     release = Release.objects.get(number=1)
-    assert release.recipe.parts == ["taught_encoder", "generator"]
+    assert [part.name for part in registry.trained_parts(release.recipe)] == ["taught_encoder", "generator"]
     assert release.state == "waiting"  # since no answer was accepted
     api.post(f"{NOTES}releases/1/promote/")
     stranger = api_as(member("sam"))
@@ -98,7 +98,7 @@ def test_which_answers_count(shop, api, api_as, member):
     seen = run_of(api, "What does a vice cost?", limit=2, depth="fast")
     others = edited(api, seen, on(seen, "vice", "exclude"), {"op": "pin", "passage": seen["evidence"][1]["passage"]})
     rewritten(api, others, "restricted")
-    found = answers.of(shop, 2**62, {shop.documents.get(source="vice").pk})
+    found = answers.load_answers(shop, 2**62, {shop.documents.get(source="vice").pk})
     assert {(each.good, each.bad, each.is_correction) for each in found} == {
         ("7 dollars", "A saw costs 7 dollars.", True),
         ("A file costs 10 dollars.", "", False),
@@ -111,14 +111,14 @@ def test_retrobust_mixes_its_contexts_and_info_rag_needs_only_text(shop, add, mo
     )
     add(shop, [{"source": text[:6], "text": text} for text in stories])
     stock = assembly.resources(shop.live_index())
-    monkeypatch.setattr(GeneratorDatasets, "_trained", lambda self, kind, method, reader, examples, *_: examples)
+    monkeypatch.setattr(GeneratorDatasets, "_train", lambda self, kind, method, reader, examples, *_: examples)
     wanted = [answers.Answered(f"What does a {tool} cost?", "x") for tool in TOOLS[:6]]
     examples = GeneratorDatasets(Methods(tuning="retrobust"), assembly.generator(shop), stock, "").adapt(
         wanted, 600, lambda _: None
     )
     holding = [f"A {tool} " in each["passages"][0] for tool, each in zip(TOOLS, examples, strict=False)]
     assert holding == [True, False, False] * 2
-    made = info_rag.of(stock.corpus, 100)
+    made = info_rag.make_refinements(stock.corpus, 100)
     assert [each.task for each in made] == list(info_rag.MIX)
     assert [f"{each.prefix} {each.target}" in each.context for each in made if each.task != "correct"] == [
         True,
