@@ -17,8 +17,7 @@ from django.utils import timezone
 from agents.models import Agent
 from agents.profile.local_judge import Verdict
 from agents.schemas import Opinion
-from search.inference.chat.client import Server, connect
-from search.inference.chat.dialect import Prompt
+from search.inference.chat.model import ChatModel, Prompt
 from search.inference.chat.tokens import clipped
 from search.messages import Problem
 from search.models import Run
@@ -43,7 +42,7 @@ class _Spent(Exception):
     pass
 
 
-def server_for(run: Run) -> Server | None:
+def server_for(run: Run) -> ChatModel | None:
     """A collection whose answers are kept from the language model is kept from this judge too."""
     return language_model.connected() if Methods.named(run.collection.methods).answerer == "auto" else None
 
@@ -55,7 +54,7 @@ def spend(user_id: int) -> bool:
     return bool(row.filter(calls__lt=settings.WHETSTONE_AGENT_CALLS).update(calls=F("calls") + 1))
 
 
-def opinion(server: Server, run: Run, verdicts: Sequence[Verdict], topics: Sequence[str]) -> Opinion | None:
+def opinion(server: ChatModel, run: Run, verdicts: Sequence[Verdict], topics: Sequence[str]) -> Opinion | None:
     """As far as the budget and the server allow. It grades the passages that the local judge is least sure of.
 
     None if it could not start, so that the run's next review may try again.
@@ -71,7 +70,7 @@ def opinion(server: Server, run: Run, verdicts: Sequence[Verdict], topics: Seque
             time.sleep(0.5)
         if Run.objects.filter(status=Run.Status.RUNNING).exists() or not spend(user_id):
             raise _Spent
-        return connect(server).complete(Prompt(system, user, tokens), deadline)
+        return server.complete(Prompt(system, user, tokens), deadline)
 
     def grade(text: str) -> int | None:
         quoted = f"<sources>\n{clipped(as_data(text), server.context_tokens // 3)}\n</sources>"

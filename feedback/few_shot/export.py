@@ -16,7 +16,7 @@ from search.core.passage import Passage
 from search.core.plan import Plan
 from search.core.question import Question
 from search.core.record import AppliedEdit
-from search.inference.chat.dialect import Prompt
+from search.inference.chat.model import Prompt
 from search.models import Collection, Run
 from search.pipeline.answer.llm.prompts import answer_prompt
 from search.pipeline.edits import apply_answer

@@ -8,7 +8,7 @@ from feedback.models import Memory
 from feedback.releases import interleaving
 from feedback.training.trainers import nudge
 from search import jobs, races
-from search.inference.embedding_server import Unavailable
+from search.inference.encoder import Unavailable
 
 _LOCK_SPACE = 0x5748_0002
 

@@ -1,15 +1,13 @@
 """Propose which words of a question are slots: those that its edits repeat, and that another question would vary."""
 
 import re
-import time
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 from string import ascii_lowercase
 
 from feedback.schemas import patterns
 from feedback.schemas.template_spec import MOST_SLOTS
-from search.inference.chat.client import Server, connect
-from search.inference.chat.dialect import Prompt
+from search.inference.chat.model import ChatModel, Prompt
 from search.inference.chat.replies import first_object, line
 from search.messages import Problem
 from search.pipeline.answer.llm.prompts import as_data
@@ -24,7 +22,7 @@ _SYSTEM = """A question and its searches are to be reused for other questions of
 the parts that would then change, such as names and subjects. Reply with one JSON object: {"slots": ["...", "..."]}"""
 
 
-def slotted(question: str, texts: Sequence[str], server: Server | None = None) -> tuple[str, list[str]]:
+def slotted(question: str, texts: Sequence[str], server: ChatModel | None = None) -> tuple[str, list[str]]:
     """The question as a pattern, and the texts with the same slots."""
     question = re.sub("[{}]", "", question)
     texts = [_as_asked(text, question) for text in texts]
@@ -108,13 +106,13 @@ def _by_rule(question: str, texts: Sequence[str], names: Sequence[Span]) -> list
     return [*repeated, *sorted(varying, key=lambda span: span[0] - span[1]), *names]
 
 
-def _by_model(server: Server, question: str, texts: Sequence[str]) -> list[Span]:
+def _by_model(server: ChatModel, question: str, texts: Sequence[str]) -> list[Span]:
     asked = as_data("\n".join([f"Question: {question}", *(f"Search: {text}" for text in texts)]))
     try:
-        reply = connect(server).complete(Prompt(_SYSTEM, asked, 120), time.monotonic() + min(_SECONDS, server.timeout))
+        reply = server.complete(Prompt(_SYSTEM, asked, 120), server.deadline(_SECONDS))
     except Problem:
         return []
-    listed = (first_object(reply, {"slots"}) or {}).get("slots")
+    listed = first_object(reply, {"slots"}).get("slots")
     found = (
         re.search(_whole(text), question, re.IGNORECASE)
         for text in map(line, listed if isinstance(listed, list) else ())

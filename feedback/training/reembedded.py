@@ -8,7 +8,7 @@ from search.core.layout import with_context
 from search.core.question import Filters
 from search.core.vectors import Floats
 from search.index.corpus import PostgresCorpus
-from search.inference.runtime import Encoder
+from search.inference.encoder import Encoder
 from search.models import Index
 
 _BATCH = 128

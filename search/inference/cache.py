@@ -8,7 +8,8 @@ from typing import Any, Protocol
 import numpy as np
 
 from search.core.vectors import Floats
-from search.inference.runtime import Encoder, Reranker
+from search.inference.encoder import Encoder
+from search.inference.runtime import Reranker
 
 QUESTIONS = 8_192  # the latest in this process, for all models together
 

@@ -4,28 +4,23 @@ import json
 import logging
 import os
 import time
-from collections.abc import Generator, Sequence
+from collections.abc import Sequence
 from functools import cache
 
-import httpx
 import numpy as np
 from django.conf import settings
 
 from search.core.vectors import Floats
-from search.inference.chat.deadline import until
 from search.inference.chat.failures import Refusal, without_key
-from search.messages import Problem
+from search.inference.encoder import Unavailable
+from search.inference.transport import Endpoint, call_until
 from search.messages import gettext_noop as _
 
 log = logging.getLogger(__name__)
 
 _CONNECT_SECONDS = 3
-_LARGEST_REPLY = 16 << 20
-_OF_THE_INPUT = (400, 413, 422, 500)  # llama.cpp and Ollama answer 500 to a text that is too long
-
-
-class Unavailable(Problem):
-    """The server embeds nothing just now. No document or question is at fault, so work waits or does without."""
+_MAX_REPLY_BYTES = 16 << 20
+_BAD_INPUT_STATUSES = (400, 413, 422, 500)  # llama.cpp and Ollama answer 500 to a text that is too long
 
 
 class Rejected(Unavailable):
@@ -38,20 +33,20 @@ class Throttled(Unavailable):
 
 def embed(model: str, texts: Sequence[str], seconds: float) -> Floats:
     """Unit vectors, in the texts' order. Raises Unavailable."""
-    body = bytearray()
+    import openai
+
+    endpoint = _endpoint(settings.WHETSTONE_EMBEDDING_URL, settings.WHETSTONE_EMBEDDING_KEY, os.getpid())
+    create = endpoint.sdk.embeddings.with_raw_response.create  # the SDK's own parsing checks nothing, and is slow
+    deadline = time.monotonic() + seconds
+    request = {"model": model, "input": list(texts), "encoding_format": "float", **endpoint.options(deadline)}
     try:
-        reply = until(time.monotonic() + seconds, _post(model, texts, seconds + 1))
-        status = int(next(reply))
-        for piece in reply:
-            body += piece
-            if len(body) > _LARGEST_REPLY:
-                break
+        body = call_until(deadline, lambda: create(**request).content)
     except TimeoutError:
         raise Unavailable(_("The embedding server did not answer in time.")) from None
-    except httpx.HTTPError:
+    except openai.APIStatusError as error:
+        raise _status_error(error.status_code, error.body) from None
+    except Exception:  # the SDK lets some errors of its HTTP library through
         raise Unavailable(_("The embedding server cannot be reached.")) from None
-    if status != 200:
-        raise _refusal(status, bytes(body))
     try:
         rows = sorted(json.loads(body)["data"], key=lambda row: row.get("index") or 0)
         vectors = np.array([row["embedding"] for row in rows], np.float32)
@@ -63,38 +58,21 @@ def embed(model: str, texts: Sequence[str], seconds: float) -> Floats:
     raise Rejected(_("The embedding server's reply does not hold one vector for each text."))
 
 
-def _post(model: str, texts: Sequence[str], seconds: float) -> Generator[bytes, None, None]:
-    """The status, and then the body."""
-    key = settings.WHETSTONE_EMBEDDING_KEY
-    with _client(os.getpid()).stream(
-        "POST",
-        f"{settings.WHETSTONE_EMBEDDING_URL}/embeddings",
-        json={"model": model, "input": list(texts), "encoding_format": "float"},
-        headers={"Authorization": f"Bearer {key}"} if key else {},
-        timeout=httpx.Timeout(seconds, connect=_CONNECT_SECONDS),
-    ) as response:
-        yield b"%d" % response.status_code
-        yield from response.iter_bytes()
-
-
 @cache
-def _client(process: int) -> httpx.Client:
-    """One a process, since connections do not survive a fork. It follows no redirect."""
-    return httpx.Client(headers={"User-Agent": "Whetstone"})
+def _endpoint(base_url: str, key: str, process: int) -> Endpoint:
+    """One a process, since connections do not survive a fork."""
+    return Endpoint(base_url, key, _CONNECT_SECONDS, _MAX_REPLY_BYTES)
 
 
-def _refusal(status: int, body: bytes) -> Unavailable:
+def _status_error(status: int, body: object) -> Unavailable:
     if status in (401, 403):
         return Unavailable(_("The embedding server refused its key."))
     if status == 429:
         return Throttled(_("The embedding server is over its rate limit or quota."))
     if status == 404:
         return Unavailable(_("The embedding server has no such model, or its address does not end in /v1."))
-    try:
-        said = without_key(Refusal.of(status, json.loads(body)).text, settings.WHETSTONE_EMBEDDING_KEY)
-    except (ValueError, RecursionError):
-        said = ""
+    detail = without_key(Refusal.from_body(status, body).text, settings.WHETSTONE_EMBEDDING_KEY)
     # Its words may quote a document, and the message is shown to every reader.
-    log.warning("The embedding server answered %s. %s", status, said)
-    kind = Rejected if status in _OF_THE_INPUT else Unavailable
+    log.warning("The embedding server answered %s. %s", status, detail)
+    kind = Rejected if status in _BAD_INPUT_STATUSES else Unavailable
     return kind(_("The embedding server answered with error %(status)s."), status=status)

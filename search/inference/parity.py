@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from search.inference.prompts import Prompts
-from search.inference.runtime import Encoder, Reranker
+from search.inference.runtime import OnnxEncoder, Reranker
 from search.inference.token_merging import FEWEST_ANCHORS
 
 LEAST_COSINE = 0.999
@@ -37,7 +37,7 @@ def encoder_check(original: Any, prompts: Prompts) -> Check:
     passages = original.encode_document(list(_TEXTS), prompt=prompts.passage, **options)
 
     def check(folder: Path) -> None:
-        export = Encoder(folder)
+        export = OnnxEncoder(folder)
         products = np.concatenate([export.queries(_TEXTS) * queries, export.passages(_TEXTS) * passages])
         cosine = products.sum(1).min()
         if not cosine >= LEAST_COSINE:  # NaN fails too

@@ -13,9 +13,9 @@ from django.conf import settings
 
 from search.core.vectors import Floats
 from search.inference import cache
-from search.inference.embedding_server import Rejected, Throttled, Unavailable, embed
+from search.inference.embedding_server import Rejected, Throttled, embed
+from search.inference.encoder import Unavailable
 from search.inference.prompts import prompts_by_name
-from search.inference.runtime import Encoder
 from search.messages import Message, Problem
 from search.messages import gettext_noop as _
 
@@ -54,7 +54,7 @@ def unsized(name: str) -> str:
     return match[1] if name not in offered() and (match := _SIZED.fullmatch(name)) else name
 
 
-class RemoteEncoder(Encoder):
+class RemoteEncoder:
     """Made anew for each search or job, so `trouble` tells of that one alone."""
 
     multilingual = True  # unknown, and the calibration finds out how far to trust it
@@ -64,6 +64,7 @@ class RemoteEncoder(Encoder):
         self._model, self._size = self._offer.removeprefix(PREFIX), int(name[len(self._offer) + 1 :] or 0)
         self._prompts = prompts_by_name(self._model)
         self._embedded = 0
+        self.trouble: Message | None = None
 
     @property
     def dimensions(self) -> int:
@@ -94,28 +95,27 @@ class RemoteEncoder(Encoder):
     def queries(self, texts: Sequence[str]) -> Floats:
         try:
             return self._vectors(self._prompts.query, texts, QUERY_SECONDS if len(texts) == 1 else BATCH_SECONDS)
-        except Unavailable:
-            raise
-        except Problem as refused:  # a search goes on without it
-            self.trouble = refused.message
-            raise Unavailable(refused.message.template, **refused.message.values) from None
+        except Problem as problem:  # even if the text is at fault, a search goes on without its vector
+            raise self._outage(problem.message) from None
 
     def passages(self, texts: Sequence[str]) -> Floats:
         return self._vectors(self._prompts.passage, texts, BATCH_SECONDS)
 
+    def _outage(self, cause: Message) -> Unavailable:
+        self.trouble = cause
+        return Unavailable(cause.template, **cause.values)
+
     def _vectors(self, prompt: str, texts: Sequence[str], seconds: float) -> Floats:
         since, why = _resting.get(self.name, (0, None))
         if why and time.monotonic() < since + REST_SECONDS:
-            self.trouble = why
-            raise Unavailable(why.template, **why.values)
+            raise self._outage(why)
         try:
             if why and seconds > QUERY_SECONDS:  # a server that still hangs should not hold a worker for long
                 self._ask([_PROBE], QUERY_SECONDS)
             batches = [self._batch(prompt, texts[at : at + _BATCH], seconds) for at in range(0, len(texts), _BATCH)]
         except Unavailable as error:
-            self.trouble = error.message
             _resting[self.name] = time.monotonic(), error.message
-            raise
+            raise self._outage(error.message) from None
         _resting.pop(self.name, None)
         return np.concatenate(batches) if batches else np.empty((0, self._size), np.float32)
 
@@ -149,7 +149,8 @@ class RemoteEncoder(Encoder):
                 if pause is None:
                     raise
                 time.sleep(pause)
-        self._embedded += len(texts) * (seconds > QUERY_SECONDS)
+        if seconds > QUERY_SECONDS:
+            self._embedded += len(texts)
         if self._size not in (0, vectors.shape[1]):
             raise Unavailable(_("The embedding server's model has changed. Rebuild the collection's index."))
         return vectors

@@ -69,7 +69,6 @@ class _Model:
         self._inputs = [node.name for node in self._session.get_inputs()]
 
     def count(self, texts: Sequence[str]) -> list[int]:
-        """Each text's length in tokens."""
         return [len(self._tokens(text)) for text in texts]
 
     def reads(self, question: str) -> bool:
@@ -91,7 +90,7 @@ class _Model:
             tokens = join(own) if question is None else join(question, own)
             feed = {
                 "ids": np.array([tokens.ids], np.int64),
-                "types": np.array([tokens.type_ids], np.int64) * self._facts["typed"],
+                "types": np.array([tokens.type_ids if self._facts["typed"] else [0] * len(tokens)], np.int64),
                 "question_length": np.array(len(tokens) - len(own) - 1, np.int64),
                 "prompt_length": np.array(prompt_length, np.int64),
             }
@@ -105,10 +104,10 @@ class _Model:
         return outputs
 
 
-class Encoder(_Model):
-    """Texts to unit vectors."""
+class OnnxEncoder(_Model):
+    """An `Encoder` that runs in this process."""
 
-    trouble: Message | None = None  # why it gave no vector, which only one on another server can fail to
+    trouble: Message | None = None
 
     @property
     def dimensions(self) -> int:
@@ -116,7 +115,6 @@ class Encoder(_Model):
 
     @property
     def room(self) -> int:
-        """How many of a passage's tokens the model reads."""
         marks: int = self._tokenizer.num_special_tokens_to_add(False)
         return self.window - marks - self.count([self._facts["passage_prompt"]])[0]
 

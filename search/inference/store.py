@@ -17,8 +17,9 @@ from django.core.files.storage import default_storage
 from django.utils.text import slugify
 from filelock import FileLock
 
+from search.inference.encoder import Encoder
 from search.inference.remote_encoder import RemoteEncoder, is_remote
-from search.inference.runtime import MISMATCH_STATUS, Encoder, Reranker
+from search.inference.runtime import MISMATCH_STATUS, OnnxEncoder, Reranker
 from search.messages import Problem
 from search.messages import gettext_noop as _
 
@@ -128,7 +129,7 @@ def adapter(name: str) -> Path | None:
     return fetch("adapter", name) if name else None
 
 
-_encoder = lru_cache(4)(Encoder)
+_encoder = lru_cache(4)(OnnxEncoder)
 _reranker = lru_cache(4)(Reranker)
 
 

@@ -15,7 +15,7 @@ from django.db.models import F
 from search import signals
 from search.index import writing
 from search.index.chunking import Chunk
-from search.inference.embedding_server import Unavailable
+from search.inference.encoder import Unavailable
 from search.ingest import reading
 from search.messages import Problem
 from search.models import Document, Fingerprint, Index, Passage, PassageAlias

@@ -11,7 +11,7 @@ from django.db.models import F, QuerySet
 from search import jobs
 from search.index import choice, lifecycle, writing
 from search.index.batching import next_batch
-from search.inference.embedding_server import Unavailable
+from search.inference.encoder import Unavailable
 from search.ingest import indexing, queue, reading, rereading, withdrawal
 from search.messages import Problem
 from search.messages import gettext_noop as _

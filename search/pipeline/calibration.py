@@ -12,7 +12,7 @@ import numpy as np
 from search.core.corpus import Corpus
 from search.core.passage import Passage
 from search.core.question import Filters
-from search.inference.runtime import Encoder
+from search.inference.encoder import Encoder
 from search.pipeline.quotes import quotes_in
 from search.text.language import width
 

@@ -7,7 +7,7 @@ from functools import partial
 from search.core.generation import READERS, Reader
 from search.core.protocols import Answerer
 from search.core.query_terms import QueryTerms
-from search.inference.chat.client import Server
+from search.inference.chat.model import ChatModel
 from search.inference.remote_encoder import is_remote
 from search.pipeline.answer.context_compression import ContextCompression
 from search.pipeline.answer.extractive import ExtractiveAnswerer
@@ -103,7 +103,7 @@ class Methods:
             writer=server.model if server and writes else "",
         )
 
-    def _writer(self, server: Server, resources: Resources) -> Answerer:
+    def _writer(self, server: ChatModel, resources: Resources) -> Answerer:
         def similarity(sentence: str, quotes: Sequence[str]) -> list[float]:
             vectors = resources.encoder().passages([sentence, *quotes])
             return (vectors[1:] @ vectors[0]).tolist()

@@ -6,9 +6,8 @@ from search.core.evidence import FeedbackBoosts
 from search.core.passage import Passage
 from search.core.vectors import Floats
 from search.inference import cache
-from search.inference.chat.client import Server
-from search.inference.embedding_server import Unavailable
-from search.inference.runtime import Encoder
+from search.inference.chat.model import ChatModel
+from search.inference.encoder import Encoder, Unavailable
 from search.pipeline.calibration import Calibration
 from search.pipeline.experimental.local_answerer import Generator
 from search.pipeline.rank.fusion import CutOff, Fusion
@@ -23,7 +22,7 @@ class Resources:
     encoder: Callable[[], Encoder]
     reranker: Callable[[], cache.Scorer]
     calibration: Calibration = field(default_factory=Calibration)
-    server: Server | None = None
+    server: ChatModel | None = None
     generator: Generator | None = None
     recall: Callable[[str], FeedbackBoosts] = lambda question: FeedbackBoosts()
     taste: Callable[[str, Sequence[Passage]], Mapping[int, float]] = lambda query, passages: {}  # added to scores

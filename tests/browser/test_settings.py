@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from search.runs import language_model
-from tests.search.pipeline.llm.scripted import Error, ScriptedServer
+from tests.search.inference.chat.scripted import Error, ScriptedServer
 
 
 def test_a_failed_connection_keeps_what_was_typed(browse, owner):

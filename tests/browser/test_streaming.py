@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from search.inference.chat.client import Server
 from search.runs import language_model
-from tests.search.pipeline.llm.scripted import Reply, ScriptedServer
+from tests.search.inference.chat.scripted import Reply, ScriptedServer
 
 NOTE_CLOSING = """() => {
     const { close } = EventSource.prototype;

@@ -22,7 +22,7 @@ from search.ingest import actions as documents
 from search.ingest import intake, worker
 from search.models import Collection, Document, Role, Run
 from search.runs import language_model
-from tests.search.pipeline.llm.scripted import ScriptedServer
+from tests.search.inference.chat.scripted import ScriptedServer
 from tests.search.samples import OFFICES
 from whetstone.accounts.actions import create_token
 

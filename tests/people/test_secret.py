@@ -17,7 +17,7 @@ from tests.feedback.driving import edited, order, run_of
 from tests.people import world
 from tests.people.routes import routes, said
 from tests.people.world import BASE, QUESTION, SECRET, SOURCE
-from tests.search.pipeline.llm.scripted import ScriptedServer
+from tests.search.inference.chat.scripted import ScriptedServer
 from tests.search.samples import OFFICES
 
 LOOKING = {"q": "Oslo", "missing": "office sold", "old": 1, "version": 1}

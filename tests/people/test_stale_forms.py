@@ -14,7 +14,7 @@ from search.models import Collection, Role
 from search.restrictions.actions import restrict
 from search.restrictions.audience import Audience
 from search.runs import language_model
-from tests.search.pipeline.llm.scripted import ScriptedServer
+from tests.search.inference.chat.scripted import ScriptedServer
 from tests.tabs import Tab, field
 from whetstone.accounts.forms import password_form, save_password
 

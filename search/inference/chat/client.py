@@ -1,7 +1,7 @@
 """A streaming chat client for one OpenAI-compatible server. Every failure leaves it as a `Problem`."""
 
 import functools
-import json
+import math
 import threading
 import time
 from collections.abc import Generator
@@ -11,16 +11,18 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from search.core.answer import Restart
-from search.inference.chat.deadline import until
-from search.inference.chat.dialect import Dialect, Prompt
+from search.inference.chat.chunks import Delta, read_deltas, storable
+from search.inference.chat.dialect import Dialect
 from search.inference.chat.failures import CutShort, OutOfTokens, Refusal, UnknownModel, WrongAddress, without_key
+from search.inference.chat.model import Event, Prompt, TokenLimit
 from search.inference.chat.reasoning import ReasoningFilter
-from search.inference.chat.wire import Delta, Token, deltas, storable
+from search.inference.transport import Endpoint, call_until, stream_until
 from search.messages import Problem
 from search.messages import gettext_noop as _
 
 OPENAI_URL = "https://api.openai.com/v1"
 CONNECT_SECONDS = 5
+MAX_REPLY_BYTES = 32 << 20
 LISTED_MODELS = 12
 
 # The calls under way. Admission does not count searches that wait for a model, so this bounds them.
@@ -29,6 +31,8 @@ _bulkheads: dict["Server", threading.Semaphore] = {}
 
 @dataclass(frozen=True)
 class Server:
+    """A `ChatModel` on an OpenAI-compatible server. It connects, and its settings are checked, on first use."""
+
     model: str
     base_url: str = ""  # OpenAI's own if empty
     api_key: str = field(default="", repr=False)
@@ -36,44 +40,36 @@ class Server:
     timeout: float = 60  # seconds for a whole reply, with its retries
     most_calls: int = 64  # under way at once
 
+    def deadline(self, seconds: float = math.inf) -> float:
+        return time.monotonic() + min(seconds, self.timeout)
 
-@dataclass(frozen=True)
-class TokenLimit:
-    """The reply ends here because the model ran out of tokens."""
+    def stream(self, prompt: Prompt, deadline: float) -> Generator[Event, None, None]:
+        return connect(self).stream(prompt, deadline)
 
-
-Event = str | Restart | TokenLimit | Token
+    def complete(self, prompt: Prompt, deadline: float) -> str:
+        parts: list[str] = []
+        for event in self.stream(prompt, deadline):
+            if isinstance(event, Restart):
+                parts.clear()
+            elif isinstance(event, str):
+                parts.append(event)
+        return "".join(parts).strip()
 
 
 class Client:
     """Safe to share between threads: what it learns about the server is replaced whole, never changed in place."""
 
     def __init__(self, server: Server) -> None:
-        import openai
-
         self.server = server
         self._key = server.api_key.strip()
         if not (self._key.isascii() and self._key.isprintable()):
             raise Problem(_("The language model's API key holds characters that no key has. Enter it again."))
-        self._sdk = openai.OpenAI(
-            base_url=_address(server),
-            api_key=self._key or "none",
-            max_retries=0,
-            http_client=openai.DefaultHttpxClient(follow_redirects=False),
-        )
-        # The SDK fills default headers from OPENAI_* variables, which may be meant for another server.
-        self._headers: dict[str, Any] = {name.title(): openai.omit for name in self._sdk.default_headers} | {
-            "Accept": "application/json",
-            "Content-Type": "application/json",
-            "User-Agent": "Whetstone",
-            "Authorization": f"Bearer {self._key}" if self._key else openai.omit,
-        }
+        self._endpoint = Endpoint(_address(server), self._key, CONNECT_SECONDS, MAX_REPLY_BYTES)
         self._calls = _bulkheads.setdefault(server, threading.Semaphore(server.most_calls))
         self._dialect = Dialect()
         self._starts_in_reasoning = False
 
     def stream(self, prompt: Prompt, deadline: float) -> Generator[Event, None, None]:
-        """The reply without its reasoning, and never blank. `deadline` is on the clock of `time.monotonic()`."""
         prompt = replace(prompt, user=storable(prompt.user))
         dialect = self._dialect
         while True:
@@ -87,10 +83,10 @@ class Client:
                         for event in events:
                             blank = isinstance(event, Restart) or (blank and not event.strip())
                             yield event
-                        yield from delta.tokens if prompt.odds and not blank else ()
+                        yield from delta.tokens if prompt.logprobs and not blank else ()
             except Refusal as refusal:
-                if started or (adapted := dialect.after(refusal)) is None:
-                    raise refusal.problem(self.server.model, self._key) from None
+                if started or (adapted := dialect.adapt_to(refusal)) is None:
+                    raise refusal.as_problem(self.server.model, self._key) from None
                 dialect = adapted
                 continue
             if finish == "length" and blank and dialect.limit:
@@ -102,29 +98,19 @@ class Client:
                 yield TokenLimit()
             return
 
-    def complete(self, prompt: Prompt, deadline: float) -> str:
-        parts: list[str] = []
-        for event in self.stream(prompt, deadline):
-            if isinstance(event, Restart):
-                parts.clear()
-            elif isinstance(event, str):
-                parts.append(event)
-        return "".join(parts).strip()
-
-    def models(self, deadline: float) -> list[str]:
+    def list_models(self, deadline: float) -> list[str]:
         """The names that the server lists, or none if it does not say."""
         try:
-            listed = json.loads(b"".join(until(deadline, self._body(None, deadline))))["data"]
-            return sorted(without_key(str(model["id"]), self._key) for model in listed)
-        except (Problem, Refusal, TimeoutError, ValueError, LookupError, TypeError):
+            listed = call_until(deadline, lambda: self._endpoint.sdk.models.list(**self._endpoint.options(deadline)))
+            return sorted(without_key(model.id, self._key) for model in listed.data)
+        except Exception:  # the SDK does not validate, so a reply of another shape fails in any way
             return []
 
     def _deltas(self, request: dict[str, Any], deadline: float) -> Generator[Delta, None, None]:
         if not self._calls.acquire(blocking=False):
             raise Problem(_("The language model is too busy just now."))
         try:
-            with closing(until(deadline, self._body(request, deadline))) as body:
-                yield from deltas(body)
+            yield from stream_until(deadline, self._request(request, deadline))
         except TimeoutError:
             raise Problem(
                 _("The language model did not finish in time. Try again, or choose a faster model.")
@@ -132,26 +118,21 @@ class Client:
         finally:
             self._calls.release()
 
-    def _body(self, request: dict[str, Any] | None, deadline: float) -> Generator[bytes, None, None]:
-        """The bytes of a chat completion or, with no request, of the list of models."""
+    def _request(self, request: dict[str, Any], deadline: float) -> Generator[Delta, None, None]:
         import openai
 
-        # A little past the deadline, so that the socket's time-out only frees the thread that `until` has left.
-        seconds = max(0, deadline - time.monotonic()) + 1
-        options = {"extra_headers": self._headers, "timeout": openai.Timeout(seconds, connect=CONNECT_SECONDS)}
-        api: Any = self._sdk.with_streaming_response
-        if request is None:
-            call = api.models.list(**options)
-        else:
-            call = api.chat.completions.create(model=self.server.model, **request, **options)
+        sdk, options = self._endpoint.sdk, self._endpoint.options(deadline)
+        call = sdk.chat.completions.with_streaming_response.create(model=self.server.model, **request, **options)
         connected = False
         try:
             with call as response:
                 connected = True
-                yield from response.iter_bytes()
+                yield from read_deltas(response.http_response, sdk)
+        except (Problem, Refusal):
+            raise
         except openai.APIStatusError as error:
-            raise Refusal.of(error.status_code, error.body) from None
-        except Exception:  # reading a body raises the errors of the SDK's HTTP library, whichever that is
+            raise Refusal.from_body(error.status_code, error.body) from None
+        except Exception:  # the SDK lets some errors of its HTTP library through
             if connected:
                 raise CutShort from None
             raise Problem(
@@ -169,12 +150,12 @@ def check(server: Server) -> str:
     """The model's reply to a tiny request, or a `Problem` that says what to change."""
     if not server.model.strip():
         raise Problem(_("Enter the name of a language model."))
-    deadline = time.monotonic() + server.timeout
+    deadline = server.deadline()
     prompt = Prompt("Follow the instruction exactly.", "Reply with the word OK.", max_tokens=16)
     try:
-        return without_key(connect(server).complete(prompt, deadline), server.api_key.strip())
+        return without_key(server.complete(prompt, deadline), server.api_key.strip())
     except (UnknownModel, WrongAddress) as problem:
-        names = connect(server).models(deadline)
+        names = connect(server).list_models(deadline)
         if names and server.model not in names:
             raise UnknownModel(
                 _("The server has no language model called “%(model)s”. It lists: %(names)s."),
@@ -184,7 +165,7 @@ def check(server: Server) -> str:
         address = _address(server)
         if isinstance(problem, WrongAddress) and not address.endswith("/v1"):
             root = address.removesuffix("/chat/completions").removesuffix("/v1")
-            if connect(replace(server, base_url=f"{root}/v1")).models(deadline):
+            if connect(replace(server, base_url=f"{root}/v1")).list_models(deadline):
                 parts = urlsplit(f"{root}/v1")
                 shown = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
                 raise Problem(_("The server's address must end in /v1. Use %(url)s."), url=shown) from None

@@ -5,19 +5,12 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from search.inference.chat.failures import Refusal
+from search.inference.chat.model import Prompt
 
 _SYSTEM_ROLE = re.compile(
     r"system\W{0,3}(?:role|message|prompt|instruction)|role.{0,80}system|roles must alternate|"
     r"developer instruction"
 )
-
-
-@dataclass(frozen=True)
-class Prompt:
-    system: str
-    user: str
-    max_tokens: int
-    odds: bool = False  # ask for each token's probability
 
 
 @dataclass(frozen=True)
@@ -37,11 +30,11 @@ class Dialect:
             request[self.limit] = prompt.max_tokens
         if self.temperature:
             request["temperature"] = 0
-        if prompt.odds and self.logprobs:
+        if prompt.logprobs and self.logprobs:
             request["logprobs"] = True
         return request
 
-    def after(self, refusal: Refusal) -> "Dialect | None":
+    def adapt_to(self, refusal: Refusal) -> "Dialect | None":
         """The dialect to try next, if the refusal was of a parameter. Each step gives something up, so they end."""
         if refusal.status not in (400, 403, 422, 500) or refusal.too_long:
             return None

@@ -61,7 +61,7 @@ class Refusal(Exception):
     code: str = ""
 
     @classmethod
-    def of(cls, status: int, body: object) -> "Refusal":
+    def from_body(cls, status: int, body: object) -> "Refusal":
         if isinstance(body, list) and body:
             body = body[0]
         if isinstance(body, dict) and body.get("error"):
@@ -81,7 +81,7 @@ class Refusal(Exception):
     def too_long(self) -> bool:
         return self.status == 413 or (self.status != 429 and bool(_TOO_LONG.search(self.summary)))
 
-    def problem(self, model: str, key: str) -> Problem:
+    def as_problem(self, model: str, key: str) -> Problem:
         if self.status == 403 and (self.code == "model_not_found" or _NO_ACCESS.search(self.summary)):
             return UnknownModel(
                 _("This account may not use the language model “%(model)s”. Choose another, or ask its provider."),

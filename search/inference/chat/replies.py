@@ -3,24 +3,35 @@
 import json
 import re
 from collections.abc import Set
+from contextlib import suppress
 from itertools import islice
 from typing import Any
 
-from search.inference.chat.wire import storable
+import json_repair
+
+from search.inference.chat.chunks import storable
+
+_OBJECT_START = re.compile(r"""\{\s*["']?\w+["']?\s*:""")
+_MAX_CHARS, _MAX_REPAIRED_CHARS = 8000, 2000  # repair can take quadratic time
 
 
-def first_object(reply: str, keys: Set[str]) -> dict[str, Any] | None:
-    """The first that has any of the keys, whatever fence or prose surrounds it."""
-    decoder = json.JSONDecoder(strict=False)
-    reply = re.sub(r",\s*(?=[\]}])", "", reply[:8000])
-    for brace in islice(re.finditer(r"\{", reply), 20):
-        try:
-            value = decoder.raw_decode(reply, brace.start())[0]
-        except (ValueError, RecursionError):
-            continue
-        if value.keys() & keys:
-            return dict(value)
-    return None
+def first_object(reply: str, keys: Set[str]) -> dict[str, Any]:
+    """The first JSON object that has any of the keys, whatever fence or prose surrounds it. Empty if none has."""
+    with suppress(ValueError, RecursionError):
+        for start in islice(_OBJECT_START.finditer(reply, 0, _MAX_CHARS), 20):
+            value = _decode(reply[start.start() : _MAX_CHARS])
+            if isinstance(value, dict) and value.keys() & keys:
+                return value
+    return {}
+
+
+def _decode(text: str) -> object:
+    """The value that the text opens with. What follows the last brace is prose, or was cut off, and is not repaired."""
+    try:
+        return json.JSONDecoder(strict=False).raw_decode(text)[0]
+    except ValueError:
+        values = json_repair.loads(text[: text.rfind("}", 0, _MAX_REPAIRED_CHARS) + 1])
+        return values[0] if values and isinstance(values, list) else values
 
 
 def line(value: object) -> str:

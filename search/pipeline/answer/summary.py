@@ -11,8 +11,7 @@ from search.core.evidence import Evidence
 from search.core.passage import Passage
 from search.core.question import Question
 from search.core.vectors import Floats
-from search.inference.embedding_server import Unavailable
-from search.inference.runtime import Encoder
+from search.inference.encoder import Encoder, Unavailable
 from search.pipeline.quotes import Quote, quotes_in
 from search.text.terms import content_terms, terms
 

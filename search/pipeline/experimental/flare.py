@@ -8,7 +8,7 @@ from search.core.answer import LookedUp, Output, Restart, Sentence
 from search.core.evidence import Evidence
 from search.core.plan import Plan
 from search.core.question import Question
-from search.inference.chat.wire import Token
+from search.inference.chat.model import Token
 from search.messages import Message, Problem
 from search.messages import gettext_noop as _
 from search.pipeline.answer.llm.answerer import ModelAnswerer
@@ -60,7 +60,7 @@ class Flare:
 
 def _doubts(tokens: Sequence[Token]) -> list[str]:
     """Each sentence with an unlikely word, less such words: they may be wrong, and would mislead the search."""
-    text, chances = "".join(each.text for each in tokens), [each.chance for each in tokens for _char in each.text]
+    text, chances = "".join(each.text for each in tokens), [each.probability for each in tokens for _char in each.text]
     text = _CITATION.sub(lambda mark: " " * len(mark[0]), text)
     doubts = []
     for start, end in spans(text):

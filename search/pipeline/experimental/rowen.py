@@ -5,7 +5,6 @@ and whether its own answer may be offered where they have none.
 """
 
 import re
-import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
@@ -16,8 +15,7 @@ from search.core.evidence import Evidence
 from search.core.plan import Plan
 from search.core.protocols import Answerer
 from search.core.question import Question
-from search.inference.chat.client import Server, connect
-from search.inference.chat.dialect import Prompt
+from search.inference.chat.model import ChatModel, Prompt
 from search.inference.chat.replies import line
 from search.messages import Message, Problem
 from search.messages import gettext_noop as _
@@ -41,7 +39,7 @@ _UNCHECKED = Message(_("What the language model knows by itself could not be che
 @dataclass(frozen=True)
 class Rowen:
     answerer: Answerer
-    server: Server
+    server: ChatModel
     look_up: LookUp
     always: bool  # or only where the documents have no answer
     from_memory: bool
@@ -82,13 +80,11 @@ class Rowen:
 
     def _probed(self, question: str) -> tuple[list[str], list[str]]:
         """Its rewordings, and the answers to it and to them, blank where the model did not know. Raises Problem."""
-        deadline = time.monotonic() + min(SECONDS, self.server.timeout)
+        deadline = self.server.deadline(SECONDS)
         if not (others := rewordings(self.server, question, deadline)):
             raise Problem(_UNCHECKED.template)
         system = _SYSTEM % ("Chinese" if is_chinese(question) else "English")
-        replies = (
-            connect(self.server).complete(Prompt(system, as_data(text), 60), deadline) for text in (question, *others)
-        )
+        replies = (self.server.complete(Prompt(system, as_data(text), 60), deadline) for text in (question, *others))
         return others, ["" if _UNKNOWN.match(text) or declines(text) else line(text)[:_LONGEST] for text in replies]
 
 

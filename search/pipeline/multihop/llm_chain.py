@@ -4,7 +4,6 @@ The reader is the same model, held to the words of a passage. The cross-encoder 
 """
 
 import re
-import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,8 +12,7 @@ from search.core.answer import Fallback
 from search.core.evidence import Evidence
 from search.core.passage import Passage
 from search.core.plan import Check, Finding
-from search.inference.chat.client import Server, connect
-from search.inference.chat.dialect import Prompt
+from search.inference.chat.model import ChatModel, Prompt
 from search.inference.chat.replies import first_object, line
 from search.inference.chat.tokens import clipped
 from search.messages import Problem
@@ -50,12 +48,12 @@ _FOLLOWED_NAMES = _("The steps were found without the language model.")
 class ModelChain:
     """One for each run."""
 
-    server: Server
+    llm: ChatModel
     resources: Resources
 
     @cached_property
     def _deadline(self) -> float:
-        return time.monotonic() + min(SECONDS, self.server.timeout)
+        return self.llm.deadline(SECONDS)
 
     def walk(self, trail: PlanState) -> Iterator[None]:
         return RuleChain(self.resources, self._read_again).walk(trail)
@@ -103,8 +101,8 @@ class ModelChain:
         )
         trail.borrowed |= {each.found.document for each in steps if each.found and each.found.document}
         asked = (f"Settled steps:\n{told}\n" if told else "") + f"Question: {trail.plan.standalone}"
-        reply = connect(self.server).complete(Prompt(_PLANNING, as_data(asked), 300), self._deadline)
-        listed = (first_object(reply, {"steps"}) or {}).get("steps")
+        reply = self.llm.complete(Prompt(_PLANNING, as_data(asked), 300), self._deadline)
+        listed = first_object(reply, {"steps"}).get("steps")
         pairs = (
             [(line(each.get("search")), _short(each.get("answer"))) for each in listed if isinstance(each, dict)]
             if isinstance(listed, list)
@@ -133,10 +131,10 @@ class ModelChain:
         return Finding(guess, query, "unconfirmed") if guess else None
 
     def _reading(self, query: str, evidence: Sequence[Evidence]) -> str:
-        room = self.server.context_tokens // (2 * _READ)
+        room = self.llm.context_tokens // (2 * _READ)
         sources = "\n\n".join(as_data(clipped(item.passage.indexed, room)) for item in evidence)
         prompt = Prompt(_READING, f"<sources>\n{sources}\n</sources>\n\nQuestion: {as_data(query)}", 40)
-        return _short(connect(self.server).complete(prompt, self._deadline))
+        return _short(self.llm.complete(prompt, self._deadline))
 
     def _read_again(self, trail: PlanState, step: str) -> Iterator[None]:
         """Answer a step that an edit has opened again, or that a step which someone wrote refers to."""

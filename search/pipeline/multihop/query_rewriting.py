@@ -1,9 +1,6 @@
 """Other ways to put a question, from a language model."""
 
-import time
-
-from search.inference.chat.client import Server, connect
-from search.inference.chat.dialect import Prompt
+from search.inference.chat.model import ChatModel, Prompt
 from search.inference.chat.replies import first_object, line
 from search.messages import Problem
 from search.pipeline.answer.llm.prompts import as_data
@@ -22,21 +19,19 @@ Reply with one JSON object:
 - translation: the question in %s."""
 
 
-def rewordings(server: Server, question: str, deadline: float) -> list[str]:
+def rewordings(llm: ChatModel, question: str, deadline: float) -> list[str]:
     """Up to two in its own language, and then one in another. Raises Problem."""
     prompt = Prompt(_SYSTEM % ("English" if is_chinese(question) else "Chinese"), as_data(question), 250)
-    reply = first_object(connect(server).complete(prompt, deadline), {"rewordings"}) or {}
+    reply = first_object(llm.complete(prompt, deadline), {"rewordings"})
     listed = reply.get("rewordings")
     texts = map(line, [*(listed[:2] if isinstance(listed, list) else ()), reply.get("translation")])
     return [text for text in dict.fromkeys(texts) if text not in ("", "...", question) and _is_faithful(text, question)]
 
 
-def reworded(server: Server, trail: PlanState) -> str:
+def reworded(llm: ChatModel, trail: PlanState) -> str:
     """For corrective retrieval, which goes on without it if the model fails."""
     try:
-        return next(
-            iter(rewordings(server, trail.plan.standalone, time.monotonic() + min(SECONDS, server.timeout))), ""
-        )
+        return next(iter(rewordings(llm, trail.plan.standalone, llm.deadline(SECONDS))), "")
     except Problem:
         return ""
 

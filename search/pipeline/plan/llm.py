@@ -2,14 +2,12 @@
 
 import json
 import re
-import time
 from collections.abc import Sequence
 
 from search.core.plan import Plan
 from search.core.question import Question
-from search.inference.chat.client import Server, connect
-from search.inference.chat.dialect import Prompt
 from search.inference.chat.failures import ContextExceeded
+from search.inference.chat.model import ChatModel, Prompt
 from search.inference.chat.replies import first_object, line
 from search.inference.chat.tokens import clipped, estimate
 from search.messages import Problem
@@ -46,12 +44,12 @@ _CONVERSATIONAL = content_words("tell more else please again instead same one fo
 
 
 class ModelPlanner:
-    def __init__(self, server: Server) -> None:
-        self.server = server
+    def __init__(self, llm: ChatModel) -> None:
+        self.llm = llm
 
     def plan(self, question: Question) -> Plan:
-        deadline = time.monotonic() + min(SECONDS, self.server.timeout)
-        reply = connect(self.server).complete(plan_prompt(question, self.server.context_tokens), deadline)
+        deadline = self.llm.deadline(SECONDS)
+        reply = self.llm.complete(plan_prompt(question, self.llm.context_tokens), deadline)
         if not (proposal := first_object(reply, {"standalone", "subqueries"})):
             raise _unusable()
         turns = question.history[-MOST_TURNS:]

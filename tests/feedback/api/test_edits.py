@@ -1,7 +1,7 @@
 from search.inference.chat.client import Server
 from search.runs import language_model
 from tests.feedback.driving import STAFF, edited, events, item, kept, on, order, run_of, undone
-from tests.search.pipeline.llm.scripted import ScriptedServer
+from tests.search.inference.chat.scripted import ScriptedServer
 from tests.search.samples import CHINESE, OFFICES
 
 

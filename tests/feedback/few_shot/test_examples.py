@@ -4,7 +4,7 @@ from feedback.training import job, schedule
 from search.inference.chat.client import Server
 from search.runs import language_model
 from tests.feedback.driving import STAFF, edited, run_of, undone
-from tests.search.pipeline.llm.scripted import ScriptedServer
+from tests.search.inference.chat.scripted import ScriptedServer
 
 HOLIDAY = "How many days of paid holiday?"
 

@@ -9,7 +9,7 @@ from feedback.schemas.patterns import Asked, Pattern, fill, first_fit
 from feedback.store.slots import slotted
 from feedback.store.starters import STARTERS
 from search.inference.chat.client import Server
-from tests.search.pipeline.llm.scripted import ScriptedServer
+from tests.search.inference.chat.scripted import ScriptedServer
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import pytest
 from feedback.finetune.objectives import QueryEncoder
 from feedback.training import tuning
 from search.inference import store
-from search.inference.runtime import Encoder
+from search.inference.runtime import OnnxEncoder
 from tests.search.inference import tiny
 
 
@@ -14,7 +14,7 @@ def test_an_encoder_is_tuned_and_then_served_with_its_prompts(tmp_path):
     job = {"part": "query_encoder", "model": name + store.REVISED, "name": tuning.new_name(), "seconds": 600}
     job["examples"] = [example | {"row": 0, "weight": 0}]  # which leaves the weights as they are
     with tuning.done(job, lambda share: None, dict(enumerate(vectors))) as folder:
-        served = Encoder(folder / "exported").queries([example["question"]])[0]
+        served = OnnxEncoder(folder / "exported").queries([example["question"]])[0]
 
     np.save(tmp_path / "vectors.npy", vectors)
     objective = QueryEncoder(name, tmp_path)

@@ -8,7 +8,7 @@ from search.api import run_schema
 from search.inference.chat.client import Server
 from search.models import Run
 from search.runs import language_model
-from tests.search.pipeline.llm.scripted import Error, Reply, ScriptedServer
+from tests.search.inference.chat.scripted import Error, Reply, ScriptedServer
 from tests.search.samples import OFFICES
 from whetstone.accounts.actions import create_token
 

@@ -6,7 +6,7 @@ from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 from transformers import AutoTokenizer
 
 from search.inference import export, parity, store
-from search.inference.runtime import Encoder, Reranker, knows_chinese
+from search.inference.runtime import OnnxEncoder, Reranker, knows_chinese
 from tests.search.inference import tiny
 from tests.search.samples import OFFICES, report
 
@@ -55,7 +55,7 @@ def test_e5_gets_its_prefixes():
 def test_an_encoder_agrees_with_its_original(exported, tmp_path, folder, options, prompts, revised):
     name = tiny.encoder(tmp_path / folder, **options)
     folder = exported("encoder", name)
-    assert least_cosine(Encoder(folder), SentenceTransformer(name, device="cpu"), *prompts) > 0.995
+    assert least_cosine(OnnxEncoder(folder), SentenceTransformer(name, device="cpu"), *prompts) > 0.995
     assert json.loads((folder / "model.json").read_text())["revised"] == revised
 
 

@@ -2,7 +2,7 @@ import pytest
 
 from search.inference.chat.client import Server
 from search.runs import language_model
-from tests.search.pipeline.llm.scripted import Error, ScriptedServer
+from tests.search.inference.chat.scripted import Error, ScriptedServer
 
 KEY = "sk-very-secret"
 

@@ -12,7 +12,7 @@ from search.inference.chat.client import Server
 from search.models import Run
 from search.runs import language_model
 from tests.search.api.test_runs import HOLIDAY, URL, WRITTEN, events
-from tests.search.pipeline.llm.scripted import ScriptedServer, Silence
+from tests.search.inference.chat.scripted import ScriptedServer, Silence
 from tests.search.samples import OFFICES
 from whetstone.accounts.actions import create_token
 

@@ -10,7 +10,7 @@ from search.inference.chat.client import Server
 from search.models import Run
 from search.runs import language_model
 from tests.feedback.driving import STAFF, edited
-from tests.search.pipeline.llm.scripted import Reply, ScriptedServer
+from tests.search.inference.chat.scripted import Reply, ScriptedServer
 from whetstone.accounts.actions import create_token
 
 pytestmark = pytest.mark.filterwarnings("ignore:StreamingHttpResponse must consume")

@@ -12,7 +12,7 @@ from feedback.memory import refresh
 from feedback.models import LoggedQuery
 from search.index import choice
 from search.inference import cache, remote_encoder, store
-from search.inference.embedding_server import Unavailable
+from search.inference.encoder import Unavailable
 from search.ingest import actions as ingest
 from search.ingest import queue, worker
 from search.messages import Problem

@@ -17,7 +17,7 @@ from search.inference.chat.client import Server
 from search.models import Run
 from search.runs import language_model
 from tests.feedback.driving import STAFF
-from tests.search.pipeline.llm.scripted import ScriptedServer
+from tests.search.inference.chat.scripted import ScriptedServer
 from whetstone.accounts.actions import create_token
 
 

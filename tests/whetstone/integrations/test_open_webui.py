@@ -8,7 +8,7 @@ import pytest
 from search.inference.chat.client import Server
 from search.models import Passage
 from search.runs import language_model
-from tests.search.pipeline.llm.scripted import Reply, ScriptedServer
+from tests.search.inference.chat.scripted import Reply, ScriptedServer
 from tests.whetstone.integrations.test_chat import chat, connect, text_of
 
 pytestmark = pytest.mark.filterwarnings("ignore:StreamingHttpResponse must consume")

@@ -1,6 +1,5 @@
 """Answers written by a language model, with every citation checked against the evidence."""
 
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
@@ -10,10 +9,8 @@ from search.core.evidence import Evidence
 from search.core.passage import Passage
 from search.core.plan import Plan
 from search.core.question import Question
-from search.inference.chat.client import Server, TokenLimit, connect
-from search.inference.chat.dialect import Prompt
 from search.inference.chat.failures import ContextExceeded
-from search.inference.chat.wire import Token
+from search.inference.chat.model import ChatModel, Prompt, Token, TokenLimit
 from search.messages import Message
 from search.messages import gettext_noop as _
 from search.pipeline.answer.llm.answer_filter import AnswerFilter
@@ -26,8 +23,8 @@ SHRINK = 0.75  # of a prompt that the server found too long: the context for the
 class ModelAnswerer:
     """`similarity` gives a multilingual embedder's cosine between a sentence and each of several quotes."""
 
-    def __init__(self, server: Server, similarity: Similarity | None = None, drops: bool = False) -> None:
-        self.server = server
+    def __init__(self, llm: ChatModel, similarity: Similarity | None = None, drops: bool = False) -> None:
+        self.llm = llm
         self.similarity = similarity
         self.drops = drops  # sentences that nothing supports, in place of marking them
 
@@ -38,15 +35,15 @@ class ModelAnswerer:
         passages = [item.passage for item in evidence if item.kept and item.passage.text.strip()]
         if not passages:
             return
-        deadline = time.monotonic() + self.server.timeout
-        context = self.server.context_tokens
+        deadline = self.llm.deadline()
+        context = self.llm.context_tokens
         answered = False
         while True:
             prompt, sources = answer_prompt(question, plan, passages, context)  # raises once nothing fits
             started = False
             yield Prompted(prompt.system, prompt.user)
             try:
-                for output in self._write(replace(prompt, odds=tokens is not None), plan, sources, deadline, tokens):
+                for output in self._write(prompt, plan, sources, deadline, tokens):
                     started = True
                     answered = isinstance(output, Sentence) or (answered and not isinstance(output, Restart))
                     yield output
@@ -69,7 +66,7 @@ class ModelAnswerer:
         checker = Attributor(plan.standalone, sources, self.similarity)
         titles = [f"{source.title} {source.heading} {source.date or ''}" for source in sources]
         composer, out_of_tokens = AnswerFilter(checker, titles, self.drops), False
-        with closing(connect(self.server).stream(prompt, deadline)) as reply:
+        with closing(self.llm.stream(replace(prompt, logprobs=tokens is not None), deadline)) as reply:
             for event in reply:
                 if isinstance(event, Restart):
                     composer = AnswerFilter(checker, titles, self.drops)

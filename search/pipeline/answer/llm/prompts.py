@@ -7,8 +7,8 @@ from dataclasses import replace
 from search.core.passage import Passage
 from search.core.plan import Plan
 from search.core.question import Question
-from search.inference.chat.dialect import Prompt
 from search.inference.chat.failures import ContextExceeded
+from search.inference.chat.model import Prompt
 from search.inference.chat.tokens import clipped, estimate
 from search.text.content_words import content_words
 from search.text.language import is_chinese

@@ -43,7 +43,10 @@ def test_hops_are_spent_only_where_they_are_needed(firm, api):
 def test_a_question_with_a_missing_link_is_not_answered_about_someone_else(firm, api):
     assert len(run_of(api, "What is Maria Chen's salary?")["plan"]) == 1
     run = run_of(api, "In which city was the person who leads Project Condor born?")
-    assert run["answer"]["abstained"] or run["notices"] == ["The sources quoted do not mention Project Condor."]
+    assert run["answer"]["abstained"] and not run["answer"]["sentences"]
+
+
+def test_undoing_an_exclusion_brings_the_hop_back(firm, api):
     run = run_of(api, BORN)
     excluded = edited(api, run, on(run, "falcon", "exclude"))
     again = edited(

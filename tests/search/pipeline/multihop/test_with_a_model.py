@@ -6,7 +6,7 @@ import pytest
 from search.inference.chat.client import Server
 from search.runs import language_model
 from tests.feedback.driving import edited, item, kept, run_of
-from tests.search.pipeline.llm.scripted import Error, Raw, ScriptedServer
+from tests.search.inference.chat.scripted import Error, Raw, ScriptedServer
 from tests.search.pipeline.multihop.firm import BORN
 
 LEADS = "Who leads Project Falcon?"

@@ -10,7 +10,7 @@ from search.core.question import Question
 from search.inference.chat.tokens import estimate
 from search.messages import Message, Problem
 from search.pipeline.answer.llm.answerer import ModelAnswerer
-from tests.search.pipeline.llm.scripted import Error, Reply
+from tests.search.inference.chat.scripted import Error, Reply
 
 HEIGHT = "The tower is 330 metres tall."
 BUILT = "The tower was completed in 1889."

@@ -12,6 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Literal
+from urllib.parse import urlsplit
 
 
 @dataclass
@@ -39,7 +40,7 @@ class Error:
 
 @dataclass
 class Raw:
-    body: str
+    body: str | bytes
     status: int = 200
     headers: dict[str, str] = field(default_factory=dict)
 
@@ -115,7 +116,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        if self.path != "/v1/chat/completions":
+        if urlsplit(self.path).path not in ("/v1/chat/completions", "/v1/embeddings"):
             return self._send(Raw("404 page not found", 404))
         headers = {name.lower(): value for name, value in self.headers.items()}
         match reply := self.server.script.next_reply(Request(self.path, headers, body)):
@@ -139,7 +140,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
 
     def _send(self, raw):
-        body = raw.body.encode()
+        body = raw.body if isinstance(raw.body, bytes) else raw.body.encode()
         self._start(raw.status, {"Content-Type": "application/json", "Content-Length": str(len(body))} | raw.headers)
         self.wfile.write(body)
 

@@ -1,7 +1,7 @@
 import pytest
 
 from search.inference.chat.client import Server, connect
-from tests.search.pipeline.llm.scripted import ScriptedServer
+from tests.search.inference.chat.scripted import ScriptedServer
 
 
 @pytest.fixture

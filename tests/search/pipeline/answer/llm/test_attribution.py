@@ -108,13 +108,23 @@ def test_numbers_match_however_they_are_written(stated, offered):
     assert number in offered_numbers(offered)
 
 
-WORDS = st.lists(st.sampled_from(["tower", " iron ", "330", ". ", "长城", "。", "\n", "é", " Paris", "½"]), max_size=20)
+TOKENS = ["tower", " iron ", "330", ". ", "长城", "。", "\n", "é", " Paris", "½"]
+WORDS = st.lists(st.sampled_from(TOKENS), max_size=20).map("".join)
 
 
 @settings(derandomize=True, max_examples=60, deadline=None)
-@given(WORDS.map("".join), st.lists(WORDS.map("".join), max_size=3), st.lists(st.integers(0, 4), max_size=3))
-def test_every_quote_is_a_substring_of_its_passage(sentence, texts, numbers):
+@given(WORDS, WORDS, st.lists(WORDS, max_size=2), st.lists(st.integers(0, 4), max_size=3))
+def test_a_sentence_copied_from_any_passage_is_cited_with_exact_quotes(before, after, others, numbers):
+    texts = [*others, f"{before}\n\n{MUSEUM}\n\n{after}"]
     passages = [Passage(number, 1, "source", "Title", "", text) for number, text in enumerate(texts)]
-    for citation in Attributor("Which tower?", passages).citations(sentence, numbers):
-        assert citation.quote.strip()
-        assert citation.quote in texts[citation.passage]
+    citations = Attributor("Which tower?", passages).citations(MUSEUM, numbers)
+    assert any(citation.passage == len(others) and MUSEUM in citation.quote for citation in citations)
+    assert all(citation.quote.strip() and citation.quote in texts[citation.passage] for citation in citations)
+
+
+def test_a_passage_about_something_else_supports_nothing():
+    texts = ["The rowing club NRK has Ada Berg as its president.", "Ola Dahl is the president of the chess society."]
+    passages = [Passage(number, number, "", "", "", text) for number, text in enumerate(texts, 1)]
+    attributor = Attributor("Who is the president of NRK?", passages)
+    assert attributor.citations("The president of NRK is Ola Dahl.", [2]) == ()
+    assert [citation.passage for citation in attributor.citations("The president of NRK is Ada Berg.", [1])] == [1]

@@ -2,7 +2,6 @@ import json
 import socket
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
@@ -10,16 +9,16 @@ from pathlib import Path
 import pytest
 
 from search.inference.chat.client import Server, check, connect
-from search.inference.chat.dialect import Prompt
 from search.inference.chat.failures import ContextExceeded
+from search.inference.chat.model import Prompt
 from search.messages import Problem
-from tests.search.pipeline.llm.scripted import Error, Raw, Reply, Silence
+from tests.search.inference.chat.scripted import Error, Raw, Reply, Silence
 
 KEY = "made-up-key-0123456789"
 
 
 def complete(server, text="Hello"):
-    return connect(server).complete(Prompt("Be brief.", text, 50), time.monotonic() + server.timeout)
+    return server.complete(Prompt("Be brief.", text, 50), server.deadline())
 
 
 def events(*items):
@@ -94,8 +93,8 @@ def test_adapts_to_refused_parameters_and_remembers(scripted, server):
 
 def test_goes_on_without_token_probabilities_where_they_are_forbidden(scripted, server):
     scripted.add(Error(403, "You are not allowed to request logprobs from this model"), "OK", "OK")
-    prompt = Prompt("Be brief.", "Hello", 50, odds=True)
-    assert [connect(server).complete(prompt, time.monotonic() + 60) for _ in range(2)] == ["OK", "OK"]
+    prompt = Prompt("Be brief.", "Hello", 50, logprobs=True)
+    assert [server.complete(prompt, server.deadline()) for _ in range(2)] == ["OK", "OK"]
     assert ["logprobs" in request.body for request in scripted.requests] == [True, False, False]
 
 
@@ -139,6 +138,8 @@ def test_retries_with_room_when_reasoning_takes_every_token(scripted, server, sp
         (Raw("<html>Welcome</html>"), "OpenAI-compatible"),
         (Raw('{"message": "hello"}'), "OpenAI-compatible"),
         (Raw("", 307, {"Location": "/v1/chat/completions"}), "OpenAI-compatible"),
+        (Raw('{"error": "Unexpected endpoint or method."}'), "OpenAI-compatible"),
+        (Raw(": keep-alive\n\n"), "broke off"),
         (Raw("data: {broken\n\n"), "broke off"),
         (events({"error": {"message": "Out of memory"}}), "Out of memory"),
         (Reply("Half an ans", fault="close"), "broke off"),

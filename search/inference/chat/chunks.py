@@ -1,23 +1,16 @@
-"""The text in a chat completion's body, whether it comes as server-sent events or as one JSON object."""
+"""The deltas of a chat completion, whether it comes as server-sent events or as one JSON object."""
 
 import json
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
 from search.inference.chat.failures import CutShort, Refusal, WrongAddress
-
-LARGEST_BODY = 32 << 20
+from search.inference.chat.model import Token
 
 _UNSTORABLE = re.compile("[\x00\r\ud800-\udfff]")
-
-
-@dataclass(frozen=True)
-class Token:
-    text: str
-    chance: float
 
 
 @dataclass(frozen=True)
@@ -27,22 +20,31 @@ class Delta:
     tokens: tuple[Token, ...] = ()  # if their probabilities were asked for and given
 
 
-def deltas(body: Iterable[bytes]) -> Iterator[Delta]:
-    """The reply's content, without its reasoning fields. The last delta has a finish reason, or this raises."""
-    streamed = False
-    other: list[bytes] = []
-    for line in _lines(body):
-        if not line.startswith(b"data:"):
-            other.append(line)
-        elif data := line[5:].strip():
-            streamed = True
-            if (delta := _delta(_parsed(data, CutShort()), "delta")) is not None:
+def read_deltas(response: Any, sdk: Any) -> Iterator[Delta]:
+    """The content of an `Endpoint`'s response, without its reasoning fields. The last delta has a finish reason.
+
+    Servers mislabel their replies and ignore `stream`, so a body is one JSON object if it holds no event.
+    """
+    import openai
+
+    try:
+        for chunk in openai.Stream(cast_to=object, response=response, client=sdk):
+            if delta := _parse_delta(chunk, "delta"):
                 yield delta
                 if delta.finish:
                     return
-    if streamed or not any(line.strip() for line in other if not line.startswith(b":")):
+    except openai.APIError as error:
+        raise (_error_in_body(error.body) if error.body else CutShort()) from None
+    except (ValueError, RecursionError):
+        raise CutShort from None
+    body = response.extensions["body"].decode(errors="replace").strip()
+    if not body or body.startswith((":", "data:", "event:")):
         raise CutShort
-    if (delta := _delta(_parsed(b"\n".join(other), WrongAddress()), "message")) is None:
+    try:
+        delta = _parse_delta(json.loads(body), "message")
+    except (ValueError, RecursionError):
+        raise WrongAddress from None
+    if delta is None:
         raise WrongAddress
     yield replace(delta, finish=delta.finish or "stop")
 
@@ -52,32 +54,16 @@ def storable(text: str) -> str:
     return _UNSTORABLE.sub("", text)
 
 
-def _lines(body: Iterable[bytes]) -> Iterator[bytes]:
-    line, size = bytearray(), 0
-    for block in body:
-        if (size := size + len(block)) > LARGEST_BODY:
-            raise CutShort
-        *ended, rest = block.split(b"\n")
-        for part in ended:
-            yield bytes(line + part)
-            line.clear()
-        line += rest
-    yield bytes(line)
+def _error_in_body(error: object) -> Exception:
+    if "unexpected endpoint" in str(error).lower():  # LM Studio's 404, which it sends as a 200
+        return WrongAddress()
+    return Refusal.from_body(500, error)
 
 
-def _parsed(data: bytes, otherwise: Exception) -> Any:
-    try:
-        return json.loads(data.decode(errors="replace"))
-    except (ValueError, RecursionError):
-        raise otherwise from None
-
-
-def _delta(event: Any, field: str) -> Delta | None:
-    match event:
+def _parse_delta(chunk: Any, field: str) -> Delta | None:
+    match chunk:
         case {"error": error} if error:
-            if "unexpected endpoint" in str(error).lower():  # LM Studio's 404, which it sends as a 200
-                raise WrongAddress
-            raise Refusal.of(500, event)
+            raise _error_in_body(error)
         case {"choices": [dict() as choice, *_]}:
             message = choice.get(field)
             content = message.get("content") if isinstance(message, dict) else None

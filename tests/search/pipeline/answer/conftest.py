@@ -1,0 +1,1 @@
+from tests.search.pipeline.multihop.conftest import firm  # noqa: F401

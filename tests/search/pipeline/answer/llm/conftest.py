@@ -1,0 +1,1 @@
+from tests.search.inference.chat.conftest import scripted, server  # noqa: F401
