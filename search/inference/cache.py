@@ -1,4 +1,4 @@
-"""What the models have said lately. An edit leaves a run's question and most of its sentences as they were."""
+"""Cache of query vectors and reranker logits. An edit leaves a run's question and most sentences as they were."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

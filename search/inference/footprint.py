@@ -1,4 +1,4 @@
-"""How much of this process's memory its models have taken: weights, vocabularies and working space."""
+"""Memory footprint of this process's models: weights, vocabularies and working space."""
 
 import time
 from collections.abc import Iterator

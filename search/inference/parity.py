@@ -47,7 +47,7 @@ def encoder_check(original: Any, prompts: Prompts) -> Check:
 
 
 def reranker_check(original: Any, condensed: bool) -> Check:
-    """Condensing changes logits on purpose, so it is checked on texts that are too short to be condensed."""
+    """Token merging changes logits on purpose, so it is checked on texts that are too short for it."""
     texts = [text for text in _TEXTS if not condensed or len(original.tokenizer.tokenize(text)) < FEWEST_ANCHORS]
     pairs = [(_QUESTION, text) for text in texts]
     logits = original.predict(pairs, batch_size=1, activation_fn=torch.nn.Identity(), show_progress_bar=False)

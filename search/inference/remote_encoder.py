@@ -55,7 +55,7 @@ def unsized(name: str) -> str:
 
 
 class RemoteEncoder:
-    """Made anew for each search or job, so `trouble` tells of that one alone."""
+    """Made anew for each search or job, so its error tells of that one alone."""
 
     multilingual = True  # unknown, and the calibration finds out how far to trust it
 

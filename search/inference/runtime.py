@@ -1,4 +1,4 @@
-"""Exported models at work.
+"""ONNX inference for exported encoders and cross-encoders.
 
 Each text runs alone and unpadded on one core, with as many at once as there are cores. That wastes nothing on padding,
 and a text's vector does not depend on its neighbours, as it would in a quantised batch.

@@ -1,4 +1,4 @@
-"""Models by name: fetched and exported on first use, then loaded once a process."""
+"""Model store: models by name, fetched and exported on first use, then loaded once a process."""
 
 import hashlib
 import json
@@ -25,7 +25,7 @@ from search.messages import gettext_noop as _
 
 Kind = Literal["encoder", "reranker", "adapter"]
 
-EXPORT_FORMAT = 2  # raise it when export.py or condense.py would write another model
+EXPORT_FORMAT = 2  # raise it when export.py or token_merging.py would write another model
 TRAINED = "trained:"  # starts the name of a model that was trained here
 # Ends an index's name for an encoder whose vectors changed with format 2, so that those of the two formats never meet.
 REVISED = "#2"
@@ -66,7 +66,10 @@ def renew(kind: Kind, name: str) -> Path:
     with FileLock(target.with_suffix(".lock")):
         if target.exists():
             return target
-        _unpack(name, target) if name.startswith(TRAINED) else _export(kind, unrevised(name), target)
+        if name.startswith(TRAINED):
+            _unpack(name, target)
+        else:
+            _export(kind, unrevised(name), target)
         if (stale := folder(kind, name, 1)) != target:
             shutil.rmtree(stale, ignore_errors=True)
     return target
@@ -82,7 +85,7 @@ def revised(name: str) -> str:
     facts = folder("encoder", name) / "model.json"
     if name.startswith(TRAINED) or not facts.exists():
         return name
-    return unrevised(name) + REVISED * json.loads(facts.read_text(encoding="utf-8")).get("revised", False)
+    return unrevised(name) + (REVISED if json.loads(facts.read_text(encoding="utf-8")).get("revised") else "")
 
 
 def unrevised(name: str) -> str:

@@ -1,4 +1,4 @@
-"""A BERT-style cross-encoder that spends less work on the passage tokens that the question ignores.
+"""Token merging: a BERT-style cross-encoder that spends less work on the passage tokens that the question ignores.
 
 After a layer's attention, the passage tokens that drew the most attention stay as anchors. Each of the others is
 averaged into its nearest anchor, which then counts for all its members in later attention (the proportional attention

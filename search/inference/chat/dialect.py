@@ -1,4 +1,4 @@
-"""The parameters that one server takes, learned from its refusals."""
+"""A server's dialect: the request parameters that it takes, learned from its errors."""
 
 import re
 from dataclasses import dataclass, replace

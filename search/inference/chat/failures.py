@@ -1,4 +1,4 @@
-"""What a server's refusal means, in words that a reader can act on."""
+"""Errors of a chat server, classified and put in words that a reader can act on."""
 
 import re
 from dataclasses import dataclass
@@ -49,6 +49,11 @@ class OutOfTokens(Problem):
                 "Raise its context size, or choose a model that reasons less."
             )
         )
+
+
+class UnusablePlan(Problem):
+    def __init__(self) -> None:
+        super().__init__(_("The language model gave no usable search plan. A larger model may do better."))
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""The JSON and the short texts in a model's reply."""
+"""Structured output: the JSON and the short texts in a model's reply."""
 
 import json
 import re

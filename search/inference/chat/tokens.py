@@ -1,4 +1,4 @@
-"""How many tokens a text may take, without the model's tokenizer."""
+"""Token estimates for a text, without the model's tokenizer."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Whether the evidence answers the question at all, and what it lacks. The thresholds are from training splits."""
+"""Answerability: whether the evidence answers the question, and what it lacks. Thresholds are from training splits."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -24,7 +24,7 @@ _MORE_IN_CHINESE = 2.0  # the multilingual cross-encoder is more generous
 _STRONG = 2.0  # beyond enough
 # Without the cross-encoder.
 _ENOUGH_WITH_COSINE, _ENOUGH_WORDING_ALONE, _LOGITS_A_SHARE = 0.75, 0.4, 10.0
-_ACROSS_LANGUAGES = 0.6  # times the cosine, stands for the wording that the other language cannot share
+_ACROSS_LANGUAGES = 0.6  # times the cosine, stands for the term coverage that the other language cannot share
 NEAREST = 3  # passages that are shown in place of an answer
 _NOTHING = -99.0
 _MOST_MISSING = 5
@@ -50,7 +50,8 @@ def margin(query: str, wording: QueryTerms, evidence: Sequence[Evidence], senten
     for item in evidence:
         covered, cosine = wording.covered(item.passage.indexed), item.signals.get("dense")
         across = cosine is not None and is_chinese(query) != is_chinese(item.passage.text)
-        covered = max(covered, _ACROSS_LANGUAGES * (cosine or 0) * across)
+        if across:
+            covered = max(covered, _ACROSS_LANGUAGES * (cosine or 0))
         if not was_read:
             least = _ENOUGH_WORDING_ALONE if cosine is None else _ENOUGH_WITH_COSINE - cosine
             margins.append(_LOGITS_A_SHARE * (covered - least))
@@ -62,8 +63,9 @@ def margin(query: str, wording: QueryTerms, evidence: Sequence[Evidence], senten
         merit = logit + _ALL_WORDING * covered - off_topic
         if asks(query) and not across:
             lead = _LEAD_SLOPE * min(item.signals.get("lead", 0), _LONGEST_LEAD)
-            merit -= _MORE_IN_CHINESE * is_chinese(query)
-            margins.append(merit + lead - _UNMENTIONED * bool(unmentioned(query, [item.passage])) - _ENOUGH)
+            merit -= _MORE_IN_CHINESE if is_chinese(query) else 0
+            penalty = _UNMENTIONED if unmentioned(query, [item.passage]) else 0
+            margins.append(merit + lead - penalty - _ENOUGH)
         else:
             margins.append(merit - _ENOUGH_IF_NOT_ASKING)
     return max(margins)

@@ -1,4 +1,4 @@
-"""What the best passages disagree on, with the sources of each side."""
+"""Knowledge conflicts: what the best passages disagree on, with the sources of each side."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -17,7 +17,7 @@ from search.text.values import Value, asked_for, folded, values
 _PASSAGES, _SENTENCES = 8, 5  # the best of the evidence, and of each passage
 _LONGEST = 600  # characters of a sentence
 _MOST_SIDES = 4
-# Shares of the question's wording: that a passage has, that it lacks beside the best, and that only one of two has.
+# Coverage of the query terms: that a passage has, that it lacks beside the best, and that only one of two has.
 _ON_TOPIC, _BEHIND, _APART = 0.2, 0.25, 0.15
 
 _Claim = tuple[Statement, Value]
@@ -60,7 +60,8 @@ def conflicts(query: str, wording: QueryTerms, evidence: Sequence[Evidence]) -> 
     claims = [claim for pair in found if any(same(value, first) for _, value in pair) for claim in pair]
     said: list[Value] = []
     for _, value in claims:
-        said += [value] * (not any(same(value, each) for each in said))
+        if not any(same(value, each) for each in said):
+            said.append(value)
     return (Conflict(first.kind, tuple(_side(value, said, claims, statements) for value in said[:_MOST_SIDES])),)
 
 
@@ -90,7 +91,8 @@ def _side(value: Value, said: Sequence[Value], claims: Sequence[_Claim], stateme
     quotes = [each.quote for each, own in claims if same(own, value) and not any(same(own, o) for o in others)]
     quotes += [each.quote for each, own in claims if own is value]
     for quote in (each.quote for each in statements if mentions(each.quote.text, value)):
-        quotes += [quote] * (not any(mentions(quote.passage.text, other) for other in others))
+        if not any(mentions(quote.passage.text, other) for other in others):
+            quotes.append(quote)
     cited: dict[int, Citation] = {}
     for quote in quotes:
         cited.setdefault(quote.passage.id, Citation(quote.passage.id, quote.text))

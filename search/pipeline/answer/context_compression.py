@@ -1,4 +1,4 @@
-"""Where the evidence is weak, a language model is given only its useful strips (Yan et al., 2024)."""
+"""Context compression (Yan et al., 2024): from weak evidence, a language model gets only the useful sentences."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -44,9 +44,6 @@ class ContextCompression:
                 stripped.append(item)
             elif places:
                 first, last = own[max(0, places[0] - 1)], own[min(len(own) - 1, places[-1] + 1)]
-                stripped.append(
-                    replace(
-                        item, passage=replace(item.passage, text=item.passage.text[first.start : last.end], parts=())
-                    )
-                )
+                excerpt = replace(item.passage, text=item.passage.text[first.start : last.end], parts=())
+                stripped.append(replace(item, passage=excerpt))
         return stripped

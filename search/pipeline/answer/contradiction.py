@@ -1,4 +1,4 @@
-"""Whether two sentences give different values for the same thing.
+"""Contradiction detection: whether two sentences give different values for the same thing.
 
 They do if they are alike but for one value, or if each is to the point and has one value of the kind that was asked
 for, with the same unit or in the same place beside the question's words.
@@ -17,7 +17,7 @@ from search.text.numbers import MONTHS, offered_numbers
 from search.text.terms import content_terms
 from search.text.values import Kind, Value, folded, values
 
-_TO_THE_POINT, _AS_FITTING = 0.6, 0.25  # shares of the question's wording
+_TO_THE_POINT, _AS_FITTING = 0.6, 0.25  # coverage of the query terms
 _ALIKE, _ALIKE_UNMARKED = 0.7, 0.95  # of the tokens beside the change; more where no digit or capital marks a value
 _LEAST_ALIKE, _LONGEST_VALUE = 3, 12  # tokens
 _TOKEN = re.compile(rf"\d+(?:[.,]\d+)*|[{UNSPACED}]|[^\W\d_{UNSPACED}]+")
@@ -110,7 +110,8 @@ def _swapped(one: Statement, other: Statement, asked: Set[str]) -> Iterator[tupl
     ours, theirs = one.value_at(a, b, asked), other.value_at(c, d, asked)
     if ours and theirs and max(b - a, d - c) <= _LONGEST_VALUE:
         unmarked = is_unspaced(one.words[a]) or is_unspaced(other.words[c])
-        if alike >= max((1 + unmarked) * _LEAST_ALIKE, (_ALIKE_UNMARKED if unmarked else _ALIKE) * beside):
+        least, share = (2 * _LEAST_ALIKE, _ALIKE_UNMARKED) if unmarked else (_LEAST_ALIKE, _ALIKE)
+        if alike >= max(least, share * beside):
             yield ours, theirs
 
 

@@ -1,4 +1,4 @@
-"""Answers with no language model: the sources' own best sentences, arranged to be read as prose."""
+"""Extractive answers: the sources' own best sentences, arranged to be read as prose, with no language model."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -22,7 +22,7 @@ from search.text.values import folded
 MOST_SENTENCES, MOST_WIDTH = 3, 500
 _ROOM_TO_MAKE_SENSE = 150  # beyond the width, for the sentence that a pronoun points into
 _SHORTLIST = {"fast": 8, "auto": 8, "deep": 16}
-# Merit is in log-odds that a sentence holds the answer, fitted on four training splits together.
+# A score is the log-odds that a sentence holds the answer, fitted on four training splits together.
 _MARGIN, _MARGIN_APART = 2.6, 1.2
 _OTHER_LANGUAGE, _TITLED = 1.0, 1.5
 _VOUCHED = 8.0  # for a passage that the user pinned, raised or called relevant
@@ -47,8 +47,8 @@ class _Candidate:
     before: Quote | None  # its neighbours in the same paragraph
     after: Quote | None
     prior: float  # from its passage's score and its own form
-    own: float  # share of the question's wording in it
-    around: float  # and in it, the sentence before it and its headings together
+    own: float  # coverage of the query terms by it
+    around: float  # and by it, the sentence before it and its headings together
 
 
 @dataclass(frozen=True)
@@ -186,8 +186,8 @@ def _candidates(query: str, wording: QueryTerms, evidence: Sequence[Evidence]) -
     for item in evidence:
         quotes, title = quotes_in(item.passage), item.passage.title
         headings = [quote.text for quote in quotes if quote.kind == "heading"]
-        prior = 1.4 * (item.score - best) - _OTHER_LANGUAGE * (chinese != is_chinese(item.passage.text))
-        prior += _VOUCHED * item.vouched
+        prior = 1.4 * (item.score - best) - (_OTHER_LANGUAGE if chinese != is_chinese(item.passage.text) else 0)
+        prior += _VOUCHED if item.vouched else 0
         for at, quote in enumerate(quotes):
             before = quotes[at - 1] if at and quote.follows(quotes[at - 1]) else None
             after = quotes[at + 1] if at + 1 < len(quotes) and quotes[at + 1].follows(quote) else None
@@ -214,7 +214,8 @@ def _flaws(quote: Quote) -> float:
     """A heading or a question repeats the question's words without answering it."""
     if quote.kind == "heading" or quote.text.strip(" .") == quote.passage.title.strip(" ."):
         return 7.0
-    return 2.0 * (quote.width < 12) + 1.0 * (not quote.whole) + 1.5 * quote.text.endswith(("?", "？"))
+    penalties = ((2.0, quote.width < 12), (1.0, not quote.whole), (1.5, quote.text.endswith(("?", "？"))))
+    return sum(penalty for penalty, applies in penalties if applies)
 
 
 def _chosen(merits: dict[_Candidate, float], said: str, size: _Size, pinned: Sequence[int]) -> list[Quote]:

@@ -1,4 +1,4 @@
-"""Summaries without a language model: find the document that is meant, then its key passages and sentences."""
+"""Extractive summaries: find the document that is meant, then its key passages and sentences."""
 
 import re
 from collections.abc import Sequence
@@ -44,8 +44,8 @@ def is_request(question: str) -> bool:
 def evidence(corpus: Corpus, question: Question, request: str) -> list[Evidence]:
     """Key passages of the document that is named, or one of each of the latest. Nothing if it names a topic."""
     meant = _documents(corpus, question, request)[: question.limit]
-    each = question.limit if len(meant) == 1 else 1
-    passages = [passage for titled in meant for passage in _key_passages(corpus, titled.document, each)]
+    per_document = question.limit if len(meant) == 1 else 1
+    passages = [passage for titled in meant for passage in _key_passages(corpus, titled.document, per_document)]
     return [Evidence(passage, 1 / rank, signals={_KEY: rank}) for rank, passage in enumerate(passages, 1)]
 
 
@@ -67,7 +67,7 @@ def _key_passages(corpus: Corpus, document: int, count: int) -> list[Passage]:
     matrix = np.stack([vectors[passage.id] for passage in passages])
     prose = np.array([any(map(_is_prose, quotes_in(passage))) for passage in passages])
     early = 0.2 / (1 + np.maximum(0, prose.cumsum() - 1))  # openings say what a document is about
-    merit = _typical(matrix) + early + 0.5 * prose
+    merit = _typical(matrix) + early + np.where(prose, 0.5, 0)
     return [passages[at] for at in _varied(matrix, merit, count)]
 
 
@@ -85,7 +85,8 @@ def key_sentences(encoder: Encoder, kept: Sequence[Evidence], said: str, length:
         matrix = encoder.passages([quote.text for quote in quotes])
     except Unavailable:  # as if no two were alike, so that the openings are chosen
         matrix = np.eye(len(quotes), dtype=np.float32)
-    merit = _typical(matrix) + np.array([0.1 * quote.opens - 0.15 * quote.leans_back for quote in quotes])
+    priors = [(0.1 if quote.opens else 0) - (0.15 if quote.leans_back else 0) for quote in quotes]
+    merit = _typical(matrix) + np.array(priors)
     chosen = [quotes[at] for at in _varied(matrix, merit, _SENTENCES[length])]
     while len(chosen) > 2 and sum(quote.width for quote in chosen) > _SENTENCES[length] * _WIDTH_OF_EACH:
         chosen.pop()

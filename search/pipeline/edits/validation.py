@@ -1,4 +1,4 @@
-"""Check edits against the run that they correct, and tie each to the thing that it names."""
+"""Edit validation: check edits against the run that they correct, and resolve each to the thing that it names."""
 
 import secrets
 from collections.abc import Callable, Sequence

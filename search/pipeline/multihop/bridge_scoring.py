@@ -1,4 +1,4 @@
-"""The next hop: passages that share a name with one already found, and have what that one lacks.
+"""Bridge scoring: the next hop is a passage that shares a name with an earlier one, and has what that one lacks.
 
 Naming the bridge and finding the passage are one choice, so no model has to read the name off first. The weights were
 fitted on the training splits of HotpotQA and MuSiQue together: see docs/evaluation.md.
@@ -157,9 +157,9 @@ class Linker:
         )
         mentioned = apart and theirs.subject and theirs.subject in ours.words and theirs.subject not in self._known
         back, asked = bool(apart and ours.subject and ours.subject in theirs.words), ours.subject in self._known
-        mass = sum(anchor.wanted.values()) + _DAMPING
+        idf_sum = sum(anchor.wanted.values()) + _DAMPING
         wanted, in_title = (
-            sum(idf for term, idf in anchor.wanted.items() if term in held) / mass
+            sum(idf for term, idf in anchor.wanted.items() if term in held) / idf_sum
             for held in (theirs.terms, theirs.title_terms)
         )
         rarity = best.rarity if best else 0
@@ -173,7 +173,7 @@ class Linker:
             mentions_anchor=back and not asked,
             mentions_asked=back and asked,
             name=rarity,
-            name_in_title=rarity * bool(best and best.words in theirs.title_words),
+            name_in_title=rarity if best and best.words in theirs.title_words else 0,
             name_at_hand=best.at_hand if best else 0,
             name_and_wanted=rarity * wanted,
         )
@@ -184,8 +184,9 @@ class Linker:
     def _names(self, passage: Passage) -> list[_Name]:
         said = [(quote.text, self._wording.covered(quote.text)) for quote in quotes_in(passage)]
         found = [(each.text, near) for text, near in said for each in values(text) if each.kind == self._kind]
-        found += [(name, near) for text, near in said for name in _QUOTED.findall(text) if self._kind == "name"]
-        found += [(titles.subject(passage), max((near for _, near in said), default=0))] * (self._kind == "name")
+        if self._kind == "name":
+            found += [(name, near) for text, near in said for name in _QUOTED.findall(text)]
+            found.append((titles.subject(passage), max((near for _, near in said), default=0)))
         self._corpus.idf([term for text, _ in found for term in terms(text)])  # one query for all
         names = {}
         for text, near in sorted(found, key=lambda each: each[1]):

@@ -1,4 +1,4 @@
-"""Chains with no language model: split a comparison, or follow a name from the first evidence to what it lacks."""
+"""Multi-hop retrieval by rule: split a comparison, or follow a bridge entity from the first evidence to the next."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
@@ -65,9 +65,8 @@ def _has_two_parts(question: str) -> bool:
 @dataclass(frozen=True)
 class RuleChain:
     resources: Resources
-    read: Callable[[PlanState, str], Iterator[None]] = lambda trail, step: iter(
-        ()
-    )  # may answer a step just searched for
+    # May answer a step just searched for.
+    read: Callable[[PlanState, str], Iterator[None]] = lambda trail, step: iter(())
 
     def walk(self, trail: PlanState) -> Iterator[None]:
         done: set[str] = set()
@@ -202,7 +201,7 @@ def _rest(question: str, weights: Mapping[str, float], held: Set[str], title: Se
     before, after = question[:start].replace("{}", "{ }"), question[end:]
     # In "the leader of Project Falcon", the name to come stands for the leader too.
     before = (_ROLE if run[0][1] <= title else _ARTICLE).sub("", before)
-    return f"{before}{{}}{' ' * after[:1].isdigit()}{after}"
+    return before + ("{} " if after[:1].isdigit() else "{}") + after
 
 
 def _onward(step: str) -> str:

@@ -1,4 +1,4 @@
-"""A question that compares two things, as a search for each."""
+"""Decomposition of a comparison question into a search for each side."""
 
 import re
 from collections.abc import Sequence

@@ -12,6 +12,7 @@ from search.core.answer import Fallback
 from search.core.evidence import Evidence
 from search.core.passage import Passage
 from search.core.plan import Check, Finding
+from search.inference.chat.failures import UnusablePlan
 from search.inference.chat.model import ChatModel, Prompt
 from search.inference.chat.replies import first_object, line
 from search.inference.chat.tokens import clipped
@@ -109,7 +110,7 @@ class ModelChain:
             else []
         )
         if not all(0 < len(text) <= _LONGEST_QUERY for text, _guess in pairs) or not (pairs or nodes):
-            raise Problem(_("The language model gave no usable search plan. A larger model may do better."))
+            raise UnusablePlan
         done = {folded(text) for each in steps for text in (each.text, trail.plan.filled(each))}
         fresh = {text: guess for text, guess in pairs if folded(_renumbered(text, trail, nodes)) not in done}
         return list(fresh.items())

@@ -1,4 +1,4 @@
-"""A plan and its searches, as the evidence stage works through them."""
+"""Plan state: a plan and its searches, as the evidence stage works through them."""
 
 from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import dataclass, field, replace
@@ -94,7 +94,7 @@ class PlanState:
 
 
 class Chain(Protocol):
-    """Each method yields whenever the trail's plan has something new to show."""
+    """Each method yields whenever the plan has something new to show."""
 
     def walk(self, trail: PlanState) -> Iterator[None]:
         """Search for each step of the plan, with the answers that it needs."""

@@ -1,4 +1,4 @@
-"""Other ways to put a question, from a language model."""
+"""Query rewriting: paraphrases and a translation of a question, from a language model."""
 
 from search.inference.chat.model import ChatModel, Prompt
 from search.inference.chat.replies import first_object, line

@@ -1,17 +1,16 @@
-"""Plans written by a language model, of which only what follows from the conversation is kept."""
+"""Query rewriting and decomposition by a language model. Only what follows from the conversation is kept."""
 
 import json
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from search.core.plan import Plan
 from search.core.question import Question
-from search.inference.chat.failures import ContextExceeded
+from search.inference.chat.failures import ContextExceeded, UnusablePlan
 from search.inference.chat.model import ChatModel, Prompt
 from search.inference.chat.replies import first_object, line
 from search.inference.chat.tokens import clipped, estimate
-from search.messages import Problem
-from search.messages import gettext_noop as _
 from search.pipeline.answer.llm.prompts import as_data, size
 from search.text.content_words import content_words
 from search.text.language import foreign_share, is_chinese
@@ -43,15 +42,15 @@ _LEANS = re.compile(
 _CONVERSATIONAL = content_words("tell more else please again instead same one former latter 呢 再 还 请 详细 说说")
 
 
+@dataclass(frozen=True)
 class ModelPlanner:
-    def __init__(self, llm: ChatModel) -> None:
-        self.llm = llm
+    llm: ChatModel
 
     def plan(self, question: Question) -> Plan:
         deadline = self.llm.deadline(SECONDS)
         reply = self.llm.complete(plan_prompt(question, self.llm.context_tokens), deadline)
         if not (proposal := first_object(reply, {"standalone", "subqueries"})):
-            raise _unusable()
+            raise UnusablePlan
         turns = question.history[-MOST_TURNS:]
         said = " ".join([question.text, *(f"{t.standalone} {t.answer} {' '.join(t.titles)}" for t in turns)])
         standalone = _standalone(question, line(proposal.get("standalone")), said) if turns else question.text
@@ -95,13 +94,13 @@ def _standalone(question: Question, rewrite: str, said: str) -> str:
     own, new = content_words(question.text) - _CONVERSATIONAL, content_words(rewrite)
     keeps_numbers = stated_numbers(question.text) <= offered_numbers(rewrite)
     if not (_follows(rewrite, question.text, said) and keeps_numbers and _share(own, new) >= KNOWN):
-        raise _unusable()
+        raise UnusablePlan
     added = new - content_words(question.text)
     if added & content_words(said) and _share(added, content_words(said)) >= KNOWN:
         return rewrite
     names_something = re.search(r"(?<=\w )[A-Z]", question.text) or len(own) > (8 if is_chinese(question.text) else 3)
     if _LEANS.search(question.text) and not names_something:  # left unresolved: the model-free planner does better
-        raise _unusable()
+        raise UnusablePlan
     return question.text
 
 
@@ -123,7 +122,3 @@ def _may_want_overview(question: str) -> bool:
 
 def _share(terms: frozenset[str], among: frozenset[str]) -> float:
     return len(terms & among) / len(terms) if terms else 1.0
-
-
-def _unusable() -> Problem:
-    return Problem(_("The language model gave no usable search plan. A larger model may do better."))

@@ -1,4 +1,4 @@
-"""The model-free planner: search for the user's words, with the subject filled in if they leave it to the last turn."""
+"""Conversational query rewriting by rule: the user's words, with the subject filled in from the last turn."""
 
 import re
 from collections.abc import Callable

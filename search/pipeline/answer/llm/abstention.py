@@ -1,4 +1,4 @@
-"""Recognises a model saying that the sources do not answer, with the agreed word or in its own."""
+"""Abstention: a model saying that the sources do not answer, with the sentinel word or in its own."""
 
 import re
 
@@ -29,7 +29,7 @@ def declines(sentence: str, cites: bool = False) -> bool:
 
 
 def without_agreed_word(draft: str) -> str:
-    """A draft without the agreed word, or the start of it."""
+    """A draft without the sentinel word, or the start of it."""
     draft = AGREED.sub("", draft).rstrip()
     last = draft.rpartition(" ")[2].rpartition("\n")[2]
     return draft.removesuffix(last).rstrip() if NO_ANSWER.startswith(last.lstrip("*`")) else draft

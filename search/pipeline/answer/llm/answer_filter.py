@@ -1,4 +1,4 @@
-"""Decides which of a model's sentences the reader gets, and when."""
+"""Answer filter: which of a model's streamed sentences the reader gets, and when."""
 
 import re
 from collections import Counter

@@ -1,8 +1,8 @@
-"""Answers written by a language model, with every citation checked against the evidence."""
+"""Grounded generation: a language model writes the answer, and every citation is checked against the evidence."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from search.core.answer import Output, Prompted, Restart, Sentence
 from search.core.evidence import Evidence
@@ -20,13 +20,11 @@ from search.pipeline.answer.llm.prompts import answer_prompt, size
 SHRINK = 0.75  # of a prompt that the server found too long: the context for the next prompt and its reply
 
 
+@dataclass(frozen=True)
 class ModelAnswerer:
-    """`similarity` gives a multilingual embedder's cosine between a sentence and each of several quotes."""
-
-    def __init__(self, llm: ChatModel, similarity: Similarity | None = None, drops: bool = False) -> None:
-        self.llm = llm
-        self.similarity = similarity
-        self.drops = drops  # sentences that nothing supports, in place of marking them
+    llm: ChatModel
+    similarity: Similarity | None = None  # a multilingual encoder's cosine between a sentence and several quotes
+    drops: bool = False  # sentences that nothing supports, in place of marking them
 
     def answer(
         self, question: Question, plan: Plan, evidence: Sequence[Evidence], tokens: list[Token] | None = None

@@ -1,4 +1,4 @@
-"""Finds the words of the sources that bear a sentence out. A model's own citations are only a first guess."""
+"""Attribution: the words of the sources that support a sentence. A model's own citations are only a first guess."""
 
 import re
 from collections.abc import Callable, Sequence

@@ -1,4 +1,4 @@
-"""Separates a model's Markdown from its citation marks, leaving code alone."""
+"""Citation markers such as [1], parsed out of a model's Markdown. Code is left alone."""
 
 import re
 from dataclasses import dataclass

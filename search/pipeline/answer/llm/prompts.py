@@ -1,4 +1,4 @@
-"""The request for an answer: instructions, numbered sources and the question, budgeted to the context."""
+"""The answer prompt: instructions, numbered sources and the question, budgeted to the context window."""
 
 import re
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""Cuts a streamed reply into sentences, each with its citation numbers, the same however it was chunked."""
+"""Streaming sentence splitter: a reply's sentences with their citation numbers, the same however it was chunked."""
 
 import re
 from collections.abc import Iterator
