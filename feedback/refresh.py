@@ -7,7 +7,7 @@ from feedback.memory import agreement, judgments, nudges, validation, voting
 from feedback.models import Memory
 from feedback.releases import interleaving
 from search import jobs, races
-from search.inference.embedding_server import Unavailable
+from search.inference.encoder import Unavailable
 
 
 @jobs.job_kind(memory_queue.TASK, jobs.Lock.MEMORY, due=lambda: memory_queue.due().values_list("collection", flat=True))

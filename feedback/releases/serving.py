@@ -12,6 +12,7 @@ from search.core.evidence import FeedbackBoosts
 from search.inference import store
 from search.models import Document, Index, Run
 from search.pipeline.experimental.genrt import GenRT
+from search.pipeline.experimental.local_answerer import Generator
 from search.pipeline.resources import Resources
 from search.runs import assembly
 

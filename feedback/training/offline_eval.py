@@ -35,7 +35,8 @@ class Evaluator:
         self.stock = replace(resources, reranker=partial(assembly.cached_reranker, index.reranker))
         self.methods = Methods.named(index.collection.methods)
         box, ceilings = judgments.load_judgments(index)
-        self._replay = Replay(index, self.stock, box, agreement.earned_trust(box, ceilings))
+        trusted = agreement.earned_trust(box, ceilings)
+        self._replay = Replay(index, self.stock, box, trusted)
         self.proof = validation.fit_and_test(box, trusted)
         plain = [release for release in serving.chosen(index.collection_id) if not release.recipe.cross_encoder]
         self._stock_reranked = [serving.name(index, release) for release in (None, *plain)]

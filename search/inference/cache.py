@@ -1,4 +1,4 @@
-"""What the models have said lately. An edit leaves a run's question and most of its sentences as they were."""
+"""Cache of query vectors and reranker logits. An edit leaves a run's question and most sentences as they were."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,7 +8,8 @@ from typing import Any, Protocol
 import numpy as np
 
 from search.core.vectors import Floats
-from search.inference.runtime import Encoder, Reranker
+from search.inference.encoder import Encoder
+from search.inference.runtime import Reranker
 
 QUESTIONS = 8_192  # the latest in this process, for all models together
 

@@ -1,4 +1,4 @@
-"""Models by name: fetched and exported on first use, then loaded once a process."""
+"""Model store: models by name, fetched and exported on first use, then loaded once a process."""
 
 import hashlib
 import json
@@ -17,14 +17,15 @@ from django.core.files.storage import default_storage
 from django.utils.text import slugify
 from filelock import FileLock
 
+from search.inference.encoder import Encoder
 from search.inference.remote_encoder import RemoteEncoder, is_remote
-from search.inference.runtime import MISMATCH_STATUS, Encoder, Reranker
+from search.inference.runtime import MISMATCH_STATUS, OnnxEncoder, Reranker
 from search.messages import Problem
 from search.messages import gettext_noop as _
 
 Kind = Literal["encoder", "reranker", "adapter"]
 
-EXPORT_FORMAT = 2  # raise it when export.py or condense.py would write another model
+EXPORT_FORMAT = 2  # raise it when export.py or token_merging.py would write another model
 TRAINED = "trained:"  # starts the name of a model that was trained here
 # Ends an index's name for an encoder whose vectors changed with format 2, so that those of the two formats never meet.
 REVISED = "#2"
@@ -65,7 +66,10 @@ def renew(kind: Kind, name: str) -> Path:
     with FileLock(target.with_suffix(".lock")):
         if target.exists():
             return target
-        _unpack(name, target) if name.startswith(TRAINED) else _export(kind, unrevised(name), target)
+        if name.startswith(TRAINED):
+            _unpack(name, target)
+        else:
+            _export(kind, unrevised(name), target)
         if (stale := folder(kind, name, 1)) != target:
             shutil.rmtree(stale, ignore_errors=True)
     return target
@@ -81,7 +85,7 @@ def revised(name: str) -> str:
     facts = folder("encoder", name) / "model.json"
     if name.startswith(TRAINED) or not facts.exists():
         return name
-    return unrevised(name) + REVISED * json.loads(facts.read_text(encoding="utf-8")).get("revised", False)
+    return unrevised(name) + (REVISED if json.loads(facts.read_text(encoding="utf-8")).get("revised") else "")
 
 
 def unrevised(name: str) -> str:
@@ -128,7 +132,7 @@ def adapter(name: str) -> Path | None:
     return fetch("adapter", name) if name else None
 
 
-_encoder = lru_cache(4)(Encoder)
+_encoder = lru_cache(4)(OnnxEncoder)
 _reranker = lru_cache(4)(Reranker)
 
 

@@ -6,7 +6,7 @@ from functools import partial
 
 from search.core.protocols import Answerer
 from search.core.query_terms import QueryTerms
-from search.inference.chat.client import Server
+from search.inference.chat.model import ChatModel
 from search.inference.generation import READERS, Reader
 from search.inference.remote_encoder import is_remote
 from search.pipeline.answer.context_compression import ContextCompression
@@ -102,7 +102,7 @@ class Methods:
             writer=server.model if server and writes else "",
         )
 
-    def _model_answerer(self, server: Server, resources: Resources) -> Answerer:
+    def _model_answerer(self, server: ChatModel, resources: Resources) -> Answerer:
         def similarity(sentence: str, quotes: Sequence[str]) -> list[float]:
             vectors = resources.encoder().passages([sentence, *quotes])
             return (vectors[1:] @ vectors[0]).tolist()

@@ -1,4 +1,4 @@
-"""What a server's refusal means, in words that a reader can act on."""
+"""Errors of a chat server, classified and put in words that a reader can act on."""
 
 import re
 from dataclasses import dataclass
@@ -51,6 +51,11 @@ class OutOfTokens(Problem):
         )
 
 
+class UnusablePlan(Problem):
+    def __init__(self) -> None:
+        super().__init__(_("The language model gave no usable search plan. A larger model may do better."))
+
+
 @dataclass
 class Refusal(Exception):
     """An error from the server, as an HTTP status or inside a stream. Its text may hold the key."""
@@ -61,7 +66,7 @@ class Refusal(Exception):
     code: str = ""
 
     @classmethod
-    def of(cls, status: int, body: object) -> "Refusal":
+    def from_body(cls, status: int, body: object) -> "Refusal":
         if isinstance(body, list) and body:
             body = body[0]
         if isinstance(body, dict) and body.get("error"):
@@ -81,7 +86,7 @@ class Refusal(Exception):
     def too_long(self) -> bool:
         return self.status == 413 or (self.status != 429 and bool(_TOO_LONG.search(self.summary)))
 
-    def problem(self, model: str, key: str) -> Problem:
+    def as_problem(self, model: str, key: str) -> Problem:
         if self.status == 403 and (self.code == "model_not_found" or _NO_ACCESS.search(self.summary)):
             return UnknownModel(
                 _("This account may not use the language model “%(model)s”. Choose another, or ask its provider."),

@@ -5,7 +5,6 @@ and whether its own answer may be offered where they have none.
 """
 
 import re
-import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
@@ -18,8 +17,7 @@ from search.core.plan import Plan
 from search.core.protocols import Answerer, Output
 from search.core.question import Question
 from search.core.record import Record
-from search.inference.chat.client import Server, connect
-from search.inference.chat.dialect import Prompt
+from search.inference.chat.model import ChatModel, Prompt
 from search.inference.chat.replies import line
 from search.messages import Message, Problem
 from search.messages import gettext_noop as _
@@ -56,7 +54,7 @@ class Probed:
 @dataclass(frozen=True)
 class Rowen:
     answerer: Answerer
-    server: Server
+    server: ChatModel
     look_up: LookUp
     always: bool  # or only where the documents have no answer
     from_memory: bool
@@ -95,13 +93,11 @@ class Rowen:
 
     def _probe(self, question: str) -> tuple[list[str], list[str]]:
         """Its rewordings, and the answers to it and to them, blank where the model did not know. Raises Problem."""
-        deadline = time.monotonic() + min(SECONDS, self.server.timeout)
+        deadline = self.server.deadline(SECONDS)
         if not (others := rewordings(self.server, question, deadline)):
             raise Problem(_UNCHECKED.template)
         system = _SYSTEM % ("Chinese" if is_chinese(question) else "English")
-        replies = (
-            connect(self.server).complete(Prompt(system, as_data(text), 60), deadline) for text in (question, *others)
-        )
+        replies = (self.server.complete(Prompt(system, as_data(text), 60), deadline) for text in (question, *others))
         return others, ["" if _UNKNOWN.match(text) or declines(text) else line(text)[:_LONGEST] for text in replies]
 
 
