@@ -15,9 +15,10 @@ from rest_framework.views import APIView
 from agents import actions
 from agents.models import Review
 from agents.suggestions import Advice
-from agents.summary import AgentSummary
+from agents.summary import AgentSummary, Belief, StageTrust
 from feedback.api.edits import EditList
 from search import access
+from search.api.openapi import serializer_for
 from search.api.requests import Strict, valid
 from search.core.edits import STAGES
 
@@ -27,37 +28,9 @@ class AgentChoices(Strict):
     may_apply = s.BooleanField(required=False, help_text="It may apply edits by itself, where it has earned that.")
 
 
-class Ground(s.Serializer[Any]):
-    run = s.UUIDField()
-    question = s.CharField()
-    created = s.DateTimeField()
-    what = s.CharField()
-
-
-class Belief(s.Serializer[Any]):
-    key = s.CharField()
-    sentence = s.CharField()
-    state = s.CharField(help_text="`noted`, `hunch` or `denied`; or `firm` or `pinned`, which change searches.")
-    evidence = Ground(many=True)
-
-
-class Agreement(s.Serializer[Any]):
-    agreed = s.IntegerField()
-    judged = s.IntegerField()
-
-
-class StageTrust(s.Serializer[Any]):
-    stage = s.ChoiceField(STAGES)
-    level = s.ChoiceField(["observe", "suggest", "apply"])
-    all = Agreement()
-    sure = Agreement(help_text="Of 90% confidence or more.")
-    overturning = Agreement(help_text="Sure, and against the answer.")
-    could_apply = s.BooleanField()
-
-
 class AgentDetail(AgentChoices):
-    beliefs = Belief(many=True)
-    trust = StageTrust(many=True)
+    beliefs = serializer_for(Belief)(many=True)
+    trust = serializer_for(StageTrust)(many=True)
     weights = s.DictField(child=s.FloatField(), help_text="How much its labels count, by collection. Yours count 1.")
     calls = s.DictField(child=s.IntegerField(), help_text="Of the language model: `today` and `budget`.")
 

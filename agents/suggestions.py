@@ -44,7 +44,7 @@ class Suggestion:
             return None
 
     @property
-    def lines(self) -> list[changes.Line]:
+    def lines(self) -> list[changes.SentenceLine]:
         """The answer that it would give, against the present one."""
         assert self.child.parent
         if not self.preview:

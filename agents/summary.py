@@ -1,13 +1,14 @@
 """A user's agent as its page, its route and its export show it."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
+from uuid import UUID
 
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.utils import timezone
+from pydantic import Field
 
 from agents import actions
 from agents.models import Review
@@ -15,16 +16,35 @@ from agents.profile import describe
 from agents.review import trust
 from feedback.models import AgentWeight
 from search import access
-from search.core.edits import STAGES
+from search.core.edits import STAGES, Stage
+from search.replies import Reply, Timestamp
 
 
-@dataclass(frozen=True)
-class Stage:
-    stage: str
+class Ground(Reply):
+    run: UUID
+    question: str
+    created: Timestamp
+    what: str
+
+
+class Belief(Reply):
+    key: str
+    sentence: str
+    state: str = Field(description="`noted`, `hunch` or `denied`; or `firm` or `pinned`, which change searches.")
+    evidence: list[Ground]
+
+
+class Agreement(Reply):
+    agreed: int
+    judged: int
+
+
+class StageTrust(Reply):
+    stage: Stage
     level: trust.Level
-    all: dict[str, int]  # how many proposals were `judged`, and `agreed` with
-    sure: dict[str, int]
-    overturning: dict[str, int]
+    all: Agreement
+    sure: Agreement = Field(description="Of 90% confidence or more.")
+    overturning: Agreement = Field(description="Sure, and against the answer.")
     could_apply: bool
 
 
@@ -37,13 +57,9 @@ class AgentSummary:
         return describe.statements(self.user, self.agent)
 
     @property
-    def stages(self) -> list[Stage]:
+    def stages(self) -> list[StageTrust]:
         record = trust.Record(self.agent)
-        found = []
-        for stage in STAGES:
-            every, sure, hard = ({"agreed": sum(each), "judged": len(each)} for each in record.of(stage))
-            found.append(Stage(stage, record.level(stage), every, sure, hard, record.could_apply(stage)))
-        return found
+        return [_stage_trust(record, stage) for stage in STAGES]
 
     @property
     def weights(self) -> QuerySet[AgentWeight]:
@@ -64,21 +80,22 @@ class AgentSummary:
         return {
             "enabled": self.agent.enabled,
             "may_apply": self.agent.may_apply,
-            "beliefs": [_statement(each) for each in self.statements],
-            "trust": [vars(each) for each in self.stages],
+            "beliefs": [_belief(statement).as_json() for statement in self.statements],
+            "trust": [stage.as_json() for stage in self.stages],
             "weights": {proxy.collection.slug: proxy.weight for proxy in self.weights},
             "calls": self.calls,
         }
 
 
-def _statement(stated: describe.Statement) -> dict[str, Any]:
+def _stage_trust(record: trust.Record, stage: Stage) -> StageTrust:
+    every, sure, hard = (Agreement(agreed=sum(outcomes), judged=len(outcomes)) for outcomes in record.of(stage))
+    level, could_apply = record.level(stage), record.could_apply(stage)
+    return StageTrust(stage=stage, level=level, all=every, sure=sure, overturning=hard, could_apply=could_apply)
+
+
+def _belief(statement: describe.Statement) -> Belief:
     evidence = [
-        {
-            "run": str(review.run_id),
-            "question": review.run.question,
-            "created": review.created.isoformat(),
-            "what": what,
-        }
-        for review, what in stated.evidence
+        Ground(run=review.run_id, question=review.run.question, created=review.created, what=what)
+        for review, what in statement.evidence
     ]
-    return {"key": stated.belief.key, "sentence": stated.sentence, "state": stated.state, "evidence": evidence}
+    return Belief.from_object(statement, key=statement.belief.key, evidence=evidence)

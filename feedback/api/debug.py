@@ -1,9 +1,11 @@
 """Explaining a run."""
 
+from datetime import datetime
 from typing import Any
 from uuid import UUID
 
 from drf_spectacular.utils import extend_schema
+from pydantic import Field
 from rest_framework import serializers as s
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -11,11 +13,12 @@ from rest_framework.views import APIView
 
 from feedback.debug import changes, matching, missing, versions
 from search import access, limits
-from search.api import run_schema
+from search.api.openapi import serializer_for
 from search.api.requests import valid
-from search.core.edits import STAGES
+from search.core.edits import STAGES, Stage
+from search.replies import Reply
 from search.runs.actions import Asker, count_request
-from search.runs.serialization import edit_as_json, passage_as_json
+from search.runs.serialization import PassageFields, StandingEdit, passage_fields, standing_edit
 
 
 class Found(s.Serializer[Any]):
@@ -47,34 +50,25 @@ class Wanted(s.Serializer[Any]):
     q = s.CharField(max_length=limits.QUESTION_CHARS, help_text="Words of what is missing.")
 
 
-class Traced(run_schema.Passage):
-    step = s.CharField(
-        help_text="cited, not_quoted, below_cut, dismissed, ranked_low, filtered, added_later or not_found."
+class Traced(PassageFields):
+    step: str = Field(
+        description="cited, not_quoted, below_cut, dismissed, ranked_low, filtered, added_later or not_found."
     )
-    stage = s.ChoiceField(STAGES, allow_null=True, help_text="The one that lost it.")
-    why = s.CharField()
+    stage: Stage | None = Field(description="The one that lost it.")
+    why: str
 
 
-class Version(s.Serializer[Any]):
-    id = s.UUIDField()
-    parent = s.UUIDField(allow_null=True)  # type: ignore[assignment]
-    created = s.DateTimeField()
-    status = s.CharField()
-    made = run_schema.StandingEdit(many=True)
-    undid = run_schema.StandingEdit(many=True)
+class Version(Reply):
+    id: UUID
+    parent: UUID | None
+    created: datetime
+    status: str
+    made: list[StandingEdit]
+    undid: list[StandingEdit]
 
 
 class Against(s.Serializer[Any]):
     against = s.UUIDField(required=False, help_text="Another run; the parent by default.")
-
-
-class Line(s.Serializer[Any]):
-    fate = s.ChoiceField(["same", "added", "removed"])
-    text = s.CharField()
-
-
-class SentenceLine(Line):
-    origin = s.CharField()
 
 
 class Shift(s.Serializer[Any]):
@@ -87,9 +81,9 @@ class Shift(s.Serializer[Any]):
 
 
 class Changed(s.Serializer[Any]):
-    plan = Line(many=True)
+    plan = serializer_for(changes.Line)(many=True)
     evidence = Shift(many=True)
-    answer = SentenceLine(many=True)
+    answer = serializer_for(changes.SentenceLine)(many=True)
 
 
 class Explanation(APIView):
@@ -115,27 +109,26 @@ class Explanation(APIView):
 
 
 class Missing(APIView):
-    @extend_schema(parameters=[Wanted], responses=Traced(many=True))
+    @extend_schema(parameters=[Wanted], responses=serializer_for(Traced)(many=True))
     def get(self, request: Request, id: UUID) -> Response:
         """Search the whole collection, and say where the run lost each passage. A `pin` edit brings one in."""
         run, words = access.run(request.user, id), valid(Wanted, request.query_params)["q"]
         count_request(Asker(request.user))
         traces = missing.trace(run, words)
-        return Response([passage_as_json(t.passage) | {"step": t.step, "stage": t.stage, "why": t.why} for t in traces])
+        return Response([Traced.from_object(trace, **passage_fields(trace.passage)).as_json() for trace in traces])
 
 
 class Versions(APIView):
-    @extend_schema(responses=Version(many=True))
+    @extend_schema(responses=serializer_for(Version)(many=True))
     def get(self, request: Request, id: UUID) -> Response:
         """The versions that led to this one, and your own other ones, oldest first."""
-        known = {each.pk: each for each in versions.known_to(Asker(request.user), access.run(request.user, id))}
-        rows: list[dict[str, Any]] = []
+        known = {run.pk: run for run in versions.known_to(Asker(request.user), access.run(request.user, id))}
+        rows = []
         for run in known.values():
             made, undid = (
-                list(map(edit_as_json, each)) for each in versions.step(known.get(run.parent_id or run.pk), run)
+                map(standing_edit, edits) for edits in versions.step(known.get(run.parent_id or run.pk), run)
             )
-            rows.append({"id": run.pk, "parent": run.parent_id, "created": run.created, "status": run.status})
-            rows[-1] |= {"made": made, "undid": undid}
+            rows.append(Version.from_object(run, parent=run.parent_id, made=made, undid=undid).as_json())
         return Response(rows)
 
 

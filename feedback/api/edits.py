@@ -18,8 +18,7 @@ from search import access
 from search.api import idempotency
 from search.api.requests import Strict, valid
 from search.api.run_events import EventStreamRenderer
-from search.api.run_schema import RunDetail
-from search.api.runs import reply_with
+from search.api.runs import RunDetail, reply_with
 from search.core import edits
 from search.runs.actions import Asker
 from search.runs.editing import last_step

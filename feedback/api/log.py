@@ -12,12 +12,17 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from feedback import insights
-from feedback.log import erasing, export, reading
+from feedback.log import erasing, export, reading, schema
 from feedback.models import Actor, Event
 from search import access
+from search.api.openapi import serializer_for
 from search.api.requests import Page, Strict, paged, valid
 from search.core.edits import STAGES
 from search.models import Role
+
+LoggedEvent = serializer_for(schema.LoggedEvent)
+Period = serializer_for(insights.Period, "Period")
+Asked = serializer_for(insights.Asked, "Asked")
 
 
 class Narrowing(Strict):
@@ -34,60 +39,8 @@ class Listing(Narrowing, Page):
     export = s.ChoiceField(list(export.FORMATS), required=False, help_text="All that match, as a file, oldest first.")
 
 
-class Shown(s.Serializer[Any]):
-    document = s.IntegerField()
-    source = s.CharField(allow_blank=True)  # type: ignore[assignment]
-    start = s.IntegerField(help_text="In the document's text as it was then.")
-    end = s.IntegerField()
-    kept = s.BooleanField()
-
-
-class LoggedEvent(s.Serializer[Any]):
-    """The shape of `reading.as_json`."""
-
-    id = s.IntegerField()
-    created = s.DateTimeField()
-    collection = s.CharField()
-    user = s.CharField(allow_null=True, help_text="Null for a visitor.")
-    actor = s.ChoiceField(Actor.values)
-    stage = s.ChoiceField(STAGES)
-    kind = s.CharField(help_text="An edit's `op`, or a weak signal.")
-    data = s.DictField(help_text="Its fields.")  # type: ignore[assignment]
-    question = s.CharField()
-    query = s.CharField(help_text="The question, with what it borrows from earlier turns filled in.")
-    run = s.UUIDField(help_text="The version that an edit made.")
-    seen = s.UUIDField(help_text="The version that was on show.")
-    release = s.CharField(help_text="The release that showed it.")
-    edit = s.CharField(allow_blank=True, help_text="The edit's id in runs.")
-    target = s.CharField(allow_blank=True, help_text="The subquery or sentence that it named.")
-    position = s.IntegerField(allow_null=True, help_text="Where the thing that it named was shown.")
-    document = s.IntegerField(allow_null=True)
-    source = s.CharField(allow_blank=True)  # type: ignore[assignment]
-    quote = s.CharField(allow_blank=True, help_text="The passage's text.")
-    shown = Shown(many=True, help_text="The listed passages, in order.")
-    retracts = s.IntegerField(allow_null=True, help_text="For `undo`, the event that it withdraws.")
-    retracted = s.BooleanField()
-    blanked = s.BooleanField(help_text="A document whose words it held has been deleted.")
-
-
 class Span(Strict):
     days = s.ChoiceField(list(insights.SPANS), default=14)
-
-
-class Period(s.Serializer[Any]):
-    start = s.DateField()
-    plan = s.IntegerField()
-    evidence = s.IntegerField()
-    answer = s.IntegerField()
-
-
-class Asked(s.Serializer[Any]):
-    question = s.CharField()
-    times = s.IntegerField()
-    corrections = s.IntegerField()
-    thumbs_down = s.IntegerField()
-    stage = s.CharField(allow_blank=True)
-    last = s.DateTimeField()
 
 
 class MemoryProof(s.Serializer[Any]):

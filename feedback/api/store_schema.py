@@ -7,8 +7,9 @@ from rest_framework import serializers as s
 
 from feedback.models import Template
 from feedback.models.store import HIGHEST_PRICE
-from feedback.store import queries
+from feedback.store import queries, wallet
 from feedback.store.offers import Offer
+from search.api.openapi import serializer_for
 from search.api.requests import Strict
 
 
@@ -143,10 +144,4 @@ class WalletTotals(s.Serializer[Any]):
     coming = s.IntegerField(help_text="From sales that are not settled yet.")
 
 
-class WalletEntry(s.Serializer[Any]):
-    id = s.IntegerField()
-    amount = s.IntegerField()
-    kind = s.CharField()
-    why = s.CharField()
-    template = s.IntegerField(allow_null=True)
-    created = s.DateTimeField()
+WalletEntry = serializer_for(wallet.Line, "WalletEntry")

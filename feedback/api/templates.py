@@ -21,8 +21,7 @@ from search import access
 from search.api import idempotency
 from search.api.requests import Page, paged, valid
 from search.api.run_events import EventStreamRenderer
-from search.api.run_schema import RunDetail
-from search.api.runs import reply_with
+from search.api.runs import RunDetail, reply_with
 from search.pages.requests import number
 from search.runs.actions import Asker, count_request
 

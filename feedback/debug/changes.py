@@ -1,21 +1,26 @@
 """What differs between two versions of a run."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from typing import Literal
+from typing import Literal, TypeVar
 
 from search.core.passage import Passage
 from search.core.record import Record
 
 Fate = Literal["same", "added", "removed"]
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
 class Line:
     fate: Fate
     text: str
-    origin: str = ""
+
+
+@dataclass(frozen=True)
+class SentenceLine(Line):
+    origin: str
 
 
 @dataclass(frozen=True)
@@ -33,7 +38,7 @@ class Shift:
 class Changes:
     plan: list[Line]
     evidence: list[Shift]  # only those that moved, or crossed the line
-    answer: list[Line]
+    answer: list[SentenceLine]
 
     @property
     def plan_changed(self) -> bool:
@@ -53,17 +58,19 @@ class Changes:
 
 
 def between(old: Record, new: Record) -> Changes:
-    plans = ([(one.plan.query(step), "") for step in one.plan.subqueries] if one.plan else [] for one in (old, new))
-    answers = ([(sentence.text, str(sentence.origin)) for sentence in one.sentences] for one in (old, new))
-    return Changes(_lines(*plans), _shifts(old, new), _lines(*answers))
+    plans = ([one.plan.query(step) for step in one.plan.subqueries] if one.plan else [] for one in (old, new))
+    answers = ([(sentence.text, sentence.origin) for sentence in one.sentences] for one in (old, new))
+    return Changes(
+        plan=[Line(fate, query) for fate, query in _diff(*plans)],
+        evidence=_shifts(old, new),
+        answer=[SentenceLine(fate, text, origin) for fate, (text, origin) in _diff(*answers)],
+    )
 
 
-def _lines(old: Sequence[tuple[str, str]], new: Sequence[tuple[str, str]]) -> list[Line]:
-    lines: list[Line] = []
+def _diff(old: Sequence[Item], new: Sequence[Item]) -> Iterator[tuple[Fate, Item]]:
     for kind, start, end, new_start, new_end in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
-        lines += (Line("same" if kind == "equal" else "removed", *each) for each in old[start:end])
-        lines += (Line("added", *each) for each in new[new_start:new_end] if kind != "equal")
-    return lines
+        yield from (("same" if kind == "equal" else "removed", item) for item in old[start:end])
+        yield from (("added", item) for item in new[new_start:new_end] if kind != "equal")
 
 
 def _shifts(old: Record, new: Record) -> list[Shift]:

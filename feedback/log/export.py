@@ -11,14 +11,12 @@ from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
 
 from feedback.log import reading
+from feedback.log.schema import LoggedEvent
 from feedback.models import Event
 from search import access
 
 FORMATS = {"jsonl": "application/x-ndjson; charset=utf-8", "csv": "text/csv; charset=utf-8"}
-COLUMNS = (
-    "id created collection user actor stage kind data question query run seen release edit target position document "
-    "source quote shown retracts retracted blanked"
-).split()
+COLUMNS = list(LoggedEvent.model_fields)
 _BATCH = 500
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 

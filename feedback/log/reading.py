@@ -7,6 +7,7 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from feedback.log.schema import LoggedEvent
 from feedback.models import Actor, Event, Signal
 from search import access
 from search.core.edits import KINDS
@@ -67,31 +68,14 @@ def as_json(events: Sequence[Event], viewer: access.Viewer) -> list[dict[str, An
 
 
 def _as_json(event: Event, sources: dict[int, str], readable: bool) -> dict[str, Any]:
-    whole = {
-        "id": event.pk,
-        "created": event.created.isoformat(),
-        "collection": event.collection.slug,
-        "user": event.user.username if event.user else None,
-        "actor": event.actor,
-        "stage": event.stage,
-        "kind": event.kind,
-        "data": event.data,
-        "question": event.question,
-        "query": event.query,
-        "run": str(event.run_id),
-        "seen": str(event.seen),
-        "release": event.release,
-        "edit": event.edit,
-        "target": event.target,
-        "position": event.position,
-        "document": event.document,
-        "source": event.source,
-        "quote": event.quote,
-        "shown": [each | {"source": sources.get(each["document"], "")} for each in event.shown],
-        "retracts": event.retracts_id,
-        "retracted": event.retracted,  # type: ignore[attr-defined]
-        "blanked": event.blanked,
-    }
+    whole = LoggedEvent.from_object(
+        event,
+        collection=event.collection.slug,
+        user=event.user.username if event.user else None,
+        run=event.run_id,
+        shown=[span | {"source": sources.get(span["document"], "")} for span in event.shown],
+        retracts=event.retracts_id,
+    ).as_json()
     return whole if readable else whole | {"query": event.question, "target": "", "source": "", "quote": ""}
 
 

@@ -14,17 +14,19 @@ from rest_framework.views import APIView
 from search import access, limits, workload
 from search.api import idempotency
 from search.api.errors import Unavailable
+from search.api.openapi import serializer_for
 from search.api.requests import Page, Strict, paged, valid
 from search.api.run_events import EventStreamRenderer, RunEvents
-from search.api.run_schema import RunDetail
 from search.core.edits import Format, Length
 from search.core.question import Depth, Filters, Style
 from search.models import Run
-from search.runs import actions, execution, heartbeat
+from search.runs import actions, execution, heartbeat, serialization
 from search.runs.serialization import as_json
 from search.runs.streaming import stream
 
 _REPEAT_WAITS = 30  # seconds
+
+RunDetail = serializer_for(serialization.RunDetail)
 
 
 class RunFilters(Strict):

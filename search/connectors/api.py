@@ -10,10 +10,11 @@ from rest_framework.views import APIView
 
 from search import access, limits
 from search.api import idempotency
+from search.api.openapi import serializer_for
 from search.api.requests import Page, Strict, paged, valid
 from search.connectors import actions
 from search.connectors.models import WebSearch
-from search.connectors.reports import report
+from search.connectors.reports import Fault, report
 from search.models import Role
 
 
@@ -37,9 +38,7 @@ class NewSource(SourceChange):
     )
 
 
-class SourceFault(serializers.Serializer[Any]):
-    name = serializers.CharField()
-    error = serializers.CharField()
+SourceFault = serializer_for(Fault, "SourceFault")
 
 
 class SourceState(NewSource):

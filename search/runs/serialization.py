@@ -1,120 +1,212 @@
-"""A run as the JSON that the API and `whetstone ask --json` give."""
+"""A run as the JSON that the API and `whetstone ask --json` give. Docstrings and descriptions go into the schema."""
 
-from dataclasses import asdict
+import datetime
 from typing import Any
+from uuid import UUID
 
-from search.core.answer import Trace
-from search.core.evidence import Citation, Conflict, Evidence
+from pydantic import Field
+
+from search.core import answer, evidence, plan
+from search.core.edits import Stage
 from search.core.passage import Passage
-from search.core.plan import Plan, Subquery
-from search.core.record import AppliedEdit
+from search.core.record import AppliedEdit, Record
 from search.models import Run
 from search.pipeline.answer import answerability
 from search.pipeline.answer.conflicts import choosing
+from search.replies import Reply, Timestamp, one_of
 from search.runs import staleness
+
+
+class Finding(Reply):
+    text: str
+    check: plan.Check
+    guess: str = Field(description="What the language model had said, if a source corrected it.")
+    passage: int | None
+    quote: str
+
+
+class Subquery(Reply):
+    id: str
+    text: str
+    answer: str = Field("", description="Only if the user gave one.")
+    kind: str = Field("", description="Why the search added it: side, bridge, node, rewrite or lookup.")
+    query: str = Field("", description="The text with each `#n` filled in, if it has any.")
+    found: Finding | None = Field(None, description="The answer that it got.")
+
+
+class StandingEdit(Reply, extra="allow"):
+    """With the edit's own fields besides."""
+
+    id: str = Field(description="What `undo` takes.")
+    run: str = Field(description="The version that it made.", json_schema_extra={"format": "uuid"})
+    stage: Stage
+    actor: str = Field(description="`person`, `template`, or `agent` if the asker's agent made it by itself.")
+    op: str
+
+
+class PassageFields(Reply):
+    passage: int
+    document: int
+    source: str
+    title: str
+    heading: str
+    page: int | None
+    date: datetime.date | None
+    url: str
+    text: str
+
+
+class Evidence(PassageFields):
+    score: float = Field(description="Comparable within one run only.")
+    shares: dict[str, float] = Field(description="The parts of the score, by name.")
+    kept: bool = Field(description="The answerer was given it.")
+    grade: int | None = Field(description="From a `label` edit.")
+    pinned: bool
+    deleted: bool = Field(description="Its document has since been deleted, so its text is blank.")
+    subqueries: list[str] = Field(description="Those that found it.")
+
+
+class Citation(Reply):
+    passage: int
+    quote: str = Field(description="An exact substring of the passage's text.")
+    page: int | None
+
+
+class Sentence(Reply):
+    id: str
+    text: str
+    origin: answer.Origin
+    citations: list[Citation]
+    unsupported: bool = Field(False, description="Only if no passage was found to bear it out.")
+
+
+class Side(Reply):
+    value: str
+    citations: list[Citation]
+    edits: list[dict[str, Any]] = Field(description="Post these to choose it.")
+
+
+class Conflict(Reply):
+    kind: str = Field(description="number, date or name.")
+    sides: list[Side]
+
+
+class Weight(Reply):
+    passage: int
+    weight: float
+
+
+class WrittenToken(Reply):
+    text: str
+    origin: str = Field(description="passages, model, or both if it would have been written either way.")
+
+
+class Trace(Reply):
+    model: str
+    reader: str
+    text: str = Field(description="What the local generator wrote.")
+    weights: list[Weight] = Field(description="Each passage's share in it.")
+    tokens: list[WrittenToken] = Field(description="Only from the reader `tok_rag`.")
+    used: bool = Field(description="False if no passage bears it out, or if it was flagged.")
+    adapted: bool = Field(description="It wrote with a release's adapter.")
+
+
+class Answer(Reply):
+    text: str
+    abstained: bool = Field(description="The answer is not in these documents.")
+    sentences: list[Sentence]
+    missing: list[str] = Field(description="If it abstained, words that the nearest passages lack.")
+    knowledge: str = Field(description="If it was checked: known, some_phrasings or needed_documents.")
+    from_memory: bool = Field(description="It is the language model's own, and no document's.")
+    trace: Trace | None = Field(description="If the local generator was asked.")
+
+
+class RunDetail(Reply):
+    id: UUID
+    parent: UUID | None
+    collection: str
+    session: str
+    question: str
+    status: str = one_of(Run.Status.values)
+    created: Timestamp
+    depth: str
+    limit: int
+    learn: bool
+    filters: dict[str, Any]
+    style: dict[str, Any]
+    edits: list[StandingEdit] = Field(description="Those that stand in this version, oldest first.")
+    reused: list[Stage] = Field(description="Stages taken whole from an earlier version.")
+    release: str = Field(description="An opaque name for the models and index that answered.")
+    timings_ms: dict[str, float]
+    notices: list[str]
+    plan: list[Subquery]
+    evidence: list[Evidence] = Field(description="Best first.")
+    strength: str = Field(description="Of the first search's evidence: strong or weak.")
+    conflicts: list[Conflict]
+    answer: Answer
 
 
 def as_json(run: Run) -> dict[str, Any]:
     record = run.record
-    evidence = record.evidence or ()
-    passages = {item.passage.id: item.passage for item in evidence}
-    sentences = [
-        {
-            "id": sentence.id,
-            "text": sentence.text,
-            "origin": sentence.origin,
-            "citations": [_citation(citation, passages[citation.passage]) for citation in sentence.citations],
-        }
-        | ({"unsupported": True} if sentence.unsupported else {})
-        for sentence in record.sentences
+    passages = {item.passage.id: item.passage for item in record.evidence or ()}
+    return RunDetail.from_object(
+        run,
+        parent=run.parent_id,
+        collection=run.collection.slug,
+        filters=run.filter_data,
+        style=run.style_data,
+        edits=map(standing_edit, record.edits),
+        reused=record.reused,
+        timings_ms=record.timings_ms,
+        notices=[notice.translated() for notice in staleness.notices(run)],
+        plan=[_subquery(step, record.plan) for step in record.plan.subqueries] if record.plan else [],
+        evidence=[Evidence.from_object(item, **passage_fields(item.passage)) for item in record.evidence or ()],
+        strength=record.strength,
+        conflicts=[_conflict(conflict, passages) for conflict in record.conflicts],
+        answer=_answer(record, passages),
+    ).as_json()
+
+
+def standing_edit(applied: AppliedEdit) -> StandingEdit:
+    return StandingEdit.from_object(applied, stage=applied.edit.stage, **applied.edit.model_dump(mode="json"))
+
+
+def passage_fields(passage: Passage) -> dict[str, Any]:
+    return dict(PassageFields.from_object(passage, passage=passage.id))
+
+
+def _subquery(step: plan.Subquery, whole: plan.Plan) -> Subquery:
+    finding = step.found and Finding.from_object(step.found, passage=step.found.passage or None)
+    return Subquery.from_object(step, query=whole.filled(step) if whole.needs(step) else "", found=finding)
+
+
+def _conflict(conflict: evidence.Conflict, passages: dict[int, Passage]) -> Conflict:
+    sides = []
+    for side in conflict.sides:
+        edits = [edit.model_dump() for edit in choosing(conflict, side)]
+        sides.append(Side(value=side.value, citations=_citations(side, passages), edits=edits))
+    return Conflict(kind=conflict.kind, sides=sides)
+
+
+def _answer(record: Record, passages: dict[int, Passage]) -> Answer:
+    return Answer(
+        text=record.answer,
+        abstained=record.abstained,
+        sentences=[Sentence.from_object(said, citations=_citations(said, passages)) for said in record.sentences],
+        missing=answerability.lacking(record),
+        knowledge=record.knowledge,
+        from_memory=record.from_memory,
+        trace=_trace(record.trace) if record.trace else None,
+    )
+
+
+def _trace(trace: answer.Trace) -> Trace:
+    return Trace.from_object(trace, weights=[Weight(passage=pk, weight=weight) for pk, weight in trace.weights.items()])
+
+
+def _citations(claim: answer.Sentence | evidence.Side, passages: dict[int, Passage]) -> list[Citation]:
+    cited = ((citation, passages[citation.passage]) for citation in claim.citations)
+    return [
+        Citation.from_object(citation, page=passage.page_at(passage.text.find(citation.quote)))
+        for citation, passage in cited
     ]
-    return {
-        "id": str(run.pk),
-        "parent": str(run.parent_id) if run.parent_id else None,
-        "collection": run.collection.slug,
-        "session": run.session,
-        "question": run.question,
-        "status": run.status,
-        "created": run.created.isoformat(),
-        "depth": run.depth,
-        "limit": run.limit,
-        "learn": run.learn,
-        "filters": run.filter_data,
-        "style": run.style_data,
-        "edits": [edit_as_json(applied) for applied in record.edits],
-        "reused": list(record.reused),
-        "release": run.release,
-        "timings_ms": record.timings_ms,
-        "notices": [notice.translated() for notice in staleness.notices(run)],
-        "plan": [_subquery(step, record.plan) for step in record.plan.subqueries] if record.plan else [],
-        "evidence": [_evidence(item) for item in evidence],
-        "strength": record.strength,
-        "conflicts": [_conflict(each, passages) for each in record.conflicts],
-        "answer": {
-            "text": record.answer,
-            "abstained": record.abstained,
-            "sentences": sentences,
-            "missing": answerability.lacking(record),
-            "knowledge": record.knowledge,
-            "from_memory": record.from_memory,
-            "trace": record.trace and _trace(record.trace),
-        },
-    }
-
-
-def edit_as_json(applied: AppliedEdit) -> dict[str, Any]:
-    about = {"id": applied.id, "run": applied.run, "stage": applied.edit.stage, "actor": applied.actor}
-    return about | applied.edit.model_dump(mode="json")
-
-
-def _subquery(step: Subquery, plan: Plan) -> dict[str, Any]:
-    found = step.found and {
-        "text": step.found.text,
-        "check": step.found.check,
-        "guess": step.found.guess,
-        "passage": step.found.passage or None,
-        "quote": step.found.quote,
-    }
-    more = {"answer": step.answer, "kind": step.kind, "query": plan.needs(step) and plan.filled(step), "found": found}
-    return {"id": step.id, "text": step.text} | {name: value for name, value in more.items() if value}
-
-
-def _trace(trace: Trace) -> dict[str, Any]:
-    weights = [{"passage": passage, "weight": weight} for passage, weight in trace.weights.items()]
-    return asdict(trace) | {"weights": weights, "tokens": [*map(asdict, trace.tokens)]}
-
-
-def _conflict(conflict: Conflict, passages: dict[int, Passage]) -> dict[str, Any]:
-    sides = [
-        {
-            "value": side.value,
-            "citations": [_citation(each, passages[each.passage]) for each in side.citations],
-            "edits": [edit.model_dump() for edit in choosing(conflict, side)],
-        }
-        for side in conflict.sides
-    ]
-    return {"kind": conflict.kind, "sides": sides}
-
-
-def _evidence(item: Evidence) -> dict[str, Any]:
-    marks = {name: getattr(item, name) for name in ("score", "shares", "kept", "grade", "pinned", "deleted")}
-    return passage_as_json(item.passage) | marks | {"subqueries": list(item.subqueries)}
-
-
-def passage_as_json(passage: Passage) -> dict[str, Any]:
-    return {
-        "passage": passage.id,
-        "document": passage.document,
-        "source": passage.source,
-        "title": passage.title,
-        "heading": passage.heading,
-        "page": passage.page,
-        "date": passage.date.isoformat() if passage.date else None,
-        "url": passage.url,
-        "text": passage.text,
-    }
-
-
-def _citation(citation: Citation, passage: Passage) -> dict[str, Any]:
-    page = passage.page_at(passage.text.find(citation.quote))
-    return {"passage": citation.passage, "quote": citation.quote, "page": page}

@@ -4,7 +4,6 @@ import httpx
 import pytest
 
 from search import limits
-from search.api import run_schema
 from search.inference.chat.client import Server
 from search.models import Run
 from search.runs import language_model
@@ -33,9 +32,10 @@ def test_a_run_has_the_documented_shape_and_reads_back_the_same(api):
     reply = api.post(URL, HOLIDAY | {"limit": 3, "learn": False})
     run = reply.json()
     assert reply.status_code == 201
-    schema = run_schema.RunDetail(data=run)
-    assert schema.is_valid(), schema.errors
-    assert run.keys() == schema.fields.keys() and run["evidence"][0].keys() == run_schema.Evidence().fields.keys()
+    documented = api.get("/api/v1/schema/", {"format": "json"}).json()["components"]["schemas"]
+    for name, part in {"RunDetail": run, "Evidence": run["evidence"][0], "Answer": run["answer"]}.items():
+        assert sorted(part) == documented[name]["required"]
+    assert run["created"].endswith("+00:00") and "unsupported" not in run["answer"]["sentences"][0]
     assert run["plan"] == [{"id": "q1", "text": HOLIDAY["question"]}]
     assert len(run["evidence"]) == 3 and run["evidence"][0]["source"] == "leave" and run["learn"] is False
     assert run["timings_ms"].keys() == {"plan", "evidence", "answer"}
