@@ -11,8 +11,9 @@ from django.utils.translation import gettext as _
 from search.core.answer import Sentence
 from search.core.evidence import Citation
 from search.models import Run
+from search.pages.presenters.citations import Quote
 from search.pages.presenters.prose import marked
-from search.pages.presenters.runs import Quote, Turn
+from search.pages.presenters.runs import Turn
 from whetstone.integrations.markdown import link, literal, passive
 
 RULE = "\n\n---\n\n"

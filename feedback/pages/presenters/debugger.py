@@ -18,7 +18,8 @@ from search.core.record import AppliedEdit
 from search.models import Run
 from search.pages.forms.asking import FORMATS, LENGTHS
 from search.pages.forms.generator import READERS
-from search.pages.presenters.runs import Source, Turn
+from search.pages.presenters.citations import Source
+from search.pages.presenters.runs import Turn
 from search.pages.presenters.steps import Stride
 from search.pipeline.edits import apply_plan
 from search.pipeline.registry import Methods

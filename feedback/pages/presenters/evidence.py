@@ -12,7 +12,7 @@ from feedback.pages.presenters.words import GRADES
 from search.core import edits as v
 from search.core.question import Filters
 from search.core.record import AppliedEdit
-from search.pages.presenters.runs import Source
+from search.pages.presenters.citations import Source
 
 SHARES = {
     "keyword": (_("Words"), _("Keyword search: it has words of the search, and rare ones count most.")),

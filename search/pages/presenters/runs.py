@@ -1,7 +1,6 @@
 """A run as its page shows it: numbered sources, and an answer whose marks point into them."""
 
-import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from urllib.parse import urlencode
 
@@ -12,79 +11,16 @@ from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from search.core.answer import Sentence
-from search.core.evidence import Evidence
 from search.core.passage import Passage
 from search.messages import Message
 from search.models import Run
 from search.pages.forms.asking import DEPTHS, style_chips
 from search.pages.presenters import prose, steps
+from search.pages.presenters.citations import Quote, Source
 from search.pages.presenters.language import language_of
 from search.pipeline.answer import answerability
 from search.pipeline.edits import apply_answer
 from search.runs import staleness
-
-_CONTEXT_CHARS = 160  # of the passage, on each side of a quote in its preview
-_BLANK_LINES = re.compile(r"\n{2,}")
-_FIRST_WORD = re.compile(r"\A\S{0,20}\s")
-_LAST_WORD = re.compile(r"\s\S{0,20}\Z")
-
-
-@dataclass(frozen=True)
-class Source:
-    number: int
-    evidence: Evidence
-    url: str
-
-    @property
-    def passage(self) -> Passage:
-        return self.evidence.passage
-
-    @property
-    def name(self) -> str:
-        return self.passage.title or self.passage.source
-
-    @property
-    def heading(self) -> str:
-        return "" if self.passage.heading == self.name else self.passage.heading
-
-    @property
-    def body_start(self) -> int:
-        """Where the passage goes on after its headings, which are shown apart."""
-        return next((part.start for part in self.passage.parts if part.kind != "heading"), 0)
-
-    @property
-    def body(self) -> str:
-        return self.passage.text[self.body_start :]
-
-
-@dataclass(frozen=True)
-class Quote:
-    id: str
-    source: Source
-    start: int  # in the passage
-    end: int
-
-    @property
-    def url(self) -> str:
-        return f"{self.source.url}&{urlencode({'from': self.start, 'to': self.end})}#quote"
-
-    @property
-    def page(self) -> int | None:
-        return self.source.passage.page_at(self.start)
-
-    @property
-    def text(self) -> str:
-        return self.source.passage.text[self.start : self.end]
-
-    @property
-    def before(self) -> str:
-        text = _BLANK_LINES.sub("\n", self.source.passage.text[self.source.body_start : self.start])
-        return text if len(text) <= _CONTEXT_CHARS else "…" + _FIRST_WORD.sub("", text[-_CONTEXT_CHARS:])
-
-    @property
-    def after(self) -> str:
-        text = _BLANK_LINES.sub("\n", self.source.passage.text[self.end :])
-        return text if len(text) <= _CONTEXT_CHARS else _LAST_WORD.sub("", text[:_CONTEXT_CHARS]) + "…"
 
 
 class Turn:

@@ -3,17 +3,14 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from django.utils.translation import gettext_lazy as _
 
 from search.core import edits as v
 from search.core.evidence import Conflict
 from search.core.plan import Plan, Subquery
+from search.pages.presenters.citations import Source
 from search.pipeline.answer.conflicts import choosing
-
-if TYPE_CHECKING:
-    from search.pages.presenters.runs import Source
 
 _KINDS = {
     "side": _("One side of the comparison"),
@@ -40,7 +37,7 @@ KNOWLEDGE = {
 class Stride:
     subquery: Subquery
     pieces: list[tuple[str, bool]]  # of its text, and whether each is an earlier step's answer
-    source: "Source | None"  # that its answer was read from
+    source: Source | None  # that its answer was read from
     depends: bool
 
     @property
@@ -52,7 +49,7 @@ class Stride:
         return str(_CHECKS[self.subquery.found.check]) if self.subquery.found else ""
 
 
-def strides(plan: Plan, sources: Mapping[int, "Source"]) -> list[Stride]:
+def strides(plan: Plan, sources: Mapping[int, Source]) -> list[Stride]:
     found = []
     for step in plan.subqueries:
         results = {f"#{each.number}": each.result for each in plan.needs(step) if each.result}
@@ -66,11 +63,11 @@ def strides(plan: Plan, sources: Mapping[int, "Source"]) -> list[Stride]:
 @dataclass(frozen=True)
 class Option:
     value: str
-    quotes: list[tuple["Source", str]]
+    quotes: list[tuple[Source, str]]
     edits: list[v.Label]  # that choose it
 
 
-def options(conflict: Conflict, sources: Mapping[int, "Source"]) -> list[Option]:
+def options(conflict: Conflict, sources: Mapping[int, Source]) -> list[Option]:
     return [
         Option(side.value, [(sources[each.passage], each.quote) for each in side.citations], choosing(conflict, side))
         for side in conflict.sides
