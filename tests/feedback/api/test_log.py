@@ -59,10 +59,11 @@ def test_a_private_search_records_nothing(offices, api):
     assert [model.objects.count() for model in (Event, Vote, LoggedQuery, Case)] == [0, 0, 0, 0]
 
 
-def test_a_failed_edit_leaves_no_feedback(offices, api, monkeypatch):
+def test_a_failed_edit_leaves_no_feedback(offices, api, monkeypatch, caplog):
     run = run_of(api)
-    monkeypatch.setattr("search.runs.execution.assemble", lambda *_: 1 / 0)
+    monkeypatch.setattr("search.pipeline.runner.Pipeline.answer", lambda *_, **__: 1 / 0)
     assert api.post(f"/api/v1/runs/{run['id']}/edits/", {"edits": [on(run, "leave", "pin")]}).status_code == 503
+    assert [record.exc_info[0] for record in caplog.records if record.exc_info] == [ZeroDivisionError]
     assert (events(api), Vote.objects.count()) == ([], 0)
 
 
