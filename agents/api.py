@@ -1,9 +1,8 @@
 """Your agent: its profile of you, its settings and its proposals."""
 
-from typing import Any, cast
+from typing import Any
 from uuid import UUID
 
-from django.contrib.auth.models import User
 from django.http import Http404
 from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema
@@ -19,7 +18,7 @@ from agents.summary import AgentSummary, Belief, StageTrust
 from feedback.api.edits import EditList
 from search import access
 from search.api.openapi import serializer_for
-from search.api.requests import Strict, valid
+from search.api.requests import Strict, current_user, valid
 from search.core.edits import STAGES
 
 
@@ -57,26 +56,22 @@ class ReviewDetail(s.Serializer[Any]):
     applied = s.UUIDField(source="done.version.pk", default=None, help_text="The version with the agent's own edits.")
 
 
-def _user(request: Request) -> User:
-    return cast(User, request.user)
-
-
 class OwnAgent(APIView):
     @extend_schema(responses=AgentDetail)
     def get(self, request: Request) -> Response:
         """Your agent, with all that it believes of you."""
-        return Response(AgentSummary(_user(request)).as_json())
+        return Response(AgentSummary(current_user(request)).as_json())
 
     @extend_schema(request=AgentChoices, responses=AgentDetail)
     def patch(self, request: Request) -> Response:
         """Switch it off or on, or let it apply edits."""
-        actions.configure(_user(request), **valid(AgentChoices, request.data))
+        actions.configure(current_user(request), **valid(AgentChoices, request.data))
         return self.get(request)
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request) -> Response:
         """Reset it: it forgets the profile and its trust, and its feedback is erased."""
-        actions.reset(_user(request))
+        actions.reset(current_user(request))
         return Response(status=204)
 
 
@@ -85,15 +80,15 @@ class Rulings(APIView):
     def post(self, request: Request) -> Response:
         """Pin a belief, pin its opposite (`reverse`), `deny` it, or `release` it to the evidence again."""
         given = valid(NewRuling, request.data)
-        actions.rule(_user(request), given["key"], given["ruling"])
-        return Response(AgentSummary(_user(request)).as_json())
+        actions.rule(current_user(request), given["key"], given["ruling"])
+        return Response(AgentSummary(current_user(request)).as_json())
 
 
 class Dismissal(APIView):
     @extend_schema(request=None, responses={204: None})
     def post(self, request: Request, id: int) -> Response:
         """Turn a proposal down."""
-        actions.dismiss(_user(request), id)
+        actions.dismiss(current_user(request), id)
         return Response(status=204)
 
 

@@ -5,7 +5,6 @@ from uuid import UUID
 
 from django import forms
 from django.contrib import messages
-from django.core.exceptions import ValidationError
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
@@ -17,6 +16,7 @@ from agents.suggestions import Advice
 from agents.summary import AgentSummary
 from search import access
 from search.pages.confirmations import is_confirmed
+from search.pages.flash_messages import flashing
 from search.pages.forms.editing import EditForm
 from search.pages.requests import is_fragment, number, page, paged, signed_in
 from search.runs import language_model
@@ -59,11 +59,9 @@ def agent(request: HttpRequest) -> HttpResponse:
 @page("POST")
 def rule(request: HttpRequest) -> HttpResponse:
     user = signed_in(request)
-    try:
+    with flashing(request):
         if (word := request.POST.get("ruling")) in actions.WORDS:
             actions.rule(user, request.POST.get("key", ""), word)
-    except ValidationError as error:
-        messages.error(request, error.messages[0])
     return redirect("agent")
 
 

@@ -125,9 +125,8 @@ class Versions(APIView):
         known = {run.pk: run for run in versions.known_to(Asker(request.user), access.run(request.user, id))}
         rows = []
         for run in known.values():
-            made, undid = (
-                map(standing_edit, edits) for edits in versions.step(known.get(run.parent_id or run.pk), run)
-            )
+            parent = known.get(run.parent_id or run.pk)
+            made, undid = (map(standing_edit, edits) for edits in versions.step(parent, run))
             rows.append(Version.from_object(run, parent=run.parent_id, made=made, undid=undid).as_json())
         return Response(rows)
 

@@ -6,17 +6,17 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from feedback.api import store_schema as schema
-from feedback.api.templates import shown, user_of
+from feedback.api.templates import shown
 from feedback.store import moderation, purchases, queries, wallet
 from search import access
-from search.api.requests import Page, paged, valid
+from search.api.requests import Page, current_user, paged, paginate, valid
 
 
 class Purchases(APIView):
     @extend_schema(request=schema.Buying, responses=schema.TemplateDetail)
     def post(self, request: Request, id: int) -> Response:
         """Buy and install it. A repeat charges nothing."""
-        purchases.buy(queries.listing(user_of(request), id), **valid(schema.Buying, request.data))
+        purchases.buy(queries.listing(current_user(request), id), **valid(schema.Buying, request.data))
         return shown(request, id)
 
 
@@ -24,36 +24,36 @@ class Installation(APIView):
     @extend_schema(request=schema.Installing, responses=schema.TemplateDetail)
     def put(self, request: Request, id: int) -> Response:
         """With `automatic`, each question that it fits gets a child run at once, which the run's versions list."""
-        purchases.install(queries.listing(user_of(request), id), **valid(schema.Installing, request.data))
+        purchases.install(queries.listing(current_user(request), id), **valid(schema.Installing, request.data))
         return shown(request, id)
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, id: int) -> Response:
-        purchases.uninstall(queries.listing(user_of(request), id))
+        purchases.uninstall(queries.listing(current_user(request), id))
         return Response(status=204)
 
 
 class Reviews(APIView):
     @extend_schema(parameters=[Page], responses=paged(schema.TemplateReview))
     def get(self, request: Request, id: int) -> Response:
-        return Page.of(request, queries.listing(user_of(request), id).reviews, schema.TemplateReview)
+        return paginate(request, queries.listing(current_user(request), id).reviews, schema.TemplateReview)
 
     @extend_schema(request=schema.TemplateReview, responses=schema.TemplateDetail)
     def put(self, request: Request, id: int) -> Response:
         """Your own review, once you have used the template."""
-        moderation.review(queries.listing(user_of(request), id), **valid(schema.TemplateReview, request.data))
+        moderation.review(queries.listing(current_user(request), id), **valid(schema.TemplateReview, request.data))
         return shown(request, id)
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, id: int) -> Response:
-        moderation.retract(queries.listing(user_of(request), id))
+        moderation.retract(queries.listing(current_user(request), id))
         return Response(status=204)
 
 
 class NewReport(APIView):
     @extend_schema(request=schema.Reporting, responses={204: None})
     def post(self, request: Request, id: int) -> Response:
-        moderation.report(queries.listing(user_of(request), id), **valid(schema.Reporting, request.data))
+        moderation.report(queries.listing(current_user(request), id), **valid(schema.Reporting, request.data))
         return Response(status=204)
 
 
@@ -61,7 +61,7 @@ class Reports(APIView):
     @extend_schema(parameters=[Page], responses=paged(schema.OpenReport))
     def get(self, request: Request) -> Response:
         """For operators."""
-        return Page.of(request, moderation.reports(user_of(request)), schema.OpenReport)
+        return paginate(request, moderation.reports(current_user(request)), schema.OpenReport)
 
 
 class Decision(APIView):
@@ -69,7 +69,7 @@ class Decision(APIView):
     def post(self, request: Request, id: int) -> Response:
         """For operators. To uphold a report hides what it is about."""
         access.require_operator(request.user)
-        moderation.decide(user_of(request), id, **valid(schema.Deciding, request.data))
+        moderation.decide(current_user(request), id, **valid(schema.Deciding, request.data))
         return Response(status=204)
 
 
@@ -78,7 +78,7 @@ class Hidden(APIView):
     def put(self, request: Request, id: int) -> Response:
         """For operators."""
         access.require_operator(request.user)
-        moderation.hide(user_of(request), id, **valid(schema.Hiding, request.data))
+        moderation.hide(current_user(request), id, **valid(schema.Hiding, request.data))
         return Response(status=204)
 
 
@@ -90,18 +90,20 @@ class Settings(APIView):
     @extend_schema(request=schema.StoreSettings, responses=schema.StoreSettings)
     def put(self, request: Request) -> Response:
         """For operators."""
-        moderation.set_prices(user_of(request), **valid(schema.StoreSettings, request.data))
+        moderation.set_prices(current_user(request), **valid(schema.StoreSettings, request.data))
         return self.get(request)
 
 
 class Wallet(APIView):
     @extend_schema(responses=schema.WalletTotals)
     def get(self, request: Request) -> Response:
-        return Response(wallet.totals(user_of(request)))
+        return Response(wallet.totals(current_user(request)))
 
 
 class WalletEntries(APIView):
     @extend_schema(parameters=[Page], responses=paged(schema.WalletEntry))
     def get(self, request: Request) -> Response:
         """Newest first, each with its reason."""
-        return Page.of(request, wallet.entries(user_of(request)), schema.WalletEntry, wallet.line)
+        return paginate(
+            request, wallet.entries(current_user(request)), lambda entry: schema.WalletEntry(wallet.line(entry)).data
+        )

@@ -1,10 +1,8 @@
 """Making, finding and using templates."""
 
 from collections.abc import Callable
-from typing import cast
 from uuid import UUID
 
-from django.contrib.auth.models import User
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -19,23 +17,19 @@ from feedback.schemas import template_spec
 from feedback.store import authoring, drafting, offers, queries, using
 from search import access
 from search.api import idempotency
-from search.api.requests import Page, paged, valid
+from search.api.requests import Page, current_user, paged, paginate, valid
 from search.api.run_events import EventStreamRenderer
 from search.api.runs import RunDetail, reply_with
 from search.pages.requests import number
 from search.runs.actions import Asker, count_request
 
 
-def user_of(request: Request) -> User:
-    return cast(User, request.user)
-
-
 def shown(request: Request, template_id: int, status: int = 200) -> Response:
-    return Response(schema.TemplateDetail(queries.listing(user_of(request), template_id)).data, status)
+    return Response(schema.TemplateDetail(queries.listing(current_user(request), template_id)).data, status)
 
 
 def _made(request: Request, make: Callable[[], Template]) -> Response:
-    return shown(request, idempotency.once(request, lambda: make().pk)[0], 201)
+    return shown(request, idempotency.once(request, lambda: make().pk), 201)
 
 
 class Templates(APIView):
@@ -44,15 +38,15 @@ class Templates(APIView):
     )
     def get(self, request: Request) -> Response:
         """Those that you may see, by default the best proven first."""
-        user = user_of(request)
+        user = current_user(request)
         found = queries.browse(user, **valid(schema.Browsing, request.query_params))
-        return Page.of(request, found, schema.TemplateListing, lambda each: queries.Listing(each, user))
+        return paginate(request, found, lambda row: schema.TemplateListing(queries.Listing(row, user)).data)
 
     @extend_schema(request=schema.TemplateFile, parameters=[idempotency.HEADER], responses={201: schema.TemplateDetail})
     def post(self, request: Request) -> Response:
         """Import a template. It is private until you publish it."""
         given = template_spec.checked(request.data)
-        return _made(request, lambda: authoring.imported(user_of(request), given))
+        return _made(request, lambda: authoring.imported(current_user(request), given))
 
 
 class OneTemplate(APIView):
@@ -63,19 +57,19 @@ class OneTemplate(APIView):
     @extend_schema(request=schema.TemplateFile, responses=schema.TemplateDetail)
     def put(self, request: Request, id: int) -> Response:
         """Save a new version. Others get it once you publish it."""
-        authoring.revise(queries.own(user_of(request), id), template_spec.checked(request.data))
+        authoring.revise(queries.own(current_user(request), id), template_spec.checked(request.data))
         return shown(request, id)
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, id: int) -> Response:
-        authoring.delete(queries.own(user_of(request), id))
+        authoring.delete(queries.own(current_user(request), id))
         return Response(status=204)
 
 
 class Export(APIView):
     @extend_schema(parameters=[OpenApiParameter("version", int)], responses=schema.TemplateFile)
     def get(self, request: Request, id: int) -> Response:
-        listing, wanted = queries.listing(user_of(request), id), request.query_params.get("version")
+        listing, wanted = queries.listing(current_user(request), id), request.query_params.get("version")
         version = (
             None if wanted is None else get_object_or_404(listing.versions, number=min(number(wanted) or 0, 2**30))
         )
@@ -86,18 +80,18 @@ class Forks(APIView):
     @extend_schema(request=None, parameters=[idempotency.HEADER], responses={201: schema.TemplateDetail})
     def post(self, request: Request, id: int) -> Response:
         """Make a private copy that credits its author. A buyer who forks gives up a refund."""
-        return _made(request, lambda: authoring.fork(queries.listing(user_of(request), id)))
+        return _made(request, lambda: authoring.fork(queries.listing(current_user(request), id)))
 
 
 class Publication(APIView):
     @extend_schema(responses=schema.Disclosure)
     def get(self, request: Request, id: int) -> Response:
         """What publishing the latest version would reveal."""
-        return Response(schema.Disclosure(authoring.disclosure(queries.own(user_of(request), id))).data)
+        return Response(schema.Disclosure(authoring.disclosure(queries.own(current_user(request), id))).data)
 
     @extend_schema(request=schema.Publishing, responses=schema.TemplateDetail)
     def put(self, request: Request, id: int) -> Response:
-        authoring.publish(queries.own(user_of(request), id), **valid(schema.Publishing, request.data))
+        authoring.publish(queries.own(current_user(request), id), **valid(schema.Publishing, request.data))
         return shown(request, id)
 
 
@@ -106,19 +100,19 @@ class Draft(APIView):
     def get(self, request: Request, id: UUID) -> Response:
         """The run's edits as a template, with proposed slots. Give it a title and post it back."""
         count_request(Asker(request.user))
-        return Response(drafting.draft(user_of(request), access.run(request.user, id)).blueprint.as_json())
+        return Response(drafting.draft(current_user(request), access.run(request.user, id)).blueprint.as_json())
 
     @extend_schema(request=schema.TemplateFile, parameters=[idempotency.HEADER], responses={201: schema.TemplateDetail})
     def post(self, request: Request, id: UUID) -> Response:
         run, given = access.run(request.user, id), template_spec.checked(request.data)
-        return _made(request, lambda: authoring.save_run(user_of(request), run, given))
+        return _made(request, lambda: authoring.save_run(current_user(request), run, given))
 
 
 class Offers(APIView):
     @extend_schema(operation_id="list_template_offers", responses=schema.TemplateOffer(many=True))
     def get(self, request: Request, id: UUID) -> Response:
         """Up to three templates that fit the run's question."""
-        found = offers.offered(user_of(request), access.run(request.user, id))
+        found = offers.offered(current_user(request), access.run(request.user, id))
         return Response(schema.TemplateOffer(found, many=True).data)
 
 
@@ -129,11 +123,11 @@ class Application(APIView):
     def get(self, request: Request, id: UUID, template: int) -> Response:
         """What the template would make of the run. Nothing is stored."""
         count_request(Asker(request.user))
-        offer = using.usable(queries.listing(user_of(request), template), access.run(request.user, id))
+        offer = using.usable(queries.listing(current_user(request), template), access.run(request.user, id))
         return Response(schema.TemplatePreview(offer).data)
 
     @extend_schema(request=None, parameters=[idempotency.HEADER], responses={201: RunDetail})
     def post(self, request: Request, id: UUID, template: int) -> HttpResponseBase:
         """Apply it. The reply is an ordinary child run."""
-        listing, run = queries.listing(user_of(request), template), access.run(request.user, id)
+        listing, run = queries.listing(current_user(request), template), access.run(request.user, id)
         return reply_with(request, lambda: using.apply(listing, run))

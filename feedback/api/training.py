@@ -18,7 +18,7 @@ from feedback.schemas.release_config import PARTS, Options
 from feedback.training import describe, schedule
 from search import access
 from search.api import idempotency
-from search.api.requests import Page, Strict, paged, valid
+from search.api.requests import Page, Strict, paged, paginate, valid
 from search.models import Collection, Role
 
 
@@ -104,13 +104,13 @@ class Trainings(APIView):
     def get(self, request: Request, slug: str) -> Response:
         """Each job with its verdict, newest first."""
         rows = Training.objects.filter(collection=_owned(request, slug)).select_related("release")
-        return Page.of(request, rows, TrainingDetail)
+        return paginate(request, rows, TrainingDetail)
 
     @extend_schema(request=NewTraining, parameters=[idempotency.HEADER], responses={202: TrainingDetail})
     def post(self, request: Request, slug: str) -> Response:
         """Run tonight's job now. While one is due or running, the reply is that one."""
         collection, options = _owned(request, slug), Options(**valid(NewTraining, request.data))
-        asked, _ = idempotency.once(request, lambda: TrainingDetail(schedule.start(collection, options)).data)
+        asked = idempotency.once(request, lambda: TrainingDetail(schedule.start(collection, options)).data)
         return Response(asked, 202)
 
     @extend_schema(responses={204: None})
@@ -136,7 +136,7 @@ class Releases(APIView):
     @extend_schema(parameters=[Page], responses=paged(ReleaseDetail))
     def get(self, request: Request, slug: str) -> Response:
         """Newest first."""
-        return Page.of(request, Release.objects.filter(collection=_owned(request, slug)), ReleaseDetail)
+        return paginate(request, Release.objects.filter(collection=_owned(request, slug)), ReleaseDetail)
 
 
 class Promotion(APIView):
@@ -159,7 +159,7 @@ class Pins(APIView):
     @extend_schema(parameters=[Page], responses=paged(Pinned))
     def get(self, request: Request, slug: str) -> Response:
         """The questions whose answers no release may make worse."""
-        return Page.of(
+        return paginate(
             request, RegressionQuery.objects.filter(collection=_owned(request, slug)).order_by("-pk"), Pinned
         )
 

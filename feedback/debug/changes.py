@@ -41,10 +41,6 @@ class Changes:
     answer: list[SentenceLine]
 
     @property
-    def plan_changed(self) -> bool:
-        return any(line.fate != "same" for line in self.plan)
-
-    @property
     def answer_changed(self) -> bool:
         return any(line.fate != "same" for line in self.answer)
 

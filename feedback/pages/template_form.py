@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from django import forms
-from django.core.exceptions import ValidationError
 from django.http import QueryDict
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext_lazy as _
@@ -23,7 +22,7 @@ from feedback.schemas.template_spec import (
 )
 from feedback.store import describe
 from feedback.store.queries import Listing
-from search.pages.forms.collections import show_errors
+from search.pages.forms.collections import showing_errors
 from search.pages.forms.editing import EditForm
 
 
@@ -65,11 +64,9 @@ class TemplateForm(forms.Form):
         """None if the form has errors to show."""
         if not self.is_valid():
             return None
-        try:
+        with showing_errors(self):
             return checked(self._content())
-        except ValidationError as error:
-            show_errors(self, error)
-            return None
+        return None
 
     def _content(self) -> dict[str, Any]:
         given = self.cleaned_data

@@ -1,6 +1,5 @@
-from typing import Any, cast
+from typing import Any
 
-from django.contrib.auth.models import User
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -9,7 +8,7 @@ from rest_framework.views import APIView
 
 from search import access, plugins
 from search.api import idempotency
-from search.api.requests import Page, paged, valid
+from search.api.requests import Page, current_user, paged, paginate, valid
 from search.collections import actions
 from search.ingest import queue
 from search.models import Collection, Role
@@ -61,14 +60,13 @@ class Collections(APIView):
     @extend_schema(operation_id="list_collections", parameters=[Page], responses=paged(CollectionSummary))
     def get(self, request: Request) -> Response:
         """The collections that you may search."""
-        return Page.of(request, access.collections(request.user).select_related("owner"), CollectionSummary)
+        return paginate(request, access.collections(request.user).select_related("owner"), CollectionSummary)
 
     @extend_schema(request=NewCollection, parameters=[idempotency.HEADER], responses={201: CollectionDetail})
     def post(self, request: Request) -> Response:
         """Make a collection. You own it."""
-        fields, owner = valid(NewCollection, request.data), cast(User, request.user)
-        made, _ = idempotency.once(request, lambda: CollectionDetail(actions.create(owner, **fields)).data)
-        return Response(made, 201)
+        fields, owner = valid(NewCollection, request.data), current_user(request)
+        return Response(idempotency.once(request, lambda: CollectionDetail(actions.create(owner, **fields)).data), 201)
 
 
 class OneCollection(APIView):
@@ -81,7 +79,7 @@ class OneCollection(APIView):
     def patch(self, request: Request, slug: str) -> Response:
         """Change its settings."""
         collection = access.collection(request.user, slug, Role.OWNER)
-        actions.update(collection, cast(User, request.user), **valid(CollectionChange, request.data))
+        actions.update(collection, current_user(request), **valid(CollectionChange, request.data))
         return Response(CollectionDetail(collection).data)
 
     @extend_schema(responses={204: None})

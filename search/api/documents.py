@@ -1,8 +1,7 @@
 import json
 from collections.abc import Mapping
-from typing import Any, cast
+from typing import Any
 
-from django.contrib.auth.models import User
 from django.core import exceptions as django
 from django.core.files.uploadedfile import UploadedFile
 from django.shortcuts import get_object_or_404
@@ -17,7 +16,7 @@ from rest_framework.views import APIView
 from search import access, limits
 from search.api import idempotency
 from search.api.errors import TooLarge
-from search.api.requests import Page, paged, valid
+from search.api.requests import Page, current_user, paged, paginate, valid
 from search.api.restrictions import RestrictedTo
 from search.ingest import actions, intake
 from search.messages import Message, gettext_noop
@@ -104,7 +103,7 @@ class Documents(APIView):
         )
         if source := valid(DocumentQuery, request.query_params).get("source"):
             documents = documents.filter(source=intake.source_name(source))
-        return Page.of(request, documents, DocumentSummary)
+        return paginate(request, documents, DocumentSummary)
 
     @extend_schema(
         request={"application/json": NewDocument(many=True), "multipart/form-data": Upload},
@@ -116,12 +115,12 @@ class Documents(APIView):
         collection = access.collection(request.user, slug, Role.CONTRIBUTOR)
 
         def submit() -> Any:
-            jobs, sender = _jobs(request), cast(User, request.user)
+            jobs, sender = _jobs(request), current_user(request)
             given = [request.POST] * len(jobs) if request.FILES else request.data
             audiences = [_audience(job, fields) for job, fields in zip(jobs, given, strict=True)]
             return Accepted({"jobs": actions.submit(collection, jobs, sender, audiences)}).data
 
-        return Response(idempotency.once(request, submit)[0], 202)
+        return Response(idempotency.once(request, submit), 202)
 
 
 def _jobs(request: Request) -> list[Job]:
@@ -180,7 +179,7 @@ class WithdrawnDocuments(APIView):
         """The documents that left search because their files are gone or cannot be read."""
         collection = access.collection(request.user, slug, Role.CONTRIBUTOR)
         documents = access.withdrawn(request.user, collection).defer("text", "layout").order_by("source")
-        return Page.of(request, documents, WithdrawnDocument)
+        return paginate(request, documents, WithdrawnDocument)
 
 
 class Jobs(APIView):
@@ -191,7 +190,7 @@ class Jobs(APIView):
         jobs = access.jobs(request.user, collection).defer("text", "layout").order_by("-pk")
         if status := valid(JobQuery, request.query_params).get("status"):
             jobs = jobs.filter(status=status)
-        return Page.of(request, jobs, JobState)
+        return paginate(request, jobs, JobState)
 
 
 class OneJob(APIView):
@@ -218,4 +217,4 @@ class JobRetry(APIView):
                 raise ParseError("This job has not failed, or was refused on arrival: send the document again.")
             return JobState(job.get()).data
 
-        return Response(idempotency.once(request, retry)[0], 202)
+        return Response(idempotency.once(request, retry), 202)

@@ -3,9 +3,8 @@
 import hashlib
 import json
 from collections.abc import Callable
-from typing import Any, cast
+from typing import Any
 
-from django.contrib.auth.models import User
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from drf_spectacular.utils import OpenApiParameter
@@ -13,6 +12,7 @@ from rest_framework.exceptions import ParseError
 from rest_framework.request import Request
 
 from search.api.errors import KeyReused
+from search.api.requests import current_user
 from search.models import Receipt
 from search.parsers import clean
 
@@ -24,32 +24,30 @@ HEADER = OpenApiParameter(
 
 
 @transaction.atomic
-def once(request: Request, act: Callable[[], Any]) -> tuple[Any, bool]:
-    """The JSON result of `act`, and whether it was called just now.
+def once(request: Request, act: Callable[[], Any]) -> Any:
+    """The JSON result of `act`, or of the earlier request with the same key.
 
     The receipt commits with the action or not at all, and a repeat that arrives meanwhile waits on its unique key.
     """
     key = request.headers.get(HEADER.name, "")
     if not key:
-        return act(), True
+        return act()
     if len(key) > 255 or not key.isprintable():
         raise ParseError("The Idempotency-Key must be printable and at most 255 characters long.")
     digest = _digest(request)
-    receipt, fresh = Receipt.objects.get_or_create(user=cast(User, request.user), key=key, defaults={"request": digest})
+    receipt, fresh = Receipt.objects.get_or_create(user=current_user(request), key=key, defaults={"request": digest})
     if fresh:
         receipt.result = act()
         receipt.save(update_fields=["result"])
     elif receipt.request != digest:
         raise KeyReused("This Idempotency-Key was already used for a different request.")
-    return receipt.result, fresh
+    return receipt.result
 
 
 def forget(request: Request, came_to_nothing: Callable[[Any], bool]) -> None:
     """Let the same request be tried again, if its first result has since failed."""
     if key := request.headers.get(HEADER.name, ""):
-        receipt = Receipt.objects.filter(
-            user=cast(User, request.user), request=_digest(request), key=clean(key)
-        ).first()
+        receipt = Receipt.objects.filter(user=current_user(request), request=_digest(request), key=clean(key)).first()
         if receipt and came_to_nothing(receipt.result):
             receipt.delete()
 

@@ -1,9 +1,10 @@
-"""Checking a request's fields, and paging a list."""
+"""A request's user, checking its fields, and paging a list."""
 
 from collections.abc import Callable
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
+from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from drf_spectacular.utils import inline_serializer
 from rest_framework import serializers
@@ -11,6 +12,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 Kind = type[serializers.Serializer[Any]]
+
+
+def current_user(request: Request) -> User:
+    """The API's permission class has let in nobody else."""
+    return cast(User, request.user)
 
 
 def valid(kind: Kind, data: Any) -> dict[str, Any]:
@@ -33,16 +39,16 @@ class Page(serializers.Serializer[Any]):
     offset = serializers.IntegerField(min_value=0, max_value=2**31, default=0)
     limit = serializers.IntegerField(min_value=1, max_value=1000, default=100)
 
-    @classmethod
-    def of(
-        cls, request: Request, rows: QuerySet[Any], kind: Kind, each: Callable[[Any], Any] = lambda row: row
-    ) -> Response:
-        page = valid(Page, request.query_params)
-        shown = rows[page["offset"] : page["offset"] + page["limit"]]
-        return Response({"count": rows.count(), "results": kind([*map(each, shown)], many=True).data})
+
+def paginate(request: Request, rows: QuerySet[Any], serialize: Kind | Callable[[Any], Any]) -> Response:
+    """`serialize` is a serializer's class, or a function that gives a row's JSON."""
+    page = valid(Page, request.query_params)
+    as_json = serialize().to_representation if isinstance(serialize, type) else serialize
+    results = [as_json(row) for row in rows[page["offset"] : page["offset"] + page["limit"]]]
+    return Response({"count": rows.count(), "results": results})
 
 
 @cache
 def paged(kind: Kind) -> Any:
-    """The schema of `Page.of`."""
+    """The schema of `paginate`."""
     return inline_serializer(f"{kind.__name__}Page", {"count": serializers.IntegerField(), "results": kind(many=True)})

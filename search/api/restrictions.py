@@ -9,7 +9,7 @@ from rest_framework.views import APIView
 
 from search import access, limits
 from search.api import idempotency
-from search.api.requests import Page, Strict, paged, valid
+from search.api.requests import Page, Strict, paged, paginate, valid
 from search.models import Restriction, Role
 from search.restrictions import actions
 from search.restrictions.audience import MOST_NAMED, Audience
@@ -54,7 +54,7 @@ class Restrictions(APIView):
     def get(self, request: Request, slug: str) -> Response:
         """The sources that only some readers may see. Holds come first."""
         rows = access.collection(request.user, slug, Role.OWNER).restrictions.prefetch_related("users", "groups")
-        return Page.of(request, rows, RestrictionDetail, described)
+        return paginate(request, rows, described)
 
     @extend_schema(request=NewRestriction, parameters=[idempotency.HEADER], responses={201: RestrictionDetail})
     def post(self, request: Request, slug: str) -> Response:
@@ -65,7 +65,7 @@ class Restrictions(APIView):
             audience = Audience.named(given["users"], given["groups"])
             return described(actions.restrict(collection, given["source"], audience, given["prefix"]))
 
-        return Response(idempotency.once(request, restrict)[0], 201)
+        return Response(idempotency.once(request, restrict), 201)
 
 
 class OneRestriction(APIView):

@@ -15,7 +15,7 @@ from search import access, limits, workload
 from search.api import idempotency
 from search.api.errors import Unavailable
 from search.api.openapi import serializer_for
-from search.api.requests import Page, Strict, paged, valid
+from search.api.requests import Page, Strict, paged, paginate, valid
 from search.api.run_events import EventStreamRenderer, RunEvents
 from search.core.edits import Format, Length
 from search.core.question import Depth, Filters, Style
@@ -93,7 +93,7 @@ def reply_with(request: Request, store: Callable[[], tuple[Run, bool]]) -> HttpR
         return str(stored[0][0].pk)
 
     idempotency.forget(request, lambda earlier: not Run.objects.filter(pk=earlier).exclude(status="failed").exists())
-    run_id, _ = idempotency.once(request, act)
+    run_id = idempotency.once(request, act)
     run, fresh = stored[0] if stored else (access.run(request.user, run_id), False)
     if _streams(request):
         if fresh or heartbeat.adopt(run):
@@ -124,7 +124,7 @@ class Runs(APIView):
     )
     def get(self, request: Request) -> Response:
         """Your own runs, newest first."""
-        return Page.of(request, access.own_runs(request.user).defer("record_data"), RunSummary)
+        return paginate(request, access.own_runs(request.user).defer("record_data"), RunSummary)
 
     @extend_schema(request=NewRun, parameters=[idempotency.HEADER], responses={201: RunDetail})
     def post(self, request: Request) -> HttpResponseBase:

@@ -1,7 +1,6 @@
-from typing import Any, cast
+from typing import Any
 
 from django.conf import settings
-from django.contrib.auth.models import User
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -11,7 +10,7 @@ from rest_framework.views import APIView
 from search import access, limits
 from search.api import idempotency
 from search.api.openapi import serializer_for
-from search.api.requests import Page, Strict, paged, valid
+from search.api.requests import Page, Strict, current_user, paged, paginate, valid
 from search.connectors import actions
 from search.connectors.models import WebSearch
 from search.connectors.reports import Fault, report
@@ -72,16 +71,14 @@ class Sources(APIView):
     @extend_schema(operation_id="list_sources", parameters=[Page], responses=paged(SourceState))
     def get(self, request: Request, slug: str) -> Response:
         """The watched folders and crawled sites."""
-        return Page.of(request, access.collection(request.user, slug, Role.OWNER).sources.all(), SourceState)
+        return paginate(request, access.collection(request.user, slug, Role.OWNER).sources.all(), SourceState)
 
     @extend_schema(request=NewSource, parameters=[idempotency.HEADER], responses={201: SourceState})
     def post(self, request: Request, slug: str) -> Response:
         """Crawl a site or watch a folder. Its first sync starts at once."""
-        collection, by = access.collection(request.user, slug, Role.OWNER), cast(User, request.user)
+        collection, by = access.collection(request.user, slug, Role.OWNER), current_user(request)
         fields = valid(NewSource, request.data)
-        return Response(
-            idempotency.once(request, lambda: SourceState(actions.add(collection, by, **fields)).data)[0], 201
-        )
+        return Response(idempotency.once(request, lambda: SourceState(actions.add(collection, by, **fields)).data), 201)
 
 
 class OneSource(APIView):

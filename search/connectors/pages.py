@@ -2,7 +2,7 @@
 
 from django.conf import settings
 from django.contrib import messages
-from django.core.exceptions import BadRequest, ValidationError
+from django.core.exceptions import BadRequest
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
@@ -14,7 +14,8 @@ from search.connectors.models import Source, WebSearch
 from search.connectors.reports import report
 from search.models import Role
 from search.pages.confirmations import count_documents, is_confirmed
-from search.pages.forms.collections import show_errors
+from search.pages.flash_messages import flashing
+from search.pages.forms.collections import showing_errors
 from search.pages.repeats import once
 from search.pages.requests import is_fragment, page, signed_in
 
@@ -27,11 +28,9 @@ def sources(request: HttpRequest, slug: str) -> HttpResponse:
         raise BadRequest
     forms = {kind: form(request.POST if kind == posted else None, name=kind) for kind, form in FORMS.items()}
     if posted and forms[posted].is_valid():
-        try:
+        with showing_errors(forms[posted]):
             once(request, lambda: actions.add(collection, signed_in(request), **forms[posted].cleaned_data).pk)
             return redirect("synced-sources", slug)
-        except ValidationError as error:
-            show_errors(forms[posted], error)
     reports = [report(source) for source in collection.sources.all()]
     context = {
         "collection": collection,
@@ -80,10 +79,8 @@ def remove(request: HttpRequest, slug: str, source_id: int) -> HttpResponse:
 
 @page("POST")
 def web(request: HttpRequest, slug: str) -> HttpResponse:
-    try:
+    with flashing(request):
         actions.switch_web(access.collection(request.user, slug, Role.OWNER), "on" in request.POST)
-    except ValidationError as error:
-        messages.error(request, error.messages[0])
     return redirect("synced-sources", slug)
 
 

@@ -1,6 +1,6 @@
 """The account, its tokens and, for operators, groups."""
 
-from typing import Any, cast
+from typing import Any
 
 from django.contrib.auth.models import Group, User
 from django.core.exceptions import ValidationError
@@ -16,7 +16,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from search import access
-from search.api.requests import Page, Strict, paged, valid
+from search.api.requests import Page, Strict, current_user, paged, paginate, valid
 from whetstone.accounts import actions, erasure, export, groups
 from whetstone.accounts.models import Token, digest_of
 
@@ -53,10 +53,6 @@ class GroupDetail(Strict):
     members = s.ListField(child=s.CharField(max_length=150), max_length=10_000, help_text="Usernames.")
 
 
-def _user(request: Request) -> User:
-    return cast(User, request.user)
-
-
 def _described(group: Group) -> dict[str, Any]:
     return {"name": group.name, "members": sorted(user.username for user in group.user_set.all())}
 
@@ -75,14 +71,14 @@ class Export(APIView):
     @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY})
     def get(self, request: Request) -> HttpResponseBase:
         """All that is yours, in one ZIP file."""
-        return export.download(_user(request))
+        return export.download(current_user(request))
 
 
 class Erasure(APIView):
     @extend_schema(request=Erasing, responses={204: None})
     def post(self, request: Request) -> Response:
         """Erase your account for good. A collection passes to another owner if it has one."""
-        erasure.erase(_user(request), **valid(Erasing, request.data))
+        erasure.erase(current_user(request), **valid(Erasing, request.data))
         return Response(status=204)
 
 
@@ -90,12 +86,12 @@ class Tokens(APIView):
     @extend_schema(operation_id="list_tokens", parameters=[Page], responses=paged(TokenDetail))
     def get(self, request: Request) -> Response:
         """Your API tokens, newest first."""
-        return Page.of(request, _user(request).tokens.all(), TokenDetail)
+        return paginate(request, current_user(request).tokens.all(), TokenDetail)
 
     @extend_schema(request=NewToken, responses={201: MadeToken})
     def post(self, request: Request) -> Response:
         """Make another. Nothing stores it, so a repeat with an Idempotency-Key makes one more."""
-        secret = actions.create_token(_user(request), valid(NewToken, request.data)["name"])
+        secret = actions.create_token(current_user(request), valid(NewToken, request.data)["name"])
         return Response({**TokenDetail(Token.objects.get(digest=digest_of(secret))).data, "token": secret}, 201)
 
 
@@ -103,7 +99,7 @@ class OneToken(APIView):
     @extend_schema(responses={204: None})
     def delete(self, request: Request, id: int) -> Response:
         """Revoke it, at once and in every process."""
-        actions.revoke_token(get_object_or_404(_user(request).tokens, pk=id))
+        actions.revoke_token(get_object_or_404(current_user(request).tokens, pk=id))
         return Response(status=204)
 
 
@@ -112,7 +108,7 @@ class Groups(APIView):
     def get(self, request: Request) -> Response:
         """Every group. For operators."""
         access.require_operator(request.user)
-        return Page.of(request, Group.objects.prefetch_related("user_set").order_by("name"), GroupDetail, _described)
+        return paginate(request, Group.objects.prefetch_related("user_set").order_by("name"), _described)
 
     @extend_schema(request=GroupDetail, responses={201: GroupDetail})
     def post(self, request: Request) -> Response:
@@ -122,7 +118,7 @@ class Groups(APIView):
         users = list(User.objects.filter(username__in=given["members"]))
         if unknown := set(given["members"]) - {user.username for user in users}:
             raise ValidationError({"members": _("Nobody has the username “%(name)s”.") % {"name": min(unknown)}})
-        return Response(_described(groups.set_members(_user(request), given["name"], users)), 201)
+        return Response(_described(groups.set_members(current_user(request), given["name"], users)), 201)
 
 
 class OneGroup(APIView):

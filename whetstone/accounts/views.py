@@ -5,7 +5,6 @@ from django.contrib.auth import login, logout, update_session_auth_hash
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import User
 from django.contrib.auth.views import LoginView
-from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
@@ -14,7 +13,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from search.pages.confirmations import is_confirmed
-from search.pages.forms.collections import show_errors
+from search.pages.forms.collections import showing_errors
 from search.pages.repeats import secret_once
 from search.pages.requests import page, signed_in, with_headers
 from whetstone.accounts import actions, erasure, grants, oidc
@@ -114,11 +113,8 @@ def erase(request: HttpRequest) -> HttpResponse:
     user, form = signed_in(request), ErasureForm(request.POST if request.method == "POST" else None)
     counts = erasure_counts(user) | {"shared": len(erasure.estate_of(user).shared)}
     if form.is_valid() and is_confirmed(request, **counts):
-        try:
+        with showing_errors(form):
             erasure.erase(user, **form.cleaned_data)
-        except ValidationError as error:
-            show_errors(form, error)
-        else:
             logout(request)
             messages.success(request, _("Your account is erased."))
             return redirect("login")

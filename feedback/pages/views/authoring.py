@@ -10,7 +10,6 @@ from django.utils.translation import gettext as _
 
 from feedback.models import Template
 from feedback.models.store import HIGHEST_PRICE
-from feedback.pages.flash_messages import flashing
 from feedback.pages.store_forms import PublicationForm
 from feedback.pages.template_form import RevisionForm, TemplateForm
 from feedback.schemas import template_spec
@@ -18,6 +17,7 @@ from feedback.store import authoring, describe, drafting, queries
 from search import access
 from search.models import Run
 from search.pages.confirmations import is_confirmed
+from search.pages.flash_messages import flashing
 from search.pages.repeats import once
 from search.pages.requests import asker, number, page, signed_in
 from search.runs import actions, execution

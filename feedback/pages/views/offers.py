@@ -10,9 +10,9 @@ from django.utils import timezone
 from django_htmx.http import HttpResponseClientRedirect
 
 from feedback.models import Use
-from feedback.pages.flash_messages import flashing
 from feedback.store import offers, purchases, queries, using
 from search import access
+from search.pages.flash_messages import flashing
 from search.pages.requests import is_fragment, looker, number, page, signed_in
 from search.runs import execution
 from search.runs.actions import count_request

@@ -2,16 +2,14 @@
 
 from collections import Counter
 
-from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
-from feedback.pages.flash_messages import flashing
 from feedback.pages.store_forms import PricesForm, ReviewForm
 from feedback.store import describe, ledger, moderation, purchases, queries, settlement, wallet
 from search import access
-from search.pages.forms.editing import EditForm
+from search.pages.flash_messages import flashing
 from search.pages.requests import number, page, paged, signed_in, typed
 
 _NEWCOMERS, _TAGS, _REVIEWS = 3, 12, 50
@@ -48,7 +46,7 @@ def one(request: HttpRequest, template_id: int) -> HttpResponse:
                 case "uninstall":
                     purchases.uninstall(listing)
                 case "review":
-                    moderation.review(listing, **_valid(ReviewForm(own_review, form)).cleaned_data)
+                    moderation.review(listing, **ReviewForm(own_review, form).require_valid().cleaned_data)
                 case "retract":
                     moderation.retract(listing)
                 case "report":
@@ -85,7 +83,7 @@ def moderate(request: HttpRequest) -> HttpResponse:
                 moderation.decide(operator, report, "uphold" in form, form.get("reason", ""))
             elif restored := number(form.get("restore")):
                 moderation.hide(operator, restored, "")
-            elif changes := _valid(PricesForm(form, initial=stored)).changes():
+            elif changes := PricesForm(form, initial=stored).require_valid().changes():
                 moderation.set_prices(operator, **changes)
         return redirect("moderation")
     reports = [
@@ -93,9 +91,3 @@ def moderate(request: HttpRequest) -> HttpResponse:
     ]
     context = {"rows": rows, "reports": reports, "hidden": moderation.hidden(operator), **stored}
     return render(request, "store/moderation.html", context | {"form": PricesForm(initial=stored)})
-
-
-def _valid(form: EditForm) -> EditForm:
-    if not form.is_valid():
-        raise ValidationError(form.errors.as_data())
-    return form

@@ -5,7 +5,6 @@ from uuid import UUID
 from django import forms
 from django.conf import settings
 from django.contrib import messages
-from django.core.exceptions import ValidationError
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
@@ -15,13 +14,13 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from feedback.few_shot import export
 from feedback.models import RegressionQuery, Release, Training, TrainingConfig
-from feedback.pages.flash_messages import flashing
 from feedback.pages.presenters.training import Night, Overview
 from feedback.releases import actions
 from feedback.schemas.release_config import Options
 from feedback.training import describe, schedule
 from search import access
 from search.models import Role
+from search.pages.flash_messages import flashing
 from search.pages.forms.editing import EditForm
 from search.pages.requests import is_fragment, number, page
 
@@ -64,9 +63,7 @@ def configure(request: HttpRequest, slug: str) -> HttpResponse:
     collection = access.collection(request.user, slug, Role.OWNER)
     form = Choices(request.POST, initial=vars(actions.flywheel(collection.pk)))
     with flashing(request, _("Saved.")):
-        if not form.is_valid():
-            raise ValidationError(form.errors.as_data())
-        actions.configure(collection, **form.changes())
+        actions.configure(collection, **form.require_valid().changes())
     return redirect("training", slug)
 
 

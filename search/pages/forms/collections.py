@@ -1,3 +1,5 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, cast
 
 from django import forms
@@ -14,11 +16,15 @@ _WITHOUT_MODEL = {"planner": "rules", "answerer": "extractive"}
 _WITH_MODEL = ("adaptive", "unsupported", "memory")
 
 
-def show_errors(form: forms.Form, error: ValidationError) -> None:
+@contextmanager
+def showing_errors(form: forms.Form) -> Iterator[None]:
     """Put an action's errors beside their fields, or on top where the form has no such field."""
-    for name, messages in error.message_dict.items():
-        for message in messages:
-            form.add_error(name if name in form.fields else None, message)
+    try:
+        yield
+    except ValidationError as error:
+        for name, messages in error.message_dict.items():
+            for message in messages:
+                form.add_error(name if name in form.fields else None, message)
 
 
 class NewCollectionForm(forms.Form):

@@ -7,9 +7,10 @@ stale values, and it cannot say that a list was empty or that a field was not on
 
 import json
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Self
 
 from django import forms
+from django.core.exceptions import ValidationError
 from django.http import QueryDict
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
@@ -32,6 +33,12 @@ class EditForm(forms.Form):
 
     def changes(self) -> dict[str, Any]:
         return {name: self.cleaned_data[name] for name in self.changed_data}
+
+    def require_valid(self) -> Self:
+        """For a view that reports errors in a message and does not show the form again."""
+        if not self.is_valid():
+            raise ValidationError(self.errors.as_data())
+        return self
 
     def is_same_object(self, shown: Values) -> bool:
         """False if the user has made the form name something other than what it showed. It is then taken as typed."""

@@ -1,7 +1,6 @@
 """What only a collection's owner may change."""
 
 from django.contrib import messages
-from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -14,7 +13,7 @@ from search.ingest import actions as ingest
 from search.models import Role
 from search.pages import generator_costs
 from search.pages.confirmations import count_documents, is_confirmed
-from search.pages.forms.collections import SettingsForm, show_errors
+from search.pages.forms.collections import SettingsForm, showing_errors
 from search.pages.forms.generator import GeneratorForm, levels
 from search.pages.requests import page, signed_in
 from search.runs import assembly
@@ -31,11 +30,8 @@ def edit(request: HttpRequest, slug: str) -> HttpResponse:
     form = SettingsForm(collection, None if is_local else data, operator=user.is_staff)
     local = GeneratorForm(collection, data if is_local else None, operator=user.is_staff)
     if (sent := local if is_local else form).is_valid():
-        try:
+        with showing_errors(sent):
             actions.update(collection, user, **sent.changes())
-        except ValidationError as error:
-            show_errors(sent, error)
-        else:
             messages.success(request, _("The settings are saved."))
             return redirect("collection-settings", slug)
     model = assembly.generator(collection).model

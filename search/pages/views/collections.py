@@ -1,6 +1,5 @@
 """The list of collections, and making one."""
 
-from django.core.exceptions import ValidationError
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -8,7 +7,7 @@ from django.shortcuts import redirect, render
 from search import access
 from search.collections import actions
 from search.pages.actions import free_slug
-from search.pages.forms.collections import NewCollectionForm, show_errors
+from search.pages.forms.collections import NewCollectionForm, showing_errors
 from search.pages.repeats import once
 from search.pages.requests import page, paged, signed_in, typed
 
@@ -18,11 +17,9 @@ def collections(request: HttpRequest) -> HttpResponse:
     form = NewCollectionForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
         owner, name, slug = signed_in(request), form.cleaned_data["name"], form.cleaned_data["slug"]
-        try:
+        with showing_errors(form):
             made, _fresh = once(request, lambda: actions.create(owner, slug or free_slug(name), name=name).slug)
             return redirect("search", made)
-        except ValidationError as error:
-            show_errors(form, error)
     readable = access.collections(request.user).select_related("owner").annotate(size=Count("documents"))
     context = {"rows": paged(request, readable.order_by("name", "pk")), "form": form}
     return render(request, "collections/list.html", context, status=400 if form.errors else 200)

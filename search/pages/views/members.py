@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.contrib import messages
-from django.core.exceptions import BadRequest, ValidationError
+from django.core.exceptions import BadRequest
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -16,7 +16,8 @@ from search.collections import actions
 from search.models import Collection, Role
 from search.models.collections import INVITED_ROLES
 from search.pages.actions import Member, set_role
-from search.pages.forms.collections import show_errors
+from search.pages.flash_messages import flashing
+from search.pages.forms.collections import showing_errors
 from search.pages.forms.members import GroupForm, MemberForm, RoleChangeForm, RoleForm
 from search.pages.repeats import secret_once
 from search.pages.requests import page
@@ -29,11 +30,8 @@ def members(request: HttpRequest, slug: str) -> HttpResponse:
     collection = access.collection(request.user, slug, Role.OWNER)
     form = MemberForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
-        try:
+        with showing_errors(form):
             member = actions.add_member(collection, form.cleaned_data["username"], Role(form.cleaned_data["role"]))
-        except ValidationError as error:
-            show_errors(form, error)
-        else:
             messages.success(request, _("Access for %(name)s is saved.") % {"name": member.user.username})
             return _back(request, collection)
     return _page(request, collection, form)
@@ -43,11 +41,8 @@ def members(request: HttpRequest, slug: str) -> HttpResponse:
 def add_group(request: HttpRequest, slug: str) -> HttpResponse:
     collection, form = access.collection(request.user, slug, Role.OWNER), GroupForm(request.POST)
     if form.is_valid():
-        try:
+        with showing_errors(form):
             member = actions.add_group(collection, form.cleaned_data["group"], Role(form.cleaned_data["role"]))
-        except ValidationError as error:
-            show_errors(form, error)
-        else:
             messages.success(request, _("Access for %(name)s is saved.") % {"name": member.group.name})
             return _back(request, collection)
     return _page(request, collection, MemberForm(), form)
@@ -84,10 +79,8 @@ def remove(request: HttpRequest, slug: str) -> HttpResponse:
 @page("POST")
 def hand_over(request: HttpRequest, slug: str) -> HttpResponse:
     collection = access.collection(request.user, slug, Role.OWNER)
-    try:
+    with flashing(request):
         actions.hand_over(collection, request.user, clean(request.POST.get("username", "")))
-    except ValidationError as error:
-        messages.error(request, error.messages[0])
     return redirect("members", slug)
 
 

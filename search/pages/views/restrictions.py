@@ -1,7 +1,6 @@
 """Which documents only some readers may see, as the owners manage it."""
 
 from django.contrib import messages
-from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
@@ -9,7 +8,7 @@ from django.utils.translation import gettext as _
 from search import access
 from search.ingest.intake import source_name
 from search.models import Collection, Role
-from search.pages.forms.collections import show_errors
+from search.pages.forms.collections import showing_errors
 from search.pages.forms.restrictions import RestrictionForm
 from search.pages.requests import page, paged, typed
 from search.parsers import clean
@@ -24,12 +23,9 @@ def restrictions(request: HttpRequest, slug: str) -> HttpResponse:
     form = _form(request, collection)
     if form.is_valid():
         given = form.cleaned_data
-        try:
+        with showing_errors(form):
             audience = Audience.named(given["users"], given["groups"])
             made = actions.restrict(collection, given["source"], audience, given["starts"])
-        except ValidationError as error:
-            show_errors(form, error)
-        else:
             if made.covered:
                 messages.success(request, _("The restriction is saved."))
             else:
