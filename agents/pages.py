@@ -18,7 +18,7 @@ from search import access
 from search.pages.confirmations import is_confirmed
 from search.pages.flash_messages import flashing
 from search.pages.forms.editing import EditForm
-from search.pages.requests import is_fragment, number, page, paged, signed_in
+from search.pages.requests import is_fragment, number, page, paginate, signed_in
 from search.runs import language_model
 
 _POLLS = 15
@@ -50,7 +50,7 @@ def agent(request: HttpRequest) -> HttpResponse:
         "standing": standing,
         "form": form,
         "events": actions.feedback_of(user).count(),
-        "rows": paged(request, standing.reviews),
+        "rows": paginate(request, standing.reviews),
         "has_model": bool(language_model.connected()),
     }
     return render(request, "agent/page.html", context, status=400 if form.errors else 200)

@@ -24,7 +24,7 @@ def suggests(suggestions: list[Suggestion], edits: list[v.Edit]) -> bool:
 @register.filter
 def as_advice(suggestion: Suggestion) -> str:
     """Its edits as one imperative sentence."""
-    first, name = suggestion.edits[0], words.of_edit(suggestion.made[0])[1]
+    first, name = suggestion.edits[0], words.describe_edit(suggestion.made[0])[1]
     if suggestion.passage:
         template = _("Answer from “%(name)s”") if getattr(first, "grade", 0) else _("Leave out “%(name)s”")
         name = Truncator(suggestion.passage.title or suggestion.passage.source).chars(80)

@@ -46,7 +46,7 @@ class Explained(s.Serializer[Any]):
     blame = s.ChoiceField(STAGES, allow_null=True, help_text="The stage at fault, if the run has been corrected.")
 
 
-class Wanted(s.Serializer[Any]):
+class MissingQuery(s.Serializer[Any]):
     q = s.CharField(max_length=limits.QUESTION_CHARS, help_text="Words of what is missing.")
 
 
@@ -67,7 +67,7 @@ class Version(Reply):
     undid: list[StandingEdit]
 
 
-class Against(s.Serializer[Any]):
+class ChangesQuery(s.Serializer[Any]):
     against = s.UUIDField(required=False, help_text="Another run; the parent by default.")
 
 
@@ -99,7 +99,8 @@ class Explanation(APIView):
                 for step, search in zip(steps, record.searches, strict=False)
             ],
             "evidence": [
-                vars(item) | {"passage": item.passage.id, "matched": matching.matched(item.passage.indexed, wanted)}
+                vars(item)
+                | {"passage": item.passage.id, "matched": matching.matched_words(item.passage.indexed, wanted)}
                 for item in record.evidence or ()
             ],
             "prompt": record.prompt,
@@ -109,10 +110,10 @@ class Explanation(APIView):
 
 
 class Missing(APIView):
-    @extend_schema(parameters=[Wanted], responses=serializer_for(Traced)(many=True))
+    @extend_schema(parameters=[MissingQuery], responses=serializer_for(Traced)(many=True))
     def get(self, request: Request, id: UUID) -> Response:
         """Search the whole collection, and say where the run lost each passage. A `pin` edit brings one in."""
-        run, words = access.run(request.user, id), valid(Wanted, request.query_params)["q"]
+        run, words = access.run(request.user, id), valid(MissingQuery, request.query_params)["q"]
         count_request(Asker(request.user))
         traces = missing.trace(run, words)
         return Response([Traced.from_object(trace, **passage_fields(trace.passage)).as_json() for trace in traces])
@@ -122,19 +123,20 @@ class Versions(APIView):
     @extend_schema(responses=serializer_for(Version)(many=True))
     def get(self, request: Request, id: UUID) -> Response:
         """The versions that led to this one, and your own other ones, oldest first."""
-        known = {run.pk: run for run in versions.known_to(Asker(request.user), access.run(request.user, id))}
+        known = {run.pk: run for run in versions.visible_versions(Asker(request.user), access.run(request.user, id))}
         rows = []
         for run in known.values():
             parent = known.get(run.parent_id or run.pk)
-            made, undid = (map(standing_edit, edits) for edits in versions.step(parent, run))
+            made, undid = (map(standing_edit, edits) for edits in versions.edit_changes(parent, run))
             rows.append(Version.from_object(run, parent=run.parent_id, made=made, undid=undid).as_json())
         return Response(rows)
 
 
 class Changes(APIView):
-    @extend_schema(parameters=[Against], responses=Changed)
+    @extend_schema(parameters=[ChangesQuery], responses=Changed)
     def get(self, request: Request, id: UUID) -> Response:
         """What differs from the parent, or from any other run."""
         run = access.run(request.user, id)
-        other = access.run(request.user, valid(Against, request.query_params).get("against") or run.parent_id or id)
+        against = valid(ChangesQuery, request.query_params).get("against")
+        other = access.run(request.user, against or run.parent_id or id)
         return Response(Changed(changes.between(other.record, run.record)).data)

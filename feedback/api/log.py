@@ -25,7 +25,7 @@ Period = serializer_for(insights.Period, "Period")
 Asked = serializer_for(insights.Asked, "Asked")
 
 
-class Narrowing(Strict):
+class LogFilters(Strict):
     stage = s.ChoiceField(STAGES, required=False)
     actor = s.ChoiceField(Actor.values, required=False)
     kind = s.ChoiceField(reading.ALL_KINDS, required=False)
@@ -35,11 +35,11 @@ class Narrowing(Strict):
     before = s.DateField(required=False, help_text="On or before.")
 
 
-class Listing(Narrowing, Page):
+class LogQuery(LogFilters, Page):
     export = s.ChoiceField(list(export.FORMATS), required=False, help_text="All that match, as a file, oldest first.")
 
 
-class Span(Strict):
+class InsightsQuery(Strict):
     days = s.ChoiceField(list(insights.SPANS), default=14)
 
 
@@ -59,8 +59,8 @@ class Insight(s.Serializer[Any]):
     memory = MemoryProof()
 
 
-def _listed(request: Request, events: QuerySet[Event], name: str) -> HttpResponseBase:
-    given = valid(Listing, request.query_params)
+def _log_response(request: Request, events: QuerySet[Event], name: str) -> HttpResponseBase:
+    given = valid(LogQuery, request.query_params)
     kind, offset, limit = given.pop("export", None), given.pop("offset"), given.pop("limit")
     events = reading.narrowed(events, **given)
     if kind:
@@ -70,22 +70,22 @@ def _listed(request: Request, events: QuerySet[Event], name: str) -> HttpRespons
 
 
 class CollectionLog(APIView):
-    @extend_schema(parameters=[Listing], responses=paged(LoggedEvent))
+    @extend_schema(parameters=[LogQuery], responses=paged(LoggedEvent))
     def get(self, request: Request, slug: str) -> HttpResponseBase:
         """All feedback in a collection that you own, newest first."""
-        return _listed(request, reading.of_collection(request.user, slug), slug)
+        return _log_response(request, reading.of_collection(request.user, slug), slug)
 
 
 class OwnLog(APIView):
-    @extend_schema(operation_id="list_own_feedback", parameters=[Listing], responses=paged(LoggedEvent))
+    @extend_schema(operation_id="list_own_feedback", parameters=[LogQuery], responses=paged(LoggedEvent))
     def get(self, request: Request) -> HttpResponseBase:
         """Your own feedback, newest first."""
-        return _listed(request, reading.own(request.user), "my")
+        return _log_response(request, reading.own(request.user), "my")
 
-    @extend_schema(operation_id="erase_own_feedback", parameters=[Narrowing], responses={204: None})
+    @extend_schema(operation_id="erase_own_feedback", parameters=[LogFilters], responses={204: None})
     def delete(self, request: Request) -> Response:
         """Erase all your feedback that matches, and what it taught."""
-        erasing.erase(reading.narrowed(reading.own(request.user), **valid(Narrowing, request.query_params)))
+        erasing.erase(reading.narrowed(reading.own(request.user), **valid(LogFilters, request.query_params)))
         return Response(status=204)
 
 
@@ -100,8 +100,8 @@ class OwnEvent(APIView):
 
 
 class Insights(APIView):
-    @extend_schema(parameters=[Span], responses=Insight)
+    @extend_schema(parameters=[InsightsQuery], responses=Insight)
     def get(self, request: Request, slug: str) -> Response:
         """Blame by stage over time, the worst questions, and those that the collection cannot answer."""
         collection = access.collection(request.user, slug, Role.OWNER)
-        return Response(Insight(insights.of(collection, **valid(Span, request.query_params))).data)
+        return Response(Insight(insights.of(collection, **valid(InsightsQuery, request.query_params))).data)

@@ -6,7 +6,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from feedback.api import store_schema as schema
-from feedback.api.templates import shown
+from feedback.api.templates import template_response
 from feedback.store import moderation, purchases, queries, wallet
 from search import access
 from search.api.requests import Page, current_user, paged, paginate, valid
@@ -17,7 +17,7 @@ class Purchases(APIView):
     def post(self, request: Request, id: int) -> Response:
         """Buy and install it. A repeat charges nothing."""
         purchases.buy(queries.listing(current_user(request), id), **valid(schema.Buying, request.data))
-        return shown(request, id)
+        return template_response(request, id)
 
 
 class Installation(APIView):
@@ -25,7 +25,7 @@ class Installation(APIView):
     def put(self, request: Request, id: int) -> Response:
         """With `automatic`, each question that it fits gets a child run at once, which the run's versions list."""
         purchases.install(queries.listing(current_user(request), id), **valid(schema.Installing, request.data))
-        return shown(request, id)
+        return template_response(request, id)
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, id: int) -> Response:
@@ -42,7 +42,7 @@ class Reviews(APIView):
     def put(self, request: Request, id: int) -> Response:
         """Your own review, once you have used the template."""
         moderation.review(queries.listing(current_user(request), id), **valid(schema.TemplateReview, request.data))
-        return shown(request, id)
+        return template_response(request, id)
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, id: int) -> Response:
@@ -104,6 +104,5 @@ class WalletEntries(APIView):
     @extend_schema(parameters=[Page], responses=paged(schema.WalletEntry))
     def get(self, request: Request) -> Response:
         """Newest first, each with its reason."""
-        return paginate(
-            request, wallet.entries(current_user(request)), lambda entry: schema.WalletEntry(wallet.line(entry)).data
-        )
+        entries = wallet.entries(current_user(request))
+        return paginate(request, entries, lambda entry: schema.WalletEntry(wallet.line(entry)).data)

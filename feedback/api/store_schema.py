@@ -76,7 +76,7 @@ class TemplatePreview(s.Serializer[Any]):
     skipped = s.ListField(child=s.CharField())
 
 
-class Browsing(s.Serializer[Any]):
+class StoreQuery(s.Serializer[Any]):
     q = s.CharField(default="", allow_blank=True, max_length=200)
     tag = s.CharField(default="", allow_blank=True, max_length=200)
     author = s.CharField(default="", allow_blank=True, max_length=200)

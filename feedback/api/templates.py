@@ -24,41 +24,41 @@ from search.pages.requests import number
 from search.runs.actions import Asker, count_request
 
 
-def shown(request: Request, template_id: int, status: int = 200) -> Response:
+def template_response(request: Request, template_id: int, status: int = 200) -> Response:
     return Response(schema.TemplateDetail(queries.listing(current_user(request), template_id)).data, status)
 
 
-def _made(request: Request, make: Callable[[], Template]) -> Response:
-    return shown(request, idempotency.once(request, lambda: make().pk), 201)
+def _create_once(request: Request, make: Callable[[], Template]) -> Response:
+    return template_response(request, idempotency.once(request, lambda: make().pk), 201)
 
 
 class Templates(APIView):
     @extend_schema(
-        operation_id="list_templates", parameters=[Page, schema.Browsing], responses=paged(schema.TemplateListing)
+        operation_id="list_templates", parameters=[Page, schema.StoreQuery], responses=paged(schema.TemplateListing)
     )
     def get(self, request: Request) -> Response:
         """Those that you may see, by default the best proven first."""
         user = current_user(request)
-        found = queries.browse(user, **valid(schema.Browsing, request.query_params))
-        return paginate(request, found, lambda row: schema.TemplateListing(queries.Listing(row, user)).data)
+        templates = queries.browse(user, **valid(schema.StoreQuery, request.query_params))
+        return paginate(request, templates, lambda row: schema.TemplateListing(queries.Listing(row, user)).data)
 
     @extend_schema(request=schema.TemplateFile, parameters=[idempotency.HEADER], responses={201: schema.TemplateDetail})
     def post(self, request: Request) -> Response:
         """Import a template. It is private until you publish it."""
         given = template_spec.checked(request.data)
-        return _made(request, lambda: authoring.imported(current_user(request), given))
+        return _create_once(request, lambda: authoring.imported(current_user(request), given))
 
 
 class OneTemplate(APIView):
     @extend_schema(responses=schema.TemplateDetail)
     def get(self, request: Request, id: int) -> Response:
-        return shown(request, id)
+        return template_response(request, id)
 
     @extend_schema(request=schema.TemplateFile, responses=schema.TemplateDetail)
     def put(self, request: Request, id: int) -> Response:
         """Save a new version. Others get it once you publish it."""
         authoring.revise(queries.own(current_user(request), id), template_spec.checked(request.data))
-        return shown(request, id)
+        return template_response(request, id)
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, id: int) -> Response:
@@ -80,7 +80,7 @@ class Forks(APIView):
     @extend_schema(request=None, parameters=[idempotency.HEADER], responses={201: schema.TemplateDetail})
     def post(self, request: Request, id: int) -> Response:
         """Make a private copy that credits its author. A buyer who forks gives up a refund."""
-        return _made(request, lambda: authoring.fork(queries.listing(current_user(request), id)))
+        return _create_once(request, lambda: authoring.fork(queries.listing(current_user(request), id)))
 
 
 class Publication(APIView):
@@ -92,7 +92,7 @@ class Publication(APIView):
     @extend_schema(request=schema.Publishing, responses=schema.TemplateDetail)
     def put(self, request: Request, id: int) -> Response:
         authoring.publish(queries.own(current_user(request), id), **valid(schema.Publishing, request.data))
-        return shown(request, id)
+        return template_response(request, id)
 
 
 class Draft(APIView):
@@ -105,15 +105,15 @@ class Draft(APIView):
     @extend_schema(request=schema.TemplateFile, parameters=[idempotency.HEADER], responses={201: schema.TemplateDetail})
     def post(self, request: Request, id: UUID) -> Response:
         run, given = access.run(request.user, id), template_spec.checked(request.data)
-        return _made(request, lambda: authoring.save_run(current_user(request), run, given))
+        return _create_once(request, lambda: authoring.save_run(current_user(request), run, given))
 
 
 class Offers(APIView):
     @extend_schema(operation_id="list_template_offers", responses=schema.TemplateOffer(many=True))
     def get(self, request: Request, id: UUID) -> Response:
         """Up to three templates that fit the run's question."""
-        found = offers.offered(current_user(request), access.run(request.user, id))
-        return Response(schema.TemplateOffer(found, many=True).data)
+        offered = offers.offered(current_user(request), access.run(request.user, id))
+        return Response(schema.TemplateOffer(offered, many=True).data)
 
 
 class Application(APIView):

@@ -91,7 +91,7 @@ class Pinned(s.Serializer[Any]):
     quote = s.CharField()
 
 
-class Wanted(Strict):
+class ExportQuery(Strict):
     export = s.ChoiceField(list(export.FORMATS))
 
 
@@ -179,7 +179,7 @@ class OnePin(APIView):
 
 
 class Examples(APIView):
-    @extend_schema(parameters=[Wanted], responses={(200, "application/x-ndjson"): OpenApiTypes.STR})
+    @extend_schema(parameters=[ExportQuery], responses={(200, "application/x-ndjson"): OpenApiTypes.STR})
     def get(self, request: Request, slug: str) -> HttpResponseBase:
         """Members' corrected plans and answers, as JSONL for fine-tuning a language model."""
-        return export.download(_owned(request, slug), valid(Wanted, request.query_params)["export"])
+        return export.download(_owned(request, slug), valid(ExportQuery, request.query_params)["export"])

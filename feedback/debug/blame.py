@@ -1,4 +1,4 @@
-"""Which stage was at fault: the one whose edit brought the answer to what it ended as.
+"""Error attribution. The stage at fault is the one whose edit brought the answer to what it ended as.
 
 People try things that lead nowhere, and polish an answer once it is right. So neither the first edit nor the last is
 taken at its word. The blame goes to the step that brought in the final answer's first new fact or, if it has none,
@@ -13,57 +13,57 @@ from search.core.answer import Sentence
 from search.core.record import AppliedEdit, Record
 from search.text.terms import terms
 
-_SAID = 0.6  # of a sentence's words, beyond the question's, that an answer has if it says the same
+_MIN_OVERLAP = 0.6  # of a sentence's words, beyond the question's, that an answer has if it says the same
 
 Step = tuple[Record, Record, list[AppliedEdit]]  # the versions before and after some edits
 
 
 def stage_at_fault(versions: Sequence[Record]) -> v.Stage | None:
     """`versions` run from the first to the last. None if the edits that stand left the answer as it was."""
-    standing = {each.id for each in versions[-1].edits}
+    standing = {applied.id for applied in versions[-1].edits}
     # A version with an edit that was undone later is a detour.
-    path = [versions[0], *(each for each in versions[1:] if {edit.id for edit in each.edits} <= standing)]
-    steps = [(old, new, made) for old, new in pairwise(path) if (made := _made(old, new))]
-    substantial = [step for step in steps if not all(isinstance(each.edit, v.Restyle) for each in step[2])]
+    path = [versions[0], *(version for version in versions[1:] if {edit.id for edit in version.edits} <= standing)]
+    steps = [(old, new, made) for old, new in pairwise(path) if (made := _new_edits(old, new))]
+    substantial = [step for step in steps if not all(isinstance(applied.edit, v.Restyle) for applied in step[2])]
     if not substantial:
         return "answer" if steps else None
     first, last = substantial[0][0], substantial[-1][1]
     asked = set(terms(first.plan.standalone)) if first.plan else set()
     # What the user had to write for themselves comes first: no search had brought it.
-    for sentence in sorted(last.sentences, key=lambda each: not _is_own_fact(each, substantial, asked)):
-        if step := _brought(sentence, substantial, asked):
-            return _culprit(*step)
-    lost = _wording(first) - _wording(last)
+    for sentence in sorted(last.sentences, key=lambda candidate: not _is_own_fact(candidate, substantial, asked)):
+        if step := _introducing_step(sentence, substantial, asked):
+            return _stage_of_step(*step)
+    lost = _answer_terms(first) - _answer_terms(last)
     return (
-        _culprit(*max(substantial, key=lambda step: len(lost & _wording(step[0]) - _wording(step[1]))))
+        _stage_of_step(*max(substantial, key=lambda step: len(lost & _answer_terms(step[0]) - _answer_terms(step[1]))))
         if lost
         else None
     )
 
 
-def _brought(sentence: Sentence, steps: Sequence[Step], asked: Set[str]) -> Step | None:
+def _introducing_step(sentence: Sentence, steps: Sequence[Step], asked: Set[str]) -> Step | None:
     """The step after which the answer has said it ever since. None if it always did."""
     own = set(terms(sentence.text)) - asked
-    return next((step for step in reversed(steps) if len(own & _wording(step[0])) < _SAID * len(own)), None)
+    return next((step for step in reversed(steps) if len(own & _answer_terms(step[0])) < _MIN_OVERLAP * len(own)), None)
 
 
 def _is_own_fact(sentence: Sentence, steps: Sequence[Step], asked: Set[str]) -> bool:
-    step = _brought(sentence, steps, asked)
-    return bool(step and any(each.id == sentence.edit for each in step[2]))
+    step = _introducing_step(sentence, steps, asked)
+    return bool(step and any(applied.id == sentence.edit for applied in step[2]))
 
 
-def _made(old: Record, new: Record) -> list[AppliedEdit]:
-    known = {each.id for each in old.edits}
-    return [each for each in new.edits if each.id not in known and not isinstance(each.edit, v.Rate)]
+def _new_edits(old: Record, new: Record) -> list[AppliedEdit]:
+    known = {applied.id for applied in old.edits}
+    return [applied for applied in new.edits if applied.id not in known and not isinstance(applied.edit, v.Rate)]
 
 
-def _wording(record: Record) -> set[str]:
+def _answer_terms(record: Record) -> set[str]:
     return set(terms(record.answer))
 
 
-def _culprit(old: Record, new: Record, made: Sequence[AppliedEdit]) -> v.Stage:
+def _stage_of_step(old: Record, new: Record, made: Sequence[AppliedEdit]) -> v.Stage:
     """Of edits to several stages at once, the one that the answer's new sentences came through."""
-    stages = {each.edit.stage for each in made}
+    stages = {applied.edit.stage for applied in made}
     if len(stages) == 1:
         return stages.pop()
     said = {sentence.text for sentence in old.sentences}

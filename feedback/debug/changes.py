@@ -1,4 +1,4 @@
-"""What differs between two versions of a run."""
+"""The diff between two versions of a run."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -8,13 +8,13 @@ from typing import Literal, TypeVar
 from search.core.passage import Passage
 from search.core.record import Record
 
-Fate = Literal["same", "added", "removed"]
+DiffKind = Literal["same", "added", "removed"]
 Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
 class Line:
-    fate: Fate
+    fate: DiffKind
     text: str
 
 
@@ -63,7 +63,7 @@ def between(old: Record, new: Record) -> Changes:
     )
 
 
-def _diff(old: Sequence[Item], new: Sequence[Item]) -> Iterator[tuple[Fate, Item]]:
+def _diff(old: Sequence[Item], new: Sequence[Item]) -> Iterator[tuple[DiffKind, Item]]:
     for kind, start, end, new_start, new_end in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
         yield from (("same" if kind == "equal" else "removed", item) for item in old[start:end])
         yield from (("added", item) for item in new[new_start:new_end] if kind != "equal")

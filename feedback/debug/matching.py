@@ -1,4 +1,4 @@
-"""Which of a passage's words the search matched."""
+"""Highlighting: which of a passage's words the search matched."""
 
 import re
 from collections.abc import Set
@@ -38,5 +38,5 @@ def best_start(passage: Passage, wanted: Set[str]) -> int:
     return best.start if best else 0
 
 
-def matched(text: str, wanted: Set[str]) -> list[str]:
+def matched_words(text: str, wanted: Set[str]) -> list[str]:
     return list({piece.casefold(): piece for piece, hit in reversed(pieces(text, wanted)) if hit}.values())[::-1]

@@ -18,8 +18,8 @@ from search.text.terms import query_terms
 
 Step = Literal["cited", "not_quoted", "below_cut", "dismissed", "ranked_low", "filtered", "added_later", "not_found"]
 
-FOUND = 6
-_RELATED = 0.35  # a cosine, for a passage that has none of the words
+_TOP_K = 6
+_MIN_COSINE = 0.35  # a cosine, for a passage that has none of the words
 _WHY: dict[Step, tuple[Stage | None, str]] = {
     "cited": (None, _("The answer cites it already.")),
     "not_quoted": ("answer", _("It was read for the answer, but nothing was taken from it.")),
@@ -51,20 +51,18 @@ class Trace:
 def trace(run: Run, words: str) -> list[Trace]:
     if not (words and (index := run.collection.live_index()) and index.passage_count):
         return []
-    found = HybridRetriever(assembly.resources(index, run.hidden | web.hidden_in(run))).retrieve(
-        words, Filters(), FOUND
+    hits = HybridRetriever(assembly.resources(index, run.hidden | web.hidden_in(run))).retrieve(
+        words, Filters(), _TOP_K
     )
-    passages = [item.passage for item in found if item.signals["keyword"] or item.signals.get("dense", 0) > _RELATED]
-    documents = Document.objects.filter(pk__in={each.document for each in passages}, updated__gt=run.created)
+    passages = [item.passage for item in hits if item.signals["keyword"] or item.signals.get("dense", 0) > _MIN_COSINE]
+    documents = Document.objects.filter(pk__in={passage.document for passage in passages}, updated__gt=run.created)
     changed = set(documents.values_list("pk", flat=True))
     wanted = set(query_terms(words))
-    return [
-        replace(_traced(run, each, each.document in changed), excerpt=each.text[matching.best_start(each, wanted) :])
-        for each in passages
-    ]
+    traces = (_trace_passage(run, passage, passage.document in changed) for passage in passages)
+    return [replace(one, excerpt=one.passage.text[matching.best_start(one.passage, wanted) :]) for one in traces]
 
 
-def _traced(run: Run, passage: Passage, changed: bool) -> Trace:
+def _trace_passage(run: Run, passage: Passage, changed: bool) -> Trace:
     record = run.record
     if passage.id in apply_evidence.dismissed(record.edits):
         return Trace(passage, "dismissed")
@@ -74,7 +72,8 @@ def _traced(run: Run, passage: Passage, changed: bool) -> Trace:
             return Trace(passage, step, place)
     if not run.filters.allows(passage):
         return Trace(passage, "filtered")
-    places = [place for each in record.searches for place, hit in enumerate(each.hits, 1) if hit.passage == passage.id]
+    hits = (numbered for search in record.searches for numbered in enumerate(search.hits, 1))
+    places = [place for place, hit in hits if hit.passage == passage.id]
     if places:
         return Trace(passage, "ranked_low", max(min(places), len(record.evidence or ()) + 1))
     return Trace(passage, "added_later" if changed else "not_found")

@@ -1,7 +1,5 @@
 """A run's versions."""
 
-from django.db.models import Q
-
 from feedback.debug import blame
 from search import access
 from search.core.edits import Stage
@@ -10,7 +8,7 @@ from search.models import Run
 from search.runs.actions import Asker
 from search.runs.redaction import for_same_viewer
 
-MOST = 100
+_MAX_VERSIONS = 100
 
 
 def lineage(run: Run) -> list[Run]:
@@ -19,24 +17,25 @@ def lineage(run: Run) -> list[Run]:
     line = [run.pk]
     while parent := family.get(line[-1]):
         line.append(parent)
-    wanted = line[1:] if len(line) <= MOST else [*line[1 : MOST - 1], line[-1]]
-    found = Run.objects.in_bulk(wanted)
-    return [*(for_same_viewer(run, found[pk]) for pk in reversed(wanted) if pk in found), run]
+    wanted = line[1:] if len(line) <= _MAX_VERSIONS else [*line[1 : _MAX_VERSIONS - 1], line[-1]]
+    ancestors = Run.objects.in_bulk(wanted)
+    return [*(for_same_viewer(run, ancestors[pk]) for pk in reversed(wanted) if pk in ancestors), run]
 
 
 def stage_at_fault(run: Run) -> Stage | None:
-    return blame.stage_at_fault([each.record for each in lineage(run)])
+    return blame.stage_at_fault([version.record for version in lineage(run)])
 
 
-def known_to(asker: Asker, run: Run) -> list[Run]:
+def visible_versions(asker: Asker, run: Run) -> list[Run]:
     """Those that led to this one, and the asker's own other versions, oldest first."""
     line = lineage(run)
-    others = access.own_runs(asker.user, asker.visitor).filter(~Q(pk__in=[each.pk for each in line]), family=run.family)
-    return sorted([*line, *(for_same_viewer(run, each) for each in others[:MOST])], key=lambda each: each.created)
+    own = access.own_runs(asker.user, asker.visitor).filter(family=run.family)
+    others = own.exclude(pk__in=[version.pk for version in line])[:_MAX_VERSIONS]
+    return sorted([*line, *(for_same_viewer(run, version) for version in others)], key=lambda version: version.created)
 
 
-def step(parent: Run | None, run: Run) -> tuple[list[AppliedEdit], list[AppliedEdit]]:
+def edit_changes(parent: Run | None, run: Run) -> tuple[list[AppliedEdit], list[AppliedEdit]]:
     """The edits that the version made, and those that it undid."""
-    standing = {each.id for each in run.record.edits}
-    undone = [each for each in parent.record.edits if each.id not in standing] if parent else []
-    return [each for each in run.record.edits if each.run == str(run.pk)], undone
+    standing = {applied.id for applied in run.record.edits}
+    undone = [applied for applied in parent.record.edits if applied.id not in standing] if parent else []
+    return [applied for applied in run.record.edits if applied.run == str(run.pk)], undone

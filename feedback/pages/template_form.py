@@ -56,7 +56,7 @@ class TemplateForm(forms.Form):
             "tags": ", ".join(start.tags),
         }
         super().__init__(data, initial=vars(start) | lines | {"others": list(self._others)})
-        self.fields["others"].choices = [(key, describe.step(each, short=True)) for key, each in self._others.items()]  # type: ignore[attr-defined]
+        self.fields["others"].choices = [(key, describe.step(step, short=True)) for key, step in self._others.items()]  # type: ignore[attr-defined]
         if not start.others:
             del self.fields["others"]
 
@@ -72,7 +72,7 @@ class TemplateForm(forms.Form):
         given = self.cleaned_data
         searches = [line.strip() for line in given["searches"].splitlines() if line.strip()]
         # The first line is a step even if it changes nothing, so that a message's number is the line's.
-        lines = [{"op": "rewrite_subquery", "subquery": "q1", "text": AS_ASKED}] * (searches[:1] == [AS_ASKED])
+        lines = [{"op": "rewrite_subquery", "subquery": "q1", "text": AS_ASKED}] if searches[:1] == [AS_ASKED] else []
         return {
             "title": given["title"],
             "description": given["description"],
@@ -108,4 +108,4 @@ class RevisionForm(EditForm, TemplateForm):
 def _keys(steps: Sequence[Step]) -> list[str]:
     """A step keeps its key from version to version, and the key betrays nothing of a restricted passage."""
     contents = (json.dumps([step, steps[:at].count(step)], sort_keys=True) for at, step in enumerate(steps))
-    return [salted_hmac("template step", each, algorithm="sha256").hexdigest()[:16] for each in contents]
+    return [salted_hmac("template step", content, algorithm="sha256").hexdigest()[:16] for content in contents]

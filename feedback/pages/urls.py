@@ -8,9 +8,9 @@ on_run = [
     path("edits/", editing.edit, name="edit"),
     path("complaint/", editing.complain, name="complain"),
     path("offer/", editing.offer, name="offer"),
-    path("keep/", training.keep_right, name="keep-right"),
+    path("keep/", training.pin, name="keep-right"),
     path("draft/", authoring.save, name="save-template"),
-    path("templates/", offers.beside, name="template-offers"),
+    path("templates/", offers.offer_panel, name="template-offers"),
     path("templates/<int:template_id>/", offers.one, name="template-preview"),
 ]
 

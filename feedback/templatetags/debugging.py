@@ -23,7 +23,7 @@ def edit(op: str, **fields: Any) -> str:
 
 @register.filter
 def as_json(edits: Sequence[v.Edit]) -> str:
-    return json.dumps([each.model_dump(mode="json") for each in edits])
+    return json.dumps([edit.model_dump(mode="json") for edit in edits])
 
 
 @register.filter

@@ -160,8 +160,8 @@ class OneDocument(APIView):
     @extend_schema(responses=DocumentDetail)
     def get(self, request: Request, slug: str, id: int) -> Response:
         """A document, with the text that was read from it."""
-        found = access.document(request.user, slug, id)
-        same = annotate_restricted(found.collection.documents.filter(pk=id), found.collection)
+        document = access.document(request.user, slug, id)
+        same = annotate_restricted(document.collection.documents.filter(pk=id), document.collection)
         return Response(DocumentDetail(get_object_or_404(same)).data)
 
     @extend_schema(responses={204: None})

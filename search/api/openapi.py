@@ -25,7 +25,7 @@ def serializer_for(shape: type, name: str = "") -> type[PydanticSerializer]:
     return type(name or shape.__name__, (PydanticSerializer,), {"shape": shape, "adapter": TypeAdapter(shape)})
 
 
-class PydanticSchema(OpenApiSerializerExtension):  # type: ignore[no-untyped-call]
+class PydanticSchema(OpenApiSerializerExtension):
     target_class = PydanticSerializer
     match_subclasses = True
 

@@ -36,7 +36,7 @@ class RestrictionDetail(NewRestriction):
     follows = serializers.CharField(help_text="For a hold, the restricted source that it may have come from.")
 
 
-def described(restriction: Restriction) -> dict[str, Any]:
+def restriction_as_json(restriction: Restriction) -> dict[str, Any]:
     return {
         "id": restriction.pk,
         "source": restriction.source,
@@ -54,7 +54,7 @@ class Restrictions(APIView):
     def get(self, request: Request, slug: str) -> Response:
         """The sources that only some readers may see. Holds come first."""
         rows = access.collection(request.user, slug, Role.OWNER).restrictions.prefetch_related("users", "groups")
-        return paginate(request, rows, described)
+        return paginate(request, rows, restriction_as_json)
 
     @extend_schema(request=NewRestriction, parameters=[idempotency.HEADER], responses={201: RestrictionDetail})
     def post(self, request: Request, slug: str) -> Response:
@@ -63,7 +63,7 @@ class Restrictions(APIView):
 
         def restrict() -> Any:
             audience = Audience.named(given["users"], given["groups"])
-            return described(actions.restrict(collection, given["source"], audience, given["prefix"]))
+            return restriction_as_json(actions.restrict(collection, given["source"], audience, given["prefix"]))
 
         return Response(idempotency.once(request, restrict), 201)
 

@@ -27,14 +27,14 @@ class RunEvents:
     """Tells one client what is new each time the run changes."""
 
     def __init__(self) -> None:
-        self._told: dict[str, Any] = {}
+        self._sent: dict[str, Any] = {}
         self._sentences: list[Any] = []
         self._draft = ""
 
     def __call__(self, run: Run) -> Iterator[Event]:
-        return ((name, json.dumps(data)) for name, data in self._news(run))
+        return ((name, json.dumps(data)) for name, data in self._changes(run))
 
-    def _news(self, run: Run) -> Iterator[tuple[str, Any]]:
+    def _changes(self, run: Run) -> Iterator[tuple[str, Any]]:
         whole, record = as_json(run), run.record
         stages = {
             "run": {"id": whole["id"], "session": whole["session"]},
@@ -42,9 +42,9 @@ class RunEvents:
             "evidence": None if record.evidence is None else whole["evidence"],
         }
         for name, data in stages.items():
-            if data is not None and self._told.get(name) != data:
-                yield "steps" if name == "plan" and name in self._told else name, data
-                self._told[name] = data
+            if data is not None and self._sent.get(name) != data:
+                yield "steps" if name == "plan" and name in self._sent else name, data
+                self._sent[name] = data
         sentences = whole["answer"]["sentences"]
         if sentences[: len(self._sentences)] != self._sentences:
             self._sentences = []

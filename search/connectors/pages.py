@@ -35,7 +35,7 @@ def sources(request: HttpRequest, slug: str) -> HttpResponse:
     context = {
         "collection": collection,
         "reports": reports,
-        "is_busy": any(each.source.is_due or each.waiting for each in reports),
+        "is_busy": any(state.source.is_due or state.waiting for state in reports),
         "forms": forms,
         "web_is_on": WebSearch.objects.filter(collection=collection).exists(),
         "web_is_available": bool(settings.WHETSTONE_SEARXNG_URL),
@@ -46,33 +46,33 @@ def sources(request: HttpRequest, slug: str) -> HttpResponse:
 
 @page("GET", "POST")
 def source(request: HttpRequest, slug: str, source_id: int) -> HttpResponse:
-    found = actions.find(request.user, slug, source_id)
-    form = FORMS[found.kind](request.POST if request.method == "POST" else None, found)
+    source = actions.find(request.user, slug, source_id)
+    form = FORMS[source.kind](request.POST if request.method == "POST" else None, source)
     if form.is_valid():
-        actions.update(found, **form.changes())
+        actions.update(source, **form.changes())
         messages.success(request, _("The source is saved."))
         return redirect("synced-sources", slug)
-    context = {"collection": found.collection, "report": report(found), "form": form, "documents": _count(found)}
+    context = {"collection": source.collection, "report": report(source), "form": form, "documents": _count(source)}
     return render(request, "sources/source.html", context, status=400 if form.errors else 200)
 
 
 @page("POST")
 def sync(request: HttpRequest, slug: str, source_id: int) -> HttpResponse:
     """Or pause, or resume."""
-    found = actions.find(request.user, slug, source_id)
+    source = actions.find(request.user, slug, source_id)
     if "paused" in request.POST:
-        actions.update(found, paused=bool(request.POST["paused"]))
+        actions.update(source, paused=bool(request.POST["paused"]))
     else:
-        actions.sync_now(found)
+        actions.sync_now(source)
     return redirect("synced-sources", slug)
 
 
 @page("POST")
 def remove(request: HttpRequest, slug: str, source_id: int) -> HttpResponse:
-    found, keep = actions.find(request.user, slug, source_id), "keep" in request.POST
-    if not (keep or is_confirmed(request, documents=_count(found))):
+    source, keep = actions.find(request.user, slug, source_id), "keep" in request.POST
+    if not (keep or is_confirmed(request, documents=_count(source))):
         return redirect("synced-source", slug, source_id)
-    actions.remove(found, keep_documents=keep)
+    actions.remove(source, keep_documents=keep)
     messages.success(request, _("The source is removed."))
     return redirect("synced-sources", slug)
 

@@ -36,8 +36,8 @@ def find_personal(user: User) -> Collection | None:
 @transaction.atomic
 def ensure_personal(user: User) -> Collection:
     User.objects.select_for_update().get(pk=user.pk)  # two drops at once make one collection
-    if found := find_personal(user):
-        return found
+    if personal := find_personal(user):
+        return personal
     slug = f"{_PERSONAL}-{secrets.token_hex(4)}" if Collection.objects.filter(slug=_PERSONAL).exists() else _PERSONAL
     # Earlier ones, since shared, keep their names, which may be in another language.
     earlier = access.collections(user, Role.OWNER).filter(slug__startswith=_PERSONAL).count()

@@ -30,10 +30,10 @@ class Costs:
     learned: int | None
 
 
-def of(collection: Collection, model: str) -> Costs:
+def estimate(collection: Collection, model: str) -> Costs:
     latest = collection.runs.filter(pk__in=collection.runs.order_by("-created").values("pk")[: 10 * _LATEST])
     own = latest.filter(record_data__trace__model=model, parent=None).order_by("-created")
-    timed = [each for each in own.values_list("record_data__timings_ms__answer", flat=True)[:_LATEST] if each]
+    timed = [ms for ms in own.values_list("record_data__timings_ms__answer", flat=True)[:_LATEST] if ms]
     minutes, known = settings.WHETSTONE_TRAIN_MINUTES, model == MEASURED
     seconds = median(timed) / 1000 if timed else _WRITING / gigaflops() if known else None
     rates = (_FOR_TEACHING / _TEACHING, _FOR_LEARNING / _LEARNING)

@@ -82,16 +82,16 @@ def asker(request: HttpRequest) -> Asker:
     return Asker(request.user, visitor, request.META.get("REMOTE_ADDR", ""))
 
 
-def looker(request: HttpRequest) -> Asker:
+def viewer(request: HttpRequest) -> Asker:
     """Who is looking, without giving a visitor an id."""
     return Asker(request.user, request.session.get(_VISITOR, ""), request.META.get("REMOTE_ADDR", ""))
 
 
 def own_runs(request: HttpRequest) -> QuerySet[Run]:
-    return access.own_runs(request.user, looker(request).visitor)
+    return access.own_runs(request.user, viewer(request).visitor)
 
 
-def typed(request: HttpRequest, name: str = "q") -> str:
+def text_parameter(request: HttpRequest, name: str = "q") -> str:
     return clean(request.GET.get(name, "")).strip()
 
 
@@ -99,5 +99,5 @@ def number(value: str | None) -> int | None:
     return int(value) if value and value.isascii() and value.isdigit() and len(value) < 19 else None
 
 
-def paged(request: HttpRequest, rows: QuerySet[Row]) -> "Page[Row]":
+def paginate(request: HttpRequest, rows: QuerySet[Row]) -> "Page[Row]":
     return Paginator(rows, PAGE_ROWS).get_page(request.GET.get("page"))

@@ -53,7 +53,7 @@ class GroupDetail(Strict):
     members = s.ListField(child=s.CharField(max_length=150), max_length=10_000, help_text="Usernames.")
 
 
-def _described(group: Group) -> dict[str, Any]:
+def _group_as_json(group: Group) -> dict[str, Any]:
     return {"name": group.name, "members": sorted(user.username for user in group.user_set.all())}
 
 
@@ -108,7 +108,7 @@ class Groups(APIView):
     def get(self, request: Request) -> Response:
         """Every group. For operators."""
         access.require_operator(request.user)
-        return paginate(request, Group.objects.prefetch_related("user_set").order_by("name"), _described)
+        return paginate(request, Group.objects.prefetch_related("user_set").order_by("name"), _group_as_json)
 
     @extend_schema(request=GroupDetail, responses={201: GroupDetail})
     def post(self, request: Request) -> Response:
@@ -118,7 +118,7 @@ class Groups(APIView):
         users = list(User.objects.filter(username__in=given["members"]))
         if unknown := set(given["members"]) - {user.username for user in users}:
             raise ValidationError({"members": _("Nobody has the username “%(name)s”.") % {"name": min(unknown)}})
-        return Response(_described(groups.set_members(current_user(request), given["name"], users)), 201)
+        return Response(_group_as_json(groups.set_members(current_user(request), given["name"], users)), 201)
 
 
 class OneGroup(APIView):

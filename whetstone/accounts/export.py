@@ -23,7 +23,7 @@ from feedback.models import Complaint, Entry, Exposure, Install, Purchase, Revie
 from feedback.store import wallet
 from feedback.store.queries import Listing
 from search import access, rates
-from search.api.restrictions import described
+from search.api.restrictions import restriction_as_json
 from search.models import Collection, Role, Run
 from search.models.collections import held_by
 from search.models.restrictions import hidden_from
@@ -145,7 +145,7 @@ def _documents(archive: ZipFile, user: User, collection: Collection) -> None:
         documents.values("id", "source", "title", "url", "date", "text").iterator(20),
     )
     rules = collection.restrictions.prefetch_related("users", "groups")
-    _lines(archive, f"{folder}/restrictions.jsonl", map(described, rules))
+    _lines(archive, f"{folder}/restrictions.jsonl", map(restriction_as_json, rules))
     for document in documents.exclude(file="").only("collection", "file", "filename").iterator(_BATCH):
         name = re.sub(r"[^\w.-]+", "_", document.filename)[-100:]
         with (

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_safe
 
 from search import access, plugins
 from search.pages.forms.asking import AskForm
-from search.pages.requests import page, signed_in, typed
+from search.pages.requests import page, signed_in, text_parameter
 from search.pages.views import search
 from whetstone.integrations.views import origin
 
@@ -27,7 +27,7 @@ def find(request: HttpRequest) -> HttpResponse:
     """Ask at once only what the person typed themselves. A link from another site just fills in the search box."""
     if "prefetch" in request.headers.get("Sec-Purpose", ""):
         return HttpResponse(status=403)  # a browser would show a successful guess in place of the real request
-    question = typed(request)
+    question = text_parameter(request)
     mark, _, rest = question.partition(" ")
     collection = access.collections(request.user).filter(slug=mark[1:]).first() if mark.startswith("@") else None
     question = rest.strip() if collection else question

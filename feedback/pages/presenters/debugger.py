@@ -20,7 +20,7 @@ from search.pages.forms.asking import FORMATS, LENGTHS
 from search.pages.forms.generator import READERS
 from search.pages.presenters.citations import Source
 from search.pages.presenters.runs import Turn
-from search.pages.presenters.steps import Stride
+from search.pages.presenters.steps import PlanStep
 from search.pipeline.edits import apply_plan
 from search.pipeline.registry import Methods
 from search.runs import language_model
@@ -37,13 +37,13 @@ _ORIGINS = {
 
 @dataclass(frozen=True)
 class Step:
-    stride: Stride
+    plan_step: PlanStep
     listed: list[Source]  # what it found, in its own order
     read: int  # how many of those were kept
 
     @property
     def subquery(self) -> Subquery:
-        return self.stride.subquery
+        return self.plan_step.subquery
 
     @property
     def best(self) -> list[Source]:
@@ -55,8 +55,8 @@ class Debugger:
 
     def __init__(self, viewer: Asker, run: Run) -> None:
         self.run, self.record, self.turn = run, run.record, Turn(run)
-        self._known = versions.known_to(viewer, run)
-        self._parent = next((each for each in self._known if each.pk == run.parent_id), None)
+        self._known = versions.visible_versions(viewer, run)
+        self._parent = next((version for version in self._known if version.pk == run.parent_id), None)
         self._sources = {source.passage.id: source for source in self.turn.passages}
 
     @cached_property
@@ -86,7 +86,7 @@ class Debugger:
 
     @property
     def corrections(self) -> list[tuple[AppliedEdit, tuple[str, str]]]:
-        return [(each, words.of_edit(each)) for each in reversed(self.record.corrections)]
+        return [(applied, words.describe_edit(applied)) for applied in reversed(self.record.corrections)]
 
     @property
     def undo(self) -> list[v.Edit]:
@@ -94,15 +94,17 @@ class Debugger:
 
     @property
     def steps(self) -> list[Step]:
-        found = []
+        steps = []
         for at, subquery in enumerate(self.record.plan.subqueries if self.record.plan else ()):
             order = {
-                hit.passage: place for each in self.record.searches[at : at + 1] for place, hit in enumerate(each.hits)
+                hit.passage: place
+                for search in self.record.searches[at : at + 1]
+                for place, hit in enumerate(search.hits)
             }
-            own = [each for each in self._sources.values() if subquery.id in each.evidence.subqueries]
-            own.sort(key=lambda each: order.get(each.passage.id, 0))
-            found.append(Step(self.turn.strides[at], own, sum(each.evidence.kept for each in own)))
-        return found
+            own = [source for source in self._sources.values() if subquery.id in source.evidence.subqueries]
+            own.sort(key=lambda source: order.get(source.passage.id, 0))
+            steps.append(Step(self.turn.plan_steps[at], own, sum(source.evidence.kept for source in own)))
+        return steps
 
     @property
     def as_typed(self) -> list[v.Edit]:
@@ -124,7 +126,7 @@ class Debugger:
                 longest=longest,
                 cited=item.passage in record.cited,
                 shift=shifts.get(item.passage.id),
-                made=[each for each in record.edits if each.passage and each.passage.text == item.passage.text],
+                made=[edit for edit in record.edits if edit.passage and edit.passage.text == item.passage.text],
                 filters=self.run.filters,
             )
             for at, item in enumerate(evidence)
@@ -148,7 +150,7 @@ class Debugger:
     @property
     def tokens(self) -> list[tuple[str, str, str]]:
         tokens = self.record.trace.tokens if self.record.trace else ()
-        return [(each.text, each.origin, str(_ORIGINS[each.origin])) for each in tokens]
+        return [(token.text, token.origin, str(_ORIGINS[token.origin])) for token in tokens]
 
     @cached_property
     def is_guarded(self) -> bool:

@@ -82,7 +82,7 @@ class Row:
 
     @property
     def matched(self) -> list[str]:
-        return matching.matched(self.source.passage.indexed, self.wanted)
+        return matching.matched_words(self.source.passage.indexed, self.wanted)
 
     @cached_property
     def shares(self) -> list[Share]:
@@ -116,5 +116,5 @@ class Row:
         return [v.Filter(sources=others, exclude_sources=(*self.filters.exclude_sources, own))]
 
     def _toggle(self, label: str, key: str, pressed: bool, edit: v.PassageEdit) -> Toggle:
-        undoing = [v.Undo(edit=each.id) for each in self.made if type(each.edit) is type(edit)]
+        undoing = [v.Undo(edit=applied.id) for applied in self.made if type(applied.edit) is type(edit)]
         return Toggle(label, key, pressed, undoing if pressed else [edit])  # type: ignore[list-item]

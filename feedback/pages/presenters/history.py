@@ -21,13 +21,13 @@ class Version:
 
 def history(known: Sequence[Run]) -> list[Version]:
     numbers = {run.pk: number for number, run in enumerate(known, 1)}
-    found = []
+    rows = []
     for number, run in enumerate(known, 1):
         parent = numbers.get(run.parent_id) if run.parent_id else None
-        made, undone = versions.step(known[parent - 1] if parent else None, run)
-        done = [": ".join(words.of_edit(each)) for each in made or undone]
+        made, undone = versions.edit_changes(known[parent - 1] if parent else None, run)
+        done = [": ".join(words.describe_edit(applied)) for applied in made or undone]
         summary = Truncator("; ".join(done)).chars(90) or _("First answer")
         if undone and not made:
             summary = _("Undid “%(edit)s”") % {"edit": summary}
-        found.append(Version(number, run, summary, parent if parent != number - 1 else None))
-    return found
+        rows.append(Version(number, run, summary, parent if parent != number - 1 else None))
+    return rows

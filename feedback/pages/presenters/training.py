@@ -33,7 +33,7 @@ _RELEASES = 12
 
 
 @dataclass(frozen=True)
-class Listed:
+class ReleaseRow:
     release: Release
     standing: str
     may_choose: bool
@@ -57,13 +57,13 @@ class Listed:
 
 @dataclass(frozen=True)
 class Dot:
-    listed: Listed
+    listed: ReleaseRow
     x: int  # per cent from the left
     y: int  # and from the top
 
 
 @dataclass(frozen=True)
-class Night:
+class TrainingRow:
     training: Training
 
     @property
@@ -91,19 +91,19 @@ class Overview:
         self.step = describe.step(self.open.step) if self.open else ""
 
     @cached_property
-    def releases(self) -> list[Listed]:
+    def releases(self) -> list[ReleaseRow]:
         """The latest, and any older one that can still be chosen."""
-        index, found = self._collection.live_index(), []
+        index, rows = self._collection.live_index(), []
         for at, release in enumerate(Release.objects.filter(collection=self._collection).select_related("collection")):
             if at < _RELEASES or release.state != Release.State.PRUNED:
                 standing = serving.standing(release)
                 free = standing not in ("live", "building", "pruned")
-                found.append(Listed(release, standing, bool(free and index and actions.fits(release, index))))
-        return found
+                rows.append(ReleaseRow(release, standing, bool(free and index and actions.fits(release, index))))
+        return rows
 
     @property
-    def live(self) -> Listed | None:
-        return next((each for each in self.releases if each.standing == "live" and each.parts), None)
+    def live(self) -> ReleaseRow | None:
+        return next((row for row in self.releases if row.standing == "live" and row.parts), None)
 
     @property
     def is_adapter_off(self) -> bool:
@@ -114,19 +114,19 @@ class Overview:
 
     @property
     def is_rolled_back(self) -> bool:
-        return not self.live and any(each.standing == "earlier" for each in self.releases)
+        return not self.live and any(row.standing == "earlier" for row in self.releases)
 
     @property
-    def undecided(self) -> list[Listed]:
-        return [each for each in self.releases if each.standing in ("waiting", "trial")]
+    def undecided(self) -> list[ReleaseRow]:
+        return [row for row in self.releases if row.standing in ("waiting", "trial")]
 
     @cached_property
     def curve(self) -> list[Dot]:
-        served = [each for each in reversed(self.releases) if each.release.chosen]
-        top = max([0.01, *(each.release.gain for each in served)])
+        served = [row for row in reversed(self.releases) if row.release.chosen]
+        top = max([0.01, *(row.release.gain for row in served)])
         return [
-            Dot(each, round(5 + 90 * at / max(1, len(served) - 1)), round(85 - 65 * each.release.gain / top))
-            for at, each in enumerate(served if any(each.release.gain for each in served) else ())
+            Dot(row, round(5 + 90 * at / max(1, len(served) - 1)), round(85 - 65 * row.release.gain / top))
+            for at, row in enumerate(served if any(row.release.gain for row in served) else ())
         ]
 
     @property

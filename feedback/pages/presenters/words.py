@@ -38,19 +38,19 @@ KINDS = {
 }
 
 
-def of_edit(applied: AppliedEdit) -> tuple[str, str]:
+def describe_edit(applied: AppliedEdit) -> tuple[str, str]:
     """What was done, and to what."""
     named, passage = applied.sentence or applied.subquery, applied.passage
     target = passage.title or passage.source if passage else named.text if named else ""
-    return _described(applied.edit.op, applied.edit.model_dump(mode="json"), target)
+    return _describe(applied.edit.op, applied.edit.model_dump(mode="json"), target)
 
 
-def of_event(event: Mapping[str, Any]) -> tuple[str, str]:
+def describe_event(event: Mapping[str, Any]) -> tuple[str, str]:
     """From `reading.as_json`."""
-    return _described(event["kind"], event["data"], event["target"] or event["source"])
+    return _describe(event["kind"], event["data"], event["target"] or event["source"])
 
 
-def _described(kind: str, data: Mapping[str, Any], target: str) -> tuple[str, str]:
+def _describe(kind: str, data: Mapping[str, Any], target: str) -> tuple[str, str]:
     parts: list[object] = [target, data.get("text"), data.get("reason")]
     if kind == "undo":
         parts.insert(0, KINDS[data["op"]])
@@ -66,13 +66,13 @@ def _described(kind: str, data: Mapping[str, Any], target: str) -> tuple[str, st
         parts.append(gettext("place %(n)s") % {"n": data["position"] + 1})
     elif kind == "style":
         chosen = LENGTHS.get(data.get("length", "")), FORMATS.get(data.get("format", ""))
-        parts.append(_listed(*chosen, data.get("language"), data.get("instruction")))
+        parts.append(_join(*chosen, data.get("language"), data.get("instruction")))
     elif kind == "filter":
         dates = " – ".join(data.get(end) or "…" for end in ("after", "before"))
         without = (f"− {source}" for source in data.get("exclude_sources", ()))
-        parts.append(_listed(*data.get("sources", ()), *without, dates.strip("… –") and dates) or gettext("None"))
+        parts.append(_join(*data.get("sources", ()), *without, dates.strip("… –") and dates) or gettext("None"))
     return str(KINDS[kind]), " → ".join(dict.fromkeys(Truncator(str(part)).chars(120) for part in parts if part))
 
 
-def _listed(*parts: object) -> str:
+def _join(*parts: object) -> str:
     return ", ".join(str(part) for part in parts if part)

@@ -63,7 +63,9 @@ def publish(request: HttpRequest, template_id: int) -> HttpResponse:
     revealed = authoring.disclosure(listing)
     steps = {name: describe.steps(revealed[name]) for name in ("to_collection", "to_others")}
     choices = [
-        each for each in Template.Visibility if each != Template.Visibility.COLLECTION or listing.template.collection
+        choice
+        for choice in Template.Visibility
+        if choice != Template.Visibility.COLLECTION or listing.template.collection
     ]
     context = {"listing": listing, "choices": choices, "highest": HIGHEST_PRICE, "prices": queries.has_prices()}
     context["form"] = PublicationForm(listing.template)

@@ -16,7 +16,7 @@ from feedback.models import Signal
 from feedback.pages.views.debug import render_debugger
 from search import access
 from search.core import edits as v
-from search.pages.requests import asker, is_fragment, looker, number, page
+from search.pages.requests import asker, is_fragment, number, page, viewer
 from search.runs import execution, language_model
 from search.runs.actions import Busy
 
@@ -28,16 +28,16 @@ def edit(request: HttpRequest, run_id: UUID) -> HttpResponse:
     """A button carries its `edits` as JSON, and a form the fields of one edit. `back=run` leaves debug mode off."""
     run, back = access.run(request.user, run_id), "run" if request.POST.get("back") == "run" else "debug"
     try:
-        child, fresh = actions.correct(asker(request), run, v.parse(_given(request.POST)))
+        child, fresh = actions.correct(asker(request), run, v.parse(_posted_edits(request.POST)))
     except v.Refused as refusal:
-        return _refused(request, refusal, reverse(back, args=[run.pk]))
+        return _show_refusal(request, refusal, reverse(back, args=[run.pk]))
     if fresh and language_model.connected():
         execution.start(child)  # the page follows it as it is written
     elif fresh:
         execution.execute(child)
     if is_fragment(request):
         return render_debugger(request, child)
-    disliked = back == "run" and any(each.edit == v.Rate(value=-1) for each in child.record.edits[-1:])
+    disliked = back == "run" and any(applied.edit == v.Rate(value=-1) for applied in child.record.edits[-1:])
     return redirect(reverse(back, args=[child.pk], fragment="complaint" if disliked else None))
 
 
@@ -47,7 +47,7 @@ def complain(request: HttpRequest, run_id: UUID) -> HttpResponse:
     try:
         actions.signal(asker(request), run, Signal.COMPLAINT, stage=stage)
     except v.Refused as refusal:
-        return _refused(request, refusal, reverse("run", args=[run.pk]))
+        return _show_refusal(request, refusal, reverse("run", args=[run.pk]))
     return redirect(reverse("debug", args=[run.pk], fragment=stage))
 
 
@@ -57,7 +57,7 @@ def signal(request: HttpRequest) -> HttpResponse:
         run = access.run(request.user, UUID(request.POST.get("run", "")))
     except ValueError:
         raise Http404 from None
-    kind = next((each for each in (Signal.COPY, Signal.DWELL) if each == request.POST.get("kind")), None)
+    kind = next((known for known in (Signal.COPY, Signal.DWELL) if known == request.POST.get("kind")), None)
     passage, seconds = (number(request.POST.get(name)) for name in ("passage", "seconds"))
     with suppress(v.Refused, Busy):  # nobody waits for this reply
         actions.signal(asker(request), run, kind or Signal.OPEN_CITATION, passage, seconds=seconds)
@@ -67,10 +67,10 @@ def signal(request: HttpRequest) -> HttpResponse:
 @page("GET")
 def offer(request: HttpRequest, run_id: UUID) -> HttpResponse:
     run = access.run(request.user, run_id)
-    return render(request, "debug/_offer.html", {"run": run, "offer": offer_for(looker(request), run)})
+    return render(request, "debug/_offer.html", {"run": run, "offer": offer_for(viewer(request), run)})
 
 
-def _given(form: QueryDict) -> Any:
+def _posted_edits(form: QueryDict) -> Any:
     if "edits" in form:
         try:
             return json.loads(str(form["edits"]))
@@ -80,7 +80,7 @@ def _given(form: QueryDict) -> Any:
     return [{name: form.getlist(name) if name in _LISTS else form[name] for name in fields if name in (*form, *_LISTS)}]
 
 
-def _refused(request: HttpRequest, refusal: v.Refused, back: str) -> HttpResponse:
+def _show_refusal(request: HttpRequest, refusal: v.Refused, back: str) -> HttpResponse:
     why = refusal.problem.message.translated()
     if is_fragment(request):
         return HttpResponse(why, "text/plain; charset=utf-8", 400)

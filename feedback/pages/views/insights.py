@@ -15,12 +15,12 @@ _SPANS = dict(zip(findings.SPANS, (_("Two weeks"), _("Three months"), _("A year"
 @page("GET")
 def insights(request: HttpRequest, slug: str) -> HttpResponse:
     collection, days = access.collection(request.user, slug, Role.OWNER), number(request.GET.get("days"))
-    found = findings.of(collection, days if days in _SPANS else min(_SPANS))
+    report = findings.of(collection, days if days in _SPANS else min(_SPANS))
     context = {
         "collection": collection,
-        "insights": found,
+        "insights": report,
         "spans": _SPANS,
-        "total": sum(found.totals.values()),
-        "tallest": max(period.total for period in found.periods),
+        "total": sum(report.totals.values()),
+        "tallest": max(period.total for period in report.periods),
     }
     return render(request, "insights/page.html", context)

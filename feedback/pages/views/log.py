@@ -15,12 +15,12 @@ from feedback.pages.presenters import words
 from search import access
 from search.models import Collection, Role
 from search.pages.confirmations import is_confirmed
-from search.pages.requests import looker, number, page, paged
+from search.pages.requests import number, page, paginate, viewer
 
 _ANY = {"": gettext_lazy("Any")}
 
 
-class Narrowing(forms.Form):
+class LogFilterForm(forms.Form):
     q = forms.CharField(label=gettext_lazy("Question or source"), max_length=500, required=False)
     user = forms.CharField(label=gettext_lazy("Username"), max_length=150, required=False)
     stage = forms.ChoiceField(label=gettext_lazy("Stage"), choices=_ANY | words.STAGES, required=False)
@@ -29,25 +29,25 @@ class Narrowing(forms.Form):
     after = forms.DateField(label=gettext_lazy("From"), required=False, widget=forms.DateInput({"type": "date"}))
     before = forms.DateField(label=gettext_lazy("Until"), required=False, widget=forms.DateInput({"type": "date"}))
 
-    def of(self, events: QuerySet[Event]) -> QuerySet[Event]:
+    def filter_events(self, events: QuerySet[Event]) -> QuerySet[Event]:
         return reading.narrowed(events, **self.cleaned_data) if self.is_valid() else events.none()
 
 
 @page("GET")
 def of_collection(request: HttpRequest, slug: str) -> HttpResponseBase:
     collection = access.collection(request.user, slug, Role.OWNER)
-    return _listed(request, reading.of_collection(request.user, slug), collection)
+    return _log_page(request, reading.of_collection(request.user, slug), collection)
 
 
 @page("GET")
 def own(request: HttpRequest) -> HttpResponseBase:
-    return _listed(request, _own(request), None)
+    return _log_page(request, _own(request), None)
 
 
 @page("POST")
 def erase(request: HttpRequest) -> HttpResponse:
     """One `event`, or else all that the list showed, of which `newest` was the last to be logged."""
-    events = _filters(request, None).of(_own(request))
+    events = _filters(request, None).filter_events(_own(request))
     for name, lookup in (("event", "pk"), ("newest", "pk__lte")):
         if name in request.POST:
             events = events.filter(**{lookup: number(request.POST[name]) or 0})
@@ -59,27 +59,27 @@ def erase(request: HttpRequest) -> HttpResponse:
 
 
 def _own(request: HttpRequest) -> QuerySet[Event]:
-    return reading.own(request.user, looker(request).visitor)
+    return reading.own(request.user, viewer(request).visitor)
 
 
-def _filters(request: HttpRequest, collection: Collection | None) -> Narrowing:
-    form = Narrowing(request.GET)
+def _filters(request: HttpRequest, collection: Collection | None) -> LogFilterForm:
+    form = LogFilterForm(request.GET)
     if not collection:
         del form.fields["user"]
     return form
 
 
-def _listed(request: HttpRequest, events: QuerySet[Event], collection: Collection | None) -> HttpResponseBase:
+def _log_page(request: HttpRequest, events: QuerySet[Event], collection: Collection | None) -> HttpResponseBase:
     form = _filters(request, collection)
-    events = form.of(events)
+    events = form.filter_events(events)
     if (kind := request.GET.get("export", "")) in export.FORMATS:
         return export.download(events, request.user, collection.slug if collection else "my", kind)
     newest = events.aggregate(newest=Max("pk"))["newest"] or 0
     events = events.filter(pk__lte=newest)
-    rows = paged(request, events)
+    rows = paginate(request, events)
     shown = [
         row
-        | {"when": event.created, "place": event.collection, "words": words.of_event(row)}
+        | {"when": event.created, "place": event.collection, "words": words.describe_event(row)}
         | {"erasable": 2 if row["retracts"] or row["retracted"] else 1}
         for event, row in zip(rows, reading.as_json(list(rows), request.user), strict=True)
     ]

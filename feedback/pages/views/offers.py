@@ -13,7 +13,7 @@ from feedback.models import Use
 from feedback.store import offers, purchases, queries, using
 from search import access
 from search.pages.flash_messages import flashing
-from search.pages.requests import is_fragment, looker, number, page, signed_in
+from search.pages.requests import is_fragment, number, page, signed_in, viewer
 from search.runs import execution
 from search.runs.actions import count_request
 
@@ -21,7 +21,7 @@ _JUST_ASKED = timedelta(minutes=2)
 
 
 @page("GET")
-def beside(request: HttpRequest, run_id: UUID) -> HttpResponse:
+def offer_panel(request: HttpRequest, run_id: UUID) -> HttpResponse:
     """The page of a question just asked moves on to the version that an automatic template makes of it, once."""
     run = access.run(request.user, run_id)
     if not request.user.is_authenticated:  # a visitor who follows a link has no store
@@ -39,7 +39,7 @@ def beside(request: HttpRequest, run_id: UUID) -> HttpResponse:
             return render(request, "store/_offers.html", {"run": run, "waiting": True})
     applied = [
         queries.Listing(use.template, user)
-        for use in uses.filter(edits__overlap=[each.id for each in run.record.edits])
+        for use in uses.filter(edits__overlap=[applied_edit.id for applied_edit in run.record.edits])
     ]
     return render(request, "store/_offers.html", {"run": run, "offers": offers.offered(user, run), "applied": applied})
 
@@ -58,6 +58,6 @@ def one(request: HttpRequest, run_id: UUID, template_id: int) -> HttpResponse:
                 execution.start(child)
             return redirect("run", child.pk)
         return redirect("run", run.pk)
-    count_request(looker(request))
+    count_request(viewer(request))
     context = {"run": run, "listing": listing, "offer": offers.offer_of(listing, run)}
     return render(request, "store/_preview.html" if is_fragment(request) else "store/preview.html", context)

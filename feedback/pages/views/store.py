@@ -10,23 +10,25 @@ from feedback.pages.store_forms import PricesForm, ReviewForm
 from feedback.store import describe, ledger, moderation, purchases, queries, settlement, wallet
 from search import access
 from search.pages.flash_messages import flashing
-from search.pages.requests import number, page, paged, signed_in, typed
+from search.pages.requests import number, page, paginate, signed_in, text_parameter
 
 _NEWCOMERS, _TAGS, _REVIEWS = 3, 12, 50
 
 
 @page("GET")
 def browse(request: HttpRequest, author: str = "") -> HttpResponse:
-    user, given = signed_in(request), {name: typed(request, name)[:200] for name in ("q", "tag", "only", "sort")}
-    rows = paged(request, queries.browse(user, author=author, **given))
-    listings = [queries.Listing(each, user) for each in rows]
+    user = signed_in(request)
+    given = {name: text_parameter(request, name)[:200] for name in ("q", "tag", "only", "sort")}
+    rows = paginate(request, queries.browse(user, author=author, **given))
+    listings = [queries.Listing(template, user) for template in rows]
     whole = rows.number == 1 and not (author or any(given.values()))
-    new = queries.browse(user, only="newcomers", sort="new").exclude(author=user)[: _NEWCOMERS * whole]
-    tags = Counter(tag for each in listings for tag in each.about.tags).most_common(_TAGS)
-    newcomers, others = [queries.Listing(each, user) for each in new], [o for o in listings if o.template not in new]
-    shelves = {"rows": rows, "listings": others, "newcomers": newcomers}
+    new = queries.browse(user, only="newcomers", sort="new").exclude(author=user)[: _NEWCOMERS if whole else 0]
+    tags = Counter(tag for listing in listings for tag in listing.about.tags).most_common(_TAGS)
+    newcomers = [queries.Listing(template, user) for template in new]
+    others = [listing for listing in listings if listing.template not in new]
+    lists = {"rows": rows, "listings": others, "newcomers": newcomers}
     filters = {"tags": [tag for tag, _count in tags], "author": author, "words": given["q"], "given": given}
-    return render(request, "store/browse.html", {**shelves, **filters})
+    return render(request, "store/browse.html", {**lists, **filters})
 
 
 @page("GET", "POST")
@@ -67,7 +69,7 @@ def one(request: HttpRequest, template_id: int) -> HttpResponse:
 @page("GET")
 def credits(request: HttpRequest) -> HttpResponse:
     user = signed_in(request)
-    rows = paged(request, wallet.entries(user))
+    rows = paginate(request, wallet.entries(user))
     rules = {"rewards": settlement.REWARDS, "release": settlement.MOST_FOR_A_RELEASE, "cap": ledger.PAIR_CAP}
     context = {"rows": rows, "lines": [*map(wallet.line, rows)], "prices": queries.has_prices(), **wallet.totals(user)}
     return render(request, "store/wallet.html", context | rules)
@@ -76,7 +78,7 @@ def credits(request: HttpRequest) -> HttpResponse:
 @page("GET", "POST")
 def moderate(request: HttpRequest) -> HttpResponse:
     operator, form = signed_in(request), request.POST
-    rows, stored = paged(request, moderation.reports(operator)), {"prices": queries.has_prices()}
+    rows, stored = paginate(request, moderation.reports(operator)), {"prices": queries.has_prices()}
     if request.method == "POST":
         with flashing(request, _("Saved.")):
             if report := number(form.get("report")):
@@ -87,7 +89,7 @@ def moderate(request: HttpRequest) -> HttpResponse:
                 moderation.set_prices(operator, **changes)
         return redirect("moderation")
     reports = [
-        (each, describe.steps(each.template.published.blueprint.unbound)) for each in rows if each.template.published
+        (row, describe.steps(row.template.published.blueprint.unbound)) for row in rows if row.template.published
     ]
     context = {"rows": rows, "reports": reports, "hidden": moderation.hidden(operator), **stored}
     return render(request, "store/moderation.html", context | {"form": PricesForm(initial=stored)})

@@ -14,7 +14,7 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from feedback.few_shot import export
 from feedback.models import RegressionQuery, Release, Training, TrainingConfig
-from feedback.pages.presenters.training import Night, Overview
+from feedback.pages.presenters.training import Overview, TrainingRow
 from feedback.releases import actions
 from feedback.schemas.release_config import Options
 from feedback.training import describe, schedule
@@ -52,7 +52,7 @@ def training(request: HttpRequest, slug: str) -> HttpResponse:
     ended = Training.objects.filter(collection=collection).exclude(status__in=Training.OPEN).select_related("release")
     rows = Paginator(ended, _NIGHTS).get_page(request.GET.get("page"))
     form = Choices(initial=vars(actions.flywheel(collection.pk)))
-    shown = {"rows": rows, "nights": [Night(each) for each in rows], "hour": settings.WHETSTONE_TRAIN_HOUR}
+    shown = {"rows": rows, "nights": [TrainingRow(row) for row in rows], "hour": settings.WHETSTONE_TRAIN_HOUR}
     return render(
         request, "training/page.html", {"collection": collection, "overview": overview, "form": form, **shown}
     )
@@ -69,16 +69,16 @@ def configure(request: HttpRequest, slug: str) -> HttpResponse:
 
 @page("POST")
 def decide(request: HttpRequest, slug: str, release: int) -> HttpResponse:
-    found = get_object_or_404(Release, collection=access.collection(request.user, slug, Role.OWNER), number=release)
+    chosen = get_object_or_404(Release, collection=access.collection(request.user, slug, Role.OWNER), number=release)
     rejecting = "reject" in request.POST
     with flashing(request):
-        (actions.reject if rejecting else actions.choose)(found)
-        messages.success(request, describe.standing(found))
+        (actions.reject if rejecting else actions.choose)(chosen)
+        messages.success(request, describe.standing(chosen))
     return redirect("training", slug)
 
 
 @page("POST")
-def keep_right(request: HttpRequest, run_id: UUID) -> HttpResponse:
+def pin(request: HttpRequest, run_id: UUID) -> HttpResponse:
     run = access.run(request.user, run_id)
     access.collection(request.user, run.collection.slug, Role.OWNER)
     with flashing(

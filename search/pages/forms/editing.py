@@ -56,7 +56,7 @@ class EditForm(forms.Form):
         super().full_clean()
 
     def _stored(self) -> Values:
-        return {each.name: _as_posted(each.field.prepare_value(each.initial)) for each in self}
+        return {bound.name: _as_posted(bound.field.prepare_value(bound.initial)) for bound in self}
 
     def _merge(self, shown: Values) -> None:
         assert isinstance(self.data, QueryDict)
@@ -69,14 +69,14 @@ class EditForm(forms.Form):
             if name not in shown or typed == before:
                 posted.setlist(name, stored[name])
             elif getattr(field.widget, "allow_multiple_selected", False):
-                kept = [each for each in now if each in typed or each not in before]
-                posted.setlist(name, kept + [each for each in typed if each not in (*before, *kept)])
+                kept = [item for item in now if item in typed or item not in before]
+                posted.setlist(name, kept + [item for item in typed if item not in (*before, *kept)])
         posted[BASELINE] = json.dumps(stored)
         self.data, self.overtaken = posted, frozenset(overtaken)
 
 
 def _as_posted(value: Any) -> list[str]:
-    return [str(each) for each in (value if isinstance(value, list) else [value]) if each is not None]
+    return [str(item) for item in (value if isinstance(value, list) else [value]) if item is not None]
 
 
 def _read(widget: forms.Widget, name: str, values: Mapping[str, list[str]]) -> Any:

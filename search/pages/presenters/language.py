@@ -9,8 +9,8 @@ _SCRIPTS = {"ja": re.compile("[\u3041-\u30fa]{2}"), "ko": re.compile("[\uac00-\u
 def language_of(text: str) -> str:
     """A value for `lang`, which picks the glyphs and a screen reader's voice. Empty means unknown."""
     sample = text[:_SAMPLE]
-    if found := next((code for code, script in _SCRIPTS.items() if script.search(sample)), None):
-        return found
+    if language := next((code for code, script in _SCRIPTS.items() if script.search(sample)), None):
+        return language
     if is_chinese(sample):
         return "zh-Hans"
     return "" if foreign_share(sample) > 0.5 else "en"

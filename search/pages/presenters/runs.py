@@ -57,12 +57,13 @@ class Turn:
         return [] if texts == [self.run.question] else texts
 
     @cached_property
-    def strides(self) -> list[steps.Stride]:
-        return steps.strides(self.record.plan, self._sources) if self.record.plan else []
+    def plan_steps(self) -> list[steps.PlanStep]:
+        return steps.plan_steps(self.record.plan, self._sources) if self.record.plan else []
 
     @property
     def conflicts(self) -> list[list[steps.Option]]:
-        return [steps.options(each, self._sources) for each in self.record.conflicts if not self.record.abstained]
+        conflicts = () if self.record.abstained else self.record.conflicts
+        return [steps.options(conflict, self._sources) for conflict in conflicts]
 
     @property
     def missing(self) -> list[str]:
@@ -93,7 +94,7 @@ class Turn:
     @property
     def sentences(self) -> list[tuple[Sentence, SafeString]]:
         """Each with its HTML, standing alone."""
-        return [(each, prose.render([(replace(each, gap=""), _marks(quotes))])) for each, quotes in self._cited]
+        return [(said, prose.render([(replace(said, gap=""), _marks(quotes))])) for said, quotes in self._cited]
 
     @property
     def has_own_words(self) -> bool:
@@ -105,7 +106,8 @@ class Turn:
         text = ""
         for sentence, quotes in self._cited:
             marks = [_("User's wording")] if sentence.origin == "user" else [str(q.source.number) for q in quotes]
-            marks += [_("No source")] * sentence.unsupported
+            if sentence.unsupported:
+                marks.append(_("No source"))
             text += sentence.gap + sentence.text + "".join(f" [{mark}]" for mark in dict.fromkeys(marks))
         lines = (_reference(source, self.quotes) for source in self.passages)
         return "\n".join([text.strip(), "", *filter(None, lines)]).strip()

@@ -10,11 +10,11 @@ from search.models import Collection, Document
 OFFERED = 30
 
 
-def named(user: access.Viewer, collection: Collection, words: str) -> QuerySet[Document]:
-    found = access.documents(user, collection).defer("text", "layout")
+def matching_documents(user: access.Viewer, collection: Collection, words: str) -> QuerySet[Document]:
+    documents = access.documents(user, collection).defer("text", "layout")
     for word in words.split()[:10]:
-        found = found.filter(Q(title__icontains=word) | Q(source__icontains=word))
-    return found
+        documents = documents.filter(Q(title__icontains=word) | Q(source__icontains=word))
+    return documents
 
 
 def choices(
@@ -22,6 +22,9 @@ def choices(
 ) -> list[tuple[str, bool]]:
     """For the source filter: what is ticked already, then other sources that match."""
     others = (
-        named(user, collection, words).exclude(source__in=chosen).order_by("source").values_list("source", flat=True)
+        matching_documents(user, collection, words)
+        .exclude(source__in=chosen)
+        .order_by("source")
+        .values_list("source", flat=True)
     )
     return [*((source, True) for source in chosen), *((source, False) for source in others[:OFFERED])]

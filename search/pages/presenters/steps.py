@@ -34,7 +34,7 @@ KNOWLEDGE = {
 
 
 @dataclass(frozen=True)
-class Stride:
+class PlanStep:
     subquery: Subquery
     pieces: list[tuple[str, bool]]  # of its text, and whether each is an earlier step's answer
     source: Source | None  # that its answer was read from
@@ -49,15 +49,14 @@ class Stride:
         return str(_CHECKS[self.subquery.found.check]) if self.subquery.found else ""
 
 
-def strides(plan: Plan, sources: Mapping[int, Source]) -> list[Stride]:
-    found = []
+def plan_steps(plan: Plan, sources: Mapping[int, Source]) -> list[PlanStep]:
+    shown = []
     for step in plan.subqueries:
-        results = {f"#{each.number}": each.result for each in plan.needs(step) if each.result}
+        results = {f"#{needed.number}": needed.result for needed in plan.needs(step) if needed.result}
         pieces = [(results.get(piece, piece), piece in results) for piece in re.split("(#[0-9]+)", step.text) if piece]
-        found.append(
-            Stride(step, pieces, sources.get(step.found.passage) if step.found else None, bool(plan.needs(step)))
-        )
-    return found
+        source = sources.get(step.found.passage) if step.found else None
+        shown.append(PlanStep(step, pieces, source, bool(plan.needs(step))))
+    return shown
 
 
 @dataclass(frozen=True)
@@ -69,6 +68,6 @@ class Option:
 
 def options(conflict: Conflict, sources: Mapping[int, Source]) -> list[Option]:
     return [
-        Option(side.value, [(sources[each.passage], each.quote) for each in side.citations], choosing(conflict, side))
+        Option(side.value, [(sources[cite.passage], cite.quote) for cite in side.citations], choosing(conflict, side))
         for side in conflict.sides
     ]

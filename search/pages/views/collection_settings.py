@@ -35,7 +35,7 @@ def edit(request: HttpRequest, slug: str) -> HttpResponse:
             messages.success(request, _("The settings are saved."))
             return redirect("collection-settings", slug)
     model = assembly.generator(collection).model
-    cost, names = generator_costs.of(collection, model), dict(local.fields["level"].choices)  # type: ignore[attr-defined]
+    cost, names = generator_costs.estimate(collection, model), dict(local.fields["level"].choices)  # type: ignore[attr-defined]
     context = {"collection": collection, "form": form, "index": collection.live_index(), "local": local}
     context |= {"model": model, "costs": cost, "levels": [(name, names[name], *told) for name, *told in levels(cost)]}
     context["documents"] = count_documents(collection.documents.all(), collection.jobs.all())

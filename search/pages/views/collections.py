@@ -9,7 +9,7 @@ from search.collections import actions
 from search.pages.actions import free_slug
 from search.pages.forms.collections import NewCollectionForm, showing_errors
 from search.pages.repeats import once
-from search.pages.requests import page, paged, signed_in, typed
+from search.pages.requests import page, paginate, signed_in, text_parameter
 
 
 @page("GET", "POST")
@@ -21,12 +21,12 @@ def collections(request: HttpRequest) -> HttpResponse:
             made, _fresh = once(request, lambda: actions.create(owner, slug or free_slug(name), name=name).slug)
             return redirect("search", made)
     readable = access.collections(request.user).select_related("owner").annotate(size=Count("documents"))
-    context = {"rows": paged(request, readable.order_by("name", "pk")), "form": form}
+    context = {"rows": paginate(request, readable.order_by("name", "pk")), "form": form}
     return render(request, "collections/list.html", context, status=400 if form.errors else 200)
 
 
 @page("GET")
 def suggest(request: HttpRequest) -> HttpResponse:
     signed_in(request)
-    name = typed(request, "name")
+    name = text_parameter(request, "name")
     return HttpResponse(free_slug(name) if name else "", content_type="text/plain; charset=utf-8")

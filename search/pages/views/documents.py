@@ -11,22 +11,21 @@ from search.ingest import actions
 from search.models import Role
 from search.models.restrictions import annotate_restricted
 from search.pages.presenters.jobs import activity
-from search.pages.presenters.sources import named
-from search.pages.requests import page, paged, typed
+from search.pages.presenters.sources import matching_documents
+from search.pages.requests import page, paginate, text_parameter
 
 
 @page("GET")
 def documents(request: HttpRequest, slug: str) -> HttpResponse:
-    collection, words = access.collection(request.user, slug), typed(request)
+    collection, words = access.collection(request.user, slug), text_parameter(request)
     may_change = access.collections(request.user, Role.CONTRIBUTOR).contains(collection)
+    rows = annotate_restricted(matching_documents(request.user, collection, words), collection)
     context = {
         "collection": collection,
         "may_change": may_change,
         "is_owner": access.owns(request.user, collection),
         "activity": activity(request.user, collection, watched=False) if may_change else None,
-        "rows": paged(
-            request, annotate_restricted(named(request.user, collection, words), collection).order_by("-updated", "-pk")
-        ),
+        "rows": paginate(request, rows.order_by("-updated", "-pk")),
         "withdrawn": access.withdrawn(request.user, collection).count() if may_change else 0,
         "words": words,
     }

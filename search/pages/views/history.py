@@ -11,16 +11,16 @@ from django.utils.translation import gettext as _
 
 from search import access
 from search.pages.confirmations import is_confirmed
-from search.pages.requests import asker, own_runs, page, paged, typed
+from search.pages.requests import asker, own_runs, page, paginate, text_parameter
 from search.runs import actions
 
 
 @page("GET")
 def history(request: HttpRequest) -> HttpResponse:
-    runs, words = actions.latest_versions(own_runs(request)).defer("record_data"), typed(request)
+    runs, words = actions.latest_versions(own_runs(request)).defer("record_data"), text_parameter(request)
     for word in words.split()[:10]:
         runs = runs.filter(question__icontains=word)
-    rows = paged(request, runs)
+    rows = paginate(request, runs)
     families = own_runs(request).filter(family__in=[run.family for run in rows]).order_by()
     versions = dict(families.values_list("family").annotate(Count("pk")))
     questions = [(run, versions.get(run.family, 1)) for run in rows]

@@ -18,33 +18,34 @@ from search.pages.requests import page
 @sensitive_post_parameters()
 @page("GET", "POST")
 def invitation(request: HttpRequest, secret: str) -> HttpResponse:
-    if not (found := actions.find_invitation(secret)):
-        return _spent(request)
+    if not (invitation := actions.find_invitation(secret)):
+        return _expired_page(request)
     if request.method != "POST":
-        return _page(request, found, NewcomerForm())
+        return _page(request, invitation, NewcomerForm())
     if isinstance(request.user, User):
-        return redirect("search", found.collection.slug) if actions.accept(found, request.user) else _spent(request)
-    return _register(request, found, NewcomerForm(request.POST))
+        accepted = actions.accept(invitation, request.user)
+        return redirect("search", invitation.collection.slug) if accepted else _expired_page(request)
+    return _register(request, invitation, NewcomerForm(request.POST))
 
 
-def _register(request: HttpRequest, found: Invitation, form: NewcomerForm) -> HttpResponse:
+def _register(request: HttpRequest, invitation: Invitation, form: NewcomerForm) -> HttpResponse:
     if not form.is_valid():
-        return _page(request, found, form)
+        return _page(request, invitation, form)
     user = form.save(commit=False)
     try:
-        if not join_as_newcomer(found, user):
-            return _spent(request)
+        if not join_as_newcomer(invitation, user):
+            return _expired_page(request)
     except IntegrityError:
         form.add_error("username", _("Someone has just taken that name. Choose another."))
-        return _page(request, found, form)
+        return _page(request, invitation, form)
     login(request, user)
-    return redirect("search", found.collection.slug)
+    return redirect("search", invitation.collection.slug)
 
 
-def _page(request: HttpRequest, found: Invitation, form: NewcomerForm) -> HttpResponse:
-    context = {"invitation": found, "form": form}
+def _page(request: HttpRequest, invitation: Invitation, form: NewcomerForm) -> HttpResponse:
+    context = {"invitation": invitation, "form": form}
     return render(request, "collections/invitation.html", context, status=400 if form.errors else 200)
 
 
-def _spent(request: HttpRequest) -> HttpResponse:
+def _expired_page(request: HttpRequest) -> HttpResponse:
     return render(request, "collections/invitation.html", status=410)

@@ -19,18 +19,18 @@ def progress(request: HttpRequest, slug: str) -> HttpResponse:
 @page("POST")
 def retry(request: HttpRequest, slug: str) -> HttpResponse:
     collection = access.collection(request.user, slug, Role.CONTRIBUTOR)
-    actions.retry(collection, _chosen(request, collection))
+    actions.retry(collection, _selected_jobs(request, collection))
     return _panel(request, collection)
 
 
 @page("POST")
 def dismiss(request: HttpRequest, slug: str) -> HttpResponse:
     collection = access.collection(request.user, slug, Role.CONTRIBUTOR)
-    actions.dismiss(collection, _chosen(request, collection))
+    actions.dismiss(collection, _selected_jobs(request, collection))
     return _panel(request, collection)
 
 
-def _chosen(request: HttpRequest, collection: Collection) -> QuerySet[Job]:
+def _selected_jobs(request: HttpRequest, collection: Collection) -> QuerySet[Job]:
     """The job that is named, or else all that have ended."""
     if "job" in request.POST:
         return access.jobs(request.user, collection).filter(pk=number(request.POST["job"]) or 0)

@@ -30,7 +30,7 @@ def edit(request: HttpRequest) -> HttpResponse:
     saved = language_model.saved()
     form = ServerForm(saved, request.POST)
     if not form.is_valid():
-        return _show(request, form, _faults(form)) if is_fragment(request) else _page(request, form)
+        return _show(request, form, _form_errors(form)) if is_fragment(request) else _page(request, form)
     problem = _try(form.server()).get("problem")
     if not problem and language_model.saved() != saved:
         problem = _("Someone changed these settings during the test. Try again.")
@@ -49,7 +49,7 @@ def test(request: HttpRequest) -> HttpResponse:
     fixed = language_model.from_environment()
     form = ServerForm(language_model.saved(), None if fixed else request.POST)
     server = fixed or (form.server() if form.is_valid() else None)
-    return _show(request, form, _try(server) if server else _faults(form))
+    return _show(request, form, _try(server) if server else _form_errors(form))
 
 
 @page("POST")
@@ -68,7 +68,7 @@ def _try(server: Server) -> dict[str, str]:
         return {"problem": problem.message.translated()}
 
 
-def _faults(form: ServerForm) -> dict[str, str]:
+def _form_errors(form: ServerForm) -> dict[str, str]:
     return {"problem": " ".join(f"{field.label}: {field.errors[0]}" for field in form if field.errors)}
 
 

@@ -19,14 +19,14 @@ _PDF_POLICY = "default-src 'none'; object-src 'self'; frame-src 'self'"
 @page("GET")
 def document(request: HttpRequest, slug: str, document_id: int) -> HttpResponse:
     """`run` and `passage` name the cited passage, `from` and `to` the quote in it, `start` or `end` the window."""
-    found = access.document(request.user, slug, document_id)
+    document = access.document(request.user, slug, document_id)
     opens, closes, start, end = (number(request.GET.get(name)) for name in ("from", "to", "start", "end"))
-    run_id, passage = _cited(request, found)
-    quote = locate(found.text, passage, opens or 0, closes) if passage else None
+    run_id, passage = _cited_passage(request, document)
+    quote = locate(document.text, passage, opens or 0, closes) if passage else None
     context = {
-        "collection": found.collection,
-        "document": found,
-        "excerpt": excerpt(found, quote, start, end),
+        "collection": document.collection,
+        "document": document,
+        "excerpt": excerpt(document, quote, start, end),
         "run_id": run_id,
         "lost_quote": passage.text[opens:closes] if passage and not quote else "",
         "in_panel": is_fragment(request),
@@ -37,26 +37,28 @@ def document(request: HttpRequest, slug: str, document_id: int) -> HttpResponse:
 @page("GET")
 def original(request: HttpRequest, slug: str, document_id: int) -> FileResponse:
     """Only a PDF is shown in the browser. Anything else could run as a page of this site, so it is downloaded."""
-    found = access.document(request.user, slug, document_id)
+    document = access.document(request.user, slug, document_id)
     try:
-        file = found.file.open("rb")
+        file = document.file.open("rb")
     except (FileNotFoundError, ValueError):
         raise Http404(_("This document has no stored file.")) from None
-    if found.suffix == ".pdf":
+    if document.suffix == ".pdf":
         kind, policy = "application/pdf", _PDF_POLICY
     else:
         kind, policy = "application/octet-stream", "default-src 'none'; sandbox"
     headers = {"Content-Security-Policy": policy, "X-Content-Type-Options": "nosniff"}
-    name = " ".join(found.filename.split())
-    return FileResponse(file, as_attachment=found.suffix != ".pdf", filename=name, content_type=kind, headers=headers)
+    name = " ".join(document.filename.split())
+    return FileResponse(
+        file, as_attachment=document.suffix != ".pdf", filename=name, content_type=kind, headers=headers
+    )
 
 
-def _cited(request: HttpRequest, found: Document) -> tuple[UUID | None, Passage | None]:
+def _cited_passage(request: HttpRequest, document: Document) -> tuple[UUID | None, Passage | None]:
     """A link whose run has been deleted still opens the document."""
     try:
         run = access.run(request.user, UUID(request.GET.get("run", "")))
     except (ValueError, Http404):
         return None, None
-    wanted = (number(request.GET.get("passage")), found.pk)
+    wanted = (number(request.GET.get("passage")), document.pk)
     passages = (item.passage for item in run.record.evidence or ())
     return run.pk, next((passage for passage in passages if (passage.id, passage.document) == wanted), None)

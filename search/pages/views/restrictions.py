@@ -10,7 +10,7 @@ from search.ingest.intake import source_name
 from search.models import Collection, Role
 from search.pages.forms.collections import showing_errors
 from search.pages.forms.restrictions import RestrictionForm
-from search.pages.requests import page, paged, typed
+from search.pages.requests import page, paginate, text_parameter
 from search.parsers import clean
 from search.restrictions import actions
 from search.restrictions.audience import Audience
@@ -31,7 +31,7 @@ def restrictions(request: HttpRequest, slug: str) -> HttpResponse:
             else:
                 messages.error(request, _("It is saved, but hides nothing yet: no document has such a source."))
             return redirect("restrictions", slug)
-    rows = paged(request, collection.restrictions.prefetch_related("users", "groups"))
+    rows = paginate(request, collection.restrictions.prefetch_related("users", "groups"))
     context = {"collection": collection, "rows": rows, "form": form}
     return render(request, "collections/restrictions.html", context, status=400 if form.errors else 200)
 
@@ -54,9 +54,9 @@ def _form(request: HttpRequest, collection: Collection) -> RestrictionForm:
     if posted := request.method == "POST":
         source, prefix = clean(request.POST.get("source", "")).strip(), "starts" in request.POST
     else:
-        source, prefix = typed(request, "source"), "prefix" in request.GET
+        source, prefix = text_parameter(request, "source"), "prefix" in request.GET
     initial = {"source": source, "starts": prefix}
-    if found := collection.restrictions.filter(source=source_name(source), prefix=prefix, undecided=False).first():
-        initial["users"] = sorted(user.username for user in found.users.all())
-        initial["groups"] = sorted(group.name for group in found.groups.all())
+    if existing := collection.restrictions.filter(source=source_name(source), prefix=prefix, undecided=False).first():
+        initial["users"] = sorted(user.username for user in existing.users.all())
+        initial["groups"] = sorted(group.name for group in existing.groups.all())
     return RestrictionForm(request.POST if posted else None, initial=initial)

@@ -20,23 +20,23 @@ from search.runs.streaming import stream
 @page("GET", "POST")
 def run(request: HttpRequest, run_id: UUID) -> HttpResponse:
     """A POST asks a follow-up."""
-    found = access.run(request.user, run_id)
+    shown = access.run(request.user, run_id)
     if request.method != "POST":
-        return _page(request, found, AskForm(initial=AskForm.options_of(found)))
-    return _ask(request, found, AskForm(request.POST), follows=found)
+        return _page(request, shown, AskForm(initial=AskForm.options_of(shown)))
+    return _ask(request, shown, AskForm(request.POST), follows=shown)
 
 
 @page("POST")
 def again(request: HttpRequest, run_id: UUID) -> HttpResponse:
-    found = access.run(request.user, run_id)
-    form = AskForm({"question": found.question, **AskForm.options_of(found)})
-    return _ask(request, found, form, follows=found.previous if own_runs(request).contains(found) else None)
+    shown = access.run(request.user, run_id)
+    form = AskForm({"question": shown.question, **AskForm.options_of(shown)})
+    return _ask(request, shown, form, follows=shown.previous if own_runs(request).contains(shown) else None)
 
 
 @page("GET")
 def events(request: HttpRequest, run_id: UUID) -> StreamingHttpResponse:
-    found = access.run(request.user, run_id)
-    return stream(request.user, found.pk, RegionEvents(get_language(), get_token(request)))
+    shown = access.run(request.user, run_id)
+    return stream(request.user, shown.pk, RegionEvents(get_language(), get_token(request)))
 
 
 def _ask(request: HttpRequest, shown: Run, form: AskForm, follows: Run | None) -> HttpResponse:

@@ -10,7 +10,7 @@ from search.models import Collection, Role
 from search.pages.forms.asking import AskForm
 from search.pages.presenters import sources as source_names
 from search.pages.presenters.jobs import activity
-from search.pages.requests import own_runs, page, typed, with_headers
+from search.pages.requests import own_runs, page, text_parameter, with_headers
 from search.parsers import clean
 from search.startup import MANUAL
 
@@ -64,13 +64,13 @@ def sources(request: HttpRequest, slug: str) -> HttpResponse:
     return render(
         request,
         "search/_sources.html",
-        {"choices": source_names.choices(request.user, collection, chosen, typed(request))},
+        {"choices": source_names.choices(request.user, collection, chosen, text_parameter(request))},
     )
 
 
 def _blank_form(request: HttpRequest) -> AskForm:
     habits = plugins.installed().habits(request.user)
-    return AskForm(initial={"question": typed(request), "depth": habits.depth, **vars(habits.style)})
+    return AskForm(initial={"question": text_parameter(request), "depth": habits.depth, **vars(habits.style)})
 
 
 def _page(request: HttpRequest, collection: Collection, form: AskForm) -> HttpResponse:

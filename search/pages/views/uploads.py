@@ -32,7 +32,7 @@ def prepare(request: HttpRequest) -> HttpResponse:
         return JsonResponse({"error": _("That is too many files at once. Add them in smaller groups.")}, status=400)
     slug = drop.collection or ensure_personal(user).slug
     names = {source: intake.source_name(source) for source in drop.sources}
-    taken = _taken(user, access.collection(user, slug, Role.CONTRIBUTOR), list(names.values()))
+    taken = _taken_names(user, access.collection(user, slug, Role.CONTRIBUTOR), list(names.values()))
     existing = [source for source, name in names.items() if name in taken]
     urls = {"page": reverse("search", args=[slug]), "upload": reverse("upload", args=[slug])}
     return JsonResponse({"collection": slug, "existing": existing, **urls})
@@ -54,14 +54,14 @@ def upload(request: HttpRequest, slug: str) -> HttpResponse:
     return redirect("documents", slug)
 
 
-def _taken(user: User, collection: Collection, names: list[str]) -> set[str]:
+def _taken_names(user: User, collection: Collection, names: list[str]) -> set[str]:
     cover = denied_names(user.pk, collection.pk)
     return actions.existing_sources(collection, [name for name in names if name not in cover])
 
 
 def _submit(user: User, collection: Collection, file: "UploadedFile[bytes]", form: QueryDict) -> str:
     source, audience = form.get("source", ""), Audience() if "restricted" in form else None
-    if "replace" not in form and _taken(user, collection, [intake.source_name(source or file.name or "")]):
+    if "replace" not in form and _taken_names(user, collection, [intake.source_name(source or file.name or "")]):
         return _("A document with this name is already here, and was kept.")
     (job,) = actions.submit(collection, [intake.from_file(file, source)], user, [audience])
     return "" if job.pk else job.error

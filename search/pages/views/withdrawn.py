@@ -10,21 +10,21 @@ from search import access
 from search.ingest import actions, withdrawal
 from search.models import Collection, Document, Role
 from search.models.documents import GRACE_PERIOD
-from search.pages.requests import number, page, paged
+from search.pages.requests import number, page, paginate
 
 
 @page("GET")
 def withdrawn(request: HttpRequest, slug: str) -> HttpResponse:
     collection = access.collection(request.user, slug, Role.CONTRIBUTOR)
     rows = access.withdrawn(request.user, collection).defer("text", "layout").order_by("-withdrawn", "source")
-    context = {"collection": collection, "rows": paged(request, rows), "days": GRACE_PERIOD.days}
+    context = {"collection": collection, "rows": paginate(request, rows), "days": GRACE_PERIOD.days}
     return render(request, "collections/withdrawn.html", context)
 
 
 @page("POST")
 def delete(request: HttpRequest, slug: str) -> HttpResponse:
     collection = access.collection(request.user, slug, Role.CONTRIBUTOR)
-    if ids := list(_chosen(request, collection).values_list("pk", flat=True)):
+    if ids := list(_selected_documents(request, collection).values_list("pk", flat=True)):
         actions.delete_documents(collection.pk, ids)
         done = ngettext("%(count)s document is deleted.", "%(count)s documents are deleted.", len(ids))
         messages.success(request, done % {"count": len(ids)})
@@ -34,12 +34,12 @@ def delete(request: HttpRequest, slug: str) -> HttpResponse:
 @page("POST")
 def put_back(request: HttpRequest, slug: str) -> HttpResponse:
     collection = access.collection(request.user, slug, Role.CONTRIBUTOR)
-    if count := withdrawal.put_back(collection.pk, _chosen(request, collection)):
+    if count := withdrawal.put_back(collection.pk, _selected_documents(request, collection)):
         done = ngettext("%(count)s document is back in search.", "%(count)s documents are back in search.", count)
         messages.success(request, done % {"count": count})
     return redirect("withdrawn", slug)
 
 
-def _chosen(request: HttpRequest, collection: Collection) -> QuerySet[Document]:
+def _selected_documents(request: HttpRequest, collection: Collection) -> QuerySet[Document]:
     ids = [number(value) or 0 for value in request.POST.getlist("document")]
     return access.withdrawn(request.user, collection).filter(pk__in=ids)
