@@ -5,7 +5,6 @@ from uuid import UUID
 
 from django import forms
 from django.contrib import messages
-from django.core.exceptions import ValidationError
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
@@ -17,8 +16,9 @@ from agents.suggestions import Advice
 from agents.summary import AgentSummary
 from search import access
 from search.pages.confirmations import is_confirmed
+from search.pages.flash_messages import flashing
 from search.pages.forms.editing import EditForm
-from search.pages.requests import is_fragment, number, page, paged, signed_in
+from search.pages.requests import is_fragment, number, page, paginate, signed_in
 from search.runs import language_model
 
 _POLLS = 15
@@ -50,7 +50,7 @@ def agent(request: HttpRequest) -> HttpResponse:
         "standing": standing,
         "form": form,
         "events": actions.feedback_of(user).count(),
-        "rows": paged(request, standing.reviews),
+        "rows": paginate(request, standing.reviews),
         "has_model": bool(language_model.connected()),
     }
     return render(request, "agent/page.html", context, status=400 if form.errors else 200)
@@ -59,11 +59,9 @@ def agent(request: HttpRequest) -> HttpResponse:
 @page("POST")
 def rule(request: HttpRequest) -> HttpResponse:
     user = signed_in(request)
-    try:
+    with flashing(request):
         if (word := request.POST.get("ruling")) in actions.WORDS:
             actions.rule(user, request.POST.get("key", ""), word)
-    except ValidationError as error:
-        messages.error(request, error.messages[0])
     return redirect("agent")
 
 

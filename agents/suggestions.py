@@ -44,7 +44,7 @@ class Suggestion:
             return None
 
     @property
-    def lines(self) -> list[changes.Line]:
+    def lines(self) -> list[changes.SentenceLine]:
         """The answer that it would give, against the present one."""
         assert self.child.parent
         if not self.preview:
@@ -67,7 +67,7 @@ class Done:
 
     @property
     def words(self) -> list[tuple[str, str]]:
-        return [words.of_edit(each) for each in self.made]
+        return [words.describe_edit(each) for each in self.made]
 
     @property
     def undo(self) -> list[v.Edit]:

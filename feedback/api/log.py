@@ -12,15 +12,20 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from feedback import insights
-from feedback.log import erasing, export, reading
+from feedback.log import erasing, export, reading, schema
 from feedback.models import Actor, Event
 from search import access
+from search.api.openapi import serializer_for
 from search.api.requests import Page, Strict, paged, valid
 from search.core.edits import STAGES
 from search.models import Role
 
+LoggedEvent = serializer_for(schema.LoggedEvent)
+Period = serializer_for(insights.Period, "Period")
+Asked = serializer_for(insights.Asked, "Asked")
 
-class Narrowing(Strict):
+
+class LogFilters(Strict):
     stage = s.ChoiceField(STAGES, required=False)
     actor = s.ChoiceField(Actor.values, required=False)
     kind = s.ChoiceField(reading.ALL_KINDS, required=False)
@@ -30,64 +35,12 @@ class Narrowing(Strict):
     before = s.DateField(required=False, help_text="On or before.")
 
 
-class Listing(Narrowing, Page):
+class LogQuery(LogFilters, Page):
     export = s.ChoiceField(list(export.FORMATS), required=False, help_text="All that match, as a file, oldest first.")
 
 
-class Shown(s.Serializer[Any]):
-    document = s.IntegerField()
-    source = s.CharField(allow_blank=True)  # type: ignore[assignment]
-    start = s.IntegerField(help_text="In the document's text as it was then.")
-    end = s.IntegerField()
-    kept = s.BooleanField()
-
-
-class LoggedEvent(s.Serializer[Any]):
-    """The shape of `reading.as_json`."""
-
-    id = s.IntegerField()
-    created = s.DateTimeField()
-    collection = s.CharField()
-    user = s.CharField(allow_null=True, help_text="Null for a visitor.")
-    actor = s.ChoiceField(Actor.values)
-    stage = s.ChoiceField(STAGES)
-    kind = s.CharField(help_text="An edit's `op`, or a weak signal.")
-    data = s.DictField(help_text="Its fields.")  # type: ignore[assignment]
-    question = s.CharField()
-    query = s.CharField(help_text="The question, with what it borrows from earlier turns filled in.")
-    run = s.UUIDField(help_text="The version that an edit made.")
-    seen = s.UUIDField(help_text="The version that was on show.")
-    release = s.CharField(help_text="The release that showed it.")
-    edit = s.CharField(allow_blank=True, help_text="The edit's id in runs.")
-    target = s.CharField(allow_blank=True, help_text="The subquery or sentence that it named.")
-    position = s.IntegerField(allow_null=True, help_text="Where the thing that it named was shown.")
-    document = s.IntegerField(allow_null=True)
-    source = s.CharField(allow_blank=True)  # type: ignore[assignment]
-    quote = s.CharField(allow_blank=True, help_text="The passage's text.")
-    shown = Shown(many=True, help_text="The listed passages, in order.")
-    retracts = s.IntegerField(allow_null=True, help_text="For `undo`, the event that it withdraws.")
-    retracted = s.BooleanField()
-    blanked = s.BooleanField(help_text="A document whose words it held has been deleted.")
-
-
-class Span(Strict):
+class InsightsQuery(Strict):
     days = s.ChoiceField(list(insights.SPANS), default=14)
-
-
-class Period(s.Serializer[Any]):
-    start = s.DateField()
-    plan = s.IntegerField()
-    evidence = s.IntegerField()
-    answer = s.IntegerField()
-
-
-class Asked(s.Serializer[Any]):
-    question = s.CharField()
-    times = s.IntegerField()
-    corrections = s.IntegerField()
-    thumbs_down = s.IntegerField()
-    stage = s.CharField(allow_blank=True)
-    last = s.DateTimeField()
 
 
 class MemoryProof(s.Serializer[Any]):
@@ -106,8 +59,8 @@ class Insight(s.Serializer[Any]):
     memory = MemoryProof()
 
 
-def _listed(request: Request, events: QuerySet[Event], name: str) -> HttpResponseBase:
-    given = valid(Listing, request.query_params)
+def _log_response(request: Request, events: QuerySet[Event], name: str) -> HttpResponseBase:
+    given = valid(LogQuery, request.query_params)
     kind, offset, limit = given.pop("export", None), given.pop("offset"), given.pop("limit")
     events = reading.narrowed(events, **given)
     if kind:
@@ -117,22 +70,22 @@ def _listed(request: Request, events: QuerySet[Event], name: str) -> HttpRespons
 
 
 class CollectionLog(APIView):
-    @extend_schema(parameters=[Listing], responses=paged(LoggedEvent))
+    @extend_schema(parameters=[LogQuery], responses=paged(LoggedEvent))
     def get(self, request: Request, slug: str) -> HttpResponseBase:
         """All feedback in a collection that you own, newest first."""
-        return _listed(request, reading.of_collection(request.user, slug), slug)
+        return _log_response(request, reading.of_collection(request.user, slug), slug)
 
 
 class OwnLog(APIView):
-    @extend_schema(operation_id="list_own_feedback", parameters=[Listing], responses=paged(LoggedEvent))
+    @extend_schema(operation_id="list_own_feedback", parameters=[LogQuery], responses=paged(LoggedEvent))
     def get(self, request: Request) -> HttpResponseBase:
         """Your own feedback, newest first."""
-        return _listed(request, reading.own(request.user), "my")
+        return _log_response(request, reading.own(request.user), "my")
 
-    @extend_schema(operation_id="erase_own_feedback", parameters=[Narrowing], responses={204: None})
+    @extend_schema(operation_id="erase_own_feedback", parameters=[LogFilters], responses={204: None})
     def delete(self, request: Request) -> Response:
         """Erase all your feedback that matches, and what it taught."""
-        erasing.erase(reading.narrowed(reading.own(request.user), **valid(Narrowing, request.query_params)))
+        erasing.erase(reading.narrowed(reading.own(request.user), **valid(LogFilters, request.query_params)))
         return Response(status=204)
 
 
@@ -147,8 +100,8 @@ class OwnEvent(APIView):
 
 
 class Insights(APIView):
-    @extend_schema(parameters=[Span], responses=Insight)
+    @extend_schema(parameters=[InsightsQuery], responses=Insight)
     def get(self, request: Request, slug: str) -> Response:
         """Blame by stage over time, the worst questions, and those that the collection cannot answer."""
         collection = access.collection(request.user, slug, Role.OWNER)
-        return Response(Insight(insights.of(collection, **valid(Span, request.query_params))).data)
+        return Response(Insight(insights.of(collection, **valid(InsightsQuery, request.query_params))).data)

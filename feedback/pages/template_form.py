@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from django import forms
-from django.core.exceptions import ValidationError
 from django.http import QueryDict
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext_lazy as _
@@ -23,7 +22,7 @@ from feedback.schemas.template_spec import (
 )
 from feedback.store import describe
 from feedback.store.queries import Listing
-from search.pages.forms.collections import show_errors
+from search.pages.forms.collections import showing_errors
 from search.pages.forms.editing import EditForm
 
 
@@ -57,7 +56,7 @@ class TemplateForm(forms.Form):
             "tags": ", ".join(start.tags),
         }
         super().__init__(data, initial=vars(start) | lines | {"others": list(self._others)})
-        self.fields["others"].choices = [(key, describe.step(each, short=True)) for key, each in self._others.items()]  # type: ignore[attr-defined]
+        self.fields["others"].choices = [(key, describe.step(step, short=True)) for key, step in self._others.items()]  # type: ignore[attr-defined]
         if not start.others:
             del self.fields["others"]
 
@@ -65,17 +64,15 @@ class TemplateForm(forms.Form):
         """None if the form has errors to show."""
         if not self.is_valid():
             return None
-        try:
+        with showing_errors(self):
             return checked(self._content())
-        except ValidationError as error:
-            show_errors(self, error)
-            return None
+        return None
 
     def _content(self) -> dict[str, Any]:
         given = self.cleaned_data
         searches = [line.strip() for line in given["searches"].splitlines() if line.strip()]
         # The first line is a step even if it changes nothing, so that a message's number is the line's.
-        lines = [{"op": "rewrite_subquery", "subquery": "q1", "text": AS_ASKED}] * (searches[:1] == [AS_ASKED])
+        lines = [{"op": "rewrite_subquery", "subquery": "q1", "text": AS_ASKED}] if searches[:1] == [AS_ASKED] else []
         return {
             "title": given["title"],
             "description": given["description"],
@@ -111,4 +108,4 @@ class RevisionForm(EditForm, TemplateForm):
 def _keys(steps: Sequence[Step]) -> list[str]:
     """A step keeps its key from version to version, and the key betrays nothing of a restricted passage."""
     contents = (json.dumps([step, steps[:at].count(step)], sort_keys=True) for at, step in enumerate(steps))
-    return [salted_hmac("template step", each, algorithm="sha256").hexdigest()[:16] for each in contents]
+    return [salted_hmac("template step", content, algorithm="sha256").hexdigest()[:16] for content in contents]

@@ -2,7 +2,7 @@
 
 from django.conf import settings
 from django.contrib import messages
-from django.core.exceptions import BadRequest, ValidationError
+from django.core.exceptions import BadRequest
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
@@ -14,7 +14,8 @@ from search.connectors.models import Source, WebSearch
 from search.connectors.reports import report, vanished_documents
 from search.models import Role
 from search.pages.confirmations import count_documents, is_confirmed
-from search.pages.forms.collections import show_errors
+from search.pages.flash_messages import flashing
+from search.pages.forms.collections import showing_errors
 from search.pages.repeats import once
 from search.pages.requests import is_fragment, page, signed_in
 
@@ -27,16 +28,14 @@ def sources(request: HttpRequest, slug: str) -> HttpResponse:
         raise BadRequest
     forms = {kind: form(request.POST if kind == posted else None, name=kind) for kind, form in FORMS.items()}
     if posted and forms[posted].is_valid():
-        try:
+        with showing_errors(forms[posted]):
             once(request, lambda: actions.add(collection, signed_in(request), **forms[posted].cleaned_data).pk)
             return redirect("synced-sources", slug)
-        except ValidationError as error:
-            show_errors(forms[posted], error)
     reports = [report(source) for source in collection.sources.all()]
     context = {
         "collection": collection,
         "reports": reports,
-        "is_busy": any(each.source.is_due or each.waiting for each in reports),
+        "is_busy": any(state.source.is_due or state.waiting for state in reports),
         "forms": forms,
         "web_is_on": WebSearch.objects.filter(collection=collection).exists(),
         "web_is_available": bool(settings.WHETSTONE_SEARXNG_URL),
@@ -47,43 +46,41 @@ def sources(request: HttpRequest, slug: str) -> HttpResponse:
 
 @page("GET", "POST")
 def source(request: HttpRequest, slug: str, source_id: int) -> HttpResponse:
-    found = actions.find(request.user, slug, source_id)
-    form = FORMS.get(found.kind, Options)(request.POST if request.method == "POST" else None, found)
+    source = actions.find(request.user, slug, source_id)
+    form = FORMS.get(source.kind, Options)(request.POST if request.method == "POST" else None, source)
     if form.is_valid():
-        actions.update(found, **form.changes())
+        actions.update(source, **form.changes())
         messages.success(request, _("The source is saved."))
         return redirect("synced-sources", slug)
-    context = {"collection": found.collection, "report": report(found), "form": form, "documents": _count(found)}
+    context = {"collection": source.collection, "report": report(source), "form": form, "documents": _count(source)}
     return render(request, "sources/source.html", context, status=400 if form.errors else 200)
 
 
 @page("POST")
 def sync(request: HttpRequest, slug: str, source_id: int) -> HttpResponse:
     """Or pause, or resume."""
-    found = actions.find(request.user, slug, source_id)
+    source = actions.find(request.user, slug, source_id)
     if "paused" in request.POST:
-        actions.update(found, paused=bool(request.POST["paused"]))
+        actions.update(source, paused=bool(request.POST["paused"]))
     else:
-        actions.sync_now(found)
+        actions.sync_now(source)
     return redirect("synced-sources", slug)
 
 
 @page("POST")
 def remove(request: HttpRequest, slug: str, source_id: int) -> HttpResponse:
-    found, keep = actions.find(request.user, slug, source_id), "keep" in request.POST
-    if not (keep or is_confirmed(request, documents=_count(found))):
+    source, keep = actions.find(request.user, slug, source_id), "keep" in request.POST
+    if not (keep or is_confirmed(request, documents=_count(source))):
         return redirect("synced-source", slug, source_id)
-    actions.remove(found, keep_documents=keep)
+    actions.remove(source, keep_documents=keep)
     messages.success(request, _("The source is removed."))
     return redirect("synced-sources", slug)
 
 
 @page("POST")
 def web(request: HttpRequest, slug: str) -> HttpResponse:
-    try:
+    with flashing(request):
         actions.switch_web(access.collection(request.user, slug, Role.OWNER), "on" in request.POST)
-    except ValidationError as error:
-        messages.error(request, error.messages[0])
     return redirect("synced-sources", slug)
 
 

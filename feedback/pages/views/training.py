@@ -5,7 +5,6 @@ from uuid import UUID
 from django import forms
 from django.conf import settings
 from django.contrib import messages
-from django.core.exceptions import ValidationError
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
@@ -15,13 +14,13 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from feedback.few_shot import export
 from feedback.models import RegressionQuery, Release, Training, TrainingConfig
-from feedback.pages.flash_messages import flashing
-from feedback.pages.presenters.training import Night, Overview
+from feedback.pages.presenters.training import Overview, TrainingRow
 from feedback.releases import actions
 from feedback.schemas.release_config import Options
 from feedback.training import describe, schedule
 from search import access
 from search.models import Role
+from search.pages.flash_messages import flashing
 from search.pages.forms.editing import EditForm
 from search.pages.requests import is_fragment, number, page
 
@@ -53,7 +52,7 @@ def training(request: HttpRequest, slug: str) -> HttpResponse:
     ended = Training.objects.filter(collection=collection).exclude(status__in=Training.OPEN).select_related("release")
     rows = Paginator(ended, _NIGHTS).get_page(request.GET.get("page"))
     form = Choices(initial=vars(actions.flywheel(collection.pk)))
-    shown = {"rows": rows, "nights": [Night(each) for each in rows], "hour": settings.WHETSTONE_TRAIN_HOUR}
+    shown = {"rows": rows, "nights": [TrainingRow(row) for row in rows], "hour": settings.WHETSTONE_TRAIN_HOUR}
     return render(
         request, "training/page.html", {"collection": collection, "overview": overview, "form": form, **shown}
     )
@@ -64,24 +63,22 @@ def configure(request: HttpRequest, slug: str) -> HttpResponse:
     collection = access.collection(request.user, slug, Role.OWNER)
     form = Choices(request.POST, initial=vars(actions.flywheel(collection.pk)))
     with flashing(request, _("Saved.")):
-        if not form.is_valid():
-            raise ValidationError(form.errors.as_data())
-        actions.configure(collection, **form.changes())
+        actions.configure(collection, **form.require_valid().changes())
     return redirect("training", slug)
 
 
 @page("POST")
 def decide(request: HttpRequest, slug: str, release: int) -> HttpResponse:
-    found = get_object_or_404(Release, collection=access.collection(request.user, slug, Role.OWNER), number=release)
+    chosen = get_object_or_404(Release, collection=access.collection(request.user, slug, Role.OWNER), number=release)
     rejecting = "reject" in request.POST
     with flashing(request):
-        (actions.reject if rejecting else actions.choose)(found)
-        messages.success(request, describe.standing(found))
+        (actions.reject if rejecting else actions.choose)(chosen)
+        messages.success(request, describe.standing(chosen))
     return redirect("training", slug)
 
 
 @page("POST")
-def keep_right(request: HttpRequest, run_id: UUID) -> HttpResponse:
+def pin(request: HttpRequest, run_id: UUID) -> HttpResponse:
     run = access.run(request.user, run_id)
     access.collection(request.user, run.collection.slug, Role.OWNER)
     with flashing(

@@ -7,9 +7,10 @@ stale values, and it cannot say that a list was empty or that a field was not on
 
 import json
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Self
 
 from django import forms
+from django.core.exceptions import ValidationError
 from django.http import QueryDict
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
@@ -33,6 +34,12 @@ class EditForm(forms.Form):
     def changes(self) -> dict[str, Any]:
         return {name: self.cleaned_data[name] for name in self.changed_data}
 
+    def require_valid(self) -> Self:
+        """For a view that reports errors in a message and does not show the form again."""
+        if not self.is_valid():
+            raise ValidationError(self.errors.as_data())
+        return self
+
     def is_same_object(self, shown: Values) -> bool:
         """False if the user has made the form name something other than what it showed. It is then taken as typed."""
         return True
@@ -49,7 +56,7 @@ class EditForm(forms.Form):
         super().full_clean()
 
     def _stored(self) -> Values:
-        return {each.name: _as_posted(each.field.prepare_value(each.initial)) for each in self}
+        return {bound.name: _as_posted(bound.field.prepare_value(bound.initial)) for bound in self}
 
     def _merge(self, shown: Values) -> None:
         assert isinstance(self.data, QueryDict)
@@ -62,14 +69,14 @@ class EditForm(forms.Form):
             if name not in shown or typed == before:
                 posted.setlist(name, stored[name])
             elif getattr(field.widget, "allow_multiple_selected", False):
-                kept = [each for each in now if each in typed or each not in before]
-                posted.setlist(name, kept + [each for each in typed if each not in (*before, *kept)])
+                kept = [item for item in now if item in typed or item not in before]
+                posted.setlist(name, kept + [item for item in typed if item not in (*before, *kept)])
         posted[BASELINE] = json.dumps(stored)
         self.data, self.overtaken = posted, frozenset(overtaken)
 
 
 def _as_posted(value: Any) -> list[str]:
-    return [str(each) for each in (value if isinstance(value, list) else [value]) if each is not None]
+    return [str(item) for item in (value if isinstance(value, list) else [value]) if item is not None]
 
 
 def _read(widget: forms.Widget, name: str, values: Mapping[str, list[str]]) -> Any:

@@ -1,7 +1,6 @@
 """Which documents only some readers may see, as the owners manage it."""
 
 from django.contrib import messages
-from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
@@ -9,9 +8,9 @@ from django.utils.translation import gettext as _
 from search import access
 from search.models import Collection, Role
 from search.models.documents import source_name
-from search.pages.forms.collections import show_errors
+from search.pages.forms.collections import showing_errors
 from search.pages.forms.restrictions import RestrictionForm
-from search.pages.requests import page, paged, typed
+from search.pages.requests import page, paginate, text_parameter
 from search.parsers import clean
 from search.restrictions import actions
 from search.restrictions.audience import Audience
@@ -24,18 +23,15 @@ def restrictions(request: HttpRequest, slug: str) -> HttpResponse:
     form = _form(request, collection)
     if form.is_valid():
         given = form.cleaned_data
-        try:
+        with showing_errors(form):
             audience = Audience.named(given["users"], given["groups"])
             made = actions.restrict(collection, given["source"], audience, given["starts"])
-        except ValidationError as error:
-            show_errors(form, error)
-        else:
             if made.covered:
                 messages.success(request, _("The restriction is saved."))
             else:
                 messages.error(request, _("It is saved, but hides nothing yet: no document has such a source."))
             return redirect("restrictions", slug)
-    rows = paged(request, collection.restrictions.prefetch_related("users", "groups"))
+    rows = paginate(request, collection.restrictions.prefetch_related("users", "groups"))
     context = {"collection": collection, "rows": rows, "form": form}
     return render(request, "collections/restrictions.html", context, status=400 if form.errors else 200)
 
@@ -58,9 +54,9 @@ def _form(request: HttpRequest, collection: Collection) -> RestrictionForm:
     if posted := request.method == "POST":
         source, prefix = clean(request.POST.get("source", "")).strip(), "starts" in request.POST
     else:
-        source, prefix = typed(request, "source"), "prefix" in request.GET
+        source, prefix = text_parameter(request, "source"), "prefix" in request.GET
     initial = {"source": source, "starts": prefix}
-    if found := collection.restrictions.filter(source=source_name(source), prefix=prefix, undecided=False).first():
-        initial["users"] = sorted(user.username for user in found.users.all())
-        initial["groups"] = sorted(group.name for group in found.groups.all())
+    if existing := collection.restrictions.filter(source=source_name(source), prefix=prefix, undecided=False).first():
+        initial["users"] = sorted(user.username for user in existing.users.all())
+        initial["groups"] = sorted(group.name for group in existing.groups.all())
     return RestrictionForm(request.POST if posted else None, initial=initial)
