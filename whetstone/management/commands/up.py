@@ -1,9 +1,14 @@
+import os
+import sys
+import threading
+import webbrowser
 from argparse import ArgumentParser
 from typing import Any
 
 from django.conf import settings
 from django.core.management import BaseCommand
 
+from whetstone.accounts import actions
 from whetstone.runtime.addresses import parse_port
 from whetstone.runtime.supervisor.run import serve
 
@@ -17,8 +22,22 @@ class Command(BaseCommand):
 
     def handle(self, *, port: str | None, **options: Any) -> None:
         number = settings.WHETSTONE_PORT if port is None else parse_port(port, "--port")
-        serve(settings.WHETSTONE_HOST, number, self._announce)
+        serve(settings.WHETSTONE_HOST, number, self)
 
-    def _announce(self, text: str) -> None:
-        self.stdout.write(text)
+    def on_database_ready(self) -> None:
+        self._owner = actions.ensure_user(actions.OWNER)
+
+    def on_site_ready(self, site: str) -> None:
+        link = site + actions.create_link(self._owner)
+        self.stdout.write(
+            f"\nWhetstone is ready. Sign in with this link, which works once:\n\n    {link}\n\n"
+            "`whetstone login` prints another. Ctrl-C stops everything."
+        )
         self.stdout.flush()
+        _open_browser(link)
+
+
+def _open_browser(link: str) -> None:
+    has_display = sys.platform == "darwin" or "DISPLAY" in os.environ or "WAYLAND_DISPLAY" in os.environ
+    if sys.stdout.isatty() and has_display:
+        threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()

@@ -1,21 +1,16 @@
 """From nothing to a running site, and back."""
 
-import os
 import signal
 import subprocess
-import sys
-import threading
 import time
-import webbrowser
-from collections.abc import Callable
 from contextlib import ExitStack
 from types import FrameType
+from typing import Protocol
 
 from django.conf import settings
 from django.db import connections
 
 from search.messages import Problem
-from whetstone.accounts import actions
 from whetstone.runtime import disk
 from whetstone.runtime.addresses import local_url
 from whetstone.runtime.console import say
@@ -33,17 +28,25 @@ class Stop(BaseException):
     """Raised in the main thread by the first signal that asks to stop."""
 
 
-def serve(host: str, port_number: int, announce: Callable[[str], None]) -> None:
-    """Run until a signal says to stop. `announce` is given the lines for the user, once the site answers."""
+class Startup(Protocol):
+    """What the caller does at two points of the start."""
+
+    def on_database_ready(self) -> None: ...
+
+    def on_site_ready(self, site: str) -> None: ...
+
+
+def serve(host: str, port_number: int, startup: Startup) -> None:
+    """Run until a signal says to stop."""
     try:
         _stop_on_signals()
         with ExitStack() as stack:
-            _serve(stack, host, port_number, announce)
+            _serve(stack, host, port_number, startup)
     except Stop:
         say("Whetstone has stopped.")
 
 
-def _serve(stack: ExitStack, host: str, port_number: int, announce: Callable[[str], None]) -> None:
+def _serve(stack: ExitStack, host: str, port_number: int, startup: Startup) -> None:
     home = Home(settings.WHETSTONE_HOME)
     address = local_url(host, port_number)
     site = settings.WHETSTONE_URL or address
@@ -58,7 +61,7 @@ def _serve(stack: ExitStack, host: str, port_number: int, announce: Callable[[st
     if not settings.WHETSTONE_DATABASE_URL:
         programs.upgrade_pgvector(settings.WHETSTONE_PROGRAMS)
     services = stack.enter_context(backing_services())
-    owner = actions.ensure_user(actions.OWNER)
+    startup.on_database_ready()
     connections.close_all()
 
     # Preparing may import torch, which must not stay in this process.
@@ -84,13 +87,8 @@ def _serve(stack: ExitStack, host: str, port_number: int, announce: Callable[[st
 
     if disk.is_full():
         say("The disk is full. Uploads and background work wait until you free some space.")
-    link = site + actions.create_link(owner)
+    startup.on_site_ready(site)
     connections.close_all()
-    announce(
-        f"\nWhetstone is ready. Sign in with this link, which works once:\n\n    {link}\n\n"
-        "`whetstone login` prints another. Ctrl-C stops everything."
-    )
-    _open_browser(link)
     watches.append(Watch(web))
     while True:
         _tick(watches)
@@ -128,9 +126,3 @@ def _stop_on_signals() -> None:
     signal.signal(signal.SIGTERM, handle)
     if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # As under nohup.
         signal.signal(signal.SIGHUP, handle)
-
-
-def _open_browser(link: str) -> None:
-    has_display = sys.platform == "darwin" or "DISPLAY" in os.environ or "WAYLAND_DISPLAY" in os.environ
-    if sys.stdout.isatty() and has_display:
-        threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
