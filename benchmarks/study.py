@@ -16,8 +16,8 @@ Judge = Callable[[bool], bool]  # from whether a document is relevant to whether
 LABELLED = 10
 
 
-def fallible(missed: float = 0.10, wrong: float = 0.02, seed: int = 1) -> Judge:
-    chance = random.Random(seed)
+def fallible(missed: float = 0.10, wrong: float = 0.02) -> Judge:
+    chance = random.Random(1)
     return lambda relevant: chance.random() < (1 - missed if relevant else wrong)
 
 

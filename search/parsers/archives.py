@@ -12,7 +12,7 @@ from search.messages import Problem
 from search.messages import gettext_noop as _
 from search.parsers import limits
 from search.parsers.faults import encrypted, truncated
-from search.parsers.metadata import stated_date
+from search.text.dates import metadata_date
 
 COMPOUND_FILE = b"\xd0\xcf\x11\xe0"  # holds both the old Office formats and encrypted new ones
 XML_SUFFIXES = (".xml", ".rels", ".opf")
@@ -55,7 +55,7 @@ def office_properties(archive: zipfile.ZipFile) -> tuple[str, datetime.date | No
     if "docProps/core.xml" not in archive.namelist():
         return "", None
     core = read_xml(archive, "docProps/core.xml")
-    return core.findtext("{*}title", ""), stated_date(core.findtext("{*}modified") or core.findtext("{*}created"))
+    return core.findtext("{*}title", ""), metadata_date(core.findtext("{*}modified") or core.findtext("{*}created"))
 
 
 def _count_tags(archive: zipfile.ZipFile, parts: list[zipfile.ZipInfo]) -> None:

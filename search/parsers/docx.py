@@ -13,9 +13,10 @@ from lxml.etree import _Element as Element
 
 from search.core.blocks import Block, Parsed
 from search.parsers.archives import office_properties, open_archive, read_xml
-from search.parsers.metadata import choose_title
 from search.parsers.tables import Row, table_blocks
-from search.text.strings import BULLET, ends_sentence
+from search.parsers.titles import choose_title
+from search.text.sentences import ends_sentence
+from search.text.strings import BULLET
 
 MAX_HEADING_CHARS = 200
 MAX_BOLD_HEADING_CHARS = 80

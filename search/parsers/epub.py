@@ -8,7 +8,8 @@ from search.parsers import faults
 from search.parsers.archives import open_archive, read_xml
 from search.parsers.limits import check_text_length
 from search.parsers.markup import element_blocks, read_html
-from search.parsers.metadata import choose_title, stated_date
+from search.parsers.titles import choose_title
+from search.text.dates import metadata_date
 from search.text.strings import decode
 
 
@@ -34,4 +35,4 @@ def parse(data: bytes) -> Parsed:
         check_text_length(length)
         blocks.extend(chapter)
     title, date = (package.findtext(f"{{*}}metadata//{{*}}{name}") for name in ("title", "date"))
-    return Parsed(blocks, choose_title(title, blocks), stated_date(date))
+    return Parsed(blocks, choose_title(title, blocks), metadata_date(date))

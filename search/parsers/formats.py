@@ -9,7 +9,7 @@ from search.core.blocks import Block, Parsed
 from search.messages import Problem
 from search.messages import gettext_noop as _
 from search.parsers import faults, limits
-from search.parsers.metadata import meaningful_title
+from search.parsers.titles import meaningful_title
 from search.text.strings import clean, decode, squeeze, squeeze_lines
 
 IMAGE_SUFFIXES = frozenset({".bmp", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"})

@@ -9,7 +9,8 @@ from lxml.html import HtmlElement
 
 from search.core.blocks import Block, Parsed
 from search.parsers.markup import HEADINGS, UNREAD_TAGS, element_blocks, is_hidden, read_html
-from search.parsers.metadata import choose_title, stated_date
+from search.parsers.titles import choose_title
+from search.text.dates import metadata_date
 from search.text.strings import squeeze
 
 DATE_FIELDS = (
@@ -38,7 +39,7 @@ def parse(text: str) -> Parsed:
         (tag.get("property") or tag.get("name") or tag.get("itemprop") or "").lower(): tag.get("content", "")
         for tag in root.iter("meta")
     }
-    date = next(filter(None, map(stated_date, _dates(root, meta))), None)
+    date = next(filter(None, map(metadata_date, _dates(root, meta))), None)
     title = squeeze(meta.get("og:title") or root.findtext(".//title") or "")
     etree.strip_elements(root, *(UNREAD_TAGS - {"head"}), "title", with_tail=False)
     for head in root.findall("head"):

@@ -9,8 +9,8 @@ from search.core.blocks import Parsed
 from search.messages import Problem
 from search.messages import gettext_noop as _
 from search.parsers import faults, limits
-from search.parsers.metadata import choose_title
 from search.parsers.pdf import ocr, page_blocks
+from search.parsers.titles import choose_title
 
 
 def parse(data: bytes) -> Parsed:

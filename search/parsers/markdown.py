@@ -13,7 +13,8 @@ from markdown_it import MarkdownIt
 from search.core.blocks import Parsed
 from search.parsers import limits
 from search.parsers.markup import BLOCK_TAGS, element_blocks, read_html
-from search.parsers.metadata import choose_title, stated_date
+from search.parsers.titles import choose_title
+from search.text.dates import metadata_date
 from search.text.strings import clean
 
 _FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.*?)\n(?:\1|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
@@ -34,7 +35,7 @@ def parse(text: str) -> Parsed:
             elif part.type == "html_inline" and _is_placeholder(part.content):
                 part.content = escape(part.content)
     blocks = element_blocks(read_html("<body>" + markdown.renderer.render(tokens, markdown.options, {})))
-    return Parsed(blocks, choose_title(fields.get("title"), blocks), stated_date(fields.get("date")))
+    return Parsed(blocks, choose_title(fields.get("title"), blocks), metadata_date(fields.get("date")))
 
 
 def _is_placeholder(html: str) -> bool:

@@ -7,8 +7,10 @@ from itertools import groupby, pairwise
 
 from search.core.blocks import Block, Parsed
 from search.parsers.limits import check_text_length
-from search.parsers.metadata import choose_title
-from search.text.strings import BULLET, NUMBERING, UNSPACED, clean, ends_sentence, unwrap
+from search.parsers.titles import choose_title
+from search.text.language import FULL_WIDTH
+from search.text.sentences import ends_sentence
+from search.text.strings import BULLET, NUMBERING, clean, unwrap
 
 MIN_WRAP, MAX_WRAP = 40, 132  # the columns at which editors and mail programs wrap
 MAX_HEADING_CHARS = 200
@@ -73,7 +75,7 @@ def _join_wrapped(lines: list[str]) -> list[str]:
         return lines
     groups = [[lines[0]]]
     for before, line in pairwise(lines):
-        first_word = 2 if UNSPACED.match(line) else len(line.split()[0])
+        first_word = 2 if FULL_WIDTH.match(line) else len(line.split()[0])
         needed = _columns(before) + 1 + first_word
         full = needed > width * (0.75 if line[0].islower() else 0.9) and _columns(before) <= MAX_WRAP
         if full and not _is_item(line):

@@ -10,8 +10,8 @@ from pptx.shapes.group import GroupShape
 
 from search.core.blocks import Block, Parsed
 from search.parsers.archives import office_properties, open_archive
-from search.parsers.metadata import choose_title
 from search.parsers.tables import CAPTION_LEVEL, Row, table_blocks
+from search.parsers.titles import choose_title
 from search.text.strings import clean, unwrap
 
 FURNITURE = {PP_PLACEHOLDER.DATE, PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.HEADER, PP_PLACEHOLDER.SLIDE_NUMBER}

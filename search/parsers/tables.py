@@ -8,7 +8,8 @@ from itertools import zip_longest
 
 from search.core.blocks import Block
 from search.parsers.limits import check_text_length
-from search.text.strings import ends_sentence, squeeze
+from search.text.sentences import ends_sentence
+from search.text.strings import squeeze
 
 # None stands for a cell that is merged into its left neighbour. A cell merged downwards repeats its text.
 Cells = Sequence[str | None]

@@ -1,4 +1,4 @@
-"""Dates as people write them."""
+"""Date parsing: as people write dates, and as files' metadata states them."""
 
 import datetime
 import re
@@ -9,6 +9,7 @@ from search.messages import Problem
 from search.messages import gettext_noop as _
 
 _YEAR_FIRST = re.compile(r"\d{4}(?:[-/.](\d\d?))?")
+_METADATA_DATE = re.compile(r"(?:D:)?(\d{4})(?:[-/.年](\d\d?)[-/.月](\d\d?)|(\d\d)(\d\d))")
 _CHINESE_MARK = re.compile(r"\s*[年月]\s*")
 
 
@@ -29,3 +30,16 @@ def parse_date(written: str) -> datetime.date:
     if not dates or min(dates).year == 1 or (year_first and int(year_first[1] or 0) > 12):
         raise Problem(_("“%(date)s” is not a date. Write it as YYYY-MM-DD."), date=written[:64])
     return dates.pop()
+
+
+def metadata_date(stated: object) -> datetime.date | None:
+    """A whole date with its year first. Other orders are ambiguous, and an epoch means that the clock was not set."""
+    match = _METADATA_DATE.match(str(stated).strip())
+    if not match:
+        return None
+    try:
+        date = datetime.date(*(int(part) for part in match.groups() if part))
+    except ValueError:
+        return None
+    unset = date.year < 1000 or (date.year in (1601, 1900, 1904, 1970, 1980) and (date.month, date.day) == (1, 1))
+    return None if unset else date

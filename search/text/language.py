@@ -7,6 +7,9 @@ from search.text.stopwords import ENGLISH
 HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0002fa1f"
 UNSPACED = HAN + "\u3040-\u30ff\uac00-\ud7af\u0e00-\u0e7f"  # with kana, hangul and Thai
 
+# For layout: with CJK punctuation, and without hangul and Thai, whose lines wrap at spaces.
+FULL_WIDTH = re.compile("[\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff]")
+
 _HAN = re.compile(f"[{HAN}]")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _WORD = re.compile(rf"[^\W\d_{UNSPACED}]+")

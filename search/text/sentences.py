@@ -11,6 +11,7 @@ _END = re.compile(
     r"|(?<=[\u4e00-\u9fff])[!?]+"
     r"|\n"
 )
+_SENTENCE_END = re.compile(r"[.!?:。！？：；…][\"'”’)）」]*(?: ?\[[\d,– -]{1,12}\]){0,5}$")
 _LEADING = r"e\.g|i\.e|mr|mrs|ms|dr|prof|mt|vs|cf|figs?|eqs?|refs?|vol|pp|rev|gen|col|lt|sgt|capt|gov|sen"
 _NEVER_LAST = re.compile(rf"(?:^|[\s(\[])(?i:{_LEADING})$")
 _ABBREVIATION = re.compile(
@@ -31,7 +32,7 @@ def spans(text: str) -> list[Span]:
     found: list[Span] = []
     start = 0
     for mark in _END.finditer(text):
-        if _ends_sentence(text, start, mark):
+        if _is_boundary(text, start, mark):
             found.append(trimmed(text, start, mark.end()))
             start = mark.end()
     found.append(trimmed(text, start, len(text)))
@@ -52,13 +53,18 @@ def can_end(before: str) -> bool:
     return not _NEVER_LAST.search(before[-24:])
 
 
+def ends_sentence(text: str) -> bool:
+    """Whether a line of a document ends with a stop, a colon or an ellipsis."""
+    return _SENTENCE_END.search(text[-80:]) is not None
+
+
 def trimmed(text: str, start: int, end: int) -> Span:
     piece = text[start:end]
     start += len(piece) - len(piece.lstrip())
     return start, start + len(piece.strip())
 
 
-def _ends_sentence(text: str, start: int, mark: re.Match[str]) -> bool:
+def _is_boundary(text: str, start: int, mark: re.Match[str]) -> bool:
     if mark[0] == "\n":
         return True
     before = text[max(start, mark.start() - 24) : mark.start()]

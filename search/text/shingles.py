@@ -12,8 +12,8 @@ Shingles = NDArray[np.uint32]  # hashes, ascending and distinct
 _SAMPLED_FROM = 2048  # shingles; a shorter text keeps them all
 _SAMPLED_SHARE = 1 / 8
 _WORDS_IN_SHINGLE = 4
-_UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
-_WORD = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+")
+_CJK = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"  # fixed, since the hashes are stored
+_WORD = re.compile(rf"[{_CJK}]|[^\W{_CJK}]+")
 
 
 def shingles(text: str) -> Shingles:

@@ -5,13 +5,13 @@ from collections.abc import Iterable
 
 from search.messages import Problem
 from search.messages import gettext_noop as _
+from search.text.language import FULL_WIDTH
 
 _LINE_BREAK = re.compile("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
 _CONTROL = re.compile("\x1b\\[[0-9;]{0,20}m|[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
 _TYPOGRAPHY = str.maketrans(
     {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st", "\xad": "", "\u200b": ""}
 )
-UNSPACED = re.compile("[\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff]")
 BULLET = re.compile(r"[•◦▪▫■●○◆◇►▶➢➤‣⁃\uf000-\uf0ff]\s*|[-*+–·]\s+")
 NUMBERING = re.compile(
     r"(?:\d{1,3}(?:\.\d{1,2})*[.)]|\d{1,2}(?:\.\d{1,2})+(?=\s+[^\sa-z\d])"
@@ -20,7 +20,6 @@ NUMBERING = re.compile(
     r"|[\d一二三四五六七八九十]{1,3}[、．）](?!\d)|\d{1,2}\.(?=[\u4e00-\u9fff])|[（(][\d一二三四五六七八九十]{1,3}[）)]"
 )
 LEADER = re.compile(r"[.·](?: ?[.·]){5,}")  # the dots between an entry and its page or price
-_SENTENCE_END = re.compile(r"[.!?:。！？：；…][\"'”’)）」]*(?: ?\[[\d,– -]{1,12}\]){0,5}$")
 
 
 def clean(text: str) -> str:
@@ -69,11 +68,7 @@ def unwrap(lines: Iterable[str]) -> str:
         if parts:
             last = parts[-1]
             hyphenated = last.endswith("-") and last[-2:-1].isalnum() and not line.startswith(("and ", "or "))
-            if not (hyphenated or UNSPACED.match(last[-1]) or UNSPACED.match(line[0])):
+            if not (hyphenated or FULL_WIDTH.match(last[-1]) or FULL_WIDTH.match(line[0])):
                 parts.append(" ")
         parts.append(line)
     return "".join(parts)
-
-
-def ends_sentence(text: str) -> bool:
-    return _SENTENCE_END.search(text[-80:]) is not None

@@ -12,7 +12,7 @@ from search.connectors import links
 from search.http import fetching
 from search.messages import Problem
 from search.messages import gettext_noop as _
-from search.parsers.metadata import stated_date
+from search.text.dates import metadata_date
 from search.text.strings import squeeze
 
 SECONDS = 6
@@ -58,4 +58,4 @@ def _result(fields: object) -> Result | None:
     url, excerpt = links.normal(url), squeeze(excerpt[:_EXCERPT_CHARS])
     if not (url and excerpt):
         return None
-    return Result(url, squeeze(title[: limits.TITLE_CHARS]), excerpt, stated_date(fields.get("publishedDate")))
+    return Result(url, squeeze(title[: limits.TITLE_CHARS]), excerpt, metadata_date(fields.get("publishedDate")))

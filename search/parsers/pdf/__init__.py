@@ -9,7 +9,6 @@ from search.core.blocks import Block, Parsed
 from search.messages import Problem
 from search.messages import gettext_noop as _
 from search.parsers import faults, limits
-from search.parsers.metadata import choose_title, stated_date
 from search.parsers.pdf import ocr
 from search.parsers.pdf.columns import flows
 from search.parsers.pdf.content import Content, read_page
@@ -17,6 +16,8 @@ from search.parsers.pdf.geometry import Page, to_spans
 from search.parsers.pdf.margins import drop_running_text
 from search.parsers.pdf.ruled import take_tables
 from search.parsers.pdf.structure import to_blocks
+from search.parsers.titles import choose_title
+from search.text.dates import metadata_date
 
 MAX_STAMP_CHARS = 80
 _LONG = 500  # pages
@@ -48,7 +49,7 @@ def parse(data: bytes) -> Parsed:
         raise faults.needs_ocr()
     title, date = (_metadata(document, key) for key in ("Title", "CreationDate"))
     opening = [block for block in blocks if block.kind == "heading" and block.page in (1, 2)]  # after a cover sheet too
-    return Parsed(blocks, choose_title(title, opening), stated_date(date))
+    return Parsed(blocks, choose_title(title, opening), metadata_date(date))
 
 
 def _check_size(document: pdfium.PdfDocument) -> None:

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from search.parsers.tables import Row
-from search.text.strings import UNSPACED
+from search.text.language import FULL_WIDTH
 
 SPAN_GAP = 0.9  # of the font size: wider than a space, narrower than a gutter
 MAX_JUSTIFIED_GAP = 5
@@ -89,7 +89,7 @@ def join(parts: Sequence[Text], *, keep_parts: bool = False) -> Text:
     for before, part in pairwise(parts):
         gap = (part.left - before.right) / part.style.size
         spaced = part.spaced or gap > 0.2 if part.order == before.order + 1 else gap > 0.15
-        in_chinese = gap < SPAN_GAP / 2 and UNSPACED.match(before.text[-1]) and UNSPACED.match(part.text[0])
+        in_chinese = gap < SPAN_GAP / 2 and FULL_WIDTH.match(before.text[-1]) and FULL_WIDTH.match(part.text[0])
         pieces.append(" " + part.text if spaced and not in_chinese else part.text)
     style = main_style(parts)
     worded = [part.style for part in parts if any(map(str.isalpha, part.text))] or [style]

@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from search.parsers.pdf.geometry import MAX_JUSTIFIED_GAP, Flow, Style, Table, Text, main_style
-from search.text.strings import BULLET, LEADER, NUMBERING, UNSPACED, ends_sentence
+from search.text.language import FULL_WIDTH
+from search.text.sentences import ends_sentence
+from search.text.strings import BULLET, LEADER, NUMBERING
 
 NEIGHBOURS = 4  # the lines above and below that show where a column's right edge is
 MIN_WRAPPED_WIDTH = 12  # in font sizes
@@ -122,7 +124,7 @@ def _continues(line: Text, paragraph: Paragraph, pitches: dict[float, float], bo
 
 def _is_full(paragraph: Paragraph, line: Text) -> bool:
     """Whether the first word of `line` would not have fitted at the end of the paragraph."""
-    word = 2 if UNSPACED.search(line.text[:8]) else len(line.text.split()[0]) + 1
+    word = 2 if FULL_WIDTH.search(line.text[:8]) else len(line.text.split()[0]) + 1
     above = paragraph.lines[-1]
     slack = line.style.size if ends_sentence(above.text) else max(line.style.size, above.width * 0.1)
     return above.right + line.width * word / len(line.text) + slack > paragraph.edge
