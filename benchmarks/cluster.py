@@ -131,7 +131,7 @@ def main() -> None:
         typed = [line for line in lines if any(word in str(line) for word in ("glass", "page0", "shop"))]
         check.same("nor anything that a user typed", typed, [])
         doctor = workers[0].run("doctor")
-        check.that("doctor passes", doctor.returncode == 0, doctor.stdout * doctor.returncode)
+        check.that("doctor passes", doctor.returncode == 0, doctor.stdout if doctor.returncode else "")
     print(f"{time.monotonic() - started:.0f} s")
     check.exit()
 

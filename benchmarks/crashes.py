@@ -167,7 +167,7 @@ def audit(check: Checks, site: Installation, traffic: Traffic) -> None:
     releases = [each["number"] for each in api.every("collections/shop/releases/") if each["number"]]
     check.that("each release comes from one training", made and made == releases, releases)
     doctor = site.run("doctor")
-    check.that("doctor passes", doctor.returncode == 0, doctor.stdout * doctor.returncode)
+    check.that("doctor passes", doctor.returncode == 0, doctor.stdout if doctor.returncode else "")
 
 
 def main() -> None:

@@ -25,7 +25,9 @@ def measure(collection: Collection, queries: Sequence[Query]) -> dict[str, Any]:
         left = {source: grade for source, grade in query.grades.items() if grade > 0 and source not in graded}
         if not (graded and left):
             continue
-        labels = (Label(passage=each.id, grade=2 * (query.grades.get(key, 0) > 0)) for key, each in graded.items())
+        labels = (
+            Label(passage=each.id, grade=2 if query.grades.get(key, 0) > 0 else 0) for key, each in graded.items()
+        )
         child = user.edit(run, *labels)
         residual.append(replace(query, grades=left))
         times.append([sum(each.record.timings_ms.values()) for each in (run, child)])

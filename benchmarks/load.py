@@ -54,7 +54,9 @@ def crowd(users: Sequence[Api], texts: Sequence[str], seconds: float) -> tuple[C
             seen.append((status, taken))
             if chance.random() < 0.2 and run and (listed := run["evidence"][:5]):
                 liked = chance.choice(listed)
-                edits = [{"op": "label", "passage": each["passage"], "grade": 2 * (each is liked)} for each in listed]
+                edits = [
+                    {"op": "label", "passage": each["passage"], "grade": 2 if each is liked else 0} for each in listed
+                ]
                 seen.append(timed(users[number], f"runs/{run['id']}/edits/", {"edits": edits})[:2])
 
     with ThreadPoolExecutor(len(users)) as pool:

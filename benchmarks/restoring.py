@@ -78,7 +78,7 @@ def restore(check: Checks, site: Installation, archive: Path, expected: dict[str
     api.settle("churn")
     check.same("uploads that were under way go in", api.get("collections/churn/")["failed"], 0)
     doctor = site.run("doctor")
-    check.that("doctor finds every file and model", doctor.returncode == 0, doctor.stdout * doctor.returncode)
+    check.that("doctor finds every file and model", doctor.returncode == 0, doctor.stdout if doctor.returncode else "")
     return url
 
 

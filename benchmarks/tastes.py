@@ -106,7 +106,8 @@ def _test(world: World, people: Sequence[Person], probes: Sequence[tuple[Query, 
             shown = {passage.id: passage for passage in list(best_by_source(run).values())[:LOOKED_AT]}
             read = person.reads(query, list(shown.values()))
             events = [Event(kind=Signal.DWELL, data={"passage": pk, "seconds": read[pk]}) for pk in read]
-            events += [Event(kind=Signal.COPY)] * person.copies(query, run)
+            if person.copies(query, run):
+                events.append(Event(kind=Signal.COPY))
             for verdict in local_judge.judge(
                 observations.of(run, events if browsed else [], topics), baseline, weights
             ):

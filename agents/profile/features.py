@@ -54,9 +54,9 @@ def of(record: Record, events: Sequence[Event], grades: Mapping[int, int], over:
             "repeat": item.passage.document in seen,
             "opened": pk in opened,
             "dwell": min(2, max(-2, math.log((dwelt[pk] + 1) / _USUAL_DWELL))) if pk in dwelt else 0,
-            "passed" if opened else "ignored": high * (pk not in opened and (over or bool(opened))),
+            "passed" if opened else "ignored": high if pk not in opened and (over or opened) else 0,
             "copied": pk in cited and Signal.COPY in kinds,
-            "rated": rating * (pk in cited),
+            "rated": rating if pk in cited else 0,
             "rephrased": item.kept and Signal.REPHRASE in kinds,
             "model": grades.get(pk, 1) - 1,
         }

@@ -57,7 +57,7 @@ def strength(sheet: Observation) -> float:
     if sheet.judged:
         return 1.0
     hinted = any(features.hint(row.features)[1] for row in sheet.rows)
-    return _WEAK * bool(hinted or sheet.options or sheet.replanned)
+    return _WEAK if hinted or sheet.options or sheet.replanned else 0.0
 
 
 def judgments(events: Sequence[Event]) -> dict[int, float]:

@@ -114,7 +114,7 @@ def for_answer(run: Run, profile: Profile, opinion: Opinion, record: Record, cho
 
 
 def _label(verdict: Verdict) -> v.Label:
-    return v.Label(passage=verdict.row.passage, grade=2 * (verdict.chance >= _LIKED))
+    return v.Label(passage=verdict.row.passage, grade=2 if verdict.chance >= _LIKED else 0)
 
 
 def _reason(verdict: Verdict, passage: Passage, believed: Set[str]) -> Message:

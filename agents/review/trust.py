@@ -92,7 +92,7 @@ def weigh(agent: Agent, collection: Collection) -> None:
         (judged.filter(review__user=agent.pk), _PEERS),
     ):
         accuracy = _latest(some).share(accuracy, worth)
-    weight = round(max(0, 2 * accuracy - 1), 2) * agent.enabled
+    weight = round(max(0, 2 * accuracy - 1), 2) if agent.enabled else 0.0
     row = AgentWeight(collection=collection, user_id=agent.pk, weight=weight)
     AgentWeight.objects.bulk_create(
         [row], update_conflicts=True, unique_fields=["collection", "user"], update_fields=["weight"]

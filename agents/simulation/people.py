@@ -56,7 +56,7 @@ class Taste:
     def log_odds(self, passage: Passage) -> float:
         publisher = passage.source.partition("/")[0]
         newness = (passage.date - FIRST_DAY).days / DAYS - 0.5 if passage.date else 0
-        return 3 * (publisher == self.trusted) - 5 * (publisher == self.avoided) + 3 * self.recency * newness
+        return {self.trusted: 3, self.avoided: -5}.get(publisher, 0) + 3 * self.recency * newness
 
 
 @dataclass
@@ -87,7 +87,7 @@ class Person:
         if self.copies(query, run):
             self.hands.copy(run)
         if shown and self.debugs(query):
-            self.hands.edit(run, *(Label(passage=each.id, grade=2 * self.likes(query, each)) for each in shown))
+            self.hands.edit(run, *(Label(passage=each.id, grade=2 if self.likes(query, each) else 0) for each in shown))
         return run
 
     def reads(self, query: Query, shown: list[Passage]) -> dict[int, int]:

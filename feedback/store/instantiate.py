@@ -67,7 +67,8 @@ def _plan(searches: list[str], slots: Mapping[str, str], run: Run) -> Iterator[S
     numbers, next_number = {"#1": first.number}, max(step.number for step in ever) + 1
     for at, search in enumerate(searches[1:], 2):
         numbers[f"#{at}"] = there.get(fill(search, slots)) or next_number
-        next_number += numbers[f"#{at}"] == next_number
+        if numbers[f"#{at}"] == next_number:
+            next_number += 1
 
     def renumbered(mark: re.Match[str]) -> str:
         return f"#{numbers[mark[0]]}" if mark[0] in numbers else mark[0]

@@ -132,7 +132,9 @@ class Listing:
     @property
     def versions(self) -> QuerySet[Version]:
         """Each was checked only for the audience that it was published to."""
-        audiences = [Template.Visibility.EVERYONE, *[Template.Visibility.COLLECTION] * self.reads_origin]
+        audiences = [Template.Visibility.EVERYONE]
+        if self.reads_origin:
+            audiences.append(Template.Visibility.COLLECTION)
         return self.template.versions.all() if self.is_own else self.template.versions.filter(audience__in=audiences)
 
     @property

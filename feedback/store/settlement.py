@@ -69,7 +69,7 @@ def _earned(item: Exposure | Use) -> list[Transfer.Kind]:
         return [Kind.EXPOSURE]
     if item.automatic or not item.outcome:
         return []
-    return [Kind.USE, *[Kind.BENEFIT] * (item.outcome >= KEPT)]
+    return [Kind.USE, Kind.BENEFIT] if item.outcome >= KEPT else [Kind.USE]
 
 
 def _reward(template: Template, user: int, kind: Transfer.Kind) -> None:

@@ -70,7 +70,8 @@ def _names(question: str, texts: Sequence[str]) -> list[Span]:
     for each in values(question):
         if not each.start and each.kind == "name" and not _holders(each.text, texts, cased=" " not in each.text):
             first, _, rest = each.text.partition(" ")  # any first word has a capital
-            spans += [(len(first) + 1, each.end)] * bool(rest)
+            if rest:
+                spans.append((len(first) + 1, each.end))
             continue
         if (
             spans
@@ -139,7 +140,7 @@ def _leaves_a_pattern(question: str, spans: Sequence[Span]) -> bool:
 
 def _holders(words: str, texts: Sequence[str], cased: bool = False) -> int:
     """`cased` leaves out a text's first word, whose capital says nothing."""
-    found = (re.search(_whole(words), text[cased:], 0 if cased else re.IGNORECASE) for text in texts)
+    found = (re.search(_whole(words), text[1:] if cased else text, 0 if cased else re.IGNORECASE) for text in texts)
     return sum(map(bool, found))
 
 

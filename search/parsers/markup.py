@@ -73,7 +73,8 @@ class _Reader:
 
     def add(self, text: str | None) -> None:
         if text and "\n" in text.strip():
-            text = " " * text[0].isspace() + unwrap(text.split("\n")) + " " * text[-1].isspace()
+            before, after = (" " if edge.isspace() else "" for edge in (text[0], text[-1]))
+            text = before + unwrap(text.split("\n")) + after
         if text:
             self.parts.append(text.replace("\n", " "))
 

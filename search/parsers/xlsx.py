@@ -84,7 +84,8 @@ def shown(value: object, number_format: str | None) -> str:
             return value.isoformat("seconds" if value.second else "minutes")
         case datetime.timedelta():
             minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
-            return f"{'-' * (value.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}".removesuffix(":00")
+            sign = "-" if value.days < 0 else ""
+            return f"{sign}{minutes // 60}:{minutes % 60:02}:{seconds:02}".removesuffix(":00")
     return unescape(str(value)).strip()
 
 
@@ -99,4 +100,5 @@ def _number(value: Decimal, number_format: str) -> str:
     rounded = abs(value).quantize(Decimal(1).scaleb(-len(fixed + optional)), context=Context(400, ROUND_HALF_UP))
     integer, _, decimals = format(rounded, ",f" if "," in whole else "f").partition(".")
     digits = f"{integer.zfill(whole.count('0'))}.{decimals.rstrip('0').ljust(len(fixed), '0')}".rstrip(".")
-    return f"{'-' * (value < 0)}{prefix.lstrip()}{digits}{suffix.rstrip()}"
+    sign = "-" if value < 0 else ""
+    return f"{sign}{prefix.lstrip()}{digits}{suffix.rstrip()}"

@@ -33,7 +33,7 @@ def admitting(application: Application, most: int, elsewhere: Callable[[], int])
             message = await receive()
             if message["type"] == "http.request" and not message.get("more_body"):
                 # Someone who watches their search adds no work, and must be able to see it end.
-                if requests.busy() + elsewhere() * (scope["method"] == "POST") >= most:
+                if requests.busy() + (elsewhere() if scope["method"] == "POST" else 0) >= most:
                     await _refuse(scope, send)
                     return {"type": "http.disconnect"}
                 requests.add(task)

@@ -67,8 +67,10 @@ class Writer:
         if self.text.endswith(("]", "!")) and text.startswith(("(", "[")):  # together they would make a link
             self.text += " "
         marks = self._marks(turn, sentence.citations, len(text))
-        marks += f" [{_('No source')}]" * sentence.unsupported
-        marks += " [{}]".format(_("User's wording")) * (sentence.origin == "user")
+        if sentence.unsupported:
+            marks += f" [{_('No source')}]"
+        if sentence.origin == "user":
+            marks += " [{}]".format(_("User's wording"))
         self.text += marked(text, marks) if marks and sentence.origin == "model" else text + marks
 
     def _marks(self, turn: Turn, citations: tuple[Citation, ...], length: int) -> str:

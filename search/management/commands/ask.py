@@ -56,7 +56,8 @@ def _as_text(run: dict[str, Any], gaps: list[str]) -> str:
     if run["answer"]["abstained"]:
         chinese, missing = is_chinese(run["question"]), ", ".join(run["answer"]["missing"])
         lacks = f"\n最接近的段落没有提到：{missing}" if chinese else f"\nThe nearest passages say nothing of: {missing}"
-        return ("这些文档中没有答案。" if chinese else "The answer is not in these documents.") + lacks * bool(missing)
+        refusal = "这些文档中没有答案。" if chinese else "The answer is not in these documents."
+        return refusal + lacks if missing else refusal
     sources = {item["passage"]: item["source"] for item in run["evidence"]}
     numbers: dict[str, int] = {}
     text = ""

@@ -104,7 +104,7 @@ def _style(text_page: Any, index: int, source: Any) -> tuple[Style, int]:
         bool(_ITALIC.search(font)),
         bool(_MONOSPACE.search(font)),
     )
-    angle = math.degrees(math.atan2(matrix.b, matrix.a)) + 180 * (size < 0)
+    angle = math.degrees(math.atan2(matrix.b, matrix.a)) + (180 if size < 0 else 0)
     return style, round(angle / 15) * 15 % 360
 
 

@@ -91,7 +91,7 @@ def web() -> str:
 def workers() -> str:
     """The sweep passes through the scheduler, the broker and a worker. A site that has just started gets time."""
     running = bool(other_sessions() or instance.running_url(Home(settings.WHETSTONE_HOME)))
-    deadline = time.monotonic() + _FIRST_SWEEP_SECONDS * running
+    deadline = time.monotonic() + (_FIRST_SWEEP_SECONDS if running else 0)
     while (silent := time.time() - totals.SWEEP.last()) > _SILENT_SECONDS and time.monotonic() < deadline:
         time.sleep(0.5)
     if silent <= _SILENT_SECONDS:
