@@ -43,7 +43,7 @@ def configure(user: User, **choices: bool) -> None:
 def rule(user: User, key: str, word: Word) -> None:
     """Hold a belief fast, hold its opposite, deny it, or leave it to the evidence again. Raises ValidationError."""
     agent = learning.relearn(user.pk)
-    if not (stated := next((each for each in describe.statements(user, agent) if each.belief.key == key), None)):
+    if not (stated := next((statement for statement in describe.statements(user, agent) if statement.belief.key == key), None)):
         raise ValidationError({"key": _("Your profile has no such belief. It may have faded.")})
     if word == "reverse" and not stated.has_opposite:
         raise ValidationError({"ruling": _("That has no opposite. Mark it as wrong instead.")})
@@ -52,8 +52,8 @@ def rule(user: User, key: str, word: Word) -> None:
     if word == "deny":
         rulings[key] = Ruling(belief, denied=True)
     elif word != "release":
-        rivals = [k for k, each in rulings.items() if each.belief.kind == belief.kind in OPTIONS and not each.denied]
-        rulings = {other: each for other, each in rulings.items() if other not in rivals}
+        rivals = [k for k, ruling in rulings.items() if ruling.belief.kind == belief.kind in OPTIONS and not ruling.denied]
+        rulings = {other: ruling for other, ruling in rulings.items() if other not in rivals}
         rulings[key] = Ruling(replace(belief, sign=-belief.sign if word == "reverse" else belief.sign or 1))
     if len(rulings) > MOST_RULINGS:
         raise ValidationError(_("You can pin or correct at most %(limit)s things.") % {"limit": MOST_RULINGS})

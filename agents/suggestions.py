@@ -63,15 +63,15 @@ class Done:
 
     @property
     def made(self) -> list[AppliedEdit]:
-        return [each for each in self.version.record.edits if each.id in self.proposal.applied]
+        return [edit for edit in self.version.record.edits if edit.id in self.proposal.applied]
 
     @property
     def words(self) -> list[tuple[str, str]]:
-        return [words.of_edit(each) for each in self.made]
+        return [words.of_edit(edit) for edit in self.made]
 
     @property
     def undo(self) -> list[v.Edit]:
-        return [v.Undo(edit=each.id) for each in reversed(self.made)]
+        return [v.Undo(edit=edit.id) for edit in reversed(self.made)]
 
     @property
     def keep(self) -> list[v.Edit]:
@@ -91,29 +91,29 @@ class Advice:
     @cached_property
     def open(self) -> list[Suggestion]:
         """The surest first. The log is read here too, since the agent may not have seen the latest edits yet."""
-        offered = [each for each in self._proposals if not (each.dismissed or each.applied)]
+        offered = [proposal for proposal in self._proposals if not (proposal.dismissed or proposal.applied)]
         if not offered:
             return []
         logged = Event.objects.standing().filter(family=self.run.family, user=self.run.user_id, actor=Actor.PERSON)
-        events, found = list(logged.order_by("pk")), []
-        for proposal in (each for each in offered if agreement.of(each, events, set()) is None):
+        events, suggestions = list(logged.order_by("pk")), []
+        for proposal in (candidate for candidate in offered if agreement.of(candidate, events, set()) is None):
             try:
-                found.append(Suggestion(proposal, unsaved_child(self.run, proposal.edits)))
+                suggestions.append(Suggestion(proposal, unsaved_child(self.run, proposal.edits)))
             except v.Refused:  # it does not fit this version
                 continue
-        return sorted(found, key=lambda each: -each.proposal.confidence)
+        return sorted(suggestions, key=lambda suggestion: -suggestion.proposal.confidence)
 
     @property
     def best(self) -> Suggestion | None:
         """The one to show beside the answer: a question, or else one that is seen to change the answer."""
-        for each in self.open[:3]:
-            if each.proposal.asks or (each.preview and each.preview.answer not in ("", self.run.record.answer)):
-                return each
+        for suggestion in self.open[:3]:
+            if suggestion.proposal.asks or (suggestion.preview and suggestion.preview.answer not in ("", self.run.record.answer)):
+                return suggestion
         return None
 
     @cached_property
     def done(self) -> Done | None:
-        applied = next((each for each in self._proposals if each.applied), None)
+        applied = next((proposal for proposal in self._proposals if proposal.applied), None)
         versions = Run.objects.filter(family=self.run.family, user=self.run.user_id, status=Run.Status.DONE)
         latest = versions.first() if applied else None
         return done if applied and latest and (done := Done(applied, for_same_viewer(self.run, latest))).made else None

@@ -39,11 +39,11 @@ class AgentSummary:
     @property
     def stages(self) -> list[Stage]:
         record = trust.Record(self.agent)
-        found = []
+        stages = []
         for stage in STAGES:
-            every, sure, hard = ({"agreed": sum(each), "judged": len(each)} for each in record.of(stage))
-            found.append(Stage(stage, record.level(stage), every, sure, hard, record.could_apply(stage)))
-        return found
+            every, sure, hard = ({"agreed": sum(outcomes), "judged": len(outcomes)} for outcomes in record.of(stage))
+            stages.append(Stage(stage, record.level(stage), every, sure, hard, record.could_apply(stage)))
+        return stages
 
     @property
     def weights(self) -> QuerySet[AgentWeight]:
@@ -64,8 +64,8 @@ class AgentSummary:
         return {
             "enabled": self.agent.enabled,
             "may_apply": self.agent.may_apply,
-            "beliefs": [_statement(each) for each in self.statements],
-            "trust": [vars(each) for each in self.stages],
+            "beliefs": [_statement(statement) for statement in self.statements],
+            "trust": [vars(stage) for stage in self.stages],
             "weights": {proxy.collection.slug: proxy.weight for proxy in self.weights},
             "calls": self.calls,
         }

@@ -56,7 +56,7 @@ def _parts(study: Study, berm: bool) -> Iterator[str]:
         best = (
             [pool.documents[row] for row in np.argsort(-own)[:LISTED]] for pool, own in zip(pools, scores, strict=True)
         )
-        return study.scored([list(dict.fromkeys(sources[pk] for pk in each)) for each in best])
+        return study.scored([list(dict.fromkeys(sources[pk] for pk in ranking)) for ranking in best])
 
     def tested(candidate: Candidate) -> list[float]:
         pools = bench.pools(asked, candidate.resources) if candidate.recipe.models else stock
@@ -71,7 +71,7 @@ def _parts(study: Study, berm: bool) -> Iterator[str]:
         ]
         for weight in _VOTE_WEIGHTS
     )
-    yield study.row("One score for each document", max((ranked(stock, each) for each in tried), key=fmean))
+    yield study.row("One score for each document", max((ranked(stock, weight) for weight in tried), key=fmean))
 
     def fitted(*parts: Part) -> Candidate:
         start = replace(live, shifts=replay.shifts_of(contest.everything, upto) if "nudge" in parts else None)
@@ -83,8 +83,8 @@ def _parts(study: Study, berm: bool) -> Iterator[str]:
     learned, _ = cutoff.fit(live.side, CutOff())
     for name, rule in (("stock", CutOff()), ("learned", learned)):
         kept = [np.argsort(-own)[np.array(rule.kept(sorted(own)[::-1]))] for own in plain]
-        found = ({sources[pool.documents[row]] for row in some} for pool, some in zip(stock, kept, strict=True))
-        hit = fmean(not each.isdisjoint(query.grades) for each, query in zip(found, study.test, strict=True))
+        kept_sources = ({sources[pool.documents[row]] for row in some} for pool, some in zip(stock, kept, strict=True))
+        hit = fmean(not listed.isdisjoint(query.grades) for listed, query in zip(kept_sources, study.test, strict=True))
         yield f"The {name} cut-off keeps {fmean(map(len, kept)):.1f} passages, with a relevant one for {hit:.1%}."
     models: list[tuple[str, Part, bool]] = [
         ("Retriever: the query encoder", "query_encoder", False),

@@ -36,9 +36,9 @@ class Material:
         texts, vectors = list[str](), list[Floats]()
         for index in indexes:
             rows = dict(index.passages.order_by("pk").values_list("pk", "text"))
-            found = dense.vectors(index, list(rows))
+            stored = dense.vectors(index, list(rows))
             texts += rows.values()
-            vectors += [found[pk] for pk in rows]
+            vectors += [stored[pk] for pk in rows]
         return cls(texts, np.stack(vectors))
 
     def endless(self) -> Iterator[tuple[str, Floats]]:
@@ -90,7 +90,7 @@ def teach(index: Index, questions: Material, events: int) -> list[User]:
             )
             (run,) = Run.objects.bulk_create([Run(**whose, question=text, depth="auto", limit=10, status="done")])
             seen = whose | {"run": run, "seen": run.pk, "family": run.family, "question": text, "query": text}
-            graded = [(*each, chance.choice((0, 0, 2))) for each in chance.sample(passages, _LABELS_EACH)]
+            graded = [(*passage, chance.choice((0, 0, 2))) for passage in chance.sample(passages, _LABELS_EACH)]
             logged = Event.objects.bulk_create(
                 Event(**seen, stage="evidence", kind="label", data={"grade": grade}, document=document, quote=quote)
                 for _, document, quote, grade in graded

@@ -37,10 +37,10 @@ def searches(api: Api) -> float:
 
 def ingestion(check: Checks, a: Api, b: Api, workers: list[Installation]) -> None:
     shop.stock(a)
-    found = b.get("collections/shop/")
+    collection = b.get("collections/shop/")
     check.same(
         "files sent to one process are read by workers elsewhere",
-        (found["documents"], found["failed"]),
+        (collection["documents"], collection["failed"]),
         (2 * len(shop.GOODS), 0),
     )
     slugs = [f"batch{number}" for number in range(6)]
@@ -53,9 +53,9 @@ def ingestion(check: Checks, a: Api, b: Api, workers: list[Installation]) -> Non
     )
     for slug in slugs:
         b.settle(slug)
-    sizes = {(each["documents"], each["passages"]) for each in (b.get(f"collections/{slug}/") for slug in slugs)}
+    sizes = {(collection["documents"], collection["passages"]) for collection in (b.get(f"collections/{slug}/") for slug in slugs)}
     check.same("documents sent to both at once are stored once", sizes, {(60, 60)})
-    turns = [sum(line.get("task") == "search.tasks.ingest" for line in logged(each)) for each in workers]
+    turns = [sum(line.get("task") == "search.tasks.ingest" for line in logged(worker)) for worker in workers]
     check.that("both workers ingest", all(turns), turns)
 
 
@@ -76,7 +76,7 @@ def learning(check: Checks, a: Api, b: Api, trainer: Installation) -> None:
     shop.teach(a, b)
     at_once(lambda api: api.post("collections/shop/trainings/", {"parts": ["ranker"]}), [a, b])
     a.settle("shop", 600)
-    trainings = [(each["status"], each["release"]) for each in b.every("collections/shop/trainings/")]
+    trainings = [(training["status"], training["release"]) for training in b.every("collections/shop/trainings/")]
     check.same("a training asked of both runs once, and makes a release", trainings, [("done", 1)])
     shop.tune(trainer)
     a.settle("shop")
@@ -90,7 +90,7 @@ def learning(check: Checks, a: Api, b: Api, trainer: Installation) -> None:
         "DELETE",
         f"collections/shop/documents/{b.get('collections/shop/documents/', source=first)['results'][0]['id']}/",
     )
-    left = [each["source"] for each in a.ask("shop", shop.question("glass jug"), learn=False)["evidence"]]
+    left = [item["source"] for item in a.ask("shop", shop.question("glass jug"), learn=False)["evidence"]]
     check.that("a document deleted at one is gone at the other", left and first not in left)
 
 

@@ -39,8 +39,8 @@ def recalls(school: Any, queries: Sequence[Any]) -> list[float]:
     from search.evaluation.experiment import ranking_scores
     from search.pipeline.retrieve.retrievers import DenseRetriever
 
-    found = {query.id: DenseRetriever(school.resources).retrieve(query.text, Filters(), 30) for query in queries}
-    sources = {key: list(dict.fromkeys(item.passage.source for item in items)) for key, items in found.items()}
+    retrieved = {query.id: DenseRetriever(school.resources).retrieve(query.text, Filters(), 30) for query in queries}
+    sources = {key: list(dict.fromkeys(item.passage.source for item in items)) for key, items in retrieved.items()}
     return ranking_scores(queries, sources)["Recall@5"]
 
 
@@ -49,7 +49,7 @@ def overlaps(school: Any, queries: Sequence[Any]) -> list[float]:
 
     briefs = (school.generator.brief(query.text, school.read(query.text), school.methods.reader) for query in queries)
     said = (school.generator.write(brief).text for brief in briefs)
-    return [max(f1(text, each) for each in query.answers) for text, query in zip(said, queries, strict=True)]
+    return [max(f1(text, answer) for answer in query.answers) for text, query in zip(said, queries, strict=True)]
 
 
 def measure(collection: Any, methods: Sequence[str], test: Sequence[Any], options: argparse.Namespace) -> None:
@@ -74,7 +74,7 @@ def measure(collection: Any, methods: Sequence[str], test: Sequence[Any], option
         if method == "shuffled":
             others = random.Random(0).sample(course.answers, len(course.answers))
             course.answers = [
-                replace(each, good=other.good) for each, other in zip(course.answers, others, strict=True)
+                replace(answer, good=other.good) for answer, other in zip(course.answers, others, strict=True)
             ]
         (attempt,) = course.hold(Outcome(Report()), [part], 60 * options.minutes).report.attempts
         measures = [("Dense Recall@5", recalls, test)] * bool(course.tried.query_encoder)

@@ -159,12 +159,12 @@ def audit(check: Checks, site: Installation, traffic: Traffic) -> None:
     check.same("no run is left running", site.sql("SELECT id FROM search_run WHERE status = 'running'"), [])
 
     wallets = {name: traffic.buyers[name].get("wallet/") for name in BUYERS}
-    found = {name: (wallet["balance"], wallet["held"]) for name, wallet in wallets.items()}
+    balances = {name: (wallet["balance"], wallet["held"]) for name, wallet in wallets.items()}
     paid = traffic.purchases
-    check.same(f"{purchases} purchases are each charged once", found, {n: (20 - paid[n], paid[n]) for n in BUYERS})
+    check.same(f"{purchases} purchases are each charged once", balances, {n: (20 - paid[n], paid[n]) for n in BUYERS})
     check.same("and owed once to the author", api.get("wallet/")["coming"], purchases)
-    made = [each["release"] for each in api.every("collections/shop/trainings/") if each["release"]]
-    releases = [each["number"] for each in api.every("collections/shop/releases/") if each["number"]]
+    made = [training["release"] for training in api.every("collections/shop/trainings/") if training["release"]]
+    releases = [release["number"] for release in api.every("collections/shop/releases/") if release["number"]]
     check.that("each release comes from one training", made and made == releases, releases)
     doctor = site.run("doctor")
     check.that("doctor passes", doctor.returncode == 0, doctor.stdout if doctor.returncode else "")

@@ -51,8 +51,8 @@ class _Burying:
     sound: Retriever
 
     def retrieve(self, query: str, filters: Filters, count: int, also: Sequence[int] = ()) -> list[Evidence]:
-        found = self.sound.retrieve(query, filters, count, also)
-        return found[_BURIED:] + [replace(item, score=found[-1].score) for item in found[:_BURIED]]
+        retrieved = self.sound.retrieve(query, filters, count, also)
+        return retrieved[_BURIED:] + [replace(item, score=retrieved[-1].score) for item in retrieved[:_BURIED]]
 
 
 @dataclass(frozen=True)
@@ -62,8 +62,8 @@ class _Rambling:
     sound: Answerer
 
     def answer(self, question: Question, plan: Plan, evidence: Sequence[Evidence]) -> Iterator[Any]:
-        best = (each for each in self.sound.answer(question, plan, evidence) if isinstance(each, Sentence))
-        flags = (*question.flags, *(Flag(each.text, "") for each in best))
+        best = (part for part in self.sound.answer(question, plan, evidence) if isinstance(part, Sentence))
+        flags = (*question.flags, *(Flag(sentence.text, "") for sentence in best))
         return self.sound.answer(replace(question, flags=flags), plan, [replace(e, raised=True) for e in evidence])
 
 
@@ -82,8 +82,8 @@ def measure(collection: Collection, queries: Sequence[Query]) -> dict[str, Any]:
             run = _mended(user, run, query, chance)
         if holds_answer(run.record, query.answers):
             named[stage][versions.stage_at_fault(run) or "none"] += 1
-    total = sum(each.total() for each in named.values())
-    right = sum(each[stage] for stage, each in named.items())
+    total = sum(counts.total() for counts in named.values())
+    right = sum(counts[stage] for stage, counts in named.items())
     return {"mended": total, "blamed rightly": round(right / total, 3), "planted, then blamed": named}
 
 
@@ -124,22 +124,22 @@ def _mend(run: Run, query: Query) -> Sequence[v.Edit]:
         traces = missing.trace(run, f"{query.answers[0]} {query.text}")
         return [v.Pin(passage=t.passage.id) for t in traces if query.answers[0] in t.passage.text][:1]
     text = f"The answer is {query.answers[0]}."
-    return [v.RewriteSentence(sentence=each.id, text=text) for each in record.sentences[:1]]
+    return [v.RewriteSentence(sentence=sentence.id, text=text) for sentence in record.sentences[:1]]
 
 
 def _fiddled(user: Simulated, run: Run, query: Query, chance: random.Random) -> Run:
     """One edit in any stage, which may or may not change the answer."""
     record, words = run.record, run.question.split()
     junk = [item.passage.id for item in record.evidence or () if not query.grades.get(item.passage.source)]
-    idle = [each for each in record.sentences if query.answers[0] not in each.text]
+    idle = [sentence for sentence in record.sentences if query.answers[0] not in sentence.text]
     edits: list[v.Edit] = [
         v.AddSubquery(text=chance.choice(words)),
         v.Restyle(format="bullets"),
         v.Rate(value=-1),
         *(v.Label(passage=pk, grade=0) for pk in junk[:1]),
         *(v.Exclude(passage=pk) for pk in junk[1:2]),
-        *(v.FlagSentence(sentence=each.id) for each in idle[:1]),
-        *(v.RewriteSentence(sentence=each.id, text=f"Note that {each.text}"[:1000]) for each in idle[-1:]),
+        *(v.FlagSentence(sentence=sentence.id) for sentence in idle[:1]),
+        *(v.RewriteSentence(sentence=sentence.id, text=f"Note that {sentence.text}"[:1000]) for sentence in idle[-1:]),
     ]
     with suppress(v.Refused):
         return user.edit(run, chance.choice(edits))

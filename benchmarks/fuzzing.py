@@ -121,8 +121,8 @@ class World:
         owner.settle("plans")
         self.ids = {
             "templates": templates,
-            "reports": [each["id"] for each in operator.every("store/reports/")],
-            "feedback": [each["id"] for each in owner.every("feedback/")],
+            "reports": [report["id"] for report in operator.every("store/reports/")],
+            "feedback": [event["id"] for event in owner.every("feedback/")],
             "collections": ["plans"],
             "models": ["plans"],
             "members": ["owner"],
@@ -130,7 +130,7 @@ class World:
             "releases": [0, 1],
         }
         for kind in ("documents", "jobs", "sources", "pinned", "restrictions"):
-            self.ids[kind] = [each["id"] for each in owner.every(f"{HERE}{kind}/")]
+            self.ids[kind] = [row["id"] for row in owner.every(f"{HERE}{kind}/")]
         for user in self.users:
             user.http.event_hooks["response"].clear()
 
@@ -197,11 +197,11 @@ class World:
             "slug": [self._name()],
             "username": ["rita", "owner", "olive"],
             "run": [run["id"]],
-            "against": [each["id"] for each in self.runs],
-            "passage": [each["passage"] for each in run["evidence"]],
-            "subquery": [each["id"] for each in run["plan"]],
-            "sentence": [each["id"] for each in run["answer"]["sentences"]],
-            "edit": [each["id"] for each in run["edits"]],
+            "against": [earlier["id"] for earlier in self.runs],
+            "passage": [item["passage"] for item in run["evidence"]],
+            "subquery": [step["id"] for step in run["plan"]],
+            "sentence": [sentence["id"] for sentence in run["answer"]["sentences"]],
+            "edit": [edit["id"] for edit in run["edits"]],
             "group": ["sales"],
             "position": [0, 1],
             "grade": [0, 1, 2],
@@ -224,9 +224,9 @@ def spoiled(value: Any) -> Iterator[Any]:
     """The value with one of its parts made awkward, in every way."""
     if isinstance(value, dict):
         yield value | {"a\ud800\0": "a"}
-        yield from (value | {key: each} for key in value if key not in PLACES for each in spoiled(value[key]))
+        yield from (value | {key: variant} for key in value if key not in PLACES for variant in spoiled(value[key]))
     elif isinstance(value, list) and value:
-        yield from ([each, *value[1:]] for each in spoiled(value[0]))
+        yield from ([variant, *value[1:]] for variant in spoiled(value[0]))
     else:
         yield from AWKWARD.get(type(value), ())
 
@@ -263,7 +263,7 @@ def fuzz(world: World, seconds: int, seed: int, checks: Checks) -> tuple[dict[st
         if response.status_code < 300 and (request.body or b"")[:1] in (b"{", b"["):
             sent = Sent(request.method, request.url, request.headers["Authorization"], json.loads(request.body))
             if size(sent.body) < 100:
-                accepted[label] = max(accepted.get(label, sent), sent, key=lambda each: size(each.body))
+                accepted[label] = max(accepted.get(label, sent), sent, key=lambda request: size(request.body))
 
     def run(which: str, share: float) -> None:
         options = f"--checks not_a_server_error --suppress-health-check all --warnings off --seed {seed}"

@@ -26,13 +26,13 @@ def measure(collection: Collection, queries: Sequence[Query]) -> dict[str, Any]:
         if not (graded and left):
             continue
         labels = (
-            Label(passage=each.id, grade=2 if query.grades.get(key, 0) > 0 else 0) for key, each in graded.items()
+            Label(passage=passage.id, grade=2 if query.grades.get(key, 0) > 0 else 0) for key, passage in graded.items()
         )
         child = user.edit(run, *labels)
         residual.append(replace(query, grades=left))
-        times.append([sum(each.record.timings_ms.values()) for each in (run, child)])
-        for ranking, each in zip(rankings, (run, child), strict=True):
-            ranking[query.id] = [source for source in best_by_source(each) if source not in graded]
+        times.append([sum(version.record.timings_ms.values()) for version in (run, child)])
+        for ranking, version in zip(rankings, (run, child), strict=True):
+            ranking[query.id] = [source for source in best_by_source(version) if source not in graded]
     before, after = (ranking_scores(residual, ranking)["nDCG@10"] for ranking in rankings)
     return {
         "questions": len(residual),
@@ -40,5 +40,5 @@ def measure(collection: Collection, queries: Sequence[Query]) -> dict[str, Any]:
         "after": round(fmean(after), 3),
         "relative gain": round(fmean(after) / fmean(before) - 1, 3),
         "gain (95%)": [round(bound, 3) for bound in paired_interval(after, before)],
-        "median ms of the run and of the edit": [round(median(each)) for each in zip(*times, strict=True)],
+        "median ms of the run and of the edit": [round(median(column)) for column in zip(*times, strict=True)],
     }

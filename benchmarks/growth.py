@@ -37,7 +37,7 @@ def milliseconds(indexes: Sequence[Index], user: User, questions: Sequence[str],
             execution.execute(run)
             taken[index].append(1000 * (time.perf_counter() - started))
             assert run.status == run.Status.DONE and run.record.evidence
-    return [median(each) for each in taken.values()]
+    return [median(times) for times in taken.values()]
 
 
 def slowing(checks: Checks, claim: str, times: Sequence[float], most: float) -> None:
@@ -55,9 +55,9 @@ def recall(checks: Checks, index: Index, questions: Material, is_real: bool) -> 
         filters = Filters(before=FIRST_DAY + datetime.timedelta(share - 1)) if share < 100 else Filters()
         passing, shares = np.array(list(days.values())) < share, []
         for vector, column in zip(questions.vectors, cosines.T, strict=True):
-            found = dense.search(index, vector, filters, 100)
+            scores = dense.search(index, vector, filters, 100)
             exact = ids[passing][np.argsort(-column[passing])[:10]]
-            shares.append(len({*sorted(found, key=lambda pk: -found[pk])[:10]} & {*exact.tolist()}) / 10)
+            shares.append(len({*sorted(scores, key=lambda pk: -scores[pk])[:10]} & {*exact.tolist()}) / 10)
         claim = f"dense recall@10 among {len(ids):,} passages, of which {share}% pass the filter"
         if is_real:
             checks.that(claim, fmean(shares) >= 0.95, f"{fmean(shares):.3f}")
@@ -83,5 +83,5 @@ def ingestion_megabytes(index: Index, texts: Sequence[str]) -> float:
 
 
 def _vectors(index: Index, passages: list[int]) -> np.ndarray:
-    found = dense.vectors(index, passages)
-    return np.stack([found[pk] for pk in passages])
+    by_passage = dense.vectors(index, passages)
+    return np.stack([by_passage[pk] for pk in passages])

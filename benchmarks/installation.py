@@ -63,8 +63,8 @@ class Checks:
         self.failed += not holds
         print(f"{'ok  ' if holds else 'FAIL'} {claim}" + (f": {detail}" if detail != "" else ""), flush=True)
 
-    def same(self, claim: str, found: object, expected: object) -> None:
-        self.that(claim, found == expected, "" if found == expected else f"{found!r:.600} is not {expected!r:.600}")
+    def same(self, claim: str, actual: object, expected: object) -> None:
+        self.that(claim, actual == expected, "" if actual == expected else f"{actual!r:.600} is not {expected!r:.600}")
 
     def exit(self) -> None:
         sys.exit(1 if self.failed else 0)
@@ -105,10 +105,10 @@ class Api:
 
     def every(self, path: str, **query: str | int) -> list[Any]:
         """All the pages of a list."""
-        found: list[Any] = []
-        while page := self.get(path, offset=len(found), limit=100, **query)["results"]:
-            found += page
-        return found
+        results: list[Any] = []
+        while page := self.get(path, offset=len(results), limit=100, **query)["results"]:
+            results += page
+        return results
 
     def ask(self, collection: str, question: str, **fields: object) -> Any:
         return self.post("runs/", {"collection": collection, "question": question, **fields})

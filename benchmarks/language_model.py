@@ -23,8 +23,8 @@ def events(record: Any) -> Iterator[str]:
     for step in record.plan.subqueries:
         if step.kind:
             yield f"steps: {step.kind} {step.found.check if step.found else ''}".strip()
-    yield from ("sentences: unsupported" for each in record.sentences if each.unsupported)
-    yield from (f"notice: {text}" for text in {str(each) for each in record.notices})
+    yield from ("sentences: unsupported" for sentence in record.sentences if sentence.unsupported)
+    yield from (f"notice: {text}" for text in {str(notice) for notice in record.notices})
     if record.knowledge:
         yield f"knowledge: {record.knowledge}"
 

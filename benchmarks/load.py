@@ -55,7 +55,7 @@ def crowd(users: Sequence[Api], texts: Sequence[str], seconds: float) -> tuple[C
             if chance.random() < 0.2 and run and (listed := run["evidence"][:5]):
                 liked = chance.choice(listed)
                 edits = [
-                    {"op": "label", "passage": each["passage"], "grade": 2 if each is liked else 0} for each in listed
+                    {"op": "label", "passage": item["passage"], "grade": 2 if item is liked else 0} for item in listed
                 ]
                 seen.append(timed(users[number], f"runs/{run['id']}/edits/", {"edits": edits})[:2])
 
@@ -69,7 +69,7 @@ def crowd(users: Sequence[Api], texts: Sequence[str], seconds: float) -> tuple[C
 
 def keep_busy(owner: Api, documents: Sequence[dict[str, str]], stop: threading.Event) -> None:
     """Documents and a training are always waiting."""
-    supply = ({**each, "source": f"more-{next(_numbers)}"} for each in cycle(documents))
+    supply = ({**document, "source": f"more-{next(_numbers)}"} for document in cycle(documents))
     while not stop.is_set():
         if owner.get("collections/load/")["pending"] < _BATCH:
             owner.post("collections/load/documents/", [next(supply) for _ in range(_BATCH)])
@@ -81,7 +81,7 @@ def flood(checks: Checks, users: Sequence[Api], texts: Sequence[str]) -> None:
     chance = random.Random(0)
     with ThreadPoolExecutor(_FLOOD) as pool:
         seen = list(pool.map(lambda at: timed(users[at % len(users)], "runs/", question(texts, chance)), range(_FLOOD)))
-    statuses, refusals = Counter(each[0] for each in seen), [each[1] for each in seen if each[0] in (429, 503)]
+    statuses, refusals = Counter(reply[0] for reply in seen), [reply[1] for reply in seen if reply[0] in (429, 503)]
     checks.that(f"{_FLOOD} questions at once are answered or refused", statuses.keys() <= {201, 429, 503}, statuses)
     told = refusals and f"median {median(refusals):.2f} s, at most {max(refusals):.2f} s"
     checks.that("refusals are quick", refusals and max(refusals) < 3, told)
@@ -121,7 +121,7 @@ def main() -> None:
             owner.get("collections/load/")["documents"] - _DOCUMENTS,
             owner.every("collections/load/trainings/"),
         )
-        states = Counter(each["status"] for each in trainings)
+        states = Counter(training["status"] for training in trainings)
         checks.that(
             "both went on meanwhile", added and states.keys() - {"queued", "failed"}, f"{added} documents, {states}"
         )

@@ -84,7 +84,7 @@ class Market:
     def reuse(self, test: Sequence[Query]) -> None:
         """The first offer is taken."""
         plain, templated = [], []
-        for query in (each for each in test if offers.matching(self.reader, self._imagined(each))):
+        for query in (candidate for candidate in test if offers.matching(self.reader, self._imagined(candidate))):
             run = self.ask(self.reader, query.text)
             if offered := offers.offered(self.reader, run):
                 child, _ = using.apply(offered[0].listing, run)
@@ -96,7 +96,7 @@ class Market:
         print(f"with the template {fmean(templated):.3f} (gain {low:+.3f} to {high:+.3f})")
 
     def strays(self, unrelated: Sequence[Query]) -> None:
-        count = sum(bool(offers.matching(self.reader, self._imagined(each))) for each in unrelated)
+        count = sum(bool(offers.matching(self.reader, self._imagined(question))) for question in unrelated)
         print(f"Offered for {count} of {len(unrelated)} unrelated questions")
 
     def ranking(self, train: Sequence[Query]) -> None:
@@ -107,13 +107,13 @@ class Market:
             for offer in offers.matching(self.reader, self._imagined(query)):
                 fits.setdefault(offer.listing.template.pk, []).append(query)
         judges = [User.objects.create_user(f"simulated-store-{number}") for number in range(_JUDGES)]
-        for pk in sorted(fits, key=lambda each: -len(fits[each]))[:6]:
+        for pk in sorted(fits, key=lambda template: -len(fits[template]))[:6]:
             sound = queries.listing(self.reader, pk).about
             twin = self.publish(replace(sound, steps=tuple(steps_of([chance.choice(train).text]))))
             made.append((pk, twin.pk))
             for judge in judges:
-                for each in made[-1]:
-                    self._judge(judge, each, chance.choice(fits[pk]), chance)
+                for offered in made[-1]:
+                    self._judge(judge, offered, chance.choice(fits[pk]), chance)
         order = list(queries.browse(self.reader).values_list("pk", flat=True))
         pairs = [order.index(good) < order.index(bad) for good, _ in made for _, bad in made]
         means = [fmean(Template.objects.get(pk=pair[at]).benefit for pair in made) for at in (0, 1)]
@@ -124,12 +124,12 @@ class Market:
 
     def speed(self, test: Sequence[Query]) -> None:
         """The store is filled with the saved patterns, half of them with one word swapped for another of theirs."""
-        chance, saved = random.Random(0), [each.blueprint for each in Version.objects.all()]
+        chance, saved = random.Random(0), [version.blueprint for version in Version.objects.all()]
         known = sorted(
             {
                 text[w.start : w.end]
-                for each in saved
-                for text in each.patterns
+                for saved_spec in saved
+                for text in saved_spec.patterns
                 for w in words(text)
                 if is_telling(w.key) and w.end - w.start > 3
             }
@@ -147,13 +147,13 @@ class Market:
             Template(author=self.writer, visibility="everyone") for _ in blueprints
         )
         versions = Version.objects.bulk_create(
-            Version(template=each, number=1, data=own.as_json())
-            for each, own in zip(templates, blueprints, strict=True)
+            Version(template=template, number=1, data=own.as_json())
+            for template, own in zip(templates, blueprints, strict=True)
         )
-        patterns = (Pattern.of(each.patterns[0]) for each in blueprints)
+        patterns = (Pattern.of(spec.patterns[0]) for spec in blueprints)
         PatternKey.objects.bulk_create(
-            PatternKey(version=each, anchor=own.anchor, keys=own.keys)
-            for each, own in zip(versions, patterns, strict=True)
+            PatternKey(version=version, anchor=own.anchor, keys=own.keys)
+            for version, own in zip(versions, patterns, strict=True)
         )
         with connection.cursor() as cursor:
             cursor.execute(

@@ -163,7 +163,7 @@ def main(names: list[str]) -> int:
             f"| {name} | {size:.1f} | {seconds:.1f} | {busy:.1f} | {peak // MB} | {said.partition('. ')[0]} |",
             flush=True,
         )
-        is_right = any(each in said for each in FILES[name][1].split("|"))
+        is_right = any(phrase in said for phrase in FILES[name][1].split("|"))
         if not is_right or busy > READ_TO_THE_LIMIT.get(name, SECONDS) or peak > MAX_MEMORY_BYTES:
             failed.append(name)
     print(f"\nOut of bounds: {', '.join(failed) or 'none'}")

@@ -30,17 +30,17 @@ def gap(world: World, material: Material, seeds: Sequence[int], picture: Path) -
     for seed in seeds:
         for arm, name in ARMS.items():
             lived[arm].append(mornings := list(live(world, material, _CLICKERS, arm, seed)))
-            nights = ", ".join(f"{fmean(each.scores):.3f} ({each.report.verdict})" for each in mornings)
+            nights = ", ".join(f"{fmean(morning.scores):.3f} ({morning.report.verdict})" for morning in mornings)
             yield f"Seed {seed}, {name}: {nights}"
-    last = {arm: np.mean([each[-1].scores for each in lived[arm]], 0).tolist() for arm in ARMS}
+    last = {arm: np.mean([days[-1].scores for days in lived[arm]], 0).tolist() for arm in ARMS}
     least, most = fmean(last["corrections"]), fmean(last["debugged"])
     for arm, name in ARMS.items():
         recovered = (fmean(last[arm]) - least) / (most - least)
         yield f"| {name} | {fmean(last[arm]):.3f} | {gain(last[arm], last['corrections'])} | {recovered:.0%} |"
     yield f"Before any feedback: {fmean(before):.3f}. Agents over clicks: {gain(last['agents'], last['clicks'])}."
-    yield f"Reviews: {dict(sum((each[-1].outcomes for each in lived['agents']), Counter()))}"
-    curves = {ARMS[arm]: [[fmean(before), *(fmean(m.scores) for m in each)] for each in lived[arm]] for arm in ARMS}
-    searches = [0, *(each.searches for each in lived["agents"][0])]
+    yield f"Reviews: {dict(sum((days[-1].outcomes for days in lived['agents']), Counter()))}"
+    curves = {ARMS[arm]: [[fmean(before), *(fmean(m.scores) for m in days)] for days in lived[arm]] for arm in ARMS}
+    searches = [0, *(morning.searches for morning in lived["agents"][0])]
     picture.write_text(plot.svg(f"Simulated users on {material.name}, {len(seeds)} seeds", searches, curves))
 
 

@@ -38,7 +38,7 @@ def cases(path: Path, split: str, most: int, keep: bool, stack: ExitStack) -> It
     rows = [json.loads(line) for line in path.read_bytes().splitlines()][:most]
     texts = [(row, [*row["positive"][:2], *row["positive_wrong"][-2:]]) for row in rows]
     documents = [{"source": f"{row['id']}-{at}", "text": text} for row, own in texts for at, text in enumerate(own)]
-    jobs = (intake.from_record(each, path.name) for each in documents)
+    jobs = (intake.from_record(document, path.name) for document in documents)
     index = stack.enter_context(scratch.filled("eval-readers-falsified", jobs, str(path), keep)).live_index()
     for row, own in texts:
         sources = tuple(f"{row['id']}-{at}" for at in range(len(own)))
@@ -63,10 +63,10 @@ def answered(index: Any, text: str, sources: tuple[str, ...], model: str) -> Ite
     assert stock.generator and record.plan and record.evidence
     read, generator = record.evidence[:MOST_READ], replace(stock.generator, model=model or stock.generator.model)
     started = time.perf_counter()
-    quoted = [each.text for each in pipeline.answerer.answer(question, record.plan, read) if isinstance(each, Sentence)]
+    quoted = [part.text for part in pipeline.answerer.answer(question, record.plan, read) if isinstance(part, Sentence)]
     yield "extractive", " ".join(quoted), time.perf_counter() - started
     briefs = {"closed-book": generator.brief(text, (), "concatenation")}
-    for name, brief in (briefs | {each: generator.brief(text, read, each) for each in READERS}).items():
+    for name, brief in (briefs | {reader: generator.brief(text, read, reader) for reader in READERS}).items():
         started = time.perf_counter()
         try:
             yield name, generator.write(brief).text, time.perf_counter() - started
@@ -95,7 +95,7 @@ def main() -> None:
                 path, options.split, options.sample, options.keep, stack
             ):
                 for row, said, seconds in answered(index, text, sources, options.model):
-                    scores = (max(measure(said, each) for each in answers) for measure in (exact_match, f1))
+                    scores = (max(measure(said, answer) for answer in answers) for measure in (exact_match, f1))
                     table[row][column].append((*scores, seconds))
     columns = list(table["extractive"])
     print("| EM / F1 / ms |", " | ".join(columns), "|\n|" + "---|" * (len(columns) + 1))

@@ -72,8 +72,8 @@ def restore(check: Checks, site: Installation, archive: Path, expected: dict[str
     site.output("restore", str(archive))
     print(f"     restored in {time.monotonic() - started:.0f} s")
     url = site.up()
-    for name, found in state(site, url).items():
-        check.same(f"the same {name}", found, expected[name])
+    for name, actual in state(site, url).items():
+        check.same(f"the same {name}", actual, expected[name])
     api = site.api("owner", url)
     api.settle("churn")
     check.same("uploads that were under way go in", api.get("collections/churn/")["failed"], 0)
@@ -104,7 +104,7 @@ def main() -> None:
             expected, tokens = state(site, url), site.tokens
             trained = list(site.home.uploads.glob("models/*"))
             check.that("a trained model is live", trained and expected["answers"][0][0].endswith("-r2"))
-            check.that("credits have moved", len({each["balance"] for each in expected["balances"]}) == 3)
+            check.that("credits have moved", len({wallet["balance"] for wallet in expected["balances"]}) == 3)
             back_up(check, site, url, first)
 
         print("Wiped. On an external database, whose user is no superuser:")

@@ -48,7 +48,7 @@ def mixes(row: Row) -> Iterator[tuple[str, list[str]]]:
 
 def answers(row: Row) -> list[str]:
     given = [row["answer"]] if isinstance(row["answer"], str) else row["answer"]
-    return [text for each in given for text in ([each] if isinstance(each, str) else each)]
+    return [text for entry in given for text in ([entry] if isinstance(entry, str) else entry)]
 
 
 def measure(path: Path, rows: Sequence[Row], asked: Sequence[Row], keep: bool) -> None:

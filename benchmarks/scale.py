@@ -24,7 +24,7 @@ def measure(folders: list[Path], studies: list[str], keep: bool, stack: ExitStac
     from search.models import Collection, Index
 
     sets = [stack.enter_context(scratch.collection_of(beir.corpus_of(folder), keep)) for folder in folders]
-    indexes = [index for each in sets if (index := each.live_index())]
+    indexes = [index for collection in sets if (index := collection.live_index())]
     material, encoder, checks = bulk.Material.of(indexes), store.encoder(indexes[0].encoder), Checks()
     print(f"{len(material.texts):,} real passages")
 

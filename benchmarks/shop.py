@@ -32,8 +32,8 @@ def page(good: str) -> bytes:
 
 def labels(run: Any, good: str) -> dict[str, Any]:
     grades = {f"index {good}": 0, f"page{GOODS.index(good)}.txt": 2}
-    listed = [each for each in run["evidence"] if each["source"] in grades]
-    return {"edits": [{"op": "label", "passage": each["passage"], "grade": grades[each["source"]]} for each in listed]}
+    listed = [item for item in run["evidence"] if item["source"] in grades]
+    return {"edits": [{"op": "label", "passage": item["passage"], "grade": grades[item["source"]]} for item in listed]}
 
 
 def teach(*apis: Api) -> None:
@@ -66,6 +66,6 @@ def answers(api: Api) -> list[Any]:
         for depth in ("fast", "auto", "deep")
     ]
     return [
-        (run["release"], run["answer"], [(each["passage"], round(each["score"], 5)) for each in run["evidence"]])
+        (run["release"], run["answer"], [(item["passage"], round(item["score"], 5)) for item in run["evidence"]])
         for run in runs
     ]

@@ -48,9 +48,9 @@ class Stock:
             near = {number: -far for number, far in cursor.fetchall()}
         numbers, scores = self._bm25.retrieve(self._tokens([query]), k=min(100, len(self.texts)), show_progress=False)
         fused: dict[int, float] = {}
-        for found in (near, dict(zip(numbers[0].tolist(), scores[0].tolist(), strict=True))):
-            low, high = min(found.values()), max(found.values())
-            for number, score in found.items():
+        for candidates in (near, dict(zip(numbers[0].tolist(), scores[0].tolist(), strict=True))):
+            low, high = min(candidates.values()), max(candidates.values())
+            for number, score in candidates.items():
                 fused[number] = fused.get(number, 0) + (score - low) / (high - low or 1)
         return sorted(fused, key=lambda number: -fused[number])[:count]
 

@@ -57,11 +57,11 @@ def study(world: World, material: Material, seeds: Sequence[int]) -> Iterator[st
                     person.kind = replace(person.kind, debugs=0.2)
                 applied += _search(world, person, next(queries), stated)
     yield f"| AUC | {' | '.join(_COLUMNS)} |"
-    for when, each in aucs.items():
-        yield f"| {when} | {' | '.join(f'{mean:.3f}' for mean in np.mean(each, 0))} |"
+    for when, values in aucs.items():
+        yield f"| {when} | {' | '.join(f'{mean:.3f}' for mean in np.mean(values, 0))} |"
     yield f"Of {len(applied)} edits that were applied automatically, the user agreed with {sum(applied)}."
     for low, high in ((0.6, 0.75), (0.75, 0.9), (0.9, 1.01)):
-        if some := [each for each in stated if low <= each[0] < high]:
+        if some := [pair for pair in stated if low <= pair[0] < high]:
             yield "Stated confidence {:.2f}, agreement {:.2f}".format(*np.mean(some, 0)) + f", {len(some)} proposals"
 
 
@@ -78,7 +78,7 @@ def _search(world: World, person: Person, query: Query, stated: list[tuple[float
         return isinstance(edit, v.Label) and person.likes(query, passages[edit.passage]) == bool(edit.grade)
 
     proposals = Proposal.objects.filter(review__run=run, stage="evidence")
-    stated += ((each.confidence, agrees(each.edits[0])) for each in proposals)
+    stated += ((proposal.confidence, agrees(proposal.edits[0])) for proposal in proposals)
     advice, made = Advice(person.hands.user, run), proposals.exclude(applied=[]).first()
     if not made:
         if not person.debugs(query) and (best := advice.best) and not best.proposal.asks:
@@ -117,4 +117,4 @@ def _test(world: World, people: Sequence[Person], probes: Sequence[tuple[Query, 
 
     for person in people:
         own = Agent.of(person.hands.user.pk).profile
-        yield [auc(person, each, own.topics, browsed) for browsed in (False, True) for each in (own.weights, pooled)]
+        yield [auc(person, weights, own.topics, browsed) for browsed in (False, True) for weights in (own.weights, pooled)]

@@ -34,7 +34,7 @@ def correct(asker: Asker, run: Run, given: Sequence[v.Edit], actor: Actor = Acto
     """
     child, fresh = edits.edit(asker, run, given, actor.value)
     if child.learn:
-        votes = any(isinstance(each, v.PassageEdit | v.Undo) for each in given)
+        votes = any(isinstance(edit, v.PassageEdit | v.Undo) for edit in given)
         memory_queue.mark_stale(child.collection_id, first_feedback=True, votes=votes)
         voting.cast(writing.log_edits(run, child, actor), run)
         if actor == Actor.PERSON:
@@ -56,7 +56,7 @@ def opine(run: Run, labels: Mapping[v.Label, float]) -> None:
     if (stale or new) and _may_teach(run):
         memory_queue.mark_stale(run.collection_id, first_feedback=True)
         applied = edits.validate_edits(run, new, str(run.pk), Actor.AGENT.value).edits
-        held = [(each, labels[label]) for each, label in zip(applied, new, strict=True)]
+        held = [(edit, labels[label]) for edit, label in zip(applied, new, strict=True)]
         voting.cast(writing.log_opinions(run, held, stale), run)
 
 
@@ -95,7 +95,7 @@ def observe(run: Run) -> None:
         with transaction.atomic():
             races.hold(run.collection_id, run.user_id)
             memory_queue.mark_stale(run.collection_id, votes=False)
-            if not any(each.actor == Actor.AGENT and each.run == str(run.pk) for each in run.record.edits):
+            if not any(edit.actor == Actor.AGENT and edit.run == str(run.pk) for edit in run.record.edits):
                 cases.reopen(run, whose(run))
         return
     if (run.record.abstained or run.record.from_memory) and run.release and not run.filters:

@@ -25,20 +25,20 @@ def of(
     evidence: Sequence[Faded], latest: Sequence[Faded], weights: Mapping[str, Weight], rulings: Mapping[str, Ruling]
 ) -> tuple[Belief, ...]:
     """`evidence` has feedback, and `latest` are the latest searches of any kind. Both are newest first."""
-    found = {each.key: each for each in (*_topics(latest), *_options(evidence), *_additions(evidence))}
+    beliefs = {belief.key: belief for belief in (*_topics(latest), *_options(evidence), *_additions(evidence))}
     for taste in _tastes(evidence, weights):
         if taste.kind != "topic":
-            found[taste.key] = taste
-        elif taste.key in found and taste.firm:
-            found[taste.key] = replace(taste, word=found[taste.key].word)
+            beliefs[taste.key] = taste
+        elif taste.key in beliefs and taste.firm:
+            beliefs[taste.key] = replace(taste, word=beliefs[taste.key].word)
     for key, ruling in rulings.items():
-        learned = found.pop(key, None)
+        learned = beliefs.pop(key, None)
         if not ruling.denied:
             if ruling.belief.kind in OPTIONS:
-                found = {other: each for other, each in found.items() if each.kind != ruling.belief.kind}
+                beliefs = {other: belief for other, belief in beliefs.items() if belief.kind != ruling.belief.kind}
             agrees = learned and learned.sign == ruling.belief.sign
-            found[key] = replace(ruling.belief, firm=True, evidence=learned.evidence if learned and agrees else ())
-    return tuple(found.values())
+            beliefs[key] = replace(ruling.belief, firm=True, evidence=learned.evidence if learned and agrees else ())
+    return tuple(beliefs.values())
 
 
 def _tastes(evidence: Sequence[Faded], weights: Mapping[str, Weight]) -> Iterator[Belief]:
@@ -48,13 +48,13 @@ def _tastes(evidence: Sequence[Faded], weights: Mapping[str, Weight]) -> Iterato
         if name.partition(":")[0] in traits.KINDS and abs(weight.mean) >= _NOTICEABLE
     }
     pulls: dict[str, dict[int, float]] = {name: {} for name in strong}
-    for each in evidence if strong else ():
-        cases, rows = list(local_judge.cases(each)), each.sheet.rows
+    for search in evidence if strong else ():
+        cases, rows = list(local_judge.cases(search)), search.sheet.rows
         surprises = [case.weight * (case.target - (1 + math.tanh(case.offset / 2)) / 2) for case in cases]
         for name in strong.keys() & {name for case in cases for name in case.values}:
             usual = fmean(row.traits.get(name, 0) for row in rows)  # only a difference within the list speaks
             pull = sum(by * (case.values.get(name, 0) - usual) for by, case in zip(surprises, cases, strict=True))
-            pulls[name][each.review] = pull * math.copysign(1, strong[name].mean)
+            pulls[name][search.review] = pull * math.copysign(1, strong[name].mean)
     for name, weight in strong.items():
         speaking = sorted((pk for pk, pull in pulls[name].items() if pull > 0), key=lambda pk: -pulls[name][pk])
         # By how well the searches agree. The weight's own variance stays wide when a few folders make up every list.
@@ -67,17 +67,17 @@ def _tastes(evidence: Sequence[Faded], weights: Mapping[str, Weight]) -> Iterato
 def _counted(sheets: Sequence[Faded], given: Callable[[Observation], Mapping[str, str]]) -> list[tuple[float, Belief]]:
     """Each key's faded count, the highest first."""
     holding: dict[str, list[Faded]] = defaultdict(list)
-    for each in sheets:
-        for key in given(each.sheet):
-            holding[key].append(each)
+    for search in sheets:
+        for key in given(search.sheet):
+            holding[key].append(search)
     counted = (
         (
-            sum(each.weight for each in some),
-            Belief(key, 1, False, given(some[0].sheet)[key], tuple(each.review for each in some[:_CITED])),
+            sum(search.weight for search in some),
+            Belief(key, 1, False, given(some[0].sheet)[key], tuple(search.review for search in some[:_CITED])),
         )
         for key, some in holding.items()
     )
-    return sorted(counted, key=lambda each: -each[0])
+    return sorted(counted, key=lambda pair: -pair[0])
 
 
 def _topics(latest: Sequence[Faded]) -> Iterator[Belief]:
@@ -98,7 +98,7 @@ def _options(evidence: Sequence[Faded]) -> Iterator[Belief]:
 
 def _additions(evidence: Sequence[Faded]) -> Iterator[Belief]:
     """Words that the user adds to most of the plans that they correct."""
-    whole = sum(each.weight for each in evidence if each.sheet.replanned)
+    whole = sum(search.weight for search in evidence if search.sheet.replanned)
     for count, belief in _counted(evidence, lambda sheet: _keyed("adds", sheet.added))[:_ADDITIONS]:
         if len(belief.evidence) > 1 and count > whole / 2:
             yield replace(belief, firm=True)

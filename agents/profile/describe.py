@@ -34,19 +34,19 @@ def statements(user: User, agent: Agent) -> list[Statement]:
     documents = Document.objects.filter(collection__in=readable).exclude(pk__in=hidden).only("title", "source")
     names = {f"document:{d.pk}": d.name for d in documents.filter(pk__in=_ids(beliefs, "document"))}
     searchable = set(readable.filter(pk__in=_ids(beliefs, "place")).values_list("pk", flat=True))
-    for belief in (each for each in beliefs if each.kind == "place"):
+    for belief in (candidate for candidate in beliefs if candidate.kind == "place"):
         collection, _colon, name = belief.subject.partition(":")
         there = documents.filter(Q(source__startswith=name) | Q(url__icontains=name), collection=int(collection))
         names |= {belief.key: name} if int(collection) in searchable and (not hidden or there.exists()) else {}
     cited = Review.objects.filter(user=user, collection__in=readable).select_related("run").defer("run__record_data")
     reviews = cited.in_bulk({pk for belief in beliefs for pk in belief.evidence})
-    found = []
-    for belief in (each for each in beliefs if each.key in names or each.kind not in ("place", "document")):
+    listed = []
+    for belief in (candidate for candidate in beliefs if candidate.key in names or candidate.kind not in ("place", "document")):
         ruling = rulings.get(belief.key)
         state = ("denied" if ruling.denied else "pinned") if ruling else _learned(belief)
         evidence = [(reviews[pk], _deed(belief, reviews[pk])) for pk in belief.evidence if pk in reviews]
-        found.append(Statement(belief, sentence(belief, names.get(belief.key, belief.word)), state, evidence))
-    return sorted(found, key=lambda each: (each.state == "denied", not each.belief.firm, not each.belief.sign))
+        listed.append(Statement(belief, sentence(belief, names.get(belief.key, belief.word)), state, evidence))
+    return sorted(listed, key=lambda statement: (statement.state == "denied", not statement.belief.firm, not statement.belief.sign))
 
 
 def sentence(belief: Belief, name: str) -> str:

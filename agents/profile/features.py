@@ -36,7 +36,7 @@ def of(record: Record, events: Sequence[Event], grades: Mapping[int, int], over:
     """By passage. `grades` are a language model's. Until the search is `over`, to have opened nothing says nothing."""
     listed = [item for item in record.evidence or () if not item.deleted]
     scores = sorted((item.untaught for item in listed), reverse=True)
-    cited, seen, found = {passage.id for passage in record.cited}, set(), {}
+    cited, seen, by_passage = {passage.id for passage in record.cited}, set(), {}
     opened = {event.data["passage"] for event in events if event.kind in (Signal.OPEN_CITATION, Signal.DWELL)}
     dwelt = {e.data["passage"]: e.data["seconds"] for e in events if e.kind == Signal.DWELL}
     kinds = {event.kind for event in events}
@@ -60,9 +60,9 @@ def of(record: Record, events: Sequence[Event], grades: Mapping[int, int], over:
             "rephrased": item.kept and Signal.REPHRASE in kinds,
             "model": grades.get(pk, 1) - 1,
         }
-        found[pk] = {name: round(float(value), 3) for name, value in features.items() if value}
+        by_passage[pk] = {name: round(float(value), 3) for name, value in features.items() if value}
         seen.add(item.passage.document)
-    return found
+    return by_passage
 
 
 def hint(features: Numbers) -> tuple[float, float]:

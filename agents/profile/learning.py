@@ -33,7 +33,7 @@ def relearn(user_id: int) -> Agent:
     latest = list(reviews.only("created", "collection", "strength", "sheet_data")[:_LATEST])
     shared = baselines({review.collection_id for review in (*evidence, *latest)})
     sheets = {review.pk: review for review in (*latest, *evidence)}
-    read = {pk: (SHEET.validate_python(each.sheet_data), shared[each.collection_id]) for pk, each in sheets.items()}
+    read = {pk: (SHEET.validate_python(review.sheet_data), shared[review.collection_id]) for pk, review in sheets.items()}
     weighed, rulings = _faded(evidence, read), agent.rulings
     weights = local_judge.fit_own(weighed, rulings)
     profile = Profile(weights, beliefs.of(weighed, _faded(latest, read), weights, rulings))
@@ -54,15 +54,15 @@ def relearn_baseline(collection: Collection) -> None:
 def members(collection: Collection) -> dict[int, float]:
     """Those whose judgments may teach other people's agents, with their trust."""
     users = set(collection.roles())
-    return {user: each for user, each in trust.current(collection, users).items() if each >= trust.MEMBER}
+    return {user: level for user, level in trust.current(collection, users).items() if level >= trust.MEMBER}
 
 
 def _faded(reviews: list[Review], read: Mapping[int, tuple[Observation, Numbers]]) -> list[Faded]:
     """Evidence fades with time, as newer evidence comes, and faster if that contradicts it."""
-    now, since, found = timezone.now(), 0.0, []
+    now, since, weighted = timezone.now(), 0.0, []
     for review in reviews:
         halvings = (now - review.created).days / HALF_LIFE_DAYS + since
         sheet, baseline = read[review.pk]
-        found.append(Faded(review.pk, sheet, 0.5**halvings, baseline))
+        weighted.append(Faded(review.pk, sheet, 0.5**halvings, baseline))
         since += review.strength / HALF_LIFE_SEARCHES + sheet.upset / HALF_LIFE_NATS
-    return found
+    return weighted

@@ -55,7 +55,7 @@ def against_profile(sheet: Observation, baseline: Numbers, own: Mapping[str, Wei
     plain = judge(sheet, baseline, {name: weight for name, weight in own.items() if not _is_trait(name)})
 
     def log_likelihood(some: Sequence[Verdict]) -> float:
-        chances = ((each.row, min(0.999, max(0.001, each.chance))) for each in some)
+        chances = ((verdict.row, min(0.999, max(0.001, verdict.chance))) for verdict in some)
         return sum(row.weight * math.log(1 - abs(row.said - p)) for row, p in chances if row.said is not None)
 
     rows = (replace(v.row, taste=round(sum(v.shares.get(name, 0) for name in v.row.traits), 2)) for v in verdicts)
@@ -78,12 +78,12 @@ def fit_baseline(sheets: Sequence[tuple[Observation, float]]) -> Numbers:
 
 
 def fit_own(evidence: Sequence[Faded], rulings: Mapping[str, Ruling]) -> dict[str, Weight]:
-    by_search = [list(cases(each)) for each in evidence]
+    by_search = [list(cases(search)) for search in evidence]
     met: Counter[str] = Counter()
-    for each, some in zip(evidence, by_search, strict=True):
+    for search, some in zip(evidence, by_search, strict=True):
         # A trait that a whole list shares would only soak up how hard the user is to please.
         named = {name for case in some for name in case.values if _is_trait(name)}
-        met.update(sorted(name for name in named if len({row.traits.get(name) for row in each.sheet.rows}) > 1))
+        met.update(sorted(name for name in named if len({row.traits.get(name) for row in search.sheet.rows}) > 1))
     traits = [name for name, count in met.most_common(_MOST_TRAITS) if count >= _FEWEST_SEARCHES]
     priors = {name: _prior(name) for name in (*features.STOCK, *traits)} | {"hinted": Weight(0, _HINTED)}
     ruled = {

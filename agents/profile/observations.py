@@ -45,11 +45,11 @@ def of(
     known = traits.words(record.plan.standalone if record.plan else "") | traits.words(run.question)
     added = {term: word for e in searches for term, word in traits.words(e.data["text"]).items() if term not in known}
     options = dict(chosen or {})
-    for edit in (each for each in refused if isinstance(each, v.Restyle)):
+    for edit in (refusal for refusal in refused if isinstance(refusal, v.Restyle)):
         options |= {name: getattr(v.Restyle(), name) for name in edit.given}
-    for event in (each for each in events if each.kind == "style"):
+    for event in (logged for logged in events if logged.kind == "style"):
         options |= {name: value for name, value in event.data.items() if name in OPTIONS}
-    replanned = bool(searches) or any(isinstance(each, v.PlanEdit) for each in refused)
+    replanned = bool(searches) or any(isinstance(refusal, v.PlanEdit) for refusal in refused)
     return Observation(tuple(rows), _subjects(run), added, options, replanned)
 
 

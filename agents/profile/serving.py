@@ -29,4 +29,4 @@ def boosts(profile: Profile, collection_id: int, query: str, passages: Sequence[
         sum(weights.get(name, 0) * value for name, value in own.items())
         for own in traits.of(passages, collection_id, topics, query)
     )
-    return {passage.id: round(max(-_MOST, min(_MOST, each)), 4) for passage, each in zip(passages, sums, strict=True)}
+    return {passage.id: round(max(-_MOST, min(_MOST, boost)), 4) for passage, boost in zip(passages, sums, strict=True)}

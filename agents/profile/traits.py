@@ -19,7 +19,7 @@ _WORD = re.compile(r"[\w.-]*\w")
 def of(passages: Sequence[Passage], collection_id: int, topics: Set[str], query: str) -> list[Numbers]:
     """Recency runs from -0.5 to 0.5 among these passages. A topic counts only where the query does not name it."""
     dates = sorted({passage.date for passage in passages if passage.date})
-    topics, found = topics - set(content_terms(query)), []
+    topics, by_passage = topics - set(content_terms(query)), []
     for passage in passages:
         traits = {f"document:{passage.document}": 1.0}
         if name := place(passage):
@@ -31,8 +31,8 @@ def of(passages: Sequence[Passage], collection_id: int, topics: Set[str], query:
             traits["chinese"] = 1.0
         if topics:
             traits |= {f"topic:{term}": 1.0 for term in sorted(topics & set(terms(passage.indexed)))}
-        found.append(traits)
-    return found
+        by_passage.append(traits)
+    return by_passage
 
 
 def place(passage: Passage) -> str:
@@ -44,8 +44,8 @@ def place(passage: Passage) -> str:
 
 def words(text: str) -> dict[str, str]:
     """A text's topical terms, each with the word that stands for it there."""
-    found = {term: term for term in content_terms(text) if is_unspaced(term) and len(term) == 2}
+    word_by_term = {term: term for term in content_terms(text) if is_unspaced(term) and len(term) == 2}
     for word in _WORD.findall(" ".join(phrases(text))):
         if len(word) > 2 and (own := content_terms(word)):
-            found.setdefault(own[0], word)
-    return dict(list(found.items())[:_MOST_WORDS])
+            word_by_term.setdefault(own[0], word)
+    return dict(list(word_by_term.items())[:_MOST_WORDS])

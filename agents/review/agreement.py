@@ -32,7 +32,7 @@ def _agrees(edit: v.Edit, events: Sequence[Event]) -> bool | None:
         case v.AddSubquery() | v.RewriteSubquery():
             ours = set(query_terms(edit.text))
             theirs = (set(query_terms(e.data.get("text", ""))) for e in events if e.kind.endswith("_subquery"))
-            same = [len(ours & each) >= _SAME_SEARCH * len(ours | each) for each in theirs]
+            same = [len(ours & terms) >= _SAME_SEARCH * len(ours | terms) for terms in theirs]
         case v.FlagSentence():
             same = [event.data["sentence"] == edit.sentence for event in events if event.kind.endswith("_sentence")]
         case _:

@@ -20,14 +20,14 @@ def apply(row: Review, agent: Agent, sure: Sequence[Proposal]) -> bool:
     if not (agent.may_apply and sure) or run.children.exists():
         return False
     record = trust.Record(agent)
-    allowed = (each for each in sorted(sure, key=lambda each: -each.confidence) if record.level(each.stage) == "apply")
-    proposal = next((each for each in allowed if _changes_answer(run, each)), None)
+    allowed = (candidate for candidate in sorted(sure, key=lambda candidate: -candidate.confidence) if record.level(candidate.stage) == "apply")
+    proposal = next((candidate for candidate in allowed if _changes_answer(run, candidate)), None)
     if not proposal or (llm_judge.server_for(run) and not llm_judge.spend(agent.pk)):
         return False
     with transaction.atomic():
         child, fresh = feedback.correct(Asker(agent.user), run, proposal.edits, Actor.AGENT)
         row.hold()
-        Proposal.objects.filter(pk=proposal.pk).update(applied=[each.id for each in child.record.edits])
+        Proposal.objects.filter(pk=proposal.pk).update(applied=[edit.id for edit in child.record.edits])
     if fresh:
         execution.execute(child)
     return True

@@ -81,7 +81,7 @@ def opinion(server: Server, run: Run, verdicts: Sequence[Verdict], topics: Seque
     grades, search, idle = {}, "", ""
     passages = {item.passage.id: item.passage for item in record.evidence or ()}
     try:
-        for verdict in sorted(verdicts, key=lambda each: abs(each.chance - 0.5))[:_PASSAGES]:
+        for verdict in sorted(verdicts, key=lambda verdict: abs(verdict.chance - 0.5))[:_PASSAGES]:
             if (given := grade(passages[verdict.row.passage].indexed)) is not None:
                 grades[verdict.row.passage] = given
         if len(record.sentences) > 1 and grade(record.sentences[-1].text) == 0:

@@ -30,14 +30,14 @@ def proposals(row: Review, agent: Agent, verdicts: Sequence[Verdict], old: Seque
     for idea in ideas:
         allowed = record.level(idea.edits[0].stage) != "observe" and idea.confidence >= trust.LIKELY
         made.append((_proposal(row, idea, offered=shown and allowed and idea.matters), idea))
-    doubtful = [each for each in verdicts if abs(each.chance - 0.5) < _DOUBT]
-    row.worth = max((each.worth for each in doubtful), default=0)
-    busy = any(proposal.offered for proposal, _ in made) or any(each.asks and each.settled for each in old)
+    doubtful = [verdict for verdict in verdicts if abs(verdict.chance - 0.5) < _DOUBT]
+    row.worth = max((verdict.worth for verdict in doubtful), default=0)
+    busy = any(proposal.offered for proposal, _ in made) or any(earlier.asks and earlier.settled for earlier in old)
     if shown and not busy and _may_ask(row):
-        idea = proposing.about(run, profile, max(doubtful, key=lambda each: each.worth))
-        made = [*(each for each in made if each[1] != idea), (_proposal(row, idea, offered=True, asks=True), idea)]
-    settled = [each.edit_data for each in old if each.settled]
-    made = [each for each in made if each[0].edit_data not in settled]
+        idea = proposing.about(run, profile, max(doubtful, key=lambda verdict: verdict.worth))
+        made = [*(pair for pair in made if pair[1] != idea), (_proposal(row, idea, offered=True, asks=True), idea)]
+    settled = [earlier.edit_data for earlier in old if earlier.settled]
+    made = [pair for pair in made if pair[0].edit_data not in settled]
     sure = [
         proposal for proposal, idea in made if proposal.offered and min(idea.confidence, idea.unaided) >= trust.SURE
     ]

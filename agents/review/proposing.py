@@ -55,9 +55,9 @@ class Idea:
 def labels(verdicts: Sequence[Verdict]) -> dict[v.Label, float]:
     """For the log. That a passage which nobody looked at is irrelevant goes without saying."""
     return {
-        _label(each): max(each.chance, 1 - each.chance)
-        for each in verdicts
-        if each.chance >= _LIKED or (each.chance <= _DISLIKED and each.row.features.keys() & {"cited", "opened"})
+        _label(verdict): max(verdict.chance, 1 - verdict.chance)
+        for verdict in verdicts
+        if verdict.chance >= _LIKED or (verdict.chance <= _DISLIKED and verdict.row.features.keys() & {"cited", "opened"})
     }
 
 
@@ -122,13 +122,13 @@ def _reason(verdict: Verdict, passage: Passage, believed: Set[str]) -> Message:
     against, row = verdict.chance < _LIKED, verdict.row
     pulls = {
         kind: -share if against else share
-        for name, share in sorted(verdict.shares.items(), key=lambda each: abs(each[1]))
+        for name, share in sorted(verdict.shares.items(), key=lambda pair: abs(pair[1]))
         if (kind := name.partition(":")[0]) in _REASONS and _REASONS[kind][against]
         if name in row.features or name in believed
     }
     if pulls.get("dwell", 0) >= _TELLING:
         pulls["dwell"] += pulls.pop("opened", 0)
-    kind = max(pulls, key=lambda each: pulls[each], default="")
+    kind = max(pulls, key=lambda name: pulls[name], default="")
     if pulls.get(kind, 0) < _TELLING:
         return Message(_BY_MATCH[against])
     return Message(_REASONS[kind][against], {"name": traits.place(passage)} if kind == "place" else {})

@@ -52,7 +52,7 @@ class _Reviewer:
         self.corrected = any(event.kind in v.KINDS and event.kind != "rate" for event in self.events)
         self.over = over or self.corrected
         self.proposals = list(row.proposals.all())
-        if self.corrected or any(each.applied for each in self.proposals):  # then these may be about another answer
+        if self.corrected or any(proposal.applied for proposal in self.proposals):  # then these may be about another answer
             self.events = [e for e in self.events if e.seen == self.run.pk or e.kind not in ("rate", Signal.COPY)]
         self._baseline = learning.baselines({row.collection_id})[row.collection_id]
 
@@ -83,14 +83,14 @@ class _Reviewer:
         if not (server := llm_judge.server_for(self.run)):
             return False
         here = Review.objects.filter(user=self.agent.pk, collection=self.row.collection_id)
-        topics = [each.word for each in self.profile.of("topic") if here.filter(pk__in=each.evidence).exists()]
+        topics = [belief.word for belief in self.profile.of("topic") if here.filter(pk__in=belief.evidence).exists()]
         if opinion := llm_judge.opinion(server, self.run, verdicts, topics):
             self.row.opinion_data = OPINION.dump_python(opinion, mode="json")
             here.filter(pk=self.row.pk).update(opinion_data=self.row.opinion_data)
         return bool(opinion)
 
     def _sheet(self) -> Observation:
-        refused = [edit for each in self.proposals if each.agreed is False for edit in each.edits]
+        refused = [edit for proposal in self.proposals if proposal.agreed is False for edit in proposal.edits]
         grades, chosen = self.row.opinion.grades, self.row.chosen
         sheet = observations.of(
             self.run, self.events, self.profile.topics, over=self.over, grades=grades, refused=refused, chosen=chosen
@@ -108,7 +108,7 @@ class _Reviewer:
 
     @transaction.atomic
     def _store(self, sheet: Observation, fresh: list[Proposal] | None) -> None:
-        row, documents = self.row, {each.document for each in sheet.rows}
+        row, documents = self.row, {listed.document for listed in sheet.rows}
         fields = {
             "sheet_data": SHEET.dump_python(sheet, mode="json", exclude_defaults=True),
             "documents": sorted(documents),
@@ -120,18 +120,18 @@ class _Reviewer:
         row.hold(worth=row.worth, **fields)
         if fresh is not None:
             # One that is made again keeps its id, since a page may be showing it.
-            unsettled = [each for each in self.proposals if not each.settled]
+            unsettled = [proposal for proposal in self.proposals if not proposal.settled]
             for proposal in fresh:
                 proposal.pk = next((old.pk for old in unsettled if old.edit_data == proposal.edit_data), None)
-            Proposal.objects.filter(pk__in=[each.pk for each in unsettled]).delete()
-            self.proposals = [*(each for each in self.proposals if each.settled), *Proposal.objects.bulk_create(fresh)]
+            Proposal.objects.filter(pk__in=[old.pk for old in unsettled]).delete()
+            self.proposals = [*(old for old in self.proposals if old.settled), *Proposal.objects.bulk_create(fresh)]
 
     def _spoken(self, verdicts: Sequence[Verdict], sure: Sequence[Proposal]) -> Outcome:
-        refused = {edit for each in self.proposals if each.agreed is False for edit in each.edits}
+        refused = {edit for old in self.proposals if old.agreed is False for edit in old.edits}
         labels = {label: sure for label, sure in proposing.labels(verdicts).items() if label not in refused}
         with transaction.atomic():
             feedback.opine(self.run, labels)
             self.row.hold()
-        if any(each.applied for each in self.proposals) or applying.apply(self.row, self.agent, sure):
+        if any(proposal.applied for proposal in self.proposals) or applying.apply(self.row, self.agent, sure):
             return Outcome.APPLIED
         return Outcome.LABELLED if labels else Outcome.UNSURE if verdicts else Outcome.NO_EVIDENCE

@@ -70,9 +70,9 @@ class Record:
 
     def of(self, stage: str) -> list[list[bool]]:
         """The verdicts on all its proposals, on the sure ones, and on the sure ones that go against the answer."""
-        own = [each for each in self.verdicts if each.stage == stage]
-        sure = [each for each in own if each.confidence >= SURE]
-        return [[each.agreed for each in some] for some in (own, sure, [each for each in sure if each.matters])]
+        own = [verdict for verdict in self.verdicts if verdict.stage == stage]
+        sure = [verdict for verdict in own if verdict.confidence >= SURE]
+        return [[verdict.agreed for verdict in some] for some in (own, sure, [verdict for verdict in sure if verdict.matters])]
 
     def confidence(self, rule: str, prior: float) -> float:
         """That the user agrees with this rule's next proposal."""

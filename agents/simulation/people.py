@@ -87,7 +87,7 @@ class Person:
         if self.copies(query, run):
             self.hands.copy(run)
         if shown and self.debugs(query):
-            self.hands.edit(run, *(Label(passage=each.id, grade=2 if self.likes(query, each) else 0) for each in shown))
+            self.hands.edit(run, *(Label(passage=document.id, grade=2 if self.likes(query, document) else 0) for document in shown))
         return run
 
     def reads(self, query: Query, shown: list[Passage]) -> dict[int, int]:

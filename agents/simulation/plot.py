@@ -15,8 +15,8 @@ _COLOURS = ("#8a857b", "#2f7fbf", "#d1571a", "#3a9159")
 
 def svg(title: str, searches: Sequence[int], curves: Mapping[str, Sequence[Sequence[float]]]) -> str:
     """A curve has each seed's scores after that many searches. Its line is their mean, and its band their range."""
-    scores = [score for seeds in curves.values() for each in seeds for score in each]
-    step = next(each for each in (0.01, 0.02, 0.05, 0.1, 0.2) if max(scores) - min(scores) <= 6 * each)
+    scores = [score for seeds in curves.values() for curve in seeds for score in curve]
+    step = next(size for size in (0.01, 0.02, 0.05, 0.1, 0.2) if max(scores) - min(scores) <= 6 * size)
     low, high = math.floor(min(scores) / step), math.floor(max(scores) / step) + 1
 
     def x(count: int) -> int:
@@ -30,7 +30,7 @@ def svg(title: str, searches: Sequence[int], curves: Mapping[str, Sequence[Seque
 
     lines: list[dict[str, Any]] = []
     for (name, seeds), colour in zip(curves.items(), _COLOURS, strict=False):
-        mean, least, most = ([kind(each) for each in zip(*seeds, strict=True)] for kind in (fmean, min, max))
+        mean, least, most = ([kind(column) for column in zip(*seeds, strict=True)] for kind in (fmean, min, max))
         band = " ".join([*points(least), *reversed(points(most))])
         lines.append({"name": name, "colour": colour, "line": " ".join(points(mean)), "band": band, "y": y(mean[-1])})
     lines.sort(key=lambda line: line["y"])

@@ -78,8 +78,8 @@ class World:
             )
             question = Question(query.text, limit=LISTED)
             *_, planned = pipeline.plan(question, Record(), None)
-            *_, found = pipeline.evidence(question, planned, None)
-            rankings[query.id] = list(dict.fromkeys(item.passage.source for item in found.evidence or ()))
+            *_, retrieved = pipeline.evidence(question, planned, None)
+            rankings[query.id] = list(dict.fromkeys(item.passage.source for item in retrieved.evidence or ()))
         return ranking_scores(queries, rankings)["nDCG@10"]
 
     @property

@@ -13,12 +13,12 @@ register = template.Library()
 
 @register.simple_tag
 def suggestions_for(viewer: access.Viewer, run: Run) -> list[Suggestion]:
-    return [each for each in Advice(viewer, run).open if not each.proposal.asks]
+    return [suggestion for suggestion in Advice(viewer, run).open if not suggestion.proposal.asks]
 
 
 @register.filter
 def suggests(suggestions: list[Suggestion], edits: list[v.Edit]) -> bool:
-    return any(each.edits == list(edits) for each in suggestions)
+    return any(suggestion.edits == list(edits) for suggestion in suggestions)
 
 
 @register.filter
@@ -31,7 +31,7 @@ def as_advice(suggestion: Suggestion) -> str:
     elif isinstance(first, v.PlanEdit):
         template, name = (
             _("Search for “%(name)s”"),
-            "” + “".join(getattr(each, "text", "") for each in suggestion.edits),
+            "” + “".join(getattr(edit, "text", "") for edit in suggestion.edits),
         )
     elif isinstance(first, v.Restyle):
         template = _("Change the style: %(name)s")

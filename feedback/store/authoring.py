@@ -51,7 +51,7 @@ def imported(user: User, blueprint: TemplateSpec) -> Template:
     """The file of a template that they have bought makes a fork of it."""
     bought = Template.objects.filter(pk__in=queries.purchases(user).values("template"))
     originals = _with_content(bought, blueprint).order_by("price")
-    return create(user, blueprint, sources=[Listing(each, user) for each in originals])
+    return create(user, blueprint, sources=[Listing(original, user) for original in originals])
 
 
 def save_run(user: User, run: Run, blueprint: TemplateSpec) -> Template:
@@ -69,7 +69,7 @@ def revise(listing: Listing, blueprint: TemplateSpec) -> Version:
     pairs, steps = listing.paired_steps(), []
     unmatched = [(stored, shown) for stored, shown in pairs if shown]
     for step in blueprint.steps:
-        if pair := next((each for each in unmatched if each[1] == step), None):
+        if pair := next((candidate for candidate in unmatched if candidate[1] == step), None):
             unmatched.remove(pair)
         steps.append(pair[0] if pair else step)
     for at, (stored, shown) in enumerate(pairs):
@@ -109,7 +109,7 @@ def add_version(template: Template, blueprint: TemplateSpec) -> Version:
     template.save(update_fields=["latest"])
     patterns = map(Pattern.of, blueprint.patterns)
     PatternKey.objects.bulk_create(
-        PatternKey(version=template.latest, anchor=each.anchor, keys=each.keys) for each in patterns
+        PatternKey(version=template.latest, anchor=pattern.anchor, keys=pattern.keys) for pattern in patterns
     )
     return template.latest
 
@@ -211,8 +211,8 @@ def _private_name(listing: Listing) -> str | None:
     text = "\n".join((about.title, about.description, *about.tags, *about.patterns, *written)).lower()
     private = access.collections(listing.user).filter(public=False)
     documents = Document.objects.filter(collection__in=private, source__regex=r"\w[./]\w")
-    found = documents.annotate(at=StrIndex(Value(text, TextField()), Lower("source"))).filter(at__gt=0)
-    rows = list(found.values_list("pk", "collection", "source"))
+    mentioned = documents.annotate(at=StrIndex(Value(text, TextField()), Lower("source"))).filter(at__gt=0)
+    rows = list(mentioned.values_list("pk", "collection", "source"))
     hidden = access.hidden(listing.user, (collection for _pk, collection, _source in rows))
     return next((source for pk, _collection, source in rows if pk not in hidden), None)
 

@@ -37,7 +37,7 @@ def origins(user: User, run: Run) -> list[queries.Listing]:
     """To save a run that a template has changed is to fork that template. Raises PermissionDenied."""
     if not access.own_runs(user).contains(run):
         raise PermissionDenied(_("Only the person who corrected an answer can save it as a template."))
-    made = [each.id for each in run.record.edits if each.actor == Actor.TEMPLATE]
+    made = [applied.id for applied in run.record.edits if applied.actor == Actor.TEMPLATE]
     used = Use.objects.filter(family=run.family, edits__overlap=made).order_by("template__price")
     sources = [queries.listing(user, pk) for pk in used.values_list("template", flat=True)]
     for source in sources:
@@ -51,7 +51,7 @@ def draft(user: User, run: Run, with_model: bool = True) -> Draft:
     record = run.record
     question = record.plan.standalone if record.plan else run.question
     searches = _searches(record.plan) if record.plan and record.edits_of("plan") else []
-    others = [_step(each) for each in record.edits if each.edit.op in OPS and each.edit.op not in PLAN_OPS]
+    others = [_step(applied) for applied in record.edits if applied.edit.op in OPS and applied.edit.op not in PLAN_OPS]
     written = [text for text in searches if text != AS_ASKED]
     if not (written or others):
         raise ValidationError(
@@ -68,7 +68,7 @@ def draft(user: User, run: Run, with_model: bool = True) -> Draft:
         step["instruction"] = text
     slotted = dict(zip(written, texts, strict=False))
     steps = (*steps_of([slotted.get(text, text) for text in searches]), *others)[:MOST_STEPS]
-    left_out = [each for each in record.corrections if each.sentence or each.edit.op == "answer_subquery"]
+    left_out = [applied for applied in record.corrections if applied.sentence or applied.edit.op == "answer_subquery"]
     return Draft(TemplateSpec("", (pattern,), steps), left_out)
 
 
@@ -76,7 +76,7 @@ def _searches(plan: Plan) -> list[str]:
     """Numbered from 1. Steps that the search added by itself are left to it, unless a written one needs them."""
     steps = [step for step in plan.subqueries if not step.kind]
     for step in steps:
-        steps += [each for each in plan.needs(step) if each not in steps]
+        steps += [needed for needed in plan.needs(step) if needed not in steps]
     steps.sort(key=plan.subqueries.index)
     numbers = {f"#{step.number}": f"#{at}" for at, step in enumerate(steps, 1)}
     return [

@@ -98,5 +98,5 @@ def _passage(run: Run, source: str, quote: str) -> int | None:
 
 
 def _named(run: Run, sources: list[str]) -> dict[str, int]:
-    found = run.collection.documents.filter(source__in=sources).values_list("source", "pk")
-    return {source: pk for source, pk in found if pk not in run.hidden}
+    rows = run.collection.documents.filter(source__in=sources).values_list("source", "pk")
+    return {source: pk for source, pk in rows if pk not in run.hidden}

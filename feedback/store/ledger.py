@@ -30,12 +30,12 @@ def named(name: str) -> Account:
 
 def account(user_id: int) -> Account:
     """A new one comes with a few credits."""
-    if found := Account.objects.filter(user=user_id).first():
-        return found
+    if wallet := Account.objects.filter(user=user_id).first():
+        return wallet
     with turn():
-        found = Account.objects.get_or_create(user_id=user_id)[0]
-        move(f"welcome:{found.pk}", Transfer.Kind.WELCOME, named(TREASURY), found, WELCOME)
-    return Account.objects.get(pk=found.pk)
+        wallet = Account.objects.get_or_create(user_id=user_id)[0]
+        move(f"welcome:{wallet.pk}", Transfer.Kind.WELCOME, named(TREASURY), wallet, WELCOME)
+    return Account.objects.get(pk=wallet.pk)
 
 
 def move(
@@ -53,7 +53,7 @@ def move(
     )
     if fresh:
         Entry.objects.bulk_create(
-            Entry(transfer=transfer, account=each, amount=sum_) for each, sum_ in ((source, -amount), (target, amount))
+            Entry(transfer=transfer, account=party, amount=sum_) for party, sum_ in ((source, -amount), (target, amount))
         )
     return fresh
 

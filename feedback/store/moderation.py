@@ -57,13 +57,13 @@ def hidden(operator: User) -> QuerySet[Template]:
 @transaction.atomic
 def decide(operator: User, report_id: int, upheld: bool, reason: str = "") -> None:
     """To uphold a report hides what it is about. Either way it is closed, with all others about the same thing."""
-    found = get_object_or_404(reports(operator), pk=report_id)
-    if upheld and found.review_id:
-        Review.objects.filter(pk=found.review_id).update(hidden=True)
-        benefit.measure(found.template_id)
+    complaint = get_object_or_404(reports(operator), pk=report_id)
+    if upheld and complaint.review_id:
+        Review.objects.filter(pk=complaint.review_id).update(hidden=True)
+        benefit.measure(complaint.template_id)
     elif upheld:
-        hide(operator, found.template_id, reason.strip() or _("It was reported."))
-    Complaint.objects.filter(template=found.template_id, review=found.review_id).delete()
+        hide(operator, complaint.template_id, reason.strip() or _("It was reported."))
+    Complaint.objects.filter(template=complaint.template_id, review=complaint.review_id).delete()
 
 
 def hide(operator: User, template_id: int, reason: str) -> None:

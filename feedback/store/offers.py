@@ -57,7 +57,7 @@ class Offer:
 
     @property
     def skipped(self) -> list[str]:
-        return [each.translated() for each in self.fit.skipped]
+        return [notice.translated() for notice in self.fit.skipped]
 
     @cached_property
     def recommendation(self) -> Message | None:
@@ -83,17 +83,17 @@ def matching(user: User, run: Run, automatic: bool = False) -> list[Offer]:
         return []
     if not (versions := list(cues.values_list("version", flat=True))):
         return []
-    found = queries.visible(user).filter(
+    templates = queries.visible(user).filter(
         Q(author=user, latest__in=versions) | Q(~Q(author=user), published__in=versions)
     )
-    found = found.filter(~Q(visibility=Template.Visibility.COLLECTION) | Q(collection=run.collection_id))
-    if standing := [each.id for each in run.record.edits]:
-        found = found.exclude(pk__in=Use.objects.filter(family=run.family, edits__overlap=standing).values("template"))
-    found = found.annotate(installed=Exists(installs.filter(template=OuterRef("pk"))))
-    found = found.filter(Q(installed=True) if automatic else Q(installed=True) | Q(high__gte=_HARMFUL))
-    tried = list(found.order_by("-installed", "-low", "pk")[:_TRIED])
+    templates = templates.filter(~Q(visibility=Template.Visibility.COLLECTION) | Q(collection=run.collection_id))
+    if standing := [applied.id for applied in run.record.edits]:
+        templates = templates.exclude(pk__in=Use.objects.filter(family=run.family, edits__overlap=standing).values("template"))
+    templates = templates.annotate(installed=Exists(installs.filter(template=OuterRef("pk"))))
+    templates = templates.filter(Q(installed=True) if automatic else Q(installed=True) | Q(high__gte=_HARMFUL))
+    tried = list(templates.order_by("-installed", "-low", "pk")[:_TRIED])
     if len(tried) == _TRIED:
-        tried += [each for each in found.order_by("-pk")[:_TRIED] if each not in tried]
+        tried += [template for template in templates.order_by("-pk")[:_TRIED] if template not in tried]
     offers = []
     for template in tried:
         listing = Listing(template, user)
@@ -108,12 +108,12 @@ def offered(user: User, run: Run) -> list[Offer]:
     distinct: dict[str, Offer] = {}
     for offer in matching(user, run):  # of several with the same steps, the best is enough
         distinct.setdefault(fill(repr(offer.listing.recipe().steps), offer.slots), offer)
-    found = list(distinct.values())
-    shown, others = found[: SHOWN - 1], found[SHOWN - 1 :]
-    newcomers = [each for each in others if each.listing.template.people < queries.NEW_BELOW]
+    ranked = list(distinct.values())
+    shown, others = ranked[: SHOWN - 1], ranked[SHOWN - 1 :]
+    newcomers = [offer for offer in others if offer.listing.template.people < queries.NEW_BELOW]
     shown += [random.Random(run.family.int).choice(newcomers)] if newcomers else others[:1]
-    shown = [each for each in shown if each.fit.edits]
+    shown = [offer for offer in shown if offer.fit.edits]
     if run.learn and run.user_id == user.pk:
-        seen = (Exposure(template=each.listing.template, user=user) for each in shown if not each.listing.is_own)
+        seen = (Exposure(template=offer.listing.template, user=user) for offer in shown if not offer.listing.is_own)
         Exposure.objects.bulk_create(seen, ignore_conflicts=True)
     return shown

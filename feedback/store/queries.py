@@ -32,8 +32,8 @@ def visible(user: User) -> QuerySet[Template]:
     shared = Q(visibility=Template.Visibility.COLLECTION, collection__in=access.collections(user))
     meant = Q(published__audience=Template.Visibility.EVERYONE) | Q(collection__in=access.collections(user))
     shared |= Q(visibility=Template.Visibility.EVERYONE) | Q(meant, pk__in=purchases(user).values("template"))
-    found = Template.objects.filter(Q(author=user) | Q(shared, hidden="", published__isnull=False))
-    return found.select_related("author", "latest", "published")
+    templates = Template.objects.filter(Q(author=user) | Q(shared, hidden="", published__isnull=False))
+    return templates.select_related("author", "latest", "published")
 
 
 def browse(
@@ -41,22 +41,22 @@ def browse(
 ) -> QuerySet[Template]:
     """Searches only what anyone may read of a template, so a search cannot spell out a paid one's steps."""
     shown = Case(When(author=user, then=F("latest__data")), default=F("published__data"), output_field=JSONField())
-    found = visible(user).annotate(shown=shown)
+    templates = visible(user).annotate(shown=shown)
     for word in q.split()[:8]:
         holds = Q()
         for field in ("title", "description", "tags", "patterns"):
             holds |= Q(**{f"shown__{field}__icontains": word})
-        found = found.filter(holds)
+        templates = templates.filter(holds)
     if tag:
-        found = found.filter(Q(shown__contains={"tags": [tag.casefold()]}))
+        templates = templates.filter(Q(shown__contains={"tags": [tag.casefold()]}))
     if author:
-        found = found.filter(author__username=author)
+        templates = templates.filter(author__username=author)
     narrower = {
         "mine": Q(author=user),
         "installed": Q(pk__in=Install.objects.filter(user=user).values("template")),
         "newcomers": Q(people__lt=NEW_BELOW, starter=None) & ~Q(visibility=Template.Visibility.PRIVATE),
     }
-    return found.filter(narrower.get(only, Q())).order_by(*SORTS.get(sort, SORTS["best"]))
+    return templates.filter(narrower.get(only, Q())).order_by(*SORTS.get(sort, SORTS["best"]))
 
 
 @dataclass
@@ -156,8 +156,8 @@ class Listing:
 
     @cached_property
     def origin(self) -> "Listing | None":
-        found = self.template.forked_from_id and visible(self.user).filter(pk=self.template.forked_from_id).first()
-        return Listing(found, self.user) if found else None
+        original = self.template.forked_from_id and visible(self.user).filter(pk=self.template.forked_from_id).first()
+        return Listing(original, self.user) if original else None
 
     @property
     def reviews(self) -> QuerySet[Review]:
@@ -169,14 +169,14 @@ class Listing:
 
 
 def listing(user: User, template_id: int) -> Listing:
-    if found := visible(user).filter(pk=template_id).first():
-        return Listing(found, user)
+    if template := visible(user).filter(pk=template_id).first():
+        return Listing(template, user)
     if Install.objects.filter(user=user, template=template_id).exclude(template__hidden="").exists():
         raise Http404(_("An operator has hidden this template."))
     raise Http404(_("There is no such template, or it is not shared with you."))
 
 
 def own(user: User, template_id: int) -> Listing:
-    if not (found := listing(user, template_id)).is_own:
+    if not (result := listing(user, template_id)).is_own:
         raise PermissionDenied(_("Only its author can change a template. Fork it to make your own."))
-    return found
+    return result

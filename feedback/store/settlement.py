@@ -87,6 +87,6 @@ def _thank(release: Release) -> None:
         judged = judged.filter(created__gte=release.parent.created)
     counts = dict(judged.order_by().values_list("user").annotate(questions=Count("query", distinct=True)))
     trusted = trust.current(release.collection, set(counts))
-    for user in (each for each in counts if trusted.get(each)):
+    for user in (candidate for candidate in counts if trusted.get(candidate)):
         amount = min(counts[user], MOST_FOR_A_RELEASE)
         ledger.reward(f"release:{release.pk}:{user}", Kind.FEEDBACK, user, release.collection.owner_id, amount)

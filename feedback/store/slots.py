@@ -56,7 +56,7 @@ def slotted(question: str, texts: Sequence[str], server: Server | None = None) -
 
 def _as_asked(text: str, question: str) -> str:
     """With the question's spelling of its names, so that no variant of one stays behind in the template."""
-    for name in (each.text for each in values(question) if each.kind == "name" and each.start):
+    for name in (value.text for value in values(question) if value.kind == "name" and value.start):
         keys, own = [word.key for word in patterns.words(name)], patterns.words(text)
         for at in reversed(range(len(own)) if keys and not _holders(name, [text]) else ()):
             if [word.key for word in own[at : at + len(keys)]] == keys:
@@ -67,20 +67,20 @@ def _as_asked(text: str, question: str) -> str:
 def _names(question: str, texts: Sequence[str]) -> list[Span]:
     """Neighbours are one name if a text repeats them together."""
     spans: list[Span] = []
-    for each in values(question):
-        if not each.start and each.kind == "name" and not _holders(each.text, texts, cased=" " not in each.text):
-            first, _, rest = each.text.partition(" ")  # any first word has a capital
+    for value in values(question):
+        if not value.start and value.kind == "name" and not _holders(value.text, texts, cased=" " not in value.text):
+            first, _, rest = value.text.partition(" ")  # any first word has a capital
             if rest:
-                spans.append((len(first) + 1, each.end))
+                spans.append((len(first) + 1, value.end))
             continue
         if (
             spans
-            and _JOINERS.fullmatch(question, spans[-1][1], each.start)
-            and _holders(question[spans[-1][0] : each.end], texts)
+            and _JOINERS.fullmatch(question, spans[-1][1], value.start)
+            and _holders(question[spans[-1][0] : value.end], texts)
         ):
-            spans[-1] = spans[-1][0], each.end
+            spans[-1] = spans[-1][0], value.end
         else:
-            spans.append((each.start, each.end))
+            spans.append((value.start, value.end))
     return spans
 
 
@@ -116,18 +116,18 @@ def _by_model(server: Server, question: str, texts: Sequence[str]) -> list[Span]
     except Problem:
         return []
     listed = (first_object(reply, {"slots"}) or {}).get("slots")
-    found = (
+    matches = (
         re.search(_whole(text), question, re.IGNORECASE)
         for text in map(line, listed if isinstance(listed, list) else ())
         if text
     )
-    return [match.span() for match in found if match]
+    return [match.span() for match in matches if match]
 
 
 def _moves_whole(words: str, texts: Sequence[str]) -> bool:
     """Whether none of the words would stay behind in the texts, once a slot stood for them."""
     left = patterns.words(re.sub(_whole(words), " ", " ".join(texts), flags=re.IGNORECASE))
-    return not any(map(patterns.is_telling, {each.key for each in left} & {each.key for each in patterns.words(words)}))
+    return not any(map(patterns.is_telling, {word.key for word in left} & {word.key for word in patterns.words(words)}))
 
 
 def _leaves_a_pattern(question: str, spans: Sequence[Span]) -> bool:
@@ -140,8 +140,8 @@ def _leaves_a_pattern(question: str, spans: Sequence[Span]) -> bool:
 
 def _holders(words: str, texts: Sequence[str], cased: bool = False) -> int:
     """`cased` leaves out a text's first word, whose capital says nothing."""
-    found = (re.search(_whole(words), text[1:] if cased else text, 0 if cased else re.IGNORECASE) for text in texts)
-    return sum(map(bool, found))
+    matches = (re.search(_whole(words), text[1:] if cased else text, 0 if cased else re.IGNORECASE) for text in texts)
+    return sum(map(bool, matches))
 
 
 def _whole(text: str) -> str:

@@ -116,7 +116,7 @@ STARTERS = {
 @transaction.atomic
 def install() -> None:
     """After each migration. One that has changed gets a new version."""
-    current = {each.starter: each for each in Template.objects.exclude(starter=None).select_related("published")}
+    current = {template.starter: template for template in Template.objects.exclude(starter=None).select_related("published")}
     for name, blueprint in reversed(STARTERS.items()):  # the store lists the newest first
         template = current.get(name) or Template.objects.create(starter=name, visibility=Template.Visibility.EVERYONE)
         if not (template.published and template.published.blueprint == blueprint):

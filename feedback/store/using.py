@@ -27,7 +27,7 @@ def usable(listing: Listing, run: Run) -> Offer:
     if not (offer := offers.offer_of(listing, run)):
         raise ValidationError(_("This template's patterns do not fit that question."))
     if not offer.fit.edits:
-        why = [each.translated() for each in offer.fit.skipped]
+        why = [notice.translated() for notice in offer.fit.skipped]
         raise ValidationError(" ".join([_("This template would change nothing here."), *why]))
     return offer
 
@@ -41,7 +41,7 @@ def apply(listing: Listing, run: Run, automatic: bool = False) -> tuple[Run, boo
     if fresh:
         child.record = child.record.with_notice(*fit.skipped)
         child.save(update_fields=["record_data"])
-        made = [each.id for each in child.record.edits if each.run == str(child.pk)]
+        made = [applied.id for applied in child.record.edits if applied.run == str(child.pk)]
         Use.objects.create(
             template=listing.template, user=listing.user, run=child, family=run.family, edits=made, automatic=automatic
         )
@@ -52,8 +52,8 @@ def automatic_offer(run: Run) -> Offer | None:
     """For a first version, the first template that its asker has set to apply by itself."""
     if run.parent_id or not isinstance(run.user, User):
         return None
-    found = offers.matching(run.user, run, automatic=True)
-    return next((each for each in found if not each.listing.is_locked and each.fit.edits), None)
+    candidates = offers.matching(run.user, run, automatic=True)
+    return next((offer for offer in candidates if not offer.listing.is_locked and offer.fit.edits), None)
 
 
 def observe(run: Run) -> None:
@@ -69,7 +69,7 @@ def observe(run: Run) -> None:
             "run__parent"
         ):
             followed = not {
-                each.id for version in (run, run.parent) if version for each in version.record.edits
+                applied.id for version in (run, run.parent) if version for applied in version.record.edits
             }.isdisjoint(use.edits)
             if followed and (outcome := _outcome(use, run.record)) != use.outcome:  # another branch says nothing of it
                 Use.objects.filter(pk=use.pk).update(outcome=outcome, settled=False)
@@ -79,12 +79,12 @@ def observe(run: Run) -> None:
 def _outcome(use: Use, latest: Record) -> float | None:
     """That nobody undid an automatic use shows nothing: they may not have looked."""
     assert use.run
-    ids = [each.id for each in latest.edits]
-    standing = [ids.index(each) for each in use.edits if each in ids]
+    ids = [applied.id for applied in latest.edits]
+    standing = [ids.index(edit_id) for edit_id in use.edits if edit_id in ids]
     if not standing:
         return HARMED
-    since = [each for each in latest.edits[max(standing) + 1 :] if each.actor == Actor.PERSON]
-    ratings = list(takewhile(lambda each: each.edit.op == "rate", since))  # a later one is of another answer
+    since = [applied for applied in latest.edits[max(standing) + 1 :] if applied.actor == Actor.PERSON]
+    ratings = list(takewhile(lambda applied: applied.edit.op == "rate", since))  # a later one is of another answer
     if rating := apply_answer.rating(ratings):
         return LIKED if rating > 0 else HARMED
     if len(standing) < len(use.edits) or since:

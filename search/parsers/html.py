@@ -73,9 +73,9 @@ def _main_blocks(root: HtmlElement) -> list[Block]:
     prose, links = _measure(root)
     main = root
     for path in ("//main | //*[@role='main']", "//article[not(ancestor::article)]"):
-        found = root.xpath(path)
-        if len(found) == 1 and prose[found[0]] > prose[main] * (0.7 if found[0].tag == "article" else 0.3):
-            main = found[0]
+        matches = root.xpath(path)
+        if len(matches) == 1 and prose[matches[0]] > prose[main] * (0.7 if matches[0].tag == "article" else 0.3):
+            main = matches[0]
     headline = [] if main is root or main.find(".//h1") is not None else main.xpath("preceding::h1[1]")
     blocks = [block for heading in headline for block in element_blocks(heading)]
     everything = element_blocks(main)

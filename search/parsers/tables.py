@@ -172,7 +172,7 @@ def _units(row: Row, below: list[Row]) -> list[str]:
     if units[0].lower().rstrip("s:：") in ("unit", "单位"):
         units[0] = ""
     for column, unit in enumerate(units):
-        values = [cell for each in below for cell in each.cells[column : column + 1] if cell]
+        values = [cell for lower in below for cell in lower.cells[column : column + 1] if cell]
         if unit and (len(unit) > MAX_UNIT_CHARS or is_value(unit) or not (values and all(map(is_value, values)))):
             return []
     return units if any(units[1:]) else []

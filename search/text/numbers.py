@@ -35,7 +35,7 @@ def offered_numbers(text: str) -> frozenset[Decimal]:
 
 
 def _numbers(text: str) -> list[tuple[Decimal, bool]]:
-    found: list[tuple[Decimal, bool]] = []
+    numbers: list[tuple[Decimal, bool]] = []
     text = re.sub("([¼-¾⅐-⅞])", r" \1", text)  # or 6½ would be normalised to 61/2
     for match in _NUMBER.finditer(unicodedata.normalize("NFKC", text.replace("，", "、")).lower()):
         if match["digits"]:
@@ -48,8 +48,8 @@ def _numbers(text: str) -> list[tuple[Decimal, bool]]:
         else:
             value = Decimal(_han_value(match["han"]))
             certain = value > 1 and bool(match["unit"])
-        found.append((value * _SCALES.get(match["scale"], 1), certain))
-    return found
+        numbers.append((value * _SCALES.get(match["scale"], 1), certain))
+    return numbers
 
 
 def _han_value(numeral: str) -> int:

@@ -29,14 +29,14 @@ _OPENERS = {"《": "》", "「": "」", "（": "）"}
 
 def spans(text: str) -> list[Span]:
     """Each sentence's start and end, without the white space around it. A line break always ends a sentence."""
-    found: list[Span] = []
+    pieces: list[Span] = []
     start = 0
     for mark in _END.finditer(text):
         if _is_boundary(text, start, mark):
-            found.append(trimmed(text, start, mark.end()))
+            pieces.append(trimmed(text, start, mark.end()))
             start = mark.end()
-    found.append(trimmed(text, start, len(text)))
-    return [(start, end) for start, end in found if start < end]
+    pieces.append(trimmed(text, start, len(text)))
+    return [(start, end) for start, end in pieces if start < end]
 
 
 def sentences(text: str) -> list[str]:

@@ -46,14 +46,14 @@ def codes(text: str) -> set[str]:
 def _terms(text: str, keep_stopwords: bool) -> list[str]:
     if not text.isascii():
         text = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
-    found: list[str] = []
+    tokens: list[str] = []
     for run, word in _TOKEN.findall(text.casefold()):
         if run:
-            found += run
-            found += map(str.__add__, run, run[1:])
+            tokens += run
+            tokens += map(str.__add__, run, run[1:])
         else:
-            found += (_of_short_word if len(word) <= _SHORT else _of_word)(word, keep_stopwords)
-    return found
+            tokens += (_of_short_word if len(word) <= _SHORT else _of_word)(word, keep_stopwords)
+    return tokens
 
 
 def _of_word(word: str, keep_stopwords: bool) -> tuple[str, ...]:

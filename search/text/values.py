@@ -65,7 +65,7 @@ class Value:
 
 def values(text: str) -> list[Value]:
     """In order. Names are those that capitals or title marks show, so most Chinese ones are missed."""
-    found = []
+    extracted = []
     for match in _VALUE.finditer(text):
         group = match.lastgroup or ""
         words, start = match[group].split(" "), match.start(group)
@@ -77,12 +77,12 @@ def values(text: str) -> list[Value]:
                 start += len(words.pop(0)) + 1
             if not words or _CALENDAR.fullmatch(" ".join(words)):
                 continue
-        found.append(
+        extracted.append(
             Value(
                 "date" if group == "date" else "number" if group.startswith("num") else "name", " ".join(words), start
             )
         )
-    return found
+    return extracted
 
 
 def asked_for(question: str) -> Kind | None:

@@ -91,10 +91,10 @@ class Users(ForOperators):
         (user,) = objs
         estate = erasure.estate_of(user)
         gone = [user.username, gettext("Their questions, answers, feedback, agent, templates and tokens")]
-        gone += (f"{gettext('Collection')}: {each.name}" for each in estate.private)
+        gone += (f"{gettext('Collection')}: {collection.name}" for collection in estate.private)
         labels = {"questions": _("Questions"), "events": _("Feedback"), "collections": _("Collections")}
         counts = {labels[name]: count for name, count in erasure_counts(user).items()}
-        return gone, counts, set(), [f"{gettext('Collection')}: {each.name}" for each in estate.shared]
+        return gone, counts, set(), [f"{gettext('Collection')}: {collection.name}" for collection in estate.shared]
 
     def delete_model(self, request: HttpRequest, obj: User) -> None:
         erasure.erase(obj, obj.username)

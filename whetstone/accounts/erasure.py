@@ -58,7 +58,7 @@ def _erase(user: User, delete_shared: bool) -> None:
     estate = estate_of(user)
     if estate.shared and not delete_shared:
         why = _("Others use these collections: %(names)s. Make someone else an owner, or have them deleted too.")
-        raise ValidationError({"delete_shared": why % {"names": ", ".join(each.slug for each in estate.shared)}})
+        raise ValidationError({"delete_shared": why % {"names": ", ".join(collection.slug for collection in estate.shared)}})
     for collection, heir in estate.inherited.items():
         collections.hand_over(collection, user, heir.username)
     for collection in (*estate.private, *estate.shared):

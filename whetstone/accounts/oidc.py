@@ -146,15 +146,15 @@ def _arrive(request: HttpRequest, arrival: SocialLogin) -> HttpResponse:
 def _groups(claims: dict[str, Any]) -> set[str]:
     """A claim that is absent gives none. A dot in the claim's name may go into an object."""
     path = settings.WHETSTONE_OIDC_GROUPS_CLAIM
-    found: Any = claims
+    claim: Any = claims
     for key in [path] if path in claims else path.split("."):
-        found = found.get(key) if isinstance(found, dict) else None
-    return _group_names(found if isinstance(found, list) else [found])
+        claim = claim.get(key) if isinstance(claim, dict) else None
+    return _group_names(claim if isinstance(claim, list) else [claim])
 
 
 def _group_names(listed: list[Any]) -> set[str]:
-    names = (clean(each).strip() for each in listed if isinstance(each, str))
-    return {each for each in names if 0 < len(each) <= groups.NAME_CHARS}
+    names = (clean(value).strip() for value in listed if isinstance(value, str))
+    return {name for name in names if 0 < len(name) <= groups.NAME_CHARS}
 
 
 def _newcomer(claims: dict[str, Any]) -> User:
@@ -162,9 +162,9 @@ def _newcomer(claims: dict[str, Any]) -> User:
     wished = str(claims.get("preferred_username") or str(claims.get("email") or "").partition("@")[0])
     stem = re.sub(r"[^\w.@+-]+", "-", User.normalize_username(clean(wished))).strip("-")[:140] or "user"
     alike = User.objects.filter(username__istartswith=stem).values_list("username", flat=True)
-    taken = {OWNER, *(each.casefold() for each in alike)}
+    taken = {OWNER, *(username.casefold() for username in alike)}
     names = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
-    return User.objects.create_user(next(each for each in names if each.casefold() not in taken))
+    return User.objects.create_user(next(candidate for candidate in names if candidate.casefold() not in taken))
 
 
 @transaction.atomic

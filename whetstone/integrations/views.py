@@ -29,7 +29,7 @@ class ForPrograms(APIView):
     largest: int  # bytes
 
     def get_authenticators(self) -> list[Any]:
-        return [each for each in super().get_authenticators() if not isinstance(each, SessionAuthentication)]
+        return [authenticator for authenticator in super().get_authenticators() if not isinstance(authenticator, SessionAuthentication)]
 
     def perform_content_negotiation(self, request: Request, force: bool = False) -> tuple[BaseRenderer, str]:
         return JSONRenderer(), JSONRenderer.media_type

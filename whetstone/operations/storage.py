@@ -87,9 +87,9 @@ class Storage(FileSystemStorage):
 
     def delete_discarded(self) -> None:
         with jobs.between_backups() as free:
-            for each in Discarded.objects.all() if free else ():
-                super().delete(each.name)
-                each.delete()
+            for discarded in Discarded.objects.all() if free else ():
+                super().delete(discarded.name)
+                discarded.delete()
 
     def in_folder(self) -> Iterator[str]:
         for folder, _, files in os.walk(self.location):

@@ -38,7 +38,7 @@ def connect() -> None:
 
 def fingerprint(row: Model) -> str:
     values = (attrgetter(name)(row) for name in KEYS[type(row)])
-    parts = (each.astimezone(UTC).isoformat() if isinstance(each, datetime) else each for each in values)
+    parts = (value.astimezone(UTC).isoformat() if isinstance(value, datetime) else value for value in values)
     return hashlib.sha256("\n".join([row._meta.label_lower, *parts]).encode()).hexdigest()
 
 

@@ -91,10 +91,10 @@ class Command(BaseCommand):
                 for arm in dict.fromkeys(options["arm"])
             }
         searches = [0, *(morning.searches for morning in next(iter(lived.values()))[0])]
-        scores = {name: [[before, *(fmean(m.scores) for m in each)] for each in lived[name]] for name in lived}
+        scores = {name: [[before, *(fmean(m.scores) for m in days)] for days in lived[name]] for name in lived}
         self.stdout.write(f"\n{'nDCG@10 before any feedback':<32}{before:.3f}")
         for name, seeds in scores.items():
-            self.stdout.write(f"{name:<32}{fmean(each[-1] for each in seeds):.3f}")
+            self.stdout.write(f"{name:<32}{fmean(curve[-1] for curve in seeds):.3f}")
         try:
             options["plot"].write_text(plot.svg(f"Simulated users on {stuff.name}", searches, scores))
         except OSError as error:

@@ -63,8 +63,8 @@ def _as_text(run: dict[str, Any], gaps: list[str]) -> str:
     text = ""
     for gap, sentence in zip(gaps, run["answer"]["sentences"], strict=True):
         places = (
-            sources[each["passage"]] + (f", p. {each['page']}" if each["page"] else "")
-            for each in sentence["citations"]
+            sources[citation["passage"]] + (f", p. {citation['page']}" if citation["page"] else "")
+            for citation in sentence["citations"]
         )
         marks = "".join(f"[{numbers.setdefault(place, len(numbers) + 1)}]" for place in dict.fromkeys(places))
         text += f"{gap}{sentence['text']} {'[no source]' if 'unsupported' in sentence else marks}".rstrip()
@@ -74,7 +74,7 @@ def _as_text(run: dict[str, Any], gaps: list[str]) -> str:
     for conflict in run["conflicts"]:
         text += "\n\n来源之间有分歧：" if is_chinese(run["question"]) else "\n\nThe sources disagree:"
         for side in conflict["sides"]:
-            places = (sources[each["passage"]] + dates[each["passage"]] for each in side["citations"])
+            places = (sources[citation["passage"]] + dates[citation["passage"]] for citation in side["citations"])
             text += f"\n- {side['value']} ({'; '.join(dict.fromkeys(places))})"
     return text.strip() + "\n\n" + "\n".join(f"[{number}] {place}" for place, number in numbers.items())
 

@@ -59,7 +59,7 @@ def read(image: Image, number: int) -> Page:
         tries.append((sum(len(line.text) for line in sure), lines, turned.height))
         if 4 * sum(abs(line.along) for line in sure) >= 3 * sum(max(abs(line.along), line.height) for line in lines):
             break
-    _count, lines, height = max(tries, key=lambda each: each[0])
+    _count, lines, height = max(tries, key=lambda attempt: attempt[0])
     return _page([line for line in lines if line.confidence > _LEGIBLE], height, number)
 
 
@@ -67,8 +67,8 @@ def _recognised(image: Image) -> list[_Line]:
     result = _engine()(image)
     if getattr(result, "txts", None) is None:
         return []
-    found = zip(result.boxes.tolist(), result.txts, result.scores, strict=True)
-    return [_Line([complex(*corner) for corner in box], text.strip(), score) for box, text, score in found]
+    results = zip(result.boxes.tolist(), result.txts, result.scores, strict=True)
+    return [_Line([complex(*corner) for corner in box], text.strip(), score) for box, text, score in results]
 
 
 def _page(lines: list[_Line], height: int, number: int) -> Page:

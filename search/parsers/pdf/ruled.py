@@ -37,10 +37,10 @@ def take_tables(words: list[Text], rules: list[Box], page: int) -> tuple[list[Ta
             x = word.left + min(word.width, word.style.size) / 2
             cell = owners.get((bisect_right(ys, word.middle) - 1, bisect_right(xs, x) - 1))
             (inside[cell] if cell else outside).append(word)
-        lines = {cell: to_lines(to_spans(found)) for cell, found in inside.items()}
+        lines = {cell: to_lines(to_spans(cell_words)) for cell, cell_words in inside.items()}
         if len(xs) < 3 or len(lines) < max(2, len(cells) * MIN_FILLED):
             continue
-        counts = [len(found) for found in lines.values()]
+        counts = [len(cell_lines) for cell_lines in lines.values()]
         if sum(count for count in counts if count > MAX_CELL_LINES) > sum(counts) * 0.6:
             continue
         rows = []
@@ -54,7 +54,7 @@ def take_tables(words: list[Text], rules: list[Box], page: int) -> tuple[list[Ta
                 merges_down = any(cell[1] < ys[row] or cell[3] > ys[row + 1] for cell in placed if cell)
                 for part in [band] if merges_down else _unruled_rows(band):
                     rows.append(Row([None if cell is None else _cell_text(cell) for cell in part], page))
-        order = min(found[0].order for found in inside.values())
+        order = min(cell_words[0].order for cell_words in inside.values())
         tables.append(Table(xs[0], ys[0], xs[-1], ys[-1], rows, order, xs))
         words = outside
     return tables, words

@@ -36,7 +36,7 @@ class Conversation:
                 turns[-1] = turns[-1][0], message["content"]
         if not (turns and turns[-1][0]):
             raise ValidationError({"messages": ["The last message from the user must hold a question, as text."]})
-        system = (each["content"] for each in messages if each["role"] in ("system", "developer"))
+        system = (message["content"] for message in messages if message["role"] in ("system", "developer"))
         return cls(turns[-1][0], [turn for turn in turns[:-1] if turn[0]], " ".join(" ".join(system).split()))
 
     def ask(self, user: User, collection: Collection, request: dict[str, Any]) -> tuple[Run, list[Turn]]:

@@ -47,8 +47,8 @@ class OpenAIView(ForPrograms):
 
 
 def _collection(request: Request, model: str) -> Collection:
-    if found := access.collections(request.user).filter(slug=clean(model)).first():
-        return found
+    if collection := access.collections(request.user).filter(slug=clean(model)).first():
+        return collection
     raise NotFound(_("There is no such collection, or it is not shared with you."), "model_not_found")
 
 
@@ -61,7 +61,7 @@ class Models(OpenAIView):
     @extend_schema(operation_id="list_models", tags=["openai"], responses=OpenApiTypes.OBJECT)
     def get(self, request: Request) -> Response:
         """The collections that you may search, as OpenAI models."""
-        return Response({"object": "list", "data": [_model(each) for each in access.collections(request.user)]})
+        return Response({"object": "list", "data": [_model(collection) for collection in access.collections(request.user)]})
 
 
 class OneModel(OpenAIView):

@@ -87,7 +87,7 @@ def _outcome(call: Callable[[Tool], Result], tool: type[Tool], arguments: dict[s
 
 def _why(error: Exception) -> str:
     if isinstance(error, pydantic.ValidationError):
-        faults = (f"{clean('.'.join(map(str, each['loc'])))[:64]}: {each['msg']}." for each in error.errors()[:5])
+        faults = (f"{clean('.'.join(map(str, fault['loc'])))[:64]}: {fault['msg']}." for fault in error.errors()[:5])
         return " ".join(faults)
     if (refusal := api_settings.EXCEPTION_HANDLER(error, {})) is None:
         log.error("An MCP tool failed", exc_info=error)

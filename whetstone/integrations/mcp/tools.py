@@ -123,10 +123,10 @@ def _result(run: Run, origin: str, with_answer: bool = True) -> Result:
         raise Unavailable(run.record.notices[-1].translated())
     whole, writer = as_json(run), Writer(origin)
     result = {"run": whole["id"], "url": writer.url_of(run), "notices": whole["notices"], "plan": whole["plan"]}
-    passages = [each for each in whole["evidence"] if each["text"]]
+    passages = [passage for passage in whole["evidence"] if passage["text"]]
     if with_answer:
         result |= {"answer": writer.more(run), "abstained": whole["answer"]["abstained"]}
         result |= {"sentences": whole["answer"]["sentences"], "edits": whole["edits"]}
         cited = {reference.quote.source.passage.id for reference in writer.references.values()}
-        passages = [each for each in passages if each["kept"] or each["passage"] in cited]
-    return result | {"passages": [{name: each[name] for name in _OF_A_PASSAGE if each[name]} for each in passages]}
+        passages = [passage for passage in passages if passage["kept"] or passage["passage"] in cited]
+    return result | {"passages": [{name: passage[name] for name in _OF_A_PASSAGE if passage[name]} for passage in passages]}

@@ -72,7 +72,7 @@ def _check(archive: zipfile.ZipFile) -> Manifest:
     manifest = Manifest.model_validate_json(written)
     if database.unknown(manifest.migrations):
         raise later
-    sizes = {each.filename: each.file_size for each in archive.infolist() if each.filename != MANIFEST}
+    sizes = {member.filename: member.file_size for member in archive.infolist() if member.filename != MANIFEST}
     if sizes != manifest.members or DUMP not in sizes or len(archive.infolist()) != len(sizes) + 1:
         raise ValueError("its contents differ from its manifest")
     if any(part in ("", ".", "..") for name in sizes for part in name.split("/")):

@@ -27,5 +27,5 @@ def recorded() -> set[datetime]:
 def times(samples: Iterable[Sample]) -> set[datetime]:
     """Earlier versions kept no history, only the time at which their latest backup ended."""
     samples = list(samples)
-    history = {datetime.fromisoformat(each.labels[0]) for each in samples if each.name == _NAME}
-    return history or {datetime.fromtimestamp(each.value, UTC) for each in samples if each.name == totals.BACKUP.name}
+    history = {datetime.fromisoformat(sample.labels[0]) for sample in samples if sample.name == _NAME}
+    return history or {datetime.fromtimestamp(sample.value, UTC) for sample in samples if sample.name == totals.BACKUP.name}

@@ -85,7 +85,7 @@ def _write(archive: zipfile.ZipFile) -> int:
         created=created,
         migrations=sorted(migrations),
         counts=counts,
-        members={each.filename: each.file_size for each in archive.infolist()},
+        members={member.filename: member.file_size for member in archive.infolist()},
     )
     archive.writestr(MANIFEST, manifest.model_dump_json(indent=1))
     return len(needed)

@@ -78,7 +78,7 @@ class Replaced:
         (backup,) = _read(_BACKUP)
         self.backup_created = datetime.fromisoformat(backup["created"])
         self._backup_has_history = backup["has_history"]
-        self._tables = {each["table"]: each for each in _read(_TABLES)}
+        self._tables = {row["table"]: row for row in _read(_TABLES)}
 
     def has(self, model: type[Model], column: str | None = None) -> bool:
         table = self._tables.get(model._meta.db_table)
@@ -129,7 +129,7 @@ class Replaced:
 
     @cached_property
     def _tombstones(self) -> set[str]:
-        return {each.fingerprint for each in self.rows(Tombstone) if each.created > self.backup_created}
+        return {tombstone.fingerprint for tombstone in self.rows(Tombstone) if tombstone.created > self.backup_created}
 
     def counterparts(self, model: type[M], created: str = "created") -> dict[int, M]:
         """Its rows that the backup has too, by id."""

@@ -60,7 +60,7 @@ def models() -> str:
     live = Index.objects.filter(state=Index.State.LIVE)
     releases = Release.objects.exclude(state=Release.State.PRUNED).select_related("collection")
     kept = set(store.kept())
-    if lost := [f"{each} of {each.collection.slug}" for each in releases if not kept >= set(each.recipe.models)]:
+    if lost := [f"{release} of {release.collection.slug}" for release in releases if not kept >= set(release.recipe.models)]:
         remedy = "Mount WHETSTONE_FILES on every machine, restore a backup, or roll back on the Training tab."
         raise Unwell(f"Trained models are missing: {_some(lost)}.", remedy)
     pairs = {choice.configured(), *map(choice.pair_of, live)}
@@ -100,7 +100,7 @@ def _is_whole(index: Index) -> bool:
 def jobs() -> str:
     lately = timezone.now() - _WEEK
     latest = Training.objects.filter(created__gt=lately).order_by("collection_id", "-pk").distinct("collection_id")
-    if failed := [each.collection.slug for each in latest if each.status == "failed" and each.report.problem]:
+    if failed := [training.collection.slug for training in latest if training.status == "failed" and training.report.problem]:
         raise Doubtful(f"The last training failed in {_some(failed)}.", "Its Training tab says why.")
     refused = Job.objects.filter(status=Job.Status.FAILED, created__gt=lately)
     if slugs := set(refused.values_list("collection__slug", flat=True)):

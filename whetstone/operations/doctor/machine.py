@@ -29,7 +29,7 @@ def home() -> str:
 
 def disk() -> str:
     folders = (settings.WHETSTONE_HOME, settings.MEDIA_ROOT, settings.WHETSTONE_MODELS)
-    free, folder = min((shutil.disk_usage(_nearest(each)).free, each) for each in folders)
+    free, folder = min((shutil.disk_usage(_nearest(path)).free, path) for path in folders)
     said = f"{free / 1e9:,.1f} GB are free at {folder}."
     if is_full():
         raise Unwell(f"The disk is full. {said}", "Free some space. Uploads and background work then resume.")
@@ -54,4 +54,4 @@ def exposure() -> str:
 
 
 def _nearest(folder: Path) -> Path:
-    return next(each for each in (folder, *folder.parents) if each.exists())
+    return next(ancestor for ancestor in (folder, *folder.parents) if ancestor.exists())

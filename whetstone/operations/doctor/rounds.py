@@ -13,7 +13,7 @@ from whetstone.runtime.console import first_line
 
 
 def examine() -> list[Finding]:
-    found: dict[str, Finding] = {}
+    results: dict[str, Finding] = {}
     with ExitStack() as stack:
         checks: list[tuple[str, Callable[[], str], str]] = [
             ("home", machine.home, ""),
@@ -37,12 +37,12 @@ def examine() -> list[Finding]:
             ("embeddings", services.embeddings, ""),
         ]
         for name, check, ground in checks:
-            if ground and found[ground].status != "ok":
-                found[name] = Finding(name, "skipped", f"It needs the {ground} check to pass.")
+            if ground and results[ground].status != "ok":
+                results[name] = Finding(name, "skipped", f"It needs the {ground} check to pass.")
             else:
-                found[name] = _finding(name, check)
+                results[name] = _finding(name, check)
         connections.close_all()
-    return list(found.values())
+    return list(results.values())
 
 
 def _finding(name: str, check: Callable[[], str]) -> Finding:

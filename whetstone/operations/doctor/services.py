@@ -114,7 +114,7 @@ def language_model() -> str:
 
 
 def generator() -> str:
-    models = {assembly.generator(each).model for each in Collection.objects.filter(methods__answerer="local")}
+    models = {assembly.generator(collection).model for collection in Collection.objects.filter(methods__answerer="local")}
     if not models:
         raise Skipped("No collection uses the local model.")
     if not (count := generation_queue.workers()):

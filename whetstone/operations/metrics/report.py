@@ -25,8 +25,8 @@ class Report(Collector):
         stored: dict[str, dict[tuple[str, ...], float]] = defaultdict(dict)
         for name, labels, value in Sample.objects.order_by("name", "labels").values_list("name", "labels", "value"):
             stored[name][tuple(labels)] = value
-        yield from (each.family(stored[each.name]) for each in totals.COUNTED)
-        yield from (Gauge(each.name, each.help, each.last()) for each in (totals.SWEEP, totals.BACKUP))
+        yield from (metric.family(stored[metric.name]) for metric in totals.COUNTED)
+        yield from (Gauge(moment.name, moment.help, moment.last()) for moment in (totals.SWEEP, totals.BACKUP))
         yield from _contents()
         yield from _work()
 

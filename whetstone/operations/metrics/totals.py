@@ -51,7 +51,7 @@ class Histogram(Counter):
     def family(self, series: Series) -> Metric:
         family = HistogramMetricFamily(self.name, self.help, labels=self.labels)
         bounds = list(map(floatToGoString, BOUNDS))
-        for labels in sorted({each[:-1] for each in series}):
+        for labels in sorted({key[:-1] for key in series}):
             counts = accumulate(series.get((*labels, bound), 0) for bound in bounds)
             family.add_metric(labels, list(zip(bounds, counts, strict=True)), series.get((*labels, "sum"), 0))
         return family

@@ -33,7 +33,7 @@ def carry(live: Replaced) -> Counter[str]:
 
 
 def _hand_over(live: Replaced) -> int:
-    roles = {(each.collection_id, each.user_id): each.role for each in live.rows(Membership)}
+    roles = {(membership.collection_id, membership.user_id): membership.role for membership in live.rows(Membership)}
     accounts, count = {user.pk: user for user in live.rows(User)}, 0
     for collection in Collection.objects.filter(pk__in=live.collections).select_related("owner"):
         former, heir = collection.owner, accounts[live.collections[collection.pk].owner_id]
@@ -55,8 +55,8 @@ def _hand_over(live: Replaced) -> int:
 
 def _find_or_copy(live: Replaced, account: User) -> User:
     """An owner who joined after the backup keeps their account, or the collection would have none."""
-    if found := User.objects.filter(date_joined=account.date_joined).first():
-        return found
+    if restored := User.objects.filter(date_joined=account.date_joined).first():
+        return restored
     is_taken = User.objects.filter(username=account.username).exists()
     copy = User.objects.create(
         pk=None if User.objects.filter(pk=account.pk).exists() else account.pk,

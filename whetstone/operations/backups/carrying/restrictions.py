@@ -60,7 +60,7 @@ def _impose(rule: Restriction, users: set[int], groups: set[int]) -> bool:
 
 def _cover_former_names(live: Replaced) -> None:
     """A document that was renamed and then restricted comes back under its former name."""
-    later = {(each.collection_id, each.pk): each for each in live.rows(Document)}
+    later = {(document.collection_id, document.pk): document for document in live.rows(Document)}
     for collection in Collection.objects.filter(pk__in=live.collections, restrictions__isnull=False).distinct():
         inheritance = Inheritance(collection)
         for document in collection.documents.only("collection", "source", "origin"):

@@ -18,11 +18,11 @@ class Command(BaseCommand):
     def handle(self, **options: Any) -> None:
         findings = examine()
         if options["json"]:
-            self.stdout.write(json.dumps([asdict(each) for each in findings], ensure_ascii=False, indent=1))
+            self.stdout.write(json.dumps([asdict(finding) for finding in findings], ensure_ascii=False, indent=1))
         else:
-            for each in findings:
-                self.stdout.write(f"{'FAIL' if each.status == 'fail' else each.status:<8}{each.check:<12}{each.detail}")
-                if each.remedy:
-                    self.stdout.write(f"{'':<20}{each.remedy}")
-        if any(each.status == "fail" for each in findings):
+            for finding in findings:
+                self.stdout.write(f"{'FAIL' if finding.status == 'fail' else finding.status:<8}{finding.check:<12}{finding.detail}")
+                if finding.remedy:
+                    self.stdout.write(f"{'':<20}{finding.remedy}")
+        if any(finding.status == "fail" for finding in findings):
             raise SystemExit(1)
