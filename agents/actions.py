@@ -20,13 +20,13 @@ from feedback.log import erasing
 from feedback.models import Actor, AgentWeight, Event
 from search import access
 
-Word = Literal["pin", "reverse", "deny", "release"]
-WORDS: tuple[Word, ...] = get_args(Word)
+RulingKind = Literal["pin", "reverse", "deny", "release"]
+WORDS: tuple[RulingKind, ...] = get_args(RulingKind)
 MOST_RULINGS = 100
 
 
 def current(user: User) -> Agent:
-    agent = Agent.of(user.pk)
+    agent = Agent.for_user(user.pk)
     return learning.relearn(user.pk) if agent.stale else agent
 
 
@@ -35,15 +35,19 @@ def configure(user: User, **choices: bool) -> None:
     """`enabled` and `may_apply`. While it is off it learns nothing, changes nothing, and its labels do not count."""
     queue.ask_for(Review.objects.filter(user=user, sheet_data__isnull=True, strength__gt=0))  # lost while it was off
     agent = Agent.objects.update_or_create(user=user, defaults=choices)[0]
-    for proxy in AgentWeight.objects.filter(user=user).select_related("collection"):
-        trust.weigh(agent, proxy.collection)
+    for agent_weight in AgentWeight.objects.filter(user=user).select_related("collection"):
+        trust.update_agent_weight(agent, agent_weight.collection)
 
 
 @transaction.atomic
-def rule(user: User, key: str, word: Word) -> None:
+def rule(user: User, key: str, word: RulingKind) -> None:
     """Hold a belief fast, hold its opposite, deny it, or leave it to the evidence again. Raises ValidationError."""
     agent = learning.relearn(user.pk)
-    if not (stated := next((statement for statement in describe.statements(user, agent) if statement.belief.key == key), None)):
+    if not (
+        stated := next(
+            (statement for statement in describe.statements(user, agent) if statement.belief.key == key), None
+        )
+    ):
         raise ValidationError({"key": _("Your profile has no such belief. It may have faded.")})
     if word == "reverse" and not stated.has_opposite:
         raise ValidationError({"ruling": _("That has no opposite. Mark it as wrong instead.")})
@@ -52,7 +56,9 @@ def rule(user: User, key: str, word: Word) -> None:
     if word == "deny":
         rulings[key] = Ruling(belief, denied=True)
     elif word != "release":
-        rivals = [k for k, ruling in rulings.items() if ruling.belief.kind == belief.kind in OPTIONS and not ruling.denied]
+        rivals = [
+            k for k, ruling in rulings.items() if ruling.belief.kind == belief.kind in OPTIONS and not ruling.denied
+        ]
         rulings = {other: ruling for other, ruling in rulings.items() if other not in rivals}
         rulings[key] = Ruling(replace(belief, sign=-belief.sign if word == "reverse" else belief.sign or 1))
     if len(rulings) > MOST_RULINGS:

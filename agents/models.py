@@ -11,10 +11,10 @@ from search.messages import Message
 from search.models import Collection, Document, Run
 
 PROFILE, RULINGS = TypeAdapter(Profile), TypeAdapter(dict[str, Ruling])
-SHEET, OPINION = TypeAdapter(Observation), TypeAdapter(Opinion)
+OBSERVATION, OPINION = TypeAdapter(Observation), TypeAdapter(Opinion)
 
 
-class Overtaken(Exception):
+class ReviewSuperseded(Exception):
     """Something has happened to a run during its review, so it is to be reviewed again."""
 
 
@@ -38,7 +38,7 @@ class Agent(models.Model):
         return f"Agent of {self.user}"
 
     @classmethod
-    def of(cls, user_id: int) -> "Agent":
+    def for_user(cls, user_id: int) -> "Agent":
         return cls.objects.filter(user=user_id).first() or cls(user_id=user_id)
 
     @property
@@ -91,8 +91,10 @@ class Review(models.Model):
     chosen = models.JSONField(default=dict)  # the options in which the asker departed from their habits
     opinion_data = models.JSONField(null=True)
     sheet_data = models.JSONField(null=True)
-    documents = ArrayField(models.BigIntegerField(), default=list)  # that the sheet is about
-    strength = models.FloatField(default=0)  # of the sheet's evidence: 1 with a judgment, less with only weak signals
+    documents = ArrayField(models.BigIntegerField(), default=list)  # that the observation is about
+    strength = models.FloatField(
+        default=0
+    )  # of the observation's evidence: 1 with a judgment, less with only weak signals
     worth = models.FloatField(default=0)  # how much its best question would have taught
 
     class Meta:
@@ -111,9 +113,9 @@ class Review(models.Model):
         return OPINION.validate_python(self.opinion_data or {})
 
     def hold(self, **fields: object) -> None:
-        """Lock it, after all else that the transaction locks, and set the fields. Raises Overtaken."""
+        """Lock it, after all else that the transaction locks, and set the fields. Raises ReviewSuperseded."""
         if not Review.objects.filter(pk=self.pk, changes=self.changes).update(changes=self.changes, **fields):
-            raise Overtaken
+            raise ReviewSuperseded
 
 
 class Proposal(models.Model):

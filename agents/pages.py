@@ -24,7 +24,7 @@ from search.runs import language_model
 _POLLS = 15
 
 
-class Choices(EditForm):
+class AgentSettingsForm(EditForm):
     enabled = forms.BooleanField(
         label=gettext_lazy("Let my agent work"),
         help_text=gettext_lazy("When it is off, it learns nothing, changes nothing, and its feedback does not count."),
@@ -40,7 +40,7 @@ class Choices(EditForm):
 @page("GET", "POST")
 def agent(request: HttpRequest) -> HttpResponse:
     user = signed_in(request)
-    form = Choices(request.POST if request.method == "POST" else None, initial=vars(Agent.of(user.pk)))
+    form = AgentSettingsForm(request.POST if request.method == "POST" else None, initial=vars(Agent.for_user(user.pk)))
     if form.is_valid():
         actions.configure(user, **form.changes())
         messages.success(request, _("Saved."))

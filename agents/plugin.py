@@ -74,7 +74,7 @@ def _run_saved(instance: Run, created: bool, **_: Any) -> None:
     review = Review(run=run, family=run.family, collection_id=run.collection_id, user_id=run.user_id)
     if not run.user_id:
         review.outcome = Review.Outcome.VISITOR
-    elif not (agent := Agent.of(run.user_id)).enabled:
+    elif not (agent := Agent.for_user(run.user_id)).enabled:
         review.outcome = Review.Outcome.OFF
     else:
         before = run.previous or serving.habits(agent.profile)

@@ -1,4 +1,4 @@
-"""Which of the templates on offer a user's agent recommends, and why."""
+"""Template recommendation: whether a user's agent recommends a template on offer, and why."""
 
 from django.db.models import Avg
 
@@ -14,7 +14,7 @@ _HELPS = 0.5
 
 def reason(listing: Listing) -> Message | None:
     """The user's own experience of it outweighs everyone else's."""
-    agent, template = Agent.of(listing.user.pk), listing.template
+    agent, template = Agent.for_user(listing.user.pk), listing.template
     if not agent.enabled:
         return None
     own = template.uses.filter(user=listing.user).aggregate(mean=Avg("outcome"))["mean"]
@@ -22,7 +22,9 @@ def reason(listing: Listing) -> Message | None:
         return Message(_("It has helped you before.")) if own > _HELPS else None
     usual = serving.habits(agent.profile).style
     styles = [
-        Style(**{k: step[k] for k in step if k != "op"}) for step in listing.recipe().steps if step["op"] == "style"
+        Style(**{k: step[k] for k in step if k != "op"})
+        for step in listing.redacted_spec().steps
+        if step["op"] == "style"
     ]
     if usual and usual in styles and template.benefit >= _HELPS and not listing.is_locked:
         return Message(_("It answers in the style that you usually choose."))

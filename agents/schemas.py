@@ -7,28 +7,28 @@ Numbers = dict[str, float]
 
 
 @dataclass(frozen=True)
-class Row:
+class ObservedPassage:
     """A listed passage, in numbers."""
 
     passage: int
     document: int
     features: Numbers  # how well it matches, and what the user did with it
-    traits: Numbers  # what a taste can be about
+    traits: Numbers  # what a preference can be about
     said: float | None = None  # from 0 to 1, if the user judged it
     weight: float = 1.0  # of that: less where it is only implied
-    taste: float = 0.0  # the log-odds that the user's tastes added, as they were believed then
+    taste: float = 0.0  # the log-odds that the user's preferences added, as they were believed then
 
 
 @dataclass(frozen=True)
 class Observation:
     """What one search shows of its asker."""
 
-    rows: tuple[Row, ...] = ()
+    rows: tuple[ObservedPassage, ...] = ()
     asked: dict[str, str] = field(default_factory=dict)  # the question's terms, each with the word that they typed
     added: dict[str, str] = field(default_factory=dict)  # and those that they added to the plan
     options: dict[str, str] = field(default_factory=dict)  # the depth and the style, as far as they chose them
     replanned: bool = False
-    upset: float = 0.0  # how far its judgments went against the tastes that were believed then, in nats
+    upset: float = 0.0  # how far its judgments went against the preferences that were believed then, in nats
 
     @property
     def judged(self) -> bool:
@@ -66,12 +66,12 @@ class Profile:
     weights: dict[str, Weight] = field(default_factory=dict)  # of traits, and added to the collection's of features
     beliefs: tuple[Belief, ...] = ()
 
-    def of(self, *kinds: str) -> list[Belief]:
+    def beliefs_about(self, *kinds: str) -> list[Belief]:
         return [belief for belief in self.beliefs if belief.kind in kinds]
 
     @property
     def topics(self) -> set[str]:
-        return {belief.subject for belief in self.of("topic")}
+        return {belief.subject for belief in self.beliefs_about("topic")}
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""What a user's agent has to say about the version of a run that they are looking at."""
+"""Suggestions: an agent's open and applied proposals for the version of a run that its user is viewing."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -55,7 +55,7 @@ class Suggestion:
 
 
 @dataclass(frozen=True)
-class Done:
+class AppliedProposal:
     """What the agent applied by itself."""
 
     proposal: Proposal
@@ -96,7 +96,7 @@ class Advice:
             return []
         logged = Event.objects.standing().filter(family=self.run.family, user=self.run.user_id, actor=Actor.PERSON)
         events, suggestions = list(logged.order_by("pk")), []
-        for proposal in (candidate for candidate in offered if agreement.of(candidate, events, set()) is None):
+        for proposal in (candidate for candidate in offered if agreement.user_agreed(candidate, events, set()) is None):
             try:
                 suggestions.append(Suggestion(proposal, unsaved_child(self.run, proposal.edits)))
             except v.Refused:  # it does not fit this version
@@ -107,20 +107,26 @@ class Advice:
     def best(self) -> Suggestion | None:
         """The one to show beside the answer: a question, or else one that is seen to change the answer."""
         for suggestion in self.open[:3]:
-            if suggestion.proposal.asks or (suggestion.preview and suggestion.preview.answer not in ("", self.run.record.answer)):
+            if suggestion.proposal.asks or (
+                suggestion.preview and suggestion.preview.answer not in ("", self.run.record.answer)
+            ):
                 return suggestion
         return None
 
     @cached_property
-    def done(self) -> Done | None:
+    def done(self) -> AppliedProposal | None:
         applied = next((proposal for proposal in self._proposals if proposal.applied), None)
         versions = Run.objects.filter(family=self.run.family, user=self.run.user_id, status=Run.Status.DONE)
         latest = versions.first() if applied else None
-        return done if applied and latest and (done := Done(applied, for_same_viewer(self.run, latest))).made else None
+        return (
+            done
+            if applied and latest and (done := AppliedProposal(applied, for_same_viewer(self.run, latest))).made
+            else None
+        )
 
     @cached_property
     def _proposals(self) -> list[Proposal]:
         """There are none about a list that holds a document which has since been kept from the user."""
         stands = self.review and self.run.hidden.isdisjoint(self.review.documents)
         offered = list(self.review.proposals.filter(offered=True)) if self.review and stands else []
-        return offered if offered and self.run.user_id and Agent.of(self.run.user_id).enabled else []
+        return offered if offered and self.run.user_id and Agent.for_user(self.run.user_id).enabled else []

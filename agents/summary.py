@@ -33,15 +33,17 @@ class AgentSummary:
         self.user, self.agent = user, actions.current(user)
 
     @cached_property
-    def statements(self) -> list[describe.Statement]:
+    def statements(self) -> list[describe.BeliefDescription]:
         return describe.statements(self.user, self.agent)
 
     @property
     def stages(self) -> list[Stage]:
-        record = trust.Record(self.agent)
+        record = trust.TrackRecord(self.agent)
         stages = []
         for stage in STAGES:
-            every, sure, hard = ({"agreed": sum(outcomes), "judged": len(outcomes)} for outcomes in record.of(stage))
+            every, sure, hard = (
+                {"agreed": sum(outcomes), "judged": len(outcomes)} for outcomes in record.outcomes(stage)
+            )
             stages.append(Stage(stage, record.level(stage), every, sure, hard, record.could_apply(stage)))
         return stages
 
@@ -66,12 +68,12 @@ class AgentSummary:
             "may_apply": self.agent.may_apply,
             "beliefs": [_statement(statement) for statement in self.statements],
             "trust": [vars(stage) for stage in self.stages],
-            "weights": {proxy.collection.slug: proxy.weight for proxy in self.weights},
+            "weights": {agent_weight.collection.slug: agent_weight.weight for agent_weight in self.weights},
             "calls": self.calls,
         }
 
 
-def _statement(stated: describe.Statement) -> dict[str, Any]:
+def _statement(stated: describe.BeliefDescription) -> dict[str, Any]:
     evidence = [
         {
             "run": str(review.run_id),

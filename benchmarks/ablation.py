@@ -71,7 +71,7 @@ def _parts(study: Study, berm: bool) -> Iterator[str]:
         ]
         for weight in _VOTE_WEIGHTS
     )
-    yield study.row("One score for each document", max((ranked(stock, weight) for weight in tried), key=fmean))
+    yield study.row("One score for each document", max((ranked(stock, scores) for scores in tried), key=fmean))
 
     def fitted(*parts: Part) -> Candidate:
         start = replace(live, shifts=replay.shifts_of(contest.everything, upto) if "nudge" in parts else None)

@@ -53,7 +53,10 @@ def ingestion(check: Checks, a: Api, b: Api, workers: list[Installation]) -> Non
     )
     for slug in slugs:
         b.settle(slug)
-    sizes = {(collection["documents"], collection["passages"]) for collection in (b.get(f"collections/{slug}/") for slug in slugs)}
+    sizes = {
+        (collection["documents"], collection["passages"])
+        for collection in (b.get(f"collections/{slug}/") for slug in slugs)
+    }
     check.same("documents sent to both at once are stored once", sizes, {(60, 60)})
     turns = [sum(line.get("task") == "search.tasks.ingest" for line in logged(worker)) for worker in workers]
     check.that("both workers ingest", all(turns), turns)

@@ -89,7 +89,7 @@ def compare(folder: Path, split: str, count: int) -> str:
         with clock.timing("stock ingest"):
             matrix = stock.ingest([passage.indexed for passage in passages])
         models: Any = Fp32Models(stock, ours.encoder().multilingual)
-        fp32 = replace(ours, corpus=Fp32Corpus(index, [passage.id for passage in passages], matrix), encoder=lambda: models)
+        fp32 = replace(ours, corpus=Fp32Corpus(index, [each.id for each in passages], matrix), encoder=lambda: models)
 
         rankings: dict[str, dict[str, list[str]]] = defaultdict(dict)
         for query in queries:

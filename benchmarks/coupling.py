@@ -22,11 +22,11 @@ TEACHERS, TUNINGS = ("atlas", "replug_lsr", "shuffled"), ("sft", "dpo", "retrobu
 
 
 def correct(collection: Any, queries: Sequence[Any]) -> None:
-    from agents.simulation.actions import Simulated
+    from agents.simulation.actions import SimulatedClient
     from search.core.edits import RewriteSentence
     from search.runs import actions, execution
 
-    hands = Simulated(collection.owner, collection, learn=True)
+    hands = SimulatedClient(collection.owner, collection, learn=True)
     for query in queries:
         execution.execute(run := actions.ask(actions.Asker(hands.user), collection, query.text, depth="fast"))
         if run.record.sentences and run.record.sentences[0].text != query.answers[0]:

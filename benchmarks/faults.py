@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 from unittest.mock import patch
 
-from agents.simulation.actions import Simulated
+from agents.simulation.actions import SimulatedClient
 from feedback.debug import missing, versions
 from search.core import edits as v
 from search.core.answer import Sentence
@@ -51,8 +51,8 @@ class _Burying:
     sound: Retriever
 
     def retrieve(self, query: str, filters: Filters, count: int, also: Sequence[int] = ()) -> list[Evidence]:
-        retrieved = self.sound.retrieve(query, filters, count, also)
-        return retrieved[_BURIED:] + [replace(item, score=retrieved[-1].score) for item in retrieved[:_BURIED]]
+        found = self.sound.retrieve(query, filters, count, also)
+        return found[_BURIED:] + [replace(item, score=found[-1].score) for item in found[:_BURIED]]
 
 
 @dataclass(frozen=True)
@@ -62,14 +62,14 @@ class _Rambling:
     sound: Answerer
 
     def answer(self, question: Question, plan: Plan, evidence: Sequence[Evidence]) -> Iterator[Any]:
-        best = (part for part in self.sound.answer(question, plan, evidence) if isinstance(part, Sentence))
-        flags = (*question.flags, *(Flag(sentence.text, "") for sentence in best))
+        best = (each for each in self.sound.answer(question, plan, evidence) if isinstance(each, Sentence))
+        flags = (*question.flags, *(Flag(each.text, "") for each in best))
         return self.sound.answer(replace(question, flags=flags), plan, [replace(e, raised=True) for e in evidence])
 
 
 def measure(collection: Collection, queries: Sequence[Query]) -> dict[str, Any]:
     """Counts the questions that are answered rightly without the fault, wrongly with it, and rightly once mended."""
-    user, chance = Simulated(collection.owner, collection), random.Random(0)
+    user, chance = SimulatedClient(collection.owner, collection), random.Random(0)
     named: dict[str, Counter[str]] = {stage: Counter() for stage in v.STAGES}
     for at, query in enumerate(queries):
         stage, other = v.STAGES[at % 3], queries[at - 1].text
@@ -82,8 +82,8 @@ def measure(collection: Collection, queries: Sequence[Query]) -> dict[str, Any]:
             run = _mended(user, run, query, chance)
         if holds_answer(run.record, query.answers):
             named[stage][versions.stage_at_fault(run) or "none"] += 1
-    total = sum(counts.total() for counts in named.values())
-    right = sum(counts[stage] for stage, counts in named.items())
+    total = sum(each.total() for each in named.values())
+    right = sum(each[stage] for stage, each in named.items())
     return {"mended": total, "blamed rightly": round(right / total, 3), "planted, then blamed": named}
 
 
@@ -103,7 +103,7 @@ def _faulty(stage: v.Stage, other: str) -> Any:
     return assemble
 
 
-def _mended(user: Simulated, run: Run, query: Query, chance: random.Random) -> Run:
+def _mended(user: SimulatedClient, run: Run, query: Query, chance: random.Random) -> Run:
     for _ in range(chance.randint(0, 2)):
         run = _fiddled(user, run, query, chance)
     for _ in range(_MOST_MENDS):
@@ -124,22 +124,22 @@ def _mend(run: Run, query: Query) -> Sequence[v.Edit]:
         traces = missing.trace(run, f"{query.answers[0]} {query.text}")
         return [v.Pin(passage=t.passage.id) for t in traces if query.answers[0] in t.passage.text][:1]
     text = f"The answer is {query.answers[0]}."
-    return [v.RewriteSentence(sentence=sentence.id, text=text) for sentence in record.sentences[:1]]
+    return [v.RewriteSentence(sentence=each.id, text=text) for each in record.sentences[:1]]
 
 
-def _fiddled(user: Simulated, run: Run, query: Query, chance: random.Random) -> Run:
+def _fiddled(user: SimulatedClient, run: Run, query: Query, chance: random.Random) -> Run:
     """One edit in any stage, which may or may not change the answer."""
     record, words = run.record, run.question.split()
     junk = [item.passage.id for item in record.evidence or () if not query.grades.get(item.passage.source)]
-    idle = [sentence for sentence in record.sentences if query.answers[0] not in sentence.text]
+    idle = [each for each in record.sentences if query.answers[0] not in each.text]
     edits: list[v.Edit] = [
         v.AddSubquery(text=chance.choice(words)),
         v.Restyle(format="bullets"),
         v.Rate(value=-1),
         *(v.Label(passage=pk, grade=0) for pk in junk[:1]),
         *(v.Exclude(passage=pk) for pk in junk[1:2]),
-        *(v.FlagSentence(sentence=sentence.id) for sentence in idle[:1]),
-        *(v.RewriteSentence(sentence=sentence.id, text=f"Note that {sentence.text}"[:1000]) for sentence in idle[-1:]),
+        *(v.FlagSentence(sentence=each.id) for each in idle[:1]),
+        *(v.RewriteSentence(sentence=each.id, text=f"Note that {each.text}"[:1000]) for each in idle[-1:]),
     ]
     with suppress(v.Refused):
         return user.edit(run, chance.choice(edits))

@@ -5,7 +5,7 @@ from dataclasses import replace
 from statistics import fmean, median
 from typing import Any
 
-from agents.simulation.actions import Simulated, best_by_source
+from agents.simulation.actions import SimulatedClient, best_by_source
 from search.core.edits import Label
 from search.evaluation.beir import Query
 from search.evaluation.experiment import paired_interval, ranking_scores
@@ -17,7 +17,7 @@ _LISTED = 40  # passages, so that ten ungraded documents are among them
 
 def measure(collection: Collection, queries: Sequence[Query]) -> dict[str, Any]:
     """Graded documents are taken out of both rankings and out of the labels."""
-    user, residual, times = Simulated(collection.owner, collection), [], []
+    user, residual, times = SimulatedClient(collection.owner, collection), [], []
     rankings: tuple[dict[str, list[str]], ...] = ({}, {})
     for query in queries:
         run = user.ask(query.text, _LISTED)

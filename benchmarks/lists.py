@@ -24,11 +24,11 @@ def lists_of(index: Any, queries: Sequence[Any], judge: Callable[[bool], bool]) 
 
     rows, values = [], np.zeros((len(queries), genrt.LISTED))
     for query, own in zip(queries, values, strict=True):
-        retrieved = Methods().finder(resources(index)).ranked(query.text, Question(query.text), 1, [])[: genrt.LISTED]
-        liked = {item.passage.source: judge(query.grades.get(item.passage.source, 0) > 0) for item in retrieved}
-        own[: len(retrieved)] = [liked[item.passage.source] for item in retrieved]
+        found = Methods().finder(resources(index)).ranked(query.text, Question(query.text), 1, [])[: genrt.LISTED]
+        liked = {item.passage.source: judge(query.grades.get(item.passage.source, 0) > 0) for item in found}
+        own[: len(found)] = [liked[item.passage.source] for item in found]
         rows.append(
-            genrt.features(*zip(*((item.score, item.signals, item.passage.document) for item in retrieved), strict=True))
+            genrt.features(*zip(*((each.score, each.signals, each.passage.document) for each in found), strict=True))
         )
     return Lists(np.array(rows), values, np.ones(len(rows)))
 
@@ -41,7 +41,7 @@ def measure(index: Any, train: Sequence[Any], test: Sequence[Any]) -> None:
     from search.pipeline.rank import genrt
 
     taught, tested = lists_of(index, train, fallible()), lists_of(index, test, bool)
-    rows, as_found = np.arange(len(test)), np.tile(np.arange(genrt.LISTED), (len(test), 1))
+    each, as_found = np.arange(len(test)), np.tile(np.arange(genrt.LISTED), (len(test), 1))
     print(
         "| Cost | Best fixed k | Its TDCG | Learned | Gain (95%) | Passages kept | A relevant one kept |\n"
         + "|---" * 7
@@ -51,7 +51,7 @@ def measure(index: Any, train: Sequence[Any], test: Sequence[Any]) -> None:
         fixed = tested.tdcg(as_found, cost)
         best = int(fixed.mean(0).argmax())  # on the test questions, which flatters it
         order, count = genrt.read(trained(taught, cost), tested.rows)
-        learned, holds = (tested.tdcg(order, price)[rows, count - 1] for price in (cost, 0))
+        learned, holds = (tested.tdcg(order, price)[each, count - 1] for price in (cost, 0))
         low, high = paired_interval(learned.tolist(), fixed[:, best].tolist())
         gain = f"{learned.mean() - fixed[:, best].mean():+.3f} ({low:+.3f} to {high:+.3f})"
         print(f"| {cost} | {best + 1} | {fixed[:, best].mean():.3f} | {learned.mean():.3f} | {gain} |", end="")

@@ -55,8 +55,8 @@ class Market:
         execution.execute(run)
         return run
 
-    def publish(self, blueprint: TemplateSpec) -> Template:
-        template = authoring.create(self.writer, checked(blueprint.as_json()), self.collection.pk)
+    def publish(self, spec: TemplateSpec) -> Template:
+        template = authoring.create(self.writer, checked(spec.as_json()), self.collection.pk)
         authoring.publish(queries.own(self.writer, template.pk), "everyone", 0, 1)
         return template
 
@@ -73,7 +73,7 @@ class Market:
                     actions.Asker(self.writer), run, [v.AddSubquery(text=text) for text in steps]
                 )
                 execution.execute(child)
-                draft = drafting.draft(self.writer, child).blueprint
+                draft = drafting.draft(self.writer, child).spec
                 if draft.patterns not in saved:
                     self.publish(replace(draft, title=f"Plan {len(saved) + 1}"))
                     saved.add(draft.patterns)
@@ -84,7 +84,9 @@ class Market:
     def reuse(self, test: Sequence[Query]) -> None:
         """The first offer is taken."""
         plain, templated = [], []
-        for query in (candidate for candidate in test if offers.matching(self.reader, self._imagined(candidate))):
+        for query in (
+            candidate for candidate in test if offers.matching_offers(self.reader, self._imagined(candidate))
+        ):
             run = self.ask(self.reader, query.text)
             if offered := offers.offered(self.reader, run):
                 child, _ = using.apply(offered[0].listing, run)
@@ -96,7 +98,7 @@ class Market:
         print(f"with the template {fmean(templated):.3f} (gain {low:+.3f} to {high:+.3f})")
 
     def strays(self, unrelated: Sequence[Query]) -> None:
-        count = sum(bool(offers.matching(self.reader, self._imagined(question))) for question in unrelated)
+        count = sum(bool(offers.matching_offers(self.reader, self._imagined(question))) for question in unrelated)
         print(f"Offered for {count} of {len(unrelated)} unrelated questions")
 
     def ranking(self, train: Sequence[Query]) -> None:
@@ -104,10 +106,10 @@ class Market:
         chance, made = random.Random(0), []
         fits: dict[int, list[Query]] = {}
         for query in train:
-            for offer in offers.matching(self.reader, self._imagined(query)):
+            for offer in offers.matching_offers(self.reader, self._imagined(query)):
                 fits.setdefault(offer.listing.template.pk, []).append(query)
         judges = [User.objects.create_user(f"simulated-store-{number}") for number in range(_JUDGES)]
-        for pk in sorted(fits, key=lambda template: -len(fits[template]))[:6]:
+        for pk in sorted(fits, key=lambda key: -len(fits[key]))[:6]:
             sound = queries.listing(self.reader, pk).about
             twin = self.publish(replace(sound, steps=tuple(steps_of([chance.choice(train).text]))))
             made.append((pk, twin.pk))
@@ -124,17 +126,17 @@ class Market:
 
     def speed(self, test: Sequence[Query]) -> None:
         """The store is filled with the saved patterns, half of them with one word swapped for another of theirs."""
-        chance, saved = random.Random(0), [version.blueprint for version in Version.objects.all()]
+        chance, saved = random.Random(0), [version.spec for version in Version.objects.all()]
         known = sorted(
             {
                 text[w.start : w.end]
-                for saved_spec in saved
-                for text in saved_spec.patterns
+                for original in saved
+                for text in original.patterns
                 for w in words(text)
                 if is_telling(w.key) and w.end - w.start > 3
             }
         )
-        blueprints = []
+        specs = []
         for at in range(_TEMPLATES):
             sound = chance.choice(saved)
             text = (
@@ -142,15 +144,13 @@ class Market:
                 if at % 2
                 else sound.patterns[0]
             )
-            blueprints.append(replace(sound, patterns=(text,)))
-        templates = Template.objects.bulk_create(
-            Template(author=self.writer, visibility="everyone") for _ in blueprints
-        )
+            specs.append(replace(sound, patterns=(text,)))
+        templates = Template.objects.bulk_create(Template(author=self.writer, visibility="everyone") for _ in specs)
         versions = Version.objects.bulk_create(
             Version(template=template, number=1, data=own.as_json())
-            for template, own in zip(templates, blueprints, strict=True)
+            for template, own in zip(templates, specs, strict=True)
         )
-        patterns = (Pattern.of(spec.patterns[0]) for spec in blueprints)
+        patterns = (Pattern.of(spec.patterns[0]) for spec in specs)
         PatternKey.objects.bulk_create(
             PatternKey(version=version, anchor=own.anchor, keys=own.keys)
             for version, own in zip(versions, patterns, strict=True)
@@ -167,7 +167,7 @@ class Market:
             started = time.perf_counter()
             run = self.ask(self.reader, query.text)
             searching.append(time.perf_counter() - started)
-            offers.matching(self.reader, run)
+            offers.matching_offers(self.reader, run)
             matching.append(time.perf_counter() - started - searching[-1])
         print(f"Among {Template.objects.count()} templates, matching takes {1000 * fmean(matching):.1f} ms", end=" ")
         print(f"(at most {1000 * max(matching):.0f}) beside a median search of {1000 * median(searching):.0f} ms")

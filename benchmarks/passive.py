@@ -11,9 +11,9 @@ import numpy as np
 
 from agents.models import Review
 from agents.simulation import plot
-from agents.simulation.curves import ARMS, Morning, Setup, live
+from agents.simulation.curves import ARMS, DayResult, Setup, simulate_days
 from agents.simulation.material import Material
-from agents.simulation.people import KINDS, Person
+from agents.simulation.people import KINDS, SimulatedUser
 from agents.simulation.world import World
 from benchmarks.study import gain
 from feedback.memory.validation import MemoryWeights
@@ -26,10 +26,10 @@ _A_DAY = 80  # searches
 
 def gap(world: World, material: Material, seeds: Sequence[int], picture: Path) -> Iterator[str]:
     before = world.served(material.test)
-    lived: dict[str, list[list[Morning]]] = defaultdict(list)
+    lived: dict[str, list[list[DayResult]]] = defaultdict(list)
     for seed in seeds:
         for arm, name in ARMS.items():
-            lived[arm].append(mornings := list(live(world, material, _CLICKERS, arm, seed)))
+            lived[arm].append(mornings := list(simulate_days(world, material, _CLICKERS, arm, seed)))
             nights = ", ".join(f"{fmean(morning.scores):.3f} ({morning.report.verdict})" for morning in mornings)
             yield f"Seed {seed}, {name}: {nights}"
     last = {arm: np.mean([days[-1].scores for days in lived[arm]], 0).tolist() for arm in ARMS}
@@ -65,7 +65,7 @@ def silent(world: World, material: Material, seeds: Sequence[int]) -> Iterator[s
 
 
 def _day(world: World, material: Material, kind: str, queries: Sequence[Query], seed: int) -> list[float]:
-    people = [Person(world.member(agent=True), KINDS[kind], f"{kind} {seed} {at}") for at in range(3)]
+    people = [SimulatedUser(world.member(agent=True), KINDS[kind], f"{kind} {seed} {at}") for at in range(3)]
     for query, person in zip(queries, cycle(people)):
         person.search(query)
         world.review()

@@ -24,14 +24,14 @@ def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "whetstone.settings"
     django.setup()
     from agents.simulation.material import from_beir
-    from agents.simulation.world import world_of
+    from agents.simulation.world import scratch_world
     from benchmarks import passive, tastes
     from whetstone.runtime.preparation import backing_services
 
     seeds, studies = range(1, options.seeds + 1), options.study or STUDIES
     with backing_services(migrate=True):
         for at, folder in enumerate(options.folders):
-            with world_of(material := from_beir(folder, 300)) as world:
+            with scratch_world(material := from_beir(folder, 300)) as world:
                 lines = {
                     "gap": () if at else passive.gap(world, material, seeds, options.plot),
                     "silent": passive.silent(world, material, seeds),

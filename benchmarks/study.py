@@ -4,7 +4,7 @@ import random
 from collections.abc import Callable, Sequence
 from statistics import fmean
 
-from agents.simulation.actions import Simulated, best_by_source
+from agents.simulation.actions import SimulatedClient, best_by_source
 from agents.simulation.world import World
 from search.core.edits import Label
 from search.evaluation.beir import Query
@@ -31,7 +31,7 @@ class Study(World):
         self.approved: set[str] = set()
         super().reset()
 
-    def label(self, hands: Simulated, query: Query, judge: Judge) -> None:
+    def label(self, hands: SimulatedClient, query: Query, judge: Judge) -> None:
         """The best passage of each of the top ten documents."""
         run = hands.ask(query.text)
         shown = list(best_by_source(run).items())[:LABELLED]
@@ -41,8 +41,8 @@ class Study(World):
             hands.edit(run, *(Label(passage=passage.id, grade=2 * liked[source]) for source, passage in shown))
 
     @property
-    def owner(self) -> Simulated:
-        return Simulated(self.collection.owner, self.collection, learn=True)
+    def owner(self) -> SimulatedClient:
+        return SimulatedClient(self.collection.owner, self.collection, learn=True)
 
     def tested(self) -> list[float]:
         return self.served(self.test)

@@ -12,12 +12,12 @@ import numpy as np
 from scipy.stats import mannwhitneyu
 
 from agents import actions
-from agents.models import SHEET, Agent, Proposal, Review
+from agents.models import OBSERVATION, Agent, Proposal, Review
 from agents.profile import learning, local_judge, observations
 from agents.schemas import Weight
 from agents.simulation.actions import best_by_source
 from agents.simulation.material import Material
-from agents.simulation.people import KINDS, LOOKED_AT, Person, Taste
+from agents.simulation.people import KINDS, LOOKED_AT, Preference, SimulatedUser
 from agents.simulation.world import World
 from agents.suggestions import Advice
 from feedback.models import Event, Signal
@@ -41,7 +41,9 @@ def study(world: World, material: Material, seeds: Sequence[int]) -> Iterator[st
         queries, reader = iter(chance.sample(material.train, len(material.train))), replace(world.member(), learn=False)
         probes = [(query, reader.ask(query.text)) for query in material.test[:_PROBES]]
         people = [
-            Person(world.member(agent=True, may_apply=True), KINDS["debugger"], f"{seed} {at}", Taste.drawn(chance))
+            SimulatedUser(
+                world.member(agent=True, may_apply=True), KINDS["debugger"], f"{seed} {at}", Preference.sample(chance)
+            )
             for at in range(_PEOPLE)
         ]
         for turn in range(_LEARNING + _CHANGED + _AT_EASE + 1):
@@ -65,7 +67,7 @@ def study(world: World, material: Material, seeds: Sequence[int]) -> Iterator[st
             yield "Stated confidence {:.2f}, agreement {:.2f}".format(*np.mean(some, 0)) + f", {len(some)} proposals"
 
 
-def _search(world: World, person: Person, query: Query, stated: list[tuple[float, bool]]) -> list[bool]:
+def _search(world: World, person: SimulatedUser, query: Query, stated: list[tuple[float, bool]]) -> list[bool]:
     """Whether they agree with each edit that their agent then made by itself. They undo those that they do not.
 
     In a search that they do not debug, they accept or dismiss the suggestion under the answer.
@@ -79,28 +81,32 @@ def _search(world: World, person: Person, query: Query, stated: list[tuple[float
 
     proposals = Proposal.objects.filter(review__run=run, stage="evidence")
     stated += ((proposal.confidence, agrees(proposal.edits[0])) for proposal in proposals)
-    advice, made = Advice(person.hands.user, run), proposals.exclude(applied=[]).first()
+    advice, made = Advice(person.client.user, run), proposals.exclude(applied=[]).first()
     if not made:
         if not person.debugs(query) and (best := advice.best) and not best.proposal.asks:
             if all(map(agrees, best.edits)):
-                person.hands.edit(run, *best.edits)
+                person.client.edit(run, *best.edits)
             else:
-                actions.dismiss(person.hands.user, best.proposal.pk)
+                actions.dismiss(person.client.user, best.proposal.pk)
         return []
     if not all(agreed := [agrees(edit) for edit in made.edits]) and advice.done:
-        person.hands.edit(advice.done.version, *advice.done.undo)
+        person.client.edit(advice.done.version, *advice.done.undo)
     return agreed
 
 
-def _test(world: World, people: Sequence[Person], probes: Sequence[tuple[Query, Run]]) -> Iterator[list[float]]:
+def _test(world: World, people: Sequence[SimulatedUser], probes: Sequence[tuple[Query, Run]]) -> Iterator[list[float]]:
     """For each person, the AUCs of `_COLUMNS`. The shared agent is the same model, fitted to everyone's searches."""
     baseline = learning.baselines({world.collection.pk})[world.collection.pk]
     reviews = Review.objects.filter(collection=world.collection, sheet_data__isnull=False)
-    pooled = local_judge.fit_own(
-        [local_judge.Faded(r.pk, SHEET.validate_python(r.sheet_data), 1, baseline) for r in reviews], {}
+    pooled = local_judge.fit_user_weights(
+        [
+            local_judge.WeightedObservation(r.pk, OBSERVATION.validate_python(r.sheet_data), 1, baseline)
+            for r in reviews
+        ],
+        {},
     )
 
-    def auc(person: Person, weights: Mapping[str, Weight], topics: set[str], browsed: bool) -> float:
+    def auc(person: SimulatedUser, weights: Mapping[str, Weight], topics: set[str], browsed: bool) -> float:
         chances = defaultdict(list)
         for query, run in probes:
             shown = {passage.id: passage for passage in list(best_by_source(run).values())[:LOOKED_AT]}
@@ -108,13 +114,15 @@ def _test(world: World, people: Sequence[Person], probes: Sequence[tuple[Query, 
             events = [Event(kind=Signal.DWELL, data={"passage": pk, "seconds": read[pk]}) for pk in read]
             if person.copies(query, run):
                 events.append(Event(kind=Signal.COPY))
-            for verdict in local_judge.judge(
-                observations.of(run, events if browsed else [], topics), baseline, weights
+            for verdict in local_judge.predict(
+                observations.observe_run(run, events if browsed else [], topics), baseline, weights
             ):
                 if passage := shown.get(verdict.row.passage):
                     chances[person.likes(query, passage)].append(verdict.chance)
         return float(mannwhitneyu(chances[True], chances[False]).statistic / len(chances[True]) / len(chances[False]))
 
     for person in people:
-        own = Agent.of(person.hands.user.pk).profile
-        yield [auc(person, weights, own.topics, browsed) for browsed in (False, True) for weights in (own.weights, pooled)]
+        own = Agent.for_user(person.client.user.pk).profile
+        yield [
+            auc(person, weights, own.topics, browsed) for browsed in (False, True) for weights in (own.weights, pooled)
+        ]

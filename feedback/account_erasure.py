@@ -1,4 +1,4 @@
-"""What becomes of a person's feedback, templates and credits when their account is erased."""
+"""Account erasure: what becomes of a person's feedback, templates and credits."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -15,7 +15,7 @@ from feedback.store import authoring, benefit, ledger, queries, settlement
 from search.runs.redaction import BLANK
 
 
-def leave_log(user: User, families: Mapping[UUID, bool]) -> None:
+def erase_from_log(user: User, families: Mapping[UUID, bool]) -> None:
     """`families` are other people's runs that held the user's words, each with whether the question was theirs."""
     erasing.erase(Event.objects.filter(user=user))
     asked = [family for family in families if families[family]]
@@ -28,10 +28,10 @@ def leave_log(user: User, families: Mapping[UUID, bool]) -> None:
     )
 
 
-def leave_store(user: User) -> None:
+def erase_from_store(user: User) -> None:
     """Their account stays in the ledger without a name, so the books still balance. Buyers keep a copy."""
     own = Template.objects.filter(author=user)
-    with ledger.turn():
+    with ledger.locked_transaction():
         for purchase in Purchase.objects.filter(template__author=user, state=Purchase.State.HELD):
             settlement.refund(purchase)
         for purchase in Purchase.objects.filter(template__author=user, state=Purchase.State.PAID):

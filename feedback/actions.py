@@ -45,7 +45,7 @@ def correct(asker: Asker, run: Run, given: Sequence[v.Edit], actor: Actor = Acto
 
 
 @transaction.atomic
-def opine(run: Run, labels: Mapping[v.Label, float]) -> None:
+def log_agent_labels(run: Run, labels: Mapping[v.Label, float]) -> None:
     """Log the asker's agent's labels, each with its confidence, in place of its earlier ones. They make no version."""
     before = Event.objects.standing().filter(family=run.family, run=run, actor=Actor.AGENT, kind="label")
     said = {v.Label(passage=event.data["passage"], grade=event.data["grade"]): event for event in before}
@@ -53,7 +53,7 @@ def opine(run: Run, labels: Mapping[v.Label, float]) -> None:
     new = [label for label in labels if label not in said or said[label] in stale]
     if new and run.record.plan and (index := run.collection.live_index()):
         assembly.resources(index).vector_if_up(run.record.plan.standalone)  # now, not while others wait for the locks
-    if (stale or new) and _may_teach(run):
+    if (stale or new) and _lock_if_learnable(run):
         memory_queue.mark_stale(run.collection_id, first_feedback=True)
         applied = edits.validate_edits(run, new, str(run.pk), Actor.AGENT.value).edits
         held = [(edit, labels[label]) for edit, label in zip(applied, new, strict=True)]
@@ -73,15 +73,15 @@ def signal(
     if kind == Signal.COMPLAINT and stage not in v.STAGES:
         raise v.Refused("stage", Problem(_("Give plan, evidence or answer.")))
     if kind == Signal.OPEN_CITATION:
-        _note(run, whose(asker), kind, "evidence", passage=passage)
+        _log_signal(run, whose(asker), kind, "evidence", passage=passage)
     elif kind == Signal.DWELL:
         if seconds is None:
             raise v.Refused("seconds", Problem(_("Give a whole number of seconds.")))
         seconds, read = min(seconds, LONGEST_DWELL), Event.objects.filter(run=run, kind=kind, **whose(asker))
         if not read.filter(data__passage=passage, data__seconds__gt=seconds / 2).exists():  # or it says nothing new
-            _note(run, whose(asker), kind, "evidence", passage=passage, seconds=seconds)
+            _log_signal(run, whose(asker), kind, "evidence", passage=passage, seconds=seconds)
     else:
-        _note(run, whose(asker), kind, stage if kind == Signal.COMPLAINT else "answer")
+        _log_signal(run, whose(asker), kind, stage if kind == Signal.COMPLAINT else "answer")
 
 
 def observe(run: Run) -> None:
@@ -99,17 +99,17 @@ def observe(run: Run) -> None:
                 cases.reopen(run, whose(run))
         return
     if (run.record.abstained or run.record.from_memory) and run.release and not run.filters:
-        _note(run, whose(run), Signal.UNANSWERED, "evidence")
+        _log_signal(run, whose(run), Signal.UNANSWERED, "evidence")
     lately = (run.created - _REPHRASED_WITHIN, run.created)
     before = Run.objects.filter(collection=run.collection_id, created__range=lately, **whose(run)).exclude(pk=run.pk)
     last = before.values_list("pk", "question").first()
     if last and _rephrases(run.question, last[1]) and (earlier := Run.objects.filter(pk=last[0]).first()):
-        _note(earlier, whose(run), Signal.REPHRASE, "plan", run=str(run.pk))
+        _log_signal(earlier, whose(run), Signal.REPHRASE, "plan", run=str(run.pk))
 
 
 @transaction.atomic
-def _note(run: Run, person: dict[str, object], kind: Signal, stage: str, /, **data: object) -> None:
-    if not _may_teach(run):
+def _log_signal(run: Run, person: dict[str, object], kind: Signal, stage: str, /, **data: object) -> None:
+    if not _lock_if_learnable(run):
         return
     memory_queue.mark_stale(run.collection_id, first_feedback=True, votes=False)
     if not Event.objects.filter(run=run, kind=kind, stage=stage, data=data, **person).exists():
@@ -122,7 +122,7 @@ def _note(run: Run, person: dict[str, object], kind: Signal, stage: str, /, **da
             signals.given.send(Run, run=run)
 
 
-def _may_teach(run: Run) -> bool:
+def _lock_if_learnable(run: Run) -> bool:
     """If so, it and its documents stay until the transaction ends."""
     races.hold(run.collection_id, run.user_id)
     if not run.learn or run.status != Run.Status.DONE or redaction.hold(run.record.documents):

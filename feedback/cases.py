@@ -1,4 +1,4 @@
-"""Keep each person's case on a question in step with what they have done about it."""
+"""Cases: one person's feedback on one question, summarised and kept in step with the log."""
 
 from typing import Any
 
@@ -12,7 +12,7 @@ from search.models import Run
 
 
 def reopen(run: Run, person: dict[str, Any]) -> None:
-    """Call it in a transaction that has called `upkeep.ask_for`."""
+    """Call it in a transaction that has called `memory_queue.mark_stale`."""
     known = Case.objects.filter(family=run.family, **person).update(changes=F("changes") + 1)
     if not known and Event.objects.filter(family=run.family, actor=Actor.PERSON, **person).exists():
         Case.objects.create(collection_id=run.collection_id, family=run.family, question=run.question, **person)

@@ -1,4 +1,4 @@
-"""What an owner learns from the cases: where answers fail, on which questions, and what the documents lack."""
+"""Insights for owners: at which stage answers fail, on which questions, and what the documents lack."""
 
 import datetime
 from collections import Counter
@@ -32,7 +32,7 @@ class Period:
 
 
 @dataclass(frozen=True)
-class Asked:
+class QuestionStats:
     question: str
     times: int
     corrections: int
@@ -46,8 +46,8 @@ class Insights:
     days: int
     totals: dict[str, int]
     periods: list[Period]
-    worst: list[Asked]
-    unanswered: list[Asked]
+    worst: list[QuestionStats]
+    unanswered: list[QuestionStats]
     memory: MemoryWeights
     fewest_ballots: int = FEWEST_BALLOTS
 
@@ -79,7 +79,7 @@ def _most_blamed(row: Mapping[str, Any]) -> str:
     return max(("", *STAGES), key=lambda stage: row.get(stage, 0))
 
 
-def _by_question(cases: QuerySet[Case]) -> list[Asked]:
+def _by_question(cases: QuerySet[Case]) -> list[QuestionStats]:
     """Those that troubled most people first."""
     rows = cases.values(key=Lower("question")).annotate(
         text=Min("question"),
@@ -91,7 +91,7 @@ def _by_question(cases: QuerySet[Case]) -> list[Asked]:
         **{stage: Count("pk", filter=Q(stage=stage)) for stage in STAGES},
     )
     return [
-        Asked(
+        QuestionStats(
             row["text"],
             row["times"],
             row["edits"],

@@ -1,15 +1,15 @@
-"""Whose a row is."""
+"""Ownership of a row: a user, or a visitor who is not signed in."""
 
 from typing import Any
 
 from django.contrib.auth.models import User
 
-from feedback.models.people import Given
+from feedback.models.people import OwnedFeedback
 from search.models import Run
 from search.runs.actions import Asker
 
 
-def whose(one: Asker | Run | Given) -> dict[str, Any]:
+def whose(one: Asker | Run | OwnedFeedback) -> dict[str, Any]:
     """The fields that say so, for making a row or for finding the same person's."""
     if not isinstance(one, Asker):
         return {"user_id": one.user_id, "visitor": one.visitor}

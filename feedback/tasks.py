@@ -35,7 +35,7 @@ def nightly() -> None:
 @shared_task
 def settle() -> None:
     """It runs every few minutes, and finds work only once the training hour has passed again."""
-    settlement.settle(schedule.last_night(timezone.now()) - settlement.SECOND_THOUGHTS)
+    settlement.settle(schedule.last_night(timezone.now()) - settlement.GRACE_PERIOD)
 
 
 @shared_task

@@ -8,8 +8,8 @@ from django.conf import settings
 from django.core.asgi import get_asgi_application
 from django.db import connections
 
-from whetstone.http.load_shedding import admitting
-from whetstone.http.request_size import size_limited
+from whetstone.http.load_shedding import shed_load
+from whetstone.http.request_size import limit_request_size
 
 
 def warm() -> None:
@@ -26,8 +26,8 @@ def warm() -> None:
 warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronous iterators")
 
 settings.DATABASES["default"]["OPTIONS"]["pool"] = settings.WEB_DATABASE_POOL
-application = size_limited(get_asgi_application(), settings.LARGEST_REQUEST)
-application = admitting(application, settings.WHETSTONE_MAX_REQUESTS, import_module("search.runs.execution").backlog)
+application = limit_request_size(get_asgi_application(), settings.LARGEST_REQUEST)
+application = shed_load(application, settings.WHETSTONE_MAX_REQUESTS, import_module("search.runs.execution").backlog)
 
 # The server imports this module inside its event loop, where Django refuses to query.
 with ThreadPoolExecutor(1) as executor:

@@ -15,7 +15,7 @@ from search.pages.forms.asking import DEPTHS, FORMATS, LENGTHS
 
 
 @dataclass(frozen=True)
-class Statement:
+class BeliefDescription:
     belief: Belief
     sentence: str
     state: str  # noted, hunch, firm, pinned or denied
@@ -26,7 +26,7 @@ class Statement:
         return self.belief.kind not in (*OPTIONS, "adds") and bool(self.belief.sign)
 
 
-def statements(user: User, agent: Agent) -> list[Statement]:
+def statements(user: User, agent: Agent) -> list[BeliefDescription]:
     rulings = agent.rulings
     beliefs = [*agent.profile.beliefs, *(ruling.belief for ruling in rulings.values() if ruling.denied)]
     readable = access.collections(user)
@@ -41,12 +41,17 @@ def statements(user: User, agent: Agent) -> list[Statement]:
     cited = Review.objects.filter(user=user, collection__in=readable).select_related("run").defer("run__record_data")
     reviews = cited.in_bulk({pk for belief in beliefs for pk in belief.evidence})
     listed = []
-    for belief in (candidate for candidate in beliefs if candidate.key in names or candidate.kind not in ("place", "document")):
+    for belief in (
+        candidate for candidate in beliefs if candidate.key in names or candidate.kind not in ("place", "document")
+    ):
         ruling = rulings.get(belief.key)
-        state = ("denied" if ruling.denied else "pinned") if ruling else _learned(belief)
-        evidence = [(reviews[pk], _deed(belief, reviews[pk])) for pk in belief.evidence if pk in reviews]
-        listed.append(Statement(belief, sentence(belief, names.get(belief.key, belief.word)), state, evidence))
-    return sorted(listed, key=lambda statement: (statement.state == "denied", not statement.belief.firm, not statement.belief.sign))
+        state = ("denied" if ruling.denied else "pinned") if ruling else _learned_state(belief)
+        evidence = [(reviews[pk], _describe_evidence(belief, reviews[pk])) for pk in belief.evidence if pk in reviews]
+        listed.append(BeliefDescription(belief, sentence(belief, names.get(belief.key, belief.word)), state, evidence))
+    return sorted(
+        listed,
+        key=lambda statement: (statement.state == "denied", not statement.belief.firm, not statement.belief.sign),
+    )
 
 
 def sentence(belief: Belief, name: str) -> str:
@@ -78,7 +83,7 @@ def sentence(belief: Belief, name: str) -> str:
     return template % {"name": name}
 
 
-def _learned(belief: Belief) -> str:
+def _learned_state(belief: Belief) -> str:
     return "firm" if belief.firm else "hunch" if belief.sign else "noted"
 
 
@@ -91,7 +96,7 @@ def _collections(beliefs: list[Belief]) -> list[int]:
     return [*_ids(beliefs, "place"), *named]
 
 
-def _deed(belief: Belief, review: Review) -> str:
+def _describe_evidence(belief: Belief, review: Review) -> str:
     if belief.kind in OPTIONS:
         return _("You chose it")
     if belief.kind == "adds":

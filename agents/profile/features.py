@@ -1,4 +1,4 @@
-"""How well each listed passage matches, and what its reader did with it."""
+"""Features of the relevance model: how well a listed passage matches, and the implicit feedback on it."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -12,7 +12,7 @@ MATCH = {
     "bias": -1.5,
     "gap": 3.0,  # its score less the best one
     "lead": 1.5,  # over the second best
-    "high": 1.0,  # one over its place by that score, so that no lift from feedback or a taste confirms itself
+    "high": 1.0,  # one over its place by that score, so that no lift from feedback or a preference confirms itself
     "reranker": 1.0,
     "meaning": 1.0,
     "cited": 0.7,
@@ -28,15 +28,17 @@ BEHAVIOUR = {
     "rated": 2.0,
     "rephrased": -1.0,
 }
-STOCK = MATCH | BEHAVIOUR | {"model": 1.0}
+DEFAULT_WEIGHTS = MATCH | BEHAVIOUR | {"model": 1.0}
 _USUAL_DWELL = 15  # seconds
 
 
-def of(record: Record, events: Sequence[Event], grades: Mapping[int, int], over: bool) -> dict[int, Numbers]:
+def passage_features(
+    record: Record, events: Sequence[Event], grades: Mapping[int, int], over: bool
+) -> dict[int, Numbers]:
     """By passage. `grades` are a language model's. Until the search is `over`, to have opened nothing says nothing."""
     listed = [item for item in record.evidence or () if not item.deleted]
     scores = sorted((item.untaught for item in listed), reverse=True)
-    cited, seen, by_passage = {passage.id for passage in record.cited}, set(), {}
+    cited, seen, found = {passage.id for passage in record.cited}, set(), {}
     opened = {event.data["passage"] for event in events if event.kind in (Signal.OPEN_CITATION, Signal.DWELL)}
     dwelt = {e.data["passage"]: e.data["seconds"] for e in events if e.kind == Signal.DWELL}
     kinds = {event.kind for event in events}
@@ -60,12 +62,12 @@ def of(record: Record, events: Sequence[Event], grades: Mapping[int, int], over:
             "rephrased": item.kept and Signal.REPHRASE in kinds,
             "model": grades.get(pk, 1) - 1,
         }
-        by_passage[pk] = {name: round(float(value), 3) for name, value in features.items() if value}
+        found[pk] = {name: round(float(value), 3) for name, value in features.items() if value}
         seen.add(item.passage.document)
-    return by_passage
+    return found
 
 
-def hint(features: Numbers) -> tuple[float, float]:
+def implicit_label(features: Numbers) -> tuple[float, float]:
     """Whether the weak signals alone say that the passage was liked, and how much that counts beside a judgment."""
-    shown = sum(STOCK[name] * features.get(name, 0) for name in BEHAVIOUR)
+    shown = sum(DEFAULT_WEIGHTS[name] * features.get(name, 0) for name in BEHAVIOUR)
     return float(shown > 0), min(0.5, abs(shown) / 5)

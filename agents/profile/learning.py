@@ -1,26 +1,26 @@
-"""Work a profile, and a collection's baseline, out afresh from the sheets that stand."""
+"""Profile fitting: refit a user's profile, and a collection's baseline, from the stored observations."""
 
 from collections.abc import Mapping
 
 from django.db import transaction
 from django.utils import timezone
 
-from agents.models import PROFILE, SHEET, Agent, Baseline, Review
+from agents.models import OBSERVATION, PROFILE, Agent, Baseline, Review
 from agents.profile import beliefs, features, local_judge
-from agents.profile.local_judge import Faded
+from agents.profile.local_judge import WeightedObservation
 from agents.schemas import Numbers, Observation, Profile
 from feedback.memory import trust
 from search.models import Collection
 
 HALF_LIFE_DAYS = 60
 HALF_LIFE_SEARCHES = 15  # with judgments; one with weak signals only counts a quarter
-HALF_LIFE_NATS = 3  # of upsets, so that a change of taste is followed sooner
+HALF_LIFE_NATS = 3  # of upsets, so that a change of preference is followed sooner
 _WITH_FEEDBACK, _LATEST, _SHARED = 80, 30, 300
 
 
 def baselines(collections: set[int]) -> dict[int, Numbers]:
     learned = dict(Baseline.objects.filter(collection__in=collections).values_list("collection", "weights"))
-    return {pk: features.STOCK | learned.get(pk, {}) for pk in collections}
+    return {pk: features.DEFAULT_WEIGHTS | learned.get(pk, {}) for pk in collections}
 
 
 @transaction.atomic
@@ -32,11 +32,14 @@ def relearn(user_id: int) -> Agent:
     )
     latest = list(reviews.only("created", "collection", "strength", "sheet_data")[:_LATEST])
     shared = baselines({review.collection_id for review in (*evidence, *latest)})
-    sheets = {review.pk: review for review in (*latest, *evidence)}
-    read = {pk: (SHEET.validate_python(review.sheet_data), shared[review.collection_id]) for pk, review in sheets.items()}
-    weighed, rulings = _faded(evidence, read), agent.rulings
-    weights = local_judge.fit_own(weighed, rulings)
-    profile = Profile(weights, beliefs.of(weighed, _faded(latest, read), weights, rulings))
+    observations = {review.pk: review for review in (*latest, *evidence)}
+    read = {
+        pk: (OBSERVATION.validate_python(review.sheet_data), shared[review.collection_id])
+        for pk, review in observations.items()
+    }
+    weighed, rulings = _apply_decay(evidence, read), agent.rulings
+    weights = local_judge.fit_user_weights(weighed, rulings)
+    profile = Profile(weights, beliefs.derive_beliefs(weighed, _apply_decay(latest, read), weights, rulings))
     agent.profile_data, agent.collections, agent.stale = PROFILE.dump_python(profile, mode="json"), list(shared), False
     agent.save(update_fields=["profile_data", "collections", "stale"])
     return agent
@@ -45,24 +48,24 @@ def relearn(user_id: int) -> Agent:
 def relearn_baseline(collection: Collection) -> None:
     Baseline.objects.update_or_create(collection=collection, defaults={"stale": False})
     judged = Review.objects.filter(collection=collection, strength=1, sheet_data__isnull=False)
-    trusted = members(collection)
+    trusted = trusted_members(collection)
     rows = judged.filter(user__in=trusted).values_list("sheet_data", "user")[:_SHARED]
-    weights = local_judge.fit_baseline([(SHEET.validate_python(data), trusted[user]) for data, user in rows])
+    weights = local_judge.fit_baseline([(OBSERVATION.validate_python(data), trusted[user]) for data, user in rows])
     Baseline.objects.filter(collection=collection).update(weights=weights)
 
 
-def members(collection: Collection) -> dict[int, float]:
+def trusted_members(collection: Collection) -> dict[int, float]:
     """Those whose judgments may teach other people's agents, with their trust."""
     users = set(collection.roles())
     return {user: level for user, level in trust.current(collection, users).items() if level >= trust.MEMBER}
 
 
-def _faded(reviews: list[Review], read: Mapping[int, tuple[Observation, Numbers]]) -> list[Faded]:
+def _apply_decay(reviews: list[Review], read: Mapping[int, tuple[Observation, Numbers]]) -> list[WeightedObservation]:
     """Evidence fades with time, as newer evidence comes, and faster if that contradicts it."""
     now, since, weighted = timezone.now(), 0.0, []
     for review in reviews:
         halvings = (now - review.created).days / HALF_LIFE_DAYS + since
-        sheet, baseline = read[review.pk]
-        weighted.append(Faded(review.pk, sheet, 0.5**halvings, baseline))
-        since += review.strength / HALF_LIFE_SEARCHES + sheet.upset / HALF_LIFE_NATS
+        observation, baseline = read[review.pk]
+        weighted.append(WeightedObservation(review.pk, observation, 0.5**halvings, baseline))
+        since += review.strength / HALF_LIFE_SEARCHES + observation.upset / HALF_LIFE_NATS
     return weighted

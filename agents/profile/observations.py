@@ -1,9 +1,9 @@
-"""Read from a search, and from what its asker did about it, what it shows of them."""
+"""Observations: one search, and its asker's feedback on it, as training data for their profile."""
 
 from collections.abc import Mapping, Sequence, Set
 
 from agents.profile import features, traits
-from agents.schemas import Observation, Row
+from agents.schemas import Observation, ObservedPassage
 from feedback.log.values import value_of
 from feedback.models import Event
 from search.core import edits as v
@@ -19,7 +19,7 @@ _IMPLIED = 0.3
 _WEAK = 0.25  # the strength of a search that has only weak signals
 
 
-def of(
+def observe_run(
     run: Run,
     events: Sequence[Event],
     topics: Set[str],
@@ -31,15 +31,20 @@ def of(
 ) -> Observation:
     """`events` are the asker's own, oldest first. `refused` are the agent's edits that they turned down."""
     record = run.record
-    described, said = features.of(record, events, grades or {}, over), _said(record, events, refused)
+    described, said = (
+        features.passage_features(record, events, grades or {}, over),
+        _explicit_labels(record, events, refused),
+    )
     listed = [
         item.passage
         for at, item in enumerate(record.evidence or ())
         if not item.deleted and (at < _ROWS or item.passage.id in said or "opened" in described[item.passage.id])
     ]
     rows = (
-        Row(passage.id, passage.document, described[passage.id], own, *said.get(passage.id, (None, 1.0)))
-        for passage, own in zip(listed, traits.of(listed, run.collection_id, topics, run.question), strict=True)
+        ObservedPassage(passage.id, passage.document, described[passage.id], own, *said.get(passage.id, (None, 1.0)))
+        for passage, own in zip(
+            listed, traits.passage_traits(listed, run.collection_id, topics, run.question), strict=True
+        )
     )
     searches = [event for event in events if event.kind in ("add_subquery", "rewrite_subquery")]
     known = traits.words(record.plan.standalone if record.plan else "") | traits.words(run.question)
@@ -53,11 +58,11 @@ def of(
     return Observation(tuple(rows), _subjects(run), added, options, replanned)
 
 
-def strength(sheet: Observation) -> float:
-    if sheet.judged:
+def strength(observation: Observation) -> float:
+    if observation.judged:
         return 1.0
-    hinted = any(features.hint(row.features)[1] for row in sheet.rows)
-    return _WEAK if hinted or sheet.options or sheet.replanned else 0.0
+    hinted = any(features.implicit_label(row.features)[1] for row in observation.rows)
+    return _WEAK if hinted or observation.options or observation.replanned else 0.0
 
 
 def judgments(events: Sequence[Event]) -> dict[int, float]:
@@ -72,7 +77,9 @@ def _subjects(run: Run) -> dict[str, str]:
     return {term: word for term, word in traits.words(run.question).items() if term in telling}
 
 
-def _said(record: Record, events: Sequence[Event], refused: Sequence[v.Edit]) -> dict[int, tuple[float, float]]:
+def _explicit_labels(
+    record: Record, events: Sequence[Event], refused: Sequence[v.Edit]
+) -> dict[int, tuple[float, float]]:
     """Each passage's value and its weight. People mostly mark the exception, and so imply something of the rest."""
     listed = [item.passage for item in record.evidence or ()]
     said = {edit.passage: float(not edit.grade) for edit in refused if isinstance(edit, v.Label)} | judgments(events)

@@ -1,4 +1,4 @@
-"""What a taste can be about: where a passage comes from, how recent it is, its language and its topics."""
+"""Passage traits that a preference can be about: origin, recency, language and topics."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -16,7 +16,7 @@ _MOST_WORDS = 16
 _WORD = re.compile(r"[\w.-]*\w")
 
 
-def of(passages: Sequence[Passage], collection_id: int, topics: Set[str], query: str) -> list[Numbers]:
+def passage_traits(passages: Sequence[Passage], collection_id: int, topics: Set[str], query: str) -> list[Numbers]:
     """Recency runs from -0.5 to 0.5 among these passages. A topic counts only where the query does not name it."""
     dates = sorted({passage.date for passage in passages if passage.date})
     topics, by_passage = topics - set(content_terms(query)), []

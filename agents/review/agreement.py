@@ -11,7 +11,7 @@ from search.text.terms import query_terms
 _SAME_SEARCH = 0.8  # the share of terms that two searches have in common
 
 
-def of(proposal: Proposal, events: Sequence[Event], undone: Set[str]) -> bool | None:
+def user_agreed(proposal: Proposal, events: Sequence[Event], undone: Set[str]) -> bool | None:
     """`events` are the user's own, oldest first, and `undone` the ids of the agent's edits that they took back."""
     said = [agreed for edit in proposal.edits if (agreed := _agrees(edit, events)) is not None]
     if said:

@@ -15,7 +15,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from agents.models import Agent
-from agents.profile.local_judge import Verdict
+from agents.profile.local_judge import Prediction
 from agents.schemas import Opinion
 from search.inference.chat.client import Server, connect
 from search.inference.chat.dialect import Prompt
@@ -55,7 +55,7 @@ def spend(user_id: int) -> bool:
     return bool(row.filter(calls__lt=settings.WHETSTONE_AGENT_CALLS).update(calls=F("calls") + 1))
 
 
-def opinion(server: Server, run: Run, verdicts: Sequence[Verdict], topics: Sequence[str]) -> Opinion | None:
+def opinion(server: Server, run: Run, verdicts: Sequence[Prediction], topics: Sequence[str]) -> Opinion | None:
     """As far as the budget and the server allow. It grades the passages that the local judge is least sure of.
 
     None if it could not start, so that the run's next review may try again.

@@ -9,9 +9,9 @@ from django.db import DatabaseError, InterfaceError, OperationalError
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from agents.models import Agent, Baseline, Overtaken, Review
+from agents.models import Agent, Baseline, Review, ReviewSuperseded
 from agents.profile import learning
-from agents.review import reviewing
+from agents.review import reviewer
 from search import jobs, races
 from search.models import Run
 
@@ -83,8 +83,8 @@ def _attempt(row: Review, now: datetime) -> None:
         return
     over = now >= row.created + READING
     try:
-        reviewing.review(row, over)
-    except Overtaken:
+        reviewer.review(row, over)
+    except ReviewSuperseded:
         return
     except Exception as error:
         if isinstance(error, DatabaseError) and races.is_lost(error):

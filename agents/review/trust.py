@@ -23,7 +23,7 @@ _PRIOR = 4  # verdicts that a first guess is worth
 _PEERS = 15  # and the record of other members' agents, which work in the same way
 
 
-class Judged(NamedTuple):
+class Verdict(NamedTuple):
     stage: str
     matters: bool
     confidence: float
@@ -31,12 +31,12 @@ class Judged(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Tally:
+class AgreementCounts:
     agreed: float = 0
     judged: float = 0
 
     @classmethod
-    def of(cls, verdicts: Sequence[bool]) -> "Tally":
+    def from_verdicts(cls, verdicts: Sequence[bool]) -> "AgreementCounts":
         """Newest first."""
         weights = [0.5 ** (at / _HALF_LIFE) for at in range(len(verdicts))]
         return cls(sum(weight for weight, agreed in zip(weights, verdicts, strict=True) if agreed), sum(weights))
@@ -44,48 +44,51 @@ class Tally:
     def share(self, prior: float, worth: float = _PRIOR) -> float:
         return (self.agreed + worth * prior) / (self.judged + worth)
 
-    def at_least(self) -> float:
+    def lower_bound(self) -> float:
         """One standard deviation below the mean of the Beta distribution."""
         mean = (self.agreed + 1) / (self.judged + 2)
         return mean - math.sqrt(mean * (1 - mean) / (self.judged + 3))
 
 
-class Record:
+class TrackRecord:
     """The verdicts that a user has given on their agent's proposals, in so many words or by their own edits."""
 
     def __init__(self, agent: Agent) -> None:
         self._agent = agent
-        judged = _judged().filter(review__user=agent.pk, confidence__gte=LIKELY)
-        self.verdicts = [Judged(*row) for row in judged.values_list(*Judged._fields)[:_LATEST]]
+        judged = _judged_proposals().filter(review__user=agent.pk, confidence__gte=LIKELY)
+        self.verdicts = [Verdict(*row) for row in judged.values_list(*Verdict._fields)[:_LATEST]]
 
     def level(self, stage: str) -> Level:
-        if Tally.of(self.of(stage)[0]).at_least() < _TO_SUGGEST:
+        if AgreementCounts.from_verdicts(self.outcomes(stage)[0]).lower_bound() < _TO_SUGGEST:
             return "observe"
         return "apply" if self._agent.may_apply and self.could_apply(stage) else "suggest"
 
     def could_apply(self, stage: str) -> bool:
         """By its sure proposals, and again by those of them that go against the answer, which are rarer and harder."""
-        _, sure, hard = map(Tally.of, self.of(stage))
-        return sure.at_least() >= _TO_APPLY and hard.at_least() >= _TO_OVERTURN
+        _, sure, hard = map(AgreementCounts.from_verdicts, self.outcomes(stage))
+        return sure.lower_bound() >= _TO_APPLY and hard.lower_bound() >= _TO_OVERTURN
 
-    def of(self, stage: str) -> list[list[bool]]:
+    def outcomes(self, stage: str) -> list[list[bool]]:
         """The verdicts on all its proposals, on the sure ones, and on the sure ones that go against the answer."""
         own = [verdict for verdict in self.verdicts if verdict.stage == stage]
         sure = [verdict for verdict in own if verdict.confidence >= SURE]
-        return [[verdict.agreed for verdict in some] for some in (own, sure, [verdict for verdict in sure if verdict.matters])]
+        return [
+            [verdict.agreed for verdict in some]
+            for some in (own, sure, [verdict for verdict in sure if verdict.matters])
+        ]
 
     def confidence(self, rule: str, prior: float) -> float:
         """That the user agrees with this rule's next proposal."""
-        return _latest(_judged().filter(review__user=self._agent.pk, rule=rule)).share(prior)
+        return _latest(_judged_proposals().filter(review__user=self._agent.pk, rule=rule)).share(prior)
 
 
-def weigh(agent: Agent, collection: Collection) -> None:
+def update_agent_weight(agent: Agent, collection: Collection) -> None:
     """Set how much its labels count there: 0 if it agrees half the time, and 1 if always.
 
     Until its own user has judged some, the other members' agents stand in for it.
     """
-    judged = _judged().filter(stage="evidence", confidence__gte=LIKELY)
-    others = judged.filter(review__collection=collection, review__user__in=learning.members(collection))
+    judged = _judged_proposals().filter(stage="evidence", confidence__gte=LIKELY)
+    others = judged.filter(review__collection=collection, review__user__in=learning.trusted_members(collection))
     accuracy = (1 + UNMEASURED) / 2
     for some, worth in (
         (others.exclude(review__user=agent.pk), _PRIOR),
@@ -99,9 +102,9 @@ def weigh(agent: Agent, collection: Collection) -> None:
     )
 
 
-def _judged() -> QuerySet[Proposal]:
+def _judged_proposals() -> QuerySet[Proposal]:
     return Proposal.objects.filter(agreed__isnull=False).order_by("-pk")
 
 
-def _latest(judged: QuerySet[Proposal]) -> Tally:
-    return Tally.of([bool(agreed) for agreed in judged.values_list("agreed", flat=True)[:_LATEST]])
+def _latest(judged: QuerySet[Proposal]) -> AgreementCounts:
+    return AgreementCounts.from_verdicts([bool(agreed) for agreed in judged.values_list("agreed", flat=True)[:_LATEST]])

@@ -1,4 +1,4 @@
-"""A simulated user's hands: the actions that the API's routes call."""
+"""A simulated user's client: it calls the same actions as the API's routes."""
 
 from dataclasses import dataclass
 
@@ -15,7 +15,7 @@ LISTED = 20
 
 
 @dataclass(frozen=True)
-class Simulated:
+class SimulatedClient:
     user: User
     collection: Collection
     learn: bool = False

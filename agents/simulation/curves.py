@@ -1,4 +1,4 @@
-"""The same searches by the same people, with more and more of what they do counted as feedback."""
+"""Learning curves: the same searches by the same users, in arms that count more and more as feedback."""
 
 import random
 from collections import Counter
@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from agents.models import Review
 from agents.simulation.material import Material
-from agents.simulation.people import KINDS, Kind, Person, Taste
+from agents.simulation.people import KINDS, ClickModel, Preference, SimulatedUser
 from agents.simulation.world import World
 from feedback.schemas.training_report import Report
 
@@ -28,7 +28,7 @@ class Setup:
 
 
 @dataclass(frozen=True)
-class Morning:
+class DayResult:
     searches: int  # so far
     corrected: int  # of those
     scores: list[float]  # nDCG@10 of each test question
@@ -36,14 +36,14 @@ class Morning:
     outcomes: Counter[str]  # of all reviews so far
 
 
-def live(
+def simulate_days(
     world: World, material: Material, setup: Setup, arm: str, seed: int, progress: Callable[[], None] = lambda: None
-) -> Iterator[Morning]:
+) -> Iterator[DayResult]:
     """The training questions are spread over the days. Each day ends with a training."""
     world.reset()
-    chance = random.Random(seed)
-    people = list(_people(world, setup, arm, chance))
-    searches = [(chance.choice(people), query) for query in chance.sample(material.train, len(material.train))]
+    rng = random.Random(seed)
+    people = list(_people(world, setup, arm, rng))
+    searches = [(rng.choice(people), query) for query in rng.sample(material.train, len(material.train))]
     for night in range(setup.nights):
         start, end = (len(searches) * at // setup.nights for at in (night, night + 1))
         for person, query in searches[start:end]:
@@ -53,7 +53,7 @@ def live(
             progress()
         report = world.night().report
         outcomes = Counter(Review.objects.filter(collection=world.collection).values_list("outcome", flat=True))
-        yield Morning(
+        yield DayResult(
             end,
             sum(person.debugs(query) for person, query in searches[:end]),
             world.served(material.test),
@@ -62,15 +62,17 @@ def live(
         )
 
 
-def _people(world: World, setup: Setup, arm: str, chance: random.Random) -> Iterator[Person]:
+def _people(world: World, setup: Setup, arm: str, rng: random.Random) -> Iterator[SimulatedUser]:
     for name, count in setup.population.items():
         for _ in range(count):
-            taste, seed = Taste.drawn(chance), str(chance.random())
+            taste, seed = Preference.sample(rng), str(rng.random())
             kind = replace(KINDS[name], debugs=setup.debugged) if name == "clicker" else KINDS[name]
-            yield Person(world.member(agent=arm == "agents"), _in_arm(kind, arm), seed, taste if setup.tastes else None)
+            yield SimulatedUser(
+                world.member(agent=arm == "agents"), _in_arm(kind, arm), seed, taste if setup.tastes else None
+            )
 
 
-def _in_arm(kind: Kind, arm: str) -> Kind:
+def _in_arm(kind: ClickModel, arm: str) -> ClickModel:
     if arm == "debugged":
         return replace(kind, debugs=1, clicks=False)
     return replace(kind, clicks=False) if arm == "corrections" else kind

@@ -42,11 +42,13 @@ def from_beir(folder: Path, tested: int) -> Material:
     corpus = beir.corpus_of(folder)
     jobs = (job for job in intake.from_lines(corpus.read_bytes(), corpus.name) if job.text)
     train, test = beir.queries_of(folder, "train", _MOST_QUESTIONS), beir.queries_of(folder, "test", tested)
-    return _dressed(folder.resolve().name, ((job.source, job.title, job.text) for job in jobs), train, test)
+    return _with_synthetic_metadata(
+        folder.resolve().name, ((job.source, job.title, job.text) for job in jobs), train, test
+    )
 
 
 def from_collection(collection: Collection, asked: int, tested: int) -> Material:
-    return _made_up(
+    return _with_synthetic_queries(
         collection.slug, list(collection.documents.searchable().values_list("source", "title", "text")), asked, tested
     )
 
@@ -61,41 +63,46 @@ def from_manual(asked: int, tested: int) -> Material:
         for heading, _, text in [section.partition("\n")]
         if text.strip()
     ]
-    return _made_up("manual", sections, asked, tested)
+    return _with_synthetic_queries("manual", sections, asked, tested)
 
 
-def _made_up(name: str, documents: Sequence[tuple[str, str, str]], asked: int, tested: int) -> Material:
+def _with_synthetic_queries(name: str, documents: Sequence[tuple[str, str, str]], asked: int, tested: int) -> Material:
     """People come back to the same few things, in words of their own that the document only partly shares."""
-    chance = random.Random(0)
+    rng = random.Random(0)
     words = {source: list(traits.words(text[:1_000]).values()) for source, _, text in sorted(documents)}
     usable = [source for source in words if len(words[source]) >= _FEWEST_WORDS]
     if len(usable) < 2:
         raise Problem("A simulation needs at least two documents with some text.")
-    wanted = chance.sample(usable, min(len(usable), max(2, (asked + tested) // _POPULAR)))
-    strays = {source: [chance.choice(words[chance.choice(usable)]) for _ in range(3)] for source in wanted}
+    wanted = rng.sample(usable, min(len(usable), max(2, (asked + tested) // _POPULAR)))
+    strays = {source: [rng.choice(words[rng.choice(usable)]) for _ in range(3)] for source in wanted}
     queries = []
     for number in range(asked + tested):
-        source = chance.choice(wanted)
-        text = " ".join([*chance.sample(words[source], _OWN_WORDS), *chance.sample(strays[source], _STRAY_WORDS)])
+        source = rng.choice(wanted)
+        text = " ".join([*rng.sample(words[source], _OWN_WORDS), *rng.sample(strays[source], _STRAY_WORDS)])
         queries.append(Query(str(number), text, {source: 1}, ()))
-    return _dressed(name, documents, queries[:asked], queries[asked:])
+    return _with_synthetic_metadata(name, documents, queries[:asked], queries[asked:])
 
 
-def _dressed(name: str, documents: Iterable[tuple[str, str, str]], train: list[Query], test: list[Query]) -> Material:
+def _with_synthetic_metadata(
+    name: str, documents: Iterable[tuple[str, str, str]], train: list[Query], test: list[Query]
+) -> Material:
     dressed = [
-        {"source": published(source), "title": title, "text": text, "date": dated(source).isoformat()}
+        {"source": synthetic_source(source), "title": title, "text": text, "date": synthetic_date(source).isoformat()}
         for source, title, text in documents
     ]
     train, test = (
-        [replace(query, grades={published(source): grade for source, grade in query.grades.items()}) for query in some]
+        [
+            replace(query, grades={synthetic_source(source): grade for source, grade in query.grades.items()})
+            for query in some
+        ]
         for some in (train, test)
     )
     return Material(name, dressed, train, test)
 
 
-def published(source: str) -> str:
+def synthetic_source(source: str) -> str:
     return f"{random.Random(source).choice(PUBLISHERS)}/{source.replace('/', ':')[-limits.SOURCE_CHARS + 20 :]}"
 
 
-def dated(source: str) -> datetime.date:
+def synthetic_date(source: str) -> datetime.date:
     return FIRST_DAY + datetime.timedelta(random.Random(f"date {source}").randrange(DAYS))

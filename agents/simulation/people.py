@@ -1,4 +1,4 @@
-"""How each kind of simulated user behaves. The figures are assumptions, and are not measured on people."""
+"""Simulated users: a position-biased click model with label noise. Its figures are assumed, not measured."""
 
 import datetime
 import math
@@ -6,7 +6,7 @@ import random
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from agents.simulation.actions import Simulated, best_by_source
+from agents.simulation.actions import SimulatedClient, best_by_source
 from search.core.edits import Label
 from search.core.passage import Passage
 from search.evaluation.beir import Query
@@ -23,7 +23,7 @@ _COPIES = {True: 0.3, False: 0.03}
 
 
 @dataclass(frozen=True)
-class Kind:
+class ClickModel:
     debugs: float  # the share of their searches in which they grade the top ten
     clicks: bool = True
     missed: float = 0.10  # the share of relevant documents that they dislike
@@ -31,26 +31,26 @@ class Kind:
 
 
 KINDS = {
-    "debugger": Kind(1),
-    "clicker": Kind(0),
-    "silent": Kind(0, clicks=False),
-    "careless": Kind(0.5, missed=0.35, wrong=0.2),
-    "hostile": Kind(1, missed=1, wrong=1),
+    "debugger": ClickModel(1),
+    "clicker": ClickModel(0),
+    "silent": ClickModel(0, clicks=False),
+    "careless": ClickModel(0.5, missed=0.35, wrong=0.2),
+    "hostile": ClickModel(1, missed=1, wrong=1),
 }
 
 
 @dataclass(frozen=True)
-class Taste:
+class Preference:
     trusted: str
     avoided: str
     recency: int  # 1 for the newer, -1 for the older, 0 for neither
 
     @classmethod
-    def drawn(cls, chance: random.Random) -> "Taste":
-        trusted, avoided = chance.sample(PUBLISHERS, 2)
-        return cls(trusted, avoided, chance.choice((-1, 0, 1)))
+    def sample(cls, rng: random.Random) -> "Preference":
+        trusted, avoided = rng.sample(PUBLISHERS, 2)
+        return cls(trusted, avoided, rng.choice((-1, 0, 1)))
 
-    def reversed(self) -> "Taste":
+    def reversed(self) -> "Preference":
         return replace(self, trusted=self.avoided, avoided=self.trusted, recency=-self.recency)
 
     def log_odds(self, passage: Passage) -> float:
@@ -60,11 +60,11 @@ class Taste:
 
 
 @dataclass
-class Person:
-    hands: Simulated
-    kind: Kind
+class SimulatedUser:
+    client: SimulatedClient
+    kind: ClickModel
     seed: str
-    taste: Taste | None = None
+    taste: Preference | None = None
 
     def likes(self, query: Query, passage: Passage) -> bool:
         """Always the same for one question and document."""
@@ -72,37 +72,39 @@ class Person:
         if self.taste:
             odds = math.exp(self.taste.log_odds(passage))
             chance = chance * odds / (chance * odds + 1 - chance)
-        return self._dice(query, "likes", passage.source).random() < chance
+        return self._rng(query, "likes", passage.source).random() < chance
 
     def debugs(self, query: Query) -> bool:
-        return self._dice(query, "debugs").random() < self.kind.debugs
+        return self._rng(query, "debugs").random() < self.kind.debugs
 
     def search(self, query: Query, pause: Callable[[], None] = lambda: None) -> Run:
         """`pause` comes when the answer is there, before they have done anything."""
-        run = self.hands.ask(query.text)
+        run = self.client.ask(query.text)
         pause()
         shown = list(best_by_source(run).values())[:LOOKED_AT]
         for passage, seconds in self.reads(query, shown).items():
-            self.hands.read(run, passage, seconds)
+            self.client.read(run, passage, seconds)
         if self.copies(query, run):
-            self.hands.copy(run)
+            self.client.copy(run)
         if shown and self.debugs(query):
-            self.hands.edit(run, *(Label(passage=document.id, grade=2 if self.likes(query, document) else 0) for document in shown))
+            self.client.edit(
+                run, *(Label(passage=document.id, grade=2 if self.likes(query, document) else 0) for document in shown)
+            )
         return run
 
     def reads(self, query: Query, shown: list[Passage]) -> dict[int, int]:
         """Seconds, by passage."""
         read = {}
         for place, passage in enumerate(shown if self.kind.clicks else (), 1):
-            dice, liked = self._dice(query, "opens", passage.source), self.likes(query, passage)
-            if dice.random() < _OPENS[liked] / place:
-                read[passage.id] = round(dice.lognormvariate(math.log(_READS[liked]), _SPREAD))
+            rng, liked = self._rng(query, "opens", passage.source), self.likes(query, passage)
+            if rng.random() < _OPENS[liked] / place:
+                read[passage.id] = round(rng.lognormvariate(math.log(_READS[liked]), _SPREAD))
         return read
 
     def copies(self, query: Query, run: Run) -> bool:
         cited = run.record.cited if self.kind.clicks else []
-        return bool(cited) and self._dice(query, "copies").random() < _COPIES[self.likes(query, cited[0])]
+        return bool(cited) and self._rng(query, "copies").random() < _COPIES[self.likes(query, cited[0])]
 
-    def _dice(self, query: Query, *about: str) -> random.Random:
+    def _rng(self, query: Query, *about: str) -> random.Random:
         """Seeded by the occasion, so that the arms of a comparison differ in nothing but their feedback."""
         return random.Random(repr((self.seed, query.id, about)))

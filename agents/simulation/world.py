@@ -10,7 +10,7 @@ from django.utils.text import slugify
 
 from agents.models import Agent, Baseline
 from agents.review import queue
-from agents.simulation.actions import LISTED, Simulated
+from agents.simulation.actions import LISTED, SimulatedClient
 from agents.simulation.material import Material
 from feedback import memory_queue
 from feedback.memory import refresh
@@ -43,11 +43,11 @@ class World:
             model.objects.filter(collection=collection).delete()
         User.objects.filter(username__startswith=self._prefix, password="!").delete()
 
-    def member(self, agent: bool = False, may_apply: bool = False) -> Simulated:
+    def member(self, agent: bool = False, may_apply: bool = False) -> SimulatedClient:
         user = User.objects.create(username=self._prefix + secrets.token_hex(4), password="!")
         self.collection.memberships.create(user=user)
         Agent.objects.create(user=user, enabled=agent, may_apply=may_apply)
-        return Simulated(user, self.collection, learn=True)
+        return SimulatedClient(user, self.collection, learn=True)
 
     def review(self, over: bool = True) -> None:
         """As the worker would within seconds or, with `over`, once the searches have been read."""
@@ -88,7 +88,7 @@ class World:
 
 
 @contextmanager
-def world_of(material: Material, keep: bool = False) -> Iterator[World]:
+def scratch_world(material: Material, keep: bool = False) -> Iterator[World]:
     """No language model is called in it. With `keep`, its documents stay indexed for the next simulation."""
     slug = f"simulated-{slugify(material.name)[:40]}-{material.tag}"
     jobs = (intake.from_record(document, material.name) for document in material.documents)

@@ -56,7 +56,7 @@ class TemplateDetail(TemplateListing):
 
     @extend_schema_field(s.ListField(child=s.DictField(), allow_null=True))
     def get_steps(self, listing: queries.Listing) -> Any:
-        return None if listing.is_locked else listing.opened().steps
+        return None if listing.is_locked else listing.unlocked_spec().steps
 
 
 class TemplateOffer(s.Serializer[Any]):

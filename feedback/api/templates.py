@@ -80,7 +80,7 @@ class Export(APIView):
         version = (
             None if wanted is None else get_object_or_404(listing.versions, number=min(number(wanted) or 0, 2**30))
         )
-        return Response(listing.opened(version).as_json())
+        return Response(listing.unlocked_spec(version).as_json())
 
 
 class Forks(APIView):
@@ -107,7 +107,7 @@ class Draft(APIView):
     def get(self, request: Request, id: UUID) -> Response:
         """The run's edits as a template, with proposed slots. Give it a title and post it back."""
         count_request(Asker(request.user))
-        return Response(drafting.draft(user_of(request), access.run(request.user, id)).blueprint.as_json())
+        return Response(drafting.draft(user_of(request), access.run(request.user, id)).spec.as_json())
 
     @extend_schema(request=schema.TemplateFile, parameters=[idempotency.HEADER], responses={201: schema.TemplateDetail})
     def post(self, request: Request, id: UUID) -> Response:

@@ -1,9 +1,9 @@
 from django.db import models
 
-from feedback.models.people import Given
+from feedback.models.people import OwnedFeedback
 
 
-class Case(Given):
+class Case(OwnedFeedback):
     """How one person's corrections of one question stand, for the insights page. It follows from the log."""
 
     family = models.UUIDField()

@@ -3,7 +3,7 @@ from django.contrib.postgres.indexes import GinIndex
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from feedback.models.people import Given
+from feedback.models.people import OwnedFeedback
 from search.models import Run
 
 
@@ -33,7 +33,7 @@ class EventQuerySet(models.QuerySet["Event"]):
         return self.filter(retraction=None, retracts=None, blanked=False)
 
 
-class Event(Given):
+class Event(OwnedFeedback):
     """An edit or a weak signal. A trigger refuses any change to a row except its blanking; see `log.erasing`.
 
     A passage is known by its document and its words, so that the event outlives any index.

@@ -5,7 +5,7 @@ from django.db import models
 from pgvector.django import VectorField
 
 from feedback.models.events import Event
-from feedback.models.people import Given
+from feedback.models.people import OwnedFeedback
 from search.models import Collection, Document
 
 
@@ -23,7 +23,7 @@ class Memory(models.Model):
         return f"Memory of {self.collection}"
 
 
-class AgentWeight(Given):
+class AgentWeight(OwnedFeedback):
     """How much a person's agent counts in a collection, against 1 for the person. See `trust.UNMEASURED`."""
 
     weight = models.FloatField()
@@ -54,7 +54,7 @@ class LoggedQuery(models.Model):
         return self.text
 
 
-class Vote(Given):
+class Vote(OwnedFeedback):
     """What a person thinks of a passage for a question. Of their several votes on it, the latest counts."""
 
     event = models.ForeignKey(Event, models.CASCADE, related_name="votes")
@@ -69,7 +69,7 @@ class Vote(Given):
         return f"{self.value:+} for passage {self.passage}"
 
 
-class Reading(Given):
+class Reading(OwnedFeedback):
     """That a person read one passage of a list for a while. It tests the memory, and is no part of it."""
 
     event = models.OneToOneField(Event, models.CASCADE, related_name="+")
@@ -82,7 +82,7 @@ class Reading(Given):
         return str(self.event)
 
 
-class Correction(Given):
+class Correction(OwnedFeedback):
     """A correction of a plan or a sentence, for when the question or a similar one comes again."""
 
     event = models.OneToOneField(Event, models.CASCADE, related_name="+")

@@ -4,7 +4,7 @@ from django.db import models
 from search.models import Collection
 
 
-class Given(models.Model):
+class OwnedFeedback(models.Model):
     """Something that one person gave in one collection."""
 
     collection = models.ForeignKey(Collection, models.CASCADE, related_name="+")

@@ -66,7 +66,7 @@ class Version(models.Model):
         return f"version {self.number}"
 
     @property
-    def blueprint(self) -> TemplateSpec:
+    def spec(self) -> TemplateSpec:
         return _BLUEPRINT.validate_python(self.data)
 
 
@@ -84,7 +84,7 @@ class PatternKey(models.Model):
         return self.anchor
 
 
-class Personal(models.Model):
+class TemplateInteraction(models.Model):
     """Between one person and one template."""
 
     template = models.ForeignKey(Template, models.CASCADE, related_name="%(class)ss")
@@ -99,21 +99,21 @@ class Personal(models.Model):
         return f"{type(self).__name__} {self.pk}"
 
 
-class Install(Personal):
+class Install(TemplateInteraction):
     automatic = models.BooleanField(default=False)
 
 
-class Exposure(Personal):
+class Exposure(TemplateInteraction):
     settled = models.BooleanField(default=False, db_index=True)
 
 
-class Review(Personal):
+class Review(TemplateInteraction):
     stars = models.PositiveSmallIntegerField()
     text = models.TextField(blank=True)
     hidden = models.BooleanField(default=False)
 
 
-class Use(Personal):
+class Use(TemplateInteraction):
     """It holds no words of the question, and outlives the run."""
 
     run = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+")  # the version that it made
@@ -127,7 +127,7 @@ class Use(Personal):
         constraints = [models.UniqueConstraint(fields=["template", "run"], name="one_use_a_version")]
 
 
-class Complaint(Personal):
+class Complaint(TemplateInteraction):
     review = models.ForeignKey(Review, models.CASCADE, null=True, related_name="+")  # if not about the template itself
     reason = models.TextField()
 
@@ -142,7 +142,7 @@ class Complaint(Personal):
     def published(self) -> dict[str, object]:
         """What an operator judges: all but the passages and sources of a collection that they may not read."""
         assert self.template.published
-        return self.template.published.blueprint.unbound.as_json()
+        return self.template.published.spec.unbound.as_json()
 
 
 class Shop(models.Model):

@@ -97,7 +97,7 @@ class RevisionForm(EditForm, TemplateForm):
         self._last = listing.about
         self._stored_steps = {key: stored for key, (stored, _shown) in zip(keys, pairs, strict=True)}
         shown_keys = [key for key, (_stored, shown) in zip(keys, pairs, strict=True) if shown]
-        super().__init__(listing.opened(), data, shown_keys)
+        super().__init__(listing.unlocked_spec(), data, shown_keys)
 
     def _content(self) -> dict[str, Any]:
         changed = {"steps" if name in ("searches", "others") else name for name in self.changed_data}

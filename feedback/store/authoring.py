@@ -26,9 +26,7 @@ MOST_TEMPLATES, MOST_VERSIONS = 500, 200  # of one author, and of one template
 
 
 @transaction.atomic
-def create(
-    user: User, blueprint: TemplateSpec, collection: int | None = None, sources: Sequence[Listing] = ()
-) -> Template:
+def create(user: User, spec: TemplateSpec, collection: int | None = None, sources: Sequence[Listing] = ()) -> Template:
     """It is private until it is published."""
     if Template.objects.filter(author=user).count() >= MOST_TEMPLATES:
         raise ValidationError(
@@ -41,73 +39,76 @@ def create(
         template.floor = max(template.floor, original.floor, 0 if source.is_own else original.price)
         credit = original.credit if source.is_own else author.get_username() if author else "Whetstone"
         template.credit = credit or template.credit
-        purchases.copied(source)
+        purchases.waive_refund(source)
     template.save()
-    add_version(template, blueprint)
+    add_version(template, spec)
     return template
 
 
-def imported(user: User, blueprint: TemplateSpec) -> Template:
+def imported(user: User, spec: TemplateSpec) -> Template:
     """The file of a template that they have bought makes a fork of it."""
     bought = Template.objects.filter(pk__in=queries.purchases(user).values("template"))
-    originals = _with_content(bought, blueprint).order_by("price")
-    return create(user, blueprint, sources=[Listing(original, user) for original in originals])
+    originals = _with_content(bought, spec).order_by("price")
+    return create(user, spec, sources=[Listing(original, user) for original in originals])
 
 
-def save_run(user: User, run: Run, blueprint: TemplateSpec) -> Template:
-    return create(user, blueprint, run.collection_id, drafting.origins(user, run))
+def save_run(user: User, run: Run, spec: TemplateSpec) -> Template:
+    return create(user, spec, run.collection_id, drafting.origins(user, run))
 
 
 def fork(listing: Listing) -> Template:
     return create(
-        listing.user, listing.opened(), listing.template.collection_id if listing.reads_origin else None, [listing]
+        listing.user,
+        listing.unlocked_spec(),
+        listing.template.collection_id if listing.reads_origin else None,
+        [listing],
     )
 
 
-def revise(listing: Listing, blueprint: TemplateSpec) -> Version:
-    """`blueprint` was written from what the author may see now. What is hidden from them stays as it is stored."""
+def revise(listing: Listing, spec: TemplateSpec) -> Version:
+    """`spec` was written from what the author may see now. What is hidden from them stays as it is stored."""
     pairs, steps = listing.paired_steps(), []
     unmatched = [(stored, shown) for stored, shown in pairs if shown]
-    for step in blueprint.steps:
+    for step in spec.steps:
         if pair := next((candidate for candidate in unmatched if candidate[1] == step), None):
             unmatched.remove(pair)
         steps.append(pair[0] if pair else step)
     for at, (stored, shown) in enumerate(pairs):
         if not shown:
             steps.insert(at, stored)
-    return add_version(listing.template, checked(blueprint.as_json() | {"steps": steps}))
+    return add_version(listing.template, checked(spec.as_json() | {"steps": steps}))
 
 
 @transaction.atomic
-def add_version(template: Template, blueprint: TemplateSpec) -> Version:
+def add_version(template: Template, spec: TemplateSpec) -> Version:
     """Others go on seeing the published version until this one is published.
 
     A new step must name a document that the author may see. One from the last version keeps the document that it had.
     """
-    named = Document.objects.filter(collection=template.collection_id, source__in=blueprint.sources)
+    named = Document.objects.filter(collection=template.collection_id, source__in=spec.sources)
     hidden = hidden_from(template.author_id, template.collection_id) if template.collection_id else ()
     documents = {pk: source for pk, source in named.values_list("pk", "source") if pk not in hidden}
-    old_steps, old_documents = _carried_over(template, blueprint)
+    old_steps, old_documents = _unchanged_steps(template, spec)
     gone = redaction.hold({*documents, *old_documents})  # documents first, in the order that deleting one takes locks
     if template.collection_id:
         seen, kept = ({names[pk] for pk in names if pk not in gone} for names in (documents, old_documents))
-        blueprint = _blanked(blueprint, blueprint.sources - seen - kept)
-        blueprint = _blanked(blueprint, kept - seen, spared=old_steps)
+        spec = _blank_passages(spec, spec.sources - seen - kept)
+        spec = _blank_passages(spec, kept - seen, spared=old_steps)
     documents = {pk: source for pk, source in (documents | old_documents).items() if pk not in gone}
     last = Template.objects.select_for_update(no_key=True).get(pk=template.pk).latest
-    if last and last.blueprint == blueprint:
+    if last and last.spec == spec:
         return last
     if last and last.number >= MOST_VERSIONS:
         raise ValidationError(_("A template has at most %(n)s versions. Fork it to go on.") % {"n": MOST_VERSIONS})
     template.latest = Version.objects.create(
         template=template,
         number=last.number + 1 if last else 1,
-        data=blueprint.as_json(),
+        data=spec.as_json(),
         documents=list(documents),
         sources=list(documents.values()),
     )
     template.save(update_fields=["latest"])
-    patterns = map(Pattern.of, blueprint.patterns)
+    patterns = map(Pattern.of, spec.patterns)
     PatternKey.objects.bulk_create(
         PatternKey(version=template.latest, anchor=pattern.anchor, keys=pattern.keys) for pattern in patterns
     )
@@ -122,7 +123,7 @@ def publish(listing: Listing, visibility: str, price: int, version: int) -> None
     if visibility != Template.Visibility.PRIVATE:
         if template.latest.number != version:
             raise ValidationError(_("The template has changed since you looked. Check it again."))
-        _check(Listing(template, listing.user), visibility, price)
+        _check_publishable(Listing(template, listing.user), visibility, price)
         template.published, template.price = template.latest, price
         template.versions.filter(pk=template.latest.pk).exclude(audience=Template.Visibility.EVERYONE).update(
             audience=visibility
@@ -133,13 +134,13 @@ def publish(listing: Listing, visibility: str, price: int, version: int) -> None
 
 def disclosure(listing: Listing) -> dict[str, Any]:
     """All that publishing would reveal, besides the author's name."""
-    blueprint, collection = listing.recipe(), listing.template.collection
-    others = blueprint if collection and collection.public else blueprint.unbound
-    return {"version": listing.version.number, "to_collection": blueprint, "to_others": others}
+    spec, collection = listing.redacted_spec(), listing.template.collection
+    others = spec if collection and collection.public else spec.unbound
+    return {"version": listing.version.number, "to_collection": spec, "to_others": others}
 
 
 def delete(listing: Listing) -> None:
-    with ledger.turn():
+    with ledger.locked_transaction():
         if _is_sold(listing.template):
             raise ValidationError(
                 _("People have bought this template, so it cannot be deleted. Make it private instead.")
@@ -151,7 +152,7 @@ def forget(documents: Sequence[int]) -> None:
     """Blank the passages of deleted documents. Their steps stay, and say that they were skipped."""
     for version in Version.objects.filter(documents__overlap=list(documents)).select_for_update():
         named = dict(zip(version.documents, version.sources, strict=True))
-        version.data = _blanked(version.blueprint, {named.pop(pk) for pk in documents if pk in named}).as_json()
+        version.data = _blank_passages(version.spec, {named.pop(pk) for pk in documents if pk in named}).as_json()
         version.documents, version.sources = list(named), list(named.values())
         version.save()
 
@@ -159,43 +160,43 @@ def forget(documents: Sequence[int]) -> None:
 def forget_collection(collection: int) -> None:
     """Nobody can read it any more, so no version keeps its passages or the names of its sources."""
     for version in Version.objects.filter(template__collection=collection).select_for_update(of=["self"]):
-        version.data, version.documents, version.sources = version.blueprint.unbound.as_json(), [], []
+        version.data, version.documents, version.sources = version.spec.unbound.as_json(), [], []
         version.save()
 
 
-def _carried_over(template: Template, blueprint: TemplateSpec) -> tuple[list[Step], dict[int, str]]:
-    """The blueprint's steps that the latest version has too, and the documents that they name there."""
+def _unchanged_steps(template: Template, spec: TemplateSpec) -> tuple[list[Step], dict[int, str]]:
+    """The spec's steps that the latest version has too, and the documents that they name there."""
     if not (last := template.versions.first()):
         return [], {}
-    steps = [step for step in last.blueprint.steps if step in blueprint.steps]
-    sources = replace(blueprint, steps=tuple(steps)).sources
+    steps = [step for step in last.spec.steps if step in spec.steps]
+    sources = replace(spec, steps=tuple(steps)).sources
     return steps, {pk: source for pk, source in zip(last.documents, last.sources, strict=True) if source in sources}
 
 
-def _check(listing: Listing, visibility: str, price: int) -> None:
-    template, blueprint, least = listing.template, listing.about, listing.template.floor
+def _check_publishable(listing: Listing, visibility: str, price: int) -> None:
+    template, spec, least = listing.template, listing.about, listing.template.floor
     if template.hidden:
         raise ValidationError(_("An operator has hidden this template."))
-    if _with_content(Template.objects.exclude(hidden=""), blueprint).exists():
+    if _with_content(Template.objects.exclude(hidden=""), spec).exists():
         raise ValidationError(_("An operator has hidden a template with the same patterns and steps."))
     if not least <= price <= HIGHEST_PRICE:
         why = _("Give a price from %(least)s to %(most)s. A fork costs at least as much as its original.")
         raise ValidationError({"price": why % {"least": least, "most": HIGHEST_PRICE}})
-    if not all(Pattern.of(text).slots for text in blueprint.patterns):
+    if not all(Pattern.of(text).slots for text in spec.patterns):
         raise ValidationError(_("A pattern with no slot would reveal a question word for word. Give it one."))
     if visibility == Template.Visibility.COLLECTION:
         if not (template.collection and listing.reads_origin):
             raise ValidationError({"visibility": _("This template belongs to no collection.")})
         if template.published and template.published.audience == Template.Visibility.EVERYONE and _is_sold(template):
             raise ValidationError(_("People have bought this template, so it stays open to everyone or turns private."))
-    elif not (blueprint.unbound.steps or (template.collection and template.collection.public)):
+    elif not (spec.unbound.steps or (template.collection and template.collection.public)):
         raise ValidationError(_("Every step names a private source, so it is of use only in its own collection."))
     elif name := _private_name(listing):
         raise ValidationError(_("Its text names the private source “%(name)s”. Take that out first.") % {"name": name})
 
 
-def _with_content(templates: QuerySet[Template], blueprint: TemplateSpec) -> QuerySet[Template]:
-    data = blueprint.as_json()
+def _with_content(templates: QuerySet[Template], spec: TemplateSpec) -> QuerySet[Template]:
+    data = spec.as_json()
     same = Version.objects.filter(data__patterns=data["patterns"], data__steps=data["steps"])
     return templates.filter(pk__in=same.values("template"))
 
@@ -217,10 +218,10 @@ def _private_name(listing: Listing) -> str | None:
     return next((source for pk, _collection, source in rows if pk not in hidden), None)
 
 
-def _blanked(blueprint: TemplateSpec, sources: set[str], spared: Sequence[Step] = ()) -> TemplateSpec:
-    def blanked(step: Step) -> Step:
+def _blank_passages(spec: TemplateSpec, sources: set[str], spared: Sequence[Step] = ()) -> TemplateSpec:
+    def blank(step: Step) -> Step:
         if "passage" in step and step["passage"]["source"] in sources and step not in spared:
             return step | {"passage": {"source": "", "quote": ""}}
         return step
 
-    return replace(blueprint, steps=tuple(map(blanked, blueprint.steps)))
+    return replace(spec, steps=tuple(map(blank, spec.steps)))

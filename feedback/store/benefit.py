@@ -24,7 +24,7 @@ def measure(template_id: int) -> None:
         said[user].append(mean)
     for user, stars in template.reviews.filter(hidden=False).values_list("user", "stars"):
         said[user].append((stars - 1) / 4)
-    votes = [fmean(outcomes) for user, outcomes in said.items() if user != template.author_id]
+    votes = [fmean(each) for user, each in said.items() if user != template.author_id]
     helped, other = 1 + sum(votes), 1 + len(votes) - sum(votes)
     template.people, template.benefit = len(votes), helped / (helped + other)
     template.low, template.high = (round(float(betaincinv(helped, other, share)), 4) for share in (0.05, 0.95))

@@ -7,10 +7,10 @@ from feedback.schemas.template_spec import Step, TemplateSpec
 from search.pages.forms.asking import FORMATS, LENGTHS
 
 
-def steps(blueprint: TemplateSpec) -> list[str]:
+def steps(spec: TemplateSpec) -> list[str]:
     """In the order in which a notice about a skipped step counts them. Nothing that a step holds is left out."""
-    searches = [_("Search for: %(text)s") % {"text": text} for text in blueprint.searches]
-    return [*searches, *map(step, blueprint.others)]
+    searches = [_("Search for: %(text)s") % {"text": text} for text in spec.searches]
+    return [*searches, *map(step, spec.others)]
 
 
 def step(given: Step, short: bool = False) -> str:

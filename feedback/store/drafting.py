@@ -28,8 +28,8 @@ from search.runs import language_model
 
 
 @dataclass(frozen=True)
-class Draft:
-    blueprint: TemplateSpec
+class TemplateDraft:
+    spec: TemplateSpec
     left_out: list[AppliedEdit]  # edits that fit no other question
 
 
@@ -41,11 +41,11 @@ def origins(user: User, run: Run) -> list[queries.Listing]:
     used = Use.objects.filter(family=run.family, edits__overlap=made).order_by("template__price")
     sources = [queries.listing(user, pk) for pk in used.values_list("template", flat=True)]
     for source in sources:
-        source.opened()
+        source.unlocked_spec()
     return sources
 
 
-def draft(user: User, run: Run, with_model: bool = True) -> Draft:
+def draft(user: User, run: Run, with_model: bool = True) -> TemplateDraft:
     """Raises ValidationError or PermissionDenied."""
     origins(user, run)
     record = run.record
@@ -69,7 +69,7 @@ def draft(user: User, run: Run, with_model: bool = True) -> Draft:
     slotted = dict(zip(written, texts, strict=False))
     steps = (*steps_of([slotted.get(text, text) for text in searches]), *others)[:MOST_STEPS]
     left_out = [applied for applied in record.corrections if applied.sentence or applied.edit.op == "answer_subquery"]
-    return Draft(TemplateSpec("", (pattern,), steps), left_out)
+    return TemplateDraft(TemplateSpec("", (pattern,), steps), left_out)
 
 
 def _searches(plan: Plan) -> list[str]:

@@ -1,4 +1,4 @@
-"""A template's steps as the edits of one run."""
+"""Template instantiation: fill a template's slots, and turn its steps into the edits of one run."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -20,15 +20,15 @@ _UNFIT = _("Step %(n)s of the template was skipped: it does not fit this answer.
 
 
 @dataclass(frozen=True)
-class Fit:
+class Instantiation:
     edits: list[v.Edit]
     skipped: list[Message]
 
 
-def instantiate_template(blueprint: TemplateSpec, slots: Mapping[str, str], run: Run) -> Fit:
+def instantiate_template(spec: TemplateSpec, slots: Mapping[str, str], run: Run) -> Instantiation:
     assert run.record.plan
     slots = {**slots, WHOLE: run.record.plan.standalone}
-    fit = Fit([], [])
+    fit = Instantiation([], [])
 
     def take(number: int, *edits: Step) -> None:
         try:
@@ -39,9 +39,9 @@ def instantiate_template(blueprint: TemplateSpec, slots: Mapping[str, str], run:
             fit.skipped.append(Message(_UNFIT, {"n": number}))
 
     # Later searches refer to earlier ones by number, so the plan is taken whole or not at all.
-    if plan := list(_plan(blueprint.searches, slots, run)):
+    if plan := list(_plan(spec.searches, slots, run)):
         take(1, *plan)
-    for number, step in enumerate(blueprint.others, len(blueprint.searches) + 1):
+    for number, step in enumerate(spec.others, len(spec.searches) + 1):
         step = step | {field: fill(step[field], slots) for field in SLOTTED if field in step}
         if "passage" in step and not (step := step | {"passage": _passage(run, **step["passage"])})["passage"]:
             fit.skipped.append(Message(_GONE, {"n": number}))
@@ -70,10 +70,10 @@ def _plan(searches: list[str], slots: Mapping[str, str], run: Run) -> Iterator[S
         if numbers[f"#{at}"] == next_number:
             next_number += 1
 
-    def renumbered(mark: re.Match[str]) -> str:
+    def renumber(mark: re.Match[str]) -> str:
         return f"#{numbers[mark[0]]}" if mark[0] in numbers else mark[0]
 
-    texts = [fill(re.sub("#[0-9]+", renumbered, search), slots) for search in searches]
+    texts = [fill(re.sub("#[0-9]+", renumber, search), slots) for search in searches]
     if replaces:
         yield from ({"op": "remove_subquery", "subquery": step.id} for step in later)
     if searches[0] != AS_ASKED and texts[0] != first.text:
@@ -86,17 +86,17 @@ def _with_sources_here(step: Step, run: Run) -> Step | None:
     """Another collection's names must not get into this one's runs. None if that leaves nothing to do."""
     here = dict(step)
     for field in filter(step.get, ("sources", "exclude_sources")):
-        here[field] = sorted(_named(run, step[field]))
+        here[field] = sorted(_documents_by_source(run, step[field]))
         if not here[field]:
             del here[field]
     return here if len(here) > 1 and ("sources" in here) == ("sources" in step) else None
 
 
 def _passage(run: Run, source: str, quote: str) -> int | None:
-    document, index = _named(run, [source]).get(source), run.collection.live_index()
+    document, index = _documents_by_source(run, [source]).get(source), run.collection.live_index()
     return PostgresCorpus(index).successor(document, quote) if document and index and quote else None
 
 
-def _named(run: Run, sources: list[str]) -> dict[str, int]:
+def _documents_by_source(run: Run, sources: list[str]) -> dict[str, int]:
     rows = run.collection.documents.filter(source__in=sources).values_list("source", "pk")
     return {source: pk for source, pk in rows if pk not in run.hidden}

@@ -17,14 +17,14 @@ _LOCK = 0x5748_0007
 
 
 @contextmanager
-def turn() -> Iterator[None]:
+def locked_transaction() -> Iterator[None]:
     """A transaction in which nobody else writes the ledger, so a balance or a cap that was read still holds."""
     with transaction.atomic(), connection.cursor() as cursor:
         cursor.execute("SELECT pg_advisory_xact_lock(%s, 0)", [_LOCK])
         yield
 
 
-def named(name: str) -> Account:
+def system_account(name: str) -> Account:
     return Account.objects.get_or_create(name=name)[0]
 
 
@@ -32,9 +32,9 @@ def account(user_id: int) -> Account:
     """A new one comes with a few credits."""
     if wallet := Account.objects.filter(user=user_id).first():
         return wallet
-    with turn():
+    with locked_transaction():
         wallet = Account.objects.get_or_create(user_id=user_id)[0]
-        move(f"welcome:{wallet.pk}", Transfer.Kind.WELCOME, named(TREASURY), wallet, WELCOME)
+        move(f"welcome:{wallet.pk}", Transfer.Kind.WELCOME, system_account(TREASURY), wallet, WELCOME)
     return Account.objects.get(pk=wallet.pk)
 
 
@@ -47,20 +47,21 @@ def move(
     template: int | None = None,
     pair: str = "",
 ) -> bool:
-    """Whether they moved just now. Call it in a `turn`. The database refuses an overdraft."""
+    """Whether they moved just now. Call it in a `locked_transaction`. The database refuses an overdraft."""
     transfer, fresh = Transfer.objects.get_or_create(
         key=key, defaults={"kind": kind, "template_id": template, "pair": pair}
     )
     if fresh:
         Entry.objects.bulk_create(
-            Entry(transfer=transfer, account=party, amount=sum_) for party, sum_ in ((source, -amount), (target, amount))
+            Entry(transfer=transfer, account=party, amount=sum_)
+            for party, sum_ in ((source, -amount), (target, amount))
         )
     return fresh
 
 
 def reward(key: str, kind: Transfer.Kind, earner: int, through: int, amount: int, template: int | None = None) -> None:
-    """From the treasury, as far as the pair's cap allows. Call it in a `turn`."""
+    """From the treasury, as far as the pair's cap allows. Call it in a `locked_transaction`."""
     pair = f"{earner}:{through}"
     lately = Entry.objects.filter(transfer__pair=pair, transfer__created__gt=timezone.now() - PAIR_PERIOD, amount__gt=0)
     if (amount := min(amount, PAIR_CAP - (lately.aggregate(paid=Sum("amount"))["paid"] or 0))) > 0:
-        move(key, kind, named(TREASURY), account(earner), amount, template, pair)
+        move(key, kind, system_account(TREASURY), account(earner), amount, template, pair)

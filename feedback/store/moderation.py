@@ -49,7 +49,7 @@ def reports(operator: User) -> QuerySet[Complaint]:
     )
 
 
-def hidden(operator: User) -> QuerySet[Template]:
+def hidden_templates(operator: User) -> QuerySet[Template]:
     access.require_operator(operator)
     return Template.objects.exclude(hidden="").select_related("published", "author").order_by("-pk")
 

@@ -1,4 +1,4 @@
-"""The templates that fit a question."""
+"""Template matching: find and rank the templates whose patterns fit a question."""
 
 import random
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from feedback import signals
 from feedback.models import Exposure, Install, PatternKey, Template, Use
 from feedback.schemas.patterns import Asked, fill, first_fit
 from feedback.store import queries
-from feedback.store.instantiate import Fit, instantiate_template
+from feedback.store.instantiate import Instantiation, instantiate_template
 from feedback.store.queries import Listing
 from search.core import edits as v
 from search.core.record import Record
@@ -22,8 +22,8 @@ from search.runs import execution
 from search.runs.editing import unsaved_child
 
 SHOWN = 3
-_TRIED = 40  # of the best whose words the question has, and as many of the newest
-_TASTE = 160  # characters of the answer that an unbought template would give, at most
+_CANDIDATES = 40  # of the best whose words the question has, and as many of the newest
+_PREVIEW_CHARS = 160  # characters of the answer that an unbought template would give, at most
 _HARMFUL = 0.4  # a template whose whole interval is below this is offered only to those who installed it
 
 
@@ -34,8 +34,8 @@ class Offer:
     run: Run
 
     @cached_property
-    def fit(self) -> Fit:
-        return instantiate_template(self.listing.recipe(), self.slots, self.run)
+    def fit(self) -> Instantiation:
+        return instantiate_template(self.listing.redacted_spec(), self.slots, self.run)
 
     @cached_property
     def preview(self) -> Record | None:
@@ -48,7 +48,7 @@ class Offer:
     @property
     def after(self) -> str:
         answer = self.preview.answer if self.preview else ""
-        return Truncator(answer).chars(min(_TASTE, 1 + len(answer) // 2)) if self.listing.is_locked else answer
+        return Truncator(answer).chars(min(_PREVIEW_CHARS, 1 + len(answer) // 2)) if self.listing.is_locked else answer
 
     @property
     def searches(self) -> list[str]:
@@ -72,28 +72,30 @@ def offer_of(listing: Listing, run: Run) -> Offer | None:
     return None if slots is None else Offer(listing, slots, run)
 
 
-def matching(user: User, run: Run, automatic: bool = False) -> list[Offer]:
+def matching_offers(user: User, run: Run, automatic: bool = False) -> list[Offer]:
     """Installed ones first, then by proven benefit, then the most exact. One already in the run is left out."""
     if run.status != Run.Status.DONE or not run.record.plan:
         return []
     asked = Asked(run.record.plan.standalone)
-    cues = PatternKey.objects.filter(anchor__in=asked.keys, keys__contained_by=asked.keys)
+    pattern_keys = PatternKey.objects.filter(anchor__in=asked.keys, keys__contained_by=asked.keys)
     installs = Install.objects.filter(user=user, **{"automatic": True} if automatic else {})
     if automatic and not installs.exists():
         return []
-    if not (versions := list(cues.values_list("version", flat=True))):
+    if not (versions := list(pattern_keys.values_list("version", flat=True))):
         return []
-    templates = queries.visible(user).filter(
+    templates = queries.visible_templates(user).filter(
         Q(author=user, latest__in=versions) | Q(~Q(author=user), published__in=versions)
     )
     templates = templates.filter(~Q(visibility=Template.Visibility.COLLECTION) | Q(collection=run.collection_id))
     if standing := [applied.id for applied in run.record.edits]:
-        templates = templates.exclude(pk__in=Use.objects.filter(family=run.family, edits__overlap=standing).values("template"))
+        templates = templates.exclude(
+            pk__in=Use.objects.filter(family=run.family, edits__overlap=standing).values("template")
+        )
     templates = templates.annotate(installed=Exists(installs.filter(template=OuterRef("pk"))))
     templates = templates.filter(Q(installed=True) if automatic else Q(installed=True) | Q(high__gte=_HARMFUL))
-    tried = list(templates.order_by("-installed", "-low", "pk")[:_TRIED])
-    if len(tried) == _TRIED:
-        tried += [template for template in templates.order_by("-pk")[:_TRIED] if template not in tried]
+    tried = list(templates.order_by("-installed", "-low", "pk")[:_CANDIDATES])
+    if len(tried) == _CANDIDATES:
+        tried += [template for template in templates.order_by("-pk")[:_CANDIDATES] if template not in tried]
     offers = []
     for template in tried:
         listing = Listing(template, user)
@@ -106,8 +108,8 @@ def matching(user: User, run: Run, automatic: bool = False) -> list[Offer]:
 def offered(user: User, run: Run) -> list[Offer]:
     """Those to show. The last place goes to a newcomer by lot, which could otherwise never prove itself."""
     distinct: dict[str, Offer] = {}
-    for offer in matching(user, run):  # of several with the same steps, the best is enough
-        distinct.setdefault(fill(repr(offer.listing.recipe().steps), offer.slots), offer)
+    for offer in matching_offers(user, run):  # of several with the same steps, the best is enough
+        distinct.setdefault(fill(repr(offer.listing.redacted_spec().steps), offer.slots), offer)
     ranked = list(distinct.values())
     shown, others = ranked[: SHOWN - 1], ranked[SHOWN - 1 :]
     newcomers = [offer for offer in others if offer.listing.template.people < queries.NEW_BELOW]

@@ -12,7 +12,7 @@ from feedback.store.queries import Listing
 def buy(listing: Listing, price: int) -> None:
     """`price` is the one that the buyer saw. To buy again, or what is free, only installs. Raises ValidationError."""
     user, wallet = listing.user, ledger.account(listing.user.pk)
-    with ledger.turn():
+    with ledger.locked_transaction():
         now = queries.listing(user, listing.template.pk)
         if now.is_locked:
             if now.price != price:
@@ -23,13 +23,18 @@ def buy(listing: Listing, price: int) -> None:
             again = Purchase.objects.filter(template=now.template, account=wallet).exists()
             purchase = Purchase.objects.create(template=now.template, account=wallet, price=price, final=again)
             ledger.move(
-                f"purchase:{purchase.pk}", Transfer.Kind.PURCHASE, wallet, ledger.named(ESCROW), price, now.template.pk
+                f"purchase:{purchase.pk}",
+                Transfer.Kind.PURCHASE,
+                wallet,
+                ledger.system_account(ESCROW),
+                price,
+                now.template.pk,
             )
         Install.objects.get_or_create(template=now.template, user=user)
 
 
 def install(listing: Listing, automatic: bool) -> None:
-    listing.opened()
+    listing.unlocked_spec()
     Install.objects.update_or_create(template=listing.template, user=listing.user, defaults={"automatic": automatic})
 
 
@@ -37,6 +42,6 @@ def uninstall(listing: Listing) -> None:
     listing.template.installs.filter(user=listing.user).delete()
 
 
-def copied(listing: Listing) -> None:
+def waive_refund(listing: Listing) -> None:
     """Whoever forks a template keeps it, and so gives up a refund."""
     queries.purchases(listing.user).filter(template=listing.template).update(final=True)

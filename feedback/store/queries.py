@@ -1,4 +1,4 @@
-"""Who may see what of a template. Pages and the API reach templates only through here."""
+"""Access control for templates. Pages and the API reach them only through here."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -27,7 +27,7 @@ def purchases(user: User) -> QuerySet[Purchase]:
     return Purchase.objects.filter(account__user=user).exclude(state=Purchase.State.REFUNDED)
 
 
-def visible(user: User) -> QuerySet[Template]:
+def visible_templates(user: User) -> QuerySet[Template]:
     """A buyer keeps a template that its author withdraws."""
     shared = Q(visibility=Template.Visibility.COLLECTION, collection__in=access.collections(user))
     meant = Q(published__audience=Template.Visibility.EVERYONE) | Q(collection__in=access.collections(user))
@@ -41,7 +41,7 @@ def browse(
 ) -> QuerySet[Template]:
     """Searches only what anyone may read of a template, so a search cannot spell out a paid one's steps."""
     shown = Case(When(author=user, then=F("latest__data")), default=F("published__data"), output_field=JSONField())
-    templates = visible(user).annotate(shown=shown)
+    templates = visible_templates(user).annotate(shown=shown)
     for word in q.split()[:8]:
         holds = Q()
         for field in ("title", "description", "tags", "patterns"):
@@ -79,7 +79,7 @@ class Listing:
     @cached_property
     def about(self) -> TemplateSpec:
         """Show only its title, description, tags and patterns."""
-        return self.version.blueprint
+        return self.version.spec
 
     @cached_property
     def price(self) -> int:
@@ -104,30 +104,30 @@ class Listing:
             return self.is_own
         return access.collections(self.user).filter(pk=self.template.collection_id).exists()
 
-    def recipe(self, version: Version | None = None) -> TemplateSpec:
-        """The steps that would run for this person, bought or not. Never show them: use `opened`."""
+    def redacted_spec(self, version: Version | None = None) -> TemplateSpec:
+        """The steps that would run for this person, bought or not. Never show them: use `unlocked_spec`."""
         version = version or self.version
-        return self._redactor(version)(version.blueprint)
+        return self._redactor(version)(version.spec)
 
     def paired_steps(self) -> list[tuple[Step, Step | None]]:
         """Each step as it is stored, which is never to be shown, and as this person sees it, if at all."""
-        redact, stored = self._redactor(self.version), self.version.blueprint
+        redact, stored = self._redactor(self.version), self.version.spec
         return [(step, next(iter(redact(replace(stored, steps=(step,))).steps), None)) for step in stored.steps]
 
     def _redactor(self, version: Version) -> Callable[[TemplateSpec], TemplateSpec]:
         if not self.reads_origin:
-            return lambda blueprint: blueprint.unbound
+            return lambda spec: spec.unbound
         if not (origin := self.template.collection_id):
-            return lambda blueprint: blueprint
+            return lambda spec: spec
         hidden = hidden_from(self.user.pk, origin, set(version.documents)) if version.documents else frozenset()
         renamed = {name for pk, name in zip(version.documents, version.sources, strict=True) if pk in hidden}
-        secret = secret_among(version.blueprint.names, self.user.pk, origin) | renamed
-        return lambda blueprint: blueprint.without(secret)
+        secret = secret_among(version.spec.names, self.user.pk, origin) | renamed
+        return lambda spec: spec.without(secret)
 
-    def opened(self, version: Version | None = None) -> TemplateSpec:
+    def unlocked_spec(self, version: Version | None = None) -> TemplateSpec:
         if self.is_locked:
             raise PermissionDenied(_("Buy this template first."))
-        return self.recipe(version)
+        return self.redacted_spec(version)
 
     @property
     def versions(self) -> QuerySet[Version]:
@@ -156,7 +156,10 @@ class Listing:
 
     @cached_property
     def origin(self) -> "Listing | None":
-        original = self.template.forked_from_id and visible(self.user).filter(pk=self.template.forked_from_id).first()
+        original = (
+            self.template.forked_from_id
+            and visible_templates(self.user).filter(pk=self.template.forked_from_id).first()
+        )
         return Listing(original, self.user) if original else None
 
     @property
@@ -169,7 +172,7 @@ class Listing:
 
 
 def listing(user: User, template_id: int) -> Listing:
-    if template := visible(user).filter(pk=template_id).first():
+    if template := visible_templates(user).filter(pk=template_id).first():
         return Listing(template, user)
     if Install.objects.filter(user=user, template=template_id).exclude(template__hidden="").exists():
         raise Http404(_("An operator has hidden this template."))

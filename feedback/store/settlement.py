@@ -1,4 +1,4 @@
-"""Pay what has been earned. Each item is its own transaction, so a settlement can be killed and run again."""
+"""Settlement: close escrows and pay rewards, one transaction an item, so that it can be killed and run again."""
 
 import datetime
 
@@ -15,28 +15,30 @@ Kind = Transfer.Kind
 
 REWARDS = {Kind.EXPOSURE: 1, Kind.USE: 2, Kind.BENEFIT: 3}  # each once for a template and a person
 MOST_FOR_A_RELEASE = 20  # at one for each question
-SECOND_THOUGHTS = datetime.timedelta(hours=1)  # the nightly one leaves what is newer for the next
-UNTRIED = datetime.timedelta(days=7)  # after which a purchase is paid out, though nothing has shown whether it helps
+GRACE_PERIOD = datetime.timedelta(hours=1)  # the nightly one leaves what is newer for the next
+ESCROW_TIMEOUT = datetime.timedelta(
+    days=7
+)  # after which a purchase is paid out, though nothing has shown whether it helps
 
 
 def settle(before: datetime.datetime) -> None:
     """All that happened before that time."""
     for pk in Purchase.objects.filter(state=Purchase.State.HELD, created__lt=before).values_list("pk", flat=True):
-        with ledger.turn():
+        with ledger.locked_transaction():
             if purchase := Purchase.objects.filter(pk=pk, state=Purchase.State.HELD).first():
                 _close(purchase, before)
     for model in (Exposure, Use):
         due = model.objects.filter(settled=False, created__lt=before)
         for pk in due.order_by("pk").values_list("pk", flat=True):
-            with ledger.turn():
+            with ledger.locked_transaction():
                 if item := due.filter(pk=pk).select_for_update(no_key=True).first():
-                    for kind in _earned(item):
+                    for kind in _reward_kinds(item):
                         _reward(item.template, item.user_id, kind)
                     due.filter(pk=pk).update(settled=True)
     for release in Release.objects.filter(rewarded=False, chosen__isnull=False, created__lt=before):
-        with ledger.turn():
+        with ledger.locked_transaction():
             if Release.objects.filter(pk=release.pk, rewarded=False).update(rewarded=True):
-                _thank(release)
+                _reward_contributors(release)
 
 
 def _close(purchase: Purchase, before: datetime.datetime) -> None:
@@ -46,24 +48,26 @@ def _close(purchase: Purchase, before: datetime.datetime) -> None:
     failed = best is not None and best <= NO_CHANGE and not purchase.final
     if not (template and template.author_id) or template.hidden or failed:
         refund(purchase)
-    elif best is not None or purchase.final or purchase.created < before - UNTRIED:
+    elif best is not None or purchase.final or purchase.created < before - ESCROW_TIMEOUT:
         _release(purchase, Purchase.State.PAID, Kind.SALE, ledger.account(template.author_id))
 
 
 def refund(purchase: Purchase) -> None:
-    """Of one that is held. Call it in a `ledger.turn`."""
+    """Of one that is held. Call it in a `ledger.locked_transaction`."""
     if purchase.template:
         purchase.template.installs.filter(user=purchase.account.user_id).delete()
     _release(purchase, Purchase.State.REFUNDED, Kind.REFUND, purchase.account)
 
 
 def _release(purchase: Purchase, state: Purchase.State, kind: Transfer.Kind, target: Account) -> None:
-    ledger.move(f"close:{purchase.pk}", kind, ledger.named(ESCROW), target, purchase.price, purchase.template_id)
+    ledger.move(
+        f"close:{purchase.pk}", kind, ledger.system_account(ESCROW), target, purchase.price, purchase.template_id
+    )
     purchase.state = state
     purchase.save(update_fields=["state"])
 
 
-def _earned(item: Exposure | Use) -> list[Transfer.Kind]:
+def _reward_kinds(item: Exposure | Use) -> list[Transfer.Kind]:
     """A use that was undone, or that nobody chose, earns nothing."""
     if isinstance(item, Exposure):
         return [Kind.EXPOSURE]
@@ -77,7 +81,7 @@ def _reward(template: Template, user: int, kind: Transfer.Kind) -> None:
         ledger.reward(f"{kind}:{template.pk}:{user}", kind, template.author_id, user, REWARDS[kind], template.pk)
 
 
-def _thank(release: Release) -> None:
+def _reward_contributors(release: Release) -> None:
     """Those whose own judgments it was the first to be trained on, unless they have lost the collection's trust."""
     if not (release.recipe_data and release.parent):
         return

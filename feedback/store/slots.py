@@ -1,4 +1,4 @@
-"""Propose which words of a question are slots: those that its edits repeat, and that another question would vary."""
+"""Slot extraction: the words of a question that its edits repeat, and that another question would vary."""
 
 import re
 import time
@@ -27,7 +27,7 @@ the parts that would then change, such as names and subjects. Reply with one JSO
 def slotted(question: str, texts: Sequence[str], server: Server | None = None) -> tuple[str, list[str]]:
     """The question as a pattern, and the texts with the same slots."""
     question = re.sub("[{}]", "", question)
-    texts = [_as_asked(text, question) for text in texts]
+    texts = [_normalize_names(text, question) for text in texts]
     names = _names(question, texts)
     spans = (server and _by_model(server, question, texts)) or _by_rule(question, texts, names)
     chosen: list[Span] = []
@@ -54,11 +54,11 @@ def slotted(question: str, texts: Sequence[str], server: Server | None = None) -
     ]
 
 
-def _as_asked(text: str, question: str) -> str:
+def _normalize_names(text: str, question: str) -> str:
     """With the question's spelling of its names, so that no variant of one stays behind in the template."""
     for name in (value.text for value in values(question) if value.kind == "name" and value.start):
         keys, own = [word.key for word in patterns.words(name)], patterns.words(text)
-        for at in reversed(range(len(own)) if keys and not _holders(name, [text]) else ()):
+        for at in reversed(range(len(own)) if keys and not _count_texts_with(name, [text]) else ()):
             if [word.key for word in own[at : at + len(keys)]] == keys:
                 text = text[: own[at].start] + name + text[own[at + len(keys) - 1].end :]
     return text
@@ -68,7 +68,11 @@ def _names(question: str, texts: Sequence[str]) -> list[Span]:
     """Neighbours are one name if a text repeats them together."""
     spans: list[Span] = []
     for value in values(question):
-        if not value.start and value.kind == "name" and not _holders(value.text, texts, cased=" " not in value.text):
+        if (
+            not value.start
+            and value.kind == "name"
+            and not _count_texts_with(value.text, texts, cased=" " not in value.text)
+        ):
             first, _, rest = value.text.partition(" ")  # any first word has a capital
             if rest:
                 spans.append((len(first) + 1, value.end))
@@ -76,7 +80,7 @@ def _names(question: str, texts: Sequence[str]) -> list[Span]:
         if (
             spans
             and _JOINERS.fullmatch(question, spans[-1][1], value.start)
-            and _holders(question[spans[-1][0] : value.end], texts)
+            and _count_texts_with(question[spans[-1][0] : value.end], texts)
         ):
             spans[-1] = spans[-1][0], value.end
         else:
@@ -100,9 +104,9 @@ def _by_rule(question: str, texts: Sequence[str], names: Sequence[Span]) -> list
             telling = [word for word in asked[first : first + size] if patterns.is_telling(word.key)]
             if telling and telling[-1].end - telling[0].start > 1:
                 shared.append((telling[0].start, telling[-1].end))
-    repeated = [span for span in names if _holders(question[slice(*span)], texts)]
+    repeated = [span for span in names if _count_texts_with(question[slice(*span)], texts)]
     varying = (
-        [span for span in shared if _holders(question[slice(*span)], texts) == 1]
+        [span for span in shared if _count_texts_with(question[slice(*span)], texts) == 1]
         if len(texts) > 1 or not repeated
         else []
     )
@@ -116,12 +120,12 @@ def _by_model(server: Server, question: str, texts: Sequence[str]) -> list[Span]
     except Problem:
         return []
     listed = (first_object(reply, {"slots"}) or {}).get("slots")
-    matches = (
+    found = (
         re.search(_whole(text), question, re.IGNORECASE)
         for text in map(line, listed if isinstance(listed, list) else ())
         if text
     )
-    return [match.span() for match in matches if match]
+    return [match.span() for match in found if match]
 
 
 def _moves_whole(words: str, texts: Sequence[str]) -> bool:
@@ -138,7 +142,7 @@ def _leaves_a_pattern(question: str, spans: Sequence[Span]) -> bool:
     return distinct and all(gaps[1:-1]) and sum(map(len, gaps)) >= 2
 
 
-def _holders(words: str, texts: Sequence[str], cased: bool = False) -> int:
+def _count_texts_with(words: str, texts: Sequence[str], cased: bool = False) -> int:
     """`cased` leaves out a text's first word, whose capital says nothing."""
     matches = (re.search(_whole(words), text[1:] if cased else text, 0 if cased else re.IGNORECASE) for text in texts)
     return sum(map(bool, matches))

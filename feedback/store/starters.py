@@ -116,10 +116,12 @@ STARTERS = {
 @transaction.atomic
 def install() -> None:
     """After each migration. One that has changed gets a new version."""
-    current = {template.starter: template for template in Template.objects.exclude(starter=None).select_related("published")}
-    for name, blueprint in reversed(STARTERS.items()):  # the store lists the newest first
+    current = {
+        template.starter: template for template in Template.objects.exclude(starter=None).select_related("published")
+    }
+    for name, spec in reversed(STARTERS.items()):  # the store lists the newest first
         template = current.get(name) or Template.objects.create(starter=name, visibility=Template.Visibility.EVERYONE)
-        if not (template.published and template.published.blueprint == blueprint):
-            template.published = authoring.add_version(template, blueprint)
+        if not (template.published and template.published.spec == spec):
+            template.published = authoring.add_version(template, spec)
             template.save(update_fields=["published"])
             template.versions.update(audience=Template.Visibility.EVERYONE)

@@ -1,4 +1,4 @@
-"""Apply a template to a run, and follow what becomes of it."""
+"""Template usage: apply a template to a run, and score the outcome."""
 
 from itertools import takewhile
 
@@ -35,7 +35,7 @@ def usable(listing: Listing, run: Run) -> Offer:
 @transaction.atomic
 def apply(listing: Listing, run: Run, automatic: bool = False) -> tuple[Run, bool]:
     """The child run, yet to be carried out, and whether it is new. Raises ValidationError or PermissionDenied."""
-    listing.opened()
+    listing.unlocked_spec()
     fit = usable(listing, run).fit
     child, fresh = actions.correct(Asker(listing.user), run, fit.edits, Actor.TEMPLATE)
     if fresh:
@@ -52,7 +52,7 @@ def automatic_offer(run: Run) -> Offer | None:
     """For a first version, the first template that its asker has set to apply by itself."""
     if run.parent_id or not isinstance(run.user, User):
         return None
-    candidates = offers.matching(run.user, run, automatic=True)
+    candidates = offers.matching_offers(run.user, run, automatic=True)
     return next((offer for offer in candidates if not offer.listing.is_locked and offer.fit.edits), None)
 
 

@@ -49,5 +49,5 @@ def line(entry: Entry) -> Line:
         Kind.USE: _("Someone new used “%(title)s”"),
         Kind.BENEFIT: _("“%(title)s” gave someone a better answer"),
         Kind.FEEDBACK: _("Your feedback helped to train a release that went live"),
-    }[Kind(transfer.kind)] % {"title": version.blueprint.title if version else _("a deleted template")}
+    }[Kind(transfer.kind)] % {"title": version.spec.title if version else _("a deleted template")}
     return Line(entry.pk, entry.amount, transfer.kind, why, transfer.template_id, transfer.created)

@@ -8,7 +8,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from search.core.layout import Part, statements, with_context
-from search.text.sentences import trimmed
+from search.text.sentences import trim_span
 
 Count = Callable[[Sequence[str]], list[int]]
 
@@ -92,7 +92,7 @@ def _fitted(text: str, part: Part, count: Count, budget: int) -> Iterator[_Unit]
     middle, reach = part.start + length // 2, min(length // 4, 400)
     breaks = ([mark.end() for mark in pattern.finditer(text, middle - reach, middle + reach)] for pattern in _BREAKS)
     cut = min(next(filter(None, breaks), [middle]), key=lambda at: abs(at - middle))
-    for start, end in (trimmed(text, part.start, cut), trimmed(text, cut, part.end)):
+    for start, end in (trim_span(text, part.start, cut), trim_span(text, cut, part.end)):
         if start < end:
             yield from _fitted(text, part._replace(start=start, end=end), count, budget)
 

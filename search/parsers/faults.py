@@ -1,4 +1,4 @@
-"""What can be wrong with a file of any format."""
+"""Parse errors that are common to all formats."""
 
 from search.messages import Problem
 from search.messages import gettext_noop as _

@@ -1,4 +1,4 @@
-"""How much one file may cost, and what its owner is told when it costs more."""
+"""Resource limits for parsing one file, and their error messages."""
 
 from search.messages import Problem
 from search.messages import gettext_noop as _

@@ -95,7 +95,7 @@ def _blocks(rows: list[Row], expect_header: bool) -> Iterator[Block]:
         if len(row.filled) == 1 and len(row.filled[0]) <= MAX_LABEL_CHARS and not ends_sentence(row.filled[0]):
             yield Block("heading", row.filled[0], CAPTION_LEVEL, row.page)
         else:
-            yield Block("text", _unlabelled(row), page=row.page)
+            yield Block("text", _unlabelled_text(row), page=row.page)
     rows = rows[start:]
     header = rows[: _header_depth(rows, expect_header)]
     labels = _labels(header)
@@ -104,7 +104,7 @@ def _blocks(rows: list[Row], expect_header: bool) -> Iterator[Block]:
         labels = [f"{label or ''} ({unit})".strip() if unit else label for label, unit in zip_longest(labels, units)]
         body = body[1:]
     for row in body or header:
-        text = _labelled(row, labels) if header and body and not row.spans_table else _unlabelled(row)
+        text = _labelled_text(row, labels) if header and body and not row.spans_table else _unlabelled_text(row)
         yield Block("row", text, page=row.page)
 
 
@@ -188,11 +188,11 @@ def _labels(header: list[Row]) -> list[str]:
     return [" ".join(dict.fromkeys(filter(None, column))) for column in zip_longest(*spread)]
 
 
-def _labelled(row: Row, labels: list[str]) -> str:
+def _labelled_text(row: Row, labels: list[str]) -> str:
     return "; ".join(f"{label}: {cell}" if label else cell for label, cell in zip_longest(labels, row.cells) if cell)
 
 
-def _unlabelled(row: Row) -> str:
+def _unlabelled_text(row: Row) -> str:
     if len(row.filled) == 2 and not is_value(row.filled[0]):
         return f"{row.filled[0].rstrip(':： ')}: {row.filled[1]}"
     return "; ".join(row.filled)

@@ -44,7 +44,11 @@ def _rows(sheet: Any) -> list[Row]:
     length = 0
     for cells in sheet.iter_rows():
         for cell in cells:
-            if cell.value is not None and cell.data_type != "e" and (text := shown(cell.value, cell.number_format)):
+            if (
+                cell.value is not None
+                and cell.data_type != "e"
+                and (text := format_cell(cell.value, cell.number_format))
+            ):
                 grid.setdefault(cell.row, {})[cell.column] = text
                 length += len(text)
         check_text_length(length)
@@ -71,7 +75,7 @@ def _merge(sheet: Any, grid: Grid, columns: list[int]) -> None:
                 grid[number] |= {left: text, **dict.fromkeys(spanned)}
 
 
-def shown(value: object, number_format: str | None) -> str:
+def format_cell(value: object, number_format: str | None) -> str:
     """A cell's text. Dates are written year first, whatever their format, since that order reads only one way."""
     match value:
         case bool():
@@ -79,7 +83,7 @@ def shown(value: object, number_format: str | None) -> str:
         case int() | float():
             return _number(Decimal(f"{value:.15g}" if isinstance(value, float) else value), number_format or "")
         case datetime.datetime():
-            return f"{value.date()} {shown(value.time(), None)}".removesuffix(" 00:00")
+            return f"{value.date()} {format_cell(value.time(), None)}".removesuffix(" 00:00")
         case datetime.time():
             return value.isoformat("seconds" if value.second else "minutes")
         case datetime.timedelta():

@@ -1,4 +1,4 @@
-"""Which language a text is in, as far as the choice of models and wording needs to know."""
+"""Language and script detection, as far as the choice of models and wording needs it."""
 
 import re
 

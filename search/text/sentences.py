@@ -33,9 +33,9 @@ def spans(text: str) -> list[Span]:
     start = 0
     for mark in _END.finditer(text):
         if _is_boundary(text, start, mark):
-            pieces.append(trimmed(text, start, mark.end()))
+            pieces.append(trim_span(text, start, mark.end()))
             start = mark.end()
-    pieces.append(trimmed(text, start, len(text)))
+    pieces.append(trim_span(text, start, len(text)))
     return [(start, end) for start, end in pieces if start < end]
 
 
@@ -58,7 +58,7 @@ def ends_sentence(text: str) -> bool:
     return _SENTENCE_END.search(text[-80:]) is not None
 
 
-def trimmed(text: str, start: int, end: int) -> Span:
+def trim_span(text: str, start: int, end: int) -> Span:
     piece = text[start:end]
     start += len(piece) - len(piece.lstrip())
     return start, start + len(piece.strip())

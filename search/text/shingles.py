@@ -1,4 +1,4 @@
-"""How much text two documents share, by their runs of a few words (Broder's shingles)."""
+"""Near-duplicate detection: resemblance and containment over word shingles (Broder, 1997)."""
 
 import re
 import zlib

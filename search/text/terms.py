@@ -1,4 +1,4 @@
-"""Search terms: English stems, whole identifiers, and Chinese characters and bigrams."""
+"""Tokenization into search terms: English stems, whole identifiers, and Chinese characters and bigrams."""
 
 import re
 import threading
@@ -52,11 +52,11 @@ def _terms(text: str, keep_stopwords: bool) -> list[str]:
             tokens += run
             tokens += map(str.__add__, run, run[1:])
         else:
-            tokens += (_of_short_word if len(word) <= _SHORT else _of_word)(word, keep_stopwords)
+            tokens += (_cached_word_terms if len(word) <= _SHORT else _word_terms)(word, keep_stopwords)
     return tokens
 
 
-def _of_word(word: str, keep_stopwords: bool) -> tuple[str, ...]:
+def _word_terms(word: str, keep_stopwords: bool) -> tuple[str, ...]:
     if not hasattr(_local, "stem"):
         _local.stem = Stemmer.Stemmer("english").stemWord
     word = word.replace(",", "")
@@ -65,4 +65,4 @@ def _of_word(word: str, keep_stopwords: bool) -> tuple[str, ...]:
     return (*whole, *(_local.stem(part[:LONGEST_TERM]) for part in parts if keep_stopwords or part not in ENGLISH))
 
 
-_of_short_word = lru_cache(30_000)(_of_word)
+_cached_word_terms = lru_cache(30_000)(_word_terms)

@@ -1,4 +1,4 @@
-"""The numbers, dates and names in a text, and which of them a question asks for."""
+"""Entity extraction: a text's numbers, dates and names, and a question's expected answer type."""
 
 import re
 from dataclasses import dataclass

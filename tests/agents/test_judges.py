@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from agents.models import Agent, Proposal, Review
 from agents.profile import local_judge, logistic, traits
-from agents.schemas import Observation, Row, Weight
+from agents.schemas import Observation, ObservedPassage, Weight
 from search.inference.chat.client import Server
 from search.runs import language_model
 from tests.agents.driving import about, earn, review
@@ -28,8 +28,13 @@ def test_the_fit_finds_the_weights_behind_its_cases_and_keeps_to_the_prior_witho
 
 @given(st.lists(st.booleans(), min_size=2, max_size=12))
 def test_a_trait_that_every_passage_has_is_no_taste(likes):
-    rows = (Row(at, at, {"bias": 1}, {"place:1:a": 1, f"document:{at}": 1}, liked) for at, liked in enumerate(likes))
-    weights = local_judge.fit_own([local_judge.Faded(0, Observation(tuple(rows)), 1, {})] * 3, {})
+    rows = (
+        ObservedPassage(at, at, {"bias": 1}, {"place:1:a": 1, f"document:{at}": 1}, liked)
+        for at, liked in enumerate(likes)
+    )
+    weights = local_judge.fit_user_weights(
+        [local_judge.WeightedObservation(0, Observation(tuple(rows)), 1, {})] * 3, {}
+    )
     assert "place:1:a" not in weights
     assert all((weights[f"document:{at}"].mean > 0) == liked for at, liked in enumerate(likes))
 

@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 from django.core.management import CommandError, call_command
 
 from agents.simulation import material
-from agents.simulation.people import KINDS, Person, Taste
+from agents.simulation.people import KINDS, Preference, SimulatedUser
 from feedback.models import Event
 from search.core.passage import Passage
 from search.evaluation.beir import Query
@@ -36,9 +36,9 @@ def test_a_bad_option_is_refused_with_what_to_give(argument):
 
 def test_users_judge_by_their_kind_and_their_hidden_taste():
     def liked(kind, relevant, publisher="journal", taste=None):
-        passage, person = Passage(1, 1, f"{publisher}/a", "", "", ""), Person(None, KINDS[kind], "seed", taste)
+        passage, person = Passage(1, 1, f"{publisher}/a", "", "", ""), SimulatedUser(None, KINDS[kind], "seed", taste)
         return sum(person.likes(Query(str(n), "", {passage.source: relevant}, ()), passage) for n in range(500)) / 500
 
-    taste = Taste.drawn(random.Random(0))
+    taste = Preference.sample(random.Random(0))
     assert liked("clicker", 1) == pytest.approx(0.9, abs=0.04) and (liked("hostile", 1), liked("hostile", 0)) == (0, 1)
     assert liked("clicker", 1, taste.avoided, taste) < 0.15 < liked("clicker", 0, taste.trusted, taste)

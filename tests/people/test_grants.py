@@ -174,7 +174,7 @@ def test_an_upgrade_gives_everyone_a_whole_period(provider, person):
 
     assert dict(Grant.objects.values_list("user__username", "includes_account")) == {"made": True, "grouped": False}
     days_pass(13)
-    assert not any(map(grants.lapsed, users.values())) and staff.user_set.count() == 2
+    assert not any(map(grants.lapsed_grant, users.values())) and staff.user_set.count() == 2
     days_pass(2)
-    assert {name for name in users if grants.lapsed(users[name])} == {"made", "grouped"}
+    assert {name for name in users if grants.lapsed_grant(users[name])} == {"made", "grouped"}
     assert staff.user_set.get() == users["local"]

@@ -54,7 +54,7 @@ def test_the_export_holds_everything_and_erasure_leaves_nothing(make_collection,
     here = f"/api/v1/templates/{his.post('/api/v1/templates/', blueprint).json()['id']}/"
     his.put(f"{here}publication/", {"visibility": "everyone", "price": 5, "version": 1})
     rita.post(f"{here}purchase/", {"price": 5})
-    settlement.settle(timezone.now() + 2 * settlement.UNTRIED)
+    settlement.settle(timezone.now() + 2 * settlement.ESCROW_TIMEOUT)
     bea.post(f"{here}purchase/", {"price": 5})
     queue.hurry(notes.pk, timedelta(hours=1))
 

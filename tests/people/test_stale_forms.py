@@ -167,7 +167,7 @@ def test_a_template(template, two_tabs):
     first.submit(description="Short", searches="{a} price", others=[style, dates])
     assert second.submit(title="", others=[cut, dates]).status_code == 400
     second.submit(title="Dates")
-    latest = Template.objects.get(pk=template.pk).latest.blueprint
+    latest = Template.objects.get(pk=template.pk).latest.spec
     assert (latest.title, latest.description, latest.searches) == ("Dates", "Short", ["{a} price"])
     assert latest.others == STEPS[2:]
 

@@ -2,7 +2,7 @@ import asyncio
 
 import httpx
 
-from whetstone.http.load_shedding import admitting
+from whetstone.http.load_shedding import shed_load
 
 
 def test_requests_past_the_limit_are_turned_away_and_streams_do_not_count():
@@ -23,7 +23,7 @@ def test_requests_past_the_limit_are_turned_away_and_streams_do_not_count():
                 await end.wait()
             await send({"type": "http.response.body", "body": b""})
 
-        transport = httpx.ASGITransport(admitting(site, 2, lambda: len(backlog)))
+        transport = httpx.ASGITransport(shed_load(site, 2, lambda: len(backlog)))
         async with httpx.AsyncClient(transport=transport, base_url="http://site") as client:
             slow = [asyncio.create_task(client.post("/slow", content=b"x")) for _ in range(2)]
             await arrived.get(), await arrived.get()

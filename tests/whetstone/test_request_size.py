@@ -4,14 +4,14 @@ import httpx
 import pytest
 from django.core.asgi import get_asgi_application
 
-from whetstone.http.request_size import size_limited
+from whetstone.http.request_size import limit_request_size
 
 MOST = 3 << 20
 
 
 def post(content):
     async def request():
-        transport = httpx.ASGITransport(size_limited(get_asgi_application(), MOST))
+        transport = httpx.ASGITransport(limit_request_size(get_asgi_application(), MOST))
         async with httpx.AsyncClient(transport=transport, base_url="http://localhost") as client:
             return await client.post("/api/v1/nowhere", content=content)
 

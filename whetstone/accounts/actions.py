@@ -44,8 +44,8 @@ def create_token(user: User, name: str = "") -> str:
 def use_token(secret: str) -> Token | None:
     """Raises `grants.Lapsed`."""
     token = Token.objects.select_related("user").filter(digest=digest_of(secret), user__is_active=True).first()
-    if token and (grant := grants.lapsed(token.user)):
-        raise grants.Lapsed(grants.how_to_renew(grant))
+    if token and (grant := grants.lapsed_grant(token.user)):
+        raise grants.GrantLapsed(grants.how_to_renew(grant))
     now = timezone.now()
     if token and (token.last_used is None or now - token.last_used > LAST_USED_PRECISION):
         Token.objects.filter(pk=token.pk).update(last_used=now)
@@ -83,7 +83,7 @@ def use_link(secret: str) -> User | None:
 def _require_active(user: User) -> None:
     if not user.is_active:
         raise Problem("The account '%(username)s' is disabled.", username=user.username)
-    if (grant := grants.lapsed(user)) and grant.includes_account:
+    if (grant := grants.lapsed_grant(user)) and grant.includes_account:
         raise Problem(
             "The access of '%(username)s' has lapsed. Single sign-on renews it, "
             "or `whetstone login %(username)s --disconnect` makes the account a local one.",

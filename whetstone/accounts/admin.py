@@ -28,7 +28,7 @@ class ModelEditForm(EditForm, forms.ModelForm):
     pass
 
 
-class ForOperators(admin.ModelAdmin):
+class OperatorAdmin(admin.ModelAdmin):
     """Every operator may do what `allows` lists, and nobody more: Django's permissions play no part."""
 
     allows: tuple[str, ...] = ()
@@ -59,7 +59,7 @@ class ForOperators(admin.ModelAdmin):
 
 
 @admin.register(User)
-class Users(ForOperators):
+class SiteUserAdmin(OperatorAdmin):
     allows = ("add", "change", "delete")
     actions = None  # each erasure has its own consequences to confirm
     list_display = ("username", "is_active", "is_staff", "last_login", "date_joined")
@@ -89,18 +89,18 @@ class Users(ForOperators):
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         """Django's own list would spell out the person's questions."""
         (user,) = objs
-        estate = erasure.estate_of(user)
+        holdings = erasure.holdings_of(user)
         gone = [user.username, gettext("Their questions, answers, feedback, agent, templates and tokens")]
-        gone += (f"{gettext('Collection')}: {collection.name}" for collection in estate.private)
+        gone += (f"{gettext('Collection')}: {collection.name}" for collection in holdings.private)
         labels = {"questions": _("Questions"), "events": _("Feedback"), "collections": _("Collections")}
         counts = {labels[name]: count for name, count in erasure_counts(user).items()}
-        return gone, counts, set(), [f"{gettext('Collection')}: {collection.name}" for collection in estate.shared]
+        return gone, counts, set(), [f"{gettext('Collection')}: {collection.name}" for collection in holdings.shared]
 
     def delete_model(self, request: HttpRequest, obj: User) -> None:
         erasure.erase(obj, obj.username)
 
 
-class GroupForm(ModelEditForm):
+class GroupAdminForm(ModelEditForm):
     operator: User
     members = forms.ModelMultipleChoiceField(
         User.objects.order_by("username"),
@@ -119,9 +119,9 @@ class GroupForm(ModelEditForm):
 
 
 @admin.register(Group)
-class Groups(ForOperators):
+class SiteGroupAdmin(OperatorAdmin):
     allows = ("add", "change", "delete")
-    form = GroupForm
+    form = GroupAdminForm
     fields = ("name", "members")
     list_display = ("name", "size")
     search_fields = ordering = ("name",)
@@ -139,7 +139,7 @@ class Groups(ForOperators):
 
     def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
         form = super().get_form(request, obj, change, **kwargs)
-        cast(type[GroupForm], form).operator = cast(User, request.user)
+        cast(type[GroupAdminForm], form).operator = cast(User, request.user)
         return form
 
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
@@ -148,7 +148,7 @@ class Groups(ForOperators):
 
 
 @admin.register(Token)
-class Tokens(ForOperators):
+class TokenAdmin(OperatorAdmin):
     allows = ("delete",)
     fields = list_display = ("hint", "user", "name", "created", "last_used")
     list_select_related = ("user",)
@@ -156,7 +156,7 @@ class Tokens(ForOperators):
 
 
 @admin.register(Collection)
-class Collections(ForOperators):
+class CollectionAdmin(OperatorAdmin):
     fields = list_display = ("slug", "name", "owner", "public", "created")
     list_select_related = ("owner",)
     search_fields = ("slug", "name", "owner__username")
@@ -173,7 +173,7 @@ class Collections(ForOperators):
 
 
 @admin.register(Account)
-class Accounts(ForOperators):
+class CreditAccountAdmin(OperatorAdmin):
     fields = list_display = ("id", "name", "user", "balance")
     list_select_related = ("user",)
     search_fields = ("user__username", "name")
@@ -181,7 +181,7 @@ class Accounts(ForOperators):
 
 
 @admin.register(Entry)
-class Entries(ForOperators):
+class LedgerEntryAdmin(OperatorAdmin):
     fields = list_display = ("id", "account", "amount", "kind", "created")
     list_select_related = ("account", "transfer")
 

@@ -18,7 +18,7 @@ class BearerAuthentication(BaseAuthentication):
             return None
         try:
             token = actions.use_token(secret.strip())
-        except grants.Lapsed as lapsed:
+        except grants.GrantLapsed as lapsed:
             raise AuthenticationFailed(str(lapsed)) from None
         if token is None:
             raise AuthenticationFailed(_("This token is unknown or revoked. Create one on your account page."))

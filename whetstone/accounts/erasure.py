@@ -16,7 +16,7 @@ from search.runs.redaction import erase_user
 
 
 @dataclass
-class Estate:
+class Holdings:
     """The collections of which someone is the first owner."""
 
     inherited: dict[Collection, User] = field(default_factory=dict)  # by another owner
@@ -24,18 +24,18 @@ class Estate:
     shared: list[Collection] = field(default_factory=list)  # others use them, and nobody else owns them
 
 
-def estate_of(user: User) -> Estate:
+def holdings_of(user: User) -> Holdings:
     """The heir is the other owner who joined first: one in person before one through a group."""
-    estate = Estate()
+    holdings = Holdings()
     for collection in user.owned_collections.order_by("pk"):
         roles = {member: role for member, role in collection.roles().items() if member != user.pk}
         owners = User.objects.filter(pk__in=[pk for pk in roles if roles[pk] == Role.OWNER], is_active=True)
         named = collection.memberships.filter(role=Role.OWNER, user__in=owners).order_by("pk").first()
         if heir := named.user if named else owners.order_by("pk").first():
-            estate.inherited[collection] = heir
+            holdings.inherited[collection] = heir
         else:
-            (estate.shared if roles or collection.public else estate.private).append(collection)
-    return estate
+            (holdings.shared if roles or collection.public else holdings.private).append(collection)
+    return holdings
 
 
 def erase(user: User, username: str, delete_shared: bool = False) -> None:
@@ -55,18 +55,20 @@ def _erase(user: User, delete_shared: bool) -> None:
         Collection.objects.select_for_update(no_key=pk not in owned).filter(pk=pk).first()
     if not User.objects.select_for_update().filter(pk=user.pk).first():
         return
-    estate = estate_of(user)
-    if estate.shared and not delete_shared:
+    holdings = holdings_of(user)
+    if holdings.shared and not delete_shared:
         why = _("Others use these collections: %(names)s. Make someone else an owner, or have them deleted too.")
-        raise ValidationError({"delete_shared": why % {"names": ", ".join(collection.slug for collection in estate.shared)}})
-    for collection, heir in estate.inherited.items():
+        raise ValidationError(
+            {"delete_shared": why % {"names": ", ".join(collection.slug for collection in holdings.shared)}}
+        )
+    for collection, heir in holdings.inherited.items():
         collections.hand_over(collection, user, heir.username)
-    for collection in (*estate.private, *estate.shared):
+    for collection in (*holdings.private, *holdings.shared):
         collections.delete(collection)
 
     searched = sorted(set(runs.select_for_update(no_key=True).order_by("pk").values_list("collection", flat=True)))
-    account_erasure.leave_log(user, erase_user(user))
-    account_erasure.leave_store(user)
+    account_erasure.erase_from_log(user, erase_user(user))
+    account_erasure.erase_from_store(user)
     runs.only("pk").delete()
     LogEntry.objects.filter(content_type__app_label="auth", content_type__model="user", object_id=user.pk).delete()
     User.objects.get(pk=user.pk).delete()

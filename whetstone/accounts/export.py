@@ -89,7 +89,8 @@ def _account(user: User) -> dict[str, Any]:
         "groups": sorted(user.groups.values_list("name", flat=True)),
         "tokens": list(user.tokens.values("name", "hint", "created", "last_used")),
         "collections": [
-            {"slug": collection.slug, "name": collection.name, "role": collection.roles()[user.pk].name.lower()} for collection in joined
+            {"slug": collection.slug, "name": collection.name, "role": collection.roles()[user.pk].name.lower()}
+            for collection in joined
         ],
     }
 
@@ -114,7 +115,9 @@ def _templates(user: User) -> Iterator[dict[str, Any]]:
     for template in Template.objects.filter(author=user).order_by("pk"):
         listing = Listing(template, user)
         about = {name: getattr(template, name) for name in ("id", "visibility", "price", "created")}
-        yield about | {"versions": [listing.recipe(version).as_json() for version in listing.versions.order_by("number")]}
+        yield about | {
+            "versions": [listing.redacted_spec(version).as_json() for version in listing.versions.order_by("number")]
+        }
 
 
 def _store(user: User) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from feedback.models import Event
 from search import rates
 from search.models import Run
-from whetstone.accounts.erasure import estate_of
+from whetstone.accounts.erasure import holdings_of
 
 MAX_ATTEMPTS = 10  # at one username
 MAX_FROM_ONE_ADDRESS = 100
@@ -53,7 +53,7 @@ def erasure_counts(user: User) -> dict[str, int]:
     return {
         "questions": Run.objects.filter(user=user).order_by().values("family").distinct().count(),
         "events": Event.objects.filter(user=user).count(),
-        "collections": len(estate_of(user).private),
+        "collections": len(holdings_of(user).private),
     }
 
 

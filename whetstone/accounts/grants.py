@@ -18,7 +18,7 @@ from whetstone.accounts import groups
 from whetstone.accounts.models import ClaimedGroup, Grant
 
 
-class Lapsed(PermissionDenied):
+class GrantLapsed(PermissionDenied):
     """The message says how to renew."""
 
 
@@ -41,9 +41,9 @@ def withdraw(user: User) -> None:
     groups.follow_claim(user, set())
 
 
-def lapsed(user: User) -> Grant | None:
+def lapsed_grant(user: User) -> Grant | None:
     """The user's grant if it has lapsed, by now without its groups. Without a provider nobody could renew one."""
-    if not settings.WHETSTONE_OIDC_ISSUER or not (grant := _lapsed().filter(user=user).first()):
+    if not settings.WHETSTONE_OIDC_ISSUER or not (grant := _lapsed_grants().filter(user=user).first()):
         return None
     remove_lapsed_groups()
     return grant
@@ -55,7 +55,7 @@ def expiry(user: User) -> datetime | None:
 
 
 def remove_lapsed_groups() -> None:
-    held = _lapsed().filter(user__in=ClaimedGroup.objects.values("user")).select_related("user").order_by("pk")
+    held = _lapsed_grants().filter(user__in=ClaimedGroup.objects.values("user")).select_related("user").order_by("pk")
     with transaction.atomic():
         for grant in held.select_for_update(of=["self"]):  # a sign-in may be renewing it
             groups.follow_claim(grant.user, set())
@@ -70,7 +70,7 @@ def how_to_renew(grant: Grant) -> str:
     )
 
 
-def _lapsed() -> QuerySet[Grant]:
+def _lapsed_grants() -> QuerySet[Grant]:
     return Grant.objects.filter(Q(renewed=None) | Q(renewed__lt=timezone.now() - _period()))
 
 

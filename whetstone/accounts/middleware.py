@@ -24,7 +24,7 @@ def check_grant(get_response: Handler) -> Handler:
 
 def _checked_user(request: HttpRequest) -> User | AnonymousUser:
     user = get_user(request)
-    if not (isinstance(user, User) and (grant := grants.lapsed(user))):
+    if not (isinstance(user, User) and (grant := grants.lapsed_grant(user))):
         request.session.pop(_TOLD, None)
         return user
     if grant.includes_account:

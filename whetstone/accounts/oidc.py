@@ -32,7 +32,7 @@ PROVIDER = "sso"
 SESSION_SECONDS = 24 * 3600  # then the provider is asked again, about the person and their groups
 
 
-class Refused(Exception):
+class SignInRefused(Exception):
     """The message is ready to be shown."""
 
 
@@ -70,27 +70,27 @@ class Adapter(DefaultSocialAccountAdapter):
         """Called before the identity is looked up. Another issuer may give the same subject to someone else."""
         token = sociallogin.account.extra_data.get("id_token", {})
         if str(token.get("sub", "")) != sociallogin.account.uid:
-            raise ImmediateHttpResponse(refusal(request, _failed()))
+            raise ImmediateHttpResponse(refusal(request, _failure_message()))
         sociallogin.account.uid = hashlib.sha256(f"{token['iss']}\n{token['sub']}".encode(errors="replace")).hexdigest()
         return sociallogin.user
 
     def pre_social_login(self, request: HttpRequest, sociallogin: SocialLogin) -> None:
         try:
-            response = _arrive(request, sociallogin)
-        except Refused as refused:
+            response = _sign_in(request, sociallogin)
+        except SignInRefused as refused:
             response = refusal(request, str(refused))
         except IntegrityError:  # the same person, or the same name, twice at once
-            response = refusal(request, _failed(), 409)
+            response = refusal(request, _failure_message(), 409)
         raise ImmediateHttpResponse(response)
 
     def on_authentication_error(
         self, request: HttpRequest, provider: Any, error: Any = None, exception: Exception | None = None, **_more: Any
     ) -> None:
         log.warning("Single sign-on failed: %s %r", error, exception and (exception.__cause__ or exception))
-        raise ImmediateHttpResponse(refusal(request, _failed()))
+        raise ImmediateHttpResponse(refusal(request, _failure_message()))
 
 
-def _failed() -> str:
+def _failure_message() -> str:
     return _("The sign-in was cancelled, or the provider's reply could not be used. Try again.")
 
 
@@ -101,7 +101,7 @@ def _too_many_groups() -> str:
     )
 
 
-def _arrive(request: HttpRequest, arrival: SocialLogin) -> HttpResponse:
+def _sign_in(request: HttpRequest, arrival: SocialLogin) -> HttpResponse:
     said = arrival.account.extra_data
     claims, connecting = said.get("userinfo", {}) | said["id_token"], arrival.state.get("process") == "connect"
     claimed = _groups(claims)
@@ -120,19 +120,19 @@ def _arrive(request: HttpRequest, arrival: SocialLogin) -> HttpResponse:
         if known:
             grants.withdraw(known)
         outsider = _("You are not in the group that may use this site. Ask whoever runs it.")
-        raise Refused(_too_many_groups() if overage else outsider)
+        raise SignInRefused(_too_many_groups() if overage else outsider)
     if known:
         grants.renew(known, claimed)
     if connecting and not (request.user.is_authenticated and known in (None, request.user)):
-        raise Refused(_("That identity belongs to another account here."))
+        raise SignInRefused(_("That identity belongs to another account here."))
     with transaction.atomic():
-        user = known or (request.user if connecting else _newcomer(claims))
+        user = known or (request.user if connecting else _create_user(claims))
         assert isinstance(user, User)
         if not known:
             SocialAccount.objects.create(user=user, provider=PROVIDER, uid=arrival.account.uid)
             grants.renew(user, claimed, new_account=not connecting)
     if not user.is_active:
-        raise Refused(_("This account is disabled."))
+        raise SignInRefused(_("This account is disabled."))
     if connecting:
         messages.success(request, _("Single sign-on now opens this account."))
     else:
@@ -157,7 +157,7 @@ def _group_names(listed: list[Any]) -> set[str]:
     return {name for name in names if 0 < len(name) <= groups.NAME_CHARS}
 
 
-def _newcomer(claims: dict[str, Any]) -> User:
+def _create_user(claims: dict[str, Any]) -> User:
     """A name that is taken gets a number."""
     wished = str(claims.get("preferred_username") or str(claims.get("email") or "").partition("@")[0])
     stem = re.sub(r"[^\w.@+-]+", "-", User.normalize_username(clean(wished))).strip("-")[:140] or "user"

@@ -24,7 +24,7 @@ _FAULTS = (RequestException, KeyError)  # no reply, or one that lacks a field
 
 @require_POST
 @never_cache
-def leave(request: HttpRequest, provider_id: str) -> HttpResponse:
+def start_sign_in(request: HttpRequest, provider_id: str) -> HttpResponse:
     """A page that moves on by itself: the content security policy lets no form lead to another site."""
     try:
         response = allauth.login(request, provider_id)
@@ -39,7 +39,7 @@ def leave(request: HttpRequest, provider_id: str) -> HttpResponse:
 
 @require_GET
 @never_cache
-def come_back(request: HttpRequest, provider_id: str) -> HttpResponse:
+def callback(request: HttpRequest, provider_id: str) -> HttpResponse:
     if provider_id != oidc.PROVIDER or not oidc.name():
         raise Http404
     try:

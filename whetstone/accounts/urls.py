@@ -13,7 +13,7 @@ urlpatterns = [
     path("export/", views.export, name="export-account"),
     path("erase/", views.erase, name="erase-account"),
     # django-allauth looks these two up by name.
-    path("oidc/<slug:provider_id>/login/", oidc_views.leave, name="openid_connect_login"),
-    path("oidc/<slug:provider_id>/login/callback/", oidc_views.come_back, name="openid_connect_callback"),
+    path("oidc/<slug:provider_id>/login/", oidc_views.start_sign_in, name="openid_connect_login"),
+    path("oidc/<slug:provider_id>/login/callback/", oidc_views.callback, name="openid_connect_callback"),
     path("oidc/disconnect/", oidc_views.disconnect, name="disconnect-sign-on"),
 ]

@@ -112,7 +112,7 @@ def export(request: HttpRequest) -> HttpResponseBase:
 @page("GET", "POST")
 def erase(request: HttpRequest) -> HttpResponse:
     user, form = signed_in(request), ErasureForm(request.POST if request.method == "POST" else None)
-    counts = erasure_counts(user) | {"shared": len(erasure.estate_of(user).shared)}
+    counts = erasure_counts(user) | {"shared": len(erasure.holdings_of(user).shared)}
     if form.is_valid() and is_confirmed(request, **counts):
         try:
             erasure.erase(user, **form.cleaned_data)
@@ -122,9 +122,9 @@ def erase(request: HttpRequest) -> HttpResponse:
             logout(request)
             messages.success(request, _("Your account is erased."))
             return redirect("login")
-    if not (estate := erasure.estate_of(user)).shared:
+    if not (holdings := erasure.holdings_of(user)).shared:
         del form.fields["delete_shared"]
-    context = {"form": form, "estate": estate, "counts": counts}
+    context = {"form": form, "holdings": holdings, "counts": counts}
     return render(request, "accounts/erase.html", context, status=400 if form.errors else 200)
 
 
@@ -142,7 +142,7 @@ def _account_page(request: HttpRequest, **context: Any) -> HttpResponse:
         "provider": oidc.name(),
         "connected": oidc.is_connected(user),
         "may_disconnect": not oidc.made_account(user),
-        "lapsed": grants.lapsed(user),
+        "lapsed": grants.lapsed_grant(user),
         "expiry": grants.expiry(user),
     }
     return render(request, "accounts/account.html", defaults | context)

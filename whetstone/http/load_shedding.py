@@ -1,4 +1,4 @@
-"""Turn a request away at once when too many are being served. In a queue it would only time out, and slow the rest."""
+"""Load shedding: refuse a request at once when too many are being served. Queued, it would only time out."""
 
 import json
 from collections.abc import Callable, Mapping
@@ -19,10 +19,10 @@ _PAGE = """<!doctype html><meta name="viewport" content="width=device-width"><me
 content="light dark"><title>Whetstone</title><p>{}</p>"""
 
 
-def admitting(application: Application, most: int, elsewhere: Callable[[], int]) -> Application:
+def shed_load(application: Application, most: int, backlog: Callable[[], int]) -> Application:
     """A request counts from the end of its body to the start of its reply, so slow senders and streams cost nothing.
 
-    Nor does it count while it waits for a model. `elsewhere` gives the searches that go on after their request.
+    Nor does it count while it waits for a model. `backlog` gives the searches that go on after their request.
     """
     requests = workload.Workload()
 
@@ -33,7 +33,7 @@ def admitting(application: Application, most: int, elsewhere: Callable[[], int])
             message = await receive()
             if message["type"] == "http.request" and not message.get("more_body"):
                 # Someone who watches their search adds no work, and must be able to see it end.
-                if requests.busy() + (elsewhere() if scope["method"] == "POST" else 0) >= most:
+                if requests.busy() + (backlog() if scope["method"] == "POST" else 0) >= most:
                     await _refuse(scope, send)
                     return {"type": "http.disconnect"}
                 requests.add(task)

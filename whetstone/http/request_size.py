@@ -11,7 +11,7 @@ Send = Callable[[Mapping[str, Any]], Awaitable[None]]
 Application = Callable[[Any, Any, Any], Awaitable[None]]
 
 
-def size_limited(application: Application, most: int) -> Application:
+def limit_request_size(application: Application, most: int) -> Application:
     detail = f"The request is too large. A file may have {(most >> 20) - 1} MB; split it, or send fewer at a time."
 
     async def limited(scope: dict[str, Any], receive: Receive, send: Send) -> None:

@@ -1,4 +1,4 @@
-"""Text on its way into another program's Markdown, where it must load no image and run no HTML."""
+"""Markdown escaping: text that goes to another program must load no image and run no HTML."""
 
 import re
 from urllib.parse import quote

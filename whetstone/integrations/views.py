@@ -29,7 +29,11 @@ class ForPrograms(APIView):
     largest: int  # bytes
 
     def get_authenticators(self) -> list[Any]:
-        return [authenticator for authenticator in super().get_authenticators() if not isinstance(authenticator, SessionAuthentication)]
+        return [
+            authenticator
+            for authenticator in super().get_authenticators()
+            if not isinstance(authenticator, SessionAuthentication)
+        ]
 
     def perform_content_negotiation(self, request: Request, force: bool = False) -> tuple[BaseRenderer, str]:
         return JSONRenderer(), JSONRenderer.media_type

@@ -1,4 +1,4 @@
-"""How runs, tasks and the start of a command, which know nothing of this app, reach it."""
+"""Signal receivers, by which runs, tasks and the start of a command reach this app."""
 
 import logging
 import time
@@ -45,9 +45,11 @@ def _refused(**_: Any) -> None:
 
 
 def _schema_ready(**_: Any) -> None:
-    from whetstone.operations.backups import carrying  # it imports every app, and a worker's start has no need of that
+    from whetstone.operations.backups import (
+        carry_over,  # it imports every app, and a worker's start has no need of that
+    )
 
-    carrying.finish_restore()
+    carry_over.finish_restore()
 
 
 def _task_started(task_id: str, task: Any, **_: Any) -> None:

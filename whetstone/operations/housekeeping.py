@@ -1,4 +1,4 @@
-"""What a web process does between requests."""
+"""Periodic work that a web process does between requests."""
 
 import threading
 import time

@@ -31,7 +31,7 @@ class Observer:
         given = request.headers.get("X-Request-ID", "")
         request_id, started = given if _PROXY_ID.fullmatch(given) else uuid.uuid4().hex, time.monotonic()
         with tracing.bound(request_id=request_id):
-            with storage.tracking() as saved:
+            with storage.track_saved_files() as saved:
                 response = self.get_response(request)
             if response.status_code >= 500:
                 storage.delete_unused(saved)

@@ -1,4 +1,4 @@
-"""What a request is told when the server is at fault, in the form that its sender reads."""
+"""Error responses for the server's own faults, in the format that the client reads."""
 
 import logging
 import sys
@@ -12,7 +12,7 @@ from django.views import defaults
 from psycopg.errors import DiskFull
 
 from whetstone.http import health
-from whetstone.integrations.chat.errors import shaped
+from whetstone.integrations.chat.errors import error_body
 from whetstone.runtime import disk
 from whetstone.runtime.console import first_line
 
@@ -71,7 +71,7 @@ def _reply(request: HttpRequest, status: int, detail: str, retry_after: int) -> 
 
 def _as_json(request: HttpRequest, detail: str) -> dict[str, object]:
     if request.path.startswith("/v1/"):
-        return shaped(503, detail)  # OpenAI's `server_error`
+        return error_body(503, detail)  # OpenAI's `server_error`
     if request.path.startswith(_FOR_PROGRAMS):
         return {"detail": detail}
     return {"detail": detail, "error": detail}  # the upload script reads `error`

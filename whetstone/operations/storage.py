@@ -103,7 +103,7 @@ class Storage(FileSystemStorage):
 
 
 @contextmanager
-def tracking() -> Iterator[list[str]]:
+def track_saved_files() -> Iterator[list[str]]:
     """The names of the files that are saved during the block."""
     saved: list[str] = []
     token = _saved.set(saved)

@@ -6,7 +6,7 @@ from django.views.decorators.http import require_safe
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
 from whetstone.accounts.actions import use_token
-from whetstone.operations.metrics.report import Report
+from whetstone.operations.metrics.report import MetricsCollector
 
 
 @require_safe
@@ -15,7 +15,7 @@ def metrics(request: HttpRequest) -> HttpResponse:
     if not _may_scrape(request):
         why = "Send WHETSTONE_METRICS_TOKEN, or an operator's API token, as `Authorization: Bearer TOKEN`.\n"
         return HttpResponse(why, content_type="text/plain", status=401, headers={"WWW-Authenticate": "Bearer"})
-    return HttpResponse(generate_latest(Report()), content_type=CONTENT_TYPE_PLAIN_0_0_4)
+    return HttpResponse(generate_latest(MetricsCollector()), content_type=CONTENT_TYPE_PLAIN_0_0_4)
 
 
 def _may_scrape(request: HttpRequest) -> bool:

@@ -1,4 +1,4 @@
-"""Asking the broker how it is."""
+"""Broker status: its queue length and its eviction policy."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,7 +13,7 @@ from search.messages import Problem
 from whetstone.runtime.console import first_line
 
 
-def waiting() -> int:
+def queue_length() -> int:
     """How many messages no worker has taken. Raises Problem if the broker does not answer."""
     with _channel() as channel:
         return int(channel.queue_declare(settings.CELERY_TASK_DEFAULT_QUEUE).message_count)

@@ -66,7 +66,7 @@ def applied_migrations() -> set[tuple[str, str]]:
     return set(MigrationRecorder(connection).applied_migrations())
 
 
-def unknown(migrations: Iterable[tuple[str, str]]) -> list[str]:
+def unknown_migrations(migrations: Iterable[tuple[str, str]]) -> list[str]:
     """Those that this version does not have: a later one wrote them."""
     known = MigrationLoader(None).disk_migrations
     return sorted(f"{app}.{name}" for app, name in migrations if (app, name) not in known)

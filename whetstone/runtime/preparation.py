@@ -33,7 +33,7 @@ def backing_services(*, migrate: bool = True, check_broker: bool = True) -> Iter
         if settings.WHETSTONE_DATABASE_URL:
             database.check_external()
         if settings.WHETSTONE_BROKER_URL and check_broker:
-            broker.waiting()
+            broker.queue_length()
         services = embedded_services()
         for service in services:
             stack.enter_context(service.in_use())

@@ -9,13 +9,13 @@ import psutil
 
 def find(matches: Callable[[psutil.Process], bool]) -> list[psutil.Process]:
     """The living processes that match, oldest first."""
-    found = []
+    processes = []
     for pid in psutil.pids():
         with suppress(psutil.Error):
             process = psutil.Process(pid)
             if matches(process) and is_alive(process):
-                found.append((process.create_time(), pid, process))
-    return [process for *_, process in sorted(found)]
+                processes.append((process.create_time(), pid, process))
+    return [process for *_, process in sorted(processes)]
 
 
 def is_alive(process: psutil.Process) -> bool:

@@ -48,4 +48,4 @@ CELERY_BEAT_SCHEDULE |= {
     task: {"task": task, "schedule": seconds, "options": {"expires": seconds}}
     for task, seconds in {"operations.tasks.sweep": 15, "operations.tasks.expire": 600}.items()
 }
-CELERY_TASK_ANNOTATIONS = ["whetstone.operations.pausing.PauseOnFullDisk"]
+CELERY_TASK_ANNOTATIONS = ["whetstone.operations.disk_pause.PauseOnFullDisk"]

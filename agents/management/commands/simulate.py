@@ -10,10 +10,10 @@ from rich.progress import Progress
 
 from agents.models import Review
 from agents.simulation import curves, material, plot
-from agents.simulation.curves import ARMS, Morning, Setup
+from agents.simulation.curves import ARMS, DayResult, Setup
 from agents.simulation.material import Material
 from agents.simulation.people import KINDS
-from agents.simulation.world import World, world_of
+from agents.simulation.world import World, scratch_world
 from feedback.training import describe
 from search.management.terminal import collection_named, stderr
 from search.messages import Problem
@@ -77,46 +77,46 @@ class Command(BaseCommand):
         options: dict[str, Any] = given | {name: value for name, value in usual.items() if given[name] is None}
         if options["plot"].is_dir() or not options["plot"].parent.is_dir():
             raise Problem("The plot cannot be written to %(path)s. Name a file in a folder.", path=str(options["plot"]))
-        stuff = _material(options)
+        dataset = _material(options)
         setup = Setup(
-            options["users"], options["debugged"], min(options["nights"], len(stuff.train)), options["tastes"]
+            options["users"], options["debugged"], min(options["nights"], len(dataset.train)), options["tastes"]
         )
         who = ", ".join(f"{count} {kind}" for kind, count in setup.population.items())
-        self.stdout.write(f"Simulated users ({who}) make {len(stuff.train)} searches in {stuff.name}.")
-        with world_of(stuff, options["keep"]) as world:
-            before = fmean(world.served(stuff.test))
-            self.stdout.write(f"Before any feedback, nDCG@10 on {len(stuff.test)} other questions is {before:.3f}.")
+        self.stdout.write(f"Simulated users ({who}) make {len(dataset.train)} searches in {dataset.name}.")
+        with scratch_world(dataset, options["keep"]) as world:
+            before = fmean(world.served(dataset.test))
+            self.stdout.write(f"Before any feedback, nDCG@10 on {len(dataset.test)} other questions is {before:.3f}.")
             lived = {
-                ARMS[arm]: [self._live(world, stuff, setup, arm, seed) for seed in range(1, options["seeds"] + 1)]
+                ARMS[arm]: [self._simulate(world, dataset, setup, arm, seed) for seed in range(1, options["seeds"] + 1)]
                 for arm in dict.fromkeys(options["arm"])
             }
-        searches = [0, *(morning.searches for morning in next(iter(lived.values()))[0])]
+        searches = [0, *(day.searches for day in next(iter(lived.values()))[0])]
         scores = {name: [[before, *(fmean(m.scores) for m in days)] for days in lived[name]] for name in lived}
         self.stdout.write(f"\n{'nDCG@10 before any feedback':<32}{before:.3f}")
         for name, seeds in scores.items():
             self.stdout.write(f"{name:<32}{fmean(curve[-1] for curve in seeds):.3f}")
         try:
-            options["plot"].write_text(plot.svg(f"Simulated users on {stuff.name}", searches, scores))
+            options["plot"].write_text(plot.svg(f"Simulated users on {dataset.name}", searches, scores))
         except OSError as error:
             raise Problem("The plot cannot be written: %(why)s.", why=error.strerror or "") from None
         self.stdout.write(f"\nThe learning curves are in {options['plot']}. All of this was simulated.")
 
-    def _live(self, world: World, stuff: Material, setup: Setup, arm: str, seed: int) -> list[Morning]:
+    def _simulate(self, world: World, dataset: Material, setup: Setup, arm: str, seed: int) -> list[DayResult]:
         self.stdout.write(f"\n{ARMS[arm]} (seed {seed})")
-        mornings = []
+        days = []
         with Progress(console=stderr, transient=True, disable=not stderr.is_terminal) as bar:
-            step = partial(bar.advance, bar.add_task("Searching", total=len(stuff.train)))
-            for night, morning in enumerate(curves.live(world, stuff, setup, arm, seed, step), 1):
-                mornings.append(morning)
-                done, said = morning.outcomes, f"  Day {night}: {morning.searches} searches so far."
-                said += f" People corrected {morning.corrected}."
+            step = partial(bar.advance, bar.add_task("Searching", total=len(dataset.train)))
+            for night, day in enumerate(curves.simulate_days(world, dataset, setup, arm, seed, step), 1):
+                days.append(day)
+                done, said = day.outcomes, f"  Day {night}: {day.searches} searches so far."
+                said += f" People corrected {day.corrected}."
                 if arm == "agents":
                     agents = done[Review.Outcome.LABELLED]
                     said += f" Agents gave feedback on {agents}"
-                    said += f" and abstained on {done.total() - morning.corrected - agents}."
-                verdict = describe.verdict(morning.report)[0]
-                print(f"{said}\n  Night {night}: {verdict} nDCG@10 is {fmean(morning.scores):.3f}.", flush=True)
-        return mornings
+                    said += f" and abstained on {done.total() - day.corrected - agents}."
+                verdict = describe.verdict(day.report)[0]
+                print(f"{said}\n  Night {night}: {verdict} nDCG@10 is {fmean(day.scores):.3f}.", flush=True)
+        return days
 
 
 def _material(options: dict[str, Any]) -> Material:

@@ -28,7 +28,7 @@ def save(request: HttpRequest, run_id: UUID) -> HttpResponse:
     user, run, posted = signed_in(request), access.run(request.user, run_id), request.method == "POST"
     try:
         draft = drafting.draft(user, run, with_model=not posted)
-        form = TemplateForm(draft.blueprint, request.POST if posted else None)
+        form = TemplateForm(draft.spec, request.POST if posted else None)
         if posted and (given := form.blueprint()):
             made, _fresh = once(request, lambda: authoring.save_run(user, run, given).pk)
             messages.success(request, _("Saved. Only you can see it until you publish it."))
@@ -100,7 +100,9 @@ def export(request: HttpRequest, template_id: int) -> HttpResponse:
     version = get_object_or_404(listing.versions, number=min(wanted, 2**30)) if wanted else listing.version
     headers = {"Content-Disposition": f'attachment; filename="template-{template_id}-v{version.number}.json"'}
     return JsonResponse(
-        listing.opened(version).as_json(), json_dumps_params={"ensure_ascii": False, "indent": 2}, headers=headers
+        listing.unlocked_spec(version).as_json(),
+        json_dumps_params={"ensure_ascii": False, "indent": 2},
+        headers=headers,
     )
 
 

@@ -27,9 +27,9 @@ def beside(request: HttpRequest, run_id: UUID) -> HttpResponse:
     if not request.user.is_authenticated:  # a visitor who follows a link has no store
         return HttpResponse()
     user = signed_in(request)
-    uses = Use.objects.filter(family=run.family, user=user, template__in=queries.visible(user)).select_related(
-        "template"
-    )
+    uses = Use.objects.filter(
+        family=run.family, user=user, template__in=queries.visible_templates(user)
+    ).select_related("template")
     if run.user_id == user.pk and not run.parent_id and timezone.now() - run.created < _JUST_ASKED:
         made = uses.filter(automatic=True, run__isnull=False).first()
         if made and request.session.get("templated") != made.pk:

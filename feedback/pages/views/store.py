@@ -56,7 +56,7 @@ def one(request: HttpRequest, template_id: int) -> HttpResponse:
         return redirect("template", template_id)
     context = {
         "listing": listing,
-        "steps": None if listing.is_locked else describe.steps(listing.opened()),
+        "steps": None if listing.is_locked else describe.steps(listing.unlocked_spec()),
         "reviews": listing.reviews[:_REVIEWS],
         "own_review": own_review,
         "review_form": ReviewForm(own_review),
@@ -88,10 +88,8 @@ def moderate(request: HttpRequest) -> HttpResponse:
             elif changes := _valid(PricesForm(form, initial=stored)).changes():
                 moderation.set_prices(operator, **changes)
         return redirect("moderation")
-    reports = [
-        (each, describe.steps(each.template.published.blueprint.unbound)) for each in rows if each.template.published
-    ]
-    context = {"rows": rows, "reports": reports, "hidden": moderation.hidden(operator), **stored}
+    reports = [(each, describe.steps(each.template.published.spec.unbound)) for each in rows if each.template.published]
+    context = {"rows": rows, "reports": reports, "hidden": moderation.hidden_templates(operator), **stored}
     return render(request, "store/moderation.html", context | {"form": PricesForm(initial=stored)})
 
 

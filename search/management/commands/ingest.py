@@ -31,7 +31,7 @@ class Command(BaseCommand):
         seen: set[str] = set()
         unstored = []
         for source in named:
-            for job in paths.jobs_from(source, _skipped, options["images"]):
+            for job in paths.jobs_from(source, _report_skipped, options["images"]):
                 if job.source in seen:
                     stderr.print(f"twice    {job.source}: the later one counts. Name their folders to keep both.")
                 seen.add(job.source)
@@ -61,6 +61,6 @@ class Command(BaseCommand):
             raise SystemExit(1)
 
 
-def _skipped(name: str) -> None:
+def _report_skipped(name: str) -> None:
     is_image = Path(name).suffix.lower() in parsers.IMAGE_SUFFIXES
     stderr.print(f"skipped  {name}: {'an image; --images reads those too' if is_image else 'not a known format'}")

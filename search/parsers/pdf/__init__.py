@@ -42,7 +42,7 @@ def parse(data: bytes) -> Parsed:
     if scans and ocr.is_installed():
         ocr.admit(len(scans))
         for number in scans:
-            read = ocr.read(_rendered(document[number - 1]), number)
+            read = ocr.read(_render_page(document[number - 1]), number)
             pages[number - 1] = max(pages[number - 1], read, key=lambda page: sum(len(s.text) for s in page.spans))
     blocks = page_blocks(pages)
     if scans and not blocks and not ocr.is_installed():
@@ -77,7 +77,7 @@ def _is_scan(page: pdfium.PdfPage, content: Content) -> bool:
     return any((right - left) * (top - bottom) > least for left, bottom, right, top in (i.get_bounds() for i in images))
 
 
-def _rendered(page: pdfium.PdfPage) -> Image:
+def _render_page(page: pdfium.PdfPage) -> Image:
     width, height = page.get_size()
     scale = min(_FINEST, ocr.SIDE / math.sqrt(width * height), ocr.LONGEST_SIDE / max(width, height))
     image: Image = page.render(scale=scale).to_pil().convert("RGB")

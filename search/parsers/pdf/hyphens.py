@@ -1,4 +1,4 @@
-"""Decides whether a hyphen at a line's end belongs to the word, by how the document spells it elsewhere."""
+"""Dehyphenation: a hyphen at a line's end stays if the document spells the word so elsewhere."""
 
 import re
 from collections import Counter
@@ -11,7 +11,7 @@ _HEAD = re.compile(r"(-?)([^\W\d_]+)-$")
 _TAIL = re.compile(r"([^\W\d_]+)(-?)")
 
 
-class Speller:
+class Dehyphenator:
     def __init__(self, lines: Iterable[str]) -> None:
         self.words = Counter(word for line in lines for word in _WORD.findall(squeeze(line).lower()))
 

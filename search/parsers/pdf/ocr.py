@@ -54,7 +54,7 @@ def read(image: Image, number: int) -> Page:
     tries = []
     for angle in (0, 180, 90, 270):
         turned = image.rotate(angle, expand=True)
-        lines = _recognised(turned)
+        lines = _recognise_lines(turned)
         sure = [line for line in lines if line.confidence > _SURE and abs(line.along) > line.height]
         tries.append((sum(len(line.text) for line in sure), lines, turned.height))
         if 4 * sum(abs(line.along) for line in sure) >= 3 * sum(max(abs(line.along), line.height) for line in lines):
@@ -63,7 +63,7 @@ def read(image: Image, number: int) -> Page:
     return _page([line for line in lines if line.confidence > _LEGIBLE], height, number)
 
 
-def _recognised(image: Image) -> list[_Line]:
+def _recognise_lines(image: Image) -> list[_Line]:
     result = _engine()(image)
     if getattr(result, "txts", None) is None:
         return []

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from search.core.blocks import Block
 from search.parsers.pdf.geometry import Flow, Style, Table, Text, main_style
-from search.parsers.pdf.hyphens import Speller
+from search.parsers.pdf.hyphens import Dehyphenator
 from search.parsers.pdf.paragraphs import CAPTION, Paragraph, is_code, is_item, paragraphs
 from search.parsers.tables import CAPTION_LEVEL, starts_table, table_blocks
 from search.text.strings import BULLET, LEADER
@@ -24,10 +24,10 @@ _SECTION_NUMBER = re.compile(r"\d{1,2}((?:\.\d{1,2})*)\.?\s")
 def to_blocks(flows: list[Flow]) -> list[Block]:
     lines = [item for flow in flows for item in flow.items if isinstance(item, Text)]
     body = _body_style(lines)
-    speller = Speller(line.text for line in lines)
+    dehyphenator = Dehyphenator(line.text for line in lines)
     items = _join_tables(paragraphs(flows, body))
     texts = {
-        id(item): speller.join([line.text for line in item.lines]) for item in items if isinstance(item, Paragraph)
+        id(item): dehyphenator.join([line.text for line in item.lines]) for item in items if isinstance(item, Paragraph)
     }
     ranks = {
         id(item): _rank(item.style, texts[id(item)])

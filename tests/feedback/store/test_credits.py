@@ -26,7 +26,7 @@ def check_the_books():
         assert account.balance == account.entered and (account.balance >= 0 or account.name == "treasury")
     assert Entry.objects.aggregate(all=Sum("amount", default=0))["all"] == 0
     held = Purchase.objects.filter(state="held").aggregate(all=Sum("price", default=0))["all"]
-    assert ledger.named("escrow").balance == held
+    assert ledger.system_account("escrow").balance == held
 
 
 def on_sale(author, price):
@@ -118,7 +118,7 @@ def test_fifty_purchases_at_once_neither_overdraw_nor_charge_twice(owner, member
 
 
 def test_the_database_itself_refuses_what_would_unbalance_the_books(owner):
-    account, treasury = ledger.account(owner.pk), ledger.named("treasury")
+    account, treasury = ledger.account(owner.pk), ledger.system_account("treasury")
     for wrong in (
         lambda: ledger.move("too much", "use", account, treasury, 21),
         lambda: Entry.objects.create(transfer=Transfer.objects.get(), account=account, amount=1),

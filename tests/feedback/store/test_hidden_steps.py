@@ -79,7 +79,7 @@ def test_a_new_title_keeps_the_steps(notes, template, author, browser, cause, th
 
     notes.restrictions.all().delete()
     notes.memberships.get_or_create(user=author)
-    opened = queries.own(author, template.pk).opened()
+    opened = queries.own(author, template.pk).unlocked_spec()
     assert (opened.title, list(opened.steps)) == ("Deals", STEPS)
     delete_document(document)
     assert "Zebrafinch" not in str(latest(template).data)
@@ -89,11 +89,11 @@ def test_one_of_two_hidden_steps_can_be_taken_out(notes, template, browser):
     restrict(notes, "kestrel.md", Audience())
     tab = Tab(browser, f"/store/{template.pk}/edit/", field("title"))
     tab.submit(others=tab.form.xpath(".//*[@name='others']/@value")[1:])
-    assert latest(template).blueprint.others == STEPS[1:]
+    assert latest(template).spec.others == STEPS[1:]
 
 
 def test_a_new_step_cannot_name_a_hidden_document(notes, template, browser):
     restrict(notes, "kestrel.md", Audience())
     guess = {"op": "pin", "passage": {"source": "kestrel.md", "quote": "A guess."}}
     put(browser, template, lambda content: {"steps": [*content["steps"], guess]})
-    assert latest(template).blueprint.others == [*STEPS, {"op": "pin", "passage": {"source": "", "quote": ""}}]
+    assert latest(template).spec.others == [*STEPS, {"op": "pin", "passage": {"source": "", "quote": ""}}]

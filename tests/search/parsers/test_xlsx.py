@@ -2,7 +2,7 @@ import datetime
 
 import pytest
 
-from search.parsers.xlsx import shown
+from search.parsers.xlsx import format_cell
 from tests.search.parsers.builders import make_xlsx, read, texts
 
 
@@ -43,4 +43,4 @@ def test_a_far_away_cell_is_read():
     ],
 )
 def test_values_read_as_shown(value, number_format, text):
-    assert shown(value, number_format) == text
+    assert format_cell(value, number_format) == text

@@ -1,12 +1,12 @@
 import json
 import zipfile
 
-from whetstone.operations.backups.archive import verified
-from whetstone.operations.backups.restoring import restore
+from whetstone.operations.backups.archive import open_verified
+from whetstone.operations.backups.restore import restore
 
 
 def put(path, replace=False):
-    with verified(path) as (archive, manifest):
+    with open_verified(path) as (archive, manifest):
         restore(archive, manifest, replace=replace)
 
 

@@ -18,8 +18,8 @@ from search.messages import Problem
 from search.models import Collection, Document
 from tests.whetstone.operations.backing_up import put, rewritten
 from whetstone.operations.backups import postgres
-from whetstone.operations.backups.archive import verified
-from whetstone.operations.backups.making import back_up
+from whetstone.operations.backups.archive import open_verified
+from whetstone.operations.backups.create import back_up
 from whetstone.runtime import database
 
 
@@ -101,7 +101,7 @@ def test_damage_is_refused_unless_it_changes_nothing(small):
     for data in (*flipped, *(whole[:length] for length in range(0, len(whole), 20))):
         small.write_bytes(data)
         try:
-            with verified(small) as (archive, manifest):
+            with open_verified(small) as (archive, manifest):
                 assert (archive.read("database.sql"), manifest.created.year) == (b"SELECT 1;" * 20, 2025)
         except Problem as problem:
             refused += "damaged" in str(problem)

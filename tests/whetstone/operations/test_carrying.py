@@ -28,8 +28,8 @@ from tests.whetstone.operations.backing_up import put, rewritten
 from whetstone.accounts import actions as accounts
 from whetstone.accounts import erasure, grants, groups, oidc
 from whetstone.accounts.models import ClaimedGroup, Grant, Token
-from whetstone.operations.backups import carrying, replaced
-from whetstone.operations.backups.making import back_up
+from whetstone.operations.backups import carry_over, replaced
+from whetstone.operations.backups.create import back_up
 from whetstone.operations.models import Sample
 from whetstone.runtime import database, preparation
 
@@ -265,7 +265,7 @@ def test_withdrawn_consent_holds(live, owner, backup):
 
     states = Template.objects.filter(author=owner).order_by("pk").values_list("visibility", "hidden")
     assert list(states) == [("everyone", ""), ("private", ""), ("everyone", "Spam"), ("private", "")]
-    assert TemplateReview.objects.get().hidden and not Agent.of(ada.pk).may_apply
+    assert TemplateReview.objects.get().hidden and not Agent.for_user(ada.pk).may_apply
     assert language_model.connected() == server
     language_model.disconnect()
     put(path, replace=True)
@@ -367,11 +367,11 @@ def test_a_failed_load_leaves_nothing_to_carry(live, owner, backup):
 
 
 def test_every_table_about_access_is_carried_or_left_out_of_backups():
-    """A new one must be added to a step of `operations.backups.carrying`, or here if it grants nothing."""
+    """A new one must be added to a step of `operations.backups.carry_over`, or here if it grants nothing."""
     not_carried = {"accounts.SignInLink", "auth.Permission", "auth.Group_permissions", "auth.User_user_permissions"}
     about_access = {
         model._meta.label
         for model in apps.get_models(include_auto_created=True)
         if model._meta.app_label in ("accounts", "auth") or any(f.related_model is Group for f in model._meta.fields)
     }
-    assert about_access - {model._meta.label for model in (User, *carrying.COLUMNS)} == not_carried
+    assert about_access - {model._meta.label for model in (User, *carry_over.COLUMNS)} == not_carried

@@ -11,13 +11,13 @@ from tests.whetstone.conftest import installation  # noqa: F401
 from whetstone.celery import app
 from whetstone.operations import tasks
 from whetstone.operations.doctor import services
-from whetstone.operations.doctor.rounds import examine
+from whetstone.operations.doctor.runner import run_checks
 from whetstone.operations.metrics import totals
 from whetstone.operations.models import Sample
 
 
 def faults():
-    return {each.check: f"{each.detail} {each.remedy}" for each in examine() if each.status == "fail"}
+    return {each.check: f"{each.detail} {each.remedy}" for each in run_checks() if each.status == "fail"}
 
 
 def test_each_fault_is_named_with_its_remedy_and_reindex_mends_an_index(notes, owner, ask, settings, monkeypatch):
@@ -49,7 +49,7 @@ def test_each_fault_is_named_with_its_remedy_and_reindex_mends_an_index(notes, o
 def test_another_secret_key_is_noticed(client, owner, settings):
     client.force_login(owner)
     settings.SECRET_KEY = "another machine's"
-    found = next(each for each in examine() if each.check == "secret key")
+    found = next(each for each in run_checks() if each.check == "secret key")
     assert found.status == "warning" and "WHETSTONE_SECRET_KEY" in found.remedy
 
 

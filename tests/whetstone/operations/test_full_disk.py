@@ -9,7 +9,7 @@ from django.db import connection
 from search import tasks
 from search.ingest import actions, intake
 from search.models import Job
-from whetstone.http.request_size import size_limited
+from whetstone.http.request_size import limit_request_size
 from whetstone.operations.storage import Storage
 from whetstone.runtime import disk
 
@@ -98,7 +98,7 @@ def test_a_body_that_cannot_be_spooled_is_explained():
     async def send(message):
         sent.append(message)
 
-    asyncio.run(size_limited(spool, 100)({"type": "http"}, None, send))
+    asyncio.run(limit_request_size(spool, 100)({"type": "http"}, None, send))
     assert sent[0]["status"] == 507 and FULL in json.loads(sent[1]["body"])["detail"]
 
 

@@ -14,9 +14,9 @@ from tests.whetstone.operations.backing_up import put, rewritten
 from whetstone.accounts import actions as accounts
 from whetstone.accounts.models import SignInLink
 from whetstone.operations.backups import postgres
-from whetstone.operations.backups.making import back_up
+from whetstone.operations.backups.create import back_up
 from whetstone.operations.doctor import services
-from whetstone.operations.doctor.findings import Doubtful
+from whetstone.operations.doctor.results import CheckWarning
 from whetstone.runtime import database
 from whetstone.runtime.home import Home
 
@@ -53,7 +53,7 @@ def test_without_the_secret_key_a_restore_asks_for_the_models_key(
     settings.SECRET_KEY = "another machine's"
     put(path)
     assert language_model.connected() is None and "Enter it again" in capsys.readouterr().err
-    with pytest.raises(Doubtful, match="another secret key"):
+    with pytest.raises(CheckWarning, match="another secret key"):
         services.language_model()
     client.force_login(owner)
     page = client.get("/settings/").text

@@ -13,7 +13,7 @@ from search.models import Collection, Run
 from search.pipeline.registry import Methods
 from search.runs import actions, language_model
 from search.runs.execution import TURNS_REMEMBERED
-from whetstone.integrations.writing import RULE
+from whetstone.integrations.answer_markdown import RULE
 
 _RUN = re.compile(r"/runs/([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})/")
 _DEPTHS = {"none": "fast", "minimal": "fast", "low": "fast", "high": "deep", "xhigh": "deep"}
@@ -27,7 +27,7 @@ class Conversation:
     instruction: str
 
     @classmethod
-    def of(cls, messages: list[dict[str, str]]) -> "Conversation":
+    def from_messages(cls, messages: list[dict[str, str]]) -> "Conversation":
         turns: list[tuple[str, str]] = []
         for message in messages:
             if message["role"] == "user":

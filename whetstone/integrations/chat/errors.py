@@ -14,25 +14,27 @@ _KINDS = {
 _OWN_CODES = ("model_not_found", "context_length_exceeded", "unsupported_parameter", "unknown_url")
 
 
-def shaped(status: int, message: str, param: str | None = None, code: str | None = None) -> dict[str, Any]:
+def error_body(status: int, message: str, param: str | None = None, code: str | None = None) -> dict[str, Any]:
     kind, usual = _KINDS.get(status, ("invalid_request_error", None))
     return {"error": {"message": message, "type": kind, "param": param, "code": code or usual}}
 
 
-def first(detail: Any, path: str = "") -> tuple[str, Any]:
+def first_error(detail: Any, path: str = "") -> tuple[str, Any]:
     """The first message among a serializer's, and the field that it is about."""
     for key, inner in detail.items() if isinstance(detail, dict) else enumerate(detail):
         if isinstance(inner, str):
             return path, inner
         if inner:
-            return first(inner, path if key == "non_field_errors" else f"{path}.{key}".lstrip("."))
+            return first_error(inner, path if key == "non_field_errors" else f"{path}.{key}".lstrip("."))
     return path, ""
 
 
 def handle(error: Exception, context: dict[str, Any]) -> Response | None:
     response: Response | None = api_settings.EXCEPTION_HANDLER(error, context)
     if response is not None:
-        param, message = first(response.data)
+        param, message = first_error(response.data)
         code = message.code if getattr(message, "code", None) in _OWN_CODES else None
-        response.data = shaped(response.status_code, f"{param}: {message}" if param else message, param or None, code)
+        response.data = error_body(
+            response.status_code, f"{param}: {message}" if param else message, param or None, code
+        )
     return response

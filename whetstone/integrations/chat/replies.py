@@ -9,13 +9,13 @@ from typing import Any
 from search.inference.chat.tokens import estimate
 from search.models import Run
 from search.runs.streaming import Event
-from whetstone.integrations.chat.errors import shaped
-from whetstone.integrations.writing import Writer
+from whetstone.integrations.answer_markdown import Writer
+from whetstone.integrations.chat.errors import error_body
 
 _DONE = ("", "[DONE]")
 
 
-class Reply:
+class CompletionWriter:
     """Called with the run each time it changes, it gives the new chunks. A reply to a chore has no run."""
 
     def __init__(self, model: str, question: str, origin: str, with_usage: bool) -> None:
@@ -25,7 +25,7 @@ class Reply:
 
     def __call__(self, run: Run) -> Iterator[Event]:
         if run.status == Run.Status.FAILED:
-            yield "", json.dumps(shaped(503, run.record.notices[-1].translated()))
+            yield "", json.dumps(error_body(503, run.record.notices[-1].translated()))
             yield _DONE
         else:
             yield from self.chunks(self._writer.more(run), run)

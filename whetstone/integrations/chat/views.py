@@ -18,9 +18,9 @@ from search.models import Collection, Run
 from search.parsers import clean
 from search.runs import execution
 from search.runs.streaming import stream
-from whetstone.integrations.chat import chores, errors
+from whetstone.integrations.chat import errors, utility_prompts
 from whetstone.integrations.chat.conversation import Conversation
-from whetstone.integrations.chat.replies import Reply
+from whetstone.integrations.chat.replies import CompletionWriter
 from whetstone.integrations.chat.requests import NewCompletion
 from whetstone.integrations.views import ForPrograms, origin
 
@@ -61,7 +61,9 @@ class Models(OpenAIView):
     @extend_schema(operation_id="list_models", tags=["openai"], responses=OpenApiTypes.OBJECT)
     def get(self, request: Request) -> Response:
         """The collections that you may search, as OpenAI models."""
-        return Response({"object": "list", "data": [_model(collection) for collection in access.collections(request.user)]})
+        return Response(
+            {"object": "list", "data": [_model(collection) for collection in access.collections(request.user)]}
+        )
 
 
 class OneModel(OpenAIView):
@@ -76,10 +78,10 @@ class Completions(OpenAIView):
     def post(self, request: Request) -> HttpResponseBase:
         """Answer the last question of a chat from the collection named as its `model`, in OpenAI's format."""
         given, user = valid(NewCompletion, request.data), cast(User, request.user)
-        collection, conversation = _collection(request, given["model"]), Conversation.of(given["messages"])
+        collection, conversation = _collection(request, given["model"]), Conversation.from_messages(given["messages"])
         with_usage = bool((given["stream_options"] or {}).get("include_usage"))
-        reply = Reply(collection.slug, conversation.question, origin(request), with_usage)
-        if (chore := chores.reply_to(conversation)) is not None:
+        reply = CompletionWriter(collection.slug, conversation.question, origin(request), with_usage)
+        if (chore := utility_prompts.reply_to(conversation)) is not None:
             if not given["stream"]:
                 return Response(reply.completion(chore))
             events = "".join(f"data: {data}\n\n" for _name, data in reply.chunks(chore))

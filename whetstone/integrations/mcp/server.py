@@ -18,7 +18,7 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from rest_framework.settings import api_settings
 
 from search.parsers import clean
-from whetstone.integrations.chat.errors import first
+from whetstone.integrations.chat.errors import first_error
 from whetstone.integrations.mcp.tools import TOOLS, Result, Tool
 
 log = logging.getLogger(__name__)
@@ -28,7 +28,7 @@ _INSTRUCTIONS = "Searches the user's own documents. Call list_collections first,
 
 async def respond(request: HttpRequest, call: Callable[[Tool], Result]) -> HttpResponse:
     async def list_tools(context: Any, params: Any) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=_described())
+        return types.ListToolsResult(tools=_describe_tools())
 
     async def call_tool(context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
         if params.name not in TOOLS:
@@ -63,7 +63,7 @@ def _version() -> str:
 
 
 @cache
-def _described() -> list[types.Tool]:
+def _describe_tools() -> list[types.Tool]:
     return [
         types.Tool(
             name=name,
@@ -80,17 +80,17 @@ def _outcome(call: Callable[[Tool], Result], tool: type[Tool], arguments: dict[s
     try:
         result = call(tool.model_validate(arguments))
     except Exception as error:
-        return types.CallToolResult(content=[types.TextContent(text=_why(error))], is_error=True)
+        return types.CallToolResult(content=[types.TextContent(text=_error_message(error))], is_error=True)
     text = types.TextContent(text=json.dumps(result, ensure_ascii=False))
     return types.CallToolResult(content=[text], structured_content=result)
 
 
-def _why(error: Exception) -> str:
+def _error_message(error: Exception) -> str:
     if isinstance(error, pydantic.ValidationError):
         faults = (f"{clean('.'.join(map(str, fault['loc'])))[:64]}: {fault['msg']}." for fault in error.errors()[:5])
         return " ".join(faults)
     if (refusal := api_settings.EXCEPTION_HANDLER(error, {})) is None:
         log.error("An MCP tool failed", exc_info=error)
         return "A fault on the server. Its log has more."
-    field, message = first(refusal.data)
+    field, message = first_error(refusal.data)
     return f"{field}: {message}" if field else str(message)

@@ -10,4 +10,4 @@ class Command(BaseCommand):
     requires_system_checks = []
 
     def handle(self, **options: Any) -> None:
-        single.become(commands.scheduler())
+        single.exec_process(commands.scheduler())

@@ -20,4 +20,4 @@ class Command(BaseCommand):
         number = settings.WHETSTONE_PORT if port is None else parse_port(port, "--port")
         check_free(settings.WHETSTONE_HOST, number)
         call_command("prepare")
-        single.become(commands.web(settings.WHETSTONE_HOST, number), local_url(settings.WHETSTONE_HOST, number))
+        single.exec_process(commands.web(settings.WHETSTONE_HOST, number), local_url(settings.WHETSTONE_HOST, number))

@@ -34,15 +34,15 @@ class Manifest(_Header):
         return [name.removeprefix(FILES) for name in self.members if name.startswith(FILES)]
 
     def __str__(self) -> str:
-        return f"a backup of {self.created:%Y-%m-%d %H:%M} UTC ({listed(self.counts)})"
+        return f"a backup of {self.created:%Y-%m-%d %H:%M} UTC ({format_counts(self.counts)})"
 
 
-def listed(counts: dict[str, int]) -> str:
+def format_counts(counts: dict[str, int]) -> str:
     return ", ".join(f"{name}: {count:,}" for name, count in counts.items())
 
 
 @contextmanager
-def verified(path: Path) -> Iterator[tuple[zipfile.ZipFile, Manifest]]:
+def open_verified(path: Path) -> Iterator[tuple[zipfile.ZipFile, Manifest]]:
     """The open archive, once every byte of it has been read and found whole. Raises Problem."""
     if not path.is_file():
         raise Problem("There is no file %(path)s.", path=str(path))
@@ -70,7 +70,7 @@ def _check(archive: zipfile.ZipFile) -> Manifest:
     if _Header.model_validate_json(written).format > FORMAT:
         raise later
     manifest = Manifest.model_validate_json(written)
-    if database.unknown(manifest.migrations):
+    if database.unknown_migrations(manifest.migrations):
         raise later
     sizes = {member.filename: member.file_size for member in archive.infolist() if member.filename != MANIFEST}
     if sizes != manifest.members or DUMP not in sizes or len(archive.infolist()) != len(sizes) + 1:

@@ -20,7 +20,7 @@ def record(created: datetime) -> None:
     Sample.objects.get_or_create(name=_NAME, labels=[created.isoformat()], defaults={"value": created.timestamp()})
 
 
-def recorded() -> set[datetime]:
+def recorded_backups() -> set[datetime]:
     return times(Sample.objects.filter(name=_NAME))
 
 
@@ -28,4 +28,6 @@ def times(samples: Iterable[Sample]) -> set[datetime]:
     """Earlier versions kept no history, only the time at which their latest backup ended."""
     samples = list(samples)
     history = {datetime.fromisoformat(sample.labels[0]) for sample in samples if sample.name == _NAME}
-    return history or {datetime.fromtimestamp(sample.value, UTC) for sample in samples if sample.name == totals.BACKUP.name}
+    return history or {
+        datetime.fromtimestamp(sample.value, UTC) for sample in samples if sample.name == totals.BACKUP.name
+    }

@@ -55,7 +55,7 @@ def foreign_tables() -> list[str]:
 def dump(snapshot: str, target: IO[bytes]) -> None:
     portable = ["--no-owner", "--no-privileges", "--no-comments", "--no-tablespaces", "--encoding=UTF8"]
     excluded = [f"--exclude-table-data={table}" for table in _SIGN_INS]
-    with _running("pg_dump", [f"--snapshot={snapshot}", *portable, *excluded], stdout=subprocess.PIPE) as process:
+    with _run_program("pg_dump", [f"--snapshot={snapshot}", *portable, *excluded], stdout=subprocess.PIPE) as process:
         assert process.stdout
         target.write(process.stdout.read(4096).replace(_NEEDS_17, b"", 1))
         shutil.copyfileobj(process.stdout, target)
@@ -71,7 +71,7 @@ def replace_with(source: IO[bytes], *, first: Sequence[str], keep: str) -> None:
     opening += [f"DROP TABLE {quote(table)} CASCADE" for table in tables() if table != keep]
     opening += [f"DROP FUNCTION {function}" for function in column(_FUNCTIONS, _prefixes())]
     options = ["--no-psqlrc", "--quiet", "--set=ON_ERROR_STOP=1", "--set=VERBOSITY=terse"]
-    with _running("psql", options, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) as process:
+    with _run_program("psql", options, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) as process:
         assert process.stdin
         with suppress(BrokenPipeError), process.stdin:  # it has stopped at an error, and its status says so
             process.stdin.write("".join(f"{statement};\n" for statement in opening).encode())
@@ -91,7 +91,7 @@ def _prefixes() -> list[str]:
 
 
 @contextmanager
-def _running(program: str, arguments: list[str], **streams: Any) -> Iterator[subprocess.Popen[bytes]]:
+def _run_program(program: str, arguments: list[str], **streams: Any) -> Iterator[subprocess.Popen[bytes]]:
     programs.install(settings.WHETSTONE_PROGRAMS)
     connection.ensure_connection()
     reached = connection.connection.info

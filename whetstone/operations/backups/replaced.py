@@ -103,7 +103,7 @@ class Replaced:
         if founded not in {row.applied for row in self.rows(_MIGRATION)}:  # type: ignore[attr-defined]
             return None
         seen = history.times(self.rows(Sample))
-        shared = seen & {self.backup_created, *history.recorded()}
+        shared = seen & {self.backup_created, *history.recorded_backups()}
         if seen and not self._backup_has_history:
             shared.add(min(self.backup_created, *seen))
         return max(shared, default=founded)

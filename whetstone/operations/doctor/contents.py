@@ -19,7 +19,7 @@ from search.index import choice, tables
 from search.inference import remote_encoder, store
 from search.models import Document, Index, Job
 from whetstone.operations.backups.postgres import column
-from whetstone.operations.doctor.findings import Doubtful, Unwell
+from whetstone.operations.doctor.results import CheckFailed, CheckWarning
 from whetstone.operations.metrics import totals
 from whetstone.operations.models import Chunk
 from whetstone.operations.storage import Storage
@@ -36,7 +36,7 @@ def secret_key() -> str:
             signing.loads(data, salt=SessionStore().key_salt)
     except signing.BadSignature:
         remedy = "Unless you have just changed it, give every machine the same WHETSTONE_SECRET_KEY."
-        raise Doubtful("A recent session was signed with another key than this machine's.", remedy) from None
+        raise CheckWarning("A recent session was signed with another key than this machine's.", remedy) from None
     return "It fits the latest sessions." if latest else "Nobody has a session yet."
 
 
@@ -51,7 +51,7 @@ def files() -> str:
                 lost.append(f"{source!r} in {slug}")
     if lost:
         remedy = "Mount WHETSTONE_FILES on every machine, restore a backup, or upload them again."
-        raise Unwell(f"Uploaded files are missing: {_some(lost)}.", remedy)
+        raise CheckFailed(f"Uploaded files are missing: {_format_names(lost)}.", remedy)
     place = "the database" if settings.FILES_IN_DATABASE else settings.MEDIA_ROOT
     return f"All {count:,} uploaded files are there. New ones go to {place}."
 
@@ -60,13 +60,15 @@ def models() -> str:
     live = Index.objects.filter(state=Index.State.LIVE)
     releases = Release.objects.exclude(state=Release.State.PRUNED).select_related("collection")
     kept = set(store.kept())
-    if lost := [f"{release} of {release.collection.slug}" for release in releases if not kept >= set(release.recipe.models)]:
+    if lost := [
+        f"{release} of {release.collection.slug}" for release in releases if not kept >= set(release.recipe.models)
+    ]:
         remedy = "Mount WHETSTONE_FILES on every machine, restore a backup, or roll back on the Training tab."
-        raise Unwell(f"Trained models are missing: {_some(lost)}.", remedy)
+        raise CheckFailed(f"Trained models are missing: {_format_names(lost)}.", remedy)
     pairs = {choice.configured(), *map(choice.pair_of, live)}
     if absent := [" and ".join(pair) for pair in pairs if not store.is_fetched(*pair)]:
         remedy = "The next start fetches them. With no network, copy WHETSTONE_MODELS from another machine."
-        raise Doubtful(f"Models are not on this machine yet: {_some(absent)}.", remedy)
+        raise CheckWarning(f"Models are not on this machine yet: {_format_names(absent)}.", remedy)
     for pair in pairs:
         try:
             store.reranker(pair.reranker)
@@ -74,7 +76,7 @@ def models() -> str:
                 store.encoder(pair.encoder)
         except Exception as error:  # ONNX Runtime's and the tokenizer's errors share no narrower base
             remedy = f"Delete their folders under {settings.WHETSTONE_MODELS}, and start again."
-            raise Unwell(f"{' or '.join(pair)} does not load ({type(error).__name__}).", remedy) from error
+            raise CheckFailed(f"{' or '.join(pair)} does not load ({type(error).__name__}).", remedy) from error
     return "Those in use load."
 
 
@@ -82,10 +84,12 @@ def indexes() -> str:
     used = Index.objects.filter(collection__isnull=False).select_related("collection")
     live = used.filter(state=Index.State.LIVE)
     if broken := [index.collection.slug for index in live if index.collection and not _is_whole(index)]:
-        raise Unwell(f"An index is damaged: {_some(broken)}.", f"Run `whetstone reindex --collection {broken[0]}`.")
+        raise CheckFailed(
+            f"An index is damaged: {_format_names(broken)}.", f"Run `whetstone reindex --collection {broken[0]}`."
+        )
     if (failed := used.filter(state=Index.State.FAILED).first()) and failed.collection:
         remedy = f"Put that right, then run `whetstone reindex --collection {failed.collection.slug}`."
-        raise Doubtful(f"A new index of {failed.collection.slug} was not built. {failed.error}", remedy)
+        raise CheckWarning(f"A new index of {failed.collection.slug} was not built. {failed.error}", remedy)
     return f"All {len(live):,} have a vector for each passage."
 
 
@@ -100,19 +104,21 @@ def _is_whole(index: Index) -> bool:
 def jobs() -> str:
     lately = timezone.now() - _WEEK
     latest = Training.objects.filter(created__gt=lately).order_by("collection_id", "-pk").distinct("collection_id")
-    if failed := [training.collection.slug for training in latest if training.status == "failed" and training.report.problem]:
-        raise Doubtful(f"The last training failed in {_some(failed)}.", "Its Training tab says why.")
+    if failed := [
+        training.collection.slug for training in latest if training.status == "failed" and training.report.problem
+    ]:
+        raise CheckWarning(f"The last training failed in {_format_names(failed)}.", "Its Training tab says why.")
     refused = Job.objects.filter(status=Job.Status.FAILED, created__gt=lately)
     if slugs := set(refused.values_list("collection__slug", flat=True)):
-        said = f"Documents that failed this week: {refused.count():,}, in {_some(slugs)}."
-        raise Doubtful(said, "Each Documents tab says why, and can retry or dismiss them.")
+        said = f"Documents that failed this week: {refused.count():,}, in {_format_names(slugs)}."
+        raise CheckWarning(said, "Each Documents tab says why, and can retry or dismiss them.")
     return f"Documents on their way in: {Job.objects.filter(status__in=Job.PENDING).count():,}."
 
 
 def sources() -> str:
     if broken := Source.objects.exclude(problem=None).select_related("collection").first():
         remedy = f"`whetstone sources list --collection {broken.collection.slug}` shows each of its sources."
-        raise Doubtful(f"The last sync of {broken.location} failed. {broken.error}", remedy)
+        raise CheckWarning(f"The last sync of {broken.location} failed. {broken.error}", remedy)
     return f"None of {Source.objects.count():,} has failed."
 
 
@@ -127,7 +133,7 @@ def ledger() -> str:
     )
     if astray.exists() or not balanced:
         remedy = "Its tables were changed with their triggers off. Restore a backup from before that."
-        raise Unwell("The credits do not add up.", remedy)
+        raise CheckFailed("The credits do not add up.", remedy)
     return "The credits add up."
 
 
@@ -135,9 +141,9 @@ def backup() -> str:
     days = (time.time() - (last := totals.BACKUP.last())) / 86_400
     said = f"The last backup is {days:.1f} days old." if last else "No backup is on record."
     if days > _WEEK.days:
-        raise Doubtful(said, "Run `whetstone backup FOLDER` each night, unless you back up in another way.")
+        raise CheckWarning(said, "Run `whetstone backup FOLDER` each night, unless you back up in another way.")
     return said
 
 
-def _some(names: Some[str]) -> str:
+def _format_names(names: Some[str]) -> str:
     return ", ".join(sorted(names)[:3]) + (f" and {len(names) - 3:,} more" if len(names) > 3 else "")

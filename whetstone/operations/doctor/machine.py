@@ -8,7 +8,7 @@ from pathlib import Path
 
 from django.conf import settings
 
-from whetstone.operations.doctor.findings import Doubtful, Unwell
+from whetstone.operations.doctor.results import CheckFailed, CheckWarning
 from whetstone.runtime.disk import is_full
 from whetstone.runtime.home import Home
 
@@ -23,7 +23,7 @@ def home() -> str:
             tempfile.TemporaryFile(dir=folder).close()
         except OSError as error:
             remedy = f"Make or mount it for this user, or change {setting}."
-            raise Unwell(f"Cannot write to {folder} ({error.strerror}).", remedy) from error
+            raise CheckFailed(f"Cannot write to {folder} ({error.strerror}).", remedy) from error
     return f"{settings.WHETSTONE_HOME} can be written to."
 
 
@@ -32,9 +32,9 @@ def disk() -> str:
     free, folder = min((shutil.disk_usage(_nearest(path)).free, path) for path in folders)
     said = f"{free / 1e9:,.1f} GB are free at {folder}."
     if is_full():
-        raise Unwell(f"The disk is full. {said}", "Free some space. Uploads and background work then resume.")
+        raise CheckFailed(f"The disk is full. {said}", "Free some space. Uploads and background work then resume.")
     if free < _LOW:
-        kind = Unwell if free < _FULL else Doubtful
+        kind = CheckFailed if free < _FULL else CheckWarning
         raise kind(said, "Free some space: PostgreSQL stops on a full disk, and a new index is built beside the old.")
     return said
 
@@ -46,10 +46,10 @@ def exposure() -> str:
     if local and not settings.WHETSTONE_URL:
         return "Only this machine can reach the site."
     if settings.DEBUG:
-        raise Unwell("Debug pages show the site's code and settings to the network.", "Unset WHETSTONE_DEBUG.")
+        raise CheckFailed("Debug pages show the site's code and settings to the network.", "Unset WHETSTONE_DEBUG.")
     if not settings.WHETSTONE_URL.startswith("https:"):
         remedy = "Put a proxy with TLS in front of it, and set WHETSTONE_URL to its https address."
-        raise Doubtful("Passwords, tokens and documents may cross the network unencrypted.", remedy)
+        raise CheckWarning("Passwords, tokens and documents may cross the network unencrypted.", remedy)
     return f"People reach the site at {settings.WHETSTONE_URL}."
 
 

@@ -1,4 +1,4 @@
-"""What a scrape gets: the totals, and gauges that are read from the database and the broker just then."""
+"""Prometheus collector: the totals, and gauges that are read from the database and the broker at each scrape."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ from whetstone.operations.models import Sample
 from whetstone.runtime import broker
 
 
-class Report(Collector):
+class MetricsCollector(Collector):
     def collect(self) -> Iterator[Metric]:
         totals.flush()
         stored: dict[str, dict[tuple[str, ...], float]] = defaultdict(dict)
@@ -55,7 +55,7 @@ def _work() -> Iterator[Metric]:
     waited = (timezone.now() - oldest).total_seconds() if oldest else 0
     yield Gauge("whetstone_ingestion_wait_seconds", "The age of the oldest document that is not in yet.", waited)
     try:
-        waiting = broker.waiting()
+        waiting = broker.queue_length()
     except Problem:
         waiting = None
     yield Gauge("whetstone_broker_up", "1 if the broker answers.", waiting is not None)

@@ -44,7 +44,7 @@ class Child:
         return self.process is not None and self.process.poll() is None
 
     def restart(self) -> None:
-        processes.kill(_marked(f"{self.home.tag}/{self.name}"))
+        processes.kill(_marked_processes(f"{self.home.tag}/{self.name}"))
         self.start()
 
 
@@ -68,12 +68,12 @@ def end_orphans(home: Home) -> None:
     """End what this home's supervisor started. Call it only while holding the home's claim."""
     # One may fork between being listed and being killed.
     for _ in range(3):
-        if not (orphans := _marked(f"{home.tag}/")):
+        if not (orphans := _marked_processes(f"{home.tag}/")):
             return
         processes.kill(orphans)
 
 
-def _marked(prefix: str) -> list[psutil.Process]:
+def _marked_processes(prefix: str) -> list[psutil.Process]:
     return processes.find(
         lambda process: process.uids().real == os.getuid() and process.environ().get(MARK, "").startswith(prefix)
     )

@@ -1,4 +1,4 @@
-"""From nothing to a running site, and back."""
+"""The supervisor's main loop: start the services and processes, watch them, and stop them."""
 
 import signal
 import subprocess

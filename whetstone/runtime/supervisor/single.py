@@ -10,7 +10,7 @@ from whetstone.runtime.preparation import embedded_services
 from whetstone.runtime.supervisor import commands
 
 
-def become(command: list[str], address: str = "") -> None:
+def exec_process(command: list[str], address: str = "") -> None:
     """Signals reach the program itself, so that systemd or a container runtime can supervise it.
 
     With an `address`, it is killed if it stops answering there.

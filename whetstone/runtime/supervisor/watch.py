@@ -1,4 +1,4 @@
-"""Restarting what dies, with a growing pause for what keeps dying."""
+"""Restarts with backoff, for processes that die."""
 
 import time
 from dataclasses import dataclass

@@ -6,7 +6,7 @@ from django.core.management import BaseCommand
 from django.utils import timezone
 
 from search.messages import Problem
-from whetstone.operations.backups.making import back_up
+from whetstone.operations.backups.create import back_up
 from whetstone.runtime.console import say
 
 

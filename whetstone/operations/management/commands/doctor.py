@@ -5,7 +5,7 @@ from typing import Any
 
 from django.core.management import BaseCommand
 
-from whetstone.operations.doctor.rounds import examine
+from whetstone.operations.doctor.runner import run_checks
 
 
 class Command(BaseCommand):
@@ -16,12 +16,14 @@ class Command(BaseCommand):
         parser.add_argument("--json", action="store_true", help="print the findings as a JSON list")
 
     def handle(self, **options: Any) -> None:
-        findings = examine()
+        findings = run_checks()
         if options["json"]:
             self.stdout.write(json.dumps([asdict(finding) for finding in findings], ensure_ascii=False, indent=1))
         else:
             for finding in findings:
-                self.stdout.write(f"{'FAIL' if finding.status == 'fail' else finding.status:<8}{finding.check:<12}{finding.detail}")
+                self.stdout.write(
+                    f"{'FAIL' if finding.status == 'fail' else finding.status:<8}{finding.check:<12}{finding.detail}"
+                )
                 if finding.remedy:
                     self.stdout.write(f"{'':<20}{finding.remedy}")
         if any(finding.status == "fail" for finding in findings):

@@ -4,8 +4,8 @@ from typing import Any
 
 from django.core.management import BaseCommand
 
-from whetstone.operations.backups.archive import verified
-from whetstone.operations.backups.restoring import restore
+from whetstone.operations.backups.archive import open_verified
+from whetstone.operations.backups.restore import restore
 from whetstone.runtime.preparation import backing_services
 
 
@@ -20,7 +20,7 @@ class Command(BaseCommand):
         choice.add_argument("--check", action="store_true", help="only verify the archive")
 
     def handle(self, *, file: Path, replace: bool, check: bool, **options: Any) -> None:
-        with verified(file) as (archive, manifest):
+        with open_verified(file) as (archive, manifest):
             if check:
                 self.stdout.write(f"{file} is {manifest}, and is whole.")
                 return

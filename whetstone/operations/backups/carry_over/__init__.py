@@ -11,8 +11,15 @@ from django.db import transaction
 from whetstone.accounts.models import SignInLink
 from whetstone.operations import tombstones
 from whetstone.operations.backups import history, replaced
-from whetstone.operations.backups.archive import listed
-from whetstone.operations.backups.carrying import accounts, deleted_collections, erasures, grants, restrictions, sharing
+from whetstone.operations.backups.archive import format_counts
+from whetstone.operations.backups.carry_over import (
+    accounts,
+    deleted_collections,
+    erasures,
+    grants,
+    restrictions,
+    sharing,
+)
 from whetstone.operations.models import Tombstone
 from whetstone.runtime import database
 from whetstone.runtime.console import say
@@ -48,4 +55,4 @@ def _carry(live: replaced.Replaced) -> None:
     history.record(live.backup_created)
     live.drop()
     if changed := +changed:
-        say(f"Carried across from the replaced installation ({listed(changed)}).")
+        say(f"Carried across from the replaced installation ({format_counts(changed)}).")

@@ -3,14 +3,14 @@ from typing import Literal
 
 
 @dataclass(frozen=True)
-class Finding:
+class CheckResult:
     check: str
     status: Literal["ok", "warning", "fail", "skipped"]
     detail: str
     remedy: str = ""
 
 
-class Unwell(Exception):
+class CheckFailed(Exception):
     """What is wrong, and what to do about it. A check that finds nothing wrong returns what it saw."""
 
     status: Literal["warning", "fail", "skipped"] = "fail"
@@ -19,9 +19,9 @@ class Unwell(Exception):
         self.detail, self.remedy = detail, remedy
 
 
-class Doubtful(Unwell):
+class CheckWarning(CheckFailed):
     status = "warning"
 
 
-class Skipped(Unwell):
+class CheckSkipped(CheckFailed):
     status = "skipped"

@@ -1,4 +1,4 @@
-"""An agent's own correction of an answer."""
+"""Auto-apply: an agent corrects an answer by itself, where it has earned that."""
 
 from collections.abc import Sequence
 
@@ -19,8 +19,12 @@ def apply(row: Review, agent: Agent, sure: Sequence[Proposal]) -> bool:
     run = row.run
     if not (agent.may_apply and sure) or run.children.exists():
         return False
-    record = trust.Record(agent)
-    allowed = (candidate for candidate in sorted(sure, key=lambda candidate: -candidate.confidence) if record.level(candidate.stage) == "apply")
+    record = trust.TrackRecord(agent)
+    allowed = (
+        candidate
+        for candidate in sorted(sure, key=lambda candidate: -candidate.confidence)
+        if record.level(candidate.stage) == "apply"
+    )
     proposal = next((candidate for candidate in allowed if _changes_answer(run, candidate)), None)
     if not proposal or (llm_judge.server_for(run) and not llm_judge.spend(agent.pk)):
         return False

@@ -10,8 +10,8 @@ from django.db import connection
 
 from search.messages import Problem
 from search.runs import language_model
-from whetstone.operations.backups import carrying, postgres, replaced
-from whetstone.operations.backups.archive import DUMP, FILES, Manifest, listed
+from whetstone.operations.backups import carry_over, postgres, replaced
+from whetstone.operations.backups.archive import DUMP, FILES, Manifest, format_counts
 from whetstone.operations.storage import Storage, flush
 from whetstone.runtime import database
 from whetstone.runtime.console import say
@@ -27,7 +27,7 @@ def restore(archive: zipfile.ZipFile, manifest: Manifest, *, replace: bool) -> N
     database.enable_pgvector()
     storage, folder = Storage(), Path(settings.MEDIA_ROOT)
     before, files = set(storage.in_folder()), set(manifest.files)
-    remembering = replaced.statements(manifest, carrying.COLUMNS, is_empty=not any(postgres.counts().values()))
+    remembering = replaced.statements(manifest, carry_over.COLUMNS, is_empty=not any(postgres.counts().values()))
     say(f"Restoring {manifest}...")
     try:
         for name in files:
@@ -40,7 +40,7 @@ def restore(archive: zipfile.ZipFile, manifest: Manifest, *, replace: bool) -> N
         raise Problem("The backup was not restored: %(cause)s", cause=str(error)) from error
     connection.close()
     database.migrate()
-    carrying.finish_restore()
+    carry_over.finish_restore()
     for name in filter(_UPLOAD.fullmatch, before - files if replace else ()):
         (folder / name).unlink()
     storage.delete_discarded()
@@ -65,7 +65,7 @@ def _check_allowed(replace: bool) -> None:
         raise Problem(
             "This installation holds data (%(held)s). Add --replace to destroy it, "
             "or set WHETSTONE_HOME or WHETSTONE_DATABASE_URL to an empty one. Nothing was changed.",
-            held=listed(held),
+            held=format_counts(held),
         )
 
 

@@ -65,7 +65,7 @@ def _withdraw_reviews(live: Replaced) -> int:
 def _restrain_agents(live: Replaced) -> int:
     count = 0
     for later in live.rows(Agent):
-        agent = Agent.of(later.user_id)
+        agent = Agent.for_user(later.user_id)
         lost = [right for right in ("enabled", "may_apply") if getattr(agent, right) and not getattr(later, right)]
         if lost and later.user_id in live.users:
             agents.configure(User.objects.get(pk=later.user_id), **dict.fromkeys(lost, False))

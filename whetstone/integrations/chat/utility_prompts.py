@@ -1,4 +1,4 @@
-"""Front ends also ask their model to name a chat, tag it or suggest questions. Those prompts are no searches."""
+"""Utility prompts: front ends also ask their model to name a chat, tag it or suggest questions. None is a search."""
 
 import json
 import re

@@ -1,4 +1,4 @@
-"""The checks in their order. One whose ground has failed is skipped."""
+"""The checks in their order. One whose prerequisite has failed is skipped."""
 
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -8,12 +8,12 @@ from django.db import connections
 
 from search.messages import Problem
 from whetstone.operations.doctor import contents, machine, services
-from whetstone.operations.doctor.findings import Finding, Unwell
+from whetstone.operations.doctor.results import CheckFailed, CheckResult
 from whetstone.runtime.console import first_line
 
 
-def examine() -> list[Finding]:
-    results: dict[str, Finding] = {}
+def run_checks() -> list[CheckResult]:
+    results: dict[str, CheckResult] = {}
     with ExitStack() as stack:
         checks: list[tuple[str, Callable[[], str], str]] = [
             ("home", machine.home, ""),
@@ -36,22 +36,22 @@ def examine() -> list[Finding]:
             ("generator", services.generator, "schema"),
             ("embeddings", services.embeddings, ""),
         ]
-        for name, check, ground in checks:
-            if ground and results[ground].status != "ok":
-                results[name] = Finding(name, "skipped", f"It needs the {ground} check to pass.")
+        for name, check, prerequisite in checks:
+            if prerequisite and results[prerequisite].status != "ok":
+                results[name] = CheckResult(name, "skipped", f"It needs the {prerequisite} check to pass.")
             else:
-                results[name] = _finding(name, check)
+                results[name] = _run_check(name, check)
         connections.close_all()
     return list(results.values())
 
 
-def _finding(name: str, check: Callable[[], str]) -> Finding:
+def _run_check(name: str, check: Callable[[], str]) -> CheckResult:
     try:
-        return Finding(name, "ok", check())
-    except Unwell as unwell:
-        return Finding(name, unwell.status, unwell.detail, unwell.remedy)
+        return CheckResult(name, "ok", check())
+    except CheckFailed as failure:
+        return CheckResult(name, failure.status, failure.detail, failure.remedy)
     except Problem as problem:  # it names its own remedy
-        return Finding(name, "fail", str(problem))
+        return CheckResult(name, "fail", str(problem))
     except Exception as error:  # whatever is broken, the other checks must still be made
         cause = f"The check itself failed ({type(error).__name__}: {first_line(error)})."
-        return Finding(name, "fail", cause, "Put the other faults right, and run it again.")
+        return CheckResult(name, "fail", cause, "Put the other faults right, and run it again.")

@@ -14,7 +14,7 @@ from django.utils import timezone
 from search.jobs import BACKUP_LOCK
 from search.messages import Problem
 from whetstone.operations.backups import history, postgres, replaced
-from whetstone.operations.backups.archive import DUMP, FILES, FORMAT, MANIFEST, Manifest, verified
+from whetstone.operations.backups.archive import DUMP, FILES, FORMAT, MANIFEST, Manifest, open_verified
 from whetstone.operations.storage import Storage, flush
 from whetstone.runtime import database
 
@@ -37,9 +37,9 @@ def back_up(target: Path) -> tuple[Manifest, int]:
         with tempfile.NamedTemporaryFile(dir=target.parent, prefix=f".{target.name}.", delete=False) as file:
             partial = Path(file.name)
         try:
-            with _nothing_deleted(), _packing(partial) as archive:
+            with _nothing_deleted(), _open_archive(partial) as archive:
                 missing = _write(archive)
-            with verified(partial) as (_, manifest):
+            with open_verified(partial) as (_, manifest):
                 partial.replace(target)
             flush(target)
         finally:
@@ -91,5 +91,5 @@ def _write(archive: zipfile.ZipFile) -> int:
     return len(needed)
 
 
-def _packing(path: Path) -> zipfile.ZipFile:
+def _open_archive(path: Path) -> zipfile.ZipFile:
     return zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False)
