@@ -71,7 +71,7 @@ def test_the_export_holds_everything_and_erasure_leaves_nothing(make_collection,
         "diary": "owner",
     }
 
-    assert tables_with("quillon") >= {"User", "Run", "Event", "Topic", "Case", "Review", "Document"}
+    assert tables_with("quillon") >= {"User", "Run", "Event", "LoggedQuery", "Case", "Review", "Document"}
     assert his.post(ERASURE, {"username": "rita"}).status_code == 400
     assert his.post(ERASURE, {"username": "quillon"}).status_code == 204
     assert tables_with("quillon") == set()
