@@ -92,9 +92,8 @@ class Review(models.Model):
     opinion_data = models.JSONField(null=True)
     sheet_data = models.JSONField(null=True)
     documents = ArrayField(models.BigIntegerField(), default=list)  # that the observation is about
-    strength = models.FloatField(
-        default=0
-    )  # of the observation's evidence: 1 with a judgment, less with only weak signals
+    # Of the observation's evidence: 1 with a judgment, less with only weak signals.
+    strength = models.FloatField(default=0)
     worth = models.FloatField(default=0)  # how much its best question would have taught
 
     class Meta:

@@ -86,9 +86,8 @@ def _decayed_counts(
 
 
 def _topics(latest: Sequence[WeightedObservation]) -> Iterator[Belief]:
-    for count, belief in _decayed_counts(latest, lambda observation: _belief_keys("topic", observation.asked))[
-        :_TOPICS
-    ]:
+    counted = _decayed_counts(latest, lambda observation: _belief_keys("topic", observation.asked))
+    for count, belief in counted[:_TOPICS]:
         if count >= _HABIT:
             yield replace(belief, sign=0)
 
@@ -108,9 +107,8 @@ def _options(evidence: Sequence[WeightedObservation]) -> Iterator[Belief]:
 def _additions(evidence: Sequence[WeightedObservation]) -> Iterator[Belief]:
     """Words that the user adds to most of the plans that they correct."""
     whole = sum(search.weight for search in evidence if search.observation.replanned)
-    for count, belief in _decayed_counts(evidence, lambda observation: _belief_keys("adds", observation.added))[
-        :_ADDITIONS
-    ]:
+    counted = _decayed_counts(evidence, lambda observation: _belief_keys("adds", observation.added))
+    for count, belief in counted[:_ADDITIONS]:
         if len(belief.evidence) > 1 and count > whole / 2:
             yield replace(belief, firm=True)
 

@@ -10,9 +10,8 @@ from search.core.passage import Passage
 from search.core.question import Style
 from search.plugins import Habits
 
-_LOG_ODDS = (
-    6.0  # for each unit of score. That is half of what a preference is worth: it may break ties, never bury a match
-)
+# For each unit of score. That is half of what a preference is worth: it may break ties, never bury a match.
+_LOG_ODDS = 6.0
 _MOST = 0.4
 
 

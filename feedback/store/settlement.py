@@ -16,9 +16,8 @@ Kind = Transfer.Kind
 REWARDS = {Kind.EXPOSURE: 1, Kind.USE: 2, Kind.BENEFIT: 3}  # each once for a template and a person
 MOST_FOR_A_RELEASE = 20  # at one for each question
 GRACE_PERIOD = datetime.timedelta(hours=1)  # the nightly one leaves what is newer for the next
-ESCROW_TIMEOUT = datetime.timedelta(
-    days=7
-)  # after which a purchase is paid out, though nothing has shown whether it helps
+# After which a purchase is paid out, though nothing has shown whether it helps.
+ESCROW_TIMEOUT = datetime.timedelta(days=7)
 
 
 def settle(before: datetime.datetime) -> None:
