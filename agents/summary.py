@@ -53,12 +53,12 @@ class AgentSummary:
         self.user, self.agent = user, actions.current(user)
 
     @cached_property
-    def statements(self) -> list[describe.Statement]:
+    def statements(self) -> list[describe.BeliefDescription]:
         return describe.statements(self.user, self.agent)
 
     @property
     def stages(self) -> list[StageTrust]:
-        record = trust.Record(self.agent)
+        record = trust.TrackRecord(self.agent)
         return [_stage_trust(record, stage) for stage in STAGES]
 
     @property
@@ -87,13 +87,13 @@ class AgentSummary:
         }
 
 
-def _stage_trust(record: trust.Record, stage: Stage) -> StageTrust:
-    every, sure, hard = (Agreement(agreed=sum(outcomes), judged=len(outcomes)) for outcomes in record.of(stage))
+def _stage_trust(record: trust.TrackRecord, stage: Stage) -> StageTrust:
+    every, sure, hard = (Agreement(agreed=sum(outcomes), judged=len(outcomes)) for outcomes in record.outcomes(stage))
     level, could_apply = record.level(stage), record.could_apply(stage)
     return StageTrust(stage=stage, level=level, all=every, sure=sure, overturning=hard, could_apply=could_apply)
 
 
-def _belief(statement: describe.Statement) -> Belief:
+def _belief(statement: describe.BeliefDescription) -> Belief:
     evidence = [
         Ground(run=review.run_id, question=review.run.question, created=review.created, what=what)
         for review, what in statement.evidence

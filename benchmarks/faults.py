@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 from unittest.mock import patch
 
-from agents.simulation.actions import Simulated
+from agents.simulation.actions import SimulatedClient
 from feedback.debug import missing, versions
 from search.core import edits as v
 from search.core.answer import Sentence
@@ -69,7 +69,7 @@ class _Rambling:
 
 def measure(collection: Collection, queries: Sequence[Query]) -> dict[str, Any]:
     """Counts the questions that are answered rightly without the fault, wrongly with it, and rightly once mended."""
-    user, chance = Simulated(collection.owner, collection), random.Random(0)
+    user, chance = SimulatedClient(collection.owner, collection), random.Random(0)
     named: dict[str, Counter[str]] = {stage: Counter() for stage in v.STAGES}
     for at, query in enumerate(queries):
         stage, other = v.STAGES[at % 3], queries[at - 1].text
@@ -103,7 +103,7 @@ def _faulty(stage: v.Stage, other: str) -> Any:
     return assemble
 
 
-def _mended(user: Simulated, run: Run, query: Query, chance: random.Random) -> Run:
+def _mended(user: SimulatedClient, run: Run, query: Query, chance: random.Random) -> Run:
     for _ in range(chance.randint(0, 2)):
         run = _fiddled(user, run, query, chance)
     for _ in range(_MOST_MENDS):
@@ -127,7 +127,7 @@ def _mend(run: Run, query: Query) -> Sequence[v.Edit]:
     return [v.RewriteSentence(sentence=each.id, text=text) for each in record.sentences[:1]]
 
 
-def _fiddled(user: Simulated, run: Run, query: Query, chance: random.Random) -> Run:
+def _fiddled(user: SimulatedClient, run: Run, query: Query, chance: random.Random) -> Run:
     """One edit in any stage, which may or may not change the answer."""
     record, words = run.record, run.question.split()
     junk = [item.passage.id for item in record.evidence or () if not query.grades.get(item.passage.source)]

@@ -5,7 +5,7 @@ from dataclasses import replace
 from statistics import fmean, median
 from typing import Any
 
-from agents.simulation.actions import Simulated, best_by_source
+from agents.simulation.actions import SimulatedClient, best_by_source
 from search.core.edits import Label
 from search.evaluation.beir import Query
 from search.evaluation.experiment import ranking_scores
@@ -18,7 +18,7 @@ _LISTED = 40  # passages, so that ten ungraded documents are among them
 
 def measure(collection: Collection, queries: Sequence[Query]) -> dict[str, Any]:
     """Graded documents are taken out of both rankings and out of the labels."""
-    user, residual, times = Simulated(collection.owner, collection), [], []
+    user, residual, times = SimulatedClient(collection.owner, collection), [], []
     rankings: tuple[dict[str, list[str]], ...] = ({}, {})
     for query in queries:
         run = user.ask(query.text, _LISTED)
@@ -26,12 +26,14 @@ def measure(collection: Collection, queries: Sequence[Query]) -> dict[str, Any]:
         left = {source: grade for source, grade in query.grades.items() if grade > 0 and source not in graded}
         if not (graded and left):
             continue
-        labels = (Label(passage=each.id, grade=2 * (query.grades.get(key, 0) > 0)) for key, each in graded.items())
+        labels = (
+            Label(passage=passage.id, grade=2 if query.grades.get(key, 0) > 0 else 0) for key, passage in graded.items()
+        )
         child = user.edit(run, *labels)
         residual.append(replace(query, grades=left))
-        times.append([sum(each.record.timings_ms.values()) for each in (run, child)])
-        for ranking, each in zip(rankings, (run, child), strict=True):
-            ranking[query.id] = [source for source in best_by_source(each) if source not in graded]
+        times.append([sum(version.record.timings_ms.values()) for version in (run, child)])
+        for ranking, version in zip(rankings, (run, child), strict=True):
+            ranking[query.id] = [source for source in best_by_source(version) if source not in graded]
     before, after = (ranking_scores(residual, ranking)["nDCG@10"] for ranking in rankings)
     return {
         "questions": len(residual),
@@ -39,5 +41,5 @@ def measure(collection: Collection, queries: Sequence[Query]) -> dict[str, Any]:
         "after": round(fmean(after), 3),
         "relative gain": round(fmean(after) / fmean(before) - 1, 3),
         "gain (95%)": [round(bound, 3) for bound in paired_interval(after, before)],
-        "median ms of the run and of the edit": [round(median(each)) for each in zip(*times, strict=True)],
+        "median ms of the run and of the edit": [round(median(column)) for column in zip(*times, strict=True)],
     }

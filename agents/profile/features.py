@@ -1,4 +1,4 @@
-"""How well each listed passage matches, and what its reader did with it."""
+"""Features of the relevance model: how well a listed passage matches, and the implicit feedback on it."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -12,7 +12,7 @@ MATCH = {
     "bias": -1.5,
     "gap": 3.0,  # its score less the best one
     "lead": 1.5,  # over the second best
-    "high": 1.0,  # one over its place by that score, so that no lift from feedback or a taste confirms itself
+    "high": 1.0,  # one over its place by that score, so that no lift from feedback or a preference confirms itself
     "reranker": 1.0,
     "meaning": 1.0,
     "cited": 0.7,
@@ -28,11 +28,13 @@ BEHAVIOUR = {
     "rated": 2.0,
     "rephrased": -1.0,
 }
-STOCK = MATCH | BEHAVIOUR | {"model": 1.0}
+DEFAULT_WEIGHTS = MATCH | BEHAVIOUR | {"model": 1.0}
 _USUAL_DWELL = 15  # seconds
 
 
-def of(record: Record, events: Sequence[Event], grades: Mapping[int, int], over: bool) -> dict[int, Numbers]:
+def passage_features(
+    record: Record, events: Sequence[Event], grades: Mapping[int, int], over: bool
+) -> dict[int, Numbers]:
     """By passage. `grades` are a language model's. Until the search is `over`, to have opened nothing says nothing."""
     listed = [item for item in record.evidence or () if not item.deleted]
     scores = sorted((item.base_score for item in listed), reverse=True)
@@ -54,9 +56,9 @@ def of(record: Record, events: Sequence[Event], grades: Mapping[int, int], over:
             "repeat": item.passage.document in seen,
             "opened": pk in opened,
             "dwell": min(2, max(-2, math.log((dwelt[pk] + 1) / _USUAL_DWELL))) if pk in dwelt else 0,
-            "passed" if opened else "ignored": high * (pk not in opened and (over or bool(opened))),
+            "passed" if opened else "ignored": high if pk not in opened and (over or opened) else 0,
             "copied": pk in cited and Signal.COPY in kinds,
-            "rated": rating * (pk in cited),
+            "rated": rating if pk in cited else 0,
             "rephrased": item.kept and Signal.REPHRASE in kinds,
             "model": grades.get(pk, 1) - 1,
         }
@@ -65,7 +67,7 @@ def of(record: Record, events: Sequence[Event], grades: Mapping[int, int], over:
     return found
 
 
-def hint(features: Numbers) -> tuple[float, float]:
+def implicit_label(features: Numbers) -> tuple[float, float]:
     """Whether the weak signals alone say that the passage was liked, and how much that counts beside a judgment."""
-    shown = sum(STOCK[name] * features.get(name, 0) for name in BEHAVIOUR)
+    shown = sum(DEFAULT_WEIGHTS[name] * features.get(name, 0) for name in BEHAVIOUR)
     return float(shown > 0), min(0.5, abs(shown) / 5)

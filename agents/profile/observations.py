@@ -1,9 +1,9 @@
-"""Read from a search, and from what its asker did about it, what it shows of them."""
+"""Observations: one search, and its asker's feedback on it, as training data for their profile."""
 
 from collections.abc import Mapping, Sequence, Set
 
 from agents.profile import features, traits
-from agents.schemas import Observation, Row
+from agents.schemas import Observation, ObservedPassage
 from feedback.log.judgments import latest_relevance
 from feedback.models import Event
 from search.core import edits as v
@@ -19,7 +19,7 @@ _IMPLIED = 0.3
 _WEAK = 0.25  # the strength of a search that has only weak signals
 
 
-def of(
+def observe_run(
     run: Run,
     events: Sequence[Event],
     topics: Set[str],
@@ -31,33 +31,38 @@ def of(
 ) -> Observation:
     """`events` are the asker's own, oldest first. `refused` are the agent's edits that they turned down."""
     record = run.record
-    described, said = features.of(record, events, grades or {}, over), _said(record, events, refused)
+    described, said = (
+        features.passage_features(record, events, grades or {}, over),
+        _explicit_labels(record, events, refused),
+    )
     listed = [
         item.passage
         for at, item in enumerate(record.evidence or ())
         if not item.deleted and (at < _ROWS or item.passage.id in said or "opened" in described[item.passage.id])
     ]
     rows = (
-        Row(passage.id, passage.document, described[passage.id], own, *said.get(passage.id, (None, 1.0)))
-        for passage, own in zip(listed, traits.of(listed, run.collection_id, topics, run.question), strict=True)
+        ObservedPassage(passage.id, passage.document, described[passage.id], own, *said.get(passage.id, (None, 1.0)))
+        for passage, own in zip(
+            listed, traits.passage_traits(listed, run.collection_id, topics, run.question), strict=True
+        )
     )
     searches = [event for event in events if event.kind in ("add_subquery", "rewrite_subquery")]
     known = traits.words(record.plan.standalone if record.plan else "") | traits.words(run.question)
     added = {term: word for e in searches for term, word in traits.words(e.data["text"]).items() if term not in known}
     options = dict(chosen or {})
-    for edit in (each for each in refused if isinstance(each, v.Restyle)):
+    for edit in (refusal for refusal in refused if isinstance(refusal, v.Restyle)):
         options |= {name: getattr(v.Restyle(), name) for name in edit.given}
-    for event in (each for each in events if each.kind == "style"):
+    for event in (logged for logged in events if logged.kind == "style"):
         options |= {name: value for name, value in event.data.items() if name in OPTIONS}
-    replanned = bool(searches) or any(isinstance(each, v.PlanEdit) for each in refused)
+    replanned = bool(searches) or any(isinstance(refusal, v.PlanEdit) for refusal in refused)
     return Observation(tuple(rows), _subjects(run), added, options, replanned)
 
 
-def strength(sheet: Observation) -> float:
-    if sheet.judged:
+def strength(observation: Observation) -> float:
+    if observation.judged:
         return 1.0
-    hinted = any(features.hint(row.features)[1] for row in sheet.rows)
-    return _WEAK * bool(hinted or sheet.options or sheet.replanned)
+    hinted = any(features.implicit_label(row.features)[1] for row in observation.rows)
+    return _WEAK if hinted or observation.options or observation.replanned else 0.0
 
 
 def _subjects(run: Run) -> dict[str, str]:
@@ -67,7 +72,9 @@ def _subjects(run: Run) -> dict[str, str]:
     return {term: word for term, word in traits.words(run.question).items() if term in telling}
 
 
-def _said(record: Record, events: Sequence[Event], refused: Sequence[v.Edit]) -> dict[int, tuple[float, float]]:
+def _explicit_labels(
+    record: Record, events: Sequence[Event], refused: Sequence[v.Edit]
+) -> dict[int, tuple[float, float]]:
     """Each passage's value and its weight. People mostly mark the exception, and so imply something of the rest."""
     listed = [item.passage for item in record.evidence or ()]
     said = {edit.passage: float(not edit.grade) for edit in refused if isinstance(edit, v.Label)}

@@ -11,7 +11,7 @@ from search.text.terms import query_terms
 _SAME_SEARCH = 0.8  # the share of terms that two searches have in common
 
 
-def of(proposal: Proposal, events: Sequence[Event], undone: Set[str]) -> bool | None:
+def user_agreed(proposal: Proposal, events: Sequence[Event], undone: Set[str]) -> bool | None:
     """`events` are the user's own, oldest first, and `undone` the ids of the agent's edits that they took back."""
     said = [agreed for edit in proposal.edits if (agreed := _agrees(edit, events)) is not None]
     if said:
@@ -32,7 +32,7 @@ def _agrees(edit: v.Edit, events: Sequence[Event]) -> bool | None:
         case v.AddSubquery() | v.RewriteSubquery():
             ours = set(query_terms(edit.text))
             theirs = (set(query_terms(e.data.get("text", ""))) for e in events if e.kind.endswith("_subquery"))
-            same = [len(ours & each) >= _SAME_SEARCH * len(ours | each) for each in theirs]
+            same = [len(ours & terms) >= _SAME_SEARCH * len(ours | terms) for terms in theirs]
         case v.FlagSentence():
             same = [event.data["sentence"] == edit.sentence for event in events if event.kind.endswith("_sentence")]
         case _:

@@ -15,7 +15,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from agents.models import Agent
-from agents.profile.local_judge import Verdict
+from agents.profile.local_judge import Prediction
 from agents.schemas import Opinion
 from search.inference.chat.model import ChatModel, Prompt
 from search.inference.chat.tokens import clipped
@@ -54,7 +54,7 @@ def spend(user_id: int) -> bool:
     return bool(row.filter(calls__lt=settings.WHETSTONE_AGENT_CALLS).update(calls=F("calls") + 1))
 
 
-def opinion(server: ChatModel, run: Run, verdicts: Sequence[Verdict], topics: Sequence[str]) -> Opinion | None:
+def opinion(server: ChatModel, run: Run, verdicts: Sequence[Prediction], topics: Sequence[str]) -> Opinion | None:
     """As far as the budget and the server allow. It grades the passages that the local judge is least sure of.
 
     None if it could not start, so that the run's next review may try again.
@@ -80,7 +80,7 @@ def opinion(server: ChatModel, run: Run, verdicts: Sequence[Verdict], topics: Se
     grades, search, idle = {}, "", ""
     passages = {item.passage.id: item.passage for item in record.evidence or ()}
     try:
-        for verdict in sorted(verdicts, key=lambda each: abs(each.chance - 0.5))[:_PASSAGES]:
+        for verdict in sorted(verdicts, key=lambda verdict: abs(verdict.chance - 0.5))[:_PASSAGES]:
             if (given := grade(passages[verdict.row.passage].indexed)) is not None:
                 grades[verdict.row.passage] = given
         if len(record.sentences) > 1 and grade(record.sentences[-1].text) == 0:

@@ -1,4 +1,4 @@
-"""Who may see what of a template. Pages and the API reach templates only through here."""
+"""Access control for templates. Pages and the API reach them only through here."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -27,13 +27,13 @@ def purchases(user: User) -> QuerySet[Purchase]:
     return Purchase.objects.filter(account__user=user).exclude(state=Purchase.State.REFUNDED)
 
 
-def visible(user: User) -> QuerySet[Template]:
+def visible_templates(user: User) -> QuerySet[Template]:
     """A buyer keeps a template that its author withdraws."""
     shared = Q(visibility=Template.Visibility.COLLECTION, collection__in=access.collections(user))
     meant = Q(published__audience=Template.Visibility.EVERYONE) | Q(collection__in=access.collections(user))
     shared |= Q(visibility=Template.Visibility.EVERYONE) | Q(meant, pk__in=purchases(user).values("template"))
-    found = Template.objects.filter(Q(author=user) | Q(shared, hidden="", published__isnull=False))
-    return found.select_related("author", "latest", "published")
+    templates = Template.objects.filter(Q(author=user) | Q(shared, hidden="", published__isnull=False))
+    return templates.select_related("author", "latest", "published")
 
 
 def browse(
@@ -41,22 +41,22 @@ def browse(
 ) -> QuerySet[Template]:
     """Searches only what anyone may read of a template, so a search cannot spell out a paid one's steps."""
     shown = Case(When(author=user, then=F("latest__data")), default=F("published__data"), output_field=JSONField())
-    found = visible(user).annotate(shown=shown)
+    templates = visible_templates(user).annotate(shown=shown)
     for word in q.split()[:8]:
         holds = Q()
         for field in ("title", "description", "tags", "patterns"):
             holds |= Q(**{f"shown__{field}__icontains": word})
-        found = found.filter(holds)
+        templates = templates.filter(holds)
     if tag:
-        found = found.filter(Q(shown__contains={"tags": [tag.casefold()]}))
+        templates = templates.filter(Q(shown__contains={"tags": [tag.casefold()]}))
     if author:
-        found = found.filter(author__username=author)
+        templates = templates.filter(author__username=author)
     narrower = {
         "mine": Q(author=user),
         "installed": Q(pk__in=Install.objects.filter(user=user).values("template")),
         "newcomers": Q(people__lt=NEW_BELOW, starter=None) & ~Q(visibility=Template.Visibility.PRIVATE),
     }
-    return found.filter(narrower.get(only, Q())).order_by(*SORTS.get(sort, SORTS["best"]))
+    return templates.filter(narrower.get(only, Q())).order_by(*SORTS.get(sort, SORTS["best"]))
 
 
 @dataclass
@@ -79,7 +79,7 @@ class Listing:
     @cached_property
     def about(self) -> TemplateSpec:
         """Show only its title, description, tags and patterns."""
-        return self.version.blueprint
+        return self.version.spec
 
     @cached_property
     def price(self) -> int:
@@ -104,35 +104,37 @@ class Listing:
             return self.is_own
         return access.collections(self.user).filter(pk=self.template.collection_id).exists()
 
-    def recipe(self, version: Version | None = None) -> TemplateSpec:
-        """The steps that would run for this person, bought or not. Never show them: use `opened`."""
+    def redacted_spec(self, version: Version | None = None) -> TemplateSpec:
+        """The steps that would run for this person, bought or not. Never show them: use `unlocked_spec`."""
         version = version or self.version
-        return self._redactor(version)(version.blueprint)
+        return self._redactor(version)(version.spec)
 
     def paired_steps(self) -> list[tuple[Step, Step | None]]:
         """Each step as it is stored, which is never to be shown, and as this person sees it, if at all."""
-        redact, stored = self._redactor(self.version), self.version.blueprint
+        redact, stored = self._redactor(self.version), self.version.spec
         return [(step, next(iter(redact(replace(stored, steps=(step,))).steps), None)) for step in stored.steps]
 
     def _redactor(self, version: Version) -> Callable[[TemplateSpec], TemplateSpec]:
         if not self.reads_origin:
-            return lambda blueprint: blueprint.unbound
+            return lambda spec: spec.unbound
         if not (origin := self.template.collection_id):
-            return lambda blueprint: blueprint
+            return lambda spec: spec
         hidden = hidden_from(self.user.pk, origin, set(version.documents)) if version.documents else frozenset()
         renamed = {name for pk, name in zip(version.documents, version.sources, strict=True) if pk in hidden}
-        secret = secret_among(version.blueprint.names, self.user.pk, origin) | renamed
-        return lambda blueprint: blueprint.without(secret)
+        secret = secret_among(version.spec.names, self.user.pk, origin) | renamed
+        return lambda spec: spec.without(secret)
 
-    def opened(self, version: Version | None = None) -> TemplateSpec:
+    def unlocked_spec(self, version: Version | None = None) -> TemplateSpec:
         if self.is_locked:
             raise PermissionDenied(_("Buy this template first."))
-        return self.recipe(version)
+        return self.redacted_spec(version)
 
     @property
     def versions(self) -> QuerySet[Version]:
         """Each was checked only for the audience that it was published to."""
-        audiences = [Template.Visibility.EVERYONE, *[Template.Visibility.COLLECTION] * self.reads_origin]
+        audiences = [Template.Visibility.EVERYONE]
+        if self.reads_origin:
+            audiences.append(Template.Visibility.COLLECTION)
         return self.template.versions.all() if self.is_own else self.template.versions.filter(audience__in=audiences)
 
     @property
@@ -154,8 +156,11 @@ class Listing:
 
     @cached_property
     def origin(self) -> "Listing | None":
-        found = self.template.forked_from_id and visible(self.user).filter(pk=self.template.forked_from_id).first()
-        return Listing(found, self.user) if found else None
+        original = (
+            self.template.forked_from_id
+            and visible_templates(self.user).filter(pk=self.template.forked_from_id).first()
+        )
+        return Listing(original, self.user) if original else None
 
     @property
     def reviews(self) -> QuerySet[Review]:
@@ -167,14 +172,14 @@ class Listing:
 
 
 def listing(user: User, template_id: int) -> Listing:
-    if found := visible(user).filter(pk=template_id).first():
-        return Listing(found, user)
+    if template := visible_templates(user).filter(pk=template_id).first():
+        return Listing(template, user)
     if Install.objects.filter(user=user, template=template_id).exclude(template__hidden="").exists():
         raise Http404(_("An operator has hidden this template."))
     raise Http404(_("There is no such template, or it is not shared with you."))
 
 
 def own(user: User, template_id: int) -> Listing:
-    if not (found := listing(user, template_id)).is_own:
+    if not (result := listing(user, template_id)).is_own:
         raise PermissionDenied(_("Only its author can change a template. Fork it to make your own."))
-    return found
+    return result

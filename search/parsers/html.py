@@ -9,7 +9,8 @@ from lxml.html import HtmlElement
 
 from search.core.blocks import Block, Parsed
 from search.parsers.markup import HEADINGS, UNREAD_TAGS, element_blocks, is_hidden, read_html
-from search.parsers.metadata import choose_title, stated_date
+from search.parsers.titles import choose_title
+from search.text.dates import metadata_date
 from search.text.strings import squeeze
 
 DATE_FIELDS = (
@@ -38,7 +39,7 @@ def parse(text: str) -> Parsed:
         (tag.get("property") or tag.get("name") or tag.get("itemprop") or "").lower(): tag.get("content", "")
         for tag in root.iter("meta")
     }
-    date = next(filter(None, map(stated_date, _dates(root, meta))), None)
+    date = next(filter(None, map(metadata_date, _dates(root, meta))), None)
     title = squeeze(meta.get("og:title") or root.findtext(".//title") or "")
     etree.strip_elements(root, *(UNREAD_TAGS - {"head"}), "title", with_tail=False)
     for head in root.findall("head"):
@@ -72,9 +73,9 @@ def _main_blocks(root: HtmlElement) -> list[Block]:
     prose, links = _measure(root)
     main = root
     for path in ("//main | //*[@role='main']", "//article[not(ancestor::article)]"):
-        found = root.xpath(path)
-        if len(found) == 1 and prose[found[0]] > prose[main] * (0.7 if found[0].tag == "article" else 0.3):
-            main = found[0]
+        matches = root.xpath(path)
+        if len(matches) == 1 and prose[matches[0]] > prose[main] * (0.7 if matches[0].tag == "article" else 0.3):
+            main = matches[0]
     headline = [] if main is root or main.find(".//h1") is not None else main.xpath("preceding::h1[1]")
     blocks = [block for heading in headline for block in element_blocks(heading)]
     everything = element_blocks(main)

@@ -8,7 +8,8 @@ from itertools import zip_longest
 
 from search.core.blocks import Block
 from search.parsers.limits import check_text_length
-from search.text.strings import ends_sentence, squeeze
+from search.text.sentences import ends_sentence
+from search.text.strings import squeeze
 
 # None stands for a cell that is merged into its left neighbour. A cell merged downwards repeats its text.
 Cells = Sequence[str | None]
@@ -94,7 +95,7 @@ def _blocks(rows: list[Row], expect_header: bool) -> Iterator[Block]:
         if len(row.filled) == 1 and len(row.filled[0]) <= MAX_LABEL_CHARS and not ends_sentence(row.filled[0]):
             yield Block("heading", row.filled[0], CAPTION_LEVEL, row.page)
         else:
-            yield Block("text", _unlabelled(row), page=row.page)
+            yield Block("text", _unlabelled_text(row), page=row.page)
     rows = rows[start:]
     header = rows[: _header_depth(rows, expect_header)]
     labels = _labels(header)
@@ -103,7 +104,7 @@ def _blocks(rows: list[Row], expect_header: bool) -> Iterator[Block]:
         labels = [f"{label or ''} ({unit})".strip() if unit else label for label, unit in zip_longest(labels, units)]
         body = body[1:]
     for row in body or header:
-        text = _labelled(row, labels) if header and body and not row.spans_table else _unlabelled(row)
+        text = _labelled_text(row, labels) if header and body and not row.spans_table else _unlabelled_text(row)
         yield Block("row", text, page=row.page)
 
 
@@ -171,7 +172,7 @@ def _units(row: Row, below: list[Row]) -> list[str]:
     if units[0].lower().rstrip("s:：") in ("unit", "单位"):
         units[0] = ""
     for column, unit in enumerate(units):
-        values = [cell for each in below for cell in each.cells[column : column + 1] if cell]
+        values = [cell for lower in below for cell in lower.cells[column : column + 1] if cell]
         if unit and (len(unit) > MAX_UNIT_CHARS or is_value(unit) or not (values and all(map(is_value, values)))):
             return []
     return units if any(units[1:]) else []
@@ -187,11 +188,11 @@ def _labels(header: list[Row]) -> list[str]:
     return [" ".join(dict.fromkeys(filter(None, column))) for column in zip_longest(*spread)]
 
 
-def _labelled(row: Row, labels: list[str]) -> str:
+def _labelled_text(row: Row, labels: list[str]) -> str:
     return "; ".join(f"{label}: {cell}" if label else cell for label, cell in zip_longest(labels, row.cells) if cell)
 
 
-def _unlabelled(row: Row) -> str:
+def _unlabelled_text(row: Row) -> str:
     if len(row.filled) == 2 and not is_value(row.filled[0]):
         return f"{row.filled[0].rstrip(':： ')}: {row.filled[1]}"
     return "; ".join(row.filled)

@@ -54,7 +54,7 @@ def test_the_export_holds_everything_and_erasure_leaves_nothing(make_collection,
     here = f"/api/v1/templates/{his.post('/api/v1/templates/', blueprint).json()['id']}/"
     his.put(f"{here}publication/", {"visibility": "everyone", "price": 5, "version": 1})
     rita.post(f"{here}purchase/", {"price": 5})
-    settlement.settle(timezone.now() + 2 * settlement.UNTRIED)
+    settlement.settle(timezone.now() + 2 * settlement.ESCROW_TIMEOUT)
     bea.post(f"{here}purchase/", {"price": 5})
     queue.hurry(notes.pk, timedelta(hours=1))
 
@@ -71,7 +71,7 @@ def test_the_export_holds_everything_and_erasure_leaves_nothing(make_collection,
         "diary": "owner",
     }
 
-    assert tables_with("quillon") >= {"User", "Run", "Event", "Topic", "Case", "Review", "Document"}
+    assert tables_with("quillon") >= {"User", "Run", "Event", "LoggedQuery", "Case", "Review", "Document"}
     assert his.post(ERASURE, {"username": "rita"}).status_code == 400
     assert his.post(ERASURE, {"username": "quillon"}).status_code == 204
     assert tables_with("quillon") == set()

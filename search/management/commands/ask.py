@@ -56,14 +56,15 @@ def _as_text(run: dict[str, Any], gaps: list[str]) -> str:
     if run["answer"]["abstained"]:
         chinese, missing = is_chinese(run["question"]), ", ".join(run["answer"]["missing"])
         lacks = f"\n最接近的段落没有提到：{missing}" if chinese else f"\nThe nearest passages say nothing of: {missing}"
-        return ("这些文档中没有答案。" if chinese else "The answer is not in these documents.") + lacks * bool(missing)
+        refusal = "这些文档中没有答案。" if chinese else "The answer is not in these documents."
+        return refusal + lacks if missing else refusal
     sources = {item["passage"]: item["source"] for item in run["evidence"]}
     numbers: dict[str, int] = {}
     text = ""
     for gap, sentence in zip(gaps, run["answer"]["sentences"], strict=True):
         places = (
-            sources[each["passage"]] + (f", p. {each['page']}" if each["page"] else "")
-            for each in sentence["citations"]
+            sources[citation["passage"]] + (f", p. {citation['page']}" if citation["page"] else "")
+            for citation in sentence["citations"]
         )
         marks = "".join(f"[{numbers.setdefault(place, len(numbers) + 1)}]" for place in dict.fromkeys(places))
         text += f"{gap}{sentence['text']} {'[no source]' if 'unsupported' in sentence else marks}".rstrip()
@@ -73,7 +74,7 @@ def _as_text(run: dict[str, Any], gaps: list[str]) -> str:
     for conflict in run["conflicts"]:
         text += "\n\n来源之间有分歧：" if is_chinese(run["question"]) else "\n\nThe sources disagree:"
         for side in conflict["sides"]:
-            places = (sources[each["passage"]] + dates[each["passage"]] for each in side["citations"])
+            places = (sources[citation["passage"]] + dates[citation["passage"]] for citation in side["citations"])
             text += f"\n- {side['value']} ({'; '.join(dict.fromkeys(places))})"
     return text.strip() + "\n\n" + "\n".join(f"[{number}] {place}" for place, number in numbers.items())
 

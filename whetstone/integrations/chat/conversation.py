@@ -13,7 +13,7 @@ from search.models import Collection, Run
 from search.pipeline.registry import Methods
 from search.runs import actions, language_model
 from search.runs.execution import TURNS_REMEMBERED
-from whetstone.integrations.writing import RULE
+from whetstone.integrations.answer_markdown import RULE
 
 _RUN = re.compile(r"/runs/([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})/")
 _DEPTHS = {"none": "fast", "minimal": "fast", "low": "fast", "high": "deep", "xhigh": "deep"}
@@ -27,7 +27,7 @@ class Conversation:
     instruction: str
 
     @classmethod
-    def of(cls, messages: list[dict[str, str]]) -> "Conversation":
+    def from_messages(cls, messages: list[dict[str, str]]) -> "Conversation":
         turns: list[tuple[str, str]] = []
         for message in messages:
             if message["role"] == "user":
@@ -36,7 +36,7 @@ class Conversation:
                 turns[-1] = turns[-1][0], message["content"]
         if not (turns and turns[-1][0]):
             raise ValidationError({"messages": ["The last message from the user must hold a question, as text."]})
-        system = (each["content"] for each in messages if each["role"] in ("system", "developer"))
+        system = (message["content"] for message in messages if message["role"] in ("system", "developer"))
         return cls(turns[-1][0], [turn for turn in turns[:-1] if turn[0]], " ".join(" ".join(system).split()))
 
     def ask(self, user: User, collection: Collection, request: dict[str, Any]) -> tuple[Run, list[Turn]]:

@@ -78,7 +78,7 @@ class Replaced:
         (backup,) = _read(_BACKUP)
         self.backup_created = datetime.fromisoformat(backup["created"])
         self._backup_has_history = backup["has_history"]
-        self._tables = {each["table"]: each for each in _read(_TABLES)}
+        self._tables = {row["table"]: row for row in _read(_TABLES)}
 
     def has(self, model: type[Model], column: str | None = None) -> bool:
         table = self._tables.get(model._meta.db_table)
@@ -103,7 +103,7 @@ class Replaced:
         if founded not in {row.applied for row in self.rows(_MIGRATION)}:  # type: ignore[attr-defined]
             return None
         seen = history.times(self.rows(Sample))
-        shared = seen & {self.backup_created, *history.recorded()}
+        shared = seen & {self.backup_created, *history.recorded_backups()}
         if seen and not self._backup_has_history:
             shared.add(min(self.backup_created, *seen))
         return max(shared, default=founded)
@@ -129,7 +129,7 @@ class Replaced:
 
     @cached_property
     def _tombstones(self) -> set[str]:
-        return {each.fingerprint for each in self.rows(Tombstone) if each.created > self.backup_created}
+        return {tombstone.fingerprint for tombstone in self.rows(Tombstone) if tombstone.created > self.backup_created}
 
     def counterparts(self, model: type[M], created: str = "created") -> dict[int, M]:
         """Its rows that the backup has too, by id."""

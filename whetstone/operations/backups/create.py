@@ -14,7 +14,7 @@ from django.utils import timezone
 from search.jobs import Lock
 from search.messages import Problem
 from whetstone.operations.backups import history, postgres, replaced
-from whetstone.operations.backups.archive import DUMP, FILES, FORMAT, MANIFEST, Manifest, verified
+from whetstone.operations.backups.archive import DUMP, FILES, FORMAT, MANIFEST, Manifest, open_verified
 from whetstone.operations.storage import Storage, flush
 from whetstone.runtime import database
 
@@ -37,9 +37,9 @@ def back_up(target: Path) -> tuple[Manifest, int]:
         with tempfile.NamedTemporaryFile(dir=target.parent, prefix=f".{target.name}.", delete=False) as file:
             partial = Path(file.name)
         try:
-            with _nothing_deleted(), _packing(partial) as archive:
+            with _nothing_deleted(), _open_archive(partial) as archive:
                 missing = _write(archive)
-            with verified(partial) as (_, manifest):
+            with open_verified(partial) as (_, manifest):
                 partial.replace(target)
             flush(target)
         finally:
@@ -85,11 +85,11 @@ def _write(archive: zipfile.ZipFile) -> int:
         created=created,
         migrations=sorted(migrations),
         counts=counts,
-        members={each.filename: each.file_size for each in archive.infolist()},
+        members={member.filename: member.file_size for member in archive.infolist()},
     )
     archive.writestr(MANIFEST, manifest.model_dump_json(indent=1))
     return len(needed)
 
 
-def _packing(path: Path) -> zipfile.ZipFile:
+def _open_archive(path: Path) -> zipfile.ZipFile:
     return zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False)
