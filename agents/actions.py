@@ -21,7 +21,7 @@ from feedback.models import Actor, AgentWeight, Event
 from search import access
 
 RulingKind = Literal["pin", "reverse", "deny", "release"]
-WORDS: tuple[RulingKind, ...] = get_args(RulingKind)
+RULING_KINDS: tuple[RulingKind, ...] = get_args(RulingKind)
 MOST_RULINGS = 100
 
 
@@ -67,7 +67,7 @@ def rule(user: User, key: str, word: RulingKind) -> None:
     learning.relearn(user.pk)
 
 
-def feedback_of(user: User) -> QuerySet[Event]:
+def agent_events(user: User) -> QuerySet[Event]:
     """The events that a reset erases."""
     return erasing.with_undos(Event.objects.filter(user=user, actor=Actor.AGENT))
 
@@ -80,7 +80,7 @@ def reset(user: User) -> None:
         memory_queue.mark_stale(collection_id)  # locks are taken in the order of the log, the reviews, the agent
     reviews.update(outcome=Review.Outcome.RESET, due=None, changes=F("changes") + 1)
     reviews.update(sheet_data=None, opinion_data=None, chosen={}, documents=[], strength=0, worth=0)
-    erasing.erase(feedback_of(user))
+    erasing.erase(agent_events(user))
     Proposal.objects.filter(review__user=user).delete()
     AgentWeight.objects.filter(user=user).delete()
     Agent.objects.filter(user=user).update(profile_data={}, ruling_data={}, collections=[], may_apply=False)

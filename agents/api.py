@@ -36,7 +36,7 @@ class AgentDetail(AgentChoices):
 
 class NewRuling(Strict):
     key = s.CharField()
-    ruling = s.ChoiceField(actions.WORDS)
+    ruling = s.ChoiceField(actions.RULING_KINDS)
 
 
 class Proposed(s.Serializer[Any]):

@@ -49,7 +49,7 @@ def agent(request: HttpRequest) -> HttpResponse:
     context = {
         "standing": standing,
         "form": form,
-        "events": actions.feedback_of(user).count(),
+        "events": actions.agent_events(user).count(),
         "rows": paginate(request, standing.reviews),
         "has_model": bool(language_model.connected()),
     }
@@ -60,7 +60,7 @@ def agent(request: HttpRequest) -> HttpResponse:
 def rule(request: HttpRequest) -> HttpResponse:
     user = signed_in(request)
     with flashing(request):
-        if (word := request.POST.get("ruling")) in actions.WORDS:
+        if (word := request.POST.get("ruling")) in actions.RULING_KINDS:
             actions.rule(user, request.POST.get("key", ""), word)
     return redirect("agent")
 
@@ -68,7 +68,7 @@ def rule(request: HttpRequest) -> HttpResponse:
 @page("POST")
 def reset(request: HttpRequest) -> HttpResponse:
     user = signed_in(request)
-    if is_confirmed(request, events=actions.feedback_of(user).count()):
+    if is_confirmed(request, events=actions.agent_events(user).count()):
         actions.reset(user)
         messages.success(request, _("Your agent has forgotten everything, and starts afresh."))
     return redirect("agent")

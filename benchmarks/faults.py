@@ -41,7 +41,7 @@ class _Misreading:
     other: str
 
     def plan(self, question: Question) -> Plan:
-        return Plan.of(self.other, [self.other])
+        return Plan.from_texts(self.other, [self.other])
 
 
 @dataclass(frozen=True)

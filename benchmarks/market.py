@@ -17,7 +17,7 @@ from feedback import actions as feedback
 from feedback.models import PatternKey, Template, Version
 from feedback.schemas.patterns import Pattern, is_telling, words
 from feedback.schemas.template_spec import TemplateSpec, checked, steps_of
-from feedback.store import authoring, drafting, offers, queries, using
+from feedback.store import authoring, drafting, offers, queries, usage
 from search.core import edits as v
 from search.core.plan import Plan
 from search.core.record import Record
@@ -88,8 +88,8 @@ class Market:
             candidate for candidate in test if offers.matching_offers(self.reader, self._imagined(candidate))
         ):
             run = self.ask(self.reader, query.text)
-            if offered := offers.offered(self.reader, run):
-                child, _ = using.apply(offered[0].listing, run)
+            if offered := offers.select_offers(self.reader, run):
+                child, _ = usage.apply(offered[0].listing, run)
                 execution.execute(child)
                 plain.append(recall(run.record, query))
                 templated.append(recall(child.record, query))
@@ -176,7 +176,7 @@ class Market:
         """They undo what finds fewer of the right documents and like what finds more, and slip one time in ten."""
         run = self.ask(user, query.text, learn=True)
         try:
-            child, _ = using.apply(queries.listing(user, template), run)
+            child, _ = usage.apply(queries.listing(user, template), run)
         except ValidationError:
             return
         execution.execute(child)
@@ -192,5 +192,5 @@ class Market:
     def _imagined(self, query: Query) -> Run:
         """Enough of a run to match templates to."""
         run = Run(collection=self.collection, question=query.text, status=Run.Status.DONE)
-        run.record = Record(plan=Plan.of(query.text, [query.text]))
+        run.record = Record(plan=Plan.from_texts(query.text, [query.text]))
         return run

@@ -61,7 +61,7 @@ def answered(index: Any, text: str, sources: tuple[str, ...], model: str) -> Ite
 
     stock = replace(resources(index), server=None)
     question, pipeline = Question(text, filters=Filters(sources), style=Style("short")), Methods().pipeline(stock)
-    *_, record = pipeline.evidence(question, Record(Plan.of(text, [text])), None)
+    *_, record = pipeline.evidence(question, Record(Plan.from_texts(text, [text])), None)
     assert record.plan and record.evidence
     read, generator = record.evidence[:MOST_READ], generator_for(index.collection)
     generator = replace(generator, model=model or generator.model)

@@ -9,7 +9,7 @@ from feedback import cases, memory_queue, signals
 from feedback.log import erasing, writing
 from feedback.memory import voting
 from feedback.models import Actor, Event, Signal
-from feedback.owners import whose
+from feedback.owners import owner_fields
 from search import races, redaction
 from search.core import edits as v
 from search.messages import Problem
@@ -40,7 +40,7 @@ def correct(asker: Asker, run: Run, given: Sequence[v.Edit], actor: Actor = Acto
         if actor == Actor.PERSON:
             signals.given.send(Run, run=child)
             if not fresh:  # a new child does this when it ends
-                cases.reopen(child, whose(child))
+                cases.reopen(child, owner_fields(child))
     return child, fresh
 
 
@@ -73,15 +73,15 @@ def signal(
     if kind == Signal.COMPLAINT and stage not in v.STAGES:
         raise v.Refused("stage", Problem(_("Give plan, evidence or answer.")))
     if kind == Signal.OPEN_CITATION:
-        _log_signal(run, whose(asker), kind, "evidence", passage=passage)
+        _log_signal(run, owner_fields(asker), kind, "evidence", passage=passage)
     elif kind == Signal.DWELL:
         if seconds is None:
             raise v.Refused("seconds", Problem(_("Give a whole number of seconds.")))
-        seconds, read = min(seconds, LONGEST_DWELL), Event.objects.filter(run=run, kind=kind, **whose(asker))
+        seconds, read = min(seconds, LONGEST_DWELL), Event.objects.filter(run=run, kind=kind, **owner_fields(asker))
         if not read.filter(data__passage=passage, data__seconds__gt=seconds / 2).exists():  # or it says nothing new
-            _log_signal(run, whose(asker), kind, "evidence", passage=passage, seconds=seconds)
+            _log_signal(run, owner_fields(asker), kind, "evidence", passage=passage, seconds=seconds)
     else:
-        _log_signal(run, whose(asker), kind, stage if kind == Signal.COMPLAINT else "answer")
+        _log_signal(run, owner_fields(asker), kind, stage if kind == Signal.COMPLAINT else "answer")
 
 
 def observe(run: Run) -> None:
@@ -96,15 +96,17 @@ def observe(run: Run) -> None:
             races.hold(run.collection_id, run.user_id)
             memory_queue.mark_stale(run.collection_id, votes=False)
             if not any(edit.actor == Actor.AGENT and edit.run == str(run.pk) for edit in run.record.edits):
-                cases.reopen(run, whose(run))
+                cases.reopen(run, owner_fields(run))
         return
     if (run.record.abstained or run.record.from_memory) and run.release and not run.filters:
-        _log_signal(run, whose(run), Signal.UNANSWERED, "evidence")
+        _log_signal(run, owner_fields(run), Signal.UNANSWERED, "evidence")
     lately = (run.created - _REPHRASED_WITHIN, run.created)
-    before = Run.objects.filter(collection=run.collection_id, created__range=lately, **whose(run)).exclude(pk=run.pk)
+    before = Run.objects.filter(collection=run.collection_id, created__range=lately, **owner_fields(run)).exclude(
+        pk=run.pk
+    )
     last = before.values_list("pk", "question").first()
     if last and _rephrases(run.question, last[1]) and (earlier := Run.objects.filter(pk=last[0]).first()):
-        _log_signal(earlier, whose(run), Signal.REPHRASE, "plan", run=str(run.pk))
+        _log_signal(earlier, owner_fields(run), Signal.REPHRASE, "plan", run=str(run.pk))
 
 
 @transaction.atomic
@@ -118,7 +120,7 @@ def _log_signal(run: Run, person: dict[str, object], kind: Signal, stage: str, /
             memory_queue.mark_stale(run.collection_id)
         if kind in (Signal.COMPLAINT, Signal.UNANSWERED):
             cases.reopen(run, person)
-        if person == whose(run):
+        if person == owner_fields(run):
             signals.given.send(Run, run=run)
 
 

@@ -6,7 +6,7 @@ from django.db.models import F
 
 from feedback.debug import versions
 from feedback.models import Actor, Case, Event, Signal
-from feedback.owners import whose
+from feedback.owners import owner_fields
 from search.core.edits import KINDS
 from search.models import Run
 
@@ -24,9 +24,9 @@ def review(collection_id: int) -> None:
 
 
 def _findings(case: Case) -> dict[str, Any]:
-    logged = Event.objects.filter(family=case.family, actor=Actor.PERSON, **whose(case))
+    logged = Event.objects.filter(family=case.family, actor=Actor.PERSON, **owner_fields(case))
     events = list(logged.standing().only("kind", "stage", "data"))
-    last = Run.objects.filter(family=case.family, status=Run.Status.DONE, **whose(case)).first()
+    last = Run.objects.filter(family=case.family, status=Run.Status.DONE, **owner_fields(case)).first()
     corrections = sum(event.kind in KINDS and event.kind != "rate" for event in events)
     stage = versions.stage_at_fault(last) if last and corrections else None
     disliked = any(event.kind == "rate" and event.data["value"] < 0 for event in events)

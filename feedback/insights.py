@@ -52,7 +52,7 @@ class Insights:
     fewest_ballots: int = FEWEST_BALLOTS
 
 
-def of(collection: Collection, days: int) -> Insights:
+def compute_insights(collection: Collection, days: int) -> Insights:
     first = timezone.localdate() - datetime.timedelta(days - 1)
     cases = Case.objects.filter(collection=collection, created__date__gte=first)
     blamed, width = cases.exclude(stage=""), SPANS[days]

@@ -9,7 +9,7 @@ from search.models import Run
 from search.runs.actions import Asker
 
 
-def whose(one: Asker | Run | OwnedFeedback) -> dict[str, Any]:
+def owner_fields(one: Asker | Run | OwnedFeedback) -> dict[str, Any]:
     """The fields that say so, for making a row or for finding the same person's."""
     if not isinstance(one, Asker):
         return {"user_id": one.user_id, "visitor": one.visitor}

@@ -15,7 +15,7 @@ from feedback.log import erasing
 from feedback.models import Event, Release
 from feedback.releases import serving
 from feedback.releases.interleaving import Interleaved
-from feedback.store import authoring, starters, using
+from feedback.store import authoring, starters, usage
 from feedback.training import schedule
 from search import plugins, races, signals
 from search.inference.store import REVISED
@@ -81,7 +81,7 @@ def _migrated(app_config: AppConfig, apps: Apps | None = None, **_: Any) -> None
 def _run_ended(run: Run, **_: Any) -> None:
     with races.suppressed():
         actions.observe(run)
-        using.observe(run)
+        usage.observe(run)
 
 
 def _documents_deleted(collection_id: int, ids: Sequence[int], veiled: set[UUID], **_: Any) -> None:

@@ -26,7 +26,7 @@ def apply(row: Review, agent: Agent, sure: Sequence[Proposal]) -> bool:
         if record.level(candidate.stage) == "apply"
     )
     proposal = next((candidate for candidate in allowed if _changes_answer(run, candidate)), None)
-    if not proposal or (llm_judge.server_for(run) and not llm_judge.spend(agent.pk)):
+    if not proposal or (llm_judge.server_for(run) and not llm_judge.spend_call(agent.pk)):
         return False
     with transaction.atomic():
         child, fresh = feedback.correct(Asker(agent.user), run, proposal.edits, Actor.AGENT)

@@ -18,7 +18,7 @@ from agents.models import Agent
 from agents.profile.local_judge import Prediction
 from agents.schemas import Opinion
 from search.inference.chat.model import ChatModel, Prompt
-from search.inference.chat.tokens import clipped
+from search.inference.chat.tokens import truncate
 from search.messages import Problem
 from search.models import Run
 from search.pipeline.answer.llm.prompts import as_data
@@ -38,7 +38,7 @@ in the question's own words. Otherwise reply NONE."""
 _DIGIT = re.compile(r"\W*(?:grade\W*)?([012])\W*", re.IGNORECASE)
 
 
-class _Spent(Exception):
+class _BudgetExhausted(Exception):
     pass
 
 
@@ -47,7 +47,7 @@ def server_for(run: Run) -> ChatModel | None:
     return language_model.connected() if Methods.named(run.collection.methods).answerer == "auto" else None
 
 
-def spend(user_id: int) -> bool:
+def spend_call(user_id: int) -> bool:
     """Take one call from today's budget, if there is one left."""
     row, today = Agent.objects.filter(user=user_id), timezone.localdate()
     row.exclude(day=today).update(day=today, calls=0)
@@ -68,12 +68,12 @@ def opinion(server: ChatModel, run: Run, verdicts: Sequence[Prediction], topics:
         # The server may take one request at a time, and a person's comes first.
         while Run.objects.filter(status=Run.Status.RUNNING).exists() and time.monotonic() < deadline - _SECONDS / 2:
             time.sleep(0.5)
-        if Run.objects.filter(status=Run.Status.RUNNING).exists() or not spend(user_id):
-            raise _Spent
+        if Run.objects.filter(status=Run.Status.RUNNING).exists() or not spend_call(user_id):
+            raise _BudgetExhausted
         return server.complete(Prompt(system, user, tokens), deadline)
 
     def grade(text: str) -> int | None:
-        quoted = f"<sources>\n{clipped(as_data(text), server.context_tokens // 3)}\n</sources>"
+        quoted = f"<sources>\n{truncate(as_data(text), server.context_tokens // 3)}\n</sources>"
         digit = _DIGIT.fullmatch(reply(_GRADING, f"{quoted}\n\n{reader}{question}\nGrade:", 8))
         return int(digit[1]) if digit else None
 
@@ -89,7 +89,7 @@ def opinion(server: ChatModel, run: Run, verdicts: Sequence[Prediction], topics:
             proposed = " ".join(reply(_PLANNING, question, 60).split()).strip('"“”')
             if set() < content_words(proposed) < content_words(run.question) and len(proposed) < len(run.question):
                 search = proposed
-    except _Spent:
+    except _BudgetExhausted:
         if not grades:
             return None
     except Problem as problem:

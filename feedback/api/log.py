@@ -22,7 +22,7 @@ from search.models import Role
 
 LoggedEvent = serializer_for(schema.LoggedEvent)
 Period = serializer_for(insights.Period, "Period")
-Asked = serializer_for(insights.Asked, "Asked")
+Asked = serializer_for(insights.QuestionStats, "Asked")
 
 
 class LogFilters(Strict):
@@ -104,4 +104,6 @@ class Insights(APIView):
     def get(self, request: Request, slug: str) -> Response:
         """Blame by stage over time, the worst questions, and those that the collection cannot answer."""
         collection = access.collection(request.user, slug, Role.OWNER)
-        return Response(Insight(insights.of(collection, **valid(InsightsQuery, request.query_params))).data)
+        return Response(
+            Insight(insights.compute_insights(collection, **valid(InsightsQuery, request.query_params))).data
+        )

@@ -14,7 +14,7 @@ from rest_framework.views import APIView
 from feedback.api import store_schema as schema
 from feedback.models import Template
 from feedback.schemas import template_spec
-from feedback.store import authoring, drafting, offers, queries, using
+from feedback.store import authoring, drafting, offers, queries, usage
 from search import access
 from search.api import idempotency
 from search.api.requests import Page, current_user, paged, paginate, valid
@@ -46,7 +46,7 @@ class Templates(APIView):
     def post(self, request: Request) -> Response:
         """Import a template. It is private until you publish it."""
         given = template_spec.checked(request.data)
-        return _create_once(request, lambda: authoring.imported(current_user(request), given))
+        return _create_once(request, lambda: authoring.import_template(current_user(request), given))
 
 
 class OneTemplate(APIView):
@@ -112,7 +112,7 @@ class Offers(APIView):
     @extend_schema(operation_id="list_template_offers", responses=schema.TemplateOffer(many=True))
     def get(self, request: Request, id: UUID) -> Response:
         """Up to three templates that fit the run's question."""
-        offered = offers.offered(current_user(request), access.run(request.user, id))
+        offered = offers.select_offers(current_user(request), access.run(request.user, id))
         return Response(schema.TemplateOffer(offered, many=True).data)
 
 
@@ -123,11 +123,11 @@ class Application(APIView):
     def get(self, request: Request, id: UUID, template: int) -> Response:
         """What the template would make of the run. Nothing is stored."""
         count_request(Asker(request.user))
-        offer = using.usable(queries.listing(current_user(request), template), access.run(request.user, id))
+        offer = usage.require_offer(queries.listing(current_user(request), template), access.run(request.user, id))
         return Response(schema.TemplatePreview(offer).data)
 
     @extend_schema(request=None, parameters=[idempotency.HEADER], responses={201: RunDetail})
     def post(self, request: Request, id: UUID, template: int) -> HttpResponseBase:
         """Apply it. The reply is an ordinary child run."""
         listing, run = queries.listing(current_user(request), template), access.run(request.user, id)
-        return reply_with(request, lambda: using.apply(listing, run))
+        return reply_with(request, lambda: usage.apply(listing, run))

@@ -12,7 +12,7 @@ from django.db.models import Q, Subquery
 from feedback.memory.corrections import ReusableCorrection, has_plan, reusable_corrections
 from feedback.memory.similarity import SAME, key_of
 from feedback.models import Training
-from feedback.owners import whose
+from feedback.owners import owner_fields
 from search import limits
 from search.core import edits as v
 from search.core.evidence import Evidence
@@ -30,7 +30,7 @@ _MOST = 3
 def _corrections(run: Run, question: str, stage: v.Stage, least: float) -> Iterator[ReusableCorrection]:
     done = Training.objects.filter(collection=run.collection_id, status=Training.Status.DONE)
     read = Q(event_id__lte=Subquery(done.order_by("-upto").values("upto")[:1]))
-    corrections = reusable_corrections(run, whose(run), question, stage, least, read)
+    corrections = reusable_corrections(run, owner_fields(run), question, stage, least, read)
     return (correction for correction in corrections if correction.run.family != run.family)
 
 

@@ -86,7 +86,7 @@ def _answer_pair(run: Run, edits: Sequence[AppliedEdit]) -> _Pair | None:
     record = run.record
     if not (record.plan and record.kept):
         return None
-    plan = Plan.of(record.plan.standalone, [record.plan.standalone], record.plan.summary)
+    plan = Plan.from_texts(record.plan.standalone, [record.plan.standalone], record.plan.summary)
     passages = [item.passage for item in record.kept]
     prompt, sources = answer_prompt(Question(run.question, style=run.style), plan, passages, _CONTEXT)
     written = list(record.sentences if record.written is None else record.written)

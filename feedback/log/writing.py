@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from feedback.models import Actor, Correction, Event, Signal, Vote
-from feedback.owners import whose
+from feedback.owners import owner_fields
 from search.core.passage import Passage
 from search.core.record import AppliedEdit
 from search.models import Run
@@ -16,7 +16,7 @@ def log_edits(parent: Run, child: Run, actor: Actor) -> list[tuple[Event, Applie
     To go on from an earlier version is to want its edits again, even ones that were undone since. For a child that
     was logged before, it logs only what has been erased or reversed since.
     """
-    person, standing = whose(child), {applied.id for applied in child.record.edits}
+    person, standing = owner_fields(child), {applied.id for applied in child.record.edits}
     inherited = [applied.id for applied in parent.record.edits]
     logged = Event.objects.filter(family=child.family, edit__in=inherited, retracts=None, **person).with_retracted()
     latest = {event.edit: event for event in logged.order_by("id")}
@@ -37,7 +37,7 @@ def log_opinions(
     run: Run, new: Sequence[tuple[AppliedEdit, float]], withdrawn: Sequence[Event]
 ) -> list[tuple[Event, AppliedEdit]]:
     """An agent's edits that were not applied, each with its confidence."""
-    shared = _shared_fields(run) | whose(run) | {"run": run, "actor": Actor.AGENT}
+    shared = _shared_fields(run) | owner_fields(run) | {"run": run, "actor": Actor.AGENT}
     _retract(withdrawn, shared)
     events = [Event(**shared | _edit_fields(applied, run)) for applied, _ in new]
     for event, (_, confidence) in zip(events, new, strict=True):

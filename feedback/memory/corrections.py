@@ -8,7 +8,7 @@ from django.db.models import Q
 
 from feedback.memory import lookup, trust
 from feedback.models import Correction
-from feedback.owners import whose
+from feedback.owners import owner_fields
 from search.core.edits import Stage
 from search.core.record import AppliedEdit
 from search.models import Document, PassageAlias, Run
@@ -46,7 +46,7 @@ def reusable_corrections(
         alike = lookup.similar(index, resources, question, heard) if heard.exists() else {}
         near = heard.filter(topic__in=[pk for pk in alike if alike[pk].whole >= least]).select_related("event__run")
         latest = sorted(near.order_by("-pk")[:_CONSIDERED], key=lambda correction: -alike[correction.topic_id].whole)
-        for _, group in groupby(latest, key=lambda correction: (whose(correction), correction.event.family)):
+        for _, group in groupby(latest, key=lambda correction: (owner_fields(correction), correction.event.family)):
             together = list(group)
             made, standing = together[0].event.run, {correction.event.edit for correction in together}
             edits = [applied for applied in made.record.edits if applied.id in standing]

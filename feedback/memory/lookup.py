@@ -13,7 +13,7 @@ from feedback.memory.features import WeightedVote
 from feedback.memory.similarity import SAME, Similarity, digest_of, ramp, similarity, weighted_terms
 from feedback.memory.validation import MemoryWeights
 from feedback.models import Correction, LoggedQuery, Memory, Vote
-from feedback.owners import whose
+from feedback.owners import owner_fields
 from feedback.schemas.features import NUDGE, MemoryFeatures
 from feedback.schemas.release_config import ReleaseConfig
 from search.core.evidence import FeedbackBoosts
@@ -88,7 +88,7 @@ def compute_features(
     kinds = ((members, False), (others, False), (agents, True))
     groups = [Q(user__in=users, by_agent=by_agent) for users, by_agent in kinds if users]
     if run:
-        groups.append(Q(**whose(run), by_agent=False))
+        groups.append(Q(**owner_fields(run), by_agent=False))
         trusted = {**trusted, run.user_id or 0: 1.0}
     among = None if allowed is None else {topic for _, topic in allowed}
     similarities = similar(index, resources, question, *map(Vote.objects.filter, groups), among=among)

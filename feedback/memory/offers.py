@@ -7,7 +7,7 @@ from django.db.models import Q
 
 from feedback.memory.corrections import reusable_corrections
 from feedback.memory.similarity import SAME
-from feedback.owners import whose
+from feedback.owners import owner_fields
 from search.core import edits as v
 from search.core.answer import Sentence
 from search.core.record import AppliedEdit
@@ -34,7 +34,7 @@ def offer_for(asker: Asker, run: Run) -> Offer | None:
     record = run.record
     if not (record.plan and record.sentences):
         return None
-    for correction in reusable_corrections(run, whose(asker), record.plan.standalone, "answer", SAME, Q()):
+    for correction in reusable_corrections(run, owner_fields(asker), record.plan.standalone, "answer", SAME, Q()):
         offer = _apply_to_sentences(correction.edits, record.sentences, correction.own)
         if correction.run.family != run.family and offer.edits:
             return offer

@@ -8,7 +8,7 @@ from feedback import memory_queue
 from feedback.log.judgments import is_firm, read_judgments
 from feedback.memory.similarity import digest_of, weighted_terms
 from feedback.models import Actor, Correction, Event, LoggedQuery, Reading, Vote
-from feedback.owners import whose
+from feedback.owners import owner_fields
 from search.core.record import AppliedEdit, Record
 from search.models import Document, Index, Passage, Run
 from search.pipeline.edits.apply_plan import apply_edits
@@ -33,7 +33,7 @@ def record_votes(logged: Sequence[tuple[Event, AppliedEdit]], seen: Run) -> None
     if not (voted or corrected) or not (index := seen.collection.live_index()):
         return
     first = logged[0][0]
-    shared = {"collection_id": seen.collection_id, "topic": _topic(index, _question(first))} | whose(first)
+    shared = {"collection_id": seen.collection_id, "topic": _topic(index, _question(first))} | owner_fields(first)
     Correction.objects.bulk_create(Correction(**shared, event=event) for event in corrected)
     if voted:
         scores, named = _scores(seen.record), {passage.id for _, passage, _ in voted}
@@ -65,7 +65,7 @@ def note_reading(event: Event, seen: Run) -> bool:
     if len(listed) < 2 or known.exists() or not (index := seen.collection.live_index()):
         return False
     Reading.objects.create(
-        **whose(event),
+        **owner_fields(event),
         collection_id=seen.collection_id,
         event=event,
         topic=_topic(index, event.query),

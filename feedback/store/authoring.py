@@ -44,7 +44,7 @@ def create(user: User, spec: TemplateSpec, collection: int | None = None, source
     return template
 
 
-def imported(user: User, spec: TemplateSpec) -> Template:
+def import_template(user: User, spec: TemplateSpec) -> Template:
     """The file of a template that they have bought makes a fork of it."""
     bought = Template.objects.filter(pk__in=queries.purchases(user).values("template"))
     originals = _with_content(bought, spec).order_by("price")

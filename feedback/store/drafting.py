@@ -61,7 +61,7 @@ def draft(user: User, run: Run, with_model: bool = True) -> TemplateDraft:
         language_model.connected() if with_model and Methods.named(run.collection.methods).planner == "auto" else None
     )
     told = [step for step in others if step.get("instruction")]
-    pattern, texts = slots.slotted(
+    pattern, texts = slots.extract_slots(
         question[:PATTERN_CHARS], [*written, *(step["instruction"] for step in told)], server
     )
     for step, text in zip(told, texts[len(written) :], strict=True):

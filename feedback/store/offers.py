@@ -75,7 +75,7 @@ class Offer:
         return next(filter(None, (plugin.recommend(self.listing) for plugin in recommenders)), None)
 
 
-def offer_of(listing: Listing, run: Run) -> Offer | None:
+def match_template(listing: Listing, run: Run) -> Offer | None:
     plan = run.record.plan if run.status == Run.Status.DONE else None
     slots = first_fit(listing.about.patterns, Asked(plan.standalone)) if plan else None
     return None if slots is None else Offer(listing, slots, run)
@@ -114,7 +114,7 @@ def matching_offers(user: User, run: Run, automatic: bool = False) -> list[Offer
     return [offer for _, offer in sorted(offers, key=lambda pair: pair[0])]
 
 
-def offered(user: User, run: Run) -> list[Offer]:
+def select_offers(user: User, run: Run) -> list[Offer]:
     """Those to show. The last place goes to a newcomer by lot, which could otherwise never prove itself."""
     distinct: dict[str, Offer] = {}
     for offer in matching_offers(user, run):  # of several with the same steps, the best is enough

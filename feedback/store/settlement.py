@@ -9,7 +9,7 @@ from feedback.memory import trust
 from feedback.models import Account, Actor, Event, Exposure, Purchase, Release, Template, Transfer, Use
 from feedback.models.ledger import ESCROW
 from feedback.store import ledger
-from feedback.store.using import KEPT, NO_CHANGE
+from feedback.store.usage import KEPT, NO_CHANGE
 
 Kind = Transfer.Kind
 

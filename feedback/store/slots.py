@@ -22,12 +22,12 @@ _SYSTEM = """A question and its searches are to be reused for other questions of
 the parts that would then change, such as names and subjects. Reply with one JSON object: {"slots": ["...", "..."]}"""
 
 
-def slotted(question: str, texts: Sequence[str], server: ChatModel | None = None) -> tuple[str, list[str]]:
+def extract_slots(question: str, texts: Sequence[str], server: ChatModel | None = None) -> tuple[str, list[str]]:
     """The question as a pattern, and the texts with the same slots."""
     question = re.sub("[{}]", "", question)
     texts = [_normalize_names(text, question) for text in texts]
     names = _names(question, texts)
-    spans = (server and _by_model(server, question, texts)) or _by_rule(question, texts, names)
+    spans = (server and _slots_by_model(server, question, texts)) or _slots_by_rule(question, texts, names)
     chosen: list[Span] = []
     asked = patterns.Asked(question)
     names = [span for span in names if asked.has_name(*span)]
@@ -45,7 +45,7 @@ def slotted(question: str, texts: Sequence[str], server: ChatModel | None = None
     for start, end in sorted(chosen, reverse=True):
         pattern = f"{pattern[:start]}{{{letters[start, end]}}}{pattern[end:]}"
     finder = re.compile(
-        "|".join(_whole(text) for text in sorted(slots, key=len, reverse=True)) or "(?!)", re.IGNORECASE
+        "|".join(_whole_word_regex(text) for text in sorted(slots, key=len, reverse=True)) or "(?!)", re.IGNORECASE
     )
     return pattern, [
         finder.sub(lambda match: slots.get(match[0].casefold(), match[0]), re.sub("[{}]", "", text)) for text in texts
@@ -86,7 +86,7 @@ def _names(question: str, texts: Sequence[str]) -> list[Span]:
     return spans
 
 
-def _by_rule(question: str, texts: Sequence[str], names: Sequence[Span]) -> list[Span]:
+def _slots_by_rule(question: str, texts: Sequence[str], names: Sequence[Span]) -> list[Span]:
     """Names first. Words that every search repeats, as “price” in a comparison, say what the template is for.
 
     So do the words of a search to which the author added their own: those would not suit other words.
@@ -111,7 +111,7 @@ def _by_rule(question: str, texts: Sequence[str], names: Sequence[Span]) -> list
     return [*repeated, *sorted(varying, key=lambda span: span[0] - span[1]), *names]
 
 
-def _by_model(server: ChatModel, question: str, texts: Sequence[str]) -> list[Span]:
+def _slots_by_model(server: ChatModel, question: str, texts: Sequence[str]) -> list[Span]:
     asked = as_data("\n".join([f"Question: {question}", *(f"Search: {text}" for text in texts)]))
     try:
         reply = server.complete(Prompt(_SYSTEM, asked, 120), server.deadline(_SECONDS))
@@ -119,7 +119,7 @@ def _by_model(server: ChatModel, question: str, texts: Sequence[str]) -> list[Sp
         return []
     listed = first_object(reply, {"slots"}).get("slots")
     found = (
-        re.search(_whole(text), question, re.IGNORECASE)
+        re.search(_whole_word_regex(text), question, re.IGNORECASE)
         for text in map(line, listed if isinstance(listed, list) else ())
         if text
     )
@@ -128,7 +128,7 @@ def _by_model(server: ChatModel, question: str, texts: Sequence[str]) -> list[Sp
 
 def _moves_whole(words: str, texts: Sequence[str]) -> bool:
     """Whether none of the words would stay behind in the texts, once a slot stood for them."""
-    left = patterns.words(re.sub(_whole(words), " ", " ".join(texts), flags=re.IGNORECASE))
+    left = patterns.words(re.sub(_whole_word_regex(words), " ", " ".join(texts), flags=re.IGNORECASE))
     return not any(map(patterns.is_telling, {word.key for word in left} & {word.key for word in patterns.words(words)}))
 
 
@@ -142,10 +142,13 @@ def _leaves_a_pattern(question: str, spans: Sequence[Span]) -> bool:
 
 def _count_texts_with(words: str, texts: Sequence[str], cased: bool = False) -> int:
     """`cased` leaves out a text's first word, whose capital says nothing."""
-    matches = (re.search(_whole(words), text[1:] if cased else text, 0 if cased else re.IGNORECASE) for text in texts)
+    matches = (
+        re.search(_whole_word_regex(words), text[1:] if cased else text, 0 if cased else re.IGNORECASE)
+        for text in texts
+    )
     return sum(map(bool, matches))
 
 
-def _whole(text: str) -> str:
+def _whole_word_regex(text: str) -> str:
     letter = rf"[^\W{UNSPACED}]"
     return re.escape(text) if is_unspaced(text) else rf"(?<!{letter})(?<!#){re.escape(text)}(?!{letter})"

@@ -76,7 +76,7 @@ def _train(training: Training, progress: Progress) -> None:
         earlier = Training.objects.filter(collection=collection, status=Training.Status.DONE)[:_HISTORY]
         context = load_context(bench, recipe, base, training.upto, options, [job.report for job in earlier])
         outcome = ReleaseSelection(context).select_release()
-    if trouble := bench.stock.encoder().trouble:  # some searches went by keywords alone, so the test was not fair
+    if trouble := bench.stock.encoder().error:  # some searches went by keywords alone, so the test was not fair
         raise Problem(trouble.template, **trouble.values)
     with transaction.atomic():
         if not (writing.lock(collection.pk) and schedule.due().filter(pk=training.pk).select_for_update()):

@@ -51,7 +51,7 @@ class Plan:
     edited: bool = False
 
     @classmethod
-    def of(cls, standalone: str, texts: Sequence[str], summary: bool = False) -> "Plan":
+    def from_texts(cls, standalone: str, texts: Sequence[str], summary: bool = False) -> "Plan":
         subqueries = (Subquery(f"q{number}", text) for number, text in enumerate(dict.fromkeys(texts), 1))
         return cls(standalone, tuple(subqueries), summary)
 
@@ -61,16 +61,16 @@ class Plan:
 
     def filled(self, subquery: Subquery, blank: str | None = None) -> str:
         """Its text with the answers that it refers to. `blank` stands in for those that are not known."""
-        results = {str(each.number): each.result or blank for each in self.needs(subquery)}
+        results = {str(step.number): step.result or blank for step in self.needs(subquery)}
         return _MARK.sub(lambda mark: mark[0] if (said := results.get(mark[1])) is None else said, subquery.text)
 
     def needs(self, subquery: Subquery) -> list[Subquery]:
         """The steps whose answers it refers to."""
-        return [each for each in self.subqueries if str(each.number) in self.marks(subquery) and each.id != subquery.id]
+        return [step for step in self.subqueries if str(step.number) in self.marks(subquery) and step.id != subquery.id]
 
     def marks(self, subquery: Subquery) -> set[str]:
         """A “#1” that the question itself has is just text, unless someone has given that step's answer."""
-        answered = {str(each.number) for each in self.subqueries if each.answer and subquery.text != self.standalone}
+        answered = {str(step.number) for step in self.subqueries if step.answer and subquery.text != self.standalone}
         return set(_MARK.findall(subquery.text)) - (set(_MARK.findall(self.standalone)) - answered)
 
     @property

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from search.text.values import folded
+from search.text.values import fold_text
 
 _ARTICLES = ("a", "an", "the")
 
@@ -17,4 +17,4 @@ def f1(answer: str, expected: str) -> float:
 
 
 def _words(text: str) -> list[str]:
-    return [word for word in folded(text).split() if word not in _ARTICLES]
+    return [word for word in fold_text(text).split() if word not in _ARTICLES]

@@ -11,7 +11,7 @@ from search.core.vectors import Floats
 from search.inference.encoder import Encoder
 from search.inference.runtime import Reranker
 
-QUESTIONS = 8_192  # the latest in this process, for all models together
+MAX_QUESTIONS = 8_192  # the latest in this process, for all models together
 
 
 class Scorer(Protocol):
@@ -20,22 +20,22 @@ class Scorer(Protocol):
     def scores(self, question: str, texts: Sequence[str]) -> Floats: ...
 
 
-@lru_cache(QUESTIONS)
-def _said(model: str, question: int) -> dict[int, Any]:
+@lru_cache(MAX_QUESTIONS)
+def _entries(model: str, question: int) -> dict[int, Any]:
     """By hashes, so that no deleted or private text lingers here."""
     return {}
 
 
 def forget() -> None:
     """For fair timing."""
-    _said.cache_clear()
+    _entries.cache_clear()
 
 
 def vector(encoder: Encoder, question: str) -> Floats:
-    known = _said(encoder.name, hash(question))
-    if not known:
-        known[0] = encoder.queries([question])[0]
-    return known[0]
+    cached = _entries(encoder.name, hash(question))
+    if not cached:
+        cached[0] = encoder.queries([question])[0]
+    return cached[0]
 
 
 @dataclass(frozen=True)
@@ -47,10 +47,10 @@ class CachedReranker:
 
     def remind(self, question: str, text: str, logit: float) -> None:
         """Of what the same model gave in another process."""
-        _said(self.model.name, hash(question))[hash(text)] = logit
+        _entries(self.model.name, hash(question))[hash(text)] = logit
 
     def scores(self, question: str, texts: Sequence[str]) -> Floats:
-        known = _said(self.model.name, hash(question))
-        if new := [text for text in texts if hash(text) not in known]:
-            known.update(zip(map(hash, new), self.model.scores(question, new).tolist(), strict=True))
-        return np.array([known[hash(text)] for text in texts], np.float32)
+        cached = _entries(self.model.name, hash(question))
+        if new := [text for text in texts if hash(text) not in cached]:
+            cached.update(zip(map(hash, new), self.model.scores(question, new).tolist(), strict=True))
+        return np.array([cached[hash(text)] for text in texts], np.float32)

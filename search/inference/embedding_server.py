@@ -11,7 +11,7 @@ import numpy as np
 from django.conf import settings
 
 from search.core.vectors import Floats
-from search.inference.chat.failures import Refusal, without_key
+from search.inference.chat.failures import ServerError, without_key
 from search.inference.encoder import Unavailable
 from search.inference.transport import Endpoint, call_until
 from search.messages import gettext_noop as _
@@ -71,7 +71,7 @@ def _status_error(status: int, body: object) -> Unavailable:
         return Throttled(_("The embedding server is over its rate limit or quota."))
     if status == 404:
         return Unavailable(_("The embedding server has no such model, or its address does not end in /v1."))
-    detail = without_key(Refusal.from_body(status, body).text, settings.WHETSTONE_EMBEDDING_KEY)
+    detail = without_key(ServerError.from_body(status, body).text, settings.WHETSTONE_EMBEDDING_KEY)
     # Its words may quote a document, and the message is shown to every reader.
     log.warning("The embedding server answered %s. %s", status, detail)
     kind = Rejected if status in _BAD_INPUT_STATUSES else Unavailable

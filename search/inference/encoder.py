@@ -16,7 +16,7 @@ class Encoder(Protocol):
 
     name: str
     multilingual: bool
-    trouble: Message | None  # why it gave no vector
+    error: Message | None  # why it gave no vector
 
     @property
     def dimensions(self) -> int: ...

@@ -104,9 +104,9 @@ def _trace(kind: str, name: str, folder: Path, known_as: str) -> parity.Check:
     elif transformer.config.num_labels != 1:
         raise ValueError("a reranker must give one score for a pair")
     else:
-        condensed = transformer.config.model_type in FAMILIES
-        module = TokenMergingReranker(transformer) if condensed else _Reranker(transformer, typed)
-        check = parity.reranker_check(model, condensed)
+        merges_tokens = transformer.config.model_type in FAMILIES
+        module = TokenMergingReranker(transformer) if merges_tokens else _Reranker(transformer, typed)
+        check = parity.reranker_check(model, merges_tokens)
     transformer.set_input_embeddings(_Int8Embedding(transformer.get_input_embeddings()))
 
     ids = torch.tensor([tokenizer(_SAMPLE)["input_ids"]])

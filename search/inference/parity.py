@@ -11,8 +11,8 @@ from search.inference.prompts import Prompts
 from search.inference.runtime import OnnxEncoder, Reranker
 from search.inference.token_merging import FEWEST_ANCHORS
 
-LEAST_COSINE = 0.999
-LARGEST_LOGIT_ERROR = 0.1
+MIN_COSINE = 0.999
+MAX_LOGIT_ERROR = 0.1
 
 _QUESTION = "When does the Oslo ferry leave?"
 _TEXTS = (
@@ -40,21 +40,21 @@ def encoder_check(original: Any, prompts: Prompts) -> Check:
         export = OnnxEncoder(folder)
         products = np.concatenate([export.queries(_TEXTS) * queries, export.passages(_TEXTS) * passages])
         cosine = products.sum(1).min()
-        if not cosine >= LEAST_COSINE:  # NaN fails too
-            raise Mismatch(f"cosine {cosine:.4f} < {LEAST_COSINE}")
+        if not cosine >= MIN_COSINE:  # NaN fails too
+            raise Mismatch(f"cosine {cosine:.4f} < {MIN_COSINE}")
 
     return check
 
 
-def reranker_check(original: Any, condensed: bool) -> Check:
+def reranker_check(original: Any, merges_tokens: bool) -> Check:
     """Token merging changes logits on purpose, so it is checked on texts that are too short for it."""
-    texts = [text for text in _TEXTS if not condensed or len(original.tokenizer.tokenize(text)) < FEWEST_ANCHORS]
+    texts = [text for text in _TEXTS if not merges_tokens or len(original.tokenizer.tokenize(text)) < FEWEST_ANCHORS]
     pairs = [(_QUESTION, text) for text in texts]
     logits = original.predict(pairs, batch_size=1, activation_fn=torch.nn.Identity(), show_progress_bar=False)
 
     def check(folder: Path) -> None:
         error = np.abs(Reranker(folder).scores(_QUESTION, texts) - logits).max()
-        if not error <= LARGEST_LOGIT_ERROR:
-            raise Mismatch(f"logit error {error:.2f} > {LARGEST_LOGIT_ERROR}")
+        if not error <= MAX_LOGIT_ERROR:
+            raise Mismatch(f"logit error {error:.2f} > {MAX_LOGIT_ERROR}")
 
     return check

@@ -20,7 +20,7 @@ from search.messages import Message, Problem
 from search.messages import gettext_noop as _
 
 PREFIX = "server:"
-MOST_DIMENSIONS = 4_000  # that an HNSW graph can hold
+MAX_DIMENSIONS = 4_000  # that an HNSW graph can hold
 REST_SECONDS = 10  # after a failure the server is left alone, so that searches do not each wait for it
 QUERY_SECONDS, BATCH_SECONDS = 10, 90
 PAUSES = (2, 8, 20, 30)  # seconds, at a rate limit in the middle of a document, which would else start over for ever
@@ -64,16 +64,16 @@ class RemoteEncoder:
         self._model, self._size = self._offer.removeprefix(PREFIX), int(name[len(self._offer) + 1 :] or 0)
         self._prompts = prompts_by_name(self._model)
         self._embedded = 0
-        self.trouble: Message | None = None
+        self.error: Message | None = None
 
     @property
     def dimensions(self) -> int:
         size = self._size or self.queries([_PROBE]).shape[1]
-        if size > MOST_DIMENSIONS:
+        if size > MAX_DIMENSIONS:
             raise Problem(
                 _("This model's vectors have %(size)s dimensions. Choose one with at most %(limit)s."),
                 size=size,
-                limit=MOST_DIMENSIONS,
+                limit=MAX_DIMENSIONS,
             )
         return int(size)
 
@@ -102,7 +102,7 @@ class RemoteEncoder:
         return self._vectors(self._prompts.passage, texts, BATCH_SECONDS)
 
     def _outage(self, cause: Message) -> Unavailable:
-        self.trouble = cause
+        self.error = cause
         return Unavailable(cause.template, **cause.values)
 
     def _vectors(self, prompt: str, texts: Sequence[str], seconds: float) -> Floats:
@@ -111,7 +111,7 @@ class RemoteEncoder:
             raise self._outage(why)
         try:
             if why and seconds > QUERY_SECONDS:  # a server that still hangs should not hold a worker for long
-                self._ask([_PROBE], QUERY_SECONDS)
+                self._request([_PROBE], QUERY_SECONDS)
             batches = [self._batch(prompt, texts[at : at + _BATCH], seconds) for at in range(0, len(texts), _BATCH)]
         except Unavailable as error:
             _resting[self.name] = time.monotonic(), error.message
@@ -122,10 +122,10 @@ class RemoteEncoder:
     def _batch(self, prompt: str, texts: Sequence[str], seconds: float, probed: bool = False) -> Floats:
         """Servers word their limits in every way. So what is refused is halved, if the server takes anything at all."""
         try:
-            return self._ask([prompt + (text.strip() or ".") for text in texts], seconds)
+            return self._request([prompt + (text.strip() or ".") for text in texts], seconds)
         except Rejected as rejected:
             if not probed:
-                self._ask([_PROBE], seconds)
+                self._request([_PROBE], seconds)
             if len(texts) == 1 and len(texts[0]) <= _SHORTEST:
                 raise Problem(rejected.message.template, **rejected.message.values) from None
         if middle := len(texts) // 2:
@@ -136,7 +136,7 @@ class RemoteEncoder:
         whole = self._batch(prompt, [text[:middle], text[middle:]], seconds, True).sum(0, keepdims=True)
         return whole / np.linalg.norm(whole)
 
-    def _ask(self, texts: Sequence[str], seconds: float) -> Floats:
+    def _request(self, texts: Sequence[str], seconds: float) -> Floats:
         if self._offer not in offered():
             raise Unavailable(
                 _("This collection's embedding model is no longer offered. Its owner can choose another.")

@@ -27,7 +27,7 @@ _tokenizers: dict[bytes, Tokenizer] = {}
 
 
 @cache
-def _cores(process: int) -> ThreadPoolExecutor:
+def _thread_pool(process: int) -> ThreadPoolExecutor:
     """One pool a process: threads do not survive a fork."""
     count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return ThreadPoolExecutor(min(count or 1, 16), thread_name_prefix="inference")
@@ -56,9 +56,9 @@ class _Model:
     def __init__(self, folder: Path) -> None:
         import onnxruntime
 
-        self._facts = json.loads((folder / "model.json").read_text(encoding="utf-8"))
-        self.name: str = self._facts["name"]
-        self.window: int = self._facts["window"]
+        self._config = json.loads((folder / "model.json").read_text(encoding="utf-8"))
+        self.name: str = self._config["name"]
+        self.window: int = self._config["window"]
         self._tokenizer = _tokenizer(folder / "tokenizer.json")
         self.multilingual = knows_chinese(self._tokenizer)
         options = onnxruntime.SessionOptions()
@@ -90,15 +90,15 @@ class _Model:
             tokens = join(own) if question is None else join(question, own)
             feed = {
                 "ids": np.array([tokens.ids], np.int64),
-                "types": np.array([tokens.type_ids if self._facts["typed"] else [0] * len(tokens)], np.int64),
+                "types": np.array([tokens.type_ids if self._config["typed"] else [0] * len(tokens)], np.int64),
                 "question_length": np.array(len(tokens) - len(own) - 1, np.int64),
                 "prompt_length": np.array(prompt_length, np.int64),
             }
             return self._session.run(None, {name: feed[name] for name in self._inputs})[0]
 
-        outputs = np.empty((len(texts), self._facts["dimensions"]), np.float32)
+        outputs = np.empty((len(texts), self._config["dimensions"]), np.float32)
         longest_first = sorted(range(len(texts)), key=lambda at: -len(texts[at]))
-        spread = _cores(os.getpid()).map if len(texts) > 1 else map
+        spread = _thread_pool(os.getpid()).map if len(texts) > 1 else map
         for at, output in zip(longest_first, spread(one, [texts[at] for at in longest_first]), strict=True):
             outputs[at] = output
         return outputs
@@ -107,25 +107,25 @@ class _Model:
 class OnnxEncoder(_Model):
     """An `Encoder` that runs in this process."""
 
-    trouble: Message | None = None
+    error: Message | None = None
 
     @property
     def dimensions(self) -> int:
-        return int(self._facts["dimensions"])
+        return int(self._config["dimensions"])
 
     @property
     def room(self) -> int:
         marks: int = self._tokenizer.num_special_tokens_to_add(False)
-        return self.window - marks - self.count([self._facts["passage_prompt"]])[0]
+        return self.window - marks - self.count([self._config["passage_prompt"]])[0]
 
     def queries(self, texts: Sequence[str]) -> Floats:
-        return self._prompted(self._facts["query_prompt"], texts)
+        return self._encode(self._config["query_prompt"], texts)
 
     def passages(self, texts: Sequence[str]) -> Floats:
-        return self._prompted(self._facts["passage_prompt"], texts)
+        return self._encode(self._config["passage_prompt"], texts)
 
-    def _prompted(self, prompt: str, texts: Sequence[str]) -> Floats:
-        unpooled = self._facts.get("prompt_lengths", {}).get(prompt, 0)
+    def _encode(self, prompt: str, texts: Sequence[str]) -> Floats:
+        unpooled = self._config.get("prompt_lengths", {}).get(prompt, 0)
         return self._run([prompt + text for text in texts], prompt_length=unpooled)
 
 

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 FAMILIES = ("bert", "roberta", "xlm-roberta")
 FEWEST_ANCHORS = 20
-_OTHERS_SAY = 0.3  # weight of the attention from all tokens, beside that from the question's
+_ALL_TOKENS_WEIGHT = 0.3  # weight of the attention from all tokens, beside that from the question's
 
 
 def kept_shares(layers: int) -> list[float]:
@@ -37,27 +37,29 @@ class TokenMergingReranker(nn.Module):
         for layer, share in zip(layers, self.shares, strict=False):
             states, attention = self._attend(layer, states, states, members)
             if share < 1:
-                states, members = _condense(states, members, attention, question_length, share)
+                states, members = _merge_tokens(states, members, attention, question_length, share)
             states = layer.output(layer.intermediate(states), states)
         first, _ = self._attend(last, states[:1], states, members)
         first = last.output(last.intermediate(first), first)[None]
         return self.model.classifier(first if base.pooler is None else base.pooler(first))[0]
 
-    def _attend(self, layer: Any, askers: Tensor, states: Tensor, members: Tensor) -> tuple[Tensor, Tensor]:
+    def _attend(self, layer: Any, queries: Tensor, states: Tensor, members: Tensor) -> tuple[Tensor, Tensor]:
         heads, width = self.model.config.num_attention_heads, self.model.config.hidden_size
         own, size = layer.attention.self, width // heads
-        query = own.query(askers).reshape(-1, heads, size).permute(1, 0, 2)
+        query = own.query(queries).reshape(-1, heads, size).permute(1, 0, 2)
         key = own.key(states).reshape(-1, heads, size).permute(1, 2, 0)
         value = own.value(states).reshape(-1, heads, size).permute(1, 0, 2)
         scores = query @ key * size**-0.5
         attention = (scores + members.log()).softmax(-1)
         mixed = (attention @ value).permute(1, 0, 2).reshape(-1, width)
-        return layer.attention.output(mixed, askers), attention
+        return layer.attention.output(mixed, queries), attention
 
 
-def _condense(states: Tensor, members: Tensor, attention: Tensor, cut: Tensor, share: float) -> tuple[Tensor, Tensor]:
+def _merge_tokens(
+    states: Tensor, members: Tensor, attention: Tensor, cut: Tensor, share: float
+) -> tuple[Tensor, Tensor]:
     drawn = attention.sum(0)
-    weight = (drawn[:cut].mean(0) + _OTHERS_SAY * drawn.mean(0))[cut:] + 1e-9
+    weight = (drawn[:cut].mean(0) + _ALL_TOKENS_WEIGHT * drawn.mean(0))[cut:] + 1e-9
     passage = states[cut:]
     count = torch.ones_like(weight).sum()
     kept = torch.minimum(count, (count * share).clamp(min=FEWEST_ANCHORS)).long()

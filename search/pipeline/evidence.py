@@ -13,7 +13,7 @@ from search.messages import gettext_noop as _
 from search.pipeline.answer import answerability, summary
 from search.pipeline.answer.conflicts import conflicts
 from search.pipeline.edits import apply_evidence
-from search.pipeline.multihop.corrective import graded
+from search.pipeline.multihop.corrective import step_evidence
 from search.pipeline.multihop.plan_state import Chain, PlanState
 from search.pipeline.rank import rocchio
 from search.pipeline.rank.cutoff import count_planned, mark_kept
@@ -89,7 +89,7 @@ class EvidenceStage:
 
     def _rank(self, trail: PlanState, recalled: FeedbackBoosts, edits: Sequence[AppliedEdit]) -> list[Evidence]:
         steps = trail.plan.subqueries
-        lists = [trail.found(step.id) for step in steps]
+        lists = [trail.evidence(step.id) for step in steps]
         if trail.plan.is_chain:  # a written step wants one passage, and its next best are only other guesses at it
             lists = [
                 ranking if step.kind or step.id == trail.first else _demote_runners_up(ranking)
@@ -170,7 +170,7 @@ class EvidenceStage:
 
 def _assess(record: Record, trail: PlanState) -> Record:
     """With the strength of the first search's evidence, and what its sources disagree on."""
-    plan, strength = trail.plan, answerability.strength(*graded(trail, trail.first))
+    plan, strength = trail.plan, answerability.strength(*step_evidence(trail, trail.first))
     if any(step.kind in ("side", "bridge", "node") for step in plan.subqueries):  # no one search asks it all
         return replace(record, strength=strength)
     step = [step for step in plan.subqueries if step.kind in ("", "rewrite") or step.id == trail.first][-1]

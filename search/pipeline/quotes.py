@@ -7,7 +7,7 @@ from search.core.blocks import Kind
 from search.core.passage import Passage
 from search.text.language import width
 
-_LEANS_BACK = re.compile(
+_ANAPHORA = re.compile(
     r"(?:He|She|It|They|His|Her|Its|Their|This|These|Those|That|Such|However|But|Thus|Therefore|Also|Instead"
     r"|(?:All|Most|Many|Some|Both) (?:of )?(?:this|these|them))\b"
     r"|[他她它其这這该該此]|因此|所以|但|而|然而"
@@ -35,17 +35,17 @@ class Quote:
         return self.passage.document, self.passage.start + self.start
 
     @property
-    def opens(self) -> bool:
+    def opens_paragraph(self) -> bool:
         """Whether it is the first of a paragraph."""
         return self.passage.text[: self.start].endswith("\n") or self.passage.start + self.start == 0
 
     @property
-    def leans_back(self) -> bool:
+    def is_anaphoric(self) -> bool:
         """Whether it needs the sentence before it to be understood."""
-        return bool(_LEANS_BACK.match(self.text))
+        return bool(_ANAPHORA.match(self.text))
 
     @property
-    def leads_on(self) -> bool:
+    def is_lead_in(self) -> bool:
         """Whether it only opens what comes next, as a question or the start of a list does."""
         return self.text.endswith(("?", "？", ":", "："))
 
@@ -54,7 +54,7 @@ class Quote:
 
     def follows(self, other: "Quote") -> bool:
         """Whether it goes on from the quote just before it in the passage."""
-        return self.kind != "heading" and (other.leads_on or "\n" not in self.passage.text[other.end : self.start])
+        return self.kind != "heading" and (other.is_lead_in or "\n" not in self.passage.text[other.end : self.start])
 
     @property
     def whole(self) -> bool:
@@ -67,5 +67,5 @@ class Quote:
 
 
 def quotes_in(passage: Passage) -> list[Quote]:
-    found = (Quote(passage, part.start, part.end, part.kind) for part in passage.parts)
-    return [quote for quote in found if any(map(str.isalnum, quote.text))]
+    quotes = (Quote(passage, part.start, part.end, part.kind) for part in passage.parts)
+    return [quote for quote in quotes if any(map(str.isalnum, quote.text))]

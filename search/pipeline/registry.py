@@ -17,9 +17,9 @@ from search.pipeline.experimental.flare import Flare
 from search.pipeline.experimental.local_answerer import Generator, LocalAnswerer
 from search.pipeline.experimental.rowen import Rowen
 from search.pipeline.multihop.bridging import RuleChain
-from search.pipeline.multihop.corrective import Corrector, tidied
+from search.pipeline.multihop.corrective import Corrector, clean_query
 from search.pipeline.multihop.llm_chain import ModelChain
-from search.pipeline.multihop.query_rewriting import reworded
+from search.pipeline.multihop.query_rewriting import rewrite_query
 from search.pipeline.plan.llm import ModelPlanner
 from search.pipeline.plan.rules import RulePlanner
 from search.pipeline.resources import Resources
@@ -79,8 +79,8 @@ class Methods:
         server = resources.server if self.planner == self.chain == "auto" else None
         # A chain sends passages, as only an answer may.
         chain = ModelChain(server, resources) if server and self.answerer == "auto" else RuleChain(resources)
-        corrector = Corrector([tidied, *([partial(reworded, server)] if server else [])])
-        plan_expanders = [] if self.chain == "off" else [corrector.grow, chain.grow]
+        corrector = Corrector([clean_query, *([partial(rewrite_query, server)] if server else [])])
+        plan_expanders = [] if self.chain == "off" else [corrector.expand, chain.expand]
         return EvidenceStage(resources, cached(RETRIEVERS[self.retriever](resources), resources), chain, plan_expanders)
 
     def pipeline(self, resources: Resources, generator: Generator | None = None) -> Pipeline:
@@ -97,7 +97,7 @@ class Methods:
             plain_planner=rules,
             plain_answerer=extractive,
             reads=lambda question: resources.encoder().reads(question),
-            encoder_error=lambda: resources.encoder().trouble,
+            encoder_error=lambda: resources.encoder().error,
             model=server.model if server and (plans or writes) else "",
             writer=server.model if server and writes else "",
         )

@@ -8,7 +8,7 @@ from search.core.corpus import Corpus
 from search.core.evidence import Evidence
 from search.core.passage import Passage
 from search.text.terms import terms
-from search.text.values import folded
+from search.text.values import fold_text
 
 WEIGHT = 1.6  # for a title that is as rare as can be
 _QUALIFIER = re.compile(r"\s*[(（][^()（）]*[)）]\s*\Z")
@@ -26,13 +26,13 @@ def rarity(corpus: Corpus, words: Iterable[str]) -> float:
 
 def named(corpus: Corpus, words: str, passage: Passage) -> float:
     """The rarity of the passage's title if `words`, which are folded, mention it."""
-    title = folded(subject(passage))
+    title = fold_text(subject(passage))
     return rarity(corpus, terms(subject(passage))) if title.strip() and title in words else 0.0
 
 
 def favoured(corpus: Corpus, query: str, ranked: Sequence[Evidence]) -> list[Evidence]:
     """With the best passage of each document that the query names moved up."""
-    words, best = folded(query), {item.passage.document: item for item in reversed(ranked)}
+    words, best = fold_text(query), {item.passage.document: item for item in reversed(ranked)}
     by_title = {item.passage.title: item.passage for item in ranked}
     boosts = {title: WEIGHT * named(corpus, words, passage) for title, passage in by_title.items()}
     boosted = (

@@ -114,7 +114,7 @@ def _records(
     waiting = run.collection.jobs.filter(status__in=Job.PENDING).exists()
     notices = [_STILL_ADDING] if waiting else []
     if not (index and (index.passage_count or plugins.adds_documents(run.collection))):
-        plan = Plan.of(run.question, [run.question])
+        plan = Plan.from_texts(run.question, [run.question])
         yield replace(run.record, plan=plan, evidence=(), abstained=True).with_notice(*notices or [_EMPTY])
         return
     pipeline = build_pipeline(run, index, preview=quoting)

@@ -12,7 +12,7 @@ from search.core.passage import Passage
 from search.core.record import AppliedEdit, Record
 from search.models import Run
 from search.pipeline.answer import answerability
-from search.pipeline.answer.conflicts import choosing
+from search.pipeline.answer.conflicts import labels_for_side
 from search.pipeline.experimental import local_answerer
 from search.replies import Reply, Timestamp, one_of
 from search.runs import staleness
@@ -188,7 +188,7 @@ def _subquery(step: plan.Subquery, whole: plan.Plan) -> Subquery:
 def _conflict(conflict: evidence.Conflict, passages: dict[int, Passage]) -> Conflict:
     sides = []
     for side in conflict.sides:
-        edits = [edit.model_dump() for edit in choosing(conflict, side)]
+        edits = [edit.model_dump() for edit in labels_for_side(conflict, side)]
         sides.append(Side(value=side.value, citations=_citations(side, passages), edits=edits))
     return Conflict(kind=conflict.kind, sides=sides)
 
@@ -198,7 +198,7 @@ def _answer(record: Record, passages: dict[int, Passage]) -> Answer:
         text=record.answer,
         abstained=record.abstained,
         sentences=[Sentence.from_object(said, citations=_citations(said, passages)) for said in record.sentences],
-        missing=answerability.lacking(record),
+        missing=answerability.unanswered_phrases(record),
         knowledge=record.knowledge,
         from_memory=record.from_memory,
         trace=_trace(trace) if (trace := local_answerer.read_trace(record)) else None,

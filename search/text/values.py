@@ -85,15 +85,15 @@ def values(text: str) -> list[Value]:
     return extracted
 
 
-def asked_for(question: str) -> Kind | None:
+def expected_answer_type(question: str) -> Kind | None:
     return next((kind for kind, pattern in _ASKS.items() if pattern.search(question)), None)
 
 
-def asks(text: str) -> bool:
+def is_question(text: str) -> bool:
     """Whether it is put as a question, and not as keywords or a claim."""
     return bool(_QUESTION.search(text))
 
 
-def folded(text: str) -> str:
+def fold_text(text: str) -> str:
     """Words and Chinese characters in lower case, each between spaces, so that `in` finds whole phrases."""
     return f" {' '.join(_TOKEN.findall(text.casefold()))} "

@@ -14,7 +14,7 @@ from search.models import Run
 from search.pages.presenters.citations import Quote
 from search.pages.presenters.prose import marked
 from search.pages.presenters.runs import Turn
-from whetstone.integrations.markdown import link, literal, passive
+from whetstone.integrations.markdown import escape_text, link, sanitize_markdown
 
 RULE = "\n\n---\n\n"
 
@@ -64,7 +64,7 @@ class Writer:
         return self.text[before:]
 
     def _add(self, turn: Turn, sentence: Sentence) -> None:
-        text = passive(sentence.text) if sentence.origin == "model" else literal(sentence.text)
+        text = sanitize_markdown(sentence.text) if sentence.origin == "model" else escape_text(sentence.text)
         if self.text.endswith(("]", "!")) and text.startswith(("(", "[")):  # together they would make a link
             self.text += " "
         marks = self._marks(turn, sentence.citations, len(text))
@@ -99,12 +99,12 @@ class Writer:
         if record.abstained:
             self.text += _("The answer is not in these documents.")
             if turn.missing:
-                self.text += f" {_('The nearest passages say nothing of:')} {literal(', '.join(turn.missing))}"
+                self.text += f" {_('The nearest passages say nothing of:')} {escape_text(', '.join(turn.missing))}"
         for conflict in () if record.abstained else record.conflicts:
             self.text += f"\n\n**{_('The sources disagree')}**\n"
             for side in conflict.sides:
                 self.text += "\n- "
-                value = literal(side.value)
+                value = escape_text(side.value)
                 self.text += value + self._marks(turn, side.citations, len(value))
         self.text += RULE + "\n\n".join(self._footer(turn))
 
@@ -112,7 +112,7 @@ class Writer:
         if turn.record.from_memory:
             yield "> " + _("From the language model's memory, not from your documents.")
         if notices := [notice.translated() for notice in turn.record.notices]:
-            yield "> " + literal(" ".join(" ".join(notices).split()))
+            yield "> " + escape_text(" ".join(" ".join(notices).split()))
         if self.references:
             yield "  \n".join(
                 f"[{reference.number}] {link(_name(reference.quote), reference.url)}"

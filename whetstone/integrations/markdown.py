@@ -11,7 +11,7 @@ _ACTIVE = re.compile(r"(?<=!)\[|<(?=[A-Za-z/!?])")
 _OPENS_CITATION = re.compile(r"\[\d[\d, ]*(?=[\]#])")  # [2], [2, 3] or [2#a], which Open WebUI makes into a link
 
 
-def literal(text: str) -> str:
+def escape_text(text: str) -> str:
     """It shows as it is, and a document's own `[2]` is not taken for a citation."""
     return _escape_citations(_escape_markup(text))
 
@@ -32,7 +32,7 @@ def link(text: str, url: str) -> str:
     return f"[{label}]({quote(url, safe='%/:?#&=+,;@!')})"
 
 
-def passive(markdown: str) -> str:
+def sanitize_markdown(markdown: str) -> str:
     """A language model's Markdown without images, HTML or unchecked citations. Its code is left alone."""
     if _FENCED.fullmatch(markdown):
         return markdown

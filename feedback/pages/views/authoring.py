@@ -92,7 +92,7 @@ def upload(request: HttpRequest) -> HttpResponse:
     user, file = signed_in(request), request.FILES.get("file")
     with flashing(request, _("Saved. Only you can see it until you publish it.")):
         given = template_spec.read(file.read(template_spec.LARGEST_FILE + 1) if file else b"")
-        return redirect("template", once(request, lambda: authoring.imported(user, given).pk)[0])
+        return redirect("template", once(request, lambda: authoring.import_template(user, given).pk)[0])
     return redirect("store")
 
 

@@ -15,7 +15,7 @@ _SPANS = dict(zip(findings.SPANS, (_("Two weeks"), _("Three months"), _("A year"
 @page("GET")
 def insights(request: HttpRequest, slug: str) -> HttpResponse:
     collection, days = access.collection(request.user, slug, Role.OWNER), number(request.GET.get("days"))
-    report = findings.of(collection, days if days in _SPANS else min(_SPANS))
+    report = findings.compute_insights(collection, days if days in _SPANS else min(_SPANS))
     context = {
         "collection": collection,
         "insights": report,

@@ -10,7 +10,7 @@ from django.utils import timezone
 from django_htmx.http import HttpResponseClientRedirect
 
 from feedback.models import Use
-from feedback.store import offers, purchases, queries, using
+from feedback.store import offers, purchases, queries, usage
 from search import access
 from search.pages.flash_messages import flashing
 from search.pages.requests import is_fragment, number, page, signed_in, viewer
@@ -35,13 +35,15 @@ def offer_panel(request: HttpRequest, run_id: UUID) -> HttpResponse:
         if made and request.session.get("templated") != made.pk:
             request.session["templated"] = made.pk
             return HttpResponseClientRedirect(reverse("run", args=[made.run_id]))
-        if not made and using.automatic_offer(run):
+        if not made and usage.automatic_offer(run):
             return render(request, "store/_offers.html", {"run": run, "waiting": True})
     applied = [
         queries.Listing(use.template, user)
         for use in uses.filter(edits__overlap=[applied_edit.id for applied_edit in run.record.edits])
     ]
-    return render(request, "store/_offers.html", {"run": run, "offers": offers.offered(user, run), "applied": applied})
+    return render(
+        request, "store/_offers.html", {"run": run, "offers": offers.select_offers(user, run), "applied": applied}
+    )
 
 
 @page("GET", "POST")
@@ -51,13 +53,13 @@ def one(request: HttpRequest, run_id: UUID, template_id: int) -> HttpResponse:
     if request.method == "POST":
         with flashing(request):
             if (price := number(request.POST.get("price"))) is not None:
-                using.usable(listing, run)
+                usage.require_offer(listing, run)
                 purchases.buy(listing, price)
-            child, fresh = using.apply(queries.listing(listing.user, template_id), run)
+            child, fresh = usage.apply(queries.listing(listing.user, template_id), run)
             if fresh:
                 execution.start(child)
             return redirect("run", child.pk)
         return redirect("run", run.pk)
     count_request(viewer(request))
-    context = {"run": run, "listing": listing, "offer": offers.offer_of(listing, run)}
+    context = {"run": run, "listing": listing, "offer": offers.match_template(listing, run)}
     return render(request, "store/_preview.html" if is_fragment(request) else "store/preview.html", context)

@@ -88,8 +88,6 @@ def moderate(request: HttpRequest) -> HttpResponse:
             elif changes := PricesForm(form, initial=stored).require_valid().changes():
                 moderation.set_prices(operator, **changes)
         return redirect("moderation")
-    reports = [
-        (row, describe.steps(row.template.published.spec.unbound)) for row in rows if row.template.published
-    ]
+    reports = [(row, describe.steps(row.template.published.spec.unbound)) for row in rows if row.template.published]
     context = {"rows": rows, "reports": reports, "hidden": moderation.hidden_templates(operator), **stored}
     return render(request, "store/moderation.html", context | {"form": PricesForm(initial=stored)})

@@ -70,7 +70,7 @@ class GeneratorDatasets:
 
     def read(self, question: str) -> list[Evidence]:
         """What the generator would be given."""
-        plan = Plan.of(question, [question])
+        plan = Plan.from_texts(question, [question])
         return to_read(self.methods.finder(self.resources).find(Question(question), Record(plan)).kept)
 
     def _read(self, answer: Answered, _at: int) -> list[Evidence]:

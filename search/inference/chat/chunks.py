@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from search.inference.chat.failures import CutShort, Refusal, WrongAddress
+from search.inference.chat.failures import CutShort, ServerError, WrongAddress
 from search.inference.chat.model import Token
 
 _UNSTORABLE = re.compile("[\x00\r\ud800-\udfff]")
@@ -57,7 +57,7 @@ def storable(text: str) -> str:
 def _error_in_body(error: object) -> Exception:
     if "unexpected endpoint" in str(error).lower():  # LM Studio's 404, which it sends as a 200
         return WrongAddress()
-    return Refusal.from_body(500, error)
+    return ServerError.from_body(500, error)
 
 
 def _parse_delta(chunk: Any, field: str) -> Delta | None:

@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 from search.core.answer import Restart
 from search.inference.chat.chunks import Delta, read_deltas, storable
 from search.inference.chat.dialect import Dialect
-from search.inference.chat.failures import CutShort, OutOfTokens, Refusal, UnknownModel, WrongAddress, without_key
+from search.inference.chat.failures import CutShort, OutOfTokens, ServerError, UnknownModel, WrongAddress, without_key
 from search.inference.chat.model import Event, Prompt, TokenLimit
 from search.inference.chat.reasoning import ReasoningFilter
 from search.inference.transport import Endpoint, call_until, stream_until
@@ -84,9 +84,9 @@ class Client:
                             blank = isinstance(event, Restart) or (blank and not event.strip())
                             yield event
                         yield from delta.tokens if prompt.logprobs and not blank else ()
-            except Refusal as refusal:
-                if started or (adapted := dialect.adapt_to(refusal)) is None:
-                    raise refusal.as_problem(self.server.model, self._key) from None
+            except ServerError as error:
+                if started or (adapted := dialect.adapt_to(error)) is None:
+                    raise error.as_problem(self.server.model, self._key) from None
                 dialect = adapted
                 continue
             if finish == "length" and blank and dialect.limit:
@@ -128,10 +128,10 @@ class Client:
             with call as response:
                 connected = True
                 yield from read_deltas(response.http_response, sdk)
-        except (Problem, Refusal):
+        except (Problem, ServerError):
             raise
         except openai.APIStatusError as error:
-            raise Refusal.from_body(error.status_code, error.body) from None
+            raise ServerError.from_body(error.status_code, error.body) from None
         except Exception:  # the SDK lets some errors of its HTTP library through
             if connected:
                 raise CutShort from None

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any
 
-from search.inference.chat.failures import Refusal
+from search.inference.chat.failures import ServerError
 from search.inference.chat.model import Prompt
 
 _SYSTEM_ROLE = re.compile(
@@ -34,16 +34,16 @@ class Dialect:
             request["logprobs"] = True
         return request
 
-    def adapt_to(self, refusal: Refusal) -> "Dialect | None":
+    def adapt_to(self, error: ServerError) -> "Dialect | None":
         """The dialect to try next, if the refusal was of a parameter. Each step gives something up, so they end."""
-        if refusal.status not in (400, 403, 422, 500) or refusal.too_long:
+        if error.status not in (400, 403, 422, 500) or error.too_long:
             return None
-        said = f"{refusal.parameter} {refusal.summary}".lower()
+        said = f"{error.parameter} {error.summary}".lower()
         if self.system_role and _SYSTEM_ROLE.search(said):  # a chat template's exception comes as a 500
             return replace(self, system_role=False)
         if self.logprobs and "logprobs" in said:  # OpenAI forbids them, with a 403, for some models
             return replace(self, logprobs=False)
-        if refusal.status in (403, 500):
+        if error.status in (403, 500):
             return None
         if self.limit and re.search(r"max_(?:completion_)?tokens", said):
             return replace(self, limit="max_completion_tokens" if self.limit == "max_tokens" else "")

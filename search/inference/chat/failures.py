@@ -57,7 +57,7 @@ class UnusablePlan(Problem):
 
 
 @dataclass
-class Refusal(Exception):
+class ServerError(Exception):
     """An error from the server, as an HTTP status or inside a stream. Its text may hold the key."""
 
     status: int
@@ -66,7 +66,7 @@ class Refusal(Exception):
     code: str = ""
 
     @classmethod
-    def from_body(cls, status: int, body: object) -> "Refusal":
+    def from_body(cls, status: int, body: object) -> "ServerError":
         if isinstance(body, list) and body:
             body = body[0]
         if isinstance(body, dict) and body.get("error"):

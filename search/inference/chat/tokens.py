@@ -12,7 +12,7 @@ def estimate(text: str) -> int:
     return (len(text) - len(rest) + 2) // 3 + wide
 
 
-def clipped(text: str, tokens: int) -> str:
+def truncate(text: str, tokens: int) -> str:
     """The longest start of the text that fits."""
     low, high = 0, min(len(text), max(0, tokens) * 3)
     while low < high:

@@ -67,7 +67,7 @@ class Turn:
 
     @property
     def missing(self) -> list[str]:
-        return answerability.lacking(self.record)
+        return answerability.unanswered_phrases(self.record)
 
     @property
     def knowledge(self) -> str:

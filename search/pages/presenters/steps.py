@@ -10,7 +10,7 @@ from search.core import edits as v
 from search.core.evidence import Conflict
 from search.core.plan import Plan, Subquery
 from search.pages.presenters.citations import Source
-from search.pipeline.answer.conflicts import choosing
+from search.pipeline.answer.conflicts import labels_for_side
 
 _KINDS = {
     "side": _("One side of the comparison"),
@@ -68,6 +68,10 @@ class Option:
 
 def options(conflict: Conflict, sources: Mapping[int, Source]) -> list[Option]:
     return [
-        Option(side.value, [(sources[cite.passage], cite.quote) for cite in side.citations], choosing(conflict, side))
+        Option(
+            side.value,
+            [(sources[cite.passage], cite.quote) for cite in side.citations],
+            labels_for_side(conflict, side),
+        )
         for side in conflict.sides
     ]

@@ -12,8 +12,8 @@ from search.pipeline.answer import answerability, summary
 from search.pipeline.quotes import quotes_in
 from search.pipeline.resources import Resources
 
-_MOST_READ = 40  # sentences
-_USEFUL = 6.0  # logits below the best sentence's, at most
+_MAX_SENTENCES = 40  # sentences
+_MAX_LOGIT_GAP = 6.0  # logits below the best sentence's, at most
 
 
 @dataclass(frozen=True)
@@ -26,23 +26,23 @@ class ContextCompression:
         simple = len(plan.subqueries) == 1 and not (plan.summary or plan.edited or summary.is_summary(evidence))
         reads = simple and question.depth != "fast" and self.resources.reranker().reads(query)
         if reads and answerability.strength(query, QueryTerms(self.resources.corpus, query), evidence) == "weak":
-            evidence = self._stripped(query, evidence)
+            evidence = self._compress(query, evidence)
         return self.answerer.answer(question, plan, evidence)
 
-    def _stripped(self, query: str, evidence: Sequence[Evidence]) -> list[Evidence]:
+    def _compress(self, query: str, evidence: Sequence[Evidence]) -> list[Evidence]:
         """One stretch of each passage, so that any quote from it is exact. What the user chose stays whole."""
-        quotes = [quote for item in evidence for quote in quotes_in(item.passage)][:_MOST_READ]
+        quotes = [quote for item in evidence for quote in quotes_in(item.passage)][:_MAX_SENTENCES]
         logits = self.resources.reranker().scores(query, [quote.text for quote in quotes]).tolist()
-        least = max(logits, default=0) - _USEFUL
+        least = max(logits, default=0) - _MAX_LOGIT_GAP
         useful = {quote for quote, logit in zip(quotes, logits, strict=True) if logit >= least}
-        stripped = []
+        compressed = []
         for item in evidence:
             own = quotes_in(item.passage)
             places = [at for at, quote in enumerate(own) if quote in useful or quote not in quotes]
             if item.vouched or item.grade:
-                stripped.append(item)
+                compressed.append(item)
             elif places:
                 first, last = own[max(0, places[0] - 1)], own[min(len(own) - 1, places[-1] + 1)]
                 excerpt = replace(item.passage, text=item.passage.text[first.start : last.end], parts=())
-                stripped.append(replace(item, passage=excerpt))
-        return stripped
+                compressed.append(replace(item, passage=excerpt))
+        return compressed

@@ -17,10 +17,10 @@ from search.pipeline.resources import Resources
 from search.pipeline.titles import subject
 from search.text.language import is_chinese
 from search.text.terms import terms
-from search.text.values import folded
+from search.text.values import fold_text
 
-MOST_SENTENCES, MOST_WIDTH = 3, 500
-_ROOM_TO_MAKE_SENSE = 150  # beyond the width, for the sentence that a pronoun points into
+MAX_SENTENCES, MOST_WIDTH = 3, 500
+_ANTECEDENT_WIDTH = 150  # beyond the width, for the sentence that a pronoun points into
 _SHORTLIST = {"fast": 8, "auto": 8, "deep": 16}
 # A score is the log-odds that a sentence holds the answer, fitted on four training splits together.
 _MARGIN, _MARGIN_APART = 2.6, 1.2
@@ -36,7 +36,7 @@ class _Size:
     margin: float = 0  # added to the usual ones
 
 
-_SIZES = {"short": _Size(1, MOST_WIDTH), "medium": _Size(MOST_SENTENCES, MOST_WIDTH), "long": _Size(7, 1400, 3.0)}
+_SIZES = {"short": _Size(1, MOST_WIDTH), "medium": _Size(MAX_SENTENCES, MOST_WIDTH), "long": _Size(7, 1400, 3.0)}
 _STEP_SIZES = {"short": _Size(1, 300), "medium": _Size(2, 300), "long": _Size(3, 600, 3.0)}
 _NEEDS_MODEL = Message(_("Tables, translation and instructions need a language model, so they were not applied."))
 
@@ -66,11 +66,11 @@ class ExtractiveAnswerer:
         absent: list[str] = []
         if summary.is_summary(evidence):
             quotes = self._key_sentences(question, evidence, said)
-        elif not (plan.is_chain and (quotes := self._traced(question, plan, evidence, said))):
+        elif not (plan.is_chain and (quotes := self._multihop_quotes(question, plan, evidence, said))):
             for query, own in _parts(plan, evidence):
                 if chosen := self._quotes(question, query, own, said, plan.summary):
-                    absent += answerability.unmentioned(query, [quote.passage for quote in chosen])
-                    absent += answerability.unheard_of(query, QueryTerms(self.resources.corpus, query))
+                    absent += answerability.missing_entities(query, [quote.passage for quote in chosen])
+                    absent += answerability.unknown_modifiers(query, QueryTerms(self.resources.corpus, query))
                     quotes += [quote for quote in chosen if quote not in quotes]
         yield from _sentences(quotes, bullets=question.style.format != "prose")
         if absent:
@@ -82,33 +82,35 @@ class ExtractiveAnswerer:
     def _key_sentences(self, question: Question, evidence: Sequence[Evidence], said: str) -> list[Quote]:
         return summary.key_sentences(self.resources.encoder(), evidence, said, question.style.length)
 
-    def _traced(self, question: Question, plan: Plan, evidence: Sequence[Evidence], said: str) -> list[Quote]:
+    def _multihop_quotes(self, question: Question, plan: Plan, evidence: Sequence[Evidence], said: str) -> list[Quote]:
         """A sentence or two for each step in turn. Nothing, unless a step beyond the question itself is answered."""
         quotes: list[Quote] = []
         reached, size = False, _STEP_SIZES[question.style.length]
         for step in plan.subqueries:
-            own = [item for item in evidence if step.id in _answering(item, plan)]
+            own = [item for item in evidence if step.id in _steps_served(item, plan)]
             whole, read = step.text == plan.standalone, _source_of(step, evidence, said)
             if step.kind == "side":
                 own = sorted(own, key=lambda item: (not item.vouched, item.subqueries[:1] != (step.id,)))[:2]
-            elif whole and any(each.kind == "side" for each in plan.subqueries):  # the sides speak for the rest
+            elif whole and any(other.kind == "side" for other in plan.subqueries):  # the sides speak for the rest
                 own = [
                     item for item in own if item.vouched or (item is evidence[0] and item.subqueries[:1] == (step.id,))
                 ]
             if read and (step.kind == "node" or not (whole or step.kind)):
                 chosen = read
             else:
-                fresh = own if whole else [replace(item, features=_for_hop(item)) for item in own]
+                fresh = own if whole else [replace(item, features=_hop_features(item)) for item in own]
                 chosen = self._quotes(question, plan.query(step), fresh, said, size=size) if own else []
             if step.answer:  # the user's word stands, and only a source that agrees is quoted for it
-                chosen = [each for each in chosen if folded(step.answer) in folded(each.text)]
+                chosen = [quote for quote in chosen if fold_text(step.answer) in fold_text(quote.text)]
             reached = reached or (bool(chosen) and not whole)
-            quotes += [each for each in (*chosen, *read) if each not in quotes]
+            quotes += [quote for quote in (*chosen, *read) if quote not in quotes]
         # Steps that were guessed have lost their way if they never meet a name of the question.
-        if not reached or (not plan.edited and answerability.unmentioned(plan.standalone, [q.passage for q in quotes])):
+        if not reached or (
+            not plan.edited and answerability.missing_entities(plan.standalone, [q.passage for q in quotes])
+        ):
             return []
         path = [step.found.passage for step in plan.subqueries if step.found]
-        quotes.sort(key=lambda each: path.index(each.passage.id) if each.passage.id in path else len(path))
+        quotes.sort(key=lambda quote: path.index(quote.passage.id) if quote.passage.id in path else len(path))
         return _in_reading_order(list(dict.fromkeys((*quotes, *_introductions(quotes)))))
 
     def _quotes(
@@ -120,23 +122,27 @@ class ExtractiveAnswerer:
         summary: bool = False,
         size: _Size | None = None,
     ) -> list[Quote]:
-        wording, size = QueryTerms(self.resources.corpus, query), size or _SIZES[question.style.length]
+        query_terms, size = QueryTerms(self.resources.corpus, query), size or _SIZES[question.style.length]
         pinned = [item.passage.id for item in evidence if item.pinned]
-        fresh = (each for each in _candidates(query, wording, evidence) if not each.quote.is_in(said))
-        merits = {each: each.prior + 4 * each.own + 3.5 * each.around for each in fresh}
-        ranked = sorted(merits, key=lambda each: -merits[each])
-        shortlist = ranked[: max(_SHORTLIST[question.depth], 2 * size.sentences)] + _best_of_each(ranked, pinned)
-        merits = {each: merits[each] for each in shortlist}
+        fresh = (
+            candidate for candidate in _candidates(query, query_terms, evidence) if not candidate.quote.is_in(said)
+        )
+        scores = {candidate: candidate.prior + 4 * candidate.own + 3.5 * candidate.around for candidate in fresh}
+        ranked = sorted(scores, key=lambda candidate: -scores[candidate])
+        shortlist = ranked[: max(_SHORTLIST[question.depth], 2 * size.sentences)] + _best_per_passage(ranked, pinned)
+        scores = {candidate: scores[candidate] for candidate in shortlist}
         logits: dict[int, float] = {}
         if question.depth != "fast" and self.resources.reranker().reads(query):
-            scores = self.resources.reranker().scores(query, [each.quote.text for each in merits]).tolist()
-            merits = _rescored(dict(zip(merits, scores, strict=True)))
-            for each, logit in zip(merits, scores, strict=True):
-                logits[each.quote.passage.id] = max(logit, logits.get(each.quote.passage.id, logit))
+            sentence_logits = (
+                self.resources.reranker().scores(query, [candidate.quote.text for candidate in scores]).tolist()
+            )
+            scores = _rerank_scores(dict(zip(scores, sentence_logits, strict=True)))
+            for candidate, logit in zip(scores, sentence_logits, strict=True):
+                logits[candidate.quote.passage.id] = max(logit, logits.get(candidate.quote.passage.id, logit))
         vouched = any(item.vouched for item in evidence)
-        if not (merits and (vouched or answerability.margin(query, wording, evidence, logits) > 0)):
+        if not (scores and (vouched or answerability.margin(query, query_terms, evidence, logits) > 0)):
             return []
-        return self._key_sentences(question, evidence, said) if summary else _chosen(merits, said, size, pinned)
+        return self._key_sentences(question, evidence, said) if summary else _select_quotes(scores, said, size, pinned)
 
 
 def _parts(plan: Plan, evidence: Sequence[Evidence]) -> Iterator[tuple[str, Sequence[Evidence]]]:
@@ -145,45 +151,48 @@ def _parts(plan: Plan, evidence: Sequence[Evidence]) -> Iterator[tuple[str, Sequ
         yield next((step.text for step in plan.subqueries if step.kind == "rewrite"), plan.standalone), evidence
         return
     for step in plan.subqueries:
-        if own := [item for item in evidence if step.id in _answering(item, plan)]:
+        if own := [item for item in evidence if step.id in _steps_served(item, plan)]:
             yield plan.query(step), own
 
 
-def _answering(item: Evidence, plan: Plan) -> Sequence[str]:
+def _steps_served(item: Evidence, plan: Plan) -> Sequence[str]:
     """One that the user vouched for outweighs all others, so it answers only the search that it suits best."""
     return (item.subqueries or [plan.subqueries[0].id])[: 1 if item.vouched else None]
 
 
 def _source_of(step: Subquery, evidence: Sequence[Evidence], said: str) -> list[Quote]:
     """The sentence that the step's answer was read from, if it is still to be used."""
-    found = step.found
+    finding = step.found
     quotes = (
-        each for item in evidence if found and item.passage.id == found.passage for each in quotes_in(item.passage)
+        quote
+        for item in evidence
+        if finding and item.passage.id == finding.passage
+        for quote in quotes_in(item.passage)
     )
-    return [each for each in quotes if found and each.text == found.quote and not each.is_in(said)][:1]
+    return [quote for quote in quotes if finding and quote.text == finding.quote and not quote.is_in(said)][:1]
 
 
 def _introductions(quotes: Sequence[Quote]) -> Iterator[Quote]:
     """Beside other documents' sentences, “it” and “the project” need the sentence that names their own subject."""
     for passage in dict.fromkeys(quote.passage for quote in quotes):
-        name = folded(subject(passage))
-        if name.strip() and not any(name in folded(each.text) for each in quotes if each.passage == passage):
-            yield from [each for each in quotes_in(passage) if each.whole and name in folded(each.text)][:1]
+        name = fold_text(subject(passage))
+        if name.strip() and not any(name in fold_text(quote.text) for quote in quotes if quote.passage == passage):
+            yield from [quote for quote in quotes_in(passage) if quote.whole and name in fold_text(quote.text)][:1]
 
 
-def _for_hop(item: Evidence) -> dict[str, float]:
+def _hop_features(item: Evidence) -> dict[str, float]:
     """A passage that a hop led to has the logit that it got then."""
     return (
         {"reranker": item.features["hop"], "lead": item.features["link"]} if "hop" in item.features else item.features
     )
 
 
-def _best_of_each(ranked: Sequence[_Candidate], passages: Sequence[int]) -> list[_Candidate]:
-    best = {each.quote.passage.id: each for each in reversed(ranked)}
+def _best_per_passage(ranked: Sequence[_Candidate], passages: Sequence[int]) -> list[_Candidate]:
+    best = {candidate.quote.passage.id: candidate for candidate in reversed(ranked)}
     return [best[pk] for pk in passages if pk in best]
 
 
-def _candidates(query: str, wording: QueryTerms, evidence: Sequence[Evidence]) -> Iterator[_Candidate]:
+def _candidates(query: str, query_terms: QueryTerms, evidence: Sequence[Evidence]) -> Iterator[_Candidate]:
     best, chinese = max(item.score for item in evidence), is_chinese(query)
     for item in evidence:
         quotes, title = quotes_in(item.passage), item.passage.title
@@ -193,26 +202,26 @@ def _candidates(query: str, wording: QueryTerms, evidence: Sequence[Evidence]) -
         for at, quote in enumerate(quotes):
             before = quotes[at - 1] if at and quote.follows(quotes[at - 1]) else None
             after = quotes[at + 1] if at + 1 < len(quotes) and quotes[at + 1].follows(quote) else None
-            own = wording.coverage(quote.text)
+            own = query_terms.coverage(quote.text)
             # All of a document is about its title, so to name it again is no sign of holding the answer.
-            titled = own + wording.coverage(title) - wording.coverage(quote.text, title)
+            titled = own + query_terms.coverage(title) - query_terms.coverage(quote.text, title)
             lead_in = quotes[at - 1].text if at and quote.kind != "row" else ""
-            around = wording.coverage(quote.text, lead_in, item.passage.context, *headings)
-            yield _Candidate(quote, before, after, prior - _flaws(quote) - _TITLED * titled, own, around)
+            around = query_terms.coverage(quote.text, lead_in, item.passage.context, *headings)
+            yield _Candidate(quote, before, after, prior - _form_penalty(quote) - _TITLED * titled, own, around)
 
 
-def _rescored(logits: dict[_Candidate, float]) -> dict[_Candidate, float]:
+def _rerank_scores(logits: dict[_Candidate, float]) -> dict[_Candidate, float]:
     """The cross-encoder cannot know what "it" is, so a sentence that leans back shares the one before's logit."""
-    by_quote = {each.quote: logit for each, logit in logits.items()}
-    merits = {}
-    for each, logit in logits.items():
-        if each.before and each.quote.leans_back:
-            logit = max(logit, (logit + by_quote.get(each.before, logit)) / 2)
-        merits[each] = each.prior + 0.37 * logit + 2 * each.around
-    return merits
+    by_quote = {candidate.quote: logit for candidate, logit in logits.items()}
+    scores = {}
+    for candidate, logit in logits.items():
+        if candidate.before and candidate.quote.is_anaphoric:
+            logit = max(logit, (logit + by_quote.get(candidate.before, logit)) / 2)
+        scores[candidate] = candidate.prior + 0.37 * logit + 2 * candidate.around
+    return scores
 
 
-def _flaws(quote: Quote) -> float:
+def _form_penalty(quote: Quote) -> float:
     """A heading or a question repeats the question's words without answering it."""
     if quote.kind == "heading" or quote.text.strip(" .") == quote.passage.title.strip(" ."):
         return 7.0
@@ -220,28 +229,28 @@ def _flaws(quote: Quote) -> float:
     return sum(penalty for penalty, applies in penalties if applies)
 
 
-def _chosen(merits: dict[_Candidate, float], said: str, size: _Size, pinned: Sequence[int]) -> list[Quote]:
+def _select_quotes(scores: dict[_Candidate, float], said: str, size: _Size, pinned: Sequence[int]) -> list[Quote]:
     """Each pinned passage gets a sentence, whatever the size."""
-    best, *others = ranked = sorted(merits, key=lambda each: -merits[each])
-    chosen = list(dict.fromkeys(each.quote for each in (best, *_best_of_each(ranked, pinned))))
+    best, *others = ranked = sorted(scores, key=lambda candidate: -scores[candidate])
+    chosen = list(dict.fromkeys(candidate.quote for candidate in (best, *_best_per_passage(ranked, pinned))))
 
     def add(*quotes: Quote | None, room: int = size.width, most: int = size.sentences) -> None:
         """All of them or none."""
         new = [quote for quote in quotes if quote and quote not in chosen and not quote.is_in(said)]
         fits = sum(quote.width + 1 for quote in (*chosen, *new)) <= room
-        if fits and len(chosen) + len(new) <= most and not any(_repeats(quote, chosen) for quote in new):
+        if fits and len(chosen) + len(new) <= most and not any(_is_redundant(quote, chosen) for quote in new):
             chosen.extend(new)
 
-    if best.quote.leans_back:
-        add(best.before, room=size.width + _ROOM_TO_MAKE_SENSE, most=max(2, size.sentences))
-    elif best.quote.leads_on:
+    if best.quote.is_anaphoric:
+        add(best.before, room=size.width + _ANTECEDENT_WIDTH, most=max(2, size.sentences))
+    elif best.quote.is_lead_in:
         add(best.after, most=max(2, size.sentences))
     for other in others:
         # Another row or another document is more often about something else than the next sentence is.
         apart = other.quote.kind == "row" or other.quote.passage.document != best.quote.passage.document
-        if other.quote.whole and merits[other] > merits[best] - size.margin - (_MARGIN_APART if apart else _MARGIN):
-            add(other.quote, other.before if other.quote.leans_back else None)
-    if best.after and best.after.leans_back and best.after.whole:
+        if other.quote.whole and scores[other] > scores[best] - size.margin - (_MARGIN_APART if apart else _MARGIN):
+            add(other.quote, other.before if other.quote.is_anaphoric else None)
+    if best.after and best.after.is_anaphoric and best.after.whole:
         add(best.after)
     for context in (best.after, best.before):
         if (len(chosen) == 1 or size.margin) and best.quote.kind == "text" and context and context.whole:
@@ -249,11 +258,11 @@ def _chosen(merits: dict[_Candidate, float], said: str, size: _Size, pinned: Seq
     return _in_reading_order(chosen)
 
 
-def _repeats(quote: Quote, chosen: Sequence[Quote]) -> bool:
+def _is_redundant(quote: Quote, chosen: Sequence[Quote]) -> bool:
     """Rows of one table are much alike and still each worth showing; sentences that are so alike are not."""
     own = set(terms(quote.text))
-    likeness = max(len(own & set(terms(other.text))) / max(1, len(own)) for other in chosen)
-    return likeness > (0.99 if quote.kind == "row" else 0.85)
+    overlap = max(len(own & set(terms(other.text))) / max(1, len(own)) for other in chosen)
+    return overlap > (0.99 if quote.kind == "row" else 0.85)
 
 
 def _in_reading_order(chosen: Sequence[Quote]) -> list[Quote]:

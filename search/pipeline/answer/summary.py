@@ -31,7 +31,7 @@ _ANY_DOCUMENT = re.compile(
     re.IGNORECASE,
 )
 _PASSAGES_COMPARED, _PASSAGES_KEPT, _SENTENCES_COMPARED = 400, 6, 40
-_SENTENCES, _WIDTH_OF_EACH = {"short": 2, "medium": 5, "long": 10}, 180
+_SENTENCES, _SENTENCE_WIDTH = {"short": 2, "medium": 5, "long": 10}, 180
 _KEY = "key_passage"
 _ALL_DOCUMENTS = re.compile(r"\b(?:documents|files|papers|collection|everything)\b|些|所有|全部|知识库", re.IGNORECASE)
 _NOVELTY = 0.35  # how much being unlike what is already chosen counts, beside being typical
@@ -67,8 +67,8 @@ def _key_passages(corpus: Corpus, document: int, count: int) -> list[Passage]:
     matrix = np.stack([vectors[passage.id] for passage in passages])
     prose = np.array([any(map(_is_prose, quotes_in(passage))) for passage in passages])
     early = 0.2 / (1 + np.maximum(0, prose.cumsum() - 1))  # openings say what a document is about
-    merit = _typical(matrix) + early + np.where(prose, 0.5, 0)
-    return [passages[at] for at in _varied(matrix, merit, count)]
+    relevance = _centrality(matrix) + early + np.where(prose, 0.5, 0)
+    return [passages[at] for at in _select_by_mmr(matrix, relevance, count)]
 
 
 def key_sentences(encoder: Encoder, kept: Sequence[Evidence], said: str, length: Length) -> list[Quote]:
@@ -76,7 +76,7 @@ def key_sentences(encoder: Encoder, kept: Sequence[Evidence], said: str, length:
     every = [quote for item in kept for quote in quotes_in(item.passage) if quote.kind != "heading"]
     every = [quote for quote in every if not quote.is_in(said)]
     if is_summary(kept) and len({item.passage.document for item in kept}) > 1:
-        return _one_from_each(every)
+        return _one_per_document(every)
     prose = list(filter(_is_prose, every))
     quotes = list({quote.text: quote for quote in prose or every}.values())[:_SENTENCES_COMPARED]
     if not quotes:
@@ -85,15 +85,15 @@ def key_sentences(encoder: Encoder, kept: Sequence[Evidence], said: str, length:
         matrix = encoder.passages([quote.text for quote in quotes])
     except Unavailable:  # as if no two were alike, so that the openings are chosen
         matrix = np.eye(len(quotes), dtype=np.float32)
-    priors = [(0.1 if quote.opens else 0) - (0.15 if quote.leans_back else 0) for quote in quotes]
-    merit = _typical(matrix) + np.array(priors)
-    chosen = [quotes[at] for at in _varied(matrix, merit, _SENTENCES[length])]
-    while len(chosen) > 2 and sum(quote.width for quote in chosen) > _SENTENCES[length] * _WIDTH_OF_EACH:
+    priors = [(0.1 if quote.opens_paragraph else 0) - (0.15 if quote.is_anaphoric else 0) for quote in quotes]
+    relevance = _centrality(matrix) + np.array(priors)
+    chosen = [quotes[at] for at in _select_by_mmr(matrix, relevance, _SENTENCES[length])]
+    while len(chosen) > 2 and sum(quote.width for quote in chosen) > _SENTENCES[length] * _SENTENCE_WIDTH:
         chosen.pop()
     return sorted(chosen, key=lambda quote: quote.place)
 
 
-def _one_from_each(quotes: Sequence[Quote]) -> list[Quote]:
+def _one_per_document(quotes: Sequence[Quote]) -> list[Quote]:
     first: dict[int, Quote] = {}
     for quote in sorted(quotes, key=lambda quote: not _is_prose(quote)):
         first.setdefault(quote.passage.document, quote)
@@ -108,13 +108,13 @@ def _documents(corpus: Corpus, question: Question, request: str) -> list[Titled]
     if not subject:  # "summarise it": the document last cited, or else the latest
         titles = question.history[-1].titles[:1] if question.history else ()
         latest = corpus.titled(titles, question.filters) or corpus.titled((), question.filters)
-        return sorted(latest, key=lambda each: each.title not in titles)[:1]
+        return sorted(latest, key=lambda titled: titled.title not in titles)[:1]
     # Stems lose their last letter as well, since that of "study" is "studi".
     candidates = corpus.titled([term[:-1] if len(term) > 4 else term for term in subject[:20]], question.filters)
     wanted, all_named = set(subject), set(content_terms(named))
 
-    def fit(each: Titled) -> tuple[float, int, int]:
-        own = set(terms(f"{each.title} {each.source}"))
+    def fit(titled: Titled) -> tuple[float, int, int]:
+        own = set(terms(f"{titled.title} {titled.source}"))
         return len(wanted & own) / len(wanted), len(all_named & own), -len(own)
 
     best = max(candidates, key=fit, default=None)
@@ -125,16 +125,16 @@ def _is_prose(quote: Quote) -> bool:
     return quote.kind in ("text", "item") and 50 <= quote.width <= 450 and quote.is_sentence
 
 
-def _typical(matrix: Floats) -> Floats:
+def _centrality(matrix: Floats) -> Floats:
     centre = matrix.mean(0)
     return matrix @ centre / np.linalg.norm(centre)
 
 
-def _varied(matrix: Floats, merit: Floats, count: int) -> list[int]:
+def _select_by_mmr(matrix: Floats, relevance: Floats, count: int) -> list[int]:
     """Maximal marginal relevance (Carbonell and Goldstein, 1998)."""
     chosen: list[int] = []
     while len(chosen) < min(count, len(matrix)):
-        gain = merit - _NOVELTY * (matrix @ matrix[chosen].T).max(1, initial=0)
+        gain = relevance - _NOVELTY * (matrix @ matrix[chosen].T).max(1, initial=0)
         gain[chosen] = -np.inf
         chosen.append(int(gain.argmax()))
     return chosen

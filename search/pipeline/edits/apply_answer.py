@@ -12,7 +12,9 @@ from search.core.record import AppliedEdit
 def flags(edits: Sequence[AppliedEdit]) -> tuple[Flag, ...]:
     """What the answerer is to leave out."""
     latest = _latest(edits).items()
-    return tuple(Flag(text, each.edit.reason) for text, each in latest if isinstance(each.edit, v.FlagSentence))
+    return tuple(
+        Flag(text, applied.edit.reason) for text, applied in latest if isinstance(applied.edit, v.FlagSentence)
+    )
 
 
 def rating(edits: Sequence[AppliedEdit]) -> int | None:
@@ -40,4 +42,4 @@ def apply_edits(written: Sequence[Sentence], edits: Sequence[AppliedEdit]) -> tu
 
 
 def _latest(edits: Sequence[AppliedEdit]) -> dict[str, AppliedEdit]:
-    return {each.sentence.text: each for each in edits if each.sentence}
+    return {applied.sentence.text: applied for applied in edits if applied.sentence}

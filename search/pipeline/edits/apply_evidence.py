@@ -12,16 +12,24 @@ from search.core.evidence import Evidence
 from search.core.question import Filters
 from search.core.record import AppliedEdit
 
-_LINE = -1  # among the ids of passages
+_CUTOFF = -1  # among the ids of passages
 
 
 def grades(edits: Sequence[AppliedEdit]) -> dict[int, int]:
-    return {each.passage.id: each.edit.grade for each in edits if each.passage and isinstance(each.edit, v.Label)}
+    return {
+        applied.passage.id: applied.edit.grade
+        for applied in edits
+        if applied.passage and isinstance(applied.edit, v.Label)
+    }
 
 
 def dismissed(edits: Sequence[AppliedEdit]) -> set[int]:
     """Passages whose latest edit was to exclude them or to call them irrelevant."""
-    latest = {each.passage.id: each.edit for each in edits if each.passage and isinstance(each.edit, v.PassageEdit)}
+    latest = {
+        applied.passage.id: applied.edit
+        for applied in edits
+        if applied.passage and isinstance(applied.edit, v.PassageEdit)
+    }
     return {pk for pk, edit in latest.items() if isinstance(edit, v.Exclude) or getattr(edit, "grade", None) == 0}
 
 
@@ -29,21 +37,21 @@ def apply_edits(ranked: Sequence[Evidence], edits: Sequence[AppliedEdit], limit:
     """The listed evidence. In `ranked`, the line comes after the last passage that is `kept`."""
     items = {item.passage.id: item for item in ranked}
     order, filters = list(items), Filters()
-    order.insert(max((at + 1 for at, item in enumerate(ranked) if item.kept), default=0), _LINE)
+    order.insert(max((at + 1 for at, item in enumerate(ranked) if item.kept), default=0), _CUTOFF)
     for applied in edits:
         edit = applied.edit
         if isinstance(edit, v.Cut):
-            order.remove(_LINE)
-            order.insert(edit.position, _LINE)
+            order.remove(_CUTOFF)
+            order.insert(edit.position, _CUTOFF)
         elif isinstance(edit, v.Filter):  # the search obeys it already, but a passage pinned from elsewhere does not
             filters = replace(filters, **edit.given)
-            found = {item.passage.id for item in ranked}
-            order = [pk for pk in order if pk == _LINE or pk in found or filters.allows(items[pk].passage)]
+            retrieved = {item.passage.id for item in ranked}
+            order = [pk for pk in order if pk == _CUTOFF or pk in retrieved or filters.allows(items[pk].passage)]
         elif isinstance(edit, v.PassageEdit) and applied.passage:
             items.setdefault(applied.passage.id, Evidence(applied.passage, 0.0))
             _place(applied.passage.id, edit, order, items)
-    line = order.index(_LINE)
-    order.remove(_LINE)
+    line = order.index(_CUTOFF)
+    order.remove(_CUTOFF)
     room = max(limit, sum(items[pk].pinned for pk in order))
     while len(order) > room:
         del order[next(at for at in reversed(range(len(order))) if not items[order[at]].pinned)]
@@ -52,10 +60,10 @@ def apply_edits(ranked: Sequence[Evidence], edits: Sequence[AppliedEdit], limit:
 
 def _place(pk: int, edit: v.PassageEdit, order: list[int], items: dict[int, Evidence]) -> None:
     was = order.index(pk) if pk in order else len(order)
-    above = was < order.index(_LINE)
+    above = was < order.index(_CUTOFF)
     order[:] = [other for other in order if other != pk]
-    line, item = order.index(_LINE), items[pk]
-    top = next(at for at, other in enumerate(order) if other == _LINE or not items[other].vouched)
+    line, item = order.index(_CUTOFF), items[pk]
+    top = next(at for at, other in enumerate(order) if other == _CUTOFF or not items[other].vouched)
     hopeful = replace(item, grade=item.grade or None)  # no longer called irrelevant
     match edit:
         case v.Pin():
@@ -70,7 +78,7 @@ def _place(pk: int, edit: v.PassageEdit, order: list[int], items: dict[int, Evid
         case v.MovePassage(position=position):
             stays_above = position < line or (position == line and (above or position == 0))
             for other in order[:1] if position == 0 else ():
-                if other != _LINE:
+                if other != _CUTOFF:
                     items[other] = replace(items[other], raised=False)
             items[pk] = replace(hopeful, raised=position == 0)
             order.insert(position if stays_above else position + 1, pk)

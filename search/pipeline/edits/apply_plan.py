@@ -40,5 +40,5 @@ def as_typed(plan: Plan, question: str) -> list[v.Edit]:
     first, *others = plan.subqueries
     return [
         v.RewriteSubquery(subquery=first.id, text=question),
-        *(v.RemoveSubquery(subquery=each.id) for each in others),
+        *(v.RemoveSubquery(subquery=step.id) for step in others),
     ]

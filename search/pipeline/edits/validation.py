@@ -16,12 +16,12 @@ from search.pipeline.edits.apply_plan import apply_edits
 
 
 def filters_after(unedited: Unedited, edits: Sequence[AppliedEdit]) -> Filters:
-    given = (each.edit.given for each in edits if isinstance(each.edit, v.Filter))
+    given = (applied.edit.given for applied in edits if isinstance(applied.edit, v.Filter))
     return replace(unedited.filters, **{name: value for fields in given for name, value in fields.items()})
 
 
 def style_after(unedited: Unedited, edits: Sequence[AppliedEdit]) -> Style:
-    given = (each.edit.given for each in edits if isinstance(each.edit, v.Restyle))
+    given = (applied.edit.given for applied in edits if isinstance(applied.edit, v.Restyle))
     return replace(unedited.style, **{name: value for fields in given for name, value in fields.items()})
 
 
@@ -42,7 +42,7 @@ class EditValidator:
                 if isinstance(edit, v.Undo):
                     self._undo(edit)
                 else:
-                    self._standing.append(self._tied(AppliedEdit(secrets.token_hex(4), edit, run, actor=actor)))
+                    self._standing.append(self._resolve(AppliedEdit(secrets.token_hex(4), edit, run, actor=actor)))
                 self._check_whole()
             except v.Refused as refused:
                 refused.at = at
@@ -50,15 +50,17 @@ class EditValidator:
         return tuple(self._standing)
 
     def _undo(self, undo: v.Undo) -> None:
-        undone = next((each for each in self._standing if each.id == undo.edit), None)
+        undone = next((applied for applied in self._standing if applied.id == undo.edit), None)
         if undone is None:
             raise v.Refused("edit", Problem(_("This run has no such edit. It may have been undone already.")))
         self._standing.remove(undone)
         if isinstance(undone.edit, v.AddSubquery) and undone.subquery:
             gone = undone.subquery.id
-            self._standing = [each for each in self._standing if not (each.subquery and each.subquery.id == gone)]
+            self._standing = [
+                applied for applied in self._standing if not (applied.subquery and applied.subquery.id == gone)
+            ]
 
-    def _tied(self, applied: AppliedEdit) -> AppliedEdit:
+    def _resolve(self, applied: AppliedEdit) -> AppliedEdit:
         match edit := applied.edit:
             case v.PlanEdit():
                 return self._with_subquery(applied)
@@ -81,7 +83,7 @@ class EditValidator:
                 raise v.Refused("text", Problem(_("A plan has at most %(limit)s searches."), limit=limits.SUBQUERIES))
             if any(step.text == edit.text for step in steps):
                 raise v.Refused("text", Problem(_("The plan has that search already.")))
-            used = [*self._unedited.plan.subqueries, *(each.subquery for each in self._standing if each.subquery)]
+            used = [*self._unedited.plan.subqueries, *(other.subquery for other in self._standing if other.subquery)]
             return replace(applied, subquery=Subquery(f"q{max(step.number for step in used) + 1}", edit.text))
         assert isinstance(edit, v.SubqueryEdit)
         at = next((at for at, step in enumerate(steps) if step.id == edit.subquery), None)
@@ -99,7 +101,7 @@ class EditValidator:
         if at is not None:
             passage = None if self._listed[at].deleted else self._listed[at].passage
         else:
-            edited = (each.passage for each in self._standing if each.passage and each.passage.id == edit.passage)
+            edited = (other.passage for other in self._standing if other.passage and other.passage.id == edit.passage)
             passage = next(edited, None) or self._elsewhere(edit.passage)
         if passage is None:
             raise v.Refused("passage", Problem(_("This collection has no such passage. It may have been deleted.")))
@@ -108,13 +110,13 @@ class EditValidator:
         return replace(applied, passage=passage, position=at)
 
     def _with_sentence(self, applied: AppliedEdit, edit: v.SentenceEdit) -> AppliedEdit:
-        at = next((at for at, each in enumerate(self._record.sentences) if each.id == edit.sentence), None)
+        at = next((at for at, sentence in enumerate(self._record.sentences) if sentence.id == edit.sentence), None)
         if at is None:
             raise v.Refused("sentence", Problem(_("This run has no such sentence.")))
         sentence = self._record.sentences[at]
         if isinstance(edit, v.RewriteSentence) and edit.text == " ".join(sentence.text.split()):
             raise v.Refused("text", Problem(_("The sentence says that already.")))
-        if earlier := next((each for each in self._record.edits if each.id == sentence.edit), None):
+        if earlier := next((other for other in self._record.edits if other.id == sentence.edit), None):
             return replace(applied, sentence=earlier.sentence, sources=earlier.sources, position=at)
         # A model's sentence that cites nothing may have come from any passage that the model was given.
         cited = {citation.passage for citation in sentence.citations}

@@ -18,7 +18,7 @@ from search.messages import gettext_noop as _
 from search.pipeline.answer import summary
 from search.pipeline.answer.llm.attribution import Attributor
 from search.pipeline.quotes import quotes_in
-from search.text.values import folded
+from search.text.values import fold_text
 
 MOST_READ = 4  # passages
 _SHARPNESS = 5.0  # logits for each unit of the search's score
@@ -95,9 +95,9 @@ class LocalAnswerer:
         read = to_read(evidence)
         written = self.generator.write(self.generator.brief(plan.standalone, read, self.reader))
         weights = {item.passage.id: weight for item, weight in zip(read, written.weights, strict=True)}
-        unwanted = {folded(flag.text) for flag in question.flags}
+        unwanted = {fold_text(flag.text) for flag in question.flags}
         cited = self._citations(plan.standalone, written.text, read, weights)
-        used = bool(cited) and folded(written.text) not in unwanted
+        used = bool(cited) and fold_text(written.text) not in unwanted
         if self.generator.adapter and not cited:  # words from no passage may be from whatever it was trained on
             written = replace(written, text="", tokens=())
         yield Prompted("", written.prompt)
@@ -113,7 +113,9 @@ class LocalAnswerer:
         backing = [Sentence(" ".join(citation.quote.split()), "source", (citation,)) for citation in cited]
         backing = [quote for quote in backing if all(quote.citations != other.citations for other in sentences)]
         more = [
-            quote for quote in (*backing, *sentences) if folded(quote.text) not in (folded(written.text), *unwanted)
+            quote
+            for quote in (*backing, *sentences)
+            if fold_text(quote.text) not in (fold_text(written.text), *unwanted)
         ]
         for at, sentence in enumerate(more if question.style.length != "short" else ()):
             gap = (sentence.gap or " ") if at else "\n\n"
@@ -123,10 +125,10 @@ class LocalAnswerer:
         self, question: str, text: str, read: Sequence[Evidence], weights: dict[int, float]
     ) -> tuple[Citation, ...]:
         """The sentence that has these very words and suits the question best, or else whatever supports them."""
-        if (words := folded(text)).strip() in _UNCHECKABLE:
+        if (words := fold_text(text)).strip() in _UNCHECKABLE:
             return ()
         query_terms, passages = self.query_terms(question), [item.passage for item in read]
-        holding = [quote for passage in passages for quote in quotes_in(passage) if words in folded(quote.text)]
+        holding = [quote for passage in passages for quote in quotes_in(passage) if words in fold_text(quote.text)]
         if holding:
             best = max(
                 holding, key=lambda quote: weights[quote.passage.id] + query_terms.coverage(quote.text) + quote.whole

@@ -20,13 +20,13 @@ from search.pipeline import titles
 from search.pipeline.quotes import Quote, quotes_in
 from search.text.language import is_chinese, is_unspaced
 from search.text.terms import terms
-from search.text.values import Kind, folded, values
+from search.text.values import Kind, fold_text, values
 
-_FETCHED = 20  # by the anchor's names with the wanted words, and as many by its names alone
-_MOST_TERMS = 48
-_READ_CLOSELY = 6
-_LONGEST_NAME = 10  # Chinese characters
-_LEAST_RARITY, _LEAST_WITHOUT_CAPITALS = 0.35, 0.7
+_TOP_K = 20  # by the anchor's names with the wanted words, and as many by its names alone
+_MAX_TERMS = 48
+_RERANK_TOP_K = 6
+_MAX_NAME = 10  # Chinese characters
+_MIN_RARITY, _MIN_WITHOUT_CAPITALS = 0.35, 0.7
 _QUOTED = re.compile(r'"([A-Z][^"]{2,60}?)[.,]?"')  # a work's title, whose small words have no capitals
 _DAMPING = 3.0  # in IDF: to have all of very little is not much
 
@@ -83,23 +83,23 @@ class Link:
     anchor: Anchor
     passage: Passage
     name: str  # blank if they share none
-    ties: HopFeatures
+    features: HopFeatures
     title: float  # the rarity of its title, if the question names it
 
     @cached_property
     def strength(self) -> float:
-        return sum(weight * tie for weight, tie in zip(WEIGHTS, self.ties, strict=True))
+        return sum(weight * feature for weight, feature in zip(WEIGHTS, self.features, strict=True))
 
     @property
     def score(self) -> float:
         return self.strength + titles.WEIGHT * self.title
 
     def finding(self, query: str) -> Finding:
-        source, name = self.anchor.passage, folded(self.name)
+        source, name = self.anchor.passage, fold_text(self.name)
         quotes = quotes_in(source)
-        holding = [each for each in quotes if each.kind != "heading" and name in folded(each.text)] or quotes
+        holding = [quote for quote in quotes if quote.kind != "heading" and name in fold_text(quote.text)] or quotes
         asked = set(terms(query))
-        quote = max(holding, key=lambda each: len(asked.intersection(terms(each.text))), default=None)
+        quote = max(holding, key=lambda quote: len(asked.intersection(terms(quote.text))), default=None)
         return Finding(self.name, query, "read", source.id, source.document, quote.text if quote else source.text)
 
 
@@ -108,38 +108,38 @@ class _Name:
     text: str
     words: str  # folded
     rarity: float
-    at_hand: float
+    coverage: float
 
 
 class _Text:
     def __init__(self, passage: Passage) -> None:
-        self.terms, self.words = set(terms(passage.indexed)), folded(passage.indexed)
-        self.title_terms, self.title_words = set(terms(passage.title)), folded(passage.title)
-        self.subject = folded(titles.subject(passage)) if titles.subject(passage).strip() else ""
+        self.terms, self.words = set(terms(passage.indexed)), fold_text(passage.indexed)
+        self.title_terms, self.title_words = set(terms(passage.title)), fold_text(passage.title)
+        self.subject = fold_text(titles.subject(passage)) if titles.subject(passage).strip() else ""
 
 
 class Linker:
     def __init__(self, corpus: Corpus, filters: Filters, question: str, query: str, kind: Kind = "name") -> None:
         """`query` found the anchors, and is answered by a value of that `kind`."""
         self._corpus, self._filters, self._kind = corpus, filters, kind
-        self._wording, self._asked, self._known = QueryTerms(corpus, query), set(terms(query)), folded(query)
-        self._question = folded(f"{question} | {query}")
+        self._query_terms, self._asked, self._known = QueryTerms(corpus, query), set(terms(query)), fold_text(query)
+        self._question = fold_text(f"{question} | {query}")
         self._texts: dict[int, _Text] = {}
 
     def links(self, anchors: Sequence[Anchor], also: Sequence[int], barred: Set[int]) -> list[Link]:
         """The best link to each passage that is not barred, best first. Those in `also` are always considered."""
-        return _best([link for anchor in anchors for link in self._from(anchor, also, barred)])
+        return _best([link for anchor in anchors for link in self._links_from(anchor, also, barred)])
 
-    def _from(self, anchor: Anchor, also: Sequence[int], barred: Set[int]) -> Iterator[Link]:
+    def _links_from(self, anchor: Anchor, also: Sequence[int], barred: Set[int]) -> Iterator[Link]:
         corpus, source = self._corpus, anchor.passage
         names = self._names(source)
         # Chinese has no capitals, so any rare word of the sentences at hand may be the name.
-        spoken = [each.text for each in self._at_hand(source)] if is_chinese(source.text) else []
-        words = {term for text in (*(each.text for each in names), *spoken) for term in terms(text)} - self._asked
+        spoken = [quote.text for quote in self._nearest_quotes(source)] if is_chinese(source.text) else []
+        words = {term for text in (*(name.text for name in names), *spoken) for term in terms(text)} - self._asked
         rare = sorted(corpus.idf(sorted(words)).items(), key=lambda item: -item[1])
-        own = dict([(term, idf) for term, idf in rare if len(term) > 1 or not is_unspaced(term)][:_MOST_TERMS])
+        own = dict([(term, idf) for term, idf in rare if len(term) > 1 or not is_unspaced(term)][:_MAX_TERMS])
         searches = ({term: idf / 2 for term, idf in own.items()} | dict(anchor.wanted), own)
-        ids = {pk for weights in searches for pk in corpus.keyword(weights, self._filters, _FETCHED)}
+        ids = {pk for weights in searches for pk in corpus.keyword(weights, self._filters, _TOP_K)}
         for passage in corpus.passages(sorted(ids.union(also).difference(barred))):
             if passage.id != source.id:
                 yield self._link(anchor, passage, names + self._subjects(passage, spoken))
@@ -150,10 +150,10 @@ class Linker:
         # Passages of one document share their subject anyway, so its title ties nothing.
         apart = ours.subject != theirs.subject
         shared = [
-            each for each in names if each.words in theirs.words and (apart or each.words not in ours.title_words)
+            name for name in names if name.words in theirs.words and (apart or name.words not in ours.title_words)
         ]
         best = max(
-            shared, key=lambda each: each.rarity + each.at_hand / 2 + (each.words in theirs.title_words), default=None
+            shared, key=lambda name: name.rarity + name.coverage / 2 + (name.words in theirs.title_words), default=None
         )
         mentioned = apart and theirs.subject and theirs.subject in ours.words and theirs.subject not in self._known
         back, asked = bool(apart and ours.subject and ours.subject in theirs.words), ours.subject in self._known
@@ -163,53 +163,53 @@ class Linker:
             for held in (theirs.terms, theirs.title_terms)
         )
         rarity = best.rarity if best else 0
-        ties = HopFeatures(
+        features = HopFeatures(
             anchor_score=anchor.lead,
             anchor_named=titles.named(corpus, self._known, source),
             wanted=wanted,
             wanted_in_title=in_title,
-            repeats=self._wording.matched_idf(theirs.terms) / (sum(self._wording.weights.values()) or 1),
+            repeats=self._query_terms.matched_idf(theirs.terms) / (sum(self._query_terms.weights.values()) or 1),
             title_mentioned=titles.rarity(corpus, terms(titles.subject(passage))) if mentioned else 0,
             mentions_anchor=back and not asked,
             mentions_asked=back and asked,
             name=rarity,
             name_in_title=rarity if best and best.words in theirs.title_words else 0,
-            name_at_hand=best.at_hand if best else 0,
+            name_at_hand=best.coverage if best else 0,
             name_and_wanted=rarity * wanted,
         )
-        by_title = self._kind == "name" and ties.title_mentioned >= max(_LEAST_RARITY, ties.name_in_title)
+        by_title = self._kind == "name" and features.title_mentioned >= max(_MIN_RARITY, features.name_in_title)
         name = titles.subject(passage) if by_title else best.text if best else ""
-        return Link(anchor, passage, name, ties, titles.named(corpus, self._question, passage))
+        return Link(anchor, passage, name, features, titles.named(corpus, self._question, passage))
 
     def _names(self, passage: Passage) -> list[_Name]:
-        said = [(quote.text, self._wording.coverage(quote.text)) for quote in quotes_in(passage)]
-        found = [(each.text, near) for text, near in said for each in values(text) if each.kind == self._kind]
+        said = [(quote.text, self._query_terms.coverage(quote.text)) for quote in quotes_in(passage)]
+        candidates = [(value.text, near) for text, near in said for value in values(text) if value.kind == self._kind]
         if self._kind == "name":
-            found += [(name, near) for text, near in said for name in _QUOTED.findall(text)]
-            found.append((titles.subject(passage), max((near for _, near in said), default=0)))
-        self._corpus.idf([term for text, _ in found for term in terms(text)])  # one query for all
+            candidates += [(name, near) for text, near in said for name in _QUOTED.findall(text)]
+            candidates.append((titles.subject(passage), max((near for _, near in said), default=0)))
+        self._corpus.idf([term for text, _ in candidates for term in terms(text)])  # one query for all
         names = {}
-        for text, near in sorted(found, key=lambda each: each[1]):
+        for text, near in sorted(candidates, key=lambda pair: pair[1]):
             rarity = titles.rarity(self._corpus, set(terms(text)) - self._asked)
-            if rarity >= _LEAST_RARITY:
-                names[folded(text)] = _Name(text, folded(text), rarity, near)
+            if rarity >= _MIN_RARITY:
+                names[fold_text(text)] = _Name(text, fold_text(text), rarity, near)
         return list(names.values())
 
-    def _at_hand(self, passage: Passage) -> list[Quote]:
-        return sorted(quotes_in(passage), key=lambda quote: -self._wording.coverage(quote.text))[:2]
+    def _nearest_quotes(self, passage: Passage) -> list[Quote]:
+        return sorted(quotes_in(passage), key=lambda quote: -self._query_terms.coverage(quote.text))[:2]
 
     def _subjects(self, passage: Passage, spoken: Sequence[str]) -> list[_Name]:
         """In Chinese, a name is what a sentence of the next passage opens with and the anchor also says."""
-        found = []
+        names = []
         for quote in quotes_in(passage) if spoken and self._kind == "name" else ():
             for text in spoken:
-                openings = (quote.text[:length] for length in range(_LONGEST_NAME, 1, -1))
-                shared = next((each for each in openings if each in text), "")
+                openings = (quote.text[:length] for length in range(_MAX_NAME, 1, -1))
+                shared = next((opening for opening in openings if opening in text), "")
                 pairs = [term for term in terms(shared) if len(term) == 2 and is_unspaced(term)]
                 if pairs and shared.isalpha() and self._asked.isdisjoint(pairs):
                     rarity = max(titles.rarity(self._corpus, [pair]) for pair in pairs)
-                    found.append(_Name(shared, folded(shared), rarity, self._wording.coverage(text)))
-        return [each for each in found if each.rarity >= _LEAST_WITHOUT_CAPITALS]
+                    names.append(_Name(shared, fold_text(shared), rarity, self._query_terms.coverage(text)))
+        return [name for name in names if name.rarity >= _MIN_WITHOUT_CAPITALS]
 
     def _text(self, passage: Passage) -> _Text:
         if passage.id not in self._texts:
@@ -217,23 +217,23 @@ class Linker:
         return self._texts[passage.id]
 
 
-def read_closely(reranker: Scorer, links: Sequence[Link]) -> list[Link]:
+def rerank_links(reranker: Scorer, links: Sequence[Link]) -> list[Link]:
     """The cross-encoder reads the best few passages beside the search that their names would make."""
     chosen: dict[str, list[Link]] = {}
-    for link in [each for each in links if each.name][:_READ_CLOSELY]:
+    for link in [link for link in links if link.name][:_RERANK_TOP_K]:
         if reranker.reads(query := link.anchor.step.replace("{}", link.name, 1)):
             chosen.setdefault(query, []).append(link)
     read = {}
     for query, own in chosen.items():
         for link, logit in zip(
-            own, reranker.scores(query, [each.passage.indexed for each in own]).tolist(), strict=True
+            own, reranker.scores(query, [link.passage.indexed for link in own]).tolist(), strict=True
         ):
-            read[link.passage.id] = replace(link, ties=link.ties._replace(read=1, logit=logit))
+            read[link.passage.id] = replace(link, features=link.features._replace(read=1, logit=logit))
     return _best([read.get(link.passage.id, link) for link in links])
 
 
 def _best(links: Sequence[Link]) -> list[Link]:
     best: dict[int, Link] = {}
-    for link in sorted(links, key=lambda each: -each.score):
+    for link in sorted(links, key=lambda link: -link.score):
         best.setdefault(link.passage.id, link)
     return list(best.values())

@@ -8,7 +8,7 @@ from itertools import pairwise
 from search.text.language import is_chinese
 from search.text.values import values
 
-_LONGEST = 300  # characters of a question that is worth splitting
+_MAX_QUESTION = 300  # characters of a question that is worth splitting
 _JOINS = re.compile(
     r"[\"”’']?,? (?:and|or|vs\.?|versus|than|(?:compared? )?(?:with|to)) (?:the )?[\"“‘']?", re.IGNORECASE
 )
@@ -41,9 +41,9 @@ class Comparison:
     titled: bool  # each side is a document's title
 
 
-def comparison(question: str, titles: Sequence[str]) -> Comparison | None:
+def split_comparison(question: str, titles: Sequence[str]) -> Comparison | None:
     """`titles` are those of documents that the question names."""
-    if len(question) > _LONGEST:
+    if len(question) > _MAX_QUESTION:
         return None
     matches = (match for title in titles for match in re.finditer(re.escape(title), question, re.IGNORECASE))
     spans = sorted({match.span() for match in matches})
@@ -51,21 +51,21 @@ def comparison(question: str, titles: Sequence[str]) -> Comparison | None:
         one for one in spans if not any(other != one and other[0] <= one[0] <= one[1] <= other[1] for other in spans)
     ]
     cued = (_COMPARES_IN_CHINESE if is_chinese(question) else _COMPARES).search(question)
-    if (pair := _joined(question, whole)) and (cued or not _LINKS.search(question, pair[0][1], pair[1][0])):
+    if (pair := _coordinated_pair(question, whole)) and (cued or not _LINKS.search(question, pair[0][1], pair[1][0])):
         return _split(question, pair, titled=True)
     if not cued:
         return None
     if match := _SPELLED_OUT.search(question):
         first, second = (match.span(name) for name, text in match.groupdict().items() if text)
         return _split(question, (first, second), titled=False)
-    pair = _joined(question, [(each.start, each.end) for each in values(question) if each.kind == "name"])
+    pair = _coordinated_pair(question, [(value.start, value.end) for value in values(question) if value.kind == "name"])
     return _split(question, pair, titled=False) if pair else None
 
 
 Span = tuple[int, int]
 
 
-def _joined(question: str, spans: Sequence[Span]) -> tuple[Span, Span] | None:
+def _coordinated_pair(question: str, spans: Sequence[Span]) -> tuple[Span, Span] | None:
     return next(((a, b) for a, b in pairwise(spans) if _JOINS.fullmatch(question, a[1], b[0])), None)
 
 

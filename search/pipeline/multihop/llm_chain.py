@@ -15,21 +15,21 @@ from search.core.plan import Check, Finding
 from search.inference.chat.failures import UnusablePlan
 from search.inference.chat.model import ChatModel, Prompt
 from search.inference.chat.replies import first_object, line
-from search.inference.chat.tokens import clipped
+from search.inference.chat.tokens import truncate
 from search.messages import Problem
 from search.messages import gettext_noop as _
 from search.pipeline.answer.llm.prompts import as_data
-from search.pipeline.multihop.bridging import RuleChain, is_hard
+from search.pipeline.multihop.bridging import RuleChain, needs_hops
 from search.pipeline.multihop.plan_state import PlanState
 from search.pipeline.quotes import quotes_in
 from search.pipeline.resources import Resources
-from search.text.values import folded
+from search.text.values import fold_text
 
-ROUNDS, MOST_NODES = 5, 5
+ROUNDS, MAX_NODES = 5, 5
 SECONDS = 45  # for the whole chain
 _READ = 2  # passages for a step
 _CONFIDENT = 0.0  # the cross-encoder's logit for a passage that may overrule the model
-_LONGEST_QUERY, _LONGEST_ANSWER = 300, 120
+_MAX_QUERY, _MAX_ANSWER = 300, 120
 
 _PLANNING = """You break a question into a chain of simple searches, each with one short answer.
 Reply with one JSON object:
@@ -56,73 +56,79 @@ class ModelChain:
     def _deadline(self) -> float:
         return self.llm.deadline(SECONDS)
 
-    def walk(self, trail: PlanState) -> Iterator[None]:
-        return RuleChain(self.resources, self._read_again).walk(trail)
+    def walk(self, state: PlanState) -> Iterator[None]:
+        return RuleChain(self.resources, self._read_again).walk(state)
 
-    def grow(self, trail: PlanState) -> Iterator[None]:
+    def expand(self, state: PlanState) -> Iterator[None]:
         rules = RuleChain(self.resources)
-        if len(trail.plan.subqueries) > 1:
+        if len(state.plan.subqueries) > 1:
             return
-        if rules.split(trail):
+        if rules.split(state):
             yield
-        elif is_hard(trail):
+        elif needs_hops(state):
             nodes: list[str] = []
             try:
                 yield
-                yield from self._chain(trail, nodes)
+                yield from self._chain(state, nodes)
             except Problem as problem:
-                trail.drop(*nodes)
-                trail.notices.append(Fallback(_FOLLOWED_NAMES, cause=problem.message))
-                yield from rules.grow(trail)
+                state.drop(*nodes)
+                state.notices.append(Fallback(_FOLLOWED_NAMES, cause=problem.message))
+                yield from rules.expand(state)
 
-    def _chain(self, trail: PlanState, nodes: list[str]) -> Iterator[None]:
+    def _chain(self, state: PlanState, nodes: list[str]) -> Iterator[None]:
         """After a step is corrected or completed, those that follow it are planned anew."""
         for _round in range(ROUNDS):
-            proposed = self._proposed(trail, nodes)
+            proposed = self._propose_steps(state, nodes)
             if not nodes and len(proposed) < 2:
                 return
             for at, (text, guess) in enumerate(proposed, 1):
-                if not trail.room or len(nodes) == MOST_NODES:
+                if not state.room or len(nodes) == MAX_NODES:
                     return
-                nodes.append(trail.add(_renumbered(text, trail, nodes), "node"))
-                yield from RuleChain(self.resources).reach(trail, nodes[-1], set(nodes[:-1]))
+                nodes.append(state.add(_renumber_references(text, state, nodes), "node"))
+                yield from RuleChain(self.resources).search_step(state, nodes[-1], set(nodes[:-1]))
                 yield
-                trail.settle(nodes[-1], found := self._checked(trail, nodes[-1], guess))
+                state.settle(nodes[-1], finding := self._verify_step(state, nodes[-1], guess))
                 yield
-                if found and found.check in ("corrected", "completed") and at < len(proposed):
+                if finding and finding.check in ("corrected", "completed") and at < len(proposed):
                     break
             else:
                 return
 
-    def _proposed(self, trail: PlanState, nodes: Sequence[str]) -> list[tuple[str, str]]:
+    def _propose_steps(self, state: PlanState, nodes: Sequence[str]) -> list[tuple[str, str]]:
         """Searches that are not settled yet, each with the model's own answer or a blank."""
-        steps = [trail[each] for each in nodes]
+        steps = [state[node] for node in nodes]
         told = "".join(
-            f"{at}. {trail.plan.filled(each)} Answer: {each.result or 'unknown'}\n" for at, each in enumerate(steps, 1)
+            f"{at}. {state.plan.filled(step)} Answer: {step.result or 'unknown'}\n" for at, step in enumerate(steps, 1)
         )
-        trail.borrowed |= {each.found.document for each in steps if each.found and each.found.document}
-        asked = (f"Settled steps:\n{told}\n" if told else "") + f"Question: {trail.plan.standalone}"
+        state.borrowed |= {step.found.document for step in steps if step.found and step.found.document}
+        asked = (f"Settled steps:\n{told}\n" if told else "") + f"Question: {state.plan.standalone}"
         reply = self.llm.complete(Prompt(_PLANNING, as_data(asked), 300), self._deadline)
         listed = first_object(reply, {"steps"}).get("steps")
         pairs = (
-            [(line(each.get("search")), _short(each.get("answer"))) for each in listed if isinstance(each, dict)]
+            [
+                (line(entry.get("search")), _short_answer(entry.get("answer")))
+                for entry in listed
+                if isinstance(entry, dict)
+            ]
             if isinstance(listed, list)
             else []
         )
-        if not all(0 < len(text) <= _LONGEST_QUERY for text, _guess in pairs) or not (pairs or nodes):
+        if not all(0 < len(text) <= _MAX_QUERY for text, _guess in pairs) or not (pairs or nodes):
             raise UnusablePlan
-        done = {folded(text) for each in steps for text in (each.text, trail.plan.filled(each))}
-        fresh = {text: guess for text, guess in pairs if folded(_renumbered(text, trail, nodes)) not in done}
+        done = {fold_text(text) for step in steps for text in (step.text, state.plan.filled(step))}
+        fresh = {
+            text: guess for text, guess in pairs if fold_text(_renumber_references(text, state, nodes)) not in done
+        }
         return list(fresh.items())
 
-    def _checked(self, trail: PlanState, step: str, guess: str = "") -> Finding | None:
-        query, read = trail.query(step), trail.usable(step)[:_READ]
-        said = self._reading(query, read) if read else ""
+    def _verify_step(self, state: PlanState, step: str, guess: str = "") -> Finding | None:
+        query, read = state.query(step), state.usable(step)[:_READ]
+        said = self._extract_answer(query, read) if read else ""
         own, theirs = (
-            next((item for item in read if text and folded(text) in folded(item.passage.indexed)), None)
+            next((item for item in read if text and fold_text(text) in fold_text(item.passage.indexed)), None)
             for text in (guess, said)
         )
-        agree = theirs and guess and (folded(guess) in folded(said) or folded(said) in folded(guess))
+        agree = theirs and guess and (fold_text(guess) in fold_text(said) or fold_text(said) in fold_text(guess))
         if theirs and (agree or not guess):
             return _finding(said, query, "verified" if agree else "completed", theirs.passage)
         if theirs and theirs.features.get("reranker", _CONFIDENT) >= _CONFIDENT:
@@ -131,40 +137,42 @@ class ModelChain:
             return _finding(guess, query, "verified", own.passage)
         return Finding(guess, query, "unconfirmed") if guess else None
 
-    def _reading(self, query: str, evidence: Sequence[Evidence]) -> str:
+    def _extract_answer(self, query: str, evidence: Sequence[Evidence]) -> str:
         room = self.llm.context_tokens // (2 * _READ)
-        sources = "\n\n".join(as_data(clipped(item.passage.indexed, room)) for item in evidence)
+        sources = "\n\n".join(as_data(truncate(item.passage.indexed, room)) for item in evidence)
         prompt = Prompt(_READING, f"<sources>\n{sources}\n</sources>\n\nQuestion: {as_data(query)}", 40)
-        return _short(self.llm.complete(prompt, self._deadline))
+        return _short_answer(self.llm.complete(prompt, self._deadline))
 
-    def _read_again(self, trail: PlanState, step: str) -> Iterator[None]:
+    def _read_again(self, state: PlanState, step: str) -> Iterator[None]:
         """Answer a step that an edit has opened again, or that a step which someone wrote refers to."""
-        needed = any(trail[step] in trail.plan.needs(each) for each in trail.plan.subqueries if each.kind != "bridge")
-        if (needed or trail[step].kind == "node") and not trail[step].result:
+        needed = any(
+            state[step] in state.plan.needs(other) for other in state.plan.subqueries if other.kind != "bridge"
+        )
+        if (needed or state[step].kind == "node") and not state[step].result:
             try:
                 yield
-                trail.settle(step, self._checked(trail, step))
+                state.settle(step, self._verify_step(state, step))
                 yield
             except Problem as problem:
-                trail.notices.append(Fallback(_FOLLOWED_NAMES, cause=problem.message))
+                state.notices.append(Fallback(_FOLLOWED_NAMES, cause=problem.message))
 
 
-def _renumbered(text: str, trail: PlanState, nodes: Sequence[str]) -> str:
+def _renumber_references(text: str, state: PlanState, nodes: Sequence[str]) -> str:
     """With the plan's numbers for the chain's, and for any answer that the model wrote out: an edit may change it."""
-    numbers = {str(at): f"#{trail[each].number}" for at, each in enumerate(nodes, 1)}
+    numbers = {str(at): f"#{state[node].number}" for at, node in enumerate(nodes, 1)}
     text = re.sub(r"#([0-9]+)", lambda mark: numbers.get(mark[1], mark[0]), text)
-    for step in (trail[each] for each in nodes):
-        if len(step.result) > 1 and folded(step.result) not in folded(trail.plan.standalone):
+    for step in (state[node] for node in nodes):
+        if len(step.result) > 1 and fold_text(step.result) not in fold_text(state.plan.standalone):
             text = re.sub(rf"(?<![#A-Za-z0-9]){re.escape(step.result)}(?![A-Za-z0-9])", f"#{step.number}", text)
     return text
 
 
-def _short(value: object) -> str:
+def _short_answer(value: object) -> str:
     text = line(str(value) if isinstance(value, int | float) else value).strip(" \"'“”*`.。")
-    return "" if _NO_ANSWER.fullmatch(text) or len(text) > _LONGEST_ANSWER else text
+    return "" if _NO_ANSWER.fullmatch(text) or len(text) > _MAX_ANSWER else text
 
 
 def _finding(text: str, query: str, check: Check, passage: Passage, guess: str = "") -> Finding:
-    quotes = [each.text for each in quotes_in(passage) if each.kind != "heading"] or [passage.text]
-    quote = next((each for each in quotes if folded(text) in folded(each)), quotes[0])
+    quotes = [quote.text for quote in quotes_in(passage) if quote.kind != "heading"] or [passage.text]
+    quote = next((sentence for sentence in quotes if fold_text(text) in fold_text(sentence)), quotes[0])
     return Finding(text, query, check, passage.id, passage.document, quote, guess)

@@ -25,7 +25,7 @@ class PlanState:
     borrowed: set[int] = field(default_factory=set)  # documents whose words may be in the steps' own text
 
     def __getitem__(self, step: str) -> Subquery:
-        return next(each for each in self.plan.subqueries if each.id == step)
+        return next(subquery for subquery in self.plan.subqueries if subquery.id == step)
 
     @property
     def first(self) -> str:
@@ -40,7 +40,7 @@ class PlanState:
         left = list(self.plan.subqueries)
         while left:
             step = next(
-                (each for each in left if not {n.id for n in self.plan.needs(each)} & {o.id for o in left}), left[0]
+                (other for other in left if not {n.id for n in self.plan.needs(other)} & {o.id for o in left}), left[0]
             )
             left.remove(step)
             yield step.id
@@ -55,11 +55,11 @@ class PlanState:
             self.known[query] = replace(self.seek(words or query, self[step]), query=query)
         return self.known[query]
 
-    def found(self, step: str, by_title: bool = False) -> list[Evidence]:
+    def evidence(self, step: str, by_title: bool = False) -> list[Evidence]:
         """Best first."""
         search = self.search(step)
-        passages = {each.id: each for each in self.corpus.passages([hit.passage for hit in search.hits])}
-        found = [
+        passages = {passage.id: passage for passage in self.corpus.passages([hit.passage for hit in search.hits])}
+        ranked = [
             Evidence(
                 passages[hit.passage],
                 hit.score,
@@ -71,28 +71,28 @@ class PlanState:
             if hit.passage in passages
         ]
         favours = search.below is None and (by_title or self.plan.is_chain)
-        return titles.favoured(self.corpus, search.query, found) if favours else found
+        return titles.favoured(self.corpus, search.query, ranked) if favours else ranked
 
     def usable(self, step: str) -> list[Evidence]:
         """What an answer to the step may be read from."""
-        return [item for item in self.found(step, by_title=True) if item.passage.id not in self.dismissed]
+        return [item for item in self.evidence(step, by_title=True) if item.passage.id not in self.dismissed]
 
     def add(self, text: str, kind: StepKind) -> str:
-        step = Subquery(f"q{max(each.number for each in self.plan.subqueries) + 1}", text, kind=kind)
+        step = Subquery(f"q{max(other.number for other in self.plan.subqueries) + 1}", text, kind=kind)
         self._keep([*self.plan.subqueries, step])
         return step.id
 
     def drop(self, *steps: str) -> None:
-        self._keep([each for each in self.plan.subqueries if each.id not in steps])
+        self._keep([other for other in self.plan.subqueries if other.id not in steps])
 
     def settle(self, step: str, finding: Finding | None) -> None:
-        self._keep([replace(each, found=finding) if each.id == step else each for each in self.plan.subqueries])
+        self._keep([replace(other, found=finding) if other.id == step else other for other in self.plan.subqueries])
 
     def forget_if_stale(self, step: str) -> None:
         """An answer stands while its step searches as before, and its passage is still wanted."""
-        if found := self[step].found:
-            same = found.query == self.query(step) and found.query in self.known
-            if not same or found.passage in self.dismissed:
+        if finding := self[step].found:
+            same = finding.query == self.query(step) and finding.query in self.known
+            if not same or finding.passage in self.dismissed:
                 self.settle(step, None)
 
     def _keep(self, steps: Sequence[Subquery]) -> None:
@@ -102,8 +102,8 @@ class PlanState:
 class Chain(Protocol):
     """Each method yields whenever the plan has something new to show."""
 
-    def walk(self, trail: PlanState) -> Iterator[None]:
+    def walk(self, state: PlanState) -> Iterator[None]:
         """Search for each step of the plan, with the answers that it needs."""
 
-    def grow(self, trail: PlanState) -> Iterator[None]:
+    def expand(self, state: PlanState) -> Iterator[None]:
         """Add the steps that the first search's evidence calls for."""

@@ -10,7 +10,7 @@ from search.text.numbers import offered_numbers, stated_numbers
 from search.text.terms import codes
 
 SECONDS = 10
-_LONGEST_ADDITION = 200  # characters
+_MAX_ADDITION = 200  # characters
 
 _SYSTEM = """You reword a question without answering it. Keep its meaning, names and numbers.
 Reply with one JSON object:
@@ -28,14 +28,14 @@ def rewordings(llm: ChatModel, question: str, deadline: float) -> list[str]:
     return [text for text in dict.fromkeys(texts) if text not in ("", "...", question) and _is_faithful(text, question)]
 
 
-def reworded(llm: ChatModel, trail: PlanState) -> str:
+def rewrite_query(llm: ChatModel, state: PlanState) -> str:
     """For corrective retrieval, which goes on without it if the model fails."""
     try:
-        return next(iter(rewordings(llm, trail.plan.standalone, llm.deadline(SECONDS))), "")
+        return next(iter(rewordings(llm, state.plan.standalone, llm.deadline(SECONDS))), "")
     except Problem:
         return ""
 
 
 def _is_faithful(text: str, question: str) -> bool:
     same_numbers = stated_numbers(question) <= offered_numbers(text) and codes(question) == codes(text)
-    return same_numbers and len(text) <= len(question) + _LONGEST_ADDITION
+    return same_numbers and len(text) <= len(question) + _MAX_ADDITION

@@ -10,16 +10,16 @@ from search.core.question import Question
 from search.inference.chat.failures import ContextExceeded, UnusablePlan
 from search.inference.chat.model import ChatModel, Prompt
 from search.inference.chat.replies import first_object, line
-from search.inference.chat.tokens import clipped, estimate
-from search.pipeline.answer.llm.prompts import as_data, size
+from search.inference.chat.tokens import estimate, truncate
+from search.pipeline.answer.llm.prompts import as_data, prompt_tokens
 from search.text.content_words import content_words
 from search.text.language import foreign_share, is_chinese
 from search.text.numbers import offered_numbers, stated_numbers
 
-MOST_SUBQUERIES = 4
-MOST_TURNS = 4
-LONGEST_ADDITION = 200  # characters by which a rewrite or a subquery may exceed the question
-KNOWN = 0.5  # share of a subquery's or a rewrite's terms that must come from the conversation
+MAX_SUBQUERIES = 4
+MAX_TURNS = 4
+MAX_ADDITION = 200  # characters by which a rewrite or a subquery may exceed the question
+MIN_OVERLAP = 0.5  # share of a subquery's or a rewrite's terms that must come from the conversation
 SECONDS = 20  # a plan is not worth a longer wait
 
 _SYSTEM = """You plan searches in a collection of documents. Do not answer the question. Reply with one JSON object:
@@ -36,7 +36,7 @@ _OVERVIEW = re.compile(
     r"|总结|總結|概括|概述|概要|摘要|综述|简介|介绍|大意|要点|主要内容|[讲说][了的]是?(?:什么|啥)",
     re.IGNORECASE,
 )
-_LEANS = re.compile(
+_ANAPHORA = re.compile(
     r"\b(?:he|she|it|they|him|her|them|his|its|their)\b|\A(?:and|what about|how about)\b|[他她它呢]", re.I
 )
 _CONVERSATIONAL = content_words("tell more else please again instead same one former latter 呢 再 还 请 详细 说说")
@@ -51,36 +51,41 @@ class ModelPlanner:
         reply = self.llm.complete(plan_prompt(question, self.llm.context_tokens), deadline)
         if not (proposal := first_object(reply, {"standalone", "subqueries"})):
             raise UnusablePlan
-        turns = question.history[-MOST_TURNS:]
-        said = " ".join([question.text, *(f"{t.standalone} {t.answer} {' '.join(t.titles)}" for t in turns)])
-        standalone = _standalone(question, line(proposal.get("standalone")), said) if turns else question.text
+        turns = question.history[-MAX_TURNS:]
+        dialogue = " ".join([question.text, *(f"{t.standalone} {t.answer} {' '.join(t.titles)}" for t in turns)])
+        standalone = _standalone(question, line(proposal.get("standalone")), dialogue) if turns else question.text
         texts = {content_words(standalone): standalone}
-        taught = " ".join(text for lesson in question.lessons for text in lesson.after)
+        examples = " ".join(text for lesson in question.lessons for text in lesson.after)
         proposed = proposal.get("subqueries")
         if isinstance(proposed, list) and question.depth != "fast":
             for text in map(line, proposed):
                 # Measured against the question alone, or a search for the last turn's subject would pass.
-                known = content_words(f"{standalone} {taught}")
-                if _follows(text, question.text, f"{said} {taught}") and _share(content_words(text), known) >= KNOWN:
+                known = content_words(f"{standalone} {examples}")
+                if (
+                    _is_grounded(text, question.text, f"{dialogue} {examples}")
+                    and _overlap(content_words(text), known) >= MIN_OVERLAP
+                ):
                     texts.setdefault(content_words(text), text)
         summary = proposal.get("summary") is True and _may_want_overview(question.text)
-        return Plan.of(standalone, list(texts.values())[:MOST_SUBQUERIES], summary)
+        return Plan.from_texts(standalone, list(texts.values())[:MAX_SUBQUERIES], summary)
 
 
 def plan_prompt(question: Question, context: int) -> Prompt:
     asked = f"Last question: {as_data(question.text)}"
     max_tokens = min(400, context // 4)
-    room = context - size(Prompt(_SYSTEM, asked, max_tokens)) - 20
+    room = context - prompt_tokens(Prompt(_SYSTEM, asked, max_tokens)) - 20
     if room < 0:
         raise ContextExceeded
     turns: list[str] = []
-    for turn in reversed(question.history[-MOST_TURNS:]):
-        entry = as_data(f"User: {clipped(turn.standalone, 150)}\nAssistant: {clipped(turn.answer, 200)}\n")
-        if entry := clipped(entry, room):
+    for turn in reversed(question.history[-MAX_TURNS:]):
+        entry = as_data(f"User: {truncate(turn.standalone, 150)}\nAssistant: {truncate(turn.answer, 200)}\n")
+        if entry := truncate(entry, room):
             turns.insert(0, entry)
             room -= estimate(entry)
     conversation = f"<conversation>\n{''.join(turns)}</conversation>\n\n" if turns else ""
-    lessons = "".join(as_data(f"A good plan: {plan_reply(each.before, each.after)}\n\n") for each in question.lessons)
+    lessons = "".join(
+        as_data(f"A good plan: {plan_reply(example.before, example.after)}\n\n") for example in question.lessons
+    )
     return Prompt(_SYSTEM, (lessons if estimate(lessons) <= room else "") + conversation + asked, max_tokens)
 
 
@@ -90,29 +95,29 @@ def plan_reply(standalone: str, searches: Sequence[str], summary: bool = False) 
     return json.dumps({"standalone": standalone, "subqueries": subqueries, "summary": summary}, ensure_ascii=False)
 
 
-def _standalone(question: Question, rewrite: str, said: str) -> str:
+def _standalone(question: Question, rewrite: str, dialogue: str) -> str:
     own, new = content_words(question.text) - _CONVERSATIONAL, content_words(rewrite)
     keeps_numbers = stated_numbers(question.text) <= offered_numbers(rewrite)
-    if not (_follows(rewrite, question.text, said) and keeps_numbers and _share(own, new) >= KNOWN):
+    if not (_is_grounded(rewrite, question.text, dialogue) and keeps_numbers and _overlap(own, new) >= MIN_OVERLAP):
         raise UnusablePlan
     added = new - content_words(question.text)
-    if added & content_words(said) and _share(added, content_words(said)) >= KNOWN:
+    if added & content_words(dialogue) and _overlap(added, content_words(dialogue)) >= MIN_OVERLAP:
         return rewrite
     names_something = re.search(r"(?<=\w )[A-Z]", question.text) or len(own) > (8 if is_chinese(question.text) else 3)
-    if _LEANS.search(question.text) and not names_something:  # left unresolved: the model-free planner does better
+    if _ANAPHORA.search(question.text) and not names_something:  # left unresolved: the model-free planner does better
         raise UnusablePlan
     return question.text
 
 
-def _follows(text: str, question: str, said: str) -> bool:
+def _is_grounded(text: str, question: str, dialogue: str) -> bool:
     """Whether a text is in the question's language, and made of the conversation's words and numbers."""
     terms = content_words(text)
     return (
         bool(terms)
-        and len(text) <= len(question) + LONGEST_ADDITION
+        and len(text) <= len(question) + MAX_ADDITION
         and is_chinese(text) == is_chinese(question)
-        and _share(terms, content_words(said)) >= KNOWN
-        and stated_numbers(text) <= offered_numbers(said)
+        and _overlap(terms, content_words(dialogue)) >= MIN_OVERLAP
+        and stated_numbers(text) <= offered_numbers(dialogue)
     )
 
 
@@ -120,5 +125,5 @@ def _may_want_overview(question: str) -> bool:
     return bool(_OVERVIEW.search(question)) or (not is_chinese(question) and foreign_share(question) > 0.5)
 
 
-def _share(terms: frozenset[str], among: frozenset[str]) -> float:
+def _overlap(terms: frozenset[str], among: frozenset[str]) -> float:
     return len(terms & among) / len(terms) if terms else 1.0

@@ -52,7 +52,7 @@ class RulePlanner:
     def plan(self, question: Question) -> Plan:
         follows = question.history and not summary.is_request(question.text)
         standalone = self._standalone(question) if follows else question.text
-        return Plan.of(standalone, [standalone], summary=summary.is_request(standalone))
+        return Plan.from_texts(standalone, [standalone], summary=summary.is_request(standalone))
 
     def _standalone(self, question: Question) -> str:
         text, last = question.text, question.history[-1]
@@ -66,13 +66,13 @@ class RulePlanner:
         def is_title(words: str) -> bool:
             return bool(self.resources.corpus.titled([words], question.filters))
 
-        if filled := _with_ellipsis_filled(text, last, topic, is_title) or _with_pronoun_filled(text, last, topic):
+        if filled := _resolve_ellipsis(text, last, topic, is_title) or _resolve_pronoun(text, last, topic):
             return filled
         if not content_terms(text):  # "Why?"
             return f"{text} {last.standalone}"
-        return f"{topic} {text}" if not names(text) and self._goes_on(question, topic) else text
+        return f"{topic} {text}" if not names(text) and self._continues_topic(question, topic) else text
 
-    def _goes_on(self, question: Question, topic: str) -> bool:
+    def _continues_topic(self, question: Question, topic: str) -> bool:
         """With no pronoun to tell, the subject is the same if it comes up in what the new words find."""
         corpus = self.resources.corpus
         scores = corpus.keyword(QueryTerms(corpus, question.text).weights, question.filters, 20)
@@ -85,7 +85,7 @@ def subject(turn: Turn) -> str:
     """What a question was about: a name in it, its words that are in a cited title, or its first noun phrase."""
     text = turn.standalone
     if is_chinese(text):
-        return _shared(text, turn.titles) or (match[1] if (match := _CHINESE_SUBJECT.match(text)) else "")
+        return _title_overlap(text, turn.titles) or (match[1] if (match := _CHINESE_SUBJECT.match(text)) else "")
     if (match := _ENDS_IN_NOUNS.search(text)) and names(text) and phrases(text)[-1:] == [match["nouns"]]:
         return match["nouns"]  # "When is the Cupertino board meeting?"
     titled = set(terms(" ".join(turn.titles)))
@@ -93,7 +93,7 @@ def subject(turn: Turn) -> str:
     return next(iter(names(text) or in_title or phrases(text)), "")
 
 
-def _with_ellipsis_filled(text: str, last: Turn, topic: str, is_title: Callable[[str], bool]) -> str:
+def _resolve_ellipsis(text: str, last: Turn, topic: str, is_title: Callable[[str], bool]) -> str:
     """`What about Bergen?` asks the last question again of something else."""
     match = _ELLIPSIS.fullmatch(text)
     if not match or _ASKS.search((new := match[match.lastgroup or 0]).lower()) or _PRONOUN.search(new):
@@ -108,7 +108,7 @@ def _with_ellipsis_filled(text: str, last: Turn, topic: str, is_title: Callable[
     return f"{topic} {new}" if known else last.standalone.replace(topic, new, 1)
 
 
-def _with_pronoun_filled(text: str, last: Turn, topic: str) -> str:
+def _resolve_pronoun(text: str, last: Turn, topic: str) -> str:
     pronoun = _PRONOUN.search(text)
     if not pronoun or names(text[: pronoun.start()]) or len(content_terms(text[: pronoun.start()])) > 4:
         return ""  # it points inside its own question
@@ -118,7 +118,7 @@ def _with_pronoun_filled(text: str, last: Turn, topic: str) -> str:
     return text[: pronoun.start()] + topic + owns + text[pronoun.end() :]
 
 
-def _shared(text: str, titles: tuple[str, ...]) -> str:
+def _title_overlap(text: str, titles: tuple[str, ...]) -> str:
     """The longest stretch of the text that is also in a title."""
     matches = (SequenceMatcher(None, text, title, autojunk=False).find_longest_match() for title in titles)
     longest = max((text[match.a : match.a + match.size] for match in matches), key=len, default="")

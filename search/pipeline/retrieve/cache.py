@@ -28,7 +28,7 @@ class CachedRetriever:
         if (known := cache.get(key)) is not None:
             return [Candidate(passage, *known[passage.id]) for passage in resources.corpus.passages(list(known))]
         candidates = self.retriever.retrieve(query, filters, count, also)
-        if not resources.encoder().trouble:
+        if not resources.encoder().error:
             cache.set(key, {item.passage.id: (item.features, item.raw) for item in candidates})
         return candidates
 

@@ -6,7 +6,7 @@ from django.core.exceptions import ValidationError
 
 from feedback.schemas import template_spec
 from feedback.schemas.patterns import Asked, Pattern, fill, first_fit
-from feedback.store.slots import slotted
+from feedback.store.slots import extract_slots
 from feedback.store.starters import STARTERS
 from search.inference.chat.client import Server
 from tests.search.inference.chat.scripted import ScriptedServer
@@ -36,18 +36,18 @@ def test_slots_are_filled(pattern, question, slots):
 
 
 def test_slots_are_proposed_with_and_without_a_model():
-    assert slotted("Compare Basic and Team on price", ["Basic price", "Team price"]) == (
+    assert extract_slots("Compare Basic and Team on price", ["Basic price", "Team price"]) == (
         "Compare {A} and {B} on price",
         ["{A} price", "{B} price"],
     )
-    assert slotted("比较基础版和团队版的价格", ["基础版 价格", "团队版 价格"]) == (
+    assert extract_slots("比较基础版和团队版的价格", ["基础版 价格", "团队版 价格"]) == (
         "比较{a}和{b}的价格",
         ["{a} 价格", "{b} 价格"],
     )
     with ScriptedServer('{"slots": ["cats", "dogs", "price", "not there"]}', "no") as scripted:
         given = "compare cats and dogs on price", ["cats price", "dogs price"], Server("test-model", scripted.url)
-        assert slotted(*given)[0] == "compare {a} and {b} on {c}"
-        assert slotted(*given)[0] == "compare {a} and {b} on price"
+        assert extract_slots(*given)[0] == "compare {a} and {b} on {c}"
+        assert extract_slots(*given)[0] == "compare {a} and {b} on price"
 
 
 def test_a_proposed_pattern_fits_its_own_question_and_gives_back_its_searches():
@@ -56,7 +56,7 @@ def test_a_proposed_pattern_fits_its_own_question_and_gives_back_its_searches():
     for _ in range(300):
         asked = chance.sample(vocabulary, chance.randint(3, 9))
         question, texts = " ".join(["what", "is", *asked]), [" ".join(chance.sample(asked, 2)) for _ in range(2)]
-        pattern, searches = slotted(question, texts)
+        pattern, searches = extract_slots(question, texts)
         slots = Pattern.of(pattern).filled(Asked(question))
         assert slots is not None, (question, pattern)
         assert all("{" not in fill(each, dict.fromkeys(slots, "")) for each in searches)
@@ -94,9 +94,9 @@ def test_beside_a_name_a_slot_takes_no_further_step():
 
 
 def test_no_word_of_a_slot_stays_behind_in_the_searches():
-    _, texts = slotted("Who is the deputy of Blue Heron's lead?", ["lead of Blue Herons", "#1 deputy"])
+    _, texts = extract_slots("Who is the deputy of Blue Heron's lead?", ["lead of Blue Herons", "#1 deputy"])
     assert texts == ["lead of {B}", "#1 {a}"]
-    pattern, _ = slotted(
+    pattern, _ = extract_slots(
         "What is the main port of the state where Acme is?", ["Acme state", "main port of the state #1"]
     )
     assert "state" in pattern

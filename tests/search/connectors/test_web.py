@@ -108,7 +108,7 @@ def test_a_private_search_leaves_nothing_for_others_and_results_expire(
 
 
 def test_words_from_documents_are_not_sent(db):
-    plan = Plan.of("When did Project Heron start?", ["When did Project Heron start?", "Who led #1?"])
+    plan = Plan.from_texts("When did Project Heron start?", ["When did Project Heron start?", "Who led #1?"])
     question = Question("When did it start?")
     assert plugin._queries(question, Record(plan), set()) == ["When did Project Heron start?"]
     assert plugin._queries(question, Record(plan, borrowed=(1,)), set()) == ["When did it start?"]

@@ -79,7 +79,7 @@ def answered(notes, owner, store):
         for name, value in ({"user": owner, "session": "s", "depth": "auto", "status": "done"} | fields).items():
             setattr(run, name, value)
         stages = {
-            "plan": Plan.of(question, [question]),
+            "plan": Plan.from_texts(question, [question]),
             "evidence": (Evidence(passage, 1.0, kept=True),),
             "sentences": (Sentence(quote, "source", (Citation(7, quote),)),),
         }

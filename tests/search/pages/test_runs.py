@@ -21,7 +21,7 @@ def test_a_finished_run_renders_without_a_stream(olive, answered):
 
 
 def test_it_names_the_model_and_what_was_searched_for(olive, answered):
-    run = answered(record={"model": "tiny-1", "plan": Plan.of("duck diet", ["duck diet"])})
+    run = answered(record={"model": "tiny-1", "plan": Plan.from_texts("duck diet", ["duck diet"])})
     html = olive.get(f"/runs/{run.pk}/").text
     assert "Written by tiny-1" in html
     assert "duck diet</q>" in html

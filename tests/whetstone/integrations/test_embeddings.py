@@ -191,7 +191,7 @@ def test_a_silent_server_and_a_withdrawn_model_are_outages(remote, monkeypatch, 
     monkeypatch.setattr(remote_encoder, "QUERY_SECONDS", 0.05)
     release, encoder = threading.Event(), store.encoder(NAME)
     remote.fault = lambda texts: release.wait() and "hang up"
-    assert not encoder.reads("Ducks?") and "in time" in str(encoder.trouble)
+    assert not encoder.reads("Ducks?") and "in time" in str(encoder.error)
     release.set()
     settings.WHETSTONE_EMBEDDING_MODELS = []
-    assert not encoder.reads("Ducks?") and "no longer offered" in str(encoder.trouble)
+    assert not encoder.reads("Ducks?") and "no longer offered" in str(encoder.error)

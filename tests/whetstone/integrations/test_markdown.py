@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from whetstone.integrations.markdown import link, literal, passive
+from whetstone.integrations.markdown import escape_text, link, sanitize_markdown
 
 render = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render
 PIECES = [
@@ -26,7 +26,7 @@ TEXTS = st.lists(st.sampled_from(PIECES), min_size=1, max_size=12).map("".join).
 
 @given(TEXTS)
 def test_a_documents_words_show_as_they_are(text):
-    shown = re.fullmatch(r"<p>([^<]*)</p>\n", render(literal(text)).replace("<br />", ""))
+    shown = re.fullmatch(r"<p>([^<]*)</p>\n", render(escape_text(text)).replace("<br />", ""))
     assert html.unescape(shown[1]).split() == text.split()
 
 
@@ -38,20 +38,20 @@ def test_a_title_and_an_address_stay_in_their_link(title, path):
 
 @given(TEXTS)
 def test_a_models_markdown_loads_no_image(text):
-    assert "<img" not in render(passive(text))
+    assert "<img" not in render(sanitize_markdown(text))
 
 
 @given(TEXTS)
 def test_no_words_look_like_a_citation(text):
     citation = re.compile(r"\[\d+(#[^,\]\s]+)?(, *\d+(#[^,\]\s]+)?)*\]")  # as Open WebUI finds them
-    assert not citation.search(literal(text)) and not citation.search(passive(text.replace("`", "")))
+    assert not citation.search(escape_text(text)) and not citation.search(sanitize_markdown(text.replace("`", "")))
 
 
 @pytest.mark.parametrize("text", ["It costs $5, or 3 < 4 [sic].", "Set max_retry_count.", "会议在周二。"])
 def test_ordinary_text_is_not_escaped(text):
-    assert literal(text) == text
+    assert escape_text(text) == text
 
 
 @pytest.mark.parametrize("text", ["Use `vec![1]` and `<b>`, **always**.", "```html\n<img src=x>\n```"])
 def test_a_models_code_is_left_alone(text):
-    assert passive(text) == text
+    assert sanitize_markdown(text) == text

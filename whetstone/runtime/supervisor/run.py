@@ -2,8 +2,8 @@
 
 import signal
 import subprocess
+import threading
 import time
-from collections.abc import Callable
 from contextlib import ExitStack
 from types import FrameType
 from typing import Protocol

@@ -4,7 +4,7 @@ import re
 
 from search.pipeline.answer.llm.prompts import NO_ANSWER
 
-AGREED = re.compile(r"[*`]*NO\\?[_ ]ANSWER\b[*`.。]*|\A\W*(?i:no[_ ]answer)\W*\Z")
+SENTINEL = re.compile(r"[*`]*NO\\?[_ ]ANSWER\b[*`.。]*|\A\W*(?i:no[_ ]answer)\W*\Z")
 
 _SOURCES = r"(?:sources?|passages?|documents?|texts?|context|information|excerpts?)"
 _SAYS = r"(?:answer|mention|contain|provide|say|specif|state|include|address|cover|give|indicate|discuss|offer)"
@@ -25,11 +25,11 @@ _BUT = re.compile(r"[,;] (?:but|although|though)\b|，(?:但|不过)")
 
 def declines(sentence: str, cites: bool = False) -> bool:
     """A sentence that cites a source on the other side of a "but" is a partial answer."""
-    return bool(AGREED.search(sentence) or (_DECLINES.search(sentence) and not (cites and _BUT.search(sentence))))
+    return bool(SENTINEL.search(sentence) or (_DECLINES.search(sentence) and not (cites and _BUT.search(sentence))))
 
 
-def without_agreed_word(draft: str) -> str:
+def strip_sentinel(draft: str) -> str:
     """A draft without the sentinel word, or the start of it."""
-    draft = AGREED.sub("", draft).rstrip()
+    draft = SENTINEL.sub("", draft).rstrip()
     last = draft.rpartition(" ")[2].rpartition("\n")[2]
     return draft.removesuffix(last).rstrip() if NO_ANSWER.startswith(last.lstrip("*`")) else draft

@@ -9,14 +9,14 @@ from search.core.answer import Draft, Sentence
 from search.inference.chat.failures import OutOfTokens
 from search.messages import Message, Problem
 from search.messages import gettext_noop as _
-from search.pipeline.answer.llm.abstention import AGREED, declines, without_agreed_word
+from search.pipeline.answer.llm.abstention import SENTINEL, declines, strip_sentinel
 from search.pipeline.answer.llm.attribution import Attributor
 from search.pipeline.answer.llm.splitter import Piece, Splitter
 from search.text.content_words import content_words
 from search.text.language import UNSPACED
 from search.text.sentences import possible_ends
 
-LONGEST_REPLY = 12_000  # characters, for a server that ignores the token limit
+MAX_REPLY = 12_000  # characters, for a server that ignores the token limit
 LOOP = 3  # repeats that make a loop
 PHRASE = 12  # words that do not recur within a sound sentence
 SHORTEST = 3  # words on each side of a stop that may be an abbreviation's, for it to be doubted
@@ -35,9 +35,9 @@ _LABEL = re.compile(r"\A(?:\*\*)?(?:answer|答案?|回答)[:：](?:\*\*)?\s*", r
 class AnswerFilter:
     """Nothing is released before a supported sentence, so an abstention or a baseless answer shows no sentence."""
 
-    def __init__(self, checker: Attributor, titles: Sequence[str], drops: bool = False) -> None:
+    def __init__(self, attributor: Attributor, titles: Sequence[str], drops: bool = False) -> None:
         self._drops = drops
-        self._checker = checker
+        self._attributor = attributor
         self._titles = content_words(" ".join(titles))
         self._splitter = Splitter()
         self._length = 0
@@ -52,26 +52,26 @@ class AnswerFilter:
     @property
     def stopped(self) -> bool:
         """Whether more of the reply would be of no use."""
-        return self._looped or self._length > LONGEST_REPLY
+        return self._looped or self._length > MAX_REPLY
 
     def feed(self, text: str) -> Iterator[Sentence | Draft]:
-        room = max(0, LONGEST_REPLY - self._length)
+        room = max(0, MAX_REPLY - self._length)
         self._length += len(text)
         for piece in self._splitter.feed(text[:room]):
             yield from self._consider(piece)
         pending = self._splitter.draft()
-        if self._looped or self._abstained or _stutters(pending.prose):
-            self._looped = self._looped or (not self._abstained and _stutters(pending.prose[: -2 * PHRASE]))
+        if self._looped or self._abstained or _is_degenerate(pending.prose):
+            self._looped = self._looped or (not self._abstained and _is_degenerate(pending.prose[: -2 * PHRASE]))
             return
         written = "".join(sentence.gap + sentence.text for sentence in self._held) + pending.gap + pending.text
-        if (draft := _LABEL.sub("", without_agreed_word(written).strip())) and draft != self._draft:
+        if (draft := _LABEL.sub("", strip_sentinel(written).strip())) and draft != self._draft:
             self._draft = draft
             yield Draft(draft)
 
     def close(self, out_of_tokens: bool) -> Iterator[Sentence | Message]:
-        out_of_tokens = out_of_tokens or self._length > LONGEST_REPLY
+        out_of_tokens = out_of_tokens or self._length > MAX_REPLY
         for piece in self._splitter.close():
-            if piece.ended or not out_of_tokens or _stutters(piece.prose):
+            if piece.ended or not out_of_tokens or _is_degenerate(piece.prose):
                 yield from self._consider(piece)
         if not self._supported:
             if self._declined:
@@ -94,7 +94,7 @@ class AnswerFilter:
         if self._looped or self._abstained:
             return
         words = tuple(_WORD.findall(_BULLET.sub("", piece.text).casefold()))
-        if _stutters(piece.prose):
+        if _is_degenerate(piece.prose):
             self._looped = True
         elif words in self._seen:
             self._repeats.append(piece)
@@ -116,7 +116,7 @@ class AnswerFilter:
             head = replace(piece, text=piece.text[:end], prose=piece.prose[:end])
             tail = Piece(piece.text[end:start], piece.text[start:], piece.prose[start:], piece.numbers, piece.ended)
             if all(len(_WORD.findall(part.text)) >= SHORTEST for part in (head, tail)):
-                supported = [bool(self._checker.citations(part.text, part.numbers)) for part in (piece, head, tail)]
+                supported = [bool(self._attributor.citations(part.text, part.numbers)) for part in (piece, head, tail)]
                 if supported[0] and not all(supported):
                     return [head, *self._separate(tail)]
         return [piece]
@@ -124,11 +124,11 @@ class AnswerFilter:
     def _release(self, piece: Piece) -> Iterator[Sentence]:
         first = not self._supported and not self._held
         text = _LABEL.sub("", piece.text) if first else piece.text
-        citations = () if text.endswith(("?", "？")) else self._checker.citations(text, piece.numbers)
+        citations = () if text.endswith(("?", "？")) else self._attributor.citations(text, piece.numbers)
         declined = declines(text, bool(piece.numbers)) and not any(declines(cited.quote) for cited in citations)
         if declined:
             self._declined, self._abstained, citations = True, not self._supported, ()
-            text = "" if AGREED.search(text) else text
+            text = "" if SENTINEL.search(text) else text
         self._gap = max(piece.gap, self._gap, key=lambda gap: gap.count("\n"))
         if self._abstained or self._is_clutter(text, piece.numbered):
             return
@@ -153,7 +153,7 @@ class AnswerFilter:
         return not _WORD.search(_BULLET.sub("", text + " ")) and not _RULE.fullmatch(text)
 
 
-def _stutters(prose: str) -> bool:
+def _is_degenerate(prose: str) -> bool:
     words = [word for word in _WORD.findall(prose) if word.strip("X")]
     phrases = Counter(tuple(words[start : start + PHRASE]) for start in range(len(words) - PHRASE + 1))
     return max(phrases.values(), default=0) > LOOP

@@ -16,7 +16,7 @@ from search.messages import Message
 from search.messages import gettext_noop as _
 from search.pipeline.answer.llm.answer_filter import AnswerFilter
 from search.pipeline.answer.llm.attribution import Attributor, Similarity
-from search.pipeline.answer.llm.prompts import answer_prompt, size
+from search.pipeline.answer.llm.prompts import answer_prompt, prompt_tokens
 
 SHRINK = 0.75  # of a prompt that the server found too long: the context for the next prompt and its reply
 
@@ -42,14 +42,14 @@ class ModelAnswerer:
             started = False
             yield Prompted(prompt.system, prompt.user)
             try:
-                for output in self._write(prompt, plan, sources, deadline, tokens):
+                for output in self._generate(prompt, plan, sources, deadline, tokens):
                     started = True
                     answered = isinstance(output, Sentence) or (answered and not isinstance(output, Restart))
                     yield output
                 break
             except ContextExceeded:
                 # From the prompt's own size, so that the evidence shrinks and not just the room left for the reply.
-                context = int((size(prompt) - prompt.max_tokens) * SHRINK)
+                context = int((prompt_tokens(prompt) - prompt.max_tokens) * SHRINK)
                 if started:
                     answered = False
                     yield Restart()
@@ -59,16 +59,16 @@ class ModelAnswerer:
                 {"read": len(sources), "kept": len(passages)},
             )
 
-    def _write(
+    def _generate(
         self, prompt: Prompt, plan: Plan, sources: list[Passage], deadline: float, tokens: list[Token] | None
     ) -> Iterator[Output]:
-        checker = Attributor(plan.standalone, sources, self.similarity)
+        attributor = Attributor(plan.standalone, sources, self.similarity)
         titles = [f"{source.title} {source.heading} {source.date or ''}" for source in sources]
-        composer, out_of_tokens = AnswerFilter(checker, titles, self.drops), False
+        answer_filter, out_of_tokens = AnswerFilter(attributor, titles, self.drops), False
         with closing(self.llm.stream(replace(prompt, logprobs=tokens is not None), deadline)) as reply:
             for event in reply:
                 if isinstance(event, Restart):
-                    composer = AnswerFilter(checker, titles, self.drops)
+                    answer_filter = AnswerFilter(attributor, titles, self.drops)
                     (tokens or []).clear()
                     yield event
                 elif isinstance(event, TokenLimit):
@@ -77,7 +77,7 @@ class ModelAnswerer:
                     assert tokens is not None
                     tokens.append(event)
                 else:
-                    yield from composer.feed(event)
-                    if composer.stopped:
+                    yield from answer_filter.feed(event)
+                    if answer_filter.stopped:
                         break
-        yield from composer.close(out_of_tokens)
+        yield from answer_filter.close(out_of_tokens)

@@ -25,9 +25,9 @@ BETTER = 0.25  # by which another source must beat the cited one to replace it
 CITED_COSINE = 0.5
 UNCITED_COSINE = 0.65
 
-LONGEST_QUOTE = 3  # sentences
-MOST_QUOTES = 4
-MOST_EMBEDDED = 32
+MAX_QUOTE_SENTENCES = 3  # sentences
+MAX_QUOTES = 4
+MAX_EMBEDDED = 32
 
 _NOT_SAID = re.compile(r"\A\s*(?:\d{1,3}[.)、]|[-*+>#]+)\s+|^\s*(?:```|~~~).*|(?<=\])\([^\s()]*\)", re.MULTILINE)
 _YES_OR_NO = re.compile(r"\W*(?:yes|no|是的?|不是|对|否|可以|不可以|有|没有)\W*", re.IGNORECASE)
@@ -86,7 +86,7 @@ class _Source:
         for first, (start, *_rest) in enumerate(parts):
             own: frozenset[str] = frozenset()
             numbers = label_numbers
-            for length, (_start, end, more, more_numbers) in enumerate(parts[first : first + LONGEST_QUOTE], 1):
+            for length, (_start, end, more, more_numbers) in enumerate(parts[first : first + MAX_QUOTE_SENTENCES], 1):
                 own, numbers = own | more, numbers | more_numbers
                 quotes.append(_Quote(self, text[start:end], length, own, own | label, numbers))
         return quotes
@@ -110,7 +110,7 @@ class Attributor:
         claim = self._claim(sentence)
         if not claim.terms:
             return ()
-        quotes = self._by_terms(claim, cited) or self._across_languages(claim, cited)
+        quotes = self._lexical_support(claim, cited) or self._cross_lingual_support(claim, cited)
         if sentence != self._question and _contradicts(claim, quotes):
             return ()
         return tuple(dict.fromkeys(Citation(quote.source.passage.id, quote.text) for quote in quotes))
@@ -120,27 +120,32 @@ class Attributor:
         added = content_words(" ".join(_NAME.findall(text.replace("*", "")))) - self._asked - _FILLER
         return _Claim(text, content_words(text) - _FILLER, stated_numbers(text), added)
 
-    def _by_terms(self, claim: _Claim, cited: list[_Source]) -> list[_Quote]:
+    def _lexical_support(self, claim: _Claim, cited: list[_Source]) -> list[_Quote]:
         best = {source: quote for source in self._sources if (quote := self._best(claim, source.quotes, []))}
-        kept = [best[source] for source in cited if source in best and self._holds(claim, [best[source]], CITED)]
-        kept = self._completed(claim, kept, cited)
-        alone = [quote for quote in best.values() if self._holds(claim, [quote], UNCITED)]
+        kept = [best[source] for source in cited if source in best and self._supports(claim, [best[source]], CITED)]
+        kept = self._extend_support(claim, kept, cited)
+        alone = [quote for quote in best.values() if self._supports(claim, [quote], UNCITED)]
         rival = self._best(claim, alone, [])
-        beaten = rival is not None and _share(claim.terms, [rival]) >= _share(claim.terms, kept) + BETTER
-        if self._holds(claim, kept, CITED) and not beaten:
+        beaten = (
+            rival is not None and _term_coverage(claim.terms, [rival]) >= _term_coverage(claim.terms, kept) + BETTER
+        )
+        if self._supports(claim, kept, CITED) and not beaten:
             return kept
         if rival:
             return [rival]
-        together = self._completed(claim, [], self._sources)[:2]  # more, and any words can be found somewhere
-        return together if self._holds(claim, together, UNCITED + BETTER / 2) else []
+        together = self._extend_support(claim, [], self._sources)[:2]  # more, and any words can be found somewhere
+        return together if self._supports(claim, together, UNCITED + BETTER / 2) else []
 
-    def _completed(self, claim: _Claim, chosen: list[_Quote], sources: list[_Source]) -> list[_Quote]:
+    def _extend_support(self, claim: _Claim, chosen: list[_Quote], sources: list[_Source]) -> list[_Quote]:
         """With further quotes for what the chosen ones leave out: a sentence may join facts from several places."""
         chosen = list(chosen)
         candidates = [quote for source in sources for quote in source.quotes]
-        while len(chosen) < MOST_QUOTES and (quote := self._best(claim, candidates, chosen)):
+        while len(chosen) < MAX_QUOTES and (quote := self._best(claim, candidates, chosen)):
             gain = len(claim.terms.difference(*(other.terms for other in chosen)) & quote.terms)
-            settles = _missing(claim, [*chosen, quote]) < _missing(claim, chosen) and len(claim.terms & quote.own) > 2
+            settles = (
+                _missing_numbers(claim, [*chosen, quote]) < _missing_numbers(claim, chosen)
+                and len(claim.terms & quote.own) > 2
+            )
             if chosen and gain < max(2, len(claim.terms) / 6) and not settles:
                 break
             chosen.append(quote)
@@ -150,33 +155,37 @@ class Attributor:
         """The quote that adds most to those chosen; a shorter one, then one nearer the question, if they tie."""
         wanted = claim.terms.difference(*(quote.terms for quote in chosen))
 
-        def worth(quote: _Quote) -> float:
+        def score(quote: _Quote) -> float:
             share = (len(wanted & quote.terms) + 0.1 * len(wanted & quote.own)) / len(claim.terms)
             near = len(self._asked & quote.own) / max(1, len(self._asked))
-            return share - 0.3 * _missing(claim, [*chosen, quote]) - 0.12 * quote.length + 0.05 * near
+            return share - 0.3 * _missing_numbers(claim, [*chosen, quote]) - 0.12 * quote.length + 0.05 * near
 
         def adds(quote: _Quote) -> bool:
             return bool(wanted & quote.own) or (not chosen and bool(claim.numbers & quote.numbers))
 
-        return max(filter(adds, quotes), key=worth, default=None)
+        return max(filter(adds, quotes), key=score, default=None)
 
-    def _holds(self, claim: _Claim, quotes: list[_Quote], share: float) -> bool:
-        if not quotes or _missing(claim, quotes) or claim.names.difference(*(quote.source.terms for quote in quotes)):
+    def _supports(self, claim: _Claim, quotes: list[_Quote], share: float) -> bool:
+        if (
+            not quotes
+            or _missing_numbers(claim, quotes)
+            or claim.names.difference(*(quote.source.terms for quote in quotes))
+        ):
             return False
         subjects = self._subjects & claim.terms
         if subjects and all(subjects.isdisjoint(quote.source.terms) for quote in quotes):
             return False  # the words fit, but the passage is about something else
         # A number counts as found however it is written.
         terms = frozenset(term for term in claim.terms if not stated_numbers(term))
-        beyond = _share(terms - self._asked, quotes, len(claim.numbers - offered_numbers(self._question)))
-        return _share(terms, quotes, len(claim.numbers)) >= share and beyond >= BEYOND_QUESTION
+        beyond = _term_coverage(terms - self._asked, quotes, len(claim.numbers - offered_numbers(self._question)))
+        return _term_coverage(terms, quotes, len(claim.numbers)) >= share and beyond >= BEYOND_QUESTION
 
-    def _across_languages(self, claim: _Claim, cited: list[_Source]) -> list[_Quote]:
+    def _cross_lingual_support(self, claim: _Claim, cited: list[_Source]) -> list[_Quote]:
         language = _language(claim.text)
         foreign = [source for source in self._sources if source.language != language]
         named = [source for source in cited if source in foreign]
         if self._similarity is None:
-            return [quote for source in named if (quote := _anchored(claim, source))]
+            return [quote for source in named if (quote := _match_untranslated(claim, source))]
         kept = [quote for source in named if (quote := _nearest(claim, [source], self._similarity, CITED_COSINE))]
         others = [source for source in foreign if source not in named]
         if not kept and (quote := _nearest(claim, others, self._similarity, UNCITED_COSINE)):
@@ -197,8 +206,10 @@ def _contradicts(claim: _Claim, quotes: list[_Quote]) -> bool:
 
 def _nearest(claim: _Claim, sources: list[_Source], similarity: Similarity, least: float) -> _Quote | None:
     longest = 2 if len(sources) == 1 else 1
-    quotes = [q for source in sources for q in source.quotes if q.length <= longest and not _missing(claim, [q])]
-    quotes = sorted(quotes, key=lambda quote: quote.length)[:MOST_EMBEDDED]
+    quotes = [
+        q for source in sources for q in source.quotes if q.length <= longest and not _missing_numbers(claim, [q])
+    ]
+    quotes = sorted(quotes, key=lambda quote: quote.length)[:MAX_EMBEDDED]
     if not quotes:
         return None
     scored = zip(similarity(claim.text, [quote.text for quote in quotes]), quotes, strict=True)
@@ -206,22 +217,22 @@ def _nearest(claim: _Claim, sources: list[_Source], similarity: Similarity, leas
     return max(close, key=lambda pair: pair[0])[1] if close else None
 
 
-def _anchored(claim: _Claim, source: _Source) -> _Quote | None:
+def _match_untranslated(claim: _Claim, source: _Source) -> _Quote | None:
     """With no embedder, all there is to compare is what translation leaves alone: numbers and untranslated names."""
 
     def anchors(quote: _Quote) -> int:
         return len(claim.terms & quote.own) + len(claim.numbers & offered_numbers(quote.text))
 
-    quotes = [quote for quote in source.quotes if not _missing(claim, [quote]) and anchors(quote)]
+    quotes = [quote for quote in source.quotes if not _missing_numbers(claim, [quote]) and anchors(quote)]
     return max(quotes, key=lambda quote: (anchors(quote), -quote.length), default=None)
 
 
-def _share(terms: frozenset[str], quotes: list[_Quote], found: int = 0) -> float:
-    total = len(terms) + found
+def _term_coverage(terms: frozenset[str], quotes: list[_Quote], matched: int = 0) -> float:
+    total = len(terms) + matched
     return 1 - len(terms.difference(*(quote.terms for quote in quotes))) / total if total else 1.0
 
 
-def _missing(claim: _Claim, quotes: list[_Quote]) -> int:
+def _missing_numbers(claim: _Claim, quotes: list[_Quote]) -> int:
     """How many of the claim's numbers no quote gives."""
     return len(claim.numbers.difference(*(quote.numbers for quote in quotes)))
 

@@ -9,14 +9,14 @@ from search.core.plan import Plan
 from search.core.question import Question
 from search.inference.chat.failures import ContextExceeded
 from search.inference.chat.model import Prompt
-from search.inference.chat.tokens import clipped, estimate
+from search.inference.chat.tokens import estimate, truncate
 from search.text.content_words import content_words
 from search.text.language import is_chinese
 from search.text.sentences import spans
 
 NO_ANSWER = "NO_ANSWER"
 TEMPLATE_TOKENS = 64  # what the server's chat template adds
-SMALLEST_EXCERPT = 48  # tokens
+MIN_EXCERPT = 48  # tokens
 
 _SYSTEM = f"""You answer a question from numbered sources.
 - Use only what the sources say. Keep their names and numbers exactly.
@@ -34,7 +34,7 @@ _STYLES = {
     "bullets": "Write a Markdown list, with one fact in each item.",
     "table": "Write a Markdown table, with the source's number in each row.",
 }
-_FLAGS_TOLD = 5  # the latest; any flagged sentence is still dropped from the reply
+_MAX_FLAGS = 5  # the latest; any flagged sentence is still dropped from the reply
 
 # What could close the sources early, pass for a reasoning tag, or be read as a chat template's control token.
 _CONTROL = re.compile(
@@ -50,7 +50,7 @@ def as_data(text: str) -> str:
     return _SOURCE_NUMBER.sub(r"(\1)", _CONTROL.sub(r"\g<0> ", text))
 
 
-def size(prompt: Prompt) -> int:
+def prompt_tokens(prompt: Prompt) -> int:
     """The context that a request needs, with its reply."""
     return estimate(prompt.system) + estimate(prompt.user) + TEMPLATE_TOKENS + prompt.max_tokens
 
@@ -60,10 +60,10 @@ def answer_prompt(
 ) -> tuple[Prompt, list[Passage]]:
     """The prompt, and its sources in order, each with the part of its text that was sent."""
     task = "Summarise what the sources say about this" if plan.summary else "Question"
-    wishes = "".join(f"{as_data(line)}\n" for line in _wishes(question, plan))
-    ending = f"</sources>\n\n{task}: {as_data(plan.standalone)}\n\n{wishes}{_language(question)} Cite sources like [1]."
+    notes = "".join(f"{as_data(line)}\n" for line in _instructions(question, plan))
+    ending = f"</sources>\n\n{task}: {as_data(plan.standalone)}\n\n{notes}{_language(question)} Cite sources like [1]."
     prompt = Prompt(_SYSTEM, f"<sources>\n{ending}", max_tokens=min(1024, context // 5))
-    room = context - size(prompt)
+    room = context - prompt_tokens(prompt)
     sources: list[Passage] = []
     entries: list[str] = []
     for number, passage in enumerate(passages, 1):
@@ -86,7 +86,7 @@ def _language(question: Question) -> str:
     return _LANGUAGES["zh"] if is_chinese(question.text) else "Answer in the language of the question."
 
 
-def _wishes(question: Question, plan: Plan) -> Iterator[str]:
+def _instructions(question: Question, plan: Plan) -> Iterator[str]:
     """What the steps have found, and what the user's edits ask of the writer."""
     for step in plan.subqueries:
         if step.kind == "node" and step.found and step.found.passage:
@@ -96,7 +96,7 @@ def _wishes(question: Question, plan: Plan) -> Iterator[str]:
             yield f"The user's own answer to “{step.text}” is: {step.answer}"
         elif step.text != plan.standalone and not step.found:
             yield f"Cover this too: {plan.query(step)}"
-    for flag in question.flags[-_FLAGS_TOLD:]:
+    for flag in question.flags[-_MAX_FLAGS:]:
         yield f"Do not say “{flag.text[:300]}”" + (f" ({flag.reason})" if flag.reason else "")
     for lesson in question.lessons:
         fix = f"rewrote it as “{lesson.after[0][:300]}”" if lesson.after else "took it out"
@@ -115,12 +115,12 @@ def _entry(number: int, passage: Passage) -> str:
 def _excerpt(number: int, passage: Passage, question: str, room: int) -> Passage:
     """As much as fits, from the start or else from the sentence nearest to the question."""
     room -= estimate(_entry(number, replace(passage, text=""))) + 2
-    if room < SMALLEST_EXCERPT:
+    if room < MIN_EXCERPT:
         return replace(passage, text="")
     text, wanted = passage.text, content_words(question)
     start, end = max(spans(text), key=lambda span: len(wanted & content_words(text[span[0] : span[1]])))
-    excerpt = clipped(text, room)
+    excerpt = truncate(text, room)
     if end > len(excerpt):
-        excerpt = clipped(text[start:], room)
-    excerpt = clipped(excerpt, room - (estimate(as_data(excerpt)) - estimate(excerpt)))
+        excerpt = truncate(text[start:], room)
+    excerpt = truncate(excerpt, room - (estimate(as_data(excerpt)) - estimate(excerpt)))
     return replace(passage, text=excerpt)

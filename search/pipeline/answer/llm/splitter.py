@@ -53,11 +53,11 @@ class Splitter:
 
     def _take(self, final: bool) -> Piece | None:
         clean = unmark(self._pending, final)
-        found = spans(_for_boundaries(clean))
-        if not found or not (final or (len(found) > 1 and len(clean.text) - found[1][0] >= LOOKAHEAD)):
+        sentences = spans(_for_boundaries(clean))
+        if not sentences or not (final or (len(sentences) > 1 and len(clean.text) - sentences[1][0] >= LOOKAHEAD)):
             return None
-        start, end = found[0]
-        following = found[1][0] if len(found) > 1 else None
+        start, end = sentences[0]
+        following = sentences[1][0] if len(sentences) > 1 else None
         own = [mark for mark in clean.marks if following is None or _precedes(clean, mark, end, following)]
         gap, text, prose = clean.text[:start], clean.text[start:end], clean.prose[start:end]
         if following is None:

@@ -4,9 +4,9 @@ import pytest
 
 from search.core.layout import Part
 from search.core.passage import Passage
-from search.pipeline.answer.contradiction import Statement, disputed
+from search.pipeline.answer.contradiction import Statement, contradictions
 from search.pipeline.quotes import Quote
-from search.text.values import asked_for, values
+from search.text.values import expected_answer_type, values
 from tests.feedback.driving import edited, events, item, run_of
 from tests.search.pipeline.multihop.firm import REFUND
 
@@ -63,7 +63,10 @@ def statement(text):
     ],
 )
 def test_what_counts_as_a_dispute(question, one, other, sides):
-    pairs = {(a.text, b.text) for a, b in disputed(statement(one), statement(other), asked_for(question), question)}
+    pairs = {
+        (a.text, b.text)
+        for a, b in contradictions(statement(one), statement(other), expected_answer_type(question), question)
+    }
     assert pairs == ({sides} if sides else set())
 
 
@@ -76,6 +79,6 @@ def test_values_are_substrings_in_order_and_no_text_disputes_itself():
         assert all(one[each.start : each.end] == each.text for each in found)
         assert [each.start for each in found] == sorted({each.start for each in found})
         kind = chance.choice(["name", "date", "number", None])
-        assert not list(disputed(statement(one), statement(one), kind, "what"))
-        for a, b in disputed(statement(one), statement(other), kind, "what"):
+        assert not list(contradictions(statement(one), statement(one), kind, "what"))
+        for a, b in contradictions(statement(one), statement(other), kind, "what"):
             assert a.text in one and b.text in other

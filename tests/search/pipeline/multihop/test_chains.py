@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from search.pipeline.multihop.comparisons import comparison
+from search.pipeline.multihop.comparisons import split_comparison
 from tests.feedback.driving import edited, item, kept, on, run_of, undone
 from tests.search.pipeline.multihop.firm import BORN, document
 
@@ -116,7 +116,7 @@ def test_chinese_hops_need_no_capitals(make_collection, api):
     ],
 )
 def test_comparisons_are_split(question, searches):
-    split = comparison(question, [])
+    split = split_comparison(question, [])
     assert (split and split.searches) == searches
 
 

@@ -25,7 +25,7 @@ EVIDENCE = evidence(f"Paris has a tower. {HEIGHT}", BUILT, CODE)
 
 
 def stream(server, items=EVIDENCE, question="How tall is the tower?"):
-    outputs = ModelAnswerer(server).answer(Question(question), Plan.of(question, [question]), items)
+    outputs = ModelAnswerer(server).answer(Question(question), Plan.from_texts(question, [question]), items)
     return [output for output in outputs if not isinstance(output, Prompted)]
 
 

@@ -22,9 +22,9 @@ from search.runs.actions import Asker
 HARMED, CORRECTED, NO_CHANGE, KEPT, LIKED = 0.0, 0.3, 0.4, 0.75, 1.0
 
 
-def usable(listing: Listing, run: Run) -> Offer:
+def require_offer(listing: Listing, run: Run) -> Offer:
     """Raises ValidationError."""
-    if not (offer := offers.offer_of(listing, run)):
+    if not (offer := offers.match_template(listing, run)):
         raise ValidationError(_("This template's patterns do not fit that question."))
     if not offer.fit.edits:
         why = [notice.translated() for notice in offer.fit.skipped]
@@ -36,7 +36,7 @@ def usable(listing: Listing, run: Run) -> Offer:
 def apply(listing: Listing, run: Run, automatic: bool = False) -> tuple[Run, bool]:
     """The child run, yet to be carried out, and whether it is new. Raises ValidationError or PermissionDenied."""
     listing.unlocked_spec()
-    fit = usable(listing, run).fit
+    fit = require_offer(listing, run).fit
     child, fresh = actions.correct(Asker(listing.user), run, fit.edits, Actor.TEMPLATE)
     if fresh:
         child.record = child.record.with_notice(*fit.skipped)
