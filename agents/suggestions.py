@@ -67,7 +67,7 @@ class AppliedProposal:
 
     @property
     def words(self) -> list[tuple[str, str]]:
-        return [words.describe_edit(each) for each in self.made]
+        return [words.describe_edit(edit) for edit in self.made]
 
     @property
     def undo(self) -> list[v.Edit]:

@@ -103,7 +103,7 @@ def compare(folder: Path, split: str, count: int) -> str:
             with clock.timing("auto"):
                 ours = assembly.resources(index)
                 question, planned = Question(text, limit=CANDIDATES), Record(Plan.from_texts(text, [text]))
-                found["auto"] = list(Methods(chain="off").finder(ours).find(question, planned).evidence or ())
+                found["auto"] = list(Methods(chain="off").evidence_stage(ours).find(question, planned).evidence or ())
             with clock.timing("stock search"):
                 stock.candidates(text, CANDIDATES)  # timed, but ours are reranked, so that both score the same pairs
                 logits = models.scores(text, [item.passage.indexed for item in candidates])

@@ -47,7 +47,7 @@ def recalls(school: Any, queries: Sequence[Any]) -> list[float]:
 def overlaps(school: Any, queries: Sequence[Any]) -> list[float]:
     from search.evaluation.overlap import f1
 
-    briefs = (school.generator.brief(query.text, school.read(query.text), school.methods.reader) for query in queries)
+    briefs = (school.generator.request(query.text, school.read(query.text), school.methods.reader) for query in queries)
     said = (school.generator.write(brief).text for brief in briefs)
     return [max(f1(text, answer) for answer in query.answers) for text, query in zip(said, queries, strict=True)]
 

@@ -95,7 +95,8 @@ def _faulty(stage: v.Stage, other: str) -> Any:
         if stage == "evidence":
             resources = assembly.resources(index)
             return replace(
-                sound, finder=EvidenceStage(resources, _Burying(HybridRetriever(resources)), RuleChain(resources))
+                sound,
+                evidence_stage=EvidenceStage(resources, _Burying(HybridRetriever(resources)), RuleChain(resources)),
             )
         rambling = _Rambling(sound.answerer)
         return replace(sound, answerer=rambling, plain_answerer=rambling)

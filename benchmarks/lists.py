@@ -25,7 +25,7 @@ def lists_of(index: Any, queries: Sequence[Any], judge: Callable[[bool], bool]) 
 
     rows, values = [], np.zeros((len(queries), genrt.LISTED))
     for query, own in zip(queries, values, strict=True):
-        candidates = Methods().finder(resources(index)).candidates(query.text, Question(query.text))
+        candidates = Methods().evidence_stage(resources(index)).candidates(query.text, Question(query.text))
         found = LinearRanker().rank(candidates)[: genrt.LISTED]
         liked = {item.passage.source: judge(query.grades.get(item.passage.source, 0) > 0) for item in found}
         own[: len(found)] = [liked[item.passage.source] for item in found]

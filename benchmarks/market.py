@@ -150,7 +150,7 @@ class Market:
             Version(template=template, number=1, data=own.as_json())
             for template, own in zip(templates, specs, strict=True)
         )
-        patterns = (Pattern.of(spec.patterns[0]) for spec in specs)
+        patterns = (Pattern.parse(spec.patterns[0]) for spec in specs)
         PatternKey.objects.bulk_create(
             PatternKey(version=version, anchor=own.anchor, keys=own.keys)
             for version, own in zip(versions, patterns, strict=True)

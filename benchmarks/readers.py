@@ -68,8 +68,8 @@ def answered(index: Any, text: str, sources: tuple[str, ...], model: str) -> Ite
     started = time.perf_counter()
     quoted = [part.text for part in pipeline.answerer.answer(question, record.plan, read) if isinstance(part, Sentence)]
     yield "extractive", " ".join(quoted), time.perf_counter() - started
-    briefs = {"closed-book": generator.brief(text, (), "concatenation")}
-    for name, brief in (briefs | {reader: generator.brief(text, read, reader) for reader in READERS}).items():
+    briefs = {"closed-book": generator.request(text, (), "concatenation")}
+    for name, brief in (briefs | {reader: generator.request(text, read, reader) for reader in READERS}).items():
         started = time.perf_counter()
         try:
             yield name, generator.write(brief).text, time.perf_counter() - started

@@ -19,7 +19,7 @@ def release() -> None:
     index = Index.objects.get(collection__slug="shop", state=Index.State.LIVE)
     live = serving.live(index)
     assert live
-    context = load_context(Evaluator(index, Clock(600), lambda *_: None), live.recipe, index.encoder, 2**62, Options())
+    context = load_context(Evaluator(index, Clock(600), lambda *_: None), live.config, index.encoder, 2**62, Options())
     tuned = ModelTrainer(QUERY_ENCODER).fine_tune(context, context.live)
     with transaction.atomic():
         actions.publish(index, live, tuned.config, Report("better"))

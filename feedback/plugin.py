@@ -32,19 +32,19 @@ class FeedbackPlugin(plugins.Plugin):
         live = serving.live(index)
 
         def evidence_stage(release: Release | None) -> EvidenceStage:
-            return context.methods.finder(serving.taught(run, index, context.resources, release))
+            return context.methods.evidence_stage(serving.trained_resources(run, index, context.resources, release))
 
         planner = FewShotPlanner(pipeline.planner, run, reads_examples=pipeline.planner is not pipeline.plain_planner)
         answerer = pipeline.answerer
         if pipeline.writer:
             answerer = FewShotAnswerer(answerer, run)
         elif live and isinstance(answerer, LocalAnswerer):
-            answerer = replace(answerer, generator=serving.adapted(answerer.generator, live.recipe, run.hidden))
+            answerer = replace(answerer, generator=serving.adapted(answerer.generator, live.config, run.hidden))
         stage, name = evidence_stage(live), serving.name(index, live)
-        pipeline = replace(pipeline, planner=planner, finder=stage, answerer=answerer, release=name)
+        pipeline = replace(pipeline, planner=planner, evidence_stage=stage, answerer=answerer, release=name)
         if challenger := _challenger(run, live):
             interleaved = Interleaved(stage, evidence_stage(challenger), run, challenger)
-            return replace(pipeline, finder=interleaved, release=f"{name}+r{challenger.number}")
+            return replace(pipeline, evidence_stage=interleaved, release=f"{name}+r{challenger.number}")
         return pipeline
 
     def trained_encoder(self, collection: Collection, encoder: str, reranker: str) -> str | None:
@@ -84,9 +84,11 @@ def _run_ended(run: Run, **_: Any) -> None:
         usage.observe(run)
 
 
-def _documents_deleted(collection_id: int, ids: Sequence[int], veiled: set[UUID], **_: Any) -> None:
+def _documents_deleted(collection_id: int, ids: Sequence[int], redacted_families: set[UUID], **_: Any) -> None:
     erasing.blank(collection_id, ids)
-    erasing.blank_events(Event.objects.filter(family__in=veiled, stage__in=["plan", "answer"], blanked=False))
+    erasing.blank_events(
+        Event.objects.filter(family__in=redacted_families, stage__in=["plan", "answer"], blanked=False)
+    )
     authoring.forget(ids)
 
 

@@ -24,8 +24,8 @@ def refresh(collection_id: int) -> bool:
                 except Unavailable:
                     return False
                 nudges.follow(index)
-                box, ceilings = judgments.load_judgments(index)
-                trusted = agreement.earned_trust(box, ceilings)
-                learned = {"trust": trusted, "proof": asdict(validation.fit_and_test(box, trusted))}
+                judgment_set, ceilings = judgments.load_judgments(index)
+                trusted = agreement.earned_trust(judgment_set, ceilings)
+                learned = {"trust": trusted, "proof": asdict(validation.fit_and_test(judgment_set, trusted))}
             Memory.objects.filter(collection=collection_id).update(digested=memory.changes, **learned)
     return True

@@ -5,5 +5,5 @@ from django.dispatch import Signal
 run_ended = Signal()  # run, done or failed
 runs_deleted = Signal()  # collection_id
 documents_sent = Signal()  # collection_id, sources: by a person
-documents_deleted = Signal()  # collection_id, ids, veiled (the families of runs that listed a restricted one)
+documents_deleted = Signal()  # collection_id, ids, redacted_families (of runs that listed a restricted one)
 passages_replaced = Signal()  # collection_id: a document has changed, or a new index is live

@@ -70,7 +70,7 @@ class ReleaseDetail(s.Serializer[Any]):
     number = s.IntegerField()
     created = s.DateTimeField()
     state = s.SerializerMethodField(help_text="live, building, earlier, waiting, trial, rejected, replaced or pruned.")
-    parts = TrainedParts(child=s.CharField(), source="recipe", help_text="None for the stock models.")
+    parts = TrainedParts(child=s.CharField(), source="config", help_text="None for the stock models.")
     gain = s.FloatField(help_text="Over the stock models: the sum of the gains that led to it.")
     wins = s.IntegerField(help_text="In its trial.")
     losses = s.IntegerField()
@@ -130,7 +130,7 @@ class TrainingSettings(APIView):
     @extend_schema(responses=Settings)
     def get(self, request: Request, slug: str) -> Response:
         """Whether it trains at night, and how a better release goes live."""
-        return Response(Settings(actions.flywheel(_owned(request, slug).pk)).data)
+        return Response(Settings(actions.training_config(_owned(request, slug).pk)).data)
 
     @extend_schema(request=Settings, responses=Settings)
     def patch(self, request: Request, slug: str) -> Response:

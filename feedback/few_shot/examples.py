@@ -73,7 +73,7 @@ class FewShotPlanner:
                 return _reusable_plan(correction, question.text)
         plans = (_corrected_plan(correction) for correction in similar if not correction.run.previous_id)
         examples = (FewShotExample(plan.standalone, tuple(map(plan.query, plan.subqueries))) for plan in plans)
-        return self.planner.plan(replace(question, lessons=tuple(examples)))
+        return self.planner.plan(replace(question, examples=tuple(examples)))
 
 
 @dataclass(frozen=True)
@@ -95,4 +95,4 @@ class FewShotAnswerer:
             for applied in made
             if applied.sentence and read >= {source.document for source in applied.sources}
         )
-        return self.answerer.answer(replace(question, lessons=tuple(islice(examples, _MOST))), plan, evidence)
+        return self.answerer.answer(replace(question, examples=tuple(islice(examples, _MOST))), plan, evidence)

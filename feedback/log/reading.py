@@ -60,9 +60,9 @@ def as_json(events: Sequence[Event], viewer: access.Viewer) -> list[dict[str, An
     rows = []
     for event in events:
         read = (item["document"] for item in event.shown if item["kept"] and event.stage != "evidence")
-        veiled = not hidden.isdisjoint((*event.documents, *read))
-        rows.append(_as_json(event, sources, event.collection_id in readable and not veiled))
-        if veiled:
+        is_redacted = not hidden.isdisjoint((*event.documents, *read))
+        rows.append(_as_json(event, sources, event.collection_id in readable and not is_redacted))
+        if is_redacted:
             rows[-1]["data"] = {name: "" if name in ("text", "reason") else value for name, value in event.data.items()}
     return rows
 

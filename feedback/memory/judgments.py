@@ -33,7 +33,7 @@ class QueryJudgments(NamedTuple):
     voter: int  # a user's id; its negative for their agent; 0 for a visitor
     topic: int
     marks: dict[int, Judgment]  # by passage
-    occasion: Provenance = Provenance()
+    provenance: Provenance = Provenance()
 
 
 @dataclass
@@ -46,13 +46,13 @@ class JudgmentSet:
     _alike: dict[tuple[int, int], float] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        for ballot in self.ballots:
-            for passage, mark in ballot.marks.items():
+        for judged in self.ballots:
+            for passage, mark in judged.marks.items():
                 if mark.value:
-                    self._on[passage, ballot.voter < 0].append(ballot)
+                    self._on[passage, judged.voter < 0].append(judged)
 
     def others(
-        self, ballot: QueryJudgments, passage: int, predicting: bool = False
+        self, judged: QueryJudgments, passage: int, predicting: bool = False
     ) -> Iterator[tuple[int, float, float]]:
         """The voter, likeness and value of each other vote on the passage. To repeat oneself is no other vote.
 
@@ -61,11 +61,13 @@ class JudgmentSet:
         kinds = (
             reversed(self._on.get((passage, agents), [])) for agents in ((False, True) if predicting else (False,))
         )
-        fair = ((one for one in kind if not predicting or one.occasion.may_predict(ballot.occasion)) for kind in kinds)
+        fair = (
+            (one for one in kind if not predicting or one.provenance.may_predict(judged.provenance)) for kind in kinds
+        )
         for other in (one for kind in fair for one in islice(kind, _MOST_ON_A_PASSAGE)):
-            same_person = abs(other.voter) == abs(ballot.voter)
-            if not same_person or self.terms[other.topic].keys() != self.terms[ballot.topic].keys():
-                yield other.voter, self._likeness(ballot.topic, other.topic), other.marks[passage].value
+            same_person = abs(other.voter) == abs(judged.voter)
+            if not same_person or self.terms[other.topic].keys() != self.terms[judged.topic].keys():
+                yield other.voter, self._likeness(judged.topic, other.topic), other.marks[passage].value
 
     def _likeness(self, one: int, other: int) -> float:
         key = min(one, other), max(one, other)

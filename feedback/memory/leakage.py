@@ -16,7 +16,7 @@ class Provenance:
     guided: bool = True  # other people's feedback had a part in what was shown
 
     @classmethod
-    def of(cls, parts: Iterable["Provenance"]) -> "Provenance":
+    def union(cls, parts: Iterable["Provenance"]) -> "Provenance":
         some = list(parts)
         people = frozenset(person for part in some for person in part.people)
         return cls(

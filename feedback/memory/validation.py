@@ -55,8 +55,8 @@ class _Test:
 
 
 def fit_and_test(judgments: JudgmentSet, trust: Mapping[int, float]) -> MemoryWeights:
-    peoples = (ballot for ballot in judgments.ballots if ballot.voter > 0 and trust.get(ballot.voter))
-    tests = [test for ballot in peoples if (test := _test(judgments, ballot, trust))]
+    peoples = (judged for judged in judgments.ballots if judged.voter > 0 and trust.get(judged.voter))
+    tests = [test for judged in peoples if (test := _test(judgments, judged, trust))]
     if len(tests) < FEWEST_BALLOTS:
         return MemoryWeights(ballots=len(tests))
     readings = (reading for reading in judgments.readings if trust.get(reading.voter))
@@ -91,20 +91,20 @@ def _fit(tests: Sequence[_Test], memory: bool) -> tuple[NDArray[np.float64], flo
 
 
 def _test(
-    judgments: JudgmentSet, ballot: QueryJudgments, trust: Mapping[int, float], read: bool = False
+    judgments: JudgmentSet, judged: QueryJudgments, trust: Mapping[int, float], read: bool = False
 ) -> _Test | None:
     """Passages that were left alone stand in only where the votes have nothing else to be compared with."""
-    marks = {passage: mark for passage, mark in ballot.marks.items() if mark.value}
+    marks = {passage: mark for passage, mark in judged.marks.items() if mark.value}
     if len({mark.value for mark in marks.values()}) < 2:
-        marks = ballot.marks
+        marks = judged.marks
     if len({mark.value for mark in marks.values()}) < 2:
         return None
     rows = []
     for place, (passage, mark) in enumerate(marks.items(), 1):
-        others = judgments.others(ballot, passage, predicting=True)
+        others = judgments.others(judged, passage, predicting=True)
         support, objection = noisy_or(((voter, like * value) for voter, like, value in others), trust)
         rows.append((mark.score, support, -objection, -math.log(place) if read else 0.0))
-    return _Test(np.array(rows), np.array([mark.value for mark in marks.values()]), trust[ballot.voter])
+    return _Test(np.array(rows), np.array([mark.value for mark in marks.values()]), trust[judged.voter])
 
 
 def _ndcg(test: _Test, weights: NDArray[np.float64]) -> float:

@@ -10,7 +10,7 @@ from feedback.schemas.release_config import ReleaseConfig
 from feedback.schemas.training_report import Report
 from search.models import Collection, Document, Run
 
-_RECIPE, _REPORT = TypeAdapter(ReleaseConfig), TypeAdapter(Report)
+_CONFIG, _REPORT = TypeAdapter(ReleaseConfig), TypeAdapter(Report)
 
 
 class TrainingConfig(models.Model):
@@ -66,12 +66,12 @@ class Release(models.Model):
         return f"release {self.number}"
 
     @property
-    def recipe(self) -> ReleaseConfig:
-        return _RECIPE.validate_python(self.recipe_data)
+    def config(self) -> ReleaseConfig:
+        return _CONFIG.validate_python(self.recipe_data)
 
-    @recipe.setter
-    def recipe(self, recipe: ReleaseConfig) -> None:
-        self.recipe_data = _RECIPE.dump_python(recipe, mode="json", exclude_defaults=True)
+    @config.setter
+    def config(self, config: ReleaseConfig) -> None:
+        self.recipe_data = _CONFIG.dump_python(config, mode="json", exclude_defaults=True)
 
 
 class Nudge(models.Model):

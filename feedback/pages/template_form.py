@@ -60,7 +60,7 @@ class TemplateForm(forms.Form):
         if not start.others:
             del self.fields["others"]
 
-    def blueprint(self) -> TemplateSpec | None:
+    def to_spec(self) -> TemplateSpec | None:
         """None if the form has errors to show."""
         if not self.is_valid():
             return None

@@ -23,7 +23,7 @@ from search.models import Collection, Index, Run
 MOST_GUARDS = 100
 
 
-def flywheel(collection_id: int | None) -> TrainingConfig:
+def training_config(collection_id: int | None) -> TrainingConfig:
     return TrainingConfig.objects.filter(collection=collection_id).first() or TrainingConfig(
         collection_id=collection_id
     )
@@ -45,7 +45,7 @@ def undecided(collection_id: int | None) -> QuerySet[Release]:
 def publish(
     index: Index,
     live: Release | None,
-    recipe: ReleaseConfig,
+    config: ReleaseConfig,
     report: Report,
     store_nudges: Callable[[Release, Index], None] | None = None,
 ) -> Release:
@@ -59,15 +59,15 @@ def publish(
     undecided(index.collection_id).update(state=Release.State.REPLACED)
     release = Release(collection_id=index.collection_id, parent=live, state=Release.State.WAITING)
     release.base_encoder, release.base_reranker = live.base_encoder, live.base_reranker
-    release.recipe, release.encoder = recipe, recipe.encoder or live.base_encoder
+    release.config, release.encoder = config, config.encoder or live.base_encoder
     release.gain = live.gain + (report.gain.mean if report.gain and report.verdict == "better" else 0)
     policy = TrainingConfig.Policy.APPROVAL if report.needs_approval else _policy(live, release, report)
     if policy == TrainingConfig.Policy.TRIAL:
         release.state = Release.State.TRIAL
     _save_numbered(release)
-    if recipe.nudge and store_nudges:
+    if config.nudge and store_nudges:
         store_nudges(release, index)
-    if recipe.nudge and release.encoder == live.encoder:  # those of questions that this job had no time to read
+    if config.nudge and release.encoder == live.encoder:  # those of questions that this job had no time to read
         copies = list(live.nudges.exclude(passage__in=release.nudges.values("passage")))
         for nudge in copies:
             nudge.pk, nudge.release = None, release
@@ -132,7 +132,7 @@ def guard(run: Run) -> RegressionQuery:
 
 def _policy(live: Release, release: Release, report: Report) -> str:
     """The owner's, unless it cannot apply."""
-    policy = flywheel(live.collection_id).policy
+    policy = training_config(live.collection_id).policy
     if policy == TrainingConfig.Policy.TRIAL:  # which needs two rankings of one index
         same_index = release.encoder == live.encoder
         fitting = bool(report.gain) and same_index and _answer_parts(release) == _answer_parts(live)
@@ -145,7 +145,7 @@ def _policy(live: Release, release: Release, report: Report) -> str:
 
 def _answer_parts(release: Release) -> tuple[object, ...]:
     """What it has learned from answers, which adds nothing to its gain in ranking."""
-    return release.recipe.taught_encoder, release.recipe.adapter
+    return release.config.taught_encoder, release.config.adapter
 
 
 def _save_numbered(release: Release) -> Release:

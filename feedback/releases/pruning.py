@@ -23,6 +23,6 @@ def prune() -> None:
             trained.filter(pk__in=old + rejected).update(state=Release.State.PRUNED)
             for model in (Nudge, TeamAssignment):
                 model.objects.filter(release__in=old + rejected).delete()
-    used = {name for release in Release.objects.exclude(state=Release.State.PRUNED) for name in release.recipe.models}
+    used = {name for release in Release.objects.exclude(state=Release.State.PRUNED) for name in release.config.models}
     for name in set(store.kept()) - used - set(Index.objects.values_list("encoder", flat=True)):
         store.discard(name)

@@ -42,32 +42,32 @@ def name(index: Index, release: Release | None) -> str:
     return f"{index.release}-r{release.number}" if release and release.recipe_data else index.release
 
 
-def with_models(resources: Resources, recipe: ReleaseConfig) -> Resources:
-    if recipe.query_encoder:
-        resources = replace(resources, encoder=partial(store.encoder, recipe.query_encoder))
-    if recipe.cross_encoder:
-        resources = replace(resources, reranker=partial(assembly.cached_reranker, recipe.cross_encoder))
+def with_models(resources: Resources, config: ReleaseConfig) -> Resources:
+    if config.query_encoder:
+        resources = replace(resources, encoder=partial(store.encoder, config.query_encoder))
+    if config.cross_encoder:
+        resources = replace(resources, reranker=partial(assembly.cached_reranker, config.cross_encoder))
     return resources
 
 
-def adapted(base: Generator, recipe: ReleaseConfig, hidden: frozenset[int]) -> Generator:
+def adapted(base: Generator, config: ReleaseConfig, hidden: frozenset[int]) -> Generator:
     """An adapter can repeat what it was trained on, so it serves only while all of that is there, and is not hidden."""
-    if not (adapter := recipe.adapter) or adapter.generator != base.model:
+    if not (adapter := config.adapter) or adapter.generator != base.model:
         return base
     present = Document.objects.filter(pk__in=adapter.documents).count() == len(adapter.documents)
     return replace(base, adapter=adapter.name if present and hidden.isdisjoint(adapter.documents) else "")
 
 
-def taught(run: Run, index: Index, base: Resources, release: Release | None) -> Resources:
+def trained_resources(run: Run, index: Index, base: Resources, release: Release | None) -> Resources:
     """For finding evidence. Plans and answers keep the base models."""
-    recipe = release.recipe if release else ReleaseConfig()
+    config = release.config if release else ReleaseConfig()
 
     def boosts(question: str) -> FeedbackBoosts:
-        vector = base.vector_if_up(question) if recipe.nudge else None
+        vector = base.vector_if_up(question) if config.nudge else None
         products = nudges.stored_products(release, vector) if release and vector is not None else ()
-        result = lookup.feedback_boosts(run, index, base, question, recipe, nudges.nudge_feature(products))
-        return replace(result, shared=True) if recipe.models else result
+        result = lookup.feedback_boosts(run, index, base, question, config, nudges.nudge_feature(products))
+        return replace(result, shared=True) if config.models else result
 
-    cut_off = GenRT(recipe.list_model, recipe.cut_off) if recipe.list_model else recipe.cut_off
-    trained = replace(with_models(base, recipe), recall=boosts, ranker=recipe.ranker(), cut_off=cut_off)
+    cut_off = GenRT(config.list_model, config.cut_off) if config.list_model else config.cut_off
+    trained = replace(with_models(base, config), feedback_boosts=boosts, ranker=config.ranker(), cut_off=cut_off)
     return replace(trained, cache_key=base.cache_key and (*base.cache_key, release and release.pk))

@@ -107,11 +107,11 @@ class Pattern:
     parts: tuple[str, ...]  # the keys of its words, and its slots in their braces
 
     @classmethod
-    def of(cls, text: str) -> "Pattern":
+    def parse(cls, text: str) -> "Pattern":
         polite = _POLITE.match(text)
         pieces = SLOT.split(text[polite.end() if polite else 0 :])
-        parts = ([f"{{{piece}}}"] if at % 2 else [each.key for each in words(piece)] for at, piece in enumerate(pieces))
-        return cls(tuple(part for each in parts for part in each))
+        parts = ([f"{{{piece}}}"] if at % 2 else [word.key for word in words(piece)] for at, piece in enumerate(pieces))
+        return cls(tuple(part for group in parts for part in group))
 
     @property
     def slots(self) -> list[str]:
@@ -160,4 +160,4 @@ def fill(text: str, slots: Mapping[str, str]) -> str:
 
 
 def first_fit(patterns: Sequence[str], asked: Asked) -> dict[str, str] | None:
-    return next((slots for text in patterns if (slots := Pattern.of(text).filled(asked)) is not None), None)
+    return next((slots for text in patterns if (slots := Pattern.parse(text).filled(asked)) is not None), None)

@@ -137,7 +137,7 @@ def _lines(values: Any, field: str, most: int, chars: int) -> list[str]:
 
 
 def _slots_of(text: str) -> set[str]:
-    pattern = Pattern.of(text)
+    pattern = Pattern.parse(text)
     slots = pattern.slots
     if not pattern.keys or any(
         a[0] == b[0] == "{" and not (a[1].isupper() or b[1].isupper()) for a, b in pairwise(pattern.parts)

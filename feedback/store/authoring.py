@@ -107,7 +107,7 @@ def add_version(template: Template, spec: TemplateSpec) -> Version:
         sources=list(documents.values()),
     )
     template.save(update_fields=["latest"])
-    patterns = map(Pattern.of, spec.patterns)
+    patterns = map(Pattern.parse, spec.patterns)
     PatternKey.objects.bulk_create(
         PatternKey(version=template.latest, anchor=pattern.anchor, keys=pattern.keys) for pattern in patterns
     )
@@ -181,7 +181,7 @@ def _check_publishable(listing: Listing, visibility: str, price: int) -> None:
     if not least <= price <= HIGHEST_PRICE:
         why = _("Give a price from %(least)s to %(most)s. A fork costs at least as much as its original.")
         raise ValidationError({"price": why % {"least": least, "most": HIGHEST_PRICE}})
-    if not all(Pattern.of(text).slots for text in spec.patterns):
+    if not all(Pattern.parse(text).slots for text in spec.patterns):
         raise ValidationError(_("A pattern with no slot would reveal a question word for word. Give it one."))
     if visibility == Template.Visibility.COLLECTION:
         if not (template.collection and listing.reads_origin):

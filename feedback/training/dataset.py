@@ -43,7 +43,7 @@ class TrainingQuery:
     text: str
     choices: list[Judgments] = field(default_factory=list)
     runs: set[UUID] = field(default_factory=set)  # in which it was shown
-    occasion: Provenance = field(default_factory=Provenance)
+    provenance: Provenance = field(default_factory=Provenance)
 
     @property
     def fold(self) -> int:
@@ -86,15 +86,19 @@ def training_queries(index: Index, upto: int) -> list[TrainingQuery]:
         counted[user, actor] += 1
         weight = trusted[-user if actor == Actor.AGENT else user] * (trust.UNMEASURED if actor == Actor.TEMPLATE else 1)
         if weight and counted[user, actor] <= trust.most_judged_queries(trusted[user]):
-            occasion = Provenance(events[0].pk, events[-1].pk, frozenset([user]), any(event.guided for event in events))
-            question = asked.setdefault(key, TrainingQuery(key, events[-1].query, occasion=occasion))
-            question.occasion = Provenance.of([question.occasion, occasion])
+            provenance = Provenance(
+                events[0].pk, events[-1].pk, frozenset([user]), any(event.guided for event in events)
+            )
+            question = asked.setdefault(key, TrainingQuery(key, events[-1].query, provenance=provenance))
+            question.provenance = Provenance.union([question.provenance, provenance])
             question.choices += _choices(
                 events, resolver, weight, actor == Actor.PERSON and trusted[user] >= trust.MEMBER
             )
             question.runs |= {event.seen for event in events}
-    taught = (question for question in asked.values() if question.choices)
-    return sorted(taught, key=lambda question: not any(choice.kind in ("judged", "cut") for choice in question.choices))
+    labelled = (question for question in asked.values() if question.choices)
+    return sorted(
+        labelled, key=lambda question: not any(choice.kind in ("judged", "cut") for choice in question.choices)
+    )
 
 
 def _choices(events: Sequence[Event], resolver: "_PassageResolver", weight: float, member: bool) -> Iterator[Judgments]:

@@ -29,8 +29,8 @@ def is_significant(gained: Gain, level: float = SIGNIFICANCE) -> bool:
 
 
 def judge(new: EvalSets, old: EvalSets) -> Report:
-    ours, theirs, weights = new.held_out.hard(), old.held_out.hard(), old.held_out.weights
-    gained = gain(new.held_out.soft(), old.held_out.soft(), weights)
+    ours, theirs, weights = new.held_out.judged_ndcg(), old.held_out.judged_ndcg(), old.held_out.weights
+    gained = gain(new.held_out.soft_ndcg(), old.held_out.soft_ndcg(), weights)
     broken = _regressions(new.regression, old.regression)
     verdict: Verdict = "better"
     if gained.questions < FEWEST_QUESTIONS:
@@ -47,12 +47,14 @@ def judge(new: EvalSets, old: EvalSets) -> Report:
 
 def harm(new: EvalSets, old: EvalSets) -> Verdict:
     """Why a candidate must be held back whatever it gains, or nothing."""
-    weights, synthetic = old.held_out.weights, old.synthetic.whole()
+    weights, synthetic = old.held_out.weights, old.synthetic.ndcg_at_10()
     novel = {pool.asked.key: weights.get(pool.asked.key, 0) for pool in old.held_out.pools if pool.novelty > _NOVEL}
-    if gain(new.held_out.whole(), old.held_out.whole(), weights).mean < -_UNSHOWN_LOSS:
+    if gain(new.held_out.ndcg_at_10(), old.held_out.ndcg_at_10(), weights).mean < -_UNSHOWN_LOSS:
         return "unshown_loss"
-    unseen = gain(new.held_out.hard(), old.held_out.hard(), {key: weight for key, weight in novel.items() if weight})
-    if _is_loss(unseen) or _is_loss(gain(new.synthetic.whole(), synthetic, dict.fromkeys(synthetic, 1.0))):
+    unseen = gain(
+        new.held_out.judged_ndcg(), old.held_out.judged_ndcg(), {key: weight for key, weight in novel.items() if weight}
+    )
+    if _is_loss(unseen) or _is_loss(gain(new.synthetic.ndcg_at_10(), synthetic, dict.fromkeys(synthetic, 1.0))):
         return "unseen_loss"
     return "guard_loss" if _regressions(new.regression, old.regression) else ""
 

@@ -64,19 +64,21 @@ def _train(training: Training, progress: Progress) -> None:
     if not ((index := collection.live_index()) and index.passage_count):
         raise Problem(_("This collection has no documents yet."))
     live, options = serving.live(index), Options(**training.options)
-    recipe, base = (live.recipe, live.base_encoder) if live else (ReleaseConfig(), index.encoder)
-    bench = Evaluator(index, clock, progress)
-    if options.warm_up and recipe != ReleaseConfig():
+    config, base = (live.config, live.base_encoder) if live else (ReleaseConfig(), index.encoder)
+    evaluator = Evaluator(index, clock, progress)
+    if options.warm_up and config != ReleaseConfig():
         raise Problem(_("A trained release is live, so there is nothing to warm up."))
     if options.warm_up and is_remote(base):
         raise Problem(_("A warm-up trains the embedding model, and this collection's is on the embedding server."))
     if options.warm_up:
-        outcome = warm_up(bench, recipe, base)
+        outcome = warm_up(evaluator, config, base)
     else:
         earlier = Training.objects.filter(collection=collection, status=Training.Status.DONE)[:_HISTORY]
-        context = load_context(bench, recipe, base, training.upto, options, [job.report for job in earlier])
+        context = load_context(evaluator, config, base, training.upto, options, [job.report for job in earlier])
         outcome = ReleaseSelection(context).select_release()
-    if trouble := bench.stock.encoder().error:  # some searches went by keywords alone, so the test was not fair
+    if (
+        trouble := evaluator.base_resources.encoder().error
+    ):  # some searches went by keywords alone, so the test was not fair
         raise Problem(trouble.template, **trouble.values)
     with transaction.atomic():
         if not (writing.lock(collection.pk) and schedule.due().filter(pk=training.pk).select_for_update()):

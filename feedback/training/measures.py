@@ -40,7 +40,7 @@ class ScoredQueries:
     def weights(self) -> dict[str, float]:
         return {key: min(1, sum(weight for *_, weight in lists)) for key, lists in self.judged.items()}
 
-    def soft(self) -> dict[str, float]:
+    def soft_ndcg(self) -> dict[str, float]:
         """nDCG among the judged passages alone, so that neither side gains from having been the one that showed them.
 
         Ranks are expected ones, given how well the scores predict preferences (after SoftRank, Taylor et al., 2008).
@@ -52,7 +52,7 @@ class ScoredQueries:
         (sharpness,) = fit_pairs(*pairs_of(lists), np.ones(1), 0.01, SLIPS, np.array([0.5]))  # type: ignore[arg-type]
         return self._ndcg(sharpness)
 
-    def hard(self) -> dict[str, float]:
+    def judged_ndcg(self) -> dict[str, float]:
         """The same with plain ranks."""
         return self._ndcg(1e9)
 
@@ -71,7 +71,7 @@ class ScoredQueries:
             for key, lists in self.judged.items()
         }
 
-    def whole(self) -> dict[str, float]:
+    def ndcg_at_10(self) -> dict[str, float]:
         """nDCG@10 over all candidates, with any document that nobody liked as irrelevant. It favours the old side."""
         by_query = {}
         for pool, scores in zip(self.pools, self.scores, strict=True):

@@ -32,13 +32,13 @@ class Evaluator:
         assert index.collection
         self.index, self.clock, self.progress = index, clock, progress
         resources = assembly.resources(index, web.private(index.collection))
-        self.stock = replace(resources, reranker=partial(assembly.cached_reranker, index.reranker))
+        self.base_resources = replace(resources, reranker=partial(assembly.cached_reranker, index.reranker))
         self.methods = Methods.named(index.collection.methods)
-        box, ceilings = judgments.load_judgments(index)
-        trusted = agreement.earned_trust(box, ceilings)
-        self._replay = Replay(index, self.stock, box, trusted)
-        self.proof = validation.fit_and_test(box, trusted)
-        plain = [release for release in serving.chosen(index.collection_id) if not release.recipe.cross_encoder]
+        judgment_set, ceilings = judgments.load_judgments(index)
+        trusted = agreement.earned_trust(judgment_set, ceilings)
+        self._replay = Replay(index, self.base_resources, judgment_set, trusted)
+        self.proof = validation.fit_and_test(judgment_set, trusted)
+        plain = [release for release in serving.chosen(index.collection_id) if not release.config.cross_encoder]
         self._stock_reranked = [serving.name(index, release) for release in (None, *plain)]
         self._checks: dict[frozenset[str], list[list[Candidates]]] = {}
 
@@ -61,18 +61,18 @@ class Evaluator:
         return pools
 
     def resources(self, config: ReleaseConfig) -> Resources:
-        stock = self.stock
+        base = self.base_resources
         if config.encoder and config.encoder != self.index.encoder:
             encoder = store.encoder(config.encoder)
             corpus = ReembeddedCorpus(self.index, encoder, self._while_in_time)
-            stock = replace(
-                stock, corpus=corpus, encoder=lambda: encoder, calibration=calibration.measure(corpus, encoder)
+            base = replace(
+                base, corpus=corpus, encoder=lambda: encoder, calibration=calibration.measure(corpus, encoder)
             )
-        return serving.with_models(stock, config)
+        return serving.with_models(base, config)
 
     def with_vectors(self, pools: Sequence[Candidates], config: ReleaseConfig) -> list[Candidates]:
         """With their questions in the space of the config's passages, and so of its nudges."""
-        resources = replace(self.stock, encoder=partial(store.encoder, config.encoder or self.index.encoder))
+        resources = replace(self.base_resources, encoder=partial(store.encoder, config.encoder or self.index.encoder))
         return [replace(pool, vector=resources.vector(pool.asked.text)) for pool in pools]
 
     def check_pools(self, config: ReleaseConfig, resources: Resources) -> list[list[Candidates]]:
@@ -86,12 +86,12 @@ class Evaluator:
     def _check_queries(self) -> tuple[list[TrainingQuery], list[TrainingQuery]]:
         """A guard's key is no question's, so the memory is not blind to it: it is ranked as for any member."""
         guards = RegressionQuery.objects.filter(collection=self.index.collection_id)
-        anchored = ((guard, self.stock.corpus.successor(guard.document_id, guard.quote)) for guard in guards)
+        anchored = ((guard, self.base_resources.corpus.successor(guard.document_id, guard.quote)) for guard in guards)
         guarded = [synthetic_queries.answered_by(str(guard.pk), guard.question, pk) for guard, pk in anchored if pk]
-        return synthetic_queries.questions(self.stock.corpus, _MADE_UP), guarded
+        return synthetic_queries.questions(self.base_resources.corpus, _MADE_UP), guarded
 
     def _pool(self, question: TrainingQuery, resources: Resources) -> Candidates:
-        return self._replay.candidates(question, self.methods.finder(resources))
+        return self._replay.candidates(question, self.methods.evidence_stage(resources))
 
     def _while_in_time(self, share: float) -> None:
         self.clock.check()
@@ -101,7 +101,7 @@ class Evaluator:
         """The stock reranker has read most of these pairs already, when the question was asked."""
         for run in Run.objects.filter(pk__in=question.runs, release__in=self._stock_reranked)[:2]:
             if [search.query for search in run.record.searches] == [question.text]:
-                for item in (each for each in run.record.evidence or () if "reranker" in each.features):
+                for item in (evidence for evidence in run.record.evidence or () if "reranker" in evidence.features):
                     assembly.cached_reranker(self.index.reranker).remind(
                         question.text, item.passage.indexed, item.features["reranker"]
                     )

@@ -69,7 +69,7 @@ class Replay:
         allowed = {
             (judged.voter, judged.topic)
             for judged in self._judged
-            if leakage.allows(self._keys[judged.topic], judged.occasion)
+            if leakage.allows(self._keys[judged.topic], judged.provenance)
         }
         memory, votes, similarities = lookup.compute_features(
             self._index, self._base, query.text, self._trust, allowed=allowed
@@ -92,4 +92,4 @@ class Replay:
 
 
 def _leakage_filter(query: TrainingQuery) -> LeakageFilter:
-    return LeakageFilter(query.key, query.occasion)
+    return LeakageFilter(query.key, query.provenance)

@@ -23,21 +23,23 @@ _DEPTH = 20
 
 def warm_up(evaluator: Evaluator, live: ReleaseConfig, base: str) -> Outcome:
     """It is tested on meaning alone, since such a question's words always find its passage."""
-    queries = synthetic_queries.questions(evaluator.stock.corpus, _QUESTIONS)
+    queries = synthetic_queries.questions(evaluator.base_resources.corpus, _QUESTIONS)
     held_out, training = [q for q in queries if q.fold in HELD_OUT], [q for q in queries if q.fold not in HELD_OUT]
     if len(held_out) < gate.FEWEST_QUESTIONS:
         return Outcome(Report("too_little", len(queries), attempts=(Attempt("query_encoder", "too_little"),)))
     scores = {}
     for at, question in enumerate(training):
         evaluator.progress("reading", at / len(training))
-        scores[question.key] = _nearest(evaluator.stock, question) | dict.fromkeys(question.choices[0].values, 1.0)
+        scores[question.key] = _nearest(evaluator.base_resources, question) | dict.fromkeys(
+            question.choices[0].values, 1.0
+        )
     seconds = max(10, evaluator.clock.left / 2)
     name = models.tune(
         "query_encoder",
         base,
         training,
         scores,
-        evaluator.stock,
+        evaluator.base_resources,
         seconds,
         lambda share: evaluator.progress("query_encoder", share),
     )

@@ -69,7 +69,7 @@ def sync(source: Source, seconds: float) -> float | None:
     known = {entry.name: entry for entry in source.entries.all()}
 
     # Restricted files go first, so that they are known by the time that a copy of one is read.
-    cover, deadline = Cover.of(source.collection.restrictions.all()), time.monotonic() + seconds
+    cover, deadline = Cover.from_restrictions(source.collection.restrictions.all()), time.monotonic() + seconds
     for name in sorted(listing.files, key=lambda name: name not in cover):
         path, version = listing.files[name]
         entry = known.get(name) or Entry(source=source, name=name)

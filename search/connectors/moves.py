@@ -44,11 +44,11 @@ class _Former:
 def settle(source: Source, changes: Changes, digest_of: Callable[[str], str]) -> None:
     """Rename what was renamed, withdraw what is gone, and pass restrictions on. `digest_of` reads an arrived file."""
     collection = source.collection
-    formers = _formers(source, changes, Cover.of(collection.restrictions.all()))
+    formers = _formers(source, changes, Cover.from_restrictions(collection.restrictions.all()))
     twins = list(_twins(formers, changes.arrived, digest_of))
     renames = _renames(changes.gone, twins)
     with sync_documents.changing(source):
-        if cover := Cover.of(collection.restrictions.all()):
+        if cover := Cover.from_restrictions(collection.restrictions.all()):
             inheritance = Inheritance(collection)
             _record_departures(source, changes, cover)
             _follow_folders(source, changes, inheritance, formers, twins)

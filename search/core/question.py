@@ -72,7 +72,7 @@ class Question:
     history: tuple[Turn, ...] = ()  # oldest first
     style: Style = Style()
     flags: tuple[Flag, ...] = ()
-    lessons: tuple["FewShotExample", ...] = ()  # for the stage that is at work
+    examples: tuple["FewShotExample", ...] = ()  # for the stage that is at work
     dismissed: frozenset[int] = frozenset()  # passages that the answerer may not look up for itself
 
 

@@ -107,10 +107,10 @@ def delete_documents(collection_id: int, ids: Sequence[int]) -> None:
     for index in Index.objects.filter(collection=collection_id).select_for_update(no_key=True):
         writing.remove_documents(index, ids)
     discard(Job.objects.filter(collection=collection_id, source__in=documents.values("source")))
-    cover = Cover.of(Restriction.objects.filter(collection=collection_id))
+    cover = Cover.from_restrictions(Restriction.objects.filter(collection=collection_id))
     restricted = set(documents.filter(cover.rows).values_list("pk", flat=True)) if cover else set()
-    veiled = redaction.erase_documents(set(ids), restricted)
-    signals.documents_deleted.send(Document, collection_id=collection_id, ids=ids, veiled=veiled)
+    redacted_families = redaction.erase_documents(set(ids), restricted)
+    signals.documents_deleted.send(Document, collection_id=collection_id, ids=ids, redacted_families=redacted_families)
     documents.only("pk").delete()
     wake(collection_id)
 

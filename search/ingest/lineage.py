@@ -43,7 +43,7 @@ def trace(collection_id: int, jobs: Sequence[Job]) -> None:
         if not writing.lock(collection_id):
             return
         collection = Collection.objects.get(pk=collection_id)
-        cover = Cover.of(collection.restrictions.all())
+        cover = Cover.from_restrictions(collection.restrictions.all())
         known = _known(collection, cover, jobs)
         if not (known or cover):
             return
@@ -58,7 +58,7 @@ def _watched(collection_id: int, cover: Cover) -> Q:
 
 def _fingerprint(collection_id: int) -> None:
     """Only when something may be compared with them, since most documents never are."""
-    cover = Cover.of(Collection(pk=collection_id).restrictions.all())
+    cover = Cover.from_restrictions(Collection(pk=collection_id).restrictions.all())
     lacking = Document.objects.filter(_watched(collection_id, cover), fingerprint=None)
     for pk in lacking.values_list("pk", flat=True):
         with transaction.atomic():

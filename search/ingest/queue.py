@@ -52,7 +52,9 @@ def progress(collection: Collection) -> Progress:
         batch_done=Count("pk", filter=Q(status=Job.Status.DONE, earlier=False)),
         failed=Count("pk", filter=Q(status=Job.Status.FAILED)),
     )
-    upkeep = to_reread().filter(collection=collection).count() + collection.indexes.filter(lifecycle.HAS_WORK).count()
+    maintenance = (
+        to_reread().filter(collection=collection).count() + collection.indexes.filter(lifecycle.HAS_WORK).count()
+    )
     indexes = {index.state: index for index in collection.indexes.all()}
     live, building, failed = (indexes.get(state) for state in ("live", "building", "failed"))
     documents = collection.documents.count()
@@ -61,7 +63,7 @@ def progress(collection: Collection) -> Progress:
         **counts,
         documents=documents - unlisted.count(),
         passages=live.passage_count - live.passages.filter(document__in=unlisted).count() if live else 0,
-        pending=syncing + counts["waiting"] + upkeep,
+        pending=syncing + counts["waiting"] + maintenance,
         syncing=syncing,
         fetching=bool(building and not store.is_fetched(building.encoder, building.reranker)),
         rebuilt=100 - 100 * lifecycle.missing(building).count() // documents if building and documents else None,

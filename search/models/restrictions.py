@@ -38,7 +38,7 @@ class Restriction(models.Model):
 
     @property
     def documents(self) -> models.QuerySet[Document]:
-        cover = Cover.of(Restriction.objects.filter(pk=self.pk))
+        cover = Cover.from_restrictions(Restriction.objects.filter(pk=self.pk))
         return Document.objects.searchable().filter(cover.rows, collection=self.collection_id).defer("text", "layout")
 
     @property
@@ -54,7 +54,7 @@ class Cover:
     prefixes: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, restrictions: models.QuerySet[Restriction]) -> "Cover":
+    def from_restrictions(cls, restrictions: models.QuerySet[Restriction]) -> "Cover":
         named = restrictions.order_by().values_list("source", "prefix")
         rows = [(spelling, prefix) for name, prefix in named for spelling in spellings(name)]
         return cls(
@@ -90,7 +90,7 @@ def spellings(name: str) -> list[str]:
 
 def annotate_restricted(documents: models.QuerySet[Document], collection: Collection) -> models.QuerySet[Document]:
     """Each with whether it is `restricted` to anyone."""
-    covered = models.When(Cover.of(collection.restrictions.all()).rows, then=True)
+    covered = models.When(Cover.from_restrictions(collection.restrictions.all()).rows, then=True)
     return documents.annotate(restricted=models.Case(covered, default=False))
 
 
@@ -100,10 +100,10 @@ def denied_names(user_id: int | None, collection_id: int) -> Cover:
     if not restrictions.exists():
         return Cover()
     if user_id is None:
-        return Cover.of(restrictions)
+        return Cover.from_restrictions(restrictions)
     if Collection.objects.filter(held_by(user_id, Role.OWNER), pk=collection_id).exists():
         return Cover()
-    return Cover.of(restrictions.exclude(users=user_id).exclude(groups__user=user_id))
+    return Cover.from_restrictions(restrictions.exclude(users=user_id).exclude(groups__user=user_id))
 
 
 def hidden_from(user_id: int | None, collection_id: int, among: Set[int] | None = None) -> frozenset[int]:

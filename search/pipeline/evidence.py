@@ -50,28 +50,32 @@ class EvidenceStage:
             record, earlier = record.with_notice(_CHANGED), None
         edits = [self._relocate(applied) for applied in edits]
         same = earlier and earlier.plan and earlier.plan.standalone == plan.standalone
-        recalled = earlier.recalled if earlier and same else self.resources.recall(plan.standalone)
+        feedback = earlier.recalled if earlier and same else self.resources.feedback_boosts(plan.standalone)
 
         def seek(query: str, step: Subquery) -> Search:
-            return self.search(query, question, trail.plan, recalled.boosts if step.id == trail.first else {}, step)
+            return self.search(
+                query, question, plan_state.plan, feedback.boosts if step.id == plan_state.first else {}, step
+            )
 
         known = {old.query: old for old in (earlier.searches if earlier else ()) if old.filters == question.filters}
-        dismissed = apply_evidence.dismissed(edits).union(recalled.unwanted)
+        dismissed = apply_evidence.dismissed(edits).union(feedback.unwanted)
         if earlier and not apply_evidence.dismissed(earlier.edits) <= dismissed:  # hops were made around those passages
             known = {query: old for query, old in known.items() if old.below is None or old.below < 0}
             plan = plan.bare
         else:
             plan = _with_findings(plan, earlier)
-        trail = PlanState(question, plan, self.resources.corpus, seek, known, dismissed)
+        plan_state = PlanState(question, plan, self.resources.corpus, seek, known, dismissed)
         grows = not (earlier or record.unedited or plan.edited or plan.summary or question.depth == "fast")
         for stage in (self.chain.walk, *(self.plan_expanders if grows else ())):
-            for _step in stage(trail):
-                yield replace(record, plan=trail.plan, borrowed=tuple(sorted({*record.borrowed, *trail.borrowed})))
-        record = replace(record, plan=trail.plan, borrowed=tuple(sorted({*record.borrowed, *trail.borrowed})))
-        searches = tuple(trail.search(step.id) for step in trail.plan.subqueries)
-        evidence = tuple(apply_evidence.apply_edits(self._rank(trail, recalled, edits), edits, question.limit))
-        record = replace(record, evidence=evidence, searches=searches, recalled=recalled)
-        yield (record if plan.summary else _assess(record, trail)).with_notice(*trail.notices)
+            for _step in stage(plan_state):
+                yield replace(
+                    record, plan=plan_state.plan, borrowed=tuple(sorted({*record.borrowed, *plan_state.borrowed}))
+                )
+        record = replace(record, plan=plan_state.plan, borrowed=tuple(sorted({*record.borrowed, *plan_state.borrowed})))
+        searches = tuple(plan_state.search(step.id) for step in plan_state.plan.subqueries)
+        evidence = tuple(apply_evidence.apply_edits(self._rank(plan_state, feedback, edits), edits, question.limit))
+        record = replace(record, evidence=evidence, searches=searches, recalled=feedback)
+        yield (record if plan.summary else _assess(record, plan_state)).with_notice(*plan_state.notices)
 
     def look_up(self, query: str, question: Question, have: Sequence[Evidence]) -> tuple[Search, tuple[Evidence, ...]]:
         """For an answerer that wants more: the best passages that it lacks, if they bear on the query."""
@@ -87,26 +91,29 @@ class EvidenceStage:
         ]
         return search, tuple(replace(item, kept=True) for item in new)
 
-    def _rank(self, trail: PlanState, recalled: FeedbackBoosts, edits: Sequence[AppliedEdit]) -> list[Evidence]:
-        steps = trail.plan.subqueries
-        lists = [trail.evidence(step.id) for step in steps]
-        if trail.plan.is_chain:  # a written step wants one passage, and its next best are only other guesses at it
+    def _rank(self, plan_state: PlanState, feedback: FeedbackBoosts, edits: Sequence[AppliedEdit]) -> list[Evidence]:
+        steps = plan_state.plan.subqueries
+        lists = [plan_state.evidence(step.id) for step in steps]
+        if plan_state.plan.is_chain:  # a written step wants one passage, and its next best are only other guesses at it
             lists = [
-                ranking if step.kind or step.id == trail.first else _demote_runners_up(ranking)
+                ranking if step.kind or step.id == plan_state.first else _demote_runners_up(ranking)
                 for ranking, step in zip(lists, steps, strict=True)
             ]
-        ranked = merge_rankings(lists, [trail.search(step.id).below or 0 for step in steps])
+        ranked = merge_rankings(lists, [plan_state.search(step.id).below or 0 for step in steps])
         # What a step's answer was read from is listed and kept, and so is the best of each step of a chain.
         needed = {step.found.passage for step in steps if step.found}
         needed |= {
-            item.passage.id for step in steps if step.kind or trail.plan.is_chain for item in trail.usable(step.id)[:1]
+            item.passage.id
+            for step in steps
+            if step.kind or plan_state.plan.is_chain
+            for item in plan_state.usable(step.id)[:1]
         }
         if not summary.is_summary(ranked):
-            ranked = self._add_feedback(ranked, recalled.boosts, apply_evidence.grades(edits))
+            ranked = self._add_feedback(ranked, feedback.boosts, apply_evidence.grades(edits))
             asked = [ranking for ranking, step in zip(lists, steps, strict=True) if not step.kind]
-            ranked = with_best_of_each(ranked, asked, needed, trail.question.limit)
-        ranked = [replace(item, raised=True) if item.passage.id in recalled.wanted else item for item in ranked]
-        return self._cut(ranked, trail.plan, needed, trail.dismissed)
+            ranked = with_best_of_each(ranked, asked, needed, plan_state.question.limit)
+        ranked = [replace(item, raised=True) if item.passage.id in feedback.wanted else item for item in ranked]
+        return self._cut(ranked, plan_state.plan, needed, plan_state.dismissed)
 
     def _cut(self, ranked: list[Evidence], plan: Plan, needed: Set[int], dismissed: Set[int]) -> list[Evidence]:
         eligible = [item for item in ranked if item.passage.id not in dismissed]
@@ -168,15 +175,15 @@ class EvidenceStage:
         return sorted(ranked, key=lambda item: -item.score)
 
 
-def _assess(record: Record, trail: PlanState) -> Record:
+def _assess(record: Record, plan_state: PlanState) -> Record:
     """With the strength of the first search's evidence, and what its sources disagree on."""
-    plan, strength = trail.plan, answerability.strength(*step_evidence(trail, trail.first))
+    plan, strength = plan_state.plan, answerability.strength(*step_evidence(plan_state, plan_state.first))
     if any(step.kind in ("side", "bridge", "node") for step in plan.subqueries):  # no one search asks it all
         return replace(record, strength=strength)
-    step = [step for step in plan.subqueries if step.kind in ("", "rewrite") or step.id == trail.first][-1]
+    step = [step for step in plan.subqueries if step.kind in ("", "rewrite") or step.id == plan_state.first][-1]
     query, listed = plan.filled(step), (item for item in record.evidence or () if step.id in item.subqueries)
-    wanted = [item for item in listed if item.passage.id not in trail.dismissed]
-    return replace(record, strength=strength, conflicts=conflicts(query, QueryTerms(trail.corpus, query), wanted))
+    wanted = [item for item in listed if item.passage.id not in plan_state.dismissed]
+    return replace(record, strength=strength, conflicts=conflicts(query, QueryTerms(plan_state.corpus, query), wanted))
 
 
 def _with_findings(plan: Plan, earlier: Record | None) -> Plan:

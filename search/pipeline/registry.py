@@ -75,7 +75,7 @@ class Methods:
             raise ValueError("The level “both” trains the local model's answers, so it needs the answerer “local”.")
         return cls(**names)  # type: ignore[arg-type]
 
-    def finder(self, resources: Resources) -> EvidenceStage:
+    def evidence_stage(self, resources: Resources) -> EvidenceStage:
         server = resources.server if self.planner == self.chain == "auto" else None
         # A chain sends passages, as only an answer may.
         chain = ModelChain(server, resources) if server and self.answerer == "auto" else RuleChain(resources)
@@ -92,7 +92,7 @@ class Methods:
             answerer = LocalAnswerer(generator, self.reader, extractive, partial(QueryTerms, resources.corpus))
         return Pipeline(
             planner=ModelPlanner(server) if server and plans else rules,
-            finder=self.finder(resources),
+            evidence_stage=self.evidence_stage(resources),
             answerer=answerer,
             plain_planner=rules,
             plain_answerer=extractive,
@@ -109,7 +109,7 @@ class Methods:
 
         compares = resources.encoder().multilingual and not is_remote(resources.encoder().name)
         model = ModelAnswerer(server, similarity if compares else None, self.unsupported == "drop")
-        look_up = self.finder(resources).look_up
+        look_up = self.evidence_stage(resources).look_up
         writer: Answerer = Flare(model, look_up) if self.adaptive == "flare" else model
         if self.adaptive == "rowen" or self.memory == "on":
             writer = Rowen(writer, server, look_up, always=self.adaptive == "rowen", from_memory=self.memory == "on")

@@ -22,7 +22,7 @@ class Resources:
     reranker: Callable[[], cache.Scorer]
     calibration: Calibration = field(default_factory=Calibration)
     server: ChatModel | None = None
-    recall: Callable[[str], FeedbackBoosts] = lambda question: FeedbackBoosts()
+    feedback_boosts: Callable[[str], FeedbackBoosts] = lambda question: FeedbackBoosts()
     personalization: Callable[[str, Sequence[Passage]], Mapping[int, float]] = lambda query, passages: {}  # boosts
     ranker: LinearRanker = field(default_factory=LinearRanker)
     cut_off: Truncation = field(default_factory=CutOff)

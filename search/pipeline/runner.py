@@ -32,7 +32,7 @@ class Pipeline:
     """The `plain` methods need no language model: they serve `fast` plans, and stand in when the chosen ones fail."""
 
     planner: Planner
-    finder: EvidenceFinder
+    evidence_stage: EvidenceFinder
     answerer: Answerer
     plain_planner: Planner
     plain_answerer: Answerer
@@ -81,7 +81,7 @@ class Pipeline:
             ranked = replace(ranked, strength=earlier.strength, conflicts=earlier.conflicts)
             ranked = replace(ranked, reused=(*record.reused, "evidence"))
         else:
-            for ranked in self.finder.steps(question, record, earlier):
+            for ranked in self.evidence_stage.steps(question, record, earlier):
                 if ranked.evidence is None:
                     yield ranked
         yield ranked.with_notice(_PERSONALIZED) if _is_personalized(ranked) else ranked

@@ -75,7 +75,7 @@ def admit(
             if sender and not is_owner:
                 audience = Audience(audience.users | {sender.pk}, audience.groups)
                 earlier = collection.restrictions.filter(source=job.source, prefix=False, undecided=False).first()
-                if earlier and Audience.of(earlier) != audience:
+                if earlier and Audience.from_restriction(earlier) != audience:
                     job.fail(_OWNERS_ONLY)
                     continue
             restrict(collection, job.source, audience)

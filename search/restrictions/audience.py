@@ -33,7 +33,7 @@ class Audience:
         return cls(frozenset(people.values()), frozenset(teams.values()))
 
     @classmethod
-    def of(cls, restriction: Restriction) -> "Audience":
+    def from_restriction(cls, restriction: Restriction) -> "Audience":
         users = frozenset(user.pk for user in restriction.users.all())
         return cls(users, frozenset(group.pk for group in restriction.groups.all()))
 

@@ -27,7 +27,7 @@ class Inheritance:
         self._exact: defaultdict[str, set[Rule]] = defaultdict(set)
         self._prefixed: defaultdict[str, set[Rule]] = defaultdict(set)
         for row in self._restrictions.prefetch_related("users", "groups"):
-            self._add(Rule(row.source, row.prefix, Audience.of(row), row.follows))
+            self._add(Rule(row.source, row.prefix, Audience.from_restriction(row), row.follows))
 
     def covering(self, *names: str) -> frozenset[Rule]:
         rules = [rule for name in names for rule in self._exact.get(name, ())]
@@ -51,7 +51,7 @@ class Inheritance:
         prefix, unmet = prefix or new.endswith("/"), self.unmet(self.covering(old), new)
         if audiences := [rule.audience for rule in unmet if not rule.follows]:
             row, is_new = self._restrictions.get_or_create(source=new, prefix=prefix, undecided=False)
-            audience = Audience.common(audiences if is_new else [*audiences, Audience.of(row)])
+            audience = Audience.common(audiences if is_new else [*audiences, Audience.from_restriction(row)])
             audience.apply(row)
             self._add(Rule(new, prefix, audience))
         for follows in sorted({rule.follows for rule in unmet if rule.follows}):

@@ -144,7 +144,7 @@ def _early_evidence(run: Run, index: Index, question: Question, start: Record) -
     private = copy(run)
     private.learn = False  # so that it takes no part in a release's trial
     pipeline, quick = build_pipeline(private, index, preview=True), replace(question, depth="fast")
-    *_, record = pipeline.finder.steps(quick, replace(start, plan=pipeline.plain_planner.plan(quick)), None)
+    *_, record = pipeline.evidence_stage.steps(quick, replace(start, plan=pipeline.plain_planner.plan(quick)), None)
     return record
 
 

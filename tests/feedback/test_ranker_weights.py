@@ -23,7 +23,7 @@ CANDIDATE = Candidate(
 
 
 def test_stored_weights_score_by_name_and_are_stored_as_they_were():
-    ranker = Release(recipe_data=STORED).recipe.ranker()
+    ranker = Release(recipe_data=STORED).config.ranker()
     (item,) = ranker.rank([CANDIDATE])
     assert item.contributions == pytest.approx({"keyword": 0.6, "dense": 1.2, "reranker": 0.3})
     assert item.score == pytest.approx(2.1)
@@ -31,12 +31,12 @@ def test_stored_weights_score_by_name_and_are_stored_as_they_were():
     assert (ranker.weight("wide_support"), ranker.weight("credible_support"), ranker.weight("nudge")) == (0.1, 0.6, 0.7)
 
     release = Release()
-    release.recipe = ReleaseConfig().with_ranker(ranker)
+    release.config = ReleaseConfig().with_ranker(ranker)
     assert release.recipe_data == STORED
 
 
 def test_a_folds_weights_may_be_stored_as_a_list():
-    (fold,) = Release(recipe_data={"by_fold": [list(range(13))]}).recipe.by_fold
+    (fold,) = Release(recipe_data={"by_fold": [list(range(13))]}).config.by_fold
     assert [fold[name] for name in ("keyword", "dense", "reranker", "support", "nudge")] == [0, 2, 4, 5, 12]
 
 

@@ -137,7 +137,7 @@ def test_a_restriction_does_not_readmit_someone(notes, person, two_tabs):
     assert (set(restriction.users.all()), restriction.groups.count()) == ({ada, cat, dan}, 0)
 
     second.submit(source="bonus.txt", users="ada", groups="legal")
-    assert Audience.of(notes.restrictions.get(source="bonus.txt")) == Audience({ada.pk}, {legal.pk})
+    assert Audience.from_restriction(notes.restrictions.get(source="bonus.txt")) == Audience({ada.pk}, {legal.pk})
 
 
 def test_training(notes, two_tabs):

@@ -43,11 +43,11 @@ class ReleaseRow:
 
     @property
     def parts(self) -> list[str]:
-        return [str(part.label) for part in registry.trained_parts(self.release.recipe)]
+        return [str(part.label) for part in registry.trained_parts(self.release.config)]
 
     @property
     def has_learned_answers(self) -> bool:
-        return any(part.measure for part in registry.trained_parts(self.release.recipe))
+        return any(part.measure for part in registry.trained_parts(self.release.config))
 
     @property
     def points(self) -> str:
@@ -106,10 +106,10 @@ class Overview:
 
     @property
     def is_adapter_off(self) -> bool:
-        if not (self.live and (recipe := self.live.release.recipe).adapter):
+        if not (self.live and (config := self.live.release.config).adapter):
             return False
         hidden = hidden_from(None, self._collection.pk)
-        return not serving.adapted(assembly.generator(self._collection), recipe, hidden).adapter
+        return not serving.adapted(assembly.generator(self._collection), config, hidden).adapter
 
     @property
     def is_rolled_back(self) -> bool:

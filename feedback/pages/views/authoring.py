@@ -29,7 +29,7 @@ def save(request: HttpRequest, run_id: UUID) -> HttpResponse:
     try:
         draft = drafting.draft(user, run, with_model=not posted)
         form = TemplateForm(draft.spec, request.POST if posted else None)
-        if posted and (given := form.blueprint()):
+        if posted and (given := form.to_spec()):
             made, _fresh = once(request, lambda: authoring.save_run(user, run, given).pk)
             messages.success(request, _("Saved. Only you can see it until you publish it."))
             return redirect("template", made)
@@ -43,7 +43,7 @@ def save(request: HttpRequest, run_id: UUID) -> HttpResponse:
 def revise(request: HttpRequest, template_id: int) -> HttpResponse:
     listing, posted = queries.own(signed_in(request), template_id), request.method == "POST"
     form = RevisionForm(listing, request.POST if posted else None)
-    if posted and (given := form.blueprint()):
+    if posted and (given := form.to_spec()):
         with flashing(request, _("Saved.")):
             authoring.add_version(listing.template, given)
         return redirect("template", template_id)

@@ -51,7 +51,7 @@ def training(request: HttpRequest, slug: str) -> HttpResponse:
         return render(request, "training/_progress.html", context) if overview.open else HttpResponseClientRefresh()
     ended = Training.objects.filter(collection=collection).exclude(status__in=Training.OPEN).select_related("release")
     rows = Paginator(ended, _NIGHTS).get_page(request.GET.get("page"))
-    form = Choices(initial=vars(actions.flywheel(collection.pk)))
+    form = Choices(initial=vars(actions.training_config(collection.pk)))
     shown = {"rows": rows, "nights": [TrainingRow(row) for row in rows], "hour": settings.WHETSTONE_TRAIN_HOUR}
     return render(
         request, "training/page.html", {"collection": collection, "overview": overview, "form": form, **shown}
@@ -61,7 +61,7 @@ def training(request: HttpRequest, slug: str) -> HttpResponse:
 @page("POST")
 def configure(request: HttpRequest, slug: str) -> HttpResponse:
     collection = access.collection(request.user, slug, Role.OWNER)
-    form = Choices(request.POST, initial=vars(actions.flywheel(collection.pk)))
+    form = Choices(request.POST, initial=vars(actions.training_config(collection.pk)))
     with flashing(request, _("Saved.")):
         actions.configure(collection, **form.require_valid().changes())
     return redirect("training", slug)

@@ -71,14 +71,16 @@ class GeneratorDatasets:
     def read(self, question: str) -> list[Evidence]:
         """What the generator would be given."""
         plan = Plan.from_texts(question, [question])
-        return to_read(self.methods.finder(self.resources).find(Question(question), Record(plan)).kept)
+        return to_read(self.methods.evidence_stage(self.resources).find(Question(question), Record(plan)).kept)
 
     def _read(self, answer: Answered, _at: int) -> list[Evidence]:
         return self.read(answer.question)
 
     def _retrieve(self, answer: Answered) -> list[Evidence]:
-        finder = self.methods.finder(self.resources)
-        return LinearRanker().rank(finder.candidates(answer.question, Question(answer.question, "fast", _LISTED)))
+        evidence_stage = self.methods.evidence_stage(self.resources)
+        return LinearRanker().rank(
+            evidence_stage.candidates(answer.question, Question(answer.question, "fast", _LISTED))
+        )
 
     def _joint_contexts(self, answer: Answered, _at: int) -> list[Evidence]:
         return self._retrieve(answer)[:_JOINT_FROM]

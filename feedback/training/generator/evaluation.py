@@ -40,7 +40,7 @@ def compare_answers(
     clock, items = Clock(seconds), []
     for answer, *reads in _retrieve_both(new, old, answers, clock, report):
         sides = zip((new, old), reads, strict=True)
-        briefs = [asdict(side.generator.brief(answer.question, read, side.methods.reader)) for side, read in sides]
+        briefs = [asdict(side.generator.request(answer.question, read, side.methods.reader)) for side, read in sides]
         items.append((answer, {"briefs": briefs}))
     written = run_test((new, old), [item for _, item in items], max(1, clock.left), report)
     done = ((answer, texts) for (answer, _), texts in zip(items, written, strict=False) if texts)

@@ -77,14 +77,18 @@ class GeneratorTraining:
         collection = index.collection
         assert collection
         self.hidden = hidden = hidden_from(None, collection.pk) | web.private(collection)
-        self.stock = replace(assembly.resources(index, hidden), reranker=self.evaluator.stock.reranker, server=None)
+        self.base_resources = replace(
+            assembly.resources(index, hidden), reranker=self.evaluator.base_resources.reranker, server=None
+        )
         self.generator = assembly.generator(collection)
         self.answers = answers.load_answers(collection, context.upto, hidden)
         self.tried = best.config  # the candidate, whether or not it is used
 
     def datasets(self, config: ReleaseConfig) -> GeneratorDatasets:
         generator = serving.adapted(self.generator, config, self.hidden)
-        resources = replace(serving.with_models(self.stock, config), ranker=config.ranker(), cut_off=config.cut_off)
+        resources = replace(
+            serving.with_models(self.base_resources, config), ranker=config.ranker(), cut_off=config.cut_off
+        )
         return GeneratorDatasets(self.methods, generator, resources, self.context.base_encoder)
 
     def train(self, part: Part, seconds: float) -> Result:

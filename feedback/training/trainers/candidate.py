@@ -41,7 +41,7 @@ class Candidate:
 
     def gain_over(self, other: "Candidate") -> Gain:
         baseline = other.scored.only(self.query_keys)
-        return gain(self.scored.soft(), baseline.soft(), baseline.weights)
+        return gain(self.scored.soft_ndcg(), baseline.soft_ndcg(), baseline.weights)
 
     def eval_sets(self, evaluator: Evaluator, keys: set[str]) -> EvalSets:
         """What the gate looks at, with only these of the held-out questions."""

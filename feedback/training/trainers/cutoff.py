@@ -72,4 +72,4 @@ def _keeps_pinned(regression: ScoredQueries, rule: CutOff, live: CutOff) -> bool
 def _labels_mean_something(queries: ScoredQueries) -> bool:
     """Random labels would call for the longest list. Real ones agree with the ranking more than with its reverse."""
     backwards = ScoredQueries(queries.pools, [-scores for scores in queries.scores])
-    return gate.is_significant(gain(queries.soft(), backwards.soft(), queries.weights))
+    return gate.is_significant(gain(queries.soft_ndcg(), backwards.soft_ndcg(), queries.weights))

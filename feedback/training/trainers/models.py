@@ -64,7 +64,7 @@ class ModelTrainer(Trainer):
             evaluator.index.reranker if self.part is CROSS_ENCODER else context.base_encoder,
             [pool.asked for pool in training],
             {pool.asked.key: pool.scores for pool in training},
-            evaluator.stock,
+            evaluator.base_resources,
             max(_FEWEST_SECONDS, self._spare_seconds(context)),
             partial(evaluator.progress, self.part.name),
             context.options.berm,

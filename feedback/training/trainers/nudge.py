@@ -42,7 +42,7 @@ class Shifts:
 
     def products(self, vector: Floats, leakage: LeakageFilter) -> Iterable[tuple[int, float]]:
         """Passages' shifts times a question's vector, as the shifts would be with only the allowed feedback."""
-        allowed = [leakage.allows(query.key, query.occasion) for query in self.questions]
+        allowed = [leakage.allows(query.key, query.provenance) for query in self.questions]
         # A shift is no longer than its pull, so only passages whose pulls reach that far need to be worked out.
         rows = np.flatnonzero(self.weights @ np.where(allowed, self.vectors @ vector, 0) > UNRELATED)
         products = _clip_norm(self.weights[rows].multiply(allowed) @ self.vectors) @ vector

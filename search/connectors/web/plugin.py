@@ -35,7 +35,7 @@ class WebSearchPlugin(Plugin):
         run, corpus = context.run, context.resources.corpus
         if context.preview or not (isinstance(corpus, GrowingCorpus) and results.is_on(run.collection)):
             return pipeline
-        return replace(pipeline, finder=WebEvidenceStage(pipeline.finder, run, context.index, corpus))
+        return replace(pipeline, evidence_stage=WebEvidenceStage(pipeline.evidence_stage, run, context.index, corpus))
 
     def adds_documents(self, collection: Collection) -> bool:
         return results.is_on(collection)
@@ -51,7 +51,7 @@ class GrowingCorpus(PostgresCorpus):
 class WebEvidenceStage:
     """Puts the web's results for the plan among the documents, where the collection's own retriever scores both."""
 
-    finder: EvidenceFinder
+    evidence_stage: EvidenceFinder
     run: Run
     index: Index
     corpus: GrowingCorpus
@@ -60,7 +60,7 @@ class WebEvidenceStage:
         searched = {search.query for search in earlier.searches} if earlier else set()
         if queries := _queries(question, record, searched):
             record = record.with_notice(*self._gather(queries))
-        yield from self.finder.steps(question, record, earlier)
+        yield from self.evidence_stage.steps(question, record, earlier)
 
     def _gather(self, queries: list[str]) -> list[Message]:
         if not connection.in_atomic_block:

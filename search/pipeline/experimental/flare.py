@@ -64,7 +64,10 @@ class Flare:
 
 def _masked_queries(tokens: Sequence[Token]) -> list[str]:
     """Each sentence with an unlikely word, less such words: they may be wrong, and would mislead the search."""
-    text, chances = "".join(each.text for each in tokens), [each.probability for each in tokens for _char in each.text]
+    text, chances = (
+        "".join(token.text for token in tokens),
+        [token.probability for token in tokens for _char in token.text],
+    )
     text = _CITATION.sub(lambda mark: " " * len(mark[0]), text)
     doubts = []
     for start, end in spans(text):

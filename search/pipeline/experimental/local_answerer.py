@@ -32,7 +32,7 @@ class Generator:
     write: Callable[[GenerationRequest], GenerationResult]
     adapter: str = ""
 
-    def brief(self, question: str, read: Sequence[Evidence], reader: Reader) -> GenerationRequest:
+    def request(self, question: str, read: Sequence[Evidence], reader: Reader) -> GenerationRequest:
         passages = tuple(item.passage.indexed for item in read)
         return GenerationRequest(self.model, question, passages, priors(read, reader), reader, self.adapter)
 
@@ -93,7 +93,7 @@ class LocalAnswerer:
             yield from quoted
             return
         read = to_read(evidence)
-        written = self.generator.write(self.generator.brief(plan.standalone, read, self.reader))
+        written = self.generator.write(self.generator.request(plan.standalone, read, self.reader))
         weights = {item.passage.id: weight for item, weight in zip(read, written.weights, strict=True)}
         unwanted = {fold_text(flag.text) for flag in question.flags}
         cited = self._citations(plan.standalone, written.text, read, weights)

@@ -55,7 +55,7 @@ class ModelPlanner:
         dialogue = " ".join([question.text, *(f"{t.standalone} {t.answer} {' '.join(t.titles)}" for t in turns)])
         standalone = _standalone(question, line(proposal.get("standalone")), dialogue) if turns else question.text
         texts = {content_words(standalone): standalone}
-        examples = " ".join(text for lesson in question.lessons for text in lesson.after)
+        examples = " ".join(text for example in question.examples for text in example.after)
         proposed = proposal.get("subqueries")
         if isinstance(proposed, list) and question.depth != "fast":
             for text in map(line, proposed):
@@ -83,10 +83,10 @@ def plan_prompt(question: Question, context: int) -> Prompt:
             turns.insert(0, entry)
             room -= estimate(entry)
     conversation = f"<conversation>\n{''.join(turns)}</conversation>\n\n" if turns else ""
-    lessons = "".join(
-        as_data(f"A good plan: {plan_reply(example.before, example.after)}\n\n") for example in question.lessons
+    examples = "".join(
+        as_data(f"A good plan: {plan_reply(example.before, example.after)}\n\n") for example in question.examples
     )
-    return Prompt(_SYSTEM, (lessons if estimate(lessons) <= room else "") + conversation + asked, max_tokens)
+    return Prompt(_SYSTEM, (examples if estimate(examples) <= room else "") + conversation + asked, max_tokens)
 
 
 def plan_reply(standalone: str, searches: Sequence[str], summary: bool = False) -> str:

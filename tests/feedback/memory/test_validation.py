@@ -40,7 +40,7 @@ def test_consistent_votes_are_shared_and_random_ones_are_not():
 
 def test_repeating_oneself_proves_nothing():
     repeated = box({1: honest, 2: honest})
-    ballots = [ballot._replace(voter=1) for ballot in repeated.ballots]
+    ballots = [judged._replace(voter=1) for judged in repeated.ballots]
     terms = {topic: {f"s{topic // 2}": 1.0} for topic in repeated.terms}
     assert not fit_and_test(JudgmentSet(ballots, repeated.vectors, terms), {1: 1}).holds
 
@@ -53,7 +53,7 @@ def test_a_passage_that_is_judged_again_only_because_it_was_liked_proves_nothing
             for passage in (pk for pk, mark in first.marks.items() if mark.value < 0):
                 second.marks[passage + 10_000] = second.marks.pop(passage)  # it was sunk, and another took its place
         assert not fit_and_test(JudgmentSet(tossed.ballots, tossed.vectors, tossed.terms), {1: 1, 2: 1}).holds
-        unordered = [ballot._replace(occasion=Provenance()) for ballot in tossed.ballots]
+        unordered = [judged._replace(provenance=Provenance()) for judged in tossed.ballots]
         assert fit_and_test(JudgmentSet(unordered, tossed.vectors, tossed.terms), {1: 1, 2: 1}).holds
 
 
@@ -65,9 +65,9 @@ def test_agents_help_to_predict_people_and_are_never_the_test():
 def test_what_people_read_tests_the_memory_once_its_place_is_allowed_for():
     def proof(read):
         agents, few = box({-1: honest, 2: honest}, subjects=60), []
-        for ballot in agents.ballots[1:17:2]:  # too few and too plain to show anything
+        for judged in agents.ballots[1:17:2]:  # too few and too plain to show anything
             few.append(
-                ballot._replace(marks={-pk: Judgment(2 * (pk % 5 == 0) - 1, m.score) for pk, m in ballot.marks.items()})
+                judged._replace(marks={-pk: Judgment(2 * (pk % 5 == 0) - 1, m.score) for pk, m in judged.marks.items()})
             )
         readings = [
             each._replace(marks={pk: Judgment(float(pk % 5 == read()), mark.score) for pk, mark in each.marks.items()})

@@ -32,7 +32,7 @@ from tests.search.inference.chat.scripted import ScriptedServer
     ],
 )
 def test_slots_are_filled(pattern, question, slots):
-    assert Pattern.of(pattern).filled(Asked(question)) == slots
+    assert Pattern.parse(pattern).filled(Asked(question)) == slots
 
 
 def test_slots_are_proposed_with_and_without_a_model():
@@ -57,7 +57,7 @@ def test_a_proposed_pattern_fits_its_own_question_and_gives_back_its_searches():
         asked = chance.sample(vocabulary, chance.randint(3, 9))
         question, texts = " ".join(["what", "is", *asked]), [" ".join(chance.sample(asked, 2)) for _ in range(2)]
         pattern, searches = extract_slots(question, texts)
-        slots = Pattern.of(pattern).filled(Asked(question))
+        slots = Pattern.parse(pattern).filled(Asked(question))
         assert slots is not None, (question, pattern)
         assert all("{" not in fill(each, dict.fromkeys(slots, "")) for each in searches)
     assert fill("{a} {b}", {"a": "{b}", "b": "x"}) == "{b} x"

@@ -54,11 +54,11 @@ def test_training_computes_the_memorys_features_as_they_are_served(offices, api,
     refresh.refresh(offices.pk)
     index = offices.live_index()
     release = Release(collection=offices, number=1, state="chosen", encoder=index.encoder, base_reranker=index.reranker)
-    release.recipe = ReleaseConfig(memory=(0, 0, 0.5, 0.4, 0.3, 0.2, 0.1))
+    release.config = ReleaseConfig(memory=(0, 0, 0.5, 0.4, 0.3, 0.2, 0.1))
     release.save()
     evaluator = Evaluator(index, Clock(600), lambda *_: None)
-    (pool,), _ = evaluator.first_pass([dataset.TrainingQuery("not in the log", STAFF)], release.recipe)
-    tested = dict(zip(pool.passages, release.recipe.ranker().score(pool.features(None)), strict=True))
+    (pool,), _ = evaluator.first_pass([dataset.TrainingQuery("not in the log", STAFF)], release.config)
+    tested = dict(zip(pool.passages, release.config.ranker().score(pool.features(None)), strict=True))
     served = run_of(api_as(member("rita")))
     assert item(served, "leave")["shares"]["feedback"] > 0 > item(served, "oslo")["shares"]["feedback"]
     assert {listed["passage"]: listed["score"] for listed in served["evidence"]} == pytest.approx(tested, abs=1e-3)
@@ -77,7 +77,7 @@ def test_nudges_serve_as_they_were_tested_are_blind_to_their_own_question_and_go
     assert not any(pool.features(shifts)[name].any() for name in FEEDBACK_FEATURES)
 
     release = Release(collection=offices, number=1, state="chosen", encoder=index.encoder, base_reranker=index.reranker)
-    release.recipe = ReleaseConfig(nudge=5.0)
+    release.config = ReleaseConfig(nudge=5.0)
     release.save()
     shifts.store(release, index)
     rita = api_as(member("rita"))

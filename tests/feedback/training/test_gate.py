@@ -61,7 +61,7 @@ def test_wider_margins_gain_nothing_on_random_labels():
 
     def mean(scores):
         pools = [side([scores] * len(patterns), values=values).pools[at] for at, values in enumerate(patterns)]
-        return np.mean(list(ScoredQueries(pools, [np.array(scores)] * len(pools)).soft().values()))
+        return np.mean(list(ScoredQueries(pools, [np.array(scores)] * len(pools)).soft_ndcg().values()))
 
     assert mean([9, 6, 3, 0]) == pytest.approx(mean([0.3, 0.2, 0.1, 0]))
 

@@ -54,7 +54,7 @@ def lead(api, signal):
 def test_a_tuned_cross_encoder_serves_from_the_storage_until_it_is_pruned(shop, publish, api):
     before = lead(api, "reranker")
     release = publish(CROSS_ENCODER)
-    (name,) = release.recipe.models
+    (name,) = release.config.models
     shutil.rmtree(store.folder("reranker", name))  # as on another machine
     store._reranker.cache_clear()
     assert lead(api, "reranker") > before + 0.5 and store.folder("reranker", name).exists()
@@ -111,4 +111,4 @@ def test_a_warm_up_that_beats_the_live_query_encoder_waits_for_the_owner(station
     after = run_of(api, "Who reads station 7?")
     assert after["evidence"][0]["shares"]["dense"] != before["evidence"][0]["shares"]["dense"]
     assert stations.indexes.get() == index
-    store.discard(release.recipe.query_encoder)
+    store.discard(release.config.query_encoder)

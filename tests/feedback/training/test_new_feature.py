@@ -47,7 +47,7 @@ def test_a_new_feature_gets_a_weight_and_serves_with_it(shop, use_retriever, tea
 
     teach()
     assert train(parts=["ranker"])["release"] == 1
-    weight = serving.live(shop.live_index()).recipe.ranker().weights["figure"]
+    weight = serving.live(shop.live_index()).config.ranker().weights["figure"]
     after = run_of(api, question("broom"), learn=False)
     best = after["evidence"][0]
     assert weight > 1 and best["source"] == "page broom"

@@ -17,7 +17,7 @@ from whetstone.operations.models import Sample
 
 
 def faults():
-    return {each.check: f"{each.detail} {each.remedy}" for each in run_checks() if each.status == "fail"}
+    return {each.check: f"{each.detail} {each.correction}" for each in run_checks() if each.status == "fail"}
 
 
 def test_each_fault_is_named_with_its_remedy_and_reindex_mends_an_index(notes, owner, ask, settings, monkeypatch):
@@ -50,7 +50,7 @@ def test_another_secret_key_is_noticed(client, owner, settings):
     client.force_login(owner)
     settings.SECRET_KEY = "another machine's"
     found = next(each for each in run_checks() if each.check == "secret key")
-    assert found.status == "warning" and "WHETSTONE_SECRET_KEY" in found.remedy
+    assert found.status == "warning" and "WHETSTONE_SECRET_KEY" in found.correction
 
 
 def test_it_works_when_no_service_does(installation, free_port):  # noqa: F811

@@ -35,8 +35,8 @@ def secret_key() -> str:
         for data in latest:
             signing.loads(data, salt=SessionStore().key_salt)
     except signing.BadSignature:
-        remedy = "Unless you have just changed it, give every machine the same WHETSTONE_SECRET_KEY."
-        raise CheckWarning("A recent session was signed with another key than this machine's.", remedy) from None
+        correction = "Unless you have just changed it, give every machine the same WHETSTONE_SECRET_KEY."
+        raise CheckWarning("A recent session was signed with another key than this machine's.", correction) from None
     return "It fits the latest sessions." if latest else "Nobody has a session yet."
 
 
@@ -50,8 +50,8 @@ def files() -> str:
             if name not in stored and not Storage().exists(name) and rows.filter(file=name).exists():
                 lost.append(f"{source!r} in {slug}")
     if lost:
-        remedy = "Mount WHETSTONE_FILES on every machine, restore a backup, or upload them again."
-        raise CheckFailed(f"Uploaded files are missing: {_format_names(lost)}.", remedy)
+        correction = "Mount WHETSTONE_FILES on every machine, restore a backup, or upload them again."
+        raise CheckFailed(f"Uploaded files are missing: {_format_names(lost)}.", correction)
     place = "the database" if settings.FILES_IN_DATABASE else settings.MEDIA_ROOT
     return f"All {count:,} uploaded files are there. New ones go to {place}."
 
@@ -61,22 +61,22 @@ def models() -> str:
     releases = Release.objects.exclude(state=Release.State.PRUNED).select_related("collection")
     kept = set(store.kept())
     if lost := [
-        f"{release} of {release.collection.slug}" for release in releases if not kept >= set(release.recipe.models)
+        f"{release} of {release.collection.slug}" for release in releases if not kept >= set(release.config.models)
     ]:
-        remedy = "Mount WHETSTONE_FILES on every machine, restore a backup, or roll back on the Training tab."
-        raise CheckFailed(f"Trained models are missing: {_format_names(lost)}.", remedy)
+        correction = "Mount WHETSTONE_FILES on every machine, restore a backup, or roll back on the Training tab."
+        raise CheckFailed(f"Trained models are missing: {_format_names(lost)}.", correction)
     pairs = {choice.configured(), *map(choice.pair_of, live)}
     if absent := [" and ".join(pair) for pair in pairs if not store.is_fetched(*pair)]:
-        remedy = "The next start fetches them. With no network, copy WHETSTONE_MODELS from another machine."
-        raise CheckWarning(f"Models are not on this machine yet: {_format_names(absent)}.", remedy)
+        correction = "The next start fetches them. With no network, copy WHETSTONE_MODELS from another machine."
+        raise CheckWarning(f"Models are not on this machine yet: {_format_names(absent)}.", correction)
     for pair in pairs:
         try:
             store.reranker(pair.reranker)
             if not remote_encoder.is_remote(pair.encoder):
                 store.encoder(pair.encoder)
         except Exception as error:  # ONNX Runtime's and the tokenizer's errors share no narrower base
-            remedy = f"Delete their folders under {settings.WHETSTONE_MODELS}, and start again."
-            raise CheckFailed(f"{' or '.join(pair)} does not load ({type(error).__name__}).", remedy) from error
+            correction = f"Delete their folders under {settings.WHETSTONE_MODELS}, and start again."
+            raise CheckFailed(f"{' or '.join(pair)} does not load ({type(error).__name__}).", correction) from error
     return "Those in use load."
 
 
@@ -88,8 +88,8 @@ def indexes() -> str:
             f"An index is damaged: {_format_names(broken)}.", f"Run `whetstone reindex --collection {broken[0]}`."
         )
     if (failed := used.filter(state=Index.State.FAILED).first()) and failed.collection:
-        remedy = f"Put that right, then run `whetstone reindex --collection {failed.collection.slug}`."
-        raise CheckWarning(f"A new index of {failed.collection.slug} was not built. {failed.error}", remedy)
+        correction = f"Put that right, then run `whetstone reindex --collection {failed.collection.slug}`."
+        raise CheckWarning(f"A new index of {failed.collection.slug} was not built. {failed.error}", correction)
     return f"All {len(live):,} have a vector for each passage."
 
 
@@ -117,8 +117,8 @@ def jobs() -> str:
 
 def sources() -> str:
     if broken := Source.objects.exclude(problem=None).select_related("collection").first():
-        remedy = f"`whetstone sources list --collection {broken.collection.slug}` shows each of its sources."
-        raise CheckWarning(f"The last sync of {broken.location} failed. {broken.error}", remedy)
+        correction = f"`whetstone sources list --collection {broken.collection.slug}` shows each of its sources."
+        raise CheckWarning(f"The last sync of {broken.location} failed. {broken.error}", correction)
     return f"None of {Source.objects.count():,} has failed."
 
 
@@ -132,8 +132,8 @@ def ledger() -> str:
         Purchase.State.HELD.value,
     )
     if astray.exists() or not balanced:
-        remedy = "Its tables were changed with their triggers off. Restore a backup from before that."
-        raise CheckFailed("The credits do not add up.", remedy)
+        correction = "Its tables were changed with their triggers off. Restore a backup from before that."
+        raise CheckFailed("The credits do not add up.", correction)
     return "The credits add up."
 
 

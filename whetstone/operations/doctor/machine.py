@@ -22,8 +22,8 @@ def home() -> str:
         try:
             tempfile.TemporaryFile(dir=folder).close()
         except OSError as error:
-            remedy = f"Make or mount it for this user, or change {setting}."
-            raise CheckFailed(f"Cannot write to {folder} ({error.strerror}).", remedy) from error
+            correction = f"Make or mount it for this user, or change {setting}."
+            raise CheckFailed(f"Cannot write to {folder} ({error.strerror}).", correction) from error
     return f"{settings.WHETSTONE_HOME} can be written to."
 
 
@@ -48,8 +48,8 @@ def exposure() -> str:
     if settings.DEBUG:
         raise CheckFailed("Debug pages show the site's code and settings to the network.", "Unset WHETSTONE_DEBUG.")
     if not settings.WHETSTONE_URL.startswith("https:"):
-        remedy = "Put a proxy with TLS in front of it, and set WHETSTONE_URL to its https address."
-        raise CheckWarning("Passwords, tokens and documents may cross the network unencrypted.", remedy)
+        correction = "Put a proxy with TLS in front of it, and set WHETSTONE_URL to its https address."
+        raise CheckWarning("Passwords, tokens and documents may cross the network unencrypted.", correction)
     return f"People reach the site at {settings.WHETSTONE_URL}."
 
 

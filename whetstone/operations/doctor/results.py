@@ -7,7 +7,7 @@ class CheckResult:
     check: str
     status: Literal["ok", "warning", "fail", "skipped"]
     detail: str
-    remedy: str = ""
+    correction: str = ""
 
 
 class CheckFailed(Exception):
@@ -15,8 +15,8 @@ class CheckFailed(Exception):
 
     status: Literal["warning", "fail", "skipped"] = "fail"
 
-    def __init__(self, detail: str, remedy: str = "") -> None:
-        self.detail, self.remedy = detail, remedy
+    def __init__(self, detail: str, correction: str = "") -> None:
+        self.detail, self.correction = detail, correction
 
 
 class CheckWarning(CheckFailed):

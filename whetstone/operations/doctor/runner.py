@@ -49,7 +49,7 @@ def _run_check(name: str, check: Callable[[], str]) -> CheckResult:
     try:
         return CheckResult(name, "ok", check())
     except CheckFailed as failure:
-        return CheckResult(name, failure.status, failure.detail, failure.remedy)
+        return CheckResult(name, failure.status, failure.detail, failure.correction)
     except Problem as problem:  # it names its own remedy
         return CheckResult(name, "fail", str(problem))
     except Exception as error:  # whatever is broken, the other checks must still be made

@@ -61,8 +61,8 @@ def queue(stack: ExitStack) -> str:
 def _join(stack: ExitStack, kind: type[Service]) -> None:
     service = kind(Home(settings.WHETSTONE_HOME), settings.WHETSTONE_PROGRAMS)
     if not service.data.exists():
-        remedy = "Run `whetstone up`. If you expected data here, check WHETSTONE_HOME."
-        raise CheckWarning(f"The embedded {service.name} has not been set up in this home.", remedy)
+        correction = "Run `whetstone up`. If you expected data here, check WHETSTONE_HOME."
+        raise CheckWarning(f"The embedded {service.name} has not been set up in this home.", correction)
     try:
         stack.enter_context(service.in_use())
     except Problem as problem:
@@ -114,9 +114,11 @@ def workers() -> str:
 
 def language_model() -> str:
     if needs_key():
-        remedy = "Enter it again on the Settings page, or give this machine the same WHETSTONE_SECRET_KEY as the rest."
+        correction = (
+            "Enter it again on the Settings page, or give this machine the same WHETSTONE_SECRET_KEY as the rest."
+        )
         raise CheckWarning(
-            "The language model's key was saved under another secret key, so answers are quoted.", remedy
+            "The language model's key was saved under another secret key, so answers are quoted.", correction
         )
     if not (server := connected()):
         raise CheckSkipped("No language model is connected, so answers are quoted.")

@@ -98,9 +98,9 @@ def _instructions(question: Question, plan: Plan) -> Iterator[str]:
             yield f"Cover this too: {plan.query(step)}"
     for flag in question.flags[-_MAX_FLAGS:]:
         yield f"Do not say “{flag.text[:300]}”" + (f" ({flag.reason})" if flag.reason else "")
-    for lesson in question.lessons:
-        fix = f"rewrote it as “{lesson.after[0][:300]}”" if lesson.after else "took it out"
-        yield f"An answer to a similar question said “{lesson.before[:300]}”, and a reader {fix}."
+    for example in question.examples:
+        fix = f"rewrote it as “{example.after[0][:300]}”" if example.after else "took it out"
+        yield f"An answer to a similar question said “{example.before[:300]}”, and a reader {fix}."
     yield from filter(None, (_STYLES.get(question.style.length), _STYLES.get(question.style.format)))
     if question.style.instruction:
         yield f"The user also asks: {question.style.instruction}"

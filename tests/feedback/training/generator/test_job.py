@@ -50,7 +50,7 @@ def test_both_learn_and_the_adapter_serves_only_while_its_documents_are_open(
     before, job = asked(api, "broom", learn=False), train()
     assert (job["verdict"], job["parts"][0]["fate"]) == ("better", "used") and "members' corrections" in job["summary"]
     release = Release.objects.get(number=1)
-    assert [part.name for part in registry.trained_parts(release.recipe)] == ["taught_encoder", "generator"]
+    assert [part.name for part in registry.trained_parts(release.config)] == ["taught_encoder", "generator"]
     assert release.state == "waiting"  # since no answer was accepted
     api.post(f"{NOTES}releases/1/promote/")
     stranger = api_as(member("sam"))
@@ -58,13 +58,13 @@ def test_both_learn_and_the_adapter_serves_only_while_its_documents_are_open(
     assert [each["answer"]["trace"]["text"] for each in (before, after)] == ["37 dollars", "37"]
     assert after["evidence"][0]["shares"]["dense"] != before["evidence"][0]["shares"]["dense"]
 
-    learned = shop.documents.filter(pk__in=release.recipe.adapter.documents).exclude(source="broom").first()
+    learned = shop.documents.filter(pk__in=release.config.adapter.documents).exclude(source="broom").first()
     restrict(shop, learned.source, Audience())
     texts = [asked(each, "broom", learn=False)["answer"]["trace"]["text"] for each in (stranger, api)]
     assert texts == [before["answer"]["trace"]["text"], after["answer"]["trace"]["text"]]
     api.delete(f"{NOTES}documents/{learned.pk}/")
     assert asked(api, "broom", learn=False)["answer"]["trace"]["text"] == before["answer"]["trace"]["text"]
-    for name in release.recipe.models:
+    for name in release.config.models:
         store.discard(name)
 
 

@@ -52,10 +52,10 @@ def _impose(rule: Restriction, users: set[int], groups: set[int]) -> bool:
     key = {field.attname: value for field, value in values.items() if field.name in unique.fields}
     others = {field.attname: value for field, value in values.items() if field.name not in unique.fields}
     restriction, is_new = Restriction.objects.update_or_create(**key, defaults=others)
-    before = Audience.of(restriction)
+    before = Audience.from_restriction(restriction)
     restriction.users.set(users if is_new else users & before.users)
     restriction.groups.set(groups if is_new else groups & before.groups)
-    return is_new or Audience.of(restriction) != before
+    return is_new or Audience.from_restriction(restriction) != before
 
 
 def _cover_former_names(live: Replaced) -> None:

@@ -24,7 +24,7 @@ class Command(BaseCommand):
                 self.stdout.write(
                     f"{'FAIL' if finding.status == 'fail' else finding.status:<8}{finding.check:<12}{finding.detail}"
                 )
-                if finding.remedy:
-                    self.stdout.write(f"{'':<20}{finding.remedy}")
+                if finding.correction:
+                    self.stdout.write(f"{'':<20}{finding.correction}")
         if any(finding.status == "fail" for finding in findings):
             raise SystemExit(1)
