@@ -18,7 +18,7 @@ class Passage:
     page: int | None = None
     date: datetime.date | None = None
     url: str = ""
-    context: str = ""  # the title and headings that it was indexed with
+    context: str = ""  # the title and headings above it, less any that `text` opens with; `indexed` has both
     parts: tuple[Part, ...] = ()  # its sentences, rows and headings, as offsets into `text`
 
     @property

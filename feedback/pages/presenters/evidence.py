@@ -87,9 +87,10 @@ class Row:
     @cached_property
     def shares(self) -> list[Share]:
         given = self.source.evidence.contributions
+        labels = SHARES | {name: (name, "") for name in given if name not in SHARES}
         return [
             Share(name, str(label), str(meaning), given[name], round(100 * max(0, given[name]) / self.longest))
-            for name, (label, meaning) in SHARES.items()
+            for name, (label, meaning) in labels.items()
             if abs(given.get(name, 0)) >= 0.005
         ]
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import pytest
+from django.urls import reverse
 
 from feedback.releases import serving
 from search.pipeline import registry
@@ -64,3 +65,10 @@ def test_a_ranker_that_was_trained_without_a_feature_gives_it_the_default_weight
     use_retriever("figures")
     run = run_of(api, question("broom"), learn=False)
     assert run["release"].endswith("-r1") and item(run, "page broom")["shares"]["figure"] == BONUS
+
+
+def test_debug_mode_shows_a_new_feature(shop, use_retriever, api, client):
+    use_retriever("figures")
+    run = run_of(api, question("broom"), learn=False)
+    client.force_login(shop.owner)
+    assert "figure</th><td>+0.10" in client.get(reverse("debug", args=[run["id"]])).text
