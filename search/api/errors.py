@@ -12,7 +12,7 @@ from rest_framework.views import exception_handler
 
 from search import races
 from search.core.edits import Refused
-from search.runs.actions import Busy
+from search.rates import Busy
 
 
 class Unavailable(exceptions.APIException):

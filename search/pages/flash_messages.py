@@ -7,7 +7,7 @@ from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest
 
-from search.runs.actions import Busy
+from search.rates import Busy
 
 
 @contextmanager

@@ -19,7 +19,8 @@ from django_htmx.http import HttpResponseClientRedirect
 from search import access, races
 from search.models import Run
 from search.parsers import clean
-from search.runs.actions import Asker, Busy
+from search.rates import Busy
+from search.runs.actions import Asker
 
 View = Callable[..., HttpResponseBase]
 Row = TypeVar("Row", bound=Model)

@@ -14,7 +14,6 @@ from search import access, limits, plugins, races, rates, signals
 from search.core.question import Depth, Filters, Style
 from search.models import Collection, Run
 from search.parsers import clean
-from search.rates import Busy as Busy
 from search.redaction import for_same_viewer
 
 

@@ -4,6 +4,7 @@ The queue is a table and not the broker: the broker would keep the passages on i
 """
 
 import logging
+import threading
 import time
 from collections.abc import Callable
 from datetime import timedelta
@@ -31,6 +32,7 @@ _WORKERS = """
 SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND classid = %s AND granted
 AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
 """
+_first_wait_over = threading.Event()
 _REQUEST, _RESULT = TypeAdapter(GenerationRequest), TypeAdapter(GenerationResult)
 
 
@@ -57,7 +59,7 @@ def serve(ready: Callable[[], None]) -> None:
     """The worker's whole life. It ends when it loses the database, and with it the lock."""
     with connection.cursor() as cursor:
         cursor.execute("SELECT pg_advisory_lock_shared(%s, 0)", [Lock.GENERATOR])
-        cursor.execute("LISTEN errands")
+        cursor.execute("LISTEN generation_jobs")
     ready()
     while True:
         while job := _claim_job():
@@ -72,11 +74,12 @@ def drop_abandoned() -> None:
 
 
 def _await_workers() -> int:
-    """`whetstone up` starts one when a collection first uses it, so a question that comes at once waits for it."""
+    """`whetstone up` starts one when a collection first uses it, so the first questions wait for it. No others do."""
     deadline = time.monotonic() + settings.GENERATOR_START_SECONDS
-    while not (count := workers()) and time.monotonic() < deadline:
+    while not (count := workers()) and not _first_wait_over.is_set() and time.monotonic() < deadline:
         with workload.waiting():
             time.sleep(0.2)
+    _first_wait_over.set()
     return count
 
 
@@ -87,7 +90,7 @@ def _send(request: GenerationRequest, count: int) -> GenerationResult:
     row = GenerationJob.objects.filter(pk=job.pk)
     try:
         with connection.cursor() as cursor:
-            cursor.execute("NOTIFY errands")
+            cursor.execute("NOTIFY generation_jobs")
         while not (reply := row.values_list("reply", flat=True).first()):
             if timezone.now() > job.created + WAIT or not workers():
                 raise Problem(_("The local model did not answer in time. Its first start can take some minutes."))

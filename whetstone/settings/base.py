@@ -94,7 +94,7 @@ INSTALLED_APPS = [
     "drf_spectacular_sidecar",
 ]
 
-# In the order in which they extend a pipeline. Feedback replaces the evidence stage, which web search then wraps.
+# In the order in which they extend a pipeline. Feedback comes first: it replaces the stages that others may wrap.
 SEARCH_PLUGINS = [
     "feedback.plugin.FeedbackPlugin",
     "agents.plugin.AgentsPlugin",

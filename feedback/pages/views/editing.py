@@ -17,8 +17,8 @@ from feedback.pages.views.debug import render_debugger
 from search import access
 from search.core import edits as v
 from search.pages.requests import asker, is_fragment, number, page, viewer
+from search.rates import Busy
 from search.runs import execution, language_model
-from search.runs.actions import Busy
 
 _LISTS = ("sources", "exclude_sources")
 

@@ -3,8 +3,9 @@
 import json
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
 from search.inference.chat.failures import CutShort, ServerError, WrongAddress
@@ -27,6 +28,8 @@ def read_deltas(response: Any, sdk: Any) -> Iterator[Delta]:
     """
     import openai
 
+    blocks = response.iter_bytes()
+    response.iter_bytes = lambda: _well_framed(blocks)
     try:
         for chunk in openai.Stream(cast_to=object, response=response, client=sdk):
             if delta := _parse_delta(chunk, "delta"):
@@ -52,6 +55,16 @@ def read_deltas(response: Any, sdk: Any) -> Iterator[Delta]:
 def storable(text: str) -> str:
     """The text without what UTF-8 or PostgreSQL cannot hold."""
     return _UNSTORABLE.sub("", text)
+
+
+def _well_framed(blocks: Iterable[bytes]) -> Iterator[bytes]:
+    """Each data line as an event. The SDK fails on what servers do send: no blank line, empty events, split UTF-8."""
+    rest = b""
+    for block in chain(blocks, [b"\n"]):
+        *lines, rest = (rest + block).split(b"\n")
+        for line in map(bytes.strip, lines):
+            if line.startswith(b"data:") and line != b"data:":
+                yield line.decode(errors="replace").encode() + b"\n\n"
 
 
 def _error_in_body(error: object) -> Exception:

@@ -17,21 +17,26 @@ _MAX_CHARS, _MAX_REPAIRED_CHARS = 8000, 2000  # repair can take quadratic time
 
 def first_object(reply: str, keys: Set[str]) -> dict[str, Any]:
     """The first JSON object that has any of the keys, whatever fence or prose surrounds it. Empty if none has."""
-    with suppress(ValueError, RecursionError):
-        for start in islice(_OBJECT_START.finditer(reply, 0, _MAX_CHARS), 20):
-            value = _decode(reply[start.start() : _MAX_CHARS])
-            if isinstance(value, dict) and value.keys() & keys:
-                return value
+    texts = [reply[start.start() : _MAX_CHARS] for start in islice(re.finditer(r"\{", reply[:_MAX_CHARS]), 20)]
+    for decode in (_decode, _repair):  # a sound object beats an earlier echo of the prompt's format
+        for text in texts:
+            with suppress(ValueError, RecursionError):
+                value = decode(text)
+                if isinstance(value, dict) and value.keys() & keys:
+                    return value
     return {}
 
 
 def _decode(text: str) -> object:
-    """The value that the text opens with. What follows the last brace is prose, or was cut off, and is not repaired."""
-    try:
-        return json.JSONDecoder(strict=False).raw_decode(text)[0]
-    except ValueError:
-        values = json_repair.loads(text[: text.rfind("}", 0, _MAX_REPAIRED_CHARS) + 1])
-        return values[0] if values and isinstance(values, list) else values
+    return json.JSONDecoder(strict=False).raw_decode(text)[0]
+
+
+def _repair(text: str) -> object:
+    """The value that the text opens with, unless it was cut off. What follows the last brace is prose."""
+    if not _OBJECT_START.match(text) or text.count("{") > text.count("}"):
+        return None
+    values = json_repair.loads(text[: text.rfind("}", 0, _MAX_REPAIRED_CHARS) + 1])
+    return values[0] if values and isinstance(values, list) else values
 
 
 def line(value: object) -> str:

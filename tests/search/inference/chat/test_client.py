@@ -37,6 +37,24 @@ def test_stream_ends_cleanly_at_a_usage_chunk_and_may_open_with_one(scripted, se
     assert [complete(server), complete(server)] == ["Hello\u2028there", "Hi"]
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        b"data: FIRST\n\ndata: LAST",
+        b"data: FIRST\ndata: LAST\n",
+        b"retry: 3000\n\nevent: ping\n\ndata:\n\ndata: FIRST\n\ndata: LAST\n\n",
+        b"id: 1\ndata: FIRST\n\n: ping\n\ndata: LAST\n\n",
+        b'data: {"note": "\xe4"}\n\ndata: FIRST\n\ndata: LAST\n\n',
+    ],
+)
+def test_loosely_framed_events_are_read(scripted, server, body):
+    first, last = {"delta": {"content": "H"}}, {"delta": {"content": "i"}, "finish_reason": "stop"}
+    for mark, choice in ((b"FIRST", first), (b"LAST", last)):
+        body = body.replace(mark, json.dumps({"choices": [choice]}).encode())
+    scripted.add(Raw(body))
+    assert complete(server) == "Hi"
+
+
 def test_reads_a_whole_reply_from_a_server_that_does_not_stream(scripted, server):
     parts = [{"type": "thinking", "text": "Hmm."}, {"type": "text", "text": "H\x00i"}]
     scripted.add(Raw(json.dumps({"choices": [{"message": {"content": parts}}]}, indent=2)))
