@@ -20,7 +20,7 @@ REQUEST = GenerationRequest("model", "Who?", ("A private passage.",), (0.0,))
 def other(service_env):
     with psycopg.connect(service_env["WHETSTONE_DATABASE_URL"], autocommit=True) as connection:
         connection.execute("SELECT pg_advisory_lock_shared(%s, 0)", [Lock.GENERATOR])
-        connection.execute("LISTEN errands")
+        connection.execute("LISTEN generation_jobs")
         yield connection
 
 
@@ -55,6 +55,7 @@ def test_a_slow_or_busy_worker_is_given_up_on(other, monkeypatch):
 
 def test_an_answer_waits_for_a_worker_that_is_being_started(other, settings, monkeypatch):
     settings.GENERATOR_START_SECONDS = 60
+    generation_queue._first_wait_over.clear()
     workers, absent = generation_queue.workers, [0, 0]
     monkeypatch.setattr(generation_queue, "workers", lambda: absent.pop() if absent else workers())
     reply = """UPDATE search_errand SET reply = '{"text": "Ann"}'"""
