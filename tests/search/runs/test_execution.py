@@ -68,6 +68,6 @@ def test_a_name_borrowed_from_a_deleted_document_leaves_the_plan(make_collection
 def test_a_sentence_keeps_its_id_when_an_earlier_one_is_blanked(db):
     evidence = tuple(Evidence(Passage(pk, pk, "source", "", "", "Words."), 1.0, kept=True) for pk in (1, 2))
     sentences = tuple(Sentence("Words.", "source", (Citation(pk, "Words."),), id=f"s{pk}") for pk in (1, 2))
-    run = Run(collection=Collection(slug="notes"), created=timezone.now())
+    run = Run(collection=Collection(slug="notes"), created=timezone.now(), limit=10)
     run.record = redact(Record(evidence=evidence, sentences=sentences), Policy("Why?", {1}))
     assert [sentence["id"] for sentence in as_json(run)["answer"]["sentences"]] == ["s2"]
