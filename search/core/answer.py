@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from search.core.blocks import Kind
 from search.core.evidence import Citation
 from search.messages import Message
 
 Origin = Literal["source", "model", "user"]
+Confidence = Literal["high", "low"]
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,17 @@ class Sentence:
     id: str = ""  # given by the run, and never changed
     edit: str = ""  # the id of the edit that wrote it, if it is a user's
     unsupported: bool = False  # it states something that no passage was found to bear out
+    kind: Kind = "text"  # of the block that it quotes
+    excerpt: int = 0  # the number of the excerpt that it is part of, from 1. The lead, and a model's text, have none
+    key: bool = False  # it is the likeliest to hold the answer. One that leads the answer may recur in an excerpt
+
+
+@dataclass(frozen=True)
+class RowCount:
+    """Of an answer that lists a table's rows."""
+
+    matching: int
+    shown: int
 
 
 @dataclass(frozen=True)

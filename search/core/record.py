@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from search.core.answer import Fallback, Prompted, Sentence
+from search.core.answer import Confidence, Fallback, Prompted, RowCount, Sentence
 from search.core.edits import Correction, Stage
 from search.core.evidence import Conflict, Evidence, FeedbackBoosts, Search, Strength
 from search.core.passage import Passage
@@ -51,6 +51,8 @@ class Record:
     sentences: tuple[Sentence, ...] = ()
     draft: str = ""
     abstained: bool = False
+    confidence: Confidence = "high"  # low if it is only the closest match, or there is no answer
+    rows: RowCount | None = None
     model: str = ""  # the language model that wrote the answer, if one did
     notices: tuple[Fallback | Message, ...] = ()
     timings_ms: dict[str, float] = field(default_factory=dict)

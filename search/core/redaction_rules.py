@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from search.core import edits as v
-from search.core.answer import Fallback, Prompted, Sentence
+from search.core.answer import Fallback, Prompted, RowCount, Sentence
 from search.core.evidence import Citation, Conflict, Evidence, FeedbackBoosts, Hit, Search, Side
 from search.core.layout import Part
 from search.core.passage import Passage
@@ -199,12 +199,13 @@ def _classify(wordless: str = "", with_owner: str = "", nested: str = "", **rule
 
 RULES: dict[type, dict[str, Rule]] = {
     Record: _classify(
-        wordless="abstained timings_ms reused strength knowledge from_memory",
+        wordless="abstained confidence timings_ms reused strength knowledge from_memory",
         nested="plan evidence sentences notices recalled edits unedited conflicts",
         borrowed=lambda ids, _, scope: tuple(pk for pk in ids if pk not in scope.documents),
         searches=_set((), lambda _, scope: scope.searches),
         prompt=_set(None, lambda _, scope: scope.prompt or scope.searches or bool(scope.edits)),
         draft=_set("", lambda _, scope: scope.prompt),
+        rows=_set(None, lambda _, scope: scope.prompt),
         trace=_set(None, lambda _, scope: scope.prompt or scope.searches),  # whole, whatever its shape
         model=_set("", lambda _, scope: scope.model_text),
         written=_set(None, lambda _, scope: scope.model_text),
@@ -258,7 +259,10 @@ RULES: dict[type, dict[str, Rule]] = {
     Conflict: _classify(wordless="kind", nested="sides"),
     Side: _classify(with_owner="value", nested="citations"),
     # The answer
-    Sentence: _classify(wordless="origin gap id edit unsupported", with_owner="text", nested="citations"),
+    Sentence: _classify(
+        wordless="origin gap id edit unsupported kind excerpt key", with_owner="text", nested="citations"
+    ),
+    RowCount: _classify(wordless="matching shown"),
     Citation: _classify(wordless="passage", with_owner="quote"),
     Prompted: _classify(with_owner="system user"),
     # The edits

@@ -91,6 +91,7 @@ class Pipeline:
             written = earlier.sentences if earlier.written is None else earlier.written
             record = replace(record, sentences=written, model=earlier.model, prompt=earlier.prompt)
             record = replace(record, knowledge=earlier.knowledge, from_memory=earlier.from_memory, trace=earlier.trace)
+            record = replace(record, confidence=earlier.confidence, rows=earlier.rows)
             record = replace(record, reused=(*record.reused, "answer"))
             versions: Iterable[Record] = [record.with_notice(*earlier.notices)]
         else:
