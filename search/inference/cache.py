@@ -17,6 +17,8 @@ MAX_QUESTIONS = 8_192  # the latest in this process, for all models together
 class Scorer(Protocol):
     def reads(self, question: str) -> bool: ...
 
+    def count(self, texts: Sequence[str]) -> list[int]: ...
+
     def scores(self, question: str, texts: Sequence[str]) -> Floats: ...
 
 
@@ -44,6 +46,9 @@ class CachedReranker:
 
     def reads(self, question: str) -> bool:
         return self.model.reads(question)
+
+    def count(self, texts: Sequence[str]) -> list[int]:
+        return self.model.count(texts)
 
     def remind(self, question: str, text: str, logit: float) -> None:
         """Of what the same model gave in another process."""

@@ -79,8 +79,8 @@ class Methods:
         server = resources.server if self.planner == self.chain == "auto" else None
         # A chain sends passages, as only an answer may.
         chain = ModelChain(server, resources) if server and self.answerer == "auto" else RuleChain(resources)
-        corrector = Corrector([clean_query, *([partial(rewrite_query, server)] if server else [])])
-        plan_expanders = [] if self.chain == "off" else [corrector.expand, chain.expand]
+        rewriters = [partial(clean_query, resources), *([partial(rewrite_query, server)] if server else [])]
+        plan_expanders = [] if self.chain == "off" else [Corrector(rewriters).expand, chain.expand]
         return EvidenceStage(resources, cached(RETRIEVERS[self.retriever](resources), resources), chain, plan_expanders)
 
     def pipeline(self, resources: Resources, generator: Generator | None = None) -> Pipeline:

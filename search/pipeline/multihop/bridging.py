@@ -1,11 +1,11 @@
-"""Multi-hop retrieval by rule: split a comparison, or follow a bridge entity from the first evidence to the next."""
+"""Multi-hop retrieval with no language model: split a comparison, and follow a bridge entity to the next passage."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence, Set
-from dataclasses import dataclass
-from itertools import groupby
+from collections.abc import Callable, Iterator, Sequence, Set
+from dataclasses import dataclass, replace
+from statistics import fmean
 
-from search.core.evidence import Evidence, Hit, Search
+from search.core.evidence import Hit, Search
 from search.core.passage import Passage
 from search.core.query_terms import QueryTerms
 from search.messages import Message
@@ -13,53 +13,22 @@ from search.messages import gettext_noop as _
 from search.pipeline import titles
 from search.pipeline.multihop.bridge_scoring import Anchor, Link, Linker, rerank_links
 from search.pipeline.multihop.comparisons import split_comparison
+from search.pipeline.multihop.hop_decision import strength_needed
 from search.pipeline.multihop.plan_state import PlanState
 from search.pipeline.resources import Resources
 from search.text.language import UNSPACED, is_chinese
 from search.text.names import names
 from search.text.terms import content_terms, terms
-from search.text.values import expected_answer_type, fold_text, is_question
+from search.text.values import expected_answer_type, fold_text
 
 _ANCHORS = {"fast": 1, "auto": 3, "deep": 4}
 _CONSIDERED, _LISTED = 20, 10  # of the earlier search's passages, and of a hop's
 _NAMED = 0.6  # the rarity at which a title in the question names its document
 _STEP = 0.01  # keeps hops in their order where they would all outscore the passage that led to them
 _WORD = re.compile(rf"[{UNSPACED}]|[^\s{UNSPACED}]+")
-_NESTED = re.compile(r"\bthe \w+(?:er|or|ent) of the\b|\bthe (?:person|one|company|team) (?:who|that)\b")
-_ARTICLE = re.compile(r"(?:\b(?:the|an?) )?[\"“《]?\Z", re.IGNORECASE)
-_ROLE = re.compile(rf"(?:\bthe \w+ (?:of|(?:who|that|which) \w+) )?{_ARTICLE.pattern}", re.IGNORECASE)
-# Shares of the question that the best passage has, above which there is nothing left to look for.
-_COVERED, _COVERED_IF_NAMED = 0.75, 0.97
-_TERMS_A_LOGIT, _TERMS_IN_CHINESE = 0.5, 5  # a short question that the best passage answers well has one step
-# The strength of link that earns a hop: from a document that the question names, from any other, and for a further one.
-_FROM_NAMED, _FROM_ANY, _AGAIN = -0.6, 0.0, 0.2
-_LONG = 8  # terms: one passage seldom answers so much, however many of the words it has
+_STRONGEST, _AGAIN = 1.5, 0.2  # strengths of link: one that is seldom passed, and one that earns a second hop
 _MAX_RERANK_GAIN = 1.1
 _NO_SUCH_STEP = _("A search refers to #%(n)s, but no step before it has that number.")
-
-
-def needs_hops(state: PlanState) -> bool:
-    """Whether the question names something, and the best passage leaves part of it open."""
-    question, ranked = state.plan.standalone, state.usable(state.first)
-    if not ranked or state.question.depth == "deep":
-        return bool(ranked)
-    length = len(content_terms(question)) / (_TERMS_IN_CHINESE if is_chinese(question) else 1)
-    if (
-        not (is_question(question) and _has_two_parts(question))
-        or length - _TERMS_A_LOGIT * ranked[0].features.get("reranker", 0) < 1
-    ):
-        return False
-    covered = QueryTerms(state.corpus, question).coverage(ranked[0].passage.indexed)
-    if _titles_in(state, ranked) or (length >= _LONG and names(question)):
-        return covered < _COVERED_IF_NAMED
-    return covered < _COVERED and (bool(names(question) or _NESTED.search(question)) or is_chinese(question))
-
-
-def _has_two_parts(question: str) -> bool:
-    """To ask one thing about a name is one step, and a hop could only answer it about something else."""
-    if is_chinese(question):
-        return bool(re.search("[的所]", question))
-    return len(set(content_terms(question)) - set(terms(" ".join(names(question))))) > 1 or len(names(question)) > 1
 
 
 @dataclass(frozen=True)
@@ -84,32 +53,23 @@ class RuleChain:
                 self._hop(state, need.id, step)
                 yield
         state.forget_if_stale(step)
+        if state[step].kind == "bridge" and state.query(step) not in state.known:
+            _search_from_answer(state, step)
         state.search(step)
 
     def expand(self, state: PlanState) -> Iterator[None]:
-        if len(state.plan.subqueries) > 1:
+        if not state.may_grow:
             return
         if self.split(state):
             yield
-        elif needs_hops(state):
-            last, path = state.first, list[Passage]()
-            for enough in (_FROM_NAMED if _titles_in(state, state.usable(last)) else _FROM_ANY, _AGAIN):
-                links = self._links(
-                    state, last, self._open_anchors(state, last, path), {passage.id for passage in path}, enough
-                )
-                if not (state.room and (best := _best_bridge(links)) and best.strength >= enough):
-                    return
-                if any(fold_text(best.name) == fold_text(other.result) for other in state.plan.subqueries):
-                    return
-                step = state.add(best.anchor.step.replace("{}", f"#{state[last].number}", 1), "bridge")
-                self._record_hop(state, last, step, links)
-                last, path = step, [*path, best.anchor.passage]
-                yield
+            yield from self.hop_from_sides(state)
+        else:
+            yield from self._hop_from_question(state)
 
     def split(self, state: PlanState) -> bool:
         """A comparison gets a step for each side, unless one passage speaks of both."""
         ranked = state.usable(state.first)
-        compared = split_comparison(state.plan.standalone, _titles_in(state, ranked)) if ranked else None
+        compared = split_comparison(state.plan.standalone, _titles_named(state)) if ranked else None
         if not compared or state.room < len(compared.sides):
             return False
         held = set(terms(ranked[0].passage.indexed))
@@ -119,58 +79,120 @@ class RuleChain:
             state.search(state.add(text, "side"))
         return True
 
+    def hop_from_sides(self, state: PlanState) -> Iterator[None]:
+        """A comparison asks the same of each side, so either all of them hop or none does."""
+        sides = [step.id for step in state.plan.subqueries if step.kind == "side"]
+        needed = fmean(strength_needed(state, side) for side in sides)
+        if needed > _STRONGEST:
+            return
+        barred = {item.passage.id for side in sides for item in state.usable(side)[:1]}
+        links = {side: self._links(state, side, _open_anchors(state, side, []), barred, needed) for side in sides}
+        bridges = [bridge for side in sides if (bridge := _best_bridge(links[side]))]
+        if len(bridges) == len(sides) and fmean(bridge.strength for bridge in bridges) >= needed:
+            for side in sides:
+                if _add_hop(state, side, links[side]):
+                    yield
+
+    def _hop_from_question(self, state: PlanState) -> Iterator[None]:
+        last, path = state.first, list[Passage]()
+        for needed in (strength_needed(state, last), _AGAIN):
+            if needed > _STRONGEST:
+                return
+            anchors = _open_anchors(state, last, path)
+            links = self._links(state, last, anchors, {passage.id for passage in path}, needed)
+            if not ((best := _best_bridge(links)) and best.strength >= needed and _add_hop(state, last, links)):
+                return
+            last, path = state.plan.subqueries[-1].id, [*path, best.anchor.passage]
+            yield
+
     def _hop(self, state: PlanState, need: str, step: str) -> None:
         """Answer one step with the name that leads to the best passage for another."""
         if state[step].kind == "bridge":
             path = [item.passage for earlier in state.plan.needs(state[need]) for item in state.usable(earlier.id)[:1]]
-            anchors = self._open_anchors(state, need, path)
+            anchors = _open_anchors(state, need, path)
         else:
             template = re.sub(rf"#{state[need].number}\b", "{}", state.plan.filled(state[step]))
             wanted, ranked = QueryTerms(state.corpus, re.sub("#[0-9]+", "", template)).weights, state.usable(need)
             anchors = [Anchor(item.passage, item.score - ranked[0].score, wanted, template) for item in ranked[:3]]
         if _best_bridge(links := self._links(state, need, anchors, set())):
-            self._record_hop(state, need, step, links)
-
-    def _open_anchors(self, state: PlanState, step: str, path: Sequence[Passage]) -> list[Anchor]:
-        """The step's best passages, each wanting the words of the question that it and those before it lack."""
-        question, ranked = state.plan.standalone, state.usable(step)
-        weights, anchors, named = QueryTerms(state.corpus, question).weights, [], set[str]()
-        for item in ranked[: 1 if path else _ANCHORS[state.question.depth]]:
-            held = {term for passage in (*path, item.passage) for term in terms(passage.indexed)}
-            wanted = {term: idf for term, idf in weights.items() if term not in held}
-            own = held.intersection(terms(" ".join(names(question))))
-            if not path and not own < named:  # one that lacks a name which the best has is about something else
-                named = named or own
-                rest = _residual_query(question, weights, held, {*terms(item.passage.title)})
-                anchors.append(Anchor(item.passage, item.score - ranked[0].score, wanted, rest))
-            elif path and wanted:
-                anchors.append(Anchor(item.passage, 0, wanted, _next_query(state[step].text)))
-        return anchors
+            _record_hop(state, need, step, links)
 
     def _links(
         self, state: PlanState, need: str, anchors: Sequence[Anchor], barred: Set[int], enough: float = -99
     ) -> list[Link]:
-        asked, question = state[need], state.plan.standalone
+        step, question = state[need], _asked(state, need)
         # The question's own "when" is about its last hop, and not about the bridge.
-        kind = None if asked.text == question or asked.kind == "bridge" else expected_answer_type(asked.text)
-        query = question if asked.kind == "bridge" else state.query(need)
+        kind = None if step.text == question or step.kind == "bridge" else expected_answer_type(step.text)
+        query = question if step.kind == "bridge" else state.query(need)
         linker = Linker(state.corpus, state.question.filters, question, query, kind or "name")
         also = [item.passage.id for item in state.usable(state.first)[:_CONSIDERED]]
         links = linker.links(anchors, also, {*barred, *state.dismissed, *(anchor.passage.id for anchor in anchors[:1])})
         hopeful = (best := _best_bridge(links)) and best.strength >= enough - _MAX_RERANK_GAIN
         return rerank_links(self.resources.reranker(), links) if hopeful and state.question.depth != "fast" else links
 
-    def _record_hop(self, state: PlanState, need: str, step: str, links: Sequence[Link]) -> None:
-        best = _best_bridge(links)
-        assert best
-        state.settle(need, best.finding(state.query(need)))
-        base = state.first if state.usable(state.first) else need
-        plain, first = state.search(base).hits[0].score, state.usable(base)[0].score
-        offset = plain - first  # so a hop stands by its strength, and a step that leads nowhere displaces nothing
-        scores = [min(link.score + offset, -_STEP * place) for place, link in enumerate(links[:_LISTED], 1)]
-        hits = tuple(_hit(link, first + score) for link, score in zip(links, scores, strict=False))
-        if all(earlier.result for earlier in state.plan.needs(state[step])):
-            state.known[state.query(step)] = Search(state.query(step), state.question.filters, hits, -scores[0])
+
+def _asked(state: PlanState, step: str) -> str:
+    """What a hop from the step is to answer."""
+    return state[step].text if state[step].kind == "side" else state.plan.standalone
+
+
+def _open_anchors(state: PlanState, step: str, path: Sequence[Passage]) -> list[Anchor]:
+    """The step's best passages, each wanting the words of the question that it and those before it lack."""
+    question, ranked = _asked(state, step), state.usable(step)
+    weights, anchors, named = QueryTerms(state.corpus, question).weights, [], set[str]()
+    for item in ranked[: 1 if path or state[step].kind == "side" else _ANCHORS[state.question.depth]]:
+        held = {term for passage in (*path, item.passage) for term in terms(passage.indexed)}
+        wanted = {term: idf for term, idf in weights.items() if term not in held}
+        own, search = held.intersection(terms(" ".join(names(question)))), "{} " + _open_words(question, held)
+        if not path and not own < named:  # one that lacks a name which the best has is about something else
+            named = named or own
+            anchors.append(Anchor(item.passage, item.score - ranked[0].score, wanted, search))
+        elif path and wanted:
+            anchors.append(Anchor(item.passage, 0, wanted, search))
+    return anchors
+
+
+def _open_words(question: str, held: Set[str]) -> str:
+    """The question less the words that the evidence has accounted for. It is no sentence, so only models read it."""
+    rest = _WORD.sub(lambda word: "" if (own := content_terms(word[0])) and held >= set(own) else word[0], question)
+    return " ".join(rest.split())
+
+
+def _add_hop(state: PlanState, need: str, links: Sequence[Link]) -> bool:
+    """Its text is the name and then the whole question, which can be read however the question was put."""
+    best, question, mark = _best_bridge(links), state.plan.standalone, f"#{state[need].number}"
+    assert best
+    followed = any(fold_text(best.name) == fold_text(other.result) for other in state.plan.subqueries)
+    if followed or not state.room or re.search(rf"{mark}\b", question):  # there the mark is just text
+        return False
+    step = state.add(f"{mark}{'：' if is_chinese(question) else ': '}{question}", "bridge")
+    _record_hop(state, need, step, links)
+    return True
+
+
+def _record_hop(state: PlanState, need: str, step: str, links: Sequence[Link]) -> None:
+    best = _best_bridge(links)
+    assert best
+    state.settle(need, best.finding(state.query(need)))
+    base = state.first if state.usable(state.first) else need
+    plain, first = state.search(base).hits[0].score, state.usable(base)[0].score
+    offset = plain - first  # so a hop stands by its strength, and a step that leads nowhere displaces nothing
+    scores = [min(link.score + offset, -_STEP * place) for place, link in enumerate(links[:_LISTED], 1)]
+    hits = tuple(_hit(link, first + score) for link, score in zip(links, scores, strict=False))
+    if all(earlier.result for earlier in state.plan.needs(state[step])):
+        state.known[state.query(step)] = Search(state.query(step), state.question.filters, hits, -scores[0])
+
+
+def _search_from_answer(state: PlanState, step: str) -> None:
+    """Hop through a name that someone gave: search for it with what the earlier steps' best passages leave open."""
+    needs, query = state.plan.needs(state[step]), state.query(step)
+    if needs and all(need.result for need in needs):
+        left = {item.passage for need in needs for item in state.evidence(need.id, by_title=True)[:1] if not any(
+            fold_text(need.result) == fold_text(titles.subject(item.passage)) for need in needs)}
+        held = {term for passage in left for term in terms(passage.indexed)}
+        words = [*(need.result for need in needs), _open_words(_asked(state, needs[0].id), held), state[step].answer]
+        search, barred = state.seek(" ".join(words).strip(), state[step]), {passage.id for passage in left}
+        state.known[query] = replace(search, query=query, hits=tuple(h for h in search.hits if h.passage not in barred))
 
 
 def _best_bridge(links: Sequence[Link]) -> Link | None:
@@ -183,28 +205,7 @@ def _hit(link: Link, score: float) -> Hit:
     return Hit(link.passage.id, score, features, {"link": score})
 
 
-def _titles_in(state: PlanState, ranked: Sequence[Evidence]) -> list[str]:
+def _titles_named(state: PlanState) -> list[str]:
     words = fold_text(state.plan.standalone)
-    passages = (item.passage for item in ranked[:_CONSIDERED])
+    passages = (item.passage for item in state.usable(state.first)[:_CONSIDERED])
     return [titles.subject(passage) for passage in passages if titles.named(state.corpus, words, passage) >= _NAMED]
-
-
-def _residual_query(question: str, weights: Mapping[str, float], held: Set[str], title: Set[str]) -> str:
-    """The question with a `{}` in place of the weightiest stretch that the evidence has accounted for."""
-    words = [(match, {*content_terms(match[0])} & weights.keys()) for match in _WORD.finditer(question)]
-    telling = [(match, own) for match, own in words if own]
-    runs = [list(run) for done, run in groupby(telling, lambda word: word[1] <= held) if done]
-    if not runs:
-        return "{} " + question
-    run = max(runs, key=lambda stretch: sum(weights[term] for _, own in stretch for term in own))
-    start, end = run[0][0].start(), run[-1][0].start() + len(run[-1][0][0].rstrip("?.,;:!？。，"))
-    before, after = question[:start].replace("{}", "{ }"), question[end:]
-    # In "the leader of Project Falcon", the name to come stands for the leader too.
-    before = (_ROLE if run[0][1] <= title else _ARTICLE).sub("", before)
-    return before + ("{} " if after[:1].isdigit() else "{}") + after
-
-
-def _next_query(step: str) -> str:
-    """The words of the hop after this one: “the birthplace of #1” gives way to the next name."""
-    before, *after = re.split("#[0-9]+", step, maxsplit=1)
-    return _ROLE.sub("", before) + "{}" + "".join(after)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from search.text.language import is_chinese
+from search.text.names import phrases
 from search.text.values import values
 
 _MAX_QUESTION = 300  # characters of a question that is worth splitting
@@ -32,6 +33,7 @@ _CUES = re.compile(
     r"|比较|对比|一下|相比|有(?:什么|何)(?:区别|不同|差别)|的?区别|分别",
     re.IGNORECASE,
 )
+_CLAUSE = re.compile(r"(?!的)\w[\w .-]*")
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,16 @@ def _coordinated_pair(question: str, spans: Sequence[Span]) -> tuple[Span, Span]
 
 def _split(question: str, pair: tuple[Span, Span], titled: bool) -> Comparison | None:
     sides = tuple(question[start:end] for start, end in pair)
-    before, after = (_CUES.sub("", text) for text in (question[: pair[0][0]], question[pair[1][1] :]))
-    searches = tuple(" ".join(f"{before}{side}{after}".split()) for side in sides)
-    return Comparison(sides, searches, titled) if sides[0].casefold() != sides[1].casefold() else None
+    if sides[0].casefold() == sides[1].casefold():
+        return None
+    rest = _CUES.sub(",", f"{question[: pair[0][0]]},{question[pair[1][1] :]}")
+    return Comparison(sides, tuple(_keywords(side, rest, is_chinese(question)) for side in sides), titled)
+
+
+def _keywords(side: str, rest: str, chinese: bool) -> str:
+    """“Lisbon: older”. With one side cut out, a question would be no sentence."""
+    if chinese:
+        colon, aspects = "：", "，".join(clause for clause in _CLAUSE.findall(rest) if len(clause) > 1)
+    else:
+        colon, aspects = ": ", ", ".join(dict.fromkeys(phrases(rest)))
+    return f"{side}{colon}{aspects}" if aspects else side
