@@ -14,6 +14,7 @@ from search.models import Document, Index, Passage, Run
 from search.pipeline.edits.apply_plan import apply_edits
 from search.pipeline.resources import Resources
 from search.runs import assembly
+from search.text.terms import query_terms
 
 _READ = 15  # seconds
 _LISTED = 10
@@ -82,6 +83,9 @@ def follow(index: Index) -> None:
     for topic in LoggedQuery.objects.filter(collection=collection).exclude(encoder=index.encoder).only("text"):
         resources.vector(topic.text)  # raises while an embedding server is down, so that this is done again later
         LoggedQuery.objects.filter(pk=topic.pk).update(**_query_fields(resources, index, topic.text))
+    for topic in LoggedQuery.objects.filter(collection=collection).only("text", "terms").iterator():
+        if topic.terms.keys() != set(query_terms(topic.text)):  # an earlier version tokenized it
+            LoggedQuery.objects.filter(pk=topic.pk).update(terms=weighted_terms(resources.corpus, topic.text))
     present = Passage.objects.filter(index=index, pk=OuterRef("passage"))
     adrift = Vote.objects.filter(~Exists(present), collection=collection)
     adrift.filter(value=0).delete()

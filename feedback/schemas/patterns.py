@@ -13,7 +13,7 @@ from functools import cache
 
 from search.text.language import UNSPACED, is_unspaced
 from search.text.stopwords import ENGLISH
-from search.text.terms import terms
+from search.text.terms import query_terms
 
 SLOT = re.compile(r"\{([^\W\d]\w{0,19})\}")
 WHOLE = "question"  # the slot that every template has
@@ -45,7 +45,7 @@ def words(text: str, start: int = 0) -> list[Word]:
     for match in _WORD.finditer(text, start):
         word = unicodedata.normalize("NFKC", match[0]).casefold()
         if word not in _ARTICLES or (match[0] == "A" and match.start()):
-            stem = "-".join(terms(word)) if word.isalpha() and not is_unspaced(word) else word
+            stem = "-".join(query_terms(word)) if word.isalpha() and not is_unspaced(word) else word
             found.append(Word(_ALIKE.get(word) or stem[:64] or word[:64], *match.span()))
     return found
 

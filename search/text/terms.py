@@ -16,53 +16,97 @@ _SHORT = 20
 _PART = rf"[^\W_{UNSPACED}]+"
 _TOKEN = re.compile(rf"([{UNSPACED}]+)|({_PART}(?:(?:[-_./:@]|(?<=\d),(?=\d{{3}}(?!\d))){_PART})*)")
 _SEPARATOR = re.compile(r"[-_./:@]")
-_IDENTIFIER = re.compile(r"[\d_@]")
-_CODE = re.compile(r"(?<![A-Za-z])[A-Z]{2,}[-_](\d{3,})(?![A-Za-z\d])")
-_ACCENT = re.compile("[\u0300-\u036f\u00ad]")
+_OPTIONAL_SEPARATOR = re.compile(r"(?<!\d)[-_./:]|[-_./:](?!\d)")  # between digits it tells 1.23 from 12.3
+_DIGIT = re.compile(r"\d")
+_RUN = re.compile(r"\d+|\D+")
+_ORDINAL_OR_DECADE = re.compile(r"\d+(?:st|nd|rd|th|s)")
+_VERSION = re.compile(r"(?<!\d)\d+(?:\.\d+)+")
+_VERSION_PREFIX = re.compile(r"(?<![^\W_])(?:v|ver|version)\.?(?=\d+\.\d)")
+_CODE = re.compile(r"(?<![A-Za-z\d])[A-Z]{2,}[-_]?(\d{3,})(?![A-Za-z\d])")
+# Every accent but those of ä, ö, ü and å, which have two spellings in ASCII.
+_ACCENT = re.compile("(?<![aouAOU])\u0308|(?<![aA])\u030a|[\u0300-\u0307\u0309\u030b-\u036f\u00ad]")
+_PLAIN = str.maketrans("äöüåøđðłħŧŋıəĸ", "aouaoddlhtniek") | str.maketrans({"æ": "ae", "œ": "oe", "þ": "th"})
+_DIGRAPHS = _PLAIN | str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "å": "aa", "ø": "oe", "đ": "dj"})
 _QUESTION_WORD = re.compile("|".join(CHINESE_QUESTION_WORDS))
 _local = threading.local()  # a stemmer keeps state, so threads cannot share one
 
 
 def terms(text: str) -> list[str]:
-    """The terms of a passage, in order and with repeats."""
-    return _terms(text, keep_stopwords=False) or _terms(text, keep_stopwords=True)
+    """The terms of a passage, in order and with repeats. "Köln" gives both "koeln" and "koln"."""
+    return _terms(text, digraphs=True) or _terms(text, digraphs=True, keep_stopwords=True)
 
 
 def content_terms(text: str) -> list[str]:
-    """The distinct terms that say what a query is about. There may be none."""
-    return list(dict.fromkeys(_terms(_QUESTION_WORD.sub(" ", text), keep_stopwords=False)))
+    """The distinct terms that say what a query is about, each in one spelling. There may be none."""
+    return list(dict.fromkeys(_terms(_QUESTION_WORD.sub(" ", text))))
 
 
 def query_terms(text: str) -> list[str]:
     """What to search for: "to be or not to be" has little else than its function words."""
-    return content_terms(text) or list(dict.fromkeys(terms(text)))
+    return content_terms(text) or list(dict.fromkeys(_terms(text) or _terms(text, keep_stopwords=True)))
+
+
+def digraph_spellings(text: str) -> dict[str, str]:
+    """The second spelling of each term that has one: "Köln" gives "koeln" for "koln"."""
+    return {
+        _stem(plain): _stem(spelled)
+        for word in re.findall(_PART, _normalize(text))
+        if (plain := word.translate(_PLAIN)) != (spelled := word.translate(_DIGRAPHS))
+    }
+
+
+def code_parts(word: str) -> list[str]:
+    """The letters and digits of a code such as "ppr9087". Those of "h2o" or of a hash mean nothing apart."""
+    runs = _RUN.findall(word)
+    is_code = word.isalnum() and len(runs) in (2, 3) and max(map(len, runs)) >= 3
+    return runs if is_code and not _ORDINAL_OR_DECADE.fullmatch(word) else []
 
 
 def codes(text: str) -> set[str]:
-    """The numbers of codes such as `KB-4417`, for which a near match is a wrong one."""
+    """The numbers of codes such as `KB-4417` or `KB4417`, for which a near match is a wrong one."""
     return set(_CODE.findall(unicodedata.normalize("NFKC", text)))
 
 
-def _terms(text: str, keep_stopwords: bool) -> list[str]:
+def _normalize(text: str) -> str:
     if not text.isascii():
         text = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
+    return text.casefold()
+
+
+def _terms(text: str, digraphs: bool = False, keep_stopwords: bool = False) -> list[str]:
     tokens: list[str] = []
-    for run, word in _TOKEN.findall(text.casefold()):
+    for run, word in _TOKEN.findall(_normalize(text)):
         if run:
             tokens += run
             tokens += map(str.__add__, run, run[1:])
         else:
-            tokens += (_cached_word_terms if len(word) <= _SHORT else _word_terms)(word, keep_stopwords)
+            tokens += (_cached_word_terms if len(word) <= _SHORT else _word_terms)(word, digraphs, keep_stopwords)
     return tokens
 
 
-def _word_terms(word: str, keep_stopwords: bool) -> tuple[str, ...]:
+def _word_terms(word: str, digraphs: bool, keep_stopwords: bool) -> tuple[str, ...]:
+    spelled = digraph_spellings(word).values() if digraphs and not word.isascii() else ()
+    word = _VERSION_PREFIX.sub("", word.translate(_PLAIN).replace(",", ""))
+    parts = [piece for part in _SEPARATOR.split(word) for piece in (part, *code_parts(part))]
+    stems = [_stem(part) for part in parts if keep_stopwords or part not in ENGLISH]
+    wholes = dict.fromkeys(whole[:LONGEST_TERM] for whole in _identifiers(word))
+    return (*spelled, *wholes, *stems)
+
+
+def _identifiers(word: str) -> list[str]:
+    """What is kept whole of a word with separators. A code is joined up, as people may or may not type them."""
+    if not _SEPARATOR.search(word):
+        return []
+    if _DIGIT.search(word):
+        return [_OPTIONAL_SEPARATOR.sub("", word), *_VERSION.findall(word)]
+    return [word] if "_" in word or "@" in word else []
+
+
+def _stem(word: str) -> str:
     if not hasattr(_local, "stem"):
         _local.stem = Stemmer.Stemmer("english").stemWord
-    word = word.replace(",", "")
-    parts = _SEPARATOR.split(word)
-    whole = [word[:LONGEST_TERM]] if len(parts) > 1 and _IDENTIFIER.search(word) else []
-    return (*whole, *(_local.stem(part[:LONGEST_TERM]) for part in parts if keep_stopwords or part not in ENGLISH))
+    word = word[:LONGEST_TERM]
+    return word if _DIGIT.search(word) else _local.stem(word)
 
 
 _cached_word_terms = lru_cache(30_000)(_word_terms)

@@ -3,7 +3,7 @@ import time
 from django.contrib.auth.models import AnonymousUser
 
 from feedback import actions, refresh
-from feedback.models import Memory
+from feedback.models import LoggedQuery, Memory
 from search.core import edits as v
 from search.index import lifecycle
 from search.ingest import worker
@@ -51,6 +51,17 @@ def test_feedback_outlives_a_changed_document_and_a_new_index(offices, api, add)
     refresh.refresh(offices.pk)
     assert item(run_of(api), "leave")["shares"]["feedback"] > 1
     assert order(edited(api, run, on(run, "history", "pin")))[0] == "history"  # and an old run can still be edited
+
+
+def test_a_new_index_renews_the_terms_of_logged_questions(offices, api):
+    run = run_of(api, "Is KB-4417 about the Oslo office?")
+    edited(api, run, on(run, "oslo", "pin"))
+    refresh.refresh(offices.pk)
+    LoggedQuery.objects.update(terms={"kb-4417": 1.0})
+    lifecycle.reconsider(offices.pk, force=True)
+    worker.drain(offices.pk, 600)
+    refresh.refresh(offices.pk)
+    assert LoggedQuery.objects.get().terms.keys() == {"kb4417", "kb", "4417", "oslo", "offic"}
 
 
 def test_a_visitors_feedback_stays_with_them(offices):

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from search.text.language import foreign_share, is_chinese
-from search.text.terms import LONGEST_TERM, codes, query_terms, terms
+from search.text.terms import LONGEST_TERM, codes, content_terms, query_terms, terms
 
 
 def test_english_is_stemmed_without_function_words():
@@ -11,7 +11,7 @@ def test_english_is_stemmed_without_function_words():
 
 
 def test_an_identifier_is_kept_whole_beside_its_parts():
-    assert terms("KB-4417 max_tokens") == ["kb-4417", "kb", "4417", "max_tokens", "max", "token"]
+    assert terms("KB-4417 max_tokens") == ["kb4417", "kb", "4417", "max_tokens", "max", "token"]
 
 
 def test_chinese_gives_characters_and_bigrams_even_beside_latin():
@@ -19,10 +19,64 @@ def test_chinese_gives_characters_and_bigrams_even_beside_latin():
 
 
 @pytest.mark.parametrize(
-    ("one", "other"), [("Café", "cafe"), ("ＧＰＴ４", "gpt4"), ("4,755,785", "4755785"), ("ﬁsh", "fish")]
+    ("one", "other"),
+    [
+        ("Café", "cafe"),
+        ("ＧＰＴ４", "gpt4"),
+        ("4,755,785", "4755785"),
+        ("ﬁsh", "fish"),
+        ("Łódź", "Lodz"),
+        ("Straße", "Strasse"),
+        ("Œuvre", "oeuvre"),
+        ("Þingvellir", "Thingvellir"),
+        ("Diyarbakır İzmir", "Diyarbakir Izmir"),
+        ("Citroën", "Citroen"),
+        ("v3.2.1", "3.2.1"),
+        ("Ver.3.2", "3.2"),
+        ("PPR9087", "PPR-9087"),
+        ("ppr_9087", "PPR/9087"),
+    ],
 )
 def test_spellings_of_one_word_match(one, other):
     assert terms(one) == terms(other)
+
+
+@pytest.mark.parametrize(
+    ("word", "plain", "digraph"),
+    [
+        ("Köln", "Koln", "Koeln"),
+        ("MÜLLER", "Muller", "Mueller"),
+        ("Århus", "Arhus", "Aarhus"),
+        ("Søren", "Soren", "Soeren"),
+    ],
+)
+def test_a_passage_has_both_spellings_and_a_query_one(word, plain, digraph):
+    assert terms(word) == terms(digraph) + terms(plain)
+    assert query_terms(word) == terms(plain)
+
+
+@pytest.mark.parametrize(
+    ("one", "other"), [("poet", "pot"), ("does", "dos"), ("guest", "gust"), ("1990s", "1990"), ("1.23", "12.3")]
+)
+def test_different_words_stay_apart(one, other):
+    assert set(terms(one)).isdisjoint(terms(other))
+
+
+@pytest.mark.parametrize(
+    ("text", "term"), [("django-4.2.1", "4.2.1"), ("tags/v3.2.1-beta", "3.2.1"), ("IL-6", "il6"), ("500mg", "500")]
+)
+def test_a_term_within_an_identifier(text, term):
+    assert term in terms(text)
+
+
+@pytest.mark.parametrize("word", ["h2o", "p53", "4cbc01c9e"])
+def test_short_names_and_hashes_are_not_split(word):
+    assert terms(word) == [word]
+
+
+@given(st.text("aoKBv14 -_.äøÅł", max_size=30))
+def test_a_text_has_its_own_codes_and_query_terms(text):
+    assert codes(text) | set(query_terms(text)) <= set(terms(text)) or not content_terms(text)
 
 
 def test_a_query_drops_question_words_unless_it_has_nothing_else():
@@ -32,6 +86,7 @@ def test_a_query_drops_question_words_unless_it_has_nothing_else():
 
 def test_codes():
     assert codes("Is KB-4417 about COVID-19 in the mid-1990s?") == {"4417"}
+    assert codes("KB4418") == {"4418"}
 
 
 @given(st.text(max_size=200))
