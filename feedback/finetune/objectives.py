@@ -17,7 +17,6 @@ from search.inference.original import prompts_of
 
 _LOADING: dict[str, Any] = {"device": "cpu", "model_kwargs": {"dtype": torch.float32}}
 _EXTRACTABILITY, _BALANCE = 0.1, 1.0
-_LEVEL = 0.05
 
 
 def make_trainable(model: Any) -> Any:
@@ -99,7 +98,7 @@ def berm(question: Tensor, passage: Tensor, sentences: Tensor, essential: int) -
 
 
 class Reranker:
-    """A softmax over each example's texts. Their mean logit is held where it was, since refusals depend on it."""
+    """A softmax over each example's texts."""
 
     kind = "reranker"
     epochs, batch, rate = 1, 1, 1e-5  # four examples at a time took 2.6 GB
@@ -116,7 +115,7 @@ class Reranker:
             questions, example["texts"], padding=True, truncation=True, max_length=320, return_tensors="pt"
         )
         logits = self.model.transformers_model(**pairs).logits[:, 0]
-        return _LEVEL * (logits.mean() - example["level"]) ** 2 - logits.log_softmax(0)[0]
+        return -logits.log_softmax(0)[0]
 
 
 OBJECTIVES: dict[str, Any] = {"query_encoder": QueryEncoder, "cross_encoder": Reranker, "encoder": WholeEncoder}

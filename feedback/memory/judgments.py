@@ -16,6 +16,7 @@ from feedback.memory.similarity import similarity
 from feedback.models import LoggedQuery, Reading, Vote
 from search.core.vectors import Floats
 from search.models import Index
+from search.pipeline.calibration import Calibration
 
 MOST_BALLOTS = 3_000  # the latest of people's, and as many of agents'
 _MOST_READINGS = 1_000
@@ -42,6 +43,7 @@ class JudgmentSet:
     vectors: Mapping[int, Floats]  # by topic
     terms: Mapping[int, Mapping[str, float]]
     readings: list[QueryJudgments] = field(default_factory=list)  # each marks a list in order, with 1 for what was read
+    calibration: Calibration = field(default_factory=Calibration)
     _on: dict[tuple[int, bool], list[QueryJudgments]] = field(default_factory=lambda: defaultdict(list))
     _alike: dict[tuple[int, int], float] = field(default_factory=dict)
 
@@ -72,9 +74,8 @@ class JudgmentSet:
     def _likeness(self, one: int, other: int) -> float:
         key = min(one, other), max(one, other)
         if key not in self._alike:
-            self._alike[key] = similarity(
-                float(self.vectors[one] @ self.vectors[other]), self.terms[one], self.terms[other]
-            ).whole
+            by_meaning = self.calibration.similarity(float(self.vectors[one] @ self.vectors[other]))
+            self._alike[key] = similarity(by_meaning, self.terms[one], self.terms[other]).whole
         return self._alike[key]
 
 
@@ -121,7 +122,8 @@ def load_judgments(index: Index) -> tuple[JudgmentSet, dict[int, float]]:
         QueryJudgments(*key, marks[key], occasions[key]) for key in latest if key[1] in vectors and key in occasions
     ]
     readings = [reading for reading in readings if reading.topic in vectors]
-    return JudgmentSet(ballots, vectors, {pk: terms for pk, _, terms in rows}, readings), ceilings
+    terms = {pk: own for pk, _, own in rows}
+    return JudgmentSet(ballots, vectors, terms, readings, Calibration(**index.calibration)), ceilings
 
 
 def _readings(index: Index) -> Iterator[QueryJudgments]:

@@ -64,7 +64,8 @@ def similar(
     if not chosen:
         return {}
     terms, rows = weighted_terms(resources.corpus, question), topics.filter(pk__in=chosen).values_list("pk", "terms")
-    return {pk: value for pk, others in rows if (value := similarity(chosen[pk], terms, others)).whole}
+    by_meaning = {pk: resources.calibration.similarity(cosine) for pk, cosine in chosen.items()}
+    return {pk: value for pk, others in rows if (value := similarity(by_meaning[pk], terms, others)).whole}
 
 
 def compute_features(

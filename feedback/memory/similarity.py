@@ -34,6 +34,7 @@ def weighted_terms(corpus: Corpus, question: str) -> dict[str, float]:
 
 
 def similarity(cosine: float, terms: Mapping[str, float], others: Mapping[str, float]) -> Similarity:
+    """The cosine is calibrated."""
     words = sum(terms[term] * others[term] for term in terms.keys() & others.keys())
     return Similarity(min(1.0, (ramp(cosine, _UNRELATED_COSINE) + 2 * words) / 3), min(1.0, words))
 

@@ -45,15 +45,19 @@ class Subquery:
 
 @dataclass(frozen=True)
 class Plan:
-    standalone: str  # the question, with whatever it borrows from earlier turns filled in
+    standalone: str  # the question, with whatever it borrows from earlier turns
     subqueries: tuple[Subquery, ...]
     summary: bool = False  # the question asks for an overview of a document, not for a fact
     edited: bool = False
+    context: str = ""  # the earlier questions that `standalone` opens with, if it is a follow-up as it was typed
 
     @classmethod
-    def from_texts(cls, standalone: str, texts: Sequence[str], summary: bool = False) -> "Plan":
+    def from_texts(cls, standalone: str, texts: Sequence[str], summary: bool = False, context: str = "") -> "Plan":
         subqueries = (Subquery(f"q{number}", text) for number, text in enumerate(dict.fromkeys(texts), 1))
-        return cls(standalone, tuple(subqueries), summary)
+        return cls(standalone, tuple(subqueries), summary, context=context)
+
+    def without_context(self, query: str) -> str:
+        return query.removeprefix(f"{self.context} ") if self.context else query
 
     def query(self, subquery: Subquery) -> str:
         """What is searched for. `#1` stands for the answer to q1; a subquery's own answer helps to find its source."""

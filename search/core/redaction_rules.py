@@ -220,6 +220,7 @@ RULES: dict[type, dict[str, Rule]] = {
             (Subquery("q1", scope.policy.question),) if scope.plan else _redact_value(steps, scope)
         ),
         edited=_set(False, lambda _, scope: scope.plan),
+        context=_set("", lambda _, scope: scope.plan),
     ),
     Subquery: _classify(
         wordless="id kind", with_owner="text answer", found=_set(None, lambda _, scope: scope.findings)

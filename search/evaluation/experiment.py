@@ -14,13 +14,13 @@ from search.core.record import Record
 from search.evaluation.beir import Query
 from search.inference import cache
 from search.models import Index
-from search.pipeline.answer.extractive import MOST_WIDTH
 from search.pipeline.registry import Methods
 from search.runs.assembly import generator, resources
 from search.text.language import width
 
 MEASURES = {"nDCG@10": ir_measures.nDCG @ 10, "Recall@5": ir_measures.R @ 5, "MRR@10": ir_measures.RR @ 10}
 _PASSAGES = 50
+_OPENING_WIDTH = 500
 
 
 @dataclass(frozen=True)
@@ -87,11 +87,11 @@ def ranking_scores(queries: Sequence[Query], rankings: dict[str, list[str]]) -> 
 
 def holds_answer(record: Record, answers: Sequence[str]) -> bool:
     """Only an answer's opening counts, since whole passages would always hold the right words."""
-    opening = record.answer[:MOST_WIDTH]
-    while width(opening) > MOST_WIDTH:
+    opening = record.answer[:_OPENING_WIDTH]
+    while width(opening) > _OPENING_WIDTH:
         opening = opening[:-1]
-    return any(_letters(answer) and _letters(answer) in _letters(opening) for answer in answers)
+    return any(letters(answer) and letters(answer) in letters(opening) for answer in answers)
 
 
-def _letters(text: str) -> str:
+def letters(text: str) -> str:
     return re.sub(r"\W+", "", unicodedata.normalize("NFKC", text).lower())

@@ -100,17 +100,19 @@ def _fitted(text: str, part: Part, count: Count, budget: int) -> Iterator[_Unit]
 def _packed(text: str, units: list[_Unit], budget: int) -> Iterator[list[Part]]:
     """Groups of units within the budget.
 
-    Among the cuts that leave neither side short, paragraph ends win, and then a hash of the words that follow. Cuts
-    thus depend on the text around them and not on all that came before, so an edit changes only the passages near it.
+    Among the cuts that leave neither side short, those win that leave code and lists with the words that introduce
+    them, then paragraph ends, and then a hash of the words that follow. Cuts thus depend on the text around them and
+    not on all that came before, so an edit changes only the passages near it.
     """
     before = [0, *accumulate(unit.tokens for unit in units)]
 
-    def merit(first: int, cut: int) -> tuple[bool, int, bool, int]:
+    def merit(first: int, cut: int) -> tuple[bool, int, bool, bool, int]:
         last, following = units[cut - 1].part, units[cut].part
         shortfall = max(0, budget // 2 - (before[cut] - before[first]), budget // 3 - (before[-1] - before[cut]))
         opening = text[following.start : min(following.end, following.start + 80)]
         paragraph = "\n\n" in text[last.end : following.start]
-        return last.kind != "heading", -shortfall, paragraph, zlib.crc32(opening.encode())
+        introduced = following.kind == "code" or text[last.end - 1] in ":："
+        return last.kind != "heading", -shortfall, not introduced, paragraph, zlib.crc32(opening.encode())
 
     first = 0
     while first < len(units):

@@ -18,7 +18,7 @@ from search.models import Collection, Document, Index, Passage
 from search.pipeline import calibration
 
 # Raise it when chunking, terms or the tables change. Each index is then rebuilt at the next start.
-FORMAT = 1
+FORMAT = 2
 _GRACE = timedelta(minutes=1)
 _WAITS = Q(state__in=[Index.State.BUILDING, Index.State.LIVE], problem__isnull=False)
 # An index that is being built, that waits, or of which a fifth has changed since it was tuned.

@@ -1,4 +1,4 @@
-"""Cache of query vectors and reranker logits. An edit leaves a run's question and most sentences as they were."""
+"""Cache of vectors and reranker logits. An edit leaves a run's question and most sentences as they were."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +11,8 @@ from search.core.vectors import Floats
 from search.inference.encoder import Encoder
 from search.inference.runtime import Reranker
 
-MAX_QUESTIONS = 8_192  # the latest in this process, for all models together
+MAX_TEXTS = 16_384  # the latest questions and sentences in this process, for all models together
+_AS_QUERY, _AS_PASSAGE = 0, 1
 
 
 class Scorer(Protocol):
@@ -20,8 +21,8 @@ class Scorer(Protocol):
     def scores(self, question: str, texts: Sequence[str]) -> Floats: ...
 
 
-@lru_cache(MAX_QUESTIONS)
-def _entries(model: str, question: int) -> dict[int, Any]:
+@lru_cache(MAX_TEXTS)
+def _entries(model: str, text: int) -> dict[int, Any]:
     """By hashes, so that no deleted or private text lingers here."""
     return {}
 
@@ -33,9 +34,17 @@ def forget() -> None:
 
 def vector(encoder: Encoder, question: str) -> Floats:
     cached = _entries(encoder.name, hash(question))
-    if not cached:
-        cached[0] = encoder.queries([question])[0]
-    return cached[0]
+    if _AS_QUERY not in cached:
+        cached[_AS_QUERY] = encoder.queries([question])[0]
+    return cached[_AS_QUERY]
+
+
+def text_vectors(encoder: Encoder, texts: Sequence[str]) -> list[Floats]:
+    cached = {text: _entries(encoder.name, hash(text)) for text in texts}
+    if new := [text for text in cached if _AS_PASSAGE not in cached[text]]:
+        for text, row in zip(new, encoder.passages(new), strict=True):
+            cached[text][_AS_PASSAGE] = row.copy()
+    return [cached[text][_AS_PASSAGE] for text in texts]
 
 
 @dataclass(frozen=True)

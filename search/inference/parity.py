@@ -53,7 +53,7 @@ def reranker_check(original: Any, merges_tokens: bool) -> Check:
     logits = original.predict(pairs, batch_size=1, activation_fn=torch.nn.Identity(), show_progress_bar=False)
 
     def check(folder: Path) -> None:
-        error = np.abs(Reranker(folder).scores(_QUESTION, texts) - logits).max()
+        error = np.abs(Reranker(folder).logits(_QUESTION, texts) - logits).max()
         if not error <= MAX_LOGIT_ERROR:
             raise Mismatch(f"logit error {error:.2f} > {MAX_LOGIT_ERROR}")
 

@@ -9,19 +9,20 @@ import json
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
 from tokenizers import Encoding, Tokenizer
 
 from search.core.vectors import Floats
-from search.inference import footprint
+from search.inference import anchors, footprint
 from search.messages import Message
 from search.text.language import is_chinese
 
 QUESTION_TOKENS = 96  # of a pair; the rest of the window is the passage's
 MISMATCH_STATUS = 3  # of an export process whose model failed the parity check
+UNRELATED_SCORE, ANSWERING_SCORE = -11.3, 1.7  # the anchors' means, on the scale of the default English reranker
 _CHINESE = "员工每年享有带薪假期请提前向经理申请并填写报销单据"
 _tokenizers: dict[bytes, Tokenizer] = {}
 
@@ -130,6 +131,21 @@ class OnnxEncoder(_Model):
 
 
 class Reranker(_Model):
-    def scores(self, question: str, texts: Sequence[str]) -> Floats:
-        """How well each text answers the question, as a logit."""
+    def logits(self, question: str, texts: Sequence[str]) -> Floats:
+        """On the model's own scale."""
         return self._run(texts, self._tokens(question, min(QUESTION_TOKENS, self.window // 2)))[:, 0]
+
+    def scores(self, question: str, texts: Sequence[str]) -> Floats:
+        """How well each text answers the question, as a logit on one scale for all models."""
+        slope, intercept = self._scale
+        return slope * self.logits(question, texts) + intercept
+
+    @cached_property
+    def _scale(self) -> tuple[float, float]:
+        """A model that cannot tell the anchors' answers from other texts is not stretched."""
+        pairs = anchors.ENGLISH[::2] + (anchors.CHINESE if self.multilingual else anchors.ENGLISH)[1::2]
+        logits = [self.logits(pair.question, [pair.answer, pairs[at - 1].answer]) for at, pair in enumerate(pairs)]
+        answering, unrelated = np.transpose(logits)
+        gap = float(answering.mean() - unrelated.mean())
+        slope = (ANSWERING_SCORE - UNRELATED_SCORE) / gap if gap > 2 * unrelated.std() else 1.0
+        return slope, UNRELATED_SCORE - slope * float(unrelated.mean())

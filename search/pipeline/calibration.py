@@ -1,56 +1,67 @@
-"""Score calibration: how far to trust the encoder on a collection, measured with no labels.
+"""Score calibration: what an encoder's cosines mean on a collection, measured with no labels.
 
-Short stretches of the collection's own text serve as probes, each with a known right passage. An encoder that finds
-them is worth listening to; one that cannot tell the passages apart (another language, near-duplicates) is not.
+The anchor questions are on other subjects, so they show what an unrelated question scores. Short stretches of the
+collection's own text are probes with a known right passage. An encoder that cannot find even those (another language,
+near-duplicates) is not worth listening to.
 """
 
 import random
+from collections.abc import Sequence
 from dataclasses import dataclass
-
-import numpy as np
+from statistics import fmean, median
 
 from search.core.corpus import Corpus
 from search.core.passage import Passage
 from search.core.question import Filters
+from search.inference import anchors
 from search.inference.encoder import Encoder
 from search.pipeline.quotes import quotes_in
-from search.text.language import width
+from search.text.language import is_chinese, width
 
 PROBES = 128
 _PROBE_WIDTH, _NEIGHBOURS = 70, 100
-_USUAL_MRR, _USUAL_SHARPNESS, _PRIOR_PROBES = 0.5, 28.0, 8
-_WEIGHT_AT_FULL_MRR = 3.7
+_SOUND_MRR, _PRIOR_PROBES = 0.4, 8
+_HIGHEST_FLOOR = 0.98  # above it, differences between cosines are mostly rounding
 
 
 @dataclass(frozen=True)
 class Calibration:
-    found: float = _USUAL_MRR  # the mean reciprocal rank of the probes' own passages
-    sharpness: float = _USUAL_SHARPNESS  # log-odds for each unit of cosine: some encoders use a narrow range
+    found: float = _SOUND_MRR  # the mean reciprocal rank of the probes' own passages
+    floor: float = 0.0  # the mean cosine of an unrelated question and a passage: 0 for some encoders, 0.7 for others
+    stray: float = 0.15  # the similarity of an unrelated question to its nearest passage
 
     @property
-    def dense_weight(self) -> float:
-        return _WEIGHT_AT_FULL_MRR * self.found * self.sharpness / _USUAL_SHARPNESS
+    def trust(self) -> float:
+        """In the encoder, from 0 to 1."""
+        return min(1.0, self.found / _SOUND_MRR)
+
+    def similarity(self, cosine: float) -> float:
+        """On one scale for all encoders: 0 for unrelated texts, and 1 for the same text."""
+        return (cosine - self.floor) / (1 - self.floor)
 
 
 def measure(corpus: Corpus, encoder: Encoder) -> Calibration:
-    probes = {passage.id: text for passage in corpus.passages(corpus.sample(PROBES)) if (text := _probe(passage))}
-    leads = []
+    sample = corpus.passages(corpus.sample(PROBES))
+    if not sample:
+        return Calibration()
+    chinese = encoder.multilingual and 2 * sum(is_chinese(passage.text) for passage in sample) > len(sample)
+    unrelated = encoder.queries([anchor.question for anchor in (anchors.CHINESE if chinese else anchors.ENGLISH)])
+    vectors = corpus.vectors([passage.id for passage in sample]).values()
+    floor = min(_HIGHEST_FLOOR, fmean([float((unrelated @ vector).mean()) for vector in vectors] or [0]))
+    nearest = median(max(corpus.nearest(vector, Filters(), 1).values(), default=floor) for vector in unrelated)
+    stray = Calibration(floor=floor).similarity(nearest)
+    return Calibration(round(_probe_mrr(corpus, encoder, sample), 3), round(floor, 3), round(stray, 3))
+
+
+def _probe_mrr(corpus: Corpus, encoder: Encoder, sample: Sequence[Passage]) -> float:
+    """Smoothed, so that a few probes move it little."""
+    probes = {passage.id: text for passage in sample if (text := _probe(passage))}
+    reciprocal_ranks = []
     for passage, vector in zip(probes, encoder.queries(list(probes.values())), strict=True):
         cosines = corpus.nearest(vector, Filters(), _NEIGHBOURS) | corpus.similarities(vector, [passage])
-        if (own := cosines.pop(passage, None)) is not None:
-            leads.append([cosine - own for cosine in cosines.values()])
-    return fit(leads)
-
-
-def fit(leads: list[list[float]]) -> Calibration:
-    """For each probe, by how much each other passage's cosine exceeds that of its own. Few probes move it little."""
-    reciprocal_ranks = sum(1 / (1 + sum(lead > 0 for lead in row)) for row in leads)
-    mrr = (reciprocal_ranks + _PRIOR_PROBES * _USUAL_MRR) / (len(leads) + _PRIOR_PROBES)
-    tried = _USUAL_SHARPNESS * np.geomspace(1 / 4, 8, 41)
-    loss = _PRIOR_PROBES * np.log(tried / _USUAL_SHARPNESS) ** 2
-    for row in leads:  # the softmax loss of the probe's own passage
-        loss += np.logaddexp.reduce(np.outer(tried, [0, *row]), axis=1)
-    return Calibration(round(mrr, 3), round(float(tried[loss.argmin()]), 1))
+        if passage in cosines:
+            reciprocal_ranks.append(1 / sum(cosine >= cosines[passage] for cosine in cosines.values()))
+    return (sum(reciprocal_ranks) + _PRIOR_PROBES * _SOUND_MRR) / (len(reciprocal_ranks) + _PRIOR_PROBES)
 
 
 def _probe(passage: Passage) -> str:

@@ -6,26 +6,24 @@ from dataclasses import dataclass, replace
 from search.core.evidence import Candidate, Evidence, FeedbackBoosts, Hit, Search
 from search.core.plan import Plan, Subquery
 from search.core.query_terms import QueryTerms
-from search.core.question import Depth, Question
+from search.core.question import Question
 from search.core.record import AppliedEdit, Record
 from search.messages import Message
 from search.messages import gettext_noop as _
 from search.pipeline.answer import answerability, summary
 from search.pipeline.answer.conflicts import conflicts
+from search.pipeline.candidates import CandidateSearch
 from search.pipeline.edits import apply_evidence
 from search.pipeline.multihop.corrective import step_evidence
 from search.pipeline.multihop.plan_state import Chain, PlanState
 from search.pipeline.rank import rocchio
 from search.pipeline.rank.cutoff import count_planned, mark_kept
+from search.pipeline.rank.duplicates import demote_duplicates
 from search.pipeline.rank.merge import merge_rankings, with_best_of_each
-from search.pipeline.rank.rerank import rerank
 from search.pipeline.resources import Resources
 from search.pipeline.retrieve.retrievers import Retriever
+from search.text.terms import query_terms
 
-RERANKED: dict[Depth, int] = {"fast": 0, "auto": 12, "deep": 24}  # at most, for all subqueries together
-_FEWEST_RERANKED = 2
-_REACH = 0.7  # `auto` reranks only passages this close to the best: the cross-encoder hardly ever makes up more
-_IN_RESERVE = 30  # retrieved beyond those listed, for edits to bring up
 _RUNNER_UP = 0.5
 _LOOKED_UP = 2
 _CHANGED = Message(_("The documents have changed since the last version, so they were searched again."))
@@ -65,7 +63,9 @@ class EvidenceStage:
         else:
             plan = _with_findings(plan, earlier)
         plan_state = PlanState(question, plan, self.resources.corpus, seek, known, dismissed)
-        grows = not (earlier or record.unedited or plan.edited or plan.summary or question.depth == "fast")
+        grows = not (
+            earlier or record.unedited or plan.edited or plan.summary or plan.context or question.depth == "fast"
+        )
         for stage in (self.chain.walk, *(self.plan_expanders if grows else ())):
             for _step in stage(plan_state):
                 yield replace(
@@ -83,11 +83,11 @@ class EvidenceStage:
         plan = Plan(query, (step,))
         search = self.search(query, question, plan, {}, step)
         usable = PlanState(question, plan, corpus, lambda *_: search, {}, question.dismissed).usable(step.id)
-        known, query_terms = {item.passage.id for item in have}, QueryTerms(corpus, query)
+        known, asked = {item.passage.id for item in have}, QueryTerms(corpus, query)
         new = [
             item
             for item in usable[:_LOOKED_UP]
-            if item.passage.id not in known and answerability.margin(query, query_terms, [item], {}) > 0
+            if item.passage.id not in known and answerability.margin(query, asked, [item]) > 0
         ]
         return search, tuple(replace(item, kept=True) for item in new)
 
@@ -108,11 +108,13 @@ class EvidenceStage:
             if step.kind or plan_state.plan.is_chain
             for item in plan_state.usable(step.id)[:1]
         }
+        ranked = [replace(item, raised=True) if item.passage.id in feedback.wanted else item for item in ranked]
         if not summary.is_summary(ranked):
             ranked = self._add_feedback(ranked, feedback.boosts, apply_evidence.grades(edits))
+            words = {term for step in steps for term in query_terms(step.text)}
+            ranked = demote_duplicates(ranked, words, plan_state.dismissed)
             asked = [ranking for ranking, step in zip(lists, steps, strict=True) if not step.kind]
             ranked = with_best_of_each(ranked, asked, needed, plan_state.question.limit)
-        ranked = [replace(item, raised=True) if item.passage.id in feedback.wanted else item for item in ranked]
         return self._cut(ranked, plan_state.plan, needed, plan_state.dismissed)
 
     def _cut(self, ranked: list[Evidence], plan: Plan, needed: Set[int], dismissed: Set[int]) -> list[Evidence]:
@@ -142,26 +144,23 @@ class EvidenceStage:
         ranked = summary.evidence(self.resources.corpus, question, plan.standalone) if plan.summary else []
         if not ranked:
             boosted = [pk for pk, boost in boosts.items() if boost > 0]
-            candidates = self.candidates(query, question, count_planned(plan) + bool(step.kind), boosted)
+            searcher = CandidateSearch(self.resources, self.retriever, question, count_planned(plan) + bool(step.kind))
+            if (own_words := plan.without_context(query)) == query:
+                candidates = searcher.for_query(query, boosted)
+            else:
+                candidates = [candidate.blended for candidate in searcher.for_follow_up(own_words, query, boosted)]
             ranked = self.resources.ranker.rank(candidates)
             personal = self.resources.personalization(query, [item.passage for item in ranked])
             ranked = [item.plus("profile", personal.get(item.passage.id, 0)) for item in ranked]
-            ranked = answerability.with_lead(sorted(ranked, key=lambda item: -item.score))
+            ranked = answerability.with_standing(
+                sorted(ranked, key=lambda item: -item.score), self.resources.calibration.stray
+            )
         hits = (Hit(item.passage.id, item.score, item.features, item.contributions) for item in ranked)
         return Search(query, question.filters, tuple(hits))
 
-    def candidates(
-        self, query: str, question: Question, subqueries: int = 1, also: Sequence[int] = ()
-    ) -> list[Candidate]:
-        """Retrieved and reranked, for the ranker to weigh or to be trained on."""
-        top_k = RERANKED[question.depth] and max(_FEWEST_RERANKED, RERANKED[question.depth] // subqueries)
-        candidates = self.retriever.retrieve(query, question.filters, question.limit + _IN_RESERVE, also)
-        if not (top_k and candidates and self.resources.reranker().reads(query)):
-            return candidates
-        if question.depth == "auto":
-            least = candidates[0].score - _REACH
-            top_k = max(_FEWEST_RERANKED, sum(candidate.score > least for candidate in candidates[:top_k]))
-        return rerank(self.resources.reranker(), query, candidates[:top_k]) + candidates[top_k:]
+    def candidates(self, query: str, question: Question, also: Sequence[int] = ()) -> list[Candidate]:
+        """For the ranker to be trained on."""
+        return CandidateSearch(self.resources, self.retriever, question).for_query(query, also)
 
     def _add_feedback(
         self, ranked: list[Evidence], boosts: Mapping[int, float], grades: Mapping[int, int]
@@ -169,7 +168,7 @@ class EvidenceStage:
         ranked = [item.plus("feedback", boosts.get(item.passage.id, 0)) for item in ranked]
         if grades:
             corpus, ids = self.resources.corpus, sorted({*grades, *(item.passage.id for item in ranked)})
-            weight = self.resources.calibration.dense_weight
+            weight = self.resources.dense_weight / (1 - self.resources.calibration.floor)
             shifts = rocchio.shifts(corpus.passages(ids), corpus.vectors(ids), grades, weight)
             ranked = [item.plus("grades", shifts.get(item.passage.id, 0)) for item in ranked]
         return sorted(ranked, key=lambda item: -item.score)
@@ -181,7 +180,8 @@ def _assess(record: Record, plan_state: PlanState) -> Record:
     if any(step.kind in ("side", "bridge", "node") for step in plan.subqueries):  # no one search asks it all
         return replace(record, strength=strength)
     step = [step for step in plan.subqueries if step.kind in ("", "rewrite") or step.id == plan_state.first][-1]
-    query, listed = plan.filled(step), (item for item in record.evidence or () if step.id in item.subqueries)
+    query = plan.without_context(plan.filled(step))
+    listed = (item for item in record.evidence or () if step.id in item.subqueries)
     wanted = [item for item in listed if item.passage.id not in plan_state.dismissed]
     return replace(record, strength=strength, conflicts=conflicts(query, QueryTerms(plan_state.corpus, query), wanted))
 

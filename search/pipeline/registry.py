@@ -1,6 +1,6 @@
 """Each stage's methods by name. A collection's settings choose among them, and `whetstone eval` compares them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -20,8 +20,8 @@ from search.pipeline.multihop.bridging import RuleChain
 from search.pipeline.multihop.corrective import Corrector, clean_query
 from search.pipeline.multihop.llm_chain import ModelChain
 from search.pipeline.multihop.query_rewriting import rewrite_query
+from search.pipeline.plan.conversation import ConversationPlanner
 from search.pipeline.plan.llm import ModelPlanner
-from search.pipeline.plan.rules import RulePlanner
 from search.pipeline.resources import Resources
 from search.pipeline.retrieve import retrievers
 from search.pipeline.retrieve.cache import cached
@@ -85,7 +85,7 @@ class Methods:
 
     def pipeline(self, resources: Resources, generator: Generator | None = None) -> Pipeline:
         """Without a server or a generator, the answerer that needs it gives way to the extractive one."""
-        rules, extractive, server = RulePlanner(resources), ExtractiveAnswerer(resources), resources.server
+        rules, extractive, server = ConversationPlanner(resources), ExtractiveAnswerer(resources), resources.server
         plans, writes = self.planner == "auto", self.answerer == "auto"
         answerer: Answerer = self._model_answerer(server, resources) if server and writes else extractive
         if self.answerer == "local" and generator:
@@ -103,12 +103,8 @@ class Methods:
         )
 
     def _model_answerer(self, server: ChatModel, resources: Resources) -> Answerer:
-        def similarity(sentence: str, quotes: Sequence[str]) -> list[float]:
-            vectors = resources.encoder().passages([sentence, *quotes])
-            return (vectors[1:] @ vectors[0]).tolist()
-
         compares = resources.encoder().multilingual and not is_remote(resources.encoder().name)
-        model = ModelAnswerer(server, similarity if compares else None, self.unsupported == "drop")
+        model = ModelAnswerer(server, resources.similarities if compares else None, self.unsupported == "drop")
         look_up = self.evidence_stage(resources).look_up
         writer: Answerer = Flare(model, look_up) if self.adaptive == "flare" else model
         if self.adaptive == "rowen" or self.memory == "on":

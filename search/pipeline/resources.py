@@ -11,6 +11,7 @@ from search.inference.encoder import Encoder, Unavailable
 from search.pipeline.calibration import Calibration
 from search.pipeline.rank.cutoff import CutOff, Truncation
 from search.pipeline.rank.linear import LinearRanker
+from search.pipeline.weights import WEIGHTS
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,16 @@ class Resources:
     ranker: LinearRanker = field(default_factory=LinearRanker)
     cut_off: Truncation = field(default_factory=CutOff)
     cache_key: tuple[object, ...] = ()  # the index's version, the viewer's ACL and the release. Empty caches nothing
+
+    @property
+    def dense_weight(self) -> float:
+        """What a unit of calibrated similarity adds to a score by default."""
+        return WEIGHTS["ranking"]["dense"] * self.calibration.trust
+
+    def similarities(self, query: str, texts: Sequence[str]) -> list[float]:
+        """Calibrated, of a query to texts that are not indexed. Raises Unavailable."""
+        vector = self.vector(query)
+        return [self.calibration.similarity(float(vector @ row)) for row in cache.text_vectors(self.encoder(), texts)]
 
     def vector(self, query: str) -> Floats:
         """Raises Unavailable, if the encoder is on a server that is down."""

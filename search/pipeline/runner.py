@@ -101,7 +101,8 @@ class Pipeline:
             yield replace(record, sentences=apply_answer.apply_edits(record.sentences, record.edits))
         sentences = apply_answer.apply_edits(record.sentences, record.edits)
         unchanged = None if sentences == record.sentences else record.sentences
-        yield replace(record, sentences=sentences, written=unchanged, draft="", abstained=not sentences)
+        record = replace(record, sentences=sentences, written=unchanged, draft="", abstained=not sentences)
+        yield record if sentences else replace(record, confidence="low")
 
     def _write(self, question: Question, record: Record, earlier: Record | None) -> Iterator[Record]:
         if self.answerer is not self.plain_answerer:

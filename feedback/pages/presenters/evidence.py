@@ -18,6 +18,7 @@ SHARES = {
     "keyword": (_("Words"), _("Keyword search: it has words of the search, and rare ones count most.")),
     "dense": (_("Meaning"), _("Dense search: it is about the same thing, in whatever words.")),
     "reranker": (_("Close reading"), _("The reranker read it beside the search.")),
+    "conversation": (_("Conversation"), _("It is like the answer that this question follows up.")),
     "title": (_("Title"), _("The search names its document.")),
     "link": (_("Link"), _("It shares a name with a passage of the step before, and has what that one lacks.")),
     "runner_up": (_("Second guess"), _("A step of a chain wants one passage, and found a better one.")),

@@ -119,8 +119,6 @@ def tune(
             continue
         texts = [passages[pk].indexed for pk in group]
         tasks.append({"question": question, "texts": texts, "row": rows[group[0]], "weight": weight})
-        if part == "cross_encoder":
-            tasks[-1]["level"] = float(resources.reranker().scores(question, texts).mean())
         if part == "encoder" and berm:
             best, wording = passages[group[0]], QueryTerms(resources.corpus, question)
             spans = [(len(texts[0]) - len(best.text) + np.array([p.start, p.end])).tolist() for p in best.parts]

@@ -1,7 +1,8 @@
-"""Answerability: whether the evidence answers the question, and what it lacks. Thresholds are from training splits."""
+"""Answerability: whether the evidence is related to the question, whether it answers it, and what it lacks."""
 
+import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -9,70 +10,96 @@ from search.core.evidence import Evidence, Strength
 from search.core.passage import Passage
 from search.core.query_terms import QueryTerms
 from search.core.record import Record
-from search.text.language import HAN, is_chinese
+from search.inference.runtime import ANSWERING_SCORE, UNRELATED_SCORE
+from search.pipeline.weights import Instance, Signals
+from search.text.language import HAN, is_chinese, width
 from search.text.names import names, phrases, years
 from search.text.stopwords import CHINESE_QUESTION_WORDS
 from search.text.terms import codes, terms
 from search.text.values import is_question
 
-# In the cross-encoder's logits.
-_COVERAGE_WEIGHT, _SENTENCE_DISCOUNT = 8.0, 2.0
-_OFF_TOPIC_COSINE, _OFF_TOPIC_SLOPE = 0.3, 15.0
-_LEAD_SLOPE, _MAX_LEAD, _UNMENTIONED = 4.5, 1.2, 1.0
-_THRESHOLD, _THRESHOLD_IF_NOT_ASKING = 5.0, -1.5  # keywords or a claim want passages on a subject, and no one fact
-_CHINESE_OFFSET = 2.0  # the multilingual cross-encoder is more generous
-_STRONG = 2.0  # beyond enough
-# Without the cross-encoder.
-_MIN_WITH_COSINE, _MIN_COVERAGE_ALONE, _LOGIT_SCALE = 0.75, 0.4, 10.0
-_CROSS_LINGUAL = 0.6  # times the cosine, stands for the term coverage that the other language cannot share
 NEAREST = 3  # passages that are shown in place of an answer
+_STRONG = 1.0  # log-odds
 _NOTHING = -99.0
+_MAX_LEAD = 1.5
 _MAX_MISSING = 5
 _VAGUE = frozenset("get got go goes do make take soon after before back need want".split())
 _SAYS_NOTHING = re.compile("|".join(CHINESE_QUESTION_WORDS) + "|[的了是在有和与我你能]|多久|可以")
 
 
-def with_lead(ranked: Sequence[Evidence]) -> list[Evidence]:
-    """The best passage notes how far it is ahead of any other document: one that stands out is seldom a near miss."""
-    if not ranked:
-        return []
-    best, *others = ranked
-    runner_up = next((item.score for item in others if item.passage.document != best.passage.document), 0.0)
-    return [replace(best, features=best.features | {"lead": best.score - runner_up}), *others]
+def with_standing(ranked: Sequence[Evidence], stray: float) -> list[Evidence]:
+    """Note how the passages stand out, which cannot be told from the kept ones alone.
+
+    `lead` is the best one's, over any other document's. `salience` is the similarity beyond a stray match's.
+    """
+    noted = []
+    for item in ranked:
+        standing = {"salience": item.features["dense"] - stray} if "dense" in item.features else {}
+        if not noted:
+            rivals = (other.score for other in ranked if other.passage.document != item.passage.document)
+            standing["lead"] = item.score - next(rivals, ranked[-1].score)
+        noted.append(replace(item, features=item.features | standing))
+    return noted
 
 
-def margin(query: str, query_terms: QueryTerms, evidence: Sequence[Evidence], sentences: Mapping[int, float]) -> float:
-    """Positive if it answers. `sentences` has the cross-encoder's highest logit for one sentence, by passage."""
-    if (wanted := codes(query)) and not any(wanted & set(terms(item.passage.indexed)) for item in evidence):
-        return _NOTHING  # to the models, KB-4417 and KB-4418 are all but the same
-    was_reranked = bool(sentences) or any("reranker" in item.features for item in evidence)
-    margins = [_NOTHING]
-    for item in evidence:
-        covered, cosine = query_terms.coverage(item.passage.indexed), item.features.get("dense")
-        cross_lingual = cosine is not None and is_chinese(query) != is_chinese(item.passage.text)
-        if cross_lingual:
-            covered = max(covered, _CROSS_LINGUAL * (cosine or 0))
-        if not was_reranked:
-            least = _MIN_COVERAGE_ALONE if cosine is None else _MIN_WITH_COSINE - cosine
-            margins.append(_LOGIT_SCALE * (covered - least))
-            continue
-        logit = max(
-            item.features.get("reranker", _NOTHING), sentences.get(item.passage.id, _NOTHING) - _SENTENCE_DISCOUNT
-        )
-        off_topic = 0 if cosine is None else _OFF_TOPIC_SLOPE * max(0, _OFF_TOPIC_COSINE - cosine)
-        score = logit + _COVERAGE_WEIGHT * covered - off_topic
-        if is_question(query) and not cross_lingual:
-            lead = _LEAD_SLOPE * min(item.features.get("lead", 0), _MAX_LEAD)
-            score -= _CHINESE_OFFSET if is_chinese(query) else 0
-            penalty = _UNMENTIONED if missing_entities(query, [item.passage]) else 0
-            margins.append(score + lead - penalty - _THRESHOLD)
-        else:
-            margins.append(score - _THRESHOLD_IF_NOT_ASKING)
-    return max(margins)
+def signals(evidence: Sequence[Evidence]) -> Signals:
+    if not any("dense" in item.features for item in evidence):
+        return "lexical"
+    return "reranked" if any("reranker" in item.features for item in evidence) else "dense"
+
+
+def features(query: str, query_terms: QueryTerms, evidence: Sequence[Evidence]) -> dict[str, float]:
+    """Of a question and its best few passages, of which there is at least one."""
+
+    def highest(name: str, default: float = 0.0) -> float:
+        return max((item.features[name] for item in evidence if name in item.features), default=default)
+
+    passages = [item.passage for item in evidence]
+    coverage = max(query_terms.coverage(passage.indexed) for passage in passages)
+    return {
+        "bias": 1,
+        "similarity": highest("dense"),
+        "salience": highest("salience"),
+        "reranker": unit_score(highest("reranker", UNRELATED_SCORE)),
+        "lead": min(highest("lead"), _MAX_LEAD),
+        "coverage": coverage,
+        "known_terms": query_terms.coverage(query),
+        "missing_entity": bool(missing_entities(query, passages[:1])),
+        "question_length": math.log(10 + width(query)),
+        "chinese": is_chinese(query),
+    }
+
+
+def unit_score(score: float) -> float:
+    """A reranker's score, with 0 for an unrelated text and 1 for a typical answer."""
+    return (score - UNRELATED_SCORE) / (ANSWERING_SCORE - UNRELATED_SCORE)
+
+
+def related(query: str, query_terms: QueryTerms, evidence: Sequence[Evidence]) -> Instance:
+    """Whether the question is on a subject of the collection at all."""
+    return Instance(f"related/{signals(evidence)}", features(query, query_terms, evidence))
+
+
+def answerable(query: str, query_terms: QueryTerms, evidence: Sequence[Evidence]) -> Instance:
+    """Whether one of the passages holds the answer."""
+    return Instance(f"answerable/{signals(evidence)}", features(query, query_terms, evidence))
+
+
+def margin(query: str, query_terms: QueryTerms, evidence: Sequence[Evidence]) -> float:
+    """The log-odds that the passages answer."""
+    if not evidence or missing_codes(query, [item.passage for item in evidence]):
+        return _NOTHING
+    return answerable(query, query_terms, evidence).log_odds
 
 
 def strength(query: str, query_terms: QueryTerms, evidence: Sequence[Evidence]) -> Strength:
-    return "strong" if margin(query, query_terms, evidence, {}) > _STRONG else "weak"
+    return "strong" if margin(query, query_terms, evidence) > _STRONG else "weak"
+
+
+def missing_codes(query: str, passages: Sequence[Passage]) -> bool:
+    """To the models, KB-4417 and KB-4418 are all but the same."""
+    wanted = codes(query)
+    return bool(wanted) and wanted.isdisjoint(terms(_text_of(passages)))
 
 
 def missing_entities(query: str, passages: Sequence[Passage]) -> list[str]:

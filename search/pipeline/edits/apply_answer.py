@@ -23,13 +23,17 @@ def rating(edits: Sequence[AppliedEdit]) -> int | None:
 
 
 def apply_edits(written: Sequence[Sentence], edits: Sequence[AppliedEdit]) -> tuple[Sentence, ...]:
-    """A user's sentence cites nothing. It stays in its place even when the answer around it is written anew."""
+    """A user's sentence cites nothing. It stays in its place even when the answer around it is written anew.
+
+    One that corrects the lead takes the place of that sentence in the excerpt too.
+    """
     latest, sentences = _latest(edits), []
     for sentence in written:
         if not (applied := latest.get(sentence.text)):
             sentences.append(sentence)
         elif isinstance(applied.edit, v.RewriteSentence):
-            sentences.append(Sentence(applied.edit.text, "user", (), sentence.gap, sentence.id, applied.id))
+            own = Sentence(applied.edit.text, "user", (), sentence.gap, sentence.id, applied.id)
+            sentences.append(replace(own, excerpt=sentence.excerpt, key=sentence.key))
     placed = {sentence.edit for sentence in sentences}
     for applied in latest.values():
         if isinstance(applied.edit, v.RewriteSentence) and applied.id not in placed:

@@ -30,9 +30,10 @@ def apply_edits(plan: Plan, edits: Sequence[AppliedEdit], question: str) -> Plan
                 steps.insert(position, steps.pop(at))
     if not steps or tuple(steps) == plan.subqueries:
         return plan
-    # A follow-up whose subject was filled in wrongly is mended by rewriting its one subquery.
-    misread = plan.standalone != question and len(steps) == 1
-    return Plan(steps[0].text if misread else plan.standalone, tuple(steps), edited=True)
+    # A question that was wrongly taken for a follow-up is mended by rewriting its one subquery.
+    standalone = steps[0].text if plan.standalone != question and len(steps) == 1 else plan.standalone
+    context = plan.context if standalone == plan.standalone else ""
+    return Plan(standalone, tuple(steps), edited=True, context=context)
 
 
 def as_typed(plan: Plan, question: str) -> list[v.Edit]:

@@ -21,7 +21,8 @@ from search.text.values import is_question
 Rewriter = Callable[[PlanState], str]  # blank if it has nothing to offer
 
 _TOP_K = 5  # passages
-_BETTER = 3.0  # in logits
+_BETTER = 0.5  # in log-odds
+_LEAST = -0.5
 _ABOVE = 1.0  # its best passage stands so far above that of the search that failed
 _MAX_CORRECTIONS = 3
 _WORD = re.compile(r"(?<![\w-])[A-Za-z][a-z]{4,19}(?![\w-])")
@@ -37,13 +38,13 @@ class Corrector:
         question = state.plan.standalone
         if len(state.plan.subqueries) > 1 or answerability.strength(*step_evidence(state, state.first)) == "strong":
             return
-        before = answerability.margin(*step_evidence(state, state.first), {})
+        before = answerability.margin(*step_evidence(state, state.first))
         for rewriter in self.rewriters:
             if set(content_terms(text := rewriter(state))) in (set(), set(content_terms(question))):
                 continue
             step = state.add(text, "rewrite")
             yield
-            if answerability.margin(*step_evidence(state, step), {}) > max(0, before + _BETTER):
+            if answerability.margin(*step_evidence(state, step)) > max(_LEAST, before + _BETTER):
                 state.known[text] = replace(state.search(step), below=-_ABOVE)
                 state.notices.append(_REWORDED)
                 return

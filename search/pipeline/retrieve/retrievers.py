@@ -1,7 +1,7 @@
 """First-stage retrieval: a query to candidates with named features.
 
-Features share one scale, on which a passage of average length that holds each word of the query once gets about 1.
-The factors here were chosen on the training splits of six data sets together: see docs/evaluation.md.
+Each feature comes multiplied by its default weight, so that a passage's score is their sum. None depends on a model's
+own scale: BM25 is a share of the query's IDF, and cosines are calibrated.
 """
 
 from collections import defaultdict
@@ -17,6 +17,7 @@ from search.core.passage import Passage
 from search.core.query_terms import QueryTerms
 from search.core.question import Filters
 from search.pipeline.resources import Resources
+from search.pipeline.weights import WEIGHTS
 from search.text.language import is_chinese
 from search.text.terms import terms
 
@@ -24,7 +25,7 @@ Scores = Mapping[int, float]  # by passage
 
 CANDIDATES = 100  # from each of keyword and dense search
 _LOOKED_AT, _NEAREST_LOOKED_AT, _LEADERS = 30, 6, 3
-_SENTENCE_WEIGHT, _PHRASE_WEIGHT, _CLUSTER_WEIGHT = 0.3, 0.3, 0.4
+_PHRASE_SHARE = 0.3  # of term proximity
 _CREDIT_ACROSS = 0.75
 
 
@@ -54,8 +55,9 @@ class DenseRetriever:
             return KeywordRetriever(self.resources).retrieve(query, filters, count, also)
         corpus = self.resources.corpus
         cosines = corpus.nearest(vector, filters, CANDIDATES) | corpus.similarities(vector, also)
-        dense = {pk: self.resources.calibration.dense_weight * cosine for pk, cosine in cosines.items()}
-        return top_candidates(corpus, filters, count, also, {"dense": dense}, raw={"dense": cosines})
+        similarities = {pk: self.resources.calibration.similarity(cosine) for pk, cosine in cosines.items()}
+        dense = {pk: self.resources.dense_weight * similarity for pk, similarity in similarities.items()}
+        return top_candidates(corpus, filters, count, also, {"dense": dense}, raw={"dense": similarities})
 
 
 @dataclass(frozen=True)
@@ -76,24 +78,26 @@ class HybridRetriever:
         cosines = corpus.nearest(vector, filters, CANDIDATES)
         bm25 = corpus.keyword(query_terms.weights, filters, CANDIDATES, also=[*cosines, *also])
         cosines |= corpus.similarities(vector, [passage for passage in (*bm25, *also) if passage not in cosines])
-        weight = self.resources.calibration.dense_weight
-        keyword = {pk: bm25.get(pk, 0) / query_terms.idf_sum for pk in cosines}
-        dense = {pk: weight * cosine for pk, cosine in cosines.items()}
+        calibration, weights = self.resources.calibration, WEIGHTS["ranking"]
+        similarities = {pk: calibration.similarity(cosine) for pk, cosine in cosines.items()}
+        keyword = {pk: weights["keyword"] * bm25.get(pk, 0) / query_terms.idf_sum for pk in cosines}
+        dense = {pk: self.resources.dense_weight * similarity for pk, similarity in similarities.items()}
         fused = _top_k({pk: keyword[pk] + dense[pk] for pk in cosines}, len(cosines))
 
         looked_at = {*fused[:_LOOKED_AT], *_top_k(cosines, _NEAREST_LOOKED_AT if encoder.multilingual else 0)}
         passages = corpus.passages(sorted({*fused[:count], *looked_at, *also}))  # one query, which the corpus caches
         close = [passage for passage in passages if passage.id in looked_at]
-        proximity = {passage.id: _proximity(query_terms, passage) for passage in close}
+        proximity = {passage.id: weights["nearness"] * _proximity(query_terms, passage) for passage in close}
         if encoder.multilingual:
             lexical = {pk: keyword[pk] + proximity[pk] for pk in proximity}
             foreign = {passage.id for passage in close if is_chinese(passage.text) != is_chinese(query)}
             for pk, credit in cross_language_credit(lexical, cosines, foreign).items():
                 keyword[pk] += credit
-        similarities = _similarity_to_leaders(corpus, [pk for pk in fused if pk in proximity])
-        cluster = {pk: weight * _CLUSTER_WEIGHT * similarity for pk, similarity in similarities.items()}
+        to_leaders = _cosine_to_leaders(corpus, [pk for pk in fused if pk in proximity])
+        per_cosine = weights["cluster"] * calibration.trust / (1 - calibration.floor)
+        cluster = {pk: per_cosine * cosine for pk, cosine in to_leaders.items()}
         features = {"keyword": keyword, "dense": dense, "nearness": proximity, "cluster": cluster}
-        return top_candidates(corpus, filters, count, also, features, raw={"keyword": bm25, "dense": cosines})
+        return top_candidates(corpus, filters, count, also, features, raw={"keyword": bm25, "dense": similarities})
 
 
 def top_candidates(
@@ -132,10 +136,10 @@ def _proximity(query_terms: QueryTerms, passage: Passage) -> float:
     sentences = [terms(passage.text[part.start : part.end]) for part in passage.parts]
     in_sentence = max(map(query_terms.matched_idf, sentences))
     in_phrases = query_terms.phrase_idf([*sentences, terms(passage.context)])
-    return (_SENTENCE_WEIGHT * in_sentence + _PHRASE_WEIGHT * in_phrases) / query_terms.idf_sum
+    return ((1 - _PHRASE_SHARE) * in_sentence + _PHRASE_SHARE * in_phrases) / query_terms.idf_sum
 
 
-def _similarity_to_leaders(corpus: Corpus, ranked: list[int]) -> dict[int, float]:
+def _cosine_to_leaders(corpus: Corpus, ranked: list[int]) -> dict[int, float]:
     """The cluster hypothesis: relevant passages resemble one another. The least similar passage has 0."""
     vectors = corpus.vectors(ranked)
     if not (ranked := [pk for pk in ranked if pk in vectors]):

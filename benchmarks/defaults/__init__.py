@@ -1,0 +1,1 @@
+"""Fit the default weights of ranking, follow-ups, sentence selection and confidence."""

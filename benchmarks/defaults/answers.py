@@ -1,0 +1,123 @@
+"""Fit sentence selection, and the models that say whether a question is related, answerable and answered."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from benchmarks.defaults.datasets import DataSet, Example
+from benchmarks.defaults.fitting import Choice, fit, outcome
+from benchmarks.defaults.ranking import Fitted
+from search.core.evidence import Evidence
+from search.core.plan import Plan
+from search.core.query_terms import QueryTerms
+from search.core.question import Depth, Filters, Question
+from search.core.record import Record
+from search.pipeline.answer import answerability, confidence, excerpts, extractive
+from search.pipeline.answer.key_sentences import Scored, score_sentences
+from search.pipeline.registry import Methods
+from search.pipeline.resources import Resources
+
+# A retriever and a depth for each kind of `weights.Signals`.
+SETTINGS: tuple[tuple[str, Depth], ...] = (("keyword", "fast"), ("hybrid", "fast"), ("hybrid", "auto"))
+_WITHHELD_EVERY = 3
+_UNRELATED = 60  # for each data set
+_CASCADE = {
+    "reranked": (),
+    "dense": ("reranker",),
+    "lexical": ("reranker", "similarity", "similarity_before", "borrowed_similarity"),
+}
+
+
+@dataclass(frozen=True)
+class Searched:
+    example: Example
+    resources: Resources
+    evidence: list[Evidence]
+    depth: Depth
+
+    @property
+    def query_terms(self) -> QueryTerms:
+        return QueryTerms(self.resources.corpus, self.example.text)
+
+    def sentences(self) -> list[Scored]:
+        return score_sentences(self.resources, self.example.text, self.evidence, self.depth, lambda quote: False)
+
+
+def search(data: DataSet, example: Example, retriever: str, depth: Depth, filters: Filters | None = None) -> Searched:
+    resources, plan = data.resources(), Plan.from_texts(example.text, [example.text])
+    stage = Methods(retriever=retriever, chain="off").evidence_stage(resources)
+    record = stage.find(Question(example.text, depth, filters=filters or Filters()), Record(plan))
+    return Searched(example, resources, record.kept, depth)
+
+
+def fit_key_sentence(data_sets: Sequence[DataSet]) -> Fitted:
+    """Each model of the cascade is fitted without the features that come after it."""
+    choices = []
+    for data in data_sets:
+        for example in (example for example in data.standalone if example.sources):
+            if (searched := search(data, example, "hybrid", "auto")).evidence:
+                scored = searched.sentences()
+                right = [example.is_answered_by(one.quote.passage, one.quote.text) for one in scored]
+                choices.append(
+                    Choice([one.instance.features for one in scored], right, data.weight / len(data.examples))
+                )
+    fitted = {}
+    for signals, later in _CASCADE.items():
+        masked = [
+            choice._replace(options=[{name: row[name] for name in row if name not in later} for row in choice.options])
+            for choice in choices
+        ]
+        fitted[f"key_sentence/{signals}"] = fit(masked, penalty=0.002)
+    return fitted
+
+
+def fit_confidence(data_sets: Sequence[DataSet]) -> Fitted:
+    outcomes: dict[str, list[Choice]] = defaultdict(list)
+    for data in (data for data in data_sets if data.standalone):
+        for retriever, depth in SETTINGS:
+            for model, choice in (
+                *_answer_outcomes(data, retriever, depth),
+                *_subject_outcomes(data, data_sets, retriever, depth),
+            ):
+                outcomes[model].append(choice)
+    return {model: fit(choices, penalty=0.001) for model, choices in sorted(outcomes.items())}
+
+
+def _answer_outcomes(data: DataSet, retriever: str, depth: Depth) -> Iterator[tuple[str, Choice]]:
+    """Where every question has an answer, some are asked again without the documents that hold it."""
+    if not any(example.phrases for example in data.examples):
+        return  # to quote a relevant document is not yet to answer
+    asked = [search(data, example, retriever, depth) for example in data.standalone]
+    for example in () if data.casual else data.standalone[::_WITHHELD_EVERY]:
+        asked.append(search(data, example, retriever, depth, Filters(exclude_sources=tuple(example.sources))))
+    for searched in (searched for searched in asked if searched.evidence):
+        example, scored, weight = searched.example, searched.sentences(), data.weight / len(asked)
+        if not scored:
+            continue
+        listed = any(example.is_answered_by(item.passage, item.passage.text) for item in searched.evidence)
+        quoted = any(
+            example.is_answered_by(excerpt[0].passage, " ".join(quote.text for quote in excerpt))
+            for excerpt in excerpts.choose(scored, extractive.SURE)
+        )
+        answerable = answerability.answerable(example.text, searched.query_terms, searched.evidence)
+        answered = confidence.holds_answer(example.text, searched.query_terms, searched.evidence, scored)
+        yield answerable.model, outcome(answerable.features, listed, weight)
+        yield answered.model, outcome(answered.features, quoted, weight)
+
+
+def _subject_outcomes(
+    data: DataSet, data_sets: Sequence[DataSet], retriever: str, depth: Depth
+) -> Iterator[tuple[str, Choice]]:
+    """A data set's answerable questions, against as great a weight of other data sets' questions."""
+    others = [
+        other for other in data_sets if other is not data and other.is_chinese == data.is_chinese and other.standalone
+    ]
+    unrelated = [example for other in others for example in other.standalone[: _UNRELATED // len(others)]]
+    for examples, is_related in (
+        ([example for example in data.standalone if example.sources], True),
+        (unrelated, False),
+    ):
+        for example in examples:
+            if (searched := search(data, example, retriever, depth)).evidence:
+                related = answerability.related(example.text, searched.query_terms, searched.evidence)
+                yield related.model, outcome(related.features, is_related, data.weight / len(examples))

@@ -1,0 +1,45 @@
+"""Confidence: the chance that an extractive answer holds what was asked for."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from search.core.answer import Confidence
+from search.core.evidence import Evidence
+from search.core.query_terms import QueryTerms
+from search.core.question import Question
+from search.core.record import Record
+from search.pipeline.answer import answerability
+from search.pipeline.answer.key_sentences import Scored
+from search.pipeline.weights import Instance
+
+SURE = 0.65
+# The model is fitted with as many unrelated questions as related ones, and a wrong refusal costs more than a hedge.
+RELATED = 0.25
+CHAIN_COVERAGE = 0.6  # of a multi-hop question, by its sources together
+
+
+@dataclass(frozen=True)
+class Assessed:
+    """It is yielded before the first sentence, so that a stream can open with the hedge."""
+
+    confidence: Confidence
+
+    def apply(self, record: Record, question: Question) -> Record:
+        return replace(record, confidence=self.confidence)
+
+
+def holds_answer(
+    query: str, query_terms: QueryTerms, evidence: Sequence[Evidence], scored: Sequence[Scored]
+) -> Instance:
+    key = scored[0]
+    passage, own = key.quote.passage, key.instance.features
+    features = answerability.features(query, query_terms, evidence) | {
+        "missing_entity": bool(answerability.missing_entities(query, [passage])),
+        "passage_chance": sum(one.chance for one in scored if one.quote.passage.id == passage.id),
+        "key_chance": key.chance,
+        "key_coverage": own["near_coverage"],
+        "key_answer_type": own["answer_type"],
+        "key_similarity": own.get("similarity", 0),
+        "key_reranker": own.get("reranker", 0),
+    }
+    return Instance(f"confidence/{answerability.signals(evidence)}", features)

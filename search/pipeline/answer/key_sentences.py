@@ -1,0 +1,128 @@
+"""Sentence selection: for each sentence, row and code block of the kept passages, the chance that it is the answer."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from scipy.special import softmax
+
+from search.core.evidence import Evidence
+from search.core.query_terms import QueryTerms
+from search.core.question import Depth
+from search.inference.encoder import Unavailable
+from search.pipeline.answer.answerability import unit_score
+from search.pipeline.quotes import Quote, quotes_in
+from search.pipeline.resources import Resources
+from search.pipeline.weights import Instance
+from search.text.language import is_chinese
+from search.text.values import expected_answer_type, values
+
+_EMBEDDED: dict[Depth, int] = {"fast": 0, "auto": 40, "deep": 80}
+_RERANKED: dict[Depth, int] = {"fast": 0, "auto": 8, "deep": 16}
+_VOUCHED = 10.0  # log-odds, for a passage that the user pinned, raised or called relevant
+_SHORT = 25  # width
+
+
+@dataclass(frozen=True)
+class Scored:
+    quote: Quote
+    instance: Instance
+    vouched: bool = False
+    chance: float = 0.0
+
+    @property
+    def log_odds(self) -> float:
+        return self.instance.log_odds + (_VOUCHED if self.vouched else 0)
+
+    def with_features(self, model: str, features: dict[str, float]) -> "Scored":
+        return replace(self, instance=Instance(model, {**self.instance.features, **features}))
+
+
+def score_sentences(
+    resources: Resources, query: str, evidence: Sequence[Evidence], depth: Depth, is_barred: Callable[[Quote], bool]
+) -> list[Scored]:
+    """Likeliest first. A cascade: each dearer model reads the best of what the one before it has ranked."""
+    query_terms = QueryTerms(resources.corpus, query)
+    scored = [one for one in _by_terms(query, query_terms, evidence) if not is_barred(one.quote)]
+    if scored and _EMBEDDED[depth] and resources.encoder().reads(query):
+        try:
+            scored = _by_meaning(resources, query, scored, _EMBEDDED[depth])
+        except Unavailable:
+            return _with_chances(scored)
+        if resources.reranker().reads(query):
+            scored = _by_reading(resources, query, scored, _RERANKED[depth])
+    return _with_chances(scored)
+
+
+def _by_terms(query: str, query_terms: QueryTerms, evidence: Sequence[Evidence]) -> Iterator[Scored]:
+    # The user's order counts: each passage takes the score of its place.
+    scores = sorted((item.score for item in evidence), reverse=True)
+    wanted_type, chinese = expected_answer_type(query), is_chinese(query)
+    for item, score in zip(evidence, scores, strict=True):
+        passage, quotes = item.passage, quotes_in(item.passage)
+        headings = [quote.text for quote in quotes if quote.kind == "heading"]
+        body = [quote for quote in quotes if quote.kind != "heading"] or quotes
+        for at, quote in enumerate(body):
+            before = body[at - 1].text if at and quote.kind != "row" else ""
+            own = query_terms.coverage(quote.text)
+            new_types = {value.kind for value in values(quote.text) if value.text not in query} if wanted_type else ()
+            features = {
+                "passage_score": score - scores[0],
+                "sentence_count": math.log(len(body)),
+                "other_language": chinese != is_chinese(passage.text) and chinese != is_chinese(passage.context),
+                "own_coverage": own,
+                "near_coverage": query_terms.coverage(quote.text, before, passage.context, *headings),
+                # All of a document is about its title, so to name it again is no sign of holding the answer.
+                "title_coverage": own
+                + query_terms.coverage(passage.title)
+                - query_terms.coverage(quote.text, passage.title),
+                "answer_type": wanted_type in new_types,
+                "opens_section": at == 0 and bool(headings),
+                "length": math.log(quote.width),
+                "short": quote.width < _SHORT,
+                "fragment": not quote.whole,
+                "lead_in": quote.is_lead_in,
+                "anaphoric": quote.is_anaphoric,
+                "code": quote.kind == "code",
+            }
+            yield Scored(quote, Instance("key_sentence/lexical", features), item.vouched)
+
+
+def _by_meaning(resources: Resources, query: str, scored: Sequence[Scored], most: int) -> list[Scored]:
+    """`scored` is in reading order. What is not embedded gets the lowest similarity."""
+    chosen = [one.quote for one in _best_first(scored)[:most]]
+    similarities = dict(zip(chosen, resources.similarities(query, [quote.text for quote in chosen]), strict=True))
+    lowest, rescored = min(similarities.values()), []
+    for at, one in enumerate(scored):
+        own = similarities.get(one.quote, lowest)
+        follows = at and scored[at - 1].quote.passage.id == one.quote.passage.id and one.quote.kind != "row"
+        before = similarities.get(scored[at - 1].quote, lowest) if follows else own
+        # "It costs 12 euros" and a piece of code take their subject from what is just above them.
+        leans = one.quote.is_anaphoric or (follows and scored[at - 1].quote.is_lead_in)
+        features = {
+            "similarity": own,
+            "similarity_before": before,
+            "borrowed_similarity": max(0, before - own) if leans else 0,
+        }
+        rescored.append(one.with_features("key_sentence/dense", features))
+    return rescored
+
+
+def _by_reading(resources: Resources, query: str, scored: Sequence[Scored], most: int) -> list[Scored]:
+    ranked = _best_first(scored)
+    scores = resources.reranker().scores(query, [one.quote.text for one in ranked[:most]]).tolist()
+    scores += [min(scores)] * len(ranked[most:])
+    return [
+        one.with_features("key_sentence/reranked", {"reranker": unit_score(score)})
+        for one, score in zip(ranked, scores, strict=True)
+    ]
+
+
+def _with_chances(scored: Sequence[Scored]) -> list[Scored]:
+    ranked = _best_first(scored)
+    chances = softmax([one.log_odds for one in ranked]).tolist() if ranked else []
+    return [replace(one, chance=chance) for one, chance in zip(ranked, chances, strict=True)]
+
+
+def _best_first(scored: Sequence[Scored]) -> list[Scored]:
+    return sorted(scored, key=lambda one: -one.log_odds)

@@ -1,0 +1,33 @@
+"""Near-duplicate removal: passages that say the same take one place."""
+
+from collections.abc import Sequence, Set
+
+from search.core.evidence import Evidence
+from search.core.passage import Passage
+from search.text.shingles import overlap, shingles
+from search.text.terms import terms
+from search.text.values import values
+
+_COMPARED = 20  # of the best
+_RESEMBLANCE = 0.8
+
+
+def demote_duplicates(ranked: Sequence[Evidence], asked: Set[str], dismissed: Set[int]) -> list[Evidence]:
+    """Each copy of a better passage goes to the end, unless that one is dismissed. `asked` are the query's terms."""
+    distinct: list[Evidence] = []
+    copies: list[Evidence] = []
+    hashes = {item.passage.id: shingles(item.passage.text) for item in ranked[:_COMPARED]}
+    for item in ranked[:_COMPARED]:
+        own = hashes[item.passage.id]
+        usable = (other for other in distinct if other.passage.id not in dismissed)
+        alike = (other for other in usable if overlap(own, hashes[other.passage.id]).resemblance >= _RESEMBLANCE)
+        is_copy = any(_says_the_same(item.passage, other.passage, asked) for other in alike)
+        (copies if is_copy and not item.vouched else distinct).append(item)
+    return [*distinct, *ranked[_COMPARED:], *copies]
+
+
+def _says_the_same(passage: Passage, other: Passage, asked: Set[str]) -> bool:
+    """One that differs in a figure, a name or a word of the question may be the one that is wanted, or a conflict."""
+    own_values, other_values = ({value.text for value in values(one.text)} for one in (passage, other))
+    differing_terms = set(terms(passage.indexed)) - set(terms(other.indexed))
+    return own_values == other_values and differing_terms.isdisjoint(asked)

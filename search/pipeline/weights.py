@@ -1,0 +1,33 @@
+"""Default weights of the pipeline's linear models, over named features.
+
+`python -m benchmarks.defaults` fits them all and writes `weights.json`: see docs/evaluation.md.
+"""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from scipy.special import expit
+
+PATH = Path(__file__).with_suffix(".json")
+WEIGHTS: dict[str, dict[str, float]] = json.loads(PATH.read_text(encoding="utf-8"))  # by model, then by feature
+
+# What was at hand: terms alone, the encoder too, or the cross-encoder as well. Each has a model of its own.
+Signals = Literal["lexical", "dense", "reranked"]
+
+
+class Instance(NamedTuple):
+    """One input of a model. A feature that it lacks is 0."""
+
+    model: str
+    features: Mapping[str, float]
+
+    @property
+    def log_odds(self) -> float:
+        return sum(weight * self.features.get(name, 0) for name, weight in WEIGHTS[self.model].items())
+
+    @property
+    def probability(self) -> float:
+        """Of a logistic model."""
+        return float(expit(self.log_odds))
