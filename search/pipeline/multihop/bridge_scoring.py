@@ -75,7 +75,7 @@ class Anchor:
     passage: Passage
     lead: float  # its score less the best anchor's
     wanted: Mapping[str, float]  # the IDF of each term that the next passage should have
-    step: str  # the words of the next search, with a `{}` for the name
+    step: str  # what the cross-encoder reads beside the next passage, with a `{}` for the name
 
 
 @dataclass(frozen=True)
@@ -152,10 +152,15 @@ class Linker:
         shared = [
             name for name in names if name.words in theirs.words and (apart or name.words not in ours.title_words)
         ]
+        mentioned = apart and theirs.subject and theirs.subject in ours.words and theirs.subject not in self._known
+        title = titles.rarity(corpus, terms(titles.subject(passage))) if mentioned else 0
+        if self._kind == "name" and title >= _MIN_RARITY:  # “Ivo of Sorhaven”, even if the question has “Sorhaven”
+            holding = (quote.text for quote in quotes_in(source) if theirs.subject in fold_text(quote.text))
+            near = max(map(self._query_terms.coverage, holding), default=0)
+            shared.append(_Name(titles.subject(passage), theirs.subject, title, near))
         best = max(
             shared, key=lambda name: name.rarity + name.coverage / 2 + (name.words in theirs.title_words), default=None
         )
-        mentioned = apart and theirs.subject and theirs.subject in ours.words and theirs.subject not in self._known
         back, asked = bool(apart and ours.subject and ours.subject in theirs.words), ours.subject in self._known
         idf_sum = sum(anchor.wanted.values()) + _DAMPING
         wanted, in_title = (
@@ -169,7 +174,7 @@ class Linker:
             wanted=wanted,
             wanted_in_title=in_title,
             repeats=self._query_terms.matched_idf(theirs.terms) / (sum(self._query_terms.weights.values()) or 1),
-            title_mentioned=titles.rarity(corpus, terms(titles.subject(passage))) if mentioned else 0,
+            title_mentioned=title,
             mentions_anchor=back and not asked,
             mentions_asked=back and asked,
             name=rarity,

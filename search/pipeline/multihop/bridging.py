@@ -13,7 +13,7 @@ from search.messages import gettext_noop as _
 from search.pipeline import titles
 from search.pipeline.multihop.bridge_scoring import Anchor, Link, Linker, rerank_links
 from search.pipeline.multihop.comparisons import split_comparison
-from search.pipeline.multihop.hop_decision import strength_needed
+from search.pipeline.multihop.hop_decision import CONSIDERED, strength_needed
 from search.pipeline.multihop.plan_state import PlanState
 from search.pipeline.resources import Resources
 from search.text.language import UNSPACED, is_chinese
@@ -22,11 +22,14 @@ from search.text.terms import content_terms, terms
 from search.text.values import expected_answer_type, fold_text
 
 _ANCHORS = {"fast": 1, "auto": 3, "deep": 4}
-_CONSIDERED, _LISTED = 20, 10  # of the earlier search's passages, and of a hop's
+_LISTED = 10  # of a hop's passages
 _NAMED = 0.6  # the rarity at which a title in the question names its document
 _STEP = 0.01  # keeps hops in their order where they would all outscore the passage that led to them
 _WORD = re.compile(rf"[{UNSPACED}]|[^\s{UNSPACED}]+")
-_STRONGEST, _AGAIN = 1.5, 0.2  # strengths of link: one that is seldom passed, and one that earns a second hop
+# Strengths of link: what nearly any passage has, and what is too rare to look for.
+_COMMON, _RARE = -0.5, 1.2
+# And what earns a hop: at depth `deep` in any case, a second time, and at the least from the sides of a comparison.
+_DEEP, _AGAIN, _FROM_SIDES = 0.0, 0.2, 1.0
 _MAX_RERANK_GAIN = 1.1
 _NO_SUCH_STEP = _("A search refers to #%(n)s, but no step before it has that number.")
 
@@ -58,7 +61,7 @@ class RuleChain:
         state.search(step)
 
     def expand(self, state: PlanState) -> Iterator[None]:
-        if not state.may_grow:
+        if len(state.plan.subqueries) > 1:
             return
         if self.split(state):
             yield
@@ -82,8 +85,8 @@ class RuleChain:
     def hop_from_sides(self, state: PlanState) -> Iterator[None]:
         """A comparison asks the same of each side, so either all of them hop or none does."""
         sides = [step.id for step in state.plan.subqueries if step.kind == "side"]
-        needed = fmean(strength_needed(state, side) for side in sides)
-        if needed > _STRONGEST:
+        needed = max(_FROM_SIDES, fmean(strength_needed(state, side) for side in sides))
+        if needed > _RARE:
             return
         barred = {item.passage.id for side in sides for item in state.usable(side)[:1]}
         links = {side: self._links(state, side, _open_anchors(state, side, []), barred, needed) for side in sides}
@@ -93,10 +96,23 @@ class RuleChain:
                 if _add_hop(state, side, links[side]):
                     yield
 
+    def needs_hops(self, state: PlanState) -> bool:
+        """For a chain that finds its own way, and needs no link by name where the question plainly wants a hop."""
+        needed = strength_needed(state, state.first)
+        if state.question.depth == "deep" or needed <= _COMMON:
+            return bool(state.usable(state.first))
+        return needed <= _RARE and self.first_bridge(state, needed) is not None
+
+    def first_bridge(self, state: PlanState, needed: float) -> Link | None:
+        """The best link from the question's own evidence, if it is so strong."""
+        best = _best_bridge(self._links(state, state.first, _open_anchors(state, state.first, []), set(), needed))
+        return best if best and best.strength >= needed else None
+
     def _hop_from_question(self, state: PlanState) -> Iterator[None]:
         last, path = state.first, list[Passage]()
-        for needed in (strength_needed(state, last), _AGAIN):
-            if needed > _STRONGEST:
+        first = strength_needed(state, last)
+        for needed in (min(first, _DEEP) if state.question.depth == "deep" else first, _AGAIN):
+            if needed > _RARE:
                 return
             anchors = _open_anchors(state, last, path)
             links = self._links(state, last, anchors, {passage.id for passage in path}, needed)
@@ -125,7 +141,7 @@ class RuleChain:
         kind = None if step.text == question or step.kind == "bridge" else expected_answer_type(step.text)
         query = question if step.kind == "bridge" else state.query(need)
         linker = Linker(state.corpus, state.question.filters, question, query, kind or "name")
-        also = [item.passage.id for item in state.usable(state.first)[:_CONSIDERED]]
+        also = [item.passage.id for item in state.usable(state.first)[:CONSIDERED]]
         links = linker.links(anchors, also, {*barred, *state.dismissed, *(anchor.passage.id for anchor in anchors[:1])})
         hopeful = (best := _best_bridge(links)) and best.strength >= enough - _MAX_RERANK_GAIN
         return rerank_links(self.resources.reranker(), links) if hopeful and state.question.depth != "fast" else links
@@ -184,15 +200,16 @@ def _record_hop(state: PlanState, need: str, step: str, links: Sequence[Link]) -
 
 
 def _search_from_answer(state: PlanState, step: str) -> None:
-    """Hop through a name that someone gave: search for it with what the earlier steps' best passages leave open."""
-    needs, query = state.plan.needs(state[step]), state.query(step)
-    if needs and all(need.result for need in needs):
-        left = {item.passage for need in needs for item in state.evidence(need.id, by_title=True)[:1] if not any(
-            fold_text(need.result) == fold_text(titles.subject(item.passage)) for need in needs)}
-        held = {term for passage in left for term in terms(passage.indexed)}
-        words = [*(need.result for need in needs), _open_words(_asked(state, needs[0].id), held), state[step].answer]
-        search, barred = state.seek(" ".join(words).strip(), state[step]), {passage.id for passage in left}
-        state.known[query] = replace(search, query=query, hits=tuple(h for h in search.hits if h.passage not in barred))
+    """Hop through a name that someone gave: search for it with what the earlier step's best passage leaves open."""
+    need, query = next(iter(state.plan.needs(state[step])), None), state.query(step)
+    if not (need and need.result):
+        return
+    best = (item.passage for item in state.usable(need.id)[:1])
+    start = [passage for passage in best if fold_text(titles.subject(passage)) != fold_text(need.result)]
+    rest = _open_words(_asked(state, need.id), {term for passage in start for term in terms(passage.indexed)})
+    search = state.seek(f"{need.result} {rest} {state[step].answer}".strip(), state[step])
+    onward = tuple(hit for hit in search.hits if all(hit.passage != passage.id for passage in start))
+    state.known[query] = replace(search, query=query, hits=onward)
 
 
 def _best_bridge(links: Sequence[Link]) -> Link | None:
@@ -207,5 +224,5 @@ def _hit(link: Link, score: float) -> Hit:
 
 def _titles_named(state: PlanState) -> list[str]:
     words = fold_text(state.plan.standalone)
-    passages = (item.passage for item in state.usable(state.first)[:_CONSIDERED])
+    passages = (item.passage for item in state.usable(state.first)[:CONSIDERED])
     return [titles.subject(passage) for passage in passages if titles.named(state.corpus, words, passage) >= _NAMED]

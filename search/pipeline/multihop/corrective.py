@@ -56,6 +56,6 @@ def clean_query(resources: Resources, state: PlanState) -> str:
     """The sentence that asks, without the chat around it, and with slips of the keyboard mended."""
     question = state.plan.standalone
     asking = [text for start, end in spans(question) if is_question(text := question[start:end])]
-    alone = len(asking) == 1 and len(content_terms(asking[0])) > 1 and not state.plan.context
+    alone = len(asking) == 1 and len(content_terms(asking[0])) > 1
     # The reranker always runs here, while an encoder on a server can only guess at its tokens.
     return respell(asking[0] if alone else question, state.corpus, resources.reranker().count)

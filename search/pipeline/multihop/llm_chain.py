@@ -20,7 +20,6 @@ from search.messages import Problem
 from search.messages import gettext_noop as _
 from search.pipeline.answer.llm.prompts import as_data
 from search.pipeline.multihop.bridging import RuleChain
-from search.pipeline.multihop.hop_decision import needs_hops
 from search.pipeline.multihop.plan_state import PlanState
 from search.pipeline.quotes import quotes_in
 from search.pipeline.resources import Resources
@@ -62,12 +61,12 @@ class ModelChain:
 
     def expand(self, state: PlanState) -> Iterator[None]:
         rules = RuleChain(self.resources)
-        if not state.may_grow:
+        if len(state.plan.subqueries) > 1:
             return
         if rules.split(state):
             yield
             yield from rules.hop_from_sides(state)
-        elif needs_hops(state):
+        elif rules.needs_hops(state):
             nodes: list[str] = []
             try:
                 yield

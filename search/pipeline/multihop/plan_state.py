@@ -35,11 +35,6 @@ class PlanState:
     def room(self) -> int:
         return limits.SUBQUERIES - len(self.plan.subqueries)
 
-    @property
-    def may_grow(self) -> bool:
-        """A follow-up is two questions joined, which only looks like one with two parts."""
-        return len(self.plan.subqueries) == 1 and not self.plan.context
-
     def in_order(self) -> Iterator[str]:
         """Each step after those that it refers to. A circle of references is broken at its first step."""
         left = list(self.plan.subqueries)
