@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from search.core.layout import Part
 from search.core.passage import Passage
 from search.core.question import Filters
 from search.core.vectors import Floats
@@ -14,6 +15,15 @@ class Titled:
     document: int
     title: str
     source: str
+
+
+@dataclass(frozen=True)
+class Layout:
+    """A whole document."""
+
+    document: int
+    text: str
+    parts: Sequence[Part]
 
 
 class Corpus(Protocol):
@@ -43,6 +53,12 @@ class Corpus(Protocol):
 
     def passages_of(self, document: int, most: int) -> list[int]:
         """A document's passages in order, evenly thinned if there are too many."""
+
+    def passages_over(self, document: int, parts: Sequence[Part]) -> list[Passage]:
+        """A document's passages that hold any of these blocks, or a piece of one, in order."""
+
+    def layout(self, document: int, most_chars: int) -> Layout | None:
+        """None if it is longer, or has just been deleted."""
 
     def sample(self, count: int) -> list[int]:
         """Passages at random, the same ones for the same text."""

@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from django.db.models import Q, QuerySet
-from django.db.models.functions import MD5
+from django.db.models import F, Q, QuerySet
+from django.db.models.functions import MD5, Length
 
 from search.core import anchors
-from search.core.corpus import Titled
+from search.core.corpus import Layout, Titled
 from search.core.layout import Part
 from search.core.passage import Passage
 from search.core.question import Filters
@@ -79,6 +79,18 @@ class PostgresCorpus:
     def passages_of(self, document: int, most: int) -> list[int]:
         ids = list(self._passage_rows(document).values_list("pk", flat=True))
         return ids[:: -(-len(ids) // most) or 1]
+
+    def passages_over(self, document: int, parts: Sequence[Part]) -> list[Passage]:
+        overlaps = Q(pk__in=[])
+        for part in parts:
+            overlaps |= Q(start__lt=part.end, end__gt=part.start)
+        rows = self._passage_rows(document).alias(end=F("start") + Length("text")).filter(overlaps)
+        return self.passages(list(rows.values_list("pk", flat=True)))
+
+    def layout(self, document: int, most_chars: int) -> Layout | None:
+        visible = tables.allowed_documents(self._index, self._with_acl(Filters()))
+        found = visible.filter(pk=document, characters__lte=most_chars).only("text", "layout").first()
+        return Layout(document, found.text, found.parts) if found else None
 
     def sample(self, count: int) -> list[int]:
         visible = self._index.passages.exclude(document__in=self.hidden)

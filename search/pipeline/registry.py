@@ -11,6 +11,7 @@ from search.inference.generation import READERS, Reader
 from search.inference.remote_encoder import is_remote
 from search.pipeline.answer.context_compression import ContextCompression
 from search.pipeline.answer.extractive import ExtractiveAnswerer
+from search.pipeline.answer.lists.answerer import ListAnswerer
 from search.pipeline.answer.llm.answerer import ModelAnswerer
 from search.pipeline.evidence import EvidenceStage
 from search.pipeline.experimental.flare import Flare
@@ -85,7 +86,8 @@ class Methods:
 
     def pipeline(self, resources: Resources, generator: Generator | None = None) -> Pipeline:
         """Without a server or a generator, the answerer that needs it gives way to the extractive one."""
-        rules, extractive, server = RulePlanner(resources), ExtractiveAnswerer(resources), resources.server
+        rules, server = RulePlanner(resources), resources.server
+        extractive = ListAnswerer(ExtractiveAnswerer(resources), resources.corpus)
         plans, writes = self.planner == "auto", self.answerer == "auto"
         answerer: Answerer = self._model_answerer(server, resources) if server and writes else extractive
         if self.answerer == "local" and generator:

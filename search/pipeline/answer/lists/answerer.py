@@ -1,0 +1,63 @@
+"""An answerer that gives a list where the question selects rows or headings, and leaves the rest to another."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from search.core.answer import Sentence
+from search.core.corpus import Corpus
+from search.core.evidence import Evidence
+from search.core.plan import Plan
+from search.core.protocols import Answerer, Output
+from search.core.question import Question
+from search.messages import Message
+from search.messages import gettext_noop as _
+from search.pipeline.answer.lists.headings import list_headings
+from search.pipeline.answer.lists.listing import Listing
+from search.pipeline.answer.lists.rows import list_rows
+from search.pipeline.answer.lists.wording import Wording
+
+_MOST_WORDS = 60
+_NEEDS_MODEL = Message(_("Tables, translation and instructions need a language model, so they were not applied."))
+
+
+@dataclass(frozen=True)
+class ListAnswerer:
+    answerer: Answerer
+    corpus: Corpus
+
+    def answer(self, question: Question, plan: Plan, evidence: Sequence[Evidence]) -> Iterator[Output]:
+        if not (listing := self._listing(question, plan, evidence)):
+            yield from self.answerer.answer(question, plan, evidence)
+            return
+        before: list[Sentence] = []
+        if listing.supplements or not listing.entries:
+            for output in self.answerer.answer(question, plan, evidence):
+                before += [output] if isinstance(output, Sentence) else []
+                yield output
+            listing = listing if before else replace(listing, confidence="low")
+        elif question.style.language or question.style.instruction:
+            yield _NEEDS_MODEL
+        yield listing
+        yield from listing.sentences(after=before)
+        if listing.notice:
+            yield listing.notice
+
+    def _listing(self, question: Question, plan: Plan, evidence: Sequence[Evidence]) -> Listing | None:
+        if not evidence or plan.summary or (plan.edited and len(plan.subqueries) > 1):
+            return None
+        wording = Wording(_query(question, plan))
+        if len(wording.words) > _MOST_WORDS:
+            return None
+        asked = (self.corpus, question, wording, evidence)
+        listing = list_rows(*asked) or list_headings(*asked)
+        vouched = {item.passage.id for item in evidence if item.vouched}
+        if listing and listing.entries and not vouched <= listing.passages.keys():
+            return replace(listing, supplements=True) if not listing.rows else None
+        return listing
+
+
+def _query(question: Question, plan: Plan) -> str:
+    """An earlier question's words would be read as conditions of this one."""
+    if plan.edited:
+        return plan.query(plan.subqueries[0])
+    return question.text if question.history else plan.standalone
