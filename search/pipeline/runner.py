@@ -136,6 +136,10 @@ def _has_same_input(record: Record, earlier: Record) -> bool:
     ours, theirs = (
         [(item.passage, item.vouched, item.pinned) for item in version.kept] for version in (record, earlier)
     )
+    # A list draws on passages beyond the kept ones, so it depends on what is excluded or filtered out there.
+    restored = apply_evidence.dismissed(earlier.edits) - apply_evidence.dismissed(record.edits)
+    if restored or (earlier.rows and not _same_edits(record, earlier, v.EvidenceEdit)):
+        return False
     same_flags = apply_answer.flags(record.edits) == apply_answer.flags(earlier.edits)
     same_style = _same_edits(record, earlier, v.Restyle)
     return same_flags and same_style and ours == theirs and record.plan == earlier.plan and _is_intact(earlier)

@@ -62,23 +62,28 @@ def cells(row: str) -> dict[str, str]:
 def select(wording: Wording, rows: Sequence[Cells], columns: Set[str], setting: Set[int]) -> Selection:
     """Values are looked for in `columns`. `setting` has the places of the words that name the table."""
     labels = {label for row in rows for label in row}
-    naming = setting | wording.found_in(labels)
+    naming = wording.found_in(labels).union(setting)
     found = _conditions(wording, _hits(wording, rows, columns), naming, len(rows))
+    idle = [condition for condition in found if len(condition.rows) == len(rows) and not condition.exact]
+    naming |= _places(idle)
+    found = [condition for condition in found if condition not in idle]
     conditions = _applicable(wording, found, naming)
+    groups, applied = _alternatives(conditions), _places(conditions)
     matching = frozenset(range(len(rows)))
-    for alternatives in _alternatives(conditions):
+    for alternatives in groups:
         matching &= frozenset().union(*(condition.rows for condition in alternatives))
-    applied = {at for condition in conditions for at in condition.places}
-    unapplied = wording.content - applied - naming
-    unapplied |= {at for condition in found if condition not in conditions for at in condition.places} & wording.content
-    if len(_alternatives(conditions)) > 1 and len({condition.label for condition in conditions}) == len(conditions):
+    unapplied = (wording.content - (naming - _places(found))) - applied
+    if len(groups) == len(conditions) > 1:  # an "or" between columns
         unapplied |= {at for at, key in enumerate(wording.keys) if key in ("or", "或")} - applied
     # "Who is a manager" names a column, and wants only the rows that say yes in it.
     for label in labels - {condition.label for condition in conditions}:
-        named = (wording.found_in([label]) & wording.content) - applied - setting
-        if named and _is_fully_named(wording, label) and any(_denies(rows[at], label) for at in matching):
-            unapplied |= named
+        if _is_fully_named(wording, label) and any(_denies(rows[at], label) for at in matching):
+            unapplied |= (wording.found_in([label]) & wording.content) - applied - setting
     return Selection(matching, conditions, unapplied)
+
+
+def _places(conditions: Sequence[Condition]) -> set[int]:
+    return {at for condition in conditions for at in condition.places}
 
 
 def _denies(row: Cells, label: str) -> bool:
@@ -142,7 +147,7 @@ def _conditions(
 def _whole(wording: Wording, places: range, hits: Mapping[str, _Hits]) -> Condition | None:
     words = [wording.words[at] for at in places]
     is_pronoun = [word.text for word in words] in (["it"], ["us"])
-    if is_pronoun or all(word.neutral and not word.is_capitalised for word in words):
+    if is_pronoun or (wording.content.isdisjoint(places) and not any(word.is_capitalised for word in words)):
         return None
     return _in_columns(wording, places, {label: hit.whole for label, hit in hits.items() if hit.whole}, exact=True)
 
@@ -150,13 +155,13 @@ def _whole(wording: Wording, places: range, hits: Mapping[str, _Hits]) -> Condit
 def _partial(
     wording: Wording, places: range, hits: Mapping[str, _Hits], naming: Set[int], size: int
 ) -> Condition | None:
-    words = [wording.words[at] for at in places]
-    if words[0].neutral or wording.weight(wording.content.intersection(places)) < 1:
+    words, content = [wording.words[at] for at in places], wording.content.intersection(places)
+    if places.start not in content or words[-1].is_neutral or wording.weight(content) < 1:
         return None
-    if words[-1].neutral and words[-1].text.isascii() or any(word.negates or word.compares for word in words):
+    if content & (wording.negations | wording.comparisons):
         return None
     columns = {label: hit.partial for label, hit in hits.items() if hit.partial}
-    if naming >= wording.content.intersection(places):
+    if content <= naming and not content <= wording.numbers:  # a year in the title may be in only some of the rows
         # A label such as "Layoff/Closure" names its values. The one that most rows have stands for the whole table.
         columns = {
             label: rows
@@ -164,7 +169,10 @@ def _partial(
             if "/" in label and wording.found_in([label]) >= set(places) and 2 * len(rows) < size
         }
     names = {label: rows for label, rows in columns.items() if not hits[label].in_prose}
-    condition = _in_columns(wording, places, columns, exact=bool(names) and all(word.is_capitalised for word in words))
+    if not names and len(content) < len(places):  # in prose, function words join two things and not one name
+        return None
+    is_name = bool(names) and all(word.is_capitalised for word in words)
+    condition = _in_columns(wording, places, names or columns, exact=is_name)
     return condition and replace(condition, in_prose=hits[condition.label].in_prose)
 
 
@@ -185,15 +193,15 @@ def _in_columns(wording: Wording, places: range, columns: Mapping[str, Set[int]]
 
 def _applicable(wording: Wording, found: Sequence[Condition], naming: Set[int]) -> list[Condition]:
     """Without numbers that may be bounds, and without parts of names that no row has, as "San" is of "San Remo"."""
-    unknown = wording.content - naming - {at for condition in found for at in condition.places}
-    compares = any(wording.words[at].compares for at in unknown)
+    unknown = wording.content - naming - _places(found)
+    compares = bool(wording.comparisons - _places(found))
     applicable = []
     for condition in found:
         first, last = min(condition.places), max(condition.places)
-        if any(wording.keys[at].isdigit() for at in condition.places):
-            in_range = first > 0 and wording.words[first - 1].opens_range
-            is_split = any(at in wording.content and wording.keys[at].isdigit() for at in (first - 1, last + 1))
-            if compares or in_range or is_split or condition.ambiguous:
+        if condition.places & wording.numbers:
+            is_bound = compares or (first > 0 and wording.keys[first - 1] in ("from", "to", "by", "从", "到", "至"))
+            is_piece = bool(wording.numbers & {first - 1, last + 1})
+            if is_bound or is_piece or condition.ambiguous:
                 continue
         if not any(at in unknown and wording.words[at].is_capitalised for at in (first - 1, last + 1)):
             applicable.append(condition)
@@ -206,10 +214,13 @@ def _alternatives(conditions: Sequence[Condition]) -> list[list[Condition]]:
     """Values of one column are alternatives, as in "Oslo and Bergen", unless nothing stands between them."""
     groups: list[list[Condition]] = []
     for condition in conditions:
-        before = groups[-1][-1] if groups else None
-        rivals = before and before.label == condition.label and before.rows.isdisjoint(condition.rows)
-        if before and rivals and (before.exact and condition.exact or min(condition.places) - 1 not in before.places):
+        if groups and _are_alternatives(groups[-1][-1], condition):
             groups[-1].append(condition)
         else:
             groups.append([condition])
     return groups
+
+
+def _are_alternatives(one: Condition, following: Condition) -> bool:
+    apart = (one.exact and following.exact) or min(following.places) - 1 not in one.places
+    return apart and one.label == following.label and one.rows.isdisjoint(following.rows)

@@ -1,8 +1,10 @@
 """The sibling headings that are the members of what a question asks to enumerate."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from search.core.corpus import Corpus, Layout
 from search.core.evidence import Evidence
@@ -16,7 +18,7 @@ from search.text.stopwords import ENGLISH
 _MOST_CHARS = 500_000
 _FEWEST = 3
 _LONGEST_NAME = 4  # words
-_MOST_UNKNOWN = 2  # words of the question that no heading accounts for
+_MOST_UNKNOWN = 2
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 _NUMBERING = re.compile(r"\A[\d.、\s]+|[\d.\s]+\Z")
 _KINDS = "kind type sort style class scheme option variant built different 类型 种类 方式 内置".split()
@@ -33,34 +35,47 @@ class _Section:
         return _NUMBERING.sub("", self.path[-1])
 
 
+class _Group(NamedTuple):
+    members: list[_Section]
+    unknown: float  # how many of the question's words no heading accounts for
+    is_guess: bool = False  # they are names of one form, but nothing says of what
+
+
 def list_headings(corpus: Corpus, question: Question, wording: Wording, evidence: Sequence[Evidence]) -> Listing | None:
     """The list is the answer if it accounts for each of the question's words, and otherwise follows the answer."""
     best = evidence[0].passage
     subject = wording.content - wording.found_in(_KINDS)
     if not (wording.enumerates and subject and (layout := corpus.layout(best.document, _MOST_CHARS))):
         return None
-    candidates = []
-    for section in _sections(layout, best.title):
-        if len(section.children) < _FEWEST or len(section.children) > MOST_SHOWN:
-            continue
-        shared = _shared_noun(wording, section) & subject
-        above = wording.found_in(section.path) & subject
-        unknown = wording.weight(subject - shared - above)
-        if shared or _is_named(wording, section, subject):
-            candidates.append((unknown, False, section))
-        elif above and not unknown and all(map(_is_identifier, section.children)):
-            candidates.append((unknown, True, section))
-    if not candidates:
+    groups = (_group(wording, section, subject) for section in _sections(layout, best.title))
+    group = min(filter(None, groups), key=lambda group: (group.unknown, group.is_guess), default=None)
+    if not group or group.unknown > _MOST_UNKNOWN:
         return None
-    unknown, is_guess, section = min(candidates, key=lambda candidate: candidate[:2])
-    members = [(layout, child.part) for child in section.children if child.part]
-    if unknown > _MOST_UNKNOWN or len(shown := entries(corpus, question, members)) < 2:
+    shown = entries(corpus, question, ((layout, member.part) for member in group.members if member.part))
+    if len(shown) < 2:
         return None
-    return Listing(shown, supplements=True) if unknown or is_guess else Listing(shown, "high")
+    return Listing(shown, supplements=True) if group.unknown or group.is_guess else Listing(shown, "high")
 
 
-def _sections(layout: Layout, title: str) -> Iterator[_Section]:
-    """In the document's order, once each has all its children."""
+def _group(wording: Wording, section: _Section, subject: set[int]) -> _Group | None:
+    children = section.children
+    if not _FEWEST <= len(children) <= MOST_SHOWN:
+        return None
+    unknown = subject - wording.found_in(section.path)
+    if _is_named(wording, section, subject):
+        return _Group(children, wording.weight(unknown))
+    noun, count = Counter(map(_head_noun, children)).most_common(1)[0]
+    shared = wording.found_in([noun]) & subject
+    # The noun must end the question's phrase too: "serializer fields" are not serializers.
+    if shared and count >= max(_FEWEST, 2 * len(children) / 3) and max(shared) + 1 not in unknown:
+        members = [child for child in children if _head_noun(child) == noun or _is_identifier(child)]
+        return _Group(members, wording.weight(unknown - shared))
+    if not unknown and all(map(_is_identifier, children)):
+        return _Group(children, 0, is_guess=True)
+    return None
+
+
+def _sections(layout: Layout, title: str) -> list[_Section]:
     open_sections = [_Section(None, (title,))]
     sections = open_sections[:]
     for part in layout.parts:
@@ -72,7 +87,7 @@ def _sections(layout: Layout, title: str) -> Iterator[_Section]:
             parent.children.append(section)
             open_sections.append(section)
             sections.append(section)
-    yield from sections
+    return sections
 
 
 def _words(section: _Section) -> tuple[str, ...]:
@@ -80,9 +95,11 @@ def _words(section: _Section) -> tuple[str, ...]:
 
 
 def _head_noun(section: _Section) -> str:
-    """Its last word, or its last two Chinese characters."""
-    words = _WORD_BREAK.sub(" ", section.name).replace("-", " ").split() or [""]
-    return words[-1][-2:] if is_unspaced(words[-1][-1:]) else words[-1]
+    """What it is one of: "pagination" for "CursorPagination". In Chinese that is its last two characters."""
+    if not _is_name(section):
+        return ""
+    last = re.split(r"[\s-]", _WORD_BREAK.sub(" ", section.name))[-1].lower()
+    return last[-2:] if is_unspaced(last[-1:]) else last
 
 
 def _is_name(section: _Section) -> bool:
@@ -94,17 +111,6 @@ def _is_name(section: _Section) -> bool:
 
 def _is_identifier(section: _Section) -> bool:
     return section.name.isidentifier() and len(_words(section)) > 1 and section.name.isascii()
-
-
-def _shared_noun(wording: Wording, section: _Section) -> set[int]:
-    """The question's word that most of its children end in, as "PageNumberPagination" and "CursorPagination" do."""
-    nouns = [keys(_head_noun(child)) for child in section.children if _is_name(child)]
-    noun = max(nouns, key=nouns.count, default=())
-    if nouns.count(noun) < _FEWEST or 3 * nouns.count(noun) < 2 * len(section.children):
-        return set()
-    return wording.found_in(["".join(noun)] if is_unspaced("".join(noun)) else []) or {
-        at for at, key in enumerate(wording.keys) if (key,) == noun
-    }
 
 
 def _is_named(wording: Wording, section: _Section, subject: set[int]) -> bool:

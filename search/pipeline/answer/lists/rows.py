@@ -47,7 +47,7 @@ def list_rows(corpus: Corpus, question: Question, wording: Wording, evidence: Se
     if not (seed := next(filter(_rows_in, seeds), None)):
         return None
     sample = [row for item in evidence for row in _rows_in(item.passage)]
-    columns = {label for row in sample for label, value in row.items() if wording.found_in([value])}
+    columns = {label for row in sample for label, value in row.items() if _may_hold(wording, value)}
     setting = wording.found_in([seed.title, seed.source, seed.heading])
     if not (wording.enumerates or _may_select(select(wording, sample, columns, setting))):
         return None
@@ -58,13 +58,12 @@ def list_rows(corpus: Corpus, question: Question, wording: Wording, evidence: Se
     if not table.rows:
         return None if table.complete else Listing(confidence="low", notice=_TOO_LONG)
     if not _is_selection(wording, selection, table):
-        is_filter = any(wording.words[at].negates or wording.words[at].compares for at in selection.unapplied)
-        warns = wording.enumerates and is_filter and _is_data(table)
-        return Listing(confidence="low", notice=_UNSELECTED) if warns else None
+        return Listing(confidence="low", notice=_UNSELECTED) if _is_unmet(wording, selection, table) else None
     if not selection.rows:
         words = ", ".join(wording.phrases(condition.places)[0] for condition in selection.conditions)
         return Listing(confidence="low", notice=Message(_NO_ROW, {"words": words})) if selection.is_sure else None
-    if len(selection.rows) == 1 and table.complete:
+    wants_rows = wording.commands or (wording.enumerates and selection.is_sure and not _asks_for_number(wording, table))
+    if len(selection.rows) == 1 and table.complete and not wants_rows:
         return None
     return _listing(corpus, question, wording, table, selection)
 
@@ -78,7 +77,9 @@ def _listing(
     notice = None if table.complete else _TOO_LONG
     if selection.unapplied:
         notice = Message(_UNAPPLIED, {"words": ", ".join(wording.phrases(selection.unapplied))})
-    is_elliptical = bool(question.history) and not wording.enumerates  # "And in Bergen?" keeps other conditions
+    # After another question, "And how many in Bergen?" may keep that one's conditions.
+    names_rows = wording.content.difference(*(condition.places for condition in selection.conditions))
+    is_elliptical = bool(question.history) and not (wording.enumerates and names_rows)
     sure = selection.is_sure and table.complete and not is_elliptical
     counted = frozenset(row.layout.document for row in matching)
     return Listing(shown, "high" if sure else "low", RowCount(len(matching), len(shown)), counted, notice)
@@ -86,6 +87,11 @@ def _listing(
 
 def _rows_in(passage: Passage) -> list[Cells]:
     return [cells(passage.text[part.start : part.end]) for part in passage.parts if part.kind == "row"]
+
+
+def _may_hold(wording: Wording, value: str) -> bool:
+    """Whether the column of a sampled cell is worth reading."""
+    return bool(wording.found_in([value]) or (wording.numbers and any(map(str.isdigit, value))))
 
 
 def _may_select(selection: Selection) -> bool:
@@ -96,15 +102,25 @@ def _is_selection(wording: Wording, selection: Selection, table: _Table) -> bool
     """Whether the question is about the selected rows, and does not merely share a word with them."""
     if not wording.enumerates:
         return _may_select(selection)
-    if any(wording.words[at].negates for at in selection.unapplied):
+    if wording.negations & selection.unapplied:
         return False
     if not selection.conditions:
         return selection.is_sure and bool(wording.content) and not _asks_for_number(wording, table)
-    if selection.is_sure:
+    is_data = _is_data(table)
+    if selection.is_sure or (is_data and wording.commands):
         return True
+    # A table of data, and a value that is named exactly, each excuse one unknown word for every word understood.
+    excuses = is_data + any(condition.exact for condition in selection.conditions)
     understood = wording.weight(wording.content - selection.unapplied)
-    is_firm = _is_data(table) or any(condition.exact for condition in selection.conditions)
-    return is_firm and (1.5 if _is_data(table) else 1) * understood >= wording.weight(selection.unapplied)
+    return excuses > 0 and excuses * understood >= wording.weight(selection.unapplied)
+
+
+def _is_unmet(wording: Wording, selection: Selection, table: _Table) -> bool:
+    """Whether rows were clearly asked for, so that a few of them could be taken for all."""
+    filters = wording.enumerates and bool(selection.unapplied & (wording.negations | wording.comparisons))
+    if filters and any(condition.exact for condition in selection.conditions):
+        return True
+    return _is_data(table) and (wording.commands or (filters and bool(wording.numbers)))
 
 
 def _is_data(table: _Table) -> bool:

@@ -14,30 +14,34 @@ from search.text.terms import query_terms
 _TOKEN = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+|[<>≤≥≠]|!=|\++")
 _CONTRACTION = re.compile(r"n['’]t\b")
 _PLURAL = r"(?!(?:is|was|has|does|its|this|needs)\b)\w+[^\Wsu]s\b"
+_COMMAND = re.compile(
+    r"^\W*(?:(?:please|can you|give me a) )*(?:list|count|enumerate|(?:show|give|find)(?: me)? (?:all|every))\b"
+    r"|列出|列举",
+    re.IGNORECASE,
+)
 _ENUMERATION = re.compile(
-    r"\b(?:enumerate|all|every|how many|number of)\b|^\W*(?:(?:please|can you|give me a) )*(?:list|count)\b"
+    r"\b(?:all|every|how many|number of)\b"
     rf"|\b(?:which|what)(?: are(?: the)?)?(?: (?!(?:is|was|do|does|did|can|should|if)\b)[\w-]+){{0,3}}? {_PLURAL}"
-    r"|列出|列举|哪些|哪几|所有|全部|有多少|有几|多少[个家条名位种项]",
+    r"|哪些|哪几|所有|全部|有多少|有几|多少[个家条名位种项]",
     re.IGNORECASE,
 )
 # These ask for a list, or link its conditions, without being one.
 _REQUEST = """list enumerate show give tell find get name please every each many number count total exist available
     row rows entry entries record records item items one ones people everyone anyone table sheet
-    based located listed live lives work works""".split()
-# "It" and "us" may be IT and US, and the others stand for what an earlier question selected.
+    based located listed live lives work works mention mentions contain contains""".split()
+_REQUEST_CHINESE = """列出 列举 显示 找出 所有 全部 一共 总共 分别 一下 记录 名单 位于 属于 来自 提到 包含 以及 或者
+    请 给 帮 我 的 了 是 为 在 有 都 和 与 及 或 里 中 几 个 家 条 名 位 种 项 人""".split()
+# "It" and "us" may be IT and US, and "them" and its like stand for what an earlier question selected.
 _NEUTRAL = ENGLISH.union(_REQUEST) - {"it", "us", "them", "these", "those", "they", "than", "but", "both"}
-_NEUTRAL_CHINESE = re.compile(
-    "|".join(CHINESE_QUESTION_WORDS)
-    + "|列出|列举|显示|找出|所有|全部|一共|总共|分别|一下|记录|位于|属于|来自|名单|以及|或者|[请给帮我的了是为在有都和与及或里中几个家条名位种项人]"
+_NEUTRAL_CHINESE = re.compile("|".join((*CHINESE_QUESTION_WORDS, *_REQUEST_CHINESE)))
+_NEGATION = re.compile(
+    r"\b(?:not?|non|never|without|except|excluding|besides|outside|other|but)\b|!=|[≠不非没无未除]", re.IGNORECASE
 )
-_NEGATIONS = frozenset(
-    "not no non never without except excluding besides outside other but != ≠ 不 非 没 无 未 除".split()
+_COMPARISON = re.compile(
+    r"\b(?:than|over|under|above|below|before|after|since|until|between|least|most)\b|[<>≤≥]|(?<=\d)\+"
+    r"|超过|[大小高低多少早晚]于|[以之][上下前后间]|至少|最多|不到",
+    re.IGNORECASE,
 )
-_COMPARISONS = frozenset(
-    """than over under above below before after since until between least most < > ≤ ≥ +
-    于 超 过 以 前 后 至 到""".split()
-)
-_BOUNDS = frozenset("from to by 从".split())  # of a range, if a number follows
 
 
 @dataclass(frozen=True)
@@ -45,21 +49,11 @@ class Word:
     """A word, or one Chinese character."""
 
     text: str
-    key: str
     start: int
-    neutral: bool  # it selects nothing
 
     @property
-    def negates(self) -> bool:
-        return not self.neutral and self.text.lower() in _NEGATIONS
-
-    @property
-    def compares(self) -> bool:
-        return not self.neutral and self.text.lower() in _COMPARISONS
-
-    @property
-    def opens_range(self) -> bool:
-        return self.text.lower() in _BOUNDS
+    def is_neutral(self) -> bool:
+        return self.text.lower() in _NEUTRAL and not (len(self.text) > 1 and self.text.isupper())
 
     @property
     def is_capitalised(self) -> bool:
@@ -69,14 +63,20 @@ class Word:
 class Wording:
     def __init__(self, question: str) -> None:
         self.text = text = _CONTRACTION.sub(" not", unicodedata.normalize("NFKC", question))
-        self.enumerates = bool(_ENUMERATION.search(text))
-        neutral = {at for match in _NEUTRAL_CHINESE.finditer(text) for at in range(*match.span())}
-        self.words = [
-            Word(match[0], _key(match[0]), match.start(), match.start() in neutral or _is_neutral(match[0]))
-            for match in _TOKEN.finditer(text)
-        ]
-        self.keys = tuple(word.key for word in self.words)
-        self.content = {at for at, word in enumerate(self.words) if not word.neutral}  # places in `words`
+        tokens = list(_TOKEN.finditer(text))
+
+        def places(pattern: re.Pattern[str]) -> set[int]:
+            offsets = {offset for match in pattern.finditer(text) for offset in range(*match.span())}
+            return {at for at, token in enumerate(tokens) if token.start() in offsets}
+
+        self.commands = bool(_COMMAND.search(text))  # it is an order to list
+        self.enumerates = self.commands or bool(_ENUMERATION.search(text))
+        self.words = [Word(token[0], token.start()) for token in tokens]
+        self.keys = tuple(_key(word.text) for word in self.words)
+        # Sets of places in `words`.
+        self.content = {at for at, word in enumerate(self.words) if not word.is_neutral} - places(_NEUTRAL_CHINESE)
+        self.numbers = {at for at, key in enumerate(self.keys) if key.isdigit()}
+        self.negations, self.comparisons = places(_NEGATION) & self.content, places(_COMPARISON) & self.content
 
     def found_in(self, texts: Iterable[str]) -> set[int]:
         """The places of the words that the texts have. A Chinese character counts only beside its neighbour."""
@@ -117,7 +117,3 @@ def _key(word: str) -> str:
     if word.isdigit():
         return word.lstrip("0") or "0"
     return next(iter(query_terms(word)), word)
-
-
-def _is_neutral(word: str) -> bool:
-    return word.lower() in _NEUTRAL and not (len(word) > 1 and word.isupper())

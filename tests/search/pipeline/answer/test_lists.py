@@ -1,0 +1,145 @@
+import pytest
+from django.core.files.base import ContentFile
+
+from search.core import edits as v
+from search.core.answer import RowCount
+from search.core.question import Filters
+from search.core.redaction_rules import Policy, redact
+from search.ingest import intake, worker
+from search.ingest.actions import submit
+from search.pipeline.answer.lists import rows
+from search.restrictions.actions import restrict
+from search.restrictions.audience import Audience
+from search.runs import actions, editing, execution
+
+IN_OSLO = "List all shops in Oslo"
+GUIDE = """# Pagination
+
+Results can be split into pages.
+
+## Setting the pagination style
+
+Name the style in the settings.
+
+## Reference
+
+### PageNumberPagination
+
+Takes a page number.
+
+### OffsetPagination
+
+Takes a limit and an offset.
+
+### CursorPagination
+
+Takes an opaque cursor, and needs a fixed order.
+"""
+
+
+def upload(collection, name, lines):
+    submit(collection, [intake.from_file(ContentFile("\n".join(lines).encode(), name=name))])
+    worker.drain(collection.pk, 600)
+    return collection
+
+
+def outlets(numbers):
+    return ["Shop,City,Area", *(f"Outlet {n},{'Bergen' if n % 10 else 'Oslo'},{1000 + n}" for n in numbers)]
+
+
+def listed(run):
+    return [sentence.text for sentence in run.record.sentences if sentence.kind == "row"]
+
+
+def cites_kept_passages_exactly(record):
+    kept = {item.passage.id: item.passage.text for item in record.kept}
+    return all(cite.quote in kept[cite.passage] for sentence in record.sentences for cite in sentence.citations)
+
+
+@pytest.fixture
+def shops(make_collection):
+    return upload(make_collection(public=True), "shops.csv", outlets(range(120)))
+
+
+@pytest.fixture
+def edit(owner):
+    def edit(run, *edits):
+        child, _ = editing.edit(actions.Asker(owner), run, edits)
+        execution.execute(child)
+        return child
+
+    return edit
+
+
+def test_every_matching_row_is_listed_or_counted(shops, ask):
+    record = (run := ask(shops, IN_OSLO)).record
+    assert listed(run) == [f"Shop: Outlet {number}; City: Oslo; Area: {1000 + number}" for number in range(0, 120, 10)]
+    assert (record.rows, record.confidence) == (RowCount(12, 12), "high")
+    assert [(each.key, each.gap, each.excerpt) for each in record.sentences[:2]] == [(True, "", 1), (False, "\n", 1)]
+    assert cites_kept_passages_exactly(record)
+    assert ask(shops, "How many shops are in Bergen?").record.rows == RowCount(108, 50)
+    assert ask(shops, "What is the area of Outlet 30?").record.rows is None
+
+
+def test_a_condition_that_is_not_applied_gives_no_sure_count(shops, ask):
+    record = ask(shops, "List all shops in Oslo with an area over 1050").record
+    assert record.confidence == "low"
+    assert "These words were not used to select the rows: over 1050." in map(str, record.notices)
+    for question in ("List all shops not in Oslo", "List all shops in Narnia"):
+        record = ask(shops, question).record
+        assert (record.rows, record.confidence) == (None, "low")
+
+
+def test_edits_leave_rows_out_and_bring_them_back(shops, ask, edit):
+    run = ask(shops, IN_OSLO)
+    flagged = edit(run, v.FlagSentence(sentence=run.record.sentences[0].id, reason="closed"))
+    assert (listed(flagged), flagged.record.rows) == (listed(run)[1:], RowCount(12, 11))
+    last = run.record.kept[-1].passage
+    excluded = edit(run, v.Exclude(passage=last.id))
+    assert listed(excluded) == [text for text in listed(run) if text not in last.text] != listed(run)
+    assert excluded.record.rows == RowCount(12, len(listed(excluded)))
+    assert cites_kept_passages_exactly(excluded.record)
+    assert listed(edit(excluded, v.Undo(edit=excluded.record.edits[0].id))) == listed(run)
+    rated = edit(run, v.Rate(value=1)).record
+    assert "answer" in rated.reused and (rated.rows, rated.kept) == (run.record.rows, run.record.kept)
+
+
+def test_a_table_in_several_documents_obeys_filters_and_restrictions(shops, ask, django_user_model):
+    upload(shops, "secret.csv", outlets(range(200, 230)))
+    run = ask(shops, IN_OSLO)
+    assert run.record.rows == RowCount(15, 15)
+    assert ask(shops, IN_OSLO, filters=Filters(exclude_sources=("shops.csv",))).record.rows == RowCount(3, 3)
+    secret = shops.documents.get(source="secret.csv").pk
+    redacted = redact(run.record, Policy(IN_OSLO, {secret}, restricted=True))
+    assert redacted.rows is None and "Outlet 200" not in repr(redacted)
+    restrict(shops, "secret.csv", Audience())
+    assert ask(shops, IN_OSLO, user=django_user_model.objects.create_user("rita")).record.rows == RowCount(12, 12)
+
+
+def test_a_table_that_is_too_long_is_not_counted(shops, ask, monkeypatch):
+    monkeypatch.setattr(rows, "MOST_CHARS", 100)
+    record = ask(shops, IN_OSLO).record
+    assert (record.rows, record.confidence) == (None, "low")
+    assert "There are too many rows to read them all, so more may match." in map(str, record.notices)
+
+
+def test_a_row_that_runs_through_passages_is_whole(make_collection, ask):
+    note = "The roof needs work. " * 90
+    lines = ["Shop,City,Note", f"Alfa,Oslo,{note}", "Beta,Oslo,Fine", "Delta,Bergen,Fine"]
+    run = ask(upload(make_collection(), "shops.csv", lines), IN_OSLO)
+    assert listed(run) == [f"Shop: Alfa; City: Oslo; Note: {note.strip()}", "Shop: Beta; City: Oslo; Note: Fine"]
+    assert len(run.record.sentences[0].citations) > 1 and cites_kept_passages_exactly(run.record)
+
+
+def test_headings_answer_only_a_question_that_enumerates_them(make_collection, ask):
+    guide = make_collection([{"source": "guide", "text": GUIDE}])
+    styles = ["PageNumberPagination", "OffsetPagination", "CursorPagination"]
+    record = ask(guide, "Which pagination styles are there?").record
+    assert [(each.text, each.kind) for each in record.sentences] == [(style, "heading") for style in styles]
+    assert record.confidence == "high" and cites_kept_passages_exactly(record)
+
+    sentences = ask(guide, "Which pagination styles take an offset?").record.sentences
+    assert [each.text for each in sentences[-3:]] == styles
+    assert any("a limit and an offset" in each.text for each in sentences[:-3])
+
+    assert not ask(guide, "How do I set the pagination style?").record.answer.endswith("\n".join(styles))
