@@ -1,6 +1,6 @@
 """Conditional logit (McFadden, 1974): the weights under which the right option of each choice is likeliest."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +13,9 @@ class Choice(NamedTuple):
     options: Sequence[Mapping[str, float]]  # each one's features
     right: Sequence[bool]
     weight: float
+
+    def only(self, names: Container[str]) -> "Choice":
+        return self._replace(options=[{name: row[name] for name in row if name in names} for row in self.options])
 
 
 def outcome(features: Mapping[str, float], happened: bool, weight: float) -> Choice:

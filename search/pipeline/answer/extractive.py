@@ -29,7 +29,7 @@ _BULLETS = {"short": 2, "medium": 4, "long": 7}
 _RUNNER_UP = 0.15  # the chance that earns a second sentence a place in the lead
 _ONE_FACT = 0.8  # the chance that the lead alone holds the answer, above which nothing follows it
 _WRAPPED = re.compile(r"\s+")
-_NEEDS_MODEL = Message(_("Tables, translation and instructions need a language model, so they were not applied."))
+NEEDS_MODEL = Message(_("Tables, translation and instructions need a language model, so they were not applied."))
 
 IsBarred = Callable[[Quote], bool]
 
@@ -83,7 +83,7 @@ class ExtractiveAnswerer:
             yield from _bulleted(readings, question) if bullets else _excerpted(readings, question)
             yield from _unmentioned(readings)
         if question.style.needs_model:
-            yield _NEEDS_MODEL
+            yield NEEDS_MODEL
 
     def read(
         self, question: Question, plan: Plan, query: str, evidence: Sequence[Evidence], is_barred: IsBarred
