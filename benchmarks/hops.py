@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     from search.pipeline.resources import Resources
 
 # A missed hop loses the answer, and a needless one mostly costs time. But a team asks casual questions all day.
-_MULTI_HOP_WEIGHT, _CASUAL_WEIGHT = 3, 4
-_PENALTY = 1e-4
+_MULTI_HOP_WEIGHT, _CASUAL_WEIGHT = 6, 4
+_PENALTY = 1e-3
 _WEAKEST = -1.5  # stands for no link at all
 
 

@@ -208,8 +208,7 @@ class Linker:
         names = []
         for quote in quotes_in(passage) if spoken and self._kind == "name" else ():
             for text in spoken:
-                openings = (quote.text[:length] for length in range(_MAX_NAME, 1, -1))
-                shared = next((opening for opening in openings if opening in text), "")
+                shared = shared_opening(quote.text, text)
                 pairs = [term for term in terms(shared) if len(term) == 2 and is_unspaced(term)]
                 if pairs and shared.isalpha() and self._asked.isdisjoint(pairs):
                     rarity = max(titles.rarity(self._corpus, [pair]) for pair in pairs)
@@ -220,6 +219,12 @@ class Linker:
         if passage.id not in self._texts:
             self._texts[passage.id] = _Text(passage)
         return self._texts[passage.id]
+
+
+def shared_opening(sentence: str, text: str) -> str:
+    """The most of a Chinese sentence's opening that the text also says. With no capitals, that marks a name."""
+    openings = (sentence[:length] for length in range(_MAX_NAME, 1, -1))
+    return next((opening for opening in openings if opening in text), "")
 
 
 def rerank_links(reranker: Scorer, links: Sequence[Link]) -> list[Link]:

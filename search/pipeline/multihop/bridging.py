@@ -29,7 +29,7 @@ _WORD = re.compile(rf"[{UNSPACED}]|[^\s{UNSPACED}]+")
 # Strengths of link: what nearly any passage has, and what is too rare to look for.
 _COMMON, _RARE = -0.5, 1.2
 # And what earns a hop: at depth `deep` in any case, a second time, and at the least from the sides of a comparison.
-_DEEP, _AGAIN, _FROM_SIDES = 0.0, 0.2, 1.0
+_DEEP, _AGAIN, _FROM_SIDES = 0.0, 0.5, 1.0
 _MAX_RERANK_GAIN = 1.1
 _NO_SUCH_STEP = _("A search refers to #%(n)s, but no step before it has that number.")
 
@@ -91,7 +91,8 @@ class RuleChain:
         barred = {item.passage.id for side in sides for item in state.usable(side)[:1]}
         links = {side: self._links(state, side, _open_anchors(state, side, []), barred, needed) for side in sides}
         bridges = [bridge for side in sides if (bridge := _best_bridge(links[side]))]
-        if len(bridges) == len(sides) and fmean(bridge.strength for bridge in bridges) >= needed:
+        adds_to_sides = len(bridges) == len(sides) and any(bridge.features.wanted for bridge in bridges)
+        if adds_to_sides and fmean(bridge.strength for bridge in bridges) >= needed:
             for side in sides:
                 if _add_hop(state, side, links[side]):
                     yield

@@ -15,7 +15,7 @@ def test_a_hop_follows_a_name_and_an_edited_answer_redoes_it(firm, api):
     run = run_of(api, BORN)
     first, second = run["plan"][:2]
     assert (first["found"]["text"], first["found"]["quote"]) == ("Maria Chen", "It is led by Maria Chen.")
-    assert "#1" in second["text"] and "Maria Chen" in second["query"] and second["kind"] == "bridge"
+    assert (second["kind"], second["text"], second["query"]) == ("bridge", f"#1: {BORN}", f"Maria Chen: {BORN}")
     assert "born in Lisbon" in run["answer"]["text"] and "led by Maria Chen" in run["answer"]["text"]
     assert all(sum(each["shares"].values()) == pytest.approx(each["score"]) for each in run["evidence"])
 
@@ -38,6 +38,11 @@ def test_hops_are_spent_only_where_they_are_needed(firm, api):
     assert len(run_of(api, BORN, depth="fast")["plan"]) == 1
     assert api.patch("/api/v1/collections/notes/", {"methods": {"chain": "off"}}).status_code == 200
     assert len(run_of(api, BORN)["plan"]) == 1
+
+
+def test_a_question_that_has_a_mark_of_its_own_shows_no_unfilled_step(firm, api):
+    run = run_of(api, "In which city was the #1 person who leads Project Falcon born?")
+    assert len(run["plan"]) == 1
 
 
 def test_a_question_with_a_missing_link_is_not_answered_about_someone_else(firm, api):
@@ -101,16 +106,19 @@ def test_chinese_hops_need_no_capitals(make_collection, api):
     make_collection([{"source": source, "text": text} for source, text in facts.items()])
     run = run_of(api, "猎鹰项目的负责人出生于哪座城市？")
     assert found(run)[0] == "陈明远" and "杭州" in run["answer"]["text"]
+    assert run["plan"][1]["text"] == "#1：猎鹰项目的负责人出生于哪座城市？"
 
 
 @pytest.mark.parametrize(
     ("question", "searches"),
     [
-        ("Compare the basic plan and the team plan on price", ("the basic plan on price", "the team plan on price")),
-        ("Postgres vs MySQL for analytics", ("Postgres for analytics", "MySQL for analytics")),
-        ("Which is older, Lisbon or Uppsala?", ("Which is older, Lisbon?", "Which is older, Uppsala?")),
-        ("比较基础版和团队版的价格", ("基础版的价格", "团队版的价格")),
-        ("杭州和成都哪个更大？", ("杭州哪个更大？", "成都哪个更大？")),
+        ("Compare the basic plan and the team plan on price", ("the basic plan: price", "the team plan: price")),
+        ("Postgres vs MySQL for analytics", ("Postgres: analytics", "MySQL: analytics")),
+        ("Which is older, Lisbon or Uppsala?", ("Lisbon: older", "Uppsala: older")),
+        ("Are Lisbon and Uppsala both old cities?", ("Lisbon: old cities", "Uppsala: old cities")),
+        ("What is the difference between a formula and a cask?", ("a formula", "a cask")),
+        ("比较基础版和团队版的价格", ("基础版：价格", "团队版：价格")),
+        ("杭州和成都哪个更大？", ("杭州：哪个更大", "成都：哪个更大")),
         ("When did Lewis and Clark set out?", None),
         ("研究和开发的预算是多少？", None),
     ],
