@@ -17,8 +17,8 @@ import django
 if TYPE_CHECKING:
     from search.pipeline.resources import Resources
 
-# A missed hop loses the answer, and a needless one mostly costs time. But a team asks casual questions all day.
-_MULTI_HOP_WEIGHT, _CASUAL_WEIGHT = 6, 4
+# Against other single-hop questions. A missed hop loses the answer, and casual questions are what a team asks.
+_WEIGHT = 4
 _PENALTY = 1e-3
 _WEAKEST = -1.5  # stands for no link at all
 
@@ -42,7 +42,7 @@ def main() -> None:
         for folder in (*options.multi_hop, *options.single_hop):
             with datasets.load(folder, options.sample, options.keep) as data:
                 questions, hops = [example.text for example in data.standalone], folder in options.multi_hop
-                weight = _MULTI_HOP_WEIGHT if hops else _CASUAL_WEIGHT if data.casual else 1
+                weight = _WEIGHT if hops or data.casual else 1
                 labelled = [(question, hops, weight) for question in questions]
                 labelled += [(step, False, 1) for step in (_first_steps(folder, set(questions)) if hops else ())]
                 for question, wanted, share in labelled:

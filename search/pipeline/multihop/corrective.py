@@ -18,6 +18,7 @@ from search.text.values import is_question
 Rewriter = Callable[[PlanState], str]  # blank if it has nothing to offer
 
 _TOP_K = 5  # passages
+_MIN_TERMS = 3  # a question with fewer leans on the sentences around it: “How do I speed that up?”
 _BETTER = 0.5  # in log-odds
 _LEAST = -0.5
 _ABOVE = 1.0  # its best passage stands so far above that of the search that failed
@@ -56,6 +57,6 @@ def clean_query(resources: Resources, state: PlanState) -> str:
     """The sentence that asks, without the chat around it, and with slips of the keyboard mended."""
     question = state.plan.standalone
     asking = [text for start, end in spans(question) if is_question(text := question[start:end])]
-    alone = len(asking) == 1 and len(content_terms(asking[0])) > 1
+    alone = len(asking) == 1 and len(content_terms(asking[0])) >= _MIN_TERMS
     # The reranker always runs here, while an encoder on a server can only guess at its tokens.
     return respell(asking[0] if alone else question, state.corpus, resources.reranker().count)

@@ -19,6 +19,7 @@ from search.text.terms import content_terms
 TokenCounter = Callable[[Sequence[str]], list[int]]
 
 _MAX_CORRECTIONS = 3
+_LONG = 8  # letters: so long a word seldom has a sound neighbour, and a correction may have as many pieces
 _PASSAGES = 20  # that are read for the word that was meant
 _KEYBOARD = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 _MISTAKEN = {*(pair for row in _KEYBOARD for pair in pairwise(row)), ("a", "e"), ("e", "i")}  # one for the other
@@ -37,12 +38,12 @@ def respell(text: str, corpus: Corpus, count: TokenCounter) -> str:
 
 
 def _correction(word: str, context: Mapping[str, float], corpus: Corpus, count: TokenCounter) -> str:
-    """The commonest word of the collection that is one slip away and has fewer pieces, or else the word itself."""
+    """The commonest word of the collection that is one slip away and is likelier, or else the word itself."""
     stems = {variant: stem for variant in _one_slip_from(word) for stem in content_terms(variant)}
     idf = corpus.idf(sorted({*stems.values()}))
     near = [variant for variant, stem in stems.items() if stem in idf]
     own, *others = _pieces(count, word, *near)
-    likelier = [variant for variant, pieces in zip(near, others, strict=True) if pieces < own]
+    likelier = [variant for variant, pieces in zip(near, others, strict=True) if pieces < own + (len(word) >= _LONG)]
     if not likelier:
         return word
     written = _words_found(context or {stems[variant]: 1.0 for variant in likelier}, corpus)
