@@ -19,7 +19,9 @@ from search.text.values import expected_answer_type, values
 
 _EMBEDDED: dict[Depth, int] = {"fast": 0, "auto": 40, "deep": 80}
 _RERANKED: dict[Depth, int] = {"fast": 0, "auto": 8, "deep": 16}
-_VOUCHED = 10.0  # log-odds, for a passage that the user pinned, raised or called relevant
+# Log-odds that no training data has: for a passage that the user pinned, raised or called relevant, and for one that
+# is not in the question's language.
+_VOUCHED, _OTHER_LANGUAGE = 10.0, -1.0
 _SHORT = 25  # width
 
 
@@ -28,11 +30,14 @@ class Scored:
     quote: Quote
     instance: Instance
     vouched: bool = False
+    other_language: bool = False
     chance: float = 0.0
 
     @property
     def log_odds(self) -> float:
-        return self.instance.log_odds + (_VOUCHED if self.vouched else 0)
+        return (
+            self.instance.log_odds + (_VOUCHED if self.vouched else 0) + (_OTHER_LANGUAGE if self.other_language else 0)
+        )
 
     def with_features(self, model: str, features: dict[str, float]) -> "Scored":
         return replace(self, instance=Instance(model, {**self.instance.features, **features}))
@@ -69,7 +74,6 @@ def _by_terms(query: str, query_terms: QueryTerms, evidence: Sequence[Evidence])
             features = {
                 "passage_score": score - scores[0],
                 "sentence_count": math.log(len(body)),
-                "other_language": chinese != is_chinese(passage.text) and chinese != is_chinese(passage.context),
                 "own_coverage": own,
                 "near_coverage": query_terms.coverage(quote.text, before, passage.context, *headings),
                 # All of a document is about its title, so to name it again is no sign of holding the answer.
@@ -85,7 +89,9 @@ def _by_terms(query: str, query_terms: QueryTerms, evidence: Sequence[Evidence])
                 "anaphoric": quote.is_anaphoric,
                 "code": quote.kind == "code",
             }
-            yield Scored(quote, Instance("key_sentence/lexical", features), item.vouched)
+            yield Scored(
+                quote, Instance("key_sentence/lexical", features), item.vouched, chinese != is_chinese(passage.indexed)
+            )
 
 
 def _by_meaning(resources: Resources, query: str, scored: Sequence[Scored], most: int) -> list[Scored]:
