@@ -18,7 +18,7 @@ from search.core.vectors import Floats
 from search.index import dense, lifecycle, writing
 from search.index.chunking import Chunk
 from search.index.corpus import PostgresCorpus
-from search.index.parts import PARTS
+from search.index.parts import parts_of
 from search.models import Collection, Document, Index, Membership, Run
 
 FIRST_DAY, DAYS = datetime.date(2020, 1, 1), 100  # documents are spread evenly over so many dates
@@ -58,7 +58,7 @@ def fill(collection: Collection, like: Index, material: Material, passages: int)
     collection.indexes.all().delete()
     shared = {name: getattr(like, name) for name in ("encoder", "reranker", "format", "dimensions")}
     index = Index.objects.create(collection=collection, state=Index.State.LIVE, **shared)
-    for part in PARTS:
+    for part in parts_of(index):
         part.create(index)
     supply = material.endless()
     for start in range(0, passages // _PASSAGES_EACH, 400):

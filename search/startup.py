@@ -33,6 +33,8 @@ def prepare(owner: User) -> None:
     for pair in {choice.configured(), *_in_use()}:
         _fetch("encoder", pair.encoder)
         _fetch("reranker", pair.reranker)
+    for name in _colbert_in_use():
+        _fetch("colbert", name)
     for collection_id in Index.objects.filter(state=Index.State.LIVE).values_list("collection", flat=True):
         lifecycle.reconsider(collection_id)  # settings, the index format or an encoder's vectors may have changed
     _add_manual(owner)
@@ -44,6 +46,11 @@ def warm() -> None:
         try:
             store.encoder(pair.encoder)
             store.reranker(pair.reranker)
+        except Problem as problem:
+            log.warning("%s", problem)
+    for name in _colbert_in_use():
+        try:
+            store.colbert(name)
         except Problem as problem:
             log.warning("%s", problem)
 
@@ -65,6 +72,10 @@ def _fetch(kind: store.Kind, name: str) -> None:
 
 def _in_use() -> set[choice.Pair]:
     return {choice.pair_of(index) for index in Index.objects.filter(state=Index.State.LIVE)}
+
+
+def _colbert_in_use() -> set[str]:
+    return set(Index.objects.filter(state=Index.State.LIVE).exclude(colbert="").values_list("colbert", flat=True))
 
 
 @transaction.atomic

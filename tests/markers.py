@@ -26,6 +26,7 @@ SLOW = (
     "tests/people/test_stale_forms.py",
     "tests/people/test_withdrawn.py",
     "tests/search/connectors/test_crawling.py",
+    "tests/search/index/test_colbert.py",
     "tests/search/index/test_lifecycle.py",
     "tests/search/index/test_stale_exports.py",
     "tests/search/inference/test_export.py",

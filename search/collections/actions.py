@@ -40,7 +40,7 @@ def update(collection: Collection, by: User, **fields: Any) -> None:
     races.hold(collection.pk)
     _assign(collection, by, fields)
     collection.save(update_fields=list(fields))
-    if fields.keys() & {"languages", "encoder", "reranker"} and collection.indexes.exists():
+    if fields.keys() & {"languages", "encoder", "reranker", "methods"} and collection.indexes.exists():
         lifecycle.retire(collection.indexes.filter(state=Index.State.FAILED))
         lifecycle.reconsider(collection.pk)
         wake(collection.pk)

@@ -35,6 +35,9 @@ class Corpus(Protocol):
 
     def vectors(self, passages: Sequence[int]) -> dict[int, Floats]: ...
 
+    def token_vectors(self, passages: Sequence[int]) -> dict[int, Floats]:
+        """ColBERT's, in an index that has them, for those passages that the model reads."""
+
     def passages(self, ids: Sequence[int]) -> list[Passage]:
         """In the order asked, without any that have just been deleted."""
 

@@ -12,7 +12,7 @@ from search.core.layout import Part
 from search.core.passage import Passage
 from search.core.question import Filters
 from search.core.vectors import Floats
-from search.index import dense, keyword, tables
+from search.index import colbert, dense, keyword, tables
 from search.models import Index, PassageAlias
 
 _TITLES_COMPARED = 500
@@ -58,6 +58,9 @@ class PostgresCorpus:
 
     def vectors(self, passages: Sequence[int]) -> dict[int, Floats]:
         return dense.vectors(self._index, passages)
+
+    def token_vectors(self, passages: Sequence[int]) -> dict[int, Floats]:
+        return colbert.vectors(self._index, passages)
 
     def passages(self, ids: Sequence[int]) -> list[Passage]:
         cached = self._passages

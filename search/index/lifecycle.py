@@ -8,10 +8,10 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from search import signals
-from search.index import choice, writing
+from search.index import choice, colbert, writing
 from search.index.batching import next_batch
 from search.index.corpus import PostgresCorpus
-from search.index.parts import PARTS
+from search.index.parts import parts_of
 from search.inference import remote_encoder, store
 from search.messages import Problem
 from search.models import Collection, Document, Index, Passage
@@ -34,9 +34,10 @@ def reconsider(collection_id: int, force: bool = False) -> None:
         indexes = {index.state: index for index in collection.indexes.exclude(state=Index.State.RETIRED)}
         live = indexes.pop(Index.State.LIVE, None)
         pair = choice.wanted(collection, indexes.get(Index.State.BUILDING, live))
+        colbert_model = colbert.wanted(collection)
 
         def suits(index: Index | None) -> bool:
-            if force or index is None:
+            if force or index is None or index.colbert != colbert_model:
                 return False
             return (choice.pair_of(index), index.format) == (pair, FORMAT) and not _has_stale_vectors(index)
 
@@ -44,7 +45,7 @@ def reconsider(collection_id: int, force: bool = False) -> None:
             return
         retire(collection.indexes.exclude(state=Index.State.LIVE))
         if not suits(live):
-            Index.objects.create(collection=collection, format=FORMAT, **pair._asdict())
+            Index.objects.create(collection=collection, format=FORMAT, colbert=colbert_model, **pair._asdict())
 
 
 def _has_stale_vectors(index: Index) -> bool:
@@ -71,6 +72,8 @@ def build_some(index: Index) -> None:
     if not index.dimensions:
         store.renew("encoder", index.encoder)
         store.renew("reranker", index.reranker)
+        if index.colbert:
+            store.renew("colbert", index.colbert)
         index.dimensions = store.encoder(index.encoder).dimensions
         index.encoder = remote_encoder.sized(store.revised(index.encoder), index.dimensions)
         if _swap_reranker(index):
@@ -79,7 +82,7 @@ def build_some(index: Index) -> None:
             building = Index.objects.filter(pk=index.pk, state=Index.State.BUILDING)
             if not building.update(dimensions=index.dimensions, encoder=index.encoder):
                 return
-            for part in PARTS:
+            for part in parts_of(index):
                 part.create(index)
     documents = next_batch(missing(index))
     plans = writing.prepare(index, documents)
@@ -101,7 +104,9 @@ def build_some(index: Index) -> None:
 @transaction.atomic
 def _swap_reranker(index: Index) -> bool:
     """Nothing stored depends on the reranker, so a new one joins the live index."""
-    same = Index.objects.filter(collection=index.collection_id, encoder=index.encoder, format=index.format)
+    same = Index.objects.filter(
+        collection=index.collection_id, encoder=index.encoder, colbert=index.colbert, format=index.format
+    )
     building, live = Index.objects.filter(pk=index.pk, state=Index.State.BUILDING), same.filter(state=Index.State.LIVE)
     if not (writing.lock(index.collection_id or 0) and building.exists()):
         return False
@@ -122,7 +127,7 @@ def tune(index: Index) -> None:
     index.refresh_from_db()
     measured = calibration.Calibration()
     if index.passage_count:
-        for part in PARTS:
+        for part in parts_of(index):
             part.tune(index)
         measured = calibration.measure(PostgresCorpus(index), store.encoder(index.encoder))
     Index.objects.filter(pk=index.pk).update(calibration=asdict(measured), changes=F("changes") - index.changes)
@@ -136,7 +141,7 @@ def drop_retired() -> None:
     with transaction.atomic():
         due = Index.objects.filter(state=Index.State.RETIRED, retired__lt=timezone.now() - _GRACE)
         for index in due.select_for_update(skip_locked=True)[:50]:
-            for part in PARTS:
+            for part in parts_of(index):
                 part.drop(index)
             index.passages.all().delete()
             index.delete()

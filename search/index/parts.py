@@ -1,17 +1,19 @@
-"""The parts of an index. Each is a module with its own tables. A new part needs a higher `lifecycle.FORMAT`."""
+"""The parts of an index. Each is a module with its own tables.
+
+A new part that every index must have needs a higher `lifecycle.FORMAT`.
+"""
 
 from collections.abc import Sequence
-from typing import Protocol
+from typing import Any, Protocol
 
-from search.core.vectors import Floats
-from search.index import dense, keyword
+from search.index import colbert, dense, keyword
 from search.models import Index, Passage
 
 
 class IndexPart(Protocol):
     def create(self, index: Index) -> None: ...
 
-    def add(self, index: Index, passages: Sequence[Passage], embeddings: Sequence[Floats]) -> None:
+    def add(self, index: Index, passages: Sequence[Passage], embeddings: Sequence[Any]) -> None:
         """Called in a transaction that holds `writing.lock`, as is `remove`."""
 
     def remove(self, index: Index, passages: list[int]) -> None: ...
@@ -23,4 +25,5 @@ class IndexPart(Protocol):
         """Maintenance after a fifth of the passages has changed. It runs outside any transaction."""
 
 
-PARTS: list[IndexPart] = [keyword, dense]
+def parts_of(index: Index) -> list[IndexPart]:
+    return [keyword, dense, colbert] if index.colbert else [keyword, dense]

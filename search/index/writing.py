@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from django.db.models import F
 
 from search.core.vectors import Floats
+from search.index import colbert
 from search.index.chunking import Chunk, chunks
-from search.index.parts import PARTS
+from search.index.parts import parts_of
 from search.inference import store
 from search.models import Collection, Document, Index, Passage
 from search.models.documents import Content
@@ -23,6 +24,7 @@ class Prepared:
     kept: list[tuple[int, Chunk]] = field(default_factory=list)
     fresh: list[Chunk] = field(default_factory=list)
     vectors: list[Floats] = field(default_factory=list)  # of `fresh`
+    token_vectors: list[bytes] = field(default_factory=list)  # of `fresh`, if the index has them
     stale: list[int] = field(default_factory=list)
 
 
@@ -55,8 +57,12 @@ def prepare(index: Index, contents: Sequence[Content], report: Callable[[float],
         if report and start:
             report(start / len(waiting))
         batch = waiting[start : start + _BATCH]
-        for (plan, _), vector in zip(batch, encoder.passages([chunk.indexed for _, chunk in batch]), strict=True):
+        texts = [chunk.indexed for _, chunk in batch]
+        for (plan, _), vector in zip(batch, encoder.passages(texts), strict=True):
             plan.vectors.append(vector)
+        if index.colbert:
+            for (plan, _), packed in zip(batch, colbert.encode(index, texts), strict=True):
+                plan.token_vectors.append(packed)
     return plans
 
 
@@ -73,9 +79,10 @@ def write(index: Index, plans: Sequence[tuple[Document, Prepared]]) -> None:
 
     fresh = [row(document, chunk) for document, plan in plans for chunk in plan.fresh]
     Passage.objects.bulk_create(fresh, batch_size=500)
-    embeddings = [vector for _, plan in plans for vector in plan.vectors]
-    for part in PARTS:
-        part.add(index, fresh, embeddings)
+    vectors = [vector for _, plan in plans for vector in plan.vectors]
+    token_vectors = [packed for _, plan in plans for packed in plan.token_vectors]
+    for part in parts_of(index):
+        part.add(index, fresh, token_vectors if part is colbert else vectors)
     _count(index, len(fresh))
 
 
@@ -86,7 +93,7 @@ def remove_documents(index: Index, documents: Sequence[int]) -> None:
 
 def _remove(index: Index, passages: list[int]) -> None:
     if passages:
-        for part in PARTS:
+        for part in parts_of(index):
             part.remove(index, passages)
         _count(index, -len(passages))
         Passage.objects.filter(pk__in=passages).delete()

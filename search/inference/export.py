@@ -1,6 +1,6 @@
 """Export a sentence-transformers model as int8 ONNX. Runs as a process of its own, so that torch leaves with it.
 
-python -m search.inference.export {encoder,reranker} NAME FOLDER
+python -m search.inference.export {encoder,reranker,colbert} NAME FOLDER
 """
 
 import gc
@@ -15,6 +15,7 @@ from typing import Any
 
 import torch
 from onnxruntime.quantization import QuantType, quantize_dynamic
+from sentence_transformers.multi_vector_encoder.modules import MultiVectorMask
 from sentence_transformers.sentence_transformer.modules import Pooling
 from torch import Tensor, nn
 
@@ -62,6 +63,19 @@ class _Reranker(_Encoder):
         return self.model(**_features(ids, types, self.typed)).logits[0]
 
 
+class _Colbert(nn.Module):
+    def __init__(self, model: Any) -> None:
+        super().__init__()
+        self.model = model
+
+    def forward(self, ids: Tensor, attended: Tensor) -> Tensor:
+        features = {"input_ids": ids, "attention_mask": attended}
+        for module in self.model:
+            if not isinstance(module, MultiVectorMask):  # `ColbertEncoder` chooses the tokens that count
+                features = module(features)
+        return nn.functional.normalize(features["token_embeddings"][0])
+
+
 def _skips_prompt(module: nn.Module) -> bool:
     return isinstance(module, Pooling) and not module.include_prompt
 
@@ -101,6 +115,9 @@ def _trace(kind: str, name: str, folder: Path, known_as: str) -> parity.Check:
         prompts = original.prompts_of(model, name)
         facts |= _encoder_facts(model, prompts)
         module, check = _Encoder(model, typed), parity.encoder_check(model, prompts)
+    elif kind == "colbert":
+        facts |= _colbert_facts(model)
+        module, check = _Colbert(model), parity.colbert_check(model)
     elif transformer.config.num_labels != 1:
         raise ValueError("a reranker must give one score for a pair")
     else:
@@ -110,11 +127,11 @@ def _trace(kind: str, name: str, folder: Path, known_as: str) -> parity.Check:
     transformer.set_input_embeddings(_Int8Embedding(transformer.get_input_embeddings()))
 
     ids = torch.tensor([tokenizer(_SAMPLE)["input_ids"]])
-    sample = (ids, torch.zeros_like(ids), torch.tensor(4))
-    lengths = {"ids": {1: "length"}, "types": {1: "length"}}
-    names = ["ids", "types", "prompt_length" if kind == "encoder" else "question_length"]
+    inputs = _sample_inputs(kind, ids)
+    names, sample = list(inputs), tuple(inputs.values())
+    lengths = {name: {1: "length"} for name, tensor in inputs.items() if tensor.ndim}
     with torch.no_grad():
-        facts["dimensions"] = module.eval()(*sample).numel()
+        facts["dimensions"] = module.eval()(*sample).shape[-1]
         graph = folder / "model.onnx"
         torch.onnx.export(
             module, sample, graph, input_names=names, dynamic_axes=lengths, opset_version=17, dynamo=False
@@ -122,6 +139,15 @@ def _trace(kind: str, name: str, folder: Path, known_as: str) -> parity.Check:
     tokenizer.backend_tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
     (folder / "model.json").write_text(json.dumps(facts), encoding="utf-8")
     return check
+
+
+def _sample_inputs(kind: str, ids: Tensor) -> dict[str, Tensor]:
+    if kind == "colbert":
+        attended = torch.ones_like(ids)
+        attended[0, -1] = 0  # or the trace may leave the mask out
+        return {"ids": ids, "attended": attended}
+    length = "prompt_length" if kind == "encoder" else "question_length"
+    return {"ids": ids, "types": torch.zeros_like(ids), length: torch.tensor(4)}
 
 
 def _encoder_facts(model: Any, prompts: Prompts) -> dict[str, Any]:
@@ -136,6 +162,33 @@ def _encoder_facts(model: Any, prompts: Prompts) -> dict[str, Any]:
         # Whether its vectors differ from those of export format 1, which indexes may still hold.
         "revised": scaled or (skips_prompt and any(prompts)) or prompts != original.declared_prompts(model),
     }
+
+
+def _colbert_facts(model: Any) -> dict[str, Any]:
+    tokenizer, prompts, expansion = model.tokenizer, original.declared_prompts(model), model[0].query_expansion
+    longest_query = model[0].query_length or model.max_seq_length
+    if expansion:
+        token = expansion["token"] or tokenizer.mask_token or tokenizer.eos_token
+        longest_query = expansion["length"] if expansion["strategy"] == "fixed" else longest_query
+        expansion = {
+            "length": expansion["length"],
+            "id": tokenizer.convert_tokens_to_ids(token),
+            "attended": int(expansion["attend"]),
+        }
+    skipped = {word for module in model if isinstance(module, MultiVectorMask) for word in module.skiplist_words}
+    return {
+        "query": _frame(tokenizer, prompts.query, longest_query),
+        "passage": _frame(tokenizer, prompts.passage, model.max_seq_length),
+        "expansion": expansion,
+        "skipped": sorted(set(tokenizer.convert_tokens_to_ids(list(skipped))) - {tokenizer.unk_token_id}),
+    }
+
+
+def _frame(tokenizer: Any, prompt: str, longest: int) -> dict[str, Any]:
+    """The tokens around a text. A prompt may be a special token, which no text is read as when it is served."""
+    empty, filled = (tokenizer(prompt + text)["input_ids"] for text in ("", _SAMPLE))
+    start = next((at for at, token in enumerate(empty) if token != filled[at]), len(empty))
+    return {"before": empty[:start], "after": empty[start:], "longest": longest}
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from search.inference.colbert import ColbertEncoder
 from search.inference.prompts import Prompts
 from search.inference.runtime import OnnxEncoder, Reranker
 from search.inference.token_merging import FEWEST_ANCHORS
@@ -42,6 +43,22 @@ def encoder_check(original: Any, prompts: Prompts) -> Check:
         cosine = products.sum(1).min()
         if not cosine >= MIN_COSINE:  # NaN fails too
             raise Mismatch(f"cosine {cosine:.4f} < {MIN_COSINE}")
+
+    return check
+
+
+def colbert_check(original: Any) -> Check:
+    options = {"batch_size": 1, "normalize_embeddings": True, "convert_to_numpy": True, "show_progress_bar": False}
+    expected = [*original.encode_query(list(_TEXTS), **options), *original.encode_document(list(_TEXTS), **options)]
+
+    def check(folder: Path) -> None:
+        export = ColbertEncoder(folder)
+        for ours, theirs in zip([*map(export.query, _TEXTS), *export.passages(_TEXTS)], expected, strict=True):
+            if len(ours) != len(theirs):
+                raise Mismatch(f"{len(ours)} token vectors for {len(theirs)}")
+            cosine = (ours * theirs).sum(1).mean()
+            if not cosine >= MIN_COSINE:
+                raise Mismatch(f"cosine {cosine:.4f} < {MIN_COSINE}")
 
     return check
 

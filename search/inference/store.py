@@ -17,13 +17,14 @@ from django.core.files.storage import default_storage
 from django.utils.text import slugify
 from filelock import FileLock
 
+from search.inference.colbert import ColbertEncoder
 from search.inference.encoder import Encoder
 from search.inference.remote_encoder import RemoteEncoder, is_remote
 from search.inference.runtime import MISMATCH_STATUS, OnnxEncoder, Reranker
 from search.messages import Problem
 from search.messages import gettext_noop as _
 
-Kind = Literal["encoder", "reranker", "adapter"]
+Kind = Literal["encoder", "reranker", "colbert", "adapter"]
 
 EXPORT_FORMAT = 2  # raise it when export.py or token_merging.py would write another model
 TRAINED = "trained:"  # starts the name of a model that was trained here
@@ -110,7 +111,9 @@ def discard(name: str) -> None:
         folder(kind, name).with_suffix(".lock").unlink(missing_ok=True)
 
 
-def is_fetched(encoder: str, reranker: str) -> bool:
+def is_fetched(encoder: str, reranker: str, colbert: str = "") -> bool:
+    if colbert and not folder("colbert", colbert).exists():
+        return False
     return (is_remote(encoder) or folder("encoder", encoder).exists()) and folder("reranker", reranker).exists()
 
 
@@ -128,12 +131,19 @@ def reranker(name: str) -> Reranker:
         return _reranker(path)
 
 
+def colbert(name: str) -> ColbertEncoder:
+    path = fetch("colbert", name)
+    with _loading:
+        return _colbert(path)
+
+
 def adapter(name: str) -> Path | None:
     return fetch("adapter", name) if name else None
 
 
 _encoder = lru_cache(4)(OnnxEncoder)
 _reranker = lru_cache(4)(Reranker)
+_colbert = lru_cache(2)(ColbertEncoder)
 
 
 def _stored(name: str) -> str:

@@ -65,7 +65,7 @@ def progress(collection: Collection) -> Progress:
         passages=live.passage_count - live.passages.filter(document__in=unlisted).count() if live else 0,
         pending=syncing + counts["waiting"] + maintenance,
         syncing=syncing,
-        fetching=bool(building and not store.is_fetched(building.encoder, building.reranker)),
+        fetching=bool(building and not store.is_fetched(building.encoder, building.reranker, building.colbert)),
         rebuilt=100 - 100 * lifecycle.missing(building).count() // documents if building and documents else None,
         index_error=failed.error if failed else "",
         stalled=next((index.error for index in (building, live) if index and index.problem), ""),

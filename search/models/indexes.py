@@ -18,6 +18,7 @@ class Index(models.Model):
     state = models.CharField(max_length=10, choices=State, default=State.BUILDING)
     encoder = models.CharField(max_length=200)
     reranker = models.CharField(max_length=200)
+    colbert = models.CharField(max_length=200, blank=True, default="", db_default="")  # if it has token vectors
     format = models.PositiveSmallIntegerField()  # of its passages, terms and tables: see `lifecycle.FORMAT`
     dimensions = models.PositiveSmallIntegerField(default=0)  # 0 until the models are fetched and its tables made
     passage_count = models.PositiveIntegerField(default=0)

@@ -25,12 +25,14 @@ from search.pipeline.plan.rules import RulePlanner
 from search.pipeline.resources import Resources
 from search.pipeline.retrieve import retrievers
 from search.pipeline.retrieve.cache import cached
+from search.pipeline.retrieve.colbert import ColbertRetriever
 from search.pipeline.runner import Pipeline
 
 RETRIEVERS: dict[str, Callable[[Resources], retrievers.Retriever]] = {
     "hybrid": retrievers.HybridRetriever,
     "keyword": retrievers.KeywordRetriever,
     "dense": retrievers.DenseRetriever,
+    "colbert": ColbertRetriever,
 }
 # "auto" is the language model where one is connected, and the other method where none is.
 CHOICES = {

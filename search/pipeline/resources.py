@@ -7,6 +7,7 @@ from search.core.passage import Passage
 from search.core.vectors import Floats
 from search.inference import cache
 from search.inference.chat.model import ChatModel
+from search.inference.colbert import ColbertEncoder
 from search.inference.encoder import Encoder, Unavailable
 from search.pipeline.calibration import Calibration
 from search.pipeline.rank.cutoff import CutOff, Truncation
@@ -27,6 +28,7 @@ class Resources:
     ranker: LinearRanker = field(default_factory=LinearRanker)
     cut_off: Truncation = field(default_factory=CutOff)
     cache_key: tuple[object, ...] = ()  # the index's version, the viewer's ACL and the release. Empty caches nothing
+    colbert: Callable[[], ColbertEncoder] | None = None  # if the index has token vectors
 
     def vector(self, query: str) -> Floats:
         """Raises Unavailable, if the encoder is on a server that is down."""

@@ -50,6 +50,7 @@ def resources(index: Index, hidden: frozenset[int] = frozenset()) -> Resources:
         corpus=PostgresCorpus(index, hidden),
         encoder=cache(partial(store.encoder, index.encoder)),
         reranker=cache(partial(store.reranker, index.reranker)),
+        colbert=cache(partial(store.colbert, index.colbert)) if index.colbert else None,
         calibration=Calibration(**index.calibration),
         server=replace(server, most_calls=settings.WHETSTONE_MAX_REQUESTS) if server else None,
     )

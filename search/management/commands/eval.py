@@ -8,12 +8,14 @@ from typing import Any
 from django.core.management import BaseCommand
 from rich.progress import track
 
+from search.collections import actions as collections
 from search.evaluation import beir, experiment, stats
 from search.evaluation.experiment import Configuration, Outcome
+from search.ingest import queue
 from search.management import scratch
-from search.management.terminal import stderr
+from search.management.terminal import finish, operator, stderr
 from search.messages import Problem
-from search.models import Job
+from search.models import Collection, Job
 
 COMPARED = ("retriever=keyword,depth=fast", "retriever=dense,depth=fast", "depth=fast", "depth=auto")
 
@@ -47,9 +49,12 @@ class Command(BaseCommand):
         with scratch.collection_of(corpus, options["keep"]) as collection:
             if failed := list(collection.jobs.filter(status=Job.Status.FAILED).defer("text", "layout")):
                 stderr.print(f"{len(failed)} documents were left out, such as {failed[0].source}: {failed[0].error}")
+            configurations = options["config"] or [Configuration.parse(text) for text in COMPARED]
+            if any(configuration.methods.retriever == "colbert" for configuration in configurations):
+                _add_token_vectors(collection)
             index = collection.live_index()
             assert index
-            for configuration in options["config"] or map(Configuration.parse, COMPARED):
+            for configuration in configurations:
                 shown = track(
                     queries, configuration.name, console=stderr, transient=True, disable=not stderr.is_terminal
                 )
@@ -60,6 +65,14 @@ class Command(BaseCommand):
         rows = [_figures(outcome, outcomes[0]) for outcome in outcomes]
         self.stdout.write(json.dumps(rows, indent=2) if options["json"] else _table(rows))
         stderr.print(f"{len(queries)} queries of the {split} split. Run files are in {output}.")
+
+
+def _add_token_vectors(collection: Collection) -> None:
+    """Without them the ColBERT retriever would give hybrid search's figures under its own name."""
+    collections.update(collection, operator(), methods=collection.methods | {"retriever": "colbert"})
+    finish(collection, "Indexing for ColBERT")
+    if error := queue.progress(collection).index_error:
+        raise Problem("%(why)s", why=error)
 
 
 def _figures(outcome: Outcome, baseline: Outcome) -> dict[str, Any]:

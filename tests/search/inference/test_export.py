@@ -1,11 +1,12 @@
 import json
 
 import pytest
-from sentence_transformers import CrossEncoder, SentenceTransformer
+from sentence_transformers import CrossEncoder, MultiVectorEncoder, SentenceTransformer
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 from transformers import AutoTokenizer
 
 from search.inference import export, parity, store
+from search.inference.colbert import ColbertEncoder, maxsim
 from search.inference.runtime import OnnxEncoder, Reranker, knows_chinese
 from tests.search.inference import tiny
 from tests.search.samples import OFFICES, report
@@ -63,6 +64,24 @@ def test_a_gemma_reranker_agrees_with_its_original(exported, tmp_path):
     name = tiny.gemma_reranker(tmp_path / "gemma")
     logits = CrossEncoder(name, device="cpu").predict([("Where?", text) for text in TEXTS], activation_fn=lambda x: x)
     assert Reranker(exported("reranker", name)).scores("Where?", TEXTS) == pytest.approx(logits, abs=0.5)
+
+
+@pytest.mark.parametrize("expansion", [tiny.EXPANSION, {"strategy": "min", "attend": True, "length": 16}, None])
+def test_colbert_scores_as_its_original_does_and_reads_a_passage_whole(exported, tmp_path, expansion):
+    name = tiny.colbert(tmp_path / "colbert", expansion)
+    ours, original = ColbertEncoder(exported("colbert", name)), MultiVectorEncoder(name, device="cpu")
+    original[0].document_length = None
+    queries, passages = original.encode_query(TEXTS), original.encode_document(TEXTS)
+    for text, query, sums in zip(TEXTS, queries, original.similarity(queries, passages), strict=True):
+        scores = [maxsim(ours.query(text), vectors) for vectors in ours.passages(TEXTS)]
+        assert scores == pytest.approx((sums / len(query)).tolist(), abs=0.01)
+    # Three marks and the words. A marker in a text is not read as one.
+    assert [len(vectors) for vectors in ours.passages(["", "Oslo, Bergen!", "[unused0]"])] == [3, 5, 5]
+
+
+def test_a_colbert_that_differs_from_its_original_is_refused(exported, tmp_path):
+    with pytest.raises(parity.Mismatch, match="token vectors"):
+        exported("colbert", tiny.colbert(tmp_path / "unmarked", processing={"text": {"add_special_tokens": False}}))
 
 
 def test_an_encoder_that_differs_from_its_original_is_refused(tmp_path, settings):

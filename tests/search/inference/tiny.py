@@ -1,13 +1,17 @@
 """Real architectures with seeded random weights, saved as sentence-transformers folders."""
 
+import string
+
 import torch
 import transformers
-from sentence_transformers import SentenceTransformer
-from sentence_transformers.sentence_transformer.modules import Pooling, Transformer
+from sentence_transformers import MultiVectorEncoder, SentenceTransformer
+from sentence_transformers.multi_vector_encoder.modules import MultiVectorMask
+from sentence_transformers.sentence_transformer.modules import Dense, Pooling, Transformer
 
 from search.index.choice import ENGLISH
 
-WIDTH = 64
+WIDTH, TOKEN_WIDTH = 64, 32
+EXPANSION = {"strategy": "fixed", "attend": False, "length": 32}
 _SIZES = {"hidden_size": WIDTH, "intermediate_size": 128, "num_hidden_layers": 2, "num_attention_heads": 2}
 _GEMMA = {"num_key_value_heads": 1, "head_dim": 32, "sliding_window": 32, "use_bidirectional_attention": True}
 
@@ -33,6 +37,20 @@ def encoder(folder, gemma=False, pooling="mean", include_prompt=True, processing
 def unfaithful_encoder(folder):
     """Its original adds no special tokens, which an export does not know of."""
     return encoder(folder, processing={"text": {"add_special_tokens": False}})
+
+
+def colbert(folder, expansion=EXPANSION, processing=None):
+    """With markers that are special tokens, as the published checkpoints have."""
+    weights, markers = _save(folder, transformers.BertModel), {"query": "[unused0] ", "document": "[unused1] "}
+    transformer = Transformer(weights, query_expansion=expansion, document_length=20, processing_kwargs=processing)
+    transformer.tokenizer.add_special_tokens({"additional_special_tokens": ["[unused0]", "[unused1]"]})
+    modules = [
+        transformer,
+        Dense(WIDTH, TOKEN_WIDTH, False, torch.nn.Identity(), module_input_name="token_embeddings"),
+        MultiVectorMask(list(string.punctuation)),
+    ]
+    MultiVectorEncoder(modules=modules, device="cpu", prompts=markers).save(str(folder), create_model_card=False)
+    return str(folder)
 
 
 def reranker(folder, architecture=transformers.BertForSequenceClassification, **config):

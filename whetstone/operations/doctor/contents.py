@@ -66,7 +66,8 @@ def models() -> str:
         correction = "Mount WHETSTONE_FILES on every machine, restore a backup, or roll back on the Training tab."
         raise CheckFailed(f"Trained models are missing: {_format_names(lost)}.", correction)
     pairs = {choice.configured(), *map(choice.pair_of, live)}
-    if absent := [" and ".join(pair) for pair in pairs if not store.is_fetched(*pair)]:
+    needed = {*pairs, *((*choice.pair_of(index), index.colbert) for index in live if index.colbert)}
+    if absent := [" and ".join(names) for names in needed if not store.is_fetched(*names)]:
         correction = "The next start fetches them. With no network, copy WHETSTONE_MODELS from another machine."
         raise CheckWarning(f"Models are not on this machine yet: {_format_names(absent)}.", correction)
     for pair in pairs:
@@ -94,7 +95,7 @@ def indexes() -> str:
 
 
 def _is_whole(index: Index) -> bool:
-    names = tables.sql(index, "{postings} {terms} {vectors}").split()
+    names = tables.sql(index, "{postings} {terms} {vectors}" + (" {tokens}" if index.colbert else "")).split()
     if None in column("SELECT to_regclass(name) FROM unnest(%s::text[]) name", names):
         return False
     same = "SELECT (SELECT count(*) FROM {vectors}) = (SELECT count(*) FROM search_passage WHERE index_id = %(id)s)"
