@@ -1,6 +1,5 @@
-"""The tiny model's weights are random, so a token matches only itself."""
-
 import json
+import shutil
 from datetime import timedelta
 
 import pytest
@@ -13,6 +12,7 @@ from search.collections import actions as collections
 from search.core.question import Filters
 from search.index import choice, colbert, lifecycle, tables
 from search.inference import store
+from search.inference.colbert import maxsim
 from search.ingest import actions, queue, worker
 from search.messages import Problem
 from search.models import Index
@@ -37,7 +37,7 @@ WAFFLES = "Whose canteen serves waffles on Tuesdays?"
 def model(tmp_path_factory):
     name = tiny.colbert(tmp_path_factory.mktemp("colbert"))
     yield name
-    store.discard(name)
+    shutil.rmtree(store.folder("colbert", name), ignore_errors=True)
 
 
 @pytest.fixture(autouse=True)
@@ -66,7 +66,7 @@ def test_a_collection_that_does_not_choose_it_needs_no_model_and_no_table(make_c
     assert not maxsims(ask(collection, WAFFLES))
 
 
-def test_searches_go_on_while_it_is_switched_on_and_off(make_collection, api, ask):
+def test_searches_go_on_while_it_is_switched_on_and_off(make_collection, api, ask, model):
     collection = make_collection(OFFICES)
     old = collection.live_index()
     assert api.patch("/api/v1/collections/notes/", {"methods": CHOSEN}, format="json").status_code == 200
@@ -77,10 +77,12 @@ def test_searches_go_on_while_it_is_switched_on_and_off(make_collection, api, as
 
     worker.drain(collection.pk, 600)
     new, run = collection.live_index(), ask(collection, WAFFLES)
-    scores, best = maxsims(run), run.record.evidence[0]
-    lowest = min(scores.values())
-    assert len(scores) == 4 and max(scores, key=scores.get) == best.passage.source == "bergen"
-    assert best.contributions["maxsim"] == pytest.approx(WEIGHT * (scores["bergen"] - lowest) / (1 - lowest))
+    encoder, lowest = store.colbert(model), min(maxsims(run).values())
+    assert len(run.record.evidence) == 4
+    for item in run.record.evidence:
+        score = maxsim(encoder.query(WAFFLES), encoder.passages([item.passage.indexed])[0])
+        assert item.features["maxsim"] == pytest.approx(score, abs=0.002)
+        assert item.contributions["maxsim"] == pytest.approx(WEIGHT * (item.features["maxsim"] - lowest) / (1 - lowest))
 
     api.patch("/api/v1/collections/notes/", {"methods": {"retriever": "hybrid"}}, format="json")
     worker.drain(collection.pk, 600)

@@ -80,7 +80,7 @@ def test_colbert_scores_as_its_original_does_and_reads_a_passage_whole(exported,
 
 
 def test_a_colbert_that_differs_from_its_original_is_refused(exported, tmp_path):
-    with pytest.raises(parity.Mismatch, match="token vectors"):
+    with pytest.raises(parity.Mismatch, match="cosine"):
         exported("colbert", tiny.colbert(tmp_path / "unmarked", processing={"text": {"add_special_tokens": False}}))
 
 

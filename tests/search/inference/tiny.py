@@ -6,7 +6,7 @@ import torch
 import transformers
 from sentence_transformers import MultiVectorEncoder, SentenceTransformer
 from sentence_transformers.multi_vector_encoder.modules import MultiVectorMask
-from sentence_transformers.sentence_transformer.modules import Dense, Pooling, Transformer
+from sentence_transformers.sentence_transformer.modules import Dense, Normalize, Pooling, Transformer
 
 from search.index.choice import ENGLISH
 
@@ -48,6 +48,7 @@ def colbert(folder, expansion=EXPANSION, processing=None):
         transformer,
         Dense(WIDTH, TOKEN_WIDTH, False, torch.nn.Identity(), module_input_name="token_embeddings"),
         MultiVectorMask(list(string.punctuation)),
+        Normalize(module_input_name="token_embeddings"),
     ]
     MultiVectorEncoder(modules=modules, device="cpu", prompts=markers).save(str(folder), create_model_card=False)
     return str(folder)
