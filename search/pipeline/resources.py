@@ -12,6 +12,7 @@ from search.inference.encoder import Encoder, Unavailable
 from search.pipeline.calibration import Calibration
 from search.pipeline.rank.cutoff import CutOff, Truncation
 from search.pipeline.rank.linear import LinearRanker
+from search.pipeline.weights import WEIGHTS
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,16 @@ class Resources:
     cut_off: Truncation = field(default_factory=CutOff)
     cache_key: tuple[object, ...] = ()  # the index's version, the viewer's ACL and the release. Empty caches nothing
     colbert: Callable[[], ColbertEncoder] | None = None  # if the index has token vectors
+
+    @property
+    def dense_weight(self) -> float:
+        """What a unit of calibrated similarity adds to a score by default."""
+        return WEIGHTS["ranking"]["dense"] * self.calibration.trust
+
+    def similarities(self, query: str, texts: Sequence[str]) -> list[float]:
+        """Calibrated, of a query to texts that are not indexed. Raises Unavailable."""
+        vector = self.vector(query)
+        return [self.calibration.similarity(float(vector @ row)) for row in cache.text_vectors(self.encoder(), texts)]
 
     def vector(self, query: str) -> Floats:
         """Raises Unavailable, if the encoder is on a server that is down."""
