@@ -10,7 +10,7 @@ from search.pipeline.resources import Resources
 from search.pipeline.retrieve.retrievers import HybridRetriever, Scores
 
 COMPARED = 30  # of the hybrid candidates
-WEIGHT = 3.0  # chosen on casual training questions, where 2 to 6 did about as well
+WEIGHT = 6.0  # chosen on casual training questions, where 4 to 12 did about as well
 _ROUNDING = 1e-3  # of a MaxSim, from vectors that are stored as bytes
 
 
