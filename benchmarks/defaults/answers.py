@@ -61,14 +61,11 @@ def fit_key_sentence(data_sets: Sequence[DataSet]) -> Fitted:
                 choices.append(
                     Choice([one.instance.features for one in scored], right, data.weight / len(data.examples))
                 )
-    fitted = {}
-    for signals, later in _CASCADE.items():
-        masked = [
-            choice._replace(options=[{name: row[name] for name in row if name not in later} for row in choice.options])
-            for choice in choices
-        ]
-        fitted[f"key_sentence/{signals}"] = fit(masked, penalty=0.002)
-    return fitted
+    names = {name for choice in choices for option in choice.options for name in option}
+    return {
+        f"key_sentence/{signals}": fit([choice.only(names.difference(later)) for choice in choices], penalty=0.002)
+        for signals, later in _CASCADE.items()
+    }
 
 
 def fit_confidence(data_sets: Sequence[DataSet]) -> Fitted:

@@ -10,15 +10,15 @@ from dataclasses import dataclass
 from search.core.plan import Plan
 from search.core.query_terms import QueryTerms
 from search.core.question import Question, Turn
+from search.inference.chat.tokens import estimate, truncate
 from search.inference.encoder import Unavailable
 from search.pipeline.answer import summary
 from search.pipeline.resources import Resources
 from search.pipeline.weights import Instance
 from search.text.language import width
-from search.inference.chat.tokens import truncate
 
 FOLLOWS = 0.4  # below even odds, since a new subject survives its context and a follow-up is lost without
-_CONTEXT_WIDTH = 300
+_CONTEXT_TOKENS = 96
 _NEAREST = 10
 _MORE = re.compile(
     r"(?:(?:can you |please )?(?:tell me|say|explain|give me) )?"
@@ -88,8 +88,8 @@ class ConversationPlanner:
 def follow_up_plan(text: str, last: Turn) -> Plan:
     """A long thread keeps its first words, which named the subject, and its last question."""
     context = last.standalone
-    if width(context) > _CONTEXT_WIDTH:
-        opening = truncate(context.removesuffix(last.question).strip(), _CONTEXT_WIDTH // 3)
-        context = f"{opening} {truncate(last.question, _CONTEXT_WIDTH // 2)}".strip()
+    if estimate(context) > _CONTEXT_TOKENS:
+        opening = truncate(context.removesuffix(last.question).strip(), _CONTEXT_TOKENS // 3)
+        context = f"{opening} {truncate(last.question, _CONTEXT_TOKENS // 2)}".strip()
     standalone = f"{context} {text}"
     return Plan.from_texts(standalone, [standalone], context=context)
