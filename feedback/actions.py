@@ -18,6 +18,7 @@ from search.models import Run
 from search.runs import assembly
 from search.runs import editing as edits
 from search.runs.actions import Asker, count_request
+from search.runs.presentation import remarks
 from search.text.names import names
 from search.text.terms import query_terms
 
@@ -85,7 +86,7 @@ def signal(
 
 
 def observe(run: Run) -> None:
-    """Log what an ended search says by itself: that it found no answer, or that the one before it missed."""
+    """Log what an ended search says by itself: that it found no sure answer, or that the one before it missed."""
     if not run.learn:
         return
     if run.status == Run.Status.FAILED:  # its edits will be made again, or were never seen to work
@@ -100,6 +101,8 @@ def observe(run: Run) -> None:
         return
     if (run.record.abstained or run.record.from_memory) and run.release and not run.filters:
         _log_signal(run, owner_fields(run), Signal.UNANSWERED, "evidence")
+    elif remarks.is_closest_match(run.record) and not run.filters:
+        _log_signal(run, owner_fields(run), Signal.UNSURE, "evidence")
     lately = (run.created - _REPHRASED_WITHIN, run.created)
     before = Run.objects.filter(collection=run.collection_id, created__range=lately, **owner_fields(run)).exclude(
         pk=run.pk
@@ -118,7 +121,7 @@ def _log_signal(run: Run, person: dict[str, object], kind: Signal, stage: str, /
         event = writing.log_signal(run, person, kind, stage, data)
         if kind == Signal.DWELL and voting.note_reading(event, run):
             memory_queue.mark_stale(run.collection_id)
-        if kind in (Signal.COMPLAINT, Signal.UNANSWERED):
+        if kind in (Signal.COMPLAINT, Signal.UNANSWERED, Signal.UNSURE):
             cases.reopen(run, person)
         if person == owner_fields(run):
             signals.given.send(Run, run=run)

@@ -9,6 +9,7 @@ from feedback.models import Actor, Case, Event, Signal
 from feedback.owners import owner_fields
 from search.core.edits import KINDS
 from search.models import Run
+from search.runs.presentation import remarks
 
 
 def reopen(run: Run, person: dict[str, Any]) -> None:
@@ -34,9 +35,12 @@ def _findings(case: Case) -> dict[str, Any]:
     if complaint and not disliked and logged.filter(kind="rate", data__value=-1).exists():
         complaint = ""  # to undo a thumbs-down withdraws its reason too
     refused = any(event.kind == Signal.UNANSWERED for event in events)
+    doubted = refused or any(event.kind == Signal.UNSURE for event in events)
+    liked = any(event.kind == "rate" and event.data["value"] > 0 for event in events)
     return {
         "stage": stage or complaint,
         "corrections": corrections,
         "disliked": disliked or bool(complaint),
         "unanswered": refused and bool(last and last.record.abstained),
+        "unsure": doubted and not liked and bool(last and remarks.is_closest_match(last.record)),
     }

@@ -48,6 +48,7 @@ class Insights:
     periods: list[Period]
     worst: list[QuestionStats]
     unanswered: list[QuestionStats]
+    unsure: list[QuestionStats]
     memory: MemoryWeights
     fewest_ballots: int = FEWEST_BALLOTS
 
@@ -69,6 +70,7 @@ def compute_insights(collection: Collection, days: int) -> Insights:
         periods=periods,
         worst=_by_question(cases.filter(~Q(stage="") | Q(disliked=True))),
         unanswered=_by_question(cases.filter(unanswered=True)),
+        unsure=_by_question(cases.filter(unsure=True)),
         memory=MemoryWeights(
             **Memory.objects.filter(collection=collection).values_list("proof", flat=True).first() or {}
         ),

@@ -55,7 +55,8 @@ class Insight(s.Serializer[Any]):
     totals = s.DictField(child=s.IntegerField(), help_text="Corrected runs, by the stage at fault.")
     periods = Period(many=True)
     worst = Asked(many=True)
-    unanswered = Asked(many=True)
+    unanswered = Asked(many=True, help_text="Refused: nothing in the documents is related.")
+    unsure = Asked(many=True, help_text="They got only a closest match. The documents may well answer them.")
     memory = MemoryProof()
 
 
@@ -102,7 +103,7 @@ class OwnEvent(APIView):
 class Insights(APIView):
     @extend_schema(parameters=[InsightsQuery], responses=Insight)
     def get(self, request: Request, slug: str) -> Response:
-        """Blame by stage over time, the worst questions, and those that the collection cannot answer."""
+        """Blame by stage over time, the worst questions, and those that got no answer or no sure one."""
         collection = access.collection(request.user, slug, Role.OWNER)
         return Response(
             Insight(insights.compute_insights(collection, **valid(InsightsQuery, request.query_params))).data

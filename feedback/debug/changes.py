@@ -7,6 +7,7 @@ from typing import Literal, TypeVar
 
 from search.core.passage import Passage
 from search.core.record import Record
+from search.runs.presentation.outline import once_each
 
 DiffKind = Literal["same", "added", "removed"]
 Item = TypeVar("Item")
@@ -55,7 +56,7 @@ class Changes:
 
 def between(old: Record, new: Record) -> Changes:
     plans = ([one.plan.query(step) for step in one.plan.subqueries] if one.plan else [] for one in (old, new))
-    answers = ([(sentence.text, sentence.origin) for sentence in one.sentences] for one in (old, new))
+    answers = ([(said.sentence.text, said.sentence.origin) for said in once_each(one)] for one in (old, new))
     return Changes(
         plan=[Line(fate, query) for fate, query in _diff(*plans)],
         evidence=_shifts(old, new),

@@ -12,6 +12,7 @@ class Case(OwnedFeedback):
     corrections = models.PositiveIntegerField(default=0)
     disliked = models.BooleanField(default=False)
     unanswered = models.BooleanField(default=False)
+    unsure = models.BooleanField(db_default=False)  # it got only a closest match, which nobody has confirmed
     changes = models.PositiveIntegerField(default=1)  # since the fields above were worked out
     created = models.DateTimeField(auto_now_add=True)
 

@@ -22,6 +22,7 @@ class Signal(models.TextChoices):
     COMPLAINT = "complaint"
     REPHRASE = "rephrase"
     UNANSWERED = "unanswered"
+    UNSURE = "unsure"
 
 
 class EventQuerySet(models.QuerySet["Event"]):

@@ -7,15 +7,18 @@ from uuid import UUID
 from pydantic import Field
 
 from search.core import answer, evidence, plan
+from search.core.blocks import Kind
 from search.core.edits import Stage
 from search.core.passage import Passage
-from search.core.record import AppliedEdit, Record
+from search.core.record import AppliedEdit
 from search.models import Run
 from search.pipeline.answer import answerability
 from search.pipeline.answer.conflicts import labels_for_side
 from search.pipeline.experimental import local_answerer
 from search.replies import Reply, Timestamp, one_of
 from search.runs import staleness
+from search.runs.presentation import outline, remarks
+from search.runs.presentation.related import related
 
 
 class Finding(Reply):
@@ -78,7 +81,30 @@ class Sentence(Reply):
     text: str
     origin: answer.Origin
     citations: list[Citation]
+    kind: Kind = Field(description="Of the block that it quotes.")
+    key: bool = Field(description="It is the likeliest to hold the answer. One that leads may recur in an excerpt.")
+    excerpt: int = Field(description="The number of its excerpt, or 0 in the lead and in a model's text.")
     unsupported: bool = Field(False, description="Only if no passage was found to bear it out.")
+
+
+class Section(Reply):
+    passage: int
+    document: int
+    source: str
+    title: str
+    path: list[str] = Field(description="The document's title, then the headings above it.")
+
+
+class Excerpt(Section):
+    """Whole blocks of one section, in reading order. `passage` is the first that it cites."""
+
+    number: int
+    sentences: list[str] = Field(description="Their ids.")
+
+
+class RowCount(Reply):
+    matching: int
+    shown: int
 
 
 class Side(Reply):
@@ -115,7 +141,13 @@ class Trace(Reply):
 class Answer(Reply):
     text: str
     abstained: bool = Field(description="The answer is not in these documents.")
+    confidence: answer.Confidence = Field(description="Low if it is only the closest match, or if it abstained.")
+    hedge: str = Field(description="For a closest match, a line that says so in the question's language.")
     sentences: list[Sentence]
+    path: list[str] = Field(description="The title and headings above a quoted answer's first sentences.")
+    excerpts: list[Excerpt]
+    rows: RowCount | None = Field(description="If it lists the rows of a table that match the question.")
+    related: list[Section] = Field(description="Sections of the evidence that it does not quote, best first.")
     missing: list[str] = Field(description="If it abstained, words that the nearest passages lack.")
     knowledge: str = Field(description="If it was checked: known, some_phrasings or needed_documents.")
     from_memory: bool = Field(description="It is the language model's own, and no document's.")
@@ -164,7 +196,7 @@ def as_json(run: Run) -> dict[str, Any]:
         evidence=[_evidence(item) for item in record.evidence or ()],
         strength=record.strength,
         conflicts=[_conflict(conflict, passages) for conflict in record.conflicts],
-        answer=_answer(record, passages),
+        answer=_answer(run, passages),
     ).as_json()
 
 
@@ -193,16 +225,29 @@ def _conflict(conflict: evidence.Conflict, passages: dict[int, Passage]) -> Conf
     return Conflict(kind=conflict.kind, sides=sides)
 
 
-def _answer(record: Record, passages: dict[int, Passage]) -> Answer:
+def _answer(run: Run, passages: dict[int, Passage]) -> Answer:
+    record = run.record
+    sections = outline.sections(record, repeat_lead=True)
     return Answer(
         text=record.answer,
         abstained=record.abstained,
         sentences=[Sentence.from_object(said, citations=_citations(said, passages)) for said in record.sentences],
+        confidence=remarks.confidence(record),
+        hedge=remarks.hedge(run),
+        path=list(sections[0].path) if sections else [],
+        excerpts=[_excerpt(section) for section in sections if section.excerpt and section.spans],
+        rows=RowCount.from_object(record.rows) if record.rows else None,
+        related=[Section.from_object(near, passage=near.id, path=outline.path_of(near)) for near in related(record)],
         missing=answerability.unanswered_phrases(record),
         knowledge=record.knowledge,
         from_memory=record.from_memory,
         trace=_trace(trace) if (trace := local_answerer.read_trace(record)) else None,
     )
+
+
+def _excerpt(section: outline.Section) -> Excerpt:
+    first, ids = section.spans[0].passage, [statement.sentence.id for statement in section.statements]
+    return Excerpt.from_object(first, passage=first.id, path=section.path, number=section.excerpt, sentences=ids)
 
 
 def _trace(trace: local_answerer.Trace) -> Trace:

@@ -9,13 +9,15 @@ from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
 from search import access, parsers
+from search.core.record import Record
 from search.ingest import intake
 from search.models import Collection, Role
 from search.pages.actions import find_personal
 from search.pages.presenters import sources
-from search.pages.presenters.language import language_of
 from search.pages.requests import own_runs
+from search.runs.presentation.outline import once_each
 from search.startup import MANUAL
+from search.text.language_tags import language_of
 
 THREADS = 12
 
@@ -36,6 +38,12 @@ def percent(value: int | str, axis: str) -> str:
     """The classes that set `--x` or `--y` in base.css. The content security policy allows no style attribute."""
     tens, ones = divmod(min(100, max(0, int(value or 0))), 10)
     return f"{axis}-tens-{tens} {axis}-ones-{ones}"
+
+
+@register.filter
+def answer_text(record: Record) -> str:
+    """For a preview, in which the key sentence is said once."""
+    return "".join(said.sentence.gap + said.sentence.text for said in once_each(record)).strip()
 
 
 @register.filter

@@ -19,4 +19,5 @@ async function copy(text, button) {
 }
 
 on("click", "[data-copy]", (event, button) => copy(button.dataset.copy, button));
+on("click", "[data-copy-code]", (event, button) => copy(button.closest(".code").querySelector("code").textContent, button));
 on("click", "[data-copy-link]", (event, button) => copy(new URL(button.dataset.copyLink, location).href, button));

@@ -41,5 +41,5 @@ on("click", "a[data-reader]", (event, link) => {
   reading = { source: { run, passage }, ms: 0, since: performance.now() };
 });
 
-on("click", "[data-copy]", () => send({ kind: "copy", run: byId("turn").dataset.run }));
+on("click", "[data-copy], #turn [data-copy-code]", () => send({ kind: "copy", run: byId("turn").dataset.run }));
 on("copy", "#turn .prose", () => send({ kind: "copy", run: byId("turn").dataset.run }));

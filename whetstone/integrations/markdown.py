@@ -27,6 +27,16 @@ def _escape_markup(text: str) -> str:
     return shown.replace("$", r"\$") if shown.count("$") > 1 else shown
 
 
+def table_cell(text: str) -> str:
+    return re.sub(r"(?<!\\)((?:\\\\)*)\|", r"\1\\|", escape_text(" ".join(text.split())))
+
+
+def fenced(code: str, language: str = "") -> str:
+    """The fence is longer than any in the code, which thus cannot close it."""
+    fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", code))])
+    return f"{fence}{language}\n{code}\n{fence}"
+
+
 def link(text: str, url: str) -> str:
     label = _escape_markup(" ".join(text.split())).replace("[", "&#91;").replace("]", "&#93;")
     return f"[{label}]({quote(url, safe='%/:?#&=+,;@!')})"

@@ -35,6 +35,7 @@ KINDS = {
     "complaint": _("Said what went wrong"),
     "rephrase": _("Asked in other words"),
     "unanswered": _("Got no answer"),
+    "unsure": _("Got only a closest match"),
 }
 
 

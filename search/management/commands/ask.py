@@ -5,16 +5,24 @@ from typing import Any, get_args
 
 from django.core.exceptions import ValidationError
 from django.core.management import BaseCommand
+from django.utils.text import Truncator
 
 from search import limits
+from search.core.passage import Passage
 from search.core.question import Depth, Filters
 from search.management.terminal import collection_named, stderr
 from search.messages import Problem
 from search.models import Run
+from search.pipeline.answer import answerability
 from search.runs import actions, execution
+from search.runs.presentation import outline
+from search.runs.presentation.plain_text import plain_text
+from search.runs.presentation.related import related
 from search.runs.serialization import as_json
 from search.text.dates import parse_date
 from search.text.language import is_chinese
+
+_OPENING_CHARS = 160
 
 
 class Command(BaseCommand):
@@ -49,34 +57,54 @@ class Command(BaseCommand):
             return
         for notice in shown["notices"]:
             stderr.print(notice)
-        self.stdout.write(_as_text(shown, [sentence.gap for sentence in run.record.sentences]))
+        self.stdout.write(_refusal(run) if run.record.abstained else _answer(run, shown))
 
 
-def _as_text(run: dict[str, Any], gaps: list[str]) -> str:
-    if run["answer"]["abstained"]:
-        chinese, missing = is_chinese(run["question"]), ", ".join(run["answer"]["missing"])
-        lacks = f"\n最接近的段落没有提到：{missing}" if chinese else f"\nThe nearest passages say nothing of: {missing}"
-        refusal = "这些文档中没有答案。" if chinese else "The answer is not in these documents."
-        return refusal + lacks if missing else refusal
-    sources = {item["passage"]: item["source"] for item in run["evidence"]}
+def _refusal(run: Run) -> str:
+    chinese = is_chinese(run.question)
+    text = "这些文档中没有答案。" if chinese else "The answer is not in these documents."
+    if missing := ", ".join(answerability.unanswered_phrases(run.record)):
+        text += f"\n最接近的段落没有提到：{missing}" if chinese else f"\nThe nearest passages say nothing of: {missing}"
+    if nearest := [item.passage for item in run.record.evidence or () if not item.deleted][: answerability.NEAREST]:
+        text += "\n\n最接近的段落：" if chinese else "\n\nNearest passages:"
+    for passage in nearest:
+        body = next((passage.text[part.start :] for part in passage.parts if part.kind != "heading"), passage.text)
+        text += f"\n- {_section(passage)}\n  {Truncator(' '.join(body.split())).chars(_OPENING_CHARS)}"
+    return text
+
+
+def _answer(run: Run, shown: dict[str, Any]) -> str:
     numbers: dict[str, int] = {}
-    text = ""
-    for gap, sentence in zip(gaps, run["answer"]["sentences"], strict=True):
-        places = (
-            sources[citation["passage"]] + (f", p. {citation['page']}" if citation["page"] else "")
-            for citation in sentence["citations"]
-        )
-        marks = "".join(f"[{numbers.setdefault(place, len(numbers) + 1)}]" for place in dict.fromkeys(places))
-        text += f"{gap}{sentence['text']} {'[no source]' if 'unsupported' in sentence else marks}".rstrip()
-    if run["answer"]["from_memory"]:
+
+    def marks(statement: outline.Statement) -> str:
+        if statement.sentence.unsupported:
+            return " [no source]"
+        places = dict.fromkeys(_place(span.passage, span.passage.page_at(span.start)) for span in statement.spans)
+        return (" " + "".join(f"[{numbers.setdefault(place, len(numbers) + 1)}]" for place in places)).rstrip()
+
+    text, chinese = plain_text(run, marks), is_chinese(run.question)
+    if run.record.from_memory:
         return f"{text}\n\nFrom the language model's memory, not from your documents."
-    dates = {item["passage"]: f", {item['date']}" if item["date"] else "" for item in run["evidence"]}
-    for conflict in run["conflicts"]:
-        text += "\n\n来源之间有分歧：" if is_chinese(run["question"]) else "\n\nThe sources disagree:"
+    sources = {item["passage"]: item["source"] for item in shown["evidence"]}
+    dates = {item["passage"]: f", {item['date']}" if item["date"] else "" for item in shown["evidence"]}
+    for conflict in shown["conflicts"]:
+        text += "\n\n来源之间有分歧：" if chinese else "\n\nThe sources disagree:"
         for side in conflict["sides"]:
             places = (sources[citation["passage"]] + dates[citation["passage"]] for citation in side["citations"])
             text += f"\n- {side['value']} ({'; '.join(dict.fromkeys(places))})"
-    return text.strip() + "\n\n" + "\n".join(f"[{number}] {place}" for place, number in numbers.items())
+    text += "\n\n" + "\n".join(f"[{number}] {place}" for place, number in numbers.items())
+    if further := related(run.record):
+        text += "\n\n相关章节：" if chinese else "\n\nRelated sections:"
+        text += "".join(f"\n- {_section(passage)}" for passage in further)
+    return text
+
+
+def _place(passage: Passage, page: int | None) -> str:
+    return f"{passage.source}, p. {page}" if page else passage.source
+
+
+def _section(passage: Passage) -> str:
+    return f"{outline.SEPARATOR.join(outline.path_of(passage))} ({_place(passage, passage.page)})"
 
 
 def _limit(text: str) -> int:

@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 
 from search.core.evidence import Evidence
 from search.core.passage import Passage
+from search.runs.presentation import outline
 
 _CONTEXT_CHARS = 160  # of the passage, on each side of a quote in its preview
 _BLANK_LINES = re.compile(r"\n{2,}")
@@ -30,6 +31,10 @@ class Source:
     @property
     def heading(self) -> str:
         return "" if self.passage.heading == self.name else self.passage.heading
+
+    @property
+    def path(self) -> str:
+        return outline.SEPARATOR.join(outline.path_of(self.passage))
 
     @property
     def body_start(self) -> int:

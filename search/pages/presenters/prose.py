@@ -13,6 +13,7 @@ from markdown_it.common.utils import escapeHtml
 from markdown_it.token import Token
 
 from search.core.answer import Sentence
+from search.pages.presenters.code import code_block
 from search.text.language import UNSPACED
 
 _SAFE_LINK = re.compile(r"https?://|mailto:", re.IGNORECASE)
@@ -40,7 +41,8 @@ def _link(renderer: Any, tokens: Sequence[Token], at: int, *rest: Any) -> str:
 
 
 def _code(renderer: Any, tokens: Sequence[Token], at: int, *rest: Any) -> str:
-    return format_html('<pre tabindex="0"><code>{}</code></pre>', tokens[at].content)
+    code, language = tokens[at].content.removesuffix("\n"), tokens[at].info.strip().partition(" ")[0]
+    return code_block(code, "text" if "⸢" in code else language)  # highlighting would cut a slot in pieces
 
 
 def _text(renderer: Any, tokens: Sequence[Token], at: int, options: Any, env: dict[str, Any]) -> str:

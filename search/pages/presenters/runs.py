@@ -1,13 +1,12 @@
 """A run as its page shows it: numbered sources, and an answer whose marks point into them."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from urllib.parse import urlencode
 
 from django.urls import reverse
 from django.utils.html import format_html_join
 from django.utils.safestring import SafeString
-from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from search.core.answer import Sentence
@@ -15,12 +14,25 @@ from search.core.passage import Passage
 from search.messages import Message
 from search.models import Run
 from search.pages.forms.asking import DEPTHS, style_chips
-from search.pages.presenters import prose, steps
+from search.pages.presenters import blocks, prose, steps
 from search.pages.presenters.citations import Quote, Source
-from search.pages.presenters.language import language_of
 from search.pipeline.answer import answerability
 from search.pipeline.edits import apply_answer
 from search.runs import staleness
+from search.runs.presentation import outline, remarks
+from search.runs.presentation.outline import Block, Line, Section, Statement
+from search.runs.presentation.plain_text import plain_text
+from search.runs.presentation.related import related
+
+
+@dataclass(frozen=True)
+class Part:
+    """A section of the answer, ready to be shown."""
+
+    section: Section
+    html: SafeString
+    url: str  # of its first words in the reader
+    stands_out: bool
 
 
 class Turn:
@@ -31,6 +43,8 @@ class Turn:
         self.depth = DEPTHS[run.depth][0] if run.depth != "auto" else ""
         self.styles = [label for _name, _value, label in style_chips(run.style)]
         self.rating = apply_answer.rating(self.record.edits)
+        self.question_language = remarks.question_language(run)
+        self.hedge, self.row_count = remarks.hedge(run), remarks.row_count(run)
 
     @cached_property
     def notices(self) -> list[Message]:
@@ -78,23 +92,34 @@ class Turn:
         return {source.passage.id: source for source in self.passages if not source.evidence.deleted}
 
     @property
-    def question_language(self) -> str:
-        """The interface language that is the question's own, if there is one."""
-        return {"zh-Hans": "zh-hans", "en": "en"}.get(language_of(self.run.question)) or get_language() or "en"
+    def related(self) -> list[Source]:
+        return [self._sources[passage.id] for passage in related(self.record)]
+
+    @cached_property
+    def sections(self) -> list[Section]:
+        return outline.sections(self.record)
 
     @property
+    def parts(self) -> list[Part]:
+        return [self._part(section) for section in self.sections]
+
+    @property
+    def draft(self) -> SafeString:
+        """For as long as there is no sentence."""
+        return prose.render([], self.record.draft, streaming=self.running)
+
+    @cached_property
     def quotes(self) -> list[Quote]:
-        return [quote for _sentence, quotes in self._cited for quote in quotes]
-
-    @property
-    def html(self) -> SafeString:
-        marked = [(sentence, _marks(quotes)) for sentence, quotes in self._cited]
-        return prose.render(marked, self.record.draft, streaming=self.running)
+        return [quote for section in self.sections for said in section.statements for quote in self.quotes_of(said)]
 
     @property
     def sentences(self) -> list[tuple[Sentence, SafeString]]:
-        """Each with its HTML, standing alone."""
-        return [(said, prose.render([(replace(said, gap=""), _marks(quotes))])) for said, quotes in self._cited]
+        """Each once, with its HTML, standing alone."""
+        return [(said.sentence, blocks.render(_alone(said), self._marks)) for said in outline.once_each(self.record)]
+
+    @property
+    def sentence_quotes(self) -> list[Quote]:
+        return [quote for said in outline.once_each(self.record) for quote in self.quotes_of(said)]
 
     @property
     def has_own_words(self) -> bool:
@@ -103,31 +128,43 @@ class Turn:
     @property
     def plain(self) -> str:
         """For the clipboard."""
-        text = ""
-        for sentence, quotes in self._cited:
-            marks = [_("User's wording")] if sentence.origin == "user" else [str(q.source.number) for q in quotes]
-            if sentence.unsupported:
-                marks.append(_("No source"))
-            text += sentence.gap + sentence.text + "".join(f" [{mark}]" for mark in dict.fromkeys(marks))
         lines = (_reference(source, self.quotes) for source in self.passages)
-        return "\n".join([text.strip(), "", *filter(None, lines)]).strip()
+        return "\n".join([plain_text(self.run, self._plain_marks), "", *filter(None, lines)]).strip()
 
-    @cached_property
-    def _cited(self) -> list[tuple[Sentence, list[Quote]]]:
-        cited = []
-        for position, sentence in enumerate(self.record.sentences):
-            quotes: list[Quote] = []
-            for citation in sentence.citations:
-                source = self._sources.get(citation.passage)
-                if source and (start := source.passage.text.find(citation.quote)) >= 0:
-                    name = f"{self.run.pk.hex[:8]}-{position}-{len(quotes)}"
-                    quotes.append(Quote(name, source, start, start + len(citation.quote)))
-            cited.append((sentence, quotes))
-        return cited
+    def quotes_of(self, statement: Statement) -> list[Quote]:
+        return [
+            Quote(f"{self.run.pk.hex[:8]}-{statement.position}-{at}", self._sources[passage.id], start, end)
+            for at, (passage, start, end) in enumerate(statement.spans)
+        ]
+
+    def _part(self, section: Section) -> Part:
+        rendered = (blocks.render(block, self._marks, self.record.draft, self.running) for block in section.blocks)
+        first = next((quote for said in section.statements for quote in self.quotes_of(said)), None)
+        html = format_html_join("", "{}", ((block,) for block in rendered))
+        return Part(section, html, first.url if first else "", stands_out=not section.excerpt and not self.hedge)
+
+    def _marks(self, statement: Statement) -> SafeString:
+        return _marks(self.quotes_of(statement))
+
+    def _plain_marks(self, statement: Statement) -> str:
+        marks = [str(quote.source.number) for quote in self.quotes_of(statement)]
+        if statement.sentence.origin == "user":
+            marks = [_("User's wording")]
+        if statement.sentence.unsupported:
+            marks.append(_("No source"))
+        return "".join(f" [{mark}]" for mark in dict.fromkeys(marks))
 
     def url_of(self, passage: Passage) -> str:
         path = reverse("document", args=[self.run.collection.slug, passage.document])
         return f"{path}?{urlencode({'run': self.run.pk, 'passage': passage.id})}"
+
+
+def _alone(statement: Statement) -> Block:
+    sentence = statement.sentence
+    form: outline.Form = "paragraph" if sentence.excerpt else "flow"
+    if sentence.kind == "code" and sentence.origin == "source":
+        form = "code"
+    return Block(form, (Line((replace(statement, sentence=replace(sentence, gap="")),)),))
 
 
 def _reference(source: Source, quotes: list[Quote]) -> str:
@@ -140,7 +177,7 @@ def _reference(source: Source, quotes: list[Quote]) -> str:
     return f"[{source.number}] " + " · ".join(filter(None, parts))
 
 
-def _marks(quotes: list[Quote]) -> str:
+def _marks(quotes: list[Quote]) -> SafeString:
     label = _("Source %(number)s: %(title)s")
     # The word joiner keeps a mark on the line of its sentence.
     return format_html_join(

@@ -10,6 +10,7 @@ from search.models import Collection, Role
 from search.pages.forms.asking import AskForm
 from search.pages.presenters import sources as source_names
 from search.pages.presenters.jobs import activity
+from search.pages.presenters.suggestions import suggested_questions
 from search.pages.requests import own_runs, page, text_parameter, with_headers
 from search.parsers import clean
 from search.startup import MANUAL
@@ -73,13 +74,19 @@ def _blank_form(request: HttpRequest) -> AskForm:
     return AskForm(initial={"question": text_parameter(request), "depth": habits.depth, **vars(habits.style)})
 
 
+def _examples(request: HttpRequest, collection: Collection) -> list[str]:
+    if collection.slug == MANUAL:
+        return [str(example) for example in EXAMPLES]
+    return suggested_questions(request.user, collection)
+
+
 def _page(request: HttpRequest, collection: Collection, form: AskForm) -> HttpResponse:
     context = {
         "collection": collection,
         "collections": access.collections(request.user).select_related("owner"),
         "may_change": access.collections(request.user, Role.CONTRIBUTOR).contains(collection),
         "activity": activity(request.user, collection, watched=False),
-        "examples": [str(example) for example in EXAMPLES] if collection.slug == MANUAL else (),
+        "examples": _examples(request, collection),
         "form": form,
     }
     return with_headers(

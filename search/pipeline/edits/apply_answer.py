@@ -29,7 +29,11 @@ def apply_edits(written: Sequence[Sentence], edits: Sequence[AppliedEdit]) -> tu
         if not (applied := latest.get(sentence.text)):
             sentences.append(sentence)
         elif isinstance(applied.edit, v.RewriteSentence):
-            sentences.append(Sentence(applied.edit.text, "user", (), sentence.gap, sentence.id, applied.id))
+            sentences.append(
+                replace(
+                    sentence, text=applied.edit.text, origin="user", citations=(), edit=applied.id, unsupported=False
+                )
+            )
     placed = {sentence.edit for sentence in sentences}
     for applied in latest.values():
         if isinstance(applied.edit, v.RewriteSentence) and applied.id not in placed:

@@ -1,15 +1,17 @@
 import csv
 import io
 import json
+from dataclasses import replace
 
 import pytest
 from asgiref.sync import async_to_sync
 from django.db import IntegrityError
 
 from agents.models import Review
-from feedback import refresh
+from feedback import actions, refresh
 from feedback.models import Case, Event, LoggedQuery, Vote
 from search.ingest import actions as documents
+from search.models import Run
 from tests.feedback.driving import STAFF, edited, events, on, order, run_of
 from tests.search.samples import OFFICES
 
@@ -125,3 +127,19 @@ def test_insights_count_blame_the_worst_and_the_unanswerable(offices, api):
     assert found["totals"] == {"plan": 1, "evidence": 1, "answer": 0} and found["periods"][-1]["plan"] == 1
     assert [(q["question"], q["stage"]) for q in found["worst"]] == [(STAFF, "evidence"), (run["question"], "plan")]
     assert [q["question"] for q in found["unanswered"]] == ["What is the boiling point of mercury?"]
+
+
+def test_insights_list_closest_matches_apart_until_someone_confirms_them(offices, api):
+    run = Run.objects.get(pk=run_of(api)["id"])
+    run.record = replace(run.record, confidence="low")
+    run.save()
+    actions.observe(run)
+
+    def listed():
+        refresh.refresh(offices.pk)
+        found = api.get("/api/v1/collections/notes/insights/").json()
+        return [[asked["question"] for asked in found[name]] for name in ("unanswered", "unsure")]
+
+    assert listed() == [[], [STAFF]]
+    edited(api, {"id": run.pk}, {"op": "rate", "value": 1})
+    assert listed() == [[], []]

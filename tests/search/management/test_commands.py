@@ -38,11 +38,17 @@ def test_ingest_a_folder_then_ask_and_reindex(folder, capsys):
     assert "0 added, 2 replaced, 0 failed" in capsys.readouterr().out
 
     call_command("ask", "When is high water?", collection="c")
-    assert capsys.readouterr().out == "High water is at noon. [1]\n\n[1] harbour/sub/tides.md\n"
+    answer, related = capsys.readouterr().out.split("\n\nRelated sections:\n")
+    assert answer.endswith("High water is at noon. [1]\n\n[1] harbour/sub/tides.md")
+    assert related == "- Ferries (harbour/index.html)\n"
 
     old = Collection.objects.get().live_index()
     call_command("reindex", collection="c")
     capsys.readouterr()
+    call_command("ask", "What is the boiling point of mercury?", collection="c")
+    refusal, nearest = capsys.readouterr().out.split("\n\nNearest passages:\n")
+    assert refusal.startswith("The answer is not in these documents.") and "igh water" in nearest
+
     call_command("ask", "When does the ferry leave?", "--json", collection="c")
     run = json.loads(capsys.readouterr().out)
     assert run["answer"]["text"] == "The ferry leaves at nine." and run["release"] != old.release

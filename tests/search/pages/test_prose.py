@@ -20,9 +20,10 @@ def test_a_list_spans_sentences():
 
 
 def test_a_mark_follows_code_and_stays_inside_a_table():
-    assert (
-        written(("", "```py\narr[0] < 1\n```")) == '<pre tabindex="0"><code>arr[0] &lt; 1</code></pre><p><i>1</i></p>'
-    )
+    code = written(("", "```py\narr[0] < 1\n```"))
+    assert '<span class="o">&lt;</span> <span class="mi">1</span></code>' in code and "data-copy-code" in code
+    assert code.endswith("</div><p><i>1</i></p>")
+    assert "x = 1<i>1</i></code>" in written(("", "```py\nx = 1"))
     assert "<td>2<i>1</i></td>" in written(("", "| a | b |\n|---|---|\n| 1 | 2 |"))
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from search.inference.chat.tokens import estimate
 from search.models import Run
+from search.runs.presentation import remarks
 from search.runs.streaming import Event
 from whetstone.integrations.answer_markdown import Writer
 from whetstone.integrations.chat.errors import error_body
@@ -63,6 +64,7 @@ class CompletionWriter:
         if run is None:
             return {}
         about = {"run": str(run.pk), "url": self._writer.url_of(run), "abstained": run.record.abstained}
+        about["confidence"] = remarks.confidence(run.record)
         return {"citations": list(self._writer.references), "whetstone": about}
 
     def _annotations(self) -> list[dict[str, Any]]:

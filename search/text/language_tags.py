@@ -1,3 +1,5 @@
+"""The language of a text, as a tag."""
+
 import re
 
 from search.text.language import foreign_share, is_chinese

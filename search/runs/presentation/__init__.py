@@ -1,0 +1,1 @@
+"""What the pages, the API, the chat API and the command all say about an answer."""

@@ -1,0 +1,46 @@
+"""What is said about an answer, in the language of its question."""
+
+from django.utils import translation
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from search.core.answer import Confidence
+from search.core.record import Record
+from search.models import Run
+from search.text.language_tags import language_of
+
+
+def question_language(run: Run) -> str:
+    """The interface language that is the question's own, if there is one."""
+    return {"zh-Hans": "zh-hans", "en": "en"}.get(language_of(run.question)) or translation.get_language() or "en"
+
+
+def confidence(record: Record) -> Confidence:
+    """A refusal that was stored without a confidence has the default one."""
+    return "low" if record.abstained else record.confidence
+
+
+def is_closest_match(record: Record) -> bool:
+    return record.confidence == "low" and bool(record.sentences) and not record.from_memory
+
+
+def hedge(run: Run) -> str:
+    if not is_closest_match(run.record):
+        return ""
+    with translation.override(question_language(run)):
+        return _("This is the closest match. It may not answer your question.")
+
+
+def row_count(run: Run) -> str:
+    if not (rows := run.record.rows):
+        return ""
+    with translation.override(question_language(run)):
+        if rows.shown < rows.matching:
+            return _("Showing %(shown)s of %(n)s matching rows") % {"shown": rows.shown, "n": rows.matching}
+        return ngettext("%(n)s matching row", "%(n)s matching rows", rows.matching) % {"n": rows.matching}
+
+
+def in_context(run: Run) -> str:
+    """What stands between a lead and the excerpt that it is from."""
+    with translation.override(question_language(run)):
+        return _("In context")
