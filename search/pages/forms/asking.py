@@ -11,6 +11,7 @@ from search.models import Collection, Run
 from search.pages.repeats import once
 from search.pages.requests import asker
 from search.parsers import clean
+from search.rates import Busy
 from search.runs import actions, execution
 
 DEPTHS = {
@@ -99,7 +100,7 @@ class AskForm(forms.Form):
             run_id, fresh = once(request, ask)
         except ValidationError as error:
             self.add_error(None, error.messages[0])
-        except actions.Busy as busy:
+        except Busy as busy:
             self.add_error(None, str(busy))
             self.status, self.headers = 429, busy.headers
         else:

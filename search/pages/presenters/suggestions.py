@@ -9,7 +9,7 @@ from django.db.models.functions import Left, Length
 
 from search import access
 from search.models import Collection
-from search.runs.presentation.outline import SEPARATOR
+from search.runs.presentation.outline import heading_path
 from search.text.language import is_unspaced, width
 from search.text.language_tags import language_of
 from search.text.stopwords import ENGLISH
@@ -21,6 +21,7 @@ _FULL_SECTION_CHARS = 600
 _ABOUT = {"en": "What about “{}”?", "zh-Hans": "“{}”是怎么回事？"}
 _NUMBERING = re.compile(r"\A(?:\d+(?:\.\d+)+[.)、]?|\d+[.)、]|Q\d*[:：.]|[一二三四五六七八九十]+、)\s*")
 _PLAIN_WORDS = re.compile(r"(?:[^\W_]|[ '’,&\-，、])+[?？]?")  # no file name, address or code
+_FULL_STOP = re.compile(r"[^\W\d]\.(?:\s|\Z)|。")
 _WORD = re.compile(r"[^\W\d_]+")
 
 
@@ -42,10 +43,10 @@ class _Section:
         return self.name if self.is_question else _ABOUT.get(language_of(self.opening), "{}").format(self.name)
 
     @property
-    def merit(self) -> tuple[bool, bool, int]:
+    def merit(self) -> tuple[bool, bool, bool, int]:
         """A name that shares a word with its document's title is likely to make sense without it."""
         names_subject = not _subject_words(self.name).isdisjoint(_subject_words(self.title))
-        return names_subject, self.is_question, min(self.length, _FULL_SECTION_CHARS)
+        return self.is_question, names_subject, self.name != self.title, min(self.length, _FULL_SECTION_CHARS)
 
 
 def suggested_questions(user: access.Viewer, collection: Collection) -> list[str]:
@@ -73,8 +74,9 @@ def _sections(user: access.Viewer, collection: Collection) -> list[_Section]:
         .order_by("first", "document")
     )
     return [
-        _Section(document, title, _NUMBERING.sub("", heading.rpartition(SEPARATOR)[2] or title), length, opening)
+        _Section(document, path[0], _NUMBERING.sub("", path[-1]), length, opening)
         for document, title, heading, length, opening, _first in rows
+        if (path := heading_path(title, heading)) and _FULL_STOP.search(opening)  # a table of contents has none
     ]
 
 

@@ -16,6 +16,7 @@ SEPARATOR = " › "
 Form = Literal["flow", "paragraph", "heading", "list", "rows", "code"]
 
 _FORMS: dict[str, Form] = {"text": "paragraph", "heading": "heading", "item": "list", "row": "rows", "code": "code"}
+_ANCHOR = re.compile(r"(?<=.)\{#[\w-]+\}\Z")  # as some Markdown has after a heading
 _NUMBER = re.compile(r"(\d{1,9})[.)]\s+")
 
 
@@ -82,7 +83,11 @@ class Section:
 
 
 def path_of(passage: Passage) -> tuple[str, ...]:
-    return (passage.title or passage.source, *filter(None, passage.heading.split(SEPARATOR)))
+    return heading_path(passage.title or passage.source, passage.heading)
+
+
+def heading_path(title: str, heading: str) -> tuple[str, ...]:
+    return tuple(_ANCHOR.sub("", name).strip() for name in (title, *heading.split(SEPARATOR)) if name)
 
 
 def statements(record: Record) -> list[Statement]:
@@ -156,7 +161,7 @@ def _blocks(said: Sequence[Statement]) -> Iterator[Block]:
             yield Block(form, tuple(map(_item, _split(_with_joined_spans(alike), "\n"))))
         else:
             for block in map(_with_joined_spans, _split(alike, "\n\n")):
-                yield Block(form, tuple(map(Line, _split(block, "\n") if form == "rows" else [block])))
+                yield Block(form, tuple(map(Line, _rows(block) if form == "rows" else [block])))
 
 
 def _form_of(statement: Statement) -> Form:
@@ -168,6 +173,13 @@ def _form_of(statement: Statement) -> Form:
 def _split(said: Sequence[Statement], gap: str) -> list[tuple[Statement, ...]]:
     starts = [at for at, statement in enumerate(said) if at == 0 or gap in statement.sentence.gap]
     return [tuple(said[start:end]) for start, end in zip(starts, [*starts[1:], len(said)], strict=True)]
+
+
+def _rows(said: Sequence[Statement]) -> Iterator[tuple[Statement, ...]]:
+    """A row that was too long for a passage comes in pieces. In a lead, each statement is a row of its own."""
+    for line in _split(said, "\n"):
+        is_one = all(statement.sentence.excerpt for statement in line)
+        yield from [line] if is_one else ((statement,) for statement in line)
 
 
 def _item(said: tuple[Statement, ...]) -> Line:
