@@ -104,6 +104,8 @@ def statements(record: Record) -> list[Statement]:
                 start = max(start, passage.text.find(citation.quote, read_to.get((sentence.excerpt, passage.id), 0)))
                 read_to[sentence.excerpt, passage.id] = start + len(citation.quote)
             spans.append(Span(passage, start, start + len(citation.quote)))
+        if sentence.kind == "heading" or (sentence.kind == "row" and record.rows):
+            sentence = replace(sentence, key=False)  # of those that a question lists, the first is no better
         found.append(Statement(position, sentence, tuple(spans)))
     return found
 

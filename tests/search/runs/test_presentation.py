@@ -74,6 +74,8 @@ def test_headings_are_a_list_under_the_heading_that_they_share():
     names = {GEESE: "Geese", SWANS: "Swans"}
     headings = [Sentence(name, "source", (Citation(pk, name),), "\n", kind="heading") for pk, name in names.items()]
     assert as_text(record_of(headings)) == "Duck guide › Other birds\n\n- Geese [2]\n- Swans [3]"
+    (section,) = outline.sections(record_of([replace(headings[0], key=True), headings[1]]))
+    assert not any(line.key for line in section.blocks[0].lines)
 
 
 @pytest.mark.parametrize("confidence", ["high", "low"])
