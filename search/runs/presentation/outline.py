@@ -123,7 +123,8 @@ def sections(record: Record, *, repeat_lead: bool | None = None) -> list[Section
     found: list[Section] = []
     for excerpt, group in _by_excerpt(statements(record) if repeat_lead else once_each(record)).items():
         sentences = [statement.sentence for statement in group]
-        in_blocks = excerpt or any(sentence.kind in ("row", "code", "heading") for sentence in sentences)
+        kinds = {sentence.kind for sentence in sentences}
+        in_blocks = excerpt or "code" in kinds or kinds in ({"row"}, {"heading"})
         blocks = tuple(_blocks(group)) if in_blocks else (Block("flow", (Line(tuple(group)),)),)
         path = _shared_path(group) if in_blocks or any(sentence.key for sentence in sentences) else ()
         found.append(Section(excerpt, blocks, path))
