@@ -16,7 +16,6 @@ SEPARATOR = " › "
 Form = Literal["flow", "paragraph", "heading", "list", "rows", "code"]
 
 _FORMS: dict[str, Form] = {"text": "paragraph", "heading": "heading", "item": "list", "row": "rows", "code": "code"}
-_ANCHOR = re.compile(r"(?<=.)\{#[\w-]+\}\Z")  # as some Markdown has after a heading
 _NUMBER = re.compile(r"(\d{1,9})[.)]\s+")
 
 
@@ -87,7 +86,7 @@ def path_of(passage: Passage) -> tuple[str, ...]:
 
 
 def heading_path(title: str, heading: str) -> tuple[str, ...]:
-    return tuple(_ANCHOR.sub("", name).strip() for name in (title, *heading.split(SEPARATOR)) if name)
+    return tuple(name for name in (title, *heading.split(SEPARATOR)) if name)
 
 
 def statements(record: Record) -> list[Statement]:
