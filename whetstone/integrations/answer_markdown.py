@@ -77,24 +77,24 @@ class Writer:
         return self.text[before:]
 
     def _add_sections(self, turn: Turn) -> None:
-        for at, section in enumerate(turn.sections):
+        sections = outline.sections(turn.record, mark_each_block=False)  # each mark takes a line in the footer
+        for at, section in enumerate(sections):
             self.text += "\n\n" if at else ""
             if section.path and not section.continues:
                 self.text += f"**{escape_text(' '.join(section.title.split()))}**\n\n"
-            elif section.continues and not turn.sections[at - 1].excerpt:
+            elif section.continues and not sections[at - 1].excerpt:
                 self.text += f"*{remarks.in_context(turn.run)}*\n\n"
             self._add_blocks(turn, section)
 
     def _add_blocks(self, turn: Turn, section: Section) -> None:
         for at, block in enumerate(section.blocks):
             self.text += "\n\n" if at else ""
-            self._uncited_from = len(self.text)
             first = block.lines[0]
             if block.form == "flow":
                 self._add_flow(turn, first.statements, opens=True)
             elif block.form == "code":
-                self.text += fenced(first.text, guess_language(first.text))
-                self.text += "\n" + self._line_marks(turn, first).lstrip()
+                self._append(fenced(first.text, guess_language(first.text)))
+                self.text += self._line_marks(turn, first).replace(" ", "\n", 1)
             elif block.form == "rows" and (table := as_table([line.text for line in block.lines])):
                 self._add_table(turn, table, block)
             elif block.form in ("list", "rows"):
@@ -137,9 +137,9 @@ class Writer:
 
     def _add_table(self, turn: Turn, table: Table, block: Block) -> None:
         self.text += f"| {' | '.join(map(table_cell, table.labels))} |\n|{'---|' * len(table.labels)}"
-        self._uncited_from = len(self.text)
         for line, cells in zip(block.lines, table.rows, strict=True):
-            self.text += f"\n| {' | '.join(map(table_cell, cells))}"
+            self.text += "\n| "
+            self._append(" | ".join(map(table_cell, cells)))
             self.text += f"{self._line_marks(turn, line)} |"
 
     def _append(self, text: str, alone: bool = False) -> None:
@@ -165,9 +165,8 @@ class Writer:
     def _numbers(self, quotes: Sequence[Quote]) -> str:
         """For the text that has just been written."""
         references = [self._refer_to(quote) for quote in quotes]
-        if references:
-            start = self.text.rfind("\n") + 1 if self._uncited_from is None else self._uncited_from
-            self.cited += (Cited(reference, start, len(self.text)) for reference in references)
+        if references and self._uncited_from is not None:
+            self.cited += (Cited(reference, self._uncited_from, len(self.text)) for reference in references)
             self._uncited_from = None
         return "".join(f" [{number}]" for number in dict.fromkeys(reference.number for reference in references))
 

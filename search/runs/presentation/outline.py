@@ -115,8 +115,11 @@ def once_each(record: Record) -> list[Statement]:
     return [said for said in statements(record) if said.sentence.excerpt or said.sentence.text not in in_excerpts]
 
 
-def sections(record: Record, *, repeat_lead: bool | None = None) -> list[Section]:
-    """Unless told otherwise, only a sure answer says its key sentence first and then again in its excerpt."""
+def sections(record: Record, *, repeat_lead: bool | None = None, mark_each_block: bool = True) -> list[Section]:
+    """Unless told otherwise, only a sure answer says its key sentence first and then again in its excerpt.
+
+    Without `mark_each_block`, blocks that follow each other in a passage share one citation mark.
+    """
     if repeat_lead is None:
         repeat_lead = record.confidence == "high"
     found: list[Section] = []
@@ -124,7 +127,8 @@ def sections(record: Record, *, repeat_lead: bool | None = None) -> list[Section
         sentences = [statement.sentence for statement in group]
         kinds = {sentence.kind for sentence in sentences}
         in_blocks = excerpt or "code" in kinds or kinds in ({"row"}, {"heading"})
-        blocks = tuple(_blocks(group)) if in_blocks else (Block("flow", (Line(tuple(group)),)),)
+        said = _with_joined_spans(group) if in_blocks and not mark_each_block else tuple(group)
+        blocks = tuple(_blocks(said)) if in_blocks else (Block("flow", (Line(said),)),)
         path = _shared_path(group) if in_blocks or any(sentence.key for sentence in sentences) else ()
         found.append(Section(excerpt, blocks, path))
         if path and len(found) > 1 and _place(found[-2]) == _place(found[-1]):

@@ -11,10 +11,10 @@ from tests.whetstone.integrations.test_markdown import TEXTS, render
 from whetstone.integrations.answer_markdown import RULE, Writer
 from whetstone.integrations.markdown import fenced, table_cell
 
-EXCERPTS = """Ducks graze. **Feed them at dawn.** Never give them bread. [{}]
+EXCERPTS = """Ducks graze. **Feed them at dawn.** Never give them bread.
 
 1. Fill the bowl. Use cold water.
-2. Call them. [{}]
+2. Call them.
 
 ```python
 {code}
@@ -30,13 +30,15 @@ def body_of(record):
     return Writer("http://site").more(run_of(record)).partition(RULE)[0]
 
 
-def test_a_sure_answer_leads_and_each_mark_stands_for_its_block():
+def test_a_sure_answer_leads_and_each_mark_stands_for_what_it_follows():
     writer = Writer("http://site")
     body, _rule, footer = writer.more(run_of(feeding())).partition(RULE)
-    assert body == f"**Duck guide › Feeding**\n\n{KEY} [1]\n\n*In context*\n\n" + EXCERPTS.format(2, 3, 4, 5, code=CODE)
+    assert body == f"**Duck guide › Feeding**\n\n{KEY} [1]\n\n*In context*\n\n" + EXCERPTS.format(2, 3, code=CODE)
     assert "Related sections\n- [Duck guide › Other birds › Swans](http://site/" in footer
-    for cited in writer.cited:
-        assert body[cited.start : cited.end].replace("**", "").strip("`\n").endswith(cited.reference.quote.text)
+    lead, section, geese = writer.cited
+    assert [body[cited.start : cited.end] for cited in (lead, geese)] == [KEY, "Feed geese at dusk."]
+    assert body[section.start : section.end].startswith("Ducks graze.") and body[section.end :].startswith("\n[2]")
+    assert section.reference.quote.text.startswith("Ducks graze.") and section.reference.quote.text.endswith(CODE)
 
 
 def test_a_streamed_closest_match_starts_with_the_hedge_and_takes_nothing_back():
@@ -46,7 +48,7 @@ def test_a_streamed_closest_match_starts_with_the_hedge_and_takes_nothing_back()
         run.status = "running"
         writer.more(run)
     writer.more(run_of(record))
-    expected = f"*{HEDGE}*\n\n**Duck guide › Feeding**\n\n" + EXCERPTS.format(1, 2, 3, 4, code=CODE)
+    expected = f"*{HEDGE}*\n\n**Duck guide › Feeding**\n\n" + EXCERPTS.format(1, 2, code=CODE)
     assert writer.text.partition(RULE)[0] == expected
 
 
