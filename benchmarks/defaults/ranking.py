@@ -1,7 +1,7 @@
 """Fit the ranker, and the two models that handle follow-ups."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from benchmarks.defaults.datasets import DataSet, Example
@@ -9,6 +9,7 @@ from benchmarks.defaults.fitting import Choice, fit, outcome
 from search.core.question import Question, Turn
 from search.pipeline.candidates import CandidateSearch
 from search.pipeline.plan.conversation import ConversationPlanner, follow_up_plan
+from search.pipeline.rank.linear import LinearRanker
 from search.pipeline.registry import Methods
 from search.pipeline.retrieve.retrievers import HybridRetriever
 from search.pipeline.weights import WEIGHTS
@@ -23,17 +24,36 @@ _LEXICAL = ("bias", "length", "pronoun", "connective", "shared_terms")
 
 
 def fit_ranking(data_sets: Sequence[DataSet]) -> Fitted:
-    """The same weights fuse the two searches, rank at `fast` and rank after the reranker, so all three count."""
+    """The same weights fuse the two searches, rank at `fast` and rank after the reranker, so all three count.
+
+    Each of the first two has a temperature of its own, or it would inflate the weights of the features that it has.
+    """
     choices, current = [], WEIGHTS["ranking"]
     for data in data_sets:
         for example in data.standalone:
             candidates = _search(data, Question(example.text)).for_query(example.text)[:_POOL]
             right = [example.is_answered_by(item.passage, item.passage.text) for item in candidates]
             rows = [{name: value / current[name] for name, value in item.features.items()} for item in candidates]
-            for names, share in ((_FUSED, 0.25), (current.keys() - {"reranker"}, 0.25), (current, 0.5)):
-                options = [{name: row[name] for name in row if name in names} for row in rows]
-                choices.append(Choice(options, right, share * data.weight / len(data.examples)))
-    return {"ranking": _as_scores(fit(choices, penalty=0.002, least=0.01))}
+            choices.append(Choice(rows, right, data.weight / len(data.examples)))
+    weights = fit(choices, penalty=0.002, least=0.01)
+    earlier_stages = [
+        choice._replace(weight=choice.weight / 2)
+        for names in (_FUSED, current.keys() - {"reranker"})
+        for choice in _tempered(choices, {name: weights[name] for name in names})
+    ]
+    return {"ranking": _as_scores(fit([*choices, *earlier_stages], penalty=0.002, least=0.01))}
+
+
+def _tempered(choices: Sequence[Choice], weights: Mapping[str, float]) -> list[Choice]:
+    """With only the features that have a weight, all multiplied by the factor that suits their sum best."""
+    ranker = LinearRanker(weights)
+    masked = [choice.only(weights) for choice in choices]
+    sums = [choice._replace(options=[{"score": ranker.score(row)} for row in choice.options]) for choice in masked]
+    factor = fit(sums, penalty=0)["score"]
+    return [
+        choice._replace(options=[{name: factor * value for name, value in row.items()} for row in choice.options])
+        for choice in masked
+    ]
 
 
 def fit_conversation(data_sets: Sequence[DataSet]) -> Fitted:
@@ -68,10 +88,10 @@ def fit_follow_up(data_sets: Sequence[DataSet]) -> Fitted:
         for examples, follows in ((data.follow_ups, True), ([*_subject_changes(data), *unrelated], False)):
             instances = (planner.follows_up(_as_question(data, example)) for example in examples)
             rows += [(instance.features, follows, 1 / len(examples)) for instance in instances]
-    lexical = [outcome({name: features[name] for name in _LEXICAL}, *label) for features, *label in rows]
+    choices = [outcome(*row) for row in rows]
     return {
-        "follow_up/lexical": fit(lexical, penalty=0.005),
-        "follow_up/dense": fit([outcome(*row) for row in rows], penalty=0.005),
+        "follow_up/lexical": fit([choice.only(_LEXICAL) for choice in choices], penalty=0.005),
+        "follow_up/dense": fit(choices, penalty=0.005),
     }
 
 

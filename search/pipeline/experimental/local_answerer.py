@@ -16,6 +16,8 @@ from search.inference.generation import SCALE, GenerationRequest, GenerationResu
 from search.messages import Message
 from search.messages import gettext_noop as _
 from search.pipeline.answer import summary
+from search.pipeline.answer.confidence import Assessed
+from search.pipeline.answer.lists.listing import Listing
 from search.pipeline.answer.llm.attribution import Attributor
 from search.pipeline.quotes import quotes_in
 from search.text.values import fold_text
@@ -88,7 +90,7 @@ class LocalAnswerer:
         quoted = list(self.plain.answer(question, plan, evidence))
         sentences = [output for output in quoted if isinstance(output, Sentence)]
         compares = any(step.kind == "side" for step in plan.subqueries)
-        is_doubtful = len(sentences) < len(quoted)  # a notice says what the quotes lack
+        is_doubtful = any(isinstance(output, Message | Listing) or output == Assessed("low") for output in quoted)
         if not sentences or compares or is_doubtful or plan.summary or summary.is_summary(evidence):
             yield from quoted
             return
@@ -118,7 +120,8 @@ class LocalAnswerer:
             if fold_text(quote.text) not in (fold_text(written.text), *unwanted)
         ]
         for at, sentence in enumerate(more if question.style.length != "short" else ()):
-            gap = (sentence.gap or " ") if at else "\n\n"
+            opens_excerpt = sentence.excerpt != more[at - 1].excerpt
+            gap = (sentence.gap or " ") if at and not opens_excerpt else "\n\n"
             yield replace(sentence, gap=gap if question.style.format == "prose" else "\n- ")
 
     def _citations(
