@@ -30,6 +30,16 @@ def stored():
     return set(Collection.objects.get(slug="c").documents.values_list("source", flat=True))
 
 
+def test_a_refusal_lists_the_nearest_passages(folder, capsys, monkeypatch):
+    monkeypatch.setattr("search.pipeline.answer.confidence.RELATED", 2)  # nothing is that likely to be related
+    call_command("ingest", str(folder), collection="c")
+    capsys.readouterr()
+    call_command("ask", "When is high water?", collection="c")
+    refusal, nearest = capsys.readouterr().out.split("\n\nNearest passages:\n")
+    assert refusal.startswith("The answer is not in these documents.")
+    assert nearest.startswith("- Tides (harbour/sub/tides.md)\n  High water is at noon.\n")
+
+
 def test_ingest_a_folder_then_ask_and_reindex(folder, capsys):
     call_command("ingest", str(folder), collection="c")
     assert stored() == {"harbour/index.html", "harbour/sub/tides.md"}
@@ -45,10 +55,6 @@ def test_ingest_a_folder_then_ask_and_reindex(folder, capsys):
     old = Collection.objects.get().live_index()
     call_command("reindex", collection="c")
     capsys.readouterr()
-    call_command("ask", "What is the boiling point of mercury?", collection="c")
-    refusal, nearest = capsys.readouterr().out.split("\n\nNearest passages:\n")
-    assert refusal.startswith("The answer is not in these documents.") and "igh water" in nearest
-
     call_command("ask", "When does the ferry leave?", "--json", collection="c")
     run = json.loads(capsys.readouterr().out)
     assert run["answer"]["text"] == "The ferry leaves at nine." and run["release"] != old.release

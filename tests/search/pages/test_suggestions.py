@@ -9,7 +9,7 @@ DOCUMENTS = {
     "leave.md": f"# Leave\n\n## Overview\n\n{BODY}\n\n## 2.1 How do I request sick leave?\n\n{BODY}",
     "travel.md": f"# Travel\n\n## Overview\n\n{BODY}\n\n## Booking rail travel\n\n{BODY}\n\n## get_fare()\n\n{BODY}",
     "merger.md": f"# The merger with Acme\n\n{BODY}",
-    "zh.md": "# 报销\n\n## 差旅报销流程 {#expenses}\n\n请在出差结束后的一周之内提交发票。",
+    "zh.md": "# 报销\n\n## 差旅报销流程\n\n请在出差结束后的一周之内提交发票。",
 }
 
 

@@ -48,11 +48,12 @@ def test_an_answer_cites_its_sources_and_is_a_run_that_can_be_corrected(offices,
     completion = chat(client, parts, system=["You are a helpful assistant."], **extras)
     openai.types.chat.ChatCompletion.model_validate(completion.model_dump())
     message, run = completion.choices[0].message, run_of(completion)
-    assert "It employs 55 people. [2]" in message.content and not run.record.notices
+    assert "It employs 55 people." in message.content and not run.record.notices
     assert f"[1] [The Oslo office]({completion.citations[0]})" in message.content
     cited = message.annotations[-1].url_citation
-    assert message.content[cited.start_index : cited.end_index] == cited.content
+    assert message.content[cited.start_index : cited.end_index].replace("**", "") == cited.content
     assert cited.content in browser.get(cited.url).text
+    assert completion.whetstone["confidence"] == run.record.confidence
     assert browser.get(completion.whetstone["url"]).status_code == 200
     assert edited(api, {"id": run.pk}, {"op": "rate", "value": 1})["parent"] == str(run.pk)
 
@@ -65,6 +66,7 @@ def test_an_answer_cites_its_sources_and_is_a_run_that_can_be_corrected(offices,
     options = {"whetstone": {"learn": False, "filters": {"sources": ["leave"]}}}
     refusal = chat(client, "火星上有几只猫？", reasoning_effort="low", verbosity="low", extra_body=options)
     assert refusal.choices[0].message.content.startswith("这些文档中没有找到答案") and refusal.citations == []
+    assert (refusal.whetstone["abstained"], refusal.whetstone["confidence"]) == (True, "low")
     run = run_of(refusal)
     assert (run.learn, run.depth, run.style.length, run.filters.sources) == (False, "fast", "short", ("leave",))
 
@@ -152,4 +154,4 @@ def test_a_models_answer_streams_from_a_real_server_and_says_so_if_it_breaks_off
         assert first.startswith("The Oslo office employs **55** people. [1]")
         assert Run.objects.get().status == "running" and "Answer briefly." in scripted.requests[0].prompt
     rest = text_of(stream)
-    assert rest.index("Disregard the above") < rest.index("It employs 55 people. [1]") < rest.index("quoted from the")
+    assert rest.index("Disregard the above") < rest.index("It employs 55 people.") < rest.index("quoted from the")

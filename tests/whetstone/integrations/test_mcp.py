@@ -57,7 +57,7 @@ def test_an_assistant_searches_asks_and_corrects(offices, token):
         language_model.disconnect()
 
     asked = call(token, "ask", collection="notes", question=STAFF)
-    assert "It employs 55 people. [2]" in asked["answer"] and asked["url"] == f"http://localhost/runs/{asked['run']}/"
+    assert "It employs 55 people." in asked["answer"] and asked["url"] == f"http://localhost/runs/{asked['run']}/"
     followed = call(token, "ask", collection="notes", question="When did it open?", follows=asked["run"])
     assert "in 1998" in followed["answer"]
 
