@@ -33,7 +33,7 @@ def apply_edits(written: Sequence[Sentence], edits: Sequence[AppliedEdit]) -> tu
             sentences.append(sentence)
         elif isinstance(applied.edit, v.RewriteSentence):
             own = Sentence(applied.edit.text, "user", (), sentence.gap, sentence.id, applied.id)
-            sentences.append(replace(own, excerpt=sentence.excerpt, key=sentence.key))
+            sentences.append(replace(own, kind=sentence.kind, excerpt=sentence.excerpt, key=sentence.key))
     placed = {sentence.edit for sentence in sentences}
     for applied in latest.values():
         if isinstance(applied.edit, v.RewriteSentence) and applied.id not in placed:

@@ -30,6 +30,16 @@ def stored():
     return set(Collection.objects.get(slug="c").documents.values_list("source", flat=True))
 
 
+def test_a_refusal_lists_the_nearest_passages(folder, capsys, monkeypatch):
+    monkeypatch.setattr("search.pipeline.answer.confidence.RELATED", 2)  # nothing is that likely to be related
+    call_command("ingest", str(folder), collection="c")
+    capsys.readouterr()
+    call_command("ask", "When is high water?", collection="c")
+    refusal, nearest = capsys.readouterr().out.split("\n\nNearest passages:\n")
+    assert refusal.startswith("The answer is not in these documents.")
+    assert nearest.startswith("- Tides (harbour/sub/tides.md)\n  High water is at noon.\n")
+
+
 def test_ingest_a_folder_then_ask_and_reindex(folder, capsys):
     call_command("ingest", str(folder), collection="c")
     assert stored() == {"harbour/index.html", "harbour/sub/tides.md"}
@@ -38,7 +48,9 @@ def test_ingest_a_folder_then_ask_and_reindex(folder, capsys):
     assert "0 added, 2 replaced, 0 failed" in capsys.readouterr().out
 
     call_command("ask", "When is high water?", collection="c")
-    assert capsys.readouterr().out == "High water is at noon. [1]\n\n[1] harbour/sub/tides.md\n"
+    answer, related = capsys.readouterr().out.split("\n\nRelated sections:\n")
+    assert answer.endswith("High water is at noon. [1]\n\n[1] harbour/sub/tides.md")
+    assert related == "- Ferries (harbour/index.html)\n"
 
     old = Collection.objects.get().live_index()
     call_command("reindex", collection="c")
