@@ -18,7 +18,7 @@ from search.pipeline.experimental.flare import Flare
 from search.pipeline.experimental.local_answerer import Generator, LocalAnswerer
 from search.pipeline.experimental.rowen import Rowen
 from search.pipeline.multihop.bridging import RuleChain
-from search.pipeline.multihop.corrective import Corrector, clean_query
+from search.pipeline.multihop.corrective import Corrector
 from search.pipeline.multihop.llm_chain import ModelChain
 from search.pipeline.multihop.query_rewriting import rewrite_query
 from search.pipeline.plan.conversation import ConversationPlanner
@@ -82,8 +82,8 @@ class Methods:
         server = resources.server if self.planner == self.chain == "auto" else None
         # A chain sends passages, as only an answer may.
         chain = ModelChain(server, resources) if server and self.answerer == "auto" else RuleChain(resources)
-        rewriters = [partial(clean_query, resources), *([partial(rewrite_query, server)] if server else [])]
-        plan_expanders = [] if self.chain == "off" else [Corrector(rewriters).expand, chain.expand]
+        corrector = Corrector(resources, partial(rewrite_query, server) if server else None)
+        plan_expanders = [] if self.chain == "off" else [corrector.expand, chain.expand]
         return EvidenceStage(resources, cached(RETRIEVERS[self.retriever](resources), resources), chain, plan_expanders)
 
     def pipeline(self, resources: Resources, generator: Generator | None = None) -> Pipeline:

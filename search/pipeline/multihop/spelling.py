@@ -19,7 +19,7 @@ from search.text.terms import content_terms
 TokenCounter = Callable[[Sequence[str]], list[int]]
 
 _MAX_CORRECTIONS = 3
-_LONG = 8  # letters: so long a word seldom has a sound neighbour, and a correction may have as many pieces
+_LONG = 8  # letters: so long a word seldom has a sound neighbour, so less must speak for its correction
 _PASSAGES = 20  # that are read for the word that was meant
 _KEYBOARD = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 _MISTAKEN = {*(pair for row in _KEYBOARD for pair in pairwise(row)), ("a", "e"), ("e", "i")}  # one for the other
@@ -32,6 +32,8 @@ def respell(text: str, corpus: Corpus, count: TokenCounter) -> str:
     known = corpus.idf(sorted({*stems.values()}))
     # “Vesting” has two pieces, and is sound because “vest” has one.
     slips = [word for word, stem in stems.items() if stem not in known and min(_pieces(count, word, stem)) > 1]
+    if not slips:
+        return text
     context = QueryTerms(corpus, text).weights
     corrections = {word: _correction(word, context, corpus, count) for word in slips[:_MAX_CORRECTIONS]}
     return _WORD.sub(lambda word: corrections.get(word[0], word[0]), text)
@@ -46,7 +48,8 @@ def _correction(word: str, context: Mapping[str, float], corpus: Corpus, count: 
     likelier = [variant for variant, pieces in zip(near, others, strict=True) if pieces < own + (len(word) >= _LONG)]
     if not likelier:
         return word
-    written = _words_found(context or {stems[variant]: 1.0 for variant in likelier}, corpus)
+    alone = {stems[variant]: 1.0 for variant in likelier}
+    written = _words_found(context if context and len(word) < _LONG else alone, corpus)
     meant = (variant for variant in likelier if variant.lower() in written)
     return min(meant, key=lambda variant: idf[stems[variant]], default=word)
 
