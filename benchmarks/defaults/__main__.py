@@ -27,6 +27,7 @@ def main() -> None:
         "conversation": ranking.fit_conversation,
         "follow_up": ranking.fit_follow_up,
         "key_sentence": answers.fit_key_sentence,
+        "related": answers.fit_related,
         "confidence": answers.fit_confidence,
     }
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)

@@ -20,7 +20,6 @@ from search.pipeline.resources import Resources
 # A retriever and a depth for each kind of `weights.Signals`.
 SETTINGS: tuple[tuple[str, Depth], ...] = (("keyword", "fast"), ("hybrid", "fast"), ("hybrid", "auto"))
 _WITHHELD_EVERY = 3
-_UNRELATED = 60  # for each data set
 _CASCADE = {
     "reranked": (),
     "dense": ("reranker",),
@@ -70,20 +69,25 @@ def fit_key_sentence(data_sets: Sequence[DataSet]) -> Fitted:
 
 def fit_confidence(data_sets: Sequence[DataSet]) -> Fitted:
     outcomes: dict[str, list[Choice]] = defaultdict(list)
-    for data in (data for data in data_sets if data.standalone):
+    # To quote a relevant document is not yet to answer, so only data sets with known answers serve.
+    for data in (data for data in data_sets if any(example.phrases for example in data.examples)):
         for retriever, depth in SETTINGS:
-            for model, choice in (
-                *_answer_outcomes(data, retriever, depth),
-                *_subject_outcomes(data, data_sets, retriever, depth),
-            ):
+            for model, choice in _answer_outcomes(data, retriever, depth):
+                outcomes[model].append(choice)
+    return {model: fit(choices, penalty=0.001) for model, choices in sorted(outcomes.items())}
+
+
+def fit_related(data_sets: Sequence[DataSet]) -> Fitted:
+    outcomes: dict[str, list[Choice]] = defaultdict(list)
+    for data in (data for data in data_sets if not data.follow_ups or data.casual):
+        for retriever, depth in SETTINGS:
+            for model, choice in _subject_outcomes(data, retriever, depth):
                 outcomes[model].append(choice)
     return {model: fit(choices, penalty=0.001) for model, choices in sorted(outcomes.items())}
 
 
 def _answer_outcomes(data: DataSet, retriever: str, depth: Depth) -> Iterator[tuple[str, Choice]]:
     """Where every question has an answer, some are asked again without the documents that hold it."""
-    if not any(example.phrases for example in data.examples):
-        return  # to quote a relevant document is not yet to answer
     asked = [search(data, example, retriever, depth) for example in data.standalone]
     for example in () if data.casual else data.standalone[::_WITHHELD_EVERY]:
         asked.append(search(data, example, retriever, depth, Filters(exclude_sources=tuple(example.sources))))
@@ -102,18 +106,12 @@ def _answer_outcomes(data: DataSet, retriever: str, depth: Depth) -> Iterator[tu
         yield answered.model, outcome(answered.features, quoted, weight)
 
 
-def _subject_outcomes(
-    data: DataSet, data_sets: Sequence[DataSet], retriever: str, depth: Depth
-) -> Iterator[tuple[str, Choice]]:
-    """A data set's answerable questions, against as great a weight of other data sets' questions."""
-    others = [
-        other for other in data_sets if other is not data and other.is_chinese == data.is_chinese and other.standalone
+def _subject_outcomes(data: DataSet, retriever: str, depth: Depth) -> Iterator[tuple[str, Choice]]:
+    """A data set's answerable questions, against as great a weight of unrelated ones."""
+    answerable = [example for example in data.standalone if example.sources][
+        : None if data.casual else len(data.unrelated)
     ]
-    unrelated = [example for other in others for example in other.standalone[: _UNRELATED // len(others)]]
-    for examples, is_related in (
-        ([example for example in data.standalone if example.sources], True),
-        (unrelated, False),
-    ):
+    for examples, is_related in ((answerable, True), (data.unrelated, False)):
         for example in examples:
             if (searched := search(data, example, retriever, depth)).evidence:
                 related = answerability.related(example.text, searched.query_terms, searched.evidence)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from django.core.files.base import ContentFile
 
+from benchmarks.defaults import unrelated
 from search.core.passage import Passage
 from search.core.question import Turn
 from search.evaluation import beir
@@ -58,6 +59,10 @@ class DataSet:
     @property
     def follow_ups(self) -> list[Example]:
         return [example for example in self.examples if example.history]
+
+    @property
+    def unrelated(self) -> list[Example]:
+        return [Example(text, frozenset()) for text in (unrelated.CHINESE if self.is_chinese else unrelated.ENGLISH)]
 
     def resources(self) -> Resources:
         reranker = partial(assembly.cached_reranker, self.index.reranker)

@@ -81,10 +81,7 @@ def fit_follow_up(data_sets: Sequence[DataSet]) -> Fitted:
     rows = []
     for data in (data for data in data_sets if data.follow_ups):
         planner = ConversationPlanner(data.resources())
-        strays = [other for other in data_sets if other is not data and other.is_chinese == data.is_chinese]
-        unrelated = [
-            replace(example, history=data.follow_ups[0].history) for other in strays for example in other.standalone[:3]
-        ]
+        unrelated = [replace(example, history=data.follow_ups[0].history) for example in data.unrelated[::2]]
         for examples, follows in ((data.follow_ups, True), ([*_subject_changes(data), *unrelated], False)):
             instances = (planner.follows_up(_as_question(data, example)) for example in examples)
             rows += [(instance.features, follows, 1 / len(examples)) for instance in instances]

@@ -4,7 +4,6 @@ import re
 import tomllib
 from datetime import date
 from html import escape
-from itertools import pairwise
 from typing import Any
 
 import yaml
@@ -13,6 +12,7 @@ from markdown_it import MarkdownIt
 
 from search.core.blocks import Parsed
 from search.parsers import limits
+from search.parsers.markdown_dialects import to_commonmark
 from search.parsers.markup import BLOCK_TAGS, element_blocks, read_html
 from search.parsers.titles import choose_title
 from search.text.dates import metadata_date
@@ -20,7 +20,6 @@ from search.text.strings import clean
 
 _FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.*?)\n(?:\1|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 _TAG = re.compile(r"</?([\w-]+)")
-_HEADING_ID = re.compile(r"\s\{:? ?#[^\s{}]+ ?\}\Z")  # as Pandoc, kramdown and VitePress write it
 _FOOTNOTE = re.compile(r"\[\^[\w-]{1,30}\]:?")
 _FOOTNOTE_TEXT = re.compile(r"^\[\^[\w-]{1,30}\]:[ \t]*", re.MULTILINE)
 
@@ -29,10 +28,7 @@ def parse(text: str) -> Parsed:
     limits.check_text_length(len(text))
     fields, text = _front_matter(clean(text))
     markdown = MarkdownIt("commonmark", {"maxNesting": limits.MAX_DEPTH * 2}).enable(["table", "strikethrough"])
-    tokens = markdown.parse(_FOOTNOTE_TEXT.sub("\n", text))
-    for opening, inline in pairwise(tokens):
-        if opening.type == "heading_open" and inline.children and inline.children[-1].type == "text":
-            inline.children[-1].content = _HEADING_ID.sub("", inline.children[-1].content)
+    tokens = markdown.parse(_FOOTNOTE_TEXT.sub("\n", to_commonmark(text)))
     for token in tokens:
         for part in (token, *(token.children or ())):
             if part.type == "text":

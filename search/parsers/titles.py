@@ -7,6 +7,7 @@ from search.text.strings import squeeze
 
 MAX_TITLE_CHARS = 300
 OPENING_BLOCKS = 12
+_INTRODUCTION_CHARS = 300
 
 _PLACEHOLDER = re.compile(
     r"""^microsoft\ (office\ )?(word|powerpoint|excel)\b.{0,10}\ -
@@ -30,5 +31,9 @@ def choose_title(stated: object, blocks: list[Block]) -> str:
     if title := meaningful_title(stated):
         return title
     top = min((block.level for block in blocks if block.kind == "heading"), default=0)
-    opening = (block for block in blocks[:OPENING_BLOCKS] if block.kind == "heading" and block.level == top)
-    return next((meaningful_title(block.text) for block in opening), "")
+    places = [at for at, block in enumerate(blocks) if block.kind == "heading" and block.level == top]
+    if not places or places[0] >= OPENING_BLOCKS:
+        return ""
+    # One of several such headings, after an introduction, names only its own section.
+    is_section = len(places) > 1 and sum(len(block.text) for block in blocks[: places[0]]) > _INTRODUCTION_CHARS
+    return "" if is_section else meaningful_title(blocks[places[0]].text)
