@@ -81,7 +81,7 @@ def test_weak_evidence_is_reworded_by_the_model(model, api):
     model(
         reword=['{"rewordings": ["Where are bicycles parked?"]}'], answer=["Bicycles are parked in the basement [1]."]
     )
-    run = run_of(api, "what do i do with my two-wheeler?")
+    run = run_of(api, "where does my brompton go?")
     assert run["plan"][1]["kind"] == "rewrite" and run["answer"]["text"] == "Bicycles are parked in the basement."
 
 
