@@ -45,4 +45,4 @@ def fit(choices: Sequence[Choice], penalty: float, least: float | None = None) -
 
     bounds = [(least, None)] * len(names)
     result = minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-12)
-    return {name: round(float(weight), 3) for name, weight in zip(names, result.x, strict=True)}
+    return {name: round(float(weight), 3) for name, weight in zip(names, result.x, strict=True) if weight}

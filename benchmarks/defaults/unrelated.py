@@ -1,4 +1,4 @@
-"""Model-written questions on everyday subjects that no data set is about."""
+"""Model-written questions on everyday subjects that no data set is about, from one word to a chatty sentence."""
 
 ENGLISH = """
 how often should i water a cactus
@@ -41,6 +41,26 @@ What does a sonnet rhyme like?
 my sourdough starter smells odd
 who invented the saxophone
 how deep is the grand canyon
+origami
+tarot cards
+salmon migration
+baroque churches
+hedgehog
+gothic novels
+my goldfish has been floating on its side since this morning, is there anything i can do
+we're having eight people over on sunday and i've never roasted a goose, where do i start
+i planted a lemon pip last spring and it has thorns now, will it ever give fruit
+there was a really bright thing low in the sky just after sunset, was that a planet
+my grandmother's recipe says to fold in the egg whites and i have no idea what that means
+the kids keep asking why zebras have stripes and i'd like to give them a proper answer
+trying to remember the name of that greek hero who had to clean out the stables
+Which Renaissance sculptor carved a statue from a block of marble that two others had abandoned?
+every time i go up a mountain my ears pop and then i get a headache, what's going on
+found a mushroom with a red cap and white spots under a birch, could i have eaten it
+i can play three chords on the ukulele, what's an easy song to learn next
+What role did the monsoon winds play in trade across the ancient Indian Ocean?
+a wasp nest has turned up under the shed roof, should i leave it until winter
+my watercolours always come out muddy when i mix green, what am i doing wrong
 """.strip().splitlines()
 
 CHINESE = """
@@ -84,4 +104,24 @@ CHINESE = """
 泡菜坛子长白毛了
 萨克斯是谁发明的
 雅鲁藏布大峡谷有多深
+折纸
+塔罗牌
+三文鱼洄游
+徽派建筑
+刺猬
+武侠小说
+我家金鱼从早上起就一直侧着身子漂，还有没有救
+周日家里要来八个客人，我从来没烤过鸭子，该从哪儿下手
+去年春天种了一颗柠檬籽，现在长刺了，以后能结果吗
+太阳刚落山的时候天边有个特别亮的东西，那是行星吗
+奶奶的方子上说要把蛋清翻拌进去，我完全不懂是什么意思
+孩子老问斑马身上为什么有条纹，我想给个像样的回答
+想不起来神话里那个追着太阳跑最后渴死的巨人叫什么了
+文艺复兴时期哪位雕塑家用别人丢下的大理石雕出了名作？
+每次上山耳朵都发胀，接着就头疼，这是怎么回事
+在桦树底下看到一个红伞白点的蘑菇，这东西能吃吗
+尤克里里我只会三个和弦，接下来学哪首歌比较容易
+季风在古代印度洋的海上贸易中起了什么作用？
+屋檐底下冒出来一个马蜂窝，要不要等到冬天再捅
+画水彩调绿色总是发灰发脏，我到底哪里弄错了
 """.strip().splitlines()

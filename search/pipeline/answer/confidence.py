@@ -12,9 +12,9 @@ from search.pipeline.answer import answerability
 from search.pipeline.answer.key_sentences import Scored
 from search.pipeline.weights import Instance
 
-SURE = 0.65
+SURE = 0.55
 # The model is fitted with as many unrelated questions as related ones, and a wrong refusal costs more than a hedge.
-RELATED = 0.25
+RELATED = 0.12
 CHAIN_COVERAGE = 0.6  # of a multi-hop question, by its sources together
 
 
@@ -33,8 +33,11 @@ def holds_answer(
 ) -> Instance:
     key = scored[0]
     passage, own = key.quote.passage, key.instance.features
+    source = next(item for item in evidence if item.passage.id == passage.id)
+    rankings = [name for name in ("keyword", "dense", "reranker") if name in source.features]
     features = answerability.features(query, query_terms, evidence) | {
         "missing_entity": bool(answerability.missing_entities(query, [passage])),
+        "agreement": sum(_is_first_by(name, source, evidence) for name in rankings),
         "passage_chance": sum(one.chance for one in scored if one.quote.passage.id == passage.id),
         "key_chance": key.chance,
         "key_coverage": own["near_coverage"],
@@ -43,3 +46,7 @@ def holds_answer(
         "key_reranker": own.get("reranker", 0),
     }
     return Instance(f"confidence/{answerability.signals(evidence)}", features)
+
+
+def _is_first_by(feature: str, item: Evidence, evidence: Sequence[Evidence]) -> bool:
+    return all(other.features[feature] <= item.features[feature] for other in evidence if feature in other.features)

@@ -21,8 +21,8 @@ from search.pipeline.quotes import Quote
 from search.pipeline.resources import Resources
 
 LEAD_WIDTH = 500
-SURE = Budget(width=1200, excerpts=2, least_block=0.04, least_section=0.12)
-UNSURE = Budget(width=1500, excerpts=3, least_block=0.02, least_section=0.06)
+SURE = Budget(width=1300, excerpts=2, least_block=0.02, least_section=0.07)
+UNSURE = Budget(width=1400, excerpts=3, least_block=0.02, least_section=0.04)
 LONG = Budget(width=3500, excerpts=4, least_block=0.0, least_section=0.03)
 _LEAD_SENTENCES = {"short": 1, "medium": 2, "long": 2}
 _BULLETS = {"short": 2, "medium": 4, "long": 7}
