@@ -1,8 +1,9 @@
 """Fit sentence selection, and the models that say whether a question is related, answerable and answered."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from benchmarks.defaults.datasets import DataSet, Example
 from benchmarks.defaults.fitting import Choice, fit, outcome
@@ -16,10 +17,11 @@ from search.pipeline.answer import answerability, confidence, excerpts, extracti
 from search.pipeline.answer.key_sentences import Scored, score_sentences
 from search.pipeline.registry import Methods
 from search.pipeline.resources import Resources
+from search.text.language import HAN, width
 
 # A retriever and a depth for each kind of `weights.Signals`.
 SETTINGS: tuple[tuple[str, Depth], ...] = (("keyword", "fast"), ("hybrid", "fast"), ("hybrid", "auto"))
-_WITHHELD_EVERY = 3
+_WITHHELD_EVERY, _KEYWORD_EVERY = 3, 4
 _CASCADE = {
     "reranked": (),
     "dense": ("reranker",),
@@ -111,8 +113,15 @@ def _subject_outcomes(data: DataSet, retriever: str, depth: Depth) -> Iterator[t
     answerable = [example for example in data.standalone if example.sources][
         : None if data.casual else len(data.unrelated)
     ]
+    answerable += [_keyword(example) for example in answerable[::_KEYWORD_EVERY] if data.casual]
     for examples, is_related in ((answerable, True), (data.unrelated, False)):
         for example in examples:
             if (searched := search(data, example, retriever, depth)).evidence:
                 related = answerability.related(example.text, searched.query_terms, searched.evidence)
                 yield related.model, outcome(related.features, is_related, data.weight / len(examples))
+
+
+def _keyword(example: Example) -> Example:
+    """A word of its answer as a query. People type those too, and the documents have it."""
+    words = re.findall(rf"[{HAN}]{{2,4}}|[^\W{HAN}]+", " ".join(example.phrases))
+    return replace(example, text=max(words, key=width, default=example.text))

@@ -1,7 +1,7 @@
 """Sentence selection: for each sentence, row and code block of the kept passages, the chance that it is the answer."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence, Set
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from scipy.special import softmax
@@ -15,7 +15,6 @@ from search.pipeline.quotes import Quote, quotes_in
 from search.pipeline.resources import Resources
 from search.pipeline.weights import Instance
 from search.text.language import is_chinese
-from search.text.terms import terms
 from search.text.values import expected_answer_type, values
 
 _EMBEDDED: dict[Depth, int] = {"fast": 0, "auto": 40, "deep": 80}
@@ -63,7 +62,7 @@ def score_sentences(
 def _by_terms(query: str, query_terms: QueryTerms, evidence: Sequence[Evidence]) -> Iterator[Scored]:
     # The user's order counts: each passage takes the score of its place.
     scores = sorted((item.score for item in evidence), reverse=True)
-    wanted_type, chinese, asked = expected_answer_type(query), is_chinese(query), set(terms(query))
+    wanted_type, chinese = expected_answer_type(query), is_chinese(query)
     for item, score in zip(evidence, scores, strict=True):
         passage, quotes = item.passage, quotes_in(item.passage)
         headings = [quote.text for quote in quotes if quote.kind == "heading"]
@@ -81,9 +80,6 @@ def _by_terms(query: str, query_terms: QueryTerms, evidence: Sequence[Evidence])
                 "title_coverage": own
                 + query_terms.coverage(passage.title)
                 - query_terms.coverage(quote.text, passage.title),
-                # What only repeats the question, as an error message does, is answered by what comes after it.
-                "restates": _restates(quote.text, asked),
-                "after_restatement": _restates(before, asked),
                 "answer_type": wanted_type in new_types,
                 "opens_section": at == 0 and bool(headings),
                 "length": math.log(quote.width),
@@ -96,12 +92,6 @@ def _by_terms(query: str, query_terms: QueryTerms, evidence: Sequence[Evidence])
             yield Scored(
                 quote, Instance("key_sentence/lexical", features), item.vouched, chinese != is_chinese(passage.indexed)
             )
-
-
-def _restates(text: str, asked: Set[str]) -> float:
-    """The share of the text's terms that the question has, raised so that only nearly all of them counts."""
-    own = set(terms(text))
-    return (len(own & asked) / len(own)) ** 4 if own else 0
 
 
 def _by_meaning(resources: Resources, query: str, scored: Sequence[Scored], most: int) -> list[Scored]:

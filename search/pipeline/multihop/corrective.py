@@ -17,7 +17,7 @@ Rewriter = Callable[[PlanState], str]  # blank if it has nothing to offer
 
 _TOP_K = 5  # passages
 _BETTER = 0.5  # in log-odds
-_LEAST = -0.5
+_LEAST = -1.5
 _ABOVE = 1.0  # its best passage stands so far above that of the search that failed
 _REWORDED = Message(_("Your words found little, so the search was reworded."))
 

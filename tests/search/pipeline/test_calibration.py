@@ -1,30 +1,47 @@
 import numpy as np
 import pytest
 
-from search.pipeline.calibration import Calibration, fit
+from search.index.choice import ENGLISH
+from search.inference import anchors, store
+from search.inference.runtime import ANSWERING_SCORE, UNRELATED_SCORE, Reranker
+from search.pipeline.calibration import Calibration
 from tests.search.samples import OFFICES
 
 
-def leads(skill, spread=0.05):
-    return (spread * (np.random.default_rng(0).normal(size=(128, 100)) - skill)).tolist()
+def test_similarity_runs_from_unrelated_to_the_same_whatever_the_floor():
+    crowded = Calibration(floor=0.7)
+    assert [crowded.similarity(cosine) for cosine in (0.7, 0.85, 1)] == pytest.approx([0, 0.5, 1])
 
 
-def test_with_no_probes_the_usual_weight_holds():
-    assert fit([]) == Calibration()
+def test_encoders_with_different_ranges_of_cosines_get_one_scale(make_collection, ask):
+    english, multilingual = (
+        make_collection(OFFICES, slug=name, languages=name) for name in ("english", "multilingual")
+    )
+    assert english.live_index().calibration["floor"] < 0.15 < 0.4 < multilingual.live_index().calibration["floor"]
+    for collection in (english, multilingual):
+        answered, refused = (
+            ask(collection, text).record for text in ("When did the Oslo office open?", "How hot is lava?")
+        )
+        assert answered.confidence == "high" and answered.evidence[0].features["dense"] > 0.5
+        assert refused.abstained and refused.evidence[0].features["dense"] < 0.2
 
 
-def test_an_encoder_that_cannot_find_the_probes_gets_almost_no_say():
-    assert fit(leads(skill=0)).dense_weight < 0.1 * fit(leads(skill=2.5)).dense_weight
+def test_a_reranker_scores_the_same_whatever_the_scale_of_its_logits():
+    class Squeezed(Reranker):
+        def logits(self, question, texts):
+            return super().logits(question, texts) / 40 + 0.5
 
-
-def test_an_encoder_with_a_narrow_range_of_cosines_gets_the_same_say():
-    wide, narrow = fit(leads(2.2, spread=0.06)), fit(leads(2.2, spread=0.02))
-    assert narrow.found == wide.found
-    assert narrow.dense_weight == pytest.approx(3 * wide.dense_weight, rel=0.25)
+    stock, squeezed = store.reranker(ENGLISH.reranker), Squeezed(store.fetch("reranker", ENGLISH.reranker))
+    texts = [document["text"] for document in OFFICES]
+    assert squeezed.scores("canteen", texts) == pytest.approx(stock.scores("canteen", texts), abs=0.01)
+    answers = np.mean([squeezed.scores(pair.question, [pair.answer])[0] for pair in anchors.ENGLISH])
+    assert answers == pytest.approx(ANSWERING_SCORE, abs=0.01)
+    assert squeezed.scores("How hot is lava?", texts).max() == pytest.approx(UNRELATED_SCORE, abs=1)
 
 
 def test_a_collection_of_near_duplicates_leans_on_keywords(make_collection):
     boilerplate = "This part is covered by the standard warranty and ships within three working days."
     alike = make_collection([{"source": f"{n}", "text": f"{boilerplate} Code {n}."} for n in range(40)], slug="alike")
     varied = make_collection(OFFICES, slug="varied")
-    assert alike.live_index().calibration["found"] < 0.25 < 0.6 < varied.live_index().calibration["found"]
+    assert Calibration(**alike.live_index().calibration).trust < 0.6
+    assert Calibration(**varied.live_index().calibration).trust == 1

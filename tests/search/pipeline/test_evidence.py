@@ -14,7 +14,7 @@ def test_meaning_finds_what_words_do_not(make_collection, ask):
     assert sources(ask(make_collection(OFFICES), "vacation allowance"))[0] == "leave"
 
 
-def test_an_exact_identifier_ranks_first_and_a_near_one_is_no_answer(make_collection, ask):
+def test_an_exact_identifier_ranks_first_and_a_near_one_is_never_sure(make_collection, ask):
     numbers = range(4400, 4440)
     collection = make_collection(
         [{"source": str(n), "text": f"Article KB-{n} fixes a printer fault."} for n in numbers]
@@ -22,7 +22,9 @@ def test_an_exact_identifier_ranks_first_and_a_near_one_is_no_answer(make_collec
     for depth in ("fast", "auto", "deep"):
         assert sources(ask(collection, "KB-4417", depth=depth))[0] == "4417"
         assert sources(ask(collection, "what printer fault does kb-4417 fix?", depth=depth))[0] == "4417"
-    assert ask(collection, "What does KB-4471 fix?").record.abstained
+    near_miss = ask(collection, "What does KB-4471 fix?").record
+    assert near_miss.confidence == "low"
+    assert [str(notice) for notice in near_miss.notices] == ["The sources quoted do not mention KB-4471."]
 
 
 def test_keyword_search_finds_a_chinese_word_inside_a_sentence(make_collection, ask):

@@ -18,21 +18,64 @@ In spring the colony grows quickly and the beekeeper must stop it from swarming.
 summer, when most of the cells are capped. In winter the bees cluster together and live on their stores of honey.
 """
 
+API = """# Unauthorized and Forbidden
+
+A request without credentials is denied with 401 if the scheme sends a WWW-Authenticate header. Otherwise it gets 403.
+
+# Paging
+
+Long lists are split into pages. Set how many results a page holds:
+
+```
+PAGE_SIZE = 50
+MAX_PAGE_SIZE = 500
+```
+"""
+
 
 def test_every_sentence_is_an_exact_quote_from_a_kept_passage(make_collection, ask):
     collection = make_collection(OFFICES)
     for depth in ("fast", "auto", "deep"):
         record = ask(collection, "When do unused holiday days expire?", depth=depth).record
         kept = {item.passage.id: item.passage.text for item in record.evidence if item.kept}
-        assert "end of March" in record.answer and 2 <= len(record.sentences) <= 3
+        assert record.sentences[0].text == "Unused days expire at the end of March." and record.sentences[0].key
         for sentence in record.sentences:
             (citation,) = sentence.citations
             assert sentence.origin == "source" and sentence.text == citation.quote in kept[citation.passage]
 
 
-def test_a_sentence_that_starts_with_a_pronoun_brings_the_one_before_it(make_collection, ask):
+def test_a_sure_fact_is_one_line(make_collection, ask):
+    record = ask(make_collection(OFFICES), "How many days of paid holiday do staff get?").record
+    assert (record.answer, record.confidence) == ("Staff get 27 days of paid holiday each year.", "high")
+
+
+def test_a_key_sentence_that_starts_with_a_pronoun_leads_and_its_paragraph_follows(make_collection, ask):
     answer = ask(make_collection(OFFICES), "How many people does the Bergen office employ?").record.answer
-    assert answer.startswith("The Bergen office opened in 2011 on a hillside. It employs 23 people.")
+    assert answer.startswith(f"It employs 23 people.\n\n{OFFICES[1]['text']}")
+
+
+def test_a_casual_question_is_answered_though_the_passage_lacks_its_words(make_collection, ask):
+    collection = make_collection([{"source": "api.md", "title": "API guide", "text": API}, *OFFICES])
+    for depth in ("fast", "auto"):
+        record = ask(collection, "why do I get 403 instead of 401 when not logged in?", depth=depth).record
+        assert "WWW-Authenticate" in record.answer and record.cited[0].heading == "Unauthorized and Forbidden"
+
+
+def test_a_setting_comes_with_its_code(make_collection, ask):
+    collection = make_collection(OFFICES)
+    actions.submit(collection, [intake.from_file(ContentFile(API.encode(), "api.md"))])
+    worker.drain(collection.pk, 60)
+    sentences = ask(collection, "how do i make the lists shorter, too many results per page").record.sentences
+    assert [(sentence.kind, sentence.text) for sentence in sentences if sentence.excerpt == 1] == [
+        ("text", "Long lists are split into pages."),
+        ("text", "Set how many results a page holds:"),
+        ("code", "PAGE_SIZE = 50\nMAX_PAGE_SIZE = 500"),
+    ]
+
+
+def test_a_related_question_without_an_answer_gets_the_closest_match(make_collection, ask):
+    record = ask(make_collection(OFFICES), "can i sell my leftover vacation back to the company").record
+    assert (record.abstained, record.confidence, record.cited[0].source) == (False, "low", "leave")
 
 
 def test_it_abstains_on_what_the_documents_do_not_hold(make_collection, ask):
@@ -40,7 +83,7 @@ def test_it_abstains_on_what_the_documents_do_not_hold(make_collection, ask):
     for depth in ("fast", "auto"):
         for question in ("What is the boiling point of mercury?", "???"):
             record = ask(collection, question, depth=depth).record
-            assert record.abstained and not record.sentences
+            assert record.abstained and not record.sentences and record.confidence == "low"
 
 
 def test_an_empty_collection_says_so(make_collection, ask):

@@ -1,50 +1,77 @@
 import pytest
 
-from search.core.question import Question, Turn
+from search.core.question import Turn
 from search.pipeline.answer import summary
-from search.pipeline.plan.rules import RulePlanner
-from search.runs import assembly
+from search.pipeline.plan.conversation import follow_up_plan
 from tests.search.samples import CHINESE, OFFICES
 
-OSLO = Turn(*["When did the Oslo office open?"] * 2, "In 1998.", ("The Oslo office",))
-DUCKS = Turn(*["On which continents are ducks found?"] * 2, "All but one.", ("Duck",))
-FOUNDER = Turn(*["Who founded Nordlys Tools?"] * 2, "Nordlys Tools was founded by Ingrid Halvorsen.")
-MEETING = Turn(*["When is the Bergen board meeting?"] * 2, "On Monday.")
-SALES = Turn(*["What were sales in 2019?"] * 2, "High.")
-TEA = Turn(*["青山茶厂的厂长是谁？"] * 2, "厂长是林秀兰。", ("青山茶厂",))
-
-FOLLOW_UPS = {
-    (OSLO, "What does its canteen serve?"): "What does Oslo's canteen serve?",
-    (OSLO, "What about Bergen?"): "When did the Bergen office open?",
-    (OSLO, "Where do visitors park?"): "Oslo Where do visitors park?",
-    (OSLO, "How many days of holiday do staff get?"): "How many days of holiday do staff get?",
-    (OSLO, "When did Bergen open and what does it serve?"): "When did Bergen open and what does it serve?",
-    (OSLO, "Why?"): "Why? When did the Oslo office open?",
-    (OSLO, "Tell me more"): "When did the Oslo office open?",
-    (MEETING, "Where is it?"): "Where is Bergen board meeting?",
-    (TEA, "详细说说"): "青山茶厂的厂长是谁？",
-    (DUCKS, "What do they eat?"): "What do ducks eat?",
-    (DUCKS, "And geese?"): "On which continents are geese found?",
-    (FOUNDER, "Where was she born?"): "Where was Ingrid Halvorsen born?",
-    (SALES, "and in 2020?"): "What were sales in 2020?",
-    (TEA, "它有多少员工？"): "青山茶厂有多少员工？",
-    (TEA, "现有员工多少人？"): "青山茶厂 现有员工多少人？",
-    (TEA, "那白鹭书店呢？"): "白鹭书店的厂长是谁？",
-    (TEA, "主要产品呢？"): "青山茶厂 主要产品",
-    (TEA, "白鹭书店的读书会在什么时候？"): "白鹭书店的读书会在什么时候？",
-}
+SHOP = [
+    {
+        "source": "stapler",
+        "title": "Electric stapler",
+        "text": "The electric stapler binds forty sheets. It is sold in Germany and Austria. The price is 49 euros.",
+    },
+    {
+        "source": "lamp",
+        "title": "Desk lamp",
+        "text": "The desk lamp has a warm light. It is sold in Spain. The price is 25 euros.",
+    },
+    {"source": "germany", "title": "Shipping", "text": "Shipping to Germany costs 6 euros and takes three days."},
+]
 
 
-def test_a_follow_up_borrows_its_subject_and_a_new_subject_borrows_nothing(make_collection):
-    planner = RulePlanner(assembly.resources(make_collection([*OFFICES, *CHINESE], languages="english").live_index()))
-    planned = {(turn, text): planner.plan(Question(text, history=(turn,))).standalone for turn, text in FOLLOW_UPS}
-    assert {key[1]: value for key, value in planned.items()} == {key[1]: value for key, value in FOLLOW_UPS.items()}
+@pytest.mark.parametrize(
+    ("documents", "pairs"),
+    [
+        (
+            [*OFFICES, *SHOP],
+            [
+                ("Is the electric stapler sold in Germany?", "How much does it cost?", "stapler", "49 euros"),
+                ("Where is the desk lamp sold?", "and the price?", "lamp", "25 euros"),
+                ("When did the Bergen office open?", "What does its canteen serve?", "bergen", "waffles"),
+                ("When did the Oslo office open?", "What about Bergen?", "bergen", "2011"),
+                ("Who founded Nordlys Tools?", "Where was she born?", "history", "Narvik"),
+            ],
+        ),
+        (
+            CHINESE,
+            [
+                ("青山茶厂的厂长是谁？", "它有多少员工？", "青山", "一百二十人"),
+                ("白鹭书店开在哪里？", "它有多少员工？", "白鹭", "八人"),
+            ],
+        ),
+    ],
+    ids=["en", "zh"],
+)
+def test_a_follow_up_is_searched_for_as_typed_after_its_context(make_collection, ask, documents, pairs):
+    collection = make_collection(documents)
+    for first, second, source, words in pairs:
+        record = ask(collection, second, follows=ask(collection, first)).record
+        assert (record.plan.context, record.plan.standalone) == (first, f"{first} {second}")
+        assert record.evidence[0].passage.source == source and words in record.answer, second
+
+
+def test_a_change_of_subject_leaves_the_earlier_one_behind(make_collection, ask):
+    collection = make_collection([*OFFICES, *SHOP])
+    first = ask(collection, "Is the electric stapler sold in Germany?")
+    record = ask(collection, "How many days of paid holiday do staff get each year?", follows=first).record
+    assert not record.plan.context and record.sentences[0].text == "Staff get 27 days of paid holiday each year."
+    assert ask(collection, "Who painted the ceiling of the Sistine Chapel?", follows=first).record.abstained
+
+
+def test_a_long_thread_keeps_its_first_words_and_its_last_question():
+    turn = Turn("Is the electric stapler sold in Germany?", "Is the electric stapler sold in Germany?", "")
+    for number in range(60):
+        plan = follow_up_plan(f"And in shop {number}?", turn)
+        turn = Turn(f"And in shop {number}?", plan.standalone, "")
+    assert plan.context.startswith("Is the electric stapler") and plan.context.endswith("And in shop 58?")
+    assert len(plan.context) < 400 and plan.without_context(plan.standalone) == "And in shop 59?"
 
 
 def test_a_session_carries_the_subject_for_its_own_asker_only(make_collection, ask, django_user_model):
     collection = make_collection(OFFICES, public=True)
     first = ask(collection, "When did the Bergen office open?")
-    assert "waffles" in ask(collection, "What does its canteen serve?", session=first.session).record.sentences[-1].text
+    assert "waffles" in ask(collection, "What does its canteen serve?", session=first.session).record.answer
     other = django_user_model.objects.create_user("otto")
     run = ask(collection, "What does its canteen serve?", user=other, session=first.session)
     assert run.previous is None and run.record.plan.standalone == "What does its canteen serve?"
