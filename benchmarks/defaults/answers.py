@@ -1,5 +1,6 @@
 """Fit sentence selection, and the models that say whether a question is related, answerable and answered."""
 
+import random
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -21,7 +22,8 @@ from search.text.language import HAN, width
 
 # A retriever and a depth for each kind of `weights.Signals`.
 SETTINGS: tuple[tuple[str, Depth], ...] = (("keyword", "fast"), ("hybrid", "fast"), ("hybrid", "auto"))
-_WITHHELD_EVERY, _KEYWORD_EVERY = 3, 4
+_VARIED_EVERY, _KEYWORD_EVERY = 3, 4
+_BYSTANDERS = 3  # documents
 _CASCADE = {
     "reranked": (),
     "dense": ("reranker",),
@@ -89,10 +91,9 @@ def fit_related(data_sets: Sequence[DataSet]) -> Fitted:
 
 
 def _answer_outcomes(data: DataSet, retriever: str, depth: Depth) -> Iterator[tuple[str, Choice]]:
-    """Where every question has an answer, some are asked again without the documents that hold it."""
     asked = [search(data, example, retriever, depth) for example in data.standalone]
-    for example in () if data.casual else data.standalone[::_WITHHELD_EVERY]:
-        asked.append(search(data, example, retriever, depth, Filters(exclude_sources=tuple(example.sources))))
+    for searched in asked[::_VARIED_EVERY]:
+        asked += [search(data, searched.example, retriever, depth, filters) for filters in _variations(data, searched)]
     for searched in (searched for searched in asked if searched.evidence):
         example, scored, weight = searched.example, searched.sentences(), data.weight / len(asked)
         if not scored:
@@ -106,6 +107,20 @@ def _answer_outcomes(data: DataSet, retriever: str, depth: Depth) -> Iterator[tu
         answered = confidence.holds_answer(example.text, searched.query_terms, searched.evidence, scored)
         yield answerable.model, outcome(answerable.features, listed, weight)
         yield answered.model, outcome(answered.features, quoted, weight)
+
+
+def _variations(data: DataSet, searched: Searched) -> Iterator[Filters]:
+    """The question again without the documents that answer it, and among only a few, where a near miss stands out too."""
+    example, corpus = searched.example, searched.resources.corpus
+    if not data.casual:  # which has unanswerable questions of its own
+        yield Filters(exclude_sources=tuple(example.sources))
+    others = sorted({titled.source for titled in corpus.titled((), Filters())} - example.sources)
+    bystanders = random.Random(example.text).sample(others, _BYSTANDERS)
+    near_misses = [item.passage.source for item in searched.evidence if item.passage.source not in example.sources]
+    if example.sources:
+        yield Filters(sources=(*example.sources, *bystanders))
+    if near_misses:
+        yield Filters(sources=(near_misses[0], *bystanders))
 
 
 def _subject_outcomes(data: DataSet, retriever: str, depth: Depth) -> Iterator[tuple[str, Choice]]:

@@ -107,7 +107,7 @@ def missing_entities(query: str, passages: Sequence[Passage]) -> list[str]:
     text = _text_of(passages)
     present = set(terms(text))
     asked = years(query) + (names(query) if is_chinese(query) == is_chinese(text) else [])
-    return [name for name in dict.fromkeys(asked) if present.isdisjoint(terms(name.split()[-1]))]
+    return [name for name in dict.fromkeys(asked) if present.isdisjoint(codes(name) or terms(name.split()[-1]))]
 
 
 def unknown_modifiers(query: str, query_terms: QueryTerms) -> list[str]:

@@ -80,8 +80,9 @@ class ExtractiveAnswerer:
             if not (readings := [reading for reading in parts if reading]):
                 return
             yield Assessed("high" if all(reading.is_sure for reading in readings) else "low")
-            yield from _bulleted(readings, question) if bullets else _excerpted(readings, question)
-            yield from _unmentioned(readings)
+            sentences = list(_bulleted(readings, question) if bullets else _excerpted(readings, question))
+            yield from sentences
+            yield from _unmentioned([reading.query for reading in readings], sentences, evidence)
         if question.style.needs_model:
             yield NEEDS_MODEL
 
@@ -184,14 +185,14 @@ def _bulleted(readings: Sequence[Reading], question: Question) -> Iterator[Sente
     return _stitched(list(dict.fromkeys(quotes)), bullets=True)
 
 
-def _unmentioned(readings: Sequence[Reading]) -> Iterator[Message]:
-    absent: list[str] = []
-    for reading in readings:
-        absent += answerability.missing_entities(reading.query, list({one.quote.passage for one in reading.scored}))
-    if absent:
-        yield Message(
-            _("The sources quoted do not mention %(names)s."), {"names": ", ".join(list(dict.fromkeys(absent))[:5])}
-        )
+def _unmentioned(
+    queries: Sequence[str], sentences: Sequence[Sentence], evidence: Sequence[Evidence]
+) -> Iterator[Message]:
+    cited = {citation.passage for sentence in sentences for citation in sentence.citations}
+    passages = [item.passage for item in evidence if item.passage.id in cited]
+    names = (name for query in queries for name in answerability.missing_entities(query, passages))
+    if absent := list(dict.fromkeys(names)):
+        yield Message(_("The sources quoted do not mention %(names)s."), {"names": ", ".join(absent[:5])})
 
 
 def _stitched(quotes: Sequence[Quote], bullets: bool) -> Iterator[Sentence]:

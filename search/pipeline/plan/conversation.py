@@ -19,7 +19,7 @@ from search.text.language import width
 
 FOLLOWS = 0.4  # below even odds, since a new subject survives its context and a follow-up is lost without
 _CONTEXT_TOKENS = 96
-_NEAREST = 10
+_NEAREST = 3  # passages that stand for the last question's subject
 _MORE = re.compile(
     r"(?:(?:can you |please )?(?:tell me|say|explain|give me) )?"
     r"(?:more(?: details?)?|go on|continue|(?:anything|what) else)"

@@ -6,7 +6,7 @@ from search.parsers.markdown_dialects import to_commonmark
 
 
 def read(text):
-    return [(block.kind, block.text) for block in markdown.parse(text).blocks]
+    return [(block.kind, block.text.strip()) for block in markdown.parse(text).blocks]
 
 
 def test_a_heading_loses_its_id():
