@@ -1,6 +1,6 @@
 """How `search`, which knows nothing of this app, reaches it."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import replace
 from typing import Any
 from uuid import UUID
@@ -96,7 +96,8 @@ def _collection_deleted(instance: Collection, **_: Any) -> None:
     authoring.forget_collection(instance.pk)
 
 
-def _runs_deleted(collection_id: int, **_: Any) -> None:
+def _runs_deleted(collection_id: int, redacted_families: Set[UUID] = frozenset(), **_: Any) -> None:
+    erasing.blank_context(Event.objects.filter(family__in=redacted_families))
     erasing.tidy(collection_id)
 
 

@@ -12,6 +12,7 @@ from django.db.models import Exists, Q, QuerySet
 from django.http import Http404
 from django.utils.translation import gettext as _
 
+from search.core.redaction_rules import Policy, redact
 from search.models import Collection, Document, Job, Role, Run
 from search.models.collections import held_by
 from search.models.restrictions import denied_names, hidden_from
@@ -82,6 +83,8 @@ def run(user: Viewer, run_id: UUID) -> Run:
 
 def opened(user: Viewer, run: Run) -> Run:
     """Without the words and names of documents that are kept from the user. So is whatever is made from it."""
+    if run.user_id is None:  # one visitor cannot be told from another here, so none sees the earlier questions
+        run.record = redact(run.record, Policy(run.question, context=True))
     return for_viewer(run, user.pk, hidden_from(user.pk, run.collection_id))
 
 

@@ -6,7 +6,7 @@ from uuid import UUID
 
 from django.contrib.auth.models import User
 from django.db import connection, transaction
-from django.db.models import F, OuterRef, Q, Subquery
+from django.db.models import F, OuterRef, Q, QuerySet, Subquery
 
 from search.core import edits as v
 from search.core.question import Filters, Style
@@ -21,17 +21,20 @@ DELETED = Message(_("A document that this answer drew on has been deleted, and i
 NOT_SHARED = Message(
     _("This answer drew on a document that is withdrawn, or not shared with you. Ask again for one of your own.")
 )
+_OPENING_CHARS = 20  # of a question, which a follow-up's context may cut short
 
 
 def for_viewer(run: Run, viewer: int | None, hidden: frozenset[int], notice: Message = NOT_SHARED) -> Run:
     """Document ACL filter: the same object, changed in memory only, so all comes back when a restriction is lifted.
 
-    In the viewer's own run, names that they typed in a filter stay.
+    In the viewer's own run, names that they typed in a filter stay, and so do their earlier questions.
     """
     run.reader, run.hidden = viewer, hidden
     names = secret_among(_named_sources(run), viewer, run.collection_id) if run.user_id != viewer else set()
     if hidden or names:
         run.record = redact(run.record, Policy(run.question, hidden, True, names, notice=notice))
+    if run.user_id != viewer:
+        run.record = redact(run.record, Policy(run.question, context=True))
     if names:
         filters = run.filters
         run.filters = replace(
@@ -78,6 +81,19 @@ def erase_documents(documents: Set[int], restricted: Set[int]) -> set[UUID]:
         record = redact(run.record, Policy(run.question, restricted, restricted=True, notice=DELETED))
         run.record = redact(record, Policy(run.question, documents, notice=DELETED))
         run.save(update_fields=["record_data", "documents", "updated"])
+    return families
+
+
+def erase_context(later: QuerySet[Run], question: str) -> set[UUID]:
+    """Take a deleted question out of the runs that followed it up. Returns their families."""
+    families = set()
+    for run in later.select_for_update(no_key=True).order_by("pk"):
+        record = run.record
+        plan = record.unedited.plan if record.unedited else record.plan
+        if plan and question[:_OPENING_CHARS] in (plan.standalone if plan.more else plan.context):
+            run.record = redact(record, Policy(run.question, context=True))
+            run.save(update_fields=["record_data", "documents", "updated"])
+            families.add(run.family)
     return families
 
 

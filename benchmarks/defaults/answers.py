@@ -101,7 +101,7 @@ def _answer_outcomes(data: DataSet, retriever: str, depth: Depth) -> Iterator[tu
         listed = any(example.is_answered_by(item.passage, item.passage.text) for item in searched.evidence)
         quoted = any(
             example.is_answered_by(excerpt[0].passage, " ".join(quote.text for quote in excerpt))
-            for excerpt in excerpts.choose(scored, extractive.SURE)
+            for excerpt in excerpts.choose(scored, extractive.SURE_BUDGET)
         )
         answerable = answerability.answerable(example.text, searched.query_terms, searched.evidence)
         answered = confidence.holds_answer(example.text, searched.query_terms, searched.evidence, scored)

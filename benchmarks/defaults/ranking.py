@@ -64,7 +64,7 @@ def fit_conversation(data_sets: Sequence[DataSet]) -> Fitted:
         for example, weight in (*((example, 1) for example in data.follow_ups), *changes):
             question = _as_question(data, example)
             plan = follow_up_plan(example.text, question.history[-1])
-            candidates = _search(data, question).for_follow_up(example.text, plan.standalone)[:_POOL]
+            candidates = _search(data, question).for_follow_up(plan.standalone)[:_POOL]
             options = [
                 {"alone": one.alone.score, "joined": one.joined.score, "last_answer": one.to_answer}
                 for one in candidates

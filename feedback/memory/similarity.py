@@ -5,6 +5,7 @@ import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from search.core.conversation import context_of, own_words
 from search.core.corpus import Corpus
 from search.text.terms import query_terms
 
@@ -19,7 +20,7 @@ class Similarity(NamedTuple):
 
 def key_of(question: str) -> str:
     """Questions with one key have the same terms, and count as one."""
-    return " ".join(sorted(query_terms(question)))
+    return " ".join(sorted(_tag(question) + term for term in query_terms(own_words(question))))
 
 
 def digest_of(question: str) -> str:
@@ -27,10 +28,16 @@ def digest_of(question: str) -> str:
 
 
 def weighted_terms(corpus: Corpus, question: str) -> dict[str, float]:
-    asked = query_terms(question)
+    asked, tag = query_terms(own_words(question)), _tag(question)
     weights = dict.fromkeys(asked, corpus.unseen_idf) | corpus.idf(asked)
     length = math.hypot(*weights.values())
-    return {term: round(weight / length, 4) for term, weight in weights.items()}
+    return {tag + term: round(weight / length, 4) for term, weight in weights.items()}
+
+
+def _tag(question: str) -> str:
+    """A follow-up's terms are its own words', tagged with its context. So they match only after the same question."""
+    context = context_of(question)
+    return f"{digest_of(key_of(context))[:8]}:" if context else ""
 
 
 def similarity(cosine: float, terms: Mapping[str, float], others: Mapping[str, float]) -> Similarity:

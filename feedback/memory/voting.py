@@ -6,7 +6,7 @@ from django.db.models import Exists, OuterRef
 
 from feedback import memory_queue
 from feedback.log.judgments import is_firm, read_judgments
-from feedback.memory.similarity import digest_of, weighted_terms
+from feedback.memory.similarity import digest_of, key_of, weighted_terms
 from feedback.models import Actor, Correction, Event, LoggedQuery, Reading, Vote
 from feedback.owners import owner_fields
 from search.core.record import AppliedEdit, Record
@@ -14,7 +14,6 @@ from search.models import Document, Index, Passage, Run
 from search.pipeline.edits.apply_plan import apply_edits
 from search.pipeline.resources import Resources
 from search.runs import assembly
-from search.text.terms import query_terms
 
 _READ = 15  # seconds
 _LISTED = 10
@@ -84,7 +83,7 @@ def follow(index: Index) -> None:
         resources.vector(topic.text)  # raises while an embedding server is down, so that this is done again later
         LoggedQuery.objects.filter(pk=topic.pk).update(**_query_fields(resources, index, topic.text))
     for topic in LoggedQuery.objects.filter(collection=collection).only("text", "terms").iterator():
-        if topic.terms.keys() != set(query_terms(topic.text)):  # an earlier version tokenized it
+        if " ".join(sorted(topic.terms)) != key_of(topic.text):  # an earlier version tokenized it
             LoggedQuery.objects.filter(pk=topic.pk).update(terms=weighted_terms(resources.corpus, topic.text))
     present = Passage.objects.filter(index=index, pk=OuterRef("passage"))
     adrift = Vote.objects.filter(~Exists(present), collection=collection)

@@ -20,6 +20,7 @@ from feedback.schemas.template_spec import (
 )
 from feedback.store import queries, slots
 from search import access
+from search.core.conversation import own_words
 from search.core.plan import Plan
 from search.core.record import AppliedEdit
 from search.models import Run
@@ -49,7 +50,7 @@ def draft(user: User, run: Run, with_model: bool = True) -> TemplateDraft:
     """Raises ValidationError or PermissionDenied."""
     origins(user, run)
     record = run.record
-    question = record.plan.standalone if record.plan else run.question
+    question = own_words(record.plan.standalone) if record.plan else run.question
     searches = _searches(record.plan) if record.plan and record.edits_of("plan") else []
     others = [_step(applied) for applied in record.edits if applied.edit.op in OPS and applied.edit.op not in PLAN_OPS]
     written = [text for text in searches if text != AS_ASKED]

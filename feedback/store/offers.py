@@ -16,6 +16,7 @@ from feedback.store.instantiate import Instantiation, instantiate_template
 from feedback.store.queries import Listing
 from search import plugins
 from search.core import edits as v
+from search.core.conversation import own_words
 from search.core.record import Record
 from search.messages import Message, Problem
 from search.models import Run
@@ -77,7 +78,7 @@ class Offer:
 
 def match_template(listing: Listing, run: Run) -> Offer | None:
     plan = run.record.plan if run.status == Run.Status.DONE else None
-    slots = first_fit(listing.about.patterns, Asked(plan.standalone)) if plan else None
+    slots = first_fit(listing.about.patterns, Asked(own_words(plan.standalone))) if plan else None
     return None if slots is None else Offer(listing, slots, run)
 
 
@@ -85,7 +86,7 @@ def matching_offers(user: User, run: Run, automatic: bool = False) -> list[Offer
     """Installed ones first, then by proven benefit, then the most exact. One already in the run is left out."""
     if run.status != Run.Status.DONE or not run.record.plan:
         return []
-    asked = Asked(run.record.plan.standalone)
+    asked = Asked(own_words(run.record.plan.standalone))
     pattern_keys = PatternKey.objects.filter(anchor__in=asked.keys, keys__contained_by=asked.keys)
     installs = Install.objects.filter(user=user, **{"automatic": True} if automatic else {})
     if automatic and not installs.exists():

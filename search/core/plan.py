@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from search.core.conversation import context_of
+
 # Why the evidence stage added a step: one side of a comparison, a hop through a name, a node of a language model's
 # chain, a rewording after weak evidence, or a look-up for a sentence that the model was unsure of.
 StepKind = Literal["", "side", "bridge", "node", "rewrite", "lookup"]
@@ -49,15 +51,17 @@ class Plan:
     subqueries: tuple[Subquery, ...]
     summary: bool = False  # the question asks for an overview of a document, not for a fact
     edited: bool = False
-    context: str = ""  # the earlier questions that `standalone` opens with, if it is a follow-up as it was typed
+    more: bool = False  # the question only asks for more on the last one, which `standalone` repeats
 
     @classmethod
-    def from_texts(cls, standalone: str, texts: Sequence[str], summary: bool = False, context: str = "") -> "Plan":
+    def from_texts(cls, standalone: str, texts: Sequence[str], summary: bool = False) -> "Plan":
         subqueries = (Subquery(f"q{number}", text) for number, text in enumerate(dict.fromkeys(texts), 1))
-        return cls(standalone, tuple(subqueries), summary, context=context)
+        return cls(standalone, tuple(subqueries), summary)
 
-    def without_context(self, query: str) -> str:
-        return query.removeprefix(f"{self.context} ") if self.context else query
+    @property
+    def context(self) -> str:
+        """The earlier questions, if it is a follow-up that no language model has rewritten."""
+        return context_of(self.standalone)
 
     def query(self, subquery: Subquery) -> str:
         """What is searched for. `#1` stands for the answer to q1; a subquery's own answer helps to find its source."""

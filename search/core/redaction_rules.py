@@ -30,13 +30,14 @@ class Policy:
     source_names: Set[str] = frozenset()  # in filters
     user_versions: Set[str] | None = None  # if a person is erased from the run: the versions that they made
     user_style: bool = False  # the run started with that person's style
+    context: bool = False  # the earlier questions that a follow-up was searched with
     notice: Message | None = None  # added if the answer loses a sentence
 
 
 def redact(record: Record, policy: Policy) -> Record:
     """A copy without the words that the policy names, or the record itself if it has none of them."""
     scope = _Scope(record, policy)
-    if not (scope.documents or policy.source_names or scope.user):
+    if not (scope.documents or policy.source_names or scope.user or scope.context):
         return record
     redacted: Record = _redact_value(record, scope)
     if policy.notice and redacted.sentences != record.sentences:
@@ -57,6 +58,8 @@ class _Scope:
         self.user = policy.user_versions is not None
         self.documents = record.documents & policy.documents
         self.restricted = policy.restricted and bool(self.documents)
+        plans = (record.plan, record.unedited and record.unedited.plan)
+        self.context = policy.context and any(plan and (plan.context or plan.more) for plan in plans)
         self._borrowed = not self.documents.isdisjoint(record.borrowed)
         self._steps = record.plan.subqueries if record.plan else ()
 
@@ -69,7 +72,7 @@ class _Scope:
         """Into the wording of its steps."""
         edited = bool(self.record.plan and self.record.plan.edited) or bool(self.record.edits_of("plan"))
         grown = any(step.kind not in ("", "side") for step in self._steps)
-        return self.user or self._borrowed or (self.restricted and (edited or grown))
+        return self.user or self.context or self._borrowed or (self.restricted and (edited or grown))
 
     @cached_property
     def findings(self) -> bool:
@@ -214,13 +217,12 @@ RULES: dict[type, dict[str, Rule]] = {
     Fallback: _classify(wordless="template", nested="cause", values=_blank_values),
     # The plan
     Plan: _classify(
-        wordless="summary",
+        wordless="summary more",
         standalone=lambda text, _, scope: scope.policy.question if scope.plan else text,
         subqueries=lambda steps, _, scope: (
             (Subquery("q1", scope.policy.question),) if scope.plan else _redact_value(steps, scope)
         ),
         edited=_set(False, lambda _, scope: scope.plan),
-        context=_set("", lambda _, scope: scope.plan),
     ),
     Subquery: _classify(
         wordless="id kind", with_owner="text answer", found=_set(None, lambda _, scope: scope.findings)

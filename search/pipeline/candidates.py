@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from search.core.conversation import context_of, own_words, run_together
 from search.core.evidence import Candidate
 from search.core.question import Depth, Question
 from search.pipeline.rank.rerank import rerank
@@ -35,13 +36,16 @@ class CandidateSearch:
     subqueries: int = 1  # that share the reranker's time
 
     def for_query(self, query: str, also: Sequence[int] = ()) -> list[Candidate]:
+        if context_of(query):
+            return [candidate.blended for candidate in self.for_follow_up(query, also)]
         candidates = self._retrieve(query, also)
         top_k = self._rerank_depth(query, candidates)
         reranked = rerank(self.resources.reranker(), query, candidates[:top_k]) if top_k else []
         return sorted(reranked, key=lambda candidate: -candidate.score) + candidates[top_k:]
 
-    def for_follow_up(self, own_words: str, joined: str, also: Sequence[int] = ()) -> list[FollowUpCandidate]:
-        pairs = conversation.retrieve_both(self._retrieve, own_words, joined, also)
+    def for_follow_up(self, query: str, also: Sequence[int] = ()) -> list[FollowUpCandidate]:
+        own, joined = own_words(query), run_together(query)
+        pairs = conversation.retrieve_both(self._retrieve, own, joined, also)
         answer = self.question.history[-1].answer if self.question.history else ""
         closeness = conversation.closeness_to_answer(self.resources, answer, [alone.passage.id for alone, _ in pairs])
         candidates = [FollowUpCandidate(*pair, closeness.get(pair[0].passage.id, 0)) for pair in pairs]
@@ -49,7 +53,7 @@ class CandidateSearch:
         if top_k := self._rerank_depth(joined, [candidate.blended for candidate in candidates]):
             alone, with_context, to_answer = zip(*candidates[:top_k], strict=True)
             reranker = self.resources.reranker()
-            reranked = rerank(reranker, own_words, alone), rerank(reranker, joined, with_context)
+            reranked = rerank(reranker, own, alone), rerank(reranker, joined, with_context)
             candidates[:top_k] = map(FollowUpCandidate, *reranked, to_answer)
         return candidates
 

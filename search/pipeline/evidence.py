@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 
+from search.core.conversation import own_words
 from search.core.evidence import Candidate, Evidence, FeedbackBoosts, Hit, Search
 from search.core.plan import Plan, Subquery
 from search.core.query_terms import QueryTerms
@@ -145,11 +146,7 @@ class EvidenceStage:
         if not ranked:
             boosted = [pk for pk, boost in boosts.items() if boost > 0]
             searcher = CandidateSearch(self.resources, self.retriever, question, count_planned(plan) + bool(step.kind))
-            if (own_words := plan.without_context(query)) == query:
-                candidates = searcher.for_query(query, boosted)
-            else:
-                candidates = [candidate.blended for candidate in searcher.for_follow_up(own_words, query, boosted)]
-            ranked = self.resources.ranker.rank(candidates)
+            ranked = self.resources.ranker.rank(searcher.for_query(query, boosted))
             personal = self.resources.personalization(query, [item.passage for item in ranked])
             ranked = [item.plus("profile", personal.get(item.passage.id, 0)) for item in ranked]
             ranked = answerability.with_standing(
@@ -180,7 +177,7 @@ def _assess(record: Record, plan_state: PlanState) -> Record:
     if any(step.kind in ("side", "bridge", "node") for step in plan.subqueries):  # no one search asks it all
         return replace(record, strength=strength)
     step = [step for step in plan.subqueries if step.kind in ("", "rewrite") or step.id == plan_state.first][-1]
-    query = plan.without_context(plan.filled(step))
+    query = own_words(plan.filled(step))
     listed = (item for item in record.evidence or () if step.id in item.subqueries)
     wanted = [item for item in listed if item.passage.id not in plan_state.dismissed]
     return replace(record, strength=strength, conflicts=conflicts(query, QueryTerms(plan_state.corpus, query), wanted))

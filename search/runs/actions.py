@@ -14,7 +14,7 @@ from search import access, limits, plugins, races, rates, signals
 from search.core.question import Depth, Filters, Style
 from search.models import Collection, Run
 from search.parsers import clean
-from search.redaction import for_same_viewer
+from search.redaction import erase_context, for_same_viewer
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,11 @@ def delete(asker: Asker, run: Run) -> None:
         own.filter(previous__family=run.family).update(previous=run.previous_id)
         doomed = Run.objects.filter(pk__in=own.filter(family=run.family).values("pk"))
         Run.objects.filter(pk__in=list(doomed.select_for_update().values_list("pk", flat=True))).only("pk").delete()
-    signals.runs_deleted.send(Run, collection_id=run.collection_id)
+        later = Run.objects.filter(
+            collection=run.collection_id, session=run.session, user=run.user_id, visitor=run.visitor
+        )
+        followers = erase_context(later, run.question)
+    signals.runs_deleted.send(Run, collection_id=run.collection_id, redacted_families=followers)
 
 
 def _last_turn(runs: QuerySet[Run]) -> Run | None:

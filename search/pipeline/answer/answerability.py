@@ -11,6 +11,7 @@ from search.core.passage import Passage
 from search.core.query_terms import QueryTerms
 from search.core.record import Record
 from search.inference.runtime import ANSWERING_SCORE, UNRELATED_SCORE
+from search.pipeline.calibration import Calibration
 from search.pipeline.weights import Instance, Signals
 from search.text.language import HAN, is_chinese, width
 from search.text.names import names, phrases, years
@@ -59,7 +60,7 @@ def features(query: str, query_terms: QueryTerms, evidence: Sequence[Evidence]) 
     return {
         "bias": 1,
         "similarity": highest("dense"),
-        "salience": highest("salience"),
+        "salience": highest("salience", highest("dense") - Calibration().stray),  # which older runs did not store
         "reranker": unit_score(highest("reranker", UNRELATED_SCORE)),
         "lead": min(highest("lead"), _MAX_LEAD),
         "coverage": coverage,

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from search.core.answer import Sentence
+from search.core.conversation import context_of, own_words
 from search.core.evidence import Citation, Evidence
 from search.core.plan import Plan
 from search.core.protocols import Output
@@ -21,9 +22,9 @@ from search.pipeline.quotes import Quote
 from search.pipeline.resources import Resources
 
 LEAD_WIDTH = 500
-SURE = Budget(width=1300, excerpts=2, least_block=0.02, least_section=0.07)
-UNSURE = Budget(width=1400, excerpts=3, least_block=0.02, least_section=0.04)
-LONG = Budget(width=3500, excerpts=4, least_block=0.0, least_section=0.03)
+SURE_BUDGET = Budget(width=1300, excerpts=2, least_block=0.02, least_section=0.07)
+UNSURE_BUDGET = Budget(width=1400, excerpts=3, least_block=0.02, least_section=0.04)
+LONG_BUDGET = Budget(width=3500, excerpts=4, least_block=0.0, least_section=0.03)
 _LEAD_SENTENCES = {"short": 1, "medium": 2, "long": 2}
 _BULLETS = {"short": 2, "medium": 4, "long": 7}
 _RUNNER_UP = 0.15  # the chance that earns a second sentence a place in the lead
@@ -64,8 +65,7 @@ class ExtractiveAnswerer:
     resources: Resources
 
     def answer(self, question: Question, plan: Plan, evidence: Sequence[Evidence]) -> Iterator[Output]:
-        # "Tell me more" is planned as the last question again, and should not get the same sentences.
-        again = (turn.answer for turn in question.history if turn.standalone == plan.standalone != question.text)
+        again = (turn.answer for turn in question.history if plan.more and turn.standalone == plan.standalone)
         said = " ".join(" ".join((*again, *(flag.text for flag in question.flags))).split())
         is_barred, bullets = partial(Quote.is_in, answer=said), question.style.format != "prose"
         is_overview = summary.is_summary(evidence)
@@ -76,7 +76,7 @@ class ExtractiveAnswerer:
             quotes = summary.key_sentences(self.resources.encoder(), evidence, said, question.style.length)
             yield from _stitched(quotes, bullets)
         else:
-            parts = (self.read(question, plan, query, own, is_barred) for query, own in _parts(plan, evidence))
+            parts = (self.read(question, query, own, is_barred) for query, own in _parts(plan, evidence))
             if not (readings := [reading for reading in parts if reading]):
                 return
             yield Assessed("high" if all(reading.is_sure for reading in readings) else "low")
@@ -86,23 +86,26 @@ class ExtractiveAnswerer:
         if question.style.needs_model:
             yield NEEDS_MODEL
 
-    def read(
-        self, question: Question, plan: Plan, query: str, evidence: Sequence[Evidence], is_barred: IsBarred
-    ) -> Reading | None:
+    def read(self, question: Question, query: str, evidence: Sequence[Evidence], is_barred: IsBarred) -> Reading | None:
         """None if nothing is related. A follow-up's context has chosen the passages, and its own words choose here."""
-        own_words = plan.without_context(query)
-        if not self._is_related(query, evidence):
+        asked, is_follow_up = (
+            own_words(query),
+            bool(context_of(query) and question.history and question.history[-1].answer),
+        )
+        if not (is_follow_up or self._is_related(query, evidence)):
             return None
-        if not (scored := score_sentences(self.resources, own_words, evidence, question.depth, is_barred)):
+        # Chances are relative, so without this an unrelated passage could earn an excerpt among few others.
+        usable = [item for item in evidence if is_follow_up or item is evidence[0] or self._is_related(query, [item])]
+        if not (scored := score_sentences(self.resources, asked, usable, question.depth, is_barred)):
             return None
         if scored[0].vouched:
             chance = 1.0
-        elif answerability.missing_codes(query, [scored[0].quote.passage]):
+        elif answerability.missing_codes(asked, [scored[0].quote.passage]):
             chance = 0.0
         else:
-            query_terms = QueryTerms(self.resources.corpus, own_words)
-            chance = confidence.holds_answer(own_words, query_terms, evidence, scored).probability
-        return Reading(own_words, scored, chance, frozenset(item.passage.id for item in evidence if item.pinned))
+            query_terms = QueryTerms(self.resources.corpus, asked)
+            chance = confidence.holds_answer(asked, query_terms, evidence, scored).probability
+        return Reading(asked, scored, chance, frozenset(item.passage.id for item in evidence if item.pinned))
 
     def _is_related(self, query: str, evidence: Sequence[Evidence]) -> bool:
         if any(item.vouched for item in evidence):
@@ -146,7 +149,7 @@ def _excerpted(readings: Sequence[Reading], question: Question) -> Iterator[Sent
     chosen: list[list[Quote]] = []
     if len(readings) > 1 or not _stands_alone(first, lead, question):
         for reading in readings:
-            budget = LONG if length == "long" else SURE if reading.is_sure else UNSURE
+            budget = LONG_BUDGET if length == "long" else SURE_BUDGET if reading.is_sure else UNSURE_BUDGET
             if length == "short" or len(readings) > 1:
                 budget = replace(budget, excerpts=1, width=budget.width // (len(readings) + 1))
             for excerpt in excerpts.choose(reading.scored, budget, reading.pinned):
@@ -180,7 +183,7 @@ def _bulleted(readings: Sequence[Reading], question: Question) -> Iterator[Sente
         pinned = {
             one.quote.passage.id: one for one in reversed(reading.scored) if one.quote.passage.id in reading.pinned
         }
-        likely = [one for one in others if one.quote.whole and one.chance >= UNSURE.least_block]
+        likely = [one for one in others if one.quote.whole and one.chance >= UNSURE_BUDGET.least_block]
         quotes += [one.quote for one in (key, *likely, *pinned.values())]
     return _stitched(list(dict.fromkeys(quotes)), bullets=True)
 

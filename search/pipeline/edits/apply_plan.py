@@ -32,8 +32,7 @@ def apply_edits(plan: Plan, edits: Sequence[AppliedEdit], question: str) -> Plan
         return plan
     # A question that was wrongly taken for a follow-up is mended by rewriting its one subquery.
     standalone = steps[0].text if plan.standalone != question and len(steps) == 1 else plan.standalone
-    context = plan.context if standalone == plan.standalone else ""
-    return Plan(standalone, tuple(steps), edited=True, context=context)
+    return Plan(standalone, tuple(steps), edited=True)
 
 
 def as_typed(plan: Plan, question: str) -> list[v.Edit]:

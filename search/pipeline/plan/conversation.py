@@ -5,8 +5,9 @@ Nothing is rewritten. The search weighs the new words and their context together
 
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from search.core.conversation import run_together, with_context
 from search.core.plan import Plan
 from search.core.query_terms import QueryTerms
 from search.core.question import Question, Turn
@@ -44,12 +45,9 @@ class ConversationPlanner:
         if is_summary or not question.history:
             return Plan.from_texts(text, [text], summary=is_summary)
         last = question.history[-1]
-        if _MORE.fullmatch(text):
-            return Plan.from_texts(last.standalone, [last.standalone], summary=summary.is_request(last.standalone))
-        if text == last.question:
-            return Plan.from_texts(
-                last.standalone, [last.standalone], context=last.standalone.removesuffix(text).strip()
-            )
+        if text == last.question or _MORE.fullmatch(text):
+            again = Plan.from_texts(last.standalone, [last.standalone], summary.is_request(last.standalone))
+            return replace(again, more=bool(_MORE.fullmatch(text)))
         if self.follows_up(question).probability < FOLLOWS:
             return Plan.from_texts(text, [text])
         return follow_up_plan(text, last)
@@ -75,7 +73,7 @@ class ConversationPlanner:
     def _by_meaning(self, question: Question, last: Turn) -> dict[str, float]:
         """A follow-up is about as near to the last question's passages as to any."""
         corpus, similarity = self.resources.corpus, self.resources.calibration.similarity
-        vector, earlier = self.resources.vector(question.text), self.resources.vector(last.standalone)
+        vector, earlier = self.resources.vector(question.text), self.resources.vector(run_together(last.standalone))
         anywhere = corpus.nearest(vector, question.filters, 1)
         in_context = corpus.similarities(vector, list(corpus.nearest(earlier, question.filters, _NEAREST)))
         return {
@@ -87,9 +85,9 @@ class ConversationPlanner:
 
 def follow_up_plan(text: str, last: Turn) -> Plan:
     """A long thread keeps its first words, which named the subject, and its last question."""
-    context = last.standalone
+    context = run_together(last.standalone)
     if estimate(context) > _CONTEXT_TOKENS:
         opening = truncate(context.removesuffix(last.question).strip(), _CONTEXT_TOKENS // 3)
         context = f"{opening} {truncate(last.question, _CONTEXT_TOKENS // 2)}".strip()
-    standalone = f"{context} {text}"
-    return Plan.from_texts(standalone, [standalone], context=context)
+    standalone = with_context(context, text)
+    return Plan.from_texts(standalone, [standalone])

@@ -1,6 +1,6 @@
 """Conversational retrieval: a follow-up is searched for alone and with its context, and the two are blended."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from search.core.evidence import Candidate
@@ -32,13 +32,11 @@ def closeness_to_answer(resources: Resources, answer: str, passages: Sequence[in
 
 
 def blend(alone: Candidate, joined: Candidate, to_answer: float) -> Candidate:
+    """The raw values stay those of the new words, or the context would make any answer look sure."""
     weights = WEIGHTS["conversation"]
-    features = _weighted_sum(alone.features, weights["alone"], joined.features, weights["joined"])
+    features = {
+        name: weights["alone"] * alone.features.get(name, 0) + weights["joined"] * joined.features.get(name, 0)
+        for name in (*alone.features, *joined.features)
+    }
     features["conversation"] = weights["last_answer"] * to_answer
-    return replace(alone, features=features, raw=_weighted_sum(alone.raw, 0.5, joined.raw, 0.5))
-
-
-def _weighted_sum(
-    one: Mapping[str, float], weight: float, other: Mapping[str, float], other_weight: float
-) -> dict[str, float]:
-    return {name: weight * one.get(name, 0) + other_weight * other.get(name, 0) for name in (*one, *other)}
+    return replace(alone, features=features)

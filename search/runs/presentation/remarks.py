@@ -16,12 +16,14 @@ def question_language(run: Run) -> str:
 
 
 def confidence(record: Record) -> Confidence:
-    """A refusal that was stored without a confidence has the default one."""
-    return "low" if record.abstained else record.confidence
+    """An answer that opens with the user's own words is no guess. An older refusal was stored as if it were sure."""
+    if record.abstained:
+        return "low"
+    return "high" if record.sentences and record.sentences[0].origin == "user" else record.confidence
 
 
 def is_closest_match(record: Record) -> bool:
-    return record.confidence == "low" and bool(record.sentences) and not record.from_memory
+    return confidence(record) == "low" and bool(record.sentences) and not record.from_memory
 
 
 def hedge(run: Run) -> str:

@@ -58,7 +58,8 @@ def test_a_users_sentence_is_marked_and_outlives_later_edits(offices, api):
     sentence = next(s for s in run["answer"]["sentences"] if "55" in s["text"])
     child = edited(api, run, {"op": "rewrite_sentence", "sentence": sentence["id"], "text": "It employs <b>56</b>."})
     own = {"id": sentence["id"], "text": "It employs <b>56</b>.", "origin": "user", "citations": []}
-    assert own in child["answer"]["sentences"] and child["reused"] == ["plan", "evidence", "answer"]
+    assert own.items() <= child["answer"]["sentences"][0].items() and "55" not in child["answer"]["text"]
+    assert child["reused"] == ["plan", "evidence", "answer"]
     later = edited(api, child, on(run, "oslo", "exclude"), {"op": "style", "length": "short"})
     assert [s["text"] for s in later["answer"]["sentences"] if s["origin"] == "user"] == [own["text"]]
     flagged = edited(api, run, {"op": "flag_sentence", "sentence": sentence["id"]})["answer"]

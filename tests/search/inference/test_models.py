@@ -57,6 +57,7 @@ def test_only_the_multilingual_models_read_chinese():
 def test_a_stock_model_keeps_the_folder_that_it_had_in_format_1():
     """So a machine with no network still has its models after an upgrade."""
     assert store.folder("encoder", ENGLISH.encoder).name == "all-minilm-l6-v2-64a90aba21"
-    for pair in (ENGLISH, MULTILINGUAL):
+    former = MULTILINGUAL._replace(encoder="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2")
+    for pair in (ENGLISH, former):
         for kind, name in pair._asdict().items():
             assert store.folder(kind, name) == store.folder(kind, name, 1)

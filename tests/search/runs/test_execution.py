@@ -2,10 +2,10 @@ from datetime import timedelta
 
 from django.utils import timezone
 
+from feedback.models import Event, LoggedQuery
 from search.core.answer import Sentence
 from search.core.evidence import Citation, Evidence
 from search.core.passage import Passage
-from search.core.question import Filters
 from search.core.record import Record
 from search.core.redaction_rules import Policy, redact
 from search.index import keyword
@@ -56,13 +56,30 @@ def test_deleting_a_shared_run_joins_up_only_its_askers_thread(make_collection, 
     assert [actions.thread(Run.objects.get(pk=run.pk)) for run in (own, theirs)] == [[private], []]
 
 
-def test_a_name_borrowed_from_a_deleted_document_leaves_the_plan(make_collection, ask):
-    collection = make_collection(OFFICES)
-    first = ask(collection, "Who founded Nordlys Tools?")
-    second = ask(collection, "Where does she park?", follows=first, filters=Filters(sources=("oslo",)))
-    assert "Ingrid Halvorsen" in second.record.plan.standalone
-    documents.delete_document(collection.documents.get(source="history"))
-    assert "Halvorsen" not in str(list(Run.objects.values_list("record_data")))
+def test_a_follow_ups_context_is_its_askers_alone_and_goes_with_the_earlier_question(
+    make_collection, ask, api, api_as, django_user_model
+):
+    collection = make_collection(OFFICES, public=True)
+    first = ask(collection, "I am resigning, so when did the Oslo office open?")
+    second = ask(collection, "And Bergen?", follows=first)
+    bergen = next(item.passage.id for item in second.record.evidence if item.passage.source == "bergen")
+    pinned = api.post(f"/api/v1/runs/{second.pk}/edits/", {"edits": [{"op": "pin", "passage": bergen}]}, "json").json()
+    other = api_as(django_user_model.objects.create_user("mia"))
+    for pk in (second.pk, pinned["id"]):
+        assert "resigning" in api.get(f"/api/v1/runs/{pk}/").text
+        assert "resigning" not in (seen := other.get(f"/api/v1/runs/{pk}/").text) and "2011" in seen
+
+    # The pin belongs to that follow-up, and neither to the first question nor to another follow-up of it.
+    again = ask(collection, first.question)
+    assert not any(
+        item.raised for run in (again, ask(collection, "And Narvik?", follows=again)) for item in run.record.evidence
+    )
+    assert ask(collection, "And Bergen?", follows=again).record.recalled.wanted == (bergen,)
+
+    Run.objects.exclude(session=first.session).delete()
+    actions.delete(actions.Asker(collection.owner), first)
+    stored = [*Run.objects.values(), *Event.objects.values(), *LoggedQuery.objects.values("text")]
+    assert "resigning" not in str(stored) and Event.objects.filter(kind="pin").exists()
 
 
 def test_a_sentence_keeps_its_id_when_an_earlier_one_is_blanked(db):

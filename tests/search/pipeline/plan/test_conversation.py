@@ -1,5 +1,6 @@
 import pytest
 
+from search.core.conversation import own_words
 from search.core.question import Turn
 from search.pipeline.answer import summary
 from search.pipeline.plan.conversation import follow_up_plan
@@ -47,7 +48,7 @@ def test_a_follow_up_is_searched_for_as_typed_after_its_context(make_collection,
     collection = make_collection(documents)
     for first, second, source, words in pairs:
         record = ask(collection, second, follows=ask(collection, first)).record
-        assert (record.plan.context, record.plan.standalone) == (first, f"{first} {second}")
+        assert (record.plan.context, record.plan.standalone) == (first, f"{first} ↳ {second}")
         assert record.evidence[0].passage.source == source and words in record.answer, second
 
 
@@ -59,13 +60,29 @@ def test_a_change_of_subject_leaves_the_earlier_one_behind(make_collection, ask)
     assert ask(collection, "Who painted the ceiling of the Sistine Chapel?", follows=first).record.abstained
 
 
+def test_the_context_makes_no_answer_sure(make_collection, ask):
+    collection = make_collection(
+        [*OFFICES, {"source": "kb", "text": "Error KB-4417 is fixed by restarting the printer."}]
+    )
+    first = ask(collection, "How do I fix error KB-4417?")
+    for question in ("Is it raining in Tokyo?", "and how do I bake bread?", "thanks", "How do I fix error KB-4418?"):
+        assert ask(collection, question, follows=first).record.confidence == "low", question
+
+
+def test_a_repeated_follow_up_gets_the_same_answer(make_collection, ask):
+    collection = make_collection(OFFICES)
+    once = ask(collection, "When do they expire?", follows=ask(collection, "How many holiday days do staff get?"))
+    assert once.record.answer.startswith("Unused days expire")
+    assert ask(collection, "When do they expire?", follows=once).record.answer == once.record.answer
+
+
 def test_a_long_thread_keeps_its_first_words_and_its_last_question():
     turn = Turn("Is the electric stapler sold in Germany?", "Is the electric stapler sold in Germany?", "")
     for number in range(60):
         plan = follow_up_plan(f"And in shop {number}?", turn)
         turn = Turn(f"And in shop {number}?", plan.standalone, "")
     assert plan.context.startswith("Is the electric stapler") and plan.context.endswith("And in shop 58?")
-    assert len(plan.context) < 400 and plan.without_context(plan.standalone) == "And in shop 59?"
+    assert len(plan.context) < 400 and own_words(plan.standalone) == "And in shop 59?"
 
 
 def test_a_session_carries_the_subject_for_its_own_asker_only(make_collection, ask, django_user_model):
