@@ -97,7 +97,7 @@ def _collection_deleted(instance: Collection, **_: Any) -> None:
 
 
 def _runs_deleted(collection_id: int, redacted_families: Set[UUID] = frozenset(), **_: Any) -> None:
-    erasing.blank_context(Event.objects.filter(family__in=redacted_families))
+    erasing.blank_events(Event.objects.filter(family__in=redacted_families, blanked=False))
     erasing.tidy(collection_id)
 
 

@@ -110,7 +110,7 @@ def _answer_outcomes(data: DataSet, retriever: str, depth: Depth) -> Iterator[tu
 
 
 def _variations(data: DataSet, searched: Searched) -> Iterator[Filters]:
-    """The question again without the documents that answer it, and among only a few, where a near miss stands out too."""
+    """The question without the documents that answer it, and among only a few, where a near miss stands out too."""
     example, corpus = searched.example, searched.resources.corpus
     if not data.casual:  # which has unanswerable questions of its own
         yield Filters(exclude_sources=tuple(example.sources))

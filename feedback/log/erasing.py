@@ -7,8 +7,6 @@ from django.db.models import Exists, F, Func, JSONField, OuterRef, Q, QuerySet, 
 
 from feedback import memory_queue, signals
 from feedback.models import Case, Correction, Event, LoggedQuery, Reading, Vote
-from search.core.conversation import MARK, own_words, with_context
-from search.core.redaction_rules import BLANK
 
 
 def with_undos(events: QuerySet[Event]) -> QuerySet[Event]:
@@ -59,20 +57,6 @@ def blank_events(holding: QuerySet[Event], question: str | None = None) -> None:
     holding.update(blanked=True, data=wordless, target="", source="", quote="", documents=[], **asked)
     for collection_id in collections:
         tidy(collection_id)
-
-
-def blank_context(events: QuerySet[Event]) -> None:
-    """Take the earlier questions out of those on a follow-up. The memory keeps them while another event has them."""
-    for event in events.filter(query__contains=MARK):
-        asked = event.query
-        event.query, event.target = (_without_context(text) for text in (event.query, event.target))
-        event.save(update_fields=["query", "target"])
-        if not Event.objects.filter(collection=event.collection_id, query=asked).exists():
-            LoggedQuery.objects.filter(collection=event.collection_id, text=asked).update(text=event.query)
-
-
-def _without_context(text: str) -> str:
-    return with_context(BLANK, own_words(text)) if MARK in text else text
 
 
 @transaction.atomic

@@ -12,10 +12,11 @@ from search.pipeline.answer import answerability
 from search.pipeline.answer.key_sentences import Scored
 from search.pipeline.weights import Instance
 
-SURE = 0.55
+SURE = 0.5
 # The model is fitted with as many unrelated questions as related ones, and a wrong refusal costs more than a hedge.
 RELATED = 0.12
 CHAIN_COVERAGE = 0.6  # of a multi-hop question, by its sources together
+_SLACK = 0.15
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,16 @@ class Assessed:
 
     def apply(self, record: Record, question: Question) -> Record:
         return replace(record, confidence=self.confidence)
+
+
+def chance_of_answer(
+    query: str, query_terms: QueryTerms, evidence: Sequence[Evidence], scored: Sequence[Scored]
+) -> float:
+    """Never much above that of the passages themselves: among few sentences, one stands out whatever is asked."""
+    if answerability.missing_codes(query, [scored[0].quote.passage]):
+        return 0.0
+    ceiling = answerability.answerable(query, query_terms, evidence).probability + _SLACK
+    return min(ceiling, holds_answer(query, query_terms, evidence, scored).probability)
 
 
 def holds_answer(

@@ -98,13 +98,8 @@ class ExtractiveAnswerer:
         usable = [item for item in evidence if is_follow_up or item is evidence[0] or self._is_related(query, [item])]
         if not (scored := score_sentences(self.resources, asked, usable, question.depth, is_barred)):
             return None
-        if scored[0].vouched:
-            chance = 1.0
-        elif answerability.missing_codes(asked, [scored[0].quote.passage]):
-            chance = 0.0
-        else:
-            query_terms = QueryTerms(self.resources.corpus, asked)
-            chance = confidence.holds_answer(asked, query_terms, evidence, scored).probability
+        query_terms = QueryTerms(self.resources.corpus, asked)
+        chance = 1.0 if scored[0].vouched else confidence.chance_of_answer(asked, query_terms, evidence, scored)
         return Reading(asked, scored, chance, frozenset(item.passage.id for item in evidence if item.pinned))
 
     def _is_related(self, query: str, evidence: Sequence[Evidence]) -> bool:
