@@ -15,13 +15,14 @@ from search.core.answer import Sentence
 from search.core.passage import Passage
 from search.core.plan import Plan
 from search.core.question import Question
-from search.core.record import AppliedEdit
+from search.core.record import AppliedEdit, Record
 from search.inference.chat.model import Prompt
 from search.models import Collection, Run
 from search.pipeline.answer.llm.prompts import answer_prompt
 from search.pipeline.edits import apply_answer
 from search.pipeline.edits.apply_plan import apply_edits
 from search.pipeline.plan.llm import plan_prompt, plan_reply
+from search.runs.presentation.outline import once_each
 
 _CONTEXT = 16_000  # tokens
 
@@ -104,7 +105,8 @@ def _answer_pair(run: Run, edits: Sequence[AppliedEdit]) -> _Pair | None:
 def _reply(sentences: Sequence[Sentence], sources: Sequence[Passage]) -> str:
     numbers = {passage.id: number for number, passage in enumerate(sources, 1)}
     text = ""
-    for sentence in sentences:
+    for said in once_each(Record(sentences=tuple(sentences))):
+        sentence = said.sentence
         marks = "".join(dict.fromkeys(f"[{numbers[c.passage]}]" for c in sentence.citations if c.passage in numbers))
         text += f"{sentence.gap or ' '}{sentence.text} {marks}".rstrip()
     return text.strip()

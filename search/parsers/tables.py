@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 
 from search.core.blocks import Block
+from search.core.rows import MAX_LABEL_CHARS
 from search.parsers.limits import check_text_length
 from search.text.sentences import ends_sentence
 from search.text.strings import squeeze
@@ -14,7 +15,6 @@ from search.text.strings import squeeze
 # None stands for a cell that is merged into its left neighbour. A cell merged downwards repeats its text.
 Cells = Sequence[str | None]
 
-MAX_LABEL_CHARS = 100
 MAX_UNIT_CHARS = 12
 MAX_HEADER_ROWS = 3
 CAPTION_LEVEL = 6  # the lowest, so that a table's title ends no section of the document around it

@@ -10,6 +10,7 @@ from feedback.memory.similarity import key_of
 from feedback.models import Actor, Event
 from feedback.training.dataset import FOLDS, HELD_OUT
 from search.models import Collection, Run
+from search.runs.presentation.outline import once_each
 
 KINDS = ("rewrite_sentence", "flag_sentence", "rate")
 
@@ -57,8 +58,10 @@ def _wanted_answer(events: Sequence[Event], weight: float) -> Answered | None:
     if not run or (latest.kind == "rate" and latest.data["value"] < 0):
         return None
     record, standing = run.record, {event.edit for event in events}
-    written = [sentence.text for sentence in record.sentences if sentence.edit in standing]
-    accepted = [sentence.text for sentence in record.sentences if sentence.origin == "model"] or [record.answer]
+    sentences = [said.sentence for said in once_each(record)]
+    whole = "".join(sentence.gap + sentence.text for sentence in sentences).strip()
+    written = [sentence.text for sentence in sentences if sentence.edit in standing]
+    accepted = [sentence.text for sentence in sentences if sentence.origin == "model"] or [whole]
     good = " ".join(written or (accepted if latest.kind == "rate" else []))
     bad = " ".join(edit.sentence.text for edit in record.edits if edit.id in standing and edit.sentence)
     versions = Run.objects.filter(family=run.family).values_list("documents", flat=True)

@@ -59,3 +59,14 @@ def test_corrections_export_for_openai_and_trl(offices, api, api_as, member):
     }
     undone(api, child)
     assert len(exported(api, "sft")) == 1
+
+
+def test_an_export_has_the_key_sentence_once(make_collection, api):
+    make_collection([{"source": "oslo", "text": "Our sites are small. The Oslo office employs 55 people."}])
+    run = run_of(api, style={"length": "long"})
+    assert run["answer"]["text"].count("55 people") == 2
+    key = run["answer"]["sentences"][0]["id"]
+    edited(api, run, {"op": "rewrite_sentence", "sentence": key, "text": "It has 56 staff."})
+    answer = exported(api, "dpo-trl")[0]
+    assert answer["chosen"][0]["content"] == "Our sites are small. [1] It has 56 staff. [1]"
+    assert answer["rejected"][0]["content"] == "Our sites are small. [1] The Oslo office employs 55 people. [1]"

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from search.core.answer import Sentence
+from search.core.conversation import own_words
 from search.core.corpus import Corpus
 from search.core.evidence import Evidence
 from search.core.plan import Plan
@@ -37,25 +38,25 @@ class ListAnswerer:
             yield NEEDS_MODEL
         yield listing
         yield from listing.sentences(after=before)
-        if listing.notice:
-            yield listing.notice
+        yield from listing.notices
 
     def _listing(self, question: Question, plan: Plan, evidence: Sequence[Evidence]) -> Listing | None:
         if not evidence or plan.summary or (plan.edited and len(plan.subqueries) > 1):
             return None
-        wording = Wording(_query(question, plan))
+        wording = Wording(_query(plan))
         if len(wording.words) > _MOST_WORDS:
             return None
-        asked = (self.corpus, question, wording, evidence)
-        listing = list_rows(*asked) or list_headings(*asked)
+        listing = list_rows(self.corpus, question, plan, wording, evidence)
+        if not (listing or plan.more):  # headings are all given at once
+            listing = list_headings(self.corpus, question, wording, evidence)
         vouched = {item.passage.id for item in evidence if item.vouched}
         if listing and listing.entries and not vouched <= listing.passages.keys():
             return replace(listing, supplements=True) if not listing.rows else None
         return listing
 
 
-def _query(question: Question, plan: Plan) -> str:
+def _query(plan: Plan) -> str:
     """An earlier question's words would be read as conditions of this one."""
     if plan.edited:
         return plan.query(plan.subqueries[0])
-    return question.text if question.history else plan.standalone
+    return own_words(plan.standalone)

@@ -10,7 +10,6 @@ from search.pipeline.answer.lists.wording import Wording, keys, word_count
 Cells = Mapping[str, str]  # by label
 Phrase = tuple[str, ...]
 
-_LONGEST_LABEL = 100  # characters
 _LONGEST_PHRASE = 24  # words or Chinese characters
 _LONGEST_NAME = 8  # words; a longer cell is prose
 _ITEMS = re.compile(r"[,;] |[，；、]")
@@ -45,18 +44,6 @@ class _Hits:
     whole: set[int] = field(default_factory=set)
     partial: set[int] = field(default_factory=set)
     in_prose: bool = False
-
-
-def cells(row: str) -> dict[str, str]:
-    """A row's text taken apart again. What has no label belongs to the cell before it, or else to the label ""."""
-    found, label = dict[str, str](), ""
-    for piece in row.split("; "):
-        name, _, value = piece.partition(": ")
-        if value and len(name) <= _LONGEST_LABEL and name not in found:
-            label, found[name] = name, value
-        else:
-            found[label] = f"{found[label]}; {piece}" if label in found else piece
-    return found
 
 
 def select(wording: Wording, rows: Sequence[Cells], columns: Set[str], setting: Set[int]) -> Selection:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import groupby, islice
 
 from search.core.answer import Confidence, RowCount, Sentence
 from search.core.corpus import Corpus, Layout
@@ -26,6 +26,7 @@ class Entry:
     part: Part
     text: str
     quotes: tuple[tuple[Passage, str], ...]
+    document: int
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class Listing:
     confidence: Confidence | None = None  # None leaves it as it is
     rows: RowCount | None = None
     counted: frozenset[int] = frozenset()  # the documents that `rows` draws on
-    notice: Message | None = None
+    notices: tuple[Message, ...] = ()
     supplements: bool = False  # it follows the ordinary answer
 
     @property
@@ -44,12 +45,15 @@ class Listing:
         return {passage.id: passage for entry in self.entries for passage, _ in entry.quotes}
 
     def sentences(self, after: Sequence[Sentence] = ()) -> Iterator[Sentence]:
-        excerpt = 1 + max((sentence.excerpt for sentence in after), default=0)
-        for at, entry in enumerate(self.entries):
-            citations = tuple(Citation(passage.id, quote) for passage, quote in entry.quotes)
-            first = not (at or after)
-            gap = "" if first else "\n"
-            yield Sentence(entry.text, "source", citations, gap, kind=entry.part.kind, excerpt=excerpt, key=first)
+        """Each document's entries are an excerpt."""
+        taken = max((sentence.excerpt for sentence in after), default=0)
+        by_document = groupby(self.entries, lambda entry: entry.document)
+        for excerpt, (_, group) in enumerate(by_document, taken + 1):
+            for at, entry in enumerate(group):
+                citations = tuple(Citation(passage.id, quote) for passage, quote in entry.quotes)
+                first = entry is self.entries[0] and not after
+                gap = "" if first else "\n" if at or after else "\n\n"
+                yield Sentence(entry.text, "source", citations, gap, kind=entry.part.kind, excerpt=excerpt, key=first)
 
     def apply(self, record: Record, question: Question) -> Record:
         """The passages that it cites are kept, after those that were kept already."""
@@ -81,14 +85,19 @@ def entries(corpus: Corpus, question: Question, blocks: Iterable[tuple[Layout, P
     shown: list[Entry] = []
     room = _MOST_WIDTH
     for layout, part in tried:
-        text = " ".join(layout.text[part.start : part.end].split())
+        text = text_of(layout, part)
         quotes = tuple(_quotes(part, passages[layout.document]))
         if quotes and text not in flagged and not any(passage.id in question.dismissed for passage, _ in quotes):
             room -= width(text)
             if len(shown) == MOST_SHOWN or room < 0:
                 break
-            shown.append(Entry(part, text, quotes))
+            shown.append(Entry(part, text, quotes, layout.document))
     return shown
+
+
+def text_of(layout: Layout, part: Part) -> str:
+    """A block on one line, as an answer has it."""
+    return " ".join(layout.text[part.start : part.end].split())
 
 
 def _quotes(part: Part, passages: Sequence[Passage]) -> Iterator[tuple[Passage, str]]:

@@ -1,19 +1,24 @@
 """All the rows of a table that a question selects."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
+from itertools import chain, groupby, zip_longest
 from typing import NamedTuple
 
 from search.core.answer import RowCount
+from search.core.conversation import own_words
 from search.core.corpus import Corpus, Layout
 from search.core.evidence import Evidence
 from search.core.layout import Part
 from search.core.passage import Passage
+from search.core.plan import Plan
 from search.core.question import Filters, Question
+from search.core.rows import cells
 from search.messages import Message
 from search.messages import gettext_noop as _
-from search.pipeline.answer.lists.conditions import Cells, Selection, cells, select
-from search.pipeline.answer.lists.listing import Listing, entries
+from search.pipeline.answer.lists.conditions import Cells, Selection, select
+from search.pipeline.answer.lists.listing import Listing, entries, text_of
 from search.pipeline.answer.lists.wording import Wording
 from search.text.terms import query_terms
 
@@ -21,11 +26,14 @@ MOST_CHARS = 5_000_000  # read for one question
 MOST_DOCUMENTS = 12  # that one table may be spread over
 _SEEDS = 3  # of the best passages, if the question asks for a list
 _SAMPLED = 10  # passages that are looked at for more of the table
+_COMMON = 2_000  # passages; a term that is in so many does not narrow the search for a row
 
 _UNAPPLIED = _("These words were not used to select the rows: %(words)s.")
 _UNSELECTED = Message(_("Rows cannot be selected by this question, so this is not a full list."))
 _NO_ROW = _("No row has all of: %(words)s.")
 _TOO_LONG = Message(_("There are too many rows to read them all, so more may match."))
+_SEVERAL = _("These rows come from several documents, and may overlap: %(counts)s.")
+_NO_MORE = Message(_("All the matching rows have been shown."))
 
 
 class _Row(NamedTuple):
@@ -33,6 +41,14 @@ class _Row(NamedTuple):
     part: Part
     cells: Cells
     setting: tuple[str, ...]  # its document's title and source, and the headings above it
+
+    @property
+    def source(self) -> str:
+        return self.setting[1]
+
+    @property
+    def text(self) -> str:
+        return text_of(self.layout, self.part)
 
 
 @dataclass(frozen=True)
@@ -42,47 +58,121 @@ class _Table:
     complete: bool
 
 
-def list_rows(corpus: Corpus, question: Question, wording: Wording, evidence: Sequence[Evidence]) -> Listing | None:
+def list_rows(
+    corpus: Corpus, question: Question, plan: Plan, wording: Wording, evidence: Sequence[Evidence]
+) -> Listing | None:
     seeds = (item.passage for item in evidence[: _SEEDS if wording.enumerates else 1])
     if not (seed := next(filter(_rows_in, seeds), None)):
         return None
     sample = [row for item in evidence for row in _rows_in(item.passage)]
     columns = {label for row in sample for label, value in row.items() if _may_hold(wording, value)}
     setting = wording.found_in([seed.title, seed.source, seed.heading])
-    if not (wording.enumerates or _may_select(select(wording, sample, columns, setting))):
+    if _is_lookup(corpus, question.filters, wording, sample, columns, setting):
         return None
     table = _read_table(corpus, question.filters, wording, seed)
     selection = select(wording, [row.cells for row in table.rows], columns | {""}, table.setting)
     if seed != evidence[0].passage and not (selection.is_sure and selection.conditions):
         return None
     if not table.rows:
-        return None if table.complete else Listing(confidence="low", notice=_TOO_LONG)
+        return None if table.complete else Listing(confidence="low", notices=(_TOO_LONG,))
     if not _is_selection(wording, selection, table):
-        return Listing(confidence="low", notice=_UNSELECTED) if _is_unmet(wording, selection, table) else None
+        return Listing(confidence="low", notices=(_UNSELECTED,)) if _is_unmet(wording, selection, table) else None
     if not selection.rows:
         words = ", ".join(wording.phrases(condition.places)[0] for condition in selection.conditions)
-        return Listing(confidence="low", notice=Message(_NO_ROW, {"words": words})) if selection.is_sure else None
-    wants_rows = wording.commands or (wording.enumerates and selection.is_sure and not _asks_for_number(wording, table))
-    if len(selection.rows) == 1 and table.complete and not wants_rows:
+        return Listing(confidence="low", notices=(Message(_NO_ROW, {"words": words}),)) if selection.is_sure else None
+    matching = _by_document([table.rows[at] for at in sorted(selection.rows)])
+    wants_rows = _wants_rows(wording, selection, table.rows[0].cells, table.setting)
+    if sum(map(len, matching)) == 1 and table.complete and not wants_rows:
         return None
-    return _listing(corpus, question, wording, table, selection)
+    return _listing(corpus, question, plan, wording, selection, matching, table.complete)
 
 
 def _listing(
-    corpus: Corpus, question: Question, wording: Wording, table: _Table, selection: Selection
+    corpus: Corpus,
+    question: Question,
+    plan: Plan,
+    wording: Wording,
+    selection: Selection,
+    matching: Sequence[Sequence[_Row]],
+    complete: bool,
 ) -> Listing | None:
-    matching = [table.rows[at] for at in sorted(selection.rows)]
-    if not (shown := entries(corpus, question, ((row.layout, row.part) for row in matching))):
+    """The documents take turns, so that one with many rows leaves room for the others."""
+    in_turn = [row for row in chain.from_iterable(zip_longest(*matching)) if row]
+    if not (unseen := _unseen(in_turn, question, plan) if plan.more else in_turn):
+        return Listing(confidence="low", notices=(_NO_MORE if complete else _TOO_LONG,))
+    if not (shown := entries(corpus, question, ((row.layout, row.part) for row in unseen))):
         return None
-    notice = None if table.complete else _TOO_LONG
+    documents = [rows[0].layout.document for rows in matching]
+    shown.sort(key=lambda entry: documents.index(entry.document))
+    notices = [] if complete else [_TOO_LONG]
     if selection.unapplied:
-        notice = Message(_UNAPPLIED, {"words": ", ".join(wording.phrases(selection.unapplied))})
-    # After another question, "And how many in Bergen?" may keep that one's conditions.
+        notices.append(Message(_UNAPPLIED, {"words": ", ".join(wording.phrases(selection.unapplied))}))
+    if len(matching) > 1:
+        notices.append(Message(_SEVERAL, {"counts": ", ".join(f"{rows[0].source} ({len(rows)})" for rows in matching)}))
+    sure = selection.is_sure and not notices and not _is_elliptical(question, plan, wording, selection)
+    count = RowCount(len(in_turn), len(shown))
+    return Listing(shown, "high" if sure else "low", count, frozenset(documents), tuple(notices))
+
+
+def _by_document(rows: Sequence[_Row]) -> list[list[_Row]]:
+    """A document that has just the same rows as an earlier one is left out."""
+    found: dict[tuple[str, ...], list[_Row]] = {}
+    for _document, group in groupby(rows, lambda row: row.layout.document):
+        own = list(group)
+        found.setdefault(tuple(sorted(row.text for row in own)), own)
+    return list(found.values())
+
+
+def _unseen(rows: Sequence[_Row], question: Question, plan: Plan) -> list[_Row]:
+    """Those after the earlier answers' rows. The first of these answers may be too far back to be in the history."""
+    earlier = (turn.answer for turn in question.history if turn.standalone == plan.standalone)
+    seen = Counter(line for answer in earlier for line in answer.splitlines())
+    start = next((at for at, row in enumerate(rows) if row.text in seen), 0)
+    unseen = []
+    for row in rows[start:]:
+        if seen[row.text]:
+            seen[row.text] -= 1
+        else:
+            unseen.append(row)
+    return unseen
+
+
+def _is_elliptical(question: Question, plan: Plan, wording: Wording, selection: Selection) -> bool:
+    """After another question, "And how many in Bergen?" may keep that one's conditions."""
+    follows = own_words(plan.standalone) != plan.standalone if plan.more else bool(question.history)
     names_rows = wording.content.difference(*(condition.places for condition in selection.conditions))
-    is_elliptical = bool(question.history) and not (wording.enumerates and names_rows)
-    sure = selection.is_sure and table.complete and not is_elliptical
-    counted = frozenset(row.layout.document for row in matching)
-    return Listing(shown, "high" if sure else "low", RowCount(len(matching), len(shown)), counted, notice)
+    return follows and not (wording.enumerates and names_rows)
+
+
+def _is_lookup(
+    corpus: Corpus, filters: Filters, wording: Wording, sample: Sequence[Cells], columns: Set[str], setting: Set[int]
+) -> bool:
+    """Whether the evidence's rows and the keyword index show that the table need not be read."""
+    selection = select(wording, sample, columns, setting)
+    if not _may_select(selection):
+        return not wording.enumerates
+    if len(selection.rows) != 1 or _wants_rows(wording, selection, sample[min(selection.rows)], setting):
+        return False
+    candidates = _candidate_rows(corpus, filters, wording, selection)
+    return len(select(wording, candidates, columns, setting).rows) == 1
+
+
+def _wants_rows(wording: Wording, selection: Selection, row: Cells, setting: Set[int]) -> bool:
+    """Whether even a single row is to be listed and counted. Otherwise it is a fact to look up."""
+    asks_for_rows = wording.enumerates and selection.is_sure and not _asks_for_number(wording, row, setting)
+    return wording.commands or asks_for_rows
+
+
+def _candidate_rows(corpus: Corpus, filters: Filters, wording: Wording, selection: Selection) -> list[Cells]:
+    """The rows of the passages that have every condition's terms, or no rows if the index cannot narrow them."""
+    if len({condition.label for condition in selection.conditions}) < len(selection.conditions):
+        return []  # they may be alternatives
+    values = (phrase for condition in selection.conditions for phrase in wording.phrases(condition.places))
+    postings = (corpus.keyword({term: 1}, filters, _COMMON) for term in query_terms(" ".join(values)))
+    if not (rare := [set(passages) for passages in postings if len(passages) < _COMMON]):
+        return []
+    passages = corpus.passages(sorted(set.intersection(*rare)))
+    return [row for passage in passages for row in _rows_in(passage)]
 
 
 def _rows_in(passage: Passage) -> list[Cells]:
@@ -105,7 +195,8 @@ def _is_selection(wording: Wording, selection: Selection, table: _Table) -> bool
     if wording.negations & selection.unapplied:
         return False
     if not selection.conditions:
-        return selection.is_sure and bool(wording.content) and not _asks_for_number(wording, table)
+        is_number = _asks_for_number(wording, table.rows[0].cells, table.setting)
+        return selection.is_sure and bool(wording.content) and not is_number
     is_data = _is_data(table)
     if selection.is_sure or (is_data and wording.commands):
         return True
@@ -129,10 +220,10 @@ def _is_data(table: _Table) -> bool:
     return 2 * sum(row.part.end - row.part.start for row in table.rows if row.layout is layout) > len(layout.text)
 
 
-def _asks_for_number(wording: Wording, table: _Table) -> bool:
+def _asks_for_number(wording: Wording, row: Cells, setting: Set[int]) -> bool:
     """ "How many staff are there?" does not count rows, if a column has numbers of staff."""
-    numeric = [label for label, value in table.rows[0].cells.items() if not any(map(str.isalpha, value))]
-    return bool(wording.found_in(numeric) & wording.content - table.setting)
+    numeric = [label for label, value in row.items() if not any(map(str.isalpha, value))]
+    return bool(wording.found_in(numeric) & wording.content - setting)
 
 
 def _read_table(corpus: Corpus, filters: Filters, wording: Wording, seed: Passage) -> _Table:
@@ -151,22 +242,16 @@ def _read_table(corpus: Corpus, filters: Filters, wording: Wording, seed: Passag
         for label in row.cells
     }
     rows = [row for row in rows if _is_alike(row.cells, labels) or _runs_on(row, best)]
-    complete, room, seen = True, MOST_CHARS - len(layout.text), {_text(row) for row in rows}
+    complete, room = True, MOST_CHARS - len(layout.text)
     for count, passage in enumerate(_other_documents(corpus, filters, seed, labels - {""}), 2):
         if count > MOST_DOCUMENTS or not (other := corpus.layout(passage.document, room)):
             complete = False
             break
-        new = [row for row in _rows_of(other, passage) if _is_alike(row.cells, labels) and _text(row) not in seen]
-        rows += new
-        seen.update(map(_text, new))
+        rows += (row for row in _rows_of(other, passage) if _is_alike(row.cells, labels))
         room -= len(other.text)
     named = {setting: wording.found_in(setting) & wording.content for setting in {row.setting for row in rows}}
     required = named[best.setting] - wording.found_in(labels)
     return _Table([row for row in rows if named[row.setting] >= required], named[best.setting], complete)
-
-
-def _text(row: _Row) -> str:
-    return row.layout.text[row.part.start : row.part.end]
 
 
 def _is_alike(row: Cells, labels: Set[str]) -> bool:

@@ -105,6 +105,16 @@ def test_which_answers_count(shop, api, api_as, member):
     }
 
 
+def test_a_key_sentence_that_recurs_in_its_excerpt_counts_once(make_collection, api):
+    texts = {tool: f"Delivery takes a week. A {tool} costs 7 dollars." for tool in ("saw", "rake")}
+    shop = make_collection([{"source": tool, "text": text} for tool, text in texts.items()])
+    saw, rake = (asked(api, tool, style={"length": "long"}) for tool in texts)
+    assert [run["answer"]["text"].count("7 dollars") for run in (saw, rake)] == [2, 2]
+    edited(api, saw, {"op": "rate", "value": 1})
+    rewritten(api, rake, "8 dollars")
+    assert [each.good for each in answers.load_answers(shop, 2**62, set())] == ["8 dollars", texts["saw"]]
+
+
 def test_retrobust_mixes_its_contexts_and_info_rag_needs_only_text(shop, add, monkeypatch):
     stories = (
         f"Mill {n} grinds the oats of the whole valley. Its wheel {n} was built by two sisters." for n in range(5)

@@ -5,12 +5,14 @@ from search.core import edits as v
 from search.core.answer import RowCount
 from search.core.question import Filters
 from search.core.redaction_rules import Policy, redact
+from search.index.corpus import PostgresCorpus
 from search.ingest import intake, worker
 from search.ingest.actions import submit
 from search.pipeline.answer.lists import rows
 from search.restrictions.actions import restrict
 from search.restrictions.audience import Audience
 from search.runs import actions, editing, execution
+from search.runs.presentation.outline import sections
 
 IN_OSLO = "List all shops in Oslo"
 GUIDE = """# Pagination
@@ -111,9 +113,58 @@ def test_a_table_in_several_documents_obeys_filters_and_restrictions(shops, ask,
     assert ask(shops, IN_OSLO, filters=Filters(exclude_sources=("shops.csv",))).record.rows == RowCount(3, 3)
     secret = shops.documents.get(source="secret.csv").pk
     redacted = redact(run.record, Policy(IN_OSLO, {secret}, restricted=True))
-    assert redacted.rows is None and "Outlet 200" not in repr(redacted)
+    assert redacted.rows is None and "Outlet 200" not in repr(redacted) and "secret.csv" not in repr(redacted)
     restrict(shops, "secret.csv", Audience())
     assert ask(shops, IN_OSLO, user=django_user_model.objects.create_user("rita")).record.rows == RowCount(12, 12)
+
+
+def test_each_documents_rows_are_shown_and_counted_apart(make_collection, ask):
+    staff = make_collection()
+    upload(staff, "staff2023.csv", ["Name,Office", "Ann,Tromso", "Bob,Tromso", "Cid,Lund", "Eli,Lund", "Dan,Tromso"])
+    upload(staff, "staff2024.csv", ["Name,Office", "Ann,Tromso", "Bob,Oslo", "Cid,Lund", "Eli,Lund", "Eve,Tromso"])
+    record = ask(staff, "How many people are in Tromso?").record
+    excerpts = {each.path: [said.sentence.text[6:9] for said in each.statements] for each in sections(record)}
+    assert sorted(excerpts.values()) == [["Ann", "Bob", "Dan"], ["Ann", "Eve"]] and all(excerpts)
+    (notice,) = map(str, record.notices)
+    assert record.confidence == "low" and "staff2023.csv (3)" in notice and "staff2024.csv (2)" in notice
+
+    agreed = ask(staff, "How many people are in Lund?").record
+    assert (agreed.rows, agreed.confidence, agreed.notices) == (RowCount(2, 2), "high", ())
+
+
+def test_a_long_table_leaves_room_for_another_documents_rows(shops, ask):
+    upload(shops, "new.csv", outlets(range(201, 204)))
+    run = ask(shops, "List all shops in Bergen")
+    assert run.record.rows == RowCount(111, 50)
+    assert sorted(len(section.statements) for section in sections(run.record)) == [3, 47]
+
+
+@pytest.mark.parametrize("remembered", [1, execution.TURNS_REMEMBERED])
+def test_asking_for_more_lists_the_next_rows(shops, ask, monkeypatch, remembered):
+    monkeypatch.setattr(execution, "TURNS_REMEMBERED", remembered)
+    runs = [ask(shops, "List all shops in Bergen")]
+    for _ in range(3):
+        runs.append(ask(shops, "Tell me more", follows=runs[-1]))
+    *pages, after = runs
+    counts = [(run.record.rows, run.record.confidence) for run in pages]
+    assert counts == [(RowCount(108, shown), "high") for shown in (50, 50, 8)]
+    expected = [f"Shop: Outlet {n}; City: Bergen; Area: {1000 + n}" for n in range(120) if n % 10]
+    assert [text for run in pages for text in listed(run)] == expected
+    assert after.record.confidence == "low"
+    assert "All the matching rows have been shown." in map(str, after.record.notices)
+
+
+def test_a_follow_up_selects_by_its_own_words(shops, ask):
+    record = ask(shops, "And in Oslo?", follows=ask(shops, "List all shops in Bergen")).record
+    assert (record.rows, record.confidence) == (RowCount(12, 12), "low")
+
+
+def test_one_fact_is_looked_up_without_reading_the_table(make_collection, ask, monkeypatch):
+    lines = [*outlets(range(60)), "Kiosk,Molde,7", *outlets(range(60, 120))[1:], "Stall,Molde,9"]
+    shops = upload(make_collection(), "shops.csv", lines)
+    assert ask(shops, "Which is in Molde?", limit=1).record.rows == RowCount(2, 2)
+    monkeypatch.delattr(PostgresCorpus, "layout")
+    assert "Area: 1030" in ask(shops, "What is the area of Outlet 30?").record.answer
 
 
 def test_a_table_that_is_too_long_is_not_counted(shops, ask, monkeypatch):

@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from search.pipeline.answer.lists.conditions import cells, select
+from search.core.rows import cells
+from search.pipeline.answer.lists.conditions import select
 from search.pipeline.answer.lists.wording import Wording
 
 STAFF = [
