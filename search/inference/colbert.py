@@ -7,10 +7,10 @@ import numpy as np
 
 from search.core.vectors import Floats
 from search.inference import footprint
-from search.inference.runtime import _Model, _thread_pool
+from search.inference.runtime import OnnxModel, thread_pool
 
 
-class ColbertEncoder(_Model):
+class ColbertEncoder(OnnxModel):
     """Each result has one unit vector a row."""
 
     @property
@@ -34,7 +34,7 @@ class ColbertEncoder(_Model):
             ids = self._ids("passage", text)
             return self._vectors(ids, [1] * len(ids))[~np.isin(ids, self._config["skipped"])]
 
-        return list(_thread_pool(os.getpid()).map(one, texts))
+        return list(thread_pool(os.getpid()).map(one, texts))
 
     def _ids(self, side: str, text: str) -> list[int]:
         frame = self._config[side]

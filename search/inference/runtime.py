@@ -28,7 +28,7 @@ _tokenizers: dict[bytes, Tokenizer] = {}
 
 
 @cache
-def _thread_pool(process: int) -> ThreadPoolExecutor:
+def thread_pool(process: int) -> ThreadPoolExecutor:
     """One pool a process: threads do not survive a fork."""
     count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return ThreadPoolExecutor(min(count or 1, 16), thread_name_prefix="inference")
@@ -52,7 +52,7 @@ def knows_chinese(tokenizer: Tokenizer) -> bool:
     return "".join(tokenizer.decode(ids).split()) == _CHINESE and len(ids) <= len(_CHINESE) + 1
 
 
-class _Model:
+class OnnxModel:
     @footprint.measured()
     def __init__(self, folder: Path) -> None:
         import onnxruntime
@@ -99,13 +99,13 @@ class _Model:
 
         outputs = np.empty((len(texts), self._config["dimensions"]), np.float32)
         longest_first = sorted(range(len(texts)), key=lambda at: -len(texts[at]))
-        spread = _thread_pool(os.getpid()).map if len(texts) > 1 else map
+        spread = thread_pool(os.getpid()).map if len(texts) > 1 else map
         for at, output in zip(longest_first, spread(one, [texts[at] for at in longest_first]), strict=True):
             outputs[at] = output
         return outputs
 
 
-class OnnxEncoder(_Model):
+class OnnxEncoder(OnnxModel):
     """An `Encoder` that runs in this process."""
 
     error: Message | None = None
@@ -130,7 +130,7 @@ class OnnxEncoder(_Model):
         return self._run([prompt + text for text in texts], prompt_length=unpooled)
 
 
-class Reranker(_Model):
+class Reranker(OnnxModel):
     def logits(self, question: str, texts: Sequence[str]) -> Floats:
         """On the model's own scale."""
         return self._run(texts, self._tokens(question, min(QUESTION_TOKENS, self.window // 2)))[:, 0]
