@@ -47,7 +47,7 @@ def _parts(study: Study, berm: bool) -> Iterator[str]:
     index = study.collection.live_index()
     assert index
     bench = Evaluator(index, Clock(_SECONDS), lambda step, share: None)
-    bench.proof = MemoryWeights()
+    bench.proof = MemoryWeights(0, 0)
     upto = Event.objects.filter(collection=study.collection).aggregate(last=Max("pk"))["last"]
     context = load_context(bench, ReleaseConfig(), index.encoder, upto, Options())
     live, sources = context.live, dict(study.collection.documents.values_list("pk", "source"))

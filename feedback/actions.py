@@ -6,11 +6,12 @@ from datetime import timedelta
 from django.db import transaction
 
 from feedback import cases, memory_queue, signals
+from feedback.fixes import recording
 from feedback.log import erasing, writing
 from feedback.memory import voting
-from feedback.models import Actor, Event, Signal
+from feedback.models import Actor, Event, Fix, Signal
 from feedback.owners import owner_fields
-from search import races, redaction
+from search import access, races, redaction
 from search.core import edits as v
 from search.messages import Problem
 from search.messages import gettext_noop as _
@@ -35,9 +36,12 @@ def correct(asker: Asker, run: Run, given: Sequence[v.Edit], actor: Actor = Acto
     """
     child, fresh = edits.edit(asker, run, given, actor.value)
     if child.learn:
-        votes = any(isinstance(edit, v.PassageEdit | v.Undo) for edit in given)
+        votes = any(isinstance(edit, v.PassageEdit | v.WriteAnswer | v.Undo) for edit in given)
         memory_queue.mark_stale(child.collection_id, first_feedback=True, votes=votes)
-        voting.record_votes(writing.log_edits(run, child, actor), run)
+        reach, undoes = access.reach(asker.user, child), any(isinstance(edit, v.Undo) for edit in given)
+        logged = writing.log_edits(run, child, actor, by_owner=undoes and access.owns(asker.user, child.collection))
+        voting.record_votes(logged, run, shared=reach == "everyone")
+        recording.record_fixes(logged, run, child, reach)
         if actor == Actor.PERSON:
             signals.given.send(Run, run=child)
             if not fresh:  # a new child does this when it ends
@@ -90,7 +94,9 @@ def observe(run: Run) -> None:
     if not run.learn:
         return
     if run.status == Run.Status.FAILED:  # its edits will be made again, or were never seen to work
-        erasing.erase(Event.objects.filter(run=run, retracts=None))
+        failed = Event.objects.filter(run=run, retracts=None)
+        Fix.objects.filter(family=run.family, edits__overlap=list(failed.values_list("edit", flat=True))).delete()
+        erasing.erase(failed)
         return
     if run.parent_id:
         with transaction.atomic():
@@ -118,9 +124,7 @@ def _log_signal(run: Run, person: dict[str, object], kind: Signal, stage: str, /
         return
     memory_queue.mark_stale(run.collection_id, first_feedback=True, votes=False)
     if not Event.objects.filter(run=run, kind=kind, stage=stage, data=data, **person).exists():
-        event = writing.log_signal(run, person, kind, stage, data)
-        if kind == Signal.DWELL and voting.note_reading(event, run):
-            memory_queue.mark_stale(run.collection_id)
+        writing.log_signal(run, person, kind, stage, data)
         if kind in (Signal.COMPLAINT, Signal.UNANSWERED, Signal.UNSURE):
             cases.reopen(run, person)
         if person == owner_fields(run):

@@ -10,7 +10,7 @@ from django.db.models import Count, Max, Min, Q, QuerySet, Sum
 from django.db.models.functions import Lower, TruncDate
 from django.utils import timezone
 
-from feedback.memory.validation import FEWEST_BALLOTS, MemoryWeights
+from feedback.memory.validation import MemoryWeights
 from feedback.models import Case, Memory
 from search.core.edits import STAGES
 from search.models import Collection
@@ -50,7 +50,6 @@ class Insights:
     unanswered: list[QuestionStats]
     unsure: list[QuestionStats]
     memory: MemoryWeights
-    fewest_ballots: int = FEWEST_BALLOTS
 
 
 def compute_insights(collection: Collection, days: int) -> Insights:

@@ -11,6 +11,8 @@ from django.db.models.signals import post_migrate, pre_delete
 
 from feedback import actions, memory_queue
 from feedback.few_shot.examples import FewShotAnswerer, FewShotPlanner
+from feedback.fixes import serving as fixes
+from feedback.fixes import sources
 from feedback.log import erasing
 from feedback.models import Event, Release
 from feedback.releases import serving
@@ -27,14 +29,17 @@ from search.pipeline.runner import Pipeline
 
 class FeedbackPlugin(plugins.Plugin):
     def extend_pipeline(self, context: plugins.BuildContext, pipeline: Pipeline) -> Pipeline:
-        """Rank with the live release and the memory of feedback, and give the models few-shot examples."""
+        """Serve the fixes, rank with the live release and the memory, and give the models few-shot examples."""
         run, index = context.run, context.index
         live = serving.live(index)
 
         def evidence_stage(release: Release | None) -> EvidenceStage:
             return context.methods.evidence_stage(serving.trained_resources(run, index, context.resources, release))
 
-        planner = FewShotPlanner(pipeline.planner, run, reads_examples=pipeline.planner is not pipeline.plain_planner)
+        planner = pipeline.planner
+        if planner is not pipeline.plain_planner:
+            planner = FewShotPlanner(planner, run)
+        planner = fixes.CorrectedPlanner(planner, pipeline.plain_planner, run, index, context.resources)
         answerer = pipeline.answerer
         if pipeline.writer:
             answerer = FewShotAnswerer(answerer, run)
@@ -82,9 +87,14 @@ def _run_ended(run: Run, **_: Any) -> None:
     with races.suppressed():
         actions.observe(run)
         usage.observe(run)
+        fixes.count_served(run)
 
 
-def _documents_deleted(collection_id: int, ids: Sequence[int], redacted_families: set[UUID], **_: Any) -> None:
+def _documents_deleted(
+    collection_id: int, ids: Sequence[int], restricted: Set[int], redacted_families: set[UUID], **_: Any
+) -> None:
+    memory_queue.mark_stale(collection_id)
+    sources.forget(collection_id, ids, restricted)
     erasing.blank(collection_id, ids)
     erasing.blank_events(
         Event.objects.filter(family__in=redacted_families, stage__in=["plan", "answer"], blanked=False)

@@ -3,7 +3,8 @@
 from dataclasses import asdict
 
 from feedback import cases, memory_queue
-from feedback.memory import agreement, judgments, nudges, validation, voting
+from feedback.fixes import sources
+from feedback.memory import agreement, judgments, nudges, topics, validation, voting
 from feedback.models import Memory
 from feedback.releases import interleaving
 from search import jobs, races
@@ -20,9 +21,11 @@ def refresh(collection_id: int) -> bool:
             interleaving.settle(collection_id)
             if memory.voted > memory.digested and (index := memory.collection.live_index()):
                 try:
-                    voting.follow(index)
+                    topics.renew(index)
                 except Unavailable:
                     return False
+                voting.follow(index)
+                sources.follow(index)
                 nudges.follow(index)
                 judgment_set, ceilings = judgments.load_judgments(index)
                 trusted = agreement.earned_trust(judgment_set, ceilings)

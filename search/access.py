@@ -4,6 +4,7 @@ What a user may not read does not exist for them (404). What they may read but n
 """
 
 from collections.abc import Iterable
+from typing import Literal
 from uuid import UUID
 
 from django.contrib.auth.models import AnonymousUser, User
@@ -19,6 +20,8 @@ from search.models.restrictions import denied_names, hidden_from
 from search.redaction import for_viewer
 
 Viewer = User | AnonymousUser
+# With "inbox" a correction holds for its author, and waits for an owner. With "run" it goes no further than the run.
+Reach = Literal["everyone", "inbox", "self", "run"]
 
 
 def collections(user: Viewer, at_least: Role = Role.READER) -> QuerySet[Collection]:
@@ -38,6 +41,18 @@ def collection(user: Viewer, slug: str, at_least: Role = Role.READER) -> Collect
 
 def owns(user: Viewer, collection: Collection) -> bool:
     return collection.owner_id == user.pk or collections(user, Role.OWNER).contains(collection)
+
+
+def reach(user: Viewer, run: Run) -> Reach:
+    """Whom their pins, exclusions, plans and verified answers in that run hold for."""
+    if not run.learn:
+        return "run"
+    if not isinstance(user, User):
+        return "self"
+    if collections(user, Role.CONTRIBUTOR).contains(run.collection):
+        return "everyone"
+    is_member = Collection.objects.filter(held_by(user.pk, Role.READER), pk=run.collection_id).exists()
+    return "inbox" if is_member else "self"
 
 
 def documents(user: Viewer, collection: Collection) -> QuerySet[Document]:

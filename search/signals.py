@@ -5,5 +5,7 @@ from django.dispatch import Signal
 run_ended = Signal()  # run, done or failed
 runs_deleted = Signal()  # collection_id; and redacted_families, if follow-ups have lost the question as their context
 documents_sent = Signal()  # collection_id, sources: by a person
-documents_deleted = Signal()  # collection_id, ids, redacted_families (of runs that listed a restricted one)
-passages_replaced = Signal()  # collection_id: a document has changed, or a new index is live
+documents_deleted = (
+    Signal()
+)  # collection_id, ids, restricted (those of them), redacted_families (of runs that listed one)
+passages_replaced = Signal()  # collection_id: a document has changed, left or come back, or a new index is live

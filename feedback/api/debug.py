@@ -31,7 +31,9 @@ class Reasons(s.Serializer[Any]):
     passage = s.IntegerField()
     matched = s.ListField(child=s.CharField(), help_text="Its words that were searched for.")
     shares = s.DictField(child=s.FloatField(), source="contributions", help_text="They sum to its score.")
-    signals = s.DictField(child=s.FloatField(), source="features", help_text="BM25, the cosine and the logit, unweighted.")
+    signals = s.DictField(
+        child=s.FloatField(), source="features", help_text="BM25, the cosine and the logit, unweighted."
+    )
 
 
 class Prompt(s.Serializer[Any]):

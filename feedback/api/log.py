@@ -44,7 +44,7 @@ class InsightsQuery(Strict):
 
 
 class MemoryProof(s.Serializer[Any]):
-    holds = s.BooleanField(help_text="One person's feedback moves other people's results.")
+    holds = s.BooleanField(help_text="Members' grades move other people's results.")
     ballots = s.IntegerField(help_text="The judged questions that it was tested on.")
     gain = s.FloatField(help_text="In nDCG on those.")
     error = s.FloatField(help_text="The gain's standard error.")

@@ -12,7 +12,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from feedback.few_shot import export
-from feedback.models import RegressionQuery, Release, Training, TrainingConfig
+from feedback.models import Release, Training, TrainingConfig
 from feedback.releases import actions, serving
 from feedback.schemas.release_config import Options, ReleaseConfig
 from feedback.training import describe, schedule
@@ -86,17 +86,6 @@ class Settings(Strict):
     )
 
 
-class NewPin(Strict):
-    run = s.UUIDField(help_text="A run whose answer is right.")
-
-
-class Pinned(s.Serializer[Any]):
-    id = s.IntegerField()
-    question = s.CharField()
-    source = s.CharField(source="document.source")  # type: ignore[assignment]
-    quote = s.CharField()
-
-
 class ExportQuery(Strict):
     export = s.ChoiceField(list(export.FORMATS))
 
@@ -159,29 +148,6 @@ class Rejection(APIView):
         """Turn down a release that waits for approval or is on trial."""
         actions.reject(release := get_object_or_404(Release, collection=_owned(request, slug), number=number))
         return Response(ReleaseDetail(release).data)
-
-
-class Pins(APIView):
-    @extend_schema(parameters=[Page], responses=paged(Pinned))
-    def get(self, request: Request, slug: str) -> Response:
-        """The questions whose answers no release may make worse."""
-        return paginate(
-            request, RegressionQuery.objects.filter(collection=_owned(request, slug)).order_by("-pk"), Pinned
-        )
-
-    @extend_schema(request=NewPin, responses={201: Pinned})
-    def post(self, request: Request, slug: str) -> Response:
-        """Keep a run's answer right. The same question replaces its earlier pin."""
-        runs = _owned(request, slug).runs
-        return Response(Pinned(actions.guard(get_object_or_404(runs, pk=valid(NewPin, request.data)["run"]))).data, 201)
-
-
-class OnePin(APIView):
-    @extend_schema(responses={204: None})
-    def delete(self, request: Request, slug: str, id: int) -> Response:
-        """Unpin a question."""
-        get_object_or_404(RegressionQuery, collection=_owned(request, slug), pk=id).delete()
-        return Response(status=204)
 
 
 class Examples(APIView):

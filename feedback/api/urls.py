@@ -1,6 +1,6 @@
 from django.urls import path
 
-from feedback.api import debug, edits, log, store, templates, training
+from feedback.api import debug, edits, log, store, templates, training, verified
 
 urlpatterns = [
     path("runs/<uuid:id>/edits/", edits.Edits.as_view()),
@@ -18,8 +18,8 @@ urlpatterns = [
     path("collections/<slug:slug>/releases/", training.Releases.as_view()),
     path("collections/<slug:slug>/releases/<int:number>/promote/", training.Promotion.as_view()),
     path("collections/<slug:slug>/releases/<int:number>/reject/", training.Rejection.as_view()),
-    path("collections/<slug:slug>/pinned/", training.Pins.as_view()),
-    path("collections/<slug:slug>/pinned/<int:id>/", training.OnePin.as_view()),
+    path("collections/<slug:slug>/pinned/", verified.Pins.as_view()),
+    path("collections/<slug:slug>/pinned/<int:id>/", verified.OnePin.as_view()),
     path("collections/<slug:slug>/examples/", training.Examples.as_view()),
     path("feedback/", log.OwnLog.as_view()),
     path("feedback/<int:id>/", log.OwnEvent.as_view()),

@@ -1,19 +1,14 @@
 """Few-shot examples: corrections of similar questions, handed to the planner and the answerer.
 
-A person's own count at once, and a trusted member's once a training has read them.
+A person's own count, and every owner's and contributor's.
 """
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from django.db.models import Q, Subquery
-
-from feedback.memory.corrections import ReusableCorrection, has_plan, reusable_corrections
-from feedback.memory.similarity import SAME, key_of
-from feedback.models import Training
+from feedback.memory.corrections import ReusableCorrection, reusable_corrections
 from feedback.owners import owner_fields
-from search import limits
 from search.core import edits as v
 from search.core.evidence import Evidence
 from search.core.plan import Plan
@@ -28,9 +23,7 @@ _MOST = 3
 
 
 def _corrections(run: Run, question: str, stage: v.Stage, least: float) -> Iterator[ReusableCorrection]:
-    done = Training.objects.filter(collection=run.collection_id, status=Training.Status.DONE)
-    read = Q(event_id__lte=Subquery(done.order_by("-upto").values("upto")[:1]))
-    corrections = reusable_corrections(run, owner_fields(run), question, stage, least, read)
+    corrections = reusable_corrections(run, owner_fields(run), question, stage, least)
     return (correction for correction in corrections if correction.run.family != run.family)
 
 
@@ -43,34 +36,15 @@ def _corrected_plan(correction: ReusableCorrection) -> Plan:
     return replace(plan, subqueries=own or (Step("q1", correction.run.question),))
 
 
-def _reusable_plan(correction: ReusableCorrection, question: str) -> Plan:
-    """Another person's plan may add searches, but the question itself is always searched for."""
-    plan = replace(_corrected_plan(correction), standalone=question)
-    if correction.own or any(key_of(step.text) == key_of(question) for step in plan.subqueries):
-        return plan
-    typed = Step(f"q{max(step.number for step in plan.subqueries) + 1}", question)
-    return replace(plan, subqueries=(typed, *plan.subqueries[: limits.SUBQUERIES - 1]))
-
-
 @dataclass(frozen=True)
 class FewShotPlanner:
+    """For a language model."""
+
     planner: Planner
     run: Run
-    reads_examples: bool  # it is a language model
 
     def plan(self, question: Question) -> Plan:
-        if not self.reads_examples and (question.depth == "fast" or not has_plan(self.run, question.text)):
-            return self.planner.plan(question)
-        least = _SIMILAR if self.reads_examples else SAME
-        similar = list(islice(_corrections(self.run, question.text, "plan", least), _MOST))
-        for correction in similar:
-            # A follow-up's plan has words of its thread, and is no plan for anyone else.
-            if (
-                key_of(correction.run.question) == key_of(question.text)
-                and not correction.run.previous_id
-                and question.depth != "fast"
-            ):
-                return _reusable_plan(correction, question.text)
+        similar = islice(_corrections(self.run, question.text, "plan", _SIMILAR), _MOST)
         plans = (_corrected_plan(correction) for correction in similar if not correction.run.previous_id)
         examples = (FewShotExample(plan.standalone, tuple(map(plan.query, plan.subqueries))) for plan in plans)
         return self.planner.plan(replace(question, examples=tuple(examples)))

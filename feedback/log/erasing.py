@@ -6,7 +6,8 @@ from django.db import transaction
 from django.db.models import Exists, F, Func, JSONField, OuterRef, Q, QuerySet, Value
 
 from feedback import memory_queue, signals
-from feedback.models import Case, Correction, Event, LoggedQuery, Reading, Vote
+from feedback.log.schema import WORDED_FIELDS
+from feedback.models import Case, Correction, Event, Fix, LoggedQuery, Vote, Wording
 
 
 def with_undos(events: QuerySet[Event]) -> QuerySet[Event]:
@@ -31,6 +32,11 @@ def erase(events: QuerySet[Event]) -> None:
         tidy(collection_id)
 
 
+def unlearn(events: QuerySet[Event] | Sequence[Event]) -> None:
+    for taught in (Vote, Correction, Fix, Wording):
+        taught.objects.filter(event__in=events).delete()
+
+
 def blank(collection_id: int, documents: Sequence[int]) -> None:
     """Take out of the log all words that may be these documents'. The events stay, and teach nothing."""
     blank_events(Event.objects.filter(collection=collection_id, documents__overlap=list(documents)))
@@ -41,14 +47,11 @@ def blank_events(holding: QuerySet[Event], question: str | None = None) -> None:
     collections = sorted(set(holding.order_by().values_list("collection", flat=True).distinct()))
     for collection_id in collections:
         memory_queue.mark_stale(collection_id)
-    Vote.objects.filter(event__in=holding).delete()
-    Correction.objects.filter(event__in=holding).delete()
-    Reading.objects.filter(event__in=holding).delete()
+    unlearn(holding)
     Case.objects.filter(family__in=holding.values("family")).update(changes=F("changes") + 1)
     wordless = Func(
         F("data"),
-        Value("text"),
-        Value("reason"),
+        *map(Value, WORDED_FIELDS),
         template="(%(expressions)s)",
         arg_joiner=" - ",
         output_field=JSONField(),
@@ -63,7 +66,7 @@ def blank_events(holding: QuerySet[Event], question: str | None = None) -> None:
 def tidy(collection_id: int) -> None:
     """Drop the questions that no event speaks of any more."""
     memory_queue.mark_stale(collection_id)
-    LoggedQuery.objects.filter(collection=collection_id, votes=None, remedies=None, readings=None).only("pk").delete()
+    LoggedQuery.objects.filter(collection=collection_id, votes=None, remedies=None, wordings=None).only("pk").delete()
     events = Event.objects.filter(family=OuterRef("family"))
     own = events.filter(Q(user=OuterRef("user")) | Q(user=None, visitor=OuterRef("visitor")))
     Case.objects.filter(~Exists(own), collection=collection_id).delete()

@@ -3,12 +3,13 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from feedback.models import Event
+from feedback.models import Actor, Event
 from feedback.models.events import EventQuerySet
 from search.models import Collection
 
-KINDS = ("label", "pin", "exclude", "move_passage")
+KINDS = ("label", "pin", "verify", "exclude", "move_passage")
 _GRADES = {0: -1.0, 1: 0.5, 2: 1.0}
+_DECISIONS = {"pin": 1.0, "verify": 1.0, "exclude": -1.0}
 _MOVED = 0.5
 
 
@@ -40,6 +41,10 @@ def latest_relevance(events: Iterable[Event]) -> dict[int, float]:
     return {judgment.event.data["passage"]: judgment.relevance for judgment in read_judgments(events)}
 
 
+def is_decision(event: Event) -> bool:
+    return event.kind in _DECISIONS and event.actor == Actor.PERSON
+
+
 def is_firm(kind: str) -> bool:
     """A move is the weaker word, and does not overrule a label, a pin or an exclusion."""
     return kind != "move_passage"
@@ -50,7 +55,7 @@ def value_of(event: Event) -> float:
     if event.kind == "label":
         return _GRADES[event.data["grade"]]
     if event.kind != "move_passage":
-        return {"pin": 1.0, "exclude": -1.0}.get(event.kind, 0.0)
+        return _DECISIONS.get(event.kind, 0.0)
     line, now = sum(item["kept"] for item in event.shown), event.data["position"]
     was = len(event.shown) if event.position is None else event.position
     if now < was and (now == 0 or now < line <= was):

@@ -7,7 +7,7 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from feedback.log.schema import LoggedEvent
+from feedback.log.schema import WORDED_FIELDS, LoggedEvent
 from feedback.models import Actor, Event, Signal
 from search import access
 from search.core.edits import KINDS
@@ -59,12 +59,17 @@ def as_json(events: Sequence[Event], viewer: access.Viewer) -> list[dict[str, An
     sources = dict(Document.objects.filter(pk__in=shown - hidden, collection__in=readable).values_list("pk", "source"))
     rows = []
     for event in events:
-        read = (item["document"] for item in event.shown if item["kept"] and event.stage != "evidence")
+        read = (item["document"] for item in event.shown if _may_have_read(event, item["kept"]))
         is_redacted = not hidden.isdisjoint((*event.documents, *read))
         rows.append(_as_json(event, sources, event.collection_id in readable and not is_redacted))
         if is_redacted:
-            rows[-1]["data"] = {name: "" if name in ("text", "reason") else value for name, value in event.data.items()}
+            rows[-1]["data"] = {name: "" if name in WORDED_FIELDS else value for name, value in event.data.items()}
     return rows
+
+
+def _may_have_read(event: Event, kept: bool) -> bool:
+    """Whether a listed passage's words may be in what its person typed."""
+    return event.kind == "write_answer" or (kept and event.stage != "evidence")
 
 
 def _as_json(event: Event, sources: dict[int, str], readable: bool) -> dict[str, Any]:

@@ -9,6 +9,8 @@ from feedback.models import Actor
 from search.core.edits import STAGES
 from search.replies import Reply, Timestamp, one_of
 
+WORDED_FIELDS = ("text", "reason", "quote", "question")  # of an event's data: these may hold a document's words
+
 
 class Shown(Reply):
     document: int

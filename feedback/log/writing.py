@@ -3,28 +3,32 @@
 from collections.abc import Sequence
 from typing import Any
 
-from feedback.models import Actor, Correction, Event, Signal, Vote
+from feedback.log import erasing
+from feedback.models import Actor, Event, Fix, Signal
 from feedback.owners import owner_fields
 from search.core.passage import Passage
 from search.core.record import AppliedEdit
 from search.models import Run
 
 
-def log_edits(parent: Run, child: Run, actor: Actor) -> list[tuple[Event, AppliedEdit]]:
+def log_edits(parent: Run, child: Run, actor: Actor, by_owner: bool = False) -> list[tuple[Event, AppliedEdit]]:
     """Log the child's new edits and retract those that it undoes. Returns what now stands that did not before.
 
     To go on from an earlier version is to want its edits again, even ones that were undone since. For a child that
-    was logged before, it logs only what has been erased or reversed since.
+    was logged before, it logs only what has been erased or reversed since. An owner's undo also withdraws what
+    others made.
     """
     person, standing = owner_fields(child), {applied.id for applied in child.record.edits}
     inherited = [applied.id for applied in parent.record.edits]
-    logged = Event.objects.filter(family=child.family, edit__in=inherited, retracts=None, **person).with_retracted()
-    latest = {event.edit: event for event in logged.order_by("id")}
-    retracted = {edit for edit, event in latest.items() if event.retracted}  # type: ignore[attr-defined]
+    made = Event.objects.filter(family=child.family, edit__in=inherited, retracts=None)
+    latest = {event.edit: event for event in made.filter(**person).order_by("id")}
+    own_undos = Event.objects.filter(retracts__in=latest.values(), **person)
+    retracted = set(own_undos.values_list("retracts__edit", flat=True))
 
-    undone = [event for edit, event in latest.items() if edit not in standing | retracted]
+    undone, whose = [edit for edit in inherited if edit not in standing], {} if by_owner else person
     shared = _shared_fields(parent) | person | {"run": child, "actor": actor}
-    _retract(undone, shared)
+    _retract(list(made.filter(edit__in=undone, retraction=None, **whose).order_by("id")), shared)
+    Fix.objects.filter(family=child.family, edits__overlap=undone, **whose).delete()
 
     known = Event.objects.filter(run=child, retracts=None).values_list("edit", flat=True)
     unlogged = {applied.id for applied in child.record.edits if applied.run == str(child.pk)}.difference(known)
@@ -57,8 +61,7 @@ def log_signal(run: Run, person: dict[str, Any], kind: Signal, stage: str, data:
 def _retract(events: Sequence[Event], shared: dict[str, Any]) -> None:
     if events:
         Event.objects.bulk_create(Event(**shared | _retraction(event)) for event in events)
-        Vote.objects.filter(event__in=events).delete()
-        Correction.objects.filter(event__in=events).delete()
+        erasing.unlearn(events)
 
 
 def _shared_fields(seen: Run) -> dict[str, Any]:

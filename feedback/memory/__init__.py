@@ -1,1 +1,1 @@
-"""What feedback teaches within seconds: passages to lift or sink for similar questions, and answers to offer."""
+"""What grades teach within seconds: passages to lift or sink for similar questions, and answers to offer."""

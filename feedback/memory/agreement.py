@@ -7,9 +7,8 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from feedback.memory.judgments import JudgmentSet
-from feedback.memory.trust import BY_ROLE, with_agents
+from feedback.memory.trust import with_agents
 from feedback.stats import Beta
-from search.models import Role
 
 _COMPARABLE = 0.5  # the likeness of two questions on which people should agree
 _CHANCE, _USUAL = 0.5, 0.8  # shares of agreement, for no trust and for all that the role allows
@@ -35,12 +34,8 @@ def earned_trust(judgments: JudgmentSet, most: Mapping[int, float]) -> dict[int,
     for _ in range(_ROUNDS):
         agreement = dict.fromkeys(ceilings, Beta.prior(_USUAL, _PRIOR_VOTES))
         for (voter, other), outcomes in met.items():
-            # The owner never loses trust, and a member never loses it to a stranger. No one judge weighs without limit.
-            if (
-                voter in ceilings
-                and ceilings.get(other, 0) >= min(ceilings[voter], BY_ROLE[Role.READER])
-                and ceilings[voter] < 1
-            ):
+            # The owner never loses trust. No one judge weighs without limit.
+            if voter in ceilings and ceilings[voter] < 1:
                 weight = trust.get(other, 0) / max(1, len(outcomes) / (4 * _PRIOR_VOTES))
                 agreement[voter] = agreement[voter].update(weight * sum(outcomes), weight * len(outcomes))
         standing = {voter: (agreement[voter].mean - _CHANCE) / (_USUAL - _CHANCE) for voter in ceilings}

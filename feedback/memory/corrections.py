@@ -4,16 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
-from django.db.models import Q
-
-from feedback.memory import lookup, trust
+from feedback.memory import lookup
 from feedback.models import Correction
 from feedback.owners import owner_fields
 from search.core.edits import Stage
 from search.core.record import AppliedEdit
 from search.models import Document, PassageAlias, Run
 from search.runs import assembly
-from search.text.terms import query_terms
 
 _CONSIDERED = 50
 
@@ -28,21 +25,19 @@ class ReusableCorrection:
 
 
 def reusable_corrections(
-    run: Run, person: dict[str, object], question: str, stage: Stage, least: float, others: Q
+    run: Run, person: dict[str, object], question: str, stage: Stage, least: float
 ) -> Iterator[ReusableCorrection]:
-    """The person's own, then those of trusted members that match `others`; the most alike first.
+    """The person's own, then owners' and contributors'; the most alike first.
 
     What someone typed with a document on show may be in its words, so it goes only to that document's readers.
     """
     collection = run.collection
     corrections = Correction.objects.filter(collection=collection, event__stage=stage)
-    authors = set(corrections.values_list("user", flat=True).distinct())
-    if not (authors and (index := collection.live_index())):
+    if not (corrections.exists() and (index := collection.live_index())):
         return
-    trusted = trust.current(collection, {user for user in authors if user})
-    members = Q(user__in=[user for user in trusted if trusted[user] >= trust.MEMBER]) & ~Q(**person)
+    others = corrections.filter(shared=True).exclude(**person)
     resources = assembly.resources(index, run.hidden)
-    for own, heard in ((True, corrections.filter(**person)), (False, corrections.filter(members, others))):
+    for own, heard in ((True, corrections.filter(**person)), (False, others)):
         alike = lookup.similar(index, resources, question, heard) if heard.exists() else {}
         near = heard.filter(topic__in=[pk for pk in alike if alike[pk].whole >= least]).select_related("event__run")
         latest = sorted(near.order_by("-pk")[:_CONSIDERED], key=lambda correction: -alike[correction.topic_id].whole)
@@ -52,12 +47,6 @@ def reusable_corrections(
             edits = [applied for applied in made.record.edits if applied.id in standing]
             if edits and all(map(_sources_unchanged, edits)) and not _touches(made, run.hidden):
                 yield ReusableCorrection(own, made, edits)
-
-
-def has_plan(run: Run, question: str) -> bool:
-    """Whether anyone corrected the plan of a question with all these terms. Far cheaper than `reusable_corrections`."""
-    corrected = Correction.objects.filter(collection=run.collection_id, event__stage="plan")
-    return corrected.filter(topic__terms__has_keys=sorted(query_terms(question))).exists()
 
 
 def _touches(run: Run, hidden: frozenset[int]) -> bool:

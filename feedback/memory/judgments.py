@@ -8,18 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 from django.contrib.postgres.aggregates import BoolOr
-from django.db.models import Max, Min, Q, QuerySet
+from django.db.models import Max, Min, QuerySet
 
 from feedback.memory import trust
 from feedback.memory.leakage import Provenance
 from feedback.memory.similarity import similarity
-from feedback.models import LoggedQuery, Reading, Vote
+from feedback.models import LoggedQuery, Vote
 from search.core.vectors import Floats
 from search.models import Index
 from search.pipeline.calibration import Calibration
 
 MOST_BALLOTS = 3_000  # the latest of people's, and as many of agents'
-_MOST_READINGS = 1_000
 _MOST_ON_A_PASSAGE = 100
 
 
@@ -42,7 +41,6 @@ class JudgmentSet:
     ballots: list[QueryJudgments]  # oldest first
     vectors: Mapping[int, Floats]  # by topic
     terms: Mapping[int, Mapping[str, float]]
-    readings: list[QueryJudgments] = field(default_factory=list)  # each marks a list in order, with 1 for what was read
     calibration: Calibration = field(default_factory=Calibration)
     _on: dict[tuple[int, bool], list[QueryJudgments]] = field(default_factory=lambda: defaultdict(list))
     _alike: dict[tuple[int, int], float] = field(default_factory=dict)
@@ -102,8 +100,7 @@ def load_judgments(index: Index) -> tuple[JudgmentSet, dict[int, float]]:
         (-user if by_agent else user, topic): Provenance(first, last, frozenset([user]), guided)
         for user, by_agent, topic, first, last, guided in cast
     }
-    readings = [reading for reading in _readings(index) if (reading.voter, reading.topic) not in marks]
-    ceilings = trust.ceilings(index.collection, {voter for voter, _ in marks} | {reading.voter for reading in readings})
+    ceilings = trust.ceilings(index.collection, {voter for voter, _ in marks})
     counted, of_kind = Counter[int](), Counter[bool]()
     latest: list[tuple[int, int]] = []
     for voter, topic in reversed(marks):
@@ -113,25 +110,11 @@ def load_judgments(index: Index) -> tuple[JudgmentSet, dict[int, float]]:
             of_kind[voter < 0] += 1
             latest.append((voter, topic))
     latest.reverse()
-    topics = LoggedQuery.objects.filter(
-        pk__in={topic for _, topic in latest} | {reading.topic for reading in readings}, encoder=index.encoder
-    )
+    topics = LoggedQuery.objects.filter(pk__in={topic for _, topic in latest}, encoder=index.encoder)
     rows = list(topics.values_list("pk", "vector", "terms"))
     vectors = {pk: np.asarray(vector, np.float32) for pk, vector, _ in rows}
     ballots = [
         QueryJudgments(*key, marks[key], occasions[key]) for key in latest if key[1] in vectors and key in occasions
     ]
-    readings = [reading for reading in readings if reading.topic in vectors]
     terms = {pk: own for pk, _, own in rows}
-    return JudgmentSet(ballots, vectors, terms, readings, Calibration(**index.calibration)), ceilings
-
-
-def _readings(index: Index) -> Iterator[QueryJudgments]:
-    """Members' only, since nothing limits how much one person reads."""
-    assert index.collection
-    members = Q(user__in=index.collection.roles())
-    rows = Reading.objects.filter(members, collection=index.collection, topic__encoder=index.encoder).order_by("-pk")
-    fields = ("user", "topic", "event", "passages", "scores", "position")
-    for user, topic, event, passages, scores, read in rows.values_list(*fields)[:_MOST_READINGS]:
-        marks = {pk: Judgment(float(at == read), scores[at]) for at, pk in enumerate(passages)}
-        yield QueryJudgments(user, topic, marks, Provenance(event, event, frozenset([user])))
+    return JudgmentSet(ballots, vectors, terms, Calibration(**index.calibration)), ceilings

@@ -116,7 +116,7 @@ def feedback_boosts(
     for passage, values in neighbourhood.features.items():
         boosts[passage] += ranker.score(values._asdict())
     with_own = _with_own_votes(boosts, neighbourhood, run.user_id or 0, 0 if weighted else _OWN_RELATED)
-    return replace(with_own, shared=bool(weighted or nudges))
+    return replace(with_own, shared=bool(nudges) or any(vote.voter != run.user_id for vote in neighbourhood.votes))
 
 
 def _with_own_votes(

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from django.db.models import Q
-
 from feedback.memory.corrections import reusable_corrections
 from feedback.memory.similarity import SAME
 from feedback.owners import owner_fields
@@ -34,7 +32,7 @@ def offer_for(asker: Asker, run: Run) -> Offer | None:
     record = run.record
     if not (record.plan and record.sentences):
         return None
-    for correction in reusable_corrections(run, owner_fields(asker), record.plan.standalone, "answer", SAME, Q()):
+    for correction in reusable_corrections(run, owner_fields(asker), record.plan.standalone, "answer", SAME):
         offer = _apply_to_sentences(correction.edits, record.sentences, correction.own)
         if correction.run.family != run.family and offer.edits:
             return offer

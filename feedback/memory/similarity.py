@@ -2,15 +2,19 @@
 
 import hashlib
 import math
+import re
+import unicodedata
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from search.core.conversation import context_of, own_words
 from search.core.corpus import Corpus
+from search.text.language import UNSPACED
 from search.text.terms import query_terms
 
 SAME = 0.75  # from here on, one question is the other in slightly different words
 _UNRELATED_COSINE = 0.3
+_WORD = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+(?:[+#]+|(?:[.,]\d+)+)?|↳")
 
 
 class Similarity(NamedTuple):
@@ -21,6 +25,12 @@ class Similarity(NamedTuple):
 def key_of(question: str) -> str:
     """Questions with one key have the same terms, and count as one."""
     return " ".join(sorted(_tag(question) + term for term in query_terms(own_words(question))))
+
+
+def wording_key(question: str) -> str:
+    """The same for the same words in the same order."""
+    words = _WORD.findall(re.sub("['’]", "", unicodedata.normalize("NFKC", question).casefold()))
+    return digest_of(" ".join(words) or question)
 
 
 def digest_of(question: str) -> str:

@@ -11,16 +11,14 @@ from feedback.models import AgentWeight, Memory
 from search.models import Collection, Role
 
 BY_ROLE = {Role.OWNER: 1.0, Role.CONTRIBUTOR: 0.8, Role.READER: 0.6}
-STRANGER = 0.25  # signed in, and searching a public collection
-MEMBER = 0.5  # above a stranger's trust, and within a reader's
+MEMBER = 0.5  # a member who has lost no more trust than this is still heard as one
 UNMEASURED = 0.3  # an agent whose accuracy is unknown, or a template, against 1 for a person
 
 
 def by_role(collection: Collection, users: Set[int]) -> dict[int, float]:
     roles = collection.roles()
     active = User.objects.filter(pk__in=users, is_active=True).values_list("pk", flat=True)
-    stranger = STRANGER if collection.public else 0.0
-    return {user: BY_ROLE[roles[user]] if user in roles else stranger for user in active}
+    return {user: BY_ROLE[roles[user]] if user in roles else 0.0 for user in active}
 
 
 def ceilings(collection: Collection, voters: Set[int]) -> dict[int, float]:
@@ -33,7 +31,7 @@ def ceilings(collection: Collection, voters: Set[int]) -> dict[int, float]:
 
 
 def most_judged_queries(trust: float) -> int:
-    """How many of a person's latest judged questions count: the owner's 2,000, a reader's 259, a stranger's 7."""
+    """How many of a person's latest judged questions count: the owner's 2,000, and a reader's 259."""
     return int(2_000 * trust**4)
 
 

@@ -1,8 +1,9 @@
 from feedback.models.cases import Case
 from feedback.models.events import Actor, Event, Signal
+from feedback.models.fixes import Fix, FixSource, Wording
 from feedback.models.ledger import Account, Entry, Purchase, Transfer
-from feedback.models.memory import AgentWeight, Correction, LoggedQuery, Memory, Reading, Vote
-from feedback.models.releases import Nudge, RegressionQuery, Release, TeamAssignment, Training, TrainingConfig
+from feedback.models.memory import AgentWeight, Correction, LoggedQuery, Memory, Vote
+from feedback.models.releases import Nudge, Release, TeamAssignment, Training, TrainingConfig
 from feedback.models.store import Complaint, Exposure, Install, PatternKey, Review, Shop, Template, Use, Version
 
 __all__ = [
@@ -15,14 +16,14 @@ __all__ = [
     "Entry",
     "Event",
     "Exposure",
+    "Fix",
+    "FixSource",
     "Install",
     "LoggedQuery",
     "Memory",
     "Nudge",
     "PatternKey",
     "Purchase",
-    "Reading",
-    "RegressionQuery",
     "Release",
     "Review",
     "Shop",
@@ -35,4 +36,5 @@ __all__ = [
     "Use",
     "Version",
     "Vote",
+    "Wording",
 ]

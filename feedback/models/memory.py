@@ -1,6 +1,5 @@
 """The feedback memory. All of it follows from the log, and goes when its events do."""
 
-from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from pgvector.django import VectorField
 
@@ -17,7 +16,7 @@ class Memory(models.Model):
     voted = models.PositiveBigIntegerField(default=0)  # the latest of them that can have touched a vote
     digested = models.PositiveBigIntegerField(default=0)  # how many of the changes the fields below reflect
     trust = models.JSONField(default=dict)  # from 0 to 1, by voter
-    proof = models.JSONField(default=dict)  # a `proof.Proof`
+    proof = models.JSONField(default=dict)  # a `validation.MemoryWeights`
 
     def __str__(self) -> str:
         return f"Memory of {self.collection}"
@@ -69,24 +68,12 @@ class Vote(OwnedFeedback):
         return f"{self.value:+} for passage {self.passage}"
 
 
-class Reading(OwnedFeedback):
-    """That a person read one passage of a list for a while. It tests the memory, and is no part of it."""
-
-    event = models.OneToOneField(Event, models.CASCADE, related_name="+")
-    topic = models.ForeignKey(LoggedQuery, models.CASCADE, related_name="readings")
-    passages = ArrayField(models.BigIntegerField())  # as they were listed
-    scores = ArrayField(models.FloatField())  # before any feedback
-    position = models.PositiveSmallIntegerField()
-
-    def __str__(self) -> str:
-        return str(self.event)
-
-
 class Correction(OwnedFeedback):
-    """A correction of a plan or a sentence, for when the question or a similar one comes again."""
+    """A correction of a plan or a sentence, as an example or an offer for similar questions."""
 
     event = models.OneToOneField(Event, models.CASCADE, related_name="+")
     topic = models.ForeignKey(LoggedQuery, models.CASCADE, related_name="remedies")
+    shared = models.BooleanField(db_default=False)  # it is an owner's or a contributor's
 
     class Meta:
         db_table = "feedback_remedy"

@@ -129,21 +129,6 @@ class Training(models.Model):
         self.report_data = _REPORT.dump_python(report, mode="json")
 
 
-class RegressionQuery(models.Model):
-    """A question whose answer the owner wants kept right: no release may rank this passage lower for it."""
-
-    collection = models.ForeignKey(Collection, models.CASCADE, related_name="+")
-    question = models.TextField()
-    document = models.ForeignKey(Document, models.CASCADE, related_name="+")
-    quote = models.TextField()
-
-    class Meta:
-        db_table = "feedback_guard"
-
-    def __str__(self) -> str:
-        return self.question
-
-
 class TeamAssignment(models.Model):
     """Which side picked each passage of a run that mixed two releases' rankings."""
 

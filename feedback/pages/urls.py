@@ -8,7 +8,6 @@ on_run = [
     path("edits/", editing.edit, name="edit"),
     path("complaint/", editing.complain, name="complain"),
     path("offer/", editing.offer, name="offer"),
-    path("keep/", training.pin, name="keep-right"),
     path("draft/", authoring.save, name="save-template"),
     path("templates/", offers.offer_panel, name="template-offers"),
     path("templates/<int:template_id>/", offers.one, name="template-preview"),
@@ -28,7 +27,6 @@ in_training = [
     path("", training.training, name="training"),
     path("settings/", training.configure, name="training-settings"),
     path("releases/<int:release>/", training.decide, name="decide-release"),
-    path("unpin/", training.unpin, name="unpin"),
     path("examples/<str:kind>/", training.examples, name="examples"),
 ]
 

@@ -10,17 +10,14 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from feedback import memory_queue
-from feedback.models import RegressionQuery, Release, TrainingConfig
+from feedback.models import Release, TrainingConfig
 from feedback.releases import serving
 from feedback.schemas.release_config import ReleaseConfig
 from feedback.schemas.training_report import Report
-from search import redaction
 from search.index import lifecycle, writing
 from search.inference import store
 from search.ingest import queue
-from search.models import Collection, Index, Run
-
-MOST_GUARDS = 100
+from search.models import Collection, Index
 
 
 def training_config(collection_id: int | None) -> TrainingConfig:
@@ -109,25 +106,6 @@ def reject(release: Release) -> None:
     if not undecided(release.collection_id).filter(pk=release.pk).update(state=Release.State.REJECTED):
         raise ValidationError(_("That release is not waiting for a decision."))
     release.state = Release.State.REJECTED
-
-
-@transaction.atomic
-def guard(run: Run) -> RegressionQuery:
-    """Pin a run's question to the first passage that its answer cites. Raises ValidationError."""
-    record = run.record
-    writing.lock(run.collection_id)
-    if not (record.plan and record.cited) or redaction.hold(record.documents):
-        raise ValidationError(_("Only an answer that cites a source can be kept right."))
-    if not run.learn:
-        raise ValidationError(_("This search is private, so nothing can be learned from it."))
-    key: dict[str, Any] = {"collection_id": run.collection_id, "question": record.plan.standalone}
-    if (
-        RegressionQuery.objects.filter(collection=run.collection_id).exclude(question=key["question"]).count()
-        >= MOST_GUARDS
-    ):
-        raise ValidationError(_("A collection has at most %(limit)s pinned questions.") % {"limit": MOST_GUARDS})
-    anchor = {"document_id": record.cited[0].document, "quote": record.cited[0].text}
-    return RegressionQuery.objects.update_or_create(**key, defaults=anchor)[0]
 
 
 def _policy(live: Release, release: Release, report: Report) -> str:

@@ -83,7 +83,9 @@ class Interleaved:
             [TeamAssignment(run=self.run, release=self.release, teams=teams)], ignore_conflicts=True
         )
         return self.live.find(
-            question, record, replace(ours, searches=(search,), recalled=replace(ours.recalled, boosts={}, shared=True))
+            question,
+            record,
+            replace(ours, searches=(search,), recalled=replace(ours.recalled, boosts={}, carried={}, shared=True)),
         )
 
 

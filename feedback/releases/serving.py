@@ -5,6 +5,7 @@ from functools import partial
 
 from django.db.models import QuerySet
 
+from feedback.fixes.serving import with_fixes
 from feedback.memory import lookup, nudges
 from feedback.models import Release
 from feedback.schemas.release_config import ReleaseConfig
@@ -66,6 +67,7 @@ def trained_resources(run: Run, index: Index, base: Resources, release: Release 
         vector = base.vector_if_up(question) if config.nudge else None
         products = nudges.stored_products(release, vector) if release and vector is not None else ()
         result = lookup.feedback_boosts(run, index, base, question, config, nudges.nudge_feature(products))
+        result = with_fixes(result, run, index, base, question)
         return replace(result, shared=True) if config.models else result
 
     cut_off = GenRT(config.list_model, config.cut_off) if config.list_model else config.cut_off

@@ -3,7 +3,7 @@
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from feedback.models import RegressionQuery, Release, Training
+from feedback.models import Fix, Release, Training
 from feedback.releases import serving
 from feedback.schemas.training_report import Attempt, Gain, Report
 from feedback.training.registry import PARTS
@@ -35,7 +35,7 @@ _VERDICTS = {
         "The trained search put passages that nobody has judged above the liked ones, so it was held back."
     ),
     "unseen_loss": _("The trained search did worse on questions unlike those with feedback, so it was held back."),
-    "guard_loss": _("The trained search did worse on a pinned question, so it was held back. Unpin it to allow that."),
+    "guard_loss": _("The trained search did worse on a verified answer, so it was held back. Retire that to allow it."),
     "list_loss": _("The trained search would lose the model that orders the list, and do worse, so it was held back."),
     "same_order": _(
         "The trained search was surer of itself, but put the passages in no better order. "
@@ -79,7 +79,7 @@ def verdict(report: Report) -> list[str]:
         said.append(gettext("Too few answers with a thumbs-up have stayed the same, so it needs your approval."))
     if report.held_back.endswith("_loss"):
         said.append(str(_VERDICTS[report.held_back]))
-    said += (f"“{guard}”" for guard in RegressionQuery.objects.filter(pk__in=report.broken_guards))
+    said += (f"“{guard}”" for guard in Fix.objects.filter(pk__in=report.broken_guards))
     if coupled and report.verdict == "too_little":
         said.append(gettext("Rewrite about 60 answers in debug mode, or grade passages."))
     elif report.more_needed and report.verdict == "too_little":

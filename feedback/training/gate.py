@@ -21,7 +21,7 @@ _MOVES = 5
 class EvalSets:
     held_out: ScoredQueries
     synthetic: ScoredQueries  # questions made from the collection's own text
-    regression: ScoredQueries  # the owner's pinned questions, keyed by their ids
+    regression: ScoredQueries  # the verified answers' questions, keyed by those answers' ids
 
 
 def is_significant(gained: Gain, level: float = SIGNIFICANCE) -> bool:

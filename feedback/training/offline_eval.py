@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 
+from feedback.fixes import sources
 from feedback.memory import agreement, judgments, validation
-from feedback.models import RegressionQuery
+from feedback.models import Fix
 from feedback.releases import serving
 from feedback.schemas.release_config import ReleaseConfig
 from feedback.training import synthetic_queries
@@ -23,6 +24,7 @@ from search.runs import assembly
 
 Progress = Callable[[str, float], None]  # a step, and the share of it that is done
 
+_MOST_GUARDS = 300  # the verified answers that are served most
 _MADE_UP = 60
 _FIRST_PASS = 0.5  # of the job's time, at most
 
@@ -76,7 +78,7 @@ class Evaluator:
         return [replace(pool, vector=resources.vector(pool.asked.text)) for pool in pools]
 
     def check_pools(self, config: ReleaseConfig, resources: Resources) -> list[list[Candidates]]:
-        """Those of the synthetic questions, and those of the owner's regression queries."""
+        """Those of the synthetic questions, and those of the verified answers."""
         models = frozenset(config.models)
         if models not in self._checks:
             self._checks[models] = [self.pools(asked, resources) for asked in self._check_queries]
@@ -85,9 +87,11 @@ class Evaluator:
     @cached_property
     def _check_queries(self) -> tuple[list[TrainingQuery], list[TrainingQuery]]:
         """A guard's key is no question's, so the memory is not blind to it: it is ranked as for any member."""
-        guards = RegressionQuery.objects.filter(collection=self.index.collection_id)
-        anchored = ((guard, self.base_resources.corpus.successor(guard.document_id, guard.quote)) for guard in guards)
-        guarded = [synthetic_queries.answered_by(str(guard.pk), guard.question, pk) for guard, pk in anchored if pk]
+        corpus, guarded = self.base_resources.corpus, []
+        answers = Fix.objects.verified().in_force().filter(collection=self.index.collection_id).exclude(sources=None)
+        for answer in answers.order_by("-served", "-pk").prefetch_related("sources")[:_MOST_GUARDS]:
+            if cited := sources.locate(self.index, corpus, answer):
+                guarded.append(synthetic_queries.answered_by(str(answer.pk), answer.question, cited[0].passage.id))
         return synthetic_queries.questions(self.base_resources.corpus, _MADE_UP), guarded
 
     def _pool(self, question: TrainingQuery, resources: Resources) -> Candidates:

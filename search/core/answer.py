@@ -13,7 +13,7 @@ Confidence = Literal["high", "low"]
 
 @dataclass(frozen=True)
 class Sentence:
-    """One sentence of an answer. A model's is Markdown without citation marks; any other is plain text."""
+    """One sentence of an answer. It has no citation marks."""
 
     text: str
     origin: Origin
@@ -25,6 +25,12 @@ class Sentence:
     kind: Kind = "text"  # of the block that it quotes
     excerpt: int = 0  # the number of the excerpt that it is part of, from 1. The lead, and a model's text, have none
     key: bool = False  # it is the likeliest to hold the answer. One that leads the answer may recur in an excerpt
+    whole_answer: bool = False  # it is a person's written answer
+
+    @property
+    def is_markdown(self) -> bool:
+        """Any other is plain text."""
+        return self.origin == "model" or self.whole_answer
 
 
 @dataclass(frozen=True)

@@ -56,6 +56,8 @@ def _date(value: Any) -> datetime.date | None:
 _ONE_LINE = BeforeValidator(lambda value: " ".join(clean(value).split()) if isinstance(value, str) else value)
 Line = Annotated[str, _ONE_LINE, _at_most(limits.QUESTION_CHARS), _check(bool, _("Type some text."))]
 Note = Annotated[str, _ONE_LINE, _at_most(limits.NOTE_CHARS)]
+_LINES = BeforeValidator(lambda value: clean(value).strip() if isinstance(value, str) else value)
+Markdown = Annotated[str, _LINES, _at_most(limits.ANSWER_CHARS), _check(bool, _("Type some text."))]
 Id = Annotated[str, Field(max_length=32), _ONE_LINE]
 _NO_BOOLEAN = BeforeValidator(lambda value: str(value) if isinstance(value, bool) else value)
 Whole = Annotated[int, _NO_BOOLEAN]
@@ -131,6 +133,13 @@ class Pin(PassageEdit, frozen=True):
     op: Literal["pin"] = "pin"
 
 
+class Verify(PassageEdit, frozen=True):
+    """This is the answer. Several in one list make one answer."""
+
+    op: Literal["verify"] = "verify"
+    quote: Annotated[str, _ONE_LINE, _at_most(limits.ANSWER_CHARS)] = ""
+
+
 class Exclude(PassageEdit, frozen=True):
     op: Literal["exclude"] = "exclude"
 
@@ -153,6 +162,12 @@ class Filter(EvidenceEdit, frozen=True):
     before: Date = None
 
 
+class RejectFix(EvidenceEdit, frozen=True):
+    """Not what I asked: the earlier corrections in force were made for another question."""
+
+    op: Literal["reject_fix"] = "reject_fix"
+
+
 class AnswerEdit(_Edit, frozen=True):
     stage = "answer"
 
@@ -169,6 +184,15 @@ class RewriteSentence(SentenceEdit, frozen=True):
 class FlagSentence(SentenceEdit, frozen=True):
     op: Literal["flag_sentence"] = "flag_sentence"
     reason: Note = ""
+
+
+class WriteAnswer(AnswerEdit, frozen=True):
+    """The whole answer, in Markdown. It cites `passages`, and is shown with `question` or else the run's."""
+
+    op: Literal["write_answer"] = "write_answer"
+    text: Markdown
+    passages: Annotated[tuple[Number, ...], Field(max_length=limits.SOURCES_PER_ANSWER)] = ()
+    question: Annotated[str, _ONE_LINE, _at_most(limits.QUESTION_CHARS)] = ""
 
 
 class Restyle(AnswerEdit, frozen=True):
@@ -199,12 +223,15 @@ _Correction = (
     | AnswerSubquery
     | Label
     | Pin
+    | Verify
     | Exclude
     | MovePassage
     | Cut
     | Filter
+    | RejectFix
     | RewriteSentence
     | FlagSentence
+    | WriteAnswer
     | Restyle
     | Rate
 )

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field, with_config
 
+from search.core.fixes import AppliedFix
 from search.core.passage import Passage
 from search.core.question import Filters
 
@@ -12,6 +13,7 @@ Strength = Literal["", "strong", "weak"]
 # Runs are stored with the API's names for these.
 Features = Annotated[dict[str, float], Field(alias="signals")]
 Contributions = Annotated[dict[str, float], Field(alias="shares")]
+_LEARNED = ("feedback", "fix", "grades", "profile", "list")
 _stored_by_alias = with_config(ConfigDict(serialize_by_alias=True))
 
 
@@ -51,7 +53,7 @@ class Evidence:
     @property
     def base_score(self) -> float:
         """The score without what feedback and the asker's profile added."""
-        return self.score - sum(self.contributions.get(name, 0) for name in ("feedback", "grades", "profile", "list"))
+        return self.score - sum(self.contributions.get(name, 0) for name in _LEARNED)
 
     def plus(self, name: str, boost: float) -> "Evidence":
         if not boost:
@@ -89,6 +91,8 @@ class FeedbackBoosts:
     wanted: tuple[int, ...] = ()  # passages that the asker vouched for on this same question
     unwanted: tuple[int, ...] = ()  # and those that they dismissed
     shared: bool = True  # other people's feedback was drawn on
+    fixes: tuple[AppliedFix, ...] = ()
+    carried: dict[int, float] = field(default_factory=dict)  # what fixes of similar questions add to scores
 
 
 @dataclass(frozen=True)

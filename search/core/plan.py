@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from search.core.conversation import context_of
+from search.core.fixes import AppliedFix
 
 # Why the evidence stage added a step: one side of a comparison, a hop through a name, a node of a language model's
 # chain, a rewording after weak evidence, or a look-up for a sentence that the model was unsure of.
@@ -52,6 +53,7 @@ class Plan:
     summary: bool = False  # the question asks for an overview of a document, not for a fact
     edited: bool = False
     more: bool = False  # the question only asks for more on the last one, which `standalone` repeats
+    fix: AppliedFix | None = None  # the earlier correction that it comes from
 
     @classmethod
     def from_texts(cls, standalone: str, texts: Sequence[str], summary: bool = False) -> "Plan":

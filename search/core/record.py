@@ -3,9 +3,11 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from search.core import edits as v
 from search.core.answer import Confidence, Fallback, Prompted, RowCount, Sentence
 from search.core.edits import Correction, Stage
 from search.core.evidence import Conflict, Evidence, FeedbackBoosts, Search, Strength
+from search.core.fixes import CHOOSING_KINDS, AppliedFix
 from search.core.passage import Passage
 from search.core.plan import Plan, Subquery
 from search.core.question import Filters, Style
@@ -23,12 +25,20 @@ class AppliedEdit:
     subquery: Subquery | None = None
     passage: Passage | None = None
     sentence: Sentence | None = None  # as it was first written
-    sources: tuple[Passage, ...] = ()  # what that sentence drew on
+    sources: tuple[Passage, ...] = ()  # what that sentence drew on, or what a written answer cites
     actor: str = "person"  # or whatever made it for them
 
     @property
     def passages(self) -> tuple[Passage, ...]:
         return (self.passage,) if self.passage else self.sources
+
+    @property
+    def chooses_source(self) -> bool:
+        """Whether a person says with it where the answer is."""
+        match self.edit:
+            case v.Pin() | v.Verify() | v.WriteAnswer() | v.Label(grade=2) | v.MovePassage(position=0):
+                return self.actor == "person"
+        return False
 
 
 @dataclass(frozen=True)
@@ -68,6 +78,7 @@ class Record:
     knowledge: str = ""  # a fixed word for what a language model knew without the documents, if that was checked
     from_memory: bool = False  # the answer is a language model's own, and no document's
     trace: dict[str, Any] | None = None  # how the answerer came to its words, as JSON in a shape of its own
+    verified: AppliedFix | None = None  # if the answer is a person's choice of words, and no answerer's
 
     @property
     def answer(self) -> str:
@@ -79,7 +90,30 @@ class Record:
         listed = (item.passage for item in self.evidence or () if not item.deleted)
         edited = (passage for applied in self.edits for passage in applied.passages)
         read = (step.found.document for step in (self.plan.subqueries if self.plan else ()) if step.found)
-        return {*self.borrowed, *filter(None, read), *(passage.document for passage in (*listed, *edited))}
+        plans = (self.plan, self.unedited and self.unedited.plan)
+        fixes = (*(plan.fix for plan in plans if plan), *self.recalled.fixes)
+        inherited = (document for fix in fixes if fix for document in fix.documents)
+        return {*self.borrowed, *filter(None, read), *inherited, *(passage.document for passage in (*listed, *edited))}
+
+    @property
+    def rejects_fixes(self) -> bool:
+        return any(isinstance(applied.edit, v.RejectFix) for applied in self.edits)
+
+    @property
+    def fixes(self) -> list[AppliedFix]:
+        """The earlier corrections in force. A source that is chosen in this run takes the place of an earlier one."""
+        if self.rejects_fixes:
+            return []
+        chosen_anew = any(applied.chooses_source for applied in self.edits)
+        recalled = (self.plan.fix if self.plan else None, *self.recalled.fixes)
+        return [fix for fix in recalled if fix and not (chosen_anew and fix.kind in CHOOSING_KINDS)]
+
+    @property
+    def unwanted(self) -> set[int]:
+        """Passages that were dismissed for this question earlier, and that this run has not asked back."""
+        excluded = (pk for fix in self.fixes if fix.kind == "exclusion" for pk in fix.passages)
+        chosen = (passage.id for applied in self.edits if applied.chooses_source for passage in applied.passages)
+        return {*self.recalled.unwanted, *excluded}.difference(chosen)
 
     @property
     def kept(self) -> list[Evidence]:

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from search.core import edits as v
 from search.core.answer import Fallback, Prompted, RowCount, Sentence
 from search.core.evidence import Citation, Conflict, Evidence, FeedbackBoosts, Hit, Search, Side
+from search.core.fixes import AppliedFix
 from search.core.layout import Part
 from search.core.passage import Passage
 from search.core.plan import Finding, Plan, Subquery
@@ -72,7 +73,9 @@ class _Scope:
         """Into the wording of its steps."""
         edited = bool(self.record.plan and self.record.plan.edited) or bool(self.record.edits_of("plan"))
         grown = any(step.kind not in ("", "side") for step in self._steps)
-        return self.user or self.context or self._borrowed or (self.restricted and (edited or grown))
+        plans = (self.record.plan, self.record.unedited and self.record.unedited.plan)
+        inherited = any(plan and plan.fix and self.drops(plan.fix) for plan in plans) and self.restricted
+        return self.user or self.context or self._borrowed or inherited or (self.restricted and (edited or grown))
 
     @cached_property
     def findings(self) -> bool:
@@ -107,7 +110,22 @@ class _Scope:
             or (applied.subquery and self.plan)
             or (applied.sentence and self.restricted and once_read)
             or (applied.sentence and not applied.sentence.citations and self._borrowed)
+            or (
+                isinstance(applied.edit, v.WriteAnswer)
+                and (self._borrowed or (self.restricted and not applied.sources))
+            )
+            or (applied.sentence and self._served_fix_goes)
         }
+
+    @property
+    def _served_fix_goes(self) -> bool:
+        return any(not self.documents.isdisjoint(fix.documents) for fix in self.record.recalled.fixes)
+
+    @cached_property
+    def verified(self) -> bool:
+        """Into the verified answer."""
+        fix = self.record.verified
+        return bool(fix and (fix.edit in self.edits or self.drops(fix) or not self.passages.isdisjoint(fix.passages)))
 
     def _quotes_document(self, applied: AppliedEdit) -> bool:
         return any(passage.document in self.documents for passage in applied.passages)
@@ -117,6 +135,10 @@ class _Scope:
         match item:
             case AppliedEdit():
                 return item.id in self.edits
+            case AppliedFix():
+                return not self.documents.isdisjoint(item.documents)
+            case Sentence() if self.verified:
+                return True
             case Sentence(origin="user"):
                 return item.edit in self.edits
             case Sentence(origin="model") if self.model_text:
@@ -211,6 +233,7 @@ RULES: dict[type, dict[str, Rule]] = {
         rows=_set(None, lambda _, scope: scope.prompt),
         trace=_set(None, lambda _, scope: scope.prompt or scope.searches),  # whole, whatever its shape
         model=_set("", lambda _, scope: scope.model_text),
+        verified=_set(None, lambda _, scope: scope.verified),
         written=_set(None, lambda _, scope: scope.model_text),
     ),
     Message: _classify(wordless="template", values=_blank_values),
@@ -223,6 +246,12 @@ RULES: dict[type, dict[str, Rule]] = {
             (Subquery("q1", scope.policy.question),) if scope.plan else _redact_value(steps, scope)
         ),
         edited=_set(False, lambda _, scope: scope.plan),
+        fix=_set(None, lambda _, scope: scope.plan),
+    ),
+    AppliedFix: _classify(
+        wordless="kind id edit author date shared holds passages",
+        with_owner="quotes question text",
+        documents=lambda ids, _, scope: tuple(pk for pk in ids if pk not in scope.documents),
     ),
     Subquery: _classify(
         wordless="id kind", with_owner="text answer", found=_set(None, lambda _, scope: scope.findings)
@@ -236,7 +265,7 @@ RULES: dict[type, dict[str, Rule]] = {
     # The evidence
     Search: _classify(wordless="below", with_owner="query", nested="filters hits"),
     Hit: _classify(wordless="passage score features contributions"),
-    FeedbackBoosts: _classify(wordless="boosts wanted unwanted shared"),
+    FeedbackBoosts: _classify(wordless="boosts wanted unwanted shared carried", nested="fixes"),
     Evidence: _classify(
         wordless="kept subqueries grade pinned raised",
         nested="passage",
@@ -263,7 +292,7 @@ RULES: dict[type, dict[str, Rule]] = {
     Side: _classify(with_owner="value", nested="citations"),
     # The answer
     Sentence: _classify(
-        wordless="origin gap id edit unsupported kind excerpt key", with_owner="text", nested="citations"
+        wordless="origin gap id edit unsupported kind excerpt key whole_answer", with_owner="text", nested="citations"
     ),
     RowCount: _classify(wordless="matching shown"),
     Citation: _classify(wordless="passage", with_owner="quote"),
@@ -279,6 +308,9 @@ RULES: dict[type, dict[str, Rule]] = {
     v.AnswerSubquery: _classify(wordless="op subquery", with_owner="text"),
     v.Label: _classify(wordless="op passage grade"),
     v.Pin: _classify(wordless="op passage"),
+    v.Verify: _classify(wordless="op passage", with_owner="quote"),
+    v.RejectFix: _classify(wordless="op"),
+    v.WriteAnswer: _classify(wordless="op passages", with_owner="text question"),
     v.Exclude: _classify(wordless="op passage"),
     v.MovePassage: _classify(wordless="op passage position"),
     v.Cut: _classify(wordless="op position"),

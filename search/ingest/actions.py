@@ -110,7 +110,9 @@ def delete_documents(collection_id: int, ids: Sequence[int]) -> None:
     cover = Cover.from_restrictions(Restriction.objects.filter(collection=collection_id))
     restricted = set(documents.filter(cover.rows).values_list("pk", flat=True)) if cover else set()
     redacted_families = redaction.erase_documents(set(ids), restricted)
-    signals.documents_deleted.send(Document, collection_id=collection_id, ids=ids, redacted_families=redacted_families)
+    signals.documents_deleted.send(
+        Document, collection_id=collection_id, ids=ids, restricted=restricted, redacted_families=redacted_families
+    )
     documents.only("pk").delete()
     wake(collection_id)
 

@@ -46,7 +46,7 @@ def index_jobs(index: Index, jobs: Sequence[Job], meanwhile: Callable[[], None])
             job.embedded = len(plan.fresh)
         rows.update(status=Job.Status.DONE, progress=100, text="", layout=[], file="")
         Job.objects.bulk_update([job for job, _ in ready], ["embedded"])
-        if any(plan.stale or (plan.fresh and job.replaces) for job, plan in ready):
+        if any(plan.stale or job.replaces for job, plan in ready):
             signals.passages_replaced.send(Index, collection_id=collection_id)
 
 

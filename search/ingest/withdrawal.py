@@ -6,6 +6,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
+from search import signals
 from search.index import writing
 from search.models import Document, Job
 from search.models.documents import GRACE_PERIOD
@@ -21,14 +22,17 @@ def withdraw(collection_id: int, documents: QuerySet[Document], reason: Document
     writing.lock(collection_id)
     if reason == Document.Withdrawal.UNREADABLE:  # which must not make a vanished one stay for ever
         documents = documents.filter(withdrawn=None)
-    documents.exclude(withdrawal=reason).update(withdrawn=timezone.now(), withdrawal=reason)
+    if documents.exclude(withdrawal=reason).update(withdrawn=timezone.now(), withdrawal=reason):
+        signals.passages_replaced.send(Document, collection_id=collection_id)
 
 
 @transaction.atomic
 def put_back(collection_id: int, documents: QuerySet[Document]) -> int:
     """As they were last read. Returns how many."""
     writing.lock(collection_id)
-    return documents.update(withdrawn=None, withdrawal="")
+    if count := documents.update(withdrawn=None, withdrawal=""):
+        signals.passages_replaced.send(Document, collection_id=collection_id)
+    return count
 
 
 def expired() -> QuerySet[Document]:

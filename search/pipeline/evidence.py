@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 
 from search.core.conversation import own_words
-from search.core.evidence import Candidate, Evidence, FeedbackBoosts, Hit, Search
+from search.core.evidence import Candidate, Evidence, Hit, Search
+from search.core.passage import Passage
 from search.core.plan import Plan, Subquery
 from search.core.query_terms import QueryTerms
 from search.core.question import Question
@@ -17,7 +18,7 @@ from search.pipeline.candidates import CandidateSearch
 from search.pipeline.edits import apply_evidence
 from search.pipeline.multihop.corrective import step_evidence
 from search.pipeline.multihop.plan_state import Chain, PlanState
-from search.pipeline.rank import rocchio
+from search.pipeline.rank import fixes, rocchio
 from search.pipeline.rank.cutoff import count_planned, mark_kept
 from search.pipeline.rank.duplicates import demote_duplicates
 from search.pipeline.rank.merge import merge_rankings, with_best_of_each
@@ -44,29 +45,28 @@ class EvidenceStage:
     def steps(self, question: Question, record: Record, earlier: Record | None = None) -> Iterator[Record]:
         """What an earlier version of the run searched for is not searched for again."""
         assert record.plan
-        plan, edits = record.plan, record.edits_of("evidence")
+        plan, edits = record.plan, apply_evidence.bearing_on_evidence(record.edits)
         if earlier and not self._is_current(earlier, edits):
             record, earlier = record.with_notice(_CHANGED), None
         edits = [self._relocate(applied) for applied in edits]
         same = earlier and earlier.plan and earlier.plan.standalone == plan.standalone
         feedback = earlier.recalled if earlier and same else self.resources.feedback_boosts(plan.standalone)
+        record = replace(record, recalled=feedback)
+        lifted = [pk for pk, boost in (*feedback.boosts.items(), *fixes.boosts(record).items()) if boost > 0]
 
         def seek(query: str, step: Subquery) -> Search:
-            return self.search(
-                query, question, plan_state.plan, feedback.boosts if step.id == plan_state.first else {}, step
-            )
+            return self.search(query, question, plan_state.plan, lifted if step.id == plan_state.first else (), step)
 
         known = {old.query: old for old in (earlier.searches if earlier else ()) if old.filters == question.filters}
-        dismissed = apply_evidence.dismissed(edits).union(feedback.unwanted)
+        dismissed = apply_evidence.dismissed(edits).union(record.unwanted)
         if earlier and not apply_evidence.dismissed(earlier.edits) <= dismissed:  # hops were made around those passages
             known = {query: old for query, old in known.items() if old.below is None or old.below < 0}
             plan = plan.bare
         else:
             plan = _with_findings(plan, earlier)
         plan_state = PlanState(question, plan, self.resources.corpus, seek, known, dismissed)
-        grows = not (
-            earlier or record.unedited or plan.edited or plan.summary or plan.context or question.depth == "fast"
-        )
+        is_settled = earlier or record.unedited or plan.edited or fixes.pinned(record)
+        grows = not (is_settled or plan.summary or plan.context or question.depth == "fast")
         for stage in (self.chain.walk, *(self.plan_expanders if grows else ())):
             for _step in stage(plan_state):
                 yield replace(
@@ -74,15 +74,15 @@ class EvidenceStage:
                 )
         record = replace(record, plan=plan_state.plan, borrowed=tuple(sorted({*record.borrowed, *plan_state.borrowed})))
         searches = tuple(plan_state.search(step.id) for step in plan_state.plan.subqueries)
-        evidence = tuple(apply_evidence.apply_edits(self._rank(plan_state, feedback, edits), edits, question.limit))
-        record = replace(record, evidence=evidence, searches=searches, recalled=feedback)
+        evidence = tuple(apply_evidence.apply_edits(self._rank(plan_state, record, edits), edits, question.limit))
+        record = replace(record, evidence=evidence, searches=searches)
         yield (record if plan.summary else _assess(record, plan_state)).with_notice(*plan_state.notices)
 
     def look_up(self, query: str, question: Question, have: Sequence[Evidence]) -> tuple[Search, tuple[Evidence, ...]]:
         """For an answerer that wants more: the best passages that it lacks, if they bear on the query."""
         step, corpus = Subquery("q1", query, kind="lookup"), self.resources.corpus
         plan = Plan(query, (step,))
-        search = self.search(query, question, plan, {}, step)
+        search = self.search(query, question, plan, (), step)
         usable = PlanState(question, plan, corpus, lambda *_: search, {}, question.dismissed).usable(step.id)
         known, asked = {item.passage.id for item in have}, QueryTerms(corpus, query)
         new = [
@@ -92,8 +92,8 @@ class EvidenceStage:
         ]
         return search, tuple(replace(item, kept=True) for item in new)
 
-    def _rank(self, plan_state: PlanState, feedback: FeedbackBoosts, edits: Sequence[AppliedEdit]) -> list[Evidence]:
-        steps = plan_state.plan.subqueries
+    def _rank(self, plan_state: PlanState, record: Record, edits: Sequence[AppliedEdit]) -> list[Evidence]:
+        steps, feedback = plan_state.plan.subqueries, record.recalled
         lists = [plan_state.evidence(step.id) for step in steps]
         if plan_state.plan.is_chain:  # a written step wants one passage, and its next best are only other guesses at it
             lists = [
@@ -111,11 +111,16 @@ class EvidenceStage:
         }
         ranked = [replace(item, raised=True) if item.passage.id in feedback.wanted else item for item in ranked]
         if not summary.is_summary(ranked):
+            carried = fixes.boosts(record)
+            ranked = [item.plus("fix", carried.get(item.passage.id, 0)) for item in ranked]
             ranked = self._add_feedback(ranked, feedback.boosts, apply_evidence.grades(edits))
             words = {term for step in steps for term in query_terms(step.text)}
             ranked = demote_duplicates(ranked, words, plan_state.dismissed)
             asked = [ranking for ranking, step in zip(lists, steps, strict=True) if not step.kind]
             ranked = with_best_of_each(ranked, asked, needed, plan_state.question.limit)
+        ranked = fixes.without_unwanted(ranked, record)
+        if pinned := [pk for pk in fixes.pinned(record) if pk not in plan_state.dismissed]:
+            ranked = fixes.with_pinned_first(ranked, pinned, self.resources.corpus, plan_state.question.filters)
         return self._cut(ranked, plan_state.plan, needed, plan_state.dismissed)
 
     def _cut(self, ranked: list[Evidence], plan: Plan, needed: Set[int], dismissed: Set[int]) -> list[Evidence]:
@@ -135,18 +140,20 @@ class EvidenceStage:
 
     def _relocate(self, applied: AppliedEdit) -> AppliedEdit:
         """The edit, on the passage that now holds its words. With none, it has nothing to act on."""
-        if not (passage := applied.passage):
-            return applied
+        if applied.passage:
+            return replace(applied, passage=self._successor(applied.passage))
+        return replace(applied, sources=tuple(filter(None, map(self._successor, applied.sources))))
+
+    def _successor(self, passage: Passage) -> Passage | None:
         corpus = self.resources.corpus
         now = corpus.passages([passage.id]) or corpus.passages([corpus.successor(passage.document, passage.text) or 0])
-        return replace(applied, passage=next(iter(now), None))
+        return next(iter(now), None)
 
-    def search(self, query: str, question: Question, plan: Plan, boosts: Mapping[int, float], step: Subquery) -> Search:
+    def search(self, query: str, question: Question, plan: Plan, also: Sequence[int], step: Subquery) -> Search:
         ranked = summary.evidence(self.resources.corpus, question, plan.standalone) if plan.summary else []
         if not ranked:
-            boosted = [pk for pk, boost in boosts.items() if boost > 0]
             searcher = CandidateSearch(self.resources, self.retriever, question, count_planned(plan) + bool(step.kind))
-            ranked = self.resources.ranker.rank(searcher.for_query(query, boosted))
+            ranked = self.resources.ranker.rank(searcher.for_query(query, also))
             personal = self.resources.personalization(query, [item.passage for item in ranked])
             ranked = [item.plus("profile", personal.get(item.passage.id, 0)) for item in ranked]
             ranked = answerability.with_standing(

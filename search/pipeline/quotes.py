@@ -3,10 +3,14 @@
 import re
 from dataclasses import dataclass
 
+from search.core.answer import Sentence
 from search.core.blocks import Kind
+from search.core.evidence import Citation
 from search.core.passage import Passage
 from search.text.language import width
 
+BETWEEN_PASSAGES = 2  # characters of white space
+_WRAPPED = re.compile(r"\s+")
 _ANAPHORA = re.compile(
     r"(?:He|She|It|They|His|Her|Its|Their|This|These|Those|That|Such|However|But|Thus|Therefore|Also|Instead"
     r"|(?:All|Most|Many|Some|Both) (?:of )?(?:this|these|them))\b"
@@ -69,3 +73,19 @@ class Quote:
 def quotes_in(passage: Passage) -> list[Quote]:
     quotes = (Quote(passage, part.start, part.end, part.kind) for part in passage.parts)
     return [quote for quote in quotes if any(map(str.isalnum, quote.text))]
+
+
+def gap_between(quote: Quote, following: Quote) -> str:
+    """The white space between two quotes of one section, as the document has it."""
+    if quote.passage.id == following.passage.id:
+        between = quote.passage.text[quote.end : following.start]
+        return "\n\n" if "\n\n" in between else "\n" if "\n" in between else " " if between else ""
+    distance = following.place[1] - quote.place[1] - len(quote.text)
+    if distance >= BETWEEN_PASSAGES:
+        return "\n\n"
+    return "\n" if following.kind != "text" else " " * distance
+
+
+def as_sentence(quote: Quote, gap: str) -> Sentence:
+    text = quote.text if quote.kind == "code" else _WRAPPED.sub(" ", quote.text)
+    return Sentence(text, "source", (Citation(quote.passage.id, quote.text),), gap, kind=quote.kind)

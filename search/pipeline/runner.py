@@ -4,19 +4,20 @@ import time
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from types import UnionType
 
 from search.core import edits as v
 from search.core.answer import Draft, Fallback, Prompted, Restart, Sentence
+from search.core.fixes import AppliedFix
 from search.core.protocols import Answerer, EvidenceFinder, Planner
 from search.core.question import Question
 from search.core.record import Record
 from search.messages import Message, Problem
 from search.messages import gettext_noop as _
-from search.pipeline.edits import apply_answer, apply_evidence, apply_plan
+from search.pipeline.edits import apply_answer, apply_evidence, apply_plan, apply_verified
 
 _PLANNED_WITHOUT = _("Your words were searched for as typed.")
 _ANSWERED_WITHOUT = _("This answer is quoted from the sources instead.")
-_REMEMBERED = Message(_("This plan comes from an earlier correction of the same question."))
 _PERSONALIZED = Message(_("Personalised: the profile under My agent changed the order of the sources."))
 _BY_KEYWORDS = Message(_("This search went by keywords alone, and may have missed passages in other words."))
 _UNREAD = Message(
@@ -72,11 +73,15 @@ class Pipeline:
         except Problem as problem:
             plan = self.plain_planner.plan(question)
             record = record.with_notice(Fallback(_PLANNED_WITHOUT, cause=problem.message))
-        record = replace(record, plan=plan)
-        yield record.with_notice(_REMEMBERED) if plan.edited else record
+        yield replace(record, plan=plan)
 
     def evidence(self, question: Question, record: Record, earlier: Record | None) -> Iterator[Record]:
-        if earlier and record.reused and _same_edits(record, earlier, v.EvidenceEdit) and _is_intact(earlier):
+        if (
+            earlier
+            and record.reused
+            and _same_edits(record, earlier, v.EvidenceEdit | v.WriteAnswer)
+            and _is_intact(earlier)
+        ):
             ranked = replace(record, evidence=earlier.evidence, searches=earlier.searches, recalled=earlier.recalled)
             ranked = replace(ranked, strength=earlier.strength, conflicts=earlier.conflicts)
             ranked = replace(ranked, reused=(*record.reused, "evidence"))
@@ -87,21 +92,26 @@ class Pipeline:
         yield ranked.with_notice(_PERSONALIZED) if _is_personalized(ranked) else ranked
 
     def answer(self, question: Question, record: Record, earlier: Record | None) -> Iterator[Record]:
-        if earlier and _has_same_input(record, earlier):
+        versions: Iterable[Record]
+        if verified := apply_verified.verified_answer(question, record):
+            versions = [_with_verified(record, verified, earlier)]
+        elif earlier and not earlier.verified and _has_same_input(record, earlier):
             written = earlier.sentences if earlier.written is None else earlier.written
             record = replace(record, sentences=written, model=earlier.model, prompt=earlier.prompt)
             record = replace(record, knowledge=earlier.knowledge, from_memory=earlier.from_memory, trace=earlier.trace)
             record = replace(record, confidence=earlier.confidence, rows=earlier.rows)
             record = replace(record, reused=(*record.reused, "answer"))
-            versions: Iterable[Record] = [record.with_notice(*earlier.notices)]
+            versions = [record.with_notice(*earlier.notices)]
         else:
-            dismissed = frozenset(apply_evidence.dismissed(record.edits).union(record.recalled.unwanted))
+            dismissed = frozenset(apply_evidence.dismissed(record.edits).union(record.unwanted))
             versions = self._write(replace(question, dismissed=dismissed), record, earlier)
         for record in versions:
             yield replace(record, sentences=apply_answer.apply_edits(record.sentences, record.edits))
         sentences = apply_answer.apply_edits(record.sentences, record.edits)
         unchanged = None if sentences == record.sentences else record.sentences
         record = replace(record, sentences=sentences, written=unchanged, draft="", abstained=not sentences)
+        if unchanged:  # a rewritten sentence is not what was verified
+            record = replace(record, verified=None)
         yield record if sentences else replace(record, confidence="low")
 
     def _write(self, question: Question, record: Record, earlier: Record | None) -> Iterator[Record]:
@@ -114,7 +124,14 @@ class Pipeline:
         yield from _run_answerer(self.plain_answerer, question, record, earlier)
 
 
-def _same_edits(record: Record, earlier: Record, kind: type) -> bool:
+def _with_verified(record: Record, fix: AppliedFix, earlier: Record | None) -> Record:
+    for sentence in apply_verified.sentences(fix, record):
+        named = replace(sentence, id=_sentence_id(sentence, record, earlier))
+        record = replace(record, sentences=(*record.sentences, named))
+    return replace(record, verified=fix, conflicts=())
+
+
+def _same_edits(record: Record, earlier: Record, kind: type | UnionType) -> bool:
     ours, theirs = (
         [applied.id for applied in version.edits if isinstance(applied.edit, kind)] for version in (record, earlier)
     )

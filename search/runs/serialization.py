@@ -9,6 +9,7 @@ from pydantic import Field
 from search.core import answer, evidence, plan
 from search.core.blocks import Kind
 from search.core.edits import Stage
+from search.core.fixes import FixKind
 from search.core.passage import Passage
 from search.core.record import AppliedEdit
 from search.models import Run
@@ -17,7 +18,7 @@ from search.pipeline.answer.conflicts import labels_for_side
 from search.pipeline.experimental import local_answerer
 from search.replies import Reply, Timestamp, one_of
 from search.runs import staleness
-from search.runs.presentation import outline, remarks
+from search.runs.presentation import fixes, outline, remarks
 from search.runs.presentation.related import related
 
 
@@ -138,6 +139,19 @@ class Trace(Reply):
     adapted: bool = Field(description="It wrote with a release's adapter.")
 
 
+class Fix(Reply):
+    """A correction, and who made it."""
+
+    id: int | None = Field(description="Null if an edit of this run makes it.")
+    kind: FixKind
+    author: str = Field(description="Blank for a visitor, or if the account is gone.")
+    date: datetime.date | None
+    shared: bool = Field(description="It holds for everyone, and not just for its author.")
+    holds: bool = Field(description="False if it is for a similar question, and only lifted its passages.")
+    passages: list[int]
+    question: str = Field(description="That a written answer is for.")
+
+
 class Answer(Reply):
     text: str
     abstained: bool = Field(description="The answer is not in these documents.")
@@ -151,6 +165,7 @@ class Answer(Reply):
     missing: list[str] = Field(description="If it abstained, words that the nearest passages lack.")
     knowledge: str = Field(description="If it was checked: known, some_phrasings or needed_documents.")
     from_memory: bool = Field(description="It is the language model's own, and no document's.")
+    verified: Fix | None = Field(description="If a person chose or wrote it. A written one is a single sentence.")
     trace: Trace | None = Field(description="If the local generator was asked.")
 
 
@@ -176,6 +191,7 @@ class RunDetail(Reply):
     evidence: list[Evidence] = Field(description="Best first.")
     strength: str = Field(description="Of the first search's evidence: strong or weak.")
     conflicts: list[Conflict]
+    fixes: list[Fix] = Field(description="Earlier corrections in force. The edit `reject_fix` sets them aside.")
     answer: Answer
 
 
@@ -196,6 +212,7 @@ def as_json(run: Run) -> dict[str, Any]:
         evidence=[_evidence(item) for item in record.evidence or ()],
         strength=record.strength,
         conflicts=[_conflict(conflict, passages) for conflict in record.conflicts],
+        fixes=map(Fix.from_object, fixes.in_force(run)),
         answer=_answer(run, passages),
     ).as_json()
 
@@ -241,6 +258,7 @@ def _answer(run: Run, passages: dict[int, Passage]) -> Answer:
         missing=answerability.unanswered_phrases(record),
         knowledge=record.knowledge,
         from_memory=record.from_memory,
+        verified=Fix.from_object(credit) if (credit := fixes.verified(run)) else None,
         trace=_trace(trace) if (trace := local_answerer.read_trace(record)) else None,
     )
 

@@ -3,6 +3,7 @@
 import re
 import threading
 import unicodedata
+from collections.abc import Set
 from functools import lru_cache
 
 import Stemmer
@@ -44,6 +45,11 @@ def content_terms(text: str) -> list[str]:
 def query_terms(text: str) -> list[str]:
     """What to search for: "to be or not to be" has little else than its function words."""
     return content_terms(text) or list(dict.fromkeys(_terms(text) or _terms(text, keep_stopwords=True)))
+
+
+def dice(ours: Set[str], theirs: Set[str]) -> float:
+    """The share of two sets of terms that is common to them."""
+    return 2 * len(ours & theirs) / max(1, len(ours) + len(theirs))
 
 
 def digraph_spellings(text: str) -> dict[str, str]:

@@ -8,7 +8,6 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from feedback.debug import changes, matching, versions
-from feedback.models import RegressionQuery
 from feedback.pages.presenters import words
 from feedback.pages.presenters.evidence import Row
 from feedback.pages.presenters.history import Version, history
@@ -154,12 +153,6 @@ class Debugger:
     def tokens(self) -> list[tuple[str, str, str]]:
         tokens = trace.tokens if (trace := read_trace(self.record)) else ()
         return [(token.text, token.origin, str(_ORIGINS[token.origin])) for token in tokens]
-
-    @cached_property
-    def is_guarded(self) -> bool:
-        plan, cited = self.record.plan, self.record.cited
-        guards = RegressionQuery.objects.filter(collection=self.run.collection)
-        return bool(plan and cited and guards.filter(question=plan.standalone, quote=cited[0].text).exists())
 
     @cached_property
     def has_model(self) -> bool:

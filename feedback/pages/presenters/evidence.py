@@ -24,6 +24,7 @@ SHARES = {
     "runner_up": (_("Second guess"), _("A step of a chain wants one passage, and found a better one.")),
     "list": (_("Whole list"), _("A trained model moved it, having read the whole list.")),
     "feedback": (_("Past feedback"), _("What was said of it for similar questions.")),
+    "fix": (_("Correction"), _("It was pinned, verified, excluded or rated good for a question like this one.")),
     "profile": (_("Profile"), _("The asker's agent has learned that they like or avoid such passages.")),
     "grades": (_("Your grades"), _("It is like or unlike the passages graded here.")),
     "trial": (_("Trial"), _("Two releases took turns to fill this list.")),

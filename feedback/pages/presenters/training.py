@@ -8,13 +8,12 @@ from django.db.models import Count
 from django.utils.translation import gettext_lazy as _
 
 from feedback.log import judgments
-from feedback.models import Actor, Correction, Event, RegressionQuery, Release, Training
+from feedback.models import Actor, Correction, Event, Release, Training
 from feedback.models.events import EventQuerySet
 from feedback.releases import actions, interleaving, serving
 from feedback.schemas.training_report import Move
 from feedback.training import describe, gate, registry, schedule
 from search.core.edits import STAGES
-from search.index.corpus import PostgresCorpus
 from search.models import Collection
 from search.models.restrictions import hidden_from
 from search.runs import assembly
@@ -156,16 +155,6 @@ class Overview:
     @property
     def has_examples(self) -> bool:
         return Correction.objects.filter(collection=self._collection, user__isnull=False).exists()
-
-    @property
-    def guards(self) -> list[tuple[RegressionQuery, bool]]:
-        """Each with whether its passage is still there."""
-        guards = RegressionQuery.objects.filter(collection=self._collection).select_related("document").order_by("-pk")
-        index = self._collection.live_index()
-        return [
-            (guard, bool(index and PostgresCorpus(index).successor(guard.document_id, guard.quote)))
-            for guard in guards.defer("document__text", "document__layout")
-        ]
 
     @property
     def _events(self) -> EventQuerySet:

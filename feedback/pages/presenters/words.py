@@ -20,10 +20,13 @@ KINDS = {
     "answer_subquery": _("Answered a search"),
     "label": _("Graded a passage"),
     "pin": _("Pinned a passage"),
+    "verify": _("Marked the answer"),
     "exclude": _("Excluded a passage"),
     "move_passage": _("Moved a passage"),
     "cut": _("Moved the cut-off line"),
     "filter": _("Set the filters"),
+    "reject_fix": _("Said that it was not what they asked"),
+    "write_answer": _("Wrote the answer"),
     "rewrite_sentence": _("Rewrote a sentence"),
     "flag_sentence": _("Flagged a sentence"),
     "style": _("Set the style"),
@@ -52,7 +55,7 @@ def describe_event(event: Mapping[str, Any]) -> tuple[str, str]:
 
 
 def _describe(kind: str, data: Mapping[str, Any], target: str) -> tuple[str, str]:
-    parts: list[object] = [target, data.get("text"), data.get("reason")]
+    parts: list[object] = [target, data.get("quote"), data.get("text"), data.get("reason")]
     if kind == "undo":
         parts.insert(0, KINDS[data["op"]])
     elif kind == "label":

@@ -1,7 +1,5 @@
 """The Training tab: is search getting better?"""
 
-from uuid import UUID
-
 from django import forms
 from django.conf import settings
 from django.contrib import messages
@@ -13,7 +11,7 @@ from django.utils.translation import gettext_lazy
 from django_htmx.http import HttpResponseClientRefresh
 
 from feedback.few_shot import export
-from feedback.models import RegressionQuery, Release, Training, TrainingConfig
+from feedback.models import Release, Training, TrainingConfig
 from feedback.pages.presenters.training import Overview, TrainingRow
 from feedback.releases import actions
 from feedback.schemas.release_config import Options
@@ -22,7 +20,7 @@ from search import access
 from search.models import Role
 from search.pages.flash_messages import flashing
 from search.pages.forms.editing import EditForm
-from search.pages.requests import is_fragment, number, page
+from search.pages.requests import is_fragment, page
 
 _NIGHTS = 7
 
@@ -74,25 +72,6 @@ def decide(request: HttpRequest, slug: str, release: int) -> HttpResponse:
     with flashing(request):
         (actions.reject if rejecting else actions.choose)(chosen)
         messages.success(request, describe.standing(chosen))
-    return redirect("training", slug)
-
-
-@page("POST")
-def pin(request: HttpRequest, run_id: UUID) -> HttpResponse:
-    run = access.run(request.user, run_id)
-    access.collection(request.user, run.collection.slug, Role.OWNER)
-    with flashing(
-        request,
-        _("The question is pinned: training may not make it worse. This does not pass your corrections on to others."),
-    ):
-        actions.guard(run)
-    return redirect("debug", run.pk)
-
-
-@page("POST")
-def unpin(request: HttpRequest, slug: str) -> HttpResponse:
-    collection = access.collection(request.user, slug, Role.OWNER)
-    RegressionQuery.objects.filter(collection=collection, pk=number(request.POST.get("guard")) or 0).delete()
     return redirect("training", slug)
 
 

@@ -6,12 +6,11 @@ from dataclasses import dataclass
 
 from search.core.passage import Passage
 from search.pipeline.answer.key_sentences import Scored
-from search.pipeline.quotes import Quote
+from search.pipeline.quotes import BETWEEN_PASSAGES, Quote, gap_between
 
 Block = list[Quote]  # a paragraph, a list item, a row or a piece of code
 
 _WHOLE_LIST = 600  # width, up to which a list is never cut
-_BETWEEN_PASSAGES = 2  # characters of white space
 
 
 @dataclass(frozen=True)
@@ -122,15 +121,4 @@ def continues(passage: Passage, following: Passage) -> bool:
     """Whether the second passage goes on from the first, in the same section."""
     distance = following.start - passage.start - len(passage.text)
     same_section = (passage.document, passage.heading) == (following.document, following.heading)
-    return same_section and 0 <= distance <= _BETWEEN_PASSAGES
-
-
-def gap_between(quote: Quote, following: Quote) -> str:
-    """The white space between two quotes of one section, as the document has it."""
-    if quote.passage.id == following.passage.id:
-        between = quote.passage.text[quote.end : following.start]
-        return "\n\n" if "\n\n" in between else "\n" if "\n" in between else " " if between else ""
-    distance = following.place[1] - quote.place[1] - len(quote.text)
-    if distance >= _BETWEEN_PASSAGES:
-        return "\n\n"
-    return "\n" if following.kind != "text" else " " * distance
+    return same_section and 0 <= distance <= BETWEEN_PASSAGES

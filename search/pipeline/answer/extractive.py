@@ -1,13 +1,12 @@
 """Extractive answers, with no language model: the key sentence, and then the sources' own blocks around it."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
 from search.core.answer import Sentence
 from search.core.conversation import context_of, own_words
-from search.core.evidence import Citation, Evidence
+from search.core.evidence import Evidence
 from search.core.plan import Plan
 from search.core.protocols import Output
 from search.core.query_terms import QueryTerms
@@ -18,7 +17,7 @@ from search.pipeline.answer import answerability, chains, confidence, excerpts, 
 from search.pipeline.answer.confidence import Assessed
 from search.pipeline.answer.excerpts import Budget
 from search.pipeline.answer.key_sentences import Scored, score_sentences
-from search.pipeline.quotes import Quote
+from search.pipeline.quotes import Quote, as_sentence, gap_between
 from search.pipeline.resources import Resources
 
 LEAD_WIDTH = 500
@@ -29,7 +28,6 @@ _LEAD_SENTENCES = {"short": 1, "medium": 2, "long": 2}
 _BULLETS = {"short": 2, "medium": 4, "long": 7}
 _RUNNER_UP = 0.15  # the chance that earns a second sentence a place in the lead
 _ONE_FACT = 0.8  # the chance that the lead alone holds the answer, above which nothing follows it
-_WRAPPED = re.compile(r"\s+")
 NEEDS_MODEL = Message(_("Tables, translation and instructions need a language model, so they were not applied."))
 
 IsBarred = Callable[[Quote], bool]
@@ -156,8 +154,8 @@ def _excerpted(readings: Sequence[Reading], question: Question) -> Iterator[Sent
         yield from (replace(sentence, key=True) for sentence in _stitched([one.quote for one in lead], bullets=False))
     for number, excerpt in enumerate(chosen, 1):
         for at, quote in enumerate(excerpt):
-            gap = excerpts.gap_between(excerpt[at - 1], quote) if at else "" if opens and number == 1 else "\n\n"
-            yield replace(_sentence(quote, gap), excerpt=number, key=quote in keys)
+            gap = gap_between(excerpt[at - 1], quote) if at else "" if opens and number == 1 else "\n\n"
+            yield replace(as_sentence(quote, gap), excerpt=number, key=quote in keys)
 
 
 def _stands_alone(reading: Reading, lead: Sequence[Scored], question: Question) -> bool:
@@ -205,9 +203,4 @@ def _stitched(quotes: Sequence[Quote], bullets: bool) -> Iterator[Sentence]:
             gap = "" if last.text[-1] in "。！？" else " "
         else:
             gap = "\n"
-        yield _sentence(quote, gap)
-
-
-def _sentence(quote: Quote, gap: str) -> Sentence:
-    text = quote.text if quote.kind == "code" else _WRAPPED.sub(" ", quote.text)
-    return Sentence(text, "source", (Citation(quote.passage.id, quote.text),), gap, kind=quote.kind)
+        yield as_sentence(quote, gap)

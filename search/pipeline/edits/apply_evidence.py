@@ -15,6 +15,11 @@ from search.core.record import AppliedEdit
 _CUTOFF = -1  # among the ids of passages
 
 
+def bearing_on_evidence(edits: Sequence[AppliedEdit]) -> list[AppliedEdit]:
+    """A written answer pins what it cites."""
+    return [applied for applied in edits if isinstance(applied.edit, v.EvidenceEdit | v.WriteAnswer)]
+
+
 def grades(edits: Sequence[AppliedEdit]) -> dict[int, int]:
     return {
         applied.passage.id: applied.edit.grade
@@ -26,9 +31,10 @@ def grades(edits: Sequence[AppliedEdit]) -> dict[int, int]:
 def dismissed(edits: Sequence[AppliedEdit]) -> set[int]:
     """Passages whose latest edit was to exclude them or to call them irrelevant."""
     latest = {
-        applied.passage.id: applied.edit
+        passage.id: applied.edit
         for applied in edits
-        if applied.passage and isinstance(applied.edit, v.PassageEdit)
+        if isinstance(applied.edit, v.PassageEdit | v.WriteAnswer)
+        for passage in applied.passages
     }
     return {pk for pk, edit in latest.items() if isinstance(edit, v.Exclude) or getattr(edit, "grade", None) == 0}
 
@@ -50,6 +56,10 @@ def apply_edits(ranked: Sequence[Evidence], edits: Sequence[AppliedEdit], limit:
         elif isinstance(edit, v.PassageEdit) and applied.passage:
             items.setdefault(applied.passage.id, Evidence(applied.passage, 0.0))
             _place(applied.passage.id, edit, order, items)
+        elif isinstance(edit, v.WriteAnswer):
+            for passage in applied.sources:
+                items.setdefault(passage.id, Evidence(passage, 0.0))
+                _place(passage.id, v.Pin(passage=passage.id), order, items)
     line = order.index(_CUTOFF)
     order.remove(_CUTOFF)
     room = max(limit, sum(items[pk].pinned for pk in order))
@@ -66,7 +76,7 @@ def _place(pk: int, edit: v.PassageEdit, order: list[int], items: dict[int, Evid
     top = next(at for at, other in enumerate(order) if other == _CUTOFF or not items[other].vouched)
     hopeful = replace(item, grade=item.grade or None)  # no longer called irrelevant
     match edit:
-        case v.Pin():
+        case v.Pin() | v.Verify():
             items[pk] = replace(hopeful, pinned=True)
             order.insert(min(was, top), pk)
         case v.Label(grade=0):

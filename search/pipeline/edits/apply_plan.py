@@ -10,6 +10,8 @@ from search.core.record import AppliedEdit
 
 def apply_edits(plan: Plan, edits: Sequence[AppliedEdit], question: str) -> Plan:
     """An edit whose subquery is gone, because the edit that added it was undone, does nothing."""
+    if plan.fix and any(isinstance(applied.edit, v.RejectFix) for applied in edits):
+        plan = Plan.from_texts(question, [question])
     steps = list(plan.subqueries)
     for applied in edits:
         if not applied.subquery:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from search import limits
+from search.core import anchors
 from search.core import edits as v
 from search.core.passage import Passage
 from search.core.plan import Subquery
@@ -68,6 +69,11 @@ class EditValidator:
                 return self._with_passage(applied, edit)
             case v.SentenceEdit():
                 return self._with_sentence(applied, edit)
+            case v.WriteAnswer():
+                cited = dict.fromkeys(edit.passages)
+                return replace(applied, sources=tuple(self._passage(pk, "passages") for pk in cited))
+            case v.RejectFix() if not self._record.fixes:
+                raise v.Refused("op", Problem(_("No earlier correction is in force in this answer.")))
             case v.Cut():
                 _within(edit.position, len(self._listed))
                 return replace(applied, position=sum(item.kept for item in self._listed))
@@ -96,18 +102,25 @@ class EditValidator:
         return replace(applied, subquery=steps[at], position=at)
 
     def _with_passage(self, applied: AppliedEdit, edit: v.PassageEdit) -> AppliedEdit:
-        """Any passage of the collection can be named: that is how a missing one is brought in."""
         at = next((at for at, item in enumerate(self._listed) if item.passage.id == edit.passage), None)
-        if at is not None:
-            passage = None if self._listed[at].deleted else self._listed[at].passage
-        else:
-            edited = (other.passage for other in self._standing if other.passage and other.passage.id == edit.passage)
-            passage = next(edited, None) or self._elsewhere(edit.passage)
-        if passage is None:
-            raise v.Refused("passage", Problem(_("This collection has no such passage. It may have been deleted.")))
+        passage = self._passage(edit.passage, "passage")
+        quote = edit.quote if isinstance(edit, v.Verify) else ""
+        if quote and not (any(map(str.isalnum, quote)) and anchors.locate(quote, passage.text)):
+            raise v.Refused("quote", Problem(_("The passage does not have those words.")))
         if isinstance(edit, v.MovePassage):
             _within(edit.position, len(self._listed) - (at is not None))
         return replace(applied, passage=passage, position=at)
+
+    def _passage(self, pk: int, field: str) -> Passage:
+        """Any passage of the collection can be named: that is how a missing one is brought in."""
+        if listed := next((item for item in self._listed if item.passage.id == pk), None):
+            passage = None if listed.deleted else listed.passage
+        else:
+            edited = (other.passage for other in self._standing if other.passage and other.passage.id == pk)
+            passage = next(edited, None) or self._elsewhere(pk)
+        if passage is None:
+            raise v.Refused(field, Problem(_("This collection has no such passage. It may have been deleted.")))
+        return passage
 
     def _with_sentence(self, applied: AppliedEdit, edit: v.SentenceEdit) -> AppliedEdit:
         at = next((at for at, sentence in enumerate(self._record.sentences) if sentence.id == edit.sentence), None)
@@ -116,7 +129,9 @@ class EditValidator:
         sentence = self._record.sentences[at]
         if isinstance(edit, v.RewriteSentence) and edit.text == " ".join(sentence.text.split()):
             raise v.Refused("text", Problem(_("The sentence says that already.")))
-        if earlier := next((other for other in self._record.edits if other.id == sentence.edit), None):
+        if earlier := next(
+            (other for other in self._record.edits if other.id == sentence.edit and other.sentence), None
+        ):
             return replace(applied, sentence=earlier.sentence, sources=earlier.sources, position=at)
         # A model's sentence that cites nothing may have come from any passage that the model was given.
         cited = {citation.passage for citation in sentence.citations}

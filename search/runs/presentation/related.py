@@ -12,7 +12,7 @@ def related(record: Record) -> list[Passage]:
     """The best passage of each of the best sections that the answer does not quote."""
     if not record.sentences or record.from_memory:
         return []
-    dismissed = {*apply_evidence.dismissed(record.edits), *record.recalled.unwanted}
+    dismissed = {*apply_evidence.dismissed(record.edits), *record.unwanted}
     seen = set(map(path_of, record.cited))
     found = []
     for item in record.evidence or ():

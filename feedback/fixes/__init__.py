@@ -1,0 +1,1 @@
+"""Pins, exclusions, corrected plans and verified answers: how they are made, matched to questions and kept right."""

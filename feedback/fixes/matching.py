@@ -1,0 +1,133 @@
+"""The fixes that bear on a question, for one asker: those made for it, and those made for questions like it."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from django.db.models import Q, QuerySet
+
+from feedback.fixes import sources
+from feedback.fixes.need import SAME_NEED, Need
+from feedback.fixes.sources import Cited
+from feedback.memory import nearest
+from feedback.memory.similarity import wording_key
+from feedback.models import Fix, Wording
+from feedback.owners import owner_fields
+from search.core.conversation import MARK, own_words
+from search.inference.encoder import Unavailable
+from search.models import Document, Index, Run
+from search.models.restrictions import denied_names
+from search.pipeline.resources import Resources
+
+NEIGHBOURS = 32
+UNRELATED = 0.25  # the similarity of two questions below which one says nothing of the other
+_WORTH_READING = 0.1  # the chance, by the questions alone, that earns a look at the answer
+_READ = 3  # fixes, at most
+
+
+@dataclass(frozen=True)
+class Match:
+    fix: Fix
+    wording: str  # the nearest of those that it is for
+    similarity: float
+    exact: bool
+    cited: Sequence[Cited] = ()
+    documents: Sequence[int] = ()  # whose words it may hold
+    chance: float = 0.0  # that the question has its need, if that was worth working out
+
+    @property
+    def holds(self) -> bool:
+        return self.chance >= SAME_NEED
+
+    @property
+    def passages(self) -> list[int]:
+        return [one.passage.id for one in self.cited]
+
+
+def matches(run: Run, index: Index, resources: Resources, question: str, kinds: Sequence[str]) -> list[Match]:
+    """Nearest first, and the latest first among equals. The run's own corrections are edits, and are left out."""
+    heard = Q(shared=True) | Q(**owner_fields(run))
+    fixes = (
+        Fix.objects.in_force().filter(heard, collection=run.collection_id, kind__in=kinds).exclude(family=run.family)
+    )
+    wordings = Wording.objects.filter(heard, collection=run.collection_id, fix__in=fixes)
+    need = Need(resources, own_words(question))
+    near = _near_wordings(index, need, wordings, {wording_key(question), wording_key(need.question)})
+    by_id = Fix.objects.prefetch_related("sources").in_bulk(near) if near else {}
+    found = (_nearest_fit(need, by_id[pk], near[pk]) for pk in by_id)
+    nearest_first = sorted(filter(None, found), key=lambda one: (one.similarity, one.fix.decided), reverse=True)
+    resources.corpus.passages([source.passage for match in nearest_first for source in match.fix.sources.all()])
+    return _with_chances(need, list(_readable(nearest_first, run, index, resources)))
+
+
+def _near_wordings(
+    index: Index, need: Need, wordings: QuerySet[Wording], keys: set[str]
+) -> dict[int, list[tuple[Wording, float]]]:
+    """By fix, each with its similarity, which is above 1 for the very same words."""
+    if not (topics := list(wordings.order_by().values_list("topic", flat=True).distinct())):
+        return {}
+    similarities: dict[int, float] = {}
+    if (vector := need.resources.vector_if_up(need.question)) is not None and need.resources.encoder().reads(
+        need.question
+    ):
+        ids, cosines = nearest.cosines(index.collection_id, index.encoder, vector)
+        places = np.flatnonzero(np.isin(ids, topics))
+        for at in places[np.argsort(-cosines[places])[:NEIGHBOURS]]:
+            if (similarity := need.resources.calibration.similarity(float(cosines[at]))) > UNRELATED:
+                similarities[int(ids[at])] = min(1.0, similarity)
+    # A follow-up's fix is for the same words after the same question.
+    alike = Q(topic__in=similarities) & ~Q(topic__text__contains=MARK)
+    near = defaultdict(list)
+    for wording in wordings.filter(alike | Q(key__in=keys)).select_related("topic").defer("topic__vector"):
+        near[wording.fix_id].append((wording, 2.0 if wording.key in keys else similarities[wording.topic_id]))
+    return near
+
+
+def _nearest_fit(need: Need, fix: Fix, near: Sequence[tuple[Wording, float]]) -> Match | None:
+    """None if the question is nearer to one that the fix is not for. On one wording, the later verdict counts."""
+    wording, similarity = max(near, key=lambda pair: (pair[1], pair[0].pk))
+    exact = similarity > 1
+    if not wording.fits or (not exact and need.contrasts_with(wording.topic.text)):
+        return None
+    return Match(fix, wording.topic.text, similarity, exact)
+
+
+def _readable(found: Sequence[Match], run: Run, index: Index, resources: Resources) -> Iterator[Match]:
+    """With their sources as they are now. A withdrawn document passes on its restrictions, but hides nothing."""
+    unseen = run.hidden.intersection(pk for match in found for pk in match.fix.inherits)
+    denied: set[int] = set()
+    if unseen and (cover := denied_names(run.reader, run.collection_id)):
+        denied = set(Document.objects.filter(cover.rows, pk__in=unseen).values_list("pk", flat=True))
+    for match in found:
+        if (
+            denied.isdisjoint(match.fix.inherits)
+            and (cited := sources.locate(index, resources.corpus, match.fix)) is not None
+        ):
+            documents = {*match.fix.inherits, *(one.passage.document for one in cited)} - unseen
+            yield replace(match, similarity=min(1.0, match.similarity), cited=cited, documents=sorted(documents))
+
+
+def _with_chances(need: Need, found: Sequence[Match]) -> list[Match]:
+    decisions = [match for match in found if match.fix.kind != Fix.Kind.CONFIRMATION and not match.exact]
+    chances = {match.fix.pk: _chance(need, match, found) for match in decisions[:_READ]}
+    return [replace(match, chance=1.0 if match.exact else chances.get(match.fix.pk, 0.0)) for match in found]
+
+
+def _chance(need: Need, match: Match, found: Sequence[Match]) -> float:
+    """It is 0 if a nearer question was answered well from elsewhere."""
+    fix = match.fix
+    confirmed = (other for other in found if other.fix.kind == Fix.Kind.CONFIRMATION)
+    rival = next((other for other in confirmed if other.similarity > match.similarity), None)
+    if rival and fix.kind != Fix.Kind.PLAN:
+        agrees = set(rival.passages) <= set(match.passages)
+        if agrees == (fix.kind == Fix.Kind.EXCLUSION):
+            return 0.0
+    quoted = "\n".join(one.quote or one.passage.indexed for one in match.cited)
+    answer = "" if fix.kind == Fix.Kind.EXCLUSION else fix.text or quoted
+    try:
+        if need.same_as(match.wording).probability < _WORTH_READING or need.differs_in_scope(match.wording, answer):
+            return 0.0
+        return need.same_as(match.wording, answer).probability
+    except Unavailable:
+        return 0.0

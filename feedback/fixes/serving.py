@@ -1,0 +1,114 @@
+"""Which of the matching fixes a run gets: the plan, the answer or pins, the exclusions, and the lifts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import cast
+
+from django.db.models import F
+from django.utils import timezone
+
+from feedback.fixes import carrying
+from feedback.fixes.matching import Match, matches
+from feedback.memory import trust
+from feedback.models import Fix
+from search import limits
+from search.core.evidence import FeedbackBoosts
+from search.core.fixes import CHOOSING_KINDS, VERIFIED_KINDS, AppliedFix, FixKind
+from search.core.plan import Plan, Subquery
+from search.core.protocols import Planner
+from search.core.question import Question
+from search.models import Index, Run
+from search.pipeline.resources import Resources
+
+_NOTICEABLE = 0.2  # the lift from which a fix is said to be in force
+
+
+@dataclass(frozen=True)
+class CorrectedPlanner:
+    """Gives the plan that was corrected for the question's need, if there is one."""
+
+    planner: Planner
+    plain_planner: Planner
+    run: Run
+    index: Index
+    resources: Resources
+
+    def plan(self, question: Question) -> Plan:
+        found = matches(self.run, self.index, self.resources, question.text, [Fix.Kind.PLAN])
+        match = next((match for match in found if match.holds), None)
+        if not match or (not match.exact and question.history and self.plain_planner.plan(question).context):
+            return self.planner.plan(question)
+        steps = [Subquery(**step) for step in match.fix.steps]
+        if not match.exact:  # the question as typed takes the place of the one that was corrected, or is added
+            typed = next((step for step in steps if step.text == match.wording), None)
+            own = Subquery(typed.id if typed else f"q{max(step.number for step in steps) + 1}", question.text)
+            steps = (
+                [own if step is typed else step for step in steps] if typed else [*steps[: limits.SUBQUERIES - 1], own]
+            )
+        return Plan(question.text, tuple(steps), edited=True, fix=_applied(match))
+
+
+def with_fixes(boosts: FeedbackBoosts, run: Run, index: Index, resources: Resources, question: str) -> FeedbackBoosts:
+    found = matches(run, index, resources, question, [kind for kind in Fix.Kind.values if kind != Fix.Kind.PLAN])
+    if not found:
+        return boosts
+    exclusions = [match for match in found if match.fix.kind == Fix.Kind.EXCLUSION and match.holds]
+    choices = [match for match in found if match.fix.kind != Fix.Kind.EXCLUSION]
+    choices = [match for match in choices if not any(_overrules(other, match) for other in exclusions)]
+    held = _held([match for match in choices if match.holds and match.fix.kind in CHOOSING_KINDS])
+    exclusions = [match for match in exclusions if not any(set(one.passages) & set(match.passages) for one in held)]
+    carried = _lifts(run, resources, question, choices)
+    lifting = (
+        replace(match, chance=0.0)
+        for match in ([] if held else choices)
+        if match.fix.kind in CHOOSING_KINDS and any(carried.get(pk, 0) >= _NOTICEABLE for pk in match.passages)
+    )
+    fixes = tuple(map(_applied, (*held, *exclusions, *lifting)))
+    by_others = any(match.fix.user_id != run.user_id for match in found)
+    return replace(boosts, fixes=fixes, carried=carried, shared=boosts.shared or by_others)
+
+
+def count_served(run: Run) -> None:
+    if run.learn and not run.parent_id and run.status == Run.Status.DONE and run.record.verified:
+        Fix.objects.filter(pk=run.record.verified.id).update(served=F("served") + 1)
+
+
+def _overrules(exclusion: Match, choice: Match) -> bool:
+    """One for the very same question does, and then the later one."""
+    is_stronger = (exclusion.exact, exclusion.fix.decided) > (choice.exact, choice.fix.decided)
+    return is_stronger and exclusion.passages[0] in choice.passages
+
+
+def _held(holding: Sequence[Match]) -> list[Match]:
+    """The nearest, with those that its author made in the same run."""
+    if not holding:
+        return []
+    best = holding[0].fix
+    together = (match for match in holding[1:] if best.family and match.fix.family == best.family)
+    return [holding[0], *(match for match in together if match.fix.user_id == best.user_id)]
+
+
+def _lifts(run: Run, resources: Resources, question: str, choices: Sequence[Match]) -> dict[int, float]:
+    if not choices or (vector := resources.vector_if_up(question)) is None:
+        return {}
+    confirmers = {match.fix.user_id or 0 for match in choices if match.fix.kind == Fix.Kind.CONFIRMATION}
+    others = confirmers - {0, run.user_id}
+    trusted = (trust.current(run.collection, others) if others else {}) | {run.user_id or 0: 1.0}
+    exemplars = []
+    for match in choices:
+        corrected = match.fix.kind in CHOOSING_KINDS
+        weight = 1.0 if corrected else trusted.get(match.fix.user_id or 0, 0.0)
+        exemplars += (carrying.Exemplar(pk, match.similarity, corrected, weight) for pk in match.passages)
+    cosines = resources.corpus.similarities(vector, [one.passage for one in exemplars])
+    return carrying.lifts(exemplars, {pk: resources.calibration.similarity(cosine) for pk, cosine in cosines.items()})
+
+
+def _applied(match: Match) -> AppliedFix:
+    fix = match.fix
+    applied = AppliedFix(cast(FixKind, fix.kind), fix.pk, author=fix.user_id, date=timezone.localdate(fix.decided))
+    applied = replace(applied, shared=fix.shared, holds=match.holds, passages=tuple(match.passages))
+    if not match.holds or fix.kind not in (Fix.Kind.PLAN, *VERIFIED_KINDS):
+        return applied
+    question = fix.question if fix.kind == Fix.Kind.WRITTEN else ""
+    quotes = tuple(one.quote for one in match.cited)
+    return replace(applied, quotes=quotes, question=question, text=fix.text, documents=tuple(match.documents))

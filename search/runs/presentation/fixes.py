@@ -1,0 +1,54 @@
+"""The corrections behind an answer, with who made each and when."""
+
+import datetime
+from dataclasses import dataclass
+
+from django.contrib.auth.models import AnonymousUser, User
+from django.utils import timezone
+
+from search import access
+from search.core.conversation import own_words
+from search.core.fixes import AppliedFix, FixKind
+from search.models import Run
+
+
+@dataclass(frozen=True)
+class Credit:
+    kind: FixKind
+    id: int | None  # None if an edit of this run makes it
+    author: str  # blank for a visitor, or if the account is gone
+    date: datetime.date | None
+    shared: bool
+    holds: bool
+    passages: tuple[int, ...]
+    question: str  # of a written answer
+
+
+def verified(run: Run) -> Credit | None:
+    record = run.record
+    if not (fix := record.verified):
+        return None
+    if not fix.edit:
+        return _credits([fix])[0]
+    made = next((applied.run for applied in record.edits if applied.id == fix.edit), None)
+    version = Run.objects.select_related("user", "collection").filter(pk=made).first() or run
+    author = version.user.username if version.user else ""
+    shared = access.reach(version.user or AnonymousUser(), version) == "everyone"
+    question = fix.question or own_words(record.plan.standalone if record.plan else run.question)
+    date = timezone.localdate(version.created)
+    return Credit(fix.kind, None, author, date, shared, True, fix.passages, question if fix.kind == "written" else "")
+
+
+def in_force(run: Run) -> list[Credit]:
+    """The earlier ones that have a part in the answer. One that only lifts a passage has none unless that is cited."""
+    cited = {passage.id for passage in run.record.cited}
+    return _credits([fix for fix in run.record.fixes if fix.holds or not cited.isdisjoint(fix.passages)])
+
+
+def _credits(fixes: list[AppliedFix]) -> list[Credit]:
+    authors = User.objects.filter(pk__in=[fix.author for fix in fixes if fix.author])
+    names: dict[int | None, str] = dict(authors.values_list("pk", "username"))
+    return [
+        Credit(fix.kind, fix.id, names.get(fix.author, ""), fix.date, fix.shared, fix.holds, fix.passages, fix.question)
+        for fix in fixes
+    ]
