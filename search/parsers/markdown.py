@@ -11,8 +11,8 @@ from lxml.html import defs
 from markdown_it import MarkdownIt
 
 from search.core.blocks import Parsed
-from search.parsers import limits
-from search.parsers.markdown_dialects import to_commonmark
+from search.parsers import limits, markdown_html
+from search.parsers.markdown_dialects import shortcode, to_commonmark
 from search.parsers.markup import BLOCK_TAGS, element_blocks, read_html
 from search.parsers.titles import choose_title
 from search.text.dates import metadata_date
@@ -28,15 +28,22 @@ def parse(text: str) -> Parsed:
     limits.check_text_length(len(text))
     fields, text = _front_matter(clean(text))
     markdown = MarkdownIt("commonmark", {"maxNesting": limits.MAX_DEPTH * 2}).enable(["table", "strikethrough"])
+    markdown.inline.ruler.push("shortcode", shortcode)
     tokens = markdown.parse(_FOOTNOTE_TEXT.sub("\n", to_commonmark(text)))
     for token in tokens:
+        if token.type == "heading_open":
+            token.attrSet(markdown_html.FROM_MARKDOWN, "")
         for part in (token, *(token.children or ())):
             if part.type == "text":
                 part.content = _FOOTNOTE.sub("", part.content)
             elif part.type == "html_inline" and _is_placeholder(part.content):
                 part.content = escape(part.content)
-    blocks = element_blocks(read_html("<body>" + markdown.renderer.render(tokens, markdown.options, {})))
-    return Parsed(blocks, choose_title(fields.get("title"), blocks), metadata_date(fields.get("date")))
+    root = read_html("<body>" + markdown.renderer.render(tokens, markdown.options, {}))
+    markdown_html.demote_demo_headings(root)
+    markdown_html.separate_variants(root)
+    blocks, title = element_blocks(root), fields.get("title")
+    title = markdown_html.without_tags(title) if isinstance(title, str) else title
+    return Parsed(blocks, choose_title(title, blocks), metadata_date(fields.get("date")))
 
 
 def _is_placeholder(html: str) -> bool:

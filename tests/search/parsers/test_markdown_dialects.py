@@ -45,3 +45,45 @@ def test_the_first_of_several_sections_is_no_title():
 def test_fenced_code_is_left_as_it_is(lines):
     fenced = "\n".join(["```", *lines, "```"])
     assert to_commonmark(fenced) == fenced
+
+
+def test_a_tab_is_its_label_and_its_body():
+    text = '=== ":material-duck: Pond"\n\n    ```sh\n    swim\n    ```\n\n    !!! tip\n        Dive.\n\n'
+    assert read(text + '=== "Land"\n    Walk.') == [
+        ("text", "Pond:"),
+        ("code", "swim"),
+        ("text", "Tip:"),
+        ("text", "Dive."),
+        ("text", "Land:"),
+        ("text", "Walk."),
+    ]
+
+
+def test_a_shortcode_is_its_wording_except_in_code():
+    text = 'Ask in {% room "sales" %}.{% include "a.html" %}{% endbox %} {{< figure "img/a.png"\n"A map" >}}'
+    assert read(text) == [("text", "Ask in sales. A map")]
+    assert read('Use {% csrf_token %} or `{% url "a" %}`.\n\n    {% url "b" %}') == [
+        ("text", 'Use {% csrf_token %} or {% url "a" %}.'),
+        ("code", '{% url "b" %}'),
+    ]
+
+
+def test_a_heading_in_a_demo_starts_no_section():
+    text = '<div><h1>Ducks</h1></div>\n\n<div class="demo"><h2>Quack</h2></div>\n\n<div><h1>Splash</h1></div>'
+    assert read(text + '\n\n<div class="example">\n\n## Geese\n\n</div>') == [
+        ("heading", "Ducks"),
+        ("text", "Quack"),
+        ("text", "Splash"),
+        ("heading", "Geese"),
+    ]
+
+
+def test_a_title_loses_its_markup():
+    assert (
+        markdown.parse("---\ntitle: Read <em>this</em> on List<String>\n---\nHi").title == "Read this on List<String>"
+    )
+
+
+def test_variants_do_not_run_together():
+    text = 'Press <span class="on-mac">`Cmd`</span><span class="on-pc">`Ctrl`</span>, <span>o</span><span>k</span>.'
+    assert read(text) == [("text", "Press Cmd / Ctrl, ok.")]
