@@ -26,6 +26,8 @@ class Sentence:
     excerpt: int = 0  # the number of the excerpt that it is part of, from 1. The lead, and a model's text, have none
     key: bool = False  # it is the likeliest to hold the answer. One that leads the answer may recur in an excerpt
     whole_answer: bool = False  # it is a person's written answer
+    cut_before: bool = False  # its code, list item or definition starts earlier in the document
+    cut_after: bool = False  # or goes on there
 
     @property
     def is_markdown(self) -> bool:
@@ -39,6 +41,7 @@ class RowCount:
 
     matching: int
     shown: int
+    skipped: int = 0  # those before the first shown, which earlier answers gave
 
 
 @dataclass(frozen=True)

@@ -292,9 +292,11 @@ RULES: dict[type, dict[str, Rule]] = {
     Side: _classify(with_owner="value", nested="citations"),
     # The answer
     Sentence: _classify(
-        wordless="origin gap id edit unsupported kind excerpt key whole_answer", with_owner="text", nested="citations"
+        wordless="origin gap id edit unsupported kind excerpt key whole_answer cut_before cut_after",
+        with_owner="text",
+        nested="citations",
     ),
-    RowCount: _classify(wordless="matching shown"),
+    RowCount: _classify(wordless="matching shown skipped"),
     Citation: _classify(wordless="passage", with_owner="quote"),
     Prompted: _classify(with_owner="system user"),
     # The edits

@@ -17,6 +17,7 @@ _ANAPHORA = re.compile(
     r"|[他她它其这這该該此]|因此|所以|但|而|然而"
 )
 _FULL_STOP = re.compile(r"[.!?。！？][\"'”’」』）)\]\d\[]*$")
+_LONGEST_TERM = 40  # width
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,17 @@ class Quote:
     def is_lead_in(self) -> bool:
         """Whether it only opens what comes next, as a question or the start of a list does."""
         return self.text.endswith(("?", "？", ":", "："))
+
+    @property
+    def follows_term(self) -> bool:
+        """Whether its paragraph stands under a short label, as the entries of a glossary do."""
+        opening = self.passage.text.rfind("\n\n", 0, self.start)
+        above = next((part for part in self.passage.parts if part.end == opening), None)
+        if not (above and above.kind == self.kind == "text"):
+            return False
+        term = Quote(self.passage, above.start, above.end, above.kind)
+        is_paragraph = not term.start or term.opens_paragraph
+        return is_paragraph and term.width <= _LONGEST_TERM and not term.is_sentence
 
     def is_in(self, answer: str) -> bool:
         return " ".join(self.text.split()) in answer

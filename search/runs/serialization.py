@@ -162,7 +162,9 @@ class Answer(Reply):
     excerpts: list[Excerpt]
     rows: RowCount | None = Field(description="If it lists the rows of a table that match the question.")
     related: list[Section] = Field(description="Sections of the evidence that it does not quote, best first.")
-    missing: list[str] = Field(description="If it abstained, words that the nearest passages lack.")
+    missing: list[str] = Field(
+        description="If it abstained or is a closest match, words that the nearest passages lack."
+    )
     knowledge: str = Field(description="If it was checked: known, some_phrasings or needed_documents.")
     from_memory: bool = Field(description="It is the language model's own, and no document's.")
     verified: Fix | None = Field(description="If a person chose or wrote it. A written one is a single sentence.")

@@ -66,7 +66,8 @@ class Writer:
                 self.text += f"\n\n*{warning}*{RULE}"
             ready = sentences if done else tuple(takewhile(lambda sentence: sentence.origin == "model", sentences))
             if ready and not self._said:
-                self.text += "".join(f"*{remark}*\n\n" for remark in (turn.hedge, turn.row_count) if remark)
+                told = (turn.hedge, escape_text(remarks.missing_words(run)), turn.row_count)
+                self.text += "".join(f"*{remark}*\n\n" for remark in told if remark)
             if done and not self._said:
                 self._add_sections(turn)
             else:

@@ -5,15 +5,15 @@ from collections.abc import Callable
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 
-from search.pages.presenters import prose
+from search.pages.presenters import prose, tables
 from search.pages.presenters.code import code_block
 from search.runs.presentation.outline import Block, Line, Statement
-from search.runs.presentation.tables import Table, as_table
+from search.runs.presentation.tables import as_table
 
 Marks = Callable[[Statement], SafeString]
 
 
-def render(block: Block, marks: Marks, draft: str = "", streaming: bool = False) -> SafeString:
+def render(block: Block, marks: Marks, draft: str = "", streaming: bool = False, question: str = "") -> SafeString:
     first = block.lines[0]
     match block.form:
         case "flow":
@@ -25,8 +25,10 @@ def render(block: Block, marks: Marks, draft: str = "", streaming: bool = False)
         case "list":
             return _list(block, marks)
         case "rows":
-            table = as_table([line.text for line in block.lines])
-            return _table(table, block, marks) if table else _list(block, marks)
+            if not (table := as_table([line.text for line in block.lines])):
+                return _list(block, marks)
+            cited, keys = [_marks(line, marks) for line in block.lines], [line.key for line in block.lines]
+            return tables.render(table, cited, keys, question)
         case "paragraph":
             return format_html("<p>{}</p>", _words(first, marks))
 
@@ -59,17 +61,3 @@ def _list(block: Block, marks: Marks) -> SafeString:
     )
     is_ordered = any(line.number is not None for line in block.lines)
     return format_html('<{0} class="quoted">{1}</{0}>', "ol" if is_ordered else "ul", items)
-
-
-def _table(table: Table, block: Block, marks: Marks) -> SafeString:
-    head = format_html_join("", '<th scope="col">{}</th>', ((label,) for label in table.labels))
-    rows = (
-        (
-            mark_safe(' class="key"') if line.key and len(block.lines) > 1 else "",
-            format_html_join("", "<td>{}</td>", ((cell,) for cell in cells)),
-            _marks(line, marks),
-        )
-        for line, cells in zip(block.lines, table.rows, strict=True)
-    )
-    body = format_html_join("", "<tr{}>{}<td>{}</td></tr>", rows)
-    return format_html('<table tabindex="0"><thead><tr>{}<td></td></tr></thead><tbody>{}</tbody></table>', head, body)

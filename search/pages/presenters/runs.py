@@ -138,7 +138,10 @@ class Turn:
         ]
 
     def _part(self, section: Section) -> Part:
-        rendered = (blocks.render(block, self._marks, self.record.draft, self.running) for block in section.blocks)
+        draft, asked = self.record.draft, self.run.question
+        if self.record.rows and self.record.plan:  # a follow-up lists the columns of the question that it follows
+            asked = self.record.plan.standalone
+        rendered = (blocks.render(block, self._marks, draft, self.running, asked) for block in section.blocks)
         first = next((quote for said in section.statements for quote in self.quotes_of(said)), None)
         html = format_html_join("", "{}", ((block,) for block in rendered))
         return Part(section, html, first.url if first else "", stands_out=not section.excerpt and not self.hedge)

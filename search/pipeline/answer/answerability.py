@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from search.core.conversation import own_words
 from search.core.evidence import Evidence, Strength
 from search.core.passage import Passage
 from search.core.query_terms import QueryTerms
@@ -25,6 +26,7 @@ _NOTHING = -99.0
 _MAX_LEAD = 1.5
 _MAX_MISSING = 5
 _VAGUE = frozenset("get got go goes do make take soon after before back need want".split())
+_NO_TOPIC = _VAGUE.union("instead now already still also".split())
 _SAYS_NOTHING = re.compile("|".join(CHINESE_QUESTION_WORDS) + "|[的了是在有和与我你能]|多久|可以")
 
 
@@ -120,9 +122,16 @@ def unknown_modifiers(query: str, query_terms: QueryTerms) -> list[str]:
 
 
 def unanswered_phrases(record: Record) -> list[str]:
-    """Of a run that found no answer, what its nearest passages do not speak of."""
+    """Of a run that found no answer or only a closest match, what its nearest passages do not speak of."""
     nearest = [item.passage for item in record.evidence or () if not item.deleted][:NEAREST]
-    return missing_phrases(record.plan.standalone, nearest) if record.abstained and record.plan else []
+    if not record.plan:
+        return []
+    if record.abstained:
+        return missing_phrases(record.plan.standalone, nearest)
+    is_quoted = bool(record.sentences) and all(sentence.origin == "source" for sentence in record.sentences)
+    if record.confidence == "high" or not is_quoted or record.sentences[0].kind == "row":
+        return []
+    return missing_phrases(own_words(record.plan.standalone), [*nearest, *record.cited])
 
 
 def missing_phrases(query: str, passages: Sequence[Passage]) -> list[str]:
@@ -131,7 +140,7 @@ def missing_phrases(query: str, passages: Sequence[Passage]) -> list[str]:
     if not passages or is_chinese(query) != is_chinese(text):
         return []
     present = set(terms(text))
-    absent = phrases(query, lambda word: word.lower() not in _VAGUE and not present >= set(terms(word)))
+    absent = phrases(query, lambda word: word.lower() not in _NO_TOPIC and not present >= set(terms(word)))
     for run in re.findall(f"[{HAN}]+", _SAYS_NOTHING.sub(" ", query)):
         held = {place for at in range(len(run) - 1) if run[at : at + 2] in present for place in (at, at + 1)}
         absent += re.findall(r"\S{2,}", "".join(" " if at in held else char for at, char in enumerate(run)))

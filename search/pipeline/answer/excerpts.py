@@ -48,7 +48,7 @@ class _Section:
                 start, stop = min(start, whole.start), whole.stop
         if blocks[start][0].kind != "row" and stop < len(blocks) and blocks[stop][0].kind == "code":
             stop += 1
-        leans = blocks[start][0].kind == "code" or blocks[start][0].is_anaphoric
+        leans = blocks[start][0].kind == "code" or blocks[start][0].is_anaphoric or blocks[start][0].follows_term
         if start and blocks[start - 1][0].kind == "text" and (leans or blocks[start - 1][-1].is_lead_in):
             start -= 1
         return range(start, stop)

@@ -16,14 +16,17 @@ from search.messages import gettext_noop as _
 from search.pipeline.answer import answerability, chains, confidence, excerpts, summary
 from search.pipeline.answer.confidence import Assessed
 from search.pipeline.answer.excerpts import Budget
+from search.pipeline.answer.further_sources import FurtherSources
 from search.pipeline.answer.key_sentences import Scored, score_sentences
-from search.pipeline.quotes import Quote, as_sentence, gap_between
+from search.pipeline.answer.whole_blocks import WholeBlocks
+from search.pipeline.quotes import Quote, as_sentence
 from search.pipeline.resources import Resources
 
 LEAD_WIDTH = 500
 SURE_BUDGET = Budget(width=1300, excerpts=2, least_block=0.02, least_section=0.07)
 UNSURE_BUDGET = Budget(width=1400, excerpts=3, least_block=0.02, least_section=0.04)
 LONG_BUDGET = Budget(width=3500, excerpts=4, least_block=0.0, least_section=0.03)
+BRIEF_BUDGET = Budget(width=0, excerpts=1, least_block=1.0, least_section=1.0)
 _LEAD_SENTENCES = {"short": 1, "medium": 2, "long": 2}
 _BULLETS = {"short": 2, "medium": 4, "long": 7}
 _RUNNER_UP = 0.15  # the chance that earns a second sentence a place in the lead
@@ -41,6 +44,7 @@ class Reading:
     scored: list[Scored]  # likeliest first
     chance: float  # that an excerpt holds the answer
     pinned: frozenset[int]
+    is_off_topic: bool = False  # the documents lack its key words, and nothing in other words is likely to answer
 
     @property
     def is_sure(self) -> bool:
@@ -78,7 +82,13 @@ class ExtractiveAnswerer:
             if not (readings := [reading for reading in parts if reading]):
                 return
             yield Assessed("high" if all(reading.is_sure for reading in readings) else "low")
-            sentences = list(_bulleted(readings, question) if bullets else _excerpted(readings, question))
+            if bullets:
+                sentences = list(_bulleted(readings, question))
+            else:
+                blocks = WholeBlocks(self.resources.corpus, is_barred, question.dismissed)
+                chosen = _excerpts(readings, question, blocks)
+                yield FurtherSources({quote.passage.id: quote.passage for excerpt in chosen for quote in excerpt})
+                sentences = list(_excerpted(readings, question, chosen, blocks))
             yield from sentences
             yield from _unmentioned([reading.query for reading in readings], sentences, evidence)
         if question.style.needs_model:
@@ -98,7 +108,9 @@ class ExtractiveAnswerer:
             return None
         query_terms = QueryTerms(self.resources.corpus, asked)
         chance = 1.0 if scored[0].vouched else confidence.chance_of_answer(asked, query_terms, evidence, scored)
-        return Reading(asked, scored, chance, frozenset(item.passage.id for item in evidence if item.pinned))
+        pinned = frozenset(item.passage.id for item in evidence if item.pinned)
+        off_topic = not is_follow_up and confidence.is_off_topic(asked, query_terms, evidence, chance)
+        return Reading(asked, scored, chance, pinned, off_topic)
 
     def _is_related(self, query: str, evidence: Sequence[Evidence]) -> bool:
         if any(item.vouched for item in evidence):
@@ -136,37 +148,54 @@ def _parts(plan: Plan, evidence: Sequence[Evidence]) -> Iterator[tuple[str, Sequ
             yield plan.query(step), own
 
 
-def _excerpted(readings: Sequence[Reading], question: Question) -> Iterator[Sentence]:
+def _excerpts(readings: Sequence[Reading], question: Question, blocks: WholeBlocks) -> list[list[Quote]]:
     first, length = readings[0], question.style.length
     lead = first.lead(_LEAD_SENTENCES[length])
+    if len(readings) == 1 and _stands_alone(first, lead, question) and not blocks.is_inside(lead[0].quote):
+        return []
     chosen: list[list[Quote]] = []
-    if len(readings) > 1 or not _stands_alone(first, lead, question):
-        for reading in readings:
-            budget = LONG_BUDGET if length == "long" else SURE_BUDGET if reading.is_sure else UNSURE_BUDGET
-            if length == "short" or len(readings) > 1:
-                budget = replace(budget, excerpts=1, width=budget.width // (len(readings) + 1))
-            for excerpt in excerpts.choose(reading.scored, budget, reading.pinned):
-                if fresh := [quote for quote in excerpt if not any(quote in earlier for earlier in chosen)]:
-                    chosen.append(fresh)
-    keys = {one.quote for one in lead} | {reading.scored[0].quote for reading in readings}
-    opens = bool(chosen) and chosen[0][0] == lead[0].quote
+    for reading in readings:
+        budget = SURE_BUDGET if reading.is_sure else BRIEF_BUDGET if reading.is_off_topic else UNSURE_BUDGET
+        budget = LONG_BUDGET if length == "long" else budget
+        if length == "short" or len(readings) > 1:
+            budget = replace(budget, excerpts=1, width=budget.width // (len(readings) + 1))
+        for excerpt in map(blocks.completed, excerpts.choose(reading.scored, budget, reading.pinned)):
+            shown = {quote.place for earlier in chosen for quote in earlier}
+            if fresh := [quote for quote in excerpt if quote.place not in shown]:
+                chosen.append(fresh)
+    return chosen
+
+
+def _excerpted(
+    readings: Sequence[Reading], question: Question, chosen: Sequence[Sequence[Quote]], blocks: WholeBlocks
+) -> Iterator[Sentence]:
+    lead = [one.quote for one in readings[0].lead(_LEAD_SENTENCES[question.style.length])]
+    keys = {*lead, *(reading.scored[0].quote for reading in readings)}
+    quoted = [list(blocks.sentences(excerpt, keys)) for excerpt in chosen]
+    opening = list(_stitched(lead, bullets=False))
+    if lead[0].kind == "code":  # it may be one piece of a block
+        opening = [next(sentence for sentence in quoted[0] if opening[0].citations[0] in sentence.citations)]
+    opens = bool(quoted) and quoted[0][0].citations == opening[0].citations
     if not opens:
-        yield from (replace(sentence, key=True) for sentence in _stitched([one.quote for one in lead], bullets=False))
-    for number, excerpt in enumerate(chosen, 1):
-        for at, quote in enumerate(excerpt):
-            gap = gap_between(excerpt[at - 1], quote) if at else "" if opens and number == 1 else "\n\n"
-            yield replace(as_sentence(quote, gap), excerpt=number, key=quote in keys)
+        yield replace(opening[0], gap="", key=True)
+        yield from (replace(sentence, key=True) for sentence in opening[1:])
+    for number, (first, *others) in enumerate(quoted, 1):
+        yield replace(first, gap="" if opens and number == 1 else "\n\n", excerpt=number)
+        yield from (replace(sentence, excerpt=number) for sentence in others)
 
 
 def _stands_alone(reading: Reading, lead: Sequence[Scored], question: Question) -> bool:
     """Whether the lead is the whole answer: it needs nothing around it, and is asked for or nearly certain."""
     key = lead[0].quote
-    if key.is_lead_in or key.is_anaphoric or key.kind == "code" or not reading.pinned <= {key.passage.id}:
+    leans = key.is_lead_in or key.is_anaphoric or key.follows_term or key.kind == "code"
+    if leans or not reading.pinned <= {key.passage.id}:
         return False
     if question.style.length != "medium":
         return question.style.length == "short"
     chosen_by_user = lead[0].vouched  # the passage is certain then, but not that one sentence of it will do
-    return not chosen_by_user and reading.chance * sum(one.chance for one in lead) >= _ONE_FACT
+    return reading.is_off_topic or (
+        not chosen_by_user and reading.chance * sum(one.chance for one in lead) >= _ONE_FACT
+    )
 
 
 def _bulleted(readings: Sequence[Reading], question: Question) -> Iterator[Sentence]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby, takewhile
+from itertools import groupby, pairwise, takewhile
 from typing import Literal, NamedTuple
 
 from search.core.answer import Sentence
@@ -11,6 +11,7 @@ from search.core.passage import Passage
 from search.core.record import Record
 
 SEPARATOR = " › "
+_CUT = "…"
 
 # A `flow` is set out by its sentences' own gaps and, if they are a model's, by their Markdown.
 Form = Literal["flow", "paragraph", "heading", "list", "rows", "code"]
@@ -105,14 +106,24 @@ def statements(record: Record) -> list[Statement]:
             spans.append(Span(passage, start, start + len(citation.quote)))
         if sentence.kind == "heading" or (sentence.kind == "row" and record.rows):
             sentence = replace(sentence, key=False)  # of those that a question lists, the first is no better
-        found.append(Statement(position, sentence, tuple(spans)))
+        found.append(Statement(position, _with_cuts_marked(sentence), tuple(spans)))
     return found
+
+
+def _with_cuts_marked(sentence: Sentence) -> Sentence:
+    gap = "\n" if sentence.kind == "code" else " "
+    pieces = (_CUT * sentence.cut_before, sentence.text, _CUT * sentence.cut_after)
+    return replace(sentence, text=gap.join(filter(None, pieces))) if sentence.origin == "source" else sentence
 
 
 def once_each(record: Record) -> list[Statement]:
     """Without those of the lead that recur in an excerpt."""
     in_excerpts = {sentence.text for sentence in record.sentences if sentence.excerpt}
-    return [said for said in statements(record) if said.sentence.excerpt or said.sentence.text not in in_excerpts]
+    return [
+        said
+        for said in statements(record)
+        if said.sentence.excerpt or record.sentences[said.position].text not in in_excerpts
+    ]
 
 
 def sections(record: Record, *, repeat_lead: bool | None = None, mark_each_block: bool = True) -> list[Section]:
@@ -121,7 +132,7 @@ def sections(record: Record, *, repeat_lead: bool | None = None, mark_each_block
     Without `mark_each_block`, blocks that follow each other in a passage share one citation mark.
     """
     if repeat_lead is None:
-        repeat_lead = record.confidence == "high"
+        repeat_lead = record.confidence == "high" and _lead_reads_alone(record.sentences)
     found: list[Section] = []
     for excerpt, group in _by_excerpt(statements(record) if repeat_lead else once_each(record)).items():
         sentences = [statement.sentence for statement in group]
@@ -134,6 +145,16 @@ def sections(record: Record, *, repeat_lead: bool | None = None, mark_each_block
         if path and len(found) > 1 and _place(found[-2]) == _place(found[-1]):
             found[-1] = replace(found[-1], continues=True)
     return found
+
+
+def _lead_reads_alone(sentences: Sequence[Sentence]) -> bool:
+    """Code is too long to be read twice, and the middle of a list item lacks its subject."""
+    in_items = {
+        sentence.text
+        for before, sentence in pairwise(sentences)
+        if sentence.excerpt and before.kind == sentence.kind == "item" and "\n" not in sentence.gap
+    }
+    return not any(lead.kind == "code" or lead.text in in_items for lead in sentences[:1] if not lead.excerpt)
 
 
 def _place(section: Section) -> tuple[set[int], tuple[str, ...]]:

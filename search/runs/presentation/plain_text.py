@@ -10,7 +10,7 @@ Marks = Callable[[Statement], str]  # what follows a statement, with any space b
 
 
 def plain_text(run: Run, marks: Marks) -> str:
-    paragraphs = [remarks.hedge(run), remarks.row_count(run)]
+    paragraphs = [remarks.hedge(run), remarks.missing_words(run), remarks.row_count(run)]
     sections = outline.sections(run.record)
     for at, section in enumerate(sections):
         if not section.continues:

@@ -14,8 +14,12 @@ def related(record: Record) -> list[Passage]:
         return []
     dismissed = {*apply_evidence.dismissed(record.edits), *record.unwanted}
     seen = set(map(path_of, record.cited))
+    candidates = record.evidence or ()
+    if record.sentences[0].kind == "row":  # other documents merely share a word with a column
+        tables = {passage.document for passage in record.cited}
+        candidates = tuple(item for item in candidates if item.passage.document in tables)
     found = []
-    for item in record.evidence or ():
+    for item in candidates:
         if item.deleted or item.grade == 0 or item.passage.id in dismissed or path_of(item.passage) in seen:
             continue
         seen.add(path_of(item.passage))

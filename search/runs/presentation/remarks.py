@@ -7,6 +7,7 @@ from django.utils.translation import ngettext
 from search.core.answer import Confidence
 from search.core.record import Record
 from search.models import Run
+from search.pipeline.answer.answerability import unanswered_phrases
 from search.text.language_tags import language_of
 
 
@@ -33,10 +34,21 @@ def hedge(run: Run) -> str:
         return _("This is the closest match. It may not answer your question.")
 
 
+def missing_words(run: Run) -> str:
+    """Of a closest match."""
+    if not (is_closest_match(run.record) and (missing := unanswered_phrases(run.record))):
+        return ""
+    with translation.override(question_language(run)):
+        return f"{_('The nearest passages say nothing of:')} {', '.join(missing)}"
+
+
 def row_count(run: Run) -> str:
     if not (rows := run.record.rows):
         return ""
     with translation.override(question_language(run)):
+        if rows.skipped:
+            numbers = {"first": rows.skipped + 1, "last": rows.skipped + rows.shown, "n": rows.matching}
+            return _("Showing %(first)s–%(last)s of %(n)s matching rows") % numbers
         if rows.shown < rows.matching:
             return _("Showing %(shown)s of %(n)s matching rows") % {"shown": rows.shown, "n": rows.matching}
         return ngettext("%(n)s matching row", "%(n)s matching rows", rows.matching) % {"n": rows.matching}

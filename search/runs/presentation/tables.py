@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from search.core.rows import cells
+from search.pipeline.answer.lists.wording import Wording, keys
 
 
 @dataclass(frozen=True)
@@ -21,3 +22,13 @@ def as_table(texts: Sequence[str]) -> Table | None:
     if len(labels) < 2 or not has_shared_label or not mostly_filled:
         return None
     return Table(labels, [[row.get(label, "") for label in labels] for row in rows])
+
+
+def asked_columns(table: Table, question: str) -> list[int]:
+    """Those whose labels the question names, in its order."""
+    wording = Wording(question)
+    named = [(wording.found_in([label]) & wording.content) - wording.numbers for label in table.labels]
+    whole = [at for at, places in enumerate(named) if places and set(keys(table.labels[at])) <= set(wording.keys)]
+    taken = {place for at in whole for place in named[at]}  # "notice date" does not ask for "End date" as well
+    asked = (at for at, places in enumerate(named) if at in whole or places - taken)
+    return sorted(asked, key=lambda at: min(named[at]))

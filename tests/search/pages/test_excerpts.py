@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from lxml import html
 
 from search.core.answer import RowCount
+from search.core.plan import Plan
 from search.pages.presenters.code import code_block, guess_language
 from tests.search import excerpts
 from tests.search.excerpts import CODE, GUIDE, KEY
@@ -100,3 +101,33 @@ def test_a_language_is_guessed(code, language):
 )
 def test_highlighting_changes_no_character(code, language):
     assert html.fromstring(code_block(code, language)).xpath("string(//code)") == code
+
+
+def test_a_single_row_is_labelled_fields_with_the_asked_one_first(shown):
+    def build(document):
+        record = excerpts.ponds(document)
+        return replace(record, sentences=record.sentences[:1])
+
+    page = shown(build, question="What is the depth of Mill?")
+    assert texts(page, "//dl[@class='row-fields']/dt") == ["Depth", "Pond", "Note"]
+    assert texts(page, "//dl[@class='row-fields']//mark") == ["2 m"]
+    assert page.xpath("//dl[@class='row-fields']/dd[1]/a[@class='cite']")
+
+
+def test_a_wide_table_opens_with_the_asked_columns_and_their_citations(shown):
+    def build(document):
+        record = excerpts.ponds(document)
+        rows = (replace(row, text=f"{row.text}; Owner: Ann") for row in record.sentences)
+        return replace(record, sentences=tuple(rows))
+
+    page = shown(build, question="Which owners have a note?")
+    assert texts(page, "//th") == ["Owner", "Note", "Pond", "Depth"]
+    assert len(page.xpath("//td[1]/a[@class='cite']")) == 2 and page.find_class("scroll-cue")
+
+
+def test_a_closest_match_names_the_words_that_it_lacks(shown):
+    def build(document, **fields):
+        return replace(excerpts.feeding(document, **fields), plan=Plan.from_texts("Do ducks eat caviar?", ["ducks"]))
+
+    assert texts(shown(build, confidence="low"), "//*[@class='lacks']/q") == ["caviar"]
+    assert not shown(build).find_class("lacks")

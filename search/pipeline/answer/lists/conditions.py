@@ -55,7 +55,7 @@ def select(wording: Wording, rows: Sequence[Cells], columns: Set[str], setting: 
     naming |= _places(idle)
     found = [condition for condition in found if condition not in idle]
     conditions = _applicable(wording, found, naming)
-    groups, applied = _alternatives(conditions), _places(conditions)
+    groups, applied = _alternatives(wording, conditions), _places(conditions)
     matching = frozenset(range(len(rows)))
     for alternatives in groups:
         matching &= frozenset().union(*(condition.rows for condition in alternatives))
@@ -197,17 +197,19 @@ def _applicable(wording: Wording, found: Sequence[Condition], naming: Set[int]) 
     return firm or sorted(applicable, key=lambda condition: len(condition.rows))[:1]
 
 
-def _alternatives(conditions: Sequence[Condition]) -> list[list[Condition]]:
+def _alternatives(wording: Wording, conditions: Sequence[Condition]) -> list[list[Condition]]:
     """Values of one column are alternatives, as in "Oslo and Bergen", unless nothing stands between them."""
     groups: list[list[Condition]] = []
     for condition in conditions:
-        if groups and _are_alternatives(groups[-1][-1], condition):
+        if groups and _are_alternatives(wording, groups[-1][-1], condition):
             groups[-1].append(condition)
         else:
             groups.append([condition])
     return groups
 
 
-def _are_alternatives(one: Condition, following: Condition) -> bool:
+def _are_alternatives(wording: Wording, one: Condition, following: Condition) -> bool:
+    if wording.turn_of(min(one.places)) != wording.turn_of(min(following.places)):
+        return False
     apart = (one.exact and following.exact) or min(following.places) - 1 not in one.places
     return apart and one.label == following.label and one.rows.isdisjoint(following.rows)

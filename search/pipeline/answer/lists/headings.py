@@ -2,32 +2,40 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from search.core.corpus import Corpus, Layout
 from search.core.evidence import Evidence
 from search.core.layout import Part
+from search.core.passage import Passage
 from search.core.question import Question
 from search.pipeline.answer.lists.listing import MOST_SHOWN, Listing, entries
 from search.pipeline.answer.lists.wording import Wording, keys, word_count
 from search.text.language import is_unspaced
 from search.text.stopwords import ENGLISH
+from search.text.terms import query_terms
 
 _MOST_CHARS = 500_000
+_MOST_DOCUMENTS = 5
+_SEARCHED = 20  # passages
 _FEWEST = 3
+_MOST = 2 / 3  # of a section's children
+_OPENING_CHARS = 400
 _LONGEST_NAME = 4  # words
 _MOST_UNKNOWN = 2
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 _NUMBERING = re.compile(r"\A[\d.、\s]+|[\d.\s]+\Z")
-_KINDS = "kind type sort style class scheme option variant built different 类型 种类 方式 内置".split()
+_KINDS = "kind type sort style class scheme option variant 类型 种类 方式".split()
+_PROVIDED = "built different come included provided supported offered 内置 自带 提供 支持".split()
 
 
 @dataclass
 class _Section:
     part: Part | None  # of its heading; the whole document has none
     path: tuple[str, ...]  # the title and the headings down to its own
+    opening: str = ""  # the start of its text
     children: list["_Section"] = field(default_factory=list)
 
     @property
@@ -43,18 +51,39 @@ class _Group(NamedTuple):
 
 def list_headings(corpus: Corpus, question: Question, wording: Wording, evidence: Sequence[Evidence]) -> Listing | None:
     """The list is the answer if it accounts for each of the question's words, and otherwise follows the answer."""
-    best = evidence[0].passage
-    subject = wording.content - wording.found_in(_KINDS)
-    if not (wording.enumerates and subject and (layout := corpus.layout(best.document, _MOST_CHARS))):
+    subject = wording.content - wording.found_in((*_KINDS, *_PROVIDED))
+    if not (wording.enumerates and subject):
         return None
-    groups = (_group(wording, section, subject) for section in _sections(layout, best.title))
-    group = min(filter(None, groups), key=lambda group: (group.unknown, group.is_guess), default=None)
-    if not group or group.unknown > _MOST_UNKNOWN:
+    found = _groups(corpus, _documents(corpus, question, wording, subject, evidence), wording, subject)
+    if not (best := min(found, key=lambda pair: (pair[1].unknown, pair[1].is_guess), default=None)):
         return None
+    layout, group = best
     shown = entries(corpus, question, ((layout, member.part) for member in group.members if member.part))
     if len(shown) < 2:
         return None
     return Listing(shown, supplements=True) if group.unknown or group.is_guess else Listing(shown, "high")
+
+
+def _documents(
+    corpus: Corpus, question: Question, wording: Wording, subject: set[int], evidence: Sequence[Evidence]
+) -> list[Passage]:
+    """A passage of each document to look in. No one passage holds a list of headings, so it may not rank first."""
+    passages = [evidence[0].passage]
+    if wording.wants_members:
+        weights = corpus.idf(query_terms(" ".join(wording.phrases(subject))))
+        passages += (item.passage for item in evidence)
+        passages += corpus.passages(list(corpus.keyword(weights, question.filters, _SEARCHED)))
+    return list({passage.document: passage for passage in passages}.values())[:_MOST_DOCUMENTS]
+
+
+def _groups(
+    corpus: Corpus, documents: Sequence[Passage], wording: Wording, subject: set[int]
+) -> Iterator[tuple[Layout, _Group]]:
+    """Beyond the best document, only those that account for the whole question."""
+    for at, passage in enumerate(documents):
+        if layout := corpus.layout(passage.document, _MOST_CHARS):
+            groups = filter(None, (_group(wording, section, subject) for section in _sections(layout, passage.title)))
+            yield from ((layout, group) for group in groups if group.unknown <= (0 if at else _MOST_UNKNOWN))
 
 
 def _group(wording: Wording, section: _Section, subject: set[int]) -> _Group | None:
@@ -63,16 +92,24 @@ def _group(wording: Wording, section: _Section, subject: set[int]) -> _Group | N
         return None
     unknown = subject - wording.found_in(section.path)
     if _is_named(wording, section, subject):
-        return _Group(children, wording.weight(unknown))
+        return _Group(children, wording.weight(unknown - _said_of(wording, children, len(children))))
     noun, count = Counter(map(_head_noun, children)).most_common(1)[0]
     shared = wording.found_in([noun]) & subject
     # The noun must end the question's phrase too: "serializer fields" are not serializers.
-    if shared and count >= max(_FEWEST, 2 * len(children) / 3) and max(shared) + 1 not in unknown:
+    if shared and count >= max(_FEWEST, _MOST * len(children)) and max(shared) + 1 not in unknown:
         members = [child for child in children if _head_noun(child) == noun or _is_identifier(child)]
         return _Group(members, wording.weight(unknown - shared))
     if not unknown and all(map(_is_identifier, children)):
-        return _Group(children, 0, is_guess=True)
+        asked = wording.content - wording.found_in(_PROVIDED)
+        is_said = wording.wants_members and asked <= _said_of(wording, children, _MOST * len(children))
+        return _Group(children, 0, is_guess=not is_said)
     return None
+
+
+def _said_of(wording: Wording, sections: Sequence[_Section], fewest: float) -> set[int]:
+    """The places of the question's words that at least so many of the sections open with."""
+    counts = Counter(at for section in sections for at in wording.found_in([section.opening]))
+    return {at for at, count in counts.items() if count >= fewest}
 
 
 def _sections(layout: Layout, title: str) -> list[_Section]:
@@ -87,6 +124,8 @@ def _sections(layout: Layout, title: str) -> list[_Section]:
             parent.children.append(section)
             open_sections.append(section)
             sections.append(section)
+        elif room := _OPENING_CHARS - len(sections[-1].opening):
+            sections[-1].opening += f" {layout.text[part.start : part.end]}"[:room]
     return sections
 
 
@@ -114,7 +153,17 @@ def _is_identifier(section: _Section) -> bool:
 
 
 def _is_named(wording: Wording, section: _Section, subject: set[int]) -> bool:
-    """Whether the question asks for it by its heading, which is a plural, and its children are all names."""
-    is_plural = section.name.endswith(("s", "类型", "种类", "方式", "列表")) and not section.name.endswith("ss")
-    is_asked = set(_words(section)) <= set(wording.keys) and bool(wording.found_in([section.name]) & subject)
-    return is_plural and is_asked and section.path[-1] != section.path[0] and all(map(_is_name, section.children))
+    """Whether the question asks for it by its heading, and its children are the things that the heading names."""
+    name, children = section.name, section.children
+    words, kinds = set(_words(section)), {key for kind in _KINDS for key in keys(kind)}
+    own = words - kinds - set(keys("of the"))
+    is_asked = own <= set(wording.keys) and bool(wording.found_in([name]) & subject)
+    if not is_asked or section.path[-1] == section.path[0]:
+        return False
+    names = sum(map(_is_name, children))
+    if re.search(r"\b(?:kinds|types|sorts)\b|(?:类型|种类)\Z", name, re.IGNORECASE) and wording.wants_members:
+        return names >= _MOST * len(children)
+    is_plural = name.endswith(("s", "类型", "种类", "方式", "列表")) and not name.endswith("ss")
+    # Chinese has no plural, but there names from code stand out from the titles of topics.
+    has_keywords = is_unspaced(name[-1:]) and all(child.name.isascii() for child in children)
+    return words <= set(wording.keys) and (is_plural or has_keywords) and names == len(children)

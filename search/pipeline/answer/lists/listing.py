@@ -6,12 +6,13 @@ from itertools import groupby, islice
 
 from search.core.answer import Confidence, RowCount, Sentence
 from search.core.corpus import Corpus, Layout
-from search.core.evidence import Citation, Evidence
+from search.core.evidence import Citation
 from search.core.layout import Part
 from search.core.passage import Passage
 from search.core.question import Question
 from search.core.record import Record
 from search.messages import Message
+from search.pipeline.answer.further_sources import FurtherSources
 from search.text.language import width
 
 MOST_SHOWN = 50
@@ -56,18 +57,8 @@ class Listing:
                 yield Sentence(entry.text, "source", citations, gap, kind=entry.part.kind, excerpt=excerpt, key=first)
 
     def apply(self, record: Record, question: Question) -> Record:
-        """The passages that it cites are kept, after those that were kept already."""
         record = replace(record, confidence=self.confidence or record.confidence, rows=self.rows)
-        listed = {item.passage.id: item for item in record.evidence or ()}
-        kept = {item.passage.id: item for item in record.kept}
-        if not self.passages.keys() <= kept.keys():
-            for pk, passage in self.passages.items():
-                kept.setdefault(pk, replace(listed.get(pk) or Evidence(passage, 0.0), kept=True))
-            others = [item for pk, item in listed.items() if pk not in kept]
-            evidence = (*kept.values(), *others[: max(0, question.limit - len(kept))])
-            remaining = {item.passage.id for item in evidence}
-            conflicts = tuple(conflict for conflict in record.conflicts if conflict.passages <= remaining)
-            record = replace(record, evidence=evidence, conflicts=conflicts)
+        record = FurtherSources(self.passages).apply(record, question)
         if self.rows:  # rows that differ do not disagree, and their count must go if a counted document does
             uncited = self.counted - {item.passage.document for item in record.kept}
             record = replace(record, conflicts=(), borrowed=tuple(sorted({*record.borrowed, *uncited})))

@@ -7,7 +7,7 @@ from itertools import chain, groupby, zip_longest
 from typing import NamedTuple
 
 from search.core.answer import RowCount
-from search.core.conversation import own_words
+from search.core.conversation import MARK, own_words
 from search.core.corpus import Corpus, Layout
 from search.core.evidence import Evidence
 from search.core.layout import Part
@@ -65,7 +65,9 @@ def list_rows(
     if not (seed := next(filter(_rows_in, seeds), None)):
         return None
     sample = [row for item in evidence for row in _rows_in(item.passage)]
-    columns = {label for row in sample for label, value in row.items() if _may_hold(wording, value)}
+    columns = {
+        label for row in sample for label, value in row.items() if MARK in wording.text or _may_hold(wording, value)
+    }
     setting = wording.found_in([seed.title, seed.source, seed.heading])
     if _is_lookup(corpus, question.filters, wording, sample, columns, setting):
         return None
@@ -85,6 +87,16 @@ def list_rows(
     if sum(map(len, matching)) == 1 and table.complete and not wants_rows:
         return None
     return _listing(corpus, question, plan, wording, selection, matching, table.complete)
+
+
+def unapplied_comparison(wording: Wording, evidence: Sequence[Evidence]) -> Listing | None:
+    """A warning for rows that are quoted as the closest match to "more than 500", which no row was tested for."""
+    rows = _rows_in(evidence[0].passage)
+    stated = wording.found_in(text for row in rows for cell in row.items() for text in cell)
+    if not (rows and wording.enumerates and wording.numbers and wording.comparisons - stated):
+        return None
+    words = ", ".join(wording.phrases(wording.comparisons | wording.numbers))
+    return Listing(confidence="low", notices=(Message(_UNAPPLIED, {"words": words}),))
 
 
 def _listing(
@@ -110,7 +122,7 @@ def _listing(
     if len(matching) > 1:
         notices.append(Message(_SEVERAL, {"counts": ", ".join(f"{rows[0].source} ({len(rows)})" for rows in matching)}))
     sure = selection.is_sure and not notices and not _is_elliptical(question, plan, wording, selection)
-    count = RowCount(len(in_turn), len(shown))
+    count = RowCount(len(in_turn), len(shown), len(in_turn) - len(unseen))
     return Listing(shown, "high" if sure else "low", count, frozenset(documents), tuple(notices))
 
 
@@ -141,7 +153,7 @@ def _is_elliptical(question: Question, plan: Plan, wording: Wording, selection: 
     """After another question, "And how many in Bergen?" may keep that one's conditions."""
     follows = own_words(plan.standalone) != plan.standalone if plan.more else bool(question.history)
     names_rows = wording.content.difference(*(condition.places for condition in selection.conditions))
-    return follows and not (wording.enumerates and names_rows)
+    return follows and not (wording.enumerates and (names_rows or MARK in wording.text))
 
 
 def _is_lookup(

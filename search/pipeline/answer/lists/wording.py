@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 
+from search.core.conversation import MARK
 from search.text.language import UNSPACED, is_unspaced
 from search.text.stopwords import CHINESE_QUESTION_WORDS, ENGLISH
 from search.text.terms import query_terms
@@ -25,6 +26,13 @@ _ENUMERATION = re.compile(
     r"|哪些|哪几|所有|全部|有多少|有几|多少[个家条名位种项]",
     re.IGNORECASE,
 )
+_MEMBERS = re.compile(
+    r"\b(?:which|what)(?: are(?: all)?(?: the)?)?(?: different)? (?:kinds|types|sorts) of\b"
+    rf"|\b(?:which|what) (?:[\w-]+ ){{0,3}}{_PLURAL} (?:are there|are available|exist|(?:are|come) built.in)\b"
+    r"|有哪些|有哪几",
+    re.IGNORECASE,
+)
+_DEGREE = re.compile(r"\b(?:more|less|fewer) than\b", re.IGNORECASE)
 # These ask for a list, or link its conditions, without being one.
 _REQUEST = """list enumerate show give tell find get name please every each many number count total exist available
     row rows entry entries record records item items one ones people everyone anyone table sheet
@@ -38,7 +46,7 @@ _NEGATION = re.compile(
     r"\b(?:not?|non|never|without|except|excluding|besides|outside|other|but)\b|!=|[≠不非没无未除]", re.IGNORECASE
 )
 _COMPARISON = re.compile(
-    r"\b(?:than|over|under|above|below|before|after|since|until|between|least|most)\b|[<>≤≥]|(?<=\d)\+"
+    r"\b(?:(?:\w+ )?than|over|under|above|below|before|after|since|until|between|least|most)\b|[<>≤≥]|(?<=\d)\+"
     r"|超过|[大小高低多少早晚]于|[以之][上下前后间]|至少|最多|不到",
     re.IGNORECASE,
 )
@@ -71,10 +79,12 @@ class Wording:
 
         self.commands = bool(_COMMAND.search(text))  # it is an order to list
         self.enumerates = self.commands or bool(_ENUMERATION.search(text))
+        self.wants_members = self.commands or bool(_MEMBERS.search(text))  # one fact cannot answer it
         self.words = [Word(token[0], token.start()) for token in tokens]
         self.keys = tuple(_key(word.text) for word in self.words)
         # Sets of places in `words`.
         self.content = {at for at, word in enumerate(self.words) if not word.is_neutral} - places(_NEUTRAL_CHINESE)
+        self.content |= places(_DEGREE)
         self.numbers = {at for at, key in enumerate(self.keys) if key.isdigit()}
         self.negations, self.comparisons = places(_NEGATION) & self.content, places(_COMPARISON) & self.content
 
@@ -97,6 +107,10 @@ class Wording:
                 runs.append([at])
         ends = ((self.words[run[0]], self.words[run[-1]]) for run in runs)
         return [self.text[first.start : last.start + len(last.text)] for first, last in ends]
+
+    def turn_of(self, place: int) -> int:
+        """Which of a conversation's questions a word is from, where later ones narrow the first."""
+        return self.text.count(MARK, 0, self.words[place].start)
 
     def weight(self, places: Iterable[int]) -> float:
         """How many words those are."""

@@ -13,6 +13,8 @@ from search.restrictions.actions import restrict
 from search.restrictions.audience import Audience
 from search.runs import actions, editing, execution
 from search.runs.presentation.outline import sections
+from search.runs.presentation.related import related
+from search.runs.presentation.remarks import row_count
 
 IN_OSLO = "List all shops in Oslo"
 GUIDE = """# Pagination
@@ -147,7 +149,8 @@ def test_asking_for_more_lists_the_next_rows(shops, ask, monkeypatch, remembered
         runs.append(ask(shops, "Tell me more", follows=runs[-1]))
     *pages, after = runs
     counts = [(run.record.rows, run.record.confidence) for run in pages]
-    assert counts == [(RowCount(108, shown), "high") for shown in (50, 50, 8)]
+    assert counts == [(RowCount(108, *page), "high") for page in ((50, 0), (50, 50), (8, 100))]
+    assert row_count(pages[-1]) == "Showing 101–108 of 108 matching rows"
     expected = [f"Shop: Outlet {n}; City: Bergen; Area: {1000 + n}" for n in range(120) if n % 10]
     assert [text for run in pages for text in listed(run)] == expected
     assert after.record.confidence == "low"
@@ -194,3 +197,73 @@ def test_headings_answer_only_a_question_that_enumerates_them(make_collection, a
     assert any("a limit and an offset" in each.text for each in sentences[:-3])
 
     assert not ask(guide, "How do I set the pagination style?").record.answer.endswith("\n".join(styles))
+
+
+MEMBERS = {
+    "tickets": "# Tickets\n\n## Types of ticket\n\n### Single\n\nOne trip.\n\n### Return\n\nTwo trips.\n\n"
+    "### Season ticket\n\nA year.\n\n### Sharing a ticket with a friend\n\nAsk first.",
+    "guards": "# Guards\n\n## Reference\n\n### LetAnyone\n\nThis guard class lets all in.\n\n"
+    "### NeedsLogin\n\nThis guard class wants a user.\n\n### StaffOnly\n\nThis guard class wants staff.",
+    "writers": "# Output\n\n## Reference\n\n### CsvWriter\n\nA writer of commas.\n\n"
+    "### XmlWriter\n\nTags.\n\n### PdfWriter\n\nPages.",
+    "settings": "# Settings\n\n## WRITERS\n\nA list of all the writers. List the writers that you use.",
+    "打包": "# 打包\n\n## 参数\n\n### --fast\n\n让 pack 更快。\n\n"
+    "### --dry\n\n让 pack 试运行。\n\n### --all\n\n让 pack 处理全部。",
+}
+
+
+@pytest.mark.parametrize(
+    ("question", "members"),
+    [
+        ("what kinds of ticket are there", ["Single", "Return", "Season ticket", "Sharing a ticket with a friend"]),
+        ("what guard classes come built in?", ["LetAnyone", "NeedsLogin", "StaffOnly"]),
+        ("list all the writers", ["CsvWriter", "XmlWriter", "PdfWriter"]),
+        ("pack 有哪些参数", ["--fast", "--dry", "--all"]),
+    ],
+)
+def test_headings_of_any_near_document_answer_a_request_for_a_list(make_collection, ask, question, members):
+    record = ask(make_collection([{"source": name, "text": text} for name, text in MEMBERS.items()]), question).record
+    assert ([each.text for each in record.sentences], record.confidence) == (members, "high")
+    assert cites_kept_passages_exactly(record)
+
+
+@pytest.mark.parametrize(
+    ("text", "confidence"),
+    [
+        ("The kinds of bread that there are depend on the season.", "low"),
+        ("The kinds of bread that there are include rye, spelt and wheat.", "high"),
+    ],
+)
+def test_a_sentence_is_a_sure_list_only_if_it_enumerates(make_collection, ask, text, confidence):
+    bakery = make_collection([{"source": "bread", "text": text}, {"source": "guide", "text": GUIDE}])
+    record = ask(bakery, "What kinds of bread are there?").record
+    assert (record.answer, record.confidence) == (text, confidence)
+
+
+def test_a_comparison_that_selects_no_rows_is_named(make_collection, ask):
+    text = (
+        "# Depots\n\n"
+        + "The yard is swept daily. " * 20
+        + "\n\n| Depot | Vans |\n|---|---|\n| Lund | 9 |\n| Moss | 70 |"
+    )
+    depots = upload(make_collection(), "depots.md", [text])
+    record = ask(depots, "list depots with more than 50 vans").record
+    assert record.confidence == "low"
+    assert "These words were not used to select the rows: more than 50." in map(str, record.notices)
+
+
+def test_a_follow_up_that_narrows_keeps_the_earlier_conditions(make_collection, ask):
+    lines = [f"Outlet {n},{('Oslo', 'Bergen', 'Molde')[n % 3]},{'Leased' if n % 2 else 'Owned'}" for n in range(12)]
+    shops = upload(make_collection(), "shops.csv", ["Shop,City,Tenure", *lines])
+    both = ask(shops, "List all shops in Oslo and Bergen")
+    leased = ask(shops, "Which of them are leased?", follows=both)
+    in_oslo = ask(shops, "And only those in Oslo", follows=leased)
+    assert [run.record.rows for run in (both, leased)] == [RowCount(8, 8), RowCount(4, 4)]
+    assert listed(in_oslo) == [f"Shop: Outlet {n}; City: Oslo; Tenure: Leased" for n in (3, 9)]
+
+
+def test_a_row_is_related_to_no_other_document(shops, ask):
+    upload(shops, "parking.md", ["# Parking", "", "The area behind each outlet is for parking."])
+    record = ask(shops, "What is the area of Outlet 30?", limit=50).record
+    assert "parking.md" in {item.passage.source for item in record.evidence}
+    assert "Area: 1030" in record.answer and not related(record)
