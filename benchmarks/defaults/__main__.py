@@ -17,7 +17,7 @@ import django
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "whetstone.settings"
     django.setup()
-    from benchmarks.defaults import answers, datasets, ranking
+    from benchmarks.defaults import answers, carry, datasets, ranking, same_need
     from search.pipeline import weights
     from whetstone.runtime.preparation import backing_services
 
@@ -29,6 +29,8 @@ def main() -> None:
         "key_sentence": answers.fit_key_sentence,
         "related": answers.fit_related,
         "confidence": answers.fit_confidence,
+        "carry": carry.fit_carry,
+        "same_need": same_need.fit_same_need,
     }
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folders", type=Path, nargs="+")

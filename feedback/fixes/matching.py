@@ -12,7 +12,7 @@ from feedback.fixes.need import SAME_NEED, Need
 from feedback.fixes.sources import Cited
 from feedback.memory import nearest
 from feedback.memory.similarity import wording_key
-from feedback.models import Fix, Wording
+from feedback.models import Fix, LoggedQuery, Wording
 from feedback.owners import owner_fields
 from search.core.conversation import MARK, own_words
 from search.inference.encoder import Unavailable
@@ -29,12 +29,16 @@ _READ = 3  # fixes, at most
 @dataclass(frozen=True)
 class Match:
     fix: Fix
-    wording: str  # the nearest of those that it is for
+    topic: LoggedQuery  # the nearest of the questions that it is for
     similarity: float
     exact: bool
     cited: Sequence[Cited] = ()
     documents: Sequence[int] = ()  # whose words it may hold
     chance: float = 0.0  # that the question has its need, if that was worth working out
+
+    @property
+    def wording(self) -> str:
+        return self.topic.text
 
     @property
     def holds(self) -> bool:
@@ -79,7 +83,7 @@ def _near_wordings(
     # A follow-up's fix is for the same words after the same question.
     alike = Q(topic__in=similarities) & ~Q(topic__text__contains=MARK)
     near = defaultdict(list)
-    for wording in wordings.filter(alike | Q(key__in=keys)).select_related("topic").defer("topic__vector"):
+    for wording in wordings.filter(alike | Q(key__in=keys)).select_related("topic"):
         near[wording.fix_id].append((wording, 2.0 if wording.key in keys else similarities[wording.topic_id]))
     return near
 
@@ -90,7 +94,7 @@ def _nearest_fit(need: Need, fix: Fix, near: Sequence[tuple[Wording, float]]) ->
     exact = similarity > 1
     if not wording.fits or (not exact and need.contrasts_with(wording.topic.text)):
         return None
-    return Match(fix, wording.topic.text, similarity, exact)
+    return Match(fix, wording.topic, similarity, exact)
 
 
 def _readable(found: Sequence[Match], run: Run, index: Index, resources: Resources) -> Iterator[Match]:

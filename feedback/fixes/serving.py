@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import cast
 
+import numpy as np
 from django.db.models import F
 from django.utils import timezone
 
@@ -12,15 +13,14 @@ from feedback.fixes.matching import Match, matches
 from feedback.memory import trust
 from feedback.models import Fix
 from search import limits
-from search.core.evidence import FeedbackBoosts
+from search.core.conversation import own_words
+from search.core.evidence import NOTICEABLE_LIFT, FeedbackBoosts
 from search.core.fixes import CHOOSING_KINDS, VERIFIED_KINDS, AppliedFix, FixKind
 from search.core.plan import Plan, Subquery
 from search.core.protocols import Planner
 from search.core.question import Question
 from search.models import Index, Run
 from search.pipeline.resources import Resources
-
-_NOTICEABLE = 0.2  # the lift from which a fix is said to be in force
 
 
 @dataclass(frozen=True)
@@ -57,11 +57,11 @@ def with_fixes(boosts: FeedbackBoosts, run: Run, index: Index, resources: Resour
     choices = [match for match in choices if not any(_overrules(other, match) for other in exclusions)]
     held = _held([match for match in choices if match.holds and match.fix.kind in CHOOSING_KINDS])
     exclusions = [match for match in exclusions if not any(set(one.passages) & set(match.passages) for one in held)]
-    carried = _lifts(run, resources, question, choices)
+    carried = _lifts(run, index, resources, own_words(question), choices)
     lifting = (
         replace(match, chance=0.0)
         for match in ([] if held else choices)
-        if match.fix.kind in CHOOSING_KINDS and any(carried.get(pk, 0) >= _NOTICEABLE for pk in match.passages)
+        if match.fix.kind in CHOOSING_KINDS and any(carried.get(pk, 0) >= NOTICEABLE_LIFT for pk in match.passages)
     )
     fixes = tuple(map(_applied, (*held, *exclusions, *lifting)))
     by_others = any(match.fix.user_id != run.user_id for match in found)
@@ -88,8 +88,9 @@ def _held(holding: Sequence[Match]) -> list[Match]:
     return [holding[0], *(match for match in together if match.fix.user_id == best.user_id)]
 
 
-def _lifts(run: Run, resources: Resources, question: str, choices: Sequence[Match]) -> dict[int, float]:
-    if not choices or (vector := resources.vector_if_up(question)) is None:
+def _lifts(run: Run, index: Index, resources: Resources, question: str, choices: Sequence[Match]) -> dict[int, float]:
+    choices = [match for match in choices if match.cited and match.topic.encoder == index.encoder]
+    if not choices or resources.vector_if_up(question) is None:
         return {}
     confirmers = {match.fix.user_id or 0 for match in choices if match.fix.kind == Fix.Kind.CONFIRMATION}
     others = confirmers - {0, run.user_id}
@@ -98,9 +99,9 @@ def _lifts(run: Run, resources: Resources, question: str, choices: Sequence[Matc
     for match in choices:
         corrected = match.fix.kind in CHOOSING_KINDS
         weight = 1.0 if corrected else trusted.get(match.fix.user_id or 0, 0.0)
-        exemplars += (carrying.Exemplar(pk, match.similarity, corrected, weight) for pk in match.passages)
-    cosines = resources.corpus.similarities(vector, [one.passage for one in exemplars])
-    return carrying.lifts(exemplars, {pk: resources.calibration.similarity(cosine) for pk, cosine in cosines.items()})
+        vector = np.asarray(match.topic.vector, np.float32)
+        exemplars += (carrying.Exemplar(match.wording, vector, one.passage, corrected, weight) for one in match.cited)
+    return carrying.lifts(resources, question, exemplars)
 
 
 def _applied(match: Match) -> AppliedFix:

@@ -13,6 +13,7 @@ Strength = Literal["", "strong", "weak"]
 # Runs are stored with the API's names for these.
 Features = Annotated[dict[str, float], Field(alias="signals")]
 Contributions = Annotated[dict[str, float], Field(alias="shares")]
+NOTICEABLE_LIFT = 0.2
 _LEARNED = ("feedback", "fix", "grades", "profile", "list")
 _stored_by_alias = with_config(ConfigDict(serialize_by_alias=True))
 
@@ -49,6 +50,11 @@ class Evidence:
     def vouched(self) -> bool:
         """Whether the user wants the answer to come from it."""
         return self.pinned or self.raised or self.grade == 2
+
+    @property
+    def carried(self) -> bool:
+        """Whether fixes of similar questions have lifted it noticeably."""
+        return self.contributions.get("fix", 0) >= NOTICEABLE_LIFT
 
     @property
     def base_score(self) -> float:

@@ -27,6 +27,7 @@ LONG_BUDGET = Budget(width=3500, excerpts=4, least_block=0.0, least_section=0.03
 _LEAD_SENTENCES = {"short": 1, "medium": 2, "long": 2}
 _BULLETS = {"short": 2, "medium": 4, "long": 7}
 _RUNNER_UP = 0.15  # the chance that earns a second sentence a place in the lead
+_RELATING_LIFT = 0.6  # by a fix, from which a passage is related whatever its own words are
 _ONE_FACT = 0.8  # the chance that the lead alone holds the answer, above which nothing follows it
 NEEDS_MODEL = Message(_("Tables, translation and instructions need a language model, so they were not applied."))
 
@@ -101,7 +102,7 @@ class ExtractiveAnswerer:
         return Reading(asked, scored, chance, frozenset(item.passage.id for item in evidence if item.pinned))
 
     def _is_related(self, query: str, evidence: Sequence[Evidence]) -> bool:
-        if any(item.vouched for item in evidence):
+        if any(item.vouched or item.contributions.get("fix", 0) >= _RELATING_LIFT for item in evidence):
             return True
         query_terms = QueryTerms(self.resources.corpus, query)
         related = answerability.related(query, query_terms, evidence).probability >= confidence.RELATED

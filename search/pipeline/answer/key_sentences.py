@@ -19,9 +19,9 @@ from search.text.values import expected_answer_type, values
 
 _EMBEDDED: dict[Depth, int] = {"fast": 0, "auto": 40, "deep": 80}
 _RERANKED: dict[Depth, int] = {"fast": 0, "auto": 8, "deep": 16}
-# Log-odds that no training data has: for a passage that the user pinned, raised or called relevant, and for one that
-# is not in the question's language.
-_VOUCHED, _OTHER_LANGUAGE = 10.0, -1.0
+# Log-odds that no training data has: for a passage that the user pinned, raised or called relevant, for one that a
+# fix has put first, and for one that is not in the question's language.
+_VOUCHED, _CARRIED, _OTHER_LANGUAGE = 10.0, 3.0, -1.0
 _SHORT = 25  # width
 
 
@@ -31,13 +31,13 @@ class Scored:
     instance: Instance
     vouched: bool = False
     other_language: bool = False
+    carried: bool = False  # a fix for a similar question has put its passage first
     chance: float = 0.0
 
     @property
     def log_odds(self) -> float:
-        return (
-            self.instance.log_odds + (_VOUCHED if self.vouched else 0) + (_OTHER_LANGUAGE if self.other_language else 0)
-        )
+        chosen = _VOUCHED if self.vouched else _CARRIED if self.carried else 0
+        return self.instance.log_odds + chosen + (_OTHER_LANGUAGE if self.other_language else 0)
 
     def with_features(self, model: str, features: dict[str, float]) -> "Scored":
         return replace(self, instance=Instance(model, {**self.instance.features, **features}))
@@ -89,9 +89,8 @@ def _by_terms(query: str, query_terms: QueryTerms, evidence: Sequence[Evidence])
                 "anaphoric": quote.is_anaphoric,
                 "code": quote.kind == "code",
             }
-            yield Scored(
-                quote, Instance("key_sentence/lexical", features), item.vouched, chinese != is_chinese(passage.indexed)
-            )
+            other_language, carried = chinese != is_chinese(passage.indexed), item is evidence[0] and item.carried
+            yield Scored(quote, Instance("key_sentence/lexical", features), item.vouched, other_language, carried)
 
 
 def _by_meaning(resources: Resources, query: str, scored: Sequence[Scored], most: int) -> list[Scored]:

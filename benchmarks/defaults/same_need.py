@@ -1,0 +1,96 @@
+"""Fit the models of whether a question has the need that a fix was made for, on `benchmarks/data/wordings.jsonl`."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from benchmarks.defaults.carry import ranking_of
+from benchmarks.defaults.datasets import DataSet
+from benchmarks.defaults.fitting import fit, outcome
+from benchmarks.defaults.ranking import Fitted
+from feedback.fixes.need import SAME_NEED, Need
+from search.ingest import intake
+from search.management import scratch
+from search.pipeline.weights import WEIGHTS, Instance
+from search.runs import assembly
+from search.text.language import is_chinese
+
+WORDINGS = Path(__file__).parents[1] / "data" / "wordings.jsonl"
+_NEIGHBOURS = 100  # of each data set
+
+
+class Pair(NamedTuple):
+    split: str
+    language: str
+    kind: str  # "same", or how it differs
+    vetoed: bool
+    by_question: Instance
+    by_answer: Instance
+
+
+def fit_same_need(data_sets: Sequence[DataSet]) -> Fitted:
+    """It also prints how often a fix would be served in the test split.
+
+    The file's other needs are all look-alikes, so the data sets add neighbours as people really type them.
+    """
+    rows = [json.loads(line) for line in WORDINGS.read_text(encoding="utf-8").splitlines()]
+    pairs = [
+        pair
+        for language in ("English", "Chinese")
+        for pair in _pairs([row for row in rows if is_chinese(row["question"]) == (language == "Chinese")], language)
+    ]
+    pairs += (pair for data in data_sets for pair in _neighbours(data))
+    training = [pair for pair in pairs if pair.split == "train" and not pair.vetoed]
+    fitted = {
+        "same_need/question": fit([outcome(p.by_question.features, p.kind == "same", 1) for p in training], 0.001),
+        "same_need/answer": fit([outcome(p.by_answer.features, p.kind == "same", 1) for p in training], 0.001),
+    }
+    WEIGHTS.update(fitted)
+    served = defaultdict(list)
+    for pair in pairs:
+        if pair.split == "test" or pair.kind == "neighbour":
+            served[pair.language, pair.kind].append(not pair.vetoed and pair.by_answer.probability >= SAME_NEED)
+    for (language, kind), outcomes in sorted(served.items()):
+        print(f"{language}, {kind}: served for {fmean(outcomes):.2f} of {len(outcomes)}")
+    return fitted
+
+
+def _pairs(rows: Sequence[dict[str, Any]], language: str) -> Iterator[Pair]:
+    """The answers are the collection's documents."""
+    lines = "\n".join(json.dumps({"source": str(at), "text": row["answer"]}) for at, row in enumerate(rows))
+    documents = intake.from_lines(lines.encode(), WORDINGS.name)
+    with scratch.filled(f"eval-wordings-{language.lower()}", documents, WORDINGS.name, keep=False) as collection:
+        index = collection.live_index()
+        assert index
+        resources = replace(assembly.resources(index), reranker=partial(assembly.cached_reranker, index.reranker))
+        for row in rows:
+            wording, answer = row["question"], row["answer"]
+            others = [("same", text) for text in row["same"]] + [(one["kind"], one["text"]) for one in row["different"]]
+            for kind, text in others:
+                yield _pair(row["split"], language, kind, Need(resources, text), wording, answer)
+
+
+def _neighbours(data: DataSet) -> Iterator[Pair]:
+    """Each question, for the nearest that another passage answers."""
+    resources, answers = data.resources(), {}
+    for example in data.standalone[:_NEIGHBOURS]:
+        ranked = (item.passage for item in ranking_of(resources, example))
+        if right := next((passage for passage in ranked if example.is_answered_by(passage, passage.text)), None):
+            answers[example] = right
+    for example in answers:
+        vector = resources.vector(example.text)
+        others = [other for other, passage in answers.items() if not example.is_answered_by(passage, passage.text)]
+        nearest = max(others, key=lambda other: float(vector @ resources.vector(other.text)))
+        yield _pair(
+            "train", "Training sets", "neighbour", Need(resources, example.text), nearest.text, answers[nearest].indexed
+        )
+
+
+def _pair(split: str, language: str, kind: str, need: Need, wording: str, answer: str) -> Pair:
+    vetoed = need.contrasts_with(wording) or need.differs_in_scope(wording, answer)
+    return Pair(split, language, kind, vetoed, need.same_as(wording), need.same_as(wording, answer))
