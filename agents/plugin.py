@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from django.contrib.auth.models import AnonymousUser, User
+from django.db import transaction
 from django.db.models import QuerySet
 from django.db.models.signals import post_save, pre_delete
 from django.utils import timezone
@@ -14,7 +15,7 @@ from agents import recommending
 from agents.models import Agent, Baseline, Review
 from agents.profile import serving
 from agents.profile.observations import OPTIONS
-from agents.review import queue
+from agents.review import deference, queue
 from agents.schemas import Profile
 from feedback import signals as feedback_signals
 from feedback.models import Event
@@ -62,6 +63,7 @@ def connect() -> None:
     signals.documents_deleted.connect(_documents_deleted)
     signals.runs_deleted.connect(_runs_deleted)
     feedback_signals.given.connect(_given)
+    feedback_signals.given.connect(_judged)
     feedback_signals.erased.connect(_erased)
 
 
@@ -96,6 +98,12 @@ def _run_ended(run: Run, **_: Any) -> None:
 def _given(run: Run, **_: Any) -> None:
     if run.user_id:
         queue.ask_for(Review.objects.filter(family=run.family, user=run.user_id).exclude(outcome__in=Review.CLOSED))
+
+
+def _judged(run: Run, **_: Any) -> None:
+    """It waits for the commit, since it locks other runs."""
+    if run.user_id and run.record.edits:
+        transaction.on_commit(lambda: deference.yield_to(run), robust=True)
 
 
 def _erased(events: QuerySet[Event], **_: Any) -> None:

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from agents.models import Agent, Proposal, Review
 from agents.review import agreement, queue
+from agents.review.deference import Deference
 from feedback.debug import changes
 from feedback.models import Actor, Event
 from feedback.pages.presenters import words
@@ -83,6 +84,7 @@ class Advice:
     def __init__(self, viewer: access.Viewer, run: Run) -> None:
         own = Review.objects.filter(family=run.family, user=run.user_id).defer("sheet_data")
         self.run, self.review = run, own.first() if viewer.pk and viewer.pk == run.user_id else None
+        self._deference = Deference(run)
 
     @property
     def pending(self) -> bool:
@@ -90,13 +92,15 @@ class Advice:
 
     @cached_property
     def open(self) -> list[Suggestion]:
-        """The surest first. The log is read here too, since the agent may not have seen the latest edits yet."""
+        """The surest first. The log is read here too, since people may have spoken after the agent did."""
         offered = [proposal for proposal in self._proposals if not (proposal.dismissed or proposal.applied)]
         if not offered:
             return []
         logged = Event.objects.standing().filter(family=self.run.family, user=self.run.user_id, actor=Actor.PERSON)
         events, suggestions = list(logged.order_by("pk")), []
-        for proposal in (candidate for candidate in offered if agreement.user_agreed(candidate, events, set()) is None):
+        for proposal in offered:
+            if agreement.user_agreed(proposal, events, set()) is not None or not self._deference.allows(proposal.edits):
+                continue
             try:
                 suggestions.append(Suggestion(proposal, unsaved_child(self.run, proposal.edits)))
             except v.Refused:  # it does not fit this version
@@ -106,12 +110,15 @@ class Advice:
     @property
     def best(self) -> Suggestion | None:
         """The one to show beside the answer: a question, or else one that is seen to change the answer."""
-        for suggestion in self.open[:3]:
-            if suggestion.proposal.asks or (
-                suggestion.preview and suggestion.preview.answer not in ("", self.run.record.answer)
-            ):
-                return suggestion
-        return None
+        return next(filter(self._is_worth_showing, self.open[:3]), None)
+
+    def _is_worth_showing(self, suggestion: Suggestion) -> bool:
+        if suggestion.proposal.asks:  # but not of a newcomer, who has never judged a passage
+            return Review.objects.filter(user=self.run.user_id, strength=1).exists()
+        preview = suggestion.preview
+        return bool(
+            preview and preview.answer not in ("", self.run.record.answer) and self._deference.allows_answer(preview)
+        )
 
     @cached_property
     def done(self) -> AppliedProposal | None:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from datetime import timedelta
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from feedback import cases, memory_queue, signals
 from feedback.log import erasing, writing
@@ -19,12 +20,10 @@ from search.runs import assembly
 from search.runs import editing as edits
 from search.runs.actions import Asker, count_request
 from search.runs.presentation import remarks
-from search.text.names import names
-from search.text.terms import query_terms
+from search.text.rewordings import is_rewording
 
 LONGEST_DWELL = 600  # seconds
 _REPHRASED_WITHIN = timedelta(minutes=3)
-_SHARED_WORDS = 0.5  # of the shorter question's
 
 
 @transaction.atomic
@@ -59,6 +58,14 @@ def log_agent_labels(run: Run, labels: Mapping[v.Label, float]) -> None:
         applied = edits.validate_edits(run, new, str(run.pk), Actor.AGENT.value).edits
         held = [(each, labels[label]) for each, label in zip(applied, new, strict=True)]
         voting.record_votes(writing.log_opinions(run, held, stale), run)
+
+
+@transaction.atomic
+def retract_agent_events(run: Run, standing: QuerySet[Event]) -> None:
+    """The asker's agent takes back these events of the run. They are read once the log is locked."""
+    if _lock_if_learnable(run):
+        memory_queue.mark_stale(run.collection_id)
+        writing.log_opinions(run, [], list(standing))
 
 
 @transaction.atomic
@@ -108,7 +115,8 @@ def observe(run: Run) -> None:
         pk=run.pk
     )
     last = before.values_list("pk", "question").first()
-    if last and _rephrases(run.question, last[1]) and (earlier := Run.objects.filter(pk=last[0]).first()):
+    reworded = last and last[1] != run.question and is_rewording(run.question, last[1])
+    if last and reworded and (earlier := Run.objects.filter(pk=last[0]).first()):
         _log_signal(earlier, owner_fields(run), Signal.REPHRASE, "plan", run=str(run.pk))
 
 
@@ -133,10 +141,3 @@ def _lock_if_learnable(run: Run) -> bool:
     if not run.learn or run.status != Run.Status.DONE or redaction.hold(run.record.documents):
         return False
     return bool(Run.objects.filter(pk=run.pk).select_for_update(no_key=True).values_list("pk"))
-
-
-def _rephrases(question: str, earlier: str) -> bool:
-    """Many of the same words. To swap one name for another is to ask something else."""
-    new, old = set(query_terms(question)), set(query_terms(earlier))
-    swapped = set(names(question)) - set(names(earlier)) and set(names(earlier)) - set(names(question))
-    return question != earlier and not swapped and len(new & old) > _SHARED_WORDS * min(len(new), len(old))

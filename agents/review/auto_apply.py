@@ -6,6 +6,7 @@ from django.db import transaction
 
 from agents.models import Agent, Proposal, Review
 from agents.review import llm_judge, trust
+from agents.review.deference import Deference
 from feedback import actions as feedback
 from feedback.models import Actor
 from search.models import Run
@@ -25,7 +26,7 @@ def apply(row: Review, agent: Agent, sure: Sequence[Proposal]) -> bool:
         for candidate in sorted(sure, key=lambda candidate: -candidate.confidence)
         if record.level(candidate.stage) == "apply"
     )
-    proposal = next((candidate for candidate in allowed if _changes_answer(run, candidate)), None)
+    proposal = next((candidate for candidate in allowed if _is_worth_applying(run, candidate)), None)
     if not proposal or (llm_judge.server_for(run) and not llm_judge.spend_call(agent.pk)):
         return False
     with transaction.atomic():
@@ -37,6 +38,10 @@ def apply(row: Review, agent: Agent, sure: Sequence[Proposal]) -> bool:
     return True
 
 
-def _changes_answer(run: Run, proposal: Proposal) -> bool:
-    """An agent never takes an answer away by itself."""
-    return execution.preview(unsaved_child(run, proposal.edits)).answer not in ("", run.record.answer)
+def _is_worth_applying(run: Run, proposal: Proposal) -> bool:
+    """It changes the answer. An agent never takes an answer away by itself, or goes against a person."""
+    deference = Deference(run)
+    if not deference.allows(proposal.edits):
+        return False
+    preview = execution.preview(unsaved_child(run, proposal.edits))
+    return preview.answer not in ("", run.record.answer) and deference.allows_answer(preview)

@@ -8,7 +8,7 @@ from django.db import transaction
 from agents.models import OBSERVATION, OPINION, Agent, Baseline, Proposal, Review, ReviewSuperseded
 from agents.profile import learning, local_judge, observations
 from agents.profile.local_judge import Prediction
-from agents.review import agreement, auto_apply, candidates, llm_judge, selection, trust
+from agents.review import agreement, auto_apply, candidates, deference, llm_judge, selection, trust
 from agents.schemas import Observation
 from feedback import actions as feedback
 from feedback.models import Actor, Event, Signal
@@ -141,10 +141,16 @@ class _Reviewer:
 
     def _give_feedback(self, predictions: Sequence[Prediction], sure: Sequence[Proposal]) -> Outcome:
         refused = {edit for old in self.proposals if old.agreed is False for edit in old.edits}
-        labels = {label: sure for label, sure in candidates.labels(predictions).items() if label not in refused}
+        allows = deference.Deference(self.run).allows
+        labels = {
+            label: confidence
+            for label, confidence in candidates.labels(predictions).items()
+            if label not in refused and allows([label])
+        }
         with transaction.atomic():
             feedback.log_agent_labels(self.run, labels)
             self.row.hold()
+        deference.withdraw_contradicted(self.run)  # by a judgment that came meanwhile
         if any(proposal.applied for proposal in self.proposals) or auto_apply.apply(self.row, self.agent, sure):
             return Outcome.APPLIED
         return Outcome.LABELLED if labels else Outcome.UNSURE if predictions else Outcome.NO_EVIDENCE
