@@ -2,7 +2,8 @@
 
 People try things that lead nowhere, and polish an answer once it is right. So neither the first edit nor the last is
 taken at its word. The blame goes to the step that brought in the final answer's first new fact or, if it has none,
-that rid it of most.
+that rid it of most. A pin or a grade that only draws other words from the passage that was first anyway shows no fault
+in the evidence: the answer took the wrong excerpt.
 """
 
 from collections.abc import Sequence, Set
@@ -32,13 +33,21 @@ def stage_at_fault(versions: Sequence[Record]) -> v.Stage | None:
     # What the user had to write for themselves comes first: no search had brought it.
     for sentence in sorted(last.sentences, key=lambda candidate: not _is_own_fact(candidate, substantial, asked)):
         if step := _introducing_step(sentence, substantial, asked):
-            return _stage_of_step(*step)
-    lost = _answer_terms(first) - _answer_terms(last)
-    return (
-        _stage_of_step(*max(substantial, key=lambda step: len(lost & _answer_terms(step[0]) - _answer_terms(step[1]))))
-        if lost
-        else None
-    )
+            return _stage_behind(step, substantial, {citation.passage for citation in sentence.citations})
+    if not (lost := _answer_terms(first) - _answer_terms(last)):
+        return None
+    step = max(substantial, key=lambda step: len(lost & _answer_terms(step[0]) - _answer_terms(step[1])))
+    named = {applied.passage.id for applied in step[2] if applied.passage}
+    return _stage_behind(step, substantial, named & {item.passage.id for item in step[1].kept if item.vouched})
+
+
+def _stage_behind(step: Step, steps: Sequence[Step], sources: Set[int]) -> v.Stage:
+    """`sources` are the passages that the step made the answer draw on."""
+    stage = _stage_of_step(*step)
+    # The ranking as the search gave it, before a correction can have put the right passage first.
+    found = next(old for old, _, _ in steps if old.edits_of("plan") == step[0].edits_of("plan"))
+    was_first = any(item.passage.id in sources for item in found.kept[:1])
+    return "answer" if stage == "evidence" and was_first else stage
 
 
 def _introducing_step(sentence: Sentence, steps: Sequence[Step], asked: Set[str]) -> Step | None:

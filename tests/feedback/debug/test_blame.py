@@ -1,7 +1,11 @@
+from dataclasses import replace
+
 from feedback.debug.blame import stage_at_fault
 from search.core import edits as v
 from search.core.answer import Sentence
+from search.core.evidence import Citation
 from search.core.record import AppliedEdit, Record
+from tests.feedback.driving import STAFF
 
 WRONG, RIGHT = "Geese fly south in autumn.", "Ducks eat grass and small snails."
 SEARCH, PIN, STYLE = v.AddSubquery(text="ducks"), v.Pin(passage=1), v.Restyle(length="short")
@@ -32,3 +36,26 @@ def test_ratings_and_undone_edits_blame_nothing():
     assert stage_at_fault(versions((v.Rate(value=-1), WRONG))) is None
     assert stage_at_fault(versions((PIN, RIGHT), (None, WRONG))) is None
     assert stage_at_fault(versions((PIN, RIGHT), (None, WRONG), (SEARCH, RIGHT))) == "plan"
+
+
+def test_other_words_from_the_passage_that_was_first_blame_the_answer(offices, ask):
+    found = ask(offices, STAFF).record
+    first, second = (item.passage for item in found.evidence[:2])
+
+    def version(text, source, *edits, order=found.evidence):
+        sentence = Sentence(text, "source", citations=(Citation(source.id, source.text),))
+        applied = (AppliedEdit(str(at), edit, str(at), passage=source) for at, edit in enumerate(edits))
+        evidence = tuple(replace(item, kept=True, pinned=bool(edits) and item.passage == source) for item in order)
+        return Record(evidence=evidence, sentences=(sentence,), edits=tuple(applied))
+
+    start, pin = version(WRONG, first), v.Pin(passage=first.id)
+    assert stage_at_fault([start, version(RIGHT, first, pin)]) == "answer"
+    assert stage_at_fault([start, version(RIGHT, first, v.Label(passage=first.id, grade=2))]) == "answer"
+    assert stage_at_fault([version(f"{RIGHT} {WRONG}", first), version(RIGHT, first, pin)]) == "answer"
+    assert stage_at_fault([start, version(RIGHT, first, SEARCH)]) == "plan"
+
+    move, pin = v.MovePassage(passage=second.id, position=0), v.Pin(passage=second.id)
+    swapped = found.evidence[1::-1]
+    assert stage_at_fault([start, version(RIGHT, second, pin, order=swapped)]) == "evidence"
+    moved = version(WRONG, second, move, order=swapped)
+    assert stage_at_fault([start, moved, version(RIGHT, second, move, pin, order=swapped)]) == "evidence"
