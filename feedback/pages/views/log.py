@@ -3,7 +3,7 @@
 from django import forms
 from django.contrib import messages
 from django.db.models import Max, QuerySet
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, QueryDict
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
@@ -18,6 +18,7 @@ from search.pages.confirmations import is_confirmed
 from search.pages.requests import number, page, paginate, viewer
 
 _ANY = {"": gettext_lazy("Any")}
+_ACTORS = {"": Actor.PERSON.label, "agent": Actor.AGENT.label, "template": Actor.TEMPLATE.label, "any": _ANY[""]}
 
 
 class LogFilterForm(forms.Form):
@@ -25,12 +26,25 @@ class LogFilterForm(forms.Form):
     user = forms.CharField(label=gettext_lazy("Username"), max_length=150, required=False)
     stage = forms.ChoiceField(label=gettext_lazy("Stage"), choices=_ANY | words.STAGES, required=False)
     kind = forms.ChoiceField(label=gettext_lazy("Kind"), choices=_ANY | words.KINDS, required=False)
-    actor = forms.ChoiceField(label=gettext_lazy("Given by"), choices=_ANY | dict(Actor.choices), required=False)
+    actor = forms.ChoiceField(label=gettext_lazy("Given by"), choices=_ACTORS, required=False)
     after = forms.DateField(label=gettext_lazy("From"), required=False, widget=forms.DateInput({"type": "date"}))
     before = forms.DateField(label=gettext_lazy("Until"), required=False, widget=forms.DateInput({"type": "date"}))
 
+    def __init__(self, query: QueryDict) -> None:
+        """People's feedback is the blank choice, so that it is the default."""
+        super().__init__({name: value for name, value in query.items() if (name, value) != ("actor", Actor.PERSON)})
+
     def filter_events(self, events: QuerySet[Event]) -> QuerySet[Event]:
-        return reading.narrowed(events, **self.cleaned_data) if self.is_valid() else events.none()
+        if not self.is_valid():
+            return events.none()
+        actor = self.cleaned_data["actor"] or Actor.PERSON
+        return reading.narrowed(events, **self.cleaned_data | {"actor": "" if actor == "any" else actor})
+
+    def count_automatic(self, events: QuerySet[Event]) -> int:
+        """The events of agents and templates that the list leaves out by default."""
+        if not self.is_valid() or self.cleaned_data["actor"]:
+            return 0
+        return reading.narrowed(events.exclude(actor=Actor.PERSON), **self.cleaned_data).count()
 
 
 @page("GET")
@@ -71,7 +85,7 @@ def _filters(request: HttpRequest, collection: Collection | None) -> LogFilterFo
 
 def _log_page(request: HttpRequest, events: QuerySet[Event], collection: Collection | None) -> HttpResponseBase:
     form = _filters(request, collection)
-    events = form.filter_events(events)
+    automatic, events = form.count_automatic(events), form.filter_events(events)
     if (kind := request.GET.get("export", "")) in export.FORMATS:
         return export.download(events, request.user, collection.slug if collection else "my", kind)
     newest = events.aggregate(newest=Max("pk"))["newest"] or 0
@@ -84,6 +98,7 @@ def _log_page(request: HttpRequest, events: QuerySet[Event], collection: Collect
         for event, row in zip(rows, reading.as_json(list(rows), request.user), strict=True)
     ]
     context = {"collection": collection, "form": form, "rows": rows, "events": shown, "newest": newest}
+    context["automatic"] = automatic
     if not collection:
         context["erasable"] = erasing.with_undos(events).count()
     return render(request, "log/page.html", context)
