@@ -1,7 +1,9 @@
 from django import template
+from django.contrib.auth.models import User
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
+from agents.models import Agent, Proposal
 from agents.suggestions import Advice, Suggestion
 from feedback.pages.presenters import words
 from search import access
@@ -14,6 +16,13 @@ register = template.Library()
 @register.simple_tag
 def suggestions_for(viewer: access.Viewer, run: Run) -> list[Suggestion]:
     return [suggestion for suggestion in Advice(viewer, run).open if not suggestion.proposal.asks]
+
+
+@register.filter
+def has_agent_news(user: User) -> bool:
+    """Whether their agent has learned something that changes their searches, or has made a suggestion."""
+    agent, suggested = Agent.for_user(user.pk), Proposal.objects.filter(review__user=user, offered=True, asks=False)
+    return any(belief.firm and belief.sign for belief in agent.profile.beliefs) or suggested.exists()
 
 
 @register.filter

@@ -115,11 +115,12 @@ def matching_offers(user: User, run: Run, automatic: bool = False) -> list[Offer
     return [offer for _, offer in sorted(offers, key=lambda pair: pair[0])]
 
 
-def select_offers(user: User, run: Run) -> list[Offer]:
+def select_offers(user: User, run: Run, starters: bool = True) -> list[Offer]:
     """Those to show. The last place goes to a newcomer by lot, which could otherwise never prove itself."""
     distinct: dict[str, Offer] = {}
     for offer in matching_offers(user, run):  # of several with the same steps, the best is enough
-        distinct.setdefault(fill(repr(offer.listing.redacted_spec().steps), offer.slots), offer)
+        if starters or not offer.listing.template.starter:
+            distinct.setdefault(fill(repr(offer.listing.redacted_spec().steps), offer.slots), offer)
     ranked = list(distinct.values())
     shown, others = ranked[: SHOWN - 1], ranked[SHOWN - 1 :]
     newcomers = [offer for offer in others if offer.listing.template.people < queries.NEW_BELOW]

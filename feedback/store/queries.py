@@ -36,6 +36,11 @@ def visible_templates(user: User) -> QuerySet[Template]:
     return templates.select_related("author", "latest", "published")
 
 
+def has_used_store(user: User) -> bool:
+    own = (Template.objects.filter(author=user), Install.objects.filter(user=user), Use.objects.filter(user=user))
+    return any(rows.exists() for rows in own)
+
+
 def browse(
     user: User, q: str = "", tag: str = "", author: str = "", only: str = "", sort: str = "best"
 ) -> QuerySet[Template]:

@@ -28,6 +28,7 @@ def test_the_local_model_is_chosen_and_writes_in_its_worker(offices, browse, ser
 
     with browse() as page:
         page.goto("/c/notes/settings/")
+        page.get_by_text("Advanced: the local model").click()
         form = page.locator("#local")
         expect(form).to_contain_text("on this machine, time to learn from about")
         form.get_by_label("Both learn").check()

@@ -41,9 +41,8 @@ def offer_panel(request: HttpRequest, run_id: UUID) -> HttpResponse:
         queries.Listing(use.template, user)
         for use in uses.filter(edits__overlap=[applied_edit.id for applied_edit in run.record.edits])
     ]
-    return render(
-        request, "store/_offers.html", {"run": run, "offers": offers.select_offers(user, run), "applied": applied}
-    )
+    fitting = offers.select_offers(user, run, starters=queries.has_used_store(user))
+    return render(request, "store/_offers.html", {"run": run, "offers": fitting, "applied": applied})
 
 
 @page("GET", "POST")

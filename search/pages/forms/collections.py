@@ -120,6 +120,15 @@ class SettingsForm(EditForm):
         if not operator:
             del self.fields["encoder"], self.fields["reranker"]
 
+    @property
+    def model_fields(self) -> list[forms.BoundField]:
+        """Those that choose the embedding and reranking models."""
+        return [field for field in self if field.name in ("served", "encoder", "reranker")]
+
+    @property
+    def names_a_model(self) -> bool:
+        return any(field.value() or field.errors for field in self.model_fields)
+
     def clean(self) -> None:
         if self.cleaned_data.get("served") and self.cleaned_data.get("encoder"):
             self.add_error("encoder", _("Leave this empty to use the embedding server."))

@@ -64,6 +64,10 @@ class GeneratorForm(EditForm):
         if not operator:
             del self.fields["generator"]
 
+    @property
+    def is_in_use(self) -> bool:
+        return bool(self.initial["writes"] or self.initial["level"] != "frozen")
+
     def clean(self) -> None:
         if self.cleaned_data.get("level") == "both" and not self.cleaned_data.get("writes"):
             self.add_error("level", gettext("For both to learn, let the local model write the answers."))
