@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from django import template
+from django.http import HttpRequest
 
 from feedback.models import Correction
+from feedback.pages import complaints
 from feedback.pages.presenters import words
 from search.core import edits as v
 from search.models import Collection, Run
@@ -36,6 +38,11 @@ def rate(turn: Turn, value: int) -> str:
     """A rating takes the place of the last one, and to give it again takes it back."""
     edits: list[v.Edit] = [v.Undo(edit=turn.record.edits[-1].id)] if turn.rating else []
     return as_json(edits if turn.rating == value else [*edits, v.Rate(value=value)])
+
+
+@register.filter
+def needs_reason(turn: Turn, request: HttpRequest) -> bool:
+    return turn.rating == -1 and not complaints.has_reason(request, turn.run)
 
 
 @register.filter

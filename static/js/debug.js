@@ -44,6 +44,9 @@ on("keydown", ".inline textarea", (event, field) => {
 on("keydown", "[data-edits] [type=search]", (event) => event.key === "Enter" && event.preventDefault());
 on("input", "[data-when-changed]", (event, field) => field.classList.toggle("changed", field.value !== field.defaultValue));
 
-on("click", ".fold > summary", (event, summary) => {
+on("click", ".fold:not(.more) > summary", (event, summary) => {
   setTimeout(() => summary.parentElement.open && summary.parentElement.querySelector("textarea")?.focus());
 });
+
+// Focus inside a disclosure would be lost as it closes.
+on("click", ".more > summary", (event, summary) => summary.focus({ preventScroll: true }));

@@ -48,7 +48,7 @@ async function swap(method, url, values = {}, from = null) {
 
 /** What is open, typed and focused now. The function returned brings it back in the next version. */
 function remember(turn, from) {
-  const done = from?.closest(".fold:not(#style)");
+  const done = from?.closest(".fold:not(#style, .more)");
   const open = [...turn.querySelectorAll("details[open]")].filter((fold) => fold !== done);
   const typed = [...turn.querySelectorAll("textarea[id]")].filter((box) => box.value !== box.defaultValue);
   const focused = document.activeElement;
@@ -58,10 +58,13 @@ function remember(turn, from) {
   const [scrolled, top] = [byId("watch")?.scrollTop, scrollY];
   return () => {
     for (const { id } of open) byId(id)?.setAttribute("open", "");
-    for (const box of typed) if (box.form !== from?.form && byId(box.id)) byId(box.id).value = box.value;
+    for (const { id, value } of typed.filter((box) => box.form !== from?.form && byId(box.id))) {
+      byId(id).value = value;
+      byId(id).dispatchEvent(new Event("input", { bubbles: true }));
+    }
     scrollTo(0, top);
     if (scrolled) byId("watch")?.scrollTo(0, scrolled);
-    const place = places.map((each) => each?.id && byId(each.id)).find((each) => each && !each.disabled);
+    const place = places.map((each) => each?.id && byId(each.id)).find((each) => each && !each.disabled && each.checkVisibility());
     place?.focus({ preventScroll: true });
     if (row && place?.matches(":focus-visible")) place.closest("#ranking > li")?.scrollIntoView({ block: "nearest" });
   };

@@ -25,7 +25,9 @@ def test_a_suggestion_is_accepted_and_the_profile_is_corrected(towns, api, brows
             page.keyboard.press("Escape")
 
         page.goto(f"/runs/{runs[1]['id']}/debug/")
-        expect(page.locator(".grades .suggested").filter(has_text="Relevant").last).to_be_visible()
+        passage = page.locator(".passage", has_text="Register of Hovden")
+        passage.locator("summary").click()
+        expect(passage.locator(".grades .suggested", has_text="Relevant")).to_be_visible()
         suggestion = page.locator("#evidence .advice", has_text="Register of Hovden")
         suggestion.get_by_role("button", name="No thanks").click()
         expect(suggestion).to_have_count(0)

@@ -2,7 +2,9 @@ import pytest
 from playwright.sync_api import expect
 
 from feedback.models import Event
-from tests.search.conftest import add, make_collection  # noqa: F401
+from tests.agents.conftest import add, api, api_as, make_collection, towns  # noqa: F401
+from tests.agents.driving import about
+from tests.feedback.driving import run_of
 
 PAPERS = [
     {"source": "old", "title": "Old handbook", "text": "The Oslo office employs 40 people."},
@@ -30,6 +32,7 @@ def test_a_wrong_answer_is_put_right_through_each_stage(papers, browse):
         page.get_by_role("button", name="Bad answer").click()
         page.get_by_role("button", name="It misunderstood me").click()
         expect(page.locator("#plan:target")).to_be_visible()
+        expect(page.locator("#complaint")).to_have_count(0)
 
         page.get_by_label("Search 1").fill("How many people does the Oslo office employ?")
         keys.press("Enter")
@@ -47,6 +50,7 @@ def test_a_wrong_answer_is_put_right_through_each_stage(papers, browse):
         expect(answer).not_to_contain_text("40 people")
         settled(page, 3)
 
+        page.get_by_text("Rewrite or flag sentences").click()
         answer.locator("summary", has_text="Rewrite").first.click()
         answer.get_by_label("Your wording").first.fill("Oslo has 55 people.")
         keys.press("Enter")
@@ -78,3 +82,36 @@ def test_a_wrong_answer_is_put_right_through_each_stage(papers, browse):
             page.goto(path)
             assert page.evaluate("document.documentElement.scrollWidth") <= 360, path
     assert {"complaint", "undo", "open_citation"} <= set(Event.objects.values_list("kind", flat=True))
+
+
+def test_more_keeps_the_rest_one_key_away_and_stays_open_through_an_edit(towns, api, browse):  # noqa: F811
+    run = run_of(api, about("Aldby"))
+    with browse(viewport={"width": 1400, "height": 1000}) as page:
+        page.goto(f"/runs/{run['id']}/debug/")
+        controls, keys = ":is(a, button, summary, input, textarea, select):visible", page.keyboard
+        assert page.locator(".passage").count() == 10 and page.locator(f".passage {controls}").count() == 20
+        assert page.locator(f"main {controls}").count() <= 36
+
+        page.get_by_label("Add a search").fill("census")
+        passage = page.locator(f"#passage-{run['evidence'][1]['passage']}")
+        passage.get_by_role("button", name="Pin").focus()
+        for key in ("Tab", "Enter", "Tab", "Tab", "Enter"):
+            keys.press(key)
+        settled(page, 1)
+        expect(passage.get_by_role("button", name="Partly", pressed=True)).to_be_focused()
+        expect(page.get_by_label("Add a search")).to_have_value("census")
+        expect(page.get_by_role("button", name="Add", exact=True)).to_be_visible()
+        keys.press("w")
+        expect(passage.locator(".verdicts")).to_be_hidden()
+        expect(passage.locator("summary")).to_be_focused()
+        expect(passage.locator(".chip", has_text="Partly")).to_be_visible()
+
+
+def test_a_toast_leaves_a_phones_tabs_clear(papers, api, browse):  # noqa: F811
+    run = run_of(api)
+    with browse(viewport={"width": 360, "height": 700}, has_touch=True) as page:
+        page.goto(f"/runs/{run['id']}/debug/")
+        page.get_by_role("link", name="Evidence").tap()
+        page.get_by_role("button", name="Pin").first.tap()
+        toast, tabs = (page.locator(each).bounding_box() for each in ("#toast:not(:empty)", ".debugger > .tabs"))
+        assert tabs["y"] + tabs["height"] < toast["y"] <= 700 - toast["height"]

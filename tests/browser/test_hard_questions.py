@@ -17,7 +17,7 @@ def test_a_step_is_corrected_and_a_conflict_is_settled(firm, browse):
         expect(page.locator("#turn .prose")).to_contain_text("born in Lisbon")
         expect(page.locator(".chain .finding").first).to_contain_text("Maria Chen")
         page.goto(page.url + "debug/")
-        page.locator("#known-q1 summary").click()
+        page.locator("#more-q1 summary").click()
         page.locator("#answer-q1").fill("Priya Nair")
         page.keyboard.press("Enter")
         expect(page.locator("#answer .sentences")).to_contain_text("born in Kochi")
@@ -30,5 +30,5 @@ def test_a_step_is_corrected_and_a_conflict_is_settled(firm, browse):
         newer.get_by_role("button").click()
         expect(page.locator(".conflict")).to_have_count(0)
         expect(page.locator("#turn .prose")).to_have_text(
-            "A refund must be asked for within 14 days by customers.\u20601"
+            "Terms of sale A refund must be asked for within 14 days by customers.\u20601"
         )

@@ -37,6 +37,8 @@ def test_one_user_publishes_a_fix_and_is_paid_when_it_helps_another(plans, brows
         page.goto(page.url + "debug/")
         page.get_by_label("Search 1").fill("Basic price")
         page.keyboard.press("Enter")
+        expect(page.locator("#toast")).not_to_be_empty()
+        page.locator("#more-corrections summary").click()
         page.get_by_role("link", name="Save as template").click()
         expect(page.get_by_label("Searches")).to_have_value("{A} price")
         page.get_by_label("Title").fill("What we charge")

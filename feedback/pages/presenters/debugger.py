@@ -20,6 +20,7 @@ from search.pages.forms.asking import FORMATS, LENGTHS
 from search.pages.forms.generator import READERS
 from search.pages.presenters.citations import Source
 from search.pages.presenters.runs import Turn
+from search.pages.presenters.step_numbers import StepNumbers
 from search.pages.presenters.steps import PlanStep
 from search.pipeline.edits import apply_plan
 from search.pipeline.experimental.local_answerer import read_trace
@@ -87,7 +88,11 @@ class Debugger:
 
     @property
     def corrections(self) -> list[tuple[AppliedEdit, tuple[str, str]]]:
-        return [(applied, words.describe_edit(applied)) for applied in reversed(self.record.corrections)]
+        return [(applied, self._describe(applied)) for applied in reversed(self.record.corrections)]
+
+    def _describe(self, applied: AppliedEdit) -> tuple[str, str]:
+        action, target = words.describe_edit(applied)
+        return action, StepNumbers(self.record.plan).shown(target) if applied.subquery and self.record.plan else target
 
     @property
     def undo(self) -> list[v.Edit]:

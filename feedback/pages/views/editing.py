@@ -13,9 +13,12 @@ from django.urls import reverse
 from feedback import actions
 from feedback.memory.offers import offer_for
 from feedback.models import Signal
+from feedback.pages import complaints
 from feedback.pages.views.debug import render_debugger
 from search import access
 from search.core import edits as v
+from search.models import Run
+from search.pages.presenters.step_numbers import StepNumbers
 from search.pages.requests import asker, is_fragment, number, page, viewer
 from search.rates import Busy
 from search.runs import execution, language_model
@@ -28,7 +31,7 @@ def edit(request: HttpRequest, run_id: UUID) -> HttpResponse:
     """A button carries its `edits` as JSON, and a form the fields of one edit. `back=run` leaves debug mode off."""
     run, back = access.run(request.user, run_id), "run" if request.POST.get("back") == "run" else "debug"
     try:
-        child, fresh = actions.correct(asker(request), run, v.parse(_posted_edits(request.POST)))
+        child, fresh = actions.correct(asker(request), run, v.parse(_posted_edits(request.POST, run)))
     except v.Refused as refusal:
         return _show_refusal(request, refusal, reverse(back, args=[run.pk]))
     if fresh and language_model.connected():
@@ -48,6 +51,7 @@ def complain(request: HttpRequest, run_id: UUID) -> HttpResponse:
         actions.signal(asker(request), run, Signal.COMPLAINT, stage=stage)
     except v.Refused as refusal:
         return _show_refusal(request, refusal, reverse("run", args=[run.pk]))
+    complaints.remember_reason(request, run)
     return redirect(reverse("debug", args=[run.pk], fragment=stage))
 
 
@@ -70,12 +74,15 @@ def offer(request: HttpRequest, run_id: UUID) -> HttpResponse:
     return render(request, "debug/_offer.html", {"run": run, "offer": offer_for(viewer(request), run)})
 
 
-def _posted_edits(form: QueryDict) -> Any:
+def _posted_edits(form: QueryDict, run: Run) -> Any:
     if "edits" in form:
         try:
             return json.loads(str(form["edits"]))
         except (ValueError, RecursionError):
             return None
+    if form.get("op") in ("add_subquery", "rewrite_subquery") and "text" in form and run.record.plan:
+        form = form.copy()
+        form["text"] = StepNumbers(run.record.plan).stored(str(form["text"]))
     fields = kind.model_fields if (kind := v.KINDS.get(form.get("op", ""))) else ()
     return [{name: form.getlist(name) if name in _LISTS else form[name] for name in fields if name in (*form, *_LISTS)}]
 

@@ -67,7 +67,7 @@ class Turn:
     @property
     def searches(self) -> list[str]:
         """What was searched for, unless that is just the question."""
-        texts = [subquery.text for subquery in self.record.plan.subqueries] if self.record.plan else []
+        texts = [step.subquery.text for step in self.plan_steps]
         return [] if texts == [self.run.question] else texts
 
     @cached_property

@@ -10,6 +10,7 @@ from search.core import edits as v
 from search.core.evidence import Conflict
 from search.core.plan import Plan, Subquery
 from search.pages.presenters.citations import Source
+from search.pages.presenters.step_numbers import StepNumbers
 from search.pipeline.answer.conflicts import labels_for_side
 
 _KINDS = {
@@ -35,7 +36,8 @@ KNOWLEDGE = {
 
 @dataclass(frozen=True)
 class PlanStep:
-    subquery: Subquery
+    id: str  # by which an edit names it
+    subquery: Subquery  # numbered as it is shown
     pieces: list[tuple[str, bool]]  # of its text, and whether each is an earlier step's answer
     source: Source | None  # that its answer was read from
     depends: bool
@@ -49,13 +51,13 @@ class PlanStep:
         return str(_CHECKS[self.subquery.found.check]) if self.subquery.found else ""
 
 
-def plan_steps(plan: Plan, sources: Mapping[int, Source]) -> list[PlanStep]:
-    shown = []
-    for step in plan.subqueries:
+def plan_steps(stored: Plan, sources: Mapping[int, Source]) -> list[PlanStep]:
+    plan, shown = StepNumbers(stored).shown_plan(), []
+    for original, step in zip(stored.subqueries, plan.subqueries, strict=True):
         results = {f"#{needed.number}": needed.result for needed in plan.needs(step) if needed.result}
         pieces = [(results.get(piece, piece), piece in results) for piece in re.split("(#[0-9]+)", step.text) if piece]
         source = sources.get(step.found.passage) if step.found else None
-        shown.append(PlanStep(step, pieces, source, bool(plan.needs(step))))
+        shown.append(PlanStep(original.id, step, pieces, source, bool(plan.needs(step))))
     return shown
 
 

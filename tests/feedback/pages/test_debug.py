@@ -1,10 +1,12 @@
 import json
+import re
 
 import pytest
 from django.test import Client
 
 from feedback import refresh
 from feedback.models import Event
+from search.models import Run
 from tests.feedback.driving import STAFF
 
 HTMX = {"HX-Request": "true"}
@@ -53,3 +55,32 @@ def test_a_visitor_rates_says_why_and_erases_it_and_the_owner_sees_it_meanwhile(
     assert Event.objects.count() == 2
     visitor.post("/feedback/erase/")
     assert Event.objects.count() == 0
+
+
+@pytest.mark.parametrize("learn", [True, False])
+def test_the_reason_for_a_thumbs_down_is_asked_for_once(olive, offices, ask, learn):
+    run = ask(offices, STAFF, learn=learn)
+    rated = olive.post(f"/runs/{run.pk}/edits/", {"op": "rate", "value": -1}).url
+    assert "What went wrong?" in olive.get(rated).text
+    olive.post(rated.replace("debug", "complaint"), {"stage": "plan"})
+    assert "What went wrong?" not in olive.get(rated).text
+
+
+def test_steps_are_numbered_by_place_and_references_follow_them(olive, offices, ask):
+    def edit(**form):
+        nonlocal run
+        reply = olive.post(f"/runs/{run.pk}/edits/", form, follow=True)
+        run = Run.objects.get(pk=reply.context["turn"].run.pk)
+        return re.findall(r"<b>(#\d)</b>", reply.text), re.findall(r'id="text-q\d"[^>]*>([^<]*)', reply.text)[1:]
+
+    run = ask(offices, STAFF, depth="fast")
+    for text in ("holidays", "the largest office", "Who leads #3?"):
+        edit(op="add_subquery", text=text)
+    edit(op="answer_subquery", subquery="q3", text="Oslo")
+    assert edit(op="remove_subquery", subquery="q2") == (["#1", "#2", "#3"], ["the largest office", "Who leads #2?"])
+    assert re.findall(r'<li value="(\d)"', olive.get(f"/runs/{run.pk}/").text) == ["1", "2", "3"]
+
+    assert edit(op="rewrite_subquery", subquery="q4", text="Who runs #2?")[1][1] == "Who runs #2?"
+    assert run.record.plan.query(run.record.plan.subqueries[2]) == "Who runs Oslo?"
+    assert edit(op="move_subquery", subquery="q3", position=0) == (["#1", "#2", "#3"], [STAFF, "Who runs #1?"])
+    assert edit(op="remove_subquery", subquery="q3") == (["#1", "#2"], ["Who runs #4?"])  # which names no step
