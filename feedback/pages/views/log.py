@@ -37,8 +37,9 @@ class LogFilterForm(forms.Form):
     def filter_events(self, events: QuerySet[Event]) -> QuerySet[Event]:
         if not self.is_valid():
             return events.none()
-        actor = self.cleaned_data["actor"] or Actor.PERSON
-        return reading.narrowed(events, **self.cleaned_data | {"actor": "" if actor == "any" else actor})
+        filters = dict(self.cleaned_data)
+        actor = filters.pop("actor") or Actor.PERSON
+        return reading.narrowed(events, actor="" if actor == "any" else actor, **filters)
 
     def count_automatic(self, events: QuerySet[Event]) -> int:
         """The events of agents and templates that the list leaves out by default."""
