@@ -11,6 +11,7 @@ from django.db.models.signals import post_migrate, pre_delete
 
 from feedback import actions, memory_queue
 from feedback.few_shot.examples import FewShotAnswerer, FewShotPlanner
+from feedback.glossary.serving import glossary_for
 from feedback.log import erasing
 from feedback.models import Event, Release
 from feedback.releases import serving
@@ -19,13 +20,17 @@ from feedback.store import authoring, starters, usage
 from feedback.training import schedule
 from search import plugins, races, signals
 from search.inference.store import REVISED
-from search.models import Collection, Run
+from search.models import Collection, Index, Run
 from search.pipeline.evidence import EvidenceStage
 from search.pipeline.experimental.local_answerer import LocalAnswerer
+from search.pipeline.resources import Resources
 from search.pipeline.runner import Pipeline
 
 
 class FeedbackPlugin(plugins.Plugin):
+    def extend_resources(self, run: Run, index: Index, resources: Resources) -> Resources:
+        return replace(resources, glossary=glossary_for(run))
+
     def extend_pipeline(self, context: plugins.BuildContext, pipeline: Pipeline) -> Pipeline:
         """Rank with the live release and the memory of feedback, and give the models few-shot examples."""
         run, index = context.run, context.index

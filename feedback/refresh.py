@@ -1,8 +1,9 @@
-"""The refresh job: bring a collection's memory, insights and trial up to date with its log."""
+"""The refresh job: bring a collection's memory, insights, glossary proposals and trial up to date with its log."""
 
 from dataclasses import asdict
 
 from feedback import cases, memory_queue
+from feedback.glossary import proposals
 from feedback.memory import agreement, judgments, nudges, validation, voting
 from feedback.models import Memory
 from feedback.releases import interleaving
@@ -16,6 +17,7 @@ def refresh(collection_id: int) -> bool:
     with races.suppressed():
         if memory := memory_queue.due().filter(collection=collection_id).select_related("collection").first():
             cases.review(collection_id)
+            proposals.update(memory.collection)
             learned = {}
             interleaving.settle(collection_id)
             if memory.voted > memory.digested and (index := memory.collection.live_index()):

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from feedback.api import debug, edits, log, store, templates, training
+from feedback.api import debug, edits, glossary, log, store, templates, training
 
 urlpatterns = [
     path("runs/<uuid:id>/edits/", edits.Edits.as_view()),
@@ -21,6 +21,8 @@ urlpatterns = [
     path("collections/<slug:slug>/pinned/", training.Pins.as_view()),
     path("collections/<slug:slug>/pinned/<int:id>/", training.OnePin.as_view()),
     path("collections/<slug:slug>/examples/", training.Examples.as_view()),
+    path("collections/<slug:slug>/glossary/", glossary.Entries.as_view()),
+    path("collections/<slug:slug>/glossary/<int:id>/", glossary.OneEntry.as_view()),
     path("feedback/", log.OwnLog.as_view()),
     path("feedback/<int:id>/", log.OwnEvent.as_view()),
     path("runs/<uuid:id>/draft/", templates.Draft.as_view()),

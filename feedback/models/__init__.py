@@ -1,5 +1,6 @@
 from feedback.models.cases import Case
 from feedback.models.events import Actor, Event, Signal
+from feedback.models.glossary import DismissedProposal, GlossaryEntry
 from feedback.models.ledger import Account, Entry, Purchase, Transfer
 from feedback.models.memory import AgentWeight, Correction, LoggedQuery, Memory, Reading, Vote
 from feedback.models.releases import Nudge, RegressionQuery, Release, TeamAssignment, Training, TrainingConfig
@@ -12,9 +13,11 @@ __all__ = [
     "Case",
     "Complaint",
     "Correction",
+    "DismissedProposal",
     "Entry",
     "Event",
     "Exposure",
+    "GlossaryEntry",
     "Install",
     "LoggedQuery",
     "Memory",

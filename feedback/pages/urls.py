@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from feedback.pages.views import authoring, debug, editing, insights, log, offers, store, training
+from feedback.pages.views import authoring, debug, editing, glossary, insights, log, offers, store, training
 
 on_run = [
     path("debug/", debug.debug, name="debug"),
@@ -32,9 +32,17 @@ in_training = [
     path("examples/<str:kind>/", training.examples, name="examples"),
 ]
 
+in_glossary = [
+    path("", glossary.glossary, name="glossary"),
+    path("<int:entry_id>/", glossary.edit, name="edit-term"),
+    path("<int:entry_id>/accept/", glossary.accept, name="accept-term"),
+    path("<int:entry_id>/delete/", glossary.delete, name="delete-term"),
+]
+
 urlpatterns = [
     path("runs/<uuid:run_id>/", include(on_run)),
     path("c/<slug:slug>/training/", include(in_training)),
+    path("c/<slug:slug>/glossary/", include(in_glossary)),
     path("store/", store.browse, name="store"),
     path("store/<int:template_id>/", include(on_template)),
     path("store/authors/<str:author>/", store.browse, name="author"),

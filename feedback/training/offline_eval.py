@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 
+from feedback.glossary.serving import load_glossary
 from feedback.memory import agreement, judgments, validation
 from feedback.models import RegressionQuery
 from feedback.releases import serving
@@ -32,6 +33,7 @@ class Evaluator:
         assert index.collection
         self.index, self.clock, self.progress = index, clock, progress
         resources = assembly.resources(index, web.private(index.collection))
+        resources = replace(resources, glossary=load_glossary(index.collection.pk))
         self.base_resources = replace(resources, reranker=partial(assembly.cached_reranker, index.reranker))
         self.methods = Methods.named(index.collection.methods)
         judgment_set, ceilings = judgments.load_judgments(index)

@@ -40,7 +40,7 @@ class CandidateSearch:
             return [candidate.blended for candidate in self.for_follow_up(query, also)]
         candidates = self._retrieve(query, also)
         top_k = self._rerank_depth(query, candidates)
-        reranked = rerank(self.resources.reranker(), query, candidates[:top_k]) if top_k else []
+        reranked = self._rerank(query, candidates[:top_k]) if top_k else []
         return sorted(reranked, key=lambda candidate: -candidate.score) + candidates[top_k:]
 
     def for_follow_up(self, query: str, also: Sequence[int] = ()) -> list[FollowUpCandidate]:
@@ -52,13 +52,15 @@ class CandidateSearch:
         candidates.sort(key=lambda candidate: -candidate.blended.score)
         if top_k := self._rerank_depth(joined, [candidate.blended for candidate in candidates]):
             alone, with_context, to_answer = zip(*candidates[:top_k], strict=True)
-            reranker = self.resources.reranker()
-            reranked = rerank(reranker, own, alone), rerank(reranker, joined, with_context)
+            reranked = self._rerank(own, alone), self._rerank(joined, with_context)
             candidates[:top_k] = map(FollowUpCandidate, *reranked, to_answer)
         return candidates
 
     def _retrieve(self, query: str, also: Sequence[int]) -> list[Candidate]:
         return self.retriever.retrieve(query, self.question.filters, self.question.limit + _IN_RESERVE, also)
+
+    def _rerank(self, query: str, candidates: Sequence[Candidate]) -> list[Candidate]:
+        return rerank(self.resources.reranker(), query, candidates, self.resources.glossary)
 
     def _rerank_depth(self, query: str, candidates: Sequence[Candidate]) -> int:
         most = RERANKED[self.question.depth]

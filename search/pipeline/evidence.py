@@ -63,7 +63,7 @@ class EvidenceStage:
             plan = plan.bare
         else:
             plan = _with_findings(plan, earlier)
-        plan_state = PlanState(question, plan, self.resources.corpus, seek, known, dismissed)
+        plan_state = PlanState(question, plan, self.resources.corpus, seek, known, dismissed, self.resources.glossary)
         grows = not (
             earlier or record.unedited or plan.edited or plan.summary or plan.context or question.depth == "fast"
         )
@@ -84,6 +84,7 @@ class EvidenceStage:
         plan = Plan(query, (step,))
         search = self.search(query, question, plan, {}, step)
         usable = PlanState(question, plan, corpus, lambda *_: search, {}, question.dismissed).usable(step.id)
+        query = self.resources.glossary.for_evidence(query, usable)
         known, asked = {item.passage.id for item in have}, QueryTerms(corpus, query)
         new = [
             item
@@ -142,7 +143,7 @@ class EvidenceStage:
         return replace(applied, passage=next(iter(now), None))
 
     def search(self, query: str, question: Question, plan: Plan, boosts: Mapping[int, float], step: Subquery) -> Search:
-        ranked = summary.evidence(self.resources.corpus, question, plan.standalone) if plan.summary else []
+        ranked = self._overview(question, plan) if plan.summary else []
         if not ranked:
             boosted = [pk for pk, boost in boosts.items() if boost > 0]
             searcher = CandidateSearch(self.resources, self.retriever, question, count_planned(plan) + bool(step.kind))
@@ -154,6 +155,11 @@ class EvidenceStage:
             )
         hits = (Hit(item.passage.id, item.score, item.features, item.contributions) for item in ranked)
         return Search(query, question.filters, tuple(hits))
+
+    def _overview(self, question: Question, plan: Plan) -> list[Evidence]:
+        """Of the document that the question names, in its own words or else in the glossary's."""
+        wordings = dict.fromkeys((plan.standalone, self.resources.expand(plan.standalone)))
+        return next(filter(None, (summary.evidence(self.resources.corpus, question, text) for text in wordings)), [])
 
     def candidates(self, query: str, question: Question, also: Sequence[int] = ()) -> list[Candidate]:
         """For the ranker to be trained on."""
@@ -177,9 +183,9 @@ def _assess(record: Record, plan_state: PlanState) -> Record:
     if any(step.kind in ("side", "bridge", "node") for step in plan.subqueries):  # no one search asks it all
         return replace(record, strength=strength)
     step = [step for step in plan.subqueries if step.kind in ("", "rewrite") or step.id == plan_state.first][-1]
-    query = own_words(plan.filled(step))
     listed = (item for item in record.evidence or () if step.id in item.subqueries)
     wanted = [item for item in listed if item.passage.id not in plan_state.dismissed]
+    query = plan_state.glossary.for_evidence(own_words(plan.filled(step)), wanted)
     return replace(record, strength=strength, conflicts=conflicts(query, QueryTerms(plan_state.corpus, query), wanted))
 
 

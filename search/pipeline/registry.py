@@ -27,6 +27,7 @@ from search.pipeline.resources import Resources
 from search.pipeline.retrieve import retrievers
 from search.pipeline.retrieve.cache import cached
 from search.pipeline.retrieve.colbert import ColbertRetriever
+from search.pipeline.retrieve.glossary import GlossaryRetriever
 from search.pipeline.runner import Pipeline
 
 RETRIEVERS: dict[str, Callable[[Resources], retrievers.Retriever]] = {
@@ -84,16 +85,18 @@ class Methods:
         chain = ModelChain(server, resources) if server and self.answerer == "auto" else RuleChain(resources)
         corrector = Corrector(resources, partial(rewrite_query, server) if server else None)
         plan_expanders = [] if self.chain == "off" else [corrector.expand, chain.expand]
-        return EvidenceStage(resources, cached(RETRIEVERS[self.retriever](resources), resources), chain, plan_expanders)
+        retriever = GlossaryRetriever(cached(RETRIEVERS[self.retriever](resources), resources), resources)
+        return EvidenceStage(resources, retriever, chain, plan_expanders)
 
     def pipeline(self, resources: Resources, generator: Generator | None = None) -> Pipeline:
         """Without a server or a generator, the answerer that needs it gives way to the extractive one."""
         rules, server = ConversationPlanner(resources), resources.server
-        extractive = ListAnswerer(ExtractiveAnswerer(resources), resources.corpus)
+        extractive = ListAnswerer(ExtractiveAnswerer(resources), resources.corpus, resources.glossary)
         plans, writes = self.planner == "auto", self.answerer == "auto"
         answerer: Answerer = self._model_answerer(server, resources) if server and writes else extractive
         if self.answerer == "local" and generator:
-            answerer = LocalAnswerer(generator, self.reader, extractive, partial(QueryTerms, resources.corpus))
+            query_terms = partial(QueryTerms, resources.corpus)
+            answerer = LocalAnswerer(generator, self.reader, extractive, query_terms, resources.glossary)
         return Pipeline(
             planner=ModelPlanner(server) if server and plans else rules,
             evidence_stage=self.evidence_stage(resources),
@@ -104,13 +107,16 @@ class Methods:
             encoder_error=lambda: resources.encoder().error,
             model=server.model if server and (plans or writes) else "",
             writer=server.model if server and writes else "",
+            glossary=resources.glossary,
         )
 
     def _model_answerer(self, server: ChatModel, resources: Resources) -> Answerer:
         compares = resources.encoder().multilingual and not is_remote(resources.encoder().name)
-        model = ModelAnswerer(server, resources.similarities if compares else None, self.unsupported == "drop")
+        similarity = resources.similarities if compares else None
+        model = ModelAnswerer(server, similarity, self.unsupported == "drop", resources.glossary)
         look_up = self.evidence_stage(resources).look_up
         writer: Answerer = Flare(model, look_up) if self.adaptive == "flare" else model
         if self.adaptive == "rowen" or self.memory == "on":
-            writer = Rowen(writer, server, look_up, always=self.adaptive == "rowen", from_memory=self.memory == "on")
+            always, from_memory = self.adaptive == "rowen", self.memory == "on"
+            writer = Rowen(writer, server, look_up, always, from_memory, resources.glossary)
         return ContextCompression(writer, resources)

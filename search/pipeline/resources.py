@@ -3,6 +3,7 @@ from dataclasses import dataclass, field
 
 from search.core.corpus import Corpus
 from search.core.evidence import FeedbackBoosts
+from search.core.glossary import NO_GLOSSARY, Glossary
 from search.core.passage import Passage
 from search.core.vectors import Floats
 from search.inference import cache
@@ -30,11 +31,16 @@ class Resources:
     cut_off: Truncation = field(default_factory=CutOff)
     cache_key: tuple[object, ...] = ()  # the index's version, the viewer's ACL and the release. Empty caches nothing
     colbert: Callable[[], ColbertEncoder] | None = None  # if the index has token vectors
+    glossary: Glossary = NO_GLOSSARY
 
     @property
     def dense_weight(self) -> float:
         """What a unit of calibrated similarity adds to a score by default."""
         return WEIGHTS["ranking"]["dense"] * self.calibration.trust
+
+    def expand(self, text: str) -> str:
+        """With the meaning of each glossary term in its place. Without a glossary, the text itself."""
+        return self.glossary.expand(text)
 
     def similarities(self, query: str, texts: Sequence[str]) -> list[float]:
         """Calibrated, of a query to texts that are not indexed. Raises Unavailable."""

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from search.core import edits as v
 from search.core.answer import Draft, Fallback, Prompted, Restart, Sentence
+from search.core.glossary import NO_GLOSSARY, Glossary
 from search.core.protocols import Answerer, EvidenceFinder, Planner
 from search.core.question import Question
 from search.core.record import Record
@@ -42,6 +43,7 @@ class Pipeline:
     release: str = ""
     notices: tuple[Message, ...] = ()  # for every run
     encoder_error: Callable[[], Message | None] = lambda: None  # why the encoder has failed this run, if it has
+    glossary: Glossary = NO_GLOSSARY
 
     def run(self, question: Question, record: Record | None = None, earlier: Record | None = None) -> Iterator[Record]:
         """`record` has the edits to apply. Of an `earlier` version, all is reused that they leave as it was."""
@@ -84,6 +86,7 @@ class Pipeline:
             for ranked in self.evidence_stage.steps(question, record, earlier):
                 if ranked.evidence is None:
                     yield ranked
+        ranked = ranked.with_notice(*self.glossary.notices(*(search.query for search in ranked.searches)))
         yield ranked.with_notice(_PERSONALIZED) if _is_personalized(ranked) else ranked
 
     def answer(self, question: Question, record: Record, earlier: Record | None) -> Iterator[Record]:

@@ -22,6 +22,7 @@ EDIT_NOTHING = {
     ("members", "username"),
     ("add-group", "group"),
     ("invite", "role"),
+    ("glossary", "term"),
     ("upload", "file"),
     ("import-template", "file"),
     ("save-template", "title"),

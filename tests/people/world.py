@@ -8,7 +8,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from agents.models import Proposal, Review
 from agents.review import queue
-from feedback.models import Event, RegressionQuery, Release, Training
+from feedback.models import Event, GlossaryEntry, RegressionQuery, Release, Training
 from search.collections import actions as collections
 from search.ingest import worker
 from tests.feedback.driving import edited, on, run_of
@@ -60,6 +60,10 @@ def names_in(collection, run, template):
     source = collection.sources.create(kind="folder", location="/nowhere/kestrel", minutes=60, paused=True)
     # What a training leaves behind: from now on the owner's corrections guide other people's searches.
     Training.objects.create(collection=collection, status="done", upto=2**40, report_data={"verdict": "too_little"})
+    # Its event stands, so the proposal is listed until the next refresh.
+    pin = Event.objects.standing().filter(collection=collection, kind="pin").first()
+    words = {"term": "ZH", "key": "zh", "meaning": "Zebrafinch Holdings", "documents": [document.pk]}
+    proposed = GlossaryEntry.objects.create(collection=collection, state="proposed", event=pin, **words)
     return {
         "slug": collection.slug,
         "model": collection.slug,
@@ -82,6 +86,7 @@ def names_in(collection, run, template):
         **dict.fromkeys(
             ("number", "release"), Release.objects.create(collection=collection, number=1, state="waiting").number
         ),
+        **dict.fromkeys(("entry_id", "glossary/id"), proposed.pk),
         **dict.fromkeys(("run_id", "runs/id"), run),
         **dict.fromkeys(("template", "template_id", "templates/id"), template),
         **dict.fromkeys(("document_id", "documents/id"), document.pk),

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from search.core.evidence import Evidence
+from search.core.glossary import Glossary
 from search.core.plan import Plan, Subquery
 from search.pipeline.answer import answerability
 from search.pipeline.quotes import Quote, quotes_in
@@ -13,7 +14,7 @@ Reader = Callable[[str, Sequence[Evidence]], list[Quote]]  # from a query and it
 
 
 def chain_quotes(
-    plan: Plan, evidence: Sequence[Evidence], read: Reader, is_barred: Callable[[Quote], bool]
+    plan: Plan, evidence: Sequence[Evidence], read: Reader, is_barred: Callable[[Quote], bool], glossary: Glossary
 ) -> list[Quote]:
     """Nothing, unless a step beyond the question itself is answered."""
     quotes: list[Quote] = []
@@ -35,7 +36,9 @@ def chain_quotes(
         reached = reached or (bool(chosen) and not whole)
         quotes += [*chosen, *sources]
     # Steps that were guessed have lost their way if they never meet a name of the question.
-    lost = not plan.edited and answerability.missing_entities(plan.standalone, [quote.passage for quote in quotes])
+    passages = [quote.passage for quote in quotes]
+    question = glossary.worded_for(plan.standalone, [passage.indexed for passage in passages])
+    lost = not plan.edited and answerability.missing_entities(question, passages)
     if lost or not reached:
         return []
     path = [step.found.passage for step in plan.subqueries if step.found]

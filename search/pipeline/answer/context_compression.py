@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from search.core.evidence import Evidence
+from search.core.glossary import score_pairs
 from search.core.plan import Plan
 from search.core.protocols import Answerer, Output
 from search.core.query_terms import QueryTerms
@@ -22,17 +23,18 @@ class ContextCompression:
     resources: Resources
 
     def answer(self, question: Question, plan: Plan, evidence: Sequence[Evidence]) -> Iterator[Output]:
-        query = plan.standalone
+        query = self.resources.glossary.for_evidence(plan.standalone, evidence)
         simple = len(plan.subqueries) == 1 and not (plan.summary or plan.edited or summary.is_summary(evidence))
         reads = simple and question.depth != "fast" and self.resources.reranker().reads(query)
         if reads and answerability.strength(query, QueryTerms(self.resources.corpus, query), evidence) == "weak":
-            evidence = self._compress(query, evidence)
+            evidence = self._compress(plan.standalone, evidence)
         return self.answerer.answer(question, plan, evidence)
 
     def _compress(self, query: str, evidence: Sequence[Evidence]) -> list[Evidence]:
         """One stretch of each passage, so that any quote from it is exact. What the user chose stays whole."""
         quotes = [quote for item in evidence for quote in quotes_in(item.passage)][:_MAX_SENTENCES]
-        logits = self.resources.reranker().scores(query, [quote.text for quote in quotes]).tolist()
+        queries = [self.resources.glossary.worded_for(query, [quote.text, quote.passage.indexed]) for quote in quotes]
+        logits = score_pairs(self.resources.reranker().scores, queries, [quote.text for quote in quotes])
         least = max(logits, default=0) - _MAX_LOGIT_GAP
         useful = {quote for quote, logit in zip(quotes, logits, strict=True) if logit >= least}
         compressed = []

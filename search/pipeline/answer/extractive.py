@@ -82,7 +82,7 @@ class ExtractiveAnswerer:
             yield Assessed("high" if all(reading.is_sure for reading in readings) else "low")
             sentences = list(_bulleted(readings, question) if bullets else _excerpted(readings, question))
             yield from sentences
-            yield from _unmentioned([reading.query for reading in readings], sentences, evidence)
+            yield from self._unmentioned([reading.query for reading in readings], sentences, evidence)
         if question.style.needs_model:
             yield NEEDS_MODEL
 
@@ -98,13 +98,15 @@ class ExtractiveAnswerer:
         usable = [item for item in evidence if is_follow_up or item is evidence[0] or self._is_related(query, [item])]
         if not (scored := score_sentences(self.resources, asked, usable, question.depth, is_barred)):
             return None
-        query_terms = QueryTerms(self.resources.corpus, asked)
-        chance = 1.0 if scored[0].vouched else confidence.chance_of_answer(asked, query_terms, evidence, scored)
+        key = scored[0]
+        query_terms = QueryTerms(self.resources.corpus, key.query)
+        chance = 1.0 if key.vouched else confidence.chance_of_answer(key.query, query_terms, evidence, scored)
         return Reading(asked, scored, chance, frozenset(item.passage.id for item in evidence if item.pinned))
 
     def _is_related(self, query: str, evidence: Sequence[Evidence]) -> bool:
         if any(item.vouched for item in evidence):
             return True
+        query = self.resources.glossary.for_evidence(query, evidence)
         query_terms = QueryTerms(self.resources.corpus, query)
         related = answerability.related(query, query_terms, evidence).probability >= confidence.RELATED
         return related and any(map(str.isalnum, query))
@@ -120,12 +122,26 @@ class ExtractiveAnswerer:
             likely = [one for one in scored[1 : _LEAD_SENTENCES[question.style.length]] if one.chance >= _RUNNER_UP]
             return [one.quote for one in (*scored[:1], *likely, *pinned.values())]
 
-        return chains.chain_quotes(plan, evidence, best_sentences, is_barred)
+        return chains.chain_quotes(plan, evidence, best_sentences, is_barred, self.resources.glossary)
 
     def _covers(self, question: str, quotes: Sequence[Quote]) -> bool:
         """No one passage answers a chain, so it is judged by how much of the question its sources have together."""
         texts = [quote.passage.indexed for quote in quotes]
+        question = self.resources.glossary.worded_for(question, texts)
         return QueryTerms(self.resources.corpus, question).coverage(*texts) >= confidence.CHAIN_COVERAGE
+
+    def _unmentioned(
+        self, queries: Sequence[str], sentences: Sequence[Sentence], evidence: Sequence[Evidence]
+    ) -> Iterator[Message]:
+        cited = {citation.passage for sentence in sentences for citation in sentence.citations}
+        quoted = [item for item in evidence if item.passage.id in cited]
+        passages, worded = (
+            [item.passage for item in quoted],
+            (self.resources.glossary.for_evidence(q, quoted) for q in queries),
+        )
+        names = (name for query in worded for name in answerability.missing_entities(query, passages))
+        if absent := list(dict.fromkeys(names)):
+            yield Message(_("The sources quoted do not mention %(names)s."), {"names": ", ".join(absent[:5])})
 
 
 def _parts(plan: Plan, evidence: Sequence[Evidence]) -> Iterator[tuple[str, Sequence[Evidence]]]:
@@ -181,16 +197,6 @@ def _bulleted(readings: Sequence[Reading], question: Question) -> Iterator[Sente
         likely = [one for one in others if one.quote.whole and one.chance >= UNSURE_BUDGET.least_block]
         quotes += [one.quote for one in (key, *likely, *pinned.values())]
     return _stitched(list(dict.fromkeys(quotes)), bullets=True)
-
-
-def _unmentioned(
-    queries: Sequence[str], sentences: Sequence[Sentence], evidence: Sequence[Evidence]
-) -> Iterator[Message]:
-    cited = {citation.passage for sentence in sentences for citation in sentence.citations}
-    passages = [item.passage for item in evidence if item.passage.id in cited]
-    names = (name for query in queries for name in answerability.missing_entities(query, passages))
-    if absent := list(dict.fromkeys(names)):
-        yield Message(_("The sources quoted do not mention %(names)s."), {"names": ", ".join(absent[:5])})
 
 
 def _stitched(quotes: Sequence[Quote], bullets: bool) -> Iterator[Sentence]:

@@ -1,12 +1,14 @@
 """Sentence selection: for each sentence, row and code block of the kept passages, the chance that it is the answer."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache, partial
 
 from scipy.special import softmax
 
 from search.core.evidence import Evidence
+from search.core.glossary import score_pairs
 from search.core.query_terms import QueryTerms
 from search.core.question import Depth
 from search.inference.encoder import Unavailable
@@ -32,6 +34,7 @@ class Scored:
     vouched: bool = False
     other_language: bool = False
     chance: float = 0.0
+    query: str = ""  # in the wording that it was compared with
 
     @property
     def log_odds(self) -> float:
@@ -47,28 +50,30 @@ def score_sentences(
     resources: Resources, query: str, evidence: Sequence[Evidence], depth: Depth, is_barred: Callable[[Quote], bool]
 ) -> list[Scored]:
     """Likeliest first. A cascade: each dearer model reads the best of what the one before it has ranked."""
-    query_terms = QueryTerms(resources.corpus, query)
-    scored = [one for one in _by_terms(query, query_terms, evidence) if not is_barred(one.quote)]
+    scored = [one for one in _by_terms(resources, query, evidence) if not is_barred(one.quote)]
     if scored and _EMBEDDED[depth] and resources.encoder().reads(query):
         try:
-            scored = _by_meaning(resources, query, scored, _EMBEDDED[depth])
+            scored = _by_meaning(resources, scored, _EMBEDDED[depth])
         except Unavailable:
             return _with_chances(scored)
         if resources.reranker().reads(query):
-            scored = _by_reading(resources, query, scored, _RERANKED[depth])
+            scored = _by_reading(resources, scored, _RERANKED[depth])
     return _with_chances(scored)
 
 
-def _by_terms(query: str, query_terms: QueryTerms, evidence: Sequence[Evidence]) -> Iterator[Scored]:
+def _by_terms(resources: Resources, query: str, evidence: Sequence[Evidence]) -> Iterator[Scored]:
     # The user's order counts: each passage takes the score of its place.
     scores = sorted((item.score for item in evidence), reverse=True)
     wanted_type, chinese = expected_answer_type(query), is_chinese(query)
+    terms_of = cache(partial(QueryTerms, resources.corpus))
     for item, score in zip(evidence, scores, strict=True):
         passage, quotes = item.passage, quotes_in(item.passage)
         headings = [quote.text for quote in quotes if quote.kind == "heading"]
         body = [quote for quote in quotes if quote.kind != "heading"] or quotes
         for at, quote in enumerate(body):
             before = body[at - 1].text if at and quote.kind != "row" else ""
+            worded = resources.glossary.worded_for(query, [quote.text, passage.indexed])
+            query_terms = terms_of(worded)
             own = query_terms.coverage(quote.text)
             new_types = {value.kind for value in values(quote.text) if value.text not in query} if wanted_type else ()
             features = {
@@ -89,15 +94,14 @@ def _by_terms(query: str, query_terms: QueryTerms, evidence: Sequence[Evidence])
                 "anaphoric": quote.is_anaphoric,
                 "code": quote.kind == "code",
             }
-            yield Scored(
-                quote, Instance("key_sentence/lexical", features), item.vouched, chinese != is_chinese(passage.indexed)
-            )
+            instance = Instance("key_sentence/lexical", features)
+            yield Scored(quote, instance, item.vouched, chinese != is_chinese(passage.indexed), query=worded)
 
 
-def _by_meaning(resources: Resources, query: str, scored: Sequence[Scored], most: int) -> list[Scored]:
+def _by_meaning(resources: Resources, scored: Sequence[Scored], most: int) -> list[Scored]:
     """`scored` is in reading order. What is not embedded gets the lowest similarity."""
-    chosen = [one.quote for one in _best_first(scored)[:most]]
-    similarities = dict(zip(chosen, resources.similarities(query, [quote.text for quote in chosen]), strict=True))
+    chosen = _best_first(scored)[:most]
+    similarities = dict(zip((one.quote for one in chosen), _compare(resources.similarities, chosen), strict=True))
     lowest, rescored = min(similarities.values()), []
     for at, one in enumerate(scored):
         own = similarities.get(one.quote, lowest)
@@ -114,14 +118,18 @@ def _by_meaning(resources: Resources, query: str, scored: Sequence[Scored], most
     return rescored
 
 
-def _by_reading(resources: Resources, query: str, scored: Sequence[Scored], most: int) -> list[Scored]:
+def _by_reading(resources: Resources, scored: Sequence[Scored], most: int) -> list[Scored]:
     ranked = _best_first(scored)
-    scores = resources.reranker().scores(query, [one.quote.text for one in ranked[:most]]).tolist()
+    scores = _compare(resources.reranker().scores, ranked[:most])
     scores += [min(scores)] * len(ranked[most:])
     return [
         one.with_features("key_sentence/reranked", {"reranker": unit_score(score)})
         for one, score in zip(ranked, scores, strict=True)
     ]
+
+
+def _compare(score: Callable[[str, Sequence[str]], Iterable[float]], scored: Sequence[Scored]) -> list[float]:
+    return score_pairs(score, [one.query for one in scored], [one.quote.text for one in scored])
 
 
 def _with_chances(scored: Sequence[Scored]) -> list[Scored]:

@@ -7,6 +7,7 @@ from pydantic import TypeAdapter
 
 from search.core.answer import Prompted, Sentence
 from search.core.evidence import Citation, Evidence
+from search.core.glossary import NO_GLOSSARY, Glossary
 from search.core.plan import Plan
 from search.core.protocols import Answerer, Output
 from search.core.query_terms import QueryTerms
@@ -85,6 +86,7 @@ class LocalAnswerer:
     reader: Reader
     plain: Answerer
     query_terms: Callable[[str], QueryTerms]
+    glossary: Glossary = NO_GLOSSARY
 
     def answer(self, question: Question, plan: Plan, evidence: Sequence[Evidence]) -> Iterator[Output]:
         quoted = list(self.plain.answer(question, plan, evidence))
@@ -95,10 +97,11 @@ class LocalAnswerer:
             yield from quoted
             return
         read = to_read(evidence)
-        written = self.generator.write(self.generator.request(plan.standalone, read, self.reader))
+        asked = self.glossary.for_evidence(plan.standalone, read)
+        written = self.generator.write(self.generator.request(asked, read, self.reader))
         weights = {item.passage.id: weight for item, weight in zip(read, written.weights, strict=True)}
         unwanted = {fold_text(flag.text) for flag in question.flags}
-        cited = self._citations(plan.standalone, written.text, read, weights)
+        cited = self._citations(asked, written.text, read, weights)
         used = bool(cited) and fold_text(written.text) not in unwanted
         if self.generator.adapter and not cited:  # words from no passage may be from whatever it was trained on
             written = replace(written, text="", tokens=())

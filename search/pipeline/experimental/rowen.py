@@ -13,6 +13,7 @@ from typing import Literal
 
 from search.core.answer import Restart, Sentence
 from search.core.evidence import Evidence
+from search.core.glossary import NO_GLOSSARY, Glossary
 from search.core.plan import Plan
 from search.core.protocols import Answerer, Output
 from search.core.question import Question
@@ -58,13 +59,14 @@ class Rowen:
     look_up: LookUp
     always: bool  # or only where the documents have no answer
     from_memory: bool
+    glossary: Glossary = NO_GLOSSARY
 
     def answer(self, question: Question, plan: Plan, evidence: Sequence[Evidence]) -> Iterator[Output]:
         said: list[str] = []
         yield from self._write(question, plan, evidence, said)
         if plan.summary or (said and not self.always):
             return
-        asked = plan.standalone
+        asked = self.glossary.annotate(plan.standalone)
         try:
             others, answers = self._probe(asked)
         except Problem:

@@ -47,11 +47,12 @@ class Corrector:
 
     def _rewordings(self, state: PlanState) -> Iterator[str]:
         """The cheapest first. The reranker counts the tokens, since an encoder on a server can only guess at them."""
-        yield respell(state.plan.standalone, state.corpus, self.resources.reranker().count)
+        yield respell(state.plan.standalone, state.corpus, self.resources.reranker().count, state.glossary)
         if self.rewriter and answerability.strength(*step_evidence(state, state.first)) != "strong":
             yield self.rewriter(state)
 
 
 def step_evidence(state: PlanState, step: str) -> tuple[str, QueryTerms, list[Evidence]]:
-    query = state.query(step)
-    return query, QueryTerms(state.corpus, query), state.usable(step)[:_TOP_K]
+    evidence = state.usable(step)[:_TOP_K]
+    query = state.glossary.for_evidence(state.query(step), evidence)
+    return query, QueryTerms(state.corpus, query), evidence

@@ -26,9 +26,10 @@ _MIN_CHINESE_NAME = 3  # characters
 
 def features(state: PlanState, step: str) -> dict[str, float] | None:
     """All but the link's. None if nothing was found, or no other passage has a word that the best one lacks."""
-    corpus, query, ranked = state.corpus, state.query(step), state.usable(step)[:CONSIDERED]
+    corpus, ranked = state.corpus, state.usable(step)[:CONSIDERED]
     if not ranked:
         return None
+    query = state.glossary.for_evidence(state.query(step), ranked)
     held = set(terms(ranked[0].passage.indexed))
     if not (open_terms := QueryTerms(corpus, query).weights.keys() - held):
         return None

@@ -102,7 +102,9 @@ class ModelChain:
             f"{at}. {state.plan.filled(step)} Answer: {step.result or 'unknown'}\n" for at, step in enumerate(steps, 1)
         )
         state.borrowed |= {step.found.document for step in steps if step.found and step.found.document}
-        asked = (f"Settled steps:\n{told}\n" if told else "") + f"Question: {state.plan.standalone}"
+        asked = (
+            f"Settled steps:\n{told}\n" if told else ""
+        ) + f"Question: {state.glossary.annotate(state.plan.standalone)}"
         reply = self.llm.complete(Prompt(_PLANNING, as_data(asked), 300), self._deadline)
         listed = first_object(reply, {"steps"}).get("steps")
         pairs = (
@@ -124,7 +126,7 @@ class ModelChain:
 
     def _verify_step(self, state: PlanState, step: str, guess: str = "") -> Finding | None:
         query, read = state.query(step), state.usable(step)[:_READ]
-        said = self._extract_answer(query, read) if read else ""
+        said = self._extract_answer(state.glossary.annotate(query), read) if read else ""
         own, theirs = (
             next((item for item in read if text and fold_text(text) in fold_text(item.passage.indexed)), None)
             for text in (guess, said)

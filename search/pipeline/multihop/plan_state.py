@@ -7,6 +7,7 @@ from typing import Protocol
 from search import limits
 from search.core.corpus import Corpus
 from search.core.evidence import Evidence, Search
+from search.core.glossary import NO_GLOSSARY, Glossary
 from search.core.plan import Finding, Plan, StepKind, Subquery
 from search.core.question import Question
 from search.messages import Message
@@ -21,6 +22,7 @@ class PlanState:
     seek: Callable[[str, Subquery], Search]
     known: dict[str, Search]  # by query: those of this run, and of the version before it
     dismissed: Set[int]  # passages that the user wants nothing from
+    glossary: Glossary = NO_GLOSSARY
     notices: list[Message] = field(default_factory=list)
     borrowed: set[int] = field(default_factory=set)  # documents whose words may be in the steps' own text
 
@@ -71,7 +73,11 @@ class PlanState:
             if hit.passage in passages
         ]
         favours = search.below is None and (by_title or self.plan.is_chain)
-        return titles.favoured(self.corpus, search.query, ranked) if favours else ranked
+        return (
+            titles.favoured(self.corpus, self.glossary.for_evidence(search.query, ranked), ranked)
+            if favours
+            else ranked
+        )
 
     def usable(self, step: str) -> list[Evidence]:
         """What an answer to the step may be read from."""

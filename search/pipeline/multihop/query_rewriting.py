@@ -31,7 +31,7 @@ def rewordings(llm: ChatModel, question: str, deadline: float) -> list[str]:
 def rewrite_query(llm: ChatModel, state: PlanState) -> str:
     """For corrective retrieval, which goes on without it if the model fails."""
     try:
-        return next(iter(rewordings(llm, state.plan.standalone, llm.deadline(SECONDS))), "")
+        return next(iter(rewordings(llm, state.glossary.annotate(state.plan.standalone), llm.deadline(SECONDS))), "")
     except Problem:
         return ""
 

@@ -11,6 +11,7 @@ from itertools import pairwise
 from string import ascii_lowercase
 
 from search.core.corpus import Corpus
+from search.core.glossary import NO_GLOSSARY, Glossary
 from search.core.query_terms import QueryTerms
 from search.core.question import Filters
 from search.text.names import names
@@ -26,8 +27,10 @@ _MISTAKEN = {*(pair for row in _KEYBOARD for pair in pairwise(row)), ("a", "e"),
 _WORD = re.compile(r"(?<![\w\-./@`'’])[A-Za-z][a-z]{4,19}(?![\w\-/@`]|[.'’]\w)")  # not a piece of code or of a path
 
 
-def respell(text: str, corpus: Corpus, count: TokenCounter) -> str:
+def respell(text: str, corpus: Corpus, count: TokenCounter, glossary: Glossary = NO_GLOSSARY) -> str:
     named = " ".join(names(text)).split()  # Marta is no slip for Maria
+    for match in glossary.matches(text):
+        named += _WORD.findall(text[match.start : match.end])
     stems = {word: stem for word in _WORD.findall(text) if word not in named for stem in content_terms(word)}
     known = corpus.idf(sorted({*stems.values()}))
     # “Vesting” has two pieces, and is sound because “vest” has one.

@@ -54,7 +54,11 @@ class ConversationPlanner:
 
     def follows_up(self, question: Question) -> Instance:
         """Whether the question goes on from the last turn, or has a subject of its own."""
-        text, last, corpus = question.text, question.history[-1], self.resources.corpus
+        expand, corpus, last = self.resources.expand, self.resources.corpus, question.history[-1]
+        text, last = (
+            expand(question.text),
+            replace(last, standalone=expand(last.standalone), answer=expand(last.answer)),
+        )
         query_terms = QueryTerms(corpus, text)
         features = {
             "bias": 1,
@@ -66,7 +70,7 @@ class ConversationPlanner:
         if not self.resources.encoder().reads(text):
             return Instance("follow_up/lexical", features)
         try:
-            return Instance("follow_up/dense", features | self._by_meaning(question, last))
+            return Instance("follow_up/dense", features | self._by_meaning(replace(question, text=text), last))
         except Unavailable:
             return Instance("follow_up/lexical", features)
 

@@ -7,6 +7,7 @@ from search.core.answer import Sentence
 from search.core.conversation import own_words
 from search.core.corpus import Corpus
 from search.core.evidence import Evidence
+from search.core.glossary import NO_GLOSSARY, Glossary
 from search.core.plan import Plan
 from search.core.protocols import Answerer, Output
 from search.core.question import Question
@@ -23,6 +24,7 @@ _MOST_WORDS = 60
 class ListAnswerer:
     answerer: Answerer
     corpus: Corpus
+    glossary: Glossary = NO_GLOSSARY
 
     def answer(self, question: Question, plan: Plan, evidence: Sequence[Evidence]) -> Iterator[Output]:
         if not (listing := self._listing(question, plan, evidence)):
@@ -43,7 +45,7 @@ class ListAnswerer:
     def _listing(self, question: Question, plan: Plan, evidence: Sequence[Evidence]) -> Listing | None:
         if not evidence or plan.summary or (plan.edited and len(plan.subqueries) > 1):
             return None
-        wording = Wording(_query(plan))
+        wording = Wording(self.glossary.for_evidence(_query(plan), evidence))
         if len(wording.words) > _MOST_WORDS:
             return None
         listing = list_rows(self.corpus, question, plan, wording, evidence)

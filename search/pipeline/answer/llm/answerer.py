@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from search.core.answer import Prompted, Restart, Sentence
 from search.core.evidence import Evidence
+from search.core.glossary import NO_GLOSSARY, Glossary
 from search.core.passage import Passage
 from search.core.plan import Plan
 from search.core.protocols import Output
@@ -26,6 +27,7 @@ class ModelAnswerer:
     llm: ChatModel
     similarity: Similarity | None = None  # a multilingual encoder's cosine between a sentence and several quotes
     drops: bool = False  # sentences that nothing supports, in place of marking them
+    glossary: Glossary = NO_GLOSSARY
 
     def answer(
         self, question: Question, plan: Plan, evidence: Sequence[Evidence], tokens: list[Token] | None = None
@@ -34,6 +36,7 @@ class ModelAnswerer:
         passages = [item.passage for item in evidence if item.kept and item.passage.text.strip()]
         if not passages:
             return
+        plan = self._with_meanings(plan)
         deadline = self.llm.deadline()
         context = self.llm.context_tokens
         answered = False
@@ -58,6 +61,11 @@ class ModelAnswerer:
                 _("Only %(read)s of the %(kept)s passages fitted in the language model's context."),
                 {"read": len(sources), "kept": len(passages)},
             )
+
+    def _with_meanings(self, plan: Plan) -> Plan:
+        """For the prompt alone."""
+        steps = tuple(replace(step, text=self.glossary.annotate(step.text)) for step in plan.subqueries)
+        return replace(plan, standalone=self.glossary.annotate(plan.standalone), subqueries=steps)
 
     def _generate(
         self, prompt: Prompt, plan: Plan, sources: list[Passage], deadline: float, tokens: list[Token] | None
