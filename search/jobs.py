@@ -36,6 +36,7 @@ class Lock(IntEnum):
     TRAINING = 0x5748_0003
     REVIEWS = 0x5748_0004
     LEDGER = 0x5748_0007
+    GLOSSARY = 0x5748_0008
     BACKUP = 0x5748_0010  # held from a backup's start to its end
     RETENTION = 0x5748_0011
     GENERATOR = 0x5748_0020  # shared by the local generator's processes

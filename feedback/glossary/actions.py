@@ -4,7 +4,7 @@ import hashlib
 import unicodedata
 
 from django.core.exceptions import ValidationError
-from django.db import transaction
+from django.db import connection, transaction
 from django.utils.translation import gettext as _
 
 from feedback.glossary import reading
@@ -13,6 +13,7 @@ from feedback.models.glossary import MEANING_CHARS, TERM_CHARS
 from search import races
 from search.core.conversation import MARK
 from search.core.glossary import fold
+from search.jobs import Lock
 from search.models import Collection
 from search.text.strings import squeeze
 
@@ -54,8 +55,9 @@ def delete(collection: Collection, entry_id: int, only_proposed: bool = False) -
 
 def lock(collection_id: int) -> None:
     """Take the turn to write the collection's glossary, until the transaction ends."""
-    if not Collection.objects.filter(pk=collection_id).select_for_update(no_key=True).values_list("pk"):
-        raise races.Deleted
+    races.hold(collection_id)
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_xact_lock(%s, %s::integer)", [Lock.GLOSSARY, collection_id])
 
 
 def digest(term: str, meaning: str) -> str:

@@ -62,7 +62,7 @@ def _suggestions(events: Sequence[Event], index: Index) -> Iterator[Suggestion]:
 
 def _pins(events: Sequence[Event], index: Index) -> list[Pin]:
     """A passage that has changed since it was pinned has lost its headings."""
-    documents = {event.document for event in events}
+    documents = {event.document for event in events if event.document}
     titles = dict(Document.objects.filter(pk__in=documents).values_list("pk", "title"))
     passages = index.passages.filter(document__in=documents, text__in={event.quote for event in events})
     rows = passages.exclude(heading="").values_list("document", "text", "heading")
