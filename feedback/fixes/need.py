@@ -38,7 +38,8 @@ class Need:
 
     def same_as(self, wording: str, answer: str = "") -> Instance:
         """With the answer that the wording got, it also asks whether that suits the question as well."""
-        resources, question = self.resources, self.question
+        resources = self.resources
+        question, wording = resources.expand(self.question), resources.expand(wording)
         ours, theirs = set(content_terms(question)), set(content_terms(wording))
         cosine = float(resources.vector(question) @ resources.vector(wording))
         features = {

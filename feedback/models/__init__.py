@@ -1,6 +1,7 @@
 from feedback.models.cases import Case
 from feedback.models.events import Actor, Event, Signal
 from feedback.models.fixes import Fix, FixSource, Wording
+from feedback.models.glossary import DismissedProposal, GlossaryEntry
 from feedback.models.ledger import Account, Entry, Purchase, Transfer
 from feedback.models.memory import AgentWeight, Correction, LoggedQuery, Memory, Vote
 from feedback.models.releases import Nudge, Release, TeamAssignment, Training, TrainingConfig
@@ -13,11 +14,13 @@ __all__ = [
     "Case",
     "Complaint",
     "Correction",
+    "DismissedProposal",
     "Entry",
     "Event",
     "Exposure",
     "Fix",
     "FixSource",
+    "GlossaryEntry",
     "Install",
     "LoggedQuery",
     "Memory",

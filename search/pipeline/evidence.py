@@ -64,7 +64,7 @@ class EvidenceStage:
             plan = plan.bare
         else:
             plan = _with_findings(plan, earlier)
-        plan_state = PlanState(question, plan, self.resources.corpus, seek, known, dismissed)
+        plan_state = PlanState(question, plan, self.resources.corpus, seek, known, dismissed, self.resources.glossary)
         is_settled = earlier or record.unedited or plan.edited or fixes.pinned(record)
         grows = not (is_settled or plan.summary or plan.context or question.depth == "fast")
         for stage in (self.chain.walk, *(self.plan_expanders if grows else ())):
@@ -84,6 +84,7 @@ class EvidenceStage:
         plan = Plan(query, (step,))
         search = self.search(query, question, plan, (), step)
         usable = PlanState(question, plan, corpus, lambda *_: search, {}, question.dismissed).usable(step.id)
+        query = self.resources.glossary.for_evidence(query, usable)
         known, asked = {item.passage.id for item in have}, QueryTerms(corpus, query)
         new = [
             item
@@ -150,7 +151,7 @@ class EvidenceStage:
         return next(iter(now), None)
 
     def search(self, query: str, question: Question, plan: Plan, also: Sequence[int], step: Subquery) -> Search:
-        ranked = summary.evidence(self.resources.corpus, question, plan.standalone) if plan.summary else []
+        ranked = self._overview(question, plan) if plan.summary else []
         if not ranked:
             searcher = CandidateSearch(self.resources, self.retriever, question, count_planned(plan) + bool(step.kind))
             ranked = self.resources.ranker.rank(searcher.for_query(query, also))
@@ -161,6 +162,11 @@ class EvidenceStage:
             )
         hits = (Hit(item.passage.id, item.score, item.features, item.contributions) for item in ranked)
         return Search(query, question.filters, tuple(hits))
+
+    def _overview(self, question: Question, plan: Plan) -> list[Evidence]:
+        """Of the document that the question names, in its own words or else in the glossary's."""
+        wordings = dict.fromkeys((plan.standalone, self.resources.expand(plan.standalone)))
+        return next(filter(None, (summary.evidence(self.resources.corpus, question, text) for text in wordings)), [])
 
     def candidates(self, query: str, question: Question, also: Sequence[int] = ()) -> list[Candidate]:
         """For the ranker to be trained on."""
@@ -184,9 +190,9 @@ def _assess(record: Record, plan_state: PlanState) -> Record:
     if any(step.kind in ("side", "bridge", "node") for step in plan.subqueries):  # no one search asks it all
         return replace(record, strength=strength)
     step = [step for step in plan.subqueries if step.kind in ("", "rewrite") or step.id == plan_state.first][-1]
-    query = own_words(plan.filled(step))
     listed = (item for item in record.evidence or () if step.id in item.subqueries)
     wanted = [item for item in listed if item.passage.id not in plan_state.dismissed]
+    query = plan_state.glossary.for_evidence(own_words(plan.filled(step)), wanted)
     return replace(record, strength=strength, conflicts=conflicts(query, QueryTerms(plan_state.corpus, query), wanted))
 
 
