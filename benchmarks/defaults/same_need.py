@@ -13,7 +13,7 @@ from benchmarks.defaults.carry import ranking_of
 from benchmarks.defaults.datasets import DataSet
 from benchmarks.defaults.fitting import fit, outcome
 from benchmarks.defaults.ranking import Fitted
-from feedback.fixes.need import SAME_NEED, Need
+from feedback.fixes.need import POSSIBLE_NEED, SAME_NEED, Need
 from search.ingest import intake
 from search.management import scratch
 from search.pipeline.weights import WEIGHTS, Instance
@@ -51,12 +51,13 @@ def fit_same_need(data_sets: Sequence[DataSet]) -> Fitted:
         "same_need/answer": fit([outcome(p.by_answer.features, p.kind == "same", 1) for p in training], 0.001),
     }
     WEIGHTS.update(fitted)
-    served = defaultdict(list)
+    chances = defaultdict(list)
     for pair in pairs:
         if pair.split == "test" or pair.kind == "neighbour":
-            served[pair.language, pair.kind].append(not pair.vetoed and pair.by_answer.probability >= SAME_NEED)
-    for (language, kind), outcomes in sorted(served.items()):
-        print(f"{language}, {kind}: served for {fmean(outcomes):.2f} of {len(outcomes)}")
+            chances[pair.language, pair.kind].append(0 if pair.vetoed else pair.by_answer.probability)
+    for (language, kind), own in sorted(chances.items()):
+        holds, possible = (fmean(chance >= least for chance in own) for least in (SAME_NEED, POSSIBLE_NEED))
+        print(f"{language}, {kind} ({len(own)}): holds for {holds:.2f}, and is at least possible for {possible:.2f}")
     return fitted
 
 

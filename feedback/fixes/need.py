@@ -15,7 +15,8 @@ from search.text import contrast
 from search.text.chinese_words import tagged_words
 from search.text.terms import content_terms, dice
 
-SAME_NEED = 0.65  # the chance from which a fix holds
+SAME_NEED = 0.55  # the chance from which a fix holds
+POSSIBLE_NEED = 0.3  # and from which a verified answer is a closest match, where the documents have no better
 _MOST_WORDS = 60  # of a text, that are compared one by one
 _PARTICLES = frozenset("的了是在有和我你要能")
 _LOOKED_AT = 3  # passages, to see how the documents write a word
@@ -48,8 +49,7 @@ class Need:
             "multilingual": resources.encoder().multilingual,
             # "Sick leave" for "parental leave": so much is the same that what differs is the point.
             "substitution": dice(ours, theirs) if ours - theirs and theirs - ours else 0,
-            **self._alignment("added", question, wording),
-            **self._alignment("dropped", wording, question),
+            "new_word": dice(ours, theirs) * self._farthest_word(question, f"{wording}\n{answer}"),
         }
         if not (answer and resources.reranker().reads(question)):
             return Instance("same_need/question", features)
@@ -59,19 +59,17 @@ class Need:
             "answer_similarity": to_answer[0] - to_answer[1],
             "reranker": unit_score(reranker.scores(question, [both])[0]),
             "wording_reranker": unit_score(reranker.scores(wording, [question])[0]),
-            **self._alignment("unanswered", question, both),
         }
         return Instance("same_need/answer", features)
 
-    def _alignment(self, name: str, text: str, other: str) -> dict[str, float]:
-        """How far the text's words that the other lacks are from the nearest that it has: a synonym is near."""
-        known, words, theirs = set(content_terms(other)), _content_words(text), _content_words(other)
-        new = [word for word in words if not known.issuperset(content_terms(word))]
+    def _farthest_word(self, text: str, other: str) -> float:
+        """How far one of the text's words is from all of the other's, at most. A synonym is near."""
+        known, theirs = set(content_terms(other)), _content_words(other)
+        new = [word for word in _content_words(text) if not known.issuperset(content_terms(word))]
         if not (new and theirs):
-            return {}
+            return 0.0
         ours, others = (np.array(cache.text_vectors(self.resources.encoder(), some)) for some in (new, theirs))
-        distances = [1 - self.resources.calibration.similarity(float(cosine)) for cosine in (ours @ others.T).max(1)]
-        return {f"{name}_any": 1, f"{name}_farthest": max(distances)}
+        return 1 - self.resources.calibration.similarity(float((ours @ others.T).max(1).min()))
 
     @cached_property
     def _names(self) -> dict[str, bool]:

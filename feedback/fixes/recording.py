@@ -87,7 +87,7 @@ class _Recorder:
     def _confirm(self, event: Event) -> None:
         """A reader's thumbs-up counts for others only on an answer that the reader had no hand in."""
         record = self.seen.record
-        self._add_wording(event, [fix.id for fix in record.fixes if fix.holds], fits=True)
+        self._add_wording(event, [fix.id for fix in record.held_fixes], fits=True)
         if record.cited and not record.abstained:
             first = next(citation.passage for sentence in record.sentences for citation in sentence.citations)
             own_hand = record.corrections or self.seen.filters or record.recalled.wanted

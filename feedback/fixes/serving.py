@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from feedback.fixes import carrying
 from feedback.fixes.matching import Match, matches
+from feedback.fixes.need import POSSIBLE_NEED
 from feedback.memory import trust
 from feedback.models import Fix
 from search import limits
@@ -58,12 +59,15 @@ def with_fixes(boosts: FeedbackBoosts, run: Run, index: Index, resources: Resour
     held = _held([match for match in choices if match.holds and match.fix.kind in CHOOSING_KINDS])
     exclusions = [match for match in exclusions if not any(set(one.passages) & set(match.passages) for one in held)]
     carried = _lifts(run, index, resources, own_words(question), choices)
+    similar = [] if held else [match for match in choices if match.fix.kind in CHOOSING_KINDS]
+    answers = (match for match in similar if match.fix.kind in VERIFIED_KINDS and match.chance >= POSSIBLE_NEED)
+    closest = max(answers, key=lambda match: match.chance, default=None)
     lifting = (
-        replace(match, chance=0.0)
-        for match in ([] if held else choices)
-        if match.fix.kind in CHOOSING_KINDS and any(carried.get(pk, 0) >= NOTICEABLE_LIFT for pk in match.passages)
+        match
+        for match in similar
+        if match is closest or any(carried.get(pk, 0) >= NOTICEABLE_LIFT for pk in match.passages)
     )
-    fixes = tuple(map(_applied, (*held, *exclusions, *lifting)))
+    fixes = tuple(_applied(match, possible=match is closest) for match in (*held, *exclusions, *lifting))
     by_others = any(match.fix.user_id != run.user_id for match in found)
     return replace(boosts, fixes=fixes, carried=carried, shared=boosts.shared or by_others)
 
@@ -104,11 +108,11 @@ def _lifts(run: Run, index: Index, resources: Resources, question: str, choices:
     return carrying.lifts(resources, question, exemplars)
 
 
-def _applied(match: Match) -> AppliedFix:
+def _applied(match: Match, possible: bool = False) -> AppliedFix:
     fix = match.fix
     applied = AppliedFix(cast(FixKind, fix.kind), fix.pk, author=fix.user_id, date=timezone.localdate(fix.decided))
-    applied = replace(applied, shared=fix.shared, holds=match.holds, passages=tuple(match.passages))
-    if not match.holds or fix.kind not in (Fix.Kind.PLAN, *VERIFIED_KINDS):
+    applied = replace(applied, shared=fix.shared, holds=match.holds, possible=possible, passages=tuple(match.passages))
+    if not (match.holds or possible) or fix.kind not in (Fix.Kind.PLAN, *VERIFIED_KINDS):
         return applied
     question = fix.question if fix.kind == Fix.Kind.WRITTEN else ""
     quotes = tuple(one.quote for one in match.cited)

@@ -18,6 +18,7 @@ class AppliedFix:
     date: datetime.date | None = None
     shared: bool = False  # it holds for everyone, and not just for its author
     holds: bool = True  # the question has the same need. Otherwise it is similar, and the passages are only lifted
+    possible: bool = False  # a verified answer that does not hold, and may still be the closest match
     passages: tuple[int, ...] = ()
     quotes: tuple[str, ...] = ()  # the chosen words of each passage, or a blank for all of them
     question: str = ""  # that a written answer is shown with

@@ -109,6 +109,11 @@ class Record:
         return [fix for fix in recalled if fix and not (chosen_anew and fix.kind in CHOOSING_KINDS)]
 
     @property
+    def held_fixes(self) -> list[AppliedFix]:
+        """Those that were taken to be for this question's need."""
+        return [fix for fix in self.fixes if fix.holds or fix == self.verified]
+
+    @property
     def unwanted(self) -> set[int]:
         """Passages that were dismissed for this question earlier, and that this run has not asked back."""
         excluded = (pk for fix in self.fixes if fix.kind == "exclusion" for pk in fix.passages)

@@ -249,7 +249,7 @@ RULES: dict[type, dict[str, Rule]] = {
         fix=_set(None, lambda _, scope: scope.plan),
     ),
     AppliedFix: _classify(
-        wordless="kind id edit author date shared holds passages",
+        wordless="kind id edit author date shared holds possible passages",
         with_owner="quotes question text",
         documents=lambda ids, _, scope: tuple(pk for pk in ids if pk not in scope.documents),
     ),

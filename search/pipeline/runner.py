@@ -131,7 +131,7 @@ def _with_verified(record: Record, fix: AppliedFix, earlier: Record | None) -> R
     for sentence in apply_verified.sentences(fix, record):
         named = replace(sentence, id=_sentence_id(sentence, record, earlier))
         record = replace(record, sentences=(*record.sentences, named))
-    return replace(record, verified=fix, conflicts=())
+    return replace(record, verified=fix, confidence="high" if fix.holds else "low", conflicts=())
 
 
 def _same_edits(record: Record, earlier: Record, kind: type | UnionType) -> bool:

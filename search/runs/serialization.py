@@ -147,7 +147,7 @@ class Fix(Reply):
     author: str = Field(description="Blank for a visitor, or if the account is gone.")
     date: datetime.date | None
     shared: bool = Field(description="It holds for everyone, and not just for its author.")
-    holds: bool = Field(description="False if it is for a similar question, and only lifted its passages.")
+    holds: bool = Field(description="False if it is for a similar question: it lifts, or is a closest match.")
     passages: list[int]
     question: str = Field(description="That a written answer is for.")
 

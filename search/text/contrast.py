@@ -76,9 +76,10 @@ class _Reading:
         self.lower_case = {word for word in _LATIN.findall(text) if word.islower() and content_terms(word)}
 
     def has(self, word: str) -> bool:
-        if is_chinese(word):
-            return word in self.lower
-        return word.casefold() in self.latin or not self.terms.isdisjoint(terms(word))
+        is_plain = word.isascii() and word.isalpha()
+        return word.casefold() in (self.latin if is_plain else self.lower) or (
+            not is_chinese(word) and not self.terms.isdisjoint(terms(word))
+        )
 
 
 _read = lru_cache(2_000)(_Reading)

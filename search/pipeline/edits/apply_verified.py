@@ -50,9 +50,18 @@ def _listed_id(passage: Passage, record: Record) -> int:
 
 
 def _earlier_fix(question: Question, record: Record) -> AppliedFix | None:
-    fix = next((fix for fix in record.fixes if fix.holds and fix.kind in VERIFIED_KINDS), None)
+    fix = next(
+        (fix for fix in record.fixes if fix.kind in VERIFIED_KINDS and (fix.holds or _is_closest(fix, record))), None
+    )
     is_outside_filter = fix and not fix.passages and question.filters
     return None if is_outside_filter or (record.plan and record.plan.more) else fix
+
+
+def _is_closest(fix: AppliedFix, record: Record) -> bool:
+    """Whether the documents have nothing better: its source is their best or, if it cites none, their best is weak."""
+    if not (fix.possible and fix.passages):
+        return fix.possible and record.strength != "strong"
+    return any(item.passage.id in fix.passages for item in record.kept[:1])
 
 
 def sentences(fix: AppliedFix, record: Record) -> Iterator[Sentence]:

@@ -41,8 +41,8 @@ def verified(run: Run) -> Credit | None:
 
 def in_force(run: Run) -> list[Credit]:
     """The earlier ones that have a part in the answer. One that only lifts a passage has none unless that is cited."""
-    cited = {passage.id for passage in run.record.cited}
-    return _credits([fix for fix in run.record.fixes if fix.holds or not cited.isdisjoint(fix.passages)])
+    cited, held = {passage.id for passage in run.record.cited}, run.record.held_fixes
+    return _credits([fix for fix in run.record.fixes if fix in held or not cited.isdisjoint(fix.passages)])
 
 
 def _credits(fixes: list[AppliedFix]) -> list[Credit]:

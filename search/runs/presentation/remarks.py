@@ -19,7 +19,8 @@ def confidence(record: Record) -> Confidence:
     """An answer that opens with the user's own words is no guess. An older refusal was stored as if it were sure."""
     if record.abstained:
         return "low"
-    return "high" if record.sentences and record.sentences[0].origin == "user" else record.confidence
+    is_own = record.sentences and record.sentences[0].origin == "user" and not record.verified
+    return "high" if is_own else record.confidence
 
 
 def is_closest_match(record: Record) -> bool:

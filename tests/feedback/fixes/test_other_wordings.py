@@ -1,0 +1,96 @@
+"""A fix carries to other wordings of its need, and not to its neighbours."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from feedback.memory.similarity import wording_key
+from search.text import contrast
+from tests.feedback.driving import edited, item, run_of, undone
+from tests.feedback.fixes.driving import REWORDED, WIFI, answer, answered_from, corrected, written
+
+
+@pytest.mark.parametrize("question", [REWORDED, "guest wifi password", "what do guests type to get on the wifi?"])
+def test_a_fix_carries_to_other_wordings(api, person, question):
+    rita = person("rita")
+    assert answered_from(run_of(rita, question)) == "rotation"
+    corrected(api)
+    run = run_of(rita, question)
+    assert answered_from(run) == "visitors" and run["fixes"][0]["author"] == "olive"
+    written(api, "It is bluebird42.", "visitors")
+    assert answer(rita, question)["text"] == "It is bluebird42."
+
+
+@pytest.mark.parametrize(
+    ("question", "source", "neighbour"),
+    [
+        ("Where do I park in Oslo?", "oslo", "Where do I park in Bergen?"),
+        ("where do i park in oslo", "oslo", "where do i park in bergen"),
+        ("where do i park in oslo", "oslo", "where do i park in tromso"),
+        ("How do I enable two-factor sign-in?", "on", "How do I disable two-factor sign-in?"),
+        (WIFI, "visitors", "When is the guest wifi password changed?"),
+    ],
+)
+def test_a_verified_answer_is_not_served_for_a_neighbour(handbook, api, question, source, neighbour):
+    before = run_of(api, neighbour)
+    written(api, "As the handbook says.", source, question=question)
+    after = run_of(api, neighbour)
+    assert after["answer"]["verified"] is None and answered_from(after) == answered_from(before)
+
+
+def test_not_what_i_asked_teaches_the_boundary_as_far_as_its_author_reaches(api, person):
+    rita, sam = person("rita"), person("sam")
+    written(api, "It is bluebird42.", "visitors")
+    child = edited(rita, run_of(rita, REWORDED), {"op": "reject_fix"})
+    assert child["fixes"] == [] and "fix" not in item(child, "visitors")["shares"]
+    assert answered_from(run_of(rita, REWORDED)) == "rotation" and answer(rita)["verified"]
+    assert answer(sam, REWORDED)["verified"]
+    owners = edited(api, run_of(api, REWORDED), {"op": "reject_fix"})
+    assert answer(sam, REWORDED)["verified"] is None
+    assert undone(api, owners)["answer"]["verified"] and answer(sam, REWORDED)["verified"]
+
+
+def test_a_thumbs_up_keeps_a_fix_from_the_questions_around_it(api, person):
+    rita, often = person("rita"), "How often does the guest wifi password change?"
+    edited(rita, run_of(rita, often), {"op": "rate", "value": 1})
+    corrected(api)
+    assert answered_from(run_of(person("sam"), "how often is the guest wifi password changed")) == "rotation"
+
+
+def test_a_thumbs_up_makes_a_closest_match_sure(api, person):
+    rita, question = person("rita"), "who looks after the office tortoise's food"
+    written(api, "Kim feeds it at nine.", question="Who feeds the tortoise?")
+    run = run_of(api, question)
+    assert run["answer"]["text"] == "Kim feeds it at nine."
+    assert run["answer"]["confidence"] == "low" and run["answer"]["hedge"]
+    edited(api, run, {"op": "rate", "value": 1})
+    assert answer(rita, question)["confidence"] == "high"
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "expected"),
+    [
+        ("北京办公室几点开门？", "上海办公室几点开门？", True),
+        ("如何开启双重认证", "如何关闭双重认证", True),
+        ("年假有几天", "一年能休多少天年假", False),
+        ("Leave in 2025", "Leave in 2026", True),
+        ("How do I lock my card?", "How do I unlock my card?", True),
+        ("Can I expense lunch?", "Can I not expense lunch?", True),
+        ("When is the party?", "Where is the party?", True),
+        ("train from oslo to bergen", "train from bergen to oslo", True),
+        ("Is 24 December a day off?", "are we off on the 24th of december", False),
+        ("How Do I Submit Expenses", "How Can I File Expenses", False),
+    ],
+)
+def test_contrast(one, other, expected):
+    assert contrast.opposed(one, other, str.isupper) == contrast.opposed(other, one, str.isupper) == expected
+
+
+@given(st.text(max_size=40))
+def test_no_question_contrasts_with_itself(question):
+    assert not contrast.opposed(question, question, bool) and not contrast.narrower(question, question, bool)
+
+
+def test_the_same_words_have_one_key():
+    assert wording_key("What's the  Wifi password?") == wording_key("whats the wifi password")
+    assert len({wording_key(text) for text in ("C++ style", "C# style", "C style", "v1.2", "v12", "?", "!")}) == 7
