@@ -4,23 +4,24 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import cast
 
+import numpy as np
 from django.db.models import F
 from django.utils import timezone
 
 from feedback.fixes import carrying
 from feedback.fixes.matching import Match, matches
+from feedback.fixes.need import POSSIBLE_NEED
 from feedback.memory import trust
 from feedback.models import Fix
 from search import limits
-from search.core.evidence import FeedbackBoosts
+from search.core.conversation import own_words
+from search.core.evidence import NOTICEABLE_LIFT, FeedbackBoosts
 from search.core.fixes import CHOOSING_KINDS, VERIFIED_KINDS, AppliedFix, FixKind
 from search.core.plan import Plan, Subquery
 from search.core.protocols import Planner
 from search.core.question import Question
 from search.models import Index, Run
 from search.pipeline.resources import Resources
-
-_NOTICEABLE = 0.2  # the lift from which a fix is said to be in force
 
 
 @dataclass(frozen=True)
@@ -57,13 +58,16 @@ def with_fixes(boosts: FeedbackBoosts, run: Run, index: Index, resources: Resour
     choices = [match for match in choices if not any(_overrules(other, match) for other in exclusions)]
     held = _held([match for match in choices if match.holds and match.fix.kind in CHOOSING_KINDS])
     exclusions = [match for match in exclusions if not any(set(one.passages) & set(match.passages) for one in held)]
-    carried = _lifts(run, resources, question, choices)
+    carried = _lifts(run, index, resources, own_words(question), choices)
+    similar = [] if held else [match for match in choices if match.fix.kind in CHOOSING_KINDS]
+    answers = (match for match in similar if match.fix.kind in VERIFIED_KINDS and match.chance >= POSSIBLE_NEED)
+    closest = max(answers, key=lambda match: match.chance, default=None)
     lifting = (
-        replace(match, chance=0.0)
-        for match in ([] if held else choices)
-        if match.fix.kind in CHOOSING_KINDS and any(carried.get(pk, 0) >= _NOTICEABLE for pk in match.passages)
+        match
+        for match in similar
+        if match is closest or any(carried.get(pk, 0) >= NOTICEABLE_LIFT for pk in match.passages)
     )
-    fixes = tuple(map(_applied, (*held, *exclusions, *lifting)))
+    fixes = tuple(_applied(match, possible=match is closest) for match in (*held, *exclusions, *lifting))
     by_others = any(match.fix.user_id != run.user_id for match in found)
     return replace(boosts, fixes=fixes, carried=carried, shared=boosts.shared or by_others)
 
@@ -88,8 +92,9 @@ def _held(holding: Sequence[Match]) -> list[Match]:
     return [holding[0], *(match for match in together if match.fix.user_id == best.user_id)]
 
 
-def _lifts(run: Run, resources: Resources, question: str, choices: Sequence[Match]) -> dict[int, float]:
-    if not choices or (vector := resources.vector_if_up(question)) is None:
+def _lifts(run: Run, index: Index, resources: Resources, question: str, choices: Sequence[Match]) -> dict[int, float]:
+    choices = [match for match in choices if match.cited and match.topic.encoder == index.encoder]
+    if not choices or resources.vector_if_up(question) is None:
         return {}
     confirmers = {match.fix.user_id or 0 for match in choices if match.fix.kind == Fix.Kind.CONFIRMATION}
     others = confirmers - {0, run.user_id}
@@ -98,16 +103,16 @@ def _lifts(run: Run, resources: Resources, question: str, choices: Sequence[Matc
     for match in choices:
         corrected = match.fix.kind in CHOOSING_KINDS
         weight = 1.0 if corrected else trusted.get(match.fix.user_id or 0, 0.0)
-        exemplars += (carrying.Exemplar(pk, match.similarity, corrected, weight) for pk in match.passages)
-    cosines = resources.corpus.similarities(vector, [one.passage for one in exemplars])
-    return carrying.lifts(exemplars, {pk: resources.calibration.similarity(cosine) for pk, cosine in cosines.items()})
+        vector = np.asarray(match.topic.vector, np.float32)
+        exemplars += (carrying.Exemplar(match.wording, vector, one.passage, corrected, weight) for one in match.cited)
+    return carrying.lifts(resources, question, exemplars)
 
 
-def _applied(match: Match) -> AppliedFix:
+def _applied(match: Match, possible: bool = False) -> AppliedFix:
     fix = match.fix
     applied = AppliedFix(cast(FixKind, fix.kind), fix.pk, author=fix.user_id, date=timezone.localdate(fix.decided))
-    applied = replace(applied, shared=fix.shared, holds=match.holds, passages=tuple(match.passages))
-    if not match.holds or fix.kind not in (Fix.Kind.PLAN, *VERIFIED_KINDS):
+    applied = replace(applied, shared=fix.shared, holds=match.holds, possible=possible, passages=tuple(match.passages))
+    if not (match.holds or possible) or fix.kind not in (Fix.Kind.PLAN, *VERIFIED_KINDS):
         return applied
     question = fix.question if fix.kind == Fix.Kind.WRITTEN else ""
     quotes = tuple(one.quote for one in match.cited)

@@ -9,6 +9,7 @@ from types import UnionType
 from search.core import edits as v
 from search.core.answer import Draft, Fallback, Prompted, Restart, Sentence
 from search.core.fixes import AppliedFix
+from search.core.glossary import NO_GLOSSARY, Glossary
 from search.core.protocols import Answerer, EvidenceFinder, Planner
 from search.core.question import Question
 from search.core.record import Record
@@ -43,6 +44,7 @@ class Pipeline:
     release: str = ""
     notices: tuple[Message, ...] = ()  # for every run
     encoder_error: Callable[[], Message | None] = lambda: None  # why the encoder has failed this run, if it has
+    glossary: Glossary = NO_GLOSSARY
 
     def run(self, question: Question, record: Record | None = None, earlier: Record | None = None) -> Iterator[Record]:
         """`record` has the edits to apply. Of an `earlier` version, all is reused that they leave as it was."""
@@ -89,6 +91,7 @@ class Pipeline:
             for ranked in self.evidence_stage.steps(question, record, earlier):
                 if ranked.evidence is None:
                     yield ranked
+        ranked = ranked.with_notice(*self.glossary.notices(*(search.query for search in ranked.searches)))
         yield ranked.with_notice(_PERSONALIZED) if _is_personalized(ranked) else ranked
 
     def answer(self, question: Question, record: Record, earlier: Record | None) -> Iterator[Record]:
@@ -128,7 +131,7 @@ def _with_verified(record: Record, fix: AppliedFix, earlier: Record | None) -> R
     for sentence in apply_verified.sentences(fix, record):
         named = replace(sentence, id=_sentence_id(sentence, record, earlier))
         record = replace(record, sentences=(*record.sentences, named))
-    return replace(record, verified=fix, conflicts=())
+    return replace(record, verified=fix, confidence="high" if fix.holds else "low", conflicts=())
 
 
 def _same_edits(record: Record, earlier: Record, kind: type | UnionType) -> bool:
