@@ -107,6 +107,10 @@ class World:
         owner.post(f"{HERE}restrictions/", {"source": "Firm", "users": ["rita"], "groups": ["sales"]})
         owner.settle("plans")
         templates = [self._template(name) for name in list(PLANS)[1:5]]
+        answer = {"question": "Which plan is cheapest?", "text": "Solo.", "sources": [{"source": "Solo", "quote": "4"}]}
+        written = owner.post(f"{HERE}pinned/", answer | {"wordings": ["Cheapest plan"], "inherits": ["Firm"]})
+        owner.call("PATCH", f"{HERE}pinned/{written['id']}/", answer | {"state": "in_force"})
+        owner.post(f"{HERE}pinned/import/", [written])
         chat = {"model": "plans", "messages": [{"role": "user", "content": text} for text in ("Solo?", "Its price?")]}
         reader.post(f"{reader.url}/v1/chat/completions", chat | {"verbosity": "low", "whetstone": {"depth": "fast"}})
         owner.call("PATCH", HERE, {"description": "Prices", "public": False, "methods": {"retriever": "hybrid"}})

@@ -11,7 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from feedback import insights
+from feedback import downloads, insights
 from feedback.log import erasing, export, reading, schema
 from feedback.models import Actor, Event
 from search import access
@@ -36,7 +36,9 @@ class LogFilters(Strict):
 
 
 class LogQuery(LogFilters, Page):
-    export = s.ChoiceField(list(export.FORMATS), required=False, help_text="All that match, as a file, oldest first.")
+    export = s.ChoiceField(
+        list(downloads.FORMATS), required=False, help_text="All that match, as a file, oldest first."
+    )
 
 
 class InsightsQuery(Strict):

@@ -19,6 +19,7 @@ urlpatterns = [
     path("collections/<slug:slug>/releases/<int:number>/promote/", training.Promotion.as_view()),
     path("collections/<slug:slug>/releases/<int:number>/reject/", training.Rejection.as_view()),
     path("collections/<slug:slug>/pinned/", verified.Pins.as_view()),
+    path("collections/<slug:slug>/pinned/import/", verified.Import.as_view()),
     path("collections/<slug:slug>/pinned/<int:id>/", verified.OnePin.as_view()),
     path("collections/<slug:slug>/examples/", training.Examples.as_view()),
     path("feedback/", log.OwnLog.as_view()),

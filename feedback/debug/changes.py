@@ -58,13 +58,13 @@ def between(old: Record, new: Record) -> Changes:
     plans = ([one.plan.query(step) for step in one.plan.subqueries] if one.plan else [] for one in (old, new))
     answers = ([(said.sentence.text, said.sentence.origin) for said in once_each(one)] for one in (old, new))
     return Changes(
-        plan=[Line(fate, query) for fate, query in _diff(*plans)],
+        plan=[Line(fate, query) for fate, query in diff(*plans)],
         evidence=_shifts(old, new),
-        answer=[SentenceLine(fate, text, origin) for fate, (text, origin) in _diff(*answers)],
+        answer=[SentenceLine(fate, text, origin) for fate, (text, origin) in diff(*answers)],
     )
 
 
-def _diff(old: Sequence[Item], new: Sequence[Item]) -> Iterator[tuple[DiffKind, Item]]:
+def diff(old: Sequence[Item], new: Sequence[Item]) -> Iterator[tuple[DiffKind, Item]]:
     for kind, start, end, new_start, new_end in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
         yield from (("same" if kind == "equal" else "removed", item) for item in old[start:end])
         yield from (("added", item) for item in new[new_start:new_end] if kind != "equal")

@@ -1,35 +1,50 @@
 """What owners do to fixes outside a run: add, change, review and retire them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection as Many
+from collections.abc import Iterable, Sequence
 
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from feedback import memory_queue
-from feedback.fixes import saving, sources
+from feedback.fixes import drafts, saving, sources
 from feedback.fixes.sources import Cited
 from feedback.fixes.wordings import add_wordings
 from feedback.log import erasing
-from feedback.models import Fix, FixSource
-from search import races, redaction
+from feedback.memory.similarity import wording_key
+from feedback.models import Fix, FixSource, Wording
+from search import limits, races, redaction
 from search.core import anchors
+from search.core.conversation import MARK, own_words
 from search.index.corpus import PostgresCorpus
 from search.models import Collection, Index
 from search.models.restrictions import hidden_from
+from search.text.strings import clean
 
 
 @transaction.atomic
-def add(user: User, collection: Collection, questions: Sequence[str], text: str, cited: Sequence[Cited]) -> Fix:
+def add(
+    user: User,
+    collection: Collection,
+    questions: Sequence[str],
+    text: str,
+    cited: Sequence[Cited],
+    inherits: Sequence[int] = (),
+) -> Fix:
     """A verified answer: the text, or else the cited words. The first question is shown. Raises ValidationError."""
-    index = _begin(collection, cited)
-    if not (text or cited):
-        raise ValidationError(_("An answer needs a text or a source."))
-    kind = Fix.Kind.WRITTEN if text else Fix.Kind.QUOTE
-    fix = Fix(collection=collection, user=user, shared=True, kind=kind, question=questions[0], text=text)
-    return saving.save(index, fix, questions, cited)
+    questions, text = valid_questions(questions), valid_text(text, cited)
+    index = begin(collection, {*inherits, *(one.passage.document for one in cited)})
+    return saving.save(index, new_answer(user, collection, questions[0], text, inherits), questions, cited)
+
+
+def new_answer(user: User, collection: Collection, question: str, text: str, inherits: Iterable[int]) -> Fix:
+    fix = Fix(collection=collection, user=user, shared=True, question=own_words(question), text=text)
+    fix.kind, fix.inherits = Fix.Kind.WRITTEN if text else Fix.Kind.QUOTE, sorted(inherits)
+    return fix
 
 
 @transaction.atomic
@@ -39,26 +54,26 @@ def revise(
     questions: Sequence[str] | None = None,
     text: str | None = None,
     cited: Sequence[Cited] | None = None,
+    inherits: Sequence[int] | None = None,
 ) -> Fix:
     """Change a verified answer, and vouch for it as it then stands. Raises ValidationError.
 
     What is not given stays, with each source as its document now has it. So with nothing given, it settles a review.
+    A text may still be in the words of a source that it loses, so it inherits that, unless `inherits` is given.
     """
-    index = _begin(fix.collection, cited or ())
+    index = begin(fix.collection, {*(inherits or ()), *(one.passage.document for one in cited or ())})
     fix = Fix.objects.select_for_update().get(pk=fix.pk)
-    cited = _current_sources(index, fix) if cited is None else cited
-    fix.text = fix.text if text is None else text
-    if not (fix.text or cited):
-        raise ValidationError(_("An answer needs a text or a source."))
-    dropped = set(fix.sources.exclude(document=None).values_list("document", flat=True))
-    if not cited:  # its text may still be in their words
-        fix.inherits = sorted(dropped.union(fix.inherits))
+    if cited is None:
+        cited = [now for _was, now in sources_now(fix) if now]
+    fix.text = valid_text(fix.text if text is None else text, cited)
+    if inherits is None:
+        before = set(fix.sources.exclude(document=None).values_list("document", flat=True)) if fix.text else set()
+        inherits = [*fix.inherits, *before.difference(one.passage.document for one in cited)]
+    fix.inherits = sorted(set(inherits))
     fix.sources.all().delete()
     FixSource.objects.bulk_create(sources.anchor(index, fix, one) for one in cited)
-    if questions:
-        fix.wordings.filter(event=None).delete()
-        add_wordings(index, fix, questions)
-        fix.question = questions[0]
+    if questions is not None:
+        _reword(index, fix, valid_questions(questions))
     fix.kind = Fix.Kind.WRITTEN if fix.text else Fix.Kind.QUOTE
     fix.user, fix.decided, fix.stale, fix.orphaned, fix.edits = user, timezone.now(), False, False, []
     fix.save()
@@ -71,27 +86,83 @@ def set_retired(fix: Fix, retired: bool) -> None:
     """A retired fix is kept, and serves nobody. One that is brought back is the latest word on its question."""
     races.hold(fix.collection_id)
     memory_queue.mark_stale(fix.collection_id)
-    changes = {"retired": True} if retired else {"retired": False, "replaced_by": None, "decided": timezone.now()}
-    Fix.objects.filter(pk=fix.pk).update(**changes)
+    stored = Fix.objects.filter(pk=fix.pk)
+    if retired:
+        stored.update(retired=True)
+    elif not stored.current().exists():
+        stored.update(retired=False, replaced_by=None, decided=timezone.now())
+        if stored.verified().exists():
+            rivals = _rivals(fix, fix.wordings.filter(event=None).values_list("key", flat=True))
+            Fix.objects.filter(pk__in=rivals.values("fix")).update(replaced_by=fix)
     fix.refresh_from_db()
 
 
-def _begin(collection: Collection, cited: Sequence[Cited]) -> Index:
-    races.hold(collection.pk)
+def sources_now(fix: Fix) -> list[tuple[FixSource, Cited | None]]:
+    """Each with what it has become, unless it is gone."""
+    if not (index := fix.collection.live_index()):
+        return [(source, None) for source in fix.sources.all()]
+    corpus = PostgresCorpus(index, hidden_from(fix.collection.owner_id, fix.collection_id))
+    now = ((source, sources.successor(index, corpus, source)) for source in fix.sources.all())
+    return [
+        (source, passage and Cited(passage, anchors.follow_words(source.quote, source.text, passage.text) or ""))
+        for source, passage in now
+    ]
+
+
+def valid_questions(questions: Iterable[str]) -> list[str]:
+    """Each on one line, and once. A follow-up's earlier questions have the limit on length to themselves."""
+    by_key: dict[str, str] = {}
+    for question in filter(None, (" ".join(clean(question).split()) for question in questions)):
+        if max(map(len, question.rpartition(MARK))) > limits.QUESTION_CHARS:
+            message = _("A question can have at most %(limit)s characters.") % {"limit": limits.QUESTION_CHARS}
+            raise ValidationError({"wordings" if by_key else "question": message})
+        by_key.setdefault(wording_key(question), question)
+    if not by_key:
+        raise ValidationError({"question": _("Give the question.")})
+    if len(by_key) > limits.WORDINGS_PER_ANSWER:
+        message = _("An answer can have at most %(limit)s wordings.") % {"limit": limits.WORDINGS_PER_ANSWER}
+        raise ValidationError({"wordings": message})
+    return list(by_key.values())
+
+
+def valid_text(text: str, cited: Many[object]) -> str:
+    if not ((text := clean(text).strip()) or cited):
+        raise ValidationError({"text": _("An answer needs a text or a source.")})
+    if len(text) > limits.ANSWER_CHARS:
+        message = _("An answer can have at most %(limit)s characters.") % {"limit": limits.ANSWER_CHARS}
+        raise ValidationError({"text": message})
+    if len(cited) > limits.SOURCES_PER_ANSWER:
+        raise drafts.too_many_sources()
+    return text
+
+
+def live_index(collection: Collection) -> Index:
     if not (index := collection.live_index()):
         raise ValidationError(_("Add a document to the collection first."))
-    if redaction.hold({one.passage.document for one in cited}):
+    return index
+
+
+def begin(collection: Collection, documents: set[int]) -> Index:
+    """Take the locks for writing fixes that name the documents."""
+    races.hold(collection.pk)
+    index = live_index(collection)
+    if redaction.hold(documents):
         raise ValidationError(_("A source has just been deleted. Try again."))
     memory_queue.mark_stale(collection.pk, first_feedback=True)
     return index
 
 
-def _current_sources(index: Index, fix: Fix) -> list[Cited]:
-    """Those that are gone are left out."""
-    corpus = PostgresCorpus(index, hidden_from(fix.collection.owner_id, fix.collection_id))
-    now = ((source, sources.successor(index, corpus, source)) for source in fix.sources.all())
-    return [
-        Cited(passage, anchors.follow_words(source.quote, source.text, passage.text) or "")
-        for source, passage in now
-        if passage
-    ]
+def _reword(index: Index, fix: Fix, questions: Sequence[str]) -> None:
+    own = fix.wordings.filter(event=None)
+    if taken := _rivals(fix, set(map(wording_key, questions)).difference(own.values_list("key", flat=True))).first():
+        message = _("“%(question)s” has another verified answer. Take it out of that one first, or retire it.")
+        raise ValidationError({"wordings": message % {"question": taken.topic.text}})
+    own.delete()
+    add_wordings(index, fix, questions)
+    fix.question = own_words(questions[0])
+
+
+def _rivals(fix: Fix, keys: Iterable[str]) -> QuerySet[Wording]:
+    """The same wordings, of other verified answers."""
+    others = Fix.objects.verified().current().exclude(pk=fix.pk)
+    return Wording.objects.filter(collection=fix.collection_id, key__in=list(keys), event=None, fix__in=others)

@@ -25,6 +25,10 @@ class FixQuerySet(models.QuerySet["Fix"]):
         """The collection's verified answers."""
         return self.filter(shared=True, kind__in=VERIFIED_KINDS)
 
+    def curated(self) -> "FixQuerySet":
+        """All that owners may see and retire."""
+        return self.filter(shared=True).exclude(kind=Fix.Kind.CONFIRMATION)
+
 
 class Fix(models.Model):
     """It goes when its event does. A verified answer has none: like a document, it belongs to the collection."""
@@ -36,6 +40,12 @@ class Fix(models.Model):
         EXCLUSION = "exclusion", _("Exclusion")
         PLAN = "plan", _("Corrected plan")
         CONFIRMATION = "confirmation", _("Good answer")  # a thumbs-up. It never holds, and bounds those that do
+
+    class State(models.TextChoices):
+        IN_FORCE = "in_force", _("In force")
+        NEEDS_REVIEW = "needs_review", _("Needs review")
+        RETIRED = "retired", _("Retired")
+        REPLACED = "replaced", _("Replaced")
 
     collection = models.ForeignKey(Collection, models.CASCADE, related_name="+")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
@@ -64,6 +74,12 @@ class Fix(models.Model):
 
     def __str__(self) -> str:
         return self.question
+
+    @property
+    def state(self) -> "Fix.State":
+        if self.retired or self.replaced_by_id:
+            return Fix.State.RETIRED if self.retired else Fix.State.REPLACED
+        return Fix.State.NEEDS_REVIEW if self.stale else Fix.State.IN_FORCE
 
 
 class FixSource(models.Model):

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from feedback.pages.views import authoring, debug, editing, insights, log, offers, store, training
+from feedback.pages.views import authoring, debug, editing, insights, log, offers, store, training, verified
 
 on_run = [
     path("debug/", debug.debug, name="debug"),
@@ -30,7 +30,19 @@ in_training = [
     path("examples/<str:kind>/", training.examples, name="examples"),
 ]
 
+in_answers = [
+    path("", verified.answers, name="verified"),
+    path("new/", verified.add, name="verified-add"),
+    path("import/", verified.upload, name="verified-import"),
+    path("sources/", verified.find_sources, name="verified-sources"),
+    path("fixes/", verified.other_fixes, name="fixes"),
+    path("<int:id>/", verified.edit, name="verified-edit"),
+    path("<int:id>/retire/", verified.retire, name="retire-fix"),
+    path("<int:id>/bring-back/", verified.bring_back, name="bring-back-fix"),
+]
+
 urlpatterns = [
+    path("c/<slug:slug>/answers/", include(in_answers)),
     path("runs/<uuid:run_id>/", include(on_run)),
     path("c/<slug:slug>/training/", include(in_training)),
     path("store/", store.browse, name="store"),

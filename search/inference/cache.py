@@ -41,6 +41,14 @@ def vector(encoder: Encoder, question: str) -> Floats:
     return cached[_AS_QUERY]
 
 
+def prefetch(encoder: Encoder, questions: Sequence[str]) -> None:
+    """Embed in batches what `vector` is about to be asked for."""
+    cached = {question: _entries(encoder.name, hash(question)) for question in questions}
+    if new := [question for question in cached if _AS_QUERY not in cached[question]]:
+        for question, row in zip(new, encoder.queries(new), strict=True):
+            cached[question][_AS_QUERY] = row.copy()
+
+
 def text_vectors(encoder: Encoder, texts: Sequence[str]) -> list[Floats]:
     cached = {text: _entries(encoder.name, hash(text)) for text in texts}
     if new := [text for text in cached if _AS_PASSAGE not in cached[text]]:

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Callable
 from itertools import islice
 
 from search.core.blocks import Parsed
@@ -21,6 +22,11 @@ _DECLARATION = re.compile(r'"?sep=(.)"?[,;\t ]*\n', re.IGNORECASE)
 
 
 def parse(text: str) -> Parsed:
+    return Parsed(table_blocks([Row([*cells]) for cells in read_rows(text)], expect_header=True))
+
+
+def read_rows(text: str, is_header: Callable[[list[str]], bool] = lambda cells: False) -> list[list[str]]:
+    """Empty ones too, as a spreadsheet numbers them. A separator that gives the expected header is preferred."""
     check_text_length(len(text))
     check_lines(text)
     text = clean(text)
@@ -30,24 +36,24 @@ def parse(text: str) -> Parsed:
     if declaration := _DECLARATION.match(text):
         separator, text = declaration[1], text[declaration.end() :]
     else:
-        separator = max(SEPARATORS, key=lambda candidate: _regularity(text[:SAMPLE_CHARS], candidate))
-    return Parsed(table_blocks(_rows(text, separator), expect_header=True))
+        separator = max(SEPARATORS, key=lambda candidate: _fit(text[:SAMPLE_CHARS], candidate, is_header))
+    return _rows(text, separator)
 
 
-def _regularity(sample: str, separator: str) -> int:
-    """How many rows this separator cuts into the same number of cells. `csv.Sniffer` is misled by title rows."""
-    rows = islice(csv.reader(io.StringIO(sample), delimiter=separator, skipinitialspace=True), SAMPLE_ROWS)
-    return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
+def _fit(sample: str, separator: str, is_header: Callable[[list[str]], bool]) -> tuple[bool, int]:
+    """Whether it gives the header, and how many rows get equally many cells. `csv.Sniffer` is misled by title rows."""
+    rows = list(islice(csv.reader(io.StringIO(sample), delimiter=separator, skipinitialspace=True), SAMPLE_ROWS))
+    return any(map(is_header, rows)), max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
 
 
-def _rows(text: str, separator: str) -> list[Row]:
+def _rows(text: str, separator: str) -> list[list[str]]:
     # The empty line after the text comes back as an empty row, unless an open quote swallows it.
     reader = csv.reader([*io.StringIO(text), "\n"], delimiter=separator, skipinitialspace=True)
     rows, start, end = [], 0, 0
     for cells in reader:
-        rows.append(Row(cells))
+        rows.append(cells)
         start, end = end + 1, reader.line_num
-    if rows[-1].cells:
+    if rows[-1]:
         raise Problem(
             _("A quotation mark in the row at line %(line)s is never closed. Close or remove it."), line=start
         )

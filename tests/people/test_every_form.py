@@ -24,6 +24,7 @@ EDIT_NOTHING = {
     ("invite", "role"),
     ("upload", "file"),
     ("import-template", "file"),
+    ("verified-import", "file"),
     ("save-template", "title"),
     ("try-template", "question"),
     ("search", "question"),

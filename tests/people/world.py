@@ -8,7 +8,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from agents.models import Proposal, Review
 from agents.review import queue
-from feedback.models import Event, RegressionQuery, Release, Training
+from feedback.fixes import curating, drafts
+from feedback.models import Event, Release, Training
 from search.collections import actions as collections
 from search.ingest import worker
 from tests.feedback.driving import edited, on, run_of
@@ -58,6 +59,8 @@ def names_in(collection, run, template):
     review = Review.objects.filter(collection=collection).first()
     made = {"review": review, "edit_data": [], "reason_data": {"template": "Nightjar"}, "confidence": 1}
     source = collection.sources.create(kind="folder", location="/nowhere/kestrel", minutes=60, paused=True)
+    cited = drafts.Finder(collection).cite_all([drafts.NamedSource(source=SOURCE, quote="70 million")])
+    verified = curating.add(owner, collection, ["How much is the sale worth?"], "", cited)
     # What a training leaves behind: from now on the owner's corrections guide other people's searches.
     Training.objects.create(collection=collection, status="done", upto=2**40, report_data={"verdict": "too_little"})
     return {
@@ -75,9 +78,7 @@ def names_in(collection, run, template):
         "jobs/id": collection.jobs.get(source=SOURCE).pk,
         "feedback/id": Event.objects.filter(collection=collection).first().pk,
         "proposals/id": Proposal.objects.create(**made, stage="plan").pk,
-        "pinned/id": RegressionQuery.objects.create(
-            collection=collection, document=document, question=QUESTION, quote=TEXT
-        ).pk,
+        **dict.fromkeys(("pinned/id", "answers/id"), verified.pk),
         "reports/id": 1,
         **dict.fromkeys(
             ("number", "release"), Release.objects.create(collection=collection, number=1, state="waiting").number

@@ -18,6 +18,7 @@ from django.http import StreamingHttpResponse
 from django.utils.translation import gettext as _
 
 from agents.summary import AgentSummary
+from feedback.fixes import listing as fixes
 from feedback.log import reading
 from feedback.models import Complaint, Entry, Exposure, Install, Purchase, Review, Template, Use
 from feedback.store import wallet
@@ -66,6 +67,8 @@ def _fill(archive: ZipFile, user: User) -> None:
     _lines(archive, "templates.jsonl", _templates(user))
     for collection in user.owned_collections.all():
         _documents(archive, user, collection)
+        answers = fixes.as_json(fixes.answers(collection, state=fixes.ALL).reverse())
+        _lines(archive, f"collections/{collection.slug}/answers.jsonl", answers)
 
 
 def _json(value: Any, indent: int | None = None) -> bytes:

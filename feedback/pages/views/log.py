@@ -9,6 +9,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from feedback import downloads
 from feedback.log import erasing, export, reading
 from feedback.models import Actor, Event
 from feedback.pages.presenters import words
@@ -72,7 +73,7 @@ def _filters(request: HttpRequest, collection: Collection | None) -> LogFilterFo
 def _log_page(request: HttpRequest, events: QuerySet[Event], collection: Collection | None) -> HttpResponseBase:
     form = _filters(request, collection)
     events = form.filter_events(events)
-    if (kind := request.GET.get("export", "")) in export.FORMATS:
+    if (kind := request.GET.get("export", "")) in downloads.FORMATS:
         return export.download(events, request.user, collection.slug if collection else "my", kind)
     newest = events.aggregate(newest=Max("pk"))["newest"] or 0
     events = events.filter(pk__lte=newest)

@@ -9,8 +9,9 @@ from django.db import connection
 
 from agents import actions as agents
 from agents.models import Agent, Review
+from feedback.fixes import curating
 from feedback.log import erasing
-from feedback.models import Event, Template
+from feedback.models import Event, Fix, Template
 from feedback.models import Review as TemplateReview
 from search import access
 from search.collections import actions as collections
@@ -23,7 +24,7 @@ from search.restrictions.actions import Audience, lift, restrict
 from search.restrictions.inheritance import Inheritance
 from search.runs import actions as runs
 from search.runs import language_model
-from tests.feedback.driving import edited, run_of
+from tests.feedback.driving import edited, on, run_of, undone
 from tests.whetstone.operations.backing_up import put, rewritten
 from whetstone.accounts import actions as accounts
 from whetstone.accounts import erasure, grants, groups, oidc
@@ -375,3 +376,19 @@ def test_every_table_about_access_is_carried_or_left_out_of_backups():
         if model._meta.app_label in ("accounts", "auth") or any(f.related_model is Group for f in model._meta.fields)
     }
     assert about_access - {model._meta.label for model in (User, *carry_over.COLUMNS)} == not_carried
+
+
+def test_retired_and_undone_fixes_stay_so(live, owner, make_collection, api, backup):
+    notes, runs = make_collection(DOCUMENTS), {}
+    for name, op in zip(NAMES, ("verify", "verify", "pin", "verify", "pin"), strict=True):
+        run = run_of(api, f"When is the ferry to {name}?")
+        runs[name] = edited(api, run, on(run, f"{name}.md", op))
+    path = backup()
+
+    curating.set_retired(Fix.objects.get(question__contains="open"), True)
+    for name in ("pay", "plans"):
+        undone(api, runs[name])
+    delete_document(notes.documents.get(source="deleted.md"))
+    put(path, replace=True)
+    states = dict(Fix.objects.values_list("sources__name", "retired"))
+    assert states == {"open.md": True, "renamed.md": False, "deleted.md": False}

@@ -16,6 +16,7 @@ from whetstone.operations.backups.carry_over import (
     accounts,
     deleted_collections,
     erasures,
+    fixes,
     grants,
     restrictions,
     sharing,
@@ -29,8 +30,9 @@ COLUMNS: replaced.Columns = {
     **restrictions.COLUMNS,
     **sharing.COLUMNS,
     **erasures.COLUMNS,
+    **fixes.COLUMNS,
 }
-_COMPARISONS = (accounts.carry, grants.carry, restrictions.carry, sharing.carry)
+_COMPARISONS = (accounts.carry, grants.carry, restrictions.carry, sharing.carry, fixes.carry)
 # Tombstones hold even if another installation's backup was restored in between. Accounts are erased when their
 # collections have the owners that they had since been given, and while a deleted one still has its heirs.
 _REMOVALS = (grants.follow_tombstones, erasures.carry, deleted_collections.carry)

@@ -13,7 +13,11 @@ from search.models import Run
 from whetstone.accounts import erasure
 from whetstone.operations.backups.replaced import Columns, Replaced
 
-COLUMNS: Columns = {Event: ("id", "created"), Run: ("id",), Review: ("id", "created", "user_id", "outcome")}
+COLUMNS: Columns = {
+    Event: ("id", "created", "retracts_id"),
+    Run: ("id",),
+    Review: ("id", "created", "user_id", "outcome"),
+}
 
 
 def carry(live: Replaced) -> Counter[str]:
