@@ -128,7 +128,7 @@ def _from_json_lines(text: str) -> Sheet:
 
 
 def _from_csv(text: str) -> Sheet:
-    numbered = enumerate(read_rows(text, _is_header), 1)
+    numbered = enumerate(read_rows(text, lambda cells: 2 if _is_header(cells) else _is_pair(cells)), 1)
     rows = {number: [cell.strip() for cell in cells] for number, cells in numbered if "".join(cells).strip()}
     start, header = _header(rows)
     columns: dict[Column, int] = {}
@@ -152,10 +152,13 @@ def _header(rows: Mapping[int, list[str]]) -> tuple[int, list[str]]:
     if found := next(((number, cells) for number, cells in rows.items() if _is_header(cells)), None):
         return found
     _check_count(len(rows))
-    first = next(iter(rows.values()))
-    if len(first) == 2 and first[0].endswith(("?", "？")):
+    if _is_pair(next(iter(rows.values()))):
         return 0, ["question", "answer"]
     raise ValidationError(_("The file has no header. Add a first row that names the columns “question” and “answer”."))
+
+
+def _is_pair(cells: Sequence[str]) -> bool:
+    return len(cells) == 2 and cells[0].endswith(("?", "？"))
 
 
 def _is_header(cells: Sequence[str]) -> bool:

@@ -25,8 +25,8 @@ def parse(text: str) -> Parsed:
     return Parsed(table_blocks([Row([*cells]) for cells in read_rows(text)], expect_header=True))
 
 
-def read_rows(text: str, is_header: Callable[[list[str]], bool] = lambda cells: False) -> list[list[str]]:
-    """Empty ones too, as a spreadsheet numbers them. A separator that gives the expected header is preferred."""
+def read_rows(text: str, rate: Callable[[list[str]], int] = lambda cells: 0) -> list[list[str]]:
+    """Empty ones too, as a spreadsheet numbers them. The separator is the one that gives the best-rated row."""
     check_text_length(len(text))
     check_lines(text)
     text = clean(text)
@@ -36,14 +36,15 @@ def read_rows(text: str, is_header: Callable[[list[str]], bool] = lambda cells: 
     if declaration := _DECLARATION.match(text):
         separator, text = declaration[1], text[declaration.end() :]
     else:
-        separator = max(SEPARATORS, key=lambda candidate: _fit(text[:SAMPLE_CHARS], candidate, is_header))
+        separator = max(SEPARATORS, key=lambda candidate: _fit(text[:SAMPLE_CHARS], candidate, rate))
     return _rows(text, separator)
 
 
-def _fit(sample: str, separator: str, is_header: Callable[[list[str]], bool]) -> tuple[bool, int]:
-    """Whether it gives the header, and how many rows get equally many cells. `csv.Sniffer` is misled by title rows."""
+def _fit(sample: str, separator: str, rate: Callable[[list[str]], int]) -> tuple[int, int]:
+    """Its best row's rating, and how many rows get equally many cells. `csv.Sniffer` is misled by title rows."""
     rows = list(islice(csv.reader(io.StringIO(sample), delimiter=separator, skipinitialspace=True), SAMPLE_ROWS))
-    return any(map(is_header, rows)), max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    return max(map(rate, rows), default=0), max(widths.values(), default=0)
 
 
 def _rows(text: str, separator: str) -> list[list[str]]:
