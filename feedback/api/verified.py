@@ -26,7 +26,7 @@ from search.models.documents import source_name
 
 
 class PinSource(Strict):
-    source = s.CharField(max_length=limits.SOURCE_CHARS, help_text="The document's.")
+    source = s.CharField(max_length=limits.SOURCE_CHARS, help_text="The document's.")  # type: ignore[assignment]
     text = s.CharField(required=False, allow_blank=True, help_text="The passage, or words that only it has.")
     quote = s.CharField(
         max_length=limits.ANSWER_CHARS, required=False, allow_blank=True, help_text="The chosen words, if not all."
@@ -114,7 +114,8 @@ class Pins(APIView):
         fields = (
             _from_run(request, collection, given["run"]) if "run" in given else _resolve(collection, given, [""], "")
         )
-        fix = curating.add(current_user(request), collection, **{"questions": [], "text": "", "cited": []} | fields)
+        blank: dict[str, Any] = {"questions": [], "text": "", "cited": []}
+        fix = curating.add(current_user(request), collection, **blank | fields)
         return Response(_as_json(collection, fix.pk), 201)
 
 

@@ -104,8 +104,8 @@ def sources_now(fix: Fix) -> list[tuple[FixSource, Cited | None]]:
     corpus = PostgresCorpus(index, hidden_from(fix.collection.owner_id, fix.collection_id))
     now = ((source, sources.successor(index, corpus, source)) for source in fix.sources.all())
     return [
-        (source, passage and Cited(passage, anchors.follow_words(source.quote, source.text, passage.text) or ""))
-        for source, passage in now
+        (was, Cited(passage, anchors.follow_words(was.quote, was.text, passage.text) or "") if passage else None)
+        for was, passage in now
     ]
 
 

@@ -41,7 +41,7 @@ _HEADINGS = {
 }
 _MEANINGS = {heading: meaning for meaning, headings in _HEADINGS.items() for heading in headings.split()}
 _OF_A_SOURCE = {"source": "source", "passage": "text", "quote": "quote"}  # with the fields that they fill
-_STATES = {"生效中": "in_force", "待复核": "needs_review", "已停用": "retired", "已取代": "replaced"}
+_STATES = {"生效中": "in_force", "待审核": "needs_review", "已停用": "retired", "已取代": "replaced"}
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 

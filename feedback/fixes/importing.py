@@ -1,5 +1,6 @@
 """Add a sheet's answers to a collection: all of them or none, and none twice."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -55,10 +56,14 @@ class _Row:
 
     def is_said_by(self, fix: Fix) -> bool:
         """Whether the stored answer has all that the row has."""
-        stored = [(source.document_id, source.text, source.quote) for source in fix.sources.all()]
-        cited = [(one.passage.document, one.passage.text, one.quote) for one in self.cited]
+        stored = [
+            (source.document_id, source.text, (source.quote or source.text).split()) for source in fix.sources.all()
+        ]
+        cited = [
+            (one.passage.document, one.passage.text, (one.quote or one.passage.text).split()) for one in self.cited
+        ]
         return (
-            fix.text == self.draft.text
+            unicodedata.normalize("NFC", fix.text) == unicodedata.normalize("NFC", self.draft.text)
             and (not cited or cited == stored)
             and self.keys <= {wording.key for wording in fix.wordings.all()}
             and set(self.inherits) <= set(fix.inherits)

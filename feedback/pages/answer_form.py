@@ -51,8 +51,10 @@ class AnswerForm(EditForm):
         self.stored = curating.sources_now(fix) if fix else []
         self.listed = [now for _was, now in self.stored if now]
         self.reach = verified.reach(collection, fix, self.stored) if fix else None
-        initial = fix and {"wordings": listing.questions_of(fix), "text": fix.text, "inherit": True}
-        super().__init__(data, initial=initial and initial | {"sources": [str(one.passage.id) for one in self.listed]})
+        initial: dict[str, Any] = {"sources": [str(one.passage.id) for one in self.listed], "inherit": True}
+        if fix:
+            initial |= {"wordings": listing.questions_of(fix), "text": fix.text}
+        super().__init__(data, initial=initial)
         if not (self.reach and self.reach.inherited):
             del self.fields["inherit"]
 
@@ -112,8 +114,8 @@ class AnswerForm(EditForm):
             return curating.add(user, self.collection, given["wordings"], given["text"], given["sources"])
         if not ((changes := self.changes()) or self.needs_review):
             return self.fix
-        inherits = [] if changes.get("inherit") is False else None
-        return curating.revise(user, self.fix, *map(changes.get, ("wordings", "text", "sources")), inherits=inherits)
+        questions, text, cited = map(changes.get, ("wordings", "text", "sources"))
+        return curating.revise(user, self.fix, questions, text, cited, () if "inherit" in changes else None)
 
     def _new(self, ids: Iterable[str]) -> list[Passage]:
         listed = {one.passage.id for one in self.listed}

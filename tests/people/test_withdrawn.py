@@ -45,7 +45,7 @@ def again(api, run):
 @pytest.mark.parametrize("name", ["ferry.md", "boats/times.md"])
 def test_a_file_that_returns_has_its_votes_and_its_answers(folder, notes, api, name):
     first = run_of(api, QUESTION)
-    pinned = edited(api, first, on(first, "docs/ferry.md", "pin"))
+    pinned = edited(api, first, on(first, "docs/ferry.md", "label", grade=2), on(first, "docs/ferry.md", "pin"))
     document, votes = notes.documents.get(source="docs/ferry.md"), list(Vote.objects.values())
     folder.move("ferry.md", "../ferry.md")
     folder.sync()

@@ -14,7 +14,7 @@ from search import limits
 from search.core.passage import Passage
 from search.core.question import Filters
 from search.models import Collection, Document, Restriction
-from search.models.restrictions import Cover, annotate_restricted, hidden_from, spellings
+from search.models.restrictions import Cover, hidden_from, spellings
 from search.pages.requests import number
 from search.pipeline.resources import Resources
 from search.pipeline.retrieve.retrievers import HybridRetriever
@@ -36,7 +36,9 @@ class Reach:
 def rows(collection: Collection, fixes: Iterable[Fix]) -> list[dict[str, Any]]:
     documents = {fix: {*fix.inherits, *(source.document_id for source in fix.sources.all())} for fix in fixes}
     named = collection.documents.filter(pk__in=set().union(*documents.values()))
-    restricted = {pk for pk, is_so in annotate_restricted(named, collection).values_list("pk", "restricted") if is_so}
+    restricted = set(
+        named.filter(Cover.from_restrictions(collection.restrictions.all()).rows).values_list("pk", flat=True)
+    )
     return [
         {
             "fix": fix,

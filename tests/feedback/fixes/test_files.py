@@ -125,6 +125,7 @@ def test_a_plain_sheet_is_served_and_a_changed_row_replaces_its_answer(handbook,
     first = send(api, sheet([("Tea?", "Yes", "old"), ("Cake?", "No", ""), ("Cake?", "No", "")], header))
     assert counts(first) == (2, 0, 1) and first["ignored_columns"] == ["Notes"]
     assert counts(send(api, sheet([("tea", "Yes"), ("Cake?", "On Fridays")]))) == (0, 1, 1)
+    assert [counts(send(api, sheet([("Tea?", name)]))) for name in ("Zoë", "Zoe\u0308")] == [(0, 1, 0), (0, 0, 1)]
     assert answer(person("rita"), "Cake?")["text"] == "On Fridays" and len(listed(api, state="in_force")) == 2
 
 
