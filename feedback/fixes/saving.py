@@ -36,7 +36,7 @@ def _overruled(fix: Fix, questions: Sequence[str], cited: Sequence[Cited]) -> Fi
     same_question = Wording.objects.filter(collection=fix.collection_id, key__in=keys, fits=True, event=None)
     author = Q(user=fix.user_id, visitor=fix.visitor)
     earlier = Fix.objects.current().filter(
-        Q() if fix.shared else author, shared=fix.shared, pk__in=same_question.values("fix")
+        Q() if fix.shared else author, shared=fix.shared, pk__in=list(same_question.values_list("fix", flat=True))
     )
     same_passage = Q(pk__in=FixSource.objects.filter(passage__in=[one.passage.id for one in cited]).values("fix"))
     if fix.kind == Fix.Kind.CONFIRMATION:
