@@ -1,6 +1,6 @@
 from django.urls import path
 
-from feedback.api import debug, edits, log, store, templates, training, verified
+from feedback.api import debug, edits, glossary, log, store, templates, training, verified
 
 urlpatterns = [
     path("runs/<uuid:id>/edits/", edits.Edits.as_view()),
@@ -22,6 +22,8 @@ urlpatterns = [
     path("collections/<slug:slug>/pinned/import/", verified.Import.as_view()),
     path("collections/<slug:slug>/pinned/<int:id>/", verified.OnePin.as_view()),
     path("collections/<slug:slug>/examples/", training.Examples.as_view()),
+    path("collections/<slug:slug>/glossary/", glossary.Entries.as_view()),
+    path("collections/<slug:slug>/glossary/<int:id>/", glossary.OneEntry.as_view()),
     path("feedback/", log.OwnLog.as_view()),
     path("feedback/<int:id>/", log.OwnEvent.as_view()),
     path("runs/<uuid:id>/draft/", templates.Draft.as_view()),

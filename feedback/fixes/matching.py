@@ -12,7 +12,7 @@ from feedback.fixes.need import SAME_NEED, Need
 from feedback.fixes.sources import Cited
 from feedback.memory import nearest
 from feedback.memory.similarity import wording_key
-from feedback.models import Fix, Wording
+from feedback.models import Fix, LoggedQuery, Wording
 from feedback.owners import owner_fields
 from search.core.conversation import MARK, own_words
 from search.inference.encoder import Unavailable
@@ -29,12 +29,16 @@ _READ = 3  # fixes, at most
 @dataclass(frozen=True)
 class Match:
     fix: Fix
-    wording: str  # the nearest of those that it is for
+    topic: LoggedQuery  # the nearest of the questions that it is for
     similarity: float
     exact: bool
     cited: Sequence[Cited] = ()
     documents: Sequence[int] = ()  # whose words it may hold
     chance: float = 0.0  # that the question has its need, if that was worth working out
+
+    @property
+    def wording(self) -> str:
+        return self.topic.text
 
     @property
     def holds(self) -> bool:
@@ -67,21 +71,28 @@ def _near_wordings(
     """By fix, each with its similarity, which is above 1 for the very same words."""
     if not (topics := list(wordings.order_by().values_list("topic", flat=True).distinct())):
         return {}
-    similarities: dict[int, float] = {}
-    if (vector := need.resources.vector_if_up(need.question)) is not None and need.resources.encoder().reads(
-        need.question
-    ):
-        ids, cosines = nearest.cosines(index.collection_id, index.encoder, vector)
-        places = np.flatnonzero(np.isin(ids, topics))
-        for at in places[np.argsort(-cosines[places])[:NEIGHBOURS]]:
-            if (similarity := need.resources.calibration.similarity(float(cosines[at]))) > UNRELATED:
-                similarities[int(ids[at])] = min(1.0, similarity)
+    similarities = _similarities(index, need, topics)
     # A follow-up's fix is for the same words after the same question.
     alike = Q(topic__in=similarities) & ~Q(topic__text__contains=MARK)
     near = defaultdict(list)
-    for wording in wordings.filter(alike | Q(key__in=keys)).select_related("topic").defer("topic__vector"):
+    for wording in wordings.filter(alike | Q(key__in=keys)).select_related("topic"):
         near[wording.fix_id].append((wording, 2.0 if wording.key in keys else similarities[wording.topic_id]))
     return near
+
+
+def _similarities(index: Index, need: Need, topics: Sequence[int]) -> dict[int, float]:
+    """Of the nearest of those topics, to the question as typed or with the glossary's meanings."""
+    resources, similarities = need.resources, dict[int, float]()
+    for text in {need.question, resources.expand(need.question)}:
+        if (vector := resources.vector_if_up(text)) is None or not resources.encoder().reads(text):
+            continue
+        ids, cosines = nearest.cosines(index.collection_id, index.encoder, vector)
+        places = np.flatnonzero(np.isin(ids, topics))
+        for at in places[np.argsort(-cosines[places])[:NEIGHBOURS]]:
+            similarity, topic = min(1.0, resources.calibration.similarity(float(cosines[at]))), int(ids[at])
+            if similarity > similarities.get(topic, UNRELATED):
+                similarities[topic] = similarity
+    return similarities
 
 
 def _nearest_fit(need: Need, fix: Fix, near: Sequence[tuple[Wording, float]]) -> Match | None:
@@ -90,7 +101,7 @@ def _nearest_fit(need: Need, fix: Fix, near: Sequence[tuple[Wording, float]]) ->
     exact = similarity > 1
     if not wording.fits or (not exact and need.contrasts_with(wording.topic.text)):
         return None
-    return Match(fix, wording.topic.text, similarity, exact)
+    return Match(fix, wording.topic, similarity, exact)
 
 
 def _readable(found: Sequence[Match], run: Run, index: Index, resources: Resources) -> Iterator[Match]:

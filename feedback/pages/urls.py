@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from feedback.pages.views import authoring, debug, editing, insights, log, offers, store, training, verified
+from feedback.pages.views import authoring, debug, editing, glossary, insights, log, offers, store, training, verified
 
 on_run = [
     path("debug/", debug.debug, name="debug"),
@@ -41,10 +41,18 @@ in_answers = [
     path("<int:id>/bring-back/", verified.bring_back, name="bring-back-fix"),
 ]
 
+in_glossary = [
+    path("", glossary.glossary, name="glossary"),
+    path("<int:entry_id>/", glossary.edit, name="edit-term"),
+    path("<int:entry_id>/accept/", glossary.accept, name="accept-term"),
+    path("<int:entry_id>/delete/", glossary.delete, name="delete-term"),
+]
+
 urlpatterns = [
     path("c/<slug:slug>/answers/", include(in_answers)),
     path("runs/<uuid:run_id>/", include(on_run)),
     path("c/<slug:slug>/training/", include(in_training)),
+    path("c/<slug:slug>/glossary/", include(in_glossary)),
     path("store/", store.browse, name="store"),
     path("store/<int:template_id>/", include(on_template)),
     path("store/authors/<str:author>/", store.browse, name="author"),

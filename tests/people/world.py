@@ -9,7 +9,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from agents.models import Proposal, Review
 from agents.review import queue
 from feedback.fixes import curating, drafts
-from feedback.models import Event, Release, Training
+from feedback.models import Event, GlossaryEntry, Release, Training
 from search.collections import actions as collections
 from search.ingest import worker
 from tests.feedback.driving import edited, on, run_of
@@ -63,6 +63,10 @@ def names_in(collection, run, template):
     verified = curating.add(owner, collection, ["How much is the sale worth?"], "", cited)
     # What a training leaves behind: from now on the owner's corrections guide other people's searches.
     Training.objects.create(collection=collection, status="done", upto=2**40, report_data={"verdict": "too_little"})
+    # Its event stands, so the proposal is listed until the next refresh.
+    pin = Event.objects.standing().filter(collection=collection, kind="pin").first()
+    words = {"term": "ZH", "key": "zh", "meaning": "Zebrafinch Holdings", "documents": [document.pk]}
+    proposed = GlossaryEntry.objects.create(collection=collection, state="proposed", event=pin, **words)
     return {
         "slug": collection.slug,
         "model": collection.slug,
@@ -83,6 +87,7 @@ def names_in(collection, run, template):
         **dict.fromkeys(
             ("number", "release"), Release.objects.create(collection=collection, number=1, state="waiting").number
         ),
+        **dict.fromkeys(("entry_id", "glossary/id"), proposed.pk),
         **dict.fromkeys(("run_id", "runs/id"), run),
         **dict.fromkeys(("template", "template_id", "templates/id"), template),
         **dict.fromkeys(("document_id", "documents/id"), document.pk),
