@@ -25,6 +25,7 @@ EDIT_NOTHING = {
     ("glossary", "term"),
     ("upload", "file"),
     ("import-template", "file"),
+    ("verified-import", "file"),
     ("save-template", "title"),
     ("try-template", "question"),
     ("search", "question"),
