@@ -1,11 +1,13 @@
 from django.urls import include, path
 
-from feedback.pages.views import authoring, debug, editing, insights, log, offers, store, training
+from feedback.pages.views import answering, authoring, debug, editing, insights, log, offers, store, training
 
 on_run = [
     path("debug/", debug.debug, name="debug"),
     path("compare/", debug.compare, name="compare"),
     path("edits/", editing.edit, name="edit"),
+    path("answer/", answering.write, name="write-answer"),
+    path("selection/", answering.select, name="select-answer"),
     path("complaint/", editing.complain, name="complain"),
     path("offer/", editing.offer, name="offer"),
     path("draft/", authoring.save, name="save-template"),

@@ -1,4 +1,7 @@
-"""A run's events: `run`, `plan`, any `steps`, `evidence`, then `draft`, `sentence` or `restart`, and `done`."""
+"""A run's events: `run`, `plan`, any `steps`, `evidence`, any `verified`, the answer's, and `done`.
+
+The answer's are `draft`, `sentence` and `restart`.
+"""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -40,6 +43,7 @@ class RunEvents:
             "run": {"id": whole["id"], "session": whole["session"]},
             "plan": record.plan and whole["plan"],
             "evidence": None if record.evidence is None else whole["evidence"],
+            "verified": whole["answer"]["verified"],
         }
         for name, data in stages.items():
             if data is not None and self._sent.get(name) != data:

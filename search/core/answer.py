@@ -32,6 +32,11 @@ class Sentence:
         """Any other is plain text."""
         return self.origin == "model" or self.whole_answer
 
+    @property
+    def is_rewritten(self) -> bool:
+        """It is a person's wording, among sentences that are not."""
+        return self.origin == "user" and not self.whole_answer
+
 
 @dataclass(frozen=True)
 class RowCount:

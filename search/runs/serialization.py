@@ -86,6 +86,7 @@ class Sentence(Reply):
     key: bool = Field(description="It is the likeliest to hold the answer. One that leads may recur in an excerpt.")
     excerpt: int = Field(description="The number of its excerpt, or 0 in the lead and in a model's text.")
     unsupported: bool = Field(False, description="Only if no passage was found to bear it out.")
+    whole_answer: bool = Field(False, description="Only if it is a written answer: Markdown, just as it was typed.")
 
 
 class Section(Reply):
@@ -217,6 +218,10 @@ def as_json(run: Run) -> dict[str, Any]:
     ).as_json()
 
 
+def verified_fix(run: Run) -> Fix | None:
+    return Fix.from_object(credit) if (credit := fixes.verified(run)) else None
+
+
 def standing_edit(applied: AppliedEdit) -> StandingEdit:
     return StandingEdit.from_object(applied, stage=applied.edit.stage, **applied.edit.model_dump(mode="json"))
 
@@ -258,7 +263,7 @@ def _answer(run: Run, passages: dict[int, Passage]) -> Answer:
         missing=answerability.unanswered_phrases(record),
         knowledge=record.knowledge,
         from_memory=record.from_memory,
-        verified=Fix.from_object(credit) if (credit := fixes.verified(run)) else None,
+        verified=verified_fix(run),
         trace=_trace(trace) if (trace := local_answerer.read_trace(record)) else None,
     )
 

@@ -47,6 +47,7 @@ PATHS = {
     "trash": "M4 7h16M9 7V4h6v3M6 7l1 13h10l1-13M10 11v5M14 11v5",
     "undo": "M8 5L4 9l4 4M4 9h10a5 5 0 0 1 0 10h-4",
     "upload": "M12 15V4M7.5 8.5L12 4l4.5 4.5M4 15v5h16v-5",
+    "verified": f"{_RING}M8 12.3l2.8 2.8L16 9.5",
 }
 
 

@@ -74,5 +74,6 @@ on("focusout", ".cite", (event) => {
   if (!reader.open) dismissed = null;
   if (event.relatedTarget?.matches(":focus-visible")) hide();
 });
+document.addEventListener("submit", hide);
 document.addEventListener("keydown", ({ key }) => key === "Escape" && hide());
 addEventListener("resize", () => shown?.isConnected && place(shown.getBoundingClientRect()));

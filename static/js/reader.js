@@ -1,5 +1,6 @@
 // Opens a cited document in a panel over the answer, which stays where it was. Without a panel, links navigate.
 import { byId, on } from "./dom.js";
+import "./selection.js";
 
 const showQuote = () => byId("quote")?.scrollIntoView();
 

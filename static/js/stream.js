@@ -19,6 +19,7 @@ function follow(turn) {
   source.addEventListener("done", () => {
     source.close();
     turn.removeAttribute("aria-busy");
+    document.dispatchEvent(new Event("run-done"));
   });
 
   source.addEventListener("error", () => {

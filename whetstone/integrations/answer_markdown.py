@@ -20,6 +20,7 @@ from search.runs.presentation import outline, remarks
 from search.runs.presentation.outline import Block, Line, Section, Statement
 from search.runs.presentation.tables import Table, as_table
 from whetstone.integrations.markdown import escape_text, fenced, link, sanitize_markdown, table_cell
+from whetstone.integrations.written_markdown import rewrite_markdown
 
 RULE = "\n\n---\n\n"
 
@@ -66,7 +67,8 @@ class Writer:
                 self.text += f"\n\n*{warning}*{RULE}"
             ready = sentences if done else tuple(takewhile(lambda sentence: sentence.origin == "model", sentences))
             if ready and not self._said:
-                self.text += "".join(f"*{remark}*\n\n" for remark in (turn.hedge, turn.row_count) if remark)
+                opening = (escape_text(remarks.credit(run)), turn.hedge, turn.row_count)
+                self.text += "".join(f"*{remark}*\n\n" for remark in opening if remark)
             if done and not self._said:
                 self._add_sections(turn)
             else:
@@ -106,11 +108,11 @@ class Writer:
         for at, statement in enumerate(said):
             sentence = statement.sentence
             self.text += sentence.gap.lstrip() if opens and not at else sentence.gap
-            if sentence.origin != "model":
+            if not sentence.is_markdown:
                 self._append(escape_text(sentence.text), alone=True)
                 self.text += self._marks(turn, statement)
                 continue
-            text = sanitize_markdown(sentence.text)
+            text = (rewrite_markdown if sentence.whole_answer else sanitize_markdown)(sentence.text)
             self._append(text, alone=True)
             if marks := self._marks(turn, statement):
                 self.text = self.text.removesuffix(text) + marked(text, marks)
@@ -157,7 +159,7 @@ class Writer:
         marks = self._numbers(turn.quotes_of(statement))
         if statement.sentence.unsupported:
             marks += f" [{_('No source')}]"
-        if statement.sentence.origin == "user":
+        if statement.sentence.is_rewritten:
             marks += " [{}]".format(_("User's wording"))
             self._uncited_from = None
         return marks

@@ -16,6 +16,16 @@ def escape_text(text: str) -> str:
     return _escape_citations(_escape_markup(text))
 
 
+def escape_inline(text: str) -> str:
+    """The same for a piece of a line, which keeps the spaces at its ends."""
+    escaped = _INLINE.sub(r"\\\g<0>", re.sub(r"\s+", " ", text))
+    return _escape_citations(escaped.replace("](", "]&#40;").replace("$", r"\$"))
+
+
+def escape_line_start(line: str) -> str:
+    return _OPENS_BLOCK.sub(r"\g<0>\\", line)
+
+
 def _escape_citations(markdown: str) -> str:
     return _OPENS_CITATION.sub(r"\g<0>\\", markdown)
 
@@ -23,7 +33,7 @@ def _escape_citations(markdown: str) -> str:
 def _escape_markup(text: str) -> str:
     """`[` takes no backslash, which many front ends would read as the start of a formula."""
     lines = (_INLINE.sub(r"\\\g<0>", line.strip()).replace("](", "]&#40;") for line in text.splitlines())
-    shown = "  \n".join(_OPENS_BLOCK.sub(r"\g<0>\\", line) for line in lines if line)
+    shown = "  \n".join(escape_line_start(line) for line in lines if line)
     return shown.replace("$", r"\$") if shown.count("$") > 1 else shown
 
 
@@ -39,7 +49,11 @@ def fenced(code: str, language: str = "") -> str:
 
 def link(text: str, url: str) -> str:
     label = _escape_markup(" ".join(text.split())).replace("[", "&#91;").replace("]", "&#93;")
-    return f"[{label}]({quote(url, safe='%/:?#&=+,;@!')})"
+    return f"[{label}]({address(url)})"
+
+
+def address(url: str) -> str:
+    return quote(url, safe="%/:?#&=+,;@!")
 
 
 def sanitize_markdown(markdown: str) -> str:

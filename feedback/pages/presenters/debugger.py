@@ -54,7 +54,7 @@ class Debugger:
     lengths, formats, origins = LENGTHS, FORMATS, _ORIGINS
 
     def __init__(self, viewer: Asker, run: Run) -> None:
-        self.run, self.record, self.turn = run, run.record, Turn(run)
+        self.run, self.record, self.turn = run, run.record, Turn(run, viewer)
         self._known = versions.visible_versions(viewer, run)
         self._parent = next((version for version in self._known if version.pk == run.parent_id), None)
         self._sources = {source.passage.id: source for source in self.turn.passages}

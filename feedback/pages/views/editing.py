@@ -1,6 +1,7 @@
 """Giving feedback from a page."""
 
 import json
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 from uuid import UUID
@@ -9,6 +10,7 @@ from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.utils.translation import gettext as _
 
 from feedback import actions
 from feedback.memory.offers import offer_for
@@ -16,6 +18,8 @@ from feedback.models import Signal
 from feedback.pages.views.debug import render_debugger
 from search import access
 from search.core import edits as v
+from search.models import Run
+from search.pages.presenters.authority import Authority
 from search.pages.requests import asker, is_fragment, number, page, viewer
 from search.rates import Busy
 from search.runs import execution, language_model
@@ -28,15 +32,12 @@ def edit(request: HttpRequest, run_id: UUID) -> HttpResponse:
     """A button carries its `edits` as JSON, and a form the fields of one edit. `back=run` leaves debug mode off."""
     run, back = access.run(request.user, run_id), "run" if request.POST.get("back") == "run" else "debug"
     try:
-        child, fresh = actions.correct(asker(request), run, v.parse(_posted_edits(request.POST)))
+        child = apply_edits(request, run, v.parse(_posted_edits(request.POST)))
     except v.Refused as refusal:
         return _show_refusal(request, refusal, reverse(back, args=[run.pk]))
-    if fresh and language_model.connected():
-        execution.start(child)  # the page follows it as it is written
-    elif fresh:
-        execution.execute(child)
     if is_fragment(request):
         return render_debugger(request, child)
+    _confirm_undo(request, run, child)
     disliked = back == "run" and any(applied.edit == v.Rate(value=-1) for applied in child.record.edits[-1:])
     return redirect(reverse(back, args=[child.pk], fragment="complaint" if disliked else None))
 
@@ -68,6 +69,26 @@ def signal(request: HttpRequest) -> HttpResponse:
 def offer(request: HttpRequest, run_id: UUID) -> HttpResponse:
     run = access.run(request.user, run_id)
     return render(request, "debug/_offer.html", {"run": run, "offer": offer_for(viewer(request), run)})
+
+
+def apply_edits(request: HttpRequest, run: Run, edits: Sequence[v.Edit]) -> Run:
+    """The next version. Raises Refused or Busy."""
+    child, fresh = actions.correct(asker(request), run, edits)
+    if fresh and language_model.connected():
+        execution.start(child)  # the page follows it as it is written
+    elif fresh:
+        execution.execute(child)
+    return child
+
+
+def _confirm_undo(request: HttpRequest, run: Run, child: Run) -> None:
+    standing = {applied.id for applied in child.record.edits}
+    if not (undone := [applied for applied in run.record.corrections if applied.id not in standing]):
+        return
+    if Authority(viewer(request), run).may_withdraw(undone):
+        messages.success(request, _("The correction is undone."))
+    else:
+        messages.success(request, _("Undone in your own version only. The correction itself still stands."))
 
 
 def _posted_edits(form: QueryDict) -> Any:

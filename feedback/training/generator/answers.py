@@ -66,6 +66,6 @@ def _wanted_answer(events: Sequence[Event], weight: float) -> Answered | None:
     bad = " ".join(edit.sentence.text for edit in record.edits if edit.id in standing and edit.sentence)
     versions = Run.objects.filter(family=run.family).values_list("documents", flat=True)
     seen, is_generated = frozenset[int]().union(*versions), bool(record.trace and record.trace["used"] and not written)
-    if not good or record.from_memory:
+    if not good or record.from_memory or any(sentence.whole_answer for sentence in sentences):
         return None
     return Answered(latest.query, good, "" if bad == good else bad, bool(written), weight, seen, is_generated)

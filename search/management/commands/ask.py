@@ -92,7 +92,8 @@ def _answer(run: Run, shown: dict[str, Any]) -> str:
         for side in conflict["sides"]:
             places = (sources[citation["passage"]] + dates[citation["passage"]] for citation in side["citations"])
             text += f"\n- {side['value']} ({'; '.join(dict.fromkeys(places))})"
-    text += "\n\n" + "\n".join(f"[{number}] {place}" for place, number in numbers.items())
+    if numbers:
+        text += "\n\n" + "\n".join(f"[{number}] {place}" for place, number in numbers.items())
     if further := related(run.record):
         text += "\n\n相关章节：" if chinese else "\n\nRelated sections:"
         text += "".join(f"\n- {_section(passage)}" for passage in further)

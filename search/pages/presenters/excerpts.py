@@ -23,6 +23,7 @@ class Span(NamedTuple):
 class Block:
     kind: str
     level: int
+    start: int  # in the document's text
     new_page: int | None  # the page that starts with it
     before: str
     marked: str
@@ -86,6 +87,6 @@ def excerpt(document: Document, quote: Span | None, start: int | None = None, en
             anchor = opens < closes and not any(block.anchor for block in blocks)
             new_page, page = (part.page if part.page != page else None), part.page
             pieces = text[low:opens], text[opens:closes], text[closes:high]
-            blocks.append(Block(part.kind, min(part.level + 1, 6), new_page, *pieces, anchor))
+            blocks.append(Block(part.kind, min(part.level + 1, 6), low, new_page, *pieces, anchor))
     quoted_page = Part(*layout[part_at(quote.start)]).page if quote else None
     return Excerpt(blocks, window.start, window.end, window.end < len(text), quoted_page)

@@ -1,4 +1,4 @@
-"""An answer's sentences as HTML. Only a model's are Markdown; what any other holds stays text."""
+"""An answer's sentences as HTML. A model's and a written answer are Markdown; what any other holds stays text."""
 
 import re
 import secrets
@@ -72,9 +72,9 @@ def render(sentences: Sequence[tuple[Sentence, str]], draft: str = "", streaming
 
     source = ""
     for sentence, marks in sentences:
-        if sentence.origin == "user":
+        if sentence.is_rewritten:
             text = slot(own_words(sentence.text))
-        elif sentence.origin != "model":
+        elif not sentence.is_markdown:
             text = slot(f'<span class="verbatim">{escape(sentence.text)}</span>{marks}')
         else:
             marks = (
@@ -89,6 +89,10 @@ def render(sentences: Sequence[tuple[Sentence, str]], draft: str = "", streaming
         source += gap + slot(format_html('<span class="draft">{}</span>', _plain_text(draft)))
     html = _markdown.render(_BESIDE_CHINESE.sub(_LETTER, source.strip()), {"streaming": streaming}).replace(_LETTER, "")
     return mark_safe(re.sub(rf"⸢{key}(\d+)⸣", lambda match: slots[int(match[1])], html))
+
+
+def parse(markdown: str) -> list[Token]:
+    return _markdown.parse(markdown)
 
 
 def _plain_text(draft: str) -> str:
@@ -116,6 +120,6 @@ def own_words(text: str) -> SafeString:
 def marked(text: str, slot: str) -> str:
     if fence := _FENCE_END.search(text):
         return f"{text}\n{fence[1]}{slot}"
-    if text.startswith("|") and text.endswith("|"):
+    if text.rpartition("\n")[2].lstrip().startswith("|") and text.endswith("|"):
         return f"{text[:-1].rstrip()}{slot} |"
     return text + slot

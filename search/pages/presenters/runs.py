@@ -13,12 +13,15 @@ from search.core.answer import Sentence
 from search.core.passage import Passage
 from search.messages import Message
 from search.models import Run
+from search.pages.forms.answering import AnswerForm
 from search.pages.forms.asking import DEPTHS, style_chips
 from search.pages.presenters import blocks, prose, steps
+from search.pages.presenters.authority import Authority
 from search.pages.presenters.citations import Quote, Source
 from search.pipeline.answer import answerability
 from search.pipeline.edits import apply_answer
 from search.runs import staleness
+from search.runs.actions import Asker
 from search.runs.presentation import outline, remarks
 from search.runs.presentation.outline import Block, Line, Section, Statement
 from search.runs.presentation.plain_text import plain_text
@@ -36,7 +39,10 @@ class Part:
 
 
 class Turn:
-    def __init__(self, run: Run) -> None:
+    """Only one that has a viewer offers corrections."""
+
+    def __init__(self, run: Run, viewer: Asker | None = None) -> None:
+        self.authority = Authority(viewer, run) if viewer else None
         self.run, self.record = run, run.record
         self.running = run.status == Run.Status.RUNNING
         self.failed = run.status == Run.Status.FAILED
@@ -59,6 +65,22 @@ class Turn:
     @property
     def sources(self) -> list[Source]:
         return [source for source in self.passages if source.evidence.kept]
+
+    @property
+    def cited(self) -> list[Source]:
+        return [source for source in self.passages if source.passage in self.record.cited]
+
+    @property
+    def citable(self) -> list[Source]:
+        return list(self._sources.values())
+
+    @property
+    def credit(self) -> str:
+        return remarks.credit(self.run)
+
+    @property
+    def answer_form(self) -> AnswerForm:
+        return AnswerForm(self.run)
 
     @property
     def nearest(self) -> list[Source]:
@@ -148,7 +170,7 @@ class Turn:
 
     def _plain_marks(self, statement: Statement) -> str:
         marks = [str(quote.source.number) for quote in self.quotes_of(statement)]
-        if statement.sentence.origin == "user":
+        if statement.sentence.is_rewritten:
             marks = [_("User's wording")]
         if statement.sentence.unsupported:
             marks.append(_("No source"))

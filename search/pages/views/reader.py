@@ -8,7 +8,8 @@ from django.utils.translation import gettext as _
 
 from search import access
 from search.core.passage import Passage
-from search.models import Document
+from search.models import Document, Run
+from search.pages.presenters.authority import WILL_REACH
 from search.pages.presenters.excerpts import excerpt, locate
 from search.pages.requests import is_fragment, number, page
 
@@ -21,13 +22,16 @@ def document(request: HttpRequest, slug: str, document_id: int) -> HttpResponse:
     """`run` and `passage` name the cited passage, `from` and `to` the quote in it, `start` or `end` the window."""
     document = access.document(request.user, slug, document_id)
     opens, closes, start, end = (number(request.GET.get(name)) for name in ("from", "to", "start", "end"))
-    run_id, passage = _cited_passage(request, document)
+    run, passage = _cited_passage(request, document)
     quote = locate(document.text, passage, opens or 0, closes) if passage else None
     context = {
         "collection": document.collection,
         "document": document,
         "excerpt": excerpt(document, quote, start, end),
-        "run_id": run_id,
+        "run_id": run and run.pk,
+        "will_reach": WILL_REACH[access.reach(request.user, run)] if run and _can_answer(document, run) else "",
+        "quote": quote,
+        "quoted": document.text[quote.start : quote.end] if quote else "",
         "lost_quote": passage.text[opens:closes] if passage and not quote else "",
         "in_panel": is_fragment(request),
     }
@@ -53,7 +57,11 @@ def original(request: HttpRequest, slug: str, document_id: int) -> FileResponse:
     )
 
 
-def _cited_passage(request: HttpRequest, document: Document) -> tuple[UUID | None, Passage | None]:
+def _can_answer(document: Document, run: Run) -> bool:
+    return run.collection_id == document.collection_id and run.status != Run.Status.FAILED
+
+
+def _cited_passage(request: HttpRequest, document: Document) -> tuple[Run | None, Passage | None]:
     """A link whose run has been deleted still opens the document."""
     try:
         run = access.run(request.user, UUID(request.GET.get("run", "")))
@@ -61,4 +69,4 @@ def _cited_passage(request: HttpRequest, document: Document) -> tuple[UUID | Non
         return None, None
     wanted = (number(request.GET.get("passage")), document.pk)
     passages = (item.passage for item in run.record.evidence or ())
-    return run.pk, next((passage for passage in passages if (passage.id, passage.document) == wanted), None)
+    return run, next((passage for passage in passages if (passage.id, passage.document) == wanted), None)

@@ -2,6 +2,7 @@
 
 from uuid import UUID
 
+from django.forms import Form
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.middleware.csrf import get_token
 from django.shortcuts import redirect, render
@@ -12,7 +13,7 @@ from search.models import Run
 from search.pages.forms.asking import AskForm
 from search.pages.presenters.regions import RegionEvents
 from search.pages.presenters.runs import Turn
-from search.pages.requests import own_runs, page, with_headers
+from search.pages.requests import own_runs, page, viewer, with_headers
 from search.runs import actions
 from search.runs.streaming import stream
 
@@ -22,7 +23,7 @@ def run(request: HttpRequest, run_id: UUID) -> HttpResponse:
     """A POST asks a follow-up."""
     shown = access.run(request.user, run_id)
     if request.method != "POST":
-        return _page(request, shown, AskForm(initial=AskForm.options_of(shown)))
+        return render_run(request, shown)
     return _ask(request, shown, AskForm(request.POST), follows=shown)
 
 
@@ -36,23 +37,21 @@ def again(request: HttpRequest, run_id: UUID) -> HttpResponse:
 @page("GET")
 def events(request: HttpRequest, run_id: UUID) -> StreamingHttpResponse:
     shown = access.run(request.user, run_id)
-    return stream(request.user, shown.pk, RegionEvents(get_language(), get_token(request)))
+    return stream(request.user, shown.pk, RegionEvents(viewer(request), get_language(), get_token(request)))
 
 
 def _ask(request: HttpRequest, shown: Run, form: AskForm, follows: Run | None) -> HttpResponse:
     if started := form.submit(request, shown.collection, follows):
         return redirect("run", started)
-    return _page(request, shown, form)
+    return with_headers(render_run(request, shown, form=form, status=form.status), form.headers)
 
 
-def _page(request: HttpRequest, shown: Run, form: AskForm) -> HttpResponse:
+def render_run(request: HttpRequest, shown: Run, status: int = 200, **refused: Form) -> HttpResponse:
     own = own_runs(request).contains(shown)
     context = {
         "collection": shown.collection,
-        "turn": Turn(shown),
+        "turn": Turn(shown, viewer(request)),
         "earlier": [Turn(earlier) for earlier in actions.thread(shown)] if own else [],
-        "form": form,
+        "form": AskForm(initial=AskForm.options_of(shown)),
     }
-    return with_headers(
-        render(request, "run/page.html", context, status=form.status if form.is_bound else 200), form.headers
-    )
+    return render(request, "run/page.html", context | refused, status=status)

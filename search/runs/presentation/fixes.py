@@ -31,11 +31,11 @@ def verified(run: Run) -> Credit | None:
     if not fix.edit:
         return _credits([fix])[0]
     made = next((applied.run for applied in record.edits if applied.id == fix.edit), None)
-    version = Run.objects.select_related("user", "collection").filter(pk=made).first() or run
-    author = version.user.username if version.user else ""
-    shared = access.reach(version.user or AnonymousUser(), version) == "everyone"
+    version = Run.objects.select_related("user").filter(pk=made).first()
+    user = version.user if version else None  # whoever went on from a deleted version is not its author
+    author, shared = user.username if user else "", access.reach(user or AnonymousUser(), run) == "everyone"
     question = fix.question or own_words(record.plan.standalone if record.plan else run.question)
-    date = timezone.localdate(version.created)
+    date = timezone.localdate((version or run).created)
     return Credit(fix.kind, None, author, date, shared, True, fix.passages, question if fix.kind == "written" else "")
 
 

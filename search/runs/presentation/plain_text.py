@@ -10,7 +10,7 @@ Marks = Callable[[Statement], str]  # what follows a statement, with any space b
 
 
 def plain_text(run: Run, marks: Marks) -> str:
-    paragraphs = [remarks.hedge(run), remarks.row_count(run)]
+    paragraphs = [remarks.credit(run), remarks.hedge(run), remarks.row_count(run)]
     sections = outline.sections(run.record)
     for at, section in enumerate(sections):
         if not section.continues:
@@ -23,7 +23,7 @@ def plain_text(run: Run, marks: Marks) -> str:
 
 def _lines(block: Block, marks: Marks) -> Iterator[str]:
     for line in block.lines:
-        if block.form == "code":  # a mark on its last line would be pasted with it
+        if block.form == "code" or _is_written_code(line):  # a mark on its last line would be pasted with it
             yield line.text
             yield "".join(map(marks, line.statements)).strip()
         elif block.form == "flow":
@@ -32,6 +32,10 @@ def _lines(block: Block, marks: Marks) -> Iterator[str]:
             yield ("- " if line.number is None else f"{line.number}. ") + _marked(line, marks)
         else:
             yield _marked(line, marks)
+
+
+def _is_written_code(line: Line) -> bool:
+    return line.statements[-1].sentence.whole_answer and line.text.endswith(("```", "~~~"))
 
 
 def _marked(line: Line, marks: Marks) -> str:

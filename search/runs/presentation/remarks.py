@@ -7,6 +7,7 @@ from django.utils.translation import ngettext
 from search.core.answer import Confidence
 from search.core.record import Record
 from search.models import Run
+from search.runs.presentation import fixes
 from search.text.language_tags import language_of
 
 
@@ -31,6 +32,20 @@ def hedge(run: Run) -> str:
         return ""
     with translation.override(question_language(run)):
         return _("This is the closest match. It may not answer your question.")
+
+
+def credit(run: Run) -> str:
+    """Who chose or wrote the answer, when, and for what question. It is verified only if it holds for everyone."""
+    if not (made := fixes.verified(run)):
+        return ""
+    with translation.override(question_language(run)):
+        if made.shared:
+            line = _("Verified by %(who)s on %(date)s.")
+        else:
+            line = _("Given by %(who)s on %(date)s, and not verified.")
+        unnamed = _("a former member") if made.shared else _("a visitor")
+        line %= {"who": made.author or unnamed, "date": made.date}
+        return f"{line} {_('Written for the question:')} {made.question}" if made.question else line
 
 
 def row_count(run: Run) -> str:

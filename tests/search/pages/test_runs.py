@@ -1,5 +1,7 @@
 from dataclasses import replace
 
+from django.contrib.auth.models import AnonymousUser
+
 from search.core.plan import Plan
 from search.core.question import Filters
 from search.ingest.actions import delete_document
@@ -7,6 +9,7 @@ from search.messages import Message
 from search.models import Document, Run
 from search.pages.presenters.regions import RegionEvents
 from search.pages.presenters.runs import Turn
+from search.runs.actions import Asker
 
 HOSTILE = "<img src=x onerror=alert(1)> **bold** [a](javascript:alert(1))"
 
@@ -99,7 +102,7 @@ def test_a_deleted_document_leaves_no_words(olive, answered):
 
 
 def test_the_stream_sends_only_regions_that_changed(answered):
-    events = RegionEvents("zh-hans", "token")
+    events = RegionEvents(Asker(AnonymousUser()), "zh-hans", "token")
     first = dict(events(answered(status="running", record={"sentences": (), "draft": "Ducks e"})))
     assert "Ducks e" in first["answer"]
     assert "来源" in first["sources"]

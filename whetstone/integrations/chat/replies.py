@@ -9,6 +9,7 @@ from typing import Any
 from search.inference.chat.tokens import estimate
 from search.models import Run
 from search.runs.presentation import remarks
+from search.runs.serialization import verified_fix
 from search.runs.streaming import Event
 from whetstone.integrations.answer_markdown import Writer
 from whetstone.integrations.chat.errors import error_body
@@ -65,6 +66,8 @@ class CompletionWriter:
             return {}
         about = {"run": str(run.pk), "url": self._writer.url_of(run), "abstained": run.record.abstained}
         about["confidence"] = remarks.confidence(run.record)
+        if verified := verified_fix(run):
+            about["verified"] = verified.as_json()
         return {"citations": list(self._writer.references), "whetstone": about}
 
     def _annotations(self) -> list[dict[str, Any]]:
