@@ -105,9 +105,10 @@ class Pipeline:
         else:
             dismissed = frozenset(apply_evidence.dismissed(record.edits).union(record.unwanted))
             versions = self._write(replace(question, dismissed=dismissed), record, earlier)
+        edits = apply_verified.edits_since(record.edits) if verified else record.edits
         for record in versions:
-            yield replace(record, sentences=apply_answer.apply_edits(record.sentences, record.edits))
-        sentences = apply_answer.apply_edits(record.sentences, record.edits)
+            yield replace(record, sentences=apply_answer.apply_edits(record.sentences, edits))
+        sentences = apply_answer.apply_edits(record.sentences, edits)
         unchanged = None if sentences == record.sentences else record.sentences
         record = replace(record, sentences=sentences, written=unchanged, draft="", abstained=not sentences)
         if unchanged:  # a rewritten sentence is not what was verified

@@ -18,7 +18,7 @@ from search.pipeline.quotes import Quote, as_sentence, gap_between, quotes_in
 def verified_answer(question: Question, record: Record) -> AppliedFix | None:
     """It gives way if one of its sources is dropped, or if a sentence is flagged after it."""
     own = making_edits(record.edits)
-    since = record.edits[record.edits.index(own[-1]) :] if own else record.edits
+    since = edits_since(record.edits)
     if any(isinstance(applied.edit, v.FlagSentence | v.PlanEdit) and applied.actor == "person" for applied in since):
         return None
     fix = _own_fix(own, record) if own else _earlier_fix(question, record)
@@ -32,6 +32,12 @@ def making_edits(edits: Sequence[AppliedEdit]) -> list[AppliedEdit]:
     if not made or isinstance(made[-1].edit, v.WriteAnswer):
         return made[-1:]
     return [applied for applied in made if applied.run == made[-1].run and isinstance(applied.edit, v.Verify)]
+
+
+def edits_since(edits: Sequence[AppliedEdit]) -> Sequence[AppliedEdit]:
+    """From the one that makes the answer, if one does. Earlier ones corrected another answer."""
+    own = making_edits(edits)
+    return edits[edits.index(own[-1]) :] if own else edits
 
 
 def _own_fix(edits: Sequence[AppliedEdit], record: Record) -> AppliedFix:

@@ -127,6 +127,12 @@ def test_to_undo_anothers_correction_changes_only_ones_own_version(api, person, 
     assert answer(sam)["verified"]["author"] == "olive"
 
 
+def test_a_written_answer_takes_the_place_of_a_sentence_rewritten_before(api, browser):
+    child = edited(api, run_of(api, WIFI), {"op": "rewrite_sentence", "sentence": "s1", "text": "Nobody knows."})
+    page = shown(browser("olive"), edited(api, child, {"op": "write_answer", "text": "It is bluebird42."}))
+    assert "Verified answer" in page and "Nobody knows." not in page
+
+
 def test_hostile_text_stays_text(api, browser):
     run, olive = run_of(api, WIFI), browser("olive")
     child = olive.post(f"/runs/{run['id']}/answer/", {"text": f"</textarea>{HOSTILE}", "question": HOSTILE}).url
