@@ -30,8 +30,8 @@ def verified(run: Run) -> Credit | None:
         return None
     if not fix.edit:
         return _credits([fix])[0]
-    made = next((applied.run for applied in record.edits if applied.id == fix.edit), None)
-    version = Run.objects.select_related("user").filter(pk=made).first()
+    made = [applied.run for applied in record.edits if applied.id == fix.edit]
+    version = Run.objects.select_related("user").filter(pk__in=made).first()
     user = version.user if version else None  # whoever went on from a deleted version is not its author
     author, shared = user.username if user else "", access.reach(user or AnonymousUser(), run) == "everyone"
     question = fix.question or own_words(record.plan.standalone if record.plan else run.question)
