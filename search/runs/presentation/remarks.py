@@ -8,6 +8,7 @@ from search.core.answer import Confidence
 from search.core.record import Record
 from search.models import Run
 from search.pipeline.answer.answerability import unanswered_phrases
+from search.runs.presentation import fixes
 from search.text.language_tags import language_of
 
 
@@ -37,10 +38,24 @@ def hedge(run: Run) -> str:
 
 def missing_words(run: Run) -> str:
     """Of a closest match."""
-    if not (is_closest_match(run.record) and (missing := unanswered_phrases(run.record))):
+    if not (is_closest_match(run.record) and not run.record.verified and (missing := unanswered_phrases(run.record))):
         return ""
     with translation.override(question_language(run)):
         return f"{_('The nearest passages say nothing of:')} {', '.join(missing)}"
+
+
+def credit(run: Run) -> str:
+    """Who chose or wrote the answer, when, and for what question. It is verified only if it holds for everyone."""
+    if not (made := fixes.verified(run)):
+        return ""
+    with translation.override(question_language(run)):
+        if made.shared:
+            line = _("Verified by %(who)s on %(date)s.")
+        else:
+            line = _("Given by %(who)s on %(date)s, and not verified.")
+        unnamed = _("a former member") if made.shared else _("a visitor")
+        line %= {"who": made.author or unnamed, "date": made.date}
+        return f"{line} {_('Written for the question:')} {made.question}" if made.question else line
 
 
 def row_count(run: Run) -> str:
