@@ -21,7 +21,7 @@ def reopen(run: Run, person: dict[str, Any]) -> None:
 
 def review(collection_id: int) -> None:
     for case in Case.objects.filter(collection=collection_id, changes__gt=0):
-        Case.objects.filter(pk=case.pk).update(changes=F("changes") - case.changes, **_findings(case))
+        Case.objects.filter(pk=case.pk).update(changes=F("changes") - case.changes, filed=False, **_findings(case))
 
 
 def _findings(case: Case) -> dict[str, Any]:

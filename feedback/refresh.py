@@ -1,9 +1,10 @@
-"""The refresh job: bring a collection's memory, insights and trial up to date with its log."""
+"""The refresh job: bring a collection's memory, insights, inbox and trial up to date with its log."""
 
 from dataclasses import asdict
 
 from feedback import cases, memory_queue
 from feedback.fixes import sources
+from feedback.inbox import filing
 from feedback.memory import agreement, judgments, nudges, topics, validation, voting
 from feedback.models import Memory
 from feedback.releases import interleaving
@@ -30,5 +31,9 @@ def refresh(collection_id: int) -> bool:
                 judgment_set, ceilings = judgments.load_judgments(index)
                 trusted = agreement.earned_trust(judgment_set, ceilings)
                 learned = {"trust": trusted, "proof": asdict(validation.fit_and_test(judgment_set, trusted))}
+            try:
+                filing.catch_up(memory.collection)
+            except Unavailable:
+                return False
             Memory.objects.filter(collection=collection_id).update(digested=memory.changes, **learned)
     return True

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from feedback.api import debug, edits, log, store, templates, training, verified
+from feedback.api import debug, edits, inbox, log, store, templates, training, verified
 
 urlpatterns = [
     path("runs/<uuid:id>/edits/", edits.Edits.as_view()),
@@ -12,6 +12,9 @@ urlpatterns = [
     path("runs/<uuid:id>/versions/", debug.Versions.as_view()),
     path("runs/<uuid:id>/changes/", debug.Changes.as_view()),
     path("collections/<slug:slug>/feedback/", log.CollectionLog.as_view()),
+    path("collections/<slug:slug>/inbox/", inbox.Inbox.as_view()),
+    path("collections/<slug:slug>/inbox/<int:id>/settlements/", inbox.Settlements.as_view()),
+    path("collections/<slug:slug>/inbox/settlements/<int:id>/", inbox.OneSettlement.as_view()),
     path("collections/<slug:slug>/insights/", log.Insights.as_view()),
     path("collections/<slug:slug>/trainings/", training.Trainings.as_view()),
     path("collections/<slug:slug>/training-settings/", training.TrainingSettings.as_view()),

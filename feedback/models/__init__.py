@@ -1,6 +1,7 @@
 from feedback.models.cases import Case
 from feedback.models.events import Actor, Event, Signal
 from feedback.models.fixes import Fix, FixSource, Wording
+from feedback.models.inbox import InboxEntry, InboxItem, InboxSettlement
 from feedback.models.ledger import Account, Entry, Purchase, Transfer
 from feedback.models.memory import AgentWeight, Correction, LoggedQuery, Memory, Vote
 from feedback.models.releases import Nudge, Release, TeamAssignment, Training, TrainingConfig
@@ -18,6 +19,9 @@ __all__ = [
     "Exposure",
     "Fix",
     "FixSource",
+    "InboxEntry",
+    "InboxItem",
+    "InboxSettlement",
     "Install",
     "LoggedQuery",
     "Memory",

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from feedback.pages.views import authoring, debug, editing, insights, log, offers, store, training
+from feedback.pages.views import authoring, debug, editing, inbox, insights, log, offers, store, training
 
 on_run = [
     path("debug/", debug.debug, name="debug"),
@@ -40,6 +40,9 @@ urlpatterns = [
     path("store/moderation/", store.moderate, name="moderation"),
     path("wallet/", store.credits, name="wallet"),
     path("signals/", editing.signal, name="signal"),
+    path("c/<slug:slug>/inbox/", inbox.inbox, name="inbox"),
+    path("c/<slug:slug>/inbox/<int:item_id>/", inbox.item, name="inbox-item"),
+    path("c/<slug:slug>/inbox/settlements/<int:settlement_id>/undo/", inbox.undo, name="undo-settlement"),
     path("c/<slug:slug>/insights/", insights.insights, name="insights"),
     path("c/<slug:slug>/feedback/", log.of_collection, name="collection-log"),
     path("feedback/", log.own, name="own-log"),

@@ -8,7 +8,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from agents.models import Proposal, Review
 from agents.review import queue
-from feedback.models import Event, RegressionQuery, Release, Training
+from feedback.models import Event, Fix, InboxItem, InboxSettlement, Release, Training
 from search.collections import actions as collections
 from search.ingest import worker
 from tests.feedback.driving import edited, on, run_of
@@ -60,6 +60,10 @@ def names_in(collection, run, template):
     source = collection.sources.create(kind="folder", location="/nowhere/kestrel", minutes=60, paused=True)
     # What a training leaves behind: from now on the owner's corrections guide other people's searches.
     Training.objects.create(collection=collection, status="done", upto=2**40, report_data={"verdict": "too_little"})
+    stale = Fix.objects.create(
+        collection=collection, shared=True, kind="written", question=QUESTION, text=TEXT, stale=True
+    )
+    item = InboxItem.objects.create(collection=collection, stale_fix=stale)
     return {
         "slug": collection.slug,
         "model": collection.slug,
@@ -75,9 +79,11 @@ def names_in(collection, run, template):
         "jobs/id": collection.jobs.get(source=SOURCE).pk,
         "feedback/id": Event.objects.filter(collection=collection).first().pk,
         "proposals/id": Proposal.objects.create(**made, stage="plan").pk,
-        "pinned/id": RegressionQuery.objects.create(
-            collection=collection, document=document, question=QUESTION, quote=TEXT
-        ).pk,
+        "pinned/id": stale.pk,
+        **dict.fromkeys(("item_id", "inbox/id"), item.pk),
+        **dict.fromkeys(
+            ("settlement_id", "settlements/id"), InboxSettlement.objects.create(item=item, action="retire").pk
+        ),
         "reports/id": 1,
         **dict.fromkeys(
             ("number", "release"), Release.objects.create(collection=collection, number=1, state="waiting").number

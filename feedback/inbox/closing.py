@@ -1,0 +1,42 @@
+"""Close the entries that a fix has answered since, wherever it was made."""
+
+from django.db.models import Min
+
+from feedback.fixes.need import Need
+from feedback.inbox import grouping
+from feedback.models import Fix, InboxEntry
+from feedback.models.inbox import InboxEntryQuerySet
+from search.models import Collection
+from search.pipeline.resources import Resources
+
+_NEIGHBOURS = 32  # of each of a fix's wordings
+
+
+def close_fixed(collection: Collection, resources: Resources) -> None:
+    """An entry is compared with each later fix once. Raises Unavailable."""
+    entries = InboxEntry.objects.unsettled().filter(collection=collection)
+    if not (since := entries.aggregate(since=Min("compared"))["since"]):
+        return
+    later = Fix.objects.in_force().filter(collection=collection, shared=True, decided__gt=since)
+    fixes = list(later.exclude(kind=Fix.Kind.CONFIRMATION).order_by("-decided"))
+    for fix in fixes:
+        _answered_by(fix, resources, entries.filter(compared__lt=fix.decided)).update(fix=fix, announced=False)
+    if fixes:
+        entries.filter(compared__lt=fixes[0].decided).update(compared=fixes[0].decided)
+
+
+def _answered_by(fix: Fix, resources: Resources, entries: InboxEntryQuerySet) -> InboxEntryQuerySet:
+    """An exclusion answers only those whose answer cited its passage."""
+    wordings = fix.wordings.filter(shared=True)
+    entries = entries.exclude(key__in=wordings.filter(fits=False).values("key"))
+    alike = [
+        question
+        for text in wordings.filter(fits=True).values_list("topic__text", flat=True)
+        for question, _ in grouping.same_need(Need(resources, text), entries, _NEIGHBOURS)
+    ]
+    answered = entries.filter(key__in=wordings.values("key")) | entries.filter(question__in=alike)
+    if fix.kind != Fix.Kind.EXCLUSION:
+        return answered
+    excluded = set(fix.sources.values_list("passage", flat=True))
+    misled = (entry for entry in answered if excluded.intersection(passage.id for passage in entry.run.record.cited))
+    return entries.filter(pk__in=[entry.pk for entry in misled])

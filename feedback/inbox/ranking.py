@@ -1,0 +1,46 @@
+"""The inbox's open items, ordered by how many people each would help."""
+
+import datetime
+from typing import NamedTuple
+
+from django.db.models import Count, Max, Q, QuerySet
+
+from feedback.models import InboxEntry, InboxItem
+from search.models import Collection
+
+
+class Demand(NamedTuple):
+    """In the order of what counts most."""
+
+    people: int
+    times: int
+    last: datetime.datetime
+    item: int
+
+
+def ranked(collection: Collection, **only: int) -> list[Demand]:
+    """`only` may give an item's `pk`."""
+    items = InboxItem.objects.filter(collection=collection, **only)
+    asked = (
+        InboxEntry.objects.waiting(collection)
+        .filter(item__in=items)
+        .values("item")
+        .annotate(
+            people=Count("user", distinct=True) + Count("visitor", distinct=True, filter=Q(user=None)),
+            times=Count("case", distinct=True),
+            last=Max("created"),
+        )
+        .values_list("people", "times", "last", "item")
+    )
+    stale = stale_items(collection).filter(**only).values_list("people_served", "stale_fix__served", "created", "pk")
+    return sorted((Demand(*row) for row in (*asked, *stale)), reverse=True)
+
+
+def count_open(collection: Collection) -> int:
+    return InboxEntry.objects.waiting(collection).values("item").distinct().count() + stale_items(collection).count()
+
+
+def stale_items(collection: Collection) -> QuerySet[InboxItem]:
+    return InboxItem.objects.filter(
+        collection=collection, stale_fix__stale=True, stale_fix__retired=False, stale_fix__replaced_by=None
+    )
