@@ -36,9 +36,9 @@ def catch_up(collection: Collection) -> None:
 
 def _file_case(index: Index, resources: Resources, case: Case, members: Container[int]) -> None:
     filed = InboxEntry.objects.filter(case=case)
-    outdated = {(event, proposal): pk for pk, event, proposal in filed.values_list("pk", "event", "proposal")}
+    outdated = {(event, proposal or 0): pk for pk, event, proposal in filed.values_list("pk", "event", "proposal")}
     for event, reason, proposal in _reasons(case, case.user_id in members):
-        if not outdated.pop((event.pk, proposal.pk if proposal else None), None):
+        if not outdated.pop((event.pk, proposal.pk if proposal else 0), None):
             entry = InboxEntry(case=case, event=event, reason=reason, proposal=proposal, **owner_fields(case))
             _add(index, resources, entry)
     filed.filter(pk__in=outdated.values()).delete()

@@ -142,7 +142,8 @@ def _shown_runs(entries: InboxEntryQuerySet) -> dict[int, Run]:
 
 def _best_passages(index: Index, corpus: PostgresCorpus, run: Run) -> list[InboxPassage]:
     """Those that the run listed first, as they are now."""
-    record, best = run.record, {}
+    record = run.record
+    best: dict[int, InboxPassage] = {}
     listed = [one.passage for one in record.evidence or () if not one.deleted]
     for passage in listed[: _PASSAGES_OF_A_REFUSAL if record.abstained else _PASSAGES]:
         if not (now := corpus.passages([passage.id])):

@@ -111,9 +111,9 @@ def undo(settlement: InboxSettlement) -> None:
 def _review(user: User, item: InboxItem, fix: Fix, decision: Decision) -> InboxSettlement:
     if not stale_items(item.collection).contains(item):
         raise ValidationError(_("This has been settled already."))
-    if decision.action == Action.RETIRE:
+    if decision.action == "retire":
         curating.set_retired(fix, True)
-    elif decision.action == Action.RENEW and fix.kind in VERIFIED_KINDS:
+    elif decision.action == "renew" and fix.kind in VERIFIED_KINDS:
         curating.revise(user, fix)
     else:
         raise ValidationError(_("A stale answer can be renewed or retired, and a stale pin only retired."))
@@ -144,7 +144,7 @@ def _answer(
     questions: Sequence[str],
     decision: Decision,
 ) -> Fix:
-    is_written, ids = decision.action == Action.WRITE, list(dict.fromkeys(decision.passages))
+    is_written, ids = decision.action == "write", list(dict.fromkeys(decision.passages))
     if not (decision.text if is_written else ids):
         raise ValidationError(_("Type some text.") if is_written else _("Choose a passage."))
     if len(passages := corpus.passages(ids)) < len(ids):

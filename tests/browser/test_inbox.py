@@ -61,7 +61,7 @@ def test_a_thumbs_down_is_settled_by_keyboard_and_reaches_a_third_member(links, 
         expect(tortoise).to_be_focused()
         page.wait_for_load_state()
         keys.press("w")
-        keys.type("**Kim** does, at six.")
+        keys.type("Kim does, at six.")
         keys.press("Control+Enter")
         expect(page.get_by_role("heading", name="Nothing needs you")).to_be_visible()
 

@@ -28,6 +28,7 @@ EDIT_NOTHING = {
     ("try-template", "question"),
     ("search", "question"),
     ("run", "question"),
+    ("inbox-item", "text"),
     # These ask for credentials or a confirmation.
     ("login", "username"),
     ("account", "new_password1"),

@@ -8,7 +8,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from agents.models import Proposal, Review
 from agents.review import queue
-from feedback.models import Event, Fix, InboxItem, InboxSettlement, Release, Training
+from feedback.models import Case, Event, Fix, InboxEntry, InboxItem, InboxSettlement, Release, Training
 from search.collections import actions as collections
 from search.ingest import worker
 from tests.feedback.driving import edited, on, run_of
@@ -49,6 +49,21 @@ def use_everything(collection, api):
     return [each["id"] for each in (pinned, first, follow_up, unedited)], template
 
 
+def _disliked_item(collection, run):
+    event = Event.objects.filter(collection=collection).first()
+    asked = {"collection": collection, "user": event.user, "question": QUESTION}
+    return InboxEntry.objects.create(
+        **asked,
+        **dict.fromkeys(("created", "compared"), event.created),
+        item=InboxItem.objects.create(collection=collection),
+        case=Case.objects.create(**asked, family=event.family),
+        event=event,
+        run_id=run,
+        reason="disliked",
+        vector=[1],
+    ).item
+
+
 def names_in(collection, run, template):
     """A value for each name in the routes. Each is of something that exists, and is the collection's or its owner's."""
     owner, document = collection.owner, collection.documents.get(source=SOURCE)
@@ -63,7 +78,8 @@ def names_in(collection, run, template):
     stale = Fix.objects.create(
         collection=collection, shared=True, kind="written", question=QUESTION, text=TEXT, stale=True
     )
-    item = InboxItem.objects.create(collection=collection, stale_fix=stale)
+    InboxItem.objects.create(collection=collection, stale_fix=stale)
+    item = _disliked_item(collection, run)
     return {
         "slug": collection.slug,
         "model": collection.slug,
@@ -82,7 +98,7 @@ def names_in(collection, run, template):
         "pinned/id": stale.pk,
         **dict.fromkeys(("item_id", "inbox/id"), item.pk),
         **dict.fromkeys(
-            ("settlement_id", "settlements/id"), InboxSettlement.objects.create(item=item, action="retire").pk
+            ("settlement_id", "settlements/id"), InboxSettlement.objects.create(item=item, action="verify").pk
         ),
         "reports/id": 1,
         **dict.fromkeys(

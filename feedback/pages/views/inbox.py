@@ -91,7 +91,13 @@ def _item_page(request: HttpRequest, collection: Collection, item_id: int, error
     if shown and shown.answer and words:
         traces = missing.trace(access.run(request.user, shown.answer.run), words)
         shown.passages = [items.InboxPassage.from_passage(one.passage, one.step == "cited") for one in traces]
-    context = {"collection": collection, "item": shown, "words": words, "error": error, "typed": request.POST}
+    context: dict[str, object] = {
+        "collection": collection,
+        "item": shown,
+        "words": words,
+        "error": error,
+        "typed": request.POST,
+    }
     if error:
         context["cites"] = [number(pk) for pk in request.POST.getlist("cites")]
         context["unticked"] = set(request.POST.getlist("shown")) - set(request.POST.getlist("ticked"))
