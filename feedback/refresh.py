@@ -1,10 +1,11 @@
-"""The refresh job: bring a collection's memory, insights, glossary proposals and trial up to date with its log."""
+"""The refresh job: bring a collection's memory, fixes, inbox, glossary proposals and trial up to date with its log."""
 
 from dataclasses import asdict
 
 from feedback import cases, memory_queue
 from feedback.fixes import sources
 from feedback.glossary import proposals
+from feedback.inbox import filing
 from feedback.memory import agreement, judgments, nudges, topics, validation, voting
 from feedback.models import Memory
 from feedback.releases import interleaving
@@ -32,5 +33,9 @@ def refresh(collection_id: int) -> bool:
                 judgment_set, ceilings = judgments.load_judgments(index)
                 trusted = agreement.earned_trust(judgment_set, ceilings)
                 learned = {"trust": trusted, "proof": asdict(validation.fit_and_test(judgment_set, trusted))}
+            try:
+                filing.catch_up(memory.collection)
+            except Unavailable:
+                return False
             Memory.objects.filter(collection=collection_id).update(digested=memory.changes, **learned)
     return True

@@ -100,6 +100,7 @@ def forget(collection_id: int, documents: Sequence[int], restricted: Set[int]) -
     (citing | heirs).exclude(event=None).delete()
     citing.update(stale=True)
     heirs.update(stale=True, orphaned=True)
+    fixes.filter(kind=Fix.Kind.WRITTEN, pk__in=lost.filter(document__in=restricted).values("fix")).update(orphaned=True)
     lost.update(document=None, passage=0, text="", quote="")
     inherited = {
         pk for ids in fixes.filter(inherits__overlap=documents).values_list("inherits", flat=True) for pk in ids

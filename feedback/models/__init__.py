@@ -2,6 +2,7 @@ from feedback.models.cases import Case
 from feedback.models.events import Actor, Event, Signal
 from feedback.models.fixes import Fix, FixSource, Wording
 from feedback.models.glossary import DismissedProposal, GlossaryEntry
+from feedback.models.inbox import InboxEntry, InboxItem, InboxSettlement
 from feedback.models.ledger import Account, Entry, Purchase, Transfer
 from feedback.models.memory import AgentWeight, Correction, LoggedQuery, Memory, Vote
 from feedback.models.releases import Nudge, Release, TeamAssignment, Training, TrainingConfig
@@ -21,6 +22,9 @@ __all__ = [
     "Fix",
     "FixSource",
     "GlossaryEntry",
+    "InboxEntry",
+    "InboxItem",
+    "InboxSettlement",
     "Install",
     "LoggedQuery",
     "Memory",

@@ -62,7 +62,7 @@ class Fix(models.Model):
     replaced_by = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
     retired = models.BooleanField(default=False)
     stale = models.BooleanField(default=False)  # a source has changed or gone, and an owner must review it
-    orphaned = models.BooleanField(default=False)  # a restriction that it inherited went with its document
+    orphaned = models.BooleanField(default=False)  # a restriction that it was under went with its document
     served = models.PositiveIntegerField(default=0)  # in searches that were not private
     decided = models.DateTimeField(default=timezone.now)  # when it was made, edited or last reviewed
 

@@ -27,6 +27,7 @@ class AppliedEdit:
     sentence: Sentence | None = None  # as it was first written
     sources: tuple[Passage, ...] = ()  # what that sentence drew on, or what a written answer cites
     actor: str = "person"  # or whatever made it for them
+    shared: bool = False  # it was made by someone whose corrections hold for everyone
 
     @property
     def passages(self) -> tuple[Passage, ...]:

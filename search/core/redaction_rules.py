@@ -301,7 +301,7 @@ RULES: dict[type, dict[str, Rule]] = {
     Prompted: _classify(with_owner="system user"),
     # The edits
     AppliedEdit: _classify(
-        wordless="id run position actor", nested="edit subquery passage sources", sentence=_blank_edited_sentence
+        wordless="id run position actor shared", nested="edit subquery passage sources", sentence=_blank_edited_sentence
     ),
     v.AddSubquery: _classify(wordless="op", with_owner="text"),
     v.RewriteSubquery: _classify(wordless="op subquery", with_owner="text"),

@@ -4,6 +4,7 @@ import hashlib
 import json
 import uuid
 from collections.abc import Sequence
+from dataclasses import replace
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -47,7 +48,9 @@ def edit(asker: Asker, parent: Run, edits: Sequence[v.Edit], actor: str = "perso
         own.filter(pk__in=undone).update(submission="")  # to make those edits again is no repeat
 
     child.session, child.previous_id = (parent.session, parent.previous_id) if is_own else (str(uuid.uuid4()), None)
-    _inherit(child, parent, start)
+    shared = access.reach(asker.user, parent) == "everyone"
+    standing = (replace(applied, shared=shared) if applied.run == str(child.pk) else applied for applied in start.edits)
+    _inherit(child, parent, replace(start, edits=tuple(standing)))
     child.save(force_insert=True)
     return child, True
 
