@@ -72,7 +72,7 @@ def _features(resources: "Resources", text: str) -> dict[str, float] | None:
     question, plan = Question(text, "auto", hop_decision.CONSIDERED), Plan.from_texts(text, [text])
     stage, chain = Methods().evidence_stage(resources), RuleChain(resources)
     state = PlanState(
-        question, plan, resources.corpus, lambda query, step: stage.search(query, question, plan, {}, step), {}, set()
+        question, plan, resources.corpus, lambda query, step: stage.search(query, question, plan, (), step), {}, set()
     )
     if chain.split(state) or not (features := hop_decision.features(state, state.first)):
         return None

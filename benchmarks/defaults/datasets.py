@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -16,7 +16,7 @@ from search.evaluation import beir
 from search.evaluation.experiment import letters
 from search.ingest import intake
 from search.management import scratch
-from search.models import Index
+from search.models import Collection, Index
 from search.pipeline.resources import Resources
 from search.runs import assembly
 from search.text.language import is_chinese
@@ -71,6 +71,7 @@ class DataSet:
 
 @contextmanager
 def load(folder: Path, most: int, keep: bool) -> Iterator[DataSet]:
+    filling: AbstractContextManager[Collection]
     if casual := (folder / "questions.jsonl").exists():
         corpus = folder / "corpus"
         paths = sorted(path for path in corpus.rglob("*") if path.is_file())

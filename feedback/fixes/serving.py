@@ -99,7 +99,7 @@ def _lifts(run: Run, index: Index, resources: Resources, question: str, choices:
     confirmers = {match.fix.user_id or 0 for match in choices if match.fix.kind == Fix.Kind.CONFIRMATION}
     others = confirmers - {0, run.user_id}
     trusted = (trust.current(run.collection, others) if others else {}) | {run.user_id or 0: 1.0}
-    exemplars = []
+    exemplars: list[carrying.Exemplar] = []
     for match in choices:
         corrected = match.fix.kind in CHOOSING_KINDS
         weight = 1.0 if corrected else trusted.get(match.fix.user_id or 0, 0.0)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence, Set
 from typing import NamedTuple
 
-from django.db.models import BigIntegerField, F, Func, Max
+from django.db.models import BigIntegerField, F, Func, Max, Value
 from django.db.models.functions import Cast
 
 from feedback.models import Fix, FixSource
@@ -107,5 +107,5 @@ def forget(collection_id: int, documents: Sequence[int], restricted: Set[int]) -
     }
     for pk in inherited.intersection(documents):
         fixes.filter(inherits__contains=[pk]).update(
-            inherits=Func("inherits", Cast(pk, BigIntegerField()), function="array_remove")
+            inherits=Func("inherits", Cast(Value(pk), BigIntegerField()), function="array_remove")
         )

@@ -6,7 +6,6 @@ Those of owners and contributors hold for everyone, and anyone else's stay their
 import hashlib
 from typing import Any
 
-from django.apps.registry import Apps
 from django.db import migrations, models
 
 from feedback.memory.similarity import wording_key
@@ -15,7 +14,7 @@ CONTRIBUTOR = 20
 PLAN_OPS = ("add_subquery", "rewrite_subquery", "remove_subquery", "move_subquery", "answer_subquery")
 
 
-def make_fixes(apps: Apps, schema_editor: Any) -> None:
+def make_fixes(apps: Any, schema_editor: Any) -> None:
     _from_pinned_questions(apps)
     schema_editor.execute("SELECT setval(pg_get_serial_sequence('feedback_fix', 'id'), max(id)) FROM feedback_fix")
     for collection in apps.get_model("search", "Collection").objects.all():
@@ -32,7 +31,7 @@ def make_fixes(apps: Apps, schema_editor: Any) -> None:
     apps.get_model("feedback", "Memory").objects.update(changes=due, voted=due)
 
 
-def _from_pinned_questions(apps: Apps) -> None:
+def _from_pinned_questions(apps: Any) -> None:
     """They keep their ids, which training reports name. The next refresh gives their questions terms and vectors."""
     for guard in apps.get_model("feedback", "RegressionQuery").objects.select_related("document"):
         collection = {"collection_id": guard.collection_id}
@@ -46,7 +45,7 @@ def _from_pinned_questions(apps: Apps) -> None:
         fix.sources.create(document=guard.document, name=guard.document.source, text=guard.quote)
 
 
-def _from_votes(apps: Apps, collection: Any, editors: set[int]) -> None:
+def _from_votes(apps: Any, collection: Any, editors: set[int]) -> None:
     votes = apps.get_model("feedback", "Vote").objects.filter(collection=collection, by_agent=False)
     decisions = votes.filter(event__kind__in=["pin", "exclude"])
     for vote in decisions.exclude(value=0).select_related("event", "topic").order_by("pk"):
@@ -59,7 +58,7 @@ def _from_votes(apps: Apps, collection: Any, editors: set[int]) -> None:
     decisions.delete()
 
 
-def _from_plans(apps: Apps, corrections: Any) -> None:
+def _from_plans(apps: Any, corrections: Any) -> None:
     """Each person's last version of a run that has just their standing corrections."""
     made: dict[tuple[object, ...], list[Any]] = {}
     for correction in corrections.filter(event__stage="plan").select_related("event", "topic").order_by("pk"):
@@ -87,7 +86,7 @@ def _of(event: Any) -> dict[str, Any]:
     return person | {"event": event, "family": event.family, "decided": event.created}
 
 
-def _fix(apps: Apps, topic: Any, **fields: Any) -> Any:
+def _fix(apps: Any, topic: Any, **fields: Any) -> Any:
     collection = {"collection_id": topic.collection_id}
     fix = apps.get_model("feedback", "Fix").objects.create(**collection, question=topic.text, **fields)
     fix.wordings.create(**collection, topic=topic, key=wording_key(topic.text))

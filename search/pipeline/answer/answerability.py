@@ -35,7 +35,7 @@ def with_standing(ranked: Sequence[Evidence], stray: float) -> list[Evidence]:
 
     `lead` is the best one's, over any other document's. `salience` is the similarity beyond a stray match's.
     """
-    noted = []
+    noted: list[Evidence] = []
     for item in ranked:
         standing = {"salience": item.features["dense"] - stray} if "dense" in item.features else {}
         if not noted:

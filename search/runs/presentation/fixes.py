@@ -3,10 +3,9 @@
 import datetime
 from dataclasses import dataclass
 
-from django.contrib.auth.models import AnonymousUser, User
+from django.contrib.auth.models import User
 from django.utils import timezone
 
-from search import access
 from search.core.conversation import own_words
 from search.core.fixes import AppliedFix, FixKind
 from search.models import Run
@@ -30,10 +29,10 @@ def verified(run: Run) -> Credit | None:
         return None
     if not fix.edit:
         return _credits([fix])[0]
-    made = [applied.run for applied in record.edits if applied.id == fix.edit]
-    version = Run.objects.select_related("user").filter(pk__in=made).first()
+    made = next(applied for applied in record.edits if applied.id == fix.edit)
+    version = Run.objects.select_related("user").filter(pk=made.run).first()
     user = version.user if version else None  # whoever went on from a deleted version is not its author
-    author, shared = user.username if user else "", access.reach(user or AnonymousUser(), run) == "everyone"
+    author, shared = user.username if user else "", made.shared
     question = fix.question or own_words(record.plan.standalone if record.plan else run.question)
     date = timezone.localdate((version or run).created)
     return Credit(fix.kind, None, author, date, shared, True, fix.passages, question if fix.kind == "written" else "")
