@@ -11,11 +11,11 @@ from django.db.models.signals import post_migrate, pre_delete
 
 from feedback import actions, memory_queue
 from feedback.few_shot.examples import FewShotAnswerer, FewShotPlanner
+from feedback.fixes import saving, sources
 from feedback.fixes import serving as fixes
-from feedback.fixes import sources
 from feedback.glossary.serving import glossary_for
 from feedback.log import erasing
-from feedback.models import Event, Release
+from feedback.models import Event, Fix, Release
 from feedback.releases import serving
 from feedback.releases.interleaving import Interleaved
 from feedback.store import authoring, starters, usage
@@ -80,6 +80,7 @@ def connect() -> None:
     signals.passages_replaced.connect(_passages_replaced)
     post_migrate.connect(_migrated)
     pre_delete.connect(_collection_deleted, Collection)
+    pre_delete.connect(_fix_deleted, Fix)
 
 
 def _migrated(app_config: AppConfig, apps: Apps | None = None, **_: Any) -> None:
@@ -109,6 +110,11 @@ def _documents_deleted(
 
 def _collection_deleted(instance: Collection, **_: Any) -> None:
     authoring.forget_collection(instance.pk)
+
+
+def _fix_deleted(instance: Fix, **_: Any) -> None:
+    if instance.replaced_by_id:
+        saving.close_gap(instance)
 
 
 def _runs_deleted(collection_id: int, redacted_families: Set[UUID] = frozenset(), **_: Any) -> None:

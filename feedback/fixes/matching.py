@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from django.db.models import Q, QuerySet
+from django.db.models import Q, QuerySet, Window
+from django.db.models.functions import RowNumber
 
 from feedback.fixes import sources
 from feedback.fixes.need import SAME_NEED, Need
@@ -16,13 +17,14 @@ from feedback.models import Fix, LoggedQuery, Wording
 from feedback.owners import owner_fields
 from search.core.conversation import MARK, own_words
 from search.inference.encoder import Unavailable
-from search.models import Document, Index, Run
-from search.models.restrictions import denied_names
+from search.models import Index, Role, Run
+from search.models.restrictions import restricted_among
 from search.pipeline.resources import Resources
 
 NEIGHBOURS = 32
 UNRELATED = 0.25  # the similarity of two questions below which one says nothing of the other
 _WORTH_READING = 0.1  # the chance, by the questions alone, that earns a look at the answer
+_MOST_OF_A_KIND = 30  # wordings of one question, however many people have rated it
 _READ = 3  # fixes, at most
 
 
@@ -62,7 +64,7 @@ def matches(run: Run, index: Index, resources: Resources, question: str, kinds: 
     found = (_nearest_fit(need, by_id[pk], near[pk]) for pk in by_id)
     nearest_first = sorted(filter(None, found), key=lambda one: (one.similarity, one.fix.decided), reverse=True)
     resources.corpus.passages([source.passage for match in nearest_first for source in match.fix.sources.all()])
-    return _with_chances(need, list(_readable(nearest_first, run, index, resources)))
+    return _with_chances(run, need, list(_readable(nearest_first, run, index, resources)))
 
 
 def _near_wordings(
@@ -75,7 +77,9 @@ def _near_wordings(
     # A follow-up's fix is for the same words after the same question.
     alike = Q(topic__in=similarities) & ~Q(topic__text__contains=MARK)
     near = defaultdict(list)
-    for wording in wordings.filter(alike | Q(key__in=keys)).select_related("topic"):
+    place = Window(RowNumber(), partition_by=["topic", "fix__kind"], order_by="-pk")
+    latest = wordings.filter(alike | Q(key__in=keys)).annotate(place=place).filter(place__lte=_MOST_OF_A_KIND)
+    for wording in latest.select_related("topic"):
         near[wording.fix_id].append((wording, 2.0 if wording.key in keys else similarities[wording.topic_id]))
     return near
 
@@ -105,11 +109,9 @@ def _nearest_fit(need: Need, fix: Fix, near: Sequence[tuple[Wording, float]]) ->
 
 
 def _readable(found: Sequence[Match], run: Run, index: Index, resources: Resources) -> Iterator[Match]:
-    """With their sources as they are now. A withdrawn document passes on its restrictions, but hides nothing."""
+    """With their sources as they are now. A withdrawn document hides its heirs only if it is restricted."""
     unseen = run.hidden.intersection(pk for match in found for pk in match.fix.inherits)
-    denied: set[int] = set()
-    if unseen and (cover := denied_names(run.reader, run.collection_id)):
-        denied = set(Document.objects.filter(cover.rows, pk__in=unseen).values_list("pk", flat=True))
+    denied = restricted_among(run.collection_id, unseen)
     for match in found:
         if (
             denied.isdisjoint(match.fix.inherits)
@@ -119,16 +121,24 @@ def _readable(found: Sequence[Match], run: Run, index: Index, resources: Resourc
             yield replace(match, similarity=min(1.0, match.similarity), cited=cited, documents=sorted(documents))
 
 
-def _with_chances(need: Need, found: Sequence[Match]) -> list[Match]:
+def _with_chances(run: Run, need: Need, found: Sequence[Match]) -> list[Match]:
     decisions = [match for match in found if match.fix.kind != Fix.Kind.CONFIRMATION and not match.exact]
-    chances = {match.fix.pk: _chance(need, match, found) for match in decisions[:_READ]}
+    confirmed = _trusted_confirmations(run, found) if decisions else []
+    chances = {match.fix.pk: _chance(need, match, confirmed) for match in decisions[:_READ]}
     return [replace(match, chance=1.0 if match.exact else chances.get(match.fix.pk, 0.0)) for match in found]
 
 
-def _chance(need: Need, match: Match, found: Sequence[Match]) -> float:
+def _trusted_confirmations(run: Run, found: Sequence[Match]) -> list[Match]:
+    """The asker's own, and those of people who could have made a fix. Another reader's only lifts its passage."""
+    confirmed = [match for match in found if match.fix.kind == Fix.Kind.CONFIRMATION]
+    roles = run.collection.roles() if confirmed else {}
+    heard = {run.user_id, *(user for user, role in roles.items() if role >= Role.CONTRIBUTOR)}
+    return [match for match in confirmed if match.fix.user_id in heard]
+
+
+def _chance(need: Need, match: Match, confirmed: Sequence[Match]) -> float:
     """It is 0 if a nearer question was answered well from elsewhere."""
     fix = match.fix
-    confirmed = (other for other in found if other.fix.kind == Fix.Kind.CONFIRMATION)
     rival = next((other for other in confirmed if other.similarity > match.similarity), None)
     if rival and fix.kind != Fix.Kind.PLAN:
         agrees = set(rival.passages) <= set(match.passages)

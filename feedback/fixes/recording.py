@@ -1,7 +1,9 @@
 """Turn a person's edits into fixes, and into wordings of the fixes that were in force. It happens in the request."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+
+from django.db.models import Q, QuerySet
 
 from feedback.fixes import saving
 from feedback.fixes.sources import Cited
@@ -15,6 +17,7 @@ from search.core import edits as v
 from search.core.conversation import own_words
 from search.core.record import AppliedEdit
 from search.models import Index, Run
+from search.models.restrictions import restricted_among
 from search.pipeline.edits.apply_plan import apply_edits
 from search.pipeline.edits.apply_verified import making_edits
 
@@ -27,8 +30,8 @@ def record_fixes(logged: Sequence[tuple[Event, AppliedEdit]], seen: Run, child: 
     for applied in child.record.edits:
         if applied.id in events:
             recorder.record(events[applied.id], applied)
-    if (making := making_edits(child.record.edits)) and making[-1].id in events:
-        recorder.record_answer(events[making[-1].id], making)
+    if (making := making_edits(child.record.edits)) and making != making_edits(seen.record.edits):
+        recorder.record_answer(making)
     if seen.record.edits_of("plan") != child.record.edits_of("plan"):
         recorder.record_plan()
 
@@ -55,34 +58,41 @@ class _Recorder:
             case v.Rate(value=1):
                 self._confirm(event)
 
-    def record_answer(self, event: Event, edits: Sequence[AppliedEdit]) -> None:
+    def record_answer(self, edits: Sequence[AppliedEdit]) -> None:
+        ids = [applied.id for applied in edits]
+        if not (event := self._unrecorded(ids, Fix.objects.all())):
+            return
         fix, last = self._fix(Fix.Kind.QUOTE, event), edits[-1].edit
-        fix.edits = [applied.id for applied in edits]
+        fix.edits, fix.inherits = ids, sorted({*fix.inherits, *edits[-1].inherits})
         cited = [Cited(passage, getattr(one.edit, "quote", "")) for one in edits for passage in one.passages]
         if isinstance(last, v.WriteAnswer):
             fix.kind, fix.text, fix.question = Fix.Kind.WRITTEN, last.text, last.question or fix.question
-            fix.inherits = fix.inherits if cited else sorted(self.seen.record.documents)
         reworded = [fix.question] if fix.question != own_words(self.question) else []
-        saving.save(self.index, fix, [self.question, *reworded], cited)
+        saving.save(self.index, fix, [self.question, *reworded], cited, self._may_replace(fix, cited))
 
     def record_plan(self) -> None:
         """A follow-up's plan has words of its thread, and is no plan for any other question."""
-        record, person = self.child.record, owner_fields(self.child)
+        record, edits = self.child.record, self.child.record.edits_of("plan")
         assert record.unedited
-        ids = [applied.id for applied in record.edits_of("plan")]
-        own = Event.objects.standing().filter(family=self.child.family, edit__in=ids, actor=Actor.PERSON, **person)
-        if record.unedited.plan.standalone != self.child.question or not (event := own.first()):
-            return
-        if Fix.objects.current().filter(family=self.child.family, edits=ids, **person).exists():
+        ids = [applied.id for applied in edits]
+        event = self._unrecorded(ids, Fix.objects.current())
+        if record.unedited.plan.standalone != self.child.question or not event:
             return
         plan = apply_edits(record.unedited.plan, record.edits, self.child.question)
         # A model's steps may hold a document's words, which could not be blanked in another run.
         steps = [step for step in plan.subqueries if not (record.borrowed and step.kind in ("node", "lookup"))]
         if steps:
             fix = self._fix(Fix.Kind.PLAN, event)
-            fix.edits, fix.inherits = ids, sorted(self.seen.record.documents)
+            fix.edits, fix.inherits = ids, sorted({pk for applied in edits for pk in applied.inherits})
             fix.steps = [{"id": step.id, "text": step.text, "answer": step.answer, "kind": step.kind} for step in steps]
             self._save(fix, [])
+
+    def _unrecorded(self, edits: Sequence[str], fixes: QuerySet[Fix]) -> Event | None:
+        """The person's latest event of those edits, unless they have made one of those fixes already."""
+        own = {"family": self.child.family, **owner_fields(self.child)}
+        if fixes.filter(edits=edits, **own).exists():
+            return None
+        return Event.objects.standing().filter(edit__in=edits, actor=Actor.PERSON, **own).first()
 
     def _confirm(self, event: Event) -> None:
         """A reader's thumbs-up counts for others only on an answer that the reader had no hand in."""
@@ -99,7 +109,10 @@ class _Recorder:
     def _add_wording(self, event: Event, fixes: Sequence[int], fits: bool) -> None:
         for fix in Fix.objects.filter(pk__in=fixes, collection=self.child.collection_id):
             fields = owner_fields(event) | {"event": event, "fits": fits, "shared": self.reach == "everyone"}
-            add_wordings(self.index, fix, [self.question], **fields)
+            said = fix.wordings.filter(key=wording_key(self.question)).order_by("pk")
+            last = said.filter(Q(shared=True) | Q(**owner_fields(event))).last()
+            if not last or last.fits != fits or last.shared < fields["shared"]:
+                add_wordings(self.index, fix, [self.question], **fields)
 
     def _has_chosen(self, cited: Cited) -> bool:
         """Whether they pinned it for this question. To call it irrelevant then takes that back."""
@@ -121,4 +134,17 @@ class _Recorder:
         )
 
     def _save(self, fix: Fix, cited: Sequence[Cited]) -> None:
-        saving.save(self.index, fix, [self.question], cited)
+        saving.save(self.index, fix, [self.question], cited, self._may_replace(fix, cited))
+
+    def _may_replace(self, fix: Fix, cited: Sequence[Cited]) -> Callable[[Fix], bool]:
+        """An earlier fix that is not replaced goes on serving its other wordings, and those who cannot read this."""
+        key, documents = wording_key(self.question), {*fix.inherits, *(one.passage.document for one in cited)}
+
+        def may_replace(earlier: Fix) -> bool:
+            theirs = {*earlier.inherits, *earlier.sources.values_list("document", flat=True)}
+            if not self.child.hidden.isdisjoint(theirs) or restricted_among(fix.collection_id, documents - theirs):
+                return False
+            is_revision = earlier.kind == fix.kind == Fix.Kind.WRITTEN and not self.child.record.rejects_fixes
+            return is_revision or not earlier.wordings.filter(event=None).exclude(key=key).exists()
+
+        return may_replace

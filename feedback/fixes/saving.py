@@ -1,8 +1,8 @@
 """Store a fix, in place of those that it overrules. Call it in a transaction that has called `mark_stale`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from django.db.models import Q
+from django.db.models import Q, Subquery
 
 from feedback.fixes.sources import Cited, anchor
 from feedback.fixes.wordings import add_wordings
@@ -13,8 +13,14 @@ from search.core.fixes import CHOOSING_KINDS, VERIFIED_KINDS
 from search.models import Index
 
 
-def save(index: Index, fix: Fix, questions: Sequence[str], cited: Sequence[Cited] = ()) -> Fix:
-    overruled = list(_overruled(fix, questions, cited).values_list("pk", flat=True))
+def save(
+    index: Index,
+    fix: Fix,
+    questions: Sequence[str],
+    cited: Sequence[Cited] = (),
+    may_replace: Callable[[Fix], bool] = lambda earlier: True,
+) -> Fix:
+    overruled = [earlier.pk for earlier in _overruled(fix, questions, cited) if may_replace(earlier)]
     if fix.shared and fix.kind in VERIFIED_KINDS:
         fix.event = None
     fix.save()
@@ -49,3 +55,9 @@ def _overruled(fix: Fix, questions: Sequence[str], cited: Sequence[Cited]) -> Fi
     chosen_elsewhere = Q(kind__in=CHOOSING_KINDS) & ~Q(family=fix.family) if fix.family else Q(kind__in=CHOOSING_KINDS)
     answers = Q(kind__in=VERIFIED_KINDS if fix.kind in VERIFIED_KINDS else ())
     return earlier.filter(chosen_elsewhere | answers | (Q(kind=Fix.Kind.EXCLUSION) & same_passage))
+
+
+def close_gap(deleted: Fix) -> None:
+    """What a deleted fix had replaced stays replaced, if that fix had been replaced in turn."""
+    successor = Fix.objects.filter(pk=deleted.pk).values("replaced_by")
+    Fix.objects.filter(replaced_by=deleted).update(replaced_by=Subquery(successor))

@@ -3,10 +3,12 @@
 from collections.abc import Sequence, Set
 from typing import NamedTuple
 
+from django.db import transaction
 from django.db.models import BigIntegerField, F, Func, Max, Value
 from django.db.models.functions import Cast
 
 from feedback.models import Fix, FixSource
+from search import redaction
 from search.core import anchors
 from search.core.corpus import Corpus
 from search.core.passage import Passage
@@ -83,13 +85,19 @@ def follow(index: Index) -> None:
     )
     doubtful = fixes.filter(pk__in=changed.values("fix")) | fixes.filter(stale=True)
     for fix in doubtful.prefetch_related("sources"):
-        located = locate(index, corpus, fix)
-        unchanged = fixes.filter(pk=fix.pk, decided=fix.decided)  # an owner may have edited it meanwhile
-        if unchanged.update(stale=located is None) and located:
-            for source, cited in zip(fix.sources.all(), located, strict=True):
-                now = anchor(index, fix, cited)
-                fields = ("name", "passage", "text", "quote", "version", "newest")
-                FixSource.objects.filter(pk=source.pk).update(**{name: getattr(now, name) for name in fields})
+        _store_places(index, fix, locate(index, corpus, fix))
+
+
+@transaction.atomic
+def _store_places(index: Index, fix: Fix, located: Sequence[Cited] | None) -> None:
+    if redaction.hold({cited.passage.document for cited in located or ()}):
+        return  # `forget` has dealt with it
+    unchanged = Fix.objects.filter(pk=fix.pk, decided=fix.decided, orphaned=fix.orphaned)  # since it was read
+    if unchanged.update(stale=located is None) and located:
+        for source, cited in zip(fix.sources.all(), located, strict=True):
+            now = anchor(index, fix, cited)
+            fields = ("name", "passage", "text", "quote", "version", "newest")
+            FixSource.objects.filter(pk=source.pk).update(**{name: getattr(now, name) for name in fields})
 
 
 def forget(collection_id: int, documents: Sequence[int], restricted: Set[int]) -> None:

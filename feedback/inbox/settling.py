@@ -100,8 +100,6 @@ def undo(settlement: InboxSettlement) -> None:
         curating.set_retired(item.stale_fix, False)
     if settlement.action == Action.DETACH:
         Wording.objects.filter(event__in=settlement.entries.values("event"), fits=False).update(shared=False)
-    for fix in fixes.filter(replaced_by__isnull=False).exclude(replaced_by__in=settlement.fixes):
-        Fix.objects.filter(replaced_by=fix).update(replaced_by=fix.replaced_by_id)
     InboxEntry.objects.filter(fix__in=fixes).update(compared=F("created"))
     fixes.delete()
     InboxSettlement.objects.filter(pk=settlement.pk).delete()

@@ -32,7 +32,10 @@ def make_fixes(apps: Any, schema_editor: Any) -> None:
 
 
 def _from_pinned_questions(apps: Any) -> None:
-    """They keep their ids, which training reports name. The next refresh gives their questions terms and vectors."""
+    """They keep their ids, which training reports name. The next refresh gives their questions terms and vectors.
+
+    One whose words have changed is retired, since nobody has vouched for the new ones.
+    """
     for guard in apps.get_model("feedback", "RegressionQuery").objects.select_related("document"):
         collection = {"collection_id": guard.collection_id}
         apps.get_model("feedback", "Memory").objects.get_or_create(**collection)
@@ -41,7 +44,7 @@ def _from_pinned_questions(apps: Any) -> None:
             digest=hashlib.sha256(guard.question.encode()).hexdigest(),
             defaults={"text": guard.question, "terms": {}, "encoder": "", "vector": [0.0]},
         )
-        fix = _fix(apps, topic, id=guard.pk, kind="quote", shared=True)
+        fix = _fix(apps, topic, id=guard.pk, kind="quote", shared=True, retired=guard.quote not in guard.document.text)
         fix.sources.create(document=guard.document, name=guard.document.source, text=guard.quote)
 
 
@@ -53,8 +56,14 @@ def _from_votes(apps: Any, collection: Any, editors: set[int]) -> None:
         later = votes.filter(**same, pk__gt=vote.pk).exclude(value=0).exclude(event__kind="move_passage")
         if not later.filter(models.Q(value__lt=0) if vote.value > 0 else models.Q(value__gt=0)).exists():
             kind, event = "pin" if vote.value > 0 else "exclusion", vote.event
+            passages = apps.get_model("search", "Passage").objects.filter(document=vote.document_id)
+            text = passages.filter(pk=vote.passage).values_list("text", flat=True).first()
             fix = _fix(apps, vote.topic, kind=kind, shared=vote.user_id in editors, edits=[event.edit], **_of(event))
-            fix.sources.create(document_id=vote.document_id, name=event.source, passage=vote.passage, text=event.quote)
+            fix.retired = not text and event.quote not in vote.document.text  # its passage had been lost
+            fix.save()
+            fix.sources.create(
+                document_id=vote.document_id, name=event.source, passage=vote.passage, text=text or event.quote
+            )
     decisions.delete()
 
 

@@ -28,6 +28,7 @@ class AppliedEdit:
     sources: tuple[Passage, ...] = ()  # what that sentence drew on, or what a written answer cites
     actor: str = "person"  # or whatever made it for them
     shared: bool = False  # it was made by someone whose corrections hold for everyone
+    inherits: tuple[int, ...] = ()  # of typed words that cite nothing: the documents that any version had listed
 
     @property
     def passages(self) -> tuple[Passage, ...]:
@@ -93,8 +94,16 @@ class Record:
         read = (step.found.document for step in (self.plan.subqueries if self.plan else ()) if step.found)
         plans = (self.plan, self.unedited and self.unedited.plan)
         fixes = (*(plan.fix for plan in plans if plan), *self.recalled.fixes)
-        inherited = (document for fix in fixes if fix for document in fix.documents)
+        inherited = [document for fix in fixes if fix for document in fix.documents]
+        inherited += (document for applied in self.edits for document in applied.inherits)
         return {*self.borrowed, *filter(None, read), *inherited, *(passage.document for passage in (*listed, *edited))}
+
+    @property
+    def answer_documents(self) -> set[int]:
+        """Those whose words the answer may hold."""
+        own = (applied.inherits for applied in self.edits if isinstance(applied.edit, v.WriteAnswer))
+        served = (fix.documents for fix in self.recalled.fixes)
+        return {passage.document for passage in self.cited}.union(*own, *served)
 
     @property
     def rejects_fixes(self) -> bool:

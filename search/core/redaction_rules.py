@@ -90,7 +90,7 @@ class _Scope:
     def prompt(self) -> bool:
         """Into what the answerer was given."""
         kept = any(item.passage.id in self.passages for item in self.record.kept)
-        return self.user or self._borrowed or self.findings or kept
+        return self.user or self._borrowed or self.findings or kept or self._served_fix_goes
 
     @cached_property
     def model_text(self) -> bool:
@@ -139,6 +139,8 @@ class _Scope:
                 return not self.documents.isdisjoint(item.documents)
             case Sentence() if self.verified:
                 return True
+            case Sentence(whole_answer=True, edit=""):  # one that was served, and may have been rewritten since
+                return self._served_fix_goes
             case Sentence(origin="user"):
                 return item.edit in self.edits
             case Sentence(origin="model") if self.model_text:
@@ -179,6 +181,10 @@ def _descend(value: Any, _owner: Any, scope: _Scope) -> Any:
 
 def _set(new: Any, when: Callable[[Any, _Scope], bool]) -> Rule:
     return lambda value, owner, scope: new if when(owner, scope) else _redact_value(value, scope)
+
+
+def _other_documents(ids: tuple[int, ...], _owner: Any, scope: _Scope) -> tuple[int, ...]:
+    return tuple(pk for pk in ids if pk not in scope.documents)
 
 
 def _blank_sources(names: tuple[str, ...], _owner: Any, scope: _Scope) -> tuple[str, ...]:
@@ -226,7 +232,7 @@ RULES: dict[type, dict[str, Rule]] = {
     Record: _classify(
         wordless="abstained confidence timings_ms reused strength knowledge from_memory",
         nested="plan evidence sentences notices recalled edits unedited conflicts",
-        borrowed=lambda ids, _, scope: tuple(pk for pk in ids if pk not in scope.documents),
+        borrowed=_other_documents,
         searches=_set((), lambda _, scope: scope.searches),
         prompt=_set(None, lambda _, scope: scope.prompt or scope.searches or bool(scope.edits)),
         draft=_set("", lambda _, scope: scope.prompt),
@@ -251,7 +257,7 @@ RULES: dict[type, dict[str, Rule]] = {
     AppliedFix: _classify(
         wordless="kind id edit author date shared holds possible passages",
         with_owner="quotes question text",
-        documents=lambda ids, _, scope: tuple(pk for pk in ids if pk not in scope.documents),
+        documents=_other_documents,
     ),
     Subquery: _classify(
         wordless="id kind", with_owner="text answer", found=_set(None, lambda _, scope: scope.findings)
@@ -301,7 +307,10 @@ RULES: dict[type, dict[str, Rule]] = {
     Prompted: _classify(with_owner="system user"),
     # The edits
     AppliedEdit: _classify(
-        wordless="id run position actor shared", nested="edit subquery passage sources", sentence=_blank_edited_sentence
+        wordless="id run position actor shared",
+        nested="edit subquery passage sources",
+        sentence=_blank_edited_sentence,
+        inherits=_other_documents,
     ),
     v.AddSubquery: _classify(wordless="op", with_owner="text"),
     v.RewriteSubquery: _classify(wordless="op subquery", with_owner="text"),

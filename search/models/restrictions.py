@@ -113,6 +113,13 @@ def hidden_from(user_id: int | None, collection_id: int, among: Set[int] | None 
     return frozenset(hidden if among is None else hidden.filter(pk__in=among))
 
 
+def restricted_among(collection_id: int, documents: Set[int]) -> set[int]:
+    """Those that some reader may not see."""
+    if not (documents and (cover := Cover.from_restrictions(Restriction.objects.filter(collection=collection_id)))):
+        return set()
+    return set(Document.objects.filter(cover.rows, pk__in=documents).values_list("pk", flat=True))
+
+
 def secret_among(names: set[str], user_id: int | None, collection_id: int) -> set[str]:
     """The sources that they may not be told of, whether or not a document has that source now."""
     if not (names and (cover := denied_names(user_id, collection_id))):

@@ -155,6 +155,8 @@ def _is_intact(record: Record) -> bool:
 
 def _has_same_input(record: Record, earlier: Record) -> bool:
     """Whether the answerer would be given just what it was given before."""
+    if earlier.written == ():  # or what it wrote has been blanked
+        return False
     ours, theirs = (
         [(item.passage, item.vouched, item.pinned) for item in version.kept] for version in (record, earlier)
     )

@@ -12,7 +12,7 @@ from django.db import transaction
 from search import access, races, redaction
 from search.core import edits as v
 from search.core.passage import Passage
-from search.core.record import Record, Unedited
+from search.core.record import AppliedEdit, Record, Unedited
 from search.messages import Problem
 from search.messages import gettext_noop as _
 from search.models import Run
@@ -37,6 +37,7 @@ def edit(asker: Asker, parent: Run, edits: Sequence[v.Edit], actor: str = "perso
     given = [actor, *(edit.model_dump(mode="json") for edit in edits)]
     child.submission = hashlib.sha256(json.dumps(given).encode()).hexdigest()
     record, start = parent.record, validate_edits(parent, edits, str(child.pk), actor)
+    start = _with_provenance(start, parent, str(child.pk), access.reach(asker.user, parent) == "everyone")
     # Documents are locked before runs, in the order that deleting a document takes them.
     if redaction.hold(start.documents | record.documents):
         raise v.Refused("run", Problem(_("A document of this answer has just been deleted. Try again.")))
@@ -48,11 +49,21 @@ def edit(asker: Asker, parent: Run, edits: Sequence[v.Edit], actor: str = "perso
         own.filter(pk__in=undone).update(submission="")  # to make those edits again is no repeat
 
     child.session, child.previous_id = (parent.session, parent.previous_id) if is_own else (str(uuid.uuid4()), None)
-    shared = access.reach(asker.user, parent) == "everyone"
-    standing = (replace(applied, shared=shared) if applied.run == str(child.pk) else applied for applied in start.edits)
-    _inherit(child, parent, replace(start, edits=tuple(standing)))
+    _inherit(child, parent, start)
     child.save(force_insert=True)
     return child, True
+
+
+def _with_provenance(start: Record, parent: Run, version: str, shared: bool) -> Record:
+    """Note on the version's own edits how far they reach, and what their author may have read before typing them."""
+
+    def noted(applied: AppliedEdit) -> AppliedEdit:
+        if isinstance(applied.edit, v.PlanEdit | v.WriteAnswer) and not applied.sources:
+            listed = Run.objects.filter(family=parent.family).values_list("documents", flat=True)
+            applied = replace(applied, inherits=tuple(sorted(set().union(*listed) - parent.hidden)))
+        return replace(applied, shared=shared)
+
+    return replace(start, edits=tuple(noted(applied) if applied.run == version else applied for applied in start.edits))
 
 
 def unsaved_child(parent: Run, edits: Sequence[v.Edit]) -> Run:

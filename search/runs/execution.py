@@ -120,7 +120,7 @@ def _records(
     pipeline = build_pipeline(run, index, preview=quoting)
     run.release = pipeline.release
     earlier = thread(run, TURNS_REMEMBERED)
-    borrowed = {pk for past in earlier for pk in (*past.record.borrowed, *(p.document for p in past.record.cited))}
+    borrowed = {pk for past in earlier for pk in (*past.record.borrowed, *past.record.answer_documents)}
     start = replace(run.record, borrowed=tuple(sorted({*borrowed, *run.record.borrowed})))
     history = tuple(map(_turn, earlier))
     for turn in told[-TURNS_REMEMBERED:]:

@@ -5,7 +5,8 @@ from django.utils import timezone
 
 from feedback import refresh
 from feedback.models import Fix
-from search.models import Role
+from search.ingest import withdrawal
+from search.models import Document, Role, Run
 from tests.feedback.driving import edited, item, on, run_of, undone
 from tests.feedback.fixes.driving import WIFI, answer, answered_from, corrected, written
 
@@ -149,3 +150,63 @@ def test_a_verified_answer_outlives_its_run_and_its_author_but_a_pin_does_not(ap
     assert carl.post("/api/v1/account/erasure/", {"username": "carl"}).status_code == 204
     assert answer(rita)["verified"]["author"] == "" and answer(rita)["text"] == "It is bluebird42."
     assert run_of(rita, "Where do I leave my bike?")["fixes"] == []
+
+
+def restrict_to_sam(api):
+    api.post("/api/v1/collections/notes/restrictions/", {"source": "visitors", "users": ["sam"]})
+
+
+@pytest.mark.parametrize("op", ["write_answer", "add_subquery"])
+def test_typed_words_inherit_from_every_version_of_their_run(api, person, op):
+    rita, sam = person("rita"), person("sam")
+    restrict_to_sam(api)
+    narrowed = edited(api, run_of(api, WIFI), {"op": "filter", "sources": ["rotation"]})
+    child = edited(api, narrowed, {"op": op, "text": "It is secret9."})
+    assert "secret9" in str(run_of(sam, WIFI)) and "secret9" not in str(run_of(rita, WIFI))
+    assert b"secret9" not in rita.get(f"/api/v1/runs/{child['id']}/").content
+
+
+def test_a_restricted_answer_does_not_come_out_by_way_of_anothers_run(handbook, api, person):
+    rita, sam = person("rita"), person("sam")
+    restrict_to_sam(api)
+    written(api, "It is secret9.")
+    served = run_of(sam, WIFI, limit=1)
+    rewritten = edited(sam, served, {"op": "rewrite_sentence", "sentence": "s1", "text": "Ask Kim."})
+    assert "secret9" not in str(edited(rita, rewritten, {"op": "rate", "value": 1}))
+    follow_up = run_of(sam, "And what about Oslo?", session=served["session"], limit=1)
+    document = handbook.documents.filter(source="visitors")
+    assert document.get().pk in Run.objects.get(pk=follow_up["id"]).record.borrowed
+    withdrawal.withdraw(handbook.pk, document, Document.Withdrawal.VANISHED)
+    assert "secret9" not in str(run_of(sam, WIFI))
+
+
+def test_a_fix_replaces_none_that_other_people_still_need(api, person):
+    rita, sam = person("rita"), person("sam")
+    written(api, "Ask at the desk.", "rotation")
+    restrict_to_sam(api)
+    corrected(api, "verify")
+    assert answer(rita)["text"] == "Ask at the desk." and "bluebird42" in answer(sam)["text"]
+    corrected(person("carl", Role.CONTRIBUTOR), source="oslo")
+    assert Fix.objects.get(kind="quote").replaced_by is None
+
+
+def test_to_correct_one_wording_leaves_the_others_their_answer(api, person):
+    oslo, bergen = "Where do I park in Oslo?", "Where do I park in Bergen?"
+    api.post("/api/v1/collections/notes/pinned/", {"question": oslo, "wordings": [bergen], "text": "Level two."})
+    aside = edited(api, run_of(api, bergen), {"op": "reject_fix"})
+    edited(api, aside, {"op": "write_answer", "text": "Harbour garage."})
+    rita = person("rita")
+    assert (answer(rita, oslo)["text"], answer(rita, bergen)["text"]) == ("Level two.", "Harbour garage.")
+
+
+def test_to_undo_the_middle_of_three_answers_revives_none(handbook, api):
+    _, middle, _ = (written(api, text, "visitors") for text in "ABC")
+    undone(api, middle)
+    assert [fix.text for fix in Fix.objects.current()] == ["C"]
+
+
+def test_to_undo_one_of_two_chosen_passages_keeps_the_other(api, person):
+    run = run_of(api, WIFI)
+    child = edited(api, run, on(run, "visitors", "verify"), on(run, "oslo", "verify"))
+    edited(api, child, {"op": "undo", "edit": child["edits"][1]["id"]})
+    assert answer(person("rita"))["text"] == item(run, "visitors")["text"]

@@ -10,7 +10,14 @@ from tests.feedback.driving import edited, item, run_of, undone
 from tests.feedback.fixes.driving import REWORDED, WIFI, answer, answered_from, corrected, written
 
 
-@pytest.mark.parametrize("question", [REWORDED, "guest wifi password", "what do guests type to get on the wifi?"])
+def test_a_pin_lifts_its_passage_for_a_loose_rewording(api, person):
+    rita, question = person("rita"), "what do guests type to get on the wifi?"
+    assert answered_from(run_of(rita, question)) == "rotation"
+    corrected(api)
+    assert answered_from(run_of(rita, question)) == "visitors"
+
+
+@pytest.mark.parametrize("question", [REWORDED, "guest wifi password"])
 def test_a_fix_carries_to_other_wordings(api, person, question):
     rita = person("rita")
     assert answered_from(run_of(rita, question)) == "rotation"
@@ -94,3 +101,11 @@ def test_no_question_contrasts_with_itself(question):
 def test_the_same_words_have_one_key():
     assert wording_key("What's the  Wifi password?") == wording_key("whats the wifi password")
     assert len({wording_key(text) for text in ("C++ style", "C# style", "C style", "v1.2", "v12", "?", "!")}) == 7
+
+
+def test_a_reader_cannot_switch_a_verified_answer_off_for_others(api, person):
+    rita = person("rita")
+    written(api, "It is bluebird42.", "visitors")
+    edited(rita, run_of(rita, REWORDED), {"op": "reject_fix"})
+    edited(rita, run_of(rita, REWORDED), {"op": "rate", "value": 1})
+    assert answer(person("sam"), REWORDED)["text"] == "It is bluebird42."
