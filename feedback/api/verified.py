@@ -18,6 +18,7 @@ from feedback import downloads
 from feedback.fixes import curating, files, importing, listing
 from feedback.fixes.drafts import Finder, NamedSource
 from feedback.fixes.sources import Cited
+from feedback.fixes.wordings import vetoes
 from feedback.models import Fix
 from search import access, limits
 from search.api.requests import Page, Strict, current_user, paged, valid
@@ -25,7 +26,7 @@ from search.models import Collection, Role
 from search.models.documents import source_name
 
 
-class PinSource(Strict):
+class VerifiedSource(Strict):
     source = s.CharField(max_length=limits.SOURCE_CHARS, help_text="The document's.")  # type: ignore[assignment]
     text = s.CharField(required=False, allow_blank=True, help_text="The passage, or words that only it has.")
     quote = s.CharField(
@@ -33,7 +34,7 @@ class PinSource(Strict):
     )
 
 
-class PinFields(Strict):
+class VerifiedFields(Strict):
     question = s.CharField(max_length=limits.QUESTION_CHARS, required=False)
     wordings = s.ListField(
         child=s.CharField(), max_length=limits.WORDINGS_PER_ANSWER, required=False, help_text="Other ways to ask it."
@@ -44,7 +45,7 @@ class PinFields(Strict):
         allow_blank=True,
         help_text="In Markdown. Without it, the sources' words are the answer.",
     )
-    sources = s.ListField(child=PinSource(), max_length=limits.SOURCES_PER_ANSWER, required=False)
+    sources = s.ListField(child=VerifiedSource(), max_length=limits.SOURCES_PER_ANSWER, required=False)
     inherits = s.ListField(
         child=s.CharField(max_length=limits.SOURCE_CHARS),
         max_length=limits.DOCUMENTS_PER_REQUEST,
@@ -53,17 +54,17 @@ class PinFields(Strict):
     )
 
 
-class NewPin(PinFields):
+class NewVerifiedAnswer(VerifiedFields):
     run = s.UUIDField(required=False, help_text="A run whose answer is right, in place of the other fields.")
 
 
-class PinChange(PinFields):
+class VerifiedChange(VerifiedFields):
     state = s.RegexField(
         "^(in_force|retired)$", required=False, help_text="`in_force` brings it back or settles a review; or `retired`."
     )
 
 
-class Pinned(PinFields):
+class VerifiedAnswer(VerifiedFields):
     id = s.IntegerField()
     kind = s.CharField(help_text="`written` or `quote`.")
     source = s.CharField(help_text="Of the first of its sources.")  # type: ignore[assignment]
@@ -75,7 +76,7 @@ class Pinned(PinFields):
     served = s.IntegerField(help_text="In searches that were not private.")
 
 
-class PinQuery(Page):
+class VerifiedQuery(Page):
     q = s.CharField(max_length=500, required=False, help_text="Words of a question, the answer or a source.")
     state = s.ChoiceField(
         list(filter(None, map(str, listing.STATES))), required=False, help_text="By default, in force or needs review."
@@ -83,32 +84,35 @@ class PinQuery(Page):
     export = s.ChoiceField(list(downloads.FORMATS), required=False, help_text="All that match, as a file.")
 
 
-class PinFile(Strict):
+class VerifiedFile(Strict):
     file = s.FileField(help_text="CSV, or JSONL.")
 
 
-class ImportedPins(s.Serializer[Any]):
+class ImportedAnswers(s.Serializer[Any]):
     added = s.IntegerField()
     replaced = s.IntegerField(help_text="Rows that took the place of another answer to their question.")
     unchanged = s.IntegerField()
     ignored_columns = s.ListField(child=s.CharField())
 
 
-class Pins(APIView):
-    @extend_schema(operation_id="list_verified_answers", parameters=[PinQuery], responses=paged(Pinned))
+class VerifiedAnswers(APIView):
+    @extend_schema(operation_id="list_verified_answers", parameters=[VerifiedQuery], responses=paged(VerifiedAnswer))
     def get(self, request: Request, slug: str) -> HttpResponseBase:
         """The verified answers, newest first. No release may make one worse."""
-        collection, given = access.collection(request.user, slug, Role.OWNER), valid(PinQuery, request.query_params)
+        collection, given = (
+            access.collection(request.user, slug, Role.OWNER),
+            valid(VerifiedQuery, request.query_params),
+        )
         answers = listing.answers(collection, given.get("q", ""), given.get("state", ""))
         if kind := given.get("export"):
             return files.download(answers, slug, kind)
         page = answers[given["offset"] : given["offset"] + given["limit"]]
         return Response({"count": answers.count(), "results": list(listing.as_json(page))})
 
-    @extend_schema(request=NewPin, responses={201: Pinned})
+    @extend_schema(request=NewVerifiedAnswer, responses={201: VerifiedAnswer})
     def post(self, request: Request, slug: str) -> Response:
         """Add an answer, or verify the first passage that a run cites. It replaces one for the same question."""
-        collection, given = access.collection(request.user, slug, Role.OWNER), valid(NewPin, request.data)
+        collection, given = access.collection(request.user, slug, Role.OWNER), valid(NewVerifiedAnswer, request.data)
         if "run" in given and len(given) > 1:
             raise ValidationError({"run": _("Give a run or an answer, and not both.")})
         fields = (
@@ -119,20 +123,20 @@ class Pins(APIView):
         return Response(_as_json(collection, fix.pk), 201)
 
 
-class OnePin(APIView):
-    @extend_schema(responses=Pinned)
+class OneVerifiedAnswer(APIView):
+    @extend_schema(responses=VerifiedAnswer)
     def get(self, request: Request, slug: str, id: int) -> Response:
         """One verified answer, in any state."""
         return Response(_as_json(access.collection(request.user, slug, Role.OWNER), id))
 
-    @extend_schema(request=PinChange, responses=Pinned)
+    @extend_schema(request=VerifiedChange, responses=VerifiedAnswer)
     def patch(self, request: Request, slug: str, id: int) -> Response:
         """Change the fields that are given. To change an answer is to vouch for it, so that settles a review."""
         collection = access.collection(request.user, slug, Role.OWNER)
-        fix, given = _stored(collection, id), valid(PinChange, request.data)
+        fix, given = _stored(collection, id), valid(VerifiedChange, request.data)
         state, fields = given.get("state"), _resolve(collection, given, listing.questions_of(fix), fix.text)
         with transaction.atomic():
-            if fields or (state == Fix.State.IN_FORCE and fix.stale):
+            if fields or (state == Fix.State.IN_FORCE and (fix.stale or vetoes().filter(fix=fix).exists())):
                 curating.revise(current_user(request), fix, **fields)
             if state:
                 curating.set_retired(fix, state == Fix.State.RETIRED)
@@ -150,7 +154,8 @@ class Import(APIView):
     parser_classes = [JSONParser, MultiPartParser]
 
     @extend_schema(
-        request={"application/json": PinFields(many=True), "multipart/form-data": PinFile}, responses=ImportedPins
+        request={"application/json": VerifiedFields(many=True), "multipart/form-data": VerifiedFile},
+        responses=ImportedAnswers,
     )
     def post(self, request: Request, slug: str) -> Response:
         """Import all the answers of a file or a list, or none. Those that are there already are left alone."""
@@ -159,8 +164,8 @@ class Import(APIView):
         if isinstance(data, list):
             sheet = files.from_json(dict(enumerate(data, 1)))
         else:
-            sheet = files.read(valid(PinFile, data)["file"])
-        return Response(ImportedPins(importing.import_answers(current_user(request), collection, sheet)).data)
+            sheet = files.read(valid(VerifiedFile, data)["file"])
+        return Response(ImportedAnswers(importing.import_answers(current_user(request), collection, sheet)).data)
 
 
 def _stored(collection: Collection, id: int) -> Fix:
@@ -174,7 +179,7 @@ def _as_json(collection: Collection, id: int) -> dict[str, Any]:
 def _from_run(request: Request, collection: Collection, run_id: Any) -> dict[str, Any]:
     run = access.opened(request.user, get_object_or_404(collection.runs, pk=run_id))
     if not (run.record.plan and run.record.cited):
-        raise ValidationError(_("Only an answer that cites a source can be kept right."))
+        raise ValidationError(_("Only an answer that cites a source can be verified."))
     if not run.learn:
         raise ValidationError(_("This search is private, so nothing can be learned from it."))
     return {"questions": [run.record.plan.standalone], "cited": [Cited(run.record.cited[0])]}

@@ -13,10 +13,10 @@ from django.utils.translation import gettext as _
 from feedback import memory_queue
 from feedback.fixes import drafts, saving, sources
 from feedback.fixes.sources import Cited
-from feedback.fixes.wordings import add_wordings
+from feedback.fixes.wordings import OWN, add_wordings, learned, vetoes
 from feedback.log import erasing
 from feedback.memory.similarity import wording_key
-from feedback.models import Fix, FixSource, Wording
+from feedback.models import Fix, FixSource, InboxEntry, Wording
 from search import limits, races, redaction
 from search.core import anchors
 from search.core.conversation import MARK, own_words
@@ -61,7 +61,8 @@ def revise(
     What is not given stays, with each source as its document now has it. So with nothing given, it settles a review.
     A text may still be in the words of a source that it loses, so it inherits that, unless `inherits` is given.
     """
-    index = begin(fix.collection, {*(inherits or ()), *(one.passage.document for one in cited or ())})
+    documents = sources.documents_of([fix.pk]) if cited is None else {one.passage.document for one in cited}
+    index = begin(fix.collection, documents.union(inherits or ()))
     fix = Fix.objects.select_for_update().get(pk=fix.pk)
     if cited is None:
         cited = [now for _was, now in sources_now(fix) if now]
@@ -74,6 +75,7 @@ def revise(
     FixSource.objects.bulk_create(sources.anchor(index, fix, one) for one in cited)
     if questions is not None:
         _reword(index, fix, valid_questions(questions))
+    _unlearn(vetoes().filter(fix=fix))
     fix.kind = Fix.Kind.WRITTEN if fix.text else Fix.Kind.QUOTE
     fix.user, fix.decided, fix.stale, fix.orphaned, fix.edits = user, timezone.now(), False, False, []
     fix.save()
@@ -92,9 +94,18 @@ def set_retired(fix: Fix, retired: bool) -> None:
     elif not stored.current().exists():
         stored.update(retired=False, replaced_by=None, decided=timezone.now())
         if stored.verified().exists():
-            rivals = _rivals(fix, fix.wordings.filter(event=None).values_list("key", flat=True))
+            rivals = _rivals(fix, fix.wordings.filter(OWN).values_list("key", flat=True))
             Fix.objects.filter(pk__in=rivals.values("fix")).update(replaced_by=fix)
     fix.refresh_from_db()
+
+
+@transaction.atomic
+def remove_learned(fix: Fix, key: str) -> None:
+    """Forget what the fix has learned of that wording, for or against."""
+    races.hold(fix.collection_id)
+    memory_queue.mark_stale(fix.collection_id)
+    _unlearn(learned(fix).filter(key=key))
+    erasing.tidy(fix.collection_id)
 
 
 def sources_now(fix: Fix) -> list[tuple[FixSource, Cited | None]]:
@@ -152,8 +163,13 @@ def begin(collection: Collection, documents: set[int]) -> Index:
     return index
 
 
+def _unlearn(wordings: QuerySet[Wording]) -> None:
+    InboxEntry.objects.filter(reason=InboxEntry.Reason.REJECTED, event__in=wordings.values("event")).delete()
+    wordings.delete()
+
+
 def _reword(index: Index, fix: Fix, questions: Sequence[str]) -> None:
-    own = fix.wordings.filter(event=None)
+    own = fix.wordings.filter(OWN)
     if taken := _rivals(fix, set(map(wording_key, questions)).difference(own.values_list("key", flat=True))).first():
         message = _("“%(question)s” has another verified answer. Take it out of that one first, or retire it.")
         raise ValidationError({"wordings": message % {"question": taken.topic.text}})
@@ -165,4 +181,4 @@ def _reword(index: Index, fix: Fix, questions: Sequence[str]) -> None:
 def _rivals(fix: Fix, keys: Iterable[str]) -> QuerySet[Wording]:
     """The same wordings, of other verified answers."""
     others = Fix.objects.verified().current().exclude(pk=fix.pk)
-    return Wording.objects.filter(collection=fix.collection_id, key__in=list(keys), event=None, fix__in=others)
+    return Wording.objects.filter(OWN, collection=fix.collection_id, key__in=list(keys), fix__in=others)

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.db.models import BooleanField, ExpressionWrapper, Prefetch, Q, QuerySet
 
+from feedback.fixes.wordings import OWN
 from feedback.models import Fix, FixSource, Wording
 from search.core.conversation import own_words
 from search.core.fixes import VERIFIED_KINDS
@@ -35,7 +36,7 @@ def other_fixes(collection: Collection, words: str = "", state: str = "") -> Que
 
 def questions_of(fix: Fix) -> list[str]:
     """The one that is shown comes first. Those learned from feedback belong to the people who gave it."""
-    own = [" ".join(wording.topic.text.split()) for wording in fix.wordings.all() if not wording.event_id]
+    own = [" ".join(one.topic.text.split()) for one in fix.wordings.all() if one.fits and not one.event_id]
     shown = " ".join(fix.question.split())
     return sorted(own, key=lambda question: own_words(question) != shown) or [shown]
 
@@ -78,7 +79,7 @@ def _as_json(fix: Fix, inherits: list[str]) -> dict[str, Any]:
 
 
 def _narrowed(fixes: QuerySet[Fix], collection: Collection, words: str, state: str) -> QuerySet[Fix]:
-    wordings = Wording.objects.filter(collection=collection, event=None)
+    wordings = Wording.objects.filter(OWN, collection=collection)
     sources = FixSource.objects.filter(fix__collection=collection)
     for word in words.split()[:WORDS]:
         quoting = Q(text__icontains=word, document__withdrawn=None)

@@ -9,6 +9,7 @@ from django.db.models.functions import Cast
 from feedback.models import Fix, FixSource
 from search.core import anchors
 from search.core.corpus import Corpus
+from search.core.fixes import VERIFIED_KINDS
 from search.core.passage import Passage
 from search.index.corpus import PostgresCorpus
 from search.models import Document, Index, PassageAlias
@@ -28,6 +29,11 @@ def anchor(index: Index, fix: Fix, cited: Cited) -> FixSource:
     if index.passages.filter(pk=passage.id).exists():
         _note_version(index, source)
     return source
+
+
+def documents_of(fixes: Sequence[int]) -> set[int]:
+    """Those that the fixes cite."""
+    return set(FixSource.objects.filter(fix__in=fixes).exclude(document=None).values_list("document", flat=True))
 
 
 def locate(index: Index, corpus: Corpus, fix: Fix) -> list[Cited] | None:
@@ -97,7 +103,7 @@ def forget(collection_id: int, documents: Sequence[int], restricted: Set[int]) -
     fixes = Fix.objects.filter(collection=collection_id)
     lost = FixSource.objects.filter(document__in=documents)
     citing, heirs = fixes.filter(pk__in=lost.values("fix")), fixes.filter(inherits__overlap=list(restricted))
-    (citing | heirs).exclude(event=None).delete()
+    (citing | heirs).exclude(shared=True, kind__in=VERIFIED_KINDS).delete()
     citing.update(stale=True)
     heirs.update(stale=True, orphaned=True)
     fixes.filter(kind=Fix.Kind.WRITTEN, pk__in=lost.filter(document__in=restricted).values("fix")).update(orphaned=True)

@@ -1,12 +1,14 @@
 """Close the entries that a fix has answered since, wherever it was made."""
 
-from django.db.models import Min
+from django.db.models import Min, Q
 
+from feedback.fixes import sources
 from feedback.fixes.need import Need
 from feedback.inbox import grouping
 from feedback.models import Fix, InboxEntry
 from feedback.models.inbox import InboxEntryQuerySet
 from search.models import Collection
+from search.models.restrictions import hidden_from
 from search.pipeline.resources import Resources
 
 _NEIGHBOURS = 32  # of each of a fix's wordings
@@ -20,7 +22,8 @@ def close_fixed(collection: Collection, resources: Resources) -> None:
     later = Fix.objects.in_force().filter(collection=collection, shared=True, decided__gt=since)
     fixes = list(later.exclude(kind=Fix.Kind.CONFIRMATION).order_by("-decided"))
     for fix in fixes:
-        _answered_by(fix, resources, entries.filter(compared__lt=fix.decided)).update(fix=fix, announced=False)
+        answered = _answered_by(fix, resources, entries.filter(compared__lt=fix.decided))
+        _of_its_readers(fix, answered).update(fix=fix, announced=False)
     if fixes:
         entries.filter(compared__lt=fixes[0].decided).update(compared=fixes[0].decided)
 
@@ -40,3 +43,11 @@ def _answered_by(fix: Fix, resources: Resources, entries: InboxEntryQuerySet) ->
     excluded = set(fix.sources.values_list("passage", flat=True))
     misled = (entry for entry in answered if excluded.intersection(passage.id for passage in entry.run.record.cited))
     return entries.filter(pk__in=[entry.pk for entry in misled])
+
+
+def _of_its_readers(fix: Fix, entries: InboxEntryQuerySet) -> InboxEntryQuerySet:
+    """Whoever may not read the fix goes on getting the answer that they had."""
+    documents = sources.documents_of([fix.pk]).union(fix.inherits)
+    people = set(entries.values_list("user", flat=True))
+    readers = {user for user in people if not hidden_from(user, fix.collection_id, documents)}
+    return entries.filter(Q(user__in=readers) | Q(user__isnull=True) if None in readers else Q(user__in=readers))

@@ -5,6 +5,7 @@ from collections.abc import Container, Iterator
 from django.db.models import Q
 
 from feedback import memory_queue
+from feedback.fixes.wordings import vetoes
 from feedback.inbox import closing, grouping
 from feedback.memory.similarity import wording_key
 from feedback.models import Actor, Case, Event, Fix, InboxEntry, InboxItem, InboxSettlement, Signal, Wording
@@ -58,7 +59,8 @@ def _reasons(case: Case, is_member: bool) -> Iterator[tuple[Event, Reason, Fix |
         return
     rejections = Wording.objects.filter(event__in=events, fits=False, fix__shared=True)
     detached = InboxEntry.objects.filter(case=case, reason=Reason.REJECTED).values("event")
-    for event in events.filter(pk__in=rejections.filter(Q(shared=False) | Q(event__in=detached)).values("event")):
+    for_owners = Q(shared=False) | Q(event__in=detached) | Q(pk__in=vetoes().filter(event__in=events))
+    for event in events.filter(pk__in=rejections.filter(for_owners).values("event")):
         yield event, Reason.REJECTED, None
     for fix in Fix.objects.filter(event__in=events, shared=False).exclude(kind=Fix.Kind.CONFIRMATION):
         assert fix.event

@@ -47,6 +47,7 @@ class Decision:
 @transaction.atomic
 def settle(user: User, item: InboxItem, decision: Decision) -> InboxSettlement:
     races.hold(item.collection_id, user.pk)
+    redaction.hold(_documents_to_cite(item, decision))  # before the memory, as a deletion locks them
     memory_queue.mark_stale(item.collection_id, first_feedback=True)
     if item.stale_fix:
         return _review(user, item, item.stale_fix, decision)
@@ -99,13 +100,29 @@ def undo(settlement: InboxSettlement) -> None:
     if settlement.action == Action.RETIRE and item.stale_fix and item.stale_fix.retired:
         curating.set_retired(item.stale_fix, False)
     if settlement.action == Action.DETACH:
-        Wording.objects.filter(event__in=settlement.entries.values("event"), fits=False).update(shared=False)
+        Wording.objects.filter(event__in=_readers_events(settlement), fits=False).update(shared=False)
     for fix in fixes.filter(replaced_by__isnull=False).exclude(replaced_by__in=settlement.fixes):
         Fix.objects.filter(replaced_by=fix).update(replaced_by=fix.replaced_by_id)
     InboxEntry.objects.filter(fix__in=fixes).update(compared=F("created"))
     fixes.delete()
     InboxSettlement.objects.filter(pk=settlement.pk).delete()
     erasing.tidy(item.collection_id)
+
+
+def _documents_to_cite(item: InboxItem, decision: Decision) -> set[int]:
+    proposals = item.entries.exclude(proposal=None).values_list("proposal", flat=True)
+    documents = sources.documents_of([item.stale_fix_id] if item.stale_fix_id else list(proposals))
+    if index := item.collection.live_index():
+        documents.update(index.passages.filter(pk__in=decision.passages).values_list("document", flat=True))
+    return documents
+
+
+def _readers_events(settlement: InboxSettlement) -> list[int]:
+    """A contributor's rejection held for everyone before an owner agreed with it."""
+    events = (entry.event for entry in settlement.entries.select_related("event__run"))
+    return [
+        event.pk for event in events if not any(one.shared for one in event.run.record.edits if one.id == event.edit)
+    ]
 
 
 def _review(user: User, item: InboxItem, fix: Fix, decision: Decision) -> InboxSettlement:
@@ -121,15 +138,14 @@ def _review(user: User, item: InboxItem, fix: Fix, decision: Decision) -> InboxS
 
 
 def _accept(index: Index, corpus: PostgresCorpus, entries: InboxEntryQuerySet, questions: Sequence[str]) -> list[Fix]:
-    """Shared copies of a reader's fixes, which take their place. A verified answer is no longer theirs to undo."""
+    """Shared copies of a reader's fixes, which take their place. They are no longer the reader's to undo."""
     accepted = []
     for own in Fix.objects.filter(pk__in=entries.values("proposal")).order_by("pk"):
         cited = sources.locate(index, corpus, own)
         if cited is None or redaction.hold({one.passage.document for one in cited}):
             raise ValidationError(_("A source has changed or gone. Choose again."))
-        copied = ("collection_id", "user_id", "kind", "event_id", "family", "question", "text", "steps", "inherits")
+        copied = ("collection_id", "user_id", "kind", "family", "question", "text", "steps", "inherits")
         fix = Fix(**{name: getattr(own, name) for name in copied}, shared=True)
-        fix.edits = [] if own.kind in VERIFIED_KINDS else own.edits
         its_own = own.wordings.filter(event=None).values_list("topic__text", flat=True)
         accepted.append(saving.save(index, fix, [*its_own, *questions], cited))
         Fix.objects.filter(pk=own.pk).update(replaced_by=fix)

@@ -53,9 +53,10 @@ class InboxSettlement(models.Model):
 
 class InboxEntryQuerySet(models.QuerySet["InboxEntry"]):
     def unsettled(self) -> "InboxEntryQuerySet":
-        """One that a fix settled is among them again once that fix is withdrawn."""
+        """One that a fix settled is among them again once that fix is withdrawn or retired."""
         without_fix = (InboxSettlement.Action.DISMISS, InboxSettlement.Action.DETACH)
-        return self.filter(fix=None).exclude(settlement__action__in=without_fix)
+        unfixed = Q(fix=None) | Q(fix__retired=True) | Q(fix__replaced_by__retired=True)
+        return self.filter(unfixed).exclude(settlement__action__in=without_fix)
 
     def waiting(self, collection: Collection) -> "InboxEntryQuerySet":
         """A correction waits only while it is in force and its author is a member."""

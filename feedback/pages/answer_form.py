@@ -12,6 +12,7 @@ from django.utils.translation import gettext_lazy as _
 
 from feedback.fixes import curating, listing
 from feedback.fixes.sources import Cited
+from feedback.fixes.wordings import vetoes
 from feedback.models import Fix
 from feedback.pages.presenters import verified
 from search.core.passage import Passage
@@ -67,6 +68,10 @@ class AnswerForm(EditForm):
         return self.fix.stale or any(changed)
 
     @property
+    def is_vetoed(self) -> bool:
+        return bool(self.fix) and vetoes().filter(fix=self.fix).exists()
+
+    @property
     def reviewed(self) -> str:
         """A digest of what the page puts up for review. To save is to vouch for that, so it must have been seen."""
         if not (self.fix and self.needs_review):
@@ -112,7 +117,7 @@ class AnswerForm(EditForm):
         if not self.fix:
             given = self.cleaned_data
             return curating.add(user, self.collection, given["wordings"], given["text"], given["sources"])
-        if not ((changes := self.changes()) or self.needs_review):
+        if not ((changes := self.changes()) or self.needs_review or self.is_vetoed):
             return self.fix
         questions, text, cited = map(changes.get, ("wordings", "text", "sources"))
         return curating.revise(user, self.fix, questions, text, cited, () if "inherit" in changes else None)

@@ -52,6 +52,7 @@ in_answers = [
     path("sources/", verified.find_sources, name="verified-sources"),
     path("fixes/", verified.other_fixes, name="fixes"),
     path("<int:id>/", verified.edit, name="verified-edit"),
+    path("<int:id>/wordings/<slug:key>/remove/", verified.remove_wording, name="remove-wording"),
     path("<int:id>/retire/", verified.retire, name="retire-fix"),
     path("<int:id>/bring-back/", verified.bring_back, name="bring-back-fix"),
 ]

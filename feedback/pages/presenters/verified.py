@@ -9,7 +9,8 @@ from typing import Any
 from feedback.debug.changes import diff
 from feedback.fixes import listing
 from feedback.fixes.sources import Cited
-from feedback.models import Fix, FixSource
+from feedback.fixes.wordings import OWN, learned
+from feedback.models import Fix, FixSource, Wording
 from search import limits
 from search.core.passage import Passage
 from search.core.question import Filters
@@ -48,6 +49,14 @@ def rows(collection: Collection, fixes: Iterable[Fix]) -> list[dict[str, Any]]:
         }
         for fix, ids in documents.items()
     ]
+
+
+def learned_wordings(fix: Fix) -> list[Wording]:
+    """The latest verdict on each, those against first. To approve one of its own wordings adds nothing."""
+    own = set(fix.wordings.filter(OWN).values_list("key", flat=True))
+    verdicts = learned(fix).select_related("topic", "user").defer("topic__vector")
+    latest = verdicts.order_by("key", "-pk").distinct("key")
+    return sorted((one for one in latest if not (one.fits and one.key in own)), key=lambda one: (one.fits, -one.pk))
 
 
 def source_row(was: FixSource, now: Cited | None) -> dict[str, Any]:

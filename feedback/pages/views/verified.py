@@ -59,6 +59,14 @@ def edit(request: HttpRequest, slug: str, id: int) -> HttpResponse:
     return _form(request, form)
 
 
+@page("POST")
+def remove_wording(request: HttpRequest, slug: str, id: int, key: str) -> HttpResponse:
+    collection = access.collection(request.user, slug, Role.OWNER)
+    curating.remove_learned(get_object_or_404(Fix.objects.verified(), collection=collection, pk=id), key)
+    messages.success(request, _("The wording is removed."))
+    return redirect("verified-edit", slug, id)
+
+
 @page("GET")
 def find_sources(request: HttpRequest, slug: str) -> HttpResponse:
     """The passages that were ticked in earlier searches, then those for the words. The form has the `listed` ones."""
@@ -114,7 +122,8 @@ def _list(request: HttpRequest, collection: Collection, fixes: QuerySet[Fix], ta
 
 
 def _form(request: HttpRequest, form: AnswerForm) -> HttpResponse:
-    context = {"collection": form.collection, "fix": form.fix, "form": form}
+    learned = verified.learned_wordings(form.fix) if form.fix else []
+    context = {"collection": form.collection, "fix": form.fix, "form": form, "learned": learned}
     return render(request, "verified/edit.html", context, status=400 if form.errors else 200)
 
 

@@ -81,6 +81,15 @@ def test_the_page_says_whom_a_correction_reaches(person, browser, role, learn, b
     assert "The correction is undone." in press(rita, page, "Undo") and not Fix.objects.exists()
 
 
+def test_debug_mode_offers_each_passage_as_the_answer(api, browser):
+    run, olive = run_of(api, WIFI), browser("olive")
+    row = re.search(
+        rf'(?s)id="more-{item(run, "visitors")["passage"]}".*?</details>', page := shown(olive, run, "debug/")
+    )
+    assert "Verified answer" in press(olive, re.search('<form id="edit".*', page)[0] + row[0], "This is the answer")
+    assert "bluebird42" in answer(api)["text"]
+
+
 def test_a_visitors_answer_is_their_own(handbook):
     visitor = Client()
     page = visitor.get(f"/runs/{run_of_visitor(visitor)}/").text

@@ -4,7 +4,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from feedback.models import InboxEntry, InboxItem
+from feedback.models import Fix, InboxEntry, InboxItem
 from search.models import Role
 from tests.feedback.driving import edited, on, run_of, undone
 from tests.feedback.fixes.driving import REWORDED, WIFI, corrected, written
@@ -118,6 +118,29 @@ def test_a_fix_from_an_answer_page_closes_its_need_until_it_is_undone(person, in
     assert [wordings(item) for item in inbox()] == [[TORTOISE]]
     undone(carl, fixed)
     assert len(inbox()) == 2
+
+
+def test_a_fix_closes_only_the_complaints_of_those_who_may_read_it(api, person, inbox):
+    rita, sam = person("rita"), person("sam")
+    api.post("/api/v1/collections/notes/restrictions/", {"source": "visitors", "users": ["sam"]})
+    disliked(rita)
+    disliked(sam, REWORDED)
+    written(api, "It is bluebird42.", "visitors")
+    assert [wordings(item) for item in inbox()] == [[WIFI]]
+    written(api, "Ask Kim.", "rotation")
+    assert inbox() == []
+
+
+def test_a_need_waits_again_while_its_fix_is_retired(api, person, inbox):
+    disliked(person("rita"))
+    for text in ("Ask Kim.", "Ask Lee."):
+        written(api, text)
+        assert inbox() == []
+        address = f"/api/v1/collections/notes/pinned/{Fix.objects.first().pk}/"
+        api.delete(address)
+        assert [wordings(item) for item in inbox()] == [[WIFI]]
+        api.patch(address, {"state": "in_force"})
+        assert inbox() == []
 
 
 def test_a_thumbs_down_on_a_verified_answer_waits(api, person, inbox):

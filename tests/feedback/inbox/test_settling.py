@@ -1,6 +1,8 @@
 """Settling an item through the API, and undoing that."""
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from feedback.models import Fix
 from search.models import Role
@@ -67,6 +69,65 @@ def test_an_accepted_plan_holds_for_everyone(api, person, inbox):
     assert item["proposals"][0]["fixes"][0]["steps"] == ["visitors passphrase"]
     settled(api, item, "accept", proposal=item["proposals"][0]["id"])
     assert [step["text"] for step in run_of(person("sam"), WIFI)["plan"]] == ["visitors passphrase"]
+
+
+def accept_three_corrections(api, rita, inbox):
+    run = run_of(rita, WIFI)
+    plan = {"op": "add_subquery", "text": "lobby"}
+    child = edited(rita, run, plan, on(run, "rotation", "exclude"), on(run, "visitors", "pin"))
+    [item] = inbox()
+    settled(api, item, "accept", proposal=item["proposals"][0]["id"])
+    return child
+
+
+def shared_kinds():
+    return sorted(Fix.objects.in_force().filter(shared=True).values_list("kind", flat=True))
+
+
+@pytest.mark.parametrize("how", ["undo", "delete"])
+def test_accepted_corrections_outlast_the_readers_own(api, person, inbox, how):
+    rita = person("rita")
+    child = accept_three_corrections(api, rita, inbox)
+    if how == "undo":
+        edited(rita, child, *({"op": "undo", "edit": edit["id"]} for edit in child["edits"]))
+    else:
+        rita.delete(f"/api/v1/runs/{child['id']}/")
+    assert not Fix.objects.filter(shared=False).exists() and shared_kinds() == ["exclusion", "pin", "plan"]
+    assert answered_from(run_of(person("sam"), WIFI)) == "visitors"
+
+
+def test_accepted_corrections_go_with_a_source_or_an_inherited_restriction(handbook, api, person, inbox):
+    def delete(source):
+        api.delete(f"/api/v1/collections/notes/documents/{handbook.documents.get(source=source).pk}/")
+
+    rita = person("rita")
+    api.post("/api/v1/collections/notes/restrictions/", {"source": "visitors", "users": ["rita"]})
+    accept_three_corrections(api, rita, inbox)
+    delete("rotation")
+    assert shared_kinds() == ["pin", "plan"]
+    delete("visitors")
+    assert not Fix.objects.exists()
+
+
+@pytest.mark.parametrize("action", ["accept", "verify", "renew"])
+def test_documents_are_locked_before_the_memory_as_a_deletion_locks_them(handbook, add, api, person, inbox, action):
+    if action == "renew":
+        written(api, "See the card at the desk.", "visitors")
+        add(
+            handbook,
+            [{"source": "visitors", "text": "Visitors connect to the network Lobby using the passphrase wren9."}],
+        )
+    else:
+        (corrected if action == "accept" else disliked)(person("rita"))
+    [item] = inbox()
+    fields = {"proposal": item["proposals"][0]["id"]} if action == "accept" else {}
+    if action == "verify":
+        fields["passages"] = [passage(item, "visitors")]
+    with CaptureQueriesContext(connection) as captured:
+        settled(api, item, action, **fields)
+    locks = [query["sql"] for query in captured if "FOR KEY SHARE" in query["sql"] or "feedback_memory" in query["sql"]]
+    before_memory = " ".join(locks).partition("feedback_memory")[0]
+    assert f"search_document WHERE id = ANY('{{{handbook.documents.get(source='visitors').pk}}}'" in before_memory
 
 
 def test_an_owner_may_agree_that_it_was_not_what_was_asked(api, person, inbox):
