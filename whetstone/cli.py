@@ -102,8 +102,8 @@ def _load(name: str) -> BaseCommand:
     commands = get_commands()
     if name not in commands:
         guesses = difflib.get_close_matches(name, commands, n=1)
-        correction = f"Did you mean '{guesses[0]}'?" if guesses else "`whetstone --help` lists the commands."
-        raise Problem("There is no command '%(name)s'. %(remedy)s", name=name, correction=correction)
+        remedy = f"Did you mean '{guesses[0]}'?" if guesses else "`whetstone --help` lists the commands."
+        raise Problem("There is no command '%(name)s'. %(remedy)s", name=name, remedy=remedy)
     return load_command_class(commands[name], name)
 
 

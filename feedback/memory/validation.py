@@ -50,7 +50,7 @@ class _Test:
 def fit_and_test(judgments: JudgmentSet, trust: Mapping[int, float]) -> MemoryWeights:
     peoples = (judged for judged in judgments.ballots if judged.voter > 0 and trust.get(judged.voter))
     tests = [test for judged in peoples if (test := _test(judgments, judged, trust))]
-    if not tests:
+    if len(tests) < 2:
         return MemoryWeights()
     fitted = _fit(tests)
     worth = np.minimum(fitted[1:3] / max(fitted[0], _LEAST_FOR_SCORE), _MOST_WEIGHT).round(3)

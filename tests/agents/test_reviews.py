@@ -4,7 +4,7 @@ from django.contrib.auth.models import AnonymousUser
 
 from agents.models import Proposal, Review
 from agents.review import queue
-from feedback.models import AgentWeight, Case, Event, Reading, Vote
+from feedback.models import AgentWeight, Case, Event, Vote
 from feedback.training import dataset
 from search.runs import actions, execution
 from tests.agents.driving import TOWNS, about, earn, levels, prefer, read, review, reviewed
@@ -31,10 +31,8 @@ def test_labels_follow_the_signals_are_an_agents_and_yield_to_a_persons(towns, a
     assert reviewed(api, run)["proposals"] == []  # it only observes
     assert labels().get("gossip/Aldby") != 2 and labels()["register/Aldby"] == 2
     assert Vote.objects.exists() and not Vote.objects.filter(by_agent=False).exists() and not Case.objects.exists()
-    assert Reading.objects.get().position == 1
     (asked,) = dataset.training_queries(towns.live_index(), 2**62)
     assert "agent" in {each.kind for each in asked.preferences} and not asked.judged
-    assert order(run_of(api, about("Aldby"), learn=False)) == order(run)  # nobody has shown that they help
 
     edited(api, run, on(run, "gossip/Aldby", "label", grade=2), on(run, "register/Aldby", "label", grade=0))
     assert reviewed(api, run)["outcome"] == "corrected" and labels() == {}

@@ -95,7 +95,7 @@ def test_more_keeps_the_rest_one_key_away_and_stays_open_through_an_edit(towns, 
         page.get_by_label("Add a search").fill("census")
         passage = page.locator(f"#passage-{run['evidence'][1]['passage']}")
         passage.get_by_role("button", name="Pin").focus()
-        for key in ("Tab", "Enter", "Tab", "Tab", "Enter"):
+        for key in ("Tab", "Enter", "Tab", "Tab", "Tab", "Enter"):
             keys.press(key)
         settled(page, 1)
         expect(passage.get_by_role("button", name="Partly", pressed=True)).to_be_focused()

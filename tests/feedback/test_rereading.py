@@ -26,7 +26,7 @@ def garbled(make_collection):
 
 def test_the_text_is_mended_and_a_vote_follows_its_passage(garbled, api):
     notes, run = garbled.collection, run_of(api, "How much may a hotel cost?")
-    pinned = edited(api, run, on(run, "costs.md", "pin"))
+    graded = edited(api, run, on(run, "costs.md", "label", grade=2))
     notes.documents.update(reread_attempts=3)
     assert queue.progress(notes).pending and notes.pk in queue.collections_with_work()
     worker.drain(notes.pk, 60)
@@ -37,7 +37,7 @@ def test_the_text_is_mended_and_a_vote_follows_its_passage(garbled, api):
     assert "â" in garbled.text and "â" not in document.text
     voted = notes.live_index().passages.get(pk=Vote.objects.get(value__gt=0).passage)
     assert voted.text == "Hotel\n\nA hotel can’t cost more than €200."
-    assert api.get(f"/api/v1/runs/{pinned['id']}/").json() == pinned
+    assert api.get(f"/api/v1/runs/{graded['id']}/").json() == graded
 
 
 @pytest.mark.parametrize("fault", ["missing", "empty"])

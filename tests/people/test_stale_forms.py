@@ -5,7 +5,7 @@ from django.contrib.auth.models import Group, User
 
 from agents.models import Agent
 from feedback.models import Review, Template, Use
-from feedback.releases.actions import flywheel
+from feedback.releases.actions import training_config
 from feedback.schemas import template_spec
 from feedback.store import authoring, queries
 from search.collections import actions as collections
@@ -144,7 +144,7 @@ def test_training(notes, two_tabs):
     first, second = two_tabs("/c/notes/training/", field("nightly"))
     first.submit(nightly=False)
     second.submit(policy="approval")
-    assert (flywheel(notes.pk).nightly, flywheel(notes.pk).policy) == (False, "approval")
+    assert (training_config(notes.pk).nightly, training_config(notes.pk).policy) == (False, "approval")
 
 
 def test_the_agent(two_tabs):

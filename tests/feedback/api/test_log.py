@@ -87,7 +87,8 @@ def test_only_the_owner_reads_the_log_and_each_erases_their_own(offices, api, ap
     assert rita.delete(f"/api/v1/feedback/{events(api)[-1]['id']}/").status_code == 404
     assert rita.delete("/api/v1/feedback/").status_code == 204
     assert [e["user"] for e in events(api)] == ["olive"]
-    assert not LoggedQuery.objects.exists() and order(run_of(rita, "Where do visitors park?"))[0] == "oslo"
+    assert [logged.text for logged in LoggedQuery.objects.all()] == [mine["question"]]
+    assert order(run_of(rita, "Where do visitors park?"))[0] == "oslo"
 
 
 def test_deleting_a_document_blanks_its_words_everywhere(offices, api):

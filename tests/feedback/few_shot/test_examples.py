@@ -45,8 +45,8 @@ def test_a_members_plan_cannot_replace_the_question_for_others(offices, api, api
 
 
 def test_corrections_export_for_openai_and_trl(offices, api, api_as, member):
-    child = corrected(api)
     corrected(api_as(member("stranger")))
+    child = corrected(api)
     answer, plan = exported(api, "dpo-trl")
     assert [message["role"] for message in answer["prompt"]] == ["system", "user"]
     assert "It has 56 staff. [1]" in answer["chosen"][0]["content"] and "55" in answer["rejected"][0]["content"]

@@ -15,16 +15,16 @@ from tests.search.samples import OFFICES, sources
 TOOLS = "chisel plane saw hammer drill file clamp lathe anvil rasp".split()
 
 
-def test_feedback_counts_at_once_for_its_giver_on_similar_questions_only(offices, api, api_as, member):
-    run = run_of(api)
-    child = edited(api, run, on(run, "leave", "pin"))
+def test_a_grade_counts_at_once_for_everyone_on_similar_questions_only(offices, api, api_as, member):
+    run, rita = run_of(api), api_as(member("rita", offices))
+    child = edited(api, run, on(run, "leave", "label", grade=2))
     again = run_of(api, "How many people work at the Oslo office?")
     assert item(again, "leave")["shares"]["feedback"] > 1
     assert "feedback" not in item(run_of(api, "Who founded Nordlys Tools?"), "leave")["shares"]
     refresh.refresh(offices.pk)
-    assert order(run_of(api_as(member("rita", offices)))) == order(run)  # one question proves nothing
+    assert 0 < item(run_of(rita), "leave")["shares"]["feedback"] < item(again, "leave")["shares"]["feedback"]
     undone(api, child)
-    assert run_of(api)["evidence"] == run["evidence"]
+    assert run_of(api)["evidence"] == run["evidence"] == run_of(rita)["evidence"]
 
 
 def test_the_same_question_gets_the_corrected_plan_and_sources(offices, api, api_as, member):
@@ -33,18 +33,18 @@ def test_the_same_question_gets_the_corrected_plan_and_sources(offices, api, api
     child = edited(api, child, on(run, "bergen", "move_passage", position=2))  # does not overrule the grade
     edited(api, child, {"op": "add_subquery", "text": "How many days of paid holiday?"})
     again = run_of(api)
-    assert len(again["plan"]) == 2 and "earlier correction" in again["notices"][0]
+    assert len(again["plan"]) == 2 and "plan" in {fix["kind"] for fix in again["fixes"]}
     assert (
         all(word in again["answer"]["text"] for word in ("Bergen", "27 days")) and "55" not in again["answer"]["text"]
     )
     assert len(run_of(api, run["question"].lower().rstrip("?"))["plan"]) == 2
-    assert len(run_of(api_as(member("rita", offices)))["plan"]) == 1
+    assert len(run_of(api_as(member("rita", offices)))["plan"]) == 2
     assert len(run_of(api, "How many people work in the Bergen office?")["plan"]) == 1
 
 
 def test_feedback_outlives_a_changed_document_and_a_new_index(offices, api, add):
     run = run_of(api)
-    edited(api, run, on(run, "leave", "pin"))
+    edited(api, run, on(run, "leave", "label", grade=2))
     add(offices, [OFFICES[2] | {"text": "Read this first. " + OFFICES[2]["text"]}])
     lifecycle.reconsider(offices.pk, force=True)
     worker.drain(offices.pk, 600)

@@ -8,7 +8,7 @@ from feedback.memory.aggregate import noisy_or
 from feedback.memory.agreement import earned_trust
 from feedback.memory.judgments import Judgment, JudgmentSet, QueryJudgments
 from feedback.memory.leakage import Provenance
-from feedback.memory.validation import fit_and_test
+from feedback.memory.validation import MemoryWeights, fit_and_test
 
 
 def box(voters, subjects=30):
@@ -29,56 +29,44 @@ def honest(at):
     return 1 if at == 3 else -1
 
 
-def test_consistent_votes_are_shared_and_random_ones_are_not():
-    assert fit_and_test(box({1: honest, 2: honest}), {1: 1, 2: 1}).holds
-    assert not fit_and_test(box({1: honest, 2: honest}, subjects=3), {1: 1, 2: 1}).holds
+def test_grades_start_from_a_prior_that_they_help():
+    assert fit_and_test(box({}), {}) == MemoryWeights() and MemoryWeights().support >= 1
+    assert fit_and_test(box({1: honest}, subjects=1), {1: 1}) == MemoryWeights()
+    assert fit_and_test(box({1: honest, 2: honest}, subjects=3), {1: 1, 2: 1}).support >= 1
+
+
+def test_consistent_votes_gain_weight_and_random_ones_lose_it():
+    assert fit_and_test(box({1: honest, 2: honest}), {1: 1, 2: 1}).support > MemoryWeights().support
     for seed in range(5):
         chance = random.Random(seed)
         voters = dict.fromkeys((1, 2), lambda at, chance=chance: chance.choice((1, -1)))
-        assert not fit_and_test(box(voters), {1: 1, 2: 1}).holds
+        assert fit_and_test(box(voters, subjects=100), {1: 1, 2: 1}).support < MemoryWeights().support / 3
 
 
-def test_repeating_oneself_proves_nothing():
+def test_repeating_oneself_adds_no_weight():
     repeated = box({1: honest, 2: honest})
     ballots = [judged._replace(voter=1) for judged in repeated.ballots]
     terms = {topic: {f"s{topic // 2}": 1.0} for topic in repeated.terms}
-    assert not fit_and_test(JudgmentSet(ballots, repeated.vectors, terms), {1: 1}).holds
+    weights = fit_and_test(JudgmentSet(ballots, repeated.vectors, terms), {1: 1})
+    assert weights.support <= MemoryWeights().support and weights.gain == 0
 
 
-def test_a_passage_that_is_judged_again_only_because_it_was_liked_proves_nothing():
+def test_a_passage_that_is_judged_again_only_because_it_was_liked_adds_no_weight():
     for seed in range(3):
         chance = random.Random(seed)
         tossed = box(dict.fromkeys((1, 2), lambda at, chance=chance: chance.choice((1, -1))), subjects=150)
         for first, second in zip(tossed.ballots[::2], tossed.ballots[1::2], strict=True):
             for passage in (pk for pk, mark in first.marks.items() if mark.value < 0):
                 second.marks[passage + 10_000] = second.marks.pop(passage)  # it was sunk, and another took its place
-        assert not fit_and_test(JudgmentSet(tossed.ballots, tossed.vectors, tossed.terms), {1: 1, 2: 1}).holds
-        unordered = [judged._replace(provenance=Provenance()) for judged in tossed.ballots]
-        assert fit_and_test(JudgmentSet(unordered, tossed.vectors, tossed.terms), {1: 1, 2: 1}).holds
+        ordered = fit_and_test(JudgmentSet(tossed.ballots, tossed.vectors, tossed.terms), {1: 1, 2: 1})
+        leaking = [judged._replace(provenance=Provenance()) for judged in tossed.ballots]
+        leaked = fit_and_test(JudgmentSet(leaking, tossed.vectors, tossed.terms), {1: 1, 2: 1})
+        assert ordered.support < leaked.support / 2
 
 
 def test_agents_help_to_predict_people_and_are_never_the_test():
-    assert fit_and_test(box({-1: honest, 2: honest}), {-1: 0.5, 2: 1}).holds
+    assert fit_and_test(box({-1: honest, 2: honest}), {-1: 0.5, 2: 1}).gain > 0
     assert fit_and_test(box({-1: honest, -2: honest}), {-1: 1, -2: 1}).ballots == 0
-
-
-def test_what_people_read_tests_the_memory_once_its_place_is_allowed_for():
-    def proof(read):
-        agents, few = box({-1: honest, 2: honest}, subjects=60), []
-        for judged in agents.ballots[1:17:2]:  # too few and too plain to show anything
-            few.append(
-                judged._replace(marks={-pk: Judgment(2 * (pk % 5 == 0) - 1, m.score) for pk, m in judged.marks.items()})
-            )
-        readings = [
-            each._replace(marks={pk: Judgment(float(pk % 5 == read()), mark.score) for pk, mark in each.marks.items()})
-            for each in agents.ballots[17::2]
-        ]
-        few[0] = agents.ballots[1]
-        return fit_and_test(
-            JudgmentSet([*agents.ballots[::2], *few], agents.vectors, agents.terms, readings), {-1: 0.1, 2: 1}
-        )
-
-    assert proof(lambda: 3).holds and not proof(lambda: 0).holds
 
 
 def test_a_hostile_member_loses_trust_and_the_others_keep_it():

@@ -61,9 +61,10 @@ def test_a_visitor_rates_says_why_and_erases_it_and_the_owner_sees_it_meanwhile(
 def test_the_reason_for_a_thumbs_down_is_asked_for_once(olive, offices, ask, learn):
     run = ask(offices, STAFF, learn=learn)
     rated = olive.post(f"/runs/{run.pk}/edits/", {"op": "rate", "value": -1}).url
-    assert "What went wrong?" in olive.get(rated).text
+    assert "What went wrong?" in olive.get(rated.replace("debug/", "")).text
+    assert 'id="complaint"' in olive.get(rated).text
     olive.post(rated.replace("debug", "complaint"), {"stage": "plan"})
-    assert "What went wrong?" not in olive.get(rated).text
+    assert 'id="complaint"' not in olive.get(rated).text
 
 
 def test_steps_are_numbered_by_place_and_references_follow_them(olive, offices, ask):

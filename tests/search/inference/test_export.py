@@ -63,7 +63,7 @@ def test_an_encoder_agrees_with_its_original(exported, tmp_path, folder, options
 def test_a_gemma_reranker_agrees_with_its_original(exported, tmp_path):
     name = tiny.gemma_reranker(tmp_path / "gemma")
     logits = CrossEncoder(name, device="cpu").predict([("Where?", text) for text in TEXTS], activation_fn=lambda x: x)
-    assert Reranker(exported("reranker", name)).scores("Where?", TEXTS) == pytest.approx(logits, abs=0.5)
+    assert Reranker(exported("reranker", name)).logits("Where?", TEXTS) == pytest.approx(logits, abs=0.5)
 
 
 @pytest.mark.parametrize("expansion", [tiny.EXPANSION, {"strategy": "min", "attend": True, "length": 16}, None])

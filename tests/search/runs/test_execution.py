@@ -71,10 +71,9 @@ def test_a_follow_ups_context_is_its_askers_alone_and_goes_with_the_earlier_ques
 
     # The pin belongs to that follow-up, and neither to the first question nor to another follow-up of it.
     again = ask(collection, first.question)
-    assert not any(
-        item.raised for run in (again, ask(collection, "And Narvik?", follows=again)) for item in run.record.evidence
-    )
-    assert ask(collection, "And Bergen?", follows=again).record.recalled.wanted == (bergen,)
+    assert not any(run.record.recalled.fixes for run in (again, ask(collection, "And Narvik?", follows=again)))
+    (fix,) = ask(collection, "And Bergen?", follows=again).record.recalled.fixes
+    assert fix.holds and fix.passages == (bergen,)
 
     Run.objects.exclude(session=first.session).delete()
     actions.delete(actions.Asker(collection.owner), first)

@@ -15,7 +15,8 @@ from pydantic import BaseModel, TypeAdapter
 from search import redaction
 from search.core import edits as v
 from search.core.answer import Fallback, Prompted, Sentence
-from search.core.evidence import Citation, Conflict, Evidence, Hit, Search, Side
+from search.core.evidence import Citation, Conflict, Evidence, FeedbackBoosts, Hit, Search, Side
+from search.core.fixes import AppliedFix
 from search.core.passage import Passage
 from search.core.plan import Finding, Plan, Subquery
 from search.core.question import Filters, Style
@@ -40,6 +41,7 @@ FIXED = {
     Hit: {"features", "contributions"},
     Evidence: {"features", "contributions", "subqueries"},
     Sentence: {"gap", "id", "edit"},
+    AppliedFix: {"edit"},
     AppliedEdit: {"id", "run", "actor"},
     **{kind: {"subquery", "sentence"} for kind in v.KINDS.values()},
 }
@@ -137,6 +139,19 @@ def made_up(seed):
         edit(lambda by, words=words: v.FlagSentence(sentence="s", reason=by + words), **tied)
         applied = edit(lambda by, words=words: v.RewriteSentence(sentence="s", text=by + words), **tied)
         sentences[sentences.index(sentence)] = Sentence(applied.edit.text, "user", edit=applied.id)
+    served, verified = [], None
+    for pk in some(kept, 0.2):  # an earlier fix, which someone else made
+        words = quoted(pk) + seen(pk)
+        served.append(AppliedFix("written", pk, quotes=(quoted(pk),), question=words, text=words, documents=(pk,)))
+        verified = served[-1]
+    for pk in some(kept, 0.2):
+        edit(lambda _, pk=pk: v.Verify(passage=10 * pk, quote=quoted(pk)), passage=passage(pk))
+        words = quoted(pk) + seen(pk)
+        applied = edit(
+            lambda by, pk=pk, words=words: v.WriteAnswer(text=by + words, passages=(10 * pk,), question=by + words),
+            sources=(passage(pk),),
+        )
+        verified = AppliedFix("written", edit=applied.id, question=applied.edit.question, text=applied.edit.text)
     edit(lambda by: v.Restyle(language=by, instruction=by))
     edit(lambda _: v.Filter(sources=filters.sources, exclude_sources=filters.exclude_sources))
 
@@ -149,6 +164,8 @@ def made_up(seed):
         evidence=tuple(Evidence(passage(pk), 1.0, pk in kept) for pk in listed),
         borrowed=tuple(borrowed),
         sentences=tuple(sentences),
+        recalled=FeedbackBoosts(fixes=tuple(served)),
+        verified=verified,
         draft=given,
         notices=(notice, Fallback("%(why)s", {"why": given}, cause=notice)),
         searches=tuple(Search(searched + step.text, filters, hits) for step in steps),
@@ -204,7 +221,8 @@ def test_no_hidden_word_survives(policy, hidden):
         others = [item for item in record.evidence if item.passage.document not in policy.documents]
         assert [item for item in redacted.evidence if not item.deleted] == others
         quotes = {quoted(item.passage.document) for item in others}
-        assert all(sentence in redacted.sentences for sentence in record.sentences if sentence.text in quotes)
+        if redacted.verified == record.verified:  # a verified answer goes whole
+            assert all(sentence in redacted.sentences for sentence in record.sentences if sentence.text in quotes)
 
 
 def test_a_policy_that_names_nothing_in_a_record_changes_nothing():

@@ -66,7 +66,7 @@ def test_an_owner_chooses_among_the_operators_models(offices, owner, api, remote
     assert api.get("/api/v1/encoders/").json() == [NAME]
     for name, status in (("server:other", 400), ("server:http://localhost/v1", 400), ("some/model", 403)):
         assert api.patch(HERE, {"encoder": name}).status_code == status
-    edited(api, (run := run_of(api)), on(run, "history", "pin"))
+    edited(api, (run := run_of(api)), on(run, "history", "label", grade=2))
     browser, form = Client(), {"name": "Offices", "languages": "auto", "use_model": "on"}
     browser.force_login(owner)
     assert browser.post("/c/notes/settings/", form | {"served": NAME}).status_code == 302

@@ -74,7 +74,7 @@ def test_a_setting_comes_with_its_code(make_collection, ask):
 
 
 def test_a_related_question_without_an_answer_gets_the_closest_match(make_collection, ask):
-    record = ask(make_collection(OFFICES), "can i sell my leftover vacation back to the company").record
+    record = ask(make_collection(OFFICES), "is there a bonus for vacation trips").record
     assert (record.abstained, record.confidence, record.cited[0].source) == (False, "low", "leave")
 
 

@@ -26,7 +26,7 @@ def said(run):
 
 def test_a_few_words_stand_above_their_quote_and_follow_corrections(notes, api, api_as, django_user_model):
     run = run_of(api)
-    assert said(run)[0] == ("model", "55") and said(run)[1:].count(("source", "It employs 55 people.")) == 1
+    assert said(run)[:2] == [("model", "55"), ("source", "It employs 55 people.")]
     for question in ("Did the Oslo office open in 2011?", "Which is older, the Oslo office or the Bergen office?"):
         assert {origin for origin, _ in said(run_of(api, question))} == {"source"}
     assert run["answer"]["sentences"][0]["citations"][0]["quote"] == "It employs 55 people."
