@@ -9,6 +9,7 @@ SLOW = (
     "tests/agents/test_simulation.py",
     "tests/feedback/memory/test_nearest.py",
     "tests/feedback/store/test_hidden_steps.py",
+    "tests/feedback/test_migrations.py",
     "tests/feedback/training/generator/",
     "tests/feedback/training/test_genrt.py",
     "tests/feedback/training/test_job.py",

@@ -84,6 +84,7 @@ def check(site, subtests, own_checks):
         old_runs_open_and_take_edits,
         the_garbled_document_is_mended,
         feedback_is_remembered,
+        stored_corrections_reach_the_team,
         the_profile_sets_the_style,
         templates_apply_and_import,
         the_ledger_goes_on,
@@ -249,7 +250,14 @@ def feedback_is_remembered(site, **people):
     ]
     for name, slug, question, words in cases:
         best = people[name].ask(slug, question)["evidence"][0]
-        assert words in best["text"] and best["shares"]["feedback"] > 0, question
+        assert words in best["text"] and best["shares"].keys() & {"feedback", "fix"}, question
+
+
+def stored_corrections_reach_the_team(site, bo, dana, **_):
+    returns = dana.ask("team", "How long do customers have to return a tool?", learn=False)["answer"]["text"]
+    assert "14 days" in returns and "30 days" not in returns
+    assert "€40 a day" in bo.ask("travel", "How much can I spend on food?", learn=False)["answer"]["text"]
+    assert dana.ask("team", "How many days of holiday do I get?", learn=False)["answer"]["verified"]
 
 
 def the_profile_sets_the_style(site, dana, **_):

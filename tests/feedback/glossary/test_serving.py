@@ -100,10 +100,10 @@ def test_in_chinese(make_collection, api, ask):
     leave = {"source": "休假", "title": "休假制度", "text": "申请须经主管批准。员工每年享有带薪年休假十五天。"}
     sick = {"source": "病假", "title": "病假规定", "text": "病假须有医生证明。员工每年可请病假十天。"}
     notes = make_collection([*CHINESE, leave, sick])
-    assert "十五天" not in ask(notes, "充电政策是什么？").record.answer
-    define(api, "充电政策", "带薪年休假")
+    assert "十五天" not in ask(notes, "小太阳有多少？").record.answer
+    define(api, "小太阳", "带薪年休假")
     define(api, "年假", "带薪年休假")
-    for question in ("充电政策是什么？", "员工的年假有几天？"):
+    for question in ("小太阳有多少？", "员工的年假有几天？"):
         run = ask(notes, question)
         assert (key_sentence(run), run.record.confidence) == ("员工每年享有带薪年休假十五天。", "high")
         assert run.record.plan.standalone == question

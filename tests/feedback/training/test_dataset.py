@@ -50,7 +50,7 @@ def test_a_low_click_weighs_more_and_an_agent_less_than_a_person(offices, api, a
 
 def test_training_computes_the_memorys_features_as_they_are_served(offices, api, api_as, member):
     run = run_of(api)
-    edited(api, run, on(run, "leave", "pin"), on(run, "oslo", "label", grade=0))
+    edited(api, run, on(run, "leave", "label", grade=2), on(run, "oslo", "label", grade=0))
     refresh.refresh(offices.pk)
     index = offices.live_index()
     release = Release(collection=offices, number=1, state="chosen", encoder=index.encoder, base_reranker=index.reranker)

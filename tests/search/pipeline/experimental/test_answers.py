@@ -52,7 +52,7 @@ def test_a_few_words_stand_above_their_quote_and_follow_corrections(notes, api, 
 
 def test_what_the_model_cannot_do_is_quoted_with_the_cause(notes, api, owner, add, monkeypatch, tmp_path):
     add(notes, [{"source": "zh", "text": "办公室有九人。" + "The Tromsø office is small, and lies far north. " * 9}])
-    assert "does not read this language" in " ".join(run_of(api, "办公室有几人？")["notices"])
+    assert "does not read this language" in " ".join(run_of(api, "办公室有九人吗？")["notices"])
 
     assert api.patch(NOTES, {"generator": str(tmp_path)}).status_code == 403
     assert api.patch(NOTES, {"methods": {"level": "both"}}).status_code == 400
