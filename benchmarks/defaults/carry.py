@@ -69,6 +69,7 @@ def _choice(
     similar = [(resources.calibration.similarity(float(vector @ one.vector)), one) for one in exemplars]
     nearest = sorted(similar, key=lambda pair: -pair[0])[:NEIGHBOURS]
     near = [one for similarity, one in nearest if similarity > UNRELATED and not need.contrasts_with(one.question)]
+    near = [one for one in near if not need.is_met_elsewhere(one.question, one.passage.indexed)]
     rows = carrying.features(resources, example.text, near) if near else {}
     scores = {item.passage.id: item.score for item in ranked}
     pool = dict.fromkeys((*(item.passage for item in ranked[:_POOL]), *(one.passage for one in near)))

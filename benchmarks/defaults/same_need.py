@@ -94,4 +94,5 @@ def _neighbours(data: DataSet) -> Iterator[Pair]:
 
 def _pair(split: str, language: str, kind: str, need: Need, wording: str, answer: str) -> Pair:
     vetoed = need.contrasts_with(wording) or need.differs_in_scope(wording, answer)
+    vetoed = vetoed or need.is_met_elsewhere(wording, answer)
     return Pair(split, language, kind, vetoed, need.same_as(wording), need.same_as(wording, answer))

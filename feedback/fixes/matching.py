@@ -23,7 +23,6 @@ from search.pipeline.resources import Resources
 
 NEIGHBOURS = 32
 UNRELATED = 0.25  # the similarity of two questions below which one says nothing of the other
-_WORTH_READING = 0.1  # the chance, by the questions alone, that earns a look at the answer
 _MOST_OF_A_KIND = 30  # wordings of one question, however many people have rated it
 _READ = 3  # fixes, at most
 
@@ -41,6 +40,10 @@ class Match:
     @property
     def wording(self) -> str:
         return self.topic.text
+
+    @property
+    def answer(self) -> str:
+        return sources.answer_of(self.fix, self.cited)
 
     @property
     def holds(self) -> bool:
@@ -64,7 +67,8 @@ def matches(run: Run, index: Index, resources: Resources, question: str, kinds: 
     found = (_nearest_fit(need, by_id[pk], near[pk]) for pk in by_id)
     nearest_first = sorted(filter(None, found), key=lambda one: (one.similarity, one.fix.decided), reverse=True)
     resources.corpus.passages([source.passage for match in nearest_first for source in match.fix.sources.all()])
-    return _with_chances(run, need, list(_readable(nearest_first, run, index, resources)))
+    readable = _readable(nearest_first, run, index, resources)
+    return _with_chances(run, need, [match for match in readable if not _is_outdone(need, match)])
 
 
 def _near_wordings(
@@ -121,6 +125,10 @@ def _readable(found: Sequence[Match], run: Run, index: Index, resources: Resourc
             yield replace(match, similarity=min(1.0, match.similarity), cited=cited, documents=sorted(documents))
 
 
+def _is_outdone(need: Need, match: Match) -> bool:
+    return not match.exact and bool(match.answer) and need.is_met_elsewhere(match.wording, match.answer)
+
+
 def _with_chances(run: Run, need: Need, found: Sequence[Match]) -> list[Match]:
     decisions = [match for match in found if match.fix.kind != Fix.Kind.CONFIRMATION and not match.exact]
     confirmed = _trusted_confirmations(run, found) if decisions else []
@@ -144,11 +152,7 @@ def _chance(need: Need, match: Match, confirmed: Sequence[Match]) -> float:
         agrees = set(rival.passages) <= set(match.passages)
         if agrees == (fix.kind == Fix.Kind.EXCLUSION):
             return 0.0
-    quoted = "\n".join(one.quote or one.passage.indexed for one in match.cited)
-    answer = "" if fix.kind == Fix.Kind.EXCLUSION else fix.text or quoted
     try:
-        if need.same_as(match.wording).probability < _WORTH_READING or need.differs_in_scope(match.wording, answer):
-            return 0.0
-        return need.same_as(match.wording, answer).probability
+        return need.chance(match.wording, match.answer)
     except Unavailable:
         return 0.0

@@ -19,7 +19,9 @@ SAME_NEED = 0.55  # the chance from which a fix holds
 POSSIBLE_NEED = 0.3  # and from which a verified answer is a closest match, where the documents have no better
 _MOST_WORDS = 60  # of a text, that are compared one by one
 _PARTICLES = frozenset("的了是在有和我你要能")
-_LOOKED_AT = 3  # passages, to see how the documents write a word
+_LOOKED_AT = 3  # passages, to see how the documents write a word, or whether one has all of a question's
+_FEWEST_TERMS = 3  # of a question, for a passage that has them all to mean something
+_WORTH_READING = 0.1  # the chance, by the questions alone, that earns a look at the answer
 
 
 @dataclass(frozen=True)
@@ -37,11 +39,28 @@ class Need:
         is_narrower = contrast.narrower(self.question, f"{wording}\n{answer}", self._is_name)
         return is_narrower or contrast.narrower(wording, self.question, self._is_name)
 
+    def is_met_elsewhere(self, wording: str, answer: str) -> bool:
+        """Whether it adds a word that the fix lacks, and some passage has that word with all its others."""
+        asked = set(content_terms(self.question))
+        if len(asked) < _FEWEST_TERMS or asked <= set(content_terms(f"{wording}\n{answer}")):
+            return False
+        return self._has_literal_match
+
+    def chance(self, wording: str, answer: str = "") -> float:
+        """That a fix which was made for the wording, and gives that answer, is right for the question."""
+        if self.contrasts_with(wording) or self.same_as(wording).probability < _WORTH_READING:
+            return 0.0
+        if self.differs_in_scope(wording, answer) or (answer and self.is_met_elsewhere(wording, answer)):
+            return 0.0
+        return self.same_as(wording, answer).probability
+
     def same_as(self, wording: str, answer: str = "") -> Instance:
         """With the answer that the wording got, it also asks whether that suits the question as well."""
         resources = self.resources
         question, wording = resources.expand(self.question), resources.expand(wording)
         ours, theirs = set(content_terms(question)), set(content_terms(wording))
+        answering = set(content_terms(answer))
+        in_both = " ".join(word for word in _content_words(wording) if answering.issuperset(content_terms(word)))
         cosine = float(resources.vector(question) @ resources.vector(wording))
         features = {
             "bias": 1,
@@ -50,6 +69,11 @@ class Need:
             # "Sick leave" for "parental leave": so much is the same that what differs is the point.
             "substitution": dice(ours, theirs) if ours - theirs and theirs - ours else 0,
             "new_word": dice(ours, theirs) * self._farthest_word(question, f"{wording}\n{answer}"),
+            # "Get paid overtime" for "get paid", or the other way round.
+            "added_word": self._farthest_word(question, f"{wording}\n{answer}") if ours > theirs else 0,
+            "dropped_word": self._farthest_word(wording, question) if ours < theirs else 0,
+            "dropped_answer_word": len(ours & theirs) / max(len(ours), 1) * self._farthest_word(in_both, question),
+            "asks_for_more": contrast.asks_for_more(question, wording),
         }
         if not (answer and resources.reranker().reads(question)):
             return Instance("same_need/question", features)
@@ -70,6 +94,12 @@ class Need:
             return 0.0
         ours, others = (np.array(cache.text_vectors(self.resources.encoder(), some)) for some in (new, theirs))
         return 1 - self.resources.calibration.similarity(float((ours @ others.T).max(1).min()))
+
+    @cached_property
+    def _has_literal_match(self) -> bool:
+        corpus, asked = self.resources.corpus, set(content_terms(self.question))
+        best = corpus.passages(list(corpus.keyword(corpus.idf(sorted(asked)), Filters(), _LOOKED_AT)))
+        return any(asked <= set(content_terms(passage.indexed)) for passage in best)
 
     @cached_property
     def _names(self) -> dict[str, bool]:

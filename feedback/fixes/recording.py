@@ -108,10 +108,11 @@ class _Recorder:
 
     def _add_wording(self, event: Event, fixes: Sequence[int], fits: bool) -> None:
         for fix in Fix.objects.filter(pk__in=fixes, collection=self.child.collection_id):
-            fields = owner_fields(event) | {"event": event, "fits": fits, "shared": self.reach == "everyone"}
+            shared = self.reach == "everyone"
+            fields = owner_fields(event) | {"event": event, "fits": fits, "shared": shared}
             said = fix.wordings.filter(key=wording_key(self.question)).order_by("pk")
             last = said.filter(Q(shared=True) | Q(**owner_fields(event))).last()
-            if not last or last.fits != fits or last.shared < fields["shared"]:
+            if not last or last.fits != fits or (shared and not last.shared):
                 add_wordings(self.index, fix, [self.question], **fields)
 
     def _has_chosen(self, cited: Cited) -> bool:

@@ -38,6 +38,13 @@ def documents_of(fixes: Sequence[int]) -> set[int]:
     return set(FixSource.objects.filter(fix__in=fixes).exclude(document=None).values_list("document", flat=True))
 
 
+def answer_of(fix: Fix, cited: Sequence[Cited]) -> str:
+    """The words that a fix answers with. An exclusion or a plan has none."""
+    if fix.kind == Fix.Kind.EXCLUSION:
+        return ""
+    return fix.text or "\n".join(one.quote or one.passage.indexed for one in cited)
+
+
 def locate(index: Index, corpus: Corpus, fix: Fix) -> list[Cited] | None:
     """Its sources as they are now. None if one is gone or hidden, or if a written answer's has changed."""
     located = [_locate(index, corpus, source, fix.kind == Fix.Kind.WRITTEN) for source in fix.sources.all()]

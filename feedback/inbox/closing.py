@@ -3,39 +3,41 @@
 from django.db.models import Min, Q
 
 from feedback.fixes import sources
-from feedback.fixes.need import Need
+from feedback.fixes.need import SAME_NEED, Need
 from feedback.inbox import grouping
 from feedback.models import Fix, InboxEntry
 from feedback.models.inbox import InboxEntryQuerySet
-from search.models import Collection
+from search.models import Index
 from search.models.restrictions import hidden_from
 from search.pipeline.resources import Resources
 
 _NEIGHBOURS = 32  # of each of a fix's wordings
 
 
-def close_fixed(collection: Collection, resources: Resources) -> None:
+def close_fixed(index: Index, resources: Resources) -> None:
     """An entry is compared with each later fix once. Raises Unavailable."""
-    entries = InboxEntry.objects.unsettled().filter(collection=collection)
+    entries = InboxEntry.objects.unsettled().filter(collection=index.collection_id)
     if not (since := entries.aggregate(since=Min("compared"))["since"]):
         return
-    later = Fix.objects.in_force().filter(collection=collection, shared=True, decided__gt=since)
+    later = Fix.objects.in_force().filter(collection=index.collection_id, shared=True, decided__gt=since)
     fixes = list(later.exclude(kind=Fix.Kind.CONFIRMATION).order_by("-decided"))
     for fix in fixes:
-        answered = _answered_by(fix, resources, entries.filter(compared__lt=fix.decided))
+        answered = _answered_by(fix, index, resources, entries.filter(compared__lt=fix.decided))
         _of_its_readers(fix, answered).update(fix=fix, announced=False)
     if fixes:
         entries.filter(compared__lt=fixes[0].decided).update(compared=fixes[0].decided)
 
 
-def _answered_by(fix: Fix, resources: Resources, entries: InboxEntryQuerySet) -> InboxEntryQuerySet:
-    """An exclusion answers only those whose answer cited its passage."""
+def _answered_by(fix: Fix, index: Index, resources: Resources, entries: InboxEntryQuerySet) -> InboxEntryQuerySet:
+    """Those whose question would now get the fix. An exclusion answers only those whose answer cited its passage."""
     wordings = fix.wordings.filter(shared=True)
     entries = entries.exclude(key__in=wordings.filter(fits=False).values("key"))
+    answer = sources.answer_of(fix, sources.locate(index, resources.corpus, fix) or ())
     alike = [
         question
         for text in wordings.filter(fits=True).values_list("topic__text", flat=True)
-        for question, _ in grouping.same_need(Need(resources, text), entries, _NEIGHBOURS)
+        for question, _ in grouping.nearest(resources, text, entries, _NEIGHBOURS)
+        if Need(resources, question).chance(text, answer) >= SAME_NEED
     ]
     answered = entries.filter(key__in=wordings.values("key")) | entries.filter(question__in=alike)
     if fix.kind != Fix.Kind.EXCLUSION:

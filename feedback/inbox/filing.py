@@ -28,7 +28,7 @@ def catch_up(collection: Collection) -> None:
     cases = list(Case.objects.filter(collection=collection, filed=False).order_by("pk")[:_BATCH])
     for case in cases:
         _file_case(index, resources, case, members)
-    closing.close_fixed(collection, resources)
+    closing.close_fixed(index, resources)
     _file_stale_fixes(collection)
     InboxItem.objects.filter(collection=collection, entries=None, stale_fix=None).delete()
     if len(cases) == _BATCH:

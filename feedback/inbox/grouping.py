@@ -19,25 +19,22 @@ def find_item(resources: Resources, entries: QuerySet[InboxEntry], question: str
     if same := entries.filter(key=wording_key(question)).values_list("item", flat=True).last():
         return same
     need = Need(resources, question)
-    for _, item in same_need(need, entries, _NEIGHBOURS):
+    for wording, item in nearest(resources, question, entries, _NEIGHBOURS):
+        if min(need.chance(wording), Need(resources, wording).chance(question)) < SAME_NEED:
+            continue
         members = entries.filter(item=item).values_list("question", flat=True).distinct()
         if not any(map(need.contrasts_with, members[:_MEMBERS])):
             return item
     return None
 
 
-def same_need(need: Need, entries: QuerySet[InboxEntry], most: int) -> list[tuple[str, int]]:
-    """Of the `most` nearest wordings, those that have the need, each with its item. A follow-up is like no other."""
-    if MARK in need.question or not need.resources.encoder().reads(need.question):
+def nearest(resources: Resources, question: str, entries: QuerySet[InboxEntry], most: int) -> list[tuple[str, int]]:
+    """The `most` nearest wordings, each with its item. A follow-up is like no other."""
+    if MARK in question or not resources.encoder().reads(question):
         return []
-    distance = CosineDistance("vector", need.resources.vector(need.question))
+    distance = CosineDistance("vector", resources.vector(question))
     rows = entries.exclude(question__contains=MARK).values_list("question", "item").annotate(distance=distance)
-    return [
-        (wording, item)
-        for wording, item, _ in rows.distinct().order_by("distance", "item")[:most]
-        if need.same_as(wording).probability >= SAME_NEED
-        and not (need.contrasts_with(wording) or need.differs_in_scope(wording, ""))
-    ]
+    return [(wording, item) for wording, item, _ in rows.distinct().order_by("distance", "item")[:most]]
 
 
 def renew_vectors(index: Index, resources: Resources) -> None:

@@ -26,7 +26,7 @@ def earned_trust(judgments: JudgmentSet, most: Mapping[int, float]) -> dict[int,
             views = {
                 voter: value
                 for voter, similarity, value in sorted(judgments.others(judged, passage), key=lambda vote: vote[1])
-                if judgment.value and voter != judged.voter and similarity >= _COMPARABLE
+                if judgment.value and voter != judged.voter and similarity.whole >= _COMPARABLE
             }
             for voter, value in views.items():
                 met[judged.voter, voter].append((value > 0) == (judgment.value > 0))

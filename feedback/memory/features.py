@@ -67,7 +67,7 @@ def memory_features(
             doubt[vote.voter] *= 1 - math.sqrt(vote.chance) * similarities[vote.topic].words ** 2
         credible = noisy_or(((voter, 1 - left) for voter, left in doubt.items()), trust)
         for pk in passages:
-            own = noisy_or(((v.voter, v.value * similarities[v.topic].whole) for v in given if v.passage == pk), trust)
+            own = noisy_or(((v.voter, v.value * similarities[v.topic].reach) for v in given if v.passage == pk), trust)
             features[pk] = MemoryFeatures(own[0], -own[1], wide[0], -wide[1], close[0], -close[1], credible[0])
     return features
 
@@ -80,6 +80,6 @@ def _single_vote_features(
     support, objection = (wide, 0.0) if wide > 0 else (0.0, wide)
     credible = trust * math.sqrt(vote.chance) * similarity.words**2
     shared = support, objection, support * similarity.whole, objection * similarity.whole, credible
-    return {
-        pk: MemoryFeatures(*((support, objection) if pk == vote.passage else (0.0, 0.0)), *shared) for pk in passages
-    }
+    direct = trust * vote.value * similarity.reach
+    own = max(direct, 0.0), min(direct, 0.0)
+    return {pk: MemoryFeatures(*(own if pk == vote.passage else (0.0, 0.0)), *shared) for pk in passages}

@@ -12,7 +12,7 @@ from django.db.models import Max, Min, QuerySet
 
 from feedback.memory import trust
 from feedback.memory.leakage import Provenance
-from feedback.memory.similarity import similarity
+from feedback.memory.similarity import Similarity, similarity
 from feedback.models import LoggedQuery, Vote
 from search.core.vectors import Floats
 from search.models import Index
@@ -43,7 +43,7 @@ class JudgmentSet:
     terms: Mapping[int, Mapping[str, float]]
     calibration: Calibration = field(default_factory=Calibration)
     _on: dict[tuple[int, bool], list[QueryJudgments]] = field(default_factory=lambda: defaultdict(list))
-    _alike: dict[tuple[int, int], float] = field(default_factory=dict)
+    _alike: dict[tuple[int, int], Similarity] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         for judged in self.ballots:
@@ -53,8 +53,8 @@ class JudgmentSet:
 
     def others(
         self, judged: QueryJudgments, passage: int, predicting: bool = False
-    ) -> Iterator[tuple[int, float, float]]:
-        """The voter, likeness and value of each other vote on the passage. To repeat oneself is no other vote.
+    ) -> Iterator[tuple[int, Similarity, float]]:
+        """The voter, similarity and value of each other vote on the passage. To repeat oneself is no other vote.
 
         They are people's votes or, for `predicting`, all that may predict this ballot.
         """
@@ -67,13 +67,13 @@ class JudgmentSet:
         for other in (one for kind in fair for one in islice(kind, _MOST_ON_A_PASSAGE)):
             same_person = abs(other.voter) == abs(judged.voter)
             if not same_person or self.terms[other.topic].keys() != self.terms[judged.topic].keys():
-                yield other.voter, self._likeness(judged.topic, other.topic), other.marks[passage].value
+                yield other.voter, self._similarity(judged.topic, other.topic), other.marks[passage].value
 
-    def _likeness(self, one: int, other: int) -> float:
+    def _similarity(self, one: int, other: int) -> Similarity:
         key = min(one, other), max(one, other)
         if key not in self._alike:
             by_meaning = self.calibration.similarity(float(self.vectors[one] @ self.vectors[other]))
-            self._alike[key] = similarity(by_meaning, self.terms[one], self.terms[other]).whole
+            self._alike[key] = similarity(by_meaning, self.terms[one], self.terms[other])
         return self._alike[key]
 
 

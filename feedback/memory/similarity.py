@@ -21,6 +21,11 @@ class Similarity(NamedTuple):
     whole: float
     words: float
 
+    @property
+    def reach(self) -> float:
+        """How much of a vote on one of the questions counts for the other. Squared, so as to spare other subjects."""
+        return self.whole**2
+
 
 def key_of(question: str) -> str:
     """Questions with one key have the same terms, and count as one."""

@@ -89,7 +89,7 @@ def _test(judgments: JudgmentSet, judged: QueryJudgments, trust: Mapping[int, fl
     rows = []
     for passage, mark in marks.items():
         others = judgments.others(judged, passage, predicting=True)
-        support, objection = noisy_or(((voter, like * value) for voter, like, value in others), trust)
+        support, objection = noisy_or(((voter, alike.reach * value) for voter, alike, value in others), trust)
         rows.append((mark.score, support, -objection))
     return _Test(np.array(rows), np.array([mark.value for mark in marks.values()]), trust[judged.voter])
 

@@ -27,10 +27,15 @@ _REVERSING_PREFIXES = ("un", "dis", "de", "non")
 _NEGATION = re.compile(r"\b(?:not|no|never|without|cannot)\b|n['’]t\b|(?<![是能要可会用])不|(?<!有)没|未|无需|无法")
 _QUESTION_WORDS = {
     "who": re.compile(r"^who(?:m|se)?\b|谁"),
-    "when": re.compile(r"^when\b|\bwhat time\b|什么时候|何时|几点"),
+    "when": re.compile(r"^when\b|\b(?:what|which) (?:time|day|date)s?\b|什么时候|啥时候|何时|几点|几号|哪天"),
     "where": re.compile(r"^where\b|哪里|哪儿|在哪"),
-    "why": re.compile(r"^why\b|为什么|为何"),
+    "why": re.compile(r"^why\b|为什么|为何|为啥"),
+    "how": re.compile(r"^how (?:do|can|should|to)\b|怎么(?!样)|如何|怎样"),
+    "how much": re.compile(r"^how (?:much|many)\b(?! (?:time|notice|days|weeks|hours))|多少钱"),
 }
+# "How do I get a laptop?", "Who gives out laptops?" and "Where do I get one?" are one need.
+_MAY_MEAN_THE_SAME = ({"how", "who"}, {"how", "where"}, {"how", "why"})
+_REGION = re.compile(r"\bin the ([A-Z]{2,3})\b")
 _DIRECTION = re.compile(r"\b(from|to) (?:the |an? |my )?(\w+)")
 _LATIN = re.compile(r"[A-Za-zÀ-ž]+")
 _NEARLY_THE_SAME = 0.7  # of their terms
@@ -41,7 +46,7 @@ def opposed(question: str, other: str, is_name: Callable[[str], bool]) -> bool:
     ours, theirs = _read(question), _read(other)
     return (
         bool(ours.numbers - theirs.possible_numbers and theirs.numbers - ours.possible_numbers)
-        or bool(ours.asks_for - theirs.asks_for and theirs.asks_for - ours.asks_for)
+        or _ask_for_different_things(ours, theirs)
         or _has_opposites(ours, theirs)
         or _has_opposites(theirs, ours)
         or (ours.negated != theirs.negated and dice(ours.terms, theirs.terms) >= _NEARLY_THE_SAME)
@@ -59,6 +64,11 @@ def narrower(question: str, context: str, is_name: Callable[[str], bool]) -> boo
     return bool(ours.numbers - theirs.possible_numbers) or _has_own_name(ours, theirs, ours.sure_names, is_name)
 
 
+def asks_for_more(question: str, other: str) -> bool:
+    """Whether it asks who, when, where or the like, and the other does not."""
+    return bool(_read(question).asks_for - _read(other).asks_for)
+
+
 class _Reading:
     def __init__(self, text: str) -> None:
         self.lower = text.casefold()
@@ -72,7 +82,7 @@ class _Reading:
         self.name_words = [word for name in capitalised for word in name.split()]
         self.name_words += [word for word, tag in tagged if tag in PROPER_NOUNS]
         self.sure_names = [name for name in capitalised if any(word.istitle() for word in _LATIN.findall(name))]
-        self.sure_names += [word for word, tag in tagged if tag == PLACE]
+        self.sure_names += [word for word, tag in tagged if tag == PLACE] + _REGION.findall(text)
         self.lower_case = {word for word in _LATIN.findall(text) if word.islower() and content_terms(word)}
 
     def has(self, word: str) -> bool:
@@ -97,6 +107,11 @@ def _has_own_name(reading: _Reading, other: _Reading, known: Sequence[str], is_n
     if not all(map(other.has, known)):
         return True
     return any(is_name(word) for word in sorted(reading.lower_case) if not other.has(word))
+
+
+def _ask_for_different_things(one: _Reading, other: _Reading) -> bool:
+    each_has_its_own = bool(one.asks_for - other.asks_for and other.asks_for - one.asks_for)
+    return each_has_its_own and one.asks_for ^ other.asks_for not in _MAY_MEAN_THE_SAME
 
 
 def _is_reversed(one: _Reading, other: _Reading) -> bool:

@@ -57,7 +57,7 @@ def test_it_surfaces_by_no_path(make_collection, api, api_as, owner, person, sig
     cleo = person("cleo", notes, Role.CONTRIBUTOR)
     hers, browser = api_as(cleo), signed_in(cleo)
     own, template = world.use_everything(notes, hers)
-    (linked, *_), _ = world.use_everything(notes, api)
+    (linked, *_), _ = world.use_everything(notes, api, "Oslo canteen")
     typed = run_of(api, QUESTION, filters={"sources": [SOURCE, "oslo"]})
     replanned = edited(api, typed, {"op": "add_subquery", "text": "Zebrafinch Holdings"})["id"]
     filtered = edited(api, typed, {"op": "filter", "sources": [SOURCE]})["id"]

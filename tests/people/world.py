@@ -33,13 +33,13 @@ def plant(collection, api, **fields):
     return collection.documents.get(source=SOURCE)
 
 
-def use_everything(collection, api):
+def use_everything(collection, api, search="Oslo harbour"):
     """Someone who sees the secret asks, follows up, corrects every stage, and publishes a template."""
     first = run_of(api, QUESTION)
     sentence = next(each for each in first["answer"]["sentences"] if SECRET.search(each["text"]))
     rewritten = {"op": "rewrite_sentence", "sentence": sentence["id"], "text": "Zebrafinch is buying it."}
     mended = edited(api, first, rewritten)
-    pinned = edited(api, mended, on(mended, SOURCE, "pin"), {"op": "add_subquery", "text": "Oslo harbour"})
+    pinned = edited(api, mended, on(mended, SOURCE, "pin"), {"op": "add_subquery", "text": search})
     follow_up = run_of(api, "And for what price?", session=first["session"], depth="fast")
     unedited = run_of(api, "What is the price of the Oslo office?", depth="fast")
     draft = api.get(f"/api/v1/runs/{pinned['id']}/draft/").json() | {"title": "Sales"}
@@ -94,6 +94,7 @@ def names_in(collection, run, template):
         "author": owner.username,
         "name": group.name,
         "kind": "sft",
+        "key": verified.wordings.get().key,
         "provider_id": "sso",
         "secret": "guessed",
         "content_type_id": 1,

@@ -17,9 +17,6 @@ SURE = 0.5
 RELATED = 0.12
 CHAIN_COVERAGE = 0.6  # of a multi-hop question, by its sources together
 _SLACK = 0.15
-_REMOTE = SURE / 2  # a chance of holding the answer
-_NEARLY_ALL = 0.85  # of a question's weight
-_FEW_KEY_WORDS = 0.5  # the share of a question that any one passage has
 
 
 @dataclass(frozen=True)
@@ -40,14 +37,6 @@ def chance_of_answer(
         return 0.0
     ceiling = answerability.answerable(query, query_terms, evidence).probability + _SLACK
     return min(ceiling, holds_answer(query, query_terms, evidence, scored).probability)
-
-
-def is_off_topic(query: str, query_terms: QueryTerms, evidence: Sequence[Evidence], chance: float) -> bool:
-    """Whether the question is nearly all words that no document has, or mostly so and unlikely to be answered."""
-    unknown = 1 - query_terms.coverage(query)
-    shared = max(query_terms.coverage(item.passage.indexed) for item in evidence)
-    is_remote = chance < _REMOTE and shared < min(unknown, _FEW_KEY_WORDS)
-    return is_remote or (chance < SURE and unknown >= _NEARLY_ALL)
 
 
 def holds_answer(

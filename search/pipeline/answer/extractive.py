@@ -26,11 +26,11 @@ LEAD_WIDTH = 500
 SURE_BUDGET = Budget(width=1300, excerpts=2, least_block=0.02, least_section=0.07)
 UNSURE_BUDGET = Budget(width=1400, excerpts=3, least_block=0.02, least_section=0.04)
 LONG_BUDGET = Budget(width=3500, excerpts=4, least_block=0.0, least_section=0.03)
-BRIEF_BUDGET = Budget(width=0, excerpts=1, least_block=1.0, least_section=1.0)
 _LEAD_SENTENCES = {"short": 1, "medium": 2, "long": 2}
 _BULLETS = {"short": 2, "medium": 4, "long": 7}
 _RUNNER_UP = 0.15  # the chance that earns a second sentence a place in the lead
 _RELATING_LIFT = 0.6  # by a fix, from which a passage is related whatever its own words are
+_WHOLE = 0.999  # of a question, but for rounding
 _ONE_FACT = 0.8  # the chance that the lead alone holds the answer, above which nothing follows it
 NEEDS_MODEL = Message(_("Tables, translation and instructions need a language model, so they were not applied."))
 
@@ -45,7 +45,6 @@ class Reading:
     scored: list[Scored]  # likeliest first
     chance: float  # that an excerpt holds the answer
     pinned: frozenset[int]
-    is_off_topic: bool = False  # the documents lack its key words, and nothing in other words is likely to answer
 
     @property
     def is_sure(self) -> bool:
@@ -111,9 +110,7 @@ class ExtractiveAnswerer:
         query_terms = QueryTerms(self.resources.corpus, key.query)
         chance = 1.0 if key.vouched else confidence.chance_of_answer(key.query, query_terms, evidence, scored)
         pinned = frozenset(item.passage.id for item in evidence if item.pinned)
-        words_tell = not (is_follow_up or key.other_language)
-        off_topic = words_tell and confidence.is_off_topic(key.query, query_terms, evidence, chance)
-        return Reading(asked, scored, chance, pinned, off_topic)
+        return Reading(asked, scored, chance, pinned)
 
     def _is_related(self, query: str, evidence: Sequence[Evidence]) -> bool:
         if any(item.vouched or item.contributions.get("fix", 0) >= _RELATING_LIFT for item in evidence):
@@ -121,7 +118,8 @@ class ExtractiveAnswerer:
         query = self.resources.glossary.for_evidence(query, evidence)
         query_terms = QueryTerms(self.resources.corpus, query)
         related = answerability.related(query, query_terms, evidence).probability >= confidence.RELATED
-        return related and any(map(str.isalnum, query))
+        has_every_word = any(query_terms.coverage(item.passage.indexed) > _WHOLE for item in evidence)
+        return (related or has_every_word) and any(map(str.isalnum, query))
 
     def _chain_quotes(
         self, question: Question, plan: Plan, evidence: Sequence[Evidence], is_barred: IsBarred
@@ -173,7 +171,7 @@ def _excerpts(readings: Sequence[Reading], question: Question, blocks: WholeBloc
         return []
     chosen: list[list[Quote]] = []
     for reading in readings:
-        budget = SURE_BUDGET if reading.is_sure else BRIEF_BUDGET if reading.is_off_topic else UNSURE_BUDGET
+        budget = SURE_BUDGET if reading.is_sure else UNSURE_BUDGET
         budget = LONG_BUDGET if length == "long" else budget
         if length == "short" or len(readings) > 1:
             budget = replace(budget, excerpts=1, width=budget.width // (len(readings) + 1))
@@ -211,9 +209,7 @@ def _stands_alone(reading: Reading, lead: Sequence[Scored], question: Question) 
     if question.style.length != "medium":
         return question.style.length == "short"
     chosen_by_user = lead[0].vouched  # the passage is certain then, but not that one sentence of it will do
-    return reading.is_off_topic or (
-        not chosen_by_user and reading.chance * sum(one.chance for one in lead) >= _ONE_FACT
-    )
+    return not chosen_by_user and reading.chance * sum(one.chance for one in lead) >= _ONE_FACT
 
 
 def _bulleted(readings: Sequence[Reading], question: Question) -> Iterator[Sentence]:

@@ -36,13 +36,26 @@ def test_a_fix_carries_to_other_wordings(api, person, question):
         ("where do i park in oslo", "oslo", "where do i park in tromso"),
         ("How do I enable two-factor sign-in?", "on", "How do I disable two-factor sign-in?"),
         (WIFI, "visitors", "When is the guest wifi password changed?"),
+        (WIFI, "visitors", "Who changes the guest wifi password?"),
+        ("how much is mileage", "mileage", "when is mileage paid"),
     ],
 )
 def test_a_verified_answer_is_not_served_for_a_neighbour(handbook, api, question, source, neighbour):
     before = run_of(api, neighbour)
     written(api, "As the handbook says.", source, question=question)
+    assert answer(api, neighbour)["verified"] is None
+    corrected(api, "verify", source, question)
     after = run_of(api, neighbour)
     assert after["answer"]["verified"] is None and answered_from(after) == answered_from(before)
+
+
+@pytest.mark.parametrize("country", ["canada", "Canada"])
+def test_a_fix_for_one_country_leaves_anothers_answer_alone(handbook, add, api, country):
+    us = {"source": "us", "text": "US staff get a tech stipend of $749 a year."}
+    add(handbook, [us, {"source": "ca", "text": "Canada: the tech stipend is $782 a year."}])
+    corrected(api, "verify", "us", "how much is the tech stipend in the US")
+    assert "$782" in answer(api, f"how much is the tech stipend in {country}")["sentences"][0]["text"]
+    assert answer(api, "how much is the tech stipend")["verified"] is None
 
 
 def test_not_what_i_asked_teaches_the_boundary_as_far_as_its_author_reaches(api, person):
@@ -84,6 +97,10 @@ def test_a_thumbs_up_makes_a_closest_match_sure(api, person):
         ("How do I lock my card?", "How do I unlock my card?", True),
         ("Can I expense lunch?", "Can I not expense lunch?", True),
         ("When is the party?", "Where is the party?", True),
+        ("when do i get paid", "how do i get paid", True),
+        ("how much is the stipend", "when is the stipend paid", True),
+        ("how do i get a laptop", "where do i get a laptop", False),
+        ("when is payday", "what day does my salary arrive", False),
         ("train from oslo to bergen", "train from bergen to oslo", True),
         ("Is 24 December a day off?", "are we off on the 24th of december", False),
         ("How Do I Submit Expenses", "How Can I File Expenses", False),

@@ -131,6 +131,13 @@ def test_a_fix_closes_only_the_complaints_of_those_who_may_read_it(api, person, 
     assert inbox() == []
 
 
+@pytest.mark.parametrize("question", ["when do i get paid overtime", "when do i get paid back for expenses"])
+def test_a_fix_leaves_a_narrower_question_waiting(api, person, inbox, question):
+    disliked(person("rita"), question)
+    written(api, "On the 10th and the 27th.", question="when do i get paid")
+    assert [wordings(item) for item in inbox()] == [[question]]
+
+
 def test_a_need_waits_again_while_its_fix_is_retired(api, person, inbox):
     disliked(person("rita"))
     for text in ("Ask Kim.", "Ask Lee."):

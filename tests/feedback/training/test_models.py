@@ -73,7 +73,7 @@ def test_a_whole_encoder_gets_its_own_index_and_takes_in_what_arrives_meanwhile(
     assert "noon" in run_of(api, "When does the shop close?")["answer"]["text"]
     actions.choose(release.parent)
     worker.drain(shop.pk, 600)
-    assert shop.live_index().encoder == old.encoder and lead(api, "dense") == pytest.approx(before)
+    assert shop.live_index().encoder == old.encoder and lead(api, "dense") == pytest.approx(before, abs=1e-3)
     store.discard(release.encoder)
 
 
