@@ -15,7 +15,7 @@ from search.core.fixes import VERIFIED_KINDS
 from search.core.passage import Passage
 from search.index.corpus import PostgresCorpus
 from search.models import Document, Index, PassageAlias
-from search.models.restrictions import hidden_from
+from search.models.restrictions import hidden_from, restricted_among
 
 
 class Cited(NamedTuple):
@@ -36,6 +36,11 @@ def anchor(index: Index, fix: Fix, cited: Cited) -> FixSource:
 def documents_of(fixes: Sequence[int]) -> set[int]:
     """Those that the fixes cite."""
     return set(FixSource.objects.filter(fix__in=fixes).exclude(document=None).values_list("document", flat=True))
+
+
+def is_restricted(fix: Fix) -> bool:
+    """Whether a document that it cites or inherits keeps it from some reader."""
+    return bool(restricted_among(fix.collection_id, documents_of([fix.pk]).union(fix.inherits)))
 
 
 def locate(index: Index, corpus: Corpus, fix: Fix) -> list[Cited] | None:

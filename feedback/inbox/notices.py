@@ -6,6 +6,7 @@ from uuid import UUID
 
 from django.db.models import Q
 
+from feedback.fixes import sources
 from feedback.models import Fix, InboxEntry
 from feedback.owners import owner_fields
 from search import access
@@ -20,6 +21,7 @@ class Notice(NamedTuple):
     run: UUID  # their own, to ask again
     fix: int
     accepted: bool  # the fix is their own correction
+    restricted: bool  # their accepted correction is kept from some readers
 
 
 def by_family(asker: Asker, families: Iterable[UUID]) -> dict[UUID, Notice]:
@@ -54,4 +56,5 @@ def _settled(asker: Asker, which: Q) -> list[InboxEntry]:
 def _notice(entry: InboxEntry) -> Notice:
     assert entry.fix
     accepted = bool(entry.user_id) and entry.fix.user_id == entry.user_id
-    return Notice(entry.event.question, entry.event.run_id, entry.fix.pk, accepted)
+    restricted = accepted and sources.is_restricted(entry.fix)
+    return Notice(entry.event.question, entry.event.run_id, entry.fix.pk, accepted, restricted)

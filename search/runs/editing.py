@@ -59,11 +59,15 @@ def _with_provenance(start: Record, parent: Run, version: str, shared: bool) -> 
 
     def noted(applied: AppliedEdit) -> AppliedEdit:
         if isinstance(applied.edit, v.PlanEdit | v.WriteAnswer) and not applied.sources:
-            listed = Run.objects.filter(family=parent.family).values_list("documents", flat=True)
-            applied = replace(applied, inherits=tuple(sorted(set().union(*listed) - parent.hidden)))
+            applied = replace(applied, inherits=tuple(sorted(documents_in_view(parent))))
         return replace(applied, shared=shared)
 
     return replace(start, edits=tuple(noted(applied) if applied.run == version else applied for applied in start.edits))
+
+
+def documents_in_view(run: Run) -> set[int]:
+    """Those that any version has listed, less those that are hidden from this one's viewer."""
+    return set().union(*Run.objects.filter(family=run.family).values_list("documents", flat=True)) - run.hidden
 
 
 def unsaved_child(parent: Run, edits: Sequence[v.Edit]) -> Run:

@@ -1,5 +1,7 @@
 """The inbox: what needs an owner."""
 
+from collections.abc import Sequence
+
 from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.core.paginator import Paginator
@@ -11,8 +13,9 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from feedback.debug import missing
+from feedback.fixes import sources
 from feedback.inbox import items, ranking, settling
-from feedback.models import InboxItem, InboxSettlement
+from feedback.models import Fix, InboxItem, InboxSettlement
 from feedback.pages.inbox_form import SettleForm
 from search import access, limits
 from search.models import Collection, Role
@@ -35,6 +38,7 @@ def inbox(request: HttpRequest, slug: str) -> HttpResponse:
         "rows": rows,
         "items": items.load(signed_in(request), collection, list(rows)),
         "recent": recent,
+        "restricted": _restricted(recent),
         "just_settled": next((settlement for settlement in recent if settlement.pk == latest), None),
     }
     return render(request, "inbox/page.html", context)
@@ -69,6 +73,13 @@ def undo(request: HttpRequest, slug: str, settlement_id: int) -> HttpResponse:
         messages.error(request, error.messages[0])
         return redirect("inbox", slug)
     return _go_to(collection, _place(collection, settlement.item_id))
+
+
+def _restricted(settlements: Sequence[InboxSettlement]) -> list[InboxSettlement]:
+    """Those that made a fix which is kept from some readers."""
+    made = Fix.objects.filter(pk__in=[pk for settlement in settlements for pk in settlement.fixes])
+    narrowed = {fix.pk for fix in made if sources.is_restricted(fix)}
+    return [settlement for settlement in settlements if narrowed.intersection(settlement.fixes)]
 
 
 def _place(collection: Collection, item_id: int) -> int:

@@ -9,7 +9,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from feedback import downloads
-from feedback.fixes import curating, files, importing, listing
+from feedback.fixes import curating, files, importing, listing, sources
 from feedback.models import Fix
 from feedback.pages.answer_form import AnswerForm
 from feedback.pages.presenters import verified
@@ -42,8 +42,10 @@ def add(request: HttpRequest, slug: str) -> HttpResponse:
     form = AnswerForm(request.POST or None, access.collection(request.user, slug, Role.OWNER))
     if form.is_bound:
         saved, is_fresh = repeats.once(request, lambda: getattr(form.save(signed_in(request)), "pk", None))
-        if saved or (not is_fresh and form.save(signed_in(request))):
-            messages.success(request, _("The answer is saved."))
+        if not (saved or is_fresh):
+            saved = getattr(form.save(signed_in(request)), "pk", None)
+        if saved:
+            _confirm(request, Fix.objects.filter(pk=saved).first())
             return redirect("verified", slug)
     return _form(request, form)
 
@@ -53,8 +55,8 @@ def edit(request: HttpRequest, slug: str, id: int) -> HttpResponse:
     collection = access.collection(request.user, slug, Role.OWNER)
     fix = get_object_or_404(listing.answers(collection, state=listing.ALL), pk=id)
     form = AnswerForm(request.POST or None, collection, fix)
-    if form.save(signed_in(request)):
-        messages.success(request, _("The answer is saved."))
+    if saved := form.save(signed_in(request)):
+        _confirm(request, saved)
         return redirect("verified", slug)
     return _form(request, form)
 
@@ -108,6 +110,15 @@ def _set_retired(request: HttpRequest, slug: str, id: int, retired: bool, messag
     curating.set_retired(fix, retired)
     messages.success(request, message)
     return redirect(reverse("verified" if fix.kind in VERIFIED_KINDS else "fixes", args=[slug], query=request.GET))
+
+
+def _confirm(request: HttpRequest, fix: Fix | None) -> None:
+    if fix and sources.is_restricted(fix):
+        messages.success(
+            request, _("Saved, but only for people who may read the restricted documents that it draws on.")
+        )
+    else:
+        messages.success(request, _("The answer is saved."))
 
 
 def _state(request: HttpRequest) -> str:

@@ -10,14 +10,17 @@ from django.utils.translation import gettext_lazy
 
 from search import access
 from search.core import edits as v
+from search.core.conversation import own_words
 from search.core.record import AppliedEdit
 from search.models import Run
+from search.models.restrictions import restricted_among
 from search.pipeline.edits.apply_verified import making_edits
 from search.runs.actions import Asker
+from search.runs.editing import documents_in_view
 from search.runs.presentation import fixes
 from search.runs.presentation.fixes import Credit
 
-WILL_REACH = {
+_WILL_REACH = {
     "everyone": gettext_lazy("Your correction will hold for everyone who asks this."),
     "inbox": gettext_lazy("Your correction will hold for you now, and an owner will review it."),
     "self": gettext_lazy("Your correction will hold only for you."),
@@ -28,6 +31,18 @@ _REACHED = {
     "inbox": gettext_lazy("Saved for you. An owner will review it for everyone else."),
     "self": gettext_lazy("Saved for you only."),
     "run": gettext_lazy("Saved in this private search only."),
+}
+# Restrictions narrow only a correction that goes on to other people.
+_WILL_REACH_IF_RESTRICTED = _WILL_REACH | {
+    "everyone": gettext_lazy(
+        "Some documents here are restricted. Your correction will hold for those who may read the ones it draws on."
+    ),
+}
+_REACHED_IF_RESTRICTED = _REACHED | {
+    "everyone": gettext_lazy("Saved, but only for people who may read the restricted documents that it draws on."),
+    "inbox": gettext_lazy(
+        "Saved for you. An owner will review it for people who may read the restricted documents that it draws on."
+    ),
 }
 
 
@@ -50,7 +65,18 @@ class Authority:
 
     @property
     def will_reach(self) -> str:
-        return str(WILL_REACH[self.reach])
+        return str((_WILL_REACH_IF_RESTRICTED if self.restricted else _WILL_REACH)[self.reach])
+
+    def will_reach_from(self, document: int) -> str:
+        """For an answer in that document's words."""
+        if self.reach == "everyone" and self._restricted_among({document}):
+            return _("This document is restricted, so your correction will hold only for people who may read it.")
+        return self.will_reach if self._restricted_among(self._borrowed) else str(_WILL_REACH[self.reach])
+
+    @cached_property
+    def restricted(self) -> set[int]:
+        """Those that an answer which cites nothing would inherit."""
+        return self._restricted_among(documents_in_view(self._run))
 
     @cached_property
     def verified(self) -> Credit | None:
@@ -80,7 +106,7 @@ class Authority:
         """For the answer that the viewer has just made, or for as long as earlier corrections are set aside."""
         making = making_edits(self._record.edits)
         if self.verified and making and making[-1].run == str(self._run.pk) and self._are_viewers(making):
-            return self._receipt(str(_REACHED[self.reach]), making)
+            return self._receipt(self._reached(making), making)
         if rejections := [applied for applied in self._record.edits if isinstance(applied.edit, v.RejectFix)]:
             return self._receipt(_("Earlier corrections are set aside for this question."), rejections)
         return None
@@ -94,6 +120,29 @@ class Authority:
 
     def may_withdraw(self, edits: Iterable[AppliedEdit]) -> bool:
         return self._are_viewers(edits) or access.owns(self._viewer.user, self._run.collection)
+
+    def _reached(self, making: list[AppliedEdit]) -> str:
+        cited = {passage.document for applied in making for passage in applied.passages}
+        if not self._restricted_among({*cited, *making[-1].inherits, *self._borrowed}):
+            return str(_REACHED[self.reach])
+        reached = str(_REACHED_IF_RESTRICTED[self.reach])
+        if cited or self._restricted_among(self._borrowed):
+            return reached
+        advice = _("With no source, it draws on all that this search listed. Cite an open source to avoid that.")
+        return f"{reached} {advice}"
+
+    @property
+    def _borrowed(self) -> set[int]:
+        """The documents whose words a reworded follow-up may hold. All its fixes inherit them."""
+        plan = self._record.unedited.plan if self._record.unedited else self._record.plan
+        return set(self._record.borrowed) if plan and own_words(plan.standalone) != self._run.question else set()
+
+    def _restricted_among(self, documents: set[int]) -> set[int]:
+        return restricted_among(self._run.collection_id, documents) if self._reaches_others else set()
+
+    @property
+    def _reaches_others(self) -> bool:
+        return self.reach in ("everyone", "inbox")
 
     def _receipt(self, text: str, edits: list[AppliedEdit]) -> Receipt:
         return Receipt(text, [v.Undo(edit=applied.id) for applied in edits], edits[-1] == self._record.edits[-1])

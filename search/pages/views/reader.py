@@ -9,9 +9,9 @@ from django.utils.translation import gettext as _
 from search import access
 from search.core.passage import Passage
 from search.models import Document, Run
-from search.pages.presenters.authority import WILL_REACH
+from search.pages.presenters.authority import Authority
 from search.pages.presenters.excerpts import excerpt, locate
-from search.pages.requests import is_fragment, number, page
+from search.pages.requests import is_fragment, number, page, viewer
 
 # A browser's PDF viewer is an embedded object, which the site's own policy forbids.
 _PDF_POLICY = "default-src 'none'; object-src 'self'; frame-src 'self'"
@@ -24,12 +24,15 @@ def document(request: HttpRequest, slug: str, document_id: int) -> HttpResponse:
     opens, closes, start, end = (number(request.GET.get(name)) for name in ("from", "to", "start", "end"))
     run, passage = _cited_passage(request, document)
     quote = locate(document.text, passage, opens or 0, closes) if passage else None
+    will_reach = (
+        Authority(viewer(request), run).will_reach_from(document.pk) if run and _can_answer(document, run) else ""
+    )
     context = {
         "collection": document.collection,
         "document": document,
         "excerpt": excerpt(document, quote, start, end),
         "run_id": run and run.pk,
-        "will_reach": WILL_REACH[access.reach(request.user, run)] if run and _can_answer(document, run) else "",
+        "will_reach": will_reach,
         "quote": quote,
         "quoted": document.text[quote.start : quote.end] if quote else "",
         "lost_quote": passage.text[opens:closes] if passage and not quote else "",

@@ -182,3 +182,39 @@ def test_an_answer_without_evidence_shows_everywhere(make_collection, api, owner
     assert list(export.rows(collection, "sft")) == []
     assert answers.load_answers(collection, 2**31, set()) == []
     assert api.get(f"/api/v1/runs/{liked['id']}/explanation/").status_code == 200
+
+
+NARROWED, ADVICE = "may read the restricted documents that it draws on", "Cite an open source to avoid that."
+
+
+def restrict(api, source, *users):
+    assert api.post("/api/v1/collections/notes/restrictions/", {"source": source, "users": users}).status_code == 201
+
+
+@pytest.mark.parametrize("role", [Role.CONTRIBUTOR, Role.READER])
+@pytest.mark.parametrize(("cites", "narrowed"), [([], True), (["rotation"], True), (["visitors"], False)])
+def test_the_page_says_when_restrictions_narrow_an_answer(api, person, browser, role, cites, narrowed):
+    carl, sam = person("carl", role), person("sam")
+    restrict(api, "rotation", "carl")
+    run = run_of(carl, WIFI)
+    form = shown(browser("carl"), run)
+    assert ADVICE in form and "hold for everyone" not in form and words(form).count(" Restricted ") == 1
+    receipt = re.search('receipt" role.*', shown(browser("carl"), written(carl, "Ask Kim.", *cites)))[0]
+    assert (NARROWED in receipt, "for everyone" in receipt, ADVICE in receipt) == (narrowed, not narrowed, not cites)
+    assert bool(answer(sam)["verified"]) == (role == Role.CONTRIBUTOR and not narrowed)
+
+
+def test_no_restriction_is_mentioned_that_does_not_apply(api, person, browser):
+    carl = person("carl", Role.CONTRIBUTOR)
+    restrict(api, "rotation")
+    assert ADVICE not in shown(browser("carl"), run_of(carl, WIFI))
+    assert "Saved for everyone" in shown(browser("carl"), written(carl, "Ask Kim."))
+    assert ADVICE not in shown(browser("olive"), run_of(api, WIFI, learn=False))
+
+
+def test_the_reader_says_whom_its_documents_words_reach(api, handbook, browser):
+    restrict(api, "rotation")
+    run = run_of(api, WIFI)
+    for source, reach in (("rotation", "only for people who may read it"), ("visitors", "hold for everyone")):
+        document = handbook.documents.get(source=source)
+        assert reach in browser("olive").get(f"/c/notes/documents/{document.pk}/?run={run['id']}").text

@@ -112,3 +112,12 @@ def test_a_reader_is_told_that_their_correction_was_accepted(api, rita, inbox, b
     assert "rita proposes" in browser("olive").get(PAGE).text
     form_of(browser("olive"), item).submit(accept=item["proposals"][0]["id"])
     assert "Your correction now holds for everyone." in browser("rita").get("/c/notes/").text
+
+
+def test_an_accepted_correction_from_a_restricted_source_is_not_said_to_hold_for_everyone(api, rita, inbox, browser):
+    api.post("/api/v1/collections/notes/restrictions/", {"source": "visitors", "users": ["rita"]})
+    corrected(rita)
+    [item] = inbox()
+    reply = form_of(browser("olive"), item).submit(accept=item["proposals"][0]["id"])
+    for page in (reply.text, browser("rita").get("/c/notes/").text):
+        assert "people who may read the restricted documents" in page and "holds for everyone" not in page

@@ -104,8 +104,9 @@ class GiveFeedback(Tool):
     label's grade is 0 (irrelevant), 1 (partly) or 2 (relevant). rate's value is 1 or -1.
     verify makes a passage the answer, or its exact words `quote`; several in one call make one answer. write_answer
     gives the whole answer in Markdown, citing `passages`. An owner's or contributor's verify, write_answer, pin,
-    exclude or change of plan holds at once for everyone who asks the same, under the user's name. reject_fix says that
-    the result's `fixes`, which are earlier corrections, were made for another question.
+    exclude or change of plan holds at once for everyone who asks the same, under the user's name, but only if they
+    may read its sources or, if it cites none, all that the result listed. reject_fix says that the result's `fixes`,
+    which are earlier corrections, were made for another question.
     """
 
     name = "give_feedback"
