@@ -88,7 +88,7 @@ class Authority:
         credit = self.verified
         assert credit
         if credit.shared:
-            return _("Verified answer")
+            return _("Verified answer") if credit.holds else _("Verified for a similar question")
         author = User.objects.filter(username=credit.author).first()
         is_waiting = author and access.reach(author, self._run) == "inbox"
         if self._is_viewers(credit):

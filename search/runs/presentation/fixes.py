@@ -22,6 +22,11 @@ class Credit:
     passages: tuple[int, ...]
     question: str  # of a written answer
 
+    @property
+    def is_verified(self) -> bool:
+        """For everyone, and for this very question."""
+        return self.shared and self.holds
+
 
 def verified(run: Run) -> Credit | None:
     record = run.record

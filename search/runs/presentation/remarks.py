@@ -49,8 +49,10 @@ def credit(run: Run) -> str:
     if not (made := fixes.verified(run)):
         return ""
     with translation.override(question_language(run)):
-        if made.shared:
+        if made.is_verified:
             line = _("Verified by %(who)s on %(date)s.")
+        elif made.shared:
+            line = _("Verified for a similar question by %(who)s on %(date)s.")
         else:
             line = _("Given by %(who)s on %(date)s, and not verified.")
         unnamed = _("a former member") if made.shared else _("a visitor")

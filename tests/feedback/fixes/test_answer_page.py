@@ -12,8 +12,10 @@ from feedback.models import Fix
 from feedback.training.generator import answers
 from search.models import Role, Run
 from search.runs import execution
+from search.runs.presentation.plain_text import plain_text
 from tests.feedback.driving import edited, item, run_of
 from tests.feedback.fixes.driving import WIFI, answer, corrected, written
+from whetstone.integrations.answer_markdown import Writer
 
 HOSTILE = "<script>alert(1)</script> ![x](http://h/i.png) [y](javascript:alert(1))"
 
@@ -218,3 +220,17 @@ def test_the_reader_says_whom_its_documents_words_reach(api, handbook, browser):
     for source, reach in (("rotation", "only for people who may read it"), ("visitors", "hold for everyone")):
         document = handbook.documents.get(source=source)
         assert reach in browser("olive").get(f"/c/notes/documents/{document.pk}/?run={run['id']}").text
+
+
+def test_a_closest_match_is_verified_only_for_a_similar_question(api, browser):
+    written(api, "Kim feeds it at nine.", question="Who feeds the tortoise?")
+    run = run_of(api, "who looks after the office tortoise's food")
+    assert not run["answer"]["verified"]["holds"]
+    for path in ("", "debug/"):
+        page = shown(browser("olive"), run, path)
+        assert "Verified for a similar question Written by olive" in words(page)
+        assert "Verified answer" not in page and "standing verified" not in page
+    stored = Run.objects.get(pk=run["id"])
+    for text in (plain_text(stored, lambda statement: ""), Writer("http://testserver").more(stored)):
+        assert "Verified for a similar question by olive" in text and "Verified by" not in text
+    assert "standing verified" in shown(browser("olive"), run_of(api, "Who feeds the tortoise?"))
