@@ -14,6 +14,7 @@ from feedback.inbox.ranking import Demand, stale_items
 from feedback.models import Fix, InboxEntry, Wording
 from feedback.models.inbox import InboxEntryQuerySet
 from search.core import anchors
+from search.core.fixes import VERIFIED_KINDS
 from search.core.passage import Passage
 from search.index.corpus import PostgresCorpus
 from search.models import Collection, Index, Run
@@ -70,6 +71,11 @@ class InboxFix:
     steps: list[str]
     sources: list[InboxSource]
     lost_restriction: bool  # it drew on a restricted document that has been deleted
+
+    @property
+    def can_be_renewed(self) -> bool:
+        """Whether an answer is left: its text, or a source to quote."""
+        return self.kind in VERIFIED_KINDS and bool(self.text or any(source.current for source in self.sources))
 
 
 @dataclass(frozen=True)

@@ -91,6 +91,14 @@ class AnswerForm(EditForm):
     def added(self) -> list[Passage]:
         return self._new(self["sources"].value() or ())
 
+    @property
+    def replacements(self) -> list[Passage]:
+        """For a source that is gone: what the question finds now."""
+        if not self.fix or len(self.listed) == len(self.stored):
+            return []
+        shown = {passage.id for passage in (*self.added, *(one.passage for one in self.listed))}
+        return [passage for passage in verified.search(self.collection, self.fix.question) if passage.id not in shown]
+
     def clean_sources(self) -> list[Cited]:
         ids = set(self.cleaned_data["sources"])
         cited = [*(one for one in self.listed if str(one.passage.id) in ids), *map(Cited, self.added)]

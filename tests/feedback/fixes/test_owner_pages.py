@@ -61,7 +61,8 @@ def test_a_review_shows_the_change_and_vouches_only_for_what_it_showed(browser, 
     refresh.refresh(handbook.pk)
     page, tab = html.fromstring(browser.get(address()).text), editor(browser)
     assert (
-        page.xpath("//del/text() | //ins/text()") == [" bluebird42.", " robin7."] and "Still right" in tab.confirmation
+        page.xpath("//del/text() | //ins/text()") == [" bluebird42.", " robin7."]
+        and "Save as checked" in tab.confirmation
     )
     add(handbook, visitors("wren9"))
     assert "wren9" in tab.submit().text and answer(api)["verified"] is None

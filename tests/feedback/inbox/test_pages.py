@@ -1,10 +1,11 @@
 """The inbox without JavaScript, and what those who asked are told."""
 
 import pytest
+from lxml import html
 
 from search.runs import execution
 from tests.feedback.driving import run_of
-from tests.feedback.fixes.driving import REWORDED, WIFI, answer, corrected
+from tests.feedback.fixes.driving import REWORDED, WIFI, answer, corrected, written
 from tests.feedback.inbox.driving import PAGE, TORTOISE, disliked, passage, settled, undo, wordings
 from tests.tabs import Tab, action
 
@@ -121,3 +122,25 @@ def test_an_accepted_correction_from_a_restricted_source_is_not_said_to_hold_for
     reply = form_of(browser("olive"), item).submit(accept=item["proposals"][0]["id"])
     for page in (reply.text, browser("rita").get("/c/notes/").text):
         assert "people who may read the restricted documents" in page and "holds for everyone" not in page
+
+
+def test_a_quote_whose_passage_was_rewritten_leads_to_a_new_source(handbook, add, api, inbox, browser):
+    corrected(api, "verify")
+    add(handbook, [{"source": "visitors", "text": "Reception hands each guest a wifi voucher."}])
+    [item], olive = inbox(), browser("olive")
+    page = olive.get(PAGE).text
+    assert "no longer in the document" in page and "source is gone" not in page and "Still right" not in page
+    [link] = html.fromstring(page).xpath("//a[contains(., 'Choose a new source')]/@href")
+    tab = Tab(olive, link.partition("#")[0], ".//*[@id='sources']")
+    tab.submit(sources=tab.form.xpath(".//label[contains(., 'voucher')]/input/@value"))
+    assert inbox() == [] and answer(api)["verified"]["id"] == item["stale"]["id"] and "voucher" in answer(api)["text"]
+
+
+def test_a_written_answer_that_lost_its_passage_may_still_be_right(handbook, add, api, inbox, browser):
+    written(api, "Ask Kim.", "visitors")
+    add(handbook, [{"source": "visitors", "text": "Reception hands each guest a wifi voucher."}])
+    [item], olive = inbox(), browser("olive")
+    assert "Still right" in olive.get(PAGE).text
+    assert "原来的内容" in olive.get(PAGE, headers={"Accept-Language": "zh-hans"}).text
+    form_of(olive, item).submit(action="renew")
+    assert answer(api)["text"] == "Ask Kim."
