@@ -25,5 +25,14 @@ class Passage:
     def indexed(self) -> str:
         return with_context(self.context, self.text)
 
+    @property
+    def body_start(self) -> int:
+        """Where it goes on after its headings, which pages show apart."""
+        return next((part.start for part in self.parts if part.kind != "heading"), 0)
+
+    @property
+    def body(self) -> str:
+        return self.text[self.body_start :]
+
     def page_at(self, offset: int) -> int | None:
         return next((part.page for part in self.parts if offset < part.end), self.page)

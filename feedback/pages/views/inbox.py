@@ -17,6 +17,7 @@ from feedback.fixes import sources
 from feedback.inbox import items, ranking, settling
 from feedback.models import Fix, InboxItem, InboxSettlement
 from feedback.pages.inbox_form import SettleForm
+from feedback.pages.presenters.inbox import with_candidates
 from search import access, limits
 from search.models import Collection, Role
 from search.pages.requests import number, page, signed_in, text_parameter
@@ -33,10 +34,11 @@ def inbox(request: HttpRequest, slug: str) -> HttpResponse:
     settlements = InboxSettlement.objects.filter(item__collection=collection).order_by("-pk")
     named = settlements.annotate(question=Coalesce(Min("entries__question"), Min("item__stale_fix__question")))
     recent, latest = list(named.exclude(question=None)[:_RECENT]), request.session.pop(_JUST_SETTLED, None)
+    found = items.load(signed_in(request), collection, list(rows))
     context = {
         "collection": collection,
         "rows": rows,
-        "items": items.load(signed_in(request), collection, list(rows)),
+        "items": with_candidates(signed_in(request), collection, found),
         "recent": recent,
         "restricted": _restricted(recent),
         "just_settled": next((settlement for settlement in recent if settlement.pk == latest), None),
@@ -102,9 +104,11 @@ def _item_page(request: HttpRequest, collection: Collection, item_id: int, error
     if shown and shown.answer and words:
         traces = missing.trace(access.run(request.user, shown.answer.run), words)
         shown.passages = [items.InboxPassage.from_passage(one.passage, one.step == "cited") for one in traces]
+    shown, candidates = next(iter(with_candidates(signed_in(request), collection, found, words)), (None, []))
     context: dict[str, object] = {
         "collection": collection,
         "item": shown,
+        "candidates": candidates,
         "words": words,
         "error": error,
         "typed": request.POST,

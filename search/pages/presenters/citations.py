@@ -37,13 +37,8 @@ class Source:
         return outline.SEPARATOR.join(outline.path_of(self.passage))
 
     @property
-    def body_start(self) -> int:
-        """Where the passage goes on after its headings, which are shown apart."""
-        return next((part.start for part in self.passage.parts if part.kind != "heading"), 0)
-
-    @property
     def body(self) -> str:
-        return self.passage.text[self.body_start :]
+        return self.passage.body
 
 
 @dataclass(frozen=True)
@@ -67,7 +62,7 @@ class Quote:
 
     @property
     def before(self) -> str:
-        text = _BLANK_LINES.sub("\n", self.source.passage.text[self.source.body_start : self.start])
+        text = _BLANK_LINES.sub("\n", self.source.passage.text[self.source.passage.body_start : self.start])
         return text if len(text) <= _CONTEXT_CHARS else "…" + _FIRST_WORD.sub("", text[-_CONTEXT_CHARS:])
 
     @property

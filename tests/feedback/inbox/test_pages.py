@@ -1,8 +1,10 @@
 """The inbox without JavaScript, and what those who asked are told."""
 
 import pytest
+from django.core.files.base import ContentFile
 from lxml import html
 
+from search.ingest import actions, intake, worker
 from search.runs import execution
 from tests.feedback.driving import run_of
 from tests.feedback.fixes.driving import REWORDED, WIFI, answer, corrected, written
@@ -144,3 +146,19 @@ def test_a_written_answer_that_lost_its_passage_may_still_be_right(handbook, add
     assert "原来的内容" in olive.get(PAGE, headers={"Accept-Language": "zh-hans"}).text
     form_of(olive, item).submit(action="renew")
     assert answer(api)["text"] == "Ask Kim."
+
+
+def test_a_preview_opens_at_the_best_sentence_and_does_not_repeat_the_title(handbook, rita, inbox, browser):
+    filler = "Staff sign the book at the front desk each morning. " * 5
+    text = f"# Pets\n\n{filler}Kim feeds the tortoise at nine. Dogs stay outside."
+    actions.submit(handbook, [intake.from_file("pets.md", ContentFile(text.encode()), "test")])
+    worker.drain(handbook.pk, 600)
+    disliked(rita, TORTOISE)
+    [item] = inbox()
+
+    def candidate(path):
+        return html.fromstring(browser("olive").get(path).text).xpath("//li[.//a='Pets']")[0]
+
+    assert candidate(PAGE).xpath(".//summary/span/text()")[0] == "… Kim feeds the tortoise at nine. Dogs stay outside."
+    assert candidate(PAGE).text_content().count("Pets") == 1 and filler in candidate(PAGE).text_content()
+    assert candidate(f"{PAGE}{item['id']}/?q=dogs").xpath(".//summary/span/text()")[0] == "… Dogs stay outside."
