@@ -3,7 +3,8 @@
 import datetime
 from typing import NamedTuple
 
-from django.db.models import Count, Max, Q, QuerySet
+from django.contrib.postgres.aggregates import BoolOr
+from django.db.models import Count, Max, Q, QuerySet, Value
 
 from feedback.models import InboxEntry, InboxItem
 from search.models import Collection
@@ -13,6 +14,7 @@ class Demand(NamedTuple):
     """In the order of what counts most."""
 
     people: int
+    complained: bool  # a person corrected it or gave a thumbs-down
     times: int
     last: datetime.datetime
     item: int
@@ -27,12 +29,17 @@ def ranked(collection: Collection, **only: int) -> list[Demand]:
         .values("item")
         .annotate(
             people=Count("user", distinct=True) + Count("visitor", distinct=True, filter=Q(user=None)),
+            complained=BoolOr(Q(reason__in=InboxEntry.COMPLAINTS)),
             times=Count("case", distinct=True),
             last=Max("created"),
         )
-        .values_list("people", "times", "last", "item")
+        .values_list("people", "complained", "times", "last", "item")
     )
-    stale = stale_items(collection).filter(**only).values_list("people_served", "stale_fix__served", "created", "pk")
+    stale = (
+        stale_items(collection)
+        .filter(**only)
+        .values_list("people_served", Value(False), "stale_fix__served", "created", "pk")
+    )
     return sorted((Demand(*row) for row in (*asked, *stale)), reverse=True)
 
 

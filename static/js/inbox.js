@@ -3,12 +3,22 @@ import { isComposing, on } from "./dom.js";
 
 const STEPS = { j: 1, k: -1, ArrowDown: 1, ArrowUp: -1 };
 const items = [...document.querySelectorAll(".item")];
+const isOpen = (item) => item.firstElementChild.open;
+
+function show(item) {
+  for (const other of items) other.firstElementChild.open = other === item;
+  item.focus({ preventScroll: true });
+}
+
+function goTo(item) {
+  show(item);
+  item.scrollIntoView({ block: "nearest" });
+}
 
 function move(from, step) {
-  const next = items[from ? items.indexOf(from) + step : 0];
-  next?.focus({ preventScroll: true });
-  next?.scrollIntoView({ block: "start" });
-  if (!next) document.querySelector(`.pager [rel="${step > 0 ? "next" : "prev"}"]`)?.focus();
+  const next = from ? items[items.indexOf(from) + step] : (items.find(isOpen) ?? items[0]);
+  if (next) goTo(next);
+  else document.querySelector(`.pager [rel="${step > 0 ? "next" : "prev"}"]`)?.focus();
 }
 
 function typeInAnswer(event, writing) {
@@ -28,9 +38,14 @@ document.addEventListener("keydown", (event) => {
     return move(item, STEPS[event.key]);
   }
   const target = item?.querySelector(`[data-item-key="${CSS.escape(event.key)}"]`);
-  if (!target || event.repeat) return; // a key that is held down must not settle the next item too
+  if (!target || !isOpen(item) || event.repeat) return; // a key that is held down must not settle the next item too
   event.preventDefault();
   target.click();
+});
+
+on("click", ".item > details:not([open]) > summary", (event, summary) => {
+  event.preventDefault();
+  goTo(summary.closest(".item"));
 });
 
 on("click", ".writing > summary", (event, summary) => {
@@ -41,6 +56,7 @@ on("click", ".writing > summary", (event, summary) => {
 });
 
 if (!document.querySelector(".inbox [autofocus]")) {
-  const refused = document.querySelector(".item:has(.error) .writing[open] textarea");
-  (refused ?? items.find((item) => `#${item.id}` === location.hash) ?? items[0])?.focus({ preventScroll: true });
+  const current = items.find((item) => `#${item.id}` === location.hash) ?? items.find(isOpen);
+  if (current) show(current);
+  document.querySelector(".item:has(.error) .writing[open] textarea")?.focus({ preventScroll: true });
 }

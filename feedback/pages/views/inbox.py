@@ -39,6 +39,7 @@ def inbox(request: HttpRequest, slug: str) -> HttpResponse:
         "collection": collection,
         "rows": rows,
         "items": with_candidates(signed_in(request), collection, found),
+        "current": next((one for one in found if one.id == number(request.GET.get("item"))), next(iter(found), None)),
         "recent": recent,
         "restricted": _restricted(recent),
         "just_settled": next((settlement for settlement in recent if settlement.pk == latest), None),
@@ -89,11 +90,11 @@ def _place(collection: Collection, item_id: int) -> int:
 
 
 def _go_to(collection: Collection, place: int) -> HttpResponse:
-    """The fragment gives that item the focus."""
+    """The query opens that item, and the fragment scrolls to it."""
     if not (ranked := ranking.ranked(collection)):
         return redirect("inbox", collection.slug)
     place = min(place, len(ranked) - 1)
-    query = {"page": place // PAGE_ITEMS + 1} if place >= PAGE_ITEMS else None
+    query = {"item": ranked[place].item} | ({"page": place // PAGE_ITEMS + 1} if place >= PAGE_ITEMS else {})
     return redirect(reverse("inbox", args=[collection.slug], query=query, fragment=f"item-{ranked[place].item}"))
 
 

@@ -112,6 +112,11 @@ class Authority:
         return None
 
     @property
+    def owners_see_rating(self) -> bool:
+        """Of a rated answer: whether the rating is the viewer's, as a member, in a search that is not private."""
+        return self._reaches_others and self._are_viewers(self._record.edits[-1:])
+
+    @property
     def undo_caveat(self) -> str:
         """Only an owner's undo withdraws what someone else made."""
         if self.may_withdraw(self._record.corrections):

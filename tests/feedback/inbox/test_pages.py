@@ -31,9 +31,11 @@ def test_settling_leads_to_the_next_item_and_offers_undo(rita, inbox, browser):
     assert "inbox" not in browser("rita").get("/c/notes/").text
     assert PAGE in olive.get("/c/notes/insights/").text
     reply = form_of(olive, first).submit(verify=passage(first, "visitors"))
-    assert reply.redirect_chain == [(f"{PAGE}#item-{second['id']}", 302)]
+    assert reply.redirect_chain == [(f"{PAGE}?item={second['id']}#item-{second['id']}", 302)]
     assert "The passage is now the verified answer." in reply.text and "bluebird42" in answer(rita)["text"]
-    assert Tab(olive, PAGE, action("/undo/")).submit().redirect_chain == [(f"{PAGE}#item-{first['id']}", 302)]
+    assert Tab(olive, PAGE, action("/undo/")).submit().redirect_chain == [
+        (f"{PAGE}?item={first['id']}#item-{first['id']}", 302)
+    ]
     assert answer(rita)["verified"] is None
 
 
@@ -162,3 +164,30 @@ def test_a_preview_opens_at_the_best_sentence_and_does_not_repeat_the_title(hand
     assert candidate(PAGE).xpath(".//summary/span/text()")[0] == "… Kim feeds the tortoise at nine. Dogs stay outside."
     assert candidate(PAGE).text_content().count("Pets") == 1 and filler in candidate(PAGE).text_content()
     assert candidate(f"{PAGE}{item['id']}/?q=dogs").xpath(".//summary/span/text()")[0] == "… Dogs stay outside."
+
+
+def test_only_the_current_item_is_open(rita, inbox, browser):
+    disliked(rita)
+    run_of(rita, TORTOISE)
+    first, second = (item["id"] for item in inbox())
+    for query, current in (("", first), (f"?item={second}", second), ("?item=x", first), ("?item=0", first)):
+        page = html.fromstring(browser("olive").get(PAGE + query).text)
+        assert page.xpath("//article[details/@open]/@id") == [f"item-{current}"]
+
+
+def test_people_count_first_and_then_what_a_person_said(rita, person, inbox):
+    corrected(rita)
+    for _ in range(2):
+        run_of(rita, TORTOISE)
+    assert [wordings(item) for item in inbox()] == [[WIFI], [TORTOISE]]
+    run_of(person("sam"), TORTOISE)
+    assert [wordings(item) for item in inbox()] == [[TORTOISE], [WIFI]]
+
+
+def test_a_member_is_told_that_the_owners_will_see_a_thumbs_down(rita, person, browser):
+    def is_told(name, run):
+        return "The owners will see" in browser(name).get(f"/runs/{run['id']}/").text
+
+    run = disliked(rita)
+    assert is_told("rita", run) and not is_told("olive", run)
+    assert not is_told("rita", disliked(rita, learn=False)) and not is_told("sam", disliked(person("sam", None)))
