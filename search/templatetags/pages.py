@@ -30,7 +30,7 @@ def name_for(collection: Collection, viewer: access.Viewer) -> str:
     """Names are not unique, so another person's collection carries its owner's. Visitors are shown no usernames."""
     if not viewer.is_authenticated or collection.owner_id == viewer.pk:
         return collection.name
-    return _("%(name)s (%(owner)s)") % {"name": collection.name, "owner": collection.owner.username}
+    return _("%(name)s (by %(owner)s)") % {"name": collection.name, "owner": collection.owner.username}
 
 
 @register.filter

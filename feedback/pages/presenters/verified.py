@@ -16,6 +16,7 @@ from search.core.passage import Passage
 from search.core.question import Filters
 from search.models import Collection, Document, Restriction
 from search.models.restrictions import Cover, hidden_from, spellings
+from search.pages.presenters.prose import without_markup
 from search.pages.requests import number
 from search.pipeline.resources import Resources
 from search.pipeline.retrieve.retrievers import HybridRetriever
@@ -43,6 +44,7 @@ def rows(collection: Collection, fixes: Iterable[Fix]) -> list[dict[str, Any]]:
     return [
         {
             "fix": fix,
+            "gist": without_markup(fix.text),
             "wordings": len(listing.questions_of(fix)),
             "sources": [listing.named_source(source) for source in fix.sources.all()],
             "restricted": not restricted.isdisjoint(ids),

@@ -95,6 +95,13 @@ def parse(markdown: str) -> list[Token]:
     return _markdown.parse(markdown)
 
 
+def without_markup(markdown: str) -> str:
+    """The words of finished Markdown, on one line."""
+    blocks = (block.children or [block] for block in parse(_BESIDE_CHINESE.sub(_LETTER, markdown)))
+    texts = ("".join(" " if token.type.endswith("break") else token.content for token in block) for block in blocks)
+    return " ".join(" ".join(texts).replace(_LETTER, "").split())
+
+
 def _plain_text(draft: str) -> str:
     """The words of Markdown that may break off anywhere."""
     draft = _TABLE_ROW.sub(lambda row: row[0].replace("|", " ").strip(), _TABLE_RULE.sub("", draft))

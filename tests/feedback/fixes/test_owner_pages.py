@@ -2,6 +2,7 @@
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
 from lxml import html
 
 from feedback import refresh
@@ -116,3 +117,16 @@ def test_a_file_is_imported_and_exported(browser):
     assert "New: 31." in send("question,answer\n" + "".join(f"Room {at}?,=A{at}\n" for at in range(31)))
     assert "Room 0?" in browser.get(f"{ANSWERS}?page=2").text
     assert "Room 30?,'=A30," in browser.get(f"{ANSWERS}?export=csv").text
+
+
+def test_the_list_shows_an_answer_without_its_markup(browser, handbook, api):
+    written(api, "On the **10th**,\nsee [pay](https://example.com).\n\n- `max_size` is 2*3 <b>\n\n**注意：**访客")
+    page = html.fromstring(browser.get(reverse("verified", args=["notes"])).text)
+    assert page.xpath("//p[@class='gist']/text()") == ["On the 10th, see pay. max_size is 2*3 <b> 注意：访客"]
+
+
+def test_saving_says_when_a_source_restricts_the_answer(browser, handbook, api):
+    written(api, "Ask at the desk.", "visitors")
+    assert "The answer is saved." in editor(browser).submit(text="Ask Kim.").text
+    api.post("/api/v1/collections/notes/restrictions/", {"source": "visitors"})
+    assert "Saved, but only for people who may read" in editor(browser).submit(text="Ask Lee.").text

@@ -31,9 +31,9 @@ def test_collections_of_one_name_can_be_told_apart(olive, reader, owner, django_
 
     html = reader.get("/c/notes/").text
     assert '<option value="">A new private collection</option>' in html
-    assert "My documents (olive)</option>" in html
-    assert "My documents (olive)</span>" in html
-    assert "(olive)" not in olive.get("/c/notes/").text
+    assert "My documents (by olive)</option>" in html
+    assert "My documents (by olive)</span>" in html
+    assert "(by olive)" not in olive.get("/c/notes/").text
     assert Collection.objects.get(slug=prepare(olive).json()["collection"]).name == "My documents 2"
 
 
