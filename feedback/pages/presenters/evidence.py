@@ -79,7 +79,7 @@ class Row:
     def text(self) -> tuple[list[tuple[str, bool]], list[tuple[str, bool]]]:
         """Its pieces before the sentence that matches best, and from there on."""
         text, start = self.source.passage.text, matching.best_start(self.source.passage, self.wanted)
-        before, rest = text[self.source.body_start : start], text[start:]
+        before, rest = text[self.source.passage.body_start : start], text[start:]
         return matching.pieces(before, self.wanted), matching.pieces(rest, self.wanted)
 
     @property

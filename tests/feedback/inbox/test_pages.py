@@ -153,7 +153,7 @@ def test_a_written_answer_that_lost_its_passage_may_still_be_right(handbook, add
 def test_a_preview_opens_at_the_best_sentence_and_does_not_repeat_the_title(handbook, rita, inbox, browser):
     filler = "Staff sign the book at the front desk each morning. " * 5
     text = f"# Pets\n\n{filler}Kim feeds the tortoise at nine. Dogs stay outside."
-    actions.submit(handbook, [intake.from_file("pets.md", ContentFile(text.encode()), "test")])
+    actions.submit(handbook, [intake.from_file(ContentFile(text.encode(), "pets.md"))])
     worker.drain(handbook.pk, 600)
     disliked(rita, TORTOISE)
     [item] = inbox()
