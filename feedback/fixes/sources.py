@@ -15,7 +15,7 @@ from search.core.fixes import VERIFIED_KINDS
 from search.core.passage import Passage
 from search.index.corpus import PostgresCorpus
 from search.models import Document, Index, PassageAlias
-from search.models.restrictions import hidden_from
+from search.models.restrictions import hidden_from, restricted_among
 
 
 class Cited(NamedTuple):
@@ -43,6 +43,11 @@ def answer_of(fix: Fix, cited: Sequence[Cited]) -> str:
     if fix.kind == Fix.Kind.EXCLUSION:
         return ""
     return fix.text or "\n".join(one.quote or one.passage.indexed for one in cited)
+
+
+def is_restricted(fix: Fix) -> bool:
+    """Whether a document that it cites or inherits keeps it from some reader."""
+    return bool(restricted_among(fix.collection_id, documents_of([fix.pk]).union(fix.inherits)))
 
 
 def locate(index: Index, corpus: Corpus, fix: Fix) -> list[Cited] | None:

@@ -1,5 +1,7 @@
 """The inbox: what needs an owner."""
 
+from collections.abc import Sequence
+
 from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.core.paginator import Paginator
@@ -11,9 +13,11 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from feedback.debug import missing
+from feedback.fixes import sources
 from feedback.inbox import items, ranking, settling
-from feedback.models import InboxItem, InboxSettlement
+from feedback.models import Fix, InboxItem, InboxSettlement
 from feedback.pages.inbox_form import SettleForm
+from feedback.pages.presenters.inbox import with_candidates
 from search import access, limits
 from search.models import Collection, Role
 from search.pages.requests import number, page, signed_in, text_parameter
@@ -30,11 +34,14 @@ def inbox(request: HttpRequest, slug: str) -> HttpResponse:
     settlements = InboxSettlement.objects.filter(item__collection=collection).order_by("-pk")
     named = settlements.annotate(question=Coalesce(Min("entries__question"), Min("item__stale_fix__question")))
     recent, latest = list(named.exclude(question=None)[:_RECENT]), request.session.pop(_JUST_SETTLED, None)
+    found = items.load(signed_in(request), collection, list(rows))
     context = {
         "collection": collection,
         "rows": rows,
-        "items": items.load(signed_in(request), collection, list(rows)),
+        "items": with_candidates(signed_in(request), collection, found),
+        "current": next((one for one in found if one.id == number(request.GET.get("item"))), next(iter(found), None)),
         "recent": recent,
+        "restricted": _restricted(recent),
         "just_settled": next((settlement for settlement in recent if settlement.pk == latest), None),
     }
     return render(request, "inbox/page.html", context)
@@ -71,16 +78,23 @@ def undo(request: HttpRequest, slug: str, settlement_id: int) -> HttpResponse:
     return _go_to(collection, _place(collection, settlement.item_id))
 
 
+def _restricted(settlements: Sequence[InboxSettlement]) -> list[InboxSettlement]:
+    """Those that made a fix which is kept from some readers."""
+    made = Fix.objects.filter(pk__in=[pk for settlement in settlements for pk in settlement.fixes])
+    narrowed = {fix.pk for fix in made if sources.is_restricted(fix)}
+    return [settlement for settlement in settlements if narrowed.intersection(settlement.fixes)]
+
+
 def _place(collection: Collection, item_id: int) -> int:
     return next((at for at, demand in enumerate(ranking.ranked(collection)) if demand.item == item_id), 0)
 
 
 def _go_to(collection: Collection, place: int) -> HttpResponse:
-    """The fragment gives that item the focus."""
+    """The query opens that item, and the fragment scrolls to it."""
     if not (ranked := ranking.ranked(collection)):
         return redirect("inbox", collection.slug)
     place = min(place, len(ranked) - 1)
-    query = {"page": place // PAGE_ITEMS + 1} if place >= PAGE_ITEMS else None
+    query = {"item": ranked[place].item} | ({"page": place // PAGE_ITEMS + 1} if place >= PAGE_ITEMS else {})
     return redirect(reverse("inbox", args=[collection.slug], query=query, fragment=f"item-{ranked[place].item}"))
 
 
@@ -91,9 +105,11 @@ def _item_page(request: HttpRequest, collection: Collection, item_id: int, error
     if shown and shown.answer and words:
         traces = missing.trace(access.run(request.user, shown.answer.run), words)
         shown.passages = [items.InboxPassage.from_passage(one.passage, one.step == "cited") for one in traces]
+    shown, candidates = next(iter(with_candidates(signed_in(request), collection, found, words)), (None, []))
     context: dict[str, object] = {
         "collection": collection,
         "item": shown,
+        "candidates": candidates,
         "words": words,
         "error": error,
         "typed": request.POST,
