@@ -142,8 +142,8 @@ def test_a_summary_of_the_collection_quotes_each_document(make_collection, ask):
     assert sorted(passage.source for passage in record.cited) == sorted(each["source"] for each in OFFICES)
 
 
-def test_a_closest_match_on_an_absent_topic_is_short(make_collection, ask):
+def test_a_closest_match_on_an_absent_topic_is_shown_in_full(make_collection, ask):
     texts = [f"Staff may claim {thing} costs. Keep the receipt.\n\nSend it in." for thing in ("taxi", "hotel", "meal")]
     claims = make_collection([{"source": f"claims {at}", "text": text} for at, text in enumerate(texts)])
     record = ask(claims, "How do I claim yacht mooring subsidies?").record
-    assert record.confidence == "low" and len(record.sentences) == 1
+    assert record.confidence == "low" and "costs. Keep the receipt." in record.answer
