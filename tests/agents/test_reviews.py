@@ -8,7 +8,7 @@ from feedback.models import AgentWeight, Case, Event, Vote
 from feedback.training import dataset
 from search.runs import actions, execution
 from tests.agents.driving import TOWNS, about, earn, levels, prefer, read, review, reviewed
-from tests.feedback.driving import edited, events, on, order, run_of, undone
+from tests.feedback.driving import edited, events, on, run_of, undone
 
 
 def labels(run=None):

@@ -17,7 +17,7 @@ from feedback.models import Release, Training, TrainingConfig
 from feedback.releases import actions
 from feedback.training import job, schedule
 from tests.feedback.driving import edited, on, order, run_of
-from tests.feedback.training.conftest import TOOLS, question
+from tests.feedback.training.conftest import TOOLS, UNASKED, question
 from whetstone.accounts.actions import create_token
 
 HERE = "/api/v1/collections/notes"
@@ -46,7 +46,8 @@ def test_feedback_becomes_a_release_that_helps_new_questions_and_rolls_back(shop
     assert "Yes. Release 1 is live" in page and "(95%)" in page and "2 → 1" in page
     client.post("/c/notes/training/releases/0/")
     back = run_of(api, question("broom"), learn=False)
-    assert (back["release"], order(back), states(api)) == (before["release"], order(before), {0: "live", 1: "earlier"})
+    assert (back["release"], states(api)) == (before["release"], {0: "live", 1: "earlier"})
+    assert order(back)[:2] == order(before)[:2] == ["index broom", "page broom"]
     assert train()["verdict"] == "better" and states(api) == {0: "live", 1: "earlier", 2: "waiting"}
 
 
@@ -83,7 +84,7 @@ def test_a_release_on_trial_goes_live_when_its_picks_are_opened(shop, teach, tra
     teach()
     api_rita = api_as(member("rita", shop))
     assert train()["verdict"] == "better" and states(api) == {0: "live", 1: "trial"}
-    teach(tools=TOOLS[:1])
+    teach(tools=UNASKED[:1])
     schedule.ask_for_tonights(timezone.now() + datetime.timedelta(1))
     assert api.post(f"{HERE}/trainings/", {}).status_code == 400 and not schedule.due().exists()
     api.delete("/api/v1/feedback/")

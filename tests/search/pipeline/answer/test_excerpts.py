@@ -81,7 +81,9 @@ BLOCKS = st.builds(
 @given(st.lists(BLOCKS, max_size=12), st.randoms(), st.sampled_from([12, 40, 256]))
 def test_each_excerpt_is_an_unbroken_stretch_of_the_document_and_the_first_has_the_key(blocks, chance, room):
     # Neighbouring sections with the same heading count as one.
-    blocks = [Block("heading", f"Part {at}", 1) if block.kind == "heading" else block for at, block in enumerate(blocks)]
+    blocks = [
+        Block("heading", f"Part {at}", 1) if block.kind == "heading" else block for at, block in enumerate(blocks)
+    ]
     text, quotes = quotes_of([Block("text", "It starts here."), *blocks], room)
     scored = ranked(quotes, [chance.random() for _ in quotes])
     chosen = choose(scored, BUDGET)
