@@ -24,6 +24,7 @@ NEAREST = 3  # passages that are shown in place of an answer
 _STRONG = 1.0  # log-odds
 _NOTHING = -99.0
 _MAX_LEAD = 1.5
+_MIN_STRAY = 0.2  # as in a handbook of some hundred passages
 _MAX_MISSING = 5
 _VAGUE = frozenset("get got go goes do make take soon after before back need want".split())
 _NO_TOPIC = _VAGUE.union("instead now already still also".split())
@@ -66,11 +67,16 @@ def features(query: str, query_terms: QueryTerms, evidence: Sequence[Evidence]) 
         "reranker": unit_score(highest("reranker", UNRELATED_SCORE)),
         "lead": min(highest("lead"), _MAX_LEAD),
         "coverage": coverage,
-        "known_terms": query_terms.coverage(query),
         "missing_entity": bool(missing_entities(query, passages[:1])),
         "question_length": math.log(10 + width(query)),
         "chinese": is_chinese(query),
     }
+
+
+def answer_features(query: str, query_terms: QueryTerms, evidence: Sequence[Evidence]) -> dict[str, float]:
+    """Among a few passages, any on the question's subject stands out. That shows it is related, not that it answers."""
+    found = features(query, query_terms, evidence)
+    return found | {"salience": min(found["salience"], found["similarity"] - _MIN_STRAY)}
 
 
 def unit_score(score: float) -> float:
@@ -80,12 +86,13 @@ def unit_score(score: float) -> float:
 
 def related(query: str, query_terms: QueryTerms, evidence: Sequence[Evidence]) -> Instance:
     """Whether the question is on a subject of the collection at all."""
-    return Instance(f"related/{signals(evidence)}", features(query, query_terms, evidence))
+    known_terms = {"known_terms": query_terms.coverage(query)}
+    return Instance(f"related/{signals(evidence)}", features(query, query_terms, evidence) | known_terms)
 
 
 def answerable(query: str, query_terms: QueryTerms, evidence: Sequence[Evidence]) -> Instance:
     """Whether one of the passages holds the answer."""
-    return Instance(f"answerable/{signals(evidence)}", features(query, query_terms, evidence))
+    return Instance(f"answerable/{signals(evidence)}", answer_features(query, query_terms, evidence))
 
 
 def margin(query: str, query_terms: QueryTerms, evidence: Sequence[Evidence]) -> float:

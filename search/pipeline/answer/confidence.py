@@ -46,7 +46,7 @@ def holds_answer(
     passage, own = key.quote.passage, key.instance.features
     source = next(item for item in evidence if item.passage.id == passage.id)
     rankings = [name for name in ("keyword", "dense", "reranker") if name in source.features]
-    features = answerability.features(query, query_terms, evidence) | {
+    features = answerability.answer_features(query, query_terms, evidence) | {
         "missing_entity": bool(answerability.missing_entities(query, [passage])),
         "agreement": sum(_is_first_by(name, source, evidence) for name in rankings),
         "passage_chance": sum(one.chance for one in scored if one.quote.passage.id == passage.id),
