@@ -80,7 +80,7 @@ def _near_wordings(
     similarities = _similarities(index, need, topics)
     # A follow-up's fix is for the same words after the same question.
     alike = Q(topic__in=similarities) & ~Q(topic__text__contains=MARK)
-    near = defaultdict(list)
+    near: dict[int, list[tuple[Wording, float]]] = defaultdict(list)
     place = Window(RowNumber(), partition_by=["topic", "fix__kind"], order_by="-pk")
     latest = wordings.filter(alike | Q(key__in=keys)).annotate(place=place).filter(place__lte=_MOST_OF_A_KIND)
     for wording in latest.select_related("topic"):
