@@ -55,6 +55,11 @@ class Quote:
         return self.text.endswith(("?", "？", ":", "："))
 
     @property
+    def is_step(self) -> bool:
+        """Whether it opens an item of a numbered list, which is seldom of use without the others."""
+        return self.kind == "item" and self.text[0].isdigit()
+
+    @property
     def follows_term(self) -> bool:
         """Whether its paragraph stands under a short label, as the entries of a glossary do."""
         opening = self.passage.text.rfind("\n\n", 0, self.start)

@@ -203,7 +203,7 @@ def _excerpted(
 def _stands_alone(reading: Reading, lead: Sequence[Scored], question: Question) -> bool:
     """Whether the lead is the whole answer: it needs nothing around it, and is asked for or nearly certain."""
     key = lead[0].quote
-    leans = key.is_lead_in or key.is_anaphoric or key.follows_term or key.kind == "code"
+    leans = key.is_lead_in or key.is_anaphoric or key.follows_term or key.is_step or key.kind == "code"
     if leans or not reading.pinned <= {key.passage.id}:
         return False
     if question.style.length != "medium":

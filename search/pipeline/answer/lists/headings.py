@@ -79,11 +79,15 @@ def _documents(
 def _groups(
     corpus: Corpus, documents: Sequence[Passage], wording: Wording, subject: set[int]
 ) -> Iterator[tuple[Layout, _Group]]:
-    """Beyond the best document, only those that account for the whole question."""
+    """Beyond the best document, only those that account for the whole question.
+
+    A count needs that too, or "how many days of leave" would count the kinds of leave.
+    """
     for at, passage in enumerate(documents):
         if layout := corpus.layout(passage.document, _MOST_CHARS):
             groups = filter(None, (_group(wording, section, subject) for section in _sections(layout, passage.title)))
-            yield from ((layout, group) for group in groups if group.unknown <= (0 if at else _MOST_UNKNOWN))
+            most_unknown = 0 if at or wording.counts else _MOST_UNKNOWN
+            yield from ((layout, group) for group in groups if group.unknown <= most_unknown)
 
 
 def _group(wording: Wording, section: _Section, subject: set[int]) -> _Group | None:

@@ -20,10 +20,11 @@ _COMMAND = re.compile(
     r"|列出|列举",
     re.IGNORECASE,
 )
+_COUNT = re.compile(r"\b(?:how many|number of)\b|有多少|有几|多少[个家条名位种项]", re.IGNORECASE)
 _ENUMERATION = re.compile(
-    r"\b(?:all|every|how many|number of)\b"
+    r"\b(?:all|every)\b"
     rf"|\b(?:which|what)(?: are(?: the)?)?(?: (?!(?:is|was|do|does|did|can|should|if)\b)[\w-]+){{0,3}}? {_PLURAL}"
-    r"|哪些|哪几|所有|全部|有多少|有几|多少[个家条名位种项]",
+    r"|哪些|哪几|所有|全部",
     re.IGNORECASE,
 )
 _MEMBERS = re.compile(
@@ -78,7 +79,8 @@ class Wording:
             return {at for at, token in enumerate(tokens) if token.start() in offsets}
 
         self.commands = bool(_COMMAND.search(text))  # it is an order to list
-        self.enumerates = self.commands or bool(_ENUMERATION.search(text))
+        self.counts = bool(_COUNT.search(text))
+        self.enumerates = self.commands or self.counts or bool(_ENUMERATION.search(text))
         self.wants_members = self.commands or bool(_MEMBERS.search(text))  # one fact cannot answer it
         self.words = [Word(token[0], token.start()) for token in tokens]
         self.keys = tuple(_key(word.text) for word in self.words)

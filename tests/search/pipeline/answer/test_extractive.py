@@ -49,6 +49,12 @@ def test_a_sure_fact_is_one_line(make_collection, ask):
     assert (record.answer, record.confidence) == ("Staff get 27 days of paid holiday each year.", "high")
 
 
+def test_a_numbered_step_comes_with_the_other_steps(make_collection, ask):
+    steps = "1. Open the account page.\n2. Choose Reset password.\n3. Confirm with your security key."
+    collection = make_collection([*OFFICES, {"source": "passwords.md", "text": f"# Passwords\n\n{steps}"}])
+    assert ask(collection, "How do I reset my password?").record.answer.endswith(steps)
+
+
 def test_a_key_sentence_that_starts_with_a_pronoun_leads_and_its_paragraph_follows(make_collection, ask):
     answer = ask(make_collection(OFFICES), "How many people does the Bergen office employ?").record.answer
     assert answer.startswith(f"It employs 23 people.\n\n{OFFICES[1]['text']}")

@@ -199,6 +199,14 @@ def test_headings_answer_only_a_question_that_enumerates_them(make_collection, a
     assert not ask(guide, "How do I set the pagination style?").record.answer.endswith("\n".join(styles))
 
 
+def test_headings_are_counted_only_where_they_are_what_is_counted(make_collection, ask):
+    guide = make_collection([{"source": "guide", "text": GUIDE}])
+    counted = ask(guide, "How many pagination styles are there?").record.sentences
+    assert [each.kind for each in counted] == ["heading"] * 3
+    other = ask(guide, "How many cursors does pagination take?").record.sentences
+    assert other and "heading" not in {each.kind for each in other}
+
+
 MEMBERS = {
     "tickets": "# Tickets\n\n## Types of ticket\n\n### Single\n\nOne trip.\n\n### Return\n\nTwo trips.\n\n"
     "### Season ticket\n\nA year.\n\n### Sharing a ticket with a friend\n\nAsk first.",
