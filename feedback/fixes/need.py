@@ -19,6 +19,10 @@ SAME_NEED = 0.55  # the chance from which a fix holds
 POSSIBLE_NEED = 0.3  # and from which a verified answer is a closest match, where the documents have no better
 _MOST_WORDS = 60  # of a text, that are compared one by one
 _PARTICLES = frozenset("的了是在有和我你要能")
+_COURTESY = re.compile(
+    r"^\W*(?:hi|hey|hello(?=\s*[,!])|[你您]好(?=[，！, ]))\b\W*|\W*\b(?:please|pls|plz|thanks|thank you|thx|谢谢)\b",
+    re.IGNORECASE,
+)
 _LOOKED_AT = 3  # passages, to see how the documents write a word, or whether one has all of a question's
 _FEWEST_TERMS = 3  # of a question, for a passage that has them all to mean something
 _WORTH_READING = 0.1  # the chance, by the questions alone, that earns a look at the answer
@@ -41,7 +45,7 @@ class Need:
 
     def is_met_elsewhere(self, wording: str, answer: str) -> bool:
         """Whether it adds a word that the fix lacks, and some passage has that word with all its others."""
-        asked = set(content_terms(self.question))
+        asked = set(content_terms(_without_courtesies(self.question)))
         if len(asked) < _FEWEST_TERMS or asked <= set(content_terms(f"{wording}\n{answer}")):
             return False
         return self._has_literal_match
@@ -57,7 +61,7 @@ class Need:
     def same_as(self, wording: str, answer: str = "") -> Instance:
         """With the answer that the wording got, it also asks whether that suits the question as well."""
         resources = self.resources
-        question, wording = resources.expand(self.question), resources.expand(wording)
+        question, wording = (resources.expand(_without_courtesies(text)) for text in (self.question, wording))
         ours, theirs = set(content_terms(question)), set(content_terms(wording))
         answering = set(content_terms(answer))
         in_both = " ".join(word for word in _content_words(wording) if answering.issuperset(content_terms(word)))
@@ -97,7 +101,7 @@ class Need:
 
     @cached_property
     def _has_literal_match(self) -> bool:
-        corpus, asked = self.resources.corpus, set(content_terms(self.question))
+        corpus, asked = self.resources.corpus, set(content_terms(_without_courtesies(self.question)))
         best = corpus.passages(list(corpus.keyword(corpus.idf(sorted(asked)), Filters(), _LOOKED_AT)))
         return any(asked <= set(content_terms(passage.indexed)) for passage in best)
 
@@ -114,6 +118,10 @@ class Need:
             capitalised = re.search(rf"\b(?:in|at|from|for|of|[Tt]he) {word.capitalize()}\b(?! [A-Z])", text)
             self._names[word] = bool(capitalised) and not re.search(rf"(?<![\w/.@-]){word}(?![\w/@-])", text)
         return self._names[word]
+
+
+def _without_courtesies(question: str) -> str:
+    return _COURTESY.sub("", question) or question
 
 
 def _content_words(text: str) -> list[str]:

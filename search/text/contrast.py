@@ -24,11 +24,14 @@ _OPPOSITES = """enable/disable activate/deactivate increase/decrease import/expo
     最大/最小 连接/断开 申请/撤销 冻结/解冻 生效/废止 迟到/早退 开通/取消 买/卖"""
 _PAIRS = [pair.split("/") for pair in _OPPOSITES.split()]
 _REVERSING_PREFIXES = ("un", "dis", "de", "non")
-_NEGATION = re.compile(r"\b(?:not|no|never|without|cannot)\b|n['’]t\b|(?<![是能要可会用])不|(?<!有)没|未|无需|无法")
+_NEGATION = re.compile(
+    r"\b(?:not|no|never|without|cannot|(?:do|does|did|is|are|was|ca|wo)n['’]?t)\b|n['’]t\b"
+    r"|(?<![是能要可会用])不|(?<!有)没|未|无需|无法"
+)
 _QUESTION_WORDS = {
-    "who": re.compile(r"^who(?:m|se)?\b|谁"),
-    "when": re.compile(r"^when\b|\b(?:what|which) (?:time|day|date)s?\b|什么时候|啥时候|何时|几点|几号|哪天"),
-    "where": re.compile(r"^where\b|哪里|哪儿|在哪"),
+    "who": re.compile(r"^who(?:m|s|se)?\b|谁"),
+    "when": re.compile(r"^whens?\b|\b(?:what|which) (?:time|day|date)s?\b|什么时候|啥时候|何时|几点|几号|哪天"),
+    "where": re.compile(r"^wheres?\b|哪里|哪儿|在哪"),
     "why": re.compile(r"^why\b|为什么|为何|为啥"),
     "how": re.compile(r"^how (?:do|can|should|to)\b|怎么(?!样)|如何|怎样"),
     "how much": re.compile(r"^how (?:much|many)\b(?! (?:time|notice|days|weeks|hours))|多少钱"),

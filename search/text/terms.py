@@ -29,6 +29,10 @@ _ACCENT = re.compile("(?<![aouAOU])\u0308|(?<![aA])\u030a|[\u0300-\u0307\u0309\u
 _PLAIN = str.maketrans("äöüåøđðłħŧŋıəĸ", "aouaoddlhtniek") | str.maketrans({"æ": "ae", "œ": "oe", "þ": "th"})
 _DIGRAPHS = _PLAIN | str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "å": "aa", "ø": "oe", "đ": "dj"})
 _QUESTION_WORD = re.compile("|".join(CHINESE_QUESTION_WORDS))
+# Of function words, with or without the apostrophe.
+_CONTRACTION = re.compile(
+    r"(?:(?<!\S)(?:(?i:what|who|where|when|how|why|that|there)s|[Ii]m|[Ii]ve)|(?<=\w)['’](?:m|re|ve|ll|d))(?=[\s,?!]|$)"
+)
 _local = threading.local()  # a stemmer keeps state, so threads cannot share one
 
 
@@ -39,7 +43,7 @@ def terms(text: str) -> list[str]:
 
 def content_terms(text: str) -> list[str]:
     """The distinct terms that say what a query is about, each in one spelling. There may be none."""
-    return list(dict.fromkeys(_terms(_QUESTION_WORD.sub(" ", text))))
+    return list(dict.fromkeys(_terms(_QUESTION_WORD.sub(" ", _CONTRACTION.sub(" ", text)))))
 
 
 def query_terms(text: str) -> list[str]:

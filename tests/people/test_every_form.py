@@ -31,6 +31,7 @@ EDIT_NOTHING = {
     ("search", "question"),
     ("run", "question"),
     ("inbox-item", "text"),
+    ("write-answer", "text"),
     # These ask for credentials or a confirmation.
     ("login", "username"),
     ("account", "new_password1"),

@@ -17,7 +17,7 @@ def test_a_pin_lifts_its_passage_for_a_loose_rewording(api, person):
     assert answered_from(run_of(rita, question)) == "visitors"
 
 
-@pytest.mark.parametrize("question", [REWORDED, "guest wifi password"])
+@pytest.mark.parametrize("question", [REWORDED, "guest wifi password", "hi, what's the guest wifi password please"])
 def test_a_fix_carries_to_other_wordings(api, person, question):
     rita = person("rita")
     assert answered_from(run_of(rita, question)) == "rotation"
@@ -25,7 +25,7 @@ def test_a_fix_carries_to_other_wordings(api, person, question):
     run = run_of(rita, question)
     assert answered_from(run) == "visitors" and run["fixes"][0]["author"] == "olive"
     written(api, "It is bluebird42.", "visitors")
-    assert answer(rita, question)["text"] == "It is bluebird42."
+    assert [answer(rita, question)[key] for key in ("text", "confidence")] == ["It is bluebird42.", "high"]
 
 
 @pytest.mark.parametrize(

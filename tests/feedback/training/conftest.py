@@ -19,7 +19,8 @@ def question(tool):
 def shop(make_collection):
     pages = []
     for at, tool in enumerate((*TOOLS, *UNASKED)):
-        pages.append({"source": f"index {tool}", "text": f"Index: price of a {tool}, {tool} price."})
+        # Too short to make synthetic queries from, which would hold back a ranker that learns to pass over them.
+        pages.append({"source": f"index {tool}", "text": f"Index: price of a {tool}. {tool.title()} price."})
         pages.append({"source": f"page {tool}", "text": f"A new {tool} costs {at + 5} dollars in our shop."})
     return make_collection(pages)
 

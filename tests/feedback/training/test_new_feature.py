@@ -17,14 +17,14 @@ BONUS = 0.1
 
 @dataclass(frozen=True)
 class FigureRetriever:
-    """Prefers passages that state a figure, when the query is a question."""
+    """Prefers passages that state a figure."""
 
     resources: Resources
 
     def retrieve(self, query, filters, count, also=()):
         candidates = []
         for candidate in HybridRetriever(self.resources).retrieve(query, filters, count, also):
-            figure = BONUS if query.endswith("?") and any(map(str.isdigit, candidate.passage.text)) else 0.0
+            figure = BONUS if any(map(str.isdigit, candidate.passage.text)) else 0.0
             candidates.append(replace(candidate, features=candidate.features | {"figure": figure}))
         return sorted(candidates, key=lambda candidate: -candidate.score)
 

@@ -34,7 +34,7 @@ def test_a_refusal_lists_the_nearest_passages(folder, capsys, monkeypatch):
     monkeypatch.setattr("search.pipeline.answer.confidence.RELATED", 2)  # nothing is that likely to be related
     call_command("ingest", str(folder), collection="c")
     capsys.readouterr()
-    call_command("ask", "When is high water?", collection="c")
+    call_command("ask", "When is high water in spring?", collection="c")
     refusal, nearest = capsys.readouterr().out.split("\n\nNearest passages:\n")
     assert refusal.startswith("The answer is not in these documents.")
     assert nearest.startswith("- Tides (harbour/sub/tides.md)\n  High water is at noon.\n")

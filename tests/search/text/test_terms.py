@@ -108,3 +108,12 @@ def test_foreign_share():
     assert foreign_share("Der Hund ist nicht mit den Kindern auf der Wiese.") == 1
     assert foreign_share("Москва является столицей") == 1
     assert foreign_share("An English sentence of some length. " * 9000 + "茶") < 0.01
+
+
+@pytest.mark.parametrize("opening", ["whats the", "What's the", "wheres my", "I'm in, we've a", "im in a"])
+def test_a_contraction_is_no_subject(opening):
+    assert content_terms(f"{opening} office") == content_terms("office")
+
+
+def test_what_only_looks_like_a_contraction_is_kept():
+    assert {"im", "gitter.im", "whatsapp"} <= set(content_terms("IM on gitter.im or WhatsApp"))

@@ -51,7 +51,9 @@ def test_a_sure_fact_is_one_line(make_collection, ask):
 
 def test_a_numbered_step_comes_with_the_other_steps(make_collection, ask):
     steps = "1. Open the account page.\n2. Choose Reset password.\n3. Confirm with your security key."
-    collection = make_collection([*OFFICES, {"source": "passwords.md", "text": f"# Passwords\n\n{steps}"}])
+    collection = make_collection(OFFICES)
+    actions.submit(collection, [intake.from_file(ContentFile(f"# Passwords\n\n{steps}".encode(), "passwords.md"))])
+    worker.drain(collection.pk, 60)
     assert ask(collection, "How do I reset my password?").record.answer.endswith(steps)
 
 
