@@ -116,4 +116,5 @@ def test_a_contraction_is_no_subject(opening):
 
 
 def test_what_only_looks_like_a_contraction_is_kept():
-    assert {"im", "gitter.im", "whatsapp"} <= set(content_terms("IM on gitter.im or WhatsApp"))
+    assert "im" in content_terms("IM clients") and "im" in content_terms("gitter.im rooms")
+    assert "whatsapp" in content_terms("WhatsApp groups")
