@@ -21,6 +21,8 @@ _VARIANCE = np.array([4.0, 9.0, 9.0])
 _SLIPS = 0.1  # the share of ballots that are taken to be at random
 _LEAST_FOR_SCORE = 2.0  # people mostly speak up where the score is wrong, which makes it look worthless
 _MOST_WEIGHT = 4.0
+_FULL_GAIN = 0.02  # in nDCG, which earns the fitted weights in full
+_PRIOR_GAIN, _PRIOR_BALLOTS = 0.04, 50
 
 
 @dataclass(frozen=True)
@@ -53,11 +55,19 @@ def fit_and_test(judgments: JudgmentSet, trust: Mapping[int, float]) -> MemoryWe
     if len(tests) < 2:
         return MemoryWeights()
     fitted = _fit(tests)
-    worth = np.minimum(fitted[1:3] / max(fitted[0], _LEAST_FOR_SCORE), _MOST_WEIGHT).round(3)
+    worth = np.minimum(fitted[1:3] / max(fitted[0], _LEAST_FOR_SCORE), _MOST_WEIGHT)
     gains = np.array([_ndcg(test, worth) - _ndcg(test, np.zeros(2)) for test in tests])
     gain, error = mean_and_error(gains, np.array([test.weight for test in tests]))
-    support, objection = (0.0, 0.0) if gain < -error else worth.tolist()
+    support, objection = (worth * _earned_share(gain, error, len(tests))).round(3).tolist()
     return MemoryWeights(support, objection, len(tests), round(gain, 4), round(error, 4))
+
+
+def _earned_share(gain: float, error: float, ballots: int) -> float:
+    """Ballots cannot show the harm to questions that are unlike them, so a slight gain on many is not worth much."""
+    if gain < -error:
+        return 0.0
+    expected = (ballots * gain + _PRIOR_BALLOTS * _PRIOR_GAIN) / (ballots + _PRIOR_BALLOTS)
+    return min(1.0, max(0.0, expected / _FULL_GAIN))
 
 
 def _fit(tests: Sequence[_Test]) -> NDArray[np.float64]:

@@ -43,6 +43,14 @@ def test_consistent_votes_gain_weight_and_random_ones_lose_it():
         assert fit_and_test(box(voters, subjects=100), {1: 1, 2: 1}).support < MemoryWeights().support / 3
 
 
+def test_many_votes_that_only_confirm_the_order_count_in_part():
+    def confirming(at):
+        return 1 if at == 0 else -1
+
+    few, many = (fit_and_test(box({1: confirming, 2: confirming}, subjects), {1: 1, 2: 1}) for subjects in (10, 200))
+    assert few.gain == many.gain == 0 and 0 < many.support < few.support / 2
+
+
 def test_repeating_oneself_adds_no_weight():
     repeated = box({1: honest, 2: honest})
     ballots = [judged._replace(voter=1) for judged in repeated.ballots]
