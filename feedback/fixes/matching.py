@@ -126,7 +126,7 @@ def _readable(found: Sequence[Match], run: Run, index: Index, resources: Resourc
 
 
 def _is_outdone(need: Need, match: Match) -> bool:
-    return not match.exact and bool(match.answer) and need.is_met_elsewhere(match.wording, match.answer)
+    return not match.exact and need.is_met_elsewhere(match.wording, match.answer)
 
 
 def _with_chances(run: Run, need: Need, found: Sequence[Match]) -> list[Match]:

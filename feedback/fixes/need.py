@@ -45,16 +45,15 @@ class Need:
 
     def is_met_elsewhere(self, wording: str, answer: str) -> bool:
         """Whether it adds a word that the fix lacks, and some passage has that word with all its others."""
-        asked = set(content_terms(_without_courtesies(self.question)))
-        if len(asked) < _FEWEST_TERMS or asked <= set(content_terms(f"{wording}\n{answer}")):
+        if not answer or len(self._terms) < _FEWEST_TERMS:
             return False
-        return self._has_literal_match
+        return not self._terms <= set(content_terms(f"{wording}\n{answer}")) and self._has_literal_match
 
     def chance(self, wording: str, answer: str = "") -> float:
         """That a fix which was made for the wording, and gives that answer, is right for the question."""
         if self.contrasts_with(wording) or self.same_as(wording).probability < _WORTH_READING:
             return 0.0
-        if self.differs_in_scope(wording, answer) or (answer and self.is_met_elsewhere(wording, answer)):
+        if self.differs_in_scope(wording, answer) or self.is_met_elsewhere(wording, answer):
             return 0.0
         return self.same_as(wording, answer).probability
 
@@ -66,15 +65,16 @@ class Need:
         answering = set(content_terms(answer))
         in_both = " ".join(word for word in _content_words(wording) if answering.issuperset(content_terms(word)))
         cosine = float(resources.vector(question) @ resources.vector(wording))
+        farthest_new = self._farthest_word(question, f"{wording}\n{answer}")
         features = {
             "bias": 1,
             "similarity": resources.calibration.similarity(cosine),
             "multilingual": resources.encoder().multilingual,
             # "Sick leave" for "parental leave": so much is the same that what differs is the point.
             "substitution": dice(ours, theirs) if ours - theirs and theirs - ours else 0,
-            "new_word": dice(ours, theirs) * self._farthest_word(question, f"{wording}\n{answer}"),
+            "new_word": dice(ours, theirs) * farthest_new,
             # "Get paid overtime" for "get paid", or the other way round.
-            "added_word": self._farthest_word(question, f"{wording}\n{answer}") if ours > theirs else 0,
+            "added_word": farthest_new if ours > theirs else 0,
             "dropped_word": self._farthest_word(wording, question) if ours < theirs else 0,
             "dropped_answer_word": len(ours & theirs) / max(len(ours), 1) * self._farthest_word(in_both, question),
             "asks_for_more": contrast.asks_for_more(question, wording),
@@ -100,8 +100,12 @@ class Need:
         return 1 - self.resources.calibration.similarity(float((ours @ others.T).max(1).min()))
 
     @cached_property
+    def _terms(self) -> set[str]:
+        return set(content_terms(_without_courtesies(self.question)))
+
+    @cached_property
     def _has_literal_match(self) -> bool:
-        corpus, asked = self.resources.corpus, set(content_terms(_without_courtesies(self.question)))
+        corpus, asked = self.resources.corpus, self._terms
         best = corpus.passages(list(corpus.keyword(corpus.idf(sorted(asked)), Filters(), _LOOKED_AT)))
         return any(asked <= set(content_terms(passage.indexed)) for passage in best)
 
