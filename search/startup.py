@@ -33,6 +33,7 @@ def prepare(owner: User) -> None:
     for pair in {choice.configured(), *_in_use()}:
         _fetch("encoder", pair.encoder)
         _fetch("reranker", pair.reranker)
+        store.fetch_entailment(choice.entailment_for(pair.reranker))
     for name in _colbert_in_use():
         _fetch("colbert", name)
     for collection_id in Index.objects.filter(state=Index.State.LIVE).values_list("collection", flat=True):

@@ -5,8 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
+from scipy.special import expit
 
 from search.core.vectors import Floats
+
+_SHARPNESS = 4
 
 
 class Choice(NamedTuple):
@@ -23,8 +26,13 @@ def outcome(features: Mapping[str, float], happened: bool, weight: float) -> Cho
     return Choice([features, {}], [happened, not happened], weight)
 
 
-def fit(choices: Sequence[Choice], penalty: float, least: float | None = None) -> dict[str, float]:
-    """Any right option will do. `penalty` is the L2 penalty on the weights of standardised features."""
+def fit(
+    choices: Sequence[Choice], penalty: float, least: float | None = None, lift: Container[str] = ()
+) -> dict[str, float]:
+    """Any right option will do. `penalty` is the L2 penalty on the weights of standardised features.
+
+    The features of `lift` count only as far as their sum is positive. Softplus stands in for that corner.
+    """
     choices = [choice for choice in choices if any(choice.right) and not all(choice.right)]
     options = [option for choice in choices for option in choice.options]
     names = list(dict.fromkeys(name for option in options for name in option))
@@ -35,11 +43,16 @@ def fit(choices: Sequence[Choice], penalty: float, least: float | None = None) -
     starts, owner = np.cumsum([0, *sizes[:-1]]), np.repeat(np.arange(len(choices)), sizes)
     shares = np.array([choice.weight for choice in choices]) / sum(choice.weight for choice in choices)
 
+    lifting = np.array([name in lift for name in names])
+    lifted = matrix[:, lifting].any(1)
+
     def loss(weights: Floats) -> tuple[float, Floats]:
-        scores = matrix @ weights
+        corner = _SHARPNESS * matrix @ (weights * lifting)
+        scores = matrix @ (weights * ~lifting) + lifted * np.logaddexp(0, corner) / _SHARPNESS
         odds = np.exp(np.maximum(scores - np.maximum.reduceat(scores, starts)[owner], -500))
         total, of_right = np.add.reduceat(odds, starts), np.add.reduceat(odds * right, starts)
-        gradient = matrix.T @ (shares[owner] * odds * (1 / total[owner] - right / of_right[owner]))
+        slopes = shares[owner] * odds * (1 / total[owner] - right / of_right[owner])
+        gradient = np.where(lifting, (slopes * expit(corner)) @ matrix, slopes @ matrix)
         value = shares @ np.log(total / of_right) + penalty * np.sum((spread * weights) ** 2)
         return value, gradient + 2 * penalty * spread**2 * weights
 

@@ -29,8 +29,7 @@ class Pair(NamedTuple):
     language: str
     kind: str  # "same", or how it differs
     vetoed: bool
-    by_question: Instance
-    by_answer: Instance
+    readings: Sequence[Instance]  # one for each model, and the fullest last
 
 
 def fit_same_need(data_sets: Sequence[DataSet]) -> Fitted:
@@ -46,15 +45,16 @@ def fit_same_need(data_sets: Sequence[DataSet]) -> Fitted:
     ]
     pairs += (pair for data in data_sets for pair in _neighbours(data))
     training = [pair for pair in pairs if pair.split == "train" and not pair.vetoed]
-    fitted = {
-        "same_need/question": fit([outcome(p.by_question.features, p.kind == "same", 1) for p in training], 0.001),
-        "same_need/answer": fit([outcome(p.by_answer.features, p.kind == "same", 1) for p in training], 0.001),
-    }
+    outcomes = defaultdict(list)
+    for pair in training:
+        for reading in pair.readings:
+            outcomes[reading.model].append(outcome(reading.features, pair.kind == "same", 1))
+    fitted = {model: fit(own, 0.001) for model, own in outcomes.items()}
     WEIGHTS.update(fitted)
     chances = defaultdict(list)
     for pair in pairs:
         if pair.split == "test" or pair.kind == "neighbour":
-            chances[pair.language, pair.kind].append(0 if pair.vetoed else pair.by_answer.probability)
+            chances[pair.language, pair.kind].append(0 if pair.vetoed else pair.readings[-1].probability)
     for (language, kind), own in sorted(chances.items()):
         holds, possible = (fmean(chance >= least for chance in own) for least in (SAME_NEED, POSSIBLE_NEED))
         print(f"{language}, {kind} ({len(own)}): holds for {holds:.2f}, and is at least possible for {possible:.2f}")
@@ -93,6 +93,6 @@ def _neighbours(data: DataSet) -> Iterator[Pair]:
 
 
 def _pair(split: str, language: str, kind: str, need: Need, wording: str, answer: str) -> Pair:
-    vetoed = need.contrasts_with(wording) or need.differs_in_scope(wording, answer)
-    vetoed = vetoed or need.is_met_elsewhere(wording, answer)
-    return Pair(split, language, kind, vetoed, need.same_as(wording), need.same_as(wording, answer))
+    readings = need.resemblance(wording), need.close_reading(wording), need.close_reading(wording, answer)
+    assert all(readings), "the entailment model could not be fetched"
+    return Pair(split, language, kind, need.rules_out(wording, answer), list(filter(None, readings)))

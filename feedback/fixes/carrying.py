@@ -1,17 +1,17 @@
 """How far fixes and thumbs-up lift their passages for questions that are similar, but may not be the same.
 
-An earlier question is a second description of its passage. It counts where it is nearer to the question than the
-passage itself, than any other passage, and than the questions that were answered well from elsewhere.
+An earlier question is a second description of its passage. It counts where it describes the question better than the
+passage itself does, than other passages do, and than the questions that were answered well from elsewhere.
 """
 
-import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from statistics import fmean
 from typing import NamedTuple
 
-from feedback.memory.similarity import ramp
+import numpy as np
+
 from search.core.passage import Passage
 from search.core.query_terms import QueryTerms
 from search.core.question import Filters
@@ -21,6 +21,7 @@ from search.pipeline.weights import Instance
 from search.text.terms import terms
 
 _RIVALS = 3  # passages
+_DEGREE, _RIDGE = 3, 0.1  # of the kernel, and its penalty
 
 
 class Exemplar(NamedTuple):
@@ -40,32 +41,52 @@ def lifts(resources: Resources, question: str, exemplars: Sequence[Exemplar]) ->
 
 
 def features(resources: Resources, question: str, exemplars: Sequence[Exemplar]) -> dict[int, dict[str, float]]:
-    """By passage, each feature's highest value among its exemplars."""
+    """By passage. All its features count as much as its most trusted exemplar does."""
     corpus, calibrated, vector = resources.corpus, resources.calibration.similarity, resources.vector(question)
-    vectors, asked = corpus.vectors([one.passage.id for one in exemplars]), QueryTerms(corpus, question)
-    rivals = [calibrated(cosine) for cosine in corpus.nearest(vector, Filters(), _RIVALS).values()] or [0.0]
-    near = [(calibrated(float(vector @ one.vector)), one) for one in exemplars if one.passage.id in vectors]
-    near.sort(key=lambda pair: -pair[0])
-    rows: dict[int, dict[str, float]] = defaultdict(dict)
-    for place, (similarity, one) in enumerate(near):
-        pk = one.passage.id
-        direct, grounding = (calibrated(float(vectors[pk] @ other)) for other in (vector, one.vector))
-        elsewhere = next((value for value, other in near if other.passage.id != pk), 0.0)
+    rivals, asked = corpus.nearest(vector, Filters(), _RIVALS), QueryTerms(corpus, question)
+    vectors = corpus.vectors(list({*rivals, *(one.passage.id for one in exemplars)}))
+    exemplars = [one for one in exemplars if one.trust and one.passage.id in vectors]
+    by_passage = {pk: [one for one in exemplars if one.passage.id == pk] for pk in vectors}
+    moved = {pk: calibrated(float(_moved(vectors[pk], own) @ vector)) for pk, own in by_passage.items()}
+    shares = _shares(resources, vector, vectors, exemplars)
+    background = fmean([calibrated(cosine) for cosine in rivals.values()] or [0.0])
+    rows = {}
+    for pk, own in by_passage.items():
+        if not own:
+            continue
+        new_terms = (_terms(one.question) - _terms(one.passage.indexed) for one in own)
         values = {
-            "similar": ramp(similarity, 0.3),
-            "close": ramp(similarity, 0.5),
-            "nearest": ramp(similarity, 0.3) if place == 0 else 0,
-            "gain": similarity - direct,
-            "salience": similarity - fmean(rivals),
-            "lead": similarity - max(elsewhere, *rivals),
-            # What the question would gain if the passage's vector were moved half way to the exemplar's.
-            "shift": (direct + similarity) / math.sqrt(2 + 2 * grounding) - direct,
-            "new_terms": asked.matched_idf(_terms(one.question) - _terms(one.passage.indexed)) / asked.idf_sum,
+            "bias": 1,
+            "corrected": any(one.corrected for one in own),
+            "shift": moved[pk] - calibrated(float(vectors[pk] @ vector)),
+            "lead": moved[pk] - max((moved[other] for other in moved if other != pk), default=0),
+            "share": shares[pk],
+            "salience": max(0, *(calibrated(float(one.vector @ vector)) - background for one in own)),
+            "new_terms": max(map(asked.matched_idf, new_terms)) / asked.idf_sum,
         }
-        for name, value in values.items():
-            feature = f"{'corrected' if one.corrected else 'confirmed'}_{name}"
-            rows[pk][feature] = max(rows[pk].get(feature, 0), one.trust * value)
+        rows[pk] = {name: max(one.trust for one in own) * value for name, value in values.items()}
     return rows
+
+
+def _moved(vector: Floats, exemplars: Sequence[Exemplar]) -> Floats:
+    """A passage's vector plus those of its questions, at length 1."""
+    total = vector + sum(one.trust * one.vector for one in exemplars)
+    return total / np.linalg.norm(total)
+
+
+def _shares(
+    resources: Resources, question: Floats, passages: Mapping[int, Floats], exemplars: Sequence[Exemplar]
+) -> dict[int, float]:
+    """Kernel ridge regression: how much of the question each passage explains, together with its exemplars."""
+    owners = [*passages, *(one.passage.id for one in exemplars)]
+    points = np.array([*passages.values(), *(one.vector for one in exemplars), question])
+    kernel = np.maximum(0, resources.calibration.similarity(points @ points.T)) ** _DEGREE
+    # The penalty is the variance of a point's label, so a doubted exemplar bends the fit less.
+    penalties = [_RIDGE] * len(passages) + [_RIDGE + 1 / one.trust - 1 for one in exemplars]
+    shares: defaultdict[int, float] = defaultdict(float)
+    for pk, share in zip(owners, np.linalg.solve(kernel[:-1, :-1] + np.diag(penalties), kernel[-1, :-1]), strict=True):
+        shares[pk] += float(share)
+    return shares
 
 
 @lru_cache(2_000)

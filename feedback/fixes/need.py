@@ -1,5 +1,6 @@
 """Whether a question has the need that a fix was made for: by meaning, and with the words as a veto."""
 
+import math
 import re
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,8 +16,8 @@ from search.text import contrast
 from search.text.chinese_words import tagged_words
 from search.text.terms import content_terms, dice
 
-SAME_NEED = 0.55  # the chance from which a fix holds
-POSSIBLE_NEED = 0.3  # and from which a verified answer is a closest match, where the documents have no better
+SAME_NEED = 0.75  # the chance from which a fix holds
+POSSIBLE_NEED = 0.4  # and from which a verified answer is a closest match, where the documents have no better
 _MOST_WORDS = 60  # of a text, that are compared one by one
 _PARTICLES = frozenset("的了是在有和我你要能")
 _COURTESY = re.compile(
@@ -25,7 +26,8 @@ _COURTESY = re.compile(
 )
 _LOOKED_AT = 3  # passages, to see how the documents write a word, or whether one has all of a question's
 _FEWEST_TERMS = 3  # of a question, for a passage that has them all to mean something
-_WORTH_READING = 0.1  # the chance, by the questions alone, that earns a look at the answer
+_WORTH_READING = 0.1  # the chance, by resemblance, that earns a close reading
+_LEAST_LOG = -7.0
 
 
 @dataclass(frozen=True)
@@ -49,18 +51,52 @@ class Need:
             return False
         return not self._terms <= set(content_terms(f"{wording}\n{answer}")) and self._has_literal_match
 
+    def rules_out(self, wording: str, answer: str) -> bool:
+        return (
+            self.contrasts_with(wording)
+            or self.differs_in_scope(wording, answer)
+            or self.is_met_elsewhere(wording, answer)
+        )
+
     def chance(self, wording: str, answer: str = "") -> float:
         """That a fix which was made for the wording, and gives that answer, is right for the question."""
-        if self.contrasts_with(wording) or self.same_as(wording).probability < _WORTH_READING:
+        at_a_glance = self.resemblance(wording).probability
+        if at_a_glance < _WORTH_READING or self.rules_out(wording, answer):
             return 0.0
-        if self.differs_in_scope(wording, answer) or self.is_met_elsewhere(wording, answer):
-            return 0.0
-        return self.same_as(wording, answer).probability
+        reading = self.close_reading(wording, answer)
+        return reading.probability if reading else min(at_a_glance, POSSIBLE_NEED)
 
-    def same_as(self, wording: str, answer: str = "") -> Instance:
-        """With the answer that the wording got, it also asks whether that suits the question as well."""
+    def close_reading(self, wording: str, answer: str = "") -> Instance | None:
+        """Whether each question entails the other, and whether the answer suits both. None without the model."""
         resources = self.resources
-        question, wording = (resources.expand(_without_courtesies(text)) for text in (self.question, wording))
+        if not ((model := resources.entailment()) and model.reads(self.question)):
+            return None
+        features = dict(self.resemblance(wording, answer).features)
+        question, wording = self._as_compared(wording)
+        forward, backward = cache.inference(model, question, wording), cache.inference(model, wording, question)
+        features |= {
+            "entails": math.exp(forward.entailment),
+            "entailed": math.exp(backward.entailment),
+            "equivalent": math.exp(min(forward.entailment, backward.entailment)),
+            "log_entails": max(forward.entailment, _LEAST_LOG),
+            "log_entailed": max(backward.entailment, _LEAST_LOG),
+            "contradicts": math.exp(max(forward.contradiction, backward.contradiction)),
+        }
+        if not (answer and resources.reranker().reads(question)):
+            return Instance("same_need/question", features)
+        reranker, both = resources.reranker(), f"{wording}\n{answer}"
+        to_answer = [resources.similarities(asked, [answer])[0] for asked in (question, wording)]
+        features |= {
+            "answer_similarity": to_answer[0] - to_answer[1],
+            "reranker": unit_score(reranker.scores(question, [both])[0]),
+            "wording_reranker": unit_score(reranker.scores(wording, [question])[0]),
+        }
+        return Instance("same_need/answer", features)
+
+    def resemblance(self, wording: str, answer: str = "") -> Instance:
+        """By vectors and words alone, which is quick."""
+        resources = self.resources
+        question, wording = self._as_compared(wording)
         ours, theirs = set(content_terms(question)), set(content_terms(wording))
         answering = set(content_terms(answer))
         in_both = " ".join(word for word in _content_words(wording) if answering.issuperset(content_terms(word)))
@@ -79,16 +115,11 @@ class Need:
             "dropped_answer_word": len(ours & theirs) / max(len(ours), 1) * self._farthest_word(in_both, question),
             "asks_for_more": contrast.asks_for_more(question, wording),
         }
-        if not (answer and resources.reranker().reads(question)):
-            return Instance("same_need/question", features)
-        reranker, both = resources.reranker(), f"{wording}\n{answer}"
-        to_answer = [resources.similarities(asked, [answer])[0] for asked in (question, wording)]
-        features |= {
-            "answer_similarity": to_answer[0] - to_answer[1],
-            "reranker": unit_score(reranker.scores(question, [both])[0]),
-            "wording_reranker": unit_score(reranker.scores(wording, [question])[0]),
-        }
-        return Instance("same_need/answer", features)
+        return Instance("same_need/resemblance", features)
+
+    def _as_compared(self, wording: str) -> tuple[str, str]:
+        expand = self.resources.expand
+        return expand(_without_courtesies(self.question)), expand(_without_courtesies(wording))
 
     def _farthest_word(self, text: str, other: str) -> float:
         """How far one of the text's words is from all of the other's, at most. A synonym is near."""

@@ -1,4 +1,4 @@
-"""Which encoder and reranker a collection should have."""
+"""Which models a collection should have."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -18,6 +18,8 @@ class Pair(NamedTuple):
 
 ENGLISH = Pair("sentence-transformers/all-MiniLM-L6-v2", "cross-encoder/ms-marco-MiniLM-L6-v2")
 MULTILINGUAL = Pair("ibm-granite/granite-embedding-107m-multilingual", "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1")
+ENGLISH_ENTAILMENT = "cross-encoder/nli-MiniLM2-L6-H768"
+MULTILINGUAL_ENTAILMENT = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
 
 # Shares of foreign text. The gap keeps a collection near the line from being rebuilt with each upload.
 _TO_MULTILINGUAL, _BACK_TO_ENGLISH = 0.05, 0.01
@@ -29,6 +31,12 @@ def pair_of(index: Index) -> Pair:
 
 def configured(default: Pair = ENGLISH) -> Pair:
     return Pair(settings.WHETSTONE_ENCODER or default.encoder, settings.WHETSTONE_RERANKER or default.reranker)
+
+
+def entailment_for(reranker: str) -> str:
+    """One that reads whatever languages the reranker may."""
+    default = ENGLISH_ENTAILMENT if reranker == ENGLISH.reranker else MULTILINGUAL_ENTAILMENT
+    return str(settings.WHETSTONE_ENTAILMENT or default)
 
 
 def wanted(collection: Collection, current: Index | None) -> Pair:

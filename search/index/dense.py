@@ -34,7 +34,7 @@ SELECT passage, -distance FROM (
 _ITERATE = "SELECT set_config('hnsw.ef_search', %(ef)s, true), set_config('hnsw.iterative_scan', 'relaxed_order', true)"
 _PASSING = "SELECT count(*) FROM (SELECT FROM {vectors} WHERE {allowed} LIMIT %(most)s) AS passing"
 _SIMILARITY = "SELECT passage, -(embedding <#> %(vector)s::halfvec) FROM {vectors} WHERE passage = ANY(%(passages)s)"
-_GRAPH_IS_VALID = "SELECT FROM pg_index WHERE indexrelid = to_regclass('{graph}') AND indisvalid"
+_GRAPH_IS_VALID = "SELECT 1 FROM pg_index WHERE indexrelid = to_regclass('{graph}') AND indisvalid"
 _GRAPH_MEGABYTES = "SELECT pg_relation_size(to_regclass('{graph}')) >> 20"
 # With this session's latest deletions, which it has not reported yet.
 _DEAD_VECTORS = """

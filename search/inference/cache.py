@@ -9,7 +9,7 @@ import numpy as np
 
 from search.core.vectors import Floats
 from search.inference.encoder import Encoder
-from search.inference.runtime import Reranker
+from search.inference.runtime import EntailmentModel, Inference, Reranker
 
 MAX_TEXTS = 16_384  # the latest questions and sentences in this process, for all models together
 _AS_QUERY, _AS_PASSAGE = 0, 1
@@ -55,6 +55,13 @@ def text_vectors(encoder: Encoder, texts: Sequence[str]) -> list[Floats]:
         for text, row in zip(new, encoder.passages(new), strict=True):
             cached[text][_AS_PASSAGE] = row.copy()
     return [cached[text][_AS_PASSAGE] for text in texts]
+
+
+def inference(model: EntailmentModel, premise: str, hypothesis: str) -> Inference:
+    cached = _entries(model.name, hash(premise))
+    if hash(hypothesis) not in cached:
+        cached[hash(hypothesis)] = model.infer(premise, hypothesis)
+    return cached[hash(hypothesis)]
 
 
 @dataclass(frozen=True)

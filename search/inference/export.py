@@ -1,6 +1,6 @@
 """Export a sentence-transformers model as int8 ONNX. Runs as a process of its own, so that torch leaves with it.
 
-python -m search.inference.export {encoder,reranker,colbert} NAME FOLDER
+python -m search.inference.export {encoder,reranker,entailment,colbert} NAME FOLDER
 """
 
 import gc
@@ -21,7 +21,7 @@ from torch import Tensor, nn
 
 from search.inference import original, parity
 from search.inference.prompts import Prompts
-from search.inference.runtime import MISMATCH_STATUS
+from search.inference.runtime import MISMATCH_STATUS, Inference
 from search.inference.token_merging import FAMILIES, TokenMergingReranker
 
 _SAMPLE = "A whetstone sharpens the edges of steel tools. " * 8
@@ -58,7 +58,7 @@ class _Encoder(nn.Module):
         return nn.functional.normalize(features["sentence_embedding"])[0]
 
 
-class _Reranker(_Encoder):
+class _CrossEncoder(_Encoder):
     def forward(self, ids: Tensor, types: Tensor, question_length: Tensor) -> Tensor:
         return self.model(**_features(ids, types, self.typed)).logits[0]
 
@@ -118,11 +118,16 @@ def _trace(kind: str, name: str, folder: Path, known_as: str) -> parity.Check:
     elif kind == "colbert":
         facts |= _colbert_facts(model)
         module, check = _Colbert(model), parity.colbert_check(model)
+    elif kind == "entailment":
+        facts["labels"] = labels = [label.lower() for _, label in sorted(transformer.config.id2label.items())]
+        if sorted(labels) != sorted(Inference._fields):
+            raise ValueError("an entailment model must give entailment, neutral and contradiction")
+        module, check = _CrossEncoder(transformer, typed), parity.entailment_check(model, labels)
     elif transformer.config.num_labels != 1:
         raise ValueError("a reranker must give one score for a pair")
     else:
         merges_tokens = transformer.config.model_type in FAMILIES
-        module = TokenMergingReranker(transformer) if merges_tokens else _Reranker(transformer, typed)
+        module = TokenMergingReranker(transformer) if merges_tokens else _CrossEncoder(transformer, typed)
         check = parity.reranker_check(model, merges_tokens)
     transformer.set_input_embeddings(_Int8Embedding(transformer.get_input_embeddings()))
 

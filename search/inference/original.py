@@ -10,7 +10,12 @@ from sentence_transformers import CrossEncoder, MultiVectorEncoder, SentenceTran
 from search.inference.prompts import Prompts, prompts_by_name
 
 LONGEST_WINDOW = 512
-_CLASSES = {"encoder": SentenceTransformer, "reranker": CrossEncoder, "colbert": MultiVectorEncoder}
+_CLASSES = {
+    "encoder": SentenceTransformer,
+    "reranker": CrossEncoder,
+    "entailment": CrossEncoder,
+    "colbert": MultiVectorEncoder,
+}
 _LOADING = {"device": "cpu", "model_kwargs": {"attn_implementation": "eager", "dtype": torch.float32}}
 _SNAPSHOT = re.compile(r"/snapshots/\w+/?$")  # in the hub's cache, the folder above has the model's name
 
@@ -18,7 +23,7 @@ _SNAPSHOT = re.compile(r"/snapshots/\w+/?$")  # in the hub's cache, the folder a
 def load(kind: str, name: str) -> Any:
     model: Any = _CLASSES[kind](name, **_LOADING)
     model.max_seq_length = min(model.max_seq_length, LONGEST_WINDOW)
-    if kind != "reranker":
+    if not isinstance(model, CrossEncoder):
         model.truncate_dim = None  # a Matryoshka model's vectors are kept whole
     if kind == "colbert":
         model[0].document_length = model.max_seq_length  # a checkpoint's own limit may cut a passage short

@@ -1,6 +1,6 @@
 """Parity check: a traced model, served as usual but with fp32 matrices, must give what the original gives."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +9,7 @@ import torch
 
 from search.inference.colbert import ColbertEncoder
 from search.inference.prompts import Prompts
-from search.inference.runtime import OnnxEncoder, Reranker
+from search.inference.runtime import EntailmentModel, OnnxEncoder, Reranker
 from search.inference.token_merging import FEWEST_ANCHORS
 
 MIN_COSINE = 0.999
@@ -71,6 +71,21 @@ def reranker_check(original: Any, merges_tokens: bool) -> Check:
 
     def check(folder: Path) -> None:
         error = np.abs(Reranker(folder).logits(_QUESTION, texts) - logits).max()
+        if not error <= MAX_LOGIT_ERROR:
+            raise Mismatch(f"logit error {error:.2f} > {MAX_LOGIT_ERROR}")
+
+    return check
+
+
+def entailment_check(original: Any, labels: Sequence[str]) -> Check:
+    pairs = [(_QUESTION, text) for text in _TEXTS]
+    options = {"batch_size": 1, "activation_fn": torch.nn.LogSoftmax(-1), "show_progress_bar": False}
+    expected = original.predict(pairs, **options)
+
+    def check(folder: Path) -> None:
+        export = EntailmentModel(folder)
+        ours = [[getattr(export.infer(*pair), label) for label in labels] for pair in pairs]
+        error = np.abs(ours - expected).max()
         if not error <= MAX_LOGIT_ERROR:
             raise Mismatch(f"logit error {error:.2f} > {MAX_LOGIT_ERROR}")
 

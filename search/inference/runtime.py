@@ -11,8 +11,10 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
+from scipy.special import log_softmax
 from tokenizers import Encoding, Tokenizer
 
 from search.core.vectors import Floats
@@ -128,6 +130,23 @@ class OnnxEncoder(OnnxModel):
     def _encode(self, prompt: str, texts: Sequence[str]) -> Floats:
         unpooled = self._config.get("prompt_lengths", {}).get(prompt, 0)
         return self._run([prompt + text for text in texts], prompt_length=unpooled)
+
+
+class Inference(NamedTuple):
+    """Log-probabilities, of a premise and a hypothesis."""
+
+    entailment: float
+    neutral: float
+    contradiction: float
+
+
+class EntailmentModel(OnnxModel):
+    """A cross-encoder for natural language inference."""
+
+    def infer(self, premise: str, hypothesis: str) -> Inference:
+        (logits,) = self._run([hypothesis], self._tokens(premise, self.window // 2))
+        by_label = dict(zip(self._config["labels"], log_softmax(logits).tolist(), strict=True))
+        return Inference(**by_label)
 
 
 class Reranker(OnnxModel):

@@ -2,12 +2,13 @@
 
 import hashlib
 import json
+import logging
 import shutil
 import subprocess
 import sys
 import threading
 import zipfile
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Literal, get_args
 
@@ -20,11 +21,13 @@ from filelock import FileLock
 from search.inference.colbert import ColbertEncoder
 from search.inference.encoder import Encoder
 from search.inference.remote_encoder import RemoteEncoder, is_remote
-from search.inference.runtime import MISMATCH_STATUS, OnnxEncoder, Reranker
+from search.inference.runtime import MISMATCH_STATUS, EntailmentModel, OnnxEncoder, Reranker
 from search.messages import Problem
 from search.messages import gettext_noop as _
 
-Kind = Literal["encoder", "reranker", "colbert", "adapter"]
+log = logging.getLogger(__name__)
+
+Kind = Literal["encoder", "reranker", "entailment", "colbert", "adapter"]
 
 EXPORT_FORMAT = 2  # raise it when export.py or token_merging.py would write another model
 TRAINED = "trained:"  # starts the name of a model that was trained here
@@ -131,6 +134,23 @@ def reranker(name: str) -> Reranker:
         return _reranker(path)
 
 
+@cache
+def fetch_entailment(name: str) -> Path | None:
+    """Search works without this model, so a process that fails to fetch it says so once and goes on."""
+    try:
+        return fetch("entailment", name)
+    except Problem as problem:
+        log.warning("Until the next start, fixes hold only for their own wordings. %s", problem)
+        return None
+
+
+def entailment(name: str) -> EntailmentModel | None:
+    if not (path := fetch_entailment(name)):
+        return None
+    with _loading:
+        return _entailment(path)
+
+
 def colbert(name: str) -> ColbertEncoder:
     path = fetch("colbert", name)
     with _loading:
@@ -143,6 +163,7 @@ def adapter(name: str) -> Path | None:
 
 _encoder = lru_cache(4)(OnnxEncoder)
 _reranker = lru_cache(4)(Reranker)
+_entailment = lru_cache(2)(EntailmentModel)
 _colbert = lru_cache(2)(ColbertEncoder)
 
 

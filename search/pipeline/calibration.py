@@ -9,14 +9,18 @@ import random
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean, median
+from typing import TypeVar
 
 from search.core.corpus import Corpus
 from search.core.passage import Passage
 from search.core.question import Filters
+from search.core.vectors import Floats
 from search.inference import anchors
 from search.inference.encoder import Encoder
 from search.pipeline.quotes import quotes_in
 from search.text.language import is_chinese, width
+
+Cosine = TypeVar("Cosine", float, Floats)
 
 PROBES = 128
 _PROBE_WIDTH, _NEIGHBOURS = 70, 100
@@ -35,7 +39,7 @@ class Calibration:
         """In the encoder, from 0 to 1."""
         return min(1.0, self.found / _SOUND_MRR)
 
-    def similarity(self, cosine: float) -> float:
+    def similarity(self, cosine: Cosine) -> Cosine:
         """On one scale for all encoders: 0 for unrelated texts, and 1 for the same text."""
         return (cosine - self.floor) / (1 - self.floor)
 

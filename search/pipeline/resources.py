@@ -10,6 +10,7 @@ from search.inference import cache
 from search.inference.chat.model import ChatModel
 from search.inference.colbert import ColbertEncoder
 from search.inference.encoder import Encoder, Unavailable
+from search.inference.runtime import EntailmentModel
 from search.pipeline.calibration import Calibration
 from search.pipeline.rank.cutoff import CutOff, Truncation
 from search.pipeline.rank.linear import LinearRanker
@@ -32,6 +33,7 @@ class Resources:
     cache_key: tuple[object, ...] = ()  # the index's version, the viewer's ACL and the release. Empty caches nothing
     colbert: Callable[[], ColbertEncoder] | None = None  # if the index has token vectors
     glossary: Glossary = NO_GLOSSARY
+    entailment: Callable[[], EntailmentModel | None] = lambda: None  # none if it could not be fetched
 
     @property
     def dense_weight(self) -> float:

@@ -6,6 +6,7 @@ from functools import cache, partial
 from django.conf import settings
 
 from search import plugins
+from search.index import choice
 from search.index.corpus import PostgresCorpus
 from search.inference import store
 from search.inference.cache import CachedReranker
@@ -50,6 +51,7 @@ def resources(index: Index, hidden: frozenset[int] = frozenset()) -> Resources:
         corpus=PostgresCorpus(index, hidden),
         encoder=cache(partial(store.encoder, index.encoder)),
         reranker=cache(partial(store.reranker, index.reranker)),
+        entailment=partial(store.entailment, choice.entailment_for(index.reranker)),
         colbert=cache(partial(store.colbert, index.colbert)) if index.colbert else None,
         calibration=Calibration(**index.calibration),
         server=replace(server, most_calls=settings.WHETSTONE_MAX_REQUESTS) if server else None,

@@ -37,9 +37,10 @@ _QUESTION_WORDS = {
     "how much": re.compile(r"^how (?:much|many)\b(?! (?:time|notice|days|weeks|hours))|多少钱"),
 }
 # "How do I get a laptop?", "Who gives out laptops?" and "Where do I get one?" are one need.
-_MAY_MEAN_THE_SAME = ({"how", "who"}, {"how", "where"}, {"how", "why"})
+_MAY_MEAN_THE_SAME = ({"how", "who"}, {"how", "where"})
 _REGION = re.compile(r"\bin the ([A-Z]{2,3})\b")
 _DIRECTION = re.compile(r"\b(from|to) (?:the |an? |my )?(\w+)")
+_TOWARDS = re.compile(r"\b(?:in)?to\b|到|成")
 _LATIN = re.compile(r"[A-Za-zÀ-ž]+")
 _NEARLY_THE_SAME = 0.7  # of their terms
 
@@ -81,6 +82,8 @@ class _Reading:
         self.negated = bool(_NEGATION.search(self.lower))
         self.asks_for = {kind for kind, pattern in _QUESTION_WORDS.items() if pattern.search(self.lower)}
         self.directions = {(way, word) for way, word in _DIRECTION.findall(self.lower)}
+        *origin, destination = _TOWARDS.split(self.lower)
+        self.destination = set(content_terms(destination) if origin else ())
         capitalised, tagged = _capitalised(text), [(word, tag) for word, tag in tagged_words(text) if len(word) > 1]
         self.name_words = [word for name in capitalised for word in name.split()]
         self.name_words += [word for word, tag in tagged if tag in PROPER_NOUNS]
@@ -114,13 +117,19 @@ def _has_own_name(reading: _Reading, other: _Reading, known: Sequence[str], is_n
 
 def _ask_for_different_things(one: _Reading, other: _Reading) -> bool:
     each_has_its_own = bool(one.asks_for - other.asks_for and other.asks_for - one.asks_for)
-    return each_has_its_own and one.asks_for ^ other.asks_for not in _MAY_MEAN_THE_SAME
+    differing = one.asks_for ^ other.asks_for
+    if differing == {"how", "why"} and one.negated != other.negated:  # "Why can't I print?", "How do I print?"
+        return False
+    return each_has_its_own and differing not in _MAY_MEAN_THE_SAME
 
 
 def _is_reversed(one: _Reading, other: _Reading) -> bool:
-    """From Oslo to Bergen, and from Bergen to Oslo."""
+    """Gifts to suppliers, and gifts from them. Or the same words, with two of them changing sides of a "to"."""
     turned = {("to" if way == "from" else "from", word) for way, word in one.directions}
-    return len((turned & other.directions) - one.directions) > 1
+    if (turned & other.directions) - one.directions:
+        return True
+    ours, theirs = one.destination - other.destination, other.destination - one.destination
+    return one.terms == other.terms and bool(ours and theirs)
 
 
 def _has_opposites(one: _Reading, other: _Reading) -> bool:
