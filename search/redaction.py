@@ -24,7 +24,7 @@ NOT_SHARED = Message(
 _OPENING_CHARS = 20  # of a question, which a follow-up's context may cut short
 
 
-def for_viewer(run: Run, viewer: int | None, hidden: frozenset[int], notice: Message = NOT_SHARED) -> Run:
+def for_viewer(run: Run, viewer: int | None, hidden: frozenset[int]) -> Run:
     """Document ACL filter: the same object, changed in memory only, so all comes back when a restriction is lifted.
 
     In the viewer's own run, names that they typed in a filter stay, and so do their earlier questions.
@@ -32,7 +32,7 @@ def for_viewer(run: Run, viewer: int | None, hidden: frozenset[int], notice: Mes
     run.reader, run.hidden = viewer, hidden
     names = secret_among(_named_sources(run), viewer, run.collection_id) if run.user_id != viewer else set()
     if hidden or names:
-        run.record = redact(run.record, Policy(run.question, hidden, True, names, notice=notice))
+        run.record = redact(run.record, Policy(run.question, hidden, True, names, notice=NOT_SHARED))
     if run.user_id != viewer:
         run.record = redact(run.record, Policy(run.question, context=True))
     if names:

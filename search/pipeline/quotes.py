@@ -73,10 +73,6 @@ class Quote:
     def is_in(self, answer: str) -> bool:
         return " ".join(self.text.split()) in answer
 
-    def follows(self, other: "Quote") -> bool:
-        """Whether it goes on from the quote just before it in the passage."""
-        return self.kind != "heading" and (other.is_lead_in or "\n" not in self.passage.text[other.end : self.start])
-
     @property
     def whole(self) -> bool:
         """False for a caption, a label, or a piece of a sentence that was too long for one passage."""

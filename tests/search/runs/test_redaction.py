@@ -240,9 +240,6 @@ def test_a_restriction_that_comes_during_a_search_hides_but_erases_nothing(make_
     assert "1998" not in json.dumps(run.record_data) and redaction.NOT_SHARED in run.record.notices
     assert "1998" in Run.objects.get().record.answer
 
-    away = Message("It is away.")
-    assert redaction.for_viewer(Run.objects.get(), reader.pk, run.hidden, away).record.notices == (away,)
-
 
 def test_erasure_takes_a_style_out_of_the_follow_ups_that_kept_it(make_collection, ask, owner, django_user_model):
     collection, mia = make_collection(public=True), django_user_model.objects.create_user("mia")
