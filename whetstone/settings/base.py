@@ -93,6 +93,11 @@ INSTALLED_APPS = [
     "rest_framework",
     "drf_spectacular",
     "drf_spectacular_sidecar",
+    "whetstone.accounts.admin_app.Admin",
+    "allauth",
+    "allauth.account",
+    "allauth.socialaccount",
+    "allauth.socialaccount.providers.openid_connect",
 ]
 
 # In the order in which they extend a pipeline. Feedback comes first: it replaces the stages that others may wrap.
@@ -254,5 +259,10 @@ CELERY_BEAT_SCHEDULE = {
         "feedback.tasks.nightly": 300,
         "feedback.tasks.settle": 300,
         "agents.tasks.sweep": 15,
+        "whetstone.accounts.tasks.expire": 300,
+        "search.sources.tasks.sweep": 15,
+        "search.sources.tasks.expire": 300,
+        "operations.tasks.sweep": 15,
+        "operations.tasks.expire": 600,
     }.items()
 }

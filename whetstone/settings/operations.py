@@ -2,7 +2,7 @@
 
 from search.messages import Problem
 from whetstone.settings import base
-from whetstone.settings.base import CELERY_BEAT_SCHEDULE, MIDDLEWARE, folder, text, whole
+from whetstone.settings.base import MIDDLEWARE, folder, text, whole
 
 
 def _one_of(name: str, default: str, allowed: tuple[str, ...]) -> str:
@@ -44,8 +44,4 @@ LOGGING = {
     },
 }
 
-CELERY_BEAT_SCHEDULE |= {
-    task: {"task": task, "schedule": seconds, "options": {"expires": seconds}}
-    for task, seconds in {"operations.tasks.sweep": 15, "operations.tasks.expire": 600}.items()
-}
 CELERY_TASK_ANNOTATIONS = ["whetstone.operations.disk_pause.PauseOnFullDisk"]

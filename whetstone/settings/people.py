@@ -2,7 +2,7 @@
 
 from search.messages import Problem
 from whetstone.runtime import addresses
-from whetstone.settings.base import CELERY_BEAT_SCHEDULE, INSTALLED_APPS, MIDDLEWARE, WHETSTONE_URL, text, whole
+from whetstone.settings.base import MIDDLEWARE, WHETSTONE_URL, text, whole
 
 # For a minute. 0 leaves the default in search/limits.py.
 WHETSTONE_RATE_LIMIT = whole("WHETSTONE_RATE_LIMIT", 0, range(10**9))
@@ -35,19 +35,9 @@ if WHETSTONE_OIDC_ISSUER:
     if not WHETSTONE_OIDC_CLIENT_ID:
         raise Problem("WHETSTONE_OIDC_ISSUER needs WHETSTONE_OIDC_CLIENT_ID.")
 
-INSTALLED_APPS += [
-    "whetstone.accounts.admin_app.Admin",
-    "allauth",
-    "allauth.account",
-    "allauth.socialaccount",
-    "allauth.socialaccount.providers.openid_connect",
-]
 MIDDLEWARE += ["allauth.account.middleware.AccountMiddleware", "whetstone.accounts.middleware.check_grant"]
 SOCIALACCOUNT_ADAPTER = "whetstone.accounts.oidc.Adapter"
 SOCIALACCOUNT_REQUESTS_TIMEOUT = 10
-CELERY_BEAT_SCHEDULE |= {
-    task: {"task": task, "schedule": 300, "options": {"expires": 300}} for task in ["whetstone.accounts.tasks.expire"]
-}
 
 WHETSTONE_HSTS_DAYS = whole("WHETSTONE_HSTS_DAYS", 30, range(3_651))
 if WHETSTONE_URL.startswith("https:"):

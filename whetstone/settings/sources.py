@@ -8,8 +8,3 @@ WHETSTONE_FETCH_ALLOW = Allowance.parse(base.text("WHETSTONE_FETCH_ALLOW"))
 WHETSTONE_SEARXNG_URL = base.text("WHETSTONE_SEARXNG_URL").rstrip("/").removesuffix("/search")
 if WHETSTONE_SEARXNG_URL and not WHETSTONE_SEARXNG_URL.startswith(("http://", "https://")):
     raise Problem("WHETSTONE_SEARXNG_URL must start with http:// or https://.")
-
-base.CELERY_BEAT_SCHEDULE |= {
-    task: {"task": task, "schedule": seconds, "options": {"expires": seconds}}
-    for task, seconds in {"search.sources.tasks.sweep": 15, "search.sources.tasks.expire": 300}.items()
-}
