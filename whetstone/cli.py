@@ -104,7 +104,10 @@ def _load(name: str) -> BaseCommand:
         guesses = difflib.get_close_matches(name, commands, n=1)
         remedy = f"Did you mean '{guesses[0]}'?" if guesses else "`whetstone --help` lists the commands."
         raise Problem("There is no command '%(name)s'. %(remedy)s", name=name, remedy=remedy)
-    return load_command_class(commands[name], name)
+    command = load_command_class(commands[name], name)
+    if name in (*PRODUCT_COMMANDS, "prepare"):
+        command.requires_system_checks = []
+    return command
 
 
 def _overview() -> str:

@@ -9,7 +9,6 @@ from feedback.store import settlement
 
 class Command(BaseCommand):
     help = "Pay the store's sales, refunds and rewards now, as tonight's settlement would."
-    requires_system_checks = []
 
     def handle(self, **options: Any) -> None:
         now = timezone.now()

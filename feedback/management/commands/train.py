@@ -17,7 +17,6 @@ from search.messages import Problem
 
 class Command(BaseCommand):
     help = "Run tonight's training now. A new release goes live only if it proves better."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--collection", required=True, metavar="SLUG")

@@ -27,7 +27,6 @@ _OPENING_CHARS = 160
 
 class Command(BaseCommand):
     help = "Answer a question from a collection, with citations."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("question", metavar="QUESTION")

@@ -22,7 +22,6 @@ COMPARED = ("retriever=keyword,depth=fast", "retriever=dense,depth=fast", "depth
 
 class Command(BaseCommand):
     help = "Compare configurations on a data set in the BEIR layout. Writes a TREC run file for each."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("folder", metavar="FOLDER", type=Path)

@@ -16,7 +16,6 @@ _LISTED = 50
 
 class Command(BaseCommand):
     help = "Add files, folders, URLs or a BEIR corpus.jsonl to a collection. Exits with 1 if any of them failed."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("named", metavar="SOURCE", nargs="+")

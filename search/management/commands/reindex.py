@@ -11,7 +11,6 @@ from search.models import Collection
 
 class Command(BaseCommand):
     help = "Build a collection's index afresh from its documents. The old index serves until the new one is whole."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         which = parser.add_mutually_exclusive_group(required=True)

@@ -7,7 +7,6 @@ from search.runs import generation_queue
 
 class Command(BaseCommand):
     help = "Run only the local generator's worker. It loads a model when a collection first needs one."
-    requires_system_checks = []
 
     def handle(self, **options: Any) -> None:
         generation_queue.serve(lambda: print("The generator is ready.", flush=True))

@@ -9,7 +9,6 @@ from whetstone.runtime import database
 
 class Command(BaseCommand):
     help = "Download the models and queue the manual as a first collection. `up` does this itself."
-    requires_system_checks = []
 
     def handle(self, **options: Any) -> None:
         with database.one_at_a_time():

@@ -7,7 +7,6 @@ from whetstone.runtime.supervisor import commands, single
 
 class Command(BaseCommand):
     help = "Run only the scheduler, which tells the workers when to look for work."
-    requires_system_checks = []
 
     def handle(self, **options: Any) -> None:
         single.exec_process(commands.scheduler())

@@ -15,7 +15,6 @@ from whetstone.runtime.supervisor.run import serve
 
 class Command(BaseCommand):
     help = "Run the site, with its workers, scheduler, database and broker. Ctrl-C stops everything."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--port", metavar="N", help="the port to listen on (default: WHETSTONE_PORT, or 8000)")

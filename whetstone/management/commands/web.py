@@ -11,7 +11,6 @@ from whetstone.runtime.supervisor.port import check_free
 
 class Command(BaseCommand):
     help = "Run only a web process. Any number can share a database."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--port", metavar="N", help="the port to listen on (default: WHETSTONE_PORT, or 8000)")

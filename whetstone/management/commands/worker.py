@@ -7,7 +7,6 @@ from whetstone.runtime.supervisor import commands, single
 
 class Command(BaseCommand):
     help = "Run only a worker, which does two background jobs at a time."
-    requires_system_checks = []
 
     def handle(self, **options: Any) -> None:
         single.exec_process(commands.worker())

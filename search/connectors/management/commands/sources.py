@@ -24,7 +24,6 @@ _OPTIONS = {
 
 class Command(BaseCommand):
     help = "Watch folders, crawl sites and switch web search. `add` and `sync` exit with 1 if a sync was incomplete."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         verbs = parser.add_subparsers(dest="verb", required=True)

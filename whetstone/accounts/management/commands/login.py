@@ -13,7 +13,6 @@ from whetstone.runtime.supervisor import instance
 
 class Command(BaseCommand):
     help = "Print a new sign-in link. It works once, within an hour. Creates the user if new."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(

@@ -8,7 +8,6 @@ from whetstone.accounts import actions
 
 class Command(BaseCommand):
     help = "Print a new API token. Creates the user if new."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("username", metavar="USERNAME", help="whose token it is")

@@ -12,7 +12,6 @@ from whetstone.runtime.console import say
 
 class Command(BaseCommand):
     help = "Save the database, the files and the trained models in one archive. The site may be running."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         about = "a new file, or a folder for one that is named by the time (default: this folder)"

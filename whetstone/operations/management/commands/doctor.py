@@ -10,7 +10,6 @@ from whetstone.operations.doctor.runner import run_checks
 
 class Command(BaseCommand):
     help = "Check the installation, and say what to do about each fault. Exits with 1 if a check fails."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--json", action="store_true", help="print the findings as a JSON list")

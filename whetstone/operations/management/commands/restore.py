@@ -11,7 +11,6 @@ from whetstone.runtime.preparation import backing_services
 
 class Command(BaseCommand):
     help = "Put a backup in place. Whetstone must be stopped, and the installation empty unless you add --replace."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path)
