@@ -2,22 +2,18 @@
 
 import fcntl
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import IO
 
 
-@contextmanager
-def exclusive(path: Path, *, wait: bool = True) -> Iterator[IO[str]]:
+def exclusive(path: Path, *, wait: bool = True) -> AbstractContextManager[IO[str]]:
     """Hold the lock alone. Without `wait`, raise BlockingIOError if anyone else holds it."""
-    with _locked(path, fcntl.LOCK_EX if wait else fcntl.LOCK_EX | fcntl.LOCK_NB) as file:
-        yield file
+    return _locked(path, fcntl.LOCK_EX if wait else fcntl.LOCK_EX | fcntl.LOCK_NB)
 
 
-@contextmanager
-def shared(path: Path) -> Iterator[IO[str]]:
-    with _locked(path, fcntl.LOCK_SH) as file:
-        yield file
+def shared(path: Path) -> AbstractContextManager[IO[str]]:
+    return _locked(path, fcntl.LOCK_SH)
 
 
 def is_held(path: Path) -> bool:

@@ -1,5 +1,6 @@
 """Finding and ending processes by what they are. A remembered id may since have passed to a stranger."""
 
+import signal
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -43,7 +44,5 @@ def wait_until_gone(processes: list[psutil.Process], seconds: float) -> None:
 
 
 def kill(processes: list[psutil.Process]) -> None:
-    for process in processes:
-        with suppress(psutil.NoSuchProcess):
-            process.kill()
+    send(processes, signal.SIGKILL)
     wait_until_gone(processes, 10)

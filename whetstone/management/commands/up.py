@@ -21,13 +21,10 @@ class Command(BaseCommand):
 
     def handle(self, *, port: str | None, **options: Any) -> None:
         number = settings.WHETSTONE_PORT if port is None else parse_port(port, "--port")
-        serve(settings.WHETSTONE_HOST, number, self)
+        serve(settings.WHETSTONE_HOST, number, self._welcome)
 
-    def on_database_ready(self) -> None:
-        self._owner = actions.ensure_user(actions.OWNER)
-
-    def on_site_ready(self, site: str) -> None:
-        link = site + actions.create_link(self._owner)
+    def _welcome(self, site: str) -> None:
+        link = site + actions.create_link(actions.ensure_user(actions.OWNER))
         self.stdout.write(
             f"\nWhetstone is ready. Sign in with this link, which works once:\n\n    {link}\n\n"
             "`whetstone login` prints another. Ctrl-C stops everything."

@@ -4,9 +4,9 @@ import signal
 import subprocess
 import threading
 import time
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from types import FrameType
-from typing import Protocol
 
 from django.conf import settings
 from django.db import Error as DatabaseError
@@ -22,7 +22,7 @@ from whetstone.runtime.preparation import backing_services, embedded_services
 from whetstone.runtime.services import programs
 from whetstone.runtime.supervisor import children, commands, instance, port
 from whetstone.runtime.supervisor.children import Child
-from whetstone.runtime.supervisor.watch import Watch, check_all
+from whetstone.runtime.supervisor.watch import Watch
 
 TICK_SECONDS = 0.2
 GENERATOR_POLL_SECONDS = 2
@@ -32,25 +32,17 @@ class Stop(BaseException):
     """Raised in the main thread by the first signal that asks to stop."""
 
 
-class Startup(Protocol):
-    """What the caller does at two points of the start."""
-
-    def on_database_ready(self) -> None: ...
-
-    def on_site_ready(self, site: str) -> None: ...
-
-
-def serve(host: str, port_number: int, startup: Startup) -> None:
-    """Run until a signal says to stop."""
+def serve(host: str, port_number: int, on_ready: Callable[[str], None]) -> None:
+    """Run until a signal says to stop. `on_ready` is given the site's address once it answers."""
     try:
         _stop_on_signals()
         with ExitStack() as stack:
-            _serve(stack, host, port_number, startup)
+            _serve(stack, host, port_number, on_ready)
     except Stop:
         say("Whetstone has stopped.")
 
 
-def _serve(stack: ExitStack, host: str, port_number: int, startup: Startup) -> None:
+def _serve(stack: ExitStack, host: str, port_number: int, on_ready: Callable[[str], None]) -> None:
     home = Home(settings.WHETSTONE_HOME)
     address = local_url(host, port_number)
     site = settings.WHETSTONE_URL or address
@@ -65,7 +57,6 @@ def _serve(stack: ExitStack, host: str, port_number: int, startup: Startup) -> N
     if not settings.WHETSTONE_DATABASE_URL:
         programs.upgrade_pgvector(settings.WHETSTONE_PROGRAMS)
     services = stack.enter_context(backing_services())
-    startup.on_database_ready()
     connections.close_all()
 
     # Preparing may import torch, which must not stay in this process.
@@ -91,7 +82,7 @@ def _serve(stack: ExitStack, host: str, port_number: int, startup: Startup) -> N
 
     if disk.is_full():
         say("The disk is full. Uploads and background work wait until you free some space.")
-    startup.on_site_ready(site)
+    on_ready(site)
     connections.close_all()
     watches.append(Watch(web))
     # In a thread, since a database that hangs must not stop the watching.
@@ -118,7 +109,8 @@ def _wait_until_generator_is_used() -> None:
 
 def _tick(watches: list[Watch]) -> None:
     time.sleep(TICK_SECONDS)
-    check_all(watches)
+    for watch in watches:
+        watch.check(time.monotonic())
 
 
 def _run_to_the_end(child: Child, watches: list[Watch]) -> None:

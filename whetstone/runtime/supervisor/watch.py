@@ -1,6 +1,5 @@
 """Restarts with backoff, for processes that die."""
 
-import time
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -41,8 +40,3 @@ class Watch:
                 self.subject.restart()
             except (Problem, OSError) as error:
                 say(str(error))
-
-
-def check_all(watches: list[Watch]) -> None:
-    for watch in watches:
-        watch.check(time.monotonic())
