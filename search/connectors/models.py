@@ -3,19 +3,8 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from search import limits
-from search.messages import Message
 from search.models import Collection, Document
-
-
-class ProblemMixin(models.Model):
-    problem = models.JSONField(null=True, blank=True)
-
-    class Meta:
-        abstract = True
-
-    @property
-    def error(self) -> str:
-        return Message(**self.problem).translated() if self.problem else ""
+from search.models.problems import ProblemMixin
 
 
 class SourceQuerySet(models.QuerySet["Source"]):

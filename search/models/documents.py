@@ -11,6 +11,7 @@ from search import limits
 from search.core.layout import Part
 from search.messages import Message
 from search.models.collections import Collection
+from search.models.problems import ProblemMixin
 from search.text.strings import clean
 
 GRACE_PERIOD = timedelta(days=30)  # for which a document that vanished from its source can come back
@@ -125,7 +126,7 @@ class PassageAlias(models.Model):
         return self.current[:60]
 
 
-class Job(Content):
+class Job(Content, ProblemMixin):
     """A document on its way in. An earlier version of it stays searchable until this one is, or has failed."""
 
     class Status(models.TextChoices):
@@ -147,7 +148,6 @@ class Job(Content):
     progress = models.PositiveSmallIntegerField(default=0)  # per cent
     embedded = models.PositiveIntegerField(default=0)  # passages that were new or changed
     interruptions = models.PositiveSmallIntegerField(default=0)
-    problem = models.JSONField(null=True, blank=True)
     created = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -159,7 +159,3 @@ class Job(Content):
 
     def fail(self, why: Message) -> None:
         self.status, self.problem = self.Status.FAILED, why.to_json()
-
-    @property
-    def error(self) -> str:
-        return Message(**self.problem).translated() if self.problem else ""

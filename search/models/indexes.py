@@ -2,10 +2,10 @@ import zlib
 
 from django.db import models
 
-from search.messages import Message
+from search.models.problems import ProblemMixin
 
 
-class Index(models.Model):
+class Index(ProblemMixin):
     """A collection's passages, postings and vectors for one encoder. A new one is built beside the live one."""
 
     class State(models.TextChoices):
@@ -27,7 +27,6 @@ class Index(models.Model):
     version = models.PositiveBigIntegerField(db_default=0)  # rises with every write, and so dates cached searches
     calibration = models.JSONField(default=dict)
     interruptions = models.PositiveSmallIntegerField(default=0)  # of its building or tuning, in a row
-    problem = models.JSONField(null=True, blank=True)
     retired = models.DateTimeField(null=True, blank=True)
 
     class Meta:
@@ -44,10 +43,6 @@ class Index(models.Model):
     def release(self) -> str:
         """An opaque name for what answers searches."""
         return f"{self.pk}-{zlib.crc32(self.reranker.encode()):08x}"
-
-    @property
-    def error(self) -> str:
-        return Message(**self.problem).translated() if self.problem else ""
 
 
 class Passage(models.Model):
