@@ -1,6 +1,7 @@
 """Secrets at rest. The key derives from Django's secret key, which is in neither the database nor a backup."""
 
 import base64
+import hashlib
 
 from cryptography.fernet import Fernet, InvalidToken
 from django.utils.crypto import salted_hmac
@@ -16,6 +17,11 @@ def decrypt(ciphertext: str) -> str | None:
         return _cipher().decrypt(ciphertext).decode()
     except InvalidToken:
         return None
+
+
+def digest_of(secret: str) -> str:
+    """What is stored of a token or a link. They are random and long, so a fast hash is enough."""
+    return hashlib.sha256(secret.encode()).hexdigest()
 
 
 def _cipher() -> Fernet:

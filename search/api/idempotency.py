@@ -54,10 +54,8 @@ def forget(request: Request, came_to_nothing: Callable[[Any], bool]) -> None:
 
 def _digest(request: Request) -> str:
     def describe(file: UploadedFile) -> list[str | None]:
-        content = hashlib.sha256()
-        for chunk in file.chunks():
-            content.update(chunk)
-        return [file.name, content.hexdigest()]
+        file.seek(0)
+        return [file.name, hashlib.file_digest(file, "sha256").hexdigest()]
 
     body = dict(request.data.lists()) if hasattr(request.data, "lists") else request.data
     return hashlib.sha256(json.dumps([request.path, body], sort_keys=True, default=describe).encode()).hexdigest()

@@ -1,6 +1,5 @@
 """Every change to a collection itself, and to who may use it."""
 
-import hashlib
 import secrets
 from datetime import timedelta
 from typing import Any
@@ -12,6 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from search import access, races
+from search.encryption import digest_of
 from search.index import lifecycle, writing
 from search.inference import remote_encoder
 from search.ingest.actions import delete_files, discard
@@ -122,7 +122,7 @@ def hand_over(collection: Collection, by: access.Viewer, username: str) -> None:
 def invite(collection: Collection, role: Role = Role.READER) -> str:
     """The secret for a one-time link. Only its digest is stored."""
     secret = secrets.token_urlsafe(24)
-    collection.invitations.create(digest=_digest(secret), role=role, expires=timezone.now() + INVITATION_LIFE)
+    collection.invitations.create(digest=digest_of(secret), role=role, expires=timezone.now() + INVITATION_LIFE)
     return secret
 
 
@@ -131,7 +131,7 @@ def revoke_invitation(collection: Collection, invitation_id: int) -> None:
 
 
 def find_invitation(secret: str) -> Invitation | None:
-    return Invitation.objects.filter(digest=_digest(secret), expires__gt=timezone.now()).first()
+    return Invitation.objects.filter(digest=digest_of(secret), expires__gt=timezone.now()).first()
 
 
 @transaction.atomic
@@ -144,7 +144,3 @@ def accept(invitation: Invitation, user: User) -> bool:
         return False
     add_member(collection, user.username, Role(invitation.role))
     return True
-
-
-def _digest(secret: str) -> str:
-    return hashlib.sha256(secret.encode()).hexdigest()

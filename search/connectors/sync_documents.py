@@ -29,10 +29,8 @@ def changing(source: Source) -> Iterator[QuerySet[Source]]:
 
 
 def digest_of(file: "File[bytes]") -> str:
-    digest = hashlib.sha256()
-    for chunk in file.chunks():
-        digest.update(chunk)
-    return digest.hexdigest()
+    file.seek(0)
+    return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def submit(source: Source, entry: Entry, job: Job) -> None:

@@ -9,9 +9,10 @@ from django.core.exceptions import ValidationError
 from django.urls import reverse
 from django.utils import timezone
 
+from search.encryption import digest_of
 from search.messages import Problem
 from whetstone.accounts import grants
-from whetstone.accounts.models import SignInLink, Token, digest_of
+from whetstone.accounts.models import SignInLink, Token
 from whetstone.runtime.console import say
 
 OWNER = "owner"

@@ -17,8 +17,9 @@ from rest_framework.views import APIView
 
 from search import access
 from search.api.requests import Page, Strict, current_user, paged, paginate, valid
+from search.encryption import digest_of
 from whetstone.accounts import actions, erasure, export, groups
-from whetstone.accounts.models import Token, digest_of
+from whetstone.accounts.models import Token
 
 
 class AccountDetail(s.Serializer[Any]):

@@ -1,13 +1,7 @@
-"""Credentials. Only a digest of each is stored; they are random and long, so a fast hash is enough."""
-
-import hashlib
+"""Credentials. Only a digest of each is stored."""
 
 from django.conf import settings
 from django.db import models
-
-
-def digest_of(secret: str) -> str:
-    return hashlib.sha256(secret.encode()).hexdigest()
 
 
 class Token(models.Model):
