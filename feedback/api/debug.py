@@ -15,6 +15,7 @@ from feedback.debug import changes, matching, missing, versions
 from search import access, limits
 from search.api.openapi import serializer_for
 from search.api.requests import valid
+from search.core.answer import Prompted
 from search.core.edits import STAGES, Stage
 from search.replies import Reply
 from search.runs.actions import Asker, count_request
@@ -36,9 +37,7 @@ class Reasons(s.Serializer[Any]):
     )
 
 
-class Prompt(s.Serializer[Any]):
-    system = s.CharField()
-    user = s.CharField()
+Prompt = serializer_for(Prompted, "Prompt")
 
 
 class Explained(s.Serializer[Any]):

@@ -1,9 +1,8 @@
-from typing import Any, cast
+from typing import Any
 
 from django.contrib import messages
 from django.contrib.auth import login, logout, update_session_auth_hash
 from django.contrib.auth.decorators import login_required
-from django.contrib.auth.models import User
 from django.contrib.auth.views import LoginView
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
@@ -68,7 +67,7 @@ def sign_in_link(request: HttpRequest, secret: str) -> HttpResponse:
 def account(request: HttpRequest) -> HttpResponse:
     if request.method != "POST":
         return _account_page(request)
-    form = password_form(_user(request), request.POST, by_link=BY_LINK in request.session)
+    form = password_form(signed_in(request), request.POST, by_link=BY_LINK in request.session)
     if "old_password" in form.fields:
         count_attempt(f"change:{request.user.pk}")
     if not form.is_valid():
@@ -89,7 +88,7 @@ def create_token(request: HttpRequest) -> HttpResponse:
     if not form.is_valid():
         return _account_page(request, token_form=form)
     # Rendered at once: carrying the token over a redirect would store it in the session.
-    if token := secret_once(request, lambda: actions.create_token(_user(request), form.cleaned_data["name"])):
+    if token := secret_once(request, lambda: actions.create_token(signed_in(request), form.cleaned_data["name"])):
         return _account_page(request, new_token=token)
     messages.error(request, _("That was created already, and is shown only once. If you missed it, revoke it."))
     return redirect("account")
@@ -98,7 +97,7 @@ def create_token(request: HttpRequest) -> HttpResponse:
 @require_POST
 @login_required
 def revoke_token(request: HttpRequest, token_id: int) -> HttpResponse:
-    actions.revoke_token(get_object_or_404(_user(request).tokens, pk=token_id))
+    actions.revoke_token(get_object_or_404(signed_in(request).tokens, pk=token_id))
     messages.success(request, _("The token is revoked."))
     return redirect("account")
 
@@ -124,12 +123,8 @@ def erase(request: HttpRequest) -> HttpResponse:
     return render(request, "accounts/erase.html", context, status=400 if form.errors else 200)
 
 
-def _user(request: HttpRequest) -> User:
-    return cast(User, request.user)
-
-
 def _account_page(request: HttpRequest, **context: Any) -> HttpResponse:
-    user = _user(request)
+    user = signed_in(request)
     defaults = {
         "password_form": password_form(user, by_link=BY_LINK in request.session),
         "token_form": TokenForm(),
