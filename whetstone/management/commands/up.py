@@ -15,20 +15,16 @@ from whetstone.runtime.supervisor.run import serve
 
 class Command(BaseCommand):
     help = "Run the site, with its workers, scheduler, database and broker. Ctrl-C stops everything."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--port", metavar="N", help="the port to listen on (default: WHETSTONE_PORT, or 8000)")
 
     def handle(self, *, port: str | None, **options: Any) -> None:
         number = settings.WHETSTONE_PORT if port is None else parse_port(port, "--port")
-        serve(settings.WHETSTONE_HOST, number, self)
+        serve(settings.WHETSTONE_HOST, number, self._welcome)
 
-    def on_database_ready(self) -> None:
-        self._owner = actions.ensure_user(actions.OWNER)
-
-    def on_site_ready(self, site: str) -> None:
-        link = site + actions.create_link(self._owner)
+    def _welcome(self, site: str) -> None:
+        link = site + actions.create_link(actions.ensure_user(actions.OWNER))
         self.stdout.write(
             f"\nWhetstone is ready. Sign in with this link, which works once:\n\n    {link}\n\n"
             "`whetstone login` prints another. Ctrl-C stops everything."
