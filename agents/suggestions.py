@@ -19,6 +19,8 @@ from search.redaction import for_same_viewer
 from search.runs import execution
 from search.runs.editing import unsaved_child
 
+_NEWCOMER = 10  # searches
+
 
 @dataclass(frozen=True)
 class Suggestion:
@@ -96,10 +98,9 @@ class Advice:
         offered = [proposal for proposal in self._proposals if not (proposal.dismissed or proposal.applied)]
         if not offered:
             return []
-        logged = Event.objects.standing().filter(family=self.run.family, user=self.run.user_id, actor=Actor.PERSON)
-        events, suggestions = list(logged.order_by("pk")), []
+        suggestions = []
         for proposal in offered:
-            if agreement.user_agreed(proposal, events, set()) is not None or not self._deference.allows(proposal.edits):
+            if agreement.was_answered(proposal, self._said) or not self._deference.allows(proposal.edits):
                 continue
             try:
                 suggestions.append(Suggestion(proposal, unsaved_child(self.run, proposal.edits)))
@@ -113,8 +114,9 @@ class Advice:
         return next(filter(self._is_worth_showing, self.open[:3]), None)
 
     def _is_worth_showing(self, suggestion: Suggestion) -> bool:
-        if suggestion.proposal.asks:  # but not of a newcomer, who has never judged a passage
-            return Review.objects.filter(user=self.run.user_id, strength=1).exists()
+        if suggestion.proposal.asks:  # but not of a newcomer, who has neither judged a passage nor searched much
+            reviews = Review.objects.filter(user=self.run.user_id)
+            return reviews.filter(strength=1).exists() or reviews[_NEWCOMER:].exists()
         preview = suggestion.preview
         return bool(
             preview and preview.answer not in ("", self.run.record.answer) and self._deference.allows_answer(preview)
@@ -130,6 +132,18 @@ class Advice:
             if applied and latest and (done := AppliedProposal(applied, for_same_viewer(self.run, latest))).made
             else None
         )
+
+    @property
+    def is_thankful(self) -> bool:
+        """Whether this version came of the answer to the agent's question."""
+        latest = [event for event in self._said if event.run_id == self.run.pk and event.kind == "label"]
+        return any(proposal.asks and agreement.was_answered(proposal, latest) for proposal in self._proposals)
+
+    @cached_property
+    def _said(self) -> list[Event]:
+        """With what the user has undone: a suggestion that was tried and taken back is not made again."""
+        logged = Event.objects.filter(family=self.run.family, user=self.run.user_id, actor=Actor.PERSON)
+        return list(logged.filter(retracts=None, blanked=False).order_by("pk")) if self._proposals else []
 
     @cached_property
     def _proposals(self) -> list[Proposal]:

@@ -13,22 +13,23 @@ from benchmarks.study import Study, fallible
 from feedback.memory.validation import MemoryWeights
 from feedback.models import Event, Vote
 from feedback.schemas.release_config import Options, ReleaseConfig
-from feedback.training import replay
+from feedback.training import replay, warmup
 from feedback.training.budget import Clock
 from feedback.training.dataset import TrainingQuery
 from feedback.training.offline_eval import Evaluator
 from feedback.training.selection import load_context
 from feedback.training.trainers import cutoff, nudge, ranker
 from feedback.training.trainers.candidate import Candidate
-from feedback.training.trainers.models import CROSS_ENCODER, ENCODER, QUERY_ENCODER, ModelTrainer
+from feedback.training.trainers.models import CROSS_ENCODER, ENCODER, ModelTrainer
+from feedback.training.trainers.query_encoder import QueryEncoderTrainer
 from search.core.edits import Label
 from search.pipeline.rank.cutoff import CutOff
 
-_SECONDS = 3_600
+_SECONDS = 36_000
 _VOTE_WEIGHTS = (0.1, 0.3, 1.0)
 
 
-def rows(study: Study, berm: bool) -> Iterator[str]:
+def rows(study: Study) -> Iterator[str]:
     study.reset()
     judge = fallible()
     for query in study.train:
@@ -36,13 +37,13 @@ def rows(study: Study, berm: bool) -> Iterator[str]:
     approved = set(study.approved)
     yield study.row("No feedback", study.before)
     yield study.row("The memory", study.tested())
-    yield from _parts(study, berm)
+    yield from _parts(study)
     _thumbs(study)
     study.approved = approved
     yield study.row("Thumbs on the answer, as votes on what it cites, in the memory", study.tested())
 
 
-def _parts(study: Study, berm: bool) -> Iterator[str]:
+def _parts(study: Study) -> Iterator[str]:
     """With the memory's own weights at nothing, so that only the ranker draws on it."""
     index = study.collection.live_index()
     assert index
@@ -88,15 +89,19 @@ def _parts(study: Study, berm: bool) -> Iterator[str]:
         kept_sources = ({sources[pool.documents[row]] for row in some} for pool, some in zip(stock, kept, strict=True))
         hit = fmean(not listed.isdisjoint(query.grades) for listed, query in zip(kept_sources, study.test, strict=True))
         yield f"The {name} cut-off keeps {fmean(map(len, kept)):.1f} passages, with a relevant one for {hit:.1%}."
-    models = [
-        ("Retriever: the query encoder", QUERY_ENCODER, False),
-        ("The cross-encoder", CROSS_ENCODER, False),
-        ("Retriever: the whole encoder", ENCODER, False),
-        *([("Retriever: the whole encoder, with BERM", ENCODER, True)] if berm else []),
+    models: list[tuple[str, ModelTrainer | QueryEncoderTrainer, bool]] = [
+        ("Retriever: the query encoder", QueryEncoderTrainer(), False),
+        ("The cross-encoder", ModelTrainer(CROSS_ENCODER), False),
+        ("Retriever: the whole encoder", ModelTrainer(ENCODER), False),
+        ("Retriever: the whole encoder, with BERM", ModelTrainer(ENCODER), True),
     ]
-    for name, part, with_berm in models:
-        alone = replace(context, options=Options((part.name,), with_berm))
-        yield study.row(name, tested(ModelTrainer(part).fine_tune(alone, replace(live, pools=[]))))
+    for name, trainer, with_berm in models:
+        alone = replace(context, options=Options((trainer.parts[0].name,), with_berm))
+        yield study.row(name, tested(trainer.fine_tune(alone, replace(live, pools=[]))))
+    warmed = replace(live.config, query_encoder=warmup.train(bench, index.encoder))
+    yield study.row(
+        "The warm-up, with no feedback", tested(replace(live, config=warmed, resources=bench.resources(warmed)))
+    )
 
 
 def _global_votes(study: Study) -> dict[int, float]:

@@ -1,6 +1,6 @@
 """Measure learning with simulated users, who label the training split of a data set in the BEIR layout.
 
-    python -m benchmarks.flywheel FOLDER {ablation,noisy,random,hostile}... [--berm]
+    python -m benchmarks.flywheel FOLDER {ablation,noisy,random,hostile}...
 
 Scores are nDCG@10 on the test split, for someone who gave no feedback.
 """
@@ -16,7 +16,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
     parser.add_argument("studies", nargs="+", choices=["ablation", "noisy", "random", "hostile"])
-    parser.add_argument("--berm", action="store_true", help="in the ablation, train the whole encoder with BERM too")
     parser.add_argument("--sample", type=int, default=300, help="test questions, at most")
     options = parser.parse_args()
     os.environ["DJANGO_SETTINGS_MODULE"] = "whetstone.settings"
@@ -34,7 +33,7 @@ def main() -> None:
     with backing_services(migrate=True), scratch.collection_of(beir.corpus_of(options.folder), False) as collection:
         study = Study(collection, train, test)
         for name in options.studies:
-            rows = ablation.rows(study, options.berm) if name == "ablation" else robustness.STUDIES[name](study)
+            rows = ablation.rows(study) if name == "ablation" else robustness.STUDIES[name](study)
             for row in rows:
                 print(row, flush=True)
         study.reset()

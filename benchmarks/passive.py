@@ -10,38 +10,60 @@ from statistics import fmean
 import numpy as np
 
 from agents.models import Review
-from agents.simulation import plot
+from agents.simulation import owner, plot
 from agents.simulation.curves import ARMS, DayResult, Setup, simulate_days
 from agents.simulation.material import Material
 from agents.simulation.people import KINDS, SimulatedUser
 from agents.simulation.world import World
 from benchmarks.study import gain
+from feedback.inbox import settling
 from feedback.memory.validation import MemoryWeights
-from feedback.models import Memory
+from feedback.models import InboxSettlement, Memory
 from search.evaluation.beir import Query
 
-_CLICKERS = Setup({"clicker": 8}, debugged=0.1, nights=3)
+_HELP_DESK = Setup({"helpdesk": 8}, debugged=0, nights=3)
+_SETTLED = 30
 _A_DAY = 80  # searches
 
 
 def gap(world: World, material: Material, seeds: Sequence[int], picture: Path) -> Iterator[str]:
+    """How much of full debugging's gain each arm gets, and for how much of its effort."""
     before = world.served(material.test)
     lived: dict[str, list[list[DayResult]]] = defaultdict(list)
     for seed in seeds:
         for arm, name in ARMS.items():
-            lived[arm].append(mornings := list(simulate_days(world, material, _CLICKERS, arm, seed)))
+            lived[arm].append(mornings := list(simulate_days(world, material, _HELP_DESK, arm, seed)))
             nights = ", ".join(f"{fmean(morning.scores):.3f} ({morning.report.verdict})" for morning in mornings)
             yield f"Seed {seed}, {name}: {nights}"
     last = {arm: np.mean([days[-1].scores for days in lived[arm]], 0).tolist() for arm in ARMS}
-    least, most = fmean(last["corrections"]), fmean(last["debugged"])
+    actions = {arm: fmean(days[-1].actions for days in lived[arm]) for arm in ARMS}
     for arm, name in ARMS.items():
-        recovered = (fmean(last[arm]) - least) / (most - least)
-        yield f"| {name} | {fmean(last[arm]):.3f} | {gain(last[arm], last['corrections'])} | {recovered:.0%} |"
+        recovered = (fmean(last[arm]) - fmean(before)) / (fmean(last["debugged"]) - fmean(before))
+        effort = f"{actions[arm]:.0f} actions, {actions[arm] / actions['debugged']:.0%}"
+        yield f"| {name} | {fmean(last[arm]):.3f} | {gain(last[arm], before)} | {recovered:.0%} | {effort} |"
     yield f"Before any feedback: {fmean(before):.3f}. Agents over clicks: {gain(last['agents'], last['clicks'])}."
     yield f"Reviews: {dict(sum((days[-1].outcomes for days in lived['agents']), Counter()))}"
     curves = {ARMS[arm]: [[fmean(before), *(fmean(m.scores) for m in days)] for days in lived[arm]] for arm in ARMS}
     searches = [0, *(morning.searches for morning in lived["agents"][0])]
     picture.write_text(plot.svg(f"Simulated users on {material.name}, {len(seeds)} seeds", searches, curves))
+
+
+def inbox(world: World, material: Material, seeds: Sequence[int]) -> Iterator[str]:
+    """The same complaints, of which the owner settles the inbox's first 30, or the 30 that came first."""
+    queries = {query.text: query for query in material.train}
+    for seed in seeds:
+        world.reset()
+        people = [SimulatedUser(world.member(agent=True), KINDS["helpdesk"], f"{seed} {at}") for at in range(8)]
+        for query, person in zip(random.Random(seed).sample(material.train, len(material.train)), cycle(people)):
+            person.search(query)
+            world.review()
+        before = world.served(material.test)
+        for name, by_arrival in (("in the inbox's order", False), ("by arrival", True)):
+            actions = sum(owner.settle_next(world, queries, by_arrival) for _ in range(_SETTLED))
+            gained = gain(world.served(material.test), before)
+            yield f"Seed {seed}, {_SETTLED} items {name}: {gained}, {actions} actions"
+            for settlement in InboxSettlement.objects.filter(item__collection=world.collection):
+                settling.undo(settlement)
 
 
 def silent(world: World, material: Material, seeds: Sequence[int]) -> Iterator[str]:

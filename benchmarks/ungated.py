@@ -8,7 +8,7 @@ from feedback.schemas.training_report import Report
 from feedback.training.budget import Clock
 from feedback.training.offline_eval import Evaluator
 from feedback.training.selection import load_context
-from feedback.training.trainers.models import QUERY_ENCODER, ModelTrainer
+from feedback.training.trainers.query_encoder import QueryEncoderTrainer
 from search.jobs import Lock
 from search.models import Index
 
@@ -20,6 +20,6 @@ def release() -> None:
     live = serving.live(index)
     assert live
     context = load_context(Evaluator(index, Clock(600), lambda *_: None), live.config, index.encoder, 2**62, Options())
-    tuned = ModelTrainer(QUERY_ENCODER).fine_tune(context, context.live)
+    tuned = QueryEncoderTrainer().fine_tune(context, context.live)
     with transaction.atomic():
         actions.publish(index, live, tuned.config, Report("better"))

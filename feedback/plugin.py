@@ -31,7 +31,9 @@ from search.pipeline.runner import Pipeline
 
 class FeedbackPlugin(plugins.Plugin):
     def extend_resources(self, run: Run, index: Index, resources: Resources) -> Resources:
-        return replace(resources, glossary=glossary_for(run))
+        live = serving.live(index)
+        answer_weights = live.config.answer_weights if live else resources.answer_weights
+        return replace(resources, glossary=glossary_for(run), answer_weights=answer_weights)
 
     def extend_pipeline(self, context: plugins.BuildContext, pipeline: Pipeline) -> Pipeline:
         """Serve the fixes, rank with the live release and the memory, and give the models few-shot examples."""

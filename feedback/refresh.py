@@ -1,4 +1,4 @@
-"""The refresh job: bring a collection's memory, fixes, inbox, glossary proposals and trial up to date with its log."""
+"""The refresh job: bring a collection's memory, fixes, inbox, glossary and releases up to date with its log."""
 
 from dataclasses import asdict
 
@@ -8,7 +8,7 @@ from feedback.glossary import proposals
 from feedback.inbox import filing
 from feedback.memory import agreement, judgments, nudges, topics, validation, voting
 from feedback.models import Memory
-from feedback.releases import interleaving
+from feedback.releases import interleaving, watch
 from search import jobs, races
 from search.inference.encoder import Unavailable
 
@@ -22,6 +22,7 @@ def refresh(collection_id: int) -> bool:
             proposals.update(memory.collection)
             learned = {}
             interleaving.settle(collection_id)
+            watch.check(memory.collection)
             if memory.voted > memory.digested and (index := memory.collection.live_index()):
                 try:
                     topics.renew(index)

@@ -34,7 +34,6 @@ class Prediction:
     chance: float
     unaided: float  # without the language model's word
     shares: Numbers  # of the log-odds, by feature and trait
-    worth: float  # how much the user's own answer would teach: its doubt times that of the weights behind it
 
 
 def predict(observation: Observation, baseline: Numbers, own: Mapping[str, Weight]) -> list[Prediction]:
@@ -45,7 +44,7 @@ def predict(observation: Observation, baseline: Numbers, own: Mapping[str, Weigh
         shares = {name: value * (baseline.get(name, 0) + weights[name].mean) for name, value in values.items()}
         odds, doubt = sum(shares.values()), sum(value**2 * weights[name].variance for name, value in values.items())
         chance, unaided = logistic.chance(odds, doubt), logistic.chance(odds - shares.get("model", 0), doubt)
-        predictions.append(Prediction(row, chance, unaided, shares, chance * (1 - chance) * doubt))
+        predictions.append(Prediction(row, chance, unaided, shares))
     return predictions
 
 

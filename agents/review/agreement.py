@@ -11,13 +11,19 @@ from search.text.terms import query_terms
 _SAME_SEARCH = 0.8  # the share of terms that two searches have in common
 
 
-def user_agreed(proposal: Proposal, events: Sequence[Event], undone: Set[str]) -> bool | None:
-    """`events` are the user's own, oldest first, and `undone` the ids of the agent's edits that they took back."""
+def user_agreed(
+    proposal: Proposal, events: Sequence[Event], undone: Set[str], taken_back: Sequence[Event]
+) -> bool | None:
+    """`events` are the user's standing ones, oldest first, and `taken_back` their others. `undone` are edits' ids."""
     said = [agreed for edit in proposal.edits if (agreed := _agrees(edit, events)) is not None]
     if said:
         return any(said)
-    refused = (proposal.dismissed and not proposal.asks) or not undone.isdisjoint(proposal.applied)
-    return False if refused else None
+    turned_down = proposal.dismissed or any(_agrees(edit, taken_back) for edit in proposal.edits)
+    return False if (turned_down and not proposal.asks) or not undone.isdisjoint(proposal.applied) else None
+
+
+def was_answered(proposal: Proposal, events: Sequence[Event]) -> bool:
+    return any(_agrees(edit, events) is not None for edit in proposal.edits)
 
 
 def _agrees(edit: v.Edit, events: Sequence[Event]) -> bool | None:

@@ -47,6 +47,7 @@ class _Reviewer:
             logged.with_retracted().only("kind", "data", "shown", "position", "seen", "retracts", "blanked")
         )
         self.events = [e for e in everything if not (e.retracts_id or e.retracted or e.blanked)]  # type: ignore[attr-defined]
+        self.taken_back = [e for e in everything if e.retracted and not e.blanked]  # type: ignore[attr-defined]
         self.undone = {event.data["edit"] for event in everything if event.retracts_id}
         self.corrected = any(event.kind in v.KINDS and event.kind != "rate" for event in self.events)
         self.over = over or self.corrected
@@ -115,7 +116,9 @@ class _Reviewer:
 
     def _record_verdicts(self) -> None:
         for proposal in self.proposals:
-            if (agreed := agreement.user_agreed(proposal, self.events, self.undone)) != proposal.agreed:
+            if (
+                agreed := agreement.user_agreed(proposal, self.events, self.undone, self.taken_back)
+            ) != proposal.agreed:
                 proposal.agreed = agreed
                 Proposal.objects.filter(pk=proposal.pk).update(agreed=agreed)
 

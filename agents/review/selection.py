@@ -1,15 +1,12 @@
-"""Proposal selection: which candidates to show, or which question to ask instead (active learning)."""
+"""Proposal selection: which candidates to show, or which question to ask instead."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from agents.models import Agent, Proposal, Review
 from agents.profile.local_judge import Prediction
-from agents.review import candidates, trust
+from agents.review import asking, candidates, trust
 from agents.review.candidates import CandidateProposal
-
-_WORTH_ASKING, _DOUBT = 0.15, 0.25
-_BETWEEN_QUESTIONS = 4  # searches
 
 
 @dataclass(frozen=True)
@@ -32,11 +29,10 @@ def select_proposals(
     for candidate in all_candidates:
         allowed = record.level(candidate.edits[0].stage) != "observe" and candidate.confidence >= trust.LIKELY
         made.append((_proposal(row, candidate, offered=shown and allowed and candidate.matters), candidate))
-    doubtful = [prediction for prediction in predictions if abs(prediction.chance - 0.5) < _DOUBT]
-    row.worth = max((prediction.worth for prediction in doubtful), default=0)
+    doubtful, row.worth = asking.best_question(row, predictions)
     busy = any(proposal.offered for proposal, _ in made) or any(earlier.asks and earlier.settled for earlier in old)
-    if shown and not busy and _may_ask(row):
-        candidate = candidates.label_proposal(run, profile, max(doubtful, key=lambda prediction: prediction.worth))
+    if shown and doubtful and not busy and asking.may_ask(row):
+        candidate = candidates.label_proposal(run, profile, doubtful)
         made = [
             *(pair for pair in made if pair[1] != candidate),
             (_proposal(row, candidate, offered=True, asks=True), candidate),
@@ -49,15 +45,6 @@ def select_proposals(
         if proposal.offered and min(candidate.confidence, candidate.unaided) >= trust.SURE
     ]
     return Selection([proposal for proposal, _ in made], sure)
-
-
-def _may_ask(row: Review) -> bool:
-    """Only where it would learn more than from any of the last few searches, in none of which it asked."""
-    before = Review.objects.filter(user=row.user_id, pk__lt=row.pk)[:_BETWEEN_QUESTIONS]
-    worth = dict(before.values_list("pk", "worth"))
-    if len(worth) < _BETWEEN_QUESTIONS or row.worth <= max(_WORTH_ASKING, *worth.values()):
-        return False
-    return not Proposal.objects.filter(review__in=worth, asks=True).exists()
 
 
 def _proposal(row: Review, candidate: CandidateProposal, **how: bool) -> Proposal:

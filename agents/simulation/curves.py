@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from agents.models import Review
+from agents.simulation import owner
 from agents.simulation.material import Material
 from agents.simulation.people import KINDS, ClickModel, Preference, SimulatedUser
 from agents.simulation.world import World
@@ -25,12 +26,14 @@ class Setup:
     debugged: float  # the share of their searches that clickers debug
     nights: int
     tastes: bool = False
+    settled: int = 10  # inbox items a day, where there are agents to prepare them
 
 
 @dataclass(frozen=True)
 class DayResult:
     searches: int  # so far
     corrected: int  # of those
+    actions: int  # grades, thumbs, answers to agents and clicks in the inbox
     scores: list[float]  # nDCG@10 of each test question
     report: Report  # the night's
     outcomes: Counter[str]  # of all reviews so far
@@ -44,18 +47,25 @@ def simulate_days(
     rng = random.Random(seed)
     people = list(_people(world, setup, arm, rng))
     searches = [(rng.choice(people), query) for query in rng.sample(material.train, len(material.train))]
+    queries, owners_actions = {query.text: query for query in material.train}, 0
     for night in range(setup.nights):
         start, end = (len(searches) * at // setup.nights for at in (night, night + 1))
         for person, query in searches[start:end]:
-            if arm == "agents" or person.kind.clicks or person.debugs(query):  # any other search leaves no trace
-                person.search(query)
+            if (
+                arm == "agents" or person.kind.clicks or person.kind.complains or person.debugs(query)
+            ):  # any other search leaves no trace
+                run = person.search(query)
                 world.review()  # these users heed no suggestion, so only the last review matters
+                person.answer_agent(query, run)
             progress()
+        if arm == "agents":
+            owners_actions += sum(owner.settle_next(world, queries) for _ in range(setup.settled))
         report = world.night().report
         outcomes = Counter(Review.objects.filter(collection=world.collection).values_list("outcome", flat=True))
         yield DayResult(
             end,
             sum(person.debugs(query) for person, query in searches[:end]),
+            owners_actions + sum(len(person.client.actions) for person in people),
             world.served(material.test),
             report,
             outcomes,

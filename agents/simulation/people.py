@@ -6,8 +6,9 @@ import random
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from agents.models import Proposal
 from agents.simulation.actions import SimulatedClient, best_by_source
-from search.core.edits import Label
+from search.core.edits import Label, Rate
 from search.core.passage import Passage
 from search.evaluation.beir import Query
 from search.models import Run
@@ -28,12 +29,15 @@ class ClickModel:
     clicks: bool = True
     missed: float = 0.10  # the share of relevant documents that they dislike
     wrong: float = 0.02  # and of the others that they like
+    complains: float = 0  # the share of wrong answers that they give a thumbs-down
+    answers: float = 0.8  # the share of their agent's questions that they answer
 
 
 KINDS = {
     "debugger": ClickModel(1),
     "clicker": ClickModel(0),
-    "silent": ClickModel(0, clicks=False),
+    "helpdesk": ClickModel(0, complains=0.5),
+    "silent": ClickModel(0, clicks=False, answers=0),
     "careless": ClickModel(0.5, missed=0.35, wrong=0.2),
     "hostile": ClickModel(1, missed=1, wrong=1),
 }
@@ -90,7 +94,21 @@ class SimulatedUser:
             self.client.edit(
                 run, *(Label(passage=document.id, grade=2 if self.likes(query, document) else 0) for document in shown)
             )
+        elif self._complains(query, run):
+            self.client.edit(run, Rate(value=-1))
         return run
+
+    def answer_agent(self, query: Query, run: Run) -> None:
+        asked = Proposal.objects.filter(review__run=run, asks=True, agreed=None).first()
+        if asked and self._rng(query, "answers").random() < self.kind.answers:
+            (label,) = asked.edits
+            assert isinstance(label, Label)
+            passage = next(item.passage for item in run.record.evidence or () if item.passage.id == label.passage)
+            self.client.edit(run, Label(passage=passage.id, grade=2 if self.likes(query, passage) else 0))
+
+    def _complains(self, query: Query, run: Run) -> bool:
+        is_wrong = not any(self.likes(query, passage) for passage in run.record.cited[:1])
+        return is_wrong and self._rng(query, "complains").random() < self.kind.complains
 
     def reads(self, query: Query, shown: list[Passage]) -> dict[int, int]:
         """Seconds, by passage."""

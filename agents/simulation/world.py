@@ -13,7 +13,7 @@ from agents.review import queue
 from agents.simulation.actions import LISTED, SimulatedClient
 from agents.simulation.material import Material
 from feedback import memory_queue, refresh
-from feedback.models import LoggedQuery, Memory, Release, Training, TrainingConfig
+from feedback.models import Fix, InboxItem, LoggedQuery, Memory, Release, Training, TrainingConfig
 from feedback.schemas.release_config import Options
 from feedback.training import job, schedule
 from search.core.question import Question
@@ -38,7 +38,7 @@ class World:
         """Back to the documents alone."""
         collection = self.collection
         collection.runs.only("pk").delete()
-        for model in (Training, Release, LoggedQuery, Memory, Baseline):
+        for model in (Training, Release, Fix, InboxItem, LoggedQuery, Memory, Baseline):
             model.objects.filter(collection=collection).delete()
         User.objects.filter(username__startswith=self._prefix, password="!").delete()
 

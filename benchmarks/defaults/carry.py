@@ -9,8 +9,7 @@ from benchmarks.defaults.fitting import Choice, fit
 from benchmarks.defaults.ranking import Fitted
 from feedback.fixes import carrying
 from feedback.fixes.carrying import Exemplar
-from feedback.fixes.matching import NEIGHBOURS, UNRELATED
-from feedback.fixes.need import Need
+from feedback.fixes.exemplars import bearing_on
 from search.core.evidence import Evidence
 from search.core.question import Question
 from search.core.record import Record
@@ -72,11 +71,7 @@ def _choices(resources: Resources, asked: Sequence[Asked], corrections: int, cha
 def _choice(
     resources: Resources, example: Example, ranked: Sequence[Evidence], exemplars: Sequence[Exemplar]
 ) -> Choice:
-    vector, need = resources.vector(example.text), Need(resources, example.text)
-    similar = [(resources.calibration.similarity(float(vector @ one.vector)), one) for one in exemplars]
-    nearest = sorted(similar, key=lambda pair: -pair[0])[:NEIGHBOURS]
-    near = [one for similarity, one in nearest if similarity > UNRELATED and not need.contrasts_with(one.question)]
-    near = [one for one in near if not need.is_met_elsewhere(one.question, one.passage.indexed)]
+    near = bearing_on(resources, example.text, exemplars)
     rows = carrying.features(resources, example.text, near) if near else {}
     scores = {item.passage.id: item.score for item in ranked}
     pool = dict.fromkeys((*(item.passage for item in ranked[:_POOL]), *(one.passage for one in near)))

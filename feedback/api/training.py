@@ -36,6 +36,14 @@ class Interval(s.Serializer[Any]):
     questions = s.IntegerField()
 
 
+class AnswerLevels(s.Serializer[Any]):
+    questions = s.IntegerField()
+    search = s.FloatField(help_text="The share of judged questions whose first source is right, with no feedback.")
+    fixes = s.FloatField(help_text="What the fixes and grades of other questions add to that.")
+    nights = s.FloatField(help_text="What the release that was live adds.")
+    candidate = s.FloatField(allow_null=True, help_text="What the new release would add in its place.")
+
+
 class Tried(s.Serializer[Any]):
     part = s.CharField()
     fate = s.CharField(help_text="used, no_gain, held_back, too_little, no_time, resting, served or failed.")
@@ -53,6 +61,7 @@ class TrainingDetail(s.Serializer[Any]):
     verdict = s.CharField(source="report.verdict", help_text="`better` if a candidate passed the gate.")
     gain = Interval(source="report.gain", allow_null=True)
     more_needed = s.IntegerField(source="report.more_needed", allow_null=True, help_text="Judged questions, about.")
+    levels = AnswerLevels(source="report.levels", allow_null=True)
     parts = Tried(source="report.attempts", many=True)
     seconds = s.FloatField(source="report.seconds")
     release = s.IntegerField(source="release.number", allow_null=True)
@@ -72,6 +81,7 @@ class ReleaseDetail(s.Serializer[Any]):
     state = s.SerializerMethodField(help_text="live, building, earlier, waiting, trial, rejected, replaced or pruned.")
     parts = TrainedParts(child=s.CharField(), source="config", help_text="None for the stock models.")
     gain = s.FloatField(help_text="Over the stock models: the sum of the gains that led to it.")
+    withdrawn = s.BooleanField(help_text="It was rolled back by itself, because complaints rose.")
     wins = s.IntegerField(help_text="In its trial.")
     losses = s.IntegerField()
 

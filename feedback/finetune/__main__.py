@@ -11,7 +11,7 @@ from typing import Any
 
 import torch
 
-from feedback.finetune import generator_evaluation, generator_objectives
+from feedback.finetune import generator_evaluation, generator_objectives, query_encoder
 from feedback.finetune.loop import train
 from feedback.finetune.objectives import OBJECTIVES, export_tuned, make_trainable
 
@@ -34,6 +34,7 @@ def main(folder: Path) -> None:
     job = json.loads((folder / "job.json").read_text(encoding="utf-8"))
     torch.manual_seed(0)
     {
+        "query_encoder": query_encoder.tune,
         "teach": generator_objectives.teach,
         "adapt": generator_objectives.adapt,
         "examine": generator_evaluation.examine,

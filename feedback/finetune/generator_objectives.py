@@ -10,7 +10,7 @@ from torch import Tensor
 from torch.nn.functional import logsigmoid
 
 from feedback.finetune.loop import Example, report_progress, train
-from feedback.finetune.objectives import QueryEncoder, export_tuned, make_trainable
+from feedback.finetune.objectives import Retriever, export_tuned, make_trainable
 from search.inference.generation import SCALE
 from search.inference.local.model import Model
 from search.inference.local.readers import READERS, Reader
@@ -34,7 +34,7 @@ def preference(good: Tensor, bad: Tensor, stock_good: Tensor, stock_bad: Tensor)
     return -logsigmoid(_BETA * (good - stock_good - bad + stock_bad))
 
 
-class Student(QueryEncoder):
+class Student(Retriever):
     """The query encoder learns to find what makes the answer likely: ATLAS's perplexity distillation, or REPLUG-LSR."""
 
     batch, rate = 8, 3e-5
@@ -95,7 +95,7 @@ class Preferring(Adapter):
 class Joint(Adapter):
     """RAG's marginal likelihood (Lewis et al., 2020). p(passage) is the query encoder's, which so learns too."""
 
-    def __init__(self, name: str, reader: Reader, retriever: QueryEncoder) -> None:
+    def __init__(self, name: str, reader: Reader, retriever: Retriever) -> None:
         super().__init__(name, reader)
         self.retriever = retriever
 
@@ -120,7 +120,7 @@ def teach(job: dict[str, Any], folder: Path) -> None:
 def adapt(job: dict[str, Any], folder: Path) -> None:
     reader, learners = READERS[job["reader"]], []
     if job["method"] == "joint":
-        retriever = QueryEncoder(job["model"], folder)
+        retriever = Retriever(job["model"], folder)
         objective: Adapter = Joint(job["generator"], reader, retriever)
         learners.append((make_trainable(retriever.model), retriever.rate))
     else:
@@ -139,6 +139,6 @@ def _legible(model: Model, examples: Sequence[Example]) -> list[Example]:
     return legible
 
 
-def _keep(retriever: QueryEncoder, folder: Path, name: str) -> None:
+def _keep(retriever: Retriever, folder: Path, name: str) -> None:
     retriever.model.save(str(folder / "tuned"), create_model_card=False)
     export_tuned(retriever.kind, folder, name)

@@ -40,7 +40,7 @@ def train(
     groups = [
         {"params": [p for p in module.parameters() if p.requires_grad], "peak": rate} for module, rate in learners
     ]
-    optimiser, started = torch.optim.AdamW(groups), time.monotonic()
+    optimiser, started = torch.optim.AdamW(groups, fused=True), time.monotonic()
     for step, batch in enumerate(batches, 1):
         done = max((step - 0.5) / len(batches), (time.monotonic() - started) / seconds)
         if done >= 1:

@@ -29,7 +29,7 @@ def export_tuned(kind: str, folder: Path, name: str) -> None:
     export(kind, str(folder / "tuned"), folder / "exported", known_as=name)
 
 
-class _Encoder:
+class Encoder:
     kind = "encoder"
 
     def __init__(self, name: str, folder: Path) -> None:
@@ -44,8 +44,8 @@ class _Encoder:
         return normalize(self.read(self.asking, [example["question"] for example in batch])["sentence_embedding"])
 
 
-class QueryEncoder(_Encoder):
-    """A softmax over the index's own vectors, which stay as they are (as in RAG, Lewis et al., 2020)."""
+class Retriever(Encoder):
+    """A query encoder with the index's own vectors, which stay as they are (as in RAG, Lewis et al., 2020)."""
 
     epochs, batch, rate = 3, 16, 2e-5
 
@@ -53,12 +53,8 @@ class QueryEncoder(_Encoder):
         super().__init__(name, folder)
         self.vectors = torch.from_numpy(np.load(folder / "vectors.npy"))
 
-    def losses(self, batch: Sequence[Example]) -> Tensor:
-        rows = torch.tensor([example["row"] for example in batch])
-        return cross_entropy(SCALE * self.questions(batch) @ self.vectors.T, rows, reduction="none")
 
-
-class WholeEncoder(_Encoder):
+class WholeEncoder(Encoder):
     """Against the batch's other passages and one hard negative each."""
 
     epochs, batch, rate = 2, 6, 2e-5
@@ -118,4 +114,4 @@ class Reranker:
         return -logits.log_softmax(0)[0]
 
 
-OBJECTIVES: dict[str, Any] = {"query_encoder": QueryEncoder, "cross_encoder": Reranker, "encoder": WholeEncoder}
+OBJECTIVES: dict[str, Any] = {"cross_encoder": Reranker, "encoder": WholeEncoder}

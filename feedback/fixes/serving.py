@@ -13,6 +13,7 @@ from feedback.fixes.matching import Match, matches
 from feedback.fixes.need import POSSIBLE_NEED
 from feedback.memory import trust
 from feedback.models import Fix
+from feedback.schemas.features import FIX
 from search import limits
 from search.core.conversation import own_words
 from search.core.evidence import NOTICEABLE_LIFT, FeedbackBoosts
@@ -20,6 +21,8 @@ from search.core.fixes import CHOOSING_KINDS, VERIFIED_KINDS, AppliedFix, FixKin
 from search.core.plan import Plan, Subquery
 from search.core.protocols import Planner
 from search.core.question import Question
+from search.core.vectors import Floats
+from search.inference import cache, store
 from search.models import Index, Run
 from search.pipeline.resources import Resources
 
@@ -49,7 +52,10 @@ class CorrectedPlanner:
         return Plan(question.text, tuple(steps), edited=True, fix=_applied(match))
 
 
-def with_fixes(boosts: FeedbackBoosts, run: Run, index: Index, resources: Resources, question: str) -> FeedbackBoosts:
+def with_fixes(
+    boosts: FeedbackBoosts, run: Run, index: Index, resources: Resources, trained: Resources, question: str
+) -> FeedbackBoosts:
+    """The stock models say whether a fix holds. The live release's, in `trained`, say how far it lifts a passage."""
     found = matches(run, index, resources, question, [kind for kind in Fix.Kind.values if kind != Fix.Kind.PLAN])
     if not found:
         return boosts
@@ -58,7 +64,7 @@ def with_fixes(boosts: FeedbackBoosts, run: Run, index: Index, resources: Resour
     choices = [match for match in choices if not any(_overrules(other, match) for other in exclusions)]
     held = _held([match for match in choices if match.holds and match.fix.kind in CHOOSING_KINDS])
     exclusions = [match for match in exclusions if not any(set(one.passages) & set(match.passages) for one in held)]
-    carried = _lifts(run, index, resources, own_words(question), choices)
+    carried = _lifts(run, index, trained, own_words(question), choices)
     similar = [] if held else [match for match in choices if match.fix.kind in CHOOSING_KINDS]
     answers = (match for match in similar if match.fix.kind in VERIFIED_KINDS and match.chance >= POSSIBLE_NEED)
     closest = max(answers, key=lambda match: match.chance, default=None)
@@ -100,12 +106,21 @@ def _lifts(run: Run, index: Index, resources: Resources, question: str, choices:
     others = confirmers - {0, run.user_id}
     trusted = (trust.current(run.collection, others) if others else {}) | {run.user_id or 0: 1.0}
     exemplars: list[carrying.Exemplar] = []
-    for match in choices:
+    for match, vector in zip(choices, _vectors(index, resources, choices), strict=True):
         corrected = match.fix.kind in CHOOSING_KINDS
         weight = 1.0 if corrected else trusted.get(match.fix.user_id or 0, 0.0)
-        vector = np.asarray(match.topic.vector, np.float32)
         exemplars += (carrying.Exemplar(match.wording, vector, one.passage, corrected, weight) for one in match.cited)
-    return carrying.lifts(resources, question, exemplars)
+    lifts = carrying.lifts(resources, question, exemplars)
+    return {pk: round(resources.ranker.weight(FIX) * lift, 4) for pk, lift in lifts.items()}
+
+
+def _vectors(index: Index, resources: Resources, choices: Sequence[Match]) -> list[Floats]:
+    """Of their wordings. Only those of the index's own encoder are stored."""
+    encoder = resources.encoder()
+    if not encoder.name.startswith(store.TRAINED) or encoder.name == index.encoder:
+        return [np.asarray(match.topic.vector, np.float32) for match in choices]
+    cache.prefetch(encoder, [match.wording for match in choices])
+    return [resources.vector(match.wording) for match in choices]
 
 
 def _applied(match: Match, possible: bool = False) -> AppliedFix:

@@ -6,7 +6,7 @@ from django.db.models import Q
 
 from feedback import memory_queue
 from feedback.fixes.wordings import vetoes
-from feedback.inbox import closing, grouping
+from feedback.inbox import closing, grouping, suggesting
 from feedback.memory.similarity import wording_key
 from feedback.models import Actor, Case, Event, Fix, InboxEntry, InboxItem, InboxSettlement, Signal, Wording
 from feedback.owners import owner_fields
@@ -31,6 +31,7 @@ def catch_up(collection: Collection) -> None:
     closing.close_fixed(index, resources)
     _file_stale_fixes(collection)
     InboxItem.objects.filter(collection=collection, entries=None, stale_fix=None).delete()
+    suggesting.update(collection)
     if len(cases) == _BATCH:
         memory_queue.mark_stale(collection.pk, votes=False)
 

@@ -11,7 +11,7 @@ from django.db.models import Count, Min
 
 from feedback.fixes import sources
 from feedback.inbox.ranking import Demand, stale_items
-from feedback.models import Fix, InboxEntry, Wording
+from feedback.models import Fix, InboxEntry, InboxItem, Wording
 from feedback.models.inbox import InboxEntryQuerySet
 from search.core import anchors
 from search.core.fixes import VERIFIED_KINDS
@@ -41,10 +41,12 @@ class InboxPassage:
     heading: str
     text: str
     cited: bool  # by the answer that they got
+    suggested: bool = False  # it is the likeliest answer, by the search and by what the askers went on to read
 
     @classmethod
-    def from_passage(cls, passage: Passage, cited: bool = False) -> "InboxPassage":
-        return cls(passage.id, passage.document, passage.source, passage.title, passage.heading, passage.text, cited)
+    def from_passage(cls, passage: Passage, cited: bool = False, suggested: bool = False) -> "InboxPassage":
+        shown = passage.id, passage.document, passage.source, passage.title, passage.heading, passage.text
+        return cls(*shown, cited, suggested)
 
 
 @dataclass(frozen=True)
@@ -114,11 +116,12 @@ def load(user: User, collection: Collection, demands: Sequence[Demand]) -> list[
         items[item].wordings = found
     runs = {item: for_viewer(run, user.pk, corpus.hidden) for item, run in _shown_runs(entries).items()}
     corpus.passages([one.passage.id for run in runs.values() for one in run.record.evidence or ()])
+    suggested = dict(InboxItem.objects.filter(pk__in=runs).values_list("pk", "suggested"))
     for item, run in runs.items():
         record = run.record
         verified = record.verified.id if record.verified and record.verified.shared else None
         items[item].answer = InboxAnswer(run.pk, "" if record.abstained else record.answer, verified or None)
-        items[item].passages = _best_passages(index, corpus, run)
+        items[item].passages = _best_passages(index, corpus, run, suggested.get(item))
     for item, proposals in _proposals(index, corpus, entries).items():
         items[item].proposals = proposals[:_PROPOSALS]
     stale = dict(stale_items(collection).filter(pk__in=items).values_list("stale_fix", "pk"))
@@ -146,16 +149,18 @@ def _shown_runs(entries: InboxEntryQuerySet) -> dict[int, Run]:
     return {item: runs[pk] for item, pk in latest.items() if pk in runs}
 
 
-def _best_passages(index: Index, corpus: PostgresCorpus, run: Run) -> list[InboxPassage]:
-    """Those that the run listed first, as they are now."""
+def _best_passages(index: Index, corpus: PostgresCorpus, run: Run, suggested: int | None) -> list[InboxPassage]:
+    """The suggested one, and those that the run listed first, as they are now."""
     record = run.record
-    best: dict[int, InboxPassage] = {}
+    best = {
+        one.id: InboxPassage.from_passage(one, one in record.cited, True) for one in corpus.passages([suggested or 0])
+    }
     listed = [one.passage for one in record.evidence or () if not one.deleted]
     for passage in listed[: _PASSAGES_OF_A_REFUSAL if record.abstained else _PASSAGES]:
         if not (now := corpus.passages([passage.id])):
             texts = dict(index.passages.filter(document=passage.document).values_list("pk", "text"))
             now = corpus.passages([anchors.find_edited(passage.text, texts) or 0])
-        best |= {one.id: InboxPassage.from_passage(one, passage in record.cited) for one in now}
+        best |= {one.id: InboxPassage.from_passage(one, passage in record.cited) for one in now if one.id not in best}
     return list(best.values())
 
 

@@ -15,6 +15,7 @@ class Demand(NamedTuple):
 
     people: int
     complained: bool  # a person corrected it or gave a thumbs-down
+    reach: float  # of its suggested passage, among all that wait
     times: int
     last: datetime.datetime
     item: int
@@ -30,15 +31,16 @@ def ranked(collection: Collection, **only: int) -> list[Demand]:
         .annotate(
             people=Count("user", distinct=True) + Count("visitor", distinct=True, filter=Q(user=None)),
             complained=BoolOr(Q(reason__in=InboxEntry.COMPLAINTS)),
+            reach=Max("item__reach"),
             times=Count("case", distinct=True),
             last=Max("created"),
         )
-        .values_list("people", "complained", "times", "last", "item")
+        .values_list("people", "complained", "reach", "times", "last", "item")
     )
     stale = (
         stale_items(collection)
         .filter(**only)
-        .values_list("people_served", Value(False), "stale_fix__served", "created", "pk")
+        .values_list("people_served", Value(False), "reach", "stale_fix__served", "created", "pk")
     )
     return sorted((Demand(*row) for row in (*asked, *stale)), reverse=True)
 

@@ -20,6 +20,8 @@ class InboxItem(models.Model):
     collection = models.ForeignKey(Collection, models.CASCADE, related_name="+")
     stale_fix = models.OneToOneField(Fix, models.CASCADE, null=True, related_name="inbox_item")
     people_served = models.PositiveIntegerField(default=0)  # by the stale fix
+    suggested = models.BigIntegerField(null=True)  # the passage that is likeliest to answer it. See `inbox.suggesting`
+    reach = models.FloatField(db_default=0)  # how many waiting complaints that passage is expected to answer
     created = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:

@@ -56,6 +56,7 @@ class Release(models.Model):
     losses = models.PositiveIntegerField(default=0)
     created = models.DateTimeField(auto_now_add=True)
     chosen = models.DateTimeField(null=True)
+    withdrawn = models.BooleanField(db_default=False)  # it was rolled back by itself, when complaints rose
     rewarded = models.BooleanField(db_default=False)  # those whose feedback made it have had their credits
 
     class Meta:

@@ -62,14 +62,16 @@ def adapted(base: Generator, config: ReleaseConfig, hidden: frozenset[int]) -> G
 def trained_resources(run: Run, index: Index, base: Resources, release: Release | None) -> Resources:
     """For finding evidence. Plans and answers keep the base models."""
     config = release.config if release else ReleaseConfig()
+    cut_off = GenRT(config.list_model, config.cut_off) if config.list_model else config.cut_off
+    trained = replace(with_models(base, config), ranker=config.ranker(), cut_off=cut_off)
 
     def boosts(question: str) -> FeedbackBoosts:
         vector = base.vector_if_up(question) if config.nudge else None
         products = nudges.stored_products(release, vector) if release and vector is not None else ()
         result = lookup.feedback_boosts(run, index, base, question, config, nudges.nudge_feature(products))
-        result = with_fixes(result, run, index, base, question)
+        result = with_fixes(result, run, index, base, trained, question)
         return replace(result, shared=True) if config.models else result
 
-    cut_off = GenRT(config.list_model, config.cut_off) if config.list_model else config.cut_off
-    trained = replace(with_models(base, config), feedback_boosts=boosts, ranker=config.ranker(), cut_off=cut_off)
-    return replace(trained, cache_key=base.cache_key and (*base.cache_key, release and release.pk))
+    return replace(
+        trained, feedback_boosts=boosts, cache_key=base.cache_key and (*base.cache_key, release and release.pk)
+    )

@@ -17,4 +17,5 @@ class MemoryFeatures(NamedTuple):
 
 
 NUDGE = "nudge"
-FEEDBACK_FEATURES = (*MemoryFeatures._fields, NUDGE)
+FIX = "fix"  # the lift that fixes and thumbs-up give. It comes with its default weight, as a retriever's features do
+FEEDBACK_FEATURES = (*MemoryFeatures._fields, NUDGE, FIX)

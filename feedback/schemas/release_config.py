@@ -6,12 +6,13 @@ from typing import Annotated
 
 from pydantic import BeforeValidator
 
-from feedback.schemas.features import FEEDBACK_FEATURES, NUDGE, MemoryFeatures
+from feedback.schemas.features import NUDGE, MemoryFeatures
 from search.pipeline.rank.cutoff import CutOff
 from search.pipeline.rank.linear import DEFAULT_WEIGHT, LinearRanker
+from search.pipeline.weights import AnswerWeights
 
 # A fold's weights are stored by name, or as a list in this order.
-BUILT_IN_FEATURES = ("keyword", "nearness", "dense", "cluster", "reranker", *FEEDBACK_FEATURES)
+BUILT_IN_FEATURES = ("keyword", "nearness", "dense", "cluster", "reranker", *MemoryFeatures._fields, NUDGE)
 _FoldWeights = Annotated[
     dict[str, float],
     BeforeValidator(lambda row: dict(zip(BUILT_IN_FEATURES, row, strict=True)) if isinstance(row, list) else row),
@@ -42,6 +43,8 @@ class ReleaseConfig:
     cross_encoder: str = ""
     encoder: str = ""
     tuned_upto: int = 0  # the latest event that any of those may have been trained on
+    cross_fitted: bool = False  # its query encoder has learned from every fold, so only later questions can test it
+    answer_weights: AnswerWeights = field(default_factory=AnswerWeights)
     taught_encoder: str = ""  # the last query encoder that learned from answers
     adapter: Adapter | None = None
 

@@ -52,6 +52,17 @@ class Move:
 
 
 @dataclass(frozen=True)
+class Levels:
+    """The share of judged questions whose first source is right, each without the feedback on itself."""
+
+    questions: int
+    search: float  # with no feedback at all
+    fixes: float  # what fixes and grades add to that
+    nights: float = 0.0  # and what the live release adds
+    candidate: float | None = None  # or the new one would, if there is one
+
+
+@dataclass(frozen=True)
 class Report:
     verdict: Verdict = ""
     questions: int = 0  # with examples
@@ -63,5 +74,6 @@ class Report:
     lost: tuple[Move, ...] = ()
     broken_guards: tuple[int, ...] = ()
     problem: Message | None = None
+    levels: Levels | None = None
     needs_approval: bool = False  # its adapter is not shown to keep the accepted answers
     seconds: float = 0.0

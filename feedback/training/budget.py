@@ -1,4 +1,4 @@
-"""A job's time, and which of the costly parts get it: those that paid before, and then those not yet tried."""
+"""A job's time, and the rest that a costly part gets after it has failed to pay."""
 
 import time
 from collections.abc import Sequence
@@ -32,14 +32,8 @@ class Clock:
             raise OutOfTime
 
 
-def priority(part: str, history: Sequence[Report]) -> tuple[float, bool]:
-    """The gain for each second of its last tries, and then whether it is untried. `history` is newest first."""
-    tries = [attempt for attempt, _ in _tries(part, history)[:3]]
-    gained = sum(attempt.gain.mean for attempt in tries if attempt.gain and attempt.fate == "used")
-    return gained / max(1, sum(attempt.seconds for attempt in tries)), not tries
-
-
 def is_resting(part: str, history: Sequence[Report], questions: int) -> bool:
+    """`history` is newest first."""
     failed = [report for attempt, report in _tries(part, history)[:_RESTS_AFTER] if attempt.fate == "no_gain"]
     return len(failed) == _RESTS_AFTER and questions < _GROWTH * failed[0].questions
 

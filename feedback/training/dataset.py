@@ -13,22 +13,25 @@ from feedback.memory import trust
 from feedback.memory.leakage import Provenance
 from feedback.memory.similarity import key_of
 from feedback.models import Actor, Event, Signal
+from feedback.schemas.release_config import ReleaseConfig
 from search.core import anchors
 from search.models import Index, PassageAlias
 
 FOLDS = 6
-HELD_OUT = (0, 1)  # the folds that no torch model is ever trained on
+HELD_OUT = (0, 1)  # the folds that test a model which is trained only once
 _MOST_EVENTS = 50_000  # the latest
 _CLICK = 0.05  # of a click on the first passage
 _DEEPEST = 8  # a click weighs by its place, since lower ones are seen less; the weight is clipped here
+
+Kind = Literal["judged", "proxy", "agent", "click", "cut"]
+Outcome = Literal["", "corrected", "approved", "unfaulted"]
 
 
 @dataclass(frozen=True)
 class Judgments:
     """What one person, or their agent, made of one list."""
 
-    # Only a member's own judgments and cuts test a candidate.
-    kind: Literal["judged", "proxy", "agent", "click", "cut"]
+    kind: Kind
     values: dict[int, float]  # from 0 to 1, by passage
     weight: float
     events: tuple[int, ...]  # oldest first
@@ -44,27 +47,33 @@ class TrainingQuery:
     choices: list[Judgments] = field(default_factory=list)
     runs: set[UUID] = field(default_factory=set)  # in which it was shown
     provenance: Provenance = field(default_factory=Provenance)
+    first: int = 0  # its first event or, where it has none, the collection's last one before it
+    outcome: Outcome = ""  # of the answer that it got, if that alone was judged
+    stands_for: float = 1.0  # questions like it, against others. See `approvals.reweigh`
 
     @property
     def fold(self) -> int:
         return zlib.crc32(self.key.encode()) % FOLDS
 
     @property
-    def first(self) -> int:
-        return min((choice.events[0] for choice in self.choices if choice.events), default=0)
-
-    @property
     def judged(self) -> list[Judgments]:
         return [choice for choice in self.choices if choice.kind == "judged"]
+
+    @property
+    def can_test(self) -> bool:
+        """Only a member's own judgments and cuts test a candidate."""
+        return any(choice.kind in ("judged", "cut") for choice in self.choices)
 
     @property
     def preferences(self) -> list[Judgments]:
         """Agents yield to a member who has judged the question."""
         return [choice for choice in self.choices if choice.kind not in ("cut", "agent" if self.judged else "")]
 
-    def is_new_to(self, tuned_upto: int) -> bool:
-        """Whether torch models that were trained on the log up to that event have never seen it."""
-        return self.fold in HELD_OUT or self.first > tuned_upto
+    def is_new_to(self, config: ReleaseConfig) -> bool:
+        """Whether that release's models have never seen it."""
+        if not (config.query_encoder or config.cross_encoder or config.encoder):
+            return True
+        return self.first > config.tuned_upto or (self.fold in HELD_OUT and not config.cross_fitted)
 
 
 def training_queries(index: Index, upto: int) -> list[TrainingQuery]:
@@ -91,14 +100,13 @@ def training_queries(index: Index, upto: int) -> list[TrainingQuery]:
             )
             question = asked.setdefault(key, TrainingQuery(key, events[-1].query, provenance=provenance))
             question.provenance = Provenance.union([question.provenance, provenance])
+            question.first = question.provenance.first
             question.choices += _choices(
                 events, resolver, weight, actor == Actor.PERSON and trusted[user] >= trust.MEMBER
             )
             question.runs |= {event.seen for event in events}
     labelled = (question for question in asked.values() if question.choices)
-    return sorted(
-        labelled, key=lambda question: not any(choice.kind in ("judged", "cut") for choice in question.choices)
-    )
+    return sorted(labelled, key=lambda question: not question.can_test)
 
 
 def _choices(events: Sequence[Event], resolver: "_PassageResolver", weight: float, member: bool) -> Iterator[Judgments]:

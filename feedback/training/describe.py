@@ -1,6 +1,6 @@
 """A job's progress and verdict in plain words. A point is a hundredth of the part's measure, which is mostly nDCG."""
 
-from django.utils.translation import gettext
+from django.utils.translation import gettext, ngettext
 from django.utils.translation import gettext_lazy as _
 
 from feedback.models import Fix, Release, Training
@@ -63,15 +63,24 @@ def interval(gain: Gain) -> str:
     return words % (figures | {"n": gain.questions})
 
 
-def verdict(report: Report) -> list[str]:
-    """The verdict, and then its details."""
+def more_questions(count: int) -> str:
+    words = ngettext(
+        "Rate, pin or grade the answer to at least %(n)s more question.",
+        "Rate, pin or grade the answers to at least %(n)s more questions.",
+        count,
+    )
+    return words % {"n": count}
+
+
+def verdict(report: Report, is_current: bool = True) -> list[str]:
+    """The verdict, and then its details. What it lacked is said only while no feedback has come since."""
     said = [str(_VERDICTS[report.verdict])]
+    if report.verdict == "better" and report.held_back:
+        said = [gettext("The new release improves the answers, and leaves the ranking as it was.")]
     if report.problem:
         said.append(report.problem.translated())
     if report.gain and report.verdict != "same_order":
         said.append(interval(report.gain))
-    elif report.verdict == "better" and any(a.fate == "used" and not PARTS[a.part].measure for a in report.attempts):
-        said.append(gettext("It chooses better which passages to read."))
     coupled = [attempt for attempt in report.attempts if PARTS[attempt.part].measure]
     telling = (attempt for attempt in coupled if attempt.fate == "used" or report.verdict != "better")
     said += (f"{PARTS[attempt.part].measure} {interval(attempt.gain)}" for attempt in telling if attempt.gain)
@@ -80,10 +89,12 @@ def verdict(report: Report) -> list[str]:
     if report.held_back.endswith("_loss"):
         said.append(str(_VERDICTS[report.held_back]))
     said += (f"“{guard}”" for guard in Fix.objects.filter(pk__in=report.broken_guards))
+    if not is_current:
+        return said
     if coupled and report.verdict == "too_little":
         said.append(gettext("Rewrite about 60 answers in debug mode, or grade passages."))
     elif report.more_needed and report.verdict == "too_little":
-        said.append(gettext("Grade or pin passages on at least %(n)s more questions.") % {"n": report.more_needed})
+        said.append(more_questions(report.more_needed))
     elif report.more_needed:
         said.append(gettext("About %(n)s more judged questions would settle it.") % {"n": report.more_needed})
     return said

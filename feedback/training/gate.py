@@ -7,8 +7,10 @@ from feedback.schemas.training_report import Gain, Move, Report, Verdict
 from feedback.training.measures import ScoredQueries, gain
 
 FEWEST_QUESTIONS = 20
-SIGNIFICANCE = 0.01  # the job tries again each night, so a fluke must be rare
-_SURE = 2.4  # standard errors, for that chance
+SIGNIFICANCE = 0.01
+_PRIOR_SPREAD = 0.03  # of candidates' true gains, which are taken to be as often below 0 as above
+_ODDS = 12  # how many times its expected loss a candidate's expected gain must be
+_NEEDED_ERRORS = 1.1  # about what that comes to
 _LEAST_GAIN = 0.002
 _UNSHOWN_LOSS = 0.005
 _NOVEL = 0.7
@@ -28,6 +30,23 @@ def is_significant(gained: Gain, level: float = SIGNIFICANCE) -> bool:
     return gained.questions >= FEWEST_QUESTIONS and gained.chance < level and gained.mean >= _LEAST_GAIN
 
 
+def is_worth_the_risk(gained: Gain) -> bool:
+    """Expected gain against expected loss, under the posterior of its true gain. A mistake can be rolled back."""
+    from scipy.stats import norm
+
+    if gained.questions < FEWEST_QUESTIONS or gained.mean < _LEAST_GAIN:
+        return False
+    error = max(_standard_error(gained), 1e-9)
+    z = gained.mean / error * _PRIOR_SPREAD / math.hypot(_PRIOR_SPREAD, error)
+    expected_loss = norm.pdf(z) - z * norm.sf(z)  # both in units of the posterior's deviation
+    return bool(z + expected_loss >= _ODDS * expected_loss)
+
+
+def predicts_labels(queries: ScoredQueries) -> bool:
+    """Whether the ranking agrees with them clearly better than its reverse does. None does with labels at random."""
+    return is_significant(gain(queries.soft_ndcg(), queries.reversed().soft_ndcg(), queries.weights))
+
+
 def judge(new: EvalSets, old: EvalSets) -> Report:
     ours, theirs, weights = new.held_out.judged_ndcg(), old.held_out.judged_ndcg(), old.held_out.weights
     gained = gain(new.held_out.soft_ndcg(), old.held_out.soft_ndcg(), weights)
@@ -35,7 +54,7 @@ def judge(new: EvalSets, old: EvalSets) -> Report:
     verdict: Verdict = "better"
     if gained.questions < FEWEST_QUESTIONS:
         return Report("too_little", more_needed=FEWEST_QUESTIONS - gained.questions)
-    if not is_significant(gained):
+    if not (is_worth_the_risk(gained) and predicts_labels(new.held_out)):
         verdict = "no_gain"
     elif gain(ours, theirs, weights).mean <= 0:  # surer margins alone raise the soft measure
         verdict = "same_order"
@@ -65,24 +84,31 @@ def _is_loss(gained: Gain) -> bool:
 
 
 def _regressions(new: ScoredQueries, old: ScoredQueries) -> tuple[int, ...]:
+    """The verified answers whose sources fall, unless others' rise as much."""
     ours = new.places()
-    return tuple(int(key) for key, place in old.places().items() if 1 / place - 1 / ours.get(key, math.inf) > _SLIP)
+    falls = {key: 1 / place - 1 / ours.get(key, math.inf) for key, place in old.places().items()}
+    return tuple(int(key) for key in falls if falls[key] > _SLIP) if sum(falls.values()) > _SLIP else ()
+
+
+def _standard_error(gained: Gain) -> float:
+    return (gained.high - gained.low) / 4
 
 
 def _more_needed(gained: Gain) -> int | None:
-    """If the gain held up. None where it is too small for that to be worth saying."""
-    error = (gained.high - gained.low) / 4
-    if gained.mean < max(_LEAST_GAIN, error / 2):
+    """If the gain held up. None where it is too small for that to be worth saying, or is not what is lacking."""
+    error = _standard_error(gained)
+    if gained.mean < max(_LEAST_GAIN, error / 3) or is_worth_the_risk(gained):
         return None
-    return 10 * max(1, math.ceil(gained.questions * ((_SURE * error / gained.mean) ** 2 - 1) / 10))
+    return 10 * max(1, math.ceil(gained.questions * ((_NEEDED_ERRORS * error / gained.mean) ** 2 - 1) / 10))
 
 
 def _with_moves(report: Report, new: ScoredQueries, old: ScoredQueries) -> Report:
     ours, theirs = new.places(), old.places()
     moves = [
-        Move(pool.asked.judged[0].events[-1], theirs[key], ours[key])
+        Move(event, theirs[key], ours[key])
         for pool in old.pools
         if (key := pool.asked.key) in ours and key in theirs and ours[key] != theirs[key]
+        for event in pool.asked.judged[0].events[-1:]
     ]
     moves.sort(key=lambda move: 1 / move.before - 1 / move.after)
     won, lost = [m for m in moves if m.after < m.before], [m for m in reversed(moves) if m.after > m.before]

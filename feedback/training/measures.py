@@ -38,7 +38,8 @@ class ScoredQueries:
 
     @property
     def weights(self) -> dict[str, float]:
-        return {key: min(1, sum(weight for *_, weight in lists)) for key, lists in self.judged.items()}
+        trust = {key: min(1, sum(weight for *_, weight in lists)) for key, lists in self.judged.items()}
+        return {key: pool.asked.stands_for * trust[key] for pool in self.pools if (key := pool.asked.key) in trust}
 
     def soft_ndcg(self) -> dict[str, float]:
         """nDCG among the judged passages alone, so that neither side gains from having been the one that showed them.
@@ -79,6 +80,17 @@ class ScoredQueries:
                 listed = list(dict.fromkeys(pool.documents[row] for row in np.argsort(-scores, kind="stable")))[:_DEPTH]
                 by_query[pool.asked.key] = dcg([document in liked for document in listed]) / dcg([1] * len(liked))
         return by_query
+
+    def first_is_right(self) -> dict[str, float]:
+        """1 where the first passage is from a liked document. Only for questions that a person has judged."""
+        return {
+            pool.asked.key: float(pool.documents[int(scores.argmax())] in liked)
+            for pool, scores in zip(self.pools, self.scores, strict=True)
+            if (liked := _liked(pool)) and pool.asked.outcome != "unfaulted"
+        }
+
+    def reversed(self) -> "ScoredQueries":
+        return ScoredQueries(self.pools, [-scores for scores in self.scores])
 
     def places(self) -> dict[str, int]:
         """Of each question's best-ranked liked passage, from 1."""

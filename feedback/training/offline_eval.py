@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 
-from feedback.fixes import sources
+from feedback.fixes import exemplars, sources
 from feedback.glossary.serving import load_glossary
 from feedback.memory import agreement, judgments, validation
 from feedback.models import Fix
@@ -13,6 +13,7 @@ from feedback.schemas.release_config import ReleaseConfig
 from feedback.training import synthetic_queries
 from feedback.training.budget import Clock
 from feedback.training.dataset import TrainingQuery
+from feedback.training.judged_answers import JudgedAnswer, load_judged_answers
 from feedback.training.reembedded import ReembeddedCorpus
 from feedback.training.replay import Candidates, Replay
 from search.connectors.web import results as web
@@ -27,7 +28,7 @@ Progress = Callable[[str, float], None]  # a step, and the share of it that is d
 
 _MOST_GUARDS = 300  # the verified answers that are served most
 _MADE_UP = 60
-_FIRST_PASS = 0.5  # of the job's time, at most
+_FIRST_PASS = 0.35  # of the job's time, at most
 
 
 class Evaluator:
@@ -40,22 +41,26 @@ class Evaluator:
         self.methods = Methods.named(index.collection.methods)
         judgment_set, ceilings = judgments.load_judgments(index)
         trusted = agreement.earned_trust(judgment_set, ceilings)
-        self._replay = Replay(index, self.base_resources, judgment_set, trusted)
+        self.fixes = list(exemplars.load_shared(index, self.base_resources))
+        self._replay = Replay(index, self.base_resources, judgment_set, trusted, [one.exemplar for one in self.fixes])
         self.proof = validation.fit_and_test(judgment_set, trusted)
         plain = [release for release in serving.chosen(index.collection_id) if not release.config.cross_encoder]
         self._stock_reranked = [serving.name(index, release) for release in (None, *plain)]
+        self.first_pass_seconds = 0.0
         self._checks: dict[frozenset[str], list[list[Candidates]]] = {}
 
-    def first_pass(self, asked: Sequence[TrainingQuery], config: ReleaseConfig) -> tuple[list[Candidates], Resources]:
-        """With the live release's models, and as many of the questions as there is time for."""
-        resources, pools = self.resources(config), []
+    def first_pass(self, asked: Sequence[TrainingQuery]) -> list[Candidates]:
+        """With the index's own models, and as many of the questions as there is time for."""
+        pools = []
         for at, question in enumerate(asked):
             if self.clock.spent > _FIRST_PASS * self.clock.seconds:
                 break
             self.progress("reading", at / len(asked))
             self._remind(question)
-            pools.append(self._pool(question, resources))
-        return pools, resources
+            pools.append(self._pool(question, self.base_resources))
+            pools[-1].name_rivals()
+        self.first_pass_seconds = self.clock.spent
+        return pools
 
     def pools(self, asked: Sequence[TrainingQuery], resources: Resources) -> list[Candidates]:
         pools = []
@@ -88,13 +93,18 @@ class Evaluator:
 
     @cached_property
     def _check_queries(self) -> tuple[list[TrainingQuery], list[TrainingQuery]]:
-        """A guard's key is no question's, so the memory is not blind to it: it is ranked as for any member."""
+        """A guard's key is no question's, so the votes on it count, though its own fix does not."""
         corpus, guarded = self.base_resources.corpus, []
         answers = Fix.objects.verified().in_force().filter(collection=self.index.collection_id).exclude(sources=None)
         for answer in answers.order_by("-served", "-pk").prefetch_related("sources")[:_MOST_GUARDS]:
             if cited := sources.locate(self.index, corpus, answer):
                 guarded.append(synthetic_queries.answered_by(str(answer.pk), answer.question, cited[0].passage.id))
         return synthetic_queries.questions(self.base_resources.corpus, _MADE_UP), guarded
+
+    @cached_property
+    def judged_answers(self) -> list[JudgedAnswer]:
+        assert self.index.collection
+        return list(load_judged_answers(self.index.collection, self.base_resources))
 
     def _pool(self, question: TrainingQuery, resources: Resources) -> Candidates:
         return self._replay.candidates(question, self.methods.evidence_stage(resources))

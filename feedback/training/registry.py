@@ -2,19 +2,23 @@
 
 from feedback.schemas.release_config import ReleaseConfig
 from feedback.training.generator.trainer import GENERATOR, TAUGHT_ENCODER, GeneratorTrainer
+from feedback.training.trainers.answers import ConfidenceTrainer, ExcerptTrainer
 from feedback.training.trainers.cutoff import CutOffTrainer
 from feedback.training.trainers.genrt import GenRTTrainer
 from feedback.training.trainers.linear import LinearTrainer
-from feedback.training.trainers.models import CROSS_ENCODER, ENCODER, QUERY_ENCODER, ModelTrainer
+from feedback.training.trainers.models import CROSS_ENCODER, ENCODER, ModelTrainer
 from feedback.training.trainers.protocol import Part, Trainer
+from feedback.training.trainers.query_encoder import QUERY_ENCODER, QueryEncoderTrainer
 
 TRAINERS: tuple[Trainer, ...] = (
     LinearTrainer(),
     CutOffTrainer(),
     GenRTTrainer(),
-    ModelTrainer(QUERY_ENCODER),
+    ExcerptTrainer(),
+    ConfidenceTrainer(),
     ModelTrainer(CROSS_ENCODER),
     ModelTrainer(ENCODER),
+    QueryEncoderTrainer(),
     GeneratorTrainer(TAUGHT_ENCODER),
     GeneratorTrainer(GENERATOR),
 )

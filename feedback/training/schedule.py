@@ -10,14 +10,14 @@ from django.db.models import Max, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from feedback.models import Event, Memory, Release, Signal, Training, TrainingConfig
+from feedback.models import Event, Fix, Memory, Release, Signal, Training, TrainingConfig
 from feedback.schemas.release_config import Options
 from feedback.schemas.training_report import Report
 from search import jobs
 from search.models import Collection, Job
 
 TASK = "feedback.tasks.train"
-_TEACH_NOTHING = {*Signal.values, "rate", "style", "filter"} - {Signal.OPEN_CITATION.value}
+_TEACH_NOTHING = {*Signal.values, "style", "filter"} - {Signal.OPEN_CITATION.value}
 
 
 def start(collection: Collection, options: Options, wake: bool = True) -> Training:
@@ -71,7 +71,10 @@ def ask_for_tonights(now: datetime.datetime | None = None) -> None:
     on_trial = Release.objects.filter(state=Release.State.TRIAL).values("collection")  # a new one would end the trial
     waiting = Memory.objects.exclude(collection__in=done).exclude(collection__in=off).exclude(collection__in=on_trial)
     for collection_id in waiting.values_list("collection", flat=True):
-        if untrained(collection_id).filter(created__lt=night).exists():
+        last = Training.objects.filter(collection=collection_id).aggregate(last=Max("created"))["last"]
+        verified = Fix.objects.verified().filter(collection=collection_id, decided__lt=night)  # these may have no event
+        is_newly_verified = (verified.filter(decided__gt=last) if last else verified).exists()
+        if is_newly_verified or untrained(collection_id).filter(created__lt=night).exists():
             ask_for(collection_id, nightly=True)
 
 
@@ -83,5 +86,4 @@ def trained_upto(collection_id: int) -> int:
 def untrained(collection_id: int) -> QuerySet[Event]:
     """Members' feedback that no job has read."""
     events = Event.objects.filter(collection=collection_id, pk__gt=trained_upto(collection_id), user__isnull=False)
-    learns_from_answers = Collection.objects.filter(pk=collection_id, methods__level__in=["retriever", "both"]).exists()
-    return events.exclude(kind__in=_TEACH_NOTHING - ({"rate"} if learns_from_answers else set()))
+    return events.exclude(kind__in=_TEACH_NOTHING)

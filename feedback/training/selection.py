@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from feedback.releases import serving
 from feedback.schemas.release_config import Options, ReleaseConfig
 from feedback.schemas.training_report import Attempt, Report
-from feedback.training import budget, dataset, gate, registry
+from feedback.training import approvals, budget, dataset, gate, levels, registry
 from feedback.training.offline_eval import Evaluator
 from feedback.training.trainers import nudge, ranker
 from feedback.training.trainers.candidate import Candidate
@@ -32,8 +32,14 @@ def load_context(
     history: Sequence[Report] = (),
 ) -> TrainingContext:
     """Replay the log's questions through the live release, which has that `config`."""
-    pools, resources = evaluator.first_pass(dataset.training_queries(evaluator.index, upto), config)
-    unseen = [pool for pool in pools if pool.asked.is_new_to(config.tuned_upto)]
+    pools = evaluator.first_pass(approvals.with_fixes(dataset.training_queries(evaluator.index, upto), evaluator.fixes))
+    collection, asked = evaluator.index.collection, [pool.asked for pool in pools]
+    assert collection
+    pools += evaluator.first_pass(approvals.from_silence(collection, evaluator.base_resources.corpus, asked))
+    approvals.reweigh([pool.asked for pool in pools], approvals.quiet_runs(collection).count())
+    resources, unseen = evaluator.resources(config), [pool for pool in pools if pool.asked.is_new_to(config)]
+    if config.query_encoder or config.cross_encoder:
+        unseen = evaluator.pools([pool.asked for pool in unseen], resources)
     shifts = None
     if config.nudge and unseen and (release := serving.live(evaluator.index)):
         shifts = nudge.fit(pools, config.nudged_upto)  # made again, to be blind to each question
@@ -53,7 +59,8 @@ class ReleaseSelection:
         self._settle_attempts(ranked, report)
         best, report = self._learn_from_answers(ranked, report)
         attempts = sorted(self.attempts, key=lambda attempt: list(registry.PARTS).index(attempt.part))
-        report = replace(report, questions=len(self.context.pools), attempts=tuple(attempts))
+        measured = levels.measure(self.context, ranked if report.verdict == "better" else None)
+        report = replace(report, questions=len(self.context.pools), attempts=tuple(attempts), levels=measured)
         return Outcome(report, best.config if report.verdict == "better" else None, best.shifts)
 
     def _train(self, start: Candidate, *stages: Stage) -> list[Candidate]:
@@ -61,8 +68,6 @@ class ReleaseSelection:
         context, candidates = self.context, [start]
         for stage in stages:
             trainers = [trainer for trainer in registry.TRAINERS if trainer.stage is stage and trainer.is_due(context)]
-            if stage is Stage.MODELS:
-                trainers.sort(key=lambda trainer: budget.priority(trainer.parts[0].name, context.history), reverse=True)
             for trainer in trainers:
                 started = context.evaluator.clock.spent
                 try:

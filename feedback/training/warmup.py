@@ -5,6 +5,7 @@ No person has judged the result, so it never goes live without the owner.
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from feedback.schemas.release_config import ReleaseConfig
 from feedback.schemas.training_report import Attempt, Report
@@ -13,7 +14,7 @@ from feedback.training.dataset import HELD_OUT, TrainingQuery
 from feedback.training.measures import gain
 from feedback.training.offline_eval import Evaluator
 from feedback.training.selection import Outcome
-from feedback.training.trainers import models
+from feedback.training.trainers import query_encoder
 from search.core.question import Filters
 from search.pipeline.resources import Resources
 
@@ -24,26 +25,10 @@ _DEPTH = 20
 def warm_up(evaluator: Evaluator, live: ReleaseConfig, base: str) -> Outcome:
     """It is tested on meaning alone, since such a question's words always find its passage."""
     queries = synthetic_queries.questions(evaluator.base_resources.corpus, _QUESTIONS)
-    held_out, training = [q for q in queries if q.fold in HELD_OUT], [q for q in queries if q.fold not in HELD_OUT]
+    held_out = [query for query in queries if query.fold in HELD_OUT]
     if len(held_out) < gate.FEWEST_QUESTIONS:
         return Outcome(Report("too_little", len(queries), attempts=(Attempt("query_encoder", "too_little"),)))
-    scores = {}
-    for at, question in enumerate(training):
-        evaluator.progress("reading", at / len(training))
-        scores[question.key] = _nearest(evaluator.base_resources, question) | dict.fromkeys(
-            question.choices[0].values, 1.0
-        )
-    seconds = max(10, evaluator.clock.left / 2)
-    name = models.tune(
-        "query_encoder",
-        base,
-        training,
-        scores,
-        evaluator.base_resources,
-        seconds,
-        lambda share: evaluator.progress("query_encoder", share),
-    )
-    config = replace(live, query_encoder=name)
+    config = replace(live, query_encoder=train(evaluator, base))
     evaluator.progress("testing", 0)
     ours, theirs = (_reciprocal_ranks(evaluator.resources(compared), held_out) for compared in (config, live))
     gained = gain(ours, theirs, dict.fromkeys(ours, 1.0))
@@ -53,13 +38,19 @@ def warm_up(evaluator: Evaluator, live: ReleaseConfig, base: str) -> Outcome:
     return Outcome(report, config if passed else None)
 
 
-def _nearest(resources: Resources, question: TrainingQuery) -> dict[int, float]:
-    return resources.corpus.nearest(resources.vector(question.text), Filters(), _DEPTH)
+def train(evaluator: Evaluator, base: str) -> str:
+    """The stored model's name. It has not seen the held-out questions."""
+    corpus = evaluator.base_resources.corpus
+    training = (query for query in synthetic_queries.questions(corpus, _QUESTIONS) if query.fold not in HELD_OUT)
+    examples = [query_encoder.Example(query.text, pk, 1.0) for query in training for pk in query.choices[0].values]
+    report, seconds = partial(evaluator.progress, "query_encoder"), max(10, evaluator.clock.left / 2)
+    return query_encoder.tune(base, corpus, examples, seconds, report).name
 
 
 def _reciprocal_ranks(resources: Resources, asked: Sequence[TrainingQuery]) -> dict[str, float]:
     ranks = {}
     for question in asked:
-        cosines, (own,) = _nearest(resources, question), question.choices[0].values
+        cosines = resources.corpus.nearest(resources.vector(question.text), Filters(), _DEPTH)
+        (own,) = question.choices[0].values
         ranks[question.key] = 1 / sum(cosine >= cosines[own] for cosine in cosines.values()) if own in cosines else 0.0
     return ranks

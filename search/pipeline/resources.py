@@ -14,7 +14,7 @@ from search.inference.runtime import EntailmentModel
 from search.pipeline.calibration import Calibration
 from search.pipeline.rank.cutoff import CutOff, Truncation
 from search.pipeline.rank.linear import LinearRanker
-from search.pipeline.weights import WEIGHTS
+from search.pipeline.weights import WEIGHTS, AnswerWeights
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,7 @@ class Resources:
     personalization: Callable[[str, Sequence[Passage]], Mapping[int, float]] = lambda query, passages: {}  # boosts
     ranker: LinearRanker = field(default_factory=LinearRanker)
     cut_off: Truncation = field(default_factory=CutOff)
+    answer_weights: AnswerWeights = field(default_factory=AnswerWeights)
     cache_key: tuple[object, ...] = ()  # the index's version, the viewer's ACL and the release. Empty caches nothing
     colbert: Callable[[], ColbertEncoder] | None = None  # if the index has token vectors
     glossary: Glossary = NO_GLOSSARY

@@ -19,7 +19,7 @@ from search.pipeline.edits import apply_answer, apply_evidence, apply_plan, appl
 
 _PLANNED_WITHOUT = _("Your words were searched for as typed.")
 _ANSWERED_WITHOUT = _("This answer is quoted from the sources instead.")
-_PERSONALIZED = Message(_("Personalised: the profile under My agent changed the order of the sources."))
+_PERSONALIZED = Message(_("Personalised: the profile under My agent raised or lowered some of the sources."))
 _BY_KEYWORDS = Message(_("This search went by keywords alone, and may have missed passages in other words."))
 _UNREAD = Message(
     _(
@@ -143,10 +143,15 @@ def _same_edits(record: Record, earlier: Record, kind: type | UnionType) -> bool
 
 
 def _is_personalized(record: Record) -> bool:
-    """Whether the passages that are read would be others, or in another order, without the asker's profile."""
-    hits = [hit for search in record.searches[:1] for hit in search.hits]
-    plain, read = sorted(hits, key=lambda hit: hit.contributions.get("profile", 0) - hit.score), len(record.kept)
-    return any("profile" in hit.contributions for hit in hits) and plain[:read] != hits[:read]
+    """Whether the profile moved a passage that is read, or would be. The score also decides the cut and the quote."""
+    read = {item.passage.id for item in record.kept}
+    for search in record.searches:
+        plain = sorted(search.hits, key=lambda hit: hit.contributions.get("profile", 0) - hit.score)
+        next_in_line = [hit for hit in plain if hit.passage not in read][:1]
+        concerned = (*(hit for hit in plain if hit.passage in read), *plain[: len(read)], *next_in_line)
+        if any(hit.contributions.get("profile") for hit in concerned):
+            return True
+    return False
 
 
 def _is_intact(record: Record) -> bool:

@@ -5,6 +5,7 @@
 
 import json
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -17,15 +18,25 @@ WEIGHTS: dict[str, dict[str, float]] = json.loads(PATH.read_text(encoding="utf-8
 Signals = Literal["lexical", "dense", "reranked"]
 
 
+@dataclass(frozen=True)
+class AnswerWeights:
+    """What a collection's feedback adds to the default weights, by feature."""
+
+    key_sentence: dict[str, float] = field(default_factory=dict)
+    confidence: dict[str, float] = field(default_factory=dict)
+
+
 class Instance(NamedTuple):
     """One input of a model. A feature that it lacks is 0."""
 
     model: str
     features: Mapping[str, float]
+    learned: Mapping[str, float] = {}  # added to the default weights
 
     @property
     def log_odds(self) -> float:
-        return sum(weight * self.features.get(name, 0) for name, weight in WEIGHTS[self.model].items())
+        weights = (*WEIGHTS[self.model].items(), *self.learned.items())
+        return sum(weight * self.features.get(name, 0) for name, weight in weights)
 
     @property
     def probability(self) -> float:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from search.text.chinese_words import PLACE, PROPER_NOUNS, tagged_words
 from search.text.language import is_chinese
@@ -91,6 +91,10 @@ class _Reading:
         self.sure_names += [word for word, tag in tagged if tag == PLACE] + _REGION.findall(text)
         self.lower_case = {word for word in _LATIN.findall(text) if word.islower() and content_terms(word)}
 
+    @cached_property
+    def listed_opposites(self) -> list[list[str]]:
+        return [pair for pair in _PAIRS if self.has(pair[0])]
+
     def has(self, word: str) -> bool:
         is_plain = word.isascii() and word.isalpha()
         return word.casefold() in (self.latin if is_plain else self.lower) or (
@@ -129,7 +133,7 @@ def _is_reversed(one: _Reading, other: _Reading) -> bool:
     if (turned & other.directions) - one.directions:
         return True
     ours, theirs = one.destination - other.destination, other.destination - one.destination
-    return one.terms == other.terms and bool(ours and theirs)
+    return bool(ours & other.terms and theirs & one.terms) and dice(one.terms, other.terms) >= _NEARLY_THE_SAME
 
 
 def _has_opposites(one: _Reading, other: _Reading) -> bool:
@@ -141,5 +145,5 @@ def _has_opposites(one: _Reading, other: _Reading) -> bool:
     ]
     return any(
         one.has(word) and other.has(opposite) and not one.has(opposite) and not other.has(word)
-        for word, opposite in (*_PAIRS, *reversed_words)
+        for word, opposite in (*one.listed_opposites, *reversed_words)
     )

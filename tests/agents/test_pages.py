@@ -55,6 +55,8 @@ def test_the_agent_asks_nothing_of_someone_who_has_never_judged_a_passage(olive,
     prefer(api, TOWNS[:1])
     review()
     assert "Your agent asks" in olive.get(advice).text
+    child = edited(api, run, *Proposal.objects.get(asks=True, review__run=run["id"]).edit_data)
+    assert "Thank you." in olive.get(f"/runs/{child['id']}/advice/").text
 
 
 def test_the_store_and_its_starters_wait_until_it_is_used(olive, towns, api, api_as, member):

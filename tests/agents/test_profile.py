@@ -3,14 +3,14 @@ import datetime
 from django.utils import timezone
 
 from agents.models import Review
-from agents.profile import learning
+from agents.profile import learning, serving
 from search.ingest import actions as documents
 from tests.agents.driving import TOWNS, about, beliefs, prefer, read, review
 from tests.feedback.driving import edited, item, order, run_of
 
 AVOID, TRUST = "You avoid “gossip”.", "You trust “register”."
 TOPIC = "You often ask about “Aldby”."
-TO_TASTE = "Personalised: the profile under My agent changed the order of the sources."
+TO_TASTE = "Personalised: the profile under My agent raised or lowered some of the sources."
 
 
 def ruled(api, sentence, ruling):
@@ -46,6 +46,16 @@ def test_corrections_become_a_taste_that_ranks_for_that_user_alone_and_that_they
     review()
     assert beliefs(api) == {} and first() == "gossip/Hovden"
     assert api.get("/api/v1/feedback/").json()["count"] == 10
+
+
+def test_a_source_that_is_lowered_but_keeps_its_place_is_announced(towns, api, monkeypatch):
+    def lower_the_last(profile, collection_id, query, passages):
+        return {passage.id: -0.4 for passage in passages if passage.id != plain["evidence"][0]["passage"]}
+
+    plain = run_of(api, about("Hovden"), learn=False, limit=2)
+    monkeypatch.setattr(serving, "boosts", lower_the_last)
+    run = run_of(api, about("Hovden"), learn=False, limit=2)
+    assert order(run) == order(plain) and TO_TASTE in run["notices"] and TO_TASTE not in plain["notices"]
 
 
 def test_evidence_fades_unless_it_is_pinned_and_goes_with_its_feedback_or_access(towns, api_as, member):

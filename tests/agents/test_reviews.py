@@ -4,6 +4,7 @@ from django.contrib.auth.models import AnonymousUser
 
 from agents.models import Proposal, Review
 from agents.review import queue
+from feedback import refresh
 from feedback.models import AgentWeight, Case, Event, Vote
 from feedback.training import dataset
 from search.runs import actions, execution
@@ -111,6 +112,29 @@ def test_proposals_at_each_stage_have_a_preview_and_become_the_persons_when_acce
     assert child["answer"]["text"] == best["preview"] and child["edits"][0]["actor"] == "person"
     assert not {best["id"], style["id"]} & {each["id"] for each in reviewed(api, child)["proposals"]}
     assert [Proposal.objects.get(pk=each["id"]).agreed for each in (best, style)] == [True, False]
+
+
+def test_a_suggestion_that_was_accepted_and_undone_does_not_come_back(towns, api):
+    earn(api, "evidence", count=3)
+    run = misled(api, "Aldby")
+    edits = [on(run, "register/Aldby", "label", grade=2)]
+    (suggested,) = (each for each in reviewed(api, run)["proposals"] if each["edits"] == edits)
+    back = undone(api, edited(api, run, *edits))
+    at_once = api.get(f"/api/v1/runs/{back['id']}/review/").json()
+    assert edits not in [each["edits"] for said in (at_once, reviewed(api, back)) for each in said["proposals"]]
+    assert Proposal.objects.get(pk=suggested["id"]).agreed is False and "register/Aldby" not in labels(run)
+
+
+def test_the_inbox_suggests_what_the_asker_went_on_to_read(towns, api, api_as, member):
+    rita = api_as(member("rita", towns))
+    run = run_of(rita, about("Aldby"), style={"length": "short"})
+    read(rita, run, "register/Aldby", 200)
+    edited(rita, run, {"op": "rate", "value": -1})
+    review()
+    refresh.refresh(towns.pk)
+    (waiting,) = api.get("/api/v1/collections/notes/inbox/").json()["results"]
+    assert [each["source"] for each in waiting["passages"] if each["suggested"]] == ["register/Aldby"]
+    assert waiting["passages"][0]["suggested"]
 
 
 def test_it_applies_only_with_trust_and_permission_and_an_undo_counts_against_it(towns, api):

@@ -18,7 +18,9 @@ def test_a_simulation_goes_through_the_real_loop_and_leaves_nothing_behind(make_
         {"source": each["source"], "text": each["text"][:500]} for each in material.from_manual(1, 1).documents
     ]
     make_collection(documents[:6])
-    arguments = "--collection notes --users debugger,clicker,silent,hostile --searches 8 --sample 4 --nights 2 --tastes"
+    arguments = (
+        "--collection notes --users debugger,helpdesk,silent,hostile --searches 8 --sample 4 --nights 2 --tastes"
+    )
     call_command("simulate", *arguments.split(), "--arm=agents", "--arm=clicks", f"--plot={tmp_path}/curves.svg")
     said = capsys.readouterr().out
     assert "Day 2: 8 searches so far. People corrected" in said and "All of this was simulated." in said

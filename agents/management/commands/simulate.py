@@ -49,7 +49,6 @@ class Command(BaseCommand):
         "See what feedback would bring, with simulated users. They work in a scratch collection, which is then "
         "deleted. With no data set or collection, this is a short demo on the manual, with smaller defaults."
     )
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add, what = parser.add_argument, parser.add_mutually_exclusive_group()
@@ -94,7 +93,8 @@ class Command(BaseCommand):
         scores = {name: [[before, *(fmean(m.scores) for m in days)] for days in lived[name]] for name in lived}
         self.stdout.write(f"\n{'nDCG@10 before any feedback':<32}{before:.3f}")
         for name, seeds in scores.items():
-            self.stdout.write(f"{name:<32}{fmean(curve[-1] for curve in seeds):.3f}")
+            actions = fmean(days[-1].actions for days in lived[name])
+            self.stdout.write(f"{name:<32}{fmean(curve[-1] for curve in seeds):.3f}, for {actions:.0f} actions")
         try:
             options["plot"].write_text(plot.svg(f"Simulated users on {dataset.name}", searches, scores))
         except OSError as error:
@@ -109,7 +109,7 @@ class Command(BaseCommand):
             for night, day in enumerate(curves.simulate_days(world, dataset, setup, arm, seed, step), 1):
                 days.append(day)
                 done, said = day.outcomes, f"  Day {night}: {day.searches} searches so far."
-                said += f" People corrected {day.corrected}."
+                said += f" People corrected {day.corrected}, and took {day.actions} actions in all."
                 if arm == "agents":
                     agents = done[Review.Outcome.LABELLED]
                     said += f" Agents gave feedback on {agents}"

@@ -26,6 +26,7 @@ class Candidate:
     preview: str
     cited: bool  # by the answer that they got
     restricted: bool
+    suggested: bool
 
     @property
     def is_cut(self) -> bool:
@@ -52,7 +53,9 @@ def with_candidates(
     def candidates(item: Item) -> list[Candidate]:
         query = words or own_words(item.wordings[0].question)
         return [
-            Candidate(passage, _preview(resources, query, passage), one.cited, passage.document in restricted)
+            Candidate(
+                passage, _preview(resources, query, passage), one.cited, passage.document in restricted, one.suggested
+            )
             for one in item.passages
             if (passage := by_id.get(one.id))
         ]

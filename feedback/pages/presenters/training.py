@@ -3,16 +3,20 @@
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 
-from django.db.models import Count
+from django.db.models import Count, Q
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from feedback.log import judgments
-from feedback.models import Actor, Correction, Event, Release, Training
+from feedback.memory.similarity import key_of
+from feedback.models import Actor, Correction, Event, Fix, Release, Training
 from feedback.models.events import EventQuerySet
 from feedback.releases import actions, interleaving, serving
-from feedback.schemas.training_report import Move
+from feedback.schemas.training_report import Levels, Move
 from feedback.training import describe, gate, registry, schedule
+from feedback.training.levels import gain_at_release
 from search.core.edits import STAGES
 from search.models import Collection
 from search.models.restrictions import hidden_from
@@ -27,7 +31,8 @@ _STANDINGS = {
     "replaced": _("Replaced by a newer one"),
     "pruned": _("Cleared out"),
 }
-_RELEASES = 12
+_RELEASES, _BARS = 12, 8
+_TRAININGS = 50
 
 
 @dataclass(frozen=True)
@@ -48,25 +53,39 @@ class ReleaseRow:
     def has_learned_answers(self) -> bool:
         return any(part.measure for part in registry.trained_parts(self.release.config))
 
-    @property
-    def points(self) -> str:
-        return describe.points(self.release.gain)
-
 
 @dataclass(frozen=True)
-class Dot:
-    listed: ReleaseRow
-    x: int  # per cent from the left
-    y: int  # and from the top
+class Bar:
+    """One training's shares of right answers, in per cent. Each includes the one before it."""
+
+    training: Training
+    questions: int
+    search: int
+    with_fixes: int
+    with_nights: int
+
+    @classmethod
+    def measured(cls, training: Training, levels: Levels, nights: float) -> "Bar":
+        shares = accumulate((levels.search, levels.fixes, nights))
+        return cls(training, levels.questions, *(round(100 * min(1, max(0, share))) for share in shares))
+
+    @property
+    def by_fixes(self) -> str:
+        return f"{self.with_fixes - self.search:+}"
+
+    @property
+    def by_nights(self) -> str:
+        return f"{self.with_nights - self.with_fixes:+}"
 
 
 @dataclass(frozen=True)
 class TrainingRow:
     training: Training
+    is_current: bool = False  # it is the latest, and no feedback has come since
 
     @property
     def verdict(self) -> list[str]:
-        return describe.verdict(self.training.report)
+        return describe.verdict(self.training.report, self.is_current)
 
     @property
     def attempts(self) -> list[tuple[str, str]]:
@@ -118,16 +137,27 @@ class Overview:
     def undecided(self) -> list[ReleaseRow]:
         return [row for row in self.releases if row.standing in ("waiting", "trial")]
 
-    @cached_property
-    def curve(self) -> list[Dot]:
-        served = [row for row in reversed(self.releases) if row.release.chosen]
-        top = max([0.01, *(row.release.gain for row in served)])
-        return [
-            Dot(row, round(5 + 90 * at / max(1, len(served) - 1)), round(85 - 65 * row.release.gain / top))
-            for at, row in enumerate(served if any(row.release.gain for row in served) else ())
-        ]
-
     @property
+    def withdrawn(self) -> ReleaseRow | None:
+        latest = self.releases[0] if self.releases else None
+        return latest if latest and latest.release.withdrawn and latest.standing == "earlier" else None
+
+    @cached_property
+    def bars(self) -> list[Bar]:
+        """Oldest first, one a day. The last has the release that is live now."""
+        measured = Training.objects.filter(collection=self._collection, report_data__levels__has_key="search")
+        by_day = {}
+        for training in reversed(measured.select_related("release")[:_TRAININGS]):
+            if levels := training.report.levels:
+                went_live = training.release and training.release.chosen and levels.candidate is not None
+                nights = levels.candidate or 0 if went_live else levels.nights
+                by_day[timezone.localdate(training.created)] = training, levels, nights
+        rows = list(by_day.values())[-_BARS:]
+        if rows and (not self.live or self.live.release.chosen > rows[-1][0].created):  # type: ignore[operator]
+            rows[-1] = (*rows[-1][:2], gain_at_release(self.live.release if self.live else None))
+        return [Bar.measured(*row) for row in rows]
+
+    @cached_property
     def untrained(self) -> int:
         return schedule.untrained(self._collection.pk).count()
 
@@ -140,10 +170,18 @@ class Overview:
         return rewrites.order_by().values("query").distinct().count()
 
     @cached_property
-    def more_needed(self) -> int:
-        judging = self._events.standing().filter(stage="evidence", kind__in=judgments.KINDS)
-        asked = judging.exclude(user=None).order_by().values("query").distinct()[: gate.FEWEST_QUESTIONS]
-        return gate.FEWEST_QUESTIONS - len(asked)
+    def more_needed(self) -> str:
+        """What a first training lacks, in the words of its verdict if that is current."""
+        latest = Training.objects.filter(collection=self._collection, status=Training.Status.DONE).first()
+        if latest and not self.untrained and latest.report.verdict == "too_little" and latest.report.more_needed:
+            return describe.more_questions(latest.report.more_needed)
+        by_members = self._events.standing().filter(actor=Actor.PERSON, user__in=list(self._collection.roles()))
+        judging = by_members.filter(Q(kind__in=judgments.KINDS) | Q(kind="rate", data__value=1)).order_by()
+        verified = Fix.objects.verified().in_force().filter(collection=self._collection).exclude(sources=None)
+        questions = (judging.values_list("query", flat=True), verified.order_by().values_list("question", flat=True))
+        judged = {key_of(question) for some in questions for question in some.distinct()[: 5 * gate.FEWEST_QUESTIONS]}
+        lacking = gate.FEWEST_QUESTIONS - len(judged)
+        return describe.more_questions(lacking) if lacking > 0 else ""
 
     @property
     def feedback(self) -> list[tuple[str, list[int]]]:

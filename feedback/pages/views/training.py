@@ -50,7 +50,8 @@ def training(request: HttpRequest, slug: str) -> HttpResponse:
     ended = Training.objects.filter(collection=collection).exclude(status__in=Training.OPEN).select_related("release")
     rows = Paginator(ended, _NIGHTS).get_page(request.GET.get("page"))
     form = Choices(initial=vars(actions.training_config(collection.pk)))
-    shown = {"rows": rows, "nights": [TrainingRow(row) for row in rows], "hour": settings.WHETSTONE_TRAIN_HOUR}
+    nights = [TrainingRow(row, rows.number == 1 and at == 0 and not overview.untrained) for at, row in enumerate(rows)]
+    shown = {"rows": rows, "nights": nights, "hour": settings.WHETSTONE_TRAIN_HOUR}
     return render(
         request, "training/page.html", {"collection": collection, "overview": overview, "form": form, **shown}
     )

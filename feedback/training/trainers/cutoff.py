@@ -34,7 +34,7 @@ class CutOffTrainer(Trainer):
 
 def fit(queries: ScoredQueries, live: CutOff) -> tuple[CutOff, Gain]:
     """The best rule, and what rules that were chosen without each question gain over the live one."""
-    rules, believed = [live, *_TRIED], _labels_mean_something(queries)
+    rules, believed = [live, *_TRIED], gate.predicts_labels(queries)  # random ones would call for the longest list
     worth, folds, weights = {}, {}, {}
     for pool, scores in zip(queries.pools, queries.scores, strict=True):
         order, key = np.argsort(-scores, kind="stable")[:_DEPTH], pool.asked.key
@@ -67,9 +67,3 @@ def _keeps_pinned(regression: ScoredQueries, rule: CutOff, live: CutOff) -> bool
             if before and not now:
                 return False
     return True
-
-
-def _labels_mean_something(queries: ScoredQueries) -> bool:
-    """Random labels would call for the longest list. Real ones agree with the ranking more than with its reverse."""
-    backwards = ScoredQueries(queries.pools, [-scores for scores in queries.scores])
-    return gate.is_significant(gain(queries.soft_ndcg(), backwards.soft_ndcg(), queries.weights))

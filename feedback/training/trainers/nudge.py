@@ -21,11 +21,18 @@ from search.core.vectors import Floats
 from search.index.corpus import PostgresCorpus
 from search.models import Index
 
+_CREDIBLE = 0.1
+
 
 def credence(choice: Judgments, scores: Mapping[int, float]) -> dict[int, float]:
     """The weight of each liked passage as an example."""
     marks = {pk: (2 * value - 1, scores[pk]) for pk, value in choice.values.items() if pk in scores}
     return {pk: chance * choice.values[pk] * choice.weight for pk, chance in chances(marks).items() if marks[pk][0] > 0}
+
+
+def credible(choice: Judgments, scores: Mapping[int, float]) -> dict[int, float]:
+    """The same, without those that are likely slips."""
+    return {pk: weight for pk, weight in credence(choice, scores).items() if weight >= _CREDIBLE * choice.weight}
 
 
 @dataclass(frozen=True)
@@ -72,7 +79,7 @@ def fit(pools: Sequence[Candidates], upto: int) -> Shifts:
     cells, events = defaultdict[tuple[int, int], float](float), defaultdict[int, set[int]](set)
     for column, pool in enumerate(pools):
         for choice in pool.asked.preferences:
-            if choice.events[0] <= upto:
+            if choice.events and choice.events[0] <= upto:
                 for pk, weight in credence(choice, pool.scores).items():
                     cells[pk, column] += weight
                     events[pk].add(choice.named[pk])

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from operator import attrgetter
 from typing import Protocol
 
 from django.utils.functional import Promise
@@ -19,7 +20,7 @@ class Stage(Enum):
     """When a trainer runs. The gate judges what the first two make; later trainers must prove their own gain."""
 
     WEIGHTS = auto()  # cheap, and cross-fitted, so that every question tests them
-    MODELS = auto()  # costly, so run in the order of their past gain for each second
+    MODELS = auto()  # costly
     LIST = auto()  # what is done with the ranking that the gate chose
     ANSWERS = auto()  # learned from answers, and so run even where too few passages are judged
 
@@ -36,7 +37,7 @@ class Part:
     measure: str | Promise = ""  # what its gain is a gain in, if that is not ranking
 
     def differs(self, config: ReleaseConfig, other: ReleaseConfig) -> bool:
-        return any(getattr(config, name) != getattr(other, name) for name in self.fields)
+        return any(attrgetter(name)(config) != attrgetter(name)(other) for name in self.fields)
 
 
 @dataclass(frozen=True)

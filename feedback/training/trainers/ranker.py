@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from feedback.memory.validation import MemoryWeights
-from feedback.schemas.features import FEEDBACK_FEATURES, NUDGE
+from feedback.schemas.features import FEEDBACK_FEATURES, FIX, NUDGE
 from feedback.schemas.release_config import BUILT_IN_FEATURES, ReleaseConfig
 from feedback.stats import Array, fit_pairs, pairs_of, surprise
 from feedback.training.dataset import FOLDS
@@ -21,6 +21,7 @@ _LOG_ODDS = 3.0  # for each unit of the base score
 _STRENGTHS = (3.0, 0.2, 0.01)  # of the pull towards the start: little feedback needs a strong one
 _LEAST = 0.1  # of their default weights that these keep, for the questions that nobody has asked yet
 _NEVER_DROPPED = ("keyword", "dense")
+_LEAST_FOR_FIXES = 0.7  # those that are made tomorrow must still carry
 # A trained ranker's memory weights take the place of the two that the memory's validation fits.
 _REPLACED_BY = {"support": "wide_support", "objection": "wide_objection"}
 
@@ -33,13 +34,17 @@ class Fitted:
 
 def fit(pools: Sequence[Candidates], features: Sequence[Columns], start: Fitted, parts: Set[str]) -> Fitted:
     """Trains the weights of these parts. The rest keep their proportions to one another."""
-    names = [*BUILT_IN_FEATURES, *sorted(set(start.ranker.weights).union(*features).difference(BUILT_IN_FEATURES))]
+    names = [
+        *BUILT_IN_FEATURES,
+        *sorted(set(start.ranker.weights).union(*features, [FIX]).difference(BUILT_IN_FEATURES)),
+    ]
     matrices = [_feature_matrix(columns, names) for columns in features]
     by_fold = [_pairs(pools, matrices, fold) for fold in range(FOLDS)]
     free = np.array([name not in _REPLACED_BY and ("nudge" if name == NUDGE else "ranker") in parts for name in names])
     least = _LOG_ODDS * np.r_[_LEAST, np.where(np.isin(names, _NEVER_DROPPED), _LEAST, 0)[free]]
     of_search = ~np.isin(names, FEEDBACK_FEATURES)
     spread = np.concatenate([matrix[:10] - matrix[:10].mean(0) for matrix in matrices if len(matrix)])[:, of_search]
+    has_fixes = any(matrix[:, names.index(FIX)].any() for matrix in matrices)
 
     def train(ranker: LinearRanker, folds: Sequence[int]) -> LinearRanker:
         by_name = {name: ranker.weight(name) for name in names}
@@ -64,7 +69,8 @@ def fit(pools: Sequence[Candidates], features: Sequence[Columns], start: Fitted,
         weights = fit_on(folds, min(_STRENGTHS, key=loss))
         # Back to the scale of the base score, on which the cut-off and the answerer's choices are set.
         weights *= spread.sum(1).std() / max((spread @ weights[of_search]).std(), 1e-9)
-        return LinearRanker(dict(zip(names, weights.tolist(), strict=True)))
+        fitted = dict(zip(names, weights.tolist(), strict=True))
+        return LinearRanker(fitted | {FIX: max(fitted[FIX], _LEAST_FOR_FIXES) if has_fixes else by_name[FIX]})
 
     without = [train(start.by_fold[fold], [other for other in range(FOLDS) if other != fold]) for fold in range(FOLDS)]
     return Fitted(train(start.ranker, range(FOLDS)), without)
@@ -94,5 +100,5 @@ def _pairs(pools: Sequence[Candidates], matrices: Sequence[Array], fold: int) ->
     for pool, matrix in zip(pools, matrices, strict=True):
         for choice in pool.asked.preferences if pool.asked.fold == fold else ():
             rows, values = pool.marks(choice.values)
-            lists.append((matrix[rows], values, choice.weight))
+            lists.append((matrix[rows], values, choice.weight * pool.asked.stands_for))
     return pairs_of(lists)

@@ -1,6 +1,6 @@
 """Confidence: the chance that an extractive answer holds what was asked for."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from search.core.answer import Confidence
@@ -30,13 +30,17 @@ class Assessed:
 
 
 def chance_of_answer(
-    query: str, query_terms: QueryTerms, evidence: Sequence[Evidence], scored: Sequence[Scored]
+    query: str,
+    query_terms: QueryTerms,
+    evidence: Sequence[Evidence],
+    scored: Sequence[Scored],
+    learned: Mapping[str, float],
 ) -> float:
     """Never much above that of the passages themselves: among few sentences, one stands out whatever is asked."""
     if answerability.missing_codes(query, [scored[0].quote.passage]):
         return 0.0
     ceiling = answerability.answerable(query, query_terms, evidence).probability + _SLACK
-    return min(ceiling, holds_answer(query, query_terms, evidence, scored).probability)
+    return min(ceiling, holds_answer(query, query_terms, evidence, scored)._replace(learned=learned).probability)
 
 
 def holds_answer(

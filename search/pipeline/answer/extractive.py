@@ -108,7 +108,8 @@ class ExtractiveAnswerer:
             return None
         key = scored[0]
         query_terms = QueryTerms(self.resources.corpus, key.query)
-        chance = 1.0 if key.vouched else confidence.chance_of_answer(key.query, query_terms, evidence, scored)
+        learned = self.resources.answer_weights.confidence
+        chance = 1.0 if key.vouched else confidence.chance_of_answer(key.query, query_terms, evidence, scored, learned)
         pinned = frozenset(item.passage.id for item in evidence if item.pinned)
         return Reading(asked, scored, chance, pinned)
 

@@ -43,7 +43,7 @@ class Scored:
         return self.instance.log_odds + chosen + (_OTHER_LANGUAGE if self.other_language else 0)
 
     def with_features(self, model: str, features: dict[str, float]) -> "Scored":
-        return replace(self, instance=Instance(model, {**self.instance.features, **features}))
+        return replace(self, instance=Instance(model, {**self.instance.features, **features}, self.instance.learned))
 
 
 def score_sentences(
@@ -95,9 +95,8 @@ def _by_terms(resources: Resources, query: str, evidence: Sequence[Evidence]) ->
                 "code": quote.kind == "code",
             }
             other_language, carried = chinese != is_chinese(passage.indexed), item is evidence[0] and item.carried
-            yield Scored(
-                quote, Instance("key_sentence/lexical", features), item.vouched, other_language, carried, query=worded
-            )
+            instance = Instance("key_sentence/lexical", features, resources.answer_weights.key_sentence)
+            yield Scored(quote, instance, item.vouched, other_language, carried, query=worded)
 
 
 def _by_meaning(resources: Resources, scored: Sequence[Scored], most: int) -> list[Scored]:

@@ -49,6 +49,29 @@ def test_a_verified_answer_is_not_served_for_a_neighbour(handbook, api, question
     assert after["answer"]["verified"] is None and answered_from(after) == answered_from(before)
 
 
+@pytest.mark.parametrize(
+    ("question", "neighbour"),
+    [
+        ("How do I pause my gym membership?", "How do I resume my gym membership?"),
+        ("How do I mute the alerts channel?", "How do I rename the alerts channel?"),
+        ("How do I roll out a release?", "How do I roll back a release?"),
+    ],
+)
+def test_opposites_that_no_list_has_are_told_apart(handbook, api, question, neighbour):
+    written(api, "Ask at the front desk.", question=question)
+    assert answer(api, question.replace("do I", "can we").lower())["confidence"] == "high"
+    assert answer(api, neighbour)["confidence"] != "high"
+
+
+def test_without_the_entailment_model_a_rewording_gets_only_a_closest_match(handbook, api, settings, tmp_path):
+    written(api, "Kim feeds it at nine.", question="Who feeds the tortoise?")
+    assert answer(api, "who feeds our tortoise")["confidence"] == "high"
+    settings.WHETSTONE_ENTAILMENT = str(tmp_path)
+    assert answer(api, "who feeds the tortoise")["confidence"] == "high"
+    reworded = answer(api, "who feeds our tortoise")
+    assert (reworded["text"], reworded["confidence"]) == ("Kim feeds it at nine.", "low")
+
+
 @pytest.mark.parametrize("country", ["canada", "Canada"])
 def test_a_fix_for_one_country_leaves_anothers_answer_alone(handbook, add, api, country):
     us = {"source": "us", "text": "US staff get a tech stipend of $749 a year."}
@@ -102,6 +125,12 @@ def test_a_thumbs_up_makes_a_closest_match_sure(api, person):
         ("how do i get a laptop", "where do i get a laptop", False),
         ("when is payday", "what day does my salary arrive", False),
         ("train from oslo to bergen", "train from bergen to oslo", True),
+        ("May I send a parcel to a client?", "May I accept a parcel from a client?", True),
+        ("convert euros to dollars", "convert dollars to euros", True),
+        ("怎么把表格转成文档", "怎么把文档转成表格", True),
+        ("how to convert euros to dollars", "convert euros into dollars", False),
+        ("how do i sign the form", "why do i sign the form", True),
+        ("how do i print", "why can't i get the office printer to print", False),
         ("Is 24 December a day off?", "are we off on the 24th of december", False),
         ("How Do I Submit Expenses", "How Can I File Expenses", False),
     ],

@@ -5,11 +5,12 @@ from feedback.memory.leakage import LeakageFilter
 from feedback.memory.nudges import nudge_feature
 from feedback.models import Actor, Nudge, Release
 from feedback.releases import serving
-from feedback.schemas.features import FEEDBACK_FEATURES
-from feedback.schemas.release_config import ReleaseConfig
-from feedback.training import dataset
+from feedback.schemas.features import FEEDBACK_FEATURES, FIX
+from feedback.schemas.release_config import Options, ReleaseConfig
+from feedback.training import approvals, dataset
 from feedback.training.budget import Clock
 from feedback.training.offline_eval import Evaluator
+from feedback.training.selection import load_context
 from feedback.training.trainers import nudge
 from search.core import edits as v
 from search.ingest import actions as documents
@@ -57,11 +58,42 @@ def test_training_computes_the_memorys_features_as_they_are_served(offices, api,
     release.config = ReleaseConfig(memory=(0, 0, 0.5, 0.4, 0.3, 0.2, 0.1))
     release.save()
     evaluator = Evaluator(index, Clock(600), lambda *_: None)
-    (pool,), _ = evaluator.first_pass([dataset.TrainingQuery("not in the log", STAFF)], release.config)
+    (pool,) = evaluator.first_pass([dataset.TrainingQuery("not in the log", STAFF)])
     tested = dict(zip(pool.passages, release.config.ranker().score(pool.features(None)), strict=True))
     served = run_of(api_as(member("rita")))
     assert item(served, "leave")["shares"]["feedback"] > 0 > item(served, "oslo")["shares"]["feedback"]
     assert {listed["passage"]: listed["score"] for listed in served["evidence"]} == pytest.approx(tested, abs=1e-3)
+
+
+def test_thumbs_and_verified_answers_are_examples_and_their_lifts_replay_as_they_are_served(
+    offices, api, api_as, member
+):
+    liked, reworded = "How long is annual leave?", "what is the headcount at the oslo office"
+    edited(api, run_of(api, liked), {"op": "rate", "value": 1})
+    answer = {"question": STAFF, "passages": [item(run_of(api, learn=False), "history")["passage"]]}
+    assert api.post("/api/v1/collections/notes/answers/", answer).status_code == 201
+    refresh.refresh(offices.pk)
+    evaluator = Evaluator(offices.live_index(), Clock(600), lambda *_: None)
+    pools = load_context(evaluator, ReleaseConfig(), evaluator.index.encoder, 2**62, Options()).pools
+    assert {pool.asked.text: pool.asked.outcome for pool in pools} == {liked: "approved", STAFF: "corrected"}
+    for pool in pools:
+        assert sorted(pool.asked.judged[0].values.values()) == [0, 0, 0, 1] and not pool.columns[FIX].any()
+
+    (pool,) = evaluator.first_pass([dataset.TrainingQuery("not in the log", reworded)])
+    served = {
+        one["passage"]: one["shares"].get("fix", 0) for one in run_of(api_as(member("rita")), reworded)["evidence"]
+    }
+    assert any(served.values()) and served == pytest.approx(
+        dict(zip(pool.passages, pool.columns[FIX], strict=True)), abs=0.01
+    )
+
+
+def test_approvals_stand_for_the_right_answers_that_nobody_rated():
+    asked = [
+        dataset.TrainingQuery("", "", outcome=outcome) for outcome in ["corrected"] * 10 + ["approved"] * 10 + [""]
+    ]
+    approvals.reweigh(asked, quiet=25)
+    assert {query.outcome: query.stands_for for query in asked} == pytest.approx({"corrected": 1, "approved": 2, "": 1})
 
 
 def test_nudges_serve_as_they_were_tested_are_blind_to_their_own_question_and_go_with_their_feedback(
@@ -72,7 +104,7 @@ def test_nudges_serve_as_they_were_tested_are_blind_to_their_own_question_and_go
     refresh.refresh(offices.pk)
     index, leave = offices.live_index(), item(run, "leave")["passage"]
     bench = Evaluator(index, Clock(600), lambda *_: None)
-    (pool,), _ = bench.first_pass(dataset.training_queries(index, 2**62), ReleaseConfig())
+    (pool,) = bench.first_pass(dataset.training_queries(index, 2**62))
     shifts = nudge.fit([pool], 2**62)
     assert not any(pool.features(shifts)[name].any() for name in FEEDBACK_FEATURES)
 

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmarks import gate as simulation
 from feedback.releases.interleaving import team_draft
 from feedback.schemas.training_report import Attempt, Gain, Report
 from feedback.training import budget, gate
@@ -35,11 +36,29 @@ def verdict(new, old, novel=0, made_up=(NONE, NONE)):
     return gate.judge(*(gate.EvalSets(side(s, novel), m, NONE) for s, m in zip((new, old), made_up, strict=True)))
 
 
-def test_a_gain_must_be_clear():
+def test_a_gain_must_be_worth_its_risk():
     assert verdict([GOOD] * 40, [GOOD] * 20 + [BAD] * 20).verdict == "better"
     assert verdict([GOOD] * 19, [BAD] * 19).verdict == "too_little"
+    likely = verdict([BAD] * 3 + [GOOD] * 97, [GOOD] * 3 + [BAD] * 8 + [GOOD] * 89)
+    assert likely.verdict == "better" and likely.gain.low < 0
     unclear = verdict([GOOD] * 23 + [BAD] * 17, [BAD] * 23 + [GOOD] * 17)
-    assert unclear.verdict == "no_gain" and unclear.gain.low < 0 < unclear.gain.mean and unclear.more_needed == 100
+    assert unclear.verdict == "no_gain" and unclear.gain.low < 0 < unclear.gain.mean and unclear.more_needed == 20
+
+
+def test_in_simulation_a_real_gain_mostly_passes_and_a_loss_hardly_ever():
+    better, worse = (simulation.signal_for(gain) for gain in (0.02, -0.01))
+    assert sum(simulation.passes(seed, 200, better, 0.95) for seed in range(10)) >= 7
+    assert sum(simulation.passes(seed, 200, worse, 0.95) for seed in range(20)) <= 1
+
+
+def test_verified_answers_hold_a_release_back_only_if_they_fall_more_than_they_rise():
+    def broken(new, old):
+        sets = (
+            gate.EvalSets(side([held_out] * 40), NONE, side(guards)) for held_out, guards in ((GOOD, new), (BAD, old))
+        )
+        return gate.judge(*sets).broken_guards
+
+    assert broken([BAD, GOOD], [GOOD, GOOD]) == (0,) and broken([BAD, GOOD], [GOOD, BAD]) == ()
 
 
 def test_surer_margins_in_the_same_order_are_no_gain():
@@ -78,14 +97,11 @@ def test_the_cut_off_follows_where_people_put_the_line():
     assert sum(rule.kept(scores[0])) == 8 and gate.is_significant(found)
 
 
-def test_time_goes_first_to_what_paid_and_a_part_that_keeps_failing_rests():
+def test_a_part_that_keeps_failing_rests():
     night = Report(
         questions=200,
         attempts=(Attempt("query_encoder", "no_gain", Gain(0.0), 60), Attempt("encoder", "used", Gain(0.02), 300)),
     )
-    assert budget.priority("query_encoder", []) == budget.priority("encoder", [])
-    encoder, untried, failed = (budget.priority(p, [night]) for p in ("encoder", "cross_encoder", "query_encoder"))
-    assert encoder > untried > failed
     resting = [budget.is_resting("query_encoder", [night] * n, size) for n, size in ((1, 200), (2, 200), (2, 300))]
     assert resting == [False, True, False]
 

@@ -1,6 +1,7 @@
 import datetime
 import os
 import random
+import re
 import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -9,13 +10,19 @@ import httpx
 import psutil
 import pytest
 from django.core.management import call_command
+from django.db import transaction
 from django.test import Client
 from django.utils import timezone
 
 from feedback import refresh
 from feedback.models import Release, Training, TrainingConfig
 from feedback.releases import actions
+from feedback.schemas.release_config import Options, ReleaseConfig
+from feedback.schemas.training_report import Report
 from feedback.training import job, schedule
+from feedback.training.budget import Clock
+from feedback.training.offline_eval import Evaluator
+from feedback.training.selection import load_context
 from tests.feedback.driving import edited, on, order, run_of
 from tests.feedback.training.conftest import TOOLS, UNASKED, question
 from whetstone.accounts.actions import create_token
@@ -43,12 +50,61 @@ def test_feedback_becomes_a_release_that_helps_new_questions_and_rolls_back(shop
     client = Client()
     client.force_login(owner)
     page = client.get("/c/notes/training/").text
-    assert "Yes. Release 1 is live" in page and "(95%)" in page and "2 → 1" in page
+    assert "100% of judged questions get the right source first. With no feedback it would be 0%." in page
+    assert "Release 1 is live" in page and "(95%)" in page and "2 → 1" in page
     client.post("/c/notes/training/releases/0/")
     back = run_of(api, question("broom"), learn=False)
+    assert "Nights <b>+0</b>" in client.get("/c/notes/training/").text
     assert (back["release"], states(api)) == (before["release"], {0: "live", 1: "earlier"})
     assert order(back)[:2] == order(before)[:2] == ["index broom", "page broom"]
     assert train()["verdict"] == "better" and states(api) == {0: "live", 1: "earlier", 2: "waiting"}
+
+
+def test_the_tab_asks_for_one_number_of_questions(shop, teach, train, owner, client):
+    client.force_login(owner)
+    teach(tools=TOOLS[:3])
+    assert train()["more_needed"] == 17
+    assert set(re.findall(r"at least (\d+ more \w+)", client.get("/c/notes/training/").text)) == {"17 more questions"}
+    teach(tools=TOOLS[3:19])
+    assert set(re.findall(r"at least (\d+ more \w+)", client.get("/c/notes/training/").text)) == {"1 more question"}
+
+
+def test_corrections_alone_are_weighed_against_the_answers_that_nobody_faulted(shop, api):
+    for tool in TOOLS[:20]:
+        run = run_of(api, question(tool))
+        edited(api, run, on(run, f"page {tool}", "pin"))
+    quiet = [f"How many dollars does a new {tool} cost in our shop?" for tool in TOOLS[20:24]]
+    for asked in quiet:
+        run_of(api, asked)
+    run_of(api, "How many dollars does a new broom cost in our shop?", learn=False)
+    edited(api, run_of(api, "How many dollars does a new torch cost in our shop?"), {"op": "rate", "value": -1})
+    index = shop.live_index()
+    context = load_context(
+        Evaluator(index, Clock(600), lambda *_: None), ReleaseConfig(), index.encoder, 2**62, Options()
+    )
+    assert {pool.asked.text for pool in context.pools if pool.asked.outcome == "unfaulted"} == set(quiet)
+
+
+def test_a_release_is_withdrawn_when_several_people_turn_against_it(shop, api, api_as, member):
+    def ask(person, tools, rating=0):
+        for tool in tools:
+            run = run_of(person, question(tool), depth="fast")
+            if rating:
+                edited(person, run, {"op": "rate", "value": rating})
+        refresh.refresh(shop.pk)
+
+    rita = api_as(member("rita", shop))
+    ask(api, TOOLS[:10])
+    with transaction.atomic():
+        actions.publish(shop.live_index(), None, ReleaseConfig(fusion={"words": 2}), Report("better"))
+    ask(api, TOOLS[:6], -1)
+    assert states(api) == {0: "earlier", 1: "live"}
+    ask(rita, TOOLS[:1], -1)
+    assert states(api) == {0: "live", 1: "earlier"} and api.get(f"{HERE}/releases/").json()["results"][0]["withdrawn"]
+    ask(api, TOOLS[:30])
+    api.post(f"{HERE}/releases/1/promote/")
+    ask(api, TOOLS[:3], -1), ask(rita, TOOLS[:3], -1)
+    assert states(api) == {0: "earlier", 1: "live"}
 
 
 def test_random_labels_promote_nothing(teach, train, api):

@@ -12,16 +12,16 @@ from feedback.models import Release, Training
 from feedback.releases import actions, pruning, serving
 from feedback.schemas.release_config import Options, ReleaseConfig
 from feedback.schemas.training_report import Report
-from feedback.training import job
+from feedback.training import job, warmup
 from feedback.training.budget import Clock
 from feedback.training.offline_eval import Evaluator
 from feedback.training.selection import load_context
-from feedback.training.trainers import models
+from feedback.training.trainers import models, query_encoder
 from feedback.training.trainers.models import CROSS_ENCODER, ENCODER, ModelTrainer
 from search.inference import cache, store
 from search.ingest import worker
-from tests.feedback.driving import item, run_of
-from tests.feedback.training.conftest import question
+from tests.feedback.driving import edited, item, on, order, run_of
+from tests.feedback.training.conftest import TOOLS, question
 from tests.search.samples import report
 
 
@@ -77,6 +77,29 @@ def test_a_whole_encoder_gets_its_own_index_and_takes_in_what_arrives_meanwhile(
     store.discard(release.encoder)
 
 
+def test_a_query_encoder_is_tested_on_every_question_by_a_model_that_never_saw_it(shop, teach, api, monkeypatch):
+    before, index = lead(api, "dense"), shop.live_index()
+    teach(tools=TOOLS[:16])
+    for tool in TOOLS[16:]:
+        run = run_of(api, question(tool))
+        edited(api, run, on(run, f"page {tool}", "pin"))
+    refresh.refresh(shop.pk)
+    context = load_context(
+        Evaluator(index, Clock(3000), lambda *_: None), ReleaseConfig(), index.encoder, 2**62, Options()
+    )
+    monkeypatch.setattr(query_encoder, "tune", tune := Mock(wraps=query_encoder.tune))
+    candidate = query_encoder.QueryEncoderTrainer().fine_tune(context, context.live)
+    folds = {pool.asked.text: pool.asked.fold % 3 for pool in candidate.pools}
+    assert {example.question: example.held_out_by for example in tune.call_args.args[2]} == folds
+    assert set(folds) == set(map(question, TOOLS))
+    assert not any(pool.asked.is_new_to(candidate.config) for pool in candidate.pools)
+    with transaction.atomic():
+        actions.publish(index, None, candidate.config, Report("better"))
+    assert lead(api, "dense") > before + 0.01 and shop.indexes.get() == index
+    assert order(run_of(api, f"price of a {TOOLS[-1]}?"))[0] == f"page {TOOLS[-1]}"
+    store.discard(candidate.config.query_encoder)
+
+
 @pytest.fixture
 def stations(make_collection):
     return make_collection([{"source": str(at), "text": text} for at, text in enumerate(report(120))])
@@ -89,7 +112,7 @@ def warm_up(api, collection):
 
 
 def test_a_warm_up_that_learns_nothing_releases_nothing(stations, api, monkeypatch):
-    monkeypatch.setattr(models, "tune", lambda part, stock_model, *_: stock_model)
+    monkeypatch.setattr(warmup, "train", lambda evaluator, stock_model: stock_model)
     result = warm_up(api, stations)
     assert (result.verdict, result.gain.mean) == ("no_gain", 0) and not Release.objects.exists()
 

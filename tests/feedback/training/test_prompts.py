@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from feedback.finetune.objectives import QueryEncoder
+from feedback.finetune.objectives import Retriever
 from feedback.training import tuning
 from search.inference import store
 from search.inference.runtime import OnnxEncoder
@@ -12,12 +12,13 @@ def test_an_encoder_is_tuned_and_then_served_with_its_prompts(tmp_path):
     name, example = tiny.encoder(tmp_path / "e5-small", include_prompt=False), {"question": "When is lunch?"}
     vectors = np.eye(2, tiny.WIDTH, dtype=np.float32)
     job = {"part": "query_encoder", "model": name + store.REVISED, "name": tuning.new_name(), "seconds": 600}
-    job["examples"] = [example | {"row": 0, "weight": 0}]  # which leaves the weights as they are
+    job["examples"] = [example | {"row": 0, "weight": 0, "held_out_by": -1}]  # which leaves the weights as they are
+    job |= {"models": 1, "unlabelled": [], "rehearsed": [], "to_embed": []}
     with tuning.run_child(job, lambda share: None, dict(enumerate(vectors))) as folder:
         served = OnnxEncoder(folder / "exported").queries([example["question"]])[0]
 
     np.save(tmp_path / "vectors.npy", vectors)
-    objective = QueryEncoder(name, tmp_path)
+    objective = Retriever(name, tmp_path)
     objective.model.eval()
     wanted = objective.model.encode(example["question"], prompt="query: ", normalize_embeddings=True)
     assert objective.questions([example])[0].detach().numpy() == pytest.approx(wanted, abs=1e-5)

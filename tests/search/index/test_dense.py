@@ -40,6 +40,13 @@ def test_a_large_index_is_searched_through_its_graph(filled):
     assert dense.vectors(index, [5])[5] == pytest.approx(matrix[5], abs=0.001)
 
 
+def test_a_sound_graph_is_not_built_again(filled):
+    index, _ = filled
+    before = tables.execute(index, "SELECT '{graph}'::regclass::oid")
+    dense.tune(index)
+    assert tables.execute(index, "SELECT '{graph}'::regclass::oid") == before
+
+
 def test_a_narrow_filter_still_fills_the_list(filled):
     index, matrix = filled
     with transaction.atomic():

@@ -71,7 +71,7 @@ def test_joint_training_reaches_the_adapter_and_the_query_encoder_and_dpo_only_t
     from feedback.finetune import generator_objectives, objectives
     from search.inference.local.readers import READERS
 
-    retriever = objectives.QueryEncoder(ENCODER, folder)
+    retriever = objectives.Retriever(ENCODER, folder)
     objectives.make_trainable(retriever.model).eval()
     joint = generator_objectives.Joint(T5, READERS["rag_sequence"], retriever)
     (loss,) = joint.losses([EXAMPLE])
