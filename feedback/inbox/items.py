@@ -41,7 +41,7 @@ class InboxPassage:
     heading: str
     text: str
     cited: bool  # by the answer that they got
-    suggested: bool = False  # it is the likeliest answer, by the search and by what the askers went on to read
+    suggested: bool  # it is the likeliest answer, by the search and by what the askers went on to read
 
     @classmethod
     def from_passage(cls, passage: Passage, cited: bool = False, suggested: bool = False) -> "InboxPassage":

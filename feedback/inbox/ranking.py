@@ -15,8 +15,8 @@ class Demand(NamedTuple):
 
     people: int
     complained: bool  # a person corrected it or gave a thumbs-down
-    reach: float  # of its suggested passage, among all that wait
     times: int
+    reach: float  # of its suggested passage, among all that wait
     last: datetime.datetime
     item: int
 
@@ -35,12 +35,12 @@ def ranked(collection: Collection, **only: int) -> list[Demand]:
             times=Count("case", distinct=True),
             last=Max("created"),
         )
-        .values_list("people", "complained", "reach", "times", "last", "item")
+        .values_list("people", "complained", "times", "reach", "last", "item")
     )
     stale = (
         stale_items(collection)
         .filter(**only)
-        .values_list("people_served", Value(False), "reach", "stale_fix__served", "created", "pk")
+        .values_list("people_served", Value(False), "stale_fix__served", "reach", "created", "pk")
     )
     return sorted((Demand(*row) for row in (*asked, *stale)), reverse=True)
 

@@ -11,7 +11,7 @@ from tests.feedback.fixes.driving import REWORDED, WIFI, corrected, written
 from tests.feedback.inbox.driving import INBOX, PAGE, TORTOISE, disliked, settled, wordings
 
 
-def test_needs_are_ordered_by_people_then_complaints_then_times_then_recency(person, inbox):
+def test_needs_are_ordered_by_people_then_complaints_then_times_then_reach(person, inbox):
     rita, sam = person("rita"), person("sam")
     oslo, bergen = "Where do I park in Oslo?", "Where do I park in Bergen?"
     disliked(rita)
@@ -25,13 +25,17 @@ def test_needs_are_ordered_by_people_then_complaints_then_times_then_recency(per
     disliked(sam, oslo)
     disliked(sam, bergen)
     items = inbox()
+
+    def reach(question):
+        return InboxItem.objects.get(entries__question=question).reach
+
     assert [(wordings(item), item["people"], item["times"]) for item in items] == [
         ([WIFI, REWORDED], 2, 2),
         ([mileage], 1, 2),
-        ([bergen], 1, 1),
-        ([oslo], 1, 1),
+        *(([question], 1, 1) for question in sorted((oslo, bergen), key=reach, reverse=True)),
         ([TORTOISE], 1, 3),
     ]
+    assert reach(oslo) != reach(bergen)
     assert "every Monday" in items[0]["answer"]["text"] and "disliked" in items[0]["reasons"]
     assert items[0]["passages"][0]["source"] == "rotation" and items[0]["passages"][0]["cited"]
     assert (items[-1]["reasons"], items[-1]["answer"]["text"]) == (["unanswered"], "")

@@ -69,9 +69,10 @@ def test_thumbs_and_verified_answers_are_examples_and_their_lifts_replay_as_they
     offices, api, api_as, member
 ):
     liked, reworded = "How long is annual leave?", "what is the headcount at the oslo office"
+    run = run_of(api)
+    edited(api, run, on(run, "history", "verify"))
+    api.delete("/api/v1/feedback/")  # a verified answer stays, without its event
     edited(api, run_of(api, liked), {"op": "rate", "value": 1})
-    answer = {"question": STAFF, "passages": [item(run_of(api, learn=False), "history")["passage"]]}
-    assert api.post("/api/v1/collections/notes/answers/", answer).status_code == 201
     refresh.refresh(offices.pk)
     evaluator = Evaluator(offices.live_index(), Clock(600), lambda *_: None)
     pools = load_context(evaluator, ReleaseConfig(), evaluator.index.encoder, 2**62, Options()).pools

@@ -11,6 +11,7 @@ import psutil
 import pytest
 from django.core.management import call_command
 from django.db import transaction
+from django.db.models import F
 from django.test import Client
 from django.utils import timezone
 
@@ -23,6 +24,7 @@ from feedback.training import job, schedule
 from feedback.training.budget import Clock
 from feedback.training.offline_eval import Evaluator
 from feedback.training.selection import load_context
+from search.models import Run
 from tests.feedback.driving import edited, on, order, run_of
 from tests.feedback.training.conftest import TOOLS, UNASKED, question
 from whetstone.accounts.actions import create_token
@@ -76,6 +78,7 @@ def test_corrections_alone_are_weighed_against_the_answers_that_nobody_faulted(s
     quiet = [f"How many dollars does a new {tool} cost in our shop?" for tool in TOOLS[20:24]]
     for asked in quiet:
         run_of(api, asked)
+        Run.objects.update(created=F("created") - datetime.timedelta(hours=1))  # or the next would be a rewording
     run_of(api, "How many dollars does a new broom cost in our shop?", learn=False)
     edited(api, run_of(api, "How many dollars does a new torch cost in our shop?"), {"op": "rate", "value": -1})
     index = shop.live_index()
