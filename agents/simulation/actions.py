@@ -29,7 +29,7 @@ class SimulatedClient:
 
     def edit(self, run: Run, *edits: v.Edit) -> Run:
         child, fresh = feedback.correct(runs.Asker(self.user), run, edits)
-        self.actions.extend(edit.op for edit in edits)  # type: ignore[attr-defined]
+        self.actions.extend(edit.op for edit in edits)
         if fresh:
             execution.execute(child)
         return child
