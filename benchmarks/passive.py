@@ -50,7 +50,6 @@ def gap(world: World, material: Material, seeds: Sequence[int], picture: Path) -
 
 def inbox(world: World, material: Material, seeds: Sequence[int]) -> Iterator[str]:
     """The same complaints, of which the owner settles the inbox's first 30, or the 30 that came first."""
-    queries = {query.text: query for query in material.train}
     for seed in seeds:
         world.reset()
         people = [SimulatedUser(world.member(agent=True), KINDS["helpdesk"], f"{seed} {at}") for at in range(8)]
@@ -59,7 +58,7 @@ def inbox(world: World, material: Material, seeds: Sequence[int]) -> Iterator[st
             world.review()
         before = world.served(material.test)
         for name, by_arrival in (("in the inbox's order", False), ("by arrival", True)):
-            actions = sum(owner.settle_next(world, queries, by_arrival) for _ in range(_SETTLED))
+            actions = sum(owner.settle_next(world, material.train, by_arrival) for _ in range(_SETTLED))
             gained = gain(world.served(material.test), before)
             yield f"Seed {seed}, {_SETTLED} items {name}: {gained}, {actions} actions"
             for settlement in InboxSettlement.objects.filter(item__collection=world.collection):

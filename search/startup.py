@@ -47,6 +47,7 @@ def warm() -> None:
         try:
             store.encoder(pair.encoder)
             store.reranker(pair.reranker)
+            store.entailment(choice.entailment_for(pair.reranker))
         except Problem as problem:
             log.warning("%s", problem)
     for name in _colbert_in_use():

@@ -47,7 +47,7 @@ def simulate_days(
     rng = random.Random(seed)
     people = list(_people(world, setup, arm, rng))
     searches = [(rng.choice(people), query) for query in rng.sample(material.train, len(material.train))]
-    queries, owners_actions = {query.text: query for query in material.train}, 0
+    owners_actions = 0
     for night in range(setup.nights):
         start, end = (len(searches) * at // setup.nights for at in (night, night + 1))
         for person, query in searches[start:end]:
@@ -59,7 +59,7 @@ def simulate_days(
                 person.answer_agent(query, run)
             progress()
         if arm == "agents":
-            owners_actions += sum(owner.settle_next(world, queries) for _ in range(setup.settled))
+            owners_actions += sum(owner.settle_next(world, material.train) for _ in range(setup.settled))
         report = world.night().report
         outcomes = Counter(Review.objects.filter(collection=world.collection).values_list("outcome", flat=True))
         yield DayResult(

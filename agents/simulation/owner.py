@@ -1,9 +1,11 @@
 """A simulated owner who works through the inbox. They know each question's right document."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
+from dataclasses import replace
 
 from agents.simulation.world import World
 from feedback.inbox import items, ranking, settling
+from feedback.memory.similarity import wording_key
 from feedback.models import InboxItem
 from search.core.question import Filters
 from search.evaluation.beir import Query
@@ -12,7 +14,7 @@ from search.runs import assembly
 _SEARCH = 3  # actions to find a passage that is not offered: to ask, to choose and to save
 
 
-def settle_next(world: World, queries: Mapping[str, Query], by_arrival: bool = False) -> int:
+def settle_next(world: World, queries: Sequence[Query], by_arrival: bool = False) -> int:
     """The first item, or else the oldest complaint. Returns the actions that it took, or 0 if nothing waits."""
     world.settle()
     collection, index = world.collection, world.collection.live_index()
@@ -21,7 +23,8 @@ def settle_next(world: World, queries: Mapping[str, Query], by_arrival: bool = F
         return 0
     demand = min(demands, key=lambda one: one.item) if by_arrival else demands[0]
     (item,) = items.load(collection.owner, collection, [demand])
-    asked = [queries[wording.question] for wording in item.wordings]
+    by_words = {wording_key(query.text): query for query in queries}
+    asked = [replace(by_words[wording_key(one.question)], text=one.question) for one in item.wordings]
     right = tuple(source for source, grade in asked[0].grades.items() if grade > 0)
     offered = [passage.id for passage in item.passages if passage.source in right]
     resources = assembly.resources(index)

@@ -23,6 +23,7 @@ _MOST = 5_000  # wordings, the latest
 class SharedExemplar(NamedTuple):
     exemplar: Exemplar
     fix: Fix
+    wording: int  # its id
 
 
 def load_shared(index: Index, resources: Resources) -> Iterator[SharedExemplar]:
@@ -31,17 +32,24 @@ def load_shared(index: Index, resources: Resources) -> Iterator[SharedExemplar]:
     kinds = (*CHOOSING_KINDS, Fix.Kind.CONFIRMATION)
     in_force = Fix.objects.in_force().filter(collection=index.collection, shared=True, kind__in=kinds)
     rows = Wording.objects.filter(fix__in=in_force, shared=True).exclude(topic__text__contains=MARK).order_by("-pk")
-    # On one wording, the later verdict counts.
-    latest = {(row[0], row[1]): row for row in reversed(rows.values_list("fix", "key", "topic__text", "fits")[:_MOST])}
-    fitting = [(pk, text) for pk, _, text, fits in latest.values() if fits]
-    fixes = in_force.prefetch_related("sources").in_bulk({pk for pk, _ in fitting})
+    # Each has a limit of its own, so that no flood of thumbs-up pushes a decision out.
+    decided, confirmed = rows.filter(fix__kind__in=CHOOSING_KINDS), rows.exclude(fix__kind__in=CHOOSING_KINDS)
+    newest_first = [
+        row for some in (decided, confirmed) for row in some.select_related("topic").defer("topic__vector")[:_MOST]
+    ]
+    latest = {(row.fix_id, row.key): row for row in reversed(newest_first)}  # on one wording, the later verdict counts
+    fitting = [row for row in latest.values() if row.fits]
+    fixes = in_force.prefetch_related("sources").in_bulk({row.fix_id for row in fitting})
     trusted = trust.current(index.collection, {fix.user_id for fix in fixes.values() if fix.user_id})
-    cache.prefetch(resources.encoder(), [text for _, text in fitting])
-    for fix, text in ((fixes[pk], text) for pk, text in fitting if pk in fixes):
+    cache.prefetch(resources.encoder(), [row.topic.text for row in fitting])
+    for row in (row for row in fitting if row.fix_id in fixes):
+        fix, text = fixes[row.fix_id], row.topic.text
         corrected = fix.kind in CHOOSING_KINDS
         if weight := 1.0 if corrected else trusted.get(fix.user_id or 0, 0.0):
             for cited in sources.locate(index, resources.corpus, fix) or ():
-                yield SharedExemplar(Exemplar(text, resources.vector(text), cited.passage, corrected, weight), fix)
+                yield SharedExemplar(
+                    Exemplar(text, resources.vector(text), cited.passage, corrected, weight), fix, row.pk
+                )
 
 
 def bearing_on(resources: Resources, question: str, exemplars: Sequence[Exemplar]) -> list[Exemplar]:

@@ -41,6 +41,11 @@ def current(collection: Collection, voters: Set[int]) -> dict[int, float]:
     return capped(collection, voters, known)
 
 
+def of_members(collection: Collection) -> dict[int, float]:
+    """Of those who are still heard as members."""
+    return {user: value for user, value in current(collection, set(collection.roles())).items() if value >= MEMBER}
+
+
 def capped(collection: Collection, voters: Set[int], known: Mapping[str, float]) -> dict[int, float]:
     most = ceilings(collection, voters)
     return with_agents({user: min(most[user], known.get(str(user), 1)) for user in most if user > 0}, most)

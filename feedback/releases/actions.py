@@ -117,8 +117,14 @@ def _policy(live: Release, release: Release, report: Report) -> str:
     else:  # the same feedback would bring back what the owner has rolled back or turned down
         later = Release.objects.filter(collection=live.collection_id, number__gt=live.number)
         declined = later.exclude(state=Release.State.REPLACED)
-        fitting = not any(other.gain > live.gain or _answer_parts(other) != _answer_parts(live) for other in declined)
+        fitting = not any(_went_further(other, live) for other in declined)
     return policy if fitting and report.verdict == "better" else TrainingConfig.Policy.APPROVAL
+
+
+def _went_further(release: Release, live: Release) -> bool:
+    learned_answers = _answer_parts(release) != _answer_parts(live)
+    refitted_answers = release.config.answer_weights != live.config.answer_weights
+    return release.withdrawn or release.gain > live.gain or learned_answers or refitted_answers
 
 
 def _answer_parts(release: Release) -> tuple[object, ...]:

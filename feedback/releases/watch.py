@@ -1,12 +1,12 @@
 """Watch a release in its first weeks, and withdraw it if members complain clearly more often than they did before."""
 
+from collections import Counter
 from contextlib import suppress
 from datetime import datetime, timedelta
-from typing import NamedTuple
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from feedback.memory import trust
@@ -17,14 +17,7 @@ from search.models import Collection
 
 _WATCHED, _COMPARED = timedelta(days=14), timedelta(days=30)
 _SIGNIFICANCE = 0.002  # it is looked at after each piece of feedback, so each look must be strict
-_FEWEST_PEOPLE = 2  # so that one person's afternoon of corrections withdraws nothing
 _COMPLAINT = Q(kind="rate", data__value=-1) | Q(kind=Signal.COMPLAINT)
-
-
-class Complaints(NamedTuple):
-    searches: int
-    faulted: int  # of those
-    people: int  # who did
 
 
 def check(collection: Collection) -> None:
@@ -33,13 +26,9 @@ def check(collection: Collection) -> None:
     release = serving.live(index) if index else None
     if not (release and release.chosen and release.parent) or release.withdrawn:
         return
-    now = timezone.now()
-    if now > release.chosen + _WATCHED:
+    if timezone.now() > release.chosen + _WATCHED:
         return
-    since = _count(collection, release.chosen, now)
-    if since.people < _FEWEST_PEOPLE or not has_turned(
-        _count(collection, release.chosen - _COMPARED, release.chosen), since
-    ):
+    if not _has_turned(collection, release.chosen):
         return
     with suppress(ValidationError), transaction.atomic():  # its parent's models may have been cleared out
         writing.lock(collection.pk)
@@ -48,19 +37,19 @@ def check(collection: Collection) -> None:
             actions.choose(release.parent)
 
 
-def has_turned(before: Complaints, since: Complaints) -> bool:
+def _has_turned(collection: Collection, went_live: datetime) -> bool:
+    """Even without the person who has complained most since, so that nobody can withdraw a release alone."""
     from scipy.stats import fisher_exact
 
-    table = [[period.faulted, period.searches - period.faulted] for period in (since, before)]
+    members = list(trust.of_members(collection))
+    searches = collection.runs.filter(learn=True, parent=None, user__in=members, created__gte=went_live - _COMPARED)
+    since, before = searches.filter(created__gte=went_live), searches.filter(created__lt=went_live)
+    complaints = Event.objects.standing().filter(_COMPLAINT, collection=collection, actor=Actor.PERSON)
+    faulted = Exists(complaints.filter(family=OuterRef("family"), user=OuterRef("user")))
+    by_person = Counter(since.filter(faulted).values_list("user", flat=True))
+    if len(by_person) < 2:
+        return False
+    [(loudest, _)] = by_person.most_common(1)
+    periods = (period.exclude(user=loudest) for period in (since, before))
+    table = [[period.filter(faulted).count(), period.filter(~faulted).count()] for period in periods]
     return bool(fisher_exact(table, alternative="greater").pvalue < _SIGNIFICANCE)
-
-
-def _count(collection: Collection, start: datetime, end: datetime) -> Complaints:
-    trusted = trust.current(collection, set(collection.roles()))
-    members = [user for user in trusted if trusted[user] >= trust.MEMBER]
-    searches = collection.runs.filter(learn=True, parent=None, user__in=members, created__range=(start, end))
-    complaints = Event.objects.standing().filter(
-        _COMPLAINT, actor=Actor.PERSON, user__in=members, family__in=searches.values("family")
-    )
-    faulted = set(complaints.values_list("family", "user"))
-    return Complaints(searches.count(), len({family for family, _ in faulted}), len({user for _, user in faulted}))

@@ -43,6 +43,7 @@ class ReleaseConfig:
     cross_encoder: str = ""
     encoder: str = ""
     tuned_upto: int = 0  # the latest event that any of those may have been trained on
+    tuned_upto_wording: int = 0  # and the latest wording of a fix
     cross_fitted: bool = False  # its query encoder has learned from every fold, so only later questions can test it
     answer_weights: AnswerWeights = field(default_factory=AnswerWeights)
     taught_encoder: str = ""  # the last query encoder that learned from answers

@@ -48,6 +48,7 @@ class TrainingQuery:
     runs: set[UUID] = field(default_factory=set)  # in which it was shown
     provenance: Provenance = field(default_factory=Provenance)
     first: int = 0  # its first event or, where it has none, the collection's last one before it
+    wording: int = 0  # its id among those of verified answers, if it is known only from there
     outcome: Outcome = ""  # of the answer that it got, if that alone was judged
     stands_for: float = 1.0  # questions like it, against others. See `approvals.reweigh`
 
@@ -73,7 +74,8 @@ class TrainingQuery:
         """Whether that release's models have never seen it."""
         if not (config.query_encoder or config.cross_encoder or config.encoder):
             return True
-        return self.first > config.tuned_upto or (self.fold in HELD_OUT and not config.cross_fitted)
+        is_later = self.first > config.tuned_upto or self.wording > config.tuned_upto_wording
+        return is_later or (self.fold in HELD_OUT and not config.cross_fitted)
 
 
 def training_queries(index: Index, upto: int) -> list[TrainingQuery]:

@@ -43,8 +43,13 @@ def is_worth_the_risk(gained: Gain) -> bool:
 
 
 def predicts_labels(queries: ScoredQueries) -> bool:
-    """Whether the ranking agrees with them clearly better than its reverse does. None does with labels at random."""
-    return is_significant(gain(queries.soft_ndcg(), queries.reversed().soft_ndcg(), queries.weights))
+    """Whether it agrees with the grades clearly better than its reverse does. No ranking does with grades at random.
+
+    Approved answers are left out, since those were the ranking's own choice.
+    """
+    graded = queries.only({pool.asked.key for pool in queries.pools if not pool.asked.outcome})
+    agreement = gain(graded.soft_ndcg(), graded.reversed().soft_ndcg(), graded.weights)
+    return is_significant(agreement) or agreement.questions < FEWEST_QUESTIONS <= len(queries.judged)
 
 
 def judge(new: EvalSets, old: EvalSets) -> Report:

@@ -1,4 +1,4 @@
-"""Quoted answers that a member has judged, with their sentences scored as they were."""
+"""Quoted answers that a member has judged, with their sentences scored by the default weights."""
 
 import zlib
 from collections import defaultdict
@@ -13,7 +13,7 @@ from feedback.training.dataset import FOLDS
 from search.core.query_terms import QueryTerms
 from search.core.question import Depth
 from search.core.record import Record
-from search.models import Collection, Run
+from search.models import Collection, Role, Run
 from search.pipeline.answer import confidence
 from search.pipeline.answer.key_sentences import Scored, score_sentences
 from search.pipeline.resources import Resources
@@ -21,6 +21,7 @@ from search.pipeline.weights import Instance
 
 _KINDS = ("rate", "pin", "verify", "flag_sentence", "write_answer")
 _MOST = 400  # the latest
+_MOST_OF_A_READER = 10  # so that none of them decides for everyone
 
 
 @dataclass(frozen=True)
@@ -39,16 +40,14 @@ class JudgedAnswer:
 
 def load_judged_answers(collection: Collection, resources: Resources) -> Iterator[JudgedAnswer]:
     """One for each question."""
-    trusted = trust.current(collection, set(collection.roles()))
-    members = [user for user in trusted if trusted[user] >= trust.MEMBER]
-    logged = Event.objects.standing().filter(
-        collection=collection, actor=Actor.PERSON, kind__in=_KINDS, user__in=members
-    )
-    by_run = defaultdict(list)
-    for event in logged.only("seen", "user", "kind", "data", "target")[:_MOST]:
-        by_run[event.seen].append(event)
+    trusted, by_run = trust.of_members(collection), defaultdict(list)
+    logged = Event.objects.standing().filter(collection=collection, actor=Actor.PERSON, kind__in=_KINDS)
+    for user, weight in trusted.items():
+        most = _MOST if weight > trust.BY_ROLE[Role.READER] else _MOST_OF_A_READER
+        for event in logged.filter(user=user).only("seen", "user", "kind", "data", "target")[:most]:
+            by_run[event.seen].append(event)
     known = {""}
-    for run in Run.objects.filter(pk__in=by_run, status=Run.Status.DONE).order_by("-created").iterator(50):
+    for run in Run.objects.filter(pk__in=by_run, status=Run.Status.DONE).order_by("-created")[:_MOST].iterator(50):
         record, events, key = run.record, by_run[run.pk], key_of(run.question)
         if key in known or not _is_plain(record, run.question):
             continue
@@ -57,7 +56,9 @@ def load_judged_answers(collection: Collection, resources: Resources) -> Iterato
             asked = QueryTerms(resources.corpus, scored[0].query)
             instance = confidence.holds_answer(scored[0].query, asked, record.kept, scored)
             weight = trusted[events[0].user_id or 0]
-            yield JudgedAnswer(key, weight, _was_right(record, events), instance, scored, _wanted(scored, events))
+            yield JudgedAnswer(
+                key, weight, _was_right(record, events), instance, scored, _wanted(scored, record, events)
+            )
 
 
 def _is_plain(record: Record, question: str) -> bool:
@@ -78,7 +79,7 @@ def _was_right(record: Record, events: Sequence[Event]) -> bool | None:
     return None if is_cited else False
 
 
-def _wanted(scored: Sequence[Scored], events: Sequence[Event]) -> list[bool]:
+def _wanted(scored: Sequence[Scored], record: Record, events: Sequence[Event]) -> list[bool]:
     """The words that were chosen, or else any that were not flagged, or else the key sentence of a liked answer."""
     texts = [one.quote.text for one in scored]
     if chosen := [event.data["quote"] for event in events if event.kind == "verify" and event.data.get("quote")]:
@@ -86,4 +87,4 @@ def _wanted(scored: Sequence[Scored], events: Sequence[Event]) -> list[bool]:
     if flagged := [event.target for event in events if event.kind == "flag_sentence"]:
         return [not any(text in sentence for sentence in flagged) for text in texts]
     is_liked = any(event.kind == "rate" and event.data["value"] > 0 for event in events)
-    return [is_liked and at == 0 for at in range(len(texts))]
+    return [is_liked and text == record.sentences[0].text for text in texts]

@@ -27,7 +27,6 @@ from search.runs import assembly
 Progress = Callable[[str, float], None]  # a step, and the share of it that is done
 
 _MOST_GUARDS = 300  # the verified answers that are served most
-_MADE_UP = 60
 _FIRST_PASS = 0.35  # of the job's time, at most
 
 
@@ -99,7 +98,7 @@ class Evaluator:
         for answer in answers.order_by("-served", "-pk").prefetch_related("sources")[:_MOST_GUARDS]:
             if cited := sources.locate(self.index, corpus, answer):
                 guarded.append(synthetic_queries.answered_by(str(answer.pk), answer.question, cited[0].passage.id))
-        return synthetic_queries.questions(self.base_resources.corpus, _MADE_UP), guarded
+        return synthetic_queries.questions(corpus, synthetic_queries.FOR_THE_GATE), guarded
 
     @cached_property
     def judged_answers(self) -> list[JudgedAnswer]:

@@ -32,11 +32,10 @@ def load_context(
     history: Sequence[Report] = (),
 ) -> TrainingContext:
     """Replay the log's questions through the live release, which has that `config`."""
-    pools = evaluator.first_pass(approvals.with_fixes(dataset.training_queries(evaluator.index, upto), evaluator.fixes))
-    collection, asked = evaluator.index.collection, [pool.asked for pool in pools]
+    collection = evaluator.index.collection
     assert collection
-    pools += evaluator.first_pass(approvals.from_silence(collection, evaluator.base_resources.corpus, asked))
-    approvals.reweigh([pool.asked for pool in pools], approvals.quiet_runs(collection).count())
+    asked = approvals.with_fixes(dataset.training_queries(evaluator.index, upto), evaluator.fixes)
+    pools = evaluator.first_pass(approvals.balanced(collection, evaluator.base_resources.corpus, asked, config))
     resources, unseen = evaluator.resources(config), [pool for pool in pools if pool.asked.is_new_to(config)]
     if config.query_encoder or config.cross_encoder:
         unseen = evaluator.pools([pool.asked for pool in unseen], resources)

@@ -8,13 +8,14 @@ from search.core.corpus import Corpus
 from search.pipeline.quotes import quotes_in
 from search.text.language import is_chinese
 
+FOR_THE_GATE = 60  # the first ones, which no night learns from
 _WORDS, _KEPT = 14, 0.75
 
 
-def questions(corpus: Corpus, count: int) -> list[TrainingQuery]:
+def questions(corpus: Corpus, count: int, skipped: int = 0) -> list[TrainingQuery]:
     """A stretch of a sentence with a quarter of its words left out. Always the same ones for the same text."""
     made = {}
-    for passage in corpus.passages(corpus.sample(count)):
+    for passage in corpus.passages(corpus.sample(skipped + count)[skipped:]):
         chance = random.Random(passage.text)
         if sentences := [quote.text for quote in quotes_in(passage) if quote.width >= 40]:
             sentence = chance.choice(sentences)

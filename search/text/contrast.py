@@ -40,6 +40,9 @@ _QUESTION_WORDS = {
 _MAY_MEAN_THE_SAME = ({"how", "who"}, {"how", "where"})
 _REGION = re.compile(r"\bin the ([A-Z]{2,3})\b")
 _DIRECTION = re.compile(r"\b(from|to) (?:the |an? |my )?(\w+)")
+_INFINITIVE = re.compile(
+    r"\b(?:how|who|where|when|what|have|has|got|needs?|want|able|allowed|ok|okay|going|possible) to\b"
+)
 _TOWARDS = re.compile(r"\b(?:in)?to\b|到|成")
 _LATIN = re.compile(r"[A-Za-zÀ-ž]+")
 _NEARLY_THE_SAME = 0.7  # of their terms
@@ -81,8 +84,9 @@ class _Reading:
         self.numbers, self.possible_numbers = stated_numbers(text), offered_numbers(text)
         self.negated = bool(_NEGATION.search(self.lower))
         self.asks_for = {kind for kind, pattern in _QUESTION_WORDS.items() if pattern.search(self.lower)}
-        self.directions = {(way, word) for way, word in _DIRECTION.findall(self.lower)}
-        *origin, destination = _TOWARDS.split(self.lower)
+        without_infinitives = _INFINITIVE.sub(" ", self.lower)
+        self.directions = {(way, word) for way, word in _DIRECTION.findall(without_infinitives)}
+        *origin, destination = _TOWARDS.split(without_infinitives)
         self.destination = set(content_terms(destination) if origin else ())
         capitalised, tagged = _capitalised(text), [(word, tag) for word, tag in tagged_words(text) if len(word) > 1]
         self.name_words = [word for name in capitalised for word in name.split()]

@@ -132,8 +132,8 @@ class GeneratorTraining:
         if moves_encoder and is_remote(self.context.base_encoder):
             return "served"
         is_new = self.best.config.query_encoder != self.context.live.config.query_encoder
-        if moves_encoder and (self.best.config.encoder or is_new):
-            return "resting"  # the whole encoder has been tuned, or labels have just made a better query encoder
+        if moves_encoder and (self.best.config.encoder or self.best.config.cross_fitted or is_new):
+            return "resting"  # the whole encoder has been tuned, or labels have made a better query encoder
         proving = sum(answer.is_correction or part is TAUGHT_ENCODER for answer in tested)
         can_learn = training or (part is GENERATOR and self.methods.tuning == "info_rag")
         return None if can_learn and proving >= gate.FEWEST_QUESTIONS else "too_little"

@@ -25,7 +25,7 @@ _RIVALS = 5  # sentences
 
 
 class ExcerptTrainer(Trainer):
-    stage = Stage.LIST
+    stage = Stage.ANSWERS
     parts = (
         Part(
             "excerpt",
@@ -47,7 +47,7 @@ class ExcerptTrainer(Trainer):
 
 
 class ConfidenceTrainer(Trainer):
-    stage = Stage.LIST
+    stage = Stage.ANSWERS
     parts = (
         Part(
             "confidence",

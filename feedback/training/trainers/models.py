@@ -69,7 +69,7 @@ class ModelTrainer(Trainer):
             partial(evaluator.progress, self.part.name),
             context.options.berm,
         )
-        config = replace(best.config, tuned_upto=context.upto, **{self.part.name: name})  # type: ignore[arg-type]
+        config = replace(context.as_tuned(best.config), **{self.part.name: name})  # type: ignore[arg-type]
         if self.part is ENCODER:
             config = replace(config, query_encoder="", cross_fitted=False)
         resources = evaluator.resources(config)

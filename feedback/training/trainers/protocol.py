@@ -1,7 +1,7 @@
 """The `Trainer` protocol. A trained part is one module that implements it, and one line in `training.registry`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from operator import attrgetter
 from typing import Protocol
@@ -51,6 +51,11 @@ class TrainingContext:
     history: Sequence[Report]  # newest first
     pools: Sequence[Candidates]  # of every question, also those that the live models were trained on
     live: Candidate
+
+    def as_tuned(self, config: ReleaseConfig) -> ReleaseConfig:
+        """With how far the feedback went that its models may have learned from."""
+        wording = max((pool.asked.wording for pool in self.pools), default=0)
+        return replace(config, tuned_upto=self.upto, tuned_upto_wording=wording)
 
     def allows(self, part: str) -> bool:
         return not self.options.parts or part in self.options.parts

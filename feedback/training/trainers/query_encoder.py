@@ -98,7 +98,7 @@ class QueryEncoderTrainer(Trainer):
             to_embed=sorted({*(query.text for query in tested), *(one.exemplar.question for one in evaluator.fixes)}),
             models=_MODELS,
         )
-        config = replace(best.config, query_encoder=tuned.name, tuned_upto=context.upto, cross_fitted=True)
+        config = replace(context.as_tuned(best.config), query_encoder=tuned.name, cross_fitted=True)
         resources, pools = evaluator.resources(config), []
         for at, vectors in enumerate(tuned.vectors):
             encoder = cast(Encoder, _Precomputed(f"{tuned.name}/{at}", vectors, evaluator.base_resources.encoder()))
@@ -142,7 +142,10 @@ def tune(
     ]
     if not tasks:
         raise Problem(gettext_noop("No example is left to train on."))
-    rehearsed = [query.text for query in synthetic_queries.questions(corpus, round(_REHEARSED * len(tasks)))]
+    made_up = synthetic_queries.questions(
+        corpus, round(_REHEARSED * len(tasks)), skipped=synthetic_queries.FOR_THE_GATE
+    )
+    rehearsed = [query.text for query in made_up]
     job = {"part": QUERY_ENCODER.name, "model": model, "name": name, "seconds": seconds, "examples": tasks}
     job |= {"unlabelled": unlabelled, "to_embed": to_embed, "models": models}
     job["rehearsed"] = [*rehearsed, *(anchor.question for anchor in anchors.ENGLISH)]

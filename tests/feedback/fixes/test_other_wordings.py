@@ -129,6 +129,7 @@ def test_a_thumbs_up_makes_a_closest_match_sure(api, person):
         ("convert euros to dollars", "convert dollars to euros", True),
         ("怎么把表格转成文档", "怎么把文档转成表格", True),
         ("how to convert euros to dollars", "convert euros into dollars", False),
+        ("Do I have to work on Friday?", "Do we get Friday away from work?", False),
         ("how do i sign the form", "why do i sign the form", True),
         ("how do i print", "why can't i get the office printer to print", False),
         ("Is 24 December a day off?", "are we off on the 24th of december", False),

@@ -89,6 +89,17 @@ def test_thumbs_and_verified_answers_are_examples_and_their_lifts_replay_as_they
     )
 
 
+def test_a_verified_answer_overrules_a_readers_pin(offices, api, api_as, member):
+    rita = api_as(member("rita", offices))
+    run = run_of(rita)
+    edited(rita, run, on(run, "leave", "pin"))
+    own = run_of(api)
+    edited(api, own, on(own, "history", "verify"))
+    evaluator = Evaluator(offices.live_index(), Clock(600), lambda *_: None)
+    (query,) = approvals.with_fixes(dataset.training_queries(evaluator.index, 2**62), evaluator.fixes)
+    assert {pk for choice in query.choices for pk in choice.named} == {item(run, "history")["passage"]}
+
+
 def test_approvals_stand_for_the_right_answers_that_nobody_rated():
     asked = [
         dataset.TrainingQuery("", "", outcome=outcome) for outcome in ["corrected"] * 10 + ["approved"] * 10 + [""]

@@ -91,6 +91,13 @@ def test_chance_alone_seldom_passes():
     assert verdicts["better"] <= 3
 
 
+def test_approved_answers_do_not_vouch_for_grades_at_random():
+    graded = side(np.random.default_rng(0).normal(size=(100, 4)).tolist() + [GOOD] * 60)
+    for pool in graded.pools[100:]:
+        pool.asked.outcome = "approved"
+    assert not gate.predicts_labels(graded) and gate.predicts_labels(graded.only(set(map(str, range(90, 160)))))
+
+
 def test_the_cut_off_follows_where_people_put_the_line():
     scores = [[2 - at / 20 for at in range(10)]] * 30
     rule, found = cutoff.fit(side(scores, kind="cut", values={at: float(at < 8) for at in range(10)}), CutOff())

@@ -11,20 +11,19 @@ import psutil
 import pytest
 from django.core.management import call_command
 from django.db import transaction
-from django.db.models import F
 from django.test import Client
 from django.utils import timezone
 
 from feedback import refresh
-from feedback.models import Release, Training, TrainingConfig
+from feedback.log import erasing
+from feedback.models import Event, Release, Training, TrainingConfig
 from feedback.releases import actions
-from feedback.schemas.release_config import Options, ReleaseConfig
+from feedback.schemas.release_config import ReleaseConfig
 from feedback.schemas.training_report import Report
-from feedback.training import job, schedule
+from feedback.training import approvals, dataset, job, schedule
 from feedback.training.budget import Clock
+from feedback.training.dataset import TrainingQuery
 from feedback.training.offline_eval import Evaluator
-from feedback.training.selection import load_context
-from search.models import Run
 from tests.feedback.driving import edited, on, order, run_of
 from tests.feedback.training.conftest import TOOLS, UNASKED, question
 from whetstone.accounts.actions import create_token
@@ -71,21 +70,31 @@ def test_the_tab_asks_for_one_number_of_questions(shop, teach, train, owner, cli
     assert set(re.findall(r"at least (\d+ more \w+)", client.get("/c/notes/training/").text)) == {"1 more question"}
 
 
-def test_corrections_alone_are_weighed_against_the_answers_that_nobody_faulted(shop, api):
+def test_corrections_alone_are_weighed_against_the_answers_that_nobody_faulted(shop, api, monkeypatch):
+    monkeypatch.setattr("feedback.actions.is_rewording", lambda *questions: False)  # all of the shop's look alike
     for tool in TOOLS[:20]:
         run = run_of(api, question(tool))
         edited(api, run, on(run, f"page {tool}", "pin"))
     quiet = [f"How many dollars does a new {tool} cost in our shop?" for tool in TOOLS[20:24]]
     for asked in quiet:
         run_of(api, asked)
-        Run.objects.update(created=F("created") - datetime.timedelta(hours=1))  # or the next would be a rewording
     run_of(api, "How many dollars does a new broom cost in our shop?", learn=False)
     edited(api, run_of(api, "How many dollars does a new torch cost in our shop?"), {"op": "rate", "value": -1})
+    run_of(api, "How many dollars does a new hoe cost?", filters={"sources": ["page hoe"]})
+    erased = edited(api, run_of(api, "How many dollars does a new awl cost in our shop?"), {"op": "rate", "value": -1})
+    erasing.erase(Event.objects.filter(run=erased["id"]))
     index = shop.live_index()
-    context = load_context(
-        Evaluator(index, Clock(600), lambda *_: None), ReleaseConfig(), index.encoder, 2**62, Options()
-    )
-    assert {pool.asked.text for pool in context.pools if pool.asked.outcome == "unfaulted"} == set(quiet)
+    evaluator = Evaluator(index, Clock(600), lambda *_: None)
+    asked = approvals.with_fixes(dataset.training_queries(index, 2**62), evaluator.fixes)
+    older = [TrainingQuery(str(at), "", asked[0].choices, outcome="approved") for at in range(30)]
+    tuned = ReleaseConfig(query_encoder="tuned", cross_fitted=True)
+
+    def unfaulted(queries, live):
+        balanced = approvals.balanced(shop, evaluator.base_resources.corpus, queries, live)
+        return {query.text for query in balanced if query.outcome == "unfaulted"}
+
+    assert unfaulted(asked, ReleaseConfig()) == set(quiet) and not unfaulted([*asked, *older], ReleaseConfig())
+    assert unfaulted([*asked, *older], tuned) == set(quiet)  # the older ones cannot test it
 
 
 def test_a_release_is_withdrawn_when_several_people_turn_against_it(shop, api, api_as, member):
@@ -100,14 +109,18 @@ def test_a_release_is_withdrawn_when_several_people_turn_against_it(shop, api, a
     ask(api, TOOLS[:10])
     with transaction.atomic():
         actions.publish(shop.live_index(), None, ReleaseConfig(fusion={"words": 2}), Report("better"))
-    ask(api, TOOLS[:6], -1)
+    ask(api, TOOLS[:1], -1), ask(rita, TOOLS[:7], -1)
     assert states(api) == {0: "earlier", 1: "live"}
-    ask(rita, TOOLS[:1], -1)
+    ask(api, TOOLS[1:5], -1)
     assert states(api) == {0: "live", 1: "earlier"} and api.get(f"{HERE}/releases/").json()["results"][0]["withdrawn"]
-    ask(api, TOOLS[:30])
+    with transaction.atomic():
+        again = actions.publish(
+            shop.live_index(), Release.objects.get(number=0), ReleaseConfig(nudge=1), Report("better")
+        )
+    assert again.state == "waiting"
     api.post(f"{HERE}/releases/1/promote/")
-    ask(api, TOOLS[:3], -1), ask(rita, TOOLS[:3], -1)
-    assert states(api) == {0: "earlier", 1: "live"}
+    ask(api, TOOLS[:1], -1)
+    assert states(api)[1] == "live"
 
 
 def test_random_labels_promote_nothing(teach, train, api):

@@ -8,11 +8,11 @@ import pytest
 from django.db import transaction
 
 from feedback import refresh
-from feedback.models import Release, Training
+from feedback.models import Event, Release, Training
 from feedback.releases import actions, pruning, serving
 from feedback.schemas.release_config import Options, ReleaseConfig
 from feedback.schemas.training_report import Report
-from feedback.training import job, warmup
+from feedback.training import job, schedule, warmup
 from feedback.training.budget import Clock
 from feedback.training.offline_eval import Evaluator
 from feedback.training.selection import load_context
@@ -21,7 +21,7 @@ from feedback.training.trainers.models import CROSS_ENCODER, ENCODER, ModelTrain
 from search.inference import cache, store
 from search.ingest import worker
 from tests.feedback.driving import edited, item, on, order, run_of
-from tests.feedback.training.conftest import TOOLS, question
+from tests.feedback.training.conftest import TOOLS, UNASKED, question
 from tests.search.samples import report
 
 
@@ -85,7 +85,11 @@ def test_a_query_encoder_is_tested_on_every_question_by_a_model_that_never_saw_i
         edited(api, run, on(run, f"page {tool}", "pin"))
     refresh.refresh(shop.pk)
     context = load_context(
-        Evaluator(index, Clock(3000), lambda *_: None), ReleaseConfig(), index.encoder, 2**62, Options()
+        Evaluator(index, Clock(3000), lambda *_: None),
+        ReleaseConfig(),
+        index.encoder,
+        Event.objects.first().pk,
+        Options(),
     )
     monkeypatch.setattr(query_encoder, "tune", tune := Mock(wraps=query_encoder.tune))
     candidate = query_encoder.QueryEncoderTrainer().fine_tune(context, context.live)
@@ -97,6 +101,10 @@ def test_a_query_encoder_is_tested_on_every_question_by_a_model_that_never_saw_i
         actions.publish(index, None, candidate.config, Report("better"))
     assert lead(api, "dense") > before + 0.01 and shop.indexes.get() == index
     assert order(run_of(api, f"price of a {TOOLS[-1]}?"))[0] == f"page {TOOLS[-1]}"
+    teach(tools=UNASKED)
+    job.work(schedule.ask_for(shop.pk, wake=False).collection_id)
+    second_night = Training.objects.get().report
+    assert (second_night.verdict, second_night.more_needed, second_night.levels.questions) == ("too_little", 18, 34)
     store.discard(candidate.config.query_encoder)
 
 

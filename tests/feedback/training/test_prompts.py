@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from feedback.finetune import query_encoder
 from feedback.finetune.objectives import Retriever
 from feedback.training import tuning
 from search.inference import store
@@ -23,3 +24,21 @@ def test_an_encoder_is_tuned_and_then_served_with_its_prompts(tmp_path):
     wanted = objective.model.encode(example["question"], prompt="query: ", normalize_embeddings=True)
     assert objective.questions([example])[0].detach().numpy() == pytest.approx(wanted, abs=1e-5)
     assert served @ wanted > 0.999
+
+
+def test_each_model_of_a_cross_fit_starts_afresh_and_never_meets_its_own_questions(tmp_path, monkeypatch):
+    met, starts = [], []
+
+    def train(objective, learners, examples, *_):
+        weights = [parameter for parameter in objective.model.parameters() if parameter.requires_grad][-1]
+        met.append({example["question"] for example in examples})
+        starts.append(float(weights.detach().sum()))
+        weights.data += 1
+
+    monkeypatch.setattr(query_encoder, "train", train)
+    monkeypatch.setattr(query_encoder, "export_tuned", lambda *_: None)
+    np.save(tmp_path / "vectors.npy", np.eye(2, tiny.WIDTH, dtype=np.float32))
+    examples = [{"question": text, "row": 0, "weight": 1, "held_out_by": at} for at, text in enumerate("abc")]
+    job = {"model": tiny.encoder(tmp_path / "tiny"), "name": "tuned", "seconds": 600, "examples": examples, "models": 3}
+    query_encoder.tune(job | {"unlabelled": [], "rehearsed": ["kept"], "to_embed": ["a"]}, tmp_path)
+    assert met == [{"b", "c", "kept"}, {"a", "c", "kept"}, {"a", "b", "kept"}] and len(set(starts)) == 1

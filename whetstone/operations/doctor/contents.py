@@ -78,6 +78,10 @@ def models() -> str:
         except Exception as error:  # ONNX Runtime's and the tokenizer's errors share no narrower base
             correction = f"Delete their folders under {settings.WHETSTONE_MODELS}, and start again."
             raise CheckFailed(f"{' or '.join(pair)} does not load ({type(error).__name__}).", correction) from error
+    for name in {choice.entailment_for(pair.reranker) for pair in pairs}:
+        if not store.folder("entailment", name).exists():
+            correction = "The next start fetches it. With no network, copy WHETSTONE_MODELS from another machine."
+            raise CheckWarning(f"{name} is not on this machine, so fixes hold only for their own wordings.", correction)
     return "Those in use load."
 
 
