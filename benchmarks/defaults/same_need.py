@@ -13,14 +13,16 @@ from benchmarks.defaults.carry import ranking_of
 from benchmarks.defaults.datasets import DataSet
 from benchmarks.defaults.fitting import fit, outcome
 from benchmarks.defaults.ranking import Fitted
-from feedback.fixes.need import POSSIBLE_NEED, SAME_NEED, Need
+from feedback.fixes.need import POSSIBLE_NEED, SAME_NEED, Need, combined_chance
 from search.ingest import intake
 from search.management import scratch
+from search.pipeline.resources import Resources
 from search.pipeline.weights import WEIGHTS, Instance
 from search.runs import assembly
 from search.text.language import is_chinese
 
 WORDINGS = Path(__file__).parents[1] / "data" / "wordings.jsonl"
+_OTHER_NEEDS = 4  # wordings, for each need
 _NEIGHBOURS = 100  # of each data set
 
 
@@ -54,7 +56,9 @@ def fit_same_need(data_sets: Sequence[DataSet]) -> Fitted:
     chances = defaultdict(list)
     for pair in pairs:
         if pair.split == "test" or pair.kind == "neighbour":
-            chances[pair.language, pair.kind].append(0 if pair.vetoed else pair.readings[-1].probability)
+            chances[pair.language, pair.kind].append(
+                0 if pair.vetoed else combined_chance(pair.readings[0], pair.readings[-1])
+            )
     for (language, kind), own in sorted(chances.items()):
         holds, possible = (fmean(chance >= least for chance in own) for least in (SAME_NEED, POSSIBLE_NEED))
         print(f"{language}, {kind} ({len(own)}): holds for {holds:.2f}, and is at least possible for {possible:.2f}")
@@ -72,8 +76,16 @@ def _pairs(rows: Sequence[dict[str, Any]], language: str) -> Iterator[Pair]:
         for row in rows:
             wording, answer = row["question"], row["answer"]
             others = [("same", text) for text in row["same"]] + [(one["kind"], one["text"]) for one in row["different"]]
+            others += (("unrelated", text) for text in _nearest_of_other_needs(resources, row, rows))
             for kind, text in others:
                 yield _pair(row["split"], language, kind, Need(resources, text), wording, answer)
+
+
+def _nearest_of_other_needs(resources: Resources, row: dict[str, Any], rows: Sequence[dict[str, Any]]) -> list[str]:
+    """From look-alikes alone, a model would learn that a question is likelier the same the less it resembles."""
+    texts = [text for other in rows if other is not row and other["split"] == row["split"] for text in other["same"]]
+    vector = resources.vector(row["question"])
+    return sorted(texts, key=lambda text: -float(vector @ resources.vector(text)))[: _OTHER_NEEDS * 3 : 3]
 
 
 def _neighbours(data: DataSet) -> Iterator[Pair]:

@@ -24,6 +24,7 @@ from search.pipeline.resources import Resources
 NEIGHBOURS = 32
 UNRELATED = 0.25  # the similarity of two questions below which one says nothing of the other
 _MOST_OF_A_KIND = 30  # wordings of one question, however many people have rated it
+_ALIKE = 0.6  # the similarity from which a lift is large enough to be worth a second look
 _READ = 3  # fixes, at most
 
 
@@ -132,7 +133,12 @@ def _is_outdone(need: Need, match: Match) -> bool:
 def _with_chances(run: Run, need: Need, found: Sequence[Match]) -> list[Match]:
     decisions = [match for match in found if match.fix.kind != Fix.Kind.CONFIRMATION and not match.exact]
     confirmed = _trusted_confirmations(run, found) if decisions else []
-    chances = {match.fix.pk: _chance(need, match, confirmed) for match in decisions[:_READ]}
+    look_alikes = {
+        match.fix.pk for match in decisions[:_READ] if match.similarity > _ALIKE and need.only_looks_like(match.wording)
+    }
+    found = [match for match in found if match.fix.pk not in look_alikes]  # it does not even lift its passage
+    read = (match for match in decisions[:_READ] if match.fix.pk not in look_alikes)
+    chances = {match.fix.pk: _chance(need, match, confirmed) for match in read}
     return [replace(match, chance=1.0 if match.exact else chances.get(match.fix.pk, 0.0)) for match in found]
 
 

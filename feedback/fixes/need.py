@@ -27,6 +27,8 @@ _COURTESY = re.compile(
 _LOOKED_AT = 3  # passages, to see how the documents write a word, or whether one has all of a question's
 _FEWEST_TERMS = 3  # of a question, for a passage that has them all to mean something
 _WORTH_READING = 0.1  # the chance, by resemblance, that earns a close reading
+_MOST_RAISED = 2.5  # times, by that reading. It is easily fooled by questions that have little in common
+_CONTRADICTED, _SAME_FRAME = 0.95, 0.5
 _LEAST_LOG = -7.0
 
 
@@ -60,11 +62,17 @@ class Need:
 
     def chance(self, wording: str, answer: str = "") -> float:
         """That a fix which was made for the wording, and gives that answer, is right for the question."""
-        at_a_glance = self.resemblance(wording).probability
-        if at_a_glance < _WORTH_READING or self.rules_out(wording, answer):
+        at_a_glance = self.resemblance(wording)
+        if at_a_glance.probability < _WORTH_READING or self.rules_out(wording, answer):
             return 0.0
-        reading = self.close_reading(wording, answer)
-        return reading.probability if reading else min(at_a_glance, POSSIBLE_NEED)
+        return combined_chance(at_a_glance, self.close_reading(wording, answer))
+
+    def only_looks_like(self, wording: str) -> bool:
+        """Whether a close reading finds a contradiction, or the same frame around another thing."""
+        if not (reading := self.close_reading(wording)):
+            return False
+        is_swapped = reading.features["substitution"] >= _SAME_FRAME and reading.probability < _WORTH_READING
+        return is_swapped or reading.features["contradicts"] > _CONTRADICTED
 
     def close_reading(self, wording: str, answer: str = "") -> Instance | None:
         """Whether each question entails the other, and whether the answer suits both. None without the model."""
@@ -153,6 +161,12 @@ class Need:
             capitalised = re.search(rf"\b(?:in|at|from|for|of|[Tt]he) {word.capitalize()}\b(?! [A-Z])", text)
             self._names[word] = bool(capitalised) and not re.search(rf"(?<![\w/.@-]){word}(?![\w/@-])", text)
         return self._names[word]
+
+
+def combined_chance(at_a_glance: Instance, reading: Instance | None) -> float:
+    if not reading:
+        return min(at_a_glance.probability, POSSIBLE_NEED)
+    return min(reading.probability, _MOST_RAISED * at_a_glance.probability)
 
 
 def _without_courtesies(question: str) -> str:

@@ -16,9 +16,8 @@ from search.models import Collection, Run
 _MOST_ENTRIES = 500  # the latest
 _LISTED = 10
 _SHARPNESS = 2.5  # log-odds for each unit of score
-_FAULTED = -4.0  # for the passage that a faulted answer cited first
 _BY_AGENT = {0: -1.5, 2: 2.5}  # for an agent's grade, at full confidence
-_LEAST_CHANCE = 0.3
+_LEAST_CHANCE = 0.4
 _UNFAULTED = 0.3  # the share of unsure answers that are wrong
 
 Chances = dict[int, float]  # by passage
@@ -56,8 +55,9 @@ def update(collection: Collection) -> None:
 def chances(ranking: Ranking, is_faulted: bool, labels: Mapping[int, float]) -> Chances:
     """That each listed passage is the answer. `labels` are log-odds, by passage."""
     log_odds = {
-        pk: _SHARPNESS * score + labels.get(pk, 0) + (_FAULTED if is_faulted and pk == ranking.answered_from else 0)
+        pk: _SHARPNESS * score + labels.get(pk, 0)
         for pk, score in ranking.scores.items()
+        if not (is_faulted and pk == ranking.answered_from)
     }
     return dict(zip(log_odds, softmax(list(log_odds.values())).tolist(), strict=True)) if log_odds else {}
 

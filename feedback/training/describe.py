@@ -65,8 +65,8 @@ def interval(gain: Gain) -> str:
 
 def more_questions(count: int) -> str:
     words = ngettext(
-        "Rate, pin or grade the answer to at least %(n)s more question.",
-        "Rate, pin or grade the answers to at least %(n)s more questions.",
+        "Approve or correct the answer to at least %(n)s more question.",
+        "Approve or correct the answers to at least %(n)s more questions.",
         count,
     )
     return words % {"n": count}

@@ -71,9 +71,7 @@ def ask_for_tonights(now: datetime.datetime | None = None) -> None:
     on_trial = Release.objects.filter(state=Release.State.TRIAL).values("collection")  # a new one would end the trial
     waiting = Memory.objects.exclude(collection__in=done).exclude(collection__in=off).exclude(collection__in=on_trial)
     for collection_id in waiting.values_list("collection", flat=True):
-        last = Training.objects.filter(collection=collection_id).aggregate(last=Max("created"))["last"]
-        verified = Fix.objects.verified().filter(collection=collection_id, decided__lt=night)  # these may have no event
-        is_newly_verified = (verified.filter(decided__gt=last) if last else verified).exists()
+        is_newly_verified = newly_verified(collection_id).filter(decided__lt=night).exists()
         if is_newly_verified or untrained(collection_id).filter(created__lt=night).exists():
             ask_for(collection_id, nightly=True)
 
@@ -81,6 +79,13 @@ def ask_for_tonights(now: datetime.datetime | None = None) -> None:
 def trained_upto(collection_id: int) -> int:
     done = Training.objects.filter(collection=collection_id, status=Training.Status.DONE)
     return done.aggregate(last=Max("upto"))["last"] or 0
+
+
+def newly_verified(collection_id: int) -> QuerySet[Fix]:
+    """Answers verified since the last job. Those from the inbox or an import have no event."""
+    verified = Fix.objects.verified().in_force().filter(collection=collection_id)
+    last = Training.objects.filter(collection=collection_id, status=Training.Status.DONE).first()
+    return verified.filter(decided__gt=last.created) if last else verified
 
 
 def untrained(collection_id: int) -> QuerySet[Event]:

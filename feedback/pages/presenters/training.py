@@ -11,13 +11,14 @@ from django.utils.translation import gettext_lazy as _
 
 from feedback.log import judgments
 from feedback.memory.similarity import key_of
-from feedback.models import Actor, Correction, Event, Fix, Release, Training
+from feedback.models import Actor, Correction, Event, Fix, Release, Signal, Training
 from feedback.models.events import EventQuerySet
 from feedback.releases import actions, interleaving, serving
 from feedback.schemas.training_report import Levels, Move
 from feedback.training import describe, gate, registry, schedule
 from feedback.training.levels import gain_at_release
 from search.core.edits import STAGES
+from search.core.fixes import CHOOSING_KINDS
 from search.models import Collection
 from search.models.restrictions import hidden_from
 from search.runs import assembly
@@ -159,7 +160,13 @@ class Overview:
 
     @cached_property
     def untrained(self) -> int:
-        return schedule.untrained(self._collection.pk).count()
+        """People's own feedback. Agents label nearly every search."""
+        events = schedule.untrained(self._collection.pk).filter(actor=Actor.PERSON).exclude(kind__in=Signal.values)
+        return events.count() + schedule.newly_verified(self._collection.pk).filter(family=None).count()
+
+    @cached_property
+    def fixes(self) -> int:
+        return Fix.objects.curated().in_force().filter(collection=self._collection, kind__in=CHOOSING_KINDS).count()
 
     @cached_property
     def rewritten(self) -> int | None:
@@ -186,7 +193,8 @@ class Overview:
     @property
     def feedback(self) -> list[tuple[str, list[int]]]:
         """For each stage, the standing events of each kind of actor."""
-        rows = self._events.standing().order_by().values_list("stage", "actor").annotate(Count("pk"))
+        given = self._events.standing().exclude(kind__in=(Signal.UNANSWERED, Signal.UNSURE, Signal.REPHRASE))
+        rows = given.order_by().values_list("stage", "actor").annotate(Count("pk"))
         counts = Counter({(stage, actor): count for stage, actor, count in rows})
         return [(stage, [counts[stage, actor] for actor in Actor.values]) for stage in STAGES]
 

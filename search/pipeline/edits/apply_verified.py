@@ -64,10 +64,13 @@ def _earlier_fix(question: Question, record: Record) -> AppliedFix | None:
 
 
 def _is_closest(fix: AppliedFix, record: Record) -> bool:
-    """Whether the documents have nothing better: its source is their best or, if it cites none, their best is weak."""
+    """Whether the documents have nothing better: their best is weak or, even without the fix's lift, is its source."""
+    is_weak = record.strength != "strong"
     if not (fix.possible and fix.passages):
-        return fix.possible and record.strength != "strong"
-    return any(item.passage.id in fix.passages for item in record.kept[:1])
+        return fix.possible and is_weak
+    unaided = max(record.evidence or (), key=lambda item: item.score - item.contributions.get("fix", 0), default=None)
+    is_first = any(item.passage.id in fix.passages for item in record.kept[:1])
+    return is_first and (is_weak or bool(unaided and unaided.passage.id in fix.passages))
 
 
 def sentences(fix: AppliedFix, record: Record) -> Iterator[Sentence]:

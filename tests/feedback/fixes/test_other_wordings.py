@@ -63,6 +63,14 @@ def test_opposites_that_no_list_has_are_told_apart(handbook, api, question, neig
     assert answer(api, neighbour)["confidence"] != "high"
 
 
+def test_a_fix_does_not_even_lift_its_passage_for_the_opposite_wish_or_another_subject(handbook, api):
+    corrected(api, "pin", "mileage", "how do i stop my metro subsidy")
+    assert run_of(api, "how can i end my metro subsidy")["fixes"]
+    assert not run_of(api, "how do i get a metro subsidy")["fixes"]
+    corrected(api, "pin", "mileage", "deadline for filing expenses")
+    assert not run_of(api, "deadline for filing timesheets")["fixes"]
+
+
 def test_without_the_entailment_model_a_rewording_gets_only_a_closest_match(handbook, api, settings, tmp_path):
     written(api, "Kim feeds it at nine.", question="Who feeds the tortoise?")
     assert answer(api, "who feeds our tortoise")["confidence"] == "high"

@@ -51,7 +51,7 @@ def test_feedback_becomes_a_release_that_helps_new_questions_and_rolls_back(shop
     client = Client()
     client.force_login(owner)
     page = client.get("/c/notes/training/").text
-    assert "100% of judged questions get the right source first. With no feedback it would be 0%." in page
+    assert "100% of questions get the right source first. With no feedback it would be 0%." in page
     assert "Release 1 is live" in page and "(95%)" in page and "2 → 1" in page
     client.post("/c/notes/training/releases/0/")
     back = run_of(api, question("broom"), learn=False)
@@ -184,6 +184,12 @@ def test_a_night_trains_once_what_is_new_and_makes_up_for_a_missed_one(shop, tea
     for days in (3, 3, 4):
         schedule.ask_for_tonights(now + datetime.timedelta(days))
         job.work(shop.pk)
+    assert Training.objects.get().nightly
+
+
+def test_an_answer_that_is_verified_without_an_event_starts_a_night(shop, api):
+    assert api.post(f"{HERE}/pinned/", {"question": question("broom"), "text": "Nine dollars."}).status_code == 201
+    schedule.ask_for_tonights(timezone.now() + datetime.timedelta(1))
     assert Training.objects.get().nightly
 
 
