@@ -1,12 +1,13 @@
 """Tune the query encoder together with the rest of the search, so that it spends itself on what that gets wrong.
 
 A fix or a thumbs-up moves its passage's vector towards its question, so there the softmax runs over the moved vectors,
-and the wordings of one need are positives for each other. For a graded list it runs over the search's own scores.
+and the wordings of one need are positives for each other. A graded passage keeps its vector.
 """
 
 from collections.abc import Sequence
 from copy import deepcopy
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -16,18 +17,17 @@ from torch.nn.functional import normalize
 
 from feedback.finetune.loop import Example, report_progress, train
 from feedback.finetune.objectives import Retriever, export_tuned, make_trainable
-from search.pipeline.weights import WEIGHTS
 
-_SCALE = 10  # of cosines, in the softmax
-_LOG_ODDS = 4  # for each unit of the search's score
+_SCALE, _GRADED_SCALE = 10, 20  # of cosines, in the softmax
+_RATE, _GRADED_RATE = 1e-4, 2e-5  # many wordings of few needs can take the higher one
 _MARGIN = 0.03  # in cosine, by which a passage must lead for an unjudged question to be labelled with it
 _REHEARSAL = 5  # the weight of a rehearsed text's drift from its stock vector
 
 
 class QueryEncoder(Retriever):
-    """An example has the `row` of its passage, and if graded its `candidates`. Any other is to keep its vector."""
+    """An example has the `row` of its passage, and may be `graded`. One without a row is to keep its vector."""
 
-    epochs, batch, rate = 3, 16, 1e-4
+    epochs, batch = 3, 16
 
     def embed(self, texts: Sequence[str]) -> Tensor:
         if not texts:
@@ -54,10 +54,8 @@ class QueryEncoder(Retriever):
                 cosines = (directions @ question).index_put((torch.tensor(row),), to_own)
                 losses.append(-(_SCALE * cosines).log_softmax(0)[row])
                 self.memory[example["place"]] = question.detach()
-            elif rows := example.get("candidates"):
-                change = WEIGHTS["ranking"]["dense"] * self.vectors[rows] @ (question - before)
-                log_chances = (_LOG_ODDS * (torch.tensor(example["scores"]) + change)).log_softmax(0)
-                losses.append(-log_chances[rows.index(example["row"])])
+            elif "row" in example:
+                losses.append(-(_GRADED_SCALE * self.vectors @ question).log_softmax(0)[example["row"]])
             else:
                 losses.append(_REHEARSAL * (1 - question @ before))
         return torch.stack(losses)
@@ -76,7 +74,7 @@ class QueryEncoder(Retriever):
 
 
 def _is_exemplar(example: Example) -> bool:
-    return "row" in example and not example.get("candidates")
+    return "row" in example and not example.get("graded")
 
 
 def tune(job: dict[str, Any], folder: Path) -> None:
@@ -92,6 +90,7 @@ def tune(job: dict[str, Any], folder: Path) -> None:
     make_trainable(objective.model)
     trained = {name: weights for name, weights in objective.model.named_parameters() if weights.requires_grad}
     stock, mean, embedded = deepcopy(trained), dict.fromkeys(trained, torch.zeros(())), []
+    rate = fmean(_RATE if _is_exemplar(example) else _GRADED_RATE for example in job["examples"])
     for at in range(count):
         examples = [example for example in job["examples"] if example["held_out_by"] != at]
         examples += ({"question": text, "weight": 1.0} for text in job["rehearsed"])
@@ -101,7 +100,7 @@ def tune(job: dict[str, Any], folder: Path) -> None:
         objective.model.load_state_dict(stock, strict=False)
         train(
             objective,
-            [(objective.model.eval(), objective.rate)],  # dropout would double the time
+            [(objective.model.eval(), rate)],  # dropout would double the time
             [example | {"place": place} for place, example in enumerate(examples)],
             job["seconds"] / count,
             lambda done, at=at: report_progress((at + done) / count),  # type: ignore[misc]

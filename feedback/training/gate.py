@@ -9,8 +9,8 @@ from feedback.training.measures import ScoredQueries, gain
 FEWEST_QUESTIONS = 20
 SIGNIFICANCE = 0.01
 _PRIOR_SPREAD = 0.03  # of candidates' true gains, which are taken to be as often below 0 as above
+_OVERFITTING = 1.5  # divided by the number of questions: what a fit to so few is taken to lose on others
 _ODDS = 12  # how many times its expected loss a candidate's expected gain must be
-_NEEDED_ERRORS = 1.1  # about what that comes to
 _LEAST_GAIN = 0.002
 _UNSHOWN_LOSS = 0.005
 _NOVEL = 0.7
@@ -37,7 +37,7 @@ def is_worth_the_risk(gained: Gain) -> bool:
     if gained.questions < FEWEST_QUESTIONS or gained.mean < _LEAST_GAIN:
         return False
     error = max(_standard_error(gained), 1e-9)
-    z = gained.mean / error * _PRIOR_SPREAD / math.hypot(_PRIOR_SPREAD, error)
+    z = _net_gain(gained) / error * _PRIOR_SPREAD / math.hypot(_PRIOR_SPREAD, error)
     expected_loss = norm.pdf(z) - z * norm.sf(z)  # both in units of the posterior's deviation
     return bool(z + expected_loss >= _ODDS * expected_loss)
 
@@ -95,6 +95,10 @@ def _regressions(new: ScoredQueries, old: ScoredQueries) -> tuple[int, ...]:
     return tuple(int(key) for key in falls if falls[key] > _SLIP) if sum(falls.values()) > _SLIP else ()
 
 
+def _net_gain(gained: Gain) -> float:
+    return gained.mean - _OVERFITTING / gained.questions
+
+
 def _standard_error(gained: Gain) -> float:
     return (gained.high - gained.low) / 4
 
@@ -104,7 +108,12 @@ def _more_needed(gained: Gain) -> int | None:
     error = _standard_error(gained)
     if gained.mean < max(_LEAST_GAIN, error / 3) or is_worth_the_risk(gained):
         return None
-    return 10 * max(1, math.ceil(gained.questions * ((_NEEDED_ERRORS * error / gained.mean) ** 2 - 1) / 10))
+    for more in range(10, 20 * gained.questions, 10):
+        total = gained.questions + more
+        reach = 2 * error * math.sqrt(gained.questions / total)
+        if is_worth_the_risk(Gain(gained.mean, gained.mean - reach, gained.mean + reach, total)):
+            return more
+    return None
 
 
 def _with_moves(report: Report, new: ScoredQueries, old: ScoredQueries) -> Report:

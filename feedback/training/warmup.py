@@ -42,7 +42,9 @@ def train(evaluator: Evaluator, base: str) -> str:
     """The stored model's name. It has not seen the held-out questions."""
     corpus = evaluator.base_resources.corpus
     training = (query for query in synthetic_queries.questions(corpus, _QUESTIONS) if query.fold not in HELD_OUT)
-    examples = [query_encoder.Example(query.text, pk, 1.0) for query in training for pk in query.choices[0].values]
+    examples = [
+        query_encoder.Example(query.text, pk, 1.0, graded=True) for query in training for pk in query.choices[0].values
+    ]
     report, seconds = partial(evaluator.progress, "query_encoder"), max(10, evaluator.clock.left / 2)
     return query_encoder.tune(base, corpus, examples, seconds, report).name
 

@@ -42,7 +42,7 @@ class Example(NamedTuple):
     passage: int
     weight: float
     held_out_by: int = -1  # the model that must not learn from it
-    scores: Mapping[int, float] = {}  # of its candidates, unless it is an exemplar
+    graded: bool = False  # and so not an exemplar, which lifts its passage
 
 
 class Tuned(NamedTuple):
@@ -91,7 +91,7 @@ class QueryEncoderTrainer(Trainer):
         tuned = tune(
             context.base_encoder,
             evaluator.base_resources.corpus,
-            _examples(context.pools, best),
+            _examples(context.pools),
             max(_FEWEST_SECONDS, _spare_seconds(context)),
             partial(evaluator.progress, QUERY_ENCODER.name),
             unlabelled=sorted(set(quiet).difference(pool.asked.text for pool in context.pools)),
@@ -130,16 +130,9 @@ def tune(
     models: int = 1,
 ) -> Tuned:
     """Training stops after `seconds`, and keeps what it has. Raises Problem."""
-    needed = {pk for example in examples for pk in (example.passage, *example.scores)}
-    vectors = corpus.vectors(sorted({*needed, *corpus.sample(tuning.RIVALS)}))
+    vectors = corpus.vectors(sorted({*(example.passage for example in examples), *corpus.sample(tuning.RIVALS)}))
     rows, name = {pk: row for row, pk in enumerate(vectors)}, tuning.new_name()
-    tasks = [
-        example._asdict()
-        | {"row": rows[example.passage], "candidates": [rows[pk] for pk in example.scores]}
-        | {"scores": list(example.scores.values())}
-        for example in examples
-        if rows.keys() >= {example.passage, *example.scores}
-    ]
+    tasks = [example._asdict() | {"row": rows[example.passage]} for example in examples if example.passage in rows]
     if not tasks:
         raise Problem(gettext_noop("No example is left to train on."))
     made_up = synthetic_queries.questions(
@@ -154,7 +147,7 @@ def tune(
         return Tuned(name, [dict(zip(to_embed, own, strict=True)) for own in np.load(folder / "embedded.npy")])
 
 
-def _examples(pools: Sequence[Candidates], best: Candidate) -> list[Example]:
+def _examples(pools: Sequence[Candidates]) -> list[Example]:
     examples: list[Example] = []
     for pool in pools:
         query, weights = pool.asked, dict[int, float]()
@@ -163,12 +156,10 @@ def _examples(pools: Sequence[Candidates], best: Candidate) -> list[Example]:
             liked = [pk for pk in choice.named if choice.values[pk] > 0.5 and pk in pool.passages]
             own = dict.fromkeys(liked, choice.weight) if query.outcome else credible(choice, pool.scores)
             weights |= {pk: min(1.0, weights.get(pk, 0) + weight) for pk, weight in own.items()}
-        if weights:
-            served = best.fitted.by_fold[query.fold].score(pool.features(best.shifts)).tolist()
-            scores = {} if query.outcome else dict(zip(pool.passages, served, strict=True))
-            examples += (
-                Example(query.text, pk, weight, query.fold % _MODELS, scores) for pk, weight in weights.items()
-            )
+        examples += (
+            Example(query.text, pk, weight, query.fold % _MODELS, graded=not query.outcome)
+            for pk, weight in weights.items()
+        )
     return examples
 
 

@@ -39,10 +39,11 @@ def verdict(new, old, novel=0, made_up=(NONE, NONE)):
 def test_a_gain_must_be_worth_its_risk():
     assert verdict([GOOD] * 40, [GOOD] * 20 + [BAD] * 20).verdict == "better"
     assert verdict([GOOD] * 19, [BAD] * 19).verdict == "too_little"
-    likely = verdict([BAD] * 3 + [GOOD] * 97, [GOOD] * 3 + [BAD] * 6 + [GOOD] * 91)
-    assert likely.verdict == "better" and likely.gain.low < 0
+    assert gate.is_worth_the_risk(Gain(0.015, -0.001, 0.031, 1000)) and not gate.is_worth_the_risk(
+        Gain(0.015, -0.001, 0.031, 70)
+    )
     unclear = verdict([GOOD] * 23 + [BAD] * 17, [BAD] * 23 + [GOOD] * 17)
-    assert unclear.verdict == "no_gain" and unclear.gain.low < 0 < unclear.gain.mean and unclear.more_needed == 10
+    assert unclear.verdict == "no_gain" and unclear.gain.low < 0 < unclear.gain.mean and 10 < unclear.more_needed < 100
 
 
 def test_in_simulation_a_real_gain_mostly_passes_and_a_loss_hardly_ever():
