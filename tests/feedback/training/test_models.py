@@ -10,10 +10,12 @@ from django.db import transaction
 from feedback import refresh
 from feedback.models import Event, Release, Training
 from feedback.releases import actions, pruning, serving
+from feedback.schemas.features import FIX
 from feedback.schemas.release_config import Options, ReleaseConfig
 from feedback.schemas.training_report import Report
 from feedback.training import job, schedule, warmup
 from feedback.training.budget import Clock
+from feedback.training.dataset import TrainingQuery
 from feedback.training.offline_eval import Evaluator
 from feedback.training.selection import load_context
 from feedback.training.trainers import models, query_encoder
@@ -101,6 +103,11 @@ def test_a_query_encoder_is_tested_on_every_question_by_a_model_that_never_saw_i
         actions.publish(index, None, candidate.config, Report("better"))
     assert lead(api, "dense") > before + 0.01 and shop.indexes.get() == index
     assert order(run_of(api, f"price of a {TOOLS[-1]}?"))[0] == f"page {TOOLS[-1]}"
+    reworded, evaluator = f"is the price of a {TOOLS[-1]} going up soon", context.evaluator
+    (pool,) = evaluator.pools([TrainingQuery("not in the log", reworded)], evaluator.resources(candidate.config))
+    replayed = dict(zip(pool.passages, candidate.config.ranker().weight(FIX) * pool.columns[FIX], strict=True))
+    served = {one["passage"]: one["shares"].get("fix", 0) for one in run_of(api, reworded, learn=False)["evidence"]}
+    assert any(served.values()) and served == pytest.approx({pk: replayed[pk] for pk in served}, abs=0.01)
     teach(tools=UNASKED)
     job.work(schedule.ask_for(shop.pk, wake=False).collection_id)
     second_night = Training.objects.get().report
