@@ -152,9 +152,8 @@ def _shown_runs(entries: InboxEntryQuerySet) -> dict[int, Run]:
 def _best_passages(index: Index, corpus: PostgresCorpus, run: Run, suggested: int | None) -> list[InboxPassage]:
     """The suggested one, and those that the run listed first, as they are now."""
     record = run.record
-    best = {
-        one.id: InboxPassage.from_passage(one, one in record.cited, True) for one in corpus.passages([suggested or 0])
-    }
+    offered = corpus.passages([suggested]) if suggested else []
+    best = {one.id: InboxPassage.from_passage(one, one in record.cited, suggested=True) for one in offered}
     listed = [one.passage for one in record.evidence or () if not one.deleted]
     for passage in listed[: _PASSAGES_OF_A_REFUSAL if record.abstained else _PASSAGES]:
         if not (now := corpus.passages([passage.id])):

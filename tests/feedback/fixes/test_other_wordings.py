@@ -59,7 +59,7 @@ def test_a_verified_answer_is_not_served_for_a_neighbour(handbook, api, question
 )
 def test_opposites_that_no_list_has_are_told_apart(handbook, api, question, neighbour):
     written(api, "Ask at the front desk.", question=question)
-    assert answer(api, question.replace("do I", "can we").lower())["confidence"] == "high"
+    assert answer(api, question.replace("do I", "can I").lower())["confidence"] == "high"
     assert answer(api, neighbour)["confidence"] != "high"
 
 

@@ -37,7 +37,10 @@ def test_needs_are_ordered_by_people_then_complaints_then_times_then_reach(perso
     ]
     assert reach(oslo) != reach(bergen)
     assert "every Monday" in items[0]["answer"]["text"] and "disliked" in items[0]["reasons"]
-    assert items[0]["passages"][0]["source"] == "rotation" and items[0]["passages"][0]["cited"]
+    assert [(one["source"], one["suggested"], one["cited"]) for one in items[0]["passages"][:2]] == [
+        ("visitors", True, False),
+        ("rotation", False, True),
+    ]
     assert (items[-1]["reasons"], items[-1]["answer"]["text"]) == (["unanswered"], "")
     assert inbox("?offset=1&limit=2") == items[1:3]
 
@@ -45,7 +48,7 @@ def test_needs_are_ordered_by_people_then_complaints_then_times_then_reach(perso
 def test_passages_are_offered_as_they_are_now(handbook, add, person, inbox):
     disliked(person("rita"))
     add(handbook, [{"source": "rotation", "text": "The guest wifi password is changed every Friday."}])
-    assert inbox()[0]["passages"][0]["text"].endswith("every Friday.")
+    assert any(passage["text"].endswith("every Friday.") for passage in inbox()[0]["passages"])
 
 
 def test_an_unsure_answer_waits_until_its_asker_likes_it(person, inbox):

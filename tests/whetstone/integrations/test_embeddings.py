@@ -133,14 +133,14 @@ def test_the_old_index_takes_documents_while_the_new_one_waits(offices, add, api
 
 @pytest.fixture
 def by_default(settings, monkeypatch):
-    monkeypatch.setattr("feedback.training.offline_eval._MADE_UP", 10)  # to save time
+    monkeypatch.setattr("feedback.training.synthetic_queries.FOR_THE_GATE", 10)  # to save time
     settings.WHETSTONE_ENCODER = NAME
 
 
 def test_training_skips_the_servers_model_and_learns_the_rest(by_default, teach, train, api, remote):  # noqa: F811
     teach(tools=TOOLS[:21])
     assert "warm-up" in train(warm_up=True)["summary"]
-    job = train()
+    job = train(parts=["ranker", "nudge", "query_encoder", "encoder"])
     fates = {attempt["part"]: attempt["fate"] for attempt in job["parts"]}
     assert (job["verdict"], fates["query_encoder"], fates["encoder"]) == ("better", "served", "served")
     remote.fault = lambda texts: "hang up"

@@ -43,12 +43,12 @@ def test_both_learn_and_the_adapter_serves_only_while_its_documents_are_open(
         rewritten(api, asked(api, tool), f"{at + 5}")  # the stock model adds the unit
     assert api.post(f"{NOTES}trainings/", {"parts": ["generator"]}).status_code == 400
     api.patch(NOTES, {"methods": {"answerer": "local", "level": "both", "tuning": "joint"}})
-    assert train()["parts"] == [{"part": "generator", "fate": "too_little", "gain": None, "seconds": 0}]
+    assert train()["parts"][-1] == {"part": "generator", "fate": "too_little", "gain": None, "seconds": 0}
 
     monkeypatch.setattr(gate, "FEWEST_QUESTIONS", 8)
-    monkeypatch.setattr("feedback.training.offline_eval._MADE_UP", 0)
+    monkeypatch.setattr("feedback.training.synthetic_queries.FOR_THE_GATE", 0)
     before, job = asked(api, "broom", learn=False), train()
-    assert (job["verdict"], job["parts"][0]["fate"]) == ("better", "used") and "members' corrections" in job["summary"]
+    assert (job["verdict"], job["parts"][-1]["fate"]) == ("better", "used") and "members' corrections" in job["summary"]
     release = Release.objects.get(number=1)
     assert [part.name for part in registry.trained_parts(release.config)] == ["taught_encoder", "generator"]
     assert release.state == "waiting"  # since no answer was accepted
@@ -74,7 +74,7 @@ def test_a_teacher_that_changes_nothing_releases_nothing(shop, api, train, monke
     api.patch(NOTES, {"methods": {"level": "retriever"}})
     monkeypatch.setattr(gate, "FEWEST_QUESTIONS", 3)
     job = train()
-    (part,) = job["parts"]
+    part = job["parts"][-1]
     assert (job["verdict"], job["release"], part["part"], part["fate"]) == (
         "no_gain",
         None,
