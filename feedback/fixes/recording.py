@@ -99,12 +99,11 @@ class _Recorder:
         record = self.seen.record
         self._add_wording(event, [fix.id for fix in record.held_fixes], fits=True)
         if record.cited and not record.abstained:
-            first = next(citation.passage for sentence in record.sentences for citation in sentence.citations)
             own_hand = record.corrections or self.seen.filters or record.recalled.wanted
             is_untouched = not own_hand and all(fix.shared for fix in record.fixes)
             fix = self._fix(Fix.Kind.CONFIRMATION, event)
             fix.shared |= self.reach == "inbox" and is_untouched
-            self._save(fix, [Cited(passage) for passage in record.cited if passage.id == first])
+            self._save(fix, [Cited(passage) for passage in record.cited if passage.id == record.answered_from])
 
     def _add_wording(self, event: Event, fixes: Sequence[int], fits: bool) -> None:
         for fix in Fix.objects.filter(pk__in=fixes, collection=self.child.collection_id):

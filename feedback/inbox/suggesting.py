@@ -66,9 +66,8 @@ def chances(ranking: Ranking, is_faulted: bool, labels: Mapping[int, float]) -> 
 def _ranking(run_id: UUID) -> Ranking:
     """An ended run's ranking never changes, and holds no words."""
     record = run.record if (run := Run.objects.filter(pk=run_id).first()) else Record()
-    cited = (citation.passage for sentence in record.sentences for citation in sentence.citations)
     listed = () if record.abstained else (record.evidence or ())[:_LISTED]
-    return Ranking({item.passage.id: item.score for item in listed}, next(cited, None))
+    return Ranking({item.passage.id: item.score for item in listed}, record.answered_from)
 
 
 def _agent_labels(families: Sequence[UUID]) -> dict[UUID, dict[int, float]]:

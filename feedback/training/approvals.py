@@ -84,7 +84,8 @@ def _unfaulted(collection: Collection, corpus: Corpus, asked: Sequence[TrainingQ
             continue
         if run.filters or record.recalled.wanted or not all(fix.shared for fix in record.fixes):
             continue
-        first = next(citation.passage for sentence in record.sentences for citation in sentence.citations)
+        first = record.answered_from
+        assert first is not None
         if (key := key_of(run.question)) and key not in known and corpus.passages([first]):
             known.add(key)
             approval = Judgments("judged", {first: 1.0}, trusted.get(run.user_id or 0, 0), (), {first: 0})

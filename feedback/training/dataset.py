@@ -54,7 +54,7 @@ class TrainingQuery:
 
     @property
     def fold(self) -> int:
-        return zlib.crc32(self.key.encode()) % FOLDS
+        return fold_of(self.key)
 
     @property
     def judged(self) -> list[Judgments]:
@@ -76,6 +76,10 @@ class TrainingQuery:
             return True
         is_later = self.first > config.tuned_upto or self.wording > config.tuned_upto_wording
         return is_later or (self.fold in HELD_OUT and not config.cross_fitted)
+
+
+def fold_of(key: str) -> int:
+    return zlib.crc32(key.encode()) % FOLDS
 
 
 def training_queries(index: Index, upto: int) -> list[TrainingQuery]:

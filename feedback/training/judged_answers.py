@@ -1,6 +1,5 @@
 """Quoted answers that a member has judged, with their sentences scored by the default weights."""
 
-import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ from typing import cast
 from feedback.memory import trust
 from feedback.memory.similarity import key_of
 from feedback.models import Actor, Event
-from feedback.training.dataset import FOLDS
+from feedback.training.dataset import fold_of
 from search.core.query_terms import QueryTerms
 from search.core.question import Depth
 from search.core.record import Record
@@ -35,7 +34,7 @@ class JudgedAnswer:
 
     @property
     def fold(self) -> int:
-        return zlib.crc32(self.key.encode()) % FOLDS
+        return fold_of(self.key)
 
 
 def load_judged_answers(collection: Collection, resources: Resources) -> Iterator[JudgedAnswer]:

@@ -146,6 +146,11 @@ class Record:
         return [applied for applied in self.edits if applied.edit.stage == stage]
 
     @property
+    def answered_from(self) -> int | None:
+        """The passage of the answer's first citation."""
+        return next((citation.passage for sentence in self.sentences for citation in sentence.citations), None)
+
+    @property
     def cited(self) -> list[Passage]:
         ids = {citation.passage for sentence in self.sentences for citation in sentence.citations}
         return [item.passage for item in self.evidence or () if item.passage.id in ids]

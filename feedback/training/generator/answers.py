@@ -1,6 +1,5 @@
 """The answers that members have accepted or corrected: one for each question, from its most trusted judge."""
 
-import zlib
 from collections import defaultdict
 from collections.abc import Sequence, Set
 from dataclasses import dataclass
@@ -8,7 +7,7 @@ from dataclasses import dataclass
 from feedback.memory import trust
 from feedback.memory.similarity import key_of
 from feedback.models import Actor, Event
-from feedback.training.dataset import FOLDS, HELD_OUT
+from feedback.training.dataset import HELD_OUT, fold_of
 from search.models import Collection, Run
 from search.runs.presentation.outline import once_each
 
@@ -31,7 +30,7 @@ class Answered:
 
     @property
     def is_held_out(self) -> bool:
-        return zlib.crc32(self.key.encode()) % FOLDS in HELD_OUT
+        return fold_of(self.key) in HELD_OUT
 
 
 def load_answers(collection: Collection, upto: int, hidden: Set[int]) -> list[Answered]:
