@@ -1,4 +1,4 @@
-"""The statistics that learning rests on: logistic regression, nDCG, the sign test and the Beta estimate."""
+"""The statistics that learning rests on: logistic models, nDCG, significance tests and the Beta estimate."""
 
 import math
 from collections.abc import Sequence
@@ -55,6 +55,26 @@ def fit_pairs(
     return minimize(loss, prior, jac=True, method="L-BFGS-B", bounds=bounds, tol=tolerance).x
 
 
+def fit_choices(
+    features: Array, sizes: NDArray[np.int64], shares: Array, prior: Array, variance: Array, slips: float
+) -> Array:
+    """Conditional logit (McFadden, 1974), with no negative weight. The rows are lists of those sizes, end to end.
+
+    `shares` say how much each row was chosen, and `slips` is the share of choices that are at random.
+    """
+    from scipy.optimize import minimize
+
+    starts = sizes.cumsum() - sizes
+
+    def loss(weights: Array) -> float:
+        logits = features @ weights
+        odds = np.exp(logits - np.maximum.reduceat(logits, starts).repeat(sizes))
+        chances = (1 - slips) * odds / np.add.reduceat(odds, starts).repeat(sizes) + slips / sizes.repeat(sizes)
+        return float(((weights - prior) ** 2 / variance).sum() / 2 - shares @ np.log(chances))
+
+    return np.array(minimize(loss, prior, bounds=[(0, None)] * len(prior)).x)
+
+
 def dcg(gains: Sequence[float] | Array) -> float:
     return float(np.sum(np.asarray(gains) / np.log2(np.arange(len(gains)) + 2)))
 
@@ -69,6 +89,27 @@ def mean_and_error(values: Array, weights: Array) -> tuple[float, float]:
     share = weights / weights.sum()
     mean = share @ values
     return float(mean), float(np.sqrt(share**2 @ (values - mean) ** 2 * len(values) / (len(values) - 1)))
+
+
+def t_test(mean: float, error: float, count: int) -> tuple[float, float]:
+    """Half the width of the mean's 95% interval, and the one-sided p-value of its being above 0."""
+    from scipy.stats import t
+
+    return float(t.ppf(0.975, count - 1)) * error, float(t.sf(mean / max(error, 1e-6), count - 1))
+
+
+def normal_loss(z: float) -> float:
+    """How far below 0 a normal variable is expected to fall, if its mean is z and its deviation 1."""
+    from scipy.stats import norm
+
+    return float(norm.pdf(z) - z * norm.sf(z))
+
+
+def fisher_test(table: Sequence[Sequence[int]]) -> float:
+    """The one-sided p-value of the first row's rate being the higher. A row counts hits, and then misses."""
+    from scipy.stats import fisher_exact
+
+    return float(fisher_exact(table, alternative="greater").pvalue)
 
 
 def sign_test(wins: int, losses: int) -> float:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from feedback.memory.aggregate import noisy_or
 from feedback.memory.judgments import JudgmentSet, QueryJudgments
 from feedback.schemas.features import MemoryFeatures
-from feedback.stats import mean_and_error, ndcg
+from feedback.stats import fit_choices, mean_and_error, ndcg
 
 _PRIOR = np.array([2.0, 2.0, 0.5])  # log-odds for the score, support and objection
 _VARIANCE = np.array([4.0, 9.0, 9.0])
@@ -71,22 +71,12 @@ def _earned_share(gain: float, error: float, ballots: int) -> float:
 
 
 def _fit(tests: Sequence[_Test]) -> NDArray[np.float64]:
-    """Conditional logit (McFadden, 1974) of the passage that each ballot prefers: the likeliest log-odds."""
-    from scipy.optimize import minimize
-
-    sizes = np.array([len(test.values) for test in tests])
-    starts, features = sizes.cumsum() - sizes, np.concatenate([test.features for test in tests])
+    """The likeliest log-odds, given the passage that each ballot prefers."""
+    sizes, features = np.array([len(test.values) for test in tests]), np.concatenate([test.features for test in tests])
     most = max(test.weight for test in tests)
     liked = [test.values - test.values.min() for test in tests]
     shares = np.concatenate([test.weight / most * row / row.sum() for test, row in zip(tests, liked, strict=True)])
-
-    def loss(weights: NDArray[np.float64]) -> float:
-        logits = features @ weights
-        odds = np.exp(logits - np.maximum.reduceat(logits, starts).repeat(sizes))
-        chances = (1 - _SLIPS) * odds / np.add.reduceat(odds, starts).repeat(sizes) + _SLIPS / sizes.repeat(sizes)
-        return float(((weights - _PRIOR) ** 2 / _VARIANCE).sum() / 2 - shares @ np.log(chances))
-
-    return np.array(minimize(loss, _PRIOR, bounds=[(0, None)] * len(_PRIOR)).x)
+    return fit_choices(features, sizes, shares, _PRIOR, _VARIANCE, _SLIPS)
 
 
 def _test(judgments: JudgmentSet, judged: QueryJudgments, trust: Mapping[int, float]) -> _Test | None:

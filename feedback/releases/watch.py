@@ -12,6 +12,7 @@ from django.utils import timezone
 from feedback.memory import trust
 from feedback.models import Actor, Event, Release, Signal
 from feedback.releases import actions, serving
+from feedback.stats import fisher_test
 from search.index import writing
 from search.models import Collection
 
@@ -39,8 +40,6 @@ def check(collection: Collection) -> None:
 
 def _has_turned(collection: Collection, went_live: datetime) -> bool:
     """Even without the person who has complained most since, so that nobody can withdraw a release alone."""
-    from scipy.stats import fisher_exact
-
     members = list(trust.of_members(collection))
     searches = collection.runs.filter(learn=True, parent=None, user__in=members, created__gte=went_live - _COMPARED)
     since, before = searches.filter(created__gte=went_live), searches.filter(created__lt=went_live)
@@ -52,4 +51,4 @@ def _has_turned(collection: Collection, went_live: datetime) -> bool:
     [(loudest, _)] = by_person.most_common(1)
     periods = (period.exclude(user=loudest) for period in (since, before))
     table = [[period.filter(faulted).count(), period.filter(~faulted).count()] for period in periods]
-    return bool(fisher_exact(table, alternative="greater").pvalue < _SIGNIFICANCE)
+    return fisher_test(table) < _SIGNIFICANCE

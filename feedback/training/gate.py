@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, replace
 
 from feedback.schemas.training_report import Gain, Move, Report, Verdict
+from feedback.stats import normal_loss
 from feedback.training.measures import ScoredQueries, gain
 
 FEWEST_QUESTIONS = 20
@@ -32,14 +33,12 @@ def is_significant(gained: Gain, level: float = SIGNIFICANCE) -> bool:
 
 def is_worth_the_risk(gained: Gain) -> bool:
     """Expected gain against expected loss, under the posterior of its true gain. A mistake can be rolled back."""
-    from scipy.stats import norm
-
     if gained.questions < FEWEST_QUESTIONS or gained.mean < _LEAST_GAIN:
         return False
     error = max(_standard_error(gained), 1e-9)
     z = _net_gain(gained) / error * _PRIOR_SPREAD / math.hypot(_PRIOR_SPREAD, error)
-    expected_loss = norm.pdf(z) - z * norm.sf(z)  # both in units of the posterior's deviation
-    return bool(z + expected_loss >= _ODDS * expected_loss)
+    expected_loss = normal_loss(z)  # both in units of the posterior's deviation
+    return z + expected_loss >= _ODDS * expected_loss
 
 
 def predicts_labels(queries: ScoredQueries) -> bool:

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from feedback.schemas.training_report import Gain
-from feedback.stats import Array, dcg, fit_pairs, mean_and_error, pairs_of
+from feedback.stats import Array, dcg, fit_pairs, mean_and_error, pairs_of, t_test
 from feedback.training.replay import Candidates
 
 SLIPS = 0.05  # the share of preferences that are taken to be mistakes
@@ -105,13 +105,11 @@ class ScoredQueries:
 
 def gain(new: dict[str, float], old: dict[str, float], weights: dict[str, float]) -> Gain:
     """A paired t-test over the questions that all three have."""
-    from scipy.stats import t
-
     keys = sorted(new.keys() & old.keys() & weights.keys())
     if len(keys) < 2:
         return Gain(questions=len(keys))
     mean, error = mean_and_error(np.array([new[k] - old[k] for k in keys]), np.array([weights[k] for k in keys]))
-    reach, chance = float(t.ppf(0.975, len(keys) - 1)) * error, t.sf(mean / max(error, 1e-6), len(keys) - 1)
+    reach, chance = t_test(mean, error, len(keys))
     return Gain(round(mean, 4), round(mean - reach, 4), round(mean + reach, 4), len(keys), float(f"{chance:.2g}"))
 
 
