@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 Array = NDArray[np.float64]
 Ranked = tuple[Array, Array, float]  # items' features, their values, and a weight that all its pairs share
 
+_NONE_RIGHT = 0.3  # the odds that a list lacks the right row
+
 
 def pairs_of(lists: Sequence[Ranked]) -> tuple[Array, Array]:
     """For each pair of items of unequal value, the better one's features less the other's, and the pair's weight."""
@@ -73,6 +75,30 @@ def fit_choices(
         return float(((weights - prior) ** 2 / variance).sum() / 2 - shares @ np.log(chances))
 
     return np.array(minimize(loss, prior, bounds=[(0, None)] * len(prior)).x)
+
+
+def fit_noisy_choices(
+    features: Array, ratios: Array, sizes: Sequence[int], shares: Array, prior: Array, strength: float, least: Array
+) -> Array:
+    """Conditional logit, where the right row of each list is known only through labels that may be slips.
+
+    `ratios` say how much likelier a list's labels are if that row is the right one than if none is. `shares` weigh
+    the lists. The prior is as in `fit_pairs`.
+    """
+    from scipy.optimize import minimize
+
+    starts, owner = np.cumsum(sizes) - sizes, np.repeat(np.arange(len(sizes)), sizes)
+
+    def loss(weights: Array) -> tuple[float, Array]:
+        logits, drift = features @ weights, weights - prior
+        odds = np.exp(logits - np.maximum.reduceat(logits, starts)[owner])
+        chances = odds / np.add.reduceat(odds, starts)[owner]
+        expected = np.add.reduceat(chances * ratios, starts)
+        likelihood = expected + _NONE_RIGHT
+        slopes = (shares / likelihood)[owner] * chances * (ratios - expected[owner])
+        return float(strength * drift @ drift / 2 - shares @ np.log(likelihood)), strength * drift - slopes @ features
+
+    return minimize(loss, prior, jac=True, method="L-BFGS-B", bounds=[(low, None) for low in least]).x
 
 
 def dcg(gains: Sequence[float] | Array) -> float:

@@ -17,7 +17,7 @@ from whetstone.runtime import disk
 from whetstone.runtime.console import first_line, say
 
 PRODUCT_COMMANDS = (
-    *("up", "login", "token", "ingest", "sources", "ask", "train", "settle", "eval", "simulate"),
+    *("up", "login", "token", "model", "ingest", "sources", "ask", "train", "settle", "eval", "simulate"),
     *("doctor", "backup", "restore", "reindex", "web", "worker", "scheduler", "generator"),
 )
 # The product's own among these start the services themselves, after their checks.
@@ -31,7 +31,7 @@ WITHOUT_MIGRATING = frozenset(
     | {"backup"}
 )
 # These work while an external broker is down.
-WITHOUT_BROKER = frozenset({"ask", "backup", "web", "generator"})
+WITHOUT_BROKER = frozenset({"ask", "backup", "model", "web", "generator"})
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -85,6 +85,7 @@ def _dispatch(arguments: list[str]) -> None:
 
 def _run(name: str, arguments: list[str]) -> None:
     django.setup()
+    from whetstone.llama import serving
     from whetstone.runtime.preparation import backing_services
 
     command = _load(name)
@@ -92,6 +93,7 @@ def _run(name: str, arguments: list[str]) -> None:
     command._called_from_command_line = True  # type: ignore[attr-defined]
     command.create_parser("whetstone", name).parse_args(arguments)
     with ExitStack() as stack:
+        stack.callback(serving.leave)
         if name not in WITHOUT_SERVICES:
             services = backing_services(migrate=name not in WITHOUT_MIGRATING, check_broker=name not in WITHOUT_BROKER)
             stack.enter_context(services)

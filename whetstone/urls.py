@@ -4,6 +4,7 @@ from django.views.i18n import set_language
 
 import whetstone.accounts.admin  # noqa: F401 (it fills the admin site)
 from whetstone.http.health import healthz, live
+from whetstone.llama import pages as embedded
 from whetstone.operations.views import metrics
 
 handler400 = "whetstone.operations.outages.bad_request"
@@ -16,6 +17,7 @@ urlpatterns = [
     path("accounts/", include("whetstone.accounts.urls")),
     path("admin/", admin.site.urls),
     path("api/v1/", include("whetstone.accounts.api")),
+    path("settings/embedded/", embedded.edit, name="embedded-model"),
     path("metrics", metrics, name="metrics"),
     path("", include("whetstone.integrations.urls")),
     path("", include("search.connectors.urls")),

@@ -26,7 +26,6 @@ class Setup:
     debugged: float  # the share of their searches that clickers debug
     nights: int
     tastes: bool = False
-    settled: int = 10  # inbox items a day, where there are agents to prepare them
 
 
 @dataclass(frozen=True)
@@ -58,8 +57,8 @@ def simulate_days(
                 world.review()  # these users heed no suggestion, so only the last review matters
                 person.answer_agent(query, run)
             progress()
-        if arm == "agents":
-            owners_actions += sum(owner.settle_next(world, material.train) for _ in range(setup.settled))
+        while arm == "agents" and (taken := owner.settle_next(world, material.train)):  # every complaint of the day
+            owners_actions += taken
         report = world.night().report
         outcomes = Counter(Review.objects.filter(collection=world.collection).values_list("outcome", flat=True))
         yield DayResult(

@@ -1,4 +1,4 @@
-"""Fit the models of whether a question has the need that a fix was made for, on `benchmarks/data/wordings.jsonl`."""
+"""Fit the models of whether a question has the need that a fix was made for, on the needs in `benchmarks/data`."""
 
 import json
 from collections import defaultdict
@@ -10,7 +10,7 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from benchmarks.defaults.carry import ranking_of
-from benchmarks.defaults.datasets import DataSet
+from benchmarks.defaults.datasets import DataSet, Example
 from benchmarks.defaults.fitting import fit, outcome
 from benchmarks.defaults.ranking import Fitted
 from feedback.fixes.need import POSSIBLE_NEED, SAME_NEED, Need, combined_chance
@@ -22,8 +22,9 @@ from search.runs import assembly
 from search.text.language import is_chinese
 
 WORDINGS = Path(__file__).parents[1] / "data" / "wordings.jsonl"
+NEIGHBOURS = WORDINGS.with_name("neighbours.jsonl")
 _OTHER_NEEDS = 4  # wordings, for each need
-_NEIGHBOURS = 100  # of each data set
+_ASKED = 100  # of each data set
 
 
 class Pair(NamedTuple):
@@ -45,7 +46,7 @@ def fit_same_need(data_sets: Sequence[DataSet]) -> Fitted:
         for language in ("English", "Chinese")
         for pair in _pairs([row for row in rows if is_chinese(row["question"]) == (language == "Chinese")], language)
     ]
-    pairs += (pair for data in data_sets for pair in _neighbours(data))
+    pairs += (pair for data in data_sets for pair in (*_neighbours(data), *_over_documentation(data)))
     training = [pair for pair in pairs if pair.split == "train" and not pair.vetoed]
     outcomes = defaultdict(list)
     for pair in training:
@@ -91,7 +92,7 @@ def _nearest_of_other_needs(resources: Resources, row: dict[str, Any], rows: Seq
 def _neighbours(data: DataSet) -> Iterator[Pair]:
     """Each question, for the nearest that another passage answers."""
     resources, answers = data.resources(), {}
-    for example in data.standalone[:_NEIGHBOURS]:
+    for example in data.standalone[:_ASKED]:
         ranked = (item.passage for item in ranking_of(resources, example))
         if right := next((passage for passage in ranked if example.is_answered_by(passage, passage.text)), None):
             answers[example] = right
@@ -102,6 +103,20 @@ def _neighbours(data: DataSet) -> Iterator[Pair]:
         yield _pair(
             "train", "Training sets", "neighbour", Need(resources, example.text), nearest.text, answers[nearest].indexed
         )
+
+
+def _over_documentation(data: DataSet) -> Iterator[Pair]:
+    """There an answer is a whole passage, and other passages answer some of its neighbours."""
+    resources, rows = data.resources(), map(json.loads, NEIGHBOURS.read_text(encoding="utf-8").splitlines())
+    for row in (row for row in rows if row["corpus"] == data.name):
+        example = Example(row["question"], frozenset([row["source"]]), (row["phrase"],))
+        of_source = data.index.passages.filter(document__source=row["source"]).values_list("pk", flat=True)
+        passages = resources.corpus.passages(list(of_source))
+        if right := next((passage for passage in passages if example.is_answered_by(passage, passage.text)), None):
+            language = f"{'Chinese' if data.is_chinese else 'English'} documentation"
+            for kind in ("same", "different"):
+                for text in row[kind]:
+                    yield _pair(row["split"], language, kind, Need(resources, text), example.text, right.indexed)
 
 
 def _pair(split: str, language: str, kind: str, need: Need, wording: str, answer: str) -> Pair:

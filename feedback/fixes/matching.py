@@ -134,7 +134,9 @@ def _with_chances(run: Run, need: Need, found: Sequence[Match]) -> list[Match]:
     decisions = [match for match in found if match.fix.kind != Fix.Kind.CONFIRMATION and not match.exact]
     confirmed = _trusted_confirmations(run, found) if decisions else []
     look_alikes = {
-        match.fix.pk for match in decisions[:_READ] if match.similarity > _ALIKE and need.only_looks_like(match.wording)
+        match.fix.pk
+        for match in decisions[:_READ]
+        if match.similarity > _ALIKE and need.only_looks_like(match.wording, match.answer)
     }
     found = [match for match in found if match.fix.pk not in look_alikes]  # it does not even lift its passage
     read = (match for match in decisions[:_READ] if match.fix.pk not in look_alikes)

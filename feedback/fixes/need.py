@@ -2,7 +2,7 @@
 
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -16,8 +16,8 @@ from search.text import contrast
 from search.text.chinese_words import tagged_words
 from search.text.terms import content_terms, dice
 
-SAME_NEED = 0.75  # the chance from which a fix holds
-POSSIBLE_NEED = 0.4  # and from which a verified answer is a closest match, where the documents have no better
+SAME_NEED = 0.85  # the chance from which a fix holds
+POSSIBLE_NEED = 0.5  # and from which a verified answer is a closest match, where the documents have no better
 _MOST_WORDS = 60  # of a text, that are compared one by one
 _PARTICLES = frozenset("的了是在有和我你要能")
 _COURTESY = re.compile(
@@ -25,6 +25,7 @@ _COURTESY = re.compile(
     re.IGNORECASE,
 )
 _LOOKED_AT = 3  # passages, to see how the documents write a word, or whether one has all of a question's
+_COMPARED = 8  # nearest passages of two questions
 _FEWEST_TERMS = 3  # of a question, for a passage that has them all to mean something
 _WORTH_READING = 0.1  # the chance, by resemblance, that earns a close reading
 _MOST_RAISED = 2.5  # times, by that reading. It is easily fooled by questions that have little in common
@@ -38,6 +39,8 @@ class Need:
 
     resources: Resources
     question: str
+    _resemblances: dict[tuple[str, str], Instance] = field(default_factory=dict, init=False)
+    _names: dict[str, bool] = field(default_factory=dict, init=False)
 
     def contrasts_with(self, wording: str) -> bool:
         return contrast.opposed(self.question, wording, self._is_name)
@@ -67,9 +70,9 @@ class Need:
             return 0.0
         return combined_chance(at_a_glance, self.close_reading(wording, answer))
 
-    def only_looks_like(self, wording: str) -> bool:
+    def only_looks_like(self, wording: str, answer: str) -> bool:
         """Whether a close reading finds a contradiction, or the same frame around another thing."""
-        if not (reading := self.close_reading(wording)):
+        if not (reading := self.close_reading(wording, answer)):
             return False
         is_swapped = reading.features["substitution"] >= _SAME_FRAME and reading.probability < _WORTH_READING
         return is_swapped or reading.features["contradicts"] > _CONTRADICTED
@@ -81,7 +84,7 @@ class Need:
             return None
         features = dict(self.resemblance(wording, answer).features)
         question, wording = self._as_compared(wording)
-        forward, backward = cache.inference(model, question, wording), cache.inference(model, wording, question)
+        forward, backward = cache.inferences(model, [(question, wording), (wording, question)])
         features |= {
             "entails": math.exp(forward.entailment),
             "entailed": math.exp(backward.entailment),
@@ -99,10 +102,31 @@ class Need:
             "reranker": unit_score(reranker.scores(question, [both])[0]),
             "wording_reranker": unit_score(reranker.scores(wording, [question])[0]),
         }
-        return Instance("same_need/answer", features)
+        return Instance("same_need/answer", features | self._rivalry(question, wording, answer))
+
+    def _rivalry(self, question: str, wording: str, answer: str) -> dict[str, float]:
+        """How much better the documents' other passages suit the question than they suit the fix's wording."""
+        resources, corpus = self.resources, self.resources.corpus
+        ours, theirs = (corpus.nearest(resources.vector(asked), Filters(), _COMPARED) for asked in (question, wording))
+        others = (passage for passage in corpus.passages(list(ours)) if passage.body not in answer)
+        rivals = [passage.indexed for passage in others if answer not in passage.indexed][:_LOOKED_AT]
+        to_question, to_wording = (
+            np.array([unit_score(logit) for logit in resources.reranker().scores(asked, [answer, *rivals])])
+            for asked in (question, wording)
+        )
+        return {
+            "same_results": len(ours.keys() & theirs.keys()) / max(len(ours), 1),
+            "rival_gain": (to_question - to_wording)[1:].max(initial=0),
+            "rival_lead": max(0, to_question[1:].max(initial=0) - to_question[0]),
+        }
 
     def resemblance(self, wording: str, answer: str = "") -> Instance:
         """By vectors and words alone, which is quick."""
+        if (wording, answer) not in self._resemblances:
+            self._resemblances[wording, answer] = self._resemblance(wording, answer)
+        return self._resemblances[wording, answer]
+
+    def _resemblance(self, wording: str, answer: str) -> Instance:
         resources = self.resources
         question, wording = self._as_compared(wording)
         ours, theirs = set(content_terms(question)), set(content_terms(wording))
@@ -147,10 +171,6 @@ class Need:
         corpus, asked = self.resources.corpus, self._terms
         best = corpus.passages(list(corpus.keyword(corpus.idf(sorted(asked)), Filters(), _LOOKED_AT)))
         return any(asked <= set(content_terms(passage.indexed)) for passage in best)
-
-    @cached_property
-    def _names(self) -> dict[str, bool]:
-        return {}
 
     def _is_name(self, word: str) -> bool:
         """Whether the documents write it as a name, as in “the Oslo office”, and never in lower case."""

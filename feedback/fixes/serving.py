@@ -127,7 +127,7 @@ def _applied(match: Match, possible: bool = False) -> AppliedFix:
     fix = match.fix
     applied = AppliedFix(cast(FixKind, fix.kind), fix.pk, author=fix.user_id, date=timezone.localdate(fix.decided))
     applied = replace(applied, shared=fix.shared, holds=match.holds, possible=possible, passages=tuple(match.passages))
-    if not (match.holds or possible) or fix.kind not in (Fix.Kind.PLAN, *VERIFIED_KINDS):
+    if not (match.holds or possible or fix.text) or fix.kind not in (Fix.Kind.PLAN, *VERIFIED_KINDS):
         return applied
     question = fix.question if fix.kind == Fix.Kind.WRITTEN else ""
     quotes = tuple(one.quote for one in match.cited)

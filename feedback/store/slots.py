@@ -8,7 +8,7 @@ from string import ascii_lowercase
 from feedback.schemas import patterns
 from feedback.schemas.template_spec import MOST_SLOTS
 from search.inference.chat.model import ChatModel, Prompt
-from search.inference.chat.replies import first_object, line
+from search.inference.chat.replies import TEXTS, first_object, line, schema_of
 from search.messages import Problem
 from search.pipeline.answer.llm.prompts import as_data
 from search.text.language import UNSPACED, is_unspaced
@@ -16,7 +16,6 @@ from search.text.values import values
 
 Span = tuple[int, int]
 
-_SECONDS = 15
 _JOINERS = re.compile(r" (?:(?:of|the|de|in|on|for|a) ){0,2}|: ")  # within one name
 _SYSTEM = """A question and its searches are to be reused for other questions of the same form. Copy from the question \
 the parts that would then change, such as names and subjects. Reply with one JSON object: {"slots": ["...", "..."]}"""
@@ -114,7 +113,7 @@ def _slots_by_rule(question: str, texts: Sequence[str], names: Sequence[Span]) -
 def _slots_by_model(server: ChatModel, question: str, texts: Sequence[str]) -> list[Span]:
     asked = as_data("\n".join([f"Question: {question}", *(f"Search: {text}" for text in texts)]))
     try:
-        reply = server.complete(Prompt(_SYSTEM, asked, 120), server.deadline(_SECONDS))
+        reply = server.complete(Prompt(_SYSTEM, asked, 120, schema=schema_of(slots=TEXTS), optional=True))
     except Problem:
         return []
     listed = first_object(reply, {"slots"}).get("slots")

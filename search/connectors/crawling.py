@@ -12,12 +12,13 @@ from search import parsers
 from search.connectors import links, robots_tags, sync_documents
 from search.connectors.models import Entry, Source
 from search.connectors.protocol import CutShort
-from search.connectors.robots import MOST_BYTES, Later, PoliteClient, retry_after
+from search.connectors.robots import MOST_BYTES, Later, PoliteClient
 from search.http import fetching
 from search.ingest import intake, paths
 from search.messages import Message, Problem
 from search.messages import gettext_noop as _
 from search.models import Collection, Job
+from search.text.retry_after import retry_after
 from search.text.strings import decode
 
 Step = Entry.Step
@@ -217,7 +218,7 @@ class Crawl:
         except Problem:
             state.failures, state.attempts = state.failures + 1, 0
             raise
-        if retry_after(reply) is not None and state.attempts + 1 < MOST_ATTEMPTS:
+        if retry_after(reply.status, reply.headers) is not None and state.attempts + 1 < MOST_ATTEMPTS:
             state.attempts += 1
             state.failures += not state.served  # a site that has served nothing is given up sooner
             return None

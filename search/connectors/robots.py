@@ -3,8 +3,6 @@
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import UTC
-from email.utils import parsedate_to_datetime
 
 import httpx
 from protego import Protego
@@ -13,6 +11,7 @@ from search.http import fetching
 from search.messages import Problem
 from search.messages import gettext_noop as _
 from search.parsers import clean
+from search.text.retry_after import retry_after
 
 MOST_BYTES = 50 << 20
 SECONDS = 60
@@ -22,26 +21,6 @@ _LONGEST_WAIT, _LONGEST_PAUSE = 5, 600
 
 class Later(Exception):
     """The next request is not allowed yet, and a worker is not kept waiting for so long."""
-
-
-def retry_after(reply: fetching.Reply) -> float | None:
-    """The seconds that a busy server asks for (RFC 9110, 10.2.3). A date is read by the server's own clock."""
-    if reply.status not in (429, 503):
-        return None
-    value = reply.headers.get("Retry-After", "").strip()
-    if value.isdecimal():
-        return float(value)
-    if (until := _timestamp(value)) is None:
-        return None
-    return max(0, until - (_timestamp(reply.headers.get("Date", "")) or time.time()))
-
-
-def _timestamp(http_date: str) -> float | None:
-    try:
-        moment = parsedate_to_datetime(http_date)
-    except (ValueError, OverflowError):
-        return None
-    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
 
 
 @dataclass
@@ -71,7 +50,7 @@ class PoliteClient:
         self._wait()
         try:
             reply = fetching.fetch(address, most=MOST_BYTES, seconds=SECONDS, headers=headers, follow=False)
-            asked = retry_after(reply)
+            asked = retry_after(reply.status, reply.headers)
             return reply
         finally:
             self._rest(rules, asked or 0)

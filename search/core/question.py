@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from search.core.edits import Format, Length
+from search.core.fixes import AppliedFix
 from search.core.passage import Passage
 
 Depth = Literal["fast", "auto", "deep"]
@@ -74,6 +75,7 @@ class Question:
     flags: tuple[Flag, ...] = ()
     examples: tuple["FewShotExample", ...] = ()  # for the stage that is at work
     dismissed: frozenset[int] = frozenset()  # passages that the answerer may not look up for itself
+    verified: tuple[AppliedFix, ...] = ()  # answers that were written for similar questions, for a model to read
 
 
 @dataclass(frozen=True)

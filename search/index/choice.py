@@ -18,7 +18,7 @@ class Pair(NamedTuple):
 
 ENGLISH = Pair("sentence-transformers/all-MiniLM-L6-v2", "cross-encoder/ms-marco-MiniLM-L6-v2")
 MULTILINGUAL = Pair("ibm-granite/granite-embedding-107m-multilingual", "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1")
-ENGLISH_ENTAILMENT = "cross-encoder/nli-MiniLM2-L6-H768"
+ENGLISH_ENTAILMENT = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 MULTILINGUAL_ENTAILMENT = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
 
 # Shares of foreign text. The gap keeps a collection near the line from being rebuilt with each upload.

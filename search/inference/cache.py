@@ -57,11 +57,13 @@ def text_vectors(encoder: Encoder, texts: Sequence[str]) -> list[Floats]:
     return [cached[text][_AS_PASSAGE] for text in texts]
 
 
-def inference(model: EntailmentModel, premise: str, hypothesis: str) -> Inference:
-    cached = _entries(model.name, hash(premise))
-    if hash(hypothesis) not in cached:
-        cached[hash(hypothesis)] = model.infer(premise, hypothesis)
-    return cached[hash(hypothesis)]
+def inferences(model: EntailmentModel, pairs: Sequence[tuple[str, str]]) -> list[Inference]:
+    """Of premises and hypotheses."""
+    cached = {premise: _entries(model.name, hash(premise)) for premise, _ in pairs}
+    new = [pair for pair in dict.fromkeys(pairs) if hash(pair[1]) not in cached[pair[0]]]
+    for (premise, hypothesis), inference in zip(new, model.infer_all(new), strict=True):
+        cached[premise][hash(hypothesis)] = inference
+    return [cached[premise][hash(hypothesis)] for premise, hypothesis in pairs]
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,6 @@
 import json
 import logging
 import os
-import time
 from collections.abc import Sequence
 from functools import cache
 
@@ -13,7 +12,7 @@ from django.conf import settings
 from search.core.vectors import Floats
 from search.inference.chat.failures import ServerError, without_key
 from search.inference.encoder import Unavailable
-from search.inference.transport import Endpoint, call_until
+from search.inference.transport import Endpoint, call_within
 from search.messages import gettext_noop as _
 
 log = logging.getLogger(__name__)
@@ -37,10 +36,9 @@ def embed(model: str, texts: Sequence[str], seconds: float) -> Floats:
 
     endpoint = _endpoint(settings.WHETSTONE_EMBEDDING_URL, settings.WHETSTONE_EMBEDDING_KEY, os.getpid())
     create = endpoint.sdk.embeddings.with_raw_response.create  # the SDK's own parsing checks nothing, and is slow
-    deadline = time.monotonic() + seconds
-    request = {"model": model, "input": list(texts), "encoding_format": "float", **endpoint.options(deadline)}
+    request = {"model": model, "input": list(texts), "encoding_format": "float", **endpoint.options(seconds)}
     try:
-        body = call_until(deadline, lambda: create(**request).content)
+        body = call_within(seconds, lambda: create(**request).content)
     except TimeoutError:
         raise Unavailable(_("The embedding server did not answer in time.")) from None
     except openai.APIStatusError as error:

@@ -1,11 +1,12 @@
 """Export a sentence-transformers model as int8 ONNX. Runs as a process of its own, so that torch leaves with it.
 
-python -m search.inference.export {encoder,reranker,entailment,colbert} NAME FOLDER
+python -m search.inference.export {encoder,reranker,nli,colbert} NAME FOLDER
 """
 
 import gc
 import json
 import logging
+import re
 import shutil
 import sys
 import tempfile
@@ -13,6 +14,7 @@ import warnings
 from pathlib import Path
 from typing import Any
 
+import onnx
 import torch
 from onnxruntime.quantization import QuantType, quantize_dynamic
 from sentence_transformers.multi_vector_encoder.modules import MultiVectorMask
@@ -25,6 +27,7 @@ from search.inference.runtime import MISMATCH_STATUS, Inference
 from search.inference.token_merging import FAMILIES, TokenMergingReranker
 
 _SAMPLE = "A whetstone sharpens the edges of steel tools. " * 8
+_FEED_FORWARD_OUTPUT = re.compile(r"layer\.\d+/output/dense/MatMul")
 
 
 class _Int8Embedding(nn.Module):
@@ -97,11 +100,18 @@ def export(kind: str, name: str, folder: Path, known_as: str = "") -> None:
             traced / "model.onnx",
             folder / "model.onnx",
             op_types_to_quantize=["MatMul"],
+            nodes_to_exclude=_outlier_nodes(traced / "model.onnx") if kind == "nli" else [],
             weight_type=QuantType.QInt8,
             per_channel=True,
             reduce_range=True,  # eight-bit weights overflow on x86 processors without VNNI
             use_external_data_format=True,  # mapped, not read: unused token vectors cost no memory
         )
+
+
+def _outlier_nodes(graph: Path) -> list[str]:
+    """DeBERTa's feed-forward activations have outliers, beside which eight bits lose all others, and the verdict."""
+    nodes = onnx.load(graph, load_external_data=False).graph.node
+    return [node.name for node in nodes if _FEED_FORWARD_OUTPUT.search(node.name)]
 
 
 def _trace(kind: str, name: str, folder: Path, known_as: str) -> parity.Check:
@@ -118,7 +128,7 @@ def _trace(kind: str, name: str, folder: Path, known_as: str) -> parity.Check:
     elif kind == "colbert":
         facts |= _colbert_facts(model)
         module, check = _Colbert(model), parity.colbert_check(model)
-    elif kind == "entailment":
+    elif kind == "nli":
         facts["labels"] = labels = [label.lower() for _, label in sorted(transformer.config.id2label.items())]
         if sorted(labels) != sorted(Inference._fields):
             raise ValueError("an entailment model must give entailment, neutral and contradiction")

@@ -13,7 +13,7 @@ LONGEST_WINDOW = 512
 _CLASSES = {
     "encoder": SentenceTransformer,
     "reranker": CrossEncoder,
-    "entailment": CrossEncoder,
+    "nli": CrossEncoder,
     "colbert": MultiVectorEncoder,
 }
 _LOADING = {"device": "cpu", "model_kwargs": {"attn_implementation": "eager", "dtype": torch.float32}}

@@ -6,6 +6,7 @@ and a text's vector does not depend on its neighbours, as it would in a quantise
 
 import hashlib
 import json
+import math
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -143,10 +144,20 @@ class Inference(NamedTuple):
 class EntailmentModel(OnnxModel):
     """A cross-encoder for natural language inference."""
 
+    def __init__(self, folder: Path) -> None:
+        """An English model can have Chinese characters in its vocabulary, so it must also know a translation."""
+        super().__init__(folder)
+        chinese, english = anchors.CHINESE[0].answer, anchors.ENGLISH[0].answer
+        self.multilingual = self.multilingual and self.infer(chinese, english).entailment > math.log(0.5)
+
     def infer(self, premise: str, hypothesis: str) -> Inference:
-        (logits,) = self._run([hypothesis], self._tokens(premise, self.window // 2))
+        (logits,) = self._run([hypothesis], self._tokens(premise, 3 * self.window // 4))
         by_label = dict(zip(self._config["labels"], log_softmax(logits).tolist(), strict=True))
         return Inference(**by_label)
+
+    def infer_all(self, pairs: Sequence[tuple[str, str]]) -> list[Inference]:
+        """Of premises and hypotheses, side by side."""
+        return list(thread_pool(os.getpid()).map(lambda pair: self.infer(*pair), pairs))
 
 
 class Reranker(OnnxModel):

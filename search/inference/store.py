@@ -27,7 +27,7 @@ from search.messages import gettext_noop as _
 
 log = logging.getLogger(__name__)
 
-Kind = Literal["encoder", "reranker", "entailment", "colbert", "adapter"]
+Kind = Literal["encoder", "reranker", "nli", "colbert", "adapter"]
 
 EXPORT_FORMAT = 2  # raise it when export.py or token_merging.py would write another model
 TRAINED = "trained:"  # starts the name of a model that was trained here
@@ -138,7 +138,7 @@ def reranker(name: str) -> Reranker:
 def fetch_entailment(name: str) -> Path | None:
     """Search works without this model, so a process that fails to fetch it says so once and goes on."""
     try:
-        return fetch("entailment", name)
+        return fetch("nli", name)
     except Problem as problem:
         log.warning("Until the next start, fixes hold only for their own wordings. %s", problem)
         return None

@@ -8,7 +8,7 @@ class LanguageModel(models.Model):
     model = models.CharField(max_length=200)
     base_url = models.CharField(max_length=500, blank=True)  # without any password or query
     credentials = models.TextField(blank=True)  # the whole address and the API key, encrypted
-    context_tokens = models.PositiveIntegerField(default=4096)
+    context_tokens = models.PositiveIntegerField(null=True, blank=True)  # with none, the server is asked
 
     class Meta:
         constraints = [models.CheckConstraint(condition=models.Q(id=1), name="one_language_model")]

@@ -184,7 +184,7 @@ class EvidenceStage:
         return sorted(ranked, key=lambda item: -item.score)
 
 
-def _assess(record: Record, plan_state: PlanState) -> Record:
+def _assess(record: Record, plan_state: PlanState, resources: Resources) -> Record:
     """With the strength of the first search's evidence, and what its sources disagree on."""
     plan, strength = plan_state.plan, answerability.strength(*step_evidence(plan_state, plan_state.first))
     if any(step.kind in ("side", "bridge", "node") for step in plan.subqueries):  # no one search asks it all
@@ -193,7 +193,9 @@ def _assess(record: Record, plan_state: PlanState) -> Record:
     listed = (item for item in record.evidence or () if step.id in item.subqueries)
     wanted = [item for item in listed if item.passage.id not in plan_state.dismissed]
     query = plan_state.glossary.for_evidence(own_words(plan.filled(step)), wanted)
-    return replace(record, strength=strength, conflicts=conflicts(query, QueryTerms(plan_state.corpus, query), wanted))
+    entailment = (lambda: None) if plan_state.question.depth == "fast" else resources.entailment
+    disputed = conflicts(query, QueryTerms(plan_state.corpus, query), wanted, entailment)
+    return replace(record, strength=strength, conflicts=disputed)
 
 
 def _with_findings(plan: Plan, earlier: Record | None) -> Plan:

@@ -1,6 +1,6 @@
 """Each stage's methods by name. A collection's settings choose among them, and `whetstone eval` compares them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -9,10 +9,11 @@ from search.core.query_terms import QueryTerms
 from search.inference.chat.model import ChatModel
 from search.inference.generation import READERS, Reader
 from search.inference.remote_encoder import is_remote
-from search.pipeline.answer.context_compression import ContextCompression
+from search.pipeline.answer.calculation.answerer import CalculatingAnswerer
 from search.pipeline.answer.extractive import ExtractiveAnswerer
 from search.pipeline.answer.lists.answerer import ListAnswerer
 from search.pipeline.answer.llm.answerer import ModelAnswerer
+from search.pipeline.answer.support.attribution import Judges
 from search.pipeline.evidence import EvidenceStage
 from search.pipeline.experimental.flare import Flare
 from search.pipeline.experimental.local_answerer import Generator, LocalAnswerer
@@ -93,10 +94,12 @@ class Methods:
         rules, server = ConversationPlanner(resources), resources.server
         extractive = ListAnswerer(ExtractiveAnswerer(resources), resources.corpus, resources.glossary)
         plans, writes = self.planner == "auto", self.answerer == "auto"
-        answerer: Answerer = self._model_answerer(server, resources) if server and writes else extractive
+        answerer: Answerer = self._model_answerer(server, resources, extractive) if server and writes else extractive
         if self.answerer == "local" and generator:
             query_terms = partial(QueryTerms, resources.corpus)
-            answerer = LocalAnswerer(generator, self.reader, extractive, query_terms, resources.glossary)
+            answerer = LocalAnswerer(
+                generator, self.reader, extractive, query_terms, judges(resources), resources.glossary
+            )
         return Pipeline(
             planner=ModelPlanner(server) if server and plans else rules,
             evidence_stage=self.evidence_stage(resources),
@@ -110,13 +113,23 @@ class Methods:
             glossary=resources.glossary,
         )
 
-    def _model_answerer(self, server: ChatModel, resources: Resources) -> Answerer:
-        compares = resources.encoder().multilingual and not is_remote(resources.encoder().name)
-        similarity = resources.similarities if compares else None
-        model = ModelAnswerer(server, similarity, self.unsupported == "drop", resources.glossary)
+    def _model_answerer(self, server: ChatModel, resources: Resources, lists: ListAnswerer) -> Answerer:
+        drops = self.unsupported == "drop"
+        model = ModelAnswerer(server, resources.corpus, judges(resources), drops, resources.glossary, lists.listing)
         look_up = self.evidence_stage(resources).look_up
         writer: Answerer = Flare(model, look_up) if self.adaptive == "flare" else model
         if self.adaptive == "rowen" or self.memory == "on":
             always, from_memory = self.adaptive == "rowen", self.memory == "on"
             writer = Rowen(writer, server, look_up, always, from_memory, resources.glossary)
-        return ContextCompression(writer, resources)
+        return CalculatingAnswerer(writer, server, resources.corpus, resources.glossary)
+
+
+def judges(resources: Resources) -> Judges:
+    """An embedding server is not asked, since it would hold up every sentence."""
+
+    def similarity(text: str, others: Sequence[str]) -> Sequence[float]:
+        encoder = resources.encoder()
+        is_usable = not is_remote(encoder.name) and encoder.reads(text)
+        return resources.similarities(text, others) if is_usable else []
+
+    return Judges(similarity, resources.entailment)

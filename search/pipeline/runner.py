@@ -107,7 +107,8 @@ class Pipeline:
             versions = [record.with_notice(*earlier.notices)]
         else:
             dismissed = frozenset(apply_evidence.dismissed(record.edits).union(record.unwanted))
-            versions = self._write(replace(question, dismissed=dismissed), record, earlier)
+            similar = tuple(fix for fix in record.fixes if fix.text and not fix.holds)
+            versions = self._write(replace(question, dismissed=dismissed, verified=similar), record, earlier)
         edits = apply_verified.edits_since(record.edits) if verified else record.edits
         for record in versions:
             yield replace(record, sentences=apply_answer.apply_edits(record.sentences, edits))

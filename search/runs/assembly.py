@@ -46,7 +46,6 @@ def run_resources(run: Run, index: Index) -> Resources:
 
 def resources(index: Index, hidden: frozenset[int] = frozenset()) -> Resources:
     """Whatever shows passages to a person must give the documents that are `hidden` from them."""
-    server = language_model.connected()
     return Resources(
         corpus=PostgresCorpus(index, hidden),
         encoder=cache(partial(store.encoder, index.encoder)),
@@ -54,7 +53,7 @@ def resources(index: Index, hidden: frozenset[int] = frozenset()) -> Resources:
         entailment=partial(store.entailment, choice.entailment_for(index.reranker)),
         colbert=cache(partial(store.colbert, index.colbert)) if index.colbert else None,
         calibration=Calibration(**index.calibration),
-        server=replace(server, most_calls=settings.WHETSTONE_MAX_REQUESTS) if server else None,
+        server=language_model.connected(),
     )
 
 

@@ -20,7 +20,7 @@ _NUMBER = re.compile(
     rf"|\b(?P<spelled>(?:{'|'.join(_TENS)})[- ](?:{'|'.join(_ONES[1:10])})|{'|'.join(_SPELLED)})\b)"
     rf"(?: ?(?P<scale>{_SCALE}))?"
     rf"|\b(?P<implied>{'|'.join(_IMPLIED)})\b"
-    r"|(?P<han>[零〇一二两三四五六七八九十][零〇一二两三四五六七八九十百千万亿]{0,15})(?P<unit>[年月日天岁名位次人个座条米元倍届])?"
+    r"|(?P<han>[零〇一二两三四五六七八九十][零〇一二两三四五六七八九十百千万亿]{0,15})(?P<unit>[年月日天岁名位次人个座条米元倍届秒周家份件台张]|小时|分钟)?"
 )
 
 
@@ -32,6 +32,12 @@ def stated_numbers(text: str) -> frozenset[Decimal]:
 def offered_numbers(text: str) -> frozenset[Decimal]:
     """Every number that a source can be read as giving."""
     return frozenset(number for number, _certain in _numbers(text))
+
+
+def number_spans(text: str) -> list[tuple[int, int]]:
+    """Where the stated ones stand, without their units."""
+    matches = re.finditer(_NUMBER.pattern, text, re.IGNORECASE)
+    return [match.span("han") if match["han"] else match.span() for match in matches if stated_numbers(match[0])]
 
 
 def _numbers(text: str) -> list[tuple[Decimal, bool]]:

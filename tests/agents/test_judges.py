@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from agents.models import Agent, Proposal, Review
 from agents.profile import local_judge, logistic, traits
 from agents.schemas import Observation, ObservedPassage, Weight
-from search.inference.chat.client import Server
+from search.inference.chat.server import Server
 from search.runs import language_model
 from tests.agents.driving import about, earn, review
 from tests.feedback.driving import item, run_of

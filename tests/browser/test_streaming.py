@@ -2,7 +2,7 @@ import threading
 
 from playwright.sync_api import expect
 
-from search.inference.chat.client import Server
+from search.inference.chat.server import Server
 from search.runs import language_model
 from tests.search.inference.chat.scripted import Reply, ScriptedServer
 

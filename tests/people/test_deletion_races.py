@@ -17,7 +17,7 @@ from agents.review import queue as reviews
 from feedback import refresh
 from search import races
 from search.collections import actions as collections
-from search.inference.chat.client import Server
+from search.inference.chat.server import Server
 from search.ingest import actions as documents
 from search.ingest import intake, worker
 from search.models import Collection, Document, Role, Run

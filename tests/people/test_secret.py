@@ -8,7 +8,7 @@ from django.test import Client
 from agents.models import Review
 from agents.review import queue
 from search.index.corpus import PostgresCorpus
-from search.inference.chat.client import Server
+from search.inference.chat.server import Server
 from search.models import Role, Run
 from search.restrictions.actions import restrict
 from search.restrictions.audience import Audience

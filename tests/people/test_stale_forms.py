@@ -9,7 +9,7 @@ from feedback.releases.actions import training_config
 from feedback.schemas import template_spec
 from feedback.store import authoring, queries
 from search.collections import actions as collections
-from search.inference.chat.client import Server
+from search.inference.chat.server import Server
 from search.models import Collection, Role
 from search.restrictions.actions import restrict
 from search.restrictions.audience import Audience

@@ -19,6 +19,7 @@ class Delta:
     text: str
     finish: str = ""  # the finish reason, on the last one
     tokens: tuple[Token, ...] = ()  # if their probabilities were asked for and given
+    refusal: str = ""  # why the model will not answer
 
 
 def read_deltas(response: Any, sdk: Any) -> Iterator[Delta]:
@@ -78,14 +79,15 @@ def _parse_delta(chunk: Any, field: str) -> Delta | None:
         case {"error": error} if error:
             raise _error_in_body(error)
         case {"choices": [dict() as choice, *_]}:
-            message = choice.get(field)
-            content = message.get("content") if isinstance(message, dict) else None
+            message = choice[field] if isinstance(choice.get(field), dict) else {}
+            content, refusal = message.get("content"), message.get("refusal")
             if isinstance(content, list):  # typed parts, of which reasoning is one kind
                 content = "".join(
                     str(p.get("text", "")) for p in content if isinstance(p, dict) and p.get("type") == "text"
                 )
             text = storable(content) if isinstance(content, str) else ""
-            return Delta(text, str(choice.get("finish_reason") or ""), tuple(_tokens(choice)))
+            finish = str(choice.get("finish_reason") or "")
+            return Delta(text, finish, tuple(_tokens(choice)), refusal if isinstance(refusal, str) else "")
     return None
 
 

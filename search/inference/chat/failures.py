@@ -51,6 +51,11 @@ class OutOfTokens(Problem):
         )
 
 
+class Refusal(Problem):
+    def __init__(self, reason: str) -> None:
+        super().__init__(_("The language model declined to answer (%(reason)s)."), reason=reason.rstrip(".。"))
+
+
 class UnusablePlan(Problem):
     def __init__(self) -> None:
         super().__init__(_("The language model gave no usable search plan. A larger model may do better."))
@@ -64,6 +69,7 @@ class ServerError(Exception):
     text: str
     parameter: str = ""
     code: str = ""
+    retry_after: float | None = None  # seconds
 
     @classmethod
     def from_body(cls, status: int, body: object) -> "ServerError":

@@ -1,6 +1,6 @@
 """The chat-model protocol: all that planners, multi-hop, answerers and judges know of a language model."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -13,6 +13,8 @@ class Prompt:
     user: str
     max_tokens: int
     logprobs: bool = False  # ask for each token's probability
+    schema: Mapping[str, object] | None = None  # the JSON Schema of the reply, to which some servers can hold it
+    optional: bool = False  # the search can do without the reply, and so waits less long for it
 
 
 @dataclass(frozen=True)
@@ -39,11 +41,8 @@ class ChatModel(Protocol):
     @property
     def context_tokens(self) -> int: ...
 
-    def deadline(self, seconds: float = ...) -> float:
-        """The `time.monotonic()` by which work that starts now must end: in `seconds`, or the model's own time-out."""
-
-    def stream(self, prompt: Prompt, deadline: float) -> Generator[Event, None, None]:
+    def stream(self, prompt: Prompt) -> Generator[Event, None, None]:
         """The reply without its reasoning, and never blank. A `Restart` withdraws what came before it."""
 
-    def complete(self, prompt: Prompt, deadline: float) -> str:
+    def complete(self, prompt: Prompt) -> str:
         """The whole reply's text."""

@@ -11,8 +11,16 @@ import json_repair
 
 from search.inference.chat.chunks import storable
 
+TEXT, TEXT_OR_NULL = {"type": "string"}, {"type": ["string", "null"]}
+TEXTS = {"type": "array", "items": TEXT}
+
 _OBJECT_START = re.compile(r"""\{\s*["']?\w+["']?\s*:""")
 _MAX_CHARS, _MAX_REPAIRED_CHARS = 8000, 2000  # repair can take quadratic time
+
+
+def schema_of(**properties: object) -> dict[str, object]:
+    """Of an object with just these properties, as OpenAI's strict mode wants it."""
+    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
 
 
 def first_object(reply: str, keys: Set[str]) -> dict[str, Any]:

@@ -3,8 +3,10 @@ from django.core.exceptions import ValidationError
 from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
-from search.inference.chat.client import OPENAI_URL, Server
+from search.inference.chat.address import OPENAI_URL
+from search.inference.chat.server import Server
 from search.pages.forms.editing import EditForm
+from search.runs import language_model
 
 
 class ServerForm(EditForm):
@@ -14,7 +16,9 @@ class ServerForm(EditForm):
         max_length=500,
         required=False,
         widget=forms.URLInput({"placeholder": OPENAI_URL}),
-        help_text=_("For Ollama on this machine it is http://localhost:11434/v1. Leave it empty for OpenAI."),
+        help_text=_(
+            "For Ollama here it is http://localhost:11434/v1, and for Azure the endpoint. Leave it empty for OpenAI."
+        ),
     )
     api_key = forms.CharField(
         label=_("API key"),
@@ -28,12 +32,13 @@ class ServerForm(EditForm):
         label=_("Context size"),
         min_value=512,
         max_value=10_000_000,
-        initial=Server.context_tokens,
-        help_text=_("The tokens that the server allows for a prompt and its reply together."),
+        required=False,
+        help_text=_("The tokens for a prompt and its reply together. Leave it empty to ask the server."),
     )
 
     def __init__(self, saved: Server | None, data: QueryDict | None = None) -> None:
-        shown = {name: getattr(saved, name) for name in ("model", "base_url", "context_tokens")} if saved else {}
+        saved = None if saved and saved.socket else saved  # the embedded model has a form of its own
+        shown = {"model": saved.model, "base_url": saved.base_url, "context_tokens": saved.context} if saved else {}
         super().__init__(data, initial=shown)
         self._saved = saved
         if saved and saved.api_key:
@@ -59,4 +64,4 @@ class ServerForm(EditForm):
         key = given["api_key"]
         if not key and saved and saved.base_url.rstrip("/") == given["base_url"] and not given.get("forget_key"):
             key = saved.api_key
-        return Server(given["model"], given["base_url"], key, given["context_tokens"])
+        return language_model.server(given["model"], given["base_url"], key, given["context_tokens"])

@@ -12,8 +12,9 @@ from django.utils.translation import gettext as _
 from django.views.decorators.debug import sensitive_post_parameters
 from django_htmx.http import HttpResponseClientRedirect
 
-from search import access
-from search.inference.chat.client import OPENAI_URL, Server, check
+from search import access, signals
+from search.inference.chat.address import OPENAI_URL
+from search.inference.chat.server import Server, check
 from search.messages import Problem
 from search.pages.forms.language_model import ServerForm
 from search.pages.requests import is_fragment, page
@@ -37,6 +38,7 @@ def edit(request: HttpRequest) -> HttpResponse:
     if problem:
         return _show(request, form, {"problem": _("Nothing was saved. %(cause)s") % {"cause": problem}})
     language_model.connect(form.server())
+    signals.language_model_changed.send(None)
     messages.success(request, _("The language model is connected."))
     return HttpResponseClientRedirect(reverse("settings")) if is_fragment(request) else redirect("settings")
 
@@ -57,6 +59,7 @@ def disconnect(request: HttpRequest) -> HttpResponse:
     access.require_operator(request.user)
     _require_editable()
     language_model.disconnect()
+    signals.language_model_changed.send(None)
     messages.success(request, _("The language model is disconnected. Answers are quoted from the documents."))
     return redirect("settings")
 
@@ -87,5 +90,6 @@ def _page(request: HttpRequest, form: ServerForm, **outcome: Any) -> HttpRespons
     context["needs_key"] = language_model.needs_key()
     if server := language_model.connected():
         address = re.sub(r"//[^/]*@", "//", server.base_url or OPENAI_URL)  # without any password in it
-        context["connected"] = {"model": server.model, "address": address, "context_tokens": server.context_tokens}
+        context["connected"] = {"model": server.model, "address": address, "context_tokens": server.context}
+        context["is_embedded"] = bool(server.socket)
     return render(request, "settings/page.html", context, status=400 if form.errors else 200)

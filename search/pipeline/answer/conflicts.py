@@ -1,6 +1,6 @@
 """Knowledge conflicts: what the best passages disagree on, with the sources of each side."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import combinations
 
@@ -8,8 +8,11 @@ from search.core.edits import Label
 from search.core.evidence import Citation, Conflict, Evidence, Side
 from search.core.passage import Passage
 from search.core.query_terms import QueryTerms
+from search.inference.runtime import EntailmentModel
+from search.pipeline.answer import entailed_conflicts
 from search.pipeline.answer.answerability import missing_entities, unknown_modifiers
 from search.pipeline.answer.contradiction import Statement, contradictions, is_same_value, mentions
+from search.pipeline.answer.entailed_conflicts import Claim
 from search.pipeline.quotes import quotes_in
 from search.pipeline.titles import subject
 from search.text.values import Value, expected_answer_type, fold_text, values
@@ -20,10 +23,10 @@ _MAX_SIDES = 4
 # Coverage of the query terms: that a passage has, that it lacks beside the best, and that only one of two has.
 _ON_TOPIC, _BEHIND, _APART = 0.2, 0.25, 0.15
 
-_Claim = tuple[Statement, Value]
 
-
-def conflicts(query: str, query_terms: QueryTerms, evidence: Sequence[Evidence]) -> tuple[Conflict, ...]:
+def conflicts(
+    query: str, query_terms: QueryTerms, evidence: Sequence[Evidence], entailment: Callable[[], EntailmentModel | None]
+) -> tuple[Conflict, ...]:
     """The one that bears most on the question, if there is any."""
     covered = {item.passage: query_terms.coverage(item.passage.indexed) for item in evidence[:_PASSAGES]}
     least = max(_ON_TOPIC, max(covered.values(), default=0) - _BEHIND)
@@ -49,12 +52,14 @@ def conflicts(query: str, query_terms: QueryTerms, evidence: Sequence[Evidence])
         [statement for passage in on_topic for statement in _statements(query_terms, passage)],
         expected_answer_type(query),
     )
-    disputes = [
-        ((one, a), (other, b))
+    pairs = [
+        (one, other)
         for one, other in combinations(sorted(statements, key=lambda statement: -statement.fit), 2)
         if (one.quote.passage.id, other.quote.passage.id) in comparable
-        for a, b in contradictions(one, other, kind, query)
     ]
+    disputes = [((one, a), (other, b)) for one, other in pairs for a, b in contradictions(one, other, kind, query)]
+    if not disputes and kind and (model := entailment()) and model.reads(query):
+        disputes = entailed_conflicts.disputes(model, pairs, kind, query)
     passages = [statement.quote.passage for pair in disputes[:1] for statement, _ in pair]
     if (
         not disputes
@@ -93,7 +98,7 @@ def _statements(query_terms: QueryTerms, passage: Passage) -> list[Statement]:
     return sorted(statements, key=lambda statement: -statement.fit)[:_SENTENCES]
 
 
-def _side(value: Value, distinct: Sequence[Value], claims: Sequence[_Claim], statements: Sequence[Statement]) -> Side:
+def _side(value: Value, distinct: Sequence[Value], claims: Sequence[Claim], statements: Sequence[Statement]) -> Side:
     """With one sentence of each passage that gives this value and none of the others."""
     others = [other for other in distinct if other is not value]
     quotes = [

@@ -77,7 +77,7 @@ def contradictions(one: Statement, other: Statement, kind: Kind | None, query: s
             for text, value in ((query, a), (query, b), (other.quote.text, a), (one.quote.text, b))
         )
         both = mentions(other.quote.passage.text, a) and mentions(one.quote.passage.text, b)
-        if fits and not (is_same_value(a, b) or settled or both or _is_subject(one, a) or _is_subject(other, b)):
+        if fits and not (is_same_value(a, b) or settled or both or is_subject(one, a) or is_subject(other, b)):
             yield a, b
 
 
@@ -147,7 +147,7 @@ def _values_by_slot(statement: Statement, kind: Kind, asked: Set[str]) -> dict[s
     return places
 
 
-def _is_subject(statement: Statement, value: Value) -> bool:
+def is_subject(statement: Statement, value: Value) -> bool:
     """Documents that each say the same of their own subject list things, and do not disagree."""
     return value.kind == "name" and fold_text(value.text) in fold_text(statement.quote.passage.title)
 

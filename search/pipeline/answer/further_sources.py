@@ -26,3 +26,14 @@ class FurtherSources:
         remaining = {item.passage.id for item in evidence}
         conflicts = tuple(conflict for conflict in record.conflicts if conflict.passages <= remaining)
         return replace(record, evidence=evidence, conflicts=conflicts)
+
+
+@dataclass(frozen=True)
+class Borrowed:
+    """Documents that an answer draws on, whether or not it cites them. It must go if one of them does."""
+
+    documents: frozenset[int]
+
+    def apply(self, record: Record, question: Question) -> Record:
+        uncited = self.documents - {item.passage.document for item in record.kept}
+        return replace(record, borrowed=tuple(sorted({*record.borrowed, *uncited})))

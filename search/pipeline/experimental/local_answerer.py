@@ -19,7 +19,8 @@ from search.messages import gettext_noop as _
 from search.pipeline.answer import summary
 from search.pipeline.answer.confidence import Assessed
 from search.pipeline.answer.lists.listing import Listing
-from search.pipeline.answer.llm.attribution import Attributor
+from search.pipeline.answer.support.attribution import Attributor, Judges
+from search.pipeline.answer.support.premises import Source
 from search.pipeline.quotes import quotes_in
 from search.text.values import fold_text
 
@@ -86,6 +87,7 @@ class LocalAnswerer:
     reader: Reader
     plain: Answerer
     query_terms: Callable[[str], QueryTerms]
+    judges: Judges
     glossary: Glossary = NO_GLOSSARY
 
     def answer(self, question: Question, plan: Plan, evidence: Sequence[Evidence]) -> Iterator[Output]:
@@ -141,4 +143,4 @@ class LocalAnswerer:
             )
             return (Citation(best.passage.id, best.text),)
         weighty = [number for number, passage in enumerate(passages, 1) if weights[passage.id] >= 0.5 / len(passages)]
-        return Attributor(question, passages).citations(text, weighty)
+        return Attributor(question, [Source.of(passage) for passage in passages], self.judges).check(text, weighty)[0]

@@ -32,7 +32,6 @@ from search.text.numbers import offered_numbers, stated_numbers
 
 Knowledge = Literal["known", "some_phrasings", "needed_documents"]
 
-SECONDS = 40
 CONSISTENT = 0.5  # the share of pairs of answers that agree
 _SAME = 0.6  # of an answer's own terms
 _LONGEST = 300  # characters
@@ -95,11 +94,12 @@ class Rowen:
 
     def _probe(self, question: str) -> tuple[list[str], list[str]]:
         """Its rewordings, and the answers to it and to them, blank where the model did not know. Raises Problem."""
-        deadline = self.server.deadline(SECONDS)
-        if not (others := rewordings(self.server, question, deadline)):
+        if not (others := rewordings(self.server, question)):
             raise Problem(_UNCHECKED.template)
         system = _SYSTEM % ("Chinese" if is_chinese(question) else "English")
-        replies = (self.server.complete(Prompt(system, as_data(text), 60), deadline) for text in (question, *others))
+        replies = (
+            self.server.complete(Prompt(system, as_data(text), 60, optional=True)) for text in (question, *others)
+        )
         return others, ["" if _UNKNOWN.match(text) or declines(text) else line(text)[:_LONGEST] for text in replies]
 
 

@@ -1,7 +1,7 @@
 """Query rewriting: paraphrases and a translation of a question, from a language model."""
 
 from search.inference.chat.model import ChatModel, Prompt
-from search.inference.chat.replies import first_object, line
+from search.inference.chat.replies import TEXT, TEXTS, first_object, line, schema_of
 from search.messages import Problem
 from search.pipeline.answer.llm.prompts import as_data
 from search.pipeline.multihop.plan_state import PlanState
@@ -9,7 +9,6 @@ from search.text.language import is_chinese
 from search.text.numbers import offered_numbers, stated_numbers
 from search.text.terms import codes
 
-SECONDS = 10
 _MAX_ADDITION = 200  # characters
 
 _SYSTEM = """You reword a question without answering it. Keep its meaning, names and numbers.
@@ -17,12 +16,14 @@ Reply with one JSON object:
 {"rewordings": ["...", "..."], "translation": "..."}
 - rewordings: two, in the question's language, with the words that a document on the subject would use.
 - translation: the question in %s."""
+_SCHEMA = schema_of(rewordings=TEXTS, translation=TEXT)
 
 
-def rewordings(llm: ChatModel, question: str, deadline: float) -> list[str]:
+def rewordings(llm: ChatModel, question: str) -> list[str]:
     """Up to two in its own language, and then one in another. Raises Problem."""
-    prompt = Prompt(_SYSTEM % ("English" if is_chinese(question) else "Chinese"), as_data(question), 250)
-    reply = first_object(llm.complete(prompt, deadline), {"rewordings"})
+    system = _SYSTEM % ("English" if is_chinese(question) else "Chinese")
+    prompt = Prompt(system, as_data(question), 250, schema=_SCHEMA, optional=True)
+    reply = first_object(llm.complete(prompt), {"rewordings"})
     listed = reply.get("rewordings")
     texts = map(line, [*(listed[:2] if isinstance(listed, list) else ()), reply.get("translation")])
     return [text for text in dict.fromkeys(texts) if text not in ("", "...", question) and _is_faithful(text, question)]
@@ -31,7 +32,7 @@ def rewordings(llm: ChatModel, question: str, deadline: float) -> list[str]:
 def rewrite_query(llm: ChatModel, state: PlanState) -> str:
     """For corrective retrieval, which goes on without it if the model fails."""
     try:
-        return next(iter(rewordings(llm, state.glossary.annotate(state.plan.standalone), llm.deadline(SECONDS))), "")
+        return next(iter(rewordings(llm, state.glossary.annotate(state.plan.standalone))), "")
     except Problem:
         return ""
 

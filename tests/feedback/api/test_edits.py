@@ -1,4 +1,4 @@
-from search.inference.chat.client import Server
+from search.inference.chat.server import Server
 from search.runs import language_model
 from tests.feedback.driving import STAFF, edited, events, item, kept, on, order, run_of, undone
 from tests.search.inference.chat.scripted import ScriptedServer

@@ -1,7 +1,7 @@
 import json
 
 from feedback.training import job, schedule
-from search.inference.chat.client import Server
+from search.inference.chat.server import Server
 from search.runs import language_model
 from tests.feedback.driving import STAFF, edited, run_of, undone
 from tests.search.inference.chat.scripted import ScriptedServer

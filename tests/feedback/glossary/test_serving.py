@@ -4,7 +4,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from search.core.glossary import Definition, Glossary
-from search.inference.chat.client import Server
+from search.inference.chat.server import Server
 from search.pipeline.multihop.spelling import respell
 from search.runs import assembly, language_model
 from tests.feedback.driving import edited, order, run_of

@@ -8,7 +8,7 @@ from feedback.schemas import template_spec
 from feedback.schemas.patterns import Asked, Pattern, fill, first_fit
 from feedback.store.slots import extract_slots
 from feedback.store.starters import STARTERS
-from search.inference.chat.client import Server
+from search.inference.chat.server import Server
 from tests.search.inference.chat.scripted import ScriptedServer
 
 

@@ -4,7 +4,7 @@ import httpx
 import pytest
 
 from search import limits
-from search.inference.chat.client import Server
+from search.inference.chat.server import Server
 from search.models import Run
 from search.runs import language_model
 from tests.search.inference.chat.scripted import Error, Reply, ScriptedServer

@@ -26,9 +26,9 @@ def test_a_stream_over_the_size_limit_is_cut_off(scripted, monkeypatch):
     monkeypatch.setattr(client, "MAX_REPLY_BYTES", 5_000)
     scripted.add("Short.", "Long. " * 1_000)
     server = client.Server("test-model", scripted.url)
-    assert server.complete(PROMPT, server.deadline()) == "Short."
+    assert server.complete(PROMPT) == "Short."
     with pytest.raises(CutShort):
-        server.complete(PROMPT, server.deadline())
+        server.complete(PROMPT)
 
 
 def test_the_size_limit_counts_decompressed_bytes(scripted, settings, monkeypatch):
@@ -56,4 +56,4 @@ def test_the_proxy_variables_are_obeyed(scripted, monkeypatch):
     monkeypatch.setenv("no_proxy", "")
     with ScriptedServer("Direct.") as origin:
         server = client.Server("test-model", origin.url)
-        assert server.complete(PROMPT, server.deadline()) == "Through the proxy."
+        assert server.complete(PROMPT) == "Through the proxy."

@@ -1,6 +1,6 @@
 import pytest
 
-from search.inference.chat.client import Server
+from search.inference.chat.server import Server
 from search.runs import language_model
 from tests.search.inference.chat.scripted import Error, ScriptedServer
 

@@ -8,7 +8,7 @@ from contextlib import ExitStack
 import httpx
 import pytest
 
-from search.inference.chat.client import Server
+from search.inference.chat.server import Server
 from search.models import Run
 from search.runs import language_model
 from tests.search.api.test_runs import HOLIDAY, URL, WRITTEN, events

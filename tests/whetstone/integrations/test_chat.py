@@ -6,7 +6,7 @@ import pytest
 from django.core.wsgi import get_wsgi_application
 from django.test import Client
 
-from search.inference.chat.client import Server
+from search.inference.chat.server import Server
 from search.models import Run
 from search.runs import language_model
 from tests.feedback.driving import STAFF, edited

@@ -13,7 +13,7 @@ from mcp import Client, types
 from mcp.client.streamable_http import streamable_http_client
 
 from feedback.models import Event
-from search.inference.chat.client import Server
+from search.inference.chat.server import Server
 from search.models import Run
 from search.runs import language_model
 from tests.feedback.driving import STAFF

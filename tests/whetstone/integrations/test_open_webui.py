@@ -5,7 +5,7 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
-from search.inference.chat.client import Server
+from search.inference.chat.server import Server
 from search.models import Passage
 from search.runs import language_model
 from tests.search.inference.chat.scripted import Reply, ScriptedServer

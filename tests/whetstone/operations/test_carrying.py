@@ -16,7 +16,7 @@ from feedback.models import Review as TemplateReview
 from search import access
 from search.collections import actions as collections
 from search.connectors.models import WebSearch
-from search.inference.chat.client import Server
+from search.inference.chat.server import Server
 from search.ingest.actions import delete_document
 from search.messages import Problem
 from search.models import Collection, Document, Role, Run

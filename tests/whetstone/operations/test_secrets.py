@@ -7,7 +7,7 @@ from django.contrib.sessions.models import Session
 from django.core.management import call_command
 from django.db import connection
 
-from search.inference.chat.client import Server
+from search.inference.chat.server import Server
 from search.messages import Problem
 from search.runs import language_model
 from tests.whetstone.operations.backing_up import put, rewritten

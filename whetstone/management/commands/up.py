@@ -9,6 +9,7 @@ from django.conf import settings
 from django.core.management import BaseCommand
 
 from whetstone.accounts import actions
+from whetstone.llama import serving
 from whetstone.runtime.addresses import parse_port
 from whetstone.runtime.supervisor.run import serve
 
@@ -21,7 +22,7 @@ class Command(BaseCommand):
 
     def handle(self, *, port: str | None, **options: Any) -> None:
         number = settings.WHETSTONE_PORT if port is None else parse_port(port, "--port")
-        serve(settings.WHETSTONE_HOST, number, self._welcome)
+        serve(settings.WHETSTONE_HOST, number, self._welcome, serving.Supervised())
 
     def _welcome(self, site: str) -> None:
         link = site + actions.create_link(actions.ensure_user(actions.OWNER))

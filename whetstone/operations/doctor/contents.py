@@ -79,7 +79,7 @@ def models() -> str:
             correction = f"Delete their folders under {settings.WHETSTONE_MODELS}, and start again."
             raise CheckFailed(f"{' or '.join(pair)} does not load ({type(error).__name__}).", correction) from error
     for name in {choice.entailment_for(pair.reranker) for pair in pairs}:
-        if not store.folder("entailment", name).exists():
+        if not store.folder("nli", name).exists():
             correction = "The next start fetches it. With no network, copy WHETSTONE_MODELS from another machine."
             raise CheckWarning(f"{name} is not on this machine, so fixes hold only for their own wordings.", correction)
     return "Those in use load."

@@ -7,7 +7,7 @@ from django.conf import settings
 from django.db import connection
 
 from search.inference import remote_encoder, store
-from search.inference.chat.client import check
+from search.inference.chat.server import check
 from search.inference.generation import GenerationRequest
 from search.messages import Problem
 from search.runs import assembly, generation_queue

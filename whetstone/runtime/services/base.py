@@ -49,9 +49,16 @@ class Service(ABC):
     @abstractmethod
     def socket(self) -> Path: ...
 
+    @property
+    def mark(self) -> Path:
+        """The one of its arguments by which the process is recognised later."""
+        return self.data
+
     @abstractmethod
-    def arguments(self) -> list[str]:
-        """The server's arguments. One is the data folder, by which the process is recognised later."""
+    def arguments(self) -> list[str]: ...
+
+    def install(self) -> None:
+        programs.install(self.programs)
 
     @abstractmethod
     def prepare(self) -> None:
@@ -104,7 +111,7 @@ class Service(ABC):
 
     def _start(self) -> None:
         self._clear_remains()
-        programs.install(self.programs)
+        self.install()
         account.make_private_folder(self.home.sockets)
         if self.log.exists() and self.log.stat().st_size > LOG_BYTES:
             self.log.replace(self.log.with_suffix(".log.1"))
@@ -174,7 +181,7 @@ class Service(ABC):
             line = process.cmdline() if process.uids().real == user else []
             if not line:
                 return False
-            is_server = line[0].endswith(f"{os.sep}{self.program}") and str(self.data) in line
+            is_server = line[0].endswith(f"{os.sep}{self.program}") and str(self.mark) in line
             return is_server or (helpers and self.is_helper(line))
 
         return processes.find(matches)

@@ -45,5 +45,9 @@ def generator() -> list[str]:
     return [*PYTHON, "-m", "whetstone", "generator"]
 
 
+def model(name: str) -> list[str]:
+    return [*PYTHON, "-m", "whetstone", "model", "--yes", "--", name]
+
+
 def watchdog(pid: int, address: str) -> list[str]:
     return [*PYTHON, "-m", "whetstone.runtime.supervisor.watchdog", str(pid), address]

@@ -22,7 +22,7 @@ from whetstone.runtime.preparation import backing_services, embedded_services
 from whetstone.runtime.services import programs
 from whetstone.runtime.supervisor import children, commands, instance, port
 from whetstone.runtime.supervisor.children import Child
-from whetstone.runtime.supervisor.watch import Watch
+from whetstone.runtime.supervisor.watch import OnDemand, Watch
 
 TICK_SECONDS = 0.2
 GENERATOR_POLL_SECONDS = 2
@@ -32,24 +32,24 @@ class Stop(BaseException):
     """Raised in the main thread by the first signal that asks to stop."""
 
 
-def serve(host: str, port_number: int, on_ready: Callable[[str], None]) -> None:
+def serve(host: str, port_number: int, on_ready: Callable[[str], None], llama: OnDemand) -> None:
     """Run until a signal says to stop. `on_ready` is given the site's address once it answers."""
     try:
         _stop_on_signals()
         with ExitStack() as stack:
-            _serve(stack, host, port_number, on_ready)
+            _serve(stack, host, port_number, on_ready, llama)
     except Stop:
         say("Whetstone has stopped.")
 
 
-def _serve(stack: ExitStack, host: str, port_number: int, on_ready: Callable[[str], None]) -> None:
+def _serve(stack: ExitStack, host: str, port_number: int, on_ready: Callable[[str], None], llama: OnDemand) -> None:
     home = Home(settings.WHETSTONE_HOME)
     address = local_url(host, port_number)
     site = settings.WHETSTONE_URL or address
     home.create()
     stack.enter_context(instance.claim(home, site, address))
     # A supervisor that was killed leaves its services running. They must stop even if this start never joins them.
-    for service in embedded_services():
+    for service in (*embedded_services(), llama.service):
         stack.callback(service.stop_if_unused)
     # The web server of a supervisor that was killed still holds the port.
     children.end_orphans(home)
@@ -74,7 +74,7 @@ def _serve(stack: ExitStack, host: str, port_number: int, on_ready: Callable[[st
     say("Starting the web server, the workers and the scheduler...")
     for child in (web, worker, scheduler):
         child.start()
-    watches += [Watch(worker), Watch(scheduler)]
+    watches += [Watch(worker), Watch(scheduler), Watch(llama)]
     while not port.is_live(address):
         if not web.is_running():
             raise Problem("The web server did not start. Its error is above.")

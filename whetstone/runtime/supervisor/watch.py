@@ -5,6 +5,7 @@ from typing import Protocol
 
 from search.messages import Problem
 from whetstone.runtime.console import say
+from whetstone.runtime.services.base import Service
 
 LONGEST_PAUSE = 30
 STABLE_SECONDS = 60
@@ -16,6 +17,13 @@ class Restartable(Protocol):
     def is_running(self) -> bool: ...
 
     def restart(self) -> None: ...
+
+
+class OnDemand(Restartable, Protocol):
+    """A service that `up` does not start. It counts as running until someone has started it and it has died."""
+
+    @property
+    def service(self) -> Service: ...
 
 
 @dataclass

@@ -34,7 +34,7 @@ class ListAnswerer:
     glossary: Glossary = NO_GLOSSARY
 
     def answer(self, question: Question, plan: Plan, evidence: Sequence[Evidence]) -> Iterator[Output]:
-        if not (listing := self._listing(question, plan, evidence)):
+        if not (listing := self.listing(question, plan, evidence)):
             yield from self._without_list(question, plan, evidence)
             return
         before: list[Sentence] = []
@@ -59,7 +59,7 @@ class ListAnswerer:
         is_list = _enumerates([output for output in whole if isinstance(output, Sentence)])
         yield from (Assessed("low") if isinstance(output, Assessed) and not is_list else output for output in whole)
 
-    def _listing(self, question: Question, plan: Plan, evidence: Sequence[Evidence]) -> Listing | None:
+    def listing(self, question: Question, plan: Plan, evidence: Sequence[Evidence]) -> Listing | None:
         if not evidence or plan.summary or (plan.edited and len(plan.subqueries) > 1):
             return None
         wording = Wording(self.glossary.for_evidence(_query(plan), evidence))

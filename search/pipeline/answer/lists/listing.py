@@ -12,7 +12,7 @@ from search.core.passage import Passage
 from search.core.question import Question
 from search.core.record import Record
 from search.messages import Message
-from search.pipeline.answer.further_sources import FurtherSources
+from search.pipeline.answer.further_sources import Borrowed, FurtherSources
 from search.text.language import width
 
 MOST_SHOWN = 50
@@ -60,8 +60,7 @@ class Listing:
         record = replace(record, confidence=self.confidence or record.confidence, rows=self.rows)
         record = FurtherSources(self.passages).apply(record, question)
         if self.rows:  # rows that differ do not disagree, and their count must go if a counted document does
-            uncited = self.counted - {item.passage.document for item in record.kept}
-            record = replace(record, conflicts=(), borrowed=tuple(sorted({*record.borrowed, *uncited})))
+            record = Borrowed(self.counted).apply(replace(record, conflicts=()), question)
         return record
 
 

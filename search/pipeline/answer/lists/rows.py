@@ -1,88 +1,58 @@
 """All the rows of a table that a question selects."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence, Set
-from dataclasses import dataclass
-from itertools import chain, groupby, zip_longest
-from typing import NamedTuple
+from collections.abc import Sequence, Set
+from itertools import chain, zip_longest
 
 from search.core.answer import RowCount
 from search.core.conversation import MARK, own_words
-from search.core.corpus import Corpus, Layout
+from search.core.corpus import Corpus
 from search.core.evidence import Evidence
-from search.core.layout import Part
-from search.core.passage import Passage
 from search.core.plan import Plan
 from search.core.question import Filters, Question
-from search.core.rows import cells
 from search.messages import Message
 from search.messages import gettext_noop as _
+from search.pipeline.answer.lists import tables
 from search.pipeline.answer.lists.conditions import Cells, Selection, select
-from search.pipeline.answer.lists.listing import Listing, entries, text_of
+from search.pipeline.answer.lists.listing import Listing, entries
+from search.pipeline.answer.lists.tables import TOO_LONG, Row, Table, by_document, overlap_notice, rows_in
 from search.pipeline.answer.lists.wording import Wording
 from search.text.terms import query_terms
 
-MOST_CHARS = 5_000_000  # read for one question
-MOST_DOCUMENTS = 12  # that one table may be spread over
 _SEEDS = 3  # of the best passages, if the question asks for a list
-_SAMPLED = 10  # passages that are looked at for more of the table
 _COMMON = 2_000  # passages; a term that is in so many does not narrow the search for a row
 
 _UNAPPLIED = _("These words were not used to select the rows: %(words)s.")
 _UNSELECTED = Message(_("Rows cannot be selected by this question, so this is not a full list."))
 _NO_ROW = _("No row has all of: %(words)s.")
-_TOO_LONG = Message(_("There are too many rows to read them all, so more may match."))
-_SEVERAL = _("These rows come from several documents, and may overlap: %(counts)s.")
 _NO_MORE = Message(_("All the matching rows have been shown."))
-
-
-class _Row(NamedTuple):
-    layout: Layout
-    part: Part
-    cells: Cells
-    setting: tuple[str, ...]  # its document's title and source, and the headings above it
-
-    @property
-    def source(self) -> str:
-        return self.setting[1]
-
-    @property
-    def text(self) -> str:
-        return text_of(self.layout, self.part)
-
-
-@dataclass(frozen=True)
-class _Table:
-    rows: list[_Row]
-    setting: set[int]  # places of the question's words that name it
-    complete: bool
 
 
 def list_rows(
     corpus: Corpus, question: Question, plan: Plan, wording: Wording, evidence: Sequence[Evidence]
 ) -> Listing | None:
     seeds = (item.passage for item in evidence[: _SEEDS if wording.enumerates else 1])
-    if not (seed := next(filter(_rows_in, seeds), None)):
+    if not (seed := next(filter(rows_in, seeds), None)):
         return None
-    sample = [row for item in evidence for row in _rows_in(item.passage)]
+    sample = [row for item in evidence for row in rows_in(item.passage)]
     columns = {
         label for row in sample for label, value in row.items() if MARK in wording.text or _may_hold(wording, value)
     }
     setting = wording.found_in([seed.title, seed.source, seed.heading])
     if _is_lookup(corpus, question.filters, wording, sample, columns, setting):
         return None
-    table = _read_table(corpus, question.filters, wording, seed)
+    table = tables.read(corpus, question.filters, wording, seed)
     selection = select(wording, [row.cells for row in table.rows], columns | {""}, table.setting)
     if seed != evidence[0].passage and not (selection.is_sure and selection.conditions):
         return None
     if not table.rows:
-        return None if table.complete else Listing(confidence="low", notices=(_TOO_LONG,))
+        return None if table.complete else Listing(confidence="low", notices=(TOO_LONG,))
     if not _is_selection(wording, selection, table):
         return Listing(confidence="low", notices=(_UNSELECTED,)) if _is_unmet(wording, selection, table) else None
     if not selection.rows:
         words = ", ".join(wording.phrases(condition.places)[0] for condition in selection.conditions)
         return Listing(confidence="low", notices=(Message(_NO_ROW, {"words": words}),)) if selection.is_sure else None
-    matching = _by_document([table.rows[at] for at in sorted(selection.rows)])
+    matching = by_document([table.rows[at] for at in sorted(selection.rows)])
     wants_rows = _wants_rows(wording, selection, table.rows[0].cells, table.setting)
     if sum(map(len, matching)) == 1 and table.complete and not wants_rows:
         return None
@@ -91,7 +61,7 @@ def list_rows(
 
 def unapplied_comparison(wording: Wording, evidence: Sequence[Evidence]) -> Listing | None:
     """A warning for rows that are quoted as the closest match to "more than 500", which no row was tested for."""
-    rows = _rows_in(evidence[0].passage)
+    rows = rows_in(evidence[0].passage)
     stated = wording.found_in(text for row in rows for cell in row.items() for text in cell)
     if not (rows and wording.enumerates and wording.numbers and wording.comparisons - stated):
         return None
@@ -105,37 +75,28 @@ def _listing(
     plan: Plan,
     wording: Wording,
     selection: Selection,
-    matching: Sequence[Sequence[_Row]],
+    matching: Sequence[Sequence[Row]],
     complete: bool,
 ) -> Listing | None:
     """The documents take turns, so that one with many rows leaves room for the others."""
     in_turn = [row for row in chain.from_iterable(zip_longest(*matching)) if row]
     if not (unseen := _unseen(in_turn, question, plan) if plan.more else in_turn):
-        return Listing(confidence="low", notices=(_NO_MORE if complete else _TOO_LONG,))
+        return Listing(confidence="low", notices=(_NO_MORE if complete else TOO_LONG,))
     if not (shown := entries(corpus, question, ((row.layout, row.part) for row in unseen))):
         return None
     documents = [rows[0].layout.document for rows in matching]
     shown.sort(key=lambda entry: documents.index(entry.document))
-    notices = [] if complete else [_TOO_LONG]
+    notices = [] if complete else [TOO_LONG]
     if selection.unapplied:
         notices.append(Message(_UNAPPLIED, {"words": ", ".join(wording.phrases(selection.unapplied))}))
     if len(matching) > 1:
-        notices.append(Message(_SEVERAL, {"counts": ", ".join(f"{rows[0].source} ({len(rows)})" for rows in matching)}))
+        notices.append(overlap_notice(matching))
     sure = selection.is_sure and not notices and not _is_elliptical(question, plan, wording, selection)
     count = RowCount(len(in_turn), len(shown), len(in_turn) - len(unseen))
     return Listing(shown, "high" if sure else "low", count, frozenset(documents), tuple(notices))
 
 
-def _by_document(rows: Sequence[_Row]) -> list[list[_Row]]:
-    """A document that has just the same rows as an earlier one is left out."""
-    found: dict[tuple[str, ...], list[_Row]] = {}
-    for _document, group in groupby(rows, lambda row: row.layout.document):
-        own = list(group)
-        found.setdefault(tuple(sorted(row.text for row in own)), own)
-    return list(found.values())
-
-
-def _unseen(rows: Sequence[_Row], question: Question, plan: Plan) -> list[_Row]:
+def _unseen(rows: Sequence[Row], question: Question, plan: Plan) -> list[Row]:
     """Those after the earlier answers' rows. The first of these answers may be too far back to be in the history."""
     earlier = (turn.answer for turn in question.history if turn.standalone == plan.standalone)
     seen = Counter(line for answer in earlier for line in answer.splitlines())
@@ -184,11 +145,7 @@ def _candidate_rows(corpus: Corpus, filters: Filters, wording: Wording, selectio
     if not (rare := [set(passages) for passages in postings if len(passages) < _COMMON]):
         return []
     passages = corpus.passages(sorted(set.intersection(*rare)))
-    return [row for passage in passages for row in _rows_in(passage)]
-
-
-def _rows_in(passage: Passage) -> list[Cells]:
-    return [cells(passage.text[part.start : part.end]) for part in passage.parts if part.kind == "row"]
+    return [row for passage in passages for row in rows_in(passage)]
 
 
 def _may_hold(wording: Wording, value: str) -> bool:
@@ -200,7 +157,7 @@ def _may_select(selection: Selection) -> bool:
     return selection.is_sure and any(condition.exact for condition in selection.conditions)
 
 
-def _is_selection(wording: Wording, selection: Selection, table: _Table) -> bool:
+def _is_selection(wording: Wording, selection: Selection, table: Table) -> bool:
     """Whether the question is about the selected rows, and does not merely share a word with them."""
     if not wording.enumerates:
         return _may_select(selection)
@@ -218,7 +175,7 @@ def _is_selection(wording: Wording, selection: Selection, table: _Table) -> bool
     return excuses > 0 and excuses * understood >= wording.weight(selection.unapplied)
 
 
-def _is_unmet(wording: Wording, selection: Selection, table: _Table) -> bool:
+def _is_unmet(wording: Wording, selection: Selection, table: Table) -> bool:
     """Whether rows were clearly asked for, so that a few of them could be taken for all."""
     filters = wording.enumerates and bool(selection.unapplied & (wording.negations | wording.comparisons))
     if filters and any(condition.exact for condition in selection.conditions):
@@ -226,7 +183,7 @@ def _is_unmet(wording: Wording, selection: Selection, table: _Table) -> bool:
     return _is_data(table) and (wording.commands or (filters and bool(wording.numbers)))
 
 
-def _is_data(table: _Table) -> bool:
+def _is_data(table: Table) -> bool:
     """Whether the table is most of its document, and not an aside in prose."""
     layout = table.rows[0].layout
     return 2 * sum(row.part.end - row.part.start for row in table.rows if row.layout is layout) > len(layout.text)
@@ -236,65 +193,3 @@ def _asks_for_number(wording: Wording, row: Cells, setting: Set[int]) -> bool:
     """ "How many staff are there?" does not count rows, if a column has numbers of staff."""
     numeric = [label for label, value in row.items() if not any(map(str.isalpha, value))]
     return bool(wording.found_in(numeric) & wording.content - setting)
-
-
-def _read_table(corpus: Corpus, filters: Filters, wording: Wording, seed: Passage) -> _Table:
-    """The seed's table, with the tables of the same columns in any section or document that the question allows."""
-    if not (layout := corpus.layout(seed.document, MOST_CHARS)):
-        return _Table([], set(), complete=False)
-    rows = list(_rows_of(layout, seed))
-    near = [row for row in rows if row.part.start < seed.start + len(seed.text) and row.part.end > seed.start]
-    if not near:  # the document has just been replaced
-        return _Table([], set(), complete=True)
-    best = max(near, key=lambda row: (len(wording.found_in(row.cells.values()) & wording.content), len(row.cells)))
-    labels = {
-        label
-        for row in rows
-        if row.setting == best.setting and _is_alike(row.cells, {*best.cells})
-        for label in row.cells
-    }
-    rows = [row for row in rows if _is_alike(row.cells, labels) or _runs_on(row, best)]
-    complete, room = True, MOST_CHARS - len(layout.text)
-    for count, passage in enumerate(_other_documents(corpus, filters, seed, labels - {""}), 2):
-        if count > MOST_DOCUMENTS or not (other := corpus.layout(passage.document, room)):
-            complete = False
-            break
-        rows += (row for row in _rows_of(other, passage) if _is_alike(row.cells, labels))
-        room -= len(other.text)
-    named = {setting: wording.found_in(setting) & wording.content for setting in {row.setting for row in rows}}
-    required = named[best.setting] - wording.found_in(labels)
-    return _Table([row for row in rows if named[row.setting] >= required], named[best.setting], complete)
-
-
-def _is_alike(row: Cells, labels: Set[str]) -> bool:
-    """A row lacks the labels of its empty cells, and gains some where a cell has colons."""
-    return 2 * len((row.keys() & labels) - {""}) > min(len(row), len(labels))
-
-
-def _runs_on(row: _Row, other: _Row) -> bool:
-    return row.cells.keys() == {""} and row.setting == other.setting
-
-
-def _rows_of(layout: Layout, passage: Passage) -> Iterator[_Row]:
-    path: dict[int, str] = {}
-    setting: tuple[str, ...] = (passage.title, passage.source)
-    for part in layout.parts:
-        if part.kind == "heading":
-            path = {level: name for level, name in path.items() if level < part.level}
-            path[part.level] = layout.text[part.start : part.end]
-            setting = (passage.title, passage.source, *path.values())
-        elif part.kind == "row":
-            yield _Row(layout, part, cells(layout.text[part.start : part.end]), setting)
-
-
-def _other_documents(corpus: Corpus, filters: Filters, seed: Passage, labels: Set[str]) -> Iterator[Passage]:
-    """One passage of each other document that has these columns."""
-    weights, seen = corpus.idf(query_terms(" ".join(sorted(labels)))), {seed.source}
-    while len(labels) > 1:
-        unseen = Filters(filters.sources, (*filters.exclude_sources, *sorted(seen)), filters.after, filters.before)
-        passages = corpus.passages(list(corpus.keyword(weights, unseen, _SAMPLED)))
-        alike = {p.source: p for p in passages if any(row.keys() == labels for row in _rows_in(p))}
-        if not alike:
-            return
-        seen |= alike.keys()
-        yield from alike.values()

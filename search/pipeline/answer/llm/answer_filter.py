@@ -10,8 +10,8 @@ from search.inference.chat.failures import OutOfTokens
 from search.messages import Message, Problem
 from search.messages import gettext_noop as _
 from search.pipeline.answer.llm.abstention import SENTINEL, declines, strip_sentinel
-from search.pipeline.answer.llm.attribution import Attributor
 from search.pipeline.answer.llm.splitter import Piece, Splitter
+from search.pipeline.answer.support.attribution import Attributor, Verdict
 from search.text.content_words import content_words
 from search.text.language import UNSPACED
 from search.text.sentences import possible_ends
@@ -25,7 +25,7 @@ _WORD = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]{{1,16}}")
 _BULLET = re.compile(r"\A(?:\d{1,3}[.)、]|[-*+])\s+")
 _BLOCK = re.compile(r"\d{1,3}[.)、]\s|[-*+]\s|[|#]|```|~~~")
 _RULE = re.compile(r"[-|:*_= ]{3,}")
-_FRAMING = re.compile(r"#.*|.*[:：][*_]*|[-|:*_= ]+|\W*(?:yes|no|是的|不是)\W*", re.IGNORECASE)
+_FRAMING = re.compile(r"#.*|.*[:：][*_]*|[-|:*_= ]+|(?:\d{1,3}\. |[-*] )?\*\*[^*.。\d]{1,60}\*\*")
 _SOURCE_LIST = re.compile(
     r"\W*(?:sources?|references?|citations?|(?:资料)?来源|参考(?:资料|文献|来源)?|引用)\W*", re.IGNORECASE
 )
@@ -116,7 +116,9 @@ class AnswerFilter:
             head = replace(piece, text=piece.text[:end], prose=piece.prose[:end])
             tail = Piece(piece.text[end:start], piece.text[start:], piece.prose[start:], piece.numbers, piece.ended)
             if all(len(_WORD.findall(part.text)) >= SHORTEST for part in (head, tail)):
-                supported = [bool(self._attributor.citations(part.text, part.numbers)) for part in (piece, head, tail)]
+                supported = [
+                    bool(self._attributor.check(part.text, part.numbers).citations) for part in (piece, head, tail)
+                ]
                 if supported[0] and not all(supported):
                     return [head, *self._separate(tail)]
         return [piece]
@@ -124,7 +126,8 @@ class AnswerFilter:
     def _release(self, piece: Piece) -> Iterator[Sentence]:
         first = not self._supported and not self._held
         text = _LABEL.sub("", piece.text) if first else piece.text
-        citations = () if text.endswith(("?", "？")) else self._attributor.citations(text, piece.numbers)
+        is_framing = text.endswith(("?", "？")) or (_FRAMING.fullmatch(text) and not piece.numbers)
+        citations, doubted = Verdict() if is_framing else self._attributor.check(text, piece.numbers)
         declined = declines(text, bool(piece.numbers)) and not any(declines(cited.quote) for cited in citations)
         if declined:
             self._declined, self._abstained, citations = True, not self._supported, ()
@@ -132,7 +135,7 @@ class AnswerFilter:
         self._gap = max(piece.gap, self._gap, key=lambda gap: gap.count("\n"))
         if self._abstained or self._is_clutter(text, piece.numbered):
             return
-        unsupported = not (citations or declined or _FRAMING.fullmatch(text))
+        unsupported = doubted and not (declined or _FRAMING.fullmatch(text))
         self._uncited = self._uncited or unsupported
         if unsupported and self._drops:
             return

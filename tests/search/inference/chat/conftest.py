@@ -1,6 +1,6 @@
 import pytest
 
-from search.inference.chat.client import Server, connect
+from search.inference.chat.server import Server, connect
 from tests.search.inference.chat.scripted import ScriptedServer
 
 

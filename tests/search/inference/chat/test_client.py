@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from search.inference.chat.client import Server, check, connect
 from search.inference.chat.failures import ContextExceeded
 from search.inference.chat.model import Prompt
+from search.inference.chat.server import Server, check, connect
 from search.messages import Problem
 from tests.search.inference.chat.scripted import Error, Raw, Reply, Silence
 
@@ -18,7 +18,7 @@ KEY = "made-up-key-0123456789"
 
 
 def complete(server, text="Hello"):
-    return server.complete(Prompt("Be brief.", text, 50), server.deadline())
+    return server.complete(Prompt("Be brief.", text, 50))
 
 
 def events(*items):
@@ -112,7 +112,7 @@ def test_adapts_to_refused_parameters_and_remembers(scripted, server):
 def test_goes_on_without_token_probabilities_where_they_are_forbidden(scripted, server):
     scripted.add(Error(403, "You are not allowed to request logprobs from this model"), "OK", "OK")
     prompt = Prompt("Be brief.", "Hello", 50, logprobs=True)
-    assert [server.complete(prompt, server.deadline()) for _ in range(2)] == ["OK", "OK"]
+    assert [server.complete(prompt) for _ in range(2)] == ["OK", "OK"]
     assert ["logprobs" in request.body for request in scripted.requests] == [True, False, False]
 
 

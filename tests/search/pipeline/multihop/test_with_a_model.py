@@ -3,7 +3,7 @@ import math
 
 import pytest
 
-from search.inference.chat.client import Server
+from search.inference.chat.server import Server
 from search.runs import language_model
 from tests.feedback.driving import edited, item, kept, run_of
 from tests.search.inference.chat.scripted import Error, Raw, ScriptedServer

@@ -1,0 +1,120 @@
+"""An answerer that calculates where the question is a query over a table, and leaves the rest to another."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from search.core.answer import Fallback, Prompted, RowCount, Sentence
+from search.core.corpus import Corpus
+from search.core.evidence import Citation, Evidence
+from search.core.glossary import NO_GLOSSARY, Glossary
+from search.core.plan import Plan
+from search.core.protocols import Answerer, Output
+from search.core.question import Question
+from search.inference.chat.model import ChatModel
+from search.messages import Message, Problem
+from search.messages import gettext_noop as _
+from search.pipeline.answer.calculation.proposal import query_prompt, read_query
+from search.pipeline.answer.calculation.query import Result, TableQuery, run
+from search.pipeline.answer.lists import tables
+from search.pipeline.answer.lists.listing import Listing, entries
+from search.pipeline.answer.lists.tables import Row
+from search.pipeline.answer.lists.wording import Wording
+from search.text.language import is_chinese
+
+_SEEDS = 2  # of the best passages, that may be the table's
+_FEWEST_ROWS = 3
+_CITED = 3  # rows, by a result itself. All of them are listed below it
+_NAMES = {  # in English and in Chinese
+    "list": ("Rows", "行数"),
+    "count": ("Number of rows", "行数"),
+    "sum": ("Sum of {}", "{}的总和"),
+    "average": ("Average of {}", "{}的平均值"),
+    "max": ("Highest {}", "{}的最大值"),
+    "min": ("Lowest {}", "{}的最小值"),
+}
+_SIGNS = {"!=": "≠", "<=": "≤", ">=": "≥"}
+_COMPUTED = Message(_("The language model chose the rows and the column. Whetstone worked out the result."))
+_NOT_COMPUTED = _("Nothing was calculated, so the answer may not cover the whole table.")
+
+
+@dataclass(frozen=True)
+class CalculatingAnswerer:
+    answerer: Answerer
+    llm: ChatModel
+    corpus: Corpus
+    glossary: Glossary = NO_GLOSSARY
+
+    def answer(self, question: Question, plan: Plan, evidence: Sequence[Evidence]) -> Iterator[Output]:
+        try:
+            outputs = self._calculate(question, plan, evidence)
+        except Problem as problem:
+            yield from self.answerer.answer(question, plan, evidence)
+            yield Fallback(_NOT_COMPUTED, cause=problem.message)
+            return
+        yield from outputs or self.answerer.answer(question, plan, evidence)
+
+    def _calculate(self, question: Question, plan: Plan, evidence: Sequence[Evidence]) -> list[Output]:
+        """Nothing, if the question is no such query. Raises Problem."""
+        seed = next((item.passage for item in evidence[:_SEEDS] if tables.rows_in(item.passage)), None)
+        if not seed or question.depth == "fast" or plan.summary or plan.is_chain or plan.more or question.flags:
+            return []
+        table = tables.read(self.corpus, question.filters, Wording(plan.standalone), seed)
+        documents = tables.by_document(table.rows)
+        rows = [row for own in documents for row in own]
+        if len(rows) < _FEWEST_ROWS:
+            return []
+        cells, asked = [row.cells for row in rows], self.glossary.annotate(plan.standalone)
+        prompt = query_prompt(asked, seed.title, cells, self.llm.context_tokens)
+        if (query := read_query(self.llm.complete(prompt))).operation == "none":
+            return []
+        if not table.complete:
+            raise Problem(tables.TOO_LONG.template)
+        if not (results := run(query, cells)):
+            raise Problem(_("No row has all of: %(words)s."), words=_conditions(query, chinese=False))
+        used = [rows[at] for result in results for at in result.rows]
+        shown = entries(self.corpus, question, ((row.layout, row.part) for row in used))
+        if not shown or self._is_partly_dismissed(used, question):
+            return []
+        counted = tables.by_document(sorted(used, key=lambda row: row.layout.document))
+        overlap = (tables.overlap_notice(counted),) if len(counted) > 1 else ()
+        read = frozenset(row.layout.document for row in rows)
+        listing = Listing(shown, "low" if overlap else "high", RowCount(len(used), len(shown)), read, overlap)
+        said = list(_sentences(query, results, rows, listing, is_chinese(question.text)))
+        return [Prompted(prompt.system, prompt.user), listing, *said, *listing.sentences(said), _COMPUTED, *overlap]
+
+    def _is_partly_dismissed(self, rows: Sequence[Row], question: Question) -> bool:
+        """A total must not rest on a passage that the user has turned down."""
+        return any(
+            row.layout.document == passage.document and 0 <= row.part.start - passage.start < len(passage.text)
+            for passage in self.corpus.passages(sorted(question.dismissed))
+            for row in rows
+        )
+
+
+def _sentences(
+    query: TableQuery, results: Sequence[Result], rows: Sequence[Row], listing: Listing, chinese: bool
+) -> Iterator[Sentence]:
+    """The query is spelt out, so that a reader can see whether it is what they asked."""
+    quotes = {(entry.document, entry.part): entry.quotes for entry in listing.entries}
+    name, conditions = _NAMES[query.operation][chinese].format(query.column), _conditions(query, chinese)
+    name = _escaped(name + ((f"（{conditions}）" if chinese else f" where {conditions}") if conditions else ""))
+    colon = "：" if chinese else ": "
+    if query.group_by:
+        yield Sentence(name + colon.strip(), "model", gap="")
+    for at, result in enumerate(results):
+        cited = (quotes.get((rows[row].layout.document, rows[row].part), ()) for row in result.rows[:_CITED])
+        citations = tuple(Citation(passage.id, quote) for own in cited for passage, quote in own)
+        label, gap = (f"- {_escaped(result.group)}", "\n" if at else "\n\n") if query.group_by else (name, "")
+        yield Sentence(f"{label}{colon}**{_escaped(result.value)}**", "model", citations, gap)
+
+
+def _conditions(query: TableQuery, chinese: bool) -> str:
+    both, either, contains = ("，且 ", " 或 ", "包含") if chinese else (" and ", " or ", "contains")
+    signs = _SIGNS | {"contains": contains}
+    return both.join(f"{one.column} {signs.get(one.test, one.test)} {either.join(one.values)}" for one in query.where)
+
+
+def _escaped(text: str) -> str:
+    """So that it stays text in Markdown."""
+    return re.sub(r"([\\`*_\[\]<>&|~#!])", r"\\\1", " ".join(text.split()))

@@ -1,0 +1,105 @@
+"""A claim's nearest rivals: the same sentence with its source's other name or figure, or without its negation.
+
+An entailment model hardly notices one wrong word in a long sentence, but it does prefer the sentence that is right.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from search.pipeline.answer.support.claims import Claim, names_in
+from search.pipeline.answer.support.premises import Line
+from search.text.content_words import content_words
+from search.text.numbers import number_spans, offered_numbers
+
+Kind = Literal["number", "name", "negation"]
+
+_BESIDE = 16  # characters on each side of a value, that say what it is a value of
+_NEGATION = re.compile(
+    r"(?P<can>\bcan(?:not|['’]t)\b)|(?P<will>\bwon['’]t\b)|\b(?:do|does|did)(?: not|n['’]t) | (?:not|never)\b(?! only)"
+    r"|n['’]t\b|(?P<some>\bno\b)|(?P<able>无法)|(?P<need>无需|不用|不必)|(?P<have>没有)|[不没未](?![仅但过少同久断错来论到])"
+)
+_AFFIRMED = {"can": "can", "will": "will", "some": "some", "able": "可以", "need": "需要", "have": "有"}
+_CODE = re.compile(r"`([^`]+)`|[“《「]([^”》」]{1,12})[”》」]")
+
+
+class _Value(NamedTuple):
+    text: str
+    start: int
+    line: str
+
+    @property
+    def before(self) -> frozenset[str]:
+        return content_words(self.line[max(0, self.start - 2 * _BESIDE) : self.start])
+
+    @property
+    def after(self) -> str:
+        return self.line[self.start + len(self.text) :][:_BESIDE]
+
+    @property
+    def unit(self) -> str:
+        return self.after.strip().removeprefix("个")[: 3 if self.after.isascii() else 1].casefold()
+
+
+def is_negated(text: str) -> bool:
+    return bool(_NEGATION.search(text))
+
+
+def rivals(claim: Claim, lines: Sequence[Line]) -> Iterator[tuple[Kind, str]]:
+    """The likeliest of each kind, if it has one."""
+    texts = [line.text for line in lines]
+    others = [value for text in texts for value in _numbers(text)]
+    pairs = [(a, b) for a in _numbers(claim.text) for b in others if offered_numbers(a.text) != offered_numbers(b.text)]
+    if pairs := [(own, other) for own, other in pairs if own.unit == other.unit or _is_new(other, claim)]:
+        yield "number", _with_likeliest(pairs, others, texts[0])
+    others = [value for text in texts for value in _names(text, Claim.of(text))]
+    owned = _names(claim.text, claim)
+    if pairs := [(own, other) for own in owned for other in others if other.text not in claim.text]:
+        yield "name", _with_likeliest(pairs, others, texts[0])
+    if negation := _NEGATION.search(claim.text):
+        affirmed = _AFFIRMED.get(negation.lastgroup or "", "")
+        yield "negation", claim.text[: negation.start()] + affirmed + claim.text[negation.end() :]
+
+
+def has_other_unit(claim: Claim, text: str) -> bool:
+    """Whether it says 25 days, where the text has other numbers of days but not that one."""
+    stated = _numbers(text)
+    for own in _numbers(claim.text):
+        alike = [offered_numbers(other.text) for other in stated if other.unit == own.unit]
+        if alike and (own.unit.isalpha() or own.unit[:1] == "%") and offered_numbers(own.text) not in alike:
+            return True
+    return False
+
+
+def _is_new(number: _Value, claim: Claim) -> bool:
+    return offered_numbers(number.text).isdisjoint(claim.numbers)
+
+
+def _with_likeliest(pairs: Sequence[tuple[_Value, _Value]], in_lines: Sequence[_Value], best: str) -> str:
+    """The swap by which the claim's value gains most in the words that it shares with the source around it."""
+
+    def fit(own: _Value, other: _Value) -> float:
+        around = len((own.before | content_words(own.after)) & (other.before | content_words(other.after)))
+        return around + 2 * (own.unit == other.unit) + (other.line == best)
+
+    def gain(pair: tuple[_Value, _Value]) -> float:
+        own, other = pair
+        numbers = offered_numbers(own.text)
+        same = (one for one in in_lines if one.text == own.text or (numbers and offered_numbers(one.text) == numbers))
+        return fit(own, other) - max((fit(own, one) for one in same), default=-2)
+
+    own, other = max(pairs, key=gain)
+    return own.line[: own.start] + other.text + own.line[own.start + len(own.text) :]
+
+
+def _numbers(text: str) -> list[_Value]:
+    return [_Value(text[start:end], start, text) for start, end in number_spans(text)]
+
+
+def _names(text: str, claim: Claim) -> list[_Value]:
+    """Adjacent words make one name."""
+    marked = (code or quoted for code, quoted in _CODE.findall(text))
+    words = sorted({*names_in(text), *claim.names, *claim.identifiers, *marked}, key=lambda word: (-len(word), word))
+    one = "|".join(rf"(?<![A-Za-z]){re.escape(word)}(?![A-Za-z])" for word in words)
+    found = re.finditer(rf"(?:{one})(?: (?:{one}))*", text) if words else ()
+    return [_Value(name[0], name.start(), text) for name in found]

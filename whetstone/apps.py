@@ -1,0 +1,12 @@
+from django.apps import AppConfig
+
+
+class WhetstoneConfig(AppConfig):
+    name = "whetstone"
+
+    def ready(self) -> None:
+        from search import signals
+        from whetstone.llama import installing, serving
+
+        signals.embedded_model_wanted.connect(serving.start)
+        signals.language_model_changed.connect(installing.free_unless_under_way)

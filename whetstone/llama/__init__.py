@@ -1,0 +1,1 @@
+"""The embedded language model: a GGUF file, run by conda-forge's llama.cpp."""
