@@ -76,7 +76,7 @@ class EvidenceStage:
         searches = tuple(plan_state.search(step.id) for step in plan_state.plan.subqueries)
         evidence = tuple(apply_evidence.apply_edits(self._rank(plan_state, record, edits), edits, question.limit))
         record = replace(record, evidence=evidence, searches=searches)
-        yield (record if plan.summary else _assess(record, plan_state)).with_notice(*plan_state.notices)
+        yield (record if plan.summary else _assess(record, plan_state, self.resources)).with_notice(*plan_state.notices)
 
     def look_up(self, query: str, question: Question, have: Sequence[Evidence]) -> tuple[Search, tuple[Evidence, ...]]:
         """For an answerer that wants more: the best passages that it lacks, if they bear on the query."""
