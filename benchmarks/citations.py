@@ -11,14 +11,15 @@ import json
 import os
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean, median
 from typing import Any
 
 import django
 
+from benchmarks.changes import changed
 from benchmarks.defaults.fitting import Choice, fit, outcome
 from search.core.answer import Sentence
 from search.core.passage import Passage
@@ -34,7 +35,6 @@ from search.pipeline.calibration import Calibration
 from search.text.language import is_chinese
 
 CLAIMS = Path(__file__).parent / "data" / "claims.jsonl"
-_FALSE_ALARM = 1.0  # the cost of marking a faithful sentence, against 1 for missing a false one
 _TIMED = 20  # answers
 
 
@@ -69,7 +69,7 @@ def judges_for(multilingual: bool) -> Judges:
 def written_cases() -> Iterator[Case]:
     for row in map(json.loads, CLAIMS.read_text(encoding="utf-8").splitlines()):
         sentences = [(kind, text) for kind in ("faithful", "invented", "no_claim") for text in row[kind]]
-        sentences += ((changed["kind"], changed["text"]) for changed in row["changed"])
+        sentences += ((one["kind"], one["text"]) for one in row["changed"])
         yield Case(row["split"], row["question"], row["sources"], sentences)
 
 
@@ -80,18 +80,24 @@ def real_case(row: dict[str, Any]) -> Case:
     return Case("train", row["question"], row["sources"], claims)
 
 
+def with_changes(case: Case) -> Case:
+    """With its faithful sentences, and the changes to them that a rule can make."""
+    faithful = [(kind, text) for kind, text in case.sentences if kind == "faithful"]
+    return replace(case, sentences=[*faithful, *(one for _, text in faithful for one in changed(text))])
+
+
 def fitted(cases: Sequence[Case], english: Judges, multilingual: Judges) -> dict[str, dict[str, float]]:
     outcomes: dict[str, list[Choice]] = defaultdict(list)
     for case in cases:
-        own = [multilingual] if is_chinese(case.question) else [english, multilingual]
-        for attributor in map(case.attributor, (*own, Judges(own[0].similarity))):
+        judges = multilingual if is_chinese(case.question) else english
+        for attributor in map(case.attributor, (judges, Judges(judges.similarity))):
             for kind, text in case.sentences:
                 if not (claim := Claim.of(text)).terms:
                     continue
-                _, support, is_exact = attributor.read(claim, ())
-                if support and kind != "no_claim":
-                    is_true = kind == "faithful"
-                    outcomes[support.model].append(outcome(support.features, is_true, _FALSE_ALARM if is_true else 1))
+                _, faults, is_exact = attributor.read(claim, ())
+                for name, fault in faults.items():
+                    if kind in (name, "faithful"):
+                        outcomes[fault.model].append(outcome(fault.features, kind == name, 1))
                 if is_exact and "no_claim" in dict(case.sentences):  # a real answer's asides are not labelled
                     outcomes["aside"].append(outcome(attributor.aside(claim).features, kind == "no_claim", 1))
     return {model: fit(own, 0.002) for model, own in outcomes.items()}
@@ -107,24 +113,23 @@ def marked_sentences(case: Case, answer: str, judges: Judges) -> list[str] | Non
     return [output.text for output in outputs if isinstance(output, Sentence) and output.unsupported]
 
 
-def report_claims(cases: Sequence[Case], english: Judges, multilingual: Judges) -> None:
-    for language, judges in (("English", english), ("Chinese", multilingual)):
-        own = [case for case in cases if is_chinese(case.question) == (language == "Chinese")]
-        marked = defaultdict(list)
-        for case in own:
-            attributor = case.attributor(judges)
-            for kind, text in case.sentences:
-                marked[kind].append(attributor.check(text, ()).unsupported)
-        print(
-            f"{language}, marked:", ", ".join(f"{kind} {fmean(all):.2f} ({len(all)})" for kind, all in marked.items())
-        )
-        seconds = []
-        for case in own[:_TIMED]:
-            cache.forget()
-            started = time.perf_counter()
-            marked_sentences(case, " ".join(text for _, text in case.sentences[:6]), judges)
-            seconds.append(time.perf_counter() - started)
-        print(f"{language}, six sentences: {median(seconds):.2f} s at the median, and {max(seconds):.2f} s at most")
+def report_marks(name: str, cases: Iterable[Case], judges: Judges) -> None:
+    marked = defaultdict(list)
+    for case in cases:
+        attributor = case.attributor(judges)
+        for kind, text in case.sentences:
+            marked[kind].append(attributor.check(text, ()).unsupported)
+    print(f"{name}, marked:", ", ".join(f"{kind} {fmean(own):.2f} ({len(own)})" for kind, own in marked.items()))
+
+
+def report_time(name: str, cases: Sequence[Case], judges: Judges) -> None:
+    seconds = []
+    for case in cases[:_TIMED]:
+        cache.forget()
+        started = time.perf_counter()
+        marked_sentences(case, " ".join(text for _, text in case.sentences[:6]), judges)
+        seconds.append(time.perf_counter() - started)
+    print(f"{name}, six sentences: {median(seconds):.2f} s at the median, and {max(seconds):.2f} s at most")
 
 
 def report_answers(name: str, rows: Sequence[dict[str, Any]], judges: Judges) -> None:
@@ -143,11 +148,17 @@ def main() -> None:
     lines = options.answers.read_text(encoding="utf-8").splitlines() if options.answers else []
     real = [row for row in map(json.loads, lines) if row["origin"] == "mtrag"]
     if options.fit:
-        training = [*(case for case in cases if case.split == "train"), *map(real_case, real[::2])]
+        training = [case for case in cases if case.split == "train"]
+        training += [with_changes(case) for case in (*training, *map(real_case, real[::2]))]
         weights.WEIGHTS.update(fitted(training, english, multilingual))
         weights.PATH.write_text(json.dumps(weights.WEIGHTS, indent=2) + "\n", encoding="utf-8")
-    report_claims([case for case in cases if case.split == "test"], english, multilingual)
+    for name, judges in (("English", english), ("Chinese", multilingual)):
+        own = [case for case in cases if case.split == "test" and is_chinese(case.question) == (name == "Chinese")]
+        report_marks(name, own, judges)
+        report_marks(f"{name}, changed by rule", map(with_changes, own), judges)
+        report_time(name, own, judges)
     if real:
+        report_marks("Real answers, changed by rule", (with_changes(real_case(row)) for row in real[1::2]), english)
         report_answers("The half that is fitted on", real[::2], english)
         report_answers("The other half", real[1::2], english)
 

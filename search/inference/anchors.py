@@ -39,3 +39,4 @@ CHINESE = (
     Anchor("郑和第一次下西洋是哪一年？", "郑和的船队于1405年首次出海远航。"),
     Anchor("陶器要烧到多少度", "陶器在窑里的烧成温度约为一千摄氏度。"),
 )
+TRANSLATED = (9, 4, 0)  # the places of some whose answers say the same in both languages

@@ -145,10 +145,10 @@ class EntailmentModel(OnnxModel):
     """A cross-encoder for natural language inference."""
 
     def __init__(self, folder: Path) -> None:
-        """An English model can have Chinese characters in its vocabulary, so it must also know a translation."""
+        """An English model can have Chinese characters in its vocabulary, so it must also know translations."""
         super().__init__(folder)
-        chinese, english = anchors.CHINESE[0].answer, anchors.ENGLISH[0].answer
-        self.multilingual = self.multilingual and self.infer(chinese, english).entailment > math.log(0.5)
+        translations = ((anchors.CHINESE[at].answer, anchors.ENGLISH[at].answer) for at in anchors.TRANSLATED)
+        self.multilingual &= all(self.infer(*pair).entailment > math.log(0.5) for pair in translations)
 
     def infer(self, premise: str, hypothesis: str) -> Inference:
         (logits,) = self._run([hypothesis], self._tokens(premise, 3 * self.window // 4))

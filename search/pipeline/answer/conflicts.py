@@ -1,16 +1,16 @@
 """Knowledge conflicts: what the best passages disagree on, with the sources of each side."""
 
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import combinations
 
 from search.core.edits import Label
 from search.core.evidence import Citation, Conflict, Evidence, Side
 from search.core.passage import Passage
 from search.core.query_terms import QueryTerms
-from search.inference.runtime import EntailmentModel
+from search.inference.runtime import UNRELATED_SCORE, EntailmentModel
 from search.pipeline.answer import entailed_conflicts
-from search.pipeline.answer.answerability import missing_entities, unknown_modifiers
+from search.pipeline.answer.answerability import missing_entities, unit_score, unknown_modifiers
 from search.pipeline.answer.contradiction import Statement, contradictions, is_same_value, mentions
 from search.pipeline.answer.entailed_conflicts import Claim
 from search.pipeline.quotes import quotes_in
@@ -18,6 +18,8 @@ from search.pipeline.titles import subject
 from search.text.values import Value, expected_answer_type, fold_text, values
 
 _PASSAGES, _SENTENCES = 8, 5  # the best of the evidence, and of each passage
+_READ, _READ_SENTENCES = 5, 2  # the same, for the entailment model
+_ANSWERING = 0.9  # by the reranker, against 1 for a typical answer
 _MAX_SENTENCE = 600  # characters of a sentence
 _MAX_SIDES = 4
 # Coverage of the query terms: that a passage has, that it lacks beside the best, and that only one of two has.
@@ -28,38 +30,20 @@ def conflicts(
     query: str, query_terms: QueryTerms, evidence: Sequence[Evidence], entailment: Callable[[], EntailmentModel | None]
 ) -> tuple[Conflict, ...]:
     """The one that bears most on the question, if there is any."""
-    covered = {item.passage: query_terms.coverage(item.passage.indexed) for item in evidence[:_PASSAGES]}
-    least = max(_ON_TOPIC, max(covered.values(), default=0) - _BEHIND)
-    # A passage that has a word of the question which another lacks, or whose title it names, has another subject.
-    named = {
-        passage: bool(subject(passage).strip()) and fold_text(subject(passage)) in fold_text(query)
-        for passage in covered
-    }
-    on_topic = [passage for passage in covered if covered[passage] >= least]
-    subjects, words = cache(_subjects), cache(lambda passage: fold_text(passage.indexed))
-    comparable = {
-        pair
-        for a, b in combinations(on_topic, 2)
-        if a.document != b.document
-        and named[a] == named[b]
-        and 2 * query_terms.coverage(a.indexed, b.indexed) - covered[a] - covered[b] <= _APART
-        and not all(any(name not in words(other) for name in subjects(one)) for one, other in ((a, b), (b, a)))
-        for pair in ((a.id, b.id), (b.id, a.id))
-    }
-    if not comparable:
-        return ()
-    statements, kind = (
-        [statement for passage in on_topic for statement in _statements(query_terms, passage)],
-        expected_answer_type(query),
-    )
-    pairs = [
-        (one, other)
+    kind, statements_of = expected_answer_type(query), cache(partial(_statements, query_terms))
+    comparable = _comparable(query, query_terms, evidence)
+    compared = [item.passage for item in evidence if any(item.passage.id in pair for pair in comparable)]
+    statements = [statement for passage in compared for statement in statements_of(passage)]
+    disputes = [
+        ((one, a), (other, b))
         for one, other in combinations(sorted(statements, key=lambda statement: -statement.fit), 2)
         if (one.quote.passage.id, other.quote.passage.id) in comparable
+        for a, b in contradictions(one, other, kind, query)
     ]
-    disputes = [((one, a), (other, b)) for one, other in pairs for a, b in contradictions(one, other, kind, query)]
-    if not disputes and kind and (model := entailment()) and model.reads(query):
-        disputes = entailed_conflicts.disputes(model, pairs, kind, query)
+    answering = [item.passage for item in evidence if _seems_to_answer(item)][:_READ]
+    if not disputes and kind and len(answering) > 1 and (model := entailment()) and model.reads(query):
+        statements = [statement for passage in answering for statement in statements_of(passage)[:_READ_SENTENCES]]
+        disputes = entailed_conflicts.disputes(model, statements, kind, query)
     passages = [statement.quote.passage for pair in disputes[:1] for statement, _ in pair]
     if (
         not disputes
@@ -74,6 +58,32 @@ def conflicts(
         if not any(is_same_value(value, other) for other in distinct):
             distinct.append(value)
     return (Conflict(first.kind, tuple(_side(value, distinct, claims, statements) for value in distinct[:_MAX_SIDES])),)
+
+
+def _seems_to_answer(item: Evidence) -> bool:
+    return unit_score(item.features.get("reranker", UNRELATED_SCORE)) >= _ANSWERING
+
+
+def _comparable(query: str, query_terms: QueryTerms, evidence: Sequence[Evidence]) -> set[tuple[int, int]]:
+    """The pairs of passages that are about the same thing, as far as their words show."""
+    covered = {item.passage: query_terms.coverage(item.passage.indexed) for item in evidence[:_PASSAGES]}
+    least = max(_ON_TOPIC, max(covered.values(), default=0) - _BEHIND)
+    # A passage that has a word of the question which another lacks, or whose title it names, has another subject.
+    named = {
+        passage: bool(subject(passage).strip()) and fold_text(subject(passage)) in fold_text(query)
+        for passage in covered
+    }
+    on_topic = [passage for passage in covered if covered[passage] >= least]
+    subjects, words = cache(_subjects), cache(lambda passage: fold_text(passage.indexed))
+    return {
+        pair
+        for a, b in combinations(on_topic, 2)
+        if a.document != b.document
+        and named[a] == named[b]
+        and 2 * query_terms.coverage(a.indexed, b.indexed) - covered[a] - covered[b] <= _APART
+        and not all(any(name not in words(other) for name in subjects(one)) for one, other in ((a, b), (b, a)))
+        for pair in ((a.id, b.id), (b.id, a.id))
+    }
 
 
 def _subjects(passage: Passage) -> set[str]:

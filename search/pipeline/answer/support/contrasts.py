@@ -5,22 +5,29 @@ An entailment model hardly notices one wrong word in a long sentence, but it doe
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from search.pipeline.answer.support.claims import Claim, names_in
 from search.pipeline.answer.support.premises import Line
 from search.text.content_words import content_words
+from search.text.language import is_chinese
 from search.text.numbers import number_spans, offered_numbers
-
-Kind = Literal["number", "name", "negation"]
 
 _BESIDE = 16  # characters on each side of a value, that say what it is a value of
 _NEGATION = re.compile(
-    r"(?P<can>\bcan(?:not|['’]t)\b)|(?P<will>\bwon['’]t\b)|\b(?:do|does|did)(?: not|n['’]t) | (?:not|never)\b(?! only)"
-    r"|n['’]t\b|(?P<some>\bno\b)|(?P<able>无法)|(?P<need>无需|不用|不必)|(?P<have>没有)|[不没未](?![仅但过少同久断错来论到])"
+    r"(?P<can>\bcan(?:not|['’]t)\b)|(?P<will>\bwon['’]t\b)|\b(?:do|does|did)(?: not|n['’]t) |(?<! or) (?:not|never)\b(?! only)"
+    r"|n['’]t\b|(?P<some>\bno\b(?! longer| matter))|(?P<able>无法)|(?P<need>无需|不用|不必)|(?P<have>没有)|[不没未](?![仅但过少同久断错来论到])"
 )
 _AFFIRMED = {"can": "can", "will": "will", "some": "some", "able": "可以", "need": "需要", "have": "有"}
+_CLAUSE = re.compile(r"[;:.] |[，；：。]|,? (?:but|while|whereas|although|so) |, (?:and|where|which) ")
+_NEGATED_CLAUSE = re.compile(rf"(?:{_NEGATION.pattern})[^,;.，；。]*")
 _CODE = re.compile(r"`([^`]+)`|[“《「]([^”》」]{1,12})[”》」]")
+
+
+class Rival(NamedTuple):
+    fault: str
+    own: str  # the claim, or its clause
+    other: str
 
 
 class _Value(NamedTuple):
@@ -45,20 +52,30 @@ def is_negated(text: str) -> bool:
     return bool(_NEGATION.search(text))
 
 
-def rivals(claim: Claim, lines: Sequence[Line]) -> Iterator[tuple[Kind, str]]:
+def rivals(claim: Claim, lines: Sequence[Line]) -> Iterator[Rival]:
     """The likeliest of each kind, if it has one."""
     texts = [line.text for line in lines]
     others = [value for text in texts for value in _numbers(text)]
     pairs = [(a, b) for a in _numbers(claim.text) for b in others if offered_numbers(a.text) != offered_numbers(b.text)]
     if pairs := [(own, other) for own, other in pairs if own.unit == other.unit or _is_new(other, claim)]:
-        yield "number", _with_likeliest(pairs, others, texts[0])
+        yield Rival("number", claim.text, _with_likeliest(pairs, others, texts[0]))
     others = [value for text in texts for value in _names(text, Claim.of(text))]
     owned = _names(claim.text, claim)
     if pairs := [(own, other) for own in owned for other in others if other.text not in claim.text]:
-        yield "name", _with_likeliest(pairs, others, texts[0])
-    if negation := _NEGATION.search(claim.text):
-        affirmed = _AFFIRMED.get(negation.lastgroup or "", "")
-        yield "negation", claim.text[: negation.start()] + affirmed + claim.text[negation.end() :]
+        yield Rival("name", claim.text, _with_likeliest(pairs, others, texts[0]))
+    for clause in _CLAUSE.split(claim.text):
+        if negation := _NEGATION.search(clause):
+            affirmed = _AFFIRMED.get(negation.lastgroup or "", "")
+            yield Rival("negation", clause, clause[: negation.start()] + affirmed + clause[negation.end() :])
+            break
+
+
+def denies(text: str, other: str) -> bool:
+    """Whether it negates a word that the other text uses, in a clause with no negation."""
+    affirmed = content_words(" ".join(clause for clause in _CLAUSE.split(other) if not is_negated(clause)))
+    following = (text[negation.end() :][: 3 if is_chinese(text) else _BESIDE] for negation in _NEGATION.finditer(text))
+    denied = content_words(" ".join(_CLAUSE.split(words)[0] for words in following))
+    return any(term[1:] for term in denied & affirmed - content_words(_NEGATED_CLAUSE.sub(" ", text)))
 
 
 def has_other_unit(claim: Claim, text: str) -> bool:

@@ -110,6 +110,7 @@ class Sources:
     def are_chinese(self) -> bool:
         return any(self._in_chinese)
 
+    @cached_property
     def wording(self) -> Wording:
         return Wording("\n".join(f"{source.label}\n{source.text}" for source in self._sources))
 

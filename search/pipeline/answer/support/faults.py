@@ -1,0 +1,81 @@
+"""The ways in which a claim can go wrong. Each has a logistic model, since a right figure excuses no wrong name."""
+
+import math
+from collections.abc import Sequence
+
+from search.inference import cache
+from search.inference.runtime import EntailmentModel, Inference
+from search.pipeline.answer.support import contrasts
+from search.pipeline.answer.support.claims import Claim
+from search.pipeline.answer.support.contrasts import is_negated
+from search.pipeline.answer.support.premises import Line, Sources, Wording
+from search.text.language import is_chinese
+
+Features = dict[str, dict[str, float]]  # by fault: invented, name, number or negation
+
+_MOST_LOG_ODDS = 6.0
+_CLEAR_LEAD = 3.0  # in log-odds
+
+
+def by_words(claim: Claim, lines: Sequence[Line], sources: Sources, asked: Wording) -> Features:
+    best, everything = lines[0], sources.wording
+    premise, quoted = sources.premise(lines), sources.premise(lines, with_neighbours=False)
+    is_translation = is_chinese(claim.text) != is_chinese(best.text)
+    of_best, names = sources.coverage(claim.terms, [best]), () if is_translation else claim.names
+
+    def lacks_name(text: Wording) -> bool:
+        return not (all(map(text.has_name, names)) and all(map(text.has_identifier, claim.identifiers)))
+
+    features: Features = {
+        "invented": {
+            "coverage": 0.5 if is_translation else sources.coverage(claim.terms, lines),
+            "unseen_words": 0 if is_translation else len(claim.terms - everything.terms - asked.terms) / 5,
+        },
+        "negation": {
+            "other_polarity": of_best * (is_negated(claim.text) != is_negated(best.text)),
+            "added": is_negated(claim.text) and not is_negated(quoted),
+            "denied_there": contrasts.denies(quoted, claim.text),
+            "denied_here": contrasts.denies(claim.text, quoted),
+        },
+    }
+    # One line may have most of the claim, while its name or figure comes from somewhere else.
+    if names or claim.identifiers:
+        has_other = not all(map(Wording(claim.text).has_name, best.names))
+        features["name"] = {
+            "unseen": lacks_name(everything) and lacks_name(asked),
+            "distant": of_best * lacks_name(Wording(sources.premise(lines[:1]))),
+            "swapped": of_best * (has_other and lacks_name(Wording(best.text))),
+        }
+    if claim.numbers:
+        features["number"] = {
+            "unseen": bool(claim.numbers - Wording(premise).numbers - asked.numbers),
+            "swapped": of_best * bool(claim.numbers - best.numbers and best.numbers - claim.numbers),
+            "other_unit": not is_translation and contrasts.has_other_unit(claim, premise),
+        }
+    return {fault: {"bias": 1} | own for fault, own in features.items()}
+
+
+def by_meaning(
+    features: Features, claim: Claim, lines: Sequence[Line], premise: str, model: EntailmentModel
+) -> Features:
+    """With whether the premise entails the claim, and how it compares with its rivals."""
+    rivals = [rival for rival in contrasts.rivals(claim, lines) if rival.fault in features]
+    texts = list(dict.fromkeys((claim.text, *(text for rival in rivals for text in (rival.own, rival.other)))))
+    read = dict(zip(texts, cache.inferences(model, [(premise, text) for text in texts]), strict=True))
+    whole = read[claim.text]
+    common = {"entailed": _log_odds(whole.entailment), "contradicted": _log_odds(whole.contradiction)}
+    features = {fault: own | common for fault, own in features.items()}
+    for rival in rivals:
+        lead = (_margin(read[rival.other]) - _margin(read[rival.own])) / _CLEAR_LEAD
+        features[rival.fault] |= {"has_rival": 1, "rival_lead": max(-1.0, min(1.0, lead))}
+    return features
+
+
+def _margin(inference: Inference) -> float:
+    return inference.entailment - inference.contradiction
+
+
+def _log_odds(log_probability: float) -> float:
+    """From -1 to 1."""
+    odds = log_probability - math.log(max(-math.expm1(log_probability), 1e-9))
+    return max(-1.0, min(1.0, odds / _MOST_LOG_ODDS))
