@@ -41,6 +41,7 @@ SLOW = (
     "tests/whetstone/operations/test_doctor.py",
     "tests/whetstone/operations/test_secrets.py",
     "tests/whetstone/test_cli.py",
+    "tests/whetstone/test_embedded_model.py",
     "tests/whetstone/test_up.py",
     "tests/whetstone/test_worker_memory.py",
 )

@@ -19,7 +19,7 @@ class Pair(NamedTuple):
 ENGLISH = Pair("sentence-transformers/all-MiniLM-L6-v2", "cross-encoder/ms-marco-MiniLM-L6-v2")
 MULTILINGUAL = Pair("ibm-granite/granite-embedding-107m-multilingual", "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1")
 ENGLISH_ENTAILMENT = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
-MULTILINGUAL_ENTAILMENT = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
+MULTILINGUAL_ENTAILMENT = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
 
 # Shares of foreign text. The gap keeps a collection near the line from being rebuilt with each upload.
 _TO_MULTILINGUAL, _BACK_TO_ENGLISH = 0.05, 0.01

@@ -115,7 +115,7 @@ class Methods:
 
     def _model_answerer(self, server: ChatModel, resources: Resources, lists: ListAnswerer) -> Answerer:
         drops = self.unsupported == "drop"
-        model = ModelAnswerer(server, resources.corpus, judges(resources), drops, resources.glossary, lists.listing)
+        model = ModelAnswerer(server, judges(resources), drops, resources.glossary, resources.corpus, lists.listing)
         look_up = self.evidence_stage(resources).look_up
         writer: Answerer = Flare(model, look_up) if self.adaptive == "flare" else model
         if self.adaptive == "rowen" or self.memory == "on":

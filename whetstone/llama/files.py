@@ -13,7 +13,7 @@ from search.messages import gettext_noop as _
 # Qwen3 is trained on English and Chinese alike, is under Apache 2.0, and at this size fits a laptop with 8 GB.
 DEFAULT = "Qwen/Qwen3-4B-GGUF/Qwen3-4B-Q4_K_M.gguf"
 DEFAULT_BYTES = 2_497_280_256
-PROGRAM_BYTES = 250_000_000  # llama.cpp and its libraries, for a processor
+PROGRAM_BYTES = 200_000_000  # llama.cpp and its libraries, for a processor
 
 Progress = Callable[[int], None]  # the bytes so far
 

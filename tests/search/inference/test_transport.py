@@ -1,6 +1,5 @@
 import gzip
 import json
-import time
 
 import pytest
 
@@ -8,6 +7,7 @@ from search.inference import embedding_server
 from search.inference.chat import client
 from search.inference.chat.failures import CutShort
 from search.inference.chat.model import Prompt
+from search.inference.chat.server import Server, connect
 from search.inference.transport import Endpoint
 from tests.search.inference.chat.scripted import Raw, Reply, ScriptedServer
 
@@ -16,7 +16,7 @@ PROMPT = Prompt("Be brief.", "Hello", 50)
 
 @pytest.fixture
 def scripted():
-    client.connect.cache_clear()
+    connect.cache_clear()
     embedding_server._endpoint.cache_clear()
     with ScriptedServer() as running:
         yield running
@@ -25,7 +25,7 @@ def scripted():
 def test_a_stream_over_the_size_limit_is_cut_off(scripted, monkeypatch):
     monkeypatch.setattr(client, "MAX_REPLY_BYTES", 5_000)
     scripted.add("Short.", "Long. " * 1_000)
-    server = client.Server("test-model", scripted.url)
+    server = Server("test-model", scripted.url)
     assert server.complete(PROMPT) == "Short."
     with pytest.raises(CutShort):
         server.complete(PROMPT)
@@ -45,7 +45,7 @@ def test_the_size_limit_counts_decompressed_bytes(scripted, settings, monkeypatc
 def test_the_reader_of_an_endless_trickle_ends(scripted):
     scripted.add(Reply("Half", fault="trickle"))
     endpoint = Endpoint(scripted.url, "", connect_seconds=5, max_bytes=1 << 30)
-    request = {"model": "test-model", "messages": [], "stream": True, **endpoint.options(time.monotonic())}
+    request = {"model": "test-model", "messages": [], "stream": True, **endpoint.options(0.1)}
     chunks = list(endpoint.sdk.chat.completions.create(**request))
     assert [chunk.choices[0].delta.content for chunk in chunks] == [None, "Half"]
 
@@ -55,5 +55,5 @@ def test_the_proxy_variables_are_obeyed(scripted, monkeypatch):
     monkeypatch.setenv("http_proxy", scripted.url.removesuffix("/v1"))
     monkeypatch.setenv("no_proxy", "")
     with ScriptedServer("Direct.") as origin:
-        server = client.Server("test-model", origin.url)
+        server = Server("test-model", origin.url)
         assert server.complete(PROMPT) == "Through the proxy."

@@ -19,7 +19,7 @@ def scripted():
 
 
 def form(url, **fields):
-    return {"model": "test-model", "base_url": url, "context_tokens": 4096, **fields}
+    return {"model": "test-model", "base_url": url, "context_tokens": "", **fields}
 
 
 def test_a_key_is_kept_but_never_shown(staff, scripted):

@@ -84,7 +84,7 @@ def test_the_upgrade_encrypts_a_clear_key_and_ends_sessions(live, owner, client)
         cursor.execute(
             "INSERT INTO search_languagemodel (id, model, base_url, api_key, context_tokens) "
             "VALUES (1, %s, %s, %s, %s)",
-            [SERVER.model, SERVER.base_url, SERVER.api_key, SERVER.context_tokens],
+            [SERVER.model, SERVER.base_url, SERVER.api_key, SERVER.context or 4096],
         )
     database.migrate()
     assert language_model.connected() == SERVER and not Session.objects.exists()

@@ -29,10 +29,10 @@ SHRINK = 0.75  # of a prompt that the server found too long: the context for the
 @dataclass(frozen=True)
 class ModelAnswerer:
     llm: ChatModel
-    corpus: Corpus
     judges: Judges = field(default_factory=Judges)
     drops: bool = False  # sentences that nothing supports, in place of marking them
     glossary: Glossary = NO_GLOSSARY
+    corpus: Corpus | None = None  # for the rest of the passages' sections
     listing: Callable[[Question, Plan, Sequence[Evidence]], Listing | None] = lambda *_: None  # of matching rows
 
     def answer(
@@ -50,7 +50,7 @@ class ModelAnswerer:
         context = self.llm.context_tokens
         answered = False
         while True:
-            longer = () if plan.summary else with_sections(self.corpus, offered, question.dismissed)
+            longer = with_sections(self.corpus, offered, question.dismissed) if self.corpus and not plan.summary else ()
             prompt, sources = answer_prompt(question, plan, offered, longer, context)  # raises once nothing fits
             read = {passage.id: passage for source in sources for passage in source.passages} | known
             started = False

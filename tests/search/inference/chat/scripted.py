@@ -24,6 +24,7 @@ class Reply:
     finish: str = "stop"
     # In place of the finish reason: close cleanly, break the connection, fall silent, or send comments for ever.
     fault: Literal["", "close", "break", "stall", "trickle"] = ""
+    pause: float = 0  # seconds before each chunk
 
     def chunks(self):
         text = self.content
@@ -71,6 +72,7 @@ class ScriptedServer:
         self.replies = deque(replies)
         self.default = Error(500, "No reply is scripted") if default is None else default
         self.models = models
+        self.pages = {}  # the JSON that a GET gives, by path
         self.requests = []
         self.closing = threading.Event()
 
@@ -112,7 +114,8 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         models = {"object": "list", "data": [{"id": name, "object": "model"} for name in self.server.script.models]}
-        self._send(Raw(json.dumps(models)) if self.path == "/v1/models" else Raw("404 page not found", 404))
+        page = ({"/v1/models": models} | self.server.script.pages).get(self.path)
+        self._send(Raw(json.dumps(page)) if page else Raw("404 page not found", 404))
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
@@ -150,6 +153,7 @@ class _Handler(BaseHTTPRequestHandler):
         if reply.reasoning:
             self._delta({"content": "", "reasoning": reply.reasoning})
         for chunk in reply.chunks():
+            self.server.script.closing.wait(reply.pause)
             self._delta({"content": chunk})
         if not reply.fault:
             self._delta({}, reply.finish)

@@ -135,7 +135,7 @@ def test_gives_up_on_a_refusal_that_no_parameter_cures_and_learns_nothing(script
 def test_retries_with_room_when_reasoning_takes_every_token(scripted, server, spent):
     scripted.add(spent, Reply("OK", reasoning="Let me see."), spent)
     assert complete(server) == "OK"
-    assert "max_tokens" not in scripted.requests[1].body
+    assert scripted.requests[1].body["max_tokens"] == 50 + 4096
     with pytest.raises(Problem, match="token limit"):
         complete(server)
     assert len(scripted.requests) == 3
@@ -176,7 +176,7 @@ def test_a_failure_names_its_cause_at_once_and_hides_the_key(scripted, server, r
 
 
 @pytest.mark.parametrize("reply", [Silence(), Reply("Half", fault="stall"), Reply("Half", fault="trickle")])
-def test_total_time_is_bounded(scripted, server, reply):
+def test_silence_is_bounded(scripted, server, reply):
     scripted.add(reply)
     with pytest.raises(Problem, match="in time"):
         complete(replace(server, timeout=0.2))
@@ -213,7 +213,7 @@ def test_check_lists_the_servers_models(scripted, server, reply):
         check(replace(server, model="tset"))
 
 
-@pytest.mark.parametrize("path", ["", "/", "/v1/chat/completions"])
+@pytest.mark.parametrize("path", ["", "/", "/chat/completions"])
 def test_check_suggests_the_address_that_works(scripted, server, path):
     with pytest.raises(Problem, match=f"Use {scripted.url}"):
         check(replace(server, base_url=scripted.url.removesuffix("/v1") + path))

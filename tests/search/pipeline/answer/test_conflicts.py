@@ -82,3 +82,18 @@ def test_values_are_substrings_in_order_and_no_text_disputes_itself():
         assert not list(contradictions(statement(one), statement(one), kind, "what"))
         for a, b in contradictions(statement(one), statement(other), kind, "what"):
             assert a.text in one and b.text in other
+
+
+@pytest.mark.parametrize(
+    ("other", "sides"),
+    [
+        ("After a long search, the board has made Li Wei the chief executive of Norvik.", {"Ana Silva", "Li Wei"}),
+        ("After a long search, the board has made Li Wei the chief accountant of Norvik.", set()),
+        ("Norvik's chief executive, Ana Silva, met Li Wei on Monday.", set()),
+    ],
+)
+def test_sources_that_are_worded_differently_disagree_by_meaning(make_collection, api, other, sides):
+    texts = {"about": "Ana Silva runs Norvik as its chief executive.", "news": other}
+    make_collection([{"source": source, "title": "", "text": text} for source, text in texts.items()])
+    run = run_of(api, "Who is the chief executive of Norvik?")
+    assert {side["value"] for conflict in run["conflicts"] for side in conflict["sides"]} == sides

@@ -9,8 +9,11 @@ from search.core.plan import Plan
 from search.core.question import Question
 from search.inference.chat.tokens import estimate
 from search.messages import Message, Problem
+from search.pipeline.answer.further_sources import FurtherSources
 from search.pipeline.answer.llm.answerer import ModelAnswerer
+from search.text.language import is_chinese
 from tests.search.inference.chat.scripted import Error, Reply
+from tests.search.pipeline.answer import judges
 
 HEIGHT = "The tower is 330 metres tall."
 BUILT = "The tower was completed in 1889."
@@ -25,8 +28,10 @@ EVIDENCE = evidence(f"Paris has a tower. {HEIGHT}", BUILT, CODE)
 
 
 def stream(server, items=EVIDENCE, question="How tall is the tower?"):
-    outputs = ModelAnswerer(server).answer(Question(question), Plan.from_texts(question, [question]), items)
-    return [output for output in outputs if not isinstance(output, Prompted)]
+    chinese = is_chinese(question) or is_chinese(items[0].passage.text)
+    answerer = ModelAnswerer(server, judges.multilingual() if chinese else judges.english())
+    outputs = answerer.answer(Question(question), Plan.from_texts(question, [question]), items)
+    return [output for output in outputs if not isinstance(output, Prompted | FurtherSources)]
 
 
 def of(kind, outputs):
@@ -65,7 +70,7 @@ def test_only_kept_evidence_is_sent_and_none_needs_no_request(scripted, server):
 
 
 def test_lists_paragraphs_and_code_survive(scripted, server):
-    reply = "Facts:\n\n- {0}{2}\n- {1}{2}\n\nRead the first item with `arr[0]`{2}.\n\n```\nfirst = arr[0]\nx[1]\n```"
+    reply = "Facts:\n\n- {0}{2}\n- {1}{2}\n\nRead the first item with `arr[0]`{2}.\n\n```\nitem = arr[0]\nx[1]\n```"
     scripted.add(reply.format(HEIGHT, BUILT, " [1]"))
     outputs = stream(server)
     assert text(outputs) == reply.format(HEIGHT, BUILT, "")
@@ -207,7 +212,7 @@ def test_a_failing_server_is_a_problem(scripted, server, reply):
 @pytest.mark.parametrize("filler", ["Other words fill the page. ", "这些文字与问题无关。"])
 def test_evidence_is_budgeted_to_the_context(scripted, server, filler):
     scripted.add(f"{HEIGHT} [1]")
-    outputs = stream(replace(server, context_tokens=1024), evidence(filler * 300 + HEIGHT + " " + filler * 300, BUILT))
+    outputs = stream(replace(server, context=1024), evidence(filler * 300 + HEIGHT + " " + filler * 300, BUILT))
     request = scripted.requests[0]
     assert estimate(request.prompt) + request.body["max_tokens"] <= 1024
     assert of(Sentence, outputs)[0].citations == (Citation(11, HEIGHT),)

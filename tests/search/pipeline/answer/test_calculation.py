@@ -1,0 +1,84 @@
+from decimal import Decimal
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from search.messages import Problem
+from search.pipeline.answer.calculation.quantities import read_column
+from search.pipeline.answer.calculation.query import TableQuery, run
+
+ROWS = [
+    {"Item": "Desk", "Team": "Sales", "Cost": "€1,200.50", "Bought": "2024-03-01"},
+    {"Item": "Lamp", "Team": "sales ", "Cost": "€40", "Bought": "4 May 2024"},
+    {"Item": "Chair", "Team": "Legal", "Cost": "(€100)", "Bought": "2023-12-31"},
+    {"Item": "Plant", "Team": "Legal"},
+    {"Item": "Total", "Cost": "€1,140.50"},
+]
+
+
+def results(operation, column=None, where=(), group_by=None):
+    where = [{"column": name, "test": test, "values": values} for name, test, *values in where]
+    found = run(TableQuery(operation=operation, column=column, where=where, group_by=group_by), ROWS)
+    return [(result.group, result.value, result.rows) for result in found]
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        (("count",), [("", "4", [0, 1, 2, 3])]),
+        (("sum", "Cost"), [("", "€1,140.50", [0, 1, 2])]),
+        (("average", "Cost", [("Team", "=", "SALES")]), [("", "€620.25", [0, 1])]),
+        (("min", "Cost"), [("", "(€100)", [2])]),
+        (("max", "Bought"), [("", "4 May 2024", [1])]),
+        (("count", None, [("Bought", ">=", "2024-01-01"), ("Cost", "<", "1,000")]), [("", "1", [1])]),
+        (("count", None, [("Item", "!=", "desk", "lamp")]), [("", "2", [2, 3])]),
+        (("count", None, [("Cost", "=", 40)]), [("", "1", [1])]),
+        (("sum", "Cost", (), "Team"), [("Sales", "€1,240.50", [0, 1]), ("Legal", "-€100", [2])]),
+        (("count", None, [("Team", "contains", "nobody")]), []),
+    ],
+)
+def test_a_query_gives_its_result_with_the_rows_that_it_rests_on(query, expected):
+    assert results(*query) == expected
+
+
+@pytest.mark.parametrize(
+    ("cells", "numbers"),
+    [
+        (["1.234,5", "2,25", "7"], ["1234.5", "2.25", "7"]),
+        (["1 234,5", "−3"], ["1234.5", "-3"]),
+        (["$4.2M", "$300k", "-$5"], ["4200000", "300000", "-5"]),
+        (["12.3万元", "５００元"], ["123000", "500"]),
+        (["1 day", "3 days", "n/a"], ["1", "3", None]),
+    ],
+)
+def test_figures_are_read_as_people_write_them(cells, numbers):
+    assert read_column("A", cells).values == [number and Decimal(number) for number in numbers]
+
+
+@pytest.mark.parametrize(
+    ("cells", "cause"),
+    [
+        (["5", "about 7"], "about 7"),
+        (["$5", "€7"], "different units"),
+        (["3-5", "1-2"], "date"),
+        (["1,5", "2.5"], "1,5"),
+    ],
+)
+def test_a_cell_that_cannot_be_read_is_named_and_never_skipped(cells, cause):
+    with pytest.raises(Problem, match=cause):
+        read_column("A", cells)
+
+
+@given(st.lists(st.decimals(-(10**9), 10**9, places=2), min_size=1, max_size=8))
+def test_a_sum_is_exact(amounts):
+    (result,) = run(TableQuery(operation="sum", column="A"), [{"A": f"{amount:,f}"} for amount in amounts])
+    assert Decimal(result.value.replace(",", "")) == sum(amounts)
+
+
+@given(st.lists(st.text("0123456789.,-$%( )/万", max_size=12), max_size=3))
+def test_any_cells_give_values_or_a_problem(cells):
+    try:
+        assert len(read_column("A", cells).values) == len(cells)
+    except Problem as problem:
+        assert str(problem)
