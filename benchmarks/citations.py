@@ -13,6 +13,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 from statistics import fmean, median
 from typing import Any
@@ -78,6 +79,11 @@ def real_case(row: dict[str, Any]) -> Case:
     texts = (piece.text for piece in (*splitter.feed(row["answer"]), *splitter.close()))
     claims = [("faithful", text) for text in texts if not text.rstrip("*").endswith((":", "?"))]
     return Case("train", row["question"], row["sources"], claims)
+
+
+def with_strays(case: Case, other: Case) -> Case:
+    """With another case's faithful sentences, which its own sources know nothing of."""
+    return replace(case, sentences=[("invented", text) for kind, text in other.sentences if kind == "faithful"])
 
 
 def with_changes(case: Case) -> Case:
@@ -149,7 +155,8 @@ def main() -> None:
     real = [row for row in map(json.loads, lines) if row["origin"] == "mtrag"]
     if options.fit:
         training = [case for case in cases if case.split == "train"]
-        training += [with_changes(case) for case in (*training, *map(real_case, real[::2]))]
+        strays = [with_strays(*pair) for pair in pairwise(training)]
+        training += [*strays, *(with_changes(case) for case in (*training, *map(real_case, real[::2])))]
         weights.WEIGHTS.update(fitted(training, english, multilingual))
         weights.PATH.write_text(json.dumps(weights.WEIGHTS, indent=2) + "\n", encoding="utf-8")
     for name, judges in (("English", english), ("Chinese", multilingual)):

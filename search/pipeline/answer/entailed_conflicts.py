@@ -1,7 +1,7 @@
 """Disputes between passages that are worded differently, as an entailment model sees them.
 
 A value answers the question if its passage entails the question with that value filled in. Two answers are in dispute
-if each passage lacks the other's, and contradicts it.
+if each passage lacks the other's, and one contradicts it.
 """
 
 import math
@@ -20,7 +20,7 @@ from search.text.values import Kind, Value
 Claim = tuple[Statement, Value]
 
 _MOST_VALUES = 8  # that are read for one question
-_ENTAILED, _CONTRADICTED = 0.7, 0.5
+_ENTAILED, _CONTRADICTED = 0.7, 0.9
 _SHORT = 400  # characters of a passage that is read whole
 _BLANK = re.compile(
     r"\A\W*(?:who|what|which)(?: (?:city|country|team|company|movie|actor|person))?\b|\bhow (?:many|much)\b"
@@ -41,7 +41,7 @@ def disputes(
     answers = [claim for claim, one in zip(claims, read, strict=True) if math.exp(one.entailment) >= _ENTAILED]
     for one, other in [pair for pair in combinations(answers, 2) if _exclude_each_other(*pair)][:2]:
         crossed = [(_premise(a[0]), filled_in(query, b[1])) for a, b in ((one, other), (other, one))]
-        if min(math.exp(read.contradiction) for read in cache.inferences(model, crossed)) >= _CONTRADICTED:
+        if max(math.exp(read.contradiction) for read in cache.inferences(model, crossed)) >= _CONTRADICTED:
             return [(one, other)]
     return []
 

@@ -15,8 +15,8 @@ from search.pipeline.weights import Instance
 from search.text.language import is_chinese
 
 # The chance of each fault from which a sentence is not cited. A mark that is often wrong would soon be ignored.
-_FAULTY = {"name": 0.6, "number": 0.6, "negation": 0.6, "invented": 0.7}
-_ASIDE = 0.5  # the chance from which such a sentence is taken to claim nothing
+_FAULTY = {"name": 0.7, "number": 0.6, "negation": 0.6, "invented": 0.6}
+_ASIDE = 0.4  # the chance from which such a sentence is taken to claim nothing
 _YES_OR_NO = re.compile(r"\W*(?:yes|no|是的?|不是|对|否|可以|不可以|有|没有)\W*", re.IGNORECASE)
 
 
@@ -65,7 +65,7 @@ class Attributor:
             return Reading(lines, {}, is_exact)
         features, kind = faults.by_words(claim, lines, self._sources, self._asked), "lexical"
         if (model := self._judges.entailment()) and model.reads(claim.text) and model.reads(lines[0].text):
-            features = faults.by_meaning(features, claim, lines, self._sources.premise(lines), model)
+            features = faults.by_meaning(features, claim, lines, self._sources, model)
             kind = "chinese" if is_chinese(claim.text) else "english"
         return Reading(lines, {fault: Instance(f"{fault}/{kind}", own) for fault, own in features.items()}, is_exact)
 

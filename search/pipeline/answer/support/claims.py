@@ -11,6 +11,7 @@ from search.text.numbers import stated_numbers
 _FENCE = re.compile(r"^\s*(?:```|~~~).*", re.MULTILINE)
 _MARKUP = re.compile(r"\A\s*(?:\d{1,3}[.)、]|[-*+•>#]+)\s+|(?<=\])\([^\s()]*\)|\*\*|__(?=\W)|(?<!\w)__")
 _LABEL = re.compile(r"\A\W*(?:\d{1,3}[.)、]\s+)?\*\*[^*\n]{1,60}(?:\*\*[:：]|[:：]\*\*)")
+_NEGATIVE_LABEL = re.compile(rf"(?=[^*]*\*\*No )(?:{_LABEL.pattern})")  # it would seem to deny what follows it
 _CONNECTIVE = re.compile(
     r"\A(?:(?:yes|no|however|therefore|thus|so|additionally|furthermore|moreover|also|in addition|in summary|overall"
     r"|for (?:example|instance)|specifically|finally|(?:according to|based on) the(?: \w+){1,3}), "
@@ -53,7 +54,7 @@ class Claim:
             words = frozenset(_CODE_WORD.findall(code))
             numbers = stated_numbers(code)
             return cls(code, content_words(code), numbers, numbers, frozenset(), words, is_code=True)
-        text = _CONNECTIVE.sub("", _MARKUP.sub("", sentence).strip())
+        text = _CONNECTIVE.sub("", _MARKUP.sub("", _NEGATIVE_LABEL.sub("", sentence)).strip())
         prose = _CODE.sub(" ", _MARKUP.sub("", _LABEL.sub("", sentence)).strip())  # a label is in title case
         identifiers = {word for code in _CODE.findall(text) for word in _CODE_WORD.findall(code)}
         identifiers |= {word for word in _IDENTIFIER.findall(prose) if not _ORDINARY.fullmatch(word)}

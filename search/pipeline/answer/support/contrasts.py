@@ -15,8 +15,9 @@ from search.text.numbers import number_spans, offered_numbers
 
 _BESIDE = 16  # characters on each side of a value, that say what it is a value of
 _NEGATION = re.compile(
-    r"(?P<can>\bcan(?:not|['’]t)\b)|(?P<will>\bwon['’]t\b)|\b(?:do|does|did)(?: not|n['’]t) |(?<! or) (?:not|never)\b(?! only)"
-    r"|n['’]t\b|(?P<some>\bno\b(?! longer| matter))|(?P<able>无法)|(?P<need>无需|不用|不必)|(?P<have>没有)|[不没未](?![仅但过少同久断错来论到])"
+    r"(?P<can>\bcan(?:not|['’]t)\b)|(?P<will>\bwon['’]t\b)|\b(?:do|does|did)(?: not|n['’]t) "
+    r"|(?<! or) (?:not|never)\b(?! only)|n['’]t\b|(?P<some>\bno\b(?! longer| matter))"
+    r"|(?P<able>无法)|(?P<need>无需|不用|不必)|(?P<have>没有)|[不没未](?![仅但过少同久断错来论到])"
 )
 _AFFIRMED = {"can": "can", "will": "will", "some": "some", "able": "可以", "need": "需要", "have": "有"}
 _CLAUSE = re.compile(r"[;:.] |[，；：。]|,? (?:but|while|whereas|although|so) |, (?:and|where|which) ")

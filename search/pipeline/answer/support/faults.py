@@ -14,6 +14,7 @@ from search.text.language import is_chinese
 Features = dict[str, dict[str, float]]  # by fault: invented, name, number or negation
 
 _MOST_LOG_ODDS = 6.0
+_LIKELY = 0.3
 _CLEAR_LEAD = 3.0  # in log-odds
 
 
@@ -28,8 +29,7 @@ def by_words(claim: Claim, lines: Sequence[Line], sources: Sources, asked: Wordi
 
     features: Features = {
         "invented": {
-            "coverage": 0.5 if is_translation else sources.coverage(claim.terms, lines),
-            "unseen_words": 0 if is_translation else len(claim.terms - everything.terms - asked.terms) / 5,
+            "uncovered": 1 - (bool(claim.numbers) if is_translation else sources.coverage(claim.terms, lines)),
         },
         "negation": {
             "other_polarity": of_best * (is_negated(claim.text) != is_negated(best.text)),
@@ -52,19 +52,30 @@ def by_words(claim: Claim, lines: Sequence[Line], sources: Sources, asked: Wordi
             "swapped": of_best * bool(claim.numbers - best.numbers and best.numbers - claim.numbers),
             "other_unit": not is_translation and contrasts.has_other_unit(claim, premise),
         }
+    if not (is_negated(claim.text) or is_negated(quoted)):
+        del features["negation"]
     return {fault: {"bias": 1} | own for fault, own in features.items()}
 
 
 def by_meaning(
-    features: Features, claim: Claim, lines: Sequence[Line], premise: str, model: EntailmentModel
+    features: Features, claim: Claim, lines: Sequence[Line], sources: Sources, model: EntailmentModel
 ) -> Features:
     """With whether the premise entails the claim, and how it compares with its rivals."""
+    premise = sources.premise(lines)
     rivals = [rival for rival in contrasts.rivals(claim, lines) if rival.fault in features]
     texts = list(dict.fromkeys((claim.text, *(text for rival in rivals for text in (rival.own, rival.other)))))
     read = dict(zip(texts, cache.inferences(model, [(premise, text) for text in texts]), strict=True))
     whole = read[claim.text]
     common = {"entailed": _log_odds(whole.entailment), "contradicted": _log_odds(whole.contradiction)}
     features = {fault: own | common for fault, own in features.items()}
+    if math.exp(whole.entailment) < _LIKELY:
+        whole = max(whole, *cache.inferences(model, [(sources.surroundings(lines[0]), claim.text)]))
+    # Either will do: a small model misses some entailments, and a free paraphrase has few of its source's words.
+    uncovered = features["invented"].pop("uncovered")
+    features["invented"] |= {
+        "entailed": _log_odds(whole.entailment),
+        "neither": uncovered * (1 - math.exp(whole.entailment)),
+    }
     for rival in rivals:
         lead = (_margin(read[rival.other]) - _margin(read[rival.own])) / _CLEAR_LEAD
         features[rival.fault] |= {"has_rival": 1, "rival_lead": max(-1.0, min(1.0, lead))}

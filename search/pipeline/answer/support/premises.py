@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
+from itertools import accumulate
 
 from search.core.evidence import Citation
 from search.core.passage import Passage
@@ -25,6 +26,7 @@ _CITED = 0.1  # by which the model's own citation leads
 _BY_MEANING = 0.5  # the weight of the encoder's similarity, against 1 for having all the claim's words
 _EMBEDDED, _EMBEDDED_ACROSS = 8, 32  # lines, for one claim
 _PREMISE = 900  # letters, within which the lines' neighbours are added
+_SURROUNDINGS = 1_500
 _STEM = 5  # letters that "Italy" and "Italian" need not go beyond
 
 
@@ -127,9 +129,11 @@ class Sources:
         whole, cited = self._weight(claim.terms) or 1, [number - 1 for number in numbers]
 
         def gain(line: Line, chosen: Sequence[Line]) -> float:
-            terms = claim.terms.difference(*(other.terms for other in chosen))
+            # A line takes the words of its title for granted.
+            terms = claim.terms.difference(self._label_terms[line.source], *(other.terms for other in chosen))
             figures = claim.numbers.difference(*(other.numbers for other in chosen))
-            share = self._weight(terms & line.terms) / whole + _LEAST_GAIN * len(figures & line.numbers)
+            share = self._weight(terms & line.terms) / whole
+            share += _LEAST_GAIN * len(figures & line.numbers) if share or not chosen else 0
             return share * (1 + _CITED * (line.source in cited))
 
         scores = {line: gain(line, ()) + self.coverage(claim.terms, [line]) / 4 for line in self._all}
@@ -158,6 +162,13 @@ class Sources:
             parts += [f"{label}:"] if (label := self._sources[source].label) else []
             parts += (line.text for line in self._lines[source] if line in chosen)
         return " ".join(parts)
+
+    def surroundings(self, line: Line) -> str:
+        """As much of its source as an entailment model can read, for a claim that sums it up."""
+        nearest_first = sorted(self._lines[line.source], key=lambda other: abs(other.at - line.at))
+        widths = accumulate(width(other.text) for other in nearest_first)
+        near = [other for other, total in zip(nearest_first, widths, strict=True) if total <= _SURROUNDINGS]
+        return self.premise(near or [line], with_neighbours=False)
 
     def citations(self, lines: Sequence[Line]) -> tuple[Citation, ...]:
         """Adjacent lines make one quote. The best line's comes first."""
