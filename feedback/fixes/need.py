@@ -29,7 +29,7 @@ _COMPARED = 8  # nearest passages of two questions
 _FEWEST_TERMS = 3  # of a question, for a passage that has them all to mean something
 _WORTH_READING = 0.1  # the chance, by resemblance, that earns a close reading
 _MOST_RAISED = 2.5  # times, by that reading. It is easily fooled by questions that have little in common
-_CONTRADICTED, _SAME_FRAME = 0.95, 0.5
+_CONTRADICTED, _SAME_FRAME, _ANOTHER_NEED = 0.99, 0.5, 0.05
 _LEAST_LOG = -7.0
 
 
@@ -74,8 +74,9 @@ class Need:
         """Whether a close reading finds a contradiction, or the same frame around another thing."""
         if not (reading := self.close_reading(wording, answer)):
             return False
-        is_swapped = reading.features["substitution"] >= _SAME_FRAME and reading.probability < _WORTH_READING
-        return is_swapped or reading.features["contradicts"] > _CONTRADICTED
+        features = reading.features
+        differs = features["substitution"] >= _SAME_FRAME or features["contradicts"] > _CONTRADICTED
+        return differs and reading.probability < _ANOTHER_NEED
 
     def close_reading(self, wording: str, answer: str = "") -> Instance | None:
         """Whether each question entails the other, and whether the answer suits both. None without the model."""
@@ -105,17 +106,18 @@ class Need:
         return Instance("same_need/answer", features | self._rivalry(question, wording, answer))
 
     def _rivalry(self, question: str, wording: str, answer: str) -> dict[str, float]:
-        """How much better the documents' other passages suit the question than they suit the fix's wording."""
+        """How much better the documents' other sections suit the question than they suit the fix's wording."""
         resources, corpus = self.resources, self.resources.corpus
         ours, theirs = (corpus.nearest(resources.vector(asked), Filters(), _COMPARED) for asked in (question, wording))
-        others = (passage for passage in corpus.passages(list(ours)) if passage.body not in answer)
-        rivals = [passage.indexed for passage in others if answer not in passage.indexed][:_LOOKED_AT]
+        near = corpus.passages(list({**ours, **theirs}))
+        sections = {(one.document, one.heading) for one in near if one.body in answer or answer in one.indexed}
+        others = (one for one in near if one.id in ours and (one.document, one.heading) not in sections)
+        rivals = [passage.indexed for passage in others][:_LOOKED_AT]
         to_question, to_wording = (
             np.array([unit_score(logit) for logit in resources.reranker().scores(asked, [answer, *rivals])])
             for asked in (question, wording)
         )
         return {
-            "same_results": len(ours.keys() & theirs.keys()) / max(len(ours), 1),
             "rival_gain": (to_question - to_wording)[1:].max(initial=0),
             "rival_lead": max(0, to_question[1:].max(initial=0) - to_question[0]),
         }

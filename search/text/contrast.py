@@ -12,7 +12,7 @@ from search.text.terms import content_terms, dice, terms
 
 _OPPOSITES = """enable/disable activate/deactivate increase/decrease import/export upload/download upgrade/downgrade
     include/exclude encrypt/decrypt encode/decode attach/detach add/remove add/delete create/delete show/hide open/close
-    start/stop start/end begin/end join/leave allow/block allow/deny accept/reject approve/reject grant/revoke buy/sell
+    start/stop start/finish start/end begin/end join/leave allow/block allow/deny accept/reject approve/reject grant/revoke buy/sell
     send/receive deposit/withdraw raise/lower borrow/return book/cancel before/after first/last early/late
     earliest/latest min/max minimum/maximum highest/lowest more/less over/under on/off in/out login/logout
     incoming/outgoing internal/external public/private domestic/international weekday/weekend arrive/leave
@@ -21,7 +21,7 @@ _OPPOSITES = """enable/disable activate/deactivate increase/decrease import/expo
     提高/降低 添加/删除 添加/移除 创建/删除 导入/导出 上传/下载 升级/降级 安装/卸载 加密/解密
     绑定/解绑 锁定/解锁 显示/隐藏 登录/退出 加入/退出 入职/离职 上班/下班 允许/禁止 预订/取消
     预约/取消 发送/接收 转入/转出 之前/之后 最早/最晚 最多/最少 最高/最低 上限/下限 国内/国外
-    最大/最小 连接/断开 申请/撤销 冻结/解冻 生效/废止 迟到/早退 开通/取消 买/卖"""
+    最大/最小 连接/断开 申请/撤销 冻结/解冻 生效/废止 迟到/早退 发布/回滚 开通/取消 买/卖"""
 _PAIRS = [pair.split("/") for pair in _OPPOSITES.split()]
 _REVERSING_PREFIXES = ("un", "dis", "de", "non")
 _NEGATION = re.compile(
