@@ -9,6 +9,7 @@ import numpy as np
 from django.db.models import Max
 
 from agents.simulation.actions import LISTED
+from benchmarks import coupling
 from benchmarks.study import Study, fallible
 from feedback.memory.validation import MemoryWeights
 from feedback.models import Event, Vote
@@ -26,6 +27,7 @@ from search.core.edits import Label
 from search.pipeline.rank.cutoff import CutOff
 
 _SECONDS = 36_000
+_TEACHING_MINUTES = 6
 _VOTE_WEIGHTS = (0.1, 0.3, 1.0)
 
 
@@ -41,6 +43,10 @@ def rows(study: Study) -> Iterator[str]:
     _thumbs(study)
     study.approved = approved
     yield study.row("Thumbs on the answer, as votes on what it cites, in the memory", study.tested())
+    if all(query.answers for query in study.train):  # ATLAS learns from written answers, and from no label
+        study.reset()
+        coupling.correct(study.collection, study.train)
+        yield from coupling.measure(study.collection, ["atlas", "shuffled"], study.test, _TEACHING_MINUTES, written=0)
 
 
 def _parts(study: Study) -> Iterator[str]:

@@ -10,7 +10,7 @@ with each answer given to another question.
 import argparse
 import os
 import random
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
@@ -52,7 +52,9 @@ def overlaps(school: Any, queries: Sequence[Any]) -> list[float]:
     return [max(f1(text, answer) for answer in query.answers) for text, query in zip(said, queries, strict=True)]
 
 
-def measure(collection: Any, methods: Sequence[str], test: Sequence[Any], options: argparse.Namespace) -> None:
+def measure(
+    collection: Any, methods: Sequence[str], test: Sequence[Any], minutes: float, written: int
+) -> Iterator[str]:
     from benchmarks.study import gain
     from feedback.schemas.release_config import Options, ReleaseConfig
     from feedback.training.budget import Clock
@@ -65,7 +67,7 @@ def measure(collection: Any, methods: Sequence[str], test: Sequence[Any], option
     index, before, scored = collection.live_index(), {}, {}
     bench = Evaluator(index, Clock(10**6), lambda *_: None)
     context = load_context(bench, ReleaseConfig(), index.encoder, 2**62, Options())
-    print("| Method | Measure | Before | After | Gain (95%) | The gate |\n" + "|---" * 6 + "|")
+    yield "| Method | Measure | Before | After | Gain (95%) | The gate |\n" + "|---" * 6 + "|"
     for method in methods:
         part = TAUGHT_ENCODER if method in TEACHERS else GENERATOR
         collection.methods = {"teacher" if part is TAUGHT_ENCODER else "tuning": method.replace("shuffled", "atlas")}
@@ -76,23 +78,23 @@ def measure(collection: Any, methods: Sequence[str], test: Sequence[Any], option
             course.answers = [
                 replace(answer, good=other.good) for answer, other in zip(course.answers, others, strict=True)
             ]
-        result = course.train(part, 60 * options.minutes)
+        result = course.train(part, 60 * minutes)
         measures = [("Dense Recall@5", recalls, test)] * bool(course.tried.query_encoder)
-        measures += [("F1", overlaps, test[: options.written])] * bool(course.tried.adapter)
+        measures += [("F1", overlaps, test[:written])] * bool(course.tried.adapter)
         for name, score, queries in measures:
             if name not in before:
                 before[name] = score(course.datasets(ReleaseConfig()), queries)
             after = score(course.datasets(course.tried), queries)
             scored[method, name] = after
             figures = f"{fmean(before[name]):.3f} | {fmean(after):.3f} | {gain(after, before[name])}"
-            print(f"| {method} | {name} | {figures} | {result.status} {result.held_back} |", flush=True)
-        print(f"<!-- {len(course.answers)} answers, {result.gain} {result.problem or ''} -->", flush=True)
+            yield f"| {method} | {name} | {figures} | {result.status} {result.held_back} |"
+        yield f"<!-- {len(course.answers)} answers, {result.gain} {result.problem or ''} -->"
         for name in course.tried.models:
             store.discard(name)
     control = scored.pop(("shuffled", "Dense Recall@5"), None)
     for method, name in scored:
         if control and name != "F1":
-            print(f"{method} over the control: {gain(scored[method, name], control)}")
+            yield f"{method} over the control: {gain(scored[method, name], control)}"
 
 
 def main() -> None:
@@ -113,7 +115,9 @@ def main() -> None:
     with backing_services(migrate=True), scratch.collection_of(beir.corpus_of(options.folder), options.keep) as made:
         if not Correction.objects.filter(collection=made).exists():
             correct(made, beir.queries_of(options.folder, "train", 1_000))
-        measure(made, options.methods, beir.queries_of(options.folder, "test", 1_000), options)
+        test = beir.queries_of(options.folder, "test", 1_000)
+        for line in measure(made, options.methods, test, options.minutes, options.written):
+            print(line, flush=True)
 
 
 if __name__ == "__main__":

@@ -17,6 +17,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("studies", nargs="+", choices=["ablation", "noisy", "random", "hostile"])
     parser.add_argument("--sample", type=int, default=300, help="test questions, at most")
+    parser.add_argument("--labelled", type=int, default=1_000, help="training questions, at most")
     options = parser.parse_args()
     os.environ["DJANGO_SETTINGS_MODULE"] = "whetstone.settings"
     django.setup()
@@ -27,7 +28,7 @@ def main() -> None:
     from whetstone.runtime.preparation import backing_services
 
     train, test = (
-        beir.queries_of(options.folder, "train", 1000),
+        beir.queries_of(options.folder, "train", options.labelled),
         beir.queries_of(options.folder, "test", options.sample),
     )
     with backing_services(migrate=True), scratch.collection_of(beir.corpus_of(options.folder), False) as collection:

@@ -140,7 +140,7 @@ def fetch_entailment(name: str) -> Path | None:
     try:
         return fetch("nli", name)
     except Problem as problem:
-        log.warning("Until the next start, fixes hold only for their own wordings. %s", problem)
+        log.warning("Until the next start, fixes and citations are judged by words alone. %s", problem)
         return None
 
 

@@ -12,11 +12,11 @@ from search.text.terms import content_terms, dice, terms
 
 _OPPOSITES = """enable/disable activate/deactivate increase/decrease import/export upload/download upgrade/downgrade
     include/exclude encrypt/decrypt encode/decode attach/detach add/remove add/delete create/delete show/hide open/close
-    start/stop start/finish start/end begin/end join/leave allow/block allow/deny accept/reject approve/reject grant/revoke buy/sell
+    start/stop start/end begin/end join/leave allow/block allow/deny accept/reject approve/reject grant/revoke buy/sell
     send/receive deposit/withdraw raise/lower borrow/return book/cancel before/after first/last early/late
     earliest/latest min/max minimum/maximum highest/lowest more/less over/under on/off in/out login/logout
     incoming/outgoing internal/external public/private domestic/international weekday/weekend arrive/leave
-    arrive/depart create/revoke request/return run/skip
+    arrive/depart create/revoke request/return run/skip start/finish
     开启/关闭 打开/关闭 开通/关闭 启用/禁用 启用/停用 开门/关门 开始/结束 启动/停止 增加/减少
     提高/降低 添加/删除 添加/移除 创建/删除 导入/导出 上传/下载 升级/降级 安装/卸载 加密/解密
     绑定/解绑 锁定/解锁 显示/隐藏 登录/退出 加入/退出 入职/离职 上班/下班 允许/禁止 预订/取消
