@@ -6,7 +6,7 @@ class WhetstoneConfig(AppConfig):
 
     def ready(self) -> None:
         from search import signals
-        from whetstone.llama import installing, serving
+        from whetstone.llama import installing
 
-        signals.embedded_model_wanted.connect(serving.start)
+        signals.embedded_model_wanted.connect(installing.start_unless_replaced)
         signals.language_model_changed.connect(installing.free_unless_under_way)

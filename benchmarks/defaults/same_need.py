@@ -14,6 +14,7 @@ from benchmarks.defaults.datasets import DataSet, Example
 from benchmarks.defaults.fitting import fit, outcome
 from benchmarks.defaults.ranking import Fitted
 from feedback.fixes.need import POSSIBLE_NEED, SAME_NEED, Need, combined_chance
+from search.core.passage import Passage
 from search.ingest import intake
 from search.management import scratch
 from search.pipeline.resources import Resources
@@ -74,8 +75,9 @@ def _pairs(rows: Sequence[dict[str, Any]], language: str) -> Iterator[Pair]:
         index = collection.live_index()
         assert index
         resources = replace(assembly.resources(index), reranker=partial(assembly.cached_reranker, index.reranker))
-        for row in rows:
-            wording, answer = row["question"], row["answer"]
+        by_source = {one.source: one for one in resources.corpus.passages(resources.corpus.sample(2 * len(rows)))}
+        for at, row in enumerate(rows):
+            wording, answer = row["question"], by_source[str(at)]
             others = [("same", text) for text in row["same"]] + [(one["kind"], one["text"]) for one in row["different"]]
             others += (("unrelated", text) for text in _nearest_of_other_needs(resources, row, rows))
             for kind, text in others:
@@ -101,7 +103,7 @@ def _neighbours(data: DataSet) -> Iterator[Pair]:
         others = [other for other, passage in answers.items() if not example.is_answered_by(passage, passage.text)]
         nearest = max(others, key=lambda other: float(vector @ resources.vector(other.text)))
         yield _pair(
-            "train", "Training sets", "neighbour", Need(resources, example.text), nearest.text, answers[nearest].indexed
+            "train", "Training sets", "neighbour", Need(resources, example.text), nearest.text, answers[nearest]
         )
 
 
@@ -116,10 +118,11 @@ def _over_documentation(data: DataSet) -> Iterator[Pair]:
             language = f"{'Chinese' if data.is_chinese else 'English'} documentation"
             for kind in ("same", "different"):
                 for text in row[kind]:
-                    yield _pair(row["split"], language, kind, Need(resources, text), example.text, right.indexed)
+                    yield _pair(row["split"], language, kind, Need(resources, text), example.text, right)
 
 
-def _pair(split: str, language: str, kind: str, need: Need, wording: str, answer: str) -> Pair:
-    readings = need.resemblance(wording), need.close_reading(wording), need.close_reading(wording, answer)
+def _pair(split: str, language: str, kind: str, need: Need, wording: str, passage: Passage) -> Pair:
+    answer = passage.indexed
+    readings = need.resemblance(wording), need.close_reading(wording), need.close_reading(wording, answer, [passage])
     assert all(readings), "the entailment model could not be fetched"
     return Pair(split, language, kind, need.rules_out(wording, answer), list(filter(None, readings)))

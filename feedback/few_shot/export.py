@@ -12,13 +12,13 @@ from django.http import FileResponse
 from feedback.memory import trust
 from feedback.models import Correction
 from search.core.answer import Sentence
-from search.core.passage import Passage
 from search.core.plan import Plan
 from search.core.question import Question
 from search.core.record import AppliedEdit, Record
 from search.inference.chat.model import Prompt
 from search.models import Collection, Run
 from search.pipeline.answer.llm.prompts import answer_prompt
+from search.pipeline.answer.support.premises import Source
 from search.pipeline.edits import apply_answer
 from search.pipeline.edits.apply_plan import apply_edits
 from search.pipeline.plan.llm import plan_prompt, plan_reply
@@ -88,8 +88,8 @@ def _answer_pair(run: Run, edits: Sequence[AppliedEdit]) -> _Pair | None:
     if not (record.plan and record.kept):
         return None
     plan = Plan.from_texts(record.plan.standalone, [record.plan.standalone], record.plan.summary)
-    passages = [item.passage for item in record.kept]
-    prompt, sources = answer_prompt(Question(run.question, style=run.style), plan, passages, _CONTEXT)
+    offered = [Source.of(item.passage) for item in record.kept]
+    prompt, sources = answer_prompt(Question(run.question, style=run.style), plan, offered, (), _CONTEXT)
     written = list(record.sentences if record.written is None else record.written)
     for applied in edits:  # a flagged sentence was left out when the answer was written anew
         if applied.sentence and all(sentence.text != applied.sentence.text for sentence in written):
@@ -102,8 +102,8 @@ def _answer_pair(run: Run, edits: Sequence[AppliedEdit]) -> _Pair | None:
     return _Pair(prompt, _reply(corrected, sources), _reply(written, sources))
 
 
-def _reply(sentences: Sequence[Sentence], sources: Sequence[Passage]) -> str:
-    numbers = {passage.id: number for number, passage in enumerate(sources, 1)}
+def _reply(sentences: Sequence[Sentence], sources: Sequence[Source]) -> str:
+    numbers = {passage.id: number for number, source in enumerate(sources, 1) for passage in source.passages}
     text = ""
     for said in once_each(Record(sentences=tuple(sentences))):
         sentence = said.sentence

@@ -16,6 +16,7 @@ from feedback.memory.similarity import wording_key
 from feedback.models import Fix, LoggedQuery, Wording
 from feedback.owners import owner_fields
 from search.core.conversation import MARK, own_words
+from search.core.passage import Passage
 from search.inference.encoder import Unavailable
 from search.models import Index, Role, Run
 from search.models.restrictions import restricted_among
@@ -49,6 +50,10 @@ class Match:
     @property
     def holds(self) -> bool:
         return self.chance >= SAME_NEED
+
+    @property
+    def cited_passages(self) -> list[Passage]:
+        return [one.passage for one in self.cited]
 
     @property
     def passages(self) -> list[int]:
@@ -136,7 +141,7 @@ def _with_chances(run: Run, need: Need, found: Sequence[Match]) -> list[Match]:
     look_alikes = {
         match.fix.pk
         for match in decisions[:_READ]
-        if match.similarity > _ALIKE and need.only_looks_like(match.wording, match.answer)
+        if match.similarity > _ALIKE and need.only_looks_like(match.wording, match.answer, match.cited_passages)
     }
     found = [match for match in found if match.fix.pk not in look_alikes]  # it does not even lift its passage
     read = (match for match in decisions[:_READ] if match.fix.pk not in look_alikes)
@@ -161,6 +166,6 @@ def _chance(need: Need, match: Match, confirmed: Sequence[Match]) -> float:
         if agrees == (fix.kind == Fix.Kind.EXCLUSION):
             return 0.0
     try:
-        return need.chance(match.wording, match.answer)
+        return need.chance(match.wording, match.answer, match.cited_passages)
     except Unavailable:
         return 0.0

@@ -2,11 +2,13 @@
 
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
+from search.core.passage import Passage
 from search.core.question import Filters
 from search.inference import cache
 from search.pipeline.answer.answerability import unit_score
@@ -25,7 +27,7 @@ _COURTESY = re.compile(
     re.IGNORECASE,
 )
 _LOOKED_AT = 3  # passages, to see how the documents write a word, or whether one has all of a question's
-_COMPARED = 8  # nearest passages of two questions
+_COMPARED = 8  # nearest passages, among which rivals are looked for
 _FEWEST_TERMS = 3  # of a question, for a passage that has them all to mean something
 _WORTH_READING = 0.1  # the chance, by resemblance, that earns a close reading
 _MOST_RAISED = 2.5  # times, by that reading. It is easily fooled by questions that have little in common
@@ -40,6 +42,7 @@ class Need:
     resources: Resources
     question: str
     _resemblances: dict[tuple[str, str], Instance] = field(default_factory=dict, init=False)
+    _readings: dict[tuple[str, str], Instance | None] = field(default_factory=dict, init=False)
     _names: dict[str, bool] = field(default_factory=dict, init=False)
 
     def contrasts_with(self, wording: str) -> bool:
@@ -63,23 +66,28 @@ class Need:
             or self.is_met_elsewhere(wording, answer)
         )
 
-    def chance(self, wording: str, answer: str = "") -> float:
+    def chance(self, wording: str, answer: str = "", cited: Sequence[Passage] = ()) -> float:
         """That a fix which was made for the wording, and gives that answer, is right for the question."""
         at_a_glance = self.resemblance(wording)
         if at_a_glance.probability < _WORTH_READING or self.rules_out(wording, answer):
             return 0.0
-        return combined_chance(at_a_glance, self.close_reading(wording, answer))
+        return combined_chance(at_a_glance, self.close_reading(wording, answer, cited))
 
-    def only_looks_like(self, wording: str, answer: str) -> bool:
+    def only_looks_like(self, wording: str, answer: str, cited: Sequence[Passage]) -> bool:
         """Whether a close reading finds a contradiction, or the same frame around another thing."""
-        if not (reading := self.close_reading(wording, answer)):
+        if not (reading := self.close_reading(wording, answer, cited)):
             return False
         features = reading.features
         differs = features["substitution"] >= _SAME_FRAME or features["contradicts"] > _CONTRADICTED
         return differs and reading.probability < _ANOTHER_NEED
 
-    def close_reading(self, wording: str, answer: str = "") -> Instance | None:
+    def close_reading(self, wording: str, answer: str = "", cited: Sequence[Passage] = ()) -> Instance | None:
         """Whether each question entails the other, and whether the answer suits both. None without the model."""
+        if (wording, answer) not in self._readings:
+            self._readings[wording, answer] = self._close_reading(wording, answer, cited)
+        return self._readings[wording, answer]
+
+    def _close_reading(self, wording: str, answer: str, cited: Sequence[Passage]) -> Instance | None:
         resources = self.resources
         if not ((model := resources.entailment()) and model.reads(self.question)):
             return None
@@ -103,15 +111,14 @@ class Need:
             "reranker": unit_score(reranker.scores(question, [both])[0]),
             "wording_reranker": unit_score(reranker.scores(wording, [question])[0]),
         }
-        return Instance("same_need/answer", features | self._rivalry(question, wording, answer))
+        return Instance("same_need/answer", features | self._rivalry(question, wording, answer, cited))
 
-    def _rivalry(self, question: str, wording: str, answer: str) -> dict[str, float]:
+    def _rivalry(self, question: str, wording: str, answer: str, cited: Sequence[Passage]) -> dict[str, float]:
         """How much better the documents' other sections suit the question than they suit the fix's wording."""
         resources, corpus = self.resources, self.resources.corpus
-        ours, theirs = (corpus.nearest(resources.vector(asked), Filters(), _COMPARED) for asked in (question, wording))
-        near = corpus.passages(list({**ours, **theirs}))
-        sections = {(one.document, one.heading) for one in near if one.body in answer or answer in one.indexed}
-        others = (one for one in near if one.id in ours and (one.document, one.heading) not in sections)
+        near = corpus.passages(list(corpus.nearest(resources.vector(question), Filters(), _COMPARED)))
+        sections = {(passage.document, passage.heading) for passage in cited}
+        others = (passage for passage in near if (passage.document, passage.heading) not in sections)
         rivals = [passage.indexed for passage in others][:_LOOKED_AT]
         to_question, to_wording = (
             np.array([unit_score(logit) for logit in resources.reranker().scores(asked, [answer, *rivals])])

@@ -95,7 +95,7 @@ class _Scope:
     @cached_property
     def model_text(self) -> bool:
         """Into any sentence by a model, whatever it cites."""
-        return self.user or (self.restricted and self.prompt)
+        return self.user or (self.prompt and (self.restricted or bool(self.record.rows)))  # a total rests on all rows
 
     @cached_property
     def edits(self) -> set[str]:

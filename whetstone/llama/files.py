@@ -93,7 +93,7 @@ def _remote_size(name: str) -> int:
 
 def _download(name: str, folder: Path, progress: Progress) -> Path:
     from huggingface_hub import hf_hub_download
-    from tqdm import tqdm
+    from huggingface_hub.utils.tqdm import tqdm
 
     class Reporting(tqdm):
         def __init__(self, *_arguments: Any, initial: int = 0, **_options: Any) -> None:

@@ -1,6 +1,7 @@
 """Install llama.cpp and a model, and connect it. One process does so at a time, and any other can see how far it is."""
 
 import subprocess
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -39,6 +40,7 @@ class Status:
         return self.step not in ("done", "failed")
 
 
+_installing = threading.Event()  # in this process
 _STATUS = TypeAdapter(Status)
 
 
@@ -46,6 +48,7 @@ def install(file: ModelFile, watch: Callable[[Status], None]) -> None:
     """What was connected stays, unless the new model answers. Raises Problem."""
     llama = serving.service()
     with _one_at_a_time(watch) as report:
+        _installing.set()
         report(Status("program"))
         llama.install()
         account.make_private_folder(llama.data)
@@ -58,6 +61,13 @@ def install(file: ModelFile, watch: Callable[[Status], None]) -> None:
         finally:
             _remove_unused()
         report(Status("done"))
+
+
+def start_unless_replaced(name: str, **_signal: object) -> None:
+    """There is one server, so a question must not take it back while a new model is tried."""
+    if (now := status()) and now.step == "test" and not _installing.is_set():
+        raise Problem(_("The embedded model is being replaced."))
+    serving.start(name)
 
 
 def free_unless_under_way(**_signal: object) -> None:

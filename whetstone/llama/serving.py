@@ -3,7 +3,6 @@
 import threading
 from contextlib import ExitStack, suppress
 from functools import cache
-from typing import Any
 
 from django.conf import settings
 from django.db import Error as DatabaseError
@@ -25,20 +24,23 @@ def service() -> Llama:
     return Llama(Home(settings.WHETSTONE_HOME), settings.WHETSTONE_PROGRAMS)
 
 
-def start(name: str, **_signal: Any) -> None:
+def start(name: str) -> None:
     """Raises Problem."""
     llama = service()
     if not (model := stored_path(llama.data, name)).exists():
         raise Problem(_("The embedded model is not on this machine. An operator installs it again in Settings."))
-    with _joining:
-        try:
-            if not _joined.is_set():
-                llama.model = model
-                _membership.enter_context(llama.in_use())
-                _joined.set()
-            llama.serve(model)
-        except Problem as problem:
-            raise Problem(_("The embedded model did not start. %(cause)s"), cause=str(problem)) from None
+    if not _joining.acquire(timeout=settings.WHETSTONE_LLM_TIMEOUT):
+        raise Problem(_("The embedded model is still starting."))
+    try:
+        if not _joined.is_set():
+            llama.model = model
+            _membership.enter_context(llama.in_use())
+            _joined.set()
+        llama.serve(model)
+    except Problem as problem:
+        raise Problem(_("The embedded model did not start. %(cause)s"), cause=str(problem)) from None
+    finally:
+        _joining.release()
 
 
 def leave() -> None:

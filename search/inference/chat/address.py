@@ -1,5 +1,6 @@
 """A chat server's address, from any of the forms in which its makers show it."""
 
+import re
 from dataclasses import dataclass
 from urllib.parse import parse_qsl, urlsplit
 
@@ -7,7 +8,7 @@ from search.messages import Problem
 from search.messages import gettext_noop as _
 
 OPENAI_URL = "https://api.openai.com/v1"
-_AZURE_HOSTS = (".azure.com", ".azure.us", ".azure.cn")
+_AZURE_HOST = re.compile(r"\.(?:openai|cognitiveservices|services\.ai)\.azure\.(?:com|us|cn)\Z")
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Address:
                 _("The language model's address is not a URL. It should look like http://localhost:11434/v1.")
             )
         path, query = parts.path.rstrip("/").removesuffix("/chat/completions"), tuple(parse_qsl(parts.query))
-        is_azure = (parts.hostname or "").endswith(_AZURE_HOSTS) or "api-version" in dict(query)
+        is_azure = bool(_AZURE_HOST.search(parts.hostname or "")) or "api-version" in dict(query)
         if is_azure and path in ("", "/openai"):  # a resource's endpoint, as the portal shows it
             path, query = "/openai/v1", ()
         return cls(f"{parts.scheme}://{parts.netloc}{path}", query, is_azure)

@@ -61,7 +61,7 @@ def filled_in(question: str, value: Value) -> str:
 def _candidates(statements: Sequence[Statement], kind: Kind, query: str) -> list[Claim]:
     """Each value once. The passages take turns, and none counts that all of them have."""
     passages, claims = list(dict.fromkeys(statement.quote.passage for statement in statements)), list[Claim]()
-    turns = []
+    turns: list[tuple[int, Claim]] = []
     for passage in passages:
         own = (one for one in statements if one.quote.passage is passage)
         found = [(one, value) for one in own for value in _values(one, kind, query)]

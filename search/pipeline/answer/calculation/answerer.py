@@ -1,6 +1,7 @@
 """An answerer that calculates where the question is a query over a table, and leaves the rest to another."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -16,15 +17,19 @@ from search.messages import Message, Problem
 from search.messages import gettext_noop as _
 from search.pipeline.answer.calculation.proposal import query_prompt, read_query
 from search.pipeline.answer.calculation.query import Result, TableQuery, run
+from search.pipeline.answer.calculation.totals import total_rows
+from search.pipeline.answer.further_sources import Borrowed
 from search.pipeline.answer.lists import tables
 from search.pipeline.answer.lists.listing import Listing, entries
-from search.pipeline.answer.lists.tables import Row
+from search.pipeline.answer.lists.tables import Row, Table
 from search.pipeline.answer.lists.wording import Wording
 from search.text.language import is_chinese
 
 _SEEDS = 2  # of the best passages, that may be the table's
 _FEWEST_ROWS = 3
 _CITED = 3  # rows, by a result itself. All of them are listed below it
+_SHEET = "(sheet)"  # a further column, where rows come from several sheets, sections or documents
+_NAMED_SHEETS = 12
 _NAMES = {  # in English and in Chinese
     "list": ("Rows", "行数"),
     "count": ("Number of rows", "行数"),
@@ -35,6 +40,7 @@ _NAMES = {  # in English and in Chinese
 }
 _SIGNS = {"!=": "≠", "<=": "≤", ">=": "≥"}
 _COMPUTED = Message(_("The language model chose the rows and the column. Whetstone worked out the result."))
+_MIXED = _("The result takes several sheets or sections together, which may overlap: %(counts)s.")
 _NOT_COMPUTED = _("Nothing was calculated, so the answer may not cover the whole table.")
 
 
@@ -46,42 +52,53 @@ class CalculatingAnswerer:
     glossary: Glossary = NO_GLOSSARY
 
     def answer(self, question: Question, plan: Plan, evidence: Sequence[Evidence]) -> Iterator[Output]:
-        try:
-            outputs = self._calculate(question, plan, evidence)
-        except Problem as problem:
-            yield from self.answerer.answer(question, plan, evidence)
-            yield Fallback(_NOT_COMPUTED, cause=problem.message)
-            return
+        outputs: list[Output] = []
+        if table := self._table(question, plan, evidence):
+            rows = [row for own in tables.by_document(table.rows) for row in own]
+            try:
+                outputs = self._calculate(question, plan, rows, table.complete)
+            except Problem as problem:
+                yield Borrowed(frozenset(row.layout.document for row in rows))  # the notice may quote any cell
+                yield from self.answerer.answer(question, plan, evidence)
+                yield Fallback(_NOT_COMPUTED, cause=problem.message)
+                return
         yield from outputs or self.answerer.answer(question, plan, evidence)
 
-    def _calculate(self, question: Question, plan: Plan, evidence: Sequence[Evidence]) -> list[Output]:
-        """Nothing, if the question is no such query. Raises Problem."""
+    def _table(self, question: Question, plan: Plan, evidence: Sequence[Evidence]) -> Table | None:
+        """With every sheet that has its columns, since it is for the query to choose among them."""
         seed = next((item.passage for item in evidence[:_SEEDS] if tables.rows_in(item.passage)), None)
         if not seed or question.depth == "fast" or plan.summary or plan.is_chain or plan.more or question.flags:
-            return []
-        table = tables.read(self.corpus, question.filters, Wording(plan.standalone), seed)
-        documents = tables.by_document(table.rows)
-        rows = [row for own in documents for row in own]
-        if len(rows) < _FEWEST_ROWS:
-            return []
-        cells, asked = [row.cells for row in rows], self.glossary.annotate(plan.standalone)
-        prompt = query_prompt(asked, seed.title, cells, self.llm.context_tokens)
+            return None
+        table = tables.read(self.corpus, question.filters, Wording(""), seed)
+        return table if len(table.rows) >= _FEWEST_ROWS else None
+
+    def _calculate(self, question: Question, plan: Plan, rows: Sequence[Row], is_whole: bool) -> list[Output]:
+        """Nothing, if the question is no such query. Raises Problem."""
+        has_sheets = len({row.setting for row in rows}) > 1
+        cells = [{**row.cells, _SHEET: row.sheet} if has_sheets else row.cells for row in rows]
+        prompt = query_prompt(
+            self.glossary.annotate(plan.standalone), rows[0].setting[0], cells, self.llm.context_tokens
+        )
         if (query := read_query(self.llm.complete(prompt))).operation == "none":
             return []
-        if not table.complete:
+        if not is_whole:
             raise Problem(tables.TOO_LONG.template)
-        if not (results := run(query, cells)):
+        if not (results := run(query, cells, total_rows([row.cells for row in rows]))):
             raise Problem(_("No row has all of: %(words)s."), words=_conditions(query, chinese=False))
         used = [rows[at] for result in results for at in result.rows]
-        shown = entries(self.corpus, question, ((row.layout, row.part) for row in used))
+        # Each result's first rows are shown, however many the others have.
+        first = [rows[at] for result in results for at in result.rows[: 1 if query.group_by else _CITED]]
+        blocks = {(row.layout.document, row.part): (row.layout, row.part) for row in (*first, *used)}
+        shown = entries(self.corpus, question, blocks.values())
         if not shown or self._is_partly_dismissed(used, question):
             return []
-        counted = tables.by_document(sorted(used, key=lambda row: row.layout.document))
-        overlap = (tables.overlap_notice(counted),) if len(counted) > 1 else ()
-        read = frozenset(row.layout.document for row in rows)
-        listing = Listing(shown, "low" if overlap else "high", RowCount(len(used), len(shown)), read, overlap)
+        shown.sort(key=lambda entry: (entry.document, entry.part.start))
+        sheets, read = Counter(row.sheet for row in used), frozenset(row.layout.document for row in rows)
+        counts = ", ".join(f"{sheet} ({count})" for sheet, count in sheets.most_common(_NAMED_SHEETS))
+        mixed = (Message(_MIXED, {"counts": counts}),) if len(sheets) > 1 and _SHEET not in query.columns else ()
+        listing = Listing(shown, "low" if mixed else "high", RowCount(len(used), len(shown)), read, mixed)
         said = list(_sentences(query, results, rows, listing, is_chinese(question.text)))
-        return [Prompted(prompt.system, prompt.user), listing, *said, *listing.sentences(said), _COMPUTED, *overlap]
+        return [Prompted(prompt.system, prompt.user), listing, *said, *listing.sentences(said), _COMPUTED, *mixed]
 
     def _is_partly_dismissed(self, rows: Sequence[Row], question: Question) -> bool:
         """A total must not rest on a passage that the user has turned down."""

@@ -14,15 +14,18 @@ from search.text.dates import parse_date
 Value = Decimal | datetime.date
 
 _SCALES = {"k": 10**3, "K": 10**3, "M": 10**6, "bn": 10**9, "万": 10**4, "亿": 10**8}
+_SCALES |= {"thousand": 10**3, "million": 10**6, "billion": 10**9}
 _QUANTITY = re.compile(
     r"(?P<open>\()?(?P<sign>[-+])? ?(?P<before>[^\w\s().,+-]|[A-Z]{1,3}\$|(?:USD|EUR|GBP|CNY|RMB|CHF|NOK|kr) ?)? ?"
     r"(?P<inner_sign>-)?(?P<digits>\d{1,3}(?:[ ']\d{3}){1,6}(?:[.,]\d{1,12})?|\d[\d.,]{0,30}(?<![.,]))"
-    rf"(?P<scale>(?:{'|'.join(_SCALES)})(?![A-Za-z]))? ?(?P<after>[^\d()]{{0,20}})(?(open)\))"
+    rf"(?: ?(?P<scale>{'|'.join(_SCALES)})(?![A-Za-z]))? ?(?P<after>[^-\d()]{{0,20}})(?(open)\))"
 )
 _WITH_POINT = re.compile(r"(?:\d+|[1-9]\d{0,2}(?:,\d{3})+)(?:\.\d+)?")
 _WITH_COMMA = re.compile(r"(?:\d+|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d+)?")
+_CURRENCY_AFTER = ("", "€", "元", "kr", "USD", "EUR")
+_LONGEST = 200  # characters, which no figure has
 _BLANK = re.compile(r"[-–—/]*|n/?a|none|null|无", re.IGNORECASE)
-_LOOKS_LIKE_DATE = re.compile(r"\d[-/年]\d|\d\.\d\d?\.\d|[A-Za-z]{3}.*\d{4}")
+_LOOKS_LIKE_DATE = re.compile(r"\d[-/年]\d|\d\.\d\d?\.\d|(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec).*\d{4}")
 
 
 @dataclass(frozen=True)
@@ -41,25 +44,42 @@ def is_blank(cell: str) -> bool:
     return bool(_BLANK.fullmatch(cell.strip()))
 
 
-def read_column(label: str, cells: Sequence[str]) -> Column:
+def has_decimal_comma(cells: Sequence[str]) -> bool:
+    """As in 1.234,5. It is so only if some figure of the column can be read in no other way."""
+    digits = (_digits(match) for cell in cells if (match := _QUANTITY.fullmatch(_normal(cell))))
+    return any(_WITH_COMMA.fullmatch(one) and not _WITH_POINT.fullmatch(one) for one in digits)
+
+
+def number_in(cell: str, decimal_comma: bool = False) -> Decimal | None:
+    """Whatever its unit."""
+    match = _QUANTITY.fullmatch(_normal(cell))
+    if not (match and (_WITH_COMMA if decimal_comma else _WITH_POINT).fullmatch(_digits(match))):
+        return None
+    plain = _digits(match).replace("." if decimal_comma else ",", "").replace(",", ".")
+    is_negative = match["open"] or "-" in (match["sign"], match["inner_sign"])
+    return Decimal(plain) * _SCALES.get(match["scale"], 1) * (-1 if is_negative else 1)
+
+
+def read_column(label: str, cells: Sequence[str], decimal_comma: bool = False) -> Column:
     """Numbers of one unit, or dates. Raises Problem at a cell that is neither, since to skip it would be wrong."""
-    texts = [unicodedata.normalize("NFKC", cell).replace("−", "-").strip() for cell in cells]
-    filled = [text for text in texts if not is_blank(text)]
-    if filled and all(map(_LOOKS_LIKE_DATE.search, filled)):
-        return Column([None if is_blank(text) else parse_date(text) for text in texts])
-    matches = {text: match for text in filled if (match := _QUANTITY.fullmatch(text))}
-    digits = {text: re.sub("[ ']", "", match["digits"]) for text, match in matches.items()}
-    has_point = all(map(_WITH_POINT.fullmatch, digits.values()))
-    notation = _WITH_POINT if has_point or not all(map(_WITH_COMMA.fullmatch, digits.values())) else _WITH_COMMA
-    if odd := next((text for text in filled if not notation.fullmatch(digits.get(text, ""))), None):
+    filled = [cell for cell in cells if not is_blank(cell)]
+    if filled and all(_LOOKS_LIKE_DATE.search(_normal(cell)) for cell in filled):
+        return Column([None if is_blank(cell) else parse_date(cell) for cell in cells])
+    numbers = {cell: number_in(cell, decimal_comma) for cell in filled}
+    if odd := next((cell for cell in filled if numbers[cell] is None), None):
         raise Problem(_("“%(value)s” under %(column)s is not a number."), value=odd[:60], column=label)
-    units = {((match["before"] or "").strip(), match["after"].strip()) for match in matches.values()} - {("", "")}
-    if len({(before, after.removesuffix("s")) for before, after in units}) > 1:
+    matches = filter(None, (_QUANTITY.fullmatch(_normal(cell)) for cell in numbers))
+    units = {((match["before"] or "").strip(), match["after"].strip()) for match in matches}
+    if len(units) > 1 and all(after in _CURRENCY_AFTER for _before, after in units):
+        units.discard(("", ""))  # people write the currency once. Any other ending may be a scale
+    if len({(before, after.removesuffix("s") or after) for before, after in units}) > 1:
         raise Problem(_("The figures under %(column)s are in different units."), column=label)
+    return Column([numbers.get(cell) for cell in cells], *max(units, default=("", "")))
 
-    def number(text: str) -> Decimal:
-        match, plain = matches[text], digits[text].replace("," if has_point else ".", "").replace(",", ".")
-        is_negative = match["open"] or "-" in (match["sign"], match["inner_sign"])
-        return Decimal(plain) * _SCALES.get(match["scale"], 1) * (-1 if is_negative else 1)
 
-    return Column([None if is_blank(text) else number(text) for text in texts], *max(units, default=("", "")))
+def _normal(cell: str) -> str:
+    return unicodedata.normalize("NFKC", cell[:_LONGEST]).replace("−", "-").strip()
+
+
+def _digits(match: re.Match[str]) -> str:
+    return re.sub("[ ']", "", match["digits"])

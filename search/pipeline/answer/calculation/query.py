@@ -1,9 +1,8 @@
 """A read-only query over a table's rows. It is data and not code, so it can do nothing but select and add up."""
 
 import operator
-import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from decimal import Decimal
 from typing import Any, Literal, NamedTuple
 
@@ -11,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from search.messages import Problem
 from search.messages import gettext_noop as _
-from search.pipeline.answer.calculation.quantities import Column, is_blank, read_column
+from search.pipeline.answer.calculation.quantities import has_decimal_comma, is_blank, number_in, read_column
 from search.pipeline.answer.lists.conditions import Cells
 from search.text.dates import parse_date
 
@@ -24,7 +23,6 @@ _ORDERS: dict[str, Callable[[Any, Any], bool]] = {
     ">": operator.gt,
     ">=": operator.ge,
 }
-_TOTAL = re.compile(r"(?:(?:grand |sub-? ?)?totals?|sum|[合总小]计|总和)[:：]?", re.IGNORECASE)
 _MOST_GROUPS = 50
 
 
@@ -54,15 +52,18 @@ class Result(NamedTuple):
     size: Decimal = Decimal(0)  # by which groups are ordered
 
 
-def run(query: TableQuery, rows: Sequence[Cells]) -> list[Result]:
-    """One for each group, the largest first, or none if no row matches. Raises Problem."""
+def run(query: TableQuery, rows: Sequence[Cells], totals: Set[int]) -> list[Result]:
+    """One for each group, the largest first, or none if no row matches. `totals` are left out. Raises Problem."""
     if unknown := query.columns.difference(*rows):
         raise Problem(_("The table has no column “%(column)s”."), column=min(unknown)[:100])
     if not query.column and query.operation not in ("list", "count"):
         raise Problem(_("The query names no column."))
-    selected = [at for at, row in enumerate(rows) if not _is_total(row)]
+    commas = {label: has_decimal_comma([row.get(label, "") for row in rows]) for label in query.columns}
+    selected = sorted(set(range(len(rows))) - totals)
+    if query.operation == "count" and query.column:
+        selected = [at for at in selected if not is_blank(rows[at].get(query.column, ""))]
     for condition in sorted(query.where, key=lambda one: one.test in _ORDERS):  # so that fewer cells must be numbers
-        passed = _passes(condition, [rows[at].get(condition.column, "") for at in selected])
+        passed = _passes(condition, [rows[at].get(condition.column, "") for at in selected], commas[condition.column])
         selected = [at for at, passes in zip(selected, passed, strict=True) if passes]
     groups, names = defaultdict(list), dict[str, str]()
     for at in selected:
@@ -70,15 +71,16 @@ def run(query: TableQuery, rows: Sequence[Cells]) -> list[Result]:
         groups[names.setdefault(_folded(name), name)].append(at)
     if len(groups) > _MOST_GROUPS:
         raise Problem(_("There are more than %(most)s groups."), most=_MOST_GROUPS)
-    results = (_aggregate(query, group, {at: rows[at] for at in own}) for group, own in groups.items())
+    comma = commas.get(query.column or "", False)
+    results = (_aggregate(query, group, {at: rows[at] for at in own}, comma) for group, own in groups.items())
     return sorted(filter(None, results), key=lambda result: -result.size)
 
 
-def _aggregate(query: TableQuery, group: str, rows: dict[int, Cells]) -> Result | None:
+def _aggregate(query: TableQuery, group: str, rows: dict[int, Cells], decimal_comma: bool) -> Result | None:
     if query.operation in ("list", "count"):
         return Result(group, f"{len(rows):,}", list(rows), Decimal(len(rows)))
     label = query.column or ""
-    column = read_column(label, [row.get(label, "") for row in rows.values()])
+    column = read_column(label, [row.get(label, "") for row in rows.values()], decimal_comma)
     values: dict[int, Any] = {at: value for at, value in zip(rows, column.values, strict=True) if value is not None}
     if not values:
         return None
@@ -95,43 +97,28 @@ def _aggregate(query: TableQuery, group: str, rows: dict[int, Cells]) -> Result 
     return Result(group, column.with_unit(total), list(values), total)
 
 
-def _passes(condition: Condition, cells: Sequence[str]) -> list[bool]:
-    wanted = [_folded(value) for value in condition.values]
+def _passes(condition: Condition, cells: Sequence[str], decimal_comma: bool) -> list[bool]:
+    wanted = {_folded(value) for value in condition.values}
     if condition.test == "contains":
         return [any(value in _folded(cell) for value in wanted) for cell in cells]
     if condition.test not in _ORDERS:
-        return [any(_is_same(cell, value) for value in wanted) == (condition.test == "=") for cell in cells]
-    column = read_column(condition.column, cells)
-    bound = _bound(condition, column)
+        # 5 is $5.00, unless some cell says just that: 1.1 may be another version than 1.10.
+        absent = wanted.difference(map(_folded, cells))
+        numbers = {_proposed_number(value) for value in absent} - {None}
+        is_same = (
+            _folded(cell) in wanted or (is_blank(cell) and "" in wanted) or number_in(cell, decimal_comma) in numbers
+            for cell in cells
+        )
+        return [same == (condition.test == "=") for same in is_same]
+    column, typed = read_column(condition.column, cells, decimal_comma), condition.values[0]
+    is_numeric = all(isinstance(value, Decimal | None) for value in column.values)
+    if (bound := _proposed_number(typed) if is_numeric else parse_date(typed)) is None:
+        raise Problem(_("“%(value)s” under %(column)s is not a number."), value=typed[:60], column=condition.column)
     return [value is not None and _ORDERS[condition.test](value, bound) for value in column.values]
 
 
-def _bound(condition: Condition, column: Column) -> object:
-    if not all(isinstance(value, Decimal | None) for value in column.values):
-        return parse_date(condition.values[0])
-    (bound,) = read_column(condition.column, condition.values[:1]).values
-    if not isinstance(bound, Decimal):
-        raise Problem(_("“%(value)s” under %(column)s is not a number."), value=str(bound), column=condition.column)
-    return bound
-
-
-def _is_same(cell: str, value: str) -> bool:
-    """5 is $5.00, but 007 is a code."""
-    if _folded(cell) == value or (is_blank(cell) and not value):
-        return True
-    if not (value[-1:].isdigit() and cell[-1:].isdigit()) or re.match(r"0\d", cell):
-        return False
-    try:
-        ours, theirs = read_column("", [cell, value]).values
-    except Problem:
-        return False
-    return ours == theirs
-
-
-def _is_total(row: Cells) -> bool:
-    """A sheet's own total would be counted twice. Its row has no other words."""
-    words = [cell.strip() for cell in row.values() if not any(map(str.isdigit, cell)) and not is_blank(cell)]
-    return any(map(_TOTAL.fullmatch, words[:2])) and len(words) <= 2
+def _proposed_number(value: str) -> Decimal | None:
+    return number_in(value, has_decimal_comma([value]))
 
 
 def _folded(text: str) -> str:

@@ -15,7 +15,7 @@ from search.messages import gettext_noop as _
 from search.pipeline.answer.lists import tables
 from search.pipeline.answer.lists.conditions import Cells, Selection, select
 from search.pipeline.answer.lists.listing import Listing, entries
-from search.pipeline.answer.lists.tables import TOO_LONG, Row, Table, by_document, overlap_notice, rows_in
+from search.pipeline.answer.lists.tables import TOO_LONG, Row, Table, by_document, rows_in
 from search.pipeline.answer.lists.wording import Wording
 from search.text.terms import query_terms
 
@@ -25,6 +25,7 @@ _COMMON = 2_000  # passages; a term that is in so many does not narrow the searc
 _UNAPPLIED = _("These words were not used to select the rows: %(words)s.")
 _UNSELECTED = Message(_("Rows cannot be selected by this question, so this is not a full list."))
 _NO_ROW = _("No row has all of: %(words)s.")
+_SEVERAL = _("These rows come from several documents, and may overlap: %(counts)s.")
 _NO_MORE = Message(_("All the matching rows have been shown."))
 
 
@@ -90,7 +91,7 @@ def _listing(
     if selection.unapplied:
         notices.append(Message(_UNAPPLIED, {"words": ", ".join(wording.phrases(selection.unapplied))}))
     if len(matching) > 1:
-        notices.append(overlap_notice(matching))
+        notices.append(Message(_SEVERAL, {"counts": ", ".join(f"{rows[0].source} ({len(rows)})" for rows in matching)}))
     sure = selection.is_sure and not notices and not _is_elliptical(question, plan, wording, selection)
     count = RowCount(len(in_turn), len(shown), len(in_turn) - len(unseen))
     return Listing(shown, "high" if sure else "low", count, frozenset(documents), tuple(notices))

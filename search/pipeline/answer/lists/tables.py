@@ -22,7 +22,6 @@ MOST_DOCUMENTS = 12  # that one table may be spread over
 _SAMPLED = 10  # passages that are looked at for more of the table
 
 TOO_LONG = Message(_("There are too many rows to read them all, so more may match."))
-_SEVERAL = _("These rows come from several documents, and may overlap: %(counts)s.")
 
 
 class Row(NamedTuple):
@@ -34,6 +33,10 @@ class Row(NamedTuple):
     @property
     def source(self) -> str:
         return self.setting[1]
+
+    @property
+    def sheet(self) -> str:
+        return " > ".join(self.setting[1:])
 
     @property
     def text(self) -> str:
@@ -58,10 +61,6 @@ def by_document(rows: Sequence[Row]) -> list[list[Row]]:
         own = list(group)
         found.setdefault(tuple(sorted(row.text for row in own)), own)
     return list(found.values())
-
-
-def overlap_notice(documents: Sequence[Sequence[Row]]) -> Message:
-    return Message(_SEVERAL, {"counts": ", ".join(f"{rows[0].source} ({len(rows)})" for rows in documents)})
 
 
 def read(corpus: Corpus, filters: Filters, wording: Wording, seed: Passage) -> Table:

@@ -12,6 +12,7 @@ from search.messages import gettext_noop as _
 from search.pipeline.answer.llm.abstention import SENTINEL, declines, strip_sentinel
 from search.pipeline.answer.llm.splitter import Piece, Splitter
 from search.pipeline.answer.support.attribution import Attributor, Verdict
+from search.pipeline.answer.support.claims import Claim
 from search.text.content_words import content_words
 from search.text.language import UNSPACED
 from search.text.sentences import possible_ends
@@ -135,7 +136,9 @@ class AnswerFilter:
         self._gap = max(piece.gap, self._gap, key=lambda gap: gap.count("\n"))
         if self._abstained or self._is_clutter(text, piece.numbered):
             return
-        unsupported = doubted and not (declined or _FRAMING.fullmatch(text))
+        if _FRAMING.fullmatch(text):  # it need not be borne out, but it may not bring a figure of its own
+            doubted = not self._attributor.has_values_of(Claim.of(text))
+        unsupported = doubted and not declined
         self._uncited = self._uncited or unsupported
         if unsupported and self._drops:
             return

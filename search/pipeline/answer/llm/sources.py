@@ -27,10 +27,11 @@ def with_sections(corpus: Corpus, sources: Sequence[Source], dismissed: Set[int]
 
 
 def of_verified(fixes: Sequence[AppliedFix], kept: Sequence[Passage]) -> Iterator[Source]:
-    """Those that were written for similar questions. What is taken from one cites its sources."""
+    """Those for similar questions whose sources are all kept. What is taken from one cites them."""
     by_id = {passage.id: passage for passage in kept}
     for fix in fixes:
-        if cited := tuple(by_id[pk] for pk in fix.passages if pk in by_id):
+        if fix.passages and by_id.keys() >= set(fix.passages):
+            cited = tuple(by_id[pk] for pk in fix.passages)
             yield Source(f"Verified answer to “{fix.question}”", cited, written=fix.text, is_section=False)
 
 

@@ -10,7 +10,8 @@ from search.inference.runtime import EntailmentModel
 from search.pipeline.answer.support import faults
 from search.pipeline.answer.support.asides import likeness_to_asides
 from search.pipeline.answer.support.claims import Claim
-from search.pipeline.answer.support.premises import Line, Similarity, Source, Sources, Wording
+from search.pipeline.answer.support.premises import Line, Similarity, Source, Sources
+from search.pipeline.answer.support.wording import Wording
 from search.pipeline.weights import Instance
 from search.text.language import is_chinese
 
@@ -48,11 +49,8 @@ class Attributor:
         self._asked, self._everything = Wording(question), self._sources.wording
 
     def check(self, sentence: str, numbers: Sequence[int]) -> Verdict:
-        if _YES_OR_NO.fullmatch(sentence):  # the sentences that follow it give the reason
-            lines = self._sources.bearing_on(Claim.of(self._question), numbers) if numbers else []
-            return Verdict(self._sources.citations(lines[:1]))
         claim = Claim.of(sentence)
-        if not claim.terms:
+        if not claim.terms or _YES_OR_NO.fullmatch(sentence):  # the sentences that follow it give the reason
             return Verdict()
         lines, possible, is_exact = self.read(claim, numbers)
         if is_exact and lines and all(fault.probability < _FAULTY[name] for name, fault in possible.items()):
@@ -60,7 +58,8 @@ class Attributor:
         return Verdict(unsupported=not (is_exact and self.aside(claim).probability >= _ASIDE))
 
     def read(self, claim: Claim, numbers: Sequence[int]) -> Reading:
-        lines, is_exact = self._sources.bearing_on(claim, numbers), self._is_exact(claim)
+        lines = self._sources.bearing_on(claim, numbers)
+        is_exact = self.has_values_of(claim) and self._has_names_of(claim, lines)
         if not (is_exact and lines) or claim.is_code or self._sources.is_copy(claim, lines):
             return Reading(lines, {}, is_exact)
         features, kind = faults.by_words(claim, lines, self._sources, self._asked), "lexical"
@@ -80,16 +79,20 @@ class Attributor:
         }
         return Instance("aside", features)
 
-    def _is_exact(self, claim: Claim) -> bool:
+    def has_values_of(self, claim: Claim) -> bool:
+        """Whether the sources or the question have its figures, identifiers and code."""
         known = (self._everything, self._asked)
+        if claim.is_code:
+            return self._everything.has_code(claim.text)
         return (
             all(any(number in text.numbers for text in known) for number in claim.figures)
             and all(any(text.has_identifier(word) for text in known) for word in claim.identifiers)
-            and all(any(text.has_name(name) for text in known) for name in self._comparable(claim.names))
+            and self._everything.has_signs_of(claim.text)
         )
 
-    def _comparable(self, names: frozenset[str]) -> list[str]:
+    def _has_names_of(self, claim: Claim, lines: Sequence[Line]) -> bool:
         """A name may have been translated. A tagger's guess at a short Chinese one is left to the models."""
-        if self._sources.are_chinese:
-            return [name for name in names if is_chinese(name) and len(name) > 2]
-        return [name for name in names if name.isascii()]
+        if lines and is_chinese(lines[0].text) != is_chinese(claim.text):
+            return True
+        names = (name for name in claim.names if len(name) > 2)
+        return all(self._everything.has_name(name) or self._asked.has_name(name) for name in names)

@@ -21,7 +21,7 @@ _CONNECTIVE = re.compile(
     re.IGNORECASE,
 )
 _CODE = re.compile(r"`+([^`]+)`+")
-_CODE_WORD = re.compile(r"[A-Za-z_]\w+", re.ASCII)
+_CODE_WORD = re.compile(r"(?<!\S)--?\w[\w-]*|[A-Za-z_]\w+", re.ASCII)
 _IDENTIFIER = re.compile(
     r"(?<![\w-])(?:--?[a-z][\w-]+|\w+(?:[_@/]|\.(?=[a-z]{2}))[\w@/.-]*\w|[a-z]+[A-Z]\w*|[A-Z]+-?\d[\w-]*)", re.ASCII
 )
@@ -51,9 +51,9 @@ class Claim:
     def of(cls, sentence: str) -> "Claim":
         if _FENCE.search(sentence):
             code = _FENCE.sub("", sentence).strip()
-            words = frozenset(_CODE_WORD.findall(code))
-            numbers = stated_numbers(code)
-            return cls(code, content_words(code), numbers, numbers, frozenset(), words, is_code=True)
+            return cls(
+                code, content_words(code), stated_numbers(code), frozenset(), frozenset(), frozenset(), is_code=True
+            )
         text = _CONNECTIVE.sub("", _MARKUP.sub("", _NEGATIVE_LABEL.sub("", sentence)).strip())
         prose = _CODE.sub(" ", _MARKUP.sub("", _LABEL.sub("", sentence)).strip())  # a label is in title case
         identifiers = {word for code in _CODE.findall(text) for word in _CODE_WORD.findall(code)}

@@ -8,7 +8,8 @@ from search.inference.runtime import EntailmentModel, Inference
 from search.pipeline.answer.support import contrasts
 from search.pipeline.answer.support.claims import Claim
 from search.pipeline.answer.support.contrasts import is_negated
-from search.pipeline.answer.support.premises import Line, Sources, Wording
+from search.pipeline.answer.support.premises import Line, Sources
+from search.pipeline.answer.support.wording import Wording
 from search.text.language import is_chinese
 
 Features = dict[str, dict[str, float]]  # by fault: invented, name, number or negation

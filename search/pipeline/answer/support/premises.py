@@ -1,7 +1,6 @@
 """The sentences of the sources that bear most on a claim, as citations and as premises for an entailment model."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -12,11 +11,11 @@ from itertools import accumulate
 from search.core.evidence import Citation
 from search.core.passage import Passage
 from search.pipeline.answer.support.claims import Claim, names_in
+from search.pipeline.answer.support.wording import Wording
 from search.text.content_words import content_words
 from search.text.language import is_chinese, width
 from search.text.numbers import offered_numbers
 from search.text.sentences import spans
-from search.text.values import fold_text
 
 Similarity = Callable[[str, Sequence[str]], Sequence[float]]  # of a text to each other, or to none if it cannot say
 
@@ -27,7 +26,6 @@ _BY_MEANING = 0.5  # the weight of the encoder's similarity, against 1 for havin
 _EMBEDDED, _EMBEDDED_ACROSS = 8, 32  # lines, for one claim
 _PREMISE = 900  # letters, within which the lines' neighbours are added
 _SURROUNDINGS = 1_500
-_STEM = 5  # letters that "Italy" and "Italian" need not go beyond
 
 
 @dataclass(frozen=True)
@@ -66,37 +64,6 @@ class Line:
         return names_in(self.text)
 
 
-class Wording:
-    """A text, to look up exact values in."""
-
-    def __init__(self, text: str) -> None:
-        self._text = text
-
-    @cached_property
-    def numbers(self) -> frozenset[Decimal]:
-        return offered_numbers(self._text)
-
-    @cached_property
-    def terms(self) -> frozenset[str]:
-        return content_words(self._text)
-
-    def has_identifier(self, identifier: str) -> bool:
-        if not identifier.isascii():
-            return identifier in self._text
-        case = re.IGNORECASE if identifier[1:] else re.NOFLAG
-        return bool(re.search(rf"(?<![A-Za-z\d]){re.escape(identifier)}(?![A-Za-z\d])", self._text, case))
-
-    def has_name(self, name: str) -> bool:
-        """In any case or ending. An acronym may be spelt out."""
-        if not name.isascii():
-            return name in self._text
-        stem = name[: max(_STEM - 1, len(name) - 3)] if len(name) >= _STEM else name
-        spelt_out = r"\w+[ -](?:(?:of|and|for|the) )*".join(name) if name.isupper() else stem
-        return content_words(name) <= self.terms or bool(
-            re.search(rf"(?<![a-z])(?:{stem}|{spelt_out})", self._text, re.IGNORECASE)
-        )
-
-
 class Sources:
     """Those of one prompt."""
 
@@ -108,16 +75,13 @@ class Sources:
         self._all = [line for lines in self._lines for line in lines]
         self._frequencies = Counter(term for line in self._all for term in line.terms)
 
-    @property
-    def are_chinese(self) -> bool:
-        return any(self._in_chinese)
-
     @cached_property
     def wording(self) -> Wording:
         return Wording("\n".join(f"{source.label}\n{source.text}" for source in self._sources))
 
     def is_copy(self, claim: Claim, lines: Sequence[Line]) -> bool:
-        return fold_text(claim.text) == fold_text(Claim.of(lines[0].text).text)
+        ours, theirs = (text.casefold().rstrip(".。").split() for text in (claim.text, Claim.of(lines[0].text).text))
+        return ours == theirs
 
     def coverage(self, terms: frozenset[str], lines: Sequence[Line]) -> float:
         """The share of the terms that the lines or their titles have. A rare term counts for more."""

@@ -108,6 +108,10 @@ def test_an_azure_endpoint_leads_to_its_openai_route(path):
     assert Address.parse(f"https://firm.openai.azure.com{path}").url == "https://firm.openai.azure.com/openai/v1"
 
 
+def test_a_machine_that_is_only_hosted_at_azure_is_an_ordinary_server():
+    assert not Address.parse("http://gpu.eastus.cloudapp.azure.com:8000/v1").is_azure
+
+
 def test_a_target_with_an_api_version_keeps_it_and_gets_the_key_in_azures_header(scripted, server):
     scripted.add("OK")
     check(replace(server, base_url=f"{scripted.url}/chat/completions?api-version=2024-10-21", api_key="made-up"))

@@ -244,3 +244,8 @@ def test_a_chinese_question_asks_for_a_chinese_answer(scripted, server):
     outputs = stream(server, question="铁塔有多高？")
     assert "请用中文回答" in scripted.requests[0].prompt
     assert of(Sentence, outputs) == [Sentence("铁塔高330米。", "model", (Citation(11, HEIGHT),), "")]
+
+
+def test_a_lead_in_is_marked_only_for_a_figure_of_its_own(scripted, server):
+    scripted.add(f"Some facts:\n\n{HEIGHT} [1]\n\nIt weighs 500 tonnes, for these reasons [1]:")
+    assert [sentence.unsupported for sentence in of(Sentence, stream(server))] == [False, False, True]

@@ -92,3 +92,14 @@ def test_a_fast_answer_makes_one_call_and_is_given_the_matching_rows(upload, mod
     run = run_of(api, "List all shops in Oslo", depth="fast")
     (request,) = scripted.requests
     assert "50 of the 60 rows" in request.prompt and cited(run) == ["Shop: Shop 90; City: Oslo; Sales: $90,000"]
+
+
+def test_sheets_with_the_same_columns_are_told_apart_or_said_to_be_mixed(upload, model, api):
+    table = "| Item | Cost |\n|---|---|\n| Desk | {} |\n| Lamp | 5 |\n"
+    upload("plan.md", f"# Costs\n\n## Budget\n\n{table.format(10)}\n## Actual\n\n{table.format(20)}")
+    model["You turn"] = query("sum", "Cost")
+    run = run_of(api, "What do the desk and the lamp cost in all?")
+    assert run["answer"]["confidence"] == "low" and "Budget (2)" in run["notices"][-1]
+    model["You turn"] = query("sum", "Cost", [{"column": "(sheet)", "test": "contains", "values": ["Actual"]}])
+    run = run_of(api, "What was the actual cost of the desk and the lamp in all?")
+    assert run["answer"]["confidence"] == "high" and run["answer"]["sentences"][0]["text"].endswith("**25**")

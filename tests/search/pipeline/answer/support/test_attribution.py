@@ -56,6 +56,12 @@ def test_a_paraphrase_is_supported(source, sentence):
         ("Set `page_size` to limit the results.", "Set `page_limit` to limit the results."),
         ("Run it with --dry-run first.", "Run it with --force first."),
         ("Start it with: make run", "```\nmake deploy\n```"),
+        ("Push it with: git push origin main", "```\ngit push -f origin main\n```"),
+        ("Set DEBUG = False in production. Use True only locally.", "```\nDEBUG = True\n```"),
+        ("Store the vaccine at -20 degrees.", "Store the vaccine at 20 degrees."),
+        ("The fee is $200.", "The fee is €200."),
+        ("The office is in Australia.", "The office is in Austria."),
+        ("Smith approves all travel.", "Jones approves all travel."),
         ("Contractors are paid for overtime.", "Contractors are not paid for overtime."),
         ("Dogs are not allowed in the office.", "Dogs are allowed in the office."),
         ("访客请停在C区。", "访客请停在B区。"),
@@ -126,8 +132,8 @@ def test_list_numbers_and_spelling_of_numbers_do_not_count():
     assert cite("8,700,000 visitors", [2]) == [(12, MUSEUM)]
 
 
-def test_a_bare_yes_is_checked_as_its_question():
-    assert cite("Yes.", [1], "Is the tower 330 metres tall?") == [(11, HEIGHT)]
+def test_a_bare_yes_is_never_cited():
+    assert check("Yes.", ["Dogs are not allowed."], [1], "Are dogs allowed?") == ((), False)
 
 
 def test_a_name_with_accents_is_compared_whole():
