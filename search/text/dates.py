@@ -2,6 +2,7 @@
 
 import datetime
 import re
+from collections.abc import Iterable
 
 from dateutil import parser
 
@@ -9,19 +10,27 @@ from search.messages import Problem
 from search.messages import gettext_noop as _
 
 _YEAR_FIRST = re.compile(r"\d{4}(?:[-/.](\d\d?))?")
+_YEAR_LAST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.]\d\d")
 _METADATA_DATE = re.compile(r"(?:D:)?(\d{4})(?:[-/.年](\d\d?)[-/.月](\d\d?)|(\d\d)(\d\d))")
 _CHINESE_MARK = re.compile(r"\s*[年月]\s*")
 
 
-def parse_date(written: str) -> datetime.date:
+def is_day_first(dates: Iterable[str]) -> bool | None:
+    """As those of a column show that can be read in only one way. None if they do not, or disagree."""
+    pairs = [(int(match[1]), int(match[2])) for date in dates if (match := _YEAR_LAST.match(date.strip()))]
+    orders = {first > second for first, second in pairs if max(first, second) > 12}
+    return orders.pop() if len(orders) == 1 else None
+
+
+def parse_date(written: str, day_first: bool | None = None) -> datetime.date:
     """A missing month or day is the first. Where day and month could be either way round, it does not guess."""
     text = _CHINESE_MARK.sub("-", written.strip()).rstrip("-日号 ")[:64]
     year_first = _YEAR_FIRST.match(text)
-    orders = [False] if year_first else [False, True]
+    orders = [False] if year_first else [False, True] if day_first is None else [day_first]
     try:
         dates = {
-            parser.parse(text, default=datetime.datetime(1, 1, 1), dayfirst=day_first, ignoretz=True).date()
-            for day_first in orders
+            parser.parse(text, default=datetime.datetime(1, 1, 1), dayfirst=order, ignoretz=True).date()
+            for order in orders
         }
     except (ValueError, ArithmeticError):
         dates = set()

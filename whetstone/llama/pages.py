@@ -44,12 +44,14 @@ def edit(request: HttpRequest) -> HttpResponse:
     return _progress(request, installing.status()) if is_fragment(request) else redirect("settings")
 
 
-def card(file: ModelFile = _DEFAULT) -> dict[str, Any]:
+def card(chosen: ModelFile | None = None) -> dict[str, Any]:
     """The context of its template."""
     status, memory = installing.status(), psutil.virtual_memory().total
+    file, installed = chosen or _DEFAULT, serving.connected_name()
     return {
         "name": file.name,
-        "installed": serving.connected_name(),
+        "installed": installed,
+        "is_offered": bool(chosen or not installed),
         "size": in_words(file.size),
         "program_size": in_words(files.PROGRAM_BYTES),
         "memory": in_words(file.memory),
@@ -70,6 +72,6 @@ def _progress(request: HttpRequest, status: installing.Status | None) -> HttpRes
     return HttpResponseClientRedirect(reverse("settings"))
 
 
-def _show(request: HttpRequest, file: ModelFile = _DEFAULT, **more: str) -> HttpResponse:
+def _show(request: HttpRequest, file: ModelFile | None = None, **more: str) -> HttpResponse:
     template = "settings/_embedded.html" if is_fragment(request) else "settings/embedded.html"
     return render(request, template, {"embedded": card(file) | more})

@@ -54,9 +54,9 @@ class ModelChain:
 
     def expand(self, state: PlanState) -> Iterator[None]:
         rules = RuleChain(self.resources)
-        if len(state.plan.subqueries) > 1:
+        if any(step.kind for step in state.plan.subqueries):  # a planner's searches may still need each other's answers
             return
-        if rules.split(state):
+        if len(state.plan.subqueries) == 1 and rules.split(state):
             yield
             yield from rules.hop_from_sides(state)
         elif rules.needs_hops(state):

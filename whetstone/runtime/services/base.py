@@ -30,6 +30,7 @@ class Service(ABC):
     name: str
     program: str
     stop_signal: signal.Signals
+    environment: tuple[tuple[str, str], ...] = ()  # further variables
 
     def __init__(self, home: Home, programs_folder: Path) -> None:
         self.home = home
@@ -121,11 +122,11 @@ class Service(ABC):
 
     def spawn(self, program: str, arguments: list[str], *, detach: bool = False) -> subprocess.Popen[bytes]:
         command = [str(programs.executable(self.programs, program)), *arguments]
+        options = account.process_options()
+        options["env"] |= dict(self.environment)
         try:
             with self.log.open("ab") as log:
-                return subprocess.Popen(
-                    command, stdout=log, stderr=log, start_new_session=detach, **account.process_options()
-                )
+                return subprocess.Popen(command, stdout=log, stderr=log, start_new_session=detach, **options)
         except OSError as error:
             raise Problem(
                 "Cannot run %(program)s (%(cause)s). Delete %(folder)s to install it again, "

@@ -19,7 +19,8 @@ class Llama(Service):
 
     name = "llama.cpp"
     program = "llama-server"
-    stop_signal = signal.SIGTERM
+    stop_signal = signal.SIGKILL  # it keeps nothing, and on SIGTERM it would finish its answer first
+    environment = (("OMP_WAIT_POLICY", "PASSIVE"),)  # threads that spin while they wait crawl on a busy machine
 
     def __init__(self, home: Home, programs_folder: Path) -> None:
         super().__init__(home, programs_folder / "llama")
@@ -43,6 +44,7 @@ class Llama(Service):
             "host": self.socket,
             "ctx-size": EMBEDDED_CONTEXT,
             "parallel": 1,  # so that each prompt has the whole context
+            "poll": 0,
             "reasoning": "off",
             "cache-ram": 0,  # or it would keep up to 8 GB of old prompts
             "sleep-idle-seconds": settings.WHETSTONE_LLM_IDLE,

@@ -58,11 +58,21 @@ class CalculatingAnswerer:
             try:
                 outputs = self._calculate(question, plan, rows, table.complete)
             except Problem as problem:
-                yield Borrowed(frozenset(row.layout.document for row in rows))  # the notice may quote any cell
-                yield from self.answerer.answer(question, plan, evidence)
-                yield Fallback(_NOT_COMPUTED, cause=problem.message)
+                yield from self._without_calculation(question, plan, evidence, rows, problem)
                 return
         yield from outputs or self.answerer.answer(question, plan, evidence)
+
+    def _without_calculation(
+        self, question: Question, plan: Plan, evidence: Sequence[Evidence], rows: Sequence[Row], problem: Problem
+    ) -> Iterator[Output]:
+        """The problem may quote a cell of any of the table's documents."""
+        documents = frozenset(row.layout.document for row in rows)
+        yield Borrowed(documents)
+        try:
+            yield from self.answerer.answer(question, plan, evidence)
+        except Problem:  # as when the model does the sum itself. What was yielded is then dropped
+            raise (problem if len(documents) == 1 else Problem(_NOT_COMPUTED)) from None
+        yield Fallback(_NOT_COMPUTED, cause=problem.message)
 
     def _table(self, question: Question, plan: Plan, evidence: Sequence[Evidence]) -> Table | None:
         """With every sheet that has its columns, since it is for the query to choose among them."""
@@ -115,6 +125,8 @@ def _sentences(
     """The query is spelt out, so that a reader can see whether it is what they asked."""
     quotes = {(entry.document, entry.part): entry.quotes for entry in listing.entries}
     name, conditions = _NAMES[query.operation][chinese].format(query.column), _conditions(query, chinese)
+    if query.group_by:
+        name = f"按{query.group_by}分组的{name}" if chinese else f"{name} by {query.group_by}"
     name = _escaped(name + ((f"（{conditions}）" if chinese else f" where {conditions}") if conditions else ""))
     colon = "：" if chinese else ": "
     if query.group_by:

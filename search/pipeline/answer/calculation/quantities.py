@@ -9,7 +9,7 @@ from decimal import Decimal
 
 from search.messages import Problem
 from search.messages import gettext_noop as _
-from search.text.dates import parse_date
+from search.text.dates import is_day_first, parse_date
 
 Value = Decimal | datetime.date
 
@@ -22,10 +22,22 @@ _QUANTITY = re.compile(
 )
 _WITH_POINT = re.compile(r"(?:\d+|[1-9]\d{0,2}(?:,\d{3})+)(?:\.\d+)?")
 _WITH_COMMA = re.compile(r"(?:\d+|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d+)?")
-_CURRENCY_AFTER = ("", "€", "元", "kr", "USD", "EUR")
+_CURRENCIES = {"$": "$", "USD": "$", "€": "€", "EUR": "€", "£": "£", "GBP": "£", "元": "¥", "CNY": "¥", "RMB": "¥"}
 _LONGEST = 200  # characters, which no figure has
 _BLANK = re.compile(r"[-–—/]*|n/?a|none|null|无", re.IGNORECASE)
 _LOOKS_LIKE_DATE = re.compile(r"\d[-/年]\d|\d\.\d\d?\.\d|(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec).*\d{4}")
+
+
+@dataclass(frozen=True)
+class Notation:
+    """How a column is written, which only the whole of it can show."""
+
+    decimal_comma: bool = False
+    day_first: bool | None = None
+
+    @classmethod
+    def of(cls, cells: Sequence[str]) -> "Notation":
+        return cls(has_decimal_comma(cells), is_day_first(cells))
 
 
 @dataclass(frozen=True)
@@ -60,21 +72,29 @@ def number_in(cell: str, decimal_comma: bool = False) -> Decimal | None:
     return Decimal(plain) * _SCALES.get(match["scale"], 1) * (-1 if is_negative else 1)
 
 
-def read_column(label: str, cells: Sequence[str], decimal_comma: bool = False) -> Column:
+def read_column(label: str, cells: Sequence[str], notation: Notation) -> Column:
     """Numbers of one unit, or dates. Raises Problem at a cell that is neither, since to skip it would be wrong."""
     filled = [cell for cell in cells if not is_blank(cell)]
     if filled and all(_LOOKS_LIKE_DATE.search(_normal(cell)) for cell in filled):
-        return Column([None if is_blank(cell) else parse_date(cell) for cell in cells])
-    numbers = {cell: number_in(cell, decimal_comma) for cell in filled}
+        return Column([None if is_blank(cell) else parse_date(cell, notation.day_first) for cell in cells])
+    numbers = {cell: number_in(cell, notation.decimal_comma) for cell in filled}
     if odd := next((cell for cell in filled if numbers[cell] is None), None):
         raise Problem(_("“%(value)s” under %(column)s is not a number."), value=odd[:60], column=label)
     matches = filter(None, (_QUANTITY.fullmatch(_normal(cell)) for cell in numbers))
-    units = {((match["before"] or "").strip(), match["after"].strip()) for match in matches}
-    if len(units) > 1 and all(after in _CURRENCY_AFTER for _before, after in units):
+    units = {_unit(match) for match in matches}
+    if len(units) > 1 and not any(after for _before, after in units):
         units.discard(("", ""))  # people write the currency once. Any other ending may be a scale
     if len({(before, after.removesuffix("s") or after) for before, after in units}) > 1:
         raise Problem(_("The figures under %(column)s are in different units."), column=label)
     return Column([numbers.get(cell) for cell in cells], *max(units, default=("", "")))
+
+
+def _unit(match: re.Match[str]) -> tuple[str, str]:
+    """What stands before the figure, and after it. A currency counts as before."""
+    before, after = (match["before"] or "").strip(), match["after"].strip()
+    if after in _CURRENCIES and not before:
+        return _CURRENCIES[after], ""
+    return _CURRENCIES.get(before, before), after
 
 
 def _normal(cell: str) -> str:

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from search.messages import Problem
 from search.messages import gettext_noop as _
-from search.pipeline.answer.calculation.quantities import has_decimal_comma, is_blank, number_in, read_column
+from search.pipeline.answer.calculation.quantities import Notation, has_decimal_comma, is_blank, number_in, read_column
 from search.pipeline.answer.lists.conditions import Cells
 from search.text.dates import parse_date
 
@@ -58,12 +58,14 @@ def run(query: TableQuery, rows: Sequence[Cells], totals: Set[int]) -> list[Resu
         raise Problem(_("The table has no column “%(column)s”."), column=min(unknown)[:100])
     if not query.column and query.operation not in ("list", "count"):
         raise Problem(_("The query names no column."))
-    commas = {label: has_decimal_comma([row.get(label, "") for row in rows]) for label in query.columns}
+    notations = {label: Notation.of([row.get(label, "") for row in rows]) for label in query.columns}
     selected = sorted(set(range(len(rows))) - totals)
     if query.operation == "count" and query.column:
         selected = [at for at in selected if not is_blank(rows[at].get(query.column, ""))]
     for condition in sorted(query.where, key=lambda one: one.test in _ORDERS):  # so that fewer cells must be numbers
-        passed = _passes(condition, [rows[at].get(condition.column, "") for at in selected], commas[condition.column])
+        passed = _passes(
+            condition, [rows[at].get(condition.column, "") for at in selected], notations[condition.column]
+        )
         selected = [at for at, passes in zip(selected, passed, strict=True) if passes]
     groups, names = defaultdict(list), dict[str, str]()
     for at in selected:
@@ -71,16 +73,16 @@ def run(query: TableQuery, rows: Sequence[Cells], totals: Set[int]) -> list[Resu
         groups[names.setdefault(_folded(name), name)].append(at)
     if len(groups) > _MOST_GROUPS:
         raise Problem(_("There are more than %(most)s groups."), most=_MOST_GROUPS)
-    comma = commas.get(query.column or "", False)
-    results = (_aggregate(query, group, {at: rows[at] for at in own}, comma) for group, own in groups.items())
+    notation = notations.get(query.column or "", Notation())
+    results = (_aggregate(query, group, {at: rows[at] for at in own}, notation) for group, own in groups.items())
     return sorted(filter(None, results), key=lambda result: -result.size)
 
 
-def _aggregate(query: TableQuery, group: str, rows: dict[int, Cells], decimal_comma: bool) -> Result | None:
+def _aggregate(query: TableQuery, group: str, rows: dict[int, Cells], notation: Notation) -> Result | None:
     if query.operation in ("list", "count"):
         return Result(group, f"{len(rows):,}", list(rows), Decimal(len(rows)))
     label = query.column or ""
-    column = read_column(label, [row.get(label, "") for row in rows.values()], decimal_comma)
+    column = read_column(label, [row.get(label, "") for row in rows.values()], notation)
     values: dict[int, Any] = {at: value for at, value in zip(rows, column.values, strict=True) if value is not None}
     if not values:
         return None
@@ -97,7 +99,7 @@ def _aggregate(query: TableQuery, group: str, rows: dict[int, Cells], decimal_co
     return Result(group, column.with_unit(total), list(values), total)
 
 
-def _passes(condition: Condition, cells: Sequence[str], decimal_comma: bool) -> list[bool]:
+def _passes(condition: Condition, cells: Sequence[str], notation: Notation) -> list[bool]:
     wanted = {_folded(value) for value in condition.values}
     if condition.test == "contains":
         return [any(value in _folded(cell) for value in wanted) for cell in cells]
@@ -106,11 +108,13 @@ def _passes(condition: Condition, cells: Sequence[str], decimal_comma: bool) -> 
         absent = wanted.difference(map(_folded, cells))
         numbers = {_proposed_number(value) for value in absent} - {None}
         is_same = (
-            _folded(cell) in wanted or (is_blank(cell) and "" in wanted) or number_in(cell, decimal_comma) in numbers
+            _folded(cell) in wanted
+            or (is_blank(cell) and "" in wanted)
+            or number_in(cell, notation.decimal_comma) in numbers
             for cell in cells
         )
         return [same == (condition.test == "=") for same in is_same]
-    column, typed = read_column(condition.column, cells, decimal_comma), condition.values[0]
+    column, typed = read_column(condition.column, cells, notation), condition.values[0]
     is_numeric = all(isinstance(value, Decimal | None) for value in column.values)
     if (bound := _proposed_number(typed) if is_numeric else parse_date(typed)) is None:
         raise Problem(_("“%(value)s” under %(column)s is not a number."), value=typed[:60], column=condition.column)

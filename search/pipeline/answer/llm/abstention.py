@@ -7,7 +7,10 @@ from search.pipeline.answer.llm.prompts import NO_ANSWER
 SENTINEL = re.compile(r"[*`]*NO\\?[_ ]ANSWER\b[*`.。]*|\A\W*(?i:no[_ ]answer)\W*\Z")
 
 _SOURCES = r"(?:sources?|passages?|documents?|texts?|context|information|excerpts?)"
-_SAYS = r"(?:answer|mention|contain|provide|say|specif|state|include|address|cover|give|indicate|discuss|offer)"
+_SAYS = (
+    r"(?:answer|mention|contain|provide|say|specif|state|include|address|cover|give"
+    r"|indicate|discuss|offer|show|describe|explain)"
+)
 _DECLINES = re.compile(
     rf"\b{_SOURCES}(?: provided| given| above)? (?:do|does|did)(?: not|n[’']t) (?:\w+ly )?{_SAYS}"
     rf"|\bnone of the(?:se)? (?:\w+ )?{_SOURCES} {_SAYS}"

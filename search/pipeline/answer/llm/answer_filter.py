@@ -26,7 +26,7 @@ _WORD = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]{{1,16}}")
 _BULLET = re.compile(r"\A(?:\d{1,3}[.)、]|[-*+])\s+")
 _BLOCK = re.compile(r"\d{1,3}[.)、]\s|[-*+]\s|[|#]|```|~~~")
 _RULE = re.compile(r"[-|:*_= ]{3,}")
-_FRAMING = re.compile(r"#.*|.*[:：][*_]*|[-|:*_= ]+|(?:\d{1,3}\. |[-*] )?\*\*[^*.。\d]{1,60}\*\*")
+_FRAMING = re.compile(r"#.*|.*[:：][*_]*|[-|:*_= ]+|(?:\d{1,3}\. |[-*] )?\*\*[^*.。\d]{1,30}[.。]?\*\*")
 _SOURCE_LIST = re.compile(
     r"\W*(?:sources?|references?|citations?|(?:资料)?来源|参考(?:资料|文献|来源)?|引用)\W*", re.IGNORECASE
 )
@@ -48,7 +48,7 @@ class AnswerFilter:
         self._gap = ""  # the widest before any sentence dropped since the last one kept
         self._draft = ""
         self._supported = self._uncited = self._declined = self._abstained = self._in_source_list = False
-        self._looped = False
+        self._looped = self._in_table = False
 
     @property
     def stopped(self) -> bool:
@@ -127,16 +127,19 @@ class AnswerFilter:
     def _release(self, piece: Piece) -> Iterator[Sentence]:
         first = not self._supported and not self._held
         text = _LABEL.sub("", piece.text) if first else piece.text
-        is_framing = text.endswith(("?", "？")) or (_FRAMING.fullmatch(text) and not piece.numbers)
-        citations, doubted = Verdict() if is_framing else self._attributor.check(text, piece.numbers)
+        opens_table, self._in_table = text.startswith("|") and not self._in_table, text.startswith("|")
+        frames = bool(_FRAMING.fullmatch(text)) or (opens_table and not piece.numbers)
+        is_no_claim = text.endswith(("?", "？")) or (frames and not piece.numbers)
+        citations, doubted = Verdict() if is_no_claim else self._attributor.check(text, piece.numbers)
         declined = declines(text, bool(piece.numbers)) and not any(declines(cited.quote) for cited in citations)
-        if declined:
-            self._declined, self._abstained, citations = True, not self._supported, ()
-            text = "" if SENTINEL.search(text) else text
+        if declined:  # in its own words, it may go on to answer a part
+            self._declined, citations = True, ()
+            if SENTINEL.search(text):
+                self._abstained, text = not self._supported, ""
         self._gap = max(piece.gap, self._gap, key=lambda gap: gap.count("\n"))
         if self._abstained or self._is_clutter(text, piece.numbered):
             return
-        if _FRAMING.fullmatch(text):  # it need not be borne out, but it may not bring a figure of its own
+        if frames:  # it need not be borne out, but it may not bring a figure of its own
             doubted = not self._attributor.has_values_of(Claim.of(text))
         unsupported = doubted and not declined
         self._uncited = self._uncited or unsupported

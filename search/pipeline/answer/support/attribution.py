@@ -54,7 +54,7 @@ class Attributor:
             return Verdict()
         lines, possible, is_exact = self.read(claim, numbers)
         if is_exact and lines and all(fault.probability < _FAULTY[name] for name, fault in possible.items()):
-            return Verdict(self._sources.citations(lines))
+            return Verdict(self._sources.citations(claim, lines))
         return Verdict(unsupported=not (is_exact and self.aside(claim).probability >= _ASIDE))
 
     def read(self, claim: Claim, numbers: Sequence[int]) -> Reading:

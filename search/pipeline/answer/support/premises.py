@@ -21,7 +21,8 @@ Similarity = Callable[[str, Sequence[str]], Sequence[float]]  # of a text to eac
 
 _MOST_LINES, _MOST_CODE_LINES = 4, 40
 _LEAST_GAIN = 0.08  # the share of a claim that one more line must add
-_CITED = 0.1  # by which the model's own citation leads
+_NEARLY_AS_GOOD = 0.7  # of the best line's score, from which the sources that the model cited are kept to
+_WORTH_CITING = 0.15  # the share of a claim that a further line must add, unless it has one of its figures
 _BY_MEANING = 0.5  # the weight of the encoder's similarity, against 1 for having all the claim's words
 _EMBEDDED, _EMBEDDED_ACROSS = 8, 32  # lines, for one claim
 _PREMISE = 900  # letters, within which the lines' neighbours are added
@@ -98,16 +99,19 @@ class Sources:
             figures = claim.numbers.difference(*(other.numbers for other in chosen))
             share = self._weight(terms & line.terms) / whole
             share += _LEAST_GAIN * len(figures & line.numbers) if share or not chosen else 0
-            return share * (1 + _CITED * (line.source in cited))
+            return share
 
         scores = {line: gain(line, ()) + self.coverage(claim.terms, [line]) / 4 for line in self._all}
         for line, similarity in self._similarities(claim, scores, cited):
             scores[line] += _BY_MEANING * similarity
         if not scores or scores[best := max(scores, key=scores.__getitem__)] <= 0:
             return []
+        own = {line: score for line, score in scores.items() if line.source in cited}
+        if own and max(own.values()) >= _NEARLY_AS_GOOD * scores[best]:
+            best, scores = max(own, key=own.__getitem__), own
         chosen = [best]
         while len(chosen) < (_MOST_CODE_LINES if claim.is_code else _MOST_LINES):
-            line = max(self._all, key=lambda line: gain(line, chosen) * _closeness(line, chosen))
+            line = max(scores, key=lambda line: gain(line, chosen) * _closeness(line, chosen))
             if gain(line, chosen) <= (0 if claim.is_code else _LEAST_GAIN):
                 break
             chosen.append(line)
@@ -134,12 +138,17 @@ class Sources:
         near = [other for other, total in zip(nearest_first, widths, strict=True) if total <= _SURROUNDINGS]
         return self.premise(near or [line], with_neighbours=False)
 
-    def citations(self, lines: Sequence[Line]) -> tuple[Citation, ...]:
-        """Adjacent lines make one quote. The best line's comes first."""
+    def citations(self, claim: Claim, found: Sequence[Line]) -> tuple[Citation, ...]:
+        """Lines that are close together make one quote. The best line's comes first."""
+        lines = list(found[:1])
+        for line in found[1:]:
+            gain = self.coverage(claim.terms, [*lines, line]) - self.coverage(claim.terms, lines)
+            figures = claim.numbers.intersection(line.numbers).difference(*(other.numbers for other in lines))
+            lines += [line] if claim.is_code or figures or gain >= _WORTH_CITING else []
         stretches: list[list[Line]] = []
         for line in sorted(lines, key=lambda line: (line.source, line.at)):
             last = stretches[-1][-1] if stretches else None
-            if last and (last.source, last.passage, last.at + 1) == (line.source, line.passage, line.at):
+            if last and (last.source, last.passage) == (line.source, line.passage) and line.at - last.at <= 2:
                 stretches[-1].append(line)
             else:
                 stretches.append([line])

@@ -10,7 +10,7 @@ from search.text.numbers import offered_numbers
 
 _ENDING = re.compile(r"(?<=\w{4})(?:ians?|ans?|ese|ish|ia|[aensy])\Z")  # Italy and Italian
 _SIGNED = re.compile(r"((?<![\w.,%-])[-−])?([$€£¥]?)(\d+(?:[.,]\d+)*)")
-_TOKEN = re.compile(r"(?<![\w-])--?\w[\w-]*|\w+")
+_TOKEN = re.compile(r"(?<![\w-])--?\w[\w-]*|\w+|[!=<>]=|[-+*/<>](?= )")
 _COMMENT = re.compile(r"(?:\A|\s)(?:#|//) .*")
 
 

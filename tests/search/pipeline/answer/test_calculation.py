@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from search.messages import Problem
-from search.pipeline.answer.calculation.quantities import has_decimal_comma, read_column
+from search.pipeline.answer.calculation.quantities import Notation, read_column
 from search.pipeline.answer.calculation.query import TableQuery, run
 from search.pipeline.answer.calculation.totals import total_rows
 
@@ -49,15 +49,13 @@ def test_a_query_gives_its_result_with_the_rows_that_it_rests_on(query, expected
         (["1.234,5", "2,25", "7"], ["1234.5", "2.25", "7"]),
         (["1 234,5", "−3"], ["1234.5", "-3"]),
         (["$4.2M", "$300k", "-$5"], ["4200000", "300000", "-5"]),
-        (["12.3万元", "５００元"], ["123000", "500"]),
+        (["12.3万元", "５００元", "¥7"], ["123000", "500", "7"]),
         (["1.2 million", "900,000", "1.5 万"], ["1200000", "900000", "15000"]),
         (["1 day", "3 days", "n/a"], ["1", "3", None]),
     ],
 )
 def test_figures_are_read_as_people_write_them(cells, numbers):
-    assert read_column("A", cells, has_decimal_comma(cells)).values == [
-        number and Decimal(number) for number in numbers
-    ]
+    assert read_column("A", cells, Notation.of(cells)).values == [number and Decimal(number) for number in numbers]
 
 
 @pytest.mark.parametrize(
@@ -73,7 +71,7 @@ def test_figures_are_read_as_people_write_them(cells, numbers):
 )
 def test_a_cell_that_cannot_be_read_is_named_and_never_skipped(cells, cause):
     with pytest.raises(Problem, match=cause):
-        read_column("A", cells)
+        read_column("A", cells, Notation.of(cells))
 
 
 @given(st.lists(st.decimals(-(10**9), 10**9, places=2), min_size=1, max_size=8))
@@ -85,7 +83,7 @@ def test_a_sum_is_exact(amounts):
 @given(st.lists(st.text("0123456789.,-$%( )/万", max_size=12), max_size=3))
 def test_any_cells_give_values_or_a_problem(cells):
     try:
-        assert len(read_column("A", cells).values) == len(cells)
+        assert len(read_column("A", cells, Notation.of(cells)).values) == len(cells)
     except Problem as problem:
         assert str(problem)
 
@@ -114,3 +112,11 @@ def test_the_whole_column_says_what_a_point_means():
 def test_a_figure_equals_itself_with_a_unit_but_not_another_version(cells, test, value):
     query = TableQuery(operation="count", where=[{"column": "A", "test": test, "values": [value]}])
     assert run(query, [{"A": cell} for cell in cells], set())[0].value == "1"
+
+
+def test_one_date_of_a_column_says_whether_the_day_comes_first():
+    query = TableQuery(operation="count", where=[{"column": "A", "test": "<", "values": ["2025-04-01"]}])
+    assert run(query, [{"A": "03/04/2025"}, {"A": "03/16/2025"}], set())[0].value == "2"
+    assert run(query, [{"A": "03/04/2025"}, {"A": "16/03/2025"}], set())[0].value == "1"
+    with pytest.raises(Problem, match="two ways"):
+        run(query, [{"A": "03/04/2025"}], set())

@@ -249,3 +249,24 @@ def test_a_chinese_question_asks_for_a_chinese_answer(scripted, server):
 def test_a_lead_in_is_marked_only_for_a_figure_of_its_own(scripted, server):
     scripted.add(f"Some facts:\n\n{HEIGHT} [1]\n\nIt weighs 500 tonnes, for these reasons [1]:")
     assert [sentence.unsupported for sentence in of(Sentence, stream(server))] == [False, False, True]
+
+
+def test_an_answer_that_opens_with_what_is_missing_keeps_the_rest(scripted, server):
+    scripted.add(f"The sources don't show how heavy it is. {HEIGHT} [1]")
+    sentences = of(Sentence, stream(server))
+    assert [(len(sentence.citations), sentence.unsupported) for sentence in sentences] == [(0, False), (1, False)]
+
+
+def test_a_model_written_reply_is_cited_only_where_it_claims_something(scripted, server):
+    sources = evidence(
+        "Guests may borrow a bicycle for up to 4 hours. Bicycles are returned to the porter's lodge.",
+        "Staff may borrow a bicycle for up to 3 days, and must leave a deposit of £20.",
+    )
+    scripted.add(
+        "Here's how the loans compare:\n\n| Who | How long |\n|---|---|\n| Guests | Up to 4 hours [1] |\n"
+        "| Staff | Up to 3 days [2] |\n\n1. **Return it.** Take the bicycle back to the porter's lodge [1].\n\n"
+        "Let me know if you need anything else!"
+    )
+    sentences = of(Sentence, stream(server, sources, "how long can i borrow a bike?"))
+    assert [cited.passage for sentence in sentences for cited in sentence.citations] == [11, 12, 11]
+    assert not any(sentence.unsupported for sentence in sentences)

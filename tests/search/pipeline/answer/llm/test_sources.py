@@ -103,3 +103,9 @@ def test_sheets_with_the_same_columns_are_told_apart_or_said_to_be_mixed(upload,
     model["You turn"] = query("sum", "Cost", [{"column": "(sheet)", "test": "contains", "values": ["Actual"]}])
     run = run_of(api, "What was the actual cost of the desk and the lamp in all?")
     assert run["answer"]["confidence"] == "high" and run["answer"]["sentences"][0]["text"].endswith("**25**")
+
+
+def test_the_reason_for_no_calculation_outlasts_a_written_sum_that_nothing_supports(upload, model, api):
+    upload("sales.csv", SALES)
+    model |= {"You turn": query("sum", "Profit"), "You answer": "They sold for $3,660,123 in all [1]."}
+    assert "no column “Profit”" in run_of(api, "What are the total sales of the shops in Oslo?")["notices"][0]

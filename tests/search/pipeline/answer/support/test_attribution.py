@@ -58,6 +58,7 @@ def test_a_paraphrase_is_supported(source, sentence):
         ("Start it with: make run", "```\nmake deploy\n```"),
         ("Push it with: git push origin main", "```\ngit push -f origin main\n```"),
         ("Set DEBUG = False in production. Use True only locally.", "```\nDEBUG = True\n```"),
+        ("return obj.owner == request.user", "```\nreturn obj.owner != request.user\n```"),
         ("Store the vaccine at -20 degrees.", "Store the vaccine at 20 degrees."),
         ("The fee is $200.", "The fee is €200."),
         ("The office is in Australia.", "The office is in Austria."),
