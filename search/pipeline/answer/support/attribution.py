@@ -16,8 +16,9 @@ from search.pipeline.weights import Instance
 from search.text.language import is_chinese
 
 # The chance of each fault from which a sentence is not cited. A mark that is often wrong would soon be ignored.
-_FAULTY = {"name": 0.7, "number": 0.6, "negation": 0.6, "invented": 0.6}
-_ASIDE = 0.4  # the chance from which such a sentence is taken to claim nothing
+_USUALLY_FAULTY = 0.6
+_FAULTY = {"name/english": 0.7, "name/chinese": 0.5, "negation/chinese": 0.5, "invented/lexical": 0.2}
+_ASIDE, _SURELY_ASIDE = 0.4, 0.8  # the chances of claiming nothing, from which a sentence gets no mark, and no citation
 _YES_OR_NO = re.compile(r"\W*(?:yes|no|是的?|不是|对|否|可以|不可以|有|没有)\W*", re.IGNORECASE)
 
 
@@ -53,9 +54,11 @@ class Attributor:
         if not claim.terms or _YES_OR_NO.fullmatch(sentence):  # the sentences that follow it give the reason
             return Verdict()
         lines, possible, is_exact = self.read(claim, numbers)
-        if is_exact and lines and all(fault.probability < _FAULTY[name] for name, fault in possible.items()):
+        is_faulty = any(fault.probability >= _FAULTY.get(fault.model, _USUALLY_FAULTY) for fault in possible.values())
+        aside = self.aside(claim).probability if is_exact and (possible or not lines) else 0
+        if is_exact and lines and not is_faulty and aside < _SURELY_ASIDE:
             return Verdict(self._sources.citations(claim, lines))
-        return Verdict(unsupported=not (is_exact and self.aside(claim).probability >= _ASIDE))
+        return Verdict(unsupported=aside < _ASIDE)
 
     def read(self, claim: Claim, numbers: Sequence[int]) -> Reading:
         lines = self._sources.bearing_on(claim, numbers)

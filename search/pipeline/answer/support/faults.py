@@ -39,6 +39,8 @@ def by_words(claim: Claim, lines: Sequence[Line], sources: Sources, asked: Wordi
             "denied_here": contrasts.denies(claim.text, quoted),
         },
     }
+    if _has_other_subject(claim, best, everything):
+        names = (*names, claim.text.split()[0])
     # One line may have most of the claim, while its name or figure comes from somewhere else.
     if names or claim.identifiers:
         has_other = not all(map(Wording(claim.text).has_name, best.names))
@@ -56,6 +58,12 @@ def by_words(claim: Claim, lines: Sequence[Line], sources: Sources, asked: Wordi
     if not (is_negated(claim.text) or is_negated(quoted)):
         del features["negation"]
     return {fault: {"bias": 1} | own for fault, own in features.items()}
+
+
+def _has_other_subject(claim: Claim, best: Line, everything: Wording) -> bool:
+    """A first word has a capital anyway. But a new one, before the very same words, may be another name."""
+    ours, theirs = claim.text.split(), best.text.split()
+    return len(ours) > 2 and ours[1:3] == theirs[1:3] and not everything.has_name(ours[0])
 
 
 def by_meaning(

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
@@ -78,7 +78,7 @@ class Sources:
 
     @cached_property
     def wording(self) -> Wording:
-        return Wording("\n".join(f"{source.label}\n{source.text}" for source in self._sources))
+        return _wording_of(self._sources)
 
     def is_copy(self, claim: Claim, lines: Sequence[Line]) -> bool:
         ours, theirs = (text.casefold().rstrip(".。").split() for text in (claim.text, Claim.of(lines[0].text).text))
@@ -107,7 +107,10 @@ class Sources:
         if not scores or scores[best := max(scores, key=scores.__getitem__)] <= 0:
             return []
         own = {line: score for line, score in scores.items() if line.source in cited}
-        if own and max(own.values()) >= _NEARLY_AS_GOOD * scores[best]:
+        has_names = all(
+            map(_wording_of(one for at, one in enumerate(self._sources) if at in cited).has_name, claim.names)
+        )
+        if own and has_names and max(own.values()) >= _NEARLY_AS_GOOD * scores[best]:
             best, scores = max(own, key=own.__getitem__), own
         chosen = [best]
         while len(chosen) < (_MOST_CODE_LINES if claim.is_code else _MOST_LINES):
@@ -176,6 +179,10 @@ class Sources:
         across = [line for line in best if line.source in foreign][:_EMBEDDED_ACROSS]
         lines = list(dict.fromkeys((*best[:_EMBEDDED], *across)))
         yield from zip(lines, self._similarity(claim.text, [line.text for line in lines]), strict=False)
+
+
+def _wording_of(sources: Iterable[Source]) -> Wording:
+    return Wording("\n".join(f"{source.label}\n{source.text}" for source in sources))
 
 
 def _lines(place: int, source: Source) -> Iterator[Line]:

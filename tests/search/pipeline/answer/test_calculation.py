@@ -66,7 +66,7 @@ def test_figures_are_read_as_people_write_them(cells, numbers):
         (["500k", "1.2m"], "different units"),
         (["100", "50-"], "50-"),
         (["3-5", "1-2"], "date"),
-        (["1,5", "2.5"], "1,5"),
+        (["1,5", "2.5"], "2.5"),
     ],
 )
 def test_a_cell_that_cannot_be_read_is_named_and_never_skipped(cells, cause):

@@ -22,7 +22,7 @@ def model(firm, api):
         kind = next(name for name, opening in kinds.items() if request.prompt.startswith(opening))
         connect.asked.setdefault(kind, []).append(request)
         if kind == "plan":
-            return '{"subqueries": []}'
+            return json.dumps({"subqueries": connect.replies.get("subqueries", [])})
         return connect.replies[kind].pop(0) if connect.replies.get(kind) else Error(500)
 
     def connect(methods=None, **replies):
@@ -63,6 +63,13 @@ def test_a_wrong_step_is_corrected_replanned_traced_and_open_to_an_edit(model, a
     child = edited(api, run, {"op": "answer_subquery", "subquery": "q2", "text": "Priya Nair"})
     assert checks(child) == [("completed", "Kochi")] and child["answer"]["text"] == "Priya Nair was born in Kochi."
     assert asked.keys() == {"read", "answer"}
+
+
+def test_a_plan_whose_searches_need_each_other_still_leads_to_the_chain(model, api):
+    steps = chain((LEADS, "Maria Chen"), ("Where was #1 born?", "Lisbon"))
+    model(subqueries=["person who leads Project Falcon"], chain=[steps], read=["Maria Chen", "Lisbon"])
+    run = run_of(api, BORN)
+    assert checks(run) == [("verified", "Maria Chen"), ("verified", "Lisbon")] and "maria" in kept(run)
 
 
 def test_the_reader_is_held_to_the_passage_and_a_failed_chain_falls_back(model, api):

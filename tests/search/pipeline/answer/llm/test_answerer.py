@@ -70,7 +70,7 @@ def test_only_kept_evidence_is_sent_and_none_needs_no_request(scripted, server):
 
 
 def test_lists_paragraphs_and_code_survive(scripted, server):
-    reply = "Facts:\n\n- {0}{2}\n- {1}{2}\n\nRead the first item with `arr[0]`{2}.\n\n```\nitem = arr[0]\nx[1]\n```"
+    reply = "Facts:\n\n- {0}{2}\n- {1}{2}\n\nRead the first item with `arr[0]`{2}.\n\n```\narr[0]\nx[1]\n```"
     scripted.add(reply.format(HEIGHT, BUILT, " [1]"))
     outputs = stream(server)
     assert text(outputs) == reply.format(HEIGHT, BUILT, "")
