@@ -104,7 +104,7 @@ def _parts(study: Study) -> Iterator[str]:
     for name, trainer, with_berm in models:
         alone = replace(context, options=Options((trainer.parts[0].name,), with_berm))
         yield study.row(name, tested(trainer.fine_tune(alone, replace(live, pools=[]))))
-    warmed = replace(live.config, query_encoder=warmup.train(bench, index.encoder))
+    warmed = replace(live.config, query_encoder=warmup.train(bench, index.encoder, warmup.made_up(bench)))
     yield study.row(
         "The warm-up, with no feedback", tested(replace(live, config=warmed, resources=bench.resources(warmed)))
     )

@@ -77,7 +77,7 @@ def _reranker_gains(resources: Resources, question: str, exemplars: Sequence[Exe
     corrected = sorted((one for one in exemplars if one.corrected), key=lambda one: -float(one.vector @ vector))
     for one in corrected[:_READ] if reranker.reads(question) else ():
         text = one.passage.indexed
-        with_question, alone = reranker.scores(question, [f"{one.question}\n{text[:_OPENING]}", text])
+        with_question, alone = reranker.scores(question, [f"{one.question}\n{text[:_OPENING]}", text]).tolist()
         gains[one.passage.id] = max(gains.get(one.passage.id, 0), unit_score(with_question) - unit_score(alone))
     return gains
 

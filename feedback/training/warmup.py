@@ -1,4 +1,4 @@
-"""Training with no feedback: the query encoder learns to find passages from questions made of their own words.
+"""Training with no feedback: the query encoder learns to find passages from questions that are made up for them.
 
 No person has judged the result, so it never goes live without the owner.
 """
@@ -9,7 +9,8 @@ from functools import partial
 
 from feedback.schemas.release_config import ReleaseConfig
 from feedback.schemas.training_report import Attempt, Report
-from feedback.training import gate, synthetic_queries
+from feedback.training import gate, synthetic_queries, written_queries
+from feedback.training.budget import Clock
 from feedback.training.dataset import HELD_OUT, TrainingQuery
 from feedback.training.measures import gain
 from feedback.training.offline_eval import Evaluator
@@ -23,12 +24,12 @@ _DEPTH = 20
 
 
 def warm_up(evaluator: Evaluator, live: ReleaseConfig, base: str) -> Outcome:
-    """It is tested on meaning alone, since such a question's words always find its passage."""
-    queries = synthetic_queries.questions(evaluator.base_resources.corpus, _QUESTIONS)
+    """It is tested on meaning alone, since a question that is cut from a passage would always find it by its words."""
+    queries = made_up(evaluator)
     held_out = [query for query in queries if query.fold in HELD_OUT]
     if len(held_out) < gate.FEWEST_QUESTIONS:
         return Outcome(Report("too_little", len(queries), attempts=(Attempt("query_encoder", "too_little"),)))
-    config = replace(live, query_encoder=train(evaluator, base))
+    config = replace(live, query_encoder=train(evaluator, base, queries))
     evaluator.progress("testing", 0)
     ours, theirs = (_reciprocal_ranks(evaluator.resources(compared), held_out) for compared in (config, live))
     gained = gain(ours, theirs, dict.fromkeys(ours, 1.0))
@@ -38,10 +39,19 @@ def warm_up(evaluator: Evaluator, live: ReleaseConfig, base: str) -> Outcome:
     return Outcome(report, config if passed else None)
 
 
-def train(evaluator: Evaluator, base: str) -> str:
+def made_up(evaluator: Evaluator) -> list[TrainingQuery]:
+    """By the language model, if it may read the collection. Otherwise they are stretches of the text."""
+    resources = evaluator.base_resources
+    if not (resources.server and evaluator.methods.answerer == "auto"):
+        return synthetic_queries.questions(resources.corpus, _QUESTIONS)
+    clock, report = Clock(evaluator.clock.left / 2), partial(evaluator.progress, "reading")
+    return written_queries.questions(resources.server, resources.corpus, _QUESTIONS, clock, report)
+
+
+def train(evaluator: Evaluator, base: str, queries: Sequence[TrainingQuery]) -> str:
     """The stored model's name. It has not seen the held-out questions."""
     corpus = evaluator.base_resources.corpus
-    training = (query for query in synthetic_queries.questions(corpus, _QUESTIONS) if query.fold not in HELD_OUT)
+    training = (query for query in queries if query.fold not in HELD_OUT)
     examples = [
         query_encoder.Example(query.text, pk, 1.0, graded=True) for query in training for pk in query.choices[0].values
     ]

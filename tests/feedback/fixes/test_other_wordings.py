@@ -71,6 +71,27 @@ def test_a_fix_does_not_even_lift_its_passage_for_the_opposite_wish_or_another_s
     assert not run_of(api, "deadline for filing timesheets")["fixes"]
 
 
+@pytest.mark.parametrize(
+    ("question", "neighbour"),
+    [
+        ("can i roll over unused vacation", "can i cash out unused vacation"),
+        ("when do i get my money back after a trip", "when do i have to file my voucher after a trip"),
+        ("how much vacation do i get", "how much vacation can i carry over"),
+    ],
+)
+def test_a_neighbour_that_the_documents_answer_keeps_their_answer(make_collection, api, question, neighbour):
+    texts = {
+        "carry": "You can carry over up to 10 days of unused vacation into the next year.",
+        "cash": "Unused vacation is cashed out only when you leave the firm.",
+        "voucher": "File your travel voucher within 5 days after the trip ends.",
+    }
+    make_collection([{"source": source, "text": text} for source, text in texts.items()])
+    before = answered_from(run_of(api, neighbour))
+    written(api, "Ask Kim at reception.", question=question)
+    after = run_of(api, neighbour)
+    assert after["answer"]["verified"] is None and answered_from(after) == before
+
+
 def test_without_the_entailment_model_a_rewording_gets_only_a_closest_match(handbook, api, settings, tmp_path):
     written(api, "Kim feeds it at nine.", question="Who feeds the tortoise?")
     assert answer(api, "who feeds our tortoise")["confidence"] == "high"

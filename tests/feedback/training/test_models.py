@@ -21,9 +21,12 @@ from feedback.training.selection import load_context
 from feedback.training.trainers import models, query_encoder
 from feedback.training.trainers.models import CROSS_ENCODER, ENCODER, ModelTrainer
 from search.inference import cache, store
+from search.inference.chat.server import Server
 from search.ingest import worker
+from search.runs import language_model
 from tests.feedback.driving import edited, item, on, order, run_of
 from tests.feedback.training.conftest import TOOLS, UNASKED, question
+from tests.search.inference.chat.scripted import ScriptedServer
 from tests.search.samples import report
 
 
@@ -127,9 +130,25 @@ def warm_up(api, collection):
 
 
 def test_a_warm_up_that_learns_nothing_releases_nothing(stations, api, monkeypatch):
-    monkeypatch.setattr(warmup, "train", lambda evaluator, stock_model: stock_model)
+    monkeypatch.setattr(warmup, "train", lambda evaluator, stock_model, queries: stock_model)
     result = warm_up(api, stations)
     assert (result.verdict, result.gain.mean) == ("no_gain", 0) and not Release.objects.exists()
+
+
+def test_a_language_model_writes_the_warm_ups_questions_unless_it_is_kept_from_the_collection(make_collection):
+    collection = make_collection([{"source": "key", "text": "The greenhouse key hangs behind the reception desk."}])
+
+    def made_up():
+        return warmup.made_up(Evaluator(collection.live_index(), Clock(600), lambda *_: None))
+
+    with ScriptedServer('{"questions": ["how do i get into the glasshouse", 7, ""]}') as scripted:
+        language_model.connect(Server("test-model", scripted.url))
+        assert [query.text for query in made_up()] == ["how do i get into the glasshouse"]
+        collection.methods = {"answerer": "extractive"}
+        collection.save()
+        assert "glasshouse" not in made_up()[0].text
+    (request,) = scripted.requests
+    assert "reception desk" in request.prompt
 
 
 def test_a_warm_up_that_beats_the_live_query_encoder_waits_for_the_owner(stations, api, monkeypatch):
