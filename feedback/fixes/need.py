@@ -32,6 +32,7 @@ _FEWEST_TERMS = 3  # of a question, for a passage that has them all to mean some
 _WORTH_READING = 0.1  # the chance, by resemblance, that earns a close reading
 _MOST_RAISED = 2.5  # times, by that reading. It is easily fooled by questions that have little in common
 _CONTRADICTED, _SAME_FRAME, _ANOTHER_NEED = 0.99, 0.5, 0.05
+_NO_SYNONYM = 1 / 3  # the chance, by resemblance, below which a swapped word must pass as meaning the same
 _LEAST_LOG = -7.0
 
 
@@ -78,8 +79,10 @@ class Need:
         if not (reading := self.close_reading(wording, answer, cited)):
             return False
         features = reading.features
-        differs = features["substitution"] >= _SAME_FRAME or features["contradicts"] > _CONTRADICTED
-        return differs and reading.probability < _ANOTHER_NEED
+        has_same_frame = features["substitution"] >= _SAME_FRAME
+        if has_same_frame and self.resemblance(wording).probability < _NO_SYNONYM:
+            return min(features["equivalent"], reading.probability) < _ANOTHER_NEED
+        return (has_same_frame or features["contradicts"] > _CONTRADICTED) and reading.probability < _ANOTHER_NEED
 
     def close_reading(self, wording: str, answer: str = "", cited: Sequence[Passage] = ()) -> Instance | None:
         """Whether each question entails the other, and whether the answer suits both. None without the model."""
@@ -124,10 +127,9 @@ class Need:
             np.array([unit_score(logit) for logit in resources.reranker().scores(asked, [answer, *rivals])])
             for asked in (question, wording)
         )
-        return {
-            "rival_gain": (to_question - to_wording)[1:].max(initial=0),
-            "rival_lead": max(0, to_question[1:].max(initial=0) - to_question[0]),
-        }
+        # A rival leads for the wording too, or the fix would not have been needed. Only a longer lead counts.
+        lead, known_lead = (max(0, scores[1:].max(initial=0) - scores[0]) for scores in (to_question, to_wording))
+        return {"rival_gain": (to_question - to_wording)[1:].max(initial=0), "rival_lead": max(0, lead - known_lead)}
 
     def resemblance(self, wording: str, answer: str = "") -> Instance:
         """By vectors and words alone, which is quick."""
@@ -195,7 +197,9 @@ class Need:
 def combined_chance(at_a_glance: Instance, reading: Instance | None) -> float:
     if not reading:
         return min(at_a_glance.probability, POSSIBLE_NEED)
-    return min(reading.probability, _MOST_RAISED * at_a_glance.probability)
+    # With no answer to check them against, two questions must entail each other for the reading to raise their chance.
+    backing = 1.0 if "reranker" in reading.features else reading.features["equivalent"]
+    return min(reading.probability, (1 + (_MOST_RAISED - 1) * backing) * at_a_glance.probability)
 
 
 def _without_courtesies(question: str) -> str:

@@ -8,7 +8,7 @@ from search.core.redaction_rules import Policy, redact
 from search.index.corpus import PostgresCorpus
 from search.ingest import intake, worker
 from search.ingest.actions import submit
-from search.pipeline.answer.lists import rows
+from search.pipeline.answer.lists import tables
 from search.restrictions.actions import restrict
 from search.restrictions.audience import Audience
 from search.runs import actions, editing, execution
@@ -171,7 +171,7 @@ def test_one_fact_is_looked_up_without_reading_the_table(make_collection, ask, m
 
 
 def test_a_table_that_is_too_long_is_not_counted(shops, ask, monkeypatch):
-    monkeypatch.setattr(rows, "MOST_CHARS", 100)
+    monkeypatch.setattr(tables, "MOST_CHARS", 100)
     record = ask(shops, IN_OSLO).record
     assert (record.rows, record.confidence) == (None, "low")
     assert "There are too many rows to read them all, so more may match." in map(str, record.notices)

@@ -101,7 +101,7 @@ def test_marks_a_summary_only_if_the_question_could_be_one(scripted, server, tex
 def test_history_is_budgeted_to_the_context(scripted, server):
     scripted.add(reply(COMPARE))
     history = tuple(Turn("", f"Question {n}", "A long answer. " * 500) for n in range(20))
-    searches(replace(server, context_tokens=800), COMPARE, history=history)
+    searches(replace(server, context=800), COMPARE, history=history)
     request = scripted.requests[0]
     assert estimate(request.prompt) + request.body["max_tokens"] <= 800
     assert "Question 19" in request.prompt
