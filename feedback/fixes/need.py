@@ -79,10 +79,10 @@ class Need:
         if not (reading := self.close_reading(wording, answer, cited)):
             return False
         features = reading.features
-        has_same_frame = features["substitution"] >= _SAME_FRAME
-        if has_same_frame and self.resemblance(wording).probability < _NO_SYNONYM:
+        if _swaps_one_word(*self._as_compared(wording)) and self.resemblance(wording).probability < _NO_SYNONYM:
             return min(features["equivalent"], reading.probability) < _ANOTHER_NEED
-        return (has_same_frame or features["contradicts"] > _CONTRADICTED) and reading.probability < _ANOTHER_NEED
+        differs = features["substitution"] >= _SAME_FRAME or features["contradicts"] > _CONTRADICTED
+        return differs and reading.probability < _ANOTHER_NEED
 
     def close_reading(self, wording: str, answer: str = "", cited: Sequence[Passage] = ()) -> Instance | None:
         """Whether each question entails the other, and whether the answer suits both. None without the model."""
@@ -206,7 +206,16 @@ def _without_courtesies(question: str) -> str:
     return _COURTESY.sub("", question) or question
 
 
-def _content_words(text: str) -> list[str]:
+def _swaps_one_word(text: str, other: str) -> bool:
+    ours, theirs = _words(text), _words(other)
+    return len(ours) == len(theirs) and sum(one != two for one, two in zip(ours, theirs, strict=True)) == 1
+
+
+def _words(text: str) -> list[str]:
     words = [word for word, _ in tagged_words(text)] or re.findall(r"\w\w+", text)
-    distinct = dict.fromkeys(word.lower() for word in words if word not in _PARTICLES and content_terms(word))
+    return [word.lower() for word in words]
+
+
+def _content_words(text: str) -> list[str]:
+    distinct = dict.fromkeys(word for word in _words(text) if word not in _PARTICLES and content_terms(word))
     return list(distinct)[:_MOST_WORDS]
