@@ -11,8 +11,8 @@ def test_a_failed_connection_keeps_what_was_typed(browse, owner):
         page.get_by_label("Model", exact=True).fill("test-model")
         page.get_by_label("Base URL").fill(server.url)
         page.get_by_label("API key").fill("sk-typed")
-        page.get_by_role("button", name="Connect").click()
+        page.get_by_role("button", name="Connect", exact=True).click()
         expect(page.locator("#test-result")).to_contain_text("Nothing was saved.")
-        page.get_by_role("button", name="Connect").click()
+        page.get_by_role("button", name="Connect", exact=True).click()
         expect(page.locator(".message")).to_contain_text("is connected")
     assert language_model.saved().api_key == "sk-typed"

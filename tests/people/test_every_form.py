@@ -32,6 +32,7 @@ EDIT_NOTHING = {
     ("run", "question"),
     ("inbox-item", "text"),
     ("write-answer", "text"),
+    ("embedded-model", "name"),
     # These ask for credentials or a confirmation.
     ("login", "username"),
     ("account", "new_password1"),

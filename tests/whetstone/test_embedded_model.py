@@ -61,7 +61,7 @@ def test_one_command_ends_in_written_answers_from_a_supervised_server(installati
     assert installation.run("ingest", str(installation.root / "leave.md"), "--collection", "notes").returncode == 0
     supervisor, _link = installation.up(free_port, WHETSTONE_LLM_IDLE="3")
     assert not installation.processes("llama-server")
-    token = {"Authorization": f"Bearer {installation.run('token').stdout.strip()}"}
+    token = {"Authorization": f"Bearer {installation.run('token', 'owner').stdout.strip()}"}
 
     def ask():
         body = {"collection": "notes", "question": QUESTION, "depth": "fast", "learn": False}
