@@ -40,7 +40,7 @@ def by_words(claim: Claim, lines: Sequence[Line], sources: Sources, asked: Wordi
         },
     }
     if _has_other_subject(claim, best, everything):
-        names = (*names, claim.text.split()[0])
+        names = frozenset({*names, claim.text.split()[0]})
     # One line may have most of the claim, while its name or figure comes from somewhere else.
     if names or claim.identifiers:
         has_other = not all(map(Wording(claim.text).has_name, best.names))
