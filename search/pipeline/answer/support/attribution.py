@@ -18,6 +18,7 @@ from search.text.language import is_chinese
 # The chance of each fault from which a sentence is not cited. A mark that is often wrong would soon be ignored.
 _USUALLY_FAULTY = 0.6
 _FAULTY = {"name/english": 0.7, "name/chinese": 0.5, "negation/chinese": 0.5, "invented/lexical": 0.2}
+_FAULTY_IF_UNSEEN = 0.4  # an English name that no source has gets less benefit of the doubt
 _ASIDE, _SURELY_ASIDE = 0.4, 0.8  # the chances of claiming nothing, from which a sentence gets no mark, and no citation
 _YES_OR_NO = re.compile(r"\W*(?:yes|no|是的?|不是|对|否|可以|不可以|有|没有)\W*", re.IGNORECASE)
 
@@ -54,7 +55,7 @@ class Attributor:
         if not claim.terms or _YES_OR_NO.fullmatch(sentence):  # the sentences that follow it give the reason
             return Verdict()
         lines, possible, is_exact = self.read(claim, numbers)
-        is_faulty = any(fault.probability >= _FAULTY.get(fault.model, _USUALLY_FAULTY) for fault in possible.values())
+        is_faulty = any(fault.probability >= _threshold(fault) for fault in possible.values())
         aside = self.aside(claim).probability if is_exact and (possible or not lines) else 0
         if is_exact and lines and not is_faulty and aside < _SURELY_ASIDE:
             return Verdict(self._sources.citations(claim, lines))
@@ -99,3 +100,9 @@ class Attributor:
             return True
         names = (name for name in claim.names if len(name) > 2)
         return all(self._everything.has_name(name) or self._asked.has_name(name) for name in names)
+
+
+def _threshold(fault: Instance) -> float:
+    if fault.model == "name/english" and fault.features["unseen"]:
+        return _FAULTY_IF_UNSEEN
+    return _FAULTY.get(fault.model, _USUALLY_FAULTY)

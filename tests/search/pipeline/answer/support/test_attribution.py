@@ -40,6 +40,7 @@ def cite(sentence, numbers, question="Tell me about the sights", models=None):
             "You won't be repaid for receipts that are over 90 days old.",
         ),
         ("The cache is cleared whenever the server restarts.", "Restarting the server therefore empties the cache."),
+        ("Managers approve all travel.", "Supervisors approve all travel."),
         ("员工每周可以在家办公两天。", "每个星期有两天可以远程上班。"),
     ],
 )
