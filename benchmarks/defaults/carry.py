@@ -16,13 +16,13 @@ from search.core.record import Record
 from search.pipeline.registry import Methods
 from search.pipeline.resources import Resources
 
-_CORRECTIONS = (30, 30, 30, 30, 30, 30, 300, 300)  # of each simulated owner of a data set
+_OWNERS, _CORRECTIONS = 6, 30  # simulated for each data set, and what each makes
 _CORRECTED, _RATED = 0.7, 0.5  # of the wrong answers, and of the right ones
 _TAUGHT = 0.6  # of the questions, at most. The rest are asked afterwards
 _BREAKING = 1.3  # the cost of spoiling a right answer, against 1 for leaving a wrong one
-_ASKED = 20  # questions for each correction, at most
+_ASKED = 600  # questions for each owner, at most
 _POOL = 10
-_OF_DISTINCT_NEEDS = 0.3  # the weight of a data set in which few questions share a passage
+_OF_DISTINCT_NEEDS = 0.1  # the weight of a data set in which few questions share a passage
 
 
 class Asked(NamedTuple):
@@ -36,18 +36,14 @@ def fit_carry(data_sets: Sequence[DataSet]) -> Fitted:
     for data in data_sets:
         resources = data.resources()
         asked = [Asked(example, ranking_of(resources, example)) for example in data.standalone]
-        own = [
-            choice
-            for seed, corrections in enumerate(_CORRECTIONS)
-            for choice in _choices(resources, asked, corrections, random.Random(seed))
-        ]
+        own = [choice for seed in range(_OWNERS) for choice in _choices(resources, asked, random.Random(seed))]
         has_rewordings = len({example.sources for example in data.standalone}) < len(asked) / 2 and not any(
             example.phrases for example in data.standalone
         )
         share = (1 if has_rewordings else _OF_DISTINCT_NEEDS) / len(own)
         choices += (choice._replace(weight=share * (_BREAKING if choice.right[0] else 1)) for choice in own)
     lifting = {name for choice in choices for option in choice.options for name in option} - {"score"}
-    weights = fit(choices, penalty=0.001, lift=lifting)
+    weights = fit(choices, penalty=0.0001, lift=lifting)
     score = weights.pop("score")
     return {"carry": {name: round(weight / score, 3) for name, weight in weights.items()}}
 
@@ -58,11 +54,11 @@ def ranking_of(resources: Resources, example: Example) -> Sequence[Evidence]:
     return record.evidence or ()
 
 
-def _choices(resources: Resources, asked: Sequence[Asked], corrections: int, chance: random.Random) -> Iterator[Choice]:
+def _choices(resources: Resources, asked: Sequence[Asked], chance: random.Random) -> Iterator[Choice]:
     exemplars: list[Exemplar] = []
-    for at, (example, ranked) in enumerate(chance.sample(asked, min(len(asked), _ASKED * corrections))):
+    for at, (example, ranked) in enumerate(chance.sample(asked, min(len(asked), _ASKED))):
         right = [item.passage for item in ranked if example.is_answered_by(item.passage, item.passage.text)]
-        if at > _TAUGHT * len(asked) or sum(one.corrected for one in exemplars) == corrections:
+        if at > _TAUGHT * len(asked) or sum(one.corrected for one in exemplars) == _CORRECTIONS:
             yield _choice(resources, example, ranked, exemplars)
         elif right and chance.random() < (_CORRECTED if (wrong := right[0] != ranked[0].passage) else _RATED):
             exemplars.append(Exemplar(example.text, resources.vector(example.text), right[0], wrong))

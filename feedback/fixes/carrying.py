@@ -16,13 +16,11 @@ from search.core.passage import Passage
 from search.core.query_terms import QueryTerms
 from search.core.question import Filters
 from search.core.vectors import Floats
-from search.pipeline.answer.answerability import unit_score
 from search.pipeline.resources import Resources
 from search.pipeline.weights import Instance
 from search.text.terms import terms
 
 _RIVALS = 3  # passages
-_READ, _OPENING = 3, 300  # exemplars, and the characters of each one's passage
 _DEGREE, _RIDGE = 3, 0.1  # of the kernel, and its penalty
 
 
@@ -52,7 +50,7 @@ def features(resources: Resources, question: str, exemplars: Sequence[Exemplar])
     moved = {pk: calibrated(float(_moved(vectors[pk], own) @ vector)) for pk, own in by_passage.items()}
     shares = _shares(resources, vector, vectors, exemplars)
     background = fmean([calibrated(cosine) for cosine in rivals.values()] or [0.0])
-    rows, gains = {}, _reranker_gains(resources, question, exemplars)
+    rows = {}
     for pk, own in by_passage.items():
         if not own:
             continue
@@ -65,21 +63,9 @@ def features(resources: Resources, question: str, exemplars: Sequence[Exemplar])
             "share": shares[pk],
             "salience": max(0, *(calibrated(float(one.vector @ vector)) - background for one in own)),
             "new_terms": max(map(asked.matched_idf, new_terms)) / asked.idf_sum,
-            "reranker_gain": gains.get(pk, 0.0),
         }
         rows[pk] = {name: max(one.trust for one in own) * value for name, value in values.items()}
     return rows
-
-
-def _reranker_gains(resources: Resources, question: str, exemplars: Sequence[Exemplar]) -> dict[int, float]:
-    """How much better a corrected passage reads with its earlier question in front. Only the nearest few are read."""
-    vector, reranker, gains = resources.vector(question), resources.reranker(), dict[int, float]()
-    corrected = sorted((one for one in exemplars if one.corrected), key=lambda one: -float(one.vector @ vector))
-    for one in corrected[:_READ] if reranker.reads(question) else ():
-        text = one.passage.indexed
-        with_question, alone = reranker.scores(question, [f"{one.question}\n{text[:_OPENING]}", text]).tolist()
-        gains[one.passage.id] = max(gains.get(one.passage.id, 0), unit_score(with_question) - unit_score(alone))
-    return gains
 
 
 def _moved(vector: Floats, exemplars: Sequence[Exemplar]) -> Floats:

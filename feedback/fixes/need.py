@@ -43,7 +43,7 @@ class Need:
     resources: Resources
     question: str
     _resemblances: dict[tuple[str, str], Instance] = field(default_factory=dict, init=False)
-    _readings: dict[tuple[str, str], Instance | None] = field(default_factory=dict, init=False)
+    _readings: dict[tuple[str, str, tuple[int, ...]], Instance | None] = field(default_factory=dict, init=False)
     _names: dict[str, bool] = field(default_factory=dict, init=False)
 
     def contrasts_with(self, wording: str) -> bool:
@@ -86,9 +86,10 @@ class Need:
 
     def close_reading(self, wording: str, answer: str = "", cited: Sequence[Passage] = ()) -> Instance | None:
         """Whether each question entails the other, and whether the answer suits both. None without the model."""
-        if (wording, answer) not in self._readings:
-            self._readings[wording, answer] = self._close_reading(wording, answer, cited)
-        return self._readings[wording, answer]
+        key = wording, answer, tuple(passage.id for passage in cited)
+        if key not in self._readings:
+            self._readings[key] = self._close_reading(wording, answer, cited)
+        return self._readings[key]
 
     def _close_reading(self, wording: str, answer: str, cited: Sequence[Passage]) -> Instance | None:
         resources = self.resources
@@ -198,7 +199,7 @@ def combined_chance(at_a_glance: Instance, reading: Instance | None) -> float:
     if not reading:
         return min(at_a_glance.probability, POSSIBLE_NEED)
     # With no answer to check them against, two questions must entail each other for the reading to raise their chance.
-    backing = 1.0 if "reranker" in reading.features else reading.features["equivalent"]
+    backing = 1.0 if reading.model == "same_need/answer" else reading.features["equivalent"]
     return min(reading.probability, (1 + (_MOST_RAISED - 1) * backing) * at_a_glance.probability)
 
 
