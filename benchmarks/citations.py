@@ -30,13 +30,13 @@ from search.pipeline import weights
 from search.pipeline.answer.llm.answer_filter import AnswerFilter
 from search.pipeline.answer.llm.splitter import Splitter
 from search.pipeline.answer.support.attribution import Attributor, Judges
-from search.pipeline.answer.support.claims import Claim
 from search.pipeline.answer.support.premises import Source
 from search.pipeline.calibration import Calibration
 from search.text.language import is_chinese
 
 CLAIMS = Path(__file__).parent / "data" / "claims.jsonl"
 _TIMED = 20  # answers
+_REAL = 3  # the weight of real answers, which stray further from their sources than the written cases do
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,7 @@ class Case:
     question: str
     sources: Sequence[str]
     sentences: Sequence[tuple[str, str]]  # each with its kind
+    weight: float = 1  # of its faithful sentences
 
     def attributor(self, judges: Judges) -> Attributor:
         passages = (Passage(at, at, "", "", "", text) for at, text in enumerate(self.sources))
@@ -78,12 +79,12 @@ def real_case(row: dict[str, Any]) -> Case:
     splitter = Splitter()
     texts = (piece.text for piece in (*splitter.feed(row["answer"]), *splitter.close()))
     claims = [("faithful", text) for text in texts if not text.rstrip("*").endswith((":", "?"))]
-    return Case("train", row["question"], row["sources"], claims)
+    return Case("train", row["question"], row["sources"], claims, _REAL)
 
 
 def with_strays(case: Case, other: Case) -> Case:
     """With another case's faithful sentences, which its own sources know nothing of."""
-    return replace(case, sentences=[("invented", text) for kind, text in other.sentences if kind == "faithful"])
+    return replace(case, sentences=[("unrelated", text) for kind, text in other.sentences if kind == "faithful"])
 
 
 def with_changes(case: Case) -> Case:
@@ -98,12 +99,13 @@ def fitted(cases: Sequence[Case], english: Judges, multilingual: Judges) -> dict
         judges = multilingual if is_chinese(case.question) else english
         for attributor in map(case.attributor, (judges, Judges(judges.similarity))):
             for kind, text in case.sentences:
-                if not (claim := Claim.of(text)).terms:
+                if not (claim := attributor.claim(text)).terms:
                     continue
                 _, faults, is_exact = attributor.read(claim, ())
                 for name, fault in faults.items():
                     if kind in (name, "faithful"):
-                        outcomes[fault.model].append(outcome(fault.features, kind == name, 1))
+                        weight = case.weight if kind == "faithful" else 1
+                        outcomes[fault.model].append(outcome(fault.features, kind == name, weight))
                 if is_exact and "no_claim" in dict(case.sentences):  # a real answer's asides are not labelled
                     outcomes["aside"].append(outcome(attributor.aside(claim).features, kind == "no_claim", 1))
     return {model: fit(own, 0.002) for model, own in outcomes.items()}

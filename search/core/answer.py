@@ -6,9 +6,12 @@ from typing import Literal
 from search.core.blocks import Kind
 from search.core.evidence import Citation
 from search.messages import Message
+from search.messages import gettext_noop as _
 
 Origin = Literal["source", "model", "user"]
 Confidence = Literal["high", "low"]
+
+UNSUPPORTED = Message(_("No passage was found to support the sentences that have no citation."))
 
 
 @dataclass(frozen=True)

@@ -13,3 +13,13 @@ def tagged_words(text: str) -> list[tuple[str, str]]:
     import rjieba  # its dictionary takes 40 MB
 
     return list(rjieba.tag(text))
+
+
+def is_name(word: str, tag: str) -> bool:
+    """The dictionary lists some phrases as people, such as 段时间 and 建议您. Those hold an everyday word."""
+    import rjieba
+
+    if tag == "nr" and len(word) == 3 and rjieba.cut(word, False) == [word]:
+        parts = (rjieba.tag(part) for part in (word[:2], word[1:]))
+        return not any(len(tagged) == 1 and tagged[0][1] in ("n", "v") for tagged in parts)
+    return tag in PROPER_NOUNS

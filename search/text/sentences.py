@@ -23,6 +23,7 @@ _BEFORE_NUMBER = re.compile(
 )
 _LIST_NUMBER = re.compile(r"\s*(?:\d{1,3}(?:\.\d{1,3})*|[a-z])")
 _LISTED_INLINE = re.compile(r"(?<!\d)[:：;；]\s?\d{1,2}$")
+_CAPITALISED = re.compile(r"\b[A-Z][a-z]+$")
 _NEXT = re.compile(r"\s*(\S{0,12})")
 _OPENERS = {"《": "》", "「": "」", "（": "）"}
 
@@ -70,11 +71,11 @@ def _is_boundary(text: str, start: int, mark: re.Match[str]) -> bool:
     before = text[max(start, mark.start() - 24) : mark.start()]
     if mark[0][0] in "！？":  # titles and asides may hold these: 《你好！》是一首歌。
         return not any(before.rfind(opener) > before.rfind(closer) for opener, closer in _OPENERS.items())
-    if mark[0][0] != ".":
-        return True
+    following = match[1] if (match := _NEXT.match(text, mark.end())) else ""
+    if mark[0][0] != ".":  # and so may names: Yahoo! is a company.
+        return not (mark[0][0] in "!?" and _CAPITALISED.search(before) and following.isalpha() and following.islower())
     if 0 <= before.rfind("(") > before.rfind(")") and mark[0] == "." and len(before.rpartition("(")[2]) < 6:
         return False  # (Ed. Code 35145)
-    following = match[1] if (match := _NEXT.match(text, mark.end())) else ""
     if mark[0] == ".":
         if _ABBREVIATION.search(before) or (following[:1].isdigit() and _BEFORE_NUMBER.search(before)):
             return False

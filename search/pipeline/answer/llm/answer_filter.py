@@ -5,14 +5,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from search.core.answer import Draft, Sentence
+from search.core.answer import UNSUPPORTED, Draft, Sentence
 from search.inference.chat.failures import OutOfTokens
 from search.messages import Message, Problem
 from search.messages import gettext_noop as _
 from search.pipeline.answer.llm.abstention import SENTINEL, declines, strip_sentinel
 from search.pipeline.answer.llm.splitter import Piece, Splitter
 from search.pipeline.answer.support.attribution import Attributor, Verdict
-from search.pipeline.answer.support.claims import Claim
 from search.text.content_words import content_words
 from search.text.language import UNSPACED
 from search.text.sentences import possible_ends
@@ -85,7 +84,7 @@ class AnswerFilter:
         if self._uncited and self._drops:
             yield Message(_("Sentences that no passage supports were left out."))
         elif self._uncited:
-            yield Message(_("No passage was found to support the sentences that have no citation."))
+            yield UNSUPPORTED
         if self._looped:
             yield Message(_("The language model began to repeat itself, and was stopped."))
         elif out_of_tokens:
@@ -111,16 +110,16 @@ class AnswerFilter:
                 yield from self._release(part)
 
     def _separate(self, piece: Piece) -> list[Piece]:
-        """Cut at a stop that may be an abbreviation's, where one side would lend the other its citation."""
+        """Cut at a stop that may be an abbreviation's, where one side would give the other its citation or its mark."""
         for end in () if piece.text.startswith("|") else possible_ends(piece.prose):
             start = len(piece.text) - len(piece.text[end:].lstrip())
             head = replace(piece, text=piece.text[:end], prose=piece.prose[:end])
             tail = Piece(piece.text[end:start], piece.text[start:], piece.prose[start:], piece.numbers, piece.ended)
             if all(len(_WORD.findall(part.text)) >= SHORTEST for part in (head, tail)):
-                supported = [
+                whole, first, second = (
                     bool(self._attributor.check(part.text, part.numbers).citations) for part in (piece, head, tail)
-                ]
-                if supported[0] and not all(supported):
+                )
+                if (first and not second) or (whole and not first):
                     return [head, *self._separate(tail)]
         return [piece]
 
@@ -140,7 +139,7 @@ class AnswerFilter:
         if self._abstained or self._is_clutter(text, piece.numbered):
             return
         if frames:  # it need not be borne out, but it may not bring a figure of its own
-            doubted = not self._attributor.has_values_of(Claim.of(text))
+            doubted = not self._attributor.has_values_of(self._attributor.claim(text))
         unsupported = doubted and not declined
         self._uncited = self._uncited or unsupported
         if unsupported and self._drops:

@@ -10,15 +10,16 @@ from search.inference.runtime import EntailmentModel
 from search.pipeline.answer.support import faults
 from search.pipeline.answer.support.asides import likeness_to_asides
 from search.pipeline.answer.support.claims import Claim
+from search.pipeline.answer.support.comparison import compare, is_conclusion
 from search.pipeline.answer.support.premises import Line, Similarity, Source, Sources
+from search.pipeline.answer.support.rounding import unrounded
 from search.pipeline.answer.support.wording import Wording
 from search.pipeline.weights import Instance
 from search.text.language import is_chinese
 
 # The chance of each fault from which a sentence is not cited. A mark that is often wrong would soon be ignored.
 _USUALLY_FAULTY = 0.6
-_FAULTY = {"name/english": 0.7, "name/chinese": 0.5, "negation/chinese": 0.5, "invented/lexical": 0.2}
-_FAULTY_IF_UNSEEN = 0.4  # an English name that no source has gets less benefit of the doubt
+_FAULTY = {"invented/english": 0.72, "name/chinese": 0.4, "negation/chinese": 0.4, "unrelated/lexical": 0.1}
 _ASIDE, _SURELY_ASIDE = 0.4, 0.8  # the chances of claiming nothing, from which a sentence gets no mark, and no citation
 _YES_OR_NO = re.compile(r"\W*(?:yes|no|是的?|不是|对|否|可以|不可以|有|没有)\W*", re.IGNORECASE)
 
@@ -51,15 +52,25 @@ class Attributor:
         self._asked, self._everything = Wording(question), self._sources.wording
 
     def check(self, sentence: str, numbers: Sequence[int]) -> Verdict:
-        claim = Claim.of(sentence)
+        claim = self.claim(sentence)
         if not claim.terms or _YES_OR_NO.fullmatch(sentence):  # the sentences that follow it give the reason
             return Verdict()
         lines, possible, is_exact = self.read(claim, numbers)
-        is_faulty = any(fault.probability >= _threshold(fault) for fault in possible.values())
-        aside = self.aside(claim).probability if is_exact and (possible or not lines) else 0
-        if is_exact and lines and not is_faulty and aside < _SURELY_ASIDE:
+        if (possible or not is_exact) and is_conclusion(claim, self._question) and self._has_names_of(claim, lines):
+            if compared := compare(claim, self._question, self._sources):
+                return Verdict(self._sources.quotes(compared.lines)) if compared.holds else Verdict(unsupported=True)
+            if is_exact and not (
+                claim.figures or any(is_conclusion(Claim.of(line.text), self._question) for line in lines)
+            ):
+                return Verdict()  # the writer's own inference, which nothing here can judge
+        found = {name for name, one in possible.items() if one.probability >= _FAULTY.get(one.model, _USUALLY_FAULTY)}
+        aside = self.aside(claim).probability if is_exact and not claim.figures and (possible or not lines) else 0
+        if is_exact and lines and not found and aside < _SURELY_ASIDE:
             return Verdict(self._sources.citations(claim, lines))
-        return Verdict(unsupported=aside < _ASIDE)
+        return Verdict(unsupported=aside < (_SURELY_ASIDE if "negation" in found else _ASIDE))
+
+    def claim(self, sentence: str) -> Claim:
+        return Claim.of(unrounded(sentence, self._everything.numbers))
 
     def read(self, claim: Claim, numbers: Sequence[int]) -> Reading:
         lines = self._sources.bearing_on(claim, numbers)
@@ -100,9 +111,3 @@ class Attributor:
             return True
         names = (name for name in claim.names if len(name) > 2)
         return all(self._everything.has_name(name) or self._asked.has_name(name) for name in names)
-
-
-def _threshold(fault: Instance) -> float:
-    if fault.model == "name/english" and fault.features["unseen"]:
-        return _FAULTY_IF_UNSEEN
-    return _FAULTY.get(fault.model, _USUALLY_FAULTY)

@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass
 from decimal import Decimal
 
-from search.text.chinese_words import PROPER_NOUNS, tagged_words
+from search.text.chinese_words import is_name, tagged_words
 from search.text.content_words import content_words
+from search.text.language import is_chinese
 from search.text.numbers import stated_numbers
 
 _FENCE = re.compile(r"^\s*(?:```|~~~).*", re.MULTILINE)
@@ -28,6 +29,7 @@ _IDENTIFIER = re.compile(
 _ORDINARY = re.compile(r"[A-Za-z]+(?:/[A-Za-z]+)+|[\d/]+\w*")  # and/or, 24/7
 _LETTERED = re.compile(r"(?<=[a-z] )[B-HJ-Z]\b(?![-.&/]\w)|(?<![A-Za-z\d])[A-Z](?= ?[区栋座楼组类级型号档])", re.ASCII)
 _NAME = re.compile(r"(?:(?<=[\w,;] )|(?<=[(一-鿿]))[A-Z][A-Za-z]{2,}\b|\A[A-Z][a-z]{2,}(?= [A-Z][a-z])", re.ASCII)
+_SENTENCE_CASE = re.compile(r"[A-Z][a-z]+ [a-z\d]")
 _BODY = re.compile(r"..(?:部|处|科|局|办|银行|公司|中心|委员会)\Z|工会")
 _QUOTED = re.compile(r"[“《「]([一-鿿]{2,12})[”》」]")
 _FIGURE = re.compile(r"\d[\d,.]*(?: ?(?:hundred|thousand|[mb]illion|trillion|[十百千万亿]+))?")
@@ -55,6 +57,8 @@ class Claim:
                 code, content_words(code), stated_numbers(code), frozenset(), frozenset(), frozenset(), is_code=True
             )
         text = _CONNECTIVE.sub("", _MARKUP.sub("", _NEGATIVE_LABEL.sub("", sentence)).strip())
+        if text.startswith("|"):
+            text = sentence = _row_as_prose(text)
         prose = _CODE.sub(" ", _MARKUP.sub("", _LABEL.sub("", sentence)).strip())  # a label is in title case
         identifiers = {word for code in _CODE.findall(text) for word in _CODE_WORD.findall(code)}
         identifiers |= {word for word in _IDENTIFIER.findall(prose) if not _ORDINARY.fullmatch(word)}
@@ -73,6 +77,13 @@ class Claim:
         return bool(_TO_READER.search(self.text))
 
 
+def _row_as_prose(row: str) -> str:
+    """A cell's capital makes no name."""
+    subject, *cells = (cell.strip() for cell in row.strip("| ").split("|"))
+    cells = [cell[0].lower() + cell[1:] if _SENTENCE_CASE.match(cell) else cell for cell in cells if cell]
+    return f"{subject}：{'；'.join(cells)}" if is_chinese(row) else f"{subject}: {'; '.join(cells)}"
+
+
 def names_in(prose: str) -> frozenset[str]:
-    tagged = (word for word, tag in tagged_words(prose) if word[1:] and (tag in PROPER_NOUNS or _BODY.search(word)))
+    tagged = (word for word, tag in tagged_words(prose) if word[1:] and (is_name(word, tag) or _BODY.search(word)))
     return frozenset(name for name in (*_NAME.findall(prose), *tagged) if content_words(name) - _FILLER)

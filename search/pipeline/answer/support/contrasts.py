@@ -16,12 +16,22 @@ from search.text.numbers import number_spans, offered_numbers
 _BESIDE = 16  # characters on each side of a value, that say what it is a value of
 _NEGATION = re.compile(
     r"(?P<can>\bcan(?:not|['’]t)\b)|(?P<will>\bwon['’]t\b)|\b(?:do|does|did)(?: not|n['’]t) "
-    r"|(?<! or) (?:not|never)\b(?! only)|n['’]t\b|(?P<some>\bno\b(?! longer| matter))"
-    r"|(?P<able>无法)|(?P<need>无需|不用|不必)|(?P<have>没有)|[不没未](?![仅但过少同久断错来论到])"
+    r"|(?:\A|(?<! or) )(?:not|never)\b(?! only)|n['’]t\b|(?P<some>\bno\b(?! longer| matter))"
+    r"|(?P<able>无法|不得|不准|禁止|严禁|请勿|谢绝)|(?P<need>无[需须]|不用|不必)|(?P<have>没有|无(?![论线限人数]))"
+    r"|[不没未](?![仅但过少同久断错来论到])|免(?=[收交缴])",
+    re.IGNORECASE,
 )
 _AFFIRMED = {"can": "can", "will": "will", "some": "some", "able": "可以", "need": "需要", "have": "有"}
+# These say no in other words, so a claim's negation is nothing new beside them.
+_IMPLICIT = re.compile(
+    r"\b(?:without|none|nothing|nobody|neither|nor|free|exempt|unable|ineligible|unpaid|unknown|prohibit\w*|forbid\w*"
+    r"|ban(?:s|ned)?|refus\w+|den(?:y|ies|ied)|exclud\w+|only|except|unless)\b|[免禁拒仅只]|除外|暂[停缓]|取消",
+    re.IGNORECASE,
+)
+_VERB = re.compile(r"\b(?:is|are|was|were|can|will|must|may|should|does|do|did)\b|(?=可以?|需要?|能|会|允许)")
+_FRAGMENT = 3  # terms, up to which a clause says too little by itself
 _CLAUSE = re.compile(r"[;:.] |[，；：。]|,? (?:but|while|whereas|although|so) |, (?:and|where|which) ")
-_NEGATED_CLAUSE = re.compile(rf"(?:{_NEGATION.pattern})[^,;.，；。]*")
+_NEGATED_CLAUSE = re.compile(rf"(?:{_NEGATION.pattern})[^,;.，；。]*", re.IGNORECASE)
 _CODE = re.compile(r"`([^`]+)`|[“《「]([^”》」]{1,12})[”》」]")
 
 
@@ -53,6 +63,10 @@ def is_negated(text: str) -> bool:
     return bool(_NEGATION.search(text))
 
 
+def implies_negation(text: str) -> bool:
+    return is_negated(text) or bool(_IMPLICIT.search(text))
+
+
 def rivals(claim: Claim, lines: Sequence[Line]) -> Iterator[Rival]:
     """The likeliest of each kind, if it has one."""
     texts = [line.text for line in lines]
@@ -64,11 +78,28 @@ def rivals(claim: Claim, lines: Sequence[Line]) -> Iterator[Rival]:
     owned = _names(claim.text, claim)
     if pairs := [(own, other) for own in owned for other in others if other.text not in claim.text]:
         yield Rival("name", claim.text, _with_likeliest(pairs, others, texts[0]))
+    if rival := _affirmed(claim) or _denied(claim, texts):
+        yield rival
+
+
+def _affirmed(claim: Claim) -> Rival | None:
     for clause in _CLAUSE.split(claim.text):
         if negation := _NEGATION.search(clause):
             affirmed = _AFFIRMED.get(negation.lastgroup or "", "")
-            yield Rival("negation", clause, clause[: negation.start()] + affirmed + clause[negation.end() :])
-            break
+            own = clause if len(content_words(clause)) > _FRAGMENT else claim.text
+            start = own.index(clause)
+            return Rival("negation", own, own[: start + negation.start()] + affirmed + own[start + negation.end() :])
+    return None
+
+
+def _denied(claim: Claim, texts: Sequence[str]) -> Rival | None:
+    """The claim with a negation in the clause whose words the source denies."""
+    for clause in _CLAUSE.split(claim.text):
+        if any(denies(text, clause) for text in texts) and (verb := _VERB.search(clause)):
+            own = clause if len(content_words(clause)) > _FRAGMENT else claim.text
+            at = own.index(clause) + verb.end()
+            return Rival("negation", own, own[:at] + ("不" if is_chinese(clause) else " not") + own[at:])
+    return None
 
 
 def denies(text: str, other: str) -> bool:

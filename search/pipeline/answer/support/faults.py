@@ -10,9 +10,10 @@ from search.pipeline.answer.support.claims import Claim
 from search.pipeline.answer.support.contrasts import is_negated
 from search.pipeline.answer.support.premises import Line, Sources
 from search.pipeline.answer.support.wording import Wording
+from search.text.content_words import content_words
 from search.text.language import is_chinese
 
-Features = dict[str, dict[str, float]]  # by fault: invented, name, number or negation
+Features = dict[str, dict[str, float]]  # by fault: unrelated, invented, name, number or negation
 
 _MOST_LOG_ODDS = 6.0
 _LIKELY = 0.3
@@ -29,12 +30,12 @@ def by_words(claim: Claim, lines: Sequence[Line], sources: Sources, asked: Wordi
         return not (all(map(text.has_name, names)) and all(map(text.has_identifier, claim.identifiers)))
 
     features: Features = {
-        "invented": {
+        "unrelated": {
             "uncovered": 1 - (bool(claim.numbers) if is_translation else sources.coverage(claim.terms, lines)),
         },
         "negation": {
             "other_polarity": of_best * (is_negated(claim.text) != is_negated(best.text)),
-            "added": is_negated(claim.text) and not is_negated(quoted),
+            "added": is_negated(claim.text) and not contrasts.implies_negation(quoted),
             "denied_there": contrasts.denies(quoted, claim.text),
             "denied_here": contrasts.denies(claim.text, quoted),
         },
@@ -55,7 +56,7 @@ def by_words(claim: Claim, lines: Sequence[Line], sources: Sources, asked: Wordi
             "swapped": of_best * bool(claim.numbers - best.numbers and best.numbers - claim.numbers),
             "other_unit": not is_translation and contrasts.has_other_unit(claim, premise),
         }
-    if not (is_negated(claim.text) or is_negated(quoted)):
+    if not (is_negated(claim.text) or contrasts.implies_negation(quoted)):
         del features["negation"]
     return {fault: {"bias": 1} | own for fault, own in features.items()}
 
@@ -69,24 +70,38 @@ def _has_other_subject(claim: Claim, best: Line, everything: Wording) -> bool:
 def by_meaning(
     features: Features, claim: Claim, lines: Sequence[Line], sources: Sources, model: EntailmentModel
 ) -> Features:
-    """With whether the premise entails the claim, and how it compares with its rivals."""
-    premise = sources.premise(lines)
-    rivals = [rival for rival in contrasts.rivals(claim, lines) if rival.fault in features]
-    texts = list(dict.fromkeys((claim.text, *(text for rival in rivals for text in (rival.own, rival.other)))))
-    read = dict(zip(texts, cache.inferences(model, [(premise, text) for text in texts]), strict=True))
-    whole = read[claim.text]
-    common = {"entailed": _log_odds(whole.entailment), "contradicted": _log_odds(whole.contradiction)}
+    """With whether the premise entails the claim, and how it compares with its rivals.
+
+    Neighbouring lines help the model with pronouns, but a negation among them misleads it. So one line is read too.
+    """
+
+    def nearest_line(text: str) -> str:
+        terms = content_words(text)
+        return sources.premise([max(lines, key=lambda line: sources.coverage(terms, [line]))], with_neighbours=False)
+
+    premise, rivals = sources.premise(lines), [one for one in contrasts.rivals(claim, lines) if one.fault in features]
+    pairs = [(premise, claim.text), (nearest_line(claim.text), claim.text)]
+    for rival in rivals:
+        against = nearest_line(rival.own) if rival.fault == "negation" else premise
+        pairs += [(against, rival.own), (against, rival.other)]
+    distinct = list(dict.fromkeys(pairs))
+    read = dict(zip(distinct, cache.inferences(model, distinct), strict=True))
+    whole, by_line, *contests = (read[pair] for pair in pairs)
+    common = {
+        "entailed": _log_odds(whole.entailment),
+        "contradicted": _log_odds(whole.contradiction),
+        "line_entailed": _log_odds(by_line.entailment),
+        "line_contradicted": _log_odds(by_line.contradiction),
+    }
     features = {fault: own | common for fault, own in features.items()}
     if math.exp(whole.entailment) < _LIKELY:
         whole = max(whole, *cache.inferences(model, [(sources.surroundings(lines[0]), claim.text)]))
+    features["invented"] = {"bias": 1} | common | {"entailed": _log_odds(whole.entailment)}
     # Either will do: a small model misses some entailments, and a free paraphrase has few of its source's words.
-    uncovered = features["invented"].pop("uncovered")
-    features["invented"] |= {
-        "entailed": _log_odds(whole.entailment),
-        "neither": uncovered * (1 - math.exp(whole.entailment)),
-    }
-    for rival in rivals:
-        lead = (_margin(read[rival.other]) - _margin(read[rival.own])) / _CLEAR_LEAD
+    uncovered = features["unrelated"]["uncovered"]
+    features["unrelated"] = {"bias": 1, "uncovered": uncovered, "neither": uncovered * (1 - math.exp(whole.entailment))}
+    for rival, own, other in zip(rivals, contests[::2], contests[1::2], strict=True):
+        lead = (_margin(other) - _margin(own)) / _CLEAR_LEAD
         features[rival.fault] |= {"has_rival": 1, "rival_lead": max(-1.0, min(1.0, lead))}
     return features
 

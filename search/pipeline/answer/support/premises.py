@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, combinations
 
 from search.core.evidence import Citation
 from search.core.passage import Passage
@@ -120,6 +120,28 @@ class Sources:
             chosen.append(line)
         return chosen
 
+    def about(self, asked: frozenset[str]) -> list[tuple[frozenset[str], list[Line]]]:
+        """The two sources whose subjects a question names best. Each has the terms that tell it from the other."""
+        subjects = [
+            (self._label_terms[at] or lines[0].terms) & asked if lines else frozenset()
+            for at, lines in enumerate(self._lines)
+        ]
+
+        def told_apart(pair: tuple[int, int]) -> float:
+            one, other = (subjects[at] for at in pair)
+            return self._weight(one - other) * self._weight(other - one)
+
+        if not (pairs := list(filter(told_apart, combinations(range(len(subjects)), 2)))):
+            return []
+        pair = max(pairs, key=told_apart)
+        return [(subjects[own] - subjects[other], self._lines[own]) for own, other in (pair, pair[::-1])]
+
+    def relevance(self, text: str, lines: Sequence[Line]) -> dict[Line, float]:
+        lines = list(dict.fromkeys(lines))
+        by_words = {line: self.coverage(content_words(text), [line]) for line in lines}
+        by_meaning = self._similarity(text, [line.text for line in lines]) if self._similarity else ()
+        return by_words | dict(zip(lines, by_meaning, strict=False))
+
     def premise(self, lines: Sequence[Line], with_neighbours: bool = True) -> str:
         """In the sources' order, under their titles, and with their neighbours as far as there is room."""
         chosen = set(lines)
@@ -142,12 +164,16 @@ class Sources:
         return self.premise(near or [line], with_neighbours=False)
 
     def citations(self, claim: Claim, found: Sequence[Line]) -> tuple[Citation, ...]:
-        """Lines that are close together make one quote. The best line's comes first."""
+        """Of the best line, and of those that add enough to it."""
         lines = list(found[:1])
         for line in found[1:]:
             gain = self.coverage(claim.terms, [*lines, line]) - self.coverage(claim.terms, lines)
             figures = claim.numbers.intersection(line.numbers).difference(*(other.numbers for other in lines))
             lines += [line] if claim.is_code or figures or gain >= _WORTH_CITING else []
+        return self.quotes(lines)
+
+    def quotes(self, lines: Sequence[Line]) -> tuple[Citation, ...]:
+        """Lines that are close together make one quote. The first line's comes first."""
         stretches: list[list[Line]] = []
         for line in sorted(lines, key=lambda line: (line.source, line.at)):
             last = stretches[-1][-1] if stretches else None

@@ -8,7 +8,7 @@ from functools import cached_property
 from search.text.content_words import content_words
 from search.text.numbers import offered_numbers
 
-_ENDING = re.compile(r"(?<=\w{4})(?:ians?|ans?|ese|ish|ia|[aensy])\Z")  # Italy and Italian
+_ENDING = re.compile(r"(?<=\w{4})(?:[ie]?ans?|ese|ish|ia|[aensy])\Z")  # Italy and Italian
 _SIGNED = re.compile(r"((?<![\w.,%-])[-−])?([$€£¥]?)(\d+(?:[.,]\d+)*)")
 _TOKEN = re.compile(r"(?<![\w-])--?\w[\w-]*|\w+|[!=<>]=|[-+*/<>](?= )")
 _COMMENT = re.compile(r"(?:\A|\s)(?:#|//) .*")

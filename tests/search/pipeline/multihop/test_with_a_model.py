@@ -3,6 +3,7 @@ import math
 
 import pytest
 
+from search.core.answer import UNSUPPORTED
 from search.inference.chat.server import Server
 from search.runs import language_model
 from tests.feedback.driving import edited, item, kept, run_of
@@ -99,6 +100,14 @@ def test_unsupported_and_contradicting_sentences_are_marked_or_dropped(model, ap
     assert ["unsupported" in each for each in run_of(api, LEADS)["answer"]["sentences"]] == [False, True, True]
     model({"unsupported": "drop"}, answer=[reply])
     assert run_of(api, LEADS)["answer"]["text"] == "Project Falcon is led by Maria Chen."
+
+
+def test_the_notice_of_unsupported_sentences_goes_once_they_are_corrected(model, api):
+    model(answer=["Project Falcon is led by Maria Chen [1]. It has a budget of 9 million [1]."])
+    run = run_of(api, LEADS)
+    assert str(UNSUPPORTED) in run["notices"]
+    rewrite = {"op": "rewrite_sentence", "sentence": run["answer"]["sentences"][1]["id"], "text": "It has no budget."}
+    assert str(UNSUPPORTED) not in edited(api, run, rewrite)["notices"]
 
 
 def with_odds(text, unsure):

@@ -41,6 +41,9 @@ def cite(sentence, numbers, question="Tell me about the sights", models=None):
         ),
         ("The cache is cleared whenever the server restarts.", "Restarting the server therefore empties the cache."),
         ("Managers approve all travel.", "Supervisors approve all travel."),
+        ("The match drew 7,812 spectators.", "The match drew almost 8,000 spectators."),
+        ("Time off to move house is not paid.", "| Moving house | Not paid |"),
+        ("仓库内严禁吸烟。", "仓库里不能吸烟。"),
         ("员工每周可以在家办公两天。", "每个星期有两天可以远程上班。"),
     ],
 )
@@ -66,6 +69,14 @@ def test_a_paraphrase_is_supported(source, sentence):
         ("Smith approves all travel.", "Jones approves all travel."),
         ("Contractors are paid for overtime.", "Contractors are not paid for overtime."),
         ("Dogs are not allowed in the office.", "Dogs are allowed in the office."),
+        ("The match drew 7,812 spectators.", "The match drew over 8,000 spectators."),
+        ("Time off to move house is paid.", "| Moving house | Not paid |"),
+        ("Time off to move house is not paid.", "| Moving house | Paid |"),
+        (
+            "Lumora is recalling its kettles. Its toasters are not affected. Nobody has been hurt.",
+            "Lumora is not recalling its kettles.",
+        ),
+        ("机密文件禁止打印。", "| 机密文件 | 可以打印 |"),
         ("访客请停在C区。", "访客请停在B区。"),
         ("报销单由陈明远审批。", "报销单由赵文轩审批。"),
         ("实习生可以申请年假。", "实习生不可以申请年假。"),
@@ -192,3 +203,26 @@ def test_a_passage_about_something_else_supports_nothing():
     texts = ["The rowing club NRK has Ada Berg as its president.", "Ola Dahl is the president of the chess society."]
     assert check("The president of NRK is Ola Dahl.", texts, [2]).citations == ()
     assert [citation.passage for citation in check("The president of NRK is Ada Berg.", texts, [1]).citations] == [1]
+
+
+PLANS = ["Cedar is a hosting plan. It costs $12 a month.", "Dogwood is a hosting plan. It costs $30 a month."]
+FIRMS = ["青禾书店创办于1998年。", "白鹭书屋创办于2006年。"]
+
+
+@pytest.mark.parametrize(
+    ("question", "sources", "right", "wrong"),
+    [
+        ("Which is cheaper, Cedar or Dogwood?", PLANS, "So Cedar is cheaper.", "So Dogwood is cheaper."),
+        ("Which is cheaper, Cedar or Dogwood?", PLANS, "Dogwood costs more, by $18.", "Dogwood costs more, by $8."),
+        ("Which is cheaper, Cedar or Dogwood?", PLANS, "Dogwood is not cheaper.", "Cedar is not cheaper."),
+        ("青禾书店和白鹭书屋哪家开得更早？", FIRMS, "青禾书店开得更早。", "白鹭书屋开得更早。"),
+    ],
+)
+def test_a_comparisons_conclusion_is_checked_against_both_figures(question, sources, right, wrong):
+    assert sorted(citation.passage for citation in check(right, sources, question=question).citations) == [1, 2]
+    assert check(wrong, sources, question=question) == ((), True)
+
+
+def test_a_conclusion_that_cannot_be_worked_out_is_not_cited():
+    sources = ["Cedar is a hosting plan for small sites.", "Dogwood is a hosting plan for shops."]
+    assert not check("Cedar is the cheaper plan.", sources, question="Which is cheaper, Cedar or Dogwood?").citations
