@@ -106,7 +106,8 @@ def fitted(cases: Sequence[Case], english: Judges, multilingual: Judges) -> dict
                     if kind in (name, "faithful"):
                         weight = case.weight if kind == "faithful" else 1
                         outcomes[fault.model].append(outcome(fault.features, kind == name, weight))
-                if is_exact and "no_claim" in dict(case.sentences):  # a real answer's asides are not labelled
+                # A real answer's asides are not labelled.
+                if is_exact and (kind == "unrelated" or "no_claim" in dict(case.sentences)):
                     outcomes["aside"].append(outcome(attributor.aside(claim).features, kind == "no_claim", 1))
     return {model: fit(own, 0.002) for model, own in outcomes.items()}
 
