@@ -19,7 +19,8 @@ from feedback.stats import Array
 GAINS = (0.02, 0.0, -0.01)
 _LISTED, _SIGNAL = 10, 2.0
 _MISSED, _WRONG = 0.10, 0.02
-_SHARED_NOISE = (0.97, 0.9)  # its correlation: for new weights, and for a new model
+# The correlation of their noise, and whether the candidate has embedded the passages anew.
+_CANDIDATES = {"New weights": (0.97, False), "A query encoder": (0.9, False), "A whole encoder": (0.9, True)}
 
 
 def rankings(chance: np.random.Generator, questions: int, signal: float, shared: float) -> tuple[Array, Array]:
@@ -38,7 +39,9 @@ def signal_for(gain: float) -> float:
     return float(brentq(lambda signal: ndcg(signal) - ndcg(_SIGNAL) - gain, 1, 3, xtol=1e-3))
 
 
-def passes(seed: int, questions: int, signal: float, shared: float, at_random: bool = False) -> bool:
+def passes(
+    seed: int, questions: int, signal: float, shared: float, reembedded: bool = False, at_random: bool = False
+) -> bool:
     from feedback.training import gate
     from feedback.training.dataset import Judgments, TrainingQuery
     from feedback.training.measures import ScoredQueries
@@ -52,7 +55,8 @@ def passes(seed: int, questions: int, signal: float, shared: float, at_random: b
         pools.append(Candidates(query, ids, ids, {}, np.zeros(0, np.float32), novelty=float(at % 2)))
     none = ScoredQueries([], [])
     new, old = (ScoredQueries(pools, list(scores)) for scores in rankings(chance, questions, signal, shared))
-    return gate.judge(gate.EvalSets(new, none, none), gate.EvalSets(old, none, none)).verdict == "better"
+    candidate = gate.EvalSets(new, none, none, "tuned" if reembedded else "")
+    return gate.judge(candidate, gate.EvalSets(old, none, none)).verdict == "better"
 
 
 def main() -> None:
@@ -63,11 +67,13 @@ def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "whetstone.settings"
     django.setup()
     cases = [(f"{gain:+.2f}", signal_for(gain), False) for gain in GAINS] + [("Labels at random", _SIGNAL, True)]
-    print("| True gain | " + " | ".join(f"Correlation {shared}" for shared in _SHARED_NOISE) + " |")
+    print("| True gain | " + " | ".join(_CANDIDATES) + " |")
     for name, signal, at_random in cases:
         shares = (
-            fmean(passes(seed, options.questions, signal, shared, at_random) for seed in range(options.trials))
-            for shared in _SHARED_NOISE
+            fmean(
+                passes(seed, options.questions, signal, shared, reembedded, at_random) for seed in range(options.trials)
+            )
+            for shared, reembedded in _CANDIDATES.values()
         )
         print(f"| {name} | " + " | ".join(f"{share:.3f}" for share in shares) + " |", flush=True)
 

@@ -17,6 +17,8 @@ from search.inference.original import prompts_of
 
 _LOADING: dict[str, Any] = {"device": "cpu", "model_kwargs": {"dtype": torch.float32}}
 _EXTRACTABILITY, _BALANCE = 0.1, 1.0
+# It more than halves the time where the processor has it, and is far slower elsewhere.
+_HAS_BFLOAT16 = any(map(torch.cpu.get_capabilities().get, ("avx512_bf16", "amx_bf16")))
 
 
 def make_trainable(model: Any) -> Any:
@@ -38,7 +40,8 @@ class Encoder:
         self.model.prompts |= {"query": self.asking, "document": self.telling}  # saved with it, for its export
 
     def read(self, prompt: str, texts: Sequence[str]) -> dict[str, Tensor]:
-        return self.model(self.model.preprocess(list(texts), prompt=prompt))
+        with torch.autocast("cpu", torch.bfloat16, enabled=_HAS_BFLOAT16):
+            return self.model(self.model.preprocess(list(texts), prompt=prompt))
 
     def questions(self, batch: Sequence[Example]) -> Tensor:
         return normalize(self.read(self.asking, [example["question"] for example in batch])["sentence_embedding"])

@@ -14,6 +14,7 @@ _OVERFITTING = 1.5  # divided by the number of questions: what a fit to so few i
 _ODDS = 12  # how many times its expected loss a candidate's expected gain must be
 _LEAST_GAIN = 0.002
 _UNSHOWN_LOSS = 0.005
+_UNSHOWN_LOSS_OF_AN_ENCODER = 0.03  # one that gains still loses this way, since it lists other documents
 _NOVEL = 0.7
 _UNSEEN_LOSS = 0.02
 _SLIP = 0.03  # in reciprocal rank: any fall from the first five places, or a long one from lower down
@@ -25,18 +26,19 @@ class EvalSets:
     held_out: ScoredQueries
     synthetic: ScoredQueries  # questions made from the collection's own text
     regression: ScoredQueries  # the verified answers' questions, keyed by those answers' ids
+    encoder: str = ""  # the tuned one that has embedded the passages
 
 
 def is_significant(gained: Gain, level: float = SIGNIFICANCE) -> bool:
     return gained.questions >= FEWEST_QUESTIONS and gained.chance < level and gained.mean >= _LEAST_GAIN
 
 
-def is_worth_the_risk(gained: Gain) -> bool:
+def is_worth_the_risk(gained: Gain, overfitting: float = _OVERFITTING) -> bool:
     """Expected gain against expected loss, under the posterior of its true gain. A mistake can be rolled back."""
     if gained.questions < FEWEST_QUESTIONS or gained.mean < _LEAST_GAIN:
         return False
     error = max(_standard_error(gained), 1e-9)
-    z = _net_gain(gained) / error * _PRIOR_SPREAD / math.hypot(_PRIOR_SPREAD, error)
+    z = (gained.mean - overfitting / gained.questions) / error * _PRIOR_SPREAD / math.hypot(_PRIOR_SPREAD, error)
     expected_loss = normal_loss(z)  # both in units of the posterior's deviation
     return z + expected_loss >= _ODDS * expected_loss
 
@@ -53,18 +55,24 @@ def predicts_labels(queries: ScoredQueries) -> bool:
 
 def judge(new: EvalSets, old: EvalSets) -> Report:
     ours, theirs, weights = new.held_out.judged_ndcg(), old.held_out.judged_ndcg(), old.held_out.weights
-    gained = gain(new.held_out.soft_ndcg(), old.held_out.soft_ndcg(), weights)
+    gained, overfitting = gain(new.held_out.soft_ndcg(), old.held_out.soft_ndcg(), weights), _OVERFITTING
+    if new.encoder != old.encoder:
+        # Expected ranks favour the encoder that chose the judged passages. Plain ranks do not, and even they leave out
+        # what only the new one finds.
+        gained, overfitting = gain(ours, theirs, weights), 0
     broken = _regressions(new.regression, old.regression)
     verdict: Verdict = "better"
     if gained.questions < FEWEST_QUESTIONS:
         return Report("too_little", more_needed=FEWEST_QUESTIONS - gained.questions)
-    if not (is_worth_the_risk(gained) and predicts_labels(new.held_out)):
+    if not (is_worth_the_risk(gained, overfitting) and predicts_labels(new.held_out)):
         verdict = "no_gain"
     elif gain(ours, theirs, weights).mean <= 0:  # surer margins alone raise the soft measure
         verdict = "same_order"
     else:
         verdict = harm(new, old) or verdict
-    report = Report(verdict, gain=gained, more_needed=_more_needed(gained) if verdict == "no_gain" else None)
+    report = Report(
+        verdict, gain=gained, more_needed=_more_needed(gained, overfitting) if verdict == "no_gain" else None
+    )
     return _with_moves(replace(report, broken_guards=broken), new.held_out, old.held_out)
 
 
@@ -72,7 +80,8 @@ def harm(new: EvalSets, old: EvalSets) -> Verdict:
     """Why a candidate must be held back whatever it gains, or nothing."""
     weights, synthetic = old.held_out.weights, old.synthetic.ndcg_at_10()
     novel = {pool.asked.key: weights.get(pool.asked.key, 0) for pool in old.held_out.pools if pool.novelty > _NOVEL}
-    if gain(new.held_out.ndcg_at_10(), old.held_out.ndcg_at_10(), weights).mean < -_UNSHOWN_LOSS:
+    allowed = _UNSHOWN_LOSS if new.encoder == old.encoder else _UNSHOWN_LOSS_OF_AN_ENCODER
+    if gain(new.held_out.ndcg_at_10(), old.held_out.ndcg_at_10(), weights).mean < -allowed:
         return "unshown_loss"
     unseen = gain(
         new.held_out.judged_ndcg(), old.held_out.judged_ndcg(), {key: weight for key, weight in novel.items() if weight}
@@ -94,23 +103,19 @@ def _regressions(new: ScoredQueries, old: ScoredQueries) -> tuple[int, ...]:
     return tuple(int(key) for key in falls if falls[key] > _SLIP) if sum(falls.values()) > _SLIP else ()
 
 
-def _net_gain(gained: Gain) -> float:
-    return gained.mean - _OVERFITTING / gained.questions
-
-
 def _standard_error(gained: Gain) -> float:
     return (gained.high - gained.low) / 4
 
 
-def _more_needed(gained: Gain) -> int | None:
+def _more_needed(gained: Gain, overfitting: float) -> int | None:
     """If the gain held up. None where it is too small for that to be worth saying, or is not what is lacking."""
     error = _standard_error(gained)
-    if gained.mean < max(_LEAST_GAIN, error / 3) or is_worth_the_risk(gained):
+    if gained.mean < max(_LEAST_GAIN, error / 3) or is_worth_the_risk(gained, overfitting):
         return None
     for more in range(10, 20 * gained.questions, 10):
         total = gained.questions + more
         reach = 2 * error * math.sqrt(gained.questions / total)
-        if is_worth_the_risk(Gain(gained.mean, gained.mean - reach, gained.mean + reach, total)):
+        if is_worth_the_risk(Gain(gained.mean, gained.mean - reach, gained.mean + reach, total), overfitting):
             return more
     return None
 

@@ -41,6 +41,8 @@ class Candidate:
 
     def gain_over(self, other: "Candidate") -> Gain:
         baseline = other.scored.only(self.query_keys)
+        if self.config.encoder != other.config.encoder:  # see `gate.judge`
+            return gain(self.scored.judged_ndcg(), baseline.judged_ndcg(), baseline.weights)
         return gain(self.scored.soft_ndcg(), baseline.soft_ndcg(), baseline.weights)
 
     def eval_sets(self, evaluator: Evaluator, keys: set[str]) -> EvalSets:
@@ -49,4 +51,4 @@ class Candidate:
             ScoredQueries(pools, [self.fitted.ranker.score(pool.features(self.shifts)) for pool in pools])
             for pools in evaluator.check_pools(self.config, self.resources)
         )
-        return EvalSets(self.scored.only(keys), synthetic, regression)
+        return EvalSets(self.scored.only(keys), synthetic, regression, self.config.encoder)

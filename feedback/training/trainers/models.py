@@ -1,4 +1,4 @@
-"""Fine-tuning of the whole encoder and the cross-encoder, on request. A held-out third of the questions tests them."""
+"""Fine-tuning of the whole encoder and, on request, the cross-encoder. A held-out third of the questions tests them."""
 
 import logging
 from collections.abc import Callable, Mapping, Sequence
@@ -8,7 +8,8 @@ from functools import partial
 import numpy as np
 from django.utils.translation import gettext_lazy as _
 
-from feedback.training import gate, tuning
+from feedback.schemas.training_report import PartStatus
+from feedback.training import budget, gate, tuning
 from feedback.training.dataset import HELD_OUT, TrainingQuery
 from feedback.training.trainers import nudge
 from feedback.training.trainers.candidate import Candidate
@@ -24,10 +25,11 @@ from search.pipeline.resources import Resources
 log = logging.getLogger(__name__)
 
 CROSS_ENCODER = Part("cross_encoder", _("The model that reads passages closely"), ("cross_encoder",))
-ENCODER = Part("encoder", _("The model that indexes the documents"), ("encoder",))
+ENCODER = Part("encoder", _("The model that indexes the documents"), ("encoder",), 100)
 
 _OVERHEAD = 45  # seconds to load torch and to export
 _FEWEST_SECONDS = 20
+_FEWEST_UNASKED = 300  # with less, the time is better spent on the query encoder
 _SECONDS_A_QUESTION, _SECONDS_A_PASSAGE = 0.35, 0.04  # to test a model, and to embed with it
 _NEGATIVES = 3
 
@@ -41,20 +43,25 @@ class ModelTrainer(Trainer):
         self.part, self.parts = part, (part,)
 
     def is_due(self, context: TrainingContext) -> bool:
-        return self.part.name in context.options.parts or (self.part is ENCODER and context.options.berm)
+        if self._is_asked_for(context):
+            return True
+        # Fixes are left to the query encoder, since their passages' vectors are moved already.
+        graded = (pool.asked for pool in context.pools if pool.asked.judged and not pool.asked.outcome)
+        untaught = sum(query.first > context.live.config.tuned_upto for query in graded)
+        return self.part is ENCODER and not context.options.parts and untaught >= ENCODER.fewest_questions
 
     def train(self, context: TrainingContext, best: Candidate) -> Result:
-        if self.part is ENCODER and is_remote(context.base_encoder):
-            return Result("served")
-        if self._spare_seconds(context) < _FEWEST_SECONDS:
-            return Result("no_time")
+        if reason := self._reason_to_skip(context, best):
+            return Result(reason)
         try:
             tuned = self.fine_tune(context, best)
         except Problem as problem:
             log.warning("The %s was not trained. %s", self.part.name, problem)
             return Result("failed")
         gain = tuned.gain_over(best)
-        return Result("used", gain, tuned) if gate.is_worth_the_risk(gain) else Result("no_gain", gain)
+        # A third of the questions seldom proves the encoder's own share. The gate judges it with the new weights.
+        is_used = gain.mean > 0 if self.part is ENCODER else gate.is_worth_the_risk(gain)
+        return Result("used", gain, tuned) if is_used else Result("no_gain", gain)
 
     def fine_tune(self, context: TrainingContext, best: Candidate) -> Candidate:
         evaluator = context.evaluator
@@ -77,6 +84,20 @@ class ModelTrainer(Trainer):
         unseen, everything = (evaluator.with_vectors(pools, config) for pools in (unseen, context.pools))
         shifts = nudge.fit(everything, config.nudged_upto) if config.nudge else None
         return refit(context, Candidate(config, best.fitted, unseen, shifts, resources))
+
+    def _is_asked_for(self, context: TrainingContext) -> bool:
+        return self.part.name in context.options.parts or (self.part is ENCODER and context.options.berm)
+
+    def _reason_to_skip(self, context: TrainingContext, best: Candidate) -> PartStatus | None:
+        if self.part is ENCODER and is_remote(context.base_encoder):
+            return "served"
+        if self._is_asked_for(context):
+            return "no_time" if self._spare_seconds(context) < _FEWEST_SECONDS else None
+        if budget.is_resting(self.part.name, context.history, len(context.pools)):
+            return "resting"
+        if not gate.predicts_labels(best.scored):
+            return "resting"  # nothing that is learned from these grades could pass
+        return "no_time" if self._spare_seconds(context) < _FEWEST_UNASKED else None
 
     def _spare_seconds(self, context: TrainingContext) -> float:
         """For training, with enough left over to test the model and to run the gate."""

@@ -116,6 +116,8 @@ class QueryEncoderTrainer(Trainer):
                 return "too_little"
             if budget.is_resting(QUERY_ENCODER.name, context.history, len(context.pools)):
                 return "resting"
+            if not gate.predicts_labels(best.scored):
+                return "resting"  # nothing that is learned from these grades could pass
         return "no_time" if _spare_seconds(context) < _FEWEST_SECONDS else None
 
 

@@ -71,6 +71,18 @@ def test_a_gain_among_the_judged_does_not_excuse_what_rises_above_them():
     assert verdict([[3, 2, 1, 4]] * 40, [GOOD] * 20 + [BAD] * 20).verdict == "unshown_loss"
 
 
+def test_a_new_encoder_is_judged_by_plain_ranks_and_may_list_some_other_documents():
+    def judged(new, encoder):
+        old = gate.EvalSets(side([GOOD] * 188 + [BAD] * 12), NONE, NONE)
+        return gate.judge(gate.EvalSets(side(new), NONE, NONE, encoder), old).verdict
+
+    unshown_first = [3, 2, 1, 4]
+    better = [unshown_first] * 20 + [GOOD] * 180
+    assert (judged(better, "tuned"), judged(better, "")) == ("better", "unshown_loss")
+    assert judged([unshown_first] * 60 + [GOOD] * 140, "tuned") == "unshown_loss"
+    assert judged([[30, 20, 10, 0]] * 188 + [BAD] * 12, "tuned") == "no_gain"
+
+
 def test_a_gain_on_familiar_questions_does_not_excuse_a_loss_on_others():
     assert verdict([BAD] * 12 + [GOOD] * 80, [GOOD] * 12 + [BAD] * 80, novel=12).verdict == "unseen_loss"
     assert verdict([GOOD] * 40, [BAD] * 40, made_up=(side([BAD] * 20), side([GOOD] * 20))).verdict == "unseen_loss"

@@ -20,7 +20,10 @@ from search.text.language import is_chinese
 # The chance of each fault from which a sentence is not cited. A mark that is often wrong would soon be ignored.
 _USUALLY_FAULTY = 0.6
 _FAULTY = {"invented/english": 0.72, "name/chinese": 0.4, "negation/chinese": 0.4, "unrelated/lexical": 0.1}
-_ASIDE, _SURELY_ASIDE = 0.25, 0.7  # the chances of claiming nothing, from which a sentence gets no mark, and no citation
+_ASIDE, _SURELY_ASIDE = (
+    0.25,
+    0.7,
+)  # the chances of claiming nothing, from which a sentence gets no mark, and no citation
 _YES_OR_NO = re.compile(r"\W*(?:yes|no|是的?|不是|对|否|可以|不可以|有|没有)\W*", re.IGNORECASE)
 
 
