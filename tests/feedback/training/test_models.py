@@ -1,6 +1,7 @@
 """The parts that torch trains. These few questions are too few for the gate, so each is published without it."""
 
 import shutil
+from dataclasses import replace
 from unittest.mock import Mock
 
 import numpy as np
@@ -80,6 +81,22 @@ def test_a_whole_encoder_gets_its_own_index_and_takes_in_what_arrives_meanwhile(
     worker.drain(shop.pk, 600)
     assert shop.live_index().encoder == old.encoder and lead(api, "dense") == pytest.approx(before, abs=1e-3)
     store.discard(release.encoder)
+
+
+def test_a_night_tunes_the_whole_encoder_unasked_once_enough_grades_are_new_to_the_live_models(
+    shop, teach, monkeypatch
+):
+    teach()
+    evaluator = Evaluator(index := shop.live_index(), Clock(3000), lambda *_: None)
+
+    def due(part, tuned_upto=0, parts=()):
+        live = ReleaseConfig(tuned_upto=tuned_upto)
+        return ModelTrainer(part).is_due(load_context(evaluator, live, index.encoder, 2**62, Options(parts)))
+
+    assert not due(ENCODER)
+    monkeypatch.setattr(models, "ENCODER", encoder := replace(ENCODER, fewest_questions=len(TOOLS)))
+    assert due(encoder) and not due(CROSS_ENCODER) and not due(encoder, parts=("ranker",))
+    assert not due(encoder, tuned_upto=Event.objects.latest("pk").pk)
 
 
 def test_a_query_encoder_is_tested_on_every_question_by_a_model_that_never_saw_it(shop, teach, api, monkeypatch):
