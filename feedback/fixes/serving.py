@@ -55,7 +55,7 @@ class CorrectedPlanner:
 def with_fixes(
     boosts: FeedbackBoosts, run: Run, index: Index, resources: Resources, trained: Resources, question: str
 ) -> FeedbackBoosts:
-    """The stock models say whether a fix holds. The live release's, in `trained`, say how far it lifts a passage."""
+    """The index's models say whether a fix holds. The live release's, in `trained`, say how far it lifts a passage."""
     found = matches(run, index, resources, question, [kind for kind in Fix.Kind.values if kind != Fix.Kind.PLAN])
     if not found:
         return boosts

@@ -12,7 +12,7 @@ SIGNIFICANCE = 0.01
 _PRIOR_SPREAD = 0.03  # of candidates' true gains, which are taken to be as often below 0 as above
 _OVERFITTING = 1.5  # divided by the number of questions: what a fit to so few is taken to lose on others
 _ODDS = 12  # how many times its expected loss a candidate's expected gain must be
-_LEAST_GAIN = 0.002
+LEAST_GAIN = 0.002
 _UNSHOWN_LOSS = 0.005
 _UNSHOWN_LOSS_OF_AN_ENCODER = 0.03  # one that gains still loses this way, since it lists other documents
 _NOVEL = 0.7
@@ -30,12 +30,12 @@ class EvalSets:
 
 
 def is_significant(gained: Gain, level: float = SIGNIFICANCE) -> bool:
-    return gained.questions >= FEWEST_QUESTIONS and gained.chance < level and gained.mean >= _LEAST_GAIN
+    return gained.questions >= FEWEST_QUESTIONS and gained.chance < level and gained.mean >= LEAST_GAIN
 
 
 def is_worth_the_risk(gained: Gain, overfitting: float = _OVERFITTING) -> bool:
     """Expected gain against expected loss, under the posterior of its true gain. A mistake can be rolled back."""
-    if gained.questions < FEWEST_QUESTIONS or gained.mean < _LEAST_GAIN:
+    if gained.questions < FEWEST_QUESTIONS or gained.mean < LEAST_GAIN:
         return False
     error = max(_standard_error(gained), 1e-9)
     z = (gained.mean - overfitting / gained.questions) / error * _PRIOR_SPREAD / math.hypot(_PRIOR_SPREAD, error)
@@ -93,7 +93,7 @@ def harm(new: EvalSets, old: EvalSets) -> Verdict:
 
 def _is_loss(gained: Gain) -> bool:
     """One that is clear, or large. A handful of questions shows neither."""
-    return gained.questions >= FEWEST_QUESTIONS / 2 and (gained.high < -_LEAST_GAIN or gained.mean < -_UNSEEN_LOSS)
+    return gained.questions >= FEWEST_QUESTIONS / 2 and (gained.high < -LEAST_GAIN or gained.mean < -_UNSEEN_LOSS)
 
 
 def _regressions(new: ScoredQueries, old: ScoredQueries) -> tuple[int, ...]:
@@ -110,7 +110,7 @@ def _standard_error(gained: Gain) -> float:
 def _more_needed(gained: Gain, overfitting: float) -> int | None:
     """If the gain held up. None where it is too small for that to be worth saying, or is not what is lacking."""
     error = _standard_error(gained)
-    if gained.mean < max(_LEAST_GAIN, error / 3) or is_worth_the_risk(gained, overfitting):
+    if gained.mean < max(LEAST_GAIN, error / 3) or is_worth_the_risk(gained, overfitting):
         return None
     for more in range(10, 20 * gained.questions, 10):
         total = gained.questions + more

@@ -42,10 +42,8 @@ def _run(folder: Path, report: Callable[[float], None]) -> None:
     command = ["nice", sys.executable, "-P", "-m", "feedback.finetune", str(folder)]
     quiet = os.environ | {"HF_HUB_DISABLE_PROGRESS_BARS": "1", "TOKENIZERS_PARALLELISM": "false"}
     quiet["OMP_WAIT_POLICY"] = "PASSIVE"  # threads that spin while they wait crawl on a busy machine
-    quiet |= {
-        "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "64",
-        "LRU_CACHE_CAPACITY": "64",
-    }  # or kernels for every length pile up
+    # Or compiled kernels pile up, one for each length of text.
+    quiet |= {"ONEDNN_PRIMITIVE_CACHE_CAPACITY": "64", "LRU_CACHE_CAPACITY": "64"}
     last = ""
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=quiet) as child:
         assert child.stdout

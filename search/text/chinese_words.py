@@ -4,6 +4,7 @@ from search.text.language import is_chinese
 
 PLACE = "ns"
 PROPER_NOUNS = (PLACE, "nr", "nrt", "nt", "nz")  # places, people, organisations and other names
+_ALSO_A_WORD = "段时应"  # surnames that more often open a phrase
 
 
 def tagged_words(text: str) -> list[tuple[str, str]]:
@@ -20,6 +21,6 @@ def is_name(word: str, tag: str) -> bool:
     import rjieba
 
     if tag == "nr" and len(word) == 3 and rjieba.cut(word, False) == [word]:
-        parts = (rjieba.tag(part) for part in (word[:2], word[1:]))
-        return not any(len(tagged) == 1 and tagged[0][1] in ("n", "v") for tagged in parts)
+        opening, ending = (rjieba.tag(part) for part in (word[:2], word[1:]))
+        return not (opening == [(word[:2], "n")] or (word[0] in _ALSO_A_WORD and len(ending) == 1))
     return tag in PROPER_NOUNS

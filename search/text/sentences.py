@@ -24,6 +24,7 @@ _BEFORE_NUMBER = re.compile(
 _LIST_NUMBER = re.compile(r"\s*(?:\d{1,3}(?:\.\d{1,3})*|[a-z])")
 _LISTED_INLINE = re.compile(r"(?<!\d)[:：;；]\s?\d{1,2}$")
 _CAPITALISED = re.compile(r"\b[A-Z][a-z]+$")
+_AFTER_A_NAME = frozenset("is was has had and or in of for".split())
 _NEXT = re.compile(r"\s*(\S{0,12})")
 _OPENERS = {"《": "》", "「": "」", "（": "）"}
 
@@ -73,7 +74,7 @@ def _is_boundary(text: str, start: int, mark: re.Match[str]) -> bool:
         return not any(before.rfind(opener) > before.rfind(closer) for opener, closer in _OPENERS.items())
     following = match[1] if (match := _NEXT.match(text, mark.end())) else ""
     if mark[0][0] != ".":  # and so may names: Yahoo! is a company.
-        return not (mark[0][0] in "!?" and _CAPITALISED.search(before) and following.isalpha() and following.islower())
+        return not (mark[0][0] in "!?" and _CAPITALISED.search(before) and following in _AFTER_A_NAME)
     if 0 <= before.rfind("(") > before.rfind(")") and mark[0] == "." and len(before.rpartition("(")[2]) < 6:
         return False  # (Ed. Code 35145)
     if mark[0] == ".":

@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 from django.utils.translation import gettext_lazy as _
 
-from feedback.schemas.training_report import PartStatus
+from feedback.schemas.training_report import Gain, PartStatus
 from feedback.training import budget, gate, tuning
 from feedback.training.dataset import HELD_OUT, TrainingQuery
 from feedback.training.trainers import nudge
@@ -45,10 +45,13 @@ class ModelTrainer(Trainer):
     def is_due(self, context: TrainingContext) -> bool:
         if self._is_asked_for(context):
             return True
-        # Fixes are left to the query encoder, since their passages' vectors are moved already.
+        if self.part is not ENCODER or context.options.parts:
+            return False
+        if context.evaluator.methods.level in ("retriever", "both"):
+            return False  # it would take the place of the query encoder that the local model teaches
+        # Only grades count, since fixes move their passages' vectors already.
         graded = (pool.asked for pool in context.pools if pool.asked.judged and not pool.asked.outcome)
-        untaught = sum(query.first > context.live.config.tuned_upto for query in graded)
-        return self.part is ENCODER and not context.options.parts and untaught >= ENCODER.fewest_questions
+        return sum(query.first > context.live.config.tuned_upto for query in graded) >= ENCODER.fewest_questions
 
     def train(self, context: TrainingContext, best: Candidate) -> Result:
         if reason := self._reason_to_skip(context, best):
@@ -59,8 +62,7 @@ class ModelTrainer(Trainer):
             log.warning("The %s was not trained. %s", self.part.name, problem)
             return Result("failed")
         gain = tuned.gain_over(best)
-        # A third of the questions seldom proves the encoder's own share. The gate judges it with the new weights.
-        is_used = gain.mean > 0 if self.part is ENCODER else gate.is_worth_the_risk(gain)
+        is_used = _carries_a_release(context, tuned, gain) if self.part is ENCODER else gate.is_worth_the_risk(gain)
         return Result("used", gain, tuned) if is_used else Result("no_gain", gain)
 
     def fine_tune(self, context: TrainingContext, best: Candidate) -> Candidate:
@@ -104,6 +106,15 @@ class ModelTrainer(Trainer):
         tested = sum(pool.asked.fold in HELD_OUT for pool in context.pools) + 150
         embedded = context.evaluator.index.passage_count if self.part is ENCODER else 0
         return context.evaluator.clock.left - _OVERHEAD - _SECONDS_A_QUESTION * tested - _SECONDS_A_PASSAGE * embedded
+
+
+def _carries_a_release(context: TrainingContext, tuned: Candidate, own_gain: Gain) -> bool:
+    """A third of the questions seldom proves the encoder's own share, so it is judged together with the new weights.
+
+    If that fails, the query encoder still has its turn.
+    """
+    sets = (candidate.eval_sets(context.evaluator, tuned.query_keys) for candidate in (tuned, context.live))
+    return own_gain.mean >= gate.LEAST_GAIN and gate.judge(*sets).verdict == "better"
 
 
 def tune(

@@ -11,7 +11,7 @@ from search.text.sentences import sentences, spans
         ["Dr. Lee met J. R. Smith in the U.S. in 1990.", "They talked."],
         ["See Fig. 3 and No. 5 for 2.5 mg doses.", "p53 was absent.", "mRNA rose."],
         ["He asked, “Why?”", "Nobody knew!"],
-        ["Only Pick Me Up! is British.", "Is it weekly?", "yes it is!", "Good."],
+        ["Only Pick Me Up! is British.", "Do you use Linux?", "sudo is needed."],
         ["Pears, plums, etc. are sold here."],
         ["flow past a wing .", "the lift was measured ."],
         ["Ducks dive. [9][10]", "It has two steps: 1. Open it; 2. Shut it.", "We left at 9:30.", "It rained."],

@@ -10,7 +10,7 @@ from search.inference.runtime import EntailmentModel
 from search.pipeline.answer.support import faults
 from search.pipeline.answer.support.asides import likeness_to_asides
 from search.pipeline.answer.support.claims import Claim
-from search.pipeline.answer.support.comparison import compare, is_conclusion
+from search.pipeline.answer.support.comparison import compare
 from search.pipeline.answer.support.premises import Line, Similarity, Source, Sources
 from search.pipeline.answer.support.rounding import unrounded
 from search.pipeline.answer.support.wording import Wording
@@ -20,10 +20,8 @@ from search.text.language import is_chinese
 # The chance of each fault from which a sentence is not cited. A mark that is often wrong would soon be ignored.
 _USUALLY_FAULTY = 0.6
 _FAULTY = {"invented/english": 0.72, "name/chinese": 0.4, "negation/chinese": 0.4, "unrelated/lexical": 0.1}
-_ASIDE, _SURELY_ASIDE = (
-    0.25,
-    0.7,
-)  # the chances of claiming nothing, from which a sentence gets no mark, and no citation
+# The chances of claiming nothing, from which a sentence gets no mark, and no citation.
+_ASIDE, _SURELY_ASIDE = 0.25, 0.7
 _YES_OR_NO = re.compile(r"\W*(?:yes|no|是的?|不是|对|否|可以|不可以|有|没有)\W*", re.IGNORECASE)
 
 
@@ -58,14 +56,12 @@ class Attributor:
         claim = self.claim(sentence)
         if not claim.terms or _YES_OR_NO.fullmatch(sentence):  # the sentences that follow it give the reason
             return Verdict()
+        compared = compare(claim, self._question, self._sources)
+        if compared is not None and self._has_names_of(claim, ()):
+            if compared.holds:
+                return Verdict(self._sources.quotes(compared.lines))
+            return Verdict(unsupported=bool(compared.lines))  # or it is an inference that nothing here can judge
         lines, possible, is_exact = self.read(claim, numbers)
-        if (possible or not is_exact) and is_conclusion(claim, self._question) and self._has_names_of(claim, lines):
-            if compared := compare(claim, self._question, self._sources):
-                return Verdict(self._sources.quotes(compared.lines)) if compared.holds else Verdict(unsupported=True)
-            if is_exact and not (
-                claim.figures or any(is_conclusion(Claim.of(line.text), self._question) for line in lines)
-            ):
-                return Verdict()  # the writer's own inference, which nothing here can judge
         found = {name for name, one in possible.items() if one.probability >= _FAULTY.get(one.model, _USUALLY_FAULTY)}
         aside = self.aside(claim).probability if is_exact and not claim.figures and (possible or not lines) else 0
         if is_exact and lines and not found and aside < _SURELY_ASIDE:
@@ -73,7 +69,7 @@ class Attributor:
         return Verdict(unsupported=aside < (_SURELY_ASIDE if "negation" in found else _ASIDE))
 
     def claim(self, sentence: str) -> Claim:
-        return Claim.of(unrounded(sentence, self._everything.numbers))
+        return Claim.of(unrounded(sentence, self._everything.numbers, self._everything.roundable))
 
     def read(self, claim: Claim, numbers: Sequence[int]) -> Reading:
         lines = self._sources.bearing_on(claim, numbers)

@@ -16,8 +16,8 @@ from search.text.numbers import number_spans, offered_numbers
 _BESIDE = 16  # characters on each side of a value, that say what it is a value of
 _NEGATION = re.compile(
     r"(?P<can>\bcan(?:not|['’]t)\b)|(?P<will>\bwon['’]t\b)|\b(?:do|does|did)(?: not|n['’]t) "
-    r"|(?:\A|(?<! or) )(?:not|never)\b(?! only)|n['’]t\b|(?P<some>\bno\b(?! longer| matter))"
-    r"|(?P<able>无法|不得|不准|禁止|严禁|请勿|谢绝)|(?P<need>无[需须]|不用|不必)|(?P<have>没有|无(?![论线限人数]))"
+    r"|(?:\A|(?<! or) )(?:not|never)\b(?! only)|n['’]t\b|(?P<some>\bno\b(?![.,]| longer| matter))"
+    r"|(?P<able>无法|不得|不准|禁止|严禁|请勿|谢绝)|(?P<need>无[需须]|不用|不必)|(?P<have>没有|无(?![论线限人数锡疑障菌]))"
     r"|[不没未](?![仅但过少同久断错来论到])|免(?=[收交缴])",
     re.IGNORECASE,
 )

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
 from itertools import accumulate, combinations
+from typing import NamedTuple
 
 from search.core.evidence import Citation
 from search.core.passage import Passage
@@ -65,6 +66,13 @@ class Line:
         return names_in(self.text)
 
 
+class Subject(NamedTuple):
+    """One of two things that a question names, with the source that is about it."""
+
+    terms: frozenset[str]  # that tell it from the other
+    lines: Sequence[Line]
+
+
 class Sources:
     """Those of one prompt."""
 
@@ -120,8 +128,8 @@ class Sources:
             chosen.append(line)
         return chosen
 
-    def about(self, asked: frozenset[str]) -> list[tuple[frozenset[str], list[Line]]]:
-        """The two sources whose subjects a question names best. Each has the terms that tell it from the other."""
+    def about(self, asked: frozenset[str]) -> list[Subject]:
+        """The two that the question's terms name best, or none."""
         subjects = [
             (self._label_terms[at] or lines[0].terms) & asked if lines else frozenset()
             for at, lines in enumerate(self._lines)
@@ -134,7 +142,7 @@ class Sources:
         if not (pairs := list(filter(told_apart, combinations(range(len(subjects)), 2)))):
             return []
         pair = max(pairs, key=told_apart)
-        return [(subjects[own] - subjects[other], self._lines[own]) for own, other in (pair, pair[::-1])]
+        return [Subject(subjects[own] - subjects[other], self._lines[own]) for own, other in (pair, pair[::-1])]
 
     def relevance(self, text: str, lines: Sequence[Line]) -> dict[Line, float]:
         lines = list(dict.fromkeys(lines))

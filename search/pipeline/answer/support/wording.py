@@ -5,6 +5,7 @@ from collections import defaultdict
 from decimal import Decimal
 from functools import cached_property
 
+from search.pipeline.answer.support.rounding import roundable_numbers
 from search.text.content_words import content_words
 from search.text.numbers import offered_numbers
 
@@ -23,6 +24,10 @@ class Wording:
     @cached_property
     def numbers(self) -> frozenset[Decimal]:
         return offered_numbers(self._text)
+
+    @cached_property
+    def roundable(self) -> frozenset[Decimal]:
+        return roundable_numbers(self._text)
 
     @cached_property
     def terms(self) -> frozenset[str]:

@@ -70,6 +70,9 @@ def test_a_paraphrase_is_supported(source, sentence):
         ("Contractors are paid for overtime.", "Contractors are not paid for overtime."),
         ("Dogs are not allowed in the office.", "Dogs are allowed in the office."),
         ("The match drew 7,812 spectators.", "The match drew over 8,000 spectators."),
+        ("Expenses over $540 need approval.", "Expenses over $500 need approval."),
+        ("The shop opened in 2019.", "The shop opened around 2000."),
+        ("报表只包含最近28天的数据。", "报表只包含最近30天的数据。"),
         ("Time off to move house is paid.", "| Moving house | Not paid |"),
         ("Time off to move house is not paid.", "| Moving house | Paid |"),
         (
@@ -205,6 +208,7 @@ def test_a_passage_about_something_else_supports_nothing():
     assert [citation.passage for citation in check("The president of NRK is Ada Berg.", texts, [1]).citations] == [1]
 
 
+CHEAPER = "Which is cheaper, Cedar or Dogwood?"
 PLANS = ["Cedar is a hosting plan. It costs $12 a month.", "Dogwood is a hosting plan. It costs $30 a month."]
 FIRMS = ["青禾书店创办于1998年。", "白鹭书屋创办于2006年。"]
 
@@ -212,9 +216,13 @@ FIRMS = ["青禾书店创办于1998年。", "白鹭书屋创办于2006年。"]
 @pytest.mark.parametrize(
     ("question", "sources", "right", "wrong"),
     [
-        ("Which is cheaper, Cedar or Dogwood?", PLANS, "So Cedar is cheaper.", "So Dogwood is cheaper."),
-        ("Which is cheaper, Cedar or Dogwood?", PLANS, "Dogwood costs more, by $18.", "Dogwood costs more, by $8."),
-        ("Which is cheaper, Cedar or Dogwood?", PLANS, "Dogwood is not cheaper.", "Cedar is not cheaper."),
+        (CHEAPER, PLANS, "So Cedar is cheaper.", "So Dogwood is cheaper."),
+        (CHEAPER, PLANS, "Dogwood costs more, by $18.", "Dogwood costs more, by $8."),
+        (CHEAPER, PLANS, "Dogwood is not cheaper.", "Cedar is not cheaper."),
+        (CHEAPER, PLANS, "Of Cedar and Dogwood, Cedar is cheaper.", "Of Cedar and Dogwood, Dogwood is cheaper."),
+        (CHEAPER, PLANS, "Cedar is cheaper, not Dogwood.", "Dogwood is cheaper, not Cedar."),
+        (CHEAPER, PLANS, "The cheaper one is Cedar.", "Cedar is cheaper and is run by criminals."),
+        (CHEAPER, PLANS, "Cedar is cheaper at $12.", "Cedar is $2 cheaper."),
         ("青禾书店和白鹭书屋哪家开得更早？", FIRMS, "青禾书店开得更早。", "白鹭书屋开得更早。"),
     ],
 )
@@ -223,6 +231,13 @@ def test_a_comparisons_conclusion_is_checked_against_both_figures(question, sour
     assert check(wrong, sources, question=question) == ((), True)
 
 
-def test_a_conclusion_that_cannot_be_worked_out_is_not_cited():
-    sources = ["Cedar is a hosting plan for small sites.", "Dogwood is a hosting plan for shops."]
-    assert not check("Cedar is the cheaper plan.", sources, question="Which is cheaper, Cedar or Dogwood?").citations
+@pytest.mark.parametrize(
+    ("question", "sources", "sentence"),
+    [
+        (CHEAPER, ["Cedar is a plan for small sites.", "Dogwood is a plan for shops."], "Cedar is the cheaper plan."),
+        (CHEAPER, ["Cedar costs $12 a month.", "Dogwood costs $100 a year."], "Cedar is cheaper."),
+        ("Who died first, Berg or Dahl?", ["Berg (1900-1990) painted.", "Dahl (1920-1950) sang."], "Berg died first."),
+    ],
+)
+def test_a_conclusion_that_cannot_be_worked_out_has_neither_a_citation_nor_a_mark(question, sources, sentence):
+    assert check(sentence, sources, question=question) == ((), False)
