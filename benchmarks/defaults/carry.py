@@ -19,7 +19,6 @@ from search.pipeline.resources import Resources
 _OWNERS, _CORRECTIONS = 6, 30  # simulated for each data set, and what each makes
 _CORRECTED, _RATED = 0.7, 0.5  # of the wrong answers, and of the right ones
 _TAUGHT = 0.6  # of the questions, at most. The rest are asked afterwards
-_BREAKING = 1.3  # the cost of spoiling a right answer, against 1 for leaving a wrong one
 _ASKED = 600  # questions for each owner, at most
 _POOL = 10
 _OF_DISTINCT_NEEDS = 0.1  # the weight of a data set in which few questions share a passage
@@ -41,7 +40,7 @@ def fit_carry(data_sets: Sequence[DataSet]) -> Fitted:
             example.phrases for example in data.standalone
         )
         share = (1 if has_rewordings else _OF_DISTINCT_NEEDS) / len(own)
-        choices += (choice._replace(weight=share * (_BREAKING if choice.right[0] else 1)) for choice in own)
+        choices += (choice._replace(weight=share) for choice in own)
     lifting = {name for choice in choices for option in choice.options for name in option} - {"score"}
     weights = fit(choices, penalty=0.0001, lift=lifting)
     score = weights.pop("score")

@@ -125,4 +125,4 @@ def _pair(split: str, language: str, kind: str, need: Need, wording: str, passag
     answer = passage.indexed
     readings = need.resemblance(wording), need.close_reading(wording), need.close_reading(wording, answer, [passage])
     assert all(readings), "the entailment model could not be fetched"
-    return Pair(split, language, kind, need.rules_out(wording, answer), list(filter(None, readings)))
+    return Pair(split, language, kind, need.rules_out(wording, answer, [passage]), list(filter(None, readings)))

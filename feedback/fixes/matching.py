@@ -138,15 +138,16 @@ def _is_outdone(need: Need, match: Match) -> bool:
 def _with_chances(run: Run, need: Need, found: Sequence[Match]) -> list[Match]:
     decisions = [match for match in found if match.fix.kind != Fix.Kind.CONFIRMATION and not match.exact]
     confirmed = _trusted_confirmations(run, found) if decisions else []
-    look_alikes = {
-        match.fix.pk
-        for match in decisions[:_READ]
-        if match.similarity > _ALIKE and need.only_looks_like(match.wording, match.answer, match.cited_passages)
-    }
+    look_alikes = {match.fix.pk for match in decisions[:_READ] if _is_look_alike(need, match)}
     found = [match for match in found if match.fix.pk not in look_alikes]  # it does not even lift its passage
     read = (match for match in decisions[:_READ] if match.fix.pk not in look_alikes)
     chances = {match.fix.pk: _chance(need, match, confirmed) for match in read}
     return [replace(match, chance=1.0 if match.exact else chances.get(match.fix.pk, 0.0)) for match in found]
+
+
+def _is_look_alike(need: Need, match: Match) -> bool:
+    compared = match.wording, match.answer, match.cited_passages
+    return need.names_another_subject(*compared) or (match.similarity > _ALIKE and need.only_looks_like(*compared))
 
 
 def _trusted_confirmations(run: Run, found: Sequence[Match]) -> list[Match]:

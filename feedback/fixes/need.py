@@ -60,17 +60,27 @@ class Need:
             return False
         return not self._terms <= set(content_terms(f"{wording}\n{answer}")) and self._has_literal_match
 
-    def rules_out(self, wording: str, answer: str) -> bool:
+    def names_another_subject(self, wording: str, answer: str, cited: Sequence[Passage]) -> bool:
+        """Whether it adds a word that the fix lacks and that heads the nearest section, as “sick” may."""
+        if not (answer and self._nearest):
+            return False
+        headings = (passage.heading for passage in cited)
+        known = content_terms("\n".join([wording, self.resources.expand(wording), answer, *headings]))
+        heading = {term for term in content_terms(self._nearest[0].heading) if len(term) > 1}  # no lone characters
+        return bool((self._terms & heading).difference(known))
+
+    def rules_out(self, wording: str, answer: str, cited: Sequence[Passage] = ()) -> bool:
         return (
             self.contrasts_with(wording)
             or self.differs_in_scope(wording, answer)
             or self.is_met_elsewhere(wording, answer)
+            or self.names_another_subject(wording, answer, cited)
         )
 
     def chance(self, wording: str, answer: str = "", cited: Sequence[Passage] = ()) -> float:
         """That a fix which was made for the wording, and gives that answer, is right for the question."""
         at_a_glance = self.resemblance(wording)
-        if at_a_glance.probability < _WORTH_READING or self.rules_out(wording, answer):
+        if at_a_glance.probability < _WORTH_READING or self.rules_out(wording, answer, cited):
             return 0.0
         return combined_chance(at_a_glance, self.close_reading(wording, answer, cited))
 
@@ -119,10 +129,9 @@ class Need:
 
     def _rivalry(self, question: str, wording: str, answer: str, cited: Sequence[Passage]) -> dict[str, float]:
         """How much better the documents' other sections suit the question than they suit the fix's wording."""
-        resources, corpus = self.resources, self.resources.corpus
-        near = corpus.passages(list(corpus.nearest(resources.vector(question), Filters(), _COMPARED)))
+        resources = self.resources
         sections = {(passage.document, passage.heading) for passage in cited}
-        others = (passage for passage in near if (passage.document, passage.heading) not in sections)
+        others = (passage for passage in self._nearest if (passage.document, passage.heading) not in sections)
         rivals = [passage.indexed for passage in others][:_LOOKED_AT]
         to_question, to_wording = (
             np.array([unit_score(logit) for logit in resources.reranker().scores(asked, [answer, *rivals])])
@@ -160,6 +169,12 @@ class Need:
             "asks_for_more": contrast.asks_for_more(question, wording),
         }
         return Instance("same_need/resemblance", features)
+
+    @cached_property
+    def _nearest(self) -> Sequence[Passage]:
+        resources = self.resources
+        vector = resources.vector(resources.expand(_without_courtesies(self.question)))
+        return resources.corpus.passages(list(resources.corpus.nearest(vector, Filters(), _COMPARED)))
 
     def _as_compared(self, wording: str) -> tuple[str, str]:
         expand = self.resources.expand

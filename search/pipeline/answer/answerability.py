@@ -27,7 +27,7 @@ _MAX_LEAD = 1.5
 _MIN_STRAY = 0.2  # as in a handbook of some hundred passages
 _MAX_MISSING = 5
 _VAGUE = frozenset("get got go goes do make take soon after before back need want".split())
-_NO_TOPIC = _VAGUE.union("instead now already still also".split())
+_NO_TOPIC = _VAGUE.union("instead now already still also away don doesn didn isn aren wasn won couldn shouldn".split())
 _SAYS_NOTHING = re.compile("|".join(CHINESE_QUESTION_WORDS) + "|[的了是在有和与我你能]|多久|可以")
 
 

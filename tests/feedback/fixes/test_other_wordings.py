@@ -14,7 +14,8 @@ def test_a_pin_lifts_its_passage_for_a_loose_rewording(api, person):
     rita, question = person("rita"), "what do guests type to get on the wifi?"
     assert answered_from(run_of(rita, question)) == "rotation"
     corrected(api)
-    assert answered_from(run_of(rita, question)) == "visitors"
+    run = run_of(rita, question)
+    assert answered_from(run) == "visitors" and not run["fixes"][0]["holds"]
 
 
 @pytest.mark.parametrize("question", [REWORDED, "guest wifi password", "hi, what's the guest wifi password please"])
@@ -61,6 +62,20 @@ def test_opposites_that_no_list_has_are_told_apart(handbook, api, question, neig
     written(api, "Ask at the front desk.", question=question)
     assert answer(api, question.replace("do I", "can I").lower())["confidence"] == "high"
     assert answer(api, neighbour)["confidence"] != "high"
+
+
+def test_a_question_in_the_answers_words_gets_no_fix_if_it_names_another_section(make_collection, api):
+    sections = {
+        "Vacation": "You earn four hours in each pay period.",
+        "Sick hours": "They lapse on your last day, and have no cash value.",
+        "Resigning": "Hand in your laptop. Payroll settles your balance.",
+    }
+    text = "\n\n".join(f"## {heading}\n\n{body}" for heading, body in sections.items())
+    make_collection([{"source": "leave.md", "title": "Handbook", "text": text}])
+    question = "do I get cashed out for my vacation days when I quit?"
+    written(api, "Yes. Your unused hours are paid out when you leave.", question=question)
+    assert answer(api, "are my unused vacation hours paid out when I leave?")["verified"]
+    assert not run_of(api, "are my unused sick hours paid out when I leave?")["fixes"]
 
 
 def test_a_fix_does_not_even_lift_its_passage_for_the_opposite_wish_or_another_subject(handbook, api):
