@@ -38,6 +38,7 @@ _NAMES = {  # in English and in Chinese
     "max": ("Highest {}", "{}的最大值"),
     "min": ("Lowest {}", "{}的最小值"),
 }
+_BLANK = ("(blank)", "（空白）")
 _SIGNS = {"!=": "≠", "<=": "≤", ">=": "≥"}
 _COMPUTED = Message(_("The language model chose the rows and the column. Whetstone worked out the result."))
 _MIXED = _("The result takes several sheets or sections together, which may overlap: %(counts)s.")
@@ -134,7 +135,8 @@ def _sentences(
     for at, result in enumerate(results):
         cited = (quotes.get((rows[row].layout.document, rows[row].part), ()) for row in result.rows[:_CITED])
         citations = tuple(Citation(passage.id, quote) for own in cited for passage, quote in own)
-        label, gap = (f"- {_escaped(result.group)}", "\n" if at else "\n\n") if query.group_by else (name, "")
+        group = _escaped(result.group) or _BLANK[chinese]
+        label, gap = (f"- {group}", "\n" if at else "\n\n") if query.group_by else (name, "")
         yield Sentence(f"{label}{colon}**{_escaped(result.value)}**", "model", citations, gap)
 
 

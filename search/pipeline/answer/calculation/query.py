@@ -69,7 +69,7 @@ def run(query: TableQuery, rows: Sequence[Cells], totals: Set[int]) -> list[Resu
         selected = [at for at, passes in zip(selected, passed, strict=True) if passes]
     groups, names = defaultdict(list), dict[str, str]()
     for at in selected:
-        name = rows[at].get(query.group_by, "–") if query.group_by else ""
+        name = rows[at].get(query.group_by, "") if query.group_by else ""
         groups[names.setdefault(_folded(name), name)].append(at)
     if len(groups) > _MOST_GROUPS:
         raise Problem(_("There are more than %(most)s groups."), most=_MOST_GROUPS)

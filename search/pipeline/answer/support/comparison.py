@@ -16,7 +16,7 @@ from search.text.content_words import content_words
 from search.text.numbers import number_spans, offered_numbers
 
 _COMPARATIVE = re.compile(
-    r"(?P<year_less>\b(?:older|earlier)\b|(?<=[a-z] )first(?=[.,:?]|\Z)|[更较]早)"
+    r"(?P<year_less>\b(?:older|earlier)\b|(?<=[a-z] )first(?=[.,:?]|\Z|.{1,80} or )|[更较]早)"
     r"|(?P<year_more>\b(?:newer|younger|more recent(?:ly)?)\b|[更较]晚)"
     r"|(?P<price_less>\b(?:cheaper|less expensive|costs less)\b|[更较]便宜|价格更低)"
     r"|(?P<price_more>\b(?:dearer|more expensive|costs more)\b|[更较]贵|价格更高)"

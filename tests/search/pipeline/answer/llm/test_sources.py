@@ -78,6 +78,13 @@ def test_a_sum_is_worked_out_over_every_row_and_cites_them(upload, model, script
     assert "$7,260,000" in run_of(api, "What are the sales of all shops together?")["answer"]["sentences"][0]["text"]
 
 
+def test_rows_with_no_value_make_a_group_of_their_own(upload, model, api):
+    upload("costs.csv", "Item,Team,Cost\nDesk,Legal,30\nLamp,Legal,4\nSofa,,7\n")
+    model["You turn"] = query("sum", "Cost", group_by="Team")
+    _title, *groups = run_of(api, "What is the cost for each team?")["answer"]["sentences"][:3]
+    assert [group["text"] for group in groups] == ["- Legal: **34**", "- (blank): **7**"]
+
+
 @pytest.mark.parametrize("reply", [query("sum", "Profit"), query("sum", "City"), query("drop", "Sales"), "DELETE"])
 def test_an_unusable_query_calculates_nothing_and_says_so(upload, model, api, reply):
     upload("sales.csv", SALES)

@@ -223,6 +223,12 @@ FIRMS = ["青禾书店创办于1998年。", "白鹭书屋创办于2006年。"]
         (CHEAPER, PLANS, "Cedar is cheaper, not Dogwood.", "Dogwood is cheaper, not Cedar."),
         (CHEAPER, PLANS, "The cheaper one is Cedar.", "Cedar is cheaper and is run by criminals."),
         (CHEAPER, PLANS, "Cedar is cheaper at $12.", "Cedar is $2 cheaper."),
+        (
+            "Which came first Cedar or Dogwood",
+            ["Cedar opened in 1998.", "Dogwood opened in 2006."],
+            "Cedar came first.",
+            "Dogwood came first.",
+        ),
         ("青禾书店和白鹭书屋哪家开得更早？", FIRMS, "青禾书店开得更早。", "白鹭书屋开得更早。"),
     ],
 )
