@@ -21,6 +21,7 @@ from feedback.finetune.objectives import Retriever, export_tuned, make_trainable
 _SCALE, _GRADED_SCALE = 10, 20  # of cosines, in the softmax
 _RATE, _GRADED_RATE = 1e-4, 2e-5  # many wordings of few needs can take the higher one
 _MARGIN = 0.03  # in cosine, by which a passage must lead for an unjudged question to be labelled with it
+_TUNED_SHARE = 0.6  # of each weight, and the rest is the stock model's (WiSE-FT; Wortsman et al., 2022)
 _REHEARSAL = 5  # the weight of a rehearsed text's drift from its stock vector
 
 
@@ -105,6 +106,8 @@ def tune(job: dict[str, Any], folder: Path) -> None:
             job["seconds"] / count,
             lambda done, at=at: report_progress((at + done) / count),  # type: ignore[misc]
         )
+        blended = {name: stock[name].detach().lerp(weights.detach(), _TUNED_SHARE) for name, weights in trained.items()}
+        objective.model.load_state_dict(blended, strict=False)
         embedded.append(objective.embed(job["to_embed"]).numpy())
         mean = {name: mean[name] + weights.detach() / count for name, weights in trained.items()}
     np.save(folder / "embedded.npy", np.array(embedded))
