@@ -27,6 +27,7 @@ class EvalSets:
     synthetic: ScoredQueries  # questions made from the collection's own text
     regression: ScoredQueries  # the verified answers' questions, keyed by those answers' ids
     encoder: str = ""  # the tuned one that has embedded the passages
+    is_proven: bool = False  # it adds to a candidate that has passed, on more questions than can test this one
 
 
 def is_significant(gained: Gain, level: float = SIGNIFICANCE) -> bool:
@@ -64,7 +65,7 @@ def judge(new: EvalSets, old: EvalSets) -> Report:
     verdict: Verdict = "better"
     if gained.questions < FEWEST_QUESTIONS:
         return Report("too_little", more_needed=FEWEST_QUESTIONS - gained.questions)
-    if not (is_worth_the_risk(gained, overfitting) and predicts_labels(new.held_out)):
+    if not ((new.is_proven or is_worth_the_risk(gained, overfitting)) and predicts_labels(new.held_out)):
         verdict = "no_gain"
     elif gain(ours, theirs, weights).mean <= 0:  # surer margins alone raise the soft measure
         verdict = "same_order"

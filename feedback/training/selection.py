@@ -103,8 +103,7 @@ class ReleaseSelection:
         """The fullest one that passes. One with a new model has fewer questions to prove itself on."""
         evaluator, report = self.context.evaluator, Report("no_gain")
         for candidate in reversed(candidates):
-            keys = candidate.query_keys
-            report = gate.judge(candidate.eval_sets(evaluator, keys), self.live.eval_sets(evaluator, keys))
+            report = candidate.judged_against(self.live, evaluator)
             if report.verdict == "better":
                 return candidate, report
         return self.live, report

@@ -6,7 +6,8 @@ from functools import cached_property
 from typing import Any
 
 from feedback.schemas.release_config import ReleaseConfig
-from feedback.schemas.training_report import Gain
+from feedback.schemas.training_report import Gain, Report
+from feedback.training import gate
 from feedback.training.gate import EvalSets
 from feedback.training.measures import ScoredQueries, gain
 from feedback.training.offline_eval import Evaluator
@@ -23,6 +24,7 @@ class Candidate:
     pools: Sequence[Candidates]  # of the questions that its models have never seen
     shifts: Shifts | None
     resources: Resources  # with its models
+    is_proven: bool = False  # see `EvalSets`
 
     @cached_property
     def features(self) -> list[Columns]:
@@ -45,10 +47,13 @@ class Candidate:
             return gain(self.scored.judged_ndcg(), baseline.judged_ndcg(), baseline.weights)
         return gain(self.scored.soft_ndcg(), baseline.soft_ndcg(), baseline.weights)
 
+    def judged_against(self, live: "Candidate", evaluator: Evaluator) -> Report:
+        return gate.judge(self.eval_sets(evaluator, self.query_keys), live.eval_sets(evaluator, self.query_keys))
+
     def eval_sets(self, evaluator: Evaluator, keys: set[str]) -> EvalSets:
         """What the gate looks at, with only these of the held-out questions."""
         synthetic, regression = (
             ScoredQueries(pools, [self.fitted.ranker.score(pool.features(self.shifts)) for pool in pools])
             for pools in evaluator.check_pools(self.config, self.resources)
         )
-        return EvalSets(self.scored.only(keys), synthetic, regression, self.config.encoder)
+        return EvalSets(self.scored.only(keys), synthetic, regression, self.config.encoder, self.is_proven)

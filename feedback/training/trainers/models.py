@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 from django.utils.translation import gettext_lazy as _
 
-from feedback.schemas.training_report import Gain, PartStatus
+from feedback.schemas.training_report import PartStatus
 from feedback.training import budget, gate, tuning
 from feedback.training.dataset import HELD_OUT, TrainingQuery
 from feedback.training.trainers import nudge
@@ -62,8 +62,18 @@ class ModelTrainer(Trainer):
             log.warning("The %s was not trained. %s", self.part.name, problem)
             return Result("failed")
         gain = tuned.gain_over(best)
-        is_used = _carries_a_release(context, tuned, gain) if self.part is ENCODER else gate.is_worth_the_risk(gain)
-        return Result("used", gain, tuned) if is_used else Result("no_gain", gain)
+        if self.part is CROSS_ENCODER:
+            return Result("used", gain, tuned) if gate.is_worth_the_risk(gain) else Result("no_gain", gain)
+
+        def passes(candidate: Candidate) -> bool:
+            return candidate.judged_against(context.live, context.evaluator).verdict == "better"
+
+        # A third of the questions seldom proves the encoder's own share, so it is judged together with the new
+        # weights. That is done here, so that the query encoder still has its turn if it fails.
+        tuned = replace(tuned, is_proven=passes(best))
+        return (
+            Result("used", gain, tuned) if gain.mean >= gate.LEAST_GAIN and passes(tuned) else Result("no_gain", gain)
+        )
 
     def fine_tune(self, context: TrainingContext, best: Candidate) -> Candidate:
         evaluator = context.evaluator
@@ -106,15 +116,6 @@ class ModelTrainer(Trainer):
         tested = sum(pool.asked.fold in HELD_OUT for pool in context.pools) + 150
         embedded = context.evaluator.index.passage_count if self.part is ENCODER else 0
         return context.evaluator.clock.left - _OVERHEAD - _SECONDS_A_QUESTION * tested - _SECONDS_A_PASSAGE * embedded
-
-
-def _carries_a_release(context: TrainingContext, tuned: Candidate, own_gain: Gain) -> bool:
-    """A third of the questions seldom proves the encoder's own share, so it is judged together with the new weights.
-
-    If that fails, the query encoder still has its turn.
-    """
-    sets = (candidate.eval_sets(context.evaluator, tuned.query_keys) for candidate in (tuned, context.live))
-    return own_gain.mean >= gate.LEAST_GAIN and gate.judge(*sets).verdict == "better"
 
 
 def tune(

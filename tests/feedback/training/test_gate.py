@@ -83,6 +83,16 @@ def test_a_new_encoder_is_judged_by_plain_ranks_and_may_list_some_other_document
     assert judged([[30, 20, 10, 0]] * 188 + [BAD] * 12, "tuned") == "no_gain"
 
 
+def test_an_encoder_on_top_of_proven_weights_needs_no_proof_of_its_own_but_must_do_no_harm():
+    def judged(new, is_proven):
+        old = gate.EvalSets(side([BAD] * 21 + [GOOD] * 19), NONE, NONE)
+        return gate.judge(gate.EvalSets(side(new), NONE, NONE, "tuned", is_proven), old).verdict
+
+    slightly_better = [GOOD] * 21 + [BAD] * 19
+    assert (judged(slightly_better, True), judged(slightly_better, False)) == ("better", "no_gain")
+    assert judged([[3, 2, 1, 4]] * 40, True) == "unshown_loss" and judged([BAD] * 40, True) != "better"
+
+
 def test_a_gain_on_familiar_questions_does_not_excuse_a_loss_on_others():
     assert verdict([BAD] * 12 + [GOOD] * 80, [GOOD] * 12 + [BAD] * 80, novel=12).verdict == "unseen_loss"
     assert verdict([GOOD] * 40, [BAD] * 40, made_up=(side([BAD] * 20), side([GOOD] * 20))).verdict == "unseen_loss"
