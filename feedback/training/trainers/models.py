@@ -31,6 +31,7 @@ _OVERHEAD = 45  # seconds to load torch and to export
 _FEWEST_SECONDS = 20
 _FEWEST_UNASKED = 300  # with less, the time is better spent on the query encoder
 _SECONDS_A_QUESTION, _SECONDS_A_PASSAGE = 0.35, 0.04  # to test a model, and to embed with it
+_HIDDEN_GAIN = 0.005  # that an encoder is credited with, for right passages that nobody was shown
 _NEGATIVES = 3
 
 Scores = Mapping[str, Mapping[int, float]]  # by question, then by passage
@@ -71,9 +72,8 @@ class ModelTrainer(Trainer):
         # A third of the questions seldom proves the encoder's own share, so it is judged together with the new
         # weights. That is done here, so that the query encoder still has its turn if it fails.
         tuned = replace(tuned, is_proven=passes(best))
-        return (
-            Result("used", gain, tuned) if gain.mean >= gate.LEAST_GAIN and passes(tuned) else Result("no_gain", gain)
-        )
+        least = -_HIDDEN_GAIN if tuned.is_proven else gate.LEAST_GAIN
+        return Result("used", gain, tuned) if gain.mean >= least and passes(tuned) else Result("no_gain", gain)
 
     def fine_tune(self, context: TrainingContext, best: Candidate) -> Candidate:
         evaluator = context.evaluator
