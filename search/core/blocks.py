@@ -4,6 +4,8 @@ import datetime
 from dataclasses import dataclass
 from typing import Literal
 
+from search.messages import Message
+
 Kind = Literal["heading", "text", "item", "row", "code"]
 
 
@@ -26,3 +28,4 @@ class Parsed:
     blocks: list[Block]
     title: str = ""
     date: datetime.date | None = None
+    unread: tuple[Message, ...] = ()  # what the file shows and the blocks lack

@@ -35,6 +35,7 @@ def reply(name: str, data: bytes, charset: str) -> dict[str, Any]:
         "title": parsed.title,
         "date": parsed.date and parsed.date.isoformat(),
         "blocks": [(block.kind, block.text, block.level, block.page) for block in parsed.blocks],
+        "unread": [message.to_json() for message in parsed.unread],
     }
 
 

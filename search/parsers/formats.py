@@ -13,27 +13,51 @@ from search.parsers.titles import meaningful_title
 from search.text.strings import clean, decode, squeeze, squeeze_lines
 
 IMAGE_SUFFIXES = frozenset({".bmp", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"})
-TEXT_MODULES = frozenset({"csv", "html", "markdown", "plain"})
+CODE_SUFFIXES = frozenset(
+    ".bash .c .cc .cfg .conf .cpp .cs .css .dart .ex .go .h .hpp .ini .java .js .jsx .kt .lua .mjs .php .pl .proto "
+    ".ps1 .py .r .rb .rs .scala .sh .sql .swift .tf .toml .ts .tsx .vue".split()
+)
 # Each of these modules has a function `parse`. Those in TEXT_MODULES take text, and the others bytes.
 MODULES = {
+    ".adoc": "asciidoc",
+    ".asciidoc": "asciidoc",
     ".csv": "csv",
+    ".doc": "doc",
+    ".docm": "docx",
     ".docx": "docx",
     ".epub": "epub",
     ".htm": "html",
     ".html": "html",
+    ".ipynb": "notebook",
+    ".json": "json",
     ".log": "plain",
     ".markdown": "markdown",
     ".md": "markdown",
+    ".mdx": "mdx",
+    ".odp": "opendocument",
+    ".ods": "ods",
+    ".odt": "opendocument",
     ".pdf": "pdf",
+    ".ppt": "ppt",
     ".pptx": "pptx",
+    ".rst": "rst",
+    ".rtf": "rtf",
     ".text": "plain",
     ".tsv": "csv",
     ".txt": "plain",
     ".xhtml": "html",
+    ".xls": "xls",
     ".xlsm": "xlsx",
     ".xlsx": "xlsx",
+    ".xml": "xml",
+    ".yaml": "yaml",
+    ".yml": "yaml",
+    **dict.fromkeys(CODE_SUFFIXES, "source_code"),
     **dict.fromkeys(IMAGE_SUFFIXES, "image"),
 }
+TEXT_MODULES = frozenset(
+    {"asciidoc", "csv", "html", "json", "markdown", "mdx", "notebook", "plain", "rst", "source_code", "yaml"}
+)
 SUFFIXES = frozenset({*MODULES, ".jsonl"})
 _WEB_PAGE = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype\s+html|html|head|body)\b", re.IGNORECASE)
 
@@ -78,7 +102,7 @@ def parse(name: str, data: bytes, charset: str = "") -> Parsed:
     blocks = [block for block in map(_tidy, parsed.blocks) if block.text]
     if not blocks:
         raise faults.no_text()
-    return Parsed(blocks, meaningful_title(parsed.title), parsed.date)
+    return replace(parsed, blocks=blocks, title=meaningful_title(parsed.title))
 
 
 def _tidy(block: Block) -> Block:

@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 from search.core.blocks import Block, Parsed
-from search.messages import Problem
+from search.messages import Message, Problem
 from search.messages import gettext_noop as _
 from search.parsers import limits
 from search.parsers.formats import check_file
@@ -47,7 +47,8 @@ def parse_file(name: str, data: bytes, charset: str = "") -> Parsed:
     if "problem" in reply:
         raise Problem(reply["problem"]["template"], **reply["problem"]["values"])
     date = datetime.date.fromisoformat(reply["date"]) if reply["date"] else None
-    return Parsed([Block(*fields) for fields in reply["blocks"]], reply["title"], date)
+    unread = tuple(Message(**message) for message in reply["unread"])
+    return Parsed([Block(*fields) for fields in reply["blocks"]], reply["title"], date, unread)
 
 
 def _environment() -> dict[str, str]:
