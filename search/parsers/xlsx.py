@@ -1,28 +1,23 @@
 """Excel workbooks: each visible sheet as a table, with values as the sheet shows them."""
 
-import datetime
 import io
 import re
 from bisect import bisect_right
-from decimal import ROUND_HALF_UP, Context, Decimal
 from typing import Any
 
 from openpyxl import load_workbook
 from openpyxl.utils import range_boundaries
-from openpyxl.utils.escape import unescape
 
 from search.core.blocks import Block, Parsed
 from search.parsers.archives import office_properties, open_archive
 from search.parsers.limits import check_text_length
+from search.parsers.number_formats import format_cell
 from search.parsers.tables import Row, table_blocks
 
 Grid = dict[int, dict[int, str | None]]  # by row and column, holding only the cells in use
 
 _DEFAULT_NAME = re.compile(r"(?:sheet|tabelle|feuil|hoja|foglio|planilha|blad|лист|工作表|シート) ?\d*", re.IGNORECASE)
 _MERGE = re.compile(rb"""mergeCell\s+ref=["']([A-Z]+\d+:[A-Z]+\d+)""")
-_CURRENCY = re.compile(r"\[\$([^\]-]*)[^\]]*\]")
-_DECORATION = re.compile(r"\[[^\]]*\]|[_*].|[\\\"]")
-_NUMBER = re.compile(r"([^#0?]*)([#0,]+)(?:\.(0*)(#*))?([^#0?]*)")
 
 
 def parse(data: bytes) -> Parsed:
@@ -73,36 +68,3 @@ def _merge(sheet: Any, grid: Grid, columns: list[int]) -> None:
             spanned = columns[bisect_right(columns, left) : bisect_right(columns, right)]
             for number in numbers[bisect_right(numbers, top - 1) : bisect_right(numbers, bottom)]:
                 grid[number] |= {left: text, **dict.fromkeys(spanned)}
-
-
-def format_cell(value: object, number_format: str | None) -> str:
-    """A cell's text. Dates are written year first, whatever their format, since that order reads only one way."""
-    match value:
-        case bool():
-            return str(value).upper()
-        case int() | float():
-            return _number(Decimal(f"{value:.15g}" if isinstance(value, float) else value), number_format or "")
-        case datetime.datetime():
-            return f"{value.date()} {format_cell(value.time(), None)}".removesuffix(" 00:00")
-        case datetime.time():
-            return value.isoformat("seconds" if value.second else "minutes")
-        case datetime.timedelta():
-            minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
-            sign = "-" if value.days < 0 else ""
-            return f"{sign}{minutes // 60}:{minutes % 60:02}:{seconds:02}".removesuffix(":00")
-    return unescape(str(value)).strip()
-
-
-def _number(value: Decimal, number_format: str) -> str:
-    """Apply a format's decimals, grouping, leading zeros, percent sign and unit. Other formats give the bare number."""
-    pattern = _NUMBER.fullmatch(_DECORATION.sub("", _CURRENCY.sub(r"\1", number_format.split(";")[0])))
-    if not pattern or pattern[2].endswith(","):
-        return f"{value:f}"
-    prefix, whole, fixed, optional, suffix = pattern.groups("")
-    if "%" in suffix and '"%' not in number_format and "\\%" not in number_format:
-        value *= 100
-    rounded = abs(value).quantize(Decimal(1).scaleb(-len(fixed + optional)), context=Context(400, ROUND_HALF_UP))
-    integer, _, decimals = format(rounded, ",f" if "," in whole else "f").partition(".")
-    digits = f"{integer.zfill(whole.count('0'))}.{decimals.rstrip('0').ljust(len(fixed), '0')}".rstrip(".")
-    sign = "-" if value < 0 else ""
-    return f"{sign}{prefix.lstrip()}{digits}{suffix.rstrip()}"
