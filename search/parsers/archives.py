@@ -3,6 +3,7 @@
 import contextlib
 import datetime
 import io
+import re
 import zipfile
 from xml.parsers import expat
 
@@ -17,13 +18,19 @@ from search.text.dates import metadata_date
 COMPOUND_FILE = b"\xd0\xcf\x11\xe0"  # holds both the old Office formats and encrypted new ones
 XML_SUFFIXES = (".xml", ".rels", ".opf")
 _TEXT_PARTS = ("word/document.xml", "xl/sharedStrings.xml")
+_SIGNATURES = {b"{\\rtf": ".rtf", b"%PDF-": ".pdf"}
+_STRICT_TAG = re.compile(rb"<[^<>]*purl\.oclc\.org/ooxml/[^<>]*")
+_STRICT_NAME = re.compile(rb"""((?:xmlns[:\w.-]*|Type|uri)\s*=\s*["'])http://purl\.oclc\.org/ooxml/(\w+)/([\w/]+)""")
 
 
 def open_archive(data: bytes) -> zipfile.ZipFile:
     if data.startswith(COMPOUND_FILE):
         if "EncryptedPackage".encode("utf-16-le") in data:
             raise encrypted()
-        raise Problem(_("The file is in an old Office format. Save it as DOCX, XLSX or PPTX."))
+        raise Problem(_("The file is in an old Office format, despite its name. Rename it to .doc, .xls or .ppt."))
+    for signature, suffix in _SIGNATURES.items():
+        if data.startswith(signature):
+            raise misnamed(suffix)
     try:
         archive = zipfile.ZipFile(io.BytesIO(data))
     except zipfile.BadZipFile:
@@ -46,6 +53,26 @@ def open_archive(data: bytes) -> zipfile.ZipFile:
     return archive
 
 
+def transitional(data: bytes) -> bytes:
+    """A checked Office file in the usual, transitional namespaces. A strict one differs in little else."""
+    archive = open_archive(data)
+    if "_rels/.rels" not in archive.namelist() or not _STRICT_TAG.search(archive.read("_rels/.rels")):
+        return data
+    with zipfile.ZipFile(stream := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1) as rewritten:
+        for name in dict.fromkeys(archive.namelist()):
+            content = archive.read(name)
+            if name.lower().endswith(XML_SUFFIXES):
+                content = _STRICT_TAG.sub(lambda tag: _STRICT_NAME.sub(_transitional_name, tag[0]), content)
+                rewritten.writestr(name, content)
+            else:
+                rewritten.writestr(name, content, zipfile.ZIP_STORED)
+    return stream.getvalue()
+
+
+def misnamed(suffix: str) -> Problem:
+    return Problem(_("The file is really a %(type)s file, despite its name. Rename it to %(type)s."), type=suffix)
+
+
 def read_xml(archive: zipfile.ZipFile, name: str) -> etree._Element:
     return etree.fromstring(archive.read(name), etree.XMLParser(resolve_entities=False))
 
@@ -56,6 +83,12 @@ def office_properties(archive: zipfile.ZipFile) -> tuple[str, datetime.date | No
         return "", None
     core = read_xml(archive, "docProps/core.xml")
     return core.findtext("{*}title", ""), metadata_date(core.findtext("{*}modified") or core.findtext("{*}created"))
+
+
+def _transitional_name(strict: re.Match[bytes]) -> bytes:
+    attribute, language, name = strict.groups()
+    name = re.sub(rb"(custom|extended)Properties", rb"\1-properties", name)
+    return b"%bhttp://schemas.openxmlformats.org/%b/2006/%b" % (attribute, language, name)
 
 
 def _count_tags(archive: zipfile.ZipFile, parts: list[zipfile.ZipInfo]) -> None:

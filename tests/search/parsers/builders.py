@@ -1,6 +1,7 @@
 """Small files of each format, built in memory, and a compact view of what they parse to."""
 
 import io
+import re
 import zipfile
 
 import docx
@@ -37,6 +38,18 @@ def zipped(members):
         for name, content in members.items():
             archive.writestr(name, content)
     return stream.getvalue()
+
+
+def unzipped(data):
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def strict(data):
+    """An Office file in the namespaces of strict Open XML."""
+    usual = re.compile(rb"http://schemas.openxmlformats.org/(\w+ml|officeDocument)/2006/")
+    parts = {name: usual.sub(rb"http://purl.oclc.org/ooxml/\1/", part) for name, part in unzipped(data).items()}
+    return zipped({name: part.replace(b"extended-properties", b"extendedProperties") for name, part in parts.items()})
 
 
 class Pdf:
