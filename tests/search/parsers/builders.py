@@ -49,7 +49,7 @@ def strict(data):
     """An Office file in the namespaces of strict Open XML."""
     usual = re.compile(rb"http://schemas.openxmlformats.org/(\w+ml|officeDocument)/2006/")
     parts = {name: usual.sub(rb"http://purl.oclc.org/ooxml/\1/", part) for name, part in unzipped(data).items()}
-    return zipped({name: part.replace(b"extended-properties", b"extendedProperties") for name, part in parts.items()})
+    return zipped({name: part.replace(b"/extended-p", b"/extendedP") for name, part in parts.items()})
 
 
 class Pdf:
