@@ -149,7 +149,7 @@ def _list(root: Path, title: str, suffixes: Set[str]) -> Listing:
         for child in children:
             name = f"{prefix}/{child.name}"
             try:
-                if child.name.startswith(paths.HIDDEN):
+                if parsers.is_hidden(child.name):
                     continue
                 if child.is_dir(follow_symlinks=False):
                     waiting.append((child.path, name))

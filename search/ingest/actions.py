@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from django.contrib.auth.models import User
 from django.core.files.storage import default_storage
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import Http404
 
 from search import races, redaction, signals
@@ -13,7 +13,7 @@ from search.index import lifecycle, writing
 from search.ingest import withdrawal
 from search.ingest.queue import wake
 from search.models import Collection, Document, Index, Job, Restriction
-from search.models.restrictions import Cover
+from search.models.restrictions import Cover, denied_names
 from search.restrictions import actions
 from search.restrictions.audience import Audience
 
@@ -30,8 +30,8 @@ def submit(
     """Queue jobs from `intake`. Each takes the place of an earlier job for its source, in this call or before it.
 
     A refused job never displaces one that is under way: it is reported to the caller and not stored.
-    `audiences` go with the jobs one for one, and restrict them before they are stored. A JSONL file's lines have
-    their file's sender.
+    `audiences` go with the jobs one for one, and restrict them before they are stored. The documents in a file
+    have its sender.
     """
     if not writing.lock(collection.pk):
         raise Http404
@@ -54,7 +54,7 @@ def submit(
         collection.jobs.filter(status=Job.Status.DONE, earlier=False).update(earlier=True)
     discard(collection.jobs.filter(source__in=latest))
     Job.objects.bulk_create(latest.values(), batch_size=200)
-    # Someone who sends a file that is refused is told at once. A sync, or a file's line, has nobody to tell.
+    # Someone who sends a file that is refused is told at once. A sync, or a file's member, has nobody to tell.
     refused = [job for job in latest.values() if job.status == Job.Status.FAILED]
     if unread := [job.source for job in refused if job.origin or (job.filename and not sender)]:
         outdated = withdrawal.from_files(collection.pk, unread)
@@ -92,8 +92,17 @@ def dismiss(collection: Collection, jobs: QuerySet[Job]) -> None:
     discard(jobs.filter(collection=collection))
 
 
-def delete_document(document: Document) -> None:
-    delete_documents(document.collection_id, [document.pk])
+@races.retrying
+@transaction.atomic
+def delete_named(collection: Collection, source: str, by: User) -> int:
+    """Delete a document, or a file with the documents in it, as far as they may see those. Returns how many."""
+    writing.lock(collection.pk)
+    denied = denied_names(by.pk, collection.pk).rows
+    named = Q(source=source) | Q(origin=source) | (Q(source__startswith=f"{source}/") & ~Q(origin=""))
+    discard(collection.jobs.filter(named).exclude(denied))
+    ids = list(collection.documents.filter(named).exclude(denied).values_list("pk", flat=True))
+    delete_documents(collection.pk, ids)
+    return len(ids)
 
 
 @races.retrying

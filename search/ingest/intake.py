@@ -1,11 +1,13 @@
 """Check what was sent, and make an unsaved job of it. Input that cannot be used makes a job that has failed."""
 
+import hashlib
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import PurePosixPath
 from typing import Any
 
 from django.core.files import File
+from django.core.files.base import ContentFile
 
 from search import limits, parsers
 from search.core.blocks import Block
@@ -76,7 +78,7 @@ def from_file(file: "File[bytes]", source: str = "", url: str = "", charset: str
         if job.suffix not in parsers.SUFFIXES:
             raise Problem(
                 _("This kind of file cannot be read. Save it as one of these: %(kinds)s."),
-                kinds=", ".join(sorted(parsers.SUFFIXES)),
+                kinds=parsers.SUGGESTED_KINDS,
             )
         if file.size > parsers.MAX_FILE_BYTES:
             raise too_large()
@@ -84,6 +86,20 @@ def from_file(file: "File[bytes]", source: str = "", url: str = "", charset: str
         job.file.save(filename, file, save=False)
     except Problem as problem:
         job.fail(problem.message)
+    return job
+
+
+def from_member(member: parsers.Member, data: bytes, container: Job) -> Job:
+    """A file in an archive, or a mail's attachment. It has no address of its own, so it links to its container's."""
+    source = source_name(f"{container.source}/{member.path}")
+    if len(source) > limits.SOURCE_CHARS:
+        digest = hashlib.sha256(source.encode()).hexdigest()[:12]
+        source = f"{source[: limits.SOURCE_CHARS - 13]}…{digest}"
+    if member.problem:
+        job = refused(source, member.problem)
+    else:
+        job = from_file(ContentFile(data, member.filename), source, container.url)
+    job.origin = container.source
     return job
 
 

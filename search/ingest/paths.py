@@ -13,7 +13,6 @@ from search.messages import Problem
 from search.messages import gettext_noop as _
 from search.models import Job
 
-HIDDEN = (".", "~$")  # how the names of hidden files, and of Office's lock files, begin
 _DOWNLOAD_SECONDS = 1800
 
 
@@ -42,8 +41,8 @@ def jobs_from(source: str, skipped: Callable[[str], None], images: bool = False)
 
 def _visible_files(folder: Path) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder):
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
-        paths = (Path(parent, name) for name in sorted(names) if not name.startswith(HIDDEN))
+        folders[:] = sorted(name for name in folders if not parsers.is_hidden(name))
+        paths = (Path(parent, name) for name in sorted(names) if not parsers.is_hidden(name))
         yield from filter(Path.is_file, paths)
 
 

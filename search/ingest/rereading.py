@@ -32,6 +32,8 @@ def reread(index: Index, document: Document, meanwhile: Callable[[], None]) -> N
         reading.parse(fresh, meanwhile)
         if (fresh.title, fresh.text, fresh.parts) != (document.title, document.text, document.parts):
             _replace(index, document, fresh, meanwhile)
+        else:
+            row.filter(updated=document.updated).update(date=fresh.date, unread=fresh.unread)
     except Unavailable:
         row.update(reread_attempts=document.reread_attempts)
         raise

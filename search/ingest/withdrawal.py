@@ -13,7 +13,7 @@ from search.models.documents import GRACE_PERIOD
 
 
 def from_files(collection_id: int, names: Names[str]) -> QuerySet[Document]:
-    """The documents of those names, and the lines of JSONL files of those names."""
+    """The documents of those names, and those inside files of those names."""
     return Document.objects.filter(Q(source__in=names) | Q(origin__in=names), collection=collection_id)
 
 

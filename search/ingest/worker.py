@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 
 from search import jobs
 from search.index import choice, lifecycle, writing
@@ -44,9 +44,10 @@ def _recover(jobs: QuerySet[Job]) -> None:
 def _step(collection_id: int) -> bool:
     jobs, indexes = Job.objects.filter(collection=collection_id), Index.objects.filter(collection=collection_id)
     read = jobs.filter(status=Job.Status.READ)
-    read_files = read.filter(origin="")  # which do not wait for the many lines of a JSONL file
+    read_files = read.exclude(~Q(origin=""), filename="")  # which do not wait for the many lines of a JSONL file
     interlude = partial(_serve_small_jobs, collection_id)
-    if read_files[:_READ_AHEAD].count() < _READ_AHEAD and (job := jobs.filter(status=Job.Status.QUEUED).first()):
+    queued = jobs.filter(status=Job.Status.QUEUED).order_by("origin", "pk")  # an archive's many files come last
+    if read_files[:_READ_AHEAD].count() < _READ_AHEAD and (job := queued.first()):
         meanwhile = partial(interlude, may_build=True) if job.size > _SMALL_BYTES else _nothing
         _attempt([job], Job.Status.READING, partial(reading.read, job, meanwhile))
         return True

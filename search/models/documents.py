@@ -34,7 +34,7 @@ class Content(models.Model):
     """A document's content, both while it waits in a job and once it can be searched."""
 
     source = models.CharField(max_length=limits.SOURCE_CHARS)
-    origin = models.CharField(max_length=limits.SOURCE_CHARS, blank=True)  # the JSONL file that it is a line of
+    origin = models.CharField(max_length=limits.SOURCE_CHARS, blank=True)  # the JSONL file, archive or mail it is in
     title = models.CharField(max_length=limits.TITLE_CHARS, blank=True)
     url = models.CharField(max_length=limits.URL_CHARS, blank=True)
     date = models.DateField(null=True, blank=True)
@@ -45,6 +45,7 @@ class Content(models.Model):
     layout = models.JSONField(default=list)  # the blocks of `text`
     characters = models.PositiveIntegerField(default=0)
     foreign = models.FloatField(default=0)  # the share of it that is not English
+    unread = models.JSONField(default=list)  # messages on what its file shows and its text lacks
 
     class Meta:
         abstract = True
@@ -60,6 +61,10 @@ class Content(models.Model):
     @property
     def parts(self) -> list[Part]:
         return [Part(*block) for block in self.layout]
+
+    @property
+    def unread_notes(self) -> list[str]:
+        return [Message(**message).translated() for message in self.unread]
 
 
 class DocumentQuerySet(models.QuerySet["Document"]):

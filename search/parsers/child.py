@@ -1,4 +1,7 @@
-"""The process that `sandbox` starts: a file on standard input, its blocks as JSON on standard output."""
+"""The process that `sandbox` starts: a file on standard input, its blocks as JSON on standard output.
+
+Given a spool file's descriptor, it unpacks the file there and lists the members instead.
+"""
 
 import contextlib
 import json
@@ -26,11 +29,30 @@ def watch(parent: int, memory: int) -> None:
     os._exit(1)
 
 
-def reply(name: str, data: bytes, charset: str) -> dict[str, Any]:
+def reply(name: str, data: bytes, charset: str, spool: int | None) -> dict[str, Any]:
     try:
-        parsed = formats.parse(name, data, charset)
+        return _parse(name, data, charset) if spool is None else _unpack(name, data, spool)
     except Problem as problem:
         return {"problem": problem.message.to_json()}
+
+
+def _unpack(name: str, data: bytes, descriptor: int) -> dict[str, Any]:
+    from search.parsers.containers import Unpacker
+
+    with os.fdopen(descriptor, "wb") as spool:
+        unpacker = Unpacker(spool)
+        unpacker.unpack(name, data)
+    return {
+        "members": [
+            (member.path, member.filename, member.size, member.problem and member.problem.message.to_json())
+            for member in unpacker.members
+        ],
+        "unread": [message.to_json() for message in unpacker.unread],
+    }
+
+
+def _parse(name: str, data: bytes, charset: str) -> dict[str, Any]:
+    parsed = formats.parse(name, data, charset)
     return {
         "title": parsed.title,
         "date": parsed.date and parsed.date.isoformat(),
@@ -39,7 +61,9 @@ def reply(name: str, data: bytes, charset: str) -> dict[str, Any]:
     }
 
 
-def main(name: str, charset: str, parent: int, memory: int, seconds: int = limits.MAX_SECONDS) -> None:
+def main(
+    name: str, charset: str, parent: int, memory: int, seconds: int = limits.MAX_SECONDS, spool: int | None = None
+) -> None:
     threading.Thread(target=watch, args=(parent, memory), daemon=True).start()
     signal.signal(signal.SIGALRM, signal.SIG_DFL)  # the kernel ends it, even where no Python code can run
     signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGALRM])
@@ -51,7 +75,7 @@ def main(name: str, charset: str, parent: int, memory: int, seconds: int = limit
     logging.disable()
     try:
         with contextlib.redirect_stdout(sys.stderr):
-            result = reply(name, sys.stdin.buffer.read(), charset)
+            result = reply(name, sys.stdin.buffer.read(), charset, spool)
         sys.stdout.write(json.dumps(result))
     except MemoryError:
         os._exit(OUT_OF_MEMORY)

@@ -15,6 +15,8 @@ MAX_PAGES = 20_000
 MAX_LINES = 1_000_000  # of a JSONL or CSV file
 MAX_TAGS = 10_000_000  # opening and closing, in an Office or EPUB file
 MAX_ELEMENTS = 2_000_000  # in one web page or JSON object
+MAX_MEMBERS = 10_000  # files in an archive, with those in its inner archives and mail
+MAX_ARCHIVE_DEPTH = 5  # archives and mail inside each other
 MAX_PIXELS = 100_000_000
 MAX_DEPTH = 200  # of nested elements; below libxml2's own limit, past which it drops text without failing
 
@@ -42,6 +44,17 @@ def check_lines(text: str) -> None:
 
 def too_many_elements() -> Problem:
     return Problem(_("The file has too many elements to read. Split it into smaller files."))
+
+
+def too_many_members() -> Problem:
+    return Problem(_("The archive has more than the limit of %(limit)s files. Split it."), limit=f"{MAX_MEMBERS:,}")
+
+
+def unpacks_too_large() -> Problem:
+    return Problem(
+        _("The file unpacks to more than the limit of %(limit)s MB. Split it into smaller files."),
+        limit=MAX_UNPACKED_BYTES // MB,
+    )
 
 
 def too_deep() -> Problem:

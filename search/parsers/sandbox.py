@@ -6,7 +6,9 @@ import os
 import signal
 import subprocess
 import sys
+from dataclasses import dataclass
 from pathlib import Path
+from typing import IO, Any
 
 from search.core.blocks import Block, Parsed
 from search.messages import Message, Problem
@@ -19,10 +21,38 @@ COMMAND = [sys.executable, "-P", "-m", "search.parsers.child"]
 OUT_OF_MEMORY = 3  # the child's exit status
 
 
+@dataclass(frozen=True)
+class Member:
+    """A file that was inside another."""
+
+    path: str  # from its outermost container down
+    filename: str  # which tells its format, and may be its title
+    size: int = 0
+    problem: Problem | None = None  # why it could not be unpacked
+
+
 def parse_file(name: str, data: bytes, charset: str = "") -> Parsed:
     """The file's blocks, never none. Raises `Problem` for whatever goes wrong with the file."""
-    suffix = check_file(name, data)
-    arguments = [f"file{suffix}", charset, os.getpid(), limits.MAX_MEMORY_BYTES, limits.MAX_SECONDS]
+    reply = _run_child(name, data, charset)
+    date = datetime.date.fromisoformat(reply["date"]) if reply["date"] else None
+    unread = tuple(Message(**message) for message in reply["unread"])
+    return Parsed([Block(*fields) for fields in reply["blocks"]], reply["title"], date, unread)
+
+
+def unpack_file(name: str, data: bytes, spool: IO[bytes]) -> tuple[list[Member], list[Message]]:
+    """The files in an archive or a mail, and what was left out. `spool` gets their bytes, one after another."""
+    reply = _run_child(name, data, spool=spool)
+    spool.seek(0)
+    members = [
+        Member(path, filename, size, problem and _problem(problem))
+        for path, filename, size, problem in reply["members"]
+    ]
+    return members, [Message(**message) for message in reply["unread"]]
+
+
+def _run_child(name: str, data: bytes, charset: str = "", spool: IO[bytes] | None = None) -> dict[str, Any]:
+    suffix, descriptors = check_file(name, data), [spool.fileno()] if spool else []
+    arguments = [f"file{suffix}", charset, os.getpid(), limits.MAX_MEMORY_BYTES, limits.MAX_SECONDS, *descriptors]
     try:
         child = subprocess.run(
             [*COMMAND, *map(str, arguments)],
@@ -30,6 +60,7 @@ def parse_file(name: str, data: bytes, charset: str = "") -> Parsed:
             stdout=subprocess.PIPE,
             timeout=limits.MAX_SECONDS * (limits.MAX_SCANS + 1),
             env=_environment(),
+            pass_fds=descriptors,
             check=False,
         )
     except subprocess.TimeoutExpired:
@@ -43,12 +74,14 @@ def parse_file(name: str, data: bytes, charset: str = "") -> Parsed:
             _("The parser crashed on this file (status %(status)s). It may be damaged or too complex: save it again."),
             status=child.returncode,
         )
-    reply = json.loads(child.stdout)
+    reply: dict[str, Any] = json.loads(child.stdout)
     if "problem" in reply:
-        raise Problem(reply["problem"]["template"], **reply["problem"]["values"])
-    date = datetime.date.fromisoformat(reply["date"]) if reply["date"] else None
-    unread = tuple(Message(**message) for message in reply["unread"])
-    return Parsed([Block(*fields) for fields in reply["blocks"]], reply["title"], date, unread)
+        raise _problem(reply["problem"])
+    return reply
+
+
+def _problem(message: dict[str, Any]) -> Problem:
+    return Problem(message["template"], **message["values"])
 
 
 def _environment() -> dict[str, str]:
