@@ -20,6 +20,7 @@ from search.models import Run
 from search.runs import assembly
 from search.runs import editing as edits
 from search.runs.actions import Asker, count_request
+from search.runs.federation import projection
 from search.runs.presentation import remarks
 from search.text.rewordings import is_rewording
 
@@ -35,17 +36,23 @@ def correct(asker: Asker, run: Run, given: Sequence[v.Edit], actor: Actor = Acto
     """
     child, fresh = edits.edit(asker, run, given, actor.value)
     if child.learn:
-        votes = any(isinstance(edit, v.PassageEdit | v.WriteAnswer | v.Undo) for edit in given)
-        memory_queue.mark_stale(child.collection_id, first_feedback=True, votes=votes)
-        reach, undoes = access.reach(asker.user, child), any(isinstance(edit, v.Undo) for edit in given)
-        logged = writing.log_edits(run, child, actor, by_owner=undoes and access.owns(asker.user, child.collection))
-        voting.record_votes(logged, run, shared=reach == "everyone")
-        recording.record_fixes(logged, run, child, reach)
-        if actor == Actor.PERSON:
-            signals.given.send(Run, run=child)
-            if not fresh:  # a new child does this when it ends
-                cases.reopen(child, owner_fields(child))
+        _log_correction(asker, run, child, given, actor, fresh)
+    for seen, local in projection.versions(child) if child.projected else ():
+        _log_correction(asker, access.opened(asker.user, seen), local, given, actor, fresh)
     return child, fresh
+
+
+def _log_correction(asker: Asker, run: Run, child: Run, given: Sequence[v.Edit], actor: Actor, fresh: bool) -> None:
+    votes = any(isinstance(edit, v.PassageEdit | v.WriteAnswer | v.Undo) for edit in given)
+    memory_queue.mark_stale(child.collection_id, first_feedback=True, votes=votes)
+    reach, undoes = access.reach(asker.user, child), any(isinstance(edit, v.Undo) for edit in given)
+    logged = writing.log_edits(run, child, actor, by_owner=undoes and access.owns(asker.user, child.collection))
+    voting.record_votes(logged, run, shared=reach == "everyone")
+    recording.record_fixes(logged, run, child, reach)
+    if actor == Actor.PERSON:
+        signals.given.send(Run, run=child)
+        if not fresh:  # a new child does this when it ends
+            cases.reopen(child, owner_fields(child))
 
 
 @transaction.atomic
@@ -84,11 +91,17 @@ def signal(
         raise v.Refused("passage", Problem(_("This run lists no such passage.")))
     if kind == Signal.COMPLAINT and stage not in v.STAGES:
         raise v.Refused("stage", Problem(_("Give plan, evidence or answer.")))
+    if kind == Signal.DWELL and seconds is None:
+        raise v.Refused("seconds", Problem(_("Give a whole number of seconds.")))
+    about = passage if kind in (Signal.OPEN_CITATION, Signal.DWELL) else None
+    for each in projection.for_signal(run, about) if run.is_federated else [run]:
+        _log_given_signal(asker, each, kind, passage, stage, seconds or 0)
+
+
+def _log_given_signal(asker: Asker, run: Run, kind: Signal, passage: int | None, stage: str, seconds: int) -> None:
     if kind == Signal.OPEN_CITATION:
         _log_signal(run, owner_fields(asker), kind, "evidence", passage=passage)
     elif kind == Signal.DWELL:
-        if seconds is None:
-            raise v.Refused("seconds", Problem(_("Give a whole number of seconds.")))
         seconds, read = min(seconds, LONGEST_DWELL), Event.objects.filter(run=run, kind=kind, **owner_fields(asker))
         if not read.filter(data__passage=passage, data__seconds__gt=seconds / 2).exists():  # or it says nothing new
             _log_signal(run, owner_fields(asker), kind, "evidence", passage=passage, seconds=seconds)
@@ -120,7 +133,7 @@ def observe(run: Run) -> None:
     before = Run.objects.filter(collection=run.collection_id, created__range=lately, **owner_fields(run)).exclude(
         pk=run.pk
     )
-    last = before.values_list("pk", "question").first()
+    last = before.filter(collections=[]).values_list("pk", "question").first()
     reworded = last and last[1] != run.question and is_rewording(run.question, last[1])
     if last and reworded and (earlier := Run.objects.filter(pk=last[0]).first()):
         _log_signal(earlier, owner_fields(run), Signal.REPHRASE, "plan", run=str(run.pk))

@@ -35,6 +35,9 @@ class FeedbackPlugin(plugins.Plugin):
         answer_weights = live.config.answer_weights if live else resources.answer_weights
         return replace(resources, glossary=glossary_for(run), answer_weights=answer_weights)
 
+    def evidence_resources(self, run: Run, index: Index, resources: Resources) -> Resources:
+        return serving.trained_resources(run, index, resources, serving.live(index))
+
     def extend_pipeline(self, context: plugins.BuildContext, pipeline: Pipeline) -> Pipeline:
         """Serve the fixes, rank with the live release and the memory, and give the models few-shot examples."""
         run, index = context.run, context.index
@@ -94,7 +97,8 @@ def _migrated(app_config: AppConfig, apps: Apps | None = None, **_: Any) -> None
 def _run_ended(run: Run, **_: Any) -> None:
     with races.suppressed():
         actions.observe(run)
-        usage.observe(run)
+        if not run.origin_id:  # a template is applied to the federated run
+            usage.observe(run)
         fixes.count_served(run)
 
 

@@ -15,7 +15,7 @@ from django.utils.translation import gettext as _
 
 from search.core.redaction_rules import Policy, redact
 from search.models import Collection, Document, Job, Role, Run
-from search.models.collections import held_by
+from search.models.collections import MANUAL, held_by
 from search.models.restrictions import denied_names, hidden_from
 from search.redaction import for_viewer
 
@@ -39,19 +39,42 @@ def collection(user: Viewer, slug: str, at_least: Role = Role.READER) -> Collect
     raise Http404(_("There is no such collection, or it is not shared with you."))
 
 
+def joined(user: Viewer) -> QuerySet[Collection]:
+    """“All my collections”: those of which they are a member. Anyone can make a public one, so that is not enough."""
+    if not (isinstance(user, User) and user.is_active):
+        return Collection.objects.none()
+    return Collection.objects.filter(held_by(user.pk, Role.READER)).exclude(slug=MANUAL, public=True)
+
+
+def has_several(user: Viewer) -> bool:
+    return len(joined(user)[:2]) > 1
+
+
+def chosen(user: Viewer, slugs: Iterable[str] | None) -> list[Collection]:
+    """The collections of a federated search: those named, or else all that they have joined."""
+    if slugs is None:
+        return list(joined(user))
+    wanted = set(slugs)
+    found = list(collections(user).filter(slug__in=wanted))
+    if len(found) < len(wanted):
+        raise Http404(_("There is no such collection, or it is not shared with you."))
+    return found
+
+
 def owns(user: Viewer, collection: Collection) -> bool:
     return collection.owner_id == user.pk or collections(user, Role.OWNER).contains(collection)
 
 
-def reach(user: Viewer, run: Run) -> Reach:
-    """Whom their pins, exclusions, plans and verified answers in that run hold for."""
-    if not run.learn:
+def reach(user: Viewer, run: Run, collection_id: int | None = None) -> Reach:
+    """Whom their pins, exclusions, plans and verified answers in that run hold for, in one of its collections."""
+    collection_id = collection_id or run.collection_id
+    if run.is_private:
         return "run"
     if not isinstance(user, User):
         return "self"
-    if collections(user, Role.CONTRIBUTOR).contains(run.collection):
+    if collections(user, Role.CONTRIBUTOR).filter(pk=collection_id).exists():
         return "everyone"
-    is_member = Collection.objects.filter(held_by(user.pk, Role.READER), pk=run.collection_id).exists()
+    is_member = Collection.objects.filter(held_by(user.pk, Role.READER), pk=collection_id).exists()
     return "inbox" if is_member else "self"
 
 
@@ -108,6 +131,11 @@ def own_runs(user: Viewer, visitor: str = "") -> QuerySet[Run]:
     if isinstance(user, User):
         return runs(user).filter(user=user)
     return runs(user).filter(user=None, visitor=visitor).exclude(visitor="")
+
+
+def asked(user: Viewer, visitor: str = "") -> QuerySet[Run]:
+    """Their own runs as their history has them: a federated run stands for its projections."""
+    return own_runs(user, visitor).filter(origin=None)
 
 
 def require_operator(user: Viewer) -> None:

@@ -42,6 +42,10 @@ class Plugin:
         """Change what the stages draw on, before any of them is built."""
         return resources
 
+    def evidence_resources(self, run: Run, index: Index, resources: Resources) -> Resources:
+        """Change what a federated search draws on to find this collection's evidence."""
+        return resources
+
     def extend_pipeline(self, context: BuildContext, pipeline: Pipeline) -> Pipeline:
         """Replace or wrap stages."""
         return pipeline

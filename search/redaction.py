@@ -27,12 +27,20 @@ _OPENING_CHARS = 20  # of a question, which a follow-up's context may cut short
 def for_viewer(run: Run, viewer: int | None, hidden: frozenset[int]) -> Run:
     """Document ACL filter: the same object, changed in memory only, so all comes back when a restriction is lifted.
 
-    In the viewer's own run, names that they typed in a filter stay, and so do their earlier questions.
+    In the viewer's own run, names that they typed in a filter stay, and so do their earlier questions. A federated
+    run also loses all that came from collections which the viewer may not search.
     """
     run.reader, run.hidden = viewer, hidden
-    names = secret_among(_named_sources(run), viewer, run.collection_id) if run.user_id != viewer else set()
-    if hidden or names:
-        run.record = redact(run.record, Policy(run.question, hidden, True, names, notice=NOT_SHARED))
+    readable = [collection.pk for collection in run.searched] if run.is_federated else [run.collection_id]
+    closed = set(run.collections).difference(readable)
+    if run.is_federated:
+        run.hidden = hidden = hidden | run.hidden_among(readable)
+    names = _named_sources(run) if run.user_id != viewer else set()
+    if not closed:  # or else any name may be of a document there
+        names = {name for pk in readable for name in secret_among(names, viewer, pk)}
+    if hidden or names or closed:
+        policy = Policy(run.question, hidden, True, names, collections=closed, notice=NOT_SHARED)
+        run.record = redact(run.record, policy)
     if run.user_id != viewer:
         run.record = redact(run.record, Policy(run.question, context=True))
     if names:
@@ -82,6 +90,16 @@ def erase_documents(documents: Set[int], restricted: Set[int]) -> set[UUID]:
         run.record = redact(record, Policy(run.question, documents, notice=DELETED))
         run.save(update_fields=["record_data", "documents", "updated"])
     return families
+
+
+def erase_collection(collection_id: int) -> None:
+    """Take a collection that is being deleted out of the federated runs that are filed under others."""
+    others = Run.objects.filter(collections__contains=[collection_id]).exclude(collection=collection_id)
+    for run in others.order_by("pk").select_for_update(no_key=True).iterator(200):
+        documents = {document for document, home in run.homes.items() if home == collection_id}
+        policy = Policy(run.question, documents, restricted=True, collections={collection_id}, notice=DELETED)
+        run.record = redact(run.record, policy)
+        run.save(update_fields=["record_data", "documents", "updated"])
 
 
 def erase_context(later: QuerySet[Run], question: str) -> set[UUID]:

@@ -15,10 +15,10 @@ from search.inference import store
 from search.ingest import actions, intake
 from search.messages import Problem
 from search.models import Collection, Index
+from search.models.collections import MANUAL
 
 log = logging.getLogger(__name__)
 
-MANUAL = "manual"
 # Its Chinese page is found by keywords, which spares a first start the multilingual models.
 _MANUAL_SETTINGS = {"name": "Whetstone manual", "description": "How to use and run Whetstone.", "languages": "english"}
 # Listed by name, so that the owner's own documents in that collection are never deleted.

@@ -10,7 +10,7 @@ from django.db import IntegrityError, transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from search import access, races
+from search import access, races, redaction
 from search.encryption import digest_of
 from search.index import lifecycle, writing
 from search.inference import remote_encoder
@@ -75,6 +75,7 @@ def delete(collection: Collection) -> None:
     delete_files(collection.documents.values_list("file", flat=True))
     lifecycle.retire(collection.indexes.all())
     Passage.objects.filter(index__collection=collection).delete()
+    redaction.erase_collection(collection.pk)
     collection.runs.only("pk").delete()
     row.delete()
 

@@ -24,3 +24,4 @@ class AppliedFix:
     question: str = ""  # that a written answer is shown with
     text: str = ""  # a written answer, in Markdown
     documents: tuple[int, ...] = ()  # whose words it may hold
+    collection: int = 0  # that it is from, if the run is federated

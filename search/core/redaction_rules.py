@@ -32,13 +32,14 @@ class Policy:
     user_versions: Set[str] | None = None  # if a person is erased from the run: the versions that they made
     user_style: bool = False  # the run started with that person's style
     context: bool = False  # the earlier questions that a follow-up was searched with
+    collections: Set[int] = frozenset()  # whose fixes go from a federated run, as some of them name no document
     notice: Message | None = None  # added if the answer loses a sentence
 
 
 def redact(record: Record, policy: Policy) -> Record:
     """A copy without the words that the policy names, or the record itself if it has none of them."""
     scope = _Scope(record, policy)
-    if not (scope.documents or policy.source_names or scope.user or scope.context):
+    if not (scope.documents or scope.fixes or policy.source_names or scope.user or scope.context):
         return record
     redacted: Record = _redact_value(record, scope)
     if policy.notice and redacted.sentences != record.sentences:
@@ -58,7 +59,8 @@ class _Scope:
         self.record, self.policy = record, policy
         self.user = policy.user_versions is not None
         self.documents = record.documents & policy.documents
-        self.restricted = policy.restricted and bool(self.documents)
+        self.fixes = any(fix.collection in policy.collections for fix in record.recalled.fixes)
+        self.restricted = policy.restricted and (bool(self.documents) or self.fixes)
         plans = (record.plan, record.unedited and record.unedited.plan)
         self.context = policy.context and any(plan and (plan.context or plan.more) for plan in plans)
         self._borrowed = not self.documents.isdisjoint(record.borrowed)
@@ -119,7 +121,7 @@ class _Scope:
 
     @property
     def _served_fix_goes(self) -> bool:
-        return any(not self.documents.isdisjoint(fix.documents) for fix in self.record.recalled.fixes)
+        return any(map(self.drops, self.record.recalled.fixes))
 
     @cached_property
     def verified(self) -> bool:
@@ -136,7 +138,7 @@ class _Scope:
             case AppliedEdit():
                 return item.id in self.edits
             case AppliedFix():
-                return not self.documents.isdisjoint(item.documents)
+                return item.collection in self.policy.collections or not self.documents.isdisjoint(item.documents)
             case Sentence() if self.verified:
                 return True
             case Sentence(whole_answer=True, edit=""):  # one that was served, and may have been rewritten since
@@ -255,7 +257,7 @@ RULES: dict[type, dict[str, Rule]] = {
         fix=_set(None, lambda _, scope: scope.plan),
     ),
     AppliedFix: _classify(
-        wordless="kind id edit author date shared holds possible passages",
+        wordless="kind id edit author date shared holds possible passages collection",
         with_owner="quotes question text",
         documents=_other_documents,
     ),

@@ -36,14 +36,26 @@ class PostgresCorpus:
         self._holding: dict[str, int] = {}
         self._passages: dict[int, Passage] = {}
 
-    def idf(self, terms: Sequence[str]) -> dict[str, float]:
+    @property
+    def encoder(self) -> str:
+        return self._index.encoder
+
+    @property
+    def size(self) -> int:
+        return self._index.passage_count
+
+    def frequencies(self, terms: Sequence[str]) -> dict[str, int]:
+        """In how many passages each term occurs, of those that occur at all."""
         if unknown := [term for term in terms if term not in self._holding]:
-            self._holding |= dict.fromkeys(unknown, 0) | self._frequencies(unknown)
-        return {term: keyword.idf(self._index.passage_count, count) for term in terms if (count := self._holding[term])}
+            self._holding |= dict.fromkeys(unknown, 0) | self._count_visible(unknown)
+        return {term: count for term in terms if (count := self._holding[term])}
+
+    def idf(self, terms: Sequence[str]) -> dict[str, float]:
+        return {term: keyword.idf(self.size, count) for term, count in self.frequencies(terms).items()}
 
     @property
     def unseen_idf(self) -> float:
-        return keyword.idf(self._index.passage_count, 0)
+        return keyword.idf(self.size, 0)
 
     def keyword(
         self, weights: Mapping[str, float], filters: Filters, count: int, also: Sequence[int] = ()
@@ -114,7 +126,7 @@ class PostgresCorpus:
         passages = self._index.passages.filter(document=document).order_by("start")
         return passages.none() if document in self.hidden else passages
 
-    def _frequencies(self, terms: Sequence[str]) -> dict[str, int]:
+    def _count_visible(self, terms: Sequence[str]) -> dict[str, int]:
         """Scores and spelling corrections must not tell that a hidden document holds a word."""
         frequencies = keyword.frequencies(self._index, terms)
         if not (self.hidden and frequencies):

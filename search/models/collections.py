@@ -4,6 +4,8 @@ from django.utils.translation import gettext_lazy as _
 
 from search.models.indexes import Index
 
+MANUAL = "manual"  # the slug of the collection that holds Whetstone's own manual
+
 
 class Role(models.IntegerChoices):
     """Each role may do all that the lower ones may."""
@@ -21,6 +23,10 @@ def held_by(user_id: int, at_least: Role) -> models.Q:
     direct = Membership.objects.filter(user=user_id, role__gte=at_least).values("collection")
     grouped = GroupMembership.objects.filter(group__user=user_id, role__gte=at_least).values("collection")
     return models.Q(owner=user_id) | models.Q(pk__in=direct) | models.Q(pk__in=grouped)
+
+
+def readable_by(user_id: int | None) -> models.Q:
+    return models.Q(public=True) | (held_by(user_id, Role.READER) if user_id else models.Q(pk__in=[]))
 
 
 class Collection(models.Model):

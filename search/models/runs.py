@@ -1,4 +1,5 @@
 import uuid
+from collections.abc import Iterable
 from functools import cached_property
 
 from django.conf import settings
@@ -9,7 +10,8 @@ from pydantic import TypeAdapter
 
 from search.core.question import Filters, Style
 from search.core.record import Record
-from search.models.collections import Collection
+from search.models.collections import Collection, readable_by
+from search.models.documents import Document
 from search.models.restrictions import hidden_from
 
 _RECORD = TypeAdapter(Record)
@@ -17,8 +19,17 @@ _FILTERS = TypeAdapter(Filters)
 _STYLE = TypeAdapter(Style)
 
 
+def homes_of(documents: Iterable[int]) -> dict[int, int]:
+    """The collection of each document that still exists."""
+    return dict(Document.objects.filter(pk__in=list(documents)).values_list("pk", "collection"))
+
+
 class Run(models.Model):
-    """One search. Once it has ended, only the deletion of a document that it quotes changes it."""
+    """One search. Once it has ended, only the deletion of a document that it quotes changes it.
+
+    A federated run searches several `collections`, and is filed under the `collection` that its answer cites first. It
+    never has `learn`, which keeps it from all that reads one collection's runs. Its projections are learned from.
+    """
 
     class Status(models.TextChoices):
         RUNNING = "running"
@@ -38,6 +49,10 @@ class Run(models.Model):
     depth = models.CharField(max_length=4)
     limit = models.PositiveSmallIntegerField()
     learn = models.BooleanField(default=True)
+    collections = ArrayField(models.BigIntegerField(), default=list, db_default=[])  # ids, if it is federated
+    projected = models.BooleanField(default=False, db_default=False)  # it is federated, and not private
+    web = models.BooleanField(default=False, db_default=False)  # it is federated, and its asker chose the web too
+    origin = models.ForeignKey("self", models.SET_NULL, null=True, related_name="projections")  # a federated run
     filter_data = models.JSONField(default=dict)
     filters_carry = models.BooleanField(default=False)  # they come from an edit, so follow-ups keep them
     style_data = models.JSONField(default=dict)
@@ -49,6 +64,7 @@ class Run(models.Model):
     updated = models.DateTimeField(auto_now=True)
 
     _decoded: tuple[object, Record] | None = None  # the record, and the JSON that it stands for
+    _homes: tuple[object, dict[int, int]] | None = None
 
     class Meta:
         ordering = ["-created"]
@@ -72,7 +88,43 @@ class Run(models.Model):
     @cached_property
     def hidden(self) -> frozenset[int]:
         """The documents that its reader may not see."""
-        return hidden_from(self.reader, self.collection_id)
+        if not self.is_federated:
+            return hidden_from(self.reader, self.collection_id)
+        return self.hidden_among([collection.pk for collection in self.searched])
+
+    def hidden_among(self, readable: list[int]) -> frozenset[int]:
+        """Of a federated run whose reader may search only those collections."""
+        closed = frozenset(document for document, home in self.homes.items() if home not in readable)
+        return closed.union(*(hidden_from(self.reader, pk) for pk in readable))
+
+    @property
+    def is_federated(self) -> bool:
+        return bool(self.collections)
+
+    @property
+    def is_private(self) -> bool:
+        return not (self.learn or self.projected)
+
+    @property
+    def searched(self) -> list[Collection]:
+        """Those of its collections that its reader may search now."""
+        if not self.is_federated:
+            return [self.collection]
+        return list(Collection.objects.filter(readable_by(self.reader), pk__in=self.collections).select_related("owner"))
+
+    @property
+    def homes(self) -> dict[int, int]:
+        """The collection of each of its documents."""
+        if self._homes is None or self._homes[0] != self.documents:
+            self._homes = self.documents, homes_of(self.documents)
+        return self._homes[1]
+
+    def collection_by_document(self) -> dict[int, Collection]:
+        """For those of its documents whose collection its reader may search."""
+        if not self.is_federated:
+            return dict.fromkeys(self.documents, self.collection)
+        searched = {collection.pk: collection for collection in self.searched}
+        return {document: searched[home] for document, home in self.homes.items() if home in searched}
 
     @property
     def record(self) -> Record:

@@ -47,7 +47,7 @@ class CandidateSearch:
         own, joined = own_words(query), run_together(query)
         pairs = conversation.retrieve_both(self._retrieve, own, joined, also)
         answer = self.question.history[-1].answer if self.question.history else ""
-        closeness = conversation.closeness_to_answer(self.resources, answer, [alone.passage.id for alone, _ in pairs])
+        closeness = self._closeness(answer, [alone.passage.id for alone, _ in pairs])
         candidates = [FollowUpCandidate(*pair, closeness.get(pair[0].passage.id, 0)) for pair in pairs]
         candidates.sort(key=lambda candidate: -candidate.blended.score)
         if top_k := self._rerank_depth(joined, [candidate.blended for candidate in candidates]):
@@ -58,6 +58,9 @@ class CandidateSearch:
 
     def _retrieve(self, query: str, also: Sequence[int]) -> list[Candidate]:
         return self.retriever.retrieve(query, self.question.filters, self.question.limit + _IN_RESERVE, also)
+
+    def _closeness(self, answer: str, passages: Sequence[int]) -> dict[int, float]:
+        return conversation.closeness_to_answer(self.resources, answer, passages)
 
     def _rerank(self, query: str, candidates: Sequence[Candidate]) -> list[Candidate]:
         return rerank(self.resources.reranker(), query, candidates, self.resources.glossary)

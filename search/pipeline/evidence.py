@@ -153,15 +153,20 @@ class EvidenceStage:
     def search(self, query: str, question: Question, plan: Plan, also: Sequence[int], step: Subquery) -> Search:
         ranked = self._overview(question, plan) if plan.summary else []
         if not ranked:
-            searcher = CandidateSearch(self.resources, self.retriever, question, count_planned(plan) + bool(step.kind))
+            searcher = self._searcher(question, count_planned(plan) + bool(step.kind))
             ranked = self.resources.ranker.rank(searcher.for_query(query, also))
             personal = self.resources.personalization(query, [item.passage for item in ranked])
             ranked = [item.plus("profile", personal.get(item.passage.id, 0)) for item in ranked]
-            ranked = answerability.with_standing(
-                sorted(ranked, key=lambda item: -item.score), self.resources.calibration.stray
-            )
+            ranked.sort(key=lambda item: -item.score)
+            ranked = answerability.with_standing(ranked, self._stray(ranked))
         hits = (Hit(item.passage.id, item.score, item.features, item.contributions) for item in ranked)
         return Search(query, question.filters, tuple(hits))
+
+    def _searcher(self, question: Question, subqueries: int) -> CandidateSearch:
+        return CandidateSearch(self.resources, self.retriever, question, subqueries)
+
+    def _stray(self, ranked: Sequence[Evidence]) -> float:
+        return self.resources.calibration.stray
 
     def _overview(self, question: Question, plan: Plan) -> list[Evidence]:
         """Of the document that the question names, in its own words or else in the glossary's."""
@@ -170,18 +175,26 @@ class EvidenceStage:
 
     def candidates(self, query: str, question: Question, also: Sequence[int] = ()) -> list[Candidate]:
         """For the ranker to be trained on."""
-        return CandidateSearch(self.resources, self.retriever, question).for_query(query, also)
+        return self._searcher(question, 1).for_query(query, also)
 
     def _add_feedback(
         self, ranked: list[Evidence], boosts: Mapping[int, float], grades: Mapping[int, int]
     ) -> list[Evidence]:
         ranked = [item.plus("feedback", boosts.get(item.passage.id, 0)) for item in ranked]
         if grades:
-            corpus, ids = self.resources.corpus, sorted({*grades, *(item.passage.id for item in ranked)})
-            weight = self.resources.dense_weight / (1 - self.resources.calibration.floor)
-            shifts = rocchio.shifts(corpus.passages(ids), corpus.vectors(ids), grades, weight)
+            shifts = self._grade_shifts(ranked, grades)
             ranked = [item.plus("grades", shifts.get(item.passage.id, 0)) for item in ranked]
         return sorted(ranked, key=lambda item: -item.score)
+
+    def _grade_shifts(self, ranked: Sequence[Evidence], grades: Mapping[int, int]) -> dict[int, float]:
+        return grade_shifts(self.resources, ranked, grades)
+
+
+def grade_shifts(resources: Resources, ranked: Sequence[Evidence], grades: Mapping[int, int]) -> dict[int, float]:
+    """What the user's grades add to the scores of the ungraded passages."""
+    corpus, ids = resources.corpus, sorted({*grades, *(item.passage.id for item in ranked)})
+    weight = resources.dense_weight / (1 - resources.calibration.floor)
+    return rocchio.shifts(corpus.passages(ids), corpus.vectors(ids), grades, weight)
 
 
 def _assess(record: Record, plan_state: PlanState, resources: Resources) -> Record:

@@ -86,8 +86,10 @@ class Methods:
         chain = ModelChain(server, resources) if server and self.answerer == "auto" else RuleChain(resources)
         corrector = Corrector(resources, partial(rewrite_query, server) if server else None)
         plan_expanders = [] if self.chain == "off" else [corrector.expand, chain.expand]
-        retriever = GlossaryRetriever(cached(RETRIEVERS[self.retriever](resources), resources), resources)
-        return EvidenceStage(resources, retriever, chain, plan_expanders)
+        return EvidenceStage(resources, self.retriever_on(resources), chain, plan_expanders)
+
+    def retriever_on(self, resources: Resources) -> retrievers.Retriever:
+        return GlossaryRetriever(cached(RETRIEVERS[self.retriever](resources), resources), resources)
 
     def pipeline(self, resources: Resources, generator: Generator | None = None) -> Pipeline:
         """Without a server or a generator, the answerer that needs it gives way to the extractive one."""

@@ -1,13 +1,14 @@
 """Ask a question, or delete one."""
 
 import uuid
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
-from django.db.models import Exists, Min, OuterRef, QuerySet
+from django.db.models import Exists, Min, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from search import access, limits, plugins, races, rates, signals
@@ -24,9 +25,31 @@ class Asker:
     address: str = ""  # where such a browser's requests come from
 
 
+@dataclass(frozen=True)
+class Federation:
+    """Several collections, to be searched as one."""
+
+    collections: Sequence[Collection]
+    web: bool = False  # the question also goes to the web, if one of them has web search
+
+
+Scope = Collection | Federation
+
+
+def scope_of(run: Run) -> Scope:
+    return Federation(run.searched, run.web) if run.is_federated else run.collection
+
+
+def continuing(runs: QuerySet[Run], scope: Scope) -> QuerySet[Run]:
+    """Those that a question can follow up. One collection's log would get a federated thread's earlier questions."""
+    if isinstance(scope, Federation):
+        return runs.exclude(collections=[])
+    return runs.filter(collection=scope, collections=[])
+
+
 def ask(
     asker: Asker,
-    collection: Collection,
+    scope: Scope,
     question: str,
     *,
     session: str = "",
@@ -51,8 +74,13 @@ def ask(
         raise ValidationError({"question": message})
     if len(session or "") > limits.SESSION_CHARS:
         raise ValidationError({"session": _("A session's name is too long.")})
+    searched = scope.collections if isinstance(scope, Federation) else [scope]
+    if not searched:
+        raise ValidationError({"collections": _("Choose at least one collection.")})
     count_request(asker)
-    own = access.own_runs(asker.user, asker.visitor).filter(collection=collection)
+    collection, own = searched[0], continuing(access.own_runs(asker.user, asker.visitor), scope)
+    if follows and not continuing(Run.objects.all(), scope).contains(follows):
+        follows = None
     if follows:
         session = follows.session if own.contains(follows) else ""
     elif session:
@@ -61,7 +89,10 @@ def ask(
     run = Run(collection=collection, user=user, visitor="" if user else asker.visitor, question=question)
     run.session, run.previous = session or str(uuid.uuid4()), follows
     run.depth, run.limit = depth, limit
-    run.learn = learn and (not follows or follows.learn)  # a follow-up may borrow a private question's words
+    run.learn = learn and not (follows and follows.is_private)  # a follow-up may borrow a private question's words
+    if isinstance(scope, Federation):
+        run.collections, run.web = [each.pk for each in searched], scope.web
+        run.learn, run.projected = False, run.learn
     carried = follows.filters if follows and follows.filters_carry else Filters()
     run.filters = carried if filters is None else filters
     run.filters_carry = bool(carried) and run.filters == carried
@@ -84,13 +115,14 @@ def delete(asker: Asker, run: Run) -> None:
         races.hold(run.collection_id, run.user_id)
         # Another person's follow-up must not be joined to a question that was never shared.
         own.filter(previous__family=run.family).update(previous=run.previous_id)
-        doomed = Run.objects.filter(pk__in=own.filter(family=run.family).values("pk"))
-        Run.objects.filter(pk__in=list(doomed.select_for_update().values_list("pk", flat=True))).only("pk").delete()
-        later = Run.objects.filter(
-            collection=run.collection_id, session=run.session, user=run.user_id, visitor=run.visitor
-        )
-        followers = erase_context(later, run.question)
-    signals.runs_deleted.send(Run, collection_id=run.collection_id, redacted_families=followers)
+        theirs = Run.objects.filter(user=run.user_id, visitor=run.visitor)
+        versions = theirs.filter(Q(family=run.family) | Q(origin__family=run.family))
+        doomed = dict(Run.objects.filter(pk__in=versions.values("pk")).select_for_update().values_list("pk", "collection"))
+        Run.objects.filter(pk__in=doomed).only("pk").delete()
+        session = continuing(theirs, scope_of(run)).filter(session=run.session).values("pk")
+        followers = erase_context(Run.objects.filter(Q(pk__in=session) | Q(origin__in=session)), run.question)
+    for collection_id in sorted(set(doomed.values())):
+        signals.runs_deleted.send(Run, collection_id=collection_id, redacted_families=followers)
 
 
 def _last_turn(runs: QuerySet[Run]) -> Run | None:

@@ -19,9 +19,9 @@ from search.pipeline.runner import Pipeline
 from search.runs import generation_queue, language_model
 
 
-def build_pipeline(run: Run, index: Index, preview: bool = False) -> Pipeline:
+def build_pipeline(run: Run, index: Index, preview: bool = False, given: Resources | None = None) -> Pipeline:
     """The collection's methods on the run's resources, then each plug-in's changes. A `preview` calls no model."""
-    methods, available = Methods.named(run.collection.methods), run_resources(run, index)
+    methods, available = Methods.named(run.collection.methods), given or run_resources(run, index)
     if preview:
         available = replace(available, server=None)
     pipeline = methods.pipeline(available, None if preview else generator(run.collection))

@@ -19,6 +19,8 @@ from search.models import Run
 from search.pipeline.edits.validation import EditValidator, filters_after, style_after
 from search.runs.actions import Asker, count_request
 from search.runs.assembly import run_resources
+from search.runs.federation import projection, routing
+from search.runs.federation.pipeline import members_of
 
 
 @transaction.atomic
@@ -37,7 +39,7 @@ def edit(asker: Asker, parent: Run, edits: Sequence[v.Edit], actor: str = "perso
     given = [actor, *(edit.model_dump(mode="json") for edit in edits)]
     child.submission = hashlib.sha256(json.dumps(given).encode()).hexdigest()
     record, start = parent.record, validate_edits(parent, edits, str(child.pk), actor)
-    start = _with_provenance(start, parent, str(child.pk), access.reach(asker.user, parent) == "everyone")
+    start = _with_provenance(start, parent, str(child.pk), asker.user)
     # Documents are locked before runs, in the order that deleting a document takes them.
     if redaction.hold(start.documents | record.documents):
         raise v.Refused("run", Problem(_("A document of this answer has just been deleted. Try again.")))
@@ -50,17 +52,22 @@ def edit(asker: Asker, parent: Run, edits: Sequence[v.Edit], actor: str = "perso
 
     child.session, child.previous_id = (parent.session, parent.previous_id) if is_own else (str(uuid.uuid4()), None)
     _inherit(child, parent, start)
+    child.origin_id = parent.origin_id if is_own else None
     child.save(force_insert=True)
+    if child.projected:
+        projection.start_versions(parent, child)
     return child, True
 
 
-def _with_provenance(start: Record, parent: Run, version: str, shared: bool) -> Record:
+def _with_provenance(start: Record, parent: Run, version: str, author: access.Viewer) -> Record:
     """Note on the version's own edits how far they reach, and what their author may have read before typing them."""
 
     def noted(applied: AppliedEdit) -> AppliedEdit:
         if isinstance(applied.edit, v.PlanEdit | v.WriteAnswer) and not applied.sources:
             applied = replace(applied, inherits=tuple(sorted(documents_in_view(parent))))
-        return replace(applied, shared=shared)
+        homes = routing.concerned(applied, parent) if parent.is_federated else {parent.collection_id}
+        reaches = {access.reach(author, parent, collection_id) for collection_id in homes}
+        return replace(applied, shared=reaches == {"everyone"})
 
     return replace(start, edits=tuple(noted(applied) if applied.run == version else applied for applied in start.edits))
 
@@ -84,17 +91,22 @@ def validate_edits(parent: Run, edits: Sequence[v.Edit], version: str, actor: st
         raise v.Refused("run", Problem(_("Only a finished search can be corrected.")))
 
     def elsewhere(pk: int) -> Passage | None:
-        index = parent.collection.live_index()
-        return next(iter(run_resources(parent, index).corpus.passages([pk])), None) if index else None
+        if parent.is_federated:
+            corpora = [member.resources.corpus for member in members_of(parent).all]
+        else:
+            corpora = [run_resources(parent, index).corpus] if (index := parent.collection.live_index()) else []
+        return next((passage for corpus in corpora for passage in corpus.passages([pk])), None)
 
     unedited = record.unedited or Unedited(record.plan.bare, parent.filters, parent.style, parent.filters_carry)
     standing = EditValidator(record, unedited, parent.question, elsewhere).admit(edits, version, actor)
+    if parent.is_federated:
+        routing.require_one_collection([applied for applied in standing if applied.run == version])
     return Record(unedited=unedited, borrowed=record.borrowed, edits=standing)
 
 
 def _inherit(child: Run, parent: Run, start: Record) -> None:
     assert start.unedited
-    for name in ("family", "question", "depth", "limit", "learn", "reader", "hidden"):
+    for name in ("family", "question", "depth", "limit", "learn", "collections", "projected", "web", "reader", "hidden"):
         setattr(child, name, getattr(parent, name))
     child.filters, child.style = filters_after(start.unedited, start.edits), style_after(start.unedited, start.edits)
     child.filters_carry = start.unedited.filters_carry or any(

@@ -23,11 +23,14 @@ from search.core.record import Record
 from search.core.redaction_rules import Policy, redact
 from search.messages import Message, Problem
 from search.messages import gettext_noop as _
-from search.models import Index, Job, Run
+from search.models import Job, Run
 from search.models.restrictions import hidden_from
+from search.pipeline.runner import Pipeline
 from search.runs import heartbeat
 from search.runs.actions import thread
 from search.runs.assembly import build_pipeline
+from search.runs.federation import pipeline as federation
+from search.runs.federation import projection, routing
 
 log = logging.getLogger(__name__)
 
@@ -35,6 +38,7 @@ TURNS_REMEMBERED = 4
 _DRAFT_SECONDS = 0.08
 _BROKEN = Message(_("This search was cut short by a fault on the server. Ask again."))
 _EMPTY = Message(_("This collection has no documents yet."))
+_ALL_EMPTY = Message(_("These collections have no documents yet."))
 _STILL_ADDING = Message(_("Some documents were still being added, and were not searched."))
 _background = workload.Workload()
 
@@ -102,7 +106,8 @@ def preview(run: Run) -> Record:
 
 def fail_abandoned() -> None:
     """End the runs whose process was killed."""
-    for run in Run.objects.filter(status=Run.Status.RUNNING, updated__lt=timezone.now() - heartbeat.ABANDONED_AFTER):
+    silent = Run.objects.filter(status=Run.Status.RUNNING, updated__lt=timezone.now() - heartbeat.ABANDONED_AFTER)
+    for run in silent.exclude(origin__status=Run.Status.RUNNING):  # a projection ends with its federated run
         with races.suppressed():
             _end(run, _with_failure(run.record, _BROKEN), Run.Status.FAILED)
 
@@ -110,14 +115,12 @@ def fail_abandoned() -> None:
 def _records(
     run: Run, quoting: bool = False, told: Sequence[Turn] = (), watched: bool = False
 ) -> Generator[Record, None, None]:
-    index = run.collection.live_index()
-    waiting = run.collection.jobs.filter(status__in=Job.PENDING).exists()
+    waiting = Job.objects.filter(collection__in=run.searched, status__in=Job.PENDING).exists()
     notices = [_STILL_ADDING] if waiting else []
-    if not (index and (index.passage_count or plugins.adds_documents(run.collection))):
-        plan = Plan.from_texts(run.question, [run.question])
-        yield replace(run.record, plan=plan, evidence=(), abstained=True).with_notice(*notices or [_EMPTY])
+    if not (pipeline := _pipeline(run, preview=quoting)):
+        plan, empty = Plan.from_texts(run.question, [run.question]), _ALL_EMPTY if run.is_federated else _EMPTY
+        yield replace(run.record, plan=plan, evidence=(), abstained=True).with_notice(*notices or [empty])
         return
-    pipeline = build_pipeline(run, index, preview=quoting)
     run.release = pipeline.release
     earlier = thread(run, TURNS_REMEMBERED)
     borrowed = {pk for past in earlier for pk in (*past.record.borrowed, *past.record.answer_documents)}
@@ -129,7 +132,7 @@ def _records(
     question = Question(run.question, cast(Depth, run.depth), run.limit, run.filters, history, run.style)
     early_evidence = None
     if watched and pipeline.model and question.depth != "fast" and not start.unedited:
-        yield (early := _early_evidence(run, index, question, start))
+        yield (early := _early_evidence(run, question, start))
         early_evidence = early.evidence
     for record in pipeline.run(question, start, _reusable_record(run)):
         if run.parent and record.searches and record.searches == run.parent.record.searches:
@@ -139,11 +142,23 @@ def _records(
         yield record.with_notice(*notices)
 
 
-def _early_evidence(run: Run, index: Index, question: Question, start: Record) -> Record:
+def _pipeline(run: Run, preview: bool) -> Pipeline | None:
+    """None if there is nothing to search."""
+    if run.is_federated:
+        return federation.build_pipeline(run, preview)
+    index = run.collection.live_index()
+    if index and (index.passage_count or plugins.adds_documents(run.collection)):
+        return build_pipeline(run, index, preview)
+    return None
+
+
+def _early_evidence(run: Run, question: Question, start: Record) -> Record:
     """The evidence for the question as typed, to be shown while a language model plans the search."""
     private = copy(run)
     private.learn = False  # so that it takes no part in a release's trial
-    pipeline, quick = build_pipeline(private, index, preview=True), replace(question, depth="fast")
+    pipeline, quick = _pipeline(private, preview=True), replace(question, depth="fast")
+    if not pipeline:
+        return start
     *_, record = pipeline.evidence_stage.steps(quick, replace(start, plan=pipeline.plain_planner.plan(quick)), None)
     return record
 
@@ -173,6 +188,9 @@ def _end(run: Run, record: Record, status: Run.Status) -> None:
     """The first to end a run decides how it ended. A failure and the withdrawal of its edits commit together."""
     with transaction.atomic() if status == Run.Status.FAILED else nullcontext():
         if _save(run, record, status):
+            for local, projected, outcome in projection.endings(run) if run.projected else ():
+                with races.suppressed():
+                    _end(local, projected if outcome == Run.Status.DONE else _with_failure(projected, _BROKEN), outcome)
             signals.run_ended.send_robust(Run, run=run)
         else:
             run.refresh_from_db()
@@ -190,7 +208,10 @@ def _save(run: Run, record: Record, status: Run.Status) -> bool:
     races.hold(run.collection_id)
     record = redact(record, Policy(run.question, redaction.hold(record.documents), notice=redaction.DELETED))
     run.record, run.status, run.updated = record, status, timezone.now()
-    changed = {name: getattr(run, name) for name in ("record_data", "documents", "status", "release", "updated")}
+    if run.is_federated and status == Run.Status.DONE:
+        _file_under_leader(run)
+    names = ("record_data", "documents", "status", "release", "updated", "collection_id")
+    changed = {name: getattr(run, name) for name in names}
     saved = Run.objects.filter(pk=run.pk, status=Run.Status.RUNNING).update(**changed)
     if not saved:
         _require_stored(run)
@@ -198,3 +219,9 @@ def _save(run: Run, record: Record, status: Run.Status) -> bool:
     if status != Run.Status.RUNNING:  # the caller shows it, and a restriction may have come meanwhile
         redaction.for_viewer(run, run.user_id, hidden_from(run.user_id, run.collection_id))
     return bool(saved)
+
+
+def _file_under_leader(run: Run) -> None:
+    """Unless its asker has lost that collection meanwhile, and would lose the whole run with it."""
+    readable, leader = run.searched, routing.leader(run)
+    run.collection = min(readable, key=lambda collection: collection.pk != leader, default=run.collection)

@@ -51,7 +51,7 @@ class ErasureForm(forms.Form):
 def erasure_counts(user: User) -> dict[str, int]:
     """What the confirmation says. Collections that others use have a switch of their own."""
     return {
-        "questions": Run.objects.filter(user=user).order_by().values("family").distinct().count(),
+        "questions": Run.objects.filter(user=user, origin=None).order_by().values("family").distinct().count(),
         "events": Event.objects.filter(user=user).count(),
         "collections": len(holdings_of(user).private),
     }

@@ -30,6 +30,8 @@ def connect() -> None:
 
 
 def _run_ended(run: Run, **_: Any) -> None:
+    if run.origin_id:  # its federated run is counted
+        return
     kind, timings = "edit" if run.parent_id else "search", run.record.timings_ms
     outcome = "failed" if run.status == Run.Status.FAILED else "abstained" if run.record.abstained else "answered"
     totals.RUNS.add(kind, run.depth, outcome)

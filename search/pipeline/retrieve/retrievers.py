@@ -6,7 +6,7 @@ own scale: BM25 is a share of the query's IDF, and cosines are calibrated.
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
@@ -93,9 +93,7 @@ class HybridRetriever:
             foreign = {passage.id for passage in close if is_chinese(passage.text) != is_chinese(query)}
             for pk, credit in cross_language_credit(lexical, cosines, foreign).items():
                 keyword[pk] += credit
-        to_leaders = _cosine_to_leaders(corpus, [pk for pk in fused if pk in proximity])
-        per_cosine = weights["cluster"] * calibration.trust / (1 - calibration.floor)
-        cluster = {pk: per_cosine * cosine for pk, cosine in to_leaders.items()}
+        cluster = _cluster(self.resources, [pk for pk in fused if pk in proximity])
         features = {"keyword": keyword, "dense": dense, "nearness": proximity, "cluster": cluster}
         return top_candidates(corpus, filters, count, also, features, raw={"keyword": bm25, "dense": similarities})
 
@@ -118,6 +116,15 @@ def top_candidates(
     return sorted(candidates, key=lambda candidate: -candidate.score)
 
 
+def clustered_anew(resources: Resources, candidates: Sequence[Candidate]) -> list[Candidate]:
+    """Several retrievers' candidates, with the cluster feature measured against the leaders of them all."""
+    having = [candidate for candidate in candidates if "cluster" in candidate.features]
+    fused = {one.passage.id: one.features["keyword"] + one.features["dense"] for one in having}
+    cluster = _cluster(resources, _top_k(fused, _LOOKED_AT))
+    others = [candidate for candidate in candidates if candidate.passage.id not in fused]
+    return [replace(one, features=one.features | {"cluster": cluster.get(one.passage.id, 0)}) for one in having] + others
+
+
 def cross_language_credit(lexical: Scores, cosines: Scores, foreign: Set[int]) -> dict[int, float]:
     """A passage in the other language cannot share the query's words, and would always lose to one that shares a few.
 
@@ -137,6 +144,11 @@ def _proximity(query_terms: QueryTerms, passage: Passage) -> float:
     in_sentence = max(map(query_terms.matched_idf, sentences))
     in_phrases = query_terms.phrase_idf([*sentences, terms(passage.context)])
     return ((1 - _PHRASE_SHARE) * in_sentence + _PHRASE_SHARE * in_phrases) / query_terms.idf_sum
+
+
+def _cluster(resources: Resources, ranked: list[int]) -> dict[int, float]:
+    per_cosine = WEIGHTS["ranking"]["cluster"] * resources.calibration.trust / (1 - resources.calibration.floor)
+    return {pk: per_cosine * cosine for pk, cosine in _cosine_to_leaders(resources.corpus, ranked).items()}
 
 
 def _cosine_to_leaders(corpus: Corpus, ranked: list[int]) -> dict[int, float]:
