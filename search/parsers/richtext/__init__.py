@@ -1,0 +1,1 @@
+"""What the readers of .doc, .ppt, RTF and OpenDocument share: runs, paragraphs, fields, lists and grids."""

@@ -1,0 +1,56 @@
+"""Word's fields. Most store their result; these few are drawn from their instruction."""
+
+import re
+
+from search.parsers.superscripts import subscript, superscript
+from search.parsers.symbol_fonts import symbol_text
+
+PAGE_FIELDS = {"PAGE", "NUMPAGES", "SECTIONPAGES"}
+CHECK_BOXES = {False: "☐", True: "☒"}
+
+_MAX_INSTRUCTION_CHARS = 1000
+_SYMBOL = re.compile(r"""(0x[\da-f]{1,4}|\d{1,5})(?:.*?\\f\s*"([^"]*))?""", re.IGNORECASE)
+_SWITCH = re.compile(r"((?:\\[a-z]+ ?-?\d* ?)+)\(([^()]*)\)", re.IGNORECASE)
+_GENERAL_SWITCH = re.compile(r"""\\\*\s*(?:"[^"]*"|[^\s\\]+)""")
+_PARENTHESES = str.maketrans("\x01\x02", "()")
+
+
+def field_name(instruction: str) -> str:
+    return "".join(instruction.split(maxsplit=1)[:1]).upper()
+
+
+def drawn_text(instruction: str) -> str:
+    """What a field without a result shows."""
+    name = field_name(instruction)
+    arguments = instruction.strip()[len(name) : _MAX_INSTRUCTION_CHARS].strip()
+    if name == "SYMBOL" and (symbol := _SYMBOL.match(arguments)):
+        code = int(symbol[1], 16 if "x" in symbol[1].lower() else 10)
+        return symbol_text(chr(code), symbol[2] or "")
+    if name == "MACROBUTTON":
+        return arguments.partition(" ")[2]
+    return _equation(_GENERAL_SWITCH.sub("", arguments).strip()) if name == "EQ" else ""
+
+
+def _equation(text: str) -> str:
+    """From the inside out. Parentheses that are settled stand as control characters until the end."""
+    while match := _SWITCH.search(text):
+        shown = _switch(match[1].lower(), re.split("[,;]", match[2])).replace("(", "\x01").replace(")", "\x02")
+        whole_number = text[: match.start()][-1:].isdigit() and match[1].lower().startswith("\\f")
+        text = text[: match.start()] + " " * whole_number + shown + text[match.end() :]
+    return text.translate(_PARENTHESES)
+
+
+def _switch(switches: str, arguments: list[str]) -> str:
+    grouped = [argument if argument.strip().isalnum() else f"({argument})" for argument in arguments]
+    match switches[1]:
+        case "f":
+            return "/".join(grouped)
+        case "r":
+            return f"{superscript(''.join(arguments[:-1]))}√{grouped[-1]}"
+        case "s":
+            return (subscript if "\\do" in switches else superscript)(" ".join(arguments))
+        case "o":  # a phonetic guide or a circle, then the text that it is drawn over
+            return arguments[-1]
+        case "b":
+            return f"({','.join(arguments)})"
+    return ", ".join(arguments)

@@ -1,0 +1,17 @@
+"""Rich Text Format. The libraries for it lose raised, struck-out and hidden text, so it is read here."""
+
+from search.core.blocks import Parsed
+from search.parsers.richtext.documents import Document
+from search.parsers.rtf.header import Header
+from search.parsers.rtf.reader import Reader
+from search.parsers.rtf.syntax import read_groups
+from search.text.dates import metadata_date
+
+
+def parse(data: bytes) -> Parsed:
+    root = read_groups(data)
+    header, document, info = Header(root), Document(), root.find("info")
+    body = Reader(header, document).read(root)
+    title = header.text(info.find("upr").find("ud").find("title")) or header.text(info.find("title"))
+    saved = info.find("revtim").words or info.find("creatim").words
+    return document.parsed(body, title, metadata_date("-".join(str(saved.get(part)) for part in ("yr", "mo", "dy"))))
