@@ -41,7 +41,8 @@ class Encoder:
 
     def read(self, prompt: str, texts: Sequence[str]) -> dict[str, Tensor]:
         with torch.autocast("cpu", torch.bfloat16, enabled=_HAS_BFLOAT16):
-            return self.model(self.model.preprocess(list(texts), prompt=prompt))
+            output = self.model(self.model.preprocess(list(texts), prompt=prompt))
+        return {name: output[name].float() for name in ("sentence_embedding", "token_embeddings")}
 
     def questions(self, batch: Sequence[Example]) -> Tensor:
         return normalize(self.read(self.asking, [example["question"] for example in batch])["sentence_embedding"])

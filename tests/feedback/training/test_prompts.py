@@ -9,7 +9,7 @@ from search.inference.runtime import OnnxEncoder
 from tests.search.inference import tiny
 
 
-def test_an_encoder_is_tuned_and_then_served_with_its_prompts(tmp_path):
+def test_an_encoder_is_tuned_and_then_served_with_its_prompts(tmp_path, monkeypatch):
     name, example = tiny.encoder(tmp_path / "e5-small", include_prompt=False), {"question": "When is lunch?"}
     vectors = np.eye(2, tiny.WIDTH, dtype=np.float32)
     job = {"part": "query_encoder", "model": name + store.REVISED, "name": tuning.new_name(), "seconds": 600}
@@ -22,7 +22,9 @@ def test_an_encoder_is_tuned_and_then_served_with_its_prompts(tmp_path):
     objective = Retriever(name, tmp_path)
     objective.model.eval()
     wanted = objective.model.encode(example["question"], prompt="query: ", normalize_embeddings=True)
-    assert objective.questions([example])[0].detach().numpy() == pytest.approx(wanted, abs=1e-5)
+    for has_bfloat16, tolerance in ((False, 1e-5), (True, 2e-2)):
+        monkeypatch.setattr("feedback.finetune.objectives._HAS_BFLOAT16", has_bfloat16)
+        assert objective.questions([example])[0].detach().numpy() == pytest.approx(wanted, abs=tolerance)
     assert served @ wanted > 0.999
 
 

@@ -22,6 +22,11 @@ EXAMPLE = {
 }
 
 
+@pytest.fixture(autouse=True)
+def full_precision(monkeypatch):
+    monkeypatch.setattr("feedback.finetune.objectives._HAS_BFLOAT16", False)
+
+
 @pytest.fixture
 def folder(tmp_path):
     np.save(tmp_path / "vectors.npy", np.eye(4, 384, dtype=np.float32))
