@@ -13,6 +13,7 @@ from django.db.models import Exists, Q, QuerySet
 from django.http import Http404
 from django.utils.translation import gettext as _
 
+from search.core.containers import CONTAINER_SUFFIXES
 from search.core.redaction_rules import Policy, redact
 from search.models import Collection, Document, Job, Role, Run
 from search.models.collections import held_by
@@ -82,6 +83,14 @@ def document(user: Viewer, slug: str, document_id: int, at_least: Role = Role.RE
     if visible := rows.exclude(denied_names(user.pk, within.pk).rows).first():
         return visible
     raise Http404(_("There is no such document. It may have been deleted."))
+
+
+def original(user: Viewer, slug: str, document_id: int) -> Document:
+    """A document whose file they may have. A mail's file holds its attachments."""
+    found = document(user, slug, document_id)
+    if found.suffix in CONTAINER_SUFFIXES and denied_names(user.pk, found.collection_id).has_part_of(found.source):
+        raise PermissionDenied(_("This mail has an attachment that is restricted, and not to you."))
+    return found
 
 
 def runs(user: Viewer) -> QuerySet[Run]:

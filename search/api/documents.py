@@ -28,6 +28,12 @@ from search.restrictions.audience import Audience
 _MISRESTRICTED = Message(gettext_noop("Give `restricted_to` as an object with lists of `users` and `groups`."))
 
 
+def _notes() -> serializers.ListField:
+    return serializers.ListField(
+        child=serializers.CharField(), source="unread_notes", help_text="What could not be read of its file."
+    )
+
+
 class NewDocument(serializers.Serializer[Any]):
     source = serializers.CharField(help_text="Identifies the document. The same source replaces it.")  # type: ignore[assignment]
     title = serializers.CharField(required=False)
@@ -52,6 +58,7 @@ class JobState(serializers.Serializer[Any]):
     replaces = serializers.BooleanField(help_text="The collection already had this source.")
     embedded = serializers.IntegerField(help_text="Passages that were new or changed.")
     error = serializers.CharField()
+    unread = _notes()
 
 
 class Accepted(serializers.Serializer[Any]):
@@ -67,6 +74,8 @@ class DocumentSummary(serializers.Serializer[Any]):
     characters = serializers.IntegerField()
     updated = serializers.DateTimeField()
     restricted = serializers.BooleanField(help_text="Only some of the collection's readers may see it.")
+    origin = serializers.CharField(help_text="The source of the archive, mail or JSONL file that it came in, if any.")
+    unread = _notes()
 
 
 class DocumentDetail(DocumentSummary):
@@ -84,6 +93,10 @@ class WithdrawnDocument(serializers.Serializer[Any]):
 
 class DocumentQuery(Page):
     source = serializers.CharField(required=False, help_text="Only the document with this source.")  # type: ignore[assignment]
+
+
+class DeletionQuery(serializers.Serializer[Any]):
+    source = serializers.CharField(help_text="Of a document, an archive, a mail or a JSONL file.")  # type: ignore[assignment]
 
 
 class JobQuery(Page):
@@ -122,6 +135,15 @@ class Documents(APIView):
             return Accepted({"jobs": actions.submit(collection, jobs, sender, audiences)}).data
 
         return Response(idempotency.once(request, submit), 202)
+
+    @extend_schema(operation_id="delete_by_source", parameters=[DeletionQuery], responses={204: None})
+    def delete(self, request: Request, slug: str) -> Response:
+        """Delete a document, or a file with all the documents that came in it."""
+        collection = access.collection(request.user, slug, Role.CONTRIBUTOR)
+        source = source_name(valid(DeletionQuery, request.query_params)["source"])
+        if not (source and actions.delete_named(collection, source, current_user(request))):
+            raise NotFound("There is no document or file with that source.")
+        return Response(status=204)
 
 
 def _jobs(request: Request) -> list[Job]:
@@ -167,10 +189,11 @@ class OneDocument(APIView):
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, slug: str, id: int) -> Response:
-        """Delete it at once from search and from old runs."""
+        """Delete it at once from search and from old runs. A mail's attachments go with it."""
         collection = access.collection(request.user, slug, Role.CONTRIBUTOR)
         withdrawn = access.withdrawn(request.user, collection).filter(pk=id).first()
-        actions.delete_document(withdrawn or access.document(request.user, slug, id))
+        document = withdrawn or access.document(request.user, slug, id)
+        actions.delete_named(collection, document.source, current_user(request))
         return Response(status=204)
 
 

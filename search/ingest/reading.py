@@ -8,6 +8,7 @@ from functools import partial
 from typing import TypeVar
 
 from search import parsers
+from search.core.containers import ARCHIVE_SUFFIXES, CONTAINER_SUFFIXES
 from search.ingest import actions, expansion, intake
 from search.messages import Message
 from search.models import Job
@@ -26,7 +27,7 @@ def read(job: Job, meanwhile: Callable[[], None]) -> None:
     if job.suffix == ".jsonl":
         expansion.expand(job, intake.from_lines(_read_file(job), job.source, job.charset), meanwhile)
         actions.dismiss(job.collection, row)
-    elif job.suffix in parsers.ARCHIVE_SUFFIXES:
+    elif job.suffix in ARCHIVE_SUFFIXES:
         if unread := _unpack(job, meanwhile):  # its job stays in the list, to say what was left out
             row.update(status=Job.Status.DONE, progress=100, file="", unread=[one.to_json() for one in unread])
             actions.delete_files([job.file.name])
@@ -34,7 +35,7 @@ def read(job: Job, meanwhile: Callable[[], None]) -> None:
             actions.dismiss(job.collection, row)
     else:
         parse(job, meanwhile)
-        if job.suffix in parsers.CONTAINER_SUFFIXES and not job.origin:  # or its attachments are unpacked already
+        if job.suffix in CONTAINER_SUFFIXES and not job.origin:  # or its attachments are unpacked already
             _unpack(job, meanwhile)
         row.update(status=Job.Status.READ, **{name: getattr(job, name) for name in PARSED_FIELDS})
 

@@ -1,6 +1,6 @@
 """Document ACLs: documents that only some of a collection's readers may see."""
 
-from collections.abc import Set
+from collections.abc import Iterable, Set
 from dataclasses import dataclass
 
 from django.conf import settings
@@ -9,6 +9,7 @@ from django.db.models import Q
 from django.utils.encoding import iri_to_uri
 
 from search import limits
+from search.core.containers import is_container
 from search.models.collections import Collection, Role, held_by
 from search.models.documents import Document
 
@@ -37,9 +38,13 @@ class Restriction(models.Model):
         return f"{self.source}*" if self.prefix else self.source
 
     @property
+    def cover(self) -> "Cover":
+        return Cover.from_names([(self.source, self.prefix)])
+
+    @property
     def documents(self) -> models.QuerySet[Document]:
-        cover = Cover.from_restrictions(Restriction.objects.filter(pk=self.pk))
-        return Document.objects.searchable().filter(cover.rows, collection=self.collection_id).defer("text", "layout")
+        covered = Document.objects.searchable().filter(self.cover.rows, collection=self.collection_id)
+        return covered.defer("text", "layout")
 
     @property
     def covered(self) -> int:
@@ -48,24 +53,37 @@ class Restriction(models.Model):
 
 @dataclass(frozen=True)
 class Cover:
-    """The names that some restrictions cover. A JSONL file's name stands for each of its lines."""
+    """The names that some restrictions cover. The name of a JSONL file, archive or mail stands for all in it."""
 
     sources: frozenset[str] = frozenset()
     prefixes: tuple[str, ...] = ()
 
     @classmethod
     def from_restrictions(cls, restrictions: models.QuerySet[Restriction]) -> "Cover":
-        named = restrictions.order_by().values_list("source", "prefix")
-        rows = [(spelling, prefix) for name, prefix in named for spelling in spellings(name)]
-        return cls(
-            frozenset(name for name, prefix in rows if not prefix), tuple(name for name, prefix in rows if prefix)
-        )
+        return cls.from_names(restrictions.order_by().values_list("source", "prefix"))
+
+    @classmethod
+    def from_names(cls, named: Iterable[tuple[str, bool]]) -> "Cover":
+        """Each comes with whether it is a prefix."""
+        sources, prefixes = set(), []
+        for name, is_prefix in named:
+            for spelling in spellings(name):
+                if is_prefix:
+                    prefixes.append(spelling)
+                else:
+                    sources.add(spelling)
+                    if is_container(spelling):
+                        prefixes.append(f"{spelling}/")
+        return cls(frozenset(sources), tuple(prefixes))
 
     def __bool__(self) -> bool:
         return bool(self.sources or self.prefixes)
 
     def __contains__(self, name: str) -> bool:
         return name in self.sources or name.startswith(self.prefixes)
+
+    def has_part_of(self, container: str) -> bool:
+        return any(name.startswith(f"{container}/") for name in (*self.sources, *self.prefixes))
 
     @property
     def rows(self) -> Q:

@@ -27,6 +27,7 @@ in_collection = [
     path("jobs/retry/", jobs.retry, name="retry-jobs"),
     path("jobs/dismiss/", jobs.dismiss, name="dismiss-jobs"),
     path("documents/", documents.documents, name="documents"),
+    path("documents/delete/", documents.delete_file, name="delete-file"),
     path("documents/<int:document_id>/", reader.document, name="document"),
     path("documents/<int:document_id>/original/", reader.original, name="original"),
     path("documents/<int:document_id>/delete/", documents.delete, name="delete-document"),

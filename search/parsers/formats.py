@@ -7,10 +7,11 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from search.core.blocks import Block, Parsed
+from search.core.containers import ARCHIVE_SUFFIXES
 from search.messages import Problem
 from search.messages import gettext_noop as _
 from search.parsers import faults, limits
-from search.parsers.kinds import ARCHIVE_SUFFIXES, MODULES, SUFFIXES, SUGGESTED_KINDS, TEXT_MODULES, suffix_of
+from search.parsers.kinds import MODULES, SUFFIXES, SUGGESTED_KINDS, TEXT_MODULES, suffix_of
 from search.parsers.titles import meaningful_title
 from search.text.strings import clean, decode, squeeze, squeeze_lines
 

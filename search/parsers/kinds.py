@@ -2,6 +2,8 @@
 
 from pathlib import PurePosixPath
 
+from search.core.containers import ARCHIVE_SUFFIXES
+
 IMAGE_SUFFIXES = frozenset({".bmp", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"})
 CODE_SUFFIXES = frozenset(
     ".bash .c .cc .cfg .conf .cpp .cs .dart .ex .go .h .hpp .ini .java .js .jsx .kt .lua .mjs .php .pl .proto "
@@ -50,8 +52,6 @@ MODULES = {
 TEXT_MODULES = frozenset(
     {"asciidoc", "csv", "html", "json", "markdown", "mdx", "notebook", "plain", "rst", "source_code", "yaml"}
 )
-ARCHIVE_SUFFIXES = frozenset({".mbox", ".zip"})  # which hold files, and have no text of their own
-CONTAINER_SUFFIXES = ARCHIVE_SUFFIXES | {".eml", ".msg"}
 SUFFIXES = frozenset({*MODULES, *ARCHIVE_SUFFIXES, ".jsonl"})
 SUGGESTED_KINDS = ".docx, .xlsx, .pptx, .pdf, .html, .md, .txt"  # to someone whose file is of no known kind
 _HIDDEN = (".", "~$")  # how the names of hidden files, and of Office's lock files, begin

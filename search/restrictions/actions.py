@@ -84,7 +84,7 @@ def admit(
 
 
 def _closed_to(sender: User | None, collection: Collection, sources: Sequence[str]) -> set[str]:
-    """With a JSONL file of which they may not see some line: to replace the file could delete that line."""
+    """With a file of which they may not see some line or member: to replace the file could delete that one."""
     if not (sender and (cover := denied_names(sender.pk, collection.pk))):
         return set()
     closed = {source for source in sources if source in cover}
@@ -95,7 +95,7 @@ def _closed_to(sender: User | None, collection: Collection, sources: Sequence[st
 
 
 def _outlast_files(collection: Collection, jobs: Sequence[Job]) -> None:
-    """A line of a restricted JSONL file stays restricted when a document from elsewhere takes its place."""
+    """What is in a restricted file stays restricted when a document from elsewhere takes its place."""
     arriving = {job.source: job.origin for job in jobs if job.status != Job.Status.FAILED}
     moved = [
         (source, origin)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from search.models import Collection
-from search.models.restrictions import spellings
+from search.models.restrictions import Cover
 from search.restrictions.audience import Audience
 
 
@@ -72,11 +72,13 @@ class Inheritance:
         if holds := {rule for rule in self._exact.get(name, ()) if rule.follows}:
             self._restrictions.filter(source=name, prefix=False, undecided=True).delete()
             self._exact[name] -= holds
+            self._prefixed.get(f"{name}/", set()).difference_update(holds)
 
     def move_folder(self, old: str, new: str) -> None:
         """With the restrictions on parts of it, such as all names in it that start with "salary-"."""
         self.carry_over(old, new)
-        for prefix in sorted(prefix for prefix in self._prefixed if prefix.startswith(old)):
+        parts = {prefix for prefix, rules in self._prefixed.items() if any(rule.prefix for rule in rules)}
+        for prefix in sorted(prefix for prefix in parts if prefix.startswith(old)):
             self.carry_over(prefix, new + prefix.removeprefix(old), prefix=True)
 
     def _hold(self, follows: str, new: str, prefix: bool) -> None:
@@ -89,5 +91,8 @@ class Inheritance:
             self._add(Rule(new, prefix, Audience(), follows))
 
     def _add(self, rule: Rule) -> None:
-        for spelling in spellings(rule.source):
-            (self._prefixed if rule.prefix else self._exact)[spelling].add(rule)
+        cover = Cover.from_names([(rule.source, rule.prefix)])
+        for source in cover.sources:
+            self._exact[source].add(rule)
+        for prefix in cover.prefixes:
+            self._prefixed[prefix].add(rule)

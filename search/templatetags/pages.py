@@ -82,6 +82,7 @@ def drop_target(user: access.Viewer, collection: Collection | str) -> dict[str, 
     writable = access.collections(user, Role.CONTRIBUTOR).exclude(slug=MANUAL).select_related("owner")
     target: dict[str, Any] = {
         "suffixes": ", ".join(sorted(parsers.SUFFIXES)),
+        "suggested_kinds": parsers.SUGGESTED_KINDS,
         "max_bytes": parsers.MAX_FILE_BYTES,
         "too_large": intake.too_large().message.translated(),
     }

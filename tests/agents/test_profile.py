@@ -4,9 +4,9 @@ from django.utils import timezone
 
 from agents.models import Review
 from agents.profile import learning, serving
-from search.ingest import actions as documents
 from tests.agents.driving import TOWNS, about, beliefs, prefer, read, review
 from tests.feedback.driving import edited, item, order, run_of
+from tests.search.samples import delete_document
 
 AVOID, TRUST = "You avoid “gossip”.", "You trust “register”."
 TOPIC = "You often ask about “Aldby”."
@@ -72,7 +72,7 @@ def test_evidence_fades_unless_it_is_pinned_and_goes_with_its_feedback_or_access
     towns.memberships.all().delete()
     assert not {AVOID, TRUST} & beliefs(rita).keys()
     towns.memberships.create(user=user)
-    documents.delete_document(gone := towns.documents.get(source="gossip/Aldby"))
+    delete_document(gone := towns.documents.get(source="gossip/Aldby"))
     assert not Review.objects.filter(documents__contains=[gone.pk]).exists()
     rita.delete("/api/v1/feedback/")
     assert AVOID not in beliefs(rita)

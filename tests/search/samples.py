@@ -54,3 +54,9 @@ def report(paragraphs=30):
 
 def sources(run):
     return [item.passage.source for item in run.record.evidence]
+
+
+def delete_document(document):
+    from search.ingest import actions
+
+    actions.delete_documents(document.collection_id, [document.pk])

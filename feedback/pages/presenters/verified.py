@@ -15,7 +15,7 @@ from search import limits
 from search.core.passage import Passage
 from search.core.question import Filters
 from search.models import Collection, Document, Restriction
-from search.models.restrictions import Cover, hidden_from, spellings
+from search.models.restrictions import Cover, hidden_from
 from search.pages.presenters.prose import without_markup
 from search.pages.requests import number
 from search.pipeline.resources import Resources
@@ -103,9 +103,4 @@ def _resources(collection: Collection) -> Resources | None:
 def _covering(collection: Collection, documents: Sequence[int]) -> list[Restriction]:
     pairs = Document.objects.filter(pk__in=documents).values_list("source", "origin")
     names, rules = {name for pair in pairs for name in pair if name}, collection.restrictions.all()
-    return [rule for rule in rules.prefetch_related("users", "groups") if any(name in _cover(rule) for name in names)]
-
-
-def _cover(rule: Restriction) -> Cover:
-    names = spellings(rule.source)
-    return Cover(prefixes=tuple(names)) if rule.prefix else Cover(frozenset(names))
+    return [rule for rule in rules.prefetch_related("users", "groups") if any(name in rule.cover for name in names)]

@@ -3,6 +3,7 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management import BaseCommand
+from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from search import parsers
@@ -20,7 +21,7 @@ class Command(BaseCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("named", metavar="SOURCE", nargs="+")
         parser.add_argument("--collection", required=True, metavar="SLUG", help="made for `owner` if it is new")
-        parser.add_argument("--images", action="store_true", help="read the images in folders too, which needs OCR")
+        parser.add_argument("--images", action="store_true", help="read the images in folders too, by text recognition")
 
     def handle(self, *, named: list[str], **options: Any) -> None:
         if absent := [source for source in named if not paths.is_url(source) and not Path(source).exists()]:
@@ -40,17 +41,20 @@ class Command(BaseCommand):
         jobs = collection.jobs.filter(created__gte=started).defer("text", "layout").order_by("pk")
         failed = [*jobs.filter(status=Job.Status.FAILED), *unstored]
         done = jobs.filter(status=Job.Status.DONE)
-        for job in done[:_LISTED]:
+        documents = done.filter(Exists(collection.documents.filter(source=OuterRef("source"))))  # an archive is none
+        for job in documents[:_LISTED]:
             stderr.print(f"{'replaced' if job.replaces else 'added':8} {job.source} ({job.embedded} passages embedded)")
+        for job in done.exclude(unread=[])[:_LISTED]:
+            stderr.print(f"partly   {job.source}: {' '.join(job.unread_notes)}")
         for job in failed[:_LISTED]:
             stderr.print(f"failed   {job.source}: {job.error}")
         report_holds(collection)
         progress = queue.progress(collection)
-        added = done.filter(replaces=False).count()
+        added = documents.filter(replaces=False).count()
         if (removed := before + added - progress.documents) > 0:
             stderr.print(f"removed  {removed} documents that are gone from their files, or could not be read again")
         self.stdout.write(
-            f"{added} added, {done.filter(replaces=True).count()} replaced, "
+            f"{added} added, {documents.filter(replaces=True).count()} replaced, "
             f"{len(failed)} failed. "
             f"{collection.slug} has {progress.documents} documents in {progress.passages} passages."
         )

@@ -30,7 +30,8 @@ def activity(user: access.Viewer, collection: Collection, *, watched: bool) -> A
     rows = access.jobs(user, collection).defer("text", "layout")
     urgency = Case(
         When(status__in=[Job.Status.READING, Job.Status.INDEXING], then=0),
-        When(status=Job.Status.DONE, then=2),
+        When(~Q(unread=[]), status=Job.Status.DONE, then=2),
+        When(status=Job.Status.DONE, then=3),
         default=1,
     )
     shown = watched or progress.waiting

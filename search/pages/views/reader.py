@@ -44,7 +44,7 @@ def document(request: HttpRequest, slug: str, document_id: int) -> HttpResponse:
 @page("GET")
 def original(request: HttpRequest, slug: str, document_id: int) -> FileResponse:
     """Only a PDF is shown in the browser. Anything else could run as a page of this site, so it is downloaded."""
-    document = access.document(request.user, slug, document_id)
+    document = access.original(request.user, slug, document_id)
     try:
         file = document.file.open("rb")
     except (FileNotFoundError, ValueError):

@@ -1,16 +1,16 @@
 """Files that hold files: ZIP archives, mailboxes and mail. Inner ones are unpacked too, within the same limits."""
 
 from collections import Counter
-from collections.abc import Iterable
 from typing import IO
 
+from search.core.containers import ARCHIVE_SUFFIXES, CONTAINER_SUFFIXES
 from search.messages import Message, Problem
 from search.messages import gettext_noop as _
 from search.parsers import limits
 from search.parsers.containers import mailboxes, zips
 from search.parsers.containers.entry import Entry
 from search.parsers.formats import check_file, errors_as_problems
-from search.parsers.kinds import ARCHIVE_SUFFIXES, CONTAINER_SUFFIXES, IMAGE_SUFFIXES, is_document, suffix_of
+from search.parsers.kinds import IMAGE_SUFFIXES, is_document, suffix_of
 from search.parsers.sandbox import Member
 
 _KINDS_LISTED = 8
@@ -65,11 +65,12 @@ class Unpacker:
             except Problem as problem:
                 self.members.append(Member(path, entry.filename, problem=problem))
 
-    def _select(self, entries: Iterable[Entry]) -> list[Entry]:
+    def _select(self, entries: list[Entry]) -> list[Entry]:
         """Pictures beside documents are their icons and illustrations. An archive of pictures alone holds scans."""
         readable = [entry for entry in entries if is_document(entry.filename)]
         wanted = [entry for entry in readable if suffix_of(entry.filename) not in IMAGE_SUFFIXES] or readable
-        self._skipped.update(_kind(entry) for entry in set(entries).difference(wanted))
+        kept = set(wanted)
+        self._skipped.update(_kind(entry) for entry in entries if entry not in kept)
         return wanted
 
     def _add(self, entry: Entry, path: str, depth: int) -> None:

@@ -46,7 +46,7 @@ class _Storage:
         self._file, self._path = file, path
         self._entries = {kid.name: kid for kid in entry.kids}  # type: ignore[attr-defined]
         table = self._stream("__properties_version1.0")[header:]
-        self.numbers = {tag: value for tag, value in struct.iter_unpack("<2xH4xQ", table[: len(table) // 16 * 16])}
+        self.numbers = dict(struct.iter_unpack("<2xH4xQ", table[: len(table) // 16 * 16]))
 
     def children(self, prefix: str, header: int = _PLAIN_HEADER) -> list["_Storage"]:
         names = sorted(name for name in self._entries if name.startswith(prefix))

@@ -10,10 +10,9 @@ from django.db import IntegrityError
 from agents.models import Review
 from feedback import actions, refresh
 from feedback.models import Case, Event, LoggedQuery, Vote
-from search.ingest import actions as documents
 from search.models import Run
 from tests.feedback.driving import STAFF, edited, events, on, order, run_of
-from tests.search.samples import OFFICES
+from tests.search.samples import OFFICES, delete_document
 
 
 def download(api, kind):
@@ -96,7 +95,7 @@ def test_deleting_a_document_blanks_its_words_everywhere(offices, api):
     sentence = run["answer"]["sentences"][0]
     rewrite = {"op": "rewrite_sentence", "sentence": sentence["id"], "text": sentence["text"] + " Really."}
     edited(api, run, on(run, "oslo", "pin"), rewrite, on(run, "leave", "exclude"))
-    documents.delete_document(offices.documents.get(source="oslo"))
+    delete_document(offices.documents.get(source="oslo"))
     stored = json.dumps([events(api), [each.record_data for each in offices.runs.all()]])
     assert "harbour" not in stored and "55 people" not in stored
     assert [e["blanked"] for e in events(api)] == [False, True, True]

@@ -7,9 +7,9 @@ from feedback.models import Template
 from feedback.schemas import template_spec
 from feedback.store import authoring, queries
 from search.collections import actions as collections
-from search.ingest.actions import delete_document
 from search.restrictions.actions import restrict
 from search.restrictions.audience import Audience
+from tests.search.samples import delete_document
 from tests.tabs import Tab, field
 
 STEPS = [

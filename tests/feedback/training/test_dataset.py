@@ -13,9 +13,9 @@ from feedback.training.offline_eval import Evaluator
 from feedback.training.selection import load_context
 from feedback.training.trainers import nudge
 from search.core import edits as v
-from search.ingest import actions as documents
 from search.runs.actions import Asker
 from tests.feedback.driving import STAFF, edited, item, on, order, run_of, undone
+from tests.search.samples import delete_document
 
 
 def choices(collection):
@@ -35,7 +35,7 @@ def test_a_pin_stands_against_all_that_were_shown_and_withdrawn_feedback_is_left
     graded = edited(api, pinned, on(run, "oslo", "label", grade=0), on(run, "bergen", "label", grade=1))
     assert choices(offices) == [("judged", 1, {"oslo": 0, "bergen": 0.75, "leave": 1})]
     undone(api, graded)
-    documents.delete_document(offices.documents.get(source="leave"))
+    delete_document(offices.documents.get(source="leave"))
     assert choices(offices) == []
 
 

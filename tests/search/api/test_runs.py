@@ -8,7 +8,7 @@ from search.inference.chat.server import Server
 from search.models import Run
 from search.runs import language_model
 from tests.search.inference.chat.scripted import Error, Reply, ScriptedServer
-from tests.search.samples import OFFICES
+from tests.search.samples import OFFICES, delete_document
 from whetstone.accounts.actions import create_token
 
 URL = "/api/v1/runs/"
@@ -91,10 +91,8 @@ def test_deleting_a_document_blanks_it_in_old_runs(api, collection):
 def test_a_document_deleted_while_the_model_writes_is_not_stored_in_the_run(api, collection, model):
     from django.db import connection
 
-    from search.ingest import actions
-
     def delete_then_answer(request):
-        actions.delete_document(collection.documents.get(source="leave"))
+        delete_document(collection.documents.get(source="leave"))
         connection.close()
         return WRITTEN
 

@@ -13,7 +13,7 @@ from search.core.question import Filters
 from search.index import choice, colbert, lifecycle, tables
 from search.inference import store
 from search.inference.colbert import maxsim
-from search.ingest import actions, queue, worker
+from search.ingest import queue, worker
 from search.messages import Problem
 from search.models import Index
 from search.pipeline.retrieve.colbert import COMPARED, WEIGHT, ColbertRetriever
@@ -22,7 +22,7 @@ from search.restrictions.actions import restrict
 from search.restrictions.audience import Audience
 from search.runs.assembly import resources
 from tests.search.inference import tiny
-from tests.search.samples import CHINESE, OFFICES, report, sources
+from tests.search.samples import CHINESE, OFFICES, delete_document, report, sources
 from tests.whetstone.operations.backing_up import put
 from tests.whetstone.operations.conftest import move  # noqa: F401
 from whetstone.operations.backups.create import back_up
@@ -100,7 +100,7 @@ def test_token_vectors_follow_the_documents_and_are_made_outside_a_transaction(m
 
     monkeypatch.setattr(colbert, "encode", watched)
     add(collection, [{**OFFICES[0], "text": OFFICES[0]["text"] + "\n"}, {**OFFICES[2], "text": "Thirty days."}])
-    actions.delete_document(collection.documents.get(source="bergen"))
+    delete_document(collection.documents.get(source="bergen"))
     index = collection.live_index()
     assert encoded == [(1, False)]
     assert len(stored(index)) == 3 and stored(index).keys() == set(index.passages.values_list("pk", flat=True))

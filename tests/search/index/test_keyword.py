@@ -5,8 +5,7 @@ import pytest
 from search.core.question import Filters
 from search.index import tables
 from search.index.corpus import PostgresCorpus
-from search.ingest import actions
-from tests.search.samples import OFFICES
+from tests.search.samples import OFFICES, delete_document
 
 TEXTS = {"a": "fox fox hen", "b": "fox owl owl owl elk", "c": "elk"}
 
@@ -35,7 +34,7 @@ def test_scores_are_bm25_worked_by_hand(make_collection):
 def test_after_changes_the_statistics_equal_those_of_a_fresh_index(make_collection, add):
     changed = make_collection([*OFFICES, {"source": "extra", "text": "An office for zebras."}], slug="changed")
     add(changed, [{"source": "oslo", "text": "The office moved."}])
-    actions.delete_document(changed.documents.get(source="extra"))
+    delete_document(changed.documents.get(source="extra"))
     fresh = make_collection([{"source": "oslo", "text": "The office moved."}, *OFFICES[1:]], slug="fresh")
 
     def statistics(index):

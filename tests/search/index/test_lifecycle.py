@@ -9,7 +9,7 @@ from search.collections import actions as collections
 from search.index import choice, lifecycle
 from search.ingest import actions, intake, queue, worker
 from search.models import Index, Passage
-from tests.search.samples import CHINESE, OFFICES, sources
+from tests.search.samples import CHINESE, OFFICES, delete_document, sources
 
 
 @pytest.fixture
@@ -59,7 +59,7 @@ def test_the_old_index_serves_until_one_of_another_dimension_is_whole(
 
     # These arrive after the new index has taken in the earlier versions.
     actions.submit(collection, [intake.from_record({"source": "leave", "text": "Holiday is now 30 days."}, "")])
-    actions.delete_document(collection.documents.get(source="bergen"))
+    delete_document(collection.documents.get(source="bergen"))
     worker.drain(collection.pk, 600)
     new = collection.live_index()
     assert (new.dimensions, new.passage_count, queue.progress(collection).pending) == (96, 3, 0)

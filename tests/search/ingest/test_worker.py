@@ -13,7 +13,7 @@ from search.ingest import actions, intake, queue
 from search.ingest import worker as ingestion
 from search.jobs import Lock
 from search.models import Job
-from tests.search.samples import OFFICES, report, sources
+from tests.search.samples import OFFICES, delete_document, report, sources
 
 
 def upload(collection, **files):
@@ -138,7 +138,7 @@ def test_a_document_deleted_while_its_new_version_is_embedded_stays_deleted(make
 
     def overtaken(*arguments):
         plans = prepare(*arguments)
-        actions.delete_document(collection.documents.get())
+        delete_document(collection.documents.get())
         return plans
 
     monkeypatch.setattr(writing, "prepare", overtaken)
@@ -162,7 +162,7 @@ def test_deleting_removes_the_file_and_the_words(make_collection, ask):
     upload(collection, a_txt=b"The zeppelin hangar is closed.")
     ingestion.drain(collection.pk, 60)
     document = collection.documents.get(source="a.txt")
-    actions.delete_document(document)
+    delete_document(document)
     assert not default_storage.exists(document.file.name)
     assert "a.txt" not in sources(ask(collection, "zeppelin hangar"))
 

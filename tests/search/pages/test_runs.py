@@ -4,12 +4,12 @@ from django.contrib.auth.models import AnonymousUser
 
 from search.core.plan import Plan
 from search.core.question import Filters
-from search.ingest.actions import delete_document
 from search.messages import Message
 from search.models import Document, Run
 from search.pages.presenters.regions import RegionEvents
 from search.pages.presenters.runs import Turn
 from search.runs.actions import Asker
+from tests.search.samples import delete_document
 
 HOSTILE = "<img src=x onerror=alert(1)> **bold** [a](javascript:alert(1))"
 

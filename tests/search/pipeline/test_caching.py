@@ -2,8 +2,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from search.core.question import Filters
-from search.ingest import actions
 from search.models import Membership, Restriction
+from tests.search.samples import delete_document
 
 ASKED = "How many people work in the Oslo office?"
 OFFICES = [
@@ -38,5 +38,5 @@ def test_a_repeated_query_skips_the_indexes_until_anything_that_matters_changes(
 
     add(notes, [OFFICES[0] | {"text": "Sixty people work in the Oslo office."}])
     assert "Sixty" in searched()[0].answer
-    actions.delete_document(notes.documents.get(source="oslo"))
+    delete_document(notes.documents.get(source="oslo"))
     assert [item.passage.source for item in searched()[0].evidence] == ["bergen"]

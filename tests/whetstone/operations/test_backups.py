@@ -13,9 +13,9 @@ from django.db import IntegrityError, connection
 
 from feedback.models import Account, Entry
 from feedback.store import ledger
-from search.ingest import actions
 from search.messages import Problem
 from search.models import Collection, Document
+from tests.search.samples import delete_document
 from tests.whetstone.operations.backing_up import put, rewritten
 from whetstone.operations.backups import postgres
 from whetstone.operations.backups.archive import open_verified
@@ -36,7 +36,7 @@ def test_a_backup_holds_one_instant_and_a_restore_destroys_nothing_unasked(
 
     def dump_after_a_deletion(snapshot, target):
         with ThreadPoolExecutor(1) as other:
-            other.submit(actions.delete_document, document).result()
+            other.submit(delete_document, document).result()
             other.submit(lambda: connection.close()).result()
         dump(snapshot, target)
 

@@ -17,7 +17,6 @@ from search import access
 from search.collections import actions as collections
 from search.connectors.models import WebSearch
 from search.inference.chat.server import Server
-from search.ingest.actions import delete_document
 from search.messages import Problem
 from search.models import Collection, Document, Role, Run
 from search.restrictions.actions import Audience, lift, restrict
@@ -25,6 +24,7 @@ from search.restrictions.inheritance import Inheritance
 from search.runs import actions as runs
 from search.runs import language_model
 from tests.feedback.driving import edited, on, run_of, undone
+from tests.search.samples import delete_document
 from tests.whetstone.operations.backing_up import put, rewritten
 from whetstone.accounts import actions as accounts
 from whetstone.accounts import erasure, grants, groups, oidc
