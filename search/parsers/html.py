@@ -8,8 +8,10 @@ from lxml import etree
 from lxml.html import HtmlElement
 
 from search.core.blocks import Block, Parsed
-from search.parsers.markup import HEADINGS, UNREAD_TAGS, element_blocks, is_hidden, read_html
-from search.parsers.titles import choose_title
+from search.parsers.html_exports import read_export
+from search.parsers.markup import HEADINGS, UNREAD_TAGS, element_blocks, parse_html
+from search.parsers.markup_styles import apply_styles
+from search.parsers.titles import page_title
 from search.text.dates import metadata_date
 from search.text.strings import squeeze
 
@@ -24,28 +26,38 @@ DATE_FIELDS = (
     "pubdate",
     "date",
 )
-FURNITURE_ROLES = {"banner", "complementary", "contentinfo", "dialog", "menu", "menubar", "navigation", "search"}
+FURNITURE_ROLES = {"banner", "contentinfo", "dialog", "menu", "menubar", "navigation", "search"}
+# A whole class or id that names nothing else.
 _FURNITURE_NAME = re.compile(
-    r"(?:^|[\s_-])(?:nav|navbar|navbox|navigation|menu|breadcrumbs?|sidebar|footer|printfooter|cookies?|consent|share"
-    r"|social|related|advert|ads|toc|pagination|dropdown|editsection|backlink|catlinks|noprint|skip|sr-only|visually-hidden)"
-    r"(?:$|[\s_-])",
+    r"(?:site|page|global|print)[-_]?footer|(?:cookies?|consent|gdpr)[-_]?(?:banner|bar|consent|notice|popup)"
+    r"|breadcrumbs?|navbar|navbox|catlinks|mw-(?:editsection|cite-backlink|jump-link)|advert(?:isement)?|adsbygoogle"
+    r"|skip[-_]?(?:link|nav|to[\w-]*)|sr-only|visually-hidden|screen-reader-text",
     re.IGNORECASE,
 )
+# A word of a class or id that may as well name content, as in `menu-item` or `share-price`.
+_NAVIGATION_WORD = re.compile(
+    r"(?<![a-z])(?:nav|navigation|menu|breadcrumbs?|sidebar|footer|share|social|related|ads|toc|pagination|dropdown"
+    r"|noprint)(?![a-z])",
+    re.IGNORECASE,
+)
+_IN_CONTENT = "ancestor::article | ancestor::main | ancestor::section | ancestor::blockquote | ancestor::figure"
 
 
 def parse(text: str) -> Parsed:
-    root = read_html(text)
+    root = parse_html(text)
+    if exported := read_export(root):
+        return exported
     meta = {
         (tag.get("property") or tag.get("name") or tag.get("itemprop") or "").lower(): tag.get("content", "")
         for tag in root.iter("meta")
     }
     date = next(filter(None, map(metadata_date, _dates(root, meta))), None)
-    title = squeeze(meta.get("og:title") or root.findtext(".//title") or "")
-    etree.strip_elements(root, *(UNREAD_TAGS - {"head"}), "title", with_tail=False)
-    for head in root.findall("head"):
-        head.tag = "div"  # the parser leaves unknown elements here when a page has no <body> tag
+    title = squeeze(meta.get("og:title") or root.xpath("string(//title[not(ancestor::svg)])"))
+    apply_styles(root)
+    for unread in list(root.iter(*UNREAD_TAGS)):
+        unread.clear(keep_tail=True)
     blocks = _main_blocks(root)
-    return Parsed(blocks, choose_title(_without_site_name(title, blocks), blocks), date)
+    return Parsed(blocks, page_title(_without_site_name(title, blocks), blocks), date)
 
 
 def _dates(root: HtmlElement, meta: dict[str, str]) -> Iterator[object]:
@@ -83,7 +95,7 @@ def _main_blocks(root: HtmlElement) -> list[Block]:
     while pending:
         element = pending.pop()
         is_menu = links[element] > prose[element] * 9 and links[element] < prose[main] and _is_link_bar(element)
-        if (is_menu or _is_furniture(element)) and prose[element] <= prose[main] / 2:
+        if (is_menu or _is_furniture(element, prose[element], links[element])) and prose[element] <= prose[main] / 2:
             element.clear(keep_tail=True)
         elif element.tag not in ("pre", "code"):
             pending.extend(element)
@@ -107,21 +119,45 @@ def _is_link_bar(element: HtmlElement) -> bool:
     """Whether a group of links stands before or after the content, rather than in a section of it."""
     if element.tag not in ("div", "ul", "p", "td") or len(element.findall(".//a")) < 3:
         return False
-    before = element.getprevious()
-    introduced = before is not None and (before.tag in HEADINGS or before.tag == "p")
-    return not introduced and not element.xpath("ancestor::li | ancestor::article | ancestor::table[tr/th or */tr/th]")
+    if _follows(element, "p", *HEADINGS) or next(element.iterancestors("li", "article"), None) is not None:
+        return False
+    return not any(map(_has_header, element.iterancestors("table")))
 
 
-def _is_furniture(element: HtmlElement) -> bool:
-    if element.tag in ("nav", "dialog", "noscript") or element.get("role") in FURNITURE_ROLES or is_hidden(element):
+def _has_header(table: HtmlElement) -> bool:
+    first_row = next(table.iter("tr"), None)
+    return first_row is not None and first_row.find("th") is not None
+
+
+def _follows(element: HtmlElement, *tags: str) -> bool:
+    """Whether one of `tags` introduces the element, or a wrapper that starts with it."""
+    for part in (element, *element.iterancestors("div")):
+        if (before := part.getprevious()) is not None:
+            return before.tag in tags
+    return False
+
+
+def _is_furniture(element: HtmlElement, prose: int, links: int) -> bool:
+    if element.tag in ("nav", "dialog", "noscript") or element.get("role") in FURNITURE_ROLES:
         return True
     if element.tag == "button":
         return element.get("aria-expanded") is None  # or it is the question of a folded answer
-    if element.tag in ("header", "footer", "aside"):
-        in_content = element.xpath("ancestor::article | ancestor::main | ancestor::section | ancestor::blockquote")
-        return not in_content and element.find(".//h1") is None
     if element.tag in ("body", "section", "tr", "td", "th", "code", *HEADINGS):
         return False
-    name = element.get("id", "")
-    named = _FURNITURE_NAME.search(element.get("class", "")) or _FURNITURE_NAME.fullmatch(name)
-    return bool(named) and element.find(".//h1") is None
+    names = f"{element.get('class', '')} {element.get('id', '')}".split()
+    if element.tag in ("header", "footer", "aside") or element.get("role") == "complementary" or "footer" in names:
+        is_content = element.tag != "footer" and "footer" not in names and prose > links
+        is_outside = not is_content and not element.xpath(_IN_CONTENT)
+        if is_outside and element.find(".//h1") is None:
+            return True
+    if any(map(_FURNITURE_NAME.fullmatch, names)):
+        return element.find(".//h1") is None
+    return any(map(_NAVIGATION_WORD.search, names)) and _only_links(element, prose, links)
+
+
+def _only_links(element: HtmlElement, prose: int, links: int) -> bool:
+    """Whether it is several links and hardly more: no price beside them, and no section that they make up."""
+    if links <= prose * 2 or len(element.findall(".//a")) < 2 or element.find(".//h1") is not None:
+        return False
+    has_figures = any(re.search(r"\d", text) for text in element.xpath(".//text()[not(ancestor::a)]"))
+    return not has_figures and not _follows(element, "h2", "h3", "h4", "h5", "h6")

@@ -1,13 +1,17 @@
-"""Turns HTML elements into blocks, for web pages, EPUB chapters and Markdown."""
+"""Turns HTML elements into blocks, for web pages, mail, EPUB chapters and the formats that render to HTML."""
 
 import re
+from collections.abc import Iterator
 
 from lxml import etree, html
 from lxml.html import HtmlElement
 
 from search.core.blocks import Block, Kind
 from search.parsers import limits
-from search.parsers.tables import Row, table_blocks
+from search.parsers.markup_styles import apply_styles
+from search.parsers.markup_tables import holds_data, table_rows
+from search.parsers.superscripts import subscript, superscript
+from search.parsers.tables import table_blocks
 from search.text.strings import clean, squeeze, squeeze_lines, unwrap
 
 HEADINGS = {f"h{level}": level for level in range(1, 7)}
@@ -18,32 +22,47 @@ BLOCK_TAGS = {
     "ol", "p", "pre", "section", "summary", "table", "td", "th", "tr", "ul",
 }  # fmt: skip
 UNREAD_TAGS = {
-    "annotation", "audio", "canvas", "head", "iframe", "rp", "rt", "script", "select", "style", "svg", "template",
-    "textarea", "video",
+    "annotation", "annotation-xml", "audio", "canvas", "head", "iframe", "rp", "rt", "script", "select", "style",
+    "svg", "template", "textarea", "title", "video", "xml",
 }  # fmt: skip
-MAX_SPAN = 100
-MAX_CELL_CHARS = 1500
 
 _NOTE_MARK = re.compile(r"(?:\[[^\[\]]{1,30}\]\s*)+")
 _NOTE_NUMBER = re.compile(r"\d{1,3}|[*†‡]+")
-_HIDDEN = re.compile(r"display\s*:\s*none")
+_NOTE_LINK = re.compile(r"noteref|backlink")
+_NOTE_ADDRESS = re.compile(r"#_?(?:fn|ftn|edn|(?:foot|end)?note)", re.IGNORECASE)
+_MARGIN_MARK = re.compile(r"(?:page[-_]?(?:break|num(?:ber)?|no)|line[-_]?(?:num(?:ber)?|no)s?)\b", re.IGNORECASE)
+_MARGIN_NUMBER = re.compile(r"\W{0,3}(?:(?:p|pg|page|第)\W{0,2})?(?:[\d\s]+|[ivxlc]+)页?\W{0,3}", re.IGNORECASE)
+_PAGE_ANCHOR = re.compile(r"(?:page|pg)[-_]?(\w+)", re.IGNORECASE)
 _SELF_CLOSED = re.compile(r"<(title|script|style|textarea|iframe)\b([^<>]*)/>", re.IGNORECASE)
 _DOCUMENT_END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
-_RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
+_FORMULAS = {"msup", "msub", "msubsup", "mfrac", "msqrt", "mroot", "mtd", "munder", "mover", "munderover"}
+_ROMAN = ((100, "c"), (90, "xc"), (50, "l"), (40, "xl"), (10, "x"), (9, "ix"), (5, "v"), (4, "iv"), (1, "i"))
 
 
 def read_html(text: str) -> HtmlElement:
-    """Parse HTML or XHTML. The HTML parser expands no declared entities and fetches nothing."""
+    """Parse HTML or XHTML, less what is hidden or struck out. No entity is expanded, and nothing is fetched."""
+    root = parse_html(text)
+    apply_styles(root)
+    return root
+
+
+def parse_html(text: str) -> HtmlElement:
+    """The page as it is written, for those that need it before `apply_styles`."""
     if text.count("<") > limits.MAX_ELEMENTS:
         raise limits.too_many_elements()
     text = _DOCUMENT_END.sub("", _SELF_CLOSED.sub(r"<\1\2></\1>", clean(text)))  # browsers read on past the end
     parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     root = etree.fromstring(text.encode() + b"<p>", parser)  # one element, so that there is a tree for empty text
-    depth = 0
-    for event, _ in etree.iterwalk(root, events=("start", "end")):
+    depth = length = 0
+    for event, element in etree.iterwalk(root, events=("start", "end")):
         depth += 1 if event == "start" else -1
         if depth > limits.MAX_DEPTH:
             raise limits.too_deep()
+        if event == "start" and element.tag not in UNREAD_TAGS:
+            length += len((element.text or "").strip()) + len((element.tail or "").strip())
+            limits.check_text_length(length)
+    for head in root.findall("head"):
+        head.tag = "div"  # the parser leaves unknown elements here when a page has no <body> tag
     return root
 
 
@@ -54,8 +73,15 @@ def element_blocks(element: HtmlElement) -> list[Block]:
     return reader.blocks
 
 
-def is_hidden(element: HtmlElement) -> bool:
-    return element.get("hidden") is not None or bool(_HIDDEN.search(element.get("style", "")))
+def flat_text(element: HtmlElement) -> str:
+    """The element's content on one line."""
+    if not len(element):
+        return squeeze(unwrap((element.text or "").split("\n")))
+    reader = _Reader()
+    reader.visit_children(element, "text")
+    reader.flush("text")
+    pieces = (block.text + (", " if block.kind in ("item", "row") else " ") for block in reader.blocks)
+    return squeeze("".join(pieces)).rstrip(",")
 
 
 class _Reader:
@@ -80,12 +106,19 @@ class _Reader:
 
     def visit(self, element: HtmlElement, kind: Kind) -> None:
         tag = element.tag
-        if tag in UNREAD_TAGS or _is_note_mark(element):
+        if tag in UNREAD_TAGS or _is_note_mark(element) or "katex-html" in element.get("class", ""):
             return
-        if tag == "br":
+        if _is_margin_number(element):
+            if self.parts and self.parts[-1][-1].isdigit() and (element.tail or "")[:1].isdigit():
+                self.add(" ")
+        elif tag == "br":
             self.parts.append("\n")
-        elif tag == "sup" and re.fullmatch(r"[+\-−]?\d+", element.text_content()):
-            self.add(element.text_content().translate(_RAISED))  # or 10<sup>6</sup> would read as 106
+        elif tag in ("sup", "sub"):
+            self.add(_shifted(element))
+        elif tag in _FORMULAS:
+            self.add(_formula(element))
+        elif tag == "input" and element.get("type") == "checkbox" and element.get("disabled") is not None:
+            self.add("[ ] " if element.get("checked") is None else "[x] ")
         elif tag in BLOCK_TAGS:
             self.flush(kind)
             self.visit_block(element, "item" if tag == "li" else kind)
@@ -94,85 +127,122 @@ class _Reader:
 
     def visit_block(self, element: HtmlElement, kind: Kind) -> None:
         if element.tag in HEADINGS:
-            if text := _flat_text(element):
-                self.blocks.append(Block("heading", text, HEADINGS[element.tag]))
+            if text := flat_text(element):
+                self.blocks.append(Block("heading", self.marker + text, HEADINGS[element.tag]))
+                self.marker = ""
         elif element.tag == "pre":
-            parts = element.xpath(".//text() | .//br")
-            self.blocks.append(Block("code", "".join(part if isinstance(part, str) else "\n" for part in parts)))
-        elif element.tag == "table" and _holds_data(element):
-            self.blocks.extend(Block("text", _flat_text(caption)) for caption in element.findall("caption"))
-            self.blocks.extend(table_blocks(_rows(element)))
+            self.blocks.append(Block("code", "".join(_code(element))))
+        elif element.tag == "table" and holds_data(element):
+            self.blocks.extend(Block("text", flat_text(caption)) for caption in element.findall("caption"))
+            self.blocks.extend(table_blocks(table_rows(element, flat_text)))
         else:
             self.visit_children(element, kind)
             self.flush(kind)
 
     def visit_children(self, element: HtmlElement, kind: Kind) -> None:
         self.add(element.text)
-        number = _integer(element.get("start"))
+        markers = _list_markers(element) if element.tag == "ol" else {}
         for child in element:
-            numbered = element.tag == "ol" and child.tag == "li"
-            if numbered:
-                self.marker, number = f"{number}. ", number + 1
+            if child in markers:
+                self.flush(kind)
+                self.marker = markers[child]
             self.visit(child, kind)
-            if numbered:
+            if child in markers:
                 self.marker = ""
             self.add(child.tail)
 
 
+def _code(element: HtmlElement) -> Iterator[str]:
+    yield element.text or ""
+    for child in element:
+        if child.tag in ("sup", "sub"):
+            yield _shifted(child)
+        elif child.tag not in UNREAD_TAGS and not _is_margin_number(child):
+            yield from _code(child)
+        if child.tag == "br" or (child.tag == "div" and not (child.text_content() + (child.tail or "")).count("\n")):
+            yield "\n"
+        yield child.tail or ""
+
+
+def _shifted(element: HtmlElement) -> str:
+    text = flat_text(element)
+    written = element.text_content()
+    before, after = (" " if edge.isspace() else "" for edge in (written[:1], written[-1:]))
+    if element.tag == "sup" and text in ("k", "n", "x", "N"):
+        return f"^{text}{after}"  # an exponent, unlike the letters of 1st or 2e
+    return before + (superscript if element.tag == "sup" else subscript)(text) + after
+
+
+def _formula(element: HtmlElement) -> str:
+    """MathML on one line."""
+    parts = [_formula(part) if part.tag in _FORMULAS else flat_text(part) for part in element]
+    grouped = [part if part.isalnum() else f"({part})" for part in parts]
+    match element.tag, parts:
+        case "mfrac", [_, _]:
+            return f" {grouped[0]}/{grouped[1]} "
+        case "msup" | "mover", [base, raised]:
+            return base + (superscript(raised) if raised.lstrip("-−").isdigit() else f"^{grouped[1]}")
+        case "msub" | "munder", [base, lowered]:
+            return base + (subscript(lowered) if lowered.isdigit() else f"_{grouped[1]}")
+        case "msubsup" | "munderover", [base, _, _]:
+            return f"{base}_{grouped[1]}^{grouped[2]} "
+        case "mroot", [base, degree]:
+            return f" {superscript(degree)}√({base})"
+        case "msqrt", _:
+            return f"√({''.join(parts)})"
+    return "".join(parts) + " "
+
+
+def _list_markers(numbered: HtmlElement) -> dict[HtmlElement, str]:
+    items = numbered.findall("li")
+    step = 1 if numbered.get("reversed") is None else -1
+    number = _integer(numbered.get("start"), 1 if step > 0 else len(items))
+    markers = {}
+    for item in items:
+        number = _integer(item.get("value"), number)
+        markers[item] = f"{_numeral(number, numbered.get('type', '1'))}. "
+        number += step
+    return markers
+
+
+def _numeral(number: int, style: str) -> str:
+    if style in ("a", "A") and 0 < number <= 26:
+        return chr(ord(style) + number - 1)
+    if style not in ("i", "I") or not 0 < number < 400:
+        return str(number)
+    numeral = ""
+    for value, letters in _ROMAN:
+        times, number = divmod(number, value)
+        numeral += letters * times
+    return numeral.upper() if style == "I" else numeral
+
+
+def _integer(attribute: str | None, default: int) -> int:
+    return int(attribute) if attribute and re.fullmatch(r"-?\d{1,9}", attribute) else default
+
+
 def _is_note_mark(element: HtmlElement) -> bool:
     """Whether this is a footnote's mark, a link back from the footnote, or a heading's link to itself."""
+    if element.tag not in ("a", "sup"):
+        return False
+    if _NOTE_LINK.search(element.get("role", "") + element.get("epub:type", "")):
+        return True
+    text, address = element.text_content().strip(" \n\u200b\ufe0e"), element.get("href", "")
     if element.tag == "sup":
-        text = element.text_content().strip()
-        return bool(_NOTE_MARK.fullmatch(text) or (_NOTE_NUMBER.fullmatch(text) and element.find("a") is not None))
-    if element.tag != "a":
+        is_linked = any("#" in inner.get("href", "") for inner in element.iter())
+        return bool(_NOTE_MARK.fullmatch(text) or (is_linked and _NOTE_NUMBER.fullmatch(text)))
+    if "#" not in address:
         return False
-    if re.search("noteref|backlink", element.get("role", "") + element.get("epub:type", "")):
-        return True
-    text = element.text_content().strip(" \n\u200b\ufe0e")
-    return "#" in element.get("href", "") and bool(text in ("¶", "#", "^", "↩", "↑") or re.fullmatch(r"\[\d+\]", text))
+    if _NOTE_NUMBER.fullmatch(text):
+        return element.find(".//sup") is not None or bool(_NOTE_ADDRESS.search(address))
+    return text in ("¶", "#", "^", "↩", "↑") or bool(re.fullmatch(r"\[\d+\]", text))
 
 
-def _flat_text(element: HtmlElement) -> str:
-    reader = _Reader()
-    reader.visit_children(element, "text")
-    reader.flush("text")
-    return squeeze("".join(block.text + (", " if block.kind == "item" else " ") for block in reader.blocks)).rstrip(",")
-
-
-def _holds_data(table: HtmlElement) -> bool:
-    """Tables are also used to lay out pages: then their cells are read as ordinary text."""
-    if table.get("role") == "presentation" or table.xpath(".//table | .//h1 | .//h2 | .//h3 | .//pre"):
+def _is_margin_number(element: HtmlElement) -> bool:
+    """Whether this is the number of a printed page or line, which stands in the middle of the text."""
+    if not element.attrib or element.tag in ("td", "th"):
         return False
-    if len(table.xpath(".//td | .//th")) != len(table.xpath(".//tr/td | .//tr/th")) or table.find(".//tr") is None:
-        return False
-    if table.find(".//th") is not None:
-        return True
-    return len(table.findall(".//tr")) > 1 and all(len(td.text_content()) <= MAX_CELL_CHARS for td in table.iter("td"))
-
-
-def _rows(table: HtmlElement) -> list[Row]:
-    rows = []
-    hanging: dict[tuple[int, int], str | None] = {}  # cells merged down from earlier rows, by column and last row
-    for index, tr in enumerate(table.iter("tr")):
-        hanging = {key: text for key, text in hanging.items() if key[1] >= index}
-        cells = {column: text for (column, _), text in hanging.items()}
-        own = [cell for cell in tr if cell.tag in ("td", "th")]
-        column = 0
-        for cell in own:
-            while column in cells:
-                column += 1
-            for offset in range(min(max(_integer(cell.get("colspan")), 1), MAX_SPAN)):
-                cells[column] = hanging[column, index + _integer(cell.get("rowspan")) - 1] = (
-                    None if offset else _flat_text(cell)
-                )
-                column += 1
-        grid = [cells.get(column, "") for column in range(max(cells, default=-1) + 1)]
-        if [cell.tag for cell in own] == ["th", "td"] and len(grid) == 2 and grid[0]:
-            grid[0] = grid[0].rstrip(":：") + ":"  # a name and its value
-        is_header = tr.getparent().tag == "thead" or all(cell.tag == "th" for cell in own)
-        rows.append(Row(grid, is_header=is_header))
-    return rows
-
-
-def _integer(attribute: str | None) -> int:
-    return int(attribute) if attribute and attribute.isdecimal() and len(attribute) < 10 else 1
+    if _MARGIN_MARK.search(" ".join(element.get(name, "") for name in ("class", "role", "epub:type"))):
+        return bool(_MARGIN_NUMBER.fullmatch(element.text_content().strip()))
+    anchor = _PAGE_ANCHOR.fullmatch(element.get("id") or element.get("name", ""))
+    return anchor is not None and element.text_content().strip("[]{} \n") == anchor[1]

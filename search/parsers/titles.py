@@ -1,4 +1,4 @@
-"""A document's title: from its metadata unless that is a placeholder, or else from its first heading."""
+"""A document's title: from its metadata unless that is a placeholder, or else from its top heading."""
 
 import re
 
@@ -18,6 +18,11 @@ _PLACEHOLDER = re.compile(
       |无标题(文档)?|未命名|幻灯片|文档|工作簿)[\W\d]*$""",
     re.IGNORECASE | re.VERBOSE,
 )
+_SECTION = re.compile(
+    r"""(1|I)[.)、]?\s | 1[.、] | 一、 | 第[一1][章节部] | (chapter|part|section|step)\ (1|i|one)\b
+    | (introduction|overview|abstract|summary|background|purpose|(table\ of\ )?contents|目录|简介|概述|前言|背景|摘要)$""",
+    re.IGNORECASE | re.VERBOSE,
+)
 
 
 def meaningful_title(stated: object) -> str:
@@ -27,13 +32,28 @@ def meaningful_title(stated: object) -> str:
 
 
 def choose_title(stated: object, blocks: list[Block]) -> str:
-    """The stated title, or else the first top-level heading if the document opens with it."""
+    """The stated title, or else the heading that the document opens with, if all its other headings are below it."""
     if title := meaningful_title(stated):
         return title
-    top = min((block.level for block in blocks if block.kind == "heading"), default=0)
-    places = [at for at, block in enumerate(blocks) if block.kind == "heading" and block.level == top]
-    if not places or places[0] >= OPENING_BLOCKS:
+    headings = [block for block in blocks if block.kind == "heading"]
+    top = min(headings, key=lambda heading: heading.level, default=None)
+    if top is None or top not in blocks[:OPENING_BLOCKS]:
         return ""
-    # One of several such headings, after an introduction, names only its own section.
-    is_section = len(places) > 1 and sum(len(block.text) for block in blocks[: places[0]]) > _INTRODUCTION_CHARS
-    return "" if is_section else meaningful_title(blocks[places[0]].text)
+    if any(heading.level == top.level and heading.text != top.text for heading in headings):
+        return ""
+    if top.level > 1 and not (blocks[0] is top and len(headings) > 1):
+        return ""
+    return meaningful_title(top.text)
+
+
+def page_title(stated: object, blocks: list[Block]) -> str:
+    """For Markdown and HTML, whose first heading is the title by custom, even if sections have the same level."""
+    if title := choose_title(stated, blocks):
+        return title
+    introduction = 0
+    for block in blocks[:OPENING_BLOCKS]:
+        if block.kind == "heading":
+            is_title = block.level == 1 and introduction <= _INTRODUCTION_CHARS and not _SECTION.match(block.text)
+            return meaningful_title(block.text) if is_title else ""
+        introduction += len(block.text)
+    return ""
