@@ -7,8 +7,9 @@ from search.parsers.symbol_fonts import symbol_text
 
 PAGE_FIELDS = {"PAGE", "NUMPAGES", "SECTIONPAGES"}
 CHECK_BOXES = {False: "☐", True: "☒"}
+NOT_CHOSEN = 25  # the state of a form field that shows its default
+MAX_INSTRUCTION_CHARS = 1000
 
-_MAX_INSTRUCTION_CHARS = 1000
 _SYMBOL = re.compile(r"""(0x[\da-f]{1,4}|\d{1,5})(?:.*?\\f\s*"([^"]*))?""", re.IGNORECASE)
 _SWITCH = re.compile(r"((?:\\[a-z]+ ?-?\d* ?)+)\(([^()]*)\)", re.IGNORECASE)
 _GENERAL_SWITCH = re.compile(r"""\\\*\s*(?:"[^"]*"|[^\s\\]+)""")
@@ -22,7 +23,7 @@ def field_name(instruction: str) -> str:
 def drawn_text(instruction: str) -> str:
     """What a field without a result shows."""
     name = field_name(instruction)
-    arguments = instruction.strip()[len(name) : _MAX_INSTRUCTION_CHARS].strip()
+    arguments = instruction.strip()[len(name) : MAX_INSTRUCTION_CHARS].strip()
     if name == "SYMBOL" and (symbol := _SYMBOL.match(arguments)):
         code = int(symbol[1], 16 if "x" in symbol[1].lower() else 10)
         return symbol_text(chr(code), symbol[2] or "")

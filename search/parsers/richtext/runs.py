@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from search.parsers.superscripts import subscript, superscript
 
+MIN_RAISE = 4  # in half points. Less than that only lines text up with its neighbours
+
 
 class Run(NamedTuple):
     text: str

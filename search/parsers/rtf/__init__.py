@@ -1,14 +1,17 @@
 """Rich Text Format. The libraries for it lose raised, struck-out and hidden text, so it is read here."""
 
 from search.core.blocks import Parsed
+from search.parsers.richtext.disguises import parse_disguised
 from search.parsers.richtext.documents import Document
 from search.parsers.rtf.header import Header
 from search.parsers.rtf.reader import Reader
-from search.parsers.rtf.syntax import read_groups
+from search.parsers.rtf.syntax import SIGNATURE, read_groups
 from search.text.dates import metadata_date
 
 
 def parse(data: bytes) -> Parsed:
+    if not SIGNATURE.match(data):
+        return parse_disguised(data)
     root = read_groups(data)
     header, document, info = Header(root), Document(), root.find("info")
     body = Reader(header, document).read(root)

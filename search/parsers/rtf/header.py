@@ -1,15 +1,14 @@
 """The tables at the head of an RTF file: fonts, styles and lists."""
 
-import codecs
 from typing import NamedTuple
 
+from search.parsers.richtext.code_pages import codec_of
 from search.parsers.richtext.lists import LEVELS, NUMBER_FORMATS, Counter, Level, WordList
 from search.parsers.rtf.syntax import Group, Word
 from search.parsers.symbol_fonts import is_symbol_font
 
 _CHARSETS = {0: 1252, 77: 10000, 78: 932, 79: 949, 80: 936, 81: 950, 128: 932, 129: 949, 130: 1361, 134: 936, 136: 950}
 _CHARSETS |= {161: 1253, 162: 1254, 163: 1258, 177: 1255, 178: 1256, 186: 1257, 204: 1251, 222: 874, 238: 1250}
-_CODECS = {936: "gb18030", 1361: "johab", 10000: "mac_roman", 10007: "mac_cyrillic", 54936: "gb18030", 65001: "utf-8"}
 _CHARACTER_SETS = {"mac": 10000, "pc": 437, "pca": 850}
 
 
@@ -21,14 +20,6 @@ class Font(NamedTuple):
 class Style(NamedTuple):
     name: str = ""
     outline_level: int = 0
-
-
-def codec_of(code_page: int) -> str:
-    """Empty if the code page is not known."""
-    try:
-        return codecs.lookup(_CODECS.get(code_page, f"cp{code_page}")).name
-    except LookupError:
-        return ""
 
 
 class Header:

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from search.core.blocks import Block
 from search.parsers.richtext.documents import PAGE_NUMBER, Document
-from search.parsers.richtext.fields import CHECK_BOXES, PAGE_FIELDS, drawn_text, field_name
+from search.parsers.richtext.fields import CHECK_BOXES, NOT_CHOSEN, PAGE_FIELDS, drawn_text, field_name
 from search.parsers.richtext.paragraphs import Paragraph, number_label
-from search.parsers.richtext.runs import Run
+from search.parsers.richtext.runs import MIN_RAISE, Run
 from search.parsers.richtext.stories import CellLayout, RowLayout, Story
 from search.parsers.rtf.header import Font, Header, Style, outline_level
 from search.parsers.rtf.syntax import Group, Word
@@ -22,7 +22,6 @@ _HIDING = ("v", "deleted", "mvfrom", "strike", "striked")
 _CHARACTER_WORDS = frozenset({*_HIDING, "b", "f", "position", "wide_font", "dbch"})
 _PARAGRAPH_WORDS = frozenset({"s", "outlinelevel", "ls", "ilvl", "intbl", "itap"})
 _POSITIONS = {"super": 1, "sub": -1, "nosupersub": 0}
-_MIN_RAISE = 4  # in half points. Less than that only lines text up with its neighbours
 _ROW_WORDS = frozenset({"trowd", "trleft", "trhdr", "clmrg", "clvmrg", "cellx", "row", "nestrow"})
 _MARGINS = frozenset(f"{margin}{pages}" for margin in ("header", "footer") for pages in ("", "l", "r", "f"))
 _NOT_SHOWN = frozenset(
@@ -115,7 +114,7 @@ class Reader:
         elif name in _POSITIONS:
             state["position"] = _POSITIONS[name] if value else 0
         elif name in ("up", "dn"):
-            if value >= _MIN_RAISE or value in (0, 1):  # without a value, it moves the text by six
+            if value >= MIN_RAISE or value in (0, 1):  # without a value, it moves the text by six
                 state["position"] = value if name == "up" else -value
         elif name in _CHARACTERS:
             if self._skip:
@@ -196,8 +195,8 @@ class Reader:
             self._walk(result, state)
 
     def _choice(self, form: Group, name: str) -> str:
-        chosen = form.words.get("ffres", 25)
-        chosen = form.words.get("ffdefres", 0) if chosen == 25 else chosen  # which means that nobody chose
+        chosen = form.words.get("ffres", NOT_CHOSEN)
+        chosen = form.words.get("ffdefres", 0) if chosen == NOT_CHOSEN else chosen
         if name == "FORMCHECKBOX":
             return CHECK_BOXES[bool(chosen)]
         return "".join(map(self._header.text, list(form.groups("ffl"))[chosen : chosen + 1]))

@@ -52,12 +52,9 @@ class Group:
 
 
 def read_groups(data: bytes) -> Group:
-    signature = SIGNATURE.match(data)
-    if not signature:
-        raise ValueError("Not RTF.")
     if data.count(b"\\") - data.count(b"\\'") > limits.MAX_TAGS or data.count(b"{") > limits.MAX_ELEMENTS:
         raise limits.too_many_elements()
-    stack, start = [Group()], signature.end() + 1
+    stack, start = [Group()], data.index(b"{") + 1
     last_paragraph = data.rfind(b"\\par")
     words: dict[bytes, Word] = {}  # each is made once, since most of a file is a few of them over and over
     while token := _TOKEN.match(data, start):

@@ -1,0 +1,21 @@
+"""Word 97–2003 documents ([MS-DOC]). The libraries for them lose clause numbers, symbols and merged cells."""
+
+from search.core.blocks import Parsed
+from search.parsers.archives import COMPOUND_FILE
+from search.parsers.doc.binary import WordFile, too_old
+from search.parsers.doc.reader import Reader
+from search.parsers.richtext.compound import CompoundFile
+from search.parsers.richtext.disguises import parse_disguised
+from search.parsers.richtext.documents import Document
+
+_WORD_2 = (b"\xdb\xa5", b"\x9b\xa5")
+
+
+def parse(data: bytes) -> Parsed:
+    if data.startswith(_WORD_2):
+        raise too_old()
+    if not data.startswith(COMPOUND_FILE):
+        return parse_disguised(data)
+    compound, document = CompoundFile(data, "WordDocument"), Document()
+    body = Reader(WordFile(compound), document).read()
+    return document.parsed(body, *compound.properties())

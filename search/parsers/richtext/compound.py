@@ -1,0 +1,46 @@
+"""The compound file that holds the streams of a .doc or .ppt file."""
+
+import datetime
+import io
+
+from olefile import OleFileIO
+
+from search.parsers import faults
+from search.parsers.archives import misnamed
+from search.parsers.richtext.code_pages import codec_of
+from search.text.dates import metadata_date
+
+_SUMMARY = "\x05SummaryInformation"
+_CODE_PAGE, _TITLE, _CREATED, _SAVED = 1, 2, 12, 13
+_MAIN_STREAMS = {"WordDocument": ".doc", "PowerPoint Document": ".ppt", "Workbook": ".xls"}
+
+
+class CompoundFile:
+    def __init__(self, data: bytes, main_stream: str) -> None:
+        self._size = len(data)
+        self._file = OleFileIO(io.BytesIO(data))
+        if self._file.exists("EncryptedPackage") or self._file.exists("\x09DRMContent"):
+            raise faults.encrypted()
+        if not self._file.exists(main_stream):
+            for stream, suffix in _MAIN_STREAMS.items():
+                if self._file.exists(stream):
+                    raise misnamed(suffix)
+        self.main = self.stream(main_stream)
+
+    def stream(self, name: str) -> bytes:
+        """Empty if there is none."""
+        if not self._file.exists(name):
+            return b""
+        size = self._file.get_size(name)
+        content: bytes = self._file.openstream(name).read() if size <= self._size else b""
+        if len(content) < size:
+            raise faults.truncated()
+        return content
+
+    def properties(self) -> tuple[str, datetime.date | None]:
+        """The title and the date of the last save."""
+        summary = self._file.getproperties(_SUMMARY, convert_time=True) if self.stream(_SUMMARY) else {}
+        title = summary.get(_TITLE) or ""
+        if isinstance(title, bytes):
+            title = title.decode(codec_of(summary.get(_CODE_PAGE, 0) & 0xFFFF) or "cp1252", "replace")
+        return title, metadata_date(summary.get(_SAVED)) or metadata_date(summary.get(_CREATED))

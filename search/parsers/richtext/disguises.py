@@ -1,0 +1,63 @@
+"""Files named for one word processor's format that are in another. Word opens them all, so nobody notices."""
+
+import importlib
+import re
+from dataclasses import replace
+
+from search.core.blocks import Parsed
+from search.messages import Problem
+from search.messages import gettext_noop as _
+from search.parsers import html
+from search.parsers.archives import COMPOUND_FILE, misnamed, open_archive
+from search.parsers.pictures import Pictures
+from search.text.strings import decode
+
+_OPENING_BYTES = 4096
+_MIME = re.compile(r"(?:[\w-]+:.*\n(?:[ \t].*\n)*)*?mime-version:", re.IGNORECASE)
+_WORD_XML = re.compile(r"<(?:w:wordDocument|pkg:package)\b")
+_HTML = re.compile(r"<(?:!doctype\s+html|html|head|body|meta|table|div|p|h[1-6])\b", re.IGNORECASE)
+_PACKAGES = {"word/": "docx", "ppt/": "pptx", "content.xml": "opendocument"}
+
+
+def parse_disguised(data: bytes) -> Parsed:
+    """Read a file as what its first bytes show it to be."""
+    if data.startswith(COMPOUND_FILE):
+        return _parse("doc", data)
+    if data.startswith(b"%PDF-"):
+        raise misnamed(".pdf")
+    if data.startswith(b"PK"):
+        names = open_archive(data).namelist()
+        for prefix, module in _PACKAGES.items():
+            if any(name.startswith(prefix) for name in names):
+                return _parse(module, data)
+    codec = "utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
+    opening = data[:_OPENING_BYTES].decode(codec, "replace").lstrip()
+    if opening.startswith("{\\rtf") and codec != "utf-16":
+        return _parse("rtf", data)
+    if _MIME.match(opening):
+        return _web_archive(data)
+    if _WORD_XML.search(opening):
+        raise Problem(_("The file is in Word's XML format, despite its name. Open it and save it as .docx."))
+    if opening.startswith("<") and _HTML.search(opening):
+        return html.parse(decode(data))
+    raise ValueError("Not a document in a known format.")
+
+
+def _parse(module: str, data: bytes) -> Parsed:
+    """These parsers fall back on this module, so they are imported late."""
+    parsed: Parsed = importlib.import_module(f"search.parsers.{module}").parse(data)
+    return parsed
+
+
+def _web_archive(data: bytes) -> Parsed:
+    """MHTML: a web page, then its pictures. Confluence's “Export to Word” gives them no type."""
+    from search.parsers.mail.mime import bytes_of, read_message, sent_date, text_of
+
+    message, pictures = read_message(data), Pictures()
+    parts = list(message.walk())
+    page = html.parse(text_of(next(part for part in parts if part.get_content_type() == "text/html")))
+    blocks = list(page.blocks)
+    for part in parts:
+        if part.get_content_type().startswith(("image/", "application/octet-stream")):
+            blocks += pictures.read(bytes_of(part))
+    return replace(page, blocks=blocks, date=page.date or sent_date(message), unread=page.unread + pictures.unread)
