@@ -5,6 +5,7 @@ import datetime
 import io
 import re
 import zipfile
+from dataclasses import dataclass
 from xml.parsers import expat
 
 from lxml import etree
@@ -17,13 +18,27 @@ from search.text.dates import metadata_date
 
 COMPOUND_FILE = b"\xd0\xcf\x11\xe0"  # holds both the old Office formats and encrypted new ones
 XML_SUFFIXES = (".xml", ".rels", ".opf")
-_TEXT_PARTS = ("word/document.xml", "xl/sharedStrings.xml")
+_TEXT_PART = re.compile(
+    r"word/(?:document|header|footer|footnotes|endnotes)\d*\.xml|ppt/(?:slides|notesSlides)/\w+\.xml"
+    r"|xl/sharedStrings\.xml"
+)
 _SIGNATURES = {b"{\\rtf": ".rtf", b"%PDF-": ".pdf"}
 _STRICT_TAG = re.compile(rb"<[^<>]*purl\.oclc\.org/ooxml/[^<>]*")
 _STRICT_NAME = re.compile(rb"""((?:xmlns[:\w.-]*|Type|uri)\s*=\s*["'])http://purl\.oclc\.org/ooxml/(\w+)/([\w/]+)""")
 
 
-def open_archive(data: bytes) -> zipfile.ZipFile:
+@dataclass
+class Usage:
+    """How much of the limits a file has used, with the files that it imports."""
+
+    unpacked_bytes: int = 0
+    tags: int = 0
+    characters: int = 0
+    chunk_bytes: int = 0  # of imported web pages and RTF
+
+
+def open_archive(data: bytes, usage: Usage | None = None) -> zipfile.ZipFile:
+    usage = usage or Usage()
     if data.startswith(COMPOUND_FILE):
         if "EncryptedPackage".encode("utf-16-le") in data:
             raise encrypted()
@@ -39,17 +54,15 @@ def open_archive(data: bytes) -> zipfile.ZipFile:
         raise
     members = archive.infolist()
     # The stated sizes can be trusted: `zipfile` returns no more than that.
-    if sum(member.file_size for member in members) > limits.MAX_UNPACKED_BYTES:
-        raise Problem(
-            _("The file unpacks to more than the limit of %(limit)s MB. Split it into smaller files."),
-            limit=limits.MAX_UNPACKED_BYTES // limits.MB,
-        )
+    usage.unpacked_bytes += sum(member.file_size for member in members)
+    if usage.unpacked_bytes > limits.MAX_UNPACKED_BYTES:
+        raise limits.unpacks_too_large()
     if any(member.flag_bits & 1 for member in members):
         raise encrypted()
     parts = [member for member in members if member.filename.lower().endswith(XML_SUFFIXES)]
-    _count_tags(archive, parts)
+    _count_tags(archive, parts, usage)
     for member in parts:
-        _check_xml(archive, member)
+        _check_xml(archive, member, usage)
     return archive
 
 
@@ -91,23 +104,22 @@ def _transitional_name(strict: re.Match[bytes]) -> bytes:
     return b"%bhttp://schemas.openxmlformats.org/%b/2006/%b" % (attribute, language, name)
 
 
-def _count_tags(archive: zipfile.ZipFile, parts: list[zipfile.ZipInfo]) -> None:
+def _count_tags(archive: zipfile.ZipFile, parts: list[zipfile.ZipInfo], usage: Usage) -> None:
     """Many times quicker than parsing them."""
-    tags = 0
     for member in parts:
         with archive.open(member) as stream:
             while piece := stream.read(limits.MB):
-                if (tags := tags + piece.count(b"<")) > limits.MAX_TAGS:
+                usage.tags += piece.count(b"<")
+                if usage.tags > limits.MAX_TAGS:
                     raise limits.too_many_elements()
 
 
-def _check_xml(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> None:
-    depth = length = 0
+def _check_xml(archive: zipfile.ZipFile, member: zipfile.ZipInfo, usage: Usage) -> None:
+    depth = 0
 
     def measure(text: str) -> None:
-        nonlocal length
-        length += len(text.strip())
-        limits.check_text_length(length)
+        usage.characters += len(text.strip())
+        limits.check_text_length(usage.characters)
 
     def enter(*_details: object) -> None:
         nonlocal depth
@@ -124,7 +136,7 @@ def _check_xml(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> None:
 
     parser = expat.ParserCreate()
     parser.StartElementHandler, parser.EndElementHandler, parser.EntityDeclHandler = enter, leave, declare_entity
-    if member.filename in _TEXT_PARTS:
+    if _TEXT_PART.fullmatch(member.filename):
         parser.CharacterDataHandler = measure
     # A malformed part matters only if the format's parser needs it, and then that parser fails.
     with archive.open(member) as stream, contextlib.suppress(expat.ExpatError, ValueError):

@@ -1,0 +1,41 @@
+"""Counts what a Word or PowerPoint file shows and its blocks lack."""
+
+import re
+from collections import Counter
+from enum import Enum
+
+from search.messages import Message
+from search.messages import gettext_noop as _
+
+_UNKNOWN_SYMBOL = re.compile("[\uf020-\uf0ff]")
+
+
+class Omission(Enum):
+    OBJECT = _("Embedded objects that were not read: %(count)s.")
+    LINK = _("Linked pictures and files that were not read: %(count)s.")
+    GRAPHIC = _("Charts and diagrams that were not read: %(count)s.")
+    RECORDING = _("Audio and video recordings that were not read: %(count)s.")
+    CROPPED = _("Cropped pictures that were not read: %(count)s.")
+    FIELD = _("Automatic numbers in fields that were not read: %(count)s.")
+    SYMBOL = _("Symbols in an unknown font that were not read: %(count)s.")
+    STRUCK = _("Paragraphs whose struck-out text was left out: %(count)s.")
+    OFF_SLIDE = _("Shapes outside their slide that were left out: %(count)s.")
+
+
+class Unread:
+    def __init__(self) -> None:
+        self._counts: Counter[Omission] = Counter()
+        self.inherited: list[Message] = []  # from the files that it imports
+
+    def add(self, omission: Omission) -> None:
+        self._counts[omission] += 1
+
+    def mark_symbols(self, text: str) -> str:
+        """Show where a symbol is that only its own font can draw. Leaving it out could change a unit or a figure."""
+        text, count = _UNKNOWN_SYMBOL.subn("\N{REPLACEMENT CHARACTER}", text)
+        self._counts[Omission.SYMBOL] += count
+        return text
+
+    def messages(self) -> tuple[Message, ...]:
+        own = [Message(omission.value, {"count": count}) for omission, count in self._counts.items() if count]
+        return (*own, *self.inherited)

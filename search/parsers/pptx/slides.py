@@ -1,0 +1,153 @@
+"""One slide's shapes as blocks."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from search.core.blocks import Block
+from search.parsers.ooxml.elements import Element, integer, is_true, name_of
+from search.parsers.ooxml.graphics import Graphics, is_hidden
+from search.parsers.ooxml.parts import Part
+from search.parsers.ooxml.unread import Omission
+from search.parsers.pptx.layouts import TITLES, Layout, role_of
+from search.parsers.pptx.lists import text_blocks
+from search.parsers.richtext.grids import Cell, GridRow, grid_blocks
+from search.text.strings import unwrap
+
+_SHAPES = ("{*}sp", "{*}grpSp", "{*}graphicFrame", "{*}pic", "{*}contentPart")
+_OFF = ("0", "false")
+_PAGINATION = ("dt", "sldNum")
+_MARGINS = ("hdr", "ftr")
+
+
+class _Box(NamedTuple):
+    top: int = 0
+    left: int = 0
+    height: int = 0
+    width: int = 0
+
+
+class SlideReader:
+    """What many slides repeat, in a footer or from their layout, is read with the first."""
+
+    def __init__(self, presentation: Element, graphics: Graphics) -> None:
+        self.graphics = graphics
+        self.unread = graphics.unread
+        size = next(presentation.iterchildren("{*}sldSz"), presentation)
+        self.width, self.height = integer(size.get("cx")), integer(size.get("cy"))
+        self._layouts: dict[Part, Layout] = {}
+        self._read_parts: set[Part] = set()
+        self._repeated: set[str] = set()
+
+    def blocks(self, part: Part) -> Iterator[Block]:
+        slide = part.xml()
+        if slide.get("show") in _OFF:
+            return
+        layout = self._layout(part, "slideLayout")
+        shapes = []
+        for shape in _shapes(slide.find("{*}cSld/{*}spTree"), layout):
+            # A title is put beside its slide in order to name the slide without showing.
+            if role_of(shape) in TITLES or self._is_on_slide(_box(shape, layout)):
+                shapes.append(shape)
+            elif shape.findtext(".//{*}t") or name_of(shape) in ("pic", "graphicFrame"):
+                self.unread.add(Omission.OFF_SLIDE)
+        if (title := next((shape for shape in shapes if role_of(shape) in TITLES), None)) is not None:
+            shapes.remove(title)
+            lines = (line for block in self._shape(title, part, layout) for line in block.text.split("\n"))
+            yield Block("heading", unwrap(lines), 1)
+        for background in slide.iterfind("{*}cSld/{*}bg"):
+            yield from self.graphics.blocks(background, part)
+        for shape in shapes:
+            blocks = self._shape(shape, part, layout)
+            yield from self._first_shown(blocks) if role_of(shape) in _MARGINS else blocks
+        yield from self._first_shown(self._inherited_text(slide, layout))
+        for notes in filter(self._is_new, part.related("notesSlide")):
+            for shape in _shapes(notes.xml().find("{*}cSld/{*}spTree"), None):
+                if role_of(shape) in ("body", ""):
+                    yield from self._shape(shape, notes, None)
+
+    def _shape(self, shape: Element, part: Part, layout: Layout | None) -> Iterator[Block]:
+        if name_of(shape) == "grpSp":
+            for member in _shapes(shape, layout):
+                yield from self._shape(member, part, layout)
+        elif (table := shape.find("{*}graphic/{*}graphicData/{*}tbl")) is not None:
+            yield from self._table(table)
+        elif name_of(shape) != "sp":
+            yield from self.graphics.blocks(shape, part)
+        elif role_of(shape) not in _PAGINATION:
+            yield from self._text(shape, layout.list_styles(shape) if layout else [])
+            for fill in shape.iterfind("{*}spPr/{*}blipFill"):
+                yield from self.graphics.blocks(fill, part)
+
+    def _text(self, parent: Element, styles: list[Element]) -> list[Block]:
+        body = parent.find("{*}txBody")
+        return [] if body is None else list(text_blocks(body, styles, self.unread))
+
+    def _table(self, table: Element) -> list[Block]:
+        grid = []
+        for row in table.iterchildren("{*}tr"):
+            cells: list[Cell] = []
+            for column, cell in enumerate(row.iterchildren("{*}tc")):
+                if cells and is_true(cell.get("hMerge")):
+                    cells[-1] = cells[-1]._replace(right=column + 1)
+                else:
+                    cells.append(Cell(column, column + 1, self._text(cell, []), is_true(cell.get("vMerge"))))
+            grid.append(GridRow(cells))
+        has_header = any(is_true(properties.get("firstRow")) for properties in table.iterchildren("{*}tblPr"))
+        return grid_blocks(grid, expect_header=has_header)
+
+    def _inherited_text(self, slide: Element, layout: Layout | None) -> Iterator[Block]:
+        """A layout's placeholders only prompt the author, and its pictures are decoration."""
+        if layout is None or slide.get("showMasterSp") in _OFF:
+            return
+        if self._is_new(layout.part):
+            for shape in _shapes(layout.root.find("{*}cSld/{*}spTree"), None):
+                if self._is_on_slide(_box(shape, None)):
+                    yield from self._fixed_text(shape)
+            yield from self._inherited_text(layout.root, layout.master)
+
+    def _fixed_text(self, shape: Element) -> Iterator[Block]:
+        for member in _shapes(shape, None):
+            yield from self._fixed_text(member)
+        if not role_of(shape):
+            for field in shape.findall("{*}txBody/{*}p/{*}fld"):  # the slide's number, or today's date
+                field.clear()
+            yield from (block for block in self._text(shape, []) if any(map(str.isalnum, block.text)))
+
+    def _first_shown(self, blocks: Iterable[Block]) -> Iterator[Block]:
+        for block in blocks:
+            if block.text not in self._repeated:
+                self._repeated.add(block.text)
+                yield replace(block, kind="text")
+
+    def _layout(self, part: Part, kind: str) -> Layout | None:
+        if not (parts := part.related(kind)):
+            return None
+        if parts[0] not in self._layouts:
+            master = self._layout(parts[0], "slideMaster") if kind == "slideLayout" else None
+            self._layouts[parts[0]] = Layout(parts[0], master)
+        return self._layouts[parts[0]]
+
+    def _is_new(self, part: Part) -> bool:
+        is_new = part not in self._read_parts
+        self._read_parts.add(part)
+        return is_new
+
+    def _is_on_slide(self, box: _Box) -> bool:
+        if not (self.width and self.height):
+            return True
+        return -box.width <= box.left <= self.width and -box.height <= box.top <= self.height
+
+
+def _shapes(group: Element | None, layout: Layout | None) -> list[Element]:
+    shown = [] if group is None else [shape for shape in group.iterchildren(*_SHAPES) if not is_hidden(shape)]
+    return sorted(shown, key=lambda shape: _box(shape, layout)[:2])
+
+
+def _box(shape: Element, layout: Layout | None) -> _Box:
+    for source in layout.lineage(shape) if layout else [shape]:
+        for holder in (source, *source.iterchildren("{*}spPr", "{*}grpSpPr")):
+            offset, extent = holder.find("{*}xfrm/{*}off"), holder.find("{*}xfrm/{*}ext")
+            if offset is not None and extent is not None:
+                return _Box(*map(integer, (offset.get("y"), offset.get("x"), extent.get("cy"), extent.get("cx"))))
+    return _Box()
