@@ -26,7 +26,7 @@ _SETTLED = 30
 _A_DAY = 80  # searches
 
 
-def gap(world: World, material: Material, seeds: Sequence[int], picture: Path) -> Iterator[str]:
+def gap(world: World, material: Material, seeds: Sequence[int], picture: Path | None) -> Iterator[str]:
     """How much of full debugging's gain each arm gets, and for how much of its effort."""
     before = world.served(material.test)
     lived: dict[str, list[list[DayResult]]] = defaultdict(list)
@@ -45,7 +45,8 @@ def gap(world: World, material: Material, seeds: Sequence[int], picture: Path) -
     yield f"Reviews: {dict(sum((days[-1].outcomes for days in lived['agents']), Counter()))}"
     curves = {ARMS[arm]: [[fmean(before), *(fmean(m.scores) for m in days)] for days in lived[arm]] for arm in ARMS}
     searches = [0, *(morning.searches for morning in lived["agents"][0])]
-    picture.write_text(plot.svg(f"Simulated users on {material.name}, {len(seeds)} seeds", searches, curves))
+    if picture:
+        picture.write_text(plot.svg(f"Simulated users on {material.name}, {len(seeds)} seeds", searches, curves))
 
 
 def inbox(world: World, material: Material, seeds: Sequence[int]) -> Iterator[str]:

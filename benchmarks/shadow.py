@@ -21,7 +21,7 @@ def main() -> None:
     parser.add_argument("--study", action="append", choices=STUDIES, help="repeatable (default: all)")
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--searches", type=int, default=1_000, help="training questions, at most")
-    parser.add_argument("--plot", type=Path, default=Path("docs/images/agents.svg"))
+    parser.add_argument("--plot", type=Path, help="where the study `gap` draws its learning curves, as SVG")
     options = parser.parse_args()
     os.environ["DJANGO_SETTINGS_MODULE"] = "whetstone.settings"
     django.setup()
