@@ -13,14 +13,17 @@ from django.utils.translation import gettext as _
 
 from search import access
 from search.connectors import registry, reports, sync_documents, syncing
+from search.connectors.git import connector as git
+from search.connectors.git import options as git_options
 from search.connectors.models import Source, WebSearch
 from search.index import lifecycle, writing
-from search.ingest import actions, queue
+from search.ingest import actions, paths, queue
 from search.messages import Problem
 from search.models import Collection, Job, Role
 
 MOST_SOURCES = 50
 RANGES = {"minutes": (1, 43_200), "depth": (0, 20), "pages": (1, 50_000), "rate": (1, 6_000)}
+_SCOPE = {"depth", "pages", "images", "branch", "paths", "forge"}  # the options that change what a sync hands in
 
 
 def find(user: access.Viewer, slug: str, source_id: int) -> Source:
@@ -30,11 +33,12 @@ def find(user: access.Viewer, slug: str, source_id: int) -> Source:
 
 
 @transaction.atomic
-def add(collection: Collection, by: User, location: str, **options: Any) -> Source:
-    """The location's form decides its connector. Raises ValidationError, by field."""
+def add(collection: Collection, by: User, location: str, kind: str = "", **options: Any) -> Source:
+    """Without a `kind`, the location's form decides its connector. Raises ValidationError, by field."""
     if not writing.lock(collection.pk):
         raise Http404
-    if not (connector := registry.for_location(location := location.strip())):
+    location = location.strip()
+    if not (connector := registry.by_kind(kind) if kind else registry.for_location(location)):
         raise _invalid(_("Give a web address that starts with http:// or https://, or a folder's full path."))
     try:
         connector.validate(collection, by, location)
@@ -43,9 +47,11 @@ def add(collection: Collection, by: User, location: str, **options: Any) -> Sour
     location = connector.normalize(location)
     if collection.sources.filter(location=location).exists():
         raise _invalid(_("This collection already has that source."))
+    if _clashes(collection, connector.name_prefix(location)):
+        raise _invalid(_("This collection has a folder or repository of that name. Their files' names would clash."))
     if collection.sources.count() >= MOST_SOURCES:
         raise _invalid(_("A collection can have at most %(limit)s sources.") % {"limit": MOST_SOURCES})
-    fields = {"minutes": connector.DEFAULT_MINUTES, **_validate_ranges(options)}
+    fields = {"minutes": connector.DEFAULT_MINUTES, **_to_fields(connector.KIND, location, options)}
     source = collection.sources.create(kind=connector.KIND, location=location, **fields)
     syncing.take_turn.enqueue(source.pk)
     return source
@@ -55,13 +61,16 @@ def add(collection: Collection, by: User, location: str, **options: Any) -> Sour
 def update(source: Source, **options: Any) -> None:
     """Raises ValidationError, by field. Other limits start a new sync, and so does the end of a pause."""
     _lock(source)
-    changed = {name for name, value in _validate_ranges(options).items() if getattr(source, name) != value}
+    fields = _to_fields(source.kind, source.location, options)
+    changed = {name for name, value in fields.items() if getattr(source, name) != value}
     for name in changed:
-        setattr(source, name, options[name])
+        setattr(source, name, fields[name])
+    if changed & _SCOPE:
+        source.commit = ""
     if "minutes" in changed and source.synced and source.due > timezone.now():
         source.due = source.synced + timedelta(minutes=source.minutes)
     if changed - {"minutes", "rate"}:
-        _make_due(source, again=bool(changed & {"depth", "pages", "images"}))
+        _make_due(source, again=bool(changed & {*_SCOPE, "credentials"}))
     source.save()
 
 
@@ -116,11 +125,22 @@ def _make_due(source: Source, again: bool) -> None:
     syncing.take_turn.enqueue(source.pk)
 
 
-def _validate_ranges(options: dict[str, Any]) -> dict[str, Any]:
+def _clashes(collection: Collection, prefix: str) -> bool:
+    """Sites may overlap, since an address names the same page in both."""
+    taken = (registry.by_kind(other.kind).name_prefix(other.location) for other in collection.sources.all())
+    return not paths.is_url(prefix) and prefix in taken
+
+
+def _to_fields(kind: str, location: str, options: dict[str, Any]) -> dict[str, Any]:
     for name, (low, high) in RANGES.items():
         if not low <= options.get(name, low) <= high:
             raise ValidationError({name: _("Give a number from %(low)s to %(high)s.") % {"low": low, "high": high}})
-    return options
+    if kind == git.KIND:
+        return git_options.to_fields(location, options)
+    for name in git_options.NAMES:
+        if options.get(name):
+            raise ValidationError({name: _("Only a Git repository has this option.")})
+    return {name: value for name, value in options.items() if name not in git_options.NAMES}
 
 
 def _invalid(message: str) -> ValidationError:

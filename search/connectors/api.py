@@ -11,8 +11,8 @@ from search import access, limits
 from search.api import idempotency
 from search.api.openapi import serializer_for
 from search.api.requests import Page, Strict, current_user, paged, paginate, valid
-from search.connectors import actions
-from search.connectors.models import WebSearch
+from search.connectors import actions, registry
+from search.connectors.models import Forge, WebSearch
 from search.connectors.reports import Fault, report
 from search.models import Role
 
@@ -23,11 +23,21 @@ def _number(name: str, meaning: str) -> serializers.IntegerField:
 
 
 class SourceChange(Strict):
-    minutes = _number("minutes", "Between syncs. By default 1 for a folder and 1440 for a site.")
+    minutes = _number("minutes", "Between syncs. By default 1 for a folder, 15 for a repository and 1440 for a site.")
     depth = _number("depth", "Links to follow from the start or a sitemap's page.")
     pages = _number("pages", "Addresses to visit in one crawl.")
     rate = _number("rate", "Requests a minute.")
-    images = serializers.BooleanField(required=False, help_text="Read a folder's images too, which needs OCR.")
+    images = serializers.BooleanField(required=False, help_text="Read a folder's or a repository's images too.")
+    branch = serializers.CharField(required=False, allow_blank=True, help_text="Empty for the repository's default.")
+    paths = serializers.ListField(
+        child=serializers.CharField(), required=False, help_text="Patterns that choose a repository's files."
+    )
+    forge = serializers.ChoiceField(
+        Forge.choices, required=False, allow_blank=True, help_text="What hosts it, if its address does not tell."
+    )
+    token = serializers.CharField(
+        required=False, allow_blank=True, write_only=True, help_text="Reads a private repository. Empty to forget it."
+    )
     paused = serializers.BooleanField(required=False)
 
 
@@ -35,6 +45,12 @@ class NewSource(SourceChange):
     location = serializers.CharField(
         max_length=limits.SOURCE_CHARS, help_text="A web address or, from an operator, a folder's full path."
     )
+    kind = serializers.CharField(
+        required=False, help_text="`folder`, `site` or `git`. By default the location tells, as by ending in `.git`."
+    )
+
+    def validate_kind(self, kind: str) -> str:
+        return str(serializers.ChoiceField([connector.KIND for connector in registry.CONNECTORS]).run_validation(kind))
 
 
 SourceFault = serializer_for(Fault, "SourceFault")
@@ -42,7 +58,9 @@ SourceFault = serializer_for(Fault, "SourceFault")
 
 class SourceState(NewSource):
     id = serializers.IntegerField()
-    kind = serializers.CharField(help_text="`folder` or `site`.")
+    kind = serializers.CharField(help_text="`folder`, `site` or `git`.")
+    has_token = serializers.BooleanField()
+    commit = serializers.CharField(help_text="That a repository was last synced to. Empty while it is between two.")
     status = serializers.CharField(help_text="`waiting`, `syncing`, `synced`, `failed` or `paused`.")
     error = serializers.CharField(help_text="Why the last sync was incomplete.")
     synced = serializers.DateTimeField(allow_null=True, help_text="When the last sync ended.")
@@ -70,12 +88,12 @@ class WebSwitch(serializers.Serializer[Any]):
 class Sources(APIView):
     @extend_schema(operation_id="list_sources", parameters=[Page], responses=paged(SourceState))
     def get(self, request: Request, slug: str) -> Response:
-        """The watched folders and crawled sites."""
+        """The watched folders, crawled sites and Git repositories."""
         return paginate(request, access.collection(request.user, slug, Role.OWNER).sources.all(), SourceState)
 
     @extend_schema(request=NewSource, parameters=[idempotency.HEADER], responses={201: SourceState})
     def post(self, request: Request, slug: str) -> Response:
-        """Crawl a site or watch a folder. Its first sync starts at once."""
+        """Crawl a site, watch a folder or follow a Git repository. Its first sync starts at once."""
         collection, by = access.collection(request.user, slug, Role.OWNER), current_user(request)
         fields = valid(NewSource, request.data)
         return Response(idempotency.once(request, lambda: SourceState(actions.add(collection, by, **fields)).data), 201)
@@ -89,7 +107,7 @@ class OneSource(APIView):
 
     @extend_schema(request=SourceChange, responses=SourceState)
     def patch(self, request: Request, slug: str, id: int) -> Response:
-        """Change its limits, or pause it."""
+        """Change its options, or pause it."""
         source = actions.find(request.user, slug, id)
         actions.update(source, **valid(SourceChange, request.data))
         return Response(SourceState(source).data)

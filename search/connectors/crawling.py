@@ -18,6 +18,7 @@ from search.ingest import intake, paths
 from search.messages import Message, Problem
 from search.messages import gettext_noop as _
 from search.models import Collection, Job
+from search.parsers.kinds import CODE_SUFFIXES
 from search.text.retry_after import retry_after
 from search.text.strings import decode
 
@@ -28,6 +29,9 @@ DEFAULT_MINUTES = 24 * 60
 MOST_FAILURES = 10  # in a row; then the site may be down
 MOST_ATTEMPTS = 3  # at an address that asks to be tried again
 MOST_SITEMAPS = 50
+# Feeds and a site's data. JSON Lines also names its own documents, so it could replace any in the collection.
+_DATA_SUFFIXES = {".json", ".jsonl", ".xml", ".yaml", ".yml"}
+_SUFFIXES = parsers.SUFFIXES - parsers.IMAGE_SUFFIXES - parsers.ARCHIVE_SUFFIXES - CODE_SUFFIXES - _DATA_SUFFIXES
 _VALIDATORS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 _FORBIDDEN = Message(_("The site's robots.txt does not allow this address."))
 
@@ -292,8 +296,7 @@ class Crawl:
     def _on_page(self, entry: Entry, reply: fetching.Reply) -> _VisitResult:
         file = reply.file
         suffix, digest = PurePosixPath(reply.filename).suffix.lower(), sync_documents.digest_of(file)
-        # A JSON Lines file names its own documents, so it could replace any in the collection.
-        if suffix not in parsers.SUFFIXES - parsers.IMAGE_SUFFIXES - {".jsonl"}:
+        if suffix not in _SUFFIXES:
             return _VisitResult()
         hrefs, robots = links.in_page(decode(reply.data, reply.charset), entry.name) if "htm" in suffix else ([], "")
         directives = robots_tags.directives(robots, *reply.headers.get_list("X-Robots-Tag"))

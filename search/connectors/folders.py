@@ -43,10 +43,9 @@ def accepts(location: str) -> bool:
 def validate(collection: Collection, by: User, location: str) -> None:
     access.require_operator(by)  # before anything tells whether the path exists
     path = Path(normalize(location))
-    if not (len(location) <= limits.SOURCE_CHARS and path.name and os.path.isdir(path)):  # noqa: PTH112 (never raises)
+    is_folder = accepts(location) and os.path.isdir(path)  # noqa: PTH112 (never raises)
+    if not (len(location) <= limits.SOURCE_CHARS and path.name and is_folder):
         raise Problem(_("There is no such folder on the server."))
-    if any(Path(other.location).name == path.name for other in collection.sources.filter(kind=KIND)):
-        raise Problem(_("This collection already watches a folder of that name. Their files' names would clash."))
 
 
 def normalize(location: str) -> str:

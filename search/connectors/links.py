@@ -18,7 +18,7 @@ from search.parsers.limits import MAX_DEPTH, too_deep
 MOST_LINKS = 50_000  # as many as a sitemap may have
 _ASSET = re.compile(
     r"\.(?:png|jpe?g|gif|webp|avif|svg|ico|bmp|tiff?|css|woff2?|ttf|mp[34]|mov|webm|avi|wav|ogg"
-    r"|zip|gz|tgz|bz2|xz|7z|rar|tar|whl|jar|exe|msi|dmg|iso|deb|rpm|apk|jsonl?|rss|atom|xml)$",
+    r"|zip|mbox|gz|tgz|bz2|xz|7z|rar|tar|whl|jar|exe|msi|dmg|iso|deb|rpm|apk|jsonl?|rss|atom|xml)$",
     re.IGNORECASE,
 )
 _HOST = re.compile(r"[\w.:-]+")

@@ -6,6 +6,18 @@ from search import limits
 from search.models import Collection, Document
 from search.models.problems import ProblemMixin
 
+BRANCH_CHARS = 250
+
+
+class Forge(models.TextChoices):
+    """The software that hosts a repository, which decides the addresses of its files' pages."""
+
+    GITHUB = "github", "GitHub"
+    GITLAB = "gitlab", "GitLab"
+    GITEA = "gitea", "Gitea, Forgejo"
+    BITBUCKET = "bitbucket", "Bitbucket"
+    AZURE = "azure", "Azure DevOps"
+
 
 class SourceQuerySet(models.QuerySet["Source"]):
     def due(self) -> "SourceQuerySet":
@@ -13,7 +25,7 @@ class SourceQuerySet(models.QuerySet["Source"]):
 
 
 class Source(ProblemMixin):
-    """A folder or a site that a collection follows. It stays due until its sync has ended."""
+    """A folder, a site or a repository that a collection follows. It stays due until its sync has ended."""
 
     class Status(models.TextChoices):
         WAITING = "waiting", _("Waiting")
@@ -29,7 +41,12 @@ class Source(ProblemMixin):
     depth = models.PositiveSmallIntegerField(default=3)
     pages = models.PositiveIntegerField(default=500)
     rate = models.PositiveIntegerField(default=60)  # requests a minute
-    images = models.BooleanField(default=False)  # in a folder, are read too
+    images = models.BooleanField(default=False)  # in a folder or a repository, are read too
+    branch = models.CharField(max_length=BRANCH_CHARS, blank=True)  # with none, the repository's default
+    paths = models.JSONField(default=list, blank=True)  # patterns that choose a repository's files
+    forge = models.CharField(max_length=10, choices=Forge, blank=True)  # with none, the address tells
+    credentials = models.TextField(blank=True)  # a repository's token, encrypted
+    commit = models.CharField(max_length=64, blank=True)  # that its entries are in step with
     paused = models.BooleanField(default=False)
     due = models.DateTimeField(default=timezone.now)
     again = models.BooleanField(default=False)  # another sync was asked for during this one
@@ -49,6 +66,10 @@ class Source(ProblemMixin):
 
     def __str__(self) -> str:
         return self.location
+
+    @property
+    def has_token(self) -> bool:
+        return bool(self.credentials)
 
     @property
     def is_due(self) -> bool:
@@ -74,7 +95,7 @@ class Entry(ProblemMixin):
     source = models.ForeignKey(Source, models.CASCADE, related_name="entries")
     name = models.CharField(max_length=limits.SOURCE_CHARS)  # its document's `source`
     digest = models.CharField(max_length=64, blank=True)  # of the content that was submitted, if any was
-    version = models.JSONField(default=dict)  # a file's size and times, or a page's conditional headers
+    version = models.JSONField(default=dict)  # a file's size and times or branch, or a page's conditional headers
     round = models.PositiveIntegerField(default=0)  # the last that reached it
     step = models.CharField(max_length=10, choices=Step, default=Step.KEPT)
     depth = models.PositiveSmallIntegerField(default=0)
@@ -89,7 +110,7 @@ class Entry(ProblemMixin):
 
 
 class Departure(models.Model):
-    """A restricted file or folder that has left a watched folder, or a version of one that was overwritten."""
+    """A restricted file or folder that has left a folder or repository, or a version of one that was overwritten."""
 
     collection = models.ForeignKey(Collection, models.CASCADE, related_name="departures")
     name = models.CharField(max_length=limits.SOURCE_CHARS)  # a folder's ends with a slash

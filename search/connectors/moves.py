@@ -1,4 +1,4 @@
-"""What became of the files and folders that a watched folder no longer has, and where its new ones came from.
+"""What became of the files and folders that a folder or repository no longer has, and where new ones came from.
 
 This is settled before any new file is handed in, so that restrictions are there first. Files are known here by their
 bytes and their names. `search.ingest.lineage` compares the texts, once they have been read.
@@ -11,6 +11,7 @@ from typing import Literal
 
 from django.utils import timezone
 
+from search import parsers
 from search.connectors import sync_documents
 from search.connectors.models import Entry, Source
 from search.models import Document
@@ -23,7 +24,7 @@ from search.restrictions.inheritance import Inheritance
 class Changes:
     """How a listing differs from the last. Folders' names end with a slash."""
 
-    arrived: Mapping[str, int]  # files, with their sizes
+    arrived: Mapping[str, int | None]  # files, with their sizes where those save reading them
     changed: Sequence[Entry]
     gone: Sequence[Entry]
     folders: Set[str]  # all that are there
@@ -53,6 +54,7 @@ def settle(source: Source, changes: Changes, digest_of: Callable[[str], str]) ->
             _record_departures(source, changes, cover)
             _follow_folders(source, changes, inheritance, formers, twins)
             _follow_files(source, changes, inheritance, twins, renames)
+            _follow_members(source, changes, inheritance, renames)
     for name, entry in renames.items():  # one transaction each, since a search that quotes the file waits for it
         sync_documents.rename(source, entry, name)
     with sync_documents.changing(source) as row:
@@ -90,14 +92,15 @@ def _formers(source: Source, changes: Changes, cover: Cover) -> list[_Former]:
 
 
 def _twins(
-    formers: Sequence[_Former], arrived: Mapping[str, int], digest_of: Callable[[str], str]
+    formers: Sequence[_Former], arrived: Mapping[str, int | None], digest_of: Callable[[str], str]
 ) -> Iterator[tuple[_Former, str]]:
     """Arrivals with the same bytes as a former file. Among several, one of the same name comes first."""
     sizes, by_digest = {former.size for former in formers if former.size}, defaultdict(list)
     for former in formers:
-        by_digest[former.digest].append(former)
+        if former.size:
+            by_digest[former.digest].append(former)
     for name, size in arrived.items():
-        same = by_digest.get(digest_of(name), []) if size in sizes else []
+        same = by_digest.get(digest_of(name), []) if size is None or size in sizes else []
         for former in sorted(same, key=lambda former: _base(former.name) != _base(name)):
             yield former, name
 
@@ -154,12 +157,33 @@ def _follow_files(
             inheritance.carry_over(former.name, name)
     for name, entry in renames.items():
         inheritance.release(entry.name)
-        if name.lower().endswith(".jsonl"):
-            lines = collection.restrictions.filter(source__startswith=f"{entry.name}#")
-            for line in list(lines.values_list("source", flat=True)):
-                inheritance.carry_over(line, name + line.removeprefix(entry.name))
     accounted_for = {former.name for former, _name in twins if former.state == "missing"} | changes.arrived.keys()
     collection.departures.filter(name__in=accounted_for, missing=True).update(missing=False)
+
+
+def _follow_members(source: Source, changes: Changes, inheritance: Inheritance, renames: Mapping[str, Entry]) -> None:
+    """Restrictions on what is inside an archive, a mail or a JSONL file go with it.
+
+    If it has gone without a twin, they go to each new file of its kind that has its name or its folder: that may be a
+    later export, in which the restricted parts were rewritten.
+    """
+    restrictions = list(source.collection.restrictions.values_list("source", "prefix"))
+    new_names = {entry.name: name for name, entry in renames.items()}
+    for old in (entry.name for entry in changes.gone):
+        inner = [(name, prefix) for name, prefix in restrictions if name.startswith((f"{old}/", f"{old}#"))]
+        if not inner:
+            continue
+        strangers = (name for name in changes.arrived if name not in renames and _may_succeed(old, name))
+        for new in [new_names[old]] if old in new_names else strangers:
+            for name, prefix in inner:
+                inheritance.carry_over(name, new + name.removeprefix(old), prefix)
+        for name, _prefix in inner if old in new_names else ():
+            inheritance.release(name)
+
+
+def _may_succeed(old: str, new: str) -> bool:
+    is_near = _base(old) == _base(new) or folders_above(old)[0] == folders_above(new)[0]
+    return is_near and parsers.suffix_of(old) == parsers.suffix_of(new)
 
 
 def _follow_folders(

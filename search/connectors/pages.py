@@ -6,6 +6,7 @@ from django.core.exceptions import BadRequest
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
+from django.views.decorators.debug import sensitive_post_parameters
 
 from search import access
 from search.connectors import actions, sync_documents
@@ -20,6 +21,7 @@ from search.pages.repeats import once
 from search.pages.requests import is_fragment, page, signed_in
 
 
+@sensitive_post_parameters("token")
 @page("GET", "POST")
 def sources(request: HttpRequest, slug: str) -> HttpResponse:
     """A POST adds one."""
@@ -29,7 +31,8 @@ def sources(request: HttpRequest, slug: str) -> HttpResponse:
     forms = {kind: form(request.POST if kind == posted else None, name=kind) for kind, form in FORMS.items()}
     if posted and forms[posted].is_valid():
         with showing_errors(forms[posted]):
-            once(request, lambda: actions.add(collection, signed_in(request), **forms[posted].cleaned_data).pk)
+            options = forms[posted].cleaned_data
+            once(request, lambda: actions.add(collection, signed_in(request), kind=posted, **options).pk)
             return redirect("synced-sources", slug)
     reports = [report(source) for source in collection.sources.all()]
     context = {
@@ -44,14 +47,16 @@ def sources(request: HttpRequest, slug: str) -> HttpResponse:
     return render(request, template, context, status=400 if posted else 200)
 
 
+@sensitive_post_parameters("token")
 @page("GET", "POST")
 def source(request: HttpRequest, slug: str, source_id: int) -> HttpResponse:
     source = actions.find(request.user, slug, source_id)
     form = FORMS.get(source.kind, Options)(request.POST if request.method == "POST" else None, source)
     if form.is_valid():
-        actions.update(source, **form.changes())
-        messages.success(request, _("The source is saved."))
-        return redirect("synced-sources", slug)
+        with showing_errors(form):
+            actions.update(source, **form.changes())
+            messages.success(request, _("The source is saved."))
+            return redirect("synced-sources", slug)
     context = {"collection": source.collection, "report": report(source), "form": form, "documents": _count(source)}
     return render(request, "sources/source.html", context, status=400 if form.errors else 200)
 

@@ -1,7 +1,8 @@
 from search.connectors import crawling, folders
+from search.connectors.git import connector as git
 from search.connectors.protocol import Connector
 
-CONNECTORS: list[Connector] = [crawling, folders]
+CONNECTORS: list[Connector] = [git, crawling, folders]  # the first that accepts a location has it
 
 
 def by_kind(kind: str) -> Connector:

@@ -14,7 +14,7 @@ from search import jobs, limits
 from search.connectors.models import Entry, Source
 from search.index import writing
 from search.ingest import actions as documents
-from search.ingest import withdrawal
+from search.ingest import intake, withdrawal
 from search.models import Document, Job
 
 
@@ -45,7 +45,7 @@ def submit(source: Source, entry: Entry, job: Job) -> None:
 
 
 def rename(source: Source, old: Entry, name: str) -> None:
-    """The document, or each line of a JSONL file, keeps its id, and so its feedback. Restrict the new name first.
+    """The document, and each one inside the file, keeps its id, and so its feedback. Restrict the new name first.
 
     The file is to be submitted again, since its name tells its format and may be its title.
     """
@@ -61,7 +61,17 @@ def rename(source: Source, old: Entry, name: str) -> None:
         lines, stem = collection.documents.filter(origin=old.name), f"{old.name}#"
         renamed = Concat(Value(name), Substr("source", len(stem)))
         lines.filter(source__startswith=stem).update(source=Left(renamed, limits.SOURCE_CHARS))
+        _rename_members(collection.documents.all(), old.name, name)
         lines.update(origin=name)
+
+
+def _rename_members(documents: QuerySet[Document], old: str, new: str) -> None:
+    """Of an archive or a mail. One whose new name is taken keeps its old one, until the file is read again."""
+    taken = set(documents.filter(source__startswith=f"{new}/").values_list("source", flat=True))
+    members = list(documents.filter(origin=old, source__startswith=f"{old}/").only("source"))
+    for member in members:
+        member.source = intake.shortened(new + member.source.removeprefix(old))
+    Document.objects.bulk_update([member for member in members if member.source not in taken], ["source"], 500)
 
 
 def mark_overwritten(collection_id: int, sources: list[str], **_: object) -> None:

@@ -1,8 +1,9 @@
 """Which network addresses the server may fetch from. Nothing here looks up a name or opens a connection."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
-from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_network
+from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
 
 from search.messages import Problem
 
@@ -56,6 +57,17 @@ class Allowance:
         return cls(tuple(names), tuple(networks))
 
     def permits(self, host: str, address: Address) -> bool:
+        return self._has_name(host) or is_public(address) or self._has_address(address)
+
+    def lists(self, host: str) -> bool:
+        """Whether the operator has opened this very name or address."""
+        with suppress(ValueError):
+            return self._has_address(ip_address(host))
+        return self._has_name(host)
+
+    def _has_name(self, host: str) -> bool:
         host = host.lower().rstrip(".")
-        named = any(host == name or (name.startswith("*.") and host.endswith(name[1:])) for name in self.names)
-        return named or is_public(address) or any(_unwrapped(address) in network for network in self.networks)
+        return any(host == name or (name.startswith("*.") and host.endswith(name[1:])) for name in self.names)
+
+    def _has_address(self, address: Address) -> bool:
+        return any(_unwrapped(address) in network for network in self.networks)

@@ -4,7 +4,9 @@ It is asynchronous inside because only that gives one deadline for the whole exc
 """
 
 import asyncio
+import io
 import mimetypes
+import re
 import socket
 import zlib
 from collections.abc import Mapping
@@ -14,6 +16,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from ipaddress import ip_address
 from pathlib import PurePosixPath
+from typing import IO
 from urllib.request import getproxies, proxy_bypass
 
 import httpx
@@ -29,6 +32,10 @@ from search.messages import gettext_noop as _
 AGENT = "Whetstone"
 MOST_REDIRECTS = 10
 _CONNECT_SECONDS, _SILENT_SECONDS = 10, 30
+_SUFFIX_OF_TYPE = {"application/xml": ".xml", "application/xhtml+xml": ".xhtml"}  # where systems' tables differ
+_VAGUE = {".txt", ".zip", ".xml", ".json", ".doc", ".xls", ".ppt"}  # servers declare these for kindred formats too
+_SERVER_SCRIPTS = {".php", ".pl"}  # such an address gives what the script writes
+_WEB_PAGE = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html|head|body|!--)", re.IGNORECASE)
 _tls = cache(httpx.create_ssl_context)
 _resolvers = ThreadPoolExecutor(8)  # not the loop's own, which would be waited for after the deadline
 
@@ -48,12 +55,14 @@ class Reply:
 
     @property
     def filename(self) -> str:
-        """The address's own name, with the suffix of the declared type unless that is as vague as plain text."""
-        name = PurePosixPath(self.url.path).name or self.url.host
-        declared = mimetypes.guess_extension(self.headers.get("Content-Type", "").partition(";")[0].strip().lower())
-        own, known = PurePosixPath(name).suffix.lower(), parsers.SUFFIXES
-        trust_own = own == declared or declared not in known or (declared == ".txt" and own in known)
-        return name if trust_own else f"{name}{declared}"
+        """The address's own name, with the suffix of the declared type unless that says less than its own."""
+        name, own = PurePosixPath(self.url.path).name or self.url.host, parsers.suffix_of(self.url.path)
+        media_type = self.headers.get("Content-Type", "").partition(";")[0].strip().lower()
+        declared = _SUFFIX_OF_TYPE.get(media_type) or mimetypes.guess_extension(media_type)
+        is_telling = own in parsers.SUFFIXES - _SERVER_SCRIPTS
+        if declared not in parsers.SUFFIXES:
+            return f"{name}.html" if not is_telling and _WEB_PAGE.match(self.data) else name
+        return name if own == declared or (is_telling and declared in _VAGUE) else f"{name}{declared}"
 
     @property
     def file(self) -> "ContentFile[bytes]":
@@ -67,10 +76,14 @@ def fetch(
     seconds: float,
     headers: Mapping[str, str] | None = None,
     form: Mapping[str, str] | None = None,
+    body: bytes = b"",
+    into: IO[bytes] | None = None,
     follow: bool = True,
     operators: bool = False,
 ) -> Reply:
-    """Raises `Problem`, but not for a status. `most` is in bytes, both as sent and unpacked. A `form` is posted.
+    """Raises `Problem`, but not for a status. `most` is in bytes, both as sent and unpacked.
+
+    A `form` or a `body` is posted. Given a file to write `into`, the reply's data goes there and is not kept in memory.
 
     An address that is the `operators` own choice may be private and may go through the environment's proxy. Other
     hosts that it redirects to are checked all the same.
@@ -79,13 +92,14 @@ def fetch(
     async def exchange() -> Reply:
         guard = _Guard(settings.WHETSTONE_FETCH_ALLOW, httpx.URL(url) if operators else None)
         timeout = httpx.Timeout(_SILENT_SECONDS, connect=_CONNECT_SECONDS)
-        sent = {"User-Agent": AGENT, "Accept-Encoding": "gzip", **(headers or {})}
+        sent = {"User-Agent": AGENT, "Accept-Encoding": "identity" if into else "gzip", **(headers or {})}
         async with asyncio.timeout(seconds), httpx.AsyncClient(transport=guard, timeout=timeout) as client:
-            request = client.build_request("POST" if form else "GET", url, headers=sent, data=form)
+            method = "POST" if form or body else "GET"
+            request = client.build_request(method, url, headers=sent, data=form, content=body or None)
             for _hop in range(MOST_REDIRECTS + 1):
                 async with aclosing(await client.send(request, stream=True)) as response:
                     if not (follow and response.next_request):
-                        return await _read(response, most)
+                        return await _read(response, most, into)
                     request = response.next_request
         raise Problem(_("The address redirects more than %(limit)s times."), limit=MOST_REDIRECTS)
 
@@ -112,7 +126,7 @@ def unpacked(data: bytes, most: int) -> bytes:
     raise Problem(_("The reply is compressed in a way that cannot be read, or is cut short."))
 
 
-async def _read(response: httpx.Response, most: int) -> Reply:
+async def _read(response: httpx.Response, most: int, into: IO[bytes] | None) -> Reply:
     location = str(response.next_request.url) if response.next_request else ""
     declared = webencodings.lookup(response.charset_encoding or "")  # as browsers do: "gb2312" stands for GBK
     charset = declared.codec_info.name if declared else ""
@@ -120,12 +134,14 @@ async def _read(response: httpx.Response, most: int) -> Reply:
     if not response.is_success:
         return reply
     _check_size(int(response.headers.get("Content-Length", 0)), most)
-    data = bytearray()
+    memory = io.BytesIO()
+    file = into or memory
     async for piece in response.aiter_raw():
-        data += piece
-        _check_size(len(data), most)
+        file.write(piece)
+        _check_size(file.tell(), most)
+    data = memory.getvalue()
     is_packed = response.headers.get("Content-Encoding", "").lower() not in ("", "identity", "none", "utf-8")
-    return replace(reply, data=unpacked(bytes(data), most) if is_packed and data else bytes(data))
+    return replace(reply, data=unpacked(data, most) if is_packed and data else data)
 
 
 def _check_size(size: int, most: int) -> None:

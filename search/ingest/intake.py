@@ -91,16 +91,20 @@ def from_file(file: "File[bytes]", source: str = "", url: str = "", charset: str
 
 def from_member(member: parsers.Member, data: bytes, container: Job) -> Job:
     """A file in an archive, or a mail's attachment. It has no address of its own, so it links to its container's."""
-    source = source_name(f"{container.source}/{member.path}")
-    if len(source) > limits.SOURCE_CHARS:
-        digest = hashlib.sha256(source.encode()).hexdigest()[:12]
-        source = f"{source[: limits.SOURCE_CHARS - 13]}…{digest}"
+    source = shortened(source_name(f"{container.source}/{member.path}"))
     if member.problem:
         job = refused(source, member.problem)
     else:
         job = from_file(ContentFile(data, member.filename), source, container.url)
     job.origin = container.source
     return job
+
+
+def shortened(source: str) -> str:
+    """A name that is too long keeps its start, by which it may be restricted, and stays unlike any other."""
+    if len(source) <= limits.SOURCE_CHARS:
+        return source
+    return f"{source[: limits.SOURCE_CHARS - 13]}…{hashlib.sha256(source.encode()).hexdigest()[:12]}"
 
 
 def fill(content: Content, blocks: Iterable[Block]) -> None:

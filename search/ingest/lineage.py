@@ -115,14 +115,14 @@ class _Tracer:
         return is_copy or (earlier is not None and overlap(sample(earlier), text).containment >= _RELATED)
 
     def hold_after_departures(self, strangers: Sequence[Job]) -> None:
-        """An unknown text in a watched folder may be a restricted file that was rewritten as well as renamed."""
+        """An unknown text in a folder or repository may be a restricted file that was rewritten as well as renamed."""
         if not strangers:
             return
         since = min(job.created for job in strangers) - SUSPICION_PERIOD
         departures = self._collection.departures.filter(missing=True, left__gte=since).exclude(digest="")
         latest = {self._inheritance.covering(file.name): file.name for file in departures.order_by("left")}
         names = {job.origin or job.source for job in strangers}
-        files = self._collection.sources.filter(kind="folder", entries__name__in=names)
+        files = self._collection.sources.filter(kind__in=["folder", "git"], entries__name__in=names)
         for name in files.values_list("entries__name", flat=True) if latest else ():
             for former in latest.values():
                 self._inheritance.hold(former, name)

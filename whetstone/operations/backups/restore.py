@@ -8,6 +8,7 @@ from pathlib import Path
 from django.conf import settings
 from django.db import connection
 
+from search.connectors.git.options import lacking_tokens
 from search.messages import Problem
 from search.runs import language_model
 from whetstone.operations.backups import carry_over, postgres, replaced
@@ -50,6 +51,8 @@ def restore(archive: zipfile.ZipFile, manifest: Manifest, *, replace: bool) -> N
         cursor.execute("VACUUM (ANALYZE)")  # or the first searches would be planned blind
     if language_model.needs_key():
         say("The language model's key cannot be read with this secret key. Enter it again on the Settings page.")
+    for source in lacking_tokens():
+        say(f"The token for {source.location} cannot be read with this secret key. Enter it again under Sources.")
 
 
 def _check_allowed(replace: bool) -> None:

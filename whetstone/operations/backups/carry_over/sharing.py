@@ -1,4 +1,4 @@
-"""Consent that was withdrawn: to show a template or a review, to an agent, and to use a language model."""
+"""Consent that was withdrawn: to show a template or a review, to an agent, and to use a model or a token."""
 
 from collections import Counter
 
@@ -8,6 +8,7 @@ from agents import actions as agents
 from agents.models import Agent
 from feedback.models import Review, Template
 from feedback.store import benefit
+from search.connectors.models import Source
 from search.models import LanguageModel
 from search.runs import language_model
 from whetstone.operations.backups.replaced import Columns, Replaced
@@ -17,6 +18,7 @@ COLUMNS: Columns = {
     Review: ("id", "created", "hidden"),
     Agent: ("user_id", "enabled", "may_apply"),
     LanguageModel: (),
+    Source: ("collection_id", "location", "credentials"),
 }
 _NARROWEST_FIRST: list[str] = [
     Template.Visibility.PRIVATE,
@@ -27,6 +29,7 @@ _NARROWEST_FIRST: list[str] = [
 
 def carry(live: Replaced) -> Counter[str]:
     _follow_language_model(live)
+    _follow_repository_tokens(live)
     withdrawn = _withdraw_templates(live) + _withdraw_reviews(live)
     return Counter({"withdrawn templates and reviews": withdrawn, "agents switched off": _restrain_agents(live)})
 
@@ -71,6 +74,16 @@ def _restrain_agents(live: Replaced) -> int:
             agents.configure(User.objects.get(pk=later.user_id), **dict.fromkeys(lost, False))
             count += 1
     return count
+
+
+def _follow_repository_tokens(live: Replaced) -> None:
+    """A token that was replaced or forgotten, or whose source was removed, is not used again."""
+    if live.has_diverged or not live.has(Source, "credentials"):
+        return
+    standing = {(source.collection_id, source.location): source.credentials for source in live.rows(Source)}
+    for source in Source.objects.filter(collection__in=live.collections):
+        credentials = standing.get((source.collection_id, source.location), "")
+        Source.objects.filter(pk=source.pk).update(credentials=credentials)
 
 
 def _follow_language_model(live: Replaced) -> None:
