@@ -155,7 +155,7 @@ def _follow_files(
         was_open = name in renames and not inheritance.covering(renames[name].name)
         if not was_open:
             inheritance.carry_over(former.name, name)
-    for name, entry in renames.items():
+    for entry in renames.values():
         inheritance.release(entry.name)
     accounted_for = {former.name for former, _name in twins if former.state == "missing"} | changes.arrived.keys()
     collection.departures.filter(name__in=accounted_for, missing=True).update(missing=False)

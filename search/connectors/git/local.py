@@ -23,6 +23,8 @@ class LocalRepository:
         try:
             if _leads_elsewhere(folder):
                 raise Problem(_("The repository keeps its data elsewhere, through a link. Name the one that has it."))
+            if not ((folder / "HEAD").is_file() and (folder / "objects").is_dir()):
+                raise NotGitRepository
             self._repo = Repo(folder, bare=True)
         except (NotGitRepository, UnsupportedExtension, UnsupportedVersion, OSError, ValueError):
             raise Problem(_("There is no Git repository that can be read at that path on the server.")) from None

@@ -27,7 +27,9 @@ def _segments(pattern: str) -> list[str]:
     segments = [segment for segment in pattern.split("/") if segment not in ("", ".")]
     if "/" not in pattern.rstrip("/"):
         segments.insert(0, "**")
-    if pattern.endswith("/") or segments[-1:] == ["**"]:  # only what is inside a folder
+    if segments[-1:] == ["**"]:  # at the end it stands for at least one name
+        segments.append("*")
+    if pattern.endswith("/"):  # a folder, so the path goes on
         segments.append("*")
     return segments
 

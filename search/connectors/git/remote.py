@@ -3,6 +3,7 @@
 A host that cannot leave files out sends all of that commit's at once.
 """
 
+import logging
 import os
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -19,6 +20,8 @@ from search.connectors.git import transport, unpacking
 from search.connectors.git.repository import Head, damaged, find_head
 from search.messages import Problem
 from search.messages import gettext_noop as _
+
+logging.getLogger("dulwich").setLevel(logging.ERROR)  # below that it logs a host's replies word for word
 
 
 class RemoteRepository:

@@ -223,3 +223,12 @@ def test_a_sitemap_may_not_expand_or_nest():
     for data in (b'<!DOCTYPE urlset [<!ENTITY a "b">]><urlset/>', b"<urlset>" + b"<a>" * 300, b"<html/>"):
         with pytest.raises(Problem):
             links.in_sitemap(data, "")
+
+
+def test_archives_feeds_and_code_are_not_documents(site, notes, sync):
+    types = {"/export": "application/zip", "/feed": "text/xml", "/data": "application/json", "/a.py": "text/plain"}
+    types |= {"/a.js": "text/javascript", "/page.php": "text/html"}
+    site.pages = {path: (200, {"Content-Type": media_type}, path) for path, media_type in types.items()}
+    site.pages["/"] = "".join(f'<a href="{path}">Link</a>' for path in types)
+    source = notes.sources.create(kind="site", location=f"{site.url}/", minutes=60, rate=6000)
+    assert set(sync(source)) == {"", "page.php"}

@@ -5,6 +5,7 @@ import subprocess
 import threading
 import time
 
+import httpx
 import pytest
 
 from search.http import fetching
@@ -127,3 +128,29 @@ def test_text_is_unpacked_and_read_as_its_header_says(db, site, text, encoding, 
     (job,) = paths.jobs_from(f"{site.url}/a", print)
     reading.parse(job, lambda: None)
     assert (job.filename, job.text) == ("a.txt", text)
+
+
+@pytest.mark.parametrize(
+    ("path", "media_type", "data", "filename"),
+    [
+        ("/a.docx", "application/zip", b"PK", "a.docx"),
+        ("/a.docx", "application/msword", b"PK", "a.docx"),
+        ("/a.csv", "application/vnd.ms-excel", b"a,b", "a.csv"),
+        ("/a.pptx", "application/vnd.ms-powerpoint", b"PK", "a.pptx"),
+        ("/a.ipynb", "application/json", b"{}", "a.ipynb"),
+        ("/a.xhtml", "application/xml", b"<html>", "a.xhtml"),
+        ("/a.py", "text/plain", b"pass", "a.py"),
+        ("/a.md", "text/html", b"<html>", "a.md.html"),
+        ("/export", "application/zip", b"PK", "export.zip"),
+        ("/get.php", "application/msword", b"", "get.php.doc"),
+        ("/page.php", "text/html", b"<p>", "page.php.html"),
+        ("/page.php", "text/plain", b"Open at nine", "page.php.txt"),
+        ("/page.pl", "", b"\n<!DOCTYPE html>", "page.pl.html"),
+        ("/", "text/plain", b"Open at nine", "example.rs.txt"),
+    ],
+)
+def test_the_filename_tells_the_format(path, media_type, data, filename):
+    reply = fetching.Reply(
+        httpx.URL(f"https://example.rs{path}"), 200, httpx.Headers({"Content-Type": media_type}), data
+    )
+    assert reply.filename == filename

@@ -7,6 +7,8 @@ from django.contrib.sessions.models import Session
 from django.core.management import call_command
 from django.db import connection
 
+from search.collections import actions as collections
+from search.connectors import actions as sources
 from search.inference.chat.server import Server
 from search.messages import Problem
 from search.runs import language_model
@@ -100,3 +102,20 @@ def test_the_key_that_earlier_backups_hold_is_never_used(tmp_path):
         home.retire_exposed_key("exposed")
     home.retire_exposed_key(home.secret_key())
     assert home.secret_key() != "exposed" and not exposed.exists()
+
+
+def test_a_repositorys_token_is_in_no_backup_and_does_not_come_back(live, owner, settings, tmp_path, capsys):
+    notes = collections.create(owner, "notes")
+    kept, forgotten, removed = (
+        sources.add(notes, owner, f"https://git.test/{name}.git", token="swordfish", paused=True) for name in "abc"
+    )
+    back_up(path := tmp_path / "backup.zip")
+    with zipfile.ZipFile(path) as archive:
+        everything = b"".join(map(archive.read, archive.namelist()))
+    assert b"git.test" in everything and b"swordfish" not in everything
+    sources.update(forgotten, token="")
+    sources.remove(removed, keep_documents=False)
+    settings.SECRET_KEY = "another"
+    put(path, replace=True)
+    assert [source.credentials for source in notes.sources.all()] == [kept.credentials, "", ""]
+    assert f"The token for {kept.location} cannot be read" in capsys.readouterr().err

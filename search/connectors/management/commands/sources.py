@@ -26,9 +26,7 @@ _OPTIONS = {
 
 
 class Command(BaseCommand):
-    help = (
-        "Sync folders, sites and Git repositories, and switch web search. `add` and `sync` exit with 1 if incomplete."
-    )
+    help = "Sync folders, sites and repositories, and switch web search. `add` and `sync` exit with 1 if a sync fails."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         verbs = parser.add_subparsers(dest="verb", required=True)
