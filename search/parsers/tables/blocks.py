@@ -1,6 +1,7 @@
 """A table's titles and rows as blocks of text."""
 
 from collections.abc import Iterator, Sequence, Set
+from dataclasses import replace
 from itertools import zip_longest
 
 from search.core.blocks import Block
@@ -26,6 +27,8 @@ def table_blocks(rows: Sequence[Row], *, expect_header: bool = False) -> list[Bl
 
 
 def _blocks(rows: Sequence[Row], expect_header: bool) -> Iterator[Block]:
+    if margin := min((0 if row.cells[0] else row.columns[0] for row in rows if row.filled), default=0):
+        rows = [replace(row, cells=row.cells[margin:]) for row in rows]
     places = [at for at, row in enumerate(rows) if row.filled]
     filled = [rows[at] for at in places]
     start = next((at for at, row in enumerate(filled) if len(row.filled) > 1), None)

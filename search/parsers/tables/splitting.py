@@ -46,7 +46,7 @@ def _side_by_side(rows: Sequence[Row]) -> list[Sequence[Row]]:
 def _are_apart(rows: Sequence[Row], left: slice, right: slice) -> bool:
     lefts, rights = ([[cell for cell in row.cells[side] if cell] for row in rows] for side in (left, right))
     first_left, first_right = (next((cells for cells in side if len(cells) > 1), []) for side in (lefts, rights))
-    if not first_left or not first_right or any(row.cells[right][:1] == [None] for row in rows):
+    if not first_left or not first_right or any(None in row.cells[right.start - 1 : right.start + 1] for row in rows):
         return False
     if first_left == first_right:
         return True
