@@ -7,10 +7,8 @@ ENV PIP_NO_CACHE_DIR=1 PIP_DISABLE_PIP_VERSION_CHECK=1 PYTHONUNBUFFERED=1
 COPY requirements.lock /tmp/
 RUN pip install --constraint /tmp/requirements.lock --no-deps --index-url https://download.pytorch.org/whl/cpu torch
 
-# For OCR: --build-arg EXTRAS='[ocr]'
-ARG EXTRAS=""
 RUN --mount=type=bind,target=/source \
-    pip install --constraint /tmp/requirements.lock "/source${EXTRAS}"
+    pip install --constraint /tmp/requirements.lock /source
 
 RUN useradd --create-home --uid 1000 whetstone \
     && install -d -o whetstone -g whetstone /data /models /backups /opt/programs

@@ -18,12 +18,3 @@ def encrypted() -> Problem:
 
 def no_text() -> Problem:
     return Problem(_("The file has no text."))
-
-
-def needs_ocr() -> Problem:
-    return Problem(
-        _(
-            "The file has no text, only images. To read it, an operator installs text recognition (OCR) with "
-            "“pip install 'whetstone[ocr]'”. Then retry it."
-        )
-    )

@@ -8,19 +8,26 @@ from PIL import Image, ImageOps
 from search.core.blocks import Parsed
 from search.messages import Problem
 from search.messages import gettext_noop as _
-from search.parsers import faults, limits
+from search.parsers import limits
 from search.parsers.pdf import ocr, page_blocks
+from search.parsers.pdf.margins import drop_running_text
+from search.parsers.pdf.unread import unread_pictures
 from search.parsers.titles import choose_title
 
 
 def parse(data: bytes) -> Parsed:
-    if not ocr.is_installed():
-        raise faults.needs_ocr()
-    Image.MAX_IMAGE_PIXELS = None  # checked below, for every frame
-    image = Image.open(io.BytesIO(data), formats=["BMP", "JPEG", "PNG", "TIFF", "WEBP"])
+    return read_image(open_image(data))
+
+
+def open_image(data: bytes) -> Image.Image:
+    Image.MAX_IMAGE_PIXELS = None  # checked for every frame, before it is decoded
+    return Image.open(io.BytesIO(data), formats=["BMP", "GIF", "JPEG", "PNG", "TIFF", "WEBP"])
+
+
+def read_image(image: Image.Image) -> Parsed:
     count = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
     ocr.admit(count)
-    pages = []
+    readings = []
     for frame in range(count):
         image.seek(frame)
         if image.width * image.height > limits.MAX_PIXELS:
@@ -28,9 +35,14 @@ def parse(data: bytes) -> Parsed:
                 _("The image has more than the limit of %(limit)s million pixels. Save it at a smaller size."),
                 limit=limits.MAX_PIXELS // 10**6,
             )
-        pages.append(ocr.read(_on_paper(image), frame + 1))
+        readings.append(ocr.read(_on_paper(image), frame + 1))
+    pages = [reading.page for reading in readings]
+    illegible = [reading.page.number for reading in readings if not reading.is_complete]
+    drop_running_text(pages)
     blocks = page_blocks(pages)
-    return Parsed(blocks, choose_title("", blocks))
+    if illegible and not blocks:
+        raise ocr.illegible()
+    return Parsed(blocks, choose_title("", blocks), unread=tuple(unread_pictures(illegible)))
 
 
 def _on_paper(image: Image.Image) -> Image.Image:

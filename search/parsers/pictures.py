@@ -8,6 +8,8 @@ from search.messages import Message, Problem
 from search.messages import gettext_noop as _
 from search.parsers import limits
 
+MIN_SIDES = (16, 130)  # in pixels, the shorter and the longer, of a picture that is more than an icon
+
 
 class Pictures:
     """Reads the pictures of one document, and counts those that it cannot read."""
@@ -25,16 +27,20 @@ class Pictures:
         if digest in self._seen:
             return []
         self._seen.add(digest)
-        if self._read >= limits.MAX_SCANS:
-            self._failed += 1
-            return []
-        self._read += 1
         try:
-            blocks = image.parse(data).blocks
-        except (Problem, OSError, ValueError):
+            picture = image.open_image(data)
+            if any(side < least for side, least in zip(sorted(picture.size), MIN_SIDES, strict=True)):
+                return []
+            if self._read >= limits.MAX_SCANS:
+                self._failed += 1
+                return []
+            self._read += 1
+            parsed = image.read_image(picture)
+        except (Problem, OSError, ValueError, SyntaxError, EOFError):  # Pillow raises all of these on damaged pictures
             self._failed += 1
             return []
-        return [replace(block, page=page, level=0, kind="text" if block.level else block.kind) for block in blocks]
+        self._failed += bool(parsed.unread)
+        return [replace(b, page=page, level=0, kind="text" if b.level else b.kind) for b in parsed.blocks]
 
     @property
     def unread(self) -> tuple[Message, ...]:

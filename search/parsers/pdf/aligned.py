@@ -4,8 +4,9 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from statistics import median
 
+from search.parsers.pdf.figures import is_figure
 from search.parsers.pdf.geometry import Table, Text
-from search.parsers.tables import Row, is_value
+from search.parsers.tables import Row
 from search.text.strings import BULLET, LEADER, NUMBERING, unwrap
 
 MIN_ROWS = 3
@@ -19,14 +20,15 @@ def with_tables(items: list[Text | Table], page: int) -> Iterator[Text | Table]:
     run: list[Text] = []
     columns: list[Column] = []
     for item in items:
-        if run and isinstance(item, Text) and (widened := _fit(item, run[-1], columns)):
-            run.append(item)
+        line = item if isinstance(item, Text) and not item.is_entry else None
+        if run and line and (widened := _fit(line, run[-1], columns)):
+            run.append(line)
             columns = widened
             continue
         yield from _finish(run, columns, page)
         run = []
-        if isinstance(item, Text) and len(item.parts) > 1:
-            run, columns = [item], [(part.left, part.right) for part in item.parts]
+        if line and len(line.parts) > 1:
+            run, columns = [line], [(part.left, part.right) for part in line.parts]
         else:
             yield item
     yield from _finish(run, columns, page)
@@ -56,7 +58,7 @@ def _finish(run: list[Text], columns: list[Column], page: int) -> Iterator[Text 
     for line in lines:
         places = [bisect_right(lefts, part.left) - 1 for part in line.parts]
         wrapped = len(places) * 2 <= len(columns) and (places[0] > 0 or line.text[0].islower())
-        if not grid or not wrapped or any(is_value(part.text) for part in line.parts):
+        if not grid or not wrapped or any(is_figure(part.text) for part in line.parts):
             grid.append([[] for _ in columns])
         for place, part in zip(places, line.parts, strict=True):
             grid[-1][place].append(part.text)

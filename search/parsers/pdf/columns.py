@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 from statistics import median
 
 from search.parsers.pdf.aligned import with_tables
-from search.parsers.pdf.geometry import Flow, Page, Table, Text, to_lines
-from search.parsers.tables import is_value
+from search.parsers.pdf.figures import is_figure
+from search.parsers.pdf.geometry import Box, Flow, Page, Table, Text, bounds, to_lines
 
 MAX_CUTS = 5  # inside one another
 GUTTERS_TRIED = 8
@@ -16,13 +17,32 @@ MIN_PROSE_WIDTH = 11  # in font sizes
 Items = list[Text | Table]
 
 
-def flows(page: Page) -> Iterator[Flow]:
-    for region in _regions([*(span for span in page.spans if not span.sideways), *page.tables], MAX_CUTS):
+def flows(page: Page) -> list[Flow]:
+    result = list(_flows([*page.spans, *page.tables], page.number))
+    for inset in page.insets:
+        at = _make_room(result, inset.place) if inset.place else len(result)
+        result[at:at] = [replace(flow, is_inset=True) for flow in _flows([*inset.spans], page.number)]
+    return result
+
+
+def _flows(contents: Items, page: int) -> Iterator[Flow]:
+    for region in _regions(contents, MAX_CUTS):
         lines = to_lines(item for item in region if isinstance(item, Text))
         items: Items = [*lines, *(item for item in region if isinstance(item, Table))]
         items.sort(key=lambda item: item.middle)
-        yield Flow(page.number, list(with_tables(items, page.number)))
-    yield from (Flow(page.number, [span]) for span in page.spans if span.sideways)
+        yield Flow(page, list(with_tables(items, page)))
+
+
+def _make_room(flows: list[Flow], place: Box) -> int:
+    """Where an inset goes among the flows. If it fills a gap in a column, that column's flow is cut there."""
+    for at, flow in enumerate(flows):
+        if flow.is_inset or not bounds(flow.items).overlaps(place):
+            continue
+        for index, (above, below) in enumerate(pairwise(flow.items), 1):
+            if above.middle < place.top and place.bottom < below.middle:
+                flows[at : at + 1] = [Flow(flow.page, flow.items[:index]), Flow(flow.page, flow.items[index:])]
+                return at + 1
+    return len(flows)
 
 
 def _regions(items: Items, cuts: int) -> Iterator[Items]:
@@ -77,7 +97,7 @@ def _are_columns(left: Items, right: Items) -> bool:
         return False
     for side in (left, right):
         if (
-            sum(isinstance(item, Text) and (len(item.text) < 3 or is_value(item.text)) for item in side)
+            sum(isinstance(item, Text) and (len(item.text) < 3 or is_figure(item.text)) for item in side)
             > len(side) * 0.7
         ):
             return False

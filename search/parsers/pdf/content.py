@@ -1,149 +1,98 @@
-"""Reads a page's words and ruling lines from PDFium, turned so that most of the text runs from left to right."""
+"""A page's words as a reader sees them, and its ruling lines, turned so that most text runs from left to right."""
 
-import ctypes
-import math
-import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
-from typing import Any
 
 import pypdfium2 as pdfium
-from pypdfium2 import raw
 
-from search.parsers.pdf.geometry import Box, Style, Text
+from search.parsers.pdf.annotations import Field, read_annotations
+from search.parsers.pdf.arabic import in_visual_order
+from search.parsers.pdf.drawing import read_drawing, sheet_of
+from search.parsers.pdf.geometry import Box
+from search.parsers.pdf.glyphs import UNKNOWN, read_glyphs
+from search.parsers.pdf.scripts import join_scripts
+from search.parsers.pdf.strikes import mark_struck
+from search.parsers.pdf.unmapped import UnmappedGlyphs, is_garbled
+from search.parsers.pdf.visibility import Visibility
+from search.parsers.pdf.words import Word, to_words, without
 
-MAX_RULE_THICKNESS = 3
-MAX_PATH_SEGMENTS = 5000
-LINE_END_HYPHENS = (0x02, 0xFFFE)  # PDFium's marks
-
-_BOLD = re.compile(rb"bold|black|heavy|demi|-medi\b|-mediital|cmb[x\d]|sfbx", re.IGNORECASE)
-_ITALIC = re.compile(rb"ital|oblique|-it\b|cmti", re.IGNORECASE)
-_MONOSPACE = re.compile(rb"courier|mono(?!type)|consol|menlo|cmtt|sftt|nimbusmon", re.IGNORECASE)
-_ACCENTS = dict(zip("´¨ˆ˜¸ˇ", "\u0301\u0308\u0302\u0303\u0327\u030c", strict=True))
-_LOOSE_ACCENT = re.compile(f"([{''.join(_ACCENTS)}])([a-zA-Zı])")
-_RADICAL = re.compile("[\u2f00-\u2fdf]")
+MIN_OUTLINE_SEGMENTS = 200  # on a page without words, which may then be text that was turned into curves
 
 
 @dataclass
 class Content:
-    top: float
-    bottom: float
-    words: list[Text]
+    sheet: Box
+    turns: int  # quarter turns, by which all of this was turned
+    words: list[Word]
     rules: list[Box]
+    fields: list[Field]
+    pictures: list[Box]  # that have no text layer of their own
+    is_only_drawn: bool  # its text can be read only by looking at it
+    has_unknown_glyphs: bool
 
 
-def read_page(page: pdfium.PdfPage) -> Content:
-    text_page = page.get_textpage()
-    runs = list(_runs(text_page.raw))
-    text_page.close()
-    angles = Counter(angle for _, angle in runs if angle % 90 == 0)
-    main = max(angles, key=angles.__getitem__, default=0)
-    # Slanted text is a watermark or part of a drawing.
-    words = [word for word, angle in runs if angle % 90 == 0 or not angles]
-    for order, (word, angle) in enumerate(runs):
-        word.order, word.sideways, word.text = order, angle != main, _repair(word.text)
-    rules = list(_rules(page)) if words else []
-    left, bottom, right, top = page.get_bbox()
-    sheet = Box(left, -top, right, -bottom)
-    for _ in range(main // 90):
-        for box in (*words, *rules, sheet):
-            box.left, box.top, box.right, box.bottom = -box.bottom, box.left, -box.top, box.right
-    return Content(sheet.top, sheet.bottom, words, rules)
+def read_page(page: pdfium.PdfPage, unmapped: UnmappedGlyphs) -> Content:
+    drawing, annotations, sheet = read_drawing(page), read_annotations(page), sheet_of(page)
+    visibility = Visibility(page, drawing)
+    glyphs = in_visual_order(read_glyphs(page))
+    mark_struck(glyphs, drawing.rules, visibility.shows_rule)
+    for area in annotations.strikes:
+        for glyph in glyphs:
+            glyph.struck = glyph.struck or area.holds(glyph)
+    words = to_words(glyphs)
+    hidden = visibility.hidden(words)
+    transcription = visibility.transcription(words, hidden)
+    words = without([w for w in words if w not in hidden or w in transcription], {w for w in words if w.struck})
+    garbled = is_garbled(words)
+    words, unknown = ([], False) if garbled else _fill_holes(_without_watermarks(words), page, unmapped)
+    angles = Counter(word.pen.angle for word in words if word.pen.angle % 90 == 0)
+    turns = max(angles, key=angles.__getitem__, default=page.get_rotation()) // 90
+    if not transcription:  # whose sizes and baselines are guesses
+        words = _with_scripts(words, drawing.rules)
+    for order, word in enumerate(words):
+        word.order, word.turns = order, (word.pen.angle // 90 - turns) % 4
+    pictures = [picture.clipped(sheet) for picture in drawing.pictures if picture.overlaps(sheet)]
+    pictures = [picture for picture in pictures if not any(map(picture.holds, transcription))]
+    fields = [field for field in annotations.fields if field.overlaps(sheet)]
+    for box in (sheet, *words, *drawing.rules, *fields, *pictures):
+        box.turn(turns)
+    outlined = not glyphs and not fields and drawing.segments > MIN_OUTLINE_SEGMENTS
+    return Content(sheet, turns, words, drawing.rules, fields, pictures, garbled or outlined, unknown)
 
 
-def _runs(text_page: Any) -> Iterator[tuple[Text, int]]:
-    """Each run of adjoining characters in one style, with its angle."""
-    styles: dict[bytes, tuple[Style, int]] = {}
-    rect = raw.FS_RECTF()
-    word: Text | None = None
-    word_angle, spaced = 0, True
-    for index in range(raw.FPDFText_CountChars(text_page)):
-        code = raw.FPDFText_GetUnicode(text_page, index)
-        char = "-" if code in LINE_END_HYPHENS or code == 0xAD else chr(min(code, 0x10FFFF))
-        if char.isspace():
-            spaced = spaced or char not in "\r\n"
-            continue
-        if char < " ":
-            continue
-        source = raw.FPDFText_GetTextObject(text_page, index)
-        if (key := bytes(source)) not in styles:
-            styles[key] = _style(text_page, index, source)
-        style, angle = styles[key]
-        raw.FPDFText_GetLooseCharBox(text_page, index, rect)
-        left, top, right, bottom = rect.left, -rect.top, rect.right, -rect.bottom
-        if word and not spaced and style == word.style and angle == word_angle:
-            across, down = max(left - word.right, word.left - right), max(top - word.bottom, word.top - bottom)
-            along, aside = (down, across) if angle % 180 == 90 else (across, down)
-            if along < style.size * 0.2 and aside < -style.size * 0.5:
-                word.text += char
-                word.left, word.top = min(word.left, left), min(word.top, top)
-                word.right, word.bottom = max(word.right, right), max(word.bottom, bottom)
-                continue
-        if word:
-            yield word, word_angle
-        word, word_angle, spaced = Text(left, top, right, bottom, char, style, 0, spaced), angle, False
-    if word:
-        yield word, word_angle
+def _without_watermarks(words: list[Word]) -> list[Word]:
+    """Slanted text is a watermark or part of a drawing."""
+    return [word for word in words if word.pen.angle % 90 == 0] or words
 
 
-def _style(text_page: Any, index: int, source: Any) -> tuple[Style, int]:
-    matrix = raw.FS_MATRIX()
-    raw.FPDFText_GetMatrix(text_page, index, matrix)
-    scale = abs(matrix.a * matrix.d - matrix.b * matrix.c) / (math.hypot(matrix.a, matrix.b) or 1)
-    size = raw.FPDFText_GetFontSize(text_page, index) * scale
-    buffer = ctypes.create_string_buffer(256)
-    raw.FPDFText_GetFontInfo(text_page, index, buffer, len(buffer), None)
-    font = buffer.value
-    outlined = raw.FPDFTextObj_GetTextRenderMode(source) == raw.FPDF_TEXTRENDERMODE_FILL_STROKE
-    style = Style(
-        max(round(abs(size) * 2) / 2, 1),
-        outlined or bool(_BOLD.search(font)),
-        bool(_ITALIC.search(font)),
-        bool(_MONOSPACE.search(font)),
-    )
-    angle = math.degrees(math.atan2(matrix.b, matrix.a)) + (180 if size < 0 else 0)
-    return style, round(angle / 15) * 15 % 360
+def _fill_holes(words: list[Word], page: pdfium.PdfPage, unmapped: UnmappedGlyphs) -> tuple[list[Word], bool]:
+    """The words, and whether any still has a hole. A lone glyph that starts a line is a bullet."""
+    kept, unknown = [], False
+    for index, word in enumerate(words):
+        if word.text == UNKNOWN and not (index and word.level_with(words[index - 1])) and _is_spaced(words, index + 1):
+            word.text = "•"
+        elif UNKNOWN in word.text:
+            unmapped.fill(word, page)
+            unknown = unknown or UNKNOWN in word.text
+        kept.append(word)
+    return kept, unknown
 
 
-def _repair(text: str) -> str:
-    """Join surrogate pairs and TeX's separate accents, and replace radicals by the characters that they look like."""
-    if text.isascii():
-        return text
-    text = text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
-    text = _LOOSE_ACCENT.sub(lambda match: match[2].replace("ı", "i") + _ACCENTS[match[1]], text)
-    return unicodedata.normalize("NFC", _RADICAL.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text))
+def _is_spaced(words: list[Word], index: int) -> bool:
+    return index == len(words) or words[index].spaced
 
 
-def _rules(page: pdfium.PdfPage) -> Iterator[Box]:
-    """Level and upright lines, whether stroked or drawn as thin rectangles. Shading is no rule."""
-    fill, stroke = ctypes.c_int(), ctypes.c_int()
-    for path in page.get_objects(filter=[raw.FPDF_PAGEOBJ_PATH]):
-        raw.FPDFPath_GetDrawMode(path.raw, fill, stroke)
-        for points in _outlines(path):
-            for piece in pairwise(points) if stroke.value else [points]:
-                xs, ys = [x for x, _ in piece], [-y for _, y in piece]
-                box = Box(min(xs), min(ys), max(xs), max(ys))
-                if min(box.width, box.bottom - box.top) < MAX_RULE_THICKNESS < max(box.width, box.bottom - box.top):
-                    yield box
+def _with_scripts(words: list[Word], rules: list[Box]) -> list[Word]:
+    kept = set(_join_scripts_upright(words, rules))
+    return [word for word in words if word in kept]
 
 
-def _outlines(path: Any) -> list[list[tuple[float, float]]]:
-    """The corners of each run of straight segments in a path."""
-    count = raw.FPDFPath_CountSegments(path.raw)
-    if count > MAX_PATH_SEGMENTS:
-        return []
-    matrix, container = path.get_matrix(), path.container
-    while container is not None:
-        matrix, container = matrix.multiply(container.get_matrix()), container.container
-    x, y = ctypes.c_float(), ctypes.c_float()
-    outlines: list[list[tuple[float, float]]] = []
-    for index in range(count):
-        segment = raw.FPDFPath_GetPathSegment(path.raw, index)
-        raw.FPDFPathSegment_GetPoint(segment, x, y)
-        if not outlines or raw.FPDFPathSegment_GetType(segment) != raw.FPDF_SEGMENT_LINETO:
-            outlines.append([])
-        outlines[-1].append(matrix.on_point(x.value, y.value))
-    return [points for points in outlines if len(points) > 1]
+def _join_scripts_upright(words: list[Word], rules: list[Box]) -> Iterator[Word]:
+    for turns in {word.pen.angle // 90 for word in words}:
+        alike = [word for word in words if word.pen.angle // 90 == turns]
+        for word in alike:
+            word.turn(turns)
+        for word in join_scripts(alike, [rule.turned(turns) for rule in rules]):
+            word.turn(-turns)
+            yield word

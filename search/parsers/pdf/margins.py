@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from search.parsers.pdf.geometry import Page, Text, main_style, to_lines
 
@@ -17,7 +17,8 @@ _PAGE_NUMBER = re.compile(
 )
 
 
-def drop_running_text(pages: list[Page]) -> None:
+def drop_running_text(pages: list[Page], illustrated: Collection[int] = ()) -> None:
+    """A page keeps them if they are all that it has. The `illustrated` pages have a picture that is yet to be read."""
     body = main_style(span for page in pages for span in page.spans)
     margins = [(page, side, lines) for page in pages for side, lines in enumerate(_margins(page))]
     counts = Counter(
@@ -31,12 +32,12 @@ def drop_running_text(pages: list[Page]) -> None:
             is_title = line.style.size > body.size * 1.2 and (page.number == 1 or line.style.size > body.size * 1.4)
             if (repeats or _PAGE_NUMBER.fullmatch(line.text)) and not is_title:
                 dropped.update(line.parts)
-        if page.tables or len(dropped) < len(page.spans):
+        if page.tables or page.number in illustrated or len(dropped) < len(page.spans):
             page.spans = [span for span in page.spans if span not in dropped]
 
 
 def _margins(page: Page) -> tuple[list[Text], list[Text]]:
-    lines = to_lines(span for span in page.spans if not span.sideways)
+    lines = to_lines(span for span in page.spans if not span.is_entry)
     margin = (page.bottom - page.top) * MARGIN
     header = [line for line in _set_apart(lines) if line.bottom < page.top + margin]
     footer = [line for line in _set_apart(lines[::-1]) if line.top > page.bottom - margin]

@@ -3,22 +3,25 @@
 import math
 import signal
 from functools import cache
-from importlib.util import find_spec
 from statistics import median
 from typing import Any, NamedTuple
 
+import numpy as np
 from PIL.Image import Image
 
 from search.messages import Problem
 from search.messages import gettext_noop as _
 from search.parsers import limits
 from search.parsers.pdf.geometry import Page, Style, Text, to_spans
+from search.parsers.pdf.line_numbers import drop_line_numbers
+from search.parsers.pdf.rendering import Pixels
 
 SIDE = 1400  # pixels, of a square with a page's area: A4 at 145 dots an inch
 LONGEST_SIDE = 8000
 _BODY = 10  # the size, in points, that the usual line is taken to have
 _HEADING = 1.4  # times as high as that. Anything less may be the engine's noise
 _SURE, _LEGIBLE = 0.9, 0.6
+_MIN_LINE = 4  # times as long as it is high. Anything shorter that cannot be read may be a mark or a drawing
 
 
 class _Line(NamedTuple):
@@ -35,8 +38,9 @@ class _Line(NamedTuple):
         return abs(self.corners[3] - self.corners[0])
 
 
-def is_installed() -> bool:
-    return find_spec("rapidocr") is not None
+class Reading(NamedTuple):
+    page: Page
+    is_complete: bool  # or else the engine saw lines that it could not read
 
 
 def admit(pages: int) -> None:
@@ -47,10 +51,19 @@ def admit(pages: int) -> None:
         )
 
 
-def read(image: Image, number: int) -> Page:
-    """The page may be skewed, on its side or upside down."""
+def illegible() -> Problem:
+    return Problem(_("The file's text is a picture that could not be read. Scan it again, more sharply."))
+
+
+def restart_timer() -> None:
+    """Each picture has the limit on time to itself."""
     if signal.getitimer(signal.ITIMER_REAL)[0]:
         signal.alarm(limits.MAX_SECONDS)
+
+
+def read(image: Image, number: int) -> Reading:
+    """The page may be skewed, on its side or upside down."""
+    restart_timer()
     tries = []
     for angle in (0, 180, 90, 270):
         turned = image.rotate(angle, expand=True)
@@ -60,11 +73,19 @@ def read(image: Image, number: int) -> Page:
         if 4 * sum(abs(line.along) for line in sure) >= 3 * sum(max(abs(line.along), line.height) for line in lines):
             break
     _count, lines, height = max(tries, key=lambda attempt: attempt[0])
-    return _page([line for line in lines if line.confidence > _LEGIBLE], height, number)
+    legible = [line for line in lines if line.confidence > _LEGIBLE and line.text]
+    missed = [line for line in lines if line not in legible and abs(line.along) > line.height * _MIN_LINE]
+    return Reading(_page(legible, height, number), not missed)
+
+
+def read_line(pixels: Pixels, turns: int) -> str:
+    """The text of a picture that holds one line and no more, or none if the engine is unsure."""
+    result = _engine()(np.ascontiguousarray(np.rot90(pixels, -turns)), use_det=False)
+    return str(result.txts[0]) if result.txts and result.scores[0] > _SURE else ""
 
 
 def _recognise_lines(image: Image) -> list[_Line]:
-    result = _engine()(image)
+    result = _engine()(image, use_det=True)
     if getattr(result, "txts", None) is None:
         return []
     results = zip(result.boxes.tolist(), result.txts, result.scores, strict=True)
@@ -82,7 +103,7 @@ def _page(lines: list[_Line], height: int, number: int) -> Page:
         size = _BODY if line.height < usual * _HEADING else _BODY * math.floor(2 * line.height / usual + 0.5) / 2
         box = (middle.real - half, middle.imag - size / 2, middle.real + half, middle.imag + size / 2)
         words.append(Text(*box, line.text, Style(size), order))
-    return Page(number, 0, height * abs(level), to_spans(words), [])
+    return Page(number, 0, height * abs(level), to_spans(drop_line_numbers(words)), [])
 
 
 @cache

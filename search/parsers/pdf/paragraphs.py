@@ -23,6 +23,7 @@ class Paragraph:
     page: int
     lines: list[Text]
     edge: float  # the right edge of the column at its last line
+    is_inset: bool
 
     @property
     def style(self) -> Style:
@@ -31,7 +32,7 @@ class Paragraph:
 
 def paragraphs(flows: list[Flow], body: Style) -> list[Paragraph | Table]:
     pitches = _pitches(flows)
-    usual = main_style(item for flow in flows for item in flow.items if isinstance(item, Text))
+    usual = main_style(main_lines(flows))
     result: list[Paragraph | Table] = []
     unfinished: Paragraph | None = None
     unfinished_at, unfinished_flow = 0, None
@@ -52,6 +53,10 @@ def paragraphs(flows: list[Flow], body: Style) -> list[Paragraph | Table]:
             else:
                 result.append(item)
     return result
+
+
+def main_lines(flows: list[Flow]) -> list[Text]:
+    return [item for flow in flows if not flow.is_inset for item in flow.items if isinstance(item, Text)]
 
 
 def _pitches(flows: list[Flow]) -> dict[float, float]:
@@ -78,7 +83,7 @@ def _within(flow: Flow, pitches: dict[float, float], body: Style) -> Iterator[Pa
         if current:
             yield current
         if isinstance(item, Text):
-            current = Paragraph(flow.page, [item], edge)
+            current = Paragraph(flow.page, [item], edge, flow.is_inset)
         else:
             current = None
             yield item
@@ -95,6 +100,8 @@ def _continues(line: Text, paragraph: Paragraph, pitches: dict[float, float], bo
         return False
     usual = max(pitches.get(size, size * 1.4), size)
     if pitch > (usual * 1.2 + 0.5 if ended else max(usual * 1.3, size * (2.4 if mid_sentence else 1.7))):
+        return False
+    if line.is_entry and not mid_sentence:
         return False
     if line.left > above.right or line.right < above.left:
         return False
@@ -132,7 +139,7 @@ def _is_full(paragraph: Paragraph, line: Text) -> bool:
 
 def _is_running_text(paragraph: Paragraph, body: Style) -> bool:
     same_size = abs(paragraph.style.size - body.size) <= body.size * 0.05
-    return same_size and not paragraph.lines[0].sideways and not CAPTION.match(paragraph.lines[0].text)
+    return same_size and not paragraph.is_inset and not CAPTION.match(paragraph.lines[0].text)
 
 
 def _resumes(paragraph: Paragraph, unfinished: Paragraph, near: bool) -> bool:

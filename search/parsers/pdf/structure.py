@@ -6,7 +6,7 @@ from itertools import pairwise
 from search.core.blocks import Block
 from search.parsers.pdf.geometry import Flow, Style, Table, Text, main_style
 from search.parsers.pdf.hyphens import Dehyphenator
-from search.parsers.pdf.paragraphs import CAPTION, Paragraph, is_code, is_item, paragraphs
+from search.parsers.pdf.paragraphs import CAPTION, Paragraph, is_code, is_item, main_lines, paragraphs
 from search.parsers.tables import CAPTION_LEVEL, starts_table, table_blocks
 from search.text.strings import BULLET, LEADER
 
@@ -23,7 +23,7 @@ _SECTION_NUMBER = re.compile(r"\d{1,2}((?:\.\d{1,2})*)\.?\s")
 
 def to_blocks(flows: list[Flow]) -> list[Block]:
     lines = [item for flow in flows for item in flow.items if isinstance(item, Text)]
-    body = _body_style(lines)
+    body = _body_style(main_lines(flows))
     dehyphenator = Dehyphenator(line.text for line in lines)
     items = _join_tables(paragraphs(flows, body))
     texts = {
@@ -64,7 +64,7 @@ def _body_style(lines: list[Text]) -> Style:
 
 def _is_heading(paragraph: Paragraph, text: str, following: Paragraph | Table | None, body: Style) -> bool:
     style = paragraph.style
-    if paragraph.lines[0].sideways or len(text) > MAX_HEADING_CHARS or sum(map(str.isalpha, text)) < 2:
+    if paragraph.is_inset or len(text) > MAX_HEADING_CHARS or sum(map(str.isalpha, text)) < 2:
         return False
     if text.endswith(tuple(".,;。，；")) or CAPTION.match(text) or BULLET.match(text) or LEADER.search(text):
         return False

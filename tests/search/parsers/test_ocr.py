@@ -9,9 +9,7 @@ from reportlab.pdfgen.canvas import Canvas
 
 from search.messages import Problem
 from search.parsers import formats, limits, parse_file
-from search.parsers.pdf import ocr
 
-needs_engine = pytest.mark.skipif(not ocr.is_installed(), reason="the ocr extra is not installed")
 LINES = ["The ferry to Skarvik leaves the harbour", "at nine and takes 40 minutes."]
 
 
@@ -33,7 +31,6 @@ def texts(parsed):
     return [(block.text, block.page) for block in parsed.blocks]
 
 
-@needs_engine
 def test_a_scanned_page_is_read_among_typed_ones_in_the_sandbox(scan):
     page = Canvas(buffer := io.BytesIO(), pagesize=(260, 70))
     page.drawString(15, 30, "Typed words.")
@@ -43,20 +40,17 @@ def test_a_scanned_page_is_read_among_typed_ones_in_the_sandbox(scan):
     assert texts(parse_file("a.pdf", buffer.getvalue())) == [("Typed words.", 1), (" ".join(LINES), 2)]
 
 
-@needs_engine
 @pytest.mark.parametrize("angle", [3, 180, 90])
 def test_a_turned_image_is_read_in_order(scan, angle):
     turned = scan.rotate(angle, Image.Resampling.BICUBIC, expand=True, fillcolor="white")
     assert texts(formats.parse("a.png", saved(turned))) == [(" ".join(LINES), 1)]
 
 
-@needs_engine
 def test_chinese():
     data = Path(__file__).with_name("ferry.png").read_bytes()  # drawn in Noto Serif CJK, which a machine may lack
     assert texts(formats.parse("a.png", data)) == [("渡轮每天上午九点从港口出发，全程需要40分钟。", 1)]
 
 
-@needs_engine
 def test_limits_and_blank_images(scan, monkeypatch):
     with pytest.raises(Problem, match="no text"):
         formats.parse("a.png", saved(Image.new("RGBA", (64, 64))))
@@ -66,10 +60,3 @@ def test_limits_and_blank_images(scan, monkeypatch):
     monkeypatch.setattr(limits, "MAX_PIXELS", 100)
     with pytest.raises(Problem, match="pixels"):
         formats.parse("a.jpg", saved(scan, "JPEG"))
-
-
-@pytest.mark.parametrize("kind", ["PNG", "PDF"])
-def test_without_the_extra_the_refusal_says_how_to_get_it(scan, kind, monkeypatch):
-    monkeypatch.setattr(ocr, "is_installed", lambda: False)
-    with pytest.raises(Problem, match=r"pip install 'whetstone\[ocr\]'"):
-        formats.parse(f"a.{kind}", saved(scan, kind))
