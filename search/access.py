@@ -51,10 +51,8 @@ def has_several(user: Viewer) -> bool:
     return len(joined(user)[:2]) > 1
 
 
-def chosen(user: Viewer, slugs: Iterable[str] | None) -> list[Collection]:
-    """The collections of a federated search: those named, or else all that they have joined."""
-    if slugs is None:
-        return list(joined(user))
+def chosen(user: Viewer, slugs: Iterable[str]) -> list[Collection]:
+    """The collections that they have ticked for a federated search."""
     wanted = set(slugs)
     found = list(collections(user).filter(slug__in=wanted))
     if len(found) < len(wanted):
@@ -101,7 +99,7 @@ def hidden(user: Viewer, collections: Iterable[int]) -> set[int]:
 def document(user: Viewer, slug: str, document_id: int, at_least: Role = Role.READER) -> Document:
     """A web result that only other people's private searches have found does not exist."""
     within = collection(user, slug, at_least)
-    listing = within.runs.filter(Q(learn=True) | Q(user=user.pk), documents__contains=[min(document_id, 2**62)])
+    listing = Run.objects.filter(Q(learn=True) | Q(user=user.pk), documents__contains=[min(document_id, 2**62)])
     rows = within.documents.searchable().filter(Q(web_result=None) | Exists(listing), pk=document_id)
     if visible := rows.exclude(denied_names(user.pk, within.pk).rows).first():
         return visible

@@ -24,6 +24,7 @@ from search import access, limits
 from search.api.requests import Page, Strict, current_user, paged, valid
 from search.models import Collection, Role
 from search.models.documents import source_name
+from search.runs.federation.members import local_id
 
 
 class VerifiedSource(Strict):
@@ -177,7 +178,8 @@ def _as_json(collection: Collection, id: int) -> dict[str, Any]:
 
 
 def _from_run(request: Request, collection: Collection, run_id: Any) -> dict[str, Any]:
-    run = access.opened(request.user, get_object_or_404(collection.runs, pk=run_id))
+    projected = collection.runs.filter(pk=local_id(run_id, collection.pk)).first()  # of a federated run
+    run = access.opened(request.user, projected or get_object_or_404(collection.runs, pk=run_id))
     if not (run.record.plan and run.record.cited):
         raise ValidationError(_("Only an answer that cites a source can be verified."))
     if not run.learn:

@@ -12,8 +12,10 @@ from search.messages import Message
 from search.messages import gettext_noop as _
 from search.models import Document, Run
 from search.pipeline.edits import apply_evidence
+from search.pipeline.resources import Resources
 from search.pipeline.retrieve.retrievers import HybridRetriever
 from search.runs import assembly
+from search.runs.federation.pipeline import members_of
 from search.text.terms import query_terms
 
 Step = Literal["cited", "not_quoted", "below_cut", "dismissed", "ranked_low", "filtered", "added_later", "not_found"]
@@ -38,6 +40,7 @@ class Trace:
     step: Step
     place: int | None = None  # counted from 1
     excerpt: str = ""  # the passage from the sentence that has most of the words
+    collection: str = ""  # its slug
 
     @property
     def stage(self) -> Stage | None:
@@ -49,17 +52,27 @@ class Trace:
 
 
 def trace(run: Run, words: str) -> list[Trace]:
-    if not (words and (index := run.collection.live_index()) and index.passage_count):
-        return []
-    hits = HybridRetriever(assembly.resources(index, run.hidden | web.hidden_in(run))).retrieve(
-        words, Filters(), _TOP_K
-    )
+    found = (hit for each in _resources(run) for hit in HybridRetriever(each).retrieve(words, Filters(), _TOP_K))
+    hits = sorted(found, key=lambda hit: -hit.score)[:_TOP_K] if words else []
     passages = [item.passage for item in hits if item.raw["keyword"] or item.raw.get("dense", 0) > _MIN_COSINE]
-    documents = Document.objects.filter(pk__in={passage.document for passage in passages}, updated__gt=run.created)
-    changed = set(documents.values_list("pk", flat=True))
+    documents = Document.objects.filter(pk__in={passage.document for passage in passages})
+    changed = set(documents.filter(updated__gt=run.created).values_list("pk", flat=True))
+    slugs = dict(documents.values_list("pk", "collection__slug"))
     wanted = set(query_terms(words))
     traces = (_trace_passage(run, passage, passage.document in changed) for passage in passages)
-    return [replace(one, excerpt=one.passage.text[matching.best_start(one.passage, wanted) :]) for one in traces]
+    return [
+        replace(one, excerpt=one.passage.text[matching.best_start(one.passage, wanted) :], collection=slug)
+        for one in traces
+        if (slug := slugs.get(one.passage.document))
+    ]
+
+
+def _resources(run: Run) -> list[Resources]:
+    if run.is_federated:
+        members = members_of(run)
+        return [members.pooled([each], each.resources, each.index.encoder) for each in members.all]
+    index = run.collection.live_index()
+    return [assembly.resources(index, run.hidden | web.hidden_in(run))] if index and index.passage_count else []
 
 
 def _trace_passage(run: Run, passage: Passage, changed: bool) -> Trace:

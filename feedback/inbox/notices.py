@@ -10,7 +10,7 @@ from feedback.fixes import sources
 from feedback.models import Fix, InboxEntry
 from feedback.owners import owner_fields
 from search import access
-from search.models import Collection
+from search.models import Collection, Run
 from search.runs.actions import Asker
 
 _ANNOUNCED = 3  # at a time
@@ -25,7 +25,12 @@ class Notice(NamedTuple):
 
 
 def by_family(asker: Asker, families: Iterable[UUID]) -> dict[UUID, Notice]:
-    return {entry.event.family: _notice(entry) for entry in _settled(asker, Q(case__family__in=list(families)))}
+    """A federated run has the notices of its projections."""
+    wanted = list(families)
+    projections = Run.objects.filter(origin__family__in=wanted).values_list("family", "origin__family")
+    shown_as = {family: family for family in wanted} | dict(projections)
+    entries = _settled(asker, Q(case__family__in=list(shown_as)))
+    return {shown_as.get(entry.event.family, entry.event.family): _notice(entry) for entry in entries}
 
 
 def announce(asker: Asker, collection: Collection) -> list[Notice]:

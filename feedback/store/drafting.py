@@ -38,6 +38,8 @@ def origins(user: User, run: Run) -> list[queries.Listing]:
     """To save a run that a template has changed is to fork that template. Raises PermissionDenied."""
     if not access.own_runs(user).contains(run):
         raise PermissionDenied(_("Only the person who corrected an answer can save it as a template."))
+    if run.is_federated:  # a template's quotes and names are shown to the readers of one collection
+        raise PermissionDenied(_("To save a template, ask the question in one collection."))
     made = [applied.id for applied in run.record.edits if applied.actor == Actor.TEMPLATE]
     used = Use.objects.filter(family=run.family, edits__overlap=made).order_by("template__price")
     sources = [queries.listing(user, pk) for pk in used.values_list("template", flat=True)]

@@ -20,7 +20,7 @@ from search.api.run_events import EventStreamRenderer, RunEvents
 from search.core.edits import Format, Length
 from search.core.question import Depth, Filters, Style
 from search.models import Run
-from search.runs import actions, execution, heartbeat, serialization
+from search.runs import actions, execution, heartbeat, scope, serialization
 from search.runs.serialization import as_json
 from search.runs.streaming import stream
 
@@ -53,7 +53,22 @@ class RunStyle(Strict):
 
 
 class NewRun(Strict):
-    collection = serializers.SlugField()
+    collection = serializers.RegexField(
+        rf"^({scope.ALL}|[-a-zA-Z0-9_]+)$",
+        required=False,
+        help_text=f"A slug, or `{scope.ALL}` for every collection of which you are a member.",
+        error_messages={"invalid": f"Give a collection's slug, or {scope.ALL}."},
+    )
+    collections = serializers.ListField(
+        child=serializers.SlugField(),
+        min_length=1,
+        max_length=limits.COLLECTIONS_NAMED,
+        required=False,
+        help_text="In place of `collection`: the slugs of those to search as one.",
+    )
+    web = serializers.BooleanField(
+        default=False, help_text="Of several collections: also ask the web, if one of them has web search."
+    )
     question = serializers.CharField(max_length=limits.QUESTION_CHARS)
     session = serializers.CharField(
         max_length=limits.SESSION_CHARS,
@@ -69,6 +84,13 @@ class NewRun(Strict):
         required=False, help_text="Left out, a follow-up keeps those that an edit set. `{}` clears them."
     )
     style = RunStyle(required=False, help_text="Left out, a follow-up keeps the session's.")  # type: ignore[assignment]
+
+
+def scope_of(user: access.Viewer, name: str | list[str], web: bool) -> scope.Scope:
+    found = scope.named(user, name, web)
+    if web and not isinstance(found, scope.Federation):
+        raise serializers.ValidationError({"web": ["One collection asks the web if its owner has turned that on."]})
+    return found
 
 
 class RunSummary(serializers.Serializer[Any]):
@@ -124,14 +146,17 @@ class Runs(APIView):
     )
     def get(self, request: Request) -> Response:
         """Your own runs, newest first."""
-        return paginate(request, access.own_runs(request.user).defer("record_data"), RunSummary)
+        return paginate(request, access.asked(request.user).defer("record_data"), RunSummary)
 
     @extend_schema(request=NewRun, parameters=[idempotency.HEADER], responses={201: RunDetail})
     def post(self, request: Request) -> HttpResponseBase:
         """Ask a question. With `Accept: text/event-stream` the run comes as events, the last of which is `done`."""
         fields = valid(NewRun, request.data)
-        collection = access.collection(request.user, fields.pop("collection"))
-        return reply_with(request, lambda: (actions.ask(actions.Asker(request.user), collection, **fields), True))
+        names = [fields.pop(name) for name in ("collection", "collections") if name in fields]
+        if len(names) != 1:
+            raise serializers.ValidationError({"collection": ["Give either this field or `collections`."]})
+        asked = scope_of(request.user, names[0], fields.pop("web"))
+        return reply_with(request, lambda: (actions.ask(actions.Asker(request.user), asked, **fields), True))
 
 
 class OneRun(APIView):

@@ -110,7 +110,9 @@ class Run(models.Model):
         """Those of its collections that its reader may search now."""
         if not self.is_federated:
             return [self.collection]
-        return list(Collection.objects.filter(readable_by(self.reader), pk__in=self.collections).select_related("owner"))
+        return list(
+            Collection.objects.filter(readable_by(self.reader), pk__in=self.collections).select_related("owner")
+        )
 
     @property
     def homes(self) -> dict[int, int]:

@@ -26,6 +26,7 @@ View = Callable[..., HttpResponseBase]
 Row = TypeVar("Row", bound=Model)
 
 PAGE_ROWS = 30
+LAST_USED = "collection"  # the session's key for the search page that was opened last
 _VISITOR = "visitor"
 
 
@@ -90,6 +91,10 @@ def viewer(request: HttpRequest) -> Asker:
 
 def own_runs(request: HttpRequest) -> QuerySet[Run]:
     return access.own_runs(request.user, viewer(request).visitor)
+
+
+def asked(request: HttpRequest) -> QuerySet[Run]:
+    return access.asked(request.user, viewer(request).visitor)
 
 
 def text_parameter(request: HttpRequest, name: str = "q") -> str:

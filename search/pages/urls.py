@@ -3,6 +3,7 @@ from django.urls import include, path
 from django.views.generic import RedirectView
 
 from search.pages.views import (
+    all_collections,
     collection_settings,
     collections,
     documents,
@@ -52,6 +53,8 @@ in_collection = [
 urlpatterns = [
     path("", search.home, name="home"),
     path("favicon.ico", RedirectView.as_view(url=static("favicon.svg"))),  # asked for by a tab that shows a PDF
+    path("all/", all_collections.search, name="search-all"),
+    path("all/sources/", all_collections.sources, name="sources-in-all"),
     path("c/<slug:slug>/", include(in_collection)),
     path("collections/", collections.collections, name="collections"),
     path("collections/suggest/", collections.suggest, name="suggest-slug"),

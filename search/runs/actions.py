@@ -1,7 +1,6 @@
 """Ask a question, or delete one."""
 
 import uuid
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.conf import settings
@@ -13,9 +12,10 @@ from django.utils.translation import gettext as _
 
 from search import access, limits, plugins, races, rates, signals
 from search.core.question import Depth, Filters, Style
-from search.models import Collection, Run
+from search.models import Run
 from search.parsers import clean
 from search.redaction import erase_context, for_same_viewer
+from search.runs.scope import Federation, Scope, collections_of, continuing
 
 
 @dataclass(frozen=True)
@@ -23,28 +23,6 @@ class Asker:
     user: access.Viewer
     visitor: str = ""  # stands for a browser that is not signed in
     address: str = ""  # where such a browser's requests come from
-
-
-@dataclass(frozen=True)
-class Federation:
-    """Several collections, to be searched as one."""
-
-    collections: Sequence[Collection]
-    web: bool = False  # the question also goes to the web, if one of them has web search
-
-
-Scope = Collection | Federation
-
-
-def scope_of(run: Run) -> Scope:
-    return Federation(run.searched, run.web) if run.is_federated else run.collection
-
-
-def continuing(runs: QuerySet[Run], scope: Scope) -> QuerySet[Run]:
-    """Those that a question can follow up. One collection's log would get a federated thread's earlier questions."""
-    if isinstance(scope, Federation):
-        return runs.exclude(collections=[])
-    return runs.filter(collection=scope, collections=[])
 
 
 def ask(
@@ -74,8 +52,7 @@ def ask(
         raise ValidationError({"question": message})
     if len(session or "") > limits.SESSION_CHARS:
         raise ValidationError({"session": _("A session's name is too long.")})
-    searched = scope.collections if isinstance(scope, Federation) else [scope]
-    if not searched:
+    if not (searched := collections_of(scope)):
         raise ValidationError({"collections": _("Choose at least one collection.")})
     count_request(asker)
     collection, own = searched[0], continuing(access.own_runs(asker.user, asker.visitor), scope)
@@ -117,9 +94,12 @@ def delete(asker: Asker, run: Run) -> None:
         own.filter(previous__family=run.family).update(previous=run.previous_id)
         theirs = Run.objects.filter(user=run.user_id, visitor=run.visitor)
         versions = theirs.filter(Q(family=run.family) | Q(origin__family=run.family))
-        doomed = dict(Run.objects.filter(pk__in=versions.values("pk")).select_for_update().values_list("pk", "collection"))
+        doomed = dict(
+            Run.objects.filter(pk__in=versions.values("pk")).select_for_update().values_list("pk", "collection")
+        )
         Run.objects.filter(pk__in=doomed).only("pk").delete()
-        session = continuing(theirs, scope_of(run)).filter(session=run.session).values("pk")
+        alike = theirs.exclude(collections=[]) if run.is_federated else continuing(theirs, run.collection)
+        session = alike.filter(session=run.session).values("pk")
         followers = erase_context(Run.objects.filter(Q(pk__in=session) | Q(origin__in=session)), run.question)
     for collection_id in sorted(set(doomed.values())):
         signals.runs_deleted.send(Run, collection_id=collection_id, redacted_families=followers)

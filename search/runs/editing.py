@@ -106,7 +106,18 @@ def validate_edits(parent: Run, edits: Sequence[v.Edit], version: str, actor: st
 
 def _inherit(child: Run, parent: Run, start: Record) -> None:
     assert start.unedited
-    for name in ("family", "question", "depth", "limit", "learn", "collections", "projected", "web", "reader", "hidden"):
+    for name in (
+        "family",
+        "question",
+        "depth",
+        "limit",
+        "learn",
+        "collections",
+        "projected",
+        "web",
+        "reader",
+        "hidden",
+    ):
         setattr(child, name, getattr(parent, name))
     child.filters, child.style = filters_after(start.unedited, start.edits), style_after(start.unedited, start.edits)
     child.filters_carry = start.unedited.filters_carry or any(

@@ -12,7 +12,7 @@ from search.core.edits import Stage
 from search.core.fixes import FixKind
 from search.core.passage import Passage
 from search.core.record import AppliedEdit
-from search.models import Run
+from search.models import Collection, Run
 from search.pipeline.answer import answerability
 from search.pipeline.answer.conflicts import labels_for_side
 from search.pipeline.experimental import local_answerer
@@ -69,6 +69,7 @@ class Evidence(PassageFields):
     pinned: bool
     deleted: bool = Field(description="Its document has since been deleted, so its text is blank.")
     subqueries: list[str] = Field(description="Those that found it.")
+    collection: str = Field("", description="Its slug. Only if the run searched several.")
 
 
 class Citation(Reply):
@@ -175,7 +176,9 @@ class Answer(Reply):
 class RunDetail(Reply):
     id: UUID
     parent: UUID | None
-    collection: str
+    collection: str = Field(description="If it searched several, the one that its answer cites first.")
+    collections: list[str] = Field([], description="Only if it searched several: those of them that you may read.")
+    web: bool = Field(False, description="Only if it searched several, and its asker chose the web too.")
     session: str
     question: str
     status: str = one_of(Run.Status.values)
@@ -201,10 +204,13 @@ class RunDetail(Reply):
 def as_json(run: Run) -> dict[str, Any]:
     record = run.record
     passages = {item.passage.id: item.passage for item in record.evidence or ()}
+    homes = run.collection_by_document() if run.is_federated else {}
     return RunDetail.from_object(
         run,
         parent=run.parent_id,
         collection=run.collection.slug,
+        collections=[each.slug for each in run.searched] if run.is_federated else [],
+        learn=not run.is_private,
         filters=run.filter_data,
         style=run.style_data,
         edits=map(standing_edit, record.edits),
@@ -212,7 +218,7 @@ def as_json(run: Run) -> dict[str, Any]:
         timings_ms=record.timings_ms,
         notices=[notice.translated() for notice in staleness.notices(run)],
         plan=[_subquery(step, record.plan) for step in record.plan.subqueries] if record.plan else [],
-        evidence=[_evidence(item) for item in record.evidence or ()],
+        evidence=[_evidence(item, homes.get(item.passage.document)) for item in record.evidence or ()],
         strength=record.strength,
         conflicts=[_conflict(conflict, passages) for conflict in record.conflicts],
         fixes=map(Fix.from_object, fixes.in_force(run)),
@@ -232,8 +238,9 @@ def passage_fields(passage: Passage) -> dict[str, Any]:
     return dict(PassageFields.from_object(passage, passage=passage.id))
 
 
-def _evidence(item: evidence.Evidence) -> Evidence:
-    return Evidence.from_object(item, shares=item.contributions, **passage_fields(item.passage))
+def _evidence(item: evidence.Evidence, home: Collection | None) -> Evidence:
+    slug = home.slug if home else ""
+    return Evidence.from_object(item, shares=item.contributions, collection=slug, **passage_fields(item.passage))
 
 
 def _subquery(step: plan.Subquery, whole: plan.Plan) -> Subquery:

@@ -14,7 +14,7 @@ from search.ingest import intake
 from search.models import Collection, Role
 from search.pages.actions import find_personal
 from search.pages.presenters import sources
-from search.pages.requests import own_runs
+from search.pages.requests import asked
 from search.runs.presentation.outline import once_each
 from search.startup import MANUAL
 from search.text.language_tags import language_of
@@ -64,14 +64,17 @@ def collections_with_holds(user: access.Viewer) -> list[Collection]:
 def recent_threads(request: HttpRequest) -> list[dict[str, Any]]:
     """Each is named after an early question and opens at its latest."""
     threads: dict[str, dict[str, Any]] = {}
-    for run in own_runs(request).values("id", "session", "question")[: 10 * THREADS]:
+    for run in asked(request).values("id", "session", "question")[: 10 * THREADS]:
         threads.setdefault(run["session"], dict(run))["question"] = run["question"]
     return list(threads.values())[:THREADS]
 
 
 @register.simple_tag
-def source_choices(user: access.Viewer, collection: Collection, chosen: list[str] | None) -> list[tuple[str, bool]]:
-    return sources.choices(user, collection, [parsers.clean(source) for source in chosen or ()])
+def source_choices(
+    user: access.Viewer, within: Collection | list[Collection] | None, chosen: list[str] | None
+) -> list[tuple[str, bool]]:
+    collections = [within] if isinstance(within, Collection) else within or []
+    return sources.choices(user, collections, [parsers.clean(source) for source in chosen or ()])
 
 
 @register.simple_tag

@@ -45,6 +45,12 @@ document.addEventListener(
   true,
 );
 
-on("change", "[data-ask]", showChips);
-addEventListener("pageshow", showChips);
-showChips();
+function showChoices() {
+  showChips();
+  const count = document.querySelector("[data-ticked]");
+  if (count) count.textContent = document.querySelectorAll("#ticks :checked").length;
+}
+
+on("change", "[data-ask]", showChoices);
+addEventListener("pageshow", showChoices);
+showChoices();

@@ -130,6 +130,9 @@ def asking(run):
 
     return [
         ("/api/v1/runs/", {"collection": "notes", "question": QUESTION}),
+        ("/api/v1/runs/", {"collections": ["notes"], "question": QUESTION}),
+        ("/v1/chat/completions", {"model": "notes,notes", "messages": [{"role": "user", "content": QUESTION}]}),
+        ("/mcp", tool("search", collections=["notes"], query=QUESTION)),
         ("/v1/chat/completions", {"model": "notes", "messages": [{"role": "user", "content": QUESTION}]}),
         ("/mcp", tool("search", collection="notes", query=QUESTION)),
         ("/mcp", tool("ask", collection="notes", question="And for what price?", follows=run)),

@@ -101,7 +101,9 @@ def _account(user: User) -> dict[str, Any]:
 def _runs(user: User) -> Iterator[dict[str, Any]]:
     """In a collection that they can no longer search, only the question is theirs."""
     hidden = {pk: hidden_from(user.pk, pk) for pk in set(access.own_runs(user).values_list("collection", flat=True))}
-    for run in Run.objects.filter(user=user, origin=None).select_related("collection").order_by("created").iterator(_BATCH):
+    for run in (
+        Run.objects.filter(user=user, origin=None).select_related("collection").order_by("created").iterator(_BATCH)
+    ):
         if run.collection_id in hidden:
             yield serialization.as_json(redaction.for_viewer(run, user.pk, hidden[run.collection_id]))
         else:

@@ -222,4 +222,5 @@ def _quotes(turn: Turn, citations: Sequence[Citation]) -> list[Quote]:
 
 def _name(quote: Quote) -> str:
     page = _("Page %(page)s") % {"page": quote.page} if quote.page else ""
-    return " · ".join(filter(None, [quote.source.name, quote.source.heading, page]))
+    home = quote.source.collection.name if quote.source.collection else ""
+    return " · ".join(filter(None, [home, quote.source.name, quote.source.heading, page]))

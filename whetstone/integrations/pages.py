@@ -10,8 +10,10 @@ from django.views.decorators.http import require_safe
 
 from search import access, plugins
 from search.pages.forms.asking import AskForm
+from search.pages.forms.federated import FederatedAskForm
 from search.pages.requests import page, signed_in, text_parameter
 from search.pages.views import search
+from search.runs.scope import ALL
 from whetstone.integrations.views import origin
 
 
@@ -31,24 +33,28 @@ def find(request: HttpRequest) -> HttpResponse:
     mark, _, rest = question.partition(" ")
     collection = access.collections(request.user).filter(slug=mark[1:]).first() if mark.startswith("@") else None
     question = rest.strip() if collection else question
-    if not (collection := collection or search.usual_collection(request)):
+    if not (collection or search.asks_all(request) or (collection := search.usual_collection(request))):
         signed_in(request)
         return redirect("home")
     if question and request.method == "GET" and request.headers.get("Sec-Fetch-Site") in ("none", "same-origin"):
         habits = plugins.habits(request.user)
-        form = AskForm({"question": question, "depth": habits.depth, **vars(habits.style)})
-        if run_id := form.submit(request, collection):
+        given = {"question": question, "depth": habits.depth, **vars(habits.style)}
+        ticks = {"collections": [each.slug for each in access.joined(request.user)]}
+        form = AskForm(collection, given) if collection else FederatedAskForm(request.user, given | ticks)
+        if run_id := form.submit(request):
             return redirect("run", run_id)
-    return redirect(f"{reverse('search', args=[collection.slug])}?{urlencode({'q': question})}")
+    box = reverse("search", args=[collection.slug]) if collection else reverse("search-all")
+    return redirect(f"{box}?{urlencode({'q': question})}")
 
 
 @page("GET")
 def connect(request: HttpRequest) -> HttpResponse:
     site = origin(request)
     server = {"type": "http", "url": f"{site}mcp", "headers": {"Authorization": "Bearer TOKEN"}}
+    slugs = access.collections(signed_in(request)).values_list("slug", flat=True)[:20]
     context = {
         "origin": site,
-        "slugs": access.collections(signed_in(request)).values_list("slug", flat=True)[:20],
+        "slugs": [ALL, *slugs] if access.has_several(request.user) else slugs,
         "mcp_settings": json.dumps({"mcpServers": {"whetstone": server}}, indent=2),
     }
     return render(request, "integrations/connect.html", context)

@@ -42,7 +42,8 @@ def select(request: HttpRequest, run_id: UUID) -> HttpResponse:
     """`words` are in `document`, at about the offset `near`. The reader shows a refusal beside its button."""
     run, back = access.run(request.user, run_id), "debug" if request.POST.get("back") == "debug" else "run"
     document_id, near = (number(request.POST.get(name)) or 0 for name in ("document", "near"))
-    document = access.document(request.user, run.collection.slug, document_id)
+    home = next((each for each in run.searched if each.documents.filter(pk=document_id).exists()), run.collection)
+    document = access.document(request.user, home.slug, document_id)
     try:
         child = apply_edits(request, run, verifying_edits(document, request.POST.get("words", ""), near))
     except v.Refused as refusal:

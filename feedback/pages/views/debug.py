@@ -27,6 +27,7 @@ def debug(request: HttpRequest, run_id: UUID) -> HttpResponse:
 def render_debugger(request: HttpRequest, run: Run, **more: object) -> HttpResponse:
     debugger = Debugger(viewer(request), run)
     context = {"collection": run.collection, "turn": debugger.turn, "debugger": debugger, **more}
+    context["searched"] = run.searched if run.is_federated else []
     return render(request, "debug/_turn.html" if is_fragment(request) else "debug/page.html", context)
 
 

@@ -5,14 +5,15 @@ from django.core.exceptions import ValidationError
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
-from search import limits
+from search import limits, plugins
 from search.core.question import Filters, Style
 from search.models import Collection, Run
 from search.pages.repeats import once
-from search.pages.requests import asker
+from search.pages.requests import asker, text_parameter
 from search.parsers import clean
 from search.rates import Busy
 from search.runs import actions, execution
+from search.runs.scope import Scope
 
 DEPTHS = {
     "fast": (_("Quick"), _("One search, at once")),
@@ -40,6 +41,11 @@ class SourcesField(forms.Field):
         return sources
 
 
+def blank_options(request: HttpRequest) -> dict[str, Any]:
+    habits = plugins.habits(request.user)
+    return {"question": text_parameter(request), "depth": habits.depth, **vars(habits.style)}
+
+
 class AskForm(forms.Form):
     """The search box. The question itself is checked by `actions.ask`."""
 
@@ -60,9 +66,13 @@ class AskForm(forms.Form):
     status = 400  # of the page that shows its errors
     headers: dict[str, str] = {}
 
+    def __init__(self, collection: Collection | None, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.collection = collection
+
     @staticmethod
     def options_of(run: Run) -> dict[str, Any]:
-        return {"depth": run.depth, "private": not run.learn, **vars(run.filters), **vars(run.style)}
+        return {"depth": run.depth, "private": run.is_private, **vars(run.filters), **vars(run.style)}
 
     @property
     def style(self) -> Style:
@@ -78,7 +88,11 @@ class AskForm(forms.Form):
         if after and before and after > before:
             raise ValidationError(_("The first date is later than the last. Swap them."))
 
-    def submit(self, request: HttpRequest, collection: Collection, follows: Run | None = None) -> str | None:
+    def chosen_scope(self) -> Scope:
+        assert self.collection
+        return self.collection
+
+    def submit(self, request: HttpRequest, follows: Run | None = None) -> str | None:
         """The id of the run, started; or None, with the reason among the form's errors."""
         if not self.is_valid():
             return None
@@ -93,7 +107,7 @@ class AskForm(forms.Form):
         who, asked = asker(request), []
 
         def ask() -> str:
-            asked.append(actions.ask(who, collection, given["question"], follows=follows, **options))
+            asked.append(actions.ask(who, self.chosen_scope(), given["question"], follows=follows, **options))
             return str(asked[0].pk)
 
         try:

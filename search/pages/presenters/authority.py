@@ -12,7 +12,7 @@ from search import access
 from search.core import edits as v
 from search.core.conversation import own_words
 from search.core.record import AppliedEdit
-from search.models import Run
+from search.models import Document, Run
 from search.models.restrictions import restricted_among
 from search.pipeline.edits.apply_verified import making_edits
 from search.runs.actions import Asker
@@ -65,13 +65,16 @@ class Authority:
 
     @property
     def will_reach(self) -> str:
+        if len(set(self._reaches.values())) > 1:
+            return _("Your correction goes to its source's collection. Your role there decides whom it holds for.")
         return str((_WILL_REACH_IF_RESTRICTED if self.restricted else _WILL_REACH)[self.reach])
 
-    def will_reach_from(self, document: int) -> str:
+    def will_reach_from(self, document: Document) -> str:
         """For an answer in that document's words."""
-        if self.reach == "everyone" and self._restricted_among({document}):
+        reach = access.reach(self._viewer.user, self._run, document.collection_id)
+        if reach == "everyone" and restricted_among(document.collection_id, {document.pk}):
             return _("This document is restricted, so your correction will hold only for people who may read it.")
-        return self.will_reach if self._restricted_among(self._borrowed) else str(_WILL_REACH[self.reach])
+        return str((_WILL_REACH_IF_RESTRICTED if self._restricted_among(self._borrowed) else _WILL_REACH)[reach])
 
     @cached_property
     def restricted(self) -> set[int]:
@@ -114,7 +117,7 @@ class Authority:
     @property
     def owners_see_rating(self) -> bool:
         """Of a rated answer: whether the rating is the viewer's, as a member, in a search that is not private."""
-        return self._reaches_others and self._are_viewers(self._record.edits[-1:])
+        return self.reach in ("everyone", "inbox") and self._are_viewers(self._record.edits[-1:])
 
     @property
     def undo_caveat(self) -> str:
@@ -143,11 +146,22 @@ class Authority:
         return set(self._record.borrowed) if plan and own_words(plan.standalone) != self._run.question else set()
 
     def _restricted_among(self, documents: set[int]) -> set[int]:
-        return restricted_among(self._run.collection_id, documents) if self._reaches_others else set()
+        return {document for pk in self._reaching_others for document in restricted_among(pk, documents)}
+
+    @cached_property
+    def _reaches(self) -> dict[int, access.Reach]:
+        """In each collection that the run lists a passage of."""
+        others = set(self._run.homes.values()) - {self._run.collection_id} if self._run.is_federated else set()
+        reaches = {pk: access.reach(self._viewer.user, self._run, pk) for pk in others}
+        return reaches | {self._run.collection_id: self.reach}
 
     @property
-    def _reaches_others(self) -> bool:
-        return self.reach in ("everyone", "inbox")
+    def _reaching_others(self) -> list[int]:
+        return [pk for pk, reach in self._reaches.items() if reach in ("everyone", "inbox")]
+
+    @property
+    def reaches_others(self) -> bool:
+        return bool(self._reaching_others)
 
     def _receipt(self, text: str, edits: list[AppliedEdit]) -> Receipt:
         return Receipt(text, [v.Undo(edit=applied.id) for applied in edits], edits[-1] == self._record.edits[-1])

@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 
 from search.core.evidence import Evidence
 from search.core.passage import Passage
+from search.models import Collection
 from search.runs.presentation import outline
 
 _CONTEXT_CHARS = 160  # of the passage, on each side of a quote in its preview
@@ -19,6 +20,7 @@ class Source:
     number: int
     evidence: Evidence
     url: str
+    collection: Collection | None = None  # only if the run is federated
 
     @property
     def passage(self) -> Passage:

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from search.core.answer import Sentence
 from search.core.passage import Passage
 from search.messages import Message
-from search.models import Run
+from search.models import Collection, Run
 from search.pages.forms.answering import AnswerForm
 from search.pages.forms.asking import DEPTHS, style_chips
 from search.pages.presenters import blocks, prose, steps
@@ -60,7 +60,19 @@ class Turn:
     def passages(self) -> list[Source]:
         """Those given to the answerer come first, so numbers are settled before the answer starts."""
         ranked = sorted(self.record.evidence or (), key=lambda item: not item.kept)
-        return [Source(number, item, self.url_of(item.passage)) for number, item in enumerate(ranked, 1)]
+        return [
+            Source(number, item, self.url_of(item.passage), self._homes.get(item.passage.document))
+            for number, item in enumerate(ranked, 1)
+        ]
+
+    @cached_property
+    def _homes(self) -> dict[int, Collection]:
+        return self.run.collection_by_document() if self.run.is_federated else {}
+
+    @property
+    def shows_question_publicly(self) -> bool:
+        """Whether an answer that is written here may be saved in a public collection."""
+        return any(collection.public for collection in (self.run.collection, *self._homes.values()))
 
     @property
     def sources(self) -> list[Source]:
@@ -180,7 +192,8 @@ class Turn:
         return "".join(f" [{mark}]" for mark in dict.fromkeys(marks))
 
     def url_of(self, passage: Passage) -> str:
-        path = reverse("document", args=[self.run.collection.slug, passage.document])
+        collection = self._homes.get(passage.document, self.run.collection)
+        path = reverse("document", args=[collection.slug, passage.document])
         return f"{path}?{urlencode({'run': self.run.pk, 'passage': passage.id})}"
 
 

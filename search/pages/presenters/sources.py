@@ -18,13 +18,12 @@ def matching_documents(user: access.Viewer, collection: Collection, words: str) 
 
 
 def choices(
-    user: access.Viewer, collection: Collection, chosen: Sequence[str], words: str = ""
+    user: access.Viewer, collections: Sequence[Collection], chosen: Sequence[str], words: str = ""
 ) -> list[tuple[str, bool]]:
     """For the source filter: what is ticked already, then other sources that match."""
-    others = (
-        matching_documents(user, collection, words)
-        .exclude(source__in=chosen)
-        .order_by("source")
-        .values_list("source", flat=True)
-    )
-    return [*((source, True) for source in chosen), *((source, False) for source in others[:OFFERED])]
+    others: list[str] = []
+    for collection in collections:
+        matching = matching_documents(user, collection, words).exclude(source__in=chosen)
+        others += matching.order_by("source").values_list("source", flat=True)[:OFFERED]
+    offered = list(dict.fromkeys(others))[:OFFERED]
+    return [*((source, True) for source in chosen), *((source, False) for source in offered)]

@@ -11,13 +11,13 @@ from django.utils.translation import gettext as _
 
 from search import access
 from search.pages.confirmations import is_confirmed
-from search.pages.requests import asker, own_runs, page, paginate, text_parameter
+from search.pages.requests import asked, asker, own_runs, page, paginate, text_parameter
 from search.runs import actions
 
 
 @page("GET")
 def history(request: HttpRequest) -> HttpResponse:
-    runs, words = actions.latest_versions(own_runs(request)).defer("record_data"), text_parameter(request)
+    runs, words = actions.latest_versions(asked(request)).defer("record_data"), text_parameter(request)
     for word in words.split()[:10]:
         runs = runs.filter(question__icontains=word)
     rows = paginate(request, runs)

@@ -24,9 +24,8 @@ def document(request: HttpRequest, slug: str, document_id: int) -> HttpResponse:
     opens, closes, start, end = (number(request.GET.get(name)) for name in ("from", "to", "start", "end"))
     run, passage = _cited_passage(request, document)
     quote = locate(document.text, passage, opens or 0, closes) if passage else None
-    will_reach = (
-        Authority(viewer(request), run).will_reach_from(document.pk) if run and _can_answer(document, run) else ""
-    )
+    can_answer = run and _can_answer(document, run)
+    will_reach = Authority(viewer(request), run).will_reach_from(document) if run and can_answer else ""
     context = {
         "collection": document.collection,
         "document": document,
@@ -61,7 +60,7 @@ def original(request: HttpRequest, slug: str, document_id: int) -> FileResponse:
 
 
 def _can_answer(document: Document, run: Run) -> bool:
-    return run.collection_id == document.collection_id and run.status != Run.Status.FAILED
+    return document.collection in run.searched and run.status != Run.Status.FAILED
 
 
 def _cited_passage(request: HttpRequest, document: Document) -> tuple[Run | None, Passage | None]:

@@ -5,17 +5,18 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext_lazy as _
 
-from search import access, limits, plugins
+from search import access, limits
 from search.models import Collection, Role
-from search.pages.forms.asking import AskForm
+from search.pages.forms.asking import AskForm, blank_options
 from search.pages.presenters import sources as source_names
 from search.pages.presenters.jobs import activity
 from search.pages.presenters.suggestions import suggested_questions
-from search.pages.requests import own_runs, page, text_parameter, with_headers
+from search.pages.requests import LAST_USED, own_runs, page, text_parameter, with_headers
+from search.pages.views import all_collections
 from search.parsers import clean
+from search.runs.scope import ALL
 from search.startup import MANUAL
 
-_LAST_USED = "collection"
 # The manual answers these in each language of the interface.
 EXAMPLES = (
     _("How do I add my own documents?"),
@@ -28,7 +29,7 @@ EXAMPLES = (
 def usual_collection(request: HttpRequest) -> Collection | None:
     readable = access.collections(request.user)
     return (
-        readable.filter(slug=request.session.get(_LAST_USED, "")).first()
+        readable.filter(slug=request.session.get(LAST_USED, "")).first()
         or readable.filter(pk__in=own_runs(request).values("collection")[:1]).first()
         or access.collections(request.user, Role.CONTRIBUTOR).exclude(slug=MANUAL).first()
         or readable.exclude(slug=MANUAL).first()
@@ -36,10 +37,17 @@ def usual_collection(request: HttpRequest) -> Collection | None:
     )
 
 
+def asks_all(request: HttpRequest) -> bool:
+    """Whether they have several collections, and have not turned to one of them since they last asked all."""
+    return request.session.get(LAST_USED, ALL) == ALL and access.has_several(request.user)
+
+
 @page("GET")
 def home(request: HttpRequest) -> HttpResponse:
+    if access.has_several(request.user):
+        return all_collections.blank_page(request)
     if collection := usual_collection(request):
-        return _page(request, collection, _blank_form(request))
+        return _page(request, collection, AskForm(collection, initial=blank_options(request)))
     if not request.user.is_authenticated:
         raise PermissionDenied
     return render(request, "search/welcome.html")
@@ -48,12 +56,12 @@ def home(request: HttpRequest) -> HttpResponse:
 @page("GET", "POST")
 def search(request: HttpRequest, slug: str) -> HttpResponse:
     collection = access.collection(request.user, slug)
-    if request.user.is_authenticated and request.session.get(_LAST_USED) != slug:
-        request.session[_LAST_USED] = slug
+    if request.user.is_authenticated and request.session.get(LAST_USED) != slug:
+        request.session[LAST_USED] = slug
     if request.method != "POST":
-        return _page(request, collection, _blank_form(request))
-    form = AskForm(request.POST)
-    if run_id := form.submit(request, collection):
+        return _page(request, collection, AskForm(collection, initial=blank_options(request)))
+    form = AskForm(collection, request.POST)
+    if run_id := form.submit(request):
         return redirect("run", run_id)
     return _page(request, collection, form)
 
@@ -65,13 +73,8 @@ def sources(request: HttpRequest, slug: str) -> HttpResponse:
     return render(
         request,
         "search/_sources.html",
-        {"choices": source_names.choices(request.user, collection, chosen, text_parameter(request))},
+        {"choices": source_names.choices(request.user, [collection], chosen, text_parameter(request))},
     )
-
-
-def _blank_form(request: HttpRequest) -> AskForm:
-    habits = plugins.habits(request.user)
-    return AskForm(initial={"question": text_parameter(request), "depth": habits.depth, **vars(habits.style)})
 
 
 def _examples(request: HttpRequest, collection: Collection) -> list[str]:

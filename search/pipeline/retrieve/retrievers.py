@@ -122,7 +122,9 @@ def clustered_anew(resources: Resources, candidates: Sequence[Candidate]) -> lis
     fused = {one.passage.id: one.features["keyword"] + one.features["dense"] for one in having}
     cluster = _cluster(resources, _top_k(fused, _LOOKED_AT))
     others = [candidate for candidate in candidates if candidate.passage.id not in fused]
-    return [replace(one, features=one.features | {"cluster": cluster.get(one.passage.id, 0)}) for one in having] + others
+    return [
+        replace(one, features=one.features | {"cluster": cluster.get(one.passage.id, 0)}) for one in having
+    ] + others
 
 
 def cross_language_credit(lexical: Scores, cosines: Scores, foreign: Set[int]) -> dict[int, float]:

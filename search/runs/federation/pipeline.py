@@ -8,12 +8,11 @@ from search.core.question import Question
 from search.core.record import Record
 from search.messages import Message, Problem
 from search.messages import gettext_noop as _
-from search.models import Collection, Index, Run
+from search.models import Run
 from search.pipeline.edits import apply_verified
 from search.pipeline.registry import Methods
 from search.pipeline.runner import Pipeline
 from search.runs import assembly
-from search.runs.actions import thread
 from search.runs.federation.evidence import evidence_stage
 from search.runs.federation.members import Member, Members
 
@@ -58,7 +57,9 @@ class _FederatedPipeline(Pipeline):
     def _limited_to(self, sources: Sequence[Member], record: Record) -> Record:
         """Without what an answerer would read of the other members: kept passages, and answers to similar questions."""
         fixes = (
-            fix for fix in record.recalled.fixes if not fix.text or self.members.of_collection(fix.collection) in sources
+            fix
+            for fix in record.recalled.fixes
+            if not fix.text or self.members.of_collection(fix.collection) in sources
         )
         owned = self.members.split([item.passage for item in record.kept])
         allowed = {pk for member in sources for pk in owned.get(member, ())}
@@ -87,7 +88,7 @@ def build_pipeline(run: Run, preview: bool = False) -> Pipeline | None:
     resources = members.pooled(members.all, assembly.resources(first.index), first.index.encoder)
     resources = replace(resources, encoder=first.resources.encoder, reranker=first.resources.reranker, cache_key=())
     resources = replace(resources, server=None) if preview else resources
-    methods = _common_methods(run, members)
+    methods = _common_methods(members)
     stages = vars(methods.pipeline(resources)) | {
         "evidence_stage": evidence_stage(members, methods, resources),
         "encoder_error": lambda: next(filter(None, (one.resources.encoder().error for one in members.all)), None),
@@ -112,12 +113,9 @@ def _loaded(members: Sequence[Member]) -> list[Member]:
     return loaded
 
 
-def _common_methods(run: Run, members: Members) -> Methods:
-    """The strictest of the settings of all whose words a plan may hold: the members', and those of earlier turns."""
-    earlier = {pk for turn in thread(run) for pk in turn.collections}
-    concerned = Collection.objects.filter(pk__in={*earlier, *(member.run.collection_id for member in members.all)})
-    chosen = [Methods.named(collection.methods) for collection in concerned]
-    encoders = set(Index.objects.filter(collection__in=concerned, state=Index.State.LIVE).values_list("encoder", flat=True))
+def _common_methods(members: Members) -> Methods:
+    """The strictest of the members' settings, since a plan may hold the words of any."""
+    chosen, encoders = [member.methods for member in members.all], {member.index.encoder for member in members.all}
     if not all(member.may_encode(encoders) for member in members.all):
         return Methods(planner="rules", chain="off", answerer="extractive")  # so that queries hold only typed words
     chains = {methods.chain for methods in chosen}

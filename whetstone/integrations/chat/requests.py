@@ -37,7 +37,7 @@ class ChatMessage(s.Serializer[Any]):
 
 
 class RunOptions(NewRun):
-    collection = question = session = None  # type: ignore[assignment]
+    collection = collections = question = session = None  # type: ignore[assignment]
 
 
 class StreamOptions(s.Serializer[Any]):
@@ -45,7 +45,7 @@ class StreamOptions(s.Serializer[Any]):
 
 
 class NewCompletion(s.Serializer[Any]):
-    model = s.CharField(max_length=200, help_text="A collection's slug.")
+    model = s.CharField(max_length=2_000, help_text="A collection's slug, several with commas between, or `@all`.")
     messages = s.ListField(child=ChatMessage(), min_length=1, max_length=MOST_MESSAGES)
     stream = s.BooleanField(default=False, allow_null=True)
     stream_options = StreamOptions(default=None, allow_null=True)

@@ -1,8 +1,9 @@
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, cast
 
 from django.contrib.auth.models import User
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.utils.translation import gettext as _
 from drf_spectacular.types import OpenApiTypes
@@ -14,9 +15,11 @@ from rest_framework.response import Response
 from search import access, limits
 from search.api.errors import Unavailable
 from search.api.requests import valid
+from search.api.runs import scope_of
 from search.models import Collection, Run
 from search.parsers import clean
 from search.runs import execution
+from search.runs.scope import ALL, Scope, collections_of
 from search.runs.streaming import stream
 from whetstone.integrations.chat import errors, utility_prompts
 from whetstone.integrations.chat.conversation import Conversation
@@ -46,48 +49,59 @@ class OpenAIView(ForPrograms):
         return response
 
 
-def _collection(request: Request, model: str) -> Collection:
-    if collection := access.collections(request.user).filter(slug=clean(model)).first():
-        return collection
+def _scope(request: Request, model: str, web: bool = False) -> Scope:
+    names = [name.strip() for name in clean(model).split(",")]
+    with suppress(Http404):
+        if collections_of(found := scope_of(request.user, names if len(names) > 1 else names[0], web)):
+            return found
     raise NotFound(_("There is no such collection, or it is not shared with you."), "model_not_found")
 
 
-def _model(collection: Collection) -> dict[str, Any]:
-    about = {"id": collection.slug, "object": "model", "created": int(collection.created.timestamp())}
-    return about | {"owned_by": "whetstone", "name": collection.name, "description": collection.description}
+def _model(model: str, scope: Scope) -> dict[str, Any]:
+    collections = collections_of(scope)
+    names = ", ".join(collection.name for collection in collections)
+    return {
+        "id": model,
+        "object": "model",
+        "created": int(min(collection.created for collection in collections).timestamp()),
+        "owned_by": "whetstone",
+        "name": _("All my collections") if model == ALL else names,
+        "description": scope.description if isinstance(scope, Collection) else names,
+    }
 
 
 class Models(OpenAIView):
     @extend_schema(operation_id="list_models", tags=["openai"], responses=OpenApiTypes.OBJECT)
     def get(self, request: Request) -> Response:
-        """The collections that you may search, as OpenAI models."""
-        return Response(
-            {"object": "list", "data": [_model(collection) for collection in access.collections(request.user)]}
-        )
+        """The collections that you may search, as OpenAI models. If you are a member of several, `@all` comes first."""
+        together = [_model(ALL, _scope(request, ALL))] if access.has_several(request.user) else []
+        each = [_model(collection.slug, collection) for collection in access.collections(request.user)]
+        return Response({"object": "list", "data": together + each})
 
 
 class OneModel(OpenAIView):
     @extend_schema(tags=["openai"], responses=OpenApiTypes.OBJECT)
     def get(self, request: Request, model: str) -> Response:
         """A collection, as an OpenAI model."""
-        return Response(_model(_collection(request, model)))
+        return Response(_model(model, _scope(request, model)))
 
 
 class Completions(OpenAIView):
     @extend_schema(tags=["openai"], request={"application/json": NewCompletion}, responses=OpenApiTypes.OBJECT)
     def post(self, request: Request) -> HttpResponseBase:
-        """Answer the last question of a chat from the collection named as its `model`, in OpenAI's format."""
+        """Answer the last question of a chat from the collections named as its `model`, in OpenAI's format."""
         given, user = valid(NewCompletion, request.data), cast(User, request.user)
-        collection, conversation = _collection(request, given["model"]), Conversation.from_messages(given["messages"])
+        web = (given["whetstone"] or {}).pop("web", False)
+        scope, conversation = _scope(request, given["model"], web), Conversation.from_messages(given["messages"])
         with_usage = bool((given["stream_options"] or {}).get("include_usage"))
-        reply = CompletionWriter(collection.slug, conversation.question, origin(request), with_usage)
+        reply = CompletionWriter(given["model"], conversation.question, origin(request), with_usage)
         if (chore := utility_prompts.reply_to(conversation)) is not None:
             if not given["stream"]:
                 return Response(reply.completion(chore))
             events = "".join(f"data: {data}\n\n" for _name, data in reply.chunks(chore))
             return HttpResponse(events, content_type="text/event-stream")
         _require_possible(given, conversation)
-        run, told = conversation.ask(user, collection, given)
+        run, told = conversation.ask(user, scope, given)
         if given["stream"]:
             execution.start(run, told=told)
             return stream(user, run.pk, reply)

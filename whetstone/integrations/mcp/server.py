@@ -23,7 +23,7 @@ from whetstone.integrations.mcp.tools import TOOLS, Result, Tool
 
 log = logging.getLogger(__name__)
 
-_INSTRUCTIONS = "Searches the user's own documents. Call list_collections first, then ask or search."
+_INSTRUCTIONS = "Searches the user's own documents. ask and search cover all their collections unless you name some."
 
 
 async def respond(request: HttpRequest, call: Callable[[Tool], Result]) -> HttpResponse:
