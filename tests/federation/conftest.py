@@ -1,6 +1,5 @@
 import pytest
 
-from search.models import Role
 from tests.people.conftest import person, runs_at_once, signed_in  # noqa: F401
 from tests.search.conftest import add, api, api_as, ask, make_collection, owner  # noqa: F401
 from tests.search.samples import OFFICES
@@ -19,6 +18,8 @@ def policies(make_collection):  # noqa: F811
 @pytest.fixture
 def rita(notes, policies, person):  # noqa: F811
     """A reader of the offices, and a contributor to the policies."""
+    from search.models import Role
+
     user = person("rita", notes)
     policies.memberships.create(user=user, role=Role.CONTRIBUTOR)
     return user

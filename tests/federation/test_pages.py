@@ -47,7 +47,7 @@ def test_each_source_opens_and_is_chosen_in_its_own_collection(rita, notes, poli
     assert "hold for everyone" in readers["leave"].context["will_reach"]
 
     words = {"document": policies.documents.get(source="leave").pk, "words": "Staff get 27 days of paid holiday"}
-    chosen = browser.post(f"/runs/{turn.run.pk}/select/", words, follow=True)
+    chosen = browser.post(f"/runs/{turn.run.pk}/selection/", words, follow=True)
     assert "Saved for everyone who asks this." in chosen.text
     assert Fix.objects.get().collection == policies
 
