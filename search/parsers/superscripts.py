@@ -2,9 +2,9 @@
 
 import re
 
-_PLAIN = "0123456789+-−=()"
-_RAISED = str.maketrans(_PLAIN, "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾")
-_LOWERED = str.maketrans(_PLAIN, "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎")
+_PLAIN = "0123456789+-−–=()"
+_RAISED = str.maketrans(_PLAIN, "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾")
+_LOWERED = str.maketrans(_PLAIN, "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎")
 _HAS_OWN_CHARACTERS = re.compile(rf"[{re.escape(_PLAIN)}\s]+")
 
 

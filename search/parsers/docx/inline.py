@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from search.parsers.docx.styles import RunFormat, Style, Styles
 from search.parsers.ooxml.elements import Element, attribute, by_name, integer, is_on, name_of, value
 from search.parsers.ooxml.equations import equation_text
-from search.parsers.ooxml.runs import mark_powers
+from search.parsers.ooxml.runs import GAP, mark_powers
 from search.parsers.ooxml.unread import Omission, Unread
 from search.parsers.richtext.documents import PAGE_NUMBER
 from search.parsers.richtext.fields import CHECK_BOXES, PAGE_FIELDS, drawn_text, field_name
@@ -69,7 +69,9 @@ class Line:
             self.unread.add(Omission.STRUCK)
         if all(run.text == OMITTED or run.text.isspace() for run, _offset in self._runs):
             return []
-        baseline = max(self._runs, key=lambda pair: len(pair[0].text))[1]
+        longest, baseline = max(self._runs, key=lambda pair: len(pair[0].text))
+        if len(longest.text) <= MAX_SCRIPT_CHARS:
+            baseline = min((offset for _run, offset in self._runs), key=abs)
         return mark_powers(_shifted(run, offset - baseline) for run, offset in self._runs)
 
     def _read_children(self, parent: Element) -> None:
@@ -109,6 +111,8 @@ class Line:
                 self._read_children(element)
             elif name in ("footnoteReference", "endnoteReference"):
                 self._add(self.note_mark(element), RunFormat(), bold=True)  # a mark makes no heading less bold
+            elif name == "commentReference":
+                self.unread.add(Omission.COMMENT)
             elif name == "pgNum" and self.is_margin:
                 self._add(PAGE_NUMBER, RunFormat())
             elif name in _DRAWINGS:
@@ -157,7 +161,8 @@ class Line:
             del self._runs[ended.result_at :]
             self._add(PAGE_NUMBER, look)
         elif ended.result_at == len(self._runs):
-            self._add(drawn_text(instruction) or _form_text(ended.form), look)
+            text = drawn_text(instruction) or _form_text(ended.form)
+            self._add(f"{GAP}{text}{GAP}" if name == "EQ" and "/" in text else text, look)
             if name in _NUMBER_FIELDS and not look.is_hidden:
                 self.unread.add(Omission.FIELD)
 

@@ -11,7 +11,7 @@ from search.parsers.docx.numbering import Numbering
 from search.parsers.docx.styles import BODY_TEXT, Style, Styles
 from search.parsers.ooxml.elements import Element, attribute, by_name, integer, is_on, name_of, reference, value
 from search.parsers.ooxml.graphics import Graphics
-from search.parsers.ooxml.parts import Part
+from search.parsers.ooxml.parts import Part, check_kind
 from search.parsers.ooxml.runs import close_gaps
 from search.parsers.ooxml.unread import Omission
 from search.parsers.richtext.documents import Document
@@ -47,8 +47,7 @@ class Reader:
     def read(self) -> list[Block]:
         """The body. Headers, footers and notes go to the document."""
         root = self.file.main.xml()
-        if name_of(root) != "document":
-            raise ValueError("not a Word document")
+        check_kind(root, ".docx")
         for part in dict.fromkeys(self._margins(root)):
             self.document.add_margin(list(self._blocks(part.xml(), _Place(part, part.name, is_margin=True))))
         return list(self._blocks(root, _Place(self.file.main)))

@@ -8,11 +8,12 @@ from urllib.parse import unquote
 
 from lxml import etree
 
-from search.parsers.archives import read_xml
+from search.parsers.archives import misnamed, read_xml
 from search.parsers.ooxml.elements import Element, name_of
 
 # Extensions that are read here: Word's shapes, groups and canvases, slides' equations, newer charts and VML.
 _UNDERSTOOD = re.compile(r"wp[sgc]|wp14|a14|cx\d*|v")
+_SUFFIXES = {"document": ".docx", "presentation": ".pptx", "workbook": ".xlsx"}  # by the main part's root
 
 
 class Package:
@@ -84,6 +85,12 @@ class Part:
             for entry in (listing.xml().iterchildren("*") if listing else ())
             if entry.get("TargetMode") != "External"
         }
+
+
+def check_kind(root: Element, suffix: str) -> None:
+    """Refuse one Office program's file under another's extension."""
+    if (actual := _SUFFIXES[name_of(root)]) != suffix:
+        raise misnamed(actual)
 
 
 def _is_understood(form: Element) -> bool:

@@ -34,8 +34,10 @@ def _run(run: Element) -> Run:
     if properties is None:
         return Run(text)
     formats = by_name(properties)
-    if _is_struck(properties) or ("noFill" in formats and properties.find("{*}ln/{*}solidFill") is None):
-        return Run("")
+    if _is_struck(properties):
+        return Run(" " if text != text.strip() else "")  # its neighbours stay apart if it kept them so
+    if "noFill" in formats and properties.find("{*}ln/{*}solidFill") is None:
+        return Run(" ")
     if font := attribute(formats.get("sym"), "typeface"):
         text = "".join(symbol_text(sign, font) if ord(sign) >= PRIVATE_USE else sign for sign in text)
     text = symbol_text(text, attribute(formats.get("latin"), "typeface"))

@@ -19,6 +19,7 @@ class Omission(Enum):
     FIELD = _("Automatic numbers in fields that were not read: %(count)s.")
     SYMBOL = _("Symbols in an unknown font that were not read: %(count)s.")
     STRUCK = _("Paragraphs whose struck-out text was left out: %(count)s.")
+    COMMENT = _("Reviewers' comments that were left out: %(count)s.")
     OFF_SLIDE = _("Shapes outside their slide that were left out: %(count)s.")
 
 
@@ -27,13 +28,13 @@ class Unread:
         self._counts: Counter[Omission] = Counter()
         self.inherited: list[Message] = []  # from the files that it imports
 
-    def add(self, omission: Omission) -> None:
-        self._counts[omission] += 1
+    def add(self, omission: Omission, count: int = 1) -> None:
+        self._counts[omission] += count
 
     def mark_symbols(self, text: str) -> str:
         """Show where a symbol is that only its own font can draw. Leaving it out could change a unit or a figure."""
         text, count = _UNKNOWN_SYMBOL.subn("\N{REPLACEMENT CHARACTER}", text)
-        self._counts[Omission.SYMBOL] += count
+        self.add(Omission.SYMBOL, count)
         return text
 
     def messages(self) -> tuple[Message, ...]:

@@ -1,13 +1,13 @@
-"""PowerPoint slides: each one's title, its shapes from top to bottom, then its notes. Hidden slides are left out."""
+"""PowerPoint slides: each one's title, its shapes in reading order, then its notes. Hidden slides are left out."""
 
 from dataclasses import replace
 
 from search.core.blocks import Parsed
 from search.parsers.archives import office_properties, open_archive
 from search.parsers.limits import check_text_length
-from search.parsers.ooxml.elements import name_of, reference
+from search.parsers.ooxml.elements import reference
 from search.parsers.ooxml.graphics import Graphics
-from search.parsers.ooxml.parts import Package
+from search.parsers.ooxml.parts import Package, check_kind
 from search.parsers.ooxml.unread import Unread
 from search.parsers.pictures import Pictures
 from search.parsers.pptx.slides import SlideReader
@@ -17,8 +17,7 @@ from search.parsers.titles import choose_title
 def parse(data: bytes) -> Parsed:
     package = Package(open_archive(data))
     presentation = package.main.xml()
-    if name_of(presentation) != "presentation":
-        raise ValueError("not a presentation")
+    check_kind(presentation, ".pptx")
     pictures, unread = Pictures(), Unread()
     reader = SlideReader(presentation, Graphics(pictures, unread))
     slides = dict.fromkeys(package.main.target(reference(each)) for each in presentation.iterfind("{*}sldIdLst/*"))

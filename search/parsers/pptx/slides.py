@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import NamedTuple
 
 from search.core.blocks import Block
 from search.parsers.ooxml.elements import Element, integer, is_true, name_of
@@ -11,6 +10,7 @@ from search.parsers.ooxml.parts import Part
 from search.parsers.ooxml.unread import Omission
 from search.parsers.pptx.layouts import TITLES, Layout, role_of
 from search.parsers.pptx.lists import text_blocks
+from search.parsers.pptx.order import Box, reading_order
 from search.parsers.richtext.grids import Cell, GridRow, grid_blocks
 from search.text.strings import unwrap
 
@@ -18,13 +18,6 @@ _SHAPES = ("{*}sp", "{*}grpSp", "{*}graphicFrame", "{*}pic", "{*}contentPart")
 _OFF = ("0", "false")
 _PAGINATION = ("dt", "sldNum")
 _MARGINS = ("hdr", "ftr")
-
-
-class _Box(NamedTuple):
-    top: int = 0
-    left: int = 0
-    height: int = 0
-    width: int = 0
 
 
 class SlideReader:
@@ -61,6 +54,8 @@ class SlideReader:
             blocks = self._shape(shape, part, layout)
             yield from self._first_shown(blocks) if role_of(shape) in _MARGINS else blocks
         yield from self._first_shown(self._inherited_text(slide, layout))
+        for comments in filter(self._is_new, part.related("comments")):
+            self.unread.add(Omission.COMMENT, len(comments.xml().findall("{*}cm")))
         for notes in filter(self._is_new, part.related("notesSlide")):
             for shape in _shapes(notes.xml().find("{*}cSld/{*}spTree"), None):
                 if role_of(shape) in ("body", ""):
@@ -133,7 +128,7 @@ class SlideReader:
         self._read_parts.add(part)
         return is_new
 
-    def _is_on_slide(self, box: _Box) -> bool:
+    def _is_on_slide(self, box: Box) -> bool:
         if not (self.width and self.height):
             return True
         return -box.width <= box.left <= self.width and -box.height <= box.top <= self.height
@@ -141,13 +136,13 @@ class SlideReader:
 
 def _shapes(group: Element | None, layout: Layout | None) -> list[Element]:
     shown = [] if group is None else [shape for shape in group.iterchildren(*_SHAPES) if not is_hidden(shape)]
-    return sorted(shown, key=lambda shape: _box(shape, layout)[:2])
+    return [shown[index] for index in reading_order([_box(shape, layout) for shape in shown])]
 
 
-def _box(shape: Element, layout: Layout | None) -> _Box:
+def _box(shape: Element, layout: Layout | None) -> Box:
     for source in layout.lineage(shape) if layout else [shape]:
         for holder in (source, *source.iterchildren("{*}spPr", "{*}grpSpPr")):
             offset, extent = holder.find("{*}xfrm/{*}off"), holder.find("{*}xfrm/{*}ext")
             if offset is not None and extent is not None:
-                return _Box(*map(integer, (offset.get("y"), offset.get("x"), extent.get("cy"), extent.get("cx"))))
-    return _Box()
+                return Box(*map(integer, (offset.get("y"), offset.get("x"), extent.get("cy"), extent.get("cx"))))
+    return Box()

@@ -42,3 +42,17 @@ def test_a_strict_file_becomes_transitional(data):
 def test_a_strict_namespace_in_the_text_stays():
     text = 'Write xmlns="http://purl.oclc.org/ooxml/drawingml/main" there.'
     assert text.encode() in unzipped(transitional(strict(make_docx(text))))["word/document.xml"]
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "suffix"),
+    [
+        ("a.docx", make_pptx(("Hello", "")), "pptx"),
+        ("a.docx", make_xlsx([[1]]), "xlsx"),
+        ("a.pptx", make_docx(), "docx"),
+    ],
+    ids=list("pxw"),
+)
+def test_a_file_under_another_program_s_extension_is_named_for_what_it_is(name, data, suffix):
+    with pytest.raises(Problem, match=f"really a .{suffix} file"):
+        parse(name, data)
