@@ -12,7 +12,8 @@ from search.parsers import faults
 from search.parsers.archives import open_archive, read_xml
 from search.parsers.limits import check_text_length
 from search.parsers.markup import element_blocks, parse_html
-from search.parsers.markup_styles import apply_styles
+from search.parsers.markup.styles import apply_styles
+from search.parsers.markup.unread import count_struck, struck_out
 from search.parsers.pictures import Pictures
 from search.parsers.titles import choose_title
 from search.text.dates import metadata_date
@@ -36,7 +37,8 @@ def parse(data: bytes) -> Parsed:
         check_text_length(length)
         blocks.extend(chapter)
     title, date = (package.findtext(f"{{*}}metadata//{{*}}{name}") for name in ("title", "date"))
-    return Parsed(blocks, choose_title(title, blocks), metadata_date(date), book.pictures.unread)
+    unread = book.pictures.unread + struck_out(book.struck)
+    return Parsed(blocks, choose_title(title, blocks), metadata_date(date), unread)
 
 
 class _Book:
@@ -44,6 +46,7 @@ class _Book:
         self.archive = archive
         self.names = set(archive.namelist())
         self.pictures = Pictures()
+        self.struck = 0
         self.stylesheet = cache(lambda path: decode(archive.read(path)))
         self.locked: set[str] = set()
         if "META-INF/encryption.xml" in self.names:  # which books without copy protection use for their fonts
@@ -55,6 +58,7 @@ class _Book:
             raise faults.encrypted()
         root = parse_html(decode(self.archive.read(path)))
         apply_styles(root, "\n".join(map(self.stylesheet, self._linked(root, "//link[@rel='stylesheet']/@href", path))))
+        self.struck += count_struck(root)
         if (blocks := element_blocks(root)) or is_cover:
             return blocks
         scans = self._linked(root, "//img/@src | //image/@*[contains(name(), 'href')]", path)

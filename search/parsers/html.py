@@ -10,7 +10,8 @@ from lxml.html import HtmlElement
 from search.core.blocks import Block, Parsed
 from search.parsers.html_exports import read_export
 from search.parsers.markup import HEADINGS, UNREAD_TAGS, element_blocks, parse_html
-from search.parsers.markup_styles import apply_styles
+from search.parsers.markup.styles import apply_styles
+from search.parsers.markup.unread import unread_markup
 from search.parsers.titles import page_title
 from search.text.dates import metadata_date
 from search.text.strings import squeeze
@@ -54,10 +55,11 @@ def parse(text: str) -> Parsed:
     date = next(filter(None, map(metadata_date, _dates(root, meta))), None)
     title = squeeze(meta.get("og:title") or root.xpath("string(//title[not(ancestor::svg)])"))
     apply_styles(root)
-    for unread in list(root.iter(*UNREAD_TAGS)):
-        unread.clear(keep_tail=True)
+    for element in list(root.iter(*UNREAD_TAGS)):
+        element.clear(keep_tail=True)
+    unread = unread_markup(root)
     blocks = _main_blocks(root)
-    return Parsed(blocks, page_title(_without_site_name(title, blocks), blocks), date)
+    return Parsed(blocks, page_title(_without_site_name(title, blocks), blocks), date, unread)
 
 
 def _dates(root: HtmlElement, meta: dict[str, str]) -> Iterator[object]:

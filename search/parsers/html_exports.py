@@ -8,7 +8,8 @@ from lxml.html import HtmlElement
 
 from search.core.blocks import Block, Parsed
 from search.parsers.markup import element_blocks, flat_text
-from search.parsers.markup_styles import apply_styles
+from search.parsers.markup.styles import apply_styles
+from search.parsers.markup.unread import unread_markup
 
 _CONFLUENCE_DATE = re.compile(r"[A-Z][a-z]{2} \d\d?, \d{4}")
 
@@ -39,7 +40,7 @@ def _confluence_page(root: HtmlElement) -> Parsed:
     apply_styles(root)
     comments = root.xpath("//*[@id='comments']/ancestor::div[contains(@class, 'pageSection')][last()]")
     blocks = [block for part in (root.get_element_by_id("main-content"), *comments) for block in element_blocks(part)]
-    return Parsed([Block("heading", title, 1), *blocks], title, date)
+    return Parsed([Block("heading", title, 1), *blocks], title, date, unread_markup(root))
 
 
 def _notion_page(root: HtmlElement) -> Parsed:
@@ -55,7 +56,7 @@ def _notion_page(root: HtmlElement) -> Parsed:
         time.text = (time.text or "").removeprefix("@")
     title = flat_text(root.find_class("page-title")[0])
     apply_styles(root)
-    return Parsed(element_blocks(root), title)
+    return Parsed(element_blocks(root), title, unread=unread_markup(root))
 
 
 def _checkbox(is_ticked: bool) -> str:

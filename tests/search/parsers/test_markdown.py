@@ -1,6 +1,8 @@
 import datetime
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from search.parsers.formats import parse
 from tests.search.parsers.builders import read, texts
@@ -50,3 +52,32 @@ def test_text_between_rules_is_no_front_matter():
 
 def test_wrapped_chinese_gains_no_space():
     assert texts("a.md", "显存占用\n很大，动态变化。") == ["显存占用很大，动态变化。"]
+
+
+TAGS = ["script", "style", "source", "table", "title", "textarea", "select", "template", "s", "a", "your-name", "Path"]
+
+
+@pytest.mark.parametrize("tag", TAGS)
+@pytest.mark.parametrize("sentence", ["Put the <{}> tag last.", "<{}> goes last.", "把<{}>放在最后。"])
+def test_a_word_in_angle_brackets_is_text(tag, sentence):
+    sentence = sentence.format(tag)
+    assert texts("a.md", f"{sentence}\n\n## Saving\n\nOften.") == [sentence, "Saving", "Often."]
+
+
+@given(st.lists(st.sampled_from([f"<{end}{tag}>" for tag in TAGS for end in ("", "/")]), min_size=1, max_size=6))
+def test_tags_in_prose_cost_no_other_paragraph(tags):
+    sentences = [f"Start {at} {tag} end {at}." for at, tag in enumerate(tags)]
+    found = " ".join(texts("a.md", "\n\n".join(sentences)))
+    assert all(f"Start {at}" in found and f"end {at}." in found for at in range(len(tags)))
+
+
+def test_real_scripts_and_styles_are_left_out():
+    text = "<script setup>\nlet a\n\nlet b\n</script>\n\nShown.\n\n<style>\np { top: 0 }\n</style>"
+    assert texts("a.md", text) == ["Shown."]
+
+
+@pytest.mark.parametrize(
+    "text", ["## Setup\n\nOne.\n\n## Limits\n\nTwo.", "Intro.\n\n## Setup\n\nOne.", "## Setup\n\nOne."]
+)
+def test_a_first_subheading_is_no_title(text):
+    assert parse("a.md", text.encode()).title == ""

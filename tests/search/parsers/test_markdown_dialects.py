@@ -1,8 +1,8 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from search.parsers import markdown
-from search.parsers.markdown_dialects import to_commonmark
 
 
 def read(text):
@@ -43,8 +43,8 @@ def test_the_first_of_several_sections_is_no_title():
 
 @given(st.lists(st.sampled_from(["!!! note", "    indented", ":::", "# A {#b}", "[a]({% b %})", "", "~~~"])))
 def test_fenced_code_is_left_as_it_is(lines):
-    fenced = "\n".join(["```", *lines, "```"])
-    assert to_commonmark(fenced) == fenced
+    code = "\n".join(["first", *lines, "last"])
+    assert read(f"```\n{code}\n```") == [("code", code)]
 
 
 def test_a_tab_is_its_label_and_its_body():
@@ -87,3 +87,56 @@ def test_a_title_loses_its_markup():
 def test_variants_do_not_run_together():
     text = 'Press <span class="on-mac">`Cmd`</span><span class="on-pc">`Ctrl`</span>, <span>o</span><span>k</span>.'
     assert read(text) == [("text", "Press Cmd / Ctrl, ok.")]
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ('??? warning "Hot"\n    Wear gloves.', ["Hot:", "Wear gloves."]),
+        ("- Step\n\n    !!! tip\n        Go slowly.", ["Step", "Tip:", "Go slowly."]),
+        (":::danger[Hot]\nWear gloves.\n:::", ["Hot:", "Wear gloves."]),
+        ("/// note | Hot\nWear gloves.\n///", ["Hot:", "Wear gloves."]),
+        ("> [!WARNING]\n> Wear gloves.", ["Warning:", "Wear gloves."]),
+        ("```{note}\n:class: wide\nWear *gloves*.\n```", ["Note:", "Wear gloves."]),
+        ("Leave\n:   25 days\n\n    a year", ["Leave", "25 days", "a year"]),
+        ("Press ++ctrl+c++ :material-check:{ .big }", ["Press Ctrl+C"]),
+        ("See [[Leave policy]] or [[pay|Payroll]].", ["See Leave policy or Payroll."]),
+        ('{% hint style="info" %}\nWear gloves.\n{% endhint %}', ["Wear gloves."]),
+        ('{{< tab title="Mac" >}}\nUse brew.\n{{< /tab >}}', ["Mac: Use brew."]),
+        ("{% if a %}30{% else %}60{% endif %} days", ["30 / 60 days"]),
+        ("{% raw %}Write {% if a %} first.{% endraw %}", ["Write {% if a %} first."]),
+        ("---\ndays: 25\n---\nYou get {{ page.days }} days, {{ name }}.", ["You get 25 days, {{ name }}."]),
+        ("{% highlight sh %}\n# go\n{% endhighlight %}", ["# go"]),
+        ('Ask {% room "pay-team" "the pay team" %}.', ["Ask the pay team."]),
+        ("Owner: Ann\nStatus: Done", ["Owner: Ann\nStatus: Done"]),
+        ("<aside>\n💡 Wear **gloves**.\n\n</aside>", ["💡 Wear gloves."]),
+    ],
+)
+def test_a_generators_markup_reads_as_its_page(text, shown):
+    assert [text for _, text in read(text)] == shown
+
+
+@pytest.mark.parametrize(
+    "hidden",
+    ["<!-- 99 -->", "{% comment %}\n99\n\n99{% endcomment %}", "{# 99 #}", "<div hidden>\n\n99\n\n</div>", "~~99~~"],
+)
+def test_what_the_page_hides_is_left_out(hidden):
+    assert read(f"Before.\n\n{hidden}\n\nAfter.") == [("text", "Before."), ("text", "After.")]
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("10<sup>6</sup> and 10^6^ of H~2~O", "10⁶ and 10⁶ of H₂O"),
+        ("2*3*4 in 3~5 or 7~9 days", "2*3*4 in 3~5 or 7~9 days"),
+        ("~~30~~60 days", "60 days"),
+        ("It costs 30[^1].\n\n[^1]: Net", "It costs 30."),
+    ],
+)
+def test_figures_do_not_change(text, shown):
+    assert read(text)[0] == ("text", shown)
+
+
+def test_includes_and_struck_text_are_listed():
+    parsed = markdown.parse('~~Old~~ new.\n\n--8<-- "prices.md"\n\n{% include fees.html %}')
+    assert [message.values for message in parsed.unread] == [{"count": 1}, {"names": "prices.md, fees.html"}]

@@ -12,6 +12,8 @@ from search.parsers import limits
 
 Style = dict[str, str]
 
+STRUCK = "data-struck"  # an attribute of the elements whose struck-out text is gone
+
 _PROPERTIES = {
     "animation", "display", "font-size", "height", "left", "max-height", "opacity", "overflow",
     "text-decoration", "text-decoration-line", "text-indent", "top", "transform", "transition", "vertical-align",
@@ -37,15 +39,15 @@ def apply_styles(root: HtmlElement, linked_css: str = "") -> None:
     while pending:
         element = pending.pop()
         style = sheet.style_of(element) if element.attrib else {}
-        may_hide = element.tag not in ("body", "main")  # a page that hides all of itself shows it once it has loaded
-        if may_hide and _is_removed(element, style) and not _is_folded(element, unfolded):
-            element.clear(keep_tail=True)
-            element.tag = "template"
-        elif _is_struck(element, style) or (
-            may_hide and _is_invisible(element, style) and not _is_folded(element, unfolded)
-        ):
-            element.text = None  # it keeps its place, so that the cells beside it keep their columns
-            del element[:]
+        is_removed = _is_removed(element, style)
+        if (is_removed or _is_invisible(element, style)) and not _is_folded(element, unfolded):
+            _empty(element)
+            if is_removed:
+                element.tag = "template"
+        elif _is_struck(element, style):
+            if element.text_content().strip():
+                element.set(STRUCK, "")
+            _empty(element)
         else:
             if style:
                 _retag(element, style)
@@ -138,7 +140,8 @@ def _is_folded(element: HtmlElement, unfolded: set[str]) -> bool:
     """Whether a reader gets to see it all the same: it is a tab or a folded answer, or the text of a drawn formula."""
     name = element.get("id", "")
     return bool(
-        element.get("role") == "tabpanel"
+        element.tag in ("body", "main")  # which a page shows once it has loaded
+        or element.get("role") == "tabpanel"
         or name in unfolded
         or _STREAMED.fullmatch(name)
         or _FOLDED.search(element.get("class", ""))
@@ -149,6 +152,12 @@ def _is_folded(element: HtmlElement, unfolded: set[str]) -> bool:
 def _is_struck(element: HtmlElement, style: Style) -> bool:
     lines = style.get("text-decoration", "") + style.get("text-decoration-line", "")
     return element.tag in ("del", "s", "strike") or "line-through" in lines
+
+
+def _empty(element: HtmlElement) -> None:
+    """It keeps its place, so that the cells beside it keep their columns."""
+    element.text = None
+    del element[:]
 
 
 def _retag(element: HtmlElement, style: Style) -> None:

@@ -1,4 +1,4 @@
-"""Turns HTML elements into blocks, for web pages, mail, EPUB chapters and the formats that render to HTML."""
+"""Turns HTML elements into blocks."""
 
 import re
 from collections.abc import Iterator
@@ -8,8 +8,9 @@ from lxml.html import HtmlElement
 
 from search.core.blocks import Block, Kind
 from search.parsers import limits
-from search.parsers.markup_styles import apply_styles
-from search.parsers.markup_tables import holds_data, table_rows
+from search.parsers.markup.styles import apply_styles
+from search.parsers.markup.tables import holds_data, table_rows
+from search.parsers.numerals import numeral
 from search.parsers.superscripts import subscript, superscript
 from search.parsers.tables import table_blocks
 from search.text.strings import clean, squeeze, squeeze_lines, unwrap
@@ -25,6 +26,8 @@ UNREAD_TAGS = {
     "annotation", "annotation-xml", "audio", "canvas", "head", "iframe", "rp", "rt", "script", "select", "style",
     "svg", "template", "textarea", "title", "video", "xml",
 }  # fmt: skip
+_FORMULAS = {"msup", "msub", "msubsup", "mfrac", "msqrt", "mroot", "mtd", "munder", "mover", "munderover"}
+MATH_TAGS = _FORMULAS | {"math", "mi", "mn", "mo", "mrow", "mtext", "semantics"}
 
 _NOTE_MARK = re.compile(r"(?:\[[^\[\]]{1,30}\]\s*)+")
 _NOTE_NUMBER = re.compile(r"\d{1,3}|[*†‡]+")
@@ -35,8 +38,7 @@ _MARGIN_NUMBER = re.compile(r"\W{0,3}(?:(?:p|pg|page|第)\W{0,2})?(?:[\d\s]+|[iv
 _PAGE_ANCHOR = re.compile(r"(?:page|pg)[-_]?(\w+)", re.IGNORECASE)
 _SELF_CLOSED = re.compile(r"<(title|script|style|textarea|iframe)\b([^<>]*)/>", re.IGNORECASE)
 _DOCUMENT_END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
-_FORMULAS = {"msup", "msub", "msubsup", "mfrac", "msqrt", "mroot", "mtd", "munder", "mover", "munderover"}
-_ROMAN = ((100, "c"), (90, "xc"), (50, "l"), (40, "xl"), (10, "x"), (9, "ix"), (5, "v"), (4, "iv"), (1, "i"))
+_NUMBER_FORMATS = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
 
 
 def read_html(text: str) -> HtmlElement:
@@ -197,24 +199,13 @@ def _list_markers(numbered: HtmlElement) -> dict[HtmlElement, str]:
     items = numbered.findall("li")
     step = 1 if numbered.get("reversed") is None else -1
     number = _integer(numbered.get("start"), 1 if step > 0 else len(items))
+    number_format = _NUMBER_FORMATS.get(numbered.get("type"), "decimal")
     markers = {}
     for item in items:
         number = _integer(item.get("value"), number)
-        markers[item] = f"{_numeral(number, numbered.get('type', '1'))}. "
+        markers[item] = f"{numeral(number, number_format)}. "
         number += step
     return markers
-
-
-def _numeral(number: int, style: str) -> str:
-    if style in ("a", "A") and 0 < number <= 26:
-        return chr(ord(style) + number - 1)
-    if style not in ("i", "I") or not 0 < number < 400:
-        return str(number)
-    numeral = ""
-    for value, letters in _ROMAN:
-        times, number = divmod(number, value)
-        numeral += letters * times
-    return numeral.upper() if style == "I" else numeral
 
 
 def _integer(attribute: str | None, default: int) -> int:
