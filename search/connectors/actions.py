@@ -23,7 +23,8 @@ from search.models import Collection, Job, Role
 
 MOST_SOURCES = 50
 RANGES = {"minutes": (1, 43_200), "depth": (0, 20), "pages": (1, 50_000), "rate": (1, 6_000)}
-_SCOPE = {"depth", "pages", "images", "branch", "paths", "forge"}  # the options that change what a sync hands in
+# The options that change what a sync hands in.
+_SCOPE = {"depth", "pages", "images", "documents_only", "branch", "paths", "forge"}
 
 
 def find(user: access.Viewer, slug: str, source_id: int) -> Source:

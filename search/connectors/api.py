@@ -28,6 +28,7 @@ class SourceChange(Strict):
     pages = _number("pages", "Addresses to visit in one crawl.")
     rate = _number("rate", "Requests a minute.")
     images = serializers.BooleanField(required=False, help_text="Read a folder's or a repository's images too.")
+    documents_only = serializers.BooleanField(required=False, help_text="Leave out code, data, mail and archives.")
     branch = serializers.CharField(required=False, allow_blank=True, help_text="Empty for the repository's default.")
     paths = serializers.ListField(
         child=serializers.CharField(), required=False, help_text="Patterns that choose a repository's files."

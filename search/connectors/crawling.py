@@ -13,12 +13,13 @@ from search.connectors import links, robots_tags, sync_documents
 from search.connectors.models import Entry, Source
 from search.connectors.protocol import CutShort
 from search.connectors.robots import MOST_BYTES, Later, PoliteClient
+from search.core.containers import ARCHIVE_SUFFIXES
 from search.http import fetching
 from search.ingest import intake, paths
 from search.messages import Message, Problem
 from search.messages import gettext_noop as _
 from search.models import Collection, Job
-from search.parsers.kinds import CODE_SUFFIXES
+from search.parsers.kinds import CODE_SUFFIXES, DATA_SUFFIXES
 from search.text.retry_after import retry_after
 from search.text.strings import decode
 
@@ -30,8 +31,7 @@ MOST_FAILURES = 10  # in a row; then the site may be down
 MOST_ATTEMPTS = 3  # at an address that asks to be tried again
 MOST_SITEMAPS = 50
 # Feeds and a site's data. JSON Lines also names its own documents, so it could replace any in the collection.
-_DATA_SUFFIXES = {".json", ".jsonl", ".xml", ".yaml", ".yml"}
-_SUFFIXES = parsers.SUFFIXES - parsers.IMAGE_SUFFIXES - parsers.ARCHIVE_SUFFIXES - CODE_SUFFIXES - _DATA_SUFFIXES
+_SUFFIXES = parsers.folder_suffixes(images=False) - ARCHIVE_SUFFIXES - CODE_SUFFIXES - DATA_SUFFIXES - {".jsonl"}
 _VALIDATORS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 _FORBIDDEN = Message(_("The site's robots.txt does not allow this address."))
 

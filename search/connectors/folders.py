@@ -58,7 +58,7 @@ def name_prefix(location: str) -> str:
 
 def sync(source: Source, seconds: float) -> float | None:
     root = Path(os.path.realpath(source.location))
-    suffixes = parsers.SUFFIXES if source.images else parsers.SUFFIXES - parsers.IMAGE_SUFFIXES
+    suffixes = parsers.folder_suffixes(images=source.images, documents_only=source.documents_only)
     listing = _list(root, Path(source.location).name, suffixes)
     known = {entry.name: entry for entry in source.entries.all()}
     devices = {entry.version.get("device") for entry in known.values() if entry.digest}

@@ -57,7 +57,8 @@ class FolderForm(Options):
         help_text=_("Its full path on the server. Everyone who can search this collection can then read its files."),
         widget=forms.TextInput({"placeholder": "/srv/handbook"}),
     )
-    images = forms.BooleanField(label=_("Read images too (needs OCR)"), required=False)
+    images = forms.BooleanField(label=_("Read images too"), required=False)
+    documents_only = forms.BooleanField(label=_("Leave out code, data, mail and archives"), required=False)
 
     field_order = ["location"]
 
@@ -102,7 +103,8 @@ class GitForm(Options):
         widget=forms.PasswordInput({"autocomplete": "new-password"}),
     )
     forget_token = forms.BooleanField(label=_("Forget the token"), required=False)
-    images = forms.BooleanField(label=_("Read images too (needs OCR)"), required=False)
+    images = forms.BooleanField(label=_("Read images too"), required=False)
+    documents_only = forms.BooleanField(label=_("Leave out code, data, mail and archives"), required=False)
 
     field_order = ["location", "branch"]
 

@@ -42,6 +42,7 @@ class Source(ProblemMixin):
     pages = models.PositiveIntegerField(default=500)
     rate = models.PositiveIntegerField(default=60)  # requests a minute
     images = models.BooleanField(default=False)  # in a folder or a repository, are read too
+    documents_only = models.BooleanField(default=False)  # leaves out code, data, mail and archives
     branch = models.CharField(max_length=BRANCH_CHARS, blank=True)  # with none, the repository's default
     paths = models.JSONField(default=list, blank=True)  # patterns that choose a repository's files
     forge = models.CharField(max_length=10, choices=Forge, blank=True)  # with none, the address tells

@@ -33,7 +33,7 @@ def jobs_from(source: str, skipped: Callable[[str], None], images: bool = False)
     else:
         for file in _visible_files(path):
             name = file.relative_to(path.parent).as_posix()
-            if file.suffix.lower() in (parsers.SUFFIXES if images else parsers.SUFFIXES - parsers.IMAGE_SUFFIXES):
+            if file.suffix.lower() in parsers.folder_suffixes(images=images):
                 yield _file(file, name)
             else:
                 skipped(name)

@@ -1,7 +1,7 @@
 """Files and text in, blocks out. Importing this package is cheap: a format's libraries load in the parsing process."""
 
 from search.parsers.jsonl import read_records
-from search.parsers.kinds import IMAGE_SUFFIXES, SUFFIXES, SUGGESTED_KINDS, is_hidden, suffix_of
+from search.parsers.kinds import IMAGE_SUFFIXES, SUFFIXES, SUGGESTED_KINDS, folder_suffixes, is_hidden, suffix_of
 from search.parsers.limits import MAX_FILE_BYTES, MAX_TEXT_CHARS
 from search.parsers.plain import parse_text
 from search.parsers.sandbox import Member, parse_file, unpack_file
@@ -15,6 +15,7 @@ __all__ = [
     "SUGGESTED_KINDS",
     "Member",
     "clean",
+    "folder_suffixes",
     "is_hidden",
     "parse_file",
     "parse_text",

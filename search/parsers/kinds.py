@@ -2,13 +2,14 @@
 
 from pathlib import PurePosixPath
 
-from search.core.containers import ARCHIVE_SUFFIXES
+from search.core.containers import ARCHIVE_SUFFIXES, CONTAINER_SUFFIXES
 
 IMAGE_SUFFIXES = frozenset({".bmp", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"})
 CODE_SUFFIXES = frozenset(
     ".bash .c .cc .cfg .conf .cpp .cs .dart .ex .go .h .hpp .ini .java .js .jsx .kt .lua .mjs .php .pl .proto "
     ".ps1 .py .r .rb .rs .scala .sh .sql .swift .tf .toml .ts .tsx .vue".split()
 )
+DATA_SUFFIXES = frozenset({".json", ".xml", ".yaml", ".yml"})
 # Each of these modules has a function `parse`. Those in TEXT_MODULES take text, and the others bytes.
 MODULES = {
     ".adoc": "asciidoc",
@@ -58,6 +59,14 @@ _HIDDEN = (".", "~$")  # how the names of hidden files, and of Office's lock fil
 _NOT_WRITTEN = frozenset(
     {"__MACOSX", "__pycache__", "node_modules", "package-lock.json", "pnpm-lock.yaml", "site-packages"}
 )
+
+
+def folder_suffixes(*, images: bool, documents_only: bool = False) -> frozenset[str]:
+    """The kinds of file that are read from a folder or a repository."""
+    suffixes = SUFFIXES if images else SUFFIXES - IMAGE_SUFFIXES
+    if documents_only:
+        return suffixes - CODE_SUFFIXES - DATA_SUFFIXES - CONTAINER_SUFFIXES - {".ipynb"}
+    return suffixes
 
 
 def suffix_of(name: str) -> str:

@@ -2,7 +2,8 @@ import pytest
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
-from search.models import Run
+from search.connectors.models import Source
+from search.models import Document, Job, Run
 from search.runs.serialization import as_json
 
 FIRST_RECORD = {
@@ -47,3 +48,25 @@ def test_runs_of_the_first_schema_open_whole(first_schema, owner):
     first, second = Run.objects.all()
     assert first.family != second.family and first.record.borrowed == ()
     assert as_json(first)["answer"]["text"] == "Ingrid did." and as_json(first)["edits"] == []
+
+
+def test_stored_files_are_read_again_and_watched_folders_keep_to_documents(transactional_db, owner):
+    executor, old = MigrationExecutor(connection), [("search", "0012_context_from_server"), ("sources", "0003_git")]
+    latest = executor.loader.graph.leaf_nodes()
+    try:
+        for node in old:
+            MigrationExecutor(connection).migrate([node])
+        model = executor.loader.project_state(old).apps.get_model
+        collection = model("search", "Collection").objects.create(slug="notes", name="Notes", owner_id=owner.pk)
+        model("search", "Document").objects.create(collection=collection, source="leave.docx", file="leave.docx")
+        model("search", "Document").objects.create(collection=collection, source="typed", text="Twenty days.")
+        for source, cause in {"scan.pdf": "The file has no text, only images. Install", "a.pdf": "Damaged"}.items():
+            model("search", "Job").objects.create(
+                collection=collection, source=source, file=source, status="failed", problem={"template": cause}
+            )
+        model("sources", "Source").objects.create(collection=collection, kind="folder", location="/srv", minutes=1)
+    finally:
+        MigrationExecutor(connection).migrate(latest)
+    assert dict(Document.objects.values_list("source", "reread_attempts")) == {"leave.docx": 3, "typed": 0}
+    assert dict(Job.objects.values_list("source", "status")) == {"scan.pdf": "queued", "a.pdf": "failed"}
+    assert Source.objects.get().documents_only

@@ -1,4 +1,4 @@
-"""Watched folders, crawls, web search and OCR."""
+"""Watched folders, crawls, Git sources and web search."""
 
 from search.http.addresses import Allowance
 from search.messages import Problem

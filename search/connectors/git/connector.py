@@ -116,7 +116,7 @@ def _is_current(source: Source, head: Head) -> bool:
 
 def _list(source: Source, repository: Repository, head: Head) -> dict[str, Blob]:
     """By the names that documents have. JSON Lines is left out, since it could name any document of the collection."""
-    suffixes = parsers.SUFFIXES - {".jsonl"} - (frozenset() if source.images else parsers.IMAGE_SUFFIXES)
+    suffixes = parsers.folder_suffixes(images=source.images, documents_only=source.documents_only) - {".jsonl"}
     prefix, patterns = name_prefix(source.location), Patterns(source.paths)
     files, deadline = {}, time.monotonic() + LISTING_SECONDS
     for blob in list_blobs(repository, head.commit):

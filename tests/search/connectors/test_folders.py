@@ -40,6 +40,15 @@ def test_additions_changes_and_deletions(root, source, sync, notes):
     assert (source.changed, source.removed) == (1, 1)
 
 
+def test_a_folder_of_documents_only_leaves_out_code_and_data(root, notes, operator, sync):
+    (root / "keys.yaml").write_text("password: bluebird")
+    (root / "deploy.sh").write_text("export TOKEN=bluebird")
+    source = actions.add(notes, operator, str(root), documents_only=True)
+    assert set(sync(source)) == {"docs/a.md", "docs/sub/b.txt"}
+    actions.update(source, documents_only=False)
+    assert set(sync(source)) == {"docs/a.md", "docs/sub/b.txt", "docs/keys.yaml", "docs/deploy.sh"}
+
+
 def test_a_renamed_file_stays_the_same_restricted_document(root, source, sync, notes, operator):
     sync(source)
     notes.restrictions.create(source="docs/a.md").users.add(operator)

@@ -36,6 +36,7 @@ class Command(BaseCommand):
         for name, meaning in _OPTIONS.items():
             add.add_argument(f"--{name}", type=int, metavar="N", help=meaning)
         add.add_argument("--images", action=BooleanOptionalAction, help="read a folder's or repository's images too")
+        add.add_argument("--documents-only", action=BooleanOptionalAction, help="no code, data, mail or archives")
         add.add_argument("--git", action="store_true", help="it is a Git repository, though it does not end in .git")
         add.add_argument("--branch", help="of a repository (default: its own default)")
         add.add_argument(
@@ -92,7 +93,8 @@ def _act(verb: str, collection: Collection, options: dict[str, Any]) -> list[Sou
         actions.switch_web(collection, options["switch"] == "on")
         return []
     if verb == "add":
-        given = {name: options[name] for name in (*_OPTIONS, "images", *git_options.NAMES) if options[name] is not None}
+        names = (*_OPTIONS, "images", "documents_only", *git_options.NAMES)
+        given = {name: options[name] for name in names if options[name] is not None}
         if not (location and chosen):
             return [actions.add(collection, operator(), location, kind, **given)]
         actions.update(chosen[0], **given)
