@@ -19,12 +19,13 @@ from collections.abc import Callable
 from pathlib import Path
 
 from search import parsers
+from search.core.containers import ARCHIVE_SUFFIXES
 from search.messages import Problem
 from search.parsers.limits import MAX_MEMORY_BYTES, MB
 
 SECONDS = 10  # of processor time, so that a busy machine gives the same verdict
-READ_TO_THE_LIMIT = {"just-too-long.xlsx": 60}  # nothing short of reading its cells tells that it is too long
 DEEP = 100_000
+_ODF_PREFIXES = ("office", "table", "text")
 _WORD = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
 
 
@@ -60,6 +61,28 @@ def excel(rows: bytes) -> bytes:
     return zipped("xl/worksheets/sheet1.xml", opening + rows + b"</sheetData></worksheet>", buffer.getvalue())
 
 
+def opendocument(kind: str, body: bytes) -> bytes:
+    spaces = " ".join(f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"' for name in _ODF_PREFIXES)
+    opening = f"<office:document-content {spaces}><office:body><office:{kind}>"
+    closing = f"</office:{kind}></office:body></office:document-content>"
+    package = zipped("mimetype", f"application/vnd.oasis.opendocument.{kind}".encode())
+    return zipped("content.xml", opening.encode() + body + closing.encode(), package)
+
+
+def archive_of(content: bytes, count: int, suffix: str = ".txt") -> bytes:
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for number in range(count):
+            archive.writestr(f"{number}{suffix}", content)
+    return buffer.getvalue()
+
+
+def nested_archives(depth: int, each: int = 1) -> bytes:
+    packed = archive_of(b"Ducks eat grass.", each)
+    for _level in range(depth):
+        packed = archive_of(packed, each, ".zip")
+    return packed
+
+
 def pdf(content: bytes, pages: int = 1, root: bytes = b"") -> bytes:
     stream = zlib.compress(content, 1)
     page = b"<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents 3 0 R/Resources<</Font<</F 4 0 R>>>>>>"
@@ -85,6 +108,12 @@ def picture(side: int, frames: int, kind: str) -> bytes:
 _ENTITIES = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
 _LINES = b"BT /F 8 Tf 10 TL 20 780 Td " + b"(%b) ' " % (b"ducks eat grass and snails " * 5) * 70 + b"ET"
 _CELL = '<row><c t="inlineStr"><is><t>Ducks eat grass</t></is></c><c><v>1</v></c></row>'
+_ODF_ROW = (
+    '<table:table-row table:number-rows-repeated="1000000"><table:table-cell table:number-columns-repeated="16000" '
+    'office:value-type="string"><text:p>Ducks eat grass</text:p></table:table-cell></table:table-row>'
+)
+_ALIASES = "a0: &a0 ducks\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 10}]\n" for n in range(12))
+_MAIL = "From: ann@example.com\nSubject: Ducks\n"
 # Each file's maker, and words of the refusal.
 FILES: dict[str, tuple[Callable[[], bytes], str]] = {
     "101-mb.txt": (lambda: filled("ducks ", size=101 * MB), "larger than"),
@@ -115,8 +144,8 @@ FILES: dict[str, tuple[Callable[[], bytes], str]] = {
         lambda: zipped("a.opf", f'<!DOCTYPE a [<!ENTITY e0 "a">{_ENTITIES}]><a>&e9;</a>'.encode()),
         "entities",
     ),
-    "wide.png": (lambda: picture(20_000, 1, "PNG"), "pixels|OCR"),
-    "many-pages.tiff": (lambda: picture(8, 400, "TIFF"), "pages|OCR"),
+    "wide.png": (lambda: picture(20_000, 1, "PNG"), "pixels"),
+    "many-pages.tiff": (lambda: picture(8, 400, "TIFF"), "pages"),
     "nested.html": (lambda: b"<div>" * DEEP + b"Ducks", "nested"),
     "nested-tables.html": (lambda: b"<table><tr><td>" * DEEP + b"Ducks", "nested"),
     "nested-quotes.md": (lambda: b"Geese\n\n" + b">" * DEEP + b" Ducks", "nested"),
@@ -126,12 +155,50 @@ FILES: dict[str, tuple[Callable[[], bytes], str]] = {
     "nested.xlsx": (lambda: excel(b"<row>" * DEEP + b"</row>" * DEEP), "nested"),
     "nested.pptx": (lambda: zipped("ppt/presentation.xml", b"<a>" * DEEP), "nested"),
     "nested.pdf": (lambda: pdf(b"", root=b"<</Pages" + b"[" * DEEP + b"]" * DEEP + b">>"), "damaged"),
+    "long.rst": (lambda: filled("Ducks eat grass.\n\n"), "characters"),
+    "long.adoc": (lambda: filled("Ducks eat grass.\n\n"), "characters"),
+    "long.mdx": (lambda: filled("<Note>Ducks eat grass.</Note>\n\n"), "characters"),
+    "long.py": (lambda: filled("ducks = eat(grass)\n"), "characters"),
+    "long.json": (lambda: filled('{"bird":"duck"},', "[", "{}]"), "characters|elements"),
+    "long.yaml": (lambda: filled("- bird: duck\n"), "characters|elements"),
+    "long.xml": (lambda: filled("<b>Ducks eat grass.</b>", "<a>", "</a>"), "characters|elements"),
+    "long.ipynb": (
+        lambda: filled('{"cell_type":"markdown","source":"Ducks eat grass."},', '{"nbformat":4,"cells":[', "{}]}"),
+        "characters|elements",
+    ),
+    "long.rtf": (lambda: filled("Ducks eat grass.\\par\n", "{\\rtf1 ", "}"), "characters|elements"),
+    "long.odt": (
+        lambda: opendocument("text", filled("<text:p>Ducks eat grass.</text:p>", size=400 * MB)),
+        "characters|elements",
+    ),
+    "long.eml": (lambda: filled("Ducks eat grass.\n", f"{_MAIL}\n"), "characters"),
+    "repeated.ods": (
+        lambda: opendocument("spreadsheet", f"<table:table>{_ODF_ROW}</table:table>".encode()),
+        "characters|elements",
+    ),
+    "aliases.yaml": (_ALIASES.encode, "characters|elements"),
+    "entities.xml": (f'<!DOCTYPE a [<!ENTITY e0 "a">{_ENTITIES}]><a>&e9;</a>'.encode, "entities"),
+    "many-files.zip": (lambda: archive_of(b"Ducks", 300_000), "files"),
+    "many-inner-files.zip": (lambda: nested_archives(3, each=100), "files|unpacks"),
+    "many-messages.mbox": (lambda: filled(f"From ann Mon Jan  1 09:00:00 2024\n{_MAIL}\nDucks\n\n"), "files"),
+    "packed.zip": (lambda: archive_of(filled("ducks "), 8), "unpacks"),
+    "nested.zip": (lambda: nested_archives(50), "nested"),
+    "nested.eml": (lambda: f"{_MAIL}Content-Type: message/rfc822\n\n".encode() * DEEP, "nested"),
+    "nested.json": (lambda: b"[" * DEEP + b"]" * DEEP, "nested"),
+    "nested.yaml": (lambda: b"[" * DEEP + b"]" * DEEP, "nested"),
+    "nested.xml": (lambda: b"<a>" * DEEP + b"</a>" * DEEP, "nested"),
+    "nested.rst": (lambda: b"".join(b"  " * n + b"- Ducks\n\n" for n in range(1_000)), "nested"),
+    "nested.rtf": (lambda: b"{\\rtf1 " + b"{" * DEEP + b"Ducks" + b"}" * DEEP + b"}", "nested"),
+    "nested.odt": (lambda: opendocument("text", b"<text:section>" * DEEP + b"</text:section>" * DEEP), "nested"),
 }
 
 
 def refusal(path: Path) -> str:
     try:
-        if path.suffix != ".jsonl":
+        if path.suffix in ARCHIVE_SUFFIXES:
+            with tempfile.TemporaryFile() as spool:
+                parsers.unpack_file(path.name, path.read_bytes(), spool)
+        elif path.suffix != ".jsonl":
             parsers.parse_file(path.name, path.read_bytes())
         elif isinstance(first := next(parsers.read_records(path.read_bytes()))[1], Problem):
             raise first
@@ -164,7 +231,7 @@ def main(names: list[str]) -> int:
             flush=True,
         )
         is_right = any(phrase in said for phrase in FILES[name][1].split("|"))
-        if not is_right or busy > READ_TO_THE_LIMIT.get(name, SECONDS) or peak > MAX_MEMORY_BYTES:
+        if not is_right or busy > SECONDS or peak > MAX_MEMORY_BYTES:
             failed.append(name)
     print(f"\nOut of bounds: {', '.join(failed) or 'none'}")
     return bool(failed)
