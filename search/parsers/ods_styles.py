@@ -56,7 +56,7 @@ class Styles:
                     font = replace(font, name=face.rstrip("0123456789"))
                 if weight := properties.get(FO + "font-weight"):
                     font = replace(font, is_bold=weight in ("bold", "600", "700", "800", "900"))
-                if line := properties.get(STYLE + "text-line-through-style"):
+                if line := properties.get(STYLE + "text-line-through-style") or properties.get(STYLE + "text-line-through-type"):
                     font = replace(font, is_struck=line != "none")
                 if position := properties.get(STYLE + "text-position"):
                     font = replace(font, position=_side(position))
@@ -80,10 +80,10 @@ class Styles:
         """Whether a negative number differs from a positive one by its colour alone."""
         if (style := self._number_style(name)) is None or not (mapped := self._mapped(style)):
             return False
-        conditions = [one.get(STYLE + "condition") for one in style.iterchildren(STYLE + "map")]
-        if conditions[0] not in ("value()>=0", "value()>0"):
+        conditions = [one.get(STYLE + "condition", "") for one in style.iterchildren(STYLE + "map")]
+        if not conditions[0].startswith("value()>"):
             return False
-        negative = mapped[1] if conditions[1:2] == ["value()<0"] and len(mapped) > 1 else style
+        negative = mapped[1] if len(mapped) > 1 and conditions[1].startswith("value()<") else style
         is_number = negative.find(NUMBER + "number") is not None
         return is_number and set("".join(negative.itertext())) <= {*"".join(mapped[0].itertext()), " "}
 

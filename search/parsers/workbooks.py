@@ -13,7 +13,7 @@ from search.core.blocks import Block
 from search.messages import Message, Problem
 from search.messages import gettext_noop as _
 from search.parsers import limits
-from search.parsers.ooxml.runs import close_gaps, mark_powers
+from search.parsers.ooxml.runs import GAP, close_gaps, mark_powers
 from search.parsers.richtext.runs import Run, plain_text
 from search.parsers.symbol_fonts import is_symbol_font, symbol_text
 from search.parsers.tables import Row, table_blocks
@@ -62,7 +62,7 @@ class Merge(NamedTuple):
 
 
 def visible_text(runs: Runs) -> str:
-    shown = (Run(symbol_text(text, font.name), font.position) for text, font in runs if not font.is_struck)
+    shown = (Run(GAP) if font.is_struck else Run(symbol_text(text, font.name), font.position) for text, font in runs)
     return close_gaps(plain_text(mark_powers(shown))).strip()
 
 

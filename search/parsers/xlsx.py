@@ -27,6 +27,7 @@ Text = str | list[tuple[str, Font | None]]  # runs with no font of their own hav
 
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 _ADDRESS = re.compile(r"\$?([A-Za-z]{1,3})\$?(\d+)")
+_VALUE_ENDS = (b"</v>", b"</is>", b":v></", b":is></")
 _POSITIONS = {"superscript": 1, "subscript": -1}
 
 
@@ -139,7 +140,7 @@ class _Reader:
 def _count_cells(part: Part) -> int:
     """Many times quicker than reading them."""
     with part.package.archive.open(part.name) as stream:
-        return sum(piece.count(b"</c>") + piece.count(b":c>") for piece in iter(lambda: stream.read(limits.MB), b""))
+        return sum(piece.count(end) for piece in iter(lambda: stream.read(limits.MB), b"") for end in _VALUE_ENDS)
 
 
 def _stream(part: Part, *names: str) -> Iterator[Element]:

@@ -1,9 +1,12 @@
 """Word 97–2003 documents ([MS-DOC]). The libraries for them lose clause numbers, symbols and merged cells."""
 
+from dataclasses import replace
+
 from search.core.blocks import Parsed
 from search.parsers.archives import COMPOUND_FILE
 from search.parsers.doc.binary import WordFile, too_old
 from search.parsers.doc.reader import Reader
+from search.parsers.ooxml.unread import Unread
 from search.parsers.richtext.compound import CompoundFile
 from search.parsers.richtext.disguises import parse_disguised
 from search.parsers.richtext.documents import Document
@@ -16,6 +19,7 @@ def parse(data: bytes) -> Parsed:
         raise too_old()
     if not data.startswith(COMPOUND_FILE):
         return parse_disguised(data)
-    compound, document = CompoundFile(data, "WordDocument"), Document()
-    body = Reader(WordFile(compound), document).read()
-    return document.parsed(body, *compound.properties())
+    compound, document, unread = CompoundFile(data, "WordDocument"), Document(), Unread()
+    body = Reader(WordFile(compound), document, unread).read()
+    parsed = document.parsed(body, *compound.properties())
+    return replace(parsed, unread=parsed.unread + unread.messages())

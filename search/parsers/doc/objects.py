@@ -25,13 +25,14 @@ def anchored_shapes(file: WordFile) -> tuple[Record, dict[int, Shape]]:
     }
 
 
-def inline_picture(data: bytes, place: int) -> bytes:
+def inline_picture(data: bytes, place: int) -> tuple[Shape, bytes]:
     """After a header come the picture's name if it has one, its shape, and the picture itself."""
     at, end = place + number(data, place + 4), place + number(data, place, 4)
     if number(data, place + 6) == _NAMED_PICTURE:
         at += 1 + number(data, at, 1)
     content = memoryview(data)[at:end]
-    return picture_data(record_at(content, record_at(content, 0).size))
+    shape = record_at(content, 0)
+    return Shape(shape), picture_data(record_at(content, shape.size))
 
 
 def form_value(data: bytes, place: int) -> str:

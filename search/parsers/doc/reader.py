@@ -11,20 +11,22 @@ from search.parsers.doc.objects import anchored_shapes, form_value, inline_pictu
 from search.parsers.doc.properties import Properties, Sprm, modified, row_layout
 from search.parsers.doc.styles import Styles
 from search.parsers.doc.text import Text
+from search.parsers.ooxml.unread import Omission, Unread
 from search.parsers.richtext.documents import PAGE_NUMBER, Document
 from search.parsers.richtext.fields import MAX_INSTRUCTION_CHARS, PAGE_FIELDS, drawn_text, field_name
 from search.parsers.richtext.officeart import PictureStore, Shape
 from search.parsers.richtext.paragraphs import Paragraph
 from search.parsers.richtext.runs import MIN_RAISE, Run
 from search.parsers.richtext.stories import Story
+from search.parsers.shown_runs import OBJECT_MARK, shown_run
 from search.parsers.symbol_fonts import symbol_text
 
-_PICTURE, _CELL_END, _SHAPE, _PAGE_END = "\x01", "\x07", "\x08", "\x0c"
+_PICTURE, _COMMENT, _CELL_END, _SHAPE, _PAGE_END = "\x01", "\x05", "\x07", "\x08", "\x0c"
 _FIELD_START, _FIELD_RESULT, _FIELD_END = "\x13", "\x14", "\x15"
 _PARAGRAPH_END = re.compile("[\r\x07\x0c]")
 _TOKEN = re.compile("[^\x00-\x08\x13-\x15]+|.")
 _CHARACTERS = str.maketrans({"\x0b": "\n", "\x0e": " ", "\x1e": "-", "\x1f": ""})
-_HIDING = (Sprm.HIDDEN, Sprm.DELETED, Sprm.STRUCK, Sprm.STRUCK_TWICE)
+_HIDING, _STRIKING = (Sprm.HIDDEN, Sprm.DELETED), (Sprm.STRUCK, Sprm.STRUCK_TWICE)
 _SCRIPTS = {1: 1, 2: -1}
 _SEPARATORS = 6  # the stories before the first section's headers, which are the lines above notes
 _BOX_BYTES, _SECTION_BYTES = 22, 12
@@ -44,8 +46,8 @@ class _Field:
 
 
 class Reader:
-    def __init__(self, file: WordFile, document: Document) -> None:
-        self.file, self.document = file, document
+    def __init__(self, file: WordFile, document: Document, unread: Unread) -> None:
+        self.file, self.document, self.unread = file, document, unread
         self.text, self.styles, self.lists = Text(file), Styles(file), read_lists(file)
         drawing_group, self.shapes = anchored_shapes(file)
         self._pictures = PictureStore(drawing_group, file.main)
@@ -82,14 +84,21 @@ class Reader:
         if box := self._boxes[in_margin].pop(shape.number(_TEXT_BOX) >> 16, None):
             return self.story(box, in_margin=in_margin)
         if shape.is_embedded_object:
-            self.document.unread_objects += 1
+            self.unread.add(Omission.OBJECT)
+        elif shape.picture_number and shape.is_cropped:  # the file keeps what the author cut off
+            self.unread.add(Omission.CROPPED)
         elif picture := self._pictures.take(shape.picture_number):
             return self.document.pictures.read(picture)
         return [Block("text", shape.word_art)] if shape.word_art else []
 
     def picture(self, place: int) -> list[Block]:
-        picture = b"" if place in self._inline_pictures else inline_picture(self.file.data, place)
+        if place in self._inline_pictures:
+            return []
         self._inline_pictures.add(place)
+        shape, picture = inline_picture(self.file.data, place)
+        if picture and shape.is_cropped:
+            self.unread.add(Omission.CROPPED)
+            return []
         return self.document.pictures.read(picture) if picture else []
 
     def _margins(self) -> list[range]:
@@ -121,6 +130,7 @@ class _StoryReader:
             _first, _last, direct = next(text.runs(mark, mark + 1))
             self._end_paragraph(text.characters[mark], grpprl, styles.characters(style, direct))
             start = mark + 1
+        self._paragraph.runs = [shown_run(self._paragraph.runs, self._reader.unread)]
         self._story.add(self._paragraph.blocks(), 0)
         return self._story.blocks()
 
@@ -137,6 +147,9 @@ class _StoryReader:
         numbering = self._reader.lists.get(properties.get(Sprm.LIST, 0))
         if numbering and (paragraph.runs or not (is_removed or mark == _PAGE_END)):
             paragraph.label = numbering.next_label(properties.get(Sprm.LIST_LEVEL, 0))
+        if paragraph.label and depth and not paragraph.runs:
+            self._story.add([Block("text", paragraph.label)], depth)  # a column that numbers the rows
+        paragraph.runs = [shown_run(paragraph.runs, self._reader.unread)]
         self._story.add(self._reader.document.paragraph_blocks(paragraph), depth)
         self._paragraph = Paragraph()
         if ends_cell:
@@ -155,6 +168,8 @@ class _StoryReader:
                 self._paragraph.anchored += reader.picture(properties[Sprm.DATA_PLACE])
             elif self._fields and self._fields[-1].name in ("FORMCHECKBOX", "FORMDROPDOWN"):
                 self._fields[-1].form_value = form_value(reader.file.data, properties[Sprm.DATA_PLACE])
+        elif token == _COMMENT and self._is_shown(properties):
+            reader.unread.add(Omission.COMMENT)
         elif token == _SHAPE and position in reader.shapes and self._is_shown(properties):
             self._paragraph.anchored += reader.shape(reader.shapes.pop(position), self._in_margin)
         elif Sprm.SYMBOL in properties and properties.get(Sprm.SPECIAL):
@@ -179,7 +194,8 @@ class _StoryReader:
             if drawn := self._drawn(current):
                 self._add(drawn, properties)
             elif current.name == "EMBED" and self._is_shown(properties):
-                self._reader.document.unread_objects += 1
+                self._reader.unread.add(Omission.OBJECT)
+                self._paragraph.runs.append(Run(OBJECT_MARK))
 
     def _drawn(self, current: _Field) -> str:
         if self._in_margin and current.name in PAGE_FIELDS:
@@ -191,13 +207,15 @@ class _StoryReader:
         return next((current for current in reversed(self._fields) if not current.shows_result), None)
 
     def _is_shown(self, properties: Properties) -> bool:
-        return not (self._receiver() or any(map(properties.get, _HIDING)))
+        return not (self._receiver() or any(map(properties.get, _HIDING + _STRIKING)))
 
     def _add(self, text: str, properties: Properties) -> None:
         if receiver := self._receiver():
             if not (receiver.has_result or properties.get(Sprm.DELETED)):
                 receiver.instruction = (receiver.instruction + text)[:MAX_INSTRUCTION_CHARS]
-        elif self._is_shown(properties):
+        elif not any(map(properties.get, _HIDING)):
             raised = properties.get(Sprm.RAISED, 0)
             position = _SCRIPTS.get(properties.get(Sprm.SCRIPT, 0)) or (raised if abs(raised) >= MIN_RAISE else 0)
-            self._paragraph.runs.append(Run(text, position, bool(properties.get(Sprm.BOLD))))
+            self._paragraph.runs.append(
+                Run(text, position, bool(properties.get(Sprm.BOLD)), any(map(properties.get, _STRIKING)))
+            )

@@ -16,7 +16,7 @@ _OPENING_BYTES = 4096
 _MIME = re.compile(r"(?:[\w-]+:.*\n(?:[ \t].*\n)*)*?mime-version:", re.IGNORECASE)
 _WORD_XML = re.compile(r"<(?:w:wordDocument|pkg:package)\b")
 _HTML = re.compile(r"<(?:!doctype\s+html|html|head|body|meta|table|div|p|h[1-6])\b", re.IGNORECASE)
-_PACKAGES = {"word/": "docx", "ppt/": "pptx", "content.xml": "opendocument"}
+_PACKAGES = {r"word/.+": "docx", r"ppt/.+": "pptx", r"content\.xml": "opendocument"}
 
 
 def parse_disguised(data: bytes) -> Parsed:
@@ -27,8 +27,8 @@ def parse_disguised(data: bytes) -> Parsed:
         raise misnamed(".pdf")
     if data.startswith(b"PK"):
         names = open_archive(data).namelist()
-        for prefix, module in _PACKAGES.items():
-            if any(name.startswith(prefix) for name in names):
+        for part, module in _PACKAGES.items():
+            if any(re.fullmatch(part, name) for name in names):
                 return _parse(module, data)
     codec = "utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
     opening = data[:_OPENING_BYTES].decode(codec, "replace").lstrip()

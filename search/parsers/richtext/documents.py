@@ -4,8 +4,6 @@ import datetime
 import re
 
 from search.core.blocks import Block, Parsed
-from search.messages import Message
-from search.messages import gettext_noop as _
 from search.parsers import limits
 from search.parsers.pictures import Pictures
 from search.parsers.richtext.paragraphs import Paragraph
@@ -22,7 +20,6 @@ class Document:
 
     def __init__(self) -> None:
         self.pictures = Pictures()
-        self.unread_objects = 0
         self._title = ""
         self._length = 0
         self._margins: dict[str, None] = {}
@@ -54,12 +51,7 @@ class Document:
         self._notes.append(Block("text", f"{mark} {' '.join(block.text for block in blocks)}"))
         return mark
 
-    @property
-    def unread(self) -> tuple[Message, ...]:
-        objects = Message(_("Embedded objects that were not read: %(count)s."), {"count": self.unread_objects})
-        return (*self.pictures.unread, *([objects] if self.unread_objects else []))
-
     def parsed(self, body: list[Block], title: str, date: datetime.date | None) -> Parsed:
         title = choose_title(title, [Block("heading", self._title, 1)] if self._title else body)
         margins = [Block("text", text) for text in self._margins]
-        return Parsed([*margins, *body, *self._notes], title, date, self.unread)
+        return Parsed([*margins, *body, *self._notes], title, date, self.pictures.unread)

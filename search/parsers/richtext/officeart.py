@@ -11,8 +11,11 @@ DRAWING_GROUP, DRAWING, GROUP, SHAPE = 0xF000, 0xF002, 0xF003, 0xF004
 _PICTURE_STORE, _PICTURE_ENTRY, _SHAPE_ID = 0xF001, 0xF007, 0xF00A
 _PROPERTY_TABLES = (0xF00B, 0xF122)
 _WORD_ART, _PICTURE, _GROUP_FLAGS = 0xC0, 0x104, 0x3BF
+_FILL, _FILL_PICTURE, _PICTURE_FILL = 0x180, 0x186, 3
+_CROPS = range(0x100, 0x104)
 _HIDDEN = 0x20002  # the flag, and the one which says that it counts
 _DELETED, _EMBEDDED_OBJECT = 0x8, 0x10
+_MAX_CHILDREN = 250_000
 _HEADER = struct.Struct("<HHI")
 _EMPTY = memoryview(b"")
 
@@ -39,8 +42,10 @@ class Record(NamedTuple):
 
 
 def records(data: memoryview) -> Iterator[Record]:
-    start = 0
+    start = count = 0
     while start + _HEADER.size <= len(data):
+        if (count := count + 1) > _MAX_CHILDREN:
+            raise limits.too_many_elements()
         version, record_type, size = _HEADER.unpack_from(data, start)
         if not record_type:  # padding
             return
@@ -99,7 +104,11 @@ class Shape:
 
     @property
     def picture_number(self) -> int:
-        return self.number(_PICTURE)
+        return self.number(_PICTURE) or (self.number(_FILL_PICTURE) if self.number(_FILL) == _PICTURE_FILL else 0)
+
+    @property
+    def is_cropped(self) -> bool:
+        return any(0 < self.number(side) < 1 << 31 for side in _CROPS)  # a negative margin adds blank space
 
 
 class PictureStore:

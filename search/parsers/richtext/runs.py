@@ -13,6 +13,7 @@ class Run(NamedTuple):
     text: str
     position: int = 0  # above the baseline if positive, below it if negative
     bold: bool = False
+    struck: bool = False
 
 
 def plain_text(runs: Iterable[Run]) -> str:

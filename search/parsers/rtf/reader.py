@@ -4,6 +4,7 @@ import contextlib
 from dataclasses import replace
 
 from search.core.blocks import Block
+from search.parsers.ooxml.unread import Omission, Unread
 from search.parsers.richtext.documents import PAGE_NUMBER, Document
 from search.parsers.richtext.fields import CHECK_BOXES, NOT_CHOSEN, PAGE_FIELDS, drawn_text, field_name
 from search.parsers.richtext.paragraphs import Paragraph, number_label
@@ -11,6 +12,7 @@ from search.parsers.richtext.runs import MIN_RAISE, Run
 from search.parsers.richtext.stories import CellLayout, RowLayout, Story
 from search.parsers.rtf.header import Font, Header, Style, outline_level
 from search.parsers.rtf.syntax import Group, Word
+from search.parsers.shown_runs import OBJECT_MARK, shown_run
 from search.parsers.symbol_fonts import is_symbol_font, symbol_text
 
 State = dict[str, int]  # the control words in force, which end with their group
@@ -18,14 +20,14 @@ State = dict[str, int]  # the control words in force, which end with their group
 _CHARACTERS = {"tab": "\t", "line": "\n", "~": " ", "_": "-", "emdash": "—", "endash": "–", "bullet": "•"}
 _CHARACTERS |= {"lquote": "‘", "rquote": "’", "ldblquote": "“", "rdblquote": "”"}
 _CHARACTERS |= dict.fromkeys("emspace enspace qmspace page column pmartabql pmartabqc pmartabqr".split(), " ")
-_HIDING = ("v", "deleted", "mvfrom", "strike", "striked")
-_CHARACTER_WORDS = frozenset({*_HIDING, "b", "f", "position", "wide_font", "dbch"})
+_HIDING, _STRIKING = ("v", "deleted", "mvfrom"), ("strike", "striked")
+_CHARACTER_WORDS = frozenset({*_HIDING, *_STRIKING, "b", "f", "position", "wide_font", "dbch"})
 _PARAGRAPH_WORDS = frozenset({"s", "outlinelevel", "ls", "ilvl", "intbl", "itap"})
 _POSITIONS = {"super": 1, "sub": -1, "nosupersub": 0}
 _ROW_WORDS = frozenset({"trowd", "trleft", "trhdr", "clmrg", "clvmrg", "cellx", "row", "nestrow"})
 _MARGINS = frozenset(f"{margin}{pages}" for margin in ("header", "footer") for pages in ("", "l", "r", "f"))
 _NOT_SHOWN = frozenset(
-    "annotation colortbl filetbl fonttbl ftnsep ftnsepc ftncn aftnsep aftnsepc aftncn info listoverridetable listtable "
+    "colortbl filetbl fonttbl ftnsep ftnsepc ftncn aftnsep aftnsepc aftncn info listoverridetable listtable "
     "nonesttables nonshppict pn revtbl shprslt stylesheet tc txe xe".split()
 )
 _SHOWN = frozenset({"do", "nesttableprops", "shpgrp", "shpinst", "shppict", "ud"})  # although they are optional
@@ -34,8 +36,8 @@ _SHOWN = frozenset({"do", "nesttableprops", "shpgrp", "shpinst", "shppict", "ud"
 class Reader:
     """Reads one story."""
 
-    def __init__(self, header: Header, document: Document, *, in_margin: bool = False) -> None:
-        self._header, self._document, self._in_margin = header, document, in_margin
+    def __init__(self, header: Header, document: Document, unread: Unread, *, in_margin: bool = False) -> None:
+        self._header, self._document, self._unread, self._in_margin = header, document, unread, in_margin
         self._story, self._paragraph = Story(), Paragraph()
         self._rows = {False: RowLayout(), True: RowLayout()}  # by whether the table is nested
         self._cell = CellLayout()
@@ -49,10 +51,12 @@ class Reader:
         return self._story.blocks()
 
     def _inner(self, group: Group, state: State, *, in_margin: bool = False) -> list[Block]:
-        return Reader(self._header, self._document, in_margin=in_margin or self._in_margin).read(group, state)
+        return Reader(self._header, self._document, self._unread, in_margin=in_margin or self._in_margin).read(
+            group, state
+        )
 
     def _text_of(self, group: Group, state: State) -> str:
-        reader = Reader(self._header, self._document)
+        reader = Reader(self._header, self._document, self._unread)
         reader._walk(group, state)
         return reader._paragraph.text
 
@@ -87,7 +91,10 @@ class Reader:
         elif name == "pict":
             self._picture(group)
         elif name in ("object", "mmath", "NeXTGraphic"):
-            self._document.unread_objects += 1
+            self._unread.add(Omission.OBJECT)
+            self._paragraph.runs.append(Run(OBJECT_MARK))
+        elif name == "annotation":
+            self._unread.add(Omission.COMMENT)
         elif name == "upr":
             self._walk(group.find("ud"), state)
         elif name == "nesttableprops":
@@ -163,12 +170,14 @@ class Reader:
         return wide or fonts.get(state.get("f", self._header.default_font)) or Font("", self._header.codec)
 
     def _add(self, text: str, state: State) -> None:
-        if _is_hidden(state):
+        if any(map(state.get, _HIDING)):
             return
         self._document.count_text(text)
         if is_symbol_font(font := self._font(state).name):
             text = symbol_text(text, font)
-        self._paragraph.runs.append(Run(text, state.get("position", 0), bool(state.get("b"))))
+        self._paragraph.runs.append(
+            Run(text, state.get("position", 0), bool(state.get("b")), any(map(state.get, _STRIKING)))
+        )
         self._last = state
 
     def _end_paragraph(self, state: State, depth: int) -> None:
@@ -179,6 +188,9 @@ class Reader:
         if numbering := self._header.lists.get(state.get("ls", -1)):
             counted = numbering.next_label(state.get("ilvl", 0))
             paragraph.label = counted if paragraph.label is None else paragraph.label
+        if paragraph.label and depth and not paragraph.runs:
+            self._story.add([Block("text", paragraph.label)], depth)  # a column that numbers the rows
+        paragraph.runs = [shown_run(paragraph.runs, self._unread)]
         self._story.add(self._document.paragraph_blocks(paragraph), depth)
 
     def _field(self, field: Group, state: State) -> None:
@@ -209,6 +221,9 @@ class Reader:
             self._picture(value.find("pict"))
 
     def _picture(self, picture: Group) -> None:
+        if any(picture.words.get(f"piccrop{side}", 0) > 0 for side in "ltrb"):  # the file keeps what was cut off
+            self._unread.add(Omission.CROPPED)
+            return
         data = picture.data
         if "bin" not in picture.words:
             with contextlib.suppress(ValueError):
@@ -223,7 +238,7 @@ def _form(group: Group) -> Group | None:
 
 
 def _is_hidden(state: State) -> bool:
-    return any(map(state.get, _HIDING))
+    return any(map(state.get, _HIDING + _STRIKING))
 
 
 def _depth(state: State) -> int:

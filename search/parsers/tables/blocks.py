@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 
 from search.core.blocks import Block
 from search.parsers.limits import check_text_length
 from search.parsers.tables import headers
-from search.parsers.tables.cells import COLONS, is_value, is_words
+from search.parsers.tables.cells import COLONS, is_total, is_value, is_words, totalled_name
 from search.parsers.tables.rows import Row
 from search.parsers.tables.sections import fill_groups, is_note, is_title, with_sections
 from search.parsers.tables.splitting import split
@@ -81,6 +81,8 @@ def _body(rows: Sequence[Row], header: Sequence[Row]) -> Iterator[Block]:
     labels = headers.labels_of(header) if header else []
     if header and len(body) > 1 and body[0].filled and (extended := headers.with_units(labels, body[0], body[1:4])):
         labels, body = extended, body[1:]
+    if labels and _opens_section(labels[0], body):
+        body, labels = [Row(labels[:1], header[0].page), *body], ["", *labels[1:]]
     numeric = headers.numeric_columns(body) if header else set()
     is_form = not header and headers.is_form([row for row in body[: headers.SAMPLE_ROWS] if len(row.filled) > 1])
     for sections, row in with_sections(fill_groups(body) if header else body):
@@ -91,9 +93,19 @@ def _body(rows: Sequence[Row], header: Sequence[Row]) -> Iterator[Block]:
         yield Block("row", "; ".join((*sections, text)), page=row.page)
 
 
+def _opens_section(corner: str, body: Sequence[Row]) -> bool:
+    """As `Assets` does in a balance sheet's header: its total is followed by the name of the next section."""
+    names = [row for row in body[: 5 * headers.SAMPLE_ROWS] if row.filled]
+    return bool(corner) and any(
+        is_title(following) and totalled_name(row[0]) == corner.lower() for row, following in pairwise(names)
+    )
+
+
 def _is_aside(row: Row, numeric: Set[int]) -> bool:
     """Whether the row is a name and its value that the header does not describe, as under an invoice's lines."""
     if len(row.filled) != 2 or not is_words(name := row.filled[0]):
+        return False
+    if is_total(name) and row.columns[0] == 0 and row.columns[1] > 1:  # of the column that its figure is in
         return False
     return name.endswith(COLONS) or row.columns[0] in numeric
 

@@ -12,7 +12,13 @@ _VALUE = re.compile(
     r"(?i:[-–—]+|n/?a|tb[cd]|null)|[^\w]{0,3}\d[\d\s.,:/'’%()+\-–€$£¥年月日]*(?:[Ee][+-]?\d+|[KkM万亿]|bn)?"
     r"|\S+@\S+|https?://\S+"
 )
-_MISSING = re.compile(r"\W{1,3}|n/?a|tb[cd]|null|none|unknown|无|未知|待定", re.IGNORECASE)
+_MISSING = re.compile(  # what stands in the place of a figure
+    r"\W{1,3}|n/?a|tb[acd]|null|nil|none|unknown|varies|unlimited|included|free of charge|sold out|poa"
+    r"|(?:price )?(?:up)?on (?:request|application)|not (?:available|applicable|offered)"
+    r"|暂?无|未知|待定|不限|面议|售罄",
+    re.IGNORECASE,
+)
+_STAND_IN = re.compile(r"free|closed|cancell?ed|pending|full|免费|关闭|停业|休息|取消", re.IGNORECASE)
 _YEAR = re.compile(r"(?:19|20)\d\d(?:[-/–](?:20)?\d\d| ?年度?)?")
 _DATE = re.compile(
     r"\d{4} ?[-/.年] ?\d\d? ?[-/.月][\d 日:T]*|\d\d?[-/.]\d\d?[-/.]\d{2,4}(?: [\d:]+)?|\d\d?月(?:\d\d?日)?"
@@ -31,6 +37,9 @@ _KEYS = frozenset(
 _PERIODS = frozenset("date day month period quarter week year 季度 年 年份 年度 日期 时间 月 月份 期间".split())
 _FIELDS = (_KEYS | _PERIODS) | frozenset(
     """abbreviation account action address age allowance amount answer applicant approver area article assignee author
+    attendee bank buyer chair credit debit discount established expiry founded headquarters host inspector landlord
+    organiser organizer output password population profit quota sale seller stock tax tenant trainer turnover venue
+    volume yield
     balance benefit birthday born brand budget capacity change city class client code color colour command comment
     company condition contact content contractor cost count country currency customer deadline default definition
     department depth description destination detail due duration effect email employee end error event example
@@ -45,9 +54,16 @@ _FIELDS = (_KEYS | _PERIODS) | frozenset(
     国家 地区 地址 地点 型号 城市 备注 姓名 学历 定义 审批人 客户 尺寸 岗位 工号 年龄 序号 性别 成本 手机
     描述 操作 收入 数值 数量 方式 方法 条件 来源 标准 标题 步骤 比例 民族 版本 状态 用途 申请人 电话 示例
     种类 等级 答案 籍贯 类型 级别 结果 编号 编码 职位 职务 职责 联系人 范围 要求 规格 角色 说明 负责人 费用
+    产量 人口 库存 开户行 利润 经办人 销量 销售额 面积 预算 甲方 乙方
     邮箱 部门 重量 金额 问题 颜色 默认值""".split()
 )
-_TOTAL = re.compile(r"(?:grand |sub-? ?)?totals?\b|[合总小]计", re.IGNORECASE)
+_TOTAL = re.compile(r"(?:grand |sub-? ?)?totals?\b|[合总小]计|net (?:profit|income|loss|result)|净利润", re.IGNORECASE)
+_TOTAL_OF = re.compile(r"(?:sub-?)?total (.+)|(.+?)(?: (?:sub-?)?total|[合总小]计)")
+_SEASON = re.compile(
+    r"\b(?:spring|summer|autumn|fall|winter|season|semester|(?:off-)?peak)\b(?= *(?:\W|\d|rates|prices|$))"
+    r"|[春夏秋冬旺淡平]季|学期",
+    re.IGNORECASE,
+)
 
 
 def is_value(cell: str | None) -> bool:
@@ -105,6 +121,27 @@ def names_periods(cell: str) -> bool:
 
 def is_total(cell: str) -> bool:
     return bool(_TOTAL.match(cell))
+
+
+def totalled_name(cell: str) -> str:
+    """`assets` for `Total assets`, and `资产` for `资产合计`. Empty for any other cell."""
+    total = _TOTAL_OF.fullmatch(cell[:MAX_LABEL_CHARS].lower())
+    return total[1] or total[2] if total else ""
+
+
+def names_season(cell: str) -> bool:
+    return bool(_SEASON.search(cell[:MAX_LABEL_CHARS]))
+
+
+def stands_for_figure(cell: str) -> bool:
+    """Whether it is such a word as `Closed`, which a column of figures may hold as well as have for its name."""
+    return bool(_STAND_IN.fullmatch(cell))
+
+
+def is_proper_name(cell: str) -> bool:
+    """Whether it is several capitalised words, of which none names a field: `Willow School`."""
+    words = cell.split()
+    return len(words) > 1 and all(word.isalpha() and word.istitle() and not is_field(word) for word in words)
 
 
 def _bare(cell: str) -> str:

@@ -17,9 +17,11 @@ from search.parsers.tables.cells import (
     is_figure,
     is_key,
     is_like_field,
+    is_proper_name,
     is_value,
     is_words,
     names_periods,
+    stands_for_figure,
 )
 from search.parsers.tables.rows import Row
 
@@ -35,7 +37,7 @@ def header_depth(rows: Sequence[Row], expect_header: bool) -> int:
     """How many of the first rows are the header."""
     marked = next((index for index, row in enumerate(rows) if not row.is_header), 0)
     if 0 < marked <= MAX_HEADER_ROWS:
-        return marked
+        return 0 if marked == 1 and _lists_fields(rows[:SAMPLE_ROWS]) else marked
     depth = 0
     while depth < min(MAX_HEADER_ROWS - 1, len(rows) - 2) and groups_columns(rows[depth], rows[depth + 1]):
         depth += 1
@@ -52,10 +54,10 @@ def names_columns(row: Row, below: Sequence[Row], expect_header: bool = False) -
     if any(map(is_figure, row.filled)):
         return _figures_are_names(row, body, is_set_off)
     if is_set_off:
-        return True
+        return not _lists_fields([row, *body])
     if all(len(one.filled) == 2 for one in (row, *body)) and len({*row.columns, *body[0].columns}) == 2:
         return _heads_two_columns(row, body, expect_header)
-    if is_form([row, *body]):
+    if (len(row.filled) % 2 == 0 and is_form([row, *body])) or _lists_fields_with_notes([row, *body]):
         return False
     if share(is_field, row.filled) >= 0.5:
         return True
@@ -64,13 +66,13 @@ def names_columns(row: Row, below: Sequence[Row], expect_header: bool = False) -
         return False
     if any(form_of(row[column]) == MISSING and _form(cells) for column, cells in columns.items() if column):
         return False
-    if expect_header:
+    if expect_header and (any(map(is_like_field, row.filled)) or _differs_in_case(row, body)):
         return True
     stands_out = any(
         _form(cells) or _is_categorical(cells) or _is_prose(row[at], cells) for at, cells in columns.items()
     )
     is_named = any(map(is_field, row.filled)) or share(is_like_field, row.filled) >= 0.5
-    return (stands_out or is_named) and all(len(cell) <= MAX_LABEL_CHARS for cell in row.filled)
+    return (stands_out or is_named) and (expect_header or all(len(cell) <= MAX_LABEL_CHARS for cell in row.filled))
 
 
 def groups_columns(row: Row, below: Row) -> bool:
@@ -112,6 +114,8 @@ def is_sideways(rows: Sequence[Row]) -> bool:
         return False
     if any(map(is_like_field, first.filled[1:])) or any(map(is_figure, first.filled)) or is_form(rows):
         return False
+    if _lists_fields_with_notes(rows):
+        return False
     forms = [_form(row.filled[1:]) for row in rows[1:]]
     is_mixed = "" in forms and any(forms)
     return is_like_field(first[0]) and share(is_like_field, names[1:]) >= (0.5 if is_mixed else 0.75)
@@ -147,7 +151,7 @@ def with_units(labels: list[str], row: Row, below: Sequence[Row]) -> list[str] |
 
 
 def numeric_columns(rows: Sequence[Row]) -> set[int]:
-    sample = rows[:SAMPLE_ROWS]
+    sample = [row for row in rows[:SAMPLE_ROWS] if len(row.filled) > 2] or rows[:SAMPLE_ROWS]
     return {column for column in {at for row in sample for at in row.columns} if _form(_column(sample, column))}
 
 
@@ -189,6 +193,10 @@ def _figures_are_names(row: Row, body: Sequence[Row], is_set_off: bool) -> bool:
     fields = sum(map(is_like_field, row.filled))
     if len(set(figures.values())) < len(figures) and fields < 2:
         return False
+    if _is_series([*figures.values()], is_like_field(row[0])) and not any(
+        _is_series([lower[column] for column in figures], is_named=True) for lower in body
+    ):
+        return True
     is_unlike = all(form_of(cell) != _form(_column(body, column)) for column, cell in figures.items())
     if len(figures) == 1:
         is_period = form_of(*figures.values()) in (YEAR, DATE)
@@ -211,6 +219,45 @@ def _figures_are_names(row: Row, body: Sequence[Row], is_set_off: bool) -> bool:
     return is_set_off or (is_unlike and len(below) == 1 and below != {""} and not is_like_field(body[0].filled[0]))
 
 
+def _is_series(cells: Sequence[str], is_named: bool) -> bool:
+    """Whether they count years, or count from one after a field's name."""
+    if len(cells) < 2 or not all(cell.isdecimal() and len(cell) <= 4 for cell in cells):
+        return False
+    if {int(right) - int(left) for left, right in pairwise(cells)} not in ({1}, {-1}):
+        return False
+    if form_of(cells[0]) == YEAR:
+        return is_named or len(cells) > 2
+    return is_named and len(cells) > 2 and cells[0] == "1"
+
+
+def _lists_fields(rows: Sequence[Row]) -> bool:
+    """Whether each row is a field with its value, the first too. A table's style sets that one off all the same."""
+    pairs = [row.filled for row in rows if len(row.filled) > 1]
+    if len(pairs) < 2 or any(len(pair) != 2 for pair in pairs) or len(rows[0].filled) != 2:
+        return False
+    (name, value), names = pairs[0], [pair[0] for pair in pairs[1:]]
+    if is_key(name) or names_periods(name) or not is_like_field(name) or is_like_field(value):
+        return False
+    return share(is_like_field, names) >= 0.5 and not _form([pair[1] for pair in pairs[1:]]) or (
+        share(is_field, names) > 0.5
+    )
+
+
+def _lists_fields_with_notes(rows: Sequence[Row]) -> bool:
+    """Whether each row is a field, its value and a remark or unit: `Guests, 50, at most`."""
+    first = rows[0]
+    if len(first.filled) != 3 or is_key(first[0]) or any(map(is_like_field, first.filled[1:])):
+        return False
+    remarks = [cell for row in rows for cell in row.filled[2:]]
+    is_mixed = 0 < share(is_figure, [row[1] for row in rows[1:]]) and not any(map(is_figure, remarks))
+    return is_mixed and share(is_like_field, [row[0] for row in rows]) >= 0.5
+
+
+def _differs_in_case(row: Row, body: Sequence[Row]) -> bool:
+    below = "".join(cell for lower in body for cell in lower.filled)
+    return any(all(map(test, row.filled)) and not test(below) for test in (str.islower, str.isupper))
+
+
 def _heads_two_columns(row: Row, body: Sequence[Row], expect_header: bool) -> bool:
     """Two columns are as often names and their values. Unlike a column's values, those are of mixed forms."""
     name, value = row.filled
@@ -219,16 +266,22 @@ def _heads_two_columns(row: Row, body: Sequence[Row], expect_header: bool) -> bo
         return False
     if is_field(value) and value not in values:
         return True
-    if (share(is_like_field, names) >= 0.4 and not is_key(name)) or value in values or name in names:
+    # `Clover field` only ends like a field, and is one of several things if all have a figure of the same form.
+    is_uniform = len(values) > 1 and len(set(map(form_of, values))) == 1 and is_figure(values[0])
+    lists_fields = share(is_field if is_uniform else is_like_field, names) >= 0.4
+    if (lists_fields and not is_key(name)) or value in values or name in names:
         return False
-    if is_like_field(value) and (is_like_field(name) or expect_header):
+    if is_like_field(value) and (is_like_field(name) or expect_header) and (is_uniform or value.count(" ") < 2):
         return True
+    counts_things = not value.endswith(("s", ")")) and value.istitle() and all(one.endswith("s") for one in names)
+    if form_of(value) or stands_for_figure(value) or ((is_proper_name(value) or counts_things) and not is_key(name)):
+        return False
     forms = Counter(form_of(cell).replace(YEAR, NUMBER) for cell in values if form_of(cell) != MISSING)
     form, count = forms.most_common(1)[0] if forms else ("", 0)
     if form and count > 0.6 * forms.total() and (count > 1 or form_of(values[0]) not in (YEAR, DATE, "@")):
         return True
     has_keys = all(map(is_figure, names)) or len(set(names)) < len(names)
-    return has_keys or _is_categorical(values) or (is_key(name) and expect_header) or _is_prose(value, values)
+    return has_keys or _is_categorical(values) or (is_key(name) and expect_header and " " not in value) or _is_prose(value, values)
 
 
 def _is_categorical(cells: Sequence[str]) -> bool:

@@ -1,12 +1,13 @@
 """Rows that name a part of their table, such as `Summer` above the summer's prices."""
 
+from bisect import bisect
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
 
 from search.core.rows import MAX_LABEL_CHARS
-from search.parsers.tables.cells import COLONS, NUMBER, form_of, is_total, is_words
+from search.parsers.tables.cells import COLONS, NUMBER, form_of, is_total, is_words, names_season, totalled_name
 from search.parsers.tables.rows import Row
 from search.text.sentences import ends_sentence
 
@@ -82,7 +83,8 @@ def _section_rows(rows: Sequence[Row]) -> set[int]:
         at
         for at in filled
         if at < wide[-1]
-        and is_title(rows[at])
+        and len(rows[at].filled) == 1
+        and (is_title(rows[at]) or _is_season(rows[at]))
         and (rows[at].columns[0] <= margin or rows[at].spans_table)
         and form_of(rows[at].filled[0]) != NUMBER
     ]
@@ -94,12 +96,23 @@ def _section_rows(rows: Sequence[Row]) -> set[int]:
     ]
     if marked := [at for at in lone if any(sign(at) for sign in signs)]:
         return _short_runs(marked)
+    names = {rows[at][margin] for at in wide}
+    if not (lone := [at for at in lone if rows[at].filled[0] not in names]):
+        return set()
     if len(lone) > 1 and lone[0] == filled[0]:
-        if _repeats_names(rows, wide, margin):
+        if len(names) <= 0.75 * len(wide):
             return _short_runs(lone)
         if all(not rows[at - 1].filled for at in lone[1:]) or _are_spread(lone, wide):
             return set(lone)
-    return set()
+    is_seasonal = all(_is_season(rows[at]) for at in lone) and not any(map(names_season, names))
+    totals = set(map(totalled_name, names))
+    has_totals = all(rows[at].filled[0].lower() in totals for at in lone)
+    return _short_runs(lone) if is_seasonal or has_totals or _parts_repeat(rows, lone, wide, margin) else set()
+
+
+def _is_season(row: Row) -> bool:
+    text = row.filled[0]
+    return len(text) <= MAX_LABEL_CHARS // 2 and names_season(text) and not text.lower().startswith(_NOTES)
 
 
 def _short_runs(places: list[int]) -> set[int]:
@@ -107,8 +120,10 @@ def _short_runs(places: list[int]) -> set[int]:
     return {at for run in runs for at in run[-MAX_DEPTH:]}
 
 
-def _repeats_names(rows: Sequence[Row], wide: list[int], column: int) -> bool:
-    return len({rows[at][column] for at in wide}) <= 0.75 * len(wide)
+def _parts_repeat(rows: Sequence[Row], lone: list[int], wide: list[int], column: int) -> bool:
+    """Whether names come again after the lone cells, and never between two of them."""
+    placed = {(bisect(lone, at), rows[at][column]) for at in wide}
+    return len(placed) == len(wide) and len({name for _part, name in placed}) <= 0.75 * len(wide)
 
 
 def _are_spread(lone: list[int], wide: list[int]) -> bool:

@@ -1,10 +1,10 @@
 """The separate tables of one grid, side by side and one above another."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 from itertools import pairwise, zip_longest
 
-from search.parsers.tables.cells import DATE, YEAR, form_of, is_field, is_figure, is_like_field, is_value, is_words
+from search.parsers.tables.cells import DATE, YEAR, form_of, is_field, is_figure, is_like_field, is_value, is_words, stands_for_figure
 from search.parsers.tables.headers import SAMPLE_ROWS, groups_columns, is_form, names_columns, share
 from search.parsers.tables.rows import Row
 
@@ -62,23 +62,40 @@ def _stacked(rows: Sequence[Row]) -> Iterator[Sequence[Row]]:
     start = count = width = 0
     first: Row | None = None
     previous = 0
+    names: set[str] = set()  # in the first column, under the first row
     for at, row in enumerate(rows):
         if len(row.filled) < 2:
             continue
         has_gap = at - previous > 1
         may_widen = count <= MAX_INFORMATION_ROWS and len(row.filled) > width
-        if first and (has_gap or may_widen or not any(map(is_value, row.filled)) or row.cells[1:] == first.cells[1:]):
+        is_record = has_gap and row.cells[1:] != (first or row).cells[1:] and _is_record(row, rows[previous:at], names)
+        if first and not is_record and (has_gap or may_widen or not any(map(is_value, row.filled)) or row.cells[1:] == first.cells[1:]):
             below = _until_gap(rows[at + 1 : at + 1 + SAMPLE_ROWS]) if has_gap or may_widen else rows[at + 1 : at + 3]
             if _is_new(row, first, rows[previous], below, has_gap) or (
                 may_widen and _widens(row, rows[previous], below)
             ):
                 cut = _end_of_notes(rows, previous, at)
                 yield rows[start:cut]
-                start, first, count, width = cut, None, 0, 0
+                start, first, count, width, names = cut, None, 0, 0, set()
+        if first:
+            names.add(row[0])
         first, previous, count = first or row, at, count + 1
         if count <= MAX_INFORMATION_ROWS:
             width = max(width, 2 if is_form([row]) else len(row.filled))
     yield rows[start:]
+
+
+def _is_record(row: Row, above: Sequence[Row], names: Set[str]) -> bool:
+    """Whether it belongs to the rows above, though it may have words in the place of their figures: `Loft, Closed`."""
+    previous, is_parted = above[0], not all(one.filled for one in above)
+    if not names or row.is_header or row.columns != previous.columns:
+        return False
+    words = [cell for cell in (row[at] for at in row.columns if is_figure(previous[at])) if is_words(cell)]
+    if not words or (row.is_bold and not previous.is_bold) or any(map(is_field, words)):
+        return False
+    if (row[0] and row[0] in names) or all(map(stands_for_figure, words)):
+        return True
+    return not is_parted and len(set(words)) == 1 and not any(map(is_like_field, row.filled))
 
 
 def _until_gap(rows: Sequence[Row]) -> Sequence[Row]:

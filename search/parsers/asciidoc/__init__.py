@@ -1,0 +1,21 @@
+"""AsciiDoc, read through the HTML that it stands for. No included file is opened."""
+
+from search.core.blocks import Parsed
+from search.parsers import limits
+from search.parsers.asciidoc.blocks import render
+from search.parsers.asciidoc.preprocessor import Preprocessor
+from search.parsers.markup import element_blocks, read_html
+from search.parsers.markup.unread import unread_markup
+from search.parsers.titles import page_title
+from search.text.dates import metadata_date
+from search.text.strings import clean
+
+
+def parse(text: str) -> Parsed:
+    limits.check_text_length(len(text))
+    limits.check_lines(text)
+    source = Preprocessor()
+    root = read_html("<body>" + render(list(source.lines(clean(text)))))
+    blocks, attributes = element_blocks(root), source.attributes
+    date = metadata_date(attributes.get("revdate") or attributes.get("date"))
+    return Parsed(blocks, page_title(attributes.get("doctitle"), blocks), date, unread_markup(root, source.included))
