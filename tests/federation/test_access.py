@@ -85,7 +85,8 @@ def test_a_restriction_holds_and_so_does_the_loss_of_a_membership(rita, policies
 
 def test_a_models_sentence_stays_out_of_the_other_collections_log(notes, make_collection, api):
     make_collection([PLANTED], slug="board")
-    with ScriptedServer(default="The Oslo office opened in 1998 beside the harbour, unlike Zebrafinch [1][2].") as model:
+    mixed = "The Oslo office opened in 1998 beside the harbour, unlike Zebrafinch [1][2]."
+    with ScriptedServer(default=mixed) as model:
         language_model.connect(Server("test-model", model.url))
         run = ask_all(api, MIXED, depth="fast")
         run = edited(api, run, on(run, "oslo", "pin"), on(run, SOURCE, "pin"))

@@ -111,7 +111,7 @@ def test_a_model_reads_no_collection_that_forbids_it(notes, policies, api):
 
 
 def test_chat_and_mcp_ask_them_all(notes, policies, api):
-    assert [model["id"] for model in api.get("/v1/models").json()["data"]][0] == "@all"
+    assert api.get("/v1/models").json()["data"][0]["id"] == "@all"
     assert api.get("/v1/models/@all").json()["name"] == "All my collections"
     first = chat(api, "@all", STAFF).json()["choices"][0]["message"]["content"]
     assert "55 people" in first
