@@ -1,6 +1,9 @@
 """A correction goes to the collection that it concerns, and each collection's own corrections are served."""
 
-from feedback.models import Event, Fix, InboxEntry
+import pytest
+from django.utils import timezone
+
+from feedback.models import Event, Fix, InboxEntry, Release
 from feedback.refresh import refresh
 from tests.federation.driving import BOTH, HOLIDAY, ask_all, logged_in
 from tests.feedback.driving import STAFF, edited, item, on, order, run_of, undone
@@ -74,3 +77,15 @@ def test_a_dislike_reaches_the_inbox_and_the_asker_hears_of_the_fix(rita, polici
     browser = signed_in(rita)
     assert "has a better answer now" in browser.get(f"/runs/{run['id']}/").text
     assert "has a better answer now" in browser.get("/").text
+
+
+def test_a_release_weighs_only_its_own_collections_passages(notes, policies, api):
+    before, index = ask_all(api, BOTH, depth="fast", learn=False), policies.live_index()
+    models = {"encoder": index.encoder, "base_encoder": index.encoder, "base_reranker": index.reranker}
+    recipe = {"fusion": {"keyword": 1.1, "dense": 1.1}}
+    Release.objects.create(
+        collection=policies, number=1, state="chosen", chosen=timezone.now(), recipe_data=recipe, **models
+    )
+    after = ask_all(api, BOTH, depth="fast", learn=False)
+    assert item(after, "leave")["score"] > item(before, "leave")["score"] + 0.01
+    assert item(after, "oslo")["score"] == pytest.approx(item(before, "oslo")["score"])

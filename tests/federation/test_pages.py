@@ -3,8 +3,11 @@
 from django.test import Client
 
 from feedback.models import Fix
+from search import access
 from search.models import Run
-from tests.federation.driving import BOTH, HOLIDAY
+from search.pages.presenters.regions import RegionEvents
+from search.runs.actions import Asker
+from tests.federation.driving import BOTH, HOLIDAY, ask_all
 from tests.feedback.driving import STAFF
 
 
@@ -54,3 +57,10 @@ def test_each_source_opens_and_is_chosen_in_its_own_collection(rita, notes, poli
     narrowed = browser.post(f"/runs/{turn.run.pk}/", {"question": STAFF, "collections": ["notes"]}, follow=True)
     assert ticked(narrowed) == {"notes"}
     assert [run.question for run, _versions in browser.get("/history/").context["questions"]] == [STAFF, BOTH]
+
+
+def test_the_stream_names_each_sources_collection(rita, api_as):
+    run = access.run(rita, ask_all(api_as(rita), BOTH)["id"])
+    sources = dict(RegionEvents(Asker(rita), "en", "token")(run))["sources"]
+    assert "Offices (by owner)" in sources
+    assert "Policies (by owner)" in sources

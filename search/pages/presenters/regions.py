@@ -22,7 +22,7 @@ class RegionEvents:
 
     def __call__(self, run: Run) -> Iterator[Event]:
         with translation.override(self._language):
-            context = {"turn": Turn(run, self._viewer), "csrf_token": self._csrf_token}
+            context = {"turn": Turn(run, self._viewer), "user": self._viewer.user, "csrf_token": self._csrf_token}
             rendered = {name: render_to_string(f"run/_{name}.html", context) for name in REGIONS}
         yield from ((name, html) for name, html in rendered.items() if self._sent.get(name) != html)
         self._sent = rendered
