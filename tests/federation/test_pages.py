@@ -8,7 +8,7 @@ from search.models import Run
 from search.pages.presenters.regions import RegionEvents
 from search.runs.actions import Asker
 from tests.federation.driving import BOTH, HOLIDAY, ask_all
-from tests.feedback.driving import STAFF
+from tests.feedback.driving import STAFF, edited
 
 
 def ticked(response):
@@ -64,3 +64,10 @@ def test_the_stream_names_each_sources_collection(rita, api_as):
     sources = dict(RegionEvents(Asker(rita), "en", "token")(run))["sources"]
     assert "Offices (by owner)" in sources
     assert "Policies (by owner)" in sources
+
+
+def test_owners_are_said_to_see_a_thumb_only_if_the_answer_cites_them(rita, api_as, signed_in):
+    hers, browser = api_as(rita), signed_in(rita)
+    for question, is_seen in ((HOLIDAY, True), ("Xylophone quasar tuning?", False)):
+        rated = edited(hers, ask_all(hers, question), {"op": "rate", "value": -1})
+        assert ("The owners will see" in browser.get(f"/runs/{rated['id']}/").text) == is_seen

@@ -17,6 +17,7 @@ from search.models.restrictions import restricted_among
 from search.pipeline.edits.apply_verified import making_edits
 from search.runs.actions import Asker
 from search.runs.editing import documents_in_view
+from search.runs.federation import routing
 from search.runs.presentation import fixes
 from search.runs.presentation.fixes import Credit
 
@@ -117,7 +118,8 @@ class Authority:
     @property
     def owners_see_rating(self) -> bool:
         """Of a rated answer: whether the rating is the viewer's, as a member, in a search that is not private."""
-        return self.reach in ("everyone", "inbox") and self._are_viewers(self._record.edits[-1:])
+        rated = routing.cited(self._run) if self._run.is_federated else [self._run.collection_id]
+        return not set(rated).isdisjoint(self._reaching_others) and self._are_viewers(self._record.edits[-1:])
 
     @property
     def undo_caveat(self) -> str:
