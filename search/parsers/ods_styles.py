@@ -56,7 +56,9 @@ class Styles:
                     font = replace(font, name=face.rstrip("0123456789"))
                 if weight := properties.get(FO + "font-weight"):
                     font = replace(font, is_bold=weight in ("bold", "600", "700", "800", "900"))
-                if line := properties.get(STYLE + "text-line-through-style") or properties.get(STYLE + "text-line-through-type"):
+                if line := properties.get(STYLE + "text-line-through-style") or properties.get(
+                    STYLE + "text-line-through-type"
+                ):
                     font = replace(font, is_struck=line != "none")
                 if position := properties.get(STYLE + "text-position"):
                     font = replace(font, position=_side(position))

@@ -238,8 +238,10 @@ def _lists_fields(rows: Sequence[Row]) -> bool:
     (name, value), names = pairs[0], [pair[0] for pair in pairs[1:]]
     if is_key(name) or names_periods(name) or not is_like_field(name) or is_like_field(value):
         return False
-    return share(is_like_field, names) >= 0.5 and not _form([pair[1] for pair in pairs[1:]]) or (
-        share(is_field, names) > 0.5
+    return (
+        (share(is_like_field, names) >= 0.5
+        and not _form([pair[1] for pair in pairs[1:]]))
+        or (share(is_field, names) > 0.5)
     )
 
 
@@ -249,7 +251,7 @@ def _lists_fields_with_notes(rows: Sequence[Row]) -> bool:
     if len(first.filled) != 3 or is_key(first[0]) or any(map(is_like_field, first.filled[1:])):
         return False
     remarks = [cell for row in rows for cell in row.filled[2:]]
-    is_mixed = 0 < share(is_figure, [row[1] for row in rows[1:]]) and not any(map(is_figure, remarks))
+    is_mixed = share(is_figure, [row[1] for row in rows[1:]]) > 0 and not any(map(is_figure, remarks))
     return is_mixed and share(is_like_field, [row[0] for row in rows]) >= 0.5
 
 
@@ -281,7 +283,12 @@ def _heads_two_columns(row: Row, body: Sequence[Row], expect_header: bool) -> bo
     if form and count > 0.6 * forms.total() and (count > 1 or form_of(values[0]) not in (YEAR, DATE, "@")):
         return True
     has_keys = all(map(is_figure, names)) or len(set(names)) < len(names)
-    return has_keys or _is_categorical(values) or (is_key(name) and expect_header and " " not in value) or _is_prose(value, values)
+    return (
+        has_keys
+        or _is_categorical(values)
+        or (is_key(name) and expect_header and " " not in value)
+        or _is_prose(value, values)
+    )
 
 
 def _is_categorical(cells: Sequence[str]) -> bool:

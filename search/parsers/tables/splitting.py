@@ -4,7 +4,17 @@ from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 from itertools import pairwise, zip_longest
 
-from search.parsers.tables.cells import DATE, YEAR, form_of, is_field, is_figure, is_like_field, is_value, is_words, stands_for_figure
+from search.parsers.tables.cells import (
+    DATE,
+    YEAR,
+    form_of,
+    is_field,
+    is_figure,
+    is_like_field,
+    is_value,
+    is_words,
+    stands_for_figure,
+)
 from search.parsers.tables.headers import SAMPLE_ROWS, groups_columns, is_form, names_columns, share
 from search.parsers.tables.rows import Row
 
@@ -69,7 +79,11 @@ def _stacked(rows: Sequence[Row]) -> Iterator[Sequence[Row]]:
         has_gap = at - previous > 1
         may_widen = count <= MAX_INFORMATION_ROWS and len(row.filled) > width
         is_record = has_gap and row.cells[1:] != (first or row).cells[1:] and _is_record(row, rows[previous:at], names)
-        if first and not is_record and (has_gap or may_widen or not any(map(is_value, row.filled)) or row.cells[1:] == first.cells[1:]):
+        if (
+            first
+            and not is_record
+            and (has_gap or may_widen or not any(map(is_value, row.filled)) or row.cells[1:] == first.cells[1:])
+        ):
             below = _until_gap(rows[at + 1 : at + 1 + SAMPLE_ROWS]) if has_gap or may_widen else rows[at + 1 : at + 3]
             if _is_new(row, first, rows[previous], below, has_gap) or (
                 may_widen and _widens(row, rows[previous], below)

@@ -202,10 +202,15 @@ def test_each_value_has_its_own_label_or_none(table, text, expect_header):
     assert read(table, expect_header) == text
 
 
-def test_words_above_words_are_a_header_only_where_one_is_expected():
-    table = "Ada|Oslo|Cook / Bo|Lima|Pilot"
-    assert read(table, expect_header=False) == "Ada; Oslo; Cook / Bo; Lima; Pilot"
-    assert read("Wer|Wo|Was / Bo|Lima|Pilot", expect_header=True) == "Wer: Bo; Wo: Lima; Was: Pilot"
+@pytest.mark.parametrize("expect_header", [False, True])
+def test_words_above_like_words_label_nothing(expect_header):
+    assert read("Ada|Oslo|Cook / Bo|Lima|Pilot", expect_header) == "Ada; Oslo; Cook / Bo; Lima; Pilot"
+
+
+def test_a_slight_sign_is_enough_where_a_header_is_expected():
+    table = "wer|wo|was / Bo|Lima|Pilot"
+    assert read(table, expect_header=False) == "wer; wo; was / Bo; Lima; Pilot"
+    assert read(table, expect_header=True) == "wer: Bo; wo: Lima; was: Pilot"
 
 
 CELLS = st.sampled_from(["", "", None, "a", "b", "Name", "Price", "Total", "c:", "7", "2020", "2021"])
