@@ -31,6 +31,7 @@ def _read_document(text: str) -> nodes.document:
     settings = frontend.get_default_settings(Parser)  # reads no configuration file
     settings.file_insertion_enabled = settings.raw_enabled = False
     settings.report_level = settings.halt_level = _SILENT
+    settings.trim_footnote_reference_space = True
     settings.line_length_limit = limits.MAX_TEXT_CHARS
     document = utils.new_document("", settings)
     document["included"] = []

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from docutils import nodes
-from docutils.parsers.rst import Directive, directives, roles
+from docutils.parsers.rst import Directive, directives, roles, states
 from docutils.parsers.rst.directives import tables
 from docutils.statemachine import StringList
 
@@ -12,6 +12,7 @@ _NAME = r"\w++(?:[-.+:]\w++){0,10}"
 _DIRECTIVE = re.compile(rf"(?:\.\.|\|) +({_NAME}) ?::")
 _ROLE = re.compile(rf":({_NAME}):`|`:({_NAME}):")
 _OPTION = re.compile(r":([\w-]+):(?: +(.*))?")
+_SIGNATURE = re.compile(r"\w\(")
 _TARGET = re.compile(r"(.*\S)\s+<[^<>]+>", re.DOTALL)
 
 _OF_DOCUTILS = {"list-table", "replace", "table", "title", "unicode"}
@@ -68,7 +69,9 @@ class _AnyDirective(Directive):
                 self.state.document["included"].append(source)
             argument = ""
         if name == "raw":
-            return [nodes.raw("", "\n".join(body))] if argument == "html" else []
+            return [nodes.raw("", "\n".join(body) if argument == "html" else "")]
+        if isinstance(self.state, states.SubstitutionDef):  # a picture, or a value that only a build knows
+            return [nodes.inline("", "" if name == "image" else f"|{self.state.parent['names'][0]}|")]
         if name in _UNSHOWN or (name == "only" and argument in ("never", "comment")):
             return []
         box = nodes.container()
@@ -77,10 +80,10 @@ class _AnyDirective(Directive):
             box += nodes.literal_block("", "\n".join([argument if name == "math" else "", *body]).strip("\n"))
             return [box]
         opening = " ".join(filter(None, (_LABELS.get(name), "" if name in _WRAPPERS else argument)))
-        if name in _LABELS or "(" not in opening:
+        if name in _LABELS or not _SIGNATURE.search(opening):
             box += nodes.paragraph("", "", *self.state.inline_text(opening, self.lineno)[0])
         else:
-            box += nodes.literal_block("", opening)  # a signature
+            box += nodes.literal_block("", opening)
         for option in ("type", "value", "default"):
             if options.get(option):
                 box += nodes.paragraph("", f"{option}: {options[option]}")

@@ -52,7 +52,7 @@ class Renderer:
             tag = node.get("html_tag", "span")
         return f"<{tag}{attributes}>{inner}</{tag}>"
 
-    def _children(self, node: nodes.Element, level: int = 0) -> str:
+    def _children(self, node: nodes.Node, level: int = 0) -> str:
         return "".join([self.render(child, level) for child in node.children])
 
     def _named(self, node: nodes.Element) -> str:
