@@ -8,7 +8,7 @@ from search.messages import Problem
 from search.messages import gettext_noop as _
 from search.parsers import limits
 
-COMMENT = "#"  # the key of a comment among the fields
+COMMENT = "\0"  # the key of a comment among the fields. `#` may be a real key
 
 _ROW_CHARS = 500
 _PROSE_CHARS = 300  # a longer value is read sentence by sentence
@@ -62,7 +62,8 @@ def _blocks(value: Value, path: str, depth: int) -> Iterator[Block]:
             else:
                 yield from _blocks(inner, _joined(path, key), depth + 1)
     elif isinstance(value, list) and all(isinstance(item, str) and len(item) <= _NAME_CHARS for item in value):
-        yield from (Block("row", _labelled(path, run)) for run in _runs(map(str, value), ", "))
+        scalars = list(map(str, value))
+        yield from (Block("row", _labelled(path, run)) for run in _runs(scalars, _separator(scalars)))
     else:
         for number, item in enumerate(value, 1):
             if isinstance(item, Fields):
@@ -117,7 +118,12 @@ def _inline(value: Value) -> str | None:
     scalars = [item for item in value if isinstance(item, str)]
     if len(scalars) < len(value) or sum(len(item) + 2 for item in scalars) > _PROSE_CHARS:
         return None
-    return ", ".join(scalars) or "[]"
+    return _separator(scalars).join(scalars) or "[]"
+
+
+def _separator(scalars: list[str]) -> str:
+    """Not a comma, if that could be taken for part of a value or of its comment."""
+    return " | " if any("," in scalar or " #" in scalar for scalar in scalars) else ", "
 
 
 def _runs(pieces: Iterable[str], separator: str) -> Iterator[str]:
