@@ -21,6 +21,7 @@ from search.text.strings import clean, decode, unwrap
 _DECLARATION = re.compile(r"\A\s*<\?xml\s[^<>]*\?>")
 _OFFICE = re.compile(r"<\?mso-application|urn:oasis:names:tc:opendocument:xmlns:office")
 _REFERENCE = re.compile(r"&([\w.-]+);")
+_STYLES = {"b", "bold", "em", "emphasis", "i", "italic", "strong", "sub", "subscript", "sup", "superscript", "u"}
 _INCLUDE = "{http://www.w3.org/2001/XInclude}include"
 _SCHEMA_HINT = "{http://www.w3.org/2001/XMLSchema-instance}"
 
@@ -109,16 +110,16 @@ def _own_texts(element: etree._Element) -> list[str | None]:
 
 
 def _running_text(element: etree._Element) -> str:
-    """Mixed content. Letters and digits on either side of a tag do not run together."""
+    """Mixed content. Letters and digits on either side of an unknown tag do not run together."""
     parts = [element.text or ""]
     for child in element:
         text = _running_text(child)
         if child.tag in ("sup", "superscript", "sub", "subscript"):
-            parts += (superscript if child.tag.startswith("sup") else subscript)(text), child.tail or ""
-            continue
+            text = (superscript if child.tag.startswith("sup") else subscript)(text)
         for part in filter(None, ("" if child.tag in ("del", "s", "strike") else text, child.tail)):
             seam = parts[-1][-1:] + part[0]
-            parts.append(f" {part}" if seam.isascii() and seam.isalnum() else part)
+            is_apart = child.tag not in _STYLES and seam.isascii() and seam.isalnum()
+            parts.append(f" {part}" if is_apart and parts[-1] else part)
     return "".join(parts)
 
 
