@@ -20,7 +20,8 @@ _PLACEHOLDER = re.compile(
 )
 _SECTION = re.compile(
     r"""(1|I)[.)、]?\s | 1[.、] | 一、 | 第[一1][章节部] | (chapter|part|section|step)\ (1|i|one)\b
-    | (introduction|overview|abstract|summary|background|purpose|(table\ of\ )?contents|目录|简介|概述|前言|背景|摘要)$""",
+    | (introduction|overview|abstract|summary|background|purpose|(table\ of\ )?contents
+      |目录|简介|概述|前言|背景|摘要)$""",
     re.IGNORECASE | re.VERBOSE,
 )
 

@@ -20,7 +20,8 @@ _SPANNING = re.compile(
     rf"(?P<code>{_CODE})"
     r"|(?P<comment>\{%-? *comment *-?%\}(?s:(?!\{%-? *comment).)*?\{%-? *endcomment *-?%\}|\{#-?\s(?s:(?!\{#).)*?#\})"
     r"|^(?P<indent>[ \t]*+)\{(?:%-?|\{[<%]) *(?:highlight|codeblock)\b[^{}\n]*\}\}? *\n"
-    r"(?P<listing>(?s:(?!\{[%{<]+ *(?:highlight|codeblock)).)*?)\{(?:%-? *end|\{[<%] */ *)(?:highlight|codeblock)[^{}]*\}\}?"
+    r"(?P<listing>(?s:(?!\{[%{<]+ *(?:highlight|codeblock)).)*?)"
+    r"\{(?:%-? *end|\{[<%] */ *)(?:highlight|codeblock)[^{}]*\}\}?"
     r"|(?P<address>\]\( *\{[%{][^{}\n]{0,300}[%}]\}(?:[^()\s{}]|\{\{[^{}\n]{0,300}\}\}){0,300} *\))",
     re.MULTILINE,
 )

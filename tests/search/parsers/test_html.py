@@ -61,3 +61,31 @@ def test_a_declared_encoding_is_read():
 def test_deep_nesting_is_refused():
     with pytest.raises(Problem, match="200 levels"):
         parse("a.html", b"<div>" * 5000 + b"Deep")
+
+
+@pytest.mark.parametrize(
+    "name", ["menu-item", "menu", "share-price", "related-party", "sidebar-note", "social-security", "ads", "nav-value"]
+)
+@pytest.mark.parametrize("dish", ["Eel, 9 euros", '<a href="/eel">Eel</a>, <a href="/buy">9 euros</a>'])
+def test_a_class_name_alone_drops_no_content(name, dish):
+    page = f'<p>{"We are a small cafe. " * 20}</p><h2>Lunch</h2><div class="{name}">{dish}</div>'
+    assert texts("a.html", page)[-1] == "Eel, 9 euros"
+
+
+def test_a_menu_of_links_is_left_out():
+    menu = '<ul class="menu"><li class="menu-item"><a href="/">Home</a><li class="menu-item"><a href="/us">Us</a></ul>'
+    assert texts("a.html", f"{menu}<p>We are a small cafe.</p>") == ["We are a small cafe."]
+
+
+@pytest.mark.parametrize(
+    ("page", "title"),
+    [
+        ("<h1>Leave</h1><p>Ask.</p><h1>Pay</h1>", "Leave"),
+        ("<title>Untitled</title><h1>Leave</h1>", "Leave"),
+        ("<p>Ask first.</p><h2>Days</h2><p>Thirty.</p>", ""),
+        ("<h2>Days</h2><p>Thirty.</p><h2>Pay</h2>", ""),
+        ("<h1>Introduction</h1><p>Ask.</p><h1>Pay</h1>", ""),
+    ],
+)
+def test_only_a_top_heading_is_a_title(page, title):
+    assert parse("a.html", page.encode()).title == title
