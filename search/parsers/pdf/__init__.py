@@ -24,7 +24,11 @@ ENCRYPTED = (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY)
 
 
 def parse(data: bytes) -> Parsed:
-    document = _open(data)
+    with _open(data) as document:
+        return _read(document)
+
+
+def _read(document: pdfium.PdfDocument) -> Parsed:
     document.init_forms()
     _check_size(document)
     pages: list[Page] = []

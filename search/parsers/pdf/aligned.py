@@ -6,6 +6,7 @@ from statistics import median
 
 from search.parsers.pdf.figures import is_figure
 from search.parsers.pdf.geometry import Table, Text
+from search.parsers.pdf.line_numbers import QUESTION_OR_ANSWER
 from search.parsers.tables import Row
 from search.text.strings import BULLET, LEADER, NUMBERING, unwrap
 
@@ -76,5 +77,7 @@ def _is_table(lines: list[Text]) -> bool:
         return False  # code
     if median(map(len, rows)) >= 3:
         return True
+    if sum(bool(QUESTION_OR_ANSWER.fullmatch(row[0].text)) for row in rows) * 2 > len(rows):
+        return False  # a transcript
     markers = sum(bool(BULLET.match(row[0].text + " ") or NUMBERING.fullmatch(row[0].text + " ")) for row in rows)
     return markers * 2 < len(rows) and len(rows) > len(lines) * 0.7

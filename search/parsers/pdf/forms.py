@@ -5,9 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from search.parsers.pdf.annotations import TICKED, UNTICKED, Field
-from search.parsers.pdf.geometry import Box, Style, Text, group_words, join, main_style
-
-MAX_LABEL_DISTANCE = 1.5  # above a field, or after a tick box, in font sizes
+from search.parsers.pdf.geometry import MAX_LABEL_DISTANCE, Box, Style, Text, group_words, join, main_style
 
 _BLANK = re.compile(r"_{2,}|\.{4,}")
 

@@ -12,6 +12,7 @@ from search.text.language import FULL_WIDTH
 
 SPAN_GAP = 0.9  # of the font size: wider than a space, narrower than a gutter
 MAX_JUSTIFIED_GAP = 5
+MAX_LABEL_DISTANCE = 1.5  # from a form's field to the text above it or after it
 
 
 class Style(NamedTuple):
@@ -151,6 +152,8 @@ def join(parts: Sequence[Text], *, keep_parts: bool = False) -> Text:
         gap = (part.left - before.right) / part.style.size
         spaced = part.spaced or gap > 0.2 if part.order == before.order + 1 else gap > 0.15
         in_chinese = gap < SPAN_GAP / 2 and FULL_WIDTH.match(before.text[-1]) and FULL_WIDTH.match(part.text[0])
+        if before.is_entry and part.is_entry and gap > MAX_LABEL_DISTANCE:
+            pieces.append(";")
         pieces += [" ", part.text] if spaced and not in_chinese else [part.text]
     text = "".join(pieces)
     if RIGHT_TO_LEFT.search(text):

@@ -11,7 +11,9 @@ MIN_NUMBERS = 3
 FULL_PAGE = 20  # numbered lines
 MIN_WRAPPED_WIDTH = 14  # in font sizes
 
-_SPEAKER = re.compile(r"[QA][.:]?|[A-Z][A-Z. '-]+:|[问答][:：]?|\(?\w{1,4}[.)]")
+QUESTION_OR_ANSWER = re.compile(r"[QA问答][.:：]?")
+
+_SPEAKER = re.compile(rf"{QUESTION_OR_ANSWER.pattern}|[A-Z][A-Z. '-]+:|\(?\w{{1,4}}[.)]")
 
 
 def drop_line_numbers(words: list[Text]) -> list[Text]:

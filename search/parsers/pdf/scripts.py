@@ -13,7 +13,7 @@ from search.parsers.superscripts import subscript, superscript
 # In font sizes
 WORD_GAP = 0.45
 TOUCHING = 0.12
-RAISED, LOWERED = (0.15, 0.8), (0.08, 0.5)
+RAISED, LOWERED = (0.15, 0.8), (0.08, 0.55)
 MAX_CHARS = 24  # of a script, a numerator or a denominator
 
 _ORDINAL = re.compile(r"(?:st|nd|rd|th|er|re|[eè]me|TM|SM)\b")

@@ -78,12 +78,12 @@ class Visibility:
         if not word.text.isascii() and not raw.FPDFFont_GetIsEmbedded(raw.FPDFTextObj_GetFont(source)):
             return min(word.pen.colour) > 255 - FAINTEST and self._is_blank(word)
         if (key := bytes(source)) not in self._draws:
-            self._draws[key] = False
-            if drawn := raw.FPDFTextObj_GetRenderedBitmap(self._page.pdf, self._page, source, self._scale):
-                bitmap = pdfium.PdfBitmap.from_raw(drawn)
-                self._draws[key] = bool(bitmap.to_numpy()[..., 3].any())
-                raw.FPDFBitmap_Destroy(drawn)
+            self._draws[key] = _has_outlines(word) or self._leaves_ink(source)
         return self._draws[key]
+
+    def _leaves_ink(self, source: Any) -> bool:
+        drawn = raw.FPDFTextObj_GetRenderedBitmap(self._page.pdf, self._page, source, self._scale)
+        return bool(drawn and pdfium.PdfBitmap.from_raw(drawn).to_numpy()[..., 3].any())  # which frees the bitmap
 
     def _lies_on_print(self, word: Word) -> bool:
         patch = self._within(self._paper, word)
@@ -111,3 +111,11 @@ class Visibility:
         left, top = (box.left - sheet.left) * scale + across, (box.top - sheet.top) * scale + down
         right, bottom = (box.right - sheet.left) * scale - across, (box.bottom - sheet.top) * scale - down
         return pixels[max(int(top), 0) : max(math.ceil(bottom), 0), max(int(left), 0) : max(math.ceil(right), 0)]
+
+
+def _has_outlines(word: Word) -> bool:
+    """Text that is only a stencil for what is painted next shows without being drawn itself."""
+    if raw.FPDFTextObj_GetTextRenderMode(word.pen.source) == raw.FPDF_TEXTRENDERMODE_CLIP:
+        return False
+    font = raw.FPDFTextObj_GetFont(word.pen.source)
+    return any(raw.FPDFFont_GetGlyphPath(font, ord(char), 1) for char in word.text)
