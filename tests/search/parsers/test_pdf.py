@@ -1,10 +1,11 @@
 import datetime
 
+import pypdfium2 as pdfium
 import pytest
 
 from search.messages import Problem
 from search.parsers.formats import parse
-from tests.search.parsers.builders import CHINESE_FONT, Pdf, make_pdf, read, texts
+from tests.search.parsers.builders import CHINESE_FONT, Pdf, make_pdf, read, saved, texts
 
 LEFT = [
     "The harbour opens at dawn and the first boats",
@@ -111,6 +112,68 @@ def test_rows_with_no_rule_between_them_stay_apart():
     pdf = Pdf().table(TABLE, ruled=False)
     pdf.canvas.grid([72, 192, 312, 432], [642, 624, 588])
     assert texts("a.pdf", pdf.data()) == ROWS
+
+
+@pytest.mark.parametrize("ruled", [True, False])
+@pytest.mark.parametrize("angle", [90, -90])
+def test_a_sideways_table_under_upright_text_keeps_its_rows(angle, ruled):
+    pdf = Pdf().lines(RIGHT, y=60)
+    pdf.canvas.translate(306, 396)
+    pdf.canvas.rotate(angle)
+    pdf.canvas.translate(-306, -620)
+    assert texts("a.pdf", pdf.table(TABLE, ruled=ruled).data()) == [" ".join(RIGHT), *ROWS]
+
+
+@pytest.mark.parametrize("rotation", [90, 180, 270])
+def test_a_table_keeps_its_rows_however_a_viewer_turns_the_page(rotation):
+    document = pdfium.PdfDocument(Pdf().table(TABLE).data())
+    document[0].set_rotation(rotation)
+    assert texts("a.pdf", saved(document)) == ROWS
+
+
+@pytest.mark.parametrize("ruled", [True, False])
+def test_an_invoice_keeps_its_lines_apart_when_a_description_wraps(ruled):
+    lines = [
+        ["Description", "Quantity", "Amount"],
+        ["Mooring rope, braided,", "2", "$84.00"],
+        ["in lengths of ten metres", "", ""],
+        ["Fender", "4", "$120.00"],
+        ["Shackle", "10", "$35.50"],
+    ]
+    pdf = Pdf().table(lines, ruled=False)
+    if ruled:
+        pdf.canvas.grid([72, 192, 312, 432], [642, 624, 400])
+    assert texts("a.pdf", pdf.data()) == [
+        "Description: Mooring rope, braided, in lengths of ten metres; Quantity: 2; Amount: $84.00",
+        "Description: Fender; Quantity: 4; Amount: $120.00",
+        "Description: Shackle; Quantity: 10; Amount: $35.50",
+    ]
+
+
+@pytest.mark.parametrize("first", [1, 98])
+@pytest.mark.parametrize("x", [40, 400])
+def test_line_numbers_are_no_column_and_no_figures(x, first):
+    pdf = Pdf().lines(LEFT + RIGHT).lines([str(first + line) for line in range(8)], x=x)
+    assert read("a.pdf", pdf.data()) == [("text", " ".join(LEFT + RIGHT))]
+
+
+def test_a_transcript_is_no_table():
+    speech = ["How many boats left?", "About 12.", "And when?", "At dawn."]
+    pdf = Pdf().lines(["1", "2", "3", "4"], x=40).lines(["Q.", "A.", "Q.", "A."]).lines(speech, x=110)
+    blocks = read("a.pdf", pdf.data())
+    assert " ".join(text for _, text in blocks) == "Q. How many boats left? A. About 12. Q. And when? A. At dawn."
+    assert "row" not in dict(blocks)
+
+
+def test_the_numbers_of_a_table_s_rows_are_kept():
+    pdf = Pdf().table([["No.", "City"], ["1", "Oslo"], ["2", "Lima"], ["3", "Rome"]], ruled=False)
+    assert texts("a.pdf", pdf.data()) == ["No.: 1; City: Oslo", "No.: 2; City: Lima", "No.: 3; City: Rome"]
+
+
+def test_attached_files_are_listed_as_unread():
+    document = pdfium.PdfDocument(make_pdf("See the attached list."))
+    document.new_attachment("list.txt").set_data(b"Cod")
+    assert [message.values for message in parse("a.pdf", saved(document)).unread] == [{"count": 1}]
 
 
 def test_rules_between_columns_make_no_table():
