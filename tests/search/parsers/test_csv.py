@@ -1,6 +1,9 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from search.messages import Problem
+from search.parsers.csv import read_rows
 from tests.search.parsers.builders import texts
 
 CLEAN = 'City,Staff\nZürich,55\n"São Paulo, SP",7\n'
@@ -49,3 +52,22 @@ def test_a_first_row_with_a_word_for_a_number_is_no_row_of_units():
 
 def test_a_code_fence_is_no_row():
     assert texts("a.csv", "```csv\nBird,Count\nDuck,3\n```\n") == ["Bird: Duck; Count: 3"]
+
+
+@pytest.mark.parametrize("cell", ['"Tall" ships', '"Open', '12"', '"', 'a "b" c', '""Twice'])
+def test_a_quotation_mark_in_tsv_is_text_and_swallows_no_row(cell):
+    rows = texts("a.tsv", f'Title\tCount\n{cell}\t1\nKnots\t2\nPipe, 3"\t3\n')
+    assert rows == [f"Title: {cell}; Count: 1", "Title: Knots; Count: 2", 'Title: Pipe, 3"; Count: 3']
+
+
+def test_a_spreadsheet_s_quoted_tsv_cell_is_one_cell():
+    rows = read_rows('Title\tCount\n"Two\nlines"\t1\n"The ""Petrel"""\t2\n')
+    assert rows == [["Title", "Count"], ["Two\nlines", "1"], ['The "Petrel"', "2"]]
+
+
+@settings(derandomize=True, deadline=None, database=None)
+@given(st.lists(st.text('ab" ,', min_size=1, max_size=5), max_size=6))
+def test_unquoted_tsv_keeps_every_row(cells):
+    numbered = [f"{cell}\t{number}" for number, cell in enumerate(cells)]
+    rows = read_rows("\n".join(["Title\tCount", *numbered]))
+    assert [row[1:] for row in rows[1:]] == [[str(number)] for number in range(len(cells))]
