@@ -14,7 +14,7 @@ from search.core.blocks import Parsed
 from search.messages import Problem
 from search.messages import gettext_noop as _
 from search.parsers import csv, faults, html, limits, ods, xlsx
-from search.parsers.archives import COMPOUND_FILE
+from search.parsers.archives import COMPOUND_FILE, open_archive
 from search.parsers.number_formats import BUILT_IN, format_cell
 from search.parsers.richtext.compound import CompoundFile
 from search.parsers.workbooks import MAX_CELLS, Font, Merge, Sheet, Unread, Workbook, check_area, check_cell_count
@@ -61,7 +61,7 @@ def parse(data: bytes) -> Parsed:
 def _parse_disguised(data: bytes) -> Parsed:
     """Many programs export other kinds of file under the name .xls, since Excel opens them all."""
     if data.startswith(b"PK"):
-        return (ods if b"opendocument.spreadsheet" in data[:_OPENING_BYTES] else xlsx).parse(data)
+        return (ods if "content.xml" in open_archive(data).namelist() else xlsx).parse(data)
     text = decode(data)
     opening = text[:_OPENING_BYTES].lstrip().lower()
     if "urn:schemas-microsoft-com:office:spreadsheet" in opening and "<workbook" in opening:
