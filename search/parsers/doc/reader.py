@@ -21,11 +21,11 @@ from search.parsers.richtext.stories import Story
 from search.parsers.shown_runs import OBJECT_MARK, shown_run
 from search.parsers.symbol_fonts import symbol_text
 
-_PICTURE, _COMMENT, _CELL_END, _SHAPE, _PAGE_END = "\x01", "\x05", "\x07", "\x08", "\x0c"
+_PICTURE, _COMMENT, _CELL_END, _SHAPE, _BREAK = "\x01", "\x05", "\x07", "\x08", "\x0c"
 _FIELD_START, _FIELD_RESULT, _FIELD_END = "\x13", "\x14", "\x15"
 _PARAGRAPH_END = re.compile("[\r\x07\x0c]")
 _TOKEN = re.compile("[^\x00-\x08\x13-\x15]+|.")
-_CHARACTERS = str.maketrans({"\x0b": "\n", "\x0e": " ", "\x1e": "-", "\x1f": ""})
+_CHARACTERS = str.maketrans({"\x0b": "\n", _BREAK: "\n", "\x0e": " ", "\x1e": "-", "\x1f": ""})
 _HIDING, _STRIKING = (Sprm.HIDDEN, Sprm.DELETED), (Sprm.STRUCK, Sprm.STRUCK_TWICE)
 _SCRIPTS = {1: 1, 2: -1}
 _SEPARATORS = 6  # the stories before the first section's headers, which are the lines above notes
@@ -52,6 +52,8 @@ class Reader:
         drawing_group, self.shapes = anchored_shapes(file)
         self._pictures = PictureStore(drawing_group, file.main)
         self._inline_pictures: set[int] = set()
+        self._sections = spans(file.part(Part.SECTIONS), _SECTION_BYTES)
+        self.section_ends = {end - 1 for _start, end, _data in self._sections}
         self._boxes = {
             False: dict(enumerate(file.stories(Part.BOXES, "boxes", _BOX_BYTES), 1)),
             True: dict(enumerate(file.stories(Part.MARGIN_BOXES, "margin_boxes", _BOX_BYTES), 1)),
@@ -104,7 +106,7 @@ class Reader:
     def _margins(self) -> list[range]:
         """Each section has six. Those for even and first pages are kept even when they are switched off."""
         main, has_title_page = self.file.main, False
-        for place in {number(data, 2, 4) for *_span, data in spans(self.file.part(Part.SECTIONS), _SECTION_BYTES)}:
+        for place in {number(data, 2, 4) for *_span, data in self._sections}:
             section = modified({}, main[place + 2 : place + 2 + number(main, place)])
             has_title_page |= bool(section.get(Sprm.TITLE_PAGE))
         has_even_pages = bool(number(self.file.part(Part.SETTINGS)) & 1)
@@ -122,6 +124,8 @@ class _StoryReader:
     def read(self, start: int, end: int) -> list[Block]:
         text, styles = self._reader.text, self._reader.styles
         for mark in (match.start() for match in _PARAGRAPH_END.finditer(text.characters, start, end)):
+            if text.characters[mark] == _BREAK and mark not in self._reader.section_ends:
+                continue  # a page break, after which its paragraph goes on
             grpprl = text.paragraph(mark)
             style = styles.paragraph(grpprl).get(Sprm.PARAGRAPH_STYLE, 0)
             for first, last, direct in text.runs(start, mark):
@@ -145,7 +149,7 @@ class _StoryReader:
         paragraph.style = self._reader.styles.name(properties.get(Sprm.PARAGRAPH_STYLE, 0))
         paragraph.outline_level = (properties.get(Sprm.OUTLINE_LEVEL, 9) + 1) % 10
         numbering = self._reader.lists.get(properties.get(Sprm.LIST, 0))
-        if numbering and (paragraph.runs or not (is_removed or mark == _PAGE_END)):
+        if numbering and (paragraph.runs or not (is_removed or mark == _BREAK)):
             paragraph.label = numbering.next_label(properties.get(Sprm.LIST_LEVEL, 0))
         if paragraph.label and depth and not paragraph.runs:
             self._story.add([Block("text", paragraph.label)], depth)  # a column that numbers the rows

@@ -2,6 +2,7 @@
 
 import re
 
+from search.parsers.ooxml.runs import GAP
 from search.parsers.superscripts import subscript, superscript
 from search.parsers.symbol_fonts import symbol_text
 
@@ -36,8 +37,7 @@ def _equation(text: str) -> str:
     """From the inside out. Parentheses that are settled stand as control characters until the end."""
     while match := _SWITCH.search(text):
         shown = _switch(match[1].lower(), re.split("[,;]", match[2])).replace("(", "\x01").replace(")", "\x02")
-        whole_number = text[: match.start()][-1:].isdigit() and match[1].lower().startswith("\\f")
-        text = text[: match.start()] + " " * whole_number + shown + text[match.end() :]
+        text = text[: match.start()] + shown + text[match.end() :]
     return text.translate(_PARENTHESES)
 
 
@@ -45,9 +45,9 @@ def _switch(switches: str, arguments: list[str]) -> str:
     grouped = [argument if argument.strip().isalnum() else f"({argument})" for argument in arguments]
     match switches[1]:
         case "f":
-            return "/".join(grouped)
+            return GAP + "/".join(grouped) + GAP
         case "r":
-            return f"{superscript(''.join(arguments[:-1]))}√{grouped[-1]}"
+            return f"{GAP}{superscript(''.join(arguments[:-1]))}√{grouped[-1]}{GAP}"
         case "s":
             return (subscript if "\\do" in switches else superscript)(" ".join(arguments))
         case "o":  # a phonetic guide or a circle, then the text that it is drawn over
