@@ -16,7 +16,7 @@ def parse(data: bytes) -> Parsed:
     if not SIGNATURE.match(data):
         return parse_disguised(data)
     root = read_groups(data)
-    header, document, info = Header(root), Document(), root.find("info")
+    header, document, info = Header(root, data), Document(), root.find("info")
     unread = Unread()
     body = Reader(header, document, unread).read(root)
     title = header.text(info.find("upr").find("ud").find("title")) or header.text(info.find("title"))

@@ -23,8 +23,10 @@ class Style(NamedTuple):
 
 
 class Header:
-    def __init__(self, root: Group) -> None:
+    def __init__(self, root: Group, data: bytes) -> None:
         words = root.words
+        # The file keeps the headers and footers of first and left pages after they are switched off.
+        self.shows_margins = {"f": b"\\titlepg" in data, "l": b"\\facingp" in data}
         named = next((page for name, page in _CHARACTER_SETS.items() if name in words), 1252)
         self.codec = codec_of(words.get("ansicpg", named)) or "cp1252"
         self.default_font = words.get("deff", 0)

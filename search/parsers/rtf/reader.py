@@ -77,7 +77,8 @@ class Reader:
         if name in ("listtext", "pntext"):
             self._paragraph.label = number_label(self._text_of(group, {"uc": state["uc"]}))
         elif name in _MARGINS:
-            self._document.add_margin(self._inner(group, state, in_margin=True))
+            if self._header.shows_margins.get(name[-1], True):
+                self._document.add_margin(self._inner(group, state, in_margin=True))
         elif name in ("footnote", "field", "pict", "object", "shp", "mmath") and _is_hidden(state):
             return
         elif name == "footnote":

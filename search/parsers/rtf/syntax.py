@@ -55,7 +55,7 @@ def read_groups(data: bytes) -> Group:
     if data.count(b"\\") - data.count(b"\\'") > limits.MAX_TAGS or data.count(b"{") > limits.MAX_ELEMENTS:
         raise limits.too_many_elements()
     stack, start = [Group()], data.index(b"{") + 1
-    last_paragraph = data.rfind(b"\\par")
+    last_paragraph, was_closed = data.rfind(b"\\par"), False
     words: dict[bytes, Word] = {}  # each is made once, since most of a file is a few of them over and over
     while token := _TOKEN.match(data, start):
         start, group = token.end(), stack[-1]
@@ -75,13 +75,15 @@ def read_groups(data: bytes) -> Group:
                     raise limits.too_deep()
             case "close" if len(stack) > 1:
                 stack.pop()
-            case "close" if start > last_paragraph:  # or it is a stray one, which some programs write
+            case "close" if start > last_paragraph:
                 return group
+            case "close":  # a stray one, or the end of the first of several documents
+                was_closed = True
             case "symbol" if token[0] == b"\\*":
                 group.is_optional = group.is_optional or not group.items
             case "symbol":
                 group.items.append(Word(token[0][1:].decode("latin-1")))
-    if len(stack) > 1 or not data.rstrip(b"\0 \r\n").endswith(b"}"):
+    if len(stack) > 1 or not was_closed or not data.rstrip(b"\0 \r\n").endswith(b"}"):
         raise faults.truncated()
     return stack[0]
 
