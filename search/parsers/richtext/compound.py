@@ -2,8 +2,9 @@
 
 import datetime
 import io
+import struct
 
-from olefile import OleFileIO
+from olefile import MAXREGSECT, OleFileIO
 
 from search.parsers import faults
 from search.parsers.archives import misnamed
@@ -12,13 +13,14 @@ from search.text.dates import metadata_date
 
 _SUMMARY = "\x05SummaryInformation"
 _CODE_PAGE, _TITLE, _CREATED, _SAVED = 1, 2, 12, 13
+_HEADER = struct.Struct("<30xH16xI24x109I")  # the sectors' size in bits, and those of the directory and the first FATs
 _MAIN_STREAMS = {"WordDocument": ".doc", "PowerPoint Document": ".ppt", "Workbook": ".xls"}
 
 
 class CompoundFile:
     def __init__(self, data: bytes, main_stream: str) -> None:
         self._size = len(data)
-        self._file = OleFileIO(io.BytesIO(data))
+        self._file = _open(data)
         if self._file.exists("EncryptedPackage") or self._file.exists("\x09DRMContent"):
             raise faults.encrypted()
         if not self._file.exists(main_stream):
@@ -44,3 +46,16 @@ class CompoundFile:
         if isinstance(title, bytes):
             title = title.decode(codec_of(summary.get(_CODE_PAGE, 0) & 0xFFFF) or "cp1252", "replace")
         return title, metadata_date(summary.get(_SAVED)) or metadata_date(summary.get(_CREATED))
+
+
+def _open(data: bytes) -> OleFileIO:
+    """olefile passes over the sectors that a file has lost, and with them whole streams."""
+    if len(data) < _HEADER.size:
+        raise faults.truncated()
+    size_bits, *needed = _HEADER.unpack_from(data)
+    if any((len(data) >> size_bits) - 1 <= sector <= MAXREGSECT for sector in needed):
+        raise faults.truncated()
+    file = OleFileIO(io.BytesIO(data))
+    if any(file.nb_sect <= sector <= MAXREGSECT for sector in file.fat):
+        raise faults.truncated()
+    return file

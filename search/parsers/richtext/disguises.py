@@ -30,6 +30,8 @@ def parse_disguised(data: bytes) -> Parsed:
         for part, module in _PACKAGES.items():
             if any(re.fullmatch(part, name) for name in names):
                 return _parse(module, data)
+        if any(name.startswith("xl/") for name in names):
+            raise misnamed(".xlsx")
     codec = "utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
     opening = data[:_OPENING_BYTES].decode(codec, "replace").lstrip()
     if opening.startswith("{\\rtf") and codec != "utf-16":
