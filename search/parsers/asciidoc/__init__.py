@@ -1,5 +1,7 @@
 """AsciiDoc, read through the HTML that it stands for. No included file is opened."""
 
+import re
+
 from search.core.blocks import Parsed
 from search.parsers import limits
 from search.parsers.asciidoc.blocks import render
@@ -10,12 +12,16 @@ from search.parsers.titles import page_title
 from search.text.dates import metadata_date
 from search.text.strings import clean
 
+_REVISION = re.compile(r"= .*\n.+\n(?:v?[\w.-]+, )?(\d{4}-\d\d-\d\d)\b")  # the header's third line
+
 
 def parse(text: str) -> Parsed:
     limits.check_text_length(len(text))
     limits.check_lines(text)
     source = Preprocessor()
-    root = read_html("<body>" + render(list(source.lines(clean(text)))))
+    lines = list(source.lines(clean(text)))
+    root = read_html("<body>" + render(lines))
     blocks, attributes = element_blocks(root), source.attributes
-    date = metadata_date(attributes.get("revdate") or attributes.get("date"))
+    revision = _REVISION.match("\n".join(lines[:3]))
+    date = metadata_date(attributes.get("revdate") or attributes.get("date") or (revision and revision[1]))
     return Parsed(blocks, page_title(attributes.get("doctitle"), blocks), date, unread_markup(root, source.included))

@@ -14,12 +14,18 @@ _HEADING = re.compile(r"(={1,6}|#{1,6}) +(\S.*)")
 _FENCE = re.compile(r"([-.+=*_])\1{3,}|--|[|!,:]={3,}|```[\w+-]*")
 _OPTIONS = re.compile(r"\[\[[^\[\]]+\]\]|\[[^\[\]]*\]")
 _TITLE = re.compile(r"\.([^\s.\d].*)")
-_ITEM = re.compile(r"\s*+(?:(?P<dots>\.{1,5})|(?P<number>\d{1,4}\.|<\d{1,2}>)|\*{1,5}|-) +(?P<text>\S.*)")
+_ITEM = re.compile(
+    r"\s*+(?:(?P<dots>\.{1,5})|(?P<number>\d{1,4}\.|[a-z]\.|[ivx]{1,5}\)|<\d{1,2}>)|\*{1,5}|-) +(?P<text>\S.*)"
+)
 _TERM = re.compile(r"(?P<term>\S.{0,200}?)(?::{2,4}|;;)(?: +(?P<text>.*))?")
 _UNSHOWN = re.compile(r"(?:image|video|audio|toc)::[^\[]*\[.*\]|'{3,}|<{3,}|-{3}|\*{3}|\+")
 _ADMONITION = re.compile(r"(NOTE|TIP|IMPORTANT|WARNING|CAUTION)\b")
 _START = re.compile(r"start=\W?(\d{1,6})")
-_NUMBER_FORMATS = ("decimal", "lowerLetter", "lowerRoman", "upperLetter", "upperRoman")
+_QUOTATION = re.compile(r"\[(?:quote|verse) *,([^\]]+)\]")
+_NUMBER_FORMATS = {  # by the name of a list's style. A list without one takes that of its level
+    "arabic": "decimal", "loweralpha": "lowerLetter", "lowerroman": "lowerRoman", "upperalpha": "upperLetter",
+    "upperroman": "upperRoman",
+}  # fmt: skip
 
 
 def render(lines: list[str], depth: int = 0) -> str:
@@ -33,7 +39,7 @@ class _Renderer:
         self.lines, self.depth = lines, depth
         self.at = 0
         self.options = ""  # of the block that comes next
-        self.numbers: dict[int, int] = {}  # the last of each level of the open numbered list
+        self.numbers: dict[int, tuple[int, str]] = {}  # the last number and the style of each open numbered list
         self.is_attached = False  # to a list's item
 
     def render(self) -> str:
@@ -52,6 +58,9 @@ class _Renderer:
                 if label := _ADMONITION.match(self.options.lstrip("[")):
                     html.append(f"<p>{label[1].capitalize()}:</p>")
                 html.append("" if "[comment]" in self.options else block)
+                if quotation := _QUOTATION.search(self.options):
+                    author = quotation[1].replace('"', "").strip(", ")
+                    html.append(f"<p>— {inline(author)}</p>")
                 self.options, self.is_attached = "", False
         return "".join(html)
 
@@ -71,7 +80,7 @@ class _Renderer:
             return _listing(textwrap.dedent(self._paragraph(line)))
         if term := _TERM.fullmatch(line):
             return f"<p>{inline(term['term'])}: {inline(self._paragraph(term['text'] or '', is_item=True))}</p>"
-        text = inline(self._paragraph(line))
+        text = inline(self._paragraph(line, is_item=self.is_attached))
         if (label := _ADMONITION.match(text)) and text.startswith(":", label.end()):
             text = label[1].capitalize() + text[label.end() :]
         return f"<p>{text}</p>"
@@ -92,9 +101,12 @@ class _Renderer:
             return f"{escape(item['number'])} " if item["number"] else ""
         level = len(item["dots"]) - 1
         self.numbers = {outer: number for outer, number in self.numbers.items() if outer <= level}
-        start = _START.search(self.options)
-        self.numbers[level] = int(start[1]) if start else self.numbers.get(level, 0) + 1
-        return f"{numeral(self.numbers[level], _NUMBER_FORMATS[level])}. "
+        last, style = self.numbers.get(level, (0, list(_NUMBER_FORMATS)[level]))
+        if stated := next((name for name in _NUMBER_FORMATS if name in self.options), None):
+            last, style = 0, stated
+        number = int(start[1]) if (start := _START.search(self.options)) else last + 1
+        self.numbers[level] = number, style
+        return f"{numeral(number, _NUMBER_FORMATS[style])}. "
 
     def _delimited(self, fence: str) -> str:
         try:
