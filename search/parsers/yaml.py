@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import yaml
 
 from search.core.blocks import Parsed
-from search.parsers import limits, source_code
+from search.parsers import faults, limits, source_code
 from search.parsers.key_paths import COMMENT, Fields, Value, malformed, read_values
 from search.text.strings import clean
 
@@ -20,13 +20,18 @@ def parse(text: str) -> Parsed:
     limits.check_lines(text)
     text = clean(text)
     try:
-        return read_values(_Builder(text).build())
+        value = _Builder(text).build()
     except _ComplexKey:
         return source_code.parse(text)
     except yaml.MarkedYAMLError as error:
+        if "depth" in (error.problem or ""):  # libyaml's own limit, which it meets while looking ahead
+            raise limits.too_deep() from None
         if _TEMPLATE_TAG.search(text):  # as in a Helm chart, which is YAML only once it is filled in
             return source_code.parse(text)
         raise malformed("YAML", error.problem_mark.line + 1 if error.problem_mark else 1) from None
+    if not value.pairs:
+        raise faults.no_text()
+    return read_values(value)
 
 
 class _ComplexKey(Exception):
@@ -53,7 +58,7 @@ class _Builder:
         self.anchors: dict[str | None, tuple[Value, int]] = {}
         self.size = 0  # in nodes, with every alias expanded
 
-    def build(self) -> Value:
+    def build(self) -> Fields:
         for event in yaml.parse(self.text, yaml.CBaseLoader):
             if isinstance(event, yaml.CollectionStartEvent):
                 self._start(event)
@@ -105,8 +110,9 @@ class _Builder:
             if event.tag and event.tag.startswith("!"):  # an application's own, such as `!Ref`
                 value = f"{event.tag} {value}"
             self.anchors[event.anchor] = value, size
-            is_field = value and event.style not in ("|", ">") and self.open[-1].key is not None
-            if is_field and (remark := _REMARK.match(self.text, self.read_to)):
+            is_key = isinstance(self.open[-1].value, Fields) and self.open[-1].key is None
+            may_have_remark = value and not is_key and event.style not in ("|", ">")
+            if may_have_remark and (remark := _REMARK.match(self.text, self.read_to)):
                 value, self.read_to = f"{value} {remark[1]}", remark.end()
         self.size += size
         if value or len(self.open) > 1:

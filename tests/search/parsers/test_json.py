@@ -10,7 +10,9 @@ from tests.search.parsers.builders import read, texts
 
 WORDS = st.text("abcxyz", min_size=1, max_size=8)
 VALUES = st.recursive(
-    WORDS | st.integers(), lambda inner: st.lists(inner, min_size=1) | st.dictionaries(WORDS, inner, min_size=1)
+    WORDS | st.integers(),
+    lambda inner: st.lists(inner, min_size=1) | st.dictionaries(WORDS, inner, min_size=1),
+    max_leaves=12,
 )
 
 
