@@ -19,8 +19,10 @@ _PROPERTIES = {
     "text-decoration", "text-decoration-line", "text-indent", "top", "transform", "transition", "vertical-align",
     "visibility",
 }  # fmt: skip
+_IMPORTANT_DISPLAY = "display !important"  # which no ordinary declaration overrules
 _ADDRESS = re.compile(r"url\([^()]*\)")  # embedded fonts and pictures are most of a saved page's styles
 _SIMPLE_SELECTOR = re.compile(r"[a-z\d]*[.#][\w-]+")
+_ANY_SCREEN = re.compile(r"\s*(?:only )?(?:all|screen)\s*", re.IGNORECASE)
 _CLASS_OR_ID = re.compile(r"[.#][\w-]+")
 _ZERO = re.compile(r"0(?:\.0+)?[a-z%]*")
 _TINY = re.compile(rf"{_ZERO.pattern}|1p[xt]")
@@ -71,8 +73,8 @@ class _Stylesheet:
             for name in ("opacity", "height", "max-height"):  # where an animation starts
                 rule.pop(name, None)
             if shown.intersection(_CLASS_OR_ID.findall(selector)):
-                rule.pop("display", None)
-                rule.pop("visibility", None)
+                for name in ("display", _IMPORTANT_DISPLAY, "visibility"):
+                    rule.pop(name, None)
 
     def style_of(self, element: HtmlElement) -> Style:
         inline = _inline_style(element.get("style", ""))
@@ -97,7 +99,8 @@ def _rules(nodes: list[Any], is_conditional: bool = False) -> Iterator[tuple[str
             for selector in tinycss2.serialize(node.prelude).split(","):
                 yield selector.strip(), style, is_conditional
         elif node.type == "at-rule" and node.content:
-            yield from _rules(tinycss2.parse_rule_list(node.content, True, True), is_conditional=True)
+            on_any_screen = node.lower_at_keyword == "media" and _ANY_SCREEN.fullmatch(tinycss2.serialize(node.prelude))
+            yield from _rules(tinycss2.parse_rule_list(node.content, True, True), is_conditional or not on_any_screen)
 
 
 @lru_cache(maxsize=4096)
@@ -106,16 +109,19 @@ def _inline_style(css: str) -> Style:
 
 
 def _declarations(css: str | list[Any]) -> Style:
-    return {
-        node.lower_name: tinycss2.serialize(node.value).strip().lower()
-        for node in tinycss2.parse_blocks_contents(css, True, True)
-        if node.type == "declaration" and node.lower_name in _PROPERTIES
-    }
+    style = {}
+    for node in tinycss2.parse_blocks_contents(css, True, True):
+        if node.type == "declaration" and node.lower_name in _PROPERTIES:
+            style[node.lower_name] = tinycss2.serialize(node.value).strip().lower()
+            if node.lower_name == "display" and node.important:
+                style[_IMPORTANT_DISPLAY] = style["display"]
+    return style
 
 
 def _is_removed(element: HtmlElement, style: Style) -> bool:
     """Whether the element takes no place on the page."""
-    return style.get("display") == "none" or element.get("hidden", "until-found") != "until-found"
+    display = style.get(_IMPORTANT_DISPLAY) or style.get("display")
+    return display == "none" or element.get("hidden", "until-found") != "until-found"
 
 
 def _is_invisible(element: HtmlElement, style: Style) -> bool:
