@@ -3,12 +3,15 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator
+from itertools import pairwise
+from statistics import median
 
 from search.parsers.pdf.geometry import Page, Text, main_style, to_lines
 
 MARGIN = 0.14  # of the page's height
 MAX_LINES = 3
 MAX_LINE_CHARS = 250
+MIN_SPACED_LINES = 10  # that show a page to be double-spaced, so that a gap of that size sets nothing apart
 
 _PAGE_NUMBER = re.compile(
     r"[-–—\s]*(?:page |p\. ?|seite |第 ?)?(?:\d{1,4}|\d{1,2}-\d{1,3}|(?-i:[ivx]{1,6}))(?: ?页)?"
@@ -46,10 +49,13 @@ def _margins(page: Page) -> tuple[list[Text], list[Text]]:
 
 def _set_apart(lines: list[Text]) -> list[Text]:
     """The outermost few lines, as far as there is a gap between them and the rest."""
+    steps = [abs(line.middle - above.middle) for above, line in pairwise(lines)]
+    usual = median(steps) if len(lines) >= MIN_SPACED_LINES else 0
     for count in range(min(MAX_LINES, len(lines)), 0, -1):
         line = lines[count - 1]
-        needed = 1 if count == 1 and _PAGE_NUMBER.fullmatch(line.text) else 1.7
-        if count == len(lines) or abs(lines[count].middle - line.middle) > line.style.size * needed:
+        is_number = count == 1 and _PAGE_NUMBER.fullmatch(line.text)
+        needed = line.style.size if is_number else max(line.style.size * 1.7, min(usual, line.style.size * 3) * 1.1)
+        if count == len(lines) or steps[count - 1] > needed:
             return [line for line in lines[:count] if len(line.text) <= MAX_LINE_CHARS]
     return []
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from search.parsers.pdf.figures import is_figure
 from search.parsers.pdf.geometry import Box, Table, Text, bounds, to_lines, to_spans, upright
+from search.parsers.pdf.line_numbers import MIN_NUMBERS, drop_line_numbers
 from search.parsers.tables import Row
 from search.text.strings import unwrap
 
@@ -48,7 +49,7 @@ def take_tables(words: list[Text], rules: list[Box], page: int) -> tuple[list[Ta
         for word in words:
             cell = grid.cell_of(word)
             (inside[cell] if cell else outside).append(word)
-        if len(inside) < max(2, len(cells) * MIN_FILLED):
+        if len(inside) < max(2, len(cells) * MIN_FILLED) or _frames_numbered_lines([*inside.values()]):
             continue
         # A table stands the way that most of its cells do: its header alone may be sideways.
         turns = Counter(cell_words[0].turns for cell_words in inside.values()).most_common(1)[0][0]
@@ -64,6 +65,15 @@ def take_tables(words: list[Text], rules: list[Box], page: int) -> tuple[list[Ta
         tables.append(Table(grid.xs[0], grid.ys[0], grid.xs[-1], grid.ys[-1], rows, order, turned.xs))
         words = outside
     return tables, words
+
+
+def _frames_numbered_lines(cells: list[list[Text]]) -> bool:
+    """A transcript has a frame, and a rule between its line numbers and its text."""
+    stacks = [cell for cell in cells if len(cell) >= MIN_NUMBERS and all(word.text.isdecimal() for word in cell)]
+    if not stacks:
+        return False
+    kept = set(drop_line_numbers([word for cell in cells for word in cell]))
+    return any(map(kept.isdisjoint, stacks))
 
 
 def _turned(cell: Cell, turns: int) -> Cell:

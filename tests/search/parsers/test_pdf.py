@@ -165,6 +165,25 @@ def test_a_transcript_is_no_table():
     assert "row" not in dict(blocks)
 
 
+@pytest.mark.parametrize("framed", [False, True])
+def test_a_double_spaced_transcript_keeps_the_answer_that_opens_each_page(framed):
+    pdf, spoken = Pdf(), []
+    for page in range(3):
+        for line in range(24):
+            spoken.append(f"Q. Did boat {page}{line} leave?" if line % 2 else "A. Yes.")
+            pdf.lines([str(line + 1)], y=80 + 24 * line).lines(spoken[-1:], x=110, y=80 + 24 * line)
+        if framed:
+            pdf.canvas.grid([60, 95, 560], [60, 740])
+        pdf.next_page()
+    assert " ".join(texts("a.pdf", pdf.data())) == " ".join(spoken)
+
+
+def test_numbered_lines_of_an_invoice_are_no_transcript():
+    pdf = Pdf().table([["No.", "Item"], ["1", "Rope"], ["2", "Fender"], ["3", "Shackle"]], ruled=False)
+    pdf.canvas.grid([72, 192, 312], [642, 624, 400])
+    assert texts("a.pdf", pdf.data()) == ["No.: 1; Item: Rope", "No.: 2; Item: Fender", "No.: 3; Item: Shackle"]
+
+
 def test_the_numbers_of_a_table_s_rows_are_kept():
     pdf = Pdf().table([["No.", "City"], ["1", "Oslo"], ["2", "Lima"], ["3", "Rome"]], ruled=False)
     assert texts("a.pdf", pdf.data()) == ["No.: 1; City: Oslo", "No.: 2; City: Lima", "No.: 3; City: Rome"]
