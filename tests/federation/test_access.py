@@ -26,6 +26,11 @@ def stored(runs):
     return json.dumps(list(runs.values_list("record_data", "filter_data", "style_data")))
 
 
+def told(collection):
+    """All that it has logged."""
+    return stored(collection.runs.filter(learn=True)) + str([*Event.objects.filter(collection=collection).values()])
+
+
 def leaking(client, runs):
     """The routes of those runs, and of the open collection, that tell the secret."""
     paths = ["/", "/all/", "/all/sources/?collections=board&collections=notes", "/history/", "/accounts/export/"]
@@ -52,7 +57,7 @@ def test_a_closed_collection_shows_by_no_path(notes, make_collection, api, api_a
     assert leaking(signed_in(owner), ids[:1])
 
     # The open collection has been told nothing of it, so neither has another of its owners.
-    assert not SECRET.search(stored(notes.runs.filter(learn=True)) + str([*notes.events.values_list()]))
+    assert not SECRET.search(told(notes))
     otto = person("otto", notes, Role.OWNER)
     browser, his = signed_in(otto), api_as(otto)
     assert browser.get(f"/runs/{ids[0]}/").status_code == 200
@@ -74,7 +79,7 @@ def test_a_restriction_holds_and_so_does_the_loss_of_a_membership(rita, policies
     add(policies, [PLANTED])
     hers = api_as(rita)
     run = ask_all(hers, MIXED)
-    assert SECRET.search(run["answer"]["text"])
+    assert SECRET.search(json.dumps(run))
     restrict(policies, SOURCE, Audience())
     assert not SECRET.search(json.dumps([ask_all(hers, QUESTION), hers.get(f"/api/v1/runs/{run['id']}/").json()]))
     policies.restrictions.all().delete()
@@ -92,8 +97,8 @@ def test_a_models_sentence_stays_out_of_the_other_collections_log(notes, make_co
         run = edited(api, run, on(run, "oslo", "pin"), on(run, SOURCE, "pin"))
         assert SECRET.search(run["answer"]["text"])
         edited(api, run, {"op": "rate", "value": -1})
-    assert notes.events.filter(kind="rate").exists()
-    assert not SECRET.search(stored(notes.runs.filter(learn=True)) + str([*notes.events.values_list()]))
+    assert Event.objects.filter(collection=notes, kind="rate").exists()
+    assert not SECRET.search(told(notes))
 
 
 def test_deleting_a_collection_takes_its_words_out_of_the_others_runs(notes, make_collection, api):

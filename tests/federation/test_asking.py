@@ -40,7 +40,7 @@ def test_a_question_is_logged_only_where_its_answer_comes_from(notes, policies, 
 
 def test_the_ranking_is_that_of_the_undivided_collection(notes, policies, make_collection, api):
     make_collection(OFFICES, slug="whole")
-    for question in (STAFF, HOLIDAY, "Where was the founder born?"):
+    for question in (STAFF, HOLIDAY, BOTH, "Where was the founder born?"):
         whole = api.post("/api/v1/runs/", {"collection": "whole", "question": question}).json()
         split = ask_all(api, question, collections=["notes", "policies"])
         assert (order(split), split["answer"]["text"]) == (order(whole), whole["answer"]["text"])

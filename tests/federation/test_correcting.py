@@ -71,7 +71,7 @@ def test_a_dislike_reaches_the_inbox_and_the_asker_hears_of_the_fix(rita, polici
     refresh(policies.pk)
     entry = InboxEntry.objects.get()
     assert entry.collection == policies
-    settled = {"action": "verify", "passage": item(run, "leave")["passage"]}
+    settled = {"action": "verify", "passages": [item(run, "leave")["passage"]]}
     reply = api.post(f"/api/v1/collections/policies/inbox/{entry.item_id}/settlements/", settled)
     assert reply.status_code == 201, reply.content
     browser = signed_in(rita)

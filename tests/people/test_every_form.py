@@ -29,6 +29,7 @@ EDIT_NOTHING = {
     ("save-template", "title"),
     ("try-template", "question"),
     ("search", "question"),
+    ("search-all", "question"),
     ("run", "question"),
     ("inbox-item", "text"),
     ("write-answer", "text"),
