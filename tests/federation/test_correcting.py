@@ -82,7 +82,7 @@ def test_a_dislike_reaches_the_inbox_and_the_asker_hears_of_the_fix(rita, polici
 def test_a_release_weighs_only_its_own_collections_passages(notes, policies, api):
     before, index = ask_all(api, BOTH, depth="fast", learn=False), policies.live_index()
     models = {"encoder": index.encoder, "base_encoder": index.encoder, "base_reranker": index.reranker}
-    recipe = {"fusion": {"keyword": 1.1, "dense": 1.1}}
+    recipe = {"fusion": {"words": 1.1, "meaning": 1.1}}
     Release.objects.create(
         collection=policies, number=1, state="chosen", chosen=timezone.now(), recipe_data=recipe, **models
     )

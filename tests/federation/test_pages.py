@@ -62,8 +62,8 @@ def test_each_source_opens_and_is_chosen_in_its_own_collection(rita, notes, poli
 def test_the_stream_names_each_sources_collection(rita, api_as):
     run = access.run(rita, ask_all(api_as(rita), BOTH)["id"])
     sources = dict(RegionEvents(Asker(rita), "en", "token")(run))["sources"]
-    assert "Offices (by owner)" in sources
-    assert "Policies (by owner)" in sources
+    assert "Offices (by olive)" in sources
+    assert "Policies (by olive)" in sources
 
 
 def test_owners_are_said_to_see_a_thumb_only_if_the_answer_cites_them(rita, api_as, signed_in):
