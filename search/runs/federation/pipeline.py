@@ -89,19 +89,20 @@ def build_pipeline(run: Run, preview: bool = False) -> Pipeline | None:
     resources = replace(resources, encoder=first.resources.encoder, reranker=first.resources.reranker, cache_key=())
     resources = replace(resources, server=None) if preview else resources
     methods = _common_methods(members)
-    stages = vars(methods.pipeline(resources)) | {
-        "evidence_stage": evidence_stage(members, methods, resources),
-        "encoder_error": lambda: next(filter(None, (one.resources.encoder().error for one in members.all)), None),
-        "release": RELEASE,
-        "notices": () if len(members.all) == len(wanted) else (_SKIPPED,),
-    }
-    pipeline = _FederatedPipeline(**stages, members=members, preview=preview)
+    plain = replace(
+        methods.pipeline(resources),
+        evidence_stage=evidence_stage(members, methods, resources),
+        encoder_error=lambda: next(filter(None, (one.resources.encoder().error for one in members.all)), None),
+        release=RELEASE,
+        notices=() if len(members.all) == len(wanted) else (_SKIPPED,),
+    )
+    pipeline = _FederatedPipeline(**vars(plain), members=members, preview=preview)
     return _with_web(pipeline, members, preview) if run.web else pipeline
 
 
 def _loaded(members: Sequence[Member]) -> list[Member]:
     """One collection's broken model does not stop the others. Raises Problem if none is left."""
-    loaded = []
+    loaded: list[Member] = []
     for member in members:
         try:
             member.resources.encoder()

@@ -21,7 +21,8 @@ def cited(run: Run) -> list[int]:
     record = run.record
     documents = {item.passage.id: item.passage.document for item in record.evidence or ()}
     homes = (run.homes.get(documents[citation.passage]) for said in record.sentences for citation in said.citations)
-    return list(dict.fromkeys(filter(None, (record.verified and record.verified.collection, *homes))))
+    verified = record.verified.collection if record.verified else None
+    return list(dict.fromkeys(filter(None, (verified, *homes))))
 
 
 def leader(run: Run) -> int:
