@@ -238,11 +238,8 @@ def _lists_fields(rows: Sequence[Row]) -> bool:
     (name, value), names = pairs[0], [pair[0] for pair in pairs[1:]]
     if is_key(name) or names_periods(name) or not is_like_field(name) or is_like_field(value):
         return False
-    return (
-        (share(is_like_field, names) >= 0.5
-        and not _form([pair[1] for pair in pairs[1:]]))
-        or (share(is_field, names) > 0.5)
-    )
+    has_figures = bool(_form([pair[1] for pair in pairs[1:]]))
+    return share(is_field, names) > 0.5 or (share(is_like_field, names) >= 0.5 and not has_figures)
 
 
 def _lists_fields_with_notes(rows: Sequence[Row]) -> bool:
