@@ -8,6 +8,7 @@ from search.parsers import limits
 from search.parsers.markup import element_blocks, read_html
 from search.parsers.markup.unread import unread_markup
 from search.parsers.rst import extensions
+from search.parsers.rst.inliner import piecewise_inliner
 from search.parsers.rst.rendering import Renderer
 from search.parsers.titles import page_title
 from search.text.dates import metadata_date
@@ -36,5 +37,5 @@ def _read_document(text: str) -> nodes.document:
     document = utils.new_document("", settings)
     document["included"] = []
     extensions.register(text)
-    Parser().parse(text, document)
+    Parser(inliner=piecewise_inliner()).parse(text, document)
     return document

@@ -128,6 +128,11 @@ def test_substitutions_that_multiply_are_refused():
         parse("a.rst", f"{definitions}\n|s0|".encode())
 
 
+def test_a_very_long_paragraph_keeps_its_words():
+    paragraph = " ".join(f"https://example.org/{n}" for n in range(3000))
+    assert texts("a.rst", paragraph) == [paragraph]
+
+
 def test_deep_nesting_is_refused():
     with pytest.raises(Problem, match="200 levels"):
         parse("a.rst", b"* " * 1000 + b"Deep")
