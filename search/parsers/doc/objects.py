@@ -13,7 +13,8 @@ def anchored_shapes(file: WordFile) -> tuple[Record, dict[int, Shape]]:
     """The drawing group, and the shapes by the position that each is anchored to."""
     drawings = file.part(Part.DRAWINGS)
     group = record_at(drawings, 0)
-    shapes, at = {}, group.size
+    shapes: dict[int, Shape] = {}
+    at = group.size
     while (drawing := record_at(drawings, at + 1)).type:  # a byte before each says whether it is the body's
         shapes |= {shape.id: shape for shape in Shape(drawing.find(GROUP)).members()}
         at += 1 + drawing.size

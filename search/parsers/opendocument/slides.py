@@ -140,10 +140,10 @@ def _box(shape: Element) -> Box:
         bottom, right = max(box.top + box.height for box in boxes), max(box.left + box.width for box in boxes)
         return Box(top, left, bottom - top, right - left)
     stated = attributes(shape)
-    left, top = stated.get("x", stated.get("x1")), stated.get("y", stated.get("y1"))
+    x, y = stated.get("x", stated.get("x1")), stated.get("y", stated.get("y1"))
     if turned := _TRANSLATION.search(stated.get("transform", "")):
-        left, top = turned.groups()
-    return Box(*map(_length, (top, left, stated.get("height"), stated.get("width"))))
+        x, y = turned.groups()
+    return Box(*map(_length, (y, x, stated.get("height"), stated.get("width"))))
 
 
 def _length(text: str | None) -> int:

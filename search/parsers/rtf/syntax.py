@@ -15,6 +15,8 @@ _TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _ESCAPE = re.compile(rb"((?:\\'[0-9a-fA-F]{2})++)|\\(.)")
+_HEXADECIMAL = re.compile(rb"[0-9a-fA-F\s]*+")
+_NOT_ASCII = bytes(range(0x80, 0x100))
 
 
 class Word(NamedTuple):
@@ -56,6 +58,7 @@ def read_groups(data: bytes) -> Group:
         raise limits.too_many_elements()
     stack, start = [Group()], data.index(b"{") + 1
     last_paragraph, was_closed = data.rfind(b"\\par"), False
+    length = 0  # of the text, at least: a character may take several bytes outside ASCII
     words: dict[bytes, Word] = {}  # each is made once, since most of a file is a few of them over and over
     while token := _TOKEN.match(data, start):
         start, group = token.end(), stack[-1]
@@ -67,7 +70,9 @@ def read_groups(data: bytes) -> Group:
                 if word.name == "bin":
                     group.items.append(data[start : (start := start + max(word.value, 0))])
             case "text":
-                group.items.append(_ESCAPE.sub(_unescape, token[0].translate(None, b"\r\n")))
+                group.items.append(text := _ESCAPE.sub(_unescape, token[0].translate(None, b"\r\n")))
+                if not _HEXADECIMAL.fullmatch(text):  # as pictures are
+                    limits.check_text_length(length := length + len(text.translate(None, _NOT_ASCII)))
             case "open":
                 stack.append(Group())
                 group.items.append(stack[-1])

@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from search.messages import Problem
+from search.parsers import limits
 from search.parsers.formats import parse
 from tests.search.parsers.builders import read, texts
 from tests.search.parsers.office_builders import unread
@@ -112,6 +113,11 @@ def test_what_is_not_read_is_listed(content, kind):
 )
 def test_an_early_closing_brace_loses_no_text(data):
     assert texts("a.rtf", data) == ["One.", "Two."]
+
+
+def test_a_pictures_digits_do_not_count_as_text(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_TEXT_CHARS", 100)
+    assert texts("a.rtf", rtf(r"Intro.{\pict\emfblip " + "0a" * 100 + "}")) == ["Intro."]
 
 
 @pytest.mark.parametrize("body", ["{" * 300 + "x" + "}" * 300, r"\intbl\itap300 x\par"], ids=["groups", "tables"])
