@@ -111,7 +111,7 @@ class _Builder:
                 value = f"{event.tag} {value}"
             self.anchors[event.anchor] = value, size
             is_key = isinstance(self.open[-1].value, Fields) and self.open[-1].key is None
-            may_have_remark = value and not is_key and event.style not in ("|", ">")
+            may_have_remark = value and not is_key and self.open[-1].key != "title" and event.style not in ("|", ">")
             if may_have_remark and (remark := _REMARK.match(self.text, self.read_to)):
                 value, self.read_to = f"{value} {remark[1]}", remark.end()
         self.size += size

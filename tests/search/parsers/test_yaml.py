@@ -27,6 +27,10 @@ def test_comments_stay_with_what_they_explain(newline):
     ]
 
 
+def test_a_comment_is_no_part_of_the_title():
+    assert parse("a.yaml", b'title: "Bed #5" # checked').title == "Bed #5"
+
+
 def test_a_mapping_overrules_what_it_merges():
     source = "base: &base {minutes: 12, zone: 1}\nrose:\n  <<: *base\n  zone: 2"
     assert texts("a.yaml", source)[2:] == ["rose.zone: 2", "rose.minutes: 12"]
