@@ -16,7 +16,7 @@ def demote_duplicates(ranked: Sequence[Evidence], asked: Set[str], dismissed: Se
     """Each copy of a better passage goes to the end, unless that one is dismissed. `asked` are the query's terms."""
     distinct: list[Evidence] = []
     copies: list[Evidence] = []
-    hashes = {item.passage.id: shingles(item.passage.text) for item in ranked[:_COMPARED]}
+    hashes = {item.passage.id: shingles(item.passage.body) for item in ranked[:_COMPARED]}
     for item in ranked[:_COMPARED]:
         own = hashes[item.passage.id]
         usable = (other for other in distinct if other.passage.id not in dismissed)
@@ -27,7 +27,10 @@ def demote_duplicates(ranked: Sequence[Evidence], asked: Set[str], dismissed: Se
 
 
 def _says_the_same(passage: Passage, other: Passage, asked: Set[str]) -> bool:
-    """One that differs in a figure, a name or a word of the question may be the one that is wanted, or a conflict."""
-    own_values, other_values = ({value.text for value in values(one.text)} for one in (passage, other))
+    """One that differs in a figure, a name or a word of the question may be the one that is wanted, or a conflict.
+
+    Headings count only by the question's words, since a notice can recur under "Week 1", "Week 2" and so on.
+    """
+    own_values, other_values = ({value.text for value in values(one.body)} for one in (passage, other))
     differing_terms = set(terms(passage.indexed)) - set(terms(other.indexed))
     return own_values == other_values and differing_terms.isdisjoint(asked)

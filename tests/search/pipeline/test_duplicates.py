@@ -12,3 +12,17 @@ def test_copies_take_one_place_and_a_passage_with_another_figure_keeps_its_own(m
     collection = make_collection([*copies, {"source": "other", "text": POLICY.format(years=4)}, *OFFICES])
     kept = [item.passage.source for item in ask(collection, "How often are laptops replaced?").record.kept]
     assert sorted(source.partition("-")[0] for source in kept) == ["copy", "other"]
+
+
+def test_a_notice_under_many_headings_leaves_room_for_the_rest(make_collection, ask):
+    notice = "Parking permits: read the parking permit rules before you use a parking permit."
+    sections = [f"# Issue {n}\n\n{notice}" for n in range(11, 19)] + ["# Rules\n\nA permit must lie on the dashboard."]
+    collection = make_collection([{"source": "newsletter", "text": "\n\n".join(sections)}, *OFFICES])
+
+    def best(question):
+        return [item.passage.text for item in ask(collection, question).record.evidence[:5]]
+
+    listed = best("parking permit rules")
+    assert sum(notice in text for text in listed) == 1
+    assert any("dashboard" in text for text in listed)
+    assert any(text.startswith("Issue 17") for text in best("parking permits in issue 17"))
