@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from search.parsers.docx.styles import RunFormat, Style, Styles
 from search.parsers.ooxml.elements import Element, attribute, by_name, integer, is_on, name_of, value
 from search.parsers.ooxml.equations import equation_text
-from search.parsers.ooxml.runs import GAP, mark_powers
+from search.parsers.ooxml.runs import mark_powers
 from search.parsers.ooxml.unread import Omission, Unread
 from search.parsers.richtext.documents import PAGE_NUMBER
 from search.parsers.richtext.fields import CHECK_BOXES, PAGE_FIELDS, drawn_text, field_name
@@ -161,8 +161,7 @@ class Line:
             del self._runs[ended.result_at :]
             self._add(PAGE_NUMBER, look)
         elif ended.result_at == len(self._runs):
-            text = drawn_text(instruction) or _form_text(ended.form)
-            self._add(f"{GAP}{text}{GAP}" if name == "EQ" and "/" in text else text, look)
+            self._add(drawn_text(instruction) or _form_text(ended.form), look)
             if name in _NUMBER_FIELDS and not look.is_hidden:
                 self.unread.add(Omission.FIELD)
 

@@ -9,6 +9,7 @@ from search.parsers import plain, rtf
 from search.parsers.kinds import is_document
 from search.parsers.mail.mime import Contents, bytes_of, read_message, sent_date, text_of
 from search.parsers.markup import element_blocks, read_html
+from search.parsers.markup.unread import unread_markup
 from search.parsers.pictures import Pictures
 
 _SHOWN_HEADERS = ("From", "To", "Cc")
@@ -22,23 +23,25 @@ def parse(data: bytes) -> Parsed:
     if date:
         headers.append(f"Date: {date.isoformat()}")
     blocks = [Block("heading", subject, 1), Block("text", "\n".join(headers))]
-    for part in contents.bodies:
-        blocks += _body_blocks(part)
+    bodies = [_read_body(part) for part in contents.bodies]
+    blocks += [block for body in bodies for block in body.blocks]
     pictures = Pictures()
     for picture in contents.pictures:
         blocks += pictures.read(picture)
-    unread = list(pictures.unread)
+    unread = [*(note for body in bodies for note in body.unread), *pictures.unread]
     if names := [name for name, _data in contents.attachments if not is_document(name)]:
         listed = ", ".join(names[:_NAMES_LISTED]) + (", …" if len(names) > _NAMES_LISTED else "")
         unread.append(Message(_("These attachments were not read: %(names)s."), {"names": listed}))
     return Parsed(blocks, subject, date, tuple(unread))
 
 
-def _body_blocks(part: EmailMessage) -> list[Block]:
+def _read_body(part: EmailMessage) -> Parsed:
     match part.get_content_subtype():
         case "html":
-            return element_blocks(read_html(text_of(part)))
+            root = read_html(text_of(part))
+            unread = unread_markup(root)
+            return Parsed(element_blocks(root), unread=unread)
         case "rtf":
-            return rtf.parse(bytes_of(part)).blocks
+            return rtf.parse(bytes_of(part))
         case _:
-            return plain.parse(text_of(part)).blocks
+            return plain.parse(text_of(part))

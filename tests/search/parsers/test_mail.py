@@ -101,3 +101,9 @@ def test_outlooks_attachments_come_out_whole():
 def test_a_refusal_names_its_cause(name, data, cause):
     with pytest.raises(Problem, match=cause):
         parse(name, data)
+
+
+def test_struck_out_text_is_left_out_and_listed():
+    parsed = parse("a.eml", b"Subject: Fees\nContent-Type: text/html\n\n<p>The fee is <s>30</s> 60 euros.</p>")
+    assert parsed.blocks[-1].text == "The fee is 60 euros."
+    assert [str(note) for note in parsed.unread] == ["Pieces of struck-out text that were left out: 1."]
