@@ -9,6 +9,7 @@ from django.db.models import Q, QuerySet
 from django.http import Http404
 
 from search import races, redaction, signals
+from search.core.containers import is_container
 from search.index import lifecycle, writing
 from search.ingest import withdrawal
 from search.ingest.queue import wake
@@ -98,7 +99,9 @@ def delete_named(collection: Collection, source: str, by: User) -> int:
     """Delete a document, or a file with the documents in it, as far as they may see those. Returns how many."""
     writing.lock(collection.pk)
     denied = denied_names(by.pk, collection.pk).rows
-    named = Q(source=source) | Q(origin=source) | (Q(source__startswith=f"{source}/") & ~Q(origin=""))
+    named = Q(source=source) | Q(origin=source)
+    if is_container(source):  # which may itself be inside another
+        named |= Q(source__startswith=f"{source}/") & ~Q(origin="")
     discard(collection.jobs.filter(named).exclude(denied))
     ids = list(collection.documents.filter(named).exclude(denied).values_list("pk", flat=True))
     delete_documents(collection.pk, ids)

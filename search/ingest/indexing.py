@@ -6,7 +6,7 @@ from django.db import transaction
 
 from search import signals
 from search.index import writing
-from search.ingest import actions, lineage
+from search.ingest import actions, expansion, lineage
 from search.models import Document, Fingerprint, Index, Job
 from search.models.documents import Content
 
@@ -48,6 +48,7 @@ def index_jobs(index: Index, jobs: Sequence[Job], meanwhile: Callable[[], None])
         Job.objects.bulk_update([job for job, _ in ready], ["embedded"])
         if any(plan.stale or job.replaces for job, plan in ready):
             signals.passages_replaced.send(Index, collection_id=collection_id)
+    expansion.delete_dropped(collection_id, jobs)
 
 
 def _save_documents(collection_id: int, jobs: Sequence[Job]) -> list[Document]:

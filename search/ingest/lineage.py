@@ -1,7 +1,7 @@
 """Recognise an arriving text as that of a known document, before it can be searched.
 
 A file that comes back under another name is then the same document again, and restrictions follow their text. What a
-person uploads is their own decision, and is left alone.
+person uploads is their own decision, so an uploaded archive is compared only with its own earlier version.
 """
 
 from collections import defaultdict
@@ -13,6 +13,7 @@ from django.db import transaction
 from django.db.models import Q
 
 from search.index import writing
+from search.ingest import expansion
 from search.models import Collection, Document, Fingerprint, Job
 from search.models.documents import SUSPICION_PERIOD
 from search.models.restrictions import Cover
@@ -36,7 +37,8 @@ class _Known:
 
 
 def trace(collection_id: int, jobs: Sequence[Job]) -> None:
-    if not (synced := [job for job in jobs if job.sender_id is None]):
+    synced, containers = [job for job in jobs if job.sender_id is None], expansion.uploaded_containers(jobs)
+    if not (synced or containers):
         return
     _fingerprint(collection_id)
     with transaction.atomic():
@@ -47,9 +49,17 @@ def trace(collection_id: int, jobs: Sequence[Job]) -> None:
         known = _known(collection, cover, jobs)
         if not (known or cover):
             return
-        arriving = {job: shingles(job.text) for job in synced}
-        tracer = _Tracer(collection, _sharing(known, np.concatenate(list(arriving.values()))))
-        tracer.hold_after_departures([job for job, text in arriving.items() if not tracer.recognise(job, text)])
+        for origin in containers:
+            if earlier := [other for other in known if other.origin == origin and not other.is_arriving]:
+                _trace_among(collection, earlier, [job for job in jobs if job.origin == origin and job.sender_id])
+        if synced:
+            _trace_among(collection, known, synced)
+
+
+def _trace_among(collection: Collection, known: Sequence[_Known], jobs: Sequence[Job]) -> None:
+    arriving = {job: shingles(job.text) for job in jobs}
+    tracer = _Tracer(collection, _sharing(known, np.concatenate(list(arriving.values()))))
+    tracer.hold_after_departures([job for job, text in arriving.items() if not tracer.recognise(job, text)])
 
 
 def _watched(collection_id: int, cover: Cover) -> Q:

@@ -1,5 +1,6 @@
 """The messages of an mbox file, and the attachments of a message."""
 
+import hashlib
 import re
 
 from search.messages import Problem
@@ -12,12 +13,13 @@ from search.parsers.mail.mime import Contents, file_name, read_message, sent_dat
 _SEPARATOR = re.compile(rb"^From [^\n]{0,300}\d\d:\d\d[^\n]{0,40}\n(?=[\w-]+:)", re.MULTILINE)
 _ESCAPED_FROM = re.compile(rb"^>(?=>*From )", re.MULTILINE)
 _HEADERS_END = re.compile(rb"\n\r?\n|\Z")
+_MESSAGE_ID = re.compile(rb"^message-id:\s*(<[^<>]+>)", re.IGNORECASE | re.MULTILINE)  # `email` fails on odd ones
 _EXPUNGED = 0x8  # Thunderbird keeps a deleted message in the file until the folder is compacted
 _DISCARDED_LABELS = {"Spam", "Trash"}  # in Gmail's export
 
 
 def list_messages(data: bytes) -> list[Entry]:
-    """Each is named by its date and subject, so that it keeps its name as the mailbox grows."""
+    """Each is named by its date, subject and identity, so that no name passes to another as the mailbox changes."""
     messages = _SEPARATOR.split(data, limits.MAX_MEMBERS + 1)[1:]
     if not messages:
         raise Problem(_("The file is not a mailbox: no message in it starts with a “From” line."))
@@ -25,11 +27,14 @@ def list_messages(data: bytes) -> list[Entry]:
         raise limits.too_many_members()
     entries = []
     for raw in messages:
-        headers = read_message(_HEADERS_END.split(raw, 1)[0])
+        head = _HEADERS_END.split(raw, 1)[0]
+        headers, message_id = read_message(head), _MESSAGE_ID.search(head)
         is_expunged = int(str(headers.get("X-Mozilla-Status", "0")), 16) & _EXPUNGED
         if is_expunged or _DISCARDED_LABELS.intersection(str(headers.get("X-Gmail-Labels", "")).split(",")):
             continue
-        name = f"{sent_date(headers) or ''} {file_name(headers)}"
+        identity = message_id[1] if message_id else raw.rstrip()
+        subject, digest = file_name(headers).removesuffix(".eml"), hashlib.sha256(identity).hexdigest()[:8]
+        name = f"{sent_date(headers) or ''} {subject} {digest}.eml"
         entries.append(Entry.from_bytes(name, _ESCAPED_FROM.sub(b"", raw)))
     return entries
 

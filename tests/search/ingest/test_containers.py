@@ -102,3 +102,24 @@ def test_the_command_counts_an_archives_files_and_says_what_it_left(notes, tmp_p
     call_command("ingest", str(path), collection="notes")
     said = capsys.readouterr()
     assert said.out.startswith("1 added, 0 replaced, 0 failed.") and "partly   wiki.zip: Files of" in said.err
+
+
+def test_a_file_that_moves_inside_its_archive_keeps_its_id_and_its_restriction(notes, send, django_user_model):
+    rita = django_user_model.objects.create_user("rita")
+    notes.memberships.create(user=rita, role=Role.READER)
+    first = send("wiki.zip", zipped({"Export-1/leave.md": LEAVE, "Export-1/pay.txt": PAY, "old.txt": "Fax us."}))
+    restrict(notes, "wiki.zip/Export-1/pay.txt", Audience())
+    second = send("wiki.zip", zipped({"Export-2/leave.md": LEAVE, "Export-2/pay.txt": PAY}))
+    assert second["wiki.zip/Export-2/pay.txt"] == first["wiki.zip/Export-1/pay.txt"]
+    assert [document.source for document in access.documents(rita, notes)] == ["wiki.zip/Export-2/leave.md"]
+    assert notes.documents.count() == 2
+
+    send("mine.zip", zipped({"pay.txt": PAY}))
+    assert access.documents(rita, notes).filter(source="mine.zip/pay.txt").exists()
+
+
+def test_deleting_a_page_leaves_those_whose_addresses_begin_with_its_own(notes, send, api):
+    lines = [f'{{"source": "https://wiki.test/{path}", "text": "About {path}."}}' for path in ("hr", "hr/leave")]
+    found = send("pages.jsonl", "\n".join(lines).encode())
+    assert api.delete(f"{BASE}documents/{found['https://wiki.test/hr']}/").status_code == 204
+    assert notes.documents.get().source == "https://wiki.test/hr/leave"

@@ -2,6 +2,7 @@
 
 import io
 import random
+import re
 import zipfile
 
 import pytest
@@ -87,8 +88,14 @@ def test_a_mailbox_gives_its_messages_without_those_that_were_thrown_away():
     kept = mail("Re: a/b", "Hello.\n\nFrom Monday at 10:00 we close.\n", attachments=[("a.txt", b"A")])
     thrown = [mail("Junk", headers={"X-Gmail-Labels": "Spam"}), mail("Gone", headers={"X-Mozilla-Status": "0009"})]
     found = unpacked("a.mbox", mailbox([kept, *thrown, mail("Last")]))
+    found = {re.sub(r" [0-9a-f]{8}\.eml", ".eml", name): data for name, data in found.items()}
     assert list(found) == ["2024-03-05 Re: a_b.eml", "2024-03-05 Re: a_b.eml/a.txt", "2024-03-05 Last.eml"]
     assert b"\nFrom Monday at 10:00 we close." in found["2024-03-05 Re: a_b.eml"]
+
+
+def test_a_message_keeps_its_name_when_another_of_its_day_and_subject_goes():
+    first, second = mail("Plans", "Lunch is at noon."), mail("Plans", "The office will be sold.")
+    assert list(unpacked("a.mbox", mailbox([second]))) == list(unpacked("a.mbox", mailbox([first, second])))[1:]
 
 
 def nested(levels):
