@@ -16,6 +16,7 @@ from search.core.passage import Passage
 from search.index.corpus import PostgresCorpus
 from search.models import Document, Index, PassageAlias
 from search.models.restrictions import hidden_from, restricted_among
+from search.text.values import values
 
 
 class Cited(NamedTuple):
@@ -52,7 +53,7 @@ def is_restricted(fix: Fix) -> bool:
 
 def locate(index: Index, corpus: Corpus, fix: Fix) -> list[Cited] | None:
     """Its sources as they are now. None if one is gone or hidden, or if a written answer's has changed."""
-    located = [_locate(index, corpus, source, fix.kind == Fix.Kind.WRITTEN) for source in fix.sources.all()]
+    located = [_locate(index, corpus, source, fix) for source in fix.sources.all()]
     return None if None in located or fix.orphaned else list(filter(None, located))
 
 
@@ -65,15 +66,21 @@ def successor(index: Index, corpus: Corpus, source: FixSource) -> Passage | None
     return next(iter(corpus.passages([found] if found else [])), None)
 
 
-def _locate(index: Index, corpus: Corpus, source: FixSource, must_be_unchanged: bool) -> Cited | None:
+def _locate(index: Index, corpus: Corpus, source: FixSource, fix: Fix) -> Cited | None:
     if not (passage := successor(index, corpus, source)):
         return None
     if passage.text == source.text:
         return Cited(passage, source.quote)
-    if must_be_unchanged and not _is_only_read_again(source, passage):
-        return None
+    if fix.kind == Fix.Kind.WRITTEN:
+        misread = _figures(source.text) - _figures(passage.text)
+        if not _is_only_read_again(source, passage) or misread & _figures(fix.text):
+            return None
     quote = source.quote and anchors.follow_words(source.quote, source.text, passage.text)
     return None if quote is None else Cited(passage, quote)
+
+
+def _figures(text: str) -> set[str]:
+    return {value.text for value in values(text) if value.kind == "number"}
 
 
 def _as_last_read(source: FixSource) -> str:

@@ -16,15 +16,17 @@ from search import signals
 from search.index import writing
 from search.index.chunking import Chunk
 from search.inference.encoder import Unavailable
-from search.ingest import reading
-from search.messages import Problem
+from search.ingest import reading, withdrawal
+from search.messages import Message, Problem
+from search.messages import gettext_noop as _
 from search.models import Document, Fingerprint, Index, Passage, PassageAlias
+from search.parsers import faults
 
 log = logging.getLogger(__name__)
 
 
 def reread(index: Index, document: Document, meanwhile: Callable[[], None]) -> None:
-    """If the file cannot be read, the document stays as it is. `meanwhile` must leave `index` live."""
+    """If the file cannot be read, the document keeps its text and says so. `meanwhile` must leave `index` live."""
     row = Document.objects.filter(pk=document.pk)
     row.update(reread_attempts=F("reread_attempts") - 1)  # first, since the file may kill the worker
     fresh = copy(document)
@@ -39,7 +41,16 @@ def reread(index: Index, document: Document, meanwhile: Callable[[], None]) -> N
         raise
     except (Problem, OSError) as error:
         log.warning("Document %s could not be read again, and keeps its text: %s", document.pk, error)
+        _note_failure(document, error.message if isinstance(error, Problem) else None)
     row.filter(source=document.source).update(reread_attempts=0)
+
+
+def _note_failure(document: Document, cause: Message | None) -> None:
+    row = Document.objects.filter(pk=document.pk, updated=document.updated)
+    note = Message(_("The file could not be read again after an upgrade. This is its text as it was read before."), {})
+    row.update(unread=[message.to_json() for message in (note, cause) if message])
+    if cause == faults.no_text().message:  # so all that was read before is what its author hid
+        withdrawal.withdraw(document.collection_id, row, Document.Withdrawal.UNREADABLE)
 
 
 def _replace(index: Index, old: Document, new: Document, meanwhile: Callable[[], None]) -> None:

@@ -60,13 +60,11 @@ def test_stored_files_are_read_again_and_watched_folders_keep_to_documents(trans
         collection = model("search", "Collection").objects.create(slug="notes", name="Notes", owner_id=owner.pk)
         model("search", "Document").objects.create(collection=collection, source="leave.docx", file="leave.docx")
         model("search", "Document").objects.create(collection=collection, source="typed", text="Twenty days.")
-        for source, cause in {"scan.pdf": "The file has no text, only images. Install", "a.pdf": "Damaged"}.items():
-            model("search", "Job").objects.create(
-                collection=collection, source=source, file=source, status="failed", problem={"template": cause}
-            )
+        for source, file in {"scan.pdf": "scan.pdf", "a.exe": ""}.items():
+            model("search", "Job").objects.create(collection=collection, source=source, file=file, status="failed")
         model("sources", "Source").objects.create(collection=collection, kind="folder", location="/srv", minutes=1)
     finally:
         MigrationExecutor(connection).migrate(latest)
     assert dict(Document.objects.values_list("source", "reread_attempts")) == {"leave.docx": 3, "typed": 0}
-    assert dict(Job.objects.values_list("source", "status")) == {"scan.pdf": "queued", "a.pdf": "failed"}
+    assert dict(Job.objects.values_list("source", "status")) == {"scan.pdf": "queued", "a.exe": "failed"}
     assert Source.objects.get().documents_only
