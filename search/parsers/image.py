@@ -8,11 +8,11 @@ from PIL import Image, ImageOps
 from search.core.blocks import Parsed
 from search.messages import Problem
 from search.messages import gettext_noop as _
-from search.parsers import limits
-from search.parsers.pdf import ocr, page_blocks
-from search.parsers.pdf.margins import drop_running_text
-from search.parsers.pdf.unread import unread_pictures
+from search.parsers import limits, ocr
+from search.parsers.layout import page_blocks
+from search.parsers.layout.margins import drop_running_text
 from search.parsers.titles import choose_title
+from search.parsers.unread import unread_pictures
 
 
 def parse(data: bytes) -> Parsed:

@@ -23,14 +23,14 @@ MODULES = {
     ".htm": "html",
     ".html": "html",
     ".ipynb": "notebook",
-    ".json": "json",
+    ".json": "structured.json",
     ".log": "plain",
     ".markdown": "markdown",
     ".md": "markdown",
     ".mdx": "mdx",
     ".msg": "mail",
     ".odp": "opendocument",
-    ".ods": "ods",
+    ".ods": "spreadsheets.ods",
     ".odt": "opendocument",
     ".pdf": "pdf",
     ".ppt": "ppt",
@@ -41,17 +41,17 @@ MODULES = {
     ".tsv": "csv",
     ".txt": "plain",
     ".xhtml": "html",
-    ".xls": "xls",
-    ".xlsm": "xlsx",
-    ".xlsx": "xlsx",
-    ".xml": "xml",
-    ".yaml": "yaml",
-    ".yml": "yaml",
+    ".xls": "spreadsheets.xls",
+    ".xlsm": "spreadsheets.xlsx",
+    ".xlsx": "spreadsheets.xlsx",
+    ".xml": "structured.xml",
+    ".yaml": "structured.yaml",
+    ".yml": "structured.yaml",
     **dict.fromkeys(CODE_SUFFIXES, "source_code"),
     **dict.fromkeys(IMAGE_SUFFIXES, "image"),
 }
 TEXT_MODULES = frozenset(
-    {"asciidoc", "csv", "html", "json", "markdown", "mdx", "notebook", "plain", "rst", "source_code", "yaml"}
+    "asciidoc csv html markdown mdx notebook plain rst source_code structured.json structured.yaml".split()
 )
 SUFFIXES = frozenset({*MODULES, *ARCHIVE_SUFFIXES, ".jsonl"})
 SUGGESTED_KINDS = ".docx, .xlsx, .pptx, .pdf, .html, .md, .txt"  # to someone whose file is of no known kind

@@ -7,9 +7,9 @@ from search.core.blocks import Block, Parsed
 from search.messages import Message
 from search.messages import gettext_noop as _
 from search.parsers import limits, markdown
-from search.parsers.json import check_elements, decoding_problem
 from search.parsers.markup import element_blocks, read_html
 from search.parsers.markup.unread import count_struck, struck_out, unread_includes
+from search.parsers.structured.json import check_elements, decoding_problem
 from search.parsers.titles import page_title
 from search.text.strings import clean
 

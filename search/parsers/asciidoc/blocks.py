@@ -8,7 +8,7 @@ from search.parsers import limits
 from search.parsers.asciidoc.inline import inline
 from search.parsers.asciidoc.preprocessor import is_underline
 from search.parsers.asciidoc.tables import render_table
-from search.parsers.numerals import numeral
+from search.parsers.typography.numerals import numeral
 
 _HEADING = re.compile(r"(={1,6}|#{1,6}) +(\S.*)")
 _FENCE = re.compile(r"([-.+=*_])\1{3,}|--|[|!,:]={3,}|```[\w+-]*")

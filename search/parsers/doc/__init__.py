@@ -6,10 +6,10 @@ from search.core.blocks import Parsed
 from search.parsers.archives import COMPOUND_FILE
 from search.parsers.doc.binary import WordFile, too_old
 from search.parsers.doc.reader import Reader
-from search.parsers.ooxml.unread import Unread
 from search.parsers.richtext.compound import CompoundFile
 from search.parsers.richtext.disguises import parse_disguised
 from search.parsers.richtext.documents import Document
+from search.parsers.unread import Unread
 
 _WORD_2 = (b"\xdb\xa5", b"\x9b\xa5")
 

@@ -11,15 +11,14 @@ from search.parsers.doc.objects import anchored_shapes, form_value, inline_pictu
 from search.parsers.doc.properties import Properties, Sprm, modified, row_layout
 from search.parsers.doc.styles import Styles
 from search.parsers.doc.text import Text
-from search.parsers.ooxml.unread import Omission, Unread
 from search.parsers.richtext.documents import PAGE_NUMBER, Document
 from search.parsers.richtext.fields import MAX_INSTRUCTION_CHARS, PAGE_FIELDS, drawn_text, field_name
 from search.parsers.richtext.officeart import PictureStore, Shape
 from search.parsers.richtext.paragraphs import Paragraph
-from search.parsers.richtext.runs import MIN_RAISE, Run
 from search.parsers.richtext.stories import Story
-from search.parsers.shown_runs import OBJECT_MARK, shown_run
-from search.parsers.symbol_fonts import symbol_text
+from search.parsers.typography.runs import MIN_RAISE, OBJECT_MARK, Run, shown_run
+from search.parsers.typography.symbol_fonts import symbol_text
+from search.parsers.unread import Omission, Unread
 
 _PICTURE, _COMMENT, _CELL_END, _SHAPE, _BREAK = "\x01", "\x05", "\x07", "\x08", "\x0c"
 _FIELD_START, _FIELD_RESULT, _FIELD_END = "\x13", "\x14", "\x15"

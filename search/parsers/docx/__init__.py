@@ -7,8 +7,8 @@ from search.parsers.archives import office_properties
 from search.parsers.docx.imports import open_word_file
 from search.parsers.docx.reader import Reader
 from search.parsers.ooxml.graphics import Graphics
-from search.parsers.ooxml.unread import Unread
 from search.parsers.richtext.documents import Document
+from search.parsers.unread import Unread
 
 
 def parse(data: bytes) -> Parsed:

@@ -3,7 +3,8 @@
 import email
 import email.policy
 import re
-from typing import NamedTuple
+from email.message import EmailMessage
+from typing import NamedTuple, cast
 
 from search.core.blocks import Block, Parsed
 from search.messages import Problem
@@ -64,7 +65,7 @@ def parse_chunk(chunk: Part, pictures: Pictures) -> Parsed | None:
 
 def _web_archive_blocks(data: bytes, pictures: Pictures) -> list[Block]:
     archive = email.message_from_bytes(data.lstrip(), policy=email.policy.default)
-    page = archive.get_body(("html", "plain"))
+    page = cast(EmailMessage | None, archive.get_body(("html", "plain")))
     blocks = element_blocks(read_html(text_of(page))) if page else []
     for part in archive.walk():
         if part.get_content_maintype() == "image":

@@ -4,14 +4,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from search.parsers.docx.styles import RunFormat, Style, Styles
-from search.parsers.ooxml.elements import Element, attribute, by_name, integer, is_on, name_of, value
+from search.parsers.elements import Element, attribute, by_name, integer, is_on, name_of, value
 from search.parsers.ooxml.equations import equation_text
-from search.parsers.ooxml.runs import mark_powers
-from search.parsers.ooxml.unread import Omission, Unread
 from search.parsers.richtext.documents import PAGE_NUMBER
 from search.parsers.richtext.fields import CHECK_BOXES, PAGE_FIELDS, drawn_text, field_name
-from search.parsers.richtext.runs import Run
-from search.parsers.symbol_fonts import symbol_text
+from search.parsers.typography.runs import Run, mark_powers
+from search.parsers.typography.symbol_fonts import symbol_text
+from search.parsers.unread import Omission, Unread
 
 OMITTED = "[…]"  # stands for an object within a sentence, such as an old equation
 MIN_SCRIPT_OFFSET = 2  # points, by which a few characters are raised or lowered to pass for a script

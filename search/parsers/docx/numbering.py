@@ -6,9 +6,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from search.parsers.docx.styles import Style, Styles
-from search.parsers.ooxml.elements import Element, attribute, by_name, integer, is_on, value
+from search.parsers.elements import Element, attribute, by_name, integer, is_on, value
 from search.parsers.richtext.lists import LEVELS, Counter, Level, WordList
-from search.parsers.symbol_fonts import PRIVATE_USE, symbol_text
+from search.parsers.typography.symbol_fonts import PRIVATE_USE, symbol_text
 
 _PLACEHOLDER = re.compile("%([1-9])")
 

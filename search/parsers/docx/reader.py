@@ -9,14 +9,14 @@ from search.parsers.docx.imports import WordFile, parse_chunk
 from search.parsers.docx.inline import Line, find_shown
 from search.parsers.docx.numbering import Numbering
 from search.parsers.docx.styles import BODY_TEXT, Style, Styles
-from search.parsers.ooxml.elements import Element, attribute, by_name, integer, is_on, name_of, reference, value
+from search.parsers.elements import Element, attribute, by_name, integer, is_on, name_of, reference, value
 from search.parsers.ooxml.graphics import Graphics
 from search.parsers.ooxml.parts import Part, check_kind
-from search.parsers.ooxml.runs import close_gaps
-from search.parsers.ooxml.unread import Omission
 from search.parsers.richtext.documents import Document
 from search.parsers.richtext.grids import Cell, GridRow, grid_blocks
 from search.parsers.richtext.paragraphs import Paragraph
+from search.parsers.typography.runs import close_gaps
+from search.parsers.unread import Omission
 
 MAX_COLUMNS = 64
 

@@ -5,8 +5,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from search.parsers import limits
-from search.parsers.ooxml.elements import Element, attribute, by_name, integer, is_on, is_true, value
-from search.parsers.symbol_fonts import PRIVATE_USE, is_symbol_font, symbol_text
+from search.parsers.elements import Element, attribute, by_name, integer, is_on, is_true, value
+from search.parsers.typography.symbol_fonts import PRIVATE_USE, is_symbol_font, symbol_text
 
 BODY_TEXT = 9  # the outline level of what is no heading
 

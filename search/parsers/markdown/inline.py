@@ -6,7 +6,7 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 
-from search.parsers.superscripts import subscript, superscript
+from search.parsers.typography.superscripts import subscript, superscript
 
 _FOOTNOTE = re.compile(r"\[\^([\w-]{1,30})\]")
 _ATTRIBUTES = re.compile(r"\{:[^{}]{1,200}\}|\A\{ ?(?:[.#][a-z]|(?:target|width|height|loading|align)=)[^{}]{0,200}\}")

@@ -10,9 +10,9 @@ from search.core.blocks import Block, Kind
 from search.parsers import limits
 from search.parsers.markup.styles import apply_styles
 from search.parsers.markup.tables import holds_data, table_rows
-from search.parsers.numerals import numeral
-from search.parsers.superscripts import subscript, superscript
 from search.parsers.tables import table_blocks
+from search.parsers.typography.numerals import numeral
+from search.parsers.typography.superscripts import subscript, superscript
 from search.text.strings import clean, squeeze, squeeze_lines, unwrap
 
 HEADINGS = {f"h{level}": level for level in range(1, 7)}

@@ -1,1 +1,1 @@
-"""What Word and PowerPoint files have in common: packages, runs of text, equations, charts and other graphics."""
+"""What Word, Excel and PowerPoint files have in common: packages, text, equations, charts and other graphics."""

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from search.core.blocks import Block
+from search.parsers.elements import Element, attribute, integer, is_on, is_true, name_of, value
 from search.parsers.limits import check_text_length
 from search.parsers.number_formats import format_cell
-from search.parsers.ooxml.elements import Element, attribute, integer, is_on, is_true, name_of, value
 from search.parsers.ooxml.text import body_text
-from search.parsers.ooxml.unread import Omission, Unread
 from search.parsers.tables import CAPTION_LEVEL, Row, table_blocks
+from search.parsers.unread import Omission, Unread
 
 SERIES_PER_TABLE = 64  # bounds the empty cells of a chart with very many short series
 _DATE = "yyyy-mm-dd"

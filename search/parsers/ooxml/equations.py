@@ -4,9 +4,9 @@ import re
 import unicodedata
 from collections.abc import Callable
 
-from search.parsers.ooxml.elements import Element, by_name, is_on, name_of, value
-from search.parsers.ooxml.runs import GAP, close_gaps
-from search.parsers.superscripts import subscript, superscript
+from search.parsers.elements import Element, by_name, is_on, name_of, value
+from search.parsers.typography.runs import GAP, close_gaps
+from search.parsers.typography.superscripts import subscript, superscript
 
 _MATH_LETTERS = re.compile("[ℎ\U0001d400-\U0001d7ff]+")  # the italic and bold alphabets that slides store
 _INTEGER = re.compile(r"[+\-−]?[0-9]+")

@@ -8,13 +8,13 @@ from PIL import Image
 
 from search.core.blocks import Block
 from search.parsers import limits
+from search.parsers.elements import Element, is_true, name_of, reference
 from search.parsers.ooxml.charts import chart_blocks
-from search.parsers.ooxml.elements import Element, is_true, name_of, reference
 from search.parsers.ooxml.parts import Part
 from search.parsers.ooxml.smartart import smartart_blocks
 from search.parsers.ooxml.text import body_text
-from search.parsers.ooxml.unread import Omission, Unread
 from search.parsers.pictures import Pictures
+from search.parsers.unread import Omission, Unread
 
 _INVISIBLE = re.compile(r"visibility:\s*hidden")
 _READABLE = re.compile(r"/(?:picture|chart|chartex|diagram|lockedCanvas|wordprocessing(?:Shape|Group|Canvas))$")

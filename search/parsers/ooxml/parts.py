@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from lxml import etree
 
 from search.parsers.archives import misnamed, read_xml
-from search.parsers.ooxml.elements import Element, name_of
+from search.parsers.elements import Element, name_of
 
 # Extensions that are read here: Word's shapes, groups and canvases, slides' equations, newer charts and VML.
 _UNDERSTOOD = re.compile(r"wp[sgc]|wp14|a14|cx\d*|v")

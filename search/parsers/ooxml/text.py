@@ -1,11 +1,10 @@
 """The text of DrawingML paragraphs, as slides, charts and SmartArt hold it."""
 
-from search.parsers.ooxml.elements import Element, attribute, by_name, name_of
+from search.parsers.elements import Element, attribute, by_name, name_of
 from search.parsers.ooxml.equations import equation_text
-from search.parsers.ooxml.runs import close_gaps, mark_powers
-from search.parsers.ooxml.unread import Omission, Unread
-from search.parsers.richtext.runs import Run, plain_text
-from search.parsers.symbol_fonts import PRIVATE_USE, symbol_text
+from search.parsers.typography.runs import Run, close_gaps, mark_powers, plain_text
+from search.parsers.typography.symbol_fonts import PRIVATE_USE, symbol_text
+from search.parsers.unread import Omission, Unread
 
 
 def paragraph_text(paragraph: Element, unread: Unread) -> str:

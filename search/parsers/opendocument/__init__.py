@@ -2,7 +2,7 @@
 
 from search.core.blocks import Parsed
 from search.parsers.archives import misnamed, open_archive
-from search.parsers.ooxml.elements import by_name
+from search.parsers.elements import by_name
 from search.parsers.opendocument.package import Package
 from search.parsers.opendocument.slides import read_slides
 from search.parsers.opendocument.text import read_text

@@ -3,14 +3,13 @@
 import math
 
 from search.core.blocks import Block
+from search.parsers.elements import Element
 from search.parsers.number_formats import format_cell
-from search.parsers.ooxml.elements import Element
-from search.parsers.ooxml.unread import Omission, Unread
 from search.parsers.opendocument.package import attributes
 from search.parsers.opendocument.styles import Look, Styles
-from search.parsers.richtext.runs import Run
-from search.parsers.shown_runs import shown_run
 from search.parsers.tables import CAPTION_LEVEL, Row, table_blocks
+from search.parsers.typography.runs import Run, shown_run
+from search.parsers.unread import Omission, Unread
 
 _FORMATS = {"date-style": "yyyy-mm-dd", "time-style": "[h]:mm:ss", "percentage-style": "0.0#%"}
 

@@ -8,14 +8,14 @@ from lxml import etree
 
 from search.core.blocks import Block
 from search.parsers import limits
+from search.parsers.elements import Element, by_name, name_of
 from search.parsers.markup import flat_text, read_html
-from search.parsers.ooxml.elements import Element, by_name, name_of
-from search.parsers.ooxml.unread import Omission, Unread
 from search.parsers.opendocument.charts import chart_blocks
 from search.parsers.opendocument.package import Package, attributes
 from search.parsers.opendocument.styles import Styles
 from search.parsers.pictures import Pictures
 from search.parsers.richtext.fields import CHECK_BOXES
+from search.parsers.unread import Omission, Unread
 
 _DRAWING = "{urn:oasis:names:tc:opendocument:xmlns:drawing:1.0}"
 _UNREAD = {"object-ole": Omission.OBJECT, "applet": Omission.OBJECT, "plugin": Omission.RECORDING}

@@ -4,16 +4,14 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from search.parsers.ooxml.elements import Element, integer, name_of
-from search.parsers.ooxml.runs import GAP
-from search.parsers.ooxml.unread import Omission
+from search.parsers.elements import Element, integer, name_of
 from search.parsers.opendocument.drawings import Drawings, is_shape
 from search.parsers.opendocument.package import attributes
 from search.parsers.opendocument.styles import Look, Styles
 from search.parsers.richtext.fields import CHECK_BOXES
-from search.parsers.richtext.runs import Run
-from search.parsers.shown_runs import OBJECT_MARK
-from search.parsers.symbol_fonts import symbol_text
+from search.parsers.typography.runs import GAP, OBJECT_MARK, Run
+from search.parsers.typography.symbol_fonts import symbol_text
+from search.parsers.unread import Omission
 
 _CHARACTERS = {"s": " ", "tab": " ", "line-break": "\n"}
 _NOT_SHOWN = {"number", "ruby-text", "script", "event-listeners", "execute-macro"}

@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from search.parsers.ooxml.elements import Element, integer, name_of
+from search.parsers.elements import Element, integer, name_of
 from search.parsers.opendocument.package import attributes
 from search.parsers.opendocument.styles import Styles
 from search.parsers.richtext.lists import LEVELS, Counter, Level

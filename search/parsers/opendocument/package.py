@@ -8,7 +8,7 @@ from lxml import etree
 
 from search.parsers import faults, limits
 from search.parsers.archives import read_xml
-from search.parsers.ooxml.elements import Element
+from search.parsers.elements import Element
 from search.text.dates import metadata_date
 
 _TAG = re.compile(rb"<[^>]*>?")

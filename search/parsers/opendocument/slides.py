@@ -6,18 +6,18 @@ from collections.abc import Iterator
 from search.core.blocks import Block, Parsed
 from search.parsers import limits
 from search.parsers.decks import Deck, SlideParagraph, in_reading_order, is_on_slide, shape_text
-from search.parsers.ooxml.elements import Element, integer, name_of
-from search.parsers.ooxml.unread import Omission
+from search.parsers.decks.order import Box
+from search.parsers.elements import Element, integer, name_of
 from search.parsers.opendocument.drawings import Drawings, is_shape
 from search.parsers.opendocument.inline import Inline
 from search.parsers.opendocument.lists import Lists
 from search.parsers.opendocument.package import Package, attributes
 from search.parsers.opendocument.styles import Look, Styles
 from search.parsers.opendocument.tables import Tables
-from search.parsers.pptx.order import Box
 from search.parsers.richtext.grids import grid_blocks
 from search.parsers.richtext.lists import LEVELS, Level
-from search.parsers.shown_runs import shown_run
+from search.parsers.typography.runs import shown_run
+from search.parsers.unread import Omission
 
 _UNITS = {"cm": 360_000, "mm": 36_000, "in": 914_400, "pt": 12_700, "pc": 152_400, "px": 9525}  # in those of a Box
 _LENGTH = re.compile(rf"(-?\d{{0,9}}\.?\d{{1,20}})({'|'.join(_UNITS)})")

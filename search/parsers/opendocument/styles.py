@@ -4,7 +4,7 @@ from functools import cache
 from typing import NamedTuple
 
 from search.parsers import limits
-from search.parsers.ooxml.elements import Element, name_of
+from search.parsers.elements import Element, name_of
 from search.parsers.opendocument.package import attributes
 
 MIN_RAISE = 15  # in hundredths of the font's height, for text that keeps its size

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from search.core.blocks import Block
 from search.parsers import limits
-from search.parsers.ooxml.elements import Element, integer, name_of
+from search.parsers.elements import Element, integer, name_of
 from search.parsers.opendocument.package import attributes
 from search.parsers.richtext.grids import MAX_COLUMNS, Cell, GridRow
 

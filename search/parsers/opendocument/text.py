@@ -5,8 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from search.core.blocks import Block, Parsed
-from search.parsers.ooxml.elements import Element, integer, name_of
-from search.parsers.ooxml.unread import Omission, Unread
+from search.parsers.elements import Element, integer, name_of
 from search.parsers.opendocument.drawings import Drawings, is_shape
 from search.parsers.opendocument.inline import Inline
 from search.parsers.opendocument.lists import Lists
@@ -17,7 +16,8 @@ from search.parsers.richtext.documents import PAGE_NUMBER, Document
 from search.parsers.richtext.grids import grid_blocks
 from search.parsers.richtext.lists import LEVELS, Counter
 from search.parsers.richtext.paragraphs import Paragraph
-from search.parsers.shown_runs import shown_run
+from search.parsers.typography.runs import shown_run
+from search.parsers.unread import Omission, Unread
 
 _INDEXES = "table-of-content alphabetical-index bibliography illustration-index object-index table-index user-index"
 _WRAPPERS = {*_INDEXES.split(), "index-body", "index-title", "region-left", "region-center", "region-right"}

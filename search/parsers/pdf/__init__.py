@@ -1,22 +1,21 @@
-"""PDF. A page holds only placed characters and lines, so each module here recovers one level of structure."""
+"""PDF. A page holds only placed characters and lines, from which `layout` recovers its structure."""
 
 import pypdfium2 as pdfium
 
-from search.core.blocks import Block, Parsed
+from search.core.blocks import Parsed
 from search.messages import Problem
 from search.messages import gettext_noop as _
-from search.parsers import faults, limits
-from search.parsers.pdf import ocr
-from search.parsers.pdf.columns import flows
+from search.parsers import faults, limits, ocr
+from search.parsers.layout import page_blocks
+from search.parsers.layout.geometry import Page
+from search.parsers.layout.margins import drop_running_text
 from search.parsers.pdf.content import read_page
-from search.parsers.pdf.geometry import Page
-from search.parsers.pdf.layout import to_page
-from search.parsers.pdf.margins import drop_running_text
+from search.parsers.pdf.pages import to_page
 from search.parsers.pdf.scans import Scan, find_scans, read_scans
-from search.parsers.pdf.structure import to_blocks
 from search.parsers.pdf.unmapped import UnmappedGlyphs
-from search.parsers.pdf.unread import unknown_glyphs, unread_parts, unread_pictures
+from search.parsers.pdf.unread import unknown_glyphs, unread_parts
 from search.parsers.titles import choose_title
+from search.parsers.unread import unread_pictures
 from search.text.dates import metadata_date
 
 _LONG = 500  # pages
@@ -63,10 +62,6 @@ def _check_size(document: pdfium.PdfDocument) -> None:
         length += page.get_textpage().count_chars()
         page.close()
         limits.check_text_length(length)
-
-
-def page_blocks(pages: list[Page]) -> list[Block]:
-    return to_blocks([flow for page in pages for flow in flows(page)])
 
 
 def _open(data: bytes) -> pdfium.PdfDocument:

@@ -8,7 +8,7 @@ from typing import Any
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
-from search.parsers.pdf.geometry import Box
+from search.parsers.layout.geometry import Box
 from search.text.strings import squeeze, unwrap
 
 TICKED, UNTICKED = "☒", "☐"

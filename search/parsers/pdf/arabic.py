@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Iterator
 from itertools import chain, pairwise
 
-from search.parsers.pdf.bidi import RIGHT_TO_LEFT
+from search.parsers.layout.bidi import RIGHT_TO_LEFT
 from search.parsers.pdf.glyphs import Glyph
 
 SPACE = 0.18  # of the font size

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import pypdfium2 as pdfium
 
+from search.parsers.layout.geometry import Box
 from search.parsers.pdf.annotations import Field, read_annotations
 from search.parsers.pdf.arabic import in_visual_order
 from search.parsers.pdf.drawing import read_drawing, sheet_of
-from search.parsers.pdf.geometry import Box
 from search.parsers.pdf.glyphs import UNKNOWN, read_glyphs
 from search.parsers.pdf.scripts import join_scripts
 from search.parsers.pdf.strikes import mark_struck

@@ -9,7 +9,7 @@ from typing import Any
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
-from search.parsers.pdf.geometry import Box, bounds
+from search.parsers.layout.geometry import Box, bounds
 
 MAX_RULE_THICKNESS = 3
 MAX_PATH_SEGMENTS = 5000

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from search.parsers.layout.geometry import MAX_LABEL_DISTANCE, Box, Style, Text, group_words, join, main_style
 from search.parsers.pdf.annotations import TICKED, UNTICKED, Field
-from search.parsers.pdf.geometry import MAX_LABEL_DISTANCE, Box, Style, Text, group_words, join, main_style
 
 _BLANK = re.compile(r"_{2,}|\.{4,}")
 

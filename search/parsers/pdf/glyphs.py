@@ -9,9 +9,9 @@ from typing import Any
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
-from search.parsers.pdf.geometry import Box, Style
-from search.parsers.superscripts import superscript
-from search.parsers.symbol_fonts import symbol_text
+from search.parsers.layout.geometry import Box, Style
+from search.parsers.typography.superscripts import superscript
+from search.parsers.typography.symbol_fonts import symbol_text
 
 UNKNOWN = "\ufffd"  # a glyph that its font maps to no character
 

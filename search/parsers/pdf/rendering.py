@@ -10,7 +10,7 @@ import pypdfium2 as pdfium
 from numpy.typing import NDArray
 from pypdfium2 import raw
 
-from search.parsers.pdf.geometry import Box
+from search.parsers.layout.geometry import Box
 
 Pixels = NDArray[np.uint8]  # rows, columns, and red, green and blue
 

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 from typing import Any
 
-from search.parsers.pdf.figures import is_figure
-from search.parsers.pdf.geometry import Box, Table, Text, bounds, to_lines, to_spans, upright
-from search.parsers.pdf.line_numbers import MIN_NUMBERS, drop_line_numbers
+from search.parsers.layout.figures import is_figure
+from search.parsers.layout.geometry import Box, Table, Text, bounds, to_lines, to_spans, upright
+from search.parsers.layout.line_numbers import MIN_NUMBERS, drop_line_numbers
 from search.parsers.tables import Row
 from search.text.strings import unwrap
 

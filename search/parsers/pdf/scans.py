@@ -8,11 +8,10 @@ import pypdfium2 as pdfium
 from PIL import Image
 from pypdfium2 import raw
 
-from search.parsers import limits
-from search.parsers.pdf import ocr
+from search.parsers import limits, ocr
+from search.parsers.layout.geometry import Box, Inset, Page
+from search.parsers.layout.margins import drop_running_text
 from search.parsers.pdf.content import Content
-from search.parsers.pdf.geometry import Box, Inset, Page
-from search.parsers.pdf.margins import drop_running_text
 from search.parsers.pdf.rendering import render, switched_off
 
 MIN_WIDTH, MIN_HEIGHT, MIN_AREA = 72, 12, 3000  # in points, of a picture that is more than an icon

@@ -6,9 +6,9 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from search.parsers.pdf.geometry import Box, bounds, join, main_style
+from search.parsers.layout.geometry import Box, bounds, join, main_style
 from search.parsers.pdf.words import Word
-from search.parsers.superscripts import subscript, superscript
+from search.parsers.typography.superscripts import subscript, superscript
 
 # In font sizes
 WORD_GAP = 0.45

@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 
-from search.parsers.pdf.geometry import Box
+from search.parsers.layout.geometry import Box
 from search.parsers.pdf.glyphs import Glyph
 
 LOWEST, HIGHEST = 0.15, 0.55  # above the baseline, in font sizes

@@ -4,7 +4,7 @@ import re
 
 import pypdfium2 as pdfium
 
-from search.parsers.pdf import ocr
+from search.parsers import ocr
 from search.parsers.pdf.glyphs import UNKNOWN
 from search.parsers.pdf.rendering import render
 from search.parsers.pdf.words import Word

@@ -14,8 +14,8 @@ import pypdfium2 as pdfium
 from numpy.typing import NDArray
 from pypdfium2 import raw
 
+from search.parsers.layout.geometry import Box
 from search.parsers.pdf.drawing import Drawing, sheet_of
-from search.parsers.pdf.geometry import Box
 from search.parsers.pdf.rendering import Pixels, render, switched_off
 from search.parsers.pdf.words import Word
 

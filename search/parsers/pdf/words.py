@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
-from search.parsers.pdf.bidi import RIGHT_TO_LEFT, logical_order
-from search.parsers.pdf.geometry import SPAN_GAP, Text
+from search.parsers.layout.bidi import RIGHT_TO_LEFT, logical_order
+from search.parsers.layout.geometry import SPAN_GAP, Text
 from search.parsers.pdf.glyphs import Glyph, Pen
 
 _ACCENTS = dict(zip("´¨ˆ˜¸ˇ", "\u0301\u0308\u0302\u0303\u0327\u030c", strict=True))

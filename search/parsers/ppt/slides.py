@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from search.core.blocks import Block
 from search.parsers import limits
 from search.parsers.decks import Deck, in_reading_order, is_on_slide, shape_text
-from search.parsers.ooxml.unread import Omission
+from search.parsers.decks.order import Box
 from search.parsers.ppt.presentation import MASTERS, NOTES, SLIDES, Presentation, Sheet
 from search.parsers.ppt.records import Type, extension, wide_text
 from search.parsers.ppt.text import Text
-from search.parsers.pptx.order import Box
 from search.parsers.richtext.grids import Cell, GridRow, grid_blocks
 from search.parsers.richtext.officeart import DRAWING, GROUP, SHAPE, Record, Shape
+from search.parsers.unread import Omission
 
 _UNIT = 914_400 / 576  # the file's, in those of a Box
 _HIDDEN, _SHOWS_MASTER, _HAS_FOOTER = 0x4, 0x1, 0x20

@@ -7,7 +7,6 @@ from itertools import groupby
 from operator import attrgetter
 
 from search.parsers.decks import SlideParagraph
-from search.parsers.ooxml.unread import Unread
 from search.parsers.ppt.formatting import (
     BULLET_FLAGS,
     FONT,
@@ -22,9 +21,9 @@ from search.parsers.ppt.presentation import TextRecords
 from search.parsers.ppt.records import Type
 from search.parsers.richtext.lists import LEVELS, Level
 from search.parsers.richtext.officeart import Record
-from search.parsers.richtext.runs import Run
-from search.parsers.shown_runs import shown_run
-from search.parsers.symbol_fonts import PRIVATE_USE, symbol_text
+from search.parsers.typography.runs import Run, shown_run
+from search.parsers.typography.symbol_fonts import PRIVATE_USE, symbol_text
+from search.parsers.unread import Unread
 
 _TITLES, _BODIES = (0, 6), (1, 7, 8)  # TextTypeEnum
 _FIELDS = (Type.SLIDE_NUMBER, Type.DATE_TIME, Type.DATE, Type.HEADER, Type.FOOTER, Type.FORMATTED_DATE)

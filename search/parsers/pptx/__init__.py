@@ -4,14 +4,14 @@ from dataclasses import replace
 
 from search.core.blocks import Parsed
 from search.parsers.archives import office_properties, open_archive
+from search.parsers.elements import reference
 from search.parsers.limits import check_text_length
-from search.parsers.ooxml.elements import reference
 from search.parsers.ooxml.graphics import Graphics
 from search.parsers.ooxml.parts import Package, check_kind
-from search.parsers.ooxml.unread import Unread
 from search.parsers.pictures import Pictures
 from search.parsers.pptx.slides import SlideReader
 from search.parsers.titles import choose_title
+from search.parsers.unread import Unread
 
 
 def parse(data: bytes) -> Parsed:

@@ -1,6 +1,6 @@
 """Layouts and masters, from whose placeholders a slide's shapes inherit their places and their lists' styles."""
 
-from search.parsers.ooxml.elements import Element
+from search.parsers.elements import Element
 from search.parsers.ooxml.parts import Part
 
 TITLES = ("title", "ctrTitle")

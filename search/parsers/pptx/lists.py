@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 
 from search.core.blocks import Block
-from search.parsers.numerals import numeral
-from search.parsers.ooxml.elements import Element, integer, name_of
+from search.parsers.elements import Element, integer, name_of
 from search.parsers.ooxml.text import paragraph_text
-from search.parsers.ooxml.unread import Unread
+from search.parsers.typography.numerals import numeral
+from search.parsers.unread import Unread
 
 LEVELS = 9
 

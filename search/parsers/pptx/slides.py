@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from search.core.blocks import Block
-from search.parsers.ooxml.elements import Element, integer, is_true, name_of
+from search.parsers.decks.order import Box, reading_order
+from search.parsers.elements import Element, integer, is_true, name_of
 from search.parsers.ooxml.graphics import Graphics, is_hidden
 from search.parsers.ooxml.parts import Part
-from search.parsers.ooxml.unread import Omission
 from search.parsers.pptx.layouts import TITLES, Layout, role_of
 from search.parsers.pptx.lists import text_blocks
-from search.parsers.pptx.order import Box, reading_order
 from search.parsers.richtext.grids import Cell, GridRow, grid_blocks
+from search.parsers.unread import Omission
 from search.text.strings import unwrap
 
 _SHAPES = ("{*}sp", "{*}grpSp", "{*}graphicFrame", "{*}pic", "{*}contentPart")

@@ -1,1 +1,1 @@
-"""What the readers of .doc, .ppt, RTF and OpenDocument share: runs, paragraphs, fields, lists and grids."""
+"""What the readers of word processors' files and of slides share: paragraphs, fields, lists and grids."""

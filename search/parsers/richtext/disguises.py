@@ -2,14 +2,12 @@
 
 import importlib
 import re
-from dataclasses import replace
 
 from search.core.blocks import Parsed
 from search.messages import Problem
 from search.messages import gettext_noop as _
 from search.parsers import html
 from search.parsers.archives import COMPOUND_FILE, misnamed, open_archive
-from search.parsers.pictures import Pictures
 from search.text.strings import decode
 
 _OPENING_BYTES = 4096
@@ -37,7 +35,7 @@ def parse_disguised(data: bytes) -> Parsed:
     if opening.startswith("{\\rtf") and codec != "utf-16":
         return _parse("rtf", data)
     if _MIME.match(opening):
-        return _web_archive(data)
+        return _parse("mhtml", data)
     if _WORD_XML.search(opening):
         raise Problem(_("The file is in Word's XML format, despite its name. Open it and save it as .docx."))
     if opening.startswith("<") and _HTML.search(opening):
@@ -46,20 +44,6 @@ def parse_disguised(data: bytes) -> Parsed:
 
 
 def _parse(module: str, data: bytes) -> Parsed:
-    """These parsers fall back on this module, so they are imported late."""
+    """These parsers lead back to this module, so they are imported late."""
     parsed: Parsed = importlib.import_module(f"search.parsers.{module}").parse(data)
     return parsed
-
-
-def _web_archive(data: bytes) -> Parsed:
-    """MHTML: a web page, then its pictures. Confluence's “Export to Word” gives them no type."""
-    from search.parsers.mail.mime import bytes_of, read_message, sent_date, text_of
-
-    message, pictures = read_message(data), Pictures()
-    parts = list(message.walk())
-    page = html.parse(text_of(next(part for part in parts if part.get_content_type() == "text/html")))
-    blocks = list(page.blocks)
-    for part in parts:
-        if part.get_content_type().startswith(("image/", "application/octet-stream")):
-            blocks += pictures.read(bytes_of(part))
-    return replace(page, blocks=blocks, date=page.date or sent_date(message), unread=page.unread + pictures.unread)

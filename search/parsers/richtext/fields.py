@@ -2,9 +2,9 @@
 
 import re
 
-from search.parsers.ooxml.runs import GAP
-from search.parsers.superscripts import subscript, superscript
-from search.parsers.symbol_fonts import symbol_text
+from search.parsers.typography.runs import GAP
+from search.parsers.typography.superscripts import subscript, superscript
+from search.parsers.typography.symbol_fonts import symbol_text
 
 PAGE_FIELDS = {"PAGE", "NUMPAGES", "SECTIONPAGES"}
 CHECK_BOXES = {False: "☐", True: "☒"}

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from search.parsers.numerals import numeral
+from search.parsers.typography.numerals import numeral
 
 LEVELS = 10
 # Word's codes for them: [MS-OSHARED] 2.2.1.3

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from search.core.blocks import Block
-from search.parsers.richtext.runs import Run, plain_text
+from search.parsers.typography.runs import Run, plain_text
 from search.text.sentences import ends_sentence
 from search.text.strings import BULLET
 

@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 from search.core.blocks import Parsed
-from search.parsers.ooxml.unread import Unread
 from search.parsers.richtext.disguises import parse_disguised
 from search.parsers.richtext.documents import Document
 from search.parsers.rtf.header import Header
 from search.parsers.rtf.reader import Reader
 from search.parsers.rtf.syntax import SIGNATURE, read_groups
+from search.parsers.unread import Unread
 from search.text.dates import metadata_date
 
 

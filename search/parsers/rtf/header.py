@@ -5,7 +5,7 @@ from typing import NamedTuple
 from search.parsers.richtext.code_pages import codec_of
 from search.parsers.richtext.lists import LEVELS, NUMBER_FORMATS, Counter, Level, WordList
 from search.parsers.rtf.syntax import Group, Word
-from search.parsers.symbol_fonts import is_symbol_font
+from search.parsers.typography.symbol_fonts import is_symbol_font
 
 _CHARSETS = {0: 1252, 77: 10000, 78: 932, 79: 949, 80: 936, 81: 950, 128: 932, 129: 949, 130: 1361, 134: 936, 136: 950}
 _CHARSETS |= {161: 1253, 162: 1254, 163: 1258, 177: 1255, 178: 1256, 186: 1257, 204: 1251, 222: 874, 238: 1250}

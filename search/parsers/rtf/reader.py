@@ -4,16 +4,15 @@ import contextlib
 from dataclasses import replace
 
 from search.core.blocks import Block
-from search.parsers.ooxml.unread import Omission, Unread
 from search.parsers.richtext.documents import PAGE_NUMBER, Document
 from search.parsers.richtext.fields import CHECK_BOXES, NOT_CHOSEN, PAGE_FIELDS, drawn_text, field_name
 from search.parsers.richtext.paragraphs import Paragraph, number_label
-from search.parsers.richtext.runs import MIN_RAISE, Run
 from search.parsers.richtext.stories import CellLayout, RowLayout, Story
 from search.parsers.rtf.header import Font, Header, Style, outline_level
 from search.parsers.rtf.syntax import Group, Word
-from search.parsers.shown_runs import OBJECT_MARK, shown_run
-from search.parsers.symbol_fonts import is_symbol_font, symbol_text
+from search.parsers.typography.runs import MIN_RAISE, OBJECT_MARK, Run, shown_run
+from search.parsers.typography.symbol_fonts import is_symbol_font, symbol_text
+from search.parsers.unread import Omission, Unread
 
 State = dict[str, int]  # the control words in force, which end with their group
 

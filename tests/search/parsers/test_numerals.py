@@ -1,6 +1,6 @@
 import pytest
 
-from search.parsers.numerals import MAX_SPELLED, numeral
+from search.parsers.typography.numerals import MAX_SPELLED, numeral
 
 
 @pytest.mark.parametrize(

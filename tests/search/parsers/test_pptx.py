@@ -7,8 +7,8 @@ from pptx.chart.data import CategoryChartData
 from pptx.enum.chart import XL_CHART_TYPE
 from pptx.util import Inches
 
+from search.parsers.decks.order import Box, reading_order
 from search.parsers.formats import parse
-from search.parsers.pptx.order import Box, reading_order
 from tests.search.parsers.builders import make_pptx, saved, strict, texts
 from tests.search.parsers.office_builders import part, root, shape, slide_paragraph, slide_run, slides_file, unread
 

@@ -1,6 +1,6 @@
 import pytest
 
-from search.parsers.symbol_fonts import symbol_text
+from search.parsers.typography.symbol_fonts import symbol_text
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from search.messages import Problem
-from search.parsers import workbooks
 from search.parsers.formats import parse
+from search.parsers.spreadsheets import workbooks
 from tests.search.parsers.workbook_builders import ERROR, Number, Sheet, ods, xls, xlsx
 
 STAFF = [["City", "Pay", "Staff"], ["Oslo", 900, 55], ["Rome", 800, 3], ["Lima", 700, 7]]

@@ -11,11 +11,20 @@ from lxml import etree
 from search.core.blocks import Block, Parsed
 from search.parsers import faults, limits
 from search.parsers.archives import misnamed, open_archive, read_xml
+from search.parsers.elements import Element, integer, name_of
 from search.parsers.number_formats import format_cell
-from search.parsers.ods_styles import DRAW, OFFICE, TABLE, TEXT, Styles
-from search.parsers.ooxml.elements import Element, integer, name_of
 from search.parsers.pictures import Pictures
-from search.parsers.workbooks import MAX_COLUMNS, Font, Merge, Sheet, Unread, Workbook, check_cell_count, visible_text
+from search.parsers.spreadsheets.ods_styles import DRAW, OFFICE, TABLE, TEXT, Styles
+from search.parsers.spreadsheets.workbooks import (
+    MAX_COLUMNS,
+    Font,
+    Merge,
+    Sheet,
+    Unread,
+    Workbook,
+    check_cell_count,
+    visible_text,
+)
 from search.text.dates import metadata_date
 
 _CALC_TYPE = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}value-type"

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from search.parsers.pdf.bidi import RIGHT_TO_LEFT, logical_order
+from search.parsers.layout.bidi import RIGHT_TO_LEFT, logical_order
 from search.parsers.tables import Row
 from search.text.language import FULL_WIDTH
 

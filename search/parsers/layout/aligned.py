@@ -4,9 +4,9 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from statistics import median
 
-from search.parsers.pdf.figures import is_figure
-from search.parsers.pdf.geometry import Table, Text
-from search.parsers.pdf.line_numbers import QUESTION_OR_ANSWER
+from search.parsers.layout.figures import is_figure
+from search.parsers.layout.geometry import Table, Text
+from search.parsers.layout.line_numbers import QUESTION_OR_ANSWER
 from search.parsers.tables import Row
 from search.text.strings import BULLET, LEADER, NUMBERING, unwrap
 

@@ -1,11 +1,15 @@
-"""Counts what a Word or PowerPoint file shows and its blocks lack."""
+"""Counts what a file shows and its blocks lack."""
 
 import re
 from collections import Counter
+from collections.abc import Collection, Iterator
 from enum import Enum
+from itertools import groupby
 
 from search.messages import Message
 from search.messages import gettext_noop as _
+
+MAX_LISTED = 30
 
 _UNKNOWN_SYMBOL = re.compile("[\uf020-\uf0ff]")
 
@@ -40,3 +44,17 @@ class Unread:
     def messages(self) -> tuple[Message, ...]:
         own = [Message(omission.value, {"count": count}) for omission, count in self._counts.items() if count]
         return (*own, *self.inherited)
+
+
+def unread_pictures(pages: Collection[int]) -> Iterator[Message]:
+    if pages:
+        yield Message(
+            _("Pages with a scan or picture that was not read in full: %(pages)s."), {"pages": page_ranges(pages)}
+        )
+
+
+def page_ranges(pages: Collection[int]) -> str:
+    """As in `1–3, 7`."""
+    runs = [[page for _index, page in run] for _key, run in groupby(enumerate(sorted(pages)), lambda p: p[1] - p[0])]
+    ranges = [f"{run[0]}–{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs]
+    return ", ".join(ranges if len(ranges) <= MAX_LISTED else [*ranges[:MAX_LISTED], "…"])

@@ -13,11 +13,21 @@ import xlrd
 from search.core.blocks import Parsed
 from search.messages import Problem
 from search.messages import gettext_noop as _
-from search.parsers import csv, faults, html, limits, ods, xlsx
+from search.parsers import csv, faults, html, limits
 from search.parsers.archives import COMPOUND_FILE, open_archive
 from search.parsers.number_formats import BUILT_IN, format_cell
 from search.parsers.richtext.compound import CompoundFile
-from search.parsers.workbooks import MAX_CELLS, Font, Merge, Sheet, Unread, Workbook, check_area, check_cell_count
+from search.parsers.spreadsheets import ods, xlsx
+from search.parsers.spreadsheets.workbooks import (
+    MAX_CELLS,
+    Font,
+    Merge,
+    Sheet,
+    Unread,
+    Workbook,
+    check_area,
+    check_cell_count,
+)
 from search.text.strings import decode
 
 MAX_RECORDS = 4 * MAX_CELLS

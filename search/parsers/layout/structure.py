@@ -4,9 +4,9 @@ import re
 from itertools import pairwise
 
 from search.core.blocks import Block
-from search.parsers.pdf.geometry import Flow, Style, Table, Text, main_style
-from search.parsers.pdf.hyphens import Dehyphenator
-from search.parsers.pdf.paragraphs import CAPTION, Paragraph, is_code, is_item, main_lines, paragraphs
+from search.parsers.layout.geometry import Flow, Style, Table, Text, main_style
+from search.parsers.layout.hyphens import Dehyphenator
+from search.parsers.layout.paragraphs import CAPTION, Paragraph, is_code, is_item, main_lines, paragraphs
 from search.parsers.tables import CAPTION_LEVEL, starts_table, table_blocks
 from search.text.strings import BULLET, LEADER
 

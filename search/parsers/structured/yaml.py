@@ -7,7 +7,7 @@ import yaml
 
 from search.core.blocks import Parsed
 from search.parsers import faults, limits, source_code
-from search.parsers.key_paths import COMMENT, Fields, Value, malformed, read_values
+from search.parsers.structured.key_paths import COMMENT, Fields, Value, malformed, read_values
 from search.text.strings import clean
 
 _COMMENT = re.compile(r"(?<!\S)#.*")

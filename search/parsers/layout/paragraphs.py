@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from search.parsers.pdf.geometry import MAX_JUSTIFIED_GAP, Flow, Style, Table, Text, main_style
+from search.parsers.layout.geometry import MAX_JUSTIFIED_GAP, Flow, Style, Table, Text, main_style
 from search.text.language import FULL_WIDTH
 from search.text.sentences import ends_sentence
 from search.text.strings import BULLET, LEADER, NUMBERING

@@ -15,13 +15,13 @@ from lxml import etree
 from search.core.blocks import Parsed
 from search.parsers import limits
 from search.parsers.archives import office_properties, open_archive
+from search.parsers.elements import Element, by_name, integer, is_on, is_true, name_of, reference, value
 from search.parsers.number_formats import BUILT_IN, format_cell
-from search.parsers.ooxml.elements import Element, by_name, integer, is_on, is_true, name_of, reference, value
 from search.parsers.ooxml.graphics import Graphics, is_hidden
 from search.parsers.ooxml.parts import Package, Part
-from search.parsers.ooxml.unread import Unread as UnreadGraphics
 from search.parsers.pictures import Pictures
-from search.parsers.workbooks import Font, Merge, Sheet, Unread, Workbook, check_cell_count
+from search.parsers.spreadsheets.workbooks import Font, Merge, Sheet, Unread, Workbook, check_cell_count
+from search.parsers.unread import Unread as UnreadGraphics
 
 Text = str | list[tuple[str, Font | None]]  # runs with no font of their own have the cell's
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from search.core.blocks import Parsed
 from search.parsers import faults, limits
-from search.parsers.key_paths import Fields, Value, malformed, read_values
+from search.parsers.structured.key_paths import Fields, Value, malformed, read_values
 
 _STRING = r'("(?:[^"\\]++|\\.)*+"?)'
 _COMMENT = re.compile(rf"{_STRING}|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)

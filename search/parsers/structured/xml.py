@@ -11,11 +11,12 @@ from lxml import etree
 from search.core.blocks import Parsed
 from search.messages import Problem
 from search.messages import gettext_noop as _
-from search.parsers import faults, html, limits, xml_prose
-from search.parsers.key_paths import Fields, Value, malformed, read_values
+from search.parsers import faults, html, limits
 from search.parsers.kinds import SUGGESTED_KINDS
 from search.parsers.markup.unread import unread_includes
-from search.parsers.superscripts import subscript, superscript
+from search.parsers.structured import xml_prose
+from search.parsers.structured.key_paths import Fields, Value, malformed, read_values
+from search.parsers.typography.superscripts import subscript, superscript
 from search.text.strings import clean, decode, unwrap
 
 _DECLARATION = re.compile(r"\A\s*<\?xml\s[^<>]*\?>")

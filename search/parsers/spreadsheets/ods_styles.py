@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 
-from search.parsers.ooxml.elements import Element, name_of
-from search.parsers.workbooks import Font
+from search.parsers.elements import Element, name_of
+from search.parsers.spreadsheets.workbooks import Font
 
 OFFICE, TABLE, TEXT, DRAW, STYLE, NUMBER, FO = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}"

@@ -8,7 +8,7 @@ from lxml import etree
 from lxml.html import HtmlElement
 
 from search.core.blocks import Block, Parsed
-from search.parsers.html_exports import read_export
+from search.parsers.html.exports import read_export
 from search.parsers.markup import HEADINGS, UNREAD_TAGS, element_blocks, parse_html
 from search.parsers.markup.styles import apply_styles
 from search.parsers.markup.unread import unread_markup

@@ -7,14 +7,14 @@ from statistics import median
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL.Image import Image
 
 from search.messages import Problem
 from search.messages import gettext_noop as _
 from search.parsers import limits
-from search.parsers.pdf.geometry import Page, Style, Text, to_spans
-from search.parsers.pdf.line_numbers import drop_line_numbers
-from search.parsers.pdf.rendering import Pixels
+from search.parsers.layout.geometry import Page, Style, Text, to_spans
+from search.parsers.layout.line_numbers import drop_line_numbers
 
 SIDE = 1400  # pixels, of a square with a page's area: A4 at 145 dots an inch
 LONGEST_SIDE = 8000
@@ -78,7 +78,7 @@ def read(image: Image, number: int) -> Reading:
     return Reading(_page(legible, height, number), not missed)
 
 
-def read_line(pixels: Pixels, turns: int) -> str:
+def read_line(pixels: NDArray[np.uint8], turns: int) -> str:
     """The text of a picture that holds one line and no more, or none if the engine is unsure."""
     result = _engine()(np.ascontiguousarray(np.rot90(pixels, -turns)), use_det=False)
     return str(result.txts[0]) if result.txts and result.scores[0] > _SURE else ""

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from itertools import pairwise
 from statistics import median
 
-from search.parsers.pdf.geometry import Page, Text, main_style, to_lines
+from search.parsers.layout.geometry import Page, Text, main_style, to_lines
 
 MARGIN = 0.14  # of the page's height
 MAX_LINES = 3

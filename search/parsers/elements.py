@@ -1,4 +1,4 @@
-"""Elements and attributes by their local names, since strict and transitional files differ in their namespaces."""
+"""XML elements and attributes by their local names, since the editions of an office format differ in namespaces."""
 
 from functools import cache
 

@@ -1,9 +1,9 @@
 """Sorts a page's words into tables, a form's entries, running text, and text that stands sideways."""
 
+from search.parsers.layout.geometry import Inset, Page, bounds, to_spans, upright
+from search.parsers.layout.line_numbers import drop_line_numbers
 from search.parsers.pdf.content import Content
 from search.parsers.pdf.forms import fill_in
-from search.parsers.pdf.geometry import Inset, Page, bounds, to_spans, upright
-from search.parsers.pdf.line_numbers import drop_line_numbers
 from search.parsers.pdf.ruled import take_tables
 
 

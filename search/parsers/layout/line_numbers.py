@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from search.parsers.pdf.geometry import Text, to_lines, to_spans
+from search.parsers.layout.geometry import Text, to_lines, to_spans
 from search.text.language import FULL_WIDTH
 from search.text.sentences import ends_sentence
 

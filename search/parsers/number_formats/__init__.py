@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import lru_cache
 
-from search.parsers import date_patterns, digit_patterns
-from search.parsers.digit_patterns import TEXT
+from search.parsers.number_formats import date_patterns, digit_patterns
+from search.parsers.number_formats.digit_patterns import TEXT
 
 MAX_FORMAT_CHARS = 255  # as in Excel
 # The formats that a file names by their number alone. The currency of 5 to 8, 42 and 44 is the reader's own.

@@ -7,11 +7,11 @@ from typing import NamedTuple, TypeVar
 
 from search.core.blocks import Block, Parsed
 from search.parsers import limits
-from search.parsers.ooxml.unread import Unread
+from search.parsers.decks.order import Box, reading_order
 from search.parsers.pictures import Pictures
-from search.parsers.pptx.order import Box, reading_order
 from search.parsers.richtext.lists import Counter, Level
 from search.parsers.titles import choose_title
+from search.parsers.unread import Unread
 from search.text.strings import unwrap
 
 _Shape = TypeVar("_Shape")

@@ -6,9 +6,9 @@ from dataclasses import replace
 from itertools import pairwise
 from statistics import median
 
-from search.parsers.pdf.aligned import with_tables
-from search.parsers.pdf.figures import is_figure
-from search.parsers.pdf.geometry import Box, Flow, Page, Table, Text, bounds, to_lines
+from search.parsers.layout.aligned import with_tables
+from search.parsers.layout.figures import is_figure
+from search.parsers.layout.geometry import Box, Flow, Page, Table, Text, bounds, to_lines
 
 MAX_CUTS = 5  # inside one another
 GUTTERS_TRIED = 8

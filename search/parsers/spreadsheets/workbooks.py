@@ -13,10 +13,9 @@ from search.core.blocks import Block
 from search.messages import Message, Problem
 from search.messages import gettext_noop as _
 from search.parsers import limits
-from search.parsers.ooxml.runs import GAP, close_gaps, mark_powers
-from search.parsers.richtext.runs import Run, plain_text
-from search.parsers.symbol_fonts import is_symbol_font, symbol_text
 from search.parsers.tables import Row, table_blocks
+from search.parsers.typography.runs import GAP, Run, close_gaps, mark_powers, plain_text
+from search.parsers.typography.symbol_fonts import is_symbol_font, symbol_text
 
 MAX_CELLS = 1_000_000  # that are filled. With their labels, so many come to about the limit on text
 MAX_AREA = 10_000_000  # with the empty cells to their left, and those that they are merged with

@@ -1,0 +1,1 @@
+"""Excel and OpenDocument spreadsheets. Each format's reader fills the sheets of `workbooks`."""

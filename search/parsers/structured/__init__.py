@@ -1,0 +1,1 @@
+"""JSON, YAML and XML: nested data, read by its key paths, and the kinds of XML that hold prose."""
