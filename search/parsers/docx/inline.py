@@ -8,11 +8,10 @@ from search.parsers.elements import Element, attribute, by_name, integer, is_on,
 from search.parsers.ooxml.equations import equation_text
 from search.parsers.richtext.documents import PAGE_NUMBER
 from search.parsers.richtext.fields import CHECK_BOXES, PAGE_FIELDS, drawn_text, field_name
-from search.parsers.typography.runs import Run, mark_powers
+from search.parsers.typography.runs import GAP, OBJECT_MARK, Run, drop_struck, has_struck_text, mark_powers
 from search.parsers.typography.symbol_fonts import symbol_text
 from search.parsers.unread import Omission, Unread
 
-OMITTED = "[…]"  # stands for an object within a sentence, such as an old equation
 MIN_SCRIPT_OFFSET = 2  # points, by which a few characters are raised or lowered to pass for a script
 MAX_SCRIPT_CHARS = 8
 
@@ -60,18 +59,19 @@ class Line:
         self._runs: list[tuple[Run, float]] = []
         self._fields: list[_Field] = []
         self._open_instructions = 0
-        self._has_struck_text = False
+        self._has_struck_math = False
 
     def read(self, paragraph: Element) -> list[Run]:
         self._read_children(paragraph)
-        if self._has_struck_text:
+        if self._has_struck_math or has_struck_text(run for run, _offset in self._runs):
             self.unread.add(Omission.STRUCK)
-        if all(run.text == OMITTED or run.text.isspace() for run, _offset in self._runs):
+        shown = [(run, offset) for run, offset in self._runs if not run.struck]
+        if all(run.text == OBJECT_MARK or run.text.isspace() for run, _offset in shown):
             return []
-        longest, baseline = max(self._runs, key=lambda pair: len(pair[0].text))
+        longest, baseline = max(shown, key=lambda pair: len(pair[0].text))
         if len(longest.text) <= MAX_SCRIPT_CHARS:
-            baseline = min((offset for _run, offset in self._runs), key=abs)
-        return mark_powers(_shifted(run, offset - baseline) for run, offset in self._runs)
+            baseline = min((offset for _run, offset in shown), key=abs)
+        return mark_powers(drop_struck(_shifted(run, offset - baseline) for run, offset in self._runs))
 
     def _read_children(self, parent: Element) -> None:
         for element in find_shown(parent, "r", "oMath", "oMathPara", "fldSimple", "subDoc"):
@@ -117,16 +117,11 @@ class Line:
             elif name in _DRAWINGS:
                 self.drawings.append(element)
                 if name == "object":
-                    self._add(OMITTED, RunFormat())
+                    self._add(OBJECT_MARK, RunFormat())
 
     def _add(self, text: str, look: RunFormat, bold: bool = False) -> None:
-        if not text or look.is_hidden or self._open_instructions:
-            return
-        if look.is_struck:
-            self._has_struck_text |= not text.isspace()
-            text = " " if text != text.strip() else ""  # its neighbours stay apart if it kept them so
-        if text:
-            self._runs.append((Run(text, look.side, bold), look.offset))
+        if text and not (look.is_hidden or self._open_instructions):
+            self._runs.append((Run(text, look.side, bold, look.is_struck), look.offset))
 
     def _format(self, run: Element | None) -> RunFormat:
         """A run in an equation has two `rPr`, of which the last is Word's."""
@@ -134,9 +129,11 @@ class Line:
 
     def _math_text(self, run: Element) -> str:
         look = self._format(run)
-        self._has_struck_text |= look.is_struck and not look.is_hidden
-        if look.is_hidden or look.is_struck:
+        if look.is_hidden:
             return ""
+        if look.is_struck:
+            self._has_struck_math = True
+            return GAP
         parts = find_shown(run, "t", "sym")
         return "".join(look.drawn(part.text or "") if name_of(part) == "t" else _symbol(part) for part in parts)
 

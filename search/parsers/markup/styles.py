@@ -6,9 +6,11 @@ from functools import lru_cache
 from typing import Any
 
 import tinycss2
+from lxml import etree
 from lxml.html import HtmlElement
 
 from search.parsers import limits
+from search.parsers.typography.runs import Run, drop_struck
 
 Style = dict[str, str]
 
@@ -30,6 +32,7 @@ _OFF_SCREEN = re.compile(r"-\d{4,}[a-z]+|-999[a-z]+")
 _FOLDED = re.compile(r"(?<![a-z])(?:tabs?(?:pane|content)?|accordion|collaps\w+|answer)(?![a-z])", re.IGNORECASE)
 _STREAMED = re.compile(r"S:\w+")  # the id of content that React sends hidden, and then moves into place
 _SHIFTED = {"super": "sup", "sub": "sub"}
+_POSITIONS = {"sup": 1, "sub": -1}
 _INLINE_TAGS = {"a", "b", "em", "font", "i", "label", "small", "span", "strong", "time"}
 
 
@@ -37,6 +40,7 @@ def apply_styles(root: HtmlElement, linked_css: str = "") -> None:
     """Empty what is hidden or struck out, and give other styled text the tag that means the same."""
     sheet = _stylesheet("\n".join([linked_css, *root.xpath("//style[not(@media='print')]/text()")]))
     unfolded = {name for names in root.xpath("//@aria-controls") for name in names.split()}
+    struck: dict[HtmlElement, str] = {}
     pending = list(root)
     while pending:
         element = pending.pop()
@@ -47,13 +51,34 @@ def apply_styles(root: HtmlElement, linked_css: str = "") -> None:
             if is_removed:
                 element.tag = "template"
         elif _is_struck(element, style):
-            if element.text_content().strip():
+            struck[element] = element.text_content()
+            if struck[element].strip():
                 element.set(STRUCK, "")
             _empty(element)
         else:
             if style:
                 _retag(element, style)
             pending.extend(element)
+    if struck:
+        _leave_gaps(root, struck)
+
+
+def _leave_gaps(root: HtmlElement, struck: dict[HtmlElement, str]) -> None:
+    """`struck` has the text that each emptied element had."""
+    runs: list[tuple[Run, HtmlElement]] = []
+    positions = [0]
+    for event, element in etree.iterwalk(root, events=("start", "end")):
+        if event == "start":
+            positions.append(_POSITIONS.get(element.tag, positions[-1]))
+            run = Run(struck.get(element) or element.text or "", positions[-1], struck=element in struck)
+        else:
+            positions.pop()
+            run = Run(element.tail or "", positions[-1])
+        if run.text:
+            runs.append((run, element))
+    for (run, element), kept in zip(runs, drop_struck(run for run, _element in runs), strict=True):
+        if run.struck:
+            element.text = kept.text
 
 
 class _Stylesheet:

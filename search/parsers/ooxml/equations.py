@@ -90,7 +90,7 @@ class _Writer:
             case "phant" if "show" in settings and not is_on(settings["show"]):
                 return ""
             case "borderBox" if any(is_on(settings.get(strike)) for strike in _STRIKES):
-                return ""
+                return GAP
         return self.sequence(element)
 
 

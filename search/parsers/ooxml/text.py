@@ -2,7 +2,7 @@
 
 from search.parsers.elements import Element, attribute, by_name, name_of
 from search.parsers.ooxml.equations import equation_text
-from search.parsers.typography.runs import Run, close_gaps, mark_powers, plain_text
+from search.parsers.typography.runs import GAP, Run, shown_text
 from search.parsers.typography.symbol_fonts import PRIVATE_USE, symbol_text
 from search.parsers.unread import Omission, Unread
 
@@ -16,10 +16,10 @@ def paragraph_text(paragraph: Element, unread: Unread) -> str:
             case "br":
                 runs.append(Run("\n"))
             case "m" | "oMath" | "oMathPara":
-                runs.append(Run(equation_text(element, lambda run: _run(run).text)))
+                runs.append(Run(equation_text(element, _math_text)))
     if any(map(_is_struck, paragraph.iter("{*}rPr"))):
         unread.add(Omission.STRUCK)
-    return unread.mark_symbols(close_gaps(plain_text(mark_powers(runs)))).strip()
+    return unread.mark_symbols(shown_text(runs))
 
 
 def body_text(body: Element | None, unread: Unread) -> str:
@@ -34,7 +34,7 @@ def _run(run: Element) -> Run:
         return Run(text)
     formats = by_name(properties)
     if _is_struck(properties):
-        return Run(" " if text != text.strip() else "")  # its neighbours stay apart if it kept them so
+        return Run(text, struck=True)
     if "noFill" in formats and properties.find("{*}ln/{*}solidFill") is None:
         return Run(" ")
     if font := attribute(formats.get("sym"), "typeface"):
@@ -42,6 +42,11 @@ def _run(run: Element) -> Run:
     text = symbol_text(text, attribute(formats.get("latin"), "typeface"))
     baseline = float(properties.get("baseline", "0").removesuffix("%"))
     return Run(text, round(baseline))
+
+
+def _math_text(element: Element) -> str:
+    run = _run(element)
+    return GAP if run.struck else run.text
 
 
 def _is_struck(properties: Element) -> bool:

@@ -14,7 +14,7 @@ from search.messages import Message, Problem
 from search.messages import gettext_noop as _
 from search.parsers import limits
 from search.parsers.tables import Row, table_blocks
-from search.parsers.typography.runs import GAP, Run, close_gaps, mark_powers, plain_text
+from search.parsers.typography.runs import Run, shown_text
 from search.parsers.typography.symbol_fonts import is_symbol_font, symbol_text
 
 MAX_CELLS = 1_000_000  # that are filled. With their labels, so many come to about the limit on text
@@ -61,8 +61,7 @@ class Merge(NamedTuple):
 
 
 def visible_text(runs: Runs) -> str:
-    shown = (Run(GAP) if font.is_struck else Run(symbol_text(text, font.name), font.position) for text, font in runs)
-    return close_gaps(plain_text(mark_powers(shown))).strip()
+    return shown_text(Run(symbol_text(text, font.name), font.position, struck=font.is_struck) for text, font in runs)
 
 
 def check_cell_count(count: int) -> None:

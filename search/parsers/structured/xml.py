@@ -16,12 +16,14 @@ from search.parsers.kinds import SUGGESTED_KINDS
 from search.parsers.markup.unread import unread_includes
 from search.parsers.structured import xml_prose
 from search.parsers.structured.key_paths import Fields, Value, malformed, read_values
+from search.parsers.typography.runs import struck_gap
 from search.parsers.typography.superscripts import subscript, superscript
 from search.text.strings import clean, decode, unwrap
 
 _DECLARATION = re.compile(r"\A\s*<\?xml\s[^<>]*\?>")
 _OFFICE = re.compile(r"<\?mso-application|urn:oasis:names:tc:opendocument:xmlns:office")
 _REFERENCE = re.compile(r"&([\w.-]+);")
+_STRUCK = {"del", "s", "strike"}
 _STYLES = {"b", "bold", "em", "emphasis", "i", "italic", "strong", "sub", "subscript", "sup", "superscript", "u"}
 _INCLUDE = "{http://www.w3.org/2001/XInclude}include"
 _SCHEMA_HINT = "{http://www.w3.org/2001/XMLSchema-instance}"
@@ -117,9 +119,11 @@ def _running_text(element: etree._Element) -> str:
         text = _running_text(child)
         if child.tag in ("sup", "superscript", "sub", "subscript"):
             text = (superscript if child.tag.startswith("sup") else subscript)(text)
-        for part in filter(None, ("" if child.tag in ("del", "s", "strike") else text, child.tail)):
+        elif child.tag in _STRUCK:
+            text = struck_gap(parts[-1], text, child.tail or "")
+        for part in filter(None, (text, child.tail)):
             seam = parts[-1][-1:] + part[0]
-            is_apart = child.tag not in _STYLES and seam.isascii() and seam.isalnum()
+            is_apart = child.tag not in _STYLES | _STRUCK and seam.isascii() and seam.isalnum()
             parts.append(f" {part}" if is_apart and parts[-1] else part)
     return "".join(parts)
 

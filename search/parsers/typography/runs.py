@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from search.parsers.typography.superscripts import subscript, superscript
@@ -13,6 +13,8 @@ OBJECT_MARK = "[…]"  # stands for an object within a sentence, such as an old 
 GAP = "\x1f"  # becomes a space where its neighbours would run together, as 1 and 3/4 would
 
 _NEEDED_GAP = re.compile(rf"(?<=[\w)\].,%!]){GAP}+(?=[\w(\[√∑∏∫]|[.,]\d)")
+_ONE_FIGURE = re.compile(rf"\d[.,]?{GAP}\d|\d{GAP}[.,]\d")
+_CLOSING = re.compile(r"[.,;:!?)\]](?!\w)")
 _ORDINAL_ENDINGS = frozenset("st nd rd th er re e ère ème o a º ª".split())
 
 
@@ -22,11 +24,15 @@ class Run(NamedTuple):
     bold: bool = False
     struck: bool = False
 
+    @property
+    def side(self) -> int:
+        return (self.position > 0) - (self.position < 0)
+
 
 def plain_text(runs: Iterable[Run]) -> str:
     """Programs cut runs anywhere, so neighbours are joined first: an exponent, or a pair of surrogates, is one."""
     parts = []
-    for side, neighbours in groupby(runs, lambda run: (run.position > 0) - (run.position < 0)):
+    for side, neighbours in groupby(runs, lambda run: run.side):
         text = "".join(run.text for run in neighbours)
         text = text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
         parts.append(superscript(text) if side > 0 else subscript(text) if side < 0 else text)
@@ -50,12 +56,47 @@ def mark_powers(runs: Iterable[Run]) -> list[Run]:
     return marked
 
 
+def struck_gap(before: str, struck: str, after: str) -> str:
+    """What stands for struck-out text: a space if it held two words or two figures apart, and else nothing.
+
+    Unlike hidden text and tracked deletions it takes room on the page, where nobody reads 12~~old~~60 as 1260.
+    """
+    parts_figures = struck and _ONE_FIGURE.search(before[-2:] + GAP + after[:2])
+    parts_words = struck != struck.strip() and not _CLOSING.match(after)
+    return " " if parts_figures or parts_words else ""
+
+
+def drop_struck(runs: Iterable[Run]) -> list[Run]:
+    """Run for run, of which none may be empty. A figure and its exponent stay apart without a gap."""
+    stretches = [list(group) for _key, group in groupby(runs, lambda run: None if run.struck else run.side)]
+    kept: list[Run] = []
+    before, side = "", 0
+    for stretch, following in pairwise([*stretches, [Run("")]]):
+        text = "".join(run.text for run in stretch)
+        if stretch[0].struck:
+            after = "".join(run.text for run in following)
+            text = struck_gap(before if following[0].side == side else "", text, after)
+            kept += [Run(text), *[Run("")] * (len(stretch) - 1)]
+        else:
+            kept += stretch
+            before, side = before if stretch[0].side == side else "", stretch[0].side
+        before = (before + text)[-2:]
+    return kept
+
+
+def has_struck_text(runs: Iterable[Run]) -> bool:
+    return any(run.struck and run.text.strip() for run in runs)
+
+
+def shown_text(runs: Iterable[Run]) -> str:
+    return close_gaps(plain_text(mark_powers(drop_struck(run for run in runs if run.text)))).strip()
+
+
 def shown_run(runs: Sequence[Run], unread: Unread) -> Run:
-    """The runs as one, less what is struck out. Its neighbours stay apart if it kept them so."""
-    if any(run.struck and run.text.strip() for run in runs):
+    """The runs as one. What it lacks of them is counted."""
+    if has_struck_text(runs):
         unread.add(Omission.STRUCK)
-    kept = [Run(" ") if run.struck else run for run in runs if not run.struck or run.text != run.text.strip()]
-    text = unread.mark_symbols(close_gaps(plain_text(mark_powers(kept)))).strip()
+    text = unread.mark_symbols(shown_text(runs))
     if not text.replace(OBJECT_MARK, "").strip():
         return Run("")
-    return Run(text, bold=all(run.bold for run in kept if run.text.strip()))
+    return Run(text, bold=all(run.bold for run in runs if run.text.strip() and not run.struck))

@@ -64,7 +64,7 @@ def test_the_text_is_the_same_wherever_its_runs_are_cut_and_whatever_is_hidden_b
     for text, look in [("Keep 10", ""), ("-12", UP), (" mol of H", ""), ("2", DOWN), ("O at 40 ", ""), ("m", SYMBOL)]:
         while text:
             cut = chance.randint(1, len(text))
-            unseen = [run("7", "<w:vanish/>"), run("7", "<w:strike/>"), f"<w:del>{run('7')}</w:del>", "<w:proofErr/>"]
+            unseen = [run("7", "<w:vanish/>"), f"<w:del>{run('7')}</w:del>", "<w:proofErr/>"]
             wrapper = chance.choice(["{}", "<w:ins>{}</w:ins>", "<w:hyperlink>{}</w:hyperlink>"])
             runs += [wrapper.format(run(text[:cut], look)), chance.choice(unseen)]
             text = text[cut:]
