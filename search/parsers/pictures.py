@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from search.core.blocks import Block
 from search.messages import Message, Problem
-from search.messages import gettext_noop as _
 from search.parsers import limits
+from search.parsers.unread import Omission
 
 MIN_SIDES = (16, 130)  # in pixels, the shorter and the longer, of a picture that is more than an icon
 
@@ -44,4 +44,4 @@ class Pictures:
 
     @property
     def unread(self) -> tuple[Message, ...]:
-        return (Message(_("Pictures that were not read: %(count)s."), {"count": self._failed}),) if self._failed else ()
+        return (Message(Omission.PICTURE.value, {"count": self._failed}),) if self._failed else ()

@@ -15,9 +15,16 @@ _UNKNOWN_SYMBOL = re.compile("[\uf020-\uf0ff]")
 
 
 class Omission(Enum):
+    FORMULA = _("Formulas with no saved result: %(count)s. To include them, open the file and save it again.")
+    ERROR = _("Cells that show an error and were left out: %(count)s.")
+    STRUCK_CELL = _("Cells whose struck-out text was left out: %(count)s.")
+    FILTER = _("Sheets whose filtered-out rows were left out: %(count)s.")
+    CELL_COMMENT = _("Comments on cells that were not read: %(count)s.")
     OBJECT = _("Embedded objects that were not read: %(count)s.")
     LINK = _("Linked pictures and files that were not read: %(count)s.")
     GRAPHIC = _("Charts and diagrams that were not read: %(count)s.")
+    PICTURE = _("Pictures that were not read: %(count)s.")
+    TEXT_BOX = _("Text boxes that were not read: %(count)s.")
     RECORDING = _("Audio and video recordings that were not read: %(count)s.")
     CROPPED = _("Cropped pictures that were not read: %(count)s.")
     FIELD = _("Automatic numbers in fields that were not read: %(count)s.")
@@ -42,7 +49,7 @@ class Unread:
         return text
 
     def messages(self) -> tuple[Message, ...]:
-        own = [Message(omission.value, {"count": count}) for omission, count in self._counts.items() if count]
+        own = [Message(kind.value, {"count": count}) for kind in Omission if (count := self._counts[kind])]
         return (*own, *self.inherited)
 
 

@@ -1,4 +1,4 @@
-"""What the slides of .ppt and OpenDocument files share: their order, their lists, and the text that they repeat."""
+"""What all formats of slides share: their order, their lists, and the text that they repeat."""
 
 import datetime
 from collections.abc import Callable, Iterable, Sequence

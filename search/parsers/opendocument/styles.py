@@ -8,8 +8,9 @@ from search.parsers.elements import Element, name_of
 from search.parsers.opendocument.package import attributes
 
 MIN_RAISE = 15  # in hundredths of the font's height, for text that keeps its size
+BOLD = ("bold", "600", "700", "800", "900")
 
-_BOLD = ("bold", "600", "700", "800", "900")
+
 _SIDES = {"super": 1, "sub": -1}
 
 
@@ -69,9 +70,9 @@ class Styles:
         if font := properties.get("font-family"):
             look = look._replace(font=font.partition(",")[0].strip("'\""))
         if position := properties.get("text-position", "").split():
-            look = look._replace(position=_side(*position[:2]))
+            look = look._replace(position=side_of(*position[:2]))
         if weight := properties.get("font-weight"):
-            look = look._replace(bold=weight in _BOLD)
+            look = look._replace(bold=weight in BOLD)
         if line := properties.get("text-line-through-style") or properties.get("text-line-through-type"):
             look = look._replace(struck=line != "none")
         if display := properties.get("display"):
@@ -79,7 +80,7 @@ class Styles:
         return look
 
 
-def _side(height: str, size: str = "100%") -> int:
+def side_of(height: str, size: str = "100%") -> int:
     if height in _SIDES:
         return _SIDES[height]
     share = float(height.removesuffix("%"))

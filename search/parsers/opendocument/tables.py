@@ -21,7 +21,7 @@ class Tables:
         spans: dict[int, tuple[int, int]] = {}  # by a merged cell's left edge, its right and bottom edges
         top = 0
         for row, is_header in _members(table, "row"):
-            repeats = _count(row, "rows-repeated")
+            repeats = count_of(row, "rows-repeated")
             if _is_visible(row):
                 cells = list(self._cells_of(row, top, spans, hidden, cell_blocks))
                 if any(cell.blocks for cell in cells):
@@ -42,15 +42,15 @@ class Tables:
     ) -> Iterator[Cell]:
         start = 0
         for element in row.iterchildren("{*}table-cell", "{*}covered-table-cell"):
-            columns = range(start, min(start + _count(element, "columns-repeated"), MAX_COLUMNS))
-            is_covered, start = name_of(element) == "covered-table-cell", start + _count(element, "columns-repeated")
+            columns = range(start, min(start + count_of(element, "columns-repeated"), MAX_COLUMNS))
+            is_covered, start = name_of(element) == "covered-table-cell", start + count_of(element, "columns-repeated")
             blocks = [] if is_covered or (columns and hidden.issuperset(columns)) else cell_blocks(element)
             if blocks and start > MAX_COLUMNS:
                 raise limits.too_many_elements()
             self._count([Cell(0, 0, blocks)], len(columns) - 1)
             for left in (column for column in columns if column not in hidden):
                 if not is_covered:
-                    spans[left] = left + _count(element, "columns-spanned"), top + _count(element, "rows-spanned")
+                    spans[left] = left + count_of(element, "columns-spanned"), top + count_of(element, "rows-spanned")
                     yield Cell(left, spans[left][0], blocks)
                 elif left in spans and top < spans[left][1]:
                     yield Cell(left, spans[left][0], [], continues=True)
@@ -78,7 +78,7 @@ def _hidden_columns(table: Element) -> set[int]:
     hidden: set[int] = set()
     start = 0
     for column, _is_header in _members(table, "column"):
-        end = start + _count(column, "columns-repeated")
+        end = start + count_of(column, "columns-repeated")
         if not _is_visible(column):
             hidden.update(range(start, min(end, MAX_COLUMNS)))
         start = end
@@ -89,5 +89,6 @@ def _is_visible(element: Element) -> bool:
     return attributes(element).get("visibility", "visible") == "visible"
 
 
-def _count(element: Element, name: str) -> int:
+def count_of(element: Element, name: str) -> int:
+    """How many rows or columns it stands for or spans."""
     return max(integer(element.get(f"{{urn:oasis:names:tc:opendocument:xmlns:table:1.0}}number-{name}")), 1)

@@ -1,18 +1,17 @@
 """One slide's shapes as blocks."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Iterator
 
 from search.core.blocks import Block
-from search.parsers.decks.order import Box, reading_order
+from search.parsers.decks import Deck, in_reading_order, is_on_slide, shape_text
+from search.parsers.decks.order import Box
 from search.parsers.elements import Element, integer, is_true, name_of
 from search.parsers.ooxml.graphics import Graphics, is_hidden
 from search.parsers.ooxml.parts import Part
 from search.parsers.pptx.layouts import TITLES, Layout, role_of
-from search.parsers.pptx.lists import text_blocks
+from search.parsers.pptx.lists import paragraphs
 from search.parsers.richtext.grids import Cell, GridRow, grid_blocks
 from search.parsers.unread import Omission
-from search.text.strings import unwrap
 
 _SHAPES = ("{*}sp", "{*}grpSp", "{*}graphicFrame", "{*}pic", "{*}contentPart")
 _OFF = ("0", "false")
@@ -21,18 +20,15 @@ _MARGINS = ("hdr", "ftr")
 
 
 class SlideReader:
-    """What many slides repeat, in a footer or from their layout, is read with the first."""
-
-    def __init__(self, presentation: Element, graphics: Graphics) -> None:
-        self.graphics = graphics
-        self.unread = graphics.unread
+    def __init__(self, presentation: Element, deck: Deck) -> None:
+        self.deck, self.unread = deck, deck.unread
+        self.graphics = Graphics(deck.pictures, deck.unread)
         size = next(presentation.iterchildren("{*}sldSz"), presentation)
-        self.width, self.height = integer(size.get("cx")), integer(size.get("cy"))
+        self.size = Box(width=integer(size.get("cx")), height=integer(size.get("cy")))
         self._layouts: dict[Part, Layout] = {}
         self._read_parts: set[Part] = set()
-        self._repeated: set[str] = set()
 
-    def blocks(self, part: Part) -> Iterator[Block]:
+    def read(self, part: Part, page: int) -> None:
         slide = part.xml()
         if slide.get("show") in _OFF:
             return
@@ -40,26 +36,25 @@ class SlideReader:
         shapes = []
         for shape in _shapes(slide.find("{*}cSld/{*}spTree"), layout):
             # A title is put beside its slide in order to name the slide without showing.
-            if role_of(shape) in TITLES or self._is_on_slide(_box(shape, layout)):
+            if role_of(shape) in TITLES or is_on_slide(_box(shape, layout), self.size):
                 shapes.append(shape)
             elif shape.findtext(".//{*}t") or name_of(shape) in ("pic", "graphicFrame"):
                 self.unread.add(Omission.OFF_SLIDE)
         if (title := next((shape for shape in shapes if role_of(shape) in TITLES), None)) is not None:
             shapes.remove(title)
-            lines = (line for block in self._shape(title, part, layout) for line in block.text.split("\n"))
-            yield Block("heading", unwrap(lines), 1)
+            self.deck.add_title(self._shape(title, part, layout), page)
         for background in slide.iterfind("{*}cSld/{*}bg"):
-            yield from self.graphics.blocks(background, part)
+            self.deck.add(self.graphics.blocks(background, part), page)
         for shape in shapes:
-            blocks = self._shape(shape, part, layout)
-            yield from self._first_shown(blocks) if role_of(shape) in _MARGINS else blocks
-        yield from self._first_shown(self._inherited_text(slide, layout))
+            add = self.deck.add_once if role_of(shape) in _MARGINS else self.deck.add
+            add(self._shape(shape, part, layout), page)
+        self.deck.add_once(self._inherited_text(slide, layout), page)
         for comments in filter(self._is_new, part.related("comments")):
             self.unread.add(Omission.COMMENT, len(comments.xml().findall("{*}cm")))
         for notes in filter(self._is_new, part.related("notesSlide")):
             for shape in _shapes(notes.xml().find("{*}cSld/{*}spTree"), None):
                 if role_of(shape) in ("body", ""):
-                    yield from self._shape(shape, notes, None)
+                    self.deck.add(self._shape(shape, notes, None), page)
 
     def _shape(self, shape: Element, part: Part, layout: Layout | None) -> Iterator[Block]:
         if name_of(shape) == "grpSp":
@@ -76,7 +71,7 @@ class SlideReader:
 
     def _text(self, parent: Element, styles: list[Element]) -> list[Block]:
         body = parent.find("{*}txBody")
-        return [] if body is None else list(text_blocks(body, styles, self.unread))
+        return [] if body is None else shape_text(paragraphs(body, styles, self.unread))
 
     def _table(self, table: Element) -> list[Block]:
         grid = []
@@ -97,7 +92,7 @@ class SlideReader:
             return
         if self._is_new(layout.part):
             for shape in _shapes(layout.root.find("{*}cSld/{*}spTree"), None):
-                if self._is_on_slide(_box(shape, None)):
+                if is_on_slide(_box(shape, None), self.size):
                     yield from self._fixed_text(shape)
             yield from self._inherited_text(layout.root, layout.master)
 
@@ -107,13 +102,7 @@ class SlideReader:
         if not role_of(shape):
             for field in shape.findall("{*}txBody/{*}p/{*}fld"):  # the slide's number, or today's date
                 field.clear()
-            yield from (block for block in self._text(shape, []) if any(map(str.isalnum, block.text)))
-
-    def _first_shown(self, blocks: Iterable[Block]) -> Iterator[Block]:
-        for block in blocks:
-            if block.text not in self._repeated:
-                self._repeated.add(block.text)
-                yield replace(block, kind="text")
+            yield from self._text(shape, [])
 
     def _layout(self, part: Part, kind: str) -> Layout | None:
         if not (parts := part.related(kind)):
@@ -128,15 +117,10 @@ class SlideReader:
         self._read_parts.add(part)
         return is_new
 
-    def _is_on_slide(self, box: Box) -> bool:
-        if not (self.width and self.height):
-            return True
-        return -box.width <= box.left <= self.width and -box.height <= box.top <= self.height
-
 
 def _shapes(group: Element | None, layout: Layout | None) -> list[Element]:
     shown = [] if group is None else [shape for shape in group.iterchildren(*_SHAPES) if not is_hidden(shape)]
-    return [shown[index] for index in reading_order([_box(shape, layout) for shape in shown])]
+    return in_reading_order(shown, lambda shape: _box(shape, layout))
 
 
 def _box(shape: Element, layout: Layout | None) -> Box:

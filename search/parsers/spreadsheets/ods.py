@@ -9,10 +9,12 @@ from collections.abc import Iterator
 from lxml import etree
 
 from search.core.blocks import Block, Parsed
-from search.parsers import faults, limits
+from search.parsers import limits
 from search.parsers.archives import misnamed, open_archive, read_xml
-from search.parsers.elements import Element, integer, name_of
+from search.parsers.elements import Element, name_of
 from search.parsers.number_formats import format_cell
+from search.parsers.opendocument.package import Package
+from search.parsers.opendocument.tables import count_of
 from search.parsers.pictures import Pictures
 from search.parsers.spreadsheets.ods_styles import DRAW, OFFICE, TABLE, TEXT, Styles
 from search.parsers.spreadsheets.workbooks import (
@@ -20,12 +22,11 @@ from search.parsers.spreadsheets.workbooks import (
     Font,
     Merge,
     Sheet,
-    Unread,
     Workbook,
     check_cell_count,
     visible_text,
 )
-from search.text.dates import metadata_date
+from search.parsers.unread import Omission
 
 _CALC_TYPE = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}value-type"
 _LINK = "{http://www.w3.org/1999/xlink}href"
@@ -36,21 +37,17 @@ _ERROR = re.compile(r"#[A-Z/0]+[!?]?|Err:\d+")
 
 def parse(data: bytes) -> Parsed:
     archive = open_archive(data)
-    names = set(archive.namelist())
-    if "META-INF/manifest.xml" in names and b"encryption-data" in archive.read("META-INF/manifest.xml"):
-        raise faults.encrypted()
-    if "xl/workbook.xml" in names:
+    package = Package(archive)
+    if package.has("xl/workbook.xml"):
         raise misnamed(".xlsx")
     with archive.open("content.xml") as stream:  # many times quicker than reading the cells
         check_cell_count(sum(piece.count(b"office:value-type=") for piece in iter(lambda: stream.read(limits.MB), b"")))
     reader = _Reader(archive)
-    if "styles.xml" in names:
+    if package.has("styles.xml"):
         reader.styles.add(read_xml(archive, "styles.xml"))
     reader.read()
-    meta = read_xml(archive, "meta.xml") if "meta.xml" in names else etree.Element("meta")
-    date = metadata_date(meta.findtext(".//{*}date") or meta.findtext(".//{*}creation-date"))
-    unread = reader.workbook.messages() + reader.pictures.unread
-    return Parsed(reader.workbook.blocks, meta.findtext(".//{*}title", ""), date, unread)
+    unread = reader.workbook.unread.messages() + reader.pictures.unread
+    return Parsed(reader.workbook.blocks, *package.properties(), unread)
 
 
 class _Reader:
@@ -87,7 +84,7 @@ class _Reader:
     def _read_part(self, element: Element) -> None:
         match name_of(element):
             case "table-column":
-                start, count = len(self.column_styles), _repeats(element, "columns")
+                start, count = len(self.column_styles), count_of(element, "columns-repeated")
                 if element.get(TABLE + "visibility", "visible") != "visible":
                     self.sheet.hide_columns(start, start + count)
                 style = element.get(TABLE + "default-cell-style-name", "")
@@ -98,13 +95,13 @@ class _Reader:
                 self._read_drawings(element)
             case "table":
                 self.sheet.name = element.get(TABLE + "name", "")
-                self.workbook.unread[Unread.FILTER] += self.is_filtered
+                self.workbook.unread.add(Omission.FILTER, self.is_filtered)
                 self.workbook.add(self.sheet)
                 self._start_sheet()
 
     def _read_row(self, row: Element) -> None:
         """Empty rows and cells are repeated up to the sheet's edge, so only filled ones are counted out."""
-        rows = range(self.row, self.row + _repeats(row, "rows"))
+        rows = range(self.row, self.row + count_of(row, "rows-repeated"))
         self.row, column = rows.stop, 0
         if (visibility := row.get(TABLE + "visibility", "visible")) != "visible":
             self.is_filtered |= visibility == "filter"
@@ -112,7 +109,7 @@ class _Reader:
                 self.workbook.count_area(len(rows))
                 self.sheet.hidden_rows.update(rows)
         for cell in row:
-            columns = range(column, column + _repeats(cell, "columns"))
+            columns = range(column, column + count_of(cell, "columns-repeated"))
             column = columns.stop
             if cell.tag == TABLE + "table-cell" and _is_filled(cell):
                 check_cell_count(self.workbook.cells + len(rows) * len(columns))
@@ -120,7 +117,7 @@ class _Reader:
                 self._read_cell(cell, rows, columns, row.get(TABLE + "default-cell-style-name"))
 
     def _read_cell(self, cell: Element, rows: range, columns: range, row_style: str | None) -> None:
-        height, width = (integer(cell.get(f"{TABLE}number-{side}-spanned"), 1) for side in ("rows", "columns"))
+        height, width = count_of(cell, "rows-spanned"), count_of(cell, "columns-spanned")
         paragraphs = [child for child in cell if child.tag == TEXT + "p"]
         if len(paragraphs) < len(cell) and self.sheet.is_shown(rows[0], columns[0]):
             self._read_drawings(cell)
@@ -178,20 +175,20 @@ class _Reader:
     def _read_drawings(self, parent: Element) -> None:
         for child in parent:
             if child.tag == OFFICE + "annotation":
-                self.workbook.unread[Unread.COMMENT] += 1
+                self.workbook.unread.add(Omission.CELL_COMMENT)
             elif child.tag.startswith(DRAW) and child.get(DRAW + "display") != "none":
                 self.sheet.drawings += self._drawing(child)
 
     def _drawing(self, shape: Element) -> Iterator[Block]:
         if shape.find(DRAW + "object") is not None:
-            self.workbook.unread[Unread.CHART] += 1
+            self.workbook.unread.add(Omission.GRAPHIC)
         elif shape.find(DRAW + "object-ole") is not None:
-            self.workbook.unread[Unread.OBJECT] += 1
+            self.workbook.unread.add(Omission.OBJECT)
         elif (image := shape.find(DRAW + "image")) is not None:
             try:
                 picture = self.archive.read(image.get(_LINK, ""))
             except KeyError:  # a link
-                self.workbook.unread[Unread.PICTURE] += 1
+                self.workbook.unread.add(Omission.PICTURE)
             else:
                 yield from self.pictures.read(picture)
         elif shape.tag in (DRAW + "g", DRAW + "a"):
@@ -201,18 +198,13 @@ class _Reader:
             yield Block("text", " ".join(lines).strip())
 
 
-def _repeats(element: Element, side: str) -> int:
-    count = element.get(f"{TABLE}number-{side}-repeated")
-    return max(integer(count), 1) if count else 1
-
-
 def _is_filled(cell: Element) -> bool:
     return bool(len(cell) or cell.get(OFFICE + "value-type") or cell.get(TABLE + "formula"))
 
 
-def _omission(cell: Element, paragraphs: list[Element]) -> Unread | None:
+def _omission(cell: Element, paragraphs: list[Element]) -> Omission | None:
     if not cell.get(TABLE + "formula"):
         return None
     if cell.get(_CALC_TYPE) == "error" or any(_ERROR.fullmatch(paragraph.text or "") for paragraph in paragraphs):
-        return Unread.ERROR
-    return None if paragraphs or cell.get(OFFICE + "value-type") else Unread.FORMULA
+        return Omission.ERROR
+    return None if paragraphs or cell.get(OFFICE + "value-type") else Omission.FORMULA

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cache
 
 from search.parsers.elements import Element, name_of
+from search.parsers.opendocument.styles import BOLD, side_of
 from search.parsers.spreadsheets.workbooks import Font
 
 OFFICE, TABLE, TEXT, DRAW, STYLE, NUMBER, FO = (
@@ -55,13 +56,13 @@ class Styles:
                 if face := properties.get(STYLE + "font-name"):
                     font = replace(font, name=face.rstrip("0123456789"))
                 if weight := properties.get(FO + "font-weight"):
-                    font = replace(font, is_bold=weight in ("bold", "600", "700", "800", "900"))
+                    font = replace(font, is_bold=weight in BOLD)
                 if line := properties.get(STYLE + "text-line-through-style") or properties.get(
                     STYLE + "text-line-through-type"
                 ):
                     font = replace(font, is_struck=line != "none")
-                if position := properties.get(STYLE + "text-position"):
-                    font = replace(font, position=_side(position))
+                if position := properties.get(STYLE + "text-position", "").split():
+                    font = replace(font, position=side_of(*position[:2]))
         return font
 
     def _number_style(self, name: str) -> Element | None:
@@ -88,13 +89,6 @@ class Styles:
         negative = mapped[1] if len(mapped) > 1 and conditions[1].startswith("value()<") else style
         is_number = negative.find(NUMBER + "number") is not None
         return is_number and set("".join(negative.itertext())) <= {*"".join(mapped[0].itertext()), " "}
-
-
-def _side(position: str) -> int:
-    height = position.partition(" ")[0]
-    if height == "sub" or height.startswith("-"):
-        return -1
-    return 1 if height.strip("0.%") else 0
 
 
 def _date_code(part: Element) -> str:

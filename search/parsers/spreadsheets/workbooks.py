@@ -2,38 +2,25 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from enum import Enum
 from itertools import pairwise
 from typing import NamedTuple
 
 from search.core.blocks import Block
-from search.messages import Message, Problem
+from search.messages import Problem
 from search.messages import gettext_noop as _
 from search.parsers import limits
 from search.parsers.tables import Row, table_blocks
 from search.parsers.typography.runs import Run, shown_text
 from search.parsers.typography.symbol_fonts import is_symbol_font, symbol_text
+from search.parsers.unread import Omission, Unread
 
 MAX_CELLS = 1_000_000  # that are filled. With their labels, so many come to about the limit on text
 MAX_AREA = 10_000_000  # with the empty cells to their left, and those that they are merged with
 MAX_COLUMNS = 16_384
 
 _DEFAULT_NAME = re.compile(r"(?:sheet|tabelle|feuil|hoja|foglio|planilha|blad|лист|工作表|シート) ?\d*", re.IGNORECASE)
-
-
-class Unread(Enum):
-    FORMULA = _("Formulas with no saved result: %(count)s. To include them, open the file and save it again.")
-    ERROR = _("Cells that show an error and were left out: %(count)s.")
-    STRUCK = _("Cells whose struck-out text was left out: %(count)s.")
-    FILTER = _("Sheets whose filtered-out rows were left out: %(count)s.")
-    COMMENT = _("Comments on cells that were not read: %(count)s.")
-    CHART = _("Charts and diagrams that were not read: %(count)s.")
-    PICTURE = _("Pictures that were not read: %(count)s.")
-    TEXT_BOX = _("Text boxes that were not read: %(count)s.")
-    OBJECT = _("Embedded objects that were not read: %(count)s.")
 
 
 @dataclass(frozen=True)
@@ -82,7 +69,7 @@ class Workbook:
 
     def __init__(self) -> None:
         self.blocks: list[Block] = []
-        self.unread: Counter[Unread] = Counter()
+        self.unread = Unread()
         self.cells = self.chars = self._area = self._length = 0
 
     def add(self, sheet: "Sheet") -> None:
@@ -97,9 +84,6 @@ class Workbook:
     def count_area(self, area: int) -> None:
         self._area += area
         check_area(self._area)
-
-    def messages(self) -> tuple[Message, ...]:
-        return tuple(Message(kind.value, {"count": count}) for kind in Unread if (count := self.unread[kind]))
 
 
 class Sheet:
@@ -130,11 +114,11 @@ class Sheet:
     def put_runs(self, row: int, column: int, runs: Runs) -> None:
         fonts = [font for text, font in runs if text.strip()]
         if any(font.is_struck for font in fonts):
-            self.omit(row, column, Unread.STRUCK)
+            self.omit(row, column, Omission.STRUCK_CELL)
         self._store(row, column, visible_text(runs), all(font.is_bold for font in fonts))
 
-    def omit(self, row: int, column: int, reason: Unread) -> None:
-        self.workbook.unread[reason] += self.is_shown(row, column)
+    def omit(self, row: int, column: int, reason: Omission) -> None:
+        self.workbook.unread.add(reason, self.is_shown(row, column))
 
     def rows(self) -> list[Row]:
         """Without empty rows and columns, but for one at each gap, which may part two tables."""

@@ -3,7 +3,6 @@
 import io
 import re
 import struct
-from collections import Counter
 from collections.abc import Iterator
 from itertools import compress, count, pairwise
 from typing import Any
@@ -23,11 +22,11 @@ from search.parsers.spreadsheets.workbooks import (
     Font,
     Merge,
     Sheet,
-    Unread,
     Workbook,
     check_area,
     check_cell_count,
 )
+from search.parsers.unread import Omission, Unread
 from search.text.strings import decode
 
 MAX_RECORDS = 4 * MAX_CELLS
@@ -35,7 +34,13 @@ MAX_RECORDS = 4 * MAX_CELLS
 _BOF, _SHEET, _PASSWORD, _STRINGS, _FILTER, _OBJECT, _FORMAT = 0x809, 0x85, 0x2F, 0xFC, 0x9B, 0x5D, 0x41E
 _NUMBERS, _BLANKS, _BLANK = 0xBD, 0xBE, 0x201
 _CELLS = frozenset({0x06, 0xD6, 0xFD, 0x203, 0x204, 0x205, 0x27E})
-_OBJECTS = {5: Unread.CHART, 6: Unread.TEXT_BOX, 8: Unread.PICTURE, 25: Unread.COMMENT, 30: Unread.TEXT_BOX}
+_OBJECTS = {
+    5: Omission.GRAPHIC,
+    6: Omission.TEXT_BOX,
+    8: Omission.PICTURE,
+    25: Omission.CELL_COMMENT,
+    30: Omission.TEXT_BOX,
+}
 _CHART_SHEET = 2
 _POSITIONS = {1: 1, 2: -1}
 _PAIR = struct.Struct("<HH")
@@ -65,7 +70,7 @@ def parse(data: bytes) -> Parsed:
         if not (source := book.sheet_by_index(index)).visibility:
             workbook.add(_read_sheet(workbook, source, fonts, formats))
         book.unload_sheet(index)
-    return Parsed(workbook.blocks, title, date, workbook.messages())
+    return Parsed(workbook.blocks, title, date, workbook.unread.messages())
 
 
 def _parse_disguised(data: bytes) -> Parsed:
@@ -94,9 +99,9 @@ def _records(stream: bytes) -> Iterator[tuple[int, int, int]]:
     raise limits.too_many_elements()
 
 
-def _survey(stream: bytes) -> tuple[Counter[Unread], set[int]]:
+def _survey(stream: bytes) -> tuple[Unread, set[int]]:
     """Check the limits before xlrd builds any cell. Returns what xlrd passes over, and the formats that are defined."""
-    unread, formats, shown, widths = Counter[Unread](), set[int](), dict[int, bool](), dict[int, int]()
+    unread, formats, shown, widths = Unread(), set[int](), dict[int, bool](), dict[int, int]()
     is_shown, cells, area = True, 0, 0
     for kind, start, end in _records(stream):
         if kind in _CELLS or kind in (_NUMBERS, _BLANKS, _BLANK):
@@ -113,7 +118,7 @@ def _survey(stream: bytes) -> tuple[Counter[Unread], set[int]]:
         elif kind == _SHEET:
             offset, hidden, sheet_kind = struct.unpack_from("<IBB", stream, start)
             shown[offset] = not hidden
-            unread[Unread.CHART] += sheet_kind == _CHART_SHEET and not hidden
+            unread.add(Omission.GRAPHIC, sheet_kind == _CHART_SHEET and not hidden)
         elif kind == _PASSWORD:
             raise faults.encrypted()
         elif kind == _STRINGS:
@@ -121,9 +126,9 @@ def _survey(stream: bytes) -> tuple[Counter[Unread], set[int]]:
         elif kind == _FORMAT:
             formats.add(_PAIR.unpack_from(stream, start)[0])
         elif kind == _FILTER:
-            unread[Unread.FILTER] += is_shown
+            unread.add(Omission.FILTER, is_shown)
         elif kind == _OBJECT and (reason := _OBJECTS.get(_PAIR.unpack_from(stream, start + 4)[0])):
-            unread[reason] += is_shown
+            unread.add(reason, is_shown)
     return unread, formats
 
 
@@ -143,7 +148,7 @@ def _read_sheet(workbook: Workbook, source: Any, fonts: list[Font], formats: dic
             style = book.xf_list[source.cell_xf_index(row, column)]
             font, number_format = fonts[style.font_index], formats.get(style.format_key)
             if kind == xlrd.XL_CELL_ERROR:
-                sheet.omit(row, column, Unread.ERROR)
+                sheet.omit(row, column, Omission.ERROR)
             elif text := format_cell(
                 bool(value) if kind == xlrd.XL_CELL_BOOLEAN else value, number_format, book.datemode
             ):

@@ -20,8 +20,8 @@ from search.parsers.number_formats import BUILT_IN, format_cell
 from search.parsers.ooxml.graphics import Graphics, is_hidden
 from search.parsers.ooxml.parts import Package, Part
 from search.parsers.pictures import Pictures
-from search.parsers.spreadsheets.workbooks import Font, Merge, Sheet, Unread, Workbook, check_cell_count
-from search.parsers.unread import Unread as UnreadGraphics
+from search.parsers.spreadsheets.workbooks import Font, Merge, Sheet, Workbook, check_cell_count
+from search.parsers.unread import Omission
 
 Text = str | list[tuple[str, Font | None]]  # runs with no font of their own have the cell's
 
@@ -50,14 +50,14 @@ def parse(data: bytes) -> Parsed:
     reader = _Reader(main, listing)
     for part, name in parts.items():
         reader.read_sheet(part, name)
-    unread = reader.workbook.messages() + reader.graphics.pictures.unread + reader.graphics.unread.messages()
+    unread = reader.workbook.unread.messages() + reader.graphics.pictures.unread
     return Parsed(reader.workbook.blocks, *office_properties(archive), unread)
 
 
 class _Reader:
     def __init__(self, main: Part, listing: Element) -> None:
         self.workbook = Workbook()
-        self.graphics = Graphics(Pictures(), UnreadGraphics())
+        self.graphics = Graphics(Pictures(), self.workbook.unread)
         self.styles = _styles(main.related_xml("styles"))
         self.strings = [_text(item) for part in main.related("sharedStrings")[:1] for item in _stream(part, "si")]
         settings = {name: element.attrib for name, element in by_name(listing).items()}
@@ -82,9 +82,9 @@ class _Reader:
                 case "filterColumn":
                     is_filtered = True
         is_filtered |= any(table.xml().find(".//{*}filterColumn") is not None for table in part.related("table"))
-        self.workbook.unread[Unread.FILTER] += is_filtered and bool(sheet.hidden_rows)
-        self.workbook.unread[Unread.COMMENT] += len(part.related_xml("comments").findall(".//{*}comment"))
-        self.workbook.unread[Unread.OBJECT] += len(part.related("oleObject") + part.related("package"))
+        self.workbook.unread.add(Omission.FILTER, is_filtered and bool(sheet.hidden_rows))
+        self.workbook.unread.add(Omission.CELL_COMMENT, len(part.related_xml("comments").findall(".//{*}comment")))
+        self.workbook.unread.add(Omission.OBJECT, len(part.related("oleObject") + part.related("package")))
         for drawing in part.related("drawing"):
             self._read_drawing(sheet, drawing)
         self.workbook.add(sheet)
@@ -110,12 +110,12 @@ class _Reader:
                 case "f":
                     has_formula = True
         if has_formula and ((not stored and kind != "str") or (stored == "0" and self.is_uncalculated)):
-            sheet.omit(row, column, Unread.FORMULA)
+            sheet.omit(row, column, Omission.FORMULA)
             return
         if kind == "s" and isinstance(stored, str) and stored:
             stored = self.strings[int(stored)]
         if kind == "e":
-            sheet.omit(row, column, Unread.ERROR)
+            sheet.omit(row, column, Omission.ERROR)
         elif isinstance(stored, list):
             if format_cell("text", style.number_format):
                 sheet.put_runs(row, column, [(text, font or style.font) for text, font in stored])
@@ -132,7 +132,7 @@ class _Reader:
             if corners and not any(sheet.is_shown(*corner) for corner in corners):
                 continue
             for chart in list(anchor.iter("{*}chart")):
-                self.workbook.unread[Unread.CHART] += not any(map(is_hidden, chart.iterancestors()))
+                self.workbook.unread.add(Omission.GRAPHIC, not any(map(is_hidden, chart.iterancestors())))
                 chart.tag = "counted"
             sheet.drawings += self.graphics.blocks(anchor, drawing)
 

@@ -75,3 +75,9 @@ def test_what_is_not_read_is_listed():
 def test_each_failure_names_its_cause(data, cause):
     with pytest.raises(Problem, match=cause):
         parse("a.ods", data)
+
+
+@pytest.mark.parametrize(("position", "text"), [("super 58%", "10⁶"), ("-33% 58%", "10₆"), ("5% 100%", "106")])
+def test_text_that_is_only_nudged_is_no_exponent(position, text):
+    style = f'<style:style style:name="T"><style:text-properties style:text-position="{position}"/></style:style>'
+    assert texts("a.ods", sheet(row(cell('10<text:span text:style-name="T">6</text:span>')), styles=style)) == [text]
