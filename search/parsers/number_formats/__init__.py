@@ -1,4 +1,9 @@
-"""A cell's value as a spreadsheet shows it under its number format: ECMA-376 part 1, 18.8.30 and 18.8.31."""
+"""A cell's value as a spreadsheet shows it under its number format: ECMA-376 part 1, 18.8.30 and 18.8.31.
+
+The library `ssf` (0.2.2) gives the tests' text for 59 of their 77 values. Some of the other 18 are choices made here,
+such as dates with the year first, but it also misplaces the point in formats for 万 and 亿 (1.23万 for 12.3万) and
+drops the unit from `General" kg"`. With Babel 2.19 it starts only if its locales are switched off.
+"""
 
 import datetime
 import math
