@@ -87,13 +87,11 @@ class GitForm(Options):
         label=_("Branch"), required=False, widget=forms.TextInput({"placeholder": _("The default one")})
     )
     minutes = forms.TypedChoiceField(label=_("Sync"), choices=_INTERVALS, coerce=int, initial=DEFAULT_MINUTES)
-    forge = forms.ChoiceField(
-        label=_("Hosted on"), choices=[("", _("Tell from the address")), *Forge.choices], required=False
-    )
+    forge = forms.ChoiceField(label=_("Hosted on"), choices=[("", _("Automatic")), *Forge.choices], required=False)
     paths = LinesField(
         label=_("Paths"),
         required=False,
-        help_text=_("One pattern a line, and ! to leave something out. With none, every file is read, code too."),
+        help_text=_("One pattern a line, and ! to leave something out. With none, all documents and code are read."),
         widget=forms.Textarea({"rows": 3, "placeholder": "docs/\n*.md\n!docs/drafts/", "spellcheck": "false"}),
     )
     token = forms.CharField(

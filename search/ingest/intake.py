@@ -91,13 +91,17 @@ def from_file(file: "File[bytes]", source: str = "", url: str = "", charset: str
 
 def from_member(member: parsers.Member, data: bytes, container: Job) -> Job:
     """A file in an archive, or a mail's attachment. It has no address of its own, so it links to its container's."""
-    source = shortened(source_name(f"{container.source}/{member.path}"))
+    source = member_source(member, container)
     if member.problem:
         job = refused(source, member.problem)
     else:
         job = from_file(ContentFile(data, member.filename), source, container.url)
     job.origin = container.source
     return job
+
+
+def member_source(member: parsers.Member, container: Job) -> str:
+    return shortened(source_name(f"{container.source}/{member.path}"))
 
 
 def shortened(source: str) -> str:

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from search import parsers
 from search.core.containers import ARCHIVE_SUFFIXES, CONTAINER_SUFFIXES
-from search.ingest import actions, expansion, intake
+from search.ingest import actions, expansion, intake, member_moves
 from search.messages import Message
 from search.models import Job
 from search.models.documents import Content
@@ -52,6 +52,7 @@ def parse(content: Content, meanwhile: Callable[[], None]) -> None:
 def _unpack(job: Job, meanwhile: Callable[[], None]) -> list[Message]:
     with tempfile.TemporaryFile() as spool:
         members, unread = _wait_for(partial(parsers.unpack_file, job.filename, _read_file(job), spool), meanwhile)
+        member_moves.follow(job, {intake.member_source(member, job) for member in members})
         jobs = (intake.from_member(member, spool.read(member.size), job) for member in members)
         expansion.expand(job, jobs, meanwhile)
     return unread

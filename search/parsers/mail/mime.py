@@ -14,6 +14,7 @@ from search.messages import Problem
 from search.messages import gettext_noop as _
 from search.parsers import faults, limits
 from search.parsers.archives import COMPOUND_FILE
+from search.parsers.kinds import IMAGE_SUFFIXES, suffix_of
 from search.parsers.mail import outlook
 from search.text.strings import decode
 
@@ -78,10 +79,16 @@ class Contents:
                 self._sort(child)
         elif kind in _BODY_TYPES and not name:
             self.bodies.append(part)
-        elif (mimetypes.guess_type(name or "")[0] or kind).startswith("image/"):
+        elif _is_picture(name or "", kind):
             self.pictures.append(bytes_of(part))
         elif kind not in _SIGNATURE_TYPES:
             self.attachments.append((name or f"attachment{mimetypes.guess_extension(kind) or ''}", bytes_of(part)))
+
+
+def _is_picture(name: str, kind: str) -> bool:
+    """A drawing such as `plan.dwg` has a picture's media type too."""
+    suffix = suffix_of(name)
+    return suffix in IMAGE_SUFFIXES | {".gif"} if suffix else kind.startswith("image/")
 
 
 def _richest(alternatives: list[EmailMessage]) -> EmailMessage:

@@ -167,7 +167,8 @@ def test_limits(module, limit, value, error, add, sync, monkeypatch):
 def test_a_pack_is_unpacked_within_a_limit_on_memory(repo, add, sync, monkeypatch):
     repo.commit({"zeros.txt": bytes(60 << 20)})
     monkeypatch.setattr(unpacking.limits, "MAX_MEMORY_BYTES", 64 << 20)
-    assert sync(source := add(paths=["*.md"])) and not source.error
+    source = add(paths=["*.md"])
+    assert sync(source) and not source.error
     actions.update(source, paths=[])
     assert len(sync(source)) == 2 and "more than 64 MB of memory" in source.error
 
@@ -242,7 +243,8 @@ def test_a_token_is_never_shown(repo, site, notes, operator, client, sync, setti
     (api := APIClient()).force_authenticate(operator)
     made = api.post("/api/v1/collections/notes/sources/", {"location": repo.serve(site), "token": TOKEN})
     assert made.json().items() >= {"kind": "git", "has_token": True, "minutes": 15}.items()
-    assert sync(source := Source.objects.get()) == named(FILES)
+    source = Source.objects.get()
+    assert sync(source) == named(FILES)
 
     echo = f"ERR {TOKEN} is revoked\n"
     result = {"Content-Type": "application/x-git-upload-pack-result"}

@@ -30,7 +30,7 @@ def test_patterns(patterns, chosen):
 
 def test_a_pattern_matches_what_git_would_ignore(tmp_path):
     repo, draw = Repo(tmp_path / "repo"), random.Random(0)
-    paths = sorted({"/".join(draw.choices(["a", "b", "ab"], k=draw.randrange(4)) + ["a.md"]) for _ in range(80)})
+    paths = sorted({"/".join([*draw.choices(["a", "b", "ab"], k=draw.randrange(4)), "a.md"]) for _ in range(80)})
     for _ in range(60):
         segments = draw.choices(["a", "b", "*", "**", "a*", "?", "*.md", "[ab]"], k=draw.randint(1, 3))
         pattern = draw.choice(["", "/"]) + "/".join(segments) + draw.choice(["", "/"])

@@ -33,6 +33,17 @@ def send(notes, owner):
     return send
 
 
+@pytest.fixture
+def rita(notes, django_user_model):
+    rita = django_user_model.objects.create_user("rita")
+    notes.memberships.create(user=rita, role=Role.READER)
+    return rita
+
+
+def seen_by(user, collection):
+    return set(access.documents(user, collection).values_list("source", flat=True))
+
+
 def browser_of(user):
     client = Client()
     client.force_login(user)
@@ -104,14 +115,12 @@ def test_the_command_counts_an_archives_files_and_says_what_it_left(notes, tmp_p
     assert said.out.startswith("1 added, 0 replaced, 0 failed.") and "partly   wiki.zip: Files of" in said.err
 
 
-def test_a_file_that_moves_inside_its_archive_keeps_its_id_and_its_restriction(notes, send, django_user_model):
-    rita = django_user_model.objects.create_user("rita")
-    notes.memberships.create(user=rita, role=Role.READER)
+def test_a_file_that_moves_inside_its_archive_keeps_its_id_and_its_restriction(notes, send, rita):
     first = send("wiki.zip", zipped({"Export-1/leave.md": LEAVE, "Export-1/pay.txt": PAY, "old.txt": "Fax us."}))
     restrict(notes, "wiki.zip/Export-1/pay.txt", Audience())
     second = send("wiki.zip", zipped({"Export-2/leave.md": LEAVE, "Export-2/pay.txt": PAY}))
     assert second["wiki.zip/Export-2/pay.txt"] == first["wiki.zip/Export-1/pay.txt"]
-    assert [document.source for document in access.documents(rita, notes)] == ["wiki.zip/Export-2/leave.md"]
+    assert seen_by(rita, notes) == {"wiki.zip/Export-2/leave.md"}
     assert notes.documents.count() == 2
 
     send("mine.zip", zipped({"pay.txt": PAY}))
@@ -123,3 +132,20 @@ def test_deleting_a_page_leaves_those_whose_addresses_begin_with_its_own(notes, 
     found = send("pages.jsonl", "\n".join(lines).encode())
     assert api.delete(f"{BASE}documents/{found['https://wiki.test/hr']}/").status_code == 204
     assert notes.documents.get().source == "https://wiki.test/hr/leave"
+
+
+@pytest.mark.parametrize(("old", "new"), [("Export-1/", "Export-2/"), ("", "Export-2/"), ("Export-1/", "")])
+def test_a_restricted_folder_stays_so_in_an_export_with_another_top_folder(notes, send, rita, old, new):
+    send("wiki.zip", zipped({f"{old}leave.md": LEAVE, f"{old}HR/pay.txt": PAY}))
+    restrict(notes, f"wiki.zip/{old}HR/", Audience(), prefix=True)
+    send("wiki.zip", zipped({f"{new}leave.md": LEAVE, f"{new}HR/gus.txt": "Gus leaves.", f"{new}bus.txt": "Bus 5."}))
+    assert seen_by(rita, notes) == {f"wiki.zip/{new}leave.md", f"wiki.zip/{new}bus.txt"}
+    assert not notes.restrictions.filter(undecided=True).exists()
+
+
+def test_an_unknown_file_is_held_when_a_restricted_one_leaves_the_archive(notes, send, rita):
+    send("wiki.zip", zipped({"Export-1/leave.md": LEAVE, "Export-1/pay.txt": PAY}))
+    restrict(notes, "wiki.zip/Export-1/pay.txt", Audience())
+    send("wiki.zip", zipped({"Export-2/leave.md": LEAVE, "Export-2/People/wages.txt": "Seniors earn €99,500."}))
+    assert seen_by(rita, notes) == {"wiki.zip/Export-2/leave.md"}
+    assert notes.restrictions.get(undecided=True).source == "wiki.zip/Export-2/People/wages.txt"

@@ -107,3 +107,8 @@ def test_struck_out_text_is_left_out_and_listed():
     parsed = parse("a.eml", b"Subject: Fees\nContent-Type: text/html\n\n<p>The fee is <s>30</s> 60 euros.</p>")
     assert parsed.blocks[-1].text == "The fee is 60 euros."
     assert [str(note) for note in parsed.unread] == ["Pieces of struck-out text that were left out: 1."]
+
+
+def test_a_drawing_is_named_among_the_attachments_that_were_not_read():
+    parsed = parse("a.eml", mail("Plan", "See this.", attachments=[("plan.dwg", b"AC1032")]))
+    assert [str(note) for note in parsed.unread] == ["These attachments were not read: plan.dwg."]
