@@ -17,7 +17,7 @@ def reason(listing: Listing) -> Message | None:
     agent, template = Agent.for_user(listing.user.pk), listing.template
     if not agent.enabled:
         return None
-    own = template.uses.filter(user=listing.user).aggregate(mean=Avg("outcome"))["mean"]
+    own = template.uses.filter(user=listing.user, private=False).aggregate(mean=Avg("outcome"))["mean"]
     if own is not None:
         return Message(_("It has helped you before.")) if own > _HELPS else None
     usual = serving.habits(agent.profile).style

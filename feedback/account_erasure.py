@@ -1,17 +1,14 @@
 """Account erasure: what becomes of a person's feedback, templates and credits."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from uuid import UUID
 
 from django.contrib.auth.models import User
-from django.core.exceptions import ValidationError
 from django.db.models import F
-from django.http import Http404
 
 from feedback.log import erasing
-from feedback.models import Case, Event, Purchase, Review, Template, Use
-from feedback.store import authoring, benefit, ledger, queries, settlement
+from feedback.models import Case, Event, Review, Template, Use
+from feedback.store import benefit, removals
 from search.redaction import BLANK
 
 
@@ -29,15 +26,10 @@ def erase_from_log(user: User, families: Mapping[UUID, bool]) -> None:
 
 
 def erase_from_store(user: User) -> None:
-    """Their account stays in the ledger without a name, so the books still balance. Buyers keep a copy."""
+    """Their account stays in the ledger without a name, so the books still balance."""
     own = Template.objects.filter(author=user)
-    with ledger.locked_transaction():
-        for purchase in Purchase.objects.filter(template__author=user, state=Purchase.State.HELD):
-            settlement.refund(purchase)
-        for purchase in Purchase.objects.filter(template__author=user, state=Purchase.State.PAID):
-            if (buyer := purchase.account.user) and purchase.template_id:
-                with suppress(Http404, ValidationError):  # it is out of their reach, or they have no room
-                    authoring.fork(queries.listing(buyer, purchase.template_id))
+    for template in own.select_related("published"):
+        removals.hand_over(template)
     own.delete()
     Template.objects.filter(credit=user.username).update(credit="")
     judged = {

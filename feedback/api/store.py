@@ -7,7 +7,7 @@ from rest_framework.views import APIView
 
 from feedback.api import store_schema as schema
 from feedback.api.templates import template_response
-from feedback.store import moderation, purchases, queries, wallet
+from feedback.store import moderation, purchases, queries, removals, wallet
 from search import access
 from search.api.requests import Page, current_user, paged, paginate, valid
 
@@ -30,6 +30,18 @@ class Installation(APIView):
     @extend_schema(responses={204: None})
     def delete(self, request: Request, id: int) -> Response:
         purchases.uninstall(queries.listing(current_user(request), id))
+        return Response(status=204)
+
+
+class Removals(APIView):
+    @extend_schema(operation_id="list_template_removals", responses=schema.TemplateRemoval(many=True))
+    def get(self, request: Request) -> Response:
+        """Templates that you had bought or installed, and that went with their authors' accounts."""
+        return Response(schema.TemplateRemoval(removals.notices(current_user(request)), many=True).data)
+
+    @extend_schema(operation_id="dismiss_template_removals", responses={204: None})
+    def delete(self, request: Request) -> Response:
+        removals.dismiss(current_user(request))
         return Response(status=204)
 
 

@@ -121,7 +121,7 @@ class OpenReport(s.Serializer[Any]):
     template = s.IntegerField(source="template_id")
     content = s.DictField(source="published")
     review = s.CharField(source="review.text", allow_null=True)
-    user = s.CharField()
+    user = s.CharField(allow_null=True, help_text="Null if the account has been erased.")
     reason = s.CharField()
 
 
@@ -132,6 +132,12 @@ class Deciding(Strict):
 
 class Hiding(Strict):
     reason = s.CharField(allow_blank=True, help_text="Blank restores it.")
+
+
+class TemplateRemoval(s.Serializer[Any]):
+    title = s.CharField()
+    copy = s.IntegerField(source="copy_id", allow_null=True, help_text="Your own copy, installed as the template was.")
+    refunded = s.BooleanField()
 
 
 class StoreSettings(Strict):

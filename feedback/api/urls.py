@@ -33,6 +33,7 @@ urlpatterns = [
     path("runs/<uuid:id>/templates/", templates.Offers.as_view()),
     path("runs/<uuid:id>/templates/<int:template>/", templates.Application.as_view()),
     path("templates/", templates.Templates.as_view()),
+    path("templates/removals/", store.Removals.as_view()),
     path("templates/<int:id>/", templates.OneTemplate.as_view()),
     path("templates/<int:id>/export/", templates.Export.as_view()),
     path("templates/<int:id>/forks/", templates.Forks.as_view()),

@@ -6,7 +6,18 @@ from feedback.models.inbox import InboxEntry, InboxItem, InboxSettlement
 from feedback.models.ledger import Account, Entry, Purchase, Transfer
 from feedback.models.memory import AgentWeight, Correction, LoggedQuery, Memory, Vote
 from feedback.models.releases import Nudge, Release, TeamAssignment, Training, TrainingConfig
-from feedback.models.store import Complaint, Exposure, Install, PatternKey, Review, Shop, Template, Use, Version
+from feedback.models.store import (
+    Complaint,
+    Exposure,
+    Install,
+    PatternKey,
+    RemovalNotice,
+    Review,
+    Shop,
+    Template,
+    Use,
+    Version,
+)
 
 __all__ = [
     "Account",
@@ -32,6 +43,7 @@ __all__ = [
     "PatternKey",
     "Purchase",
     "Release",
+    "RemovalNotice",
     "Review",
     "Shop",
     "Signal",

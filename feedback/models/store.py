@@ -120,6 +120,7 @@ class Use(TemplateInteraction):
     family = models.UUIDField(db_index=True)
     edits = ArrayField(models.CharField(max_length=32))
     automatic = models.BooleanField(default=False)
+    private = models.BooleanField(db_default=False)  # of a private search: it decides a refund, and nothing else
     outcome = models.FloatField(null=True)  # from 0 (it harmed) to 1, once something shows it
     settled = models.BooleanField(default=False, db_index=True)
 
@@ -127,22 +128,49 @@ class Use(TemplateInteraction):
         constraints = [models.UniqueConstraint(fields=["template", "run"], name="one_use_a_version")]
 
 
-class Complaint(TemplateInteraction):
+class Complaint(models.Model):
+    """It stays open, without a name, when its reporter's account is erased."""
+
+    template = models.ForeignKey(Template, models.CASCADE, related_name="complaints")
+    user = models.ForeignKey(_USER, models.SET_NULL, null=True, related_name="+")
+    created = models.DateTimeField(auto_now_add=True)
     review = models.ForeignKey(Review, models.CASCADE, null=True, related_name="+")  # if not about the template itself
     reason = models.TextField()
 
     class Meta:
         constraints = [
             models.UniqueConstraint(
-                fields=["template", "user", "review"], nulls_distinct=False, name="one_complaint_each"
+                fields=["template", "user", "review"],
+                condition=models.Q(user__isnull=False),
+                nulls_distinct=False,
+                name="one_complaint_each",
             )
         ]
+
+    def __str__(self) -> str:
+        return f"Complaint {self.pk}"
 
     @property
     def published(self) -> dict[str, object]:
         """What an operator judges: all but the passages and sources of a collection that they may not read."""
         assert self.template.published
         return self.template.published.spec.unbound.as_json()
+
+
+class RemovalNotice(models.Model):
+    """Tells someone that a template of theirs went with its author's account. It is deleted once they have read it."""
+
+    user = models.ForeignKey(_USER, models.CASCADE, related_name="+")
+    title = models.TextField()
+    copy = models.ForeignKey(Template, models.CASCADE, null=True, related_name="+")  # that they keep
+    refunded = models.BooleanField(default=False)
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return self.title
 
 
 class Shop(models.Model):

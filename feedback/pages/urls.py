@@ -74,6 +74,7 @@ urlpatterns = [
     path("store/authors/<str:author>/", store.browse, name="author"),
     path("store/import/", authoring.upload, name="import-template"),
     path("store/moderation/", store.moderate, name="moderation"),
+    path("store/removals/", store.dismiss_removals, name="dismiss-removals"),
     path("wallet/", store.credits, name="wallet"),
     path("signals/", editing.signal, name="signal"),
     path("c/<slug:slug>/inbox/", inbox.inbox, name="inbox"),

@@ -19,7 +19,8 @@ def measure(template_id: int) -> None:
     if not (template := Template.objects.select_for_update(no_key=True).filter(pk=template_id).first()):
         return
     said = defaultdict(list)
-    for user, mean in template.uses.exclude(outcome=None).values_list("user").annotate(mean=Avg("outcome")):
+    scored = template.uses.filter(private=False).exclude(outcome=None)
+    for user, mean in scored.values_list("user").annotate(mean=Avg("outcome")):
         said[user].append(mean)
     for user, stars in template.reviews.filter(hidden=False).values_list("user", "stars"):
         said[user].append((stars - 1) / 4)

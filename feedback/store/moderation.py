@@ -18,12 +18,16 @@ REVIEW_CHARS, REASON_CHARS = 1_000, 300
 
 @transaction.atomic
 def review(listing: Listing, stars: int, text: str = "") -> None:
-    """It takes the place of the person's earlier one."""
+    """It takes the place of the person's earlier one, even if that was hidden, unless it repeats that one."""
     if not listing.may_review:
         raise PermissionDenied(_("Only someone else who has used a template can review it."))
     if not 1 <= stars <= 5:
         raise ValidationError({"stars": _("Give 1 to 5 stars.")})
     said = {"stars": stars, "text": _text(text, "text", REVIEW_CHARS)}
+    hidden = listing.template.reviews.filter(user=listing.user, hidden=True)
+    if hidden.filter(text__iexact=said["text"]).exists():
+        raise ValidationError({"text": _("An operator has hidden your review with these words. Write another.")})
+    hidden.delete()
     Review.objects.update_or_create(template=listing.template, user=listing.user, defaults=said)
     benefit.measure(listing.template.pk)
 

@@ -8,14 +8,17 @@ from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.db.models import Case, F, JSONField, Q, QuerySet, When
 from django.http import Http404
+from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from feedback.models import Install, Purchase, Review, Shop, Template, Use, Version
 from feedback.schemas.template_spec import Step, TemplateSpec
 from search import access
 from search.models.restrictions import hidden_from, secret_among
+from search.text.language import is_chinese
 
 NEW_BELOW = 5  # people
+CHINESE_STARTER = "-zh"  # ends the name of one
 SORTS = {"best": ("-low", "-pk"), "new": ("-pk",)}
 
 
@@ -44,7 +47,10 @@ def has_used_store(user: User) -> bool:
 def browse(
     user: User, q: str = "", tag: str = "", author: str = "", only: str = "", sort: str = "best"
 ) -> QuerySet[Template]:
-    """Searches only what anyone may read of a template, so a search cannot spell out a paid one's steps."""
+    """Searches only what anyone may read of a template, so a search cannot spell out a paid one's steps.
+
+    The starters are those in the language of the words searched for, or else of the pages.
+    """
     shown = Case(When(author=user, then=F("latest__data")), default=F("published__data"), output_field=JSONField())
     templates = visible_templates(user).annotate(shown=shown)
     for word in q.split()[:8]:
@@ -56,6 +62,10 @@ def browse(
         templates = templates.filter(Q(shown__contains={"tags": [tag.casefold()]}))
     if author:
         templates = templates.filter(author__username=author)
+    if only != "installed":
+        chinese = is_chinese(q + tag) if q or tag else get_language().startswith("zh")
+        in_chinese = Q(starter__endswith=CHINESE_STARTER)
+        templates = templates.filter(Q(starter=None) | (in_chinese if chinese else ~in_chinese))
     narrower = {
         "mine": Q(author=user),
         "installed": Q(pk__in=Install.objects.filter(user=user).values("template")),
@@ -170,6 +180,10 @@ class Listing:
     @property
     def reviews(self) -> QuerySet[Review]:
         return self.template.reviews.filter(hidden=False).select_related("user").order_by("-pk")
+
+    @property
+    def has_hidden_review(self) -> bool:
+        return self.template.reviews.filter(user=self.user, hidden=True).exists()
 
     @property
     def may_review(self) -> bool:

@@ -67,10 +67,10 @@ def _release(purchase: Purchase, state: Purchase.State, kind: Transfer.Kind, tar
 
 
 def _reward_kinds(item: Exposure | Use) -> list[Transfer.Kind]:
-    """A use that was undone, or that nobody chose, earns nothing."""
+    """A use that was undone, that was private or that nobody chose earns nothing."""
     if isinstance(item, Exposure):
         return [Kind.EXPOSURE]
-    if item.automatic or not item.outcome:
+    if item.automatic or item.private or not item.outcome:
         return []
     return [Kind.USE, Kind.BENEFIT] if item.outcome >= KEPT else [Kind.USE]
 

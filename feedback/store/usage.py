@@ -43,7 +43,13 @@ def apply(listing: Listing, run: Run, automatic: bool = False) -> tuple[Run, boo
         child.save(update_fields=["record_data"])
         made = [applied.id for applied in child.record.edits if applied.run == str(child.pk)]
         Use.objects.create(
-            template=listing.template, user=listing.user, run=child, family=run.family, edits=made, automatic=automatic
+            template=listing.template,
+            user=listing.user,
+            run=child,
+            family=run.family,
+            edits=made,
+            automatic=automatic,
+            private=not run.learn,
         )
     return child, fresh
 
@@ -57,14 +63,14 @@ def automatic_offer(run: Run) -> Offer | None:
 
 
 def observe(run: Run) -> None:
-    """After any run has ended. A private search measures nothing."""
+    """After any run has ended."""
     if not run.user_id or run.status != Run.Status.DONE:
         return
     if offer := automatic_offer(run):
         child, fresh = apply(offer.listing, run, automatic=True)
         if fresh:
             execution.execute(child)
-    elif run.parent_id and run.learn:
+    elif run.parent_id:
         for use in Use.objects.filter(family=run.family, user=run.user_id, run__isnull=False).select_related(
             "run__parent"
         ):

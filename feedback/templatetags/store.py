@@ -1,7 +1,8 @@
 from django import template
 from django.contrib.auth.models import User
 
-from feedback.store import queries
+from feedback.models import RemovalNotice
+from feedback.store import queries, removals
 
 register = template.Library()
 
@@ -10,3 +11,8 @@ register = template.Library()
 def has_store_news(user: User) -> bool:
     """Whether the store has more for them than the starters that they have never touched."""
     return queries.has_used_store(user) or queries.visible_templates(user).filter(starter=None).exists()
+
+
+@register.filter
+def removal_notices(user: User) -> list[RemovalNotice]:
+    return list(removals.notices(user))

@@ -1,13 +1,14 @@
 """The store's own pages, and the wallet."""
 
 from collections import Counter
+from uuid import UUID
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
 from feedback.pages.store_forms import PricesForm, ReviewForm
-from feedback.store import describe, ledger, moderation, purchases, queries, settlement, wallet
+from feedback.store import describe, ledger, moderation, purchases, queries, removals, settlement, wallet
 from search import access
 from search.pages.flash_messages import flashing
 from search.pages.requests import number, page, paginate, signed_in, text_parameter
@@ -64,6 +65,16 @@ def one(request: HttpRequest, template_id: int) -> HttpResponse:
         "balance": ledger.account(listing.user.pk).balance,
     }
     return render(request, "store/template.html", context)
+
+
+@page("POST")
+def dismiss_removals(request: HttpRequest) -> HttpResponse:
+    """It goes back to the `run` under which they were shown, if any."""
+    removals.dismiss(signed_in(request))
+    try:
+        return redirect("run", UUID(request.POST.get("run", "")))
+    except ValueError:
+        return redirect("store")
 
 
 @page("GET")

@@ -15,18 +15,7 @@ from feedback.store import authoring, ledger, purchases, queries, settlement
 from feedback.store.starters import STARTERS
 from tests.feedback.driving import edited, on, run_of, undone
 from tests.feedback.store.conftest import SECOND, applied, offers, on_run
-
-
-def balance(api):
-    return api.get("/api/v1/wallet/").json()["balance"]
-
-
-def check_the_books():
-    for account in Account.objects.annotate(entered=Sum("entries__amount", default=0)):
-        assert account.balance == account.entered and (account.balance >= 0 or account.name == "treasury")
-    assert Entry.objects.aggregate(all=Sum("amount", default=0))["all"] == 0
-    held = Purchase.objects.filter(state="held").aggregate(all=Sum("price", default=0))["all"]
-    assert ledger.system_account("escrow").balance == held
+from tests.feedback.store.shopping import balance, check_the_books
 
 
 def on_sale(author, price):
