@@ -54,6 +54,16 @@ def is_telling(key: str) -> bool:
     return key not in ENGLISH and key not in ("whi", "的", "是")
 
 
+def closed_stretch(text: str, start: int, stop: int) -> str:
+    """With the bracket that closes one inside it."""
+    unclosed = (
+        closer
+        for opener, closer in _CLOSERS.items()
+        if text.count(opener, start, stop) > text.count(closer, start, stop)
+    )
+    return text[start : stop + text.startswith(tuple(unclosed), stop)]
+
+
 class Asked:
     """A question, read once for all the patterns that are tried on it."""
 
@@ -89,13 +99,7 @@ class Asked:
         return sum(word.start < start for word in self.words), sum(word.start < stop for word in self.words)
 
     def stretch(self, first: int, end: int) -> str:
-        start, stop = self.words[first].start, self.words[end - 1].end
-        closers = (
-            closer
-            for opener, closer in _CLOSERS.items()
-            if self.text.count(opener, start, stop) > self.text.count(closer, start, stop)
-        )
-        return self.text[start : stop + self.text.startswith(tuple(closers), stop)]
+        return closed_stretch(self.text, self.words[first].start, self.words[end - 1].end)
 
     def _opens_big(self, at: int) -> bool:
         word = self.text[self.words[at].start : self.words[at].end]

@@ -16,6 +16,13 @@ def tagged_words(text: str) -> list[tuple[str, str]]:
     return list(rjieba.tag(text))
 
 
+def dictionary_words(text: str) -> list[tuple[str, str]]:
+    """As `tagged_words`, but a word that the dictionary lacks comes as its characters."""
+    import rjieba
+
+    return list(rjieba.tag(text, False))
+
+
 def is_name(word: str, tag: str) -> bool:
     """The dictionary lists some phrases as people, such as 段时间 and 建议您. Those hold an everyday word."""
     import rjieba

@@ -1,0 +1,198 @@
+"""Slot filling by word alignment: the question's words that match the pattern's are its frame, and the rest fill slots.
+
+Two conditional logits choose. One scores each span for each slot, and the other each way to give every slot a span.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from heapq import nlargest
+from itertools import combinations, pairwise
+
+import numpy as np
+
+from feedback.schemas.patterns import closed_stretch
+from feedback.store.matching.similarity import Similarity
+from feedback.store.matching.tokens import BREAK, Token, pattern_tokens
+from search.pipeline.weights import WEIGHTS
+from search.text.language import is_chinese
+
+Span = tuple[int, int]  # of tokens
+Assignment = tuple[Span, ...]  # in the order of the pattern's slots
+Features = dict[str, float]
+
+SPAN_MODEL, ASSIGNMENT_MODEL = "template/span", "template/assignment"
+_LONGEST_SPAN, _SPANS_KEPT, _BEAM = 14, 10, 24
+_SAME_WORD_FORMS = 5  # letters in common at the start, as in "approver" and "approval"
+
+
+def score(model: str, features: Features) -> float:
+    weights = WEIGHTS[model]
+    return sum(weights.get(name, 0) * value for name, value in features.items())
+
+
+class Alignment:
+    """Of one question with one pattern. Raises Unavailable."""
+
+    def __init__(self, question: str, tokens: Sequence[Token], pattern: str, similarity: Similarity) -> None:
+        self.question, self.tokens, self.pattern = question, tokens, pattern
+        self._parts = pattern_tokens(pattern)
+        self._slots = [at for at, part in enumerate(self._parts) if part.kind == "slot"]
+        self._language = "zh" if is_chinese(question) else "en"
+        self._likeness = _likeness(tokens, self._parts, similarity)  # by token, then by part of the pattern
+        self._meant = [at for at, part in enumerate(self._parts) if part.has_meaning]
+        self._framing: list[float] = self._likeness[:, self._meant].max(1, initial=0).tolist()
+        self._spans: dict[Span, Features] = {}
+
+    @property
+    def slot_names(self) -> list[str]:
+        return [self._parts[at].text for at in self._slots]
+
+    def slots(self, assignment: Assignment) -> dict[str, str]:
+        stretches = (closed_stretch(self.question, *self._characters(span)) for span in assignment)
+        return dict(zip(self.slot_names, stretches, strict=True))
+
+    def spans(self) -> list[Span]:
+        """Those that could fill a slot: they start and end with a word that is more than grammar."""
+        ends = [at for at, token in enumerate(self.tokens) if token.has_meaning]
+        return [(first, last + 1) for first in ends for last in ends if 0 <= last - first < _LONGEST_SPAN]
+
+    def assignments(self) -> list[tuple[Assignment, Features]]:
+        """The likeliest first, by a beam search. There are none if the question has too few words."""
+        spans = self.spans()
+        own = {span: score(SPAN_MODEL, self._own_features(span)) for span in spans}
+        beam: list[tuple[float, Assignment]] = [(0.0, ())]
+        for slot in range(len(self._slots)):
+            scores = {span: own[span] + score(SPAN_MODEL, self._context_features(span, slot)) for span in spans}
+            total = float(np.logaddexp.reduce(list(scores.values())))
+            extended = (
+                (so_far + scores[span] - total, (*taken, span))
+                for span in nlargest(_SPANS_KEPT, spans, scores.__getitem__)
+                for so_far, taken in beam
+                if all(span[1] <= first or end <= span[0] for first, end in taken)
+            )
+            beam = nlargest(_BEAM, extended)
+        found = [(taken, self._joint_features(taken) | {"spans": so_far}) for so_far, taken in beam]
+        return sorted(found, key=lambda each: -score(ASSIGNMENT_MODEL, each[1]))
+
+    def span_features(self, span: Span, slot: int) -> Features:
+        return self._own_features(span) | self._context_features(span, slot)
+
+    def coverage(self, assignment: Assignment = ()) -> list[float]:
+        """For each of the pattern's own words, how like it the nearest word outside the slots is."""
+        wanted = [at for at in self._meant if self._parts[at].kind == "content"] or self._meant
+        covered: list[float] = self._likeness[self._frame(assignment)][:, wanted].max(0, initial=0).tolist()
+        return covered or [1.0]
+
+    def _own_features(self, span: Span) -> Features:
+        """Those that are the same for every slot."""
+        first, end = span
+        features: Features = defaultdict(float, length=math.log(end - first))
+        for at in range(first, end):
+            token = self.tokens[at]
+            features[f"{self._language}/holds_{token.kind}"] += 1
+            features["holds_frame"] += self._framing[at] ** 2
+            features["holds_same_word"] += self._likeness[at].max() == 1
+        names = [token.is_name for token in self.tokens[first:end]]
+        features["has_name"], features["all_name"] = any(names), all(names)
+        features["lacks_name"] = not any(names) and any(token.is_name for token in self.tokens)
+        for side, inner, outer in (("left", first, first - 1), ("right", end - 1, end)):
+            edge, beside = self.tokens[inner], self._token(outer)
+            features[f"{self._language}/{side}_edge_{_shape(edge)}"] = 1
+            features[f"{self._language}/{side}_of_{_shape(beside)}"] = 1
+            features[f"{self._language}/{side}_edge_frame"] = self._framing[inner]
+            features["edge_leaves_name"] += any(names) and not edge.is_name and self._language == "en"
+            features["splits_name"] += edge.is_name and beside.is_name
+            features["splits_word"] += self._token(max(inner, outer)).continues
+            if beside.kind == "content":
+                features[f"{self._language}/{side}_of_unmatched"] = 1 - self._framing[outer]
+        return features
+
+    def _context_features(self, span: Span, slot: int) -> Features:
+        """Whether the span has the neighbours that the slot has, or those of another slot."""
+        features: Features = defaultdict(float)
+        for side, step, edge in (("left", -1, span[0]), ("right", 1, span[1] - 1)):
+            beside = _neighbour(self.tokens, edge, step)
+            kind = self._token(beside).kind
+            for other, place in enumerate(self._slots):
+                whose, wanted = "own" if other == slot else "other", _neighbour(self._parts, place, step)
+                wanted_kind = self._parts[wanted].kind if 0 <= wanted < len(self._parts) else "break"
+                features[f"{whose}_{side}_class"] += kind == wanted_kind
+                if "break" not in (kind, wanted_kind):
+                    features[f"{whose}_{side}_{'word' if self._token(beside).has_meaning else 'grammar'}"] += (
+                        self._likeness[beside, wanted]
+                    )
+        return features
+
+    def _joint_features(self, assignment: Assignment) -> Features:
+        frame, coverage = self._frame(assignment), self.coverage(assignment)
+        unmatched = [1 - self._framing[at] for at in frame if self.tokens[at].kind == "content"]
+        features: Features = defaultdict(float)
+        features |= {
+            "coverage": sum(coverage) / len(coverage),
+            "least_coverage": min(coverage),
+            "unmatched": sum(unmatched),
+            "most_unmatched": max(unmatched, default=0),
+            "names_left": sum(self.tokens[at].is_name and self._framing[at] < 1 for at in frame),
+        }
+        for (one, first), (other, second) in combinations(zip(self._slots, assignment, strict=True), 2):
+            are_peers = any(part.kind == "conjunction" for part in self._parts[one:other])
+            features["peers_swapped" if are_peers else "swapped"] += second < first
+            if are_peers:
+                features["peers_differ"] += self.tokens[first[1] - 1].is_name != self.tokens[second[1] - 1].is_name
+                features["peers_length"] += abs(math.log(self._width(first) / self._width(second)))
+                features["peers_end_alike"] += self.tokens[first[1] - 1].key == self.tokens[second[1] - 1].key
+        features["adjacent"] = sum(one[1] == other[0] for one, other in pairwise(sorted(assignment)))
+        return features
+
+    def _frame(self, assignment: Assignment) -> list[int]:
+        return [at for at in range(len(self.tokens)) if not any(first <= at < end for first, end in assignment)]
+
+    def _token(self, at: int) -> Token:
+        return self.tokens[at] if 0 <= at < len(self.tokens) else BREAK
+
+    def _characters(self, span: Span) -> tuple[int, int]:
+        return self.tokens[span[0]].start, self.tokens[span[1] - 1].end
+
+    def _width(self, span: Span) -> int:
+        start, stop = self._characters(span)
+        return stop - start if self._language == "zh" else span[1] - span[0]
+
+
+def _shape(token: Token) -> str:
+    if token.kind != "content":
+        return token.kind
+    if token.is_name:
+        return "name"
+    is_lone_character = len(token.text) == 1 and not token.text.isascii()
+    form = token.form if token.text.isascii() or token.form in ("n", "v", "a", "m") else ""
+    return f"{'character' if is_lone_character else 'word'}_{form}"
+
+
+def _neighbour(tokens: Sequence[Token], at: int, step: int) -> int:
+    at += step
+    while 0 <= at < len(tokens) and tokens[at].kind == "determiner":
+        at += step
+    return at
+
+
+def _likeness(tokens: Sequence[Token], parts: Sequence[Token], similarity: Similarity) -> np.ndarray:
+    """From 0 to 1, which is for the same word."""
+    rows, columns = ([at for at, each in enumerate(some) if each.has_meaning] for some in (tokens, parts))
+    likeness = np.zeros((len(tokens), len(parts)))
+    ours = similarity.word_vectors([tokens[at].text for at in rows])
+    theirs = similarity.word_vectors([parts[at].text for at in columns])
+    likeness[np.ix_(rows, columns)] = (ours @ theirs.T).clip(0, 0.95)
+    for row, token in enumerate(tokens):
+        for column, part in enumerate(parts):
+            if token.key and token.key == part.key:
+                likeness[row, column] = 1
+            elif token.has_meaning and part.has_meaning and _share_a_root(token.text, part.text):
+                likeness[row, column] = max(likeness[row, column], 0.7)
+    return likeness
+
+
+def _share_a_root(word: str, other: str) -> bool:
+    if word.isascii():
+        return len(word) >= _SAME_WORD_FORMS and word[:_SAME_WORD_FORMS] == other[:_SAME_WORD_FORMS]
+    return word in other or other in word
