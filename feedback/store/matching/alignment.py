@@ -13,7 +13,7 @@ import numpy as np
 
 from feedback.schemas.patterns import closed_stretch
 from feedback.store.matching.similarity import Similarity
-from feedback.store.matching.tokens import BREAK, Token, pattern_tokens
+from feedback.store.matching.tokens import BREAK, Token, answer_kinds, is_negated, pattern_tokens
 from search.pipeline.weights import WEIGHTS
 from search.text.language import is_chinese
 
@@ -49,8 +49,32 @@ class Alignment:
         return [self._parts[at].text for at in self._slots]
 
     def slots(self, assignment: Assignment) -> dict[str, str]:
-        stretches = (closed_stretch(self.question, *self._characters(span)) for span in assignment)
-        return dict(zip(self.slot_names, stretches, strict=True))
+        return dict(zip(self.slot_names, map(self.words, assignment), strict=True))
+
+    def words(self, span: Span) -> str:
+        return closed_stretch(self.question, *self._characters(span))
+
+    def masked(self, assignment: Assignment) -> str:
+        """The question as a pattern."""
+        text, slots = self.question, self.slots(assignment)
+        for span, name in sorted(zip(assignment, slots, strict=True), reverse=True):
+            start = self.tokens[span[0]].start
+            text = f"{text[:start]}{{{name}}}{text[start + len(slots[name]) :]}"
+        return text
+
+    def form_features(self, assignment: Assignment) -> Features:
+        """Whether both ask for the same kind of answer, and share their grammar."""
+        frame = [self.tokens[at] for at in self._frame(assignment)]
+        ours, theirs = answer_kinds(frame), answer_kinds(self._parts)
+        keys, wanted = ({token.key for token in some if token.key} for some in (frame, self._parts))
+        return {
+            "same_answer_kind": bool(ours & theirs),
+            "other_answer_kind": bool(ours and theirs and not ours & theirs),
+            "new_answer_kind": bool(ours - theirs),
+            "lost_answer_kind": bool(theirs - ours),
+            "shared_words": len(keys & wanted) / max(len(wanted), 1),
+            "negation": is_negated(frame) != is_negated(self._parts),
+        }
 
     def spans(self) -> list[Span]:
         """Those that could fill a slot: they start and end with a word that is more than grammar."""

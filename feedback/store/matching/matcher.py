@@ -1,24 +1,29 @@
-"""Whether a question means what a pattern does: fill the slots, then compare the two with their slots masked."""
+"""Paraphrase detection for patterns: fill the slots, then compare the question with the pattern.
+
+A cascade of logistic models, each dearer than the last: words, then sentence vectors, then entailment.
+"""
 
 import math
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
-from feedback.schemas.patterns import Asked, Pattern, fill
+from feedback.schemas.patterns import SLOT, fill
 from feedback.store.matching.alignment import ASSIGNMENT_MODEL, Alignment, Assignment, Features, score
 from feedback.store.matching.similarity import Similarity
 from feedback.store.matching.tokens import question_tokens
+from search.core.vectors import Floats
 from search.inference import cache
 from search.inference.encoder import Encoder
 from search.inference.runtime import EntailmentModel
 from search.pipeline.weights import Instance
 from search.text.language import is_chinese
 
-READING_MODEL, RESEMBLANCE_MODEL, ENTAILMENT_MODEL = "template/reading", "template/resemblance", "template/entailment"
-FITS = 0.5
-_READINGS = 4  # assignments that are compared with the pattern as sentences
+WORDS_MODEL, RESEMBLANCE_MODEL, ENTAILMENT_MODEL = "template/words", "template/resemblance", "template/entailment"
+FITS = 0.5  # the chance from which a question means what a pattern does
+WORTH_COMPARING, WORTH_READING = 0.02, 0.1  # the chances that earn the second model and the third
+_READ = 2  # patterns that the entailment model reads for one question, at most
 _LEAST_LOG = -7.0
-_STAND_INS = ("X", "Y", "Z", "U", "V", "W")
+_STAND_INS = "XYZUVW"
 
 
 @dataclass(frozen=True)
@@ -27,34 +32,95 @@ class Reading:
 
     pattern: str
     slots: dict[str, str]
-    features: Features
+    masked: str  # the question, with slots in place of their words
+    judged: Instance
+
+    @property
+    def chance(self) -> float:
+        return self.judged.probability
 
 
 class Matcher:
     """For one question. Its methods raise Unavailable."""
 
     def __init__(self, question: str, encoder: Encoder, entailment: Callable[[], EntailmentModel | None]) -> None:
-        self.question, self._entailment = question, entailment
-        self.tokens = question_tokens(question)
-        self.similarity = Similarity(encoder, is_chinese(question))
+        self.question, self._entailment = question.replace("{", "(").replace("}", ")"), entailment
+        self._tokens = question_tokens(self.question)
+        self._similarity = Similarity(encoder, is_chinese(question))
+
+    def vector(self) -> Floats:
+        """To look patterns up by. Its slots are not known yet, so its names are masked."""
+        text = self.question
+        for token in reversed(self._tokens):
+            if token.is_name:
+                text = f"{text[: token.start]}X{text[token.end :].removeprefix(' X')}"
+        return self._similarity.text_vectors([text.lower()])[0]
+
+    def matches(self, patterns: Sequence[str]) -> list[Reading]:
+        """Of those that mean what the question does, the likeliest first."""
+        found = _likeliest([reading for pattern in patterns if (reading := self.read(pattern))], WORTH_COMPARING)
+        found = _likeliest([self.compared(reading) for reading in found], WORTH_READING)
+        return _likeliest([*map(self.inferred, found[:_READ]), *found[_READ:]], FITS)
 
     def alignment(self, pattern: str) -> Alignment:
-        return Alignment(self.question, self.tokens, pattern, self.similarity)
+        return Alignment(self.question, self._tokens, pattern, self._similarity)
 
-    def readings(self, pattern: str) -> list[Reading]:
+    def read(self, pattern: str) -> Reading | None:
+        """With the likeliest slots, however badly it fits. None if the question has too few words for them."""
         alignment = self.alignment(pattern)
-        found = [self._reading(alignment, *each) for each in alignment.assignments()[:_READINGS]]
-        return sorted(found, key=lambda reading: -score(READING_MODEL, reading.features))
+        return next((self._reading(alignment, *best) for best in alignment.assignments()), None)
 
-    def _reading(self, alignment, assignment, features) -> Reading:
-        slots, pattern = alignment.slots(assignment), alignment.pattern
-        stand_ins = dict(zip(slots, _STAND_INS, strict=False))
-        masked = self.question
-        for name, span in sorted(zip(slots, assignment), key=lambda e: e[1], reverse=True):
-            a, b = alignment._characters(span)
-            masked = masked[:a] + stand_ins[name] + masked[b:]
-        self.masked = masked
-        return Reading(pattern, slots, dict(features) | {
-            "masked": self.similarity.of_texts(masked, fill(pattern, stand_ins)),
-            "filled": self.similarity.of_texts(self.question, fill(pattern, slots)),
-        })
+    def compared(self, reading: Reading) -> Reading:
+        similarity = self._similarity.of_texts
+        features = {
+            "masked": similarity(_with_stand_ins(reading.masked), _with_stand_ins(reading.pattern)),
+            "filled": similarity(self.question, fill(reading.pattern, reading.slots)),
+        }
+        return self._judged(reading, RESEMBLANCE_MODEL, features)
+
+    def inferred(self, reading: Reading) -> Reading:
+        """Whether the question and the filled pattern entail each other. Unchanged without the model."""
+        if not ((model := self._entailment()) and model.reads(self.question)):
+            return reading
+        filled = fill(reading.pattern, reading.slots)
+        forward, backward = cache.inferences(model, [(self.question, filled), (filled, self.question)])
+        features = {
+            "entails": math.exp(forward.entailment),
+            "entailed": math.exp(backward.entailment),
+            "log_entails": max(forward.entailment, _LEAST_LOG),
+            "log_entailed": max(backward.entailment, _LEAST_LOG),
+            "contradicts": math.exp(max(forward.contradiction, backward.contradiction)),
+        }
+        return self._judged(reading, ENTAILMENT_MODEL, features)
+
+    def _reading(self, alignment: Alignment, assignment: Assignment, features: Features) -> Reading:
+        inside = [token for first, end in assignment for token in self._tokens[first:end]]
+        known = {name: features[name] for name in ("coverage", "least_coverage", "unmatched", "most_unmatched")} | {
+            "bias": 1,
+            "chinese": is_chinese(self.question),
+            "names_left": features["names_left"],
+            "alignment": max(score(ASSIGNMENT_MODEL, features), -10),
+            "slot_share": len(inside) / sum(token.kind != "break" for token in self._tokens),
+            "slot_grammar": sum(not token.has_meaning and token.kind != "determiner" for token in inside),
+        }
+        judged = Instance(WORDS_MODEL, known | alignment.form_features(assignment))
+        return Reading(alignment.pattern, alignment.slots(assignment), alignment.masked(assignment), judged)
+
+    def _judged(self, reading: Reading, model: str, features: Features) -> Reading:
+        return replace(reading, judged=Instance(model, {**reading.judged.features, **features}))
+
+
+def pattern_vectors(patterns: Sequence[str], encoder: Encoder) -> list[Floats]:
+    """As `Matcher.vector` is compared with them. Raises Unavailable."""
+    texts = [SLOT.sub("X", pattern).lower() for pattern in patterns]
+    cache.prefetch(encoder, texts)
+    similarities = {chinese: Similarity(encoder, chinese) for chinese in (False, True)}
+    return [similarities[is_chinese(text)].text_vectors([text])[0] for text in texts]
+
+
+def _with_stand_ins(pattern: str) -> str:
+    return fill(pattern, dict(zip(sorted(SLOT.findall(pattern)), _STAND_INS, strict=False)))
+
+
+def _likeliest(readings: Sequence[Reading], least: float) -> list[Reading]:
+    return sorted((reading for reading in readings if reading.chance >= least), key=lambda reading: -reading.chance)

@@ -2,12 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from feedback.schemas import patterns
-from feedback.store.matching.word_classes import WordClass, word_class
+from feedback.store.matching.word_classes import ANSWER_KINDS, NEGATIONS, WordClass, word_class
 from search.text.chinese_words import dictionary_words, tagged_words
 from search.text.language import UNSPACED
 
@@ -42,6 +42,16 @@ BREAK = Token("", 0, 0, "break")  # also stands before a text and after it
 def question_tokens(text: str) -> list[Token]:
     """Braces in a question are only text."""
     return list(_tokens(re.sub("[{}]", " ", text)))
+
+
+def answer_kinds(tokens: Sequence[Token]) -> set[str]:
+    """What its question words ask for, such as a person or a time."""
+    text = " ".join(token.text for token in tokens)
+    return {kind for kind, words in ANSWER_KINDS.items() if words.search(text)}
+
+
+def is_negated(tokens: Sequence[Token]) -> bool:
+    return any(token.text in NEGATIONS for token in tokens)
 
 
 @lru_cache(2_000)

@@ -1,5 +1,6 @@
 """Word classes: the words that frame a question, as against those that say what it is about."""
 
+import re
 from typing import Literal
 
 WordClass = Literal[
@@ -37,6 +38,20 @@ _LISTED: dict[WordClass, str] = {
 _CLASSES = {word: name for name, listed in _LISTED.items() for word in listed.split()}
 # By the first letter of a Chinese word's part of speech.
 _TAGGED: dict[str, WordClass] = {"p": "preposition", **dict.fromkeys("cdruye", "function")}
+NEGATIONS = frozenset("not t never cant dont doesnt isnt wont didnt without 不 不能 不是 无法".split())
+# In words that are joined by spaces.
+ANSWER_KINDS = {
+    kind: re.compile(words)
+    for kind, words in {
+        "person": r"\b(?:whos?|whom|whose|(?:which|what) (?:person|team))\b|谁|哪 ?位|哪个 (?:人|部门)",
+        "time": r"\b(?:whens?|(?:what|which) (?:time|date|day|month|year))\b|何时|几 ?[点号月]|(?:什么|啥) ?时|哪 ?一? ?[天年]",
+        "place": r"\b(?:wheres?|(?:what|which) (?:place|city|town))\b|哪里|哪儿|何地|在 ?哪(?!个)|(?:什么|啥) 地方",
+        "reason": r"\b(?:why|reasons?|how come)\b|为什么|为啥|为何|原因",
+        "amount": r"\bhow (?:many|much|big|large)\b|多少(?! ?天)|多大|几(?! ?[点号月天])",
+        "duration": r"\bhow (?:long|often|soon|many (?:days|weeks|months))\b|多久|多长|几 ?天|多少 ?天",
+        "method": r"\b(?:how (?:do|can|to|should|would)|steps|way to)\b|怎么(?!样)|怎样|如何|咋|步骤",
+    }.items()
+}
 
 
 def word_class(word: str, tag: str = "") -> WordClass:
