@@ -22,6 +22,7 @@ class Rewording(NamedTuple):
 class Case(NamedTuple):
     language: str
     pattern: str
+    example: Rewording  # the question that it was made from
     rewordings: list[Rewording]
     others: list[str]  # look-alikes that it must not match
 
@@ -35,6 +36,7 @@ def read_cases(path: Path) -> list[Case]:
         Case(
             row["language"],
             row["pattern"],
+            Rewording(row["example"]["question"], row["example"]["slots"]),
             [Rewording(each["question"], each["slots"]) for each in row["rewordings"]],
             row.get("others", []),
         )

@@ -51,7 +51,7 @@ def nearest(question: str, cases: Sequence[Case]) -> list[str]:
 
 
 def fit_slots(cases: Sequence[Case]) -> None:
-    aligned = [(matcher_for(one.question).alignment(case.pattern), one) for case in cases for one in case.rewordings]
+    aligned = [(matcher_for(one.question).alignment(case.pattern, [case.example.slots]), one) for case in cases for one in case.rewordings]
     choices = []
     for alignment, rewording in aligned:
         spans = alignment.spans()

@@ -5,13 +5,13 @@ Two conditional logits choose. One scores each span for each slot, and the other
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from heapq import nlargest
 from itertools import combinations, pairwise
 
 import numpy as np
 
-from feedback.schemas.patterns import closed_stretch
+from feedback.schemas.patterns import SLOT, closed_stretch
 from feedback.store.matching.similarity import Similarity
 from feedback.store.matching.tokens import BREAK, Token, answer_kinds, is_negated, pattern_tokens
 from search.pipeline.weights import WEIGHTS
@@ -20,6 +20,7 @@ from search.text.language import is_chinese
 Span = tuple[int, int]  # of tokens
 Assignment = tuple[Span, ...]  # in the order of the pattern's slots
 Features = dict[str, float]
+Examples = Sequence[Mapping[str, str]]  # what has filled a pattern's slots before
 
 SPAN_MODEL, ASSIGNMENT_MODEL = "template/span", "template/assignment"
 _LONGEST_SPAN, _SPANS_KEPT, _BEAM = 14, 10, 24
@@ -34,7 +35,9 @@ def score(model: str, features: Features) -> float:
 class Alignment:
     """Of one question with one pattern. Raises Unavailable."""
 
-    def __init__(self, question: str, tokens: Sequence[Token], pattern: str, similarity: Similarity) -> None:
+    def __init__(
+        self, question: str, tokens: Sequence[Token], pattern: str, examples: Examples, similarity: Similarity
+    ) -> None:
         self.question, self.tokens, self.pattern = question, tokens, pattern
         self._parts = pattern_tokens(pattern)
         self._slots = [at for at, part in enumerate(self._parts) if part.kind == "slot"]
@@ -42,7 +45,9 @@ class Alignment:
         self._likeness = _likeness(tokens, self._parts, similarity)  # by token, then by part of the pattern
         self._meant = [at for at, part in enumerate(self._parts) if part.has_meaning]
         self._framing: list[float] = self._likeness[:, self._meant].max(1, initial=0).tolist()
-        self._spans: dict[Span, Features] = {}
+        vectors = _vectors(tokens, similarity)
+        self._topical: list[float] = (vectors @ similarity.word_vectors([SLOT.sub("", pattern).lower()])[0]).tolist()
+        self._usual = [_resemblance(vectors, name, examples, similarity) for name in self.slot_names]
 
     @property
     def slot_names(self) -> list[str]:
@@ -116,25 +121,40 @@ class Alignment:
             token = self.tokens[at]
             features[f"{self._language}/holds_{token.kind}"] += 1
             features["holds_frame"] += self._framing[at] ** 2
+            features["holds_topic"] += max(0, self._topical[at])
+            features[f"{self._language}/holds_verb"] += token.form == "v"
             features["holds_same_word"] += self._likeness[at].max() == 1
         names = [token.is_name for token in self.tokens[first:end]]
         features["has_name"], features["all_name"] = any(names), all(names)
+        features["lacks_noun"] = not any(_role(token) == "noun" for token in self.tokens[first:end])
+        features["one_character"] = self._language == "zh" and self._width(span) == 1
+        features["least_framing"] = min(self._framing[at] for at in range(first, end) if self.tokens[at].has_meaning)
+        features["least_topic"] = min(self._topical[at] for at in range(first, end) if self.tokens[at].has_meaning)
         features["lacks_name"] = not any(names) and any(token.is_name for token in self.tokens)
         for side, inner, outer in (("left", first, first - 1), ("right", end - 1, end)):
             edge, beside = self.tokens[inner], self._token(outer)
             features[f"{self._language}/{side}_edge_{_shape(edge)}"] = 1
             features[f"{self._language}/{side}_of_{_shape(beside)}"] = 1
             features[f"{self._language}/{side}_edge_frame"] = self._framing[inner]
+            features[f"{self._language}/edge_topic"] += self._topical[inner]
             features["edge_leaves_name"] += any(names) and not edge.is_name and self._language == "en"
             features["splits_name"] += edge.is_name and beside.is_name
             features["splits_word"] += self._token(max(inner, outer)).continues
+            features[f"{self._language}/{side}_cut_{_role(edge)}_{_role(beside)}"] = 1
+            features[f"cut_{_role(edge)}_{_role(beside)}"] += 1
             if beside.kind == "content":
+                features[f"{self._language}/cuts_compound"] += (_role(beside) == "noun") * (1 - self._framing[outer])
+                features["beside_topic"] += self._topical[outer]
                 features[f"{self._language}/{side}_of_unmatched"] = 1 - self._framing[outer]
         return features
 
     def _context_features(self, span: Span, slot: int) -> Features:
         """Whether the span has the neighbours that the slot has, or those of another slot."""
         features: Features = defaultdict(float)
+        usual = [max(each[slice(*span)]) for each in self._usual]
+        features["like_examples"] = usual[slot]
+        features["like_other_examples"] = max(usual[:slot] + usual[slot + 1 :], default=0)
+        features["edges_like_examples"] = self._usual[slot][span[0]] + self._usual[slot][span[1] - 1]
         for side, step, edge in (("left", -1, span[0]), ("right", 1, span[1] - 1)):
             beside = _neighbour(self.tokens, edge, step)
             kind = self._token(beside).kind
@@ -159,9 +179,17 @@ class Alignment:
             "most_unmatched": max(unmatched, default=0),
             "names_left": sum(self.tokens[at].is_name and self._framing[at] < 1 for at in frame),
         }
+        missing = len(coverage) - sum(coverage)
+        features["surplus"], features["deficit"] = max(0, sum(unmatched) - missing), max(0, missing - sum(unmatched))
+        for at in frame:
+            features[f"unmatched_{_role(self.tokens[at])}"] += (1 - self._framing[at]) * self.tokens[at].has_meaning
+        features["frame_topic"] = sum(self._topical[at] for at in frame)
+        features["like_examples"] = sum(max(own[slice(*span)]) for own, span in zip(self._usual, assignment, strict=True))
         for (one, first), (other, second) in combinations(zip(self._slots, assignment, strict=True), 2):
-            are_peers = any(part.kind == "conjunction" for part in self._parts[one:other])
-            features["peers_swapped" if are_peers else "swapped"] += second < first
+            are_peers = _are_joined(self._parts[one + 1 : other])
+            features["peers_swapped" if are_peers else f"{self._language}/swapped"] += second < first
+            between = self.tokens[min(first[1], second[1]) : max(first[0], second[0])]
+            features["peers_joined" if are_peers else "others_joined"] += _are_joined(between)
             if are_peers:
                 features["peers_differ"] += self.tokens[first[1] - 1].is_name != self.tokens[second[1] - 1].is_name
                 features["peers_length"] += abs(math.log(self._width(first) / self._width(second)))
@@ -193,6 +221,35 @@ def _shape(token: Token) -> str:
     return f"{'character' if is_lone_character else 'word'}_{form}"
 
 
+def _are_joined(between: Sequence[Token]) -> bool:
+    """Whether the things on either side are coordinated, as in “tea or coffee”."""
+    return [token.kind for token in between if token.kind not in ("determiner", "break")] == ["conjunction"]
+
+
+def _role(token: Token) -> str:
+    if token.kind != "content":
+        return "light" if token.kind == "light" else "grammar"
+    if token.form in ("v", "ed"):
+        return "verb"
+    return "modifier" if token.form in ("a", "d", "ly", "er", "est", "able") else "noun"
+
+
+def _vectors(tokens: Sequence[Token], similarity: Similarity) -> np.ndarray:
+    """Zero for a word that is only grammar."""
+    meant = [at for at, token in enumerate(tokens) if token.has_meaning]
+    known = similarity.word_vectors([tokens[at].text for at in meant])
+    vectors = np.zeros((len(tokens), known.shape[1]))
+    vectors[meant] = known
+    return vectors
+
+
+def _resemblance(vectors: np.ndarray, slot: str, examples: Examples, similarity: Similarity) -> list[float]:
+    """Of each word to what has filled the slot before."""
+    known = similarity.word_vectors([example[slot].lower() for example in examples if slot in example])
+    resemblance: list[float] = (vectors @ known.T).max(1, initial=0).tolist()
+    return resemblance
+
+
 def _neighbour(tokens: Sequence[Token], at: int, step: int) -> int:
     at += step
     while 0 <= at < len(tokens) and tokens[at].kind == "determiner":
@@ -202,11 +259,7 @@ def _neighbour(tokens: Sequence[Token], at: int, step: int) -> int:
 
 def _likeness(tokens: Sequence[Token], parts: Sequence[Token], similarity: Similarity) -> np.ndarray:
     """From 0 to 1, which is for the same word."""
-    rows, columns = ([at for at, each in enumerate(some) if each.has_meaning] for some in (tokens, parts))
-    likeness = np.zeros((len(tokens), len(parts)))
-    ours = similarity.word_vectors([tokens[at].text for at in rows])
-    theirs = similarity.word_vectors([parts[at].text for at in columns])
-    likeness[np.ix_(rows, columns)] = (ours @ theirs.T).clip(0, 0.95)
+    likeness: np.ndarray = (_vectors(tokens, similarity) @ _vectors(parts, similarity).T).clip(0, 0.95)
     for row, token in enumerate(tokens):
         for column, part in enumerate(parts):
             if token.key and token.key == part.key:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from feedback.schemas.patterns import SLOT, fill
-from feedback.store.matching.alignment import ASSIGNMENT_MODEL, Alignment, Assignment, Features, score
+from feedback.store.matching.alignment import ASSIGNMENT_MODEL, Alignment, Assignment, Examples, Features, score
 from feedback.store.matching.similarity import Similarity
 from feedback.store.matching.tokens import question_tokens
 from search.core.vectors import Floats
@@ -62,12 +62,12 @@ class Matcher:
         found = _likeliest([self.compared(reading) for reading in found], WORTH_READING)
         return _likeliest([*map(self.inferred, found[:_READ]), *found[_READ:]], FITS)
 
-    def alignment(self, pattern: str) -> Alignment:
-        return Alignment(self.question, self._tokens, pattern, self._similarity)
+    def alignment(self, pattern: str, examples: Examples = ()) -> Alignment:
+        return Alignment(self.question, self._tokens, pattern, examples, self._similarity)
 
-    def read(self, pattern: str) -> Reading | None:
+    def read(self, pattern: str, examples: Examples = ()) -> Reading | None:
         """With the likeliest slots, however badly it fits. None if the question has too few words for them."""
-        alignment = self.alignment(pattern)
+        alignment = self.alignment(pattern, examples)
         return next((self._reading(alignment, *best) for best in alignment.assignments()), None)
 
     def compared(self, reading: Reading) -> Reading:

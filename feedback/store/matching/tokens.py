@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from feedback.schemas import patterns
-from feedback.store.matching.word_classes import ANSWER_KINDS, NEGATIONS, WordClass, word_class
+from feedback.store.matching.word_classes import ANSWER_KINDS, NEGATIONS, VERBS, WordClass, word_class
 from search.text.chinese_words import dictionary_words, tagged_words
 from search.text.language import UNSPACED
 
@@ -18,6 +18,8 @@ _PIECE = re.compile(
     r"|(?P<pause>[,;:?!.，、；：？！。—–]|(?<= )[-/](?= ))"
 )
 _SUFFIXES = ("ed", "er", "est", "ly", "ing", "able", "s")
+_VERB_KEYS = frozenset(word.key for word in patterns.words(" ".join(VERBS)))
+_PARTS_OF_SPEECH = {"vn": "n", "an": "n", "eng": "n", "j": "n", "l": "n", "i": "n", "s": "n", "q": "m", "b": "a"}
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,7 @@ class Token:
     end: int
     kind: WordClass
     key: str = ""  # the same for every form of the word
-    form: str = ""  # a Chinese word's part of speech, or an English word's ending
+    form: str = ""  # its part of speech as far as that is known, or else an English word's ending
     is_name: bool = False  # by its capitals or digits
     continues: bool = False  # it may be one Chinese word with the token before it
 
@@ -81,6 +83,8 @@ def _spaced_token(word: str, start: int, has_case: bool, opens: bool) -> Token:
     is_name = (has_case and word not in ("I", "OK") and capitals != capitals.lower()) or any(map(str.isdigit, word))
     form = next((suffix for suffix in _SUFFIXES if lower.endswith(suffix) and len(lower) > len(suffix) + 2), "")
     key = next((each.key for each in patterns.words(lower)), lower)
+    if key in _VERB_KEYS and form in ("", "s", "ed") and len(lower) <= len(key) + 3:
+        form = "v"
     kind = "content" if is_name else word_class(lower)
     return Token(lower, start, start + len(word), kind, key, "" if is_name else form, is_name)
 
@@ -94,5 +98,6 @@ def _chinese_tokens(run: str, start: int) -> Iterator[Token]:
     for word, tag in dictionary_words(run):
         kind = word_class(word, tag)
         key = "和" if kind == "conjunction" and word in "跟与同" else word
-        yield Token(word, start, start + len(word), kind, key, tag[:1], continues=start not in guessed)
+        form = _PARTS_OF_SPEECH.get(tag, tag[:1])
+        yield Token(word, start, start + len(word), kind, key, form, continues=start not in guessed)
         start += len(word)
