@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 
 from feedback import cases, memory_queue, signals
 from feedback.fixes import recording
+from feedback.fixes.thanks import note_thanks
 from feedback.log import erasing, writing
 from feedback.memory import voting
 from feedback.models import Actor, Event, Fix, Signal
@@ -132,7 +133,9 @@ def _log_signal(run: Run, person: dict[str, object], kind: Signal, stage: str, /
         return
     memory_queue.mark_stale(run.collection_id, first_feedback=True, votes=False)
     if not Event.objects.filter(run=run, kind=kind, stage=stage, data=data, **person).exists():
-        writing.log_signal(run, person, kind, stage, data)
+        event = writing.log_signal(run, person, kind, stage, data)
+        if kind == Signal.COPY:
+            note_thanks(event, run)
         if kind in (Signal.COMPLAINT, Signal.UNANSWERED, Signal.UNSURE):
             cases.reopen(run, person)
         if person == owner_fields(run):

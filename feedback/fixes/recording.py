@@ -7,6 +7,7 @@ from django.db.models import Q, QuerySet
 
 from feedback.fixes import saving
 from feedback.fixes.sources import Cited
+from feedback.fixes.thanks import note_thanks
 from feedback.fixes.wordings import add_wordings
 from feedback.memory.similarity import wording_key
 from feedback.memory.voting import question_of
@@ -57,6 +58,7 @@ class _Recorder:
                 self._add_wording(event, [fix.id for fix in self.seen.record.fixes], fits=False)
             case v.Rate(value=1):
                 self._confirm(event)
+                note_thanks(event, self.seen)
 
     def record_answer(self, edits: Sequence[AppliedEdit]) -> None:
         ids = [applied.id for applied in edits]

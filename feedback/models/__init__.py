@@ -3,7 +3,7 @@ from feedback.models.events import Actor, Event, Signal
 from feedback.models.fixes import Fix, FixSource, Wording
 from feedback.models.glossary import DismissedProposal, GlossaryEntry
 from feedback.models.inbox import InboxEntry, InboxItem, InboxSettlement
-from feedback.models.ledger import Account, Entry, Purchase, Transfer
+from feedback.models.ledger import Account, Entry, Purchase, Thanks, Transfer
 from feedback.models.memory import AgentWeight, Correction, LoggedQuery, Memory, Vote
 from feedback.models.releases import Nudge, Release, TeamAssignment, Training, TrainingConfig
 from feedback.models.store import (
@@ -49,6 +49,7 @@ __all__ = [
     "Signal",
     "TeamAssignment",
     "Template",
+    "Thanks",
     "Training",
     "TrainingConfig",
     "Transfer",

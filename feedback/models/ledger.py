@@ -4,6 +4,7 @@ from django.conf import settings
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from feedback.models.events import Event
 from feedback.models.store import Template
 
 TREASURY, ESCROW = "treasury", "escrow"
@@ -38,6 +39,7 @@ class Transfer(models.Model):
         USE = "use"
         BENEFIT = "benefit"
         FEEDBACK = "feedback"
+        ANSWER = "answer"
 
     key = models.CharField(max_length=100, unique=True)  # what it pays for, which is never paid for twice
     kind = models.CharField(max_length=10, choices=Kind)
@@ -85,3 +87,12 @@ class Purchase(models.Model):
 
     def __str__(self) -> str:
         return f"purchase {self.pk}"
+
+
+class Thanks(models.Model):
+    """A thumbs-up or a copy of someone else's verified answer, until it is settled."""
+
+    event = models.OneToOneField(Event, models.CASCADE, primary_key=True, related_name="+")
+
+    def __str__(self) -> str:
+        return f"thanks {self.pk}"

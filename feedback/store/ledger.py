@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from datetime import timedelta
 
 from django.db import connection, transaction
-from django.db.models import Sum
+from django.db.models import QuerySet, Sum
 from django.utils import timezone
 
 from feedback.models import Account, Entry, Transfer
@@ -62,6 +62,10 @@ def move(
 def reward(key: str, kind: Transfer.Kind, earner: int, through: int, amount: int, template: int | None = None) -> None:
     """From the treasury, as far as the pair's cap allows. Call it in a `locked_transaction`."""
     pair = f"{earner}:{through}"
-    lately = Entry.objects.filter(transfer__pair=pair, transfer__created__gt=timezone.now() - PAIR_PERIOD, amount__gt=0)
-    if (amount := min(amount, PAIR_CAP - (lately.aggregate(paid=Sum("amount"))["paid"] or 0))) > 0:
+    if (amount := min(amount, PAIR_CAP - paid_lately(Entry.objects.filter(transfer__pair=pair)))) > 0:
         move(key, kind, system_account(TREASURY), account(earner), amount, template, pair)
+
+
+def paid_lately(entries: QuerySet[Entry]) -> int:
+    lately = entries.filter(transfer__created__gt=timezone.now() - PAIR_PERIOD, amount__gt=0)
+    return lately.aggregate(paid=Sum("amount"))["paid"] or 0

@@ -8,8 +8,8 @@ from feedback.log import judgments
 from feedback.memory import trust
 from feedback.models import Account, Actor, Event, Exposure, Purchase, Release, Template, Transfer, Use
 from feedback.models.ledger import ESCROW
-from feedback.store import ledger
-from feedback.store.usage import KEPT, NO_CHANGE
+from feedback.models.store import KEPT, NO_CHANGE
+from feedback.store import answer_rewards, ledger
 
 Kind = Transfer.Kind
 
@@ -34,6 +34,7 @@ def settle(before: datetime.datetime) -> None:
                     for kind in _reward_kinds(item):
                         _reward(item.template, item.user_id, kind)
                     due.filter(pk=pk).update(settled=True)
+    answer_rewards.settle(before)
     for release in Release.objects.filter(rewarded=False, chosen__isnull=False, created__lt=before):
         with ledger.locked_transaction():
             if Release.objects.filter(pk=release.pk, rewarded=False).update(rewarded=True):

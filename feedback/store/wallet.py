@@ -37,7 +37,7 @@ def totals(user: User) -> dict[str, int]:
 
 
 def line(entry: Entry) -> Line:
-    """It never says who bought or used a template."""
+    """It never says who bought or used a template, or whom an answer helped."""
     transfer = entry.transfer
     version = transfer.template and transfer.template.published
     why = {
@@ -48,6 +48,7 @@ def line(entry: Entry) -> Line:
         Kind.EXPOSURE: _("“%(title)s” was offered to someone new"),
         Kind.USE: _("Someone new used “%(title)s”"),
         Kind.BENEFIT: _("“%(title)s” gave someone a better answer"),
+        Kind.ANSWER: _("A verified answer of yours helped someone new"),
         Kind.FEEDBACK: _("Your feedback helped to train a release that went live"),
     }[Kind(transfer.kind)] % {"title": version.spec.title if version else _("a deleted template")}
     return Line(entry.pk, entry.amount, transfer.kind, why, transfer.template_id, transfer.created)

@@ -8,7 +8,7 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
 from feedback.pages.store_forms import PricesForm, ReviewForm
-from feedback.store import describe, ledger, moderation, purchases, queries, removals, settlement, wallet
+from feedback.store import answer_rewards, describe, ledger, moderation, purchases, queries, removals, settlement, wallet
 from search import access
 from search.pages.flash_messages import flashing
 from search.pages.requests import number, page, paginate, signed_in, text_parameter
@@ -82,6 +82,7 @@ def credits(request: HttpRequest) -> HttpResponse:
     user = signed_in(request)
     rows = paginate(request, wallet.entries(user))
     rules = {"rewards": settlement.REWARDS, "release": settlement.MOST_FOR_A_RELEASE, "cap": ledger.PAIR_CAP}
+    rules |= {"answer": answer_rewards.REWARD, "answer_cap": answer_rewards.AUTHOR_CAP}
     context = {"rows": rows, "lines": [*map(wallet.line, rows)], "prices": queries.has_prices(), **wallet.totals(user)}
     return render(request, "store/wallet.html", context | rules)
 
