@@ -10,7 +10,7 @@ from django.db.models import F, QuerySet
 from django.http import Http404
 from django.utils.translation import gettext as _
 
-from agents.models import RULINGS, Agent, Baseline, Proposal, Review
+from agents.models import RULINGS, Agent, Baseline, DraftDecision, Proposal, Review
 from agents.profile import describe, learning
 from agents.profile.observations import OPTIONS
 from agents.review import queue, trust
@@ -82,6 +82,7 @@ def reset(user: User) -> None:
     reviews.update(sheet_data=None, opinion_data=None, chosen={}, documents=[], strength=0, worth=0)
     erasing.erase(agent_events(user))
     Proposal.objects.filter(review__user=user).delete()
+    DraftDecision.objects.filter(user=user).delete()
     AgentWeight.objects.filter(user=user).delete()
     Agent.objects.filter(user=user).update(profile_data={}, ruling_data={}, collections=[], may_apply=False)
     Baseline.objects.filter(collection__in=reviews.values("collection")).update(stale=True)

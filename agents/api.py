@@ -11,11 +11,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from agents import actions
+from agents import actions, drafts
 from agents.models import Review
 from agents.suggestions import Advice
 from agents.summary import AgentSummary, Belief, StageTrust
 from feedback.api.edits import EditList
+from feedback.api.store_schema import TemplateDetail, TemplateFile
+from feedback.api.templates import template_response
 from search import access
 from search.api.openapi import serializer_for
 from search.api.requests import Strict, current_user, valid
@@ -54,6 +56,21 @@ class ReviewDetail(s.Serializer[Any]):
     outcome = s.ChoiceField(Review.Outcome.values, source="review.outcome")
     proposals = Proposed(many=True, source="open")
     applied = s.UUIDField(source="done.version.pk", default=None, help_text="The version with the agent's own edits.")
+
+
+class AgentDraft(s.Serializer[Any]):
+    key = s.CharField(help_text="Post this to save it.")
+    earlier = s.UUIDField(source="earlier.pk", help_text="The run that you corrected in the same way.")
+    template = TemplateFile(source="spec.as_json")
+
+
+class DraftedTemplateReply(s.Serializer[Any]):
+    draft = AgentDraft(allow_null=True)
+
+
+class DraftAcceptance(Strict):
+    key = s.CharField()
+    title = s.CharField(required=False, help_text="In place of the agent's.")
 
 
 class OwnAgent(APIView):
@@ -100,3 +117,23 @@ class RunReview(APIView):
         if not advice.review:
             raise Http404(_("Your agent reviews only your own searches, and no private ones."))
         return Response(ReviewDetail(advice).data)
+
+
+class DraftedTemplate(APIView):
+    @extend_schema(responses=DraftedTemplateReply)
+    def get(self, request: Request, id: UUID) -> Response:
+        """The template that your agent has drafted, if you corrected this run as you did another."""
+        draft = drafts.draft_for(current_user(request), access.run(request.user, id))
+        return Response(DraftedTemplateReply({"draft": draft}).data)
+
+    @extend_schema(request=DraftAcceptance, responses={201: TemplateDetail})
+    def post(self, request: Request, id: UUID) -> Response:
+        """Save it. It is private until you publish it."""
+        user, run = current_user(request), access.run(request.user, id)
+        return template_response(request, drafts.save(user, run, **valid(DraftAcceptance, request.data)).pk, 201)
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, id: UUID) -> Response:
+        """Turn it down. Your agent does not draft the same again."""
+        drafts.decline(current_user(request), access.run(request.user, id))
+        return Response(status=204)

@@ -6,6 +6,7 @@ from django.utils.translation import gettext_lazy as _
 from pydantic import TypeAdapter
 
 from agents.schemas import Observation, Opinion, Profile, Ruling
+from feedback.models import Template
 from search.core import edits as v
 from search.messages import Message
 from search.models import Collection, Document, Run
@@ -151,3 +152,17 @@ class Proposal(models.Model):
     @property
     def reason(self) -> Message:
         return Message(**self.reason_data)
+
+
+class DraftDecision(models.Model):
+    """A user has saved or declined a template that their agent drafted, so it does not ask again."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+", db_index=False)
+    key = models.CharField(max_length=32)  # a digest, so it holds no words
+    template = models.ForeignKey(Template, models.SET_NULL, null=True, related_name="+")  # that they saved
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "key"], name="one_decision_a_draft")]
+
+    def __str__(self) -> str:
+        return self.key

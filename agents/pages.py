@@ -10,10 +10,11 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from agents import actions
+from agents import actions, drafts
 from agents.models import Agent
 from agents.suggestions import Advice
 from agents.summary import AgentSummary
+from feedback.store import describe
 from search import access
 from search.pages.confirmations import is_confirmed
 from search.pages.flash_messages import flashing
@@ -98,3 +99,23 @@ def dismiss(request: HttpRequest, run_id: UUID) -> HttpResponse:
     with suppress(Http404):  # the agent has withdrawn it, which comes to the same
         actions.dismiss(signed_in(request), number(request.POST.get("proposal")) or 0)
     return HttpResponse() if is_fragment(request) else redirect("debug", run.pk)
+
+
+@page("GET", "POST")
+def drafted_template(request: HttpRequest, run_id: UUID) -> HttpResponse:
+    """The template that the agent has drafted from this correction, if any. A POST saves it."""
+    user, run = signed_in(request), access.run(request.user, run_id)
+    if request.method == "POST":
+        with flashing(request, _("Saved. Only you can see it until you publish it.")):
+            return redirect("template", drafts.save(user, run, request.POST.get("key", "")).pk)
+        return redirect("run", run.pk)
+    draft = drafts.draft_for(user, run)
+    steps = describe.steps(draft.spec) if draft else []
+    return render(request, "agent/_draft.html", {"run": run, "draft": draft, "steps": steps})
+
+
+@page("POST")
+def decline_template(request: HttpRequest, run_id: UUID) -> HttpResponse:
+    user, run = signed_in(request), access.run(request.user, run_id)
+    drafts.decline(user, run)
+    return HttpResponse() if is_fragment(request) else redirect("run", run.pk)

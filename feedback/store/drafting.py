@@ -1,6 +1,7 @@
 """A run's edits as a template that is yet to be saved."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.contrib.auth.models import User
@@ -34,6 +35,37 @@ class TemplateDraft:
     left_out: list[AppliedEdit]  # edits that fit no other question
 
 
+@dataclass(frozen=True)
+class Corrections:
+    """A question, and those of its edits that could fit another. They have no slots yet."""
+
+    question: str
+    searches: list[str]
+    others: list[Step]
+
+    @property
+    def texts(self) -> list[str]:
+        """Those that may take slots."""
+        instructions = (step["instruction"] for step in self.others if step.get("instruction"))
+        return [*(text for text in self.searches if text != AS_ASKED), *instructions]
+
+    def with_texts(self, texts: Sequence[str]) -> tuple[list[str], list[Step]]:
+        """The searches and the other steps, with these in place of `texts`."""
+        new = iter(texts)
+        searches = [text if text == AS_ASKED else next(new) for text in self.searches]
+        others = [step | {"instruction": next(new)} if step.get("instruction") else step for step in self.others]
+        return searches, others
+
+
+def corrections_of(run: Run) -> Corrections:
+    record = run.record
+    return Corrections(
+        own_words(record.plan.standalone) if record.plan else run.question,
+        _searches(record.plan) if record.plan and record.edits_of("plan") else [],
+        [_step(applied) for applied in record.edits if applied.edit.op in OPS and applied.edit.op not in PLAN_OPS],
+    )
+
+
 def origins(user: User, run: Run) -> list[queries.Listing]:
     """To save a run that a template has changed is to fork that template. Raises PermissionDenied."""
     if not access.own_runs(user).contains(run):
@@ -49,26 +81,17 @@ def origins(user: User, run: Run) -> list[queries.Listing]:
 def draft(user: User, run: Run, with_model: bool = True) -> TemplateDraft:
     """Raises ValidationError or PermissionDenied."""
     origins(user, run)
-    record = run.record
-    question = own_words(record.plan.standalone) if record.plan else run.question
-    searches = _searches(record.plan) if record.plan and record.edits_of("plan") else []
-    others = [_step(applied) for applied in record.edits if applied.edit.op in OPS and applied.edit.op not in PLAN_OPS]
-    written = [text for text in searches if text != AS_ASKED]
-    if not (written or others):
+    record, made = run.record, corrections_of(run)
+    if not (made.texts or made.others):
         raise ValidationError(
             _("Nothing here would fit another question. Correct the plan, the evidence or the style first.")
         )
     server = (
         language_model.connected() if with_model and Methods.named(run.collection.methods).planner == "auto" else None
     )
-    told = [step for step in others if step.get("instruction")]
-    pattern, texts = slots.extract_slots(
-        question[:PATTERN_CHARS], [*written, *(step["instruction"] for step in told)], server
-    )
-    for step, text in zip(told, texts[len(written) :], strict=True):
-        step["instruction"] = text
-    slotted = dict(zip(written, texts, strict=False))
-    steps = (*steps_of([slotted.get(text, text) for text in searches]), *others)[:MOST_STEPS]
+    pattern, texts = slots.extract_slots(made.question[:PATTERN_CHARS], made.texts, server)
+    searches, others = made.with_texts(texts)
+    steps = (*steps_of(searches), *others)[:MOST_STEPS]
     left_out = [applied for applied in record.corrections if applied.sentence or applied.edit.op == "answer_subquery"]
     return TemplateDraft(TemplateSpec("", (pattern,), steps), left_out)
 

@@ -1,7 +1,7 @@
 """Slot extraction: the words of a question that its edits repeat, and that another question would vary."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from difflib import SequenceMatcher
 from string import ascii_lowercase
 
@@ -39,9 +39,14 @@ def extract_slots(question: str, texts: Sequence[str], server: ChatModel | None 
         span: letter.upper() if span in names else letter
         for span, letter in zip(sorted(chosen), ascii_lowercase, strict=False)
     }
+    return put_slots(question, texts, letters)
+
+
+def put_slots(question: str, texts: Sequence[str], letters: Mapping[Span, str]) -> tuple[str, list[str]]:
+    """With a slot for each of those spans of the question, there and wherever a text repeats its words."""
     slots = {question[start:end].casefold(): f"{{{letter}}}" for (start, end), letter in letters.items()}
     pattern = question
-    for start, end in sorted(chosen, reverse=True):
+    for start, end in sorted(letters, reverse=True):
         pattern = f"{pattern[:start]}{{{letters[start, end]}}}{pattern[end:]}"
     finder = re.compile(
         "|".join(_whole_word_regex(text) for text in sorted(slots, key=len, reverse=True)) or "(?!)", re.IGNORECASE
