@@ -4,10 +4,11 @@ import json
 import random
 import re
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from statistics import fmean, median
+from typing import Any
 
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
@@ -15,18 +16,19 @@ from django.db import connection
 
 from feedback import actions as feedback
 from feedback.models import PatternKey, Template, Version
-from feedback.schemas.patterns import Pattern, is_telling, words
+from feedback.schemas.patterns import is_telling, words
 from feedback.schemas.template_spec import TemplateSpec, checked, steps_of
 from feedback.store import authoring, drafting, offers, queries, usage
+from feedback.store.matching import lookup
 from search.core import edits as v
 from search.core.plan import Plan
 from search.core.record import Record
 from search.evaluation.beir import Query
-from search.evaluation.stats import paired_interval
 from search.inference import cache
 from search.models import Collection, Run
 from search.runs import actions, execution
 from search.runs.editing import last_step
+from search.text.names import phrases
 
 _JUDGES, _SLIPS, _TEMPLATES = 8, 0.1, 10_000
 
@@ -36,16 +38,36 @@ def recall(record: Record | None, query: Query) -> float:
     return len(set(listed) & set(query.grades)) / len(query.grades)
 
 
+def plans_of(folder: Path, train: Sequence[Query]) -> dict[str, list[str]]:
+    """The searches that a simulated author enters for each question. None holds an answer.
+
+    They are the data set's decomposition. Without one, they look up each supporting document that the question names,
+    and lead on from it with the question's other words if there is one that it does not name.
+    """
+
+    def rows(name: str) -> dict[str, dict[str, Any]]:
+        return {row["_id"]: row for row in map(json.loads, (folder / name).read_text(encoding="utf-8").splitlines())}
+
+    questions, documents, plans = rows("queries.jsonl"), rows("corpus.jsonl"), {}
+    for query in train:
+        if steps := questions[query.id]["metadata"].get("decomposition"):
+            plans[query.id] = [step["question"].replace(" >>", "") for step in steps]
+            continue
+        titles = [re.sub(r" \(.*", "", documents[pk]["title"]) for pk in sorted(query.grades)]
+        named = plans[query.id] = [title for title in titles if title in query.text]
+        if len(named) == 1:
+            named.append("#1 " + " ".join(phrases(query.text.replace(named[0], ","))))
+    return plans
+
+
 def shifted(step: str, by: int) -> str:
-    return re.sub(r"#(\d)", lambda mark: f"#{int(mark[1]) + by}", step.replace(" >>", ""))
+    return re.sub(r"#(\d)", lambda mark: f"#{int(mark[1]) + by}", step)
 
 
 class Market:
-    def __init__(self, collection: Collection, folder: Path) -> None:
+    def __init__(self, collection: Collection) -> None:
         self.collection = collection
         Collection.objects.filter(pk=collection.pk).update(public=True)
-        rows = map(json.loads, (folder / "queries.jsonl").read_text(encoding="utf-8").splitlines())
-        self._plans = {row["_id"]: [step["question"] for step in row["metadata"]["decomposition"]] for row in rows}
         self.writer, self.reader = (
             User.objects.create_user(f"simulated-store-{name}") for name in ("author", "reader")
         )
@@ -60,14 +82,14 @@ class Market:
         authoring.publish(queries.own(self.writer, template.pk), "everyone", 0, 1)
         return template
 
-    def author(self, train: Sequence[Query]) -> None:
+    def author(self, train: Sequence[Query], plans: Mapping[str, Sequence[str]]) -> None:
         """The plan goes after the question's own search. Its answers are never used."""
         saved: set[tuple[str, ...]] = set()
-        for query in train:
+        for query in (each for each in train if plans[each.id]):
             run = self.ask(self.writer, query.text)
             assert run.record.plan
             last = max(step.number for step in run.record.plan.subqueries)
-            steps = [shifted(text, last) for text in self._plans[query.id]]
+            steps = [shifted(text, last) for text in plans[query.id]]
             try:
                 child, _ = feedback.correct(
                     actions.Asker(self.writer), run, [v.AddSubquery(text=text) for text in steps]
@@ -81,32 +103,31 @@ class Market:
                 continue
         print(f"{len(saved)} templates from {len(train)} training questions")
 
-    def reuse(self, test: Sequence[Query]) -> None:
-        """The first offer is taken."""
-        plain, templated = [], []
-        for query in (
-            candidate for candidate in test if offers.matching_offers(self.reader, self._imagined(candidate))
-        ):
-            run = self.ask(self.reader, query.text)
-            if offered := offers.select_offers(self.reader, run):
-                child, _ = usage.apply(offered[0].listing, run)
+    def reuse(self, test: Sequence[Query]) -> list[tuple[float, float]]:
+        """The first offer is taken. Returns each such question's recall with it and without."""
+        matched, pairs = 0, []
+        for query in (each for each in test if offers.matching_offers(self.reader, self.imagined(each.text))):
+            run, matched = self.ask(self.reader, query.text), matched + 1
+            if offered := offers.select_offers(self.reader, run, offers.matching_offers(self.reader, run)):
+                child, _ = usage.apply(offered[0].listing, run, offered[0].slots)
                 execution.execute(child)
-                plain.append(recall(run.record, query))
-                templated.append(recall(child.record, query))
-        low, high = paired_interval(templated, plain)
-        print(f"Coverage: {len(plain)} of {len(test)}. Recall@5 on those: auto {fmean(plain):.3f},", end=" ")
-        print(f"with the template {fmean(templated):.3f} (gain {low:+.3f} to {high:+.3f})")
+                pairs.append((recall(child.record, query), recall(run.record, query)))
+        print(f"Of {len(test)} test questions, {matched} match a template and {len(pairs)} get an offer")
+        return pairs
 
-    def strays(self, unrelated: Sequence[Query]) -> None:
-        count = sum(bool(offers.matching_offers(self.reader, self._imagined(question))) for question in unrelated)
-        print(f"Offered for {count} of {len(unrelated)} unrelated questions")
+    def strays(self, name: str, unrelated: Sequence[str]) -> None:
+        """A match is offered only if its preview helps, so this is an upper bound on offers in any collection."""
+        found = [offers.matching_offers(self.reader, self.imagined(question)) for question in unrelated]
+        saved = sum(any(not offer.listing.template.starter for offer in matched) for matched in found)
+        print(f"{name}: of {len(unrelated)} questions, {saved} match a saved template,", end=" ")
+        print(f"and {sum(map(bool, found))} that or a starter")
 
     def ranking(self, train: Sequence[Query]) -> None:
         """Each of six templates gets a twin that searches for the wrong things, and simulated users judge both."""
         chance, made = random.Random(0), []
         fits: dict[int, list[Query]] = {}
         for query in train:
-            for offer in offers.matching_offers(self.reader, self._imagined(query)):
+            for offer in offers.matching_offers(self.reader, self.imagined(query.text)):
                 fits.setdefault(offer.listing.template.pk, []).append(query)
         judges = [User.objects.create_user(f"simulated-store-{number}") for number in range(_JUDGES)]
         for pk in sorted(fits, key=lambda key: -len(fits[key]))[:6]:
@@ -150,17 +171,15 @@ class Market:
             Version(template=template, number=1, data=own.as_json())
             for template, own in zip(templates, specs, strict=True)
         )
-        patterns = (Pattern.parse(spec.patterns[0]) for spec in specs)
-        PatternKey.objects.bulk_create(
-            PatternKey(version=version, anchor=own.anchor, keys=own.keys)
-            for version, own in zip(versions, patterns, strict=True)
-        )
+        rows = (PatternKey.of(version, spec.patterns[0]) for version, spec in zip(versions, specs, strict=True))
+        assert (index := self.collection.live_index())
+        lookup.store_vectors(PatternKey.objects.bulk_create(rows), index)
         with connection.cursor() as cursor:
             cursor.execute(
                 "UPDATE feedback_template t SET latest_id = v.id, published_id = v.id "
                 "FROM feedback_version v WHERE v.template_id = t.id AND latest_id IS NULL"
             )
-            cursor.execute("ANALYZE feedback_template, feedback_version, feedback_cue")
+            cursor.execute("ANALYZE feedback_template, feedback_version, feedback_cue, feedback_patternvector")
         searching, matching = [], []
         for query in test:
             cache.forget()
@@ -169,8 +188,12 @@ class Market:
             searching.append(time.perf_counter() - started)
             offers.matching_offers(self.reader, run)
             matching.append(time.perf_counter() - started - searching[-1])
-        print(f"Among {Template.objects.count()} templates, matching takes {1000 * fmean(matching):.1f} ms", end=" ")
-        print(f"(at most {1000 * max(matching):.0f}) beside a median search of {1000 * median(searching):.0f} ms")
+        print(
+            f"Among {Template.objects.count()} templates, matching takes a median of {1000 * median(matching):.0f} ms",
+            end=" ",
+        )
+        print(f"(mean {1000 * fmean(matching):.0f}, at most {1000 * max(matching):.0f})")
+        print(f"beside a median search of {1000 * median(searching):.0f} ms")
 
     def _judge(self, user: User, template: int, query: Query, chance: random.Random) -> None:
         """They undo what finds fewer of the right documents and like what finds more, and slip one time in ten."""
@@ -189,8 +212,8 @@ class Market:
             edits = [v.Rate(value=1)] if gain > 0 else last_step(child)
             execution.execute(feedback.correct(actions.Asker(user), child, edits)[0])
 
-    def _imagined(self, query: Query) -> Run:
+    def imagined(self, question: str) -> Run:
         """Enough of a run to match templates to."""
-        run = Run(collection=self.collection, question=query.text, status=Run.Status.DONE)
-        run.record = Record(plan=Plan.from_texts(query.text, [query.text]))
+        run = Run(collection=self.collection, question=question, status=Run.Status.DONE)
+        run.record = Record(plan=Plan.from_texts(question, [question]))
         return run

@@ -42,16 +42,21 @@ def matcher_for(question: str) -> Matcher:
     return Matcher(question, store.encoder(pair.encoder), partial(store.entailment, choice.entailment_for(pair[1])))
 
 
-def nearest(question: str, cases: Sequence[Case]) -> list[str]:
-    patterns = [case.pattern for case in cases if is_chinese(case.pattern) == is_chinese(question)]
+def nearest(question: str, cases: Sequence[Case]) -> list[Case]:
+    cases = [case for case in cases if is_chinese(case.pattern) == is_chinese(question)]
+    patterns = [case.pattern for case in cases]
     encoder = store.encoder((choice.MULTILINGUAL if is_chinese(question) else choice.ENGLISH).encoder)
     vectors = dict(zip(patterns, matching.pattern_vectors(patterns, encoder), strict=True))
     vector = matcher_for(question).vector()
-    return sorted(patterns, key=lambda pattern: -float(vectors[pattern] @ vector))[:_NEAREST]
+    return sorted(cases, key=lambda case: -float(vectors[case.pattern] @ vector))[:_NEAREST]
 
 
 def fit_slots(cases: Sequence[Case]) -> None:
-    aligned = [(matcher_for(one.question).alignment(case.pattern, [case.example.slots]), one) for case in cases for one in case.rewordings]
+    aligned = [
+        (matcher_for(one.question).alignment(case.pattern, [case.example.slots]), one)
+        for case in cases
+        for one in case.rewordings
+    ]
     choices = []
     for alignment, rewording in aligned:
         spans = alignment.spans()
@@ -67,20 +72,20 @@ def fit_slots(cases: Sequence[Case]) -> None:
     WEIGHTS[ASSIGNMENT_MODEL] = fit(choices, 0.003)
 
 
-def labelled(cases: Sequence[Case], strays: Sequence[str]) -> Iterator[tuple[str, str, bool, float]]:
+def labelled(cases: Sequence[Case], strays: Sequence[str]) -> Iterator[tuple[str, Case, bool, float]]:
     """Questions and patterns, with whether they match and their weight."""
     for case in cases:
-        yield from ((one.question, case.pattern, True, 1) for one in case.rewordings)
-        yield from ((question, case.pattern, False, _LOOK_ALIKE) for question in case.others)
+        yield from ((one.question, case, True, 1) for one in case.rewordings)
+        yield from ((question, case, False, _LOOK_ALIKE) for question in case.others)
     for question in strays:
-        unfit = (pattern for pattern in nearest(question, cases) if not Pattern.parse(pattern).filled(Asked(question)))
-        yield from ((question, pattern, False, 1) for pattern in unfit)
+        unfit = (case for case in nearest(question, cases) if not Pattern.parse(case.pattern).filled(Asked(question)))
+        yield from ((question, case, False, 1) for case in unfit)
 
 
 def fit_cascade(cases: Sequence[Case], strays: Sequence[str]) -> None:
     rows: list[tuple[Matcher, Reading, bool, float]] = []
-    for question, pattern, fits, weight in labelled(cases, strays):
-        if reading := matcher_for(question).read(pattern):
+    for question, case, fits, weight in labelled(cases, strays):
+        if reading := matcher_for(question).read(case.pattern, [case.example.slots]):
             rows.append((matcher_for(question), reading, fits, weight))
     for model, step, least in (
         (matching.WORDS_MODEL, None, 0.0),
@@ -99,13 +104,14 @@ def cross_validate(cases: Sequence[Case], strays: Sequence[str]) -> None:
         fit_slots(known)
         fit_cascade(known, strays)
         for case in cases[fold::_FOLDS]:
+            own = {case.pattern: [case.example.slots]}
             for one in case.rewordings:
-                found = matcher_for(one.question).matches([case.pattern])
+                found = matcher_for(one.question).matches(own)
                 counts[f"{case.language} rewordings"] += 1
                 counts[f"{case.language} matched"] += bool(found)
                 counts[f"{case.language} matched with the right slots"] += any(one.is_filled_by(r.slots) for r in found)
             counts["look-alikes"] += len(case.others)
-            counts["look-alikes matched"] += sum(bool(matcher_for(q).matches([case.pattern])) for q in case.others)
+            counts["look-alikes matched"] += sum(bool(matcher_for(q).matches(own)) for q in case.others)
     print(*(f"{name}: {count}" for name, count in sorted(counts.items())), sep="\n")
 
 

@@ -87,7 +87,7 @@ def connect() -> None:
 
 def _migrated(app_config: AppConfig, apps: Apps | None = None, **_: Any) -> None:
     """`apps` has the models as they now are, which after a step backwards may be without templates."""
-    if app_config.name == "feedback" and (apps is None or "patternkey" in apps.all_models["feedback"]):
+    if app_config.name == "feedback" and (apps is None or "patternvector" in apps.all_models["feedback"]):
         starters.install()
 
 

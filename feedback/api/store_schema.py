@@ -63,13 +63,19 @@ class TemplateDetail(TemplateListing):
 class TemplateOffer(s.Serializer[Any]):
     template = TemplateListing(source="listing")
     slots = s.DictField(child=s.CharField())
+    improvement = s.CharField(source="improvement.translated", help_text="How the answer would be better.")
     recommended = s.SerializerMethodField(help_text="Why your agent recommends it, or blank.")
 
     def get_recommended(self, offer: Offer) -> str:
         return offer.recommendation.translated() if offer.recommendation else ""
 
 
+class SlotValues(Strict):
+    slots = s.DictField(child=s.CharField(), required=False, help_text="With these, it need not fit the question.")
+
+
 class TemplatePreview(s.Serializer[Any]):
+    slots = s.DictField(child=s.CharField())
     before = s.CharField(source="run.record.answer")
     after = s.CharField(help_text="A quoted answer. Only its start, if the template is locked.")
     searches = s.ListField(child=s.CharField(), help_text="Empty if it is locked.")

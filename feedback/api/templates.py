@@ -111,8 +111,11 @@ class Draft(APIView):
 class Offers(APIView):
     @extend_schema(operation_id="list_template_offers", responses=schema.TemplateOffer(many=True))
     def get(self, request: Request, id: UUID) -> Response:
-        """Up to three templates that fit the run's question."""
-        offered = offers.select_offers(current_user(request), access.run(request.user, id))
+        """Up to three templates that fit the run's question, and would improve its answer."""
+        user, run = current_user(request), access.run(request.user, id)
+        if matched := offers.matching_offers(user, run):
+            count_request(Asker(user))
+        offered = offers.select_offers(user, run, matched)
         return Response(schema.TemplateOffer(offered, many=True).data)
 
 
@@ -121,13 +124,15 @@ class Application(APIView):
 
     @extend_schema(responses={(200, "application/json"): schema.TemplatePreview})
     def get(self, request: Request, id: UUID, template: int) -> Response:
-        """What the template would make of the run. Nothing is stored."""
+        """What the template would make of the run. Nothing is stored. Parameters such as `slots.A` fill its slots."""
         count_request(Asker(request.user))
-        offer = usage.require_offer(queries.listing(current_user(request), template), access.run(request.user, id))
+        listing, run = queries.listing(current_user(request), template), access.run(request.user, id)
+        offer = usage.require_offer(listing, run, template_spec.slots_among(request.query_params.dict()) or None)
         return Response(schema.TemplatePreview(offer).data)
 
-    @extend_schema(request=None, parameters=[idempotency.HEADER], responses={201: RunDetail})
+    @extend_schema(request=schema.SlotValues, parameters=[idempotency.HEADER], responses={201: RunDetail})
     def post(self, request: Request, id: UUID, template: int) -> HttpResponseBase:
         """Apply it. The reply is an ordinary child run."""
         listing, run = queries.listing(current_user(request), template), access.run(request.user, id)
-        return reply_with(request, lambda: usage.apply(listing, run))
+        slots = valid(schema.SlotValues, request.data).get("slots")
+        return reply_with(request, lambda: usage.apply(listing, run, slots))

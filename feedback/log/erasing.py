@@ -7,7 +7,7 @@ from django.db.models import Exists, F, Func, JSONField, OuterRef, Q, QuerySet, 
 
 from feedback import memory_queue, signals
 from feedback.log.schema import WORDED_FIELDS
-from feedback.models import Case, Correction, Event, Fix, InboxEntry, LoggedQuery, Vote, Wording
+from feedback.models import Case, Correction, Event, Fix, InboxEntry, LoggedQuery, PatternKey, Vote, Wording
 
 
 def with_undos(events: QuerySet[Event]) -> QuerySet[Event]:
@@ -33,7 +33,7 @@ def erase(events: QuerySet[Event]) -> None:
 
 
 def unlearn(events: QuerySet[Event] | Sequence[Event]) -> None:
-    for taught in (Vote, Correction, InboxEntry, Fix, Wording):
+    for taught in (Vote, Correction, InboxEntry, Fix, Wording, PatternKey):
         taught.objects.filter(event__in=events).delete()
 
 

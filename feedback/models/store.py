@@ -1,18 +1,25 @@
 """Templates, and what people have done with them."""
 
+from typing import Any
+
 from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import GinIndex
 from django.db import models
 from django.utils.translation import gettext_lazy as _
+from pgvector.django import HalfVectorField
 from pydantic import TypeAdapter
 
+from feedback.schemas.patterns import Pattern
 from feedback.schemas.template_spec import TemplateSpec
 from search.models import Collection, Run
+from search.text.language import is_chinese
 
 _BLUEPRINT = TypeAdapter(TemplateSpec)
 _USER = settings.AUTH_USER_MODEL
 HIGHEST_PRICE = 50
+# How well a use went.
+HARMED, CORRECTED, NO_CHANGE, KEPT, LIKED = 0.0, 0.3, 0.4, 0.75, 1.0
 
 
 class Template(models.Model):
@@ -71,9 +78,14 @@ class Version(models.Model):
 
 
 class PatternKey(models.Model):
-    """One pattern of a version, as it is looked up."""
+    """One pattern of a version, as it is looked up. With an event, it is an example, which nobody is shown."""
 
     version = models.ForeignKey(Version, models.CASCADE, related_name="+")
+    event = models.ForeignKey("Event", models.CASCADE, null=True, related_name="+")
+    use = models.ForeignKey("Use", models.CASCADE, null=True, related_name="+")  # none for the author's own example
+    slots = models.JSONField(null=True)  # an example's words for each
+    text = models.TextField(db_default="")
+    chinese = models.BooleanField(db_default=False)
     anchor = models.TextField(db_index=True)
     keys = ArrayField(models.TextField())
 
@@ -82,6 +94,27 @@ class PatternKey(models.Model):
 
     def __str__(self) -> str:
         return self.anchor
+
+    @classmethod
+    def of(cls, version: Version, text: str, **fields: Any) -> "PatternKey":
+        pattern = Pattern.parse(text)
+        return cls(
+            version=version, text=text, chinese=is_chinese(text), anchor=pattern.anchor, keys=pattern.keys, **fields
+        )
+
+
+class PatternVector(models.Model):
+    """A pattern's meaning with its slots masked. It is made when a question first needs it."""
+
+    pattern = models.ForeignKey(PatternKey, models.CASCADE, related_name="vectors", db_index=False)
+    encoder = models.TextField()
+    vector = HalfVectorField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["pattern", "encoder"], name="one_vector_an_encoder")]
+
+    def __str__(self) -> str:
+        return self.encoder
 
 
 class TemplateInteraction(models.Model):

@@ -25,6 +25,7 @@ on_run = [
     path("offer/", editing.offer, name="offer"),
     path("draft/", authoring.save, name="save-template"),
     path("templates/", offers.offer_panel, name="template-offers"),
+    path("templates/all/", offers.choose, name="choose-template"),
     path("templates/<int:template_id>/", offers.one, name="template-preview"),
 ]
 

@@ -1,4 +1,4 @@
-"""The questions that a template fits, such as “compare {a} and {b} on price”.
+"""The questions that a template fits word for word, such as “compare {a} and {b} on price”.
 
 Words match whatever their case and ending, and articles and punctuation are ignored. A slot takes any words, and one
 whose name starts with a capital takes only a name. Beside such a slot, the others take neither a name nor a clause: a
@@ -7,7 +7,7 @@ question with more of those than the pattern has more steps than the template.
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 
@@ -21,7 +21,10 @@ MOST_WORDS = 80  # of a question that templates are offered for
 
 _LETTERS = rf"[^\W_{UNSPACED}]+"
 _WORD = re.compile(rf"[{UNSPACED}]|{_LETTERS}(?:[-./]{_LETTERS})*[+#]{{0,2}}")
-_POLITE = re.compile(r"(?:\W*(?:please\b|(?:can|could) you\b|tell me\b|请问|请|帮我))*", re.IGNORECASE)
+_POLITE = re.compile(
+    r"(?:\W*(?:please\b|(?:can|could) you\b|tell me\b|(?:请|我?想|麻烦)问一?下?|问一?下|我?想知道|请|帮我(?:[看查]一?[看查下])?))*",
+    re.IGNORECASE,
+)
 _ARTICLES = {"a", "an", "the"}
 _ALIKE = {
     word: group[0]
@@ -54,6 +57,12 @@ def is_telling(key: str) -> bool:
     return key not in ENGLISH and key not in ("whi", "的", "是")
 
 
+def whole_words(text: str) -> str:
+    """A regular expression for the text, where it is no part of a longer word."""
+    letter = rf"[^\W{UNSPACED}]"
+    return re.escape(text) if is_unspaced(text) else rf"(?<!{letter})(?<!#){re.escape(text)}(?!{letter})"
+
+
 def closed_stretch(text: str, start: int, stop: int) -> str:
     """With the bracket that closes one inside it."""
     unclosed = (
@@ -74,7 +83,7 @@ class Asked:
 
     @property
     def keys(self) -> list[str]:
-        return sorted({word.key for word in self.words}) if len(self.words) <= MOST_WORDS else []
+        return sorted({word.key for word in words(self.text)}) if len(self.words) <= MOST_WORDS else []
 
     def is_name(self, first: int, end: int) -> bool:
         """A whole name, and not a part of one."""
@@ -161,7 +170,3 @@ class Pattern:
 def fill(text: str, slots: Mapping[str, str]) -> str:
     """In one pass, so that braces in a question stay text."""
     return SLOT.sub(lambda slot: slots.get(slot[1], slot[0]), text)
-
-
-def first_fit(patterns: Sequence[str], asked: Asked) -> dict[str, str] | None:
-    return next((slots for text in patterns if (slots := Pattern.parse(text).filled(asked)) is not None), None)

@@ -49,6 +49,12 @@ class TemplateSpec:
         return [*(first or [AS_ASKED]), *added] if first or added else []
 
     @property
+    def slots(self) -> list[str]:
+        """Those that every pattern has."""
+        first, *rest = (SLOT.findall(text) for text in self.patterns)
+        return [name for name in first if all(name in other for other in rest)]
+
+    @property
     def others(self) -> list[Step]:
         return [step for step in self.steps if step["op"] not in PLAN_OPS]
 
@@ -120,6 +126,20 @@ def checked(given: Any) -> TemplateSpec:
     return TemplateSpec(
         title, patterns, _steps(given.get("steps"), slots), description, tuple(dict.fromkeys(filter(None, tags)))
     )
+
+
+def slots_among(parameters: Mapping[str, Any]) -> dict[str, str]:
+    """Those of a form or a query string that are named like `slots.A`."""
+    return {name.removeprefix("slots."): value for name, value in parameters.items() if name.startswith("slots.")}
+
+
+def checked_slots(given: Mapping[str, str], names: Sequence[str]) -> dict[str, str]:
+    """What someone has put in a template's slots. Raises ValidationError."""
+    slots = {name: _line(given.get(name, ""), "slots", PATTERN_CHARS) for name in names}
+    if given.keys() - slots.keys() or not all(slots.values()):
+        why = _("Fill each of this template's slots, and no others: %(names)s.")
+        raise ValidationError({"slots": why % {"names": ", ".join(names) or "-"}})
+    return slots
 
 
 def _line(value: Any, field: str, most: int) -> str:

@@ -15,7 +15,7 @@ from feedback.models import PatternKey, Purchase, Template, Version
 from feedback.models.store import HIGHEST_PRICE
 from feedback.schemas.patterns import Pattern
 from feedback.schemas.template_spec import SLOTTED, Step, TemplateSpec, checked
-from feedback.store import drafting, ledger, purchases, queries
+from feedback.store import drafting, examples, ledger, purchases, queries
 from feedback.store.queries import Listing
 from search import access, redaction
 from search.models import Document, Run
@@ -51,8 +51,11 @@ def import_template(user: User, spec: TemplateSpec) -> Template:
     return create(user, spec, sources=[Listing(original, user) for original in originals])
 
 
+@transaction.atomic
 def save_run(user: User, run: Run, spec: TemplateSpec) -> Template:
-    return create(user, spec, run.collection_id, drafting.origins(user, run))
+    template = create(user, spec, run.collection_id, drafting.origins(user, run))
+    examples.learn_from_origin(template.versions.get(), run)
+    return template
 
 
 def fork(listing: Listing) -> Template:
@@ -107,10 +110,7 @@ def add_version(template: Template, spec: TemplateSpec) -> Version:
         sources=list(documents.values()),
     )
     template.save(update_fields=["latest"])
-    patterns = map(Pattern.parse, spec.patterns)
-    PatternKey.objects.bulk_create(
-        PatternKey(version=template.latest, anchor=pattern.anchor, keys=pattern.keys) for pattern in patterns
-    )
+    PatternKey.objects.bulk_create(PatternKey.of(template.latest, text) for text in spec.patterns)
     return template.latest
 
 

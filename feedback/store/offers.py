@@ -1,18 +1,26 @@
-"""Template matching: find and rank the templates whose patterns fit a question."""
+"""Offers: the templates that fit a question and would improve its answer, in order."""
 
 import random
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import Protocol, runtime_checkable
 
 from django.contrib.auth.models import User
-from django.db.models import Exists, OuterRef, Q
+from django.core.exceptions import ValidationError
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils.text import Truncator
+from django.utils.translation import gettext as _
 
 from feedback.models import Exposure, Install, PatternKey, Template, Use
-from feedback.schemas.patterns import Asked, fill, first_fit
-from feedback.store import queries
+from feedback.schemas.patterns import fill
+from feedback.schemas.template_spec import checked_slots
+from feedback.store import examples, queries
+from feedback.store.improvement import improvement
 from feedback.store.instantiate import Instantiation, instantiate_template
+from feedback.store.matching.lookup import Lookup
 from feedback.store.queries import Listing
 from search import plugins
 from search.core import edits as v
@@ -24,7 +32,9 @@ from search.runs import execution
 from search.runs.editing import unsaved_child
 
 SHOWN = 3
-_CANDIDATES = 40  # of the best whose words the question has, and as many of the newest
+_PREVIEWED = 4  # for one question, at most
+_SURELY = 0.85
+_CANDIDATES = 40  # of the best that fit, and as many of the newest
 _PREVIEW_CHARS = 160  # characters of the answer that an unbought template would give, at most
 _HARMFUL = 0.4  # a template whose whole interval is below this is offered only to those who installed it
 
@@ -42,18 +52,30 @@ class Offer:
     listing: Listing
     slots: dict[str, str]
     run: Run
+    chance: float = 1.0  # that the template fits the question
+
+    @property
+    def is_filled(self) -> bool:
+        return all(self.slots.values())
 
     @cached_property
     def fit(self) -> Instantiation:
+        if not self.is_filled:
+            return Instantiation([], [])
         return instantiate_template(self.listing.redacted_spec(), self.slots, self.run)
 
     @cached_property
     def preview(self) -> Record | None:
         """What the run would become. Show only `after` and `searches`, which respect a price."""
         try:
-            return execution.preview(unsaved_child(self.run, self.fit.edits))
+            return execution.preview(unsaved_child(self.run, self.fit.edits)) if self.fit.edits else None
         except (Problem, v.Refused):
             return None
+
+    @cached_property
+    def improvement(self) -> Message | None:
+        """How the answer would be better, if it likely would."""
+        return improvement(self.run, self.preview) if self.preview else None
 
     @property
     def after(self) -> str:
@@ -76,57 +98,102 @@ class Offer:
         return next(filter(None, (plugin.recommend(self.listing) for plugin in recommenders)), None)
 
 
-def match_template(listing: Listing, run: Run) -> Offer | None:
-    plan = run.record.plan if run.status == Run.Status.DONE else None
-    slots = first_fit(listing.about.patterns, Asked(own_words(plan.standalone))) if plan else None
-    return None if slots is None else Offer(listing, slots, run)
+def question_of(run: Run) -> str:
+    """Blank unless the run is done."""
+    return own_words(run.record.plan.standalone) if run.status == Run.Status.DONE and run.record.plan else ""
+
+
+def chosen_offer(listing: Listing, run: Run, slots: Mapping[str, str] | None = None) -> Offer:
+    """A template that someone has picked, fit or not, with their slots or else the likeliest. Raises ValidationError."""
+    if not question_of(run):
+        raise ValidationError(_("Only a finished search can be corrected."))
+    if slots is not None:
+        return Offer(listing, checked_slots(slots, listing.about.slots), run)
+    lookup, template = _lookup(run), listing.template
+    if matched := _matched(
+        listing.user, run, Template.objects.filter(pk=template.pk), lookup, _patterns(listing.user, run)
+    ):
+        return Offer(listing, matched[0].slots, run, matched[0].chance)
+    guessed = lookup.guess(listing.about.patterns[0], template.pk)
+    return Offer(listing, {name: guessed[name] for name in listing.about.slots}, run, chance=0)
 
 
 def matching_offers(user: User, run: Run, automatic: bool = False) -> list[Offer]:
-    """Installed ones first, then by proven benefit, then the most exact. One already in the run is left out."""
-    if run.status != Run.Status.DONE or not run.record.plan:
-        return []
-    asked = Asked(own_words(run.record.plan.standalone))
-    pattern_keys = PatternKey.objects.filter(anchor__in=asked.keys, keys__contained_by=asked.keys)
+    """Installed ones first, then by proven benefit, then the most exact. One already in the run is left out.
+
+    To apply by itself, a template must fit all but surely, and by its author's own patterns.
+    """
     installs = Install.objects.filter(user=user, **{"automatic": True} if automatic else {})
-    if automatic and not installs.exists():
+    if not question_of(run) or (automatic and not installs.exists()):
         return []
-    if not (versions := list(pattern_keys.values_list("version", flat=True))):
-        return []
-    templates = queries.visible_templates(user).filter(
-        Q(author=user, latest__in=versions) | Q(~Q(author=user), published__in=versions)
-    )
+    templates = queries.visible_templates(user)
     templates = templates.filter(~Q(visibility=Template.Visibility.COLLECTION) | Q(collection=run.collection_id))
     if standing := [applied.id for applied in run.record.edits]:
         templates = templates.exclude(
             pk__in=Use.objects.filter(family=run.family, edits__overlap=standing).values("template")
         )
-    templates = templates.annotate(installed=Exists(installs.filter(template=OuterRef("pk"))))
-    templates = templates.filter(Q(installed=True) if automatic else Q(installed=True) | Q(high__gte=_HARMFUL))
-    tried = list(templates.order_by("-installed", "-low", "pk")[:_CANDIDATES])
-    if len(tried) == _CANDIDATES:
-        tried += [template for template in templates.order_by("-pk")[:_CANDIDATES] if template not in tried]
-    offers = []
-    for template in tried:
-        listing = Listing(template, user)
-        if (slots := first_fit(listing.about.patterns, asked)) is not None:
-            order = (not template.installed, -template.low, sum(map(len, slots.values())))
-            offers.append((order, Offer(listing, slots, run)))
-    return [offer for _, offer in sorted(offers, key=lambda pair: pair[0])]
+    installed = Q(pk__in=installs.values("template"))
+    templates = templates.filter(installed if automatic else installed | Q(high__gte=_HARMFUL))
+    patterns = _patterns(user, run, learned=not automatic)
+    matched = _matched(user, run, templates, _lookup(run), patterns)
+    return [offer for offer in matched if not automatic or offer.chance >= _SURELY]
 
 
-def select_offers(user: User, run: Run, starters: bool = True) -> list[Offer]:
-    """Those to show. The last place goes to a newcomer by lot, which could otherwise never prove itself."""
+def select_offers(user: User, run: Run, matched: Sequence[Offer]) -> list[Offer]:
+    """Those to show, which their previews prove to help.
+
+    The last place goes to a newcomer by lot, which could otherwise never prove itself.
+    """
     distinct: dict[str, Offer] = {}
-    for offer in matching_offers(user, run):  # of several with the same steps, the best is enough
-        if starters or not offer.listing.template.starter:
-            distinct.setdefault(fill(repr(offer.listing.redacted_spec().steps), offer.slots), offer)
+    for offer in matched:  # of several with the same steps, the best is enough
+        distinct.setdefault(fill(repr(offer.listing.redacted_spec().steps), offer.slots), offer)
     ranked = list(distinct.values())
-    shown, others = ranked[: SHOWN - 1], ranked[SHOWN - 1 :]
+    tried, others = ranked[: _PREVIEWED - 1], ranked[_PREVIEWED - 1 :]
+    shown = list(islice((offer for offer in tried if offer.improvement), SHOWN - 1))
+    others = [*tried[tried.index(shown[-1]) + 1 :], *others] if len(shown) == SHOWN - 1 else others
     newcomers = [offer for offer in others if offer.listing.template.people < queries.NEW_BELOW]
-    shown += [random.Random(run.family.int).choice(newcomers)] if newcomers else others[:1]
-    shown = [offer for offer in shown if offer.fit.edits]
+    last = [random.Random(run.family.int).choice(newcomers)] if newcomers else others[:1]
+    shown += [offer for offer in last if offer.improvement]
     if run.learn and run.user_id == user.pk:
         seen = (Exposure(template=offer.listing.template, user=user) for offer in shown if not offer.listing.is_own)
         Exposure.objects.bulk_create(seen, ignore_conflicts=True)
     return shown
+
+
+def _lookup(run: Run) -> Lookup:
+    return Lookup(question_of(run), run.collection.live_index(), examples.in_force(run.collection_id))
+
+
+def _patterns(user: User, run: Run, learned: bool = True) -> QuerySet[PatternKey]:
+    """Of each template, those of the version that the user sees, and the wordings of its kept uses."""
+    own = Q(version__template__author=user)
+    seen = Q(own, version=F("version__template__latest")) | Q(~own, version=F("version__template__published"))
+    kept = Q(pk__in=examples.in_force(run.collection_id).exclude(use=None).values("pk")) if learned else Q()
+    return PatternKey.objects.filter(Q(seen, event=None) | kept)
+
+
+def _matched(
+    user: User, run: Run, templates: QuerySet[Template], lookup: Lookup, patterns: QuerySet[PatternKey]
+) -> list[Offer]:
+    patterns = patterns.filter(version__template__in=templates.values("pk"))
+    if not (matches := lookup.matches(patterns)):
+        return []
+    texts = defaultdict(list)
+    for template_id, text in patterns.filter(text__in=matches).order_by("pk").values_list("version__template", "text"):
+        texts[template_id].append(text)
+    installed = Exists(Install.objects.filter(user=user, template=OuterRef("pk")))
+    having = Template.objects.filter(pk__in=texts).select_related("author", "latest", "published")
+    having = having.annotate(installed=installed)
+    tried = list(having.order_by("-installed", "-low", "pk")[:_CANDIDATES])
+    if len(tried) == _CANDIDATES:
+        tried += [template for template in having.order_by("-pk")[:_CANDIDATES] if template not in tried]
+    offers = []
+    for template in tried:
+        listing = Listing(template, user)
+        wanted = listing.about.slots  # which a wording from an earlier version may lack
+        if fits := [matches[text] for text in texts[template.pk] if matches[text].slots.keys() >= set(wanted)]:
+            best = max(fits, key=lambda match: match.chance)
+            slots = {name: best.slots[name] for name in wanted}
+            order = (not template.installed, -template.low, -best.chance, sum(map(len, slots.values())))
+            offers.append((order, Offer(listing, slots, run, best.chance)))
+    return [offer for _order, offer in sorted(offers, key=lambda pair: pair[0])]

@@ -11,7 +11,6 @@ from search.inference.chat.model import ChatModel, Prompt
 from search.inference.chat.replies import TEXTS, first_object, line, schema_of
 from search.messages import Problem
 from search.pipeline.answer.llm.prompts import as_data
-from search.text.language import UNSPACED, is_unspaced
 from search.text.values import values
 
 Span = tuple[int, int]
@@ -49,7 +48,7 @@ def put_slots(question: str, texts: Sequence[str], letters: Mapping[Span, str]) 
     for start, end in sorted(letters, reverse=True):
         pattern = f"{pattern[:start]}{{{letters[start, end]}}}{pattern[end:]}"
     finder = re.compile(
-        "|".join(_whole_word_regex(text) for text in sorted(slots, key=len, reverse=True)) or "(?!)", re.IGNORECASE
+        "|".join(patterns.whole_words(text) for text in sorted(slots, key=len, reverse=True)) or "(?!)", re.IGNORECASE
     )
     return pattern, [
         finder.sub(lambda match: slots.get(match[0].casefold(), match[0]), re.sub("[{}]", "", text)) for text in texts
@@ -123,7 +122,7 @@ def _slots_by_model(server: ChatModel, question: str, texts: Sequence[str]) -> l
         return []
     listed = first_object(reply, {"slots"}).get("slots")
     found = (
-        re.search(_whole_word_regex(text), question, re.IGNORECASE)
+        re.search(patterns.whole_words(text), question, re.IGNORECASE)
         for text in map(line, listed if isinstance(listed, list) else ())
         if text
     )
@@ -132,7 +131,7 @@ def _slots_by_model(server: ChatModel, question: str, texts: Sequence[str]) -> l
 
 def _moves_whole(words: str, texts: Sequence[str]) -> bool:
     """Whether none of the words would stay behind in the texts, once a slot stood for them."""
-    left = patterns.words(re.sub(_whole_word_regex(words), " ", " ".join(texts), flags=re.IGNORECASE))
+    left = patterns.words(re.sub(patterns.whole_words(words), " ", " ".join(texts), flags=re.IGNORECASE))
     return not any(map(patterns.is_telling, {word.key for word in left} & {word.key for word in patterns.words(words)}))
 
 
@@ -147,12 +146,7 @@ def _leaves_a_pattern(question: str, spans: Sequence[Span]) -> bool:
 def _count_texts_with(words: str, texts: Sequence[str], cased: bool = False) -> int:
     """`cased` leaves out a text's first word, whose capital says nothing."""
     matches = (
-        re.search(_whole_word_regex(words), text[1:] if cased else text, 0 if cased else re.IGNORECASE)
+        re.search(patterns.whole_words(words), text[1:] if cased else text, 0 if cased else re.IGNORECASE)
         for text in texts
     )
     return sum(map(bool, matches))
-
-
-def _whole_word_regex(text: str) -> str:
-    letter = rf"[^\W{UNSPACED}]"
-    return re.escape(text) if is_unspaced(text) else rf"(?<!{letter})(?<!#){re.escape(text)}(?!{letter})"

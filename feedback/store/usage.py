@@ -1,5 +1,6 @@
 """Template usage: apply a template to a run, and score the outcome."""
 
+from collections.abc import Mapping
 from itertools import takewhile
 
 from django.contrib.auth.models import User
@@ -9,7 +10,8 @@ from django.utils.translation import gettext as _
 
 from feedback import actions
 from feedback.models import Actor, Use
-from feedback.store import benefit, offers
+from feedback.models.store import CORRECTED, HARMED, KEPT, LIKED, NO_CHANGE
+from feedback.store import benefit, examples, offers
 from feedback.store.offers import Offer
 from feedback.store.queries import Listing
 from search.core.record import Record
@@ -18,31 +20,33 @@ from search.pipeline.edits import apply_answer
 from search.runs import execution
 from search.runs.actions import Asker
 
-# How well a use went.
-HARMED, CORRECTED, NO_CHANGE, KEPT, LIKED = 0.0, 0.3, 0.4, 0.75, 1.0
 
-
-def require_offer(listing: Listing, run: Run) -> Offer:
-    """Raises ValidationError."""
-    if not (offer := offers.match_template(listing, run)):
-        raise ValidationError(_("This template's patterns do not fit that question."))
+def require_offer(listing: Listing, run: Run, slots: Mapping[str, str] | None = None) -> Offer:
+    """With slots, it need not fit the question. Raises ValidationError."""
+    if not (offer := offers.chosen_offer(listing, run, slots)).chance:
+        why = _("This template's patterns do not fit that question. To use it anyway, fill its slots: %(names)s.")
+        raise ValidationError(why % {"names": ", ".join(offer.slots) or "-"})
     if not offer.fit.edits:
-        why = [notice.translated() for notice in offer.fit.skipped]
-        raise ValidationError(" ".join([_("This template would change nothing here."), *why]))
+        skipped = [notice.translated() for notice in offer.fit.skipped]
+        raise ValidationError(" ".join([_("This template would change nothing here."), *skipped]))
     return offer
 
 
-@transaction.atomic
-def apply(listing: Listing, run: Run, automatic: bool = False) -> tuple[Run, bool]:
+def apply(listing: Listing, run: Run, slots: Mapping[str, str] | None = None) -> tuple[Run, bool]:
     """The child run, yet to be carried out, and whether it is new. Raises ValidationError or PermissionDenied."""
     listing.unlocked_spec()
-    fit = require_offer(listing, run).fit
+    return _apply(require_offer(listing, run, slots), automatic=False)
+
+
+@transaction.atomic
+def _apply(offer: Offer, automatic: bool) -> tuple[Run, bool]:
+    listing, run, fit = offer.listing, offer.run, offer.fit
     child, fresh = actions.correct(Asker(listing.user), run, fit.edits, Actor.TEMPLATE)
     if fresh:
         child.record = child.record.with_notice(*fit.skipped)
         child.save(update_fields=["record_data"])
         made = [applied.id for applied in child.record.edits if applied.run == str(child.pk)]
-        Use.objects.create(
+        use = Use.objects.create(
             template=listing.template,
             user=listing.user,
             run=child,
@@ -51,6 +55,7 @@ def apply(listing: Listing, run: Run, automatic: bool = False) -> tuple[Run, boo
             automatic=automatic,
             private=not run.learn,
         )
+        examples.learn_from_use(listing.version, use, offer.slots)
     return child, fresh
 
 
@@ -67,7 +72,7 @@ def observe(run: Run) -> None:
     if not run.user_id or run.status != Run.Status.DONE:
         return
     if offer := automatic_offer(run):
-        child, fresh = apply(offer.listing, run, automatic=True)
+        child, fresh = _apply(offer, automatic=True)
         if fresh:
             execution.execute(child)
     elif run.parent_id:

@@ -10,10 +10,12 @@ from django.utils import timezone
 from django_htmx.http import HttpResponseClientRedirect
 
 from feedback.models import Use
+from feedback.schemas.template_spec import slots_among
 from feedback.store import offers, purchases, queries, usage
 from search import access
+from search.models import Run
 from search.pages.flash_messages import flashing
-from search.pages.requests import is_fragment, number, page, signed_in, viewer
+from search.pages.requests import number, page, paginate, signed_in, text_parameter, viewer
 from search.runs import execution
 from search.runs.actions import count_request
 
@@ -41,24 +43,46 @@ def offer_panel(request: HttpRequest, run_id: UUID) -> HttpResponse:
         queries.Listing(use.template, user)
         for use in uses.filter(edits__overlap=[applied_edit.id for applied_edit in run.record.edits])
     ]
-    fitting = offers.select_offers(user, run, starters=queries.has_used_store(user))
-    return render(request, "store/_offers.html", {"run": run, "offers": fitting, "applied": applied})
+    is_customer = queries.has_used_store(user)
+    matched = [
+        offer for offer in offers.matching_offers(user, run) if is_customer or not offer.listing.template.starter
+    ]
+    if matched:
+        count_request(viewer(request))
+    may_choose = is_customer or queries.visible_templates(user).filter(starter=None).exists()
+    context = {"offers": offers.select_offers(user, run, matched), "applied": applied, "may_choose": may_choose}
+    return render(request, "store/_offers.html", {"run": run, **context})
+
+
+@page("GET")
+def choose(request: HttpRequest, run_id: UUID) -> HttpResponse:
+    """Any template, whether or not it fits the question."""
+    user, run, words = signed_in(request), access.run(request.user, run_id), text_parameter(request)[:200]
+    rows = paginate(request, queries.browse(user, q=words))
+    listings = [queries.Listing(template, user) for template in rows]
+    return render(request, "store/choose.html", {"run": run, "words": words, "rows": rows, "listings": listings})
 
 
 @page("GET", "POST")
 def one(request: HttpRequest, run_id: UUID, template_id: int) -> HttpResponse:
-    """Its preview. A POST applies it, and first buys it if it has a `price`."""
+    """Its preview, with slots to change. A POST without `preview` applies it, and first buys it if it has a `price`."""
     listing, run = queries.listing(signed_in(request), template_id), access.run(request.user, run_id)
-    if request.method == "POST":
-        with flashing(request):
-            if (price := number(request.POST.get("price"))) is not None:
-                usage.require_offer(listing, run)
-                purchases.buy(listing, price)
-            child, fresh = usage.apply(queries.listing(listing.user, template_id), run)
-            if fresh:
-                execution.start(child)
-            return redirect("run", child.pk)
-        return redirect("run", run.pk)
-    count_request(viewer(request))
-    context = {"run": run, "listing": listing, "offer": offers.match_template(listing, run)}
-    return render(request, "store/_preview.html" if is_fragment(request) else "store/preview.html", context)
+    given = slots_among((request.POST if request.method == "POST" else request.GET).dict())
+    slots = given if given or not listing.about.slots else None
+    with flashing(request):
+        if request.method == "POST" and "preview" not in request.POST:
+            return redirect("run", _buy_and_apply(listing, run, slots, number(request.POST.get("price"))).pk)
+        count_request(viewer(request))
+        context = {"run": run, "listing": listing, "offer": offers.chosen_offer(listing, run, slots)}
+        return render(request, "store/preview.html", context)
+    return redirect("run", run.pk)
+
+
+def _buy_and_apply(listing: queries.Listing, run: Run, slots: dict[str, str] | None, price: int | None) -> Run:
+    if price is not None:
+        slots = usage.require_offer(listing, run, slots).slots
+        purchases.buy(listing, price)
+    child, fresh = usage.apply(queries.listing(listing.user, listing.template.pk), run, slots)
+    if fresh:
+        execution.start(child)
+    return child

@@ -88,7 +88,8 @@ class Alignment:
 
     def assignments(self) -> list[tuple[Assignment, Features]]:
         """The likeliest first, by a beam search. There are none if the question has too few words."""
-        spans = self.spans()
+        if not (spans := self.spans()):
+            return []
         own = {span: score(SPAN_MODEL, self._own_features(span)) for span in spans}
         beam: list[tuple[float, Assignment]] = [(0.0, ())]
         for slot in range(len(self._slots)):
@@ -184,7 +185,9 @@ class Alignment:
         for at in frame:
             features[f"unmatched_{_role(self.tokens[at])}"] += (1 - self._framing[at]) * self.tokens[at].has_meaning
         features["frame_topic"] = sum(self._topical[at] for at in frame)
-        features["like_examples"] = sum(max(own[slice(*span)]) for own, span in zip(self._usual, assignment, strict=True))
+        features["like_examples"] = sum(
+            max(own[slice(*span)]) for own, span in zip(self._usual, assignment, strict=True)
+        )
         for (one, first), (other, second) in combinations(zip(self._slots, assignment, strict=True), 2):
             are_peers = _are_joined(self._parts[one + 1 : other])
             features["peers_swapped" if are_peers else f"{self._language}/swapped"] += second < first

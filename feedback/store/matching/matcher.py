@@ -4,7 +4,7 @@ A cascade of logistic models, each dearer than the last: words, then sentence ve
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from feedback.schemas.patterns import SLOT, fill
@@ -56,9 +56,10 @@ class Matcher:
                 text = f"{text[: token.start]}X{text[token.end :].removeprefix(' X')}"
         return self._similarity.text_vectors([text.lower()])[0]
 
-    def matches(self, patterns: Sequence[str]) -> list[Reading]:
+    def matches(self, patterns: Mapping[str, Examples]) -> list[Reading]:
         """Of those that mean what the question does, the likeliest first."""
-        found = _likeliest([reading for pattern in patterns if (reading := self.read(pattern))], WORTH_COMPARING)
+        read = (self.read(pattern, examples) for pattern, examples in patterns.items())
+        found = _likeliest([reading for reading in read if reading], WORTH_COMPARING)
         found = _likeliest([self.compared(reading) for reading in found], WORTH_READING)
         return _likeliest([*map(self.inferred, found[:_READ]), *found[_READ:]], FITS)
 
@@ -100,7 +101,7 @@ class Matcher:
             "chinese": is_chinese(self.question),
             "names_left": features["names_left"],
             "alignment": max(score(ASSIGNMENT_MODEL, features), -10),
-            "slot_share": len(inside) / sum(token.kind != "break" for token in self._tokens),
+            "slot_share": len(inside) / max(1, sum(token.kind != "break" for token in self._tokens)),
             "slot_grammar": sum(not token.has_meaning and token.kind != "determiner" for token in inside),
         }
         judged = Instance(WORDS_MODEL, known | alignment.form_features(assignment))

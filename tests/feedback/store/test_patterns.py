@@ -5,7 +5,7 @@ import pytest
 from django.core.exceptions import ValidationError
 
 from feedback.schemas import template_spec
-from feedback.schemas.patterns import Asked, Pattern, fill, first_fit
+from feedback.schemas.patterns import Asked, Pattern, fill
 from feedback.store.slots import extract_slots
 from feedback.store.starters import STARTERS
 from search.inference.chat.server import Server
@@ -87,10 +87,10 @@ def test_files_round_trip_and_bad_ones_name_their_fault():
 
 
 def test_beside_a_name_a_slot_takes_no_further_step():
-    pattern = ["who is the {a} of the {b} of {C}"]
-    assert first_fit(pattern, Asked("Who is the deputy of the team lead of Heron?"))["b"] == "team lead"
-    assert first_fit(pattern, Asked("Who is the deputy of the person who led the launch of Heron?")) is None
-    assert first_fit(pattern, Asked("Who is the editor of the rival Journal of Herons?")) is None
+    pattern = Pattern.parse("who is the {a} of the {b} of {C}")
+    assert pattern.filled(Asked("Who is the deputy of the team lead of Heron?"))["b"] == "team lead"
+    assert pattern.filled(Asked("Who is the deputy of the person who led the launch of Heron?")) is None
+    assert pattern.filled(Asked("Who is the editor of the rival Journal of Herons?")) is None
 
 
 def test_no_word_of_a_slot_stays_behind_in_the_searches():

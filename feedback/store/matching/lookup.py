@@ -1,0 +1,101 @@
+"""Candidate retrieval: the stored patterns that have a question's words or are nearest in meaning, and their slots."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from django.db.models import Exists, Max, Min, OuterRef, QuerySet
+from pgvector import HalfVector
+from pgvector.django import MaxInnerProduct
+
+from feedback.models import PatternKey, PatternVector
+from feedback.schemas.patterns import MOST_WORDS, Asked, Pattern
+from feedback.store.matching.alignment import Examples
+from feedback.store.matching.matcher import Matcher, pattern_vectors
+from search.inference.encoder import Unavailable
+from search.models import Index
+from search.runs import assembly
+from search.text.language import is_chinese
+
+NEAREST = 6  # patterns that are aligned with a question
+_LITERAL = 80  # patterns whose words the question has, the best proven and then the newest
+_EMBEDDED = 64  # patterns for one question, at most. A new encoder catches up over several
+_EXAMPLES = 5  # of a template, the newest
+
+
+@dataclass(frozen=True)
+class Match:
+    slots: dict[str, str]
+    chance: float = 1.0  # that the question means what the pattern does
+
+
+class Lookup:
+    """For one question. While the collection's encoder is down or cannot read it, only the words are matched."""
+
+    def __init__(self, question: str, index: Index | None, examples: QuerySet[PatternKey]) -> None:
+        self._asked, self._index, self._examples = Asked(question), index, examples
+
+    def matches(self, patterns: QuerySet[PatternKey]) -> dict[str, Match]:
+        """By the pattern's text."""
+        keys = self._asked.keys
+        literal = patterns.filter(anchor__in=keys, keys__contained_by=keys).values("text")
+        ranked = literal.annotate(low=Max("version__template__low"), newest=Max("pk")).order_by("-low", "-newest")
+        fits = {row["text"]: Pattern.parse(row["text"]).filled(self._asked) for row in ranked[:_LITERAL]}
+        found = {text: Match(slots) for text, slots in fits.items() if slots is not None}
+        with suppress(Unavailable):
+            if matcher := self._matcher():
+                nearest = {text: pk for text, pk in self._nearest(matcher, patterns).items() if text not in found}
+                readings = matcher.matches(self._with_examples(nearest))
+                found |= {reading.pattern: Match(reading.slots, reading.chance) for reading in readings}
+        return found
+
+    def guess(self, pattern: str, template: int) -> dict[str, str]:
+        """The likeliest slots, whether or not the pattern fits. Blank ones if there is no telling."""
+        with suppress(Unavailable):
+            examples = self._with_examples({pattern: template})[pattern]
+            if (matcher := self._matcher()) and (reading := matcher.read(pattern, examples)):
+                return reading.slots
+        return dict.fromkeys(Pattern.parse(pattern).slots, "")
+
+    def _matcher(self) -> Matcher | None:
+        if not (self._index and 0 < len(self._asked.words) <= MOST_WORDS):
+            return None
+        resources, question = assembly.resources(self._index), self._asked.text
+        encoder = resources.encoder()
+        return Matcher(question, encoder, resources.entailment) if encoder.reads(question) else None
+
+    def _nearest(self, matcher: Matcher, patterns: QuerySet[PatternKey]) -> dict[str, int]:
+        """Those in the question's language, each with the oldest template that has it."""
+        assert self._index
+        patterns = patterns.filter(chinese=is_chinese(self._asked.text))
+        _embed(patterns, self._index)
+        distance = MaxInnerProduct("vectors__vector", HalfVector(matcher.vector()))
+        rows = patterns.filter(vectors__encoder=self._index.encoder).values("text")
+        ranked = rows.annotate(distance=Min(distance), template=Min("version__template")).order_by("distance", "text")
+        return {row["text"]: row["template"] for row in ranked[:NEAREST]}
+
+    def _with_examples(self, templates: Mapping[str, int]) -> dict[str, Examples]:
+        filled = defaultdict(list)
+        rows = self._examples.filter(version__template__in=templates.values()).order_by("-pk")
+        for template, slots in rows.values_list("version__template", "slots"):
+            filled[template].append(slots)
+        return {text: filled[template][:_EXAMPLES] for text, template in templates.items()}
+
+
+def _embed(patterns: QuerySet[PatternKey], index: Index) -> None:
+    """Raises Unavailable."""
+    known = PatternVector.objects.filter(pattern=OuterRef("pk"), encoder=index.encoder)
+    if missing := list(patterns.filter(~Exists(known)).order_by("-pk").only("text")[:_EMBEDDED]):
+        store_vectors(missing, index)
+
+
+def store_vectors(patterns: Sequence[PatternKey], index: Index) -> None:
+    """Those of encoders that no collection uses any more go. Raises Unavailable."""
+    vectors = pattern_vectors([pattern.text for pattern in patterns], assembly.resources(index).encoder())
+    rows = (
+        PatternVector(pattern=pattern, encoder=index.encoder, vector=vector)
+        for pattern, vector in zip(patterns, vectors, strict=True)
+    )
+    PatternVector.objects.bulk_create(rows, ignore_conflicts=True)
+    PatternVector.objects.exclude(encoder__in=Index.objects.values("encoder")).delete()
