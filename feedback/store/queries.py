@@ -63,7 +63,7 @@ def browse(
     if author:
         templates = templates.filter(author__username=author)
     if only != "installed":
-        chinese = is_chinese(q + tag) if q or tag else get_language().startswith("zh")
+        chinese = is_chinese(q + tag) if q or tag else (get_language() or "").startswith("zh")
         in_chinese = Q(starter__endswith=CHINESE_STARTER)
         templates = templates.filter(Q(starter=None) | (in_chinese if chinese else ~in_chinese))
     narrower = {

@@ -8,7 +8,17 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
 from feedback.pages.store_forms import PricesForm, ReviewForm
-from feedback.store import answer_rewards, describe, ledger, moderation, purchases, queries, removals, settlement, wallet
+from feedback.store import (
+    answer_rewards,
+    describe,
+    ledger,
+    moderation,
+    purchases,
+    queries,
+    removals,
+    settlement,
+    wallet,
+)
 from search import access
 from search.pages.flash_messages import flashing
 from search.pages.requests import number, page, paginate, signed_in, text_parameter
