@@ -172,7 +172,8 @@ class Market:
             for template, own in zip(templates, specs, strict=True)
         )
         rows = (PatternKey.of(version, spec.patterns[0]) for version, spec in zip(versions, specs, strict=True))
-        assert (index := self.collection.live_index())
+        index = self.collection.live_index()
+        assert index
         lookup.store_vectors(PatternKey.objects.bulk_create(rows), index)
         with connection.cursor() as cursor:
             cursor.execute(

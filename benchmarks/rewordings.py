@@ -38,7 +38,8 @@ def measure(market: "Market", cases: Sequence[Case]) -> Counter[str]:
         spec = TemplateSpec(case.pattern[:80], (case.pattern,), tuple(steps_of(["{question}", "details"])))
         saved.append(authoring.save_run(market.writer, corrected, spec).pk)
         authoring.publish(queries.own(market.writer, saved[-1]), "everyone", 0, 1)
-    assert (index := market.collection.live_index())
+    index = market.collection.live_index()
+    assert index
     lookup.store_vectors(list(PatternKey.objects.all()), index)
 
     def slots_by_template(question: str) -> dict[int, dict[str, str]]:

@@ -95,6 +95,15 @@ def fit_cascade(cases: Sequence[Case], strays: Sequence[str]) -> None:
         if step:
             rows = [(by, step(by, reading), *label) for by, reading, *label in rows if reading.chance >= least]
         WEIGHTS[model] = fit([outcome(reading.judged.features, *label) for _, reading, *label in rows], 0.001)
+    choices = []
+    for case in cases:
+        for one in case.rewordings:
+            by = matcher_for(one.question)
+            if (first := by.read(case.pattern, [case.example.slots])) and first.rivals:
+                found = by.with_rivals(by.inferred(by.compared(first)))
+                right = [one.is_filled_by(each.slots) for each in found]
+                choices.append(Choice([each.slot_features for each in found], right, 1))
+    WEIGHTS[matching.SLOTS_MODEL] = fit(choices, 0.003)
 
 
 def cross_validate(cases: Sequence[Case], strays: Sequence[str]) -> None:

@@ -22,7 +22,8 @@ MOST_WORDS = 80  # of a question that templates are offered for
 _LETTERS = rf"[^\W_{UNSPACED}]+"
 _WORD = re.compile(rf"[{UNSPACED}]|{_LETTERS}(?:[-./]{_LETTERS})*[+#]{{0,2}}")
 _POLITE = re.compile(
-    r"(?:\W*(?:please\b|(?:can|could) you\b|tell me\b|(?:请|我?想|麻烦)问一?下?|问一?下|我?想知道|请|帮我(?:[看查]一?[看查下])?))*",
+    r"(?:\W*(?:please\b|(?:can|could) you\b|tell me\b"
+    r"|(?:请|我?想|麻烦)问一?下?|问一?下|我?想知道|请|帮我(?:[看查]一?[看查下])?))*",
     re.IGNORECASE,
 )
 _ARTICLES = {"a", "an", "the"}

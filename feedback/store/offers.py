@@ -104,7 +104,7 @@ def question_of(run: Run) -> str:
 
 
 def chosen_offer(listing: Listing, run: Run, slots: Mapping[str, str] | None = None) -> Offer:
-    """A template that someone has picked, fit or not, with their slots or else the likeliest. Raises ValidationError."""
+    """A template that someone has picked, with their slots or else the likeliest. Raises ValidationError."""
     if not question_of(run):
         raise ValidationError(_("Only a finished search can be corrected."))
     if slots is not None:

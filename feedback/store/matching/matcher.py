@@ -19,10 +19,13 @@ from search.pipeline.weights import Instance
 from search.text.language import is_chinese
 
 WORDS_MODEL, RESEMBLANCE_MODEL, ENTAILMENT_MODEL = "template/words", "template/resemblance", "template/entailment"
+SLOTS_MODEL = "template/slots"  # chooses among readings that the alignment cannot tell apart
 FITS = 0.5  # the chance from which a question means what a pattern does
-WORTH_COMPARING, WORTH_READING = 0.02, 0.1  # the chances that earn the second model and the third
+WORTH_COMPARING, WORTH_READING = 0.02, 0.05  # the chances that earn the second model and the third
 _READ = 2  # patterns that the entailment model reads for one question, at most
+_RIVALS, _CLOSE = 2, 2.5  # other readings of a pattern, and how far below the best they may score
 _LEAST_LOG = -7.0
+_OF_SLOTS = ("masked", "entails", "entailed", "log_entails", "log_entailed")
 _STAND_INS = "XYZUVW"
 
 
@@ -34,10 +37,16 @@ class Reading:
     slots: dict[str, str]
     masked: str  # the question, with slots in place of their words
     judged: Instance
+    score: float  # of its assignment
+    rivals: tuple["Reading", ...] = ()  # with other slots, which are nearly as likely
 
     @property
     def chance(self) -> float:
         return self.judged.probability
+
+    @property
+    def slot_features(self) -> Features:
+        return {name: self.judged.features[name] for name in _OF_SLOTS} | {"assignment": self.score}
 
 
 class Matcher:
@@ -61,7 +70,7 @@ class Matcher:
         read = (self.read(pattern, examples) for pattern, examples in patterns.items())
         found = _likeliest([reading for reading in read if reading], WORTH_COMPARING)
         found = _likeliest([self.compared(reading) for reading in found], WORTH_READING)
-        return _likeliest([*map(self.inferred, found[:_READ]), *found[_READ:]], FITS)
+        return _likeliest(list(map(self._read_closely, found[:_READ])), FITS)
 
     def alignment(self, pattern: str, examples: Examples = ()) -> Alignment:
         return Alignment(self.question, self._tokens, pattern, examples, self._similarity)
@@ -69,7 +78,9 @@ class Matcher:
     def read(self, pattern: str, examples: Examples = ()) -> Reading | None:
         """With the likeliest slots, however badly it fits. None if the question has too few words for them."""
         alignment = self.alignment(pattern, examples)
-        return next((self._reading(alignment, *best) for best in alignment.assignments()), None)
+        if not (found := [self._reading(alignment, *each) for each in alignment.assignments()[: 1 + _RIVALS]]):
+            return None
+        return replace(found[0], rivals=tuple(other for other in found[1:] if other.score > found[0].score - _CLOSE))
 
     def compared(self, reading: Reading) -> Reading:
         similarity = self._similarity.of_texts
@@ -94,18 +105,29 @@ class Matcher:
         }
         return self._judged(reading, ENTAILMENT_MODEL, features)
 
+    def with_rivals(self, inferred: Reading) -> list[Reading]:
+        return [inferred, *(self.inferred(self.compared(rival)) for rival in inferred.rivals)]
+
+    def _read_closely(self, compared: Reading) -> Reading:
+        reading = self.inferred(compared)
+        if reading.judged.model != ENTAILMENT_MODEL or reading.chance < WORTH_READING:
+            return reading
+        best = max(self.with_rivals(reading), key=lambda each: score(SLOTS_MODEL, each.slot_features))
+        return replace(best, judged=max(reading.judged, best.judged, key=lambda judged: judged.log_odds))
+
     def _reading(self, alignment: Alignment, assignment: Assignment, features: Features) -> Reading:
+        own = score(ASSIGNMENT_MODEL, features)
         inside = [token for first, end in assignment for token in self._tokens[first:end]]
         known = {name: features[name] for name in ("coverage", "least_coverage", "unmatched", "most_unmatched")} | {
             "bias": 1,
             "chinese": is_chinese(self.question),
             "names_left": features["names_left"],
-            "alignment": max(score(ASSIGNMENT_MODEL, features), -10),
+            "alignment": max(own, -10),
             "slot_share": len(inside) / max(1, sum(token.kind != "break" for token in self._tokens)),
             "slot_grammar": sum(not token.has_meaning and token.kind != "determiner" for token in inside),
         }
         judged = Instance(WORDS_MODEL, known | alignment.form_features(assignment))
-        return Reading(alignment.pattern, alignment.slots(assignment), alignment.masked(assignment), judged)
+        return Reading(alignment.pattern, alignment.slots(assignment), alignment.masked(assignment), judged, own)
 
     def _judged(self, reading: Reading, model: str, features: Features) -> Reading:
         return replace(reading, judged=Instance(model, {**reading.judged.features, **features}))

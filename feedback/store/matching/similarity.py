@@ -45,4 +45,6 @@ class Similarity:
 
     @cached_property
     def _mean_text(self) -> Floats:
-        return self._vectors([each.question for each in (anchors.CHINESE if self._chinese else anchors.ENGLISH)]).mean(0)
+        return self._vectors([each.question for each in (anchors.CHINESE if self._chinese else anchors.ENGLISH)]).mean(
+            0
+        )
