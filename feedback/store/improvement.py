@@ -1,18 +1,48 @@
 """Whether a template's preview is likely a better answer: a surer one, or one that covers a side that was missing."""
 
+from search.core.corpus import Corpus
+from search.core.evidence import Evidence
+from search.core.query_terms import QueryTerms
 from search.core.record import Record
 from search.messages import Message
 from search.messages import gettext_noop as _
-from search.models import Run
+from search.pipeline.answer import answerability
 
-_SURER = Message(_("It finds an answer where this one is unsure."))
-_FULLER = Message(_("It covers something that this answer leaves out."))
+SURER = Message(_("It finds an answer where this one is unsure."))
+FULLER = Message(_("It covers something that this answer leaves out."))
+_BEST = 5  # passages
 
 
-def improvement(run: Run, after: Record) -> Message | None:
-    before = run.record
-    if after.abstained or after.answer == before.answer:
+def improvement(before: Record, after: Record, corpus: Corpus) -> Message | None:
+    """A person's own choice of answer is not second-guessed."""
+    if after.abstained or after.answer == before.answer or before.verified or _crowds_out(before, after):
         return None
-    if after.confidence == "high" and (before.abstained or before.confidence == "low"):
-        return _SURER
-    return _FULLER if {passage.id for passage in after.cited} - {passage.id for passage in before.cited} else None
+    if _is_sure(after) != _is_sure(before):
+        return SURER if _is_sure(after) else None
+    return FULLER if _adds_a_side(before, after, corpus) else None
+
+
+def _is_sure(record: Record) -> bool:
+    return record.confidence == "high" and not record.abstained
+
+
+def _crowds_out(before: Record, after: Record) -> bool:
+    """Whether added searches push a source of the answer down the list. To replace a search is to mean that."""
+    if not (before.searches and after.searches and before.searches[0].query == after.searches[0].query):
+        return False
+    best = {item.passage.id for item in (before.evidence or ())[:_BEST]} & {passage.id for passage in before.cited}
+    return any(item.passage.id in best for item in (after.evidence or ())[_BEST:])
+
+
+def _adds_a_side(before: Record, after: Record, corpus: Corpus) -> bool:
+    """Whether it newly cites a passage that the template pins, or that answers one of its searches."""
+    new = {passage.id: passage for passage in after.cited if passage.id not in {old.id for old in before.cited}}
+    if any(item.vouched and item.passage.id in new for item in after.kept):
+        return True
+    asked = {search.query for search in before.searches}
+    for search in after.searches:
+        if search.query not in asked and search.hits and (best := search.hits[0]).passage in new:
+            evidence = [Evidence(new[best.passage], best.score, features=best.features)]
+            if answerability.margin(search.query, QueryTerms(corpus, search.query), evidence) > 0:
+                return True
+    return False

@@ -26,6 +26,7 @@ from search import plugins
 from search.core import edits as v
 from search.core.conversation import own_words
 from search.core.record import Record
+from search.index.corpus import PostgresCorpus
 from search.messages import Message, Problem
 from search.models import Run
 from search.runs import execution
@@ -75,7 +76,9 @@ class Offer:
     @cached_property
     def improvement(self) -> Message | None:
         """How the answer would be better, if it likely would."""
-        return improvement(self.run, self.preview) if self.preview else None
+        if not (self.preview and (index := self.run.collection.live_index())):
+            return None
+        return improvement(self.run.record, self.preview, PostgresCorpus(index, self.run.hidden))
 
     @property
     def after(self) -> str:
