@@ -2,7 +2,8 @@
 
 python -m benchmarks.template_weights FOLDER...
 
-The rewordings are those of data/rewordings-train.json. The folders' training questions are taken to fit no pattern.
+The rewordings are those of data/rewordings-train.json. The folders' training questions are taken to fit none of its
+patterns. Where a folder has plans, a question also fits the pattern that is proposed for it, and no other's.
 It first prints what the fit gives in cross-validation, for templates that it has not seen.
 """
 
@@ -21,11 +22,14 @@ os.environ["DJANGO_SETTINGS_MODULE"] = "whetstone.settings"
 django.setup()
 
 from benchmarks.defaults.fitting import Choice, fit, outcome  # noqa: E402
-from benchmarks.rewording_cases import TRAINING, Case, bare, questions_of, read_cases  # noqa: E402
+from benchmarks.market import plans_of  # noqa: E402
+from benchmarks.rewording_cases import TRAINING, Case, Rewording, bare, questions_of, read_cases  # noqa: E402
 from feedback.schemas.patterns import Asked, Pattern  # noqa: E402
 from feedback.store.matching import matcher as matching  # noqa: E402
 from feedback.store.matching.alignment import ASSIGNMENT_MODEL, SPAN_MODEL  # noqa: E402
 from feedback.store.matching.matcher import Matcher, Reading  # noqa: E402
+from feedback.store.slots import extract_slots  # noqa: E402
+from search.evaluation import beir  # noqa: E402
 from search.index import choice  # noqa: E402
 from search.inference import store  # noqa: E402
 from search.pipeline import weights  # noqa: E402
@@ -33,6 +37,7 @@ from search.pipeline.weights import WEIGHTS  # noqa: E402
 from search.text.language import is_chinese  # noqa: E402
 
 _FOLDS, _STRAYS, _NEAREST = 4, 120, 3  # questions of each folder, and patterns for each of those
+_OWN = 0.2  # the weight of a question with its own pattern
 _LOOK_ALIKE = 0.5  # the weight of one. The file has far more of them than people ask
 
 
@@ -72,19 +77,33 @@ def fit_slots(cases: Sequence[Case]) -> None:
     WEIGHTS[ASSIGNMENT_MODEL] = fit(choices, 0.003)
 
 
-def labelled(cases: Sequence[Case], strays: Sequence[str]) -> Iterator[tuple[str, Case, bool, float]]:
+def drafted(folder: Path) -> list[Case]:
+    """Proposed patterns are long and have many slots, which can take nearly any question's words."""
+    if not (folder / "queries.jsonl").exists():
+        return []
+    train, cases = beir.queries_of(folder, "train", None), []
+    plans = plans_of(folder, train)
+    for query in (each for each in train if len(plans[each.id]) > 1):
+        pattern, _searches = extract_slots(query.text, plans[query.id])
+        if slots := Pattern.parse(pattern).filled(Asked(query.text)):
+            cases.append(Case("en", pattern, Rewording(query.text, slots), [], []))
+    return cases
+
+
+def labelled(cases: Sequence[Case], strays: Sequence[str], drafts: Sequence[Case]) -> Iterator[tuple[str, Case, bool, float]]:
     """Questions and patterns, with whether they match and their weight."""
     for case in cases:
         yield from ((one.question, case, True, 1) for one in case.rewordings)
         yield from ((question, case, False, _LOOK_ALIKE) for question in case.others)
-    for question in strays:
-        unfit = (case for case in nearest(question, cases) if not Pattern.parse(case.pattern).filled(Asked(question)))
+    yield from ((case.example.question, case, True, _OWN) for case in drafts)
+    for question, among in [*((one, cases) for one in strays), *((case.example.question, drafts) for case in drafts)]:
+        unfit = (case for case in nearest(question, among) if not Pattern.parse(case.pattern).filled(Asked(question)))
         yield from ((question, case, False, 1) for case in unfit)
 
 
-def fit_cascade(cases: Sequence[Case], strays: Sequence[str]) -> None:
+def fit_cascade(cases: Sequence[Case], strays: Sequence[str], drafts: Sequence[Case]) -> None:
     rows: list[tuple[Matcher, Reading, bool, float]] = []
-    for question, case, fits, weight in labelled(cases, strays):
+    for question, case, fits, weight in labelled(cases, strays, drafts):
         if reading := matcher_for(question).read(case.pattern, [case.example.slots]):
             rows.append((matcher_for(question), reading, fits, weight))
     for model, step, least in (
@@ -106,12 +125,12 @@ def fit_cascade(cases: Sequence[Case], strays: Sequence[str]) -> None:
     WEIGHTS[matching.SLOTS_MODEL] = fit(choices, 0.003)
 
 
-def cross_validate(cases: Sequence[Case], strays: Sequence[str]) -> None:
+def cross_validate(cases: Sequence[Case], strays: Sequence[str], drafts: Sequence[Case]) -> None:
     counts: Counter[str] = Counter()
     for fold in range(_FOLDS):
         known = [case for at, case in enumerate(cases) if at % _FOLDS != fold]
         fit_slots(known)
-        fit_cascade(known, strays)
+        fit_cascade(known, strays, drafts)
         for case in cases[fold::_FOLDS]:
             own = {case.pattern: [case.example.slots]}
             for one in case.rewordings:
@@ -127,13 +146,14 @@ def cross_validate(cases: Sequence[Case], strays: Sequence[str]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folders", type=Path, nargs="+")
-    cases, strays = read_cases(TRAINING), []
+    cases, strays, drafts = read_cases(TRAINING), [], []
     for folder in parser.parse_args().folders:
         questions = questions_of(folder, "train")
+        drafts += drafted(folder)
         strays += random.Random(0).sample(questions, min(_STRAYS, len(questions)))
-    cross_validate(cases, strays)
+    cross_validate(cases, strays, drafts)
     fit_slots(cases)
-    fit_cascade(cases, strays)
+    fit_cascade(cases, strays, drafts)
     weights.PATH.write_text(json.dumps(WEIGHTS, indent=2) + "\n", encoding="utf-8")
 
 

@@ -68,11 +68,18 @@ class Alignment:
         return text
 
     def form_features(self, assignment: Assignment) -> Features:
-        """Whether both ask for the same kind of answer, and share their grammar."""
+        """Whether both ask for the same kind of answer and share their grammar, and how much the slots must bend."""
         frame = [self.tokens[at] for at in self._frame(assignment)]
         ours, theirs = answer_kinds(frame), answer_kinds(self._parts)
         keys, wanted = ({token.key for token in some if token.key} for some in (frame, self._parts))
+        named = [any(token.is_name for token in self.tokens[slice(*span)]) for span in assignment]
+        mistyped = sum(name[0].isupper() != own for name, own in zip(self.slot_names, named, strict=True))
+        coverage = self.coverage(assignment)
         return {
+            "missing": len(coverage) - sum(coverage),
+            "many_slots": max(0, len(assignment) - 2),
+            "reordered": sum(second < first for first, second in combinations(assignment, 2)),
+            "mistyped": mistyped * any(named),
             "same_answer_kind": bool(ours & theirs),
             "other_answer_kind": bool(ours and theirs and not ours & theirs),
             "new_answer_kind": bool(ours - theirs),

@@ -1,0 +1,80 @@
+"""Matching by meaning, with the default models. None of these questions is in the training set."""
+
+import random
+from functools import partial
+
+import pytest
+
+from feedback.schemas.patterns import fill
+from feedback.store.examples import masked
+from feedback.store.matching.matcher import Matcher
+from search.index import choice
+from search.inference import store
+
+CHEAPER, DEPUTY = "Which is cheaper, {A} or {B}?", "Who is the deputy of {A}?"
+
+
+def matcher(question, pair=choice.ENGLISH, entailment=True):
+    model = partial(store.entailment, choice.entailment_for(pair.reranker)) if entailment else lambda: None
+    return Matcher(question, store.encoder(pair.encoder), model)
+
+
+def matched(question, *patterns, **options):
+    found = matcher(question, **options).matches(dict.fromkeys(patterns, ()))
+    return [(reading.pattern, *reading.slots.values()) for reading in found]
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Is Cedar cheaper than Dogwood?",
+        "Which one is cheaper, Cedar or Dogwood?",
+        "Which costs less, Cedar or Dogwood?",
+        "Between Cedar and Dogwood, which has the lower price?",
+    ],
+)
+@pytest.mark.parametrize("case", [str, str.lower, str.upper])
+def test_a_rewording_fills_the_slots_in_any_letter_case(question, case):
+    assert matched(case(question), CHEAPER, DEPUTY) == [(CHEAPER, case("Cedar"), case("Dogwood"))]
+
+
+@pytest.mark.parametrize(
+    "question", ["Which is older, Cedar or Dogwood?", "Who sells Cedar and Dogwood?", "Cedar", "Is it?", "?"]
+)
+def test_a_look_alike_does_not_match(question):
+    assert not matched(question, CHEAPER, DEPUTY)
+
+
+def test_it_matches_without_the_entailment_model():
+    assert matched("Is Cedar cheaper than Dogwood?", CHEAPER, entailment=False) == [(CHEAPER, "Cedar", "Dogwood")]
+
+
+@pytest.mark.slow
+def test_a_chinese_rewording_fills_the_slots():
+    pattern, chinese = "{A}和{B}哪个更便宜？", partial(matched, pair=choice.MULTILINGUAL)
+    assert chinese("基础版比团队版便宜吗", pattern) == [(pattern, "基础版", "团队版")]
+    assert not chinese("基础版和团队版是谁开发的", pattern)
+
+
+def test_slots_are_the_questions_own_words_and_never_overlap():
+    chance = random.Random(0)
+    vocabulary = "which is cheaper or the Oslo Rio (old) C++ 2019 , ? 价格 杭州 #1 don't İ vs. 🙂".split()
+    for _ in range(150):
+        question = " ".join(chance.choices(vocabulary, k=chance.randint(1, 12)))
+        if reading := matcher(question).read(CHEAPER):
+            assert all(reading.slots.values()) and fill(reading.masked, reading.slots) == question
+
+
+@pytest.mark.parametrize(
+    ("question", "slots", "pattern"),
+    [
+        ("Is Pro dearer than pro plus?", {"A": "Pro", "B": "Pro Plus"}, "Is {A} dearer than {B}?"),
+        ("Is {B} dearer than a?", {"B": "B", "A": "a"}, "Is  {B}  dearer than {A}?"),
+        ("基础版比团队版划算吗", {"A": "基础版", "B": "团队版"}, "{A}比{B}划算吗"),
+        ("Is Prof dearer than Team?", {"A": "Pro", "B": "Team"}, None),
+        ("Solo or Team?", {"A": "Solo", "B": "Team"}, None),
+        ("What does it cost?", {}, None),
+    ],
+)
+def test_a_wording_is_its_question_with_every_slot_masked(question, slots, pattern):
+    assert masked(question, slots) == pattern

@@ -1,0 +1,138 @@
+import pytest
+from django.contrib.auth.models import User
+from django.test import Client
+
+from feedback.models import PatternKey, PatternVector, Use
+from feedback.store import offers as offering
+from search.inference.encoder import Unavailable
+from search.inference.runtime import OnnxEncoder
+from search.models import Run
+from tests.feedback.driving import run_of, undone
+from tests.feedback.store.conftest import PLANS, SECOND, offers, on_run
+
+REWORDED, ODD = "which costs less, solo or grand?", "Solo or Grand, who hurts my wallet?"
+LIKE_ODD = "Team or Solo, who hurts my wallet?"
+SLOTS = {"A": "Solo", "B": "Grand"}
+
+
+def matched(name, run):
+    user, stored = User.objects.get(username=name), Run.objects.get(pk=run["id"])
+    return [offer.slots for offer in offering.matching_offers(user, stored) if not offer.listing.template.starter]
+
+
+def by_hand(api, here, question=ODD, slots=SLOTS, **fields):
+    reply = api.post(on_run(run_of(api, question, depth="fast", **fields), here), {"slots": slots})
+    assert reply.status_code == 201, reply.content
+    return reply.json()
+
+
+def test_other_words_get_the_offer(save, rita):
+    here = save()
+    run = run_of(rita, "which one is cheaper, solo or grand", depth="fast")
+    (offer,) = offers(rita, run)
+    assert offer["slots"] == {"A": "solo", "B": "grand"} and offer["improvement"]
+    assert "900 euros" in rita.post(on_run(run, here)).json()["answer"]["text"]
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        {"op": "style", "format": "bullets"},
+        {"op": "add_subquery", "text": "is {A} cheaper than {B}, we hear"},
+        {"op": "rewrite_subquery", "subquery": "q1", "text": "volcanoes of Iceland"},
+    ],
+)
+def test_a_template_that_fits_and_does_not_help_is_not_offered(plans, api, step):
+    api.post("/api/v1/templates/", {"title": "Idle", "patterns": ["Is {A} cheaper than {B}?"], "steps": [step]})
+    run = run_of(api, SECOND, depth="fast")
+    assert matched("olive", run) == [SLOTS] and offers(api, run) == []
+
+
+def test_slots_can_be_changed_and_any_template_picked(save, rita):
+    here = save()
+    there = on_run(run_of(rita, ODD, depth="fast"), here)
+    assert "fill its slots: A, B" in rita.post(there).text
+    preview = rita.get(f"{there}?slots.A=Team&slots.B=Grand").json()
+    assert preview["searches"] == ["Team price", "Grand price"] and preview["slots"] == {"A": "Team", "B": "Grand"}
+    for bad in ({"A": "Team"}, SLOTS | {"C": "x"}, SLOTS | {"A": " "}, SLOTS | {"A": "x" * 301}, SLOTS | {"A": []}, 3):
+        assert rita.post(there, {"slots": bad}).status_code == 400
+    child = rita.post(there, {"slots": {"A": "{B}", "B": "Team"}}).json()
+    assert [step["text"] for step in child["plan"]] == ["{B} price", "Team price"]
+
+
+def test_the_pages_pick_a_template_and_change_its_slots(save, rita):
+    template, run, client = save().split("/")[-2], run_of(rita, ODD, depth="fast"), Client()
+    client.force_login(User.objects.get(username="rita"))
+    panel = f"/runs/{run['id']}/templates/"
+    assert f"{panel}all/" in client.get(panel).text and "A template fits" not in client.get(panel).text
+    assert f"{panel}{template}/" in client.get(f"{panel}all/?q=prices").text
+    assert "made for other questions" in client.get(f"{panel}{template}/").text
+    given = {"slots.A": "<i>Team", "slots.B": "Grand"}
+    page = client.post(f"{panel}{template}/", given | {"preview": ""}).text
+    assert "&lt;i&gt;Team price" in page and "<i>Team" not in page and not Use.objects.exists()
+    assert client.post(f"{panel}{template}/", given | {"slots.B": ""}).url == f"/runs/{run['id']}/"
+    assert client.post(f"{panel}{template}/", given).url == f"/runs/{Use.objects.get().run_id}/"
+
+
+def test_a_kept_use_teaches_its_wording_unseen_until_it_is_undone(save, rita, api):
+    here = save()
+    later = run_of(api, LIKE_ODD, depth="fast")
+    assert not matched("olive", later)
+    child = by_hand(rita, here)
+    assert matched("olive", later) == [{"A": "Team", "B": "Solo"}]
+    client = Client()
+    client.force_login(User.objects.get(username="olive"))
+    seen = [api.get(here + end).text for end in ("", "export/", "publication/")]
+    seen += [api.post(f"{here}forks/").text, client.get(here.replace("/api/v1/templates", "/store")).text]
+    assert "hurts" not in "".join(seen) and not api.get("/api/v1/templates/?q=hurts").json()["count"]
+    undone(rita, child)
+    assert not matched("olive", later)
+
+
+def test_a_wording_stays_in_its_collection_and_never_applies_by_itself(save, rita, api, make_collection):
+    here = save()
+    by_hand(rita, here)
+    api.put(f"{here}installation/", {"automatic": True})
+    run_of(api, LIKE_ODD, depth="fast")
+    assert not Use.objects.filter(automatic=True).exists()
+    make_collection(PLANS, slug="other")
+    assert not matched("olive", run_of(api, LIKE_ODD, collection="other"))
+
+
+def test_a_private_search_teaches_nothing_and_erasure_takes_a_wording(save, rita):
+    here, learned = save(), PatternKey.objects.exclude(use=None)
+    by_hand(rita, here, learn=False)
+    assert not learned.exists()
+    by_hand(rita, here)
+    assert [row.text for row in learned.all()] == ["{A} or {B}, who hurts my wallet?"]
+    assert rita.delete("/api/v1/feedback/").status_code < 300 and not learned.exists()
+    child = by_hand(rita, here)
+    assert rita.delete(f"/api/v1/runs/{child['parent']}/").status_code == 204 and not learned.exists()
+
+
+def test_a_wording_outlives_a_version_but_not_its_slots(save, rita, api):
+    here = save()
+    by_hand(rita, here)
+    later, file = run_of(api, LIKE_ODD, depth="fast"), api.get(f"{here}export/").json()
+    api.put(here, file | {"title": "Costs"})
+    assert matched("olive", later)
+    api.put(here, file | {"patterns": ["price of {C}"], "steps": [{"op": "add_subquery", "text": "{C} euros"}]})
+    assert not matched("olive", later)
+
+
+def test_while_the_encoder_is_down_the_patterns_own_words_still_match(save, rita, monkeypatch):
+    save()
+    runs = [run_of(rita, question, depth="fast") for question in (SECOND, "Is Solo any less dear than Grand, then?")]
+
+    def down(self, texts):
+        raise Unavailable("down")
+
+    monkeypatch.setattr(OnnxEncoder, "queries", down)
+    assert [matched("rita", run) for run in runs] == [[SLOTS], []]
+
+
+def test_vectors_of_an_encoder_that_is_out_of_use_are_dropped(save, rita):
+    save()
+    PatternVector.objects.create(pattern=PatternKey.objects.first(), encoder="retired", vector=[1, 0])
+    assert matched("rita", run_of(rita, REWORDED, depth="fast")) == [{"A": "solo", "B": "grand"}]
+    assert not PatternVector.objects.filter(encoder="retired").exists()
