@@ -101,6 +101,9 @@ class Market:
                     saved.add(draft.patterns)
             except (ValidationError, v.Refused):
                 continue
+        index = self.collection.live_index()
+        assert index
+        lookup.store_vectors(list(PatternKey.objects.all()), index)
         print(f"{len(saved)} templates from {len(train)} training questions")
 
     def reuse(self, test: Sequence[Query]) -> list[tuple[float, float]]:

@@ -90,7 +90,9 @@ def drafted(folder: Path) -> list[Case]:
     return cases
 
 
-def labelled(cases: Sequence[Case], strays: Sequence[str], drafts: Sequence[Case]) -> Iterator[tuple[str, Case, bool, float]]:
+def labelled(
+    cases: Sequence[Case], strays: Sequence[str], drafts: Sequence[Case]
+) -> Iterator[tuple[str, Case, bool, float]]:
     """Questions and patterns, with whether they match and their weight."""
     for case in cases:
         yield from ((one.question, case, True, 1) for one in case.rewordings)

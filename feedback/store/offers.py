@@ -121,7 +121,7 @@ def chosen_offer(listing: Listing, run: Run, slots: Mapping[str, str] | None = N
     return Offer(listing, {name: guessed[name] for name in listing.about.slots}, run, chance=0)
 
 
-def matching_offers(user: User, run: Run, automatic: bool = False) -> list[Offer]:
+def matching_offers(user: User, run: Run, automatic: bool = False, starters: bool = True) -> list[Offer]:
     """Installed ones first, then by proven benefit, then the most exact. One already in the run is left out.
 
     To apply by itself, a template must fit all but surely, and by its author's own patterns.
@@ -129,7 +129,7 @@ def matching_offers(user: User, run: Run, automatic: bool = False) -> list[Offer
     installs = Install.objects.filter(user=user, **{"automatic": True} if automatic else {})
     if not question_of(run) or (automatic and not installs.exists()):
         return []
-    templates = queries.visible_templates(user)
+    templates = queries.visible_templates(user).filter(Q() if starters else Q(starter=None))
     templates = templates.filter(~Q(visibility=Template.Visibility.COLLECTION) | Q(collection=run.collection_id))
     if standing := [applied.id for applied in run.record.edits]:
         templates = templates.exclude(

@@ -6,7 +6,7 @@ import pytest
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
-from feedback.models import Fix, Vote
+from feedback.models import Fix, PatternKey, Vote
 from search.models import Collection, Role
 
 FORMER_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -64,3 +64,14 @@ def test_only_a_collection_with_a_trained_release_keeps_the_former_multilingual_
         )
     upgrade()
     assert dict(Collection.objects.values_list("slug", "encoder")) == {"trained": FORMER_ENCODER, "stock": ""}
+
+
+def test_stored_patterns_are_still_looked_up(old_model, owner):
+    patterns = ["price of {a}", "{a}的价格"]
+    template = old_model("feedback.Template").objects.create(author_id=owner.pk)
+    version = template.versions.create(number=1, data={"title": "Prices", "patterns": patterns, "steps": []})
+    for anchor in ("price", "价"):
+        old_model("feedback.PatternKey").objects.create(version=version, anchor=anchor, keys=[anchor])
+    upgrade()
+    rows = PatternKey.objects.filter(version=version.pk).order_by("pk").values_list("anchor", "text", "chinese")
+    assert list(rows) == [("price", patterns[0], False), ("价", patterns[1], True)]

@@ -44,10 +44,7 @@ def offer_panel(request: HttpRequest, run_id: UUID) -> HttpResponse:
         for use in uses.filter(edits__overlap=[applied_edit.id for applied_edit in run.record.edits])
     ]
     is_customer = queries.has_used_store(user)
-    matched = [
-        offer for offer in offers.matching_offers(user, run) if is_customer or not offer.listing.template.starter
-    ]
-    if matched:
+    if matched := offers.matching_offers(user, run, starters=is_customer):
         count_request(viewer(request))
     may_choose = is_customer or queries.visible_templates(user).filter(starter=None).exists()
     context = {"offers": offers.select_offers(user, run, matched), "applied": applied, "may_choose": may_choose}

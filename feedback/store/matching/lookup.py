@@ -18,7 +18,7 @@ from search.models import Index
 from search.runs import assembly
 from search.text.language import is_chinese
 
-NEAREST = 6  # patterns that are aligned with a question
+NEAREST = 8  # patterns that are aligned with a question
 _LITERAL = 80  # patterns whose words the question has, the best proven and then the newest
 _EMBEDDED = 64  # patterns for one question, at most. A new encoder catches up over several
 _EXAMPLES = 5  # of a template, the newest
@@ -44,7 +44,7 @@ class Lookup:
         fits = {row["text"]: Pattern.parse(row["text"]).filled(self._asked) for row in ranked[:_LITERAL]}
         found = {text: Match(slots) for text, slots in fits.items() if slots is not None}
         with suppress(Unavailable):
-            if matcher := self._matcher():
+            if patterns.exists() and (matcher := self._matcher()):
                 nearest = {text: pk for text, pk in self._nearest(matcher, patterns).items() if text not in found}
                 readings = matcher.matches(self._with_examples(nearest))
                 found |= {reading.pattern: Match(reading.slots, reading.chance) for reading in readings}

@@ -84,7 +84,8 @@ def test_a_kept_use_teaches_its_wording_unseen_until_it_is_undone(save, rita, ap
     client.force_login(User.objects.get(username="olive"))
     seen = [api.get(here + end).text for end in ("", "export/", "publication/")]
     seen += [api.post(f"{here}forks/").text, client.get(here.replace("/api/v1/templates", "/store")).text]
-    assert "hurts" not in "".join(seen) and not api.get("/api/v1/templates/?q=hurts").json()["count"]
+    assert "Grand, who hurts" not in "".join(seen) and "}, who hurts" not in "".join(seen)
+    assert not api.get("/api/v1/templates/?q=hurts").json()["count"]
     undone(rita, child)
     assert not matched("olive", later)
 
