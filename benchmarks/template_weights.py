@@ -97,6 +97,9 @@ def labelled(
     for case in cases:
         yield from ((one.question, case, True, 1) for one in case.rewordings)
         yield from ((question, case, False, _LOOK_ALIKE) for question in case.others)
+        for one in case.rewordings[::2]:
+            rivals = [other for other in nearest(one.question, cases) if other is not case]
+            yield from ((one.question, other, False, _LOOK_ALIKE) for other in rivals[:2])
     yield from ((case.example.question, case, True, _OWN) for case in drafts)
     for question, among in [*((one, cases) for one in strays), *((case.example.question, drafts) for case in drafts)]:
         unfit = (case for case in nearest(question, among) if not Pattern.parse(case.pattern).filled(Asked(question)))
@@ -114,8 +117,8 @@ def fit_cascade(cases: Sequence[Case], strays: Sequence[str], drafts: Sequence[C
         (matching.ENTAILMENT_MODEL, Matcher.inferred, matching.WORTH_READING),
     ):
         if step:
-            rows = [(by, step(by, reading), *label) for by, reading, *label in rows if reading.chance >= least]
-        WEIGHTS[model] = fit([outcome(reading.judged.features, *label) for _, reading, *label in rows], 0.001)
+            rows = [(by, step(by, one), fits, weight) for by, one, fits, weight in rows if one.chance >= least]
+        WEIGHTS[model] = fit([outcome(one.judged.features, fits, weight) for _, one, fits, weight in rows], 0.001)
     choices = []
     for case in cases:
         for one in case.rewordings:

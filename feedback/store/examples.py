@@ -32,10 +32,11 @@ def learn_from_origin(version: Version, run: Run) -> None:
 
 def learn_from_use(version: Version, use: Use, slots: Mapping[str, str]) -> None:
     """It counts while the use is kept. A follow-up makes no sense alone, and teaches nothing."""
-    assert use.run and use.run.parent and use.run.parent.record.plan
-    run, parent = use.run, use.run.parent
+    run = use.run
+    assert run and run.parent
+    plan = run.parent.record.plan
     is_own = Run.objects.filter(family=run.family, parent=None, user=use.user_id).exists()
-    if is_own and parent.record.plan.standalone == run.question and (text := masked(run.question, slots)):
+    if is_own and plan and plan.standalone == run.question and (text := masked(run.question, slots)):
         _store(version, run, text, slots, use)
 
 

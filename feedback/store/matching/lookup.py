@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 from django.db.models import Exists, Max, Min, OuterRef, QuerySet
 from pgvector import HalfVector
@@ -18,7 +19,7 @@ from search.models import Index
 from search.runs import assembly
 from search.text.language import is_chinese
 
-NEAREST = 8  # patterns that are aligned with a question
+NEAREST = 16  # patterns
 _LITERAL = 80  # patterns whose words the question has, the best proven and then the newest
 _EMBEDDED = 64  # patterns for one question, at most. A new encoder catches up over several
 _EXAMPLES = 5  # of a template, the newest
@@ -76,7 +77,7 @@ class Lookup:
         return {row["text"]: row["template"] for row in ranked[:NEAREST]}
 
     def _with_examples(self, templates: Mapping[str, int]) -> dict[str, Examples]:
-        filled = defaultdict(list)
+        filled: dict[int, list[Any]] = defaultdict(list)
         rows = self._examples.filter(version__template__in=templates.values()).order_by("-pk")
         for template, slots in rows.values_list("version__template", "slots"):
             filled[template].append(slots)

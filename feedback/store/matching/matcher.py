@@ -6,6 +6,7 @@ A cascade of logistic models, each dearer than the last: words, then sentence ve
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from statistics import fmean
 
 from feedback.schemas.patterns import SLOT, fill
 from feedback.store.matching.alignment import ASSIGNMENT_MODEL, Alignment, Assignment, Examples, Features, score
@@ -20,9 +21,11 @@ from search.text.language import is_chinese
 
 WORDS_MODEL, RESEMBLANCE_MODEL, ENTAILMENT_MODEL = "template/words", "template/resemblance", "template/entailment"
 SLOTS_MODEL = "template/slots"  # chooses among readings that the alignment cannot tell apart
-FITS = 0.5  # the chance from which a question means what a pattern does
+FITS = 0.35  # the chance from which a question means what a pattern does. Its preview then has to help
 WORTH_COMPARING, WORTH_READING = 0.02, 0.05  # the chances that earn the second model and the third
-_READ = 4  # patterns that the entailment model reads for one question, at most
+_NEAREST, _COVERED = 3, 4  # patterns whose slots are filled: by their vectors, and then by their words
+_OUTCLASSED = 2.0  # log-odds below the best match. A question has one meaning
+_READ = 3  # patterns that the entailment model reads for one question, at most
 _RIVALS, _CLOSE = 2, 2.5  # other readings of a pattern, and how far below the best they may score
 _LEAST_LOG = -7.0
 _OF_SLOTS = ("masked", "entails", "entailed", "log_entails", "log_entailed")
@@ -66,18 +69,23 @@ class Matcher:
         return self._similarity.text_vectors([text.lower()])[0]
 
     def matches(self, patterns: Mapping[str, Examples]) -> list[Reading]:
-        """Of those that mean what the question does, the likeliest first."""
-        read = (self.read(pattern, examples) for pattern, examples in patterns.items())
+        """Of those that mean what the question does, the likeliest first. `patterns` are the nearest first."""
+        alignments = [self.alignment(pattern, examples) for pattern, examples in patterns.items()]
+        covered = sorted(alignments[_NEAREST:], key=lambda alignment: -fmean(alignment.coverage()))
+        read = map(self._best_reading, [*alignments[:_NEAREST], *covered[:_COVERED]])
         found = _likeliest([reading for reading in read if reading], WORTH_COMPARING)
         found = _likeliest([self.compared(reading) for reading in found], WORTH_READING)
-        return _likeliest(list(map(self._read_closely, found[:_READ])), FITS)
+        found = _likeliest(list(map(self._read_closely, found[:_READ])), FITS)
+        return [reading for reading in found if reading.judged.log_odds > found[0].judged.log_odds - _OUTCLASSED]
 
     def alignment(self, pattern: str, examples: Examples = ()) -> Alignment:
         return Alignment(self.question, self._tokens, pattern, examples, self._similarity)
 
     def read(self, pattern: str, examples: Examples = ()) -> Reading | None:
         """With the likeliest slots, however badly it fits. None if the question has too few words for them."""
-        alignment = self.alignment(pattern, examples)
+        return self._best_reading(self.alignment(pattern, examples))
+
+    def _best_reading(self, alignment: Alignment) -> Reading | None:
         if not (found := [self._reading(alignment, *each) for each in alignment.assignments()[: 1 + _RIVALS]]):
             return None
         return replace(found[0], rivals=tuple(other for other in found[1:] if other.score > found[0].score - _CLOSE))
@@ -130,7 +138,9 @@ class Matcher:
         return Reading(alignment.pattern, alignment.slots(assignment), alignment.masked(assignment), judged, own)
 
     def _judged(self, reading: Reading, model: str, features: Features) -> Reading:
-        return replace(reading, judged=Instance(model, {**reading.judged.features, **features}))
+        """Chinese is read by other models, so their scores have weights of their own too."""
+        own = {f"chinese/{name}": value for name, value in features.items() if is_chinese(self.question)}
+        return replace(reading, judged=Instance(model, {**reading.judged.features, **features, **own}))
 
 
 def pattern_vectors(patterns: Sequence[str], encoder: Encoder) -> list[Floats]:
