@@ -4,7 +4,9 @@ import json
 import random
 import re
 import time
+from collections import Counter
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from pathlib import Path
 from statistics import fmean, median
@@ -118,12 +120,21 @@ class Market:
         print(f"Of {len(test)} test questions, {matched} match a template and {len(pairs)} get an offer")
         return pairs
 
-    def strays(self, name: str, unrelated: Sequence[str]) -> None:
-        """A match is offered only if its preview helps, so this is an upper bound on offers in any collection."""
-        found = [offers.matching_offers(self.reader, self.imagined(question)) for question in unrelated]
-        saved = sum(any(not offer.listing.template.starter for offer in matched) for matched in found)
-        print(f"{name}: of {len(unrelated)} questions, {saved} match a saved template,", end=" ")
-        print(f"and {sum(map(bool, found))} that or a starter")
+    def strays(self, name: str, collection: Collection, questions: Sequence[str]) -> None:
+        """Questions that no template was made for, over their own documents."""
+        elsewhere, index, counts = copy(self), collection.live_index(), Counter[str]()
+        assert index
+        elsewhere.collection = collection
+        Collection.objects.filter(pk=collection.pk).update(public=True)
+        lookup.store_vectors(list(PatternKey.objects.all()), index)
+        for question in questions:
+            if offers.matching_offers(self.reader, elsewhere.imagined(question)):
+                run = elsewhere.ask(self.reader, question)
+                matched = offers.matching_offers(self.reader, run)
+                for kind, found in (("match", matched), ("offer", offers.select_offers(self.reader, run, matched))):
+                    counts[f"{kind} of any template"] += bool(found)
+                    counts[f"{kind} of a saved one"] += any(not offer.listing.template.starter for offer in found)
+        print(f"{name}, {len(questions)} questions:", dict(counts), flush=True)
 
     def ranking(self, train: Sequence[Query]) -> None:
         """Each of six templates gets a twin that searches for the wrong things, and simulated users judge both."""

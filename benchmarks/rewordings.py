@@ -1,9 +1,10 @@
 """Whether templates match other people's words, with the right slots. It prints only totals.
 
-python -m benchmarks.rewordings FILE [--unrelated FOLDER...]
+python -m benchmarks.rewordings FILE [--unrelated FOLDER...] [--keep]
 
-A simulated author saves each of the file's templates from its example. All are in the store together, with the
-starters, and no use is kept, so nothing is learned from one rewording for the next. It is all rolled back at the end.
+A simulated author saves each of the file's templates from its example, with a search for each slot and the
+pattern's own words. All are in the store together, with the starters. No use is kept, so nothing is learned from one
+rewording for the next. It is all rolled back at the end.
 """
 
 import argparse
@@ -11,6 +12,7 @@ import json
 import os
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
 def measure(market: "Market", cases: Sequence[Case]) -> Counter[str]:
     from feedback import actions
     from feedback.models import PatternKey
+    from feedback.schemas.patterns import SLOT
     from feedback.schemas.template_spec import TemplateSpec, steps_of
     from feedback.store import authoring, offers, queries
     from feedback.store.matching import lookup
@@ -35,7 +38,9 @@ def measure(market: "Market", cases: Sequence[Case]) -> Counter[str]:
     for case in cases:
         asked = market.ask(market.writer, case.example.question, learn=True)
         corrected, _ = actions.correct(Asker(market.writer), asked, [AddSubquery(text="details")])
-        spec = TemplateSpec(case.pattern[:80], (case.pattern,), tuple(steps_of(["{question}", "details"])))
+        topic = " ".join(SLOT.sub(" ", case.pattern).strip("?？").split())
+        searches = [f"{slot[0]} {topic}" for slot in SLOT.finditer(case.pattern)] or [topic]
+        spec = TemplateSpec(case.pattern[:80], (case.pattern,), tuple(steps_of(searches)))
         saved.append(authoring.save_run(market.writer, corrected, spec).pk)
         authoring.publish(queries.own(market.writer, saved[-1]), "everyone", 0, 1)
     index = market.collection.live_index()
@@ -62,12 +67,16 @@ def measure(market: "Market", cases: Sequence[Case]) -> Counter[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("file", type=Path)
-    parser.add_argument("--unrelated", type=Path, nargs="+", default=[], help="English questions that should not match")
+    parser.add_argument(
+        "--unrelated", type=Path, nargs="+", default=[], help="English questions that should get no offer"
+    )
+    parser.add_argument("--keep", action="store_true", help="keep their collections for the next run")
     options = parser.parse_args()
     os.environ["DJANGO_SETTINGS_MODULE"] = "whetstone.settings"
     django.setup()
     from django.db import transaction
 
+    from benchmarks.defaults import datasets
     from benchmarks.market import Market
     from search.inference import anchors
     from search.ingest import intake
@@ -76,7 +85,10 @@ def main() -> None:
     from whetstone.runtime.preparation import backing_services
 
     cases, total = read_cases(options.file), Counter[str]()
-    with backing_services(migrate=True):
+    with backing_services(migrate=True), ExitStack() as stack:
+        unrelated = {
+            folder: stack.enter_context(datasets.load(folder, 1, options.keep)) for folder in options.unrelated
+        }
         for name, texts in (("English", anchors.ENGLISH), ("Chinese", anchors.CHINESE)):  # which choose the models
             lines = "\n".join(json.dumps({"source": str(at), "text": one.answer}) for at, one in enumerate(texts))
             documents = intake.from_lines(lines.encode(), "anchors.jsonl")
@@ -85,8 +97,8 @@ def main() -> None:
                 counts = measure(market, [case for case in cases if is_chinese(case.pattern) == (name == "Chinese")])
                 total.update(counts)
                 print(name, dict(counts), flush=True)
-                for folder in options.unrelated if name == "English" else ():
-                    market.strays(folder.name, questions_of(folder, "test")[:300])
+                for folder in unrelated if name == "English" else ():
+                    market.strays(folder.name, unrelated[folder].index.collection, questions_of(folder, "test")[:300])
                 transaction.set_rollback(True)
     print("Both", dict(total), f"{total['with the right slots'] / total['rewordings']:.1%}")
 

@@ -1,6 +1,6 @@
 """The Feedback Store with simulated users and no language model.
 
-python -m benchmarks.store MULTI_HOP... [--unrelated FOLDER...] [--only STUDY...] [--keep]
+python -m benchmarks.store MULTI_HOP... [--only STUDY...] [--keep]
 
 In each data set, a simulated author enters a plan for each training question, and saves it with the proposed slots.
 The studies of ranking and speed use the first. Everything is rolled back at the end.
@@ -20,7 +20,6 @@ STUDIES = ("reuse", "ranking", "speed")
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folders", type=Path, nargs="+")
-    parser.add_argument("--unrelated", type=Path, nargs="+", default=[], help="their questions should get no offers")
     parser.add_argument("--only", nargs="+", choices=STUDIES, default=STUDIES)
     parser.add_argument("--keep", action="store_true", help="keep the collections for the next run")
     options = parser.parse_args()
@@ -29,7 +28,6 @@ def main() -> None:
     from django.db import transaction
 
     from benchmarks.market import Market, plans_of
-    from benchmarks.rewording_cases import questions_of
     from search.evaluation import beir
     from search.management import scratch
     from whetstone.runtime.preparation import backing_services
@@ -44,8 +42,6 @@ def main() -> None:
                 if "reuse" in options.only:
                     pooled += (pairs := market.reuse(test))
                     report(folder.name, pairs)
-                for other in options.unrelated:
-                    market.strays(other.name, questions_of(other, "test")[:300])
                 if "ranking" in options.only and folder == options.folders[0]:
                     market.ranking(train)
                 if "speed" in options.only and folder == options.folders[0]:
