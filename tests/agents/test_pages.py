@@ -6,6 +6,7 @@ from django.test import Client
 from agents.models import Proposal, Review
 from feedback.models import Event, Template
 from feedback.store import starters
+from feedback.store.improvement import FULLER
 from tests.agents.driving import TOWNS, about, prefer, review, reviewed
 from tests.feedback.driving import edited, run_of
 
@@ -59,7 +60,8 @@ def test_the_agent_asks_nothing_of_someone_who_has_never_judged_a_passage(olive,
     assert "Thank you." in olive.get(f"/runs/{child['id']}/advice/").text
 
 
-def test_the_store_and_its_starters_wait_until_it_is_used(olive, towns, api, api_as, member):
+def test_the_store_and_its_starters_wait_until_it_is_used(olive, towns, api, api_as, member, monkeypatch):
+    monkeypatch.setattr("feedback.store.offers.improvement", lambda *_: FULLER)  # whether it helps is not at issue
     starters.install()
     run = run_of(api, "How do I count the people of Aldby?")
     offers = f"/runs/{run['id']}/templates/"

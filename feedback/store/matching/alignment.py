@@ -14,6 +14,7 @@ import numpy as np
 from feedback.schemas.patterns import SLOT, closed_stretch
 from feedback.store.matching.similarity import Similarity
 from feedback.store.matching.tokens import BREAK, Token, answer_kinds, is_negated, pattern_tokens
+from feedback.store.matching.word_classes import COMPARATIVE
 from search.pipeline.weights import WEIGHTS
 from search.text.language import is_chinese
 
@@ -110,6 +111,7 @@ class Alignment:
             )
             beam = nlargest(_BEAM, extended)
         found = [(taken, self._joint_features(taken) | {"spans": so_far}) for so_far, taken in beam]
+        found = [each for each in found if not self._reverses_a_list(each[0])] or found
         return sorted(found, key=lambda each: -score(ASSIGNMENT_MODEL, each[1]))
 
     def span_features(self, span: Span, slot: int) -> Features:
@@ -206,6 +208,11 @@ class Alignment:
                 features["peers_end_alike"] += self.tokens[first[1] - 1].key == self.tokens[second[1] - 1].key
         features["adjacent"] = sum(one[1] == other[0] for one, other in pairwise(sorted(assignment)))
         return features
+
+    def _reverses_a_list(self, assignment: Assignment) -> bool:
+        """“Tea or coffee” has no roles to tell its members apart, so they fill the slots in their order."""
+        pairs = (self.tokens[second[1] : first[0]] for first, second in combinations(assignment, 2) if second < first)
+        return any(_are_joined(between) and not any(word.text in COMPARATIVE for word in between) for between in pairs)
 
     def _frame(self, assignment: Assignment) -> list[int]:
         return [at for at in range(len(self.tokens)) if not any(first <= at < end for first, end in assignment)]

@@ -53,6 +53,7 @@ VERBS = """accept add afford agree allow answer appear apply arrange arrive atte
     remember remove renew replace report request require return run save scrap sell send serve set share ship sign sit
     speak spend stack stand start stay stop submit suggest suit switch talk teach turn understand visit wait walk win
     write""".split()
+COMPARATIVE = ("than", "比")  # the conjunctions whose sides cannot change places
 NEGATIONS = frozenset("not t never cant dont doesnt isnt wont didnt without 不 不能 不是 无法".split())
 # In words that are joined by spaces.
 ANSWER_KINDS = {

@@ -109,7 +109,7 @@ def test_what_people_do_ranks_templates_and_operators_moderate(save, api, rita, 
     listed = rita.get("/api/v1/templates/").json()["results"]
     assert [each["measured"]["people"] for each in (listed[0], listed[-1])] == [5, 5]
     assert listed[0]["measured"]["low"] > 0.5 > listed[-1]["measured"]["high"]
-    (offer,) = offers(rita, run_of(rita, SECOND))
+    (offer,) = offers(rita, run_of(rita, SECOND, depth="fast"))
     assert offer["template"]["id"] == listed[0]["id"] and "helped most" in offer["recommended"]
 
     assert api.put(f"{good}reviews/", {"stars": 5}).status_code == 403
