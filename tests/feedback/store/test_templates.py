@@ -3,6 +3,8 @@ import json
 from django.test import Client
 
 from feedback.models import Template, Version
+from feedback.store.offers import matching_offers
+from search.models import Run
 from tests.feedback.driving import edited, events, item, on, run_of, undone
 from tests.feedback.store.conftest import PLANS, SECOND, applied, offers, on_run
 
@@ -109,8 +111,9 @@ def test_what_people_do_ranks_templates_and_operators_moderate(save, api, rita, 
     listed = rita.get("/api/v1/templates/").json()["results"]
     assert [each["measured"]["people"] for each in (listed[0], listed[-1])] == [5, 5]
     assert listed[0]["measured"]["low"] > 0.5 > listed[-1]["measured"]["high"]
-    (offer,) = offers(rita, run_of(rita, SECOND, depth="fast"))
-    assert offer["template"]["id"] == listed[0]["id"] and "helped most" in offer["recommended"]
+    run = Run.objects.get(pk=run_of(rita, SECOND)["id"])
+    (offer,) = (each for each in matching_offers(run.user, run) if not each.listing.template.starter)
+    assert offer.listing.template.pk == listed[0]["id"] and "helped most" in str(offer.recommendation)
 
     assert api.put(f"{good}reviews/", {"stars": 5}).status_code == 403
     assert rita.put(f"{good}reviews/", {"stars": 1, "text": "<b>Rude</b>"}).json()["measured"]["people"] == 6
