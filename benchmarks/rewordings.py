@@ -98,7 +98,9 @@ def main() -> None:
                 total.update(counts)
                 print(name, dict(counts), flush=True)
                 for folder in unrelated if name == "English" else ():
-                    market.strays(folder.name, unrelated[folder].index.collection, questions_of(folder, "test")[:300])
+                    theirs = unrelated[folder].index.collection
+                    assert theirs
+                    market.strays(folder.name, theirs, questions_of(folder, "test")[:300])
                 transaction.set_rollback(True)
     print("Both", dict(total), f"{total['with the right slots'] / total['rewordings']:.1%}")
 

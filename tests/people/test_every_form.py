@@ -28,6 +28,7 @@ EDIT_NOTHING = {
     ("verified-import", "file"),
     ("save-template", "title"),
     ("try-template", "question"),
+    ("template-preview", "slots.A"),
     ("search", "question"),
     ("run", "question"),
     ("inbox-item", "text"),
