@@ -63,13 +63,19 @@ class TemplateDetail(TemplateListing):
 class TemplateOffer(s.Serializer[Any]):
     template = TemplateListing(source="listing")
     slots = s.DictField(child=s.CharField())
+    improvement = s.CharField(source="improvement.translated", help_text="How the answer would be better.")
     recommended = s.SerializerMethodField(help_text="Why your agent recommends it, or blank.")
 
     def get_recommended(self, offer: Offer) -> str:
         return offer.recommendation.translated() if offer.recommendation else ""
 
 
+class SlotValues(Strict):
+    slots = s.DictField(child=s.CharField(), required=False, help_text="With these, it need not fit the question.")
+
+
 class TemplatePreview(s.Serializer[Any]):
+    slots = s.DictField(child=s.CharField())
     before = s.CharField(source="run.record.answer")
     after = s.CharField(help_text="A quoted answer. Only its start, if the template is locked.")
     searches = s.ListField(child=s.CharField(), help_text="Empty if it is locked.")
@@ -121,7 +127,7 @@ class OpenReport(s.Serializer[Any]):
     template = s.IntegerField(source="template_id")
     content = s.DictField(source="published")
     review = s.CharField(source="review.text", allow_null=True)
-    user = s.CharField()
+    user = s.CharField(allow_null=True, help_text="Null if the account has been erased.")
     reason = s.CharField()
 
 
@@ -132,6 +138,12 @@ class Deciding(Strict):
 
 class Hiding(Strict):
     reason = s.CharField(allow_blank=True, help_text="Blank restores it.")
+
+
+class TemplateRemoval(s.Serializer[Any]):
+    title = s.CharField()
+    copy = s.IntegerField(source="copy_id", allow_null=True, help_text="Your own copy, installed as the template was.")
+    refunded = s.BooleanField()
 
 
 class StoreSettings(Strict):

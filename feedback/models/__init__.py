@@ -3,10 +3,22 @@ from feedback.models.events import Actor, Event, Signal
 from feedback.models.fixes import Fix, FixSource, Wording
 from feedback.models.glossary import DismissedProposal, GlossaryEntry
 from feedback.models.inbox import InboxEntry, InboxItem, InboxSettlement
-from feedback.models.ledger import Account, Entry, Purchase, Transfer
+from feedback.models.ledger import Account, Entry, Purchase, Thanks, Transfer
 from feedback.models.memory import AgentWeight, Correction, LoggedQuery, Memory, Vote
 from feedback.models.releases import Nudge, Release, TeamAssignment, Training, TrainingConfig
-from feedback.models.store import Complaint, Exposure, Install, PatternKey, Review, Shop, Template, Use, Version
+from feedback.models.store import (
+    Complaint,
+    Exposure,
+    Install,
+    PatternKey,
+    PatternVector,
+    RemovalNotice,
+    Review,
+    Shop,
+    Template,
+    Use,
+    Version,
+)
 
 __all__ = [
     "Account",
@@ -30,13 +42,16 @@ __all__ = [
     "Memory",
     "Nudge",
     "PatternKey",
+    "PatternVector",
     "Purchase",
     "Release",
+    "RemovalNotice",
     "Review",
     "Shop",
     "Signal",
     "TeamAssignment",
     "Template",
+    "Thanks",
     "Training",
     "TrainingConfig",
     "Transfer",

@@ -25,6 +25,7 @@ on_run = [
     path("offer/", editing.offer, name="offer"),
     path("draft/", authoring.save, name="save-template"),
     path("templates/", offers.offer_panel, name="template-offers"),
+    path("templates/all/", offers.choose, name="choose-template"),
     path("templates/<int:template_id>/", offers.one, name="template-preview"),
 ]
 
@@ -74,6 +75,7 @@ urlpatterns = [
     path("store/authors/<str:author>/", store.browse, name="author"),
     path("store/import/", authoring.upload, name="import-template"),
     path("store/moderation/", store.moderate, name="moderation"),
+    path("store/removals/", store.dismiss_removals, name="dismiss-removals"),
     path("wallet/", store.credits, name="wallet"),
     path("signals/", editing.signal, name="signal"),
     path("c/<slug:slug>/inbox/", inbox.inbox, name="inbox"),

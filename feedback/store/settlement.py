@@ -8,8 +8,8 @@ from feedback.log import judgments
 from feedback.memory import trust
 from feedback.models import Account, Actor, Event, Exposure, Purchase, Release, Template, Transfer, Use
 from feedback.models.ledger import ESCROW
-from feedback.store import ledger
-from feedback.store.usage import KEPT, NO_CHANGE
+from feedback.models.store import KEPT, NO_CHANGE
+from feedback.store import answer_rewards, ledger
 
 Kind = Transfer.Kind
 
@@ -34,6 +34,7 @@ def settle(before: datetime.datetime) -> None:
                     for kind in _reward_kinds(item):
                         _reward(item.template, item.user_id, kind)
                     due.filter(pk=pk).update(settled=True)
+    answer_rewards.settle(before)
     for release in Release.objects.filter(rewarded=False, chosen__isnull=False, created__lt=before):
         with ledger.locked_transaction():
             if Release.objects.filter(pk=release.pk, rewarded=False).update(rewarded=True):
@@ -67,10 +68,10 @@ def _release(purchase: Purchase, state: Purchase.State, kind: Transfer.Kind, tar
 
 
 def _reward_kinds(item: Exposure | Use) -> list[Transfer.Kind]:
-    """A use that was undone, or that nobody chose, earns nothing."""
+    """A use that was undone, that was private or that nobody chose earns nothing."""
     if isinstance(item, Exposure):
         return [Kind.EXPOSURE]
-    if item.automatic or not item.outcome:
+    if item.automatic or item.private or not item.outcome:
         return []
     return [Kind.USE, Kind.BENEFIT] if item.outcome >= KEPT else [Kind.USE]
 

@@ -1,0 +1,159 @@
+"""Paraphrase detection for patterns: fill the slots, then compare the question with the pattern.
+
+A cascade of logistic models, each dearer than the last: words, then sentence vectors, then entailment.
+"""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean
+
+from feedback.schemas.patterns import SLOT, fill
+from feedback.store.matching.alignment import ASSIGNMENT_MODEL, Alignment, Assignment, Examples, Features, score
+from feedback.store.matching.similarity import Similarity
+from feedback.store.matching.tokens import question_tokens
+from search.core.vectors import Floats
+from search.inference import cache
+from search.inference.encoder import Encoder
+from search.inference.runtime import EntailmentModel
+from search.pipeline.weights import Instance
+from search.text.language import is_chinese
+
+WORDS_MODEL, RESEMBLANCE_MODEL, ENTAILMENT_MODEL = "template/words", "template/resemblance", "template/entailment"
+SLOTS_MODEL = "template/slots"  # chooses among readings that the alignment cannot tell apart
+FITS = 0.35  # the chance from which a question means what a pattern does. Its preview then has to help
+WORTH_COMPARING, WORTH_READING = 0.02, 0.05  # the chances that earn the second model and the third
+_NEAREST, _COVERED = 3, 4  # patterns whose slots are filled: by their vectors, and then by their words
+_OUTCLASSED = 2.0  # log-odds below the best match. A question has one meaning
+_READ = 3  # patterns that the entailment model reads for one question, at most
+_RIVALS, _CLOSE = 2, 2.5  # other readings of a pattern, and how far below the best they may score
+_LEAST_LOG = -7.0
+_OF_SLOTS = ("masked", "entails", "entailed", "log_entails", "log_entailed")
+_STAND_INS = "XYZUVW"
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A question as an instance of a pattern."""
+
+    pattern: str
+    slots: dict[str, str]
+    masked: str  # the question, with slots in place of their words
+    judged: Instance
+    score: float  # of its assignment
+    rivals: tuple["Reading", ...] = ()  # with other slots, which are nearly as likely
+
+    @property
+    def chance(self) -> float:
+        return self.judged.probability
+
+    @property
+    def slot_features(self) -> Features:
+        return {name: self.judged.features[name] for name in _OF_SLOTS} | {"assignment": self.score}
+
+
+class Matcher:
+    """For one question. Its methods raise Unavailable."""
+
+    def __init__(self, question: str, encoder: Encoder, entailment: Callable[[], EntailmentModel | None]) -> None:
+        self.question, self._entailment = question.replace("{", "(").replace("}", ")"), entailment
+        self._tokens = question_tokens(self.question)
+        self._similarity = Similarity(encoder, is_chinese(question))
+
+    def vector(self) -> Floats:
+        """To look patterns up by. Its slots are not known yet, so its names are masked."""
+        text = self.question
+        for token in reversed(self._tokens):
+            if token.is_name:
+                text = f"{text[: token.start]}X{text[token.end :].removeprefix(' X')}"
+        return self._similarity.text_vectors([text.lower()])[0]
+
+    def matches(self, patterns: Mapping[str, Examples]) -> list[Reading]:
+        """Of those that mean what the question does, the likeliest first. `patterns` are the nearest first."""
+        alignments = [self.alignment(pattern, examples) for pattern, examples in patterns.items()]
+        covered = sorted(alignments[_NEAREST:], key=lambda alignment: -fmean(alignment.coverage()))
+        read = map(self._best_reading, [*alignments[:_NEAREST], *covered[:_COVERED]])
+        found = _likeliest([reading for reading in read if reading], WORTH_COMPARING)
+        found = _likeliest([self.compared(reading) for reading in found], WORTH_READING)
+        found = _likeliest(list(map(self._read_closely, found[:_READ])), FITS)
+        return [reading for reading in found if reading.judged.log_odds > found[0].judged.log_odds - _OUTCLASSED]
+
+    def alignment(self, pattern: str, examples: Examples = ()) -> Alignment:
+        return Alignment(self.question, self._tokens, pattern, examples, self._similarity)
+
+    def read(self, pattern: str, examples: Examples = ()) -> Reading | None:
+        """With the likeliest slots, however badly it fits. None if the question has too few words for them."""
+        return self._best_reading(self.alignment(pattern, examples))
+
+    def _best_reading(self, alignment: Alignment) -> Reading | None:
+        if not (found := [self._reading(alignment, *each) for each in alignment.assignments()[: 1 + _RIVALS]]):
+            return None
+        return replace(found[0], rivals=tuple(other for other in found[1:] if other.score > found[0].score - _CLOSE))
+
+    def compared(self, reading: Reading) -> Reading:
+        similarity = self._similarity.of_texts
+        features = {
+            "masked": similarity(_with_stand_ins(reading.masked), _with_stand_ins(reading.pattern)),
+            "filled": similarity(self.question, fill(reading.pattern, reading.slots)),
+        }
+        return self._judged(reading, RESEMBLANCE_MODEL, features)
+
+    def inferred(self, reading: Reading) -> Reading:
+        """Whether the question and the filled pattern entail each other. Unchanged without the model."""
+        if not ((model := self._entailment()) and model.reads(self.question)):
+            return reading
+        filled = fill(reading.pattern, reading.slots)
+        forward, backward = cache.inferences(model, [(self.question, filled), (filled, self.question)])
+        features = {
+            "entails": math.exp(forward.entailment),
+            "entailed": math.exp(backward.entailment),
+            "log_entails": max(forward.entailment, _LEAST_LOG),
+            "log_entailed": max(backward.entailment, _LEAST_LOG),
+            "contradicts": math.exp(max(forward.contradiction, backward.contradiction)),
+        }
+        return self._judged(reading, ENTAILMENT_MODEL, features)
+
+    def with_rivals(self, inferred: Reading) -> list[Reading]:
+        return [inferred, *(self.inferred(self.compared(rival)) for rival in inferred.rivals)]
+
+    def _read_closely(self, compared: Reading) -> Reading:
+        reading = self.inferred(compared)
+        if reading.judged.model != ENTAILMENT_MODEL or reading.chance < WORTH_READING:
+            return reading
+        best = max(self.with_rivals(reading), key=lambda each: score(SLOTS_MODEL, each.slot_features))
+        return replace(best, judged=max(reading.judged, best.judged, key=lambda judged: judged.log_odds))
+
+    def _reading(self, alignment: Alignment, assignment: Assignment, features: Features) -> Reading:
+        own = score(ASSIGNMENT_MODEL, features)
+        inside = [token for first, end in assignment for token in self._tokens[first:end]]
+        known = {name: features[name] for name in ("coverage", "least_coverage", "unmatched", "most_unmatched")} | {
+            "bias": 1,
+            "chinese": is_chinese(self.question),
+            "names_left": features["names_left"],
+            "alignment": max(own, -10),
+            "slot_share": len(inside) / max(1, sum(token.kind != "break" for token in self._tokens)),
+            "slot_grammar": sum(not token.has_meaning and token.kind != "determiner" for token in inside),
+        }
+        judged = Instance(WORDS_MODEL, known | alignment.form_features(assignment))
+        return Reading(alignment.pattern, alignment.slots(assignment), alignment.masked(assignment), judged, own)
+
+    def _judged(self, reading: Reading, model: str, features: Features) -> Reading:
+        """Chinese is read by other models, so their scores have weights of their own too."""
+        own = {f"chinese/{name}": value for name, value in features.items() if is_chinese(self.question)}
+        return replace(reading, judged=Instance(model, {**reading.judged.features, **features, **own}))
+
+
+def pattern_vectors(patterns: Sequence[str], encoder: Encoder) -> list[Floats]:
+    """As `Matcher.vector` is compared with them. Raises Unavailable."""
+    texts = [SLOT.sub("X", pattern).lower() for pattern in patterns]
+    cache.prefetch(encoder, texts)
+    similarities = {chinese: Similarity(encoder, chinese) for chinese in (False, True)}
+    return [similarities[is_chinese(text)].text_vectors([text])[0] for text in texts]
+
+
+def _with_stand_ins(pattern: str) -> str:
+    return fill(pattern, dict(zip(sorted(SLOT.findall(pattern)), _STAND_INS, strict=False)))
+
+
+def _likeliest(readings: Sequence[Reading], least: float) -> list[Reading]:
+    return sorted((reading for reading in readings if reading.chance >= least), key=lambda reading: -reading.chance)
