@@ -4,7 +4,7 @@ What a user may not read does not exist for them (404). What they may read but n
 """
 
 from collections.abc import Iterable
-from typing import Literal
+from typing import Any, Literal
 from uuid import UUID
 
 from django.contrib.auth.models import AnonymousUser, User
@@ -15,7 +15,7 @@ from django.utils.translation import gettext as _
 
 from search.core.containers import CONTAINER_SUFFIXES
 from search.core.redaction_rules import Policy, redact
-from search.models import Collection, Document, Job, Role, Run
+from search.models import Collection, Consent, Document, GroupMembership, Job, Role, Run
 from search.models.collections import MANUAL, held_by
 from search.models.restrictions import denied_names, hidden_from
 from search.redaction import for_viewer
@@ -40,11 +40,32 @@ def collection(user: Viewer, slug: str, at_least: Role = Role.READER) -> Collect
     raise Http404(_("There is no such collection, or it is not shared with you."))
 
 
-def joined(user: Viewer) -> QuerySet[Collection]:
-    """“All my collections”: those of which they are a member. Anyone can make a public one, so that is not enough."""
+def held(user: Viewer) -> QuerySet[Collection]:
+    """Those of which they are a member, but for the manual."""
     if not (isinstance(user, User) and user.is_active):
         return Collection.objects.none()
     return Collection.objects.filter(held_by(user.pk, Role.READER)).exclude(slug=MANUAL, public=True)
+
+
+def held_collection(user: Viewer, slug: str) -> Collection:
+    if found := held(user).filter(slug=slug).first():
+        return found
+    raise Http404(_("There is no such collection, or you are not a member of it."))
+
+
+def joined(user: Viewer) -> QuerySet[Collection]:
+    """“All my collections”. Anyone can make a collection public, or give them a role in it, so neither is enough."""
+    said = Consent.objects.filter(user=user.pk).values("collection")
+    return held(user).filter(Q(pk__in=said.filter(given=True)) | (Q(pk__in=_vouched(user)) & ~Q(pk__in=said)))
+
+
+def offered(user: Viewer) -> QuerySet[Collection]:
+    """Those in which they have been given a role, and that wait for their yes or no."""
+    return held(user).exclude(consents__user=user.pk).exclude(pk__in=_vouched(user))
+
+
+def _vouched(user: Viewer) -> QuerySet[GroupMembership, Any]:
+    return GroupMembership.objects.filter(group__user=user.pk, vouched=True).values("collection")
 
 
 def has_several(user: Viewer) -> bool:

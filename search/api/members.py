@@ -9,7 +9,7 @@ from rest_framework.views import APIView
 
 from search import access
 from search.api import idempotency
-from search.api.requests import valid
+from search.api.requests import current_user, valid
 from search.collections import actions
 from search.models import Role
 
@@ -43,8 +43,8 @@ class Members(APIView):
     def post(self, request: Request, slug: str) -> Response:
         """Add someone who has an account, or change their role."""
         collection, member = access.collection(request.user, slug, Role.OWNER), valid(Member, request.data)
-        role = _ROLES[member["role"]]
-        idempotency.once(request, lambda: actions.add_member(collection, member["username"], role).pk)
+        role, by = _ROLES[member["role"]], current_user(request)
+        idempotency.once(request, lambda: actions.add_member(collection, member["username"], role, by).pk)
         return Response(member, 201)
 
 
@@ -69,7 +69,8 @@ class MemberGroups(APIView):
     def post(self, request: Request, slug: str) -> Response:
         """Give everyone in a group a role, or change it."""
         collection, given = access.collection(request.user, slug, Role.OWNER), valid(MemberGroup, request.data)
-        idempotency.once(request, lambda: actions.add_group(collection, given["group"], _ROLES[given["role"]]).pk)
+        role, by = _ROLES[given["role"]], current_user(request)
+        idempotency.once(request, lambda: actions.add_group(collection, given["group"], role, by).pk)
         return Response(given, 201)
 
 

@@ -56,7 +56,7 @@ class NewRun(Strict):
     collection = serializers.RegexField(
         rf"^({scope.ALL}|[-a-zA-Z0-9_]+)$",
         required=False,
-        help_text=f"A slug, or `{scope.ALL}` for every collection of which you are a member.",
+        help_text=f"A slug, or `{scope.ALL}` for all that `memberships/` lists as included.",
         error_messages={"invalid": f"Give a collection's slug, or {scope.ALL}."},
     )
     collections = serializers.ListField(
@@ -90,6 +90,9 @@ def scope_of(user: access.Viewer, name: str | list[str], web: bool) -> scope.Sco
     found = scope.named(user, name, web)
     if web and not isinstance(found, scope.Federation):
         raise serializers.ValidationError({"web": ["One collection asks the web if its owner has turned that on."]})
+    if not scope.collections_of(found) and access.offered(user).exists():
+        why = "The collections that are shared with you wait for your yes. See `memberships/`, or ask in one by name."
+        raise serializers.ValidationError({"collection": [why]})
     return found
 
 

@@ -1,7 +1,7 @@
 from django.urls import path, re_path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
-from search.api import collections, documents, errors, members, restrictions, runs
+from search.api import collections, documents, errors, members, memberships, restrictions, runs
 
 app_name = "api"
 urlpatterns = [
@@ -22,6 +22,8 @@ urlpatterns = [
     path("collections/<slug:slug>/jobs/", documents.Jobs.as_view()),
     path("collections/<slug:slug>/jobs/<int:id>/", documents.OneJob.as_view()),
     path("collections/<slug:slug>/jobs/<int:id>/retry/", documents.JobRetry.as_view()),
+    path("memberships/", memberships.Memberships.as_view()),
+    path("memberships/<slug:slug>/", memberships.OneMembership.as_view()),
     path("runs/", runs.Runs.as_view()),
     path("runs/<uuid:id>/", runs.OneRun.as_view()),
     re_path("", errors.no_such_route),

@@ -11,6 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from search import access, races, redaction
+from search.collections import consent
 from search.encryption import digest_of
 from search.index import lifecycle, writing
 from search.inference import remote_encoder
@@ -29,6 +30,7 @@ def create(owner: User, slug: str, **fields: Any) -> Collection:
     try:
         with transaction.atomic():
             collection.save()
+            consent.presume(collection, [owner.pk])
     except IntegrityError:
         raise ValidationError({"slug": _("A collection with this address already exists.")}) from None
     return collection
@@ -80,13 +82,16 @@ def delete(collection: Collection) -> None:
     row.delete()
 
 
-def add_member(collection: Collection, username: str, role: Role = Role.READER) -> Membership:
-    """Add someone who has an account, or change their role."""
+@transaction.atomic
+def add_member(collection: Collection, username: str, role: Role = Role.READER, by: User | None = None) -> Membership:
+    """Add someone who has an account, or change their role. Unless they trust `by`, they are asked for consent."""
     user = User.objects.filter(username=username, is_active=True).first()
     if user is None:
         raise ValidationError({"username": _("Nobody has that username. Send them an invitation link instead.")})
     if user == collection.owner:
         raise ValidationError({"username": _("That is the collection's owner.")})
+    if by:
+        consent.follow_grant(collection, by, User.objects.filter(pk=user.pk))
     return Membership.objects.update_or_create(collection=collection, user=user, defaults={"role": role})[0]
 
 
@@ -94,11 +99,17 @@ def remove_member(collection: Collection, username: str) -> bool:
     return bool(collection.memberships.filter(user__username=username).delete()[0])
 
 
-def add_group(collection: Collection, name: str, role: Role = Role.READER) -> GroupMembership:
+@transaction.atomic
+def add_group(collection: Collection, name: str, role: Role = Role.READER, by: User | None = None) -> GroupMembership:
     """Or change its role."""
     if not (group := Group.objects.filter(name=name).first()):
         raise ValidationError({"group": _("There is no group “%(name)s”.") % {"name": name}})
-    return collection.group_memberships.update_or_create(group=group, defaults={"role": role})[0]
+    fields: dict[str, Any] = {"role": role}
+    if by and by.is_staff:
+        fields["vouched"] = True
+    elif by:
+        consent.follow_grant(collection, by, group.user_set.all())
+    return collection.group_memberships.update_or_create(group=group, defaults=fields)[0]
 
 
 def remove_group(collection: Collection, name: str) -> bool:
@@ -140,8 +151,10 @@ def accept(invitation: Invitation, user: User) -> bool:
     """False if someone else has just used it. It is not spent on a person who would gain nothing by it."""
     collection = invitation.collection
     if user == collection.owner or collection.memberships.filter(user=user, role__gte=invitation.role).exists():
+        consent.decide(collection, user, True)
         return True
     if not Invitation.objects.filter(pk=invitation.pk).delete()[0]:
         return False
     add_member(collection, user.username, Role(invitation.role))
+    consent.decide(collection, user, True)
     return True

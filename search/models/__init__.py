@@ -1,4 +1,4 @@
-from search.models.collections import Collection, GroupMembership, Invitation, Membership, Role
+from search.models.collections import Collection, Consent, GroupMembership, Invitation, Membership, Role
 from search.models.documents import Document, Fingerprint, Job, PassageAlias
 from search.models.generation_jobs import GenerationJob
 from search.models.indexes import Index, Passage
@@ -10,6 +10,7 @@ from search.models.tallies import Tally
 
 __all__ = [
     "Collection",
+    "Consent",
     "Document",
     "Fingerprint",
     "GenerationJob",

@@ -79,12 +79,27 @@ class GroupMembership(models.Model):
     collection = models.ForeignKey(Collection, models.CASCADE, related_name="group_memberships")
     group = models.ForeignKey("auth.Group", models.CASCADE, related_name="+")
     role = models.PositiveSmallIntegerField(choices=Role, default=Role.READER)
+    vouched = models.BooleanField(default=False, db_default=False)  # by an operator, so its people need no `Consent`
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["collection", "group"], name="one_group_membership")]
 
     def __str__(self) -> str:
         return f"{self.group} in {self.collection}"
+
+
+class Consent(models.Model):
+    """Whether a collection is one of a member's “All my collections”. A role is not enough: anyone can give one."""
+
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="consents")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="consents")
+    given = models.BooleanField(default=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["collection", "user"], name="one_consent")]
+
+    def __str__(self) -> str:
+        return f"{self.user} {'includes' if self.given else 'excludes'} {self.collection}"
 
 
 class Invitation(models.Model):

@@ -1,6 +1,7 @@
 """Ask a question, or delete one."""
 
 import uuid
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.conf import settings
@@ -12,7 +13,7 @@ from django.utils.translation import gettext as _
 
 from search import access, limits, plugins, races, rates, signals
 from search.core.question import Depth, Filters, Style
-from search.models import Run
+from search.models import Collection, Consent, Run
 from search.parsers import clean
 from search.redaction import erase_context, for_same_viewer
 from search.runs.scope import Federation, Scope, collections_of, continuing
@@ -79,7 +80,16 @@ def ask(
     with transaction.atomic():
         races.hold(collection.pk, run.user_id)
         run.save(force_insert=True)
+        if user:
+            _consent_to(user, searched)
     return run
+
+
+def _consent_to(user: User, searched: Sequence[Collection]) -> None:
+    """To ask in a collection that waits for their word, or to tick it, is a yes."""
+    for collection in access.offered(user).filter(pk__in=[each.pk for each in searched]).order_by("pk"):
+        races.hold(collection.pk)
+        Consent.objects.get_or_create(collection=collection, user=user)
 
 
 @races.retrying

@@ -16,7 +16,7 @@ from typing import cast
 from django.db import connection, transaction
 from django.utils import timezone
 
-from search import plugins, races, redaction, signals, workload
+from search import access, plugins, races, redaction, signals, workload
 from search.core.plan import Plan
 from search.core.question import Depth, Question, Turn
 from search.core.record import Record
@@ -40,6 +40,9 @@ _BROKEN = Message(_("This search was cut short by a fault on the server. Ask aga
 _EMPTY = Message(_("This collection has no documents yet."))
 _ALL_EMPTY = Message(_("These collections have no documents yet."))
 _STILL_ADDING = Message(_("Some documents were still being added, and were not searched."))
+_NOT_INCLUDED = Message(
+    _("A newly shared collection was not searched. To include it, say yes under Collections, or ask in it once.")
+)
 _background = workload.Workload()
 
 
@@ -117,9 +120,10 @@ def _records(
 ) -> Generator[Record, None, None]:
     waiting = Job.objects.filter(collection__in=run.searched, status__in=Job.PENDING).exists()
     notices = [_STILL_ADDING] if waiting else []
+    offers = [_NOT_INCLUDED] if run.is_federated and run.user and access.offered(run.user).exists() else []
     if not (pipeline := _pipeline(run, preview=quoting)):
         plan, empty = Plan.from_texts(run.question, [run.question]), _ALL_EMPTY if run.is_federated else _EMPTY
-        yield replace(run.record, plan=plan, evidence=(), abstained=True).with_notice(*notices or [empty])
+        yield replace(run.record, plan=plan, evidence=(), abstained=True).with_notice(*notices or [empty], *offers)
         return
     run.release = pipeline.release
     earlier = thread(run, TURNS_REMEMBERED)
@@ -139,7 +143,7 @@ def _records(
             run.release = run.parent.release  # the one that ranked them
         if record.evidence is None:
             record = replace(record, evidence=early_evidence)
-        yield record.with_notice(*notices)
+        yield record.with_notice(*notices, *offers)
 
 
 def _pipeline(run: Run, preview: bool) -> Pipeline | None:

@@ -20,6 +20,7 @@ from search.startup import MANUAL
 from search.text.language_tags import language_of
 
 THREADS = 12
+OFFERS = 3
 
 register = template.Library()
 register.filter("lang", language_of)
@@ -58,6 +59,12 @@ def collections_with_holds(user: access.Viewer) -> list[Collection]:
         return []
     owned = access.collections(user, Role.OWNER)
     return list(owned.filter(restrictions__undecided=True).annotate(holds=Count("restrictions")).order_by("name"))
+
+
+@register.simple_tag
+def offered_collections(user: access.Viewer) -> list[Collection]:
+    """The first few that wait for their yes or no."""
+    return list(access.offered(user).select_related("owner").order_by("pk")[:OFFERS])
 
 
 @register.simple_tag

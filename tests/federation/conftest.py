@@ -22,4 +22,5 @@ def rita(notes, policies, person):  # noqa: F811
 
     user = person("rita", notes)
     policies.memberships.create(user=user, role=Role.CONTRIBUTOR)
+    policies.consents.create(user=user)
     return user

@@ -11,6 +11,7 @@ def person(django_user_model):
         user = django_user_model.objects.create_user(name, **fields)
         if collection:
             collection.memberships.create(user=user, role=role)
+            collection.consents.create(user=user)
         return user
 
     return person

@@ -16,6 +16,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from feedback.models import Account, Entry
+from search.collections import consent
 from search.models import Collection, Role
 from search.pages.forms.editing import EditForm
 from whetstone.accounts import erasure, groups
@@ -169,6 +170,7 @@ class CollectionAdmin(OperatorAdmin):
 
     def save_model(self, request: HttpRequest, obj: Collection, form: Any, change: bool) -> None:
         obj.memberships.filter(user=obj.owner).delete()
+        consent.presume(obj, [obj.owner_id])
         super().save_model(request, obj, form, change)
 
 

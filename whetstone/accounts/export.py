@@ -95,6 +95,7 @@ def _account(user: User) -> dict[str, Any]:
             {"slug": collection.slug, "name": collection.name, "role": collection.roles()[user.pk].name.lower()}
             for collection in joined
         ],
+        "all_my_collections": dict(user.consents.values_list("collection__slug", "given")),
     }
 
 

@@ -9,6 +9,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_safe
 
 from search import access, plugins
+from search.collections import consent
 from search.pages.forms.asking import AskForm
 from search.pages.forms.federated import FederatedAskForm
 from search.pages.requests import page, signed_in, text_parameter
@@ -32,11 +33,13 @@ def find(request: HttpRequest) -> HttpResponse:
     question = text_parameter(request)
     mark, _, rest = question.partition(" ")
     collection = access.collections(request.user).filter(slug=mark[1:]).first() if mark.startswith("@") else None
-    question = rest.strip() if collection else question
+    question, is_named = rest.strip() if collection else question, bool(collection)
     if not (collection or search.asks_all(request) or (collection := search.usual_collection(request))):
         signed_in(request)
         return redirect("home")
-    if question and request.method == "GET" and request.headers.get("Sec-Fetch-Site") in ("none", "same-origin"):
+    is_typed = request.method == "GET" and request.headers.get("Sec-Fetch-Site") in ("none", "same-origin")
+    is_unwanted = collection and not is_named and consent.statuses(request.user).get(collection.pk) == "pending"
+    if question and is_typed and not is_unwanted:
         habits = plugins.habits(request.user)
         given = {"question": question, "depth": habits.depth, **vars(habits.style)}
         ticks = {"collections": [each.slug for each in access.joined(request.user)]}

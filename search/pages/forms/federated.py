@@ -25,7 +25,8 @@ class FederatedAskForm(AskForm):
         self.readable = list(access.collections(user).select_related("owner").order_by("name", "pk"))
         joined = set(access.joined(user).values_list("pk", flat=True))
         self.joined = [each for each in self.readable if each.pk in joined]
-        self.public = [each for each in self.readable if each.pk not in joined]
+        self.others = [each for each in self.readable if not (each.pk in joined or each.public)]
+        self.public = [each for each in self.readable if each.public and each.pk not in joined]
         self.fields["collections"].choices = [(each.slug, each.name) for each in self.readable]  # type: ignore[attr-defined]
 
     @staticmethod

@@ -5,7 +5,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from search import access
-from search.collections import actions
+from search.collections import actions, consent
+from search.models import Membership
 from search.pages.actions import free_slug
 from search.pages.forms.collections import NewCollectionForm, showing_errors
 from search.pages.repeats import once
@@ -22,7 +23,14 @@ def collections(request: HttpRequest) -> HttpResponse:
             return redirect("search", made)
     size = Count("documents", filter=Q(documents__withdrawn=None, documents__web_result=None))
     readable = access.collections(request.user).select_related("owner").annotate(size=size)
-    context = {"rows": paginate(request, readable.order_by("name", "pk")), "form": form}
+    statuses = consent.statuses(request.user)
+    context = {
+        "rows": paginate(request, readable.order_by("name", "pk")),
+        "held": statuses.keys(),
+        "included": {pk for pk in statuses if statuses[pk] == "included"},
+        "leavable": set(Membership.objects.filter(user=request.user.pk).values_list("collection", flat=True)),
+        "form": form,
+    }
     return render(request, "collections/list.html", context, status=400 if form.errors else 200)
 
 

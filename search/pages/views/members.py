@@ -20,7 +20,7 @@ from search.pages.flash_messages import flashing
 from search.pages.forms.collections import showing_errors
 from search.pages.forms.members import GroupForm, MemberForm, RoleChangeForm, RoleForm
 from search.pages.repeats import secret_once
-from search.pages.requests import page
+from search.pages.requests import page, signed_in
 from search.parsers import clean
 
 
@@ -31,7 +31,8 @@ def members(request: HttpRequest, slug: str) -> HttpResponse:
     form = MemberForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
         with showing_errors(form):
-            member = actions.add_member(collection, form.cleaned_data["username"], Role(form.cleaned_data["role"]))
+            username, role = form.cleaned_data["username"], Role(form.cleaned_data["role"])
+            member = actions.add_member(collection, username, role, signed_in(request))
             messages.success(request, _("Access for %(name)s is saved.") % {"name": member.user.username})
             return _back(request, collection)
     return _page(request, collection, form)
@@ -42,7 +43,8 @@ def add_group(request: HttpRequest, slug: str) -> HttpResponse:
     collection, form = access.collection(request.user, slug, Role.OWNER), GroupForm(request.POST)
     if form.is_valid():
         with showing_errors(form):
-            member = actions.add_group(collection, form.cleaned_data["group"], Role(form.cleaned_data["role"]))
+            name, role = form.cleaned_data["group"], Role(form.cleaned_data["role"])
+            member = actions.add_group(collection, name, role, signed_in(request))
             messages.success(request, _("Access for %(name)s is saved.") % {"name": member.group.name})
             return _back(request, collection)
     return _page(request, collection, MemberForm(), form)

@@ -27,12 +27,15 @@ EXAMPLES = (
 
 
 def usual_collection(request: HttpRequest) -> Collection | None:
-    readable = access.collections(request.user)
+    readable, joined = access.collections(request.user), access.joined(request.user)
     return (
         readable.filter(slug=request.session.get(LAST_USED, "")).first()
         or readable.filter(pk__in=own_runs(request).values("collection")[:1]).first()
-        or access.collections(request.user, Role.CONTRIBUTOR).exclude(slug=MANUAL).first()
-        or readable.exclude(slug=MANUAL).first()
+        or access.collections(request.user, Role.CONTRIBUTOR).filter(pk__in=joined).first()
+        or joined.first()
+        or access.offered(request.user).first()
+        or readable.exclude(slug=MANUAL).exclude(pk__in=access.held(request.user)).first()
+        or readable.filter(slug=MANUAL).first()
         or readable.first()
     )
 

@@ -50,7 +50,7 @@ class ListCollections(Tool):
 
 class _SearchTool(Tool):
     collection: _Text = Field(
-        ALL, description=f"A slug from list_collections. {ALL} is every one of which the user is a member."
+        ALL, description=f"A slug from list_collections. {ALL} is all the user's own and accepted ones."
     )
     collections: list[_Text] = Field(
         [], max_length=limits.COLLECTIONS_NAMED, description="In place of `collection`: slugs to search together."
