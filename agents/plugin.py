@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from django.contrib.auth.models import AnonymousUser, User
@@ -34,7 +34,11 @@ _USUAL_DEPTH = Message(_("Personalised: the search has the usual depth from the 
 
 class AgentsPlugin(plugins.Plugin):
     def extend_resources(self, run: Run, index: Index, resources: Resources) -> Resources:
-        return replace(resources, personalization=partial(serving.boosts, _profile(run.user_id), run.collection_id))
+        return _personalized(resources, _profile(run.user_id), run)
+
+    def member_resources(self, members: Sequence[plugins.MemberContext]) -> list[Resources]:
+        profile = cache(_profile)
+        return [_personalized(each.resources, profile(each.run.user_id), each.run) for each in members]
 
     def extend_pipeline(self, context: plugins.BuildContext, pipeline: Pipeline) -> Pipeline:
         """Say which of the run's options came from the profile."""
@@ -70,6 +74,10 @@ def connect() -> None:
 def _profile(user_id: int | None) -> Profile:
     agent = Agent.objects.filter(user=user_id, enabled=True).first() if user_id else None
     return agent.profile if agent else Profile()
+
+
+def _personalized(resources: Resources, profile: Profile, run: Run) -> Resources:
+    return replace(resources, personalization=partial(serving.boosts, profile, run.collection_id))
 
 
 def _run_saved(instance: Run, created: bool, **_: Any) -> None:

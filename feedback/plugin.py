@@ -13,7 +13,7 @@ from feedback import actions, memory_queue
 from feedback.few_shot.examples import FewShotAnswerer, FewShotPlanner
 from feedback.fixes import saving, sources
 from feedback.fixes import serving as fixes
-from feedback.glossary.serving import glossary_for
+from feedback.glossary.serving import glossary_for, load_glossaries
 from feedback.log import erasing
 from feedback.models import Event, Fix, Release
 from feedback.releases import serving
@@ -21,6 +21,7 @@ from feedback.releases.interleaving import Interleaved
 from feedback.store import authoring, starters, usage
 from feedback.training import schedule
 from search import plugins, races, signals
+from search.core.glossary import Glossary
 from search.inference.store import REVISED
 from search.models import Collection, Index, Run
 from search.pipeline.evidence import EvidenceStage
@@ -31,12 +32,16 @@ from search.pipeline.runner import Pipeline
 
 class FeedbackPlugin(plugins.Plugin):
     def extend_resources(self, run: Run, index: Index, resources: Resources) -> Resources:
-        live = serving.live(index)
-        answer_weights = live.config.answer_weights if live else resources.answer_weights
-        return replace(resources, glossary=glossary_for(run), answer_weights=answer_weights)
+        return _taught(resources, glossary_for(run), serving.live(index))
 
-    def evidence_resources(self, run: Run, index: Index, resources: Resources) -> Resources:
-        return serving.trained_resources(run, index, resources, serving.live(index))
+    def member_resources(self, members: Sequence[plugins.MemberContext]) -> list[Resources]:
+        glossaries = load_glossaries([each.run.collection_id for each in members])
+        served = zip(members, serving.live_of_each([each.index for each in members]), strict=True)
+        return [_taught(each.resources, glossaries[each.run.collection_id], live) for each, live in served]
+
+    def evidence_resources(self, members: Sequence[plugins.MemberContext]) -> list[Resources]:
+        served = zip(members, serving.live_of_each([each.index for each in members]), strict=True)
+        return [serving.trained_resources(each.run, each.index, each.resources, live) for each, live in served]
 
     def extend_pipeline(self, context: plugins.BuildContext, pipeline: Pipeline) -> Pipeline:
         """Serve the fixes, rank with the live release and the memory, and give the models few-shot examples."""
@@ -69,6 +74,11 @@ class FeedbackPlugin(plugins.Plugin):
 
     def pending(self, collection: Collection) -> int:
         return sum(due.filter(collection=collection).count() for due in (schedule.due(), memory_queue.due()))
+
+
+def _taught(resources: Resources, glossary: Glossary, live: Release | None) -> Resources:
+    answer_weights = live.config.answer_weights if live else resources.answer_weights
+    return replace(resources, glossary=glossary, answer_weights=answer_weights)
 
 
 def _challenger(run: Run, live: Release | None) -> Release | None:

@@ -3,6 +3,7 @@
 The setting `SEARCH_PLUGINS` names them in order. `runs.assembly.build_pipeline` applies them.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from django.conf import settings
@@ -35,6 +36,15 @@ class BuildContext:
     preview: bool  # it must not wait for a language model or for another server
 
 
+@dataclass(frozen=True)
+class MemberContext:
+    """One collection's part of a federated run."""
+
+    run: Run
+    index: Index
+    resources: Resources
+
+
 class Plugin:
     """No hook does anything until it is overridden. One that is given a value gets the previous plug-in's result."""
 
@@ -42,9 +52,13 @@ class Plugin:
         """Change what the stages draw on, before any of them is built."""
         return resources
 
-    def evidence_resources(self, run: Run, index: Index, resources: Resources) -> Resources:
-        """Change what a federated search draws on to find this collection's evidence."""
-        return resources
+    def member_resources(self, members: Sequence[MemberContext]) -> list[Resources]:
+        """`extend_resources` for each collection of a federated run. Override it to read all their rows at once."""
+        return [self.extend_resources(each.run, each.index, each.resources) for each in members]
+
+    def evidence_resources(self, members: Sequence[MemberContext]) -> list[Resources]:
+        """Change what a federated run draws on to find each collection's evidence."""
+        return [each.resources for each in members]
 
     def extend_pipeline(self, context: BuildContext, pipeline: Pipeline) -> Pipeline:
         """Replace or wrap stages."""

@@ -31,6 +31,7 @@ def for_viewer(run: Run, viewer: int | None, hidden: frozenset[int]) -> Run:
     run also loses all that came from collections which the viewer may not search.
     """
     run.reader, run.hidden = viewer, hidden
+    run.forget_searched()
     readable = [collection.pk for collection in run.searched] if run.is_federated else [run.collection_id]
     closed = set(run.collections).difference(readable)
     if run.is_federated:

@@ -1,5 +1,6 @@
 """The accepted entries, as searches use them. Each run looks them up, so a change reaches every process at once."""
 
+from collections.abc import Sequence
 from weakref import WeakKeyDictionary
 
 from feedback.models import GlossaryEntry
@@ -10,8 +11,15 @@ _OF_RUN: WeakKeyDictionary[Run, Glossary] = WeakKeyDictionary()
 
 
 def load_glossary(collection_id: int) -> Glossary:
-    accepted = GlossaryEntry.objects.filter(collection=collection_id, state=GlossaryEntry.State.ACCEPTED)
-    return Glossary(tuple(Definition(*row) for row in accepted.order_by().values_list("term", "meaning")))
+    return load_glossaries([collection_id])[collection_id]
+
+
+def load_glossaries(collections: Sequence[int]) -> dict[int, Glossary]:
+    accepted = GlossaryEntry.objects.filter(collection__in=collections, state=GlossaryEntry.State.ACCEPTED)
+    definitions: dict[int, list[Definition]] = {pk: [] for pk in collections}
+    for pk, term, meaning in accepted.order_by().values_list("collection", "term", "meaning"):
+        definitions[pk].append(Definition(term, meaning))
+    return {pk: Glossary(tuple(own)) for pk, own in definitions.items()}
 
 
 def glossary_for(run: Run) -> Glossary:

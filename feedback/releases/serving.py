@@ -1,9 +1,10 @@
 """Serving: the live release, and its trained parts. Each run looks it up, so a change reaches every process."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from feedback.fixes.serving import with_fixes
 from feedback.memory import lookup, nudges
@@ -26,6 +27,16 @@ def chosen(collection_id: int | None) -> QuerySet[Release]:
 def live(index: Index) -> Release | None:
     """One that needs another index takes over at the moment when that index does."""
     return chosen(index.collection_id).filter(encoder=index.encoder, base_reranker=index.reranker).first()
+
+
+def live_of_each(indexes: Sequence[Index]) -> list[Release | None]:
+    """`live` in one query."""
+    fitting = Q(pk__in=[])
+    for index in indexes:
+        fitting |= Q(collection=index.collection_id, encoder=index.encoder, base_reranker=index.reranker)
+    releases = Release.objects.filter(fitting, state=Release.State.CHOSEN).order_by("collection_id", "-chosen")
+    latest: dict[int | None, Release] = {each.collection_id: each for each in releases.distinct("collection_id")}
+    return [latest.get(index.collection_id) for index in indexes]
 
 
 def standing(release: Release) -> str:

@@ -1,11 +1,12 @@
 """An index as the pipeline's `Corpus`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from django.db.models import F, Q, QuerySet
 from django.db.models.functions import MD5, Length
 
+from search import models
 from search.core import anchors
 from search.core.corpus import Layout, Titled
 from search.core.layout import Part
@@ -25,6 +26,10 @@ _OWN = ("id", "document", "heading", "text", "start", "context", "parts")
 _BORROWED = ("document__source", "document__title", "document__date", "document__url")
 
 
+def _rows(indexes: Iterable[int], ids: Iterable[int]) -> QuerySet[Any, Any]:
+    return models.Passage.objects.filter(index__in=indexes, pk__in=ids).values("index", *_OWN, *_BORROWED)
+
+
 class PostgresCorpus:
     """Made anew for each run, so that what it remembers is never stale.
 
@@ -35,6 +40,10 @@ class PostgresCorpus:
         self._index, self.hidden = index, hidden
         self._holding: dict[str, int] = {}
         self._passages: dict[int, Passage] = {}
+
+    @property
+    def index(self) -> Index:
+        return self._index
 
     @property
     def encoder(self) -> str:
@@ -75,15 +84,21 @@ class PostgresCorpus:
         return colbert.vectors(self._index, passages)
 
     def passages(self, ids: Sequence[int]) -> list[Passage]:
-        cached = self._passages
-        lacking = set(ids) - cached.keys()
-        for row in self._index.passages.filter(pk__in=lacking).values(*_OWN, *_BORROWED) if lacking else ():
-            if row["document"] in self.hidden:
+        return self.passages_among([self], ids)
+
+    @staticmethod
+    def passages_among(corpora: Sequence["PostgresCorpus"], ids: Sequence[int]) -> list[Passage]:
+        """In one query, if none of the corpora remembers them."""
+        found = {pk: corpus._passages[pk] for corpus in corpora for pk in ids if pk in corpus._passages}
+        by_index, lacking = {corpus.index.pk: corpus for corpus in corpora}, set(ids) - found.keys()
+        for row in _rows(by_index, lacking) if lacking else ():
+            corpus = by_index[row.pop("index")]
+            if row["document"] in corpus.hidden:
                 continue
             fields = {name.removeprefix("document__"): value for name, value in row.items()}
             parts = tuple(Part(*part) for part in fields.pop("parts"))
-            cached[fields["id"]] = Passage(**fields, parts=parts, page=parts[0].page)
-        return [cached[pk] for pk in ids if pk in cached]
+            found[row["id"]] = corpus._passages[row["id"]] = Passage(**fields, parts=parts, page=parts[0].page)
+        return [found[pk] for pk in ids if pk in found]
 
     def successor(self, document: int, text: str) -> int | None:
         alias = PassageAlias.objects.filter(document=document, former=text).first()

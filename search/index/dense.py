@@ -62,8 +62,16 @@ def similarities(index: Index, vector: Floats, passages: Sequence[int]) -> dict[
 
 
 def vectors(index: Index, passages: Sequence[int]) -> dict[int, Floats]:
+    return vectors_among([index], passages)
+
+
+def vectors_among(indexes: Sequence[Index], passages: Sequence[int]) -> dict[int, Floats]:
+    if not indexes:
+        return {}
     statement = "SELECT passage, halfvec_send(embedding) FROM {vectors} WHERE passage = ANY(%(passages)s)"
-    rows = tables.execute(index, statement, {"passages": list(passages)})
+    with connection.cursor() as cursor:
+        union = " UNION ALL ".join(tables.sql(index, statement) for index in indexes)
+        rows = cursor.execute(union, {"passages": list(passages)}).fetchall()
     return {pk: HalfVector.from_binary(data).to_numpy().astype(np.float32) for pk, data in rows}
 
 

@@ -9,7 +9,7 @@ from search.core.layout import Part
 from search.core.passage import Passage
 from search.core.question import Filters
 from search.core.vectors import Floats
-from search.index import keyword
+from search.index import dense, keyword
 from search.index.corpus import PostgresCorpus
 
 
@@ -23,7 +23,6 @@ class PooledCorpus:
     def __init__(self, searched: Sequence[PostgresCorpus], counted: Sequence[PostgresCorpus], encoder: str) -> None:
         self._searched, self._counted = searched, counted
         self._comparable = [corpus for corpus in searched if corpus.encoder == encoder]
-        self._passages: dict[int, Passage] = {}
 
     def idf(self, terms: Sequence[str]) -> dict[str, float]:
         holding = Counter[str]()
@@ -48,16 +47,13 @@ class PooledCorpus:
 
     def vectors(self, passages: Sequence[int]) -> dict[int, Floats]:
         """Each by the encoder of its own index."""
-        return {pk: vector for corpus in self._searched for pk, vector in corpus.vectors(passages).items()}
+        return dense.vectors_among([corpus.index for corpus in self._searched], passages)
 
     def token_vectors(self, passages: Sequence[int]) -> dict[int, Floats]:
         return {pk: vectors for corpus in self._searched for pk, vectors in corpus.token_vectors(passages).items()}
 
     def passages(self, ids: Sequence[int]) -> list[Passage]:
-        for corpus in self._searched:
-            lacking = [pk for pk in ids if pk not in self._passages]
-            self._passages |= {passage.id: passage for passage in corpus.passages(lacking)}
-        return [self._passages[pk] for pk in ids if pk in self._passages]
+        return PostgresCorpus.passages_among(self._searched, ids)
 
     def successor(self, document: int, text: str) -> int | None:
         return next(filter(None, (corpus.successor(document, text) for corpus in self._searched)), None)

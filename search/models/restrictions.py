@@ -1,6 +1,7 @@
 """Document ACLs: documents that only some of a collection's readers may see."""
 
-from collections.abc import Iterable, Set
+from collections import defaultdict
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass
 
 from django.conf import settings
@@ -114,14 +115,21 @@ def annotate_restricted(documents: models.QuerySet[Document], collection: Collec
 
 def denied_names(user_id: int | None, collection_id: int) -> Cover:
     """What a user, or a visitor, may not see. Owners see everything; others must pass each restriction on a name."""
-    restrictions = Restriction.objects.filter(collection=collection_id)
+    return _denied_in_each(user_id, [collection_id]).get(collection_id, Cover())
+
+
+def _denied_in_each(user_id: int | None, collections: Sequence[int]) -> dict[int, Cover]:
+    """For those of the collections that keep something from them."""
+    restrictions = Restriction.objects.filter(collection__in=collections)
     if not restrictions.exists():
-        return Cover()
-    if user_id is None:
-        return Cover.from_restrictions(restrictions)
-    if Collection.objects.filter(held_by(user_id, Role.OWNER), pk=collection_id).exists():
-        return Cover()
-    return Cover.from_restrictions(restrictions.exclude(users=user_id).exclude(groups__user=user_id))
+        return {}
+    if user_id is not None:
+        owned = Collection.objects.filter(held_by(user_id, Role.OWNER))
+        restrictions = restrictions.exclude(collection__in=owned).exclude(users=user_id).exclude(groups__user=user_id)
+    named = defaultdict[int, list[tuple[str, bool]]](list)
+    for collection_id, source, is_prefix in restrictions.order_by().values_list("collection", "source", "prefix"):
+        named[collection_id].append((source, is_prefix))
+    return {collection_id: Cover.from_names(names) for collection_id, names in named.items()}
 
 
 def hidden_from(user_id: int | None, collection_id: int, among: Set[int] | None = None) -> frozenset[int]:
@@ -129,6 +137,17 @@ def hidden_from(user_id: int | None, collection_id: int, among: Set[int] | None 
     unseen = denied_names(user_id, collection_id).rows | Q(withdrawn__isnull=False)
     hidden = Document.objects.filter(unseen, collection=collection_id).values_list("pk", flat=True)
     return frozenset(hidden if among is None else hidden.filter(pk__in=among))
+
+
+def hidden_in_each(user_id: int | None, collections: Sequence[int]) -> dict[int, frozenset[int]]:
+    """`hidden_from` for several collections, in as many queries as for one."""
+    unseen = Q(withdrawn__isnull=False)
+    for collection_id, cover in _denied_in_each(user_id, collections).items():
+        unseen |= Q(cover.rows, collection=collection_id)
+    hidden: dict[int, set[int]] = {collection_id: set() for collection_id in collections}
+    for pk, home in Document.objects.filter(unseen, collection__in=collections).values_list("pk", "collection"):
+        hidden[home].add(pk)
+    return {collection_id: frozenset(documents) for collection_id, documents in hidden.items()}
 
 
 def restricted_among(collection_id: int, documents: Set[int]) -> set[int]:

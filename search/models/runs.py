@@ -12,7 +12,7 @@ from search.core.question import Filters, Style
 from search.core.record import Record
 from search.models.collections import Collection, readable_by
 from search.models.documents import Document
-from search.models.restrictions import hidden_from
+from search.models.restrictions import hidden_from, hidden_in_each
 
 _RECORD = TypeAdapter(Record)
 _FILTERS = TypeAdapter(Filters)
@@ -65,6 +65,7 @@ class Run(models.Model):
 
     _decoded: tuple[object, Record] | None = None  # the record, and the JSON that it stands for
     _homes: tuple[object, dict[int, int]] | None = None
+    _searched: tuple[int | None, list[Collection]] | None = None  # with the reader that it is for
 
     class Meta:
         ordering = ["-created"]
@@ -95,7 +96,7 @@ class Run(models.Model):
     def hidden_among(self, readable: list[int]) -> frozenset[int]:
         """Of a federated run whose reader may search only those collections."""
         closed = frozenset(document for document, home in self.homes.items() if home not in readable)
-        return closed.union(*(hidden_from(self.reader, pk) for pk in readable))
+        return closed.union(*hidden_in_each(self.reader, readable).values())
 
     @property
     def is_federated(self) -> bool:
@@ -107,12 +108,17 @@ class Run(models.Model):
 
     @property
     def searched(self) -> list[Collection]:
-        """Those of its collections that its reader may search now."""
+        """Those of its collections that its reader may search. They are remembered until `forget_searched`."""
         if not self.is_federated:
             return [self.collection]
-        return list(
-            Collection.objects.filter(readable_by(self.reader), pk__in=self.collections).select_related("owner")
-        )
+        if self._searched is None or self._searched[0] != self.reader:
+            readable = Collection.objects.filter(readable_by(self.reader), pk__in=self.collections)
+            self._searched = self.reader, list(readable.select_related("owner"))
+        return self._searched[1]
+
+    def forget_searched(self) -> None:
+        """Before a check of access, since a role may have been lost meanwhile."""
+        self._searched = None
 
     @property
     def homes(self) -> dict[int, int]:

@@ -10,6 +10,7 @@ from search.index import choice
 from search.index.corpus import PostgresCorpus
 from search.inference import store
 from search.inference.cache import CachedReranker
+from search.inference.chat.server import Server
 from search.models import Collection, Index, Run
 from search.pipeline.calibration import Calibration
 from search.pipeline.experimental.local_answerer import Generator
@@ -34,18 +35,26 @@ def build_pipeline(run: Run, index: Index, preview: bool = False, given: Resourc
 
 def run_resources(run: Run, index: Index) -> Resources:
     """What a run may draw on: the documents that its reader may see, the caches, and each plug-in's changes."""
-    available = replace(
-        resources(index, run.hidden),
-        reranker=partial(cached_reranker, index.reranker),
-        cache_key=(index.pk, index.version, hash(run.hidden)),
-    )
+    available = cached_resources(index, run.hidden, language_model.connected())
     for plugin in plugins.installed():
         available = plugin.extend_resources(run, index, available)
     return available
 
 
+def cached_resources(index: Index, hidden: frozenset[int], server: Server | None) -> Resources:
+    return replace(
+        _resources(index, hidden, server),
+        reranker=partial(cached_reranker, index.reranker),
+        cache_key=(index.pk, index.version, hash(hidden)),
+    )
+
+
 def resources(index: Index, hidden: frozenset[int] = frozenset()) -> Resources:
     """Whatever shows passages to a person must give the documents that are `hidden` from them."""
+    return _resources(index, hidden, language_model.connected())
+
+
+def _resources(index: Index, hidden: frozenset[int], server: Server | None) -> Resources:
     return Resources(
         corpus=PostgresCorpus(index, hidden),
         encoder=cache(partial(store.encoder, index.encoder)),
@@ -53,7 +62,7 @@ def resources(index: Index, hidden: frozenset[int] = frozenset()) -> Resources:
         entailment=partial(store.entailment, choice.entailment_for(index.reranker)),
         colbert=cache(partial(store.colbert, index.colbert)) if index.colbert else None,
         calibration=Calibration(**index.calibration),
-        server=language_model.connected(),
+        server=server,
     )
 
 

@@ -227,5 +227,6 @@ def _save(run: Run, record: Record, status: Run.Status) -> bool:
 
 def _file_under_leader(run: Run) -> None:
     """Unless its asker has lost that collection meanwhile, and would lose the whole run with it."""
+    run.forget_searched()
     readable, leader = run.searched, routing.leader(run)
     run.collection = min(readable, key=lambda collection: collection.pk != leader, default=run.collection)

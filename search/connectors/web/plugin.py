@@ -1,6 +1,6 @@
 """The web search plug-in: an evidence stage that asks the web too."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
@@ -17,7 +17,7 @@ from search.messages import gettext_noop as _
 from search.models import Collection, Index, Run
 from search.pipeline.resources import Resources
 from search.pipeline.runner import Pipeline
-from search.plugins import BuildContext, Plugin
+from search.plugins import BuildContext, MemberContext, Plugin
 from search.text.terms import terms
 
 MOST_QUERIES = 3
@@ -30,6 +30,16 @@ class WebSearchPlugin(Plugin):
         if not (results.is_on(run.collection) or run.collection.web_results.exists()):
             return resources
         return replace(resources, corpus=GrowingCorpus(index, run.hidden | results.hidden_in(run)), cache_key=())
+
+    def member_resources(self, members: Sequence[MemberContext]) -> list[Resources]:
+        """Most collections have nothing to do with the web."""
+        concerned = results.concerning([each.run.collection_id for each in members])
+        return [
+            self.extend_resources(each.run, each.index, each.resources)
+            if each.run.collection_id in concerned
+            else each.resources
+            for each in members
+        ]
 
     def extend_pipeline(self, context: BuildContext, pipeline: Pipeline) -> Pipeline:
         run, corpus = context.run, context.resources.corpus

@@ -29,6 +29,14 @@ def is_on(collection: Collection) -> bool:
     return bool(settings.WHETSTONE_SEARXNG_URL) and WebSearch.objects.filter(collection=collection).exists()
 
 
+def concerning(collections: Sequence[int]) -> set[int]:
+    """Those of them that have web search, or results of it."""
+    searches, results = (model.objects.filter(collection=OuterRef("pk")) for model in (WebSearch, WebResult))
+    return set(
+        Collection.objects.filter(Exists(searches) | Exists(results), pk__in=collections).values_list("pk", flat=True)
+    )
+
+
 def add(index: Index, results: Sequence[Result]) -> set[int]:
     """Their documents. An excerpt is never changed, so that what has quoted or judged it stays true."""
     if not results:

@@ -1,7 +1,7 @@
 """The collections that a federated run searches, each with its own index, restrictions, release and models."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from uuid import UUID, uuid5
 
@@ -11,10 +11,11 @@ from search.index.corpus import PostgresCorpus
 from search.index.pooled import PooledCorpus
 from search.inference.remote_encoder import is_remote
 from search.models import Collection, Document, Index, Run
-from search.models.restrictions import hidden_from
+from search.models.restrictions import hidden_in_each
 from search.pipeline.registry import Methods
 from search.pipeline.resources import Resources
-from search.runs.assembly import run_resources
+from search.runs import language_model
+from search.runs.assembly import cached_resources
 
 
 def local_id(federated: UUID | str, collection_id: int) -> UUID:
@@ -30,18 +31,6 @@ class Member:
     resources: Resources  # as for a search of this collection alone
     trained: Resources  # the same, with what its release and its feedback add to finding evidence
 
-    @classmethod
-    def of(cls, federated: Run, collection: Collection, index: Index) -> "Member":
-        shared = ("user_id", "visitor", "parent", "question", "depth", "limit", "filter_data", "style_data")
-        run = Run(collection=collection, learn=False, **{name: getattr(federated, name) for name in shared})
-        run.pk, run.family = local_id(federated.pk, collection.pk), local_id(federated.family, collection.pk)
-        run.reader, run.hidden = federated.reader, hidden_from(federated.reader, collection.pk)
-        run.record = federated.record
-        resources = trained = run_resources(run, index)
-        for plugin in plugins.installed():
-            trained = plugin.evidence_resources(run, index, trained)
-        return cls(run, index, Methods.named(collection.methods), resources, trained)
-
     @property
     def corpus(self) -> PostgresCorpus:
         assert isinstance(self.resources.corpus, PostgresCorpus)
@@ -55,6 +44,40 @@ class Member:
     def may_encode(self, encoders: Iterable[str]) -> bool:
         """Whether text of collections with those encoders may go to its own. A server gets none that it lacks."""
         return not self.is_remote or set(encoders) <= {self.index.encoder}
+
+
+def load_members(federated: Run, indexes: Mapping[Collection, Index]) -> list[Member]:
+    """In the same number of queries, however many they are."""
+    hidden, server = hidden_in_each(federated.reader, [each.pk for each in indexes]), language_model.connected()
+    plain = [
+        plugins.MemberContext(
+            _local_run(federated, collection, hidden[collection.pk]),
+            index,
+            cached_resources(index, hidden[collection.pk], server),
+        )
+        for collection, index in indexes.items()
+    ]
+    for plugin in plugins.installed():
+        plain = _with_resources(plain, plugin.member_resources(plain))
+    trained = plain
+    for plugin in plugins.installed():
+        trained = _with_resources(trained, plugin.evidence_resources(trained))
+    return [
+        Member(each.run, each.index, Methods.named(each.run.collection.methods), each.resources, taught.resources)
+        for each, taught in zip(plain, trained, strict=True)
+    ]
+
+
+def _local_run(federated: Run, collection: Collection, hidden: frozenset[int]) -> Run:
+    shared = ("user_id", "visitor", "parent", "question", "depth", "limit", "filter_data", "style_data")
+    run = Run(collection=collection, learn=False, **{name: getattr(federated, name) for name in shared})
+    run.pk, run.family = local_id(federated.pk, collection.pk), local_id(federated.family, collection.pk)
+    run.reader, run.hidden, run.record = federated.reader, hidden, federated.record
+    return run
+
+
+def _with_resources(members: list[plugins.MemberContext], resources: list[Resources]) -> list[plugins.MemberContext]:
+    return [replace(member, resources=own) for member, own in zip(members, resources, strict=True)]
 
 
 class Members:

@@ -8,13 +8,13 @@ from search.core.question import Question
 from search.core.record import Record
 from search.messages import Message, Problem
 from search.messages import gettext_noop as _
-from search.models import Run
+from search.models import Index, Run
 from search.pipeline.edits import apply_verified
 from search.pipeline.registry import Methods
 from search.pipeline.runner import Pipeline
 from search.runs import assembly
 from search.runs.federation.evidence import evidence_stage
-from search.runs.federation.members import Member, Members
+from search.runs.federation.members import Member, Members, load_members
 
 RELEASE = "federated"
 _SKIPPED = Message(_("A collection was not searched, because its models could not be loaded."))
@@ -69,12 +69,16 @@ class _FederatedPipeline(Pipeline):
 
 def members_of(run: Run) -> Members:
     """Those of its collections that its reader may search now, and that have something to search."""
-    members = []
+    live = {
+        index.collection_id: index
+        for index in Index.objects.filter(collection__in=run.searched, state=Index.State.LIVE)
+    }
+    indexes = {}
     for collection in run.searched:
-        index = collection.live_index()
+        index = live.get(collection.pk)
         if index and (index.passage_count or (run.web and plugins.adds_documents(collection))):
-            members.append(Member.of(run, collection, index))
-    return Members(members)
+            index.collection, indexes[collection] = collection, index
+    return Members(load_members(run, indexes))
 
 
 def build_pipeline(run: Run, preview: bool = False) -> Pipeline | None:
