@@ -17,14 +17,14 @@ EACH = 7
 def test_a_further_collection_costs_only_its_own_search(rita, make_collection, api_as):
     hers, counts = api_as(rita), []
     ask_all(hers, "When did the Oslo office open?")
-    for batch, question in enumerate((HOLIDAY, HOLIDAY.lower())):
+    for batch in range(2):
         for number in range(3):
             further = make_collection([{"source": "a", "text": "Some text about boats."}], slug=f"c{batch}{number}")
             further.memberships.create(user=rita)
             further.consents.create(user=rita)
             restrict(further, "elsewhere", Audience())
         with CaptureQueriesContext(connection) as queries:
-            assert len(ask_all(hers, question)["collections"]) == 5 + 3 * batch
+            assert len(ask_all(hers, HOLIDAY, learn=False)["collections"]) == 5 + 3 * batch
         counts.append(len(queries))
     assert 0 < counts[1] - counts[0] <= 3 * EACH
 
