@@ -44,7 +44,7 @@ def held(user: Viewer) -> QuerySet[Collection]:
     """Those of which they are a member, but for the manual."""
     if not (isinstance(user, User) and user.is_active):
         return Collection.objects.none()
-    return Collection.objects.filter(held_by(user.pk, Role.READER)).exclude(slug=MANUAL, public=True)
+    return Collection.objects.filter(held_by(user.pk, Role.READER)).exclude(slug=MANUAL)
 
 
 def held_collection(user: Viewer, slug: str) -> Collection:
