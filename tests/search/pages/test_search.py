@@ -9,7 +9,7 @@ from search.models import Run
 
 
 def test_home_opens_the_collection_last_used(olive, owner):
-    actions.create(owner, "manual", public=True)
+    actions.create(owner, "manual")
     assert olive.get("/").context["collection"].slug == "notes"
     assert "What is a private search?" in olive.get("/c/manual/").text
     assert olive.get("/").context["collection"].slug == "manual"
