@@ -5,12 +5,12 @@ import time
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import cast, get_args
-
-import ir_measures
 
 from search.core.question import Depth, Question
 from search.core.record import Record
+from search.evaluation import measures
 from search.evaluation.beir import Query
 from search.inference import cache
 from search.models import Index
@@ -18,7 +18,11 @@ from search.pipeline.registry import Methods
 from search.runs.assembly import generator, resources
 from search.text.language import width
 
-MEASURES = {"nDCG@10": ir_measures.nDCG @ 10, "Recall@5": ir_measures.R @ 5, "MRR@10": ir_measures.RR @ 10}
+MEASURES = {
+    "nDCG@10": partial(measures.ndcg, depth=10),
+    "Recall@5": partial(measures.recall, depth=5),
+    "MRR@10": partial(measures.reciprocal_rank, depth=10),
+}
 _PASSAGES = 50
 _OPENING_WIDTH = 500
 
@@ -76,13 +80,10 @@ def evaluate(index: Index, configuration: Configuration, queries: Iterable[Query
 
 
 def ranking_scores(queries: Sequence[Query], rankings: dict[str, list[str]]) -> dict[str, list[float]]:
-    labels = {query.id: query.grades for query in queries}
-    run = {query: {source: -float(rank) for rank, source in enumerate(sources)} for query, sources in rankings.items()}
-    measured = {
-        (metric.measure, metric.query_id): metric.value
-        for metric in ir_measures.iter_calc(MEASURES.values(), labels, run)
+    return {
+        name: [measure(rankings.get(query.id, []), query.grades) for query in queries]
+        for name, measure in MEASURES.items()
     }
-    return {name: [measured.get((measure, query.id), 0.0) for query in queries] for name, measure in MEASURES.items()}
 
 
 def holds_answer(record: Record, answers: Sequence[str]) -> bool:
