@@ -62,6 +62,7 @@ class Fp32Corpus(PostgresCorpus):
 class Fp32Models:
     def __init__(self, stock: Stock, multilingual: bool) -> None:
         self._stock, self.multilingual = stock, multilingual
+        self.name = "stock fp32"  # which keeps its vectors apart in the cache
         self._logits: dict[tuple[str, str], float] = {}
 
     def reads(self, text: str) -> bool:
