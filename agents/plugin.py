@@ -53,9 +53,6 @@ class AgentsPlugin(plugins.Plugin):
     def habits(self, user: User | AnonymousUser) -> plugins.Habits:
         return serving.habits(_profile(user.pk))
 
-    def pending(self, collection: Collection) -> int:
-        return queue.waiting().filter(collection=collection).count()
-
     def recommend(self, listing: Listing) -> Message | None:
         return recommending.reason(listing)
 

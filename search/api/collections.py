@@ -41,7 +41,7 @@ class CollectionSummary(NewCollection):
 class CollectionDetail(CollectionSummary):
     documents = serializers.IntegerField(source="progress.documents")
     passages = serializers.IntegerField(source="progress.passages")
-    pending = serializers.IntegerField(help_text="Jobs of any kind that are due or running.")
+    pending = serializers.IntegerField(help_text="Jobs that are due or running, apart from agents' reviews.")
     failed = serializers.IntegerField(source="progress.failed", help_text="Documents that could not be added.")
     stalled = serializers.CharField(
         source="progress.stalled", allow_blank=True, help_text="Why indexing waits for the embedding server."

@@ -26,7 +26,7 @@ def misled(api, town):
 
 def test_labels_follow_the_signals_are_an_agents_and_yield_to_a_persons(towns, api, api_as, member):
     run = run_of(api, about("Aldby"))
-    assert api.get("/api/v1/collections/notes/").json()["pending"] == 1
+    assert api.get("/api/v1/collections/notes/").json()["pending"] == 0
     assert reviewed(api, run)["outcome"] == "labelled" and labels()["gossip/Aldby"] == 2
     read(api, run, "gossip/Aldby", 0), read(api, run, "register/Aldby", 200)
     assert reviewed(api, run)["proposals"] == []  # it only observes
