@@ -93,6 +93,7 @@ def _slots_by_rule(question: str, texts: Sequence[str], names: Sequence[Span]) -
     """Names first. Words that every search repeats, as “price” in a comparison, say what the template is for.
 
     So do the words of a search to which the author added their own: those would not suit other words.
+    If nothing else varies, though, what all the searches repeat is their subject.
     """
     asked, shared = patterns.words(question), []
     free = [None if any(start <= word.start < end for start, end in names) else word.key for word in asked]
@@ -111,6 +112,8 @@ def _slots_by_rule(question: str, texts: Sequence[str], names: Sequence[Span]) -
         if len(texts) > 1 or not repeated
         else []
     )
+    if not (repeated or varying):
+        varying = shared
     return [*repeated, *sorted(varying, key=lambda span: span[0] - span[1]), *names]
 
 

@@ -80,3 +80,9 @@ CORRECTIONS = st.builds(made, WORDS.map(" ".join), WORDS.map(" ".join))
 def test_whatever_the_words_a_template_has_steps_and_no_question_word_for_word(first, second):
     if spec := generalize(first, second):
         assert spec.steps and all("{" in pattern for pattern in spec.patterns)
+
+
+def test_questions_of_two_forms_share_the_searches_about_their_subjects():
+    first = made("What should I know before taking parental leave?", "who gets parental leave", "parental leave form")
+    second = made("tell me the basics of advanced sick pay", "who gets advanced sick pay", "advanced sick pay form")
+    assert generalize(first, second).searches == ["who gets {a}", "{a} form"]

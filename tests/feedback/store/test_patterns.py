@@ -100,3 +100,15 @@ def test_no_word_of_a_slot_stays_behind_in_the_searches():
         "What is the main port of the state where Acme is?", ["Acme state", "main port of the state #1"]
     )
     assert "state" in pattern
+
+
+@pytest.mark.parametrize(
+    ("question", "subject", "searches"),
+    [
+        ("tell me the basics of {a}", "advanced sick leave", ["Who is eligible for {a}", "How do I request {a}"]),
+        ("去{a}出差要注意什么？", "北京", ["{a}住宿标准", "{a}餐补", "{a}行政联系人"]),
+    ],
+)
+def test_the_subject_that_every_search_repeats_becomes_a_slot(question, subject, searches):
+    pattern, texts = extract_slots(question.format(a=subject), [text.format(a=subject) for text in searches])
+    assert (pattern.replace("{A}", "{a}"), [text.replace("{A}", "{a}") for text in texts]) == (question, searches)
