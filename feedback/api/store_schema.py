@@ -141,7 +141,7 @@ class Hiding(Strict):
 
 
 class TemplateRemoval(s.Serializer[Any]):
-    title = s.CharField()
+    title = s.CharField(allow_blank=True, help_text="Blank if you could no longer see the template.")
     copy = s.IntegerField(source="copy_id", allow_null=True, help_text="Your own copy, installed as the template was.")
     refunded = s.BooleanField()
 

@@ -113,9 +113,8 @@ class Offers(APIView):
     def get(self, request: Request, id: UUID) -> Response:
         """Up to three templates that fit the run's question, and would improve its answer."""
         user, run = current_user(request), access.run(request.user, id)
-        if matched := offers.matching_offers(user, run):
-            count_request(Asker(user))
-        offered = offers.select_offers(user, run, matched)
+        offers.count_request(user)
+        offered = offers.select_offers(user, run, offers.matching_offers(user, run))
         return Response(schema.TemplateOffer(offered, many=True).data)
 
 
@@ -125,7 +124,6 @@ class Application(APIView):
     @extend_schema(responses={(200, "application/json"): schema.TemplatePreview})
     def get(self, request: Request, id: UUID, template: int) -> Response:
         """What the template would make of the run. Nothing is stored. Parameters such as `slots.A` fill its slots."""
-        count_request(Asker(request.user))
         listing, run = queries.listing(current_user(request), template), access.run(request.user, id)
         offer = usage.require_offer(listing, run, template_spec.slots_among(request.query_params.dict()) or None)
         return Response(schema.TemplatePreview(offer).data)

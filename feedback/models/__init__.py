@@ -9,6 +9,7 @@ from feedback.models.releases import Nudge, Release, TeamAssignment, Training, T
 from feedback.models.store import (
     Complaint,
     Exposure,
+    HiddenReview,
     Install,
     PatternKey,
     PatternVector,
@@ -34,6 +35,7 @@ __all__ = [
     "Fix",
     "FixSource",
     "GlossaryEntry",
+    "HiddenReview",
     "InboxEntry",
     "InboxItem",
     "InboxSettlement",

@@ -1,6 +1,6 @@
 """Templates, and what people have done with them."""
 
-from typing import Any
+from typing import Any, Self
 
 from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
@@ -77,8 +77,22 @@ class Version(models.Model):
         return _BLUEPRINT.validate_python(self.data)
 
 
+class PatternKeyQuerySet(models.QuerySet["PatternKey"]):
+    def patterns(self) -> Self:
+        """Those that authors wrote, which whoever sees the version may read."""
+        return self.filter(event=None)
+
+    def examples(self) -> Self:
+        """From people's questions, and never shown: the one that a template was saved from, and its wordings."""
+        return self.filter(event__isnull=False)
+
+    def wordings(self) -> Self:
+        """The examples that were learned from uses."""
+        return self.filter(use__isnull=False)
+
+
 class PatternKey(models.Model):
-    """One pattern of a version, as it is looked up. With an event, it is an example, which nobody is shown."""
+    """A pattern of a version, or an example of it, as it is looked up."""
 
     version = models.ForeignKey(Version, models.CASCADE, related_name="+")
     event = models.ForeignKey("Event", models.CASCADE, null=True, related_name="+")
@@ -88,6 +102,8 @@ class PatternKey(models.Model):
     chinese = models.BooleanField(db_default=False)
     anchor = models.TextField(db_index=True)
     keys = ArrayField(models.TextField())
+
+    objects = PatternKeyQuerySet.as_manager()
 
     class Meta:
         db_table = "feedback_cue"
@@ -146,6 +162,15 @@ class Review(TemplateInteraction):
     hidden = models.BooleanField(default=False)
 
 
+class HiddenReview(TemplateInteraction):
+    """What is left of a hidden review once its author has written another, so that its words cannot come back."""
+
+    digest = models.CharField(max_length=64)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["template", "user", "digest"], name="one_hidden_review_a_text")]
+
+
 class Use(TemplateInteraction):
     """It holds no words of the question, and outlives the run."""
 
@@ -194,7 +219,7 @@ class RemovalNotice(models.Model):
     """Tells someone that a template of theirs went with its author's account. It is deleted once they have read it."""
 
     user = models.ForeignKey(_USER, models.CASCADE, related_name="+")
-    title = models.TextField()
+    title = models.TextField(blank=True)  # blank if they could no longer see the template
     copy = models.ForeignKey(Template, models.CASCADE, null=True, related_name="+")  # that they keep
     refunded = models.BooleanField(default=False)
     created = models.DateTimeField(auto_now_add=True)

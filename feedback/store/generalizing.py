@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from string import ascii_lowercase
 
-from feedback.schemas.patterns import SLOT
+from feedback.schemas.patterns import SLOT, words
 from feedback.schemas.template_spec import (
     MOST_SLOTS,
     MOST_STEPS,
@@ -18,10 +18,9 @@ from feedback.schemas.template_spec import (
 )
 from feedback.store import slots
 from feedback.store.drafting import Corrections
-from search.text.language import UNSPACED
 from search.text.terms import content_terms
 
-_WORD = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+(?:[-./][^\W{UNSPACED}]+)*")
+_MARK = re.compile(r"(\{\w+\}|#[0-9]+)")  # a slot, or the answer to a search
 
 
 @dataclass(frozen=True)
@@ -32,7 +31,7 @@ class _Slotted:
 
 def generalize(first: Corrections, second: Corrections) -> TemplateSpec | None:
     """None unless two different questions were corrected in the same way. It has no title yet."""
-    if _words(first.question) == _words(second.question):
+    if _keys(first.question) == _keys(second.question):
         return None
     if max(len(first.question), len(second.question)) > PATTERN_CHARS:
         return None
@@ -58,7 +57,7 @@ def _slottings(first: Corrections, second: Corrections) -> Iterator[tuple[_Slott
 
 def _anti_unify(first: Corrections, second: Corrections) -> tuple[_Slotted, _Slotted] | None:
     """A slot for each stretch in which the questions differ (Plotkin's least general generalisation, over words)."""
-    matcher = SequenceMatcher(None, _words(first.question), _words(second.question), autojunk=False)
+    matcher = SequenceMatcher(None, _keys(first.question), _keys(second.question), autojunk=False)
     changes = [change for change in matcher.get_opcodes() if change[0] != "equal"]
     kept = sum(block.size for block in matcher.get_matching_blocks())
     if kept < 2 or len(changes) > MOST_SLOTS or any(change[0] != "replace" for change in changes):
@@ -77,8 +76,8 @@ def _anti_unify(first: Corrections, second: Corrections) -> tuple[_Slotted, _Slo
 
 def _span(question: str, first: int, end: int) -> slots.Span:
     """The characters of that range of words."""
-    words = list(_WORD.finditer(question))
-    return words[first].start(), words[end - 1].end()
+    found = words(question)
+    return found[first].start, found[end - 1].end
 
 
 def _is_name(question: str, start: int, end: int) -> bool:
@@ -95,7 +94,7 @@ def _merge(first: Corrections, ours: _Slotted, second: Corrections, theirs: _Slo
     if not (steps and SLOT.search(ours.pattern) and SLOT.search(theirs.pattern)):
         return None
     if has_slots(steps):  # the same slots' words in another sentence are one question, asked twice
-        is_general = [*map(_words, first.texts)] != [*map(_words, second.texts)]
+        is_general = [*map(_keys, first.texts)] != [*map(_keys, second.texts)]
     else:  # nothing ties the steps to the questions, so these must be of one form that says something
         is_general = is_one_form and bool(content_terms(SLOT.sub(" ", ours.pattern)))
     patterns = (ours.pattern,) if is_one_form else (ours.pattern, theirs.pattern)
@@ -112,9 +111,10 @@ def _folded(plan: Sequence[Step]) -> list[tuple[str, list[str]]]:
 
 
 def _form(text: str) -> list[str]:
-    """Its words and slots, whatever their case and the punctuation."""
-    return re.findall(rf"\{{\w+\}}|#[0-9]+|{_WORD.pattern}", text.casefold())
+    """Its words and slots, as patterns compare them."""
+    pieces = enumerate(_MARK.split(text))
+    return [part for at, piece in pieces for part in ([piece.casefold()] if at % 2 else _keys(piece))]
 
 
-def _words(text: str) -> list[str]:
-    return [word.casefold() for word in _WORD.findall(re.sub("[{}]", "", text))]
+def _keys(text: str) -> list[str]:
+    return [word.key for word in words(re.sub("[{}]", "", text))]

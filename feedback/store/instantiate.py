@@ -1,7 +1,7 @@
 """Template instantiation: fill a template's slots, and turn its steps into the edits of one run."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from feedback.schemas.patterns import WHOLE, fill
@@ -11,7 +11,7 @@ from search.core import edits as v
 from search.index.corpus import PostgresCorpus
 from search.messages import Message
 from search.messages import gettext_noop as _
-from search.models import Run
+from search.models import Collection, Document, Run
 from search.runs.editing import validate_edits
 
 _GONE = _("Step %(n)s of the template was skipped: its passage is no longer in this collection.")
@@ -25,8 +25,10 @@ class Instantiation:
     skipped: list[Message]
 
 
-def instantiate_template(spec: TemplateSpec, slots: Mapping[str, str], run: Run) -> Instantiation:
+def instantiate_template(spec: TemplateSpec, slots: Mapping[str, str], run: Run, origin: int | None) -> Instantiation:
+    """Its sources are looked for in the collection that it was made in or, if that is not searched, in all that are."""
     assert run.record.plan
+    homes = [each for each in run.searched if each.pk == origin] or run.searched
     slots = {**slots, WHOLE: run.record.plan.standalone}
     fit = Instantiation([], [])
 
@@ -43,9 +45,9 @@ def instantiate_template(spec: TemplateSpec, slots: Mapping[str, str], run: Run)
         take(1, *plan)
     for number, step in enumerate(spec.others, len(spec.searches) + 1):
         step = step | {field: fill(step[field], slots) for field in SLOTTED if field in step}
-        if "passage" in step and not (step := step | {"passage": _passage(run, **step["passage"])})["passage"]:
+        if "passage" in step and not (step := step | {"passage": _passage(run, homes, **step["passage"])})["passage"]:
             fit.skipped.append(Message(_GONE, {"n": number}))
-        elif (here := _with_sources_here(step, run)) is None:
+        elif (here := _with_sources_here(step, run, homes)) is None:
             fit.skipped.append(Message(_NO_SOURCES, {"n": number}))
         else:
             take(number, here)
@@ -82,21 +84,24 @@ def _plan(searches: list[str], slots: Mapping[str, str], run: Run) -> Iterator[S
     yield from ({"op": "add_subquery", "text": text} for search, text in added if fill(search, slots) not in there)
 
 
-def _with_sources_here(step: Step, run: Run) -> Step | None:
+def _with_sources_here(step: Step, run: Run, homes: Sequence[Collection]) -> Step | None:
     """Another collection's names must not get into this one's runs. None if that leaves nothing to do."""
     here = dict(step)
     for field in filter(step.get, ("sources", "exclude_sources")):
-        here[field] = sorted(_documents_by_source(run, step[field]))
+        here[field] = sorted({document.source for document in _documents(run, homes, step[field])})
         if not here[field]:
             del here[field]
     return here if len(here) > 1 and ("sources" in here) == ("sources" in step) else None
 
 
-def _passage(run: Run, source: str, quote: str) -> int | None:
-    document, index = _documents_by_source(run, [source]).get(source), run.collection.live_index()
-    return PostgresCorpus(index).successor(document, quote) if document and index and quote else None
+def _passage(run: Run, homes: Sequence[Collection], source: str, quote: str) -> int | None:
+    for document in _documents(run, homes, [source]) if quote else ():
+        index = next(each for each in homes if each.pk == document.collection_id).live_index()
+        if index and (passage := PostgresCorpus(index).successor(document.pk, quote)):
+            return passage
+    return None
 
 
-def _documents_by_source(run: Run, sources: list[str]) -> dict[str, int]:
-    rows = run.collection.documents.filter(source__in=sources).values_list("source", "pk")
-    return {source: pk for source, pk in rows if pk not in run.hidden}
+def _documents(run: Run, homes: Sequence[Collection], sources: list[str]) -> list[Document]:
+    named = Document.objects.filter(collection__in=homes, source__in=sources).only("collection", "source")
+    return [document for document in named.order_by("pk") if document.pk not in run.hidden]

@@ -5,9 +5,10 @@ from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
+from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
-from feedback.models import Complaint, Review, Shop, Template
+from feedback.models import Complaint, HiddenReview, Review, Shop, Template
 from feedback.store import benefit
 from feedback.store.queries import Listing
 from search import access
@@ -18,17 +19,18 @@ REVIEW_CHARS, REASON_CHARS = 1_000, 300
 
 @transaction.atomic
 def review(listing: Listing, stars: int, text: str = "") -> None:
-    """It takes the place of the person's earlier one, even if that was hidden, unless it repeats that one."""
+    """It takes the place of the person's earlier one, even if that was hidden, unless it repeats a hidden one."""
     if not listing.may_review:
         raise PermissionDenied(_("Only someone else who has used a template can review it."))
     if not 1 <= stars <= 5:
         raise ValidationError({"stars": _("Give 1 to 5 stars.")})
-    said = {"stars": stars, "text": _text(text, "text", REVIEW_CHARS)}
-    hidden = listing.template.reviews.filter(user=listing.user, hidden=True)
-    if hidden.filter(text__iexact=said["text"]).exists():
+    text, whose = _text(text, "text", REVIEW_CHARS), {"template": listing.template, "user": listing.user}
+    if hidden := Review.objects.filter(**whose, hidden=True).first():
+        HiddenReview.objects.get_or_create(**whose, digest=_digest(hidden.text))
+        hidden.delete()
+    if HiddenReview.objects.filter(**whose, digest=_digest(text)).exists():
         raise ValidationError({"text": _("An operator has hidden your review with these words. Write another.")})
-    hidden.delete()
-    Review.objects.update_or_create(template=listing.template, user=listing.user, defaults=said)
+    Review.objects.update_or_create(**whose, defaults={"stars": stars, "text": text})
     benefit.measure(listing.template.pk)
 
 
@@ -80,6 +82,11 @@ def hide(operator: User, template_id: int, reason: str) -> None:
 def set_prices(operator: User, prices: bool) -> None:
     access.require_operator(operator)
     Shop.objects.update_or_create(pk=1, defaults={"prices": prices})
+
+
+def _digest(text: str) -> str:
+    """The same whatever its case and spacing."""
+    return salted_hmac("hidden review", "".join(text.casefold().split()), algorithm="sha256").hexdigest()
 
 
 def _text(text: str, field: str, most: int, required: bool = False) -> str:

@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import islice
 from typing import Protocol, runtime_checkable
 
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
@@ -22,13 +23,15 @@ from feedback.store.improvement import improvement
 from feedback.store.instantiate import Instantiation, instantiate_template
 from feedback.store.matching.lookup import Lookup
 from feedback.store.queries import Listing
-from search import plugins
+from search import limits, plugins, rates
 from search.core import edits as v
 from search.core.conversation import own_words
 from search.core.record import Record
 from search.index.corpus import PostgresCorpus
+from search.index.pooled import PooledCorpus
+from search.inference.remote_encoder import is_remote
 from search.messages import Message, Problem
-from search.models import Run
+from search.models import Index, Run
 from search.runs import execution
 from search.runs.editing import unsaved_child
 
@@ -63,7 +66,9 @@ class Offer:
     def fit(self) -> Instantiation:
         if not self.is_filled:
             return Instantiation([], [])
-        return instantiate_template(self.listing.redacted_spec(), self.slots, self.run)
+        return instantiate_template(
+            self.listing.redacted_spec(), self.slots, self.run, self.listing.template.collection_id
+        )
 
     @cached_property
     def preview(self) -> Record | None:
@@ -76,9 +81,9 @@ class Offer:
     @cached_property
     def improvement(self) -> Message | None:
         """How the answer would be better, if it likely would."""
-        if not (self.preview and (index := self.run.collection.live_index())):
+        if not (self.preview and (corpora := [PostgresCorpus(each, self.run.hidden) for each in _indexes(self.run)])):
             return None
-        return improvement(self.run.record, self.preview, PostgresCorpus(index, self.run.hidden))
+        return improvement(self.run.record, self.preview, PooledCorpus(corpora, corpora, corpora[0].encoder))
 
     @property
     def after(self) -> str:
@@ -101,18 +106,25 @@ class Offer:
         return next(filter(None, (plugin.recommend(self.listing) for plugin in recommenders)), None)
 
 
+def count_request(user: User) -> None:
+    """Before matching. It is apart from questions, since every answer's page asks for offers. Raises Busy."""
+    refusal = _("That is too many requests for templates in one minute. Wait a little, then try again.")
+    rates.count(f"offers:{user.pk}", settings.WHETSTONE_RATE_LIMIT or limits.QUESTIONS_PER_MINUTE, 60, refusal)
+
+
 def question_of(run: Run) -> str:
     """Blank unless the run is done."""
     return own_words(run.record.plan.standalone) if run.status == Run.Status.DONE and run.record.plan else ""
 
 
 def chosen_offer(listing: Listing, run: Run, slots: Mapping[str, str] | None = None) -> Offer:
-    """A template that someone has picked, with their slots or else the likeliest. Raises ValidationError."""
+    """A template that someone has picked, with their slots or else the likeliest. Raises ValidationError or Busy."""
+    count_request(listing.user)
     if not question_of(run):
         raise ValidationError(_("Only a finished search can be corrected."))
     if slots is not None:
         return Offer(listing, checked_slots(slots, listing.about.slots), run)
-    lookup, template = _lookup(run), listing.template
+    lookup, template = _lookup(listing.user, run), listing.template
     if matched := _matched(
         listing.user, run, Template.objects.filter(pk=template.pk), lookup, _patterns(listing.user, run)
     ):
@@ -130,7 +142,7 @@ def matching_offers(user: User, run: Run, automatic: bool = False, starters: boo
     if not question_of(run) or (automatic and not installs.exists()):
         return []
     templates = queries.visible_templates(user).filter(Q() if starters else Q(starter=None))
-    templates = templates.filter(~Q(visibility=Template.Visibility.COLLECTION) | Q(collection=run.collection_id))
+    templates = templates.filter(~Q(visibility=Template.Visibility.COLLECTION) | Q(collection__in=run.searched))
     if standing := [applied.id for applied in run.record.edits]:
         templates = templates.exclude(
             pk__in=Use.objects.filter(family=run.family, edits__overlap=standing).values("template")
@@ -138,7 +150,7 @@ def matching_offers(user: User, run: Run, automatic: bool = False, starters: boo
     installed = Q(pk__in=installs.values("template"))
     templates = templates.filter(installed if automatic else installed | Q(high__gte=_HARMFUL))
     patterns = _patterns(user, run, learned=not automatic)
-    matched = _matched(user, run, templates, _lookup(run), patterns)
+    matched = _matched(user, run, templates, _lookup(user, run), patterns)
     return [offer for offer in matched if not automatic or offer.chance >= _SURELY]
 
 
@@ -157,22 +169,33 @@ def select_offers(user: User, run: Run, matched: Sequence[Offer]) -> list[Offer]
     newcomers = [offer for offer in others if offer.listing.template.people < queries.NEW_BELOW]
     last = [random.Random(run.family.int).choice(newcomers)] if newcomers else others[:1]
     shown += [offer for offer in last if offer.improvement]
-    if run.learn and run.user_id == user.pk:
+    if not run.is_private and run.user_id == user.pk:
         seen = (Exposure(template=offer.listing.template, user=user) for offer in shown if not offer.listing.is_own)
         Exposure.objects.bulk_create(seen, ignore_conflicts=True)
     return shown
 
 
-def _lookup(run: Run) -> Lookup:
-    return Lookup(question_of(run), run.collection.live_index(), examples.in_force(run.collection_id))
+def _indexes(run: Run) -> list[Index]:
+    """Of the collections that it searches, the leading one's first."""
+    live = Index.objects.filter(collection__in=run.searched, state=Index.State.LIVE).order_by("pk")
+    return sorted(live.select_related("collection"), key=lambda index: index.collection_id != run.collection_id)
+
+
+def _lookup(user: User, run: Run) -> Lookup:
+    """One collection's patterns and wordings must not go to an embedding server that only another uses."""
+    indexes = _indexes(run)
+    is_shared = len({index.encoder for index in indexes}) == 1
+    index = next((index for index in indexes if is_shared or not is_remote(index.encoder)), None)
+    return Lookup(question_of(run), index, examples.in_force(user, run.searched))
 
 
 def _patterns(user: User, run: Run, learned: bool = True) -> QuerySet[PatternKey]:
     """Of each template, those of the version that the user sees, and the wordings of its kept uses."""
     own = Q(version__template__author=user)
     seen = Q(own, version=F("version__template__latest")) | Q(~own, version=F("version__template__published"))
-    kept = Q(pk__in=examples.in_force(run.collection_id).exclude(use=None).values("pk")) if learned else Q()
-    return PatternKey.objects.filter(Q(seen, event=None) | kept)
+    patterns = PatternKey.objects.patterns().filter(seen)
+    wordings = examples.in_force(user, run.searched).wordings()
+    return patterns | PatternKey.objects.filter(pk__in=wordings.values("pk")) if learned else patterns
 
 
 def _matched(

@@ -39,6 +39,14 @@ def visible_templates(user: User) -> QuerySet[Template]:
     return templates.select_related("author", "latest", "published")
 
 
+def published_title(user: User, template: Template) -> str:
+    """Blank if it is for the readers of a collection that they have left, since it may have changed meanwhile."""
+    if not (version := template.published):
+        return ""
+    is_open = version.audience == Template.Visibility.EVERYONE or template.author_id == user.pk
+    return version.spec.title if is_open or Listing(template, user).reads_origin else ""
+
+
 def has_used_store(user: User) -> bool:
     own = (Template.objects.filter(author=user), Install.objects.filter(user=user), Use.objects.filter(user=user))
     return any(rows.exists() for rows in own)

@@ -53,7 +53,7 @@ def _apply(offer: Offer, automatic: bool) -> tuple[Run, bool]:
             family=run.family,
             edits=made,
             automatic=automatic,
-            private=not run.learn,
+            private=run.is_private,
         )
         examples.learn_from_use(listing.version, use, offer.slots)
     return child, fresh

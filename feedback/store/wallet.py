@@ -8,7 +8,7 @@ from django.db.models import QuerySet, Sum
 from django.utils.translation import gettext as _
 
 from feedback.models import Entry, Purchase, Transfer
-from feedback.store import ledger
+from feedback.store import ledger, queries
 
 Kind = Transfer.Kind
 
@@ -38,8 +38,8 @@ def totals(user: User) -> dict[str, int]:
 
 def line(entry: Entry) -> Line:
     """It never says who bought or used a template, or whom an answer helped."""
-    transfer = entry.transfer
-    version = transfer.template and transfer.template.published
+    transfer, user = entry.transfer, entry.account.user
+    title = transfer.template and user and queries.published_title(user, transfer.template)
     why = {
         Kind.WELCOME: _("To get you started"),
         Kind.PURCHASE: _("You bought “%(title)s”"),
@@ -50,5 +50,5 @@ def line(entry: Entry) -> Line:
         Kind.BENEFIT: _("“%(title)s” gave someone a better answer"),
         Kind.ANSWER: _("A verified answer of yours helped someone new"),
         Kind.FEEDBACK: _("Your feedback helped to train a release that went live"),
-    }[Kind(transfer.kind)] % {"title": version.spec.title if version else _("a deleted template")}
+    }[Kind(transfer.kind)] % {"title": title or _("a deleted template")}
     return Line(entry.pk, entry.amount, transfer.kind, why, transfer.template_id, transfer.created)

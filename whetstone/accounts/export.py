@@ -127,7 +127,7 @@ def _templates(user: User) -> Iterator[dict[str, Any]]:
 
 
 def _store(user: User) -> dict[str, Any]:
-    entries = Entry.objects.filter(account__user=user).select_related("transfer__template__published")
+    entries = Entry.objects.filter(account__user=user).select_related("account__user", "transfer__template__published")
     personal: dict[str, tuple[Any, ...]] = {
         "installed": (Install, "automatic"),
         "offered": (Exposure,),

@@ -15,9 +15,8 @@ from feedback.store import offers, purchases, queries, usage
 from search import access
 from search.models import Run
 from search.pages.flash_messages import flashing
-from search.pages.requests import number, page, paginate, signed_in, text_parameter, viewer
+from search.pages.requests import number, page, paginate, signed_in, text_parameter
 from search.runs import execution
-from search.runs.actions import count_request
 
 _JUST_ASKED = timedelta(minutes=2)
 
@@ -29,6 +28,7 @@ def offer_panel(request: HttpRequest, run_id: UUID) -> HttpResponse:
     if not request.user.is_authenticated:  # a visitor who follows a link has no store
         return HttpResponse()
     user = signed_in(request)
+    offers.count_request(user)
     uses = Use.objects.filter(
         family=run.family, user=user, template__in=queries.visible_templates(user)
     ).select_related("template")
@@ -44,8 +44,7 @@ def offer_panel(request: HttpRequest, run_id: UUID) -> HttpResponse:
         for use in uses.filter(edits__overlap=[applied_edit.id for applied_edit in run.record.edits])
     ]
     is_customer = queries.has_used_store(user)
-    if matched := offers.matching_offers(user, run, starters=is_customer):
-        count_request(viewer(request))
+    matched = offers.matching_offers(user, run, starters=is_customer)
     may_choose = is_customer or queries.visible_templates(user).filter(starter=None).exists()
     context = {"offers": offers.select_offers(user, run, matched), "applied": applied, "may_choose": may_choose}
     return render(request, "store/_offers.html", {"run": run, **context})
@@ -69,7 +68,6 @@ def one(request: HttpRequest, run_id: UUID, template_id: int) -> HttpResponse:
     with flashing(request):
         if request.method == "POST" and "preview" not in request.POST:
             return redirect("run", _buy_and_apply(listing, run, slots, number(request.POST.get("price"))).pk)
-        count_request(viewer(request))
         context = {"run": run, "listing": listing, "offer": offers.chosen_offer(listing, run, slots)}
         return render(request, "store/preview.html", context)
     return redirect("run", run.pk)

@@ -59,12 +59,21 @@ def test_only_the_shared_steps_are_kept():
     [
         (made("What does Basic cost?", "Basic price"), made("What does Solo cost?", "Solo discounts")),
         (made("What does Basic cost?", "Basic price"), made("what does basic cost", "Basic price")),
+        (made("What does a seat cost?", "seat price"), made("What do the seats cost?", "seats price")),
         (made("What does Basic cost?", "Basic price"), made("How dear is Basic?", "Basic price")),
         (made("What does Basic cost?", others=[CUT]), made("Who runs Solo?", others=[CUT])),
         (made("What is Basic?", others=[BULLETS]), made("What is Solo?", others=[BULLETS])),
         (made("What does Basic cost?", others=[CUT]), made("What does Solo cost?", others=[BULLETS])),
     ],
-    ids=["other searches", "a repeat", "a rewording", "other forms", "an empty form", "no shared step"],
+    ids=[
+        "other searches",
+        "a repeat",
+        "other endings",
+        "a rewording",
+        "other forms",
+        "an empty form",
+        "no shared step",
+    ],
 )
 def test_corrections_that_are_not_alike_make_nothing(first, second):
     assert generalize(first, second) is None

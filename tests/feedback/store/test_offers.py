@@ -3,12 +3,14 @@ from django.contrib.auth.models import User
 from django.test import Client
 
 from feedback.models import PatternKey, PatternVector, Use
+from feedback.store import examples
 from feedback.store import offers as offering
 from search.inference.encoder import Unavailable
 from search.inference.runtime import OnnxEncoder
 from search.models import Run
 from tests.feedback.driving import run_of, undone
-from tests.feedback.store.conftest import PLANS, SECOND, offers, on_run
+from tests.feedback.store.conftest import PLANS, SECOND, applied, offers, on_run
+from tests.feedback.store.shopping import browser_of
 
 REWORDED, ODD = "which costs less, solo or grand?", "Solo or Grand, who hurts my wallet?"
 LIKE_ODD = "Team or Solo, who hurts my wallet?"
@@ -24,6 +26,11 @@ def by_hand(api, here, question=ODD, slots=SLOTS, **fields):
     reply = api.post(on_run(run_of(api, question, depth="fast", **fields), here), {"slots": slots})
     assert reply.status_code == 201, reply.content
     return reply.json()
+
+
+@pytest.fixture
+def sam(plans, api_as, member):
+    return api_as(member("sam", plans))
 
 
 def test_other_words_get_the_offer(save, rita):
@@ -74,12 +81,12 @@ def test_the_pages_pick_a_template_and_change_its_slots(save, rita):
     assert client.post(f"{panel}{template}/", given).url == f"/runs/{Use.objects.get().run_id}/"
 
 
-def test_a_kept_use_teaches_its_wording_unseen_until_it_is_undone(save, rita, api):
+def test_a_kept_use_teaches_its_wording_unseen_until_it_is_undone(save, rita, api, sam):
     here = save()
     later = run_of(api, LIKE_ODD, depth="fast")
-    assert not matched("olive", later)
+    assert not matched("sam", later)
     child = by_hand(rita, here)
-    assert matched("olive", later) == [{"A": "Team", "B": "Solo"}]
+    assert matched("sam", later) == [{"A": "Team", "B": "Solo"}]
     client = Client()
     client.force_login(User.objects.get(username="olive"))
     seen = [api.get(here + end).text for end in ("", "export/", "publication/")]
@@ -87,21 +94,71 @@ def test_a_kept_use_teaches_its_wording_unseen_until_it_is_undone(save, rita, ap
     assert "Grand, who hurts" not in "".join(seen) and "}, who hurts" not in "".join(seen)
     assert not api.get("/api/v1/templates/?q=hurts").json()["count"]
     undone(rita, child)
-    assert not matched("olive", later)
+    assert not matched("sam", later)
+
+
+def test_an_author_cannot_probe_for_what_others_asked(save, rita, api):
+    here = save()
+    guess = run_of(api, LIKE_ODD, depth="fast")
+    by_hand(rita, here)
+    assert matched("rita", guess) and not matched("olive", guess)
+    assert api.get(on_run(guess, here)).status_code == 400
+    olive = User.objects.get(username="olive")
+    assert not examples.in_force(olive, Run.objects.get(pk=guess["id"]).searched).wordings().exists()
+    by_hand(api, here)
+    assert matched("olive", guess)
+
+
+def test_repeated_and_undone_uses_push_out_no_other_wording(save, rita, sam, monkeypatch):
+    monkeypatch.setattr(examples, "MOST_WORDINGS", 3)
+    monkeypatch.setattr(examples, "USES_A_WORDING", 2)
+    here, usual = save(), "Is {A} cheaper than {B}?"
+
+    def wordings():
+        return list(PatternKey.objects.wordings().order_by("pk").values_list("text", flat=True))
+
+    by_hand(rita, here)
+    for _ in range(3):
+        applied(sam, here)
+    assert wordings() == ["{A} or {B}, who hurts my wallet?", usual, usual]
+    by_hand(sam, here, "Solo or Grand for misers?")
+    Use.objects.filter(pk=Use.objects.latest("pk").pk).update(outcome=0)
+    by_hand(sam, here, "Solo or Grand for savers?")
+    assert wordings() == ["{A} or {B}, who hurts my wallet?", usual, usual, "{A} or {B} for savers?"]
+    by_hand(sam, here, "Solo or Grand for paupers?")
+    assert wordings() == [usual, usual, "{A} or {B} for savers?", "{A} or {B} for paupers?"]
+    assert PatternKey.objects.examples().get(use=None).slots == {"A": "Basic", "B": "Team"}
+
+
+def test_offers_have_their_own_rate_limit_which_comes_before_matching(save, rita, settings, monkeypatch):
+    here = save()
+    run, browser = run_of(rita, SECOND, depth="fast"), browser_of("rita")
+    panel = f"/runs/{run['id']}/templates/"
+    settings.WHETSTONE_RATE_LIMIT = 2
+    assert browser.get(panel).status_code == rita.get(f"/api/v1{panel}").status_code == 200
+    monkeypatch.setattr(offering, "Lookup", None)
+    refused = [
+        browser.get(panel),
+        rita.get(f"/api/v1{panel}"),
+        rita.get(on_run(run, here)),
+        rita.post(on_run(run, here)),
+    ]
+    assert [reply.status_code for reply in refused] == [429] * 4
+    run_of(rita, SECOND, depth="fast")
 
 
 def test_a_wording_stays_in_its_collection_and_never_applies_by_itself(save, rita, api, make_collection):
     here = save()
     by_hand(rita, here)
-    api.put(f"{here}installation/", {"automatic": True})
-    run_of(api, LIKE_ODD, depth="fast")
+    rita.put(f"{here}installation/", {"automatic": True})
+    assert matched("rita", run_of(rita, LIKE_ODD, depth="fast"))
     assert not Use.objects.filter(automatic=True).exists()
     make_collection(PLANS, slug="other")
-    assert not matched("olive", run_of(api, LIKE_ODD, collection="other"))
+    assert not matched("rita", run_of(api, LIKE_ODD, collection="other"))
 
 
 def test_a_private_search_teaches_nothing_and_erasure_takes_a_wording(save, rita):
-    here, learned = save(), PatternKey.objects.exclude(use=None)
+    here, learned = save(), PatternKey.objects.wordings()
     by_hand(rita, here, learn=False)
     assert not learned.exists()
     by_hand(rita, here)
@@ -111,9 +168,9 @@ def test_a_private_search_teaches_nothing_and_erasure_takes_a_wording(save, rita
     assert rita.delete(f"/api/v1/runs/{child['parent']}/").status_code == 204 and not learned.exists()
 
 
-def test_a_wording_outlives_a_version_but_not_its_slots(save, rita, api):
+def test_a_wording_outlives_a_version_but_not_its_slots(save, api):
     here = save()
-    by_hand(rita, here)
+    by_hand(api, here)
     later, file = run_of(api, LIKE_ODD, depth="fast"), api.get(f"{here}export/").json()
     api.put(here, file | {"title": "Costs"})
     assert matched("olive", later)

@@ -3,12 +3,13 @@
 import pytest
 from django.utils import timezone
 
-from feedback.models import Template
+from feedback.models import PatternKey, Template
 from feedback.store import moderation, settlement, starters
 from search.models import Role, Run
 from tests.feedback.driving import run_of, undone
 from tests.feedback.store.conftest import SECOND, applied, on_run
 from tests.feedback.store.shopping import balance, browser_of, check_the_books, page_of
+from tests.feedback.store.test_offers import LIKE_ODD, by_hand, matched
 
 
 @pytest.fixture
@@ -53,6 +54,9 @@ def test_a_new_review_appears_after_one_was_hidden_and_the_same_words_are_refuse
     assert api.get(f"{here}reviews/").json()["results"] == []
     assert rita.put(f"{here}reviews/", {"stars": 2, "text": "Too slow"}).status_code == 200
     assert [each["text"] for each in api.get(f"{here}reviews/").json()["results"]] == ["Too slow"]
+    assert rita.put(f"{here}reviews/", {"stars": 2, "text": "Rude  words"}).status_code == 400
+    assert rita.delete(f"{here}reviews/").status_code < 300
+    assert rita.put(f"{here}reviews/", {"stars": 2, "text": "Rude words"}).status_code == 400
 
 
 def test_an_authors_erasure_keeps_installs_working_or_refunds_them_and_says_so(save, api, rita, api_as, member, plans):
@@ -81,6 +85,33 @@ def test_an_authors_erasure_keeps_installs_working_or_refunds_them_and_says_so(s
     assert browser.post("/store/removals/", {"run": run["id"]}).url == f"/runs/{run['id']}/"
     assert "you have been refunded" not in browser.get("/store/").text
     check_the_books()
+
+
+def test_someone_who_left_a_collection_is_not_told_its_templates_title(save, api, rita, plans):
+    here = save(visibility="collection", price=5)
+    rita.post(f"{here}purchase/", {"price": 5})
+    browser = browser_of("rita")
+    assert "Prices" in browser.get("/store/wallet/").text
+    plans.memberships.filter(user__username="rita").delete()
+    api.put(here, api.get(f"{here}export/").json() | {"title": "Merger"})
+    assert api.put(f"{here}publication/", {"visibility": "collection", "price": 5, "version": 2}).status_code == 200
+    assert "Merger" not in browser.get("/store/wallet/").text
+    erase(api, "olive")
+    assert rita.get("/api/v1/templates/removals/").json() == [{"title": "", "copy": None, "refunded": True}]
+    assert "a template that you had" in browser.get("/store/").text
+
+
+def test_a_copy_keeps_its_holders_wordings_and_no_others(save, api, rita, api_as, member, plans):
+    here = save()
+    plans.memberships.create(user=member("heir"), role=Role.OWNER)
+    rita.put(f"{here}installation/", {})
+    child = by_hand(rita, here)
+    by_hand(api_as(member("sam", plans)), here, "Solo or Grand for misers?")
+    erase(api, "olive")
+    later = run_of(rita, LIKE_ODD, depth="fast")
+    assert matched("rita", later) and PatternKey.objects.wordings().count() == 1
+    undone(rita, child)
+    assert not matched("rita", later)
 
 
 def test_reports_outlive_their_reporters(save, rita, api_as, member, boss):

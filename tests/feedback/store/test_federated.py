@@ -1,0 +1,80 @@
+"""Templates in a search over several collections."""
+
+import pytest
+from django.utils import timezone
+
+from feedback.models import PatternKey
+from feedback.store import settlement
+from feedback.store.matching import lookup
+from search.inference.remote_encoder import PREFIX
+from search.models import Run
+from tests.feedback.driving import edited, on
+from tests.feedback.store.conftest import SECOND, offers, on_run
+from tests.feedback.store.shopping import balance, browser_of
+from tests.feedback.store.test_offers import LIKE_ODD, SLOTS, by_hand, matched
+
+TREES = [
+    {"source": "oak.md", "title": "Oak", "text": "Oak suits farms. Oak has a price of 70 euros."},
+    {"source": "elm.md", "title": "Elm", "text": "Elm suits shops. Elm has a price of 12 euros."},
+    {"source": "plans/team.md", "title": "Crew", "text": "Team suits small firms. Team has a price of 30 euros."},
+]
+
+
+@pytest.fixture
+def trees(plans, make_collection):
+    return make_collection(TREES, slug="trees", public=True)
+
+
+def asked(api, question, leader=None, **fields):
+    reply = api.post(
+        "/api/v1/runs/", {"collections": ["notes", "trees"], "question": question, "depth": "fast"} | fields
+    )
+    assert reply.status_code == 201, reply.content
+    if leader:
+        Run.objects.filter(pk=reply.json()["id"]).update(collection=leader)
+    return reply.json()
+
+
+@pytest.mark.parametrize(("learn", "earned", "people"), [(True, 6, 1), (False, 0, 0)])
+def test_a_use_earns_and_is_measured_unless_the_search_is_private(save, api, rita, trees, learn, earned, people):
+    here = save()
+    run = asked(rita, SECOND, learn=learn)
+    assert len(offers(rita, run)) == 1
+    assert f"/runs/{run['id']}/templates/" in browser_of("rita").get(f"/runs/{run['id']}/").text
+    edited(rita, rita.post(on_run(run, here)).json(), {"op": "rate", "value": 1})
+    settlement.settle(timezone.now())
+    assert (balance(api) - 20, api.get(here).json()["measured"]["people"]) == (earned, people)
+    assert not PatternKey.objects.wordings().exists()
+
+
+def test_a_collection_that_does_not_lead_brings_its_templates_and_wordings(save, rita, trees):
+    here = save(visibility="collection")
+    by_hand(rita, here)
+    assert [offer["slots"] for offer in offers(rita, asked(rita, SECOND, trees))] == [SLOTS]
+    assert matched("rita", asked(rita, LIKE_ODD, trees)) == [{"A": "Team", "B": "Solo"}]
+
+
+def test_steps_name_the_sources_of_the_templates_own_collection(save, rita, plans, trees):
+    narrowing = {"op": "filter", "exclude_sources": ["secret-blog.md"]}
+    here = save(lambda run: on(run, "plans/team.md", "pin"), narrowing)
+    there = on_run(asked(rita, "Is Oak cheaper than Elm?", trees), here)
+    assert rita.get(there).json()["skipped"] == []
+    child = Run.objects.get(pk=rita.post(there).json()["id"])
+    (pinned,) = (passage for applied in child.record.edits for passage in applied.passages)
+    assert (child.homes[pinned.document], child.filters.exclude_sources) == (plans.pk, ("secret-blog.md",))
+
+
+def test_no_pattern_goes_to_an_embedding_server_that_only_some_collections_use(save, rita, plans, trees, monkeypatch):
+    save(visibility="collection")
+    run, used, resources = asked(rita, SECOND, trees), set(), lookup.assembly.resources
+
+    def watched(index):
+        used.add(index.collection_id)
+        assert not index.encoder.startswith(PREFIX)
+        return resources(index)
+
+    monkeypatch.setattr(lookup.assembly, "resources", watched)
+    trees.indexes.update(encoder=f"{PREFIX}one")
+    assert matched("rita", run) == [SLOTS] and used == {plans.pk}
+    plans.indexes.update(encoder=f"{PREFIX}another")
+    assert matched("rita", run) == [SLOTS]
