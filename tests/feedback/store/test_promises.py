@@ -91,11 +91,11 @@ def test_someone_who_left_a_collection_is_not_told_its_templates_title(save, api
     here = save(visibility="collection", price=5)
     rita.post(f"{here}purchase/", {"price": 5})
     browser = browser_of("rita")
-    assert "Prices" in browser.get("/store/wallet/").text
+    assert "Prices" in browser.get("/wallet/").text
     plans.memberships.filter(user__username="rita").delete()
     api.put(here, api.get(f"{here}export/").json() | {"title": "Merger"})
     assert api.put(f"{here}publication/", {"visibility": "collection", "price": 5, "version": 2}).status_code == 200
-    assert "Merger" not in browser.get("/store/wallet/").text
+    assert "Merger" not in browser.get("/wallet/").text
     erase(api, "olive")
     assert rita.get("/api/v1/templates/removals/").json() == [{"title": "", "copy": None, "refunded": True}]
     assert "a template that you had" in browser.get("/store/").text
