@@ -1,5 +1,7 @@
 """Reviews, reports, and what an operator does about them. Each raises ValidationError or PermissionDenied."""
 
+from typing import Any
+
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
@@ -24,7 +26,8 @@ def review(listing: Listing, stars: int, text: str = "") -> None:
         raise PermissionDenied(_("Only someone else who has used a template can review it."))
     if not 1 <= stars <= 5:
         raise ValidationError({"stars": _("Give 1 to 5 stars.")})
-    text, whose = _text(text, "text", REVIEW_CHARS), {"template": listing.template, "user": listing.user}
+    text = _text(text, "text", REVIEW_CHARS)
+    whose: dict[str, Any] = {"template": listing.template, "user": listing.user}
     if hidden := Review.objects.filter(**whose, hidden=True).first():
         HiddenReview.objects.get_or_create(**whose, digest=_digest(hidden.text))
         hidden.delete()
