@@ -1,5 +1,7 @@
 """Whether a template's preview is likely a better answer: a surer one, or one that covers a side that was missing."""
 
+from collections.abc import Iterable
+
 from search.core.corpus import Corpus
 from search.core.evidence import Evidence
 from search.core.query_terms import QueryTerms
@@ -7,6 +9,7 @@ from search.core.record import Record
 from search.messages import Message
 from search.messages import gettext_noop as _
 from search.pipeline.answer import answerability
+from search.text.terms import content_terms, terms
 
 SURER = Message(_("It finds an answer where this one is unsure."))
 FULLER = Message(_("It covers something that this answer leaves out."))
@@ -20,6 +23,13 @@ def improvement(before: Record, after: Record, corpus: Corpus) -> Message | None
     if _is_sure(after) != _is_sure(before):
         return SURER if _is_sure(after) else None
     return FULLER if _adds_a_side(before, after, corpus) else None
+
+
+def mentions(record: Record, subjects: Iterable[str]) -> bool:
+    """Whether its sources have most of each subject's words. Without that, a search finds a neighbour's facts."""
+    present = {term for item in record.kept for term in terms(item.passage.indexed)}
+    wanted = (set(content_terms(subject)) for subject in subjects)
+    return all(2 * len(words & present) > len(words) for words in wanted if words)
 
 
 def _is_sure(record: Record) -> bool:

@@ -19,7 +19,7 @@ from feedback.models import Exposure, Install, PatternKey, Template, Use
 from feedback.schemas.patterns import fill
 from feedback.schemas.template_spec import checked_slots
 from feedback.store import examples, queries
-from feedback.store.improvement import improvement
+from feedback.store.improvement import improvement, mentions
 from feedback.store.instantiate import Instantiation, instantiate_template
 from feedback.store.matching.lookup import Lookup
 from feedback.store.queries import Listing
@@ -82,6 +82,8 @@ class Offer:
     def improvement(self) -> Message | None:
         """How the answer would be better, if it likely would."""
         if not (self.preview and (corpora := [PostgresCorpus(each, self.run.hidden) for each in _indexes(self.run)])):
+            return None
+        if not mentions(self.preview, self.slots.values()):
             return None
         return improvement(self.run.record, self.preview, PooledCorpus(corpora, corpora, corpora[0].encoder))
 

@@ -55,6 +55,12 @@ def test_a_template_that_fits_and_does_not_help_is_not_offered(plans, api, step)
     assert matched("olive", run) == [SLOTS] and offers(api, run) == []
 
 
+def test_a_template_is_not_offered_for_a_subject_that_no_source_mentions(save, rita):
+    save()
+    run = run_of(rita, "Is Zenith cheaper than Grand?", depth="fast")
+    assert matched("rita", run) == [{"A": "Zenith", "B": "Grand"}] and offers(rita, run) == []
+
+
 def test_slots_can_be_changed_and_any_template_picked(save, rita):
     here = save()
     there = on_run(run_of(rita, ODD, depth="fast"), here)
