@@ -55,10 +55,7 @@ def has_used_store(user: User) -> bool:
 def browse(
     user: User, q: str = "", tag: str = "", author: str = "", only: str = "", sort: str = "best"
 ) -> QuerySet[Template]:
-    """Searches only what anyone may read of a template, so a search cannot spell out a paid one's steps.
-
-    The starters are those in the language of the words searched for, or else of the pages.
-    """
+    """Searches only what anyone may read of a template, so a search cannot spell out a paid one's steps."""
     shown = Case(When(author=user, then=F("latest__data")), default=F("published__data"), output_field=JSONField())
     templates = visible_templates(user).annotate(shown=shown)
     for word in q.split()[:8]:
@@ -70,16 +67,19 @@ def browse(
         templates = templates.filter(Q(shown__contains={"tags": [tag.casefold()]}))
     if author:
         templates = templates.filter(author__username=author)
-    if only != "installed":
-        chinese = is_chinese(q + tag) if q or tag else (get_language() or "").startswith("zh")
-        in_chinese = Q(starter__endswith=CHINESE_STARTER)
-        templates = templates.filter(Q(starter=None) | (in_chinese if chinese else ~in_chinese))
     narrower = {
         "mine": Q(author=user),
         "installed": Q(pk__in=Install.objects.filter(user=user).values("template")),
         "newcomers": Q(people__lt=NEW_BELOW, starter=None) & ~Q(visibility=Template.Visibility.PRIVATE),
     }
     return templates.filter(narrower.get(only, Q())).order_by(*SORTS.get(sort, SORTS["best"]))
+
+
+def with_local_starters(templates: QuerySet[Template], words: str) -> QuerySet[Template]:
+    """Of the starters, only those in the language of the words searched for, or else of the pages."""
+    chinese = is_chinese(words) if words else (get_language() or "").startswith("zh")
+    in_chinese = Q(starter__endswith=CHINESE_STARTER)
+    return templates.filter(Q(starter=None) | (in_chinese if chinese else ~in_chinese))
 
 
 @dataclass

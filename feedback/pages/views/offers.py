@@ -54,7 +54,7 @@ def offer_panel(request: HttpRequest, run_id: UUID) -> HttpResponse:
 def choose(request: HttpRequest, run_id: UUID) -> HttpResponse:
     """Any template, whether or not it fits the question."""
     user, run, words = signed_in(request), access.run(request.user, run_id), text_parameter(request)[:200]
-    rows = paginate(request, queries.browse(user, q=words))
+    rows = paginate(request, queries.with_local_starters(queries.browse(user, q=words), words or run.question))
     listings = [queries.Listing(template, user) for template in rows]
     return render(request, "store/choose.html", {"run": run, "words": words, "rows": rows, "listings": listings})
 

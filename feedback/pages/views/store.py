@@ -30,7 +30,10 @@ _NEWCOMERS, _TAGS, _REVIEWS = 3, 12, 50
 def browse(request: HttpRequest, author: str = "") -> HttpResponse:
     user = signed_in(request)
     given = {name: text_parameter(request, name)[:200] for name in ("q", "tag", "only", "sort")}
-    rows = paginate(request, queries.browse(user, author=author, **given))
+    templates = queries.browse(user, author=author, **given)
+    if given.get("only") != "installed":
+        templates = queries.with_local_starters(templates, given.get("q", "") + given.get("tag", ""))
+    rows = paginate(request, templates)
     listings = [queries.Listing(template, user) for template in rows]
     whole = rows.number == 1 and not (author or any(given.values()))
     new = queries.browse(user, only="newcomers", sort="new").exclude(author=user)[: _NEWCOMERS if whole else 0]
