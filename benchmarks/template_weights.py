@@ -11,12 +11,17 @@ import argparse
 import json
 import os
 import random
+import zlib
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, partial
 from pathlib import Path
+from typing import NamedTuple
 
 import django
+import numpy as np
+from scipy.optimize import minimize
+from scipy.sparse import csr_array
 
 os.environ["DJANGO_SETTINGS_MODULE"] = "whetstone.settings"
 django.setup()
@@ -28,17 +33,37 @@ from feedback.schemas.patterns import Asked, Pattern  # noqa: E402
 from feedback.store.matching import matcher as matching  # noqa: E402
 from feedback.store.matching.alignment import ASSIGNMENT_MODEL, SPAN_MODEL  # noqa: E402
 from feedback.store.matching.matcher import Matcher, Reading  # noqa: E402
+from feedback.store.matching.screening import SCREEN_MODEL  # noqa: E402
 from feedback.store.slots import extract_slots  # noqa: E402
+from search.core.vectors import Floats  # noqa: E402
 from search.evaluation import beir  # noqa: E402
 from search.index import choice  # noqa: E402
 from search.inference import store  # noqa: E402
 from search.pipeline import weights  # noqa: E402
-from search.pipeline.weights import WEIGHTS  # noqa: E402
+from search.pipeline.weights import WEIGHTS, Instance  # noqa: E402
 from search.text.language import is_chinese  # noqa: E402
 
 _FOLDS, _STRAYS, _NEAREST = 4, 120, 3  # questions of each folder, and patterns for each of those
+_RARE, _SLIGHT = 4, 0.05  # the choices that a span's feature must occur in, and the least weight that is kept
 _OWN = 0.2  # the weight of a question with its own pattern
 _LOOK_ALIKE = 0.5  # the weight of one. The file has far more of them than people ask
+
+
+class Pair(NamedTuple):
+    question: str
+    case: Case
+    right: Rewording | None  # none if the question does not fit the pattern
+    weight: float
+
+    @property
+    def matcher(self) -> Matcher:
+        return matcher_for(self.question)
+
+    def screened(self) -> Instance:
+        return self.matcher.screened(self.case.pattern, nearness(self.question, [self.case])[self.case.pattern])
+
+    def outcome(self, judged: Instance) -> Choice:
+        return outcome(judged.features, self.right is not None, self.weight)
 
 
 @cache
@@ -47,32 +72,72 @@ def matcher_for(question: str) -> Matcher:
     return Matcher(question, store.encoder(pair.encoder), partial(store.entailment, choice.entailment_for(pair[1])))
 
 
+@cache
+def pattern_vector(pattern: str, chinese: bool) -> Floats:
+    pair = choice.MULTILINGUAL if chinese else choice.ENGLISH
+    return matching.pattern_vectors([pattern], store.encoder(pair.encoder))[0]
+
+
+def nearness(question: str, cases: Sequence[Case]) -> dict[str, float]:
+    """Of the patterns in its language."""
+    vector, chinese = matcher_for(question).vector(), is_chinese(question)
+    patterns = (case.pattern for case in cases if (case.language == "zh") == chinese)
+    return {pattern: float(pattern_vector(pattern, chinese) @ vector) for pattern in patterns}
+
+
 def nearest(question: str, cases: Sequence[Case]) -> list[Case]:
-    cases = [case for case in cases if is_chinese(case.pattern) == is_chinese(question)]
-    patterns = [case.pattern for case in cases]
-    encoder = store.encoder((choice.MULTILINGUAL if is_chinese(question) else choice.ENGLISH).encoder)
-    vectors = dict(zip(patterns, matching.pattern_vectors(patterns, encoder), strict=True))
-    vector = matcher_for(question).vector()
-    return sorted(cases, key=lambda case: -float(vectors[case.pattern] @ vector))[:_NEAREST]
-
-
-def fit_slots(cases: Sequence[Case]) -> None:
-    aligned = [
-        (matcher_for(one.question).alignment(case.pattern, [case.example.slots]), one)
-        for case in cases
-        for one in case.rewordings
+    cosines = nearness(question, cases)
+    return sorted((case for case in cases if case.pattern in cosines), key=lambda case: -cosines[case.pattern])[
+        :_NEAREST
     ]
+
+
+def fold_of(case: Case) -> int:
+    return zlib.crc32(case.pattern.encode()) % _FOLDS
+
+
+def fit_sparse(choices: Sequence[Choice], penalty: float) -> dict[str, float]:
+    """As `fit`, for thousands of features. They are not standardised, so that a rare word gets little weight."""
+    choices = [each for each in choices if any(each.right)]
+    options = [option for each in choices for option in each.options]
+    seen = Counter(name for each in choices for name in {name for option in each.options for name in option})
+    columns = {name: at for at, name in enumerate(sorted(name for name in seen if seen[name] >= _RARE))}
+    rows = [{columns[name]: value for name, value in option.items() if value and name in columns} for option in options]
+    cells = [value for row in rows for value in row.values()], [column for row in rows for column in row]
+    matrix = csr_array((*cells, np.cumsum([0, *map(len, rows)])), (len(rows), len(columns)), float)
+    right, sizes = np.concatenate([each.right for each in choices]), [len(each.options) for each in choices]
+    starts, owner = np.cumsum([0, *sizes[:-1]]), np.repeat(np.arange(len(choices)), sizes)
+
+    def loss(values: Floats) -> tuple[float, Floats]:
+        scores = matrix @ values
+        odds = np.exp(np.maximum(scores - np.maximum.reduceat(scores, starts)[owner], -500))
+        total, of_right = np.add.reduceat(odds, starts), np.add.reduceat(odds * right, starts)
+        gradient = (odds * (1 / total[owner] - right / of_right[owner])) @ matrix
+        return np.log(total / of_right).sum() + penalty * values @ values, gradient + 2 * penalty * values
+
+    found = minimize(loss, np.zeros(len(columns)), jac=True, method="L-BFGS-B", tol=1e-6).x
+    return {name: round(float(found[at]), 2) for name, at in columns.items() if abs(found[at]) >= _SLIGHT}
+
+
+def fit_spans(cases: Sequence[Case]) -> list[dict[str, float]]:
+    """Without each fold, and then with all. The later models learn from spans of templates that it has not seen."""
     choices = []
-    for alignment, rewording in aligned:
+    for case, one in ((case, one) for case in cases for one in case.rewordings):
+        alignment = matcher_for(one.question).alignment(case.pattern, [case.example.slots])
         spans = alignment.spans()
         for slot, name in enumerate(alignment.slot_names):
-            right = [bare(alignment.words(span)) == bare(rewording.slots[name]) for span in spans]
-            choices.append(Choice([alignment.span_features(span, slot) for span in spans], right, 1))
-    WEIGHTS[SPAN_MODEL], WEIGHTS[ASSIGNMENT_MODEL] = fit(choices, 0.003), {}
-    choices = []
-    for alignment, rewording in aligned:
+            right = [bare(alignment.words(span)) == bare(one.slots[name]) for span in spans]
+            choices.append((fold_of(case), Choice([alignment.span_features(span, slot) for span in spans], right, 1)))
+    return [fit_sparse([each for own, each in choices if own != fold], 1) for fold in range(_FOLDS + 1)]
+
+
+def fit_assignments(cases: Sequence[Case], spans: Sequence[dict[str, float]]) -> None:
+    WEIGHTS[ASSIGNMENT_MODEL], choices = {}, []
+    for case, one in ((case, one) for case in cases for one in case.rewordings):
+        WEIGHTS[SPAN_MODEL] = spans[fold_of(case)]
+        alignment = matcher_for(one.question).alignment(case.pattern, [case.example.slots])
         found = alignment.assignments()
-        right = [rewording.is_filled_by(alignment.slots(assignment)) for assignment, _ in found]
+        right = [one.is_filled_by(alignment.slots(assignment)) for assignment, _ in found]
         choices.append(Choice([features for _, features in found], right, 1))
     WEIGHTS[ASSIGNMENT_MODEL] = fit(choices, 0.003)
 
@@ -90,61 +155,59 @@ def drafted(folder: Path) -> list[Case]:
     return cases
 
 
-def labelled(
-    cases: Sequence[Case], strays: Sequence[str], drafts: Sequence[Case]
-) -> Iterator[tuple[str, Case, bool, float]]:
-    """Questions and patterns, with whether they match and their weight."""
+def labelled(cases: Sequence[Case], strays: Sequence[str], drafts: Sequence[Case]) -> Iterator[Pair]:
+    """Many templates mean nearly the same, so another's rewording is not taken for a look-alike."""
     for case in cases:
-        yield from ((one.question, case, True, 1) for one in case.rewordings)
-        yield from ((question, case, False, _LOOK_ALIKE) for question in case.others)
-        for one in case.rewordings[::2]:
-            rivals = [other for other in nearest(one.question, cases) if other is not case]
-            yield from ((one.question, other, False, _LOOK_ALIKE) for other in rivals[:2])
-    yield from ((case.example.question, case, True, _OWN) for case in drafts)
+        yield from (Pair(one.question, case, one, 1) for one in case.rewordings)
+        yield from (Pair(question, case, None, _LOOK_ALIKE) for question in case.others)
+    yield from (Pair(case.example.question, case, case.example, _OWN) for case in drafts)
     for question, among in [*((one, cases) for one in strays), *((case.example.question, drafts) for case in drafts)]:
         unfit = (case for case in nearest(question, among) if not Pattern.parse(case.pattern).filled(Asked(question)))
-        yield from ((question, case, False, 1) for case in unfit)
+        yield from (Pair(question, case, None, 1) for case in unfit)
 
 
-def fit_cascade(cases: Sequence[Case], strays: Sequence[str], drafts: Sequence[Case]) -> None:
-    rows: list[tuple[Matcher, Reading, bool, float]] = []
-    for question, case, fits, weight in labelled(cases, strays, drafts):
-        if reading := matcher_for(question).read(case.pattern, [case.example.slots]):
-            rows.append((matcher_for(question), reading, fits, weight))
+def read(pairs: Iterable[Pair], spans: Sequence[dict[str, float]]) -> Iterator[tuple[Pair, Reading]]:
+    for pair in pairs:
+        WEIGHTS[SPAN_MODEL] = spans[fold_of(pair.case)]
+        if reading := pair.matcher.read(pair.case.pattern, [pair.case.example.slots]):
+            yield pair, reading
+
+
+def fit_cascade(rows: Sequence[tuple[Pair, Reading]]) -> None:
+    WEIGHTS[SCREEN_MODEL] = fit([pair.outcome(pair.screened()) for pair, _ in rows], 0.001)
     for model, step, least in (
         (matching.WORDS_MODEL, None, 0.0),
         (matching.RESEMBLANCE_MODEL, Matcher.compared, matching.WORTH_COMPARING),
         (matching.ENTAILMENT_MODEL, Matcher.inferred, matching.WORTH_READING),
     ):
         if step:
-            rows = [(by, step(by, one), fits, weight) for by, one, fits, weight in rows if one.chance >= least]
-        WEIGHTS[model] = fit([outcome(one.judged.features, fits, weight) for _, one, fits, weight in rows], 0.001)
+            rows = [(pair, step(pair.matcher, one)) for pair, one in rows if one.chance >= least]
+        WEIGHTS[model] = fit([pair.outcome(one.judged) for pair, one in rows], 0.001)
     choices = []
-    for case in cases:
-        for one in case.rewordings:
-            by = matcher_for(one.question)
-            if (first := by.read(case.pattern, [case.example.slots])) and first.rivals:
-                found = by.with_rivals(by.inferred(by.compared(first)))
-                right = [one.is_filled_by(each.slots) for each in found]
-                choices.append(Choice([each.slot_features for each in found], right, 1))
+    for pair, one in rows:
+        if pair.right in pair.case.rewordings and pair.right and one.rivals:
+            found = pair.matcher.with_rivals(one)
+            right = [pair.right.is_filled_by(each.slots) for each in found]
+            choices.append(Choice([each.slot_features for each in found], right, 1))
     WEIGHTS[matching.SLOTS_MODEL] = fit(choices, 0.003)
 
 
-def cross_validate(cases: Sequence[Case], strays: Sequence[str], drafts: Sequence[Case]) -> None:
+def cross_validate(rows: Sequence[tuple[Pair, Reading]], spans: Sequence[dict[str, float]]) -> None:
     counts: Counter[str] = Counter()
     for fold in range(_FOLDS):
-        known = [case for at, case in enumerate(cases) if at % _FOLDS != fold]
-        fit_slots(known)
-        fit_cascade(known, strays, drafts)
-        for case in cases[fold::_FOLDS]:
-            own = {case.pattern: [case.example.slots]}
-            for one in case.rewordings:
-                found = matcher_for(one.question).matches(own)
-                counts[f"{case.language} rewordings"] += 1
-                counts[f"{case.language} matched"] += bool(found)
-                counts[f"{case.language} matched with the right slots"] += any(one.is_filled_by(r.slots) for r in found)
-            counts["look-alikes"] += len(case.others)
-            counts["look-alikes matched"] += sum(bool(matcher_for(q).matches(own)) for q in case.others)
+        fit_cascade([row for row in rows if fold_of(row[0].case) != fold])
+        WEIGHTS[SPAN_MODEL] = spans[fold]
+        for pair in (pair for pair, _ in rows if fold_of(pair.case) == fold and pair.case.rewordings):
+            case, matcher = pair.case, pair.matcher
+            shortlist = matcher.shortlist(nearness(pair.question, [case]))
+            found = matcher.matches(dict.fromkeys(shortlist, [case.example.slots]))
+            kind = "rewordings" if pair.right else "look-alikes" if pair.question in case.others else "unrelated"
+            counts[f"{case.language} {kind}"] += 1
+            counts[f"{case.language} {kind} matched"] += bool(found)
+            if pair.right and found:
+                counts[f"{case.language} {kind} matched with the right slots"] += pair.right.is_filled_by(
+                    found[0].slots
+                )
     print(*(f"{name}: {count}" for name, count in sorted(counts.items())), sep="\n")
 
 
@@ -156,9 +219,12 @@ def main() -> None:
         questions = questions_of(folder, "train")
         drafts += drafted(folder)
         strays += random.Random(0).sample(questions, min(_STRAYS, len(questions)))
-    cross_validate(cases, strays, drafts)
-    fit_slots(cases)
-    fit_cascade(cases, strays, drafts)
+    spans = fit_spans(cases)
+    fit_assignments(cases, spans)
+    rows = list(read(labelled(cases, strays, drafts), spans))
+    cross_validate(rows, spans)
+    fit_cascade(rows)
+    WEIGHTS[SPAN_MODEL] = spans[-1]
     weights.PATH.write_text(json.dumps(WEIGHTS, indent=2) + "\n", encoding="utf-8")
 
 

@@ -7,13 +7,21 @@ import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from heapq import nlargest
-from itertools import combinations, pairwise
+from itertools import accumulate, combinations, pairwise
 
 import numpy as np
 
 from feedback.schemas.patterns import SLOT, closed_stretch
 from feedback.store.matching.similarity import Similarity
-from feedback.store.matching.tokens import BREAK, Token, answer_kinds, is_negated, pattern_tokens
+from feedback.store.matching.tokens import (
+    BREAK,
+    Token,
+    answer_kind_features,
+    is_negated,
+    pattern_tokens,
+    question_tokens,
+    share_a_root,
+)
 from feedback.store.matching.word_classes import COMPARATIVE
 from search.pipeline.weights import WEIGHTS
 from search.text.language import is_chinese
@@ -24,8 +32,7 @@ Features = dict[str, float]
 Examples = Sequence[Mapping[str, str]]  # what has filled a pattern's slots before
 
 SPAN_MODEL, ASSIGNMENT_MODEL = "template/span", "template/assignment"
-_LONGEST_SPAN, _SPANS_KEPT, _BEAM = 14, 10, 24
-_SAME_WORD_FORMS = 5  # letters in common at the start, as in "approver" and "approval"
+_LONGEST_SPAN, _SPANS_PLACED, _SPANS_KEPT, _BEAM = 14, 40, 10, 24
 
 
 def score(model: str, features: Features) -> float:
@@ -46,9 +53,18 @@ class Alignment:
         self._likeness = _likeness(tokens, self._parts, similarity)  # by token, then by part of the pattern
         self._meant = [at for at, part in enumerate(self._parts) if part.has_meaning]
         self._framing: list[float] = self._likeness[:, self._meant].max(1, initial=0).tolist()
-        vectors = _vectors(tokens, similarity)
+        likeness = self._likeness[:, self._meant]
+        self._is_best: list[float] = (likeness * (likeness == likeness.max(0, initial=0))).max(1, initial=0).tolist()
+        self._covered = [_covered(column) for column in likeness.T.tolist()]
+        self._has_name = any(token.is_name for token in tokens)
+        self._vectors = vectors = _vectors(tokens, similarity)
+        self._kinds = similarity.kinds(vectors)
         self._topical: list[float] = (vectors @ similarity.word_vectors([SLOT.sub("", pattern).lower()])[0]).tolist()
-        self._usual = [_resemblance(vectors, name, examples, similarity) for name in self.slot_names]
+        self.examples = {name: [each[name] for each in examples if name in each] for name in self.slot_names}
+        self._usual = [_resemblance(vectors, values, similarity) for values in self.examples.values()]
+        self._heads = [
+            [head for value in values for head in question_tokens(value)[-1:]] for values in self.examples.values()
+        ]
 
     @property
     def slot_names(self) -> list[str]:
@@ -68,10 +84,17 @@ class Alignment:
             text = f"{text[:start]}{{{name}}}{text[start + len(slots[name]) :]}"
         return text
 
+    def gist(self, assignment: Assignment) -> tuple[str, str]:
+        """The question's frame and the pattern's, without their grammar."""
+        frame = [self.tokens[at] for at in self._frame(assignment)]
+        ours, theirs = (
+            [word.text for word in some if word.kind in ("content", "interrogative")] for some in (frame, self._parts)
+        )
+        return " ".join(ours), " ".join(theirs)
+
     def form_features(self, assignment: Assignment) -> Features:
         """Whether both ask for the same kind of answer and share their grammar, and how much the slots must bend."""
         frame = [self.tokens[at] for at in self._frame(assignment)]
-        ours, theirs = answer_kinds(frame), answer_kinds(self._parts)
         keys, wanted = ({token.key for token in some if token.key} for some in (frame, self._parts))
         named = [any(token.is_name for token in self.tokens[slice(*span)]) for span in assignment]
         mistyped = sum(name[0].isupper() != own for name, own in zip(self.slot_names, named, strict=True))
@@ -81,24 +104,23 @@ class Alignment:
             "many_slots": max(0, len(assignment) - 2),
             "reordered": sum(second < first for first, second in combinations(assignment, 2)),
             "mistyped": mistyped * any(named),
-            "same_answer_kind": bool(ours & theirs),
-            "other_answer_kind": bool(ours and theirs and not ours & theirs),
-            "new_answer_kind": bool(ours - theirs),
-            "lost_answer_kind": bool(theirs - ours),
+            **answer_kind_features(frame, self._parts),
             "shared_words": len(keys & wanted) / max(len(wanted), 1),
             "negation": is_negated(frame) != is_negated(self._parts),
-        }
+        } | self._differences(assignment)
 
     def spans(self) -> list[Span]:
         """Those that could fill a slot: they start and end with a word that is more than grammar."""
-        ends = [at for at, token in enumerate(self.tokens) if token.has_meaning]
-        return [(first, last + 1) for first in ends for last in ends if 0 <= last - first < _LONGEST_SPAN]
+        ends = [at for at, token in enumerate(self.tokens) if token.has_meaning or self._may_join(at)]
+        spans = ((first, last + 1) for first in ends for last in ends if 0 <= last - first < _LONGEST_SPAN)
+        return [span for span in spans if any(token.has_meaning for token in self.tokens[slice(*span)])]
 
     def assignments(self) -> list[tuple[Assignment, Features]]:
         """The likeliest first, by a beam search. There are none if the question has too few words."""
         if not (spans := self.spans()):
             return []
-        own = {span: score(SPAN_MODEL, self._own_features(span)) for span in spans}
+        own = self._own_scores(spans)
+        spans = nlargest(_SPANS_PLACED, spans, own.__getitem__)
         beam: list[tuple[float, Assignment]] = [(0.0, ())]
         for slot in range(len(self._slots)):
             scores = {span: own[span] + score(SPAN_MODEL, self._context_features(span, slot)) for span in spans}
@@ -115,7 +137,13 @@ class Alignment:
         return sorted(found, key=lambda each: -score(ASSIGNMENT_MODEL, each[1]))
 
     def span_features(self, span: Span, slot: int) -> Features:
-        return self._own_features(span) | self._context_features(span, slot)
+        features: Features = defaultdict(float)
+        words = map(self._word_features, range(*span))
+        edges = self._edge_features(span[0], -1), self._edge_features(span[1] - 1, 1)
+        for part in (*words, *edges, self._whole_features(span), self._context_features(span, slot)):
+            for name, value in part.items():
+                features[name] += value
+        return features
 
     def coverage(self, assignment: Assignment = ()) -> list[float]:
         """For each of the pattern's own words, how like it the nearest word outside the slots is."""
@@ -123,40 +151,105 @@ class Alignment:
         covered: list[float] = self._likeness[self._frame(assignment)][:, wanted].max(0, initial=0).tolist()
         return covered or [1.0]
 
-    def _own_features(self, span: Span) -> Features:
-        """Those that are the same for every slot."""
-        first, end = span
-        features: Features = defaultdict(float, length=math.log(end - first))
-        for at in range(first, end):
-            token = self.tokens[at]
-            features[f"{self._language}/holds_{token.kind}"] += 1
-            features["holds_frame"] += self._framing[at] ** 2
-            features["holds_topic"] += max(0, self._topical[at])
-            features[f"{self._language}/holds_verb"] += token.form == "v"
-            features["holds_same_word"] += self._likeness[at].max() == 1
-        names = [token.is_name for token in self.tokens[first:end]]
-        features["has_name"], features["all_name"] = any(names), all(names)
-        features["lacks_noun"] = not any(_role(token) == "noun" for token in self.tokens[first:end])
-        features["one_character"] = self._language == "zh" and self._width(span) == 1
-        features["least_framing"] = min(self._framing[at] for at in range(first, end) if self.tokens[at].has_meaning)
-        features["least_topic"] = min(self._topical[at] for at in range(first, end) if self.tokens[at].has_meaning)
-        features["lacks_name"] = not any(names) and any(token.is_name for token in self.tokens)
-        for side, inner, outer in (("left", first, first - 1), ("right", end - 1, end)):
-            edge, beside = self.tokens[inner], self._token(outer)
-            features[f"{self._language}/{side}_edge_{_shape(edge)}"] = 1
-            features[f"{self._language}/{side}_of_{_shape(beside)}"] = 1
-            features[f"{self._language}/{side}_edge_frame"] = self._framing[inner]
-            features[f"{self._language}/edge_topic"] += self._topical[inner]
-            features["edge_leaves_name"] += any(names) and not edge.is_name and self._language == "en"
-            features["splits_name"] += edge.is_name and beside.is_name
-            features["splits_word"] += self._token(max(inner, outer)).continues
-            features[f"{self._language}/{side}_cut_{_role(edge)}_{_role(beside)}"] = 1
-            features[f"cut_{_role(edge)}_{_role(beside)}"] += 1
-            if beside.kind == "content":
-                features[f"{self._language}/cuts_compound"] += (_role(beside) == "noun") * (1 - self._framing[outer])
-                features["beside_topic"] += self._topical[outer]
-                features[f"{self._language}/{side}_of_unmatched"] = 1 - self._framing[outer]
+    def _differences(self, assignment: Assignment) -> Features:
+        """By kind of word, how much of the pattern the question lacks, and how much it adds outside the slots."""
+        features: Features = defaultdict(float)
+        frame = self._frame(assignment)
+        for at, likeness in zip(self._meant, self._likeness[frame][:, self._meant].max(0, initial=0), strict=True):
+            features[f"lacks_{_role(self._parts[at])}"] += 1 - float(likeness)
+        for at in (at for at in frame if self.tokens[at].has_meaning):
+            features[f"adds_{_role(self.tokens[at])}"] += 1 - self._framing[at]
+            features["adds_off_topic"] += max(0, 0.25 - self._topical[at]) * (self.tokens[at].kind == "content")
         return features
+
+    def _own_scores(self, spans: Sequence[Span]) -> dict[Span, float]:
+        """The same for every slot. A word's part and an edge's are scored once, for all the spans that have them."""
+        inside = [0.0, *accumulate(score(SPAN_MODEL, self._word_features(at)) for at in range(len(self.tokens)))]
+        left = {at: score(SPAN_MODEL, self._edge_features(at, -1)) for at in {first for first, _ in spans}}
+        right = {at: score(SPAN_MODEL, self._edge_features(at - 1, 1)) for at in {end for _, end in spans}}
+        parts = {(first, end): inside[end] - inside[first] + left[first] + right[end] for first, end in spans}
+        return {span: part + score(SPAN_MODEL, self._whole_features(span)) for span, part in parts.items()}
+
+    def _word_features(self, at: int) -> Features:
+        token, language = self.tokens[at], self._language
+        return {
+            f"{language}/holds_{token.kind}": 1,
+            f"{language}/holds_{_shape(token)}": 1,
+            f"{language}/holds_sense_{token.sense}": 1,
+            f"holds:{token.text}": 1,
+            "holds_frame": self._framing[at] ** 2,
+            f"{language}/holds_topic": max(0, self._topical[at]),
+            "holds_same_word": self._framing[at] == 1,
+        } | {f"{language}/holds_like_{kind}": cosine for kind, cosine in self._kinds[at].items()}
+
+    def _edge_features(self, inner: int, step: int) -> Features:
+        """Of a span that ends at that word, on its left (-1) or its right (1)."""
+        outer = inner + step
+        edge, beside, beyond = self.tokens[inner], self._token(outer), self._token(outer + step)
+        side = f"{self._language}/{'left' if step < 0 else 'right'}"
+        features: Features = {
+            f"{side}_edge_{_shape(edge)}": 1,
+            f"{side}_of_{_shape(beside)}": 1,
+            f"{side}_edge_tag_{edge.tag}": 1,
+            f"{side}_of_tag_{beside.tag}": 1,
+            f"{side}_edge:{edge.text}": 1,
+            f"{side}_of:{beside.text}": 1,
+            f"{side}_cut_{_role(edge)}_{_role(beside)}": 1,
+            f"{side}_senses_{edge.sense}_{beside.sense or beside.kind}": 1,
+            f"{side}_edge_{_role(edge)}_of_{beside.kind}": 1,
+            f"{side}_edge_{_role(edge)}_to_{self._token(inner - step).kind}": 1,
+            f"{side}_of_{_role(beside)}_then_{beyond.kind}": 1,
+            f"cut_{_role(edge)}_{_role(beside)}": 1,
+            f"{side}_edge_frame": self._framing[inner],
+            f"{side}_edge_topic": self._topical[inner],
+            "splits_name": edge.is_name and beside.is_name,
+            "splits_word": self._token(max(inner, outer)).continues,
+            "at_space": self._follows_space(max(inner, outer)),
+        }
+        features |= {f"{side}_edge_like_{kind}": cosine for kind, cosine in self._kinds[inner].items()}
+        if not edge.text.isascii():
+            features |= {f"{side}_edge_character:{edge.text[min(0, -step)]}": 1}
+        if beside.has_meaning:
+            features |= {f"{side}_of_like_{kind}": cosine for kind, cosine in self._kinds[outer].items()}
+            features |= {
+                f"{side}_of_topic": self._topical[outer],
+                f"{side}_of_unmatched_{_role(beside)}": 1 - self._framing[outer],
+                f"{side}_of_unmatched": 1 - self._framing[outer],
+                f"{side}_of_best_match": self._is_best[outer],
+                f"{side}_of_like_examples": max((usual[outer] for usual in self._usual), default=0),
+                f"{self._language}/cuts_related": float(self._vectors[inner] @ self._vectors[outer]),
+            }
+        return features
+
+    def _whole_features(self, span: Span) -> Features:
+        first, end = span
+        inside = self.tokens[first:end]
+        names, meant = [token.is_name for token in inside], [at for at in range(*span) if self.tokens[at].has_meaning]
+        return {
+            "length": math.log(end - first),
+            f"{self._language}/width_{min(self._width(span), 9)}": 1,
+            "has_name": any(names),
+            "all_name": all(names),
+            "lacks_name": self._has_name and not any(names),
+            "edge_leaves_name": (2 - names[0] - names[-1]) * (any(names) and self._language == "en"),
+            "lacks_noun": not any(_role(token) in ("noun", "thing", "party") for token in inside),
+            "lacks_content": not any(token.kind == "content" for token in inside),
+            "has_grammar": len(meant) < len(inside),
+            "has_space": any(self._follows_space(at) for at in range(first + 1, end)),
+            "least_framing": min(self._framing[at] for at in meant),
+            "least_topic": min(self._topical[at] for at in meant),
+            "takes_coverage": sum(most - max(before[first], after[end]) for most, before, after in self._covered),
+        }
+
+    def _may_join(self, at: int) -> bool:
+        """Beside a lone character, one that is usually grammar may be half of a word, as in 年会."""
+        lone = [len(token.text) == 1 and not token.text.isascii() for token in map(self._token, (at - 1, at, at + 1))]
+        return lone[1] and any(lone[1 + step] and self._token(at + step).has_meaning for step in (-1, 1))
+
+    def _follows_space(self, at: int) -> bool:
+        """Between Chinese words, where it parts keywords."""
+        before, token = self._token(at - 1), self._token(at)
+        return not (before.text.isascii() or token.text.isascii()) and before.end < token.start
 
     def _context_features(self, span: Span, slot: int) -> Features:
         """Whether the span has the neighbours that the slot has, or those of another slot."""
@@ -165,6 +258,15 @@ class Alignment:
         features["like_examples"] = usual[slot]
         features["like_other_examples"] = max(usual[:slot] + usual[slot + 1 :], default=0)
         features["edges_like_examples"] = self._usual[slot][span[0]] + self._usual[slot][span[1] - 1]
+        head = self.tokens[span[1] - 1]
+        features["ends_as_example"] = any(
+            head.key[-1:] == each.key[-1:] and not head.key.isascii() or head.key == each.key
+            for each in self._heads[slot]
+        )
+        features["named_as_example"] = any(head.is_name and each.is_name for each in self._heads[slot])
+        features["party_as_example"] = any(
+            (head.sense == "party") == (each.sense == "party") for each in self._heads[slot]
+        )
         for side, step, edge in (("left", -1, span[0]), ("right", 1, span[1] - 1)):
             beside = _neighbour(self.tokens, edge, step)
             kind = self._token(beside).kind
@@ -172,6 +274,9 @@ class Alignment:
                 whose, wanted = "own" if other == slot else "other", _neighbour(self._parts, place, step)
                 wanted_kind = self._parts[wanted].kind if 0 <= wanted < len(self._parts) else "break"
                 features[f"{whose}_{side}_class"] += kind == wanted_kind
+                if len(self._slots) > 1 and other == slot:
+                    theirs = self._parts[wanted] if 0 <= wanted < len(self._parts) else BREAK
+                    features[f"{self._language}/{side}_{_cue(self._token(beside))}_for_{_cue(theirs)}"] = 1
                 if "break" not in (kind, wanted_kind):
                     features[f"{whose}_{side}_{'word' if self._token(beside).has_meaning else 'grammar'}"] += (
                         self._likeness[beside, wanted]
@@ -228,6 +333,12 @@ class Alignment:
         return stop - start if self._language == "zh" else span[1] - span[0]
 
 
+def _covered(likeness: Sequence[float]) -> tuple[float, list[float], list[float]]:
+    """How well a word of the pattern is matched: at all, before each place in the question, and from it on."""
+    before, after = (list(accumulate(words, max, initial=0.0)) for words in (likeness, likeness[::-1]))
+    return before[-1], before, after[::-1]
+
+
 def _shape(token: Token) -> str:
     if token.kind != "content":
         return token.kind
@@ -238,6 +349,11 @@ def _shape(token: Token) -> str:
     return f"{'character' if is_lone_character else 'word'}_{form}"
 
 
+def _cue(token: Token) -> str:
+    """What a neighbour tells of a slot's role."""
+    return token.text if token.kind == "preposition" else "word" if token.has_meaning else token.kind
+
+
 def _are_joined(between: Sequence[Token]) -> bool:
     """Whether the things on either side are coordinated, as in “tea or coffee”."""
     return [token.kind for token in between if token.kind not in ("determiner", "break")] == ["conjunction"]
@@ -246,6 +362,8 @@ def _are_joined(between: Sequence[Token]) -> bool:
 def _role(token: Token) -> str:
     if token.kind != "content":
         return "light" if token.kind == "light" else "grammar"
+    if token.sense and not token.is_name:
+        return token.sense
     if token.form in ("v", "ed"):
         return "verb"
     return "modifier" if token.form in ("a", "d", "ly", "er", "est", "able") else "noun"
@@ -260,9 +378,9 @@ def _vectors(tokens: Sequence[Token], similarity: Similarity) -> np.ndarray:
     return vectors
 
 
-def _resemblance(vectors: np.ndarray, slot: str, examples: Examples, similarity: Similarity) -> list[float]:
+def _resemblance(vectors: np.ndarray, values: Sequence[str], similarity: Similarity) -> list[float]:
     """Of each word to what has filled the slot before."""
-    known = similarity.word_vectors([example[slot].lower() for example in examples if slot in example])
+    known = similarity.word_vectors([value.lower() for value in values])
     resemblance: list[float] = (vectors @ known.T).max(1, initial=0).tolist()
     return resemblance
 
@@ -281,12 +399,6 @@ def _likeness(tokens: Sequence[Token], parts: Sequence[Token], similarity: Simil
         for column, part in enumerate(parts):
             if token.key and token.key == part.key:
                 likeness[row, column] = 1
-            elif token.has_meaning and part.has_meaning and _share_a_root(token.text, part.text):
+            elif token.has_meaning and part.has_meaning and share_a_root(token.text, part.text):
                 likeness[row, column] = max(likeness[row, column], 0.7)
     return likeness
-
-
-def _share_a_root(word: str, other: str) -> bool:
-    if word.isascii():
-        return len(word) >= _SAME_WORD_FORMS and word[:_SAME_WORD_FORMS] == other[:_SAME_WORD_FORMS]
-    return word in other or other in word

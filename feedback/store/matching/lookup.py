@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Exists, Max, Min, OuterRef, QuerySet
+from django.db.models import F, FilteredRelation, Max, Min, Q, QuerySet
 from pgvector import HalfVector
 from pgvector.django import MaxInnerProduct
 
@@ -45,9 +45,10 @@ class Lookup:
         fits = {row["text"]: Pattern.parse(row["text"]).filled(self._asked) for row in ranked[:_LITERAL]}
         found = {text: Match(slots) for text, slots in fits.items() if slots is not None}
         with suppress(Unavailable):
-            if patterns.exists() and (matcher := self._matcher()):
-                nearest = {text: pk for text, pk in self._nearest(matcher, patterns).items() if text not in found}
-                readings = matcher.matches(self._with_examples(nearest))
+            if matcher := self._matcher():
+                nearest = {row["text"]: row for row in self._nearest(matcher, patterns) if row["text"] not in found}
+                shortlist = matcher.shortlist({text: -row["distance"] for text, row in nearest.items()})
+                readings = matcher.matches(self._with_examples({text: nearest[text]["template"] for text in shortlist}))
                 found |= {reading.pattern: Match(reading.slots, reading.chance) for reading in readings}
         return found
 
@@ -66,15 +67,18 @@ class Lookup:
         encoder = resources.encoder()
         return Matcher(question, encoder, resources.entailment) if encoder.reads(question) else None
 
-    def _nearest(self, matcher: Matcher, patterns: QuerySet[PatternKey]) -> dict[str, int]:
-        """Those in the question's language, each with the oldest template that has it."""
+    def _nearest(self, matcher: Matcher, patterns: QuerySet[PatternKey]) -> list[Any]:
+        """Those in the question's language, each with the oldest template that has it. Any without a vector get one."""
         assert self._index
-        patterns = patterns.filter(chinese=is_chinese(self._asked.text))
-        _embed(patterns, self._index)
-        distance = MaxInnerProduct("vectors__vector", HalfVector(matcher.vector()))
-        rows = patterns.filter(vectors__encoder=self._index.encoder).values("text")
-        ranked = rows.annotate(distance=Min(distance), template=Min("version__template")).order_by("distance", "text")
-        return {row["text"]: row["template"] for row in ranked[:NEAREST]}
+        own = FilteredRelation("vectors", condition=Q(vectors__encoder=self._index.encoder))
+        patterns = patterns.filter(chinese=is_chinese(self._asked.text)).alias(own=own)
+        distance = Min(MaxInnerProduct("own__vector", HalfVector(matcher.vector())))
+        rows = patterns.values("text").annotate(distance=distance, template=Min("version__template"))
+        ranked = list(rows.order_by(F("distance").asc(nulls_first=True), "text")[:NEAREST])
+        if ranked and ranked[0]["distance"] is None:
+            store_vectors(list(patterns.filter(own=None).order_by("-pk").only("text")[:_EMBEDDED]), self._index)
+            ranked = list(rows.exclude(distance=None).order_by("distance", "text")[:NEAREST])
+        return ranked
 
     def _with_examples(self, templates: Mapping[str, int]) -> dict[str, Examples]:
         filled: dict[int, list[Any]] = defaultdict(list)
@@ -82,13 +86,6 @@ class Lookup:
         for template, slots in rows.values_list("version__template", "slots"):
             filled[template].append(slots)
         return {text: filled[template][:_EXAMPLES] for text, template in templates.items()}
-
-
-def _embed(patterns: QuerySet[PatternKey], index: Index) -> None:
-    """Raises Unavailable."""
-    known = PatternVector.objects.filter(pattern=OuterRef("pk"), encoder=index.encoder)
-    if missing := list(patterns.filter(~Exists(known)).order_by("-pk").only("text")[:_EMBEDDED]):
-        store_vectors(missing, index)
 
 
 def store_vectors(patterns: Sequence[PatternKey], index: Index) -> None:

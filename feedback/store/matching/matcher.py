@@ -1,15 +1,16 @@
 """Paraphrase detection for patterns: fill the slots, then compare the question with the pattern.
 
-A cascade of logistic models, each dearer than the last: words, then sentence vectors, then entailment.
+A cascade of logistic models, each dearer than the last: a screen, then word vectors, then sentence vectors, then entailment.
 """
 
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from statistics import fmean
+from heapq import nlargest
 
 from feedback.schemas.patterns import SLOT, fill
 from feedback.store.matching.alignment import ASSIGNMENT_MODEL, Alignment, Assignment, Examples, Features, score
+from feedback.store.matching.screening import screen
 from feedback.store.matching.similarity import Similarity
 from feedback.store.matching.tokens import question_tokens
 from search.core.vectors import Floats
@@ -22,13 +23,13 @@ from search.text.language import is_chinese
 WORDS_MODEL, RESEMBLANCE_MODEL, ENTAILMENT_MODEL = "template/words", "template/resemblance", "template/entailment"
 SLOTS_MODEL = "template/slots"  # chooses among readings that the alignment cannot tell apart
 FITS = 0.35  # the chance from which a question means what a pattern does. Its preview then has to help
-WORTH_COMPARING, WORTH_READING = 0.02, 0.05  # the chances that earn the second model and the third
-_NEAREST, _COVERED = 3, 4  # patterns whose slots are filled: by their vectors, and then by their words
+WORTH_ALIGNING, WORTH_COMPARING, WORTH_READING = 0.03, 0.03, 0.08  # the chances that earn each model after the first
+_ALIGNED = 5  # patterns whose slots are filled for one question, at most
 _OUTCLASSED = 2.0  # log-odds below the best match. A question has one meaning
 _READ = 3  # patterns that the entailment model reads for one question, at most
 _RIVALS, _CLOSE = 2, 2.5  # other readings of a pattern, and how far below the best they may score
 _LEAST_LOG = -7.0
-_OF_SLOTS = ("masked", "entails", "entailed", "log_entails", "log_entailed")
+_OF_SLOTS = ("masked", "filled", "gist", "like_examples", "entails", "entailed", "log_entails", "log_entailed")
 _STAND_INS = "XYZUVW"
 
 
@@ -36,12 +37,24 @@ _STAND_INS = "XYZUVW"
 class Reading:
     """A question as an instance of a pattern."""
 
-    pattern: str
-    slots: dict[str, str]
-    masked: str  # the question, with slots in place of their words
+    alignment: Alignment
+    assignment: Assignment
     judged: Instance
     score: float  # of its assignment
     rivals: tuple["Reading", ...] = ()  # with other slots, which are nearly as likely
+
+    @property
+    def pattern(self) -> str:
+        return self.alignment.pattern
+
+    @property
+    def slots(self) -> dict[str, str]:
+        return self.alignment.slots(self.assignment)
+
+    @property
+    def masked(self) -> str:
+        """The question, with slots in place of their words."""
+        return self.alignment.masked(self.assignment)
 
     @property
     def chance(self) -> float:
@@ -68,11 +81,17 @@ class Matcher:
                 text = f"{text[: token.start]}X{text[token.end :].removeprefix(' X')}"
         return self._similarity.text_vectors([text.lower()])[0]
 
+    def screened(self, pattern: str, nearness: float) -> Instance:
+        return screen(self._tokens, pattern, nearness)
+
+    def shortlist(self, nearness: Mapping[str, float]) -> list[str]:
+        """The patterns that are worth aligning, given the cosine of each with `vector`."""
+        chances = {pattern: self.screened(pattern, cosine).probability for pattern, cosine in nearness.items()}
+        return nlargest(_ALIGNED, (each for each in chances if chances[each] >= WORTH_ALIGNING), chances.__getitem__)
+
     def matches(self, patterns: Mapping[str, Examples]) -> list[Reading]:
-        """Of those that mean what the question does, the likeliest first. `patterns` are the nearest first."""
-        alignments = [self.alignment(pattern, examples) for pattern, examples in patterns.items()]
-        covered = sorted(alignments[_NEAREST:], key=lambda alignment: -fmean(alignment.coverage()))
-        read = map(self._best_reading, [*alignments[:_NEAREST], *covered[:_COVERED]])
+        """Of those that mean what the question does, the likeliest first."""
+        read = (self.read(pattern, examples) for pattern, examples in patterns.items())
         found = _likeliest([reading for reading in read if reading], WORTH_COMPARING)
         found = _likeliest([self.compared(reading) for reading in found], WORTH_READING)
         found = _likeliest(list(map(self._read_closely, found[:_READ])), FITS)
@@ -83,9 +102,7 @@ class Matcher:
 
     def read(self, pattern: str, examples: Examples = ()) -> Reading | None:
         """With the likeliest slots, however badly it fits. None if the question has too few words for them."""
-        return self._best_reading(self.alignment(pattern, examples))
-
-    def _best_reading(self, alignment: Alignment) -> Reading | None:
+        alignment = self.alignment(pattern, examples)
         if not (found := [self._reading(alignment, *each) for each in alignment.assignments()[: 1 + _RIVALS]]):
             return None
         return replace(found[0], rivals=tuple(other for other in found[1:] if other.score > found[0].score - _CLOSE))
@@ -95,6 +112,12 @@ class Matcher:
         features = {
             "masked": similarity(_with_stand_ins(reading.masked), _with_stand_ins(reading.pattern)),
             "filled": similarity(self.question, fill(reading.pattern, reading.slots)),
+            "gist": similarity(*reading.alignment.gist(reading.assignment)),
+            "like_examples": sum(
+                max((similarity(words, example) for example in reading.alignment.examples[name]), default=0)
+                for name, words in reading.slots.items()
+            )
+            / max(1, len(reading.slots)),
         }
         return self._judged(reading, RESEMBLANCE_MODEL, features)
 
@@ -131,11 +154,12 @@ class Matcher:
             "chinese": is_chinese(self.question),
             "names_left": features["names_left"],
             "alignment": max(own, -10),
+            "spans": max(features["spans"], -10),
             "slot_share": len(inside) / max(1, sum(token.kind != "break" for token in self._tokens)),
             "slot_grammar": sum(not token.has_meaning and token.kind != "determiner" for token in inside),
         }
         judged = Instance(WORDS_MODEL, known | alignment.form_features(assignment))
-        return Reading(alignment.pattern, alignment.slots(assignment), alignment.masked(assignment), judged, own)
+        return Reading(alignment, assignment, judged, own)
 
     def _judged(self, reading: Reading, model: str, features: Features) -> Reading:
         """Chinese is read by other models, so their scores have weights of their own too."""

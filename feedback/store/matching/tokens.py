@@ -7,7 +7,15 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from feedback.schemas import patterns
-from feedback.store.matching.word_classes import ANSWER_KINDS, NEGATIONS, VERBS, WordClass, word_class
+from feedback.store.matching.word_classes import (
+    ANSWER_KINDS,
+    NEGATIONS,
+    VERBS,
+    Sense,
+    WordClass,
+    word_class,
+    word_sense,
+)
 from search.text.chinese_words import dictionary_words, tagged_words
 from search.text.language import UNSPACED
 
@@ -17,7 +25,12 @@ _PIECE = re.compile(
     rf"|(?P<word>{_LETTERS}(?:(?:[-./_@]|['’](?=\w\w\w)){_LETTERS})*[+#%]{{0,2}}|&)"
     r"|(?P<pause>[,;:?!.，、；：？！。—–]|(?<= )[-/](?= ))"
 )
+# The dictionary would join their last character to the next word, as in 问下风控.
+_SET_PHRASE = re.compile(
+    "((?:问|教|看|查|说|了解|确认|介绍)一?下(?![载单线班发周午个])|[上下本]周(?![末期转])|[上下本]个月)"
+)
 _SUFFIXES = ("ed", "er", "est", "ly", "ing", "able", "s")
+_SAME_WORD_FORMS = 5  # letters in common at the start, as in "approver" and "approval"
 _VERB_KEYS = frozenset(word.key for word in patterns.words(" ".join(VERBS)))
 _PARTS_OF_SPEECH = {"vn": "n", "an": "n", "eng": "n", "j": "n", "l": "n", "i": "n", "s": "n", "q": "m", "b": "a"}
 
@@ -32,6 +45,8 @@ class Token:
     form: str = ""  # its part of speech as far as that is known, or else an English word's ending
     is_name: bool = False  # by its capitals or digits
     continues: bool = False  # it may be one Chinese word with the token before it
+    sense: Sense = ""
+    tag: str = ""  # a Chinese word's part of speech, as the dictionary has it
 
     @property
     def has_meaning(self) -> bool:
@@ -46,10 +61,24 @@ def question_tokens(text: str) -> list[Token]:
     return list(_tokens(re.sub("[{}]", " ", text)))
 
 
-def answer_kinds(tokens: Sequence[Token]) -> set[str]:
-    """What its question words ask for, such as a person or a time."""
-    text = " ".join(token.text for token in tokens)
-    return {kind for kind, words in ANSWER_KINDS.items() if words.search(text)}
+def answer_kind_features(question: Sequence[Token], pattern: Sequence[Token]) -> dict[str, float]:
+    """Whether their question words ask for the same, such as a person or a time."""
+    texts = (" ".join(token.text for token in tokens) for tokens in (question, pattern))
+    ours, theirs = ({kind for kind, words in ANSWER_KINDS.items() if words.search(text)} for text in texts)
+    return {
+        "same_answer_kind": bool(ours & theirs),
+        "other_answer_kind": bool(ours and theirs and not ours & theirs),
+        "new_answer_kind": bool(ours - theirs),
+        "lost_answer_kind": bool(theirs - ours),
+        "new_reason": "reason" in ours - theirs,
+        "new_person": "person" in ours - theirs,
+    }
+
+
+def share_a_root(word: str, other: str) -> bool:
+    if word.isascii():
+        return len(word) >= _SAME_WORD_FORMS and word[:_SAME_WORD_FORMS] == other[:_SAME_WORD_FORMS]
+    return word in other or other in word
 
 
 def is_negated(tokens: Sequence[Token]) -> bool:
@@ -86,7 +115,7 @@ def _spaced_token(word: str, start: int, has_case: bool, opens: bool) -> Token:
     if key in _VERB_KEYS and form in ("", "s", "ed") and len(lower) <= len(key) + 3:
         form = "v"
     kind = "content" if is_name else word_class(lower)
-    return Token(lower, start, start + len(word), kind, key, "" if is_name else form, is_name)
+    return Token(lower, start, start + len(word), kind, key, "" if is_name else form, is_name, sense=word_sense(lower))
 
 
 def _chinese_tokens(run: str, start: int) -> Iterator[Token]:
@@ -95,9 +124,9 @@ def _chinese_tokens(run: str, start: int) -> Iterator[Token]:
     for word, _ in tagged_words(run):
         guessed.add(at)
         at += len(word)
-    for word, tag in dictionary_words(run):
+    for word, tag in (each for part in _SET_PHRASE.split(run) if part for each in dictionary_words(part)):
         kind = word_class(word, tag)
         key = "和" if kind == "conjunction" and word in "跟与同" else word
         form = _PARTS_OF_SPEECH.get(tag, tag[:1])
-        yield Token(word, start, start + len(word), kind, key, form, continues=start not in guessed)
+        yield Token(word, start, start + len(word), kind, key, form, False, start not in guessed, word_sense(word), tag)
         start += len(word)

@@ -1,0 +1,40 @@
+"""Screening: the chance that a pattern fits, from its words and its stored vector alone. No model runs for it."""
+
+from collections.abc import Sequence
+
+from feedback.store.matching.tokens import Token, answer_kind_features, pattern_tokens, share_a_root
+from search.pipeline.weights import Instance
+
+SCREEN_MODEL = "template/screen"
+_USUAL_SLOT = 2  # words
+
+
+def screen(question: Sequence[Token], pattern: str, nearness: float) -> Instance:
+    """`nearness` is the cosine of their vectors."""
+    parts = pattern_tokens(pattern)
+    ours, theirs = ([token for token in some if token.kind == "content"] for some in (question, parts))
+    slots = sum(part.kind == "slot" for part in parts)
+    shared = sum(_is_among(part, question) for part in theirs)
+    added = [token for token in ours if not token.is_name and not _is_among(token, parts)]
+    grammar = [part for part in parts if part.key and part.kind != "content"]
+    chinese = not all(part.text.isascii() for part in theirs)
+    features = {
+        "bias": 1,
+        "chinese": chinese,
+        "nearness": nearness,
+        "chinese/nearness": chinese * nearness,
+        "shared": shared / len(theirs) if theirs else 1,
+        "shares_any": shared > 0,
+        "missing": len(theirs) - shared,
+        "shared_grammar": sum(_is_among(part, question) for part in grammar) / max(1, len(grammar)),
+        "surplus": max(0, len(added) - _USUAL_SLOT * slots - (len(theirs) - shared)),
+        "few_words": max(0, slots - len(ours) + shared),
+        "slots": slots,
+        "many_slots": max(0, slots - 2),
+        "words": len(question),
+    }
+    return Instance(SCREEN_MODEL, features | answer_kind_features(question, parts))
+
+
+def _is_among(word: Token, others: Sequence[Token]) -> bool:
+    return any(word.key == other.key or (other.has_meaning and share_a_root(word.text, other.text)) for other in others)
