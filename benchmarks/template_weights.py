@@ -29,12 +29,13 @@ django.setup()
 from benchmarks.defaults.fitting import Choice, fit, outcome  # noqa: E402
 from benchmarks.market import plans_of  # noqa: E402
 from benchmarks.rewording_cases import TRAINING, Case, Rewording, bare, questions_of, read_cases  # noqa: E402
-from feedback.schemas.patterns import Asked, Pattern  # noqa: E402
+from feedback.schemas.patterns import SLOT, Asked, Pattern  # noqa: E402
 from feedback.store.matching import matcher as matching  # noqa: E402
 from feedback.store.matching.alignment import ASSIGNMENT_MODEL, SPAN_MODEL  # noqa: E402
-from feedback.store.matching.matcher import Matcher, Reading  # noqa: E402
+from feedback.store.matching.matcher import Candidate, Matcher, Reading  # noqa: E402
 from feedback.store.matching.screening import SCREEN_MODEL  # noqa: E402
 from feedback.store.slots import extract_slots  # noqa: E402
+from feedback.store.starters import STARTERS  # noqa: E402
 from search.core.vectors import Floats  # noqa: E402
 from search.evaluation import beir  # noqa: E402
 from search.index import choice  # noqa: E402
@@ -43,8 +44,9 @@ from search.pipeline import weights  # noqa: E402
 from search.pipeline.weights import WEIGHTS, Instance  # noqa: E402
 from search.text.language import is_chinese  # noqa: E402
 
-_FOLDS, _STRAYS, _NEAREST = 4, 120, 3  # questions of each folder, and patterns for each of those
+_FOLDS, _STRAYS, _NEAREST = 4, 120, 5  # questions of each folder, and patterns for each of those
 _RARE, _SLIGHT = 4, 0.05  # the choices that a span's feature must occur in, and the least weight that is kept
+_RIVAL, _SAME = 0.3, 0.7  # the weight of a rewording with another pattern, and the cosine of two that may mean the same
 _OWN = 0.2  # the weight of a question with its own pattern
 _LOOK_ALIKE = 0.5  # the weight of one. The file has far more of them than people ask
 
@@ -96,6 +98,10 @@ def fold_of(case: Case) -> int:
     return zlib.crc32(case.pattern.encode()) % _FOLDS
 
 
+def rewordings_of(cases: Sequence[Case]) -> Iterator[tuple[Case, Rewording]]:
+    return ((case, one) for case in cases for one in case.rewordings)
+
+
 def fit_sparse(choices: Sequence[Choice], penalty: float) -> dict[str, float]:
     """As `fit`, for thousands of features. They are not standardised, so that a rare word gets little weight."""
     choices = [each for each in choices if any(each.right)]
@@ -122,7 +128,7 @@ def fit_sparse(choices: Sequence[Choice], penalty: float) -> dict[str, float]:
 def fit_spans(cases: Sequence[Case]) -> list[dict[str, float]]:
     """Without each fold, and then with all. The later models learn from spans of templates that it has not seen."""
     choices = []
-    for case, one in ((case, one) for case in cases for one in case.rewordings):
+    for case, one in rewordings_of(cases):
         alignment = matcher_for(one.question).alignment(case.pattern, [case.example.slots])
         spans = alignment.spans()
         for slot, name in enumerate(alignment.slot_names):
@@ -133,7 +139,7 @@ def fit_spans(cases: Sequence[Case]) -> list[dict[str, float]]:
 
 def fit_assignments(cases: Sequence[Case], spans: Sequence[dict[str, float]]) -> None:
     WEIGHTS[ASSIGNMENT_MODEL], choices = {}, []
-    for case, one in ((case, one) for case in cases for one in case.rewordings):
+    for case, one in rewordings_of(cases):
         WEIGHTS[SPAN_MODEL] = spans[fold_of(case)]
         alignment = matcher_for(one.question).alignment(case.pattern, [case.example.slots])
         found = alignment.assignments()
@@ -155,9 +161,28 @@ def drafted(folder: Path) -> list[Case]:
     return cases
 
 
+def rivals_of(case: Case, cases: Sequence[Case]) -> list[Case]:
+    """Patterns that its rewordings do not fit: other templates', but for the likest, and the starters'.
+
+    The starters for steps and for comparisons are general enough to fit many, so they are left out.
+    """
+    others = [other for other in cases if fold_of(other) == fold_of(case)]
+    asked = " ".join(SLOT.sub(" ", case.pattern).split())
+    likest = nearest(asked, cases)
+    texts = (text for spec in STARTERS.values() for text in spec.patterns)
+    general = [text for text in texts if "{task}" not in text and "{point}" not in text]
+    starters = [Case("zh" if is_chinese(text) else "en", text, Rewording(text, {}), [], []) for text in general]
+    alike = nearness(asked, starters)
+    return [other for other in others if other not in likest] + [
+        one for one in starters if alike.get(one.pattern, 1) < _SAME
+    ]
+
+
 def labelled(cases: Sequence[Case], strays: Sequence[str], drafts: Sequence[Case]) -> Iterator[Pair]:
-    """Many templates mean nearly the same, so another's rewording is not taken for a look-alike."""
     for case in cases:
+        rivals = rivals_of(case, cases)
+        for one in case.rewordings[::2]:
+            yield from (Pair(one.question, other, None, _RIVAL) for other in nearest(one.question, rivals)[:3])
         yield from (Pair(one.question, case, one, 1) for one in case.rewordings)
         yield from (Pair(question, case, None, _LOOK_ALIKE) for question in case.others)
     yield from (Pair(case.example.question, case, case.example, _OWN) for case in drafts)
@@ -174,7 +199,9 @@ def read(pairs: Iterable[Pair], spans: Sequence[dict[str, float]]) -> Iterator[t
 
 
 def fit_cascade(rows: Sequence[tuple[Pair, Reading]]) -> None:
-    WEIGHTS[SCREEN_MODEL] = fit([pair.outcome(pair.screened()) for pair, _ in rows], 0.001)
+    """The screen cannot tell look-alikes from rewordings, and is not asked to."""
+    plain = (pair for pair, _ in rows if pair.question not in pair.case.others)
+    WEIGHTS[SCREEN_MODEL] = fit([pair.outcome(pair.screened()) for pair in plain], 0.0003)
     for model, step, least in (
         (matching.WORDS_MODEL, None, 0.0),
         (matching.RESEMBLANCE_MODEL, Matcher.compared, matching.WORTH_COMPARING),
@@ -188,7 +215,7 @@ def fit_cascade(rows: Sequence[tuple[Pair, Reading]]) -> None:
         if pair.right in pair.case.rewordings and pair.right and one.rivals:
             found = pair.matcher.with_rivals(one)
             right = [pair.right.is_filled_by(each.slots) for each in found]
-            choices.append(Choice([each.slot_features for each in found], right, 1))
+            choices.append(Choice([pair.matcher.slot_features(each) for each in found], right, 1))
     WEIGHTS[matching.SLOTS_MODEL] = fit(choices, 0.003)
 
 
@@ -199,9 +226,9 @@ def cross_validate(rows: Sequence[tuple[Pair, Reading]], spans: Sequence[dict[st
         WEIGHTS[SPAN_MODEL] = spans[fold]
         for pair in (pair for pair, _ in rows if fold_of(pair.case) == fold and pair.case.rewordings):
             case, matcher = pair.case, pair.matcher
-            shortlist = matcher.shortlist(nearness(pair.question, [case]))
-            found = matcher.matches(dict.fromkeys(shortlist, [case.example.slots]))
-            kind = "rewordings" if pair.right else "look-alikes" if pair.question in case.others else "unrelated"
+            shortlist = matcher.shortlist([Candidate(case.pattern, 0, nearness(pair.question, [case])[case.pattern])])
+            found = matcher.matches({each: [case.example.slots] for each in shortlist})
+            kind = "rewordings" if pair.right else "look-alikes" if pair.question in case.others else "other questions"
             counts[f"{case.language} {kind}"] += 1
             counts[f"{case.language} {kind} matched"] += bool(found)
             if pair.right and found:

@@ -259,10 +259,7 @@ class Alignment:
         features["like_other_examples"] = max(usual[:slot] + usual[slot + 1 :], default=0)
         features["edges_like_examples"] = self._usual[slot][span[0]] + self._usual[slot][span[1] - 1]
         head = self.tokens[span[1] - 1]
-        features["ends_as_example"] = any(
-            head.key[-1:] == each.key[-1:] and not head.key.isascii() or head.key == each.key
-            for each in self._heads[slot]
-        )
+        features["ends_as_example"] = any(_ending(head) == _ending(each) for each in self._heads[slot])
         features["named_as_example"] = any(head.is_name and each.is_name for each in self._heads[slot])
         features["party_as_example"] = any(
             (head.sense == "party") == (each.sense == "party") for each in self._heads[slot]
@@ -347,6 +344,11 @@ def _shape(token: Token) -> str:
     is_lone_character = len(token.text) == 1 and not token.text.isascii()
     form = token.form if token.text.isascii() or token.form in ("n", "v", "a", "m") else ""
     return f"{'character' if is_lone_character else 'word'}_{form}"
+
+
+def _ending(token: Token) -> str:
+    """What tells the kind of thing that a name ends with: an English word, or a Chinese character."""
+    return token.key if token.key.isascii() else token.key[-1]
 
 
 def _cue(token: Token) -> str:

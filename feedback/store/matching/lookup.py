@@ -1,7 +1,7 @@
 """Candidate retrieval: the stored patterns that have a question's words or are nearest in meaning, and their slots."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -13,13 +13,13 @@ from pgvector.django import MaxInnerProduct
 from feedback.models import PatternKey, PatternVector
 from feedback.schemas.patterns import MOST_WORDS, Asked, Pattern
 from feedback.store.matching.alignment import Examples
-from feedback.store.matching.matcher import Matcher, pattern_vectors
+from feedback.store.matching.matcher import Candidate, Matcher, pattern_vectors
 from search.inference.encoder import Unavailable
 from search.models import Index
 from search.runs import assembly
 from search.text.language import is_chinese
 
-NEAREST = 16  # patterns
+NEAREST = 32  # patterns
 _LITERAL = 80  # patterns whose words the question has, the best proven and then the newest
 _EMBEDDED = 64  # patterns for one question, at most. A new encoder catches up over several
 _EXAMPLES = 5  # of a template, the newest
@@ -46,16 +46,17 @@ class Lookup:
         found = {text: Match(slots) for text, slots in fits.items() if slots is not None}
         with suppress(Unavailable):
             if matcher := self._matcher():
-                nearest = {row["text"]: row for row in self._nearest(matcher, patterns) if row["text"] not in found}
-                shortlist = matcher.shortlist({text: -row["distance"] for text, row in nearest.items()})
-                readings = matcher.matches(self._with_examples({text: nearest[text]["template"] for text in shortlist}))
+                nearest = (each for each in self._nearest(matcher, patterns) if each.pattern not in found)
+                shortlist = matcher.shortlist(nearest)
+                examples = self._examples_of([each.template for each in shortlist])
+                readings = matcher.matches({each: examples[each.template] for each in shortlist})
                 found |= {reading.pattern: Match(reading.slots, reading.chance) for reading in readings}
         return found
 
     def guess(self, pattern: str, template: int) -> dict[str, str]:
         """The likeliest slots, whether or not the pattern fits. Blank ones if there is no telling."""
         with suppress(Unavailable):
-            examples = self._with_examples({pattern: template})[pattern]
+            examples = self._examples_of([template])[template]
             if (matcher := self._matcher()) and (reading := matcher.read(pattern, examples)):
                 return reading.slots
         return dict.fromkeys(Pattern.parse(pattern).slots, "")
@@ -67,7 +68,7 @@ class Lookup:
         encoder = resources.encoder()
         return Matcher(question, encoder, resources.entailment) if encoder.reads(question) else None
 
-    def _nearest(self, matcher: Matcher, patterns: QuerySet[PatternKey]) -> list[Any]:
+    def _nearest(self, matcher: Matcher, patterns: QuerySet[PatternKey]) -> list[Candidate]:
         """Those in the question's language, each with the oldest template that has it. Any without a vector get one."""
         assert self._index
         own = FilteredRelation("vectors", condition=Q(vectors__encoder=self._index.encoder))
@@ -78,14 +79,14 @@ class Lookup:
         if ranked and ranked[0]["distance"] is None:
             store_vectors(list(patterns.filter(own=None).order_by("-pk").only("text")[:_EMBEDDED]), self._index)
             ranked = list(rows.exclude(distance=None).order_by("distance", "text")[:NEAREST])
-        return ranked
+        return [Candidate(row["text"], row["template"], -row["distance"]) for row in ranked]
 
-    def _with_examples(self, templates: Mapping[str, int]) -> dict[str, Examples]:
+    def _examples_of(self, templates: Sequence[int]) -> dict[int, Examples]:
         filled: dict[int, list[Any]] = defaultdict(list)
-        rows = self._examples.filter(version__template__in=templates.values()).order_by("-pk")
+        rows = self._examples.filter(version__template__in=templates).order_by("-pk")
         for template, slots in rows.values_list("version__template", "slots"):
             filled[template].append(slots)
-        return {text: filled[template][:_EXAMPLES] for text, template in templates.items()}
+        return {template: filled[template][:_EXAMPLES] for template in templates}
 
 
 def store_vectors(patterns: Sequence[PatternKey], index: Index) -> None:

@@ -1,12 +1,14 @@
 """Paraphrase detection for patterns: fill the slots, then compare the question with the pattern.
 
-A cascade of logistic models, each dearer than the last: a screen, then word vectors, then sentence vectors, then entailment.
+A cascade of logistic models, each dearer than the last: a screen, word vectors, sentence vectors and entailment.
 """
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from heapq import nlargest
+from statistics import fmean
+from typing import NamedTuple, TypeVar
 
 from feedback.schemas.patterns import SLOT, fill
 from feedback.store.matching.alignment import ASSIGNMENT_MODEL, Alignment, Assignment, Examples, Features, score
@@ -22,15 +24,22 @@ from search.text.language import is_chinese
 
 WORDS_MODEL, RESEMBLANCE_MODEL, ENTAILMENT_MODEL = "template/words", "template/resemblance", "template/entailment"
 SLOTS_MODEL = "template/slots"  # chooses among readings that the alignment cannot tell apart
-FITS = 0.35  # the chance from which a question means what a pattern does. Its preview then has to help
-WORTH_ALIGNING, WORTH_COMPARING, WORTH_READING = 0.03, 0.03, 0.08  # the chances that earn each model after the first
-_ALIGNED = 5  # patterns whose slots are filled for one question, at most
+FITS = 0.3  # the chance from which a question means what a pattern does. Its preview then has to help
+WORTH_ALIGNING, WORTH_COMPARING, WORTH_READING = 0.012, 0.03, 0.08  # the chances that earn each model after the first
+_ALIGNED, _WORDINGS = 7, 2  # patterns whose slots are filled for one question, and those of one template, at most
 _OUTCLASSED = 2.0  # log-odds below the best match. A question has one meaning
 _READ = 3  # patterns that the entailment model reads for one question, at most
 _RIVALS, _CLOSE = 2, 2.5  # other readings of a pattern, and how far below the best they may score
 _LEAST_LOG = -7.0
-_OF_SLOTS = ("masked", "filled", "gist", "like_examples", "entails", "entailed", "log_entails", "log_entailed")
+_OF_SLOTS = ("masked", "filled", "gist", "entails", "entailed", "log_entails", "log_entailed")
 _STAND_INS = "XYZUVW"
+_T = TypeVar("_T")
+
+
+class Candidate(NamedTuple):
+    pattern: str
+    template: int
+    nearness: float  # the cosine of the pattern's vector and the question's
 
 
 @dataclass(frozen=True)
@@ -60,9 +69,10 @@ class Reading:
     def chance(self) -> float:
         return self.judged.probability
 
-    @property
-    def slot_features(self) -> Features:
-        return {name: self.judged.features[name] for name in _OF_SLOTS} | {"assignment": self.score}
+    def outclasses(self, other: "Reading") -> bool:
+        """A general pattern, which puts more of the question in its slots, does not rule out a specific one."""
+        ours, theirs = (sum(end - first for first, end in each.assignment) for each in (self, other))
+        return ours <= theirs and self.judged.log_odds > other.judged.log_odds + _OUTCLASSED
 
 
 class Matcher:
@@ -74,28 +84,27 @@ class Matcher:
         self._similarity = Similarity(encoder, is_chinese(question))
 
     def vector(self) -> Floats:
-        """To look patterns up by. Its slots are not known yet, so its names are masked."""
-        text = self.question
-        for token in reversed(self._tokens):
-            if token.is_name:
-                text = f"{text[: token.start]}X{text[token.end :].removeprefix(' X')}"
-        return self._similarity.text_vectors([text.lower()])[0]
+        """To look patterns up by. The question's search has usually left it in the cache."""
+        return self._similarity.text_vectors([self.question])[0]
 
     def screened(self, pattern: str, nearness: float) -> Instance:
         return screen(self._tokens, pattern, nearness)
 
-    def shortlist(self, nearness: Mapping[str, float]) -> list[str]:
-        """The patterns that are worth aligning, given the cosine of each with `vector`."""
-        chances = {pattern: self.screened(pattern, cosine).probability for pattern, cosine in nearness.items()}
-        return nlargest(_ALIGNED, (each for each in chances if chances[each] >= WORTH_ALIGNING), chances.__getitem__)
+    def shortlist(self, candidates: Iterable[Candidate]) -> list[Candidate]:
+        """Those that are worth aligning, the likeliest first."""
+        chances = {each: self.screened(each.pattern, each.nearness).probability for each in candidates}
+        ranked = sorted((each for each in chances if chances[each] >= WORTH_ALIGNING), key=lambda each: -chances[each])
+        return _of_each_template(ranked, _WORDINGS, lambda each: each.template)[:_ALIGNED]
 
-    def matches(self, patterns: Mapping[str, Examples]) -> list[Reading]:
+    def matches(self, candidates: Mapping[Candidate, Examples]) -> list[Reading]:
         """Of those that mean what the question does, the likeliest first."""
-        read = (self.read(pattern, examples) for pattern, examples in patterns.items())
+        templates = {each.pattern: each.template for each in candidates}
+        read = (self.read(each.pattern, examples) for each, examples in candidates.items())
         found = _likeliest([reading for reading in read if reading], WORTH_COMPARING)
         found = _likeliest([self.compared(reading) for reading in found], WORTH_READING)
+        found = _of_each_template(found, 1, lambda reading: templates[reading.pattern])
         found = _likeliest(list(map(self._read_closely, found[:_READ])), FITS)
-        return [reading for reading in found if reading.judged.log_odds > found[0].judged.log_odds - _OUTCLASSED]
+        return [reading for reading in found if not any(other.outclasses(reading) for other in found)]
 
     def alignment(self, pattern: str, examples: Examples = ()) -> Alignment:
         return Alignment(self.question, self._tokens, pattern, examples, self._similarity)
@@ -113,11 +122,6 @@ class Matcher:
             "masked": similarity(_with_stand_ins(reading.masked), _with_stand_ins(reading.pattern)),
             "filled": similarity(self.question, fill(reading.pattern, reading.slots)),
             "gist": similarity(*reading.alignment.gist(reading.assignment)),
-            "like_examples": sum(
-                max((similarity(words, example) for example in reading.alignment.examples[name]), default=0)
-                for name, words in reading.slots.items()
-            )
-            / max(1, len(reading.slots)),
         }
         return self._judged(reading, RESEMBLANCE_MODEL, features)
 
@@ -139,11 +143,20 @@ class Matcher:
     def with_rivals(self, inferred: Reading) -> list[Reading]:
         return [inferred, *(self.inferred(self.compared(rival)) for rival in inferred.rivals)]
 
+    def slot_features(self, inferred: Reading) -> Features:
+        examples, similarity = inferred.alignment.examples, self._similarity.of_texts
+        usual = [
+            max((similarity(words, each) for each in examples[name]), default=0)
+            for name, words in inferred.slots.items()
+        ]
+        own = {"assignment": inferred.score, "like_examples": fmean(usual or [0])}
+        return {name: inferred.judged.features[name] for name in _OF_SLOTS} | own
+
     def _read_closely(self, compared: Reading) -> Reading:
         reading = self.inferred(compared)
         if reading.judged.model != ENTAILMENT_MODEL or reading.chance < WORTH_READING:
             return reading
-        best = max(self.with_rivals(reading), key=lambda each: score(SLOTS_MODEL, each.slot_features))
+        best = max(self.with_rivals(reading), key=lambda each: score(SLOTS_MODEL, self.slot_features(each)))
         return replace(best, judged=max(reading.judged, best.judged, key=lambda judged: judged.log_odds))
 
     def _reading(self, alignment: Alignment, assignment: Assignment, features: Features) -> Reading:
@@ -156,6 +169,12 @@ class Matcher:
             "alignment": max(own, -10),
             "spans": max(features["spans"], -10),
             "slot_share": len(inside) / max(1, sum(token.kind != "break" for token in self._tokens)),
+            "frame_content": min(
+                3,
+                sum(token.kind == "content" for token in self._tokens)
+                - sum(token.kind == "content" for token in inside),
+            ),
+            "slot_topic_words": sum(token.sense in ("aspect", "act") for token in inside),
             "slot_grammar": sum(not token.has_meaning and token.kind != "determiner" for token in inside),
         }
         judged = Instance(WORDS_MODEL, known | alignment.form_features(assignment))
@@ -169,7 +188,7 @@ class Matcher:
 
 def pattern_vectors(patterns: Sequence[str], encoder: Encoder) -> list[Floats]:
     """As `Matcher.vector` is compared with them. Raises Unavailable."""
-    texts = [SLOT.sub("X", pattern).lower() for pattern in patterns]
+    texts = [" ".join(SLOT.sub(" ", pattern).lower().split()) for pattern in patterns]
     cache.prefetch(encoder, texts)
     similarities = {chinese: Similarity(encoder, chinese) for chinese in (False, True)}
     return [similarities[is_chinese(text)].text_vectors([text])[0] for text in texts]
@@ -181,3 +200,13 @@ def _with_stand_ins(pattern: str) -> str:
 
 def _likeliest(readings: Sequence[Reading], least: float) -> list[Reading]:
     return sorted((reading for reading in readings if reading.chance >= least), key=lambda reading: -reading.chance)
+
+
+def _of_each_template(ranked: Iterable[_T], most: int, template_of: Callable[[_T], int]) -> list[_T]:
+    """So that one with many wordings does not crowd out the others."""
+    kept, counts = [], Counter[int]()
+    for each in ranked:
+        counts[template_of(each)] += 1
+        if counts[template_of(each)] <= most:
+            kept.append(each)
+    return kept
