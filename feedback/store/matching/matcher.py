@@ -24,7 +24,7 @@ from search.text.language import is_chinese
 
 WORDS_MODEL, RESEMBLANCE_MODEL, ENTAILMENT_MODEL = "template/words", "template/resemblance", "template/entailment"
 SLOTS_MODEL = "template/slots"  # chooses among readings that the alignment cannot tell apart
-FITS = 0.3  # the chance from which a question means what a pattern does. Its preview then has to help
+FITS = 0.25  # the chance from which a question means what a pattern does. Its preview then has to help
 WORTH_ALIGNING, WORTH_COMPARING, WORTH_READING = 0.012, 0.03, 0.08  # the chances that earn each model after the first
 _ALIGNED, _WORDINGS = 7, 2  # patterns whose slots are filled for one question, and those of one template, at most
 _OUTCLASSED = 2.0  # log-odds below the best match. A question has one meaning
@@ -175,6 +175,7 @@ class Matcher:
                 - sum(token.kind == "content" for token in inside),
             ),
             "slot_topic_words": sum(token.sense in ("aspect", "act") for token in inside),
+            "no_frame": sum(token.has_meaning for token in inside) == sum(token.has_meaning for token in self._tokens),
             "slot_grammar": sum(not token.has_meaning and token.kind != "determiner" for token in inside),
         }
         judged = Instance(WORDS_MODEL, known | alignment.form_features(assignment))

@@ -53,7 +53,7 @@ _LISTED: dict[WordClass, str] = {
         教程 求 拿 算是 属于 公司""",
 }
 _CLASSES = {word: name for name, listed in _LISTED.items() for word in listed.split()}
-_GRAMMAR_TAGS = tuple("pcdruye")  # first letters of Chinese parts of speech. The dictionary gives some nouns these too
+_GRAMMAR_TAGS = tuple("pcruye")  # first letters of Chinese parts of speech. The dictionary gives some nouns these too
 # What is done with a thing, what is asked about it, and the nouns that end its name.
 _SENSES: dict[Sense, str] = {
     "act": """accept activate add afford agree allow announce appear apply approve arrange arrive assign attend
