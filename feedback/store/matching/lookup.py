@@ -1,25 +1,25 @@
 """Candidate retrieval: the stored patterns that have a question's words or are nearest in meaning, and their slots."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Exists, Max, Min, OuterRef, QuerySet
+from django.db.models import F, FilteredRelation, Max, Min, Q, QuerySet
 from pgvector import HalfVector
 from pgvector.django import MaxInnerProduct
 
 from feedback.models import PatternKey, PatternVector
 from feedback.schemas.patterns import MOST_WORDS, Asked, Pattern
 from feedback.store.matching.alignment import Examples
-from feedback.store.matching.matcher import Matcher, pattern_vectors
+from feedback.store.matching.matcher import Candidate, Matcher, pattern_vectors
 from search.inference.encoder import Unavailable
 from search.models import Index
 from search.runs import assembly
 from search.text.language import is_chinese
 
-NEAREST = 16  # patterns
+NEAREST = 32  # patterns
 _LITERAL = 80  # patterns whose words the question has, the best proven and then the newest
 _EMBEDDED = 64  # patterns for one question, at most. A new encoder catches up over several
 _EXAMPLES = 5  # of a template, the newest
@@ -45,16 +45,18 @@ class Lookup:
         fits = {row["text"]: Pattern.parse(row["text"]).filled(self._asked) for row in ranked[:_LITERAL]}
         found = {text: Match(slots) for text, slots in fits.items() if slots is not None}
         with suppress(Unavailable):
-            if patterns.exists() and (matcher := self._matcher()):
-                nearest = {text: pk for text, pk in self._nearest(matcher, patterns).items() if text not in found}
-                readings = matcher.matches(self._with_examples(nearest))
+            if matcher := self._matcher():
+                nearest = (each for each in self._nearest(matcher, patterns) if each.pattern not in found)
+                shortlist = matcher.shortlist(nearest)
+                examples = self._examples_of([each.template for each in shortlist])
+                readings = matcher.matches({each: examples[each.template] for each in shortlist})
                 found |= {reading.pattern: Match(reading.slots, reading.chance) for reading in readings}
         return found
 
     def guess(self, pattern: str, template: int) -> dict[str, str]:
         """The likeliest slots, whether or not the pattern fits. Blank ones if there is no telling."""
         with suppress(Unavailable):
-            examples = self._with_examples({pattern: template})[pattern]
+            examples = self._examples_of([template])[template]
             if (matcher := self._matcher()) and (reading := matcher.read(pattern, examples)):
                 return reading.slots
         return dict.fromkeys(Pattern.parse(pattern).slots, "")
@@ -66,29 +68,25 @@ class Lookup:
         encoder = resources.encoder()
         return Matcher(question, encoder, resources.entailment) if encoder.reads(question) else None
 
-    def _nearest(self, matcher: Matcher, patterns: QuerySet[PatternKey]) -> dict[str, int]:
-        """Those in the question's language, each with the oldest template that has it."""
+    def _nearest(self, matcher: Matcher, patterns: QuerySet[PatternKey]) -> list[Candidate]:
+        """Those in the question's language, each with the oldest template that has it. Any without a vector get one."""
         assert self._index
-        patterns = patterns.filter(chinese=is_chinese(self._asked.text))
-        _embed(patterns, self._index)
-        distance = MaxInnerProduct("vectors__vector", HalfVector(matcher.vector()))
-        rows = patterns.filter(vectors__encoder=self._index.encoder).values("text")
-        ranked = rows.annotate(distance=Min(distance), template=Min("version__template")).order_by("distance", "text")
-        return {row["text"]: row["template"] for row in ranked[:NEAREST]}
+        own = FilteredRelation("vectors", condition=Q(vectors__encoder=self._index.encoder))
+        patterns = patterns.filter(chinese=is_chinese(self._asked.text)).alias(own=own)
+        distance = Min(MaxInnerProduct("own__vector", HalfVector(matcher.vector())))
+        rows = patterns.values("text").annotate(distance=distance, template=Min("version__template"))
+        ranked = list(rows.order_by(F("distance").asc(nulls_first=True), "text")[:NEAREST])
+        if ranked and ranked[0]["distance"] is None:
+            store_vectors(list(patterns.filter(own=None).order_by("-pk").only("text")[:_EMBEDDED]), self._index)
+            ranked = list(rows.exclude(distance=None).order_by("distance", "text")[:NEAREST])
+        return [Candidate(row["text"], row["template"], -row["distance"]) for row in ranked]
 
-    def _with_examples(self, templates: Mapping[str, int]) -> dict[str, Examples]:
+    def _examples_of(self, templates: Sequence[int]) -> dict[int, Examples]:
         filled: dict[int, list[Any]] = defaultdict(list)
-        rows = self._examples.filter(version__template__in=templates.values()).order_by("-pk")
+        rows = self._examples.filter(version__template__in=templates).order_by("-pk")
         for template, slots in rows.values_list("version__template", "slots"):
             filled[template].append(slots)
-        return {text: filled[template][:_EXAMPLES] for text, template in templates.items()}
-
-
-def _embed(patterns: QuerySet[PatternKey], index: Index) -> None:
-    """Raises Unavailable."""
-    known = PatternVector.objects.filter(pattern=OuterRef("pk"), encoder=index.encoder)
-    if missing := list(patterns.filter(~Exists(known)).order_by("-pk").only("text")[:_EMBEDDED]):
-        store_vectors(missing, index)
+        return {template: filled[template][:_EXAMPLES] for template in templates}
 
 
 def store_vectors(patterns: Sequence[PatternKey], index: Index) -> None:
