@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from pgvector.django import HalfVectorField
 from pydantic import TypeAdapter
 
-from feedback.schemas.patterns import Pattern
+from feedback.schemas.patterns import SLOT, Pattern
 from feedback.schemas.template_spec import TemplateSpec
 from search.models import Collection, Run
 from search.text.language import is_chinese
@@ -113,10 +113,8 @@ class PatternKey(models.Model):
 
     @classmethod
     def of(cls, version: Version, text: str, **fields: Any) -> "PatternKey":
-        pattern = Pattern.parse(text)
-        return cls(
-            version=version, text=text, chinese=is_chinese(text), anchor=pattern.anchor, keys=pattern.keys, **fields
-        )
+        pattern, chinese = Pattern.parse(text), is_chinese(SLOT.sub(" ", text))
+        return cls(version=version, text=text, chinese=chinese, anchor=pattern.anchor, keys=pattern.keys, **fields)
 
 
 class PatternVector(models.Model):

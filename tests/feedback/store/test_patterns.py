@@ -4,6 +4,7 @@ import random
 import pytest
 from django.core.exceptions import ValidationError
 
+from feedback.models import PatternKey, Version
 from feedback.schemas import template_spec
 from feedback.schemas.patterns import Asked, Pattern, fill
 from feedback.store.slots import extract_slots
@@ -112,3 +113,7 @@ def test_no_word_of_a_slot_stays_behind_in_the_searches():
 def test_the_subject_that_every_search_repeats_becomes_a_slot(question, subject, searches):
     pattern, texts = extract_slots(question.format(a=subject), [text.format(a=subject) for text in searches])
     assert (pattern.replace("{A}", "{a}"), [text.replace("{A}", "{a}") for text in texts]) == (question, searches)
+
+
+def test_a_slots_letter_does_not_make_a_pattern_english():
+    assert PatternKey.of(Version(), "{A}有{B}吗？").chinese
