@@ -46,7 +46,8 @@ def _crowds_out(before: Record, after: Record) -> bool:
 
 def _adds_a_side(before: Record, after: Record, corpus: Corpus) -> bool:
     """Whether it newly cites a passage that the template pins, or that answers one of its searches."""
-    new = {passage.id: passage for passage in after.cited if passage.id not in {old.id for old in before.cited}}
+    old = {passage.id for passage in before.cited}
+    new = {passage.id: passage for passage in after.cited if passage.id not in old}
     if any(item.vouched and item.passage.id in new for item in after.kept):
         return True
     asked = {search.query for search in before.searches}

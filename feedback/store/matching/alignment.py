@@ -12,7 +12,9 @@ from itertools import accumulate, combinations, pairwise
 import numpy as np
 
 from feedback.schemas.patterns import SLOT, closed_stretch
+from feedback.store.matching.likeness import best_matches, resemblance_to, token_vectors, word_likeness
 from feedback.store.matching.similarity import Similarity
+from feedback.store.matching.token_features import are_joined, cue_of, ending_of, neighbour_of, role_of, shape_of
 from feedback.store.matching.tokens import (
     BREAK,
     Token,
@@ -20,7 +22,6 @@ from feedback.store.matching.tokens import (
     is_negated,
     pattern_tokens,
     question_tokens,
-    share_a_root,
 )
 from feedback.store.matching.word_classes import COMPARATIVE
 from search.pipeline.weights import WEIGHTS
@@ -50,18 +51,18 @@ class Alignment:
         self._parts = pattern_tokens(pattern)
         self._slots = [at for at, part in enumerate(self._parts) if part.kind == "slot"]
         self._language = "zh" if is_chinese(question) else "en"
-        self._likeness = _likeness(tokens, self._parts, similarity)  # by token, then by part of the pattern
+        self._likeness = word_likeness(tokens, self._parts, similarity)  # by token, then by part of the pattern
         self._meant = [at for at, part in enumerate(self._parts) if part.has_meaning]
-        self._framing: list[float] = self._likeness[:, self._meant].max(1, initial=0).tolist()
         likeness = self._likeness[:, self._meant]
+        self._framing: list[float] = likeness.max(1, initial=0).tolist()
         self._is_best: list[float] = (likeness * (likeness == likeness.max(0, initial=0))).max(1, initial=0).tolist()
-        self._covered = [_covered(column) for column in likeness.T.tolist()]
+        self._covered = [best_matches(column) for column in likeness.T.tolist()]
         self._has_name = any(token.is_name for token in tokens)
-        self._vectors = vectors = _vectors(tokens, similarity)
+        self._vectors = vectors = token_vectors(tokens, similarity)
         self._kinds = similarity.kinds(vectors)
         self._topical: list[float] = (vectors @ similarity.word_vectors([SLOT.sub("", pattern).lower()])[0]).tolist()
         self.examples = {name: [each[name] for each in examples if name in each] for name in self.slot_names}
-        self._usual = [_resemblance(vectors, values, similarity) for values in self.examples.values()]
+        self._usual = [resemblance_to(vectors, values, similarity) for values in self.examples.values()]
         self._heads = [
             [head for value in values for head in question_tokens(value)[-1:]] for values in self.examples.values()
         ]
@@ -156,9 +157,9 @@ class Alignment:
         features: Features = defaultdict(float)
         frame = self._frame(assignment)
         for at, likeness in zip(self._meant, self._likeness[frame][:, self._meant].max(0, initial=0), strict=True):
-            features[f"lacks_{_role(self._parts[at])}"] += 1 - float(likeness)
+            features[f"lacks_{role_of(self._parts[at])}"] += 1 - float(likeness)
         for at in (at for at in frame if self.tokens[at].has_meaning):
-            features[f"adds_{_role(self.tokens[at])}"] += 1 - self._framing[at]
+            features[f"adds_{role_of(self.tokens[at])}"] += 1 - self._framing[at]
             features["adds_off_topic"] += max(0, 0.25 - self._topical[at]) * (self.tokens[at].kind == "content")
         return features
 
@@ -174,7 +175,7 @@ class Alignment:
         token, language = self.tokens[at], self._language
         return {
             f"{language}/holds_{token.kind}": 1,
-            f"{language}/holds_{_shape(token)}": 1,
+            f"{language}/holds_{shape_of(token)}": 1,
             f"{language}/holds_sense_{token.sense}": 1,
             f"holds:{token.text}": 1,
             "holds_frame": self._framing[at] ** 2,
@@ -188,18 +189,18 @@ class Alignment:
         edge, beside, beyond = self.tokens[inner], self._token(outer), self._token(outer + step)
         side = f"{self._language}/{'left' if step < 0 else 'right'}"
         features: Features = {
-            f"{side}_edge_{_shape(edge)}": 1,
-            f"{side}_of_{_shape(beside)}": 1,
+            f"{side}_edge_{shape_of(edge)}": 1,
+            f"{side}_of_{shape_of(beside)}": 1,
             f"{side}_edge_tag_{edge.tag}": 1,
             f"{side}_of_tag_{beside.tag}": 1,
             f"{side}_edge:{edge.text}": 1,
             f"{side}_of:{beside.text}": 1,
-            f"{side}_cut_{_role(edge)}_{_role(beside)}": 1,
+            f"{side}_cut_{role_of(edge)}_{role_of(beside)}": 1,
             f"{side}_senses_{edge.sense}_{beside.sense or beside.kind}": 1,
-            f"{side}_edge_{_role(edge)}_of_{beside.kind}": 1,
-            f"{side}_edge_{_role(edge)}_to_{self._token(inner - step).kind}": 1,
-            f"{side}_of_{_role(beside)}_then_{beyond.kind}": 1,
-            f"cut_{_role(edge)}_{_role(beside)}": 1,
+            f"{side}_edge_{role_of(edge)}_of_{beside.kind}": 1,
+            f"{side}_edge_{role_of(edge)}_to_{self._token(inner - step).kind}": 1,
+            f"{side}_of_{role_of(beside)}_then_{beyond.kind}": 1,
+            f"cut_{role_of(edge)}_{role_of(beside)}": 1,
             f"{side}_edge_frame": self._framing[inner],
             f"{side}_edge_topic": self._topical[inner],
             "splits_name": edge.is_name and beside.is_name,
@@ -213,7 +214,7 @@ class Alignment:
             features |= {f"{side}_of_like_{kind}": cosine for kind, cosine in self._kinds[outer].items()}
             features |= {
                 f"{side}_of_topic": self._topical[outer],
-                f"{side}_of_unmatched_{_role(beside)}": 1 - self._framing[outer],
+                f"{side}_of_unmatched_{role_of(beside)}": 1 - self._framing[outer],
                 f"{side}_of_unmatched": 1 - self._framing[outer],
                 f"{side}_of_best_match": self._is_best[outer],
                 f"{side}_of_like_examples": max((usual[outer] for usual in self._usual), default=0),
@@ -232,7 +233,7 @@ class Alignment:
             "all_name": all(names),
             "lacks_name": self._has_name and not any(names),
             "edge_leaves_name": (2 - names[0] - names[-1]) * (any(names) and self._language == "en"),
-            "lacks_noun": not any(_role(token) in ("noun", "thing", "party") for token in inside),
+            "lacks_noun": not any(role_of(token) in ("noun", "thing", "party") for token in inside),
             "lacks_content": not any(token.kind == "content" for token in inside),
             "has_grammar": len(meant) < len(inside),
             "has_space": any(self._follows_space(at) for at in range(first + 1, end)),
@@ -259,21 +260,21 @@ class Alignment:
         features["like_other_examples"] = max(usual[:slot] + usual[slot + 1 :], default=0)
         features["edges_like_examples"] = self._usual[slot][span[0]] + self._usual[slot][span[1] - 1]
         head = self.tokens[span[1] - 1]
-        features["ends_as_example"] = any(_ending(head) == _ending(each) for each in self._heads[slot])
+        features["ends_as_example"] = any(ending_of(head) == ending_of(each) for each in self._heads[slot])
         features["named_as_example"] = any(head.is_name and each.is_name for each in self._heads[slot])
         features["party_as_example"] = any(
             (head.sense == "party") == (each.sense == "party") for each in self._heads[slot]
         )
         for side, step, edge in (("left", -1, span[0]), ("right", 1, span[1] - 1)):
-            beside = _neighbour(self.tokens, edge, step)
+            beside = neighbour_of(self.tokens, edge, step)
             kind = self._token(beside).kind
             for other, place in enumerate(self._slots):
-                whose, wanted = "own" if other == slot else "other", _neighbour(self._parts, place, step)
+                whose, wanted = "own" if other == slot else "other", neighbour_of(self._parts, place, step)
                 wanted_kind = self._parts[wanted].kind if 0 <= wanted < len(self._parts) else "break"
                 features[f"{whose}_{side}_class"] += kind == wanted_kind
                 if len(self._slots) > 1 and other == slot:
                     theirs = self._parts[wanted] if 0 <= wanted < len(self._parts) else BREAK
-                    features[f"{self._language}/{side}_{_cue(self._token(beside))}_for_{_cue(theirs)}"] = 1
+                    features[f"{self._language}/{side}_{cue_of(self._token(beside))}_for_{cue_of(theirs)}"] = 1
                 if "break" not in (kind, wanted_kind):
                     features[f"{whose}_{side}_{'word' if self._token(beside).has_meaning else 'grammar'}"] += (
                         self._likeness[beside, wanted]
@@ -294,16 +295,16 @@ class Alignment:
         missing = len(coverage) - sum(coverage)
         features["surplus"], features["deficit"] = max(0, sum(unmatched) - missing), max(0, missing - sum(unmatched))
         for at in frame:
-            features[f"unmatched_{_role(self.tokens[at])}"] += (1 - self._framing[at]) * self.tokens[at].has_meaning
+            features[f"unmatched_{role_of(self.tokens[at])}"] += (1 - self._framing[at]) * self.tokens[at].has_meaning
         features["frame_topic"] = sum(self._topical[at] for at in frame)
         features["like_examples"] = sum(
             max(own[slice(*span)]) for own, span in zip(self._usual, assignment, strict=True)
         )
         for (one, first), (other, second) in combinations(zip(self._slots, assignment, strict=True), 2):
-            are_peers = _are_joined(self._parts[one + 1 : other])
+            are_peers = are_joined(self._parts[one + 1 : other])
             features["peers_swapped" if are_peers else f"{self._language}/swapped"] += second < first
             between = self.tokens[min(first[1], second[1]) : max(first[0], second[0])]
-            features["peers_joined" if are_peers else "others_joined"] += _are_joined(between)
+            features["peers_joined" if are_peers else "others_joined"] += are_joined(between)
             if are_peers:
                 features["peers_differ"] += self.tokens[first[1] - 1].is_name != self.tokens[second[1] - 1].is_name
                 features["peers_length"] += abs(math.log(self._width(first) / self._width(second)))
@@ -314,7 +315,7 @@ class Alignment:
     def _reverses_a_list(self, assignment: Assignment) -> bool:
         """“Tea or coffee” has no roles to tell its members apart, so they fill the slots in their order."""
         pairs = (self.tokens[second[1] : first[0]] for first, second in combinations(assignment, 2) if second < first)
-        return any(_are_joined(between) and not any(word.text in COMPARATIVE for word in between) for between in pairs)
+        return any(are_joined(between) and not any(word.text in COMPARATIVE for word in between) for between in pairs)
 
     def _frame(self, assignment: Assignment) -> list[int]:
         return [at for at in range(len(self.tokens)) if not any(first <= at < end for first, end in assignment)]
@@ -328,79 +329,3 @@ class Alignment:
     def _width(self, span: Span) -> int:
         start, stop = self._characters(span)
         return stop - start if self._language == "zh" else span[1] - span[0]
-
-
-def _covered(likeness: Sequence[float]) -> tuple[float, list[float], list[float]]:
-    """How well a word of the pattern is matched: at all, before each place in the question, and from it on."""
-    before, after = (list(accumulate(words, max, initial=0.0)) for words in (likeness, likeness[::-1]))
-    return before[-1], before, after[::-1]
-
-
-def _shape(token: Token) -> str:
-    if token.kind != "content":
-        return token.kind
-    if token.is_name:
-        return "name"
-    is_lone_character = len(token.text) == 1 and not token.text.isascii()
-    form = token.form if token.text.isascii() or token.form in ("n", "v", "a", "m") else ""
-    return f"{'character' if is_lone_character else 'word'}_{form}"
-
-
-def _ending(token: Token) -> str:
-    """What tells the kind of thing that a name ends with: an English word, or a Chinese character."""
-    return token.key if token.key.isascii() else token.key[-1]
-
-
-def _cue(token: Token) -> str:
-    """What a neighbour tells of a slot's role."""
-    return token.text if token.kind == "preposition" else "word" if token.has_meaning else token.kind
-
-
-def _are_joined(between: Sequence[Token]) -> bool:
-    """Whether the things on either side are coordinated, as in “tea or coffee”."""
-    return [token.kind for token in between if token.kind not in ("determiner", "break")] == ["conjunction"]
-
-
-def _role(token: Token) -> str:
-    if token.kind != "content":
-        return "light" if token.kind == "light" else "grammar"
-    if token.sense and not token.is_name:
-        return token.sense
-    if token.form in ("v", "ed"):
-        return "verb"
-    return "modifier" if token.form in ("a", "d", "ly", "er", "est", "able") else "noun"
-
-
-def _vectors(tokens: Sequence[Token], similarity: Similarity) -> np.ndarray:
-    """Zero for a word that is only grammar."""
-    meant = [at for at, token in enumerate(tokens) if token.has_meaning]
-    known = similarity.word_vectors([tokens[at].text for at in meant])
-    vectors = np.zeros((len(tokens), known.shape[1]))
-    vectors[meant] = known
-    return vectors
-
-
-def _resemblance(vectors: np.ndarray, values: Sequence[str], similarity: Similarity) -> list[float]:
-    """Of each word to what has filled the slot before."""
-    known = similarity.word_vectors([value.lower() for value in values])
-    resemblance: list[float] = (vectors @ known.T).max(1, initial=0).tolist()
-    return resemblance
-
-
-def _neighbour(tokens: Sequence[Token], at: int, step: int) -> int:
-    at += step
-    while 0 <= at < len(tokens) and tokens[at].kind == "determiner":
-        at += step
-    return at
-
-
-def _likeness(tokens: Sequence[Token], parts: Sequence[Token], similarity: Similarity) -> np.ndarray:
-    """From 0 to 1, which is for the same word."""
-    likeness: np.ndarray = (_vectors(tokens, similarity) @ _vectors(parts, similarity).T).clip(0, 0.95)
-    for row, token in enumerate(tokens):
-        for column, part in enumerate(parts):
-            if token.key and token.key == part.key:
-                likeness[row, column] = 1
-            elif token.has_meaning and part.has_meaning and share_a_root(token.text, part.text):
-                likeness[row, column] = max(likeness[row, column], 0.7)
-    return likeness
