@@ -1,14 +1,13 @@
 # docs/deploying.md says how to use this image.
 FROM python:3.11-slim-bookworm
 
-ENV PIP_NO_CACHE_DIR=1 PIP_DISABLE_PIP_VERSION_CHECK=1 PYTHONUNBUFFERED=1
+ENV PIP_DISABLE_PIP_VERSION_CHECK=1 PYTHONUNBUFFERED=1
 
-# PyPI's own torch brings gigabytes of GPU libraries.
-COPY requirements.lock /tmp/
-RUN pip install --constraint /tmp/requirements.lock --no-deps --index-url https://download.pytorch.org/whl/cpu torch
-
-RUN --mount=type=bind,target=/source \
-    pip install --constraint /tmp/requirements.lock /source
+# Or gpu, for torch's CUDA build.
+ARG TORCH=cpu
+RUN --mount=type=bind,target=/source --mount=type=cache,target=/root/.cache/pip \
+    pip install --constraint /source/requirements.lock --find-links https://download.pytorch.org/whl/cpu/torch/ \
+    "/source[$TORCH]"
 
 RUN useradd --create-home --uid 1000 whetstone \
     && install -d -o whetstone -g whetstone /data /models /backups /opt/programs

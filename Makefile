@@ -1,7 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# `make run TORCH=gpu` installs torch's CUDA build, which then stays until `make run TORCH=cpu`.
+TORCH := $(if $(wildcard .venv/lib/*/site-packages/torch/lib/libtorch_cuda.so),gpu,cpu)
+ifeq ($(filter cpu gpu,$(TORCH)),)
+$(error TORCH must be cpu or gpu)
+endif
 # .venv is brought up to date whenever the lock or pyproject.toml is newer than these files.
-READY := .venv/.installed
+READY := .venv/.installed-$(TORCH)
 DEV_READY := .venv/.installed-dev
 SOURCE := whetstone search feedback agents benchmarks
 
@@ -25,32 +30,25 @@ lint: $(DEV_READY)
 
 # Records the versions in .venv of what pyproject.toml needs. To upgrade a package, pip install it there first.
 lock: | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable '.[dev]'
+	$(BIN)/pip install --quiet --editable '.[$(TORCH),dev]'
 	$(BIN)/python .ci/lock.py
 
-# pip's report becomes a dot for each package, and its complaints are shown if it fails. The pipe hides its status, so
-# the target file stands for success.
-define install
-	@rm -f $@
-	@printf '%s' "Installing $(1) into .venv. The first time takes a few minutes" >&2
-	@{ $(BIN)/pip install --disable-pip-version-check --constraint requirements.lock --editable '$(2)' \
-		2> .venv/pip.log && touch $@; } | while read -r line; do case "$$line" in \
-			Collecting*) printf . ;; \
-			"Installing collected"*) printf '\nUnpacking them...' ;; \
-		esac; done >&2; echo >&2
-	@test -f $@ || { tail -n 20 .venv/pip.log >&2; \
-		echo "pip failed (see .venv/pip.log). Check the network and free disk space, then run make again." >&2; exit 1; }
-endef
-
 $(READY): requirements.lock pyproject.toml | $(BIN)/pip
-	$(call install,the Python packages,.)
+	@rm -f .venv/.installed-?pu
+	@$(BIN)/python .ci/install.py $(TORCH) >&2
+	@touch $@
 
 $(DEV_READY): requirements.lock pyproject.toml | $(BIN)/pip
-	$(call install,the Python packages and development tools,.[dev])
-	@touch $(READY)
+	@rm -f .venv/.installed-?pu
+	@$(BIN)/python .ci/install.py $(TORCH) dev >&2
+	@touch $@ $(READY)
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || { \
-		echo "Whetstone needs Python 3.11 or later, and '$(PYTHON)' is older or missing. Name another: make PYTHON=python3.12" >&2; \
+		echo "Whetstone needs Python 3.11 to 3.14, and '$(PYTHON)' is older or missing. Name another: make PYTHON=python3.12" >&2; \
+		exit 1; }
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info >= (3, 15))' || { \
+		echo "Whetstone needs Python 3.11 to 3.14: its versions of torch, NumPy and ONNX Runtime have no wheels for later ones. Name another: make PYTHON=python3.14" >&2; \
 		exit 1; }
 	$(PYTHON) -m venv .venv
+	@test $(TORCH) = gpu || echo "The first start downloads about 760 MB: Python packages (520), PostgreSQL and Valkey (55), and two models (185)." >&2

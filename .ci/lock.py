@@ -7,7 +7,7 @@ from pathlib import Path
 
 from packaging.requirements import Requirement
 
-# Which build of torch a machine gets, and which GPU libraries that build needs, is left to pip.
+# The extras `cpu` and `gpu` choose torch's build, which pins its own GPU libraries.
 UNPINNED = re.compile(r"nvidia[-_]|cuda[-_]|(triton|pip|setuptools)$", re.IGNORECASE)
 
 

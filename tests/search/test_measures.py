@@ -1,9 +1,10 @@
 import random
 
-import ir_measures
 import pytest
 
 from search.evaluation.experiment import MEASURES
+
+ir_measures = pytest.importorskip("ir_measures", reason="it has no wheel for Linux on Arm")
 
 REFERENCES = {"nDCG@10": ir_measures.nDCG @ 10, "Recall@5": ir_measures.R @ 5, "MRR@10": ir_measures.RR @ 10}
 

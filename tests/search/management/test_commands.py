@@ -3,7 +3,6 @@ import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
-import ir_measures
 import pytest
 from django.core.management import call_command
 
@@ -102,6 +101,7 @@ def test_eval_compares_configurations_and_writes_run_files_that_score_the_same(b
     keyword, auto = json.loads(capsys.readouterr().out)
     assert (keyword["nDCG@10"], auto["nDCG@10"], auto["Answer hit"]) == (0.5, 1.0, 0.5)
     assert auto["nDCG@10 gain (95%)"] == [0.0, 1.0]
+    ir_measures = pytest.importorskip("ir_measures", reason="it has no wheel for Linux on Arm")
     run = ir_measures.read_trec_run(str(beir / "out" / f"{beir.name}.test.depth-auto.trec"))
     assert (ir_measures.P @ 1).calc_aggregate({"1": {"bergen": 1}, "2": {"leave": 1}}, run) == 1.0
     assert not Collection.objects.exists()
