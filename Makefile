@@ -10,11 +10,13 @@ READY := .venv/.installed-$(TORCH)
 DEV_READY := .venv/.installed-dev
 SOURCE := whetstone search feedback agents benchmarks
 
-.PHONY: run test test-quick lint lock
+.PHONY: run install test test-quick lint lock
 
 # With exec, a signal that make passes on reaches the supervisor and not a shell.
 run: $(READY)
 	@exec $(BIN)/whetstone up $(ARGS)
+
+install: $(READY)
 
 test: $(DEV_READY)
 	$(BIN)/pytest --numprocesses 2 --dist worksteal $(ARGS)
