@@ -151,7 +151,7 @@ class Installation:
     def environment(self, **settings: str) -> dict[str, str]:
         kept = {name: value for name, value in os.environ.items() if not name.startswith(("WHETSTONE_", "OPENAI_"))}
         own = {"WHETSTONE_HOME": str(self.home.path), "WHETSTONE_PROGRAMS": str(PROGRAMS), _MARK: str(self.root)}
-        return kept | own | {"WHETSTONE_MODELS": str(MODELS)} | self.settings | settings
+        return kept | own | {"WHETSTONE_MODELS": str(MODELS), "WHETSTONE_PREFETCH": "1"} | self.settings | settings
 
     def run(self, *arguments: str, **settings: str) -> subprocess.CompletedProcess[str]:
         """A command, to its end."""

@@ -33,7 +33,7 @@ def prepare(owner: User) -> None:
     for pair in {choice.configured(), *_in_use()}:
         _fetch("encoder", pair.encoder)
         _fetch("reranker", pair.reranker)
-        store.fetch_entailment(choice.entailment_for(pair.reranker))
+        store.prefetch_entailment(choice.entailment_for(pair.reranker))
     for name in _colbert_in_use():
         _fetch("colbert", name)
     for collection_id in Index.objects.filter(state=Index.State.LIVE).values_list("collection", flat=True):
@@ -43,11 +43,13 @@ def prepare(owner: User) -> None:
 
 def warm() -> None:
     """Load the models of live indexes, so that the first search does not wait for them."""
+    store.serving_requests.set()
     for pair in _in_use():
         try:
             store.encoder(pair.encoder)
             store.reranker(pair.reranker)
-            store.entailment(choice.entailment_for(pair.reranker))
+            if store.folder("nli", name := choice.entailment_for(pair.reranker)).exists():
+                store.entailment(name)
         except Problem as problem:
             log.warning("%s", problem)
     for name in _colbert_in_use():

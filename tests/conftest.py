@@ -42,6 +42,7 @@ def pytest_configure(config):
     os.environ.update(
         DJANGO_SETTINGS_MODULE="whetstone.settings",
         WHETSTONE_HOME=home,
+        WHETSTONE_PREFETCH="1",  # or a server's answers would depend on when a download ends
         WHETSTONE_PROGRAMS=str(cache / "test-programs"),
     )
     if hasattr(config, "workerinput"):

@@ -72,7 +72,7 @@ def build_some(index: Index) -> None:
     if not index.dimensions:
         store.renew("encoder", index.encoder)
         store.renew("reranker", index.reranker)
-        store.fetch_entailment(choice.entailment_for(index.reranker))
+        store.prefetch_entailment(choice.entailment_for(index.reranker))
         if index.colbert:
             store.renew("colbert", index.colbert)
         index.dimensions = store.encoder(index.encoder).dimensions

@@ -41,6 +41,17 @@ _SAME_IN_FORMAT_1 = (
     "cross-encoder/ms-marco-MiniLM-L6-v2",
     "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
 )
+# The default models' downloads. `benchmarks.download` checks the English ones.
+MEGABYTES = {
+    "sentence-transformers/all-MiniLM-L6-v2": 92,
+    "cross-encoder/ms-marco-MiniLM-L6-v2": 92,
+    "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli": 378,
+    "ibm-granite/granite-embedding-107m-multilingual": 228,
+    "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1": 493,
+    "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7": 574,
+}
+# Set in a web process, whose searches go on without the entailment model while it is fetched.
+serving_requests = threading.Event()
 _loading = threading.Lock()
 
 
@@ -144,8 +155,27 @@ def fetch_entailment(name: str) -> Path | None:
         return None
 
 
+def prefetch_entailment(name: str) -> None:
+    """It is the largest model and no first answer needs it, so it comes with the others only if the operator asks."""
+    if settings.WHETSTONE_PREFETCH:
+        fetch_entailment(name)
+
+
+def request_entailment(name: str) -> bool:
+    """Returns whether to use the model now. If a web process lacks it, it starts fetching it in the background."""
+    if settings.WHETSTONE_PREFETCH or not serving_requests.is_set() or folder("nli", name).exists():
+        return True
+    _fetch_in_background(name)
+    return False
+
+
+@cache
+def _fetch_in_background(name: str) -> None:
+    threading.Thread(target=fetch_entailment, args=[name], daemon=True).start()
+
+
 def entailment(name: str) -> EntailmentModel | None:
-    if not (path := fetch_entailment(name)):
+    if not request_entailment(name) or not (path := fetch_entailment(name)):
         return None
     with _loading:
         return _entailment(path)
@@ -182,7 +212,8 @@ def _unpack(name: str, target: Path) -> None:
 
 
 def _export(kind: Kind, name: str, target: Path) -> None:
-    print(f"Fetching and preparing the model {name} (first use only)…", file=sys.stderr, flush=True)
+    size = f"{MEGABYTES[name]} MB, " if name in MEGABYTES else ""
+    print(f"Fetching and preparing the model {name} ({size}once)…", file=sys.stderr, flush=True)
     partial = target.with_suffix(".partial")
     shutil.rmtree(partial, ignore_errors=True)
     partial.mkdir()

@@ -12,6 +12,7 @@ from search.inference import store
 from search.inference.cache import CachedReranker
 from search.inference.chat.server import Server
 from search.models import Collection, Index, Run
+from search.models.collections import MANUAL
 from search.pipeline.calibration import Calibration
 from search.pipeline.experimental.local_answerer import Generator
 from search.pipeline.registry import Methods
@@ -35,6 +36,8 @@ def build_pipeline(run: Run, index: Index, preview: bool = False, given: Resourc
 
 def run_resources(run: Run, index: Index) -> Resources:
     """What a run may draw on: the documents that its reader may see, the caches, and each plug-in's changes."""
+    if run.collection.slug != MANUAL:  # so that it is there by the first fix
+        store.request_entailment(choice.entailment_for(index.reranker))
     available = cached_resources(index, run.hidden, language_model.connected())
     for plugin in plugins.installed():
         available = plugin.extend_resources(run, index, available)

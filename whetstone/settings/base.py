@@ -54,6 +54,7 @@ WHETSTONE_BROKER_URL = text("WHETSTONE_BROKER_URL")
 WHETSTONE_ENCODER = text("WHETSTONE_ENCODER")
 WHETSTONE_RERANKER = text("WHETSTONE_RERANKER")
 WHETSTONE_ENTAILMENT = text("WHETSTONE_ENTAILMENT")
+WHETSTONE_PREFETCH = bool(whole("WHETSTONE_PREFETCH", 0, range(2)))
 WHETSTONE_COLBERT = text("WHETSTONE_COLBERT", "colbert-ir/colbertv2.0")
 WHETSTONE_GENERATOR = text("WHETSTONE_GENERATOR", "google/flan-t5-small")
 # How long an answer waits for the generator's worker to start. Only under `whetstone up` does one start by itself.

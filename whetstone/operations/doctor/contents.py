@@ -80,7 +80,10 @@ def models() -> str:
             raise CheckFailed(f"{' or '.join(pair)} does not load ({type(error).__name__}).", correction) from error
     for name in {choice.entailment_for(pair.reranker) for pair in pairs}:
         if not store.folder("nli", name).exists():
-            correction = "The next start fetches it. With no network, copy WHETSTONE_MODELS from another machine."
+            correction = (
+                "It is fetched after the first search, or now by `WHETSTONE_PREFETCH=1 whetstone prepare`. "
+                "With no network, copy WHETSTONE_MODELS from another machine."
+            )
             raise CheckWarning(f"{name} is not on this machine, so fixes hold only for their own wordings.", correction)
     return "Those in use load."
 
