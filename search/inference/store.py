@@ -41,7 +41,7 @@ _SAME_IN_FORMAT_1 = (
     "cross-encoder/ms-marco-MiniLM-L6-v2",
     "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
 )
-# The default models' downloads. `benchmarks.download` checks the English ones.
+# The default models' downloads.
 MEGABYTES = {
     "sentence-transformers/all-MiniLM-L6-v2": 92,
     "cross-encoder/ms-marco-MiniLM-L6-v2": 92,
