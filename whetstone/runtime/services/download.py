@@ -24,6 +24,8 @@ async def download(channel: str, draft: Path, prefix: Path, cache: Path, package
     )
     say(f"Downloading {len(records)} packages, {sum(record.size or 0 for record in records) / 1e6:.0f} MB...")
     await rattler.install(records, draft, cache_dir=cache / "packages", client=client, alternative_target_prefix=prefix)
+    if sys.stderr.isatty():
+        say("")  # rattler's progress bar leaves its line open
 
 
 def main() -> int:
