@@ -65,7 +65,7 @@ def search(
     """The best passages' scores, given each term's IDF, and the scores of those in `also` that match at all."""
     if not weights or not index.term_count:
         return {}
-    allowed, values = tables.restriction(index, filters)
+    allowed, values = tables.restriction(index, filters, row_by_row=True)
     values |= {
         "terms": list(weights),
         "weights": [weight * (K1 + 1) for weight in weights.values()],

@@ -6,7 +6,7 @@ A new part that every index must have needs a higher `lifecycle.FORMAT`.
 from collections.abc import Sequence
 from typing import Any, Protocol
 
-from search.index import colbert, dense, keyword
+from search.index import colbert, dense, ivf, keyword
 from search.models import Index, Passage
 
 
@@ -26,4 +26,4 @@ class IndexPart(Protocol):
 
 
 def parts_of(index: Index) -> list[IndexPart]:
-    return [keyword, dense, colbert] if index.colbert else [keyword, dense]
+    return [keyword, dense, ivf, colbert] if index.colbert else [keyword, dense, ivf]

@@ -1,7 +1,8 @@
 """Each index has tables of its own.
 
-So vectors have a fixed dimension and an HNSW graph to themselves, the planner's statistics describe one collection,
-and dropping an index is instant. They hold only what `whetstone reindex` can derive again from the documents.
+So vectors have a fixed dimension and an inverted file to themselves, the planner's statistics describe one
+collection, and dropping an index is instant. They hold only what `whetstone reindex` can derive again from the
+documents.
 """
 
 from collections.abc import Mapping
@@ -54,13 +55,22 @@ def _filter_documents(index: Index, filters: Filters) -> QuerySet[Document]:
     return documents.filter(**{lookup: value for lookup, value in given.items() if value})
 
 
-def restriction(index: Index, filters: Filters) -> tuple[str, dict[str, Any]]:
-    """A condition on the `document` column, and its values."""
+def restriction(index: Index, filters: Filters, row_by_row: bool = False) -> tuple[str, dict[str, Any]]:
+    """A condition on the `document` column, and its values.
+
+    The planner may make it a join. With `row_by_row` it cannot: the documents are hashed once and each row is looked
+    up, which suits a scan that has an order of its own and stops early.
+    """
     conditions, values = [], {}
     if Filters.__bool__(filters):
-        query, positional = _filter_documents(index, filters).values("pk").query.sql_with_params()
+        only_excludes = not (filters.sources or filters.after or filters.before)  # so list those, not all the others
+        listed = Filters(sources=filters.exclude_sources) if only_excludes else filters
+        query, positional = _filter_documents(index, listed).values("pk").query.sql_with_params()
         values = {f"filter{number}": value for number, value in enumerate(positional)}
-        conditions.append(f"document IN ({query % tuple(f'%({name})s' for name in values)})")
+        query %= tuple(f"%({name})s" for name in values)
+        # The array hides the list's length: one that the planner expects to outgrow `work_mem` is not hashed.
+        hashed = f"(document IN (SELECT unnest(ARRAY({query})))) IS {not only_excludes}"
+        conditions.append(hashed if row_by_row or only_excludes else f"document IN ({query})")
     if isinstance(filters, AclFilters):
         conditions.append("document <> ALL(%(hidden)s::bigint[])")  # PostgreSQL hashes a long list
         values["hidden"] = "{" + ",".join(map(str, filters.hidden)) + "}"
