@@ -3,70 +3,51 @@
 import datetime
 import random
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from contextlib import contextmanager
+from dataclasses import asdict
 from itertools import islice
 
 import numpy as np
 from django.contrib.auth.models import User
 from django.db import connection, transaction
 
+from benchmarks.synthetic import RUN, Material
 from feedback.memory.similarity import digest_of, weighted_terms
 from feedback.memory.validation import MemoryWeights
 from feedback.models import Correction, Event, LoggedQuery, Memory, Vote
 from search.core.layout import Part, statements
 from search.core.vectors import Floats
-from search.index import dense, lifecycle, writing
+from search.index import lifecycle, tables, writing
 from search.index.chunking import Chunk
 from search.index.corpus import PostgresCorpus
 from search.index.parts import parts_of
 from search.models import Collection, Document, Index, Membership, Run
 
-FIRST_DAY, DAYS = datetime.date(2020, 1, 1), 100  # documents are spread evenly over so many dates
-_PASSAGES_EACH, _LABELS_EACH, _VOTERS = 5, 10, 20
-
-
-@dataclass(frozen=True)
-class Material:
-    """Real texts with their real vectors."""
-
-    texts: list[str]
-    vectors: Floats
-
-    @classmethod
-    def of(cls, indexes: Sequence[Index]) -> "Material":
-        texts, vectors = list[str](), list[Floats]()
-        for index in indexes:
-            rows = dict(index.passages.order_by("pk").values_list("pk", "text"))
-            stored = dense.vectors(index, list(rows))
-            texts += rows.values()
-            vectors += [stored[pk] for pk in rows]
-        return cls(texts, np.stack(vectors))
-
-    def endless(self) -> Iterator[tuple[str, Floats]]:
-        """The real ones in a random order, then synthetic ones: half of one and half of another, with some noise."""
-        chance = np.random.default_rng(0)
-        yield from ((self.texts[at], self.vectors[at]) for at in chance.permutation(len(self.texts)))
-        while True:
-            one, other = chance.integers(len(self.texts), size=2)
-            head, tail = self.texts[one].split(), self.texts[other].split()
-            vector = self.vectors[one] + self.vectors[other] + chance.normal(0, 0.02, self.vectors.shape[1])
-            text = " ".join([*head[: (len(head) + 1) // 2], *tail[len(tail) // 2 :]])
-            yield text, (vector / np.linalg.norm(vector)).astype(np.float32)
+# A document's date stands for a filter. Those of one topic have `TOPIC_DAY`, and the others any of the `DAYS` before.
+FIRST_DAY, DAYS, TOPIC_SHARE = datetime.date(2020, 1, 1), 900, 0.1
+TOPIC_DAY = FIRST_DAY + datetime.timedelta(DAYS)
+_DOCUMENTS_AT_ONCE, _LABELS_EACH, _VOTERS = 1_000, 10, 20
+_POSTINGS_INDEXES = "SELECT indexname, indexdef FROM pg_indexes WHERE tablename = '{postings}'"
 
 
 def fill(collection: Collection, like: Index, material: Material, passages: int) -> Index:
-    collection.indexes.all().delete()
+    """The topic is one end of the real vectors' first principal component."""
     shared = {name: getattr(like, name) for name in ("encoder", "reranker", "format", "dimensions")}
     index = Index.objects.create(collection=collection, state=Index.State.LIVE, **shared)
     for part in parts_of(index):
         part.create(index)
-    supply = material.endless()
-    for start in range(0, passages // _PASSAGES_EACH, 400):
-        numbers = range(start, min(start + 400, passages // _PASSAGES_EACH))
-        plans = [_document(collection, number, list(islice(supply, _PASSAGES_EACH))) for number in numbers]
-        with transaction.atomic():
-            Document.objects.bulk_create(document for document, _ in plans)
-            writing.write(index, plans)
+    topic = np.linalg.eigh(np.cov(material.vectors.T)).eigenvectors[:, -1].astype(np.float32)
+    supply, documents = material.endless(), passages // RUN
+    with _postings_unindexed(index):
+        for start in range(0, documents, _DOCUMENTS_AT_ONCE):
+            numbers = range(start, min(start + _DOCUMENTS_AT_ONCE, documents))
+            plans = [_document(collection, number, list(islice(supply, RUN))) for number in numbers]
+            plans_by_topic = sorted(plans, key=lambda pair: float(sum(pair[1].vectors) @ topic))
+            for document, _ in plans_by_topic[: int(TOPIC_SHARE * len(plans))]:
+                document.date = TOPIC_DAY
+            with transaction.atomic():
+                Document.objects.bulk_create(document for document, _ in plans)
+                writing.write(index, plans)
     lifecycle.tune(index)
     _analyse()
     index.refresh_from_db()
@@ -121,6 +102,15 @@ def _document(
     date, layout = FIRST_DAY + datetime.timedelta(number % DAYS), [Part("text", 0, len(text))]
     content = {"text": text, "characters": len(text), "layout": layout}
     return Document(collection=collection, source=f"bulk-{number}", date=date, **content), plan
+
+
+@contextmanager
+def _postings_unindexed(index: Index) -> Iterator[None]:
+    """B-trees are much quicker to build at the end."""
+    definitions = dict(tables.execute(index, _POSTINGS_INDEXES))
+    tables.execute(index, f"DROP INDEX {', '.join(definitions)}")
+    yield
+    tables.execute(index, "; ".join(definitions.values()))
 
 
 def _analyse() -> None:

@@ -2,7 +2,8 @@
 
 python -m benchmarks.scale FOLDER...
 
-The English data sets in the folders give real passages, vectors and questions. The rest is synthetic: see `bulk`.
+The English data sets in the folders give real passages, vectors and questions. The rest is `synthetic`.
+All texts are cut to `--words`, in the small collections too.
 """
 
 import argparse
@@ -13,10 +14,13 @@ from pathlib import Path
 
 import django
 
+STUDIES = ("realism", "passages", "feedback")
 
-def measure(folders: list[Path], studies: list[str], keep: bool, stack: ExitStack) -> None:
+
+def measure(options: argparse.Namespace, stack: ExitStack) -> None:
     from benchmarks import bulk, growth
     from benchmarks.installation import Checks
+    from benchmarks.synthetic import Material
     from search.collections import actions
     from search.evaluation import beir
     from search.inference import store
@@ -24,50 +28,70 @@ def measure(folders: list[Path], studies: list[str], keep: bool, stack: ExitStac
     from search.management.terminal import operator
     from search.models import Collection, Index
 
+    folders, keep, studies = options.folders, options.keep, options.only or STUDIES
     sets = [stack.enter_context(scratch.collection_of(beir.corpus_of(folder), keep)) for folder in folders]
     indexes = [index for collection in sets if (index := collection.live_index())]
-    material, encoder, checks = bulk.Material.of(indexes), store.encoder(indexes[0].encoder), Checks()
-    print(f"{len(material.texts):,} real passages")
+    real, encoder, checks = Material.of(indexes), store.encoder(indexes[0].encoder), Checks()
+    material = real.shortened(options.words)
+    print(f"{len(real.texts):,} real passages")
 
-    def questions(split: str, most: int) -> bulk.Material:
+    def questions(split: str, most: int) -> Material:
         texts = [query.text for folder in folders for query in beir.queries_of(folder, split, None)]
         texts = random.Random(0).sample(texts, min(most, len(texts)))
-        return bulk.Material(texts, encoder.queries(texts))
+        return Material(texts, encoder.queries(texts))
 
-    def filled(name: str, passages: int) -> Index:
-        collection = Collection.objects.filter(slug=f"eval-scale-{name}").first()
-        collection = collection or actions.create(operator(), f"eval-scale-{name}", public=True)
+    def filled(name: str, passages: int, source: Material = material) -> Index:
+        slug = f"eval-scale-{name}-{passages}-{options.words}"
+        kept = Collection.objects.filter(slug=slug).first()
+        if kept and (index := kept.live_index()) and index.calibration:  # which is the last thing to be filled in
+            return index
+        if kept:
+            actions.delete(kept)
+        collection = actions.create(operator(), slug, public=True)
         if not keep:
             stack.callback(actions.delete, collection)
-        return collection.live_index() or bulk.fill(collection, indexes[0], material, passages)
+        return bulk.fill(collection, indexes[0], source, passages)
 
-    small, asked = filled("small", 20_000), questions("test", 100)
+    asked = questions("test", options.questions)
+    if "realism" in studies:
+        size = len(real.texts)
+        growth.geometry("real", filled("real", size), asked)
+        growth.geometry("grown from an eighth", filled("grown", size, material.sample(size // 8)), asked)
     if "feedback" in studies:
-        taught = filled("taught", 20_000)
+        small, taught = filled("small", options.small), filled(f"taught-{options.events}", options.small)
         assert taught.collection
         if not taught.collection.memberships.exists():
-            bulk.teach(taught, questions("train", 2_000), 100_000)
+            bulk.teach(taught, questions("train", 2_000), options.events)
         member = taught.collection.memberships.earliest("pk").user
         for depth in ("auto", "fast"):
             times = growth.milliseconds([small, taught], member, asked.texts, depth)
-            growth.slowing(checks, f"a search at depth {depth} with 100,000 events", times, 1.2)
+            growth.slowing(checks, f"a search at depth {depth} with {options.events:,} events", times, 1.2)
     if "passages" in studies:
-        large = filled("large", 200_000)
+        small, large = filled("small", options.small), filled("large", options.large)
         times = growth.milliseconds([small, large], operator(), asked.texts, "fast")
-        growth.slowing(checks, "a fast search among 20,000 and 200,000 passages", times, 2)
+        growth.slowing(checks, f"a fast search among {options.small:,} and {options.large:,} passages", times, 2)
         for index in (small, large):
-            growth.recall(checks, index, asked, is_real=index.passage_count < 1.2 * len(material.texts))
-        sizes = ((small, 200), (large, 200), (large, 2_000))
-        peaks = [growth.ingestion_megabytes(index, material.texts[:count]) for index, count in sizes]
-        told = "{:.0f} MB for 200 documents into the small one, {:.0f} into the large one, {:.0f} for 2,000"
-        checks.that("ingestion's memory is flat", max(peaks) < 1.2 * min(peaks), told.format(*peaks))
+            growth.recall(checks, index, asked)
+        if few := options.documents:
+            sizes = ((small, few), (large, few), (large, 10 * few))
+            peaks = [growth.ingestion_megabytes(index, real.texts[:count]) for index, count in sizes]
+            told = (
+                "{1:.0f} MB for {0:,} documents into the small one, {2:.0f} into the large, {3:.0f} for ten times more"
+            )
+            checks.that("ingestion's memory is flat", max(peaks) < 1.2 * min(peaks), told.format(few, *peaks))
     checks.exit()
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folders", nargs="+", type=Path)
-    parser.add_argument("--only", choices=("passages", "feedback"))
+    parser.add_argument("--only", choices=STUDIES, action="append")
+    parser.add_argument("--small", type=int, default=20_000, help="passages")
+    parser.add_argument("--large", type=int, default=1_000_000, help="passages")
+    parser.add_argument("--events", type=int, default=100_000, help="of feedback")
+    parser.add_argument("--words", type=int, default=30, help="of each passage, at most")
+    parser.add_argument("--questions", type=int, default=100)
+    parser.add_argument("--documents", type=int, default=200, help="to ingest while memory is measured, or 0")
     parser.add_argument("--keep", action="store_true", help="keep the collections for the next run")
     options = parser.parse_args()
     os.environ["DJANGO_SETTINGS_MODULE"] = "whetstone.settings"
@@ -75,7 +99,7 @@ def main() -> None:
     from whetstone.runtime.preparation import backing_services
 
     with backing_services(migrate=True), ExitStack() as stack:
-        measure(options.folders, [options.only] if options.only else ["passages", "feedback"], options.keep, stack)
+        measure(options, stack)
 
 
 if __name__ == "__main__":

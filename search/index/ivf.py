@@ -29,7 +29,8 @@ _CREATE = """
 CREATE TABLE {cells} (cell integer PRIMARY KEY, centroid halfvec NOT NULL);
 ALTER TABLE {cells} ALTER centroid SET STORAGE MAIN;
 CREATE TABLE {codes} (
-    passage bigint NOT NULL, document bigint NOT NULL, radius float8 NOT NULL, cell integer NOT NULL, code varbit NOT NULL
+    passage bigint NOT NULL, document bigint NOT NULL,
+    radius float8 NOT NULL, cell integer NOT NULL, code varbit NOT NULL
 ) WITH (autovacuum_vacuum_insert_scale_factor = 0.01, autovacuum_vacuum_scale_factor = 0.01);
 CREATE INDEX ON {codes} (cell) INCLUDE (passage, document, radius, code);
 CREATE INDEX ON {codes} (passage)
@@ -57,7 +58,8 @@ _CELLS = "SELECT cell, halfvec_send(centroid) FROM {cells} ORDER BY cell"
 _SAMPLE = "SELECT ARRAY(SELECT passage FROM {vectors} ORDER BY hashint8(passage) LIMIT %(count)s)"
 _VECTORS = "SELECT halfvec_send(embedding) FROM {vectors} WHERE passage = ANY(%(passages)s::bigint[])"
 _FOLLOWING = """
-SELECT passage, document, halfvec_send(embedding) FROM {vectors} WHERE passage > %(last)s ORDER BY passage LIMIT %(most)s
+SELECT passage, document, halfvec_send(embedding) FROM {vectors}
+WHERE passage > %(last)s ORDER BY passage LIMIT %(most)s
 """
 _DELETE_REPLACED = """
 DELETE FROM {cells} WHERE cell < %(first)s;

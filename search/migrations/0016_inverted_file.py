@@ -23,7 +23,9 @@ CREATE TABLE PREFIX_codes (
 CREATE INDEX ON PREFIX_codes (cell) INCLUDE (passage, document, radius, code);
 CREATE INDEX ON PREFIX_codes (passage)
 """
-DROP_INVERTED_FILE = "DROP TABLE PREFIX_cells, PREFIX_codes; ALTER TABLE PREFIX_vectors SET (vacuum_index_cleanup = off)"
+DROP_INVERTED_FILE = (
+    "DROP TABLE PREFIX_cells, PREFIX_codes; ALTER TABLE PREFIX_vectors SET (vacuum_index_cleanup = off)"
+)
 # The worker then tunes them, which builds the cells or the graph. Searches are exact until it has.
 TUNE_LARGE = "UPDATE search_index SET changes = greatest(changes, passage_count) WHERE passage_count >= 8000"
 
