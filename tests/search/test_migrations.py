@@ -3,8 +3,11 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 from search.connectors.models import Source
-from search.models import Document, Job, Run
+from search.core.question import Filters
+from search.index import dense, lifecycle, tables
+from search.models import Document, Index, Job, Run
 from search.runs.serialization import as_json
+from tests.search.samples import OFFICES
 
 FIRST_RECORD = {
     "plan": {"standalone": "Who?", "subqueries": [{"id": "q1", "text": "Who?"}], "summary": False},
@@ -68,3 +71,28 @@ def test_stored_files_are_read_again_and_watched_folders_keep_to_documents(trans
     assert dict(Document.objects.values_list("source", "reread_attempts")) == {"leave.docx": 3, "typed": 0}
     assert dict(Job.objects.values_list("source", "status")) == {"scan.pdf": "queued", "a.exe": "failed"}
     assert Source.objects.get().documents_only
+
+
+def test_an_hnsw_graph_gives_way_to_an_inverted_file(make_collection, monkeypatch):
+    collection = make_collection(OFFICES)
+    index, executor = collection.live_index(), MigrationExecutor(connection)
+    layout = """
+    SELECT relname, reloptions, attname, format_type(atttypid, atttypmod), attstorage
+    FROM pg_class JOIN pg_attribute ON attrelid = pg_class.oid WHERE relname ^@ left('{cells}', -5) ORDER BY 1, attnum
+    """
+    fresh, latest = tables.execute(index, layout), executor.loader.graph.leaf_nodes()
+    try:
+        executor.migrate([("search", "0015_consent")])
+        tables.execute(index, "CREATE INDEX {graph} ON {vectors} USING hnsw (embedding halfvec_ip_ops)")
+        tables.execute(index, "UPDATE search_index SET passage_count = 8000, changes = 0")
+    finally:
+        MigrationExecutor(connection).migrate(latest)
+    assert tables.execute(index, layout) == fresh
+    assert Index.objects.filter(lifecycle.HAS_WORK).get() == index
+
+    monkeypatch.setattr(dense, "EXACT_UP_TO", 1)
+    vector = next(iter(dense.vectors(index, [index.passages.earliest("pk").pk]).values()))
+    exact = dense.search(index, vector, Filters(), 10)
+    lifecycle.tune(index)
+    assert tables.execute(index, "SELECT count(*) FROM {codes}") == [(len(exact),)]
+    assert dense.search(index, vector, Filters(), 10) == exact
