@@ -11,7 +11,7 @@ from pgvector import Vector
 from sentence_transformers import CrossEncoder, SentenceTransformer
 
 from search.core.vectors import Floats
-from search.index import dense
+from search.index import ivf
 from search.index.choice import Pair
 
 
@@ -35,7 +35,7 @@ class Stock:
             with cursor.copy("COPY stock FROM STDIN") as copy:
                 for number, (text, vector) in enumerate(zip(texts, vectors, strict=True)):
                     copy.write_row((number, text, Vector(vector).to_text()))
-            if len(texts) >= dense.GRAPH_FROM:  # as Whetstone does
+            if len(texts) >= ivf.BUILT_FROM:  # where Whetstone builds an index
                 cursor.execute("CREATE INDEX ON stock USING hnsw (embedding vector_cosine_ops)")
             cursor.execute("SET hnsw.ef_search = 100")
         return vectors
