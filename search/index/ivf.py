@@ -16,7 +16,7 @@ from pgvector import HalfVector
 
 from search.core.vectors import Floats
 from search.index import kmeans, tables
-from search.models import Collection, Index, Passage
+from search.models import Index, Passage
 
 BUILT_FROM = 8_000  # passages. An index is tuned only after a fifth has changed, so this is below `dense.EXACT_UP_TO`
 CELLS, SCANNED = 4, 50  # cells, and codes that a search reads, as multiples of the square root of the passages
@@ -61,6 +61,7 @@ _FOLLOWING = """
 SELECT passage, document, halfvec_send(embedding) FROM {vectors}
 WHERE passage > %(last)s ORDER BY passage LIMIT %(most)s
 """
+_LOCK = "SELECT FROM search_collection WHERE id = %(collection)s FOR NO KEY UPDATE"  # as `writing.lock` does
 _DELETE_REPLACED = """
 DELETE FROM {cells} WHERE cell < %(first)s;
 DELETE FROM {codes} WHERE cell < %(first)s;
@@ -109,7 +110,7 @@ def tune(index: Index) -> None:
         if cells:
             _store(index, cells)
             last = _encode_after(index, cells, -1)
-        list(Collection.objects.select_for_update(no_key=True).filter(indexes=index).values("pk"))  # `writing.lock`
+        tables.execute(index, _LOCK, {"collection": index.collection_id})
         if cells:
             _encode_after(index, cells, last)  # writers take turns, so what came meanwhile has higher ids
         tables.execute(index, _DELETE_REPLACED, {"first": first})
