@@ -1,6 +1,7 @@
 """`make` chooses torch's build. A local index stands in for PyPI, and a local page of links for PyTorch's."""
 
 import os
+import re
 import runpy
 import shutil
 import subprocess
@@ -103,6 +104,11 @@ def test_nothing_of_nvidias_is_fetched_until_a_gpu_is_asked_for(make, hosts, tmp
     (tmp_path / "checkout/requirements.lock").touch()  # as an upgrade does
     done, installed = make()
     assert (done.returncode, installed) == (0, [f"torch-{VERSION}"])
+
+
+def test_the_manuals_pip_command_names_the_pinned_cpu_build():
+    (command,) = re.findall(r"^    \S*pip install .*", (ROOT / "docs/operations.md").read_text(), re.MULTILINE)
+    assert f" {TORCH}+cpu " in command
 
 
 def test_a_python_that_is_too_new_is_refused_with_the_cause(make, tmp_path):
