@@ -20,7 +20,7 @@ from agents.schemas import Profile
 from feedback import signals as feedback_signals
 from feedback.models import Event
 from feedback.store.queries import Listing
-from search import plugins, signals
+from search import deferred, plugins, signals, table_cache
 from search.core.question import Style
 from search.messages import Message
 from search.messages import gettext_noop as _
@@ -68,9 +68,15 @@ def connect() -> None:
     feedback_signals.erased.connect(_erased)
 
 
+@table_cache.cached(Agent)
+def _served_profile(user_id: int) -> Profile | None:
+    """None if their agent is switched off."""
+    agent = Agent.for_user(user_id)
+    return agent.profile if agent.enabled else None
+
+
 def _profile(user_id: int | None) -> Profile:
-    agent = Agent.objects.filter(user=user_id, enabled=True).first() if user_id else None
-    return agent.profile if agent else Profile()
+    return (_served_profile(user_id) if user_id else None) or Profile()
 
 
 def _personalized(resources: Resources, profile: Profile, run: Run) -> Resources:
@@ -85,10 +91,10 @@ def _run_saved(instance: Run, created: bool, **_: Any) -> None:
     review = Review(run=run, family=run.family, collection_id=run.collection_id, user_id=run.user_id)
     if not run.user_id:
         review.outcome = Review.Outcome.VISITOR
-    elif not (agent := Agent.for_user(run.user_id)).enabled:
+    elif not (profile := _served_profile(run.user_id)):
         review.outcome = Review.Outcome.OFF
     else:
-        before = run.previous or serving.habits(agent.profile)
+        before = run.previous or serving.habits(profile)
         usual, given = ({"depth": options.depth, **vars(options.style)} for options in (before, run))
         review.chosen = {name: given[name] for name in OPTIONS if given[name] != usual[name]}
         review.due = timezone.now() + queue.IF_LOST
@@ -97,7 +103,7 @@ def _run_saved(instance: Run, created: bool, **_: Any) -> None:
 
 def _run_ended(run: Run, **_: Any) -> None:
     if run.learn and not run.parent_id:
-        _given(run)
+        deferred.after_reply(lambda: _given(run))
 
 
 def _given(run: Run, **_: Any) -> None:
@@ -108,7 +114,7 @@ def _given(run: Run, **_: Any) -> None:
 def _judged(run: Run, **_: Any) -> None:
     """It waits for the commit, since it locks other runs."""
     if run.user_id and run.record.edits:
-        transaction.on_commit(lambda: deference.yield_to(run), robust=True)
+        transaction.on_commit(lambda: deferred.after_reply(lambda: deference.yield_to(run)))
 
 
 def _erased(events: QuerySet[Event], **_: Any) -> None:

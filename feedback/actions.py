@@ -110,14 +110,17 @@ def _log_given_signal(asker: Asker, run: Run, kind: Signal, passage: int | None,
         _log_signal(run, owner_fields(asker), kind, stage if kind == Signal.COMPLAINT else "answer")
 
 
-def observe(run: Run) -> None:
-    """Log what an ended search says by itself: that it found no sure answer, or that the one before it missed."""
-    if not run.learn:
-        return
-    if run.status == Run.Status.FAILED:  # its edits will be made again, or were never seen to work
+def withdraw_failed(run: Run) -> None:
+    """Its edits will be made again, or were never seen to work."""
+    if run.learn:
         failed = Event.objects.filter(run=run, retracts=None)
         Fix.objects.filter(family=run.family, edits__overlap=list(failed.values_list("edit", flat=True))).delete()
         erasing.erase(failed)
+
+
+def observe(run: Run) -> None:
+    """Log what a finished search says by itself: that it found no sure answer, or that the one before it missed."""
+    if not run.learn:
         return
     if run.parent_id:
         with transaction.atomic():

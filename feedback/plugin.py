@@ -13,14 +13,14 @@ from feedback import actions, memory_queue
 from feedback.few_shot.examples import FewShotAnswerer, FewShotPlanner
 from feedback.fixes import saving, sources
 from feedback.fixes import serving as fixes
-from feedback.glossary.serving import glossary_for, load_glossaries
+from feedback.glossary.serving import load_glossaries, load_glossary
 from feedback.log import erasing
 from feedback.models import Event, Fix, Release
 from feedback.releases import serving
 from feedback.releases.interleaving import Interleaved
 from feedback.store import authoring, starters, usage
 from feedback.training import schedule
-from search import plugins, races, signals
+from search import deferred, plugins, races, signals
 from search.core.glossary import Glossary
 from search.inference.store import REVISED
 from search.models import Collection, Index, Run
@@ -28,11 +28,12 @@ from search.pipeline.evidence import EvidenceStage
 from search.pipeline.experimental.local_answerer import LocalAnswerer
 from search.pipeline.resources import Resources
 from search.pipeline.runner import Pipeline
+from search.runs import storing
 
 
 class FeedbackPlugin(plugins.Plugin):
     def extend_resources(self, run: Run, index: Index, resources: Resources) -> Resources:
-        return _taught(resources, glossary_for(run), serving.live(index))
+        return _taught(resources, load_glossary(run.collection_id), serving.live(index))
 
     def member_resources(self, members: Sequence[plugins.MemberContext]) -> list[Resources]:
         glossaries = load_glossaries([each.run.collection_id for each in members])
@@ -63,6 +64,8 @@ class FeedbackPlugin(plugins.Plugin):
         stage, name = evidence_stage(live), serving.name(index, live)
         pipeline = replace(pipeline, planner=planner, evidence_stage=stage, answerer=answerer, release=name)
         if challenger := _challenger(run, live):
+            if run.is_new:  # its part in the trial is noted as it searches
+                storing.store(run)
             interleaved = Interleaved(stage, evidence_stage(challenger), run, challenger)
             return replace(pipeline, evidence_stage=interleaved, release=f"{name}+r{challenger.number}")
         return pipeline
@@ -85,7 +88,7 @@ def _challenger(run: Run, live: Release | None) -> Release | None:
     """The release on trial. Only a search that can leave a member's feedback takes part."""
     if not (live and run.learn and run.user_id) or run.parent_id:
         return None
-    return Release.objects.filter(parent=live, state=Release.State.TRIAL).first()
+    return serving.on_trial(live)
 
 
 def connect() -> None:
@@ -106,10 +109,13 @@ def _migrated(app_config: AppConfig, apps: Apps | None = None, **_: Any) -> None
 
 def _run_ended(run: Run, **_: Any) -> None:
     with races.suppressed():
-        actions.observe(run)
+        if run.status == Run.Status.FAILED:
+            actions.withdraw_failed(run)
+            return
+        deferred.after_reply(lambda: actions.observe(run))
+        deferred.after_reply(lambda: fixes.count_served(run))
         if not run.origin_id:  # a template is applied to the federated run
             usage.observe(run)
-        fixes.count_served(run)
 
 
 def _documents_deleted(

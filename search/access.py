@@ -13,10 +13,11 @@ from django.db.models import Exists, Q, QuerySet
 from django.http import Http404
 from django.utils.translation import gettext as _
 
+from search import table_cache
 from search.core.containers import CONTAINER_SUFFIXES
 from search.core.redaction_rules import Policy, redact
 from search.models import Collection, Consent, Document, GroupMembership, Job, Role, Run
-from search.models.collections import MANUAL, held_by
+from search.models.collections import MANUAL, ROLE_TABLES, held_by
 from search.models.restrictions import denied_names, hidden_from
 from search.redaction import for_viewer
 
@@ -33,11 +34,21 @@ def collections(user: Viewer, at_least: Role = Role.READER) -> QuerySet[Collecti
 
 
 def collection(user: Viewer, slug: str, at_least: Role = Role.READER) -> Collection:
-    if allowed := collections(user, at_least).filter(slug=slug).first():
+    if allowed := _named(user, slug, at_least):
         return allowed
-    if collections(user).filter(slug=slug).exists():
+    if _named(user, slug, Role.READER):
         raise PermissionDenied(_("Your role in this collection does not allow that. Ask its owner."))
     raise Http404(_("There is no such collection, or it is not shared with you."))
+
+
+@table_cache.cached(*ROLE_TABLES)
+def _named(user: Viewer, slug: str, at_least: Role) -> Collection | None:
+    return collections(user, at_least).filter(slug=slug).first()
+
+
+@table_cache.cached(*ROLE_TABLES)
+def _allows(user: Viewer, collection_id: int, at_least: Role) -> bool:
+    return collections(user, at_least).filter(pk=collection_id).exists()
 
 
 def held(user: Viewer) -> QuerySet[Collection]:
@@ -64,6 +75,11 @@ def offered(user: Viewer) -> QuerySet[Collection]:
     return held(user).exclude(consents__user=user.pk).exclude(pk__in=_vouched(user))
 
 
+@table_cache.cached(*ROLE_TABLES, Consent)
+def offered_ids(user: Viewer) -> frozenset[int]:
+    return frozenset(offered(user).values_list("pk", flat=True))
+
+
 def _vouched(user: Viewer) -> QuerySet[GroupMembership, Any]:
     return GroupMembership.objects.filter(group__user=user.pk, vouched=True).values("collection")
 
@@ -82,7 +98,7 @@ def chosen(user: Viewer, slugs: Iterable[str]) -> list[Collection]:
 
 
 def owns(user: Viewer, collection: Collection) -> bool:
-    return collection.owner_id == user.pk or collections(user, Role.OWNER).contains(collection)
+    return collection.owner_id == user.pk or _allows(user, collection.pk, Role.OWNER)
 
 
 def reach(user: Viewer, run: Run, collection_id: int | None = None) -> Reach:
@@ -92,7 +108,7 @@ def reach(user: Viewer, run: Run, collection_id: int | None = None) -> Reach:
         return "run"
     if not isinstance(user, User):
         return "self"
-    if collections(user, Role.CONTRIBUTOR).filter(pk=collection_id).exists():
+    if _allows(user, collection_id, Role.CONTRIBUTOR):
         return "everyone"
     is_member = Collection.objects.filter(held_by(user.pk, Role.READER), pk=collection_id).exists()
     return "inbox" if is_member else "self"
@@ -142,7 +158,8 @@ def runs(user: Viewer) -> QuerySet[Run]:
 
 def run(user: Viewer, run_id: UUID) -> Run:
     """A run opens for whoever has its unguessable id and may read its collection."""
-    if stored := runs(user).filter(pk=run_id).first():
+    stored = Run.objects.select_related("collection").filter(pk=run_id).first()
+    if stored and _allows(user, stored.collection_id, Role.READER):
         return opened(user, stored)
     raise Http404(_("There is no such answer, or its collection is not shared with you."))
 

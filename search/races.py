@@ -23,6 +23,10 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 _ATTEMPTS = 5
+HOLD = """
+EXISTS (SELECT FROM search_collection WHERE id = %(collection)s FOR KEY SHARE)
+AND (%(user)s::integer IS NULL OR EXISTS (SELECT FROM auth_user WHERE id = %(user)s FOR KEY SHARE))
+"""
 
 
 class Deleted(Http404):
@@ -33,11 +37,9 @@ class Deleted(Http404):
 def hold(collection_id: int, user_id: int | None = None) -> None:
     """Keep both from being deleted until the transaction ends. Raises Deleted."""
     with connection.cursor() as cursor:
-        for table, pk in (("search_collection", collection_id), ("auth_user", user_id)):
-            if pk is not None:
-                cursor.execute(f"SELECT FROM {table} WHERE id = %s FOR KEY SHARE", [pk])
-                if not cursor.rowcount:
-                    raise Deleted
+        cursor.execute(f"SELECT {HOLD}", {"collection": collection_id, "user": user_id})
+        if cursor.fetchone() != (True,):
+            raise Deleted
 
 
 def is_lost(error: Exception) -> bool:

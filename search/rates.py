@@ -12,16 +12,15 @@ from django.utils import timezone
 from search.models import Tally
 
 # A window opens with its first request, and later rows join it.
-_ADD = """
+_COUNT = """
+WITH window_so_far AS (SELECT * FROM search_tally WHERE key = %(key)s AND expires > statement_timestamp())
 INSERT INTO search_tally AS own (key, backend, count, expires)
 SELECT %(key)s, pg_backend_pid(), 1, coalesce(min(expires), statement_timestamp() + make_interval(secs => %(seconds)s))
-FROM search_tally WHERE key = %(key)s AND expires > statement_timestamp()
+FROM window_so_far
 ON CONFLICT (key, backend) DO UPDATE
 SET count = CASE WHEN own.expires > statement_timestamp() THEN own.count + 1 ELSE 1 END, expires = excluded.expires
-"""
-_SUM = """
-SELECT coalesce(sum(count), 0), ceil(extract(epoch FROM max(expires) - statement_timestamp()))
-FROM search_tally WHERE key = %(key)s AND expires > statement_timestamp()
+RETURNING
+    (SELECT 1 + coalesce(sum(count), 0) FROM window_so_far), ceil(extract(epoch FROM expires - statement_timestamp()))
 """
 
 
@@ -41,8 +40,7 @@ def count(what: str, most: int, seconds: int, refusal: str) -> None:
     """Count one more, and raise Busy if that makes more than `most` in the window."""
     values: dict[str, str | int] = {"key": _key(what), "seconds": seconds}
     with connection.cursor() as cursor:
-        cursor.execute(_ADD, values)
-        cursor.execute(_SUM, values)
+        cursor.execute(_COUNT, values)
         counted, left = cursor.fetchone()
     if counted > most:
         raise Busy(refusal, int(left))

@@ -26,6 +26,8 @@ def waiting() -> Iterator[None]:
     """Put it around each wait for a model. The next query takes a connection from the pool again."""
     from django.db import connection  # the language model's client must load without Django
 
+    from search import table_cache
+
     task = current.get(Task())
     if connection.pool and not connection.in_atomic_block:  # type: ignore[attr-defined]
         connection.close()
@@ -34,3 +36,4 @@ def waiting() -> Iterator[None]:
         yield
     finally:
         task.waiting = False
+        table_cache.expire()

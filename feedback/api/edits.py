@@ -6,7 +6,6 @@ from uuid import UUID
 from django.http.response import HttpResponseBase
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers as s
-from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
@@ -17,8 +16,7 @@ from feedback.models import Signal
 from search import access
 from search.api import idempotency
 from search.api.requests import Strict, valid
-from search.api.run_events import EventStreamRenderer
-from search.api.runs import RunDetail, reply_with
+from search.api.runs import RunDetail, RunView, reply_with
 from search.core import edits
 from search.runs.actions import Asker
 from search.runs.editing import last_step
@@ -64,9 +62,7 @@ class Offer(s.Serializer[Any]):
     edits = EditList(help_text="Post these to take it.")
 
 
-class Edits(APIView):
-    renderer_classes = [JSONRenderer, EventStreamRenderer]
-
+class Edits(RunView):
     @extend_schema(request=NewEdits, parameters=[idempotency.HEADER], responses={201: RunDetail})
     def post(self, request: Request, id: UUID) -> HttpResponseBase:
         """Correct a run. The reply is its child. If one edit is invalid, none is applied."""
@@ -74,9 +70,7 @@ class Edits(APIView):
         return reply_with(request, lambda: actions.correct(Asker(request.user), run, edits))
 
 
-class Undo(APIView):
-    renderer_classes = [JSONRenderer, EventStreamRenderer]
-
+class Undo(RunView):
     @extend_schema(request=None, parameters=[idempotency.HEADER], responses={201: RunDetail})
     def post(self, request: Request, id: UUID) -> HttpResponseBase:
         """Undo the latest list of edits that stands in the run, and withdraw what it taught. The reply is a child."""

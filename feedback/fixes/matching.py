@@ -3,18 +3,20 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
+from uuid import UUID
 
 import numpy as np
-from django.db.models import Q, QuerySet, Window
-from django.db.models.functions import RowNumber
+from django.db.models import Q
 
 from feedback.fixes import sources
 from feedback.fixes.need import SAME_NEED, Need
 from feedback.fixes.sources import Cited
 from feedback.memory import nearest
 from feedback.memory.similarity import wording_key
-from feedback.models import Fix, LoggedQuery, Wording
+from feedback.models import Fix, FixSource, LoggedQuery, Wording
 from feedback.owners import owner_fields
+from search import table_cache
 from search.core.conversation import MARK, own_words
 from search.core.passage import Passage
 from search.inference.encoder import Unavailable
@@ -27,6 +29,7 @@ UNRELATED = 0.25  # the similarity of two questions below which one says nothing
 _MOST_OF_A_KIND = 30  # wordings of one question, however many people have rated it
 _ALIKE = 0.6  # the similarity from which a lift is large enough to be worth a second look
 _READ = 3  # fixes, at most
+_wordings = table_cache.TableCache[int, Wording](Wording, LoggedQuery, Fix, FixSource, capacity=2_000)
 
 
 @dataclass(frozen=True)
@@ -60,38 +63,70 @@ class Match:
         return [one.passage.id for one in self.cited]
 
 
+class _Heard(NamedTuple):
+    """Where a question is asked, and by whom."""
+
+    collection: int
+    user: int | None
+    visitor: str
+
+
+class _Listed(NamedTuple):
+    """As much of a wording and its fix as it takes to choose among them."""
+
+    pk: int
+    topic: int
+    key: str
+    kind: str
+    family: UUID | None
+
+
 def matches(run: Run, index: Index, resources: Resources, question: str, kinds: Sequence[str]) -> list[Match]:
     """Nearest first, and the latest first among equals. The run's own corrections are edits, and are left out."""
-    heard = Q(shared=True) | Q(**owner_fields(run))
-    fixes = (
-        Fix.objects.in_force().filter(heard, collection=run.collection_id, kind__in=kinds).exclude(family=run.family)
-    )
-    wordings = Wording.objects.filter(heard, collection=run.collection_id, fix__in=fixes)
+    owner = owner_fields(run)
+    heard = _Heard(run.collection_id, owner["user_id"], owner["visitor"])
     need = Need(resources, own_words(question))
-    near = _near_wordings(index, need, wordings, {wording_key(question), wording_key(need.question)})
-    by_id = Fix.objects.prefetch_related("sources").in_bulk(near) if near else {}
-    found = (_nearest_fit(need, by_id[pk], near[pk]) for pk in by_id)
+    listed = [row for row in _listed_wordings(heard) if row.kind in kinds and row.family != run.family]
+    near = _near_wordings(index, need, listed, {wording_key(question), wording_key(need.question)})
+    found = (_nearest_fit(need, wordings[0][0].fix, wordings) for wordings in near.values())
     nearest_first = sorted(filter(None, found), key=lambda one: (one.similarity, one.fix.decided), reverse=True)
     resources.corpus.passages([source.passage for match in nearest_first for source in match.fix.sources.all()])
     readable = _readable(nearest_first, run, index, resources)
     return _with_chances(run, need, [match for match in readable if not _is_outdone(need, match)])
 
 
+@table_cache.cached(Fix, Wording, capacity=100)
+def _listed_wordings(heard: _Heard) -> list[_Listed]:
+    """Of the fixes in force, the latest first."""
+    audible = Q(shared=True) | Q(user=heard.user, visitor=heard.visitor)
+    fixes = Fix.objects.in_force().filter(audible, collection=heard.collection)
+    wordings = Wording.objects.filter(audible, collection=heard.collection, fix__in=fixes).order_by("-pk")
+    return [_Listed(*row) for row in wordings.values_list("pk", "topic", "key", "fix__kind", "fix__family")]
+
+
 def _near_wordings(
-    index: Index, need: Need, wordings: QuerySet[Wording], keys: set[str]
+    index: Index, need: Need, listed: Sequence[_Listed], keys: set[str]
 ) -> dict[int, list[tuple[Wording, float]]]:
     """By fix, each with its similarity, which is above 1 for the very same words."""
-    if not (topics := list(wordings.order_by().values_list("topic", flat=True).distinct())):
+    if not listed:
         return {}
-    similarities = _similarities(index, need, topics)
-    # A follow-up's fix is for the same words after the same question.
-    alike = Q(topic__in=similarities) & ~Q(topic__text__contains=MARK)
+    similarities = _similarities(index, need, list({row.topic for row in listed}))
+    latest = defaultdict[tuple[int, str], list[int]](list)
+    for row in listed:
+        if row.topic in similarities or row.key in keys:
+            latest[row.topic, row.kind].append(row.pk)
+    chosen = [pk for own in latest.values() for pk in own[:_MOST_OF_A_KIND]]
     near: dict[int, list[tuple[Wording, float]]] = defaultdict(list)
-    place = Window(RowNumber(), partition_by=["topic", "fix__kind"], order_by="-pk")
-    latest = wordings.filter(alike | Q(key__in=keys)).annotate(place=place).filter(place__lte=_MOST_OF_A_KIND)
-    for wording in latest.select_related("topic"):
-        near[wording.fix_id].append((wording, 2.0 if wording.key in keys else similarities[wording.topic_id]))
+    for wording in _wordings.get_many(chosen, _load_wordings).values():
+        if wording.key in keys:
+            near[wording.fix_id].append((wording, 2.0))
+        elif MARK not in wording.topic.text:  # a follow-up's fix is for the same words after the same question
+            near[wording.fix_id].append((wording, similarities[wording.topic_id]))
     return near
+
+
+def _load_wordings(ids: list[int]) -> dict[int, Wording]:
+    return Wording.objects.select_related("topic", "fix").prefetch_related("fix__sources").in_bulk(ids)
 
 
 def _similarities(index: Index, need: Need, topics: Sequence[int]) -> dict[int, float]:

@@ -4,16 +4,19 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
+from search.core.corpus import Corpus
 from search.core.passage import Passage
 from search.core.question import Filters
 from search.inference import cache
+from search.models import Index
 from search.pipeline.answer.answerability import unit_score
 from search.pipeline.resources import Resources
 from search.pipeline.weights import Instance
+from search.table_cache import TableCache
 from search.text import contrast
 from search.text.chinese_words import tagged_words
 from search.text.terms import content_terms, dice
@@ -34,6 +37,7 @@ _MOST_RAISED = 2.5  # times, by that reading. It is easily fooled by questions t
 _CONTRADICTED, _SAME_FRAME, _ANOTHER_NEED = 0.99, 0.5, 0.05
 _NO_SYNONYM = 1 / 3  # the chance, by resemblance, below which a swapped word must pass as meaning the same
 _LEAST_LOG = -7.0
+_known_names = TableCache[tuple[object, str], bool](Index, capacity=50_000)
 
 
 @dataclass(frozen=True)
@@ -200,14 +204,18 @@ class Need:
         return any(asked <= set(content_terms(passage.indexed)) for passage in best)
 
     def _is_name(self, word: str) -> bool:
-        """Whether the documents write it as a name, as in “the Oslo office”, and never in lower case."""
         if word not in self._names:
-            corpus = self.resources.corpus
-            having = corpus.keyword(dict.fromkeys(content_terms(word), 1.0), Filters(), _LOOKED_AT)
-            text = "\n".join(passage.text for passage in corpus.passages(list(having)))
-            capitalised = re.search(rf"\b(?:in|at|from|for|of|[Tt]he) {word.capitalize()}\b(?! [A-Z])", text)
-            self._names[word] = bool(capitalised) and not re.search(rf"(?<![\w/.@-]){word}(?![\w/@-])", text)
+            key, read = (self.resources.cache_key, word), partial(_is_written_as_name, self.resources.corpus, word)
+            self._names[word] = _known_names.get(key, read) if self.resources.cache_key else read()
         return self._names[word]
+
+
+def _is_written_as_name(corpus: Corpus, word: str) -> bool:
+    """Whether the documents write it as a name, as in “the Oslo office”, and never in lower case."""
+    having = corpus.keyword(dict.fromkeys(content_terms(word), 1.0), Filters(), _LOOKED_AT)
+    text = "\n".join(passage.text for passage in corpus.passages(list(having)))
+    capitalised = re.search(rf"\b(?:in|at|from|for|of|[Tt]he) {word.capitalize()}\b(?! [A-Z])", text)
+    return bool(capitalised) and not re.search(rf"(?<![\w/.@-]){word}(?![\w/@-])", text)
 
 
 def combined_chance(at_a_glance: Instance, reading: Instance | None) -> float:

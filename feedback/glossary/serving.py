@@ -1,15 +1,13 @@
 """The accepted entries, as searches use them. Each run looks them up, so a change reaches every process at once."""
 
 from collections.abc import Sequence
-from weakref import WeakKeyDictionary
 
 from feedback.models import GlossaryEntry
+from search import table_cache
 from search.core.glossary import Definition, Glossary
-from search.models import Run
-
-_OF_RUN: WeakKeyDictionary[Run, Glossary] = WeakKeyDictionary()
 
 
+@table_cache.cached(GlossaryEntry)
 def load_glossary(collection_id: int) -> Glossary:
     return load_glossaries([collection_id])[collection_id]
 
@@ -20,10 +18,3 @@ def load_glossaries(collections: Sequence[int]) -> dict[int, Glossary]:
     for pk, term, meaning in accepted.order_by().values_list("collection", "term", "meaning"):
         definitions[pk].append(Definition(term, meaning))
     return {pk: Glossary(tuple(own)) for pk, own in definitions.items()}
-
-
-def glossary_for(run: Run) -> Glossary:
-    """One query, however many pipelines are built for the run."""
-    if (glossary := _OF_RUN.get(run)) is None:
-        glossary = _OF_RUN[run] = load_glossary(run.collection_id)
-    return glossary

@@ -51,5 +51,5 @@ def _of_its_readers(fix: Fix, entries: InboxEntryQuerySet) -> InboxEntryQuerySet
     """Whoever may not read the fix goes on getting the answer that they had."""
     documents = sources.documents_of([fix.pk]).union(fix.inherits)
     people = set(entries.values_list("user", flat=True))
-    readers = {user for user in people if not hidden_from(user, fix.collection_id, documents)}
+    readers = {user for user in people if hidden_from(user, fix.collection_id).isdisjoint(documents)}
     return entries.filter(Q(user__in=readers) | Q(user__isnull=True) if None in readers else Q(user__in=readers))

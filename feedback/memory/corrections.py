@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import groupby
 
-from feedback.memory import lookup
+from feedback.memory import neighbours
 from feedback.models import Correction
 from feedback.owners import owner_fields
 from search.core.edits import Stage
@@ -38,7 +39,8 @@ def reusable_corrections(
     others = corrections.filter(shared=True).exclude(**person)
     resources = assembly.resources(index, run.hidden)
     for own, heard in ((True, corrections.filter(**person)), (False, others)):
-        alike = lookup.similar(index, resources, question, heard) if heard.exists() else {}
+        topics = list(heard.values_list("topic", flat=True).distinct())
+        alike = neighbours.similar(index, resources, question, partial(_one_group, topics)) if topics else {}
         near = heard.filter(topic__in=[pk for pk in alike if alike[pk].whole >= least]).select_related("event__run")
         latest = sorted(near.order_by("-pk")[:_CONSIDERED], key=lambda correction: -alike[correction.topic_id].whole)
         for _, group in groupby(latest, key=lambda correction: (owner_fields(correction), correction.event.family)):
@@ -62,3 +64,7 @@ def _sources_unchanged(applied: AppliedEdit) -> bool:
         ).exists():
             return False
     return True
+
+
+def _one_group(topics: list[int], _nearest: list[int]) -> list[list[int]]:
+    return [topics]

@@ -2,15 +2,12 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from typing import NamedTuple
-
-from django.db.models import QuerySet
 
 from feedback.memory.aggregate import noisy_or
 from feedback.memory.label_noise import chances
 from feedback.memory.similarity import Similarity
-from feedback.models import Vote
 from feedback.schemas.features import MemoryFeatures
 from search.models import Index
 
@@ -27,10 +24,10 @@ class WeightedVote(NamedTuple):
     chance: float  # that the passage is the relevant one, all things considered
 
 
-def load_siblings(index: Index, votes: QuerySet[Vote]) -> dict[int, list[int]]:
-    """For each passage of a short document that has a vote, all the document's passages."""
+def load_siblings(index: Index, documents: Set[int]) -> dict[int, list[int]]:
+    """For each passage of those of the documents that are short, all the document's passages."""
     together, by_passage = defaultdict[int, list[int]](list), {}
-    rows = index.passages.filter(document__in=votes.values("document"), document__characters__lte=_SHORT_DOCUMENT)
+    rows = index.passages.filter(document__in=documents, document__characters__lte=_SHORT_DOCUMENT)
     for pk, document in rows.order_by("pk").values_list("pk", "document"):
         together[document].append(pk)
         by_passage[pk] = together[document]

@@ -1,14 +1,14 @@
 """All signed-in people's and their agents' standing votes in a collection, laid out for testing the memory."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 from django.contrib.postgres.aggregates import BoolOr
-from django.db.models import Max, Min, QuerySet
+from django.db.models import Max, Min
 
 from feedback.memory import trust
 from feedback.memory.leakage import Provenance
@@ -20,6 +20,16 @@ from search.pipeline.calibration import Calibration
 
 MOST_BALLOTS = 3_000  # the latest of people's, and as many of agents'
 _MOST_ON_A_PASSAGE = 100
+
+
+class VoteRow(NamedTuple):
+    user: int | None
+    by_agent: bool
+    topic: int
+    passage: int
+    value: float
+    score: float
+    document: int
 
 
 class Judgment(NamedTuple):
@@ -77,11 +87,10 @@ class JudgmentSet:
         return self._alike[key]
 
 
-def marks_in(votes: QuerySet[Vote]) -> dict[tuple[int, int], dict[int, Judgment]]:
-    """By voter and topic. Of several votes on a passage, the latest counts. An agent yields to its own person."""
+def marks_in(votes: Iterable[VoteRow]) -> dict[tuple[int, int], dict[int, Judgment]]:
+    """By voter and topic. Of several votes on a passage, the last counts. An agent yields to its own person."""
     marks: dict[tuple[int, int], dict[int, Judgment]] = defaultdict(dict)
-    rows = votes.order_by("pk").values_list("user", "by_agent", "topic", "passage", "value", "score")
-    for user, by_agent, topic, passage, value, score in rows:
+    for user, by_agent, topic, passage, value, score, _document in votes:
         own = marks[-user if by_agent else user or 0, topic]
         if value or passage not in own:
             own[passage] = Judgment(value, score)
@@ -92,7 +101,7 @@ def load_judgments(index: Index) -> tuple[JudgmentSet, dict[int, float]]:
     """With the most that each voter can be trusted."""
     assert index.collection
     votes = Vote.objects.filter(collection=index.collection, user__isnull=False)
-    marks = marks_in(votes)
+    marks = marks_in(map(VoteRow._make, votes.order_by("pk").values_list(*VoteRow._fields)))
     cast = votes.values_list("user", "by_agent", "topic").annotate(
         first=Min("event"), last=Max("event"), any=BoolOr("event__guided")
     )
@@ -100,7 +109,7 @@ def load_judgments(index: Index) -> tuple[JudgmentSet, dict[int, float]]:
         (-user if by_agent else user, topic): Provenance(first, last, frozenset([user]), guided)
         for user, by_agent, topic, first, last, guided in cast
     }
-    ceilings = trust.ceilings(index.collection, {voter for voter, _ in marks})
+    ceilings = trust.ceilings(index.collection, frozenset(voter for voter, _ in marks))
     counted, of_kind = Counter[int](), Counter[bool]()
     latest: list[tuple[int, int]] = []
     for voter, topic in reversed(marks):

@@ -4,10 +4,12 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from django.contrib.postgres.aggregates import ArrayAgg
 from django.db.models import BinaryField, Func
 from numpy.typing import NDArray
 
-from feedback.models import LoggedQuery, Memory
+from feedback.models import LoggedQuery
+from search import table_cache
 from search.core.vectors import Floats
 
 Ids = NDArray[np.int64]
@@ -26,12 +28,12 @@ def _cache(collection_id: int | None, encoder: str, dimensions: int) -> list[_Ta
 
 
 def cosines(collection_id: int | None, encoder: str, vector: Floats) -> tuple[Ids, Floats]:
-    """Every topic, and its cosine. Whatever changes the topics also moves the memory's counts."""
-    version = Memory.objects.filter(collection=collection_id).values_list("changes", "digested").first()
+    """Every topic, and its cosine."""
+    version = table_cache.stamp(LoggedQuery)
     cache = _cache(collection_id, encoder, len(vector))
     if (table := cache[0]).version != version:
         topics = LoggedQuery.objects.filter(collection=collection_id, encoder=encoder)
-        present = np.array(topics.values_list("pk", flat=True), np.int64)
+        present = np.array(topics.aggregate(ids=ArrayAgg("pk", default=[]))["ids"], np.int64)
         new = topics.filter(pk__in=np.setdiff1d(present, table.ids).tolist())
         rows = dict(new.values_list("pk", Func("vector", function="vector_send", output_field=BinaryField())))
         # The wire format has a header the size of one float.

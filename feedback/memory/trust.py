@@ -8,7 +8,9 @@ from collections.abc import Mapping, Set
 from django.contrib.auth.models import User
 
 from feedback.models import AgentWeight, Memory
+from search import table_cache
 from search.models import Collection, Role
+from search.models.collections import ROLE_TABLES
 
 BY_ROLE = {Role.OWNER: 1.0, Role.CONTRIBUTOR: 0.8, Role.READER: 0.6}
 MEMBER = 0.5  # a member who has lost no more trust than this is still heard as one
@@ -21,7 +23,8 @@ def by_role(collection: Collection, users: Set[int]) -> dict[int, float]:
     return {user: BY_ROLE[roles[user]] if user in roles else 0.0 for user in active}
 
 
-def ceilings(collection: Collection, voters: Set[int]) -> dict[int, float]:
+@table_cache.cached(*ROLE_TABLES, AgentWeight)
+def ceilings(collection: Collection, voters: frozenset[int]) -> dict[int, float]:
     """The most that each can be trusted, with the person behind each agent."""
     people = by_role(collection, set(map(abs, voters)))
     if min(voters, default=0) >= 0:
@@ -35,10 +38,15 @@ def most_judged_queries(trust: float) -> int:
     return int(2_000 * trust**4)
 
 
+@table_cache.cached(Memory)
+def memory_of(collection_id: int | None) -> Memory | None:
+    return Memory.objects.filter(collection=collection_id).first()
+
+
 def current(collection: Collection, voters: Set[int]) -> dict[int, float]:
     """What they have earned, within what their role allows just now."""
-    known = Memory.objects.filter(collection=collection).values_list("trust", flat=True).first() or {}
-    return capped(collection, voters, known)
+    memory = memory_of(collection.pk)
+    return capped(collection, voters, memory.trust if memory else {})
 
 
 def of_members(collection: Collection) -> dict[int, float]:
@@ -47,7 +55,7 @@ def of_members(collection: Collection) -> dict[int, float]:
 
 
 def capped(collection: Collection, voters: Set[int], known: Mapping[str, float]) -> dict[int, float]:
-    most = ceilings(collection, voters)
+    most = ceilings(collection, frozenset(voters))
     return with_agents({user: min(most[user], known.get(str(user), 1)) for user in most if user > 0}, most)
 
 

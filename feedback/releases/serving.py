@@ -10,6 +10,7 @@ from feedback.fixes.serving import with_fixes
 from feedback.memory import lookup, nudges
 from feedback.models import Release
 from feedback.schemas.release_config import ReleaseConfig
+from search import table_cache
 from search.core.evidence import FeedbackBoosts
 from search.inference import store
 from search.models import Document, Index, Run
@@ -26,7 +27,17 @@ def chosen(collection_id: int | None) -> QuerySet[Release]:
 
 def live(index: Index) -> Release | None:
     """One that needs another index takes over at the moment when that index does."""
-    return chosen(index.collection_id).filter(encoder=index.encoder, base_reranker=index.reranker).first()
+    return _latest_chosen(index.collection_id, index.encoder, index.reranker)
+
+
+@table_cache.cached(Release)
+def _latest_chosen(collection_id: int | None, encoder: str, reranker: str) -> Release | None:
+    return chosen(collection_id).filter(encoder=encoder, base_reranker=reranker).first()
+
+
+@table_cache.cached(Release)
+def on_trial(live: Release) -> Release | None:
+    return Release.objects.filter(parent=live, state=Release.State.TRIAL).first()
 
 
 def live_of_each(indexes: Sequence[Index]) -> list[Release | None]:

@@ -142,7 +142,7 @@ class Listing:
             return lambda spec: spec.unbound
         if not (origin := self.template.collection_id):
             return lambda spec: spec
-        hidden = hidden_from(self.user.pk, origin, set(version.documents)) if version.documents else frozenset()
+        hidden = hidden_from(self.user.pk, origin).intersection(version.documents) if version.documents else frozenset()
         renamed = {name for pk, name in zip(version.documents, version.sources, strict=True) if pk in hidden}
         secret = secret_among(version.spec.names, self.user.pk, origin) | renamed
         return lambda spec: spec.without(secret)

@@ -9,11 +9,12 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from feedback import actions
-from feedback.models import Actor, Use
+from feedback.models import Actor, Install, Use
 from feedback.models.store import CORRECTED, HARMED, KEPT, LIKED, NO_CHANGE
 from feedback.store import benefit, examples, offers
 from feedback.store.offers import Offer
 from feedback.store.queries import Listing
+from search import table_cache
 from search.core.record import Record
 from search.models import Run
 from search.pipeline.edits import apply_answer
@@ -59,9 +60,14 @@ def _apply(offer: Offer, automatic: bool) -> tuple[Run, bool]:
     return child, fresh
 
 
+@table_cache.cached(Install)
+def _has_automatic(user_id: int) -> bool:
+    return Install.objects.filter(user=user_id, automatic=True).exists()
+
+
 def automatic_offer(run: Run) -> Offer | None:
     """For a first version, the first template that its asker has set to apply by itself."""
-    if run.parent_id or not isinstance(run.user, User):
+    if run.parent_id or not isinstance(run.user, User) or not _has_automatic(run.user.pk):
         return None
     candidates = offers.matching_offers(run.user, run, automatic=True)
     return next((offer for offer in candidates if not offer.listing.is_locked and offer.fit.edits), None)

@@ -30,8 +30,5 @@ class ReembeddedCorpus(PostgresCorpus):
         cosines = self._matrix @ vector
         return {self._ids[row]: float(cosines[row]) for row in np.argsort(-cosines)[:count]}
 
-    def similarities(self, vector: Floats, passages: Sequence[int]) -> dict[int, float]:
-        return {pk: float(stored @ vector) for pk, stored in self.vectors(passages).items()}
-
     def vectors(self, passages: Sequence[int]) -> dict[int, Floats]:
         return {pk: self._matrix[self._rows[pk]] for pk in passages if pk in self._rows}

@@ -23,14 +23,17 @@ HEADER = OpenApiParameter(
 )
 
 
+def key_of(request: Request) -> str:
+    return request.headers.get(HEADER.name, "")
+
+
 @transaction.atomic
 def once(request: Request, act: Callable[[], Any]) -> Any:
     """The JSON result of `act`, or of the earlier request with the same key.
 
     The receipt commits with the action or not at all, and a repeat that arrives meanwhile waits on its unique key.
     """
-    key = request.headers.get(HEADER.name, "")
-    if not key:
+    if not (key := key_of(request)):
         return act()
     if len(key) > 255 or not key.isprintable():
         raise ParseError("The Idempotency-Key must be printable and at most 255 characters long.")
@@ -46,7 +49,7 @@ def once(request: Request, act: Callable[[], Any]) -> Any:
 
 def forget(request: Request, came_to_nothing: Callable[[Any], bool]) -> None:
     """Let the same request be tried again, if its first result has since failed."""
-    if key := request.headers.get(HEADER.name, ""):
+    if key := key_of(request):
         receipt = Receipt.objects.filter(user=current_user(request), request=_digest(request), key=clean(key)).first()
         if receipt and came_to_nothing(receipt.result):
             receipt.delete()

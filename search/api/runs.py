@@ -3,6 +3,7 @@ from collections.abc import Callable
 from typing import Any, get_args
 from uuid import UUID
 
+from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -11,7 +12,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from search import access, limits, workload
+from search import access, deferred, limits, table_cache, workload
 from search.api import idempotency
 from search.api.errors import Unavailable
 from search.api.openapi import serializer_for
@@ -20,7 +21,7 @@ from search.api.run_events import EventStreamRenderer, RunEvents
 from search.core.edits import Format, Length
 from search.core.question import Depth, Filters, Style
 from search.models import Run
-from search.runs import actions, execution, heartbeat, scope, serialization
+from search.runs import actions, execution, heartbeat, scope, serialization, storing
 from search.runs.serialization import as_json
 from search.runs.streaming import stream
 
@@ -105,6 +106,32 @@ class RunSummary(serializers.Serializer[Any]):
     created = serializers.DateTimeField()
 
 
+class RunReply(Response):
+    """The server closes a reply once it has sent it, which is the time for the run's bookkeeping."""
+
+    chores: list[deferred.Chore]
+
+    def close(self) -> None:
+        with table_cache.reading():
+            deferred.do(self.chores)
+        super().close()
+
+
+class RunView(APIView):
+    """For requests that execute a run."""
+
+    renderer_classes = [JSONRenderer, EventStreamRenderer]
+
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        with table_cache.reading(), deferred.collecting() as chores:
+            reply = super().dispatch(request, *args, **kwargs)
+        if isinstance(reply, RunReply):
+            reply.chores = chores
+        else:
+            deferred.do(chores)
+        return reply
+
+
 def _streams(request: Request) -> bool:
     return isinstance(request.accepted_renderer, EventStreamRenderer)
 
@@ -118,7 +145,7 @@ def reply_with(request: Request, store: Callable[[], tuple[Run, bool]]) -> HttpR
         return str(stored[0][0].pk)
 
     idempotency.forget(request, lambda earlier: not Run.objects.filter(pk=earlier).exclude(status="failed").exists())
-    run_id = idempotency.once(request, act)
+    run_id = idempotency.once(request, act) if idempotency.key_of(request) else act()
     run, fresh = stored[0] if stored else (access.run(request.user, run_id), False)
     if _streams(request):
         if fresh or heartbeat.adopt(run):
@@ -138,12 +165,10 @@ def reply_with(request: Request, store: Callable[[], tuple[Run, bool]]) -> HttpR
         run = access.run(request.user, run_id)
     if run.status == Run.Status.FAILED:
         raise Unavailable(run.record.notices[-1].translated())
-    return Response(as_json(run), 201)
+    return RunReply(as_json(run), 201)
 
 
-class Runs(APIView):
-    renderer_classes = [JSONRenderer, EventStreamRenderer]
-
+class Runs(RunView):
     @extend_schema(
         operation_id="list_runs", parameters=[Page], responses={(200, "application/json"): paged(RunSummary)}
     )
@@ -159,7 +184,13 @@ class Runs(APIView):
         if len(names) != 1:
             raise serializers.ValidationError({"collection": ["Give either this field or `collections`."]})
         asked = scope_of(request.user, names[0], fields.pop("web"))
-        return reply_with(request, lambda: (actions.ask(actions.Asker(request.user), asked, **fields), True))
+
+        def ask() -> tuple[Run, bool]:
+            run = actions.new_run(actions.Asker(request.user), asked, **fields)
+            needs_row = _streams(request) or idempotency.key_of(request) or run.previous
+            return storing.store(run) if needs_row else run, True
+
+        return reply_with(request, ask)
 
 
 class OneRun(APIView):

@@ -76,8 +76,8 @@ def delete(collection: Collection) -> None:
     discard(collection.jobs.all())
     delete_files(collection.documents.values_list("file", flat=True))
     lifecycle.retire(collection.indexes.all())
-    Passage.objects.filter(index__collection=collection).delete()
     redaction.erase_collection(collection.pk)
+    Passage.objects.filter(document__collection=collection).delete()
     collection.runs.only("pk").delete()
     row.delete()
 

@@ -1,6 +1,6 @@
 """What the stages may ask of a collection's index and models."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -60,8 +60,8 @@ class Corpus(Protocol):
     def passages_over(self, document: int, parts: Sequence[Part]) -> list[Passage]:
         """A document's passages that hold any of these blocks, or a piece of one, in order."""
 
-    def layout(self, document: int, most_chars: int) -> Layout | None:
-        """None if it is longer, or has just been deleted."""
+    def layouts(self, documents: Iterable[int], most_chars: int) -> dict[int, Layout]:
+        """Without any that is longer, or has just been deleted."""
 
     def sample(self, count: int) -> list[int]:
         """Passages at random, the same ones for the same text."""

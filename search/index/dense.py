@@ -12,6 +12,7 @@ from search.index import ivf, tables
 from search.models import Index, Passage
 
 EXACT_UP_TO = 10_000  # passages, in the index or passing a filter
+_HEADER_BYTES = 4  # of a vector as it is sent
 
 _CREATE = """
 CREATE TABLE {vectors} (passage bigint PRIMARY KEY, document bigint NOT NULL, embedding halfvec({dimensions}) NOT NULL);
@@ -33,7 +34,6 @@ UNION ALL
 {_NEAREST.replace("CONDITION", f"(SELECT approximate FROM way) AND passage = ANY(ARRAY({ivf.CANDIDATES}))")}
 """
 _MANY_PASS = "EXISTS (SELECT FROM {vectors} WHERE {allowed} OFFSET %(few)s)"
-_SIMILARITY = "SELECT passage, -(embedding <#> %(vector)s::halfvec) FROM {vectors} WHERE passage = ANY(%(passages)s)"
 
 
 def search(index: Index, vector: Floats, filters: Filters, count: int) -> dict[int, float]:
@@ -50,12 +50,6 @@ def search(index: Index, vector: Floats, filters: Filters, count: int) -> dict[i
     )
 
 
-def similarities(index: Index, vector: Floats, passages: Sequence[int]) -> dict[int, float]:
-    if not passages:
-        return {}
-    return dict(tables.execute(index, _SIMILARITY, {"vector": _text(vector), "passages": list(passages)}))
-
-
 def vectors(index: Index, passages: Sequence[int]) -> dict[int, Floats]:
     return vectors_among([index], passages)
 
@@ -67,7 +61,7 @@ def vectors_among(indexes: Sequence[Index], passages: Sequence[int]) -> dict[int
     with connection.cursor() as cursor:
         union = " UNION ALL ".join(tables.sql(index, statement) for index in indexes)
         rows = cursor.execute(union, {"passages": list(passages)}).fetchall()
-    return {pk: HalfVector.from_binary(data).to_numpy().astype(np.float32) for pk, data in rows}
+    return {pk: np.frombuffer(data, ">f2", offset=_HEADER_BYTES).astype(np.float32) for pk, data in rows}
 
 
 def create(index: Index) -> None:

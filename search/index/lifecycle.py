@@ -8,13 +8,13 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from search import signals
-from search.index import choice, colbert, writing
+from search.index import choice, cited, colbert, writing
 from search.index.batching import next_batch
 from search.index.corpus import PostgresCorpus
 from search.index.parts import parts_of
 from search.inference import remote_encoder, store
 from search.messages import Problem
-from search.models import Collection, Document, Index, Passage
+from search.models import Collection, Document, Index, Passage, Run
 from search.pipeline import calibration
 
 # Raise it when chunking, terms or the tables change. Each index is then rebuilt at the next start.
@@ -144,5 +144,5 @@ def drop_retired() -> None:
         for index in due.select_for_update(skip_locked=True)[:50]:
             for part in parts_of(index):
                 part.drop(index)
-            index.passages.all().delete()
+            cited.discard(index.passages.all(), Run.objects.all())
             index.delete()

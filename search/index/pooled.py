@@ -64,8 +64,11 @@ class PooledCorpus:
     def passages_over(self, document: int, parts: Sequence[Part]) -> list[Passage]:
         return next(filter(None, (corpus.passages_over(document, parts) for corpus in self._searched)), [])
 
-    def layout(self, document: int, most_chars: int) -> Layout | None:
-        return next(filter(None, (corpus.layout(document, most_chars) for corpus in self._searched)), None)
+    def layouts(self, documents: Iterable[int], most_chars: int) -> dict[int, Layout]:
+        wanted, found = list(documents), dict[int, Layout]()
+        for corpus in self._searched:
+            found |= corpus.layouts([pk for pk in wanted if pk not in found], most_chars)
+        return found
 
     def sample(self, count: int) -> list[int]:
         samples = zip_longest(*(corpus.sample(count) for corpus in self._searched))

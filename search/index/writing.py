@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from django.db.models import F
 
 from search.core.vectors import Floats
-from search.index import colbert
+from search.index import cited, colbert
 from search.index.chunking import Chunk, chunks
 from search.index.parts import parts_of
 from search.inference import store
-from search.models import Collection, Document, Index, Passage
+from search.models import Collection, Document, Index, Passage, Run
 from search.models.documents import Content
 
 _BATCH = 128  # passages between reports of progress
@@ -96,7 +96,8 @@ def _remove(index: Index, passages: list[int]) -> None:
         for part in parts_of(index):
             part.remove(index, passages)
         _count(index, -len(passages))
-        Passage.objects.filter(pk__in=passages).delete()
+        rows = Passage.objects.filter(pk__in=passages)
+        cited.discard(rows, Run.objects.filter(documents__overlap=list(set(rows.values_list("document", flat=True)))))
 
 
 def _count(index: Index, passages: int) -> None:

@@ -1,8 +1,10 @@
 """Memory footprint of this process's models: weights, vocabularies and working space."""
 
+import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 
 import psutil
 
@@ -11,8 +13,13 @@ _taken = 0
 _last_use = 0.0
 
 
+@cache
+def _process(pid: int) -> psutil.Process:
+    return psutil.Process(pid)
+
+
 def resident() -> int:
-    return psutil.Process().memory_info().rss
+    return _process(os.getpid()).memory_info().rss
 
 
 @contextmanager

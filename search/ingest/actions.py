@@ -13,7 +13,7 @@ from search.core.containers import is_container
 from search.index import lifecycle, writing
 from search.ingest import withdrawal
 from search.ingest.queue import wake
-from search.models import Collection, Document, Index, Job, Restriction
+from search.models import Collection, Document, Index, Job, Passage, Restriction
 from search.models.restrictions import Cover, denied_names
 from search.restrictions import actions
 from search.restrictions.audience import Audience
@@ -125,6 +125,7 @@ def delete_documents(collection_id: int, ids: Sequence[int]) -> None:
     signals.documents_deleted.send(
         Document, collection_id=collection_id, ids=ids, restricted=restricted, redacted_families=redacted_families
     )
+    Passage.objects.filter(document__in=documents).delete()  # those that runs listed
     documents.only("pk").delete()
     wake(collection_id)
 

@@ -6,6 +6,7 @@ from search.models.language_model import LanguageModel
 from search.models.receipts import Receipt
 from search.models.restrictions import Restriction
 from search.models.runs import Run
+from search.models.table_stamps import TableStamp
 from search.models.tallies import Tally
 
 __all__ = [
@@ -26,5 +27,6 @@ __all__ = [
     "Restriction",
     "Role",
     "Run",
+    "TableStamp",
     "Tally",
 ]

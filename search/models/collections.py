@@ -1,7 +1,9 @@
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from search import table_cache
 from search.models.indexes import Index
 
 MANUAL = "manual"  # the slug of the collection that holds Whetstone's own manual
@@ -54,13 +56,11 @@ class Collection(models.Model):
         return self.name
 
     def live_index(self) -> Index | None:
-        return self.indexes.filter(state=Index.State.LIVE).first()
+        return _live_index(self.pk)
 
     def roles(self) -> dict[int, Role]:
         """Each member's highest, by user."""
-        grouped = self.group_memberships.filter(group__user__isnull=False).values_list("group__user", "role")
-        held = sorted(self.memberships.values_list("user", "role").union(grouped))
-        return {user: Role(role) for user, role in held} | {self.owner_id: Role.OWNER}
+        return _roles(self) | {self.owner_id: Role.OWNER}
 
 
 class Membership(models.Model):
@@ -86,6 +86,22 @@ class GroupMembership(models.Model):
 
     def __str__(self) -> str:
         return f"{self.group} in {self.collection}"
+
+
+# All that a role depends on.
+ROLE_TABLES = (Collection, Membership, GroupMembership, User, User.groups.through)
+
+
+@table_cache.cached(Index)
+def _live_index(collection_id: int) -> Index | None:
+    return Index.objects.filter(collection=collection_id, state=Index.State.LIVE).first()
+
+
+@table_cache.cached(*ROLE_TABLES)
+def _roles(collection: Collection) -> dict[int, Role]:
+    grouped = collection.group_memberships.filter(group__user__isnull=False).values_list("group__user", "role")
+    held = sorted(collection.memberships.values_list("user", "role").union(grouped))
+    return {user: Role(role) for user, role in held}
 
 
 class Consent(models.Model):

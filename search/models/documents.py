@@ -99,6 +99,7 @@ class Document(Content):
             models.Index(fields=["collection", "origin"], name="document_origin", opclasses=_BY_PREFIX),
             models.Index(fields=["collection", "source"], name="document_source", opclasses=_BY_PREFIX),
             models.Index(fields=["collection", "date"], name="document_date", include=["id"]),
+            models.Index(fields=["updated"], name="document_updated"),
             models.Index(fields=["collection"], name="document_withdrawn", condition=models.Q(withdrawn__isnull=False)),
             models.Index(fields=["collection"], name="document_to_reread", condition=models.Q(reread_attempts__gt=0)),
         ]

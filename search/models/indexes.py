@@ -46,7 +46,9 @@ class Index(ProblemMixin):
 
 
 class Passage(models.Model):
-    index = models.ForeignKey(Index, models.DO_NOTHING, related_name="passages")
+    """Its `text` and `context` never change. Without an index it is an old version, which some run lists."""
+
+    index = models.ForeignKey(Index, models.DO_NOTHING, null=True, related_name="passages")
     document = models.ForeignKey("search.Document", models.DO_NOTHING, related_name="passages")
     start = models.PositiveIntegerField()  # in the document's text
     text = models.TextField()

@@ -9,9 +9,9 @@ from django.db import models
 from django.db.models import Q
 from django.utils.encoding import iri_to_uri
 
-from search import limits
+from search import limits, table_cache
 from search.core.containers import is_container
-from search.models.collections import Collection, Role, held_by
+from search.models.collections import ROLE_TABLES, Collection, Role, held_by
 from search.models.documents import Document
 
 
@@ -50,6 +50,9 @@ class Restriction(models.Model):
     @property
     def covered(self) -> int:
         return self.documents.count()
+
+
+_ACL_TABLES = (Restriction, Restriction.users.through, Restriction.groups.through, *ROLE_TABLES)
 
 
 @dataclass(frozen=True)
@@ -113,6 +116,7 @@ def annotate_restricted(documents: models.QuerySet[Document], collection: Collec
     return documents.annotate(restricted=models.Case(covered, default=False))
 
 
+@table_cache.cached(*_ACL_TABLES)
 def denied_names(user_id: int | None, collection_id: int) -> Cover:
     """What a user, or a visitor, may not see. Owners see everything; others must pass each restriction on a name."""
     return _denied_in_each(user_id, [collection_id]).get(collection_id, Cover())
@@ -132,11 +136,11 @@ def _denied_in_each(user_id: int | None, collections: Sequence[int]) -> dict[int
     return {collection_id: Cover.from_names(names) for collection_id, names in named.items()}
 
 
-def hidden_from(user_id: int | None, collection_id: int, among: Set[int] | None = None) -> frozenset[int]:
+@table_cache.cached(*_ACL_TABLES, Document, capacity=200)
+def hidden_from(user_id: int | None, collection_id: int) -> frozenset[int]:
     """The ids of the documents that they may not see: those restricted from them, and all that are withdrawn."""
     unseen = denied_names(user_id, collection_id).rows | Q(withdrawn__isnull=False)
-    hidden = Document.objects.filter(unseen, collection=collection_id).values_list("pk", flat=True)
-    return frozenset(hidden if among is None else hidden.filter(pk__in=among))
+    return frozenset(Document.objects.filter(unseen, collection=collection_id).values_list("pk", flat=True))
 
 
 def hidden_in_each(user_id: int | None, collections: Sequence[int]) -> dict[int, frozenset[int]]:
@@ -152,9 +156,14 @@ def hidden_in_each(user_id: int | None, collections: Sequence[int]) -> dict[int,
 
 def restricted_among(collection_id: int, documents: Set[int]) -> set[int]:
     """Those that some reader may not see."""
-    if not (documents and (cover := Cover.from_restrictions(Restriction.objects.filter(collection=collection_id)))):
+    if not (documents and (cover := _restricted_names(collection_id))):
         return set()
     return set(Document.objects.filter(cover.rows, pk__in=documents).values_list("pk", flat=True))
+
+
+@table_cache.cached(Restriction)
+def _restricted_names(collection_id: int) -> Cover:
+    return Cover.from_restrictions(Restriction.objects.filter(collection=collection_id))
 
 
 def secret_among(names: set[str], user_id: int | None, collection_id: int) -> set[str]:

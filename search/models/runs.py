@@ -1,27 +1,39 @@
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from functools import cached_property
 
 from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import GinIndex
 from django.db import models
+from django.utils import timezone
 from pydantic import TypeAdapter
 
+from search import table_cache
 from search.core.question import Filters, Style
 from search.core.record import Record
+from search.core.redaction_rules import Policy, redact
+from search.models import packed_records
 from search.models.collections import Collection, readable_by
 from search.models.documents import Document
+from search.models.indexes import Passage
+from search.models.packed_records import Words
 from search.models.restrictions import hidden_from, hidden_in_each
 
 _RECORD = TypeAdapter(Record)
 _FILTERS = TypeAdapter(Filters)
 _STYLE = TypeAdapter(Style)
+_words = table_cache.TableCache[int, Words](Document, capacity=2_000)
 
 
 def homes_of(documents: Iterable[int]) -> dict[int, int]:
     """The collection of each document that still exists."""
     return dict(Document.objects.filter(pk__in=list(documents)).values_list("pk", "collection"))
+
+
+def _load_words(passages: list[int]) -> dict[int, Words]:
+    rows = Passage.objects.filter(pk__in=passages).values_list("pk", "text", "context")
+    return {pk: Words(text, context) for pk, text, context in rows}
 
 
 class Run(models.Model):
@@ -60,7 +72,8 @@ class Run(models.Model):
     status = models.CharField(max_length=10, choices=Status, default=Status.RUNNING)
     record_data = models.JSONField(default=dict)
     documents = ArrayField(models.BigIntegerField(), default=list)  # whose text the record holds
-    created = models.DateTimeField(auto_now_add=True)
+    passages = ArrayField(models.BigIntegerField(), default=list, db_default=[])  # whose rows the record refers to
+    created = models.DateTimeField(default=timezone.now, editable=False)
     updated = models.DateTimeField(auto_now=True)
 
     _decoded: tuple[object, Record] | None = None  # the record, and the JSON that it stands for
@@ -97,6 +110,11 @@ class Run(models.Model):
         """Of a federated run whose reader may search only those collections."""
         closed = frozenset(document for document, home in self.homes.items() if home not in readable)
         return closed.union(*hidden_in_each(self.reader, readable).values())
+
+    @property
+    def is_new(self) -> bool:
+        """It has no row yet."""
+        return self._state.adding
 
     @property
     def is_federated(self) -> bool:
@@ -137,7 +155,7 @@ class Run(models.Model):
     @property
     def record(self) -> Record:
         if self._decoded is None or self._decoded[0] is not self.record_data:
-            self._decoded = self.record_data, _RECORD.validate_python(self.record_data)
+            self._decoded = self.record_data, self._unpacked()
         return self._decoded[1]
 
     @record.setter
@@ -145,6 +163,20 @@ class Run(models.Model):
         self.record_data = _RECORD.dump_python(record, mode="json")
         self._decoded = self.record_data, record
         self.documents = sorted(record.documents)
+
+    def pack(self, record: Record, referenced: Set[int]) -> None:
+        """Set the record, in the form that refers to those passages' rows. They must be locked until it is saved."""
+        self.record = record
+        self.record_data, self.passages = packed_records.pack(self.record_data, referenced), sorted(referenced)
+        self._decoded = self.record_data, record
+
+    def _unpacked(self) -> Record:
+        """A passage is missing only if its document, or this run, has been deleted since the run was read."""
+        documents = packed_records.references(self.record_data)
+        words = _words.get_many(documents, _load_words)
+        whole = packed_records.unpack(self.record_data, dict.fromkeys(documents, Words("", "")) | words)
+        record, gone = _RECORD.validate_python(whole), {documents[pk] for pk in documents if pk not in words}
+        return redact(record, Policy(self.question, gone, restricted=True)) if gone else record
 
     @property
     def filters(self) -> Filters:

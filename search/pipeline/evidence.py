@@ -28,6 +28,7 @@ from search.text.terms import query_terms
 
 _RUNNER_UP = 0.5
 _LOOKED_UP = 2
+_DIGITS = 4
 _CHANGED = Message(_("The documents have changed since the last version, so they were searched again."))
 
 
@@ -159,8 +160,7 @@ class EvidenceStage:
             ranked = [item.plus("profile", personal.get(item.passage.id, 0)) for item in ranked]
             ranked.sort(key=lambda item: -item.score)
             ranked = answerability.with_standing(ranked, self._stray(ranked))
-        hits = (Hit(item.passage.id, item.score, item.features, item.contributions) for item in ranked)
-        return Search(query, question.filters, tuple(hits))
+        return Search(query, question.filters, tuple(map(_hit, ranked)))
 
     def _searcher(self, question: Question, subqueries: int) -> CandidateSearch:
         return CandidateSearch(self.resources, self.retriever, question, subqueries)
@@ -195,6 +195,14 @@ def grade_shifts(resources: Resources, ranked: Sequence[Evidence], grades: Mappi
     corpus, ids = resources.corpus, sorted({*grades, *(item.passage.id for item in ranked)})
     weight = resources.dense_weight / (1 - resources.calibration.floor)
     return rocchio.shifts(corpus.passages(ids), corpus.vectors(ids), grades, weight)
+
+
+def _hit(item: Evidence) -> Hit:
+    """Rounded, since every run stores its hits, and further digits would be most of its size."""
+    features = {name: round(value, _DIGITS) for name, value in item.features.items()}
+    contributions = {name: round(value, _DIGITS) for name, value in item.contributions.items()}
+    score = sum(contributions.values()) if contributions else item.score
+    return Hit(item.passage.id, round(score, _DIGITS), features, contributions)
 
 
 def _assess(record: Record, plan_state: PlanState, resources: Resources) -> Record:

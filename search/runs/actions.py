@@ -1,8 +1,8 @@
 """Ask a question, or delete one."""
 
 import uuid
-from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.models import User
@@ -13,9 +13,10 @@ from django.utils.translation import gettext as _
 
 from search import access, limits, plugins, races, rates, signals
 from search.core.question import Depth, Filters, Style
-from search.models import Collection, Consent, Run
+from search.models import Run
 from search.parsers import clean
 from search.redaction import erase_context, for_same_viewer
+from search.runs import storing
 from search.runs.scope import Federation, Scope, collections_of, continuing
 
 
@@ -26,7 +27,12 @@ class Asker:
     address: str = ""  # where such a browser's requests come from
 
 
-def ask(
+def ask(asker: Asker, scope: Scope, question: str, **options: Any) -> Run:
+    """`new_run`, stored."""
+    return storing.store(new_run(asker, scope, question, **options))
+
+
+def new_run(
     asker: Asker,
     scope: Scope,
     question: str,
@@ -39,7 +45,7 @@ def ask(
     filters: Filters | None = None,
     style: Style | None = None,
 ) -> Run:
-    """Store a run that is yet to be carried out: see `execution`. Raises ValidationError or Busy.
+    """A run that is yet to be stored and carried out: see `execution`. Raises ValidationError or Busy.
 
     It follows up `follows` or else the asker's latest run in `session`. To follow up someone else's run starts a
     session of the asker's own. Unless they are given, it keeps that run's style, and filters that came from an edit.
@@ -56,15 +62,16 @@ def ask(
     if not (searched := collections_of(scope)):
         raise ValidationError({"collections": _("Choose at least one collection.")})
     count_request(asker)
-    collection, own = searched[0], continuing(access.own_runs(asker.user, asker.visitor), scope)
     if follows and not continuing(Run.objects.all(), scope).contains(follows):
         follows = None
-    if follows:
-        session = follows.session if own.contains(follows) else ""
-    elif session:
-        follows = _last_turn(own.filter(session=session).exclude(status=Run.Status.FAILED))
+    if follows or session:
+        own = continuing(access.own_runs(asker.user, asker.visitor), scope)
+        if follows:
+            session = follows.session if own.contains(follows) else ""
+        else:
+            follows = _last_turn(own.filter(session=session).exclude(status=Run.Status.FAILED))
     user = asker.user if isinstance(asker.user, User) else None
-    run = Run(collection=collection, user=user, visitor="" if user else asker.visitor, question=question)
+    run = Run(collection=searched[0], user=user, visitor="" if user else asker.visitor, question=question)
     run.session, run.previous = session or str(uuid.uuid4()), follows
     run.depth, run.limit = depth, limit
     run.learn = learn and not (follows and follows.is_private)  # a follow-up may borrow a private question's words
@@ -77,19 +84,7 @@ def ask(
     if style is None:
         style = follows.style if follows else plugins.habits(asker.user).style
     run.style = style
-    with transaction.atomic():
-        races.hold(collection.pk, run.user_id)
-        run.save(force_insert=True)
-        if user:
-            _consent_to(user, searched)
     return run
-
-
-def _consent_to(user: User, searched: Sequence[Collection]) -> None:
-    """To ask in a collection that waits for their word, or to tick it, is a yes."""
-    for collection in access.offered(user).filter(pk__in=[each.pk for each in searched]).order_by("pk"):
-        races.hold(collection.pk)
-        Consent.objects.get_or_create(collection=collection, user=user)
 
 
 @races.retrying

@@ -1,7 +1,7 @@
-"""Execute a stored run.
+"""Execute a run.
 
 Progress goes to the run's row and streams only read that row. So a stream can be dropped, reopened or served by
-another process without the work starting again.
+another process without the work starting again. A run that nobody watches need not have a row until it has ended.
 """
 
 import logging
@@ -16,17 +16,16 @@ from typing import cast
 from django.db import connection, transaction
 from django.utils import timezone
 
-from search import access, plugins, races, redaction, signals, workload
+from search import access, plugins, races, redaction, signals, table_cache, workload
 from search.core.plan import Plan
 from search.core.question import Depth, Question, Turn
 from search.core.record import Record
-from search.core.redaction_rules import Policy, redact
 from search.messages import Message, Problem
 from search.messages import gettext_noop as _
-from search.models import Job, Run
+from search.models import Collection, Job, Run
 from search.models.restrictions import hidden_from
 from search.pipeline.runner import Pipeline
-from search.runs import heartbeat
+from search.runs import heartbeat, storing
 from search.runs.actions import thread
 from search.runs.assembly import build_pipeline
 from search.runs.federation import pipeline as federation
@@ -80,7 +79,7 @@ def execute(run: Run, watched: bool = False, *, quoting: bool = False, told: Seq
 
     `told` are earlier turns that are no stored runs, from a chat client. `quoting` leaves out the language model.
     """
-    with heartbeat.keep_alive(run), closing(_records(run, quoting, told, watched)) as records:
+    with table_cache.reading(), heartbeat.keep_alive(run), closing(_records(run, quoting, told, watched)) as records:
         _save_progress(run, records, watched)
 
 
@@ -103,7 +102,8 @@ def _save_progress(run: Run, records: Iterator[Record], watched: bool) -> None:
 
 def preview(run: Run) -> Record:
     """What an unstored child run would come to. It quotes, so that nobody waits or pays for a language model."""
-    *_, record = _records(run, quoting=True)
+    with table_cache.reading():
+        *_, record = _records(run, quoting=True)
     return record
 
 
@@ -118,9 +118,8 @@ def fail_abandoned() -> None:
 def _records(
     run: Run, quoting: bool = False, told: Sequence[Turn] = (), watched: bool = False
 ) -> Generator[Record, None, None]:
-    waiting = Job.objects.filter(collection__in=run.searched, status__in=Job.PENDING).exists()
-    notices = [_STILL_ADDING] if waiting else []
-    offers = [_NOT_INCLUDED] if run.is_federated and run.user and access.offered(run.user).exists() else []
+    notices = [_STILL_ADDING] if _is_adding(tuple(run.searched)) else []
+    offers = [_NOT_INCLUDED] if run.is_federated and run.user and access.offered_ids(run.user) else []
     if not (pipeline := _pipeline(run, preview=quoting)):
         plan, empty = Plan.from_texts(run.question, [run.question]), _ALL_EMPTY if run.is_federated else _EMPTY
         yield replace(run.record, plan=plan, evidence=(), abstained=True).with_notice(*notices or [empty], *offers)
@@ -144,6 +143,11 @@ def _records(
         if record.evidence is None:
             record = replace(record, evidence=early_evidence)
         yield record.with_notice(*notices, *offers)
+
+
+@table_cache.cached(Job)
+def _is_adding(collections: tuple[Collection, ...]) -> bool:
+    return Job.objects.filter(collection__in=collections, status__in=Job.PENDING).exists()
 
 
 def _pipeline(run: Run, preview: bool) -> Pipeline | None:
@@ -201,28 +205,33 @@ def _end(run: Run, record: Record, status: Run.Status) -> None:
 
 
 def _require_stored(run: Run) -> None:
-    if not Run.objects.filter(pk=run.pk).exists():
+    row = Collection.objects.filter(pk=run.collection_id) if run.is_new else Run.objects.filter(pk=run.pk)
+    if not row.exists():
         raise races.Deleted
 
 
-@races.retrying
-@transaction.atomic
 def _save(run: Run, record: Record, status: Run.Status) -> bool:
-    """A document that was deleted during the search is blanked here; one deleted later, by `erase_documents`."""
-    races.hold(run.collection_id)
-    record = redact(record, Policy(run.question, redaction.hold(record.documents), notice=redaction.DELETED))
-    run.record, run.status, run.updated = record, status, timezone.now()
-    if run.is_federated and status == Run.Status.DONE:
-        _file_under_leader(run)
-    names = ("record_data", "documents", "status", "release", "updated", "collection_id")
-    changed = {name: getattr(run, name) for name in names}
-    saved = Run.objects.filter(pk=run.pk, status=Run.Status.RUNNING).update(**changed)
-    if not saved:
+    """False if the run had ended already."""
+    is_new = run.is_new
+
+    @races.retrying
+    @transaction.atomic
+    def write() -> bool:
+        storing.set_record(run, record)
+        run.status = status
+        if run.is_federated and status == Run.Status.DONE:
+            _file_under_leader(run)
+        if is_new:
+            storing.insert(run)
+        return is_new or storing.update(run)
+
+    if not (saved := write()):
         _require_stored(run)
     transaction.on_commit(lambda: heartbeat.count_save(run))
     if status != Run.Status.RUNNING:  # the caller shows it, and a restriction may have come meanwhile
+        table_cache.expire()
         redaction.for_viewer(run, run.user_id, hidden_from(run.user_id, run.collection_id))
-    return bool(saved)
+    return saved
 
 
 def _file_under_leader(run: Run) -> None:

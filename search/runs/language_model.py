@@ -7,7 +7,7 @@ from functools import partial
 
 from django.conf import settings
 
-from search import encryption, signals
+from search import encryption, signals, table_cache
 from search.inference.chat.server import Server
 from search.models import LanguageModel
 
@@ -47,14 +47,14 @@ def from_environment() -> Server | None:
 
 def saved() -> Server | None:
     """What the settings page shows. It lacks its credentials if they cannot be decrypted."""
-    row = LanguageModel.objects.first()
+    row = _row()
     return (_decrypt(row) or server(row.model, row.base_url, "", row.context_tokens)) if row else None
 
 
 def connected() -> Server | None:
     if fixed := from_environment():
         return fixed
-    row = LanguageModel.objects.first()
+    row = _row()
     return _decrypt(row) if row else None
 
 
@@ -71,6 +71,11 @@ def connect(chosen: Server) -> None:
 
 def disconnect() -> None:
     LanguageModel.objects.all().delete()
+
+
+@table_cache.cached(LanguageModel)
+def _row() -> LanguageModel | None:
+    return LanguageModel.objects.first()
 
 
 def _encrypt(base_url: str, api_key: str) -> tuple[str, str]:

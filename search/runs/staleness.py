@@ -1,5 +1,10 @@
 """Whether an earlier answer still says what its sources say."""
 
+import datetime
+
+from django.db.models import Max
+
+from search import table_cache
 from search.core.answer import UNSUPPORTED
 from search.messages import Message
 from search.messages import gettext_noop as _
@@ -11,14 +16,24 @@ _CHANGED = _("“%(name)s” has changed since this answer, which may be out of 
 def notices(run: Run) -> list[Message]:
     """The run's own notices that still hold, and one for each source whose cited passage is not in it any more."""
     record = run.record
-    cited = {citation.passage for sentence in record.sentences for citation in sentence.citations}
-    passages = [item.passage for item in record.evidence or () if item.passage.id in cited and not item.deleted]
+    is_mended = record.written is not None and not any(sentence.unsupported for sentence in record.sentences)
+    own = (notice for notice in record.notices if not (is_mended and notice == UNSUPPORTED))
+    return [*own, *(Message(_CHANGED, {"name": document.name}) for document in _changed_sources(run))]
+
+
+def _changed_sources(run: Run) -> list[Document]:
+    if not (latest := _latest_change()) or latest <= run.created:
+        return []
+    deleted = {item.passage.id for item in run.record.evidence or () if item.deleted}
+    passages = [passage for passage in run.record.cited if passage.id not in deleted]
     replaced = Document.objects.filter(pk__in={passage.document for passage in passages}, updated__gt=run.created)
-    changed = [
+    return [
         document
         for document in replaced.only("source", "title", "text").order_by("pk")
         if any(passage.document == document.pk and passage.text not in document.text for passage in passages)
     ]
-    is_mended = record.written is not None and not any(sentence.unsupported for sentence in record.sentences)
-    own = (notice for notice in record.notices if not (is_mended and notice == UNSUPPORTED))
-    return [*own, *(Message(_CHANGED, {"name": document.name}) for document in changed)]
+
+
+@table_cache.cached(Document)
+def _latest_change() -> datetime.datetime | None:
+    return Document.objects.aggregate(latest=Max("updated"))["latest"]

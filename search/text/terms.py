@@ -1,6 +1,7 @@
 """Tokenization into search terms: English stems, whole identifiers, and Chinese characters and bigrams."""
 
 import re
+import sys
 import threading
 import unicodedata
 from collections.abc import Set
@@ -14,6 +15,7 @@ from search.text.stopwords import CHINESE_QUESTION_WORDS, ENGLISH
 LONGEST_TERM = 64
 
 _SHORT = 20
+_LONGEST_CACHED = 2_500  # characters: a passage with its headings
 _PART = rf"[^\W_{UNSPACED}]+"
 _TOKEN = re.compile(rf"([{UNSPACED}]+)|({_PART}(?:(?:[-_./:@]|(?<=\d),(?=\d{{3}}(?!\d))){_PART})*)")
 _SEPARATOR = re.compile(r"[-_./:@]")
@@ -38,12 +40,12 @@ _local = threading.local()  # a stemmer keeps state, so threads cannot share one
 
 def terms(text: str) -> list[str]:
     """The terms of a passage, in order and with repeats. "Köln" gives both "koeln" and "koln"."""
-    return _terms(text, digraphs=True) or _terms(text, digraphs=True, keep_stopwords=True)
+    return list((_cached_terms if len(text) <= _LONGEST_CACHED else _indexed_terms)(text))
 
 
 def content_terms(text: str) -> list[str]:
     """The distinct terms that say what a query is about, each in one spelling. There may be none."""
-    return list(dict.fromkeys(_terms(_QUESTION_WORD.sub(" ", _CONTRACTION.sub(" ", text)))))
+    return list((_cached_content_terms if len(text) <= _LONGEST_CACHED else _content_terms)(text))
 
 
 def query_terms(text: str) -> list[str]:
@@ -58,6 +60,8 @@ def dice(ours: Set[str], theirs: Set[str]) -> float:
 
 def digraph_spellings(text: str) -> dict[str, str]:
     """The second spelling of each term that has one: "Köln" gives "koeln" for "koln"."""
+    if text.isascii():
+        return {}
     return {
         _stem(plain): _stem(spelled)
         for word in re.findall(_PART, _normalize(text))
@@ -77,6 +81,14 @@ def codes(text: str) -> set[str]:
     return set(_CODE.findall(unicodedata.normalize("NFKC", text)))
 
 
+def _indexed_terms(text: str) -> tuple[str, ...]:
+    return tuple(_terms(text, digraphs=True) or _terms(text, digraphs=True, keep_stopwords=True))
+
+
+def _content_terms(text: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(_terms(_QUESTION_WORD.sub(" ", _CONTRACTION.sub(" ", text)))))
+
+
 def _normalize(text: str) -> str:
     if not text.isascii():
         text = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
@@ -87,8 +99,7 @@ def _terms(text: str, digraphs: bool = False, keep_stopwords: bool = False) -> l
     tokens: list[str] = []
     for run, word in _TOKEN.findall(_normalize(text)):
         if run:
-            tokens += run
-            tokens += map(str.__add__, run, run[1:])
+            tokens += map(sys.intern, (*run, *map(str.__add__, run, run[1:])))  # so that cached ones share memory
         else:
             tokens += (_cached_word_terms if len(word) <= _SHORT else _word_terms)(word, digraphs, keep_stopwords)
     return tokens
@@ -119,4 +130,7 @@ def _stem(word: str) -> str:
     return word if _DIGIT.search(word) else _local.stem(word)
 
 
+# The stages of a search read the same passages and sentences many times, and so do later searches.
+_cached_terms = lru_cache(16_000)(_indexed_terms)
+_cached_content_terms = lru_cache(2_000)(_content_terms)
 _cached_word_terms = lru_cache(30_000)(_word_terms)

@@ -1,6 +1,7 @@
 """Every write to users and their credentials."""
 
 import secrets
+from copy import deepcopy
 from datetime import timedelta
 
 from django.contrib.auth.hashers import make_password
@@ -9,6 +10,7 @@ from django.core.exceptions import ValidationError
 from django.urls import reverse
 from django.utils import timezone
 
+from search import table_cache
 from search.encryption import digest_of
 from search.messages import Problem
 from whetstone.accounts import grants
@@ -44,13 +46,18 @@ def create_token(user: User, name: str = "") -> str:
 
 def use_token(secret: str) -> Token | None:
     """Raises `grants.Lapsed`."""
-    token = Token.objects.select_related("user").filter(digest=digest_of(secret), user__is_active=True).first()
+    token = deepcopy(_token_with(digest_of(secret)))  # its user is this request's to change
     if token and (grant := grants.lapsed_grant(token.user)):
         raise grants.GrantLapsed(grants.how_to_renew(grant))
     now = timezone.now()
     if token and (token.last_used is None or now - token.last_used > LAST_USED_PRECISION):
         Token.objects.filter(pk=token.pk).update(last_used=now)
     return token
+
+
+@table_cache.cached(Token, User)
+def _token_with(digest: str) -> Token | None:
+    return Token.objects.select_related("user").filter(digest=digest, user__is_active=True).first()
 
 
 def revoke_token(token: Token) -> None:

@@ -27,7 +27,7 @@ _WITHOUT = Message(_("Results from the web may be missing from this answer."))
 class WebSearchPlugin(Plugin):
     def extend_resources(self, run: Run, index: Index, resources: Resources) -> Resources:
         """Hide the results of other searches. Each search has results of its own, so none is cached."""
-        if not (results.is_on(run.collection) or run.collection.web_results.exists()):
+        if not (results.is_on(run.collection) or results.any_in(run.collection_id)):
             return resources
         return replace(resources, corpus=GrowingCorpus(index, run.hidden | results.hidden_in(run)), cache_key=())
 

@@ -10,7 +10,7 @@ from django.db import transaction
 from django.db.models import BigIntegerField, Count, Exists, Func, OuterRef
 from django.utils import timezone
 
-from search import limits
+from search import limits, table_cache
 from search.connectors.models import WebResult, WebSearch
 from search.connectors.web.searxng import Result
 from search.core.blocks import Block
@@ -26,7 +26,17 @@ _GRACE = timedelta(minutes=10)  # for a search that has not been saved yet
 
 
 def is_on(collection: Collection) -> bool:
-    return bool(settings.WHETSTONE_SEARXNG_URL) and WebSearch.objects.filter(collection=collection).exists()
+    return bool(settings.WHETSTONE_SEARXNG_URL) and _is_chosen(collection.pk)
+
+
+@table_cache.cached(WebSearch)
+def _is_chosen(collection_id: int) -> bool:
+    return WebSearch.objects.filter(collection=collection_id).exists()
+
+
+@table_cache.cached(WebResult)
+def any_in(collection_id: int) -> bool:
+    return WebResult.objects.filter(collection=collection_id).exists()
 
 
 def concerning(collections: Sequence[int]) -> set[int]:
@@ -92,7 +102,8 @@ def private(collection: Collection) -> frozenset[int]:
 
 
 def note_feedback(run: Run, **_: object) -> None:
-    if run.learn and (judged := {passage.document for applied in run.record.edits for passage in applied.passages}):
+    judged = {passage.document for applied in run.record.edits for passage in applied.passages}
+    if run.learn and judged and (run.is_federated or any_in(run.collection_id)):
         WebResult.objects.filter(pk__in=judged).update(judged=True)
 
 

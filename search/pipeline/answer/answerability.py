@@ -109,14 +109,15 @@ def strength(query: str, query_terms: QueryTerms, evidence: Sequence[Evidence]) 
 def missing_codes(query: str, passages: Sequence[Passage]) -> bool:
     """To the models, KB-4417 and KB-4418 are all but the same."""
     wanted = codes(query)
-    return bool(wanted) and wanted.isdisjoint(terms(_text_of(passages)))
+    return bool(wanted) and wanted.isdisjoint(_terms_of(passages))
 
 
 def missing_entities(query: str, passages: Sequence[Passage]) -> list[str]:
     """Names and years of the question that the passages lack: the answer may be about another place or time."""
-    text = _text_of(passages)
-    present = set(terms(text))
-    asked = years(query) + (names(query) if is_chinese(query) == is_chinese(text) else [])
+    if not (asked := years(query)) and not names(query):
+        return []
+    present = _terms_of(passages)
+    asked += names(query) if is_chinese(query) == is_chinese(_text_of(passages)) else []
     return [name for name in dict.fromkeys(asked) if present.isdisjoint(codes(name) or terms(name.split()[-1]))]
 
 
@@ -143,15 +144,18 @@ def unanswered_phrases(record: Record) -> list[str]:
 
 def missing_phrases(query: str, passages: Sequence[Passage]) -> list[str]:
     """The stretches of the question that none of the passages has."""
-    text = _text_of(passages)
-    if not passages or is_chinese(query) != is_chinese(text):
+    if not passages or is_chinese(query) != is_chinese(_text_of(passages)):
         return []
-    present = set(terms(text))
+    present = _terms_of(passages)
     absent = phrases(query, lambda word: word.lower() not in _NO_TOPIC and not present >= set(terms(word)))
     for run in re.findall(f"[{HAN}]+", _SAYS_NOTHING.sub(" ", query)):
         held = {place for at in range(len(run) - 1) if run[at : at + 2] in present for place in (at, at + 1)}
         absent += re.findall(r"\S{2,}", "".join(" " if at in held else char for at, char in enumerate(run)))
     return list(dict.fromkeys(absent))[:_MAX_MISSING]
+
+
+def _terms_of(passages: Sequence[Passage]) -> set[str]:
+    return {term for passage in passages for text in (passage.source, passage.indexed) for term in terms(text)}
 
 
 def _text_of(passages: Sequence[Passage]) -> str:

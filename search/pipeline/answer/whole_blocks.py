@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import takewhile
 
 from search.core.answer import Sentence
-from search.core.corpus import Corpus, Layout
+from search.core.corpus import Corpus
 from search.core.evidence import Citation
 from search.core.layout import Part
 from search.pipeline.quotes import Quote, as_sentence, gap_between
@@ -18,9 +18,12 @@ _DEFINITION = re.compile(r"(?:[^\s,，。]{1,40} ){1,3}[-–—:] |(?:[^\s,，�
 
 
 class WholeBlocks:
-    def __init__(self, corpus: Corpus, is_barred: Callable[[Quote], bool], dismissed: Set[int]) -> None:
+    def __init__(
+        self, corpus: Corpus, documents: Set[int], is_barred: Callable[[Quote], bool], dismissed: Set[int]
+    ) -> None:
+        """For quotes from those documents."""
         self._corpus, self._is_barred, self._dismissed = corpus, is_barred, dismissed
-        self._layouts: dict[int, Layout | None] = {}
+        self._layouts = corpus.layouts(documents, _MOST_CHARS)
 
     def is_inside(self, quote: Quote) -> bool:
         """Whether it comes after the start of its item or definition, which says what it is about."""
@@ -85,9 +88,7 @@ class WholeBlocks:
         document, start = quote.place
         if quote.kind in ("row", "heading"):
             return None
-        if document not in self._layouts:
-            self._layouts[document] = self._corpus.layout(document, _MOST_CHARS)
-        if not (layout := self._layouts[document]) or not layout.text.startswith(quote.text, start):
+        if not (layout := self._layouts.get(document)) or not layout.text.startswith(quote.text, start):
             return None
         block = layout.parts[bisect_right(layout.parts, start, key=lambda part: part.start) - 1]
         return block if block.kind != "text" or _DEFINITION.match(layout.text, block.start, block.end) else None
@@ -97,7 +98,7 @@ class WholeBlocks:
 
     def _text(self, quote: Quote, start: int, end: int) -> str:
         """Of the quote's document."""
-        layout = self._layouts[quote.passage.document]
+        layout = self._layouts.get(quote.passage.document)
         return layout.text[start:end] if layout else ""
 
 

@@ -75,9 +75,9 @@ class HybridRetriever:
         if not encoder.reads(query):
             return KeywordRetriever(self.resources).retrieve(query, filters, count, also)
         query_terms, vector = QueryTerms(corpus, query), self.resources.vector(query)
-        cosines = corpus.nearest(vector, filters, CANDIDATES)
-        bm25 = corpus.keyword(query_terms.weights, filters, CANDIDATES, also=[*cosines, *also])
-        cosines |= corpus.similarities(vector, [passage for passage in (*bm25, *also) if passage not in cosines])
+        nearest = corpus.nearest(vector, filters, CANDIDATES)
+        bm25 = corpus.keyword(query_terms.weights, filters, CANDIDATES, also=[*nearest, *also])
+        cosines = corpus.similarities(vector, list(dict.fromkeys((*nearest, *bm25, *also))))
         calibration, weights = self.resources.calibration, WEIGHTS["ranking"]
         similarities = {pk: calibration.similarity(cosine) for pk, cosine in cosines.items()}
         keyword = {pk: weights["keyword"] * bm25.get(pk, 0) / query_terms.idf_sum for pk in cosines}

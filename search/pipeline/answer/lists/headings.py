@@ -83,8 +83,9 @@ def _groups(
 
     A count needs that too, or "how many days of leave" would count the kinds of leave.
     """
+    layouts = corpus.layouts((passage.document for passage in documents), _MOST_CHARS)
     for at, passage in enumerate(documents):
-        if layout := corpus.layout(passage.document, _MOST_CHARS):
+        if layout := layouts.get(passage.document):
             groups = filter(None, (_group(wording, section, subject) for section in _sections(layout, passage.title)))
             most_unknown = 0 if at or wording.counts else _MOST_UNKNOWN
             yield from ((layout, group) for group in groups if group.unknown <= most_unknown)

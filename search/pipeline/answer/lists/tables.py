@@ -65,7 +65,7 @@ def by_document(rows: Sequence[Row]) -> list[list[Row]]:
 
 def read(corpus: Corpus, filters: Filters, wording: Wording, seed: Passage) -> Table:
     """The seed's table, with the tables of the same columns in any section or document that the question allows."""
-    if not (layout := corpus.layout(seed.document, MOST_CHARS)):
+    if not (layout := corpus.layouts([seed.document], MOST_CHARS).get(seed.document)):
         return Table([], set(), complete=False)
     rows = list(_rows_of(layout, seed))
     near = [row for row in rows if row.part.start < seed.start + len(seed.text) and row.part.end > seed.start]
@@ -81,7 +81,7 @@ def read(corpus: Corpus, filters: Filters, wording: Wording, seed: Passage) -> T
     rows = [row for row in rows if _is_alike(row.cells, labels) or _runs_on(row, best)]
     complete, room = True, MOST_CHARS - len(layout.text)
     for count, passage in enumerate(_other_documents(corpus, filters, seed, labels - {""}), 2):
-        if count > MOST_DOCUMENTS or not (other := corpus.layout(passage.document, room)):
+        if count > MOST_DOCUMENTS or not (other := corpus.layouts([passage.document], room).get(passage.document)):
             complete = False
             break
         rows += (row for row in _rows_of(other, passage) if _is_alike(row.cells, labels))

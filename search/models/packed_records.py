@@ -1,0 +1,97 @@
+"""The short form in which a run's record is stored. A record that was stored whole unpacks as it is.
+
+- A listed passage has no `text` or `context`. Its row has them, and stays for as long as a run lists it.
+- A citation of such a passage has a `span` in place of its quote. A sentence that is just its quote has no `text`.
+- Scores, features and offsets, which PostgreSQL compresses poorly, are deflated together under `numbers`.
+"""
+
+import base64
+import json
+import zlib
+from collections.abc import Mapping, Set
+from typing import Any, NamedTuple
+
+Json = dict[str, Any]
+
+_SCORES = ("score", "signals", "shares")
+
+
+class Words(NamedTuple):
+    text: str
+    context: str
+
+
+def pack(record: Json, referenced: Set[int]) -> Json:
+    """`referenced` are the passages whose rows have the same words as the record."""
+    evidence, searches = record["evidence"] or [], record["searches"]
+    texts = {passage["id"]: passage["text"] for passage in _listed(record) if passage["id"] in referenced}
+    numbers = {
+        "hits": [search["hits"] for search in searches],
+        "scores": [{name: item[name] for name in _SCORES} for item in evidence],
+        "parts": [item["passage"]["parts"] for item in evidence],
+    }
+
+    def short(item: Json) -> Json:
+        elsewhere = ("parts", *(Words._fields if item["passage"]["id"] in referenced else ()))
+        return _without(item, *_SCORES) | {"passage": _without(item["passage"], *elsewhere)}
+
+    return record | {
+        "evidence": record["evidence"] and [short(item) for item in evidence],
+        "searches": [_without(search, "hits") for search in searches],
+        "sentences": [_with_spans(sentence, texts) for sentence in record["sentences"]],
+        "numbers": base64.b64encode(zlib.compress(json.dumps(numbers, separators=(",", ":")).encode())).decode(),
+    }
+
+
+def references(stored: Json) -> dict[int, int]:
+    """The passages whose words `unpack` needs, each with its document."""
+    return {passage["id"]: passage["document"] for passage in _listed(stored) if "text" not in passage}
+
+
+def unpack(stored: Json, words: Mapping[int, Words]) -> Json:
+    if "numbers" not in stored:
+        return stored
+    numbers = json.loads(zlib.decompress(base64.b64decode(stored["numbers"])))
+
+    def whole(item: Json, scores: Json, parts: list[Any]) -> Json:
+        own = {} if "text" in item["passage"] else words[item["passage"]["id"]]._asdict()
+        return item | scores | {"passage": item["passage"] | own | {"parts": parts}}
+
+    evidence = stored["evidence"] and list(map(whole, stored["evidence"], numbers["scores"], numbers["parts"]))
+    return _without(stored, "numbers") | {
+        "evidence": evidence,
+        "searches": [search | {"hits": hits} for search, hits in zip(stored["searches"], numbers["hits"], strict=True)],
+        "sentences": [_with_quotes(sentence, words) for sentence in stored["sentences"]],
+    }
+
+
+def _with_spans(sentence: Json, texts: Mapping[int, str]) -> Json:
+    def short(citation: Json) -> Json:
+        if citation["passage"] not in texts or (start := texts[citation["passage"]].find(citation["quote"])) < 0:
+            return citation
+        return {"passage": citation["passage"], "span": [start, start + len(citation["quote"])]}
+
+    citations = sentence["citations"]
+    is_quote = bool(citations) and sentence["text"] == citations[0]["quote"]
+    return (_without(sentence, "text") if is_quote else sentence) | {"citations": list(map(short, citations))}
+
+
+def _with_quotes(sentence: Json, words: Mapping[int, Words]) -> Json:
+    def whole(citation: Json) -> Json:
+        if "span" not in citation:
+            return citation
+        return {"passage": citation["passage"], "quote": words[citation["passage"]].text[slice(*citation["span"])]}
+
+    citations = list(map(whole, sentence["citations"]))
+    return sentence | {
+        "citations": citations,
+        "text": sentence["text"] if "text" in sentence else citations[0]["quote"],
+    }
+
+
+def _listed(record: Json) -> list[Json]:
+    return [item["passage"] for item in record.get("evidence") or ()]
+
+
+def _without(fields: Json, *names: str) -> Json:
+    return {name: value for name, value in fields.items() if name not in names}
