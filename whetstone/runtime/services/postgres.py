@@ -14,7 +14,7 @@ PORT = 5432  # Only a part of the socket's name.
 OPTIONS = {
     "listen_addresses": "",
     "port": PORT,
-    "max_connections": 60,
+    "max_connections": 100,
     "max_locks_per_transaction": 512,  # a restore locks each collection's tables in one transaction
     "shared_buffers": "128MB",
     "work_mem": "16MB",

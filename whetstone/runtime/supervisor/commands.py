@@ -21,10 +21,11 @@ def prepare() -> list[str]:
     return [*PYTHON, "-m", "whetstone", "prepare"]
 
 
-def web(host: str, port: int) -> list[str]:
+def web(host: str, port: int, processes: int = 1) -> list[str]:
     return [
         *PYTHON,
-        *("-m", "uvicorn", "whetstone.asgi:application", "--host", host, "--port", str(port), "--workers", "1"),
+        *("-m", "uvicorn", "whetstone.asgi:application", "--host", host, "--port", str(port)),
+        *("--workers", str(processes), "--timeout-worker-healthcheck", "45"),  # to load a model can take that long
         *("--lifespan", "off", "--ws", "none", "--log-level", "warning", "--no-access-log", "--no-server-header"),
         # An open event stream would otherwise hold up a shutdown for ever.
         *("--timeout-graceful-shutdown", "2"),

@@ -61,7 +61,8 @@ def _serve(stack: ExitStack, host: str, port_number: int, on_ready: Callable[[st
 
     # Preparing may import torch, which must not stay in this process.
     preparation = Child("Preparation", commands.prepare(), home)
-    web = Child("The web server", commands.web(host, port_number), home, address=address)
+    serving = commands.web(host, port_number, settings.WHETSTONE_WEB_PROCESSES)
+    web = Child("The web server", serving, home, address=address)
     # On SIGQUIT a worker hands its tasks back to the broker; on SIGTERM it would finish them first.
     # It logs to stderr; its stdout holds only advice about pressing Ctrl-C again, which does not apply here.
     worker = Child("The worker", commands.worker(), home, signal.SIGQUIT, stdout=subprocess.DEVNULL)

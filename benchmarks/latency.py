@@ -1,0 +1,209 @@
+"""Time through the API, beside another checkout of Whetstone. docs/evaluation.md has the method.
+
+python -m benchmarks.latency BEIR_FOLDER [--against CHECKOUT]
+
+Both installations run at once and take turns, question by question, so that they meet the same machine. No question is
+asked twice. With `--against`, it fails unless this checkout is faster by the ratios in `GAINS`.
+"""
+
+import argparse
+import json
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from dataclasses import dataclass
+from itertools import count, cycle, islice
+from pathlib import Path
+from statistics import median
+
+from benchmarks.installation import Api, Checks, Installation, installation
+
+SLUG = "latency"
+FAST, AUTO, EDIT = "A `fast` answer, ms", "An `auto` answer, ms", "Excluding the best passage, ms"
+CROWD_FAST, CROWD_AUTO = "`fast` answers a second, all users at once", "`auto` answers a second, all users at once"
+QUERIES, ALL_QUERIES, BYTES = "Queries before the reply", "Queries with the bookkeeping after it", "Bytes a run"
+GAINS = {FAST: 3, AUTO: 1.5, EDIT: 2.5, CROWD_FAST: 2, CROWD_AUTO: 2, BYTES: 3}
+MOST_QUERIES = 12
+_ROUNDS = 3  # of each crowd, in turns
+
+# For `whetstone shell`. It uses only what every version has.
+_COUNT_QUERIES = """
+import json, os
+from django.db import connection
+from django.test import RequestFactory
+from django.urls import resolve
+
+given, path, counts = json.loads(os.environ["COUNTED"]), "/api/v1/runs/", []
+for body in given["bodies"]:
+    made = []
+    request = RequestFactory().post(path, body, "application/json", headers={"Authorization": given["authorization"]})
+    with connection.execute_wrapper(lambda execute, *statement: made.append(1) or execute(*statement)):
+        reply = resolve(path).func(request)
+        assert reply.status_code == 201, reply.data
+        before = len(made)
+        reply.close()
+    counts.append([before, len(made)])
+print(json.dumps(counts))
+"""
+
+Figures = dict[str, list[float]]  # by name, one for each side
+
+
+@dataclass(frozen=True)
+class Side:
+    site: Installation
+    users: Sequence[Api]  # the owner, and then readers
+
+
+def set_up(site: Installation, documents: Sequence[dict[str, str]], users: int) -> Side:
+    url, readers = site.up(), [f"simulated-{number}" for number in range(1, users)]
+    owner = site.api("owner", url)
+    owner.post("collections/", {"slug": SLUG})
+    side = Side(site, [owner, *(site.api(name, url) for name in readers)])
+    for name in readers:
+        owner.post(f"collections/{SLUG}/members/", {"username": name, "role": "reader"})
+    for start in range(0, len(documents), 500):
+        owner.post(f"collections/{SLUG}/documents/", documents[start : start + 500])
+    owner.settle(SLUG, 3600)
+    return side
+
+
+def measure(sides: Sequence[Side], questions: Sequence[str], each: int, seconds: float, pause: float) -> Figures:
+    """The edits come last, since they make fixes that later searches would have to read."""
+    supply, figures = _distinct(questions), dict[str, list[float]]()
+    for side, question in zip(cycle(sides), islice(supply, len(sides) * min(each, 5)), strict=False):
+        side.users[0].ask(SLUG, question)
+    figures[FAST] = _in_turns(sides, islice(supply, each), pause, lambda api, text: _asking(api, text, "fast"))
+    figures[AUTO] = _in_turns(sides, islice(supply, each), pause, lambda api, text: _asking(api, text, "auto"))
+    counted, edited = list(islice(supply, min(each, 25))), list(islice(supply, each // 2 + 1))
+    figures[QUERIES], figures[ALL_QUERIES] = map(list, zip(*(_queries(side, counted) for side in sides), strict=True))
+    for name, depth in ((CROWD_FAST, "fast"), (CROWD_AUTO, "auto")):
+        rounds = [[_crowd(side, questions, depth, seconds / _ROUNDS) for side in sides] for _ in range(_ROUNDS)]
+        figures[name] = [median(rates) for rates in zip(*rounds, strict=True)]
+    figures[BYTES] = [_bytes_a_run(side.site) for side in sides]
+    figures[EDIT] = _in_turns(sides, edited, pause, _excluding)
+    return figures
+
+
+_numbers = count(1_000)
+
+
+def _distinct(questions: Sequence[str]) -> Iterator[str]:
+    """Once they run out, they come again with a number, so that no cache of whole questions helps."""
+    yield from questions
+    yield from _numbered(questions)
+
+
+def _numbered(questions: Sequence[str]) -> Iterator[str]:
+    return (f"{questions[number % len(questions)]} {number}" for number in _numbers)
+
+
+def _asking(api: Api, question: str, depth: str) -> Callable[[], object]:
+    return lambda: api.ask(SLUG, question, depth=depth)
+
+
+def _excluding(api: Api, question: str) -> Callable[[], object]:
+    run = api.ask(SLUG, question)
+    edits = [{"op": "exclude", "passage": run["evidence"][0]["passage"]}]
+    return lambda: api.post(f"runs/{run['id']}/edits/", {"edits": edits})
+
+
+def _in_turns(
+    sides: Sequence[Side],
+    questions: Iterator[str] | Sequence[str],
+    pause: float,
+    prepare: Callable[[Api, str], Callable[[], object]],
+) -> list[float]:
+    """Each side's median, in milliseconds."""
+    times = defaultdict[int, list[float]](list)
+    for turn, question in enumerate(questions):
+        for at in sorted(range(len(sides)), reverse=bool(turn % 2)):
+            request = prepare(sides[at].users[0], question)
+            time.sleep(pause)
+            started = time.perf_counter()
+            request()
+            times[at].append(1000 * (time.perf_counter() - started))
+    return [median(times[at]) for at in range(len(sides))]
+
+
+def _crowd(side: Side, questions: Sequence[str], depth: str, seconds: float) -> float:
+    """Answers a second, while each user asks again as soon as they have one."""
+    started = time.perf_counter()
+
+    def visit(api: Api) -> int:
+        for answered, question in enumerate(_numbered(questions), 1):
+            api.ask(SLUG, question, depth=depth)
+            if time.perf_counter() > started + seconds:
+                return answered
+        return 0
+
+    with ThreadPoolExecutor(len(side.users)) as pool:
+        rate = sum(pool.map(visit, side.users)) / (time.perf_counter() - started)
+    side.site.sql("UPDATE agents_review SET due = NULL")  # or this side's backlog would slow the other's turn
+    return rate
+
+
+def _queries(side: Side, questions: Sequence[str]) -> tuple[float, float]:
+    """The medians for an `auto` search, in a new process."""
+    bodies = [{"collection": SLUG, "question": question} for question in questions]
+    given = json.dumps({"bodies": bodies, "authorization": f"Bearer {side.users[0].token}"})
+    before, in_all = zip(
+        *json.loads(side.site.output("shell", "-v", "0", "-c", _COUNT_QUERIES, COUNTED=given)), strict=True
+    )
+    return median(before), median(in_all)
+
+
+def _bytes_a_run(site: Installation) -> float:
+    """On disk, with the table's indexes."""
+    site.sql("VACUUM FULL search_run")
+    return float(site.sql("SELECT pg_total_relation_size('search_run') / count(*) FROM search_run")[0][0])
+
+
+def report(figures: Figures, checks: Checks) -> None:
+    for name, (ours, *others) in figures.items():
+        if not others:
+            print(f"{name}: {ours:.1f}")
+            continue
+        gain = ours / others[0] if name in (CROWD_FAST, CROWD_AUTO) else others[0] / ours
+        told = f"{others[0]:.1f} there, {ours:.1f} here, {gain:.2f} times better"
+        if name in GAINS:
+            checks.that(f"{name}, {GAINS[name]} times better", gain >= GAINS[name], told)
+        else:
+            print(f"     {name}: {told}")
+    checks.that(f"at most {MOST_QUERIES} queries before the reply", figures[QUERIES][0] <= MOST_QUERIES)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument(
+        "--against", type=Path, help="a checkout that runs with this Python. It keeps models in .models"
+    )
+    parser.add_argument("--questions", type=int, default=70, help="for each time")
+    parser.add_argument("--users", type=int, default=20)
+    parser.add_argument("--seconds", type=float, default=30, help="of all users at once, for each depth")
+    parser.add_argument("--pause", type=float, default=0.1, help="seconds before each timed request")
+    options, checks = parser.parse_args(), Checks()
+    corpus, queries = (
+        [json.loads(line) for line in (options.folder / name).read_bytes().splitlines()]
+        for name in ("corpus.jsonl", "queries.jsonl")
+    )
+    documents = [
+        {"source": row["_id"], "title": row.get("title", ""), "text": row["text"]} for row in corpus if row["text"]
+    ]
+    settings = [{"WHETSTONE_RATE_LIMIT": "1000000"}]
+    if checkout := options.against and options.against.resolve():
+        own_code = {"PYTHONPATH": str(checkout), "PYTHONSAFEPATH": "1", "WHETSTONE_MODELS": str(checkout / ".models")}
+        settings.append(settings[0] | own_code)
+    with ExitStack() as stack:
+        sites = [stack.enter_context(installation(external=False, **own)) for own in settings]
+        sides = [set_up(site, documents, options.users) for site in sites]
+        questions = [row["text"] for row in queries]
+        report(measure(sides, questions, options.questions, options.seconds, options.pause), checks)
+    checks.exit()
+
+
+if __name__ == "__main__":
+    main()
