@@ -7,6 +7,7 @@ from django.db import connection
 
 from feedback.memory.judgments import VoteRow
 from feedback.memory.neighbours import NEIGHBOURS
+from search.index.tables import id_array
 
 _OF_USERS = "(user_id = ANY(%(users{n})s::integer[]) AND by_agent = %(by_agent{n})s)"
 _OF_VISITOR = "(user_id IS NULL AND visitor = %(visitor{n})s AND NOT by_agent)"
@@ -40,7 +41,9 @@ def topics_voted_on(collection_id: int | None, groups: Sequence[Voters], nearest
     conditions, values = _conditions(groups)
     statement = " UNION ALL ".join(_TOPICS.format(voters=voters) for voters in conditions)
     with connection.cursor() as cursor:
-        cursor.execute(statement, values | {"collection": collection_id, "topics": nearest, "enough": NEIGHBOURS})
+        cursor.execute(
+            statement, values | {"collection": collection_id, "topics": id_array(nearest), "enough": NEIGHBOURS}
+        )
         return [topics for (topics,) in cursor.fetchall()]
 
 
@@ -50,7 +53,7 @@ def votes_on(topics: Collection[int], groups: Sequence[Voters]) -> list[VoteRow]
         return []
     conditions, values = _conditions(groups)
     with connection.cursor() as cursor:
-        cursor.execute(_VOTES.format(voters=" OR ".join(conditions)), values | {"topics": list(topics)})
+        cursor.execute(_VOTES.format(voters=" OR ".join(conditions)), values | {"topics": id_array(topics)})
         return list(map(VoteRow._make, cursor.fetchall()))
 
 

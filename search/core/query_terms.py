@@ -40,7 +40,7 @@ class QueryTerms:
 
     def phrase_idf(self, sentences: Iterable[Sequence[str]]) -> float:
         """The summed IDF of the query's neighbouring terms that are neighbours in one of the sentences too."""
-        present = {pair for sentence in sentences for pair in pairwise(sentence)}
+        present = {pair for sentence in sentences for pair in self._pairs.keys() & pairwise(sentence)}
         return sum(weight for pair, weight in self._pairs.items() if pair in present)
 
 

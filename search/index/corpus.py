@@ -49,7 +49,7 @@ _layouts = TableCache[_DocumentKey, Layout](Document, capacity=10_000_000, size=
 def _load_passages(ids: list[int]) -> dict[int, tuple[int, Passage]]:
     """Each with its index."""
     with connection.cursor() as cursor:
-        rows = cursor.execute(_PASSAGES, [ids]).fetchall()
+        rows = cursor.execute(_PASSAGES, [tables.id_array(ids)]).fetchall()
     loaded = {}
     for index, pk, document, source, title, heading, text, start, date, url, context, stored_parts in rows:
         parts = tuple(Part(*part) for part in json.loads(stored_parts))

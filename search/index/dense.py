@@ -57,10 +57,10 @@ def vectors(index: Index, passages: Sequence[int]) -> dict[int, Floats]:
 def vectors_among(indexes: Sequence[Index], passages: Sequence[int]) -> dict[int, Floats]:
     if not indexes:
         return {}
-    statement = "SELECT passage, halfvec_send(embedding) FROM {vectors} WHERE passage = ANY(%(passages)s)"
+    statement = "SELECT passage, halfvec_send(embedding) FROM {vectors} WHERE passage = ANY(%(passages)s::bigint[])"
     with connection.cursor() as cursor:
         union = " UNION ALL ".join(tables.sql(index, statement) for index in indexes)
-        rows = cursor.execute(union, {"passages": list(passages)}).fetchall()
+        rows = cursor.execute(union, {"passages": tables.id_array(passages)}).fetchall()
     return {pk: np.frombuffer(data, ">f2", offset=_HEADER_BYTES).astype(np.float32) for pk, data in rows}
 
 

@@ -3,15 +3,19 @@
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import partial
 
+import numpy as np
 from django.db import connection
 from django.db.models import F
+from numpy.typing import NDArray
 
 from search.core.layout import with_context
 from search.core.question import Filters
 from search.core.vectors import Floats
 from search.index import tables
-from search.models import Index, Passage
+from search.models import Document, Index, Passage
+from search.table_cache import TableCache
 from search.text.terms import terms as tokenize
 
 K1, B = 1.2, 0.6
@@ -27,18 +31,15 @@ CREATE INDEX ON {postings} (term, impact DESC) INCLUDE (passage, document, frequ
 CREATE INDEX ON {postings} (passage);
 CREATE TABLE {terms} (term text COLLATE "C" PRIMARY KEY, passages integer NOT NULL) WITH (fillfactor = 70)
 """
-_SEARCH = """
-WITH scored AS MATERIALIZED (
-    SELECT passage, sum(weight * frequency / (frequency + %(flat)s + %(slope)s * length)) AS score
-    FROM unnest(%(terms)s::text[], %(weights)s::float8[]) AS wanted (word, weight), LATERAL (
+_READ = """
+SELECT word, (
+    SELECT coalesce(string_agg(int8send(passage) || int2send(frequency) || int2send(length), ''), '') FROM (
         SELECT passage, frequency, length FROM {postings}
         WHERE term = word AND {allowed} ORDER BY impact DESC LIMIT %(read)s
     ) AS best
-    GROUP BY passage
-)
-(SELECT * FROM scored ORDER BY score DESC, passage LIMIT %(count)s)
-UNION ALL SELECT * FROM scored WHERE passage IN (SELECT unnest(%(also)s::bigint[]))
+) FROM unnest(%(terms)s::text[]) AS word
 """
+_POSTING = np.dtype([("passage", ">i8"), ("frequency", ">i2"), ("length", ">i2")])
 _COUNT_IN = """
 INSERT INTO {terms} AS known SELECT * FROM unnest(%(terms)s::text[], %(counts)s::integer[])
 ON CONFLICT (term) DO UPDATE SET passages = known.passages + excluded.passages
@@ -47,6 +48,10 @@ _REMOVE = """
 WITH gone AS (DELETE FROM {postings} WHERE passage = ANY(%(passages)s) RETURNING term, frequency)
 SELECT term, count(*), sum(frequency) FROM gone GROUP BY term
 """
+
+Postings = NDArray[np.void]  # of `_POSTING`
+_Key = tuple[int, Filters, str]  # the index, and a term
+_postings = TableCache[_Key, Postings](Index, Document, capacity=3_000_000, size=lambda postings: 30 + len(postings))
 
 
 def idf(passages: int, frequency: int) -> float:
@@ -65,17 +70,22 @@ def search(
     """The best passages' scores, given each term's IDF, and the scores of those in `also` that match at all."""
     if not weights or not index.term_count:
         return {}
+    keys = [(index.pk, filters, term) for term in weights]
+    lists = _postings.get_many(keys, partial(_read_postings, index, filters)).values()
+    postings = np.concatenate(list(lists))
+    idfs = np.repeat(list(weights.values()), [len(own) for own in lists])
+    damping = K1 * (1 - B + B * postings["length"] * (index.passage_count / index.term_count))
+    passages, places = np.unique(postings["passage"], return_inverse=True)
+    scores = np.bincount(places, idfs * (K1 + 1) * postings["frequency"] / (postings["frequency"] + damping))
+    chosen = np.concatenate([np.argsort(-scores, kind="stable")[:count], np.flatnonzero(np.isin(passages, also))])
+    return dict(zip(passages[chosen].tolist(), scores[chosen].tolist(), strict=True))
+
+
+def _read_postings(index: Index, filters: Filters, keys: list[_Key]) -> dict[_Key, Postings]:
     allowed, values = tables.restriction(index, filters, row_by_row=True)
-    values |= {
-        "terms": list(weights),
-        "weights": [weight * (K1 + 1) for weight in weights.values()],
-        "flat": K1 * (1 - B),
-        "slope": K1 * B * index.passage_count / index.term_count,
-        "read": POSTINGS_READ,
-        "count": count,
-        "also": list(also),
-    }
-    return dict(tables.execute(index, _SEARCH, values, allowed=allowed))
+    values |= {"terms": [term for _, _, term in keys], "read": POSTINGS_READ}
+    rows = tables.execute(index, _READ, values, allowed=allowed)
+    return {(index.pk, filters, term): np.frombuffer(packed, _POSTING) for term, packed in rows}
 
 
 def create(index: Index) -> None:

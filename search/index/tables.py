@@ -5,7 +5,7 @@ collection, and dropping an index is instant. They hold only what `whetstone rei
 documents.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -44,6 +44,11 @@ def execute(index: Index, statement: str, values: Mapping[str, Any] | None = Non
         return cursor.fetchall() if cursor.description else []
 
 
+def id_array(ids: Iterable[int]) -> str:
+    """As a value for `::bigint[]`. The driver takes ten times as long over a list."""
+    return "{" + ",".join(map("{:d}".format, ids)) + "}"
+
+
 def allowed_documents(index: Index, filters: Filters) -> QuerySet[Document]:
     documents = _filter_documents(index, filters)
     return documents.exclude(pk__in=filters.hidden) if isinstance(filters, AclFilters) else documents
@@ -73,5 +78,5 @@ def restriction(index: Index, filters: Filters, row_by_row: bool = False) -> tup
         conditions.append(hashed if row_by_row or only_excludes else f"document IN ({query})")
     if isinstance(filters, AclFilters):
         conditions.append("document <> ALL(%(hidden)s::bigint[])")  # PostgreSQL hashes a long list
-        values["hidden"] = "{" + ",".join(map(str, filters.hidden)) + "}"
+        values["hidden"] = id_array(filters.hidden)
     return " AND ".join(conditions) or "true", values

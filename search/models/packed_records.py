@@ -6,10 +6,11 @@
 """
 
 import base64
-import json
 import zlib
 from collections.abc import Mapping, Set
 from typing import Any, NamedTuple
+
+from pydantic_core import from_json, to_json
 
 Json = dict[str, Any]
 
@@ -39,7 +40,7 @@ def pack(record: Json, referenced: Set[int]) -> Json:
         "evidence": record["evidence"] and [short(item) for item in evidence],
         "searches": [_without(search, "hits") for search in searches],
         "sentences": [_with_spans(sentence, texts) for sentence in record["sentences"]],
-        "numbers": base64.b64encode(zlib.compress(json.dumps(numbers, separators=(",", ":")).encode())).decode(),
+        "numbers": base64.b64encode(zlib.compress(to_json(numbers))).decode(),
     }
 
 
@@ -51,7 +52,7 @@ def references(stored: Json) -> dict[int, int]:
 def unpack(stored: Json, words: Mapping[int, Words]) -> Json:
     if "numbers" not in stored:
         return stored
-    numbers = json.loads(zlib.decompress(base64.b64decode(stored["numbers"])))
+    numbers = from_json(zlib.decompress(base64.b64decode(stored["numbers"])))
 
     def whole(item: Json, scores: Json, parts: list[Any]) -> Json:
         own = {} if "text" in item["passage"] else words[item["passage"]["id"]]._asdict()

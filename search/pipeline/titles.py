@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from search.core.corpus import Corpus
 from search.core.evidence import Evidence
@@ -19,6 +20,11 @@ def subject(passage: Passage) -> str:
     return _QUALIFIER.sub("", passage.title)
 
 
+@lru_cache(10_000)
+def _folded_subject(title: str) -> str:
+    return fold_text(_QUALIFIER.sub("", title))
+
+
 def rarity(corpus: Corpus, words: Iterable[str]) -> float:
     """Of some terms together, from 0 to 1. A term that only two passages share has 1, however small the collection."""
     return min(1.0, sum(corpus.idf(sorted({*words})).values()) / max(0.1, corpus.unseen_idf - math.log(5)))
@@ -26,7 +32,7 @@ def rarity(corpus: Corpus, words: Iterable[str]) -> float:
 
 def named(corpus: Corpus, words: str, passage: Passage) -> float:
     """The rarity of the passage's title if `words`, which are folded, mention it."""
-    title = fold_text(subject(passage))
+    title = _folded_subject(passage.title)
     return rarity(corpus, terms(subject(passage))) if title.strip() and title in words else 0.0
 
 

@@ -24,7 +24,7 @@ _SAMPLE = 50_000
 
 def is_chinese(text: str) -> bool:
     """Whether a question is put in Chinese, however many English names it holds."""
-    han = len(_HAN.findall(text))
+    han = 0 if text.isascii() else len(_HAN.findall(text))
     return han > 0 and han > 2 * sum(word in ENGLISH for word in _WORD.findall(text.lower()))
 
 
@@ -42,7 +42,7 @@ def foreign_share(text: str) -> float:
 
 def width(text: str) -> int:
     """Length in Latin letters: a Chinese character takes about as long to read as two and a half."""
-    return len(text) + 3 * len(_UNSPACED.findall(text)) // 2
+    return len(text) if text.isascii() else len(text) + 3 * len(_UNSPACED.findall(text)) // 2
 
 
 def is_unspaced(term: str) -> bool:

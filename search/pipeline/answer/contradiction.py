@@ -36,7 +36,11 @@ class Statement:
 
     @cached_property
     def words(self) -> list[str]:
-        return [token[0].casefold() for token in self.tokens]
+        return [token.casefold() for token in _TOKEN.findall(self.quote.text)]
+
+    @cached_property
+    def vocabulary(self) -> set[str]:
+        return set(self.words)
 
     @cached_property
     def values(self) -> list[Value]:
@@ -99,7 +103,8 @@ def mentions(text: str, value: Value) -> bool:
 
 def _substitutions(one: Statement, other: Statement, asked: Set[str]) -> Iterator[tuple[Value, Value]]:
     """Two changes are more often two things, each with its own value, than a dispute."""
-    if one.words == other.words or len({*one.words} & {*other.words}) < max(_MIN_ALIKE, len({*one.words}) / 3):
+    shared = len(one.vocabulary & other.vocabulary)
+    if one.words == other.words or shared < max(_MIN_ALIKE, len(one.vocabulary) / 3):
         return
     blocks = SequenceMatcher(None, one.words, other.words, autojunk=False).get_opcodes()
     changes = [block[1:] for block in blocks if block[0] != "equal"]
