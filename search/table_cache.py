@@ -71,8 +71,7 @@ def expire() -> None:
 
 
 def stamp(model: type[Model]) -> object:
-    """A value that changes whenever the table does."""
-    tables_in_use.add(model._meta.db_table)
+    """A value that changes whenever the table does, which must have the trigger."""
     return (_reading.get() or _Reading()).stamps_of([model._meta.db_table])
 
 

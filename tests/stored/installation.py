@@ -138,7 +138,7 @@ class Installation:
             probe.bind(("127.0.0.1", 0))
             port = probe.getsockname()[1]
         self.url, log = f"http://127.0.0.1:{port}", self.folder / "up.log"
-        self.env["WHETSTONE_PORT"] = str(port)
+        self.env |= {"WHETSTONE_PORT": str(port), "WHETSTONE_WEB_PROCESSES": "1"}
         with log.open("w") as output:
             supervisor = subprocess.Popen([*COMMAND, "up"], cwd=self.folder, env=self.env, stdout=output, stderr=output)
 

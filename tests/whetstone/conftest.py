@@ -34,7 +34,7 @@ class Installation:
         self.root = root
         # Spaces, and too long for the path of a socket.
         self.home = Home(root / "my documents" / ("long" * 25))
-        self.env = {**os.environ, "WHETSTONE_HOME": str(self.home.path)}
+        self.env = {**os.environ, "WHETSTONE_HOME": str(self.home.path), "WHETSTONE_WEB_PROCESSES": "1"}
         self.supervisors = []
 
     def run(self, *arguments, **env):

@@ -66,10 +66,13 @@ def test_a_site_from_first_start_to_ctrl_c(installation, free_port, eventually):
     assert installation.processes() == []
 
 
-def test_the_next_start_recovers_from_kill_9(installation, free_port):
-    supervisor, _ = installation.up(free_port)
+def test_the_next_start_recovers_from_kill_9(installation, free_port, eventually):
+    supervisor, _ = installation.up(free_port, WHETSTONE_WEB_PROCESSES="2")
+    victim, _other = installation.processes("spawn_main")
+    processes.kill([victim])
+    eventually(lambda: len(set(installation.processes("spawn_main")) - {victim}) == 2, "another web process")
     token = installation.run("token", "owner").stdout.strip()
-    orphans = installation.processes("uvicorn") + installation.processes("celery")
+    orphans = [process for word in ("uvicorn", "spawn_main", "celery") for process in installation.processes(word)]
     supervisor.kill()
     supervisor.wait()
 

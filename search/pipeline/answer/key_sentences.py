@@ -21,6 +21,8 @@ from search.text.values import expected_answer_type, values
 
 _EMBEDDED: dict[Depth, int] = {"fast": 0, "auto": 40, "deep": 80}
 _RERANKED: dict[Depth, int] = {"fast": 0, "auto": 8, "deep": 16}
+_EMBEDDED_WITHIN, _RERANKED_WITHIN = 99.0, 99.0  # log-odds of the best
+_FEWEST_READ = 3
 # Log-odds that no training data has: for a passage that the user pinned, raised or called relevant, for one that a
 # fix has put first, and for one that is not in the question's language.
 _VOUCHED, _CARRIED, _OTHER_LANGUAGE = 10.0, 3.0, -1.0
@@ -101,7 +103,7 @@ def _by_terms(resources: Resources, query: str, evidence: Sequence[Evidence]) ->
 
 def _by_meaning(resources: Resources, scored: Sequence[Scored], most: int) -> list[Scored]:
     """`scored` is in reading order. What is not embedded gets the lowest similarity."""
-    chosen = _best_first(scored)[:most]
+    chosen = _contenders(_best_first(scored), most, _EMBEDDED_WITHIN)
     similarities = dict(zip((one.quote for one in chosen), _compare(resources.similarities, chosen), strict=True))
     lowest, rescored = min(similarities.values()), []
     for at, one in enumerate(scored):
@@ -121,12 +123,18 @@ def _by_meaning(resources: Resources, scored: Sequence[Scored], most: int) -> li
 
 def _by_reading(resources: Resources, scored: Sequence[Scored], most: int) -> list[Scored]:
     ranked = _best_first(scored)
-    scores = _compare(resources.reranker().scores, ranked[:most])
-    scores += [min(scores)] * len(ranked[most:])
+    scores = _compare(resources.reranker().scores, _contenders(ranked, most, _RERANKED_WITHIN))
+    scores += [min(scores)] * (len(ranked) - len(scores))
     return [
         one.with_features("key_sentence/reranked", {"reranker": unit_score(score)})
         for one, score in zip(ranked, scores, strict=True)
     ]
+
+
+def _contenders(ranked: Sequence[Scored], most: int, within: float) -> list[Scored]:
+    """Those that a dearer model could still put among the best."""
+    least = ranked[0].log_odds - within
+    return [one for at, one in enumerate(ranked[:most]) if at < _FEWEST_READ or one.log_odds > least]
 
 
 def _compare(score: Callable[[str, Sequence[str]], Iterable[float]], scored: Sequence[Scored]) -> list[float]:
