@@ -14,7 +14,7 @@ from search.pipeline.retrieve.retrievers import Retriever
 
 RERANKED: dict[Depth, int] = {"fast": 0, "auto": 12, "deep": 24}  # at most, for all subqueries together
 _FEWEST_RERANKED = 2
-_REACH = 1.0  # `auto` reranks only passages this close to the best: the cross-encoder hardly ever makes up more
+_REACH = 0.5  # `auto` reranks only passages this close to the best: the cross-encoder hardly ever makes up more
 _IN_RESERVE = 30  # retrieved beyond those listed, for edits to bring up
 
 
