@@ -1,7 +1,7 @@
 """Bookkeeping that can wait until the reply has been sent. If the process dies first, it is not done."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
@@ -32,7 +32,7 @@ def after_reply(chore: Chore) -> None:
         chores.append(chore)
 
 
-def do(chores: list[Chore]) -> None:
+def do(chores: Iterable[Chore]) -> None:
     for chore in chores:
         try:
             with races.suppressed():

@@ -1,5 +1,5 @@
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, get_args
 from uuid import UUID
 
@@ -109,7 +109,7 @@ class RunSummary(serializers.Serializer[Any]):
 class RunReply(Response):
     """The server closes a reply once it has sent it, which is the time for the run's bookkeeping."""
 
-    chores: list[deferred.Chore]
+    chores: Sequence[deferred.Chore] = ()
 
     def close(self) -> None:
         with table_cache.reading():
