@@ -6,7 +6,6 @@ from uuid import UUID
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiParameter, extend_schema
-from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
@@ -18,8 +17,7 @@ from feedback.store import authoring, drafting, offers, queries, usage
 from search import access
 from search.api import idempotency
 from search.api.requests import Page, current_user, paged, paginate, valid
-from search.api.run_events import EventStreamRenderer
-from search.api.runs import RunDetail, reply_with
+from search.api.runs import RunDetail, RunView, reply_with
 from search.pages.requests import number
 from search.runs.actions import Asker, count_request
 
@@ -118,9 +116,7 @@ class Offers(APIView):
         return Response(schema.TemplateOffer(offered, many=True).data)
 
 
-class Application(APIView):
-    renderer_classes = [JSONRenderer, EventStreamRenderer]
-
+class Application(RunView):
     @extend_schema(responses={(200, "application/json"): schema.TemplatePreview})
     def get(self, request: Request, id: UUID, template: int) -> Response:
         """What the template would make of the run. Nothing is stored. Parameters such as `slots.A` fill its slots."""

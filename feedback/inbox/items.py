@@ -114,7 +114,9 @@ def load(user: User, collection: Collection, demands: Sequence[Demand]) -> list[
         items[item].reasons.append(reason)
     for item, found in wordings_of(entries).items():
         items[item].wordings = found
-    runs = {item: for_viewer(run, user.pk, corpus.hidden) for item, run in _shown_runs(entries).items()}
+    answered = _shown_runs(entries)
+    Run.unpack(list(answered.values()))
+    runs = {item: for_viewer(run, user.pk, corpus.hidden) for item, run in answered.items()}
     corpus.passages([one.passage.id for run in runs.values() for one in run.record.evidence or ()])
     suggested = dict(InboxItem.objects.filter(pk__in=runs).values_list("pk", "suggested"))
     for item, run in runs.items():

@@ -1,5 +1,5 @@
 import uuid
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from functools import cached_property
 
 from django.conf import settings
@@ -29,6 +29,10 @@ _words = table_cache.TableCache[int, Words](Document, capacity=2_000)
 def homes_of(documents: Iterable[int]) -> dict[int, int]:
     """The collection of each document that still exists."""
     return dict(Document.objects.filter(pk__in=list(documents)).values_list("pk", "collection"))
+
+
+def _words_for(runs: Sequence["Run"]) -> dict[int, Words]:
+    return _words.get_many({pk for run in runs for pk in packed_records.references(run.record_data)}, _load_words)
 
 
 def _load_words(passages: list[int]) -> dict[int, Words]:
@@ -155,7 +159,7 @@ class Run(models.Model):
     @property
     def record(self) -> Record:
         if self._decoded is None or self._decoded[0] is not self.record_data:
-            self._decoded = self.record_data, self._unpacked()
+            self._decoded = self.record_data, self._unpacked(_words_for([self]))
         return self._decoded[1]
 
     @record.setter
@@ -170,11 +174,17 @@ class Run(models.Model):
         self.record_data, self.passages = packed_records.pack(self.record_data, referenced), sorted(referenced)
         self._decoded = self.record_data, record
 
-    def _unpacked(self) -> Record:
+    @staticmethod
+    def unpack(runs: Sequence["Run"]) -> None:
+        """Read their records with one query. Otherwise each takes its own."""
+        words = _words_for(runs)
+        for run in runs:
+            run._decoded = run.record_data, run._unpacked(words)
+
+    def _unpacked(self, words: Mapping[int, Words]) -> Record:
         """A passage is missing only if its document, or this run, has been deleted since the run was read."""
         documents = packed_records.references(self.record_data)
-        words = _words.get_many(documents, _load_words)
-        whole = packed_records.unpack(self.record_data, dict.fromkeys(documents, Words("", "")) | words)
+        whole = packed_records.unpack(self.record_data, {pk: words.get(pk, Words("", "")) for pk in documents})
         record, gone = _RECORD.validate_python(whole), {documents[pk] for pk in documents if pk not in words}
         return redact(record, Policy(self.question, gone, restricted=True)) if gone else record
 

@@ -45,6 +45,7 @@ def rows():
     models = [
         each for app in ("search", "sources", "feedback", "agents") for each in apps.get_app_config(app).get_models()
     ]
+    models.remove(apps.get_model("search.TableStamp"))  # which also moves with a write that changes no row
     models += map(apps.get_model, ("auth.Group", "accounts.Token"))
     return {(model.__name__, repr(row)) for model in models for row in model.objects.values_list()}
 

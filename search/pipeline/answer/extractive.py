@@ -85,8 +85,8 @@ class ExtractiveAnswerer:
             if bullets:
                 sentences = list(_bulleted(readings, question))
             else:
-                documents = {item.passage.document for item in evidence}
-                blocks = WholeBlocks(self.resources.corpus, documents, is_barred, question.dismissed)
+                passages = [item.passage for item in evidence]
+                blocks = WholeBlocks(self.resources.corpus, passages, is_barred, question.dismissed)
                 chosen = _excerpts(readings, question, blocks)
                 yield FurtherSources({quote.passage.id: quote.passage for excerpt in chosen for quote in excerpt})
                 sentences = list(_excerpted(readings, question, chosen, blocks))

@@ -21,9 +21,9 @@ from search.text.values import expected_answer_type, values
 
 _EMBEDDED: dict[Depth, int] = {"fast": 0, "auto": 40, "deep": 80}
 _RERANKED: dict[Depth, int] = {"fast": 0, "auto": 8, "deep": 16}
-# How far behind the best, in log-odds, a sentence is still worth a dearer model.
-_REACH: dict[Depth, tuple[float, float]] = {"auto": (4.0, 3.0), "deep": (math.inf, math.inf)}
-_FEWEST_READ = 3
+# How far behind the best by its terms, in log-odds, a sentence is still worth embedding.
+_REACH: dict[Depth, float] = {"auto": 4.0, "deep": math.inf}
+_FEWEST_EMBEDDED = 8
 # Log-odds that no training data has: for a passage that the user pinned, raised or called relevant, for one that a
 # fix has put first, and for one that is not in the question's language.
 _VOUCHED, _CARRIED, _OTHER_LANGUAGE = 10.0, 3.0, -1.0
@@ -55,13 +55,12 @@ def score_sentences(
     """Likeliest first. A cascade: each dearer model reads the best of what the one before it has ranked."""
     scored = [one for one in _by_terms(resources, query, evidence) if not is_barred(one.quote)]
     if scored and _EMBEDDED[depth] and resources.encoder().reads(query):
-        to_embed, to_rerank = _REACH[depth]
         try:
-            scored = _by_meaning(resources, scored, _EMBEDDED[depth], to_embed)
+            scored = _by_meaning(resources, scored, _EMBEDDED[depth], _REACH[depth])
         except Unavailable:
             return _with_chances(scored)
         if resources.reranker().reads(query):
-            scored = _by_reading(resources, scored, _RERANKED[depth], to_rerank)
+            scored = _by_reading(resources, scored, _RERANKED[depth])
     return _with_chances(scored)
 
 
@@ -105,7 +104,9 @@ def _by_terms(resources: Resources, query: str, evidence: Sequence[Evidence]) ->
 
 def _by_meaning(resources: Resources, scored: Sequence[Scored], most: int, reach: float) -> list[Scored]:
     """`scored` is in reading order. What is not embedded gets the lowest similarity."""
-    chosen = _contenders(_best_first(scored), most, reach)
+    ranked = _best_first(scored)[:most]
+    least = ranked[0].log_odds - reach
+    chosen = [one for at, one in enumerate(ranked) if at < _FEWEST_EMBEDDED or one.log_odds > least]
     similarities = dict(zip((one.quote for one in chosen), _compare(resources.similarities, chosen), strict=True))
     lowest, rescored = min(similarities.values()), []
     for at, one in enumerate(scored):
@@ -123,20 +124,14 @@ def _by_meaning(resources: Resources, scored: Sequence[Scored], most: int, reach
     return rescored
 
 
-def _by_reading(resources: Resources, scored: Sequence[Scored], most: int, reach: float) -> list[Scored]:
+def _by_reading(resources: Resources, scored: Sequence[Scored], most: int) -> list[Scored]:
     ranked = _best_first(scored)
-    scores = _compare(resources.reranker().scores, _contenders(ranked, most, reach))
-    scores += [min(scores)] * (len(ranked) - len(scores))
+    scores = _compare(resources.reranker().scores, ranked[:most])
+    scores += [min(scores)] * len(ranked[most:])
     return [
         one.with_features("key_sentence/reranked", {"reranker": unit_score(score)})
         for one, score in zip(ranked, scores, strict=True)
     ]
-
-
-def _contenders(ranked: Sequence[Scored], most: int, reach: float) -> list[Scored]:
-    """Those that a dearer model could still put among the best."""
-    least = ranked[0].log_odds - reach
-    return [one for at, one in enumerate(ranked[:most]) if at < _FEWEST_READ or one.log_odds > least]
 
 
 def _compare(score: Callable[[str, Sequence[str]], Iterable[float]], scored: Sequence[Scored]) -> list[float]:

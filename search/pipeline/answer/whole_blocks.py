@@ -4,26 +4,34 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from dataclasses import replace
+from functools import cached_property
 from itertools import takewhile
 
 from search.core.answer import Sentence
-from search.core.corpus import Corpus
+from search.core.corpus import Corpus, Layout
 from search.core.evidence import Citation
 from search.core.layout import Part
+from search.core.passage import Passage
 from search.pipeline.quotes import Quote, as_sentence, gap_between
 
 _MOST_CHARS = 2_000_000  # of a document
+_WHOLE = ("row", "heading")
 _LONGEST = 2_500  # characters of a block that is made whole
 _DEFINITION = re.compile(r"(?:[^\s,，。]{1,40} ){1,3}[-–—:] |(?:[^\s,，。]{1,40} ){0,2}[^\s,，。]{1,40}(?:: |：)")
 
 
 class WholeBlocks:
     def __init__(
-        self, corpus: Corpus, documents: Set[int], is_barred: Callable[[Quote], bool], dismissed: Set[int]
+        self, corpus: Corpus, passages: Sequence[Passage], is_barred: Callable[[Quote], bool], dismissed: Set[int]
     ) -> None:
-        """For quotes from those documents."""
-        self._corpus, self._is_barred, self._dismissed = corpus, is_barred, dismissed
-        self._layouts = corpus.layouts(documents, _MOST_CHARS)
+        """For quotes from the documents of those passages."""
+        self._corpus, self._passages, self._is_barred, self._dismissed = corpus, passages, is_barred, dismissed
+
+    @cached_property
+    def _layouts(self) -> dict[int, Layout]:
+        """In one query. A table can be long, and its rows need none."""
+        prose = (one for one in self._passages if any(part.kind not in _WHOLE for part in one.parts))
+        return self._corpus.layouts({passage.document for passage in prose}, _MOST_CHARS)
 
     def is_inside(self, quote: Quote) -> bool:
         """Whether it comes after the start of its item or definition, which says what it is about."""
@@ -86,7 +94,7 @@ class WholeBlocks:
     def _block_of(self, quote: Quote) -> Part | None:
         """None for an ordinary paragraph or a row, and where the document has changed since it was searched."""
         document, start = quote.place
-        if quote.kind in ("row", "heading"):
+        if quote.kind in _WHOLE:
             return None
         if not (layout := self._layouts.get(document)) or not layout.text.startswith(quote.text, start):
             return None

@@ -166,7 +166,7 @@ def test_one_fact_is_looked_up_without_reading_the_table(make_collection, ask, m
     lines = [*outlets(range(60)), "Kiosk,Molde,7", *outlets(range(60, 120))[1:], "Stall,Molde,9"]
     shops = upload(make_collection(), "shops.csv", lines)
     assert ask(shops, "Which is in Molde?", limit=1).record.rows == RowCount(2, 2)
-    monkeypatch.delattr(PostgresCorpus, "layout")
+    monkeypatch.delattr(PostgresCorpus, "layouts")
     assert "Area: 1030" in ask(shops, "What is the area of Outlet 30?").record.answer
 
 
