@@ -102,7 +102,8 @@ def indexes() -> str:
 
 
 def _is_whole(index: Index) -> bool:
-    names = tables.sql(index, "{postings} {terms} {vectors}" + (" {tokens}" if index.colbert else "")).split()
+    wanted = "{postings} {terms} {vectors} {cells} {codes}" + (" {tokens}" if index.colbert else "")
+    names = tables.sql(index, wanted).split()
     if None in column("SELECT to_regclass(name) FROM unnest(%s::text[]) name", names):
         return False
     same = "SELECT (SELECT count(*) FROM {vectors}) = (SELECT count(*) FROM search_passage WHERE index_id = %(id)s)"
