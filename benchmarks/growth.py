@@ -24,7 +24,7 @@ from benchmarks.installation import Checks
 from benchmarks.synthetic import Material
 from search.core.query_terms import QueryTerms
 from search.core.question import Depth, Filters
-from search.index import dense, ivf
+from search.index import dense, ivf, keyword, tables
 from search.index.corpus import PostgresCorpus
 from search.inference import cache
 from search.models import Index
@@ -38,6 +38,13 @@ _FILTERS = {
     },
     "a filter by topic": Filters(after=bulk.TOPIC_DAY),
 }
+_BM25 = """
+SELECT passage FROM (
+    SELECT passage, round(sum(weight * frequency / (frequency + %(flat)s + %(slope)s * length))::numeric, 6) AS score
+    FROM unnest(%(terms)s::text[], %(weights)s::float8[]) AS wanted (term, weight) JOIN {postings} USING (term)
+    GROUP BY passage
+) AS scored ORDER BY score DESC FETCH FIRST 10 ROWS WITH TIES
+"""
 
 
 class _Exact(NamedTuple):
@@ -106,6 +113,17 @@ def recall(checks: Checks, index: Index, questions: Material) -> None:
         claim = f"dense recall@10 with {name}, among {exact.passing(filters).sum():,} of {index.passage_count:,}"
         detail = f"{at_10:.3f} (@100 {at_100:.3f}), in {dense_time:.1f} ms; BM25 takes {keyword_time:.1f} ms"
         checks.that(claim, at_10 >= 0.95, detail)
+
+
+def keyword_recall(index: Index, questions: Sequence[str]) -> None:
+    """Against BM25 over all postings."""
+    corpus, shares = PostgresCorpus(index), []
+    damping = {"flat": keyword.K1 * (1 - keyword.B), "slope": keyword.K1 * keyword.B * corpus.size / index.term_count}
+    for weights in (QueryTerms(corpus, text).weights for text in questions):
+        if exact := tables.execute(index, _BM25, damping | {"terms": [*weights], "weights": [*weights.values()]}):
+            found = corpus.keyword(weights, Filters(), 10)
+            shares.append(sum(pk in found for (pk,) in exact) / min(10, len(exact)))
+    print(f"     keyword recall@10 among {index.passage_count:,}: {fmean(shares or [1]):.3f}")
 
 
 def geometry(name: str, index: Index, questions: Material) -> None:

@@ -72,6 +72,7 @@ def measure(options: argparse.Namespace, stack: ExitStack) -> None:
         growth.slowing(checks, f"a fast search among {options.small:,} and {options.large:,} passages", times, 2)
         for index in (small, large):
             growth.recall(checks, index, asked)
+            growth.keyword_recall(index, asked.texts)
         if few := options.documents:
             sizes = ((small, few), (large, few), (large, 10 * few))
             peaks = [growth.ingestion_megabytes(index, real.texts[:count]) for index, count in sizes]

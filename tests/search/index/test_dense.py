@@ -105,7 +105,7 @@ def test_a_search_is_exact_until_the_cells_are_built(untuned):
 @pytest.mark.parametrize(
     ("filters", "topics"),
     [
-        (Filters(sources=("3", "4")), [3, 4]),
+        (Filters(sources=("3", "4", "5")), [3, 4, 5]),
         (Filters(before=NEW_YEAR + datetime.timedelta(3), exclude_sources=("1",)), [0, 2, 3]),
         (Filters(exclude_sources=tuple(map(str, range(2, TOPICS)))), [0, 1]),
     ],
@@ -121,8 +121,8 @@ def test_hidden_documents_are_not_found_and_starve_no_search(index):
 
 
 def test_a_narrow_filter_is_searched_exactly(index):
-    assert rows_read(index, Filters(sources=("3",)))[0] == 0
-    assert recall(index, Filters(sources=("3",)), [3]) == 1
+    assert rows_read(index, Filters(sources=("3", "4")))[0] == 0
+    assert recall(index, Filters(sources=("3", "4")), [3, 4]) == 1
     assert dense.search(index, QUERIES[0], Filters(sources=("none",)), 10) == {}
 
 
