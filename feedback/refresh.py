@@ -7,9 +7,11 @@ from feedback.fixes import sources
 from feedback.glossary import proposals
 from feedback.inbox import filing
 from feedback.memory import agreement, judgments, nudges, topics, validation, voting
-from feedback.models import Memory
+from feedback.models import Fix, Memory
 from feedback.releases import interleaving, watch
 from search import jobs, races
+from search.index import choice
+from search.inference import store
 from search.inference.encoder import Unavailable
 
 
@@ -28,6 +30,8 @@ def refresh(collection_id: int) -> bool:
                     topics.renew(index)
                 except Unavailable:
                     return False
+                if Fix.objects.filter(collection=collection_id).exists():  # without it they hold for no other wording
+                    store.fetch_entailment(choice.entailment_for(index.reranker))
                 voting.follow(index)
                 sources.follow(index)
                 nudges.follow(index)

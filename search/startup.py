@@ -16,6 +16,7 @@ from search.ingest import actions, intake
 from search.messages import Problem
 from search.models import Collection, Index
 from search.models.collections import MANUAL
+from search.runs import language_model
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +34,8 @@ def prepare(owner: User) -> None:
     for pair in {choice.configured(), *_in_use()}:
         _fetch("encoder", pair.encoder)
         _fetch("reranker", pair.reranker)
-        store.prefetch_entailment(choice.entailment_for(pair.reranker))
+        if settings.WHETSTONE_PREFETCH or language_model.connected():  # its first answer's citations are checked
+            store.fetch_entailment(choice.entailment_for(pair.reranker))
     for name in _colbert_in_use():
         _fetch("colbert", name)
     for collection_id in Index.objects.filter(state=Index.State.LIVE).values_list("collection", flat=True):

@@ -91,7 +91,7 @@ def marks_in(votes: Iterable[VoteRow]) -> dict[tuple[int, int], dict[int, Judgme
     """By voter and topic. Of several votes on a passage, the last counts. An agent yields to its own person."""
     marks: dict[tuple[int, int], dict[int, Judgment]] = defaultdict(dict)
     for user, by_agent, topic, passage, value, score, _document in votes:
-        own = marks[-user if by_agent else user or 0, topic]
+        own = marks[(-1 if by_agent else 1) * (user or 0), topic]
         if value or passage not in own:
             own[passage] = Judgment(value, score)
     return {(voter, topic): own for (voter, topic), own in marks.items() if voter >= 0 or (-voter, topic) not in marks}

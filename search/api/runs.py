@@ -145,7 +145,7 @@ def reply_with(request: Request, store: Callable[[], tuple[Run, bool]]) -> HttpR
         return str(stored[0][0].pk)
 
     idempotency.forget(request, lambda earlier: not Run.objects.filter(pk=earlier).exclude(status="failed").exists())
-    run_id = idempotency.once(request, act) if idempotency.key_of(request) else act()
+    run_id = UUID(idempotency.once(request, act) if idempotency.key_of(request) else act())
     run, fresh = stored[0] if stored else (access.run(request.user, run_id), False)
     if _streams(request):
         if fresh or heartbeat.adopt(run):

@@ -3,6 +3,7 @@
 from dataclasses import asdict
 from datetime import timedelta
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
@@ -72,7 +73,8 @@ def build_some(index: Index) -> None:
     if not index.dimensions:
         store.renew("encoder", index.encoder)
         store.renew("reranker", index.reranker)
-        store.prefetch_entailment(choice.entailment_for(index.reranker))
+        if settings.WHETSTONE_PREFETCH:
+            store.fetch_entailment(choice.entailment_for(index.reranker))
         if index.colbert:
             store.renew("colbert", index.colbert)
         index.dimensions = store.encoder(index.encoder).dimensions

@@ -155,12 +155,6 @@ def fetch_entailment(name: str) -> Path | None:
         return None
 
 
-def prefetch_entailment(name: str) -> None:
-    """It is the largest model and no first answer needs it, so it comes with the others only if the operator asks."""
-    if settings.WHETSTONE_PREFETCH:
-        fetch_entailment(name)
-
-
 def request_entailment(name: str) -> bool:
     """Returns whether to use the model now. If a web process lacks it, it starts fetching it in the background."""
     if settings.WHETSTONE_PREFETCH or not serving_requests.is_set() or folder("nli", name).exists():

@@ -1,9 +1,8 @@
-"""Installing and upgrading, from a conda channel in a folder."""
+"""Installing, from a conda channel in a folder."""
 
 import hashlib
 import io
 import json
-import os
 import tarfile
 
 import pytest
@@ -43,25 +42,15 @@ def offer(tmp_path, monkeypatch):
     return offer
 
 
-def test_a_fixed_pgvector_is_taken_once_it_is_on_offer(offer, tmp_path, capfd):
+def test_programs_are_installed_once_under_their_own_path(offer, tmp_path, capfd):
     folder = tmp_path / "programs"
-
-    def a_week_later():
-        os.utime(folder / "receipt", (0, 0))
-        programs.upgrade_pgvector(folder)
-        assert programs.executable(folder, "where").read_text() == str(folder / "conda")
-        return programs.pgvector_version(folder)
-
     offer("0.8.1")
     programs.install(folder)
-    offer("0.8.2")
-    assert a_week_later() == (0, 8, 1)
-    offer("0.8.10")
-    programs.upgrade_pgvector(folder)
-    assert programs.pgvector_version(folder) == (0, 8, 1)
-    assert a_week_later() == (0, 8, 10)
+    assert programs.executable(folder, "where").read_text() == str(folder / "conda")
     capfd.readouterr()
-    assert a_week_later() == (0, 8, 10) and capfd.readouterr().err == ""
+    offer("0.8.10")
+    programs.install(folder)
+    assert capfd.readouterr().err == ""
     assert {each.name for each in folder.iterdir()} == {"conda", "receipt", "install.lock"}
 
 

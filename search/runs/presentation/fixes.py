@@ -11,7 +11,7 @@ from search.core.fixes import AppliedFix, FixKind
 from search.models import Run
 from search.table_cache import TableCache
 
-_usernames = TableCache[int | None, str](User, capacity=10_000)
+_usernames = TableCache[int, str](User, capacity=10_000)
 
 
 @dataclass(frozen=True)
@@ -52,13 +52,22 @@ def in_force(run: Run) -> list[Credit]:
     return _credits([fix for fix in run.record.fixes if fix in held or not cited.isdisjoint(fix.passages)])
 
 
-def _load_usernames(users: list[int | None]) -> dict[int | None, str]:
+def _load_usernames(users: list[int]) -> dict[int, str]:
     return dict(User.objects.filter(pk__in=users).values_list("pk", "username"))
 
 
 def _credits(fixes: list[AppliedFix]) -> list[Credit]:
     names = _usernames.get_many({fix.author for fix in fixes if fix.author}, _load_usernames)
     return [
-        Credit(fix.kind, fix.id, names.get(fix.author, ""), fix.date, fix.shared, fix.holds, fix.passages, fix.question)
+        Credit(
+            fix.kind,
+            fix.id,
+            names.get(fix.author or 0, ""),
+            fix.date,
+            fix.shared,
+            fix.holds,
+            fix.passages,
+            fix.question,
+        )
         for fix in fixes
     ]

@@ -4,6 +4,7 @@ import threading
 
 import pytest
 
+from feedback.refresh import refresh
 from search import startup
 from search.index import choice
 from search.inference import store
@@ -49,6 +50,23 @@ def test_it_is_fetched_after_the_first_search_of_ones_own_documents(download, ma
 def test_an_operator_can_have_it_fetched_at_the_start(download, manual, owner, settings):
     settings.WHETSTONE_PREFETCH = True
     startup.prepare(owner)
+    assert download.is_set()
+
+
+def test_with_a_language_model_it_is_fetched_at_the_start(download, manual, owner, settings):
+    settings.WHETSTONE_LLM_MODEL = "some-model"
+    startup.prepare(owner)
+    assert download.is_set()
+
+
+def test_a_fix_is_pending_until_it_is_there(download, make_collection, api):
+    collection = make_collection([{"source": "printer", "text": "The printer is on the second floor."}])
+    store.serving_requests.set()
+    run = api.post("/api/v1/runs/", {"collection": "notes", "question": "Where is the printer?"}).json()
+    api.post(f"/api/v1/runs/{run['id']}/edits/", {"edits": [{"op": "pin", "passage": run["evidence"][0]["passage"]}]})
+    assert download.wait(10)
+    download.clear()
+    refresh(collection.pk)
     assert download.is_set()
 
 

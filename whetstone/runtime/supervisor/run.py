@@ -19,7 +19,6 @@ from whetstone.runtime.addresses import local_url
 from whetstone.runtime.console import say
 from whetstone.runtime.home import Home
 from whetstone.runtime.preparation import backing_services, embedded_services
-from whetstone.runtime.services import programs
 from whetstone.runtime.supervisor import children, commands, instance, port
 from whetstone.runtime.supervisor.children import Child
 from whetstone.runtime.supervisor.watch import OnDemand, Watch
@@ -54,8 +53,6 @@ def _serve(stack: ExitStack, host: str, port_number: int, on_ready: Callable[[st
     # The web server of a supervisor that was killed still holds the port.
     children.end_orphans(home)
     port.check_free(host, port_number)
-    if not settings.WHETSTONE_DATABASE_URL:
-        programs.upgrade_pgvector(settings.WHETSTONE_PROGRAMS)
     services = stack.enter_context(backing_services())
     connections.close_all()
 
