@@ -9,13 +9,12 @@ from search.ingest import actions, worker
 from search.models import Invitation, Job, Receipt
 from search.runs import execution, generation_queue
 
-_TURN_SECONDS = 30  # then other collections get theirs
 _KEPT_FOR = timedelta(days=1)
 
 
 @shared_task
 def ingest(collection_id: int) -> None:
-    if worker.drain(collection_id, _TURN_SECONDS):
+    if worker.drain(collection_id, worker.TURN_SECONDS):
         worker.drain.enqueue_if_due(collection_id)
 
 

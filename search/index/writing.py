@@ -1,7 +1,7 @@
 """Put documents into an index and take them out. Slow work (`prepare`) happens before the transaction (`write`)."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from django.db.models import F
@@ -15,6 +15,8 @@ from search.models import Collection, Document, Index, Passage, Run
 from search.models.documents import Content
 
 _BATCH = 128  # passages between reports of progress
+
+_Known = dict[tuple[str, str], list[int]]  # a document's stored passages, by their context and text
 
 
 @dataclass
@@ -34,16 +36,24 @@ def lock(collection_id: int) -> bool:
 
 
 def prepare(index: Index, contents: Sequence[Content], report: Callable[[float], None] | None = None) -> list[Prepared]:
-    encoder = store.encoder(index.encoder)
-    known: dict[str, dict[tuple[str, str], list[int]]] = defaultdict(lambda: defaultdict(list))
+    known: dict[str, _Known] = defaultdict(lambda: defaultdict(list))
     same = Document.objects.filter(collection=index.collection_id, source__in=[content.source for content in contents])
     existing = index.passages.filter(document__in=same).order_by("-start")
     for pk, source, context, text in existing.values_list("pk", "document__source", "context", "text"):
         known[source][context, text].append(pk)
+    return prepare_against(index, contents, known, report)
 
-    plans = []
+
+def prepare_against(
+    index: Index,
+    contents: Sequence[Content],
+    known: Mapping[str, _Known],
+    report: Callable[[float], None] | None = None,
+) -> list[Prepared]:
+    """`known` is by source. It makes no query, so any thread can call it."""
+    encoder, plans = store.encoder(index.encoder), []
     for content in contents:
-        plan, unmatched = Prepared(), known[content.source]
+        plan, unmatched = Prepared(), known.get(content.source, {})
         for chunk in chunks(content.title, content.text, content.parts, encoder.count, encoder.room):
             if twins := unmatched.get((chunk.context, chunk.text)):
                 plan.kept.append((twins.pop(), chunk))

@@ -7,6 +7,7 @@ from django.db import transaction
 from search import signals
 from search.index import writing
 from search.ingest import actions, expansion, lineage
+from search.ingest.prefetch import Prefetcher
 from search.models import Document, Fingerprint, Index, Job
 from search.models.documents import Content
 
@@ -17,7 +18,9 @@ class _Cancelled(Exception):
     pass
 
 
-def index_jobs(index: Index, jobs: Sequence[Job], meanwhile: Callable[[], None]) -> None:
+def index_jobs(
+    index: Index, jobs: Sequence[Job], meanwhile: Callable[[], None], prefetcher: Prefetcher | None = None
+) -> None:
     """`meanwhile` is called between batches of passages. It must leave `index` live."""
     rows = Job.objects.filter(pk__in=[job.pk for job in jobs])
     collection_id = jobs[0].collection_id
@@ -29,7 +32,7 @@ def index_jobs(index: Index, jobs: Sequence[Job], meanwhile: Callable[[], None])
 
     lineage.trace(collection_id, jobs)
     try:
-        plans = writing.prepare(index, jobs, report)
+        plans = (prefetcher or writing).prepare(index, jobs, report)
     except _Cancelled:
         return
     with transaction.atomic():

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from functools import partial
 
 from django.db import transaction
@@ -12,24 +13,34 @@ from search.index import choice, lifecycle, writing
 from search.index.batching import next_batch
 from search.inference.encoder import Unavailable
 from search.ingest import indexing, queue, reading, rereading, withdrawal
+from search.ingest.prefetch import Prefetcher
 from search.messages import Problem
 from search.messages import gettext_noop as _
 from search.models import Document, Index, Job, Restriction
 
 MOST_INTERRUPTIONS = 3
+TURN_SECONDS = 30  # then other collections get theirs
 _READ_AHEAD = 25  # files read before any is indexed, so that the models are chosen on a fair sample
 _SMALL_BYTES, _SMALL_CHARACTERS = 200_000, 20_000  # of a job that does not wait for a large one
 _INTERLUDE_SECONDS = 5
 _INDEX_KILLED = _("The worker stopped again and again on this index. It may need more memory.")
 
 
+def _nothing() -> None:
+    pass
+
+
 @jobs.job_kind(queue.TASK, jobs.Lock.INGESTION, due=queue.collections_with_work)
-def drain(collection_id: int, seconds: float) -> bool:
+def drain(collection_id: int, seconds: float, after_step: Callable[[], object] = _nothing) -> bool:
     """Work for about that long. False if what is left waits for the embedding server, and so for the next sweep."""
     deadline = time.monotonic() + seconds
-    _recover(Job.objects.filter(collection=collection_id))
-    while _step(collection_id) and time.monotonic() < deadline:
-        pass
+    jobs = Job.objects.filter(collection=collection_id)
+    _recover(jobs)
+    with closing(Prefetcher(jobs.filter(status=Job.Status.READ), deadline)) as prefetcher:
+        while _step(collection_id, prefetcher) and time.monotonic() < deadline:
+            after_step()
+        for _batch in range(prefetcher.batches):  # or the next turn would embed them again
+            _step(collection_id, prefetcher)
     return not lifecycle.waiting(collection_id).exists()
 
 
@@ -41,7 +52,7 @@ def _recover(jobs: QuerySet[Job]) -> None:
     _fail(hopeless, Problem(_("The worker stopped again and again on this document. Retry it, or split it.")))
 
 
-def _step(collection_id: int) -> bool:
+def _step(collection_id: int, prefetcher: Prefetcher) -> bool:
     jobs, indexes = Job.objects.filter(collection=collection_id), Index.objects.filter(collection=collection_id)
     read = jobs.filter(status=Job.Status.READ)
     read_files = read.exclude(~Q(origin=""), filename="")  # which do not wait for the many lines of a JSONL file
@@ -62,7 +73,7 @@ def _step(collection_id: int) -> bool:
     live = indexes.filter(state=Index.State.LIVE).first()
     if batch and live:
         is_large = all(job.characters > _SMALL_CHARACTERS for job in batch)
-        moved.append(_index(live, batch, interlude if is_large else _nothing))
+        moved.append(_index(live, batch, interlude if is_large else _nothing, prefetcher))
     elif batch and (failed := indexes.filter(state=Index.State.FAILED).first()):
         read.update(status=Job.Status.FAILED, problem=failed.problem)
         lifecycle.retire(indexes)  # so that a retry fetches the models again
@@ -102,12 +113,10 @@ def _serve_small_jobs(collection_id: int, may_build: bool = False) -> None:
             return
 
 
-def _nothing() -> None:
-    pass
-
-
-def _index(live: Index, batch: Sequence[Job], meanwhile: Callable[[], None]) -> bool:
-    work = partial(indexing.index_jobs, live, batch, meanwhile)
+def _index(
+    live: Index, batch: Sequence[Job], meanwhile: Callable[[], None], prefetcher: Prefetcher | None = None
+) -> bool:
+    work = partial(indexing.index_jobs, live, batch, meanwhile, prefetcher)
     return _unless_encoder_down(live, partial(_attempt, batch, Job.Status.INDEXING, work))
 
 

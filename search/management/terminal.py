@@ -39,13 +39,19 @@ def finish(collection: Collection, label: str) -> None:
     columns = (TextColumn(label), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
     with Progress(*columns, console=stderr, transient=True, disable=not stderr.is_terminal) as bar:
         task, most = bar.add_task(label, total=None), 0
-        while (progress := queue.progress(collection)).pending > progress.syncing:
+
+        def show() -> queue.Progress:
+            nonlocal most
+            progress = queue.progress(collection)
             most = max(most, progress.waiting)
             if progress.waiting:
                 bar.update(task, total=most, completed=most - progress.waiting)
             elif progress.rebuilt is not None:
                 bar.update(task, total=100, completed=progress.rebuilt)
-            if not worker.drain(collection.pk, seconds=1):
+            return progress
+
+        while (progress := show()).pending > progress.syncing:
+            if not worker.drain(collection.pk, worker.TURN_SECONDS, show):
                 if stalled := queue.progress(collection).stalled:
                     raise Problem(
                         "%(why)s Nothing is lost: a running site goes on by itself as soon as it can.", why=stalled
