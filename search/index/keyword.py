@@ -101,9 +101,9 @@ def add(index: Index, passages: Sequence[Passage], embeddings: Sequence[Floats])
             counts = Counter(tokenize(with_context(passage.context, passage.text)))
             length = counts.total()
             damping = K1 * (1 - B + B * length / _TYPICAL_LENGTH)
-            for term, count in counts.items():
-                impact = int(1000 * count / (count + damping))
-                copy.write_row((passage.pk, passage.document_id, count, length, impact, term))
+            owner = f"{passage.pk}\t{passage.document_id}"
+            rows = (f"{owner}\t{n}\t{length}\t{int(1000 * n / (n + damping))}\t{term}\n" for term, n in counts.items())
+            copy.write("".join(rows))  # a term has no white space or backslash, so it needs no escaping
             passage_counts.update(counts.keys())
             total += length
     tables.execute(index, _COUNT_IN, {"terms": list(passage_counts), "counts": list(passage_counts.values())})

@@ -118,3 +118,8 @@ def test_a_contraction_is_no_subject(opening):
 def test_what_only_looks_like_a_contraction_is_kept():
     assert "im" in content_terms("IM clients") and "im" in content_terms("gitter.im rooms")
     assert "whatsapp" in content_terms("WhatsApp groups")
+
+
+@given(st.text())
+def test_no_term_needs_escaping_in_a_copy_statement(text):
+    assert not set("".join(terms(f"a{text}\\\t{text}b"))) & set("\\\t\n\r")
