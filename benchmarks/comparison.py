@@ -1,20 +1,25 @@
-"""Time both pipelines in one process, query by query in turn, so that they meet the same machine."""
+"""Time the pipelines in one process, query by query in turn, so that they meet the same machine."""
 
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from statistics import fmean, median
 from typing import Any
 
 import numpy as np
+import psutil
+from django.conf import settings
+from django.db import connection
 
+from benchmarks.peer import Peer
 from benchmarks.stock import Stock
-from search.core.evidence import Candidate, Evidence
+from search.core.evidence import Candidate
+from search.core.passage import Passage
 from search.core.plan import Plan
-from search.core.question import Filters, Question
+from search.core.question import Depth, Filters, Question
 from search.core.record import Record
 from search.core.vectors import Floats
 from search.evaluation import beir
@@ -22,23 +27,42 @@ from search.evaluation.experiment import ranking_scores
 from search.evaluation.stats import paired_interval
 from search.index import choice
 from search.index.corpus import PostgresCorpus
-from search.inference import store
+from search.inference import cache, store
 from search.management import scratch
 from search.models import Index
+from search.pipeline.candidates import RERANKED
 from search.pipeline.rank.rerank import rerank
 from search.pipeline.registry import Methods
 from search.pipeline.retrieve.retrievers import HybridRetriever
 from search.runs import assembly
 
+Search = Callable[[str], Sequence[Passage]]
+
 CANDIDATES = 20
+_SAME_DEPTH, _STOCK = f"Whetstone, {CANDIDATES} reranked", f"Stock, {CANDIDATES} reranked"
+_SPIN_SECONDS = 0.2  # for which torch's threads spin after their work
 
 
-class Clock(defaultdict[str, list[float]]):
+@dataclass
+class Clock:
+    """Seconds by name. Processor time is this process's, and that of its session of the embedded database."""
+
+    wall: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
+    processor: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
+
     @contextmanager
     def timing(self, name: str) -> Iterator[None]:
-        started = time.perf_counter()
+        with connection.cursor() as cursor:
+            (pid,) = cursor.execute("SELECT pg_backend_pid()").fetchone()
+        sessions = [] if settings.WHETSTONE_DATABASE_URL else [psutil.Process(pid)]
+
+        def busy() -> float:
+            return time.process_time() + sum(sum(session.cpu_times()[:2]) for session in sessions)
+
+        used, started = busy(), time.perf_counter()
         yield
-        self[name].append(time.perf_counter() - started)
+        self.wall[name].append(time.perf_counter() - started)
+        self.processor[name].append(busy() - used)
 
 
 class Fp32Corpus(PostgresCorpus):
@@ -78,69 +102,105 @@ class Fp32Models:
         return np.array([self._logits[question, text] for text in texts])
 
 
-def compare(folder: Path, split: str, count: int) -> str:
-    queries, clock = beir.queries_of(folder, split, count), Clock(list)
-    for load, name in zip((store.encoder, store.reranker), choice.configured(), strict=True):
-        load(name)
-    started = time.perf_counter()
-    with scratch.collection_of(beir.corpus_of(folder), keep=False, reuse=False) as collection:
-        clock["ingest"].append(time.perf_counter() - started)
+def compare(folder: Path, split: str, count: int, with_stock: bool) -> str:
+    queries, ingestion, clock = beir.queries_of(folder, split, count), Clock(), Clock()
+    store.encoder(choice.configured().encoder).passages(["warm", "warm"])
+    store.reranker(choice.configured().reranker).scores("warm", ["warm"])
+    store.entailment(choice.entailment_for(choice.configured().reranker))
+    with ExitStack() as stack:
+        with ingestion.timing("Whetstone"):
+            collection = stack.enter_context(scratch.collection_of(beir.corpus_of(folder), keep=False, reuse=False))
         index = collection.live_index()
         assert index
-        ours, stock = assembly.resources(index), Stock(choice.pair_of(index))
-        passages = ours.corpus.passages(list(index.passages.order_by("pk").values_list("pk", flat=True)))
-        with clock.timing("stock ingest"):
-            matrix = stock.ingest([passage.indexed for passage in passages])
-        models: Any = Fp32Models(stock, ours.encoder().multilingual)
-        fp32 = replace(ours, corpus=Fp32Corpus(index, [each.id for each in passages], matrix), encoder=lambda: models)
+        passages = PostgresCorpus(index).passages(list(index.passages.order_by("pk").values_list("pk", flat=True)))
+        texts = [passage.indexed for passage in passages]
+        with ingestion.timing("Bare inference"):
+            store.encoder(index.encoder).passages(texts)
+        peer = Peer(choice.pair_of(index))
+        with ingestion.timing("In one process"):
+            peer.ingest(texts)
+        searches = _searches(index, peer, passages)
+        if with_stock:
+            stock = Stock(choice.pair_of(index))
+            with ingestion.timing("Stock"):
+                matrix = stock.ingest(texts)
+            models = Fp32Models(stock, store.encoder(index.encoder).multilingual)
+            searches[_STOCK] = lambda text: _stock_search(stock, models, passages, text)
+            in_fp32 = _in_fp32(index, models, Fp32Corpus(index, [passage.id for passage in passages], matrix))
 
+        for search in searches.values():
+            search("A first search loads what is loaded late.")
         rankings: dict[str, dict[str, list[str]]] = defaultdict(dict)
-        for query in queries:
-            text, ours = query.text, assembly.resources(index)
-            with clock.timing("search"):
-                candidates = HybridRetriever(ours).retrieve(text, Filters(), CANDIDATES)
-                reranked = rerank(ours.reranker(), text, candidates)
-                found: dict[str, Sequence[Candidate | Evidence]] = {"search": reranked}
-            with clock.timing("auto"):
-                ours = assembly.resources(index)
-                question, planned = Question(text, limit=CANDIDATES), Record(Plan.from_texts(text, [text]))
-                found["auto"] = list(Methods(chain="off").evidence_stage(ours).find(question, planned).evidence or ())
-            with clock.timing("stock search"):
-                stock.candidates(text, CANDIDATES)  # timed, but ours are reranked, so that both score the same pairs
-                logits = models.scores(text, [item.passage.indexed for item in candidates])
-            found["stock alone"] = [candidates[at] for at in np.argsort(-logits)]
-            found["alone"] = sorted(reranked, key=lambda item: -item.raw["reranker"])
-            time.sleep(0.2)  # torch's threads spin for a while after their work
-            found["stock search"] = rerank(models, text, HybridRetriever(fp32).retrieve(text, Filters(), CANDIDATES))
-            time.sleep(0.2)
-            for name, evidence in found.items():
-                rankings[name][query.id] = _sources(evidence)
+        for turn, query in enumerate(queries):
+            for name in np.random.default_rng(turn).permutation(list(searches)).tolist():
+                cache.forget()
+                with clock.timing(name):
+                    ranked = searches[name](query.text)
+                rankings[name][query.id] = _sources(ranked)
+                time.sleep(_SPIN_SECONDS * (name == _STOCK))
+            if with_stock:
+                rankings["fp32"][query.id] = _sources(in_fp32(query.text))
+                time.sleep(_SPIN_SECONDS)
     quality = {name: ranking_scores(queries, ranked)["nDCG@10"] for name, ranked in rankings.items()}
-    return f"{folder.resolve().name}: {len(passages)} passages, {len(queries)} queries\n\n{_table(clock, quality)}"
+    title = f"{folder.resolve().name}: {len(passages)} passages, {len(queries)} queries"
+    return "\n".join([title, *_ingestion_table(ingestion), *_search_table(list(searches), clock, quality)])
 
 
-def _sources(evidence: Sequence[Candidate | Evidence]) -> list[str]:
-    return list(dict.fromkeys(item.passage.source for item in evidence))
+def _searches(index: Index, peer: Peer, passages: Sequence[Passage]) -> dict[str, Search]:
+    def ours(text: str, depth: Depth) -> list[Passage]:
+        stage = Methods(chain="off").evidence_stage(assembly.resources(index))
+        record = stage.find(Question(text, depth, CANDIDATES), Record(Plan.from_texts(text, [text])))
+        return [item.passage for item in record.evidence or ()]
+
+    def all_reranked(text: str) -> list[Passage]:
+        resources = assembly.resources(index)
+        candidates = HybridRetriever(resources).retrieve(text, Filters(), CANDIDATES)
+        return _by_score(rerank(resources.reranker(), text, candidates))
+
+    def theirs(text: str, reranked: int) -> list[Passage]:
+        return [passages[place] for place in peer.search(text, CANDIDATES, reranked)]
+
+    return {
+        "Whetstone, `fast`": lambda text: ours(text, "fast"),
+        "In one process, none reranked": lambda text: theirs(text, 0),
+        "Whetstone, `auto`": lambda text: ours(text, "auto"),
+        f"In one process, {RERANKED['auto']} reranked": lambda text: theirs(text, RERANKED["auto"]),
+        _SAME_DEPTH: all_reranked,
+    }
 
 
-def _table(clock: Clock, quality: dict[str, list[float]]) -> str:
-    def timed(label: str, ours: str, theirs: str) -> str:
-        own, other = median(clock[ours]), median(clock[theirs])
-        return f"| {label} | {other:.3g} s | {own:.3g} s | {other / own:.1f}× |"
+def _stock_search(stock: Stock, models: Fp32Models, passages: Sequence[Passage], text: str) -> list[Passage]:
+    candidates = [passages[place] for place in stock.candidates(text, CANDIDATES)]
+    return [candidates[at] for at in np.argsort(-models.scores(text, [passage.indexed for passage in candidates]))]
 
-    def scored(label: str, ours: str, theirs: str) -> str:
-        low, high = paired_interval(quality[ours], quality[theirs])
-        return f"| {label} | {fmean(quality[theirs]):.3f} | {fmean(quality[ours]):.3f} | {low:+.3f} to {high:+.3f} |"
 
-    return "\n".join(
-        [
-            "| Time | Stock | Whetstone | Faster by |\n|---|---|---|---|",
-            timed("Ingestion", "ingest", "stock ingest"),
-            timed(f"Search, the same {CANDIDATES} candidates reranked", "search", "stock search"),
-            timed("Search at depth `auto`, which reranks fewer", "auto", "stock search"),
-            "\n| nDCG@10 | Stock fp32 models | As served | Difference (95%) |\n|---|---|---|---|",
-            scored(f"Whetstone's ranking, {CANDIDATES} reranked", "search", "stock search"),
-            scored("The same, against depth `auto`", "auto", "stock search"),
-            scored("The cross-encoder alone on the same candidates", "alone", "stock alone"),
-        ]
-    )
+def _in_fp32(index: Index, models: Any, corpus: Fp32Corpus) -> Search:
+    """Whetstone's ranking with the stock pipeline's models."""
+    retriever = HybridRetriever(replace(assembly.resources(index), corpus=corpus, encoder=lambda: models))
+    return lambda text: _by_score(rerank(models, text, retriever.retrieve(text, Filters(), CANDIDATES)))
+
+
+def _by_score(candidates: Sequence[Candidate]) -> list[Passage]:
+    return [candidate.passage for candidate in sorted(candidates, key=lambda candidate: -candidate.score)]
+
+
+def _sources(passages: Sequence[Passage]) -> list[str]:
+    return list(dict.fromkeys(passage.source for passage in passages))
+
+
+def _ingestion_table(clock: Clock) -> Iterator[str]:
+    yield "\n| Ingestion | Seconds | Times bare | Processor seconds | Times bare |\n|---|---|---|---|---|"
+    for name in clock.wall:
+        pairs = ((times[name][0], times["Bare inference"][0]) for times in (clock.wall, clock.processor))
+        yield f"| {name} | " + " | ".join(f"{own:.1f} | {own / bare:.2f}" for own, bare in pairs) + " |"
+
+
+def _search_table(names: Sequence[str], clock: Clock, quality: dict[str, list[float]]) -> Iterator[str]:
+    yield "\n| Search | Median ms | Mean processor ms | nDCG@10 |\n|---|---|---|---|"
+    for name in names:
+        times = f"{1000 * median(clock.wall[name]):.1f} | {1000 * fmean(clock.processor[name]):.1f}"
+        yield f"| {name} | {times} | {fmean(quality[name]):.3f} |"
+    if fp32 := quality.get("fp32"):
+        low, high = paired_interval(quality[_SAME_DEPTH], fp32)
+        gain = f"The served models gain {low:+.3f} to {high:+.3f} (95%)."
+        yield f"\n{_SAME_DEPTH}, has {fmean(fp32):.3f} with the fp32 models. {gain}"
