@@ -18,6 +18,7 @@ from benchmarks import shop
 from benchmarks.installation import Api, Checks, Installation, eventually, installation
 
 SITE = "http://localhost"  # the address of the proxy that would stand before them; nothing is sent to it
+BATCHES, NOTES = 6, 60  # collections that are filled at once, and the documents of each
 
 
 def at_once(act: Callable[[Any], Any], subjects: list[Any]) -> list[Any]:
@@ -43,10 +44,12 @@ def ingestion(check: Checks, a: Api, b: Api, workers: list[Installation]) -> Non
         (collection["documents"], collection["failed"]),
         (2 * len(shop.GOODS), 0),
     )
-    slugs = [f"batch{number}" for number in range(6)]
+    slugs = [f"batch{number}" for number in range(BATCHES)]
     for slug in slugs:
         a.post("collections/", {"slug": slug})
-    documents = [{"source": f"note {n}", "text": f"Delivery {n} came by van on a wet morning. " * 5} for n in range(60)]
+    documents = [
+        {"source": f"note {n}", "text": f"Delivery {n} came by van on a wet morning. " * 5} for n in range(NOTES)
+    ]
     at_once(
         lambda pair: pair[0].post(f"collections/{pair[1]}/documents/", documents),
         [(x, s) for s in slugs for x in (a, b)],
@@ -57,7 +60,7 @@ def ingestion(check: Checks, a: Api, b: Api, workers: list[Installation]) -> Non
         (collection["documents"], collection["passages"])
         for collection in (b.get(f"collections/{slug}/") for slug in slugs)
     }
-    check.same("documents sent to both at once are stored once", sizes, {(60, 60)})
+    check.same("documents sent to both at once are stored once", sizes, {(NOTES, NOTES)})
     turns = [sum(line.get("task") == "search.tasks.ingest" for line in logged(worker)) for worker in workers]
     check.that("both workers ingest", all(turns), turns)
 

@@ -1,10 +1,11 @@
 """kill -9 each process of `whetstone up` in turn, during ingestion, edits, purchases and training.
 
-python -m benchmarks.crashes
+python -m benchmarks.crashes [--only PROCESS...]
 
 Clients repeat a request, with its Idempotency-Key, after a dropped connection or a 503. A 500 fails the benchmark.
 """
 
+import argparse
 import itertools
 import signal
 import threading
@@ -22,6 +23,14 @@ from whetstone.runtime import processes
 from whetstone.runtime.supervisor.port import is_healthy
 
 BUYERS, TEMPLATES = [f"buyer{number}" for number in range(40)], 20
+BACKLOG = 60  # documents
+VICTIMS: dict[str, Callable[[Installation], list[psutil.Process]]] = {
+    "the worker's children": lambda site: site.find("--skip-checks worker")[1:],
+    "the worker": lambda site: site.find("--skip-checks worker")[:1],
+    "the web process": lambda site: site.find("uvicorn"),
+    "Valkey": lambda site: site.find("valkey-server"),
+    "PostgreSQL": lambda site: site.find("bin/postgres")[:1],
+}
 UNDER_WAY = """
 SELECT EXISTS (SELECT FROM search_job WHERE status = 'indexing')
 AND EXISTS (SELECT FROM feedback_training WHERE status = 'running')
@@ -82,16 +91,6 @@ def repeat(act: Callable[[int], None], pause: float, stop: threading.Event) -> N
         act(turn)
 
 
-def victims(site: Installation) -> dict[str, Callable[[], list[psutil.Process]]]:
-    return {
-        "the worker's children": lambda: site.find("--skip-checks worker")[1:],
-        "the worker": lambda: site.find("--skip-checks worker")[:1],
-        "the web process": lambda: site.find("uvicorn"),
-        "Valkey": lambda: site.find("valkey-server"),
-        "PostgreSQL": lambda: site.find("bin/postgres")[:1],
-    }
-
-
 def without_broker(check: Checks, site: Installation, traffic: Traffic, valkey: list[psutil.Process]) -> None:
     """The supervisor is paused meanwhile, or it would bring Valkey back at once."""
     supervisor = site.started[0]
@@ -108,17 +107,17 @@ def without_broker(check: Checks, site: Installation, traffic: Traffic, valkey: 
 
 
 def crash(check: Checks, site: Installation, traffic: Traffic, name: str) -> None:
-    api, find = traffic.owner, victims(site)[name]
+    api = traffic.owner
 
     def all_under_way() -> bool:
         if not site.sql("SELECT 1 FROM search_job WHERE status = 'read' OFFSET 10"):
-            traffic.send(60)
+            traffic.send(BACKLOG)
         api.insist("collections/shop/trainings/", {"parts": ["ranker"]})
         return any(site.sql(UNDER_WAY)[0][0] for _ in range(100))
 
     eventually(all_under_way, "ingestion, an edit and a training to be under way together")
     ((training,),) = site.sql("SELECT max(id) FROM feedback_training")
-    doomed, killed, sources = find(), time.monotonic(), list(traffic.documents)
+    doomed, killed, sources = VICTIMS[name](site), time.monotonic(), list(traffic.documents)
     if name == "Valkey":
         without_broker(check, site, traffic, doomed)
     else:
@@ -171,7 +170,9 @@ def audit(check: Checks, site: Installation, traffic: Traffic) -> None:
 
 
 def main() -> None:
-    check, started = Checks(), time.monotonic()
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--only", nargs="+", choices=VICTIMS, default=list(VICTIMS), help="the processes to kill")
+    options, check, started = parser.parse_args(), Checks(), time.monotonic()
     with installation() as site:
         url = site.up()
         site.sign_up("owner", *BUYERS)
@@ -185,7 +186,7 @@ def main() -> None:
             acts = ((traffic.upload, 1.5), (traffic.edit, 0.2), (traffic.buy, 0.2))
             clients = [pool.submit(repeat, act, pause, stop) for act, pause in acts]
             try:
-                for name in victims(site):
+                for name in options.only:
                     crash(check, site, traffic, name)
             finally:
                 stop.set()

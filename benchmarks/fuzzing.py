@@ -1,6 +1,6 @@
 """Schemathesis on every operation of the OpenAPI schema: no request may get a 5xx, or leave a traceback in the log.
 
-    python -m benchmarks.fuzzing [--seconds 120] [--seed 1]
+    python -m benchmarks.fuzzing [--seconds 120] [--seed 1] [--probe TEXT]
 
 Left to itself it would get 404 for nearly all that it sends. So most requests get real ids, and one of three users:
 a collection's owner, a reader and an operator. Accepted requests are then sent again with awkward values.
@@ -28,6 +28,7 @@ from schemathesis.cli import schemathesis as command
 from benchmarks.installation import Api, Checks, installation
 
 PLANS = {"Basic": 9, "Team": 30, "Solo": 4, "Grand": 900, "Duo": 12, "Firm": 75}
+COMPARED = ("Team", "Solo", "Grand", "Duo")  # with Basic, each for a template
 # Fixed, so that text in another language downloads nothing.
 MODELS = {
     "WHETSTONE_ENCODER": "sentence-transformers/all-MiniLM-L6-v2",
@@ -106,7 +107,7 @@ class World:
         owner.post(f"{HERE}groups/", {"group": "sales", "role": "reader"})
         owner.post(f"{HERE}restrictions/", {"source": "Firm", "users": ["rita"], "groups": ["sales"]})
         owner.settle("plans")
-        templates = [self._template(name) for name in list(PLANS)[1:5]]
+        templates = [self._template(name) for name in COMPARED]
         answer = {"question": "Which plan is cheapest?", "text": "Solo.", "sources": [{"source": "Solo", "quote": "4"}]}
         written = owner.post(f"{HERE}pinned/", answer | {"wordings": ["Cheapest plan"], "inherits": ["Firm"]})
         owner.call("PATCH", f"{HERE}pinned/{written['id']}/", answer | {"state": "in_force"})
@@ -249,7 +250,9 @@ def replay(accepted: Iterable[Sent]) -> Counter[int]:
     return statuses
 
 
-def fuzz(world: World, seconds: int, seed: int, checks: Checks) -> tuple[dict[str, Counter[int]], Counter[int]]:
+def fuzz(
+    world: World, seconds: int, seed: int, probe: str, checks: Checks
+) -> tuple[dict[str, Counter[int]], Counter[int]]:
     """The statuses that each operation gave Schemathesis, and those of the requests with awkward values."""
     statuses: dict[str, Counter[int]] = defaultdict(Counter)
     accepted: dict[str, Sent] = {}  # each operation's fullest
@@ -272,8 +275,12 @@ def fuzz(world: World, seconds: int, seed: int, checks: Checks) -> tuple[dict[st
 
     def run(which: str, share: float) -> None:
         options = f"--checks not_a_server_error --suppress-health-check all --warnings off --seed {seed}"
-        options += " --continue-on-failure --phases coverage,fuzzing --generation-database none --request-timeout 60"
-        options += f" --max-redirects 0 --{which}-method DELETE --max-time {max(1, int(seconds * share))}"
+        options += " --continue-on-failure --generation-database none --request-timeout 60"
+        options += f" --max-redirects 0 --{which}-method DELETE"
+        if probe:
+            options += f" --phases fuzzing --max-examples 1 --exclude-path-regex ^(?!.*{re.escape(probe)})"
+        else:
+            options += f" --phases coverage,fuzzing --max-time {max(1, int(seconds * share))}"
         try:
             command(["run", f"{world.users[0].url}/api/v1/schema/", *options.split()])
         except SystemExit as end:
@@ -291,6 +298,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=int, default=120)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--probe", default="", metavar="TEXT", help="try only paths that hold it, once each")
     options, checks = parser.parse_args(), Checks()
     pages = HTTPServer(("127.0.0.1", 0), Page)
     threading.Thread(target=pages.serve_forever, daemon=True).start()
@@ -305,10 +313,10 @@ def main() -> None:
         )
         world.furnish()
         site.output("shell", "-v", "0", "-c", RELEASE)
-        statuses, replayed = fuzz(world, options.seconds, options.seed, checks)
+        statuses, replayed = fuzz(world, options.seconds, options.seed, options.probe, checks)
         paths = users[0].get("schema/", format="json")["paths"]
         log = site.log.read_text()
-    every = {f"{method.upper()} {path}" for path in paths for method in paths[path]}
+    every = {f"{method.upper()} {path}" for path in paths if options.probe in path for method in paths[path]}
     total = sum(statuses.values(), Counter[int]())
     refused = sorted(label for label, seen in statuses.items() if min(seen) >= 300)
     for kind, counts in (("from Schemathesis", total), ("with awkward values", replayed)):

@@ -18,6 +18,7 @@ from feedback.stats import Array
 
 GAINS = (0.02, 0.0, -0.01)
 _LISTED, _SIGNAL = 10, 2.0
+_POPULATION = 200_000  # questions, over which a true gain is taken
 _MISSED, _WRONG = 0.10, 0.02
 # The correlation of their noise, and whether the candidate has embedded the passages anew.
 _CANDIDATES = {"New weights": (0.97, False), "A query encoder": (0.9, False), "A whole encoder": (0.9, True)}
@@ -33,7 +34,7 @@ def signal_for(gain: float) -> float:
     from scipy.optimize import brentq
 
     def ndcg(signal: float) -> float:
-        scores, _ = rankings(np.random.default_rng(0), 200_000, signal, 1.0)
+        scores, _ = rankings(np.random.default_rng(0), _POPULATION, signal, 1.0)
         return float(np.mean(1 / np.log2(2 + (scores > scores[:, :1]).sum(1))))
 
     return float(brentq(lambda signal: ndcg(signal) - ndcg(_SIGNAL) - gain, 1, 3, xtol=1e-3))

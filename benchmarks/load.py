@@ -24,6 +24,7 @@ import httpx
 from benchmarks.installation import Api, Checks, installation
 
 _USERS, _DOCUMENTS, _BATCH, _FLOOD = 20, 1_000, 100, 300
+_THINKING = 2, 6  # seconds
 _numbers = count(1_000)
 
 
@@ -49,7 +50,7 @@ def crowd(users: Sequence[Api], texts: Sequence[str], seconds: float) -> tuple[C
     def visit(number: int) -> None:
         chance = random.Random(number)
         while time.monotonic() < deadline:
-            time.sleep(chance.uniform(2, 6))
+            time.sleep(chance.uniform(*_THINKING))
             status, taken, run = timed(users[number], "runs/", question(texts, chance))
             seen.append((status, taken))
             if chance.random() < 0.2 and run and (listed := run["evidence"][:5]):

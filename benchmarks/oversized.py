@@ -219,7 +219,7 @@ def measure(path: Path) -> tuple[float, float, int, str]:
     return time.perf_counter() - started, usage.ru_utime + usage.ru_stime, peak, said
 
 
-def main(names: list[str]) -> int:
+def measure_all(names: list[str]) -> int:
     print("| File | Size, MB | Seconds | Processor seconds | Peak, MB | Refusal |\n|---|---|---|---|---|---|")
     failed = []
     for name in names or FILES:
@@ -237,11 +237,15 @@ def main(names: list[str]) -> int:
     return bool(failed)
 
 
-if __name__ == "__main__":
+def main() -> None:
     match sys.argv[1:]:
         case ["--write", path]:
             Path(path).write_bytes(FILES[Path(path).name][0]())
         case ["--read", path]:
             print(refusal(Path(path)))
         case names:
-            sys.exit(main(names))
+            sys.exit(measure_all(names))
+
+
+if __name__ == "__main__":
+    main()

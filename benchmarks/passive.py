@@ -37,10 +37,11 @@ def gap(world: World, material: Material, seeds: Sequence[int], picture: Path | 
             yield f"Seed {seed}, {name}: {nights}"
     last = {arm: np.mean([days[-1].scores for days in lived[arm]], 0).tolist() for arm in ARMS}
     actions = {arm: fmean(days[-1].actions for days in lived[arm]) for arm in ARMS}
+    possible = fmean(last["debugged"]) - fmean(before)
     for arm, name in ARMS.items():
-        recovered = (fmean(last[arm]) - fmean(before)) / (fmean(last["debugged"]) - fmean(before))
+        recovered = f"{(fmean(last[arm]) - fmean(before)) / possible:.0%}" if possible else ""
         effort = f"{actions[arm]:.0f} actions, {actions[arm] / actions['debugged']:.0%}"
-        yield f"| {name} | {fmean(last[arm]):.3f} | {gain(last[arm], before)} | {recovered:.0%} | {effort} |"
+        yield f"| {name} | {fmean(last[arm]):.3f} | {gain(last[arm], before)} | {recovered} | {effort} |"
     yield f"Before any feedback: {fmean(before):.3f}. Agents over clicks: {gain(last['agents'], last['clicks'])}."
     yield f"Reviews: {dict(sum((days[-1].outcomes for days in lived['agents']), Counter()))}"
     curves = {ARMS[arm]: [[fmean(before), *(fmean(m.scores) for m in days)] for days in lived[arm]] for arm in ARMS}

@@ -18,6 +18,7 @@ def question(good: str) -> str:
 
 def stock(api: Api) -> None:
     """The untrained search prefers each index page, though only the uploaded file has the answer."""
+    api.call("PATCH", "agent/", {"enabled": False})  # or its reviews would change answers between two readings
     api.post("collections/", {"slug": "shop"})
     pages = [{"source": f"index {good}", "text": f"Price, {good}, {good} price."} for good in GOODS]
     api.post("collections/shop/documents/", pages)

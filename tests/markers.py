@@ -7,6 +7,11 @@ BROWSER = "tests/browser/"
 # Folders, modules and single tests that take too long for a run of two minutes.
 SLOW = (
     "tests/agents/test_simulation.py",
+    "tests/benchmarks/test_fitting.py",
+    "tests/benchmarks/test_learning.py",
+    "tests/benchmarks/test_pipeline.py",
+    "tests/benchmarks/test_site.py",
+    "tests/benchmarks/test_templates.py",
     "tests/feedback/memory/test_nearest.py",
     "tests/feedback/store/test_hidden_steps.py",
     "tests/feedback/test_migrations.py",

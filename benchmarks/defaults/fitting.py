@@ -34,6 +34,8 @@ def fit(
     The features of `lift` count only as far as their sum is positive. Softplus stands in for that corner.
     """
     choices = [choice for choice in choices if any(choice.right) and not all(choice.right)]
+    if not choices:
+        raise ValueError("No example has both a right option and a wrong one. Give more questions.")
     options = [option for choice in choices for option in choice.options]
     names = list(dict.fromkeys(name for option in options for name in option))
     matrix = np.array([[option.get(name, 0) for name in names] for option in options], float)

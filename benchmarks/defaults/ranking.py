@@ -71,7 +71,7 @@ def fit_conversation(data_sets: Sequence[DataSet]) -> Fitted:
             ]
             right = [example.is_answered_by(one.alone.passage, one.alone.passage.text) for one in candidates]
             choices.append(Choice(options, right, weight))
-    weights = fit(choices, penalty=0.002, least=0.0)
+    weights = dict.fromkeys(WEIGHTS["conversation"], 0.0) | fit(choices, penalty=0.002, least=0.0)  # which omits zeros
     total = weights["alone"] + weights["joined"]
     return {"conversation": {name: round(weight / total, 3) for name, weight in weights.items()}}
 
