@@ -153,3 +153,10 @@ def test_fuzzing(run, site, resize):
     resize("fuzzing", AWKWARD={}, COMPARED=["Team"])
     output = run("fuzzing", "--probe", "/pinned/{id}/")
     assert not claims(output, "FAIL") and "no 5xx" in claims(output, "ok")
+
+
+def test_latency(run, site, folder):
+    site("latency")
+    output = run("latency", folder, "--questions", 1, "--users", 2, "--seconds", 0, "--pause", 0)
+    figures = dict(re.findall(r"^(.+): ([\d.]+)$", output, re.MULTILINE))
+    assert len(figures) == 8 and all(float(figure) > 0 for figure in figures.values())
