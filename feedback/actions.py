@@ -13,7 +13,7 @@ from feedback.log import erasing, writing
 from feedback.memory import voting
 from feedback.models import Actor, Event, Fix, Signal
 from feedback.owners import owner_fields
-from search import access, races, redaction
+from search import access, deferred, races, redaction
 from search.core import edits as v
 from search.messages import Problem
 from search.messages import gettext_noop as _
@@ -133,6 +133,10 @@ def observe(run: Run) -> None:
         _log_signal(run, owner_fields(run), Signal.UNANSWERED, "evidence")
     elif remarks.is_closest_match(run.record) and not run.filters:
         _log_signal(run, owner_fields(run), Signal.UNSURE, "evidence")
+    deferred.after_reply(lambda: _note_rephrasing(run))
+
+
+def _note_rephrasing(run: Run) -> None:
     lately = (run.created - _REPHRASED_WITHIN, run.created)
     before = Run.objects.filter(collection=run.collection_id, created__range=lately, **owner_fields(run)).exclude(
         pk=run.pk

@@ -112,7 +112,7 @@ def _run_ended(run: Run, **_: Any) -> None:
         if run.status == Run.Status.FAILED:
             actions.withdraw_failed(run)
             return
-        deferred.after_reply(lambda: actions.observe(run))
+        actions.observe(run)
         deferred.after_reply(lambda: fixes.count_served(run))
         if not run.origin_id:  # a template is applied to the federated run
             usage.observe(run)

@@ -13,6 +13,7 @@ from search import jobs, races
 from search.index import choice
 from search.inference import store
 from search.inference.encoder import Unavailable
+from search.models import Collection
 
 
 @jobs.job_kind(memory_queue.TASK, jobs.Lock.MEMORY, due=lambda: memory_queue.due().values_list("collection", flat=True))
@@ -30,8 +31,6 @@ def refresh(collection_id: int) -> bool:
                     topics.renew(index)
                 except Unavailable:
                     return False
-                if Fix.objects.filter(collection=collection_id).exists():  # without it they hold for no other wording
-                    store.fetch_entailment(choice.entailment_for(index.reranker))
                 voting.follow(index)
                 sources.follow(index)
                 nudges.follow(index)
@@ -42,5 +41,12 @@ def refresh(collection_id: int) -> bool:
                 filing.catch_up(memory.collection)
             except Unavailable:
                 return False
+            _await_entailment(memory.collection)
             Memory.objects.filter(collection=collection_id).update(digested=memory.changes, **learned)
     return True
+
+
+def _await_entailment(collection: Collection) -> None:
+    """Until that model is here, a fix holds for no other wording, so it is still pending."""
+    if Fix.objects.filter(collection=collection).exists() and (index := collection.live_index()):
+        store.fetch_entailment(choice.entailment_for(index.reranker))

@@ -88,8 +88,7 @@ def erase_documents(documents: Set[int], restricted: Set[int]) -> set[UUID]:
         if not restricted.isdisjoint(run.documents):
             families.add(run.family)
         record = redact(run.record, Policy(run.question, restricted, restricted=True, notice=DELETED))
-        run.record = redact(record, Policy(run.question, documents, notice=DELETED))
-        run.save(update_fields=["record_data", "documents", "updated"])
+        run.save_redacted(redact(record, Policy(run.question, documents, notice=DELETED)))
     return families
 
 
@@ -99,8 +98,7 @@ def erase_collection(collection_id: int) -> None:
     for run in others.order_by("pk").select_for_update(no_key=True).iterator(200):
         documents = {document for document, home in run.homes.items() if home == collection_id}
         policy = Policy(run.question, documents, restricted=True, collections={collection_id}, notice=DELETED)
-        run.record = redact(run.record, policy)
-        run.save(update_fields=["record_data", "documents", "updated"])
+        run.save_redacted(redact(run.record, policy))
 
 
 def erase_context(later: QuerySet[Run], question: str) -> set[UUID]:
@@ -110,8 +108,7 @@ def erase_context(later: QuerySet[Run], question: str) -> set[UUID]:
         record = run.record
         plan = record.unedited.plan if record.unedited else record.plan
         if plan and question[:_OPENING_CHARS] in (plan.standalone if plan.more else plan.context):
-            run.record = redact(record, Policy(run.question, context=True))
-            run.save(update_fields=["record_data", "documents", "updated"])
+            run.save_redacted(redact(record, Policy(run.question, context=True)))
             families.add(run.family)
     return families
 
@@ -138,10 +135,10 @@ def erase_user(user: User) -> dict[UUID, bool]:
         user_style = asked or (followed and first_style == Run(style_data=run.led_style).style)
         if asked:
             run.question = BLANK
-        run.record = record = redact(run.record, Policy(run.question, user_versions=versions, user_style=user_style))
+        record = redact(run.record, Policy(run.question, user_versions=versions, user_style=user_style))
         if record.unedited:
             run.style = style_after(record.unedited, record.edits)
         elif user_style:
             run.style = Style()
-        run.save(update_fields=["question", "record_data", "documents", "style_data", "updated"])
+        run.save_redacted(record, "question", "style_data")
     return changed

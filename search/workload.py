@@ -1,5 +1,6 @@
 """Count the work that a process is doing. Work that waits for a model does not count, and holds no connection."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -14,6 +15,10 @@ class Task:
 
 
 current: ContextVar[Task] = ContextVar("task")
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Workload(set[Task]):

@@ -63,7 +63,7 @@ class Match:
         return [one.passage.id for one in self.cited]
 
 
-class _Heard(NamedTuple):
+class _Audience(NamedTuple):
     """Where a question is asked, and by whom."""
 
     collection: int
@@ -71,7 +71,7 @@ class _Heard(NamedTuple):
     visitor: str
 
 
-class _Listed(NamedTuple):
+class _WordingRow(NamedTuple):
     """As much of a wording and its fix as it takes to choose among them."""
 
     pk: int
@@ -84,9 +84,9 @@ class _Listed(NamedTuple):
 def matches(run: Run, index: Index, resources: Resources, question: str, kinds: Sequence[str]) -> list[Match]:
     """Nearest first, and the latest first among equals. The run's own corrections are edits, and are left out."""
     owner = owner_fields(run)
-    heard = _Heard(run.collection_id, owner["user_id"], owner["visitor"])
+    heard = _Audience(run.collection_id, owner["user_id"], owner["visitor"])
     need = Need(resources, own_words(question))
-    listed = [row for row in _listed_wordings(heard) if row.kind in kinds and row.family != run.family]
+    listed = [row for row in _wording_rows(heard) if row.kind in kinds and row.family != run.family]
     near = _near_wordings(index, need, listed, {wording_key(question), wording_key(need.question)})
     found = (_nearest_fit(need, wordings[0][0].fix, wordings) for wordings in near.values())
     nearest_first = sorted(filter(None, found), key=lambda one: (one.similarity, one.fix.decided), reverse=True)
@@ -96,16 +96,16 @@ def matches(run: Run, index: Index, resources: Resources, question: str, kinds: 
 
 
 @table_cache.cached(Fix, Wording, capacity=100)
-def _listed_wordings(heard: _Heard) -> list[_Listed]:
+def _wording_rows(heard: _Audience) -> list[_WordingRow]:
     """Of the fixes in force, the latest first."""
     audible = Q(shared=True) | Q(user=heard.user, visitor=heard.visitor)
     fixes = Fix.objects.in_force().filter(audible, collection=heard.collection)
     wordings = Wording.objects.filter(audible, collection=heard.collection, fix__in=fixes).order_by("-pk")
-    return [_Listed(*row) for row in wordings.values_list("pk", "topic", "key", "fix__kind", "fix__family")]
+    return [_WordingRow(*row) for row in wordings.values_list("pk", "topic", "key", "fix__kind", "fix__family")]
 
 
 def _near_wordings(
-    index: Index, need: Need, listed: Sequence[_Listed], keys: set[str]
+    index: Index, need: Need, listed: Sequence[_WordingRow], keys: set[str]
 ) -> dict[int, list[tuple[Wording, float]]]:
     """By fix, each with its similarity, which is above 1 for the very same words."""
     if not listed:

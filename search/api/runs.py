@@ -187,7 +187,7 @@ class Runs(RunView):
 
         def ask() -> tuple[Run, bool]:
             run = actions.new_run(actions.Asker(request.user), asked, **fields)
-            needs_row = _streams(request) or idempotency.key_of(request) or run.previous
+            needs_row = _streams(request) or idempotency.key_of(request) or run.previous or run.is_federated
             return storing.store(run) if needs_row else run, True
 
         return reply_with(request, ask)

@@ -45,7 +45,7 @@ def search(index: Index, vector: Floats, filters: Filters, count: int) -> dict[i
     values |= ivf.limits(index, count)
     values["few"] = max(EXACT_UP_TO, values["scanned"])  # to find fewer, the inverted file would be read to its end
     checked, _ = tables.restriction(index, filters, row_by_row=True)
-    many_pass = tables.sql(index, _MANY_PASS, allowed=allowed) if tables.is_selective(filters) else "true"
+    many_pass = tables.sql(index, _MANY_PASS, allowed=allowed) if tables.has_inclusions(filters) else "true"
     return dict(
         tables.execute(index, _EXACT_OR_APPROXIMATE, values, allowed=allowed, checked=checked, many_pass=many_pass)
     )

@@ -9,7 +9,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from search import signals
-from search.index import choice, cited, colbert, writing
+from search.index import choice, colbert, passage_versions, writing
 from search.index.batching import next_batch
 from search.index.corpus import PostgresCorpus
 from search.index.parts import parts_of
@@ -146,5 +146,5 @@ def drop_retired() -> None:
         for index in due.select_for_update(skip_locked=True)[:50]:
             for part in parts_of(index):
                 part.drop(index)
-            cited.discard(index.passages.all(), Run.objects.all())
+            passage_versions.discard(index.passages.all(), Run.objects.all())
             index.delete()

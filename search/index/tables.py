@@ -60,7 +60,7 @@ def _filter_documents(index: Index, filters: Filters) -> QuerySet[Document]:
     return documents.filter(**{lookup: value for lookup, value in given.items() if value})
 
 
-def is_selective(filters: Filters) -> bool:
+def has_inclusions(filters: Filters) -> bool:
     """They say which documents are wanted, so an index can list those. Others only say which are not."""
     return bool(filters.sources or filters.after or filters.before)
 
@@ -73,7 +73,7 @@ def restriction(index: Index, filters: Filters, row_by_row: bool = False) -> tup
     """
     conditions, values = [], {}
     if Filters.__bool__(filters):
-        only_excludes = not is_selective(filters)  # so list those, not all the others
+        only_excludes = not has_inclusions(filters)  # so list those, not all the others
         listed = Filters(sources=filters.exclude_sources) if only_excludes else filters
         query, positional = _filter_documents(index, listed).values("pk").query.sql_with_params()
         values = {f"filter{number}": value for number, value in enumerate(positional)}

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from django.db.models import F
 
 from search.core.vectors import Floats
-from search.index import cited, colbert
+from search.index import colbert, passage_versions
 from search.index.chunking import Chunk, chunks
 from search.index.parts import parts_of
 from search.inference import store
@@ -107,7 +107,9 @@ def _remove(index: Index, passages: list[int]) -> None:
             part.remove(index, passages)
         _count(index, -len(passages))
         rows = Passage.objects.filter(pk__in=passages)
-        cited.discard(rows, Run.objects.filter(documents__overlap=list(set(rows.values_list("document", flat=True)))))
+        passage_versions.discard(
+            rows, Run.objects.filter(documents__overlap=list(set(rows.values_list("document", flat=True))))
+        )
 
 
 def _count(index: Index, passages: int) -> None:

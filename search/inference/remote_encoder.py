@@ -20,7 +20,7 @@ from search.messages import Message, Problem
 from search.messages import gettext_noop as _
 
 PREFIX = "server:"
-MAX_DIMENSIONS = 4_000  # that an HNSW graph can hold
+MAX_DIMENSIONS = 4_000  # so that a vector fits in one page of its table
 REST_SECONDS = 10  # after a failure the server is left alone, so that searches do not each wait for it
 QUERY_SECONDS, BATCH_SECONDS = 10, 90
 PAUSES = (2, 8, 20, 30)  # seconds, at a rate limit in the middle of a document, which would else start over for ever

@@ -22,6 +22,7 @@ from search.core.vectors import Floats
 from search.inference import anchors, footprint
 from search.messages import Message
 from search.text.language import is_chinese
+from search.workload import usable_cores
 
 QUESTION_TOKENS = 96  # of a pair; the rest of the window is the passage's
 MISMATCH_STATUS = 3  # of an export process whose model failed the parity check
@@ -33,8 +34,7 @@ _tokenizers: dict[bytes, Tokenizer] = {}
 @cache
 def thread_pool(process: int) -> ThreadPoolExecutor:
     """One pool a process: threads do not survive a fork."""
-    count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return ThreadPoolExecutor(min(count or 1, 16), thread_name_prefix="inference")
+    return ThreadPoolExecutor(min(usable_cores(), 16), thread_name_prefix="inference")
 
 
 def _tokenizer(path: Path) -> Tokenizer:

@@ -169,7 +169,8 @@ def _fetch_in_background(name: str) -> None:
 
 
 def entailment(name: str) -> EntailmentModel | None:
-    if not request_entailment(name) or not (path := fetch_entailment(name)):
+    path = folder("nli", name)  # another process may have fetched it since this one failed to
+    if not request_entailment(name) or not (fetch_entailment(name) or path.exists()):
         return None
     with _loading:
         return _entailment(path)

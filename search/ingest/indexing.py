@@ -32,7 +32,8 @@ def index_jobs(
 
     lineage.trace(collection_id, jobs)
     try:
-        plans = (prefetcher or writing).prepare(index, jobs, report)
+        prepare = prefetcher.prepare if prefetcher else writing.prepare
+        plans = prepare(index, jobs, report)
     except _Cancelled:
         return
     with transaction.atomic():

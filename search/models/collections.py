@@ -60,7 +60,7 @@ class Collection(models.Model):
 
     def roles(self) -> dict[int, Role]:
         """Each member's highest, by user."""
-        return _roles(self) | {self.owner_id: Role.OWNER}
+        return dict(_roles(self.pk))
 
 
 class Membership(models.Model):
@@ -98,9 +98,11 @@ def _live_index(collection_id: int) -> Index | None:
 
 
 @table_cache.cached(*ROLE_TABLES)
-def _roles(collection: Collection) -> dict[int, Role]:
-    grouped = collection.group_memberships.filter(group__user__isnull=False).values_list("group__user", "role")
-    held = sorted(collection.memberships.values_list("user", "role").union(grouped))
+def _roles(collection_id: int) -> dict[int, Role]:
+    direct = Membership.objects.filter(collection=collection_id).values_list("user", "role")
+    grouped = GroupMembership.objects.filter(collection=collection_id, group__user__isnull=False)
+    owner = Collection.objects.filter(pk=collection_id).order_by().values_list("owner", models.Value(Role.OWNER.value))
+    held = sorted(direct.union(grouped.values_list("group__user", "role"), owner))
     return {user: Role(role) for user, role in held}
 
 

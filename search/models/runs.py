@@ -174,6 +174,12 @@ class Run(models.Model):
         self.record_data, self.passages = packed_records.pack(self.record_data, referenced), sorted(referenced)
         self._decoded = self.record_data, record
 
+    def save_redacted(self, record: Record, *other_fields: str) -> None:
+        """Of a locked run. It goes on referring to the passages that the record has unchanged."""
+        before, after = ({item.passage for item in one.evidence or ()} for one in (self.record, record))
+        self.pack(record, {passage.id for passage in before & after}.intersection(self.passages))
+        self.save(update_fields=["record_data", "documents", "passages", "updated", *other_fields])
+
     @staticmethod
     def unpack(runs: Sequence["Run"]) -> None:
         """Read their records with one query. Otherwise each takes its own."""

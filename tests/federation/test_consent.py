@@ -184,3 +184,9 @@ def test_roles_from_before_the_upgrade_count(mal, trap, person):
     executor = MigrationExecutor(connection)
     executor.migrate(executor.loader.graph.leaf_nodes())
     assert [list(access.joined(user)) for user in (mal, sam, nia, person("stranger"))] == [[trap]] * 3 + [[]]
+
+
+def test_a_ticked_collection_is_searched_with_no_notice_that_it_was_not(rita, trap, grant, api_as):
+    grant(trap, username="rita")
+    run = api_as(rita).post("/api/v1/runs/", {"collections": ["trap", "policies"], "question": HOLIDAY}).json()
+    assert (sorted(run["collections"]), run["notices"]) == (["policies", "trap"], [])

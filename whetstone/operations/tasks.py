@@ -1,7 +1,7 @@
 from celery import shared_task
 from django.core.management import call_command
 
-from search.index import cited
+from search.index import passage_versions
 from whetstone.operations import retention
 from whetstone.operations.metrics import totals
 from whetstone.operations.storage import Storage
@@ -19,6 +19,6 @@ def sweep() -> None:
 @shared_task(name="operations.tasks.expire")
 def expire() -> None:
     call_command("clearsessions")
-    cited.drop_unlisted()
+    passage_versions.drop_unlisted()
     if not retention.enforce(_TURN_SECONDS):
         expire.apply_async(countdown=5, expires=60)

@@ -42,11 +42,13 @@ def test_a_search_makes_at_most_twelve_queries(unsent_reply):
     assert len([query for query in queries if query["sql"] not in ("BEGIN", "COMMIT")]) <= 12
 
 
-def test_the_run_is_stored_before_the_reply_and_its_bookkeeping_follows(unsent_reply):
-    reply = unsent_reply("Which dinosaurs had feathers?")
-    assert (Run.objects.get().status, Event.objects.count()) == ("done", 0)
+def test_the_run_and_its_feedback_are_stored_before_the_reply_and_bookkeeping_follows(unsent_reply):
+    unsent_reply("Which dinosaurs had feathers?")
+    reply = unsent_reply("Which dinosaurs really had feathers?")
+    assert list(Run.objects.values_list("status", flat=True)) == ["done", "done"]
+    assert set(Event.objects.values_list("kind", flat=True)) == {"unanswered"}
     reply.close()
-    assert Event.objects.get().kind == "unanswered"
+    assert Event.objects.filter(kind="rephrase").count() == 1
 
 
 def test_each_change_reaches_the_very_next_search(collection, add, api_as, django_user_model):

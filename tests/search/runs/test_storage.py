@@ -15,7 +15,7 @@ from search.core.evidence import Citation, Evidence, Hit, Search
 from search.core.layout import Part
 from search.core.question import Filters
 from search.core.record import Record
-from search.index import cited, lifecycle
+from search.index import lifecycle, passage_versions
 from search.ingest import actions, worker
 from search.models import Index, Passage, Run, packed_records
 from search.runs import execution
@@ -49,12 +49,12 @@ def test_a_run_holds_no_copy_of_its_passages(collection, ask):
 def test_an_old_version_stays_for_as_long_as_a_run_lists_it(collection, ask, add):
     run = ask(collection, HOLIDAY, limit=1)
     add(collection, [NEW_POLICY, {"source": "oslo", "text": "The Oslo office has closed."}])
-    cited.drop_unlisted()
+    passage_versions.drop_unlisted()
     assert stored(run).record == run.record
     assert "27 days" in old_versions() and "Oslo" not in old_versions()
     assert "27 days" not in " ".join(item.passage.text for item in ask(collection, HOLIDAY).record.evidence)
     run.delete()
-    cited.drop_unlisted()
+    passage_versions.drop_unlisted()
     assert not old_versions()
 
 
@@ -86,7 +86,9 @@ def test_deleting_takes_the_old_versions_too(collection, ask, add, whole_collect
         collections.delete(collection)
     else:
         delete_document(collection.documents.get(source="leave"))
-        assert stored(run).record.evidence[0].deleted
+        erased, *others = stored(run).record.evidence
+        assert erased.deleted and others == list(run.record.evidence[1:])
+        assert stored(run).passages == sorted(item.passage.id for item in others)
     assert not old_versions()
     assert read_before.record.evidence[0].deleted and not read_before.record.answer
 
