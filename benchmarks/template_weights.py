@@ -31,9 +31,11 @@ from benchmarks.market import plans_of  # noqa: E402
 from benchmarks.rewording_cases import TRAINING, Case, Rewording, bare, questions_of, read_cases  # noqa: E402
 from feedback.schemas.patterns import SLOT, Asked, Pattern  # noqa: E402
 from feedback.store.matching import matcher as matching  # noqa: E402
-from feedback.store.matching.alignment import ASSIGNMENT_MODEL, SPAN_MODEL  # noqa: E402
+from feedback.store.matching import slot_filling  # noqa: E402
 from feedback.store.matching.matcher import Candidate, Matcher, Reading  # noqa: E402
 from feedback.store.matching.screening import SCREEN_MODEL  # noqa: E402
+from feedback.store.matching.slot_filling import ASSIGNMENT_MODEL, SPAN_MODEL  # noqa: E402
+from feedback.store.matching.span_features import span_features  # noqa: E402
 from feedback.store.slots import extract_slots  # noqa: E402
 from feedback.store.starters import STARTERS  # noqa: E402
 from search.core.vectors import Floats  # noqa: E402
@@ -130,10 +132,10 @@ def fit_spans(cases: Sequence[Case]) -> list[dict[str, float]]:
     choices = []
     for case, one in rewordings_of(cases):
         alignment = matcher_for(one.question).alignment(case.pattern, [case.example.slots])
-        spans = alignment.spans()
+        spans = slot_filling.candidate_spans(alignment)
         for slot, name in enumerate(alignment.slot_names):
             right = [bare(alignment.words(span)) == bare(one.slots[name]) for span in spans]
-            choices.append((fold_of(case), Choice([alignment.span_features(span, slot) for span in spans], right, 1)))
+            choices.append((fold_of(case), Choice([span_features(alignment, span, slot) for span in spans], right, 1)))
     return [fit_sparse([each for own, each in choices if own != fold], 1) for fold in range(_FOLDS + 1)]
 
 
@@ -142,7 +144,7 @@ def fit_assignments(cases: Sequence[Case], spans: Sequence[dict[str, float]]) ->
     for case, one in rewordings_of(cases):
         WEIGHTS[SPAN_MODEL] = spans[fold_of(case)]
         alignment = matcher_for(one.question).alignment(case.pattern, [case.example.slots])
-        found = alignment.assignments()
+        found = slot_filling.likeliest_assignments(alignment)
         right = [one.is_filled_by(alignment.slots(assignment)) for assignment, _ in found]
         choices.append(Choice([features for _, features in found], right, 1))
     WEIGHTS[ASSIGNMENT_MODEL] = fit(choices, 0.003)

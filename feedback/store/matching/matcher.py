@@ -11,9 +11,11 @@ from statistics import fmean
 from typing import NamedTuple, TypeVar
 
 from feedback.schemas.patterns import SLOT, fill
-from feedback.store.matching.alignment import ASSIGNMENT_MODEL, Alignment, Assignment, Examples, Features, score
+from feedback.store.matching.alignment import Alignment, Assignment, Examples, Features
+from feedback.store.matching.assignment_features import form_features
 from feedback.store.matching.screening import screen
 from feedback.store.matching.similarity import Similarity
+from feedback.store.matching.slot_filling import ASSIGNMENT_MODEL, likeliest_assignments, score
 from feedback.store.matching.tokens import question_tokens
 from search.core.vectors import Floats
 from search.inference import cache
@@ -112,7 +114,7 @@ class Matcher:
     def read(self, pattern: str, examples: Examples = ()) -> Reading | None:
         """With the likeliest slots, however badly it fits. None if the question has too few words for them."""
         alignment = self.alignment(pattern, examples)
-        if not (found := [self._reading(alignment, *each) for each in alignment.assignments()[: 1 + _RIVALS]]):
+        if not (found := [self._reading(alignment, *each) for each in likeliest_assignments(alignment)[: 1 + _RIVALS]]):
             return None
         return replace(found[0], rivals=tuple(other for other in found[1:] if other.score > found[0].score - _CLOSE))
 
@@ -178,7 +180,7 @@ class Matcher:
             "no_frame": sum(token.has_meaning for token in inside) == sum(token.has_meaning for token in self._tokens),
             "slot_grammar": sum(not token.has_meaning and token.kind != "determiner" for token in inside),
         }
-        judged = Instance(WORDS_MODEL, known | alignment.form_features(assignment))
+        judged = Instance(WORDS_MODEL, known | form_features(alignment, assignment))
         return Reading(alignment, assignment, judged, own)
 
     def _judged(self, reading: Reading, model: str, features: Features) -> Reading:

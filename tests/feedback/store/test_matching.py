@@ -8,8 +8,9 @@ import pytest
 
 from feedback.schemas.patterns import fill
 from feedback.store.examples import masked
-from feedback.store.matching.alignment import SPAN_MODEL, score
 from feedback.store.matching.matcher import Candidate, Matcher, pattern_vectors
+from feedback.store.matching.slot_filling import SPAN_MODEL, candidate_spans, likeliest_assignments, score
+from feedback.store.matching.span_features import span_features
 from search.index import choice
 from search.inference import store
 
@@ -101,9 +102,9 @@ def test_a_general_pattern_does_not_rule_out_a_specific_one():
 @pytest.mark.parametrize("question", ["Hi, is the old Cedar plan cheaper than Dogwood?", "Cedar or Dogwood, which?"])
 def test_spans_are_scored_by_the_features_that_are_fitted(question):
     alignment = matcher(question).alignment(DEPUTY, [{"A": "Jane Roe"}])
-    scores = {span: score(SPAN_MODEL, alignment.span_features(span, 0)) for span in alignment.spans()}
+    scores = {span: score(SPAN_MODEL, span_features(alignment, span, 0)) for span in candidate_spans(alignment)}
     total = np.logaddexp.reduce(list(scores.values()))
-    for (span,), features in alignment.assignments():
+    for (span,), features in likeliest_assignments(alignment):
         assert features["spans"] == pytest.approx(scores[span] - total, abs=0.01)
 
 
