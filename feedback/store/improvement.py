@@ -1,7 +1,8 @@
 """Whether a template's preview is likely a better answer: a surer one, or one that covers a side that was missing."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
+from search.core.conversation import own_words
 from search.core.corpus import Corpus
 from search.core.evidence import Evidence
 from search.core.query_terms import QueryTerms
@@ -16,24 +17,31 @@ FULLER = Message(_("It covers something that this answer leaves out."))
 _BEST = 5  # passages
 
 
-def improvement(before: Record, after: Record, corpus: Corpus) -> Message | None:
+def improvement(before: Record, after: Record, patterns: Sequence[str], corpus: Corpus) -> Message | None:
     """A person's own choice of answer is not second-guessed."""
     if after.abstained or after.answer == before.answer or before.verified or _crowds_out(before, after):
+        return None
+    if _is_sure(before) and _drops_a_point(before, after, patterns):
         return None
     if _is_sure(after) != _is_sure(before):
         return SURER if _is_sure(after) else None
     return FULLER if _adds_a_side(before, after, corpus) else None
 
 
-def mentions(record: Record, subjects: Iterable[str]) -> bool:
-    """Whether its sources have most of each subject's words. Without that, a search finds a neighbour's facts."""
-    present = {term for item in record.kept for term in terms(item.passage.indexed)}
-    wanted = (set(content_terms(subject)) for subject in subjects)
-    return all(2 * len(words & present) > len(words) for words in wanted if words)
-
-
 def _is_sure(record: Record) -> bool:
     return record.confidence == "high" and not record.abstained
+
+
+def _drops_a_point(before: Record, after: Record, patterns: Sequence[str]) -> bool:
+    """Whether only the old answer's sources have some word of the question that the template was not made for."""
+    assert before.plan
+    asked = set(content_terms(own_words(before.plan.standalone))) - _terms_of(patterns)
+    old, new = (_terms_of(passage.indexed for passage in record.cited) for record in (before, after))
+    return bool(asked & old - new)
+
+
+def _terms_of(texts: Iterable[str]) -> set[str]:
+    return {term for text in texts for term in terms(text)}
 
 
 def _crowds_out(before: Record, after: Record) -> bool:

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from feedback.schemas.patterns import WHOLE, fill
 from feedback.schemas.template_spec import AS_ASKED, SLOTTED, Step, TemplateSpec
+from feedback.store.subjects import for_each_name, subjects_of
 from search import limits
 from search.core import edits as v
 from search.index.corpus import PostgresCorpus
@@ -14,6 +15,7 @@ from search.messages import gettext_noop as _
 from search.models import Collection, Document, Run
 from search.runs.editing import validate_edits
 
+_MARK = re.compile("#[0-9]+")
 _GONE = _("Step %(n)s of the template was skipped: its passage is no longer in this collection.")
 _NO_SOURCES = _("Step %(n)s of the template was skipped: this collection has none of its sources.")
 _UNFIT = _("Step %(n)s of the template was skipped: it does not fit this answer.")
@@ -23,14 +25,17 @@ _UNFIT = _("Step %(n)s of the template was skipped: it does not fit this answer.
 class Instantiation:
     edits: list[v.Edit]
     skipped: list[Message]
+    subjects: list[str] = field(default_factory=list)  # that its searches are about
 
 
 def instantiate_template(spec: TemplateSpec, slots: Mapping[str, str], run: Run, origin: int | None) -> Instantiation:
     """Its sources are looked for in the collection that it was made in or, if that is not searched, in all that are."""
     assert run.record.plan
     homes = [each for each in run.searched if each.pk == origin] or run.searched
-    slots = {**slots, WHOLE: run.record.plan.standalone}
-    fit = Instantiation([], [])
+    fillings = _fillings(spec.searches, slots, run)
+    fit = Instantiation([], [], [subject for each in fillings for subject in subjects_of(each)])
+    whole = {WHOLE: run.record.plan.standalone}
+    slots = {**slots, **whole}
 
     def take(number: int, *edits: Step) -> None:
         try:
@@ -41,10 +46,10 @@ def instantiate_template(spec: TemplateSpec, slots: Mapping[str, str], run: Run,
             fit.skipped.append(Message(_UNFIT, {"n": number}))
 
     # Later searches refer to earlier ones by number, so the plan is taken whole or not at all.
-    if plan := list(_plan(spec.searches, slots, run)):
+    if plan := list(_plan(spec.searches, [each | whole for each in fillings], run)):
         take(1, *plan)
     for number, step in enumerate(spec.others, len(spec.searches) + 1):
-        step = step | {field: fill(step[field], slots) for field in SLOTTED if field in step}
+        step = step | {name: fill(step[name], slots) for name in SLOTTED if name in step}
         if "passage" in step and not (step := step | {"passage": _passage(run, homes, **step["passage"])})["passage"]:
             fit.skipped.append(Message(_GONE, {"n": number}))
         elif (here := _with_sources_here(step, run, homes)) is None:
@@ -54,43 +59,56 @@ def instantiate_template(spec: TemplateSpec, slots: Mapping[str, str], run: Run,
     return fit
 
 
-def _plan(searches: list[str], slots: Mapping[str, str], run: Run) -> Iterator[Step]:
+def _fillings(searches: list[str], slots: Mapping[str, str], run: Run) -> list[dict[str, str]]:
+    """The searches are repeated for each of several names in a slot, if there is room and they are no chain."""
+    fillings = for_each_name(slots, run.record)
+    count = len({fill(search, each) for each in fillings for search in searches})
+    is_chain = any(_MARK.search(search) for search in searches)
+    return [dict(slots)] if is_chain or count > limits.SUBQUERIES else fillings
+
+
+def _plan(searches: list[str], fillings: Sequence[Mapping[str, str]], run: Run) -> Iterator[Step]:
     """The run's own later steps stay if its first search does and there is room."""
     record = run.record
     if not (searches and record.plan):
         return
     first, *later = record.plan.subqueries
-    replaces = searches[0] != AS_ASKED or len(later) + len(searches) > limits.SUBQUERIES
+    slots, *more = fillings
+    own = [fill(search, slots) for search in searches]
+    repeats = [
+        text for text in dict.fromkeys(fill(search, each) for each in more for search in searches) if text not in own
+    ]
+    replaces = searches[0] != AS_ASKED or len(later) + len(searches) + len(repeats) > limits.SUBQUERIES
     there = {} if replaces else {step.text: step.number for step in record.plan.subqueries}
     ever = [
         *(record.unedited.plan if record.unedited else record.plan).subqueries,
         *(e.subquery for e in record.edits if e.subquery),
     ]
     numbers, next_number = {"#1": first.number}, max(step.number for step in ever) + 1
-    for at, search in enumerate(searches[1:], 2):
-        numbers[f"#{at}"] = there.get(fill(search, slots)) or next_number
+    for at, search in enumerate(own[1:], 2):
+        numbers[f"#{at}"] = there.get(search) or next_number
         if numbers[f"#{at}"] == next_number:
             next_number += 1
 
     def renumber(mark: re.Match[str]) -> str:
         return f"#{numbers[mark[0]]}" if mark[0] in numbers else mark[0]
 
-    texts = [fill(re.sub("#[0-9]+", renumber, search), slots) for search in searches]
+    texts = [fill(_MARK.sub(renumber, search), slots) for search in searches]
     if replaces:
         yield from ({"op": "remove_subquery", "subquery": step.id} for step in later)
     if searches[0] != AS_ASKED and texts[0] != first.text:
         yield {"op": "rewrite_subquery", "subquery": first.id, "text": texts[0]}
-    added = zip(searches[1:], texts[1:], strict=True)
-    yield from ({"op": "add_subquery", "text": text} for search, text in added if fill(search, slots) not in there)
+    added = zip([*own[1:], *repeats], [*texts[1:], *repeats], strict=True)
+    yield from ({"op": "add_subquery", "text": text} for search, text in added if search not in there)
 
 
 def _with_sources_here(step: Step, run: Run, homes: Sequence[Collection]) -> Step | None:
     """Another collection's names must not get into this one's runs. None if that leaves nothing to do."""
     here = dict(step)
-    for field in filter(step.get, ("sources", "exclude_sources")):
-        here[field] = sorted({document.source for document in _documents(run, homes, step[field])})
-        if not here[field]:
-            del here[field]
+    for name in filter(step.get, ("sources", "exclude_sources")):
+        here[name] = sorted({document.source for document in _documents(run, homes, step[name])})
+        if not here[name]:
+            del here[name]
     return here if len(here) > 1 and ("sources" in here) == ("sources" in step) else None
 
 

@@ -19,10 +19,11 @@ from feedback.models import Exposure, Install, PatternKey, Template, Use
 from feedback.schemas.patterns import fill
 from feedback.schemas.template_spec import checked_slots
 from feedback.store import examples, queries
-from feedback.store.improvement import improvement, mentions
+from feedback.store.improvement import improvement
 from feedback.store.instantiate import Instantiation, instantiate_template
 from feedback.store.matching.lookup import Lookup
 from feedback.store.queries import Listing
+from feedback.store.subjects import are_mentioned
 from search import limits, plugins, rates
 from search.core import edits as v
 from search.core.conversation import own_words
@@ -79,13 +80,17 @@ class Offer:
             return None
 
     @cached_property
+    def finds_its_subjects(self) -> bool:
+        if not self.fit.subjects:
+            return True
+        return bool(self.preview and self._corpus and are_mentioned(self.fit.subjects, self.preview, self._corpus))
+
+    @cached_property
     def improvement(self) -> Message | None:
         """How the answer would be better, if it likely would."""
-        if not (self.preview and (corpora := [PostgresCorpus(each, self.run.hidden) for each in _indexes(self.run)])):
+        if not (self.preview and self._corpus and self.finds_its_subjects):
             return None
-        if not mentions(self.preview, self.slots.values()):
-            return None
-        return improvement(self.run.record, self.preview, PooledCorpus(corpora, corpora, corpora[0].encoder))
+        return improvement(self.run.record, self.preview, self.listing.about.patterns, self._corpus)
 
     @property
     def after(self) -> str:
@@ -106,6 +111,11 @@ class Offer:
         """Why the person's agent recommends it, if it does."""
         recommenders = (plugin for plugin in plugins.installed() if isinstance(plugin, Recommender))
         return next(filter(None, (plugin.recommend(self.listing) for plugin in recommenders)), None)
+
+    @cached_property
+    def _corpus(self) -> PooledCorpus | None:
+        corpora = [PostgresCorpus(each, self.run.hidden) for each in _indexes(self.run)]
+        return PooledCorpus(corpora, corpora, corpora[0].encoder) if corpora else None
 
 
 def count_request(user: User) -> None:

@@ -70,7 +70,12 @@ def automatic_offer(run: Run) -> Offer | None:
     if run.parent_id or not isinstance(run.user, User) or not _has_automatic(run.user.pk):
         return None
     candidates = offers.matching_offers(run.user, run, automatic=True)
-    return next((offer for offer in candidates if not offer.listing.is_locked and offer.fit.edits), None)
+    usable = (offer for offer in candidates if not offer.listing.is_locked and offer.fit.edits)
+    return next((offer for offer in usable if _only_styles(offer) or offer.finds_its_subjects), None)
+
+
+def _only_styles(offer: Offer) -> bool:
+    return all(edit.op == "style" for edit in offer.fit.edits)
 
 
 def observe(run: Run) -> None:
