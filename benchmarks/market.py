@@ -32,7 +32,7 @@ from search.runs import actions, execution
 from search.runs.editing import last_step
 from search.text.names import phrases
 
-_JUDGES, _SLIPS, _TEMPLATES = 8, 0.1, 10_000
+_SLIPS = 0.1
 
 
 def recall(record: Record | None, query: Query) -> float:
@@ -136,14 +136,14 @@ class Market:
                     counts[f"{kind} of a saved one"] += any(not offer.listing.template.starter for offer in found)
         print(f"{name}, {len(questions)} questions:", dict(counts), flush=True)
 
-    def ranking(self, train: Sequence[Query]) -> None:
+    def ranking(self, train: Sequence[Query], people: int) -> None:
         """Each of six templates gets a twin that searches for the wrong things, and simulated users judge both."""
         chance, made = random.Random(0), []
         fits: dict[int, list[Query]] = {}
         for query in train:
             for offer in offers.matching_offers(self.reader, self.imagined(query.text)):
                 fits.setdefault(offer.listing.template.pk, []).append(query)
-        judges = [User.objects.create_user(f"simulated-store-{number}") for number in range(_JUDGES)]
+        judges = [User.objects.create_user(f"simulated-store-{number}") for number in range(people)]
         for pk in sorted(fits, key=lambda key: -len(fits[key]))[:6]:
             sound = queries.listing(self.reader, pk).about
             twin = self.publish(replace(sound, steps=tuple(steps_of([chance.choice(train).text]))))
@@ -151,6 +151,8 @@ class Market:
             for judge in judges:
                 for offered in made[-1]:
                     self._judge(judge, offered, chance.choice(fits[pk]), chance)
+        if not made:
+            return print("No template fits a training question")
         order = list(queries.browse(self.reader).values_list("pk", flat=True))
         pairs = [order.index(good) < order.index(bad) for good, _ in made for _, bad in made]
         means = [fmean(Template.objects.get(pk=pair[at]).benefit for pair in made) for at in (0, 1)]
@@ -159,7 +161,7 @@ class Market:
             f"benefit {means[0]:.2f} and {means[1]:.2f}",
         )
 
-    def speed(self, test: Sequence[Query]) -> None:
+    def speed(self, test: Sequence[Query], count: int) -> None:
         """The store is filled with the saved patterns, half of them with one word swapped for another of theirs."""
         chance, saved = random.Random(0), [version.spec for version in Version.objects.all()]
         known = sorted(
@@ -172,7 +174,7 @@ class Market:
             }
         )
         specs = []
-        for at in range(_TEMPLATES):
+        for at in range(count):
             sound = chance.choice(saved)
             text = (
                 re.sub(r"(?<!\{)\b[a-z]{4,}\b", chance.choice(known), sound.patterns[0], count=1)

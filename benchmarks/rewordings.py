@@ -1,6 +1,6 @@
 """Whether templates match other people's words, with the right slots. It prints only totals.
 
-python -m benchmarks.rewordings FILE [--unrelated FOLDER...] [--keep]
+python -m benchmarks.rewordings FILE [--unrelated FOLDER...] [--sample N] [--questions N] [--keep]
 
 A simulated author saves each of the file's templates from its example, with a search for each slot and the
 pattern's own words. All are in the store together, with the starters. No use is kept, so nothing is learned from one
@@ -70,6 +70,8 @@ def main() -> None:
     parser.add_argument(
         "--unrelated", type=Path, nargs="+", default=[], help="English questions that should get no offer"
     )
+    parser.add_argument("--sample", type=int, help="templates, at most. The file's first are taken")
+    parser.add_argument("--questions", type=int, default=300, help="of each unrelated folder, at most")
     parser.add_argument("--keep", action="store_true", help="keep their collections for the next run")
     options = parser.parse_args()
     os.environ["DJANGO_SETTINGS_MODULE"] = "whetstone.settings"
@@ -84,23 +86,25 @@ def main() -> None:
     from search.text.language import is_chinese
     from whetstone.runtime.preparation import backing_services
 
-    cases, total = read_cases(options.file), Counter[str]()
+    cases, total = read_cases(options.file)[: options.sample], Counter[str]()
     with backing_services(migrate=True), ExitStack() as stack:
         unrelated = {
             folder: stack.enter_context(datasets.load(folder, 1, options.keep)) for folder in options.unrelated
         }
         for name, texts in (("English", anchors.ENGLISH), ("Chinese", anchors.CHINESE)):  # which choose the models
+            if not (own_cases := [case for case in cases if is_chinese(case.pattern) == (name == "Chinese")]):
+                continue
             lines = "\n".join(json.dumps({"source": str(at), "text": one.answer}) for at, one in enumerate(texts))
             documents = intake.from_lines(lines.encode(), "anchors.jsonl")
             with scratch.filled(f"eval-rewordings-{name.lower()}", documents, name, False) as own, transaction.atomic():
                 market = Market(own)
-                counts = measure(market, [case for case in cases if is_chinese(case.pattern) == (name == "Chinese")])
+                counts = measure(market, own_cases)
                 total.update(counts)
                 print(name, dict(counts), flush=True)
                 for folder in unrelated if name == "English" else ():
                     theirs = unrelated[folder].index.collection
                     assert theirs
-                    market.strays(folder.name, theirs, questions_of(folder, "test")[:300])
+                    market.strays(folder.name, theirs, questions_of(folder, "test")[: options.questions])
                 transaction.set_rollback(True)
     print("Both", dict(total), f"{total['with the right slots'] / total['rewordings']:.1%}")
 

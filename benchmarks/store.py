@@ -1,6 +1,6 @@
 """The Feedback Store with simulated users and no language model.
 
-python -m benchmarks.store MULTI_HOP... [--only STUDY...] [--keep]
+python -m benchmarks.store MULTI_HOP... [--only STUDY...] [--sample N] [--templates N] [--judges N] [--keep]
 
 In each data set, a simulated author enters a plan for each training question, and saves it with the proposed slots.
 The studies of ranking and speed use the first. Everything is rolled back at the end.
@@ -21,6 +21,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folders", type=Path, nargs="+")
     parser.add_argument("--only", nargs="+", choices=STUDIES, default=STUDIES)
+    parser.add_argument("--sample", type=int, help="questions of each split, at most")
+    parser.add_argument("--templates", type=int, default=10_000, help="that the study of speed adds")
+    parser.add_argument("--judges", type=int, default=8, help="simulated users in the study of ranking")
     parser.add_argument("--keep", action="store_true", help="keep the collections for the next run")
     options = parser.parse_args()
     os.environ["DJANGO_SETTINGS_MODULE"] = "whetstone.settings"
@@ -35,7 +38,7 @@ def main() -> None:
     pooled: list[tuple[float, float]] = []
     with backing_services(migrate=True):
         for folder in options.folders:
-            train, test = (beir.queries_of(folder, split, None) for split in ("train", "test"))
+            train, test = (beir.queries_of(folder, split, options.sample) for split in ("train", "test"))
             with scratch.collection_of(beir.corpus_of(folder), options.keep) as collection, transaction.atomic():
                 market = Market(collection)
                 market.author(train, plans_of(folder, train))
@@ -43,9 +46,9 @@ def main() -> None:
                     pooled += (pairs := market.reuse(test))
                     report(folder.name, pairs)
                 if "ranking" in options.only and folder == options.folders[0]:
-                    market.ranking(train)
+                    market.ranking(train, options.judges)
                 if "speed" in options.only and folder == options.folders[0]:
-                    market.speed(test[:40])
+                    market.speed(test[:40], options.templates)
                 transaction.set_rollback(True)
     report("All", pooled)
 

@@ -1,6 +1,6 @@
 """Fit the weights of template matching, and write them to search/pipeline/weights.json.
 
-python -m benchmarks.template_weights FOLDER...
+python -m benchmarks.template_weights FOLDER... [--sample N] [--questions N] [--output FILE]
 
 The rewordings are those of data/rewordings-train.json. The folders' training questions are taken to fit none of its
 patterns. Where a folder has plans, a question also fits the pattern that is proposed for it, and no other's.
@@ -46,7 +46,8 @@ from search.pipeline import weights  # noqa: E402
 from search.pipeline.weights import WEIGHTS, Instance  # noqa: E402
 from search.text.language import is_chinese  # noqa: E402
 
-_FOLDS, _STRAYS, _NEAREST = 4, 120, 5  # questions of each folder, and patterns for each of those
+_FOLDS = 4
+_NEAREST = 5  # patterns for each question of a folder
 _RARE, _SLIGHT = 4, 0.05  # the choices that a span's feature must occur in, and the least weight that is kept
 _RIVAL, _SAME = 0.3, 0.7  # the weight of a rewording with another pattern, and the cosine of two that may mean the same
 _OWN = 0.2  # the weight of a question with its own pattern
@@ -243,18 +244,22 @@ def cross_validate(rows: Sequence[tuple[Pair, Reading]], spans: Sequence[dict[st
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folders", type=Path, nargs="+")
-    cases, strays, drafts = read_cases(TRAINING), [], []
-    for folder in parser.parse_args().folders:
+    parser.add_argument("--sample", type=int, help="templates, at most. The file's first are taken")
+    parser.add_argument("--questions", type=int, default=120, help="of each folder, at most")
+    parser.add_argument("--output", type=Path, default=weights.PATH)
+    options = parser.parse_args()
+    cases, strays, drafts = read_cases(TRAINING)[: options.sample], [], []
+    for folder in options.folders:
         questions = questions_of(folder, "train")
-        drafts += drafted(folder)
-        strays += random.Random(0).sample(questions, min(_STRAYS, len(questions)))
+        drafts += drafted(folder)[: options.questions]
+        strays += random.Random(0).sample(questions, min(options.questions, len(questions)))
     spans = fit_spans(cases)
     fit_assignments(cases, spans)
     rows = list(read(labelled(cases, strays, drafts), spans))
     cross_validate(rows, spans)
     fit_cascade(rows)
     WEIGHTS[SPAN_MODEL] = spans[-1]
-    weights.PATH.write_text(json.dumps(WEIGHTS, indent=2) + "\n", encoding="utf-8")
+    options.output.write_text(json.dumps(WEIGHTS, indent=2) + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from feedback.store.expected_gain import BEST, gain_and_loss, is_written_chain
 from search.core.conversation import own_words
 from search.core.corpus import Corpus
 from search.core.evidence import Evidence
@@ -14,17 +15,25 @@ from search.text.terms import content_terms, terms
 
 SURER = Message(_("It finds an answer where this one is unsure."))
 FULLER = Message(_("It covers something that this answer leaves out."))
-_BEST = 5  # passages
+_WORTH_OFFERING, _TOO_DEAR = 0.25, 0.1  # relevant passages that a chain is expected to gain on balance, and to drop
 
 
 def improvement(before: Record, after: Record, patterns: Sequence[str], corpus: Corpus) -> Message | None:
     """A person's own choice of answer is not second-guessed."""
-    if after.abstained or after.answer == before.answer or before.verified or _crowds_out(before, after):
+    if after.abstained or after.answer == before.answer or before.verified:
         return None
-    if _is_sure(before) and _drops_a_point(before, after, patterns):
+    if _is_sure(before) and (not _is_sure(after) or _drops_a_point(before, after, patterns)):
         return None
-    if _is_sure(after) != _is_sure(before):
-        return SURER if _is_sure(after) else None
+    if is_written_chain(after):  # its hops can go astray, and still read as sure
+        gain, loss = gain_and_loss(before, after, corpus)
+        if gain - loss > _WORTH_OFFERING:
+            return FULLER
+        if loss > _TOO_DEAR:
+            return None
+    if _crowds_out(before, after):
+        return None
+    if _is_sure(after) and not _is_sure(before):
+        return SURER
     return FULLER if _adds_a_side(before, after, corpus) else None
 
 
@@ -48,8 +57,8 @@ def _crowds_out(before: Record, after: Record) -> bool:
     """Whether added searches push a source of the answer down the list. To replace a search is to mean that."""
     if not (before.searches and after.searches and before.searches[0].query == after.searches[0].query):
         return False
-    best = {item.passage.id for item in (before.evidence or ())[:_BEST]} & {passage.id for passage in before.cited}
-    return any(item.passage.id in best for item in (after.evidence or ())[_BEST:])
+    best = {item.passage.id for item in (before.evidence or ())[:BEST]} & {passage.id for passage in before.cited}
+    return any(item.passage.id in best for item in (after.evidence or ())[BEST:])
 
 
 def _adds_a_side(before: Record, after: Record, corpus: Corpus) -> bool:

@@ -137,9 +137,8 @@ def chosen_offer(listing: Listing, run: Run, slots: Mapping[str, str] | None = N
     if slots is not None:
         return Offer(listing, checked_slots(slots, listing.about.slots), run)
     lookup, template = _lookup(listing.user, run), listing.template
-    if matched := _matched(
-        listing.user, run, Template.objects.filter(pk=template.pk), lookup, _patterns(listing.user, run)
-    ):
+    only = Template.objects.filter(pk=template.pk)
+    if matched := _matched(listing.user, run, only, lookup, _patterns(listing.user, run), are_few=True):
         return Offer(listing, matched[0].slots, run, matched[0].chance)
     guessed = lookup.guess(listing.about.patterns[0], template.pk)
     return Offer(listing, {name: guessed[name] for name in listing.about.slots}, run, chance=0)
@@ -162,7 +161,7 @@ def matching_offers(user: User, run: Run, automatic: bool = False, starters: boo
     installed = Q(pk__in=installs.values("template"))
     templates = templates.filter(installed if automatic else installed | Q(high__gte=_HARMFUL))
     patterns = _patterns(user, run, learned=not automatic)
-    matched = _matched(user, run, templates, _lookup(user, run), patterns)
+    matched = _matched(user, run, templates, _lookup(user, run), patterns, are_few=automatic)
     return [offer for offer in matched if not automatic or offer.chance >= _SURELY]
 
 
@@ -211,10 +210,10 @@ def _patterns(user: User, run: Run, learned: bool = True) -> QuerySet[PatternKey
 
 
 def _matched(
-    user: User, run: Run, templates: QuerySet[Template], lookup: Lookup, patterns: QuerySet[PatternKey]
+    user: User, run: Run, templates: QuerySet[Template], lookup: Lookup, patterns: QuerySet[PatternKey], are_few: bool
 ) -> list[Offer]:
     patterns = patterns.filter(version__template__in=templates.values("pk"))
-    if not (matches := lookup.matches(patterns)):
+    if not (matches := lookup.matches(patterns, are_few)):
         return []
     texts = defaultdict(list)
     for template_id, text in patterns.filter(text__in=matches).order_by("pk").values_list("version__template", "text"):

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import F, FilteredRelation, Max, Min, Q, QuerySet
+from django.db.models import Exists, F, FilteredRelation, Max, Min, OuterRef, Q, QuerySet
 from pgvector import HalfVector
 from pgvector.django import MaxInnerProduct
 
@@ -20,6 +20,7 @@ from search.runs import assembly
 from search.text.language import is_chinese
 
 NEAREST = 32  # patterns
+_CLOSEST = 1_000  # of everyone's patterns, among which the nearest that the asker may see are looked for first
 _LITERAL = 80  # patterns whose words the question has, the best proven and then the newest
 _EMBEDDED = 64  # patterns for one question, at most. A new encoder catches up over several
 _EXAMPLES = 5  # of a template, the newest
@@ -37,8 +38,8 @@ class Lookup:
     def __init__(self, question: str, index: Index | None, examples: QuerySet[PatternKey]) -> None:
         self._asked, self._index, self._examples = Asked(question), index, examples
 
-    def matches(self, patterns: QuerySet[PatternKey]) -> dict[str, Match]:
-        """By the pattern's text."""
+    def matches(self, patterns: QuerySet[PatternKey], are_few: bool) -> dict[str, Match]:
+        """By the pattern's text. `are_few` says that they are a small part of the store, and changes only the speed."""
         keys = self._asked.keys
         literal = patterns.filter(anchor__in=keys, keys__contained_by=keys).values("text")
         ranked = literal.annotate(low=Max("version__template__low"), newest=Max("pk")).order_by("-low", "-newest")
@@ -46,7 +47,7 @@ class Lookup:
         found = {text: Match(slots) for text, slots in fits.items() if slots is not None}
         with suppress(Unavailable):
             if matcher := self._matcher():
-                nearest = (each for each in self._nearest(matcher, patterns) if each.pattern not in found)
+                nearest = (each for each in self._nearest(matcher, patterns, are_few) if each.pattern not in found)
                 shortlist = matcher.shortlist(nearest)
                 examples = self._examples_of([each.template for each in shortlist])
                 readings = matcher.matches({each: examples[each.template] for each in shortlist})
@@ -68,18 +69,35 @@ class Lookup:
         encoder = resources.encoder()
         return Matcher(question, encoder, resources.entailment) if encoder.reads(question) else None
 
-    def _nearest(self, matcher: Matcher, patterns: QuerySet[PatternKey]) -> list[Candidate]:
+    def _nearest(self, matcher: Matcher, patterns: QuerySet[PatternKey], are_few: bool) -> list[Candidate]:
         """Those in the question's language, each with the oldest template that has it. Any without a vector get one."""
         assert self._index
         own = FilteredRelation("vectors", condition=Q(vectors__encoder=self._index.encoder))
         patterns = patterns.filter(chinese=is_chinese(self._asked.text)).alias(own=own)
         distance = Min(MaxInnerProduct("own__vector", HalfVector(matcher.vector())))
         rows = patterns.values("text").annotate(distance=distance, template=Min("version__template"))
-        ranked = list(rows.order_by(F("distance").asc(nulls_first=True), "text")[:NEAREST])
+        rows = rows.order_by(F("distance").asc(nulls_first=True), "text")
+        closest = None if are_few else self._closest(matcher)
+        if not closest or len(ranked := list(rows.filter(pk__in=closest)[:NEAREST])) < NEAREST:
+            ranked = list(rows[:NEAREST])
         if ranked and ranked[0]["distance"] is None:
             store_vectors(list(patterns.filter(own=None).order_by("-pk").only("text")[:_EMBEDDED]), self._index)
             ranked = list(rows.exclude(distance=None).order_by("distance", "text")[:NEAREST])
         return [Candidate(row["text"], row["template"], -row["distance"]) for row in ranked]
+
+    def _closest(self, matcher: Matcher) -> list[int] | None:
+        """Access is dearer to check than a cosine, so it is checked only for these and for those without a vector.
+
+        None if that would save nothing.
+        """
+        assert self._index
+        vectors = PatternVector.objects.filter(encoder=self._index.encoder)
+        ranked = vectors.order_by(MaxInnerProduct("vector", HalfVector(matcher.vector())), "pk")
+        if len(closest := list(ranked.values_list("pattern", flat=True)[:_CLOSEST])) < _CLOSEST:
+            return None
+        new = PatternKey.objects.filter(~Exists(vectors.filter(pattern=OuterRef("pk"))))
+        lacking = list(new.filter(chinese=is_chinese(self._asked.text)).values_list("pk", flat=True))
+        return [*closest, *lacking] if len(lacking) < _CLOSEST else None
 
     def _examples_of(self, templates: Sequence[int]) -> dict[int, Examples]:
         filled: dict[int, list[Any]] = defaultdict(list)

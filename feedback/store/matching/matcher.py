@@ -21,7 +21,7 @@ from search.core.vectors import Floats
 from search.inference import cache
 from search.inference.encoder import Encoder
 from search.inference.runtime import EntailmentModel
-from search.pipeline.weights import Instance
+from search.pipeline.weights import WEIGHTS, Instance
 from search.text.language import is_chinese
 
 WORDS_MODEL, RESEMBLANCE_MODEL, ENTAILMENT_MODEL = "template/words", "template/resemblance", "template/entailment"
@@ -34,6 +34,7 @@ _READ = 3  # patterns that the entailment model reads for one question, at most
 _RIVALS, _CLOSE = 2, 2.5  # other readings of a pattern, and how far below the best they may score
 _LEAST_LOG = -7.0
 _OF_SLOTS = ("masked", "filled", "gist", "entails", "entailed", "log_entails", "log_entailed")
+_RANGES = {"entails": (0, 1), "entailed": (0, 1), "log_entails": (_LEAST_LOG, 0), "log_entailed": (_LEAST_LOG, 0)}
 _STAND_INS = "XYZUVW"
 _T = TypeVar("_T")
 
@@ -158,8 +159,14 @@ class Matcher:
         reading = self.inferred(compared)
         if reading.judged.model != ENTAILMENT_MODEL or reading.chance < WORTH_READING:
             return reading
-        best = max(self.with_rivals(reading), key=lambda each: score(SLOTS_MODEL, self.slot_features(each)))
+        best = reading
+        for rival in map(self.compared, reading.rivals):
+            if self._slot_score(self._judged(rival, ENTAILMENT_MODEL, _best_inference())) > self._slot_score(best):
+                best = max(best, self.inferred(rival), key=self._slot_score)
         return replace(best, judged=max(reading.judged, best.judged, key=lambda judged: judged.log_odds))
+
+    def _slot_score(self, inferred: Reading) -> float:
+        return score(SLOTS_MODEL, self.slot_features(inferred))
 
     def _reading(self, alignment: Alignment, assignment: Assignment, features: Features) -> Reading:
         own = score(ASSIGNMENT_MODEL, features)
@@ -195,6 +202,12 @@ def pattern_vectors(patterns: Sequence[str], encoder: Encoder) -> list[Floats]:
     cache.prefetch(encoder, texts)
     similarities = {chinese: Similarity(encoder, chinese) for chinese in (False, True)}
     return [similarities[is_chinese(text)].text_vectors([text])[0] for text in texts]
+
+
+def _best_inference() -> Features:
+    """What would favour a reading's slots most. A rival that loses even so is not worth the entailment model's time."""
+    weights = WEIGHTS[SLOTS_MODEL]
+    return {name: high if weights.get(name, 0) > 0 else low for name, (low, high) in _RANGES.items()}
 
 
 def _with_stand_ins(pattern: str) -> str:

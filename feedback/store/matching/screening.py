@@ -1,7 +1,7 @@
 """Screening: the chance that a pattern fits, from its words and its stored vector alone. No model runs for it."""
 
-from collections.abc import Sequence
-from itertools import groupby
+from collections.abc import Iterable, Sequence
+from itertools import compress, groupby
 
 from feedback.store.matching.tokens import Token, answer_kind_features, pattern_tokens, share_a_root
 from search.pipeline.weights import Instance
@@ -17,7 +17,10 @@ def screen(question: Sequence[Token], pattern: str, nearness: float) -> Instance
     slots = sum(part.kind == "slot" for part in parts)
     named = sum(part.kind == "slot" and part.text[0].isupper() for part in parts)
     shared = sum(_is_among(part, question) for part in theirs)
-    added = [token for token in ours if not token.is_name and not _is_among(token, parts)]
+    is_new = [token.kind == "content" and not _is_among(token, parts) for token in question]
+    added = [token for token in compress(question, is_new) if not token.is_name]
+    names = _count_runs(new and token.is_name for token, new in zip(question, is_new, strict=True))
+    stretches = _count_runs(is_new)  # each needs a slot, or must mean what words of the pattern do
     grammar = [part for part in parts if part.key and part.kind != "content"]
     chinese = not all(part.text.isascii() for part in theirs)
     features = {
@@ -34,9 +37,9 @@ def screen(question: Sequence[Token], pattern: str, nearness: float) -> Instance
         "slots": slots,
         "many_slots": max(0, slots - 2),
         "words": len(question),
-        "names_differ": abs(_names(question, parts) - named) * (_names(question, parts) > 0),
-        "lacks_slots": max(0, _stretches(question, parts) - slots),
-        "lacks_stretches": max(0, slots - _stretches(question, parts)),
+        "names_differ": abs(names - named) * (names > 0),
+        "lacks_slots": max(0, stretches - slots),
+        "lacks_stretches": max(0, slots - stretches),
         "clauses_differ": abs(_clauses(question) - _clauses(parts)),
         "links_differ": abs(_links(question) - _links(parts)),
         "links": min(_links(question), _links(parts)),
@@ -48,14 +51,8 @@ def _is_among(word: Token, others: Sequence[Token]) -> bool:
     return any(word.key == other.key or (other.has_meaning and share_a_root(word.text, other.text)) for other in others)
 
 
-def _names(question: Sequence[Token], parts: Sequence[Token]) -> int:
-    return sum(is_new for is_new, _ in groupby(token.is_name and not _is_among(token, parts) for token in question))
-
-
-def _stretches(question: Sequence[Token], parts: Sequence[Token]) -> int:
-    """The runs of words that the pattern lacks. Each needs a slot, or must mean what words of the pattern do."""
-    new = (token.kind == "content" and not _is_among(token, parts) for token in question)
-    return sum(is_new for is_new, _ in groupby(new))
+def _count_runs(marks: Iterable[bool]) -> int:
+    return sum(mark for mark, _ in groupby(marks))
 
 
 def _clauses(tokens: Sequence[Token]) -> int:

@@ -5,6 +5,7 @@ from django.test import Client
 from feedback.models import PatternKey, PatternVector, Use
 from feedback.store import examples
 from feedback.store import offers as offering
+from feedback.store.matching import lookup
 from search.inference.encoder import Unavailable
 from search.inference.runtime import OnnxEncoder
 from search.models import Run
@@ -193,6 +194,19 @@ def test_while_the_encoder_is_down_the_patterns_own_words_still_match(save, rita
 
     monkeypatch.setattr(OnnxEncoder, "queries", down)
     assert [matched("rita", run) for run in runs] == [[SLOTS], []]
+
+
+@pytest.mark.parametrize(("closest", "nearest"), [(1, 2), (3, 2), (12, 2), (12, 32)])
+def test_the_closest_vectors_give_the_matches_of_a_full_scan(save, rita, api, monkeypatch, closest, nearest):
+    for marks in range(4):  # which she cannot see, and which are nearer
+        pattern = "which costs less, {A} or {B}" + "?" * marks
+        api.post("/api/v1/templates/", {"title": "Own", "patterns": [pattern], "steps": [{"op": "style", "format": "bullets"}]})
+    run = run_of(api, REWORDED, depth="fast")
+    assert len(matched("olive", run)) == 4
+    save()  # it has no vector yet
+    monkeypatch.setattr(lookup, "_CLOSEST", closest)
+    monkeypatch.setattr(lookup, "NEAREST", nearest)
+    assert matched("rita", run) == matched("rita", run) == [{"A": "solo", "B": "grand"}]
 
 
 def test_vectors_of_an_encoder_that_is_out_of_use_are_dropped(save, rita):
