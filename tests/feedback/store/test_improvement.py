@@ -24,15 +24,19 @@ NOTES = list(TEXTS)[2:]
 @pytest.fixture
 def judge(make_collection):
     """Each answer is its sources' titles, best first, the ones that it cites, and its confidence."""
-    index = make_collection([{"source": name, "title": name, "text": text} for name, text in TEXTS.items()]).live_index()
+    index = make_collection(
+        [{"source": name, "title": name, "text": text} for name, text in TEXTS.items()]
+    ).live_index()
     corpus = PostgresCorpus(index)
     passages = {each.title: each for each in corpus.passages(list(index.passages.values_list("pk", flat=True)))}
 
     def record(searches, titles, cited, confidence, link):
-        evidence = [Evidence(passages[name], 1, features={"link": link} if name == "Sorhaven" else {}) for name in titles]
+        evidence = [
+            Evidence(passages[name], 1, features={"link": link} if name == "Sorhaven" else {}) for name in titles
+        ]
         found = [Search(QUESTION, Filters(), tuple(Hit(passages[name].id, 1, {}, {}) for name in titles))]
         found += [Search(QUESTION, Filters(), (Hit(passages[name].id, 1, {}, {}),)) for name in cited]
-        sentences = [Sentence(TEXTS[name], (Citation(passages[name].id, TEXTS[name]),)) for name in cited]
+        sentences = [Sentence(TEXTS[name], "source", (Citation(passages[name].id, TEXTS[name]),)) for name in cited]
         made = Record(plan=Plan.from_texts(QUESTION, searches), evidence=tuple(evidence), searches=tuple(found))
         return replace(made, sentences=tuple(sentences), confidence=confidence)
 

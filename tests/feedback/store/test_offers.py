@@ -200,7 +200,10 @@ def test_while_the_encoder_is_down_the_patterns_own_words_still_match(save, rita
 def test_the_closest_vectors_give_the_matches_of_a_full_scan(save, rita, api, monkeypatch, closest, nearest):
     for marks in range(4):  # which she cannot see, and which are nearer
         pattern = "which costs less, {A} or {B}" + "?" * marks
-        api.post("/api/v1/templates/", {"title": "Own", "patterns": [pattern], "steps": [{"op": "style", "format": "bullets"}]})
+        api.post(
+            "/api/v1/templates/",
+            {"title": "Own", "patterns": [pattern], "steps": [{"op": "style", "format": "bullets"}]},
+        )
     run = run_of(api, REWORDED, depth="fast")
     assert len(matched("olive", run)) == 4
     save()  # it has no vector yet
