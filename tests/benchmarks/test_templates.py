@@ -15,9 +15,13 @@ def some_templates(path, counts, rewordings):
     return path
 
 
-def test_store(run, tmp_path, resize):
-    resize("market", _JUDGES=1, _TEMPLATES=4)
-    output = run("store", data.beir(tmp_path, data.two_hop))
+def test_offer_weights(run, tmp_path, written_weights):
+    assert "raise Recall@5" in run("offer_weights", data.beir(tmp_path / "museum", data.two_hop), "--sample", "2")
+    assert written_weights().keys() <= {"template/relevance"}
+
+
+def test_store(run, tmp_path):
+    output = run("store", data.beir(tmp_path, data.two_hop), "--judges", "1", "--templates", "4")
     assert "Of 2 test questions, 2 match a template" in output and "Saved plans outrank" in output
     assert "matching takes a median" in output
 
@@ -29,6 +33,6 @@ def test_rewordings(run, tmp_path, folder):
 
 def test_template_weights(run, tmp_path, resize, written_weights):
     cases = some_templates(tmp_path / "cases.json", {"en": 6}, 6)
-    resize("template_weights", TRAINING=cases, _FOLDS=2, _STRAYS=1, _NEAREST=1, _RARE=1)
-    output = run("template_weights", data.beir(tmp_path / "museum", data.two_hop))
+    resize("template_weights", TRAINING=cases, _FOLDS=2, _NEAREST=1, _RARE=1)
+    output = run("template_weights", data.beir(tmp_path / "museum", data.two_hop), "--questions", "1")
     assert "en rewordings: 36" in output and {model.partition("/")[0] for model in written_weights()} == {"template"}
