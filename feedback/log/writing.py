@@ -18,6 +18,17 @@ def log_edits(parent: Run, child: Run, actor: Actor, by_owner: bool = False) -> 
     was logged before, it logs only what has been erased or reversed since. An owner's undo also withdraws what
     others made.
     """
+    shared = _shared_fields(parent) | owner_fields(child) | {"run": child, "actor": actor}
+    retracted = _follow_undos(parent, child, shared, by_owner) if parent.record.edits else set()
+    known = Event.objects.filter(run=child, retracts=None).values_list("edit", flat=True)
+    unlogged = {applied.id for applied in child.record.edits if applied.run == str(child.pk)}.difference(known)
+    new = [applied for applied in child.record.edits if applied.id in unlogged | retracted]
+    events = Event.objects.bulk_create(Event(**shared | _edit_fields(applied, parent)) for applied in new)
+    return list(zip(events, new, strict=True))
+
+
+def _follow_undos(parent: Run, child: Run, shared: dict[str, Any], by_owner: bool) -> set[str]:
+    """Retract the parent's edits that the child lacks. Returns those that its author had undone before."""
     person, standing = owner_fields(child), {applied.id for applied in child.record.edits}
     inherited = [applied.id for applied in parent.record.edits]
     made = Event.objects.filter(family=child.family, edit__in=inherited, retracts=None)
@@ -26,15 +37,9 @@ def log_edits(parent: Run, child: Run, actor: Actor, by_owner: bool = False) -> 
     retracted = set(own_undos.values_list("retracts__edit", flat=True))
 
     undone, whose = [edit for edit in inherited if edit not in standing], {} if by_owner else person
-    shared = _shared_fields(parent) | person | {"run": child, "actor": actor}
     _retract(list(made.filter(edit__in=undone, retraction=None, **whose).order_by("id")), shared)
     Fix.objects.filter(family=child.family, edits__overlap=undone, **whose).delete()
-
-    known = Event.objects.filter(run=child, retracts=None).values_list("edit", flat=True)
-    unlogged = {applied.id for applied in child.record.edits if applied.run == str(child.pk)}.difference(known)
-    new = [applied for applied in child.record.edits if applied.id in unlogged | retracted]
-    events = Event.objects.bulk_create(Event(**shared | _edit_fields(applied, parent)) for applied in new)
-    return list(zip(events, new, strict=True))
+    return retracted
 
 
 def log_opinions(

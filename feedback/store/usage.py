@@ -86,7 +86,7 @@ def observe(run: Run) -> None:
         child, fresh = _apply(offer, automatic=True)
         if fresh:
             execution.execute(child)
-    elif run.parent_id:
+    elif run.parent and _has_template_edits(run, run.parent):
         for use in Use.objects.filter(family=run.family, user=run.user_id, run__isnull=False).select_related(
             "run__parent"
         ):
@@ -96,6 +96,10 @@ def observe(run: Run) -> None:
             if followed and (outcome := _outcome(use, run.record)) != use.outcome:  # another branch says nothing of it
                 Use.objects.filter(pk=use.pk).update(outcome=outcome, settled=False)
                 benefit.measure(use.template_id)
+
+
+def _has_template_edits(*versions: Run) -> bool:
+    return any(applied.actor == Actor.TEMPLATE for version in versions for applied in version.record.edits)
 
 
 def _outcome(use: Use, latest: Record) -> float | None:

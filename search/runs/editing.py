@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from django.contrib.auth.models import User
-from django.db import transaction
 
 from search import access, races, redaction
 from search.core import edits as v
@@ -23,17 +22,16 @@ from search.runs.federation import projection, routing
 from search.runs.federation.pipeline import members_of
 
 
-@transaction.atomic
 def edit(asker: Asker, parent: Run, edits: Sequence[v.Edit], actor: str = "person") -> tuple[Run, bool]:
     """The child run, and whether it is new: a repeated submission gets the first one's. Raises Refused or Busy.
 
-    The child is the asker's own, whoever's the parent is.
+    The child is the asker's own, whoever's the parent is. Call it in a transaction.
     """
     races.hold(parent.collection_id, asker.user.pk)
     count_request(asker)
     parent = access.opened(asker.user, parent)
-    own = access.own_runs(asker.user, asker.visitor)
     user = asker.user if isinstance(asker.user, User) else None
+    own = Run.objects.filter(user=user) if user else access.own_runs(asker.user, asker.visitor)
     is_own = (parent.user_id, parent.visitor) == (user and user.pk, "" if user else asker.visitor)
     child = Run(collection=parent.collection, user=user, visitor="" if user else asker.visitor, parent=parent)
     given = [actor, *(edit.model_dump(mode="json") for edit in edits)]
