@@ -12,11 +12,14 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import count, cycle, islice
 from pathlib import Path
 from statistics import median
+
+import psutil
 
 from benchmarks.installation import Api, Checks, Installation, installation
 
@@ -80,7 +83,8 @@ def measure(sides: Sequence[Side], questions: Sequence[str], each: int, seconds:
     counted, edited = list(islice(supply, min(each, 25))), list(islice(supply, each // 2 + 1))
     figures[QUERIES], figures[ALL_QUERIES] = map(list, zip(*(_queries(side, counted) for side in sides), strict=True))
     for name, depth in ((CROWD_FAST, "fast"), (CROWD_AUTO, "auto")):
-        rounds = [[_crowd(side, questions, depth, seconds / _ROUNDS) for side in sides] for _ in range(_ROUNDS)]
+        crowd = partial(_crowd, questions=questions, depth=depth, seconds=seconds / _ROUNDS)
+        rounds = [[_alone(side, sides, crowd) for side in sides] for _ in range(_ROUNDS)]
         figures[name] = [median(rates) for rates in zip(*rounds, strict=True)]
     figures[BYTES] = [_bytes_a_run(side.site) for side in sides]
     figures[EDIT] = _in_turns(sides, edited, pause, _excluding)
@@ -128,6 +132,16 @@ def _in_turns(
     return [median(times[at]) for at in range(len(sides))]
 
 
+def _alone(side: Side, sides: Sequence[Side], measure: Callable[[Side], float]) -> float:
+    """With the other sides' workers suspended, so that each bears only its own background work."""
+    with ExitStack() as stack:
+        for worker in (process for other in sides if other is not side for process in other.site.find("celery")):
+            with suppress(psutil.NoSuchProcess):
+                worker.suspend()
+                stack.callback(worker.resume)
+        return measure(side)
+
+
 def _crowd(side: Side, questions: Sequence[str], depth: str, seconds: float) -> float:
     """Answers a second, while each user asks again as soon as they have one."""
     started = time.perf_counter()
@@ -141,7 +155,7 @@ def _crowd(side: Side, questions: Sequence[str], depth: str, seconds: float) -> 
 
     with ThreadPoolExecutor(len(side.users)) as pool:
         rate = sum(pool.map(visit, side.users)) / (time.perf_counter() - started)
-    side.site.sql("UPDATE agents_review SET due = NULL")  # or this side's backlog would slow the other's turn
+    side.site.sql("UPDATE agents_review SET due = NULL")  # or the backlog would slow all later turns
     return rate
 
 

@@ -29,13 +29,14 @@ class Child:
     process: subprocess.Popen[bytes] | None = field(default=None, init=False)
 
     def start(self) -> None:
-        # In a session of its own, Ctrl-C reaches only the supervisor, which stops things in order.
+        # In a group of its own, so that Ctrl-C reaches only the supervisor, which stops things in order. Not in a
+        # session of its own: Linux may share the processors equally between sessions, however nice the worker is.
         self.process = subprocess.Popen(
             self.command,
             env={**os.environ, MARK: f"{self.home.tag}/{self.name}"},
             stdin=subprocess.DEVNULL,
             stdout=self.stdout,
-            start_new_session=True,
+            process_group=0,
         )
         if self.address:
             threading.Thread(target=watchdog.guard, args=[self.process.pid, self.address], daemon=True).start()
