@@ -125,6 +125,7 @@ class Installation:
     started: list[subprocess.Popen[bytes]] = field(default_factory=list)
     tokens: dict[str, str] = field(default_factory=dict)
     others: list["Installation"] = field(default_factory=list)
+    checkout: Path | None = None  # whose code it runs, if not this one's
 
     @property
     def home(self) -> Home:
@@ -151,11 +152,16 @@ class Installation:
     def environment(self, **settings: str) -> dict[str, str]:
         kept = {name: value for name, value in os.environ.items() if not name.startswith(("WHETSTONE_", "OPENAI_"))}
         own = {"WHETSTONE_HOME": str(self.home.path), "WHETSTONE_PROGRAMS": str(PROGRAMS), _MARK: str(self.root)}
+        if self.checkout:
+            own["PYTHONPATH"] = str(self.checkout)
         return kept | own | {"WHETSTONE_MODELS": str(MODELS), "WHETSTONE_PREFETCH": "1"} | self.settings | settings
 
     def run(self, *arguments: str, **settings: str) -> subprocess.CompletedProcess[str]:
         """A command, to its end."""
-        return subprocess.run([*COMMAND, *arguments], env=self.environment(**settings), capture_output=True, text=True)
+        environment = self.environment(**settings)
+        return subprocess.run(
+            [*COMMAND, *arguments], cwd=self.checkout, env=environment, capture_output=True, text=True
+        )
 
     def output(self, *arguments: str, **settings: str) -> str:
         """What a command that must succeed prints."""
@@ -169,6 +175,7 @@ class Installation:
         with self.log.open("ab") as log:
             process = subprocess.Popen(
                 [*COMMAND, *arguments],
+                cwd=self.checkout,
                 env=self.environment(**settings),
                 stdin=subprocess.DEVNULL,
                 stdout=log,

@@ -207,12 +207,13 @@ def main() -> None:
     documents = [
         {"source": row["_id"], "title": row.get("title", ""), "text": row["text"]} for row in corpus if row["text"]
     ]
-    settings = [{"WHETSTONE_RATE_LIMIT": "1000000"}]
-    if checkout := options.against and options.against.resolve():
-        own_code = {"PYTHONPATH": str(checkout), "PYTHONSAFEPATH": "1", "WHETSTONE_MODELS": str(checkout / ".models")}
-        settings.append(settings[0] | own_code)
     with ExitStack() as stack:
-        sites = [stack.enter_context(installation(external=False, **own)) for own in settings]
+        sites = [
+            stack.enter_context(installation(WHETSTONE_RATE_LIMIT="1000000")) for _ in range(1 + bool(options.against))
+        ]
+        for other in sites[1:]:
+            other.checkout = options.against.resolve()
+            other.settings["WHETSTONE_MODELS"] = str(options.against.resolve() / ".models")
         sides = [set_up(site, documents, options.users) for site in sites]
         questions = [row["text"] for row in queries]
         report(measure(sides, questions, options.questions, options.seconds, options.pause), checks)
