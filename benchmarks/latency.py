@@ -26,7 +26,8 @@ from benchmarks.installation import Api, Checks, Installation, installation
 SLUG = "latency"
 FAST, AUTO, EDIT = "A `fast` answer, ms", "An `auto` answer, ms", "Excluding the best passage, ms"
 CROWD_FAST, CROWD_AUTO = "`fast` answers a second, all users at once", "`auto` answers a second, all users at once"
-QUERIES, ALL_QUERIES, BYTES = "Queries before the reply", "Queries with the bookkeeping after it", "Bytes a run"
+QUERIES, ALL_QUERIES, BYTES = "Queries before the reply", "Queries with the bookkeeping after it", "Bytes a record"
+ON_DISK = "Bytes a run on disk, with its indexes"
 GAINS = {FAST: 3, AUTO: 1.5, EDIT: 2.5, CROWD_FAST: 2, CROWD_AUTO: 2, BYTES: 3}
 MOST_QUERIES = 12
 _ROUNDS = 3  # of each crowd, in turns
@@ -80,13 +81,13 @@ def measure(sides: Sequence[Side], questions: Sequence[str], each: int, seconds:
         side.users[0].ask(SLUG, question)
     figures[FAST] = _in_turns(sides, islice(supply, each), pause, lambda api, text: _asking(api, text, "fast"))
     figures[AUTO] = _in_turns(sides, islice(supply, each), pause, lambda api, text: _asking(api, text, "auto"))
-    counted, edited = list(islice(supply, min(each, 25))), list(islice(supply, each // 2 + 1))
+    counted, edited = list(islice(supply, 2 * each)), list(islice(supply, each // 2 + 1))
     figures[QUERIES], figures[ALL_QUERIES] = map(list, zip(*(_queries(side, counted) for side in sides), strict=True))
     for name, depth in ((CROWD_FAST, "fast"), (CROWD_AUTO, "auto")):
         crowd = partial(_crowd, questions=questions, depth=depth, seconds=seconds / _ROUNDS)
         rounds = [[_alone(side, sides, crowd) for side in sides] for _ in range(_ROUNDS)]
         figures[name] = [median(rates) for rates in zip(*rounds, strict=True)]
-    figures[BYTES] = [_bytes_a_run(side.site) for side in sides]
+    figures[BYTES], figures[ON_DISK] = map(list, zip(*(_bytes_a_run(side.site) for side in sides), strict=True))
     figures[EDIT] = _in_turns(sides, edited, pause, _excluding)
     return figures
 
@@ -160,8 +161,8 @@ def _crowd(side: Side, questions: Sequence[str], depth: str, seconds: float) -> 
 
 
 def _queries(side: Side, questions: Sequence[str]) -> tuple[float, float]:
-    """The medians for an `auto` search, in a new process."""
-    bodies = [{"collection": SLUG, "question": question} for question in questions]
+    """The medians for a `fast` search, in a new process that starts with empty caches."""
+    bodies = [{"collection": SLUG, "question": question, "depth": "fast"} for question in questions]
     given = json.dumps({"bodies": bodies, "authorization": f"Bearer {side.users[0].token}"})
     before, in_all = zip(
         *json.loads(side.site.output("shell", "-v", "0", "-c", _COUNT_QUERIES, COUNTED=given)), strict=True
@@ -169,10 +170,11 @@ def _queries(side: Side, questions: Sequence[str]) -> tuple[float, float]:
     return median(before), median(in_all)
 
 
-def _bytes_a_run(site: Installation) -> float:
-    """On disk, with the table's indexes."""
+def _bytes_a_run(site: Installation) -> tuple[float, float]:
     site.sql("VACUUM FULL search_run")
-    return float(site.sql("SELECT pg_total_relation_size('search_run') / count(*) FROM search_run")[0][0])
+    sizes = "avg(pg_column_size(record_data)), pg_total_relation_size('search_run') / count(*)"
+    [(record, on_disk)] = site.sql(f"SELECT {sizes} FROM search_run")
+    return float(record), float(on_disk)
 
 
 def report(figures: Figures, checks: Checks) -> None:

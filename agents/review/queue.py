@@ -12,7 +12,7 @@ from django.utils import timezone
 from agents.models import Agent, Baseline, Review, ReviewSuperseded
 from agents.profile import learning
 from agents.review import reviewer
-from search import jobs, races
+from search import jobs, races, table_cache
 from search.models import Run
 
 log = logging.getLogger(__name__)
@@ -79,7 +79,8 @@ def _attempt(row: Review, now: datetime) -> None:
         return
     over = now >= row.created + READING
     try:
-        reviewer.review(row, over)
+        with table_cache.reading():
+            reviewer.review(row, over)
     except ReviewSuperseded:
         return
     except Exception as error:

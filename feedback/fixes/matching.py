@@ -10,7 +10,7 @@ import numpy as np
 from django.db.models import Q
 
 from feedback.fixes import sources
-from feedback.fixes.need import SAME_NEED, Need
+from feedback.fixes.need import POSSIBLE_NEED, SAME_NEED, Need
 from feedback.fixes.sources import Cited
 from feedback.memory import nearest
 from feedback.memory.similarity import wording_key
@@ -202,6 +202,8 @@ def _chance(need: Need, match: Match, confirmed: Sequence[Match]) -> float:
         if agrees == (fix.kind == Fix.Kind.EXCLUSION):
             return 0.0
     try:
+        if not need.could_reach(POSSIBLE_NEED, match.wording):
+            return 0.0
         return need.chance(match.wording, match.answer, match.cited_passages)
     except Unavailable:
         return 0.0

@@ -88,6 +88,10 @@ class Need:
             return 0.0
         return combined_chance(at_a_glance, self.close_reading(wording, answer, cited))
 
+    def could_reach(self, chance: float, wording: str) -> bool:
+        """Whether the best close reading would give that chance. This is quick, and a reading is not."""
+        return _MOST_RAISED * self.resemblance(wording).probability >= chance
+
     def only_looks_like(self, wording: str, answer: str, cited: Sequence[Passage]) -> bool:
         """Whether a close reading finds a contradiction, or the same frame around another thing."""
         if not (reading := self.close_reading(wording, answer, cited)):

@@ -10,6 +10,7 @@ from feedback.inbox import closing, grouping, suggesting
 from feedback.memory.similarity import wording_key
 from feedback.models import Actor, Case, Event, Fix, InboxEntry, InboxItem, InboxSettlement, Signal, Wording
 from feedback.owners import owner_fields
+from search import table_cache
 from search.core.fixes import CHOOSING_KINDS
 from search.models import Collection, Index, Run
 from search.pipeline.resources import Resources
@@ -27,7 +28,8 @@ def catch_up(collection: Collection) -> None:
     grouping.renew_vectors(index, resources)
     cases = list(Case.objects.filter(collection=collection, filed=False).order_by("pk")[:_BATCH])
     for case in cases:
-        _file_case(index, resources, case, members)
+        with table_cache.reading():
+            _file_case(index, resources, case, members)
     closing.close_fixed(index, resources)
     _file_stale_fixes(collection)
     InboxItem.objects.filter(collection=collection, entries=None, stale_fix=None).delete()

@@ -20,7 +20,10 @@ def find_item(resources: Resources, entries: QuerySet[InboxEntry], question: str
         return same
     need = Need(resources, question)
     for wording, item in nearest(resources, question, entries, _NEIGHBOURS):
-        if min(need.chance(wording), Need(resources, wording).chance(question)) < SAME_NEED:
+        both_ways = (need, wording), (Need(resources, wording), question)
+        if not all(one.could_reach(SAME_NEED, other) for one, other in both_ways):
+            continue
+        if not all(one.chance(other) >= SAME_NEED for one, other in both_ways):
             continue
         members = entries.filter(item=item).values_list("question", flat=True).distinct()
         if not any(map(need.contrasts_with, members[:_MEMBERS])):

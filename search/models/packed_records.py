@@ -2,7 +2,7 @@
 
 - A listed passage has no `text` or `context`. Its row has them, and stays for as long as a run lists it.
 - A citation of such a passage has a `span` in place of its quote. A sentence that is just its quote has no `text`.
-- Scores, features and offsets, which PostgreSQL compresses poorly, are deflated together under `numbers`.
+- Scores, features and offsets, which PostgreSQL compresses poorly, are deflated in columns under `numbers`.
 """
 
 import base64
@@ -26,10 +26,13 @@ def pack(record: Json, referenced: Set[int]) -> Json:
     """`referenced` are the passages whose rows have the same words as the record."""
     evidence, searches = record["evidence"] or [], record["searches"]
     texts = {passage["id"]: passage["text"] for passage in _listed(record) if passage["id"] in referenced}
+    scored = [*evidence, *(hit for search in searches for hit in search["hits"])]
     numbers = {
-        "hits": [search["hits"] for search in searches],
-        "scores": [{name: item[name] for name in _SCORES} for item in evidence],
+        "hits": [[hit["passage"] for hit in search["hits"]] for search in searches],
         "parts": [item["passage"]["parts"] for item in evidence],
+        "score": [one["score"] for one in scored],
+        "signals": _columns([one["signals"] for one in scored]),
+        "shares": _columns([one["shares"] for one in scored]),
     }
 
     def short(item: Json) -> Json:
@@ -54,16 +57,30 @@ def unpack(stored: Json, words: Mapping[int, Words]) -> Json:
         return stored
     numbers = from_json(zlib.decompress(base64.b64decode(stored["numbers"])))
 
-    def whole(item: Json, scores: Json, parts: list[Any]) -> Json:
-        own = {} if "text" in item["passage"] else words[item["passage"]["id"]]._asdict()
-        return item | scores | {"passage": item["passage"] | own | {"parts": parts}}
+    scored = (  # the evidence, and then each search's hits
+        {"score": score, "signals": _row(numbers["signals"], at), "shares": _row(numbers["shares"], at)}
+        for at, score in enumerate(numbers["score"])
+    )
 
-    evidence = stored["evidence"] and list(map(whole, stored["evidence"], numbers["scores"], numbers["parts"]))
+    def whole(item: Json, parts: list[Any]) -> Json:
+        own = {} if "text" in item["passage"] else words[item["passage"]["id"]]._asdict()
+        return item | next(scored) | {"passage": item["passage"] | own | {"parts": parts}}
+
+    evidence = stored["evidence"] and list(map(whole, stored["evidence"], numbers["parts"]))
+    hits = [[next(scored) | {"passage": pk} for pk in found] for found in numbers["hits"]]
     return _without(stored, "numbers") | {
         "evidence": evidence,
-        "searches": [search | {"hits": hits} for search, hits in zip(stored["searches"], numbers["hits"], strict=True)],
+        "searches": [search | {"hits": own} for search, own in zip(stored["searches"], hits, strict=True)],
         "sentences": [_with_quotes(sentence, words) for sentence in stored["sentences"]],
     }
+
+
+def _columns(rows: list[dict[str, float]]) -> dict[str, list[float | None]]:
+    return {name: [row.get(name) for row in rows] for name in dict.fromkeys(name for row in rows for name in row)}
+
+
+def _row(columns: Mapping[str, list[float | None]], at: int) -> dict[str, float]:
+    return {name: value for name, column in columns.items() if (value := column[at]) is not None}
 
 
 def _with_spans(sentence: Json, texts: Mapping[int, str]) -> Json:

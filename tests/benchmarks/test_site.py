@@ -159,4 +159,4 @@ def test_latency(run, site, folder):
     site("latency")
     output = run("latency", folder, "--questions", 1, "--users", 2, "--seconds", 0, "--pause", 0)
     figures = dict(re.findall(r"^(.+): ([\d.]+)$", output, re.MULTILINE))
-    assert len(figures) == 8 and all(float(figure) > 0 for figure in figures.values())
+    assert len(figures) == 9 and all(float(figure) > 0 for figure in figures.values())
