@@ -82,7 +82,7 @@ class _Exact(NamedTuple):
 
 
 def milliseconds(indexes: Sequence[Index], user: User, questions: Sequence[str], depth: Depth) -> list[float]:
-    """The median for each index, with nothing cached."""
+    """The median for each index, with no question or inference cached. Postings and passages stay, as when serving."""
     taken: dict[Index, list[float]] = {index: [] for index in indexes}
     for at, question in enumerate(questions):
         for index in indexes[:: 1 if at % 2 else -1]:

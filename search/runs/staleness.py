@@ -14,11 +14,19 @@ _CHANGED = _("“%(name)s” has changed since this answer, which may be out of 
 
 
 def notices(run: Run) -> list[Message]:
-    """The run's own notices that still hold, and one for each source whose cited passage is not in it any more."""
+    return [*standing_notices(run), *source_changes(run)]
+
+
+def standing_notices(run: Run) -> list[Message]:
+    """The run's own that still hold."""
     record = run.record
     is_mended = record.written is not None and not any(sentence.unsupported for sentence in record.sentences)
-    own = (notice for notice in record.notices if not (is_mended and notice == UNSUPPORTED))
-    return [*own, *(Message(_CHANGED, {"name": document.name}) for document in _changed_sources(run))]
+    return [notice for notice in record.notices if not (is_mended and notice == UNSUPPORTED)]
+
+
+def source_changes(run: Run) -> list[Message]:
+    """One for each source whose cited passage is not in it any more."""
+    return [Message(_CHANGED, {"name": document.name}) for document in _changed_sources(run)]
 
 
 def _changed_sources(run: Run) -> list[Document]:

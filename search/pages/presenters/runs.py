@@ -54,7 +54,11 @@ class Turn:
 
     @cached_property
     def notices(self) -> list[Message]:
-        return staleness.notices(self.run)
+        return staleness.standing_notices(self.run)
+
+    @cached_property
+    def source_changes(self) -> list[Message]:
+        return staleness.source_changes(self.run)
 
     @cached_property
     def passages(self) -> list[Source]:

@@ -4,6 +4,7 @@ import datetime
 import json
 
 import pytest
+from django.urls import reverse
 from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import TypeAdapter
@@ -56,6 +57,14 @@ def test_an_old_version_stays_for_as_long_as_a_run_lists_it(collection, ask, add
     run.delete()
     passage_versions.drop_unlisted()
     assert not old_versions()
+
+
+def test_the_page_of_an_outdated_answer_says_so_first(collection, ask, add, client, owner):
+    run = ask(collection, HOLIDAY)
+    add(collection, [NEW_POLICY])
+    client.force_login(owner)
+    answer = client.get(reverse("run", args=[run.pk])).text.partition('data-region="answer"')[2]
+    assert answer.index("has changed since this answer") < answer.index("27 days")
 
 
 def test_a_run_outlives_its_index(collection, ask):
