@@ -21,7 +21,7 @@ from search.api.run_events import EventStreamRenderer, RunEvents
 from search.core.edits import Format, Length
 from search.core.question import Depth, Filters, Style
 from search.models import Run
-from search.runs import actions, execution, heartbeat, scope, serialization, storing
+from search.runs import actions, execution, heartbeat, language_model, scope, serialization, storing
 from search.runs.serialization import as_json
 from search.runs.streaming import stream
 
@@ -187,8 +187,10 @@ class Runs(RunView):
 
         def ask() -> tuple[Run, bool]:
             run = actions.new_run(actions.Asker(request.user), asked, **fields)
-            needs_row = _streams(request) or idempotency.key_of(request) or run.previous or run.is_federated
-            return storing.store(run) if needs_row else run, True
+            is_awaited = _streams(request) or idempotency.key_of(request)
+            is_simple = not (run.previous or run.is_federated or language_model.connected())
+            # A simple one takes a moment, and is stored once, when it has ended.
+            return run if is_simple and not is_awaited else storing.store(run), True
 
         return reply_with(request, ask)
 

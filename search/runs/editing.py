@@ -22,10 +22,11 @@ from search.runs.federation import projection, routing
 from search.runs.federation.pipeline import members_of
 
 
+@transaction.atomic(savepoint=False)
 def edit(asker: Asker, parent: Run, edits: Sequence[v.Edit], actor: str = "person") -> tuple[Run, bool]:
     """The child run, and whether it is new: a repeated submission gets the first one's. Raises Refused or Busy.
 
-    The child is the asker's own, whoever's the parent is. Call it in a transaction.
+    The child is the asker's own, whoever's the parent is.
     """
     races.hold(parent.collection_id, asker.user.pk)
     count_request(asker)

@@ -82,7 +82,8 @@ def test_searches_go_on_while_it_is_switched_on_and_off(make_collection, api, as
     for item in run.record.evidence:
         score = maxsim(encoder.query(WAFFLES), encoder.passages([item.passage.indexed])[0])
         assert item.features["maxsim"] == pytest.approx(score, abs=0.002)
-        assert item.contributions["maxsim"] == pytest.approx(WEIGHT * (item.features["maxsim"] - lowest) / (1 - lowest))
+        share, rounding = (item.features["maxsim"] - lowest) / (1 - lowest), 1e-4 / (1 - lowest)
+        assert item.contributions["maxsim"] == pytest.approx(WEIGHT * share, abs=WEIGHT * rounding + 1e-4)
 
     api.patch("/api/v1/collections/notes/", {"methods": {"retriever": "hybrid"}}, format="json")
     worker.drain(collection.pk, 600)
