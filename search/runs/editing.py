@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from django.contrib.auth.models import User
+from django.db import transaction
 
 from search import access, races, redaction
 from search.core import edits as v
