@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 from django.db import connection
 from pgvector import HalfVector
 
@@ -12,7 +11,6 @@ from search.index import ivf, tables
 from search.models import Index, Passage
 
 EXACT_UP_TO = 10_000  # passages, in the index or passing a filter
-_HEADER_BYTES = 4  # of a vector as it is sent
 
 _CREATE = """
 CREATE TABLE {vectors} (passage bigint PRIMARY KEY, document bigint NOT NULL, embedding halfvec({dimensions}) NOT NULL);
@@ -62,7 +60,7 @@ def vectors_among(indexes: Sequence[Index], passages: Sequence[int]) -> dict[int
     with connection.cursor() as cursor:
         union = " UNION ALL ".join(tables.sql(index, statement) for index in indexes)
         rows = cursor.execute(union, {"passages": tables.id_array(passages)}).fetchall()
-    return {pk: np.frombuffer(data, ">f2", offset=_HEADER_BYTES).astype(np.float32) for pk, data in rows}
+    return {pk: tables.read_vector(data) for pk, data in rows}
 
 
 def create(index: Index) -> None:

@@ -160,6 +160,5 @@ def _encode(index: Index, cells: _Cells, keys: Sequence[tuple[int, int]], vector
 
 
 def _matrix(index: Index, sent: Sequence[bytes]) -> Floats:
-    """From the wire format of `halfvec`, which has a header of two 16-bit fields."""
-    halves = np.frombuffer(b"".join(sent), ">f2")
-    return halves.reshape(-1, 2 + index.dimensions)[:, 2:].astype(np.float32)
+    """It has no rows if all those passages have just been deleted."""
+    return np.array([tables.read_vector(data) for data in sent], np.float32).reshape(-1, index.dimensions)

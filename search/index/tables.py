@@ -9,10 +9,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from django.db import connection
 from django.db.models import QuerySet
 
 from search.core.question import Filters
+from search.core.vectors import Floats
 from search.models import Document, Index
 
 
@@ -42,6 +44,11 @@ def execute(index: Index, statement: str, values: Mapping[str, Any] | None = Non
     with connection.cursor() as cursor:
         cursor.execute(sql(index, statement, **fragments), values)
         return cursor.fetchall() if cursor.description else []
+
+
+def read_vector(sent: bytes) -> Floats:
+    """From the wire format of `halfvec`, which has a header of two 16-bit fields."""
+    return np.frombuffer(sent, ">f2", offset=4).astype(np.float32)
 
 
 def id_array(ids: Iterable[int]) -> str:
