@@ -8,7 +8,7 @@ _TURN_SECONDS = 5  # then any other job goes first
 
 @shared_task
 def review(subject: int) -> None:
-    if queue.work(subject, _TURN_SECONDS):
+    if queue.work(subject, _TURN_SECONDS, yielding=True):
         queue.work.enqueue_if_due(subject)
 
 

@@ -13,12 +13,12 @@ from feedback.log import erasing, writing
 from feedback.memory import voting
 from feedback.models import Actor, Event, Fix, Signal
 from feedback.owners import owner_fields
-from search import access, deferred, races, redaction
+from search import access, deferred, races
 from search.core import edits as v
 from search.messages import Problem
 from search.messages import gettext_noop as _
 from search.models import Run
-from search.runs import assembly
+from search.runs import assembly, storing
 from search.runs import editing as edits
 from search.runs.actions import Asker, count_request
 from search.runs.federation import projection
@@ -123,17 +123,30 @@ def observe(run: Run) -> None:
     if not run.learn:
         return
     if run.parent_id:
-        with transaction.atomic():
-            races.hold(run.collection_id, run.user_id)
-            memory_queue.mark_stale(run.collection_id, votes=False)
-            if not any(edit.actor == Actor.AGENT and edit.run == str(run.pk) for edit in run.record.edits):
-                cases.reopen(run, owner_fields(run))
+        deferred.after_reply(lambda: _reopen_case(run))
         return
     if (run.record.abstained or run.record.from_memory) and run.release and not run.filters:
-        _log_signal(run, owner_fields(run), Signal.UNANSWERED, "evidence")
+        _log_doubt(run, Signal.UNANSWERED)
     elif remarks.is_closest_match(run.record) and not run.filters:
-        _log_signal(run, owner_fields(run), Signal.UNSURE, "evidence")
+        _log_doubt(run, Signal.UNSURE)
     deferred.after_reply(lambda: _note_rephrasing(run))
+
+
+@transaction.atomic
+def _reopen_case(corrected: Run) -> None:
+    races.hold(corrected.collection_id, corrected.user_id)
+    memory_queue.mark_stale(corrected.collection_id, votes=False)
+    if not any(edit.actor == Actor.AGENT and edit.run == str(corrected.pk) for edit in corrected.record.edits):
+        cases.reopen(corrected, owner_fields(corrected))
+
+
+@transaction.atomic
+def _log_doubt(run: Run, kind: Signal) -> None:
+    """A first version ends only once, and has had no feedback yet."""
+    if _lock_if_learnable(run):
+        memory_queue.mark_stale(run.collection_id, first_feedback=True, votes=False)
+        writing.log_signal(run, owner_fields(run), kind, "evidence", {})
+        cases.start(run, owner_fields(run))
 
 
 def _note_rephrasing(run: Run) -> None:
@@ -156,7 +169,7 @@ def _log_signal(run: Run, person: dict[str, object], kind: Signal, stage: str, /
         event = writing.log_signal(run, person, kind, stage, data)
         if kind == Signal.COPY:
             note_thanks(event, run)
-        if kind in (Signal.COMPLAINT, Signal.UNANSWERED, Signal.UNSURE):
+        if kind == Signal.COMPLAINT:
             cases.reopen(run, person)
         if person == owner_fields(run):
             signals.given.send(Run, run=run)
@@ -164,7 +177,4 @@ def _log_signal(run: Run, person: dict[str, object], kind: Signal, stage: str, /
 
 def _lock_if_learnable(run: Run) -> bool:
     """If so, it and its documents stay until the transaction ends."""
-    races.hold(run.collection_id, run.user_id)
-    if not run.learn or run.status != Run.Status.DONE or redaction.hold(run.record.documents):
-        return False
-    return bool(Run.objects.filter(pk=run.pk).select_for_update(no_key=True).values_list("pk"))
+    return run.learn and run.status == Run.Status.DONE and storing.hold(run)

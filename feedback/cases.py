@@ -2,21 +2,32 @@
 
 from typing import Any
 
-from django.db.models import F
+from django.db.models import F, Min, Q
 
 from feedback.debug import versions
 from feedback.models import Actor, Case, Event, Signal
 from feedback.owners import owner_fields
+from search import lulls
 from search.core.edits import KINDS
 from search.models import Run
 from search.runs.presentation import remarks
+
+
+def start(run: Run, person: dict[str, Any]) -> None:
+    Case.objects.create(collection_id=run.collection_id, family=run.family, question=run.question, **person)
 
 
 def reopen(run: Run, person: dict[str, Any]) -> None:
     """Call it in a transaction that has called `memory_queue.mark_stale`."""
     known = Case.objects.filter(family=run.family, **person).update(changes=F("changes") + 1)
     if not known and Event.objects.filter(family=run.family, actor=Actor.PERSON, **person).exists():
-        Case.objects.create(collection_id=run.collection_id, family=run.family, question=run.question, **person)
+        start(run, person)
+
+
+def should_wait(collection_id: int) -> bool:
+    unfinished = Case.objects.filter(Q(changes__gt=0) | Q(filed=False), collection=collection_id)
+    oldest = unfinished.aggregate(oldest=Min("created"))["oldest"]
+    return bool(oldest) and lulls.should_wait(oldest)
 
 
 def review(collection_id: int) -> None:

@@ -17,10 +17,12 @@ from search.models import Collection
 
 
 @jobs.job_kind(memory_queue.TASK, jobs.Lock.MEMORY, due=lambda: memory_queue.due().values_list("collection", flat=True))
-def refresh(collection_id: int) -> bool:
-    """False if it must wait for the embedding server."""
+def refresh(collection_id: int, yielding: bool = False) -> bool:
+    """False if it must wait for the embedding server. With `yielding`, new cases wait for a lull in the searches."""
     with races.suppressed():
         if memory := memory_queue.due().filter(collection=collection_id).select_related("collection").first():
+            if yielding and memory.voted <= memory.digested and cases.should_wait(collection_id):
+                return True
             cases.review(collection_id)
             proposals.update(memory.collection)
             learned = {}
@@ -38,7 +40,7 @@ def refresh(collection_id: int) -> bool:
                 trusted = agreement.earned_trust(judgment_set, ceilings)
                 learned = {"trust": trusted, "proof": asdict(validation.fit_and_test(judgment_set, trusted))}
             try:
-                filing.catch_up(memory.collection)
+                filing.catch_up(memory.collection, yielding)
             except Unavailable:
                 return False
             _await_entailment(memory.collection)

@@ -13,7 +13,7 @@ from search import jobs
 @shared_task
 def catch_up(collection_id: int) -> None:
     started = time.monotonic()
-    if refresh.refresh(collection_id):
+    if refresh.refresh(collection_id, yielding=True):
         # A steady stream of feedback should not keep a core busy.
         refresh.refresh.enqueue_if_due(collection_id, max(memory_queue.DELAY, 4 * (time.monotonic() - started)))
 

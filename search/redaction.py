@@ -21,6 +21,7 @@ DELETED = Message(_("A document that this answer drew on has been deleted, and i
 NOT_SHARED = Message(
     _("This answer drew on a document that is withdrawn, or not shared with you. Ask again for one of your own.")
 )
+HOLD = "ARRAY (SELECT id FROM search_document WHERE id = ANY(%(documents)s::bigint[]) ORDER BY id FOR KEY SHARE)"
 _OPENING_CHARS = 20  # of a question, which a follow-up's context may cut short
 
 
@@ -73,8 +74,8 @@ def hold(documents: Set[int]) -> set[int]:
     if not documents:
         return set()
     with connection.cursor() as cursor:
-        cursor.execute("SELECT id FROM search_document WHERE id = ANY(%s) ORDER BY id FOR KEY SHARE", [list(documents)])
-        return set(documents) - {pk for (pk,) in cursor.fetchall()}
+        (present,) = cursor.execute(f"SELECT {HOLD}", {"documents": list(documents)}).fetchone()
+    return set(documents).difference(present)
 
 
 def erase_documents(documents: Set[int], restricted: Set[int]) -> set[UUID]:

@@ -24,7 +24,9 @@ Key = TypeVar("Key", bound=Hashable)
 Value = TypeVar("Value")
 Arguments = TypeVarTuple("Arguments")
 
-_STAMPS = "SELECT name, sum(stamp) FROM search_tablestamp GROUP BY name"
+STAMPS = """(
+SELECT json_object_agg(name, stamp) FROM (SELECT name, sum(stamp) AS stamp FROM search_tablestamp GROUP BY name) AS sums
+)"""
 _WRITE = re.compile(r'\b(?:INSERT INTO|UPDATE|DELETE FROM) "?(\w+)')
 
 tables_in_use: set[str] = set()  # each must have the trigger
@@ -38,7 +40,7 @@ class _Reading:
     def stamps_of(self, tables: Collection[str]) -> tuple[object, ...]:
         if self.stamps is None or not self.written.isdisjoint(tables):
             with connection.cursor() as cursor:
-                self.stamps, self.written = dict(cursor.execute(_STAMPS).fetchall()), set()
+                self.stamps, self.written = cursor.execute(f"SELECT {STAMPS}").fetchone()[0] or {}, set()
         return tuple(map(self.stamps.get, tables))
 
     def note_writes(self, execute: Callable[..., Any], sql: object, *arguments: Any) -> Any:
@@ -68,6 +70,12 @@ def expire() -> None:
     """From here on, the block sees all that has been committed so far."""
     if block := _reading.get():
         block.stamps = None
+
+
+def catch_up(stamps: dict[str, object] | None) -> None:
+    """As `expire`, but without a query: the caller has just read `STAMPS` as part of one of its own."""
+    if block := _reading.get():
+        block.stamps, block.written = stamps or {}, set()
 
 
 def stamp(model: type[Model]) -> object:
@@ -105,12 +113,22 @@ class TableCache(Generic[Key, Value]):
             generation.size += sum(map(self._size, loaded.values()))
         return {key: generation.values[key] for key in keys if key in generation.values}
 
-    def _current(self) -> _Generation[Key, Value]:
+    def get_if_kept(self, key: Key, load: Callable[[], Value]) -> Value | None:
+        """For a value too dear to load for one use. None outside `reading()`, or if the cache is full of others."""
+        if not _reading.get():
+            return None
+        generation = self._current(empty_if_full=False)
+        if key not in generation.values and generation.size < self._capacity:
+            generation.values[key] = load()
+            generation.size += self._size(generation.values[key])
+        return generation.values.get(key)
+
+    def _current(self, empty_if_full: bool = True) -> _Generation[Key, Value]:
         """A generation is replaced whole and never loses a value, so threads need no lock."""
         if not (block := _reading.get()):
             return _Generation()
         stamps, generation = block.stamps_of(self._tables), self._generation
-        if generation.stamps != stamps or generation.size >= self._capacity:
+        if generation.stamps != stamps or (empty_if_full and generation.size >= self._capacity):
             generation = self._generation = _Generation(stamps)
         return generation
 

@@ -1,10 +1,11 @@
 """The review job. One worker does all collections' reviews, so that the others stay free; its subject is 0."""
 
 import logging
-import math
 import time
+from collections.abc import Iterator
 from datetime import datetime, timedelta
 
+from django.core.cache import cache
 from django.db import DatabaseError, InterfaceError, OperationalError
 from django.db.models import F, QuerySet
 from django.utils import timezone
@@ -12,7 +13,7 @@ from django.utils import timezone
 from agents.models import Agent, Baseline, Review, ReviewSuperseded
 from agents.profile import learning
 from agents.review import reviewer
-from search import jobs, races, table_cache
+from search import jobs, lulls, races, table_cache
 from search.models import Run
 
 log = logging.getLogger(__name__)
@@ -20,11 +21,14 @@ log = logging.getLogger(__name__)
 SOON = timedelta(seconds=2)  # so that a burst of clicks or edits is reviewed once
 READING = timedelta(seconds=90)  # in which someone who wants to open a source has done so
 IF_LOST = timedelta(minutes=5)  # by then a run has ended, even if its process was killed
+_MOMENT = 0.5  # seconds
 
 
 def ask_for(reviews: QuerySet[Review]) -> None:
-    if reviews.update(due=timezone.now() + SOON, changes=F("changes") + 1):
-        wake(SOON.total_seconds())
+    """One message wakes the worker for all that this process asks for in a moment."""
+    asked = reviews.update(due=timezone.now() + SOON, changes=F("changes") + 1)
+    if asked and cache.add("reviews asked for", True, _MOMENT):
+        wake(SOON.total_seconds() + _MOMENT)
 
 
 def wake(delay: float | None = None) -> None:
@@ -41,10 +45,16 @@ def _due() -> list[int]:
 
 
 @jobs.job_kind("agents.tasks.review", jobs.Lock.REVIEWS, due=_due, priority=jobs.LOWEST_PRIORITY)
-def work(_subject: int, seconds: float) -> bool:
+def work(_subject: int, seconds: float, yielding: bool = False) -> bool:
+    """False if it has given way to searches. The last of them wakes it again."""
     deadline = time.monotonic() + seconds
     _refit_stale_profiles()
-    _drain(Review.objects.all(), timedelta(), deadline)
+    for row in _in_turn(Review.objects.all(), timedelta()):
+        if yielding and row.due and lulls.should_wait(row.due):
+            return False
+        if time.monotonic() >= deadline:
+            break
+        _attempt(row, timezone.now())
     return True
 
 
@@ -53,14 +63,16 @@ def hurry(collection_id: int, ahead: timedelta) -> None:
     while waiting(ahead).filter(collection=collection_id).exists():
         with jobs.try_advisory_lock(jobs.Lock.REVIEWS) as ours:
             if ours:
-                return _drain(Review.objects.filter(collection=collection_id), ahead, math.inf)
+                for row in _in_turn(Review.objects.filter(collection=collection_id), ahead):
+                    _attempt(row, timezone.now() + ahead)
+                return
         time.sleep(0.05)
 
 
-def _drain(reviews: QuerySet[Review], ahead: timedelta, deadline: float) -> None:
+def _in_turn(reviews: QuerySet[Review], ahead: timedelta) -> Iterator[Review]:
     reviews = reviews.select_related("run__collection", "collection", "user").order_by("due")
-    while time.monotonic() < deadline and (row := reviews.filter(due__lte=timezone.now() + ahead).first()):
-        _attempt(row, timezone.now() + ahead)
+    while row := reviews.filter(due__lte=timezone.now() + ahead).first():
+        yield row
 
 
 def _refit_stale_profiles() -> None:

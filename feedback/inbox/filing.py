@@ -10,7 +10,7 @@ from feedback.inbox import closing, grouping, suggesting
 from feedback.memory.similarity import wording_key
 from feedback.models import Actor, Case, Event, Fix, InboxEntry, InboxItem, InboxSettlement, Signal, Wording
 from feedback.owners import owner_fields
-from search import table_cache
+from search import lulls, table_cache
 from search.core.fixes import CHOOSING_KINDS
 from search.models import Collection, Index, Run
 from search.pipeline.resources import Resources
@@ -20,21 +20,23 @@ Reason = InboxEntry.Reason
 _BATCH = 500  # cases in one refresh
 
 
-def catch_up(collection: Collection) -> None:
+def catch_up(collection: Collection, yielding: bool = False) -> None:
     """Raises Unavailable while an embedding server is down."""
     if not (index := collection.live_index()):
         return
     resources, members = assembly.resources(index), collection.roles()
     grouping.renew_vectors(index, resources)
-    cases = list(Case.objects.filter(collection=collection, filed=False).order_by("pk")[:_BATCH])
-    for case in cases:
+    unfiled = Case.objects.filter(collection=collection, filed=False)
+    for case in unfiled.order_by("pk")[:_BATCH]:
+        if yielding and lulls.should_wait(case.created):
+            break
         with table_cache.reading():
             _file_case(index, resources, case, members)
     closing.close_fixed(index, resources)
     _file_stale_fixes(collection)
     InboxItem.objects.filter(collection=collection, entries=None, stale_fix=None).delete()
     suggesting.update(collection)
-    if len(cases) == _BATCH:
+    if unfiled.exists():
         memory_queue.mark_stale(collection.pk, votes=False)
 
 

@@ -40,7 +40,8 @@ def most_judged_queries(trust: float) -> int:
 
 @table_cache.cached(Memory)
 def memory_of(collection_id: int | None) -> Memory | None:
-    return Memory.objects.filter(collection=collection_id).first()
+    """Without its counters, whose changes the cache does not see."""
+    return Memory.objects.filter(collection=collection_id).only("trust", "proof").first()
 
 
 def current(collection: Collection, voters: Set[int]) -> dict[int, float]:

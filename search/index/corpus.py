@@ -16,7 +16,7 @@ from search.core.layout import Part
 from search.core.passage import Passage
 from search.core.question import Filters
 from search.core.vectors import Floats
-from search.index import colbert, dense, keyword, tables
+from search.index import colbert, dense, flat, keyword, tables
 from search.models import Document, Index, PassageAlias
 from search.table_cache import TableCache
 
@@ -102,6 +102,8 @@ class PostgresCorpus:
         return keyword.search(self._index, weights, self._with_acl(filters), count, also)
 
     def nearest(self, vector: Floats, filters: Filters, count: int) -> dict[int, float]:
+        if not filters and (in_memory := flat.of(self._index)):
+            return in_memory.search(vector, count, self.hidden)
         return dense.search(self._index, vector, self._with_acl(filters), count)
 
     def similarities(self, vector: Floats, passages: Sequence[int]) -> dict[int, float]:
@@ -111,6 +113,8 @@ class PostgresCorpus:
         return dict(zip(stored, cosines.tolist(), strict=True))
 
     def vectors(self, passages: Sequence[int]) -> dict[int, Floats]:
+        if in_memory := flat.of(self._index):
+            return in_memory.vectors(passages)
         found = _vectors.get_many([(self._index.pk, pk) for pk in passages], self._load_vectors)
         return {pk: vector for (_, pk), vector in found.items()}
 
@@ -191,6 +195,9 @@ class PostgresCorpus:
 
     def _count_visible(self, terms: Sequence[str]) -> dict[str, int]:
         """Scores and spelling corrections must not tell that a hidden document holds a word."""
+        if self.size <= keyword.POSTINGS_READ:  # a search will want these postings next
+            postings = keyword.postings(self._index, terms, self._with_acl(Filters()))
+            return {term: len(own) for term, own in postings.items()}
         frequencies = keyword.frequencies(self._index, terms)
         if not (self.hidden and frequencies):
             return frequencies

@@ -64,19 +64,24 @@ def frequencies(index: Index, terms: Sequence[str]) -> dict[str, int]:
     return dict(rows)
 
 
+def postings(index: Index, terms: Sequence[str], filters: Filters) -> dict[str, Postings]:
+    """Up to `POSTINGS_READ` of each term."""
+    found = _postings.get_many([(index.pk, filters, term) for term in terms], partial(_read_postings, index, filters))
+    return {term: own for (_, _, term), own in found.items()}
+
+
 def search(
     index: Index, weights: Mapping[str, float], filters: Filters, count: int, also: Sequence[int] = ()
 ) -> dict[int, float]:
     """The best passages' scores, given each term's IDF, and the scores of those in `also` that match at all."""
     if not weights or not index.term_count:
         return {}
-    keys = [(index.pk, filters, term) for term in weights]
-    lists = _postings.get_many(keys, partial(_read_postings, index, filters)).values()
-    postings = np.concatenate(list(lists))
+    lists = postings(index, list(weights), filters).values()
+    found = np.concatenate(list(lists))
     idfs = np.repeat(list(weights.values()), [len(own) for own in lists])
-    damping = K1 * (1 - B + B * postings["length"] * (index.passage_count / index.term_count))
-    passages, places = np.unique(postings["passage"], return_inverse=True)
-    scores = np.bincount(places, idfs * (K1 + 1) * postings["frequency"] / (postings["frequency"] + damping))
+    damping = K1 * (1 - B + B * found["length"] * (index.passage_count / index.term_count))
+    passages, places = np.unique(found["passage"], return_inverse=True)
+    scores = np.bincount(places, idfs * (K1 + 1) * found["frequency"] / (found["frequency"] + damping))
     chosen = np.concatenate([np.argsort(-scores, kind="stable")[:count], np.flatnonzero(np.isin(passages, also))])
     return dict(zip(passages[chosen].tolist(), scores[chosen].tolist(), strict=True))
 

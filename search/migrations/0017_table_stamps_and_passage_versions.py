@@ -56,6 +56,11 @@ class Migration(migrations.Migration):
                 base_field=models.BigIntegerField(), db_default=[], default=list, size=None
             ),
         ),
+        migrations.AddField(
+            model_name="run",
+            name="record_numbers",
+            field=models.BinaryField(db_default=b"", default=b""),
+        ),
         migrations.AlterField(
             model_name="passage",
             name="index",
@@ -72,5 +77,6 @@ class Migration(migrations.Migration):
             model_name="document",
             index=models.Index(fields=["updated"], name="document_updated"),
         ),
+        migrations.AddIndex(model_name="run", index=models.Index(fields=["created"], name="run_created")),
         migrations.RunSQL(FUNCTIONS, "DROP FUNCTION search_restamp, search_stamp_changes CASCADE"),
     ]

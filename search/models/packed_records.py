@@ -2,10 +2,10 @@
 
 - A listed passage has no `text` or `context`. Its row has them, and stays for as long as a run lists it.
 - A citation of such a passage has a `span` in place of its quote. A sentence that is just its quote has no `text`.
-- Scores, features and offsets, which PostgreSQL compresses poorly, are deflated in columns under `numbers`.
+- Scores, features and offsets, which PostgreSQL compresses poorly, are deflated in columns, apart from the JSON. All
+  words stay in the JSON, where SQL can find them.
 """
 
-import base64
 import zlib
 from collections.abc import Mapping, Set
 from typing import Any, NamedTuple
@@ -22,8 +22,8 @@ class Words(NamedTuple):
     context: str
 
 
-def pack(record: Json, referenced: Set[int]) -> Json:
-    """`referenced` are the passages whose rows have the same words as the record."""
+def pack(record: Json, referenced: Set[int]) -> tuple[Json, bytes]:
+    """The JSON and the numbers. `referenced` are the passages whose rows have the same words as the record."""
     evidence, searches = record["evidence"] or [], record["searches"]
     texts = {passage["id"]: passage["text"] for passage in _listed(record) if passage["id"] in referenced}
     scored = [*evidence, *(hit for search in searches for hit in search["hits"])]
@@ -39,12 +39,12 @@ def pack(record: Json, referenced: Set[int]) -> Json:
         elsewhere = ("parts", *(Words._fields if item["passage"]["id"] in referenced else ()))
         return _without(item, *_SCORES) | {"passage": _without(item["passage"], *elsewhere)}
 
-    return record | {
+    shortened = {
         "evidence": record["evidence"] and [short(item) for item in evidence],
         "searches": [_without(search, "hits") for search in searches],
         "sentences": [_with_spans(sentence, texts) for sentence in record["sentences"]],
-        "numbers": base64.b64encode(zlib.compress(to_json(numbers))).decode(),
     }
+    return record | shortened | {"packed": True}, zlib.compress(to_json(numbers))
 
 
 def references(stored: Json) -> dict[int, int]:
@@ -52,10 +52,10 @@ def references(stored: Json) -> dict[int, int]:
     return {passage["id"]: passage["document"] for passage in _listed(stored) if "text" not in passage}
 
 
-def unpack(stored: Json, words: Mapping[int, Words]) -> Json:
-    if "numbers" not in stored:
+def unpack(stored: Json, deflated: bytes, words: Mapping[int, Words]) -> Json:
+    if "packed" not in stored:
         return stored
-    numbers = from_json(zlib.decompress(base64.b64decode(stored["numbers"])))
+    numbers = from_json(zlib.decompress(deflated))
 
     scored = (  # the evidence, and then each search's hits
         {"score": score, "signals": _row(numbers["signals"], at), "shares": _row(numbers["shares"], at)}
@@ -68,7 +68,7 @@ def unpack(stored: Json, words: Mapping[int, Words]) -> Json:
 
     evidence = stored["evidence"] and list(map(whole, stored["evidence"], numbers["parts"]))
     hits = [[next(scored) | {"passage": pk} for pk in found] for found in numbers["hits"]]
-    return _without(stored, "numbers") | {
+    return _without(stored, "packed") | {
         "evidence": evidence,
         "searches": [search | {"hits": own} for search, own in zip(stored["searches"], hits, strict=True)],
         "sentences": [_with_quotes(sentence, words) for sentence in stored["sentences"]],

@@ -75,10 +75,13 @@ class Run(models.Model):
     release = models.CharField(max_length=64, blank=True)
     status = models.CharField(max_length=10, choices=Status, default=Status.RUNNING)
     record_data = models.JSONField(default=dict)
+    record_numbers = models.BinaryField(default=b"", db_default=b"")  # the rest of a packed record
     documents = ArrayField(models.BigIntegerField(), default=list)  # whose text the record holds
     passages = ArrayField(models.BigIntegerField(), default=list, db_default=[])  # whose rows the record refers to
     created = models.DateTimeField(default=timezone.now, editable=False)
     updated = models.DateTimeField(auto_now=True)
+
+    RECORD_FIELDS = ("record_data", "record_numbers", "documents", "passages")  # which are saved together
 
     _decoded: tuple[object, Record] | None = None  # the record, and the JSON that it stands for
     _homes: tuple[object, dict[int, int]] | None = None
@@ -88,6 +91,7 @@ class Run(models.Model):
         ordering = ["-created"]
         indexes = [
             models.Index(fields=["user", "-created"], name="run_history"),
+            models.Index(fields=["created"], name="run_created"),
             models.Index(fields=["session"], name="run_session"),
             models.Index(fields=["family"], name="run_family"),
             models.Index(fields=["visitor"], condition=models.Q(user=None), name="run_visitor"),
@@ -171,14 +175,15 @@ class Run(models.Model):
     def pack(self, record: Record, referenced: Set[int]) -> None:
         """Set the record, in the form that refers to those passages' rows. They must be locked until it is saved."""
         self.record = record
-        self.record_data, self.passages = packed_records.pack(self.record_data, referenced), sorted(referenced)
+        self.record_data, self.record_numbers = packed_records.pack(self.record_data, referenced)
+        self.passages = sorted(referenced)
         self._decoded = self.record_data, record
 
     def save_redacted(self, record: Record, *other_fields: str) -> None:
         """Of a locked run. It goes on referring to the passages that the record has unchanged."""
         before, after = ({item.passage for item in one.evidence or ()} for one in (self.record, record))
         self.pack(record, {passage.id for passage in before & after}.intersection(self.passages))
-        self.save(update_fields=["record_data", "documents", "passages", "updated", *other_fields])
+        self.save(update_fields=[*self.RECORD_FIELDS, "updated", *other_fields])
 
     @staticmethod
     def unpack(runs: Sequence["Run"]) -> None:
@@ -190,7 +195,8 @@ class Run(models.Model):
     def _unpacked(self, words: Mapping[int, Words]) -> Record:
         """A passage is missing only if its document, or this run, has been deleted since the run was read."""
         documents = packed_records.references(self.record_data)
-        whole = packed_records.unpack(self.record_data, {pk: words.get(pk, Words("", "")) for pk in documents})
+        own = {pk: words.get(pk, Words("", "")) for pk in documents}
+        whole = packed_records.unpack(self.record_data, bytes(self.record_numbers), own)
         record, gone = _RECORD.validate_python(whole), {documents[pk] for pk in documents if pk not in words}
         return redact(record, Policy(self.question, gone, restricted=True)) if gone else record
 

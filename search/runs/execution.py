@@ -229,7 +229,6 @@ def _save(run: Run, record: Record, status: Run.Status) -> bool:
         _require_stored(run)
     transaction.on_commit(lambda: heartbeat.count_save(run))
     if status != Run.Status.RUNNING:  # the caller shows it, and a restriction may have come meanwhile
-        table_cache.expire()
         redaction.for_viewer(run, run.user_id, hidden_from(run.user_id, run.collection_id))
     return saved
 

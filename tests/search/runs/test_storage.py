@@ -120,7 +120,8 @@ def test_a_packed_record_unpacks_whole(texts, referenced, other_words, data):
         sentences=tuple(sentences),
     )
     whole = TypeAdapter(Record).dump_python(record, mode="json")
-    packed = json.loads(json.dumps(packed_records.pack(whole, referenced)))
+    packed, numbers = packed_records.pack(whole, referenced)
+    packed = json.loads(json.dumps(packed))
     words = {pk: packed_records.Words(texts[pk], texts[pk][::-1]) for pk in packed_records.references(packed)}
     assert words.keys() == referenced.intersection(range(len(texts)))
-    assert packed_records.unpack(packed, words) == packed_records.unpack(whole, {}) == whole
+    assert packed_records.unpack(packed, numbers, words) == packed_records.unpack(whole, b"", {}) == whole
