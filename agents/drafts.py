@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import Max, QuerySet
+from django.db.models import Exists, Max, OuterRef, Q, QuerySet
 from django.utils.crypto import salted_hmac
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
@@ -45,7 +45,7 @@ def draft_for(user: User, run: Run) -> Draft | None:
     """`run` has been opened for the user."""
     if run.user_id != user.pk or not (corrections := _own_corrections(run)):
         return None
-    if not (Agent.for_user(user.pk).enabled and _reviews(user).filter(family=run.family).exists()):
+    if not (Agent.for_user(user.pk).enabled and _learnable(user).filter(family=run.family).exists()):
         return None
     for earlier in _recently_corrected(user, run):
         if (theirs := _own_corrections(earlier)) and (spec := generalizing.generalize(theirs, corrections)):
@@ -76,16 +76,20 @@ def decline(user: User, run: Run) -> None:
         DraftDecision.objects.get_or_create(user=user, key=draft.key)
 
 
-def _reviews(user: User) -> QuerySet[Review]:
-    """Of the searches that the agent may learn from."""
-    return Review.objects.filter(user=user).exclude(outcome__in=[*Review.CLOSED, Review.Outcome.ERASED])
+def _learnable(user: User) -> QuerySet[Run]:
+    """The searches that the agent may learn from. A federated one has only the reviews of its projections."""
+    reviews, barred = Review.objects.filter(user=user), [*Review.CLOSED, Review.Outcome.ERASED]
+    reviewed = Q(family__in=reviews.exclude(outcome__in=barred).values("family"))
+    of_barred = reviews.filter(outcome__in=barred, run__origin__family=OuterRef("family"))
+    return access.own_runs(user).filter(reviewed | Q(~Exists(of_barred), projected=True))
 
 
 def _recently_corrected(user: User, run: Run) -> Iterator[Run]:
     """The last version of each of their other questions in the collection, the latest first."""
-    edits = Event.objects.standing().filter(collection=run.collection_id, user=user, actor=Actor.PERSON, kind__in=OPS)
-    edits = edits.filter(family__in=_reviews(user).values("family")).exclude(family=run.family)
-    families = edits.values("family").annotate(last=Max("pk")).order_by("-last")[:RECENT]
+    edits = Event.objects.standing().filter(user=user, actor=Actor.PERSON, kind__in=OPS)
+    corrected = Q(family__in=edits.values("family")) | Q(projected=True, parent__isnull=False)
+    others = _learnable(user).filter(corrected, collection=run.collection_id).exclude(family=run.family)
+    families = others.values("family").annotate(last=Max("created")).order_by("-last")[:RECENT]
     versions = access.own_runs(user).filter(status=Run.Status.DONE).order_by("-created")
     for row in families:
         if version := versions.filter(family=row["family"]).first():

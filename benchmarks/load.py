@@ -113,8 +113,10 @@ def main() -> None:
         checks.that(f"alone, no errors in {told}", statuses.keys() == {201}, statuses)
         with ThreadPoolExecutor(1) as pool:
             background = pool.submit(keep_busy, owner, documents[_DOCUMENTS:], stop := threading.Event())
-            statuses, busy, told = crowd(users, texts, options.seconds)
-            stop.set()
+            try:
+                statuses, busy, told = crowd(users, texts, options.seconds)
+            finally:
+                stop.set()
             background.result()
         checks.that(f"during ingestion and training, no errors in {told}", statuses.keys() == {201}, statuses)
         checks.that("p95 grows under 3 times", busy < 3 * alone, f"{busy / alone:.2f} times")

@@ -63,8 +63,10 @@ def back_up(check: Checks, site: Installation, url: str, archive: Path) -> None:
     stop, started = threading.Event(), time.monotonic()
     with ThreadPoolExecutor(1) as pool:
         uploads = pool.submit(churn, site.api("owner", url), stop)
-        done = site.run("backup", str(archive))
-        stop.set()
+        try:
+            done = site.run("backup", str(archive))
+        finally:
+            stop.set()
     said = f"{done.stderr.strip()} {time.monotonic() - started:.0f} s, during {uploads.result()} uploads"
     check.that("a backup is whole while files are replaced", done.returncode == 0 and uploads.result(), said)
 

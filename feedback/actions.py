@@ -17,7 +17,7 @@ from search import access, deferred, races
 from search.core import edits as v
 from search.messages import Problem
 from search.messages import gettext_noop as _
-from search.models import Run
+from search.models import Collection, Run
 from search.runs import assembly, storing
 from search.runs import editing as edits
 from search.runs.actions import Asker, count_request
@@ -108,6 +108,18 @@ def _log_given_signal(asker: Asker, run: Run, kind: Signal, passage: int | None,
             _log_signal(run, owner_fields(asker), kind, "evidence", passage=passage, seconds=seconds)
     else:
         _log_signal(run, owner_fields(asker), kind, stage if kind == Signal.COMPLAINT else "answer")
+
+
+@transaction.atomic
+def log_template(run: Run, collection: Collection) -> Event | None:
+    """That the asker used or saved a template in a federated run. What it teaches is erased with this event."""
+    if not run.projected:
+        return None
+    races.hold(collection.pk, run.user_id)
+    if not _lock_if_learnable(local := projection.of_ended(run, collection)):
+        return None
+    memory_queue.mark_stale(collection.pk, first_feedback=True, votes=False)
+    return writing.log_signal(local, owner_fields(run), Signal.TEMPLATE, "plan", {})
 
 
 def withdraw_failed(run: Run) -> None:

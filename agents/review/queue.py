@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 
 from django.core.cache import cache
 from django.db import DatabaseError, InterfaceError, OperationalError
-from django.db.models import F, QuerySet
+from django.db.models import F, Max, QuerySet
 from django.utils import timezone
 
 from agents.models import Agent, Baseline, Review, ReviewSuperseded
@@ -27,7 +27,7 @@ _MOMENT = 0.5  # seconds
 def ask_for(reviews: QuerySet[Review]) -> None:
     """One message wakes the worker for all that this process asks for in a moment."""
     asked = reviews.update(due=timezone.now() + SOON, changes=F("changes") + 1)
-    if asked and cache.add("reviews asked for", True, _MOMENT):
+    if asked and cache.add("reviews-asked-for", True, _MOMENT):
         wake(SOON.total_seconds() + _MOMENT)
 
 
@@ -59,11 +59,13 @@ def work(_subject: int, seconds: float, yielding: bool = False) -> bool:
 
 
 def hurry(collection_id: int, ahead: timedelta) -> None:
-    """Do now all that would be done in this collection within that time."""
-    while waiting(ahead).filter(collection=collection_id).exists():
+    """Do now what would be done in this collection within that time, but not for searches that come meanwhile."""
+    own = Review.objects.filter(collection=collection_id)
+    own = own.filter(pk__lte=own.aggregate(last=Max("pk", default=0))["last"])
+    while (waiting(ahead) & own).exists():
         with jobs.try_advisory_lock(jobs.Lock.REVIEWS) as ours:
             if ours:
-                for row in _in_turn(Review.objects.filter(collection=collection_id), ahead):
+                for row in _in_turn(own, ahead):
                     _attempt(row, timezone.now() + ahead)
                 return
         time.sleep(0.05)

@@ -26,6 +26,8 @@ def save(
     fix.save()
     FixSource.objects.bulk_create(anchor(index, fix, one) for one in cited)
     add_wordings(index, fix, questions)
+    if not overruled:
+        return fix
     Fix.objects.filter(pk__in=overruled).update(replaced_by=fix)
     if fix.kind in CHOOSING_KINDS:  # it takes over what they had learned of their need's wordings
         learned = Wording.objects.filter(fix__in=overruled, fix__kind__in=CHOOSING_KINDS)
@@ -40,10 +42,10 @@ def _overruled(fix: Fix, questions: Sequence[str], cited: Sequence[Cited]) -> Fi
     """Earlier ones for the very same question and the same people."""
     keys = [wording_key(question) for question in questions]
     same_question = Wording.objects.filter(collection=fix.collection_id, key__in=keys, fits=True, event=None)
+    if not (for_same_question := list(same_question.values_list("fix", flat=True))):
+        return Fix.objects.none()
     author = Q(user=fix.user_id, visitor=fix.visitor)
-    earlier = Fix.objects.current().filter(
-        Q() if fix.shared else author, shared=fix.shared, pk__in=list(same_question.values_list("fix", flat=True))
-    )
+    earlier = Fix.objects.current().filter(Q() if fix.shared else author, shared=fix.shared, pk__in=for_same_question)
     same_passage = Q(pk__in=FixSource.objects.filter(passage__in=[one.passage.id for one in cited]).values("fix"))
     if fix.kind == Fix.Kind.CONFIRMATION:
         return earlier.filter(author, kind=fix.kind)

@@ -4,7 +4,7 @@ from collections.abc import Sequence, Set
 from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import BigIntegerField, F, Func, Max, Value
+from django.db.models import BigIntegerField, Count, F, Func, Max, Q, Value
 from django.db.models.functions import Cast
 
 from feedback.models import Fix, FixSource
@@ -29,8 +29,10 @@ def anchor(index: Index, fix: Fix, cited: Cited) -> FixSource:
     passage = cited.passage
     source = FixSource(fix=fix, document_id=passage.document, name=passage.source, quote=cited.quote)
     source.passage, source.text = passage.id, passage.text
-    if index.passages.filter(pk=passage.id).exists():
-        _note_version(index, source)
+    of_document = index.passages.filter(document=passage.document)
+    now = of_document.aggregate(newest=Max("pk"), version=Max("document__updated"), same=Count("pk", filter=Q(pk=passage.id)))
+    if now["same"]:
+        source.newest, source.version = now["newest"], now["version"]
     return source
 
 
@@ -91,13 +93,6 @@ def _as_last_read(source: FixSource) -> str:
 def _is_only_read_again(source: FixSource, passage: Passage) -> bool:
     same_file = source.version and Document.objects.filter(pk=passage.document, updated=source.version).exists()
     return bool(same_file) or passage.text == _as_last_read(source)
-
-
-def _note_version(index: Index, source: FixSource) -> None:
-    now = index.passages.filter(document=source.document_id or 0).aggregate(
-        newest=Max("pk"), version=Max("document__updated")
-    )
-    source.newest, source.version = now["newest"] or 0, now["version"]
 
 
 def follow(index: Index) -> None:

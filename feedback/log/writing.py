@@ -55,7 +55,7 @@ def log_opinions(
 
 
 def log_signal(run: Run, person: dict[str, Any], kind: Signal, stage: str, data: dict[str, Any]) -> Event:
-    fields = _shared_fields(run) | person
+    fields = _shared_fields(run) | person | {"actor": Actor.TEMPLATE if kind == Signal.TEMPLATE else Actor.PERSON}
     for position, item in enumerate(run.record.evidence or ()):
         if item.passage.id == data.get("passage"):
             fields |= _anchor(item.passage) | {"position": position}

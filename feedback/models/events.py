@@ -23,6 +23,7 @@ class Signal(models.TextChoices):
     REPHRASE = "rephrase"
     UNANSWERED = "unanswered"
     UNSURE = "unsure"
+    TEMPLATE = "template"  # one was used or saved in a federated run, whose plan is logged nowhere
 
 
 class EventQuerySet(models.QuerySet["Event"]):

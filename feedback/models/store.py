@@ -100,6 +100,7 @@ class PatternKey(models.Model):
     slots = models.JSONField(null=True)  # an example's words for each
     text = models.TextField(db_default="")
     chinese = models.BooleanField(db_default=False)
+    personal = models.BooleanField(db_default=False)  # a wording that counts only for the person who typed it
     anchor = models.TextField(db_index=True)
     keys = ArrayField(models.TextField())
 

@@ -53,7 +53,7 @@ def import_template(user: User, spec: TemplateSpec) -> Template:
 
 @transaction.atomic
 def save_run(user: User, run: Run, spec: TemplateSpec) -> Template:
-    template = create(user, spec, run.collection_id, drafting.origins(user, run))
+    template = create(user, spec, drafting.home_of(run).pk, drafting.origins(user, run))
     examples.learn_from_origin(template.versions.get(), run)
     return template
 

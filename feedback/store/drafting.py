@@ -21,10 +21,11 @@ from feedback.schemas.template_spec import (
 )
 from feedback.store import queries, slots
 from search import access
+from search.core import edits as v
 from search.core.conversation import own_words
 from search.core.plan import Plan
 from search.core.record import AppliedEdit
-from search.models import Run
+from search.models import Collection, Run
 from search.pipeline.registry import Methods
 from search.runs import language_model
 
@@ -33,6 +34,7 @@ from search.runs import language_model
 class TemplateDraft:
     spec: TemplateSpec
     left_out: list[AppliedEdit]  # edits that fit no other question
+    elsewhere: bool = False  # some named the sources of another collection than its own
 
 
 @dataclass(frozen=True)
@@ -57,12 +59,20 @@ class Corrections:
         return searches, others
 
 
+def home_of(run: Run) -> Collection:
+    """A template's quotes and names are shown to the readers of one collection: that of the first passage corrected."""
+    homes = run.collection_by_document()
+    corrected = (applied.passage for applied in _other_edits(run) if applied.passage)
+    return next((homes[passage.document] for passage in corrected if passage.document in homes), run.collection)
+
+
 def corrections_of(run: Run) -> Corrections:
     record = run.record
+    steps = (_step_at_home(run, applied) if run.is_federated else _step(applied) for applied in _other_edits(run))
     return Corrections(
         own_words(record.plan.standalone) if record.plan else run.question,
         _searches(record.plan) if record.plan and record.edits_of("plan") else [],
-        [_step(applied) for applied in record.edits if applied.edit.op in OPS and applied.edit.op not in PLAN_OPS],
+        [step for step in steps if step],
     )
 
 
@@ -70,8 +80,6 @@ def origins(user: User, run: Run) -> list[queries.Listing]:
     """To save a run that a template has changed is to fork that template. Raises PermissionDenied."""
     if not access.own_runs(user).contains(run):
         raise PermissionDenied(_("Only the person who corrected an answer can save it as a template."))
-    if run.is_federated:  # a template's quotes and names are shown to the readers of one collection
-        raise PermissionDenied(_("To save a template, ask the question in one collection."))
     made = [applied.id for applied in run.record.edits if applied.actor == Actor.TEMPLATE]
     used = Use.objects.filter(family=run.family, edits__overlap=made).order_by("template__price")
     sources = [queries.listing(user, pk) for pk in used.values_list("template", flat=True)]
@@ -88,14 +96,14 @@ def draft(user: User, run: Run, with_model: bool = True) -> TemplateDraft:
         raise ValidationError(
             _("Nothing here would fit another question. Correct the plan, the evidence or the style first.")
         )
-    server = (
-        language_model.connected() if with_model and Methods.named(run.collection.methods).planner == "auto" else None
-    )
+    may_plan = with_model and all(Methods.named(each.methods).planner == "auto" for each in run.searched)
+    server = language_model.connected() if may_plan else None
     pattern, texts = slots.extract_slots(made.question[:PATTERN_CHARS], made.texts, server)
     searches, others = made.with_texts(texts)
     steps = (*steps_of(searches), *others)[:MOST_STEPS]
     left_out = [applied for applied in record.corrections if applied.sentence or applied.edit.op == "answer_subquery"]
-    return TemplateDraft(TemplateSpec("", (pattern,), steps), left_out)
+    elsewhere = made.others != [_step(applied) for applied in _other_edits(run)]
+    return TemplateDraft(TemplateSpec("", (pattern,), steps), left_out, elsewhere)
 
 
 def _searches(plan: Plan) -> list[str]:
@@ -111,6 +119,19 @@ def _searches(plan: Plan) -> list[str]:
         else re.sub("#[0-9]+", lambda mark: numbers.get(mark[0], mark[0]), step.text)
         for step in steps
     ]
+
+
+def _other_edits(run: Run) -> list[AppliedEdit]:
+    return [applied for applied in run.record.edits if applied.edit.op in OPS and applied.edit.op not in PLAN_OPS]
+
+
+def _step_at_home(run: Run, applied: AppliedEdit) -> Step | None:
+    """None if it names a passage or a source of another collection."""
+    home = home_of(run)
+    if applied.passage and run.homes.get(applied.passage.document) != home.pk:
+        return None
+    named = {*applied.edit.sources, *applied.edit.exclude_sources} if isinstance(applied.edit, v.Filter) else set()
+    return _step(applied) if home.documents.filter(source__in=named).count() == len(named) else None
 
 
 def _step(applied: AppliedEdit) -> Step:

@@ -56,7 +56,7 @@ def _apply(offer: Offer, automatic: bool) -> tuple[Run, bool]:
             automatic=automatic,
             private=run.is_private,
         )
-        examples.learn_from_use(listing.version, use, offer.slots)
+        examples.learn_from_use(listing.version, use, offer.slots, lambda: offer.preview)
     return child, fresh
 
 

@@ -10,7 +10,8 @@ from typing import TypeVar
 from search import parsers
 from search.core.containers import ARCHIVE_SUFFIXES, CONTAINER_SUFFIXES
 from search.ingest import actions, expansion, intake, member_moves
-from search.messages import Message
+from search.messages import Message, Problem
+from search.messages import gettext_noop as _
 from search.models import Job
 from search.models.documents import Content
 
@@ -72,5 +73,8 @@ def _title_from_name(content: Content) -> str:
 
 
 def _read_file(content: Content) -> bytes:
-    with content.file.open("rb") as file:
-        return file.read()
+    try:
+        with content.file.open("rb") as file:
+            return file.read()
+    except FileNotFoundError:  # usually because its job has just been cancelled, or its collection deleted
+        raise Problem(_("The stored file is missing. Upload it again.")) from None

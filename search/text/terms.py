@@ -97,15 +97,22 @@ def _normalize(text: str) -> str:
 
 def _terms(text: str, digraphs: bool = False, keep_stopwords: bool = False) -> list[str]:
     tokens: list[str] = []
-    for run, word in _TOKEN.findall(_normalize(text)):
-        if run:
-            tokens += map(sys.intern, (*run, *map(str.__add__, run, run[1:])))  # so that cached ones share memory
-        else:
-            tokens += (_cached_word_terms if len(word) <= _SHORT else _word_terms)(word, digraphs, keep_stopwords)
+    for piece in text.split():
+        tokens += (_cached_piece_terms if len(piece) <= _SHORT else _piece_terms)(piece, digraphs, keep_stopwords)
     return tokens
 
 
+def _piece_terms(piece: str, digraphs: bool, keep_stopwords: bool) -> tuple[str, ...]:
+    """Of a stretch between white space."""
+    tokens: list[str] = []
+    for run, word in _TOKEN.findall(_normalize(piece)):
+        tokens += (*run, *map(str.__add__, run, run[1:])) if run else _word_terms(word, digraphs, keep_stopwords)
+    return tuple(map(sys.intern, tokens))  # so that cached ones share memory
+
+
 def _word_terms(word: str, digraphs: bool, keep_stopwords: bool) -> tuple[str, ...]:
+    if word.isascii() and word.isalpha():
+        return (_stem(word),) if keep_stopwords or word not in ENGLISH else ()
     spelled = digraph_spellings(word).values() if digraphs and not word.isascii() else ()
     word = _VERSION_PREFIX.sub("", word.translate(_PLAIN).replace(",", ""))
     parts = [piece for part in _SEPARATOR.split(word) for piece in (part, *code_parts(part))]
@@ -133,4 +140,4 @@ def _stem(word: str) -> str:
 # The stages of a search read the same passages and sentences many times, and so do later searches.
 _cached_terms = lru_cache(16_000)(_indexed_terms)
 _cached_content_terms = lru_cache(2_000)(_content_terms)
-_cached_word_terms = lru_cache(30_000)(_word_terms)
+_cached_piece_terms = lru_cache(50_000)(_piece_terms)

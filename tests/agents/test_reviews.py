@@ -173,3 +173,16 @@ def test_a_worker_reviews_a_search_by_itself(towns, api, worker):
     while api.get(f"/api/v1/runs/{run['id']}/review/").json()["pending"] and time.monotonic() < deadline:
         time.sleep(0.2)
     assert labels(run)
+
+
+def test_hurrying_ends_while_searches_go_on(towns, api, monkeypatch):
+    attempt, more = queue._attempt, iter(TOWNS[1:4])
+
+    def as_another_search_ends(*arguments):
+        attempt(*arguments)
+        run_of(api, about(next(more)))
+
+    run_of(api, about(TOWNS[0]))
+    monkeypatch.setattr(queue, "_attempt", as_another_search_ends)
+    queue.hurry(towns.pk, queue.SOON)
+    assert (Review.objects.count(), queue.waiting().count()) == (2, 1)

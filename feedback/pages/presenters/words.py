@@ -39,6 +39,7 @@ KINDS = {
     "rephrase": _("Asked in other words"),
     "unanswered": _("Got no answer"),
     "unsure": _("Got only a closest match"),
+    "template": _("Used or saved a template"),
 }
 
 

@@ -1,9 +1,11 @@
 """Templates in a search over several collections."""
 
 import pytest
+from django.urls import reverse
 from django.utils import timezone
 
-from feedback.models import PatternKey
+from agents import drafts
+from feedback.models import Event, PatternKey, Template
 from feedback.store import settlement
 from feedback.store.matching import lookup
 from search.inference.remote_encoder import PREFIX
@@ -11,7 +13,7 @@ from search.models import Run
 from tests.feedback.driving import edited, on
 from tests.feedback.store.conftest import SECOND, offers, on_run
 from tests.feedback.store.shopping import balance, browser_of
-from tests.feedback.store.test_offers import LIKE_ODD, SLOTS, by_hand, matched
+from tests.feedback.store.test_offers import LIKE_ODD, ODD, SLOTS, by_hand, matched
 
 TREES = [
     {"source": "oak.md", "title": "Oak", "text": "Oak suits farms. Oak has a price of 70 euros."},
@@ -44,7 +46,42 @@ def test_a_use_earns_and_is_measured_unless_the_search_is_private(save, api, rit
     edited(rita, rita.post(on_run(run, here)).json(), {"op": "rate", "value": 1})
     settlement.settle(timezone.now())
     assert (balance(api) - 20, api.get(here).json()["measured"]["people"]) == (earned, people)
-    assert not PatternKey.objects.wordings().exists()
+    assert PatternKey.objects.wordings().exists() == learn
+
+
+def test_a_use_teaches_the_collection_that_answers_until_its_event_is_erased(save, rita, trees, api_as, member, plans):
+    here, sam = save(), api_as(member("sam", plans))
+    assert matched("sam", asked(sam, LIKE_ODD)) == []
+    assert rita.post(on_run(asked(rita, ODD), here), {"slots": SLOTS}).status_code == 201
+    assert matched("sam", asked(sam, LIKE_ODD)) == [{"A": "Team", "B": "Solo"}]
+    event = Event.objects.get(kind="template")
+    assert (event.collection, event.actor) == (plans, "template")
+    assert "Used or saved a template" in browser_of("olive").get("/c/notes/feedback/").text
+    assert rita.delete(f"/api/v1/feedback/{event.pk}/").status_code == 204
+    assert matched("sam", asked(sam, LIKE_ODD)) == [] and not PatternKey.objects.wordings().exists()
+
+
+def test_a_saved_template_names_the_sources_of_one_collection(rita, plans, trees):
+    run = asked(rita, "Is Oak cheaper than Basic?")
+    searches = {"op": "add_subquery", "text": "Oak price"}, {"op": "filter", "exclude_sources": ["secret-blog.md"]}
+    run = edited(rita, run, on(run, "oak.md", "pin"), on(run, "plans/basic.md", "pin"), *searches)
+    draft = rita.get(f"/api/v1/runs/{run['id']}/draft/").json()
+    assert [step["op"] for step in draft["steps"]] == ["add_subquery", "pin"]
+    assert draft["steps"][1]["passage"]["source"] == "oak.md"
+    assert "another collection" in browser_of("rita").get(reverse("save-template", args=[run["id"]])).text
+    made = rita.post(f"/api/v1/runs/{run['id']}/draft/", draft | {"title": "Oak"}).json()
+    assert Template.objects.get(pk=made["id"]).collection == trees
+
+
+@pytest.mark.parametrize("learn", [True, False])
+def test_two_corrections_that_are_alike_make_a_draft_unless_they_are_private(rita, trees, learn):
+    for one, other in (("Basic", "Team"), ("Solo", "Grand")):
+        first = {"op": "rewrite_subquery", "subquery": "q1", "text": f"{one} price"}
+        run = asked(rita, f"Is {one} cheaper than {other}?", learn=learn)
+        run = edited(rita, run, first, {"op": "add_subquery", "text": f"{other} price"})
+    stored = Run.objects.get(pk=run["id"])
+    draft = drafts.draft_for(stored.user, stored)
+    assert (draft and draft.spec.searches) == (["{A} price", "{B} price"] if learn else None)
 
 
 def test_a_collection_that_does_not_lead_brings_its_templates_and_wordings(save, rita, trees):

@@ -217,3 +217,27 @@ def test_vectors_of_an_encoder_that_is_out_of_use_are_dropped(save, rita):
     PatternVector.objects.create(pattern=PatternKey.objects.first(), encoder="retired", vector=[1, 0])
     assert matched("rita", run_of(rita, REWORDED, depth="fast")) == [{"A": "solo", "B": "grand"}]
     assert not PatternVector.objects.filter(encoder="retired").exists()
+
+
+@pytest.mark.parametrize(
+    ("wording", "personal"),
+    [
+        ("{A} or {B}, who hurts my wallet?", False),
+        ("Which costs less, {A} or {B}?", False),
+        ("{A}和{B}哪个更省钱", False),
+        ("Which costs less, {A} or {B}, now that Dana has left?", True),
+        ("Is {A} cheaper than {B} on 4200 a month?", True),
+        ("is {A} cheaper than {B} if the merger closes and half the sales staff are fired", True),
+        ("王小明问{A}和{B}哪个便宜", True),
+        ("公司下个月裁员以后部门预算减半，{A}和{B}哪个便宜", True),
+    ],
+)
+def test_a_wording_that_says_more_than_the_patterns_is_personal(wording, personal):
+    assert examples.is_personal(wording, ["Is {A} cheaper than {B}?", "{A}和{B}哪个便宜"]) == personal
+
+
+def test_nobody_else_can_confirm_a_guess_at_a_personal_wording(save, rita, sam):
+    secret = "Now that Dana is fired, who hurts my wallet: Solo or Grand?"
+    by_hand(rita, save(), secret)
+    assert matched("rita", run_of(rita, secret, depth="fast")) == [SLOTS]
+    assert matched("sam", run_of(sam, secret, depth="fast")) == []
