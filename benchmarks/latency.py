@@ -12,7 +12,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import count, cycle, islice
@@ -21,16 +21,18 @@ from statistics import median
 
 import psutil
 
-from benchmarks.installation import Api, Checks, Installation, installation
+from benchmarks.installation import Api, Checks, Installation, eventually, installation
 
 SLUG = "latency"
 FAST, AUTO, EDIT = "A `fast` answer, ms", "An `auto` answer, ms", "Excluding the best passage, ms"
 CROWD_FAST, CROWD_AUTO = "`fast` answers a second, all users at once", "`auto` answers a second, all users at once"
 QUERIES, ALL_QUERIES, BYTES = "Queries before the reply", "Queries with the bookkeeping after it", "Bytes a record"
 ON_DISK = "Bytes a run on disk, with its indexes"
+QUIET = ", with the workers suspended"
 GAINS = {FAST: 3, AUTO: 1.5, EDIT: 2.5, CROWD_FAST: 2, CROWD_AUTO: 2, BYTES: 3}
 MOST_QUERIES = 12
 _ROUNDS = 3  # of each crowd, in turns
+_RESTING = 4  # seconds, in which a job that is due would start
 
 # For `whetstone shell`. It uses only what every version has.
 _COUNT_QUERIES = """
@@ -74,21 +76,45 @@ def set_up(site: Installation, documents: Sequence[dict[str, str]], users: int) 
     return side
 
 
+def rest(sides: Sequence[Side]) -> None:
+    """Until all workers are idle, so that a measure inherits no backlog and finds all that is prepared in advance."""
+
+    def worked() -> float:
+        workers = [process for side in sides for process in side.site.find("celery")]
+        with suppress(psutil.NoSuchProcess):
+            before = sum(sum(process.cpu_times()[:2]) for process in workers)
+            time.sleep(_RESTING)
+            return sum(sum(process.cpu_times()[:2]) for process in workers) - before
+        return _RESTING
+
+    eventually(lambda: worked() <= _RESTING / 10, "the workers to rest", 3600)
+
+
 def measure(sides: Sequence[Side], questions: Sequence[str], each: int, seconds: float, pause: float) -> Figures:
     """The edits come last, since they make fixes that later searches would have to read."""
     supply, figures = _distinct(questions), dict[str, list[float]]()
+
+    def time_both_ways(name: str, count: int, prepare: Callable[[Api, str], Callable[[], object]]) -> None:
+        rest(sides)
+        figures[name] = _in_turns(sides, islice(supply, count), pause, prepare)
+        rest(sides)
+        with _suspended(sides):
+            figures[name + QUIET] = _in_turns(sides, islice(supply, count), pause, prepare)
+        _drop_backlog(sides)
+
+    rest(sides)
     for side, question in zip(cycle(sides), islice(supply, len(sides) * min(each, 5)), strict=False):
         side.users[0].ask(SLUG, question)
-    figures[FAST] = _in_turns(sides, islice(supply, each), pause, lambda api, text: _asking(api, text, "fast"))
-    figures[AUTO] = _in_turns(sides, islice(supply, each), pause, lambda api, text: _asking(api, text, "auto"))
-    counted, edited = list(islice(supply, 2 * each)), list(islice(supply, each // 2 + 1))
+    time_both_ways(FAST, each, partial(_asking, depth="fast"))
+    time_both_ways(AUTO, each, partial(_asking, depth="auto"))
+    counted = [questions[at % len(questions)] for at in range(2 * each)]
     figures[QUERIES], figures[ALL_QUERIES] = map(list, zip(*(_queries(side, counted) for side in sides), strict=True))
     for name, depth in ((CROWD_FAST, "fast"), (CROWD_AUTO, "auto")):
-        crowd = partial(_crowd, questions=questions, depth=depth, seconds=seconds / _ROUNDS)
-        rounds = [[_alone(side, sides, crowd) for side in sides] for _ in range(_ROUNDS)]
+        crowd = partial(_crowd, sides=sides, questions=questions, depth=depth, seconds=seconds / _ROUNDS)
+        rounds = [[crowd(side) for side in sides] for _ in range(_ROUNDS)]
         figures[name] = [median(rates) for rates in zip(*rounds, strict=True)]
     figures[BYTES], figures[ON_DISK] = map(list, zip(*(_bytes_a_run(side.site) for side in sides), strict=True))
-    figures[EDIT] = _in_turns(sides, edited, pause, _excluding)
+    time_both_ways(EDIT, each // 2 + 1, _excluding)
     return figures
 
 
@@ -133,19 +159,26 @@ def _in_turns(
     return [median(times[at]) for at in range(len(sides))]
 
 
-def _alone(side: Side, sides: Sequence[Side], measure: Callable[[Side], float]) -> float:
-    """With the other sides' workers suspended, so that each bears only its own background work."""
+@contextmanager
+def _suspended(sides: Sequence[Side]) -> Iterator[None]:
+    """Their workers."""
     with ExitStack() as stack:
-        for worker in (process for other in sides if other is not side for process in other.site.find("celery")):
+        for worker in (process for side in sides for process in side.site.find("celery")):
             with suppress(psutil.NoSuchProcess):
                 worker.suspend()
                 stack.callback(worker.resume)
-        return measure(side)
+        yield
 
 
-def _crowd(side: Side, questions: Sequence[str], depth: str, seconds: float) -> float:
-    """Answers a second, while each user asks again as soon as they have one."""
-    started = time.perf_counter()
+def _drop_backlog(sides: Sequence[Side]) -> None:
+    """Of reviews and of the inbox, which would take minutes to work off."""
+    for side in sides:
+        side.site.sql("UPDATE agents_review SET due = NULL WHERE due IS NOT NULL")
+        side.site.sql("DELETE FROM feedback_case WHERE changes > 0")
+
+
+def _crowd(side: Side, sides: Sequence[Side], questions: Sequence[str], depth: str, seconds: float) -> float:
+    """Answers a second, while each user asks again as soon as they have one. Only that side's workers run."""
 
     def visit(api: Api) -> int:
         for answered, question in enumerate(_numbered(questions), 1):
@@ -154,9 +187,10 @@ def _crowd(side: Side, questions: Sequence[str], depth: str, seconds: float) -> 
                 return answered
         return 0
 
-    with ThreadPoolExecutor(len(side.users)) as pool:
+    with _suspended([other for other in sides if other is not side]), ThreadPoolExecutor(len(side.users)) as pool:
+        started = time.perf_counter()
         rate = sum(pool.map(visit, side.users)) / (time.perf_counter() - started)
-    side.site.sql("UPDATE agents_review SET due = NULL")  # or the backlog would slow all later turns
+    _drop_backlog([side])
     return rate
 
 
@@ -172,7 +206,11 @@ def _queries(side: Side, questions: Sequence[str]) -> tuple[float, float]:
 
 def _bytes_a_run(site: Installation) -> tuple[float, float]:
     site.sql("VACUUM FULL search_run")
-    sizes = "avg(pg_column_size(record_data)), pg_total_relation_size('search_run') / count(*)"
+    columns = site.sql(
+        "SELECT attname FROM pg_attribute WHERE attrelid = 'search_run'::regclass AND attname ^@ 'record'"
+    )
+    stored = " + ".join(f"pg_column_size({name})" for (name,) in columns)
+    sizes = f"avg({stored}), pg_total_relation_size('search_run') / count(*)"
     [(record, on_disk)] = site.sql(f"SELECT {sizes} FROM search_run")
     return float(record), float(on_disk)
 

@@ -35,6 +35,7 @@ class Lock(IntEnum):
     MEMORY = 0x5748_0002
     TRAINING = 0x5748_0003
     REVIEWS = 0x5748_0004
+    SENTENCES = 0x5748_0005
     LEDGER = 0x5748_0007
     GLOSSARY = 0x5748_0008
     BACKUP = 0x5748_0010  # held from a backup's start to its end

@@ -13,7 +13,10 @@ LULL = timedelta(seconds=1)
 PATIENCE = timedelta(minutes=1)
 
 
+def is_searching() -> bool:
+    return Run.objects.filter(created__gt=timezone.now() - LULL).exists()
+
+
 def should_wait(due: datetime) -> bool:
     """Whether someone is searching, and work that has been due since then can still wait."""
-    now = timezone.now()
-    return now - due < PATIENCE and Run.objects.filter(created__gt=now - LULL).exists()
+    return timezone.now() - due < PATIENCE and is_searching()

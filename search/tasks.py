@@ -5,23 +5,31 @@ from django.utils import timezone
 
 from search import jobs, rates
 from search.index import lifecycle
-from search.ingest import actions, worker
+from search.ingest import actions, sentence_embedding, worker
 from search.models import Invitation, Job, Receipt
 from search.runs import execution, generation_queue
 
 _KEPT_FOR = timedelta(days=1)
+_SHORT_TURN = 2  # seconds, after which any other job goes first
 
 
 @shared_task
 def ingest(collection_id: int) -> None:
     if worker.drain(collection_id, worker.TURN_SECONDS):
         worker.drain.enqueue_if_due(collection_id)
+        sentence_embedding.embed.enqueue_if_due(collection_id)
+
+
+@shared_task
+def embed_sentences(collection_id: int) -> None:
+    if sentence_embedding.embed(collection_id, _SHORT_TURN):
+        sentence_embedding.embed.enqueue_if_due(collection_id)
 
 
 @shared_task
 def sweep() -> None:
     """Pick up whatever a lost message or a killed process left behind, and clear out what has expired."""
-    jobs.sweep(worker.drain)
+    jobs.sweep(worker.drain, sentence_embedding.embed)
     execution.fail_abandoned()
     with jobs.between_backups() as free:  # a backup is reading those tables
         if free:

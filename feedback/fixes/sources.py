@@ -30,7 +30,9 @@ def anchor(index: Index, fix: Fix, cited: Cited) -> FixSource:
     source = FixSource(fix=fix, document_id=passage.document, name=passage.source, quote=cited.quote)
     source.passage, source.text = passage.id, passage.text
     of_document = index.passages.filter(document=passage.document)
-    now = of_document.aggregate(newest=Max("pk"), version=Max("document__updated"), same=Count("pk", filter=Q(pk=passage.id)))
+    now = of_document.aggregate(
+        newest=Max("pk"), version=Max("document__updated"), same=Count("pk", filter=Q(pk=passage.id))
+    )
     if now["same"]:
         source.newest, source.version = now["newest"], now["version"]
     return source

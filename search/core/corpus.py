@@ -48,6 +48,9 @@ class Corpus(Protocol):
     def token_vectors(self, passages: Sequence[int]) -> dict[int, Floats]:
         """ColBERT's, in an index that has them, for those passages that the model reads."""
 
+    def sentence_vectors(self, encoder: str, passages: Sequence[Passage]) -> dict[str, Floats]:
+        """By their text, those that the encoder has made in advance."""
+
     def passages(self, ids: Sequence[int]) -> list[Passage]:
         """In the order asked, without any that have just been deleted."""
 

@@ -16,7 +16,8 @@ from search.core.layout import Part
 from search.core.passage import Passage
 from search.core.question import Filters
 from search.core.vectors import Floats
-from search.index import colbert, dense, flat, keyword, tables
+from search.index import colbert, dense, flat, keyword, sentences, tables
+from search.inference.store import unrevised
 from search.models import Document, Index, PassageAlias
 from search.table_cache import TableCache
 
@@ -120,6 +121,9 @@ class PostgresCorpus:
 
     def token_vectors(self, passages: Sequence[int]) -> dict[int, Floats]:
         return colbert.vectors(self._index, passages)
+
+    def sentence_vectors(self, encoder: str, passages: Sequence[Passage]) -> dict[str, Floats]:
+        return sentences.vectors(self._index, passages) if encoder == unrevised(self.encoder) else {}
 
     def passages(self, ids: Sequence[int]) -> list[Passage]:
         return self.passages_among([self], ids)

@@ -1,12 +1,12 @@
 """The parts of an index. Each is a module with its own tables.
 
-A new part that every index must have needs a higher `lifecycle.FORMAT`.
+A new part that every index must have needs a higher `lifecycle.FORMAT`, or a migration that makes its tables.
 """
 
 from collections.abc import Sequence
 from typing import Any, Protocol
 
-from search.index import colbert, dense, ivf, keyword
+from search.index import colbert, dense, ivf, keyword, sentences
 from search.models import Index, Passage
 
 
@@ -26,4 +26,5 @@ class IndexPart(Protocol):
 
 
 def parts_of(index: Index) -> list[IndexPart]:
-    return [keyword, dense, ivf, colbert] if index.colbert else [keyword, dense, ivf]
+    parts: list[IndexPart] = [keyword, dense, ivf, sentences]
+    return [*parts, colbert] if index.colbert else parts

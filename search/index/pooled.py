@@ -52,6 +52,10 @@ class PooledCorpus:
     def token_vectors(self, passages: Sequence[int]) -> dict[int, Floats]:
         return {pk: vectors for corpus in self._searched for pk, vectors in corpus.token_vectors(passages).items()}
 
+    def sentence_vectors(self, encoder: str, passages: Sequence[Passage]) -> dict[str, Floats]:
+        stored = (corpus.sentence_vectors(encoder, passages) for corpus in self._searched)
+        return {text: vector for own in stored for text, vector in own.items()}
+
     def passages(self, ids: Sequence[int]) -> list[Passage]:
         return PostgresCorpus.passages_among(self._searched, ids)
 

@@ -1,6 +1,6 @@
 """Cache of vectors and reranker logits. An edit leaves a run's question and most sentences as they were."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Protocol
@@ -50,11 +50,22 @@ def prefetch(encoder: Encoder, questions: Sequence[str]) -> None:
 
 
 def text_vectors(encoder: Encoder, texts: Sequence[str]) -> list[Floats]:
+    """At half precision, as stored ones are, so that it makes no difference where one came from."""
     cached = {text: _entries(encoder.name, hash(text)) for text in texts}
     if new := [text for text in cached if _AS_PASSAGE not in cached[text]]:
         for text, row in zip(new, encoder.passages(new), strict=True):
-            cached[text][_AS_PASSAGE] = row.copy()
-    return [cached[text][_AS_PASSAGE] for text in texts]
+            cached[text][_AS_PASSAGE] = row.astype(np.float16)
+    return [cached[text][_AS_PASSAGE].astype(np.float32) for text in texts]
+
+
+def has_text_vector(encoder: Encoder, text: str) -> bool:
+    return _AS_PASSAGE in _entries(encoder.name, hash(text))
+
+
+def keep_text_vectors(encoder: Encoder, vectors: Mapping[str, Floats]) -> None:
+    """Which the same model made in another process."""
+    for text, row in vectors.items():
+        _entries(encoder.name, hash(text))[_AS_PASSAGE] = row.astype(np.float16)
 
 
 def inferences(model: EntailmentModel, pairs: Sequence[tuple[str, str]]) -> list[Inference]:

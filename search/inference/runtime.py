@@ -69,12 +69,7 @@ class OnnxModel:
         options.intra_op_num_threads = 1
         options.enable_mem_pattern = False  # it would plan memory anew for every length
         options.log_severity_level = 3
-        self._session = onnxruntime.InferenceSession(
-            folder / "model.onnx",
-            options,
-            ["CPUExecutionProvider"],
-            disabled_optimizers=["SkipLayerNormFusion"],  # its kernel is three times slower than the two it replaces
-        )
+        self._session = onnxruntime.InferenceSession(folder / "model.onnx", options, ["CPUExecutionProvider"])
         self._inputs = [node.name for node in self._session.get_inputs()]
 
     def count(self, texts: Sequence[str]) -> list[int]:

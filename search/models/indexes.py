@@ -25,6 +25,7 @@ class Index(ProblemMixin):
     term_count = models.PositiveBigIntegerField(default=0)
     changes = models.PositiveIntegerField(default=0)  # passages added or removed since it was last tuned
     version = models.PositiveBigIntegerField(db_default=0)  # rises with every write, and so dates cached searches
+    sentences_version = models.BigIntegerField(db_default=-1)  # the latest one whose sentences are all embedded
     calibration = models.JSONField(default=dict)
     interruptions = models.PositiveSmallIntegerField(default=0)  # of its building or tuning, in a row
     retired = models.DateTimeField(null=True, blank=True)

@@ -155,8 +155,9 @@ def test_fuzzing(run, site, resize):
     assert not claims(output, "FAIL") and "no 5xx" in claims(output, "ok")
 
 
-def test_latency(run, site, folder):
+def test_latency(run, site, folder, resize):
     site("latency")
+    resize("latency", _RESTING=0.2)
     output = run("latency", folder, "--questions", 1, "--users", 2, "--seconds", 0, "--pause", 0)
     figures = dict(re.findall(r"^(.+): ([\d.]+)$", output, re.MULTILINE))
-    assert len(figures) == 9 and all(float(figure) > 0 for figure in figures.values())
+    assert len(figures) == 12 and all(float(figure) > 0 for figure in figures.values())

@@ -11,6 +11,7 @@ from search.core.evidence import Evidence
 from search.core.glossary import score_pairs
 from search.core.query_terms import QueryTerms
 from search.core.question import Depth
+from search.inference import cache as inference_cache
 from search.inference.encoder import Unavailable
 from search.pipeline.answer.answerability import unit_score
 from search.pipeline.quotes import Quote, quotes_in
@@ -107,6 +108,7 @@ def _by_meaning(resources: Resources, scored: Sequence[Scored], most: int, reach
     ranked = _best_first(scored)[:most]
     least = ranked[0].log_odds - reach
     chosen = [one for at, one in enumerate(ranked) if at < _FEWEST_EMBEDDED or one.log_odds > least]
+    _load_stored_vectors(resources, [one.quote for one in chosen])
     similarities = dict(zip((one.quote for one in chosen), _compare(resources.similarities, chosen), strict=True))
     lowest, rescored = min(similarities.values()), []
     for at, one in enumerate(scored):
@@ -122,6 +124,12 @@ def _by_meaning(resources: Resources, scored: Sequence[Scored], most: int, reach
         }
         rescored.append(one.with_features("key_sentence/dense", features))
     return rescored
+
+
+def _load_stored_vectors(resources: Resources, quotes: Sequence[Quote]) -> None:
+    encoder = resources.encoder()
+    if passages := {quote.passage for quote in quotes if not inference_cache.has_text_vector(encoder, quote.text)}:
+        inference_cache.keep_text_vectors(encoder, resources.corpus.sentence_vectors(encoder.name, list(passages)))
 
 
 def _by_reading(resources: Resources, scored: Sequence[Scored], most: int) -> list[Scored]:

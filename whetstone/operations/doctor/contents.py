@@ -102,7 +102,7 @@ def indexes() -> str:
 
 
 def _is_whole(index: Index) -> bool:
-    wanted = "{postings} {terms} {vectors} {cells} {codes}" + (" {tokens}" if index.colbert else "")
+    wanted = "{postings} {terms} {vectors} {cells} {codes} {sentences}" + (" {tokens}" if index.colbert else "")
     names = tables.sql(index, wanted).split()
     if None in column("SELECT to_regclass(name) FROM unnest(%s::text[]) name", names):
         return False
