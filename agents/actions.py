@@ -8,6 +8,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import F, QuerySet
 from django.http import Http404
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from agents.models import RULINGS, Agent, Baseline, DraftDecision, Proposal, Review
@@ -34,6 +35,8 @@ def current(user: User) -> Agent:
 def configure(user: User, **choices: bool) -> None:
     """`enabled` and `may_apply`. While it is off it learns nothing, changes nothing, and its labels do not count."""
     queue.ask_for(Review.objects.filter(user=user, sheet_data__isnull=True, strength__gt=0))  # lost while it was off
+    if choices.get("enabled"):
+        Agent.objects.filter(user=user, enabled=False).update(since=timezone.now())
     agent = Agent.objects.update_or_create(user=user, defaults=choices)[0]
     for agent_weight in AgentWeight.objects.filter(user=user).select_related("collection"):
         trust.update_agent_weight(agent, agent_weight.collection)
@@ -84,7 +87,8 @@ def reset(user: User) -> None:
     Proposal.objects.filter(review__user=user).delete()
     DraftDecision.objects.filter(user=user).delete()
     AgentWeight.objects.filter(user=user).delete()
-    Agent.objects.filter(user=user).update(profile_data={}, ruling_data={}, collections=[], may_apply=False)
+    blank = {"profile_data": {}, "ruling_data": {}, "collections": [], "may_apply": False, "since": timezone.now()}
+    Agent.objects.update_or_create(user=user, defaults=blank)
     Baseline.objects.filter(collection__in=reviews.values("collection")).update(stale=True)
 
 

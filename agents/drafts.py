@@ -77,11 +77,14 @@ def decline(user: User, run: Run) -> None:
 
 
 def _learnable(user: User) -> QuerySet[Run]:
-    """The searches that the agent may learn from. A federated one has only the reviews of its projections."""
+    """The searches that the agent may learn from. A federated one has at most the reviews of its projections."""
     reviews, barred = Review.objects.filter(user=user), [*Review.CLOSED, Review.Outcome.ERASED]
     reviewed = Q(family__in=reviews.exclude(outcome__in=barred).values("family"))
     of_barred = reviews.filter(outcome__in=barred, run__origin__family=OuterRef("family"))
-    return access.own_runs(user).filter(reviewed | Q(~Exists(of_barred), projected=True))
+    federated = Q(~Exists(of_barred), projected=True)
+    if since := Agent.for_user(user.pk).since:
+        federated &= ~Exists(Run.objects.filter(family=OuterRef("family"), created__lt=since))
+    return access.own_runs(user).filter(reviewed | federated)
 
 
 def _recently_corrected(user: User, run: Run) -> Iterator[Run]:

@@ -25,6 +25,7 @@ class Agent(models.Model):
     user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True, related_name="+")
     enabled = models.BooleanField(default=True)
     may_apply = models.BooleanField(default=False)
+    since = models.DateTimeField(null=True)  # when it was last reset or switched on again
     profile_data = models.JSONField(default=dict)
     ruling_data = models.JSONField(default=dict)  # by the belief's key
     collections = ArrayField(models.BigIntegerField(), default=list)  # that the profile draws on

@@ -17,7 +17,7 @@ from search import access, deferred, races
 from search.core import edits as v
 from search.messages import Problem
 from search.messages import gettext_noop as _
-from search.models import Collection, Run
+from search.models import Run
 from search.runs import assembly, storing
 from search.runs import editing as edits
 from search.runs.actions import Asker, count_request
@@ -111,14 +111,13 @@ def _log_given_signal(asker: Asker, run: Run, kind: Signal, passage: int | None,
 
 
 @transaction.atomic
-def log_template(run: Run, collection: Collection) -> Event | None:
-    """That the asker used or saved a template in a federated run. What it teaches is erased with this event."""
-    if not run.projected:
+def log_template(run: Run) -> Event | None:
+    """That a federated run used or gave a template, in the collection that it cites first. Examples go with it."""
+    cited = projection.for_signal(run, None)
+    local = next((each for each in cited if each.collection_id == run.collection_id), None)
+    if not (local and _lock_if_learnable(local)):
         return None
-    races.hold(collection.pk, run.user_id)
-    if not _lock_if_learnable(local := projection.of_ended(run, collection)):
-        return None
-    memory_queue.mark_stale(collection.pk, first_feedback=True, votes=False)
+    memory_queue.mark_stale(local.collection_id, first_feedback=True, votes=False)
     return writing.log_signal(local, owner_fields(run), Signal.TEMPLATE, "plan", {})
 
 
@@ -135,7 +134,7 @@ def observe(run: Run) -> None:
     if not run.learn:
         return
     if run.parent_id:
-        deferred.after_reply(lambda: _reopen_case(run))
+        _reopen_case(run)
         return
     if (run.record.abstained or run.record.from_memory) and run.release and not run.filters:
         _log_doubt(run, Signal.UNANSWERED)

@@ -24,9 +24,7 @@ Key = TypeVar("Key", bound=Hashable)
 Value = TypeVar("Value")
 Arguments = TypeVarTuple("Arguments")
 
-STAMPS = """(
-SELECT json_object_agg(name, stamp) FROM (SELECT name, sum(stamp) AS stamp FROM search_tablestamp GROUP BY name) AS sums
-)"""
+STAMPS = "search_stamps()"  # which reads them when it is reached, after any locks that its statement waited for
 _WRITE = re.compile(r'\b(?:INSERT INTO|UPDATE|DELETE FROM) "?(\w+)')
 
 tables_in_use: set[str] = set()  # each must have the trigger
@@ -40,7 +38,7 @@ class _Reading:
     def stamps_of(self, tables: Collection[str]) -> tuple[object, ...]:
         if self.stamps is None or not self.written.isdisjoint(tables):
             with connection.cursor() as cursor:
-                self.stamps, self.written = cursor.execute(f"SELECT {STAMPS}").fetchone()[0] or {}, set()
+                self.stamps, self.written = cursor.execute(f"SELECT {STAMPS}").fetchone()[0], set()
         return tuple(map(self.stamps.get, tables))
 
     def note_writes(self, execute: Callable[..., Any], sql: object, *arguments: Any) -> Any:
@@ -72,10 +70,10 @@ def expire() -> None:
         block.stamps = None
 
 
-def catch_up(stamps: dict[str, object] | None) -> None:
+def catch_up(stamps: dict[str, object]) -> None:
     """As `expire`, but without a query: the caller has just read `STAMPS` as part of one of its own."""
     if block := _reading.get():
-        block.stamps, block.written = stamps or {}, set()
+        block.stamps, block.written = stamps, set()
 
 
 def stamp(model: type[Model]) -> object:

@@ -46,7 +46,7 @@ def _due() -> list[int]:
 
 @jobs.job_kind("agents.tasks.review", jobs.Lock.REVIEWS, due=_due, priority=jobs.LOWEST_PRIORITY)
 def work(_subject: int, seconds: float, yielding: bool = False) -> bool:
-    """False if it has given way to searches. The last of them wakes it again."""
+    """False if it has given way to searches. The last of them wakes it again, or else the sweep does."""
     deadline = time.monotonic() + seconds
     _refit_stale_profiles()
     for row in _in_turn(Review.objects.all(), timedelta()):

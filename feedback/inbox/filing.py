@@ -27,8 +27,9 @@ def catch_up(collection: Collection, yielding: bool = False) -> None:
     resources, members = assembly.resources(index), collection.roles()
     grouping.renew_vectors(index, resources)
     unfiled = Case.objects.filter(collection=collection, filed=False)
-    for case in unfiled.order_by("pk")[:_BATCH]:
-        if yielding and lulls.should_wait(case.created):
+    batch = list(unfiled.order_by("pk")[:_BATCH])
+    for case in batch:
+        if yielding and lulls.should_wait(batch[0].created):  # once one is overdue all go, so that `pending` reaches 0
             break
         with table_cache.reading():
             _file_case(index, resources, case, members)

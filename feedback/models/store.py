@@ -185,6 +185,19 @@ class Use(TemplateInteraction):
         constraints = [models.UniqueConstraint(fields=["template", "run"], name="one_use_a_version")]
 
 
+class PendingWording(models.Model):
+    """Of a use in a federated run, until the run's answer shows which collection it belongs to."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="+")
+    use = models.OneToOneField(Use, models.CASCADE, related_name="+")
+    version = models.ForeignKey(Version, models.CASCADE, related_name="+")
+    text = models.TextField()
+    slots = models.JSONField()
+
+    def __str__(self) -> str:
+        return f"Wording of use {self.use_id}"
+
+
 class Complaint(models.Model):
     """It stays open, without a name, when its reporter's account is erased."""
 

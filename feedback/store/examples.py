@@ -5,23 +5,22 @@ They help to match questions in the collection where they were asked, and are ne
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from django.contrib.auth.models import User
+from django.db import transaction
 from django.db.models import Q
 
 from feedback import actions
-from feedback.models import Event, PatternKey, Template, Use, Version
+from feedback.models import Event, PatternKey, PendingWording, Template, Use, Version
 from feedback.models.store import KEPT, PatternKeyQuerySet
 from feedback.schemas.patterns import SLOT, Asked, Pattern, is_telling, whole_words, words
 from feedback.schemas.template_spec import PATTERN_CHARS
+from feedback.store.matching.tokens import question_tokens
 from feedback.store.slots import Span, put_slots
-from search.core.record import Record
 from search.models import Collection, Run
-from search.models.runs import homes_of
 from search.text.chinese_words import is_name, tagged_words
 from search.text.language import is_unspaced
-from search.text.names import names
 
 MOST_WORDINGS = 50  # distinct ones, of a template in a collection
 USES_A_WORDING = 3  # so that it outlasts one person's undo or erasure
@@ -40,20 +39,28 @@ def learn_from_origin(version: Version, run: Run) -> None:
     asked = Asked(run.question)
     for text in version.spec.patterns:
         if slots := Pattern.parse(text).filled(asked):
-            if event := _federated_event(run, run.record) if run.is_federated else _last_event(run):
-                _store(version, event, text, slots)
-            return
+            return _store(version, run, text, slots)
 
 
-def learn_from_use(version: Version, use: Use, slots: Mapping[str, str], preview: Callable[[], Record | None]) -> None:
+def learn_from_use(version: Version, use: Use, slots: Mapping[str, str]) -> None:
     """It counts while the use is kept. A follow-up makes no sense alone, and teaches nothing."""
-    assert use.run and use.run.parent
-    run, plan = use.run.parent, use.run.parent.record.plan
+    run = use.run
+    assert run and run.parent
+    plan = run.parent.record.plan
     is_own = Run.objects.filter(family=run.family, parent=None, user=use.user_id).exists()
     if not (is_own and plan and plan.standalone == run.question and (text := masked(run.question, slots))):
         return
-    if event := _federated_event(run, preview()) if run.projected else _last_event(use.run):
-        _store(version, event, text, slots, use)
+    if run.projected:
+        PendingWording.objects.create(run=run, use=use, version=version, text=text, slots=dict(slots))
+    else:
+        _store(version, run, text, slots, use)
+
+
+@transaction.atomic
+def learn_pending(ended: Run) -> None:
+    for pending in PendingWording.objects.filter(run=ended).select_related("use", "version"):
+        _store(pending.version, ended, pending.text, pending.slots, pending.use)
+        pending.delete()
 
 
 def move_wordings(user: User, template: Template, copy: Template) -> None:
@@ -82,33 +89,28 @@ def is_personal(wording: str, patterns: Sequence[str]) -> bool:
     known = {key for text in patterns for key in Pattern.parse(text).keys}
     text = SLOT.sub(",", wording)
     added = {word.key for word in words(text) if word.key not in known and is_telling(word.key)}
-    named = [*names(text), *(word for word, tag in tagged_words(text) if is_name(word, tag))]
-    if any(word.key in added for name in named for word in words(name)) or re.search(r"\d", "".join(added)):
+    capitals = (token for token in question_tokens(text) if text[token.start].isupper())
+    names = [token.text for token in capitals if token.kind == "content" and (token.start or not token.sense)]
+    names += (word for word, tag in tagged_words(text) if is_name(word, tag))
+    if any(word.key in added for name in names for word in words(name)) or re.search(r"\d", "".join(added)):
         return True
     return sum(0.5 if is_unspaced(key) else 1 for key in added) > _MOST_ADDED
 
 
-def _last_event(run: Run) -> Event | None:
-    """A private run has none by which its asker could erase an example, and so leaves no example."""
-    return Event.objects.filter(run=run, blanked=False).order_by("pk").last()
+def _store(version: Version, run: Run, text: str, slots: Mapping[str, str], use: Use | None = None) -> None:
+    """A private run has no event by which its asker could erase an example, and so leaves none."""
+    logged = Event.objects.filter(run=run, blanked=False).order_by("pk")
+    if event := actions.log_template(run) if run.projected else logged.last():
+        example = PatternKey.of(version, text, event=event, use=use, slots=dict(slots))
+        example.personal = is_personal(text, version.spec.patterns)
+        wordings = PatternKey.objects.wordings().filter(version__template=version.template_id)
+        wordings = wordings.filter(event__collection=event.collection_id, personal=example.personal)
+        _make_room(wordings.filter(use__user=event.user_id) if example.personal else wordings, text)
+        example.save()
 
 
-def _federated_event(run: Run, answered: Record | None) -> Event | None:
-    """In the collection that the answer cites first, where the question is logged in any case."""
-    cited = [passage for passage in answered.cited if passage.id == answered.answered_from] if answered else []
-    homes = homes_of(passage.document for passage in cited).values()
-    return next((actions.log_template(run, each) for each in run.searched if each.pk in homes), None)
-
-
-def _store(version: Version, event: Event, text: str, slots: Mapping[str, str], use: Use | None = None) -> None:
-    _make_room(version.template_id, event.collection_id, text)
-    personal = is_personal(text, version.spec.patterns)
-    PatternKey.of(version, text, event=event, use=use, slots=dict(slots), personal=personal).save()
-
-
-def _make_room(template: int, collection: int, text: str) -> None:
+def _make_room(wordings: PatternKeyQuerySet, text: str) -> None:
     """For one more use of that wording. Those of uses that were not kept go first, and then the oldest."""
-    wordings = PatternKey.objects.wordings().filter(version__template=template, event__collection=collection)
     rows = wordings.order_by("-pk").values_list("pk", "text", "use__outcome")
     by_text = defaultdict[str, list[int]](list)
     for pk, wording, _outcome in sorted(rows, key=lambda row: (row[2] or 0) < KEPT):

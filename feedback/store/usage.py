@@ -56,7 +56,7 @@ def _apply(offer: Offer, automatic: bool) -> tuple[Run, bool]:
             automatic=automatic,
             private=run.is_private,
         )
-        examples.learn_from_use(listing.version, use, offer.slots, lambda: offer.preview)
+        examples.learn_from_use(listing.version, use, offer.slots)
     return child, fresh
 
 
@@ -87,6 +87,8 @@ def observe(run: Run) -> None:
         if fresh:
             execution.execute(child)
     elif run.parent and _has_template_edits(run, run.parent):
+        if run.projected:
+            examples.learn_pending(run)
         for use in Use.objects.filter(family=run.family, user=run.user_id, run__isnull=False).select_related(
             "run__parent"
         ):

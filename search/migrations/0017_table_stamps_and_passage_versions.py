@@ -14,6 +14,14 @@ BEGIN
     RETURN NULL;
 END $$;
 
+CREATE FUNCTION search_stamps() RETURNS json VOLATILE LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN (
+        SELECT coalesce(json_object_agg(name, stamp), '{}')
+        FROM (SELECT name, sum(stamp) AS stamp FROM search_tablestamp GROUP BY name) AS sums
+    );
+END $$;
+
 CREATE FUNCTION search_stamp_changes(VARIADIC tables text[]) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE watched text;
 BEGIN
@@ -78,5 +86,5 @@ class Migration(migrations.Migration):
             index=models.Index(fields=["updated"], name="document_updated"),
         ),
         migrations.AddIndex(model_name="run", index=models.Index(fields=["created"], name="run_created")),
-        migrations.RunSQL(FUNCTIONS, "DROP FUNCTION search_restamp, search_stamp_changes CASCADE"),
+        migrations.RunSQL(FUNCTIONS, "DROP FUNCTION search_restamp, search_stamps, search_stamp_changes CASCADE"),
     ]

@@ -62,7 +62,7 @@ class Member:
 
 
 def work(collection):
-    worker.drain(collection.pk, 600)
+    worker.drain(collection.pk, 1)
     refresh.refresh(collection.pk)
     reviews.hurry(collection.pk, timedelta(seconds=10))
     reviews.work(0, 1)
@@ -155,11 +155,12 @@ def test_a_lost_race_is_logged_with_its_traceback(db, caplog):
 
 def wait_until_blocked():
     with connection.cursor() as cursor:
-        while True:
+        for _ in range(12_000):
             cursor.execute("SELECT FROM pg_locks WHERE NOT granted")
             if cursor.rowcount:
                 return
             time.sleep(0.01)
+    pytest.fail("Nothing came to wait for a lock.")
 
 
 def test_a_deletion_that_loses_a_deadlock_is_tried_again(make_collection):

@@ -1,3 +1,4 @@
+import time
 from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
 
@@ -106,3 +107,17 @@ def test_every_table_that_is_cached_has_its_trigger(db):
     with connection.cursor() as cursor:
         cursor.execute("SELECT tgrelid::regclass::text FROM pg_trigger WHERE tgname = 'restamp'")
         assert {table for (table,) in cursor.fetchall()} == table_cache.tables_in_use
+
+
+def test_stamps_that_are_read_after_a_wait_show_what_was_committed_meanwhile(notes):
+    def read_after_the_lock():
+        with connection.cursor() as cursor:
+            locking = "EXISTS (SELECT FROM search_collection FOR UPDATE)"
+            return cursor.execute(f"SELECT {locking}, {table_cache.STAMPS}").fetchone()[1]
+
+    with ThreadPoolExecutor(1) as pool, transaction.atomic():
+        rename("Plans")
+        waiting = pool.submit(elsewhere, read_after_the_lock)
+        while not (waiting.done() or connection.cursor().execute("SELECT FROM pg_locks WHERE NOT granted").rowcount):
+            time.sleep(0.01)
+    assert (waiting.result()["search_collection"],) == table_cache.stamp(Collection)

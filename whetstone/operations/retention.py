@@ -68,7 +68,8 @@ def _erase_feedback(before: datetime) -> bool:
 def _delete_runs(before: datetime) -> bool:
     """A question that somebody corrected stays for as long as that feedback does: the log and training need it."""
     corrections = Event.objects.filter(family=OuterRef("family")).exclude(actor=Actor.AGENT)
-    old = Run.objects.filter(_idle(before), ~Exists(corrections.exclude(kind__in=Signal.values)))
+    weak = [kind for kind in Signal.values if kind != Signal.TEMPLATE]  # which stands for a template's edits
+    old = Run.objects.filter(_idle(before), ~Exists(corrections.exclude(kind__in=weak)))
     if not (doomed := dict(old.filter(family__in=_batch(old)).values_list("pk", "collection"))):
         return False
     Run.objects.filter(pk__in=doomed).only("pk").delete()

@@ -41,15 +41,6 @@ def versions(child: Run) -> list[tuple[Run, Run]]:
     return [(seen, local) for seen, local in pairs if seen and seen.record.edits != local.record.edits]
 
 
-def of_ended(run: Run, collection: Collection) -> Run:
-    """It is stored now if need be, which brings the question to that collection."""
-    if not (local := _stored(run, collection)):
-        local = _blank(run, collection)
-        local.status, local.record = Run.Status.DONE, _project(run, local)
-        Run.objects.bulk_create([local], ignore_conflicts=True)  # with no signal: it is only what feedback starts from
-    return local
-
-
 def for_signal(run: Run, passage: int | None) -> list[Run]:
     """Where a signal on a passage, or on the whole answer, is logged. It never brings the question to a collection."""
     opened = [run.homes.get(item.passage.document) for item in run.record.evidence or () if item.passage.id == passage]
@@ -99,7 +90,10 @@ def _unlogged(local: Run) -> Run:
 
 def _start_version(parent: Run, child: Run, collection: Collection, new: Sequence[AppliedEdit]) -> None:
     races.hold(collection.pk, child.user_id)
-    seen = of_ended(parent, collection)
+    if not (seen := _stored(parent, collection)):
+        seen = _blank(parent, collection)
+        seen.status, seen.record = Run.Status.DONE, _project(parent, seen)
+        Run.objects.bulk_create([seen], ignore_conflicts=True)  # with no signal: it is only what an edit starts from
     local, standing = _blank(child, collection), {applied.id for applied in child.record.edits}
     edits = [applied for applied in seen.record.edits if applied.id in standing]
     edits += (_localized(applied, parent, seen, local) for applied in new)

@@ -4,8 +4,9 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
+from agents import actions as agent_actions
 from agents import drafts
-from feedback.models import Event, PatternKey, Template
+from feedback.models import Event, PatternKey, PendingWording, Template
 from feedback.store import settlement
 from feedback.store.matching import lookup
 from search.inference.remote_encoder import PREFIX
@@ -61,6 +62,16 @@ def test_a_use_teaches_the_collection_that_answers_until_its_event_is_erased(sav
     assert matched("sam", asked(sam, LIKE_ODD)) == [] and not PatternKey.objects.wordings().exists()
 
 
+def test_a_use_whose_answer_cites_nothing_brings_the_question_to_no_collection(rita, trees):
+    slots = {"A": "Zyzzyva", "B": "Quokka"}
+    steps = [{"op": "rewrite_subquery", "subquery": "q1", "text": "{A} {B} volcanoes"}]
+    made = rita.post("/api/v1/templates/", {"title": "Idle", "patterns": ["{A} versus {B}"], "steps": steps}).json()
+    here = f"/api/v1/templates/{made['id']}/"
+    child = rita.post(on_run(asked(rita, "Zyzzyva or Quokka, which erupts?"), here), {"slots": slots}).json()
+    assert child["answer"]["abstained"] and not Run.objects.filter(origin__isnull=False).exists()
+    assert not (PatternKey.objects.wordings().exists() or PendingWording.objects.exists())
+
+
 def test_a_saved_template_names_the_sources_of_one_collection(rita, plans, trees):
     run = asked(rita, "Is Oak cheaper than Basic?")
     searches = {"op": "add_subquery", "text": "Oak price"}, {"op": "filter", "exclude_sources": ["secret-blog.md"]}
@@ -82,6 +93,9 @@ def test_two_corrections_that_are_alike_make_a_draft_unless_they_are_private(rit
     stored = Run.objects.get(pk=run["id"])
     draft = drafts.draft_for(stored.user, stored)
     assert (draft and draft.spec.searches) == (["{A} price", "{B} price"] if learn else None)
+    for enabled in (False, True):
+        agent_actions.configure(stored.user, enabled=enabled)
+    assert drafts.draft_for(stored.user, stored) is None
 
 
 def test_a_collection_that_does_not_lead_brings_its_templates_and_wordings(save, rita, trees):

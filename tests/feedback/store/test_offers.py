@@ -226,6 +226,8 @@ def test_vectors_of_an_encoder_that_is_out_of_use_are_dropped(save, rita):
         ("Which costs less, {A} or {B}?", False),
         ("{A}和{B}哪个更省钱", False),
         ("Which costs less, {A} or {B}, now that Dana has left?", True),
+        ("Compare {A} and {B} on price", False),
+        ("Dana is fired: is {A} cheaper than {B}?", True),
         ("Is {A} cheaper than {B} on 4200 a month?", True),
         ("is {A} cheaper than {B} if the merger closes and half the sales staff are fired", True),
         ("王小明问{A}和{B}哪个便宜", True),

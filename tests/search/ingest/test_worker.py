@@ -217,3 +217,11 @@ def test_a_note_does_not_wait_for_the_lines_of_a_jsonl_file(make_collection):
     upload(collection, rows_jsonl=lines.encode(), note_txt=b"The ferry leaves at nine.")
     ingestion.drain(collection.pk, 600)
     assert collection.documents.order_by("pk")[1].source == "note.txt"
+
+
+def test_a_file_that_has_gone_fails_its_job_and_logs_no_error(make_collection, caplog):
+    collection = make_collection()
+    upload(collection, a_txt=b"The printer is upstairs.")
+    default_storage.delete(collection.jobs.get().file.name)
+    ingestion.drain(collection.pk, 600)
+    assert states(collection) == {"a.txt": "The stored file is missing. Upload it again."} and not caplog.records
