@@ -138,8 +138,8 @@ def geometry(name: str, index: Index, questions: Material) -> None:
         dimension = synthetic.intrinsic_dimension(cosines)
         print(f"     {name}, around {kind}: intrinsic dimension {dimension:.0f}; 1st, 10th and 100th cosine {means}")
     exact, recalls = _Exact.of(index, questions), []
-    for scanned in (ivf.SCANNED, math.isqrt(index.passage_count) // 20):
-        with mock.patch.object(ivf, "SCANNED", scanned):
+    for scanned, fewest in ((ivf.SCANNED, ivf.FEWEST_SCANNED), (math.isqrt(index.passage_count) // 20, 0)):
+        with mock.patch.multiple(ivf, SCANNED=scanned, FEWEST_SCANNED=fewest):
             found = [dense.search(index, vector, Filters(), 100) for vector in questions.vectors]
         recalls.append(exact.recall(found, Filters(), 10))
     print("     {}, recall@10: {:.3f}, and {:.3f} when a twentieth of the codes is read".format(name, *recalls))

@@ -6,6 +6,8 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
+import numpy as np
+
 from feedback.memory import ballots, features, judgments, neighbours, trust
 from feedback.memory.ballots import Voters
 from feedback.memory.features import WeightedVote
@@ -76,8 +78,10 @@ def feedback_boosts(
     trusted = trust.capped(run.collection, set(map(int, memory.trust)), memory.trust) if weighted else {}
     with_siblings = bool(weighted - {"support", "objection"})
     neighbourhood = compute_features(index, resources, question, trusted, run, with_siblings=with_siblings)
-    for passage, values in neighbourhood.features.items():
-        boosts[passage] += ranker.score(values._asdict())
+    columns = np.reshape(list(neighbourhood.features.values()), (-1, len(MemoryFeatures._fields))).T
+    scores = ranker.score(dict(zip(MemoryFeatures._fields, columns, strict=True)))
+    for passage, score in zip(neighbourhood.features, scores.tolist(), strict=True):
+        boosts[passage] += score
     with_own = _with_own_votes(boosts, neighbourhood, run.user_id or 0, 0 if weighted else _OWN_RELATED)
     return replace(with_own, shared=bool(nudges) or any(vote.voter != run.user_id for vote in neighbourhood.votes))
 

@@ -64,6 +64,9 @@ class Vote(OwnedFeedback):
     score = models.FloatField()  # before any feedback
     by_agent = models.BooleanField(db_default=False)
 
+    class Meta:
+        indexes = [models.Index(fields=["user", "collection", "by_agent", "topic"], name="vote_topics_of_voter")]
+
     def __str__(self) -> str:
         return f"{self.value:+} for passage {self.passage}"
 

@@ -19,8 +19,9 @@ from search.index import kmeans, tables
 from search.models import Index, Passage
 
 BUILT_FROM = 8_000  # passages. An index is tuned only after a fifth has changed, so this is below `dense.EXACT_UP_TO`
-CELLS, SCANNED = 4, 50  # cells, and codes that a search reads, as multiples of the square root of the passages
-RESCORED = 500
+CELLS, SCANNED = 4, 30  # cells, and codes that a search reads, as multiples of the square root of the passages
+RESCORED = 400
+FEWEST_SCANNED = 7_000  # which take only a few milliseconds
 _TRAINED_ON = 64  # vectors for each cell
 _BATCH = 1_024
 
@@ -77,7 +78,8 @@ class _Cells(NamedTuple):
 def limits(index: Index, count: int) -> dict[str, int]:
     """The values that `CANDIDATES` needs, to find the nearest `count` passages."""
     rescored = max(RESCORED, 2 * count)
-    return {"scanned": max(rescored, SCANNED * math.isqrt(index.passage_count)), "rescored": rescored}
+    scanned = max(rescored, FEWEST_SCANNED, SCANNED * math.isqrt(index.passage_count))
+    return {"scanned": scanned, "rescored": rescored}
 
 
 def create(index: Index) -> None:

@@ -80,10 +80,17 @@ def search(
     found = np.concatenate(list(lists))
     idfs = np.repeat(list(weights.values()), [len(own) for own in lists])
     damping = K1 * (1 - B + B * found["length"] * (index.passage_count / index.term_count))
-    passages, places = np.unique(found["passage"], return_inverse=True)
+    passages, places = np.unique(found["passage"].astype(np.int64), return_inverse=True)
     scores = np.bincount(places, idfs * (K1 + 1) * found["frequency"] / (found["frequency"] + damping))
-    chosen = np.concatenate([np.argsort(-scores, kind="stable")[:count], np.flatnonzero(np.isin(passages, also))])
+    chosen = np.concatenate([_best(scores, count), np.flatnonzero(np.isin(passages, also))])
     return dict(zip(passages[chosen].tolist(), scores[chosen].tolist(), strict=True))
+
+
+def _best(scores: NDArray[np.floating], count: int) -> NDArray[np.intp]:
+    """Their places, best first and otherwise in order. Only they are sorted."""
+    least = np.partition(scores, -count)[-count] if 0 < count < len(scores) else -np.inf
+    contenders = np.flatnonzero(scores >= least)
+    return contenders[np.argsort(-scores[contenders], kind="stable")[:count]]
 
 
 def _read_postings(index: Index, filters: Filters, keys: list[_Key]) -> dict[_Key, Postings]:

@@ -39,7 +39,7 @@ def take_out(index, passages):
 def untuned(make_collection, monkeypatch):
     """A document for each topic, with the topic's number as its source and as its day of the year."""
     monkeypatch.setattr(dense, "EXACT_UP_TO", 250)
-    for name, value in {"BUILT_FROM": 200, "SCANNED": 8, "RESCORED": 150}.items():
+    for name, value in {"BUILT_FROM": 200, "SCANNED": 8, "FEWEST_SCANNED": 0, "RESCORED": 150}.items():
         monkeypatch.setattr(ivf, name, value)
     collection = make_collection()
     index = Index.objects.create(collection=collection, format=1, dimensions=DIMENSIONS, passage_count=COUNT)
