@@ -83,7 +83,7 @@ def _learnable(user: User) -> QuerySet[Run]:
     of_barred = reviews.filter(outcome__in=barred, run__origin__family=OuterRef("family"))
     federated = Q(~Exists(of_barred), projected=True)
     if since := Agent.for_user(user.pk).since:
-        federated &= ~Exists(Run.objects.filter(family=OuterRef("family"), created__lt=since))
+        federated &= ~Q(Exists(Run.objects.filter(family=OuterRef("family"), created__lt=since)))
     return access.own_runs(user).filter(reviewed | federated)
 
 

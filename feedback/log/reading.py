@@ -17,9 +17,9 @@ ALL_KINDS = (*KINDS, *Signal.values)
 
 
 def of_collection(user: access.Viewer, slug: str) -> QuerySet[Event]:
-    """An agent alone reveals nobody's question: its events show only beside one of its person's."""
+    """An agent or a template alone reveals nobody's question: its events show only beside one of its person's."""
     own = Event.objects.filter(family=OuterRef("family"), user=OuterRef("user"), actor=Actor.PERSON)
-    shown = ~Q(actor=Actor.AGENT) | Q(user=user.pk) | Exists(own)
+    shown = Q(actor=Actor.PERSON) | Q(user=user.pk) | Exists(own)
     return _whole().filter(shown, collection=access.collection(user, slug, Role.OWNER))
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from feedback.store.expected_gain import BEST, gain_and_loss, is_written_chain
+from feedback.store.matching.tokens import question_tokens
 from search.core.conversation import own_words
 from search.core.corpus import Corpus
 from search.core.evidence import Evidence
@@ -11,6 +12,7 @@ from search.core.record import Record
 from search.messages import Message
 from search.messages import gettext_noop as _
 from search.pipeline.answer import answerability
+from search.text.language import is_chinese
 from search.text.terms import content_terms, terms
 
 SURER = Message(_("It finds an answer where this one is unsure."))
@@ -44,9 +46,17 @@ def _is_sure(record: Record) -> bool:
 def _drops_a_point(before: Record, after: Record, patterns: Sequence[str]) -> bool:
     """Whether only the old answer's sources have some word of the question that the template was not made for."""
     assert before.plan
-    asked = set(content_terms(own_words(before.plan.standalone))) - _terms_of(patterns)
+    question = own_words(before.plan.standalone)
     old, new = (_terms_of(passage.indexed for passage in record.cited) for record in (before, after))
-    return bool(asked & old - new)
+    only_old = (word for word in _words(question) if word <= old and not word <= new)
+    return any(not word <= _terms_of(patterns) for word in only_old)
+
+
+def _words(question: str) -> list[set[str]]:
+    """Each as its terms. Those of a Chinese question also pair characters across its words, which means nothing."""
+    if not is_chinese(question):
+        return [{term} for term in content_terms(question)]
+    return [set(content_terms(token.text)) for token in question_tokens(question) if token.kind == "content"]
 
 
 def _terms_of(texts: Iterable[str]) -> set[str]:

@@ -46,8 +46,13 @@ def _takes_a_name(slot: str) -> bool:
 
 
 def _names(words: str, record: Record) -> list[str]:
-    """“Research and Development” is one name if a passage that the question found has it so."""
+    """“Research and Development” is one name if a passage that the question found has it so.
+
+    Commas alone, as in “Paris, Texas”, make a list only of names that documents are about.
+    """
     is_one = any(fold_text(words) in fold_text(item.passage.indexed) for item in record.evidence or ())
     parts = [part.strip() for part in _SEPARATOR.split(words) if part.strip()]
-    is_list = parts and _CONJUNCTION.search(words) and all(len(part) > 1 for part in parts)
+    titles = [fold_text(item.passage.title) for item in record.evidence or ()]
+    are_titles = all(any(fold_text(part) in title for title in titles) for part in parts)
+    is_list = parts and (_CONJUNCTION.search(words) or are_titles) and all(len(part) > 1 for part in parts)
     return list(dict.fromkeys(parts)) if is_list and not is_one else [words]

@@ -86,7 +86,7 @@ def search(
     return dict(zip(passages[chosen].tolist(), scores[chosen].tolist(), strict=True))
 
 
-def _best(scores: NDArray[np.floating], count: int) -> NDArray[np.intp]:
+def _best(scores: NDArray[np.number], count: int) -> NDArray[np.intp]:
     """Their places, best first and otherwise in order. Only they are sorted."""
     least = np.partition(scores, -count)[-count] if 0 < count < len(scores) else -np.inf
     contenders = np.flatnonzero(scores >= least)

@@ -51,6 +51,7 @@ function remember(turn, from) {
   const done = from?.closest(".fold:not(#style, .more)");
   const open = [...turn.querySelectorAll("details[open]")].filter((fold) => fold !== done);
   const typed = [...turn.querySelectorAll("textarea[id]")].filter((box) => box.value !== box.defaultValue);
+  const wasSent = (box) => from?.form?.elements[box.id]?.value === box.value; // a queued edit's form is of an older version
   const focused = document.activeElement;
   const row = focused.closest("#ranking > li");
   const dismissed = row?.contains(from) && /^(exclude|grade-0)-/.test(from.id) && from.ariaPressed !== "true";
@@ -58,7 +59,7 @@ function remember(turn, from) {
   const [scrolled, top] = [byId("watch")?.scrollTop, scrollY];
   return () => {
     for (const { id } of open) byId(id)?.setAttribute("open", "");
-    for (const { id, value } of typed.filter((box) => box.form !== from?.form && byId(box.id))) {
+    for (const { id, value } of typed.filter((box) => !wasSent(box) && byId(box.id))) {
       byId(id).value = value;
       byId(id).dispatchEvent(new Event("input", { bubbles: true }));
     }

@@ -35,11 +35,11 @@ class LogFilterForm(forms.Form):
         """People's feedback is the blank choice, so that it is the default."""
         super().__init__({name: value for name, value in query.items() if (name, value) != ("actor", Actor.PERSON)})
 
-    def filter_events(self, events: QuerySet[Event]) -> QuerySet[Event]:
+    def filter_events(self, events: QuerySet[Event], usual_actor: str = Actor.PERSON) -> QuerySet[Event]:
         if not self.is_valid():
             return events.none()
         filters = dict(self.cleaned_data)
-        actor = filters.pop("actor") or Actor.PERSON
+        actor = filters.pop("actor") or usual_actor
         return reading.narrowed(events, actor="" if actor == "any" else actor, **filters)
 
     def count_automatic(self, events: QuerySet[Event]) -> int:
@@ -62,8 +62,8 @@ def own(request: HttpRequest) -> HttpResponseBase:
 
 @page("POST")
 def erase(request: HttpRequest) -> HttpResponse:
-    """One `event`, or else all that the list showed, of which `newest` was the last to be logged."""
-    events = _filters(request, None).filter_events(_own(request))
+    """One `event`, or else all that fit the filters up to `newest`, with those that the list leaves out by default."""
+    events = _filters(request, None).filter_events(_own(request), usual_actor="any")
     for name, lookup in (("event", "pk"), ("newest", "pk__lte")):
         if name in request.POST:
             events = events.filter(**{lookup: number(request.POST[name]) or 0})
@@ -87,10 +87,11 @@ def _filters(request: HttpRequest, collection: Collection | None) -> LogFilterFo
 
 def _log_page(request: HttpRequest, events: QuerySet[Event], collection: Collection | None) -> HttpResponseBase:
     form = _filters(request, collection)
+    erasable = form.filter_events(events, usual_actor="any")
     automatic, events = form.count_automatic(events), form.filter_events(events)
     if (kind := request.GET.get("export", "")) in downloads.FORMATS:
         return export.download(events, request.user, collection.slug if collection else "my", kind)
-    newest = events.aggregate(newest=Max("pk"))["newest"] or 0
+    newest = erasable.aggregate(newest=Max("pk"))["newest"] or 0
     events = events.filter(pk__lte=newest)
     rows = paginate(request, events)
     shown = [
@@ -102,5 +103,5 @@ def _log_page(request: HttpRequest, events: QuerySet[Event], collection: Collect
     context = {"collection": collection, "form": form, "rows": rows, "events": shown, "newest": newest}
     context["automatic"] = automatic
     if not collection:
-        context["erasable"] = erasing.with_undos(events).count()
+        context["erasable"] = erasing.with_undos(erasable.filter(pk__lte=newest)).count()
     return render(request, "log/page.html", context)

@@ -129,6 +129,13 @@ def unknown_modifiers(query: str, query_terms: QueryTerms) -> list[str]:
     return [f"{a} {b}" for a, b in narrowing if terms(a)[0] not in known and not a.endswith(("ed", "s", "ly"))]
 
 
+def names_another(query: str, query_terms: QueryTerms, passage: Passage) -> bool:
+    """Whether the passage has a name where the question has a word that no document has: “the oslo office”."""
+    nouns = (phrase.split()[1] for phrase in unknown_modifiers(query, query_terms))
+    named = (rf"\b[Tt]he [A-Z][a-z]+ {re.escape(noun)}\b" for noun in nouns)
+    return any(re.search(phrase, passage.text) for phrase in named)
+
+
 def unanswered_phrases(record: Record) -> list[str]:
     """Of a run that found no answer or only a closest match, what its nearest passages do not speak of."""
     nearest = [item.passage for item in record.evidence or () if not item.deleted][:NEAREST]

@@ -37,7 +37,8 @@ def chance_of_answer(
     learned: Mapping[str, float],
 ) -> float:
     """Never much above that of the passages themselves: among few sentences, one stands out whatever is asked."""
-    if answerability.missing_codes(query, [scored[0].quote.passage]):
+    passage = scored[0].quote.passage
+    if answerability.missing_codes(query, [passage]) or answerability.names_another(query, query_terms, passage):
         return 0.0
     ceiling = answerability.answerable(query, query_terms, evidence).probability + _SLACK
     return min(ceiling, holds_answer(query, query_terms, evidence, scored)._replace(learned=learned).probability)

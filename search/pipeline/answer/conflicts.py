@@ -40,7 +40,9 @@ def conflicts(
         if (one.quote.passage.id, other.quote.passage.id) in comparable
         for a, b in contradictions(one, other, kind, query)
     ]
-    answering = [item.passage for item in evidence if _seems_to_answer(item)][:_READ]
+    # Without a word of the question, as in another language, nothing shows that it is about the same thing.
+    on_topic = (item for item in evidence if _seems_to_answer(item) and query_terms.coverage(item.passage.indexed))
+    answering = [item.passage for item in on_topic][:_READ]
     if not disputes and kind and len(answering) > 1 and (model := entailment()) and model.reads(query):
         statements = [statement for passage in answering for statement in statements_of(passage)[:_READ_SENTENCES]]
         disputes = entailed_conflicts.disputes(model, statements, kind, query)

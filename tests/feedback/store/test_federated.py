@@ -57,8 +57,11 @@ def test_a_use_teaches_the_collection_that_answers_until_its_event_is_erased(sav
     assert matched("sam", asked(sam, LIKE_ODD)) == [{"A": "Team", "B": "Solo"}]
     event = Event.objects.get(kind="template")
     assert (event.collection, event.actor) == (plans, "template")
-    assert "Used or saved a template" in browser_of("olive").get("/c/notes/feedback/").text
-    assert rita.delete(f"/api/v1/feedback/{event.pk}/").status_code == 204
+    assert ODD not in browser_of("olive").get("/c/notes/feedback/?actor=any").text
+    browser = browser_of("rita")
+    assert ODD in browser.get("/feedback/?actor=template").text
+    shown = browser.get("/feedback/").context
+    browser.post(reverse("erase-feedback"), {"newest": shown["newest"], "count_events": shown["erasable"]})
     assert matched("sam", asked(sam, LIKE_ODD)) == [] and not PatternKey.objects.wordings().exists()
 
 

@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import pytest
 
-from feedback.store.improvement import FULLER, SURER, improvement
+from feedback.store.improvement import FULLER, SURER, _drops_a_point, improvement
 from search.core.answer import Citation, Sentence
 from search.core.evidence import Evidence, Hit, Search
+from search.core.passage import Passage
 from search.core.plan import Plan
 from search.core.question import Filters
 from search.core.record import Record
@@ -57,3 +58,18 @@ def test_a_chain_that_reads_as_surer_is_not_offered_if_it_drops_a_likely_passage
     before = [*NOTES[:4], "Ivo Marsh"], NOTES[:1], "low"
     assert judge(before, (before[0], NOTES[:2], "high")) == SURER
     assert judge(before, ([*NOTES, "Ivo Marsh"], NOTES[:2], "high")) is None
+
+
+def test_characters_that_are_neighbours_across_words_are_no_point_of_a_chinese_question():
+    def citing(question, *texts):
+        passages = [Passage(at, at, "", "", "", text) for at, text in enumerate(texts)]
+        said = tuple(Sentence(each.text, "source", (Citation(each.id, each.text),)) for each in passages)
+        plan = Plan.from_texts(question, [question])
+        return Record(plan=plan, evidence=tuple(Evidence(each, 1) for each in passages), sentences=said)
+
+    def drops(question):
+        before = citing(question, "客户会比较白杨版和银杏版的售后，问哪个更便宜。")
+        after = citing(question, "白杨版每月收费 68 元。", "银杏版每月收费 199 元。")
+        return _drops_a_point(before, after, ["{a}和{b}哪个更便宜？"])
+
+    assert not drops("白杨版和银杏版哪个更便宜？") and drops("白杨版和银杏版的售后哪个更便宜？")

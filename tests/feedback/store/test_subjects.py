@@ -4,6 +4,8 @@ from django.test.utils import CaptureQueriesContext
 
 from feedback.models import Use
 from feedback.store.subjects import for_each_name
+from search.core.evidence import Evidence
+from search.core.passage import Passage
 from search.core.record import Record
 from tests.feedback.driving import run_of
 from tests.feedback.store.conftest import offers, on_run
@@ -100,3 +102,12 @@ def test_a_look_alike_does_not_displace_a_sure_answer(briefing, api):
     run = run_of(api, "Give me a support briefing on Maple")
     assert "by phone" in run["answer"]["text"] and run["answer"]["confidence"] == "high"
     assert api.get(on_run(run, briefing)).json()["slots"] == {"A": "Maple"} and not offers(api, run)
+
+
+@pytest.mark.parametrize(
+    ("words", "names"), [("Juniper, Maple", ["Juniper", "Maple"]), ("Maple, Texas", ["Maple, Texas"])]
+)
+def test_commas_alone_list_only_what_documents_are_about(words, names):
+    passages = (Passage(1, 1, "", f"{name} plan", "", "It is sold in Texas.") for name in ("Maple", "Juniper"))
+    record = Record(evidence=tuple(Evidence(passage, 1) for passage in passages))
+    assert for_each_name({"A": words}, record) == [{"A": name} for name in names]

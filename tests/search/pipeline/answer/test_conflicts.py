@@ -1,5 +1,4 @@
 import random
-
 import pytest
 
 from search.core.layout import Part
@@ -97,3 +96,10 @@ def test_sources_that_are_worded_differently_disagree_by_meaning(make_collection
     make_collection([{"source": source, "title": "", "text": text} for source, text in texts.items()])
     run = run_of(api, "Who is the chief executive of Norvik?")
     assert {side["value"] for conflict in run["conflicts"] for side in conflict["sides"]} == sides
+
+
+def test_a_passage_with_no_word_of_the_question_disputes_nothing(make_collection, ask):
+    texts = {"Juniper": "Juniper costs $15 per user per month, billed yearly.", "银杏版": "银杏版每人每月收费 199 元。"}
+    plans = [{"source": name, "title": name, "text": text} for name, text in texts.items()]
+    record = ask(make_collection(plans), "Juniper price").record
+    assert len(record.evidence) == 2 and record.conflicts == ()

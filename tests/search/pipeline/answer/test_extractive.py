@@ -155,3 +155,10 @@ def test_a_closest_match_on_an_absent_topic_is_shown_in_full(make_collection, as
     claims = make_collection([{"source": f"claims {at}", "text": text} for at, text in enumerate(texts)])
     record = ask(claims, "How do I claim yacht mooring subsidies?").record
     assert record.confidence == "low" and "costs. Keep the receipt." in record.answer
+
+
+def test_an_answer_about_a_namesake_is_not_sure_though_the_name_is_in_lower_case(make_collection, ask):
+    hours = {"source": "hours", "text": "The Lisbon office opens at 8:00 and closes at 19:00."}
+    collection = make_collection([hours, {"source": "leave", "text": "Staff get 27 days of paid holiday."}])
+    asked = (ask(collection, f"when does the {city} office close") for city in ("lisbon", "oslo"))
+    assert [run.record.confidence for run in asked] == ["high", "low"]
