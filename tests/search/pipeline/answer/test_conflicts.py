@@ -1,4 +1,5 @@
 import random
+
 import pytest
 
 from search.core.layout import Part
