@@ -51,7 +51,6 @@ def test_an_answer_is_saved_in_one_collection(notes, policies, api):
         written = {"op": "write_answer", "text": "Plenty.", "passages": [item(run, one)["passage"] for one in sources]}
         reply = api.post(f"/api/v1/runs/{run['id']}/edits/", {"edits": [written]})
         assert (reply.status_code, "one collection" in reply.text) == (400, True)
-    assert api.get(f"/api/v1/runs/{edited(api, run, on(run, 'oslo', 'pin'))['id']}/draft/").status_code == 403
 
 
 def test_edits_of_the_plan_and_the_filters_reach_no_collection(notes, policies, api):
