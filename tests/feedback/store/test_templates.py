@@ -22,7 +22,9 @@ def test_one_persons_fix_is_offered_previewed_and_applied_for_another(save, rita
     child = rita.post(on_run(run, here)).json()
     assert child["parent"] == run["id"] and child["answer"]["text"] == preview["after"]
     assert "4 euros" in preview["after"] and "900 euros" in preview["after"] and not offers(rita, child)
-    assert {each["actor"] for each in child["edits"]} == {"template"} and len(events(api, "?actor=template")) == 4
+    assert {each["actor"] for each in child["edits"]} == {"template"}
+    assert len(rita.get("/api/v1/feedback/?actor=template").json()["results"]) == 4
+    assert events(api, "?actor=template") == []
     assert undone(rita, child)["answer"]["text"] == run["answer"]["text"]
     assert [
         each["title"] for each in rita.get("/api/v1/templates/?q=cheaper&tag=money&author=olive").json()["results"]
