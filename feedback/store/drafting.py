@@ -68,11 +68,10 @@ def home_of(run: Run) -> Collection:
 
 def corrections_of(run: Run) -> Corrections:
     record = run.record
-    steps = (_step_at_home(run, applied) if run.is_federated else _step(applied) for applied in _other_edits(run))
     return Corrections(
         own_words(record.plan.standalone) if record.plan else run.question,
         _searches(record.plan) if record.plan and record.edits_of("plan") else [],
-        [step for step in steps if step],
+        [_step(applied) for applied in _edits_at_home(run)],
     )
 
 
@@ -102,7 +101,7 @@ def draft(user: User, run: Run, with_model: bool = True) -> TemplateDraft:
     searches, others = made.with_texts(texts)
     steps = (*steps_of(searches), *others)[:MOST_STEPS]
     left_out = [applied for applied in record.corrections if applied.sentence or applied.edit.op == "answer_subquery"]
-    elsewhere = made.others != [_step(applied) for applied in _other_edits(run)]
+    elsewhere = len(made.others) < len(_other_edits(run))
     return TemplateDraft(TemplateSpec("", (pattern,), steps), left_out, elsewhere)
 
 
@@ -125,13 +124,19 @@ def _other_edits(run: Run) -> list[AppliedEdit]:
     return [applied for applied in run.record.edits if applied.edit.op in OPS and applied.edit.op not in PLAN_OPS]
 
 
-def _step_at_home(run: Run, applied: AppliedEdit) -> Step | None:
-    """None if it names a passage or a source of another collection."""
+def _edits_at_home(run: Run) -> list[AppliedEdit]:
+    """Without those that name a passage or a source of another collection."""
+    if not run.is_federated:
+        return _other_edits(run)
     home = home_of(run)
-    if applied.passage and run.homes.get(applied.passage.document) != home.pk:
-        return None
-    named = {*applied.edit.sources, *applied.edit.exclude_sources} if isinstance(applied.edit, v.Filter) else set()
-    return _step(applied) if home.documents.filter(source__in=named).count() == len(named) else None
+
+    def is_at_home(applied: AppliedEdit) -> bool:
+        if isinstance(applied.edit, v.Filter):
+            named = {*applied.edit.sources, *applied.edit.exclude_sources}
+            return home.documents.filter(source__in=named).count() == len(named)
+        return not applied.passage or run.homes.get(applied.passage.document) == home.pk
+
+    return list(filter(is_at_home, _other_edits(run)))
 
 
 def _step(applied: AppliedEdit) -> Step:

@@ -48,8 +48,8 @@ def _drops_a_point(before: Record, after: Record, patterns: Sequence[str]) -> bo
     assert before.plan
     question = own_words(before.plan.standalone)
     old, new = (_terms_of(passage.indexed for passage in record.cited) for record in (before, after))
-    only_old = (word for word in _words(question) if word <= old and not word <= new)
-    return any(not word <= _terms_of(patterns) for word in only_old)
+    foreseen = _terms_of(patterns)
+    return any(word <= old and not (word <= new or word <= foreseen) for word in _words(question))
 
 
 def _words(question: str) -> list[set[str]]:

@@ -11,7 +11,7 @@ from search.index import tables
 from search.models import Index
 from search.table_cache import TableCache
 
-MOST_PASSAGES = 5_000  # they are read again after every change, which takes about 15 ms
+MOST_PASSAGES = 5_000  # they are read again after every change
 
 _READ = """
 SELECT coalesce(string_agg(int8send(passage) || int8send(document) || halfvec_send(embedding), ''), '') FROM {vectors}
