@@ -7,17 +7,15 @@ from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
-from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.views import APIView
 
 from search import access, deferred, limits, table_cache, workload
 from search.api import idempotency
 from search.api.errors import Unavailable
 from search.api.openapi import serializer_for
 from search.api.requests import Page, Strict, paged, paginate, valid
-from search.api.run_events import EventStreamRenderer, RunEvents
+from search.api.run_events import EventStreamRenderer, RunEvents, StreamingView
 from search.core.edits import Format, Length
 from search.core.question import Depth, Filters, Style
 from search.models import Run
@@ -117,10 +115,8 @@ class RunReply(Response):
         super().close()
 
 
-class RunView(APIView):
+class RunView(StreamingView):
     """For requests that execute a run."""
-
-    renderer_classes = [JSONRenderer, EventStreamRenderer]
 
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         with table_cache.reading(), deferred.collecting() as chores:
@@ -195,9 +191,7 @@ class Runs(RunView):
         return reply_with(request, ask)
 
 
-class OneRun(APIView):
-    renderer_classes = [JSONRenderer, EventStreamRenderer]
-
+class OneRun(StreamingView):
     @extend_schema(responses=RunDetail)
     def get(self, request: Request, id: UUID) -> HttpResponseBase:
         """A run. With `Accept: text/event-stream`, its events from the beginning; the work is never done again."""

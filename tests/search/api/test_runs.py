@@ -154,3 +154,16 @@ def test_a_stream_is_live_and_survives_a_disconnect_without_working_twice(server
             rest = list(again)
     assert "restart" in dict(rest) and rest[-1][0] == "done" and "27 days" in rest[-1][1]["answer"]["text"]
     assert len(model.requests) == 1
+
+
+def test_a_client_that_always_accepts_streams_gets_error_events_only_for_errors(server, owner):
+    headers = {"Authorization": f"Bearer {create_token(owner)}", "Accept": "text/event-stream"}
+    with httpx.Client(base_url=server, headers=headers, trust_env=False, timeout=120) as client:
+        run = dict(events(client.post(URL, json=HOLIDAY)))["done"]
+        assert [listed["id"] for listed in client.get(URL).json()["results"]] == [run["id"]]
+
+        deleted = client.delete(f"{URL}{run['id']}/")
+        assert deleted.status_code == 204 and deleted.headers.get("Content-Length", "0") == "0"
+
+        refused = client.get(f"{URL}{run['id']}/")  # on the same connection, which a body after the 204 would spoil
+        assert refused.status_code == 404 and [name for name, _ in events(refused)] == ["error"]
