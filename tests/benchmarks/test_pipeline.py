@@ -1,9 +1,13 @@
 """The benchmarks of searching, answering and reading files."""
 
 import json
+import shutil
 
+from benchmarks import parsing
+from search.inference import store
 from tests.benchmarks import data
 from tests.benchmarks.output import claims, table
+from tests.search.inference import tiny
 from tests.search.inference.chat.conftest import scripted  # noqa: F401
 
 
@@ -42,6 +46,21 @@ def test_debugging(run, folder, resize):
 
 def test_oversized(run):
     assert "nested deeper than" in table(run("oversized", "nested.json"))["nested.json"][-1]
+
+
+def test_parsing(run):
+    rows = table(run("parsing", "--sections", 2))
+    assert all(float(rows[suffix][-1]) > 0 for suffix in parsing.FILES)
+
+
+def test_encoders(run, tmp_path, settings):
+    encoder = tiny.encoder(tmp_path / "encoder")
+    settings.WHETSTONE_COLBERT = tiny.colbert(tmp_path / "colbert")
+    rows = table(run("encoders", data.casual(tmp_path / "casual"), "--encoders", encoder, "--colbert"))
+    shutil.rmtree(store.folder("encoder", encoder))
+    shutil.rmtree(store.folder("colbert", settings.WHETSTONE_COLBERT))
+    assert rows["Default, reranked"][:4] == ["2", "1.00", "1.00", "1.000"] and "Default, with ColBERT" in rows
+    assert float(rows[f"{encoder}, alone"][3]) < float(rows["Default, alone"][3])  # its weights are random
 
 
 def test_scale(run, folder):
