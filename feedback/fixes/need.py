@@ -8,6 +8,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
+from feedback.fixes.other_lines import another_line_answers
 from search.core.corpus import Corpus
 from search.core.passage import Passage
 from search.core.question import Filters
@@ -73,12 +74,22 @@ class Need:
         heading = {term for term in content_terms(self._nearest[0].heading) if len(term) > 1}  # no lone characters
         return bool((self._terms & heading).difference(known))
 
+    def asks_for_another_line(self, wording: str, answer: str, cited: Sequence[Passage]) -> bool:
+        """Whether the fix's own section answers it elsewhere, as with leave that “carries over”."""
+        if not (answer and cited):
+            return False
+        beside = (passage for passage in self._nearest[:_LOOKED_AT] if _is_in_section(passage, cited))
+        section = {passage.id: passage for passage in (*cited, *beside)}
+        question, wording = self._as_compared(wording)
+        return another_line_answers(self.resources.reranker(), question, wording, answer, list(section.values()))
+
     def rules_out(self, wording: str, answer: str, cited: Sequence[Passage] = ()) -> bool:
         return (
             self.contrasts_with(wording)
             or self.differs_in_scope(wording, answer)
             or self.is_met_elsewhere(wording, answer)
             or self.names_another_subject(wording, answer, cited)
+            or self.asks_for_another_line(wording, answer, cited)
         )
 
     def chance(self, wording: str, answer: str = "", cited: Sequence[Passage] = ()) -> float:
@@ -138,9 +149,7 @@ class Need:
     def _rivalry(self, question: str, wording: str, answer: str, cited: Sequence[Passage]) -> dict[str, float]:
         """How much better the documents' other sections suit the question than they suit the fix's wording."""
         resources = self.resources
-        sections = {(passage.document, passage.heading) for passage in cited}
-        others = (passage for passage in self._nearest if (passage.document, passage.heading) not in sections)
-        rivals = [passage.indexed for passage in others][:_LOOKED_AT]
+        rivals = [passage.indexed for passage in self._nearest if not _is_in_section(passage, cited)][:_LOOKED_AT]
         to_question, to_wording = (
             np.array([unit_score(logit) for logit in resources.reranker().scores(asked, [answer, *rivals])])
             for asked in (question, wording)
@@ -212,6 +221,10 @@ class Need:
             key, read = (self.resources.cache_key, word), partial(_is_written_as_name, self.resources.corpus, word)
             self._names[word] = _known_names.get(key, read) if self.resources.cache_key else read()
         return self._names[word]
+
+
+def _is_in_section(passage: Passage, cited: Sequence[Passage]) -> bool:
+    return any((passage.document, passage.heading) == (one.document, one.heading) for one in cited)
 
 
 def _is_written_as_name(corpus: Corpus, word: str) -> bool:

@@ -32,12 +32,13 @@ def _answered_by(fix: Fix, index: Index, resources: Resources, entries: InboxEnt
     """Those whose question would now get the fix. An exclusion answers only those whose answer cited its passage."""
     wordings = fix.wordings.filter(shared=True)
     entries = entries.exclude(key__in=wordings.filter(fits=False).values("key"))
-    answer = sources.answer_of(fix, sources.locate(index, resources.corpus, fix) or ())
+    cited = sources.locate(index, resources.corpus, fix) or ()
+    answer, passages = sources.answer_of(fix, cited), [one.passage for one in cited]
     alike = [
         question
         for text in wordings.filter(fits=True).values_list("topic__text", flat=True)
         for question, _ in grouping.nearest(resources, text, entries, _NEIGHBOURS)
-        if Need(resources, question).chance(text, answer) >= SAME_NEED
+        if Need(resources, question).chance(text, answer, passages) >= SAME_NEED
     ]
     answered = entries.filter(key__in=wordings.values("key")) | entries.filter(question__in=alike)
     if fix.kind != Fix.Kind.EXCLUSION:

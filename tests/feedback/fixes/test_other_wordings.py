@@ -107,6 +107,47 @@ def test_a_neighbour_that_the_documents_answer_keeps_their_answer(make_collectio
     assert after["answer"]["verified"] is None and answered_from(after) == before
 
 
+LEAVE = "- Annual leave is 25 days a year.\n- Up to 5 days of annual leave carry over.\n- Ask two weeks ahead."
+REFUNDS = "报销单须在30天内提交。报销款在每月15日发放。发票需要抬头。"
+CHINESE_LEAVE = "员工每年有15天年假。未休的年假最多可结转5天。"
+
+
+@pytest.mark.parametrize("is_written", [False, True])
+@pytest.mark.parametrize(
+    ("text", "question", "line", "reworded", "neighbour", "its_answer"),
+    [
+        (
+            LEAVE,
+            "how many days of annual leave",
+            "Annual leave is 25 days a year.",
+            "vacation days per year",
+            "how many days of annual leave carry over",
+            "Up to 5 days",
+        ),
+        (REFUNDS, "报销多久能到账", "报销款在每月15日发放。", "报销要多久才能到账", "报销多久内要提交", "30天内"),
+        (CHINESE_LEAVE, "年假有几天", "员工每年有15天年假。", "一年能休多少天年假", "年假能结转几天", "结转5天"),
+    ],
+    ids=["leave", "refunds in Chinese", "leave in Chinese"],
+)
+def test_a_fix_for_one_line_leaves_the_next_line_its_question(
+    make_collection, api, is_written, text, question, line, reworded, neighbour, its_answer
+):
+    make_collection([{"source": "rules.md", "text": text}])
+    if is_written:
+        written(api, line.rstrip(".。"), "rules.md", question=question)
+    else:
+        corrected(api, "verify", "rules.md", question, quote=line)
+    assert answer(api, reworded)["verified"]
+    beside = answer(api, neighbour)
+    assert beside["verified"] is None and its_answer in beside["sentences"][0]["text"]
+
+
+def test_a_written_answer_is_not_outdone_by_the_line_that_it_corrects(make_collection, api):
+    make_collection([{"source": "rules.md", "text": LEAVE}])
+    written(api, "It went up to 30 in May.", "rules.md", question="how many days of annual leave do we get")
+    assert answer(api, "how many days of annual leave do we get a year")["text"] == "It went up to 30 in May."
+
+
 def test_without_the_entailment_model_a_rewording_gets_only_a_closest_match(handbook, api, settings, tmp_path):
     written(api, "Kim feeds it at nine.", question="Who feeds the tortoise?")
     assert answer(api, "who feeds our tortoise")["confidence"] == "high"

@@ -4,6 +4,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from feedback import refresh
 from feedback.models import Fix, InboxEntry, InboxItem
 from search.models import Role
 from tests.feedback.driving import edited, on, run_of, undone
@@ -147,6 +148,15 @@ def test_a_fix_leaves_a_narrower_question_waiting(api, person, inbox, question):
     disliked(person("rita"), question)
     written(api, "On the 10th and the 27th.", question="when do i get paid")
     assert [wordings(item) for item in inbox()] == [[question]]
+
+
+def test_a_fix_for_one_line_leaves_the_next_lines_question_waiting(make_collection, api):
+    leave = make_collection([{"source": "leave", "text": "员工每年有15天年假。未休的年假最多可结转5天。"}])
+    for question in ("年假多少天", "年假能结转几天"):
+        disliked(api, question)
+    corrected(api, "verify", "leave", "年假有几天", quote="员工每年有15天年假。")
+    assert refresh.refresh(leave.pk)
+    assert [wordings(item) for item in api.get(INBOX).json()["results"]] == [["年假能结转几天"]]
 
 
 def test_a_need_waits_again_while_its_fix_is_retired(api, person, inbox):
