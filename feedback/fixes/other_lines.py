@@ -5,16 +5,24 @@ import numpy as np
 from search.core.passage import Passage
 from search.inference.cache import Scorer
 from search.pipeline.quotes import quotes_in
+from search.text.numbers import stated_numbers
 from search.text.terms import content_terms, dice
 
 _RELEVANT = 0.0  # the reranker's logit, from which a line answers a question
 _LONGER_LEAD = 2.0  # logits
+_NEAR_COPY = 0.7  # of their terms
 
 
 def another_line_answers(reranker: Scorer, question: str, wording: str, answer: str, section: list[Passage]) -> bool:
-    """Whether one suits the question better than the fix does, and by more than it did for the fix's wording."""
-    own, others = _own_and_other_lines(wording, answer, section)
-    if not (others and reranker.reads(question)):
+    """Whether one suits the question better than the fix does, and by more than it did for the fix's wording.
+
+    An answer that restates no line may be correcting any of them, so it gives way to none.
+    """
+    quotes = (quote for passage in section for quote in quotes_in(passage))
+    lines = [quote.text for quote in quotes if quote.kind != "heading" and not quote.is_lead_in]
+    own = _own_lines(answer, lines)
+    others = [line for line in lines if line not in own]
+    if not (own and others and reranker.reads(question)):
         return False
     to_question = np.array(reranker.scores(question, others))
     lead = to_question - max(reranker.scores(question, [answer, *own]))
@@ -26,10 +34,18 @@ def another_line_answers(reranker: Scorer, question: str, wording: str, answer: 
     return bool((lead[rivals] - known_lead > _LONGER_LEAD).any())
 
 
-def _own_and_other_lines(wording: str, answer: str, section: list[Passage]) -> tuple[list[str], list[str]]:
-    """A written answer stands for the line that is most like it, which it may restate or correct."""
-    lines = [quote for passage in section for quote in quotes_in(passage) if quote.whole and not quote.is_lead_in]
-    terms, flowed = set(content_terms(f"{wording}\n{answer}")), " ".join(answer.split())
-    likest = max(lines, key=lambda line: dice(terms, set(content_terms(line.text))), default=None)
-    own = [line.text for line in lines if line is likest or line.is_in(flowed)]
-    return own, [line.text for line in lines if line.text not in own]
+def _own_lines(answer: str, lines: list[str]) -> list[str]:
+    """Those that it restates, and those that repeat a number which it has changed."""
+    restated = [line for line in lines if _restates(answer, line)]
+    changed = stated_numbers("\n".join(restated)) - stated_numbers(answer)
+    return [line for line in lines if line in restated or changed & stated_numbers(line)]
+
+
+def _restates(answer: str, line: str) -> bool:
+    """As a quote does, or a near copy, or other words with the same numbers."""
+    answer, line = " ".join(answer.split()), " ".join(line.split())
+    if line in answer or answer in line:
+        return True
+    numbers = stated_numbers(answer)
+    is_near_copy = dice(set(content_terms(answer)), set(content_terms(line))) >= _NEAR_COPY
+    return is_near_copy or bool(numbers and numbers <= stated_numbers(line))

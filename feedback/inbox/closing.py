@@ -38,7 +38,8 @@ def _answered_by(fix: Fix, index: Index, resources: Resources, entries: InboxEnt
         question
         for text in wordings.filter(fits=True).values_list("topic__text", flat=True)
         for question, _ in grouping.nearest(resources, text, entries, _NEIGHBOURS)
-        if Need(resources, question).chance(text, answer, passages) >= SAME_NEED
+        if (need := Need(resources, question)).could_reach(SAME_NEED, text)
+        and need.chance(text, answer, passages) >= SAME_NEED
     ]
     answered = entries.filter(key__in=wordings.values("key")) | entries.filter(question__in=alike)
     if fix.kind != Fix.Kind.EXCLUSION:

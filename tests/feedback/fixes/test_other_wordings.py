@@ -109,6 +109,7 @@ def test_a_neighbour_that_the_documents_answer_keeps_their_answer(make_collectio
 
 LEAVE = "- Annual leave is 25 days a year.\n- Up to 5 days of annual leave carry over.\n- Ask two weeks ahead."
 REFUNDS = "报销单须在30天内提交。报销款在每月15日发放。发票需要抬头。"
+UNPUNCTUATED = REFUNDS.replace("。", "\n\n")
 CHINESE_LEAVE = "员工每年有15天年假。未休的年假最多可结转5天。"
 
 
@@ -125,9 +126,10 @@ CHINESE_LEAVE = "员工每年有15天年假。未休的年假最多可结转5天
             "Up to 5 days",
         ),
         (REFUNDS, "报销多久能到账", "报销款在每月15日发放。", "报销要多久才能到账", "报销多久内要提交", "30天内"),
+        (UNPUNCTUATED, "报销多久能到账", "报销款在每月15日发放", "报销要多久才能到账", "报销多久内要提交", "30天内"),
         (CHINESE_LEAVE, "年假有几天", "员工每年有15天年假。", "一年能休多少天年假", "年假能结转几天", "结转5天"),
     ],
-    ids=["leave", "refunds in Chinese", "leave in Chinese"],
+    ids=["leave", "refunds in Chinese", "no full stops", "leave in Chinese"],
 )
 def test_a_fix_for_one_line_leaves_the_next_line_its_question(
     make_collection, api, is_written, text, question, line, reworded, neighbour, its_answer
@@ -142,10 +144,38 @@ def test_a_fix_for_one_line_leaves_the_next_line_its_question(
     assert beside["verified"] is None and its_answer in beside["sentences"][0]["text"]
 
 
-def test_a_written_answer_is_not_outdone_by_the_line_that_it_corrects(make_collection, api):
+@pytest.mark.parametrize("written_answer", ["Everyone gets 25 days off.", "Annual leave is 30 days a year."])
+def test_a_written_answer_gives_way_to_the_next_line_too(make_collection, api, written_answer):
     make_collection([{"source": "rules.md", "text": LEAVE}])
-    written(api, "It went up to 30 in May.", "rules.md", question="how many days of annual leave do we get")
-    assert answer(api, "how many days of annual leave do we get a year")["text"] == "It went up to 30 in May."
+    written(api, written_answer, "rules.md", question="how many days of annual leave")
+    assert answer(api, "how many days of annual leave carry over")["verified"] is None
+
+
+@pytest.mark.parametrize(
+    ("text", "question", "correction", "reworded"),
+    [
+        (
+            "- Ask your manager two weeks before you take vacation.\n- Annual leave is 25 days a year.",
+            "how much vacation do I get",
+            "It went up to 30 in May.",
+            "how much vacation leave do I get",
+        ),
+        ("年假须提前两周申请。员工每年可带薪休假15天。", "年假有几天", "五月起年假改为20日。", "每年年假有几天"),
+        (
+            "员工每年有15天年假。正式员工一年可以休15天带薪假。",
+            "年假有几天",
+            "员工每年有20天年假。",
+            "一年能休多少天年假",
+        ),
+    ],
+    ids=["in its own words", "in Chinese", "stated twice"],
+)
+def test_a_written_answer_is_not_outdone_by_a_line_that_it_corrects(
+    make_collection, api, text, question, correction, reworded
+):
+    make_collection([{"source": "rules.md", "text": text}])
+    written(api, correction, "rules.md", question=question)
+    assert answer(api, reworded)["text"] == correction
 
 
 def test_without_the_entailment_model_a_rewording_gets_only_a_closest_match(handbook, api, settings, tmp_path):
