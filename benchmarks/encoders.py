@@ -3,7 +3,7 @@
 python -m benchmarks.encoders FOLDER... [--encoders NAME...] [--colbert]
 
 A folder is as for `benchmarks.defaults`, and the figures are over the answerable questions of all of them. The default
-encoder comes first, and a gain is over its hybrid search.
+encoder comes first, and a gain is over its hybrid search. ColBERT is left out where it cannot read the questions.
 """
 
 import argparse
@@ -19,7 +19,7 @@ from typing import Any
 import django
 
 SEARCHES = {"alone": "retriever=dense,depth=fast", "hybrid": "depth=fast", "reranked": "depth=auto"}
-COLBERT = {"with ColBERT": "retriever=colbert,depth=fast"}
+COLBERT = "retriever=colbert,depth=fast"
 _PASSAGES = 40
 
 
@@ -38,6 +38,7 @@ def reciprocal_ranks(data: Any, configuration: str) -> Iterator[float]:
 
 
 def indexed_anew(data: Any, **fields: Any) -> Any:
+    """The data set with its new index, or None."""
     from search.collections import actions
     from search.management.terminal import finish
 
@@ -46,7 +47,8 @@ def indexed_anew(data: Any, **fields: Any) -> Any:
     finish(collection, "Indexing")
     index = collection.live_index()
     if index == data.index:
-        raise SystemExit(f"No new index could be built with {fields}.")
+        print(f"{data.name}, {fields}: left out, since no new index was built", flush=True)
+        return None
     print(f"{data.name}, {fields}: {index.passage_count} passages in {time.perf_counter() - started:.0f} s", flush=True)
     return replace(data, index=index)
 
@@ -55,14 +57,15 @@ def searches(data: Any, encoders: Sequence[str], colbert: bool) -> Iterator[tupl
     """Each row's name, the data set as it is then indexed, and its configuration."""
     for name, configuration in SEARCHES.items():
         yield f"Default, {name}", data, configuration
-    if colbert:
-        data = indexed_anew(data, methods={"retriever": "colbert"})
-        for name, configuration in COLBERT.items():
-            yield f"Default, {name}", data, configuration
+    if colbert and (indexed := indexed_anew(data, methods={"retriever": "colbert"})):
+        data = indexed
+        if all(data.resources().colbert().reads(example.text) for example in data.standalone):
+            yield "Default, with ColBERT", data, COLBERT
     for encoder in encoders:
-        data = indexed_anew(data, encoder=encoder, methods={})
-        for name, configuration in SEARCHES.items():
-            yield f"{encoder}, {name}", data, configuration
+        if indexed := indexed_anew(data, encoder=encoder, methods={}):
+            data = indexed
+            for name, configuration in SEARCHES.items():
+                yield f"{encoder}, {name}", data, configuration
 
 
 def main() -> None:
@@ -79,15 +82,19 @@ def main() -> None:
     from whetstone.runtime.preparation import backing_services
 
     rows: dict[str, list[float]] = defaultdict(list)
+    baselines: dict[str, list[float]] = defaultdict(list)
     with backing_services(migrate=True):
         for folder in options.folders:
-            with datasets.load(folder, options.sample, keep=False) as loaded:
-                for name, data, configuration in searches(loaded, options.encoders, options.colbert):
-                    rows[name] += reciprocal_ranks(data, configuration)
+            with datasets.load(folder, options.sample, keep=False, reuse=False) as loaded:
+                compared = searches(loaded, options.encoders, options.colbert)
+                ranks = {name: list(reciprocal_ranks(data, configuration)) for name, data, configuration in compared}
+            for name, scores in ranks.items():
+                rows[name] += scores
+                baselines[name] += ranks["Default, hybrid"]
     print("| Search | Questions | First | In the best five | MRR | Gain (95%) |\n" + "|---" * 6 + "|")
     for name, scores in rows.items():
         first, in_five = (fmean(score >= 1 / rank for score in scores) for rank in (1, 5))
-        figures = f"{first:.2f} | {in_five:.2f} | {fmean(scores):.3f} | {gain(scores, rows['Default, hybrid'])}"
+        figures = f"{first:.2f} | {in_five:.2f} | {fmean(scores):.3f} | {gain(scores, baselines[name])}"
         print(f"| {name} | {len(scores)} | {figures} |")
 
 

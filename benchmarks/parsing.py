@@ -95,9 +95,13 @@ def seconds(name: str, data: bytes) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("suffixes", nargs="*", metavar="SUFFIX", help=", ".join(FILES))
+    parser.add_argument("suffixes", nargs="*", metavar="FORMAT", help=", ".join(FILES))
     parser.add_argument("--sections", type=int, default=1_000)
     options = parser.parse_args()
+    if unknown := set(options.suffixes) - set(FILES):
+        parser.error(f"unknown formats: {', '.join(sorted(unknown))}")
+    if options.sections < 1:
+        parser.error("--sections must be at least 1")
     print("| Format | The larger, MB | Seconds | The larger, seconds | Times as long |\n" + "|---" * 5 + "|")
     for suffix in options.suffixes or FILES:
         files = [FILES[suffix](count) for count in (options.sections, GROWTH * options.sections)]

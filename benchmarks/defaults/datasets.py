@@ -1,6 +1,7 @@
 """Labelled questions and their collection, from either kind of folder."""
 
 import json
+import secrets
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
@@ -70,7 +71,7 @@ class DataSet:
 
 
 @contextmanager
-def load(folder: Path, most: int, keep: bool) -> Iterator[DataSet]:
+def load(folder: Path, most: int, keep: bool, reuse: bool = True) -> Iterator[DataSet]:
     filling: AbstractContextManager[Collection]
     if casual := (folder / "questions.jsonl").exists():
         corpus = folder / "corpus"
@@ -79,12 +80,10 @@ def load(folder: Path, most: int, keep: bool) -> Iterator[DataSet]:
             intake.from_file(ContentFile(path.read_bytes(), path.name), path.relative_to(corpus).as_posix())
             for path in paths
         )
-        filling, examples = (
-            scratch.filled(f"eval-{folder.name}", jobs, str(corpus), keep),
-            _casual_examples(folder)[:most],
-        )
+        slug = f"eval-{folder.name}" if reuse else f"eval-{secrets.token_hex(4)}"
+        filling, examples = scratch.filled(slug, jobs, str(corpus), keep), _casual_examples(folder)[:most]
     else:
-        filling, examples = scratch.collection_of(beir.corpus_of(folder), keep), _beir_examples(folder, most)
+        filling, examples = scratch.collection_of(beir.corpus_of(folder), keep, reuse), _beir_examples(folder, most)
     with filling as collection:
         index = collection.live_index()
         assert index
