@@ -11,7 +11,7 @@ from django.db.models.signals import post_migrate, pre_delete
 
 from feedback import actions, memory_queue
 from feedback.few_shot.examples import FewShotAnswerer, FewShotPlanner
-from feedback.fixes import saving, sources
+from feedback.fixes import other_figures, saving, sources
 from feedback.fixes import serving as fixes
 from feedback.glossary.serving import load_glossaries, load_glossary
 from feedback.log import erasing
@@ -23,6 +23,7 @@ from feedback.training import schedule
 from search import deferred, plugins, races, signals
 from search.core.glossary import Glossary
 from search.inference.store import REVISED
+from search.messages import Message
 from search.models import Collection, Index, Run
 from search.pipeline.evidence import EvidenceStage
 from search.pipeline.experimental.local_answerer import LocalAnswerer
@@ -74,6 +75,9 @@ class FeedbackPlugin(plugins.Plugin):
         names = (encoder, encoder + REVISED)
         release = serving.chosen(collection.pk).filter(base_encoder__in=names, base_reranker=reranker).first()
         return release.encoder if release else None
+
+    def cautions(self, run: Run) -> list[Message]:
+        return other_figures.notices(run)
 
     def pending(self, collection: Collection) -> int:
         return sum(due.filter(collection=collection).count() for due in (schedule.due(), memory_queue.due()))

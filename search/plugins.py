@@ -11,6 +11,7 @@ from django.contrib.auth.models import AnonymousUser, User
 from django.utils.module_loading import import_string
 
 from search.core.question import Depth, Style
+from search.messages import Message
 from search.models import Collection, Index, Run
 from search.pipeline.registry import Methods
 from search.pipeline.resources import Resources
@@ -75,6 +76,10 @@ class Plugin:
         """The encoder to index with instead, for a collection that is set to these models."""
         return None
 
+    def cautions(self, run: Run) -> list[Message]:
+        """What whoever sees the run's answer should know of its sources today."""
+        return []
+
     def pending(self, collection: Collection) -> int:
         """The number of its jobs that are due or running."""
         return 0
@@ -96,6 +101,10 @@ def habits(user: User | AnonymousUser) -> Habits:
 def encoder_for(collection: Collection, encoder: str, reranker: str) -> str:
     trained = (plugin.trained_encoder(collection, encoder, reranker) for plugin in installed())
     return next(filter(None, trained), encoder)
+
+
+def cautions(run: Run) -> list[Message]:
+    return [message for plugin in installed() for message in plugin.cautions(run)]
 
 
 def pending(collection: Collection) -> int:

@@ -4,7 +4,7 @@ import datetime
 
 from django.db.models import Max
 
-from search import table_cache
+from search import plugins, table_cache
 from search.core.answer import UNSUPPORTED
 from search.messages import Message
 from search.messages import gettext_noop as _
@@ -14,7 +14,7 @@ _CHANGED = _("“%(name)s” has changed since this answer, which may be out of 
 
 
 def notices(run: Run) -> list[Message]:
-    return [*standing_notices(run), *source_changes(run)]
+    return [*standing_notices(run), *cautions(run)]
 
 
 def standing_notices(run: Run) -> list[Message]:
@@ -24,9 +24,10 @@ def standing_notices(run: Run) -> list[Message]:
     return [notice for notice in record.notices if not (is_mended and notice == UNSUPPORTED)]
 
 
-def source_changes(run: Run) -> list[Message]:
-    """One for each source whose cited passage is not in it any more."""
-    return [Message(_CHANGED, {"name": document.name}) for document in _changed_sources(run)]
+def cautions(run: Run) -> list[Message]:
+    """One for each source whose cited passage is not in it any more, and the plug-ins' own."""
+    changes = (Message(_CHANGED, {"name": document.name}) for document in _changed_sources(run))
+    return [*changes, *plugins.cautions(run)]
 
 
 def _changed_sources(run: Run) -> list[Document]:

@@ -199,7 +199,7 @@ class Writer:
     def _footer(self, turn: Turn) -> Iterator[str]:
         if turn.record.from_memory:
             yield "> " + _("From the language model's memory, not from your documents.")
-        if notices := [notice.translated() for notice in turn.record.notices]:
+        if notices := [notice.translated() for notice in (*turn.cautions, *turn.record.notices)]:
             yield "> " + escape_text(" ".join(" ".join(notices).split()))
         if self.references:
             yield "  \n".join(

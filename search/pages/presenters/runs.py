@@ -57,8 +57,8 @@ class Turn:
         return staleness.standing_notices(self.run)
 
     @cached_property
-    def source_changes(self) -> list[Message]:
-        return staleness.source_changes(self.run)
+    def cautions(self) -> list[Message]:
+        return staleness.cautions(self.run)
 
     @cached_property
     def passages(self) -> list[Source]:
