@@ -99,7 +99,7 @@ def test_a_slot_for_a_name_is_split_at_its_conjunctions(slot, words, names):
 
 
 def test_a_look_alike_does_not_displace_a_sure_answer(briefing, api):
-    run = run_of(api, "Give me a support briefing on Maple")
+    run = run_of(api, "Give me a renewal support briefing on Maple")
     assert "by phone" in run["answer"]["text"] and run["answer"]["confidence"] == "high"
     assert api.get(on_run(run, briefing)).json()["slots"] == {"A": "Maple"} and not offers(api, run)
 
