@@ -6,9 +6,10 @@ from django.utils import timezone
 
 from feedback.fixes.other_figures import replaced_figures
 from search.index.corpus import PostgresCorpus
-from search.models import Role
+from search.models import Role, Run
 from tests.feedback.driving import edited, run_of, undone
 from tests.feedback.fixes.driving import answer, corrected, written
+from whetstone.integrations.answer_markdown import Writer
 
 OLD = "The on-call stipend amount is $2000 per fiscal quarter."
 STIPEND = f"{OLD} It is prorated for 3 months of leave. A second rotation adds nothing."
@@ -79,6 +80,12 @@ def test_the_page_shows_it_as_text(rules, api):
     browser.force_login(rules.owner)
     page = browser.get(f"/runs/{run_of(api, BESIDE)['id']}/").content.decode()
     assert notice("It is &lt;b&gt;$2500&lt;/b&gt;.") in page
+
+
+def test_a_chat_reply_shows_it(rules, api):
+    written(api, "It is now 2500.", "stipend", question=ASKED)
+    run = Run.objects.get(pk=run_of(api, BESIDE)["id"])
+    assert notice("It is now 2500.") in Writer("http://site").more(run).replace("\\", "")
 
 
 def test_a_verified_quote_of_the_old_figure_shows_it_too(api, rita):

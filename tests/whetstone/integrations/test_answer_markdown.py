@@ -11,6 +11,8 @@ from tests.whetstone.integrations.test_markdown import TEXTS, render
 from whetstone.integrations.answer_markdown import RULE, Writer
 from whetstone.integrations.markdown import fenced, table_cell
 
+pytestmark = pytest.mark.django_db  # the footer looks for changes to the sources
+
 EXCERPTS = """Ducks graze. **Feed them at dawn.** Never give them bread.
 
 1. Fill the bowl. Use cold water.
