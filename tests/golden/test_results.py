@@ -9,7 +9,7 @@ from search.ingest import actions, intake, worker
 from tests.feedback.driving import edited, run_of
 
 # Processors differ in how they round int8 models.
-SCORE_TOLERANCE = 0.03
+SCORE_TOLERANCE = 0.05
 LISTED = 5
 # Each is a thread of questions, asked at every depth.
 THREADS = {

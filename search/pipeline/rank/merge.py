@@ -7,6 +7,8 @@ from search.core.evidence import Evidence
 
 _LISTED_PER_SUBQUERY = 3  # of a subquery's best, however low they score beside another's
 
+_TIE = 1e-6  # a passage that leads two rankings is level in both but for rounding, and keeps the first one's features
+
 
 def merge_rankings(lists: Sequence[Sequence[Evidence]], below: Sequence[float] = ()) -> list[Evidence]:
     """One ranking in which each subquery's best passage stands level with the first subquery's, or so far below."""
@@ -16,7 +18,7 @@ def merge_rankings(lists: Sequence[Sequence[Evidence]], below: Sequence[float] =
         for item in ranking:
             item = item.plus("subquery", round(level - lower - ranking[0].score, 9))
             if known := best.get(item.passage.id):
-                better, worse = (item, known) if item.score > known.score else (known, item)
+                better, worse = (item, known) if item.score > known.score + _TIE else (known, item)
                 hops = "link" in better.features | worse.features  # a hop's features have other names
                 features = worse.features | better.features if hops else better.features
                 item = replace(better, subqueries=better.subqueries + worse.subqueries, features=features)
