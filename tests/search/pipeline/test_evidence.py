@@ -72,3 +72,10 @@ def test_each_subquery_brings_its_best_passage_to_the_top():
         ("b", ("q1",)),
     ]
     assert [item.score for item in ranking] == pytest.approx([3.0, 3.0, 2.9, 2.5])
+
+
+@pytest.mark.parametrize("rounding", [-3e-10, 3e-10])
+def test_a_passage_that_leads_two_rankings_keeps_the_first_ones_features(rounding):
+    passage = Passage(1, 1, "a", "", "", "")
+    first, second = (Evidence(passage, score, features={"dense": score}) for score in (3.0, 2.0 + rounding))
+    assert [item.features for item in merge_rankings([[first], [second]])] == [{"dense": 3.0}]
