@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from django.utils import timezone
+from django.utils.text import Truncator
 
-from feedback.fixes import sources
 from feedback.models import Fix, FixSource
 from search import table_cache
 from search.core.answer import Sentence
@@ -81,12 +81,12 @@ def _is_quoted(fix: Fix, passage: Passage, sentences: Sequence[Sentence]) -> boo
 
 
 def _is_open_to_readers_of(fix: Fix, passage: Passage) -> bool:
-    others = sources.documents_of([fix.pk]).union(fix.inherits) - {passage.document}
+    others = {source.document_id for source in fix.sources.all()}.union(fix.inherits) - {passage.document}
     return hidden_from(None, fix.collection_id).isdisjoint(others)
 
 
 def _notice(fix: Fix) -> Message:
-    answer = fix.text if len(fix.text) <= _LONGEST else f"{fix.text[:_LONGEST]}…"
+    answer = Truncator(fix.text).chars(_LONGEST)
     date = timezone.localdate(fix.decided).isoformat()
     return Message(_OTHER_FIGURE, {"date": date, "question": fix.question, "answer": answer})
 
