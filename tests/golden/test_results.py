@@ -8,8 +8,8 @@ from django.core.files.base import ContentFile
 from search.ingest import actions, intake, worker
 from tests.feedback.driving import edited, run_of
 
-# Processors differ in how they round int8 models.
-SCORE_TOLERANCE = 0.05
+# Processors differ in how they round int8 models, and most for the multilingual ones.
+SCORE_TOLERANCE = {"en": 0.03, "zh": 0.05}
 LISTED = 5
 # Each is a thread of questions, asked at every depth.
 THREADS = {
@@ -83,5 +83,5 @@ def test_results_are_as_recorded(make_collection, api, golden, language):
     for name, recorded in expected.items():
         evidence = actual[name].pop("evidence")
         for passage, scores in list(recorded.pop("evidence").items())[:LISTED]:
-            assert evidence.get(passage) == pytest.approx(scores, abs=SCORE_TOLERANCE), (name, passage)
+            assert evidence.get(passage) == pytest.approx(scores, abs=SCORE_TOLERANCE[language]), (name, passage)
         assert actual[name] == recorded, name
