@@ -1,9 +1,11 @@
 import datetime
+import math
 import threading
+from contextlib import closing
 
 import numpy as np
 import pytest
-from django.db import connection, transaction
+from django.db import connection, connections, transaction
 
 from search.core.question import Filters
 from search.index import dense, ivf, tables, writing
@@ -84,6 +86,15 @@ def rows_read(index, filters):
     return tuple(new - old for old, new in zip(before, after, strict=True))
 
 
+def assert_reads_little(index):
+    """A bitmap scan reads the last cell to its end, and the planner takes one if a vacuum met an older snapshot."""
+    [(largest_cell,)] = tables.execute(index, "SELECT count(*) FROM {codes} GROUP BY cell ORDER BY 1 DESC LIMIT 1")
+    scanned = ivf.SCANNED * math.isqrt(COUNT)
+    codes, vectors = rows_read(index, Filters())
+    assert scanned <= codes < scanned + largest_cell < COUNT / 5
+    assert vectors == ivf.RESCORED
+
+
 def coded(index):
     """The passages that a search can reach, and the number of codes in all."""
     reachable = tables.execute(index, "SELECT passage FROM {codes} JOIN {cells} USING (cell) ORDER BY 1")
@@ -92,10 +103,19 @@ def coded(index):
 
 def test_a_large_index_finds_the_nearest_in_one_statement_that_reads_little(index, django_assert_num_queries):
     assert recall(index) >= 0.95
-    assert rows_read(index, Filters()) == (8 * 63, 150)
+    assert_reads_little(index)
     with django_assert_num_queries(1):
         dense.search(index, QUERIES[0], Filters(after=NEW_YEAR), 10)
     assert dense.vectors(index, [5])[5] == pytest.approx(MATRIX[5], abs=0.001)
+
+
+def test_an_index_tuned_beside_a_long_transaction_reads_little_too(untuned):
+    with closing(connections.create_connection("default")) as other:
+        other.cursor().execute("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1")
+        dense.tune(untuned)
+        ivf.tune(untuned)
+    assert recall(untuned) >= 0.95
+    assert_reads_little(untuned)
 
 
 def test_a_search_is_exact_until_the_cells_are_built(untuned):
