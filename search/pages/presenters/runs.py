@@ -167,7 +167,8 @@ class Turn:
     def plain(self) -> str:
         """For the clipboard."""
         lines = (_reference(source, self.quotes) for source in self.passages)
-        return "\n".join([plain_text(self.run, self._plain_marks), "", *filter(None, lines)]).strip()
+        cautions = (f"{caution.translated()}\n" for caution in self.cautions)
+        return "\n".join([*cautions, plain_text(self.run, self._plain_marks), "", *filter(None, lines)]).strip()
 
     def quotes_of(self, statement: Statement) -> list[Quote]:
         return [

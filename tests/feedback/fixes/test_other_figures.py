@@ -1,12 +1,14 @@
 """A written answer that gives another figure than its source."""
 
 import pytest
+from django.db import connection
 from django.test import Client
+from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from feedback.fixes.other_figures import replaced_figures
-from search.index.corpus import PostgresCorpus
+from feedback.fixes import other_figures
 from search.models import Role, Run
+from search.pages.presenters.runs import Turn
 from tests.feedback.driving import edited, run_of, undone
 from tests.feedback.fixes.driving import answer, corrected, written
 from whetstone.integrations.answer_markdown import Writer
@@ -15,7 +17,6 @@ OLD = "The on-call stipend amount is $2000 per fiscal quarter."
 STIPEND = f"{OLD} It is prorated for 3 months of leave. A second rotation adds nothing."
 ASKED, NEW = "How much is the on-call stipend?", "It is now $2500 per quarter."
 BESIDE = "When is the on-call stipend amount set?"
-REFUNDS = "报销单须在30天内提交。主管须在3个工作日内完成审批。逾期30天的不再受理。"
 
 
 @pytest.fixture
@@ -32,36 +33,11 @@ def rita(rules, api_as, django_user_model):
 
 
 def notice(text=NEW):
-    return f"On {timezone.localdate()}, “{ASKED}” was answered with another figure than this source has: {text}"
+    return f"A source quoted here has $2000, but the verified answer of {timezone.localdate()} to “{ASKED}” is: {text}"
 
 
 def notices_now(api, run):
     return api.get(f"/api/v1/runs/{run['id']}/").json()["notices"]
-
-
-@pytest.mark.parametrize(
-    ("text", "question", "written_answer", "lines"),
-    [
-        pytest.param(STIPEND, ASKED, NEW, [OLD], id="the same unit"),
-        pytest.param(STIPEND, ASKED, "It went up to 2500.", [OLD], id="no unit"),
-        pytest.param(STIPEND, ASKED, "It went from $2000 to $2500.", [OLD], id="both figures"),
-        pytest.param(STIPEND, ASKED, "You get $2,000 a quarter.", [], id="the same figure"),
-        pytest.param(STIPEND, ASKED, "It is paid within 10 days.", [], id="another unit"),
-        pytest.param(STIPEND, "Who pays the stipend?", "Ask Kim on 4411.", [], id="no figure asked for"),
-        pytest.param("Due on 1 March. Use a pen.", "when is it due", "By 15 April.", ["Due on 1 March."], id="date"),
-        pytest.param(
-            REFUNDS,
-            "报销单多少天内提交",
-            "现在改为45天。",
-            ["报销单须在30天内提交。", "逾期30天的不再受理。"],
-            id="twice",
-        ),
-    ],
-)
-def test_replaced_figures(make_collection, text, question, written_answer, lines):
-    index = make_collection([{"source": "rules", "text": text}]).live_index()
-    [passage] = PostgresCorpus(index).passages(list(index.passages.values_list("pk", flat=True)))
-    assert list(replaced_figures(question, written_answer, passage, text)) == lines
 
 
 def test_an_answer_with_the_old_figure_shows_the_new_one_for_as_long_as_the_fix_stands(api, rita):
@@ -120,3 +96,64 @@ def test_an_added_case_leaves_the_sources_own_answer_sure(make_collection, api):
     written(api, "Abroad you may spend $250.", "hotels", question="What is the hotel limit per night?")
     domestic = answer(api, "What is the hotel limit per night for domestic trips?")
     assert "$150" in domestic["text"] and domestic["confidence"] == "high"
+
+
+def test_a_copied_answer_and_an_earlier_turn_show_it(rules, api):
+    written(api, NEW, "stipend", question=ASKED)
+    run = run_of(api, BESIDE)
+    assert Turn(Run.objects.get(pk=run["id"])).plain.startswith(f"{notice()}\n\n")
+    following = run_of(api, "What colour is the pager?", session=run["session"])
+    browser = Client()
+    browser.force_login(rules.owner)
+    assert notice() in browser.get(f"/runs/{following['id']}/").text
+
+
+def test_it_stays_when_the_fix_was_not_what_was_asked(api, rita):
+    written(api, NEW, "stipend", question=ASKED)
+    rejected = edited(rita, run_of(rita, ASKED), {"op": "reject_fix"})
+    assert "$2000" in rejected["answer"]["text"] and rejected["notices"] == [notice()]
+
+
+def test_a_long_answer_is_shown_from_its_figure_and_without_markup(api, rita):
+    written(api, "The board has met about this. " * 12 + "It is **now** $2500 per quarter.", "stipend", question=ASKED)
+    assert run_of(rita, BESIDE)["notices"] == [notice(f"… {NEW}")]
+
+
+def test_it_goes_with_the_fact_into_other_documents_and_not_with_the_figure(make_collection, api):
+    faq, laptops = "Engineers get an on-call stipend of $2000 each quarter.", "A new laptop may cost up to $2000."
+    texts = {"stipend": STIPEND, "faq": faq, "laptops": laptops}
+    make_collection([{"source": source, "text": text} for source, text in texts.items()])
+    written(api, NEW, "stipend", question=ASKED)
+    repeated = run_of(api, "What do engineers get each quarter?", filters={"sources": ["faq"]})
+    unrelated = run_of(api, "How much may a new laptop cost?", filters={"sources": ["laptops"]})
+    assert (repeated["answer"]["text"], repeated["notices"]) == (faq, [notice()])
+    assert (unrelated["answer"]["text"], unrelated["notices"]) == (laptops, [])
+
+
+def test_a_restricted_documents_answer_is_not_shown_beside_an_open_copy(
+    make_collection, api, api_as, django_user_model
+):
+    collection = make_collection([{"source": "stipend", "text": STIPEND}, {"source": "faq", "text": f"Hello. {OLD}"}])
+    user = django_user_model.objects.create_user("rita")
+    collection.memberships.create(user=user, role=Role.READER)
+    run = run_of(api, ASKED, filters={"sources": ["stipend"]})
+    edited(api, run, {"op": "write_answer", "text": NEW, "passages": [run["evidence"][0]["passage"]]})
+    earlier = run_of(api_as(user), BESIDE, filters={"sources": ["faq"]})
+    api.post("/api/v1/collections/notes/restrictions/", {"source": "stipend", "users": []})
+    assert earlier["notices"] == [notice()] and notices_now(api_as(user), earlier) == []
+
+
+def test_more_fixes_take_no_more_queries(rules, api):
+    run = Run.objects.get(pk=run_of(api, BESIDE)["id"])
+
+    def viewed():
+        with CaptureQueriesContext(connection) as queries:
+            return len(other_figures.notices(run)), len(queries)
+
+    written(api, NEW, "stipend", question=ASKED)
+    viewed()
+    shown, queries = viewed()
+    written(api, "Leads get $3000.", "stipend", question="What stipend do team leads get?")
+    written(api, "Interns get $500.", "stipend", question="What stipend do interns get?")
+    viewed()
+    assert shown == 1 and viewed() == (3, queries)
