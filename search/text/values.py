@@ -6,7 +6,6 @@ from typing import Literal
 
 from search.text.language import HAN, UNSPACED
 from search.text.stopwords import CHINESE_QUESTION_WORDS, ENGLISH
-from search.text.terms import content_terms
 
 Kind = Literal["number", "date", "name"]
 
@@ -84,14 +83,6 @@ def values(text: str) -> list[Value]:
             )
         )
     return extracted
-
-
-def unit_of(value: Value, text: str) -> str:
-    """Of a number or date in that text: its symbol, or else the stem of the next word. It may have none."""
-    if value.kind == "date":
-        return "date"
-    following = _TOKEN.search(text[value.end :].removeprefix("个"))
-    return re.sub("[^$€£¥%]", "", value.text) or "".join(content_terms(following[0] if following else ""))
 
 
 def expected_answer_type(question: str) -> Kind | None:

@@ -15,7 +15,7 @@ from search.pipeline.quotes import Quote
 from search.text.language import UNSPACED, is_unspaced
 from search.text.numbers import MONTHS, offered_numbers
 from search.text.terms import content_terms
-from search.text.values import Kind, Value, fold_text, unit_of, values
+from search.text.values import Kind, Value, fold_text, values
 
 _MIN_COVERAGE, _MAX_COVERAGE_GAP = 0.6, 0.25  # coverage of the query terms
 _ALIKE, _ALIKE_UNMARKED = 0.7, 0.95  # of the tokens beside the change; more where no digit or capital marks a value
@@ -140,11 +140,13 @@ def _values_by_slot(statement: Statement, kind: Kind, asked: Set[str]) -> dict[s
     for value in statement.values:
         if value.kind != kind or asked & set(content_terms(value.text)):
             continue
-        if kind == "name":
+        place = "date"
+        if kind == "number":
+            following = "".join(_TOKEN.findall(text[value.end :].removeprefix("个"))[:1])
+            place = re.sub("[^$€£¥%]", "", value.text) or "".join(content_terms(following))
+        elif kind == "name":
             role = _NAMES.search(text[max(0, value.start - 80) : value.start])
             place = "".join(asked & set(content_terms(role[1]))) if role else ""
-        else:
-            place = unit_of(value, text)
         if place:
             places.setdefault(place, []).append(value)
     return places
