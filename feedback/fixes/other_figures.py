@@ -39,13 +39,11 @@ def notices(run: Run) -> list[Message]:
     if not (quoted := list(_quoted_figures(run.record))):
         return []
     homes = {document: home.pk for document, home in run.collection_by_document().items()}
+    found: list[tuple[Fix, Message]] = []
     with table_cache.reading():
-        found = [
-            (fix, notice)
-            for collection in set(homes.values())
-            for fix in _written_answers(collection)
-            if (notice := _notice(fix, [one for one in quoted if homes.get(one.document) == collection]))
-        ]
+        for collection in set(homes.values()):
+            own = [one for one in quoted if homes.get(one.document) == collection]
+            found += [(fix, notice) for fix in _written_answers(collection) if (notice := _notice(fix, own))]
     found.sort(key=lambda pair: pair[0].decided, reverse=True)
     return [notice for _fix, notice in found[:_MOST_NOTICES]]
 
@@ -54,11 +52,12 @@ def _quoted_figures(record: Record) -> Iterator[_Quoted]:
     """Those that a sentence cites and also gives, which a model's need not."""
     passages = {passage.id: passage for passage in record.cited}
     for sentence in (sentence for sentence in record.sentences if sentence.origin != "user"):
+        given = offered_numbers(sentence.text)
         for citation in (citation for citation in sentence.citations if citation.passage in passages):
             passage = passages[citation.passage]
             for line in sentences(citation.quote):
                 for figure in quantities(line):
-                    if figure.numbers <= offered_numbers(sentence.text):
+                    if figure.numbers <= given:
                         yield _Quoted(figure, line, passage.document, passage.text)
 
 
@@ -69,8 +68,8 @@ def _written_answers(collection_id: int) -> list[Fix]:
 
 
 def _notice(fix: Fix, quoted: Sequence[_Quoted]) -> Message | None:
-    answer, replaced = _read(fix.question, fix.text, tuple(source.text for source in fix.sources.all()))
-    cited_texts = {source.text for source in fix.sources.all()}
+    cited_texts = tuple(source.text for source in fix.sources.all())
+    answer, replaced = _read(fix.question, fix.text, cited_texts)
     for one in quoted:
         differing = [
             replacement
