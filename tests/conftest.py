@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import django
+import django.conf
 import httpx
 import hypothesis
 import platformdirs
@@ -29,7 +30,11 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     if config.getoption("numprocesses") and not hasattr(config, "workerinput"):
+        # Importing the project sets it, and a worker that inherited it would load the developer's own settings.
+        os.environ.pop("DJANGO_SETTINGS_MODULE", None)
         return  # this process only hands out tests, and its workers would inherit its home
+    if django.conf.settings.configured:
+        raise pytest.UsageError("The settings were loaded before the tests had a home. Unset DJANGO_SETTINGS_MODULE.")
     # A run that is terminated unwinds as on Ctrl-C, and so stops its services.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     for name in list(os.environ):
